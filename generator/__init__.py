@@ -1,0 +1,1 @@
+"""Turns `.ods` definitions into Python. `api` is the public entry."""

@@ -1,0 +1,1 @@
+"""Writes `.ods` from facts that LLVM holds."""

@@ -1,0 +1,1 @@
+"""What generated code stands on. Generated modules import `v1` alone."""

@@ -1,0 +1,68 @@
+"""Reads users' files as they really save them, and writes ours whole or not at all."""
+
+from __future__ import annotations
+
+import codecs
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from odsgen.generator.runtime.diagnostics import Source, Span, error
+
+
+def read_source(path: str | os.PathLike[str]) -> Source:
+    try:
+        data = Path(path).read_bytes()
+    except OSError as fault:
+        raise error(f"cannot read it: {fault.strerror}", os.fspath(path)) from None
+    return decode_source(os.fspath(path), data)
+
+
+def decode_source(name: str, data: bytes) -> Source:
+    if data.startswith(b"PK\x03\x04"):
+        raise error("this is a spreadsheet or another zip archive, not text", name)
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    encoding = "utf-16" if wide else "utf-8-sig"
+    try:
+        return text_source(name, data.decode(encoding))
+    except UnicodeDecodeError:
+        source = text_source(name, data.decode(encoding, "replace"))
+        at = source.text.index("\ufffd")
+        message = "this is not UTF-8; save the file as UTF-8"
+        raise error(message, Span(source, at, at + 1)) from None
+
+
+def text_source(name: str, text: str) -> Source:
+    """A source with plain line ends and no byte-order mark."""
+    plain = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    source = Source(name, plain)
+    if (at := plain.find("\0")) >= 0:
+        message = "a NUL byte: this is a binary file, or UTF-16; save it as UTF-8"
+        raise error(message, Span(source, at, at + 1))
+    return source
+
+
+def write_files(contents: Mapping[Path, bytes]) -> None:
+    """Write every file, or none: all are staged before the first is replaced."""
+    staged: dict[Path, Path] = {}
+    path = Path()
+    try:
+        for path, data in contents.items():
+            if path.exists() and not path.is_file():
+                # A device or a pipe, such as /dev/null, must not be replaced.
+                path.write_bytes(data)
+                continue
+            real = path.resolve()
+            real.parent.mkdir(parents=True, exist_ok=True)
+            staged[real] = real.with_name(f".{real.name}.{os.getpid()}.tmp")
+            staged[real].write_bytes(data)
+            if real.exists():
+                staged[real].chmod(real.stat().st_mode)
+        for path, temporary in staged.items():
+            temporary.replace(path)
+    except OSError as fault:
+        raise error(f"cannot write it: {fault.strerror}", str(path)) from None
+    finally:
+        for temporary in staged.values():
+            if temporary.exists():
+                temporary.unlink()

@@ -1,0 +1,1 @@
+"""The text of `.ods`: its grammar, its tree and its layout."""
