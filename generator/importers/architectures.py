@@ -1,0 +1,190 @@
+"""Asks LLVM's tools for each architecture's features and CPUs, and writes them as `.ods`."""
+
+from __future__ import annotations
+
+import os
+import re
+import subprocess
+import textwrap
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from odsgen.generator.runtime.diagnostics import error
+
+# Each triple is the one that decides least: `x86_64` would switch on sse2 for every CPU.
+TRIPLES = {
+    "aarch64": "aarch64",
+    "amdgcn": "amdgcn",
+    "arm": "arm",
+    "bpf": "bpf",
+    "hexagon": "hexagon",
+    "loongarch": "loongarch64",
+    "mips": "mips",
+    "nvptx": "nvptx64",
+    "powerpc": "powerpc",
+    "riscv": "riscv64",
+    "systemz": "s390x",
+    "wasm": "wasm32",
+    "x86": "i686",
+}
+
+_HEADER = "// Written by `odsgen import-architectures` from LLVM 22. Do not edit."
+
+Features = frozenset[str]
+
+
+def import_architectures(find_tool: Callable[[str], str]) -> dict[str, str]:
+    """The text of each file of `defs/architectures`, by its name."""
+    files: dict[str, str] = {}
+    for architecture in TRIPLES:
+        files |= import_architecture(architecture, find_tool)
+    return files
+
+
+def import_architecture(
+    architecture: str, find_tool: Callable[[str], str]
+) -> dict[str, str]:
+    back_end = _BackEnd(TRIPLES[architecture], find_tool("llc"), find_tool("mlir-opt"))
+    cpus, features = back_end.names()
+    known = _implications(back_end, features)
+    implied = {name: known.get(name, Features()) for name in features}
+    by_cpu = _cpu_features(back_end, cpus, implied)
+
+    feature_notes = ["Each feature, with the features that it directly implies."]
+    if refused := sorted(implied.keys() - known.keys()):
+        listed = ", ".join(refused)
+        feature_notes.append(
+            f"LLVM refuses these alone, so they have none here: {listed}."
+        )
+    cpu_notes = ["Each CPU, with the fewest features that imply all that it has."]
+    if refused := sorted(set(cpus) - by_cpu.keys()):
+        cpu_notes.append(f"Left out, as LLVM refuses them: {', '.join(refused)}.")
+    return {
+        f"{architecture}_features.ods": _table(
+            f"features {architecture}", feature_notes, implied, implied
+        ),
+        f"{architecture}_cpus.ods": _table(
+            f"cpus {architecture}", cpu_notes, by_cpu, implied
+        ),
+    }
+
+
+class _Question(NamedTuple):
+    """A CPU, and the `+feature` and `-feature` switches to apply to it in order."""
+
+    cpu: str
+    switches: tuple[str, ...] = ()
+
+
+class _BackEnd(NamedTuple):
+    triple: str
+    llc: str
+    mlir_opt: str
+
+    def names(self) -> tuple[list[str], list[str]]:
+        """Its CPUs and its features."""
+        printed = _run([self.llc, f"-mtriple={self.triple}", "-mcpu=help"], "").stderr
+        sections = printed.split("Available ")
+        if len(sections) < 3:
+            raise error(f"llc lists no CPUs for {self.triple}:\n{printed.strip()}")
+        cpus, features = (re.findall(r"(?m)^  (\S+) +- ", s) for s in sections[1:3])
+        return cpus, features
+
+    def enabled(self, questions: Sequence[_Question]) -> list[Features | None]:
+        """The features that are on for each question; None where LLVM refuses it."""
+        if not questions:
+            return []
+        modules = "\n// -----\n".join(map(self._module, questions))
+        options = ["--split-input-file", "--llvm-target-to-target-features"]
+        done = _run([self.mlir_opt, *options], modules)
+        if done.returncode < 0 or "LLVM ERROR" in done.stderr:
+            if len(questions) == 1:
+                return [None]
+            half = len(questions) // 2
+            return self.enabled(questions[:half]) + self.enabled(questions[half:])
+        answers = re.findall(r"features = <\[(.*)\]>", done.stdout)
+        if done.returncode or len(answers) != len(questions):
+            raise error(f"mlir-opt failed on {self.triple}:\n{done.stderr.strip()}")
+        return [Features(re.findall(r'"\+([^"]+)"', answer)) for answer in answers]
+
+    def _module(self, question: _Question) -> str:
+        switches = ", ".join(f'"{switch}"' for switch in question.switches)
+        fields = f'triple = "{self.triple}", chip = "{question.cpu}"'
+        target = f"#llvm.target<{fields}, features = <[{switches}]>>"
+        return f"module attributes {{llvm.target = {target}}} {{}}"
+
+
+def _run(command: list[str], text: str) -> subprocess.CompletedProcess[str]:
+    # Naming the frames of an abort's stack trace takes longer than the whole query.
+    environment = os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"}
+    try:
+        return subprocess.run(
+            command, input=text, text=True, capture_output=True, env=environment
+        )
+    except OSError as fault:
+        raise error(f"cannot run it: {fault.strerror}", command[0]) from None
+
+
+def _implications(back_end: _BackEnd, features: list[str]) -> dict[str, Features]:
+    """All that each feature implies, for those that LLVM accepts on their own."""
+    (defaults,) = back_end.enabled([_Question("generic")])
+    if defaults is None:
+        raise error(f"mlir-opt aborts on the generic CPU of {back_end.triple}")
+    blank = tuple(f"-{name}" for name in sorted(defaults))
+    alone = back_end.enabled(
+        [_Question("generic", (*blank, f"+{name}")) for name in features]
+    )
+    implied = {
+        name: set(on - {name})
+        for name, on in zip(features, alone, strict=True)
+        if on is not None
+    }
+    # A back end may add a default afterwards, such as a wavefront size. Unlike an
+    # implied feature, that can be switched off without taking the first one along.
+    pairs = [(name, other) for name in implied for other in sorted(implied[name])]
+    without = back_end.enabled(
+        [_Question("generic", (*blank, f"+{a}", f"-{b}")) for a, b in pairs]
+    )
+    for (name, other), on in zip(pairs, without, strict=True):
+        if on is not None and name in on:
+            implied[name].remove(other)
+    return {name: Features(others) for name, others in implied.items()}
+
+
+def _cpu_features(
+    back_end: _BackEnd, cpus: list[str], implied: Mapping[str, Features]
+) -> dict[str, Features]:
+    """All that each CPU has, for those that LLVM accepts."""
+    answers = back_end.enabled([_Question(cpu) for cpu in cpus])
+    found = {cpu: on for cpu, on in zip(cpus, answers, strict=True) if on is not None}
+    # With a CPU that it does not know, LLVM shows what the triple switches on.
+    (without_cpu,) = back_end.enabled([_Question("unknown")])
+    from_triple = (without_cpu or Features()).intersection(*found.values())
+    # A bit that is set without what it implies is a back end's placeholder.
+    return {
+        cpu: Features(name for name in on - from_triple if implied[name] <= on)
+        for cpu, on in found.items()
+    }
+
+
+def _table(
+    head: str,
+    notes: list[str],
+    rows: Mapping[str, Features],
+    implied: Mapping[str, Features],
+) -> str:
+    lines = [_HEADER]
+    for note in notes:
+        lines += textwrap.wrap(
+            note,
+            100,
+            initial_indent="// ",
+            subsequent_indent="// ",
+            break_on_hyphens=False,
+        )
+    lines += ["", f"{head} {{"]
+    for key, names in sorted(rows.items()):
+        fewest = names.difference(*(implied[name] for name in names))
+        listed = ", ".join(f'"{name}"' for name in sorted(fewest))
+        lines.append(f'  "{key}" = [{listed}]')
+    return "\n".join([*lines, "}", ""])
