@@ -1,0 +1,63 @@
+import ctypes
+import os
+import resource
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from odsgen.dialects.pipeline.backend import assembly, host_machine
+from odsgen.dialects.pipeline.backend.binding import llvm
+from odsgen.dialects.pipeline.backend.isolation import (
+    Died,
+    Finished,
+    each_isolated,
+    isolated,
+)
+
+LIBC = ctypes.CDLL(None)
+
+
+def test_each_task_gets_its_own_outcome_and_output():
+    def last_words():
+        LIBC.puts(b"goodbye")
+        LIBC.abort()
+
+    tasks = [lambda: os.write(2, b"hi"), last_words, lambda: LIBC.exit(3), lambda: 7]
+    assert each_isolated(tasks) == [
+        Finished(2, "hi"),
+        Died(-signal.SIGABRT, "goodbye\n"),
+        Died(3, ""),
+        Finished(7, ""),
+    ]
+
+
+def test_an_exception_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        isolated(lambda: 1 // 0)
+
+
+def test_a_child_leaves_no_core_file():
+    assert isolated(lambda: resource.getrlimit(resource.RLIMIT_CORE)).value == (0, 0)
+
+
+def test_the_caller_may_ignore_its_children():
+    previous = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    try:
+        assert each_isolated([LIBC.abort, lambda: 1]) == [
+            Died(None, ""),
+            Finished(1, ""),
+        ]
+    finally:
+        signal.signal(signal.SIGCHLD, previous)
+
+
+def test_threads_fork_while_others_are_inside_llvm():
+    def work(number):
+        ir = f"define i32 @f{number}() {{\n ret i32 0\n}}"
+        for _ in range(50):
+            llvm().parse_assembly(ir).close()
+        return f"f{number}:" in assembly(ir, host_machine(), 0)
+
+    with ThreadPoolExecutor(6) as pool:
+        assert all(pool.map(work, range(24)))
