@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from xdsl.dialects.builtin import UnregisteredOp
-from xdsl.ir import Block, Operation, Region
+from xdsl.ir import Block, Operation, Region, SSAValue
 
 
 def op_name(op: Operation) -> str:
@@ -86,3 +86,9 @@ def erase(op: Operation) -> None:
         erased._operand_uses = ()
         if erased._successors:
             erased.successors = ()
+
+
+def replace_uses(old: SSAValue, new: SSAValue) -> None:
+    """Like xDSL's `replace_all_uses_with`, but it leaves both values' names alone."""
+    for use in tuple(old.uses):
+        use.operation.operands[use.index] = new

@@ -1,0 +1,1 @@
+"""Reading, checking, tidying and printing IR, whichever dialects it is made of."""

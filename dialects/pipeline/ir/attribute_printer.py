@@ -1,0 +1,128 @@
+"""Prints types and attributes as MLIR does, where xDSL's spelling differs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+from xdsl.dialects.builtin import (
+    AnyFloat,
+    ArrayAttr,
+    DenseArrayBase,
+    DenseIntOrFPElementsAttr,
+    FloatAttr,
+    IntegerAttr,
+    MemRefType,
+    NoneAttr,
+    UnrankedMemRefType,
+    f64,
+    i64,
+)
+from xdsl.ir import Attribute
+from xdsl.printer import Printer
+
+from odsgen.dialects.pipeline.ir.dense import dense_numbers
+from odsgen.dialects.pipeline.ir.dense_text import elements_text, number_text
+from odsgen.dialects.pipeline.ir.float_text import float_text
+
+_ESCAPED = re.compile(rb"[^ !#-\[\]-~]")
+
+
+def attribute_text(attribute: Attribute) -> str:
+    """Like `str`, but in MLIR's spelling, and for constants of any width."""
+    printer = AttributePrinter()
+    printer.print_attribute(attribute)
+    return printer.text()
+
+
+class AttributePrinter(Printer):
+    """A printer that collects its output, to be fetched with `text`."""
+
+    def __init__(self, generic: bool = False) -> None:
+        super().__init__(print_generic_format=generic)
+        self._pieces: list[str] = []
+        # Hashing an attribute costs about as much as printing it, so go by identity.
+        self._printed: dict[int, tuple[Attribute, str]] = {}
+
+    def text(self) -> str:
+        return "".join(self._pieces)
+
+    def _write(self, content: str) -> None:
+        self._pieces.append(content)
+
+    def print_string(self, text: str, *, indent: int | None = None) -> None:
+        if "\n" in text:
+            super().print_string(text, indent=indent)
+        else:
+            self._pieces.append(text)
+
+    def print_attribute(self, attribute: Attribute) -> None:
+        if self.printing_location:
+            self._spell(attribute)
+        elif known := self._printed.get(id(attribute)):
+            self._pieces.append(known[1])
+        else:
+            first = len(self._pieces)
+            self._spell(attribute)
+            text = "".join(self._pieces[first:])
+            if "\n" not in text:
+                self._printed[id(attribute)] = attribute, text
+
+    def _spell(self, attribute: Attribute) -> None:
+        match attribute:
+            case ArrayAttr():
+                with self.in_square_brackets():
+                    self.print_list(attribute.data, self._print_without_default_type)
+            case DenseIntOrFPElementsAttr():
+                self._write(f"dense<{elements_text(attribute)}> : ")
+                self.print_attribute(attribute.type)
+            case DenseArrayBase(elt_type=type):
+                items = [number_text(each, type) for each in dense_numbers(attribute)]
+                self._write("array<")
+                self.print_attribute(type)
+                self._write(f": {', '.join(items)}>" if items else ">")
+            case MemRefType() | UnrankedMemRefType():
+                self._print_memref(attribute)
+            case _:
+                super().print_attribute(attribute)
+
+    def _print_without_default_type(self, attribute: Attribute) -> None:
+        if isinstance(attribute, IntegerAttr) and attribute.type == i64:
+            self._write(str(attribute.value.data))
+            return
+        if isinstance(attribute, FloatAttr) and attribute.type == f64:
+            text = float_text(attribute.value.data, f64)
+            if not text.startswith("0x"):
+                self._write(text)
+                return
+        self.print_attribute(attribute)
+
+    def _print_memref(self, type: MemRefType | UnrankedMemRefType) -> None:
+        self._write("memref<")
+        if isinstance(type, UnrankedMemRefType):
+            self._write("*x")
+        elif shape := type.get_shape():
+            self.print_dimension_list(shape)
+            self._write("x")
+        self.print_attribute(type.element_type)
+        layout = type.layout if isinstance(type, MemRefType) else NoneAttr()
+        for parameter in (layout, type.memory_space):
+            if not isinstance(parameter, NoneAttr):
+                self._write(", ")
+                self._print_without_default_type(parameter)
+        self._write(">")
+
+    def print_float(self, value: float, type: AnyFloat) -> None:
+        self._write(float_text(value, type))
+
+    def print_bytes_literal(self, bytestring: bytes) -> None:
+        self._write(f'"{_ESCAPED.sub(_escape, bytestring).decode()}"')
+
+    def print_attr_dict(self, attr_dict: Mapping[str, Attribute]) -> None:
+        self._write("{")
+        self.print_list(sorted(attr_dict.items()), self._print_attr_string)
+        self._write("}")
+
+
+def _escape(byte: re.Match[bytes]) -> bytes:
+    return b"\\\\" if byte[0] == b"\\" else b"\\%02X" % byte[0][0]

@@ -1,0 +1,102 @@
+"""MLIR's rules for builtin types, which xDSL does not enforce."""
+
+from __future__ import annotations
+
+from xdsl.dialects.builtin import (
+    DYNAMIC_INDEX,
+    AffineMapAttr,
+    AnyFloat,
+    ComplexType,
+    DictionaryAttr,
+    IndexType,
+    IntegerAttr,
+    IntegerType,
+    MemRefType,
+    NoneAttr,
+    StridedLayoutAttr,
+    StringAttr,
+    TensorType,
+    UnrankedMemRefType,
+    UnrankedTensorType,
+    UnregisteredAttr,
+    VectorType,
+)
+from xdsl.ir import Attribute, BuiltinAttribute, TypeAttribute
+from xdsl.ir.affine import AffineMap
+
+from odsgen.generator.runtime.diagnostics import error
+
+_WIDEST_INTEGER = (1 << 24) - 1
+_SCALAR = IntegerType | IndexType | AnyFloat
+_TENSOR_ELEMENT = _SCALAR | ComplexType | VectorType | UnregisteredAttr
+_MEMREF_ELEMENT = _SCALAR | ComplexType | VectorType | MemRefType | UnrankedMemRefType
+_LLVM_VECTOR_ELEMENTS = ("llvm.ptr", "llvm.ppc_fp128")
+
+
+def checked_type(type: TypeAttribute) -> TypeAttribute:
+    """The type in MLIR's normal form. Raises `Error` if MLIR has no such type."""
+    if isinstance(type, VectorType | TensorType | MemRefType):
+        for extent in type.get_shape():
+            if extent >= -DYNAMIC_INDEX:
+                raise error(f"invalid dimension {extent}")
+    match type:
+        case IntegerType() if type.bitwidth > _WIDEST_INTEGER:
+            raise error(f"integer bitwidth is limited to {_WIDEST_INTEGER} bits")
+        case VectorType(element_type=element):
+            if 0 in type.get_shape():
+                raise error("vector types must have positive constant sizes")
+            if not (
+                isinstance(element, _SCALAR)
+                or element.name in _LLVM_VECTOR_ELEMENTS
+                or _is_users(element)
+            ):
+                raise error(f"invalid vector element type '{element}'")
+        case TensorType(element_type=element) | UnrankedTensorType(
+            element_type=element
+        ):
+            builtin = isinstance(element, BuiltinAttribute)
+            if builtin and not isinstance(element, _TENSOR_ELEMENT):
+                raise error(f"invalid tensor element type '{element}'")
+        case MemRefType():
+            element = _memref_element(type.element_type)
+            space = _memory_space(type.memory_space)
+            return MemRefType.new((type.shape, element, _layout(type), space))
+        case UnrankedMemRefType():
+            element = _memref_element(type.element_type)
+            return UnrankedMemRefType(element, _memory_space(type.memory_space))
+    return type
+
+
+def _is_users(type: Attribute) -> bool:
+    """A definition cannot say which containers take its type, so all of them do."""
+    return not isinstance(type, BuiltinAttribute) and not type.name.startswith("llvm.")
+
+
+def _memref_element(element: Attribute) -> Attribute:
+    if isinstance(element, _MEMREF_ELEMENT) or _is_users(element):
+        return element
+    raise error(f"invalid memref element type '{element}'")
+
+
+def _layout(type: MemRefType) -> Attribute:
+    layout, rank = type.layout, type.get_num_dims()
+    if isinstance(layout, StridedLayoutAttr) and len(layout.strides) != rank:
+        raise error("expected the number of strides to match the rank")
+    if isinstance(layout, AffineMapAttr):
+        if layout.data.num_dims != rank:
+            raise error(
+                "memref layout mismatch between rank and affine map: "
+                f"{rank} != {layout.data.num_dims}"
+            )
+        if layout.data == AffineMap.identity(rank):
+            return NoneAttr()
+    return layout
+
+
+def _memory_space(space: Attribute) -> Attribute:
+    if isinstance(space, IntegerAttr):
+        return space if space.value.data else NoneAttr()
+    supported = NoneAttr | StringAttr | DictionaryAttr | UnregisteredAttr
+    if isinstance(space, BuiltinAttribute) and not isinstance(space, supported):
+        raise error("unsupported memory space attribute")
+    return space

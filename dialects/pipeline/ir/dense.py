@@ -1,0 +1,127 @@
+"""Packs and unpacks the elements of `dense<...>` and `array<...>`, of any width.
+
+The bytes are xDSL's wherever it has a layout. It has none for f80, f128 or an
+integer beyond 64 bits, so its own accessors raise on those, and these do not.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from math import prod
+from typing import TypeVar
+
+from xdsl.dialects.builtin import (
+    AnyDenseElement,
+    AnyFloat,
+    BytesAttr,
+    ComplexType,
+    DenseArrayBase,
+    DenseIntOrFPElementsAttr,
+    IndexType,
+    IntegerType,
+    RankedStructure,
+    Signedness,
+)
+from xdsl.ir import Attribute, ParametrizedAttribute
+
+from odsgen.dialects.pipeline.ir.float_bits import bits_to_float, float_to_bits
+from odsgen.dialects.pipeline.ir.limits import MAX_CONSTANT_BITS, MAX_DENSE_BYTES
+from odsgen.generator.runtime.diagnostics import error
+
+Scalar = IntegerType | IndexType | AnyFloat
+Number = int | float
+_A = TypeVar("_A", bound=ParametrizedAttribute)
+
+
+def bit_width(type: Scalar) -> int:
+    return 64 if isinstance(type, IndexType) else type.bitwidth
+
+
+def scalar_of(element: AnyDenseElement) -> tuple[Scalar, int]:
+    """The type of an element's numbers, and how many it has: two if complex."""
+    if isinstance(element, ComplexType):
+        return element.element_type, 2
+    return element, 1
+
+
+def stored_size(type: Scalar) -> int:
+    size = max(1, (bit_width(type) + 7) // 8)
+    if isinstance(type, IntegerType) and size <= 8:
+        return 1 << (size - 1).bit_length()
+    return size
+
+
+def number_of(bits: int, type: Scalar) -> Number:
+    """What the low bits mean. Integers are signed unless their type is unsigned."""
+    width = bit_width(type)
+    bits &= (1 << width) - 1
+    if isinstance(type, IntegerType | IndexType):
+        unsigned = is_unsigned(type) or not width
+        return bits if unsigned else bits - (bits >> (width - 1) << width)
+    if (value := bits_to_float(bits, type)) is None:
+        raise error(
+            f"the {type.name} constant 0x{bits:X} cannot be held exactly: "
+            "float constants are kept as f64"
+        )
+    return value
+
+
+def is_unsigned(type: Scalar) -> bool:
+    return isinstance(type, IntegerType) and type.signedness.data is Signedness.UNSIGNED
+
+
+def unpack(data: bytes, type: Scalar, size: int) -> list[Number]:
+    """The numbers in `data`, each of which takes `size` bytes."""
+    return [
+        number_of(int.from_bytes(data[at : at + size], "little"), type)
+        for at in range(0, len(data), size)
+    ]
+
+
+def pack(numbers: Iterable[Number], type: Scalar) -> bytes:
+    if bit_width(type) > MAX_CONSTANT_BITS:
+        raise error(f"a constant's elements are limited to {MAX_CONSTANT_BITS} bits")
+    size = stored_size(type)
+    if isinstance(type, IntegerType | IndexType):
+        mask = (1 << 8 * size) - 1
+        patterns = (int(number_of(int(number), type)) & mask for number in numbers)
+    else:
+        patterns = (float_to_bits(number, type) for number in numbers)
+    return b"".join(bits.to_bytes(size, "little") for bits in patterns)
+
+
+def dense_numbers(attribute: DenseIntOrFPElementsAttr | DenseArrayBase) -> list[Number]:
+    """Every number in row-major order; a complex element gives two."""
+    scalar, _ = scalar_of(attribute.get_element_type())
+    return unpack(attribute.data.data, scalar, stored_size(scalar))
+
+
+def dense_elements(
+    type: RankedStructure[AnyDenseElement], numbers: Sequence[Number]
+) -> DenseIntOrFPElementsAttr:
+    """`dense<...>` of every element's numbers, or of one element's for a splat."""
+    scalar, parts = scalar_of(type.element_type)
+    return dense_of_bytes(type, pack(numbers, scalar), splat=len(numbers) == parts)
+
+
+def dense_of_bytes(
+    type: RankedStructure[AnyDenseElement], data: bytes, splat: bool
+) -> DenseIntOrFPElementsAttr:
+    copies = prod(type.get_shape()) if splat else 1
+    if len(data) * copies > MAX_DENSE_BYTES:
+        raise error(f"a dense constant is limited to {MAX_DENSE_BYTES >> 20} MiB")
+    return _unverified(DenseIntOrFPElementsAttr, type, BytesAttr(data * copies))
+
+
+def dense_array(
+    type: IntegerType | AnyFloat, numbers: Iterable[Number]
+) -> DenseArrayBase:
+    return _unverified(DenseArrayBase, type, BytesAttr(pack(numbers, type)))
+
+
+def _unverified(kind: type[_A], *parameters: Attribute) -> _A:
+    attribute = object.__new__(kind)
+    declared = kind.get_irdl_definition().parameters
+    for (name, _), parameter in zip(declared, parameters, strict=True):
+        object.__setattr__(attribute, name, parameter)
+    return attribute

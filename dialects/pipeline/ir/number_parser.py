@@ -1,0 +1,230 @@
+"""Numbers, alone and in `dense<...>` and `array<...>`, by MLIR's rules."""
+
+from __future__ import annotations
+
+from typing import NamedTuple, NoReturn
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import (
+    AnyDenseElement,
+    AnyFloat,
+    DenseArrayBase,
+    DenseIntOrFPElementsAttr,
+    FloatAttr,
+    FloatData,
+    IndexType,
+    IntegerAttr,
+    IntegerType,
+    RankedStructure,
+    Signedness,
+    f64,
+    i1,
+    i64,
+)
+from xdsl.ir import Attribute
+from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
+
+from odsgen.dialects.pipeline.ir import dense
+from odsgen.dialects.pipeline.ir.dense import Number, Scalar
+from odsgen.dialects.pipeline.ir.dense_text import elements_from_hex
+from odsgen.dialects.pipeline.ir.faults import placed
+from odsgen.dialects.pipeline.ir.lexer import Token
+from odsgen.dialects.pipeline.ir.limits import MAX_ATTRIBUTE_DEPTH, MAX_CONSTANT_BITS
+from odsgen.dialects.pipeline.ir.token_parser import TokenParser
+from odsgen.generator.runtime.diagnostics import Error, Note, Source, error
+
+_INTEGER_LIT = Kind.INTEGER_LIT
+_FLOAT_LIT = Kind.FLOAT_LIT
+_BOOLEANS = ("false", "true")
+
+
+class _Literal(NamedTuple):
+    """A number whose type is not known yet."""
+
+    token: Token
+    negative: bool
+
+
+class NumberParser(TokenParser):
+    def __init__(self, source: Source, context: Context) -> None:
+        super().__init__(source, context)
+        # Each attribute keeps its type alive, so the identity in its key stays unique.
+        self._numbers: dict[tuple[str, bool, int], IntegerAttr | FloatAttr] = {}
+
+    def parse_number_attribute(self, type: Attribute) -> Attribute:
+        """A literal of a type that is already known, with no `: type` after it."""
+        return self._number_attribute(self._parse_literal(), type)
+
+    def parse_optional_builtin_int_or_float_attr(
+        self,
+    ) -> IntegerAttr | FloatAttr | None:
+        literal = self._parse_optional_literal()
+        if literal is None:
+            return None
+        type: Attribute
+        if literal.token.text in _BOOLEANS:
+            type = i1
+        elif self.parse_optional_characters(":"):
+            type = self.parse_type()
+        else:
+            type = f64 if literal.token.kind is _FLOAT_LIT else i64
+        return self._number_attribute(literal, type)
+
+    def _parse_optional_literal(self) -> _Literal | None:
+        negative = self.parse_optional_characters("-") is not None
+        token = self._parser_state.current_token
+        if token.kind is not _INTEGER_LIT and token.kind is not _FLOAT_LIT:
+            if negative:
+                self.raise_error("expected constant integer or floating point value")
+            if token.text not in _BOOLEANS:
+                return None
+        return _Literal(self._consume_token(), negative)
+
+    def _parse_literal(self) -> _Literal:
+        message = "expected integer or floating point literal"
+        return self.expect(self._parse_optional_literal, message)
+
+    def _number_attribute(
+        self, literal: _Literal, type: Attribute
+    ) -> IntegerAttr | FloatAttr:
+        key = (literal.token.text, literal.negative, id(type))
+        attribute = self._numbers.get(key)
+        if attribute is None:
+            if isinstance(type, IntegerType | IndexType):
+                attribute = IntegerAttr(self._integer(literal, type), type)
+            elif isinstance(type, AnyFloat):
+                # The constructor would round again, and lose the payload of a NaN.
+                attribute = FloatAttr.new((FloatData(self._float(literal, type)), type))
+            else:
+                self._refuse(literal, f"a number is not valid for the type '{type}'")
+            self._numbers[key] = attribute
+        return attribute
+
+    def _number(self, literal: _Literal, type: Scalar) -> Number:
+        if isinstance(type, IntegerType | IndexType):
+            return self._integer(literal, type)
+        return self._float(literal, type)
+
+    def _integer(self, literal: _Literal, type: IntegerType | IndexType) -> int:
+        text, width = literal.token.text, dense.bit_width(type)
+        if text in _BOOLEANS:
+            if width != 1:
+                self._refuse(literal, "expected i1 type for 'true' or 'false' values")
+            return int(dense.number_of(_BOOLEANS.index(text), type))
+        if literal.token.kind is _FLOAT_LIT:
+            self._refuse(literal, f"floating point value not valid for '{type}'")
+        if literal.negative and dense.is_unsigned(type):
+            message = "negative integer literal not valid for unsigned integer type"
+            self._refuse(literal, message)
+        magnitude = self._magnitude(literal)
+        value = -magnitude if literal.negative else magnitude
+        signed = isinstance(type, IndexType) or (
+            type.signedness.data is Signedness.SIGNED
+        )
+        needed = (~value if value < 0 else value).bit_length() + (signed or value < 0)
+        if value and needed > width:
+            message = f"integer constant out of range for attribute of type '{type}'"
+            self._refuse(literal, message)
+        return value
+
+    def _magnitude(self, literal: _Literal) -> int:
+        text = literal.token.text
+        # Python refuses to convert a very long decimal, so look at the length first.
+        if len(text) <= MAX_CONSTANT_BITS // 3:
+            magnitude = int(text, 16 if text.startswith("0x") else 10)
+            if magnitude.bit_length() <= MAX_CONSTANT_BITS:
+                return magnitude
+        self._refuse(literal, f"a constant is limited to {MAX_CONSTANT_BITS} bits")
+
+    def _float(self, literal: _Literal, type: AnyFloat) -> float:
+        token = literal.token
+        if token.kind is _FLOAT_LIT:
+            value = float(token.text)
+            return type.round(-value if literal.negative else value)
+        if token.text in _BOOLEANS:
+            self._refuse(literal, "expected floating point literal")
+        if not token.text.startswith("0x"):
+            message = "unexpected decimal integer literal for a floating point value"
+            hint = Note("add a trailing dot to make the literal a float")
+            self._refuse(literal, message, hint)
+        if literal.negative:
+            message = "hexadecimal float literal should not have a leading minus"
+            self._refuse(literal, message)
+        bits = self._magnitude(literal)
+        if bits >> type.bitwidth:
+            self._refuse(literal, "hexadecimal float constant out of range for type")
+        try:
+            return dense.number_of(bits, type)
+        except Error as fault:
+            raise placed(fault, self.span_of(token), "this constant") from None
+
+    def _refuse(self, literal: _Literal, message: str, *notes: Note) -> NoReturn:
+        raise error(message, self.span_of(literal.token), *notes)
+
+    def _parse_builtin_densearray_attr(self) -> DenseArrayBase:
+        self.parse_characters("<", " after 'array'")
+        place = self.span_of(self._current_token)
+        type = self.parse_type()
+        if not isinstance(type, IntegerType | AnyFloat):
+            raise error(f"expected integer or float type, got '{type}'", place)
+        if type.bitwidth != 1 and (type.bitwidth % 8 or not type.bitwidth):
+            raise error("element type bitwidth must be a multiple of 8", place)
+        literals = []
+        if self.parse_optional_characters(":"):
+            literals = self.parse_list(self.Delimiter.NONE, self._parse_literal)
+        self.parse_characters(">", " to close an array attribute")
+        return dense.dense_array(type, [self._number(each, type) for each in literals])
+
+    def parse_dense_int_or_fp_elements_attr(
+        self, type: RankedStructure[AnyDenseElement] | None
+    ) -> DenseIntOrFPElementsAttr:
+        self.parse_characters("<", " after 'dense'")
+        elements: list[tuple[_Literal, ...]] = []
+        shape: list[int] = []
+        hexadecimal = self.parse_optional_str_literal()
+        if hexadecimal is None and self._current_token.text != ">":
+            shape = self._parse_elements(elements, depth=0)
+        self.parse_characters(">")
+        if type is None:
+            self.parse_characters(":")
+            type = self._parse_dense_literal_type()
+        if hexadecimal is not None:
+            return elements_from_hex(hexadecimal, type)
+        if shape and shape != list(type.get_shape()):
+            raise error(
+                f"inferred shape of elements literal ({shape}) "
+                f"does not match type ({list(type.get_shape())})"
+            )
+        if not elements and 0 not in type.get_shape():
+            raise error(f"parsed zero elements, but type ({type}) expected at least 1")
+        scalar, parts = dense.scalar_of(type.element_type)
+        numbers = []
+        for element in elements:
+            if len(element) != parts:
+                self._refuse(element[0], f"this is not a '{type.element_type}'")
+            numbers += [self._number(literal, scalar) for literal in element]
+        return dense.dense_elements(type, numbers)
+
+    def _parse_elements(
+        self, elements: list[tuple[_Literal, ...]], depth: int
+    ) -> list[int]:
+        """Adds an element, or nested lists of them, and returns their shape."""
+        first = self._current_token
+        if first.text == "[":
+            if depth == MAX_ATTRIBUTE_DEPTH:
+                self.raise_error(f"lists nest more than {MAX_ATTRIBUTE_DEPTH} deep")
+            shapes = self.parse_list(
+                self.Delimiter.SQUARE, lambda: self._parse_elements(elements, depth + 1)
+            )
+            if any(shape != shapes[0] for shape in shapes):
+                message = "tensor literal is invalid; ranks are not consistent"
+                raise error(f"{message} between elements", self.span_of(first))
+            return [len(shapes), *shapes[0]] if shapes else [0]
+        if self.parse_optional_characters("("):
+            real = self._parse_literal()
+            self.parse_characters(",", " between complex elements")
+            elements.append((real, self._parse_literal()))
+            self.parse_characters(")", " after complex elements")
+        else:
+            elements.append((self._parse_literal(),))
+        return []

@@ -1,0 +1,311 @@
+"""Reads MLIR text. Every op knows where it came from, and every fault is an `Error`."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import UNKNOWN_LOC, ModuleOp, UnregisteredOp
+from xdsl.ir import Attribute, Block, BlockArgument, Operation, Region, SSAValue
+from xdsl.parser import Parser, UnresolvedOperand
+from xdsl.utils.exceptions import ParseError
+from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
+
+from odsgen.dialects.pipeline.ir.attribute_parser import AttributeParser
+from odsgen.dialects.pipeline.ir.faults import placed, syntax_error
+from odsgen.dialects.pipeline.ir.lexer import Token
+from odsgen.dialects.pipeline.ir.limits import MAX_REGION_DEPTH, room_to_recurse
+from odsgen.dialects.pipeline.ir.names import is_chosen_name
+from odsgen.dialects.pipeline.ir.scopes import BlockScope, ValueScope
+from odsgen.dialects.pipeline.ir.traits import traits_of
+from odsgen.generator.runtime.diagnostics import Source, Span, error, plural
+from odsgen.generator.runtime.locations import location_of
+
+_BARE_IDENT = Kind.BARE_IDENT
+_CARET_IDENT = Kind.CARET_IDENT
+_HASH_IDENT = Kind.HASH_IDENT
+_PERCENT_IDENT = Kind.PERCENT_IDENT
+
+
+def parse_module(source: Source, context: Context) -> ModuleOp:
+    """The module in the source, or a new one around the ops in it. Not verified."""
+    # Nearly all that is made here lives on, so collecting would only rescan it.
+    collecting = gc.isenabled()
+    gc.disable()
+    parser = None
+    try:
+        with room_to_recurse():
+            parser = ModuleParser(source, context)
+            return parser.parse_file()
+    except ParseError as fault:
+        reached = None if parser is None else parser.pos
+        raise syntax_error(fault, source, reached) from None
+    finally:
+        if collecting:
+            gc.enable()
+
+
+class _ResultGroup(NamedTuple):
+    name: Token
+    size: int
+
+
+class ModuleParser(AttributeParser):
+    def __init__(self, source: Source, context: Context) -> None:
+        super().__init__(source, context)
+        self._enter(ValueScope())
+        self._labels = BlockScope()
+        self._open_ops: list[type[Operation]] = []
+        self._op_classes: dict[str, type[Operation] | None] = {}
+
+    def parse_file(self) -> ModuleOp:
+        ops = []
+        while (token := self._current_token).kind is not Kind.EOF:
+            if token.kind in (_HASH_IDENT, Kind.EXCLAMATION_IDENT):
+                self._parse_alias_def()
+            elif token.kind is Kind.FILE_METADATA_BEGIN:
+                self.raise_error("file metadata and resources are not supported")
+            else:
+                ops.append(self.parse_operation())
+        self._values.check_all_defined()
+        self._labels.check_all_defined()
+        self.check_location_aliases()
+        if len(ops) == 1 and isinstance(ops[0], ModuleOp):
+            return ops[0]
+        module = ModuleOp(ops)
+        module.location = location_of(Span(self.source, 0, 0))
+        return module
+
+    # Operations
+
+    def parse_operation(self) -> Operation:
+        state = self._parser_state
+        groups = self._parse_result_groups()
+        token = state.current_token
+        place = self.span_of(token)
+        try:
+            if token.kind is _BARE_IDENT:
+                op_class = self._custom_op_class(token.text)
+                state.current_token = self._lex()
+                self._open_ops.append(op_class)
+                op = op_class.parse(self)
+                self.parse_optional_location()
+            else:
+                op_class = self._parse_generic_op_name()
+                self._open_ops.append(op_class)
+                op = self._parse_generic_operation(op_class)
+        except ParseError:
+            raise
+        except Exception as fault:
+            name = token.text.strip('"')
+            raise placed(fault, place, f"this '{name}' op") from None
+        self._open_ops.pop()
+        op.location = location_of(place)
+        if op.regions:
+            _locate_implicit_parts(op)
+        if groups:
+            self._bind_results(op, groups)
+        return op
+
+    def _op_class(self, name: str) -> type[Operation] | None:
+        if name not in self._op_classes:
+            self._op_classes[name] = self.ctx.get_optional_op(name)
+        return self._op_classes[name]
+
+    def _custom_op_class(self, name: str) -> type[Operation]:
+        names = [name]
+        if "." not in name:
+            around = (op_class.dialect_name() for op_class in reversed(self._open_ops))
+            names = [f"{dialect}.{name}" for dialect in (*around, "builtin")]
+        for full_name in names:
+            op_class = self._op_class(full_name)
+            if op_class is not None and traits_of(op_class).registered:
+                return op_class
+        suggestions = map(self.suggestion, dict.fromkeys(names))
+        near = next(filter(None, suggestions), "")
+        raise error(f"custom op '{name}' is unknown{near}")
+
+    def _parse_generic_op_name(self) -> type[Operation]:
+        name = self.parse_optional_str_literal()
+        if name is None:
+            if self._current_token.kind is Kind.EOF and self._open_ops:
+                self.raise_error("expected '}' to close a region")
+            raise error("expected operation name")
+        if not name:
+            raise error("empty operation name is invalid")
+        op_class = self._op_class(name)
+        if op_class is None or op_class is UnregisteredOp:
+            raise error(f"unregistered operation '{name}'{self.suggestion(name)}")
+        return op_class
+
+    def _parse_result_groups(self) -> list[_ResultGroup]:
+        groups: list[_ResultGroup] = []
+        if self._parser_state.current_token.kind is not _PERCENT_IDENT:
+            return groups
+        while not groups or self.parse_optional_characters(","):
+            name = self._parse_token(_PERCENT_IDENT, "expected valid ssa identifier")
+            size = (
+                self._parse_group_size() if self.parse_optional_characters(":") else 1
+            )
+            groups.append(_ResultGroup(name, size))
+        self.parse_characters("=", " after SSA name")
+        return groups
+
+    def _parse_group_size(self) -> int:
+        text = self._current_token.text
+        if not (text.isdigit() and len(text) < 10 and int(text)):
+            self.raise_error("expected a positive number of results")
+        self._consume_token()
+        return int(text)
+
+    def _bind_results(self, op: Operation, groups: list[_ResultGroup]) -> None:
+        results = tuple(op.results)
+        provided = sum([group.size for group in groups])
+        if provided != len(results):
+            raise error(
+                f"operation defines {plural(len(results), 'result')} "
+                f"but was provided {provided} to bind",
+                self.span_of(groups[0].name),
+            )
+        first = 0
+        for name, size in groups:
+            self._define(self.span_of(name), results[first : first + size])
+            first += size
+
+    # Values
+
+    def _enter(self, scope: ValueScope) -> None:
+        self._values = scope
+        self.ssa_values = scope.values
+
+    def _define(self, place: Span, values: tuple[SSAValue, ...]) -> None:
+        name = place.text[1:]
+        self._values.define(name, values, place)
+        if is_chosen_name(name):
+            for value in values:
+                # The public setter would turn `a_1` into `a`.
+                value._name = name
+
+    def parse_optional_unresolved_operand(self) -> UnresolvedOperand | None:
+        state = self._parser_state
+        name = state.current_token
+        if name.kind is not _PERCENT_IDENT:
+            return None
+        after = state.current_token = self._lex()
+        if after.kind is _HASH_IDENT and after.text[1].isdigit():
+            return UnresolvedOperand(name.span, int(self._consume_token().text[1:]))
+        return UnresolvedOperand(name.span, 0)
+
+    def parse_unresolved_operand(
+        self, msg: str = "expected SSA operand"
+    ) -> UnresolvedOperand:
+        operand = self.parse_optional_unresolved_operand()
+        if operand is None:
+            self.raise_error(msg)
+        return operand
+
+    def resolve_operand(
+        self, operand: UnresolvedOperand, type: Attribute
+    ) -> SSAValue[Any]:
+        start, end = operand.span.start, operand.span.end
+        name = self.source.text[start + 1 : end]
+        values = self.ssa_values.get(name, ())
+        if operand.index < len(values) and values[operand.index]._type is type:
+            return values[operand.index]
+        return self._values.use(
+            name, operand.index, type, Span(self.source, start, end)
+        )
+
+    def resolve_operands(
+        self,
+        args: Sequence[UnresolvedOperand],
+        input_types: Sequence[Attribute],
+        error_pos: int,
+    ) -> Sequence[SSAValue]:
+        if len(args) != len(input_types):
+            expected = plural(len(args), "operand type")
+            self.raise_error(
+                f"expected {expected} but had {len(input_types)}", error_pos
+            )
+        return list(map(self.resolve_operand, args, input_types))
+
+    # Regions and blocks
+
+    def parse_optional_region(
+        self, arguments: Sequence[Parser.Argument] | None = None
+    ) -> Region | None:
+        if self._current_token.text != "{":
+            return None
+        if len(self._open_ops) > MAX_REGION_DEPTH:
+            self.raise_error(f"regions nest more than {MAX_REGION_DEPTH} deep")
+        self._consume_token()
+        outer_values, outer_labels = self._values, self._labels
+        outer_names = len(outer_values.values)
+        self._labels = BlockScope()
+        isolated = traits_of(self._open_ops[-1]).isolated
+        if isolated:
+            self._enter(ValueScope())
+
+        region = Region(self._parse_blocks(arguments))
+
+        self._labels.check_all_defined()
+        self._labels = outer_labels
+        if isolated:
+            self._values.leave_for(outer_values)
+            self._enter(outer_values)
+        else:
+            outer_values.forget_after(outer_names)
+        return region
+
+    def _parse_blocks(self, arguments: Sequence[Parser.Argument] | None) -> list[Block]:
+        blocks = []
+        if self._current_token.kind is _CARET_IDENT:
+            if arguments:
+                self.raise_error("invalid block name in region with named arguments")
+        elif arguments is not None or self._current_token.text != "}":
+            blocks.append(self._fill_block(Block(), arguments or ()))
+        while not self.parse_optional_characters("}"):
+            block = self._labels.define(self.span_of(self._consume_token()))
+            declared = self.parse_optional_comma_separated_list(
+                self.Delimiter.PAREN, self._parse_block_argument
+            )
+            self.parse_characters(":", " after block name")
+            blocks.append(self._fill_block(block, declared or ()))
+        return blocks
+
+    def _parse_block_argument(self) -> Parser.Argument:
+        argument = self.parse_argument()
+        self.parse_optional_location()
+        return argument
+
+    def _fill_block(self, block: Block, arguments: Sequence[Parser.Argument]) -> Block:
+        """Gives the block its arguments, and the ops up to the next label or `}`."""
+        values = []
+        for number, argument in enumerate(arguments):
+            place = Span(self.source, argument.name.start, argument.name.end)
+            value = BlockArgument(argument.type, block, number, location_of(place))
+            self._define(place, (value,))
+            values.append(value)
+        # Adding them one by one would copy all the earlier ones each time.
+        block._args = tuple(values)
+        state = self._parser_state
+        while (token := state.current_token).kind is not _CARET_IDENT:
+            if token.text == "}":
+                break
+            block.add_op(self.parse_operation())
+        return block
+
+    def parse_optional_successor(self) -> Block | None:
+        label = self._parse_optional_token(_CARET_IDENT)
+        return None if label is None else self._labels.use(self.span_of(label))
+
+
+def _locate_implicit_parts(op: Operation) -> None:
+    """A terminator or an argument that the op's syntax implies is placed at the op."""
+    for region in op.regions:
+        if (entry := region.first_block) is not None:
+            for part in (*entry.args, entry.last_op):
+                if part is not None and part.location is UNKNOWN_LOC:
+                    part.location = op.location
