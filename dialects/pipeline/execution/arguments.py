@@ -1,0 +1,73 @@
+"""Reads the values that `odsgen run` is given: JSON, or `@file.npy`."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Sequence
+from reprlib import repr as brief
+from typing import Any
+
+import numpy as np
+
+from odsgen.dialects.pipeline.execution.scalars import Array, Scalar
+from odsgen.dialects.pipeline.execution.signature import Signature
+from odsgen.generator.runtime.diagnostics import Diagnostic, Error, error
+
+
+def parse_arguments(texts: Sequence[str], signature: Signature) -> list[Any]:
+    """A number, nested lists or an array for each text, checked against its type."""
+    # Whether a value suits its type does not depend on the size of a pointer.
+    slots = signature.slots(pointer_size=8)
+    if len(texts) != len(signature.arguments):
+        message = signature.wrong_count(len(texts))
+        raise error(f"{message}; give one `--arg` for each", signature.place)
+
+    values, faults = [], []
+    for position, (text, slot) in enumerate(zip(texts, slots, strict=False)):
+        try:
+            value = _read_array(text[1:]) if text.startswith("@") else _parse_json(text)
+            if isinstance(slot, Scalar):
+                value = value[()] if isinstance(value, np.ndarray) else value
+                slot.encode(value)
+            else:
+                slot.store(value)
+            values.append(value)
+        except (TypeError, ValueError) as fault:
+            message = signature.wrong_argument(position, fault)
+            faults.append(Diagnostic(message, signature.place))
+    if faults:
+        raise Error(*faults)
+    return values
+
+
+def _parse_json(text: str) -> Any:
+    try:
+        return json.loads(text, parse_float=_finite)
+    except (json.JSONDecodeError, RecursionError):
+        raise ValueError(
+            f"{brief(text)} is not JSON; write a number, `true`, `false`, "
+            "a list such as `[1, 2]`, or `@file.npy`"
+        ) from None
+
+
+def _finite(text: str) -> float:
+    if math.isinf(number := float(text)):
+        raise ValueError(f"{text} is out of range for a JSON number")
+    return number
+
+
+def _read_array(path: str) -> Array:
+    try:
+        with open(path, "rb") as file:
+            array: Array = np.lib.format.read_array(file, allow_pickle=False)
+    except OSError as fault:
+        raise ValueError(f"cannot read {path}: {fault.strerror}") from None
+    except Exception:
+        # NumPy evaluates the header, so a damaged one raises nearly anything.
+        raise ValueError(f"{path} is not a .npy file of numbers") from None
+    if array.dtype.kind not in "biuf":
+        raise ValueError(
+            f"{path} holds {array.dtype}, not integers, floats or booleans"
+        )
+    return array

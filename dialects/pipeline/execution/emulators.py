@@ -1,0 +1,91 @@
+"""The architectures that qemu runs for us, and the CPU that it is asked to be."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from odsgen.dialects.pipeline.backend import Machine, enabled_features
+
+
+class Architecture(NamedTuple):
+    qemu: str
+    pointer_size: int
+    long_double: str
+    # Inline assembly for a system call of a number and five arguments. The sixth, which
+    # only `mmap` reads, is zero.
+    system_call: str
+    constraints: str
+    # Linux's numbers for read, write, mmap and exit.
+    numbers: tuple[int, int, int, int]
+
+
+ARCHITECTURES = {
+    "aarch64": Architecture(
+        qemu="qemu-aarch64",
+        pointer_size=8,
+        long_double="fp128",
+        system_call=r"mov x5, #0\0Asvc #0",
+        constraints="={x0},{x8},0,{x1},{x2},{x3},{x4},~{x5}",
+        numbers=(63, 64, 222, 93),
+    ),
+    "riscv64": Architecture(
+        qemu="qemu-riscv64",
+        pointer_size=8,
+        long_double="fp128",
+        system_call=r"li a5, 0\0Aecall",
+        constraints="={x10},{x17},0,{x11},{x12},{x13},{x14},~{x15}",
+        numbers=(63, 64, 222, 93),
+    ),
+    "x86_64": Architecture(
+        qemu="qemu-x86_64",
+        pointer_size=8,
+        long_double="x86_fp80",
+        system_call=r"xor %r9d, %r9d\0Asyscall",
+        constraints="={rax},0,{rdi},{rsi},{rdx},{r10},{r8},~{r9},~{rcx},~{r11},~{flags}",
+        numbers=(0, 1, 9, 60),
+    ),
+    "i686": Architecture(
+        qemu="qemu-i386",
+        pointer_size=4,
+        long_double="x86_fp80",
+        system_call=r"push %ebp\0Axor %ebp, %ebp\0Aint $$0x80\0Apop %ebp",
+        constraints="={eax},0,{ebx},{ecx},{edx},{esi},{edi},~{flags}",
+        numbers=(3, 4, 192, 1),
+    ),
+}
+
+# LLVM's vscale counts 128 bits on SVE, and 64 on RISC-V, where qemu offers these lengths.
+_SVE_VSCALES = range(1, 17)
+_RISCV_LENGTHS = (128, 256, 512, 1024)
+# The RISC-V extensions that qemu 7.2 has, but leaves off.
+_RISCV_OPTIONS = {
+    "zfh": "Zfh",
+    "zfhmin": "Zfhmin",
+    **{name: name for name in ("zbkb", "zbkc", "zbkx", "zknd", "zkne", "zknh", "zksed", "zksh")},
+}  # fmt: skip
+
+
+def possible_vscales(machine: Machine) -> Sequence[int]:
+    """The values of vscale that the machine can be run at; none without scalable vectors."""
+    if machine.architecture == "aarch64" and enabled_features(machine, ("sve",)):
+        return _SVE_VSCALES
+    if machine.architecture == "riscv64" and "zve32x" in _riscv_features(machine):
+        promised = _riscv_features(machine)
+        return [n // 64 for n in _RISCV_LENGTHS if f"zvl{2 * n}b" not in promised]
+    return ()
+
+
+def qemu_cpu(machine: Machine, vscale: int | None) -> str:
+    if machine.architecture == "riscv64":
+        features = _riscv_features(machine)
+        options = [f"{_RISCV_OPTIONS[n]}=true" for n in features if n in _RISCV_OPTIONS]
+        if vscale:
+            options += ["v=true", f"vlen={64 * vscale}", "vext_spec=v1.0"]
+        return ",".join(["rv64", *options])
+    return f"max,sve-default-vector-length={16 * vscale}" if vscale else "max"
+
+
+def _riscv_features(machine: Machine) -> tuple[str, ...]:
+    lengths = (f"zvl{2 * length}b" for length in _RISCV_LENGTHS[:-1])
+    return enabled_features(machine, ("zve32x", *lengths, *_RISCV_OPTIONS))

@@ -1,0 +1,75 @@
+"""Links object code against this process, and against our routines where it has none."""
+
+from __future__ import annotations
+
+import ctypes
+from functools import cache
+
+from odsgen.dialects.pipeline import backend
+from odsgen.dialects.pipeline.backend.jit import LoadedCode
+from odsgen.dialects.pipeline.execution import routines
+from odsgen.dialects.pipeline.execution.elf import read_symbols
+from odsgen.generator.runtime.diagnostics import Diagnostic, Error, Place, error
+
+# None is the process itself, with whatever was loaded into it with RTLD_GLOBAL.
+_LIBRARIES = (None, "libm.so.6", "libgcc_s.so.1")
+
+LIBC = ctypes.CDLL(None)
+LIBC.free.argtypes = [ctypes.c_void_p]
+LIBC.free.restype = None
+LIBC.aligned_alloc.argtypes = [ctypes.c_size_t, ctypes.c_size_t]
+LIBC.aligned_alloc.restype = ctypes.c_void_p
+
+POINTER_SIZE = ctypes.sizeof(ctypes.c_void_p)
+EntryPoint = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
+
+
+class UndefinedSymbol(Error):
+    """The code uses `symbol`, and nothing that it can be linked with defines it."""
+
+    def __init__(
+        self,
+        symbol: str,
+        searched: str = "this process or the C library",
+        place: Place = None,
+    ) -> None:
+        message = f"@{symbol} is not defined in the module, nor in {searched}"
+        super().__init__(Diagnostic(message, place))
+        self.symbol = symbol
+        self.searched = searched
+        self.args = (symbol, searched, place)
+
+
+def link(code: bytes) -> LoadedCode:
+    symbols = read_symbols(code)
+    host = backend.host_machine().architecture
+    if symbols.architecture != host:
+        other = symbols.architecture or "another architecture"
+        raise error(f"cannot load code for {other} into this {host} process")
+    imports = {}
+    for name in symbols.undefined:
+        if (address := host_address(name)) is None:
+            raise UndefinedSymbol(name)
+        imports[name] = address
+    return LoadedCode(code, imports, symbols.exported)
+
+
+def host_address(name: str) -> int | None:
+    for library in _libraries():
+        try:
+            return ctypes.cast(library[name], ctypes.c_void_p).value
+        except AttributeError:
+            continue
+    if name not in _ROUTINES and (ir := routines.definition(name)):
+        code = backend.object_code(ir, backend.host_machine(), 0)
+        # Code that was linked against a routine holds no reference to it, so it stays.
+        _ROUTINES.setdefault(name, link(code))
+    return _ROUTINES[name].address(name) if name in _ROUTINES else None
+
+
+_ROUTINES: dict[str, LoadedCode] = {}
+
+
+@cache
+def _libraries() -> list[ctypes.CDLL]:
+    return [ctypes.CDLL(name) for name in _LIBRARIES]
