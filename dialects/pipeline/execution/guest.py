@@ -59,7 +59,7 @@ def build_guest(
         missing := [name for name in undefined if name not in defined]
     ) or not support:
         for name in missing:
-            if definition := routines.definition(name):
+            if definition := routines.definition(name, machine):
                 runtime += definition
             elif function := forwarding.forwarded(name, architecture):
                 runtime += forwarding.guest_stub(len(functions), function, word)

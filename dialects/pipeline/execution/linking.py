@@ -13,6 +13,7 @@ from odsgen.generator.runtime.diagnostics import Diagnostic, Error, Place, error
 
 # None is the process itself, with whatever was loaded into it with RTLD_GLOBAL.
 _LIBRARIES = (None, "libm.so.6", "libgcc_s.so.1")
+_ROUTINES: dict[str, LoadedCode] = {}
 
 LIBC = ctypes.CDLL(None)
 LIBC.free.argtypes = [ctypes.c_void_p]
@@ -60,14 +61,12 @@ def host_address(name: str) -> int | None:
             return ctypes.cast(library[name], ctypes.c_void_p).value
         except AttributeError:
             continue
-    if name not in _ROUTINES and (ir := routines.definition(name)):
-        code = backend.object_code(ir, backend.host_machine(), 0)
+    host = backend.host_machine()
+    if name not in _ROUTINES and (ir := routines.definition(name, host)):
+        code = backend.object_code(ir, host, 0)
         # Code that was linked against a routine holds no reference to it, so it stays.
         _ROUTINES.setdefault(name, link(code))
     return _ROUTINES[name].address(name) if name in _ROUTINES else None
-
-
-_ROUTINES: dict[str, LoadedCode] = {}
 
 
 @cache

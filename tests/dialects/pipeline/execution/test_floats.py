@@ -61,7 +61,9 @@ def apply_routine(name, values, source, target, result_dtype, through=None):
       %more = icmp ult i64 %next, {len(values)}
       br i1 %more, label %loop, label %done
     done:"""
-    library = Library(object_code(routines.definition(name) + entry(2, body), HOST, 0))
+    library = Library(
+        object_code(routines.definition(name, HOST) + entry(2, body), HOST, 0)
+    )
     results = np.zeros(len(values), result_dtype)
     convert = library.function(signature("(memref<?xi8>, memref<?xi8>) -> ()"))
     convert(values.view(np.uint8), results.view(np.uint8))

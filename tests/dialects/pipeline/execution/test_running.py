@@ -100,6 +100,14 @@ def test_arithmetic_that_needs_a_library(machine, level):
     assert dict(zip(ARITHMETIC, results, strict=True)) == ARITHMETIC
 
 
+def test_short_floats_without_sse():
+    cases = [
+        ("fmul bfloat %a, %b", "bf16", 3, 87, "bf16"),
+        ("fadd half %a, %b", "f16", 2048, 3, "f16"),
+    ]
+    assert evaluate(I686._replace(cpu="i686"), cases) == [260, 2052]
+
+
 def test_extended_precision_on_i686():
     cases = [
         ("fsub x86_fp80 %a, %b", "f80", 2**63 + 1, 2**63, "f80"),
