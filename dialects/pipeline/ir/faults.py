@@ -20,6 +20,8 @@ def placed(fault: Exception, place: Place, subject: str) -> Error:
         return Error(first._replace(place=place), *rest)
     if isinstance(fault, DiagnosticException):
         return error(str(fault), place)
+    if isinstance(fault, UnicodeDecodeError):
+        return error(f"{subject} holds a name that is not UTF-8", place)
     if isinstance(fault, RecursionError):
         return error(f"{subject} is nested too deeply", place)
     return error(f"{subject} is malformed{reason(fault)}", place)

@@ -117,6 +117,8 @@ class NumberParser(TokenParser):
             message = "negative integer literal not valid for unsigned integer type"
             self._refuse(literal, message)
         magnitude = self._magnitude(literal)
+        if literal.negative and not magnitude:
+            self._refuse(literal, "an integer has no negative zero")
         value = -magnitude if literal.negative else magnitude
         signed = isinstance(type, IndexType) or (
             type.signedness.data is Signedness.SIGNED
@@ -173,6 +175,9 @@ class NumberParser(TokenParser):
         if self.parse_optional_characters(":"):
             literals = self.parse_list(self.Delimiter.NONE, self._parse_literal)
         self.parse_characters(">", " to close an array attribute")
+        for literal in literals if type.bitwidth == 1 else ():
+            if literal.token.text not in _BOOLEANS:
+                self._refuse(literal, "expected 'true' or 'false' values for i1 type")
         return dense.dense_array(type, [self._number(each, type) for each in literals])
 
     def parse_dense_int_or_fp_elements_attr(

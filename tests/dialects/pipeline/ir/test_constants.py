@@ -106,6 +106,8 @@ dense<1> : i8
 dense<"0x010203"> : vector<2xi8>
 dense<"12"> : vector<1xi8>
 array<i3: 1>
+array<i1: 1>
+-0 : i8
 array<f32: 1>
 i16777216
 vector<0xi8>

@@ -180,8 +180,9 @@ def test_the_deepest_nesting_allowed_goes_through_every_stage():
         (with_attribute("dense<0> : tensor<9999999999999xi8>"), "limited to 256 MiB"),
         ('"' + "a" * 100_000, "expected '\"' in string literal"),
         (with_attribute("dense_resource<a> : tensor<1xi8>"), "not supported"),
+        (with_attribute(r'@"\FF"'), "not UTF-8"),
     ],
-    ids=range(12),
+    ids=lambda value: value[:24],
 )
 def test_too_much_is_refused_clearly(text, words):
     [fault] = faults(text)
