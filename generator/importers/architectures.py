@@ -9,7 +9,8 @@ import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from odsgen.generator.runtime.diagnostics import error
+from odsgen.generator.runtime.diagnostics import Source, error
+from odsgen.generator.syntax.layout import lay_out
 
 # Each triple is the one that decides least: `x86_64` would switch on sse2 for every CPU.
 TRIPLES = {
@@ -187,4 +188,4 @@ def _table(
         fewest = names.difference(*(implied[name] for name in names))
         listed = ", ".join(f'"{name}"' for name in sorted(fewest))
         lines.append(f'  "{key}" = [{listed}]')
-    return "\n".join([*lines, "}", ""])
+    return lay_out(Source(head, "\n".join([*lines, "}"])))
