@@ -1,0 +1,158 @@
+"""Reads the value of a constant op, and makes the attribute for a new one."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+from xdsl.dialects.builtin import (
+    DenseIntOrFPElementsAttr,
+    FloatAttr,
+    IndexType,
+    IntegerAttr,
+    IntegerType,
+)
+from xdsl.ir import Attribute, OpResult, SSAValue
+from xdsl.traits import ConstantLike
+
+from odsgen.generator.runtime import type_functions as types
+from odsgen.generator.runtime import type_sets
+from odsgen.generator.runtime.environment import Unknown
+
+
+class Bits(int):
+    """A constant's bits. As a number it is the signed reading, unless its type is not."""
+
+    width: int
+
+    @staticmethod
+    def of(value: int, width: int, is_unsigned: bool = False) -> Bits:
+        found = Bits(unsigned(value, width) if is_unsigned else signed(value, width))
+        found.width = width
+        return found
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, int):
+            return False
+        fits = -(1 << self.width - 1) <= int(other) < 1 << self.width
+        return fits and (int(self) - int(other)) % (1 << self.width) == 0
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(int(self))
+
+    def __add__(self, other: int) -> Bits:
+        return Bits.of(int(self) + int(other), self.width)
+
+    def __sub__(self, other: int) -> Bits:
+        return Bits.of(int(self) - int(other), self.width)
+
+    def __mul__(self, other: int) -> Bits:
+        return Bits.of(int(self) * int(other), self.width)
+
+    def __neg__(self) -> Bits:
+        return Bits.of(-int(self), self.width)
+
+
+def unsigned(value: int, bits: int | None = None) -> int:
+    bits = bits or getattr(value, "width", None)
+    if bits is None and value < 0:
+        raise ValueError(f"{value} has no width to be read as unsigned in")
+    return int(value) if bits is None else int(value) % (1 << bits)
+
+
+def signed(value: int, bits: int | None = None) -> int:
+    bits = bits or getattr(value, "width", None)
+    if bits is None:
+        return int(value)
+    half = 1 << bits - 1
+    return (int(value) + half) % (2 * half) - half
+
+
+class Constant(NamedTuple):
+    """What `const(0)` stands for, until its use decides the type."""
+
+    value: Any
+    type: Attribute | None = None
+
+
+def constant_attribute(value: SSAValue) -> Attribute | None:
+    """The attribute of the constant op that defines the value, if one does."""
+    if not isinstance(value, OpResult):
+        return None
+    definition = getattr(value.op, "_definition", None)
+    if definition is None:
+        return ConstantLike.get_constant_value(value)
+    return value.op.properties.get(definition.constant_attribute)
+
+
+def value_of(value: SSAValue) -> Any:
+    """`x.value`: a number for a scalar or a splat, else the attribute's own value."""
+    attribute = constant_attribute(value)
+    if attribute is None:
+        raise Unknown("not a constant")
+    if isinstance(attribute, IntegerAttr | FloatAttr | DenseIntOrFPElementsAttr):
+        return number_of(attribute, types.elem(value.type))
+    definition = getattr(value.owner, "_definition", None)
+    if definition is None:
+        return attribute
+    return definition.attributes[definition.constant_attribute].read(attribute)
+
+
+def number_of(attribute: Attribute, element: Attribute) -> Any:
+    if element.name in ("f80", "f128"):
+        raise Unknown("Python's floats would lose bits")
+    number: Any
+    if isinstance(attribute, DenseIntOrFPElementsAttr):
+        data = attribute.data.data
+        size = len(data) // max(types.lanes(attribute.type), 1)
+        if not data or data != data[:size] * (len(data) // size):
+            raise Unknown("not a splat")
+        number = next(iter(attribute.iter_values()))
+    else:
+        number = getattr(attribute, "value").data  # noqa: B009
+    if isinstance(number, int) and isinstance(element, IntegerType | IndexType):
+        return Bits.of(number, types.bits(element), element in type_sets.Unsigned)
+    return number
+
+
+def same(left: Any, right: Any) -> bool:
+    """`==` between values, either of which may be `const(...)`."""
+    if isinstance(left, Constant):
+        left, right = right, left
+    if not isinstance(right, Constant):
+        return left is right
+    try:
+        found = left.value if isinstance(left, Constant) else value_of(left)
+    except Unknown:
+        return False
+    if isinstance(found, float) and found == 0:
+        return found == right.value and math.copysign(1, found) == math.copysign(1, right.value)
+    return bool(found == right.value)
+
+
+def make_attribute(value: Any, of: Any) -> Attribute:
+    """A number as a constant of that type: wrapped, rounded or splat as it needs."""
+    if isinstance(value, Attribute):
+        return value
+    element: Any = types.elem(of) if of in type_sets.Shaped else of
+    lanes = list(value) if isinstance(value, tuple | list) else [value]
+    if element in type_sets.Float:
+        lanes = [element.round(float(lane)) for lane in lanes]
+    elif not isinstance(element, IntegerType | IndexType):
+        raise ValueError(f"{of} has no constants")
+    elif any(isinstance(lane, float) for lane in lanes):
+        raise ValueError(f"{value} is not a value of {of}")
+    else:
+        width = 64 if isinstance(element, IndexType) else element.bitwidth
+        wrap = unsigned if element in type_sets.Unsigned else signed
+        lanes = [wrap(int(lane), width) for lane in lanes]
+    if len(lanes) not in (1, types.lanes(of)):
+        raise ValueError(f"{len(lanes)} values cannot fill {of}")
+    if element is not of:
+        return DenseIntOrFPElementsAttr.from_list(of, lanes)
+    kind: Any = FloatAttr if element in type_sets.Float else IntegerAttr
+    scalar: Attribute = kind(lanes[0], of)
+    return scalar

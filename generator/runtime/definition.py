@@ -1,0 +1,232 @@
+"""Everything that a generated op class says about its op."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from xdsl.ir import Attribute, Operation
+from xdsl.traits import OpTrait
+from xdsl.utils.exceptions import VerifyException
+
+from odsgen.generator.runtime import traits as known_traits
+from odsgen.generator.runtime.environment import Unknown
+from odsgen.generator.runtime.fields import (
+    Attr,
+    Check,
+    Formula,
+    RegionSlot,
+    Slot,
+    SuccessorSlot,
+)
+from odsgen.generator.runtime.names import field_name
+from odsgen.generator.runtime.overloads import Overloads
+from odsgen.generator.runtime.requirements import Needs, as_needs
+from odsgen.generator.runtime.scope import Parts, Scope, Typed
+from odsgen.generator.runtime.segments import Segments
+from odsgen.generator.runtime.signature import Signature
+from odsgen.generator.runtime.type_sets import TypeSet
+from odsgen.generator.runtime.verifier import STRUCTURAL
+
+if TYPE_CHECKING:
+    from odsgen.generator.runtime.dialect import Dialect
+    from odsgen.generator.runtime.externs import Extern
+    from odsgen.generator.runtime.formats.op_format import OpFormat
+    from odsgen.generator.runtime.interfaces import Answers, Interface
+    from odsgen.generator.runtime.rules import Lowering, Rule
+
+
+class Intrinsic(NamedTuple):
+    """The call of an LLVM intrinsic that a raw op stands for."""
+
+    name: str
+    arguments: Formula | None = None
+    """By default the operands, then the attributes."""
+    when: Formula | None = None
+
+
+class Instruction(NamedTuple):
+    """An `llvm` clause."""
+
+    text: Formula
+    when: Formula | None = None
+
+
+class Spec(NamedTuple):
+    """What generated code returns from an op class's `_define`."""
+
+    generics: Mapping[str, TypeSet] = {}
+    """The open ones. The finite ones are columns of `overloads`."""
+    overloads: Overloads | None = None
+    llvm_overloads: Overloads | None = None
+    """For a raw or a `Dual` op, the table in LLVM's types."""
+    operands: Sequence[Slot] = ()
+    attributes: Sequence[Attr] = ()
+    results: Sequence[Slot] = ()
+    regions: Sequence[RegionSlot] = ()
+    successors: Sequence[SuccessorSlot] = ()
+    traits: Sequence[OpTrait] = ()
+    effects: Sequence[known_traits.Effect] = ()
+    interfaces: Mapping[type[Interface], Answers] = {}
+    checks: Sequence[Check] = ()
+    target_checks: Sequence[Check] = ()
+    requires: Needs | str | Formula | None = None
+    format: str | None = None
+    directives: Mapping[str, Extern] = {}
+    folds: Sequence[Rule] = ()
+    lowerings: Sequence[Lowering] = ()
+    intrinsics: Sequence[Intrinsic] = ()
+    instructions: Sequence[Instruction] = ()
+    is_raw: bool = False
+
+
+def raw(native: Any, intrinsic: Intrinsic, **changes: Any) -> Spec:
+    """The raw op of a native one: the same op on LLVM's types, with nothing to decide."""
+    spec: Spec = native._definition.spec
+    traits = [t for t in spec.traits if not isinstance(t, known_traits.Unrollable)]
+    return spec._replace(
+        is_raw=True, intrinsics=[intrinsic], traits=traits, folds=(), lowerings=(), **changes
+    )
+
+
+class Definition:
+    """A `Spec`, with what follows from it worked out once."""
+
+    def __init__(self, name: str, dialect: Dialect, spec: Spec) -> None:
+        self.name = name
+        self.dialect = dialect
+        self.spec = spec
+        self.effects = spec.effects
+        self.interfaces = spec.interfaces
+        self.attributes = {attr.name: attr for attr in spec.attributes}
+        self.operands = Segments(name, "operand", spec.operands)
+        self.results = Segments(name, "result", spec.results)
+        self.regions = Segments(name, "region", spec.regions)
+        self.successors = Segments(name, "successor", spec.successors)
+        sizes = [self.operands.attribute, self.results.attribute]
+        self.size_attributes = {*sizes, *(slot.sizes for slot in spec.operands)} - {None}
+        self.properties = {*self.attributes, *self.size_attributes}
+        self.defaults = {
+            attr.name: attr.default
+            for attr in spec.attributes
+            if attr.default is not None and not attr.optional
+        }
+        is_constant = self.has(known_traits.ConstantLike) and spec.attributes
+        self.constant_attribute = spec.attributes[0].name if is_constant else None
+        self.signatures = [self._signature(lowered=spec.is_raw)]
+        if self.has(known_traits.Dual):
+            self.signatures.append(self._signature(lowered=True))
+
+    @cached_property
+    def checked_traits(self) -> list[OpTrait]:
+        """Those that have something to say about one op alone."""
+        return [
+            trait
+            for trait in self.spec.traits
+            if type(trait).verify is not OpTrait.verify and not isinstance(trait, STRUCTURAL)
+        ]
+
+    def has(self, trait: type[OpTrait]) -> bool:
+        return any(isinstance(found, trait) for found in self.spec.traits)
+
+    def _signature(self, lowered: bool) -> Signature:
+        spec = self.spec
+        return Signature(
+            self.name,
+            spec.generics,
+            (lowered and spec.llvm_overloads) or spec.overloads,
+            spec.operands,
+            spec.results,
+            spec.attributes,
+            unrollable=self.has(known_traits.Unrollable),
+            lowered=lowered,
+        )
+
+    @cached_property
+    def format(self) -> OpFormat:
+        from odsgen.generator.runtime.formats.op_format import OpFormat
+
+        return OpFormat(self)
+
+    def parts(self, op: Operation) -> Parts:
+        """Raises where the op has the wrong number of operands, results or regions."""
+        properties = op.properties
+        parts = Parts(self, properties, op)
+        values = self.operands.split(op._operands, properties)
+        values |= self.results.split(op.results, properties)
+        parts.types = {name: [v.type for v in group] for name, group in values.items()}
+        if op.regions or self.spec.regions:
+            values |= self.regions.split(op.regions, properties)
+        if op._successors or self.spec.successors:
+            values |= self.successors.split(op._successors, properties)
+        parts.values = values
+        return parts
+
+    def check_types(self, parts: Parts) -> Signature:
+        return self._by_some_signature(Signature.check, parts)
+
+    def infer_types(self, parts: Parts) -> None:
+        self._by_some_signature(Signature.infer, parts)
+
+    def _by_some_signature(
+        self, action: Callable[[Signature, Parts], None], parts: Parts
+    ) -> Signature:
+        if len(self.signatures) == 1:
+            action(self.signatures[0], parts)
+            return self.signatures[0]
+        faults, given = [], parts.types
+        for signature in self.signatures:
+            parts.types, parts.generics = dict(given), {}
+            try:
+                action(signature, parts)
+            except VerifyException as fault:
+                faults.append(fault)
+            else:
+                return signature
+        raise VerifyException(
+            f"{faults[0]}\nnote: it also takes the LLVM form of all its types, but not a mix"
+        )
+
+    def needs(self, op: Operation) -> Needs:
+        """The features that this op, with these types, asks of a target."""
+        requires = self.spec.requires
+        if callable(requires):
+            return as_needs(requires(Scope(self.parts(op))))
+        return as_needs(True if requires is None else requires)
+
+    @cached_property
+    def readers(self) -> dict[str, Callable[[Parts], Any]]:
+        """How each name in the op's expressions gets its value."""
+        spec = self.spec
+        readers: dict[str, Callable[[Parts], Any]] = {}
+        for name in (*spec.generics, *self.signatures[0].finite_generics):
+            readers[name] = partial(self._read_generic, name)
+        for slot in (*spec.operands, *spec.results, *spec.regions, *spec.successors):
+            readers[slot.name] = partial(_read_values, slot.name, slot.arity)
+        for attr in spec.attributes:
+            readers[attr.name] = partial(_read_attribute, attr)
+        return {field_name(name): reader for name, reader in readers.items()}
+
+    def _read_generic(self, name: str, parts: Parts) -> Any:
+        if not parts.generics and parts.op is not None:
+            self._by_some_signature(Signature.bind, parts)
+        if name not in parts.generics:
+            raise Unknown(f"nothing gives `{name}` a type")
+        return parts.generics[name]
+
+
+def _read_values(name: str, arity: str, parts: Parts) -> Any:
+    if parts.op is None and name in parts.types:
+        found: Sequence[Any] = [Typed(type) for type in parts.types[name]]
+    elif parts.op is not None and name in parts.values:
+        found = parts.values[name]
+    else:
+        raise Unknown(f"`{name}` is not known yet")
+    return tuple(found) if arity == "..." else found[0] if found else None
+
+
+def _read_attribute(attr: Attr, parts: Parts) -> Any:
+    attribute: Attribute | None = parts.attributes.get(attr.name)
+    attr.check_kind(parts.definition.name if parts.definition else "", attribute)
+    return attr.read(attribute)

@@ -1,0 +1,50 @@
+"""What an expression can ask beyond its own op: the target, the rewriter, symbols."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from xdsl.ir import Operation
+
+    from odsgen.generator.runtime.rewriter import Rewriter
+    from odsgen.generator.runtime.targets import Description
+    from odsgen.generator.runtime.type_converter import TypeConverter
+
+_T = TypeVar("_T")
+
+
+class Unknown(Exception):
+    """The answer is not to be had here: no target, no constant, no parent yet."""
+
+
+# How an expression fails on values that it has no meaning for, such as an absent
+# operand, a division by zero or an index past the end.
+UNDEFINED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+
+INDEX_BITS: ContextVar[int] = ContextVar("index_bits", default=64)
+TARGET: ContextVar[Description | None] = ContextVar("target", default=None)
+CONVERTER: ContextVar[TypeConverter | None] = ContextVar("converter", default=None)
+REWRITER: ContextVar[Rewriter | None] = ContextVar("rewriter", default=None)
+SYMBOLS: ContextVar[dict[Operation, dict[str, Operation]] | None] = ContextVar(
+    "symbols", default=None
+)
+
+
+@contextmanager
+def using(variable: ContextVar[_T], value: _T) -> Iterator[None]:
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
+
+
+def need(variable: ContextVar[_T | None]) -> _T:
+    value = variable.get()
+    if value is None:
+        raise Unknown(f"there is no {variable.name} here")
+    return value

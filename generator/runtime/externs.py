@@ -1,0 +1,80 @@
+"""Python that a definition names: imported when first used, and blamed when it fails."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+from collections.abc import Callable, Mapping
+from functools import cached_property, reduce
+from typing import Any
+
+from xdsl.utils.exceptions import ParseError, VerifyException
+
+from odsgen.generator.runtime.diagnostics import Error, Note, error
+from odsgen.generator.runtime.environment import Unknown
+
+
+class Extern:
+    def __init__(
+        self,
+        name: str,
+        path: str,
+        place: str,
+        module: Mapping[str, Any],
+        folder: str | None = None,
+        returns: type | tuple[type, ...] = object,
+    ) -> None:
+        """`folder` holds the `.ods` file, and is relative to the generated `module`."""
+        self.name = name
+        self._path = path
+        self._place = place
+        self._returns = returns
+        here = os.path.dirname(os.path.abspath(module.get("__file__", "")))
+        self._folder = None if folder is None else os.path.join(here, folder)
+
+    @cached_property
+    def target(self) -> Any:
+        module, _, attribute = self._path.partition(":")
+        try:
+            return reduce(getattr, attribute.split("."), self._import(module))
+        except (Exception, SystemExit) as fault:
+            raise self.blame(f"cannot be loaded from {self._path}", fault) from fault
+
+    def __call__(self, *arguments: Any) -> Any:
+        result = self.guarded(self.target, *arguments)
+        if not isinstance(result, self._returns):
+            raise self.blame(f"returned {result!r}, which its declaration does not allow")
+        return result
+
+    def guarded(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        try:
+            return function(*arguments)
+        except (Error, ParseError, Unknown, VerifyException):
+            raise
+        except (Exception, SystemExit) as fault:
+            raise self.blame("failed", fault) from fault
+
+    def blame(self, what: str, fault: BaseException | None = None) -> Error:
+        notes, frame = [], fault and fault.__traceback__
+        while frame and frame.tb_next:
+            frame = frame.tb_next
+        if frame and frame.tb_frame.f_globals is not globals():
+            file = frame.tb_frame.f_code.co_filename
+            if not file.startswith("<"):
+                notes = [Note("raised here", f"{file}:{frame.tb_lineno}:1")]
+        cause = f": {type(fault).__name__}: {fault}" if fault else ""
+        return error(f"the extern `{self.name}` {what}{cause}", self._place, *notes)
+
+    def _import(self, module: str) -> Any:
+        try:
+            return importlib.import_module(module)
+        except ModuleNotFoundError:
+            if self._folder is None:
+                raise
+        sys.path.append(self._folder)
+        try:
+            importlib.invalidate_caches()
+            return importlib.import_module(module)
+        finally:
+            sys.path.remove(self._folder)

@@ -1,0 +1,248 @@
+"""The elements that formats of ops, types and attributes share."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from xdsl.ir import Attribute
+
+from odsgen.generator.runtime import kinds
+from odsgen.generator.runtime.enums import EnumKind
+from odsgen.generator.runtime.externs import Extern
+from odsgen.generator.runtime.fields import Attr
+from odsgen.generator.runtime.formats.grammar import Node
+from odsgen.generator.runtime.scope import Parts
+
+if TYPE_CHECKING:
+    from xdsl.printer import Printer
+
+# xDSL's `Parser` for an op, and its `AttrParser` for a type or an attribute.
+Parser = Any
+
+
+class State(Parts):
+    """An op, a type or an attribute, as a format fills it in or prints it."""
+
+    __slots__ = ("discardable", "entry_arguments")
+
+    def __init__(self, definition: Any, attributes: dict[str, Attribute]) -> None:
+        super().__init__(definition, attributes)
+        self.discardable: dict[str, Attribute] = {}
+        self.entry_arguments: dict[str, Any] = {}
+
+
+class Element:
+    lead = ""
+    """What is printed before it: a space, or nothing."""
+    wanted = "more"
+    is_anchor = False
+
+    def try_parse(self, parser: Parser, state: State) -> bool:
+        """False, with nothing consumed, where the element is not next."""
+        raise NotImplementedError
+
+    def parse(self, parser: Parser, state: State) -> None:
+        if not self.try_parse(parser, state) and not self.may_be_absent():
+            self.fail(parser)
+
+    def fail(self, parser: Parser) -> None:
+        parser.raise_error(f"expected {self.wanted}")
+
+    def may_be_absent(self) -> bool:
+        return False
+
+    def is_present(self, state: State) -> bool:
+        return False
+
+    def print(self, printer: Printer, state: State) -> None:
+        raise NotImplementedError
+
+    def get(self, state: State) -> Any:
+        """Its value, as a custom directive sees it."""
+        raise NotImplementedError
+
+    def set(self, state: State, value: Any) -> None:
+        raise NotImplementedError
+
+
+class Literal(Element):
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.wanted = f"'{text}'"
+
+    def try_parse(self, parser: Parser, state: State) -> bool:
+        if parser.parse_optional_characters(self.text) is not None:
+            return True
+        # In `4xi32`, the lexer has joined the `x` to what follows.
+        return self.text == "x" and parser._parse_optional_shape_delimiter() is not None
+
+    def print(self, printer: Printer, state: State) -> None:
+        printer.print_string(self.lead + self.text)
+
+
+class Whitespace(Element):
+    def __init__(self, text: str) -> None:
+        self._text = "\n" if text == "\\n" else text
+
+    def try_parse(self, parser: Parser, state: State) -> bool:
+        return True
+
+    def print(self, printer: Printer, state: State) -> None:
+        printer.print_string(self._text)
+
+
+class AttributeVariable(Element):
+    def __init__(self, owner: str, attr: Attr, qualified: bool = False) -> None:
+        self._owner = owner
+        self.attr = attr
+        self.kind = kinds.ATTRIBUTE if qualified else attr.kind
+        self.wanted = f"{attr.kind.description} for `{attr.name}`"
+
+    def try_parse(self, parser: Parser, state: State) -> bool:
+        start = parser.pos
+        found = self.kind.parse(parser)
+        if found is None:
+            return False
+        if not self.attr.kind.holds(found):
+            parser.raise_error(f"expected {self.wanted}, found {found}", start)
+        state.attributes[self.attr.name] = found
+        return True
+
+    def fail(self, parser: Parser) -> None:
+        if isinstance(self.kind, EnumKind):
+            self.kind.expect_cases(parser)
+        super().fail(parser)
+
+    def may_be_absent(self) -> bool:
+        return not self.attr.required
+
+    def is_present(self, state: State) -> bool:
+        found = state.attributes.get(self.attr.name)
+        if isinstance(self.kind, kinds.Several):
+            return bool(self.attr.read(found))
+        return not self.attr.is_default(found)
+
+    def print(self, printer: Printer, state: State) -> None:
+        found = state.attributes.get(self.attr.name, self.attr.default)
+        if found is not None:
+            printer.print_string(self.lead)
+            self.kind.print(printer, found)
+
+    def get(self, state: State) -> Any:
+        return self.attr.read(state.attributes.get(self.attr.name))
+
+    def set(self, state: State, value: Any) -> None:
+        if (stored := self.attr.store(self._owner, value)) is not None:
+            state.attributes[self.attr.name] = stored
+
+
+class Flag(AttributeVariable):
+    """A unit attribute that the literals around it stand for."""
+
+    def try_parse(self, parser: Parser, state: State) -> bool:
+        self.set(state, True)
+        return True
+
+    def print(self, printer: Printer, state: State) -> None:
+        pass
+
+
+def parse_branch(elements: Sequence[Element], parser: Parser, state: State) -> None:
+    """Parse what follows the start of a group. There an attribute cannot be absent."""
+    for element in elements:
+        if not isinstance(element, AttributeVariable) or not element.is_anchor:
+            element.parse(parser, state)
+        elif not element.try_parse(parser, state):
+            element.fail(parser)
+
+
+class Group(Element):
+    def __init__(
+        self, then: Sequence[Element], otherwise: Sequence[Element], anchor: Element
+    ) -> None:
+        self._then = then
+        self._otherwise = otherwise
+        self._anchor = anchor
+        self._inverted = anchor in otherwise
+        self._first = next(at for at, e in enumerate(then) if not isinstance(e, Whitespace))
+
+    def try_parse(self, parser: Parser, state: State) -> bool:
+        found = self._then[self._first].try_parse(parser, state)
+        parse_branch(self._then[self._first + 1 :] if found else self._otherwise, parser, state)
+        return True
+
+    def is_present(self, state: State) -> bool:
+        return self._anchor.is_present(state)
+
+    def print(self, printer: Printer, state: State) -> None:
+        taken = self._anchor.is_present(state) != self._inverted
+        for element in self._then if taken else self._otherwise:
+            element.print(printer, state)
+
+
+class Oilist(Element):
+    """Clauses in any order, each at most once."""
+
+    def __init__(self, clauses: Sequence[Sequence[Element]]) -> None:
+        self._clauses = clauses
+
+    def try_parse(self, parser: Parser, state: State) -> bool:
+        seen: list[Sequence[Element]] = []
+        while True:
+            start = parser.pos
+            clause = next((c for c in self._clauses if c[0].try_parse(parser, state)), None)
+            if clause is None:
+                return True
+            if clause in seen:
+                parser.raise_error(f"the {clause[0].wanted} clause can appear at most once", start)
+            seen.append(clause)
+            parse_branch(clause[1:], parser, state)
+
+    def print(self, printer: Printer, state: State) -> None:
+        for clause in self._clauses:
+            if any(element.is_present(state) for element in clause):
+                for element in clause:
+                    element.print(printer, state)
+
+
+class Custom(Element):
+    """`custom<Name>(...)`: Python parses and prints the values of its arguments."""
+
+    def __init__(self, extern: Extern, arguments: Sequence[tuple[Element, bool]]) -> None:
+        """Each argument comes with whether it is a `ref`, which is read and not parsed."""
+        self._extern = extern
+        self._arguments = [element for element, _ in arguments]
+        self._references = [element for element, is_reference in arguments if is_reference]
+        self._parsed = [element for element, is_reference in arguments if not is_reference]
+        self.wanted = f"the syntax of {extern.name}"
+
+    def _call(self, method: str, *arguments: Any) -> Any:
+        def call() -> Any:
+            directive = self._extern.target
+            return getattr(directive() if isinstance(directive, type) else directive, method)(*arguments)
+
+        return self._extern.guarded(call)
+
+    def try_parse(self, parser: Parser, state: State) -> bool:
+        found = self._call("parse", parser, *(element.get(state) for element in self._references))
+        if found is None:
+            return not self._parsed
+        values = [found] if len(self._parsed) == 1 else found if self._parsed else ()
+        if not isinstance(values, tuple | list) or len(values) != len(self._parsed):
+            raise self._extern.blame(f"must parse {len(self._parsed)} values, not {found!r}")
+        for element, value in zip(self._parsed, values, strict=True):
+            self._extern.guarded(element.set, state, value)
+        return True
+
+    def may_be_absent(self) -> bool:
+        return all(element.may_be_absent() for element in self._parsed)
+
+    def is_present(self, state: State) -> bool:
+        return any(element.is_present(state) for element in self._parsed)
+
+    def print(self, printer: Printer, state: State) -> None:
+        printer.print_string(self.lead)
+        self._call("print", printer, *(element.get(state) for element in self._arguments))
+
+

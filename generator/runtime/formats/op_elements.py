@@ -1,0 +1,236 @@
+"""The elements that only an op's format has: values, types, regions, dictionaries."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, Any
+
+from xdsl.ir import Attribute, Block, Operation, Region
+
+from odsgen.generator.runtime import segments
+from odsgen.generator.runtime.fields import RegionSlot, Slot
+from odsgen.generator.runtime.formats.elements import Element, Parser, State
+
+if TYPE_CHECKING:
+    from xdsl.printer import Printer
+
+    from odsgen.generator.runtime.definition import Definition
+
+_NEXT_OPS_RESULTS = re.compile(r"%[\w$.-]+(?::\d+)?(?:\s*,\s*%[\w$.-]+(?::\d+)?)*\s*=")
+
+
+class Items(Element):
+    """The operands, types, regions or successors of one slot, with commas between."""
+
+    noun = ""
+
+    def __init__(self, slot: Any) -> None:
+        self.slot = slot
+        self.name: str = slot.name
+        self.wanted = self.noun if self.name[0] == "*" else f"{self.noun} for `{self.name}`"
+
+    def table(self, state: State) -> dict[str, Sequence[Any]]:
+        return state.values
+
+    def parse_one(self, parser: Parser, state: State) -> Any:
+        raise NotImplementedError
+
+    def print_one(self, printer: Printer, item: Any) -> None:
+        raise NotImplementedError
+
+    def most(self, state: State) -> int | None:
+        """How many items there can be."""
+        return None if self.slot.arity == "..." else 1
+
+    def try_parse(self, parser: Parser, state: State) -> bool:
+        most = self.most(state)
+        first = None if most == 0 else self.parse_one(parser, state)
+        items = self.table(state)[self.name] = [] if first is None else [first]
+        while items and len(items) != most and parser.parse_optional_punctuation(","):
+            if (item := self.parse_one(parser, state)) is None:
+                self.fail(parser)
+            items.append(item)
+        return bool(items)
+
+    def may_be_absent(self) -> bool:
+        return bool(self.slot.arity)
+
+    def is_present(self, state: State) -> bool:
+        return bool(self.table(state)[self.name])
+
+    def print(self, printer: Printer, state: State) -> None:
+        separator = self.lead
+        items = self.table(state)[self.name]
+        for item in items:
+            printer.print_string(separator)
+            self.print_one(printer, item)
+            separator = ", "
+        if not items and self.name[0] != "*":
+            printer.print_string(self.lead)
+
+    def get(self, state: State) -> Any:
+        items = self.table(state).get(self.name, ())
+        if getattr(self.slot, "sizes", None):
+            return segments.nested("", self.slot, items, state.attributes)
+        return tuple(items) if self.slot.arity == "..." else items[0] if items else None
+
+    def set(self, state: State, value: Any) -> None:
+        if getattr(self.slot, "sizes", None):
+            value = segments.flattened(self.slot, value or (), state.attributes)
+        listed = [] if value is None else list(value) if self.slot.arity == "..." else [value]
+        self.table(state)[self.name] = listed
+
+
+class Operands(Items):
+    noun = "an SSA value"
+
+    def parse_one(self, parser: Parser, state: State) -> Any:
+        text, at = parser.lexer.input.content, parser.pos
+        # An op that ends in a list must not swallow the results of the next one.
+        if self.slot.arity and _NEXT_OPS_RESULTS.match(text, at):
+            if not text[text.rfind("\n", 0, at) + 1 : at].strip():
+                return None
+        return parser.parse_optional_unresolved_operand()
+
+    def print_one(self, printer: Printer, item: Any) -> None:
+        printer.print_ssa_value(item)
+
+
+class Types(Items):
+    noun = "a type"
+
+    def table(self, state: State) -> dict[str, Sequence[Any]]:
+        return state.types
+
+    def most(self, state: State) -> int | None:
+        operands = state.values.get(self.name)
+        return super().most(state) if operands is None else len(operands)
+
+    def parse_one(self, parser: Parser, state: State) -> Any:
+        return parser.parse_optional_type()
+
+    def print_one(self, printer: Printer, item: Any) -> None:
+        printer.print_attribute(item)
+
+
+class Successors(Items):
+    noun = "a block"
+
+    def parse_one(self, parser: Parser, state: State) -> Any:
+        return parser.parse_optional_successor()
+
+    def print_one(self, printer: Printer, item: Any) -> None:
+        printer.print_block_name(item)
+
+
+class Regions(Items):
+    noun = "a region"
+
+    def __init__(self, slot: RegionSlot, hides_arguments: bool, hides_terminator: bool) -> None:
+        super().__init__(slot)
+        self._hides_arguments = hides_arguments
+        self._hides_terminator = hides_terminator
+
+    def parse_one(self, parser: Parser, state: State) -> Any:
+        return parser.parse_optional_region(state.entry_arguments.get(self.name) or None)
+
+    def is_present(self, state: State) -> bool:
+        regions = state.values[self.name]
+        return bool(regions) and (self.slot.arity == "..." or regions[0].first_block is not None)
+
+    def print_one(self, printer: Printer, item: Any) -> None:
+        print_region(printer, item, self._hides_arguments, self._hides_terminator)
+
+
+def print_region(printer: Printer, region: Region, hide_arguments: bool = False, hide_terminator: bool = False) -> None:
+    """A terminator is hidden only where it carries nothing."""
+    block: Block | None = region.first_block
+    last: Operation | None = block.last_op if block and block is region.last_block else None
+    is_bare = last is not None and not (last.operands or last.attributes or last.properties)
+    printer.print_region(
+        region,
+        print_entry_block_args=not hide_arguments,
+        print_empty_block=False,
+        print_block_terminators=not (hide_terminator and is_bare),
+    )
+
+
+class EntryArguments(Element):
+    """`arguments($region)`: a custom directive spells a region's arguments before it."""
+
+    def __init__(self, region: str) -> None:
+        self._region = region
+
+    def may_be_absent(self) -> bool:
+        return True
+
+    def get(self, state: State) -> Any:
+        block = state.values[self._region][0].first_block
+        return None if block is None else block.args
+
+    def set(self, state: State, value: Any) -> None:
+        state.entry_arguments[self._region] = value
+
+
+class FunctionalType(Element):
+    wanted = "a function type"
+
+    def __init__(self, inputs: Slot, outputs: Slot) -> None:
+        self._slots = inputs, outputs
+
+    def try_parse(self, parser: Parser, state: State) -> bool:
+        if parser._current_token.text != "(":
+            return False
+        found = parser.parse_function_type()
+        for slot, types in zip(self._slots, (found.inputs, found.outputs), strict=True):
+            state.types[slot.name] = types.data
+        return True
+
+    def is_present(self, state: State) -> bool:
+        return any(state.types[slot.name] for slot in self._slots)
+
+    def print(self, printer: Printer, state: State) -> None:
+        printer.print_string(self.lead)
+        printer.print_function_type(*(state.types[slot.name] for slot in self._slots))
+
+
+class AttrDict(Element):
+    """`attr-dict`, `attr-dict-with-keyword` or `prop-dict`."""
+
+    def __init__(self, definition: Definition, spelling: str, shown: Collection[str]) -> None:
+        """`shown` names the op's own attributes that belong in this dictionary."""
+        self._definition = definition
+        self._spelling = spelling
+        self._shown = shown
+
+    def try_parse(self, parser: Parser, state: State) -> bool:
+        start, word = parser.pos, parser._current_token.text
+        found: dict[str, Attribute] = {}
+        if self._spelling == "prop-dict":
+            found = parser.parse_optional_properties_dict()
+        elif self._spelling == "attr-dict":
+            found = parser.parse_optional_attr_dict() if word == "{" else {}
+        elif keyed := parser.parse_optional_attr_dict_with_keyword():
+            found = dict(keyed.data)
+        for name, attribute in found.items():
+            if name in state.attributes:
+                parser.raise_error(f"`{name}` is given twice", start)
+            is_own = name in self._definition.properties or self._spelling == "prop-dict"
+            (state.attributes if is_own else state.discardable)[name] = attribute
+        return True
+
+    def print(self, printer: Printer, state: State) -> None:
+        attrs = self._definition.attributes
+        entries = {
+            name: found
+            for name, found in state.attributes.items()
+            if name in self._shown and not (name in attrs and attrs[name].is_default(found))
+        }
+        if self._spelling != "prop-dict":
+            entries |= state.discardable
+        if entries:
+            opening = {"attr-dict": " ", "prop-dict": " <"}.get(self._spelling, " attributes ")
+            printer.print_string(opening)
+            printer.print_attr_dict(dict(sorted(entries.items())))
+            printer.print_string(">" if self._spelling == "prop-dict" else "")

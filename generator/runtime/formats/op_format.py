@@ -1,0 +1,178 @@
+"""The format of an op."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from xdsl.ir import Block, Operation, Region
+from xdsl.traits import IsTerminator
+from xdsl.utils.exceptions import VerifyException
+
+from odsgen.generator.runtime import builder, traits
+from odsgen.generator.runtime.diagnostics import Span, plural
+from odsgen.generator.runtime.fields import RegionSlot, Slot
+from odsgen.generator.runtime.formats import op_elements
+from odsgen.generator.runtime.formats.compiler import Compiler
+from odsgen.generator.runtime.formats.elements import AttributeVariable, Element, Parser, State
+from odsgen.generator.runtime.formats.grammar import Node, descendants, parse_format
+
+if TYPE_CHECKING:
+    from xdsl.printer import Printer
+
+    from odsgen.generator.runtime.definition import Definition
+
+# The directives that stand for all of one kind of part get slots under these names.
+_WHOLE = ("*operands", "*results", "*regions", "*successors")
+
+
+def default_format(has_successors: bool, has_regions: bool) -> str:
+    successors = " ` ` `[` successors `]`" if has_successors else ""
+    regions = " regions" if has_regions else ""
+    return f"operands{successors} attr-dict `:` functional-type(operands, results){regions}"
+
+
+class OpFormat(Compiler):
+    def __init__(self, definition: Definition) -> None:
+        spec = definition.spec
+        super().__init__(definition.name, definition.attributes, spec.directives)
+        self._definition = definition
+        text = default_format(bool(spec.successors), bool(spec.regions)) if spec.format is None else spec.format
+        nodes = parse_format(text)
+        everything = list(descendants(nodes))
+        self._directives_used = {node.text for node in everything if node.kind == "directive"}
+        self._named_arguments = {
+            node.children[0].text for node in everything if node[:2] == ("directive", "arguments")
+        }
+        spelled = {node.text for node in everything if node.kind == "variable"}
+        self._unspelled = definition.properties - spelled - definition.size_attributes
+        if "operands" in (node.text for node in nodes if node.kind == "directive"):
+            self._unspelled |= definition.size_attributes - {definition.results.attribute}
+        if "results" in self._directives_used:
+            self._unspelled |= definition.size_attributes & {definition.results.attribute}
+        self._slots: dict[str, Any] = {
+            slot.name: slot for slot in (*spec.operands, *spec.results, *spec.regions, *spec.successors)
+        }
+        self._elements = self.sequence(nodes)
+
+    def leaf(self, node: Node) -> Element:
+        name, definition = node.text, self._definition
+        if node.kind == "variable" and name in self.attributes:
+            return AttributeVariable(self.owner, self.attributes[name])
+        if node.kind == "variable" or f"*{name}" in _WHOLE:
+            return self._items(self._slot(node))
+        if name == "qualified":
+            inner = self.leaf(node.children[0])
+            if isinstance(inner, AttributeVariable):
+                return AttributeVariable(self.owner, inner.attr, qualified=True)
+            return inner
+        if name == "type":
+            return op_elements.Types(self._slot(node.children[0]))
+        if name == "functional-type":
+            return op_elements.FunctionalType(*map(self._slot, node.children))
+        if name == "arguments":
+            return op_elements.EntryArguments(node.children[0].text)
+        elsewhere = name != "prop-dict" and "prop-dict" in self._directives_used
+        return op_elements.AttrDict(definition, name, () if elsewhere else self._unspelled)
+
+    def _slot(self, node: Node) -> Any:
+        return self._slots[node.text] if node.kind == "variable" else Slot(f"*{node.text}", arity="...")
+
+    def _items(self, slot: Any) -> Element:
+        if isinstance(slot, RegionSlot) or slot.name == "*regions":
+            implicit = self._definition.has(traits.ImplicitTerminator)
+            return op_elements.Regions(slot, slot.name in self._named_arguments, implicit)
+        if not isinstance(slot, Slot) or slot.name == "*successors":
+            return op_elements.Successors(slot)
+        return op_elements.Operands(slot)
+
+    def print(self, printer: Printer, op: Operation) -> None:
+        parts = self._definition.parts(op)
+        state = State(self._definition, op.properties)
+        state.values, state.types, state.discardable = parts.values, parts.types, op.attributes
+        if not self._directives_used.isdisjoint(name[1:] for name in _WHOLE):
+            state.values |= {"*operands": op._operands, "*regions": op.regions, "*successors": op._successors}
+            state.types |= {"*operands": op.operand_types, "*results": op.result_types}
+        for element in self._elements:
+            element.print(printer, state)
+
+    def parse(self, parser: Parser) -> dict[str, Any]:
+        """The arguments of `Operation.create`."""
+        start, definition = parser.pos, self._definition
+        state = State(definition, {})
+        try:
+            for element in self._elements:
+                element.parse(parser, state)
+            self._divide(state)
+            self._resolve_operands(parser, state)
+        except VerifyException as fault:
+            self._fail_at_name(parser, start, str(fault))
+        for slot in definition.spec.regions:
+            regions = state.values.get(slot.name) or [Region()][: slot.arity != "..."]
+            state.values[slot.name] = [self._completed(r, slot, parser) for r in regions]
+        return builder.assemble(definition, state) | {"attributes": state.discardable}
+
+    def _fail_at_name(self, parser: Parser, after: int, message: str) -> NoReturn:
+        text, name = parser.lexer.input.content, self.owner
+        end = text.rfind(name.partition(".")[2], 0, after) + len(name.partition(".")[2])
+        start = end - len(name if text.endswith(name, 0, end) else name.partition(".")[2])
+        parser.raise_error(message, max(start, 0), max(end, 0))
+        raise AssertionError
+
+    def _divide(self, state: State) -> None:
+        """Share out what `operands`, `results` and the like parsed among the slots."""
+        definition, attributes = self._definition, state.attributes
+        for table in (state.values, state.types):
+            for whole in [name for name in table if name[0] == "*"]:
+                items, segments = table.pop(whole), getattr(definition, whole[1:])
+                if table is state.types and whole == "*operands":
+                    operands = segments.join(state.values, attributes)
+                    if len(operands) != len(items):
+                        found = f"{plural(len(operands), 'operand')} but {plural(len(items), 'type')}"
+                        raise VerifyException(f"{self.owner} has {found}")
+                table |= segments.split(items, attributes)
+        for slot in definition.spec.operands:
+            state.values.setdefault(slot.name, ())
+            if slot.sizes and slot.sizes not in attributes:
+                op_elements.Operands(slot).set(state, ())
+
+    def _resolve_operands(self, parser: Parser, state: State) -> None:
+        spec = self._definition.spec
+        for slot in spec.operands:
+            operands = state.values[slot.name]
+            if slot.name not in state.types:
+                # With the value's true type, the verifier can say what is wrong with it.
+                known = [_defined(parser, operand) for operand in operands]
+                if None not in known:
+                    state.types[slot.name] = [value.type for value in known]
+            elif len(state.types[slot.name]) != len(operands):
+                found = f"{plural(len(operands), 'value')} but {plural(len(state.types[slot.name]), 'type')}"
+                raise VerifyException(f"{self.owner} has {found} for `{slot.name}`")
+        if len(state.types) < len(spec.operands) + len(spec.results):
+            self._definition.infer_types(state)
+        for slot in (*spec.operands, *spec.results):
+            if slot.name not in state.types and (not slot.arity or state.values.get(slot.name)):
+                raise VerifyException(f"{self.owner} cannot infer the type of `{slot.name}`")
+        for slot in spec.operands:
+            pairs = zip(state.values[slot.name], state.types.get(slot.name, ()), strict=False)
+            resolved = [parser.resolve_operand(*pair) for pair in pairs]
+            if len(resolved) != len(state.values[slot.name]):
+                raise VerifyException(f"{self.owner} has too many values for `{slot.name}`")
+            state.values[slot.name] = resolved
+
+    def _completed(self, region: Region, slot: RegionSlot, parser: Parser) -> Region:
+        """With the block and the terminator that the custom form may leave out."""
+        has = self._definition.has
+        implicit = slot.ends and has(traits.ImplicitTerminator)
+        if region.first_block is None and slot.arity != "?":
+            if implicit or has(traits.SingleBlock) or has(traits.NoTerminator):
+                region.add_block(Block())
+        block = region.last_block
+        if implicit and block and not (block.last_op and block.last_op.has_trait(IsTerminator, value_if_unregistered=False)):
+            block.add_op(parser.ctx.get_op(slot.ends).create())
+        return region
+
+
+def _defined(parser: Parser, operand: Any) -> Any:
+    values: Sequence[Any] = parser.ssa_values.get(operand.operand_name, ())
+    return values[operand.index] if operand.index < len(values) else None

@@ -1,0 +1,153 @@
+"""The format of a type or an attribute."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from xdsl.ir import Attribute, TypeAttribute
+
+from odsgen.generator.runtime import kinds
+from odsgen.generator.runtime.diagnostics import did_you_mean
+from odsgen.generator.runtime.formats.compiler import Compiler
+from odsgen.generator.runtime.formats.elements import AttributeVariable, Element, Parser, State
+from odsgen.generator.runtime.formats.grammar import Node, parse_format
+from odsgen.generator.runtime.traits import ShortNested
+
+if TYPE_CHECKING:
+    from xdsl.printer import Printer
+
+    from odsgen.generator.runtime.attributes import AttributeSpec
+
+
+def default_format(has_parameters: bool, has_required: bool) -> str:
+    if not has_parameters:
+        return ""
+    return "`<` params `>`" if has_required else "(`<` params^ `>`)?"
+
+
+class _Parameters(Element):
+    """`params`: in order, without the defaults at the end."""
+
+    def __init__(self, variables: Sequence[AttributeVariable]) -> None:
+        self._variables = variables
+
+    def try_parse(self, parser: Parser, state: State) -> bool:
+        found, after_comma = False, True
+        for variable in self._variables:
+            after_comma = after_comma or parser.parse_optional_punctuation(",") is not None
+            if after_comma and variable.try_parse(parser, state):
+                found, after_comma = True, False
+            elif not variable.may_be_absent():
+                variable.fail(parser)
+        if found and after_comma:
+            self._variables[-1].fail(parser)
+        return found
+
+    def may_be_absent(self) -> bool:
+        return True
+
+    def is_present(self, state: State) -> bool:
+        return any(variable.is_present(state) for variable in self._variables)
+
+    def print(self, printer: Printer, state: State) -> None:
+        shown = [v for v in self._variables if v.attr.name in state.attributes]
+        while shown and not shown[-1].is_present(state):
+            shown.pop()
+        printer.print_string(self.lead if shown else "")
+        printer.print_list(shown, lambda variable: variable.print(printer, state))
+
+
+class _Struct(_Parameters):
+    """`struct(...)`: by name, in any order, without the defaults."""
+
+    def try_parse(self, parser: Parser, state: State) -> bool:
+        waiting = {variable.attr.name: variable for variable in self._variables}
+        more = parser._current_token.text.isidentifier()
+        while more:
+            start, key = parser.pos, parser.parse_identifier()
+            if key not in waiting:
+                fault = "is given twice" if key in state.attributes else "is no parameter here"
+                parser.raise_error(f"`{key}` {fault}{did_you_mean(key, waiting)}", start)
+            parser.parse_punctuation("=")
+            if not (variable := waiting.pop(key)).try_parse(parser, state):
+                variable.fail(parser)
+            more = bool(waiting) and parser.parse_optional_punctuation(",") is not None
+        for name, variable in waiting.items():
+            if not variable.may_be_absent():
+                parser.raise_error(f"expected the parameter `{name}`")
+        return len(waiting) < len(self._variables)
+
+    def print(self, printer: Printer, state: State) -> None:
+        def show(variable: AttributeVariable) -> None:
+            printer.print_string(f"{variable.attr.name} = ")
+            variable.print(printer, state)
+
+        shown = [v for v in self._variables if v.attr.required or v.is_present(state)]
+        printer.print_string(self.lead if shown else "")
+        printer.print_list(shown, show)
+
+
+class _ShortType(kinds.OfType):
+    """Inside a `ShortNested` type, `ptr` stands for `!llvm.ptr`."""
+
+    def __init__(self, dialect: str) -> None:
+        super().__init__()
+        self._prefix = f"{dialect}."
+
+    def parse(self, parser: Any) -> Attribute | None:
+        word = parser._current_token.text
+        kind = word.isidentifier() and parser.ctx.get_optional_type(self._prefix + word)
+        if not kind or kind.name != self._prefix + word:
+            return super().parse(parser)
+        parser.parse_identifier()
+        found: Attribute = kind.new(kind.parse_parameters(parser))
+        return found
+
+    def print(self, printer: Printer, attribute: Any) -> None:
+        if isinstance(attribute, TypeAttribute) and attribute.name.startswith(self._prefix):
+            printer.print_string(str(attribute).removeprefix(f"!{self._prefix}"))
+        else:
+            printer.print_attribute(attribute)
+
+
+class ParameterFormat(Compiler):
+    def __init__(self, name: str, title: str, spec: AttributeSpec) -> None:
+        super().__init__(title, {attr.name: attr for attr in spec.parameters}, spec.directives)
+        is_short = any(isinstance(trait, ShortNested) for trait in spec.traits)
+        self._short = _ShortType(name.partition(".")[0]) if is_short else None
+        required = any(attr.required for attr in spec.parameters)
+        text = default_format(bool(spec.parameters), required) if spec.format is None else spec.format
+        self._elements = self.sequence(parse_format(text))
+
+    def leaf(self, node: Node) -> Element:
+        if node.kind == "variable":
+            return self._variable(node.text)
+        if node.text == "qualified":
+            return self._variable(node.children[0].text, qualified=True)
+        listed = [child for child in node.children if child.text != "params" or child.kind == "variable"]
+        variables: list[Any] = [self.leaf(child) for child in listed] or list(map(self._variable, self.attributes))
+        return _Struct(variables) if node.text == "struct" else _Parameters(variables)
+
+    def _variable(self, name: str, qualified: bool = False) -> AttributeVariable:
+        variable = AttributeVariable(self.owner, self.attributes[name], qualified)
+        kind = variable.kind
+        if self._short and isinstance(kind, kinds.OfType):
+            variable.kind = self._short
+        elif self._short and isinstance(kind, kinds.Array) and isinstance(kind.item, kinds.OfType):
+            variable.kind = type(kind)(self._short)
+        return variable
+
+    def parse(self, parser: Parser) -> dict[str, Attribute]:
+        state = State(None, {})
+        for element in self._elements:
+            element.parse(parser, state)
+        for name, attr in self.attributes.items():
+            if isinstance(attr.kind, kinds.Several):
+                state.attributes.setdefault(name, attr.kind.store(()))
+        return state.attributes
+
+    def print(self, printer: Printer, parameters: dict[str, Attribute]) -> None:
+        state = State(None, parameters)
+        for element in self._elements:
+            element.print(printer, state)

@@ -1,0 +1,164 @@
+"""The base of generated op classes."""
+
+from __future__ import annotations
+
+from abc import ABCMeta
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from xdsl.ir import Operation, OpTraits
+from xdsl.traits import OpTrait
+
+from odsgen.generator.runtime import builder, interfaces, verifier
+from odsgen.generator.runtime.definition import Definition, Spec
+from odsgen.generator.runtime.names import field_name
+from odsgen.generator.runtime.scope import Scope
+from odsgen.generator.runtime.traits import DeclaredEffects
+from odsgen.generator.runtime.xdsl_passes import bridge_traits
+
+if TYPE_CHECKING:
+    from xdsl.parser import Parser
+    from xdsl.printer import Printer
+
+    from odsgen.generator.runtime.dialect import Dialect
+
+
+class Deferred:
+    """A class statement that has run, but whose class is made only when first used."""
+
+    def __init__(self, name: str, bases: tuple[type, ...], body: dict[str, Any]) -> None:
+        self._statement = name, bases, body
+        self.op_name: str = body["name"]
+        self.dialect: Dialect | None = None
+
+    @cached_property
+    def op_class(self) -> type[GenericOp]:
+        name, bases, body = self._statement
+        accessors = {field: _Accessor(field) for field in body.get("__annotations__", ())}
+        made: Any = ABCMeta.__new__(_OpType, name, bases, body | accessors)
+        made._dialect = self.dialect
+        return made  # type: ignore[no-any-return]
+
+
+class _OpType(ABCMeta):
+    def __new__(cls, name: str, bases: tuple[type, ...], body: dict[str, Any]) -> Any:
+        if "_define" in body:
+            return Deferred(name, bases, body)
+        return super().__new__(cls, name, bases, body)
+
+
+class _Accessor:
+    """An operand, attribute, result, region, successor or answer, by its name."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __get__(self, op: GenericOp | None, owner: type) -> Any:
+        if op is None:
+            return self
+        reader = op._definition.readers.get(self._name)
+        return reader(op._definition.parts(op)) if reader else _answer(op, self._name)
+
+    def __set__(self, op: GenericOp, value: Any) -> None:
+        for attr in op._definition.attributes.values():
+            if field_name(attr.name) == self._name:
+                stored = attr.store(op.name, value)
+                attr.check_kind(op.name, stored)
+                op.properties.pop(attr.name, None)
+                if stored is not None:
+                    op.properties[attr.name] = stored
+                return
+        raise AttributeError(f"only the attributes of {op.name} can be set by name")
+
+
+def _answer(op: Operation, name: str) -> Any:
+    for interface in () if name.startswith("_") else interfaces.interfaces_of(op):
+        view = interface(op)
+        if name in view._answers:
+            return getattr(view, name)
+    raise AttributeError(f"{op.name} has no `{name}`")
+
+
+class _OncePerClass:
+    def __init__(self, make: Callable[[type[GenericOp]], Any]) -> None:
+        self._make = make
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, op: object, owner: type[GenericOp]) -> Any:
+        if not hasattr(owner, "_dialect"):
+            return self
+        value = self._make(owner)
+        setattr(owner, self._name, value)
+        return value
+
+
+def _traits(op_class: type[GenericOp]) -> OpTraits:
+    def make() -> tuple[OpTrait, ...]:
+        definition = op_class._definition
+        effects = [DeclaredEffects()] if definition.effects else []
+        return (*definition.spec.traits, *effects, *bridge_traits(definition))
+
+    return OpTraits(make)
+
+
+class GenericOp(Operation, metaclass=_OpType):
+    """A generated op that has only MLIR's generic form."""
+
+    _dialect: ClassVar[Dialect]
+    _definition: ClassVar[Definition]
+    if TYPE_CHECKING:
+
+        @staticmethod
+        def _define() -> Spec: ...
+
+    else:
+        _definition = _OncePerClass(lambda c: Definition(c.name, c._dialect, c._define()))
+        traits = _OncePerClass(_traits)
+        __getattr__ = _answer
+
+    def _build(self, **fields: Any) -> None:
+        builder.construct(self, self._definition, fields)
+
+    @classmethod
+    def create(cls, **arguments: Any) -> Self:  # type: ignore[override]
+        op = super().create(**arguments)
+        definition = cls._definition
+        # MLIR also takes an op's own attributes from the discardable dictionary.
+        for name in definition.properties.intersection(op.attributes) if op.attributes else ():
+            op.properties.setdefault(name, op.attributes.pop(name))
+        for name, default in definition.defaults.items():
+            op.properties.setdefault(name, default)
+        return op
+
+    def verify_(self) -> None:
+        self.verify_local()
+        for trait in self._definition.spec.traits:
+            if isinstance(trait, verifier.STRUCTURAL):
+                trait.verify(self)
+
+    def verify_local(self) -> None:
+        """Verify all but isolation, symbol tables and the place of a terminator."""
+        verifier.verify(self._definition, self)
+
+
+class Op(GenericOp):
+    """A generated op."""
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        return cls.create(**cls._definition.format.parse(parser))
+
+    def print(self, printer: Printer) -> None:
+        self._definition.format.print(printer, self)
+
+
+def check_against_target(op: Operation) -> None:
+    """Run the `verify` clauses that mention the target, which must be set."""
+    definition: Definition | None = getattr(op, "_definition", None)
+    if definition and definition.spec.target_checks:
+        scope = Scope(definition.parts(op))
+        for check in definition.spec.target_checks:
+            check.run(op.name, scope)

@@ -1,0 +1,106 @@
+"""The left side of a rule: what it matches, and the names that it binds."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from xdsl.ir import Attribute, Operation, OpResult, SSAValue
+
+from odsgen.generator.runtime import constants
+from odsgen.generator.runtime.names import field_name
+from odsgen.generator.runtime.scope import Scope
+from odsgen.generator.runtime.type_sets import TypeSet, isa
+
+# A pattern is one of the classes here, a string, which binds a name, or a list, which
+# matches a variadic operand item by item.
+Pattern = Any
+Bindings = dict[str, Any]
+
+ANYTHING = "_"
+
+
+class Equals(NamedTuple):
+    """An attribute with this value."""
+
+    value: Any
+
+
+class Const(NamedTuple):
+    """A constant or a splat whose value matches."""
+
+    value: Pattern
+
+
+class Of(NamedTuple):
+    """A value of this type, or of one in this set."""
+
+    pattern: Pattern
+    type: TypeSet | Attribute
+
+
+class Rest(NamedTuple):
+    """Ends a list, and takes what is left of it."""
+
+    pattern: Pattern
+
+
+class Match:
+    """An op. A part that is left out matches only when it is absent or the default."""
+
+    def __init__(self, op_class: Any, /, **fields: Pattern) -> None:
+        self.name: str = op_class.name
+        self.definition = definition = op_class._definition
+        self._fields = fields
+        self._defaults = [
+            attr for attr in definition.spec.attributes if field_name(attr.name) not in fields
+        ]
+        self._absent = [
+            slot.name for slot in definition.spec.operands if field_name(slot.name) not in fields
+        ]
+
+    def match(self, op: Operation, bindings: Bindings) -> Scope | None:
+        if op.name != self.name:
+            return None
+        for attr in self._defaults:
+            if not attr.is_default(op.properties.get(attr.name)):
+                return None
+        parts = self.definition.parts(op)
+        if any(parts.values[name] for name in self._absent):
+            return None
+        readers = self.definition.readers
+        for name, pattern in self._fields.items():
+            if not _matches(pattern, readers[name](parts), bindings):
+                return None
+        return Scope(parts)
+
+
+def _matches(pattern: Pattern, found: Any, bindings: Bindings) -> bool:
+    if isinstance(pattern, str):
+        return pattern == ANYTHING or bool(bindings.setdefault(pattern, found) == found)
+    if isinstance(pattern, Equals):
+        return bool(found == pattern.value)
+    if isinstance(pattern, list):
+        return _matches_list(pattern, found, bindings)
+    if isinstance(pattern, Of):
+        items = found if isinstance(found, tuple) else () if found is None else (found,)
+        return all(
+            isa(getattr(item, "type", item), pattern.type) for item in items
+        ) and _matches(pattern.pattern, found, bindings)
+    if not isinstance(found, OpResult):
+        return False
+    if isinstance(pattern, Const):
+        if isinstance(pattern.value, Equals):
+            return constants.same(found, constants.Constant(pattern.value.value))
+        return _matches(pattern.value, constants.value_of(found), bindings)
+    return pattern.match(found.op, bindings) is not None
+
+
+def _matches_list(patterns: list[Pattern], found: tuple[SSAValue, ...], bindings: Bindings) -> bool:
+    if patterns and isinstance(patterns[-1], Rest):
+        *patterns, rest = patterns
+        if not _matches(rest.pattern, found[len(patterns) :], bindings):
+            return False
+        found = found[: len(patterns)]
+    return len(found) == len(patterns) and all(
+        _matches(pattern, item, bindings) for pattern, item in zip(patterns, found, strict=True)
+    )

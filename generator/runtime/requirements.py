@@ -1,0 +1,42 @@
+"""What an op asks of a target: alternatives, each a set of features that suffices."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+# A feature is "x86.avx2", or just "x86". No alternatives means that nothing suffices.
+Needs = tuple[tuple[str, ...], ...]
+
+
+def as_needs(part: Needs | str | bool) -> Needs:
+    if isinstance(part, bool):
+        return ((),) if part else ()
+    return ((part,),) if isinstance(part, str) else part
+
+
+def any_of(*parts: Needs | str | bool) -> Needs:
+    return _least(choice for part in parts for choice in as_needs(part))
+
+
+def all_of(*parts: Needs | str | bool) -> Needs:
+    needs: Needs = ((),)
+    for part in parts:
+        needs = _least(
+            tuple(dict.fromkeys(one + other)) for one in needs for other in as_needs(part)
+        )
+    return needs
+
+
+def _least(choices: Iterable[tuple[str, ...]]) -> Needs:
+    unique = {frozenset(choice): choice for choice in choices}
+    return tuple(choice for key, choice in unique.items() if not any(other < key for other in unique))
+
+
+def describe(needs: Needs) -> str:
+    separator = ", or " if any(len(choice) > 1 for choice in needs) else " or "
+    return separator.join(" and ".join(choice) for choice in needs)
+
+
+def feature_word(llvm_name: str) -> str:
+    """How `requires` spells one of LLVM's feature names."""
+    return llvm_name.replace(".", "_").replace("-", "_")

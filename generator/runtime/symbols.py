@@ -1,0 +1,45 @@
+"""Finds the op that a symbol names."""
+
+from __future__ import annotations
+
+from xdsl.dialects.builtin import StringAttr
+from xdsl.ir import Operation
+from xdsl.traits import SymbolTable
+from xdsl.utils.exceptions import VerifyException
+
+from odsgen.generator.runtime.diagnostics import did_you_mean
+from odsgen.generator.runtime.environment import SYMBOLS, Unknown
+
+
+def symbols_in(table: Operation) -> dict[str, Operation]:
+    """Remembered while `SYMBOLS` is set, which makes a pass over all calls linear."""
+    known = SYMBOLS.get()
+    if known is not None and table in known:
+        return known[table]
+    found: dict[str, Operation] = {}
+    for block in table.regions[0].blocks if table.regions else ():
+        for op in block.ops:
+            if isinstance(name := op.get_attr_or_prop("sym_name"), StringAttr):
+                found.setdefault(name.data, op)
+    if known is not None:
+        known[table] = found
+    return found
+
+
+def lookup(user: Operation, symbol: str, *kinds: str) -> Operation:
+    """The op of that name in the nearest symbol table. It must be one of `kinds`."""
+    found = user.parent_op()
+    while found and not found.has_trait(SymbolTable, value_if_unregistered=False):
+        found = found.parent_op()
+    if found is None:
+        raise Unknown("the op is in no symbol table yet")
+    for name in symbol.split("::@"):
+        symbols = symbols_in(found)
+        if name not in symbols:
+            hint = did_you_mean(f"@{name}", (f"@{other}" for other in symbols))
+            raise VerifyException(f"{user.name} names @{symbol}, which is not defined{hint}")
+        found = symbols[name]
+    if kinds and found.name not in kinds:
+        wanted = " or ".join(kinds)
+        raise VerifyException(f"{user.name} needs @{symbol} to be a {wanted}, not a {found.name}")
+    return found
