@@ -1,0 +1,230 @@
+"""Recipes for `vector`, in the forms that stock MLIR can lower."""
+
+from tests.support.random_programs.arithmetic import (
+    small_whole,
+    without_nan,
+    without_negative_zero,
+)
+from tests.support.random_programs.memory import any_buffer
+from tests.support.random_programs.values import INDEX, Type, listed
+
+_MOST_LANES = 16
+_INTEGER_REDUCTIONS = ["add", "mul", "and", "or", "xor"]
+_INTEGER_REDUCTIONS += ["minsi", "maxsi", "minui", "maxui"]
+_FLOAT_REDUCTIONS = ["add", "mul", "minimumf", "maximumf", "minnumf", "maxnumf"]
+_WHOLE_BYTES = ["i8", "i16", "i32", "i64", "f16", "f32", "f64"]
+
+
+def _is_vector(type):
+    return type.is_vector
+
+
+def _row_buffer(f, is_written):
+    return any_buffer(
+        f,
+        lambda buffer: buffer.has_contiguous_rows
+        and (buffer.is_writable or not is_written),
+    )
+
+
+def _row_type(f, buffer):
+    most = buffer.sizes[-1]
+    lanes = f.random_type(lambda type: type.rank == 1 and type.lanes <= most).lanes
+    return Type(buffer.elem, (lanes,))
+
+
+def _place(f, buffer, column):
+    return f"{buffer}[{listed([*map(f.position, buffer.sizes[:-1]), column])}]"
+
+
+def _created_mask(f, shape, bounds):
+    type = Type("i1", shape)
+    return f.op(f"vector.create_mask {listed(bounds)} : {type}", type)
+
+
+def load_or_store(f):
+    is_written = f.chance(0.6)
+    buffer = _row_buffer(f, is_written)
+    type = Type(buffer.elem, ()) if f.chance(0.1) else _row_type(f, buffer)
+    place = _place(f, buffer, f.position(buffer.sizes[-1] - type.lanes + 1))
+    if is_written:
+        return f.do(f"vector.store {f.value(type)}, {place} : {buffer.type}, {type}")
+    return f.op(f"vector.load {place} : {buffer.type}, {type}", type)
+
+
+def masked(f):
+    is_written = f.chance(0.5)
+    buffer = _row_buffer(f, is_written)
+    type, length = _row_type(f, buffer), buffer.sizes[-1]
+    if f.chance(0.5):
+        # A loop's tail: the lanes that are off may lie beyond the buffer.
+        column = f.position(length)
+        left = f.arith("subi", f.constant(INDEX, length), column)
+        mask = _created_mask(f, type.shape, [left])
+    else:
+        column, mask = f.position(length - type.lanes + 1), f.value(type.of("i1"))
+    operands = f"{_place(f, buffer, column)}, {mask}, {f.value(type)}"
+    text = f"{operands} : {buffer.type}, {mask.type}, {type}"
+    if is_written:
+        return f.do(f"vector.maskedstore {text}")
+    return f.op(f"vector.maskedload {text} into {type}", type)
+
+
+def _indexed(f, buffer, column, offsets):
+    type = offsets.type.of(buffer.elem)
+    mask = f.value(type.of("i1"))
+    operands = f"{_place(f, buffer, f.constant(INDEX, column))} [{offsets}]"
+    types = listed([buffer.type, offsets.type, mask.type, type])
+    return f"{operands}, {mask}, {f.value(type)} : {types}", type
+
+
+def gather(f):
+    buffer = _row_buffer(f, is_written=False)
+    column = f.rng.randrange(buffer.sizes[-1]) // 2
+    shape = f.random_type(lambda type: type.rank > 0).shape
+    offsets = f.value(Type(f.rng.choice(["i32", "i64", "index"]), shape))
+    offsets = f.arith("remui", offsets, buffer.sizes[-1] - column)
+    text, type = _indexed(f, buffer, column, offsets)
+    return f.op(f"vector.gather {text} into {type}", type)
+
+
+def scatter(f):
+    buffer = _row_buffer(f, is_written=True)
+    type = _row_type(f, buffer).of(f.rng.choice(["i32", "i64", "index"]))
+    column = f.rng.randint(0, buffer.sizes[-1] - type.lanes) // 2
+    # The order of two writes to one element is unspecified.
+    distinct = f.rng.sample(range(buffer.sizes[-1] - column), type.lanes)
+    text, _ = _indexed(f, buffer, column, f.constant(type, *distinct))
+    f.do(f"vector.scatter {text}")
+
+
+def mask(f):
+    type = f.random_type(_is_vector).of("i1")
+    sizes = type.shape or (1,)
+    if f.chance(0.5):
+        # Bounds may be negative or too large, but stock MLIR cuts them to 32 bits.
+        bounds = [f.arith("remsi", f.value(INDEX), size + 3) for size in sizes]
+        return _created_mask(f, type.shape, bounds)
+    is_empty = f.chance(0.15)
+    bounds = [0 if is_empty else f.rng.randint(1, size) for size in sizes]
+    return f.op(f"vector.constant_mask [{listed(bounds)}] : {type}", type)
+
+
+def broadcast(f):
+    source = f.any_value(lambda type: type.rank < 3 and type.lanes <= 4)
+    if source.type.rank:
+        stretched = [f.rng.choice([1, 2]) if n == 1 else n for n in source.type.shape]
+        shape = (*f.rng.choice([(), (1,), (2,), (2,)]), *stretched)
+    else:
+        shape = f.random_type(_is_vector).shape
+    type = Type(source.type.elem, shape)
+    return f.op(f"vector.broadcast {source} : {source.type} to {type}", type)
+
+
+def step(f):
+    type = f.random_type(lambda type: type.rank == 1).of("index")
+    return f.op(f"vector.step : {type}", type)
+
+
+def _part(f, type):
+    """A position in a vector and the type found there. Only a lane's may be dynamic."""
+    depth = f.rng.randint(min(1, type.rank), type.rank)
+    position = [f.rng.randrange(size) for size in type.shape[:depth]]
+    if depth == type.rank > 0 and f.chance(0.5):
+        position[-1] = f.position(type.shape[-1])
+    return listed(position), Type(type.elem, type.shape[depth:] or None)
+
+
+def extract(f):
+    whole = f.any_value(_is_vector)
+    position, type = _part(f, whole.type)
+    return f.op(f"vector.extract {whole}[{position}] : {type} from {whole.type}", type)
+
+
+def insert(f):
+    whole = f.any_value(_is_vector)
+    position, type = _part(f, whole.type)
+    operands = f"{f.value(type)}, {whole}[{position}]"
+    return f.op(f"vector.insert {operands} : {type} into {whole.type}", whole.type)
+
+
+def shuffle(f):
+    a = f.any_value(_is_vector)
+    rows, *row = a.type.shape or (1,)
+    other_rows = f.rng.choice([rows, rows, 1]) if a.type.rank else 1
+    b = f.value(Type(a.type.elem, (other_rows, *row)) if a.type.rank else a.type)
+    count = f.rng.choice([rows, rows, 1, 2])
+    picks = [f.rng.randrange(rows + other_rows) for _ in range(count)]
+    text = f"vector.shuffle {a}, {b} [{listed(picks)}] : {a.type}, {b.type}"
+    return f.op(text, Type(a.type.elem, (count, *row)))
+
+
+def shape_cast(f):
+    source = f.any_value(_is_vector)
+    lanes = source.type.lanes
+    shapes = [(n, lanes // n) for n in range(1, lanes + 1) if lanes % n == 0]
+    shapes += [(lanes,), (1, lanes, 1) if lanes > 1 else ()]
+    return f.reshaped(source, f.rng.choice(shapes))
+
+
+def bitcast(f):
+    source = f.any_value(lambda type: type.is_vector and type.elem in _WHOLE_BYTES)
+    *rows, last = source.type.shape or (1,)
+    bits = last * source.type.bits
+    types = [
+        Type(elem, (*rows, bits // Type(elem).bits) if source.type.rank else ())
+        for elem in _WHOLE_BYTES
+    ]
+    total = source.type.lanes * source.type.bits
+    most = max(_MOST_LANES, source.type.lanes)
+    type = f.rng.choice(
+        [type for type in types if type.lanes * type.bits == total and type.lanes <= most]
+    )
+    if source.type.is_float:
+        source = without_nan(f, source)
+    result = f.op(f"vector.bitcast {source} : {source.type} to {type}", type)
+    return without_nan(f, result) if type.is_float else result
+
+
+def fma(f):
+    # It becomes `llvm.fmuladd`, which may round once or twice.
+    type = f.random_type(lambda type: type.is_vector and type.is_float)
+    operands = [small_whole(f, type, 5) for _ in range(3)]
+    return f.op(f"vector.fma {listed(operands)} : {type}", type)
+
+
+def reduction(f):
+    def is_row(type):
+        return type.is_vector and type.rank < 2 and type.lanes <= 8
+
+    type = f.random_type(is_row)
+    kind = f.rng.choice(_FLOAT_REDUCTIONS if type.is_float else _INTEGER_REDUCTIONS)
+    types = [type, Type(type.elem)][: f.rng.choice([1, 2])]
+    if type.is_float and kind in ("add", "mul"):
+        # Exact in any order.
+        operands = [small_whole(f, each, 2 if kind == "mul" else 7) for each in types]
+    else:
+        operands = map(f.value, types)
+    text = f"vector.reduction <{kind}>, {listed(operands)} : {type} into {type.elem}"
+    result = f.op(text, Type(type.elem))
+    if type.is_float and kind in ("add", "minnumf", "maxnumf"):
+        return without_negative_zero(f, result)
+    return result
+
+
+RECIPES = {
+    load_or_store: 2,
+    masked: 2,
+    gather: 1,
+    scatter: 1,
+    mask: 2,
+    broadcast: 3,
+    step: 1,
+    extract: 3,
+    insert: 3,
+    shuffle: 2,
+    shape_cast: 1,
+    bitcast: 1,
+    fma: 1,
+    reduction: 3,
+}
