@@ -66,15 +66,19 @@ class DialectAttribute(ParametrizedAttribute):
 
     def _build(self, **fields: Any) -> None:
         definition = self._described()
-        self._initialise([
-            attr.store(definition.title, fields.get(field_name(attr.name)))
-            for attr in definition.spec.parameters
-        ])
+        self._initialise(
+            [
+                attr.store(definition.title, fields.get(field_name(attr.name)))
+                for attr in definition.spec.parameters
+            ]
+        )
 
     @classmethod
     def new(cls, params: Sequence[Attribute]) -> Self:
         made = cls.__new__(cls)
-        made._initialise([None if type(found) is NoneAttr else found for found in params])
+        made._initialise(
+            [None if type(found) is NoneAttr else found for found in params]
+        )
         return made
 
     def _initialise(self, given: Sequence[Attribute | None]) -> None:
@@ -106,7 +110,9 @@ class DialectAttribute(ParametrizedAttribute):
     @classmethod
     def parse_parameters(cls, parser: AttrParser) -> Sequence[Attribute]:
         found = cls._described().format.parse(parser)
-        return [found.get(attr.name, _ABSENT) for attr in cls._described().spec.parameters]
+        return [
+            found.get(attr.name, _ABSENT) for attr in cls._described().spec.parameters
+        ]
 
     def print_parameters(self, printer: Printer) -> None:
         definition = self._described()

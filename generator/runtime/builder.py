@@ -53,7 +53,9 @@ def construct(
     for region in spec.regions:
         given = fields.get(field_name(region.name))
         fresh = given is None and region.arity != "..."
-        parts.values[region.name] = [_new_region(region, parts)] if fresh else _as_list(given)
+        parts.values[region.name] = (
+            [_new_region(region, parts)] if fresh else _as_list(given)
+        )
     for successor in spec.successors:
         parts.values[successor.name] = _as_list(fields.get(field_name(successor.name)))
     Operation.__init__(op, **assemble(definition, parts))
@@ -81,10 +83,14 @@ def assemble(definition: Definition, parts: Parts) -> dict[str, Any]:
 
 def _as_list(given: Any) -> list[Any]:
     single = (SSAValue, Attribute, Operation, Constant, Region, Block, int, float)
-    return [] if given is None else [given] if isinstance(given, single) else list(given)
+    return (
+        [] if given is None else [given] if isinstance(given, single) else list(given)
+    )
 
 
-def _take_operand(slot: Slot, given: Any, parts: Parts, rewriter: Rewriter | None) -> None:
+def _take_operand(
+    slot: Slot, given: Any, parts: Parts, rewriter: Rewriter | None
+) -> None:
     assert parts.definition is not None
     owner = parts.definition.name
     if slot.sizes:
@@ -98,9 +104,13 @@ def _take_operand(slot: Slot, given: Any, parts: Parts, rewriter: Rewriter | Non
         elif rewriter and isinstance(item, int | float):
             values.append(Constant(item))
         else:
-            raise TypeError(f"{owner} needs an SSA value for `{slot.name}`, not {item!r}")
+            raise TypeError(
+                f"{owner} needs an SSA value for `{slot.name}`, not {item!r}"
+            )
     if slot.arity != "..." and len(values) not in ((0, 1) if slot.arity else (1,)):
-        raise VerifyException(f"{owner} needs one value for `{slot.name}`, not {len(values)}")
+        raise VerifyException(
+            f"{owner} needs one value for `{slot.name}`, not {len(values)}"
+        )
     parts.values[slot.name] = values
     if all(value.type is not None for value in values):
         parts.types[slot.name] = [value.type for value in values]
@@ -112,10 +122,16 @@ def _make_constants(slot: Slot, parts: Parts, rewriter: Rewriter | None) -> None
     values = parts.values[slot.name]
     if any(isinstance(value, Constant) for value in values):
         if slot.name not in parts.types:
-            raise VerifyException(f"{parts.definition.name} cannot infer the type of `{slot.name}`")
+            raise VerifyException(
+                f"{parts.definition.name} cannot infer the type of `{slot.name}`"
+            )
         dialect = parts.definition.dialect
         parts.values[slot.name] = [
-            rewriter.constant(value.value, type, dialect) if isinstance(value, Constant) else value
+            (
+                rewriter.constant(value.value, type, dialect)
+                if isinstance(value, Constant)
+                else value
+            )
             for value, type in zip(values, parts.types[slot.name], strict=True)
         ]
 
@@ -128,11 +144,15 @@ def _new_region(slot: RegionSlot, parts: Parts) -> Region:
     found: list[Attribute] = []
     for argument in slot.arguments or ():
         try:
-            wanted = parts.definition.signatures[0].expected(argument, parts, Scope(parts))
+            wanted = parts.definition.signatures[0].expected(
+                argument, parts, Scope(parts)
+            )
         except Unknown:
             return Region()
         if isinstance(wanted, TypeSet) and not argument.arity:
             return Region()
-        listed: Sequence[Attribute] = wanted if isinstance(wanted, tuple) else [wanted][: not argument.arity]
+        listed: Sequence[Attribute] = (
+            wanted if isinstance(wanted, tuple) else [wanted][: not argument.arity]
+        )
         found += listed
     return Region(Block(arg_types=found))

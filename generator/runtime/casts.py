@@ -16,7 +16,9 @@ def new_cast(values: Sequence[SSAValue], to: Sequence[Attribute]) -> Operation:
     return UnrealizedConversionCastOp.create(operands=values, result_types=to)
 
 
-def uncast(values: Sequence[SSAValue], wanted: Sequence[Attribute]) -> Sequence[SSAValue] | None:
+def uncast(
+    values: Sequence[SSAValue], wanted: Sequence[Attribute]
+) -> Sequence[SSAValue] | None:
     """The values of the wanted types that a chain of casts made `values` from."""
     wanted, seen = tuple(wanted), set()
     while tuple(value.type for value in values) != wanted:
@@ -52,12 +54,18 @@ def _feeding_other_ops(casts: list[Operation]) -> set[Operation]:
     pending = [
         cast
         for cast in casts
-        if any(use.operation.name != CAST for result in cast.results for use in result.uses)
+        if any(
+            use.operation.name != CAST for result in cast.results for use in result.uses
+        )
     ]
     live = set(pending)
     while pending:
         for operand in pending.pop().operands:
-            if isinstance(operand, OpResult) and operand.op.name == CAST and operand.op not in live:
+            if (
+                isinstance(operand, OpResult)
+                and operand.op.name == CAST
+                and operand.op not in live
+            ):
                 live.add(operand.op)
                 pending.append(operand.op)
     return live

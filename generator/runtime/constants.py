@@ -129,7 +129,9 @@ def same(left: Any, right: Any) -> bool:
     except Unknown:
         return False
     if isinstance(found, float) and found == 0:
-        return found == right.value and math.copysign(1, found) == math.copysign(1, right.value)
+        return found == right.value and math.copysign(1, found) == math.copysign(
+            1, right.value
+        )
     return bool(found == right.value)
 
 

@@ -38,7 +38,10 @@ class Converting(Rewriter):
     def cast(self, value: SSAValue, to: Attribute) -> SSAValue:
         if value.type is to:
             return value
-        found = casts.uncast([value], [to]) or self.insert(casts.new_cast([value], [to])).results
+        found = (
+            casts.uncast([value], [to])
+            or self.insert(casts.new_cast([value], [to])).results
+        )
         return found[0]
 
     def lowered(self, value: SSAValue) -> SSAValue:
@@ -65,7 +68,9 @@ class Converting(Rewriter):
         wants_llvm = wants_llvm or self.stage == "retype"
         for slot in (*definition.spec.operands, *definition.spec.results):
             types = parts.types.get(slot.name)
-            if not types or not (wants_llvm or all(_passes_lowered(t, slot.type) for t in types)):
+            if not types or not (
+                wants_llvm or all(_passes_lowered(t, slot.type) for t in types)
+            ):
                 continue
             parts.types[slot.name] = types = list(map(self.converter.lowered, types))
             if slot.name in parts.values:
@@ -75,7 +80,12 @@ class Converting(Rewriter):
                 ]
 
     def fit(self, value: SSAValue, type: Attribute) -> SSAValue:
-        if value.type is type or self.converter.convert(value.type) == self.converter.convert(type) is not None:
+        if (
+            value.type is type
+            or self.converter.convert(value.type)
+            == self.converter.convert(type)
+            is not None
+        ):
             return self.cast(value, type)
         return super().fit(value, type)
 
@@ -100,9 +110,15 @@ class Conversion(NamedTuple):
         """Raises with a diagnostic for every op that cannot be lowered."""
         faults: list[Diagnostic] = []
         converter = self.converter
-        with using(CONVERTER, converter), using(TARGET, converter.target), using(INDEX_BITS, converter.index_bits):
+        with (
+            using(CONVERTER, converter),
+            using(TARGET, converter.target),
+            using(INDEX_BITS, converter.index_bits),
+        ):
             # Each op comes with the names of those that it was lowered from.
-            pending: list[tuple[Operation, tuple[str, ...]]] = [(op, ()) for op in reversed(walk(root))]
+            pending: list[tuple[Operation, tuple[str, ...]]] = [
+                (op, ()) for op in reversed(walk(root))
+            ]
             while pending:
                 op, origins = pending.pop()
                 if op.parent is None or self.is_legal(op):
@@ -110,7 +126,9 @@ class Conversion(NamedTuple):
                 try:
                     created = self._lower(op, origins)
                 except Error as fault:
-                    faults += [_placed(found, op, origins) for found in fault.diagnostics]
+                    faults += [
+                        _placed(found, op, origins) for found in fault.diagnostics
+                    ]
                     continue
                 origins += (op.name,)
                 pending += [(new, origins) for new in reversed(created)]
@@ -128,21 +146,31 @@ class Conversion(NamedTuple):
         lacking = unmet(op, target)
         # `requires` guards the intrinsic; a `lower` clause beside one is the way round.
         has_way_round = any(isinstance(rule, Retype) for rule in own)
-        allowed = [rule for rule in own if not lacking or (has_way_round and not isinstance(rule, Retype))]
+        allowed = [
+            rule
+            for rule in own
+            if not lacking or (has_way_round and not isinstance(rule, Retype))
+        ]
         candidates = [*self.rules_for(op), *allowed]
         for rule in candidates:
             values = attempt(rule, rewriter)
             if values is None:
                 continue
-            if rule is not candidates[-1] and not all(can_lower(new, target) for new in rewriter.created):
-                lacking = lacking or next(filter(None, (unmet(new, target) for new in rewriter.created)))
+            if rule is not candidates[-1] and not all(
+                can_lower(new, target) for new in rewriter.created
+            ):
+                lacking = lacking or next(
+                    filter(None, (unmet(new, target) for new in rewriter.created))
+                )
                 rewriter.abandon()
                 continue
             for old, new in zip(op.results, values, strict=True):
                 old.replace_all_uses_with(new)
             erase(op)
             return rewriter.created
-        raise Error(Diagnostic(lacking or self._why_not(op, bool(candidates), rewriter.refusal)))
+        raise Error(
+            Diagnostic(lacking or self._why_not(op, bool(candidates), rewriter.refusal))
+        )
 
     def _why_not(self, op: Operation, has_rules: bool, refusal: str) -> str:
         name = op_name(op)
@@ -154,7 +182,11 @@ class Conversion(NamedTuple):
             except ValueError as fault:
                 return f"{name} cannot be lowered: {fault}"
         types = f"({join(op.operand_types)}) -> ({join(op.result_types)})"
-        return f"{name} cannot be lowered: {refusal}" if refusal else f"{name} has no lowering for {types}"
+        return (
+            f"{name} cannot be lowered: {refusal}"
+            if refusal
+            else f"{name} has no lowering for {types}"
+        )
 
 
 def _placed(fault: Diagnostic, op: Operation, origins: Sequence[str]) -> Diagnostic:
@@ -190,6 +222,9 @@ def is_unrolled(op: Operation) -> bool:
     definition: Definition | None = getattr(op, "_definition", None)
     return (
         definition is not None
-        and any(isinstance(v.type, VectorType) and len(v.type.shape.data) != 1 for v in (*op.results, *op.operands))
+        and any(
+            isinstance(v.type, VectorType) and len(v.type.shape.data) != 1
+            for v in (*op.results, *op.operands)
+        )
         and (definition.has(traits.Elementwise) or definition.has(traits.Unrollable))
     )

@@ -86,7 +86,12 @@ def raw(native: Any, intrinsic: Intrinsic, **changes: Any) -> Spec:
     spec: Spec = native._definition.spec
     traits = [t for t in spec.traits if not isinstance(t, known_traits.Unrollable)]
     return spec._replace(
-        is_raw=True, intrinsics=[intrinsic], traits=traits, folds=(), lowerings=(), **changes
+        is_raw=True,
+        intrinsics=[intrinsic],
+        traits=traits,
+        folds=(),
+        lowerings=(),
+        **changes,
     )
 
 
@@ -105,7 +110,9 @@ class Definition:
         self.regions = Segments(name, "region", spec.regions)
         self.successors = Segments(name, "successor", spec.successors)
         sizes = [self.operands.attribute, self.results.attribute]
-        self.size_attributes = {*sizes, *(slot.sizes for slot in spec.operands)} - {None}
+        self.size_attributes = {*sizes, *(slot.sizes for slot in spec.operands)} - {
+            None
+        }
         self.properties = {*self.attributes, *self.size_attributes}
         self.defaults = {
             attr.name: attr.default
@@ -124,7 +131,8 @@ class Definition:
         return [
             trait
             for trait in self.spec.traits
-            if type(trait).verify is not OpTrait.verify and not isinstance(trait, STRUCTURAL)
+            if type(trait).verify is not OpTrait.verify
+            and not isinstance(trait, STRUCTURAL)
         ]
 
     def has(self, trait: type[OpTrait]) -> bool:

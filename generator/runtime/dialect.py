@@ -137,7 +137,9 @@ class Dialect(xdsl.ir.Dialect):
         for found in list(self._namespace.values()):
             if isinstance(found, type) and issubclass(found, DialectAttribute):
                 yield found
-            elif isinstance(found, type) and issubclass(found, enums.Enum | enums.Flags):
+            elif isinstance(found, type) and issubclass(
+                found, enums.Enum | enums.Flags
+            ):
                 yield from filter(None, [enums.kind_of(found).attribute_class])
 
     @property
@@ -172,7 +174,9 @@ class Dialect(xdsl.ir.Dialect):
     def _find(self, name: str) -> Iterator[type[Attribute]]:
         yield from (found for found in self.attributes if found.name == name)
         for module in self.used:
-            yield from (found for found in module.DIALECT.attributes if found.name == name)
+            yield from (
+                found for found in module.DIALECT.attributes if found.name == name
+            )
 
     def __eq__(self, other: object) -> bool:
         return self is other

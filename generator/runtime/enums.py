@@ -74,8 +74,12 @@ class EnumKind(Kind):
         }
         if self._is_flags and all(case.value for case in self._by_spelling.values()):
             self._by_spelling.setdefault("none", cases(0))
-        self._spellings = {case: name for name, case in reversed(self._by_spelling.items())}
-        self.description = f"a case of {cases.__name__} ({', '.join(self._by_spelling)})"
+        self._spellings = {
+            case: name for name, case in reversed(self._by_spelling.items())
+        }
+        self.description = (
+            f"a case of {cases.__name__} ({', '.join(self._by_spelling)})"
+        )
         self._stored: dict[enum.Enum, Attribute] = {}
 
     def names(self, case: Any) -> list[str]:
@@ -97,7 +101,11 @@ class EnumKind(Kind):
         if isinstance(value, self.cases):
             return value
         if isinstance(value, enum.Enum):
-            names = kind_of(type(value)).names(value) if value.value or not self._is_flags else []
+            names = (
+                kind_of(type(value)).names(value)
+                if value.value or not self._is_flags
+                else []
+            )
         elif value in self._by_spelling or not self._is_flags:
             names = [value]
         else:
@@ -117,7 +125,10 @@ class EnumKind(Kind):
         return type(f"{self.cases.__name__}Attr", (_EnumAttr,), namespace)
 
     def holds(self, attribute: Attribute) -> bool:
-        if not self._attribute_name and getattr(attribute, "type", None) != self._integer:
+        if (
+            not self._attribute_name
+            and getattr(attribute, "type", None) != self._integer
+        ):
             return False
         try:
             self.read(attribute)
@@ -129,12 +140,18 @@ class EnumKind(Kind):
         if self._attribute_name is None:
             number = attribute.value.data
             known = number >= 0 or any(case.value < 0 for case in self._spellings)
-            return self.cases(number if known else number % (1 << self._integer.bitwidth))
+            return self.cases(
+                number if known else number % (1 << self._integer.bitwidth)
+            )
         if isinstance(attribute, _EnumAttr):
             return self.case(attribute.data)
         # xDSL's own class for the same attribute.
         opaque = isinstance(attribute, OpaqueSyntaxAttribute)
-        return self.case(re.split("[< ]" if opaque else "<", str(attribute), maxsplit=1 + opaque)[-1].strip("<>"))
+        return self.case(
+            re.split("[< ]" if opaque else "<", str(attribute), maxsplit=1 + opaque)[
+                -1
+            ].strip("<>")
+        )
 
     def store(self, value: Any) -> Attribute:
         case = self.case(value)

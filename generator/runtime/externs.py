@@ -44,7 +44,9 @@ class Extern:
     def __call__(self, *arguments: Any) -> Any:
         result = self.guarded(self.target, *arguments)
         if not isinstance(result, self._returns):
-            raise self.blame(f"returned {result!r}, which its declaration does not allow")
+            raise self.blame(
+                f"returned {result!r}, which its declaration does not allow"
+            )
         return result
 
     def guarded(self, function: Callable[..., Any], *arguments: Any) -> Any:

@@ -134,7 +134,9 @@ class Check(NamedTuple):
             return
         message = self.message
         if callable(message):
-            message = evaluate(message, scope, owner, "the message of a failed `verify`")
+            message = evaluate(
+                message, scope, owner, "the message of a failed `verify`"
+            )
         raise VerifyException(f"{owner}: {message}")
 
 

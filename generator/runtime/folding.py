@@ -58,7 +58,9 @@ def _fold(fold: Rule, op: Operation) -> Any:
     with using(INDEX_BITS, 32):
         narrow = fold.evaluate(op)
     outcomes = zip(flatten(wide), flatten(narrow), op.results, strict=False)
-    return wide if narrow is not None and all(_agree(*each) for each in outcomes) else None
+    return (
+        wide if narrow is not None and all(_agree(*each) for each in outcomes) else None
+    )
 
 
 def _agree(wide: Any, narrow: Any, result: SSAValue) -> bool:

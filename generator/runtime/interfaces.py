@@ -37,7 +37,10 @@ def extend(extension: Extension) -> None:
 
 def interfaces_of(op: Operation) -> list[type[Interface]]:
     definition = getattr(op, "_definition", None)
-    return [*(definition.interfaces if definition else ()), *EXTENSIONS.get(op.name, ())]
+    return [
+        *(definition.interfaces if definition else ()),
+        *EXTENSIONS.get(op.name, ()),
+    ]
 
 
 class _InterfaceType(type):

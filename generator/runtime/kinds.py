@@ -74,7 +74,10 @@ class Number(Kind):
         self._is_float = type in type_sets.Float
 
     def holds(self, attribute: Attribute) -> bool:
-        return isinstance(attribute, IntegerAttr | FloatAttr) and attribute.type == self.type
+        return (
+            isinstance(attribute, IntegerAttr | FloatAttr)
+            and attribute.type == self.type
+        )
 
     def read(self, attribute: Any) -> Any:
         value = attribute.value.data
@@ -93,7 +96,11 @@ class Number(Kind):
         value = parser.parse_optional_number(allow_boolean=self.type == builtin.i1)
         if value is None:
             return None
-        if self._is_float and word.startswith("0x") and not int(value) >> self.type.bitwidth:
+        if (
+            self._is_float
+            and word.startswith("0x")
+            and not int(value) >> self.type.bitwidth
+        ):
             data = int(value).to_bytes(self.type.compile_time_size, "little")
             value = next(self.type.iter_unpack(data))
         try:
@@ -179,7 +186,9 @@ class OfType(Kind):
 
     def __init__(self, allowed: type_sets.TypeSet | Attribute = type_sets.Any) -> None:
         self._allowed = allowed
-        self.description = "a type" + ("" if allowed is type_sets.Any else f" of {allowed}")
+        self.description = "a type" + (
+            "" if allowed is type_sets.Any else f" of {allowed}"
+        )
 
     def holds(self, attribute: Attribute) -> bool:
         return attribute in type_sets.Any and type_sets.isa(attribute, self._allowed)
@@ -194,7 +203,9 @@ class Array(Kind):
     def __init__(self, item: Kind, dense: bool = True) -> None:
         self.item = item
         packs = isinstance(item, Number) and item.type != types.INDEX
-        self._dense: Any = item.type if isinstance(item, Number) and dense and packs else None
+        self._dense: Any = (
+            item.type if isinstance(item, Number) and dense and packs else None
+        )
         self.description = (
             f"an array<{self._dense}: ...>"
             if self._dense
@@ -203,7 +214,10 @@ class Array(Kind):
 
     def holds(self, attribute: Attribute) -> bool:
         if self._dense:
-            return isinstance(attribute, DenseArrayBase) and attribute.elt_type == self._dense
+            return (
+                isinstance(attribute, DenseArrayBase)
+                and attribute.elt_type == self._dense
+            )
         return isinstance(attribute, ArrayAttr) and all(map(self.item.holds, attribute))
 
     def items(self, attribute: Any) -> tuple[Attribute, ...]:
@@ -230,7 +244,9 @@ class Array(Kind):
     def parse_items(self, parser: AttrParser) -> Attribute:
         def parse_item() -> Attribute | None:
             typed = isinstance(self.item, Number) and not self._dense
-            return parser.parse_optional_attribute() if typed else self.item.parse(parser)
+            return (
+                parser.parse_optional_attribute() if typed else self.item.parse(parser)
+            )
 
         items = parser.parse_optional_undelimited_comma_separated_list(
             parse_item,
@@ -245,7 +261,9 @@ class Array(Kind):
             self.print_items(printer, attribute)
 
     def print_items(self, printer: Printer, attribute: Any) -> None:
-        printer.print_list(self.items(attribute), lambda item: self.item.print(printer, item))
+        printer.print_list(
+            self.items(attribute), lambda item: self.item.print(printer, item)
+        )
 
 
 class Several(Array):
@@ -287,7 +305,11 @@ class OfDialect(Kind):
             kind = self._find_class()
             found: Attribute = kind.new(kind.parse_parameters(parser))
             return found
-        return parser.parse_optional_attribute() if parser._current_token.text[:1] == "#" else None
+        return (
+            parser.parse_optional_attribute()
+            if parser._current_token.text[:1] == "#"
+            else None
+        )
 
     def print(self, printer: Printer, attribute: Any) -> None:
         if attribute._starts_with_bracket():
@@ -307,5 +329,8 @@ DIMS = Array(_Dimension(builtin.i64))
 DICTIONARY = Instance("a dictionary", builtin.DictionaryAttr)
 ELEMENTS = Instance("dense elements", builtin.DenseIntOrFPElementsAttr)
 TYPED = Instance(
-    "a number or dense elements", IntegerAttr, FloatAttr, builtin.DenseIntOrFPElementsAttr
+    "a number or dense elements",
+    IntegerAttr,
+    FloatAttr,
+    builtin.DenseIntOrFPElementsAttr,
 )

@@ -27,7 +27,9 @@ if TYPE_CHECKING:
 class Deferred:
     """A class statement that has run, but whose class is made only when first used."""
 
-    def __init__(self, name: str, bases: tuple[type, ...], body: dict[str, Any]) -> None:
+    def __init__(
+        self, name: str, bases: tuple[type, ...], body: dict[str, Any]
+    ) -> None:
         self._statement = name, bases, body
         self.op_name: str = body["name"]
         self.dialect: Dialect | None = None
@@ -35,7 +37,9 @@ class Deferred:
     @cached_property
     def op_class(self) -> type[GenericOp]:
         name, bases, body = self._statement
-        accessors = {field: _Accessor(field) for field in body.get("__annotations__", ())}
+        accessors = {
+            field: _Accessor(field) for field in body.get("__annotations__", ())
+        }
         made: Any = ABCMeta.__new__(_OpType, name, bases, body | accessors)
         made._dialect = self.dialect
         return made  # type: ignore[no-any-return]
@@ -115,7 +119,9 @@ class GenericOp(Operation, metaclass=_OpType):
         def _define() -> Spec: ...
 
     else:
-        _definition = _OncePerClass(lambda c: Definition(c.name, c._dialect, c._define()))
+        _definition = _OncePerClass(
+            lambda c: Definition(c.name, c._dialect, c._define())
+        )
         traits = _OncePerClass(_traits)
         __getattr__ = _answer
 
@@ -127,7 +133,9 @@ class GenericOp(Operation, metaclass=_OpType):
         op = super().create(**arguments)
         definition = cls._definition
         # MLIR also takes an op's own attributes from the discardable dictionary.
-        for name in definition.properties.intersection(op.attributes) if op.attributes else ():
+        for name in (
+            definition.properties.intersection(op.attributes) if op.attributes else ()
+        ):
             op.properties.setdefault(name, op.attributes.pop(name))
         for name, default in definition.defaults.items():
             op.properties.setdefault(name, default)

@@ -52,10 +52,14 @@ class Match:
         self.definition = definition = op_class._definition
         self._fields = fields
         self._defaults = [
-            attr for attr in definition.spec.attributes if field_name(attr.name) not in fields
+            attr
+            for attr in definition.spec.attributes
+            if field_name(attr.name) not in fields
         ]
         self._absent = [
-            slot.name for slot in definition.spec.operands if field_name(slot.name) not in fields
+            slot.name
+            for slot in definition.spec.operands
+            if field_name(slot.name) not in fields
         ]
 
     def match(self, op: Operation, bindings: Bindings) -> Scope | None:
@@ -95,12 +99,15 @@ def _matches(pattern: Pattern, found: Any, bindings: Bindings) -> bool:
     return pattern.match(found.op, bindings) is not None
 
 
-def _matches_list(patterns: list[Pattern], found: tuple[SSAValue, ...], bindings: Bindings) -> bool:
+def _matches_list(
+    patterns: list[Pattern], found: tuple[SSAValue, ...], bindings: Bindings
+) -> bool:
     if patterns and isinstance(patterns[-1], Rest):
         *patterns, rest = patterns
         if not _matches(rest.pattern, found[len(patterns) :], bindings):
             return False
         found = found[: len(patterns)]
     return len(found) == len(patterns) and all(
-        _matches(pattern, item, bindings) for pattern, item in zip(patterns, found, strict=True)
+        _matches(pattern, item, bindings)
+        for pattern, item in zip(patterns, found, strict=True)
     )

@@ -22,14 +22,20 @@ def all_of(*parts: Needs | str | bool) -> Needs:
     needs: Needs = ((),)
     for part in parts:
         needs = _least(
-            tuple(dict.fromkeys(one + other)) for one in needs for other in as_needs(part)
+            tuple(dict.fromkeys(one + other))
+            for one in needs
+            for other in as_needs(part)
         )
     return needs
 
 
 def _least(choices: Iterable[tuple[str, ...]]) -> Needs:
     unique = {frozenset(choice): choice for choice in choices}
-    return tuple(choice for key, choice in unique.items() if not any(other < key for other in unique))
+    return tuple(
+        choice
+        for key, choice in unique.items()
+        if not any(other < key for other in unique)
+    )
 
 
 def describe(needs: Needs) -> str:

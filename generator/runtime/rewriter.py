@@ -55,18 +55,25 @@ class Rewriter:
         definition = op_class._definition
         if arguments:
             named = (*definition.spec.operands, *definition.spec.attributes)
-            fields |= {field_name(p.name): given for p, given in zip(named, arguments, strict=False)}
+            fields |= {
+                field_name(p.name): given
+                for p, given in zip(named, arguments, strict=False)
+            }
         op = op_class.__new__(op_class)
         builder.construct(op, definition, fields, self)
         return self.insert(op)
 
-    def value(self, op_class: type[GenericOp], /, *arguments: Any, **fields: Any) -> SSAValue:
+    def value(
+        self, op_class: type[GenericOp], /, *arguments: Any, **fields: Any
+    ) -> SSAValue:
         return self.build(op_class, *arguments, **fields).results[0]
 
     def adapt(self, definition: Definition, parts: Parts) -> None:
         """A chance to change an op's operands and result types before it is built."""
 
-    def constant(self, value: Any, type: Attribute, near: Dialect | None = None) -> SSAValue:
+    def constant(
+        self, value: Any, type: Attribute, near: Dialect | None = None
+    ) -> SSAValue:
         """From the `ConstantLike` op of the dialect `near`, or else of the root's."""
         own = getattr(self.root, "_definition", None)
         dialects = filter(None, [near, own and own.dialect])
@@ -80,15 +87,24 @@ class Rewriter:
         foreign: Operation = self._default_constant(make_attribute(value, type))
         return self.insert(foreign).results[0]
 
-    def _constant(self, op_class: type[GenericOp], value: Any, type: Attribute) -> SSAValue:
+    def _constant(
+        self, op_class: type[GenericOp], value: Any, type: Attribute
+    ) -> SSAValue:
         definition = op_class._definition
         attr = definition.spec.attributes[0]
         if isinstance(attr.kind, kinds.Number) and not isinstance(value, Attribute):
             wrapped: Any = make_attribute(value, type)
             value = bool(value) if attr.kind is kinds.BOOL else wrapped.value.data
-        elif attr.generic or attr.kind in (kinds.ATTRIBUTE, kinds.TYPED, kinds.ELEMENTS):
+        elif attr.generic or attr.kind in (
+            kinds.ATTRIBUTE,
+            kinds.TYPED,
+            kinds.ELEMENTS,
+        ):
             value = make_attribute(value, type)
-        fields = {field_name(attr.name): value, field_name(definition.spec.results[0].name): type}
+        fields = {
+            field_name(attr.name): value,
+            field_name(definition.spec.results[0].name): type,
+        }
         op = op_class.__new__(op_class)
         builder.construct(op, definition, fields)
         return self.insert(op).results[0]
@@ -100,7 +116,9 @@ class Rewriter:
         if len(items) != len(wanted):
             found = plural(len(items), "result")
             raise VerifyException(f"the replacement has {found}, not {len(wanted)}")
-        return [self._fit(item, old.type) for item, old in zip(items, wanted, strict=True)]
+        return [
+            self._fit(item, old.type) for item, old in zip(items, wanted, strict=True)
+        ]
 
     def _fit(self, item: Any, type: Attribute) -> SSAValue:
         if not isinstance(item, SSAValue):
@@ -110,7 +128,9 @@ class Rewriter:
 
     def fit(self, value: SSAValue, type: Attribute) -> SSAValue:
         if value.type is not type and value.type != type:
-            raise VerifyException(f"the replacement has the type {value.type}, not {type}")
+            raise VerifyException(
+                f"the replacement has the type {value.type}, not {type}"
+            )
         return value
 
     def abandon(self) -> None:

@@ -58,7 +58,8 @@ class Retype(NamedTuple):
         own, other = op._definition.spec, op_class._definition.spec
         parts = op._definition.parts(op)
         fields: dict[str, Any] = {
-            field_name(attr.name): getattr(scope, field_name(attr.name)) for attr in own.attributes
+            field_name(attr.name): getattr(scope, field_name(attr.name))
+            for attr in own.attributes
         }
         for mine, theirs in zip(own.operands, other.operands, strict=False):
             fields[field_name(theirs.name)] = parts.values[mine.name]

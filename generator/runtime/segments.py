@@ -37,7 +37,8 @@ class Segments:
         self.slots = slots
         # An optional region is always there, though it may be empty.
         self._arities = [
-            "" if (noun, slot.arity) == ("region", "?") else slot.arity for slot in slots
+            "" if (noun, slot.arity) == ("region", "?") else slot.arity
+            for slot in slots
         ]
         self._fixed = self._arities.count("")
         needs_sizes = len(slots) - self._fixed > 1
@@ -47,10 +48,14 @@ class Segments:
         self, items: Sequence[Any], attributes: Mapping[str, Attribute]
     ) -> dict[str, Sequence[Any]]:
         if self._fixed == len(self.slots) == len(items):
-            return {slot.name: (item,) for slot, item in zip(self.slots, items, strict=True)}
+            return {
+                slot.name: (item,) for slot, item in zip(self.slots, items, strict=True)
+            }
         groups: dict[str, Sequence[Any]] = {}
         items, start = tuple(items), 0
-        for slot, size in zip(self.slots, self._sizes(len(items), attributes), strict=True):
+        for slot, size in zip(
+            self.slots, self._sizes(len(items), attributes), strict=True
+        ):
             groups[slot.name] = items[start : start + size]
             start += size
         return groups

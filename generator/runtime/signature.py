@@ -34,7 +34,9 @@ class Signature:
         lowered: bool = False,
     ) -> None:
         self.name = name
-        self.generics = {k: lowered_set(v) if lowered else v for k, v in generics.items()}
+        self.generics = {
+            k: lowered_set(v) if lowered else v for k, v in generics.items()
+        }
         self.overloads = overloads
         self.operands = operands
         self.results = results
@@ -115,7 +117,9 @@ class Signature:
             ):
                 raise self._mismatch(slot, wanted, type)
 
-    def expected(self, slot: Slot, parts: Parts, scope: Scope, row: Row | None = None) -> Any:
+    def expected(
+        self, slot: Slot, parts: Parts, scope: Scope, row: Row | None = None
+    ) -> Any:
         """A type, a set of types or a tuple of types. Raises Unknown."""
         if row and slot.name in row:
             return row[slot.name]
@@ -165,7 +169,9 @@ class Signature:
             key |= {k: v for k, v in attribute_types.items() if k not in self.generics}
             if (row := self.overloads.look_up(key)) is None:
                 raise self._no_overload(parts)
-            bound.update((name, row[name]) for name in self.finite_generics if name in row)
+            bound.update(
+                (name, row[name]) for name in self.finite_generics if name in row
+            )
         for name, generic in self._typed:
             if generic in self.generics and attribute_types.get(generic) is not None:
                 self._bind_generic(bound, generic, attribute_types[generic], name)
@@ -174,26 +180,40 @@ class Signature:
                 self._bind_generic(bound, generic, known[name][0], name)
         return row or {}
 
-    def _bind_generic(self, bound: dict[str, Any], generic: str, type: Any, by: str) -> None:
+    def _bind_generic(
+        self, bound: dict[str, Any], generic: str, type: Any, by: str
+    ) -> None:
         if type not in self.generics[generic]:
             message = f"`{by}` to be {self.generics[generic]}, not {type}"
             raise VerifyException(f"{self.name} needs {message}")
         bound[generic] = type
 
     def _mismatch(self, slot: Slot, wanted: Any, found: Attribute) -> VerifyException:
-        sharers = [name for name, generic in self._typed + self._binders if generic == slot.type]
+        sharers = [
+            name
+            for name, generic in self._typed + self._binders
+            if generic == slot.type
+        ]
         why = f", as `{sharers[0]}` is" if sharers and sharers[0] != slot.name else ""
-        return VerifyException(f"{self.name} needs `{slot.name}` to be {wanted}{why}, not {found}")
+        return VerifyException(
+            f"{self.name} needs `{slot.name}` to be {wanted}{why}, not {found}"
+        )
 
     def _no_overload(self, parts: Parts) -> VerifyException:
         assert self.overloads is not None
         known = parts.types
 
         def given(slots: Sequence[Slot]) -> str:
-            return join(join(known.get(s.name, ["_"])) for s in slots if known.get(s.name, 1))
+            return join(
+                join(known.get(s.name, ["_"])) for s in slots if known.get(s.name, 1)
+            )
 
         asked = f"({given(self.operands)})"
-        key = {s.name: known[s.name][0] for s in self.operands if s.name in self._tabled and known.get(s.name)}
+        key = {
+            s.name: known[s.name][0]
+            for s in self.operands
+            if s.name in self._tabled and known.get(s.name)
+        }
         if self.overloads.look_up(key) is not None:
             asked += f" -> {given(self.results)}"
         lines = list(dict.fromkeys(map(self._describe, self.overloads.rows)))
@@ -219,13 +239,22 @@ class Signature:
         """Make an `Unrollable` op's vectors 1-D, and give one of them as it was."""
         if not self._unrollable:
             return None
-        vectors = [t for found in parts.types.values() for t in found if isinstance(t, VectorType)]
+        vectors = [
+            t
+            for found in parts.types.values()
+            for t in found
+            if isinstance(t, VectorType)
+        ]
         if all(type.get_num_dims() < 2 for type in vectors):
             return None
         if len({(t.get_shape()[:-1], t.get_scalable_dims()[:-1]) for t in vectors}) > 1:
-            message = f"the same leading dimensions on all its vectors, not {join(vectors)}"
+            message = (
+                f"the same leading dimensions on all its vectors, not {join(vectors)}"
+            )
             raise VerifyException(f"{self.name} needs {message}")
-        parts.types = {name: list(map(row_type, found)) for name, found in parts.types.items()}
+        parts.types = {
+            name: list(map(row_type, found)) for name, found in parts.types.items()
+        }
         return vectors[0]
 
 
@@ -233,11 +262,15 @@ def row_type(type: Attribute) -> Attribute:
     """The last dimension of a vector; any other type as it is."""
     if not isinstance(type, VectorType):
         return type
-    return types.vector(type.get_shape()[-1:], type.element_type, type.get_scalable_dims()[-1:])
+    return types.vector(
+        type.get_shape()[-1:], type.element_type, type.get_scalable_dims()[-1:]
+    )
 
 
 def _with_leading(row: Attribute, whole: VectorType[Any]) -> Attribute:
     if not isinstance(row, VectorType):
         return row
     dims = whole.get_shape()[:-1] + row.get_shape()
-    return types.vector(dims, row.element_type, whole.get_scalable_dims()[:-1] + row.get_scalable_dims())
+    return types.vector(
+        dims, row.element_type, whole.get_scalable_dims()[:-1] + row.get_scalable_dims()
+    )

@@ -37,9 +37,13 @@ def lookup(user: Operation, symbol: str, *kinds: str) -> Operation:
         symbols = symbols_in(found)
         if name not in symbols:
             hint = did_you_mean(f"@{name}", (f"@{other}" for other in symbols))
-            raise VerifyException(f"{user.name} names @{symbol}, which is not defined{hint}")
+            raise VerifyException(
+                f"{user.name} names @{symbol}, which is not defined{hint}"
+            )
         found = symbols[name]
     if kinds and found.name not in kinds:
         wanted = " or ".join(kinds)
-        raise VerifyException(f"{user.name} needs @{symbol} to be a {wanted}, not a {found.name}")
+        raise VerifyException(
+            f"{user.name} needs @{symbol} to be a {wanted}, not a {found.name}"
+        )
     return found

@@ -107,7 +107,9 @@ class SingleBlock(Trait):
         for region in op.regions:
             if region.first_block is not region.last_block:
                 count = len(region.blocks)
-                raise VerifyException(f"{op.name} needs regions of one block, not {count}")
+                raise VerifyException(
+                    f"{op.name} needs regions of one block, not {count}"
+                )
 
 
 class HasParent(xdsl.HasParent):
@@ -133,9 +135,15 @@ class Symbol(xdsl.SymbolOpInterface):
         visibility = op.get_attr_or_prop("sym_visibility") or StringAttr("public")
         if visibility not in map(StringAttr, ("public", "private", "nested")):
             wanted = '"public", "private" or "nested"'
-            raise VerifyException(f"{op.name} needs the visibility {wanted}, not {visibility}")
+            raise VerifyException(
+                f"{op.name} needs the visibility {wanted}, not {visibility}"
+            )
         parent = op.parent_op()
-        if parent and not isinstance(parent, UnregisteredOp) and not parent.has_trait(SymbolTable):
+        if (
+            parent
+            and not isinstance(parent, UnregisteredOp)
+            and not parent.has_trait(SymbolTable)
+        ):
             raise VerifyException(
                 f"{op.name} is a symbol, so its parent must be a symbol table,"
                 f" which {parent.name} is not"

@@ -52,30 +52,49 @@ class TypeRule(NamedTuple):
 class MemRefPassing(Protocol):
     """How a memref crosses a function boundary. A descriptor is its form inside."""
 
-    def argument_types(self, memref: Attribute, converter: TypeConverter) -> Sequence[Attribute]:
+    def argument_types(
+        self, memref: Attribute, converter: TypeConverter
+    ) -> Sequence[Attribute]:
         """The LLVM parameters that carry it. Raises ValueError where none can."""
 
-    def send(self, descriptor: SSAValue, memref: Attribute, rewriter: Converting) -> Sequence[SSAValue]:
+    def send(
+        self, descriptor: SSAValue, memref: Attribute, rewriter: Converting
+    ) -> Sequence[SSAValue]:
         """The caller's side: the values for those parameters."""
 
-    def receive(self, values: Sequence[SSAValue], memref: Attribute, rewriter: Converting) -> SSAValue:
+    def receive(
+        self, values: Sequence[SSAValue], memref: Attribute, rewriter: Converting
+    ) -> SSAValue:
         """The callee's side: the descriptor again."""
 
 
 class ResultPassing(Protocol):
     """How a function's results, already of LLVM's types, get back to its caller."""
 
-    def signature(self, results: Sequence[Attribute]) -> tuple[Sequence[Attribute], Attribute | None]:
+    def signature(
+        self, results: Sequence[Attribute]
+    ) -> tuple[Sequence[Attribute], Attribute | None]:
         """The parameters to put before the function's own, and its return type."""
 
-    def give(self, values: Sequence[SSAValue], extra: Sequence[SSAValue], rewriter: Converting) -> SSAValue | None:
+    def give(
+        self,
+        values: Sequence[SSAValue],
+        extra: Sequence[SSAValue],
+        rewriter: Converting,
+    ) -> SSAValue | None:
         """The callee's side: the value to return. `extra` holds those parameters."""
 
-    def prepare(self, results: Sequence[Attribute], rewriter: Converting) -> Sequence[SSAValue]:
+    def prepare(
+        self, results: Sequence[Attribute], rewriter: Converting
+    ) -> Sequence[SSAValue]:
         """The caller's side, before the call: the values for those parameters."""
 
     def take(
-        self, returned: SSAValue | None, extra: Sequence[SSAValue], results: Sequence[Attribute], rewriter: Converting
+        self,
+        returned: SSAValue | None,
+        extra: Sequence[SSAValue],
+        results: Sequence[Attribute],
+        rewriter: Converting,
     ) -> Sequence[SSAValue]:
         """The caller's side, after the call: the results."""
 
@@ -107,7 +126,9 @@ class TypeConverter:
 
     def lowered(self, type: Attribute) -> Attribute:
         if (found := self.convert(type)) is None:
-            raise ValueError(f"{type} has no LLVM type on the target {self.target.name}")
+            raise ValueError(
+                f"{type} has no LLVM type on the target {self.target.name}"
+            )
         return found
 
     def _apply_rules(self, type: Attribute) -> Attribute | None:
@@ -115,7 +136,11 @@ class TypeConverter:
             return None
         self._depth += 1
         try:
-            with using(CONVERTER, self), using(TARGET, self.target), using(INDEX_BITS, self.index_bits):
+            with (
+                using(CONVERTER, self),
+                using(TARGET, self.target),
+                using(INDEX_BITS, self.index_bits),
+            ):
                 found = next(filter(None, (rule(type) for rule in self._rules)), None)
                 if found is None or found == type:
                     return _SAME if found and found in LLVMType else None
@@ -141,5 +166,9 @@ def lowered(item: Any) -> Any:
         whole = types.with_elem(item.type, element)
         if not types.shape(whole) and whole.name == "vector":
             whole = types.vector(1, element)
-        return item if whole == item.type else constants.make_attribute(item.get_values(), whole)
+        return (
+            item
+            if whole == item.type
+            else constants.make_attribute(item.get_values(), whole)
+        )
     return item if item.name == "float" else converter.lowered(item)

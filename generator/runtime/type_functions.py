@@ -34,7 +34,11 @@ INDEX = IndexType()
 
 _NAMED: dict[str, Attribute] = {kind.name: kind() for kind in FLOATS}
 _NAMED |= {"index": INDEX, "none": builtin.NoneType()}
-_SIGNEDNESS = {"": Signedness.SIGNLESS, "s": Signedness.SIGNED, "u": Signedness.UNSIGNED}
+_SIGNEDNESS = {
+    "": Signedness.SIGNLESS,
+    "s": Signedness.SIGNED,
+    "u": Signedness.UNSIGNED,
+}
 _WIDER = {"f16": "f32", "bf16": "f32", "f32": "f64", "f64": "f128"}
 _NARROWER = {"f32": "f16", "f64": "f32", "f128": "f64"}
 
@@ -56,7 +60,9 @@ def integer(width: int, signedness: Signedness = Signedness.SIGNLESS) -> Attribu
 
 
 def vector(
-    dims: Sequence[int] | int, element: Attribute, scalable: Sequence[bool] | bool = False
+    dims: Sequence[int] | int,
+    element: Attribute,
+    scalable: Sequence[bool] | bool = False,
 ) -> Attribute:
     """`scalable` is a flag for each dimension, or one for the last."""
     dims = (dims,) if isinstance(dims, int) else tuple(dims)
@@ -91,7 +97,9 @@ def complex_type(element: Any) -> Attribute:
     return ComplexType(element)  # type: ignore[type-var]
 
 
-def function_type(inputs: Sequence[Attribute], outputs: Sequence[Attribute]) -> Attribute:
+def function_type(
+    inputs: Sequence[Attribute], outputs: Sequence[Attribute]
+) -> Attribute:
     return FunctionType.from_lists(inputs, outputs)
 
 

@@ -23,7 +23,9 @@ class _Context(Context):
         return next((c for c in self.find(name) if issubclass(c, TypeAttribute)), None)
 
     def get_optional_attr(self, name: str) -> Any:
-        return next((c for c in self.find(name) if not issubclass(c, TypeAttribute)), None)
+        return next(
+            (c for c in self.find(name) if not issubclass(c, TypeAttribute)), None
+        )
 
 
 def parse_literal(text: str, find: Finder) -> Attribute:

@@ -48,7 +48,9 @@ def union(*parts: TypeSet | Attribute) -> TypeSet:
 
 
 def isa(candidate: Attribute, allowed: TypeSet | Attribute) -> bool:
-    return candidate in allowed if isinstance(allowed, TypeSet) else candidate == allowed
+    return (
+        candidate in allowed if isinstance(allowed, TypeSet) else candidate == allowed
+    )
 
 
 def family(name: str) -> TypeSet:
@@ -63,7 +65,8 @@ def _instances(description: str, *classes: type) -> TypeSet:
 def _integers(description: str, signedness: Signedness) -> TypeSet:
     return TypeSet(
         description,
-        lambda type: isinstance(type, IntegerType) and type.signedness.data is signedness,
+        lambda type: isinstance(type, IntegerType)
+        and type.signedness.data is signedness,
     )
 
 

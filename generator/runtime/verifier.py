@@ -53,32 +53,55 @@ def verify(definition: Definition, op: Operation, with_regions: bool = True) -> 
         check.run(name, scope)
 
 
-def _verify_region(signature: Signature, slot: RegionSlot, region: Region, parts: Parts) -> None:
+def _verify_region(
+    signature: Signature, slot: RegionSlot, region: Region, parts: Parts
+) -> None:
     owner = f"the region `{slot.name}` of {signature.name}"
     entry = region.first_block
     if entry is None:
         if slot.arity != "?" and (slot.arguments or slot.ends):
-            raise VerifyException(f"{signature.name} needs a block in its region `{slot.name}`")
+            raise VerifyException(
+                f"{signature.name} needs a block in its region `{slot.name}`"
+            )
         return
     if slot.arguments is not None:
         groups = Segments(owner, "argument", slot.arguments).split(entry.args, {})
         for argument in slot.arguments:
-            signature.check_slot(argument, types_of(groups[argument.name]), parts, Scope(parts))
+            signature.check_slot(
+                argument, types_of(groups[argument.name]), parts, Scope(parts)
+            )
     for block in region.blocks if slot.ends else ():
         last = block.last_op
         if last is None or (not last.successors and op_name(last) != slot.ends):
             found = f", not {op_name(last)}" if last else ""
-            raise VerifyException(f"{signature.name} needs its region `{slot.name}` to end with {slot.ends}{found}")
+            raise VerifyException(
+                f"{signature.name} needs its region `{slot.name}` to end with {slot.ends}{found}"
+            )
 
 
-def _verify_successor(definition: Definition, slot: SuccessorSlot, parts: Parts) -> None:
+def _verify_successor(
+    definition: Definition, slot: SuccessorSlot, parts: Parts
+) -> None:
     blocks: Sequence[Block] = parts.values[slot.name]
-    operands = [found for found in definition.spec.operands if found.name in (slot.operands or ())]
-    passed = [[value for found in operands for value in parts.values[found.name]]] * len(blocks)
+    operands = [
+        found
+        for found in definition.spec.operands
+        if found.name in (slot.operands or ())
+    ]
+    passed = [
+        [value for found in operands for value in parts.values[found.name]]
+    ] * len(blocks)
     if operands and operands[0].sizes:
-        passed = nested(definition.name, operands[0], parts.values[operands[0].name], parts.attributes)
+        passed = nested(
+            definition.name,
+            operands[0],
+            parts.values[operands[0].name],
+            parts.attributes,
+        )
         if len(passed) != len(blocks):
-            raise VerifyException(f"{definition.name} needs one size in `{operands[0].sizes}` for each of `{slot.name}`")
+            raise VerifyException(
+                f"{definition.name} needs one size in `{operands[0].sizes}` for each of `{slot.name}`"
+            )
     for block, values in zip(blocks, passed, strict=True):
         if types_of(values) != block.arg_types:
             raise VerifyException(

@@ -38,7 +38,9 @@ def _pattern() -> Any:
     from odsgen.generator.runtime.rewriter import Rewriter
 
     class Simplify(RewritePattern):
-        def match_and_rewrite(self, op: Operation, rewriter: PatternRewriter, /) -> None:
+        def match_and_rewrite(
+            self, op: Operation, rewriter: PatternRewriter, /
+        ) -> None:
             dialect = getattr(op, "_definition").dialect  # noqa: B009
             attempt = Rewriter(op, ConstantOp)
             if found := simplify(op, dialect.rules("rewrite", op.name), attempt):

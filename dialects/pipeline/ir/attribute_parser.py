@@ -27,9 +27,9 @@ from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
 from odsgen.dialects.pipeline.ir.builtin_types import checked_type
 from odsgen.dialects.pipeline.ir.faults import placed
 from odsgen.dialects.pipeline.ir.lexer import Token
-from odsgen.dialects.pipeline.ir.limits import MAX_ALIAS_CHARACTERS, MAX_ATTRIBUTE_DEPTH
 from odsgen.dialects.pipeline.ir.number_parser import NumberParser
 from odsgen.generator.runtime.diagnostics import Source, Span, did_you_mean, error
+from odsgen.generator.runtime.limits import MAX_ALIAS_CHARACTERS, MAX_ATTRIBUTE_DEPTH
 
 _BARE_IDENT = Kind.BARE_IDENT
 _EXCLAMATION_IDENT = Kind.EXCLAMATION_IDENT

@@ -21,9 +21,9 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute
 from xdsl.printer import Printer
 
-from odsgen.dialects.pipeline.ir.dense import dense_numbers
 from odsgen.dialects.pipeline.ir.dense_text import elements_text, number_text
 from odsgen.dialects.pipeline.ir.float_text import float_text
+from odsgen.generator.runtime.dense import dense_numbers
 
 _ESCAPED = re.compile(rb"[^ !#-\[\]-~]")
 

@@ -9,8 +9,8 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from odsgen.dialects.pipeline.ir.dead_code import is_dead
 from odsgen.dialects.pipeline.ir.dominance import DominatorTree
 from odsgen.dialects.pipeline.ir.effects import CHANGES, PURE, READS, effects_of
-from odsgen.dialects.pipeline.ir.limits import room_to_recurse
 from odsgen.dialects.pipeline.ir.traits import traits_of
+from odsgen.generator.runtime.limits import room_to_recurse
 from odsgen.generator.runtime.walk import erase, replace_uses, walk
 
 # The ops that dominate the one at hand, by what they compute, the nearest last.

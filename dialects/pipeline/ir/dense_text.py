@@ -12,9 +12,9 @@ from xdsl.dialects.builtin import (
     RankedStructure,
 )
 
-from odsgen.dialects.pipeline.ir import dense
-from odsgen.dialects.pipeline.ir.dense import Number, Scalar
+from odsgen.generator.runtime import dense
 from odsgen.dialects.pipeline.ir.float_text import float_text
+from odsgen.generator.runtime.dense import Number, Scalar
 from odsgen.generator.runtime.diagnostics import error
 
 _MOST_LISTED = 100

@@ -6,7 +6,7 @@ import math
 
 from xdsl.dialects.builtin import AnyFloat
 
-from odsgen.dialects.pipeline.ir.float_bits import float_to_bits, precision
+from odsgen.generator.runtime.float_bits import float_to_bits, precision
 
 # LLVM takes the logarithm of ten to be this ratio, and the digits depend on it.
 _BITS, _DIGITS = 196, 59

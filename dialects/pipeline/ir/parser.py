@@ -16,11 +16,11 @@ from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
 from odsgen.dialects.pipeline.ir.attribute_parser import AttributeParser
 from odsgen.dialects.pipeline.ir.faults import placed, syntax_error
 from odsgen.dialects.pipeline.ir.lexer import Token
-from odsgen.dialects.pipeline.ir.limits import MAX_REGION_DEPTH, room_to_recurse
 from odsgen.dialects.pipeline.ir.names import is_chosen_name
 from odsgen.dialects.pipeline.ir.scopes import BlockScope, ValueScope
 from odsgen.dialects.pipeline.ir.traits import traits_of
 from odsgen.generator.runtime.diagnostics import Source, Span, error, plural
+from odsgen.generator.runtime.limits import MAX_REGION_DEPTH, room_to_recurse
 from odsgen.generator.runtime.locations import location_of
 
 _BARE_IDENT = Kind.BARE_IDENT

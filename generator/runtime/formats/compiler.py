@@ -7,12 +7,25 @@ from collections.abc import Mapping, Sequence
 from odsgen.generator.runtime import kinds
 from odsgen.generator.runtime.externs import Extern
 from odsgen.generator.runtime.fields import Attr
-from odsgen.generator.runtime.formats.elements import Custom, Element, Flag, Group, Literal, Oilist, Whitespace
+from odsgen.generator.runtime.formats.elements import (
+    Custom,
+    Element,
+    Flag,
+    Group,
+    Literal,
+    Oilist,
+    Whitespace,
+)
 from odsgen.generator.runtime.formats.grammar import Node
 
 
 class Compiler:
-    def __init__(self, owner: str, attributes: Mapping[str, Attr], directives: Mapping[str, Extern]) -> None:
+    def __init__(
+        self,
+        owner: str,
+        attributes: Mapping[str, Attr],
+        directives: Mapping[str, Extern],
+    ) -> None:
         self.owner = owner
         self.attributes = attributes
         self._directives = directives
@@ -23,9 +36,15 @@ class Compiler:
         """A variable or a directive."""
         raise NotImplementedError
 
-    def sequence(self, nodes: Sequence[Node], flags: Sequence[Node] = ()) -> list[Element]:
+    def sequence(
+        self, nodes: Sequence[Node], flags: Sequence[Node] = ()
+    ) -> list[Element]:
         return [
-            Flag(self.owner, self.attributes[node.text]) if node in flags else self._element(node)
+            (
+                Flag(self.owner, self.attributes[node.text])
+                if node in flags
+                else self._element(node)
+            )
             for node in nodes
         ]
 
@@ -52,7 +71,9 @@ class Compiler:
     def _literal(self, text: str) -> Element:
         element = Literal(text)
         tight = ">)}]," if self._after_punctuation else "<>(){}[],"
-        element.lead = " " if self._space and not (len(text) == 1 and text in tight) else ""
+        element.lead = (
+            " " if self._space and not (len(text) == 1 and text in tight) else ""
+        )
         self._space = text not in ("<", "(", "{", "[")
         self._after_punctuation = not (text[0] == "_" or text[0].isalpha())
         return element
@@ -65,13 +86,17 @@ class Compiler:
         nodes = (*node.children, *node.otherwise)
         at = next(at for at, child in enumerate(nodes) if child.is_anchor)
         first = next(child for child in nodes if child.kind != "space")
-        flags = [nodes[at]] if self._is_unit(nodes[at]) and nodes[at] is not first else []
+        flags = (
+            [nodes[at]] if self._is_unit(nodes[at]) and nodes[at] is not first else []
+        )
         then = self.sequence(node.children, flags)
         otherwise = self.sequence(node.otherwise, flags)
         return Group(then, otherwise, [*then, *otherwise][at])
 
     def _clause(self, nodes: Sequence[Node]) -> list[Element]:
-        elements = self.sequence(nodes, nodes[1:] if len(nodes) == 2 and self._is_unit(nodes[1]) else ())
+        elements = self.sequence(
+            nodes, nodes[1:] if len(nodes) == 2 and self._is_unit(nodes[1]) else ()
+        )
         for element in elements:
             element.is_anchor = True
         return elements
@@ -80,5 +105,7 @@ class Compiler:
         arguments = []
         for child in node.children:
             is_reference = child.kind == "directive" and child.text == "ref"
-            arguments.append((self.leaf(child.children[0] if is_reference else child), is_reference))
+            arguments.append(
+                (self.leaf(child.children[0] if is_reference else child), is_reference)
+            )
         return Custom(self._directives[node.text], arguments)

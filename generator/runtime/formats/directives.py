@@ -33,13 +33,19 @@ class DynamicIndexList:
             operand = parser.parse_optional_unresolved_operand()
             return operand or parser.parse_integer(allow_boolean=False)
 
-        items = parser.parse_optional_comma_separated_list(parser.Delimiter.SQUARE, item)
+        items = parser.parse_optional_comma_separated_list(
+            parser.Delimiter.SQUARE, item
+        )
         if items is None:
             return None
         operands = [found for found in items if not isinstance(found, int)]
-        return operands, [found if isinstance(found, int) else DYNAMIC_INDEX for found in items]
+        return operands, [
+            found if isinstance(found, int) else DYNAMIC_INDEX for found in items
+        ]
 
-    def print(self, printer: Printer, operands: Sequence[SSAValue], numbers: Sequence[int]) -> None:
+    def print(
+        self, printer: Printer, operands: Sequence[SSAValue], numbers: Sequence[int]
+    ) -> None:
         rest = iter(operands)
 
         def item(number: int) -> None:

@@ -165,11 +165,15 @@ class Group(Element):
         self._otherwise = otherwise
         self._anchor = anchor
         self._inverted = anchor in otherwise
-        self._first = next(at for at, e in enumerate(then) if not isinstance(e, Whitespace))
+        self._first = next(
+            at for at, e in enumerate(then) if not isinstance(e, Whitespace)
+        )
 
     def try_parse(self, parser: Parser, state: State) -> bool:
         found = self._then[self._first].try_parse(parser, state)
-        parse_branch(self._then[self._first + 1 :] if found else self._otherwise, parser, state)
+        parse_branch(
+            self._then[self._first + 1 :] if found else self._otherwise, parser, state
+        )
         return True
 
     def is_present(self, state: State) -> bool:
@@ -191,11 +195,15 @@ class Oilist(Element):
         seen: list[Sequence[Element]] = []
         while True:
             start = parser.pos
-            clause = next((c for c in self._clauses if c[0].try_parse(parser, state)), None)
+            clause = next(
+                (c for c in self._clauses if c[0].try_parse(parser, state)), None
+            )
             if clause is None:
                 return True
             if clause in seen:
-                parser.raise_error(f"the {clause[0].wanted} clause can appear at most once", start)
+                parser.raise_error(
+                    f"the {clause[0].wanted} clause can appear at most once", start
+                )
             seen.append(clause)
             parse_branch(clause[1:], parser, state)
 
@@ -209,28 +217,40 @@ class Oilist(Element):
 class Custom(Element):
     """`custom<Name>(...)`: Python parses and prints the values of its arguments."""
 
-    def __init__(self, extern: Extern, arguments: Sequence[tuple[Element, bool]]) -> None:
+    def __init__(
+        self, extern: Extern, arguments: Sequence[tuple[Element, bool]]
+    ) -> None:
         """Each argument comes with whether it is a `ref`, which is read and not parsed."""
         self._extern = extern
         self._arguments = [element for element, _ in arguments]
-        self._references = [element for element, is_reference in arguments if is_reference]
-        self._parsed = [element for element, is_reference in arguments if not is_reference]
+        self._references = [
+            element for element, is_reference in arguments if is_reference
+        ]
+        self._parsed = [
+            element for element, is_reference in arguments if not is_reference
+        ]
         self.wanted = f"the syntax of {extern.name}"
 
     def _call(self, method: str, *arguments: Any) -> Any:
         def call() -> Any:
             directive = self._extern.target
-            return getattr(directive() if isinstance(directive, type) else directive, method)(*arguments)
+            return getattr(
+                directive() if isinstance(directive, type) else directive, method
+            )(*arguments)
 
         return self._extern.guarded(call)
 
     def try_parse(self, parser: Parser, state: State) -> bool:
-        found = self._call("parse", parser, *(element.get(state) for element in self._references))
+        found = self._call(
+            "parse", parser, *(element.get(state) for element in self._references)
+        )
         if found is None:
             return not self._parsed
         values = [found] if len(self._parsed) == 1 else found if self._parsed else ()
         if not isinstance(values, tuple | list) or len(values) != len(self._parsed):
-            raise self._extern.blame(f"must parse {len(self._parsed)} values, not {found!r}")
+            raise self._extern.blame(
+                f"must parse {len(self._parsed)} values, not {found!r}"
+            )
         for element, value in zip(self._parsed, values, strict=True):
             self._extern.guarded(element.set, state, value)
         return True
@@ -243,6 +263,6 @@ class Custom(Element):
 
     def print(self, printer: Printer, state: State) -> None:
         printer.print_string(self.lead)
-        self._call("print", printer, *(element.get(state) for element in self._arguments))
-
-
+        self._call(
+            "print", printer, *(element.get(state) for element in self._arguments)
+        )

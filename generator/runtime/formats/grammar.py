@@ -92,7 +92,11 @@ class _Reader:
         if word == "`":
             self.fail("this literal has no closing backtick")
         if word in ("$", "") or not (word[0] in "`$(_" or word[0].isalpha()):
-            hint = f"; a literal is written `{word}`, in backticks" if word not in "$^" else ""
+            hint = (
+                f"; a literal is written `{word}`, in backticks"
+                if word not in "$^"
+                else ""
+            )
             self.fail(f"expected a literal, a variable or a directive{hint}")
         self.advance()
         if word[0] == "`":

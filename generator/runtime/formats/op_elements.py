@@ -28,7 +28,9 @@ class Items(Element):
     def __init__(self, slot: Any) -> None:
         self.slot = slot
         self.name: str = slot.name
-        self.wanted = self.noun if self.name[0] == "*" else f"{self.noun} for `{self.name}`"
+        self.wanted = (
+            self.noun if self.name[0] == "*" else f"{self.noun} for `{self.name}`"
+        )
 
     def table(self, state: State) -> dict[str, Sequence[Any]]:
         return state.values
@@ -78,7 +80,11 @@ class Items(Element):
     def set(self, state: State, value: Any) -> None:
         if getattr(self.slot, "sizes", None):
             value = segments.flattened(self.slot, value or (), state.attributes)
-        listed = [] if value is None else list(value) if self.slot.arity == "..." else [value]
+        listed = (
+            []
+            if value is None
+            else list(value) if self.slot.arity == "..." else [value]
+        )
         self.table(state)[self.name] = listed
 
 
@@ -127,27 +133,42 @@ class Successors(Items):
 class Regions(Items):
     noun = "a region"
 
-    def __init__(self, slot: RegionSlot, hides_arguments: bool, hides_terminator: bool) -> None:
+    def __init__(
+        self, slot: RegionSlot, hides_arguments: bool, hides_terminator: bool
+    ) -> None:
         super().__init__(slot)
         self._hides_arguments = hides_arguments
         self._hides_terminator = hides_terminator
 
     def parse_one(self, parser: Parser, state: State) -> Any:
-        return parser.parse_optional_region(state.entry_arguments.get(self.name) or None)
+        return parser.parse_optional_region(
+            state.entry_arguments.get(self.name) or None
+        )
 
     def is_present(self, state: State) -> bool:
         regions = state.values[self.name]
-        return bool(regions) and (self.slot.arity == "..." or regions[0].first_block is not None)
+        return bool(regions) and (
+            self.slot.arity == "..." or regions[0].first_block is not None
+        )
 
     def print_one(self, printer: Printer, item: Any) -> None:
         print_region(printer, item, self._hides_arguments, self._hides_terminator)
 
 
-def print_region(printer: Printer, region: Region, hide_arguments: bool = False, hide_terminator: bool = False) -> None:
+def print_region(
+    printer: Printer,
+    region: Region,
+    hide_arguments: bool = False,
+    hide_terminator: bool = False,
+) -> None:
     """A terminator is hidden only where it carries nothing."""
     block: Block | None = region.first_block
-    last: Operation | None = block.last_op if block and block is region.last_block else None
-    is_bare = last is not None and not (last.operands or last.attributes or last.properties)
+    last: Operation | None = (
+        block.last_op if block and block is region.last_block else None
+    )
+    is_bare = last is not None and not (
+        last.operands or last.attributes or last.properties
+    )
     printer.print_region(
         region,
         print_entry_block_args=not hide_arguments,
@@ -198,7 +219,9 @@ class FunctionalType(Element):
 class AttrDict(Element):
     """`attr-dict`, `attr-dict-with-keyword` or `prop-dict`."""
 
-    def __init__(self, definition: Definition, spelling: str, shown: Collection[str]) -> None:
+    def __init__(
+        self, definition: Definition, spelling: str, shown: Collection[str]
+    ) -> None:
         """`shown` names the op's own attributes that belong in this dictionary."""
         self._definition = definition
         self._spelling = spelling
@@ -216,7 +239,9 @@ class AttrDict(Element):
         for name, attribute in found.items():
             if name in state.attributes:
                 parser.raise_error(f"`{name}` is given twice", start)
-            is_own = name in self._definition.properties or self._spelling == "prop-dict"
+            is_own = (
+                name in self._definition.properties or self._spelling == "prop-dict"
+            )
             (state.attributes if is_own else state.discardable)[name] = attribute
         return True
 
@@ -225,12 +250,15 @@ class AttrDict(Element):
         entries = {
             name: found
             for name, found in state.attributes.items()
-            if name in self._shown and not (name in attrs and attrs[name].is_default(found))
+            if name in self._shown
+            and not (name in attrs and attrs[name].is_default(found))
         }
         if self._spelling != "prop-dict":
             entries |= state.discardable
         if entries:
-            opening = {"attr-dict": " ", "prop-dict": " <"}.get(self._spelling, " attributes ")
+            opening = {"attr-dict": " ", "prop-dict": " <"}.get(
+                self._spelling, " attributes "
+            )
             printer.print_string(opening)
             printer.print_attr_dict(dict(sorted(entries.items())))
             printer.print_string(">" if self._spelling == "prop-dict" else "")

@@ -14,7 +14,12 @@ from odsgen.generator.runtime.diagnostics import Span, plural
 from odsgen.generator.runtime.fields import RegionSlot, Slot
 from odsgen.generator.runtime.formats import op_elements
 from odsgen.generator.runtime.formats.compiler import Compiler
-from odsgen.generator.runtime.formats.elements import AttributeVariable, Element, Parser, State
+from odsgen.generator.runtime.formats.elements import (
+    AttributeVariable,
+    Element,
+    Parser,
+    State,
+)
 from odsgen.generator.runtime.formats.grammar import Node, descendants, parse_format
 
 if TYPE_CHECKING:
@@ -37,21 +42,34 @@ class OpFormat(Compiler):
         spec = definition.spec
         super().__init__(definition.name, definition.attributes, spec.directives)
         self._definition = definition
-        text = default_format(bool(spec.successors), bool(spec.regions)) if spec.format is None else spec.format
+        text = (
+            default_format(bool(spec.successors), bool(spec.regions))
+            if spec.format is None
+            else spec.format
+        )
         nodes = parse_format(text)
         everything = list(descendants(nodes))
-        self._directives_used = {node.text for node in everything if node.kind == "directive"}
+        self._directives_used = {
+            node.text for node in everything if node.kind == "directive"
+        }
         self._named_arguments = {
-            node.children[0].text for node in everything if node[:2] == ("directive", "arguments")
+            node.children[0].text
+            for node in everything
+            if node[:2] == ("directive", "arguments")
         }
         spelled = {node.text for node in everything if node.kind == "variable"}
         self._unspelled = definition.properties - spelled - definition.size_attributes
         if "operands" in (node.text for node in nodes if node.kind == "directive"):
-            self._unspelled |= definition.size_attributes - {definition.results.attribute}
+            self._unspelled |= definition.size_attributes - {
+                definition.results.attribute
+            }
         if "results" in self._directives_used:
-            self._unspelled |= definition.size_attributes & {definition.results.attribute}
+            self._unspelled |= definition.size_attributes & {
+                definition.results.attribute
+            }
         self._slots: dict[str, Any] = {
-            slot.name: slot for slot in (*spec.operands, *spec.results, *spec.regions, *spec.successors)
+            slot.name: slot
+            for slot in (*spec.operands, *spec.results, *spec.regions, *spec.successors)
         }
         self._elements = self.sequence(nodes)
 
@@ -73,15 +91,23 @@ class OpFormat(Compiler):
         if name == "arguments":
             return op_elements.EntryArguments(node.children[0].text)
         elsewhere = name != "prop-dict" and "prop-dict" in self._directives_used
-        return op_elements.AttrDict(definition, name, () if elsewhere else self._unspelled)
+        return op_elements.AttrDict(
+            definition, name, () if elsewhere else self._unspelled
+        )
 
     def _slot(self, node: Node) -> Any:
-        return self._slots[node.text] if node.kind == "variable" else Slot(f"*{node.text}", arity="...")
+        return (
+            self._slots[node.text]
+            if node.kind == "variable"
+            else Slot(f"*{node.text}", arity="...")
+        )
 
     def _items(self, slot: Any) -> Element:
         if isinstance(slot, RegionSlot) or slot.name == "*regions":
             implicit = self._definition.has(traits.ImplicitTerminator)
-            return op_elements.Regions(slot, slot.name in self._named_arguments, implicit)
+            return op_elements.Regions(
+                slot, slot.name in self._named_arguments, implicit
+            )
         if not isinstance(slot, Slot) or slot.name == "*successors":
             return op_elements.Successors(slot)
         return op_elements.Operands(slot)
@@ -89,9 +115,17 @@ class OpFormat(Compiler):
     def print(self, printer: Printer, op: Operation) -> None:
         parts = self._definition.parts(op)
         state = State(self._definition, op.properties)
-        state.values, state.types, state.discardable = parts.values, parts.types, op.attributes
+        state.values, state.types, state.discardable = (
+            parts.values,
+            parts.types,
+            op.attributes,
+        )
         if not self._directives_used.isdisjoint(name[1:] for name in _WHOLE):
-            state.values |= {"*operands": op._operands, "*regions": op.regions, "*successors": op._successors}
+            state.values |= {
+                "*operands": op._operands,
+                "*regions": op.regions,
+                "*successors": op._successors,
+            }
             state.types |= {"*operands": op.operand_types, "*results": op.result_types}
         for element in self._elements:
             element.print(printer, state)
@@ -109,13 +143,17 @@ class OpFormat(Compiler):
             self._fail_at_name(parser, start, str(fault))
         for slot in definition.spec.regions:
             regions = state.values.get(slot.name) or [Region()][: slot.arity != "..."]
-            state.values[slot.name] = [self._completed(r, slot, parser) for r in regions]
+            state.values[slot.name] = [
+                self._completed(r, slot, parser) for r in regions
+            ]
         return builder.assemble(definition, state) | {"attributes": state.discardable}
 
     def _fail_at_name(self, parser: Parser, after: int, message: str) -> NoReturn:
         text, name = parser.lexer.input.content, self.owner
         end = text.rfind(name.partition(".")[2], 0, after) + len(name.partition(".")[2])
-        start = end - len(name if text.endswith(name, 0, end) else name.partition(".")[2])
+        start = end - len(
+            name if text.endswith(name, 0, end) else name.partition(".")[2]
+        )
         parser.raise_error(message, max(start, 0), max(end, 0))
         raise AssertionError
 
@@ -151,13 +189,21 @@ class OpFormat(Compiler):
         if len(state.types) < len(spec.operands) + len(spec.results):
             self._definition.infer_types(state)
         for slot in (*spec.operands, *spec.results):
-            if slot.name not in state.types and (not slot.arity or state.values.get(slot.name)):
-                raise VerifyException(f"{self.owner} cannot infer the type of `{slot.name}`")
+            if slot.name not in state.types and (
+                not slot.arity or state.values.get(slot.name)
+            ):
+                raise VerifyException(
+                    f"{self.owner} cannot infer the type of `{slot.name}`"
+                )
         for slot in spec.operands:
-            pairs = zip(state.values[slot.name], state.types.get(slot.name, ()), strict=False)
+            pairs = zip(
+                state.values[slot.name], state.types.get(slot.name, ()), strict=False
+            )
             resolved = [parser.resolve_operand(*pair) for pair in pairs]
             if len(resolved) != len(state.values[slot.name]):
-                raise VerifyException(f"{self.owner} has too many values for `{slot.name}`")
+                raise VerifyException(
+                    f"{self.owner} has too many values for `{slot.name}`"
+                )
             state.values[slot.name] = resolved
 
     def _completed(self, region: Region, slot: RegionSlot, parser: Parser) -> Region:
@@ -168,7 +214,14 @@ class OpFormat(Compiler):
             if implicit or has(traits.SingleBlock) or has(traits.NoTerminator):
                 region.add_block(Block())
         block = region.last_block
-        if implicit and block and not (block.last_op and block.last_op.has_trait(IsTerminator, value_if_unregistered=False)):
+        if (
+            implicit
+            and block
+            and not (
+                block.last_op
+                and block.last_op.has_trait(IsTerminator, value_if_unregistered=False)
+            )
+        ):
             block.add_op(parser.ctx.get_op(slot.ends).create())
         return region
 

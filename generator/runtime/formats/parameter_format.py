@@ -10,7 +10,12 @@ from xdsl.ir import Attribute, TypeAttribute
 from odsgen.generator.runtime import kinds
 from odsgen.generator.runtime.diagnostics import did_you_mean
 from odsgen.generator.runtime.formats.compiler import Compiler
-from odsgen.generator.runtime.formats.elements import AttributeVariable, Element, Parser, State
+from odsgen.generator.runtime.formats.elements import (
+    AttributeVariable,
+    Element,
+    Parser,
+    State,
+)
 from odsgen.generator.runtime.formats.grammar import Node, parse_format
 from odsgen.generator.runtime.traits import ShortNested
 
@@ -35,7 +40,9 @@ class _Parameters(Element):
     def try_parse(self, parser: Parser, state: State) -> bool:
         found, after_comma = False, True
         for variable in self._variables:
-            after_comma = after_comma or parser.parse_optional_punctuation(",") is not None
+            after_comma = (
+                after_comma or parser.parse_optional_punctuation(",") is not None
+            )
             if after_comma and variable.try_parse(parser, state):
                 found, after_comma = True, False
             elif not variable.may_be_absent():
@@ -67,8 +74,14 @@ class _Struct(_Parameters):
         while more:
             start, key = parser.pos, parser.parse_identifier()
             if key not in waiting:
-                fault = "is given twice" if key in state.attributes else "is no parameter here"
-                parser.raise_error(f"`{key}` {fault}{did_you_mean(key, waiting)}", start)
+                fault = (
+                    "is given twice"
+                    if key in state.attributes
+                    else "is no parameter here"
+                )
+                parser.raise_error(
+                    f"`{key}` {fault}{did_you_mean(key, waiting)}", start
+                )
             parser.parse_punctuation("=")
             if not (variable := waiting.pop(key)).try_parse(parser, state):
                 variable.fail(parser)
@@ -105,7 +118,9 @@ class _ShortType(kinds.OfType):
         return found
 
     def print(self, printer: Printer, attribute: Any) -> None:
-        if isinstance(attribute, TypeAttribute) and attribute.name.startswith(self._prefix):
+        if isinstance(attribute, TypeAttribute) and attribute.name.startswith(
+            self._prefix
+        ):
             printer.print_string(str(attribute).removeprefix(f"!{self._prefix}"))
         else:
             printer.print_attribute(attribute)
@@ -113,11 +128,17 @@ class _ShortType(kinds.OfType):
 
 class ParameterFormat(Compiler):
     def __init__(self, name: str, title: str, spec: AttributeSpec) -> None:
-        super().__init__(title, {attr.name: attr for attr in spec.parameters}, spec.directives)
+        super().__init__(
+            title, {attr.name: attr for attr in spec.parameters}, spec.directives
+        )
         is_short = any(isinstance(trait, ShortNested) for trait in spec.traits)
         self._short = _ShortType(name.partition(".")[0]) if is_short else None
         required = any(attr.required for attr in spec.parameters)
-        text = default_format(bool(spec.parameters), required) if spec.format is None else spec.format
+        text = (
+            default_format(bool(spec.parameters), required)
+            if spec.format is None
+            else spec.format
+        )
         self._elements = self.sequence(parse_format(text))
 
     def leaf(self, node: Node) -> Element:
@@ -125,8 +146,14 @@ class ParameterFormat(Compiler):
             return self._variable(node.text)
         if node.text == "qualified":
             return self._variable(node.children[0].text, qualified=True)
-        listed = [child for child in node.children if child.text != "params" or child.kind == "variable"]
-        variables: list[Any] = [self.leaf(child) for child in listed] or list(map(self._variable, self.attributes))
+        listed = [
+            child
+            for child in node.children
+            if child.text != "params" or child.kind == "variable"
+        ]
+        variables: list[Any] = [self.leaf(child) for child in listed] or list(
+            map(self._variable, self.attributes)
+        )
         return _Struct(variables) if node.text == "struct" else _Parameters(variables)
 
     def _variable(self, name: str, qualified: bool = False) -> AttributeVariable:
@@ -134,7 +161,11 @@ class ParameterFormat(Compiler):
         kind = variable.kind
         if self._short and isinstance(kind, kinds.OfType):
             variable.kind = self._short
-        elif self._short and isinstance(kind, kinds.Array) and isinstance(kind.item, kinds.OfType):
+        elif (
+            self._short
+            and isinstance(kind, kinds.Array)
+            and isinstance(kind.item, kinds.OfType)
+        ):
             variable.kind = type(kind)(self._short)
         return variable
 

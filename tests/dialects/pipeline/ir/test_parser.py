@@ -10,9 +10,9 @@ from xdsl.utils.exceptions import VerifyException
 
 from odsgen.dialects.pipeline.ir.cse import cse
 from odsgen.dialects.pipeline.ir.dead_code import remove_dead_code
-from odsgen.dialects.pipeline.ir.limits import MAX_REGION_DEPTH
 from odsgen.dialects.pipeline.ir.printer import print_module
 from odsgen.generator.runtime.diagnostics import Error, Span, error
+from odsgen.generator.runtime.limits import MAX_REGION_DEPTH
 from odsgen.generator.runtime.locations import place_of
 from odsgen.generator.runtime.walk import op_name, walk
 from tests.dialects.pipeline.ir.support import (

@@ -24,9 +24,9 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute, ParametrizedAttribute
 
-from odsgen.dialects.pipeline.ir.float_bits import bits_to_float, float_to_bits
-from odsgen.dialects.pipeline.ir.limits import MAX_CONSTANT_BITS, MAX_DENSE_BYTES
 from odsgen.generator.runtime.diagnostics import error
+from odsgen.generator.runtime.float_bits import bits_to_float, float_to_bits
+from odsgen.generator.runtime.limits import MAX_CONSTANT_BITS, MAX_DENSE_BYTES
 
 Scalar = IntegerType | IndexType | AnyFloat
 Number = int | float
