@@ -42,6 +42,18 @@ def text_source(name: str, text: str) -> Source:
     return source
 
 
+def ods_files(path: Path) -> list[Path]:
+    """The path itself, or the `.ods` files under a folder that are not hidden."""
+    if not path.is_dir():
+        return [path]
+    found: list[Path] = []
+    for folder, folders, names in os.walk(path):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        visible = (name for name in names if not name.startswith("."))
+        found += (Path(folder, name) for name in visible if name.endswith(".ods"))
+    return sorted(found)
+
+
 def write_files(contents: Mapping[Path, bytes]) -> None:
     """Write every file, or none: all are staged before the first is replaced."""
     staged: dict[Path, Path] = {}

@@ -1,0 +1,1 @@
+"""The `odsgen` command. Each file in `commands/` is one of its subcommands."""

@@ -1,0 +1,30 @@
+"""What the commands' options and help have in common."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+output_option = click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    default="-",
+    help="Write the result here, not to standard output.",
+)
+
+include_option = click.option(
+    "-I",
+    "--include",
+    metavar="DIR",
+    multiple=True,
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder in which `use` looks for definitions. May be repeated.",
+)
+
+
+def example(*lines: str) -> str:
+    """The `epilog` of a command's help. Click leaves these lines as they are."""
+    title = "Example:" if len(lines) == 1 else "Examples:"
+    return "\n  ".join([f"\b\n{title}", *lines])

@@ -1,0 +1,59 @@
+"""How a command reads its input, writes its result and prints its messages."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from odsgen.generator.runtime.diagnostics import Diagnostic, Source, error
+from odsgen.generator.runtime.files import decode_source, read_source, write_files
+
+STANDARD_INPUT = "<stdin>"
+
+
+def read_input(path: str | os.PathLike[str]) -> Source:
+    """The text of a file, or of standard input for `-`."""
+    if os.fspath(path) == "-":
+        return decode_source(STANDARD_INPUT, sys.stdin.buffer.read())
+    return read_source(path)
+
+
+def write_output(result: str | bytes, path: str | os.PathLike[str] = "-") -> None:
+    """Writes a file whole or not at all, or standard output for `-`."""
+    if isinstance(result, str):
+        result = result.encode("utf-8", "surrogateescape")
+    if os.fspath(path) not in ("-", "/dev/stdout"):
+        write_files({Path(path): result})
+        return
+    try:
+        sys.stdout.flush()
+        rest = memoryview(result)
+        while rest:  # An unbuffered stream may take only a part.
+            rest = rest[sys.stdout.buffer.write(rest) :]
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as fault:
+        raise error(f"cannot write to standard output: {fault.strerror}") from None
+
+
+def report(diagnostics: Iterable[Diagnostic]) -> None:
+    """Prints to standard error. To fail as well, raise `Error` instead."""
+    colour = _wants_colour()
+    for diagnostic in diagnostics:
+        tell(diagnostic.render(colour))
+
+
+def tell(message: str) -> None:
+    """Prints a line to standard error. The work goes on if nobody reads it."""
+    try:
+        print(message, file=sys.stderr, flush=True)
+    except BrokenPipeError:
+        return
+
+
+def _wants_colour() -> bool:
+    refused = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    return sys.stderr.isatty() and not refused
