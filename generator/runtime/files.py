@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import codecs
 import os
-from collections.abc import Mapping
+import signal
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from odsgen.generator.runtime.diagnostics import Source, Span, error
@@ -70,11 +72,26 @@ def write_files(contents: Mapping[Path, bytes]) -> None:
             staged[real].write_bytes(data)
             if real.exists():
                 staged[real].chmod(real.stat().st_mode)
-        for path, temporary in staged.items():
-            temporary.replace(path)
+        with _uninterrupted():
+            for path, temporary in staged.items():
+                temporary.replace(path)
     except OSError as fault:
         raise error(f"cannot write it: {fault.strerror}", str(path)) from None
     finally:
         for temporary in staged.values():
             if temporary.exists():
                 temporary.unlink()
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Holds back an interrupt, which would leave some files new and some old."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    held = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, held)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)

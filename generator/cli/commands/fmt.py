@@ -56,7 +56,7 @@ def command(paths: tuple[str, ...], check: bool, output: str | None) -> None:
 
 
 def _first_difference(source: Source, text: str) -> Diagnostic:
-    at = len(os.path.commonprefix([source.text, text]))
+    at = len(os.path.commonprefix([source.text, text]))  # noqa: RUF071
     message = "the layout differs from here on; run `odsgen fmt`"
     return Diagnostic(message, Span(source, at, at + 1))
 

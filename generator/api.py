@@ -1,0 +1,43 @@
+"""The generator, for Python programs."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+
+from odsgen.generator.project.settings import choose_settings
+from odsgen.generator.project.step import run_step
+from odsgen.generator.runtime.diagnostics import Diagnostic, Error
+
+__all__ = ["Error", "generate"]
+
+_Path = str | os.PathLike[str]
+
+
+def generate(
+    paths: _Path | Iterable[_Path] = (),
+    output: _Path | None = None,
+    *,
+    emit: str | Iterable[str] = (),
+    include: _Path | Iterable[_Path] = (),
+    check: bool = False,
+) -> list[Path]:
+    """Does what `odsgen generate` does, and returns every output file.
+
+    Raises `Error` with all that is wrong. A warning goes through `warnings`.
+    """
+    kinds = emit.split(",") if isinstance(emit, str) else list(emit)
+    folder = None if output is None else Path(output)
+    settings = choose_settings(_paths(paths), folder, kinds, _paths(include))
+    return run_step(settings, _warn, check).outputs
+
+
+def _paths(given: _Path | Iterable[_Path]) -> list[Path]:
+    return [*map(Path, [given] if isinstance(given, str | os.PathLike) else given)]
+
+
+def _warn(diagnostics: Iterable[Diagnostic]) -> None:
+    for diagnostic in diagnostics:
+        warnings.warn(diagnostic.render(), stacklevel=4)
