@@ -71,6 +71,8 @@ class Memo:
 
     def _were_still(self, inputs: Sequence[Path]) -> bool:
         """False if an input was saved or added during the run, and perhaps missed."""
+        if not all(map(Path.is_file, inputs)):
+            return False  # A pipe cannot be read again.
         newest = max((file.stat().st_ctime_ns for file in inputs), default=0)
         read = {*map(os.path.realpath, inputs)}
         return newest < self._started - _TICK_NS and read.issuperset(

@@ -33,7 +33,7 @@ class Settings(NamedTuple):
     outputs: Mapping[str, Path]
     """The folder of each kind of output."""
     include: tuple[Path, ...] = ()
-    index: bool = False
+    with_index: bool = False
     project: Path | None = None
     """The `pyproject.toml` that these come from."""
 

@@ -65,9 +65,9 @@ def render(settings: Settings) -> tuple[Run, dict[Path, bytes]]:
     contents: dict[Path, bytes] = {}
     for folder in dict.fromkeys(settings.outputs.values()):
         kinds = [kind for kind, at in settings.outputs.items() if at == folder]
-        for name, text in emit(library, kinds, folder, settings.index).items():
+        for name, text in emit(library, kinds, folder, settings.with_index).items():
             contents[folder / name] = text.encode("utf-8", "surrogateescape")
-    if settings.index and "python" in settings.outputs:
+    if settings.with_index and "python" in settings.outputs:
         # Such a folder is a whole package, which must come back after it is deleted.
         contents.setdefault(settings.outputs["python"] / "py.typed", b"")
     return Run(sorted(library.files), [*contents], library.warnings), contents
