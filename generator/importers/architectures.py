@@ -29,6 +29,17 @@ TRIPLES = {
     "x86": "i686",
 }
 
+# Any other triple's data layout is asked of llvmlite when it is used.
+COMMON_TRIPLES = """
+    aarch64-unknown-linux-gnu aarch64_be-unknown-linux-gnu amdgcn-amd-amdhsa
+    arm64-apple-macosx armv7-unknown-linux-gnueabihf bpfel hexagon-unknown-linux-musl
+    i686-unknown-linux-gnu loongarch64-unknown-linux-gnu mips64el-unknown-linux-gnuabi64
+    nvptx64-nvidia-cuda powerpc64le-unknown-linux-gnu riscv32-unknown-elf
+    riscv64-unknown-linux-gnu s390x-unknown-linux-gnu wasm32-unknown-unknown
+    wasm64-unknown-unknown x86_64-apple-macosx x86_64-pc-linux-gnu
+    x86_64-pc-windows-msvc x86_64-unknown-linux-gnu
+""".split()  # noqa: SIM905
+
 _HEADER = "// Written by `odsgen import-architectures` from LLVM 22. Do not edit."
 
 Features = frozenset[str]
@@ -36,10 +47,21 @@ Features = frozenset[str]
 
 def import_architectures(find_tool: Callable[[str], str]) -> dict[str, str]:
     """The text of each file of `defs/architectures`, by its name."""
-    files: dict[str, str] = {}
+    files = {"data_layouts.ods": import_data_layouts(find_tool)}
     for architecture in TRIPLES:
         files |= import_architecture(architecture, find_tool)
     return files
+
+
+def import_data_layouts(find_tool: Callable[[str], str]) -> str:
+    lines = [_HEADER, "// The data layout of each common triple.", ""]
+    lines.append("target data_layouts {")
+    for triple in COMMON_TRIPLES:
+        done = _run([find_tool("opt"), f"-mtriple={triple}", "-S"], "")
+        if not (layout := re.search(r'target datalayout = (".*")', done.stdout)):
+            raise error(f"opt gives no layout for {triple}:\n{done.stderr.strip()}")
+        lines.append(f'  "{triple}" = {layout[1]}')
+    return lay_out(Source("data layouts", "\n".join([*lines, "}"])))
 
 
 def import_architecture(

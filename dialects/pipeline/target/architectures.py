@@ -1,0 +1,162 @@
+"""What LLVM knows of each architecture, from the tables imported into `defs/`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from importlib import import_module
+from typing import NamedTuple
+
+from odsgen.generator.runtime.diagnostics import (
+    Diagnostic,
+    Error,
+    Place,
+    did_you_mean,
+    error,
+)
+from odsgen.generator.runtime.requirements import feature_word
+
+# How the first word of a triple is spelled for each architecture.
+_SPELLINGS = {
+    "aarch64": "aarch64 aarch64_be aarch64_32 arm64 arm64e arm64_32",
+    "amdgcn": "amdgcn",
+    "arm": "arm armeb thumb thumbeb",
+    "bpf": "bpf bpfel bpfeb",
+    "hexagon": "hexagon",
+    "loongarch": "loongarch32 loongarch64",
+    "mips": "mips mipsel mips64 mips64el",
+    "nvptx": "nvptx nvptx64",
+    "powerpc": "powerpc powerpcle powerpc64 powerpc64le ppc ppc32 ppc64 ppc64le",
+    "riscv": "riscv32 riscv64",
+    "systemz": "s390x systemz",
+    "wasm": "wasm32 wasm64",
+    "x86": "x86_64 x86_64h amd64 i386 i486 i586 i686",
+}
+_BY_SPELLING = {
+    word: name for name, words in _SPELLINGS.items() for word in words.split()
+}
+
+Features = frozenset[str]
+
+
+class Switch(NamedTuple):
+    """`+name` or `-name`."""
+
+    on: bool
+    name: str
+
+
+def first_word(triple: str) -> str:
+    return triple.partition("-")[0]
+
+
+def architecture_of(triple: str, place: Place = None) -> Architecture:
+    word = re.sub(r"^(arm|thumb)(eb)?v\d[\w.]*$", r"\1", first_word(triple))
+    if word not in _BY_SPELLING:
+        known = f"; the architectures are {', '.join(_SPELLINGS)}"
+        hint = did_you_mean(word, _BY_SPELLING) or known
+        raise error(f"the triple `{triple}` names no architecture{hint}", place)
+    return _architecture(_BY_SPELLING[word])
+
+
+def _table(kind: str, architecture: str) -> Mapping[str, str]:
+    module = import_module(f"odsgen.generated.{architecture}_{kind}")
+    table: Mapping[str, str] = module.DIALECT.tables[f"{kind} {architecture}"]
+    return table
+
+
+class Architecture:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._direct = _table("features", name)
+        self._by_word = {feature_word(feature): feature for feature in self._direct}
+        self._implied: dict[str, Features] = {}
+
+    def implied(self, feature: str) -> Features:
+        """The feature, and all that it needs."""
+        if feature not in self._implied:
+            found, pending = set(), [feature]
+            while pending:
+                if (name := pending.pop()) and name not in found:
+                    found.add(name)
+                    pending += self._direct[name].split(",")
+            self._implied[feature] = Features(found)
+        return self._implied[feature]
+
+    def feature(self, spelling: str) -> str | None:
+        """LLVM's name, from that or from the word that `requires` uses."""
+        return spelling if spelling in self._direct else self._by_word.get(spelling)
+
+    def cpu_features(self, cpu: str, place: Place = None) -> Features:
+        cpus = _table("cpus", self.name)
+        if cpu not in cpus:
+            hint = _elsewhere("cpus", cpu) or did_you_mean(cpu, cpus)
+            raise error(f"{self.name} has no CPU `{cpu}`{hint}", place)
+        return Features().union(*map(self.implied, cpus[cpu].split(",")))
+
+    def switches(self, texts: Iterable[str], place: Place) -> list[Switch]:
+        """A feature without a sign is switched on."""
+        switches, faults = [], []
+        for text in texts:
+            spelling = text[1:] if text.startswith(("+", "-")) else text
+            if name := self.feature(spelling):
+                switches.append(Switch(text[0] != "-", name))
+                continue
+            hint = _elsewhere("features", spelling)
+            hint = hint or did_you_mean(spelling, self._direct)
+            message = f"{self.name} has no feature `{spelling}`{hint}"
+            faults.append(Diagnostic(message, place))
+        if faults:
+            raise Error(*faults)
+        return switches
+
+    def switched(self, features: Features, switches: Iterable[Switch]) -> Features:
+        """Turning one on turns on what it needs; off, off what needs it."""
+        for on, name in switches:
+            if on:
+                features |= self.implied(name)
+            elif name in features:
+                features = Features(f for f in features if name not in self.implied(f))
+        return features
+
+    def fewest_switches(self, start: Features, end: Features) -> Sequence[str]:
+        """What takes LLVM from one set of features to the other."""
+        gone, new = start - end, end - start
+        off = [name for name in gone if not self._needs_any(name, gone)]
+        needed = Features().union(*(self.implied(name) - {name} for name in new))
+        return [
+            *(f"-{name}" for name in sorted(off)),
+            *(f"+{name}" for name in sorted(new - needed)),
+        ]
+
+    def _needs_any(self, feature: str, others: Features) -> bool:
+        return not others.isdisjoint(self.implied(feature) - {feature})
+
+
+_architecture = cache(Architecture)
+
+
+def _elsewhere(kind: str, name: str) -> str:
+    owners = [other for other in _SPELLINGS if name in _table(kind, other)]
+    return f" (it is {' and '.join(owners)}'s)" if owners else ""
+
+
+def data_layout_of(triple: str) -> str:
+    """From the imported table; LLVM is asked only about a rarer triple."""
+    table = import_module("odsgen.generated.data_layouts").DIALECT.targets
+    for setting in table["data_layouts"].settings:
+        if setting.key == triple:
+            return str(setting.value)
+    from odsgen.dialects.pipeline.backend import Machine, data_layout
+
+    return data_layout(Machine(triple))
+
+
+def pointer_bits_in(layout: str) -> int:
+    found = re.search(r"(?:^|-)p0?:(\d+)", layout)
+    return int(found[1]) if found else 64
+
+
+def endianness_in(layout: str) -> str:
+    return "big" if "E" in layout.split("-") else "little"

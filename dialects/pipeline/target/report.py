@@ -1,0 +1,64 @@
+"""A target as text for people, with the source of each value."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from odsgen.dialects.pipeline.target.machine_description import MachineDescription
+from odsgen.generator.runtime.limits import room_to_recurse
+from odsgen.generator.runtime.targets import Description, Provider, keys
+from odsgen.generator.runtime.targets.canonical import BASE, Node, canonical
+from odsgen.generator.runtime.targets.costs import cost_model
+from odsgen.generator.runtime.targets.devices import spell
+
+_SOURCE_COLUMN = 44
+
+
+def as_text(target: Description) -> str:
+    with room_to_recurse():
+        return "\n".join([f"target {target.name}", *_lines(canonical(target), "  ")])
+
+
+def _lines(node: Node, indent: str) -> Iterator[str]:
+    target = node.description
+    for name in sorted(node.values):
+        for key, value in _leaves((name,), target._value((name,))):
+            yield _line(indent, ".".join(key), value, _sources(target, key))
+    for name, entries in node.costs.items():
+        model = cost_model(target, name)
+        yield f"{indent}cost {name}{f': {model.base}' if model.base else ''}"
+        for op, value in entries.items():
+            if op != BASE:
+                yield _line(indent + "  ", op, value, model.entries[op][0].place)
+    for ids, child in node.children:
+        yield f"{indent}device {spell(ids)}"
+        yield from _lines(child, indent + "  ")
+
+
+def _leaves(key: tuple[str, ...], value: Any) -> Iterator[tuple[tuple[str, ...], Any]]:
+    if not isinstance(value, Mapping) or not value:
+        yield key, value
+        return
+    for name, inner in value.items():
+        yield from _leaves((*key, name), inner)
+
+
+def _sources(target: Description, key: tuple[str, ...]) -> str:
+    """Each setting that has a share in the value, earliest first."""
+    settings = target._settings(key)
+    if (
+        key == ("features",)
+        and isinstance(target, MachineDescription)
+        and target.architecture
+    ):
+        places = [setting.place for setting in target._feature_settings]
+        return "; ".join(map(str, [f"LLVM, for {target.get('cpu')}", *places]))
+    first = max((n for n, s in enumerate(settings) if not s.appends), default=0)
+    return "; ".join(str(setting.place) for setting in settings[first:])
+
+
+def _line(indent: str, name: str, value: Any, source: object) -> str:
+    text = str(value) if isinstance(value, Provider) else keys.shown(value)
+    text = "<formula of the op>" if callable(value) else text
+    return f"{f'{indent}{name} = {text}':<{_SOURCE_COLUMN}} // {source}"

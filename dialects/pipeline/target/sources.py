@@ -1,0 +1,121 @@
+"""Stacks the sources of a target, from its definition up to the command line."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+from odsgen.dialects.pipeline.target.machine_description import (
+    MachineDescription,
+    defaults,
+)
+from odsgen.dialects.pipeline.target.overrides import (
+    Override,
+    at_device,
+    kind_faults,
+    override_layer,
+)
+from odsgen.generator.runtime.diagnostics import (
+    Diagnostic,
+    Error,
+    Place,
+    did_you_mean,
+    error,
+)
+from odsgen.generator.runtime.targets import (
+    Description,
+    Layer,
+    Setting,
+    TargetDefinition,
+    keys,
+)
+from odsgen.generator.runtime.targets.devices import Id
+
+if TYPE_CHECKING:
+    from odsgen.generator.runtime.dialect import Dialect
+
+
+class Sources(NamedTuple):
+    definition: TargetDefinition
+    module: Layer = ()
+    layout: Layer = ()
+    """What the module says of data. It holds on whichever device it is compiled for."""
+    config: Layer = ()
+    overrides: Sequence[Override] = ()
+    device: tuple[Id, ...] = ()
+
+
+def built_in_targets() -> Mapping[str, TargetDefinition]:
+    return dict(import_module("odsgen.generated.targets").DIALECT.targets)
+
+
+def find_definition(
+    name: str, dialects: Iterable[Dialect], place: Place = None
+) -> TargetDefinition:
+    """A later dialect's target hides an earlier one's, and a built-in one."""
+    known = dict(built_in_targets())
+    for dialect in dialects:
+        known |= dialect.targets
+    if name not in known:
+        hint = (
+            did_you_mean(name, known) or f"; the targets are {', '.join(sorted(known))}"
+        )
+        raise error(f"there is no target `{name}`{hint}", place)
+    return known[name]
+
+
+def names_triple(layer: Layer) -> bool:
+    return any(isinstance(e, Setting) and e.key == "triple" for e in layer)
+
+
+def stack(sources: Sources) -> list[Layer]:
+    """Raises with every fault of the overrides."""
+    name = sources.definition.name
+    layers = [*defaults("any_target"), *sources.definition.layers(), sources.module]
+    describes_root = names_triple(sources.module)
+    layers.append(sources.layout)
+    faults = list(kind_faults(MachineDescription(name, *layers), sources.config))
+    layers.append(sources.config)
+    root = MachineDescription(name, *layers)
+    try:
+        device = root.device(*sources.device)
+    except KeyError as fault:
+        raise Error(*faults, Diagnostic(fault.args[0])) from None
+    if device is not root and not describes_root and sources.layout:
+        layers[-2:] = [at_device(sources.device, sources.layout), sources.config]
+    # A new triple sets aside what was said of the old one, so it goes first.
+    for override in sorted(sources.overrides, key=lambda o: not _is_triple(o)):
+        under = MachineDescription(name, *layers)
+        try:
+            layers.append(override_layer(under, override, sources.device))
+        except Error as fault:
+            faults += fault.diagnostics
+    if faults:
+        raise Error(*dict.fromkeys(faults))
+    return layers
+
+
+def _is_triple(override: Override) -> bool:
+    return override.path.rpartition("/")[2] == "triple"
+
+
+def check(root: Description) -> None:
+    """Evaluates the keys that odsgen reads, on every device that sets any key."""
+    faults: list[Diagnostic] = []
+    typed = {path[0] for path in keys.RULES}
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        pending += reversed([child for _, child in node.devices()])
+        own = {e.key for layer in node._own for e in layer if isinstance(e, Setting)}
+        if node is not root and own.isdisjoint(typed):
+            continue
+        for key in sorted(typed):
+            try:
+                if node._stack(key):
+                    node._value((key,))
+            except Error as fault:
+                faults += fault.diagnostics
+    if faults:
+        raise Error(*dict.fromkeys(faults))

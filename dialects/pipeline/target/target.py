@@ -1,0 +1,115 @@
+"""`Target`: a system, or one device of it, resolved from all its sources."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from odsgen.dialects.pipeline.target.config import read_config
+from odsgen.dialects.pipeline.target.data import fields_of, layer_of
+from odsgen.dialects.pipeline.target.machine_description import MachineDescription
+from odsgen.dialects.pipeline.target.module_attributes import read_module
+from odsgen.dialects.pipeline.target.overrides import Override, split_features
+from odsgen.dialects.pipeline.target.sources import (
+    Sources,
+    check,
+    find_definition,
+    stack,
+)
+from odsgen.generator.runtime.files import read_source
+from odsgen.generator.runtime.targets import Layer, TargetDefinition
+from odsgen.generator.runtime.targets.costs import cost_model
+from odsgen.generator.runtime.targets.devices import device_path
+
+if TYPE_CHECKING:
+    from xdsl.ir import Operation
+
+    from odsgen.generator.runtime.dialect import Dialect
+
+NOTHING = TargetDefinition("none", ())
+
+
+class Target(MachineDescription):
+    """An immutable value; equal systems compare, hash and print the same.
+
+    `name` is a built-in target, or one of `dialects`. `config` is a JSON file, or the
+    same data as a mapping. `settings` has the keys of `--set`, and may add new ones. In
+    both, whatever can be called is a provider. Raises `Error` on a fault in any source.
+    """
+
+    _sources: Sources
+
+    def __init__(
+        self,
+        name: str | TargetDefinition = "host",
+        *,
+        cpu: str | None = None,
+        features: str | Sequence[str] = (),
+        settings: Mapping[str, Any] | None = None,
+        config: str | os.PathLike[str] | Mapping[str, Any] | None = None,
+        device: str = "",
+        dialects: Iterable[Dialect] = (),
+    ) -> None:
+        overrides = machine_overrides(cpu, features, "cpu=", "features=")
+        for path, value in (settings or {}).items():
+            overrides.append(Override(path, value, f"settings[{path!r}]"))
+        sources = Sources(
+            find_definition(name, dialects) if isinstance(name, str) else name,
+            config=_config_layer(config),
+            overrides=overrides,
+            device=device_path(*filter(None, device.split("/"))),
+        )
+        resolved = resolve(sources)
+        vars(self).update(vars(resolved))
+
+    def for_module(self, module: Operation) -> Target:
+        """The same, with what the module's DLTI attributes say in its place among the layers."""
+        root = self
+        while root._parent is not None:
+            root = root._parent
+        described, layout = read_module(module)
+        sources = root._sources._replace(module=described, layout=layout)
+        if sources == root._sources:
+            return self
+        return resolve(sources, self.path)
+
+    def cost(self, op: Operation, model: str = "vector") -> float | None:
+        """The op's cost under one of the target's models; None where it has none."""
+        return cost_model(self, model)(op)
+
+
+def machine_overrides(
+    cpu: str | None,
+    features: str | Sequence[str],
+    cpu_source: str,
+    features_source: str,
+) -> list[Override]:
+    overrides = [] if cpu is None else [Override("cpu", cpu, cpu_source + cpu)]
+    if switches := split_features(features):
+        place = features_source + ",".join(switches)
+        overrides.append(Override("features", switches, place, appends=True))
+    return overrides
+
+
+def _config_layer(config: str | os.PathLike[str] | Mapping[str, Any] | None) -> Layer:
+    if config is None:
+        return ()
+    if isinstance(config, Mapping):
+        return layer_of(fields_of(config, "config"))
+    return layer_of(read_config(read_source(config)))
+
+
+def resolve(sources: Sources, path: Sequence[str | int] | None = None) -> Target:
+    root = object.__new__(Target)
+    root._become(sources.definition.name, (), None, stack(sources))
+    vars(root)["_sources"] = sources
+    check(root)
+    return root.device(*(sources.device if path is None else path))
+
+
+@cache
+def no_target() -> Target:
+    """What `opt` has by default: no machine, a 64-bit `index`, and no feature lacking."""
+    return resolve(Sources(NOTHING))

@@ -1,0 +1,41 @@
+"""`odsgen import-architectures`"""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from odsgen.generator.cli.options import example
+from odsgen.generator.cli.streams import tell
+from odsgen.generator.runtime.files import write_files
+
+
+@click.command(epilog=example("odsgen import-architectures -o defs/architectures"))
+@click.option(
+    "-o",
+    "--output",
+    metavar="DIR",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder for the .ods files.",
+)
+def command(output: Path) -> None:
+    """Write LLVM's CPUs, features and data layouts as .ods.
+
+    It asks the installed llc, opt and mlir-opt.
+    """
+    from odsgen.dialects.pipeline.backend import find_tool
+    from odsgen.generator.importers.architectures import import_architectures
+
+    files = {
+        output / name: text.encode()
+        for name, text in import_architectures(find_tool).items()
+    }
+    changed = {
+        path: data
+        for path, data in files.items()
+        if not path.is_file() or path.read_bytes() != data
+    }
+    write_files(changed)
+    tell(f"wrote {len(changed)} of {len(files)} files in {output}")
