@@ -72,6 +72,8 @@ def import_architecture(
     known = _implications(back_end, features)
     implied = {name: known.get(name, Features()) for name in features}
     by_cpu = _cpu_features(back_end, cpus, implied)
+    if architecture == "nvptx":
+        implied = _ptx_versions(back_end, features)
 
     feature_notes = ["Each feature, with the features that it directly implies."]
     if refused := sorted(implied.keys() - known.keys()):
@@ -172,6 +174,29 @@ def _implications(back_end: _BackEnd, features: list[str]) -> dict[str, Features
         if on is not None and name in on:
             implied[name].remove(other)
     return {name: Features(others) for name, others in implied.items()}
+
+
+def _ptx_versions(back_end: _BackEnd, features: list[str]) -> dict[str, Features]:
+    """NVPTX's features are versions. Each has the earlier ones, and a GPU its first PTX."""
+
+    def number(name: str) -> int:
+        return int(re.sub(r"\D", "", name))
+
+    def first_ptx(gpu: str) -> int:
+        printed = _run(
+            [back_end.llc, f"-mtriple={back_end.triple}", f"-mcpu={gpu}"], ""
+        )
+        return number(re.findall(r"\.version \S+", printed.stdout)[0])
+
+    ptx = {f: number(f) if f.startswith("ptx") else first_ptx(f) for f in features}
+
+    def has(name: str, other: str) -> bool:
+        if other == name or ptx[other] > ptx[name]:
+            return False
+        is_earlier_gpu = other[-1].isdigit() and number(other) <= number(name)
+        return other.startswith("ptx") or (name.startswith("sm_") and is_earlier_gpu)
+
+    return {name: Features(f for f in features if has(name, f)) for name in features}
 
 
 def _cpu_features(
