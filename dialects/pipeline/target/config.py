@@ -20,7 +20,7 @@ _ADVICE = (
     (
         r"['‘’“”]",
         'JSON strings are in plain double quotes, "like this"',
-    ),  # noqa: RUF001
+    ),
     (r"(?<=0)[xX]", "JSON numbers are decimal"),
 )
 

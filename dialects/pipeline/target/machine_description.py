@@ -64,14 +64,11 @@ class MachineDescription(Description):
             if own != llvm:
                 message = f"`{key}` is {keys.shown(own)}, but LLVM compiles for {triple} with {keys.shown(llvm)}"
                 raise error(message, self.place_of(key))
+        machine = Machine(triple, cpu)
         if self._is_native:
-            start, machine = self._base_features, host_machine()._replace(triple=triple)
-        else:
-            start, machine = self._cpu_features, Machine(triple, cpu)
-        switches = self._architecture.fewest_switches
-        off = switches(self._base_features, self._base_features & self._features)
-        on = switches(start & self._features, self._features)
-        return machine.with_features(*off, *on)
+            machine = host_machine()._replace(triple=triple)
+        start, end = self._base_features, self._features
+        return machine.with_features(*self._architecture.fewest_switches(start, end))
 
     def keys(self) -> list[str]:
         return sorted(
