@@ -40,7 +40,7 @@ COMMON_TRIPLES = """
     x86_64-pc-windows-msvc x86_64-unknown-linux-gnu
 """.split()  # noqa: SIM905
 
-_HEADER = "// Written by `odsgen import-architectures` from LLVM 22. Do not edit."
+HEADER = "// Written by `odsgen import-architectures` from LLVM 22. Do not edit."
 
 Features = frozenset[str]
 
@@ -54,10 +54,10 @@ def import_architectures(find_tool: Callable[[str], str]) -> dict[str, str]:
 
 
 def import_data_layouts(find_tool: Callable[[str], str]) -> str:
-    lines = [_HEADER, "// The data layout of each common triple.", ""]
+    lines = [HEADER, "// The data layout of each common triple.", ""]
     lines.append("target data_layouts {")
     for triple in COMMON_TRIPLES:
-        done = _run([find_tool("opt"), f"-mtriple={triple}", "-S"], "")
+        done = run_tool([find_tool("opt"), f"-mtriple={triple}", "-S"], "")
         if not (layout := re.search(r'target datalayout = (".*")', done.stdout)):
             raise error(f"opt gives no layout for {triple}:\n{done.stderr.strip()}")
         lines.append(f'  "{triple}" = {layout[1]}')
@@ -67,7 +67,7 @@ def import_data_layouts(find_tool: Callable[[str], str]) -> str:
 def import_architecture(
     architecture: str, find_tool: Callable[[str], str]
 ) -> dict[str, str]:
-    back_end = _BackEnd(TRIPLES[architecture], find_tool("llc"), find_tool("mlir-opt"))
+    back_end = BackEnd(TRIPLES[architecture], find_tool("llc"), find_tool("mlir-opt"))
     cpus, features = back_end.names()
     known = _implications(back_end, features)
     implied = {name: known.get(name, Features()) for name in features}
@@ -101,14 +101,16 @@ class _Question(NamedTuple):
     switches: tuple[str, ...] = ()
 
 
-class _BackEnd(NamedTuple):
+class BackEnd(NamedTuple):
     triple: str
     llc: str
     mlir_opt: str
 
     def names(self) -> tuple[list[str], list[str]]:
         """Its CPUs and its features."""
-        printed = _run([self.llc, f"-mtriple={self.triple}", "-mcpu=help"], "").stderr
+        printed = run_tool(
+            [self.llc, f"-mtriple={self.triple}", "-mcpu=help"], ""
+        ).stderr
         sections = printed.split("Available ")
         if len(sections) < 3:
             raise error(f"llc lists no CPUs for {self.triple}:\n{printed.strip()}")
@@ -121,7 +123,7 @@ class _BackEnd(NamedTuple):
             return []
         modules = "\n// -----\n".join(map(self._module, questions))
         options = ["--split-input-file", "--llvm-target-to-target-features"]
-        done = _run([self.mlir_opt, *options], modules)
+        done = run_tool([self.mlir_opt, *options], modules)
         if done.returncode < 0 or "LLVM ERROR" in done.stderr:
             if len(questions) == 1:
                 return [None]
@@ -139,7 +141,7 @@ class _BackEnd(NamedTuple):
         return f"module attributes {{llvm.target = {target}}} {{}}"
 
 
-def _run(command: list[str], text: str) -> subprocess.CompletedProcess[str]:
+def run_tool(command: list[str], text: str) -> subprocess.CompletedProcess[str]:
     # Naming the frames of an abort's stack trace takes longer than the whole query.
     environment = os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"}
     try:
@@ -150,7 +152,7 @@ def _run(command: list[str], text: str) -> subprocess.CompletedProcess[str]:
         raise error(f"cannot run it: {fault.strerror}", command[0]) from None
 
 
-def _implications(back_end: _BackEnd, features: list[str]) -> dict[str, Features]:
+def _implications(back_end: BackEnd, features: list[str]) -> dict[str, Features]:
     """All that each feature implies, for those that LLVM accepts on their own."""
     (defaults,) = back_end.enabled([_Question("generic")])
     if defaults is None:
@@ -176,14 +178,14 @@ def _implications(back_end: _BackEnd, features: list[str]) -> dict[str, Features
     return {name: Features(others) for name, others in implied.items()}
 
 
-def _ptx_versions(back_end: _BackEnd, features: list[str]) -> dict[str, Features]:
+def _ptx_versions(back_end: BackEnd, features: list[str]) -> dict[str, Features]:
     """NVPTX's features are versions. Each has the earlier ones, and a GPU its first PTX."""
 
     def number(name: str) -> int:
         return int(re.sub(r"\D", "", name))
 
     def first_ptx(gpu: str) -> int:
-        printed = _run(
+        printed = run_tool(
             [back_end.llc, f"-mtriple={back_end.triple}", f"-mcpu={gpu}"], ""
         )
         return number(re.findall(r"\.version \S+", printed.stdout)[0])
@@ -200,7 +202,7 @@ def _ptx_versions(back_end: _BackEnd, features: list[str]) -> dict[str, Features
 
 
 def _cpu_features(
-    back_end: _BackEnd, cpus: list[str], implied: Mapping[str, Features]
+    back_end: BackEnd, cpus: list[str], implied: Mapping[str, Features]
 ) -> dict[str, Features]:
     """All that each CPU has, for those that LLVM accepts."""
     answers = back_end.enabled([_Question(cpu) for cpu in cpus])
@@ -221,7 +223,7 @@ def _table(
     rows: Mapping[str, Features],
     implied: Mapping[str, Features],
 ) -> str:
-    lines = [_HEADER]
+    lines = [HEADER]
     for note in notes:
         lines += textwrap.wrap(
             note,

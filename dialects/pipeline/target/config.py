@@ -17,10 +17,7 @@ _DECODER = json.JSONDecoder()
 _ADVICE = (
     (r",\s*[\]}]|[\]}]", "JSON allows no comma before a closing bracket"),
     (r"//|/\*|#", "JSON has no comments"),
-    (
-        r"['‘’“”]",
-        'JSON strings are in plain double quotes, "like this"',
-    ),
+    ("['\u2018\u201c]", 'JSON strings are in plain double quotes, "like this"'),
     (r"(?<=0)[xX]", "JSON numbers are decimal"),
 )
 

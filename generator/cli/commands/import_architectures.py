@@ -21,17 +21,19 @@ from odsgen.generator.runtime.files import write_files
     help="The folder for the .ods files.",
 )
 def command(output: Path) -> None:
-    """Write LLVM's CPUs, features and data layouts as .ods.
+    """Write LLVM's CPUs, features, data layouts and costs as .ods.
 
-    It asks the installed llc, opt and mlir-opt.
+    It asks the installed llc, opt and mlir-opt, which takes a few minutes.
     """
     from odsgen.dialects.pipeline.backend import find_tool
     from odsgen.generator.importers.architectures import import_architectures
+    from odsgen.generator.importers.costs import SURVEYS, import_costs
 
-    files = {
-        output / name: text.encode()
-        for name, text in import_architectures(find_tool).items()
-    }
+    texts = import_architectures(find_tool)
+    for architecture in SURVEYS:
+        tell(f"asking for the costs of {architecture}")
+        texts[f"{architecture}_costs.ods"] = import_costs(architecture, find_tool)
+    files = {output / name: text.encode() for name, text in texts.items()}
     changed = {
         path: data
         for path, data in files.items()
