@@ -12,12 +12,15 @@ from xdsl.dialects.builtin import IntegerAttr, i32
 from xdsl.ir import Attribute, Data, OpaqueSyntaxAttribute
 
 from odsgen.generator.runtime.diagnostics import did_you_mean
+from odsgen.generator.runtime.formats.grammar import is_bracketed
 from odsgen.generator.runtime.kinds import Kind
 from odsgen.generator.runtime.type_functions import scalar_named
 
 if TYPE_CHECKING:
     from xdsl.parser import AttrParser
     from xdsl.printer import Printer
+
+    from odsgen.generator.runtime.formats.parameter_format import ParameterFormat
 
 
 class Enum(enum.Enum):
@@ -38,11 +41,12 @@ def stored(
     separator: str | None = None,
     quoted: bool = False,
     spellings: Mapping[str, str] | None = None,
+    format: str | None = None,
 ) -> Callable[[_E], _E]:
     """Says how the IR holds an enum: as an integer type, or as `#dialect.name`."""
 
     def attach(cases: _E) -> _E:
-        kind = EnumKind(cases, storage, separator, quoted, spellings or {})
+        kind = EnumKind(cases, storage, separator, quoted, spellings or {}, format)
         type.__setattr__(cases, "_kind", kind)
         return cases
 
@@ -62,8 +66,10 @@ class EnumKind(Kind):
         separator: str | None,
         quoted: bool,
         spellings: Mapping[str, str],
+        format: str | None = None,
     ) -> None:
         self.cases = cases
+        self._format_text = format
         self._is_flags = issubclass(cases, enum.Flag)
         self._attribute_name = storage[1:] if storage.startswith("#") else None
         self._integer: Any = scalar_named(storage) or i32
@@ -122,7 +128,21 @@ class EnumKind(Kind):
         if self._attribute_name is None:
             return None
         namespace = {"name": self._attribute_name, "_kind": self}
-        return type(f"{self.cases.__name__}Attr", (_EnumAttr,), namespace)
+        bases: tuple[type, ...] = (_FormattedAttr if self._format_text else _EnumAttr,)
+        if self._format_text and not is_bracketed(self._format_text):
+            bases += (OpaqueSyntaxAttribute,)
+        return type(f"{self.cases.__name__}Attr", bases, namespace)
+
+    @cached_property
+    def format(self) -> ParameterFormat:
+        from odsgen.generator.runtime.attributes import AttributeSpec
+        from odsgen.generator.runtime.fields import Attr
+        from odsgen.generator.runtime.formats.parameter_format import ParameterFormat
+
+        spec = AttributeSpec(
+            [Attr("value", _BareCases(self))], format=self._format_text
+        )
+        return ParameterFormat("", f"#{self._attribute_name}", spec)
 
     def holds(self, attribute: Attribute) -> bool:
         if (
@@ -167,7 +187,8 @@ class EnumKind(Kind):
         if self._attribute_name:
             if parser._current_token.text[:1] == "#":
                 return parser.parse_attribute()
-            if parser._current_token.text == "<":
+            is_next = self._format_text and self.format.is_next(parser)
+            if is_next or parser._current_token.text == "<":
                 return self.store(self.attribute_class.parse_parameter(parser))
         case = self._parse_cases(parser)
         return None if case is None else self.store(case)
@@ -232,3 +253,27 @@ class _EnumAttr(Data[enum.Enum]):
     def print_parameter(self, printer: Printer) -> None:
         with printer.in_angle_brackets():
             self._kind.print_cases(printer, self.data)
+
+
+class _FormattedAttr(_EnumAttr):
+    @classmethod
+    def parse_parameter(cls, parser: AttrParser) -> Any:
+        return cls._kind.read(cls._kind.format.parse(parser)["value"])
+
+    def print_parameter(self, printer: Printer) -> None:
+        self._kind.format.print(printer, {"value": self})
+
+
+class _BareCases(Kind):
+    """`$value`, in the format of an enum's attribute."""
+
+    def __init__(self, kind: EnumKind) -> None:
+        self._kind = kind
+        self.description = kind.description
+
+    def parse(self, parser: AttrParser) -> Attribute | None:
+        case = self._kind._parse_cases(parser)
+        return None if case is None else self._kind.store(case)
+
+    def print(self, printer: Printer, attribute: Any) -> None:
+        self._kind.print_cases(printer, attribute.data)

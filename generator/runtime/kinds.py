@@ -181,6 +181,16 @@ class _Symbol(Kind):
         return parser._parse_optional_symref_attr()
 
 
+class _FlatSymbol(_Symbol):
+    description = "a symbol without `::`"
+
+    def holds(self, attribute: Attribute) -> bool:
+        return (
+            isinstance(attribute, SymbolRefAttr)
+            and not attribute.nested_references.data
+        )
+
+
 class OfType(Kind):
     """A type, out of a set."""
 
@@ -301,21 +311,27 @@ class OfDialect(Kind):
         return bool(attribute.name == self._find_class().name)
 
     def parse(self, parser: AttrParser) -> Attribute | None:
-        if parser._current_token.text == "<":
-            kind = self._find_class()
-            found: Attribute = kind.new(kind.parse_parameters(parser))
-            return found
-        return (
-            parser.parse_optional_attribute()
-            if parser._current_token.text[:1] == "#"
-            else None
-        )
+        if parser._current_token.text[:1] == "#":
+            return parser.parse_optional_attribute()
+        return parse_unqualified(parser, self._find_class())
 
     def print(self, printer: Printer, attribute: Any) -> None:
-        if attribute._starts_with_bracket():
-            attribute.print_parameters(printer)
-        else:
-            printer.print_attribute(attribute)
+        print_unqualified(printer, attribute)
+
+
+def parse_unqualified(parser: AttrParser, of: Any) -> Attribute | None:
+    """An instance of a generated type or attribute, spelled without its name."""
+    found: Attribute | None = None
+    if of._described().format.is_next(parser):
+        found = of.new(of.parse_parameters(parser))
+    return found
+
+
+def print_unqualified(printer: Printer, attribute: Any) -> None:
+    if attribute._has_text_after_name():
+        attribute.print_parameters(printer)
+    else:
+        printer.print_attribute(attribute)
 
 
 ATTRIBUTE = Kind()
@@ -324,10 +340,15 @@ BOOL.description = "true or false"
 UNIT = _Unit()
 STRING = _String()
 SYMBOL = _Symbol()
+FLAT_SYMBOL = _FlatSymbol()
 SYMBOL_NAME = _SymbolName()
 DIMS = Array(_Dimension(builtin.i64))
 DICTIONARY = Instance("a dictionary", builtin.DictionaryAttr)
 ELEMENTS = Instance("dense elements", builtin.DenseIntOrFPElementsAttr)
+AFFINE_MAP = Instance("an affine map", builtin.AffineMapAttr)
+AFFINE_SET = Instance("an affine set", builtin.AffineSetAttr)
+ANY_INTEGER = Instance("an integer of any type", IntegerAttr)
+ANY_FLOAT = Instance("a float of any type", FloatAttr)
 TYPED = Instance(
     "a number or dense elements",
     IntegerAttr,

@@ -104,5 +104,9 @@ def yielded(region: Region) -> tuple[SSAValue, ...]:
     return tuple(last.operands)
 
 
+def blocks(region: Region) -> tuple[Block, ...]:
+    return tuple(region.blocks)
+
+
 def is_empty(region: Region) -> bool:
     return region.first_block is None

@@ -31,17 +31,21 @@ def read_sizes(attribute: Attribute | None) -> Sequence[Any] | None:
 
 
 class Segments:
-    def __init__(self, owner: str, noun: str, slots: Sequence[_Named]) -> None:
+    def __init__(
+        self, owner: str, noun: str, slots: Sequence[_Named], is_even: bool = False
+    ) -> None:
+        """`is_even` says that all variadic slots get equally many."""
         self._owner = owner
         self._noun = noun
         self.slots = slots
+        self._is_even = is_even
         # An optional region is always there, though it may be empty.
         self._arities = [
             "" if (noun, slot.arity) == ("region", "?") else slot.arity
             for slot in slots
         ]
         self._fixed = self._arities.count("")
-        needs_sizes = len(slots) - self._fixed > 1
+        needs_sizes = len(slots) - self._fixed > 1 and not is_even
         self.attribute = f"{noun}SegmentSizes" if needs_sizes else None
 
     def split(
@@ -65,9 +69,19 @@ class Segments:
     ) -> list[Any]:
         """The flat list. Puts the segment sizes among the attributes."""
         found = [groups.get(slot.name, ()) for slot in self.slots]
+        if self._is_even:
+            pairs = zip(found, self._arities, strict=True)
+            if len({len(group) for group, arity in pairs if arity}) > 1:
+                raise self._uneven()
         if self.attribute:
             attributes[self.attribute] = sizes_attribute(list(map(len, found)))
         return [item for group in found for item in group]
+
+    def _uneven(self) -> VerifyException:
+        names = ", ".join(f"`{slot.name}`" for slot in self.slots if slot.arity)
+        return VerifyException(
+            f"{self._owner} needs equally many {self._noun}s in {names}"
+        )
 
     def _sizes(self, total: int, attributes: Mapping[str, Attribute]) -> Sequence[int]:
         spare = total - self._fixed
@@ -77,7 +91,10 @@ class Segments:
             wanted = plural(self._fixed + (0 if spare < 0 else len(loose)), self._noun)
             raise VerifyException(f"{self._owner} needs {bound}{wanted}, not {total}")
         if not self.attribute or (spare == 0 and self.attribute not in attributes):
-            return [spare if arity else 1 for arity in self._arities]
+            share, rest = divmod(spare, len(loose) or 1)
+            if rest:
+                raise self._uneven()
+            return [share if arity else 1 for arity in self._arities]
         sizes = read_sizes(attributes.get(self.attribute))
         if (
             sizes is None

@@ -45,6 +45,14 @@ class ImplicitTerminator(Trait):
     """The custom form leaves out a terminator that carries nothing."""
 
 
+class SameVariadicOperandSize(Trait):
+    """Its lists of operands are equally long, so it stores no segment sizes."""
+
+
+class SameVariadicResultSize(Trait):
+    """The same, of results."""
+
+
 class ShortNested(Trait):
     """A type whose parameters leave out the name of its own dialect."""
 

@@ -10,6 +10,7 @@ from xdsl.dialects.builtin import IntegerType, Signedness, VectorType
 from xdsl.ir import Attribute, TypeAttribute
 
 from odsgen.generator.runtime import type_functions as types
+from odsgen.generator.runtime.environment import UNDEFINED
 
 Test = Callable[[Attribute], bool]
 
@@ -21,6 +22,8 @@ class TypeSet:
         self.description = description
         self.members = members
         self._test = test
+        self.family: str | None = None
+        """The name of the dialect's type, if all members are instances of one."""
 
     def __contains__(self, candidate: Attribute) -> bool:
         return self._test(candidate)
@@ -55,7 +58,26 @@ def isa(candidate: Attribute, allowed: TypeSet | Attribute) -> bool:
 
 def family(name: str) -> TypeSet:
     """Every instance of a dialect's type, such as `!poly.poly`."""
-    return TypeSet(f"!{name}", lambda type: type.name == name)
+    found = TypeSet(f"!{name}", lambda type: type.name == name)
+    found.family = name
+    return found
+
+
+def where(among: TypeSet | Attribute, condition: Test, description: str) -> TypeSet:
+    """The members for which the condition has a value, and holds."""
+    whole = as_set(among)
+
+    def test(type: Attribute) -> bool:
+        try:
+            return type in whole and condition(type)
+        except UNDEFINED:
+            return False
+
+    found = TypeSet(description, test)
+    if whole.members is not None:
+        found = finite(filter(test, whole.members))
+    found.family = whole.family
+    return found
 
 
 def _instances(description: str, *classes: type) -> TypeSet:
@@ -77,6 +99,7 @@ Unsigned = _integers("Unsigned", Signedness.UNSIGNED)
 Float = _instances("Float", *types.FLOATS)
 Complex = _instances("Complex", builtin.ComplexType)
 Function = _instances("Function", builtin.FunctionType)
+Tuple = _instances("Tuple", builtin.TupleType)
 Vector = _instances("Vector", VectorType)
 MemRef = _instances("MemRef", builtin.MemRefType)
 Tensor = _instances("Tensor", builtin.TensorType, builtin.UnrankedTensorType)
@@ -86,7 +109,7 @@ Shaped = _instances("Shaped", *types.RANKED, *types.UNRANKED)
 OPEN_SETS = {
     str(known): known
     for known in (
-        *(Any, Int, Signed, Unsigned, Float, Complex, Function),
+        *(Any, Int, Signed, Unsigned, Float, Complex, Function, Tuple),
         *(Vector, MemRef, Tensor, Unranked, Shaped),
     )
 }

@@ -34,7 +34,7 @@ class Token:
 
 _TOKEN = re.compile(
     r"""\s*(?:
-      (?P<MLIR>(?:vector|memref|tensor|complex|tuple)(?=<)|[!#][A-Za-z_][A-Za-z0-9_.]*)
+      (?P<MLIR>(?:vector|memref|tensor|complex|tuple)(?=<)|[!#][A-Za-z_](?:[A-Za-z0-9_]|\.(?!\.))*)
     | (?P<NAME>[A-Za-z_][A-Za-z0-9_]*)
     | (?P<DOC>///(?!/)[^\n]*)
     | (?P<COMMENT>//[^\n]*)

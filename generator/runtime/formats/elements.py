@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import Attribute
@@ -11,7 +11,6 @@ from odsgen.generator.runtime import kinds
 from odsgen.generator.runtime.enums import EnumKind
 from odsgen.generator.runtime.externs import Extern
 from odsgen.generator.runtime.fields import Attr
-from odsgen.generator.runtime.formats.grammar import Node
 from odsgen.generator.runtime.scope import Parts
 
 if TYPE_CHECKING:
@@ -168,9 +167,10 @@ class Group(Element):
         self._first = next(
             at for at, e in enumerate(then) if not isinstance(e, Whitespace)
         )
+        self.first = then[self._first]
 
     def try_parse(self, parser: Parser, state: State) -> bool:
-        found = self._then[self._first].try_parse(parser, state)
+        found = self.first.try_parse(parser, state)
         parse_branch(
             self._then[self._first + 1 :] if found else self._otherwise, parser, state
         )

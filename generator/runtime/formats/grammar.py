@@ -37,6 +37,11 @@ def descendants(nodes: Iterable[Node]) -> Iterator[Node]:
         yield from descendants((*node.children, *node.otherwise))
 
 
+def is_bracketed(text: str) -> bool:
+    """Whether a type or an attribute prints as `#d.name<...>`, not as `#d<name ...>`."""
+    return bool(re.fullmatch(r"\s*|[\s(]*`<`.*`>`[\s)?]*", text, re.DOTALL))
+
+
 @lru_cache(maxsize=1024)
 def parse_format(text: str) -> tuple[Node, ...]:
     reader = _Reader(text)
@@ -116,6 +121,7 @@ class _Reader:
             self.expect(">")
         takes_arguments = kind == "custom" or word in (
             *("type", "functional-type", "qualified", "ref", "struct", "arguments"),
+            "unqualified",
         )
         children = self._arguments() if takes_arguments else ()
         return Node(kind, word, start, self.last_end, children)

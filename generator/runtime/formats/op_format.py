@@ -10,7 +10,7 @@ from xdsl.traits import IsTerminator
 from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.runtime import builder, traits
-from odsgen.generator.runtime.diagnostics import Span, plural
+from odsgen.generator.runtime.diagnostics import plural
 from odsgen.generator.runtime.fields import RegionSlot, Slot
 from odsgen.generator.runtime.formats import op_elements
 from odsgen.generator.runtime.formats.compiler import Compiler
@@ -84,6 +84,9 @@ class OpFormat(Compiler):
             if isinstance(inner, AttributeVariable):
                 return AttributeVariable(self.owner, inner.attr, qualified=True)
             return inner
+        if name == "unqualified":
+            slot = self._slot(node.children[0].children[0])
+            return op_elements.UnqualifiedType(slot, definition.family_of(slot))
         if name == "type":
             return op_elements.Types(self._slot(node.children[0]))
         if name == "functional-type":

@@ -13,8 +13,10 @@ from odsgen.generator.runtime.formats.compiler import Compiler
 from odsgen.generator.runtime.formats.elements import (
     AttributeVariable,
     Element,
+    Group,
     Parser,
     State,
+    Whitespace,
 )
 from odsgen.generator.runtime.formats.grammar import Node, parse_format
 from odsgen.generator.runtime.traits import ShortNested
@@ -168,6 +170,18 @@ class ParameterFormat(Compiler):
         ):
             variable.kind = type(kind)(self._short)
         return variable
+
+    def is_next(self, parser: Parser) -> bool:
+        """Whether the next token starts it. Consumes nothing."""
+        start = parser.pos
+        for element in self._elements:
+            while isinstance(element, Group):
+                element = element.first
+            if not isinstance(element, Whitespace):
+                found = element.try_parse(parser, State(None, {}))
+                parser._resume_from(start)
+                return found
+        return False
 
     def parse(self, parser: Parser) -> dict[str, Attribute]:
         state = State(None, {})

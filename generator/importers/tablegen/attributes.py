@@ -1,0 +1,309 @@
+"""An op's attributes and properties, and the parameters of a type or an attribute."""
+
+from __future__ import annotations
+
+import re
+
+from attrs import Factory, define
+
+from odsgen.generator.importers.tablegen import cpp, vocabulary
+from odsgen.generator.importers.tablegen.context import Context
+from odsgen.generator.importers.tablegen.defaults import default_of
+from odsgen.generator.importers.tablegen.enums import EnumUse, enum_of
+from odsgen.generator.importers.tablegen.items import Item, quote
+from odsgen.generator.importers.tablegen.predicates import condition_on
+from odsgen.generator.importers.tablegen.records import Record
+from odsgen.generator.importers.tablegen.terms import (
+    ANY,
+    SELF,
+    TRUE,
+    Term,
+    all_of,
+    atom,
+    call,
+    isa,
+    member,
+    number_of,
+    operation,
+    union,
+    unknowns,
+    weakened,
+)
+from odsgen.generator.importers.tablegen.type_sets import (
+    TypeSets,
+    is_one_type,
+    readable,
+)
+
+_CLASSES = {
+    "Attribute": "Attribute",
+    "AffineMapAttr": "affine_map",
+    "ArrayAttr": "list(Attribute)",
+    "BoolAttr": "bool",
+    "DenseBoolArrayAttr": "array(i1)",
+    **{
+        f"Dense{n.upper()}ArrayAttr": f"array({n})"
+        for n in ["i8", "i16", "i32", "i64", "f32", "f64"]
+    },
+    **dict.fromkeys(["ElementsAttr", "DenseElementsAttr"], "elements"),
+    **dict.fromkeys(["DenseIntElementsAttr", "DenseFPElementsAttr"], "elements"),
+    "DictionaryAttr": "dictionary",
+    "FlatSymbolRefAttr": "flat_symbol",
+    "FloatAttr": "any_float",
+    "IntegerAttr": "any_integer",
+    "IntegerSetAttr": "affine_set",
+    "StringAttr": "string",
+    "SymbolRefAttr": "symbol",
+    "TypeAttr": "Type",
+    "TypedAttr": "typed",
+    "UnitAttr": "unit",
+}
+_PLAIN_VALUES = {
+    **vocabulary.INTEGERS,
+    **{"bool": "bool", "float": "f32", "double": "f64", "APFloat": "f64"},
+    **{"StringRef": "string", "string": "string", "AffineMap": "affine_map"},
+}
+_ELEMENTS = {
+    "DenseIntElementsAttr": "Int | Signed | Unsigned | index",
+    "DenseFPElementsAttr": "Float",
+}
+# An expression can ask these only for their type.
+_OPAQUE = ("Attribute", "any_float", "any_integer", "dictionary", "elements", "typed")
+_OWN_TYPE = member(SELF, "type")
+
+
+@define
+class Attribute:
+    name: str
+    kind: str = "Attribute"
+    arity: str = ""
+    allowed: Term | None = None
+    default: str | None = None
+    enum: EnumUse | None = None
+    conditions: list[Term] = Factory(list)
+    """What else it must satisfy, as `SELF`."""
+    summary: str = ""
+    doc: str = ""
+
+    def __str__(self) -> str:
+        allowed = f" in {self.allowed}" if self.allowed else ""
+        default = f" = {self.default}" if self.default else ""
+        return f"{self.name}: {self.kind}{self.arity}{allowed}{default}"
+
+
+class Attributes:
+    def __init__(self, context: Context, sets: TypeSets, item: Item) -> None:
+        self._context = context
+        self._sets = sets
+        self._item = item
+
+    def of_op(self, name: str, record: Record) -> Attribute:
+        if record.isa("Property"):
+            return self._property(name, record)
+        found = self._constrained(name, record)
+        if found.kind != "unit":
+            found.arity = "?" if record["isOptional"] else ""
+            self._set_default(found, record["defaultValue"])
+        return found
+
+    def _constrained(self, name: str, record: Record) -> Attribute:
+        found, base = Attribute(name, summary=record["summary"]), record
+        while base["baseAttr"] is not None:
+            base = base["baseAttr"]
+        tests = self._tests(record)
+        if base.isa("EnumAttr", "EnumInfo", "AttrDef", "TypedArrayAttrBase"):
+            self._set_defined(found, base)
+            tests = [test for test in tests if test not in self._tests(base)]
+        else:
+            tests = self._set_builtin(found, tests)
+        if base.name == "SymbolNameAttr":
+            found.kind = "symbol_name"
+        self._set_conditions(found, tests)
+        return found
+
+    def _tests(self, constraint: Record) -> list[Term]:
+        return list(condition_on(self._context, constraint, "attr").split("and"))
+
+    def _set_defined(self, found: Attribute, record: Record) -> None:
+        if record.isa("TypedArrayAttrBase"):
+            item = self._constrained(found.name, record["elementAttr"])
+            found.kind, found.allowed = f"list({item.kind})", item.allowed
+            if item.conditions:
+                self._item.lose(
+                    "constraint", f"that each of `{found.name}` is {item.summary}"
+                )
+            return
+        if record.isa("EnumAttr", "EnumInfo"):
+            found.enum = enum_of(self._context, record)
+            kind = found.enum and found.enum.name
+        else:
+            kind = (spelling := self._context.spelling(record)) and spelling.text
+        found.kind = kind or "Attribute"
+        if not kind:
+            where = f"of the dialect `{record['dialect']['name']}`"
+            text = f"that `{found.name}` is a {record['cppClassName']} {where}"
+            self._item.lose("constraint", f"{text}, which has no definition in .ods")
+
+    def _set_class(self, found: Attribute, cpp_class: str) -> bool:
+        if record := self._context.class_named(cpp_class):
+            self._set_defined(found, record)
+        elif cpp_class in _CLASSES:
+            found.kind = _CLASSES[cpp_class]
+        return bool(record) or cpp_class in _CLASSES
+
+    def _set_builtin(self, found: Attribute, tests: list[Term]) -> list[Term]:
+        """Picks the kind from the first test of a class, and returns the other tests."""
+        first, *rest = tests
+        if not first.is_call("$is") or not self._set_class(found, first.parts[1].text):
+            return tests
+        if found.kind == "Type":
+            self._item.lose_conditions(all_of(rest), f"the type of `{found.name}`")
+            found.kind = _type_kind(self._sets.allowed(all_of(rest)))
+            return []
+        if first.parts[1].text in _ELEMENTS and not rest:
+            rest = [isa(member(_OWN_TYPE, "elem"), _ELEMENTS[first.parts[1].text])]
+        if found.kind in ("any_integer", "any_float") and rest:
+            typed = rest[0].is_call("isa") and rest[0].parts[0] == _OWN_TYPE
+            if typed and is_one_type(rest[0].parts[1]):
+                found.kind = rest.pop(0).parts[1].text
+        return rest
+
+    def _set_conditions(self, found: Attribute, tests: list[Term]) -> None:
+        def hide(term: Term) -> Term | None:
+            return (
+                Term("unknown", f"isa<{term.parts[1]}>")
+                if term.is_call("$is")
+                else None
+            )
+
+        if found.enum:
+            tests = [test.replaced(SELF, call("ordinal", SELF)) for test in tests]
+        if found.kind in _OPAQUE:
+            unread = Term("unknown", found.summary)
+            reads = (test.replaced(_OWN_TYPE, ANY).mentions(SELF) for test in tests)
+            tests = [
+                unread if read and not _has_class_test(test) else test
+                for test, read in zip(tests, reads, strict=True)
+            ]
+        whole = all_of(tests).mapped(hide)
+        self._item.lose_conditions(whole, f"the constraint on `{found.name}`")
+        tests = [test for test in weakened(whole).split("and") if test != TRUE]
+        allowed, tests = _range(tests)
+        found.allowed = allowed or found.allowed
+        found.conditions = [readable(test) for test in tests if not unknowns(test)]
+
+    def _set_default(self, found: Attribute, code: str | None) -> None:
+        if not code or found.arity == "...":
+            return
+        found.default = default_of(cpp.parse(code), found.kind, found.enum)
+        if found.default is None:
+            found.arity = "?"
+            if not re.fullmatch(
+                r"[\w:<> ]*(\(\)|\{\})|nullptr|nullopt", cpp.plain(code)
+            ):
+                text = f"the default of `{found.name}`, {quote(cpp.plain(code))}"
+                self._item.lose("default", text)
+
+    def _property(self, name: str, record: Record) -> Attribute:
+        found, base = Attribute(name, summary=record["summary"]), record
+        while base["baseProperty"] is not None:
+            base = base["baseProperty"]
+        if base.isa("_cls_UnitProp"):
+            return Attribute(name, "unit")
+        if base.isa("EnumProp"):
+            self._set_defined(
+                found,
+                base["attrForm"] if base["storeInCustomAttribute"] else base["enum"],
+            )
+            if base["mnemonic"]:
+                self._item.lose(
+                    "parser", f"the syntax `{base['mnemonic']}<...>` of `{name}`"
+                )
+        else:
+            self._set_cpp_type(found, base["interfaceType"], dense=True)
+            found.kind = re.sub(r"\bui(?=\d)", "i", found.kind)
+            self._set_conditions(found, self._tests(record))
+        found.arity = "?" if record.isa("OptionalProp") else ""
+        self._set_default(found, record["defaultValue"])
+        return found
+
+    def of_definition(self, name: str, parameter: Record | str) -> Attribute:
+        """A parameter, which TableGen gives as a C++ type, a constraint or a record."""
+        if isinstance(parameter, str):
+            found = Attribute(name)
+            self._set_cpp_type(found, parameter)
+            return found
+        if parameter.isa("Attr"):
+            return self.of_op(name, parameter)
+        found = Attribute(name, summary=parameter["summary"] or "")
+        if parameter.isa("TypeConstraint"):
+            condition = self._sets.condition(parameter)
+            self._item.lose_conditions(condition, f"the type of `{name}`")
+            found.kind = _type_kind(self._sets.allowed(condition, parameter))
+            return found
+        found.doc = found.summary
+        self._set_cpp_type(found, parameter["cppType"])
+        self._set_default(found, parameter["defaultValue"])
+        is_standard = parameter.isa("EnumParameter", "StringRefParameter")
+        if not is_standard and (parameter["parser"] or parameter["printer"]):
+            self._item.lose(
+                "parser", f"the parser and printer of `{name}`, which are C++"
+            )
+        return found
+
+    def _set_cpp_type(
+        self, found: Attribute, cpp_type: str, dense: bool = False
+    ) -> None:
+        cpp_type = cpp.plain(cpp_type)
+        if wrapped := re.fullmatch(
+            r"(ArrayRef|SmallVector|optional)<(.*?)(, ?\d+)?>", cpp_type
+        ):
+            self._set_cpp_type(found, wrapped[2])
+            if dense:
+                found.kind = f"array({found.kind})"
+            else:
+                found.arity = "?" if wrapped[1] == "optional" else "..."
+        elif cpp_type in _PLAIN_VALUES:
+            found.kind = _PLAIN_VALUES[cpp_type]
+        elif (family := self._type_class(cpp_type)) is not None:
+            found.kind = _type_kind(family)
+        elif not self._set_class(found, cpp_type):
+            is_type = "Type" in cpp_type and "Attr" not in cpp_type
+            found.kind = "Type" if is_type else "Attribute"
+            self._item.lose("constraint", f"that `{found.name}` is a C++ {cpp_type}")
+
+    def _type_class(self, cpp_type: str) -> Term | None:
+        if record := self._context.class_named(cpp_type):
+            is_type = record.isa("TypeDef")
+            return (self._context.family(record) or ANY) if is_type else None
+        test = vocabulary.instance(SELF, cpp_type)
+        return None if test is None else self._sets.allowed(test)
+
+
+def _has_class_test(test: Term) -> bool:
+    return any(part.is_call("$is") for part in test.walk())
+
+
+def _type_kind(allowed: Term) -> str:
+    return "Type" if allowed == ANY else f"Type({allowed})"
+
+
+def _range(tests: list[Term]) -> tuple[Term | None, list[Term]]:
+    """What follows `in`, and the tests that it does not cover."""
+    bounds: dict[str, tuple[Term, int]] = {}
+    for test in tests:
+        parts = test.split("or")
+        if not all(len(part.parts) == 2 and part.parts[0] == SELF for part in parts):
+            continue
+        if all(part.form == "==" for part in parts):
+            others = [other for other in tests if other != test]
+            return union(part.parts[1] for part in parts), others
+        number = number_of(test.parts[1])
+        if test.form in ("<", "<=", ">", ">=") and number is not None:
+            step = {"<": -1, ">": 1}.get(test.form, 0)
+            bounds[test.form[0]] = test, number + step
+    if len(bounds) < 2:
+        return None, tests
+    (low_test, low), (high_test, high) = bounds[">"], bounds["<"]
+    others = [test for test in tests if test not in (low_test, high_test)]
+    return operation("..", atom(low), atom(high)), others

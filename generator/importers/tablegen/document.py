@@ -1,0 +1,121 @@
+"""The new file: its items in order, and what is done about those that `check` refuses."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from odsgen.generator.importers.tablegen.context import Context
+from odsgen.generator.importers.tablegen.items import Item, doc_lines, documentation
+from odsgen.generator.importers.tablegen.ops import GENERIC, lose_format
+from odsgen.generator.runtime.diagnostics import Diagnostic, Span
+
+# MLIR's traits let a dynamic size, or an unranked type, stand for any other.
+HELPERS = {
+    "same_shape": """
+/// Whether two types can have one shape at run time.
+def same_shape(a: Type, b: Type) -> bool = isa(a, Shaped) == isa(b, Shaped)
+  and (isa(a, Unranked) or isa(b, Unranked) or a.rank == b.rank
+  and all(for i in range(a.rank): a.shape[i] == b.shape[i] or min(a.shape[i], b.shape[i]) == dynamic))
+""",
+    "same_rank": """
+/// Whether two types can have one rank at run time.
+def same_rank(a: Type, b: Type) -> bool = not isa(a, Shaped) or not isa(b, Shaped)
+  or isa(a, Unranked) or isa(b, Unranked) or a.rank == b.rank
+""",
+}
+
+
+class Document:
+    def __init__(self, context: Context, origin: str, items: Sequence[Item]) -> None:
+        self._context = context
+        self._origin = origin
+        self._items = items
+        self._starts: list[tuple[int, Item]] = []
+
+    def text(self) -> str:
+        context = self._context
+        named = [
+            item for _, item in (*context.enums.values(), *context.aliases.values())
+        ]
+        code = _code(self._items)
+        # An alias may have been made on the way to a set that did not need it.
+        for item in reversed(named):
+            if item.head.startswith("alias") and not re.search(
+                rf"\b{item.title}\b", code
+            ):
+                item.head = ""
+            code += _code([item])
+        uses = [
+            name for name in sorted(context.uses) if re.search(rf"\b{name}\.", code)
+        ]
+        lines = [f"// Imported from {self._origin}.", ""]
+        lines += [*doc_lines(documentation(context.dialect)), f"dialect {context.name}"]
+        lines += (f"use {name}" for name in uses)
+        lines += (text for name, text in HELPERS.items() if f"{name}(" in code)
+        pieces, length = ["\n".join(lines) + "\n\n"], 0
+        self._starts = []
+        for item in (*named, *self._items):
+            length += len(pieces[-1])
+            self._starts.append((length, item))
+            pieces.append(f"{item.text()}\n")
+        return "".join(pieces)
+
+    @property
+    def items(self) -> list[Item]:
+        return [item for _, item in self._starts]
+
+    def give_way(self, diagnostics: Sequence[Diagnostic]) -> bool:
+        """Leaves out the least that ends these errors in `text()`. False if nothing does."""
+        found = {}
+        for diagnostic in diagnostics:
+            if isinstance(span := diagnostic.place, Span):
+                earlier = [pair for pair in self._starts if pair[0] <= span.start]
+                if earlier and earlier[-1][1].head:
+                    start, item = earlier[-1]
+                    found.setdefault(item, (span.start - start, diagnostic.message))
+        for item, (offset, message) in found.items():
+            _leave_out(item, offset, message.partition("\n")[0])
+        return bool(found)
+
+
+def _code(items: Sequence[Item]) -> str:
+    lines = (line for item in items if item.head for line in (item.head, *item.clauses))
+    return re.sub(r'///.*|"(?:\\.|[^"\\])*"', "", "\n".join(lines))
+
+
+def _leave_out(item: Item, offset: int, cause: str) -> None:
+    text = item.text()
+    end = len(text) - len("\n}\n")
+    for at in reversed(range(len(item.clauses))):
+        clause = item.clauses[at]
+        start = end - len(clause)
+        if start <= offset <= end and _leave_out_clause(
+            item, at, offset - start, cause
+        ):
+            return
+        end = start - 1
+    item.head, item.losses = "", []
+    item.lose("definition", f"all of {item.title}, since {cause}")
+
+
+def _leave_out_clause(item: Item, at: int, offset: int, cause: str) -> bool:
+    keyword, _, rest = item.clauses[at].partition(" ")
+    kept: list[str] = []
+    if keyword == "format" and rest != "generic":
+        kept = [GENERIC] * item.record.isa("Op")
+        lose_format(item, cause)
+    elif keyword == "verify":
+        item.lose(
+            "constraint", f"the check {rest.rpartition(' else ')[2]}, since {cause}"
+        )
+    elif keyword == "is":
+        traits = list(re.finditer(r"\w+(\(.*?\))?", rest))
+        refused = next(found for found in traits if found.end() + 3 > offset)
+        others = [found[0] for found in traits if found is not refused]
+        kept = [f"is {', '.join(others)}"] * bool(others)
+        item.lose("trait", f"the trait {refused[0]}, since {cause}")
+    else:
+        return False
+    item.clauses[at : at + 1] = kept
+    return True

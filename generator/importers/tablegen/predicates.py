@@ -1,0 +1,281 @@
+"""Translates the C++ in predicates and type transformers, as far as it is MLIR's own API."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from odsgen.generator.importers.tablegen import cpp, terms, vocabulary
+from odsgen.generator.importers.tablegen.context import Context, squashed
+from odsgen.generator.importers.tablegen.cpp import Node
+from odsgen.generator.importers.tablegen.records import Record
+from odsgen.generator.importers.tablegen.terms import (
+    SELF,
+    TRUE,
+    Term,
+    all_of,
+    any_of,
+    atom,
+    call,
+    member,
+    negated,
+    operation,
+)
+
+
+class Value(NamedTuple):
+    term: Term
+    sort: str
+    """`type`, `value`, `attr`, `int`, `bool`, `string`, or one of these and `s` for a list."""
+    definition: Record | None = None
+    """The type that it was cast to, or the enum whose case it is."""
+    presence: Term = TRUE
+    enum_name: str = ""
+
+
+class Untranslatable(Exception):
+    pass
+
+
+def condition_on(context: Context, constraint: Record, sort: str) -> Term:
+    """What a constraint asks of `SELF`, which is a `type` or an `attr`."""
+    code = cpp.predicate_code(constraint["predicate"])
+    return Translator(context, {"$_self": Value(SELF, sort)}).condition(cpp.parse(code))
+
+
+class Translator:
+    def __init__(self, context: Context, names: Mapping[str, Value]) -> None:
+        """`names` holds `$name`, and for an op `getOperand(0)` and `getResult(0)` too."""
+        self._context = context
+        self._names = names
+
+    def condition(self, node: Node) -> Term:
+        """Each part that has no translation stays in it as `unknown`."""
+        if node.kind == "operator" and node.value in ("&&", "||"):
+            join = all_of if node.value == "&&" else any_of
+            return join(map(self.condition, node.children))
+        if (node.kind, node.value) == ("operator", "!"):
+            return negated(self.condition(node.children[0]))
+        try:
+            found = self.value(node)
+        except Untranslatable:
+            return Term("unknown", node.text)
+        if found.presence != TRUE:
+            return found.presence
+        if found.sort in ("type", "value", "attr"):
+            return TRUE  # C++ asks whether it is null.
+        return found.term if found.sort == "bool" else Term("unknown", node.text)
+
+    def value(self, node: Node, *sorts: str) -> Value:
+        found = self._value(node)
+        if sorts and found.sort not in sorts:
+            raise Untranslatable
+        return found
+
+    def _term(self, node: Node, *sorts: str) -> Term:
+        return self.value(node, *sorts).term
+
+    def _value(self, node: Node) -> Value:
+        match node:
+            case Node("number", _, text) if re.fullmatch(r"0x\w+|\d+", text):
+                return Value(atom(int(text, 16 if "x" in text else 10)), "int")
+            case Node("string", text):
+                return Value(atom(text), "string")
+            case Node("name", _, name) if name in self._names:
+                return self._names[name]
+            case Node("name", _, name) if name in vocabulary.CONSTANTS:
+                return Value(*vocabulary.CONSTANTS[name])
+            case Node("list", _, _, items):
+                return self._list(items)
+            case Node("index", _, _, (items, at)):
+                return self._item(self.value(items), self._term(at, "int"))
+            case Node("member", _, name, (Node(text="getProperties()"),)):
+                return self._part(name)
+            case Node("operator"):
+                return self._operator(node)
+            case Node("call", _, _, (Node("member") as method, *arguments)):
+                return self._method(method, arguments)
+            case Node("call", _, _, (Node("name") as function, *arguments)):
+                return self._function(function, arguments)
+            case Node("call", _, _, (Node("lambda") as function, argument)):
+                return self._within(function, self.value(argument))
+        raise Untranslatable
+
+    def _within(self, function: Node, argument: Value) -> Value:
+        inner = Translator(self._context, {**self._names, function.value: argument})
+        return Value(inner.condition(function.children[0]), "bool")
+
+    def _list(self, nodes: Sequence[Node]) -> Value:
+        items = [self.value(node) for node in nodes]
+        sort = items[0].sort if items else "int"
+        return Value(terms.listed(item.term for item in items), f"{sort}s")
+
+    def _item(self, items: Value, at: Term) -> Value:
+        sort = "attr" if items.sort == "attr" else _singular(items.sort)
+        return Value(Term("item", "", (items.term, at)), sort)
+
+    def _part(self, name: str) -> Value:
+        for key, found in self._names.items():
+            if squashed(key) == f"${squashed(name)}":
+                return found
+        raise Untranslatable
+
+    def _operator(self, node: Node) -> Value:
+        mark, operands = node.value, node.children
+        if mark in ("&&", "||", "!"):
+            return Value(self.condition(node), "bool")
+        if mark == "?":
+            then, otherwise = map(self.value, operands[1:])
+            choice = operation(
+                "if", self.condition(operands[0]), then.term, otherwise.term
+            )
+            return Value(choice, then.sort)
+        if mark in ("==", "!="):
+            equal = self._equal(*operands)
+            return Value(equal if mark == "==" else negated(equal), "bool")
+        numbers = [self._term(operand, "int", "attr") for operand in operands]
+        if len(numbers) == 1 and mark == "-" and numbers[0].text.isdigit():
+            return Value(atom(-int(numbers[0].text)), "int")
+        if len(numbers) == 2 and mark in ("<", "<=", ">", ">="):
+            return Value(vocabulary.compared(mark, *numbers), "bool")
+        if mark == "+" and numbers[-1].text.startswith("-"):
+            mark, numbers[-1] = "-", atom(numbers[-1].text[1:])
+        if len(numbers) == 2 and mark in ("+", "-", "*", "/", "%"):
+            return Value(operation(mark, *numbers), "int")
+        raise Untranslatable
+
+    def _equal(self, left: Node, right: Node) -> Term:
+        first = self.value(left)
+        second = self._alike(right, first)
+        return TRUE if first.term == second else operation("==", first.term, second)
+
+    def _alike(self, node: Node, other: Value) -> Term:
+        """What is compared with `other`, and so may be a case of its enum."""
+        if other.enum_name and other.definition and node.kind == "name":
+            for case in other.definition["enumerants"]:
+                if case["symbol"] == node.value.rpartition(":")[2]:
+                    return vocabulary.case_of(other.enum_name, case["str"])
+        return self._term(node)
+
+    def _method(self, method: Node, arguments: Sequence[Node]) -> Value:
+        name, [owner_node] = method.value, method.children
+        if owner_node.text in ("$_op", "this", "*this"):
+            return self._function(method, arguments)
+        if owner_node.text == "$_builder":
+            return self._built(method.template or name, arguments)
+        owner = self.value(owner_node)
+        if name in ("isa", "cast", "hasTrait") and not arguments:
+            return self._classed(name, method.template, owner)
+        if owner.definition and owner.definition.isa("AttrOrTypeDef") and not arguments:
+            if found := self._context.parameter(owner.definition, name):
+                return Value(member(owner.term, found[0]), vocabulary.sort_of(found[1]))
+            if name != "getValue":
+                raise Untranslatable  # It is the class's own C++, whatever its name.
+        if (
+            owner.sort in ("attr", "type")
+            and name in vocabulary.READERS
+            and not arguments
+        ):
+            return owner._replace(presence=TRUE)
+        given = [self._term(argument) for argument in arguments]
+        if (result := vocabulary.method(owner.sort, name, owner.term, given)) is None:
+            raise Untranslatable
+        return Value(*result)
+
+    def _function(self, function: Node, arguments: Sequence[Node]) -> Value:
+        name = function.value
+        key = f"{name}({', '.join(argument.text for argument in arguments)})"
+        if key in self._names:
+            return self._names[key]
+        match name, arguments:
+            case "isa" | "isa_and_nonnull" | "cast" | "dyn_cast", [subject]:
+                verb = "isa" if "isa" in name else "cast"
+                found = self._classed(verb, function.template, self.value(subject))
+                if name == "dyn_cast":
+                    test = self._classed("isa", function.template, found)
+                    return found._replace(presence=test.term)
+                return found
+            case "bool", [subject]:
+                return Value(self.condition(subject), "bool")
+            case "static_cast" | "ArrayRef" | "VectorType", [subject]:
+                return self.value(subject)
+            case "ArrayRef", _:
+                return self._list(arguments)
+            case "equal", [left, right]:
+                return Value(self._equal(left, right), "bool")
+            case "is_contained", [Node("list", _, _, choices), subject]:
+                found = self.value(subject)
+                tests = (
+                    operation("==", found.term, self._alike(c, found)) for c in choices
+                )
+                return Value(any_of(tests), "bool")
+            case "all_of" | "any_of" | "none_of", [items, Node("lambda") as test]:
+                return self._quantified(name, self.value(items), test)
+            case _, [] if name.startswith("get"):
+                return self._part(name[3:].removesuffix("Attr"))
+        if name.endswith("::get"):
+            return self._built(name.removesuffix("::get"), arguments)
+        given = [self.value(argument)[:2] for argument in arguments]
+        if (result := vocabulary.function(name, given)) is None:
+            raise Untranslatable
+        return Value(*result)
+
+    def _quantified(self, name: str, items: Value, test: Node) -> Value:
+        variable = atom(f"each_{test.value}")
+        sort = "attr" if items.sort == "attr" else _singular(items.sort)
+        body = self._within(test, Value(variable, sort)).term
+        function = "all" if name == "all_of" else "any"
+        found = terms.each(function, variable, items.term, body)
+        return Value(negated(found) if name == "none_of" else found, "bool")
+
+    def _classed(self, verb: str, classes: str, subject: Value) -> Value:
+        names = [name.strip() for name in classes.split(",")]
+        if (verb, classes) == ("cast", "TypeAttr"):
+            return Value(subject.term, "type")
+        if verb == "cast":
+            definition = self._context.class_named(names[0])
+            keeps = subject.enum_name or not definition
+            return subject if keeps else subject._replace(definition=definition)
+        if subject.sort == "attr":
+            tests = [call("$is", subject.term, atom(name)) for name in names]
+        elif subject.sort == "type":
+            tests = [self._instance(subject.term, name) for name in names]
+        else:
+            raise Untranslatable
+        return Value(any_of(tests), "bool")
+
+    def _instance(self, type: Term, name: str) -> Term:
+        definition = self._context.class_named(name)
+        if definition and definition.isa("TypeDef"):
+            if family := self._context.family(definition):
+                return terms.isa(type, family)
+        elif (test := vocabulary.instance(type, name)) is not None:
+            return test
+        is_class = name.endswith("Type") and not self._context.is_interface(name)
+        return Term("absent" if is_class else "unknown", f"isa<{name}>")
+
+    def _built(self, name: str, arguments: Sequence[Node]) -> Value:
+        """`$_builder.getI1Type()`, `$_builder.getType<X>()` or `X::get(...)`."""
+        given = [
+            self.value(argument)
+            for argument in arguments
+            if not re.search(r"getContext\(\)$|^\$_ctxt$", argument.text)
+        ]
+        definition = self._context.class_named(name)
+        if definition and definition.isa("TypeDef"):
+            family = self._context.spelling(definition)
+            if family and not given and not definition["parameters"]:
+                return Value(family, "type")
+            if family and len(given) == len(definition["parameters"]):
+                made = call(family.text, *(value.term for value in given))
+                return Value(made, "type")
+        elif made_type := vocabulary.built(name, [value.term for value in given]):
+            return Value(made_type, "type")
+        raise Untranslatable
+
+
+def _singular(sort: str) -> str:
+    if not sort.endswith("s"):
+        raise Untranslatable
+    return sort[:-1]

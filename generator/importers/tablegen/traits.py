@@ -1,0 +1,206 @@
+"""An op's traits: as traits, as effects, as types in its signature, or as checks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from odsgen.generator.importers.tablegen import cpp
+from odsgen.generator.importers.tablegen.context import Context, full_name
+from odsgen.generator.importers.tablegen.items import KEYWORDS, Item, name_text
+from odsgen.generator.importers.tablegen.records import Record
+from odsgen.generator.importers.tablegen.signature import Signature, Slot
+from odsgen.generator.importers.tablegen.terms import (
+    FALSE,
+    Term,
+    all_of,
+    atom,
+    call,
+    each,
+    member,
+    operation,
+    weakened,
+)
+from odsgen.generator.importers.tablegen.type_sets import readable
+
+# By the name of the trait or the interface in C++.
+_TRAITS = {
+    "AlwaysSpeculatableImplTrait": "AlwaysSpeculatable",
+    "HasRecursiveMemoryEffects": "RecursiveMemoryEffects",
+    "SymbolOpInterface": "Symbol",
+    **{
+        f"Is{name}": name
+        for name in ["Commutative", "Idempotent", "Involution", "IsolatedFromAbove", "Terminator"]
+    },
+    **{
+        name: name
+        for name in ["ConstantLike", "Elementwise", "NoTerminator", "ReturnLike", "SingleBlock", "SymbolTable", "SameVariadicOperandSize", "SameVariadicResultSize"]
+    },
+}
+# What the signature, or another trait that always comes with these, says already.
+_IMPLIED = {
+    *(
+        "AttrSizedOperandSegments",
+        "AttrSizedResultSegments",
+        "ConditionallySpeculatable",
+    ),
+    *("NoRegionArguments", "RecursivelySpeculatableImplTrait"),
+    *("Scalarizable", "Tensorizable", "Vectorizable"),
+}
+_VERBS = {"Read": "reads", "Write": "writes", "Allocate": "allocates", "Free": "frees"}
+_SAME = re.compile(r"Same(?:Operands(AndResult)?(Shape|ElementType|Rank))")
+
+
+def flattened(traits: Iterable[Record]) -> Iterator[Record]:
+    for trait in traits:
+        if trait.isa("TraitList"):
+            yield from flattened(trait["traits"])
+        else:
+            yield trait
+
+
+def cpp_name(trait: Record) -> str:
+    name = trait["cppInterfaceName"] or trait["trait"] or trait.title
+    return str(name.partition("<")[0].rpartition("::")[2])
+
+
+class Traits:
+    def __init__(self, context: Context, signature: Signature, item: Item) -> None:
+        self._context = context
+        self._signature = signature
+        self._item = item
+        self.names: list[str] = []
+        self.terminator: str | None = None
+        self.all = {cpp_name(trait) for trait in flattened(item.record["traits"])}
+        self._effects: dict[str, list[str]] = {}
+        self._checks: list[tuple[Term, str]] = []
+        self._in_cpp: list[str] = []
+        for trait in dict.fromkeys(flattened(item.record["traits"])):
+            self._add(trait)
+        for slot in (*signature.operands, *signature.results):
+            self._add_effects(slot.effects, slot.name)
+
+    def write(self) -> None:
+        """Adds the clauses, and settles the signature."""
+        names = list(dict.fromkeys(self.names))
+        if self._effects or "MemoryEffectOpInterface" in self.all:
+            names = [name for name in names if name != "NoMemoryEffect"]
+        elif {"NoMemoryEffect", "AlwaysSpeculatable"} <= {*names}:
+            names = [
+                "Pure",
+                *(
+                    n
+                    for n in names
+                    if n not in ("NoMemoryEffect", "AlwaysSpeculatable")
+                ),
+            ]
+        if names:
+            self._item.clauses.append(f"is {', '.join(names)}")
+        # Where C++ has a say in the effects, those that are listed may be too few.
+        if "MemoryEffectOpInterface" not in self.all:
+            for verb, subjects in self._effects.items():
+                self._item.clauses.append(
+                    f"{verb} {', '.join(dict.fromkeys(subjects))}"
+                )
+        self._signature.settle()
+        for condition, message in self._checks:
+            self._signature.verify(readable(condition), message)
+        if self._in_cpp:
+            self._item.lose(
+                "interface", f"the C++ of {', '.join(dict.fromkeys(self._in_cpp))}"
+            )
+
+    def _add(self, trait: Record) -> None:
+        name, signature = cpp_name(trait), self._signature
+        if trait.isa("SideEffectsTraitBase"):
+            self.names += ["NoMemoryEffect"] * trait.isa("MemoryEffects")
+            self._add_effects(trait["effects"], "memory")
+        elif trait.isa("PredTrait"):
+            self._add_predicate(trait)
+        elif name in _TRAITS:
+            self.names.append(_TRAITS[name])
+        elif name == "SameOperandsAndResultType":
+            signature.share_type([*signature.operands, *signature.results])
+        elif name == "SameTypeOperands":
+            signature.share_type(signature.operands)
+        elif name == "FirstAttrDerivedResultType" and signature.attributes:
+            signature.share_type([signature.attributes[0], *signature.results])
+        elif same := _SAME.fullmatch(name):
+            slots = [*signature.operands, *(signature.results if same[1] else ())]
+            self._add_sameness(slots, same[2], bool(same[1]))
+        elif name in ("HasParent", "SingleBlockImplicitTerminator"):
+            self._add_relatives(name, trait["trait"])
+        elif name not in _IMPLIED:
+            self._in_cpp.append(name)
+
+    def _add_effects(self, effects: Sequence[Record], subject: str) -> None:
+        for effect in effects:
+            if verb := _VERBS.get((effect["effect"] or "").rpartition(":")[2]):
+                self._effects.setdefault(verb, []).append(subject)
+            else:
+                self._item.lose("effect", f"the effect {effect.title} on `{subject}`")
+
+    def _add_relatives(self, name: str, spelling: str) -> None:
+        classes = spelling.partition("<")[2].rpartition(">")[0].split(",")
+        found = [self._op_named(cpp_class) for cpp_class in classes]
+        ops = [name_text(op) for op in found if op]
+        if len(ops) < len(found):
+            self._in_cpp.append(cpp.plain(spelling).removesuffix("::Impl"))
+        elif name == "HasParent":
+            self.names.append(f"HasParent({', '.join(ops)})")
+        else:
+            terminator = self._context.class_named(classes[0])
+            arguments = (
+                [found for _, found in terminator["arguments"]] if terminator else []
+            )
+            if all(a.isa("Variadic", "Optional") or a["isOptional"] for a in arguments):
+                self.names.append("ImplicitTerminator")
+            self.terminator = ops[0]
+
+    def _op_named(self, cpp_class: str) -> str | None:
+        op = self._context.class_named(cpp_class)
+        if op is None or not self._context.owns(op):
+            return None
+        is_keyword = op["opName"].partition(".")[0] in KEYWORDS
+        return full_name(op) if is_keyword else str(op["opName"])
+
+    def _add_predicate(self, trait: Record) -> None:
+        signature = self._signature
+        code = cpp.predicate_code(trait["predicate"])
+        if trait.isa("AllTypesMatch") and {*trait["values"]} <= signature.parts.keys():
+            signature.share_type(signature.parts[name] for name in trait["values"])
+            return
+        if trait.isa("TypesMatchWith") and re.search(r"equal(_to<>\(\))?\(", code):
+            if signature.derive_type(trait["lhs"], trait["rhs"], trait["transformer"]):
+                return
+            code = code.replace("std::equal_to<>()(", "equal(")
+        condition = signature.translator().condition(cpp.parse(code))
+        self._item.lose_conditions(condition, f'the check "{trait["summary"]}"')
+        if (known := weakened(condition)) != FALSE:
+            self._checks.append((known, f"failed to verify that {trait['summary']}"))
+
+    def _add_sameness(
+        self, slots: Sequence[Slot], what: str, with_results: bool
+    ) -> None:
+        tests: dict[str, Callable[[Term, Term], Term]] = {
+            "ElementType": lambda a, b: operation(
+                "==", member(a, "elem"), member(b, "elem")
+            ),
+            "Shape": lambda a, b: call("same_shape", a, b),
+            "Rank": lambda a, b: call("same_rank", a, b),
+        }
+        first = next((slot for slot in slots if not slot.arity), None)
+        if first is None:
+            self._in_cpp.append(f"SameOperands{'AndResult' * with_results}{what}")
+            return
+        model, conditions = member(atom(first.name), "type"), []
+        for slot in slots:
+            if slot.arity:
+                item = atom("each_t")
+                types = call("types", atom(slot.name))
+                conditions.append(each("all", item, types, tests[what](item, model)))
+            elif slot is not first:
+                conditions.append(tests[what](member(atom(slot.name), "type"), model))
+        noun = what.replace("Type", " type").lower()
+        whose = "operands and results" if with_results else "operands"
+        self._checks.append((all_of(conditions), f"its {whose} need the same {noun}"))
