@@ -6,12 +6,13 @@ import os
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
+from types import ModuleType
 
 from odsgen.generator.project.settings import choose_settings
 from odsgen.generator.project.step import run_step
 from odsgen.generator.runtime.diagnostics import Diagnostic, Error
 
-__all__ = ["Error", "generate"]
+__all__ = ["Error", "generate", "load"]
 
 _Path = str | os.PathLike[str]
 
@@ -32,6 +33,19 @@ def generate(
     folder = None if output is None else Path(output)
     settings = choose_settings(_paths(paths), folder, kinds, _paths(include))
     return run_step(settings, _warn, check).outputs
+
+
+def load(path: _Path, *, include: _Path | Iterable[_Path] = ()) -> ModuleType:
+    """The module that `generate` would write for that file, made in memory.
+
+    Raises `Error` with all that is wrong. A warning goes through `warnings`.
+    """
+    from odsgen.generator.check import check
+    from odsgen.generator.loading import load_library
+
+    library = check([Path(path)], _paths(include))
+    _warn(library.warnings)
+    return load_library(library)[library.modules[0]]
 
 
 def _paths(given: _Path | Iterable[_Path]) -> list[Path]:

@@ -7,10 +7,16 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from xdsl.dialects.builtin import NoneAttr
-from xdsl.ir import Attribute, ParametrizedAttribute, TypeAttribute
+from xdsl.ir import (
+    Attribute,
+    OpaqueSyntaxAttribute,
+    ParametrizedAttribute,
+    TypeAttribute,
+)
 from xdsl.traits import OpTrait
 
-from odsgen.generator.runtime.fields import Attr, Check
+from odsgen.generator.runtime.fields import Attr, Check, Formula
+from odsgen.generator.runtime.formats.grammar import is_bracketed
 from odsgen.generator.runtime.names import field_name
 from odsgen.generator.runtime.scope import scope_with
 
@@ -32,6 +38,8 @@ class AttributeSpec(NamedTuple):
     checks: Sequence[Check] = ()
     format: str | None = None
     directives: Mapping[str, Extern] = {}
+    llvm: Formula | None = None
+    """How LLVM IR spells the type."""
 
 
 class _Definition:
@@ -54,6 +62,9 @@ class DialectAttribute(ParametrizedAttribute):
     _parameters: tuple[Attribute, ...]
     _hash: int
 
+    def __init__(self) -> None:
+        self._build()
+
     @staticmethod
     def _define() -> AttributeSpec:
         return AttributeSpec()
@@ -62,6 +73,8 @@ class DialectAttribute(ParametrizedAttribute):
     def _described(cls) -> _Definition:
         if "_known" not in vars(cls):
             cls._known = _Definition(cls)
+            if not is_bracketed(cls._known.spec.format or ""):
+                OpaqueSyntaxAttribute.register(cls)
         return cls._known
 
     def _build(self, **fields: Any) -> None:
@@ -120,8 +133,8 @@ class DialectAttribute(ParametrizedAttribute):
         given = {attr.name: found for attr, found in pairs if found is not _ABSENT}
         definition.format.print(printer, given)
 
-    def _starts_with_bracket(self) -> bool:
-        return str(self).startswith(f"{self._described().title}<")
+    def _has_text_after_name(self) -> bool:
+        return str(self) != self._described().title
 
     def __eq__(self, other: object) -> bool:
         # By name, so that a dialect that is loaded twice still has one set of types.

@@ -15,9 +15,10 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute, OpResult, SSAValue
 from xdsl.traits import ConstantLike
 
+from odsgen.generator.runtime import dense, type_sets
 from odsgen.generator.runtime import type_functions as types
-from odsgen.generator.runtime import type_sets
 from odsgen.generator.runtime.environment import Unknown
+from odsgen.generator.runtime.float_bits import float_to_bits
 
 
 class Bits(int):
@@ -88,6 +89,15 @@ def constant_attribute(value: SSAValue) -> Attribute | None:
     return value.op.properties.get(definition.constant_attribute)
 
 
+def is_constant(value: SSAValue) -> bool:
+    return constant_attribute(value) is not None
+
+
+def poison(type: Attribute) -> Constant:
+    """An argument of an intrinsic whose value does not matter."""
+    return Constant(None, type)
+
+
 def value_of(value: SSAValue) -> Any:
     """`x.value`: a number for a scalar or a splat, else the attribute's own value."""
     attribute = constant_attribute(value)
@@ -110,7 +120,9 @@ def number_of(attribute: Attribute, element: Attribute) -> Any:
         size = len(data) // max(types.lanes(attribute.type), 1)
         if not data or data != data[:size] * (len(data) // size):
             raise Unknown("not a splat")
-        number = next(iter(attribute.iter_values()))
+        number, *imaginary = dense.unpack_element(attribute, data[:size])
+        if imaginary:
+            raise Unknown("not one number")
     else:
         number = getattr(attribute, "value").data  # noqa: B009
     if isinstance(number, int) and isinstance(element, IntegerType | IndexType):
@@ -142,7 +154,9 @@ def make_attribute(value: Any, of: Any) -> Attribute:
     element: Any = types.elem(of) if of in type_sets.Shaped else of
     lanes = list(value) if isinstance(value, tuple | list) else [value]
     if element in type_sets.Float:
-        lanes = [element.round(float(lane)) for lane in lanes]
+        lanes = [
+            dense.number_of(float_to_bits(float(n), element), element) for n in lanes
+        ]
     elif not isinstance(element, IntegerType | IndexType):
         raise ValueError(f"{of} has no constants")
     elif any(isinstance(lane, float) for lane in lanes):
@@ -154,7 +168,7 @@ def make_attribute(value: Any, of: Any) -> Attribute:
     if len(lanes) not in (1, types.lanes(of)):
         raise ValueError(f"{len(lanes)} values cannot fill {of}")
     if element is not of:
-        return DenseIntOrFPElementsAttr.from_list(of, lanes)
+        return dense.dense_elements(of, lanes)
     kind: Any = FloatAttr if element in type_sets.Float else IntegerAttr
     scalar: Attribute = kind(lanes[0], of)
     return scalar

@@ -47,9 +47,9 @@ class Intrinsic(NamedTuple):
 
 
 class Instruction(NamedTuple):
-    """An `llvm` clause."""
+    """An `llvm` or a `selects` clause."""
 
-    text: Formula
+    text: str | Formula
     when: Formula | None = None
 
 
@@ -78,10 +78,11 @@ class Spec(NamedTuple):
     lowerings: Sequence[Lowering] = ()
     intrinsics: Sequence[Intrinsic] = ()
     instructions: Sequence[Instruction] = ()
+    selects: Sequence[Instruction] = ()
     is_raw: bool = False
 
 
-def raw(native: Any, intrinsic: Intrinsic, **changes: Any) -> Spec:
+def raw(native: Any, intrinsic: Intrinsic) -> Spec:
     """The raw op of a native one: the same op on LLVM's types, with nothing to decide."""
     spec: Spec = native._definition.spec
     traits = [t for t in spec.traits if not isinstance(t, known_traits.Unrollable)]
@@ -91,7 +92,6 @@ def raw(native: Any, intrinsic: Intrinsic, **changes: Any) -> Spec:
         traits=traits,
         folds=(),
         lowerings=(),
-        **changes,
     )
 
 
@@ -105,8 +105,15 @@ class Definition:
         self.effects = spec.effects
         self.interfaces = spec.interfaces
         self.attributes = {attr.name: attr for attr in spec.attributes}
-        self.operands = Segments(name, "operand", spec.operands)
-        self.results = Segments(name, "result", spec.results)
+        self.operands = Segments(
+            name,
+            "operand",
+            spec.operands,
+            self.has(known_traits.SameVariadicOperandSize),
+        )
+        self.results = Segments(
+            name, "result", spec.results, self.has(known_traits.SameVariadicResultSize)
+        )
         self.regions = Segments(name, "region", spec.regions)
         self.successors = Segments(name, "successor", spec.successors)
         sizes = [self.operands.attribute, self.results.attribute]
@@ -137,6 +144,19 @@ class Definition:
 
     def has(self, trait: type[OpTrait]) -> bool:
         return any(isinstance(found, trait) for found in self.spec.traits)
+
+    def family_of(self, slot: Slot) -> str | None:
+        """The name of the dialect's type that the slot always has, if there is one."""
+        allowed: Any = slot.type
+        if self.spec.overloads and slot.name in self.spec.overloads.columns:
+            allowed = self.spec.overloads.rows[0][slot.name]
+        elif isinstance(allowed, str):
+            allowed = self.spec.generics.get(allowed)
+        return (
+            allowed.name
+            if isinstance(allowed, Attribute)
+            else getattr(allowed, "family", None)
+        )
 
     def _signature(self, lowered: bool) -> Signature:
         spec = self.spec

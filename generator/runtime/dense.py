@@ -96,6 +96,11 @@ def dense_numbers(attribute: DenseIntOrFPElementsAttr | DenseArrayBase) -> list[
     return unpack(attribute.data.data, scalar, stored_size(scalar))
 
 
+def unpack_element(attribute: DenseIntOrFPElementsAttr, data: bytes) -> list[Number]:
+    scalar, _ = scalar_of(attribute.get_element_type())
+    return unpack(data, scalar, stored_size(scalar))
+
+
 def dense_elements(
     type: RankedStructure[AnyDenseElement], numbers: Sequence[Number]
 ) -> DenseIntOrFPElementsAttr:

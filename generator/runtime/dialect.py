@@ -16,6 +16,7 @@ from xdsl.ir import Attribute
 from odsgen.generator.runtime import enums, interfaces
 from odsgen.generator.runtime.attributes import DialectAttribute
 from odsgen.generator.runtime.operation import Deferred, GenericOp
+from odsgen.generator.runtime.overloads import Overloads
 from odsgen.generator.runtime.type_functions import scalar_named
 from odsgen.generator.runtime.type_parser import parse_literal
 
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from odsgen.generator.runtime.targets import TargetDefinition
     from odsgen.generator.runtime.type_converter import TypeRule
 
-# Where `load` puts the modules that it made together, by their relative names.
+# Where `load` puts a loader for each module that it makes, by its import path.
 SIBLINGS = "__odsgen_siblings__"
 
 # The users' dialects that this process has imported or loaded; the newest of each name.
@@ -55,7 +56,7 @@ def use(namespace: dict[str, Any], path: str | None = None) -> Any:
 
 def _import(path: str, namespace: dict[str, Any]) -> Any:
     if path in namespace.get(SIBLINGS, ()):
-        return namespace[SIBLINGS][path]
+        return namespace[SIBLINGS][path]()
     if not path.startswith(".") or namespace.get("__package__"):
         return importlib.import_module(path, namespace.get("__package__"))
     name = path[1:]
@@ -170,6 +171,21 @@ class Dialect(xdsl.ir.Dialect):
         if text not in self._literals:
             self._literals[text] = scalar_named(text) or parse_literal(text, self._find)
         return self._literals[text]
+
+    def table(self, columns: Sequence[str], *rows: Sequence[str | int]) -> Overloads:
+        """A column may have several names, with spaces between."""
+        names = [column.split() for column in columns]
+        return Overloads(
+            [name for group in names for name in group],
+            [
+                [
+                    self.literal(cell) if isinstance(cell, str) else cell
+                    for group, cell in zip(names, row, strict=True)
+                    for _ in group
+                ]
+                for row in rows
+            ],
+        )
 
     def _find(self, name: str) -> Iterator[type[Attribute]]:
         yield from (found for found in self.attributes if found.name == name)

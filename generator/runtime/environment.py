@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from xdsl.ir import Operation
@@ -29,6 +29,8 @@ INDEX_BITS: ContextVar[int] = ContextVar("index_bits", default=64)
 TARGET: ContextVar[Description | None] = ContextVar("target", default=None)
 CONVERTER: ContextVar[TypeConverter | None] = ContextVar("converter", default=None)
 REWRITER: ContextVar[Rewriter | None] = ContextVar("rewriter", default=None)
+SPELLING: ContextVar[Callable[[Any], str] | None] = ContextVar("spelling", default=None)
+"""How values, types and blocks read in text, where that is not as in a message."""
 SYMBOLS: ContextVar[dict[Operation, dict[str, Operation]] | None] = ContextVar(
     "symbols", default=None
 )

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import enum
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from xdsl.dialects.builtin import DYNAMIC_INDEX
 from xdsl.ir import Attribute, Operation, SSAValue
+
+from odsgen.generator.runtime.environment import SPELLING
 
 _LONGEST = 1 << 20
 
@@ -104,6 +106,53 @@ def popcount(value: int) -> int:
     return value.bit_count()
 
 
+def bit_and(left: int, right: int) -> int:
+    return int(left) & int(right)
+
+
+def bit_or(left: int, right: int) -> int:
+    return int(left) | int(right)
+
+
+def bit_xor(left: int, right: int) -> int:
+    return int(left) ^ int(right)
+
+
+def let(value: Any, body: Callable[[Any], Any]) -> Any:
+    return body(value)
+
+
+def ordinal(case: enum.Enum) -> Any:
+    return case.value
+
+
+def has_flags(flags: Any, wanted: Any) -> bool:
+    return flags is not None and wanted in flags
+
+
+def present(value: Any) -> bool:
+    return value is not None
+
+
+def indices(number: int) -> tuple[int, ...]:
+    return tuple(between(0, number - 1))
+
+
+def backwards(items: Sequence[Any]) -> tuple[Any, ...]:
+    return tuple(reversed(items))
+
+
+def as_list(items: Any) -> tuple[Any, ...]:
+    """Of a list, a range or an optional value."""
+    if isinstance(items, tuple | list | Choices):
+        return tuple(items)
+    return () if items is None else (items,)
+
+
+def index_of(items: Sequence[Any], item: Any) -> int:
+    return list(items).index(item)
+
+
 def length(items: Any) -> int:
     """Of a list or a string; an optional value has one item or none."""
     if isinstance(items, tuple | list | str | dict):
@@ -147,6 +196,10 @@ def text(*parts: Any) -> str:
 
 
 def _show(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if spell := SPELLING.get():
+        return spell(value)
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, int):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from xdsl.ir import Operation, OpResult, SSAValue
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # By Python name. Each takes the op's scope, and then a method's arguments.
 Answers = Mapping[str, Callable[..., Any]]
+_T = TypeVar("_T")
 
 
 class Extension(NamedTuple):
@@ -56,8 +57,6 @@ class Interface(metaclass=_InterfaceType):
     An answer that needs a target, where there is none, is None.
     """
 
-    _methods: ClassVar[tuple[str, ...]] = ()
-
     def __init__(self, op: Operation, target: Description | None = None) -> None:
         self._target = target
         if extension := EXTENSIONS.get(op.name, {}).get(type(self)):
@@ -70,11 +69,12 @@ class Interface(metaclass=_InterfaceType):
             raise TypeError(f"{op.name} does not implement {type(self).__name__}")
         self._parts = definition.parts(op) if definition else Parts(None, {}, op)
 
-    def _ask(self, name: str, *arguments: Any) -> Any:
+    def _ask(self, name: str, *arguments: Any) -> _T | None:
         try:
-            return answer(self, name, *arguments)
+            found: _T = answer(self, name, *arguments)
         except Unknown:
             return None
+        return found
 
     if not TYPE_CHECKING:
 

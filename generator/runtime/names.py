@@ -10,7 +10,7 @@ import re
 from functools import cache
 
 _IN_MODULES = frozenset(
-    [*keyword.kwlist, "DIALECT", "annotations", "ods", "staticmethod"]
+    [*keyword.kwlist, "DIALECT", "annotations", "globals", "ods", "staticmethod"]
     + ["bool", "float", "int", "list", "property", "str", "tuple"]
 )
 _IN_CLASSES = _IN_MODULES | frozenset("""

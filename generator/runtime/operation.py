@@ -11,7 +11,7 @@ from xdsl.ir import Operation, OpTraits
 from xdsl.traits import OpTrait
 
 from odsgen.generator.runtime import builder, interfaces, verifier
-from odsgen.generator.runtime.definition import Definition, Spec
+from odsgen.generator.runtime.definition import Definition, Intrinsic, Spec, raw
 from odsgen.generator.runtime.names import field_name
 from odsgen.generator.runtime.scope import Scope
 from odsgen.generator.runtime.traits import DeclaredEffects
@@ -37,6 +37,8 @@ class Deferred:
     @cached_property
     def op_class(self) -> type[GenericOp]:
         name, bases, body = self._statement
+        if native := body.get("_native"):
+            body = native._statement[2] | body | _raw_body(native, body["_intrinsic"])
         accessors = {
             field: _Accessor(field) for field in body.get("__annotations__", ())
         }
@@ -45,9 +47,17 @@ class Deferred:
         return made  # type: ignore[no-any-return]
 
 
+def _raw_body(native: Deferred, intrinsic: Any) -> dict[str, Any]:
+    def define() -> Spec:
+        found = Intrinsic(intrinsic) if isinstance(intrinsic, str) else intrinsic
+        return raw(native.op_class, found)
+
+    return {"_define": staticmethod(define)}
+
+
 class _OpType(ABCMeta):
     def __new__(cls, name: str, bases: tuple[type, ...], body: dict[str, Any]) -> Any:
-        if "_define" in body:
+        if "_define" in body or "_native" in body:
             return Deferred(name, bases, body)
         return super().__new__(cls, name, bases, body)
 
@@ -161,6 +171,22 @@ class Op(GenericOp):
 
     def print(self, printer: Printer) -> None:
         self._definition.format.print(printer, self)
+
+
+class GenericRawOp(GenericOp):
+    """The call of an intrinsic. It has the builder and the accessors of its native op."""
+
+    _native: ClassVar[Any]
+    _intrinsic: ClassVar[str | Intrinsic]
+    if TYPE_CHECKING:
+
+        def __init__(self, *arguments: Any, **fields: Any) -> None: ...
+
+        def __getattr__(self, name: str) -> Any: ...
+
+
+class RawOp(GenericRawOp, Op):
+    """A raw op that also has the format of its native op."""
 
 
 def check_against_target(op: Operation) -> None:

@@ -11,8 +11,7 @@ from odsgen.generator.runtime.names import field_name
 from odsgen.generator.runtime.scope import Scope
 from odsgen.generator.runtime.type_sets import TypeSet, isa
 
-# A pattern is one of the classes here, a string, which binds a name, or a list, which
-# matches a variadic operand item by item.
+# A pattern is one of the classes here, or a string, which binds a name.
 Pattern = Any
 Bindings = dict[str, Any]
 
@@ -36,6 +35,13 @@ class Of(NamedTuple):
 
     pattern: Pattern
     type: TypeSet | Attribute
+
+
+class Items:
+    """A variadic operand, item by item."""
+
+    def __init__(self, *patterns: Pattern) -> None:
+        self.patterns = list(patterns)
 
 
 class Rest(NamedTuple):
@@ -83,8 +89,8 @@ def _matches(pattern: Pattern, found: Any, bindings: Bindings) -> bool:
         return pattern == ANYTHING or bool(bindings.setdefault(pattern, found) == found)
     if isinstance(pattern, Equals):
         return bool(found == pattern.value)
-    if isinstance(pattern, list):
-        return _matches_list(pattern, found, bindings)
+    if isinstance(pattern, Items):
+        return _matches_list(pattern.patterns, found, bindings)
     if isinstance(pattern, Of):
         items = found if isinstance(found, tuple) else () if found is None else (found,)
         return all(

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from odsgen.generator.runtime.environment import TARGET, need
+
 # A feature is "x86.avx2", or just "x86". No alternatives means that nothing suffices.
 Needs = tuple[tuple[str, ...], ...]
 
@@ -46,3 +48,9 @@ def describe(needs: Needs) -> str:
 def feature_word(llvm_name: str) -> str:
     """How `requires` spells one of LLVM's feature names."""
     return llvm_name.replace(".", "_").replace("-", "_")
+
+
+def is_met(part: Needs | str | bool) -> bool:
+    """Features as a condition on the target at hand."""
+    target = need(TARGET)
+    return any(all(map(target.has, choice)) for choice in as_needs(part))

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, IntegerAttr
+from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, FloatAttr, IntegerAttr
 from xdsl.ir import Attribute, SSAValue
 
-from odsgen.generator.runtime import constants
+from odsgen.generator.runtime import constants, dense
 from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.environment import (
     CONVERTER,
@@ -169,6 +169,6 @@ def lowered(item: Any) -> Any:
         return (
             item
             if whole == item.type
-            else constants.make_attribute(item.get_values(), whole)
+            else constants.make_attribute(dense.dense_numbers(item), whole)
         )
-    return item if item.name == "float" else converter.lowered(item)
+    return item if isinstance(item, FloatAttr) else converter.lowered(item)

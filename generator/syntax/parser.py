@@ -150,9 +150,11 @@ def _is_key(token: Token) -> bool:
     return _ASSIGNED.match(token.source.text, token.end) is not None
 
 
-def parse_file(source: Source) -> tuple[tree.File, list[Diagnostic]]:
+def parse_file(
+    source: Source, start: int = 0, end: int | None = None
+) -> tuple[tree.File, list[Diagnostic]]:
     """The items that are well formed, and a diagnostic for each syntax error."""
-    tokens = [token for token in scan(source) if token.type != "COMMENT"]
+    tokens = [token for token in scan(source, start, end) if token.type != "COMMENT"]
     items: list[tree.Item] = []
     faults: list[Diagnostic] = []
     spoiled: list[int] = []

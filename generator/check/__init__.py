@@ -1,0 +1,22 @@
+"""From `.ods` files to the model. One run reports every independent mistake."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from odsgen.generator.check.driver import finish, start
+from odsgen.generator.check.modules import check_module, check_unused_families
+from odsgen.generator.model.library import Library
+from odsgen.generator.runtime.limits import room_to_recurse
+
+
+def check(paths: Sequence[Path], include: Sequence[Path] = ()) -> Library:
+    """`paths` are files, or folders to search. Raises `Error` with all that is wrong."""
+    with room_to_recurse():
+        checker = start(paths, include)
+        asked = [n for n in checker.sources.namespaces.values() if n.is_emitted]
+        modules = [check_module(checker, namespace) for namespace in asked]
+        for namespace in asked:
+            check_unused_families(checker, namespace)
+        return finish(checker, modules)

@@ -1,0 +1,112 @@
+"""The state of one run: what has been worked out, and what was found wrong."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from odsgen.generator.check.evaluation import Evaluator
+from odsgen.generator.check.sources import Declared, Sources
+from odsgen.generator.model.expressions import Expr
+from odsgen.generator.model.sorts import Ref
+from odsgen.generator.runtime.diagnostics import Diagnostic, Error, Note, Place, error
+from odsgen.generator.runtime.names import class_name, global_name
+
+_SUFFIXES = {"op": "Op", "type": "Type", "attr": "Attr"}
+_PRIVATE = ("def", "extern", "directive", "alias")
+
+
+class Broken(Exception):
+    """What this depends on has a mistake, which is reported where it was made."""
+
+
+class Checker:
+    """Works on demand, so that a built-in file costs only what is used of it."""
+
+    def __init__(
+        self,
+        sources: Sources,
+        stages: Mapping[tuple[str, str], Callable[[Checker, Declared], Any]],
+        expression: Callable[..., Expr],
+    ) -> None:
+        """`stages` goes by keyword and by "head" or "whole". A user needs only the head."""
+        self.sources = sources
+        self.expression = expression
+        self.diagnostics = list(sources.diagnostics)
+        self.failures = 0
+        self.evaluator = Evaluator(self)
+        self.declared: dict[Ref, Declared] = {}
+        self.memo: dict[Any, Any] = {}
+        self._stages = stages
+        self._results: dict[tuple[Declared, str], Any] = {}
+        self._unsound: set[Declared] = set()
+        self._open: list[tuple[Declared, str]] = []
+
+    def report(self, message: str, place: Place, *notes: Note) -> None:
+        self.failures += 1
+        self.diagnostics.append(Diagnostic(message, place, notes))
+
+    def __enter__(self) -> None:
+        """`with checker:` notes a mistake in the block, and goes on after it."""
+
+    def __exit__(self, kind: object, fault: BaseException | None, _: object) -> bool:
+        if isinstance(fault, Error):
+            self.diagnostics += fault.diagnostics
+        is_mistake = isinstance(fault, Error | Broken)
+        self.failures += is_mistake
+        return is_mistake
+
+    def ref(self, declared: Declared) -> Ref:
+        keyword, name = declared.keyword, declared.name
+        if keyword in _SUFFIXES:
+            name = class_name(name, _SUFFIXES[keyword])
+        else:
+            name = f"_{keyword}_{name}" if keyword in _PRIVATE else global_name(name)
+        ref = Ref(declared.file.namespace.home, name)
+        self.declared.setdefault(ref, declared)
+        return ref
+
+    def head(self, declared: Declared, place: Place = None) -> Any:
+        """What others need to know of an item. Raises where it has a mistake."""
+        found = self.draft(declared, "head", place)
+        if declared in self._unsound:
+            raise Broken
+        return found
+
+    def whole(self, declared: Declared, place: Place = None) -> Any:
+        has_rest = (declared.keyword, "whole") in self._stages
+        return self.draft(declared, "whole" if has_rest else "head", place)
+
+    def definition(self, ref: Ref) -> Any:
+        self.head(self.declared[ref])
+        return self.whole(self.declared[ref])
+
+    def is_sound(self, declared: Declared) -> bool:
+        return declared not in self._unsound
+
+    def draft(self, declared: Declared, stage: str, place: Place = None) -> Any:
+        """The result of a stage, with stand-ins for the parts that have mistakes."""
+        key = declared, stage
+        if key not in self._results:
+            if key in self._open:
+                raise self._cycle(key, place)
+            found, before = None, self.failures
+            self._open.append(key)
+            try:
+                with self:
+                    found = self._stages[declared.keyword, stage](self, declared)
+            finally:
+                self._open.pop()
+            self._results[key] = found
+            if self.failures > before and stage == "head":
+                self._unsound.add(declared)
+            # Whoever asked is at fault only if it cannot do without the result.
+            self.failures = before
+        if self._results[key] is None:
+            raise Broken
+        return self._results[key]
+
+    def _cycle(self, key: tuple[Declared, str], place: Place) -> Error:
+        names = [item.name for item, _ in (*self._open[self._open.index(key) :], key)]
+        message = f"`{key[0].name}` is defined in terms of itself: {' -> '.join(names)}"
+        return error(message, place or key[0].item.name.span)

@@ -1,0 +1,74 @@
+"""Which function checks which item, and how a run begins and ends."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from odsgen.generator.check import callables, clauses, parametrics
+from odsgen.generator.check.checker import Checker
+from odsgen.generator.check.enums import check_enum
+from odsgen.generator.check.expressions import check_expression
+from odsgen.generator.check.features import check_facts
+from odsgen.generator.check.interfaces import check_extension
+from odsgen.generator.check.op_bodies import check_op
+from odsgen.generator.check.ops import check_head
+from odsgen.generator.check.rules import check_rule
+from odsgen.generator.check.sources import Declared, Sources
+from odsgen.generator.check.targets import check_target
+from odsgen.generator.model.library import Library, Module
+from odsgen.generator.runtime.diagnostics import Diagnostic, Error, Span
+
+_Stage = Callable[[Checker, Declared], Any]
+
+# For each keyword: what others need of the item, and then the rest, if there is more.
+_CHECKS: dict[str, tuple[_Stage, ...]] = {
+    "op family": (check_head, check_op),
+    "type attr": (parametrics.check_parameters, parametrics.check_parametric),
+    "enum flags": (check_enum,),
+    "alias": (callables.check_alias,),
+    "def": (callables.check_function_head, callables.check_def),
+    "extern directive": (callables.check_function_head,),
+    "interface": (callables.check_interface,),
+    "trait": (clauses.check_trait, clauses.check_whole_trait),
+    "extend": (check_extension,),
+    "rewrite convert": (check_rule,),
+    "target": (check_target,),
+    "features cpus": (check_facts,),
+}
+_STAGES = {
+    (keyword, stage): function
+    for keywords, functions in _CHECKS.items()
+    for keyword in keywords.split()
+    for stage, function in zip(("head", "whole"), functions, strict=False)
+}
+_SHARED = ("enum", "flags", "type", "attr", "def", "extern", "directive", "interface")
+
+
+def start(paths: Sequence[Path], include: Sequence[Path] = ()) -> Checker:
+    sources = Sources(include)
+    sources.load(paths)
+    return Checker(sources, _STAGES, check_expression)
+
+
+def finish(checker: Checker, modules: Sequence[Module]) -> Library:
+    definitions = {}
+    for ref, declared in list(checker.declared.items()):
+        with checker:
+            if declared.keyword in _SHARED:
+                definitions[ref] = checker.whole(declared)
+    diagnostics = sorted(dict.fromkeys(checker.diagnostics), key=_position)
+    if any(found.severity == "error" for found in diagnostics):
+        raise Error(*diagnostics)
+    homes = sorted(checker.sources.namespaces, key=lambda home: not home.is_builtin)
+    by_name = {home.name: home for home in homes}
+    files = checker.sources.paths
+    return Library(tuple(modules), files, by_name, definitions, tuple(diagnostics))
+
+
+def _position(diagnostic: Diagnostic) -> tuple[str, int]:
+    place = diagnostic.place
+    return (
+        (place.source.name, place.start) if isinstance(place, Span) else (str(place), 0)
+    )

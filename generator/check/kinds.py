@@ -1,0 +1,219 @@
+"""The kinds of attributes, and the sorts of functions' parameters."""
+
+from __future__ import annotations
+
+from attrs import evolve
+from xdsl.utils.exceptions import VerifyException
+
+from odsgen.generator.check import reach
+from odsgen.generator.check.arguments import plain
+from odsgen.generator.check.evaluation import scope_of
+from odsgen.generator.check.literals import parametric_named
+from odsgen.generator.check.names import Env
+from odsgen.generator.model import sorts
+from odsgen.generator.model.definitions import Attr, Kind
+from odsgen.generator.model.expressions import Expr
+from odsgen.generator.model.python_fields import attr_code
+from odsgen.generator.model.sorts import Sort
+from odsgen.generator.runtime import type_sets
+from odsgen.generator.runtime.diagnostics import error
+from odsgen.generator.runtime.environment import UNDEFINED, Unknown
+from odsgen.generator.runtime.type_functions import INDEX, scalar_named
+from odsgen.generator.syntax import tree
+
+_PLAIN = {
+    name: Kind(form, sort, name)
+    for name, form, sort in [
+        ("bool", "BOOL", sorts.BOOL),
+        ("unit", "UNIT", sorts.BOOL),
+        ("string", "STRING", sorts.STRING),
+        ("symbol", "SYMBOL", sorts.STRING),
+        ("symbol_name", "SYMBOL_NAME", sorts.STRING),
+        ("flat_symbol", "FLAT_SYMBOL", sorts.STRING),
+        ("affine_map", "AFFINE_MAP", sorts.ATTRIBUTE),
+        ("affine_set", "AFFINE_SET", sorts.ATTRIBUTE),
+        ("any_integer", "ANY_INTEGER", sorts.ATTRIBUTE),
+        ("any_float", "ANY_FLOAT", sorts.ATTRIBUTE),
+        ("typed", "TYPED", sorts.ATTRIBUTE),
+        ("dims", "DIMS", sorts.INTS),
+        ("dictionary", "DICTIONARY", sorts.ATTRIBUTE),
+        ("elements", "ELEMENTS", sorts.ATTRIBUTE),
+        ("Attribute", "ATTRIBUTE", sorts.ATTRIBUTE),
+        ("Type", "type", sorts.TYPE),
+    ]
+}
+_ONLY_SORTS = {
+    "int": sorts.INT,
+    "float": sorts.FLOAT,
+    "any": sorts.ANY,
+    "TypeSet": sorts.SET,
+    "Value": sorts.VALUE,
+    "Op": sorts.OP,
+    "Region": sorts.REGION,
+    "Block": sorts.BLOCK,
+    "Rewriter": sorts.REWRITER,
+}
+UNKNOWN_KIND = Kind("ATTRIBUTE", sorts.ANY, "")
+
+
+def check_kind(env: Env, expr: tree.Expr) -> Kind:
+    """`env.names` holds the generics, and nothing else."""
+    text, name = expr.span.text, tree.dotted(expr)
+    if isinstance(expr, tree.Call) and len(expr.arguments) == 1:
+        callee, inner = tree.dotted(expr.callee), plain(expr.arguments[0])
+        if callee in ("array", "list"):
+            item = check_kind(env, inner)
+            if item.form == "UNIT":
+                raise error("a list cannot hold `unit`; use `bool`", inner.span)
+            return Kind(callee, sorts.list_of(item.sort), text, item=item)
+        if callee == "Type":
+            return _of_type(env, inner, text)
+    if name in env.names:
+        return Kind("TYPED", sorts.ATTRIBUTE, text)
+    declared = env.find(name) if name else None
+    if isinstance(expr, tree.Mlir) and text[0] == "#" and "<" not in text:
+        declared = parametric_named(env, "#", text[1:], expr.span)
+    if declared and declared.keyword in ("enum", "flags", "attr"):
+        is_attr, ref = declared.keyword == "attr", env.checker.ref(declared)
+        sort = Sort("attribute" if is_attr else "enum", about=ref)
+        return Kind("dialect" if is_attr else "enum", sort, text)
+    if name in _PLAIN:
+        return _PLAIN[name]
+    if name in ("int", "float"):
+        raise error(f"the IR needs a width: write `{name[0]}64` or another", expr.span)
+    if name and not (declared or scalar_named(name) or name in type_sets.OPEN_SETS):
+        if "." not in name or env.module(name.partition(".")[0]):
+            others = [*_PLAIN, *env.names, "i32", "i64", "f32", "f64"]
+            keywords = ["enum", "flags", "attr", "alias"]
+            raise env.unknown("kind of attribute", name, expr.span, keywords, others)
+    return _number_or_type(env, expr)
+
+
+def _number_or_type(env: Env, expr: tree.Expr) -> Kind:
+    kind = _of_type(env, expr, expr.span.text)
+    assert kind.value is not None
+    if kind.value.sort.name == "set":
+        return kind
+    found = env.checker.evaluator.value(kind.value, expr.span)
+    if found in type_sets.Float:
+        return Kind("number", sorts.FLOAT, kind.text, kind.value)
+    if found == INDEX or found.name == "integer_type":
+        return Kind("number", sorts.INT, kind.text, kind.value)
+    message = f"no kind of attribute is called {found}; `Type({found})` holds that type"
+    raise error(message, expr.span)
+
+
+def _of_type(env: Env, expr: tree.Expr, text: str) -> Kind:
+    allowed = env.check(expr, sorts.SET, "the kind of an attribute")
+    if not reach.is_closed(env.checker, allowed):
+        raise error("the kind of an attribute cannot vary; use `verify`", expr.span)
+    env.checker.evaluator.value(allowed, expr.span)
+    return Kind("type", Sort("type", about=allowed.sort.about), text, allowed)
+
+
+def check_sort(env: Env, expr: tree.Expr, arity: str = "") -> Sort:
+    """Of a parameter or the result of a function."""
+    name = tree.dotted(expr)
+    if name in _ONLY_SORTS:
+        sort = _ONLY_SORTS[name]
+    elif isinstance(expr, tree.Call) and tree.dotted(expr.callee) in ("array", "list"):
+        if len(expr.arguments) != 1:
+            raise error("this takes the kind of its items", expr.span)
+        sort = sorts.list_of(check_sort(env, plain(expr.arguments[0])))
+    elif name and not (env.find(name) or scalar_named(name) or name in _PLAIN):
+        if name not in type_sets.OPEN_SETS:
+            others = [*_ONLY_SORTS, *_PLAIN]
+            raise env.unknown("kind", name, expr.span, ["enum", "attr"], others)
+        sort = sorts.TYPE
+    else:
+        sort = check_kind(env._replace(names={}), expr).sort
+    return sorts.list_of(sort) if arity == "..." else sort
+
+
+def declare_attr(env: Env, param: tree.Param) -> Attr:
+    """All but its range and its default, which may name its neighbours."""
+    kind = UNKNOWN_KIND
+    with env.checker:
+        kind = check_kind(env, param.kind)
+    if param.arity == "...":
+        kind = Kind("several", sorts.list_of(kind.sort), f"{kind.text}...", item=kind)
+    generic = kind.text if kind.form == "TYPED" and kind.text in env.names else None
+    name = param.name
+    return Attr(
+        name.text, kind, name.span, param.doc, param.arity == "?", generic=generic
+    )
+
+
+def finish_attr(env: Env, attr: Attr, param: tree.Param) -> Attr:
+    if param.range is None and param.default is None:
+        return attr
+    allowed = default = None
+    sort = attr.kind.sort
+    with env.checker:
+        allowed = param.range and _range(env, param.range, sort.item or sort)
+    with env.checker:
+        default = param.default and _default(env, attr, param.default)
+    return evolve(attr, default=default, allowed=allowed)
+
+
+def _range(env: Env, expr: tree.Expr, sort: Sort) -> Expr:
+    found = env.infer(expr, sort)
+    item = found.sort.item or found.sort
+    if not sorts.fits(sort, sorts.CHOICES):
+        raise error(f"{sort} has no range; use `verify`", expr.span)
+    if item.name != "choices" and not sorts.fits(item, sort):
+        raise error(f"each choice must be {sort}, not {item}", expr.span)
+    if "target" in reach.inputs(env.checker, found):
+        raise error("a range cannot depend on the target; use `verify`", expr.span)
+    if found.sort.name in ("choices", "list"):
+        return found
+    return Expr("builtin", Sort("choices", item), "either", (found,))
+
+
+def _default(env: Env, attr: Attr, expr: tree.Expr) -> Expr:
+    if attr.kind.form == "UNIT" or attr.generic:
+        raise error(f"`{attr.kind.text}` cannot have a default", expr.span)
+    fixed = env._replace(names={}) if attr.kind.form == "enum" else env
+    found = fixed.check(expr, attr.kind.sort, f"the default of `{attr.name}`")
+    if not reach.is_closed(env.checker, found):
+        raise error("a default must be a constant", expr.span)
+    env.checker.evaluator.value(found, expr.span)
+    return found
+
+
+def verify_attr(
+    env: Env, attr: Attr, param: tree.Param, rows: list[dict[str, object]]
+) -> None:
+    """That the default is a value of the kind, and that each overload has a range."""
+    evaluator = env.checker.evaluator
+    place = (param.default or param.range or param.name).span
+    try:
+        made = evaluator.run(attr_code(evaluator.python, attr))
+        if made.default is not None and not made.kind.holds(made.default):
+            raise ValueError
+    except Unknown:
+        return
+    except (VerifyException, *UNDEFINED):
+        raise error(f"the default is not a value of {attr.kind.text}", place) from None
+    if not attr.allowed or not param.range or reach.inputs(env.checker, attr.allowed):
+        return
+    fields = attr.allowed.fields
+    for row in (rows if fields else [{}]) if fields <= set(rows[0]) else ():
+        if not evaluator.value(attr.allowed, param.range.span, row):
+            given = "".join(f" for {name} = {row[name]}" for name in sorted(fields))
+            raise error(f"this range is empty{given}", param.range.span)
+        try:
+            made.check_range("", None, scope_of(row))
+        except VerifyException as fault:
+            message = f"the default is out of range: it{fault}"
+            raise error(message, place) from None
+
+
+def is_only_for_attributes(env: Env, expr: tree.Expr) -> bool:
+    """Whether it is a kind that cannot be meant as the type of a value."""
+    if not isinstance(expr, tree.Name) or expr.text in env.names:
+        return False
+    declared = env.find(expr.text)
+    if declared:
+        return declared.keyword in ("enum", "flags", "attr")
+    return expr.text in _PLAIN

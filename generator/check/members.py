@@ -1,0 +1,90 @@
+"""What `x.name` asks of a type, a value, a region or an op."""
+
+from __future__ import annotations
+
+from odsgen.generator.check.names import Env
+from odsgen.generator.model import sorts
+from odsgen.generator.model.definitions import Attr, Parametric
+from odsgen.generator.model.expressions import Expr, builtin, constant
+from odsgen.generator.model.sorts import Sort
+from odsgen.generator.runtime.diagnostics import did_you_mean, error
+from odsgen.generator.syntax import tree
+
+# By the owner's sort and the name: the function of the runtime, and its sort.
+_MEMBERS: dict[str, dict[str, tuple[str, Sort]]] = {
+    "type": {
+        name: (name, sort)
+        for sort, names in {
+            sorts.TYPE: "elem",
+            sorts.TYPES: "inputs outputs",
+            sorts.INT: "bits rank lanes offset space",
+            sorts.INTS: "shape strides",
+            sorts.BOOL: "scalable",
+            sorts.list_of(sorts.BOOL): "scalable_dims",
+        }.items()
+        for name in names.split()
+    },
+    "value": {"value": ("value_of", sorts.ANY), "op": ("defining_op", sorts.OP)},
+    "region": {
+        "arguments": ("arguments", sorts.VALUES),
+        "yielded": ("yielded", sorts.VALUES),
+        "blocks": ("blocks", sorts.list_of(sorts.BLOCK)),
+        "is_empty": ("is_empty", sorts.BOOL),
+    },
+    "block": {"arguments": ("arguments", sorts.VALUES)},
+    "op": {
+        "name": ("op_name", sorts.STRING),
+        "parent": ("parent", sorts.OP),
+        "operands": ("operands", sorts.VALUES),
+        "results": ("results", sorts.VALUES),
+    },
+}
+
+
+def is_type_member(name: str) -> bool:
+    return name in _MEMBERS["type"]
+
+
+def check_member(env: Env, owner: Expr, name: tree.Name) -> Expr:
+    sort, text = owner.sort, name.text
+    parameters = _parameters(env, sort, name)
+    if text in parameters:
+        return Expr("part", parameters[text].kind.sort, text, (owner,))
+    members = _MEMBERS.get(sort.name, {})
+    if text in members:
+        return builtin(*members[text], owner)
+    if text == "type" and sort.name in ("value", "attribute"):
+        about = sort.about if sort.name == "value" else None
+        return Expr("part", Sort("type", about=about), text, (owner,))
+    if text == "type" and sort.item and sort.item.name == "value":
+        return builtin("types_of", sorts.TYPES, owner)
+    is_open = sort.name in ("type", "attribute") and not sort.about
+    if sort.name in ("any", "map", "op") or (is_open and _is_parameter(env, text)):
+        return builtin("member", sorts.ANY, owner, constant(text))
+    known = [*members, *parameters, *(["type"] if sort.name == "value" else [])]
+    hint = did_you_mean(text, known)
+    if sort.name == "value" and is_type_member(text):
+        hint = f"; its type has, as `.type.{text}`"
+    elif known and not hint:
+        hint = f"; it has {', '.join(known)}"
+    raise error(f"{sort} has no `{text}`{hint}", name.span)
+
+
+def _parameters(env: Env, sort: Sort, name: tree.Name) -> dict[str, Attr]:
+    if sort.name not in ("type", "attribute") or not sort.about:
+        return {}
+    checker = env.checker
+    parametric: Parametric = checker.head(checker.declared[sort.about], name.span)
+    return {attr.name: attr for attr in parametric.parameters}
+
+
+def _is_parameter(env: Env, name: str) -> bool:
+    """Whether some type or attribute that the file can see has a parameter of that name."""
+    modules = [env.file.namespace, *map(env.module, env.file.uses)]
+    return any(
+        param.name.text == name
+        for module in filter(None, modules)
+        for declared in module.items
+        if declared.keyword in ("type", "attr")
+        for param in sum(declared.item.signature, ())
+    )

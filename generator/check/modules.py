@@ -1,0 +1,106 @@
+"""Checks every item of a dialect or a library, and what they must not share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from odsgen.generator.check.checker import Checker
+from odsgen.generator.check.duplicates import Distinct
+from odsgen.generator.check.sources import Declared, Namespace
+from odsgen.generator.model.definitions import Enum, Op, Parametric, Rule
+from odsgen.generator.model.library import (
+    Extension,
+    Facts,
+    Function,
+    Interface,
+    Module,
+    Target,
+    TraitDefinition,
+    TypeRule,
+)
+from odsgen.generator.runtime.diagnostics import error
+from odsgen.generator.syntax import tree
+
+_T = TypeVar("_T")
+
+
+def check_item(checker: Checker, declared: Declared) -> Any:
+    """None where a mistake leaves nothing of it."""
+    with checker:
+        try:
+            return checker.whole(declared)
+        except RecursionError:
+            message = (
+                "this depends on too long a chain of definitions, or an endless one"
+            )
+            raise error(message, declared.item.name.span) from None
+    return None
+
+
+def check_module(checker: Checker, namespace: Namespace) -> Module:
+    checked = [
+        (declared, check_item(checker, declared))
+        for declared in namespace.items
+        if declared.keyword != "family"
+    ]
+    _require_distinct(checker, checked)
+    found = [
+        each
+        for _, result in checked
+        for each in (result if isinstance(result, tuple) else [result])
+    ]
+
+    def of(kind: type[_T]) -> tuple[_T, ...]:
+        return tuple(each for each in found if isinstance(each, kind))
+
+    return Module(
+        namespace.home,
+        namespace.is_dialect,
+        namespace.doc,
+        tuple(file.path for file in namespace.files),
+        of(Op),
+        of(Parametric),
+        of(Enum),
+        of(Interface),
+        of(TraitDefinition),
+        of(Function),
+        of(Extension),
+        of(Rule),
+        of(TypeRule),
+        of(Target),
+        of(Facts),
+    )
+
+
+def check_unused_families(checker: Checker, namespace: Namespace) -> None:
+    """One whose generics have no bounds has a meaning only in an op."""
+    for declared in namespace.items:
+        if declared.keyword == "family" and ("used", declared) not in checker.memo:
+            if all(generic.bound for generic in declared.item.generics):
+                check_item(checker, declared)
+
+
+def _require_distinct(
+    checker: Checker, checked: Sequence[tuple[Declared, Any]]
+) -> None:
+    python, rules, attributes = (Distinct(checker) for _ in range(3))
+    for declared, found in checked:
+        name = declared.item.name
+        if declared.keyword == "rewrite":
+            rules.add(name)
+        if isinstance(found, Op | Parametric | Enum | Interface | TraitDefinition):
+            is_free = python.add(name, found.ref.name)
+        if (
+            isinstance(found, Op)
+            and is_free
+            and python.add(name._replace(), found.builder)
+        ):
+            for raw in found.intrinsics:
+                if raw.raw and raw.raw_name:
+                    short = raw.raw_name.removeprefix(f"{found.ref.home.name}.")
+                    python.add(tree.Name(short, raw.span), raw.raw.name)
+        if isinstance(found, Enum) and found.storage[0] == "#":
+            attributes.add(tree.Name(found.storage, name.span))
+        elif isinstance(found, Parametric) and not found.is_type:
+            attributes.add(tree.Name(f"#{found.name}", name.span))

@@ -1,0 +1,154 @@
+"""What a name means at one place in a file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from odsgen.generator.check.checker import Broken, Checker
+from odsgen.generator.check.sources import Declared, File, Namespace, builtin_files
+from odsgen.generator.model import sorts
+from odsgen.generator.model.expressions import Expr, builtin
+from odsgen.generator.model.sorts import Sort
+from odsgen.generator.runtime.diagnostics import Error, Span, did_you_mean, error
+from odsgen.generator.syntax import tree
+
+
+class Env(NamedTuple):
+    checker: Checker
+    file: File
+    names: Mapping[str, Expr] = {}
+    has_op: bool = False
+    """Whether there is an op at hand, for `self` and `parent`."""
+    builds: bool = False
+    """Whether an expression may make ops."""
+    prefers_features: bool = False
+    """Whether `x86.a` is a feature even where `x86` is also a dialect."""
+    properties: frozenset[str] = frozenset()
+    """In a target, the keys that a formula can name."""
+    depth: int = 0
+
+    def infer(self, expr: tree.Expr, hint: Sort = sorts.ANY) -> Expr:
+        """`hint` only decides between the meanings of a name."""
+        return self.checker.expression(self, expr, hint)
+
+    def check(self, expr: tree.Expr, wanted: Sort, what: str = "this") -> Expr:
+        return coerce(self.infer(expr, wanted), wanted, expr.span, what)
+
+    def guard(self, expr: tree.Expr | None) -> Expr | None:
+        plain = self._replace(builds=False)
+        return expr and plain.check(expr, sorts.BOOL, "a condition")
+
+    def binding(self, names: Mapping[str, Expr]) -> Env:
+        return self._replace(names={**self.names, **names})
+
+    def at(self, file: File) -> Env:
+        """For a part of an op that a family or a trait in that file supplies."""
+        return self if file is self.file else self._replace(file=file)
+
+    def module(self, name: str) -> Namespace | None:
+        if name in self.file.uses:
+            found = self.checker.sources.used(self.file, name)
+            if found is None:
+                raise Broken
+            return found
+        own = self.file.namespace
+        return own if name == own.home.name else None
+
+    def _places(self, text: str) -> Iterator[tuple[Namespace, str]]:
+        yield self.file.namespace, text
+        head, _, rest = text.partition(".")
+        if rest and (module := self.module(head)):
+            yield module, rest
+            if head == self.file.namespace.home.name:
+                yield self.file.namespace, rest
+        if not rest and (prelude := self.checker.sources.builtin("prelude")):
+            yield prelude, text
+
+    def find(self, text: str, table: str = "name") -> Declared | None:
+        for namespace, name in self._places(text):
+            if found := namespace.tables[table].get(name):
+                return found
+        return None
+
+    def need(self, expr: tree.Expr, *keywords: str) -> Declared:
+        """The item that a name stands for, which must be of one of those kinds."""
+        noun, text = keywords[0], tree.dotted(expr)
+        if text is None:
+            raise error(f"expected the name of {_an(noun)}", expr.span)
+        found = self.find(text, noun if noun in ("op", "type", "target") else "name")
+        if found is None:
+            raise self.unknown(noun, text, expr.span, keywords)
+        if found.keyword not in keywords:
+            raise error(f"`{text}` is {_an(found.keyword)}, not {_an(noun)}", expr.span)
+        return found
+
+    def unknown(
+        self,
+        noun: str,
+        text: str,
+        span: Span,
+        keywords: Sequence[str],
+        others: Sequence[str] = (),
+    ) -> Error:
+        """The error for a name that means nothing. `keywords` say what could be meant."""
+        near = list(others)
+        for namespace, name in self._places(text):
+            if name in namespace.broken:
+                raise Broken
+            prefix = text.removesuffix(name)
+            near += [prefix + d.name for d in namespace.items if d.keyword in keywords]
+        head, _, rest = text.partition(".")
+        if rest and head in builtin_files() and not self.module(head):
+            return error(f"`{text}` needs `use {head}` at the top of this file", span)
+        hint = did_you_mean(text, near)
+        for name in self.file.uses:
+            if not rest and (found := self._in_module(name, text, keywords)):
+                hint = f"; did you mean `{found}`?"
+        return error(f"unknown {noun} `{text}`{hint}", span)
+
+    def _in_module(self, module: str, name: str, keywords: Sequence[str]) -> str:
+        namespace = self.checker.sources.used(self.file, module)
+        tables = namespace.tables.values() if namespace else ()
+        found = any(name in t and t[name].keyword in keywords for t in tables)
+        return f"{module}.{name}" if found else ""
+
+    def op_name(self, text: str, span: Span) -> str:
+        """The full name of an op that is only mentioned, so may be xDSL's too."""
+        if found := self.find(text, "op"):
+            return found.full_name
+        head, _, rest = text.partition(".")
+        module = self.checker.sources.named(head) if rest else None
+        ours = [f"{head}.{name}" for name in module.tables["op"]] if module else []
+        if text in ours or text in (theirs := _xdsl_ops(head) if rest else []):
+            return text
+        if ours or theirs:
+            hint = did_you_mean(text, ours + theirs)
+            raise error(f"unknown op `{text}`{hint}", span)
+        raise self.unknown("op", text, span, ["op"])
+
+
+def _xdsl_ops(dialect: str) -> list[str]:
+    from xdsl.dialects import get_all_dialects
+
+    load = get_all_dialects().get(dialect)
+    return [op.name for op in load().operations] if load else []
+
+
+def _an(noun: str) -> str:
+    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
+
+
+def coerce(found: Expr, wanted: Sort, span: Span, what: str = "this") -> Expr:
+    if found.sort.name == "needs" and wanted.name == "bool":
+        return builtin("is_met", sorts.BOOL, found)
+    if not sorts.fits(found.sort, wanted):
+        hint = ""
+        if found.sort.name == "value" and wanted.name in ("type", "set"):
+            hint = f"; its type is `{span.text}.type`"
+        elif found.sort.name == "value" and wanted.name in ("int", "float"):
+            hint = f"; a constant's number is `{span.text}.value`"
+        elif wanted.name == "value" and found.sort.name in ("int", "float", "bool"):
+            hint = f"; write `const({span.text})`"
+        raise error(f"{what} must be {wanted}, but it is {found.sort}{hint}", span)
+    return found

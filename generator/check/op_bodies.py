@@ -1,0 +1,149 @@
+"""The rest of an op: its format, its interfaces, and how it folds and lowers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from odsgen.generator.check import raw_ops, reach
+from odsgen.generator.check.checker import Checker
+from odsgen.generator.check.clauses import Body, Written
+from odsgen.generator.check.inference import unknown_slots
+from odsgen.generator.check.interfaces import check_implementation
+from odsgen.generator.check.literals import interpolate
+from odsgen.generator.check.names import Env
+from odsgen.generator.check.op_formats import CheckedFormat, check_op_format
+from odsgen.generator.check.rules import check_clause
+from odsgen.generator.check.signatures import fields_of
+from odsgen.generator.check.sources import Declared
+from odsgen.generator.model.definitions import (
+    Implementation,
+    Instruction,
+    Intrinsic,
+    Op,
+    Retype,
+    Rule,
+)
+from odsgen.generator.model.expressions import constant
+from odsgen.generator.model.sorts import Ref
+from odsgen.generator.runtime.diagnostics import Note, error
+
+
+def check_op(checker: Checker, declared: Declared) -> Op:
+    op: Op = checker.draft(declared, "head")
+    body: Body = checker.memo.pop(declared)
+    is_sound = checker.is_sound(declared)
+    env = Env(checker, declared.file, fields_of(op), has_op=True)
+    format = CheckedFormat(op.format)
+    with checker:
+        format = check_op_format(env, op, body["format"], is_sound)
+    _check_terminators(env, op, body)
+    folds = []
+    for clause, file in body["fold"]:
+        with checker:
+            folds.append(check_clause(env.at(file), op, clause, is_sound))
+    lowerings, intrinsics = _lowerings(env, op, body, is_sound)
+    table = None
+    if is_sound and (intrinsics or op.has("Dual")):
+        with checker:
+            span = intrinsics[0].span if intrinsics else op.span
+            table = raw_ops.llvm_table(checker, op, span)
+    if body["selects"] and not (body["intrinsic"] or body["llvm"]):
+        message = "`selects` goes with an `intrinsic` or an `llvm` clause"
+        checker.report(message, body["selects"][0].clause.keyword.span)
+    op = evolve(
+        op,
+        format=format.format,
+        uninferred=tuple(unknown_slots(op, [slot.name for slot in op.operands])),
+        implements=_implementations(env, body),
+        llvm_table=table,
+        intrinsics=tuple(intrinsics),
+        instructions=_instructions(env, body["llvm"]),
+        selects=_instructions(env, body["selects"]),
+        folds=tuple(folds),
+        lowerings=tuple(lowerings),
+    )
+    for at, intrinsic in enumerate(intrinsics):
+        if raw_ops.prints_generically(op, intrinsic, format.typed):
+            intrinsics[at] = evolve(intrinsic, raw_is_generic=True)
+            op = evolve(op, intrinsics=tuple(intrinsics))
+    return op
+
+
+def _lowerings(
+    env: Env, op: Op, body: Body, is_sound: bool
+) -> tuple[list[Rule | Retype], list[Intrinsic]]:
+    lowerings: list[Rule | Retype] = []
+    intrinsics: list[Intrinsic] = []
+    for clause, file in body.in_order:
+        keyword = clause.keyword.text
+        with env.checker:
+            if keyword == "lower":
+                lowerings.append(check_clause(env.at(file), op, clause, is_sound))
+            elif keyword == "wraps":
+                lowerings.append(raw_ops.check_wraps(env.at(file), op, clause))
+            elif keyword == "intrinsic":
+                number = len(intrinsics) + 1
+                found = raw_ops.check_intrinsic(env.at(file), op, clause, number)
+                intrinsics.append(found)
+                if not op.name.startswith("llvm."):
+                    onto = found.raw or op.ref, found.raw_name or op.name
+                    lowerings.append(Retype(*onto, found.guard))
+    return lowerings, intrinsics
+
+
+def _implementations(env: Env, body: Body) -> tuple[Implementation, ...]:
+    """An op's own answers replace its family's."""
+    found: dict[Ref, Implementation] = {}
+    for clause, file in body["implements"]:
+        listed = set()
+        for value in clause.values:
+            with env.checker:
+                each = check_implementation(env.at(file), value)
+                if each.interface in listed:
+                    raise error(f"{each.interface.name} is here twice", value.span)
+                listed.add(each.interface)
+                found[each.interface] = each
+    return tuple(found.values())
+
+
+def _instructions(env: Env, clauses: Sequence[Written]) -> tuple[Instruction, ...]:
+    found: list[Instruction] = []
+    for clause, file in clauses:
+        assert clause.text is not None
+        with env.checker:
+            is_llvm, inner = clause.keyword.text == "llvm", env.at(file)
+            if is_llvm and found and found[-1].guard is None:
+                note = Note("this one always applies", found[-1].span)
+                raise error("this clause can never apply", clause.keyword.span, note)
+            text = (
+                interpolate(inner, clause.text)
+                if is_llvm
+                else constant(clause.text.value)
+            )
+            if "build" in reach.inputs(env.checker, text):
+                raise error("an instruction cannot make ops", clause.text.span)
+            found.append(Instruction(text, inner.guard(clause.guard), clause.text.span))
+    return tuple(found)
+
+
+def _check_terminators(env: Env, op: Op, body: Body) -> None:
+    for clause, file in body["region"]:
+        with env.checker:
+            declared = clause.other and env.at(file).find(clause.other.text, "op")
+            if not declared or not clause.other:
+                continue
+            last: Op = env.checker.head(declared)
+            note = Note("it is defined here", last.span)
+            if not last.has("Terminator"):
+                message = f"{last.name} cannot end a region without `is Terminator`"
+                raise error(message, clause.other.span, note)
+            needs = [s for s in last.operands if not s.arity]
+            if op.has("ImplicitTerminator") and (
+                needs or any(a.is_required for a in last.attributes)
+            ):
+                message = (
+                    f"{last.name} cannot be left out, for it always carries something"
+                )
+                raise error(message, clause.other.span, note)

@@ -1,0 +1,210 @@
+"""The variables and the directives of an op's format."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from odsgen.generator.check.ambiguity import Piece
+from odsgen.generator.check.clauses import Written
+from odsgen.generator.check.formats import FormatChecker
+from odsgen.generator.check.inference import unknown_slots
+from odsgen.generator.check.names import Env
+from odsgen.generator.model import sorts
+from odsgen.generator.model.definitions import Format, Op
+from odsgen.generator.model.sorts import Sort
+from odsgen.generator.runtime.formats.grammar import Node
+from odsgen.generator.syntax import tree
+
+_DICTIONARIES = {
+    "attr-dict": "`{`",
+    "attr-dict-with-keyword": "`attributes`",
+    "prop-dict": "`<`",
+}
+_GROUPS = {
+    "operands": ("an SSA value", sorts.VALUE),
+    "results": ("", sorts.VALUE),
+    "regions": ("`{`", sorts.REGION),
+    "successors": ("a block", sorts.BLOCK),
+}
+
+
+class _Part(NamedTuple):
+    group: str
+    arity: str
+    is_nested: bool
+
+
+class CheckedFormat(NamedTuple):
+    format: Format
+    typed: frozenset[str] | None = None
+    """The operands and results whose types it spells; None for all."""
+
+
+def _piece(node: Node, first: str, sort: Sort, arity: str) -> Piece:
+    sort = sorts.list_of(sort) if arity == "..." else sort
+    return Piece(node, frozenset([first]), bool(arity), arity == "...", sort)
+
+
+class _OpFormat(FormatChecker):
+    directive_names = (
+        *(*_DICTIONARIES, *_GROUPS, "type", "functional-type"),
+        *("custom", "qualified", "oilist", "ref", "arguments", "unqualified"),
+    )
+
+    def __init__(self, env: Env, text: tree.Text, op: Op, is_sound: bool) -> None:
+        super().__init__(env, text, op.attributes)
+        self._op = op
+        self._is_sound = is_sound
+        self._parts = _parts_of(op)
+        self.typed: set[str] = set()
+
+    def leaf(self, node: Node, is_reference: bool = False) -> Piece:
+        name = node.text
+        if node.kind == "variable" and name in self.attrs:
+            return self.attribute(node, is_reference)
+        if self._names_parts(node):
+            return self._values(node, is_reference)
+        if node.kind != "directive":
+            raise self.unknown(node, [*self._parts, *self.attrs])
+        if name in _DICTIONARIES:
+            self.spell(f"`{name.removesuffix('-with-keyword')}`", node)
+            return Piece(node, frozenset([_DICTIONARIES[name]]), may_be_absent=True)
+        if name == "type":
+            return self._types(self.only_child(node), is_reference)._replace(node=node)
+        if name == "functional-type":
+            if len(node.children) != 2:
+                raise self.fault("`functional-type` takes inputs and results", node)
+            sides = [self._types(child, False) for child in node.children]
+            may_be_absent = all(side.may_be_absent for side in sides)
+            return Piece(node, frozenset(["`(`"]), may_be_absent, is_counted=True)
+        if name == "qualified":
+            inner = self.leaf(self.only_child(node), is_reference)
+            is_attribute = inner.node.kind == "variable"
+            if not (
+                inner.node.text in self.attrs
+                if is_attribute
+                else inner.node.text == "type"
+            ):
+                raise self.fault("`qualified` takes an attribute, or `type(...)`", node)
+            first = frozenset(["an attribute"]) if is_attribute else inner.first
+            return inner._replace(node=node, first=first)
+        if name == "unqualified":
+            inner = self.only_child(node)
+            slot = (
+                inner.children[0] if inner.text == "type" and inner.children else inner
+            )
+            piece = self.leaf(inner, is_reference)
+            if slot is inner or slot.kind != "variable" or self._parts[slot.text].arity:
+                raise self.fault(
+                    "`unqualified` takes `type(...)` of one operand or result", node
+                )
+            return piece._replace(node=node, first=piece.first | {"`<`"})
+        if name == "arguments":
+            return self._entry_arguments(node)
+        if name == "ref":
+            raise self.fault("`ref` is for an argument of a custom directive", node)
+        raise self.unknown(node, [*self._parts, *self.attrs])
+
+    def _names_parts(self, node: Node) -> bool:
+        known = self._parts if node.kind == "variable" else _GROUPS
+        return node.kind in ("variable", "directive") and node.text in known
+
+    def _named(self, node: Node) -> tuple[list[str], _Part]:
+        if node.kind == "variable":
+            return [node.text], self._parts[node.text]
+        names = [name for name, part in self._parts.items() if part.group == node.text]
+        return names, _Part(node.text, "...", False)
+
+    def _values(self, node: Node, is_reference: bool) -> Piece:
+        names, part = self._named(node)
+        if part.group == "results":
+            message = (
+                f"only the type of a result is spelled: `type({self.source(node)})`"
+            )
+            raise self.fault(message, node)
+        for name in names:
+            self.spell(f"${name}", node, is_reference)
+        piece = _piece(node, *_GROUPS[part.group], part.arity)
+        if part.is_nested:
+            return piece._replace(sort=sorts.list_of(sorts.VALUES))
+        return self._by_all(piece, names) if node.kind == "directive" else piece
+
+    def _by_all(self, piece: Piece, names: list[str]) -> Piece:
+        """`operands` and the like are a list, which is never empty if one part is not."""
+        return piece._replace(may_be_absent=all(self._parts[n].arity for n in names))
+
+    def _types(self, node: Node, is_reference: bool) -> Piece:
+        if node.kind == "variable" and node.text not in self._parts | self.attrs:
+            raise self.unknown(node, list(self._parts))
+        if not self._names_parts(node) or self._named(node)[1].group not in (
+            "operands",
+            "results",
+        ):
+            raise self.fault("only operands and results have a type to spell", node)
+        names, part = self._named(node)
+        for name in names:
+            self.spell(f"type(${name})", node, is_reference)
+        self.typed.update(names)
+        piece = _piece(node, "a type", sorts.TYPE, part.arity)
+        if part.is_nested:
+            piece = piece._replace(sort=sorts.list_of(sorts.TYPES))
+        is_counted = all(f"${name}" in self.spelled for name in names)
+        piece = piece._replace(is_counted=is_counted)
+        return self._by_all(piece, names) if node.kind == "directive" else piece
+
+    def _entry_arguments(self, node: Node) -> Piece:
+        child = self.only_child(node)
+        part = self._parts.get(child.text) if child.kind == "variable" else None
+        if part is None or part.group != "regions" or part.arity == "...":
+            raise self.fault("`arguments` takes one region", child)
+        if f"${child.text}" in self.spelled:
+            raise self.fault("a region's arguments come before the region", node)
+        self.spell(f"arguments(${child.text})", node)
+        return Piece(node, may_be_absent=True, sort=sorts.VALUES)
+
+    def finish(self) -> None:
+        report, whole = self.env.checker.report, self.text.span
+        for name, part in self._parts.items():
+            if part.group != "results" and f"${name}" not in self.spelled:
+                report(f"the format leaves out `${name}`", whole)
+        if "`attr-dict`" not in self.spelled:
+            report(
+                "the format needs `attr-dict`, or other attributes would be lost", whole
+            )
+        for name in unknown_slots(self._op, self.typed) if self._is_sound else ():
+            message = f"the type of `{name}` cannot be inferred; add `type(${name})`"
+            report(message, whole)
+            break
+
+
+def _parts_of(op: Op) -> dict[str, _Part]:
+    return {
+        part.name: _Part(group, part.arity, bool(getattr(part, "sizes", None)))
+        for group in _GROUPS
+        for part in getattr(op, group)
+    }
+
+
+def check_op_format(
+    env: Env, op: Op, formats: Sequence[Written], is_sound: bool
+) -> CheckedFormat:
+    """Of several formats, the last holds: an op's own replaces its family's."""
+    if not formats:
+        return CheckedFormat(Format(None))
+    clause, file = formats[-1]
+    if clause.text is None:
+        return CheckedFormat(Format(None, is_generic=True))
+    # Ops of one shape share the outcome, which saves most of the work on a big dialect.
+    checker, slots = env.checker, (*op.operands, *op.results)
+    shape = (clause.text.value, file, op.table, *_parts_of(op).items())
+    key = (*shape, *(slot.type for slot in slots)) if not op.attributes else None
+    if key is None or key not in checker.memo:
+        before = checker.failures
+        format = _OpFormat(env.at(file), clause.text, op, is_sound)
+        checked = CheckedFormat(format.run(), frozenset(format.typed))
+        if key is None or checker.failures > before or not is_sound:
+            return checked
+        checker.memo[key] = checked
+    found: CheckedFormat = checker.memo[key]
+    return found

@@ -1,0 +1,277 @@
+"""An op's generics, operands, attributes, results, regions and successors."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from attrs import evolve
+
+from odsgen.generator.check import kinds, reach, tables
+from odsgen.generator.check.clauses import Body
+from odsgen.generator.check.duplicates import Distinct
+from odsgen.generator.check.names import Env, coerce
+from odsgen.generator.check.sources import File
+from odsgen.generator.model import sorts
+from odsgen.generator.model.definitions import (
+    Attr,
+    Check,
+    Generic,
+    Op,
+    Region,
+    Slot,
+    Successor,
+)
+from odsgen.generator.model.expressions import (
+    OPERATION,
+    UNKNOWN,
+    Expr,
+    builtin,
+    constant,
+    operator,
+)
+from odsgen.generator.model.sorts import Sort
+from odsgen.generator.runtime.diagnostics import error
+from odsgen.generator.runtime.names import field_name
+from odsgen.generator.syntax import tree
+
+_ANY_TYPE = Expr("known", sorts.SET, "Any")
+
+
+class Bound(NamedTuple):
+    """What a generic ranges over: as its family says, or as the op's `[...]` narrows it."""
+
+    name: tree.Name
+    declared: tree.Expr | None
+    given: tuple[tree.Expr, File] | None = None
+
+
+def _field(name: str, sort: Sort, arity: str = "") -> Expr:
+    return Expr("field", sorts.list_of(sort) if arity == "..." else sort, name)
+
+
+def _generic_field(generic: Generic) -> Expr:
+    bound = generic.bound.sort
+    is_number = bound.name in ("choices", "int")
+    return _field(
+        generic.name, sorts.INT if is_number else Sort("type", about=bound.about)
+    )
+
+
+def _slot_field(slot: Slot) -> Expr:
+    return _field(slot.name, Sort("value", about=slot.type.sort.about), slot.arity)
+
+
+def fields_of(op: Op) -> dict[str, Expr]:
+    fields = [*map(_generic_field, op.generics)]
+    fields += map(_slot_field, (*op.operands, *op.results))
+    fields += [_field(attr.name, attr.kind.sort) for attr in op.attributes]
+    fields += [_field(part.name, sorts.REGION, part.arity) for part in op.regions]
+    fields += [_field(part.name, sorts.BLOCK, part.arity) for part in op.successors]
+    named = {field.value: field for field in fields}
+    # Whatever it is called, the only result is also `result`.
+    return (
+        {"result": named[op.results[0].name], **named}
+        if len(op.results) == 1
+        else named
+    )
+
+
+class Signature:
+    """Checks the parts in an order in which each can name the others."""
+
+    def __init__(
+        self, env: Env, item: tree.Item, bounds: Sequence[Bound], body: Body
+    ) -> None:
+        self._checker = env.checker
+        self._fields: dict[str, Expr] = {}
+        self.env = env._replace(names=self._fields, has_op=True)
+        self._names = Distinct(env.checker, field_name)
+        self.rows = tables.Rows()
+        self.checks: list[Check] = []
+        """What a bound or a kind says that only a `verify` clause can enforce."""
+        self.generics = tuple(self._generic(bound) for bound in bounds)
+        operands = self._distinct(item.signature.params, env.file)
+        self.params = self._distinct(item.signature.attributes, env.file)
+        results = self._distinct(item.results, env.file)
+        is_symbol = any(trait.name == "Symbol" for trait in body.traits)
+        attrs = [self._attr(param, is_symbol) for param, _ in self.params]
+        self._fields |= {attr.name: _field(attr.name, attr.kind.sort) for attr in attrs}
+        self.successors, sizes = self._successors(body, operands)
+        for param, _ in (*operands, *results):
+            self._fields[param.name.text] = _field(
+                param.name.text, sorts.VALUE, param.arity
+            )
+        regions = [
+            written for written in body["region"] if self._declare(written.clause)
+        ]
+        self.operands = tuple(self._own_slot(*each, sizes) for each in operands)
+        self.results = tuple(self._own_slot(*each, sizes) for each in results)
+        self.regions = tuple(self._region(*written) for written in regions)
+        self.attributes = tuple(
+            kinds.finish_attr(self.env, attr, param)
+            for attr, (param, _) in zip(attrs, self.params, strict=True)
+        )
+
+    def _distinct(
+        self, params: Sequence[tree.Param], file: File
+    ) -> list[tuple[tree.Param, File]]:
+        return [(param, file) for param in params if self._names.add(param.name)]
+
+    def _declare(self, clause: tree.Clause) -> bool:
+        assert clause.name is not None
+        sort = sorts.REGION if clause.keyword.text == "region" else sorts.BLOCK
+        if is_new := self._names.add(clause.name):
+            self._fields[clause.name.text] = _field(
+                clause.name.text, sort, clause.arity
+            )
+        return is_new
+
+    def _generic(self, bound: Bound) -> Generic:
+        name = bound.name
+        generic = Generic(name.text, _ANY_TYPE, "Any", False, name.span)
+        self._names.add(name)
+        with self._checker:
+            generic = self._bounded(generic, bound)
+        self._fields[name.text] = _generic_field(generic)
+        return generic
+
+    def _bounded(self, generic: Generic, bound: Bound) -> Generic:
+        expr, file = bound.given or (bound.declared, self.env.file)
+        if expr is None:
+            return generic
+        name, found = generic.name, self.env.at(file).infer(expr, sorts.SET)
+        if (found.sort.item or found.sort).name != "int" or found.sort.name == "list":
+            coerce(found, sorts.SET, expr.span, f"the bound of `{name}`")
+        rows = tables.extend(self._checker, self.rows, name, found, expr.span)
+        self.rows = rows or self.rows
+        if not rows and not reach.is_closed(self._checker, found):
+            self._require(name, found, expr)
+            found = Expr("known", Sort("set", about=found.sort.about), "Any")
+        if (
+            bound.given
+            and bound.declared
+            and bound.declared.span.text != expr.span.text
+        ):
+            self._within_family(name, bound.declared, expr, bool(rows))
+        return Generic(name, found, expr.span.text, bool(rows), generic.span)
+
+    def _require(self, name: str, allowed: Expr, expr: tree.Expr) -> None:
+        field = _field(name, sorts.TYPE)
+        words = constant(f"`{name}` must be {expr.span.text}, not ")
+        test = builtin("isa", sorts.BOOL, field, allowed)
+        message = builtin("text", sorts.STRING, words, field)
+        self.checks.append(Check(test, message, f"isa({name}, {expr.span.text})"))
+
+    def _within_family(
+        self, name: str, declared: tree.Expr, given: tree.Expr, is_finite: bool
+    ) -> None:
+        allowed = self.env.infer(declared, sorts.SET)
+        if not is_finite or not self.rows.decide(self._checker, allowed):
+            self._require(name, allowed, declared)
+            return
+        for row in self.rows.rows:
+            members = self._checker.evaluator.value(allowed, declared.span, row)
+            if members != row[name] and (
+                allowed.sort.name in ("type", "int") or row[name] not in members
+            ):
+                message = (
+                    f"the family allows only {declared.span.text}, not {row[name]}"
+                )
+                raise error(message, given.span)
+
+    def _attr(self, param: tree.Param, is_symbol: bool) -> Attr:
+        kind, name = param.kind, param.name.text
+        if isinstance(kind, tree.Call) and tree.dotted(kind.callee) == "symbol":
+            with self._checker:
+                self._require_symbol(name, kind)
+            param = param._replace(kind=kind.callee)
+        elif is_symbol and (name, tree.dotted(kind)) == ("sym_name", "string"):
+            param = param._replace(kind=tree.Name("symbol_name", kind.span))
+        return kinds.declare_attr(self.env, param)
+
+    def _require_symbol(self, name: str, kind: tree.Call) -> None:
+        """`symbol(func.func)` must name such an op, and `symbol()` any."""
+        spans = [argument.value.span for argument in kind.arguments]
+        names = [constant(self.env.op_name(span.text, span)) for span in spans]
+        symbol = _field(name, sorts.STRING)
+        found = builtin("lookup", sorts.OP, OPERATION, symbol, *names)
+        absent = operator("not", sorts.BOOL, builtin("present", sorts.BOOL, symbol))
+        test = operator("or", sorts.BOOL, absent, builtin("present", sorts.BOOL, found))
+        self.checks.append(Check(test, constant(""), f"{name}: {kind.span.text}"))
+
+    def _successors(
+        self, body: Body, operands: list[tuple[tree.Param, File]]
+    ) -> tuple[tuple[Successor, ...], dict[str, str]]:
+        """Their arguments become operands. Those of several blocks need their sizes."""
+        found, sizes = [], {}
+        for clause, file in body["successor"]:
+            if not self._declare(clause) or not clause.name:
+                continue
+            params = self._arguments(clause)
+            operands += self._distinct(params or (), file)
+            names = None if params is None else tuple(p.name.text for p in params)
+            if params and clause.arity == "...":
+                if [param.arity for param in params] != ["..."]:
+                    message = "several successors take one variadic list of operands"
+                    self._checker.report(message, params[0].name.span)
+                default = f"{params[0].name.text}_segments"
+                sizes[params[0].name.text] = (
+                    clause.other.text if clause.other else default
+                )
+            elif clause.other:
+                message = "`as` names the sizes of the operands of several successors"
+                self._checker.report(message, clause.other.span)
+            found.append(
+                Successor(clause.name.text, clause.name.span, clause.arity, names)
+            )
+        return tuple(found), sizes
+
+    def _arguments(self, clause: tree.Clause) -> tuple[tree.Param, ...] | None:
+        for param in clause.signature.attributes if clause.signature else ():
+            self._checker.report("a block takes no attributes", param.name.span)
+        return clause.signature.params if clause.signature else None
+
+    def _region(self, clause: tree.Clause, file: File) -> Region:
+        assert clause.name is not None
+        params, ends = self._arguments(clause), None
+        names = Distinct(self._checker)
+        slots = tuple(self._slot(p, file) for p in params or () if names.add(p.name))
+        for slot in [slot for slot in slots if slot.arity][1:]:
+            message = "only one argument of a region can be variadic or optional"
+            self._checker.report(message, slot.span)
+        with self._checker:
+            ends = clause.other and self.env.at(file).op_name(*clause.other)
+        name = clause.name
+        return Region(
+            name.text, name.span, clause.arity, None if params is None else slots, ends
+        )
+
+    def _own_slot(self, param: tree.Param, file: File, sizes: dict[str, str]) -> Slot:
+        slot = self._slot(param, file)
+        self._fields[slot.name] = _slot_field(slot)
+        return evolve(slot, sizes=sizes[slot.name]) if slot.name in sizes else slot
+
+    def _slot(self, param: tree.Param, file: File) -> Slot:
+        name, span, found = param.name, param.kind.span, UNKNOWN
+        with self._checker:
+            if extra := param.range or param.default:
+                message = (
+                    "only an attribute has a range or a default; those follow a `;`"
+                )
+                raise error(message, extra.span)
+            found = self._type(self.env.at(file), param)
+        return Slot(name.text, found, span, name.span, param.arity, param.doc)
+
+    def _type(self, env: Env, param: tree.Param) -> Expr:
+        span = param.kind.span
+        if kinds.is_only_for_attributes(env, param.kind):
+            message = f"`{span.text}` is a kind of attribute; attributes follow a `;`"
+            raise error(message, span)
+        found = env.infer(param.kind, sorts.SET)
+        is_list = found.sort.name == "list" and param.arity
+        wanted = sorts.TYPES if is_list else sorts.SET
+        coerce(found, wanted, span, f"the type of `{param.name.text}`")
+        if found.arguments and "target" in reach.inputs(self._checker, found):
+            raise error("a type cannot depend on the target; use `verify`", span)
+        return found

@@ -1,0 +1,230 @@
+"""Finds and parses files, follows `use`, and gathers the items of each module by name."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Sequence
+from functools import cache, cached_property
+from pathlib import Path
+
+from odsgen.generator.model.sorts import Home
+from odsgen.generator.runtime.diagnostics import (
+    Diagnostic,
+    Error,
+    Note,
+    Source,
+    did_you_mean,
+)
+from odsgen.generator.runtime.files import decode_source, ods_files, read_source
+from odsgen.generator.syntax import tree
+from odsgen.generator.syntax.parser import parse_file
+
+BUILTIN_FOLDER = Path(__file__).resolve().parents[2] / "defs"
+
+# Ops, types and targets each have names of their own. All other items share theirs.
+_TABLES = {"op": "op", "type": "type", "target": "target"}
+_NAMELESS = ("extend", "convert", "rewrite", "features", "cpus")
+_DIALECT = re.compile(r"^dialect (\w+)", re.MULTILINE)
+_ITEM = re.compile(r'^(?:///.*\n)*([a-z]+) ([\w.]*(?:"[^"]*"[\w.]*)*)', re.MULTILINE)
+
+
+class File:
+    def __init__(self, path: Path, source: Source, namespace: Namespace) -> None:
+        self.path = path
+        self.source = source
+        self.namespace = namespace
+        self.uses: dict[str, Namespace | None] = {}
+        """None for what could not be found, which is reported already."""
+
+
+class Declared:
+    """An item. Those of built-in files are parsed only when something needs them."""
+
+    def __init__(
+        self, keyword: str, name: str, file: File, item: tree.Item | tuple[int, int]
+    ) -> None:
+        self.keyword = keyword
+        self.name = name
+        self.file = file
+        self._item = item
+
+    @cached_property
+    def item(self) -> tree.Item:
+        if isinstance(self._item, tree.Item):
+            return self._item
+        parsed, faults = parse_file(self.file.source, *self._item)
+        if faults:
+            raise Error(*faults)
+        return parsed.items[0]
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.file.namespace.home.name}.{self.name}"
+
+
+class Namespace:
+    """A dialect, whose files merge, or a library."""
+
+    def __init__(self, home: Home, is_dialect: bool) -> None:
+        self.home = home
+        self.is_dialect = is_dialect
+        self.is_emitted = False
+        self.doc = ""
+        self.files: list[File] = []
+        self.items: list[Declared] = []
+        self.broken: set[str] = set()
+        """Names whose definitions have a syntax error."""
+        self.tables: dict[str, dict[str, Declared]] = {
+            table: {} for table in ("name", *_TABLES)
+        }
+
+    def add(self, declared: Declared) -> Declared | None:
+        """Gives the earlier item of that name, where there is one."""
+        if declared.keyword not in _NAMELESS:
+            table = self.tables[_TABLES.get(declared.keyword, "name")]
+            if (earlier := table.setdefault(declared.name, declared)) is not declared:
+                return earlier
+        self.items.append(declared)
+        return None
+
+
+@cache
+def builtin_files() -> dict[str, list[Path]]:
+    """By the name of their dialect, or for a library by the file's."""
+    found: dict[str, list[Path]] = {}
+    for path in sorted(BUILTIN_FOLDER.rglob("*.ods")):
+        with path.open(encoding="utf-8", errors="replace") as file:
+            match = _DIALECT.search(file.read(4096))
+        found.setdefault(match[1] if match else path.stem, []).append(path)
+    return found
+
+
+class Sources:
+    def __init__(self, include: Sequence[Path] = ()) -> None:
+        self.diagnostics: list[Diagnostic] = []
+        self.namespaces: dict[Home, Namespace] = {}
+        self._include = include
+        self._files: dict[Path, File | None] = {}
+        self._unlinked: list[tuple[File, tree.Name]] = []
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return tuple(file.path for file in self._files.values() if file)
+
+    def load(self, paths: Sequence[Path]) -> None:
+        for path in paths:
+            try:
+                for each in ods_files(path):
+                    self._load(each)
+            except Error as fault:
+                self.diagnostics += fault.diagnostics
+        for home in [home for home in self.namespaces if home.is_builtin]:
+            for sibling in builtin_files().get(home.name, ()):
+                self._load(sibling)
+        while self._unlinked:
+            file, name = self._unlinked.pop(0)
+            file.uses[name.text] = self._find(file, name)
+
+    def builtin(self, name: str) -> Namespace | None:
+        home = Home(name, True)
+        if home not in self.namespaces and name in builtin_files():
+            self.namespaces[home] = namespace = Namespace(home, is_dialect=False)
+            for path in builtin_files()[name]:
+                self._skim(path, namespace)
+        return self.namespaces.get(home)
+
+    def named(self, name: str) -> Namespace | None:
+        """A user's module of that name, or else the built-in one."""
+        return self.namespaces.get(Home(name, False)) or self.builtin(name)
+
+    def used(self, file: File, name: str) -> Namespace | None:
+        if file.namespace.home.is_builtin and name in file.uses:
+            return file.uses[name] or self.builtin(name)
+        return file.uses.get(name)
+
+    def _skim(self, path: Path, namespace: Namespace) -> None:
+        """Built-in files are laid out by `fmt`, so an item is known by its first line."""
+        file = self._files[path] = File(path, read_source(path), namespace)
+        namespace.files.append(file)
+        heads = list(_ITEM.finditer(file.source.text))
+        ends = [*(head.start() for head in heads[1:]), len(file.source.text)]
+        for head, end in zip(heads, ends, strict=False):
+            keyword, name = head[1], head[2].replace('"', "")
+            if keyword == "use":
+                file.uses[name] = None
+            elif keyword == "dialect":
+                namespace.is_dialect = True
+            else:
+                namespace.add(Declared(keyword, name, file, (head.start(), end)))
+
+    def _load(self, path: Path) -> File | None:
+        real = path.resolve()
+        if real not in self._files:
+            self._files[real] = None
+            try:
+                self._files[real] = self._parse(path, real)
+            except Error as fault:
+                self.diagnostics += fault.diagnostics
+        return self._files[real]
+
+    def _parse(self, path: Path, real: Path) -> File:
+        is_piped = str(path) == "-"
+        source = (
+            decode_source("<stdin>", sys.stdin.buffer.read())
+            if is_piped
+            else read_source(path)
+        )
+        parsed, faults = parse_file(source)
+        self.diagnostics += faults
+        headers = [item for item in parsed.items if item.keyword == "dialect"]
+        for item in headers:
+            if item is not parsed.items[0]:
+                message = "`dialect` comes once, before all else in a file"
+                self.diagnostics.append(Diagnostic(message, item.name.span))
+        name = headers[0].name.text if headers else path.stem
+        home = Home(name, real.is_relative_to(BUILTIN_FOLDER))
+        namespace = self.namespaces.setdefault(home, Namespace(home, bool(headers)))
+        if namespace.files and not (headers and namespace.is_dialect):
+            other = namespace.files[0].source.name
+            message = f"this and {other} would both be the module `{name}`; rename one"
+            raise Error(Diagnostic(message, str(path)))
+        namespace.is_emitted = True
+        namespace.doc = namespace.doc or (headers[0].doc if headers else "")
+        namespace.broken |= parsed.broken
+        file = File(path, parsed.source, namespace)
+        namespace.files.append(file)
+        for item in parsed.items:
+            self._declare(file, item)
+        return file
+
+    def _declare(self, file: File, item: tree.Item) -> None:
+        if item.keyword == "use":
+            self._unlinked.append((file, item.name))
+        elif item.keyword != "dialect":
+            declared = Declared(item.keyword, item.name.text, file, item)
+            if earlier := file.namespace.add(declared):
+                note = Note("it is first defined here", earlier.item.name.span)
+                message = f"`{declared.name}` is defined twice"
+                self.diagnostics.append(Diagnostic(message, item.name.span, (note,)))
+
+    def _find(self, user: File, name: tree.Name) -> Namespace | None:
+        is_builtin = user.namespace.home.is_builtin
+        folders = [] if is_builtin else [user.path.parent, *self._include]
+        for folder in folders:
+            path = folder / f"{name.text}.ods"
+            if path.is_file() and path.resolve() != user.path.resolve():
+                found = self._load(path)
+                return found and found.namespace
+        if namespace := self.builtin(name.text):
+            return namespace
+        if namespace := self.namespaces.get(Home(name.text, False)):
+            return namespace
+        near = [path.stem for folder in folders for path in folder.glob("*.ods")]
+        hint = did_you_mean(name.text, [*near, *builtin_files()])
+        message = (
+            f"there is no {name.text}.ods beside this file, in an include folder"
+            f" or among the built-in definitions{hint}"
+        )
+        self.diagnostics.append(Diagnostic(message, name.span))
+        return None

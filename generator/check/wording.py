@@ -1,0 +1,14 @@
+"""The text of a part of a definition, as messages and pages quote it."""
+
+from __future__ import annotations
+
+from odsgen.generator.runtime.diagnostics import Span
+
+
+def written(span: Span) -> str:
+    """On one line, and with the parentheses that a span leaves out at its ends."""
+    text, depth, lowest = " ".join(span.text.split()), 0, 0
+    for letter in text:
+        depth += (letter == "(") - (letter == ")")
+        lowest = min(lowest, depth)
+    return "(" * -lowest + text + ")" * (depth - lowest)

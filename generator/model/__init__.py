@@ -1,0 +1,1 @@
+"""What checked definitions mean: frozen values, and their translation to Python."""

@@ -1,0 +1,265 @@
+"""Ops, types, attributes and their parts, as the checker has worked them out."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from attrs import frozen
+
+from odsgen.generator.model.expressions import Expr
+from odsgen.generator.model.sorts import Ref, Sort
+from odsgen.generator.runtime.diagnostics import Span
+from odsgen.generator.runtime.requirements import Needs
+
+
+@frozen
+class Kind:
+    """What an attribute holds."""
+
+    form: str
+    """`number`, `type`, `enum`, `dialect`, `array`, `list`, `several`, or the name of
+    one of the runtime's plain kinds, such as `STRING`."""
+    sort: Sort
+    text: str
+    """As the definition spells it."""
+    value: Expr | None = None
+    """A number's type, or the set that a type is out of."""
+    item: Kind | None = None
+
+
+@frozen
+class Attr:
+    """An attribute of an op, or a parameter of a type or an attribute."""
+
+    name: str
+    kind: Kind
+    span: Span
+    doc: str = ""
+    is_optional: bool = False
+    default: Expr | None = None
+    allowed: Expr | None = None
+    generic: str | None = None
+    """The generic that the attribute's own type binds."""
+
+    @property
+    def is_required(self) -> bool:
+        return not (self.is_optional or self.default or self.kind.form == "UNIT")
+
+
+@frozen
+class Slot:
+    """An operand, a result or a block argument."""
+
+    name: str
+    type: Expr
+    type_span: Span
+    span: Span
+    arity: str = ""
+    doc: str = ""
+    sizes: str | None = None
+    """For a list of lists of operands, the attribute that holds their lengths."""
+
+    @property
+    def generic(self) -> str | None:
+        """The generic, or the attribute, that is its whole type."""
+        return self.type.value if self.type.form == "field" else None
+
+
+@frozen
+class Generic:
+    name: str
+    bound: Expr
+    text: str
+    is_finite: bool
+    span: Span
+
+
+@frozen(cache_hash=True)
+class Table:
+    """Every legal choice of the finite generics, with the types that follow from it."""
+
+    columns: tuple[str, ...]
+    rows: tuple[tuple[Any, ...], ...]
+    """A cell is a type in MLIR's spelling, or an integer."""
+
+
+@frozen
+class Region:
+    name: str
+    span: Span
+    arity: str = ""
+    arguments: tuple[Slot, ...] | None = None
+    ends: str | None = None
+
+
+@frozen
+class Successor:
+    name: str
+    span: Span
+    arity: str = ""
+    operands: tuple[str, ...] | None = None
+
+
+@frozen
+class Trait:
+    name: str
+    ref: Ref | None
+    """None for one that the runtime enforces."""
+    arguments: tuple[str, ...] = ()
+
+
+@frozen
+class Effect:
+    verb: str
+    on: str | None
+    guard: Expr | None = None
+
+
+@frozen
+class Check:
+    condition: Expr
+    message: Expr
+    text: str
+
+
+@frozen
+class Answer:
+    name: str
+    parameters: tuple[str, ...]
+    value: Expr
+    text: str
+
+
+@frozen
+class Implementation:
+    interface: Ref
+    answers: tuple[Answer, ...]
+
+
+@frozen
+class Format:
+    text: str | None
+    """None for the default format."""
+    directives: tuple[tuple[str, Ref], ...] = ()
+    is_generic: bool = False
+    """Whether the op has only MLIR's generic form."""
+
+
+@frozen
+class Instruction:
+    """An `llvm` or a `selects` clause."""
+
+    text: Expr
+    guard: Expr | None
+    span: Span
+
+
+@frozen
+class Intrinsic:
+    name: str
+    arguments: Expr | None
+    guard: Expr | None
+    span: Span
+    raw_name: str | None = None
+    """The name of the raw op that is generated for it."""
+    raw: Ref | None = None
+    raw_is_generic: bool = False
+
+
+@frozen
+class Retype:
+    """An `intrinsic` or a `wraps` clause, as a way to lower."""
+
+    onto: Ref
+    name: str
+    guard: Expr | None = None
+
+
+@frozen
+class Rule:
+    stage: str
+    """`fold`, `lower`, `rewrite`, `select` or `convert`."""
+    name: str
+    replacement: Expr
+    guard: Expr | None
+    pattern: Expr | None
+    text: str
+    span: Span
+
+
+@frozen(eq=False)
+class Op:
+    name: str
+    """With its dialect's."""
+    ref: Ref
+    builder: str
+    doc: str
+    span: Span
+    generics: tuple[Generic, ...]
+    table: Table | None
+    operands: tuple[Slot, ...]
+    attributes: tuple[Attr, ...]
+    results: tuple[Slot, ...]
+    regions: tuple[Region, ...]
+    successors: tuple[Successor, ...]
+    traits: tuple[Trait, ...]
+    effects: tuple[Effect, ...]
+    checks: tuple[Check, ...]
+    target_checks: tuple[Check, ...]
+    requires: Expr | None
+    requires_text: str
+    needs: Needs
+    """Sets of features, any of which is enough for some overload."""
+    format: Format = Format(None)
+    uninferred: tuple[str, ...] = ()
+    """The results whose types a builder must be given."""
+    implements: tuple[Implementation, ...] = ()
+    llvm_table: Table | None = None
+    """The table in LLVM's types, where they differ."""
+    intrinsics: tuple[Intrinsic, ...] = ()
+    instructions: tuple[Instruction, ...] = ()
+    selects: tuple[Instruction, ...] = ()
+    folds: tuple[Rule, ...] = ()
+    lowerings: tuple[Rule | Retype, ...] = ()
+
+    def has(self, trait: str) -> bool:
+        return any(found.name == trait for found in self.traits)
+
+
+@frozen(eq=False)
+class Parametric:
+    """A dialect's type or attribute."""
+
+    name: str
+    ref: Ref
+    is_type: bool
+    doc: str
+    span: Span
+    parameters: tuple[Attr, ...]
+    traits: tuple[Trait, ...]
+    checks: tuple[Check, ...]
+    format: Format
+    llvm: Expr | None
+    """How LLVM IR spells it."""
+
+
+@frozen
+class Case:
+    name: str
+    value: int
+    doc: str
+
+
+@frozen(eq=False)
+class Enum:
+    ref: Ref
+    is_flags: bool
+    doc: str
+    span: Span
+    cases: tuple[Case, ...]
+    storage: str
+    """An integer type, or `#dialect.name`."""
+    separator: str | None
+    is_quoted: bool
+    format: str | None = None
+    """Of its attribute, where that is not `<case>`."""

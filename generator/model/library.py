@@ -1,0 +1,151 @@
+"""Modules, and the definitions in them that are not part of the IR."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from attrs import frozen
+
+from odsgen.generator.model.definitions import (
+    Enum,
+    Implementation,
+    Op,
+    Parametric,
+    Rule,
+)
+from odsgen.generator.model.expressions import Expr
+from odsgen.generator.model.sorts import Home, Ref, Sort
+from odsgen.generator.runtime.diagnostics import Diagnostic, Span
+
+
+@frozen
+class Parameter:
+    name: str
+    sort: Sort
+    default: Expr | None = None
+
+
+@frozen(eq=False)
+class Function:
+    """An `alias`, a `def`, an `extern`, a `directive`, or a question of an interface."""
+
+    keyword: str
+    name: str
+    ref: Ref
+    doc: str
+    span: Span
+    parameters: tuple[Parameter, ...]
+    result: Sort
+    body: Expr | None = None
+    path: str | None = None
+    """`module:attribute`, for what Python provides."""
+    may_decline: bool = False
+    """Whether its result is optional."""
+
+
+@frozen(eq=False)
+class Interface:
+    ref: Ref
+    doc: str
+    span: Span
+    questions: tuple[Function, ...]
+    """Their keyword is `property` or `method`, and their body the default answer."""
+
+
+@frozen(eq=False)
+class TraitDefinition:
+    ref: Ref
+    doc: str
+    span: Span
+    is_in_runtime: bool
+
+
+@frozen
+class Extension:
+    op: str
+    op_class: Ref | None
+    implementation: Implementation
+
+
+@frozen
+class TypeRule:
+    source: Expr
+    name: str
+    replacement: Expr
+    guard: Expr | None
+    text: str
+
+
+@frozen
+class Setting:
+    key: str
+    value: Expr
+    appends: bool
+    span: Span
+
+
+@frozen
+class Group:
+    """A `device` or a `cost` block."""
+
+    keyword: str
+    key: str
+    entries: tuple[Setting | Group, ...]
+    span: Span
+    copies: int | None = None
+    base: str | None = None
+
+
+@frozen(eq=False)
+class Target:
+    name: str
+    home: Home
+    doc: str
+    span: Span
+    entries: tuple[Setting | Group, ...]
+    base: Target | None
+
+
+@frozen
+class Facts:
+    """A `features` or a `cpus` table: each name, with the features that it brings."""
+
+    title: str
+    rows: tuple[tuple[str, tuple[str, ...]], ...]
+
+
+@frozen(eq=False)
+class Module:
+    home: Home
+    is_dialect: bool
+    doc: str
+    files: tuple[Path, ...]
+    ops: tuple[Op, ...]
+    parametrics: tuple[Parametric, ...]
+    enums: tuple[Enum, ...]
+    interfaces: tuple[Interface, ...]
+    traits: tuple[TraitDefinition, ...]
+    functions: tuple[Function, ...]
+    extensions: tuple[Extension, ...]
+    rules: tuple[Rule, ...]
+    type_rules: tuple[TypeRule, ...]
+    targets: tuple[Target, ...]
+    facts: tuple[Facts, ...]
+
+    @property
+    def name(self) -> str:
+        return self.home.name
+
+
+@frozen(eq=False)
+class Library:
+    modules: tuple[Module, ...]
+    """Those that were asked for, and the users' own that they use."""
+    files: tuple[Path, ...]
+    """Every file that was read."""
+    homes: Mapping[str, Home]
+    """Of each dialect whose types or attributes a module spells."""
+    definitions: Mapping[Ref, Enum | Parametric | Function | Interface]
+    """All that the modules refer to, built-in ones too."""
+    warnings: tuple[Diagnostic, ...] = ()

@@ -1,0 +1,101 @@
+"""Translates the parts that ops, types and attributes share to calls of the runtime."""
+
+from __future__ import annotations
+
+from odsgen.generator.model.definitions import (
+    Attr,
+    Check,
+    Enum,
+    Format,
+    Kind,
+    Parametric,
+    Trait,
+)
+from odsgen.generator.model.library import TypeRule
+from odsgen.generator.model.python import Python, call, listing, mapping, string
+from odsgen.generator.runtime.names import case_name
+
+
+def kind_code(python: Python, kind: Kind) -> str:
+    if kind.item:
+        item = kind_code(python, kind.item)
+        name = "Several" if kind.form == "several" else "Array"
+        return call(f"ods.{name}", item, dense="False" if kind.form == "list" else None)
+    if kind.form in ("number", "type"):
+        name = "ods.Number" if kind.form == "number" else "ods.OfType"
+        return call(name, *([python.code(kind.value)] if kind.value else []))
+    if kind.form in ("enum", "dialect"):
+        assert kind.sort.about is not None
+        owner = python.refer(kind.sort.about)
+        is_enum = kind.form == "enum"
+        return f"ods.kind_of({owner})" if is_enum else f"ods.OfDialect(lambda: {owner})"
+    return f"ods.{kind.form}"
+
+
+def attr_code(python: Python, attr: Attr) -> str:
+    return call(
+        "ods.Attr",
+        string(attr.name),
+        kind_code(python, attr.kind),
+        optional="True" if attr.is_optional else None,
+        default=attr.default and python.code(attr.default),
+        allowed=python.optional_formula(attr.allowed),
+        generic=attr.generic and string(attr.generic),
+    )
+
+
+def trait_code(python: Python, trait: Trait) -> str:
+    name = python.refer(trait.ref) if trait.ref else f"ods.{trait.name}"
+    return call(name, *map(string, trait.arguments))
+
+
+def check_code(python: Python, check: Check) -> str:
+    is_plain = check.message.form == "constant"
+    message = (python.code if is_plain else python.formula)(check.message)
+    return call("ods.Check", python.formula(check.condition), message)
+
+
+def format_codes(python: Python, format: Format) -> dict[str, str | None]:
+    directives = {string(name): python.refer(ref) for name, ref in format.directives}
+    return {
+        "format": None if format.text is None else string(format.text),
+        "directives": mapping(directives),
+    }
+
+
+def parametric_code(python: Python, parametric: Parametric) -> str:
+    return call(
+        "ods.AttributeSpec",
+        parameters=listing(attr_code(python, attr) for attr in parametric.parameters),
+        traits=listing(trait_code(python, trait) for trait in parametric.traits),
+        checks=listing(check_code(python, check) for check in parametric.checks),
+        **format_codes(python, parametric.format),
+        llvm=python.optional_formula(parametric.llvm),
+    )
+
+
+def storage_code(enum: Enum) -> str:
+    """The decorator of the enum's class."""
+    spellings = {
+        string(case_name(case.name)): string(case.name)
+        for case in enum.cases
+        if case_name(case.name) != case.name
+    }
+    return call(
+        "ods.stored",
+        string(enum.storage),
+        separator=enum.separator and string(enum.separator),
+        quoted="True" if enum.is_quoted else None,
+        spellings=mapping(spellings),
+        format=enum.format and string(enum.format),
+    )
+
+
+def type_rule_code(python: Python, rule: TypeRule) -> str:
+    return call(
+        "ods.TypeRule",
+        python.code(rule.source),
+        python.formula(rule.replacement),
+        guard=python.optional_formula(rule.guard),
+        name=None if rule.name == "_" else string(rule.name),
+    )

@@ -1,0 +1,113 @@
+"""The types of expressions. They are called sorts, because "type" means the IR's."""
+
+from __future__ import annotations
+
+from attrs import frozen
+
+
+@frozen(cache_hash=True)
+class Home:
+    """A dialect or a library: what becomes one generated module."""
+
+    name: str
+    is_builtin: bool
+
+
+@frozen(cache_hash=True)
+class Ref:
+    """A definition, by its name in its generated module."""
+
+    home: Home
+    name: str
+
+
+@frozen(cache_hash=True)
+class Sort:
+    name: str
+    item: Sort | None = None
+    """Of a list, or of a range."""
+    about: Ref | None = None
+    """The enum of a case, or the dialect's type or attribute where it is known."""
+
+    def __str__(self) -> str:
+        if self.name == "enum" and self.about:
+            return f"a case of {self.about.name}"
+        if self.name == "list" and self.item and self.item != ANY:
+            return f"a list, each item {self.item}"
+        return _WORDS.get(self.name, f"a {self.name}")
+
+
+_WORDS = {
+    "any": "anything",
+    "attribute": "an attribute",
+    "bool": "true or false",
+    "choices": "a range",
+    "enum": "an enum's case",
+    "int": "an integer",
+    "needs": "a feature",
+    "op": "an op",
+    "set": "a set of types",
+    "value": "an SSA value",
+}
+
+ANY = Sort("any")
+ATTRIBUTE = Sort("attribute")
+BLOCK = Sort("block")
+BOOL = Sort("bool")
+CHOICES = Sort("choices")
+ENUM = Sort("enum")
+FLOAT = Sort("float")
+INT = Sort("int")
+MAP = Sort("map")
+NEEDS = Sort("needs")
+OP = Sort("op")
+REGION = Sort("region")
+REWRITER = Sort("rewriter")
+SET = Sort("set")
+STRING = Sort("string")
+TYPE = Sort("type")
+VALUE = Sort("value")
+
+
+def list_of(item: Sort) -> Sort:
+    return Sort("list", item)
+
+
+LIST = list_of(ANY)
+INTS = list_of(INT)
+TYPES = list_of(TYPE)
+VALUES = list_of(VALUE)
+
+_WIDENINGS = {
+    ("int", "float"),
+    ("type", "set"),
+    ("type", "attribute"),
+    ("int", "choices"),
+    ("float", "choices"),
+    ("string", "choices"),
+    ("enum", "choices"),
+    ("bool", "needs"),
+}
+
+
+def fits(found: Sort, wanted: Sort) -> bool:
+    """Whether an expression of one sort can stand where the other is wanted."""
+    if found is wanted or "any" in (found.name, wanted.name):
+        return True
+    if found.name != wanted.name:
+        return (found.name, wanted.name) in _WIDENINGS
+    return found.item is None or wanted.item is None or fits(found.item, wanted.item)
+
+
+def common(left: Sort, right: Sort) -> Sort | None:
+    """The sort of what may be either, if there is one."""
+    if left == right:
+        return left
+    if "any" in (left.name, right.name):
+        return ANY
+    if left.name == right.name == "list" and left.item and right.item:
+        item = common(left.item, right.item)
+        return item and list_of(item)
+    if fits(left, right):
+        return Sort(right.name)
+    return Sort(left.name) if fits(right, left) else None
