@@ -31,6 +31,17 @@ RULES: Modules = {
 }
 PROVIDERS: Modules = {
     "extensions": ["prelude"],
-    "targets": ["data_layouts", "target_defaults", "targets"],
+    "targets": [
+        "aarch64_costs",
+        "amdgcn_costs",
+        "cpu_detection",
+        "data_layouts",
+        "nvptx_costs",
+        "riscv_costs",
+        "target_defaults",
+        "targets",
+        "wasm_costs",
+        "x86_costs",
+    ],
     "type_rules": ["builtin"],
 }

@@ -5,6 +5,21 @@ from __future__ import annotations
 
 from odsgen.generator.runtime import v1 as ods
 
+_extern_llvm_cost = ods.Extern(
+    "llvm_cost",
+    "odsgen.dialects.pipeline.costs.llvm:llvm_cost",
+    "target_defaults.ods:4:8",
+    globals(),
+    returns=(int, float),
+)
+_extern_bytes_moved = ods.Extern(
+    "bytes_moved",
+    "odsgen.dialects.pipeline.tiling.sizes:bytes_moved",
+    "target_defaults.ods:7:8",
+    globals(),
+    returns=int,
+)
+
 DIALECT: ods.Dialect = ods.Dialect(
     "target_defaults",
     globals(),
@@ -13,31 +28,56 @@ DIALECT: ods.Dialect = ods.Dialect(
             "any_target",
             [
                 ods.Setting(
-                    "cache", {"L1": 32768, "L2": 1048576}, "target_defaults.ods:6:3"
+                    "cache", {"L1": 32768, "L2": 1048576}, "target_defaults.ods:12:3"
                 ),
-                ods.Setting("cache_line", 64, "target_defaults.ods:7:3"),
+                ods.Setting("cache_line", 64, "target_defaults.ods:13:3"),
+                ods.Costs(
+                    "vector",
+                    [
+                        ods.Setting(
+                            "default",
+                            lambda op: _extern_llvm_cost(ods.operation(op)),
+                            "target_defaults.ods:16:17",
+                        ),
+                    ],
+                    "target_defaults.ods:16:8",
+                ),
+                ods.Costs(
+                    "tiling",
+                    [
+                        ods.Setting(
+                            "default",
+                            lambda op: ods.divide(
+                                100.0 * _extern_bytes_moved(ods.operation(op)),
+                                ods.divide(ods.target_value("cache", "L1"), 2.0),
+                            ),
+                            "target_defaults.ods:19:17",
+                        ),
+                    ],
+                    "target_defaults.ods:19:8",
+                ),
             ],
         ),
         ods.TargetDefinition(
             "no_machine",
             [
-                ods.Setting("index_bits", 64, "target_defaults.ods:12:3"),
-                ods.Setting("vector_bits", 128, "target_defaults.ods:13:3"),
+                ods.Setting("index_bits", 64, "target_defaults.ods:24:3"),
+                ods.Setting("vector_bits", 128, "target_defaults.ods:25:3"),
             ],
         ),
         ods.TargetDefinition(
             "any_machine",
             [
-                ods.Setting("cpu", "generic", "target_defaults.ods:18:3"),
+                ods.Setting("cpu", "generic", "target_defaults.ods:30:3"),
                 ods.Setting(
                     "index_bits",
                     lambda op: ods.target_value("pointer_bits"),
-                    "target_defaults.ods:19:3",
+                    "target_defaults.ods:31:3",
                 ),
                 ods.Setting(
                     "vector_bits",
                     lambda op: ods.target_value("pointer_bits"),
-                    "target_defaults.ods:21:3",
+                    "target_defaults.ods:33:3",
                 ),
             ],
         ),
@@ -51,7 +91,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                         if ods.target_value("pointer_bits") == 64
                         else "pentium4"
                     ),
-                    "target_defaults.ods:25:3",
+                    "target_defaults.ods:37:3",
                 ),
                 ods.Setting(
                     "features",
@@ -60,7 +100,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                         if ods.target_value("pointer_bits") == 64
                         else ("32bit-mode",)
                     ),
-                    "target_defaults.ods:26:3",
+                    "target_defaults.ods:38:3",
                     appends=True,
                 ),
                 ods.Setting(
@@ -78,7 +118,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                             )
                         )
                     ),
-                    "target_defaults.ods:27:3",
+                    "target_defaults.ods:39:3",
                 ),
             ],
             base=lambda: DIALECT.targets["any_machine"],
@@ -89,9 +129,9 @@ DIALECT: ods.Dialect = ods.Dialect(
                 ods.Setting(
                     "vector_bits",
                     lambda op: 128 if ods.is_met("aarch64.neon") else 64,
-                    "target_defaults.ods:35:3",
+                    "target_defaults.ods:47:3",
                 ),
-                ods.Setting("max_vscale", 16, "target_defaults.ods:37:3"),
+                ods.Setting("max_vscale", 16, "target_defaults.ods:49:3"),
             ],
             base=lambda: DIALECT.targets["any_machine"],
         ),
@@ -103,7 +143,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     lambda op: (
                         128 if ods.is_met(ods.any_of("arm.neon", "arm.mve")) else 32
                     ),
-                    "target_defaults.ods:40:31",
+                    "target_defaults.ods:52:31",
                 ),
             ],
             base=lambda: DIALECT.targets["any_machine"],
@@ -118,7 +158,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                         if ods.target_value("pointer_bits") == 64
                         else "generic-rv32"
                     ),
-                    "target_defaults.ods:43:3",
+                    "target_defaults.ods:55:3",
                 ),
                 ods.Setting(
                     "vector_bits",
@@ -139,30 +179,30 @@ DIALECT: ods.Dialect = ods.Dialect(
                             )
                         )
                     ),
-                    "target_defaults.ods:44:3",
+                    "target_defaults.ods:56:3",
                 ),
-                ods.Setting("max_vscale", 1024, "target_defaults.ods:51:3"),
+                ods.Setting("max_vscale", 1024, "target_defaults.ods:63:3"),
             ],
             base=lambda: DIALECT.targets["any_machine"],
         ),
         ods.TargetDefinition(
             "any_nvptx",
             [
-                ods.Setting("cpu", "sm_80", "target_defaults.ods:55:3"),
-                ods.Setting("vector_bits", 32, "target_defaults.ods:56:3"),
-                ods.Setting("subgroup_size", 32, "target_defaults.ods:57:3"),
+                ods.Setting("cpu", "sm_80", "target_defaults.ods:67:3"),
+                ods.Setting("vector_bits", 32, "target_defaults.ods:68:3"),
+                ods.Setting("subgroup_size", 32, "target_defaults.ods:69:3"),
             ],
             base=lambda: DIALECT.targets["any_machine"],
         ),
         ods.TargetDefinition(
             "any_amdgcn",
             [
-                ods.Setting("cpu", "gfx90a", "target_defaults.ods:61:3"),
-                ods.Setting("vector_bits", 32, "target_defaults.ods:62:3"),
+                ods.Setting("cpu", "gfx90a", "target_defaults.ods:73:3"),
+                ods.Setting("vector_bits", 32, "target_defaults.ods:74:3"),
                 ods.Setting(
                     "subgroup_size",
                     lambda op: 32 if ods.is_met("amdgcn.wavefrontsize32") else 64,
-                    "target_defaults.ods:63:3",
+                    "target_defaults.ods:75:3",
                 ),
             ],
             base=lambda: DIALECT.targets["any_machine"],
@@ -173,7 +213,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                 ods.Setting(
                     "vector_bits",
                     lambda op: 128 if ods.is_met("wasm.simd128") else 64,
-                    "target_defaults.ods:66:32",
+                    "target_defaults.ods:78:32",
                 ),
             ],
             base=lambda: DIALECT.targets["any_machine"],
@@ -188,7 +228,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                         if ods.is_met("powerpc.altivec")
                         else ods.target_value("pointer_bits")
                     ),
-                    "target_defaults.ods:69:3",
+                    "target_defaults.ods:81:3",
                 ),
             ],
             base=lambda: DIALECT.targets["any_machine"],
@@ -199,7 +239,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                 ods.Setting(
                     "vector_bits",
                     lambda op: 128 if ods.is_met("systemz.vector") else 64,
-                    "target_defaults.ods:72:35",
+                    "target_defaults.ods:84:35",
                 ),
             ],
             base=lambda: DIALECT.targets["any_machine"],
@@ -214,7 +254,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                         if ods.target_value("pointer_bits") == 64
                         else "generic-la32"
                     ),
-                    "target_defaults.ods:75:3",
+                    "target_defaults.ods:87:3",
                 ),
                 ods.Setting(
                     "vector_bits",
@@ -227,7 +267,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                             else ods.target_value("pointer_bits")
                         )
                     ),
-                    "target_defaults.ods:76:3",
+                    "target_defaults.ods:88:3",
                 ),
             ],
             base=lambda: DIALECT.targets["any_machine"],

@@ -118,7 +118,8 @@ def _qualified(env: Env, expr: tree.Member, text: str) -> Expr | None:
     head, *rest = _steps(expr)
     if head == "target" or head in env.properties:
         steps = rest if head == "target" else [head, *rest]
-        return builtin("target_value", sorts.ANY, *map(constant, steps))
+        keys = tuple(map(constant, steps))
+        return Expr("builtin", sorts.ANY, "target_value", keys, span=expr.span)
     is_feature = head in features.architectures()
     if is_feature and env.prefers_features and not env.find(text):
         return features.feature(env.checker, text, expr.span)

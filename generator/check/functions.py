@@ -79,6 +79,7 @@ reversed = backwards | items:list | same
 range = indices | number:int | ints
 repeat | item:any times:int | list
 join | items:list separator:string? | string
+starts_with | text:string start:string | bool
 has = has_flags | flags:enum wanted:enum | bool
 ordinal | case:enum | int
 const = Constant | value:any type:type? | value

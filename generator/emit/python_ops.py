@@ -201,14 +201,18 @@ class Definitions:
         )
 
     def target(self, target: Target) -> str:
-        base = target.base
-        owner = base and self._python.refer(Ref(base.home, "DIALECT"))
         return call(
             "ods.TargetDefinition",
             string(target.name),
             self._entries(target.entries),
-            base=base and f"lambda: {owner}.targets[{string(base.name)}]",
+            base=self._base(target.base),
         )
+
+    def _base(self, base: Target | str | None) -> str | None:
+        if not isinstance(base, Target):
+            return base and string(base)
+        owner = self._python.refer(Ref(base.home, "DIALECT"))
+        return f"lambda: {owner}.targets[{string(base.name)}]"
 
     def _entries(self, entries: Iterable[Setting | Group]) -> str:
         return listing(map(self._entry, entries)) or "[]"
@@ -226,7 +230,7 @@ class Definitions:
             self._entries(entry.entries),
             place,
             copies=None if entry.copies is None else plain(entry.copies),
-            base=entry.base and string(entry.base),
+            base=self._base(entry.base),
         )
 
     def _setting(self, value: Expr) -> str:

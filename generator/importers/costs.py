@@ -306,8 +306,9 @@ def _table(number: int, table: Table, earlier: Sequence[Table]) -> Iterator[str]
     for name, types in unlike({} if base is None else earlier[base]):
         rows.setdefault(name, {}).setdefault(table[name, types], []).append(types)
     yield f"target costs{number}{'' if base is None else f': costs{base}'} {{"
+    yield "rows = {"
     for name, groups in rows.items():
         parts = (f"{' '.join(types)}: {costs}" for costs, types in groups.items())
         joined = "; ".join(parts)
-        yield f'"{name}" = "{joined}"'
-    yield "}"
+        yield f'"{name}" = "{joined}",'
+    yield "}\n}"

@@ -94,7 +94,8 @@ class Group:
     entries: tuple[Setting | Group, ...]
     span: Span
     copies: int | None = None
-    base: str | None = None
+    base: Target | str | None = None
+    """A device inherits from a target, and a cost model from another model."""
 
 
 @frozen(eq=False)

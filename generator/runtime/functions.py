@@ -186,6 +186,10 @@ def types_of(values: Any) -> tuple[Attribute, ...]:
     return tuple(value.type for value in values)
 
 
+def starts_with(text: str, start: str) -> bool:
+    return text.startswith(start)
+
+
 def join(items: Iterable[Any], separator: str = ", ") -> str:
     return separator.join(map(text, items))
 

@@ -29,7 +29,7 @@ from .functions import as_list, backwards, between, bit_and, bit_or, bit_xor, ce
 from .functions import contains, count, divide, drop, either, has_flags, index_of
 from .functions import indices, join, length, let, log2, ordinal, popcount, power
 from .functions import present, repeat, shl, shr, take, text, trunc_div, trunc_rem
-from .functions import types_of
+from .functions import starts_with, types_of
 from .immediates import immediate
 from .interfaces import Extension, Interface, ask, behind, bound
 from .kinds import ATTRIBUTE, BOOL, DICTIONARY, DIMS, ELEMENTS, STRING, SYMBOL

@@ -16,26 +16,7 @@ from odsgen.generator.runtime.diagnostics import (
     error,
 )
 from odsgen.generator.runtime.requirements import feature_word
-
-# How the first word of a triple is spelled for each architecture.
-_SPELLINGS = {
-    "aarch64": "aarch64 aarch64_be aarch64_32 arm64 arm64e arm64_32",
-    "amdgcn": "amdgcn",
-    "arm": "arm armeb thumb thumbeb",
-    "bpf": "bpf bpfel bpfeb",
-    "hexagon": "hexagon",
-    "loongarch": "loongarch32 loongarch64",
-    "mips": "mips mipsel mips64 mips64el",
-    "nvptx": "nvptx nvptx64",
-    "powerpc": "powerpc powerpcle powerpc64 powerpc64le ppc ppc32 ppc64 ppc64le",
-    "riscv": "riscv32 riscv64",
-    "systemz": "s390x systemz",
-    "wasm": "wasm32 wasm64",
-    "x86": "x86_64 x86_64h amd64 i386 i486 i586 i686",
-}
-_BY_SPELLING = {
-    word: name for name, words in _SPELLINGS.items() for word in words.split()
-}
+from odsgen.generator.runtime.targets.triples import SPELLINGS, architecture_name
 
 Features = frozenset[str]
 
@@ -47,17 +28,8 @@ class Switch(NamedTuple):
     name: str
 
 
-def first_word(triple: str) -> str:
-    return triple.partition("-")[0]
-
-
 def architecture_of(triple: str, place: Place = None) -> Architecture:
-    word = re.sub(r"^(arm|thumb)(eb)?v\d[\w.]*$", r"\1", first_word(triple))
-    if word not in _BY_SPELLING:
-        known = f"; the architectures are {', '.join(_SPELLINGS)}"
-        hint = did_you_mean(word, _BY_SPELLING) or known
-        raise error(f"the triple `{triple}` names no architecture{hint}", place)
-    return _architecture(_BY_SPELLING[word])
+    return _architecture(architecture_name(triple, place))
 
 
 def _table(kind: str, architecture: str) -> Mapping[str, str]:
@@ -138,7 +110,7 @@ _architecture = cache(Architecture)
 
 
 def _elsewhere(kind: str, name: str) -> str:
-    owners = [other for other in _SPELLINGS if name in _table(kind, other)]
+    owners = [other for other in SPELLINGS if name in _table(kind, other)]
     return f" (it is {' and '.join(owners)}'s)" if owners else ""
 
 

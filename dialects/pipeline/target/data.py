@@ -16,7 +16,7 @@ from odsgen.generator.runtime.targets import (
     keys,
 )
 from odsgen.generator.runtime.targets.canonical import BASE
-from odsgen.generator.runtime.targets.devices import device_path, duplicate_ids, ids_of
+from odsgen.generator.runtime.targets.devices import duplicate_ids, is_id
 
 
 class Field(NamedTuple):
@@ -129,7 +129,7 @@ class _Reader:
     def _devices(self, field: Field) -> list[Device]:
         devices = []
         for inner in self._object(field):
-            if not all(step != "" and ids_of(step) for step in device_path(inner.key)):
+            if not is_id(inner.key):
                 self._fault(f"`{inner.key}` names no device", inner.place)
                 continue
             layer = self.layer(self._object(inner))

@@ -15,15 +15,12 @@ from odsgen.dialects.pipeline.target.architectures import (
     architecture_of,
     data_layout_of,
     endianness_in,
-    first_word,
     pointer_bits_in,
 )
 from odsgen.generator.runtime.diagnostics import Note, error
 from odsgen.generator.runtime.targets import Description, Layer, Setting, keys
 from odsgen.generator.runtime.targets.description import Key
-
-# As a triple or a CPU, this computer's.
-NATIVE = "native"
+from odsgen.generator.runtime.targets.triples import NATIVE, first_word
 
 # What is said of one architecture does not hold for the next.
 _FIXED_BY_TRIPLE = ("endianness", "pointer_bits", "data_layout")

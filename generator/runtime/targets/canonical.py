@@ -38,9 +38,7 @@ class Node(NamedTuple):
 
 def canonical(description: Description) -> Node:
     with room_to_recurse():
-        values = {
-            key: description._value((key,)) for key in description.keys()
-        }  # noqa: SIM118
+        values = description._values()
         return _node(description, _as_root(description, values), {})
 
 
@@ -61,8 +59,7 @@ def _node(
     }
     children: list[tuple[str | range, Node]] = []
     for ids, child in description.devices():
-        whole = {key: child._value((key,)) for key in child.keys()}  # noqa: SIM118
-        node = _node(child, child._restated(whole), all_costs)
+        node = _node(child, child._restated(child._values()), all_costs)
         before, last = children[-1] if children else ("", node)
         if (
             isinstance(before, range)

@@ -84,6 +84,12 @@ class Description:
     def keys(self) -> list[str]:
         return sorted(key for key in self._stacks if self._stack(key))
 
+    def __contains__(self, key: str) -> bool:
+        return bool(self._stack(key))
+
+    def _values(self) -> dict[str, Any]:
+        return {key: self._value((key,)) for key in self.keys()}
+
     def get(self, *steps: Id) -> Any:
         """The value at a path of device ids and then keys. Raises KeyError."""
         node, rest = self._descend(steps)

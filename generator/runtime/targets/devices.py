@@ -46,6 +46,10 @@ def ids_of(id: Id) -> str | range:
     return id
 
 
+def is_id(text: str) -> bool:
+    return all(ids_of(step) for step in device_path(text))
+
+
 def spell(ids: str | range) -> str:
     if isinstance(ids, str):
         return ids

@@ -167,7 +167,7 @@ def test_a_provider_answers_from_python():
         return size // target.get("cache_line") if question == "cycles" else None
 
     assert Target("x86_64", settings={"dma": dma}).get("dma", "cycles", 640) == 10
-    assert "dma" not in Target("x86_64").keys()  # noqa: SIM118
+    assert "dma" not in Target("x86_64")
 
 
 @pytest.mark.parametrize(
@@ -193,5 +193,5 @@ def test_a_mistake_is_found_at_once(name, options, message):
 
 
 def test_the_back_end_is_not_told_another_byte_order():
-    with pytest.raises(Error, match='"big", but LLVM compiles for x86_64.* "little"'):
+    with pytest.raises(Error, match=r'"big", but LLVM compiles for x86_64.* "little"'):
         _ = Target("x86_64", settings={"endianness": "big"}).machine

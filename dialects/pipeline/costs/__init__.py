@@ -1,0 +1,1 @@
+"""What the built-in `vector` model knows, and the choices that are made by it."""

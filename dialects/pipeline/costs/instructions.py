@@ -1,0 +1,149 @@
+"""The cost of an op that is one LLVM instruction, or one call of an intrinsic."""
+
+from __future__ import annotations
+
+from math import ceil
+from typing import Any
+
+from xdsl.dialects.builtin import AnyFloat, IndexType, IntegerType, VectorType
+from xdsl.ir import Attribute, Operation, SSAValue
+
+from odsgen.dialects.pipeline.costs.tables import CostTable
+from odsgen.generated import prelude
+from odsgen.generator.runtime import constants
+from odsgen.generator.runtime import type_functions as types
+from odsgen.generator.runtime.environment import Unknown
+from odsgen.generator.runtime.interfaces import behind
+from odsgen.generator.runtime.scope import scope_of
+from odsgen.generator.runtime.targets import Description
+from odsgen.generator.runtime.targets.triples import SPELLINGS
+
+# What LLVM gives a plain instruction, such as any of a target's own intrinsics.
+_BASIC = 1
+# These only name a value anew, or fold into the instruction that uses them.
+_FREE = {
+    f"llvm.{name}"
+    for name in (
+        *("addrspacecast", "bitcast", "br", "extractvalue", "freeze", "func"),
+        *(
+            "getelementptr",
+            "insertvalue",
+            "inttoptr",
+            "ptrtoint",
+            "return",
+            "unreachable",
+        ),
+    )
+}
+_PLAIN = {
+    "llvm.alloca",
+    "llvm.cond_br",
+    "llvm.inline_asm",
+    "llvm.switch",
+    "llvm.vscale",
+}
+_OF_TARGETS = {*SPELLINGS, "nvvm", "ppc", "s390"}
+_CASTS = {
+    "sext",
+    "zext",
+    "trunc",
+    "fpext",
+    "fptrunc",
+    "sitofp",
+    "uitofp",
+    "fptosi",
+    "fptoui",
+}
+
+
+def instruction_of(op: Operation) -> str | None:
+    """The name of the intrinsic that it calls, or else its own; None if it is not LLVM's."""
+    if op.name == "llvm.call_intrinsic":
+        return str(scope_of(op).intrin)
+    definition = getattr(op, "_definition", None)
+    if definition and (definition.spec.is_raw or op.name.startswith("llvm.")):
+        for intrinsic in definition.spec.intrinsics:
+            if intrinsic.when is None or intrinsic.when(scope_of(op)):
+                return str(intrinsic.name)
+    return op.name if op.name.startswith("llvm.") else None
+
+
+def instruction_cost(
+    op: Operation, name: str, table: CostTable, target: Description
+) -> float | None:
+    if name in _FREE or name.startswith("llvm.mlir."):
+        return 0
+    if name in _PLAIN or name.split(".")[1] in _OF_TARGETS:
+        return _BASIC
+    if name == "llvm.call":
+        return _BASIC + len(op.operands)
+    row = name.removeprefix("llvm.") if name == op.name else name
+    if row not in table or not (values := [*op.operands, *op.results]):
+        return None
+    subject = _subject(row, values)
+    if (element := _element(subject, target)) is None:
+        # An aggregate is moved member by member.
+        return _BASIC if row in ("load", "store", "select") else None
+    key, parts = element
+    if row in _CASTS:
+        result, _ = _element(values[-1].type, target, keep_masks=True) or element
+        key = (_element(subject, target, keep_masks=True) or element)[0]
+        if key == result:
+            return 0 if row == "trunc" else _BASIC
+        key = f"{key}>{result}"
+    lanes = types.lanes(subject) if isinstance(subject, VectorType) else 1
+    kind = "nx" if types.scalable(subject) else ""
+    variant = next(
+        (f"{row}/{v}" for v in _variants(op, row) if f"{row}/{v}" in table), row
+    )
+    cost = table.cost(variant, kind + key, lanes)
+    if cost is None and lanes == 1 and isinstance(subject, VectorType):
+        cost = table.cost(variant, kind + key, 2)
+    return None if cost is None else cost * parts
+
+
+def _subject(row: str, values: list[SSAValue]) -> Attribute:
+    """The type by which the table is read."""
+    if row in ("load", "select", "llvm.masked.load", "llvm.masked.gather"):
+        return values[-1].type
+    if row == "shufflevector":
+        return max(values[0].type, values[-1].type, key=types.lanes)
+    return values[1 if row.endswith(("reduce.fadd", "reduce.fmul")) else 0].type
+
+
+def _element(
+    type: Attribute, target: Description, keep_masks: bool = False
+) -> tuple[str, int] | None:
+    """The nearest element type that the tables have, and how many of it make one."""
+    element: Any = type.element_type if isinstance(type, VectorType) else type
+    if element.name == "llvm.ptr":
+        element = IntegerType(target.get("pointer_bits"))
+    if not isinstance(element, IntegerType | IndexType | AnyFloat):
+        return None
+    bits = types.bits(element)
+    is_float = not isinstance(element, IntegerType | IndexType)
+    least = 16 if is_float else 1 if keep_masks and bits == 1 else 8
+    width = min(max(1 << (bits - 1).bit_length(), least), 64)
+    return f"{'f' if is_float else 'i'}{width}", max(ceil(bits / 64), 1)
+
+
+def _variants(op: Operation, row: str) -> list[str]:
+    """What makes it cheaper than the instruction in general, the best reason first."""
+    if row == "shufflevector":
+        return [] if any(scope_of(op).mask) else ["splat"]
+    number = splat_of(op.operands[1]) if len(op.operands) == 2 else None
+    if not isinstance(number, int):
+        return []
+    return (
+        ["power", "constant"]
+        if number > 0 and number.bit_count() == 1
+        else ["constant"]
+    )
+
+
+def splat_of(value: SSAValue) -> Any:
+    """The number of a constant, seen through casts; None for any other value."""
+    try:
+        return constants.value_of(behind(value, prelude.SeeThrough))
+    except Unknown:
+        return None

@@ -1,0 +1,52 @@
+"""The op that a tile's size can scale with: one that is a `VectorParametricTile`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from xdsl.context import Context
+from xdsl.ir import Operation
+from xdsl.utils.exceptions import VerifyException
+
+from odsgen.dialects.pipeline.target import Target
+from odsgen.dialects.pipeline.tiling.building import INDEX
+from odsgen.generated import prelude, vector
+from odsgen.generator.runtime.conversion import unmet
+from odsgen.generator.runtime.dialect import Dialect
+
+_LARGEST_VSCALE = 1024
+
+
+def is_scale(op: Operation) -> bool:
+    is_plain = not op.operands and tuple(op.result_types) == (INDEX,)
+    return is_plain and isinstance(op, prelude.VectorParametricTile)
+
+
+def vscales(target: Target) -> Sequence[int]:
+    known = "max_vscale" in target
+    return range(
+        1,
+        1
+        + min(target.get("max_vscale") if known else _LARGEST_VSCALE, _LARGEST_VSCALE),
+    )
+
+
+def scale_op(context: Context, target: Target) -> type[Operation] | None:
+    """The first that the target can run; a user's dialect is asked before `vector`."""
+    if target.architecture is None:
+        return None
+    loaded = [d for d in context.loaded_dialects if isinstance(d, Dialect)]
+    own = [d for d in loaded if not d._namespace["__name__"].startswith("odsgen.")]
+    for op_class in (c for d in (*own, vector.DIALECT) for c in d.operations):
+        op = op_class.create(result_types=[INDEX])
+        if is_scale(op) and _verifies(op) and not unmet(op, target):
+            return op_class
+    return None
+
+
+def _verifies(op: Operation) -> bool:
+    try:
+        op.verify_()
+    except VerifyException:
+        return False
+    return True

@@ -1,0 +1,215 @@
+"""Joins the LLVM IR of several targets, and puts a dispatcher in each function's place."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from odsgen.dialects.pipeline.target import Target
+from odsgen.dialects.pipeline.versions import llvm_text
+from odsgen.dialects.pipeline.versions.detection import (
+    CHOOSE,
+    chooser,
+    detection_tables,
+)
+from odsgen.dialects.pipeline.versions.llvm_text import Function, with_suffix
+from odsgen.generator.runtime.diagnostics import error
+from odsgen.generator.runtime.targets import Setting, TargetDefinition
+
+_CHOSEN = "@odsgen.version"
+_NOT_YET = -1
+
+
+def common_target(targets: Sequence[Target]) -> Target:
+    """What all the versions share, which is what callers and the dispatcher may rely on."""
+    first = targets[0]
+    for target in targets:
+        if target.architecture not in detection_tables():
+            raise error(
+                f"--versions supports x86 and AArch64, and {target.name} is neither"
+            )
+        for key in ("triple", "index_bits"):
+            if target.get(key) != first.get(key):
+                values = (
+                    f"{each.name} has {each.get(key)}" for each in (first, target)
+                )
+                raise error(
+                    f"all versions must have the same `{key}`, but {' and '.join(values)}"
+                )
+    if len(names := [target.name for target in targets]) > len(set(names)):
+        raise error(f"--versions names {max(names, key=names.count)} twice")
+    if first.architecture == "aarch64" and "linux" not in first.get("triple"):
+        raise error(
+            "on AArch64, --versions reads registers that only Linux shows to programs"
+        )
+    shared = set.intersection(*(set(target.get("features")) for target in targets))
+    plain = _bare(first)
+    switches = [
+        *(f"-{name}" for name in plain.get("features") if name not in shared),
+        *sorted(shared),
+    ]
+    return _bare(first, switches)
+
+
+def _bare(like: Target, features: Sequence[str] = ()) -> Target:
+    settings = [Setting(key, like.get(key)) for key in ("triple", "index_bits")]
+    return Target(TargetDefinition(like.name, settings), features=features)
+
+
+def join_versions(versions: Sequence[tuple[Target, str]]) -> str:
+    """One module, to be compiled for the `common_target`, from each target's own."""
+    targets = [target for target, _ in versions]
+    common = common_target(targets)
+    shared: dict[str, str] = {}
+    code: list[str] = []
+    functions: list[dict[str, Function]] = []
+    for position, (target, text) in enumerate(versions):
+        lines, own = llvm_text.split_module(
+            llvm_text.renumbered(text, position, len(versions))
+        )
+        names = {f.symbol: with_suffix(f.symbol, target.name) for f in own}
+        for line in lines:
+            _check_declaration(line, targets, common)
+            _share(line, shared, names, target.name)
+        functions.append({function.symbol: function for function in own})
+        for function in own:
+            code.append(llvm_text.renamed(_version(function, target), names))
+    for symbol, function in functions[0].items():
+        if all(symbol in others for others in functions):
+            code += (_thunk(function, t) for t in targets if _has_vectors(function))
+            code.append("\n".join(_dispatcher(function, targets)))
+    assert common.architecture is not None
+    wanted = [set(target.get("features")) for target in targets]
+    wanted = [features - set(common.get("features")) for features in wanted]
+    choose = chooser(common.architecture, wanted, _attributes(_bare(common)))
+    chosen = f"{_CHOSEN} = internal global i32 {_NOT_YET}"
+    return "\n\n".join(["\n".join([*shared.values(), chosen]), *code, choose]) + "\n"
+
+
+def _share(
+    line: str, shared: dict[str, str], names: dict[str, str], version: str
+) -> None:
+    """All versions have one copy of each global, unless it is a constant that differs."""
+    if line.startswith(("target ", "source_filename", ";")):
+        shared.setdefault(line.partition("=")[0], line)
+    elif not line.startswith(("@", "declare ")) or not (
+        symbol := llvm_text.symbol_in(line)
+    ):
+        shared[line] = line
+    elif shared.setdefault(symbol, line) != line and re.match(
+        r"\S+ = (private|internal) [\w ]*constant ", line
+    ):
+        names[symbol] = with_suffix(symbol, version)
+        shared[names[symbol]] = line.replace(symbol, names[symbol], 1)
+
+
+def _check_declaration(line: str, targets: Sequence[Target], common: Target) -> None:
+    symbol = llvm_text.symbol_in(line) or ""
+    if not line.startswith("declare ") or symbol.startswith("@llvm."):
+        return
+    if all(t.get("vector_bits") == common.get("vector_bits") for t in targets):
+        return
+    sizes = {"half": 16, "bfloat": 16, "float": 32}
+    for lanes, element in re.findall(r"<(\d+) x (\w+)>", line):
+        bits = int(element[1:]) if element[1:].isdigit() else sizes.get(element, 64)
+        if int(lanes) * bits > common.get("vector_bits") or bits == 1:
+            raise error(
+                f"{symbol} is defined elsewhere, and the versions would each pass its "
+                f"<{lanes} x {element}> in other registers; pass it in memory"
+            )
+
+
+def _attributes(target: Target) -> str:
+    machine = target.machine
+    assert machine is not None
+    return f'"target-cpu"="{machine.cpu}" "target-features"="{machine.features}"'
+
+
+def _with_target(attributes: str, target: Target) -> str:
+    """String attributes stand after `unnamed_addr`, and before a section or metadata."""
+    first = re.match(r"((local_)?unnamed_addr )?(addrspace\(\d+\) )?", attributes + " ")
+    at = first.end() if first else 0
+    return f"{attributes[:at]} {_attributes(target)} {attributes[at:]}".strip()
+
+
+def _version(function: Function, target: Target) -> str:
+    if function.declared.endswith("..."):
+        raise error(f"{function.symbol} is variadic, so it cannot have versions")
+    head = (
+        f"{function.convention}{function.result} {function.symbol}({function.declared})"
+    )
+    return f"define internal {head} {_with_target(function.attributes, target)} {{\n{function.body}"
+
+
+def _is_vector(type: str) -> bool:
+    """Or may hold one. Which registers carry a vector depends on the features."""
+    return "<" in type or "%" in type
+
+
+def _has_vectors(function: Function) -> bool:
+    return any(
+        map(_is_vector, [function.result, *(p.type for p in function.parameters)])
+    )
+
+
+def _arguments(function: Function) -> list[str]:
+    return [f"{p.type}{p.attributes} %a{n}" for n, p in enumerate(function.parameters)]
+
+
+def _in_memory(function: Function) -> str:
+    """The parameters of a thunk: each vector's address, and last the result's."""
+    pairs = enumerate(zip(function.parameters, _arguments(function), strict=True))
+    passed = [f"ptr %m{n}" if _is_vector(p.type) else own for n, (p, own) in pairs]
+    return ", ".join([*passed, *(["ptr %result"] if function.result != "void" else [])])
+
+
+def _call(function: Function, target: Target, name: str) -> str:
+    callee = with_suffix(function.symbol, target.name)
+    call = f"call {function.convention}{function.result} {callee}({', '.join(_arguments(function))})"
+    return f"  {call}" if function.result == "void" else f"  {name} = {call}"
+
+
+def _thunk(function: Function, target: Target) -> str:
+    symbol = with_suffix(function.symbol, f"{target.name}.in_memory")
+    lines = [
+        f"define internal void {symbol}({_in_memory(function)}) {_attributes(target)} {{"
+    ]
+    for n, parameter in enumerate(function.parameters):
+        if _is_vector(parameter.type):
+            lines.append(f"  %a{n} = load {parameter.type}, ptr %m{n}")
+    lines.append(_call(function, target, "%value"))
+    if function.result != "void":
+        lines.append(f"  store {function.result} %value, ptr %result")
+    return "\n".join([*lines, "  ret void", "}"])
+
+
+def _dispatcher(function: Function, targets: Sequence[Target]) -> Iterator[str]:
+    result, has_vectors = function.result, _has_vectors(function)
+    head = f"{function.linkage}{function.convention}{result} {function.symbol}"
+    yield f"define {head}({', '.join(_arguments(function))}) {{"
+    yield "entry:"
+    if has_vectors and result != "void":
+        yield f"  %result = alloca {result}"
+    for n, parameter in enumerate(function.parameters):
+        if _is_vector(parameter.type):
+            yield f"  %m{n} = alloca {parameter.type}"
+            yield f"  store {parameter.type} %a{n}, ptr %m{n}"
+    # Threads that race here all store the same number.
+    cases = " ".join(f"i32 {n}, label %version{n}" for n in range(1, len(targets)))
+    yield f"  %known = load atomic i32, ptr {_CHOSEN} monotonic, align 4"
+    yield f"  switch i32 %known, label %version0 [ i32 {_NOT_YET}, label %ask {cases} ]"
+    yield "ask:"
+    yield f"  %chosen = call i32 {CHOOSE}()"
+    yield f"  store atomic i32 %chosen, ptr {_CHOSEN} monotonic, align 4"
+    yield f"  switch i32 %chosen, label %version0 [ {cases} ]"
+    for n, target in enumerate(targets):
+        yield f"version{n}:"
+        if not has_vectors:
+            yield _call(function, target, f"%value{n}")
+        else:
+            thunk = with_suffix(function.symbol, f"{target.name}.in_memory")
+            yield f"  call void {thunk}({_in_memory(function)})"
+            if result != "void":
+                yield f"  %value{n} = load {result}, ptr %result"
+        yield "  ret void" if result == "void" else f"  ret {result} %value{n}"
+    yield "}"
