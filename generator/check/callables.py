@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from odsgen.generator.check import reach
+from odsgen.generator.check import reach, wording
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.duplicates import Distinct
 from odsgen.generator.check.kinds import check_sort
@@ -37,7 +37,8 @@ def check_alias(checker: Checker, declared: Declared) -> Function:
     if body.sort.name != "needs" and reach.is_closed(checker, body):
         checker.evaluator.value(body, item.value.span)
     ref, span = checker.ref(declared), item.name.span
-    return Function("alias", declared.name, ref, item.doc, span, (), body.sort, body)
+    found = Function("alias", declared.name, ref, item.doc, span, (), body.sort, body)
+    return evolve(found, text=wording.written(item.value.span))
 
 
 def check_function_head(checker: Checker, declared: Declared) -> Function:

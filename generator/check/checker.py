@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from odsgen.generator.check.evaluation import Evaluator
@@ -80,6 +80,16 @@ class Checker:
     def definition(self, ref: Ref) -> Any:
         self.head(self.declared[ref])
         return self.whole(self.declared[ref])
+
+    def evaluable(self, ref: Ref) -> object:
+        return None if self.declared[ref].keyword == "op" else self.definition(ref)
+
+    def parametrics(self, name: str) -> Iterator[Ref]:
+        dialect, _, rest = name.partition(".")
+        namespace = self.sources.named(dialect)
+        for table in namespace.tables.values() if namespace else ():
+            if rest in table and table[rest].keyword in ("type", "attr"):
+                yield self.ref(table[rest])
 
     def is_sound(self, declared: Declared) -> bool:
         return declared not in self._unsound

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from odsgen.generator.check import reach
+from odsgen.generator.check import reach, wording
 from odsgen.generator.check.arguments import plain
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.literals import interpolate
@@ -99,7 +99,9 @@ def check_verify(env: Env, written: Written) -> Check:
     condition = env.check(clause.values[0], sorts.BOOL, "the condition of `verify`")
     if "build" in reach.inputs(env.checker, condition):
         raise error("`verify` cannot make ops", clause.values[0].span)
-    return Check(condition, message or condition, clause.values[0].span.text)
+    return Check(
+        condition, message or condition, wording.written(clause.values[0].span)
+    )
 
 
 def clauses_of(checker: Checker, declared: Declared) -> list[Written]:

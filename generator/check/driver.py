@@ -43,7 +43,7 @@ _STAGES = {
     for keyword in keywords.split()
     for stage, function in zip(("head", "whole"), functions, strict=False)
 }
-_SHARED = ("enum", "flags", "type", "attr", "def", "extern", "directive", "interface")
+_UNSHARED = ("op", "family", "alias")
 
 
 def start(paths: Sequence[Path], include: Sequence[Path] = ()) -> Checker:
@@ -53,11 +53,14 @@ def start(paths: Sequence[Path], include: Sequence[Path] = ()) -> Checker:
 
 
 def finish(checker: Checker, modules: Sequence[Module]) -> Library:
-    definitions = {}
-    for ref, declared in list(checker.declared.items()):
-        with checker:
-            if declared.keyword in _SHARED:
-                definitions[ref] = checker.whole(declared)
+    definitions, done = {}, 0
+    # Checking one definition may bring in more.
+    while fresh := list(checker.declared.items())[done:]:
+        done += len(fresh)
+        for ref, declared in fresh:
+            with checker:
+                if declared.keyword not in _UNSHARED:
+                    definitions[ref] = checker.whole(declared)
     diagnostics = sorted(dict.fromkeys(checker.diagnostics), key=_position)
     if any(found.severity == "error" for found in diagnostics):
         raise Error(*diagnostics)

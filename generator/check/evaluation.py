@@ -1,20 +1,22 @@
 """Runs expressions while checking, by the translation that generated code gets too.
 
-No extern of a user is ever run: what needs one raises `Unknown`.
+Unless asked to, it runs no extern of a user: what needs one raises `Unknown`.
 """
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn, Protocol
 
 from xdsl.ir import Attribute, Data, TypeAttribute
 from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.model import python_fields
-from odsgen.generator.model.definitions import Enum, Parametric
+from odsgen.generator.model.definitions import Enum, Format, Parametric
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.library import Function, TraitDefinition
 from odsgen.generator.model.python import Python, local_name
@@ -23,11 +25,9 @@ from odsgen.generator.runtime import v1 as ods
 from odsgen.generator.runtime.diagnostics import Place, error
 from odsgen.generator.runtime.environment import UNDEFINED, Unknown
 from odsgen.generator.runtime.names import case_name, field_name
+from odsgen.generator.runtime.overloads import read_table
 from odsgen.generator.runtime.type_functions import scalar_named
 from odsgen.generator.runtime.type_parser import parse_literal
-
-if TYPE_CHECKING:
-    from odsgen.generator.check.checker import Checker
 
 _OUR_PYTHON = "odsgen.generator.runtime."
 _BRACKETS = re.compile(r'->|"(?:\\.|[^"\\])*"|[<>]')
@@ -57,16 +57,32 @@ def _unknown(*arguments: Any, **keywords: Any) -> NoReturn:
     raise Unknown("it needs Python, which `check` never runs")
 
 
+class Definitions(Protocol):
+    """Where the evaluator finds what an expression names."""
+
+    def evaluable(self, ref: Ref) -> object:
+        """The definition; None for an op."""
+
+    def parametrics(self, name: str) -> Iterable[Ref]:
+        """The type and the attribute that the IR calls by that name."""
+
+
 class Evaluator:
-    def __init__(self, checker: Checker) -> None:
-        self._checker = checker
+    def __init__(self, definitions: Definitions, runs_externs: bool = False) -> None:
+        self._definitions = definitions
+        self._runs_externs = runs_externs
         self.python = Python(self._refer)
         self._numbers: dict[Ref, int] = {}
         self._objects: dict[int, Any] = {}
         self._values: dict[str, Any] = {}
         self._literals: dict[str, Any] = {}
         self._spellings: dict[Attribute, str] = {}
-        self._namespace = {"ods": ods, "_type": self.literal, "_get": self._get}
+        self._namespace = {
+            "ods": ods,
+            "_type": self.literal,
+            "_get": self._get,
+            "DIALECT": SimpleNamespace(table=partial(read_table, self.literal)),
+        }
 
     def run(self, code: str) -> Any:
         if code not in self._values:
@@ -97,31 +113,30 @@ class Evaluator:
             self._literals.setdefault(text, value)
         return self._spellings[value]
 
+    def object_of(self, ref: Ref) -> Any:
+        """The class or the function that generated code would have for it."""
+        return self.run(self._refer(ref))
+
     def _refer(self, ref: Ref) -> str:
         return f"_get({self._numbers.setdefault(ref, len(self._numbers))})"
 
     def _get(self, number: int) -> Any:
         if number not in self._objects:
             ref = list(self._numbers)[number]
-            is_op = self._checker.declared[ref].keyword == "op"
-            found = None if is_op else self._checker.definition(ref)
-            self._objects[number] = self._make(found)
+            self._objects[number] = self._make(self._definitions.evaluable(ref))
         return self._objects[number]
 
     def _find(self, name: str) -> Iterator[type[Attribute]]:
-        dialect, _, rest = name.partition(".")
-        namespace = self._checker.sources.named(dialect)
-        for table in ("type", "name") if namespace else ():
-            declared = namespace and namespace.tables[table].get(rest)
-            if declared and declared.keyword in ("type", "attr"):
-                yield self.run(self._refer(self._checker.ref(declared)))
+        return map(self.object_of, self._definitions.parametrics(name))
 
     def _make(self, definition: Any) -> Any:
         if isinstance(definition, Function) and definition.body:
             names = ", ".join(local_name(p.name) for p in definition.parameters)
             return self.run(f"lambda {names}: {self.python.code(definition.body)}")
-        if isinstance(definition, Function) and self._is_ours(definition):
-            return ods.Extern(definition.name, definition.path or "", "", {})
+        if isinstance(definition, Function) and self._may_run(definition):
+            name, path, span = definition.name, definition.path or "", definition.span
+            folder = os.path.abspath(os.path.dirname(span.source.name))
+            return ods.Extern(name, path, str(span), {}, folder)
         if isinstance(definition, Enum):
             base: Any = ods.Flags if definition.is_flags else ods.Enum
             cases = {case_name(case.name): case.value for case in definition.cases}
@@ -131,14 +146,18 @@ class Evaluator:
             return self._class(definition)
         return ods.Trait if isinstance(definition, TraitDefinition) else _unknown
 
-    def _is_ours(self, function: Function) -> bool:
-        is_builtin = function.ref.home.is_builtin
-        return is_builtin and (function.path or "").startswith(_OUR_PYTHON)
+    def _may_run(self, function: Any) -> bool:
+        is_ours = function.ref.home.is_builtin and function.path.startswith(_OUR_PYTHON)
+        return bool(is_ours) or self._runs_externs
+
+    def can_spell(self, format: Format) -> bool:
+        """Whether it may run all the custom directives of the format."""
+        found = (self._definitions.evaluable(ref) for _, ref in format.directives)
+        return all(map(self._may_run, found))
 
     def _class(self, parametric: Parametric) -> type:
         body: dict[str, Any] = {"name": parametric.name}
-        directives = (ref for _, ref in parametric.format.directives)
-        if not all(self._is_ours(self._checker.definition(r)) for r in directives):
+        if not self.can_spell(parametric.format):
             bases = (_Unparsed, TypeAttribute) if parametric.is_type else (_Unparsed,)
             return type(parametric.ref.name, bases, body)
         code = python_fields.parametric_code(self.python, parametric)

@@ -41,9 +41,7 @@ def check_extension(checker: Checker, declared: Declared) -> tuple[Extension, ..
     item = declared.item
     env = Env(checker, declared.file, has_op=True)
     name = env.op_name(item.name.text, item.name.span)
-    dialect, _, rest = name.partition(".")
-    module = checker.sources.named(dialect)
-    ours = env.find(item.name.text, "op") or (module and module.tables["op"].get(rest))
+    ours = env.find(item.name.text, "op") or checker.sources.op(name)
     op: Op | None = checker.head(ours, item.name.span) if ours else None
     env = env.binding(fields_of(op) if op else {})
     found = []

@@ -150,9 +150,13 @@ def finish_attr(env: Env, attr: Attr, param: tree.Param) -> Attr:
     allowed = default = None
     sort = attr.kind.sort
     with env.checker:
-        allowed = param.range and _range(env, param.range, sort.item or sort)
+        allowed = param.range and _range(env, param.range, sort.item or sort).at(
+            param.range.span
+        )
     with env.checker:
-        default = param.default and _default(env, attr, param.default)
+        default = param.default and _default(env, attr, param.default).at(
+            param.default.span
+        )
     return evolve(attr, default=default, allowed=allowed)
 
 

@@ -38,10 +38,12 @@ def check_item(checker: Checker, declared: Declared) -> Any:
     return None
 
 
-def check_module(checker: Checker, namespace: Namespace) -> Module:
+def check_module(
+    checker: Checker, namespace: Namespace, only: Sequence[Declared] = ()
+) -> Module:
     checked = [
         (declared, check_item(checker, declared))
-        for declared in namespace.items
+        for declared in only or namespace.items
         if declared.keyword != "family"
     ]
     _require_distinct(checker, checked)

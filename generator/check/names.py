@@ -37,7 +37,7 @@ class Env(NamedTuple):
 
     def guard(self, expr: tree.Expr | None) -> Expr | None:
         plain = self._replace(builds=False)
-        return expr and plain.check(expr, sorts.BOOL, "a condition")
+        return expr and plain.check(expr, sorts.BOOL, "a condition").at(expr.span)
 
     def binding(self, names: Mapping[str, Expr]) -> Env:
         return self._replace(names={**self.names, **names})

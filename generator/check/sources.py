@@ -58,6 +58,12 @@ class Declared:
             raise Error(*faults)
         return parsed.items[0]
 
+    def mentions(self, word: str) -> bool:
+        """False only where the item surely lacks it. It parses nothing."""
+        if isinstance(self._item, tree.Item):
+            return True
+        return self.file.source.text.find(word, *self._item) >= 0
+
     @property
     def full_name(self) -> str:
         return f"{self.file.namespace.home.name}.{self.name}"
@@ -137,6 +143,11 @@ class Sources:
     def named(self, name: str) -> Namespace | None:
         """A user's module of that name, or else the built-in one."""
         return self.namespaces.get(Home(name, False)) or self.builtin(name)
+
+    def op(self, full_name: str) -> Declared | None:
+        dialect, _, name = full_name.partition(".")
+        namespace = self.named(dialect)
+        return namespace and namespace.tables["op"].get(name)
 
     def used(self, file: File, name: str) -> Namespace | None:
         if file.namespace.home.is_builtin and name in file.uses:

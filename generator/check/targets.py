@@ -110,7 +110,7 @@ def _setting(env: Env, entry: tree.Entry, value: tree.Expr) -> Setting:
     if found.sort == sorts.NEEDS:
         found = coerce(found, sorts.BOOL, value.span)
     _require_data(found, value.span)
-    return Setting(key, found, entry.operator == "+=", span)
+    return Setting(key, found.at(value.span), entry.operator == "+=", span)
 
 
 def _require_data(value: Expr, span: Span) -> None:
@@ -169,12 +169,10 @@ def _cost(env: Env, entry: tree.Entry) -> Setting:
     fields = {"result": _FIRST_RESULT}
     if name != DEFAULT and set(name).isdisjoint("*?["):
         name = env.op_name(name, span)
-        dialect, _, rest = name.partition(".")
-        module = env.checker.sources.named(dialect)
-        if declared := module and module.tables["op"].get(rest):
+        if declared := env.checker.sources.op(name):
             fields = fields_of(env.checker.head(declared, span))
     inner = env._replace(names=fields, has_op=True)
     cost = inner.check(entry.value, sorts.FLOAT, "a cost")
     if cost.form == "constant" and cost.value < 0:
         raise error("a cost is zero or more", entry.value.span)
-    return Setting(name, cost, False, span)
+    return Setting(name, cost.at(entry.value.span), False, span)

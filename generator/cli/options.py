@@ -23,6 +23,14 @@ include_option = click.option(
     help="A folder in which `use` looks for definitions. May be repeated.",
 )
 
+defs_option = click.option(
+    "--defs",
+    metavar="FILE.ods",
+    multiple=True,
+    type=click.Path(path_type=Path, readable=False),
+    help="Load a dialect or a target, with no generate step. May be repeated.",
+)
+
 
 def example(*lines: str) -> str:
     """The `epilog` of a command's help. Click leaves these lines as they are."""

@@ -57,10 +57,15 @@ def _code(table: dict[str, dict[str, None]]) -> str:
 
 
 def catalogue(ops: Iterable[Op]) -> list[Entry]:
-    return [
-        Entry(op.name, tuple(dict.fromkeys(i.name for i in op.intrinsics)), _to_run(op))
-        for op in ops
-    ]
+    return list(map(_entry, ops))
+
+
+def _entry(op: Op) -> Entry:
+    intrinsics = tuple(dict.fromkeys(i.name for i in op.intrinsics))
+    entry = Entry(op.name, intrinsics, _to_run(op))
+    raw_names = {i.raw_name or op.name for i in op.intrinsics}
+    unusual = raw_names - {op.name, entry.usual_raw_name}
+    return entry._replace(raw_names=tuple(sorted(unusual)))
 
 
 def _to_run(op: Op) -> Needs:

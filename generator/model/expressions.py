@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from odsgen.generator.model import sorts
 from odsgen.generator.model.sorts import Sort
@@ -50,6 +50,10 @@ class Expr:
     keywords: tuple[str, ...] = ()
     """The names of the last arguments."""
     span: Span | None = field(default=None, eq=False)
+
+    def at(self, span: Span) -> Expr:
+        """The same, remembering how it was written."""
+        return evolve(self, span=span)
 
     def walk(self) -> Iterator[Expr]:
         pending = [self]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from attrs import frozen
@@ -42,6 +42,8 @@ class Function:
     """`module:attribute`, for what Python provides."""
     may_decline: bool = False
     """Whether its result is optional."""
+    text: str = ""
+    """An alias's value, as it is written."""
 
 
 @frozen(eq=False)
@@ -147,6 +149,20 @@ class Library:
     """Every file that was read."""
     homes: Mapping[str, Home]
     """Of each dialect whose types or attributes a module spells."""
-    definitions: Mapping[Ref, Enum | Parametric | Function | Interface]
+    definitions: Mapping[
+        Ref, Enum | Parametric | Function | Interface | TraitDefinition
+    ]
     """All that the modules refer to, built-in ones too."""
     warnings: tuple[Diagnostic, ...] = ()
+
+    def op_named(self, name: str) -> Op | None:
+        ops = (op for module in self.modules for op in module.ops)
+        return next((op for op in ops if op.name == name), None)
+
+    def evaluable(self, ref: Ref) -> object:
+        return self.definitions.get(ref)
+
+    def parametrics(self, name: str) -> Iterator[Ref]:
+        for ref, found in self.definitions.items():
+            if isinstance(found, Parametric) and found.name == name:
+                yield ref

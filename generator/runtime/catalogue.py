@@ -1,8 +1,11 @@
-"""One line of `catalogue.txt`, by which ops are listed without importing any."""
+"""`catalogue.txt`, by which the built-in ops are listed without importing any."""
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import NamedTuple
+
+_BUILT_IN = Path(__file__).parents[2] / "generated" / "catalogue.txt"
 
 
 class Entry(NamedTuple):
@@ -10,17 +13,30 @@ class Entry(NamedTuple):
     intrinsics: tuple[str, ...]
     needs: tuple[tuple[str, ...], ...]
     """Sets of features, any of which lets some overload run."""
+    raw_names: tuple[str, ...] = ()
+    """Of its raw ops, but for the one with the usual name."""
+
+    @property
+    def usual_raw_name(self) -> str:
+        return self.name.replace(".", ".intr.", 1)
 
     def __str__(self) -> str:
         needs = "|".join("+".join(choice) or "any" for choice in self.needs)
-        return f"{self.name} {','.join(self.intrinsics) or '-'} {needs or '-'}"
+        intrinsics = ",".join(self.intrinsics)
+        return " ".join([self.name, intrinsics or "-", needs or "-", *self.raw_names])
 
     @staticmethod
     def read(line: str) -> Entry:
-        name, intrinsics, needs = (
-            "" if word == "-" else word for word in line.split(" ")
+        name, intrinsics, needs, *raw_names = line.split(" ")
+        choices = [] if needs == "-" else needs.split("|")
+        return Entry(
+            name,
+            () if intrinsics == "-" else tuple(intrinsics.split(",")),
+            tuple(() if c == "any" else tuple(c.split("+")) for c in choices),
+            tuple(raw_names),
         )
-        choices = (
-            () if c == "any" else tuple(c.split("+")) for c in needs.split("|") if c
-        )
-        return Entry(name, tuple(filter(None, intrinsics.split(","))), tuple(choices))
+
+
+def built_in_entries() -> list[Entry]:
+    _, *lines = _BUILT_IN.read_text(encoding="utf-8").splitlines()
+    return list(map(Entry.read, lines))

@@ -16,7 +16,7 @@ from xdsl.ir import Attribute
 from odsgen.generator.runtime import enums, interfaces
 from odsgen.generator.runtime.attributes import DialectAttribute
 from odsgen.generator.runtime.operation import Deferred, GenericOp
-from odsgen.generator.runtime.overloads import Overloads
+from odsgen.generator.runtime.overloads import Overloads, read_table
 from odsgen.generator.runtime.type_functions import scalar_named
 from odsgen.generator.runtime.type_parser import parse_literal
 
@@ -173,19 +173,7 @@ class Dialect(xdsl.ir.Dialect):
         return self._literals[text]
 
     def table(self, columns: Sequence[str], *rows: Sequence[str | int]) -> Overloads:
-        """A column may have several names, with spaces between."""
-        names = [column.split() for column in columns]
-        return Overloads(
-            [name for group in names for name in group],
-            [
-                [
-                    self.literal(cell) if isinstance(cell, str) else cell
-                    for group, cell in zip(names, row, strict=True)
-                    for _ in group
-                ]
-                for row in rows
-            ],
-        )
+        return read_table(self.literal, columns, *rows)
 
     def _find(self, name: str) -> Iterator[type[Attribute]]:
         yield from (found for found in self.attributes if found.name == name)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 Row = Mapping[str, Any]
@@ -32,3 +32,21 @@ class Overloads:
             if agreed is not row:
                 index[key] = {k: v for k, v in agreed.items() if row[k] == v}
         return index
+
+
+def read_table(
+    literal: Callable[[str], Any], columns: Sequence[str], *rows: Sequence[str | int]
+) -> Overloads:
+    """A column may have several names, with spaces between."""
+    names = [column.split() for column in columns]
+    return Overloads(
+        [name for group in names for name in group],
+        [
+            [
+                literal(cell) if isinstance(cell, str) else cell
+                for group, cell in zip(names, row, strict=True)
+                for _ in group
+            ]
+            for row in rows
+        ],
+    )

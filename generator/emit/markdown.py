@@ -1,0 +1,65 @@
+"""Puts users' text into Markdown so that it reads as it was written.
+
+Paragraphs, lists, code spans and closed code blocks keep their meaning. Nothing else
+does: no text becomes HTML, a link, a heading or the end of a table's cell.
+"""
+
+from __future__ import annotations
+
+import re
+
+_FENCED = re.compile(r"^(```+)\w*\n.*?^\1$", re.MULTILINE | re.DOTALL)
+_CODE_OR_MARK = re.compile(
+    r"(?P<code>(?<!`)(?P<ticks>`+)(?!`).+?(?<!`)(?P=ticks)(?!`))"
+    r"|[`*\[\]<>|~$]|&(?=#?\w+;)|\\(?![\w ])|(?<![^\W_])_|_(?![^\W_])"
+)
+_BLOCK_MARK = re.compile(r"^ *(?=#|=+ *$|-[- ]*$)", re.MULTILINE)
+_ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
+_CONTROL = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def _escaped(match: re.Match[str]) -> str:
+    return match["code"] or _ENTITIES.get(match[0]) or f"\\{match[0]}"
+
+
+def _prose(text: str) -> str:
+    return _BLOCK_MARK.sub(r"\\", _CODE_OR_MARK.sub(_escaped, text))
+
+
+def paragraphs(text: str) -> str:
+    text = _CONTROL.sub("?", text).strip()
+    pieces, start = [], 0
+    for fenced in _FENCED.finditer(text):
+        pieces += [_prose(text[start : fenced.start()]), fenced[0]]
+        start = fenced.end()
+    return "".join([*pieces, _prose(text[start:])])
+
+
+def line(text: str) -> str:
+    return paragraphs(" ".join(text.split()))
+
+
+def code(text: str) -> str:
+    text = _CONTROL.sub("?", " ".join(text.split()))
+    ticks = _longer_run(text, 1)
+    space = " " if "`" in text else ""
+    return text and f"{ticks}{space}{text}{space}{ticks}"
+
+
+def code_block(text: str, language: str = "") -> str:
+    ticks = _longer_run(text, 3)
+    return f"{ticks}{language}\n{_CONTROL.sub('?', text).rstrip()}\n{ticks}"
+
+
+def table(heads: list[str], rows: list[list[str]]) -> str:
+    """Of cells that are Markdown already. A column that is empty is left out."""
+    kept = [at for at in range(len(heads)) if any(row[at] for row in rows)]
+    lines = [
+        "| " + " | ".join(re.sub(r"\\?\|", r"\\|", row[at]) for at in kept) + " |"
+        for row in (heads, ["---"] * len(heads), *rows)
+    ]
+    return "\n".join(lines) if kept else ""
+
+
+def _longer_run(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

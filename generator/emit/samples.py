@@ -1,0 +1,130 @@
+"""Picks types and attributes that a definition allows, for examples."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import islice
+from random import Random
+from typing import Any, TypeVar
+
+from xdsl.ir import Attribute
+
+from odsgen.generator.check.evaluation import Evaluator
+from odsgen.generator.model.definitions import Attr, Enum, Kind, Parametric
+from odsgen.generator.model.library import Library
+from odsgen.generator.model.sorts import Ref
+from odsgen.generator.runtime.constants import make_attribute
+from odsgen.generator.runtime.functions import Choices
+from odsgen.generator.runtime.names import case_name, field_name
+from odsgen.generator.runtime.scope import Scope
+from odsgen.generator.runtime.type_sets import TypeSet, as_set
+
+_T = TypeVar("_T")
+
+_SCALARS = ["i32", "f32", "i64", "index", "i1", "i8", "i16", "f16", "f64", "bf16"]
+_SHAPES = ["vector<4x{}>", "memref<4x{}>", "tensor<4x{}>", "vector<[4]x{}>"]
+_SHAPES += ["vector<4x4x{}>", "memref<4x4x{}>", "tensor<4x4x{}>", "memref<{}>"]
+_TYPES = [
+    *_SCALARS,
+    *(shape.format(scalar) for shape in _SHAPES for scalar in _SCALARS),
+    *("si32", "ui32", "complex<f32>", "complex<f64>", "tuple<i32, f32>"),
+    *("() -> ()", "(i32) -> i32", "memref<*xf32>", "tensor<*xf32>"),
+]
+_VALUES: dict[str, Sequence[Any]] = {
+    "number": [1, 0, 2, 3, 4, 7, 8, 16],
+    "BOOL": [True, False],
+    "UNIT": [True],
+    "STRING": ["text", "", "private"],
+    "SYMBOL": ["name"],
+    "FLAT_SYMBOL": ["name"],
+    "SYMBOL_NAME": ["name"],
+    "DIMS": [(4, 4), (4,), (), (8, 16)],
+}
+_SPELLED = {
+    "AFFINE_MAP": "affine_map<(d0) -> (d0)>",
+    "AFFINE_SET": "affine_set<(d0) : (d0 >= 0)>",
+    "ANY_FLOAT": "1.0 : f32",
+    "DICTIONARY": "{key = 1 : i32}",
+    "ELEMENTS": "dense<1> : vector<4xi32>",
+}
+_DEEPEST = 4
+
+
+class Samples:
+    """With no seed it takes the first of every choice; with one it leans to the first."""
+
+    def __init__(self, library: Library, evaluator: Evaluator) -> None:
+        self._library = library
+        self._evaluator = evaluator
+        self._random: Random | None = None
+        self._depth = 0
+
+    def restart(self, seed: int | None) -> None:
+        self._random = None if seed is None else Random(seed)
+        self._depth = 0
+
+    def pick(self, choices: Sequence[_T]) -> _T:
+        draw = self._random.random() ** 2 if self._random else 0
+        return choices[int(draw * len(choices))]
+
+    def type(self, allowed: TypeSet | Attribute, about: Ref | None = None) -> Attribute:
+        allowed = as_set(allowed)
+        if allowed.members is not None:
+            return self.pick(allowed.members)
+        plain = (t for t in map(self._evaluator.literal, _TYPES) if t in allowed)
+        if found := [] if about else list(plain if self._random else islice(plain, 1)):
+            return self.pick(found)
+        kinds = [
+            ref
+            for ref, kind in self._library.definitions.items()
+            if isinstance(kind, Parametric) and kind.is_type
+            if kind.name == allowed.family or kind.name in str(allowed)
+        ]
+        return self._instance(about or self.pick(kinds))
+
+    def attribute(self, attr: Attr, scope: Scope) -> Any:
+        """A Python value for it, or None to leave it out."""
+        if not attr.is_required and not self.pick([False, True]):
+            return None
+        if attr.generic:
+            return make_attribute(1, getattr(scope, field_name(attr.generic)))
+        allowed = None
+        if attr.allowed:
+            formula = self._evaluator.python.formula(attr.allowed)
+            allowed = self._evaluator.run(formula)(scope)
+        return self._value(attr.kind, allowed)
+
+    def _value(self, kind: Kind, allowed: Any) -> Any:
+        if kind.item:
+            count = self.pick([2, 1, 0, 3])
+            return [self._value(kind.item, allowed) for _ in range(count)]
+        if isinstance(allowed, Choices):
+            return self.pick([end for ends in allowed.ranges for end in ends])
+        if allowed is not None:
+            return self.pick(allowed)
+        about = kind.sort.about
+        if kind.form == "type":
+            among = kind.value and self._evaluator.value(kind.value, None)
+            return self.type(among or self._evaluator.run("ods.Any"), about)
+        if about and isinstance(enum := self._library.definitions[about], Enum):
+            cases = self._evaluator.object_of(about)
+            return cases[case_name(self.pick(enum.cases).name)]
+        if about:
+            return self._instance(about)
+        if kind.form in _VALUES:
+            return self.pick(_VALUES[kind.form])
+        return self._evaluator.literal(_SPELLED.get(kind.form, "1 : i32"))
+
+    def _instance(self, ref: Ref) -> Attribute:
+        kind = self._library.definitions[ref]
+        assert isinstance(kind, Parametric)
+        if self._depth > _DEEPEST or not self._evaluator.can_spell(kind.format):
+            raise ValueError(f"there is no sample of {kind.name}")
+        self._depth += 1
+        scope, values = Scope(), {}
+        for attr in kind.parameters:
+            values[field_name(attr.name)] = self.attribute(attr, scope)
+            vars(scope).update(values)
+        self._depth -= 1
+        found: Attribute = self._evaluator.object_of(ref)(**values)
+        return found
