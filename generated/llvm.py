@@ -8,50 +8,50 @@ from odsgen.generator.runtime import v1 as ods
 _extern_typed_as = ods.Extern(
     "typed_as",
     "odsgen.dialects.pipeline.llvm_ir.constants:spell_constant",
-    "llvm.ods:160:8",
+    "llvm.ods:163:8",
     globals(),
     returns=str,
 )
 _extern_global = ods.Extern(
     "global",
     "odsgen.dialects.pipeline.llvm_ir.spelling:global_name",
-    "llvm.ods:179:8",
+    "llvm.ods:182:8",
     globals(),
     returns=str,
 )
 _directive_Indices = ods.Extern(
-    "Indices", "odsgen.dialects.llvm_syntax:Indices", "llvm.ods:443:11", globals()
+    "Indices", "odsgen.dialects.llvm_syntax:Indices", "llvm.ods:446:11", globals()
 )
 _directive_Linked = ods.Extern(
-    "Linked", "odsgen.dialects.llvm_syntax:Linked", "llvm.ods:501:11", globals()
+    "Linked", "odsgen.dialects.llvm_syntax:Linked", "llvm.ods:504:11", globals()
 )
 _directive_Signature = ods.Extern(
-    "Signature", "odsgen.dialects.llvm_syntax:Signature", "llvm.ods:503:11", globals()
+    "Signature", "odsgen.dialects.llvm_syntax:Signature", "llvm.ods:506:11", globals()
 )
 _directive_Callee = ods.Extern(
-    "Callee", "odsgen.dialects.llvm_syntax:Callee", "llvm.ods:524:11", globals()
+    "Callee", "odsgen.dialects.llvm_syntax:Callee", "llvm.ods:528:11", globals()
 )
 _directive_CallType = ods.Extern(
-    "CallType", "odsgen.dialects.llvm_syntax:CallType", "llvm.ods:543:11", globals()
+    "CallType", "odsgen.dialects.llvm_syntax:CallType", "llvm.ods:549:11", globals()
 )
 _extern_asm_fault = ods.Extern(
     "asm_fault",
     "odsgen.dialects.inline_asm:fault",
-    "llvm.ods:553:8",
+    "llvm.ods:559:8",
     globals(),
     returns=str,
 )
 _extern_quoted = ods.Extern(
     "quoted",
     "odsgen.dialects.pipeline.llvm_ir.spelling:quoted",
-    "llvm.ods:557:8",
+    "llvm.ods:563:8",
     globals(),
     returns=str,
 )
 _extern_asm_operands = ods.Extern(
     "asm_operands",
     "odsgen.dialects.inline_asm:spell_operands",
-    "llvm.ods:560:8",
+    "llvm.ods:566:8",
     globals(),
     returns=str,
 )
@@ -174,6 +174,10 @@ def _def_promised(flags: ods.Anything) -> ods.Anything:
 
 def _def_returned(T: ods.Anything) -> ods.Anything:
     return () if T.result == _type("!llvm.void") else (T.result,)
+
+
+def _def_inlining(is_forbidden: ods.Anything) -> ods.Anything:
+    return " noinline" if is_forbidden else ""
 
 
 def _def_asm_flags(
@@ -394,23 +398,23 @@ class FuncType(ods.DialectType):
 
     name = "llvm.func"
     result: ods.Attribute
-    parameters_: tuple[ods.Attribute, ...]
+    inputs: tuple[ods.Attribute, ...]
 
     def __init__(
-        self, result: ods.Attribute, parameters_: ods.Sequence[ods.Attribute]
+        self, result: ods.Attribute, inputs: ods.Sequence[ods.Attribute]
     ) -> None:
-        self._build(result=result, parameters_=parameters_)
+        self._build(result=result, inputs=inputs)
 
     @staticmethod
     def _define() -> ods.AttributeSpec:
         return ods.AttributeSpec(
             parameters=[
                 ods.Attr("result", ods.OfType(ods.LLVMType)),
-                ods.Attr("parameters", ods.Several(ods.OfType(ods.LLVMType))),
+                ods.Attr("inputs", ods.Several(ods.OfType(ods.LLVMType))),
             ],
             traits=[ods.ShortNested()],
-            format="`<` $result ` ` `(` $parameters `)` `>`",
-            llvm=lambda op: ods.text(op.result, " (", ods.join(op.parameters_), ")"),
+            format="`<` $result ` ` `(` $inputs `)` `>`",
+            llvm=lambda op: ods.text(op.result, " (", ods.join(op.inputs), ")"),
         )
 
 
@@ -506,6 +510,28 @@ class TargetType(ods.DialectType):
                 if ods.present(op.field)
                 else ods.text('target("', op.kind, '")')
             ),
+        )
+
+
+class ConstantRangeAttr(ods.DialectAttribute):
+    """The integers from `lower` up to but without `upper`, wrapping round."""
+
+    name = "llvm.constant_range"
+    elem: ods.Attribute
+    lower: int
+    upper: int
+
+    def __init__(self, elem: ods.Attribute, lower: int, upper: int) -> None:
+        self._build(elem=elem, lower=lower, upper=upper)
+
+    @staticmethod
+    def _define() -> ods.AttributeSpec:
+        return ods.AttributeSpec(
+            parameters=[
+                ods.Attr("elem", ods.OfType(ods.Int)),
+                ods.Attr("lower", ods.Number(_type("i64"))),
+                ods.Attr("upper", ods.Number(_type("i64"))),
+            ],
         )
 
 
@@ -3307,6 +3333,7 @@ class FuncOp(ods.Op):
     arg_attrs: tuple[ods.Attribute, ...] | None
     res_attrs: tuple[ods.Attribute, ...] | None
     sym_visibility: str | None
+    no_inline: bool
     body: ods.Region
 
     def __init__(
@@ -3317,6 +3344,7 @@ class FuncOp(ods.Op):
         arg_attrs: ods.Sequence[ods.Attribute] | None = None,
         res_attrs: ods.Sequence[ods.Attribute] | None = None,
         sym_visibility: str | None = None,
+        no_inline: bool = False,
         *,
         body: ods.Region | None = None,
     ) -> None:
@@ -3327,6 +3355,7 @@ class FuncOp(ods.Op):
             arg_attrs=arg_attrs,
             res_attrs=res_attrs,
             sym_visibility=sym_visibility,
+            no_inline=no_inline,
             body=body,
         )
 
@@ -3344,6 +3373,7 @@ class FuncOp(ods.Op):
                     "res_attrs", ods.Array(ods.DICTIONARY, dense=False), optional=True
                 ),
                 ods.Attr("sym_visibility", ods.STRING, optional=True),
+                ods.Attr("no_inline", ods.UNIT),
             ],
             regions=[
                 ods.RegionSlot(
@@ -3352,7 +3382,7 @@ class FuncOp(ods.Op):
                     arguments=[
                         ods.Slot(
                             "parameters",
-                            lambda op: op.function_type.parameters_,
+                            lambda op: op.function_type.inputs,
                             arity="...",
                         ),
                     ],
@@ -3432,6 +3462,7 @@ class CallOp(ods.Op):
     callee_operands: tuple[ods.SSAValue, ...]
     callee: str | None
     fastmathFlags: FastMath
+    no_inline: bool
     result: ods.OpResult | None
 
     def __init__(
@@ -3439,6 +3470,7 @@ class CallOp(ods.Op):
         callee_operands: ods.Sequence[ods.Operand] = (),
         callee: str | None = None,
         fastmathFlags: FastMath | str | None = None,
+        no_inline: bool = False,
         *,
         result: ods.Attribute | None = None,
     ) -> None:
@@ -3446,6 +3478,7 @@ class CallOp(ods.Op):
             callee_operands=callee_operands,
             callee=callee,
             fastmathFlags=fastmathFlags,
+            no_inline=no_inline,
             result=result,
         )
 
@@ -3456,6 +3489,7 @@ class CallOp(ods.Op):
             attributes=[
                 ods.Attr("callee", ods.SYMBOL, optional=True),
                 ods.Attr("fastmathFlags", ods.kind_of(FastMath), default=FastMath.none),
+                ods.Attr("no_inline", ods.UNIT),
             ],
             results=[ods.Slot("result", ods.LLVMType, arity="?")],
             checks=[
@@ -3478,7 +3512,7 @@ class CallOp(ods.Op):
                         ods.member(
                             ods.lookup(ods.operation(op), op.callee), "function_type"
                         ),
-                        lambda T: ods.member(T, "parameters")
+                        lambda T: ods.member(T, "inputs")
                         == ods.types_of(op.callee_operands)
                         and _def_returned(T) == ods.types_of(op.result),
                     ),
@@ -3505,6 +3539,7 @@ class CallOp(ods.Op):
                         "(",
                         _def_all_typed(op.callee_operands),
                         ")",
+                        _def_inlining(op.no_inline),
                     ),
                     when=lambda op: ods.present(op.callee),
                 ),
@@ -4070,4 +4105,4 @@ intr_maxnum = IntrMaxnumOp
 intr_minnum = IntrMinnumOp
 
 DIALECT: ods.Dialect = ods.Dialect("llvm", globals(), constants=["llvm.mlir.constant"])
-_type = DIALECT.literal
+_type: ods.Anything = DIALECT.literal

@@ -1,0 +1,51 @@
+"""Finds the op that LLVM's back end could not compile, by giving it each one alone."""
+
+from __future__ import annotations
+
+from xdsl.ir import Operation
+
+from odsgen.dialects.pipeline import backend
+from odsgen.dialects.pipeline.backend import BackendFailure, Machine
+from odsgen.dialects.pipeline.llvm_ir.instructions import is_immediate, op_alone
+from odsgen.dialects.pipeline.llvm_ir.writer import top_level_ops
+from odsgen.generator.runtime.diagnostics import Diagnostic, Error
+from odsgen.generator.runtime.locations import place_of
+from odsgen.generator.runtime.type_converter import TypeConverter
+from odsgen.generator.runtime.walk import walk
+
+_MOST_PROBES = 2000
+
+
+def blame(
+    failure: BackendFailure,
+    module: Operation,
+    converter: TypeConverter,
+    machine: Machine,
+) -> Error:
+    suspects: dict[str, Operation] = {}
+    for op in walk(module):
+        is_instruction = not op.regions and op.next_op and op.parent_op() is not module
+        if is_instruction and not any(map(is_immediate, op.results)):
+            text = op_alone(op, converter)
+            # What names another symbol cannot be compiled without it.
+            if text.count("@") - text.count("@llvm.") == 1 or " asm " in text:
+                suspects.setdefault(text, op)
+    # Calls are the likely culprits, so they come first.
+    texts = sorted(suspects, key=lambda text: " call " not in text)[:_MOST_PROBES]
+    header = f'target triple = "{machine.triple}"\n'
+    outcomes = backend.probe([header + text for text in texts], machine)
+    failed = {
+        text: outcome.message
+        for text, outcome in zip(texts, outcomes, strict=True)
+        if isinstance(outcome, BackendFailure)
+    }
+    faults = [
+        Diagnostic(f"LLVM cannot compile this: {failed[text]}", place_of(op))
+        for text, op in suspects.items()
+        if text in failed
+    ]
+    first = next(top_level_ops(module), module)
+    whole = Diagnostic(
+        f"LLVM cannot compile this module: {failure.message}", place_of(first)
+    )
+    return Error(*dict.fromkeys(faults or [whole]))

@@ -1,0 +1,171 @@
+"""Adds the entry point by which Python or `odsgen run` calls a function.
+
+It is an ordinary caller, so it gets the function's calling convention by being lowered.
+The slots that it reads and writes are described in `execution/signature.py`.
+"""
+
+from __future__ import annotations
+
+from typing import Any, TypeVar
+
+from xdsl.dialects.builtin import FunctionType, IntegerType, VectorType
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+
+from odsgen.dialects.pipeline.execution.signature import Signature, entry_symbol
+from odsgen.dialects.pipeline.lowering.unrolling import positions, row_of
+from odsgen.dialects.pipeline.written import written_arguments
+from odsgen.generated import func, llvm
+from odsgen.generator.runtime import casts
+from odsgen.generator.runtime import type_functions as types
+from odsgen.generator.runtime.constants import make_attribute
+from odsgen.generator.runtime.locations import place_of
+from odsgen.generator.runtime.type_converter import TypeConverter
+
+_Op = TypeVar("_Op", bound=Operation)
+_POINTER = llvm.PtrType()
+
+
+def signature_of(function: Any, index_bits: int) -> Signature:
+    type = function.function_type
+    if isinstance(type, FunctionType):
+        inputs, outputs = tuple(type.inputs), tuple(type.outputs)
+    else:
+        inputs, outputs = type.inputs, (type.result,) * (type.result != llvm.VoidType())
+    written = written_arguments(function)
+    return Signature(
+        function.sym_name, inputs, outputs, index_bits, written, place_of(function)
+    )
+
+
+def add_entry(
+    function: Operation, signature: Signature, converter: TypeConverter
+) -> Operation:
+    entry = _Entry(function, converter)
+    slots = [
+        entry.slot(at)
+        for at in range(len(signature.arguments) + len(signature.results))
+    ]
+    arguments = [
+        entry.load(*pair) for pair in zip(slots, signature.arguments, strict=False)
+    ]
+    if function.name == llvm.FuncOp.name:
+        result = next(iter(signature.results), None)
+        call = llvm.CallOp(arguments, signature.name, no_inline=True, result=result)
+    else:
+        call = func.CallOp(arguments, callee=signature.name, no_inline=True, results_=signature.results)  # type: ignore[assignment]
+    for slot, value in zip(
+        slots[len(arguments) :], entry.add(call).results, strict=True
+    ):
+        entry.store(slot, value)
+    entry.add(func.ReturnOp())
+    type = types.function_type([_POINTER], [])
+    made = func.FuncOp(entry_symbol(signature.name), type, body=Region(entry.block))
+    made.location = function.location
+    assert function.parent is not None
+    function.parent.add_op(made)
+    return made
+
+
+def _stored(type: Attribute) -> Attribute:
+    """An integer fills a whole number of bytes, and that a power of two."""
+    element = types.elem(type)
+    if not isinstance(element, IntegerType) or type.name.startswith("llvm."):
+        return type
+    return types.with_elem(
+        type, types.integer(max(8, 1 << (element.bitwidth - 1).bit_length()))
+    )
+
+
+class _Entry:
+    def __init__(self, function: Operation, converter: TypeConverter) -> None:
+        self.block = Block(arg_types=[_POINTER])
+        self._location = function.location
+        self._converter = converter
+
+    def add(self, op: _Op) -> _Op:
+        op.location = self._location
+        self.block.add_op(op)
+        return op
+
+    def _value(self, op: Operation) -> SSAValue:
+        return self.add(op).results[0]
+
+    def _cast(self, value: SSAValue, to: Attribute) -> SSAValue:
+        return value if value.type == to else self._value(casts.new_cast([value], [to]))
+
+    def _after(self, address: SSAValue, count: int, element: Attribute) -> SSAValue:
+        return self._value(
+            llvm.GetelementptrOp(
+                address, (), rawConstantIndices=[count], elem_type=element, res=_POINTER
+            )
+        )
+
+    def slot(self, at: int) -> SSAValue:
+        return self._read(self._after(self.block.args[0], at, _POINTER), _POINTER)
+
+    def _lanes(
+        self, address: SSAValue, row: Attribute
+    ) -> list[tuple[SSAValue, SSAValue]]:
+        """The address and the number of each, where a vector packs what memory pads."""
+        if not isinstance(row, VectorType) or row.element_type.name != "f80":
+            return []
+        word = types.integer(32)
+        return [
+            (
+                self._after(address, at, row.element_type),
+                self._value(llvm.MlirConstantOp(make_attribute(at, word), result=word)),
+            )
+            for at in range(types.lanes(row))
+        ]
+
+    def _read(self, address: SSAValue, type: Attribute) -> SSAValue:
+        if lanes := self._lanes(address, type):
+            row = self._value(llvm.MlirPoisonOp(result=type))
+            for place, number in lanes:
+                lane = self._read(place, types.elem(type))
+                row = self._value(llvm.InsertelementOp(row, lane, number))
+            return row
+        value = self._value(llvm.LoadOp(address, alignment=1, res=_stored(type)))
+        return (
+            value if value.type == type else self._value(llvm.TruncOp(value, res=type))
+        )
+
+    def _write(self, address: SSAValue, value: SSAValue) -> None:
+        if lanes := self._lanes(address, value.type):
+            for place, number in lanes:
+                self._write(place, self._value(llvm.ExtractelementOp(value, number)))
+            return
+        if _stored(value.type) != value.type:
+            value = self._value(llvm.ZextOp(value, res=_stored(value.type)))
+        self.add(llvm.StoreOp(value, address, alignment=1))
+
+    def _rows(
+        self, slot: SSAValue, type: Attribute
+    ) -> list[tuple[SSAValue, tuple[int, ...]]]:
+        if not isinstance(type, VectorType) or types.rank(type) < 2:
+            return []
+        row = _stored(self._converter.lowered(row_of(type)))
+        return [
+            (self._after(slot, at * types.lanes(row), types.elem(row)), position)
+            for at, position in enumerate(positions(type))
+        ]
+
+    def load(self, slot: SSAValue, type: Attribute) -> SSAValue:
+        lowered, rows = self._converter.lowered(type), self._rows(slot, type)
+        value = (
+            self._value(llvm.MlirPoisonOp(result=lowered))
+            if rows
+            else self._read(slot, lowered)
+        )
+        for address, position in rows:
+            row = self._read(address, self._converter.lowered(row_of(type)))
+            value = self._value(llvm.InsertvalueOp(value, row, position))
+        return self._cast(value, type)
+
+    def store(self, slot: SSAValue, value: SSAValue) -> None:
+        rows = self._rows(slot, value.type)
+        value = self._cast(value, self._converter.lowered(value.type))
+        if not rows:
+            self._write(slot, value)
+        for address, position in rows:
+            self._write(address, self._value(llvm.ExtractvalueOp(value, position)))

@@ -1,0 +1,61 @@
+"""How LLVM IR spells types, strings and symbols."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import Any
+
+from xdsl.dialects.builtin import IntegerType, VectorType
+from xdsl.ir import Attribute
+
+from odsgen.generator.runtime.attributes import DialectAttribute
+from odsgen.generator.runtime.environment import SPELLING, using
+from odsgen.generator.runtime.scope import scope_with
+
+_FLOATS = {
+    "f16": "half",
+    "bf16": "bfloat",
+    "f32": "float",
+    "f64": "double",
+    "f80": "x86_fp80",
+    "f128": "fp128",
+}
+_PLAIN_NAME = re.compile(r"[-A-Za-z$._][-\w$.]*", re.ASCII)
+
+
+@lru_cache(maxsize=4096)
+def spell_type(type: Attribute) -> str:
+    if isinstance(type, IntegerType):
+        return f"i{type.bitwidth}"
+    if isinstance(type, VectorType) and type.get_num_dims() == 1:
+        scale = "vscale x " if type.get_num_scalable_dims() else ""
+        return f"<{scale}{type.get_shape()[0]} x {spell_type(type.element_type)}>"
+    if type.name in _FLOATS:
+        return _FLOATS[type.name]
+    formula = isinstance(type, DialectAttribute) and type._described().spec.llvm
+    if not formula or not isinstance(type, DialectAttribute):
+        raise ValueError(f"LLVM IR has no type {type}")
+    with using(SPELLING, spell_part):
+        return str(formula(scope_with(type._fields())))
+
+
+def spell_part(part: Any) -> str:
+    """Anything in the braces of an `llvm` clause but a value or a block."""
+    if isinstance(part, Attribute):
+        return spell_type(part)
+    if isinstance(part, bool):
+        return "true" if part else "false"
+    return str(int(part)) if isinstance(part, int) else str(part)
+
+
+def quoted(text: str | bytes) -> str:
+    data = text.encode() if isinstance(text, str) else text
+    plain = (
+        chr(b) if 32 <= b < 127 and b not in b'"\\' else f"\\{b:02X}" for b in data
+    )
+    return f'"{"".join(plain)}"'
+
+
+def global_name(name: str) -> str:
+    return "@" + (name if _PLAIN_NAME.fullmatch(name) else quoted(name))

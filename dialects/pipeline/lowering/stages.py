@@ -1,0 +1,110 @@
+"""The passes that lower: to raw ops, to the `llvm` dialect, and to no casts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
+
+from odsgen.dialects.pipeline.lowering.intrinsic_calls import call_intrinsics
+from odsgen.dialects.pipeline.lowering.unrolling import UNROLL
+from odsgen.dialects.pipeline.setup import Setup
+from odsgen.generator.runtime import casts
+from odsgen.generator.runtime.conversion import Conversion, is_unrolled, unmet
+from odsgen.generator.runtime.definition import Spec
+from odsgen.generator.runtime.diagnostics import Diagnostic, Error
+from odsgen.generator.runtime.functions import join
+from odsgen.generator.runtime.locations import place_of
+from odsgen.generator.runtime.rules import Lowering, Retype
+from odsgen.generator.runtime.type_sets import LLVMType
+from odsgen.generator.runtime.walk import erase, walk
+
+_NOTHING = Spec()
+
+
+def _spec(op: Operation) -> Spec:
+    definition = getattr(op, "_definition", None)
+    return definition.spec if definition else _NOTHING
+
+
+def _is_written_as_it_is(op: Operation) -> bool:
+    """Whether it has a form in LLVM IR, and LLVM's types."""
+    spec = _spec(op)
+    if spec.is_raw or (op.name.startswith("llvm.") and spec is not _NOTHING):
+        return not spec.lowerings
+    return bool(spec.intrinsics or spec.instructions) and all(
+        value.type in LLVMType for value in (*op.operands, *op.results)
+    )
+
+
+def _convert(
+    module: Operation,
+    setup: Setup,
+    is_legal: Callable[[Operation], bool],
+    use_rules: bool,
+) -> None:
+    def rules_for(op: Operation) -> Iterator[Lowering]:
+        if is_unrolled(op):
+            yield UNROLL
+        if use_rules:
+            yield from setup.context.rules("convert", op.name)
+
+    constant = setup.context.default_constant
+    Conversion(setup.converter, is_legal, rules_for, constant, {}).run(module)
+
+
+def lower_to_raw(module: Operation, setup: Setup) -> None:
+    def is_legal(op: Operation) -> bool:
+        has_raw_op = any(isinstance(way, Retype) for way in _spec(op).lowerings)
+        return not has_raw_op or _is_written_as_it_is(op)
+
+    theirs = set(walk(module))
+    _convert(module, setup, is_legal, use_rules=False)
+    for op in reversed(walk(module)):
+        if op.name == casts.CAST and op not in theirs and not op.results[0].first_use:
+            erase(op)
+
+
+def convert_to_llvm(module: Operation, setup: Setup) -> None:
+    """Raw ops stay, for they know their own intrinsics."""
+
+    def is_legal(op: Operation) -> bool:
+        return op.name in (casts.CAST, ModuleOp.name) or _is_written_as_it_is(op)
+
+    _convert(module, setup, is_legal, use_rules=True)
+    casts.reconcile(module)
+    _require_support(module, setup)
+    setup.is_lowered = True
+
+
+def convert_to_stock_llvm(module: Operation, setup: Setup) -> None:
+    convert_to_llvm(module, setup)
+    call_intrinsics(module, setup)
+
+
+def _require_support(module: Operation, setup: Setup) -> None:
+    """For the ops that were LLVM's from the start, which no lowering has looked at."""
+    faults, converter = [], setup.converter
+    for op in walk(module):
+        lacking = unmet(op, setup.target)
+        arguments = [a for region in op.regions for b in region.blocks for a in b.args]
+        for value in (*op.results, *arguments) if op.name != casts.CAST else ():
+            if not lacking and converter.convert(value.type) is None:
+                lacking = f"the target {setup.target.name} has no type {value.type}"
+        if lacking:
+            faults.append(Diagnostic(lacking, place_of(op)))
+    if faults:
+        raise Error(*dict.fromkeys(faults))
+
+
+def reconcile_casts(module: Operation, setup: Setup) -> None:
+    left = casts.reconcile(module)
+    if left and setup.is_lowered:
+        raise Error(*dict.fromkeys(map(_leftover, left)))
+
+
+def _leftover(cast: Operation) -> Diagnostic:
+    change = f"({join(cast.operand_types)}) to ({join(cast.result_types)})"
+    message = f"this leaves a cast from {change}, which nothing undoes and LLVM lacks"
+    return Diagnostic(message, place_of(cast))

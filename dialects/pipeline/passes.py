@@ -1,0 +1,63 @@
+"""The passes of `odsgen opt`, by the names of their options."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable, Iterable
+
+from xdsl.ir import Operation
+from xdsl.utils.exceptions import VerifyException
+
+from odsgen.dialects.pipeline.ir import cse as subexpressions
+from odsgen.dialects.pipeline.ir.verify import verify
+from odsgen.dialects.pipeline.setup import Setup
+from odsgen.dialects.pipeline.target import no_target
+from odsgen.generator.runtime.diagnostics import Diagnostic, Error
+from odsgen.generator.runtime.environment import CONVERTER, INDEX_BITS, TARGET, using
+from odsgen.generator.runtime.locations import place_of
+from odsgen.generator.runtime.operation import check_against_target
+from odsgen.generator.runtime.walk import walk
+
+Pass = Callable[[Operation, Setup], None]
+
+# Each is imported when it is run. Their options are in the `opt` command.
+_PASSES = {
+    "canonicalize": "simplify:canonicalize",
+    "select": "simplify:select",
+    "cse": "passes:cse",
+    "lower-to-raw": "lowering.stages:lower_to_raw",
+    "convert-to-llvm": "lowering.stages:convert_to_stock_llvm",
+    "reconcile-unrealized-casts": "lowering.stages:reconcile_casts",
+}
+
+
+def run_passes(module: Operation, names: Iterable[str], setup: Setup) -> None:
+    for name in names:
+        path, _, function = _PASSES[name].partition(":")
+        found: Pass = getattr(
+            importlib.import_module(f"{__package__}.{path}"), function
+        )
+        found(module, setup)
+
+
+def cse(module: Operation, setup: Setup) -> None:
+    subexpressions.cse(module)
+
+
+def check_input(module: Operation, setup: Setup) -> None:
+    """The verifiers, and then what depends on the target, if there is one."""
+    verify(module)
+    if setup.target is no_target():
+        return
+    faults = []
+    with using(TARGET, setup.target), using(INDEX_BITS, setup.target.get("index_bits")):
+        for op in walk(module):
+            definition = getattr(op, "_definition", None)
+            try:
+                if definition and definition.spec.target_checks:
+                    with using(CONVERTER, setup.converter):
+                        check_against_target(op)
+            except VerifyException as fault:
+                faults.append(Diagnostic(str(fault), place_of(op)))
+    if faults:
+        raise Error(*faults)

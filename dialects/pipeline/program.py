@@ -1,0 +1,144 @@
+"""One module on its way from verified IR to machine code."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from xdsl.ir import Operation
+
+from odsgen.dialects.pipeline import backend, simplify
+from odsgen.dialects.pipeline.backend import BackendFailure, Machine
+from odsgen.dialects.pipeline.ir.printer import print_module
+from odsgen.dialects.pipeline.llvm_ir.writer import top_level_ops, write_item
+from odsgen.dialects.pipeline.lowering import stages
+from odsgen.dialects.pipeline.lowering.intrinsic_calls import call_intrinsics
+from odsgen.dialects.pipeline.passes import check_input
+from odsgen.dialects.pipeline.setup import Setup
+from odsgen.generated import func, llvm
+from odsgen.generator.runtime.diagnostics import did_you_mean, error
+from odsgen.generator.runtime.locations import place_of
+
+if TYPE_CHECKING:
+    from odsgen.dialects.pipeline.execution import Signature
+
+_T = TypeVar("_T")
+
+
+def defined_functions(module: Operation) -> dict[str, Any]:
+    return {
+        op.sym_name: op  # type: ignore[attr-defined]
+        for op in top_level_ops(module)
+        if op.name in (func.FuncOp.name, llvm.FuncOp.name) and op.regions[0].first_block
+    }
+
+
+class Program:
+    def __init__(
+        self,
+        module: Operation,
+        setup: Setup,
+        level: int = 2,
+        entries: Collection[str] = (),
+    ) -> None:
+        """Lowers the module in place. `entries` name the functions to be called from outside."""
+        if setup.target.machine is None:
+            raise error(
+                f"the target {setup.target.name} has no `triple` to compile for"
+            )
+        self.machine: Machine = setup.target.machine
+        self.level = level
+        self.signatures: dict[str, Signature] = {}
+        self._module = module
+        self._setup = setup
+        check_input(module, setup)
+        simplify.canonicalize(module, setup)
+        simplify.select(module, setup)
+        self._entry_symbols = self._add_entries(entries) if entries else set()
+        stages.convert_to_llvm(module, setup)
+        stages.reconcile_casts(module, setup)
+
+    def _add_entries(self, names: Collection[str]) -> set[str]:
+        # Imported late: only a program that will be called needs NumPy.
+        from odsgen.dialects.pipeline import entries, execution
+
+        functions, converter, added = (
+            defined_functions(self._module),
+            self._setup.converter,
+            set(),
+        )
+        for name in names:
+            if name not in functions:
+                hint = (
+                    did_you_mean(name, functions)
+                    or f"; it has {', '.join(functions) or 'none'}"
+                )
+                raise error(
+                    f"the module defines no function `{name}`{hint}",
+                    place_of(self._module),
+                )
+            signature = entries.signature_of(functions[name], converter.index_bits)
+            self.signatures[name] = signature
+            types = (*signature.arguments, *signature.results)
+            if all(execution.is_passable(t) and converter.convert(t) for t in types):
+                entries.add_entry(functions[name], signature, converter)
+                added.add(execution.entry_symbol(name))
+        return added
+
+    @cached_property
+    def _items(self) -> list[tuple[str, str]]:
+        converter = self._setup.converter
+        return [
+            (getattr(op, "sym_name", ""), write_item(op, converter))
+            for op in top_level_ops(self._module)
+        ]
+
+    def plain_ir(self, with_entries: bool = False) -> str:
+        """As we write it, before LLVM has seen it."""
+        hidden = set() if with_entries else self._entry_symbols
+        items = [text for name, text in self._items if name not in hidden]
+        return "\n".join([f'target triple = "{self.machine.triple}"\n', *items])
+
+    def guarded(self, work: Callable[[], _T]) -> _T:
+        """Reports a failure of LLVM's at the op that causes it."""
+        try:
+            return work()
+        except BackendFailure as failure:
+            from odsgen.dialects.pipeline.blame import blame
+
+            raise blame(
+                failure, self._module, self._setup.converter, self.machine
+            ) from None
+
+    def _through(
+        self, stage: Callable[[str, Machine, int], _T], with_entries: bool = False
+    ) -> _T:
+        return self.guarded(
+            lambda: stage(self.plain_ir(with_entries), self.machine, self.level)
+        )
+
+    def run(
+        self, name: str, arguments: Sequence[Any], vscale: int | None = None
+    ) -> Any:
+        """Calls an entry once, apart from this process."""
+        from odsgen.dialects.pipeline.execution import run
+
+        ir, signature = self.plain_ir(with_entries=True), self.signatures[name]
+        return self.guarded(
+            lambda: run(ir, self.machine, self.level, signature, arguments, vscale)
+        )
+
+    def mlir(self) -> str:
+        """As stock `mlir-translate` reads it."""
+        call_intrinsics(self._module, self._setup)
+        return print_module(self._module)
+
+    def llvm_ir(self) -> str:
+        return self._through(backend.optimized_ir)
+
+    def assembly(self) -> str:
+        return self._through(backend.assembly)
+
+    def object_code(self, with_entries: bool = False) -> bytes:
+        return self._through(backend.object_code, with_entries)

@@ -1,0 +1,201 @@
+"""Compiles every overload of an op with only the features that it requires."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import islice
+from typing import Any, NamedTuple
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
+
+from odsgen.dialects.pipeline import backend
+from odsgen.dialects.pipeline.backend import BackendFailure, Machine
+from odsgen.dialects.pipeline.context import Context
+from odsgen.dialects.pipeline.instances import instances
+from odsgen.dialects.pipeline.llvm_ir.instructions import is_immediate, op_alone
+from odsgen.dialects.pipeline.setup import Setup
+from odsgen.dialects.pipeline.target import Target
+from odsgen.dialects.pipeline.target.target import NOTHING
+from odsgen.generator.runtime.conversion import Conversion, Converting
+from odsgen.generator.runtime.environment import CONVERTER, INDEX_BITS, TARGET, using
+from odsgen.generator.runtime.functions import join
+from odsgen.generator.runtime.rules import Retype, attempt
+from odsgen.generator.runtime.scope import scope_of
+from odsgen.generator.runtime.traits import Terminator
+
+_TRIPLES = {
+    "aarch64": "aarch64-unknown-linux-gnu",
+    "amdgcn": "amdgcn-amd-amdhsa",
+    "arm": "armv7-unknown-linux-gnueabihf",
+    "bpf": "bpfel",
+    "hexagon": "hexagon-unknown-elf",
+    "loongarch": "loongarch64-unknown-linux-gnu",
+    "mips": "mips64el-unknown-linux-gnuabi64",
+    "nvptx": "nvptx64-nvidia-cuda",
+    "powerpc": "powerpc64le-unknown-linux-gnu",
+    "riscv": "riscv64-unknown-linux-gnu",
+    "systemz": "s390x-unknown-linux-gnu",
+    "wasm": "wasm32-unknown-unknown",
+    "x86": "x86_64-unknown-linux-gnu",
+}
+_NARROW = {
+    "riscv.32bit": "riscv32-unknown-linux-gnu",
+    "x86.32bit_mode": "i686-unknown-linux-gnu",
+}
+# An op that requires nothing claims to compile anywhere. Two architectures test that.
+_ANYWHERE = (("x86",), ("aarch64",))
+
+
+class Failure(NamedTuple):
+    op_class: Any
+    clause: int
+    """Among the op's `selects` clauses, or else its `intrinsic` or `llvm` clauses."""
+    is_of_selects: bool
+    message: str
+    others: int = 0
+
+
+class Outcome(NamedTuple):
+    compiled: int
+    failures: list[Failure]
+    untried: list[Any]
+
+
+class _Trial(NamedTuple):
+    op_class: Any
+    clause: int
+    what: str
+    ir: str
+    selects: dict[int, str]
+    is_anywhere: bool
+
+
+@cache
+def _target(features: tuple[str, ...]) -> Target:
+    architecture = features[0].partition(".")[0]
+    triple = next(
+        (_NARROW[f] for f in features if f in _NARROW), _TRIPLES[architecture]
+    )
+    switches = [f"+{f.partition('.')[2]}" for f in features if "." in f]
+    return Target(NOTHING, config={"triple": triple}, features=switches)
+
+
+def prove(op_classes: Sequence[Any], context: Context) -> Outcome:
+    setups: dict[tuple[str, ...], Setup] = {}
+    trials: dict[Machine, list[_Trial]] = {}
+    for op_class in op_classes:
+        for op in instances(op_class):
+            needs = op_class._definition.needs(op)
+            for features in _ANYWHERE if () in needs else needs:
+                if len({feature.partition(".")[0] for feature in features}) > 1:
+                    continue
+                if features not in setups:
+                    setups[features] = Setup(_target(features), context)
+                setup, machine = setups[features], _target(features).machine
+                assert machine is not None
+                trials.setdefault(machine, []).extend(
+                    _trials(op, setup, features, () in needs)
+                )
+    failures: dict[tuple[Any, int, bool], Failure] = {}
+    for failure in _failures(trials):
+        first = failures.setdefault(failure[:3], failure)
+        if first is not failure:
+            failures[failure[:3]] = first._replace(others=first.others + 1)
+    everything = [trial for group in trials.values() for trial in group]
+    tried = {trial.op_class for trial in everything}
+    untried = [op_class for op_class in op_classes if op_class not in tried]
+    order = {op_class: at for at, op_class in enumerate(op_classes)}
+    found = sorted(failures.values(), key=lambda failure: order[failure.op_class])
+    return Outcome(
+        len({(t.op_class, t.clause, t.ir) for t in everything}), found, untried
+    )
+
+
+def _failures(trials: dict[Machine, list[_Trial]]) -> Iterator[Failure]:
+    # Where an op requires nothing, its instruction need be that of one architecture only.
+    found_somewhere: dict[tuple[Any, int, str], Failure | None] = {}
+    for machine, group in trials.items():
+        header = f'target triple = "{machine.triple}"\n'
+        outcomes = backend.probe([header + trial.ir for trial in group], machine)
+        for trial, outcome in zip(group, outcomes, strict=True):
+            if isinstance(outcome, BackendFailure):
+                message = f"LLVM cannot compile {trial.what}: {outcome.message}"
+                yield Failure(trial.op_class, trial.clause, False, message)
+                continue
+            for at, wanted in trial.selects.items():
+                failure = _missing(trial, at, wanted, outcome)
+                key = trial.op_class, at, trial.what.rpartition(" with ")[0]
+                if trial.is_anywhere:
+                    found_somewhere[key] = found_somewhere.get(key, failure) and failure
+                elif failure:
+                    yield failure
+    yield from filter(None, found_somewhere.values())
+
+
+def _missing(trial: _Trial, at: int, wanted: str, assembly: str) -> Failure | None:
+    mnemonics = re.findall(r"^\s+(?:@%p\d+\s+)?([a-z][\w.:]*)", assembly, re.MULTILINE)
+    lines = "\n".join(" ".join(line.split()) for line in assembly.split("\n"))
+    # VEX's `v` and AT&T's size are no part of an x86 instruction's name in the manual.
+    vex, size = (
+        ("v?", "[bwlq]?") if "x86" in trial.what.rpartition(" with ")[2] else ("", "")
+    )
+    if re.search(rf"^{vex}{re.escape(wanted)}{size}(?!\w)", lines, re.MULTILINE):
+        return None
+    got = ", ".join(dict.fromkeys(mnemonics))
+    message = f"LLVM does not select `{wanted}` for {trial.what}; it gives {got}"
+    return Failure(trial.op_class, at, True, message)
+
+
+def _trials(
+    op: Any, setup: Setup, features: tuple[str, ...], is_anywhere: bool
+) -> Iterator[_Trial]:
+    converter, spec, scope = setup.converter, op._definition.spec, scope_of(op)
+    if any(map(is_immediate, op.results)) or op._definition.has(Terminator):
+        return
+    if not op.parent:
+        ModuleOp([op])
+    types = f"({join(op.operand_types)}) -> ({join(op.result_types)})"
+    immediates = "".join(f", {name} = {value}" for name, value in op.properties.items())
+    what = f"{op.name} on {types}{immediates} with only {' and '.join(features)}"
+    with (
+        using(TARGET, setup.target),
+        using(CONVERTER, converter),
+        using(INDEX_BITS, converter.index_bits),
+    ):
+        selects = {
+            at: str(text)
+            for at, (text, when) in enumerate(spec.selects)
+            if when is None or when(scope)
+        }
+        found = list(_raw_ops(op, setup))
+    for clause, raw in found:
+        ir = op_alone(raw, converter)
+        if ir.count("@") - ir.count("@llvm.") == 1:
+            yield _Trial(type(op), clause, what, ir, selects, is_anywhere)
+
+
+def _raw_ops(op: Any, setup: Setup) -> Iterator[tuple[int, Operation]]:
+    """What each clause whose guard holds turns the op into."""
+    spec, scope = op._definition.spec, scope_of(op)
+    ways = [
+        way
+        for way in spec.lowerings
+        if isinstance(way, Retype)
+        and (way.find_class() is type(op) or getattr(way.find_class(), "_native", None))
+    ]
+    if not ways and all(
+        setup.converter.convert(v.type) == v.type for v in (*op.operands, *op.results)
+    ):
+        guards = [clause.when for clause in spec.intrinsics or spec.instructions]
+        applies = (at for at, when in enumerate(guards) if when is None or when(scope))
+        yield from ((at, op) for at in islice(applies, 1))
+    conversion = Conversion(setup.converter, bool, lambda op: (), None, {})
+    for at, way in enumerate(ways):
+        rewriter = Converting(op, conversion)
+        if attempt(way, rewriter) is not None:
+            yield at, next(
+                new for new in rewriter.created if hasattr(new, "_definition")
+            )

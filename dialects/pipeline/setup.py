@@ -1,0 +1,51 @@
+"""What every pass is given beside the module."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from xdsl.ir import Attribute
+
+from odsgen.dialects.pipeline.context import Context
+from odsgen.dialects.pipeline.target import Target
+
+if TYPE_CHECKING:
+    from odsgen.generator.runtime.type_converter import (
+        MemRefPassing,
+        ResultPassing,
+        TypeConverter,
+    )
+
+TypeRules = Sequence[Callable[[Attribute], Attribute | None]]
+
+
+class Setup:
+    def __init__(
+        self,
+        target: Target,
+        context: Context,
+        memrefs: MemRefPassing | None = None,
+        results: ResultPassing | None = None,
+        type_rules: TypeRules = (),
+    ) -> None:
+        self.target = target
+        self.context = context
+        self._memrefs = memrefs
+        self._results = results
+        self._type_rules = type_rules
+        self.is_lowered = False
+        """Whether all was converted to LLVM, so that a cast that is left is a fault."""
+
+    @cached_property
+    def converter(self) -> TypeConverter:
+        from odsgen.dialects.pipeline.lowering import conventions
+        from odsgen.generator.runtime.type_converter import TypeConverter
+
+        return TypeConverter(
+            self.target,
+            [*self._type_rules, *self.context.type_rules()],
+            self._memrefs or conventions.Descriptors(),
+            self._results or conventions.StructResults(),
+        )

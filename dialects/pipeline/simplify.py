@@ -1,0 +1,175 @@
+"""`--canonicalize` and `--select`: apply rules until none fires."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from xdsl.ir import Block, Operation, OpResult, SSAValue
+
+from odsgen.dialects.pipeline.ir.dead_code import is_dead, remove_dead_code
+from odsgen.dialects.pipeline.ir.traits import traits_of
+from odsgen.dialects.pipeline.setup import Setup
+from odsgen.dialects.pipeline.target import no_target
+from odsgen.generator.runtime import casts, folding
+from odsgen.generator.runtime.constants import is_constant
+from odsgen.generator.runtime.conversion import can_lower
+from odsgen.generator.runtime.diagnostics import Error, Note, error
+from odsgen.generator.runtime.environment import TARGET, using
+from odsgen.generator.runtime.locations import place_of
+from odsgen.generator.runtime.rewriter import Rewriter
+from odsgen.generator.runtime.rules import Rule, attempt
+from odsgen.generator.runtime.walk import erase, replace_uses, walk
+
+LONGEST_CHAIN = 2000
+STEPS_FOR_EACH_OP = 100
+_STEPS_ANYWAY = 20_000
+
+Outcome = tuple[Rule, Sequence[SSAValue]] | None
+_BY_CASTS = Rule("fold", lambda op: None, name="the folding of casts")
+
+
+class _Origin(NamedTuple):
+    """The rule that made an op, and how the op that it replaced came to be."""
+
+    rule: Rule
+    earlier: _Origin | None
+    depth: int
+
+
+def canonicalize(module: Operation, setup: Setup) -> None:
+    def step(op: Operation, rewriter: Rewriter) -> Outcome:
+        if op.name == casts.CAST:
+            found = casts.uncast(tuple(op.operands), op.result_types)
+            return (_BY_CASTS, found) if found and found[0] not in op.results else None
+        _move_constants_right(op)
+        return folding.simplify(op, setup.context.rules("rewrite", op.name), rewriter)
+
+    remove_dead_code(module)
+    _apply(module, setup, step)
+    remove_dead_code(module)
+    _gather_constants(module)
+
+
+def select(module: Operation, setup: Setup) -> None:
+    def step(op: Operation, rewriter: Rewriter) -> Outcome:
+        for rule in setup.context.rules("select", op.name):
+            if (found := attempt(rule, rewriter)) is not None:
+                if all(can_lower(new, setup.target) for new in rewriter.created):
+                    return rule, found
+                rewriter.abandon()
+        return None
+
+    _apply(module, setup, step)
+
+
+def _apply(
+    module: Operation, setup: Setup, step: Callable[[Operation, Rewriter], Outcome]
+) -> None:
+    pending = walk(module)[:0:-1]
+    waiting = set(pending)
+    origins: dict[Operation, _Origin] = {}
+    steps_left = _STEPS_ANYWAY + STEPS_FOR_EACH_OP * len(pending)
+    constant = setup.context.default_constant
+    with using(TARGET, None if setup.target is no_target() else setup.target):
+        while pending:
+            waiting.discard(op := pending.pop())
+            if op.parent is None:
+                continue
+            rewriter = Rewriter(op, constant)
+            if (outcome := step(op, rewriter)) is None:
+                continue
+            earlier = origins.pop(op, None)
+            origin = _Origin(outcome[0], earlier, earlier.depth + 1 if earlier else 1)
+            steps_left -= 1
+            if origin.depth > LONGEST_CHAIN or not steps_left:
+                raise _endless(op, origin)
+            origins.update(dict.fromkeys(rewriter.created, origin))
+            users = [use.operation for result in op.results for use in result.uses]
+            _replace(op, outcome[1], rewriter.created)
+            for touched in (*users, *reversed(rewriter.created)):
+                if touched not in waiting:
+                    waiting.add(touched)
+                    pending.append(touched)
+
+
+def _replace(
+    op: Operation, values: Sequence[SSAValue], created: list[Operation]
+) -> None:
+    for old, new in zip(op.results, values, strict=True):
+        replace_uses(old, new)
+        if new._name is None and new.owner in created and not is_constant(new):
+            new._name = old._name
+    # What only this op used goes at once, so that no later rule is spent on it.
+    doomed = [op]
+    while doomed:
+        last = doomed.pop()
+        if last.parent is not None and (last is op or is_dead(last)):
+            doomed += [v.op for v in last._operands if isinstance(v, OpResult)]
+            erase(last)
+
+
+def _endless(op: Operation, last: _Origin) -> Error:
+    rules: dict[int, Rule] = {}
+    origin: _Origin | None = last
+    while origin and origin.depth > last.depth // 2:
+        rules[id(origin.rule)] = origin.rule
+        origin = origin.earlier
+    names = " and ".join(sorted({rule.name for rule in rules.values()}))
+    how = "undo each other" if len(rules) > 1 else "keeps firing on its own result"
+    notes = (
+        Note(f"{r.name} is defined here", r.place) for r in rules.values() if r.place
+    )
+    return error(f"rewriting does not end: {names} {how}", place_of(op), *notes)
+
+
+def _move_constants_right(op: Operation) -> None:
+    if traits_of(type(op)).commutative and len(set(op.operand_types)) == 1:
+        ordered = sorted(op._operands, key=is_constant)
+        if ordered != list(op._operands):
+            op.operands = ordered
+
+
+def _gather_constants(module: Operation) -> None:
+    """As MLIR does: one op for each constant, at the start of its function."""
+    known: dict[tuple[object, ...], Operation] = {}
+    last: dict[Block, Operation] = {}
+    for op in walk(module):
+        is_candidate = len(op.results) == 1 and is_constant(op.results[0])
+        if not is_candidate or op.attributes or not (entry := _entry_block(op)):
+            continue
+        key = (
+            entry,
+            op.name,
+            op.results[0].type,
+            *map(_identity, op.properties.items()),
+        )
+        if (first := known.setdefault(key, op)) is not op:
+            replace_uses(op.results[0], first.results[0])
+            erase(op)
+            continue
+        op.detach()
+        if entry in last:
+            entry.insert_op_after(op, last[entry])
+        elif entry.first_op:
+            entry.insert_op_before(op, entry.first_op)
+        else:
+            entry.add_op(op)
+        last[entry] = op
+
+
+def _identity(entry: tuple[str, object]) -> object:
+    """It tells -0.0 from 0.0, which are equal as numbers."""
+    value = getattr(getattr(entry[1], "value", None), "data", None)
+    return entry, repr(value) if isinstance(value, float) else None
+
+
+def _entry_block(op: Operation) -> Block | None:
+    """Of the nearest region that is isolated, or whose op we know nothing of."""
+    region = op.parent_region()
+    while region and region.parent:
+        traits = traits_of(type(region.parent))
+        if traits.isolated or not traits.registered:
+            break
+        region = region.parent_region()
+    return region.first_block if region else None

@@ -1,0 +1,68 @@
+"""`odsgen compile`"""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+import click
+
+from odsgen.generator.cli.inputs import (
+    convention_option,
+    file_argument,
+    level_option,
+    load_dialects,
+    read_module,
+)
+from odsgen.generator.cli.options import (
+    defs_option,
+    example,
+    include_option,
+    output_option,
+)
+from odsgen.generator.cli.streams import read_input, write_output
+from odsgen.generator.cli.target_options import TargetOptions, target_options
+
+# Each is a method of `Program`.
+_OUTPUTS = {"mlir": "mlir", "llvm": "llvm_ir", "asm": "assembly", "obj": "object_code"}
+
+
+@click.command(
+    epilog=example(
+        "odsgen compile kernel.mlir --target aarch64 --emit asm",
+        "odsgen compile kernel.mlir --emit obj -o kernel.o",
+    )
+)
+@file_argument
+@click.option(
+    "--emit",
+    type=click.Choice(list(_OUTPUTS)),
+    default="asm",
+    show_default=True,
+    help="mlir is the llvm dialect, as stock mlir-translate reads it.",
+)
+@level_option
+@convention_option
+@target_options
+@defs_option
+@include_option
+@output_option
+def command(
+    file: str,
+    emit: str,
+    level: int,
+    convention: str,
+    target_options: TargetOptions,
+    defs: tuple[Path, ...],
+    include: tuple[Path, ...],
+    output: str,
+) -> None:
+    """Run the whole pipeline, by default for this computer."""
+    from odsgen.dialects.pipeline.context import Context
+    from odsgen.dialects.pipeline.program import Program
+
+    if emit == "obj" and output == "-" and sys.stdout.isatty():
+        raise click.UsageError("an object file is not text; name one with -o")
+    context = Context(load_dialects(defs, include))
+    module, setup = read_module(read_input(file), context, target_options, convention)
+    write_output(getattr(Program(module, setup, level), _OUTPUTS[emit])(), output)

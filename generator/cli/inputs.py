@@ -1,0 +1,73 @@
+"""What the run-time commands read: a module, the user's dialects, and a target."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from odsgen.generator.cli.streams import report
+
+if TYPE_CHECKING:
+    from xdsl.ir import Operation
+
+    from odsgen.dialects.pipeline.context import Context
+    from odsgen.dialects.pipeline.setup import Setup
+    from odsgen.generator.cli.target_options import TargetOptions
+    from odsgen.generator.runtime.diagnostics import Source
+    from odsgen.generator.runtime.dialect import Dialect
+
+file_argument = click.argument("file", metavar="FILE.mlir")
+
+convention_option = click.option(
+    "--calling-convention",
+    "convention",
+    type=click.Choice(["descriptor", "bare-ptr"]),
+    default="descriptor",
+    show_default=True,
+    help="How memrefs cross a function's boundary.",
+)
+
+level_option = click.option(
+    "-O",
+    "level",
+    type=click.IntRange(0, 3),
+    default=2,
+    metavar="0|1|2|3",
+    help="LLVM's pipeline of optimisations: -O0 to -O3. The default is -O2.",
+)
+
+
+def load_dialects(defs: Sequence[Path], include: Sequence[Path] = ()) -> list[Dialect]:
+    """Those of the files, and the users' own that they use."""
+    if not defs:
+        return []
+    from odsgen.generator.check import check
+    from odsgen.generator.loading import load_library
+
+    library = check(defs, include)
+    report(library.warnings)
+    # A file that another uses is loaded after it, and must lose to it.
+    return [module.DIALECT for module in reversed(load_library(library).values())]
+
+
+def read_module(
+    source: Source,
+    context: Context,
+    target_options: TargetOptions,
+    convention: str = "descriptor",
+    default_target: str | None = "host",
+) -> tuple[Operation, Setup]:
+    """Parsed, but not verified."""
+    from odsgen.dialects.pipeline.ir.parser import parse_module
+    from odsgen.dialects.pipeline.setup import Setup
+
+    module = parse_module(source, context)
+    target = target_options.resolve(module, context.dialects, default_target)
+    if convention == "descriptor":
+        return module, Setup(target, context)
+    from odsgen.dialects.pipeline.lowering.conventions import BarePointers
+
+    return module, Setup(target, context, BarePointers())
