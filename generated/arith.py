@@ -2793,4 +2793,4 @@ DIALECT: ods.Dialect = ods.Dialect(
     },
     constants=["arith.constant"],
 )
-_type = DIALECT.literal
+_type: ods.Anything = DIALECT.literal

@@ -72,4 +72,4 @@ class InlineAsmOp(ods.Op):
 inline_asm = InlineAsmOp
 
 DIALECT: ods.Dialect = ods.Dialect("bridge", globals())
-_type = DIALECT.literal
+_type: ods.Anything = DIALECT.literal

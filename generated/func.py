@@ -355,4 +355,4 @@ call_indirect = CallIndirectOp
 constant = ConstantOp
 
 DIALECT: ods.Dialect = ods.Dialect("func", globals())
-_type = DIALECT.literal
+_type: ods.Anything = DIALECT.literal

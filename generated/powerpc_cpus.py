@@ -52,4 +52,4 @@ DIALECT: ods.Dialect = ods.Dialect(
         },
     },
 )
-_type = DIALECT.literal
+_type: ods.Anything = DIALECT.literal

@@ -46,4 +46,4 @@ class LlvmIntrVscaleOp(ods.GenericRawOp):
 vscale = VscaleOp
 
 DIALECT: ods.Dialect = ods.Dialect("vector", globals())
-_type = DIALECT.literal
+_type: ods.Anything = DIALECT.literal

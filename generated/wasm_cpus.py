@@ -17,4 +17,4 @@ DIALECT: ods.Dialect = ods.Dialect(
         },
     },
 )
-_type = DIALECT.literal
+_type: ods.Anything = DIALECT.literal

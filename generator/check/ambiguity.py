@@ -45,6 +45,7 @@ _FIRST = {
     "list": "`[`",
     "DICTIONARY": "`{`",
     "dialect": "`<`",
+    "named": "`<`",
     "type": "a type",
 }
 

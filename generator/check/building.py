@@ -44,7 +44,7 @@ def check_build(env: Env, declared: Declared, call: tree.Call) -> Expr:
     if op.regions:
         message = f"a rule cannot make {op.name}, which has regions; an extern can"
         raise error(message, call.callee.span)
-    others = [part.name for part in (*op.results, *op.successors)]  # type: ignore[attr-defined]
+    others = [slot.name for slot in op.results] + [part.name for part in op.successors]
     required = [attr.name for attr in op.attributes if attr.is_required]
     required += [part.name for part in op.successors if not part.arity]
     operands = {slot.name: slot for slot in op.operands}

@@ -18,7 +18,9 @@ def unknown_slots(op: Op, given: Collection[str]) -> list[str]:
     waiting = [slot for slot in slots if slot.name not in known]
     while waiting:
         before = len(known)
-        known.update(s.generic for s in slots if s.name in known and s.generic in generics)  # type: ignore[misc]
+        known.update(
+            s.generic for s in slots if s.name in known and s.generic in generics
+        )
         if op.table:
             known.update(_determined(op.table, frozenset(known.intersection(columns))))
         known.update(

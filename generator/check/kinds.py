@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+
 from attrs import evolve
 from xdsl.utils.exceptions import VerifyException
 
@@ -12,7 +14,7 @@ from odsgen.generator.check.literals import parametric_named
 from odsgen.generator.check.names import Env
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Attr, Kind
-from odsgen.generator.model.expressions import Expr
+from odsgen.generator.model.expressions import Expr, constant
 from odsgen.generator.model.python_fields import attr_code
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime import type_sets
@@ -68,6 +70,10 @@ def check_kind(env: Env, expr: tree.Expr) -> Kind:
             return Kind(callee, sorts.list_of(item.sort), text, item=item)
         if callee == "Type":
             return _of_type(env, inner, text)
+        if callee == "Attribute":
+            if not isinstance(inner, tree.Text) or "." not in inner.value:
+                raise error('write the name in full, as "dialect.name"', inner.span)
+            return Kind("named", sorts.ATTRIBUTE, text, constant(inner.value))
     if name in env.names:
         return Kind("TYPED", sorts.ATTRIBUTE, text)
     declared = env.find(name) if name else None
@@ -186,7 +192,7 @@ def _default(env: Env, attr: Attr, expr: tree.Expr) -> Expr:
 
 
 def verify_attr(
-    env: Env, attr: Attr, param: tree.Param, rows: list[dict[str, object]]
+    env: Env, attr: Attr, param: tree.Param, rows: Sequence[Mapping[str, object]]
 ) -> None:
     """That the default is a value of the kind, and that each overload has a range."""
     evaluator = env.checker.evaluator

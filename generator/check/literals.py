@@ -61,7 +61,8 @@ def check_literal(env: Env, literal: tree.Mlir) -> Expr:
         raise error(message, literal.span) from None
     name = "attribute" if text[0] == "#" else "type"
     assert name == "attribute" or isinstance(value, TypeAttribute)
-    return Expr("literal", Sort(name, about=outer and env.checker.ref(outer)), text)
+    about = env.checker.ref(outer) if outer else None
+    return Expr("literal", Sort(name, about=about), text)
 
 
 def interpolate(env: Env, text: tree.Text) -> Expr:

@@ -79,32 +79,32 @@ class _OpFormat(FormatChecker):
             may_be_absent = all(side.may_be_absent for side in sides)
             return Piece(node, frozenset(["`(`"]), may_be_absent, is_counted=True)
         if name == "qualified":
-            inner = self.leaf(self.only_child(node), is_reference)
-            is_attribute = inner.node.kind == "variable"
-            if not (
-                inner.node.text in self.attrs
-                if is_attribute
-                else inner.node.text == "type"
-            ):
-                raise self.fault("`qualified` takes an attribute, or `type(...)`", node)
-            first = frozenset(["an attribute"]) if is_attribute else inner.first
-            return inner._replace(node=node, first=first)
+            return self._qualified(node, is_reference)
         if name == "unqualified":
-            inner = self.only_child(node)
-            slot = (
-                inner.children[0] if inner.text == "type" and inner.children else inner
-            )
-            piece = self.leaf(inner, is_reference)
-            if slot is inner or slot.kind != "variable" or self._parts[slot.text].arity:
-                raise self.fault(
-                    "`unqualified` takes `type(...)` of one operand or result", node
-                )
-            return piece._replace(node=node, first=piece.first | {"`<`"})
+            return self._unqualified(node, is_reference)
         if name == "arguments":
             return self._entry_arguments(node)
         if name == "ref":
             raise self.fault("`ref` is for an argument of a custom directive", node)
         raise self.unknown(node, [*self._parts, *self.attrs])
+
+    def _qualified(self, node: Node, is_reference: bool) -> Piece:
+        inner = self.only_child(node)
+        piece = self.leaf(inner, is_reference)._replace(node=node)
+        if inner.kind == "variable" and inner.text in self.attrs:
+            return piece._replace(first=frozenset(["an attribute"]))
+        if inner[:2] != ("directive", "type"):
+            raise self.fault("`qualified` takes an attribute, or `type(...)`", node)
+        return piece
+
+    def _unqualified(self, node: Node, is_reference: bool) -> Piece:
+        inner = self.only_child(node)
+        piece = self.leaf(inner, is_reference)
+        slot = inner.children[0] if inner[:2] == ("directive", "type") else None
+        if slot is None or slot.kind != "variable" or self._parts[slot.text].arity:
+            message = "`unqualified` takes `type(...)` of one operand or result"
+            raise self.fault(message, node)
+        return piece._replace(node=node, first=piece.first | {"`<`"})
 
     def _names_parts(self, node: Node) -> bool:
         known = self._parts if node.kind == "variable" else _GROUPS

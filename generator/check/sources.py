@@ -147,7 +147,7 @@ class Sources:
     def op(self, full_name: str) -> Declared | None:
         dialect, _, name = full_name.partition(".")
         namespace = self.named(dialect)
-        return namespace and namespace.tables["op"].get(name)
+        return namespace.tables["op"].get(name) if namespace else None
 
     def used(self, file: File, name: str) -> Namespace | None:
         if file.namespace.home.is_builtin and name in file.uses:
@@ -226,7 +226,7 @@ class Sources:
             path = folder / f"{name.text}.ods"
             if path.is_file() and path.resolve() != user.path.resolve():
                 found = self._load(path)
-                return found and found.namespace
+                return found.namespace if found else None
         if namespace := self.builtin(name.text):
             return namespace
         if namespace := self.namespaces.get(Home(name.text, False)):

@@ -22,7 +22,7 @@ class Rows(NamedTuple):
 
     key: tuple[Any, ...] = ()
     names: tuple[str, ...] = ()
-    rows: list[Row] = [{}]  # noqa: RUF012
+    rows: Sequence[Row] = ({},)
 
     def decide(self, checker: Checker, expr: Expr) -> bool:
         """Whether a row is all that the expression needs."""

@@ -72,9 +72,10 @@ def _items(code: str, opening: re.Match[str]) -> list[str] | None:
 
 def _by_black(code: str, depth: int, within: str) -> str:
     import black
+    from black.mode import TargetVersion
 
     outer = depth - bool(within)
-    mode = black.Mode({black.TargetVersion.PY311}, _WIDTH - 4 * outer)
+    mode = black.Mode({TargetVersion.PY311}, _WIDTH - 4 * outer)
     whole = {
         "": code,
         "(": f"f({code},x,)",

@@ -80,8 +80,8 @@ class Definitions:
         return call(
             "ods.Spec",
             generics=mapping(open_generics),
-            overloads=op.table and self._table(op.table),
-            llvm_overloads=op.llvm_table and self._table(op.llvm_table),
+            overloads=self._table(op.table),
+            llvm_overloads=self._table(op.llvm_table),
             operands=self._slots(op.operands, generics, tabled),
             attributes=listing(attr_code(python, attr) for attr in op.attributes),
             results=self._slots(op.results, generics, tabled),
@@ -94,7 +94,7 @@ class Definitions:
             ),
             checks=listing(check_code(python, check) for check in op.checks),
             target_checks=listing(check_code(python, c) for c in op.target_checks),
-            requires=op.requires and self._value_or_formula(op.requires),
+            requires=self._value_or_formula(op.requires) if op.requires else None,
             **format_codes(python, op.format),
             folds=listing(map(self.rule, op.folds)),
             lowerings=listing(map(self.rule, op.lowerings)),
@@ -103,7 +103,9 @@ class Definitions:
             selects=self._instructions(op.selects),
         )
 
-    def _table(self, table: Table) -> str:
+    def _table(self, table: Table | None) -> str | None:
+        if table is None:
+            return None
         if table not in self._tables:
             groups: dict[tuple[object, ...], list[str]] = {}
             for name, *cells in zip(table.columns, *table.rows, strict=True):
@@ -186,18 +188,19 @@ class Definitions:
             string(rule.stage),
             self._python.formula(rule.replacement),
             guard=guard,
-            pattern=rule.pattern and self._python.code(rule.pattern),
-            name=rule.pattern and string(rule.name),
-            place=rule.pattern and self._place(rule.span),
+            pattern=self._python.code(rule.pattern) if rule.pattern else None,
+            name=string(rule.name) if rule.pattern else None,
+            place=self._place(rule.span) if rule.pattern else None,
         )
 
     def extension(self, extension: Extension) -> str:
+        op_class = extension.op_class
         return call(
             "ods.Extension",
             string(extension.op),
             self._python.refer(extension.implementation.interface),
             self._answers(extension.implementation),
-            find_class=extension.op_class and self._finder(extension.op_class),
+            find_class=self._finder(op_class) if op_class else None,
         )
 
     def target(self, target: Target) -> str:

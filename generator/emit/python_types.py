@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from odsgen.generator.model.definitions import Attr, Op
+from odsgen.generator.model.definitions import Attr, Op, Slot, Successor
 from odsgen.generator.model.python import plain
 from odsgen.generator.model.sorts import Home, Sort
 from odsgen.generator.runtime.names import field_name
@@ -69,8 +69,8 @@ def _may_be_none(attr: Attr) -> bool:
 
 
 def op_accessors(op: Op) -> list[str]:
-    def of(parts: Iterable[object], one: str) -> list[str]:
-        return [f"{field_name(p.name)}: {_several(one, p.arity)}" for p in parts]  # type: ignore[attr-defined]
+    def of(parts: Iterable[Slot | Successor], one: str) -> list[str]:
+        return [f"{field_name(p.name)}: {_several(one, p.arity)}" for p in parts]
 
     regions = [
         f"{field_name(r.name)}: {_several('ods.Region', r.arity.strip('?'))}"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from random import Random
 from typing import Any, TypeVar
@@ -71,7 +71,8 @@ class Samples:
         allowed = as_set(allowed)
         if allowed.members is not None:
             return self.pick(allowed.members)
-        plain = (t for t in map(self._evaluator.literal, _TYPES) if t in allowed)
+        every: Iterator[Attribute] = map(self._evaluator.literal, _TYPES)
+        plain = filter(allowed.__contains__, every)
         if found := [] if about else list(plain if self._random else islice(plain, 1)):
             return self.pick(found)
         kinds = [

@@ -17,13 +17,13 @@ class Kind:
     """What an attribute holds."""
 
     form: str
-    """`number`, `type`, `enum`, `dialect`, `array`, `list`, `several`, or the name of
-    one of the runtime's plain kinds, such as `STRING`."""
+    """`number`, `type`, `enum`, `dialect`, `named`, `array`, `list`, `several`, or the
+    name of one of the runtime's plain kinds, such as `STRING`."""
     sort: Sort
     text: str
     """As the definition spells it."""
     value: Expr | None = None
-    """A number's type, or the set that a type is out of."""
+    """A number's type, the set that a type is out of, or a dialect attribute's name."""
     item: Kind | None = None
 
 

@@ -43,11 +43,9 @@ def plain(value: object) -> str:
         return string(value)
     if isinstance(value, float):
         return re.sub(r"e\+", "e", repr(value))
-    return hex(value).upper().replace("X", "x") if _is_huge(value) else repr(value)  # type: ignore[arg-type]
-
-
-def _is_huge(value: object) -> bool:
-    return isinstance(value, int) and value.bit_length() > 256
+    if isinstance(value, int) and value.bit_length() > 256:
+        return hex(value).upper().replace("X", "x")
+    return repr(value)
 
 
 def call(callee: str, *arguments: str, **keywords: str | None) -> str:
@@ -89,7 +87,7 @@ class Python:
         return f"lambda {names}: {self.code(expr)}"
 
     def optional_formula(self, expr: Expr | None) -> str | None:
-        return expr and self.formula(expr)
+        return self.formula(expr) if expr else None
 
     def literal(self, text: str) -> str:
         return f"_type({string(text)})"

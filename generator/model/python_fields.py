@@ -24,6 +24,8 @@ def kind_code(python: Python, kind: Kind) -> str:
     if kind.form in ("number", "type"):
         name = "ods.Number" if kind.form == "number" else "ods.OfType"
         return call(name, *([python.code(kind.value)] if kind.value else []))
+    if kind.form == "named" and kind.value:
+        return call("ods.Named", python.code(kind.value))
     if kind.form in ("enum", "dialect"):
         assert kind.sort.about is not None
         owner = python.refer(kind.sort.about)
@@ -38,7 +40,7 @@ def attr_code(python: Python, attr: Attr) -> str:
         string(attr.name),
         kind_code(python, attr.kind),
         optional="True" if attr.is_optional else None,
-        default=attr.default and python.code(attr.default),
+        default=python.code(attr.default) if attr.default else None,
         allowed=python.optional_formula(attr.allowed),
         generic=attr.generic and string(attr.generic),
     )

@@ -111,7 +111,7 @@ def value_of(value: SSAValue) -> Any:
     return definition.attributes[definition.constant_attribute].read(attribute)
 
 
-def number_of(attribute: Attribute, element: Attribute) -> Any:
+def number_of(attribute: Any, element: Attribute) -> Any:
     if element.name in ("f80", "f128"):
         raise Unknown("Python's floats would lose bits")
     number: Any
@@ -124,7 +124,7 @@ def number_of(attribute: Attribute, element: Attribute) -> Any:
         if imaginary:
             raise Unknown("not one number")
     else:
-        number = getattr(attribute, "value").data  # noqa: B009
+        number = attribute.value.data
     if isinstance(number, int) and isinstance(element, IntegerType | IndexType):
         return Bits.of(number, types.bits(element), element in type_sets.Unsigned)
     return number

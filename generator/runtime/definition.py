@@ -117,8 +117,12 @@ class Definition:
         self.regions = Segments(name, "region", spec.regions)
         self.successors = Segments(name, "successor", spec.successors)
         sizes = [self.operands.attribute, self.results.attribute]
-        self.size_attributes = {*sizes, *(slot.sizes for slot in spec.operands)} - {
-            None
+        sizes += [slot.sizes for slot in spec.operands]
+        self.size_attributes = set(filter(None, sizes))
+        self.slots: dict[str, Slot | RegionSlot | SuccessorSlot] = {
+            slot.name: slot
+            for group in (spec.operands, spec.results, spec.regions, spec.successors)
+            for slot in group
         }
         self.properties = {*self.attributes, *self.size_attributes}
         self.defaults = {
@@ -230,7 +234,7 @@ class Definition:
         readers: dict[str, Callable[[Parts], Any]] = {}
         for name in (*spec.generics, *self.signatures[0].finite_generics):
             readers[name] = partial(self._read_generic, name)
-        for slot in (*spec.operands, *spec.results, *spec.regions, *spec.successors):
+        for slot in self.slots.values():
             readers[slot.name] = partial(_read_values, slot.name, slot.arity)
         for attr in spec.attributes:
             readers[attr.name] = partial(_read_attribute, attr)

@@ -93,7 +93,8 @@ class EnumKind(Kind):
         if case in self._spellings:
             return [self._spellings[case]]
         names, rest = [], case.value
-        for part in sorted(self._spellings, key=lambda part: -part.value.bit_count()):
+        cases = self._by_spelling.values()
+        for part in sorted(cases, key=lambda part: -part.value.bit_count()):
             if part.value and rest & part.value == part.value:
                 names.append(self._spellings[part])
                 rest &= ~part.value

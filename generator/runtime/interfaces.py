@@ -59,11 +59,11 @@ class Interface(metaclass=_InterfaceType):
 
     def __init__(self, op: Operation, target: Description | None = None) -> None:
         self._target = target
+        definition: Any = getattr(op, "_definition", None)
         if extension := EXTENSIONS.get(op.name, {}).get(type(self)):
             self._answers = extension.answers
             definition = extension.find_class and extension.find_class()._definition
-        elif isinstance(op, type(self)):
-            definition = getattr(op, "_definition")  # noqa: B009
+        elif definition and type(self) in definition.interfaces:
             self._answers = definition.interfaces[type(self)]
         else:
             raise TypeError(f"{op.name} does not implement {type(self).__name__}")

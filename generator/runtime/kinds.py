@@ -302,10 +302,7 @@ class OfDialect(Kind):
 
     def __init__(self, find_class: Callable[[], Any]) -> None:
         self._find_class = find_class
-
-    @property
-    def description(self) -> str:  # type: ignore[override]
-        return f"a #{self._find_class().name}"
+        self.description = f"a #{find_class().name}"
 
     def holds(self, attribute: Attribute) -> bool:
         return bool(attribute.name == self._find_class().name)
@@ -317,6 +314,38 @@ class OfDialect(Kind):
 
     def print(self, printer: Printer, attribute: Any) -> None:
         print_unqualified(printer, attribute)
+
+
+class Named(Kind):
+    """An attribute of a dialect that is known only by name until the IR is read."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self.description = f"a #{name}"
+
+    def holds(self, attribute: Attribute) -> bool:
+        if isinstance(attribute, builtin.UnregisteredAttr):
+            return attribute.attr_name.data == self._name
+        return attribute.name == self._name
+
+    def parse(self, parser: AttrParser) -> Attribute | None:
+        if parser._current_token.text[:1] == "#":
+            return parser.parse_optional_attribute()
+        known: Any = parser.ctx.get_optional_attr(self._name)
+        if hasattr(known, "_described"):
+            return parse_unqualified(parser, known)
+        found: Attribute | None = (
+            known._kind.parse(parser) if hasattr(known, "_kind") else None
+        )
+        return found
+
+    def print(self, printer: Printer, attribute: Any) -> None:
+        if hasattr(attribute, "_described"):
+            print_unqualified(printer, attribute)
+        elif hasattr(attribute, "_kind"):
+            attribute.print_parameter(printer)
+        else:
+            printer.print_attribute(attribute)
 
 
 def parse_unqualified(parser: AttrParser, of: Any) -> Attribute | None:

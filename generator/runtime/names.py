@@ -11,8 +11,7 @@ from functools import cache
 
 _IN_MODULES = frozenset(
     [*keyword.kwlist, "DIALECT", "annotations", "globals", "ods", "staticmethod"]
-    + ["bool", "float", "int", "list", "property", "str", "tuple"]
-)
+) | {"bool", "float", "int", "list", "property", "str", "tuple"}
 _IN_CLASSES = _IN_MODULES | frozenset("""
     add_region attributes clone clone_without_regions create detach detach_region
     dialect_name drop_all_references emit_error erase get_attr_or_prop

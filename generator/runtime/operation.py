@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABCMeta
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 from xdsl.ir import Operation, OpTraits
 from xdsl.traits import OpTrait
@@ -42,9 +42,8 @@ class Deferred:
         accessors = {
             field: _Accessor(field) for field in body.get("__annotations__", ())
         }
-        made: Any = ABCMeta.__new__(_OpType, name, bases, body | accessors)
-        made._dialect = self.dialect
-        return made  # type: ignore[no-any-return]
+        body = body | accessors | {"_dialect": self.dialect}
+        return cast("type[GenericOp]", ABCMeta.__new__(_OpType, name, bases, body))
 
 
 def _raw_body(native: Deferred, intrinsic: Any) -> dict[str, Any]:
@@ -139,7 +138,7 @@ class GenericOp(Operation, metaclass=_OpType):
         builder.construct(self, self._definition, fields)
 
     @classmethod
-    def create(cls, **arguments: Any) -> Self:  # type: ignore[override]
+    def create(cls, **arguments: Any) -> Self:
         op = super().create(**arguments)
         definition = cls._definition
         # MLIR also takes an op's own attributes from the discardable dictionary.

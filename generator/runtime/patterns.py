@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 
 from odsgen.generator.runtime import constants
+from odsgen.generator.runtime.functions import as_list
 from odsgen.generator.runtime.names import field_name
 from odsgen.generator.runtime.scope import Scope
 from odsgen.generator.runtime.type_sets import TypeSet, isa
@@ -92,7 +93,7 @@ def _matches(pattern: Pattern, found: Any, bindings: Bindings) -> bool:
     if isinstance(pattern, Items):
         return _matches_list(pattern.patterns, found, bindings)
     if isinstance(pattern, Of):
-        items = found if isinstance(found, tuple) else () if found is None else (found,)
+        items: Any = as_list(found)
         return all(
             isa(getattr(item, "type", item), pattern.type) for item in items
         ) and _matches(pattern.pattern, found, bindings)

@@ -54,7 +54,10 @@ class Rewriter:
         """As the op's builder does, but an operand may also be a number."""
         definition = op_class._definition
         if arguments:
-            named = (*definition.spec.operands, *definition.spec.attributes)
+            named: tuple[Any, ...] = (
+                *definition.spec.operands,
+                *definition.spec.attributes,
+            )
             fields |= {
                 field_name(p.name): given
                 for p, given in zip(named, arguments, strict=False)

@@ -158,7 +158,7 @@ class Signature:
     def _bind(self, parts: Parts) -> Row:
         """Find the generics from the known types, and the table's cells."""
         known, bound = parts.types, parts.generics
-        attribute_types = {
+        attribute_types: dict[str, Any] = {
             generic: getattr(parts.attributes[name], "type", None)
             for name, generic in self._typed
             if name in parts.attributes

@@ -141,7 +141,7 @@ class HasParent(xdsl.HasParent):
 class Symbol(xdsl.SymbolOpInterface):
     def verify(self, op: Operation) -> None:
         visibility = op.get_attr_or_prop("sym_visibility") or StringAttr("public")
-        if visibility not in map(StringAttr, ("public", "private", "nested")):
+        if visibility not in [*map(StringAttr, ("public", "private", "nested"))]:
             wanted = '"public", "private" or "nested"'
             raise VerifyException(
                 f"{op.name} needs the visibility {wanted}, not {visibility}"

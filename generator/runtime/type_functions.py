@@ -94,7 +94,8 @@ def tensor(dims: Sequence[int], element: Attribute) -> Attribute:
 def complex_type(element: Any) -> Attribute:
     if not isinstance(element, (IntegerType, *FLOATS)):
         raise ValueError(f"a complex number cannot be made of {element}")
-    return ComplexType(element)  # type: ignore[type-var]
+    part: Any = element
+    return ComplexType(part)
 
 
 def function_type(
@@ -170,9 +171,9 @@ def strides(of: Attribute) -> tuple[int, ...]:
     return tuple(reversed(found))
 
 
-def offset(of: Attribute) -> int:
+def offset(of: Any) -> int:
     strides(of)
-    layout = getattr(of, "layout")  # noqa: B009
+    layout = of.layout
     found = layout.get_offset() if isinstance(layout, builtin.StridedLayoutAttr) else 0
     return DYNAMIC_INDEX if found is None else found
 
@@ -184,9 +185,9 @@ def has_identity_layout(of: Attribute) -> bool:
     return layout is None or isinstance(layout, builtin.NoneAttr)
 
 
-def space(of: Attribute) -> int:
+def space(of: Any) -> int:
     """A memref's address space."""
-    found = getattr(of, "memory_space")  # noqa: B009
+    found = of.memory_space
     if isinstance(found, builtin.IntegerAttr):
         return found.value.data
     if not isinstance(found, builtin.NoneAttr):

@@ -34,7 +34,7 @@ from .immediates import immediate
 from .interfaces import Extension, Interface, ask, behind, bound
 from .kinds import ATTRIBUTE, BOOL, DICTIONARY, DIMS, ELEMENTS, STRING, SYMBOL
 from .kinds import SYMBOL_NAME, TYPED, UNIT, Array, Number, OfDialect, OfType, Several
-from .kinds import AFFINE_MAP, AFFINE_SET, ANY_FLOAT, ANY_INTEGER, FLAT_SYMBOL
+from .kinds import AFFINE_MAP, AFFINE_SET, ANY_FLOAT, ANY_INTEGER, FLAT_SYMBOL, Named
 from .members import defining_op, member, operands, results
 from .operation import GenericOp, GenericRawOp, Op, RawOp
 from .patterns import Const, Equals, Items, Match, Of, Rest

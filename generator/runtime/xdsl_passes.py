@@ -5,7 +5,6 @@ from __future__ import annotations
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from xdsl.ir import Operation
 from xdsl.traits import HasCanonicalizationPatternsTrait, HasFolder, OpTrait
 
 if TYPE_CHECKING:
@@ -38,14 +37,13 @@ def _pattern() -> Any:
     from odsgen.generator.runtime.rewriter import Rewriter
 
     class Simplify(RewritePattern):
-        def match_and_rewrite(
-            self, op: Operation, rewriter: PatternRewriter, /
-        ) -> None:
-            dialect = getattr(op, "_definition").dialect  # noqa: B009
+        def match_and_rewrite(self, op: Any, rewriter: PatternRewriter, /) -> None:
+            dialect = op._definition.dialect
             attempt = Rewriter(op, ConstantOp)
             if found := simplify(op, dialect.rules("rewrite", op.name), attempt):
                 for created in attempt.created:
-                    created.detach()
+                    assert created.parent is not None
+                    created.parent.detach_op(created)
                 rewriter.replace(op, attempt.created, found[1])
 
     return Simplify()

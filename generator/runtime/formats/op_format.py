@@ -67,10 +67,6 @@ class OpFormat(Compiler):
             self._unspelled |= definition.size_attributes & {
                 definition.results.attribute
             }
-        self._slots: dict[str, Any] = {
-            slot.name: slot
-            for slot in (*spec.operands, *spec.results, *spec.regions, *spec.successors)
-        }
         self._elements = self.sequence(nodes)
 
     def leaf(self, node: Node) -> Element:
@@ -100,7 +96,7 @@ class OpFormat(Compiler):
 
     def _slot(self, node: Node) -> Any:
         return (
-            self._slots[node.text]
+            self._definition.slots[node.text]
             if node.kind == "variable"
             else Slot(f"*{node.text}", arity="...")
         )
