@@ -4,12 +4,21 @@
 Modules = dict[str, list[str]]
 
 DIALECTS: Modules = {
+    "aarch64": ["aarch64"],
+    "amdgcn": ["amdgcn"],
     "arith": ["arith"],
     "arm_neon": ["arm_neon"],
+    "arm_sme": ["arm_sme"],
+    "arm_sve": ["arm_sve"],
     "bridge": ["bridge"],
     "func": ["func"],
+    "intr": ["intr"],
     "llvm": ["llvm"],
+    "nvvm": ["nvvm"],
+    "riscv": ["riscv"],
     "vector": ["vector"],
+    "wasm": ["wasm"],
+    "x86": ["x86"],
 }
 FOREIGN_OPS: Modules = {"llvm.intr.vscale": ["vector"]}
 RULES: Modules = {

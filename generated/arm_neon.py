@@ -5,14 +5,481 @@ from __future__ import annotations
 
 from odsgen.generator.runtime import v1 as ods
 
+_llvm = ods.use(globals(), "odsgen.generated.llvm")
+_prelude = ods.use(globals(), "odsgen.generated.prelude")
 _own = ods.use(globals())
 _arith = ods.use(globals(), "odsgen.generated.arith")
 
 
-class SmullOp(ods.Op):
-    """Multiplies signed lanes into lanes of twice the width."""
+def _table_facge() -> ods.Anything:
+    return DIALECT.table(
+        ("T result", "U a b"),
+        ("i32", "f16"),
+        ("i32", "f32"),
+        ("i64", "f64"),
+        ("vector<4xi16>", "vector<4xf16>"),
+        ("vector<2xi32>", "vector<2xf32>"),
+        ("vector<1xi64>", "vector<1xf64>"),
+        ("vector<8xi16>", "vector<8xf16>"),
+        ("vector<4xi32>", "vector<4xf32>"),
+        ("vector<2xi64>", "vector<2xf64>"),
+    )
 
-    name = "arm_neon.smull"
+
+def _table_faddp() -> ods.Anything:
+    return DIALECT.table(
+        ("T a b result",),
+        ("vector<4xf16>",),
+        ("vector<2xf32>",),
+        ("vector<8xf16>",),
+        ("vector<4xf32>",),
+        ("vector<2xf64>",),
+    )
+
+
+def _table_fcvtas() -> ods.Anything:
+    return DIALECT.table(
+        ("T result", "U a"),
+        ("i32", "f16"),
+        ("i32", "f32"),
+        ("i32", "f64"),
+        ("i64", "f16"),
+        ("i64", "f32"),
+        ("i64", "f64"),
+        ("vector<4xi16>", "vector<4xf16>"),
+        ("vector<2xi32>", "vector<2xf32>"),
+        ("vector<1xi64>", "vector<1xf64>"),
+        ("vector<8xi16>", "vector<8xf16>"),
+        ("vector<4xi32>", "vector<4xf32>"),
+        ("vector<2xi64>", "vector<2xf64>"),
+    )
+
+
+def _table_fmax() -> ods.Anything:
+    return DIALECT.table(
+        ("T a b result",),
+        ("f16",),
+        ("f32",),
+        ("f64",),
+        ("vector<4xf16>",),
+        ("vector<2xf32>",),
+        ("vector<1xf64>",),
+        ("vector<8xf16>",),
+        ("vector<4xf32>",),
+        ("vector<2xf64>",),
+    )
+
+
+def _table_fmaxnmv() -> ods.Anything:
+    return DIALECT.table(
+        ("T a", "result"),
+        ("vector<4xf16>", "f16"),
+        ("vector<2xf32>", "f32"),
+        ("vector<8xf16>", "f16"),
+        ("vector<4xf32>", "f32"),
+        ("vector<2xf64>", "f64"),
+    )
+
+
+def _table_fp8_cvtl1() -> ods.Anything:
+    return DIALECT.table(
+        ("T result", "U a"),
+        ("vector<8xf16>", "vector<8xi8>"),
+        ("vector<8xf16>", "vector<16xi8>"),
+        ("vector<8xbf16>", "vector<8xi8>"),
+        ("vector<8xbf16>", "vector<16xi8>"),
+    )
+
+
+def _table_frecpe() -> ods.Anything:
+    return DIALECT.table(
+        ("T a result",),
+        ("f16",),
+        ("f32",),
+        ("f64",),
+        ("vector<4xf16>",),
+        ("vector<2xf32>",),
+        ("vector<1xf64>",),
+        ("vector<8xf16>",),
+        ("vector<4xf32>",),
+        ("vector<2xf64>",),
+    )
+
+
+def _table_frint32x() -> ods.Anything:
+    return DIALECT.table(
+        ("T a result",),
+        ("vector<2xf32>",),
+        ("vector<1xf64>",),
+        ("vector<4xf32>",),
+        ("vector<2xf64>",),
+    )
+
+
+def _table_ld1x2() -> ods.Anything:
+    return DIALECT.table(
+        ("T res res2",),
+        ("vector<8xi8>",),
+        ("vector<4xi16>",),
+        ("vector<2xi32>",),
+        ("vector<1xi64>",),
+        ("vector<4xf16>",),
+        ("vector<4xbf16>",),
+        ("vector<2xf32>",),
+        ("vector<1xf64>",),
+        ("vector<16xi8>",),
+        ("vector<8xi16>",),
+        ("vector<4xi32>",),
+        ("vector<2xi64>",),
+        ("vector<8xf16>",),
+        ("vector<8xbf16>",),
+        ("vector<4xf32>",),
+        ("vector<2xf64>",),
+    )
+
+
+def _table_ld1x3() -> ods.Anything:
+    return DIALECT.table(
+        ("T res res2 res3",),
+        ("vector<8xi8>",),
+        ("vector<4xi16>",),
+        ("vector<2xi32>",),
+        ("vector<1xi64>",),
+        ("vector<4xf16>",),
+        ("vector<4xbf16>",),
+        ("vector<2xf32>",),
+        ("vector<1xf64>",),
+        ("vector<16xi8>",),
+        ("vector<8xi16>",),
+        ("vector<4xi32>",),
+        ("vector<2xi64>",),
+        ("vector<8xf16>",),
+        ("vector<8xbf16>",),
+        ("vector<4xf32>",),
+        ("vector<2xf64>",),
+    )
+
+
+def _table_ld1x4() -> ods.Anything:
+    return DIALECT.table(
+        ("T res res2 res3 res4",),
+        ("vector<8xi8>",),
+        ("vector<4xi16>",),
+        ("vector<2xi32>",),
+        ("vector<1xi64>",),
+        ("vector<4xf16>",),
+        ("vector<4xbf16>",),
+        ("vector<2xf32>",),
+        ("vector<1xf64>",),
+        ("vector<16xi8>",),
+        ("vector<8xi16>",),
+        ("vector<4xi32>",),
+        ("vector<2xi64>",),
+        ("vector<8xf16>",),
+        ("vector<8xbf16>",),
+        ("vector<4xf32>",),
+        ("vector<2xf64>",),
+    )
+
+
+def _table_sabd() -> ods.Anything:
+    return DIALECT.table(
+        ("T a b result",),
+        ("vector<8xi8>",),
+        ("vector<4xi16>",),
+        ("vector<2xi32>",),
+        ("vector<16xi8>",),
+        ("vector<8xi16>",),
+        ("vector<4xi32>",),
+    )
+
+
+def _table_saddlp() -> ods.Anything:
+    return DIALECT.table(
+        ("T result", "a"),
+        ("vector<4xi16>", "vector<8xi8>"),
+        ("vector<2xi32>", "vector<4xi16>"),
+        ("vector<1xi64>", "vector<2xi32>"),
+        ("vector<8xi16>", "vector<16xi8>"),
+        ("vector<4xi32>", "vector<8xi16>"),
+        ("vector<2xi64>", "vector<4xi32>"),
+    )
+
+
+def _table_saddlv() -> ods.Anything:
+    return DIALECT.table(
+        ("T result", "U a"),
+        ("i32", "vector<8xi8>"),
+        ("i32", "vector<4xi16>"),
+        ("i32", "vector<16xi8>"),
+        ("i32", "vector<8xi16>"),
+        ("i64", "vector<2xi32>"),
+        ("i64", "vector<4xi32>"),
+    )
+
+
+def _table_saddv() -> ods.Anything:
+    return DIALECT.table(
+        ("T result", "U a"),
+        ("i32", "vector<8xi8>"),
+        ("i32", "vector<4xi16>"),
+        ("i32", "vector<2xi32>"),
+        ("i32", "vector<16xi8>"),
+        ("i32", "vector<8xi16>"),
+        ("i32", "vector<4xi32>"),
+        ("i64", "vector<2xi64>"),
+    )
+
+
+def _table_smaxv() -> ods.Anything:
+    return DIALECT.table(
+        ("T a",),
+        ("vector<8xi8>",),
+        ("vector<4xi16>",),
+        ("vector<2xi32>",),
+        ("vector<16xi8>",),
+        ("vector<8xi16>",),
+        ("vector<4xi32>",),
+    )
+
+
+def _table_sqabs() -> ods.Anything:
+    return DIALECT.table(
+        ("T a result",),
+        ("i32",),
+        ("i64",),
+        ("vector<8xi8>",),
+        ("vector<4xi16>",),
+        ("vector<2xi32>",),
+        ("vector<1xi64>",),
+        ("vector<16xi8>",),
+        ("vector<8xi16>",),
+        ("vector<4xi32>",),
+        ("vector<2xi64>",),
+    )
+
+
+def _table_sqadd() -> ods.Anything:
+    return DIALECT.table(
+        ("T a b result",),
+        ("i32",),
+        ("i64",),
+        ("vector<8xi8>",),
+        ("vector<4xi16>",),
+        ("vector<2xi32>",),
+        ("vector<1xi64>",),
+        ("vector<16xi8>",),
+        ("vector<8xi16>",),
+        ("vector<4xi32>",),
+        ("vector<2xi64>",),
+    )
+
+
+def _table_sqdmulh() -> ods.Anything:
+    return DIALECT.table(
+        ("T a b result",),
+        ("i32",),
+        ("vector<4xi16>",),
+        ("vector<2xi32>",),
+        ("vector<8xi16>",),
+        ("vector<4xi32>",),
+    )
+
+
+def _table_sqdmulh_lane() -> ods.Anything:
+    return DIALECT.table(
+        ("T a result", "b"),
+        ("vector<4xi16>", "vector<4xi16>"),
+        ("vector<2xi32>", "vector<2xi32>"),
+        ("vector<8xi16>", "vector<4xi16>"),
+        ("vector<4xi32>", "vector<2xi32>"),
+    )
+
+
+def _table_sqdmulh_laneq() -> ods.Anything:
+    return DIALECT.table(
+        ("T a result", "b"),
+        ("vector<4xi16>", "vector<8xi16>"),
+        ("vector<2xi32>", "vector<4xi32>"),
+        ("vector<8xi16>", "vector<8xi16>"),
+        ("vector<4xi32>", "vector<4xi32>"),
+    )
+
+
+def _table_sqrdmlah() -> ods.Anything:
+    return DIALECT.table(
+        ("T a b c result",),
+        ("i32",),
+        ("vector<4xi16>",),
+        ("vector<2xi32>",),
+        ("vector<8xi16>",),
+        ("vector<4xi32>",),
+    )
+
+
+def _table_sqrshrn() -> ods.Anything:
+    return DIALECT.table(
+        ("T result", "a"),
+        ("i32", "i64"),
+        ("vector<8xi8>", "vector<8xi16>"),
+        ("vector<4xi16>", "vector<4xi32>"),
+        ("vector<2xi32>", "vector<2xi64>"),
+    )
+
+
+def _table_srshl() -> ods.Anything:
+    return DIALECT.table(
+        ("T a b result",),
+        ("i64",),
+        ("vector<8xi8>",),
+        ("vector<4xi16>",),
+        ("vector<2xi32>",),
+        ("vector<1xi64>",),
+        ("vector<16xi8>",),
+        ("vector<8xi16>",),
+        ("vector<4xi32>",),
+        ("vector<2xi64>",),
+    )
+
+
+def _table_st1x2() -> ods.Anything:
+    return DIALECT.table(
+        ("T a b",),
+        ("vector<8xi8>",),
+        ("vector<4xi16>",),
+        ("vector<2xi32>",),
+        ("vector<1xi64>",),
+        ("vector<4xf16>",),
+        ("vector<4xbf16>",),
+        ("vector<2xf32>",),
+        ("vector<1xf64>",),
+        ("vector<16xi8>",),
+        ("vector<8xi16>",),
+        ("vector<4xi32>",),
+        ("vector<2xi64>",),
+        ("vector<8xf16>",),
+        ("vector<8xbf16>",),
+        ("vector<4xf32>",),
+        ("vector<2xf64>",),
+    )
+
+
+def _table_st1x3() -> ods.Anything:
+    return DIALECT.table(
+        ("T a b c",),
+        ("vector<8xi8>",),
+        ("vector<4xi16>",),
+        ("vector<2xi32>",),
+        ("vector<1xi64>",),
+        ("vector<4xf16>",),
+        ("vector<4xbf16>",),
+        ("vector<2xf32>",),
+        ("vector<1xf64>",),
+        ("vector<16xi8>",),
+        ("vector<8xi16>",),
+        ("vector<4xi32>",),
+        ("vector<2xi64>",),
+        ("vector<8xf16>",),
+        ("vector<8xbf16>",),
+        ("vector<4xf32>",),
+        ("vector<2xf64>",),
+    )
+
+
+def _table_st1x4() -> ods.Anything:
+    return DIALECT.table(
+        ("T a b c d",),
+        ("vector<8xi8>",),
+        ("vector<4xi16>",),
+        ("vector<2xi32>",),
+        ("vector<1xi64>",),
+        ("vector<4xf16>",),
+        ("vector<4xbf16>",),
+        ("vector<2xf32>",),
+        ("vector<1xf64>",),
+        ("vector<16xi8>",),
+        ("vector<8xi16>",),
+        ("vector<4xi32>",),
+        ("vector<2xi64>",),
+        ("vector<8xf16>",),
+        ("vector<8xbf16>",),
+        ("vector<4xf32>",),
+        ("vector<2xf64>",),
+    )
+
+
+def _table_vcmla_rot0() -> ods.Anything:
+    return DIALECT.table(
+        ("T a b c result",),
+        ("vector<4xf16>",),
+        ("vector<2xf32>",),
+        ("vector<8xf16>",),
+        ("vector<4xf32>",),
+        ("vector<2xf64>",),
+    )
+
+
+def _table_vcvtfp2fxs() -> ods.Anything:
+    return DIALECT.table(
+        ("T result", "U a"),
+        ("i32", "f16"),
+        ("i32", "f32"),
+        ("i64", "f16"),
+        ("i64", "f64"),
+        ("vector<4xi16>", "vector<4xf16>"),
+        ("vector<2xi32>", "vector<2xf32>"),
+        ("vector<1xi64>", "vector<1xf64>"),
+        ("vector<8xi16>", "vector<8xf16>"),
+        ("vector<4xi32>", "vector<4xf32>"),
+        ("vector<2xi64>", "vector<2xf64>"),
+    )
+
+
+def _table_vcvtfxs2fp() -> ods.Anything:
+    return DIALECT.table(
+        ("T result", "U a"),
+        ("f16", "i32"),
+        ("f16", "i64"),
+        ("f32", "i32"),
+        ("f64", "i64"),
+        ("vector<4xf16>", "vector<4xi16>"),
+        ("vector<2xf32>", "vector<2xi32>"),
+        ("vector<1xf64>", "vector<1xi64>"),
+        ("vector<8xf16>", "vector<8xi16>"),
+        ("vector<4xf32>", "vector<4xi32>"),
+        ("vector<2xf64>", "vector<2xi64>"),
+    )
+
+
+def _table_vluti2_lane() -> ods.Anything:
+    return DIALECT.table(
+        ("T a", "result"),
+        ("vector<8xi8>", "vector<16xi8>"),
+        ("vector<4xi16>", "vector<8xi16>"),
+        ("vector<4xf16>", "vector<8xf16>"),
+        ("vector<4xbf16>", "vector<8xbf16>"),
+        ("vector<16xi8>", "vector<16xi8>"),
+        ("vector<8xi16>", "vector<8xi16>"),
+        ("vector<8xf16>", "vector<8xf16>"),
+        ("vector<8xbf16>", "vector<8xbf16>"),
+    )
+
+
+def _table_vsli() -> ods.Anything:
+    return DIALECT.table(
+        ("T a b result",),
+        ("vector<8xi8>",),
+        ("vector<4xi16>",),
+        ("vector<2xi32>",),
+        ("vector<1xi64>",),
+        ("vector<16xi8>",),
+        ("vector<8xi16>",),
+        ("vector<4xi32>",),
+        ("vector<2xi64>",),
+    )
+
+
+class _SmullFields(ods.IntrinsicOp):
     a: ods.SSAValue
     b: ods.SSAValue
     res: ods.OpResult
@@ -21,6 +488,9 @@ class SmullOp(ods.Op):
         self, a: ods.Operand, b: ods.Operand, *, res: ods.Attribute | None = None
     ) -> None:
         self._build(a=a, b=b, res=res)
+
+
+class _SmullSpec(_SmullFields):
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -36,29 +506,18 @@ class SmullOp(ods.Op):
             traits=[ods.Pure(), ods.Commutative()],
             requires="aarch64.neon",
             format="$a `,` $b attr-dict `:` type($a) `to` type($res)",
-            lowerings=[ods.Retype(lambda: _own.IntrSmullOp)],
             selects=[ods.Instruction("smull")],
         )
 
 
-class IntrSmullOp(ods.RawOp):
-    name = "arm_neon.intr.smull"
-    _native = SmullOp
+class SmullOp(_SmullSpec):
+    """Multiplies signed lanes into lanes of twice the width."""
+
+    name = "arm_neon.smull"
     _intrinsic = "llvm.aarch64.neon.smull"
 
 
-class UmullOp(ods.Op):
-    """Multiplies unsigned lanes into lanes of twice the width."""
-
-    name = "arm_neon.umull"
-    a: ods.SSAValue
-    b: ods.SSAValue
-    res: ods.OpResult
-
-    def __init__(
-        self, a: ods.Operand, b: ods.Operand, *, res: ods.Attribute | None = None
-    ) -> None:
-        self._build(a=a, b=b, res=res)
+class _UmullSpec(_SmullFields):
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -73,19 +532,3933 @@ class UmullOp(ods.Op):
             results=[ods.Slot("res")],
             traits=[ods.Pure(), ods.Commutative()],
             requires="aarch64.neon",
-            lowerings=[ods.Retype(lambda: _own.IntrUmullOp)],
             selects=[ods.Instruction("umull")],
         )
 
 
-class IntrUmullOp(ods.RawOp):
-    name = "arm_neon.intr.umull"
-    _native = UmullOp
+class UmullOp(_UmullSpec):
+    """Multiplies unsigned lanes into lanes of twice the width."""
+
+    name = "arm_neon.umull"
     _intrinsic = "llvm.aarch64.neon.umull"
+
+
+class _AbsFields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(self, a: ods.Operand, *, result: ods.Attribute | None = None) -> None:
+        self._build(a=a, result=result)
+
+
+class _AbsSpec(_AbsFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a result",),
+                ("i64",),
+                ("vector<8xi8>",),
+                ("vector<4xi16>",),
+                ("vector<2xi32>",),
+                ("vector<1xi64>",),
+                ("vector<16xi8>",),
+                ("vector<8xi16>",),
+                ("vector<4xi32>",),
+                ("vector<2xi64>",),
+            ),
+            operands=[ods.Slot("a")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class AbsOp(_AbsSpec):
+    """The instruction `abs`."""
+
+    name = "arm_neon.abs"
+    _intrinsic = "llvm.aarch64.neon.abs"
+
+
+class _AddhnFields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    b: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, *, result: ods.Attribute | None = None
+    ) -> None:
+        self._build(a=a, b=b, result=result)
+
+
+class _AddhnSpec(_AddhnFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T result", "a b"),
+                ("vector<8xi8>", "vector<8xi16>"),
+                ("vector<4xi16>", "vector<4xi32>"),
+                ("vector<2xi32>", "vector<2xi64>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class AddhnOp(_AddhnSpec):
+    """The instruction `addhn`."""
+
+    name = "arm_neon.addhn"
+    _intrinsic = "llvm.aarch64.neon.addhn"
+
+
+class _AddpSpec(_AddhnFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a b result",),
+                ("vector<8xi8>",),
+                ("vector<4xi16>",),
+                ("vector<2xi32>",),
+                ("vector<4xf16>",),
+                ("vector<2xf32>",),
+                ("vector<16xi8>",),
+                ("vector<8xi16>",),
+                ("vector<4xi32>",),
+                ("vector<8xf16>",),
+                ("vector<4xf32>",),
+                ("vector<2xi64>",),
+                ("vector<2xf64>",),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires=lambda op: ods.all_of(
+                "aarch64.neon",
+                ods.any_of(ods.elem(op.T) != _type("f16"), "aarch64.fullfp16"),
+            ),
+        )
+
+
+class AddpOp(_AddpSpec):
+    """The instruction `addp` or `faddp`."""
+
+    name = "arm_neon.addp"
+    _intrinsic = "llvm.aarch64.neon.addp"
+
+
+class _BfdotFields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+
+class _BfdotSpec(_BfdotFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a result", "U b c"),
+                ("vector<2xf32>", "vector<4xbf16>"),
+                ("vector<4xf32>", "vector<8xbf16>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.bf16",
+        )
+
+
+class BfdotOp(_BfdotSpec):
+    """The instruction `bfdot`."""
+
+    name = "arm_neon.bfdot"
+    _intrinsic = "llvm.aarch64.neon.bfdot"
+
+
+class _BfmlalbSpec(_BfdotFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<4xf32>")),
+                ods.Slot("b", _type("vector<8xbf16>")),
+                ods.Slot("c", _type("vector<8xbf16>")),
+            ],
+            results=[ods.Slot("result", _type("vector<4xf32>"))],
+            traits=[ods.Pure()],
+            requires="aarch64.bf16",
+        )
+
+
+class BfmlalbOp(_BfmlalbSpec):
+    """The instruction `bfmlalb`."""
+
+    name = "arm_neon.bfmlalb"
+    _intrinsic = "llvm.aarch64.neon.bfmlalb"
+
+
+class BfmlaltOp(_BfmlalbSpec):
+    """The instruction `bfmlalt`."""
+
+    name = "arm_neon.bfmlalt"
+    _intrinsic = "llvm.aarch64.neon.bfmlalt"
+
+
+class BfmmlaOp(_BfmlalbSpec):
+    """The instruction `bfmmla`."""
+
+    name = "arm_neon.bfmmla"
+    _intrinsic = "llvm.aarch64.neon.bfmmla"
+
+
+class _ClsSpec(_AbsFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a result",),
+                ("vector<8xi8>",),
+                ("vector<4xi16>",),
+                ("vector<2xi32>",),
+                ("vector<16xi8>",),
+                ("vector<8xi16>",),
+                ("vector<4xi32>",),
+            ),
+            operands=[ods.Slot("a")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class ClsOp(_ClsSpec):
+    """The instruction `cls`."""
+
+    name = "arm_neon.cls"
+    _intrinsic = "llvm.aarch64.neon.cls"
+
+
+class _FabdSpec(_AddhnFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a b result",),
+                ("vector<4xf16>",),
+                ("vector<2xf32>",),
+                ("vector<1xf64>",),
+                ("vector<8xf16>",),
+                ("vector<4xf32>",),
+                ("vector<2xf64>",),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires=lambda op: ods.all_of(
+                "aarch64.neon",
+                ods.any_of(ods.elem(op.T) != _type("f16"), "aarch64.fullfp16"),
+            ),
+        )
+
+
+class FabdOp(_FabdSpec):
+    """The instruction `fabd`."""
+
+    name = "arm_neon.fabd"
+    _intrinsic = "llvm.aarch64.neon.fabd"
+
+
+class _FacgeSpec(_AddhnFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_facge(),
+            operands=[ods.Slot("a"), ods.Slot("b")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires=lambda op: ods.all_of(
+                "aarch64.neon",
+                ods.any_of(ods.elem(op.U) != _type("f16"), "aarch64.fullfp16"),
+            ),
+        )
+
+
+class FacgeOp(_FacgeSpec):
+    """The instruction `facge`."""
+
+    name = "arm_neon.facge"
+    _intrinsic = "llvm.aarch64.neon.facge"
+
+
+class FacgtOp(_FacgeSpec):
+    """The instruction `facgt`."""
+
+    name = "arm_neon.facgt"
+    _intrinsic = "llvm.aarch64.neon.facgt"
+
+
+class _FaddpSpec(_AddhnFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_faddp(),
+            operands=[ods.Slot("a"), ods.Slot("b")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires=lambda op: ods.all_of(
+                "aarch64.neon",
+                ods.any_of(ods.elem(op.T) != _type("f16"), "aarch64.fullfp16"),
+            ),
+        )
+
+
+class FaddpOp(_FaddpSpec):
+    """The instruction `faddp`."""
+
+    name = "arm_neon.faddp"
+    _intrinsic = "llvm.aarch64.neon.faddp"
+
+
+class _FaddvSpec(_AbsFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a", "result"),
+                ("vector<2xf32>", "f32"),
+                ("vector<4xf32>", "f32"),
+                ("vector<2xf64>", "f64"),
+            ),
+            operands=[ods.Slot("a")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class FaddvOp(_FaddvSpec):
+    """The instruction `faddp`."""
+
+    name = "arm_neon.faddv"
+    _intrinsic = "llvm.aarch64.neon.faddv"
+
+
+class _FamaxSpec(_AddhnFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_faddp(),
+            operands=[ods.Slot("a"), ods.Slot("b")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.faminmax",
+        )
+
+
+class FamaxOp(_FamaxSpec):
+    """The instruction `famax`."""
+
+    name = "arm_neon.famax"
+    _intrinsic = "llvm.aarch64.neon.famax"
+
+
+class FaminOp(_FamaxSpec):
+    """The instruction `famin`."""
+
+    name = "arm_neon.famin"
+    _intrinsic = "llvm.aarch64.neon.famin"
+
+
+class _FcvtasFields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(self, a: ods.Operand, *, result: ods.Attribute) -> None:
+        self._build(a=a, result=result)
+
+
+class _FcvtasSpec(_FcvtasFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_fcvtas(),
+            operands=[ods.Slot("a")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires=lambda op: ods.all_of(
+                "aarch64.neon",
+                ods.any_of(
+                    ods.elem(op.U) != _type("f16"), "aarch64.fprcvt", "aarch64.fullfp16"
+                ),
+                ods.any_of(ods.elem(op.T) != _type("i16"), "aarch64.fullfp16"),
+            ),
+        )
+
+
+class FcvtasOp(_FcvtasSpec):
+    """The instruction `fcvtas`."""
+
+    name = "arm_neon.fcvtas"
+    _intrinsic = "llvm.aarch64.neon.fcvtas"
+
+
+class FcvtauOp(_FcvtasSpec):
+    """The instruction `fcvtau`."""
+
+    name = "arm_neon.fcvtau"
+    _intrinsic = "llvm.aarch64.neon.fcvtau"
+
+
+class FcvtmsOp(_FcvtasSpec):
+    """The instruction `fcvtms`."""
+
+    name = "arm_neon.fcvtms"
+    _intrinsic = "llvm.aarch64.neon.fcvtms"
+
+
+class FcvtmuOp(_FcvtasSpec):
+    """The instruction `fcvtmu`."""
+
+    name = "arm_neon.fcvtmu"
+    _intrinsic = "llvm.aarch64.neon.fcvtmu"
+
+
+class FcvtnsOp(_FcvtasSpec):
+    """The instruction `fcvtns`."""
+
+    name = "arm_neon.fcvtns"
+    _intrinsic = "llvm.aarch64.neon.fcvtns"
+
+
+class FcvtnuOp(_FcvtasSpec):
+    """The instruction `fcvtnu`."""
+
+    name = "arm_neon.fcvtnu"
+    _intrinsic = "llvm.aarch64.neon.fcvtnu"
+
+
+class FcvtpsOp(_FcvtasSpec):
+    """The instruction `fcvtps`."""
+
+    name = "arm_neon.fcvtps"
+    _intrinsic = "llvm.aarch64.neon.fcvtps"
+
+
+class FcvtpuOp(_FcvtasSpec):
+    """The instruction `fcvtpu`."""
+
+    name = "arm_neon.fcvtpu"
+    _intrinsic = "llvm.aarch64.neon.fcvtpu"
+
+
+class _FcvtxnSpec(_AbsFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[ods.Slot("a", _type("vector<2xf64>"))],
+            results=[ods.Slot("result", _type("vector<2xf32>"))],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class FcvtxnOp(_FcvtxnSpec):
+    """The instruction `fcvtxn`."""
+
+    name = "arm_neon.fcvtxn"
+    _intrinsic = "llvm.aarch64.neon.fcvtxn"
+
+
+class FcvtzsOp(_FcvtasSpec):
+    """The instruction `fcvtzs`."""
+
+    name = "arm_neon.fcvtzs"
+    _intrinsic = "llvm.aarch64.neon.fcvtzs"
+
+
+class FcvtzuOp(_FcvtasSpec):
+    """The instruction `fcvtzu`."""
+
+    name = "arm_neon.fcvtzu"
+    _intrinsic = "llvm.aarch64.neon.fcvtzu"
+
+
+class _FmaxSpec(_AddhnFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_fmax(),
+            operands=[ods.Slot("a"), ods.Slot("b")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires=lambda op: ods.all_of(
+                "aarch64.neon",
+                ods.any_of(ods.elem(op.T) != _type("f16"), "aarch64.fullfp16"),
+            ),
+        )
+
+
+class FmaxOp(_FmaxSpec):
+    """The instruction `fmax`."""
+
+    name = "arm_neon.fmax"
+    _intrinsic = "llvm.aarch64.neon.fmax"
+
+
+class FmaxnmOp(_FmaxSpec):
+    """The instruction `fmaxnm`."""
+
+    name = "arm_neon.fmaxnm"
+    _intrinsic = "llvm.aarch64.neon.fmaxnm"
+
+
+class FmaxnmpOp(_FaddpSpec):
+    """The instruction `fmaxnmp`."""
+
+    name = "arm_neon.fmaxnmp"
+    _intrinsic = "llvm.aarch64.neon.fmaxnmp"
+
+
+class _FmaxnmvSpec(_AbsFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_fmaxnmv(),
+            operands=[ods.Slot("a")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires=lambda op: ods.all_of(
+                "aarch64.neon",
+                ods.any_of(ods.elem(op.T) != _type("f16"), "aarch64.fullfp16"),
+            ),
+        )
+
+
+class FmaxnmvOp(_FmaxnmvSpec):
+    """The instruction `fmaxnmv` or `fmaxnmp`."""
+
+    name = "arm_neon.fmaxnmv"
+    _intrinsic = "llvm.aarch64.neon.fmaxnmv"
+
+
+class FmaxpOp(_FaddpSpec):
+    """The instruction `fmaxp`."""
+
+    name = "arm_neon.fmaxp"
+    _intrinsic = "llvm.aarch64.neon.fmaxp"
+
+
+class FmaxvOp(_FmaxnmvSpec):
+    """The instruction `fmaxv` or `fmaxp`."""
+
+    name = "arm_neon.fmaxv"
+    _intrinsic = "llvm.aarch64.neon.fmaxv"
+
+
+class FminOp(_FmaxSpec):
+    """The instruction `fmin`."""
+
+    name = "arm_neon.fmin"
+    _intrinsic = "llvm.aarch64.neon.fmin"
+
+
+class FminnmOp(_FmaxSpec):
+    """The instruction `fminnm`."""
+
+    name = "arm_neon.fminnm"
+    _intrinsic = "llvm.aarch64.neon.fminnm"
+
+
+class FminnmpOp(_FaddpSpec):
+    """The instruction `fminnmp`."""
+
+    name = "arm_neon.fminnmp"
+    _intrinsic = "llvm.aarch64.neon.fminnmp"
+
+
+class FminnmvOp(_FmaxnmvSpec):
+    """The instruction `fminnmv` or `fminnmp`."""
+
+    name = "arm_neon.fminnmv"
+    _intrinsic = "llvm.aarch64.neon.fminnmv"
+
+
+class FminpOp(_FaddpSpec):
+    """The instruction `fminp`."""
+
+    name = "arm_neon.fminp"
+    _intrinsic = "llvm.aarch64.neon.fminp"
+
+
+class FminvOp(_FmaxnmvSpec):
+    """The instruction `fminv` or `fminp`."""
+
+    name = "arm_neon.fminv"
+    _intrinsic = "llvm.aarch64.neon.fminv"
+
+
+class _FmlalSpec(_BfdotFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a result", "b c"),
+                ("vector<2xf32>", "vector<4xf16>"),
+                ("vector<4xf32>", "vector<8xf16>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.fp16fml",
+        )
+
+
+class FmlalOp(_FmlalSpec):
+    """The instruction `fmlal`."""
+
+    name = "arm_neon.fmlal"
+    _intrinsic = "llvm.aarch64.neon.fmlal"
+
+
+class Fmlal2Op(_FmlalSpec):
+    """The instruction `fmlal2`."""
+
+    name = "arm_neon.fmlal2"
+    _intrinsic = "llvm.aarch64.neon.fmlal2"
+
+
+class FmlslOp(_FmlalSpec):
+    """The instruction `fmlsl`."""
+
+    name = "arm_neon.fmlsl"
+    _intrinsic = "llvm.aarch64.neon.fmlsl"
+
+
+class Fmlsl2Op(_FmlalSpec):
+    """The instruction `fmlsl2`."""
+
+    name = "arm_neon.fmlsl2"
+    _intrinsic = "llvm.aarch64.neon.fmlsl2"
+
+
+class _FmmlaSpec(_BfdotFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a result",), ("vector<8xf16>",), ("vector<4xf32>",)
+            ),
+            operands=[
+                ods.Slot("a"),
+                ods.Slot("b", _type("vector<16xi8>")),
+                ods.Slot("c", _type("vector<16xi8>")),
+            ],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires=lambda op: ods.all_of(
+                "aarch64",
+                ods.any_of(ods.elem(op.T) == _type("f32"), "aarch64.f8f16mm"),
+                ods.any_of(ods.elem(op.T) == _type("f16"), "aarch64.f8f32mm"),
+            ),
+        )
+
+
+class FmmlaOp(_FmmlaSpec):
+    """The instruction `fmmla`."""
+
+    name = "arm_neon.fmmla"
+    _intrinsic = "llvm.aarch64.neon.fmmla"
+
+
+class _FmulxSpec(_AddhnFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_fmax(),
+            operands=[ods.Slot("a"), ods.Slot("b")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure(), ods.Commutative()],
+            requires=lambda op: ods.all_of(
+                "aarch64.neon",
+                ods.any_of(ods.elem(op.T) != _type("f16"), "aarch64.fullfp16"),
+            ),
+        )
+
+
+class FmulxOp(_FmulxSpec):
+    """The instruction `fmulx`."""
+
+    name = "arm_neon.fmulx"
+    _intrinsic = "llvm.aarch64.neon.fmulx"
+
+
+class _Fp8Cvtl1Spec(_FcvtasFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_fp8_cvtl1(),
+            operands=[ods.Slot("a")],
+            results=[ods.Slot("result")],
+            effects=[ods.Effect("reads")],
+            requires="aarch64.fp8",
+        )
+
+
+class Fp8Cvtl1Op(_Fp8Cvtl1Spec):
+    """The instruction `f1cvtl`, `f1cvtl2`, `bf1cvtl` or `bf1cvtl2`."""
+
+    name = "arm_neon.fp8.cvtl1"
+    _intrinsic = "llvm.aarch64.neon.fp8.cvtl1"
+
+
+class Fp8Cvtl2Op(_Fp8Cvtl1Spec):
+    """The instruction `f2cvtl`, `f2cvtl2`, `bf2cvtl` or `bf2cvtl2`."""
+
+    name = "arm_neon.fp8.cvtl2"
+    _intrinsic = "llvm.aarch64.neon.fp8.cvtl2"
+
+
+class _Fp8FcvtnSpec(_AddhnFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T result", "U a b"),
+                ("vector<8xi8>", "vector<4xf16>"),
+                ("vector<8xi8>", "vector<4xf32>"),
+                ("vector<16xi8>", "vector<8xf16>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b")],
+            results=[ods.Slot("result")],
+            effects=[ods.Effect("reads")],
+            requires="aarch64.fp8",
+        )
+
+
+class Fp8FcvtnOp(_Fp8FcvtnSpec):
+    """The instruction `fcvtn`."""
+
+    name = "arm_neon.fp8.fcvtn"
+    _intrinsic = "llvm.aarch64.neon.fp8.fcvtn"
+
+
+class _Fp8Fcvtn2Spec(_BfdotFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<16xi8>")),
+                ods.Slot("b", _type("vector<4xf32>")),
+                ods.Slot("c", _type("vector<4xf32>")),
+            ],
+            results=[ods.Slot("result", _type("vector<16xi8>"))],
+            effects=[ods.Effect("reads")],
+            requires="aarch64.fp8",
+        )
+
+
+class Fp8Fcvtn2Op(_Fp8Fcvtn2Spec):
+    """The instruction `fcvtn2`."""
+
+    name = "arm_neon.fp8.fcvtn2"
+    _intrinsic = "llvm.aarch64.neon.fp8.fcvtn2"
+
+
+class _Fp8Fdot2Spec(_BfdotFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a result", "U b c"),
+                ("vector<4xf16>", "vector<8xi8>"),
+                ("vector<8xf16>", "vector<16xi8>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            effects=[ods.Effect("reads")],
+            requires="aarch64.fp8dot2",
+        )
+
+
+class Fp8Fdot2Op(_Fp8Fdot2Spec):
+    """The instruction `fdot`."""
+
+    name = "arm_neon.fp8.fdot2"
+    _intrinsic = "llvm.aarch64.neon.fp8.fdot2"
+
+
+class _Fp8Fdot2LaneFields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    imm: int
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        imm: int,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, imm=imm, result=result)
+
+
+class _Fp8Fdot2LaneSpec(_Fp8Fdot2LaneFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a result", "U b"),
+                ("vector<4xf16>", "vector<8xi8>"),
+                ("vector<8xf16>", "vector<16xi8>"),
+            ),
+            operands=[
+                ods.Slot("a"),
+                ods.Slot("b"),
+                ods.Slot("c", _type("vector<16xi8>")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 7),
+                ),
+            ],
+            results=[ods.Slot("result")],
+            effects=[ods.Effect("reads")],
+            requires="aarch64.fp8dot2",
+        )
+
+
+class Fp8Fdot2LaneOp(_Fp8Fdot2LaneSpec):
+    """The instruction `fdot`."""
+
+    name = "arm_neon.fp8.fdot2.lane"
+    _intrinsic = "llvm.aarch64.neon.fp8.fdot2.lane"
+
+
+class _Fp8Fdot4Spec(_BfdotFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a result", "U b c"),
+                ("vector<2xf32>", "vector<8xi8>"),
+                ("vector<4xf32>", "vector<16xi8>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            effects=[ods.Effect("reads")],
+            requires="aarch64.fp8dot4",
+        )
+
+
+class Fp8Fdot4Op(_Fp8Fdot4Spec):
+    """The instruction `fdot`."""
+
+    name = "arm_neon.fp8.fdot4"
+    _intrinsic = "llvm.aarch64.neon.fp8.fdot4"
+
+
+class _Fp8Fdot4LaneSpec(_Fp8Fdot2LaneFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a result", "U b"),
+                ("vector<2xf32>", "vector<8xi8>"),
+                ("vector<4xf32>", "vector<16xi8>"),
+            ),
+            operands=[
+                ods.Slot("a"),
+                ods.Slot("b"),
+                ods.Slot("c", _type("vector<16xi8>")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 3),
+                ),
+            ],
+            results=[ods.Slot("result")],
+            effects=[ods.Effect("reads")],
+            requires="aarch64.fp8dot4",
+        )
+
+
+class Fp8Fdot4LaneOp(_Fp8Fdot4LaneSpec):
+    """The instruction `fdot`."""
+
+    name = "arm_neon.fp8.fdot4.lane"
+    _intrinsic = "llvm.aarch64.neon.fp8.fdot4.lane"
+
+
+class _Fp8FmlalbSpec(_BfdotFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<8xf16>")),
+                ods.Slot("b", _type("vector<16xi8>")),
+                ods.Slot("c", _type("vector<16xi8>")),
+            ],
+            results=[ods.Slot("result", _type("vector<8xf16>"))],
+            effects=[ods.Effect("reads")],
+            requires="aarch64.fp8fma",
+        )
+
+
+class Fp8FmlalbOp(_Fp8FmlalbSpec):
+    """The instruction `fmlalb`."""
+
+    name = "arm_neon.fp8.fmlalb"
+    _intrinsic = "llvm.aarch64.neon.fp8.fmlalb"
+
+
+class _Fp8FmlalbLaneSpec(_Fp8Fdot2LaneFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<8xf16>")),
+                ods.Slot("b", _type("vector<16xi8>")),
+                ods.Slot("c", _type("vector<16xi8>")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 15),
+                ),
+            ],
+            results=[ods.Slot("result", _type("vector<8xf16>"))],
+            effects=[ods.Effect("reads")],
+            requires="aarch64.fp8fma",
+        )
+
+
+class Fp8FmlalbLaneOp(_Fp8FmlalbLaneSpec):
+    """The instruction `fmlalb`."""
+
+    name = "arm_neon.fp8.fmlalb.lane"
+    _intrinsic = "llvm.aarch64.neon.fp8.fmlalb.lane"
+
+
+class _Fp8FmlallbbSpec(_BfdotFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<4xf32>")),
+                ods.Slot("b", _type("vector<16xi8>")),
+                ods.Slot("c", _type("vector<16xi8>")),
+            ],
+            results=[ods.Slot("result", _type("vector<4xf32>"))],
+            effects=[ods.Effect("reads")],
+            requires="aarch64.fp8fma",
+        )
+
+
+class Fp8FmlallbbOp(_Fp8FmlallbbSpec):
+    """The instruction `fmlallbb`."""
+
+    name = "arm_neon.fp8.fmlallbb"
+    _intrinsic = "llvm.aarch64.neon.fp8.fmlallbb"
+
+
+class _Fp8FmlallbbLaneSpec(_Fp8Fdot2LaneFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<4xf32>")),
+                ods.Slot("b", _type("vector<16xi8>")),
+                ods.Slot("c", _type("vector<16xi8>")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 15),
+                ),
+            ],
+            results=[ods.Slot("result", _type("vector<4xf32>"))],
+            effects=[ods.Effect("reads")],
+            requires="aarch64.fp8fma",
+        )
+
+
+class Fp8FmlallbbLaneOp(_Fp8FmlallbbLaneSpec):
+    """The instruction `fmlallbb`."""
+
+    name = "arm_neon.fp8.fmlallbb.lane"
+    _intrinsic = "llvm.aarch64.neon.fp8.fmlallbb.lane"
+
+
+class Fp8FmlallbtOp(_Fp8FmlallbbSpec):
+    """The instruction `fmlallbt`."""
+
+    name = "arm_neon.fp8.fmlallbt"
+    _intrinsic = "llvm.aarch64.neon.fp8.fmlallbt"
+
+
+class Fp8FmlallbtLaneOp(_Fp8FmlallbbLaneSpec):
+    """The instruction `fmlallbt`."""
+
+    name = "arm_neon.fp8.fmlallbt.lane"
+    _intrinsic = "llvm.aarch64.neon.fp8.fmlallbt.lane"
+
+
+class Fp8FmlalltbOp(_Fp8FmlallbbSpec):
+    """The instruction `fmlalltb`."""
+
+    name = "arm_neon.fp8.fmlalltb"
+    _intrinsic = "llvm.aarch64.neon.fp8.fmlalltb"
+
+
+class Fp8FmlalltbLaneOp(_Fp8FmlallbbLaneSpec):
+    """The instruction `fmlalltb`."""
+
+    name = "arm_neon.fp8.fmlalltb.lane"
+    _intrinsic = "llvm.aarch64.neon.fp8.fmlalltb.lane"
+
+
+class Fp8FmlallttOp(_Fp8FmlallbbSpec):
+    """The instruction `fmlalltt`."""
+
+    name = "arm_neon.fp8.fmlalltt"
+    _intrinsic = "llvm.aarch64.neon.fp8.fmlalltt"
+
+
+class Fp8FmlallttLaneOp(_Fp8FmlallbbLaneSpec):
+    """The instruction `fmlalltt`."""
+
+    name = "arm_neon.fp8.fmlalltt.lane"
+    _intrinsic = "llvm.aarch64.neon.fp8.fmlalltt.lane"
+
+
+class Fp8FmlaltOp(_Fp8FmlalbSpec):
+    """The instruction `fmlalt`."""
+
+    name = "arm_neon.fp8.fmlalt"
+    _intrinsic = "llvm.aarch64.neon.fp8.fmlalt"
+
+
+class Fp8FmlaltLaneOp(_Fp8FmlalbLaneSpec):
+    """The instruction `fmlalt`."""
+
+    name = "arm_neon.fp8.fmlalt.lane"
+    _intrinsic = "llvm.aarch64.neon.fp8.fmlalt.lane"
+
+
+class _Fp8FscaleSpec(_AddhnFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a result", "b"),
+                ("vector<4xf16>", "vector<4xi16>"),
+                ("vector<2xf32>", "vector<2xi32>"),
+                ("vector<8xf16>", "vector<8xi16>"),
+                ("vector<4xf32>", "vector<4xi32>"),
+                ("vector<2xf64>", "vector<2xi64>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.fp8",
+        )
+
+
+class Fp8FscaleOp(_Fp8FscaleSpec):
+    """The instruction `fscale`."""
+
+    name = "arm_neon.fp8.fscale"
+    _intrinsic = "llvm.aarch64.neon.fp8.fscale"
+
+
+class _FrecpeSpec(_AbsFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_frecpe(),
+            operands=[ods.Slot("a")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires=lambda op: ods.all_of(
+                "aarch64.neon",
+                ods.any_of(ods.elem(op.T) != _type("f16"), "aarch64.fullfp16"),
+            ),
+        )
+
+
+class FrecpeOp(_FrecpeSpec):
+    """The instruction `frecpe`."""
+
+    name = "arm_neon.frecpe"
+    _intrinsic = "llvm.aarch64.neon.frecpe"
+
+
+class FrecpsOp(_FmaxSpec):
+    """The instruction `frecps`."""
+
+    name = "arm_neon.frecps"
+    _intrinsic = "llvm.aarch64.neon.frecps"
+
+
+class _FrecpxSpec(_AbsFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(("T a result",), ("f16",), ("f32",), ("f64",)),
+            operands=[ods.Slot("a")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires=lambda op: ods.all_of(
+                "aarch64.neon",
+                ods.any_of(ods.elem(op.T) != _type("f16"), "aarch64.fullfp16"),
+            ),
+        )
+
+
+class FrecpxOp(_FrecpxSpec):
+    """The instruction `frecpx`."""
+
+    name = "arm_neon.frecpx"
+    _intrinsic = "llvm.aarch64.neon.frecpx"
+
+
+class _Frint32xSpec(_AbsFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_frint32x(),
+            operands=[ods.Slot("a")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires=ods.all_of("aarch64.fptoint", "aarch64.neon"),
+        )
+
+
+class Frint32xOp(_Frint32xSpec):
+    """The instruction `frint32x`."""
+
+    name = "arm_neon.frint32x"
+    _intrinsic = "llvm.aarch64.neon.frint32x"
+
+
+class Frint32zOp(_Frint32xSpec):
+    """The instruction `frint32z`."""
+
+    name = "arm_neon.frint32z"
+    _intrinsic = "llvm.aarch64.neon.frint32z"
+
+
+class Frint64xOp(_Frint32xSpec):
+    """The instruction `frint64x`."""
+
+    name = "arm_neon.frint64x"
+    _intrinsic = "llvm.aarch64.neon.frint64x"
+
+
+class Frint64zOp(_Frint32xSpec):
+    """The instruction `frint64z`."""
+
+    name = "arm_neon.frint64z"
+    _intrinsic = "llvm.aarch64.neon.frint64z"
+
+
+class FrsqrteOp(_FrecpeSpec):
+    """The instruction `frsqrte`."""
+
+    name = "arm_neon.frsqrte"
+    _intrinsic = "llvm.aarch64.neon.frsqrte"
+
+
+class FrsqrtsOp(_FmaxSpec):
+    """The instruction `frsqrts`."""
+
+    name = "arm_neon.frsqrts"
+    _intrinsic = "llvm.aarch64.neon.frsqrts"
+
+
+class _Ld1x2Fields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    res: ods.OpResult
+    res2: ods.OpResult
+
+    def __init__(
+        self, a: ods.Operand, *, res: ods.Attribute, res2: ods.Attribute
+    ) -> None:
+        self._build(a=a, res=res, res2=res2)
+
+
+class _Ld1x2Spec(_Ld1x2Fields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_ld1x2(),
+            operands=[ods.Slot("a", _type("!llvm.ptr"))],
+            results=[ods.Slot("res"), ods.Slot("res2")],
+            effects=[ods.Effect("reads", "a")],
+            requires="aarch64.neon",
+        )
+
+
+class Ld1x2Op(_Ld1x2Spec):
+    """The instruction `ld1`."""
+
+    name = "arm_neon.ld1x2"
+    _intrinsic = "llvm.aarch64.neon.ld1x2"
+
+
+class _Ld1x3Fields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    res: ods.OpResult
+    res2: ods.OpResult
+    res3: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        *,
+        res: ods.Attribute,
+        res2: ods.Attribute,
+        res3: ods.Attribute,
+    ) -> None:
+        self._build(a=a, res=res, res2=res2, res3=res3)
+
+
+class _Ld1x3Spec(_Ld1x3Fields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_ld1x3(),
+            operands=[ods.Slot("a", _type("!llvm.ptr"))],
+            results=[ods.Slot("res"), ods.Slot("res2"), ods.Slot("res3")],
+            effects=[ods.Effect("reads", "a")],
+            requires="aarch64.neon",
+        )
+
+
+class Ld1x3Op(_Ld1x3Spec):
+    """The instruction `ld1`."""
+
+    name = "arm_neon.ld1x3"
+    _intrinsic = "llvm.aarch64.neon.ld1x3"
+
+
+class _Ld1x4Fields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    res: ods.OpResult
+    res2: ods.OpResult
+    res3: ods.OpResult
+    res4: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        *,
+        res: ods.Attribute,
+        res2: ods.Attribute,
+        res3: ods.Attribute,
+        res4: ods.Attribute,
+    ) -> None:
+        self._build(a=a, res=res, res2=res2, res3=res3, res4=res4)
+
+
+class _Ld1x4Spec(_Ld1x4Fields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_ld1x4(),
+            operands=[ods.Slot("a", _type("!llvm.ptr"))],
+            results=[
+                ods.Slot("res"),
+                ods.Slot("res2"),
+                ods.Slot("res3"),
+                ods.Slot("res4"),
+            ],
+            effects=[ods.Effect("reads", "a")],
+            requires="aarch64.neon",
+        )
+
+
+class Ld1x4Op(_Ld1x4Spec):
+    """The instruction `ld1`."""
+
+    name = "arm_neon.ld1x4"
+    _intrinsic = "llvm.aarch64.neon.ld1x4"
+
+
+class Ld2Op(_Ld1x2Spec):
+    """The instruction `ld2` or `ld1`."""
+
+    name = "arm_neon.ld2"
+    _intrinsic = "llvm.aarch64.neon.ld2"
+
+
+class _Ld2laneFields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    imm: int
+    res: ods.OpResult
+    res2: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        imm: int,
+        *,
+        res: ods.Attribute | None = None,
+        res2: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, imm=imm, res=res, res2=res2)
+
+
+class _Ld2laneSpec(_Ld2laneFields):
+    _arguments = staticmethod(lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c))
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a b res res2",),
+                ("vector<8xi8>",),
+                ("vector<4xi16>",),
+                ("vector<2xi32>",),
+                ("vector<1xi64>",),
+                ("vector<4xf16>",),
+                ("vector<4xbf16>",),
+                ("vector<2xf32>",),
+                ("vector<1xf64>",),
+                ("vector<16xi8>",),
+                ("vector<8xi16>",),
+                ("vector<4xi32>",),
+                ("vector<2xi64>",),
+                ("vector<8xf16>",),
+                ("vector<8xbf16>",),
+                ("vector<4xf32>",),
+                ("vector<2xf64>",),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c", _type("!llvm.ptr"))],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i64")),
+                    allowed=lambda op: ods.between(0, ods.lanes(op.T) - 1),
+                ),
+            ],
+            results=[ods.Slot("res"), ods.Slot("res2")],
+            effects=[ods.Effect("reads", "c")],
+            requires="aarch64.neon",
+        )
+
+
+class Ld2laneOp(_Ld2laneSpec):
+    """The instruction `ld2`."""
+
+    name = "arm_neon.ld2lane"
+    _intrinsic = "llvm.aarch64.neon.ld2lane"
+
+
+class Ld2rOp(_Ld1x2Spec):
+    """The instruction `ld2r`."""
+
+    name = "arm_neon.ld2r"
+    _intrinsic = "llvm.aarch64.neon.ld2r"
+
+
+class Ld3Op(_Ld1x3Spec):
+    """The instruction `ld3` or `ld1`."""
+
+    name = "arm_neon.ld3"
+    _intrinsic = "llvm.aarch64.neon.ld3"
+
+
+class _Ld3laneFields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    imm: int
+    res: ods.OpResult
+    res2: ods.OpResult
+    res3: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        d: ods.Operand,
+        imm: int,
+        *,
+        res: ods.Attribute | None = None,
+        res2: ods.Attribute | None = None,
+        res3: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, imm=imm, res=res, res2=res2, res3=res3)
+
+
+class _Ld3laneSpec(_Ld3laneFields):
+    _arguments = staticmethod(
+        lambda op: (op.a, op.b, op.c, ods.immediate(op, "imm"), op.d)
+    )
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a b c res res2 res3",),
+                ("vector<8xi8>",),
+                ("vector<4xi16>",),
+                ("vector<2xi32>",),
+                ("vector<1xi64>",),
+                ("vector<4xf16>",),
+                ("vector<4xbf16>",),
+                ("vector<2xf32>",),
+                ("vector<1xf64>",),
+                ("vector<16xi8>",),
+                ("vector<8xi16>",),
+                ("vector<4xi32>",),
+                ("vector<2xi64>",),
+                ("vector<8xf16>",),
+                ("vector<8xbf16>",),
+                ("vector<4xf32>",),
+                ("vector<2xf64>",),
+            ),
+            operands=[
+                ods.Slot("a"),
+                ods.Slot("b"),
+                ods.Slot("c"),
+                ods.Slot("d", _type("!llvm.ptr")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i64")),
+                    allowed=lambda op: ods.between(0, ods.lanes(op.T) - 1),
+                ),
+            ],
+            results=[ods.Slot("res"), ods.Slot("res2"), ods.Slot("res3")],
+            effects=[ods.Effect("reads", "d")],
+            requires="aarch64.neon",
+        )
+
+
+class Ld3laneOp(_Ld3laneSpec):
+    """The instruction `ld3`."""
+
+    name = "arm_neon.ld3lane"
+    _intrinsic = "llvm.aarch64.neon.ld3lane"
+
+
+class Ld3rOp(_Ld1x3Spec):
+    """The instruction `ld3r`."""
+
+    name = "arm_neon.ld3r"
+    _intrinsic = "llvm.aarch64.neon.ld3r"
+
+
+class Ld4Op(_Ld1x4Spec):
+    """The instruction `ld4` or `ld1`."""
+
+    name = "arm_neon.ld4"
+    _intrinsic = "llvm.aarch64.neon.ld4"
+
+
+class _Ld4laneFields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    e: ods.SSAValue
+    imm: int
+    res: ods.OpResult
+    res2: ods.OpResult
+    res3: ods.OpResult
+    res4: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        d: ods.Operand,
+        e: ods.Operand,
+        imm: int,
+        *,
+        res: ods.Attribute | None = None,
+        res2: ods.Attribute | None = None,
+        res3: ods.Attribute | None = None,
+        res4: ods.Attribute | None = None,
+    ) -> None:
+        self._build(
+            a=a, b=b, c=c, d=d, e=e, imm=imm, res=res, res2=res2, res3=res3, res4=res4
+        )
+
+
+class _Ld4laneSpec(_Ld4laneFields):
+    _arguments = staticmethod(
+        lambda op: (op.a, op.b, op.c, op.d, ods.immediate(op, "imm"), op.e)
+    )
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a b c d res res2 res3 res4",),
+                ("vector<8xi8>",),
+                ("vector<4xi16>",),
+                ("vector<2xi32>",),
+                ("vector<1xi64>",),
+                ("vector<4xf16>",),
+                ("vector<4xbf16>",),
+                ("vector<2xf32>",),
+                ("vector<1xf64>",),
+                ("vector<16xi8>",),
+                ("vector<8xi16>",),
+                ("vector<4xi32>",),
+                ("vector<2xi64>",),
+                ("vector<8xf16>",),
+                ("vector<8xbf16>",),
+                ("vector<4xf32>",),
+                ("vector<2xf64>",),
+            ),
+            operands=[
+                ods.Slot("a"),
+                ods.Slot("b"),
+                ods.Slot("c"),
+                ods.Slot("d"),
+                ods.Slot("e", _type("!llvm.ptr")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i64")),
+                    allowed=lambda op: ods.between(0, ods.lanes(op.T) - 1),
+                ),
+            ],
+            results=[
+                ods.Slot("res"),
+                ods.Slot("res2"),
+                ods.Slot("res3"),
+                ods.Slot("res4"),
+            ],
+            effects=[ods.Effect("reads", "e")],
+            requires="aarch64.neon",
+        )
+
+
+class Ld4laneOp(_Ld4laneSpec):
+    """The instruction `ld4`."""
+
+    name = "arm_neon.ld4lane"
+    _intrinsic = "llvm.aarch64.neon.ld4lane"
+
+
+class Ld4rOp(_Ld1x4Spec):
+    """The instruction `ld4r`."""
+
+    name = "arm_neon.ld4r"
+    _intrinsic = "llvm.aarch64.neon.ld4r"
+
+
+class _PmulSpec(_AddhnFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a b result",), ("vector<8xi8>",), ("vector<16xi8>",)
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure(), ods.Commutative()],
+            requires="aarch64.neon",
+        )
+
+
+class PmulOp(_PmulSpec):
+    """The instruction `pmul`."""
+
+    name = "arm_neon.pmul"
+    _intrinsic = "llvm.aarch64.neon.pmul"
+
+
+class _PmullSpec(_AddhnFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<8xi8>")),
+                ods.Slot("b", _type("vector<8xi8>")),
+            ],
+            results=[ods.Slot("result", _type("vector<8xi16>"))],
+            traits=[ods.Pure(), ods.Commutative()],
+            requires="aarch64.neon",
+        )
+
+
+class PmullOp(_PmullSpec):
+    """The instruction `pmull`."""
+
+    name = "arm_neon.pmull"
+    _intrinsic = "llvm.aarch64.neon.pmull"
+
+
+class _Pmull64Spec(_AddhnFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[ods.Slot("a", _type("i64")), ods.Slot("b", _type("i64"))],
+            results=[ods.Slot("result", _type("vector<16xi8>"))],
+            traits=[ods.Pure(), ods.Commutative()],
+            requires="aarch64.aes",
+        )
+
+
+class Pmull64Op(_Pmull64Spec):
+    """The instruction `pmull`."""
+
+    name = "arm_neon.pmull64"
+    _intrinsic = "llvm.aarch64.neon.pmull64"
+
+
+class RaddhnOp(_AddhnSpec):
+    """The instruction `raddhn`."""
+
+    name = "arm_neon.raddhn"
+    _intrinsic = "llvm.aarch64.neon.raddhn"
+
+
+class _RshrnFields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    imm: int
+    result: ods.OpResult
+
+    def __init__(
+        self, a: ods.Operand, imm: int, *, result: ods.Attribute | None = None
+    ) -> None:
+        self._build(a=a, imm=imm, result=result)
+
+
+class _RshrnSpec(_RshrnFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T result", "a"),
+                ("vector<8xi8>", "vector<8xi16>"),
+                ("vector<4xi16>", "vector<4xi32>"),
+                ("vector<2xi32>", "vector<2xi64>"),
+            ),
+            operands=[ods.Slot("a")],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(1, ods.bits(ods.elem(op.T))),
+                ),
+            ],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class RshrnOp(_RshrnSpec):
+    """The instruction `rshrn`."""
+
+    name = "arm_neon.rshrn"
+    _intrinsic = "llvm.aarch64.neon.rshrn"
+
+
+class RsubhnOp(_AddhnSpec):
+    """The instruction `rsubhn`."""
+
+    name = "arm_neon.rsubhn"
+    _intrinsic = "llvm.aarch64.neon.rsubhn"
+
+
+class _SabdSpec(_AddhnFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_sabd(),
+            operands=[ods.Slot("a"), ods.Slot("b")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class SabdOp(_SabdSpec):
+    """The instruction `sabd`."""
+
+    name = "arm_neon.sabd"
+    _intrinsic = "llvm.aarch64.neon.sabd"
+
+
+class _SaddlpSpec(_AbsFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_saddlp(),
+            operands=[ods.Slot("a")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class SaddlpOp(_SaddlpSpec):
+    """The instruction `saddlp`."""
+
+    name = "arm_neon.saddlp"
+    _intrinsic = "llvm.aarch64.neon.saddlp"
+
+
+class _SaddlvSpec(_AbsFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_saddlv(),
+            operands=[ods.Slot("a")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class SaddlvOp(_SaddlvSpec):
+    """The instruction `saddlv` or `saddlp`."""
+
+    name = "arm_neon.saddlv"
+    _intrinsic = "llvm.aarch64.neon.saddlv"
+
+
+class _SaddvSpec(_AbsFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_saddv(),
+            operands=[ods.Slot("a")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class SaddvOp(_SaddvSpec):
+    """The instruction `addv` or `addp`."""
+
+    name = "arm_neon.saddv"
+    _intrinsic = "llvm.aarch64.neon.saddv"
+
+
+class _ScalarSqxtnSpec(_AbsFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[ods.Slot("a", _type("i64"))],
+            results=[ods.Slot("result", _type("i32"))],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class ScalarSqxtnOp(_ScalarSqxtnSpec):
+    """The instruction `sqxtn`."""
+
+    name = "arm_neon.scalar.sqxtn"
+    _intrinsic = "llvm.aarch64.neon.scalar.sqxtn"
+
+
+class ScalarSqxtunOp(_ScalarSqxtnSpec):
+    """The instruction `sqxtun`."""
+
+    name = "arm_neon.scalar.sqxtun"
+    _intrinsic = "llvm.aarch64.neon.scalar.sqxtun"
+
+
+class ScalarUqxtnOp(_ScalarSqxtnSpec):
+    """The instruction `uqxtn`."""
+
+    name = "arm_neon.scalar.uqxtn"
+    _intrinsic = "llvm.aarch64.neon.scalar.uqxtn"
+
+
+class _SdotSpec(_BfdotFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a result", "b c"),
+                ("vector<2xi32>", "vector<8xi8>"),
+                ("vector<4xi32>", "vector<16xi8>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.dotprod",
+        )
+
+
+class SdotOp(_SdotSpec):
+    """The instruction `sdot`."""
+
+    name = "arm_neon.sdot"
+    _intrinsic = "llvm.aarch64.neon.sdot"
+
+
+class ShaddOp(_SabdSpec):
+    """The instruction `shadd`."""
+
+    name = "arm_neon.shadd"
+    _intrinsic = "llvm.aarch64.neon.shadd"
+
+
+class _ShllSpec(_FcvtasFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            generics={
+                "T": ods.vector_of(
+                    ods.union(
+                        ods.Int,
+                        ods.union(
+                            _type("f16"),
+                            _type("bf16"),
+                            _type("f32"),
+                            _type("f64"),
+                            _type("f80"),
+                            _type("f128"),
+                            _type("!llvm.ppc_fp128"),
+                        ),
+                        ods.family("llvm.ptr"),
+                    ),
+                    rank=1,
+                ),
+            },
+            operands=[ods.Slot("a", lambda op: ods.narrow(op.T))],
+            results=[ods.Slot("result", "T")],
+            traits=[ods.Pure(), _prelude.Unproven()],
+            requires="aarch64.neon",
+        )
+
+
+class ShllOp(_ShllSpec):
+    name = "arm_neon.shll"
+    _intrinsic = "llvm.aarch64.neon.shll"
+
+
+class ShsubOp(_SabdSpec):
+    """The instruction `shsub`."""
+
+    name = "arm_neon.shsub"
+    _intrinsic = "llvm.aarch64.neon.shsub"
+
+
+class SmaxOp(_SabdSpec):
+    """The instruction `smax`."""
+
+    name = "arm_neon.smax"
+    _intrinsic = "llvm.aarch64.neon.smax"
+
+
+class SmaxpOp(_SabdSpec):
+    """The instruction `smaxp`."""
+
+    name = "arm_neon.smaxp"
+    _intrinsic = "llvm.aarch64.neon.smaxp"
+
+
+class _SmaxvSpec(_AbsFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_smaxv(),
+            operands=[ods.Slot("a")],
+            results=[ods.Slot("result", _type("i32"))],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class SmaxvOp(_SmaxvSpec):
+    """The instruction `smaxv` or `smaxp`."""
+
+    name = "arm_neon.smaxv"
+    _intrinsic = "llvm.aarch64.neon.smaxv"
+
+
+class SminOp(_SabdSpec):
+    """The instruction `smin`."""
+
+    name = "arm_neon.smin"
+    _intrinsic = "llvm.aarch64.neon.smin"
+
+
+class SminpOp(_SabdSpec):
+    """The instruction `sminp`."""
+
+    name = "arm_neon.sminp"
+    _intrinsic = "llvm.aarch64.neon.sminp"
+
+
+class SminvOp(_SmaxvSpec):
+    """The instruction `sminv` or `sminp`."""
+
+    name = "arm_neon.sminv"
+    _intrinsic = "llvm.aarch64.neon.sminv"
+
+
+class _SmmlaSpec(_BfdotFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<4xi32>")),
+                ods.Slot("b", _type("vector<16xi8>")),
+                ods.Slot("c", _type("vector<16xi8>")),
+            ],
+            results=[ods.Slot("result", _type("vector<4xi32>"))],
+            traits=[ods.Pure()],
+            requires="aarch64.i8mm",
+        )
+
+
+class SmmlaOp(_SmmlaSpec):
+    """The instruction `smmla`."""
+
+    name = "arm_neon.smmla"
+    _intrinsic = "llvm.aarch64.neon.smmla"
+
+
+class _SqabsSpec(_AbsFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_sqabs(),
+            operands=[ods.Slot("a")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class SqabsOp(_SqabsSpec):
+    """The instruction `sqabs`."""
+
+    name = "arm_neon.sqabs"
+    _intrinsic = "llvm.aarch64.neon.sqabs"
+
+
+class _SqaddSpec(_AddhnFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_sqadd(),
+            operands=[ods.Slot("a"), ods.Slot("b")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class SqaddOp(_SqaddSpec):
+    """The instruction `sqadd`."""
+
+    name = "arm_neon.sqadd"
+    _intrinsic = "llvm.aarch64.neon.sqadd"
+
+
+class _SqdmulhSpec(_AddhnFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_sqdmulh(),
+            operands=[ods.Slot("a"), ods.Slot("b")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class SqdmulhOp(_SqdmulhSpec):
+    """The instruction `sqdmulh`."""
+
+    name = "arm_neon.sqdmulh"
+    _intrinsic = "llvm.aarch64.neon.sqdmulh"
+
+
+class _SqdmulhLaneFields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    b: ods.SSAValue
+    imm: int
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        imm: int,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, imm=imm, result=result)
+
+
+class _SqdmulhLaneSpec(_SqdmulhLaneFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_sqdmulh_lane(),
+            operands=[ods.Slot("a"), ods.Slot("b")],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(
+                        0, ods.divide(64, ods.bits(ods.elem(op.T))) - 1
+                    ),
+                ),
+            ],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class SqdmulhLaneOp(_SqdmulhLaneSpec):
+    """The instruction `sqdmulh`."""
+
+    name = "arm_neon.sqdmulh.lane"
+    _intrinsic = "llvm.aarch64.neon.sqdmulh.lane"
+
+
+class _SqdmulhLaneqSpec(_SqdmulhLaneFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_sqdmulh_laneq(),
+            operands=[ods.Slot("a"), ods.Slot("b")],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(
+                        0, ods.divide(128, ods.bits(ods.elem(op.T))) - 1
+                    ),
+                ),
+            ],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class SqdmulhLaneqOp(_SqdmulhLaneqSpec):
+    """The instruction `sqdmulh`."""
+
+    name = "arm_neon.sqdmulh.laneq"
+    _intrinsic = "llvm.aarch64.neon.sqdmulh.laneq"
+
+
+class _SqdmullSpec(_AddhnFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T result", "a b"),
+                ("vector<4xi32>", "vector<4xi16>"),
+                ("vector<2xi64>", "vector<2xi32>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class SqdmullOp(_SqdmullSpec):
+    """The instruction `sqdmull`."""
+
+    name = "arm_neon.sqdmull"
+    _intrinsic = "llvm.aarch64.neon.sqdmull"
+
+
+class _SqdmullsScalarSpec(_AddhnFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[ods.Slot("a", _type("i32")), ods.Slot("b", _type("i32"))],
+            results=[ods.Slot("result", _type("i64"))],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class SqdmullsScalarOp(_SqdmullsScalarSpec):
+    """The instruction `sqdmull`."""
+
+    name = "arm_neon.sqdmulls.scalar"
+    _intrinsic = "llvm.aarch64.neon.sqdmulls.scalar"
+
+
+class SqnegOp(_SqabsSpec):
+    """The instruction `sqneg`."""
+
+    name = "arm_neon.sqneg"
+    _intrinsic = "llvm.aarch64.neon.sqneg"
+
+
+class _SqrdmlahSpec(_BfdotFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_sqrdmlah(),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.rdm",
+        )
+
+
+class SqrdmlahOp(_SqrdmlahSpec):
+    """The instruction `sqrdmlah`."""
+
+    name = "arm_neon.sqrdmlah"
+    _intrinsic = "llvm.aarch64.neon.sqrdmlah"
+
+
+class SqrdmlshOp(_SqrdmlahSpec):
+    """The instruction `sqrdmlsh`."""
+
+    name = "arm_neon.sqrdmlsh"
+    _intrinsic = "llvm.aarch64.neon.sqrdmlsh"
+
+
+class SqrdmulhOp(_SqdmulhSpec):
+    """The instruction `sqrdmulh`."""
+
+    name = "arm_neon.sqrdmulh"
+    _intrinsic = "llvm.aarch64.neon.sqrdmulh"
+
+
+class SqrdmulhLaneOp(_SqdmulhLaneSpec):
+    """The instruction `sqrdmulh`."""
+
+    name = "arm_neon.sqrdmulh.lane"
+    _intrinsic = "llvm.aarch64.neon.sqrdmulh.lane"
+
+
+class SqrdmulhLaneqOp(_SqdmulhLaneqSpec):
+    """The instruction `sqrdmulh`."""
+
+    name = "arm_neon.sqrdmulh.laneq"
+    _intrinsic = "llvm.aarch64.neon.sqrdmulh.laneq"
+
+
+class SqrshlOp(_SqaddSpec):
+    """The instruction `sqrshl`."""
+
+    name = "arm_neon.sqrshl"
+    _intrinsic = "llvm.aarch64.neon.sqrshl"
+
+
+class _SqrshrnSpec(_RshrnFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_sqrshrn(),
+            operands=[ods.Slot("a")],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(1, ods.bits(ods.elem(op.T))),
+                ),
+            ],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class SqrshrnOp(_SqrshrnSpec):
+    """The instruction `sqrshrn`."""
+
+    name = "arm_neon.sqrshrn"
+    _intrinsic = "llvm.aarch64.neon.sqrshrn"
+
+
+class SqrshrunOp(_SqrshrnSpec):
+    """The instruction `sqrshrun`."""
+
+    name = "arm_neon.sqrshrun"
+    _intrinsic = "llvm.aarch64.neon.sqrshrun"
+
+
+class SqshlOp(_SqaddSpec):
+    """The instruction `sqshl`."""
+
+    name = "arm_neon.sqshl"
+    _intrinsic = "llvm.aarch64.neon.sqshl"
+
+
+class SqshrnOp(_SqrshrnSpec):
+    """The instruction `sqshrn`."""
+
+    name = "arm_neon.sqshrn"
+    _intrinsic = "llvm.aarch64.neon.sqshrn"
+
+
+class SqshrunOp(_SqrshrnSpec):
+    """The instruction `sqshrun`."""
+
+    name = "arm_neon.sqshrun"
+    _intrinsic = "llvm.aarch64.neon.sqshrun"
+
+
+class SqsubOp(_SqaddSpec):
+    """The instruction `sqsub`."""
+
+    name = "arm_neon.sqsub"
+    _intrinsic = "llvm.aarch64.neon.sqsub"
+
+
+class _SqxtnSpec(_AbsFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T result", "a"),
+                ("vector<8xi8>", "vector<8xi16>"),
+                ("vector<4xi16>", "vector<4xi32>"),
+                ("vector<2xi32>", "vector<2xi64>"),
+            ),
+            operands=[ods.Slot("a")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class SqxtnOp(_SqxtnSpec):
+    """The instruction `sqxtn`."""
+
+    name = "arm_neon.sqxtn"
+    _intrinsic = "llvm.aarch64.neon.sqxtn"
+
+
+class SqxtunOp(_SqxtnSpec):
+    """The instruction `sqxtun`."""
+
+    name = "arm_neon.sqxtun"
+    _intrinsic = "llvm.aarch64.neon.sqxtun"
+
+
+class SrhaddOp(_SabdSpec):
+    """The instruction `srhadd`."""
+
+    name = "arm_neon.srhadd"
+    _intrinsic = "llvm.aarch64.neon.srhadd"
+
+
+class _SrshlSpec(_AddhnFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_srshl(),
+            operands=[ods.Slot("a"), ods.Slot("b")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class SrshlOp(_SrshlSpec):
+    """The instruction `srshl`."""
+
+    name = "arm_neon.srshl"
+    _intrinsic = "llvm.aarch64.neon.srshl"
+
+
+class SshlOp(_SrshlSpec):
+    """The instruction `sshl`."""
+
+    name = "arm_neon.sshl"
+    _intrinsic = "llvm.aarch64.neon.sshl"
+
+
+class _SshllFields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    b: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, *, result: ods.Attribute
+    ) -> None:
+        self._build(a=a, b=b, result=result)
+
+
+class _SshllSpec(_SshllFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            generics={
+                "T": ods.vector_of(
+                    ods.union(
+                        ods.Int,
+                        ods.union(
+                            _type("f16"),
+                            _type("bf16"),
+                            _type("f32"),
+                            _type("f64"),
+                            _type("f80"),
+                            _type("f128"),
+                            _type("!llvm.ppc_fp128"),
+                        ),
+                        ods.family("llvm.ptr"),
+                    ),
+                    rank=1,
+                ),
+            },
+            operands=[
+                ods.Slot("a", lambda op: ods.narrow(op.T)),
+                ods.Slot("b", _type("i32")),
+            ],
+            results=[ods.Slot("result", "T")],
+            traits=[ods.Pure(), _prelude.Unproven()],
+            requires="aarch64.neon",
+        )
+
+
+class SshllOp(_SshllSpec):
+    name = "arm_neon.sshll"
+    _intrinsic = "llvm.aarch64.neon.sshll"
+
+
+class _St1x2Fields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+
+    def __init__(self, a: ods.Operand, b: ods.Operand, c: ods.Operand) -> None:
+        self._build(a=a, b=b, c=c)
+
+
+class _St1x2Spec(_St1x2Fields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_st1x2(),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c", _type("!llvm.ptr"))],
+            effects=[ods.Effect("writes", "c")],
+            requires="aarch64.neon",
+        )
+
+
+class St1x2Op(_St1x2Spec):
+    """The instruction `st1`."""
+
+    name = "arm_neon.st1x2"
+    _intrinsic = "llvm.aarch64.neon.st1x2"
+
+
+class _St1x3Fields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, d: ods.Operand
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d)
+
+
+class _St1x3Spec(_St1x3Fields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_st1x3(),
+            operands=[
+                ods.Slot("a"),
+                ods.Slot("b"),
+                ods.Slot("c"),
+                ods.Slot("d", _type("!llvm.ptr")),
+            ],
+            effects=[ods.Effect("writes", "d")],
+            requires="aarch64.neon",
+        )
+
+
+class St1x3Op(_St1x3Spec):
+    """The instruction `st1`."""
+
+    name = "arm_neon.st1x3"
+    _intrinsic = "llvm.aarch64.neon.st1x3"
+
+
+class _St1x4Fields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    e: ods.SSAValue
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        d: ods.Operand,
+        e: ods.Operand,
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, e=e)
+
+
+class _St1x4Spec(_St1x4Fields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_st1x4(),
+            operands=[
+                ods.Slot("a"),
+                ods.Slot("b"),
+                ods.Slot("c"),
+                ods.Slot("d"),
+                ods.Slot("e", _type("!llvm.ptr")),
+            ],
+            effects=[ods.Effect("writes", "e")],
+            requires="aarch64.neon",
+        )
+
+
+class St1x4Op(_St1x4Spec):
+    """The instruction `st1`."""
+
+    name = "arm_neon.st1x4"
+    _intrinsic = "llvm.aarch64.neon.st1x4"
+
+
+class St2Op(_St1x2Spec):
+    """The instruction `st2` or `st1`."""
+
+    name = "arm_neon.st2"
+    _intrinsic = "llvm.aarch64.neon.st2"
+
+
+class _St2laneFields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, imm=imm)
+
+
+class _St2laneSpec(_St2laneFields):
+    _arguments = staticmethod(lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c))
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_st1x2(),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c", _type("!llvm.ptr"))],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i64")),
+                    allowed=lambda op: ods.between(0, ods.lanes(op.T) - 1),
+                ),
+            ],
+            effects=[ods.Effect("writes", "c")],
+            requires="aarch64.neon",
+        )
+
+
+class St2laneOp(_St2laneSpec):
+    """The instruction `st2`."""
+
+    name = "arm_neon.st2lane"
+    _intrinsic = "llvm.aarch64.neon.st2lane"
+
+
+class St3Op(_St1x3Spec):
+    """The instruction `st3` or `st1`."""
+
+    name = "arm_neon.st3"
+    _intrinsic = "llvm.aarch64.neon.st3"
+
+
+class _St3laneFields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, d: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, imm=imm)
+
+
+class _St3laneSpec(_St3laneFields):
+    _arguments = staticmethod(
+        lambda op: (op.a, op.b, op.c, ods.immediate(op, "imm"), op.d)
+    )
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_st1x3(),
+            operands=[
+                ods.Slot("a"),
+                ods.Slot("b"),
+                ods.Slot("c"),
+                ods.Slot("d", _type("!llvm.ptr")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i64")),
+                    allowed=lambda op: ods.between(0, ods.lanes(op.T) - 1),
+                ),
+            ],
+            effects=[ods.Effect("writes", "d")],
+            requires="aarch64.neon",
+        )
+
+
+class St3laneOp(_St3laneSpec):
+    """The instruction `st3`."""
+
+    name = "arm_neon.st3lane"
+    _intrinsic = "llvm.aarch64.neon.st3lane"
+
+
+class St4Op(_St1x4Spec):
+    """The instruction `st4` or `st1`."""
+
+    name = "arm_neon.st4"
+    _intrinsic = "llvm.aarch64.neon.st4"
+
+
+class _St4laneFields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    e: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        d: ods.Operand,
+        e: ods.Operand,
+        imm: int,
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, e=e, imm=imm)
+
+
+class _St4laneSpec(_St4laneFields):
+    _arguments = staticmethod(
+        lambda op: (op.a, op.b, op.c, op.d, ods.immediate(op, "imm"), op.e)
+    )
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_st1x4(),
+            operands=[
+                ods.Slot("a"),
+                ods.Slot("b"),
+                ods.Slot("c"),
+                ods.Slot("d"),
+                ods.Slot("e", _type("!llvm.ptr")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i64")),
+                    allowed=lambda op: ods.between(0, ods.lanes(op.T) - 1),
+                ),
+            ],
+            effects=[ods.Effect("writes", "e")],
+            requires="aarch64.neon",
+        )
+
+
+class St4laneOp(_St4laneSpec):
+    """The instruction `st4`."""
+
+    name = "arm_neon.st4lane"
+    _intrinsic = "llvm.aarch64.neon.st4lane"
+
+
+class SubhnOp(_AddhnSpec):
+    """The instruction `subhn`."""
+
+    name = "arm_neon.subhn"
+    _intrinsic = "llvm.aarch64.neon.subhn"
+
+
+class SuqaddOp(_SqaddSpec):
+    """The instruction `suqadd`."""
+
+    name = "arm_neon.suqadd"
+    _intrinsic = "llvm.aarch64.neon.suqadd"
+
+
+class _Tbl1Spec(_AddhnFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T b result",), ("vector<8xi8>",), ("vector<16xi8>",)
+            ),
+            operands=[ods.Slot("a", _type("vector<16xi8>")), ods.Slot("b")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class Tbl1Op(_Tbl1Spec):
+    """The instruction `tbl`."""
+
+    name = "arm_neon.tbl1"
+    _intrinsic = "llvm.aarch64.neon.tbl1"
+
+
+class _Tbl2Spec(_BfdotFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T c result",), ("vector<8xi8>",), ("vector<16xi8>",)
+            ),
+            operands=[
+                ods.Slot("a", _type("vector<16xi8>")),
+                ods.Slot("b", _type("vector<16xi8>")),
+                ods.Slot("c"),
+            ],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class Tbl2Op(_Tbl2Spec):
+    """The instruction `tbl`."""
+
+    name = "arm_neon.tbl2"
+    _intrinsic = "llvm.aarch64.neon.tbl2"
+
+
+class _Tbl3Fields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        d: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, result=result)
+
+
+class _Tbl3Spec(_Tbl3Fields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T d result",), ("vector<8xi8>",), ("vector<16xi8>",)
+            ),
+            operands=[
+                ods.Slot("a", _type("vector<16xi8>")),
+                ods.Slot("b", _type("vector<16xi8>")),
+                ods.Slot("c", _type("vector<16xi8>")),
+                ods.Slot("d"),
+            ],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class Tbl3Op(_Tbl3Spec):
+    """The instruction `tbl`."""
+
+    name = "arm_neon.tbl3"
+    _intrinsic = "llvm.aarch64.neon.tbl3"
+
+
+class _Tbl4Fields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    e: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        d: ods.Operand,
+        e: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, e=e, result=result)
+
+
+class _Tbl4Spec(_Tbl4Fields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T e result",), ("vector<8xi8>",), ("vector<16xi8>",)
+            ),
+            operands=[
+                ods.Slot("a", _type("vector<16xi8>")),
+                ods.Slot("b", _type("vector<16xi8>")),
+                ods.Slot("c", _type("vector<16xi8>")),
+                ods.Slot("d", _type("vector<16xi8>")),
+                ods.Slot("e"),
+            ],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class Tbl4Op(_Tbl4Spec):
+    """The instruction `tbl`."""
+
+    name = "arm_neon.tbl4"
+    _intrinsic = "llvm.aarch64.neon.tbl4"
+
+
+class _Tbx1Spec(_BfdotFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a c result",), ("vector<8xi8>",), ("vector<16xi8>",)
+            ),
+            operands=[
+                ods.Slot("a"),
+                ods.Slot("b", _type("vector<16xi8>")),
+                ods.Slot("c"),
+            ],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class Tbx1Op(_Tbx1Spec):
+    """The instruction `tbx`."""
+
+    name = "arm_neon.tbx1"
+    _intrinsic = "llvm.aarch64.neon.tbx1"
+
+
+class _Tbx2Spec(_Tbl3Fields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a d result",), ("vector<8xi8>",), ("vector<16xi8>",)
+            ),
+            operands=[
+                ods.Slot("a"),
+                ods.Slot("b", _type("vector<16xi8>")),
+                ods.Slot("c", _type("vector<16xi8>")),
+                ods.Slot("d"),
+            ],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class Tbx2Op(_Tbx2Spec):
+    """The instruction `tbx`."""
+
+    name = "arm_neon.tbx2"
+    _intrinsic = "llvm.aarch64.neon.tbx2"
+
+
+class _Tbx3Spec(_Tbl4Fields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a e result",), ("vector<8xi8>",), ("vector<16xi8>",)
+            ),
+            operands=[
+                ods.Slot("a"),
+                ods.Slot("b", _type("vector<16xi8>")),
+                ods.Slot("c", _type("vector<16xi8>")),
+                ods.Slot("d", _type("vector<16xi8>")),
+                ods.Slot("e"),
+            ],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class Tbx3Op(_Tbx3Spec):
+    """The instruction `tbx`."""
+
+    name = "arm_neon.tbx3"
+    _intrinsic = "llvm.aarch64.neon.tbx3"
+
+
+class _Tbx4Fields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    e: ods.SSAValue
+    f: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        d: ods.Operand,
+        e: ods.Operand,
+        f: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, e=e, f=f, result=result)
+
+
+class _Tbx4Spec(_Tbx4Fields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a f result",), ("vector<8xi8>",), ("vector<16xi8>",)
+            ),
+            operands=[
+                ods.Slot("a"),
+                ods.Slot("b", _type("vector<16xi8>")),
+                ods.Slot("c", _type("vector<16xi8>")),
+                ods.Slot("d", _type("vector<16xi8>")),
+                ods.Slot("e", _type("vector<16xi8>")),
+                ods.Slot("f"),
+            ],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class Tbx4Op(_Tbx4Spec):
+    """The instruction `tbx`."""
+
+    name = "arm_neon.tbx4"
+    _intrinsic = "llvm.aarch64.neon.tbx4"
+
+
+class UabdOp(_SabdSpec):
+    """The instruction `uabd`."""
+
+    name = "arm_neon.uabd"
+    _intrinsic = "llvm.aarch64.neon.uabd"
+
+
+class UaddlpOp(_SaddlpSpec):
+    """The instruction `uaddlp`."""
+
+    name = "arm_neon.uaddlp"
+    _intrinsic = "llvm.aarch64.neon.uaddlp"
+
+
+class UaddlvOp(_SaddlvSpec):
+    """The instruction `uaddlv` or `uaddlp`."""
+
+    name = "arm_neon.uaddlv"
+    _intrinsic = "llvm.aarch64.neon.uaddlv"
+
+
+class UaddvOp(_SaddvSpec):
+    """The instruction `addv` or `addp`."""
+
+    name = "arm_neon.uaddv"
+    _intrinsic = "llvm.aarch64.neon.uaddv"
+
+
+class UdotOp(_SdotSpec):
+    """The instruction `udot`."""
+
+    name = "arm_neon.udot"
+    _intrinsic = "llvm.aarch64.neon.udot"
+
+
+class UhaddOp(_SabdSpec):
+    """The instruction `uhadd`."""
+
+    name = "arm_neon.uhadd"
+    _intrinsic = "llvm.aarch64.neon.uhadd"
+
+
+class UhsubOp(_SabdSpec):
+    """The instruction `uhsub`."""
+
+    name = "arm_neon.uhsub"
+    _intrinsic = "llvm.aarch64.neon.uhsub"
+
+
+class UmaxOp(_SabdSpec):
+    """The instruction `umax`."""
+
+    name = "arm_neon.umax"
+    _intrinsic = "llvm.aarch64.neon.umax"
+
+
+class UmaxpOp(_SabdSpec):
+    """The instruction `umaxp`."""
+
+    name = "arm_neon.umaxp"
+    _intrinsic = "llvm.aarch64.neon.umaxp"
+
+
+class UmaxvOp(_SmaxvSpec):
+    """The instruction `umaxv` or `umaxp`."""
+
+    name = "arm_neon.umaxv"
+    _intrinsic = "llvm.aarch64.neon.umaxv"
+
+
+class UminOp(_SabdSpec):
+    """The instruction `umin`."""
+
+    name = "arm_neon.umin"
+    _intrinsic = "llvm.aarch64.neon.umin"
+
+
+class UminpOp(_SabdSpec):
+    """The instruction `uminp`."""
+
+    name = "arm_neon.uminp"
+    _intrinsic = "llvm.aarch64.neon.uminp"
+
+
+class UminvOp(_SmaxvSpec):
+    """The instruction `uminv` or `uminp`."""
+
+    name = "arm_neon.uminv"
+    _intrinsic = "llvm.aarch64.neon.uminv"
+
+
+class UmmlaOp(_SmmlaSpec):
+    """The instruction `ummla`."""
+
+    name = "arm_neon.ummla"
+    _intrinsic = "llvm.aarch64.neon.ummla"
+
+
+class UqaddOp(_SqaddSpec):
+    """The instruction `uqadd`."""
+
+    name = "arm_neon.uqadd"
+    _intrinsic = "llvm.aarch64.neon.uqadd"
+
+
+class UqrshlOp(_SqaddSpec):
+    """The instruction `uqrshl`."""
+
+    name = "arm_neon.uqrshl"
+    _intrinsic = "llvm.aarch64.neon.uqrshl"
+
+
+class UqrshrnOp(_SqrshrnSpec):
+    """The instruction `uqrshrn`."""
+
+    name = "arm_neon.uqrshrn"
+    _intrinsic = "llvm.aarch64.neon.uqrshrn"
+
+
+class UqshlOp(_SqaddSpec):
+    """The instruction `uqshl`."""
+
+    name = "arm_neon.uqshl"
+    _intrinsic = "llvm.aarch64.neon.uqshl"
+
+
+class UqshrnOp(_SqrshrnSpec):
+    """The instruction `uqshrn`."""
+
+    name = "arm_neon.uqshrn"
+    _intrinsic = "llvm.aarch64.neon.uqshrn"
+
+
+class UqsubOp(_SqaddSpec):
+    """The instruction `uqsub`."""
+
+    name = "arm_neon.uqsub"
+    _intrinsic = "llvm.aarch64.neon.uqsub"
+
+
+class UqxtnOp(_SqxtnSpec):
+    """The instruction `uqxtn`."""
+
+    name = "arm_neon.uqxtn"
+    _intrinsic = "llvm.aarch64.neon.uqxtn"
+
+
+class _UrecpeSpec(_AbsFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a result",), ("vector<2xi32>",), ("vector<4xi32>",)
+            ),
+            operands=[ods.Slot("a")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class UrecpeOp(_UrecpeSpec):
+    """The instruction `urecpe`."""
+
+    name = "arm_neon.urecpe"
+    _intrinsic = "llvm.aarch64.neon.urecpe"
+
+
+class UrhaddOp(_SabdSpec):
+    """The instruction `urhadd`."""
+
+    name = "arm_neon.urhadd"
+    _intrinsic = "llvm.aarch64.neon.urhadd"
+
+
+class UrshlOp(_SrshlSpec):
+    """The instruction `urshl`."""
+
+    name = "arm_neon.urshl"
+    _intrinsic = "llvm.aarch64.neon.urshl"
+
+
+class UrsqrteOp(_UrecpeSpec):
+    """The instruction `ursqrte`."""
+
+    name = "arm_neon.ursqrte"
+    _intrinsic = "llvm.aarch64.neon.ursqrte"
+
+
+class _UsdotSpec(_BfdotFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a result", "b c"),
+                ("vector<2xi32>", "vector<8xi8>"),
+                ("vector<4xi32>", "vector<16xi8>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.i8mm",
+        )
+
+
+class UsdotOp(_UsdotSpec):
+    """The instruction `usdot`."""
+
+    name = "arm_neon.usdot"
+    _intrinsic = "llvm.aarch64.neon.usdot"
+
+
+class UshlOp(_SrshlSpec):
+    """The instruction `ushl`."""
+
+    name = "arm_neon.ushl"
+    _intrinsic = "llvm.aarch64.neon.ushl"
+
+
+class UshllOp(_SshllSpec):
+    name = "arm_neon.ushll"
+    _intrinsic = "llvm.aarch64.neon.ushll"
+
+
+class UsmmlaOp(_SmmlaSpec):
+    """The instruction `usmmla`."""
+
+    name = "arm_neon.usmmla"
+    _intrinsic = "llvm.aarch64.neon.usmmla"
+
+
+class UsqaddOp(_SqaddSpec):
+    """The instruction `usqadd`."""
+
+    name = "arm_neon.usqadd"
+    _intrinsic = "llvm.aarch64.neon.usqadd"
+
+
+class _VcaddRot270Spec(_AddhnFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_faddp(),
+            operands=[ods.Slot("a"), ods.Slot("b")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires=lambda op: ods.all_of(
+                "aarch64.complxnum",
+                ods.any_of(ods.elem(op.T) != _type("f16"), "aarch64.fullfp16"),
+            ),
+        )
+
+
+class VcaddRot270Op(_VcaddRot270Spec):
+    """The instruction `fcadd`."""
+
+    name = "arm_neon.vcadd.rot270"
+    _intrinsic = "llvm.aarch64.neon.vcadd.rot270"
+
+
+class VcaddRot90Op(_VcaddRot270Spec):
+    """The instruction `fcadd`."""
+
+    name = "arm_neon.vcadd.rot90"
+    _intrinsic = "llvm.aarch64.neon.vcadd.rot90"
+
+
+class _VcmlaRot0Spec(_BfdotFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_vcmla_rot0(),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires=lambda op: ods.all_of(
+                "aarch64.complxnum",
+                ods.any_of(ods.elem(op.T) != _type("f16"), "aarch64.fullfp16"),
+            ),
+        )
+
+
+class VcmlaRot0Op(_VcmlaRot0Spec):
+    """The instruction `fcmla`."""
+
+    name = "arm_neon.vcmla.rot0"
+    _intrinsic = "llvm.aarch64.neon.vcmla.rot0"
+
+
+class VcmlaRot180Op(_VcmlaRot0Spec):
+    """The instruction `fcmla`."""
+
+    name = "arm_neon.vcmla.rot180"
+    _intrinsic = "llvm.aarch64.neon.vcmla.rot180"
+
+
+class VcmlaRot270Op(_VcmlaRot0Spec):
+    """The instruction `fcmla`."""
+
+    name = "arm_neon.vcmla.rot270"
+    _intrinsic = "llvm.aarch64.neon.vcmla.rot270"
+
+
+class VcmlaRot90Op(_VcmlaRot0Spec):
+    """The instruction `fcmla`."""
+
+    name = "arm_neon.vcmla.rot90"
+    _intrinsic = "llvm.aarch64.neon.vcmla.rot90"
+
+
+class _VcopyLaneFields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    b: ods.SSAValue
+    imm: int
+    imm2: int
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        imm: int,
+        imm2: int,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, imm=imm, imm2=imm2, result=result)
+
+
+class _VcopyLaneSpec(_VcopyLaneFields):
+    _arguments = staticmethod(
+        lambda op: (op.a, ods.immediate(op, "imm"), op.b, ods.immediate(op, "imm2"))
+    )
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a b result",),
+                ("vector<16xi8>",),
+                ("vector<8xi16>",),
+                ("vector<4xi32>",),
+                ("vector<2xi64>",),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b")],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i64")),
+                    allowed=lambda op: ods.between(0, ods.lanes(op.T) - 1),
+                ),
+                ods.Attr(
+                    "imm2",
+                    ods.Number(_type("i64")),
+                    allowed=lambda op: ods.between(0, ods.lanes(op.T) - 1),
+                ),
+            ],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class VcopyLaneOp(_VcopyLaneSpec):
+    name = "arm_neon.vcopy.lane"
+    _intrinsic = "llvm.aarch64.neon.vcopy.lane"
+
+
+class _Vcvtfp2fxsFields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    imm: int
+    result: ods.OpResult
+
+    def __init__(self, a: ods.Operand, imm: int, *, result: ods.Attribute) -> None:
+        self._build(a=a, imm=imm, result=result)
+
+
+class _Vcvtfp2fxsSpec(_Vcvtfp2fxsFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_vcvtfp2fxs(),
+            operands=[ods.Slot("a")],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(1, ods.bits(ods.elem(op.T))),
+                ),
+            ],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires=lambda op: ods.all_of(
+                "aarch64.neon",
+                ods.any_of(ods.elem(op.U) != _type("f16"), "aarch64.fullfp16"),
+            ),
+        )
+
+
+class Vcvtfp2fxsOp(_Vcvtfp2fxsSpec):
+    """The instruction `fcvtzs`."""
+
+    name = "arm_neon.vcvtfp2fxs"
+    _intrinsic = "llvm.aarch64.neon.vcvtfp2fxs"
+
+
+class Vcvtfp2fxuOp(_Vcvtfp2fxsSpec):
+    """The instruction `fcvtzu`."""
+
+    name = "arm_neon.vcvtfp2fxu"
+    _intrinsic = "llvm.aarch64.neon.vcvtfp2fxu"
+
+
+class _Vcvtfp2hfSpec(_AbsFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[ods.Slot("a", _type("vector<4xf32>"))],
+            results=[ods.Slot("result", _type("vector<4xi16>"))],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class Vcvtfp2hfOp(_Vcvtfp2hfSpec):
+    """The instruction `fcvtn`."""
+
+    name = "arm_neon.vcvtfp2hf"
+    _intrinsic = "llvm.aarch64.neon.vcvtfp2hf"
+
+
+class _Vcvtfxs2fpSpec(_Vcvtfp2fxsFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_vcvtfxs2fp(),
+            operands=[ods.Slot("a")],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(1, ods.bits(ods.elem(op.T))),
+                ),
+            ],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires=lambda op: ods.all_of(
+                "aarch64.neon",
+                ods.any_of(ods.elem(op.T) != _type("f16"), "aarch64.fullfp16"),
+            ),
+        )
+
+
+class Vcvtfxs2fpOp(_Vcvtfxs2fpSpec):
+    """The instruction `scvtf`."""
+
+    name = "arm_neon.vcvtfxs2fp"
+    _intrinsic = "llvm.aarch64.neon.vcvtfxs2fp"
+
+
+class Vcvtfxu2fpOp(_Vcvtfxs2fpSpec):
+    """The instruction `ucvtf`."""
+
+    name = "arm_neon.vcvtfxu2fp"
+    _intrinsic = "llvm.aarch64.neon.vcvtfxu2fp"
+
+
+class _Vcvthf2fpSpec(_AbsFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[ods.Slot("a", _type("vector<4xi16>"))],
+            results=[ods.Slot("result", _type("vector<4xf32>"))],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class Vcvthf2fpOp(_Vcvthf2fpSpec):
+    """The instruction `fcvtl`."""
+
+    name = "arm_neon.vcvthf2fp"
+    _intrinsic = "llvm.aarch64.neon.vcvthf2fp"
+
+
+class _Vluti2LaneSpec(_SqdmulhLaneFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_vluti2_lane(),
+            operands=[ods.Slot("a"), ods.Slot("b", _type("vector<8xi8>"))],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: (
+                        ods.between(0, 1)
+                        if ods.elem(op.T) == _type("i8")
+                        else ods.between(0, 3)
+                    ),
+                ),
+            ],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.lut",
+        )
+
+
+class Vluti2LaneOp(_Vluti2LaneSpec):
+    """The instruction `luti2`."""
+
+    name = "arm_neon.vluti2.lane"
+    _intrinsic = "llvm.aarch64.neon.vluti2.lane"
+
+
+class _Vluti2LaneqSpec(_SqdmulhLaneFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_vluti2_lane(),
+            operands=[ods.Slot("a"), ods.Slot("b", _type("vector<16xi8>"))],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(
+                        0, ods.divide(ods.bits(ods.elem(op.T)), 2) - 1
+                    ),
+                ),
+            ],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.lut",
+        )
+
+
+class Vluti2LaneqOp(_Vluti2LaneqSpec):
+    """The instruction `luti2`."""
+
+    name = "arm_neon.vluti2.laneq"
+    _intrinsic = "llvm.aarch64.neon.vluti2.laneq"
+
+
+class _Vluti4qLaneSpec(_SqdmulhLaneFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<16xi8>")),
+                ods.Slot("b", _type("vector<8xi8>")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 0),
+                ),
+            ],
+            results=[ods.Slot("result", _type("vector<16xi8>"))],
+            traits=[ods.Pure()],
+            requires="aarch64.lut",
+        )
+
+
+class Vluti4qLaneOp(_Vluti4qLaneSpec):
+    """The instruction `luti4`."""
+
+    name = "arm_neon.vluti4q.lane"
+    _intrinsic = "llvm.aarch64.neon.vluti4q.lane"
+
+
+class _Vluti4qLaneX2Spec(_Fp8Fdot2LaneFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a b result",),
+                ("vector<8xi16>",),
+                ("vector<8xf16>",),
+                ("vector<8xbf16>",),
+            ),
+            operands=[
+                ods.Slot("a"),
+                ods.Slot("b"),
+                ods.Slot("c", _type("vector<8xi8>")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 1),
+                ),
+            ],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.lut",
+        )
+
+
+class Vluti4qLaneX2Op(_Vluti4qLaneX2Spec):
+    """The instruction `luti4`."""
+
+    name = "arm_neon.vluti4q.lane.x2"
+    _intrinsic = "llvm.aarch64.neon.vluti4q.lane.x2"
+
+
+class _Vluti4qLaneqSpec(_SqdmulhLaneFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<16xi8>")),
+                ods.Slot("b", _type("vector<16xi8>")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 1),
+                ),
+            ],
+            results=[ods.Slot("result", _type("vector<16xi8>"))],
+            traits=[ods.Pure()],
+            requires="aarch64.lut",
+        )
+
+
+class Vluti4qLaneqOp(_Vluti4qLaneqSpec):
+    """The instruction `luti4`."""
+
+    name = "arm_neon.vluti4q.laneq"
+    _intrinsic = "llvm.aarch64.neon.vluti4q.laneq"
+
+
+class _Vluti4qLaneqX2Spec(_Fp8Fdot2LaneFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a b result",),
+                ("vector<8xi16>",),
+                ("vector<8xf16>",),
+                ("vector<8xbf16>",),
+            ),
+            operands=[
+                ods.Slot("a"),
+                ods.Slot("b"),
+                ods.Slot("c", _type("vector<16xi8>")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 3),
+                ),
+            ],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.lut",
+        )
+
+
+class Vluti4qLaneqX2Op(_Vluti4qLaneqX2Spec):
+    """The instruction `luti4`."""
+
+    name = "arm_neon.vluti4q.laneq.x2"
+    _intrinsic = "llvm.aarch64.neon.vluti4q.laneq.x2"
+
+
+class _VsliSpec(_SqdmulhLaneFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_vsli(),
+            operands=[ods.Slot("a"), ods.Slot("b")],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, ods.bits(ods.elem(op.T)) - 1),
+                ),
+            ],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class VsliOp(_VsliSpec):
+    """The instruction `sli`."""
+
+    name = "arm_neon.vsli"
+    _intrinsic = "llvm.aarch64.neon.vsli"
+
+
+class _VsriSpec(_SqdmulhLaneFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_vsli(),
+            operands=[ods.Slot("a"), ods.Slot("b")],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(1, ods.bits(ods.elem(op.T))),
+                ),
+            ],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class VsriOp(_VsriSpec):
+    """The instruction `sri`."""
+
+    name = "arm_neon.vsri"
+    _intrinsic = "llvm.aarch64.neon.vsri"
+
+
+class _SqshluSpec(_RshrnFields):
+    _arguments = staticmethod(lambda op: (op.a, ods.Constant(op.imm, op.T)))
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_sqabs(),
+            operands=[ods.Slot("a")],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, ods.bits(ods.elem(op.T)) - 1),
+                ),
+            ],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class SqshluOp(_SqshluSpec):
+    """The instruction `sqshlu`."""
+
+    name = "arm_neon.sqshlu"
+    _intrinsic = "llvm.aarch64.neon.sqshlu"
 
 
 smull = SmullOp
 umull = UmullOp
+abs = AbsOp
+addhn = AddhnOp
+addp = AddpOp
+bfdot = BfdotOp
+bfmlalb = BfmlalbOp
+bfmlalt = BfmlaltOp
+bfmmla = BfmmlaOp
+cls = ClsOp
+fabd = FabdOp
+facge = FacgeOp
+facgt = FacgtOp
+faddp = FaddpOp
+faddv = FaddvOp
+famax = FamaxOp
+famin = FaminOp
+fcvtas = FcvtasOp
+fcvtau = FcvtauOp
+fcvtms = FcvtmsOp
+fcvtmu = FcvtmuOp
+fcvtns = FcvtnsOp
+fcvtnu = FcvtnuOp
+fcvtps = FcvtpsOp
+fcvtpu = FcvtpuOp
+fcvtxn = FcvtxnOp
+fcvtzs = FcvtzsOp
+fcvtzu = FcvtzuOp
+fmax = FmaxOp
+fmaxnm = FmaxnmOp
+fmaxnmp = FmaxnmpOp
+fmaxnmv = FmaxnmvOp
+fmaxp = FmaxpOp
+fmaxv = FmaxvOp
+fmin = FminOp
+fminnm = FminnmOp
+fminnmp = FminnmpOp
+fminnmv = FminnmvOp
+fminp = FminpOp
+fminv = FminvOp
+fmlal = FmlalOp
+fmlal2 = Fmlal2Op
+fmlsl = FmlslOp
+fmlsl2 = Fmlsl2Op
+fmmla = FmmlaOp
+fmulx = FmulxOp
+fp8_cvtl1 = Fp8Cvtl1Op
+fp8_cvtl2 = Fp8Cvtl2Op
+fp8_fcvtn = Fp8FcvtnOp
+fp8_fcvtn2 = Fp8Fcvtn2Op
+fp8_fdot2 = Fp8Fdot2Op
+fp8_fdot2_lane = Fp8Fdot2LaneOp
+fp8_fdot4 = Fp8Fdot4Op
+fp8_fdot4_lane = Fp8Fdot4LaneOp
+fp8_fmlalb = Fp8FmlalbOp
+fp8_fmlalb_lane = Fp8FmlalbLaneOp
+fp8_fmlallbb = Fp8FmlallbbOp
+fp8_fmlallbb_lane = Fp8FmlallbbLaneOp
+fp8_fmlallbt = Fp8FmlallbtOp
+fp8_fmlallbt_lane = Fp8FmlallbtLaneOp
+fp8_fmlalltb = Fp8FmlalltbOp
+fp8_fmlalltb_lane = Fp8FmlalltbLaneOp
+fp8_fmlalltt = Fp8FmlallttOp
+fp8_fmlalltt_lane = Fp8FmlallttLaneOp
+fp8_fmlalt = Fp8FmlaltOp
+fp8_fmlalt_lane = Fp8FmlaltLaneOp
+fp8_fscale = Fp8FscaleOp
+frecpe = FrecpeOp
+frecps = FrecpsOp
+frecpx = FrecpxOp
+frint32x = Frint32xOp
+frint32z = Frint32zOp
+frint64x = Frint64xOp
+frint64z = Frint64zOp
+frsqrte = FrsqrteOp
+frsqrts = FrsqrtsOp
+ld1x2 = Ld1x2Op
+ld1x3 = Ld1x3Op
+ld1x4 = Ld1x4Op
+ld2 = Ld2Op
+ld2lane = Ld2laneOp
+ld2r = Ld2rOp
+ld3 = Ld3Op
+ld3lane = Ld3laneOp
+ld3r = Ld3rOp
+ld4 = Ld4Op
+ld4lane = Ld4laneOp
+ld4r = Ld4rOp
+pmul = PmulOp
+pmull = PmullOp
+pmull64 = Pmull64Op
+raddhn = RaddhnOp
+rshrn = RshrnOp
+rsubhn = RsubhnOp
+sabd = SabdOp
+saddlp = SaddlpOp
+saddlv = SaddlvOp
+saddv = SaddvOp
+scalar_sqxtn = ScalarSqxtnOp
+scalar_sqxtun = ScalarSqxtunOp
+scalar_uqxtn = ScalarUqxtnOp
+sdot = SdotOp
+shadd = ShaddOp
+shll = ShllOp
+shsub = ShsubOp
+smax = SmaxOp
+smaxp = SmaxpOp
+smaxv = SmaxvOp
+smin = SminOp
+sminp = SminpOp
+sminv = SminvOp
+smmla = SmmlaOp
+sqabs = SqabsOp
+sqadd = SqaddOp
+sqdmulh = SqdmulhOp
+sqdmulh_lane = SqdmulhLaneOp
+sqdmulh_laneq = SqdmulhLaneqOp
+sqdmull = SqdmullOp
+sqdmulls_scalar = SqdmullsScalarOp
+sqneg = SqnegOp
+sqrdmlah = SqrdmlahOp
+sqrdmlsh = SqrdmlshOp
+sqrdmulh = SqrdmulhOp
+sqrdmulh_lane = SqrdmulhLaneOp
+sqrdmulh_laneq = SqrdmulhLaneqOp
+sqrshl = SqrshlOp
+sqrshrn = SqrshrnOp
+sqrshrun = SqrshrunOp
+sqshl = SqshlOp
+sqshrn = SqshrnOp
+sqshrun = SqshrunOp
+sqsub = SqsubOp
+sqxtn = SqxtnOp
+sqxtun = SqxtunOp
+srhadd = SrhaddOp
+srshl = SrshlOp
+sshl = SshlOp
+sshll = SshllOp
+st1x2 = St1x2Op
+st1x3 = St1x3Op
+st1x4 = St1x4Op
+st2 = St2Op
+st2lane = St2laneOp
+st3 = St3Op
+st3lane = St3laneOp
+st4 = St4Op
+st4lane = St4laneOp
+subhn = SubhnOp
+suqadd = SuqaddOp
+tbl1 = Tbl1Op
+tbl2 = Tbl2Op
+tbl3 = Tbl3Op
+tbl4 = Tbl4Op
+tbx1 = Tbx1Op
+tbx2 = Tbx2Op
+tbx3 = Tbx3Op
+tbx4 = Tbx4Op
+uabd = UabdOp
+uaddlp = UaddlpOp
+uaddlv = UaddlvOp
+uaddv = UaddvOp
+udot = UdotOp
+uhadd = UhaddOp
+uhsub = UhsubOp
+umax = UmaxOp
+umaxp = UmaxpOp
+umaxv = UmaxvOp
+umin = UminOp
+uminp = UminpOp
+uminv = UminvOp
+ummla = UmmlaOp
+uqadd = UqaddOp
+uqrshl = UqrshlOp
+uqrshrn = UqrshrnOp
+uqshl = UqshlOp
+uqshrn = UqshrnOp
+uqsub = UqsubOp
+uqxtn = UqxtnOp
+urecpe = UrecpeOp
+urhadd = UrhaddOp
+urshl = UrshlOp
+ursqrte = UrsqrteOp
+usdot = UsdotOp
+ushl = UshlOp
+ushll = UshllOp
+usmmla = UsmmlaOp
+usqadd = UsqaddOp
+vcadd_rot270 = VcaddRot270Op
+vcadd_rot90 = VcaddRot90Op
+vcmla_rot0 = VcmlaRot0Op
+vcmla_rot180 = VcmlaRot180Op
+vcmla_rot270 = VcmlaRot270Op
+vcmla_rot90 = VcmlaRot90Op
+vcopy_lane = VcopyLaneOp
+vcvtfp2fxs = Vcvtfp2fxsOp
+vcvtfp2fxu = Vcvtfp2fxuOp
+vcvtfp2hf = Vcvtfp2hfOp
+vcvtfxs2fp = Vcvtfxs2fpOp
+vcvtfxu2fp = Vcvtfxu2fpOp
+vcvthf2fp = Vcvthf2fpOp
+vluti2_lane = Vluti2LaneOp
+vluti2_laneq = Vluti2LaneqOp
+vluti4q_lane = Vluti4qLaneOp
+vluti4q_lane_x2 = Vluti4qLaneX2Op
+vluti4q_laneq = Vluti4qLaneqOp
+vluti4q_laneq_x2 = Vluti4qLaneqX2Op
+vsli = VsliOp
+vsri = VsriOp
+sqshlu = SqshluOp
 
 DIALECT: ods.Dialect = ods.Dialect(
     "arm_neon",

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from odsgen.generator.emit import layout, python_types
+from attrs import evolve
+
+from odsgen.generator.emit import layout, python_sharing, python_types
 from odsgen.generator.emit.python_ops import Definitions
 from odsgen.generator.emit.rendering import header, render
 from odsgen.generator.model import python_fields
@@ -80,6 +82,8 @@ class _Writer(Python):
         self._ops = {op.ref for op in module.ops}
         self._ops |= {i.raw for op in module.ops for i in op.intrinsics if i.raw}
         self._uses: dict[Home, str] = {}
+        self._short = python_sharing.short_ops(module.ops)
+        self._shared: dict[Hashable, str] = {}
 
     def _refer(self, ref: Ref) -> str:
         if ref.home == self._module.home and ref not in self._ops:
@@ -118,6 +122,7 @@ class _Writer(Python):
         ]
         classes += map(self._interface, module.interfaces)
         classes += map(self._parametric, module.parametrics)
+        tables = self._shared_tables()
         classes += [found for op in module.ops for found in self._op(op)]
         functions = [self._def(f) for f in module.functions if f.keyword == "def"]
         externs = [self._extern(f) for f in module.functions if f.path]
@@ -128,7 +133,7 @@ class _Writer(Python):
             header=header(module.files),
             doc=layout.docstring(module.doc or title, 0),
             bindings=[*map(self._binding, self._uses), *externs],
-            functions=functions,
+            functions=[*functions, *tables],
             classes=classes,
             builders=[self._line(f"{op.builder} = {op.ref.name}") for op in module.ops],
             dialect=dialect,
@@ -219,6 +224,9 @@ class _Writer(Python):
     def _op(self, op: Op) -> Iterator[Class]:
         for table in filter(None, (op.table, op.llvm_table)):
             self._use_dialects_in(str(table.rows))
+        if op.name in self._short:
+            yield from self._short_op(op)
+            return
         base = "GenericOp" if op.format.is_generic else "Op"
         yield _class(op.ref.name, base, op.doc or f"`{op.name}`")._replace(
             fields=self._fields(op.name, python_types.op_accessors(op)),
@@ -237,6 +245,41 @@ class _Writer(Python):
                 base = "GenericRawOp" if raw.raw_is_generic else "RawOp"
                 found = _class(raw.raw.name, base, "")
                 yield found._replace(fields=[self._line(line, 1) for line in lines])
+
+    def _shared_tables(self) -> list[Method]:
+        short = (op for op in self._module.ops if op.name in self._short)
+        functions = []
+        for table, op in python_sharing.repeated_tables(short).items():
+            name = f"_table_{op.builder}"
+            code = self._definitions.share_table(table, f"{name}()")
+            head = layout.function_head(name, [], "ods.Anything", 0)
+            functions.append(Method(head, self._line(f"return {code}", 1)))
+        return functions
+
+    def _short_op(self, op: Op) -> Iterator[Class]:
+        """The op, after those of its two base classes that no earlier op has brought."""
+        (raw,), stem = op.intrinsics, op.ref.name.removesuffix("Op")
+        accessors = [self._line(line, 1) for line in python_types.op_accessors(op)]
+        builder = self._initializer(*python_types.op_parameters(op))
+        spec = self._definitions.op(evolve(op, lowerings=()))
+        arguments = self.optional_formula(raw.arguments)
+        layers = {
+            f"_{stem}Fields": (accessors, [builder]),
+            f"_{stem}Spec": (
+                [self._line(f"_arguments = staticmethod({arguments})", 1)]
+                * bool(arguments),
+                [self._define("Spec", spec)],
+            ),
+        }
+        base = "ods.IntrinsicOp"
+        for name, (fields, methods) in layers.items():
+            if (key := (base, *fields, *methods)) not in self._shared:
+                self._shared[key] = name
+                yield Class(layout.class_head(name, base), "", fields, methods)
+            base = self._shared[key]
+        doc = op.doc and layout.docstring(op.doc, 1)
+        fields = self._fields(op.name, [f"_intrinsic = {string(raw.name)}"])
+        yield Class(layout.class_head(op.ref.name, base), doc, fields, [])
 
     def _fields(self, name: str, accessors: list[str]) -> list[str]:
         return [self._line(line, 1) for line in (f"name = {string(name)}", *accessors)]

@@ -103,6 +103,12 @@ class Definitions:
             selects=self._instructions(op.selects),
         )
 
+    def share_table(self, table: Table, name: str) -> str | None:
+        """The table's code, for which `name` stands from now on."""
+        code = self._table(table)
+        self._tables[table] = name
+        return code
+
     def _table(self, table: Table | None) -> str | None:
         if table is None:
             return None

@@ -97,10 +97,10 @@ class Dialect(xdsl.ir.Dialect):
         self.type_rules = type_rules
         self.tables = tables or {}
         self._deferred = {k: v for k, v in namespace.items() if isinstance(v, Deferred)}
-        self._ops = {found.op_name: found for found in self._deferred.values()}
         for key, found in self._deferred.items():
             found.dialect = self
             del namespace[key]
+        self._ops = {op.op_name: op for op in self._deferred.values() if op.op_name}
         namespace.update(DIALECT=self, __getattr__=self.member, __dir__=self._members)
         if not namespace["__name__"].startswith("odsgen.generated."):
             IMPORTED.pop(name, None)
@@ -111,6 +111,9 @@ class Dialect(xdsl.ir.Dialect):
     def member(self, name: str) -> Any:
         if name in self._deferred:
             return self._deferred[name].op_class
+        native = self._deferred.get(name.removeprefix("Intr"))
+        if native and native.raw_name and name.endswith("Op"):
+            return self.op_class(native.raw_name)
         if name == "__all__":
             return self._members()
         if name not in self._namespace or name.startswith("__"):
@@ -120,18 +123,29 @@ class Dialect(xdsl.ir.Dialect):
 
     def _members(self) -> list[str]:
         names = {*self._namespace, *self._deferred} - {"annotations", "ods"}
+        names |= {
+            f"Intr{name}"
+            for name, found in self._deferred.items()
+            if found.raw_name and name.endswith("Op")
+        }
         return sorted(name for name in names if not name.startswith("_"))
 
     @property
     def op_names(self) -> Iterable[str]:
-        return self._ops
+        implied = filter(None, (found.raw_name for found in self._ops.values()))
+        return dict.fromkeys([*self._ops, *implied])
 
     def op_class(self, name: str) -> type[GenericOp] | None:
-        return self._ops[name].op_class if name in self._ops else None
+        if name not in self._ops:
+            native = self._ops.get(name.replace(".intr.", ".", 1))
+            if native is None or native.raw_name != name:
+                return None
+            self._ops[name] = native.implied_raw_op()
+        return self._ops[name].op_class
 
     @property
     def operations(self) -> Iterator[type[xdsl.ir.Operation]]:
-        return (found.op_class for found in self._ops.values())
+        return filter(None, map(self.op_class, self.op_names))
 
     @property
     def attributes(self) -> Iterator[type[Attribute]]:

@@ -25,20 +25,47 @@ if TYPE_CHECKING:
 
 
 class Deferred:
-    """A class statement that has run, but whose class is made only when first used."""
+    """A class statement that has run, but whose class is made only when first used.
 
-    def __init__(
-        self, name: str, bases: tuple[type, ...], body: dict[str, Any]
-    ) -> None:
-        self._statement = name, bases, body
-        self.op_name: str = body["name"]
+    As the base of a class statement it is also the metaclass, and lends it its body.
+    """
+
+    def __init__(self, name: str, bases: tuple[Any, ...], body: dict[str, Any]) -> None:
+        self._own = name, bases, body
+        self.op_name: str = body.get("name", "")
         self.dialect: Dialect | None = None
+
+    @property
+    def _statement(self) -> tuple[str, tuple[Any, ...], dict[str, Any]]:
+        name, bases, body = self._own
+        if isinstance(bases[0], Deferred):
+            _, bases, inherited = bases[0]._statement
+            return name, bases, inherited | body
+        return self._own
+
+    @property
+    def raw_name(self) -> str | None:
+        """Of the raw op that an `IntrinsicOp` implies."""
+        is_short = self.op_name and isinstance(self._own[1][0], Deferred)
+        return self.op_name.replace(".", ".intr.", 1) if is_short else None
+
+    def implied_raw_op(self) -> Deferred:
+        name, _, body = self._statement
+        arguments = body["_arguments"].__func__ if "_arguments" in body else None
+        intrinsic = Intrinsic(body["_intrinsic"], arguments)
+        name = f"Intr{name}"
+        own = {"name": self.raw_name, "_native": self, "_intrinsic": intrinsic}
+        found = Deferred(name, (RawOp,), own | {"__qualname__": name})
+        found.dialect = self.dialect
+        return found
 
     @cached_property
     def op_class(self) -> type[GenericOp]:
         name, bases, body = self._statement
         if native := body.get("_native"):
             body = native._statement[2] | body | _raw_body(native, body["_intrinsic"])
+        elif raw_name := self.raw_name:
+            body = body | _lowering_body(body["_define"], self.dialect, raw_name)
         accessors = {
             field: _Accessor(field) for field in body.get("__annotations__", ())
         }
@@ -52,6 +79,17 @@ def _raw_body(native: Deferred, intrinsic: Any) -> dict[str, Any]:
         return raw(native.op_class, found)
 
     return {"_define": staticmethod(define)}
+
+
+def _lowering_body(
+    define: Callable[[], Spec], dialect: Any, raw_name: str
+) -> dict[str, Any]:
+    def with_lowering() -> Spec:
+        from odsgen.generator.runtime.rules import Retype
+
+        return define()._replace(lowerings=[Retype(lambda: dialect.op_class(raw_name))])
+
+    return {"_define": staticmethod(with_lowering)}
 
 
 class _OpType(ABCMeta):
@@ -186,6 +224,18 @@ class GenericRawOp(GenericOp):
 
 class RawOp(GenericRawOp, Op):
     """A raw op that also has the format of its native op."""
+
+
+if TYPE_CHECKING:
+
+    class IntrinsicOp(Op):
+        """An op that lowers to `_intrinsic`. Its raw op, `IntrNameOp`, goes without saying."""
+
+        _intrinsic: ClassVar[str]
+        _arguments: ClassVar[Any]
+
+else:
+    IntrinsicOp = Deferred("IntrinsicOp", (Op,), {})
 
 
 def check_against_target(op: Operation) -> None:

@@ -36,7 +36,7 @@ from .kinds import ATTRIBUTE, BOOL, DICTIONARY, DIMS, ELEMENTS, STRING, SYMBOL
 from .kinds import SYMBOL_NAME, TYPED, UNIT, Array, Number, OfDialect, OfType, Several
 from .kinds import AFFINE_MAP, AFFINE_SET, ANY_FLOAT, ANY_INTEGER, FLAT_SYMBOL, Named
 from .members import defining_op, member, operands, results
-from .operation import GenericOp, GenericRawOp, Op, RawOp
+from .operation import GenericOp, GenericRawOp, IntrinsicOp, Op, RawOp
 from .patterns import Const, Equals, Items, Match, Of, Rest
 from .requirements import all_of, any_of, is_met
 from .rewriter import build, rewriter

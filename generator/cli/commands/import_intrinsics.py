@@ -1,0 +1,85 @@
+"""`odsgen import-intrinsics`"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from odsgen.generator.cli.options import example
+from odsgen.generator.cli.streams import tell
+from odsgen.generator.runtime.diagnostics import error, plural
+from odsgen.generator.runtime.files import write_files
+
+
+@click.command(epilog=example("odsgen import-intrinsics llvm.loongarch.lsx -o lsx"))
+@click.argument("prefixes", metavar="PREFIX...", nargs=-1, required=True)
+@click.option("-o", "--output", metavar="DIR", required=True, help="Write here.")
+@click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(min=1),
+    help="Ask the back end in this many processes; by default one for each core.",
+)
+def command(prefixes: tuple[str, ...], output: str, jobs: int | None) -> None:
+    """Write LLVM's intrinsics as exactly typed ops in .ods.
+
+    A PREFIX is the start of their names, such as llvm.ppc.altivec, or `generic` for
+    those of no architecture. Each dialect's files replace those of an earlier import,
+    and an op that a hand-written file defines is passed over. The back end's answers
+    are kept, so an import that was stopped carries on where it was.
+    """
+    from odsgen.dialects.pipeline.backend import find_tool
+    from odsgen.generator.importers.intrinsics import importer, records, survey
+
+    folder = Path(output)
+    if folder.exists() and not folder.is_dir():
+        raise error("this is a file, and the import needs a folder", output)
+    llvm = survey.Installation.of(find_tool("llvm-tblgen"))
+    known = records.read_intrinsics(llvm.tblgen, llvm.include)
+    chosen = importer.select(known, prefixes)
+    intrinsics = [found for found in chosen if isinstance(found, records.Intrinsic)]
+    left_out = [found for found in chosen if isinstance(found, records.LeftOut)]
+
+    jobs = jobs or os.cpu_count() or 1
+    with click.progressbar(
+        length=len(intrinsics),
+        label="Asking the back end",
+        show_pos=True,
+        file=sys.stderr,
+        hidden=not sys.stderr.isatty(),
+    ) as bar:
+        findings = survey.survey(intrinsics, llvm, probe, _cache(), jobs, bar.update)
+    files, superseded = importer.write_dialects(findings, left_out, folder)
+    write_files({path: text.encode() for path, text in files.items()})
+    for path in superseded:
+        path.unlink()
+    proven = sum(finding.proven for finding in findings)
+    tell(
+        f"imported {plural(len(findings), 'intrinsic')} into {output}:"
+        f" {proven} proven, {len(left_out)} left out"
+    )
+
+
+def probe(
+    modules: Sequence[str], triple: str, cpu: str, features: str
+) -> list[str | None]:
+    from odsgen.dialects.pipeline import backend
+
+    results = backend.probe(modules, backend.Machine(triple, cpu, features))
+    return [result if isinstance(result, str) else None for result in results]
+
+
+def _cache() -> Path | None:
+    from importlib.metadata import version
+
+    from odsgen.generator.cache import cache_folder
+
+    if (root := cache_folder()) is None:
+        return None
+    folder = root / f"intrinsics-{version('llvmlite')}"
+    folder.mkdir(exist_ok=True)
+    return folder

@@ -1,0 +1,1 @@
+"""LLVM's intrinsics as `.ods`: from its own records, clang's tables and the back end."""

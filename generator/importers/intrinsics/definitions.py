@@ -1,0 +1,168 @@
+"""The parts of one op's definition, from what was found of its intrinsic."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from string import ascii_lowercase
+from typing import NamedTuple
+
+from odsgen.generator.importers.intrinsics import signatures
+from odsgen.generator.importers.intrinsics.expressions import derived
+from odsgen.generator.importers.intrinsics.findings import Finding
+from odsgen.generator.importers.intrinsics.llvm_types import Type
+from odsgen.generator.importers.intrinsics.records import Intrinsic, Shape
+
+_MOST_INSTRUCTIONS = 4
+
+
+class Definition(NamedTuple):
+    name: str
+    doc: str
+    bounds: Mapping[str, str]
+    signature: str
+    clauses: tuple[str, ...]
+    """All but the call, so that ops which differ in nothing else can share them."""
+    call: str
+    family: str = ""
+    """A hand-written one, which has the signature."""
+
+
+def define(finding: Finding) -> Definition:
+    intrinsic, overloads, family = finding.intrinsic, finding.overloads, finding.family
+    constants = sorted(overloads[0].ranges)
+    if intrinsic.slots and not overloads[0].types:
+        shapes = [intrinsic.params[at] for at in constants]
+        pinned = {shape.slot for shape in shapes if shape.relation == "same"}
+        generics = signatures.open_generics(intrinsic.slots, pinned)
+    else:
+        generics = signatures.finite_generics(tuple(o.types for o in overloads))
+
+    def spell(shape: Shape) -> str:
+        if shape.relation == "fixed" or overloads[0].types:
+            types = {shape.resolve(overload.types) for overload in overloads}
+            if len(types) == 1 and (type := types.pop()):
+                return type.ods
+        return derived(shape, generics.slots[shape.slot])
+
+    names = _names(len(intrinsic.params), constants)
+    operands, attributes = [], []
+    for at, shape in enumerate(intrinsic.params):
+        param = f"{names[at]}: {spell(shape)}"
+        if at not in constants:
+            operands.append(param)
+            continue
+        ranges = [overload.ranges[at] for overload in overloads]
+        bits = Type(spell(shape)).elem_bits
+        allowed = signatures.range_text(generics.table, ranges, bits)
+        attributes.append(f"{param} in {allowed}" if allowed else param)
+    inside = ", ".join(operands) + (f"; {', '.join(attributes)}" if attributes else "")
+    results = [spell(shape) for shape in intrinsic.results]
+
+    clauses = list(_effects(finding, names, constants))
+    if family.architecture:
+        needs = [overload.needs for overload in overloads]
+        asked = signatures.requirement(generics.table, family.architecture, needs)
+        clauses.append(f"requires {asked}")
+    if generics.filter:
+        clauses.append(
+            f'verify {generics.filter} else "these types do not go together"'
+        )
+    spelled_by = family.rule(intrinsic.name, "family") or ""
+    in_order = constants == list(range(len(operands), len(names))) and not spelled_by
+    arguments = "" if in_order else f"({', '.join(names)})"
+    return Definition(
+        family.rule(intrinsic.name, "name") or family.op_name(intrinsic.name),
+        _doc(finding),
+        generics.bounds,
+        f"({inside}){_results(results)}",
+        tuple(clauses),
+        f'intrinsic "llvm.{intrinsic.name}"{arguments}',
+        f"{spelled_by}[{', '.join(results)}]" if spelled_by else "",
+    )
+
+
+def _numbered(stem: str, index: int) -> str:
+    return f"{stem}{index + 1}" if index else stem
+
+
+def _names(count: int, constants: Sequence[int]) -> list[str]:
+    names = []
+    for at in range(count):
+        if at in constants:
+            names.append(_numbered("imm", constants.index(at)))
+        else:
+            lap, letter = divmod(at - sum(n < at for n in constants), 26)
+            names.append(_numbered(ascii_lowercase[letter], lap))
+    return names
+
+
+def _results(types: Sequence[str]) -> str:
+    if len(types) < 2:
+        return "".join(f" -> {type}" for type in types)
+    named = (f"{_numbered('res', index)}: {type}" for index, type in enumerate(types))
+    return f" -> ({', '.join(named)})"
+
+
+def _doc(finding: Finding) -> str:
+    shown = [f"`{name}`" for name in finding.instructions]
+    builtin = finding.intrinsic.builtin
+    if not 0 < len(shown) <= _MOST_INSTRUCTIONS:
+        return f"C's `{builtin}`." if builtin else ""
+    listed = re.sub(r", (\S+)$", r" or \1", ", ".join(shown))
+    return f"The instruction {listed}" + (f", C's `{builtin}`." if builtin else ".")
+
+
+def _effects(
+    finding: Finding, names: Sequence[str], constants: Sequence[int]
+) -> Iterator[str]:
+    """An op with no such clause has unknown effects, and is never moved or removed."""
+    intrinsic = finding.intrinsic
+    has = intrinsic.properties.__contains__
+    returns = has("IntrWillReturn") or (intrinsic.results and not has("IntrNoReturn"))
+    is_known = returns and not has("IntrHasSideEffects") and not has("IntrNoMerge")
+    traits = []
+    if is_known and has("IntrNoMem") and intrinsic.results:
+        # A machine's own arithmetic cannot trap, whether or not LLVM says so.
+        harmless = has("IntrSpeculatable") or (
+            intrinsic.target and has("IntrWillReturn")
+        )
+        traits.append(
+            "Pure" if harmless and not has("IntrConvergent") else "NoMemoryEffect"
+        )
+    # LLVM means only the first two arguments by it.
+    if has("Commutative") and len(names) == 2 and len(set(intrinsic.params)) == 1:
+        traits += [] if constants else ["Commutative"]
+    if has("IntrConvergent"):
+        traits.append("Convergent")
+    traits += finding.family.rule(intrinsic.name, "traits") or []
+    if not finding.proven:
+        traits.append("Unproven")
+    if traits:
+        yield f"is {', '.join(traits)}"
+    if is_known and not has("IntrNoMem"):
+        yield from _accesses(intrinsic, names)
+
+
+def _accesses(intrinsic: Intrinsic, names: Sequence[str]) -> Iterator[str]:
+    has = intrinsic.properties.__contains__
+    pointers = [
+        at
+        for at, shape in enumerate(intrinsic.params)
+        if (shape.relation == "fixed" and shape.type and shape.type.is_pointer)
+        or (shape.relation == "same" and intrinsic.slots[shape.slot] == "pointer")
+    ]
+    by_argument = has("IntrArgMemOnly") and pointers
+    if not (by_argument or has("IntrReadMem") or has("IntrWriteMem")):
+        return
+    for verb, opposite, only in (
+        ("reads", "IntrWriteMem", "WriteOnly"),
+        ("writes", "IntrReadMem", "ReadOnly"),
+    ):
+        places = [
+            names[at]
+            for at in pointers
+            if {only, "ReadNone"}.isdisjoint(intrinsic.param_properties.get(at, ()))
+        ]
+        if not has(opposite) and (places or not by_argument):
+            yield f"{verb} {', '.join(places) if by_argument else 'memory'}"

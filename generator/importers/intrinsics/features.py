@@ -1,0 +1,85 @@
+"""An architecture's features, and sets of them that suffice for something."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+from odsgen.generator.runtime.files import read_source
+from odsgen.generator.syntax import tree
+from odsgen.generator.syntax.parser import parse_file
+
+Features = frozenset[str]
+Alternatives = frozenset[Features]
+
+DEFS = Path(str(files("odsgen.defs") / "py.typed")).parent
+
+
+class Lattice:
+    """Features in LLVM's spelling, ordered by what implies what."""
+
+    def __init__(self, architecture: str) -> None:
+        self._direct = _table(architecture, "features")
+        self._closures: dict[Features, Features] = {}
+        self.cpus = _table(architecture, "cpus")
+
+    def named(self, name: str) -> str | None:
+        """The back end's name for what clang calls so."""
+        spellings = (name, f"experimental-{name}")
+        return next((known for known in spellings if known in self._direct), None)
+
+    def matching(self, pattern: str) -> Features:
+        return Features(name for name in self._direct if re.fullmatch(pattern, name))
+
+    def closure(self, features: Iterable[str]) -> Features:
+        key = Features(features)
+        if key not in self._closures:
+            found, pending = set(), list(key)
+            while pending:
+                if (name := pending.pop()) not in found:
+                    found.add(name)
+                    pending += self._direct[name]
+            self._closures[key] = Features(found)
+        return self._closures[key]
+
+    def least(self, features: Iterable[str]) -> Features:
+        """Without those that the others imply."""
+        kept = set(features)
+        for name in self.weakest_first(kept):
+            if any(name in self.closure([other]) for other in kept - {name}):
+                kept.remove(name)
+        return Features(kept)
+
+    def weakest_first(self, features: Iterable[str]) -> list[str]:
+        return sorted(features, key=lambda name: (len(self.closure([name])), name))
+
+    def without(self, features: Iterable[str], banned: Iterable[str]) -> Features:
+        """Those that imply none of the banned ones."""
+        return Features(f for f in features if self.closure([f]).isdisjoint(banned))
+
+    def simplified(self, choices: Iterable[Iterable[str]]) -> Alternatives:
+        """Each choice at its least, and none that asks more than another."""
+        closed = {self.closure(choice) for choice in choices}
+        return Alternatives(
+            self.least(one) for one in closed if not any(c < one for c in closed)
+        )
+
+
+@cache
+def lattice_of(architecture: str) -> Lattice:
+    return Lattice(architecture)
+
+
+def _table(architecture: str, kind: str) -> Mapping[str, list[str]]:
+    if not architecture:
+        return {}
+    path = DEFS / "architectures" / f"{architecture}_{kind}.ods"
+    (item,) = parse_file(read_source(path))[0].items
+    return {
+        entry.key.text: [n.value for n in entry.value.items if isinstance(n, tree.Text)]
+        for entry in item.entries
+        if isinstance(entry.value, tree.List)
+    }

@@ -1,0 +1,113 @@
+"""What `defs/intrinsics/hints.toml` says of each family: how to ask, and what to assume."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from odsgen.generator.importers.intrinsics.features import DEFS, Lattice, lattice_of
+from odsgen.generator.importers.intrinsics.llvm_types import Types, parse_type
+
+Values = tuple[range, ...]
+
+_FORMULA = re.compile(r"(bits|lanes)(?:/(\d+))?(-1)?")
+
+
+class Mode(NamedTuple):
+    """One way to set up the back end. The keys are explained in `hints.toml`."""
+
+    triple: str
+    cpu: str = ""
+    off: str = ""
+    given: tuple[str, ...] = ()
+    without: tuple[str, ...] = ()
+    attributes: str = ""
+    marker: str = ""
+    fallback: bool = False
+
+
+class Family(NamedTuple):
+    """The keys are explained in `hints.toml`."""
+
+    prefix: str
+    dialect: str
+    doc: str = ""
+    architecture: str = ""
+    builtins: Sequence[str] = ()
+    features: str = ""
+    by_cpu: bool = False
+    modes: Sequence[Mode] = ()
+    types: Types = ()
+    carriers: Mapping[str, Sequence[str]] = {}
+    moves: str = ".*"
+    foreign: str = ""
+    implies: bool = True
+    expands: bool = True
+    scan: bool = True
+    rules: Sequence[Mapping[str, Any]] = ()
+
+    @property
+    def lattice(self) -> Lattice:
+        return lattice_of(self.architecture)
+
+    def op_name(self, intrinsic: str) -> str:
+        return intrinsic.removeprefix(f"{self.prefix}.") if self.prefix else intrinsic
+
+    def rule(self, intrinsic: str, key: str) -> Any:
+        """What the first rule for this intrinsic that has the key says, or None."""
+        name = self.op_name(intrinsic)
+        for rule in self.rules:
+            if key in rule and re.fullmatch(rule["ops"], name):
+                return rule[key]
+        return None
+
+
+def family_of(intrinsic: str, target: str) -> Family:
+    narrow = ".".join(intrinsic.split(".")[:2])
+    return _family(narrow if target and narrow in _tables() else target)
+
+
+def parse_types(text: str) -> Types:
+    return tuple(filter(None, map(parse_type, text.split())))
+
+
+def parse_values(text: str, overload: Types = ()) -> Values | None:
+    """From a spelling such as `0..4 | 7` or `0..bits/2-1`. None is every value."""
+
+    def worked_out(formula: re.Match[str]) -> str:
+        whole = overload[0].elem_bits if formula[1] == "bits" else overload[0].lanes
+        return str(whole // int(formula[2] or 1) + int(formula[3] or 0))
+
+    if text == "*" or (_FORMULA.search(text) and not overload):
+        return None
+    parts = _FORMULA.sub(worked_out, text).split("|")
+    spans = [[int(end) for end in part.split("..")] for part in parts]
+    return tuple(range(span[0], span[-1] + 1) for span in spans)
+
+
+@cache
+def _tables() -> Mapping[str, Any]:
+    return tomllib.loads((DEFS / "intrinsics" / "hints.toml").read_text("utf-8"))
+
+
+@cache
+def _family(prefix: str) -> Family:
+    table = {
+        "dialect": prefix,
+        **_tables().get(prefix.partition(".")[0] or "generic", {}),
+        **_tables().get(prefix, {}),
+    }
+    triple = table.pop("triple", "")
+    table["types"] = parse_types(table.get("types", ""))
+    table["modes"] = [
+        Mode(**{"triple": triple, **_frozen(mode)})
+        for mode in table.get("modes", [{}] if triple else [])
+    ]
+    return Family(prefix, **table)
+
+
+def _frozen(table: Mapping[str, Any]) -> dict[str, Any]:
+    return {k: tuple(v) if isinstance(v, list) else v for k, v in table.items()}

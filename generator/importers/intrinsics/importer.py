@@ -1,0 +1,98 @@
+"""The import from end to end: choose intrinsics, study them, and write their dialects."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from odsgen.generator.importers.intrinsics.definitions import define
+from odsgen.generator.importers.intrinsics.features import DEFS
+from odsgen.generator.importers.intrinsics.findings import Finding
+from odsgen.generator.importers.intrinsics.hints import family_of
+from odsgen.generator.importers.intrinsics.records import Intrinsic, LeftOut
+from odsgen.generator.importers.intrinsics.sources import HEADER, dialect_files
+from odsgen.generator.runtime.diagnostics import (
+    Diagnostic,
+    Error,
+    did_you_mean,
+    error,
+)
+from odsgen.generator.runtime.files import ods_files, read_source
+from odsgen.generator.syntax.parser import parse_file
+
+GENERIC = "generic"
+
+
+def select(
+    known: Sequence[Intrinsic | LeftOut], prefixes: Iterable[str]
+) -> list[Intrinsic | LeftOut]:
+    """Those whose names start with the whole words of a prefix."""
+    chosen, faults = set(), []
+    for prefix in prefixes:
+        start = f"{prefix.rstrip('.*')}.".removeprefix("llvm.")
+        matches = {
+            found.name
+            for found in known
+            if f"{found.name}.".startswith(start)
+            or (start == f"{GENERIC}." and not found.target)
+        }
+        if not matches:
+            words = start.count(".")
+            starts = {".".join(found.name.split(".")[:words]) for found in known}
+            near = did_you_mean(f"llvm.{start[:-1]}", [f"llvm.{s}" for s in starts])
+            faults.append(Diagnostic(f"no intrinsic starts with `{prefix}`{near}"))
+        chosen |= matches
+    if faults:
+        raise Error(*faults)
+    return [found for found in known if found.name in chosen]
+
+
+def is_imported(path: Path) -> bool:
+    return path.is_file() and read_source(path).text.startswith(HEADER)
+
+
+def write_dialects(
+    findings: Sequence[Finding], left_out: Sequence[LeftOut], folder: Path
+) -> tuple[dict[Path, str], list[Path]]:
+    """The files for `folder`, and those of an earlier import that they supersede."""
+    by_dialect: dict[str, list[Finding | LeftOut]] = defaultdict(list)
+    docs = {}
+    for found in (*findings, *left_out):
+        intrinsic = found.intrinsic if isinstance(found, Finding) else found
+        family = family_of(intrinsic.name, intrinsic.target)
+        by_dialect[family.dialect].append(found)
+        docs[family.dialect] = family.doc
+
+    files, superseded = {}, []
+    for dialect, members in by_dialect.items():
+        by_hand = _hand_written(dialect, folder)
+        defined = [define(found) for found in members if isinstance(found, Finding)]
+        ops = sorted(
+            (op for op in defined if op.name not in by_hand), key=lambda op: op.name
+        )
+        missing = [found for found in members if isinstance(found, LeftOut)]
+        for name, text in dialect_files(dialect, docs[dialect], ops, missing).items():
+            if (folder / name).exists() and not is_imported(folder / name):
+                message = "the import would overwrite this file; give it another name"
+                raise error(message, str(folder / name))
+            files[folder / name] = text
+        earlier = folder.glob(f"{dialect}_[0-9]*.ods")
+        superseded += [p for p in earlier if p not in files and is_imported(p)]
+    return files, superseded
+
+
+def _hand_written(dialect: str, folder: Path) -> set[str]:
+    """The dialect's ops that a person has defined, among ours or in the folder."""
+    names, faults = set(), []
+    for path in (*ods_files(DEFS), *(ods_files(folder) if folder.is_dir() else ())):
+        source = read_source(path)
+        declares = re.search(rf"(?m)^\s*dialect\s+{dialect}\b", source.text)
+        if declares and not source.text.startswith(HEADER):
+            file, found = parse_file(source)
+            names |= {item.name.text for item in file.items if item.keyword == "op"}
+            faults += found
+    if faults:
+        raise Error(*faults)
+    return names

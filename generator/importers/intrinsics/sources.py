@@ -1,0 +1,127 @@
+"""The `.ods` files of one dialect, with a family or an alias for what its ops repeat."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from odsgen.generator.importers.intrinsics.definitions import Definition
+from odsgen.generator.importers.intrinsics.expressions import LIBRARY
+from odsgen.generator.importers.intrinsics.records import LeftOut
+from odsgen.generator.runtime.diagnostics import Source
+from odsgen.generator.syntax.layout import lay_out
+
+HEADER = "// Written by `odsgen import-intrinsics` from LLVM 22. Do not edit."
+
+_OPS_IN_A_FILE = 400
+_SMALLEST_FAMILY = 3
+_SHORTEST_ALIASED = 40
+_ELEMENT_GROUPS = {
+    "Mask": ["i1"],
+    "Int": ["i8", "i16", "i32", "i64"],
+    "Float": ["f16", "f32", "f64"],
+    "BFloat": ["bf16"],
+}
+
+_Shared = tuple[tuple[str, ...], str, tuple[str, ...]]
+
+
+def dialect_files(
+    dialect: str, doc: str, ops: Sequence[Definition], left_out: Sequence[LeftOut]
+) -> dict[str, str]:
+    """By name. The first is `DIALECT.ods`, and the rest are numbered."""
+    writer = _Writer(ops)
+    files = {}
+    for number, start in enumerate(range(0, max(len(ops), 1), _OPS_IN_A_FILE)):
+        part = ops[start : start + _OPS_IN_A_FILE]
+        body = "\n\n".join(item for op in part for item in writer.items(op))
+        lines = [HEADER, ""]
+        lines += [f"/// {doc}"] if doc and not number else []
+        lines.append(f"dialect {dialect}")
+        lines += [
+            f"use {name}"
+            for name in ("llvm", LIBRARY)
+            if re.search(rf'[^"]\b{name}\.', body)
+        ]
+        lines += () if number else _left_out(left_out)
+        name = f"{dialect}_{number + 1}.ods" if number else f"{dialect}.ods"
+        files[name] = lay_out(Source(name, "\n".join([*lines, "", body])))
+    return files
+
+
+def _left_out(intrinsics: Sequence[LeftOut]) -> Iterator[str]:
+    for reason in dict.fromkeys(intrinsic.reason for intrinsic in intrinsics):
+        names = [f"llvm.{i.name}" for i in intrinsics if i.reason == reason]
+        yield from ("", f"// Left out, because {reason}:")
+        yield from (f"//   {line}" for line in textwrap.wrap(", ".join(names), 95))
+
+
+def _shared(op: Definition) -> _Shared:
+    return tuple(op.bounds), op.signature, op.clauses
+
+
+class _Writer:
+    """Defines each alias and family before the first op that uses it."""
+
+    def __init__(self, ops: Sequence[Definition]) -> None:
+        self._members = Counter(_shared(op) for op in ops if not op.family)
+        self._uses = Counter(bound for op in ops for bound in op.bounds.values())
+        self._families: dict[_Shared, str] = {}
+        self._aliases: dict[str, str] = {}
+        self._taken: Counter[str] = Counter()
+
+    def items(self, op: Definition) -> Iterator[str]:
+        for bound in op.bounds.values():
+            worth_it = len(bound) >= _SHORTEST_ALIASED and self._uses[bound] > 1
+            if worth_it and bound not in self._aliases:
+                self._aliases[bound] = self._unique(_alias_name(bound))
+                yield f"alias {self._aliases[bound]} = {bound}"
+        bounds = {name: self._aliases.get(set, set) for name, set in op.bounds.items()}
+        plain = re.fullmatch(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", op.name)
+        head = f"/// {op.doc}\n" if op.doc else ""
+        head += f"op {op.name}" if plain else f'op "{op.name}"'
+
+        if op.family:
+            yield f"{head} = {op.family} {_body(*op.clauses, op.call)}"
+        elif self._members[_shared(op)] < _SMALLEST_FAMILY:
+            generics = _bracketed([f"{name}: {set}" for name, set in bounds.items()])
+            yield f"{head}{generics}{op.signature} {_body(*op.clauses, op.call)}"
+        else:
+            if _shared(op) not in self._families:
+                name = self._unique(_family_name(op.name))
+                self._families[_shared(op)] = name
+                body = _body(*op.clauses) if op.clauses else ""
+                yield f"family {name}{_bracketed([*bounds])}{op.signature} {body}"
+            family = self._families[_shared(op)] + _bracketed([*bounds.values()])
+            yield f"{head} = {family} {_body(op.call)}"
+
+    def _unique(self, name: str) -> str:
+        self._taken[name] += 1
+        return f"{name}_{self._taken[name]}" if self._taken[name] > 1 else name
+
+
+def _family_name(first_op: str) -> str:
+    return "Like" + "".join(map(str.capitalize, re.split(r"[\W_]+", first_op)))
+
+
+def _alias_name(types: str) -> str:
+    """Such as `IntScalables` or `I16I32VectorsAndScalars`."""
+    found = set(re.findall(r"(?:\b|x)(b?f\d+|i\d+)\b", types))
+    words = []
+    for word, members in _ELEMENT_GROUPS.items():
+        present = [elem for elem in members if elem in found]
+        words += [word] if present == members else map(str.upper, present)
+    kind = "Scalables" if "scalable" in types or "<[" in types else "Vectors"
+    if not words or "vector" not in types:
+        return "".join(words) + "Types"
+    return "".join(words) + kind + ("" if types.startswith("vector") else "AndScalars")
+
+
+def _bracketed(parts: Sequence[str]) -> str:
+    return f"[{', '.join(parts)}]" if parts else ""
+
+
+def _body(*clauses: str) -> str:
+    return "{ " + "\n".join(clauses) + " }"

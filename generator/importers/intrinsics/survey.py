@@ -1,0 +1,150 @@
+"""Gathers what clang knows of each intrinsic, and has child processes find the rest."""
+
+from __future__ import annotations
+
+import itertools
+import multiprocessing
+import signal
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from odsgen.generator.importers.intrinsics import clang_tables, riscv_vectors
+from odsgen.generator.importers.intrinsics.bench import Bench, Probe
+from odsgen.generator.importers.intrinsics.clang_checks import accepted_constants
+from odsgen.generator.importers.intrinsics.features import Alternatives, Features
+from odsgen.generator.importers.intrinsics.findings import Finding, Subject
+from odsgen.generator.importers.intrinsics.hints import Family, Mode, family_of
+from odsgen.generator.importers.intrinsics.records import Intrinsic
+from odsgen.generator.importers.intrinsics.requirements import Search
+from odsgen.generator.importers.intrinsics.study import Study
+
+_BATCH = 24
+
+
+class Installation(NamedTuple):
+    tblgen: str
+    include: Path
+    libclang: Path
+
+    @staticmethod
+    def of(tblgen: str) -> Installation:
+        root = Path(tblgen).resolve().parents[1]
+        return Installation(tblgen, root / "include", root / "lib" / "libclang.so")
+
+    @property
+    def clang_tables(self) -> Path:
+        return self.include / "clang" / "Basic"
+
+
+class _Batch(NamedTuple):
+    subjects: Sequence[Subject]
+    modes: Mapping[Mode, Features]
+    """Each with all the features that may be on in it."""
+
+
+def survey(
+    intrinsics: Sequence[Intrinsic],
+    llvm: Installation,
+    probe: Probe,
+    cache: Path | None,
+    jobs: int,
+    advance: Callable[[int], None],
+) -> list[Finding]:
+    batches = list(_batches(intrinsics, llvm))
+    findings: list[Finding] = []
+    # Every probe forks, which is cheaper in a fresh process than in this large one.
+    context = multiprocessing.get_context("spawn")
+    workers = ProcessPoolExecutor(jobs, context, _die_quietly_on_interrupt)
+    try:
+        for found in workers.map(partial(_study, probe, cache), batches):
+            findings += found
+            advance(len(found))
+    finally:
+        workers.shutdown(cancel_futures=True)
+    return findings
+
+
+def _die_quietly_on_interrupt() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+def _study(probe: Probe, cache: Path | None, batch: _Batch) -> list[Finding]:
+    search, findings = Search(batch.modes), []
+    for subject in batch.subjects:
+        bench = Bench(subject.intrinsic, subject.family, probe, cache)
+        findings.append(Study(subject, bench, search).finding())
+        bench.save()
+    return findings
+
+
+def _batches(intrinsics: Sequence[Intrinsic], llvm: Installation) -> Iterator[_Batch]:
+    def prefix(intrinsic: Intrinsic) -> str:
+        return family_of(intrinsic.name, intrinsic.target).prefix
+
+    for _, group in itertools.groupby(sorted(intrinsics, key=prefix), prefix):
+        members = list(group)
+        family = family_of(members[0].name, members[0].target)
+        builtins = {
+            name: needs
+            for table in family.builtins
+            for name, needs in clang_tables.builtin_features(
+                llvm.clang_tables, table
+            ).items()
+        }
+        subjects = _subjects(members, family, builtins, llvm)
+        modes = _modes(family, builtins)
+        for start in range(0, len(subjects), _BATCH):
+            yield _Batch(subjects[start : start + _BATCH], modes)
+
+
+def _modes(
+    family: Family, builtins: Mapping[str, Alternatives]
+) -> dict[Mode, Features]:
+    lattice = family.lattice
+    named = {name for needs in builtins.values() for choice in needs for name in choice}
+    pool = lattice.closure(
+        {*filter(None, map(lattice.named, named)), *lattice.matching(family.features)}
+    )
+    markers = [mode.marker for mode in family.modes]
+    return {
+        mode: (
+            Features()
+            if family.by_cpu
+            else lattice.without(pool, [*mode.without, *markers])
+        )
+        for mode in family.modes
+    }
+
+
+def _subjects(
+    intrinsics: Sequence[Intrinsic],
+    family: Family,
+    builtins: Mapping[str, Alternatives],
+    llvm: Installation,
+) -> list[Subject]:
+    tables, architecture = llvm.clang_tables, family.architecture
+    scalable = clang_tables.scalable_uses(tables) if architecture == "aarch64" else {}
+    vectors = riscv_vectors.vector_builtins(tables) if architecture == "riscv" else {}
+    checked = [i for i in intrinsics if i.builtin and not i.slots and family.scan]
+    triple = family.modes[0].triple if family.modes else ""
+    constants = accepted_constants(llvm.libclang, triple, checked if triple else [])
+
+    subjects = []
+    for intrinsic in intrinsics:
+        # A generated table leaves out the start of a name, such as `__builtin_ia32_`.
+        names = (intrinsic.builtin, intrinsic.builtin.split("_", 4)[-1])
+        uses = [clang_tables.Use(builtins[n]) for n in names if n in builtins][:1]
+        ranges = {
+            at: constants[intrinsic.name, at]
+            for at in intrinsic.immediates
+            if (intrinsic.name, at) in constants
+        }
+        overloads = riscv_vectors.vector_overloads(
+            intrinsic, vectors.get(intrinsic.record, []), family.lattice
+        )
+        uses += scalable.get(intrinsic.record, [])
+        subjects.append(Subject(intrinsic, uses, ranges, overloads))
+    return subjects
