@@ -60,7 +60,9 @@ class Context(xdsl.context.Context):
         if any(dialect.name == prefix for dialect in self.dialects):
             return
         is_ours = prefix in _index.DIALECTS
-        if not is_ours and (load := installed_dialects().get(prefix)):
+        if prefix == "dlti":
+            self.load_dialect(importlib.import_module("odsgen.dialects.dlti").DIALECT)
+        elif not is_ours and (load := installed_dialects().get(prefix)):
             yield self._install(load())
         elif prefix in get_all_dialects() and (
             not is_ours or prefix in _SHARED_WITH_XDSL

@@ -25,6 +25,8 @@ _PASSES = {
     "canonicalize": "simplify:canonicalize",
     "select": "simplify:select",
     "cse": "passes:cse",
+    "tile-loops": "tiling:tile_loops",
+    "attach-target": "target.attach:attach_target",
     "lower-to-raw": "lowering.stages:lower_to_raw",
     "convert-to-llvm": "lowering.stages:convert_to_stock_llvm",
     "reconcile-unrealized-casts": "lowering.stages:reconcile_casts",

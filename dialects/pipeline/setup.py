@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 from xdsl.ir import Attribute
 
 from odsgen.dialects.pipeline.context import Context
-from odsgen.dialects.pipeline.target import Target
+from odsgen.dialects.pipeline.target import Target, no_target
 
 if TYPE_CHECKING:
+    from odsgen.dialects.pipeline.costs.estimates import Estimates
     from odsgen.generator.runtime.type_converter import (
         MemRefPassing,
         ResultPassing,
@@ -37,6 +38,15 @@ class Setup:
         self._type_rules = type_rules
         self.is_lowered = False
         """Whether all was converted to LLVM, so that a cast that is left is a fault."""
+
+    @cached_property
+    def estimates(self) -> Estimates | None:
+        """What choices are made by. With no target, the first choice is always taken."""
+        if self.target is no_target():
+            return None
+        from odsgen.dialects.pipeline.costs.estimates import Estimates
+
+        return Estimates(self)
 
     @cached_property
     def converter(self) -> TypeConverter:

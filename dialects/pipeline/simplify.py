@@ -53,12 +53,21 @@ def canonicalize(module: Operation, setup: Setup) -> None:
 
 def select(module: Operation, setup: Setup) -> None:
     def step(op: Operation, rewriter: Rewriter) -> Outcome:
+        choices: list[tuple[Rule | None, float | None]] = []
         for rule in setup.context.rules("select", op.name):
             if (found := attempt(rule, rewriter)) is not None:
                 if all(can_lower(new, setup.target) for new in rewriter.created):
-                    return rule, found
+                    if setup.estimates is None:
+                        return rule, found
+                    change = setup.estimates.change(op, rewriter.created, found)
+                    choices.append((rule, change))
                 rewriter.abandon()
-        return None
+        if not choices or setup.estimates is None:
+            return None
+        # Leaving the op as it is comes last, so a rule that costs the same is taken.
+        best, _ = setup.estimates.cheapest([*choices, (None, 0)])
+        found = best and attempt(best, rewriter)
+        return None if best is None or found is None else (best, found)
 
     _apply(module, setup, step)
 

@@ -51,6 +51,14 @@ class TargetOptions(NamedTuple):
     settings: tuple[str, ...] = ()
     device: str | None = None
 
+    def of_versions(self, names: str) -> list[TargetOptions]:
+        """The same options, for each target that `--versions` names."""
+        if self.target is not None or self.cpu is not None:
+            raise click.UsageError("--versions takes the place of --target and --cpu")
+        if not all(targets := [name.strip() for name in names.split(",")]):
+            raise click.UsageError("--versions takes targets, as in x86_64,x86_64_v3")
+        return [self._replace(target=name) for name in targets]
+
     def resolve(
         self,
         module: Operation | None = None,

@@ -105,6 +105,20 @@ class Conversion(NamedTuple):
     """Rules to try before the op's own clauses."""
     default_constant: Any
     shared: dict[Any, Any]
+    in_order: Callable[[Operation, Sequence[Lowering]], Sequence[Lowering]] | None = (
+        None
+    )
+    """Puts an op's own clauses in the order to try them in, where it has several."""
+
+    def allowed(self, op: Operation) -> Sequence[Lowering]:
+        """The op's own clauses that the target can use."""
+        definition: Definition | None = getattr(op, "_definition", None)
+        own = definition.spec.lowerings if definition else ()
+        if not unmet(op, self.converter.target):
+            return own
+        # `requires` guards the intrinsic; a `lower` clause beside one is the way round.
+        others = [rule for rule in own if not isinstance(rule, Retype)]
+        return others if len(others) < len(own) else ()
 
     def run(self, root: Operation) -> None:
         """Raises with a diagnostic for every op that cannot be lowered."""
@@ -141,16 +155,9 @@ class Conversion(NamedTuple):
             raise Error(Diagnostic(f"lowering does not end: it goes round {loop}"))
         rewriter = Converting(op, self)
         target = self.converter.target
-        definition: Definition | None = getattr(op, "_definition", None)
-        own = definition.spec.lowerings if definition else ()
-        lacking = unmet(op, target)
-        # `requires` guards the intrinsic; a `lower` clause beside one is the way round.
-        has_way_round = any(isinstance(rule, Retype) for rule in own)
-        allowed = [
-            rule
-            for rule in own
-            if not lacking or (has_way_round and not isinstance(rule, Retype))
-        ]
+        lacking, allowed = unmet(op, target), self.allowed(op)
+        if len(allowed) > 1 and self.in_order:
+            allowed = self.in_order(op, allowed)
         candidates = [*self.rules_for(op), *allowed]
         for rule in candidates:
             values = attempt(rule, rewriter)

@@ -3,21 +3,50 @@
 from __future__ import annotations
 
 from xdsl.ir import Operation
+from xdsl.traits import IsTerminator
 
+from odsgen.dialects.pipeline.context import Context
+from odsgen.dialects.pipeline.costs.estimates import ESTIMATES, Estimates
 from odsgen.dialects.pipeline.costs.instructions import instruction_cost, instruction_of
 from odsgen.dialects.pipeline.costs.tables import cost_table
+from odsgen.dialects.pipeline.setup import Setup
 from odsgen.dialects.pipeline.target import Target
+from odsgen.generator.runtime import casts
+from odsgen.generator.runtime.conversion import unmet
+from odsgen.generator.runtime.dialect import IMPORTED
 from odsgen.generator.runtime.environment import TARGET, Unknown, need
+
+_BRANCH = 1
 
 
 def llvm_cost(op: Operation) -> float:
     """Raises Unknown where LLVM has no cost for it."""
     target = need(TARGET)
-    if not isinstance(target, Target) or target._architecture is None:
-        raise Unknown("the target has no machine")
-    table = cost_table(target._architecture, target.get("cpu"), target._features)
-    name = instruction_of(op)
-    cost = table and name and instruction_cost(op, name, table, target)
-    if not isinstance(cost, int | float):
+    cost = _cost(op, target) if isinstance(target, Target) else None
+    if cost is None:
         raise Unknown(f"LLVM has no cost for {op.name}")
     return cost
+
+
+def _cost(op: Operation, target: Target) -> float | None:
+    if target._architecture is None or op.name == "builtin.unregistered":
+        return None
+    if op.name == casts.CAST:
+        return 0
+    if op.has_trait(IsTerminator):
+        return _BRANCH if len(op.successors) > 1 else 0
+    if op.name == "builtin.module" or op.get_attr_or_prop("sym_name") is not None:
+        return 0
+    if op.regions:
+        return _BRANCH
+    if op.get_attr_or_prop("callee") is not None:
+        return _BRANCH + len(op.operands)
+    if (name := instruction_of(op)) is None:
+        estimates = ESTIMATES.get()
+        if estimates is None or estimates._setup.target is not target:
+            estimates = Estimates(Setup(target, Context(IMPORTED.values())))
+        return estimates.of_lowering(op)
+    table = cost_table(target._architecture, target.get("cpu"), target._features)
+    if table is None or unmet(op, target):
+        return None
+    return instruction_cost(op, name, table, target)

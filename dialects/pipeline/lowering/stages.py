@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
@@ -38,20 +38,20 @@ def _is_written_as_it_is(op: Operation) -> bool:
     )
 
 
-def _convert(
-    module: Operation,
-    setup: Setup,
-    is_legal: Callable[[Operation], bool],
-    use_rules: bool,
-) -> None:
+def _conversion(
+    setup: Setup, is_legal: Callable[[Operation], bool], use_rules: bool
+) -> Conversion:
     def rules_for(op: Operation) -> Iterator[Lowering]:
         if is_unrolled(op):
             yield UNROLL
         if use_rules:
             yield from setup.context.rules("convert", op.name)
 
+    def in_order(op: Operation, clauses: Sequence[Lowering]) -> Sequence[Lowering]:
+        return setup.estimates.in_order(op, clauses) if setup.estimates else clauses
+
     constant = setup.context.default_constant
-    Conversion(setup.converter, is_legal, rules_for, constant, {}).run(module)
+    return Conversion(setup.converter, is_legal, rules_for, constant, {}, in_order)
 
 
 def lower_to_raw(module: Operation, setup: Setup) -> None:
@@ -60,19 +60,23 @@ def lower_to_raw(module: Operation, setup: Setup) -> None:
         return not has_raw_op or _is_written_as_it_is(op)
 
     theirs = set(walk(module))
-    _convert(module, setup, is_legal, use_rules=False)
+    _conversion(setup, is_legal, use_rules=False).run(module)
     for op in reversed(walk(module)):
         if op.name == casts.CAST and op not in theirs and not op.results[0].first_use:
             erase(op)
 
 
-def convert_to_llvm(module: Operation, setup: Setup) -> None:
+def conversion_to_llvm(setup: Setup) -> Conversion:
     """Raw ops stay, for they know their own intrinsics."""
 
     def is_legal(op: Operation) -> bool:
         return op.name in (casts.CAST, ModuleOp.name) or _is_written_as_it_is(op)
 
-    _convert(module, setup, is_legal, use_rules=True)
+    return _conversion(setup, is_legal, use_rules=True)
+
+
+def convert_to_llvm(module: Operation, setup: Setup) -> None:
+    conversion_to_llvm(setup).run(module)
     casts.reconcile(module)
     _require_support(module, setup)
     setup.is_lowered = True

@@ -11,6 +11,8 @@ from xdsl.dialects.builtin import ArrayAttr, IntegerAttr, IntegerType, StringAtt
 from xdsl.ir import Attribute, Operation
 
 from odsgen.dialects import dlti
+from odsgen.dialects.pipeline.ir.printer import print_module
+from odsgen.dialects.pipeline.setup import Setup
 from odsgen.dialects.pipeline.target import module_attributes as names
 from odsgen.dialects.pipeline.target.target import Target
 from odsgen.generated import llvm
@@ -30,8 +32,15 @@ _NOT_IN_MAP = frozenset(
 _FLOATS = {16: builtin.f16, 32: builtin.f32, 64: builtin.f64, 80: builtin.f80, 128: builtin.f128}  # fmt: skip
 
 
-def attach_target(module: Operation, target: Target) -> None:
-    module.attributes |= target_attributes(target, module.attributes.get(names.LAYOUT))
+def attach_target(module: Operation, setup: Setup) -> None:
+    layout = module.attributes.get(names.LAYOUT)
+    # With `--device`, the system that the module described is no longer the target.
+    module.attributes.pop(names.SYSTEM, None)
+    module.attributes |= target_attributes(setup.target, layout)
+
+
+def as_module(target: Target) -> str:
+    return print_module(builtin.ModuleOp([], target_attributes(target)))
 
 
 def target_attributes(target: Target, layout: Any = None) -> dict[str, Attribute]:

@@ -23,7 +23,7 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute, Operation
 
 from odsgen.dialects.pipeline.target.data import Field, Fields, layer_of
-from odsgen.generator.runtime.diagnostics import Place, Span, error
+from odsgen.generator.runtime.diagnostics import Place, Span, did_you_mean, error
 from odsgen.generator.runtime.locations import place_of
 from odsgen.generator.runtime.targets import Layer, Setting, keys
 
@@ -65,8 +65,12 @@ def read_module(module: Operation) -> tuple[Layer, Layer]:
     if not any(name.startswith(("dlti.", LLVM_TARGET)) for name in attributes):
         return (), ()
     place = _Places(place_of(module))
-    for name in (LAYOUT, SYSTEM, MAP, LLVM_TARGET):
-        if name in attributes and attributes[name].name != name:
+    known = (LAYOUT, SYSTEM, MAP, LLVM_TARGET)
+    for name in attributes:
+        if name.startswith("dlti.") and name not in known:
+            message = f"DLTI has no attribute `{name}`{did_you_mean(name, known)}"
+            raise error(message, place.at(name))
+        if name in known and attributes[name].name != name:
             raise error(f"`{name}` must be a #{name} attribute", place.at(name))
     fields = (
         _fields(attributes[MAP], place.within(MAP)) if MAP in attributes else Fields()

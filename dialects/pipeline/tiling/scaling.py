@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from xdsl.context import Context
 from xdsl.ir import Operation
 from xdsl.utils.exceptions import VerifyException
 
+from odsgen.dialects.pipeline.context import Context
 from odsgen.dialects.pipeline.target import Target
 from odsgen.dialects.pipeline.tiling.building import INDEX
 from odsgen.generated import prelude, vector
 from odsgen.generator.runtime.conversion import unmet
-from odsgen.generator.runtime.dialect import Dialect
 
 _LARGEST_VSCALE = 1024
 
@@ -35,9 +34,8 @@ def scale_op(context: Context, target: Target) -> type[Operation] | None:
     """The first that the target can run; a user's dialect is asked before `vector`."""
     if target.architecture is None:
         return None
-    loaded = [d for d in context.loaded_dialects if isinstance(d, Dialect)]
-    own = [d for d in loaded if not d._namespace["__name__"].startswith("odsgen.")]
-    for op_class in (c for d in (*own, vector.DIALECT) for c in d.operations):
+    dialects = (*reversed(context.dialects), vector.DIALECT)
+    for op_class in (found for dialect in dialects for found in dialect.operations):
         op = op_class.create(result_types=[INDEX])
         if is_scale(op) and _verifies(op) and not unmet(op, target):
             return op_class

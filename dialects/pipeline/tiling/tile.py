@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from xdsl.context import Context
 from xdsl.ir import Operation, SSAValue
 
+from odsgen.dialects.pipeline.context import Context
+from odsgen.dialects.pipeline.setup import Setup
 from odsgen.dialects.pipeline.target import Target
 from odsgen.dialects.pipeline.tiling import nests
 from odsgen.dialects.pipeline.tiling.accesses import Access, accesses_in
@@ -20,8 +21,9 @@ from odsgen.generator.runtime.environment import INDEX_BITS, using
 from odsgen.generator.runtime.walk import walk
 
 
-def tile_loops(module: Operation, target: Target, context: Context) -> None:
+def tile_loops(module: Operation, setup: Setup) -> None:
     """Tiles the outermost band of each nest that it can."""
+    target, context = setup.target, setup.context
     done: set[Operation] = set()
     with using(INDEX_BITS, target.get("index_bits")):
         for op in walk(module):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 from odsgen.dialects.pipeline.target import Target
 from odsgen.dialects.pipeline.versions import llvm_text
@@ -13,7 +14,7 @@ from odsgen.dialects.pipeline.versions.detection import (
     detection_tables,
 )
 from odsgen.dialects.pipeline.versions.llvm_text import Function, with_suffix
-from odsgen.generator.runtime.diagnostics import error
+from odsgen.generator.runtime.diagnostics import Note, error
 from odsgen.generator.runtime.targets import Setting, TargetDefinition
 
 _CHOSEN = "@odsgen.version"
@@ -38,6 +39,10 @@ def common_target(targets: Sequence[Target]) -> Target:
                 )
     if len(names := [target.name for target in targets]) > len(set(names)):
         raise error(f"--versions names {max(names, key=names.count)} twice")
+    for one, other in combinations(targets, 2):
+        if one.machine == other.machine:
+            note = Note("the CPU is set here", other.place_of("cpu"))
+            raise error(f"{one.name} and {other.name} are the same machine", None, note)
     if first.architecture == "aarch64" and "linux" not in first.get("triple"):
         raise error(
             "on AArch64, --versions reads registers that only Linux shows to programs"

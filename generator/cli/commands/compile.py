@@ -41,6 +41,11 @@ _OUTPUTS = {"mlir": "mlir", "llvm": "llvm_ir", "asm": "assembly", "obj": "object
     show_default=True,
     help="mlir is the llvm dialect, as stock mlir-translate reads it.",
 )
+@click.option(
+    "--versions",
+    metavar="A,B,C",
+    help="Build each function for each target; the last that the running CPU supports is used.",
+)
 @level_option
 @convention_option
 @target_options
@@ -50,6 +55,7 @@ _OUTPUTS = {"mlir": "mlir", "llvm": "llvm_ir", "asm": "assembly", "obj": "object
 def command(
     file: str,
     emit: str,
+    versions: str | None,
     level: int,
     convention: str,
     target_options: TargetOptions,
@@ -64,5 +70,15 @@ def command(
     if emit == "obj" and output == "-" and sys.stdout.isatty():
         raise click.UsageError("an object file is not text; name one with -o")
     context = Context(load_dialects(defs, include))
-    module, setup = read_module(read_input(file), context, target_options, convention)
+    source = read_input(file)
+    if versions is not None:
+        from odsgen.dialects.pipeline.versions.program import VersionedProgram
+
+        if emit == "mlir":
+            raise click.UsageError("--versions are joined as LLVM IR; use --emit llvm")
+        each = target_options.of_versions(versions)
+        inputs = [read_module(source, context, options, convention) for options in each]
+        write_output(getattr(VersionedProgram(inputs, level), _OUTPUTS[emit])(), output)
+        return
+    module, setup = read_module(source, context, target_options, convention)
     write_output(getattr(Program(module, setup, level), _OUTPUTS[emit])(), output)

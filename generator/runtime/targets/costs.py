@@ -38,24 +38,32 @@ class CostModel:
 
     def __call__(self, op: Operation) -> float | None:
         """The op's own cost, without what its regions hold; None where there is none."""
-        name = op_name(op)
-        if name not in self._by_op:
-            self._by_op[name] = list(self._candidates(name, ()))
-        for entry in self._by_op[name]:
-            if (cost := self._evaluate(entry, op)) is not None:
-                return cost
-        return None
+        return self._first(self._entries_for(op), op)
+
+    def named(self, op: Operation) -> float | None:
+        """The same, but never from a `default`."""
+        return self._first([e for e in self._entries_for(op) if e.key != DEFAULT], op)
+
+    def _first(self, entries: list[Setting], op: Operation) -> float | None:
+        costs = (self._evaluate(entry, op) for entry in entries)
+        return next((cost for cost in costs if cost is not None), None)
+
+    def _entries_for(self, op: Operation) -> list[Setting]:
+        if (name := op_name(op)) not in self._by_op:
+            found = self._candidates(name, ())
+            self._by_op[name] = sorted(found, key=lambda entry: entry.key == DEFAULT)
+        return self._by_op[name]
 
     def _candidates(self, name: str, derived: tuple[str, ...]) -> Iterator[Setting]:
-        """The op's name, the longest glob, the base model, and last `default`."""
+        """The op's name, the longest glob, `default`, and then the base model's."""
         yield from self.entries.get(name, ())
         globs = [key for key in self.entries if key != name and fnmatchcase(name, key)]
         for key in sorted(globs, key=lambda key: (-len(key), key)):
             yield from self.entries[key]
+        yield from self.entries.get(DEFAULT, ())
         if self.base and self.base not in derived:
             base = cost_model(self.target, self.base)
             yield from base._candidates(name, (*derived, self.name))
-        yield from self.entries.get(DEFAULT, ())
 
     def _evaluate(self, entry: Setting, op: Operation) -> float | None:
         value = entry.value
