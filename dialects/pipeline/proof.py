@@ -18,6 +18,7 @@ from odsgen.dialects.pipeline.instances import instances
 from odsgen.dialects.pipeline.llvm_ir.instructions import is_immediate, op_alone
 from odsgen.dialects.pipeline.setup import Setup
 from odsgen.dialects.pipeline.target import Target
+from odsgen.dialects.pipeline.target.architectures import architecture_of
 from odsgen.dialects.pipeline.target.target import NOTHING
 from odsgen.generator.runtime.conversion import Conversion, Converting
 from odsgen.generator.runtime.environment import CONVERTER, INDEX_BITS, TARGET, using
@@ -80,7 +81,22 @@ def _target(features: tuple[str, ...]) -> Target:
         (_NARROW[f] for f in features if f in _NARROW), _TRIPLES[architecture]
     )
     switches = [f"+{f.partition('.')[2]}" for f in features if "." in f]
-    return Target(NOTHING, config={"triple": triple}, features=switches)
+    config = {"triple": triple}
+    if architecture in ("amdgcn", "nvptx"):
+        config["cpu"] = _plainest_gpu(triple, switches)
+    return Target(NOTHING, config=config, features=switches)
+
+
+def _plainest_gpu(triple: str, switches: Sequence[str]) -> str:
+    """A GPU's features cannot be chosen freely, so this is the nearest to having no others."""
+    architecture = architecture_of(triple)
+    wanted = {architecture.feature(s[1:]) for s in switches if not s.startswith("+ptx")}
+    owned = {
+        cpu: architecture.cpu_features(cpu)
+        for cpu in architecture.cpus
+        if re.fullmatch(r"gfx(?!6)[\da-f]+|sm_\w+", cpu)
+    }
+    return min(owned, key=lambda cpu: (len(wanted - owned[cpu]), len(owned[cpu]), cpu))
 
 
 def prove(op_classes: Sequence[Any], context: Context) -> Outcome:

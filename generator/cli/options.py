@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 import click
@@ -29,6 +30,15 @@ defs_option = click.option(
     multiple=True,
     type=click.Path(path_type=Path, readable=False),
     help="Load a dialect or a target, with no generate step. May be repeated.",
+)
+
+jobs_option = click.option(
+    "-j",
+    "--jobs",
+    metavar="N",
+    type=click.IntRange(min=1),
+    default=os.cpu_count() or 1,
+    help="Work in N processes; by default one for each core.",
 )
 
 

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+import click
 
 from odsgen.generator.runtime.diagnostics import Diagnostic, Source, error
 from odsgen.generator.runtime.files import decode_source, read_source, write_files
@@ -52,6 +55,16 @@ def tell(message: str) -> None:
         print(message, file=sys.stderr, flush=True)
     except BrokenPipeError:
         return
+
+
+@contextmanager
+def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Gives a function that moves a bar on. Only a terminal shows it."""
+    hidden = not sys.stderr.isatty()
+    with click.progressbar(
+        length=total, label=label, show_pos=True, file=sys.stderr, hidden=hidden
+    ) as bar:
+        yield bar.update
 
 
 def _wants_colour() -> bool:

@@ -16,6 +16,7 @@ from odsgen.dialects.pipeline.llvm_ir.spelling import (
     spell_type,
 )
 from odsgen.dialects.pipeline.lowering.intrinsic_calls import Call, call_of
+from odsgen.dialects.pipeline.lowering.streaming import MODES, streaming_mode
 from odsgen.generated import llvm
 from odsgen.generator.runtime.constants import Constant
 from odsgen.generator.runtime.diagnostics import error
@@ -23,6 +24,9 @@ from odsgen.generator.runtime.environment import SPELLING, TARGET, UNDEFINED, us
 from odsgen.generator.runtime.locations import place_of
 from odsgen.generator.runtime.scope import scope_of
 from odsgen.generator.runtime.type_converter import TypeConverter
+
+# No function takes or returns an AMX tile.
+_TILE_AS_VECTOR = "<256 x i32>"
 
 
 def returned_type(types: Iterable[Attribute]) -> str:
@@ -116,10 +120,25 @@ def op_alone(op: Operation, converter: TypeConverter) -> str:
     """A module whose one function does just this op, to ask the back end about it."""
     instructions = Instructions(converter)
     inputs = dict.fromkeys(value for value in op.operands if not is_immediate(value))
-    parameters = ", ".join(map(instructions.typed, inputs))
-    body = instructions.lines(op)
+    parameters, body = [], []
+    for input in inputs:
+        parameters.append(instructions.typed(input))
+        if isinstance(input.type, llvm.X86AmxType):
+            name = instructions.name(input)
+            parameters[-1] = f"{_TILE_AS_VECTOR} {name}.lanes"
+            cast = f"@llvm.x86.cast.vector.to.tile({parameters[-1]})"
+            body.append(f"{name} = call x86_amx {cast}")
+    body += instructions.lines(op)
     result = returned_type(op.result_types)
     value = op if len(op.results) > 1 else next(iter(op.results), None)
-    body.append(f"ret {result} {instructions.name(value) if value else ''}")
+    returned = instructions.name(value) if value else ""
+    if result == "x86_amx":
+        cast = f"@llvm.x86.cast.tile.to.vector(x86_amx {returned})"
+        result, returned = _TILE_AS_VECTOR, "%lanes"
+        body.append(f"{returned} = call {result} {cast}")
+    body.append(f"ret {result} {returned}")
+    passed = (*op.operand_types, *op.result_types)
+    mode = streaming_mode([op], passed, converter.target)
+    attribute = f" {quoted(MODES[mode])}" if mode else ""
     lines = "".join(f"  {line}\n" for line in body)
-    return f"define {result} @alone({parameters}) {{\n{lines}}}\n"
+    return f"define {result} @alone({', '.join(parameters)}){attribute} {{\n{lines}}}\n"

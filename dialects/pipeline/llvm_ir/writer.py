@@ -11,6 +11,7 @@ from xdsl.ir import Block, Operation, SSAValue
 from odsgen.dialects.pipeline.llvm_ir.constants import spell_constant
 from odsgen.dialects.pipeline.llvm_ir.instructions import Instructions
 from odsgen.dialects.pipeline.llvm_ir.spelling import global_name, quoted, spell_type
+from odsgen.dialects.pipeline.lowering.streaming import MODES, ZA_STATES
 from odsgen.generated import llvm
 from odsgen.generator.runtime import segments
 from odsgen.generator.runtime.diagnostics import error
@@ -98,6 +99,9 @@ def _attributes(dictionaries: Sequence[Any] | None, at: int) -> Iterator[str]:
 def _function_attributes(op: Any) -> Iterator[str]:
     if op.no_inline:
         yield "noinline"
+    for name, word in (MODES | ZA_STATES).items():
+        if name in op.attributes:
+            yield quoted(word)
     for entry in op.attributes.get("passthrough", ()):
         is_pair = isinstance(entry, ArrayAttr)
         yield "=".join(quoted(word.data) for word in entry) if is_pair else entry.data

@@ -8,6 +8,7 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
 from odsgen.dialects.pipeline.lowering.intrinsic_calls import call_intrinsics
+from odsgen.dialects.pipeline.lowering.streaming import mark_streaming
 from odsgen.dialects.pipeline.lowering.unrolling import UNROLL
 from odsgen.dialects.pipeline.setup import Setup
 from odsgen.generator.runtime import casts
@@ -79,6 +80,7 @@ def convert_to_llvm(module: Operation, setup: Setup) -> None:
     conversion_to_llvm(setup).run(module)
     casts.reconcile(module)
     _require_support(module, setup)
+    mark_streaming(module, setup.target)
     setup.is_lowered = True
 
 

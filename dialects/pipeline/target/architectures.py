@@ -60,6 +60,10 @@ class Architecture:
         """LLVM's name, from that or from the word that `requires` uses."""
         return spelling if spelling in self._direct else self._by_word.get(spelling)
 
+    @property
+    def cpus(self) -> Iterable[str]:
+        return _table("cpus", self.name)
+
     def cpu_features(self, cpu: str, place: Place = None) -> Features:
         cpus = _table("cpus", self.name)
         if cpu not in cpus:

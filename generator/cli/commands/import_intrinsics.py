@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import os
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
-from odsgen.generator.cli.options import example
-from odsgen.generator.cli.streams import tell
+from odsgen.generator.cli.options import example, jobs_option
+from odsgen.generator.cli.streams import progress, tell
 from odsgen.generator.runtime.diagnostics import error, plural
 from odsgen.generator.runtime.files import write_files
 
@@ -18,13 +16,8 @@ from odsgen.generator.runtime.files import write_files
 @click.command(epilog=example("odsgen import-intrinsics llvm.loongarch.lsx -o lsx"))
 @click.argument("prefixes", metavar="PREFIX...", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="DIR", required=True, help="Write here.")
-@click.option(
-    "-j",
-    "--jobs",
-    type=click.IntRange(min=1),
-    help="Ask the back end in this many processes; by default one for each core.",
-)
-def command(prefixes: tuple[str, ...], output: str, jobs: int | None) -> None:
+@jobs_option
+def command(prefixes: tuple[str, ...], output: str, jobs: int) -> None:
     """Write LLVM's intrinsics as exactly typed ops in .ods.
 
     A PREFIX is the start of their names, such as llvm.ppc.altivec, or `generic` for
@@ -44,15 +37,8 @@ def command(prefixes: tuple[str, ...], output: str, jobs: int | None) -> None:
     intrinsics = [found for found in chosen if isinstance(found, records.Intrinsic)]
     left_out = [found for found in chosen if isinstance(found, records.LeftOut)]
 
-    jobs = jobs or os.cpu_count() or 1
-    with click.progressbar(
-        length=len(intrinsics),
-        label="Asking the back end",
-        show_pos=True,
-        file=sys.stderr,
-        hidden=not sys.stderr.isatty(),
-    ) as bar:
-        findings = survey.survey(intrinsics, llvm, probe, _cache(), jobs, bar.update)
+    with progress("Asking the back end", len(intrinsics)) as advance:
+        findings = survey.survey(intrinsics, llvm, probe, _cache(), jobs, advance)
     files, superseded = importer.write_dialects(findings, left_out, folder)
     write_files({path: text.encode() for path, text in files.items()})
     for path in superseded:

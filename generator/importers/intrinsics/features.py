@@ -60,6 +60,12 @@ class Lattice:
         """Those that imply none of the banned ones."""
         return Features(f for f in features if self.closure([f]).isdisjoint(banned))
 
+    def plainest_cpu(self, features: Features, pattern: str) -> str:
+        """Of those whose names match, the one with these features and the fewest others."""
+        names = sorted(cpu for cpu in self.cpus if re.fullmatch(pattern, cpu))
+        owned = {cpu: self.closure(self.cpus[cpu]) for cpu in names}
+        return min(names, key=lambda cpu: (len(features - owned[cpu]), len(owned[cpu])))
+
     def simplified(self, choices: Iterable[Iterable[str]]) -> Alternatives:
         """Each choice at its least, and none that asks more than another."""
         closed = {self.closure(choice) for choice in choices}

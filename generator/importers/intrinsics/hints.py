@@ -38,7 +38,7 @@ class Family(NamedTuple):
     architecture: str = ""
     builtins: Sequence[str] = ()
     features: str = ""
-    by_cpu: bool = False
+    by_cpu: str = ""
     modes: Sequence[Mode] = ()
     types: Types = ()
     carriers: Mapping[str, Sequence[str]] = {}

@@ -177,13 +177,12 @@ class Study:
         lattice, modes = self._family.lattice, self._family.modes
         have = lattice.closure(choice)
         if self._family.by_cpu:
-            owned = {mode: lattice.closure(lattice.cpus[mode.cpu]) for mode in modes}
-            able = [mode for mode in modes if have <= owned[mode]]
-            able.sort(key=lambda mode: len(owned[mode]))
-        else:
-            able = [m for m in modes if m.marker in have] or [
-                m for m in modes if have >= {*m.given} and have.isdisjoint(m.without)
-            ]
+            return modes[0]._replace(
+                cpu=lattice.plainest_cpu(have, self._family.by_cpu)
+            )
+        able = [m for m in modes if m.marker in have] or [
+            m for m in modes if have >= {*m.given} and have.isdisjoint(m.without)
+        ]
         return (able or modes)[0]
 
     def _set_up(self, choice: Features) -> tuple[Mode, Features]:

@@ -57,7 +57,8 @@ def survey(
     findings: list[Finding] = []
     # Every probe forks, which is cheaper in a fresh process than in this large one.
     context = multiprocessing.get_context("spawn")
-    workers = ProcessPoolExecutor(jobs, context, _die_quietly_on_interrupt)
+    quiet_interrupts = (signal.SIGINT, signal.SIG_DFL)
+    workers = ProcessPoolExecutor(jobs, context, signal.signal, quiet_interrupts)
     try:
         for found in workers.map(partial(_study, probe, cache), batches):
             findings += found
@@ -65,10 +66,6 @@ def survey(
     finally:
         workers.shutdown(cancel_futures=True)
     return findings
-
-
-def _die_quietly_on_interrupt() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def _study(probe: Probe, cache: Path | None, batch: _Batch) -> list[Finding]:

@@ -1,0 +1,92 @@
+"""Proves the imported intrinsics again, through their generated ops."""
+
+from __future__ import annotations
+
+import multiprocessing
+import signal
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from typing import Any, NamedTuple
+
+from odsgen.generator.runtime.catalogue import Entry
+
+_FAMILIES = {
+    "intr": "generic",
+    **dict.fromkeys(("aarch64", "arm_neon", "arm_sve", "arm_sme"), "aarch64"),
+    **{name: name for name in ("x86", "riscv", "nvvm", "amdgcn", "wasm")},
+}
+_BATCH = 40
+
+
+class Proof(NamedTuple):
+    """The counts are by family."""
+
+    ops: Counter[str]
+    proven: Counter[str]
+    compiled: Counter[str]
+    faults: list[str]
+    """For each op that fails, though it is not marked `Unproven`."""
+
+
+def _family(op_name: str) -> str:
+    return _FAMILIES.get(op_name.partition(".")[0], "")
+
+
+def intrinsic_ops(entries: Iterable[Entry]) -> list[Entry]:
+    return [entry for entry in entries if entry.intrinsics and _family(entry.name)]
+
+
+def prove_ops(names: Sequence[str], jobs: int, advance: Callable[[int], None]) -> Proof:
+    batches = []
+    for family in dict.fromkeys(_FAMILIES.values()):
+        own = [name for name in names if _family(name) == family]
+        batches += [own[at : at + _BATCH] for at in range(0, len(own), _BATCH)]
+    total = Proof(Counter(), Counter(), Counter(), [])
+    workers = ProcessPoolExecutor(
+        jobs,
+        multiprocessing.get_context("spawn"),
+        signal.signal,
+        (signal.SIGINT, signal.SIG_DFL),
+    )
+    try:
+        for proof in workers.map(_prove_batch, batches):
+            total.ops.update(proof.ops)
+            total.proven.update(proof.proven)
+            total.compiled.update(proof.compiled)
+            total.faults.extend(proof.faults)
+            advance(proof.ops.total())
+    finally:
+        workers.shutdown(cancel_futures=True)
+    return total
+
+
+def _prove_batch(names: Sequence[str]) -> Proof:
+    from odsgen.dialects.pipeline.context import Context
+    from odsgen.dialects.pipeline.proof import prove
+    from odsgen.generated.prelude import Unproven
+
+    context = Context()
+    classes: list[Any] = [context.get_op(name) for name in names]
+    claimed = [found for found in classes if not found._definition.has(Unproven)]
+    outcome = prove(claimed, context)
+    faults = {failure.op_class: failure.message for failure in outcome.failures}
+    faults |= {op: f"no instance could be made of {op.name}" for op in outcome.untried}
+    counts = (len(names), len(claimed) - len(faults), outcome.compiled)
+    ops, proven, compiled = (Counter({_family(names[0]): count}) for count in counts)
+    return Proof(ops, proven, compiled, list(faults.values()))
+
+
+def table(proof: Proof) -> str:
+    """In Markdown."""
+    lines = [
+        "| Family | Ops | Proven | Share | Calls compiled |",
+        "|---|--:|--:|--:|--:|",
+    ]
+    counts = (proof.ops, proof.proven, proof.compiled)
+    rows = {family: [count[family] for count in counts] for family in proof.ops}
+    rows["all"] = [count.total() for count in counts]
+    for family, (ops, proven, compiled) in rows.items():
+        cells = (f"{ops:,}", f"{proven:,}", f"{proven / ops:.1%}", f"{compiled:,}")
+        lines.append(f"| {' | '.join((family, *cells))} |")
+    return "\n".join(lines) + "\n"

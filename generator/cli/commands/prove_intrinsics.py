@@ -1,0 +1,53 @@
+"""`odsgen prove-intrinsics`"""
+
+from __future__ import annotations
+
+import random
+from fnmatch import fnmatchcase
+
+import click
+
+from odsgen.generator.cli.options import example, jobs_option, output_option
+from odsgen.generator.cli.streams import progress, write_output
+from odsgen.generator.runtime.diagnostics import Diagnostic, Error, error
+
+
+@click.command(
+    epilog=example(
+        "odsgen prove-intrinsics",
+        "odsgen prove-intrinsics 'arm_neon.*' --sample 20 --seed 7",
+    )
+)
+@click.argument("pattern", default="*")
+@click.option(
+    "--sample", metavar="N", type=click.IntRange(min=1), help="Take only N of the ops."
+)
+@click.option("--seed", default=0, help="Choose another sample.")
+@jobs_option
+@output_option
+def command(
+    pattern: str, sample: int | None, seed: int, jobs: int, output: str
+) -> None:
+    """Compile the built-in intrinsics again, and print how many are proven.
+
+    Every overload of each op whose name or intrinsic matches the glob is compiled with
+    only its `requires` on, and with its immediates at both ends of their ranges. It is
+    an error if an op fails that does not say `Unproven`.
+    """
+    from odsgen.dialects.pipeline import catalogue_proof
+    from odsgen.generator.runtime.catalogue import built_in_entries
+
+    names = [
+        entry.name
+        for entry in catalogue_proof.intrinsic_ops(built_in_entries())
+        if any(fnmatchcase(name, pattern) for name in (entry.name, *entry.intrinsics))
+    ]
+    if not names:
+        raise error(f"no intrinsic matches '{pattern}'")
+    if sample and sample < len(names):
+        names = sorted(random.Random(seed).sample(names, sample))
+    with progress("Compiling", len(names)) as advance:
+        proof = catalogue_proof.prove_ops(names, jobs, advance)
+    if proof.faults:
+        raise Error(*map(Diagnostic, proof.faults))
+    write_output(catalogue_proof.table(proof), output)
