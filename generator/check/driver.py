@@ -15,7 +15,7 @@ from odsgen.generator.check.interfaces import check_extension
 from odsgen.generator.check.op_bodies import check_op
 from odsgen.generator.check.ops import check_head
 from odsgen.generator.check.rules import check_rule
-from odsgen.generator.check.sources import Declared, Sources
+from odsgen.generator.check.sources import Declared, Parse, Sources, parse_path
 from odsgen.generator.check.targets import check_target
 from odsgen.generator.model.library import Library, Module
 from odsgen.generator.runtime.diagnostics import Diagnostic, Error, Span
@@ -46,13 +46,23 @@ _STAGES = {
 _UNSHARED = ("op", "family", "alias")
 
 
-def start(paths: Sequence[Path], include: Sequence[Path] = ()) -> Checker:
-    sources = Sources(include)
+def start(
+    paths: Sequence[Path], include: Sequence[Path] = (), parse: Parse = parse_path
+) -> Checker:
+    sources = Sources(include, parse)
     sources.load(paths)
     return Checker(sources, _STAGES, check_expression)
 
 
 def finish(checker: Checker, modules: Sequence[Module]) -> Library:
+    library = gather(checker, modules)
+    if any(found.severity == "error" for found in library.warnings):
+        raise Error(*library.warnings)
+    return library
+
+
+def gather(checker: Checker, modules: Sequence[Module]) -> Library:
+    """Whatever could be checked. Its `warnings` hold the errors too."""
     definitions, done = {}, 0
     # Checking one definition may bring in more.
     while fresh := list(checker.declared.items())[done:]:
@@ -62,8 +72,6 @@ def finish(checker: Checker, modules: Sequence[Module]) -> Library:
                 if declared.keyword not in _UNSHARED:
                     definitions[ref] = checker.whole(declared)
     diagnostics = sorted(dict.fromkeys(checker.diagnostics), key=_position)
-    if any(found.severity == "error" for found in diagnostics):
-        raise Error(*diagnostics)
     homes = sorted(checker.sources.namespaces, key=lambda home: not home.is_builtin)
     by_name = {home.name: home for home in homes}
     files = checker.sources.paths

@@ -34,6 +34,7 @@ _OF_THE_OP = {
     "results": builtin("results", sorts.VALUES, OPERATION),
 }
 _COMMON_TYPES = ("i1", "i8", "i16", "i32", "i64", "f16", "f32", "f64", "bf16", "index")
+KNOWN_NAMES = (*_KNOWN, *_OF_THE_OP, *_COMMON_TYPES, "target")
 
 
 def check_expression(env: Env, expr: tree.Expr, hint: Sort) -> Expr:

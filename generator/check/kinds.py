@@ -55,6 +55,7 @@ _ONLY_SORTS = {
     "Block": sorts.BLOCK,
     "Rewriter": sorts.REWRITER,
 }
+KIND_NAMES = (*_PLAIN, *_ONLY_SORTS, "array", "list")
 UNKNOWN_KIND = Kind("ATTRIBUTE", sorts.ANY, "")
 
 

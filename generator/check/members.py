@@ -39,6 +39,7 @@ _MEMBERS: dict[str, dict[str, tuple[str, Sort]]] = {
         "results": ("results", sorts.VALUES),
     },
 }
+MEMBER_NAMES = ("type", *(name for names in _MEMBERS.values() for name in names))
 
 
 def is_type_member(name: str) -> bool:

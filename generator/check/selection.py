@@ -8,7 +8,7 @@ from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.driver import finish, start
 from odsgen.generator.check.modules import check_module
 from odsgen.generator.check.sources import Declared, Namespace
-from odsgen.generator.model.library import Library
+from odsgen.generator.model.library import Library, Module
 from odsgen.generator.runtime.limits import room_to_recurse
 
 _ABOUT_OPS = ("rewrite", "convert", "extend")
@@ -18,11 +18,14 @@ def check_ops(names: Sequence[str]) -> Library:
     """Modules with those built-in ops, their terminators, and the rules that name them."""
     with room_to_recurse():
         checker = start([])
-        items: dict[Namespace, dict[Declared, None]] = {}
-        for declared in (d for name in names for d in _related(checker, name)):
-            items.setdefault(declared.file.namespace, {})[declared] = None
-        modules = [check_module(checker, n, list(some)) for n, some in items.items()]
-        return finish(checker, modules)
+        return finish(checker, modules_about(checker, names))
+
+
+def modules_about(checker: Checker, names: Sequence[str]) -> list[Module]:
+    items: dict[Namespace, dict[Declared, None]] = {}
+    for declared in (d for name in names for d in _related(checker, name)):
+        items.setdefault(declared.file.namespace, {})[declared] = None
+    return [check_module(checker, n, list(some)) for n, some in items.items()]
 
 
 def _related(checker: Checker, name: str) -> Iterator[Declared]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -106,8 +106,19 @@ def builtin_files() -> dict[str, list[Path]]:
     return found
 
 
+Parse = Callable[[Path], tuple[tree.File, list[Diagnostic]]]
+
+
+def parse_path(path: Path) -> tuple[tree.File, list[Diagnostic]]:
+    if str(path) == "-":
+        return parse_file(decode_source("<stdin>", sys.stdin.buffer.read()))
+    return parse_file(read_source(path))
+
+
 class Sources:
-    def __init__(self, include: Sequence[Path] = ()) -> None:
+    def __init__(self, include: Sequence[Path] = (), parse: Parse = parse_path) -> None:
+        """An editor gives its own `parse`, for what is not saved yet."""
+        self._parse_path = parse
         self.diagnostics: list[Diagnostic] = []
         self.namespaces: dict[Home, Namespace] = {}
         self._include = include
@@ -180,13 +191,7 @@ class Sources:
         return self._files[real]
 
     def _parse(self, path: Path, real: Path) -> File:
-        is_piped = str(path) == "-"
-        source = (
-            decode_source("<stdin>", sys.stdin.buffer.read())
-            if is_piped
-            else read_source(path)
-        )
-        parsed, faults = parse_file(source)
+        parsed, faults = self._parse_path(path)
         self.diagnostics += faults
         headers = [item for item in parsed.items if item.keyword == "dialect"]
         for item in headers:

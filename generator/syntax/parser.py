@@ -35,11 +35,11 @@ CLAUSE_KEYWORDS = frozenset(
     "is implements reads writes allocates frees requires verify format region"  # noqa: SIM905
     " successor fold lower intrinsic selects llvm wraps".split()
 )
-_INNER_KEYWORDS = frozenset(
+INNER_KEYWORDS = frozenset(
     "generic ends as in if then else let for and or not device cost".split()  # noqa: SIM905
 )
 _TERMINALS = {
-    word: word.upper() for word in ITEM_KEYWORDS | CLAUSE_KEYWORDS | _INNER_KEYWORDS
+    word: word.upper() for word in ITEM_KEYWORDS | CLAUSE_KEYWORDS | INNER_KEYWORDS
 }
 _SPELLINGS = {name: text for text, name in (MARKS | _TERMINALS).items()}
 _ASSIGNED = re.compile(r"\s*\+?=(?![=>])")
@@ -179,7 +179,7 @@ def parse_file(
         else:
             spoiled += [token.start for token in tokens[max(at - 1, 0) :][:1]]
             at = _next_line(tokens, at, ITEM_KEYWORDS | CLAUSE_KEYWORDS | {"}"})
-            inside = at < len(tokens) and not _starts_item(tokens, at)
+            inside = at < len(tokens) and not starts_item(tokens, at)
             if inside and parser.return_to_body():
                 continue
             items += parser.finished_items()
@@ -188,7 +188,7 @@ def parse_file(
     return _without_spoiled(source, tokens, items, spoiled), faults
 
 
-def _starts_item(tokens: list[Token], at: int) -> bool:
+def starts_item(tokens: list[Token], at: int) -> bool:
     # `type: i32` on a line of its own is a parameter, and `features += x` a key.
     following = tokens[at + 1].type if at + 1 < len(tokens) else ""
     return (
@@ -203,7 +203,7 @@ def _next_line(tokens: list[Token], at: int, words: frozenset[str]) -> int:
     while at < len(tokens):
         token = tokens[at]
         if token.text in words and token.indent is not None:
-            if token.text not in ITEM_KEYWORDS or _starts_item(tokens, at):
+            if token.text not in ITEM_KEYWORDS or starts_item(tokens, at):
                 break
         at += 1
     return at
@@ -218,7 +218,7 @@ def _without_spoiled(
     heads = [
         token.start
         for at, token in enumerate(tokens if spoiled else ())
-        if _starts_item(tokens, at) or (token.indent == 0 and token.type != "RBRACE")
+        if starts_item(tokens, at) or (token.indent == 0 and token.type != "RBRACE")
     ]
     for offset in spoiled:
         before = bisect_right(heads, offset)
@@ -244,7 +244,7 @@ def _syntax_error(
             message = "this `///` documents nothing; a plain comment starts with `//`"
             return Diagnostic(message, previous.span)
     wanted = _describe(expected)
-    if previous and (at == len(tokens) or _starts_item(tokens, at)):
+    if previous and (at == len(tokens) or starts_item(tokens, at)):
         after = Span(source, previous.end, previous.end + 1)
         return Diagnostic(f"expected {wanted} after this", after)
     token = tokens[at]
