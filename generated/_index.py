@@ -11,11 +11,14 @@ DIALECTS: Modules = {
     "arm_sme": ["arm_sme"],
     "arm_sve": ["arm_sve"],
     "bridge": ["bridge"],
+    "cf": ["cf"],
     "func": ["func"],
     "intr": ["intr"],
     "llvm": ["llvm"],
+    "memref": ["memref"],
     "nvvm": ["nvvm"],
     "riscv": ["riscv"],
+    "scf": ["scf"],
     "vector": ["vector"],
     "wasm": ["wasm"],
     "x86": ["x86"],
@@ -36,6 +39,7 @@ RULES: Modules = {
     "rewrite arith.extui": ["arith"],
     "rewrite arith.subi": ["arith"],
     "rewrite arith.trunci": ["arith"],
+    "rewrite bridge.island": ["bridge"],
     "select arith.muli": ["arm_neon"],
 }
 PROVIDERS: Modules = {

@@ -9,11 +9,17 @@ from xdsl.dialects.builtin import MemRefType, VectorType
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.generator.runtime import casts, requirements, traits
+from odsgen.generator.runtime import casts, requirements, symbols, traits
 from odsgen.generator.runtime.constants import Constant
 from odsgen.generator.runtime.definition import Definition
 from odsgen.generator.runtime.diagnostics import Diagnostic, Error, Note
-from odsgen.generator.runtime.environment import CONVERTER, INDEX_BITS, TARGET, using
+from odsgen.generator.runtime.environment import (
+    CONVERTER,
+    INDEX_BITS,
+    SYMBOLS,
+    TARGET,
+    using,
+)
 from odsgen.generator.runtime.functions import join
 from odsgen.generator.runtime.locations import place_of
 from odsgen.generator.runtime.rewriter import Rewriter
@@ -128,6 +134,7 @@ class Conversion(NamedTuple):
             using(CONVERTER, converter),
             using(TARGET, converter.target),
             using(INDEX_BITS, converter.index_bits),
+            using(SYMBOLS, {}),
         ):
             # Each op comes with the names of those that it was lowered from.
             pending: list[tuple[Operation, tuple[str, ...]]] = [
@@ -174,6 +181,8 @@ class Conversion(NamedTuple):
             for old, new in zip(op.results, values, strict=True):
                 old.replace_all_uses_with(new)
             erase(op)
+            for made in rewriter.created:
+                symbols.remember(made)
             return rewriter.created
         raise Error(
             Diagnostic(lacking or self._why_not(op, bool(candidates), rewriter.refusal))

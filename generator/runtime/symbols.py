@@ -26,13 +26,27 @@ def symbols_in(table: Operation) -> dict[str, Operation]:
     return found
 
 
-def lookup(user: Operation, symbol: str, *kinds: str) -> Operation:
-    """The op of that name in the nearest symbol table. It must be one of `kinds`."""
+def remember(op: Operation) -> None:
+    """Keep what `SYMBOLS` holds true, after the op was put into a symbol table."""
+    name = op.properties.get("sym_name")
+    if isinstance(name, StringAttr) and (table := op.parent_op()):
+        if (known := (SYMBOLS.get() or {}).get(table)) is not None:
+            known[name.data] = op
+
+
+def table_of(user: Operation) -> Operation:
+    """The nearest symbol table around the op."""
     found = user.parent_op()
     while found and not found.has_trait(SymbolTable, value_if_unregistered=False):
         found = found.parent_op()
     if found is None:
         raise Unknown("the op is in no symbol table yet")
+    return found
+
+
+def lookup(user: Operation, symbol: str, *kinds: str) -> Operation:
+    """The op of that name in the nearest symbol table. It must be one of `kinds`."""
+    found = table_of(user)
     for name in symbol.split("::@"):
         symbols = symbols_in(found)
         if name not in symbols:

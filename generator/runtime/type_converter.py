@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, FloatAttr, IntegerAttr
 from xdsl.ir import Attribute, SSAValue
+from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.runtime import constants, dense
 from odsgen.generator.runtime import type_functions as types
@@ -28,6 +29,10 @@ if TYPE_CHECKING:
     from odsgen.generator.runtime.targets import Description
 
 _DEEPEST = 64
+
+
+class NoLLVMType(ValueError, VerifyException):
+    """It makes a rule decline, also from inside an extern."""
 
 
 class TypeRule(NamedTuple):
@@ -126,7 +131,7 @@ class TypeConverter:
 
     def lowered(self, type: Attribute) -> Attribute:
         if (found := self.convert(type)) is None:
-            raise ValueError(
+            raise NoLLVMType(
                 f"{type} has no LLVM type on the target {self.target.name}"
             )
         return found

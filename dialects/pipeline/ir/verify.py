@@ -14,13 +14,16 @@ from odsgen.dialects.pipeline.ir.faults import reason
 from odsgen.dialects.pipeline.ir.structure import fault_at
 from odsgen.dialects.pipeline.ir.traits import traits_of
 from odsgen.generator.runtime.diagnostics import Diagnostic, Error, Note
+from odsgen.generator.runtime.environment import SYMBOLS, using
 from odsgen.generator.runtime.locations import place_of
 from odsgen.generator.runtime.walk import op_name, walk
 
 
 def verify(module: Operation) -> None:
     """Raises an `Error` with the first fault of each faulty op, in source order."""
-    if diagnostics := _Verifier().faults_in(module):
+    with using(SYMBOLS, {}):
+        diagnostics = _Verifier().faults_in(module)
+    if diagnostics:
         raise Error(*diagnostics)
 
 

@@ -1,0 +1,76 @@
+"""Calls of the C library, whose functions are declared in the module when first needed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from xdsl.dialects.builtin import FunctionType
+from xdsl.ir import Attribute, Operation, Region, SSAValue
+from xdsl.utils.exceptions import VerifyException
+
+from odsgen.generated import llvm
+from odsgen.generator.runtime import symbols
+from odsgen.generator.runtime import type_functions as types
+from odsgen.generator.runtime.conversion import Converting
+from odsgen.generator.runtime.diagnostics import Note, error
+from odsgen.generator.runtime.locations import place_of
+
+
+def size_type(rewriter: Converting) -> Attribute:
+    """C's `size_t`, which is as wide as a pointer whatever `index` is."""
+    converter = rewriter.converter
+    machine = getattr(converter.target, "machine", None)
+    bits = converter.target.get("pointer_bits") if machine else converter.index_bits
+    return types.integer(bits)
+
+
+def resized(rewriter: Converting, value: SSAValue, to: Attribute) -> SSAValue:
+    """An unsigned integer, at another width."""
+    if value.type == to:
+        return value
+    is_wider = types.bits(to) > types.bits(value.type)
+    return rewriter.value(llvm.ZextOp if is_wider else llvm.TruncOp, value, res=to)
+
+
+def add_to_module(rewriter: Converting, symbol: Operation) -> None:
+    block = symbols.table_of(rewriter.root).regions[0].blocks[0]
+    assert block.first_op is not None
+    symbol.location = rewriter.root.location
+    block.insert_op_before(symbol, block.first_op)
+    symbols.remember(symbol)
+
+
+def call(
+    rewriter: Converting,
+    name: str,
+    arguments: Sequence[SSAValue],
+    result: Attribute | None = None,
+) -> Any:
+    """The result, or None. The module may declare the function itself."""
+    wanted = llvm.FuncType(result or llvm.VoidType(), [v.type for v in arguments])
+    found = symbols.symbols_in(symbols.table_of(rewriter.root)).get(name)
+    if found is None:
+        add_to_module(rewriter, llvm.FuncOp(name, wanted, body=Region()))
+    elif _llvm_type(found, rewriter) != wanted:
+        raise error(
+            f"{rewriter.root.name} calls C's `{name}` as {wanted},"
+            f" but the module has another @{name}",
+            place_of(rewriter.root),
+            Note("it is here", place_of(found)),
+        )
+    return rewriter.build(llvm.CallOp, arguments, name, result=result).result
+
+
+def _llvm_type(function: Operation, rewriter: Converting) -> Attribute | None:
+    type = function.properties.get("function_type")
+    if not isinstance(type, FunctionType):
+        return type
+    try:
+        inputs = [rewriter.converter.lowered(each) for each in type.inputs]
+        outputs = [rewriter.converter.lowered(each) for each in type.outputs]
+    except VerifyException:
+        return None
+    if len(outputs) > 1:
+        return None
+    return llvm.FuncType(outputs[0] if outputs else llvm.VoidType(), inputs)
