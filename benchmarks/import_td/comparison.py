@@ -2,26 +2,30 @@
 
 from __future__ import annotations
 
+import os
 import re
 import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from xdsl.context import Context
-
 from benchmarks.import_td.instances import Instances
 from odsgen.dialects.pipeline.backend import find_tool
+from odsgen.dialects.pipeline.context import Context
 from odsgen.dialects.pipeline.ir.parser import parse_module
 from odsgen.dialects.pipeline.ir.printer import print_module
 from odsgen.dialects.pipeline.ir.verify import verify
+from odsgen.generator.check import check
 from odsgen.generator.importers.tablegen.importer import import_dialect
 from odsgen.generator.importers.tablegen.items import Item, foreign_directives
 from odsgen.generator.importers.tablegen.records import dump_records
+from odsgen.generator.loading import load_library
 from odsgen.generator.runtime.diagnostics import Error, Source
+from odsgen.generator.runtime.dialect import Dialect
 from odsgen.generator.runtime.files import read_source
 
+_NAME = re.compile(r"@(case\d+)")
 _TRIES_A_ROUND = 15
 _ROUNDS = 8
 _ENOUGH = 4
@@ -55,13 +59,19 @@ def compare(file: Path) -> list[Verdict]:
     records = dump_records([read_source(file)], [], find_tool("llvm-tblgen"))
     if not records.instances("Op"):
         return []
-    imported = import_dialect(records, None, file.name, [])
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "imported.ods").write_text(imported.text)
-        context, dialect = _load(Path(folder, "imported.ods"))
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        imported = import_dialect(records, None, file.name, [])
+        for name in imported.missing:  # As the summary of the import advises.
+            used = import_dialect(records, name, file.name, [folder])
+            (folder / f"{name}.ods").write_text(used.text)
+        if imported.missing:
+            imported = import_dialect(records, None, file.name, [folder])
+        (folder / "imported.ods").write_text(imported.text)
+        context, dialects = _load(folder / "imported.ods")
     ops = [item for item in imported.items if item.record.isa("Op")]
     wanted = [item.title for item in ops if item.head and _is_declarative(item)]
-    accepted = _accepted_instances(context, dialect, wanted)
+    accepted = _accepted_instances(context, dialects, wanted)
     verdicts = []
     for item in ops:
         pairs = accepted.get(item.title, [])[:_MOST_COMPARED]
@@ -80,41 +90,56 @@ def _is_declarative(op: Item) -> bool:
     return bool(format) and not foreign_directives(format)
 
 
-def _load(file: Path):
-    from xdsl.dialects.builtin import Builtin
-
-    from odsgen.generator.api import load
-
-    dialect = load(file).DIALECT
-    context = Context(allow_unregistered=True)
-    context.load_dialect(Builtin) if dialect.name != "builtin" else None
-    return context, dialect
+def _load(file: Path) -> tuple[Context, list[Dialect]]:
+    """A context, and the file's dialect with those that it uses."""
+    library = check([file])
+    dialects = [load_library(library)[library.modules[0]].DIALECT]
+    dialects += (used.DIALECT for used in dialects[0].used)
+    return Context(reversed(dialects), allow_unregistered=True), dialects
 
 
 def _accepted_instances(
-    context: Context, dialect, ops: list[str]
+    context: Context, dialects: list[Dialect], ops: list[str]
 ) -> dict[str, list[tuple[str, str]]]:
     """For each op, programs in the generic form, each with what `mlir-opt` prints."""
-    instances = Instances(context, list(dialect.attributes))
+    instances = Instances(context, [a for found in dialects for a in found.attributes])
     accepted: dict[str, list[tuple[str, str]]] = {op: [] for op in ops}
     seen: set[str] = set()
     for round in range(_ROUNDS):
-        programs, owners = {}, {}
-        for op in (op for op in ops if len(accepted[op]) < _ENOUGH):
-            definition = dialect.op_class(op)._definition
+        batches: dict[str, list[str]] = {}
+        for op in ops:
+            definition = dialects[0].op_class(op)._definition
             for seed in range(round * _TRIES_A_ROUND, (round + 1) * _TRIES_A_ROUND):
                 program = instances.program(definition, "NAME", seed)
                 if program and program not in seen:
+                    name = f"case{len(seen)}"
+                    batches.setdefault(op, []).append(program.replace("NAME", name, 1))
                     seen.add(program)
-                    name = f"case{len(programs)}"
-                    programs[name], owners[name] = program.replace("NAME", name, 1), op
-        for name, printed in _stock(programs).items():
-            accepted[owners[name]].append((programs[name], printed))
+        printed, crashers = _stock(batches)
+        for op, programs in batches.items():
+            names = ((_NAME.findall(program)[0], program) for program in programs)
+            accepted[op] += (
+                (text, printed[name]) for name, text in names if name in printed
+            )
+        ops = [op for op in ops if len(accepted[op]) < _ENOUGH and op not in crashers]
     return accepted
 
 
-def _stock(programs: Mapping[str, str]) -> dict[str, str]:
-    """What `mlir-opt` prints for those that it accepts."""
+def _stock(batches: Mapping[str, Sequence[str]]) -> tuple[dict[str, str], set[str]]:
+    """What `mlir-opt` prints for those that it accepts, and the ops that crash it."""
+    programs = [program for batch in batches.values() for program in batch]
+    if (printed := _run_stock(programs)) is not None:
+        return printed, set()
+    if len(batches) == 1:
+        singly = (_run_stock([program]) or {} for program in programs)
+        return {k: v for found in singly for k, v in found.items()}, set(batches)
+    pairs, half = list(batches.items()), len(batches) // 2
+    first, second = _stock(dict(pairs[:half])), _stock(dict(pairs[half:]))
+    return first[0] | second[0], first[1] | second[1]
+
+
+def _run_stock(programs: Sequence[str]) -> dict[str, str] | None:
+    """None where a verifier crashes on what it does not expect."""
     options = [
         "--split-input-file",
         "--allow-unregistered-dialect",
@@ -122,18 +147,15 @@ def _stock(programs: Mapping[str, str]) -> dict[str, str]:
     ]
     done = subprocess.run(
         [find_tool("mlir-opt"), *options, "--mlir-disable-threading"],
-        input="// -----\n".join(programs.values()),
+        input="// -----\n".join(programs),
         capture_output=True,
         text=True,
         errors="replace",
-        env={"LLVM_DISABLE_SYMBOLIZATION": "1"},
+        env={**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"},
     )
-    if done.returncode < 0:  # Some verifiers crash on what they do not expect.
-        pairs = list(programs.items())
-        halves = [pairs[: len(pairs) // 2], pairs[len(pairs) // 2 :]] * (len(pairs) > 1)
-        return {k: v for half in halves for k, v in _stock(dict(half)).items()}
     chunks = done.stdout.split("// -----\n")
-    return {found[1]: c for c in chunks if (found := re.search(r"@(case\d+)", c))}
+    printed = {found[1]: chunk for chunk in chunks if (found := _NAME.search(chunk))}
+    return None if done.returncode < 0 else printed
 
 
 def _difference(context: Context, program: str, printed: str) -> str | None:

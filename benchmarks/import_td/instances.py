@@ -8,23 +8,38 @@ from contextlib import suppress
 from typing import Any
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import NoneAttr
+from xdsl.dialects.builtin import NoneAttr, UnregisteredAttr
 from xdsl.ir import Attribute, TypeAttribute
 from xdsl.parser import Parser
 from xdsl.utils.exceptions import ParseError, VerifyException
 
 from odsgen.dialects.pipeline.ir.attribute_printer import attribute_text
-from odsgen.generator.runtime import kinds, traits
+from odsgen.generator.runtime import kinds, traits, type_sets
 from odsgen.generator.runtime.definition import Definition
 from odsgen.generator.runtime.diagnostics import Error
 from odsgen.generator.runtime.enums import EnumKind
 from odsgen.generator.runtime.environment import UNDEFINED, Unknown
 from odsgen.generator.runtime.fields import Attr, Slot
 from odsgen.generator.runtime.scope import Parts, Scope
+from odsgen.generator.runtime.type_functions import RANKED, shape
 from odsgen.generator.runtime.type_sets import TypeSet
 
 _FAULTS = (Error, ParseError, Unknown, VerifyException, *UNDEFINED)
-_SCALARS = ["i1", "i8", "i16", "i32", "i64", "index", "f16", "bf16", "f32", "f64", "ui32", "si32", "f8E4M3FN"]
+_SCALARS = [
+    "i1",
+    "i8",
+    "i16",
+    "i32",
+    "i64",
+    "index",
+    "f16",
+    "bf16",
+    "f32",
+    "f64",
+    "ui32",
+    "si32",
+    "f8E4M3FN",
+]
 _SHAPES = {
     "vector": "1 2 4 8 16 32 2x4 4x4 [1] [2] [4] [8] [16] [4]x[4] [8]x[8] [16]x[16]",
     "tensor": "1 2 4 ? 4x4 4x4x4 4x4x4x4 4x4x4x4x4",
@@ -40,7 +55,8 @@ _OTHER_TYPES = [
         "memref<*xf32>",
     ),
     *("memref<4x4xf16, 3>", "(i32) -> i32", "() -> ()"),
-    *(f"!llvm.ptr<{space}>" for space in range(9)),
+    *(f"!llvm.ptr<{space}>" for space in range(1, 9)),
+    "!llvm.ptr",
     *("!llvm.struct<(i32, i1)>", "!llvm.struct<(i32, i32)>"),
 ]
 _ATTRIBUTES = [
@@ -57,11 +73,19 @@ _ATTRIBUTES = [
         "[1, 2]",
     ),
     *(f"{n} : {type}" for n in (0, 1, 4) for type in ("i32", "i64", "index")),
-    *("1.5 : f32", "2.0 : f64", "[1.5 : f32, 2.0 : f32]", "affine_map<(d0) -> (d0)>"),
+    *(
+        "1.5 : f32",
+        "2.0 : f64",
+        "[1.5 : f32, 2.0 : f32]",
+        "[1.5, 2.0]",
+        "affine_map<(d0) -> (d0)>",
+    ),
     *(f"dense<1> : {t}" for t in ("tensor<4xi32>", "tensor<2xi64>", "tensor<2xindex>")),
     *("dense<1> : vector<4xi32>", "dense<1.5> : tensor<4xf32>"),
 ]
 _NUMBERS = (0, 0, 1, 1, 1, 2, 4, 4, 8, 16, 32, 100, -1)
+_SHAPE_OF: dict[int, tuple[Attribute, tuple[int, ...] | None]] = {}
+_ABSENT = NoneAttr()
 _END = '"t.end"() : () -> ()'
 
 
@@ -76,16 +100,14 @@ class Instances:
             for scalar in _SCALARS
         )
         self._types = _parsed(context, [*_SCALARS, *_OTHER_TYPES, *shaped])
-        self._scalars = self._types[: len(_SCALARS)]
         self._attributes = _parsed(context, _ATTRIBUTES)
-        self._members: dict[Any, list[Attribute]] = {}
-        self._own: list[Attribute] = []
+        self._members: dict[str, list[Attribute]] = {}
+        made = []
         own_types = [found for found in classes if issubclass(found, TypeAttribute)]
         for found in own_types * 4:
             with suppress(*_FAULTS):
-                self._own.append(self._instance(found, 0))
-                self._members.clear()
-        self._types += dict.fromkeys(self._own)
+                made.append(self._instance(found, 0))
+        self._types += dict.fromkeys(made)
         self._members.clear()
 
     def program(self, definition: Definition, name: str, seed: int) -> str | None:
@@ -99,7 +121,9 @@ class Instances:
         if filled and seed % 5 == 4:
             slot = self._random.choice(filled)
             parts.types[slot] = [self._type(None, [])] * len(parts.types[slot])
-        return self._text(definition, parts, name)
+        with suppress(VerifyException):
+            return self._text(definition, parts, name)
+        return None
 
     def _parts(self, definition: Definition, fullness: float) -> Parts:
         spec, parts = definition.spec, Parts(definition, {})
@@ -140,32 +164,24 @@ class Instances:
         """Verifiers in C++ like types that are simple, or like the op's others."""
         if isinstance(allowed, Attribute):
             return allowed
-        if allowed not in self._members:
-            listed = allowed and allowed.members
-            fitting = (
-                type for type in self._types if allowed is None or type in allowed
-            )
-            self._members[allowed] = list(listed or fitting)
-        members = self._members[allowed]
+        allowed = allowed or type_sets.Any
+        if str(allowed) not in self._members:
+            fitting = (type for type in self._types if type in allowed)
+            self._members[str(allowed)] = list(allowed.members or fitting)
+        members = self._members[str(allowed)]
         if not members:
             raise Unknown("no type fits")
-        shapes = {str(type).rpartition("x")[0] for type in earlier} - {""}
-        for favoured, chance in (
-            (earlier, 0.5),
-            (
-                (
-                    [t for t in members if str(t).rpartition("x")[0] in shapes]
-                    if shapes
-                    else []
-                ),
-                0.7,
-            ),
-            ([*self._own, *(t for t in members[:30] if "llvm." in str(t))], 0.4),
-            (self._scalars, 0.5),
+        shapes = {_shape(type) for type in earlier} - {None}
+        for is_favoured, chance in (
+            (lambda type: any(type is other for other in earlier), 0.5),
+            (lambda type: _shape(type) in shapes, 0.7),
+            (lambda type: "." in type.name, 0.4),
+            (lambda type: _shape(type) is None, 0.6),
         ):
-            fitting = [type for type in favoured if allowed is None or type in allowed]
-            if fitting and self._random.random() < chance:
-                return self._random.choice(fitting)
+            if self._random.random() < chance:
+                near = (type for type in earlier if type in allowed)
+                if favoured := list(filter(is_favoured, (*near, *members))):
+                    return self._random.choice(favoured)
         return self._random.choice(members)
 
     def _instance(self, of: Any, depth: int) -> Attribute:
@@ -196,7 +212,7 @@ class Instances:
             )
         if isinstance(kind, kinds.Number):
             return kind.store(choose((0, 1) if str(kind.type) == "i1" else _NUMBERS))
-        if isinstance(kind, kinds.Array):
+        if isinstance(kind, kinds.Array) and kind.item is not kinds.ATTRIBUTE:
             size = choose((0, 1, 1, 2, 2, 3, 4))
             return kind.store([self._of_kind(kind.item, depth) for _ in range(size)])
         if isinstance(kind, kinds.OfDialect):
@@ -204,7 +220,7 @@ class Instances:
         if isinstance(kind, kinds.OfType):
             return self._type(kind._allowed, [])
         return choose(
-            [found for found in self._attributes if kind.holds(found)] or _NOTHING
+            [found for found in self._attributes if kind.holds(found)] or [_ABSENT]
         )
 
     def _text(self, definition: Definition, parts: Parts, name: str) -> str:
@@ -248,13 +264,15 @@ class Instances:
         return f'{{\n"{ends}"() : () -> ()\n}}' if ends else f"{{\n{_END}\n}}"
 
 
+def _shape(type: Attribute) -> tuple[int, ...] | None:
+    if id(type) not in _SHAPE_OF:  # Hashing a type costs more than reading its shape.
+        _SHAPE_OF[id(type)] = type, shape(type) if isinstance(type, RANKED) else None
+    return _SHAPE_OF[id(type)][1]
+
+
 def _parsed(context: Context, texts: Sequence[str]) -> list[Attribute]:
     found = []
     for text in texts:
         with suppress(*_FAULTS):
             found.append(Parser(context, text).parse_attribute())
-    return found
-
-
-_ABSENT = NoneAttr()
-_NOTHING = [NoneAttr()]
+    return [each for each in found if not isinstance(each, UnregisteredAttr)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from odsgen.generator.check.checker import Checker
@@ -32,21 +32,23 @@ class Piece(NamedTuple):
 Ambiguity = tuple[Node, str, Node]
 _Follow = dict[str, Node]
 
-_FIRST = {
-    "number": "a number",
-    "BOOL": "a number",
-    "UNIT": "`unit`",
-    "STRING": "a string",
-    "SYMBOL": "a symbol",
-    "FLAT_SYMBOL": "a symbol",
-    "SYMBOL_NAME": "a symbol",
-    "DIMS": "`[`",
-    "array": "`[`",
-    "list": "`[`",
-    "DICTIONARY": "`{`",
-    "dialect": "`<`",
-    "named": "`<`",
-    "type": "a type",
+_NUMBER = frozenset(["a number", "`-`"])
+_BOOL = frozenset(["a number", "`true`", "`false`"])
+ANY_TYPE = frozenset(["a type", "`(`"])
+# Without `{`: upstream formats often put an attribute beside `attr-dict`.
+ANY_ATTRIBUTE = frozenset(
+    ["an attribute", "a string", "a symbol", "`[`", "`unit`", "`#`"]
+).union(_NUMBER, _BOOL, ANY_TYPE)
+_FIRST: dict[str, Iterable[str]] = {
+    "number": _NUMBER,
+    "BOOL": _BOOL,
+    "UNIT": ["`unit`"],
+    "STRING": ["a string"],
+    **dict.fromkeys(["SYMBOL", "FLAT_SYMBOL", "SYMBOL_NAME"], ("a symbol",)),
+    **dict.fromkeys(["DIMS", "array", "list"], ("`[`",)),
+    **dict.fromkeys(["dialect", "named"], ("`<`",)),
+    "DICTIONARY": ["`{`"],
+    "type": ANY_TYPE,
 }
 
 
@@ -61,7 +63,7 @@ def _first(checker: Checker, kind: Kind) -> frozenset[str]:
             [first.text] if first.kind == "literal" else [c.name for c in enum.cases]
         )
         return frozenset(f"`{word}`" for word in words)
-    return frozenset([_FIRST.get(kind.form, "an attribute")])
+    return frozenset(_FIRST.get(kind.form, ANY_ATTRIBUTE))
 
 
 def piece_of_attr(checker: Checker, attr: Attr, node: Node) -> Piece:
@@ -101,7 +103,7 @@ def _scan(
         if piece.takes_colon and "`:`" in follow:
             message = "this attribute would take the `:` after it for the start of its own type"
             found.append((node, message, follow["`:`"]))
-        for token in sorted(piece.first) if is_optional and not is_decided else ():
+        for token in sorted(piece.first, reverse=True) if is_optional and not is_decided else ():
             if token in follow and not _is_tolerated(node, follow[token]):
                 found.append((node, _message(node, token), follow[token]))
         own = dict.fromkeys(piece.first, node)

@@ -20,10 +20,15 @@ from odsgen.generator.runtime.diagnostics import (
     error,
     plural,
 )
-from odsgen.generator.runtime.formats.grammar import FormatError, Node, parse_format
+from odsgen.generator.runtime.formats.grammar import (
+    FormatError,
+    Node,
+    parse_format,
+)
 from odsgen.generator.syntax import tree
 
 _LITERAL = re.compile(r"[A-Za-z_][\w$.]*|->|\.\.\.|[][:,=<>(){}?+*|-]", re.ASCII)
+_CLOSERS = {"<": ">", "(": ")", "[": "]", "{": "}"}
 
 
 class FormatChecker:
@@ -45,6 +50,10 @@ class FormatChecker:
     def finish(self) -> None:
         """Report what the format leaves out."""
         raise NotImplementedError
+
+    def may_be_lost(self, anchor: Node, other: Node) -> str | None:
+        """What `other` spells that can be there while its group's anchor is not."""
+        return None
 
     def run(self) -> Format:
         checker = self.env.checker
@@ -140,6 +149,14 @@ class FormatChecker:
             raise self.fault("a literal cannot be the anchor", anchors[0])
         if not then and self.env.checker.failures == before:
             raise self.fault("this group has nothing to parse", node)
+        for other in node.children if anchors[0] in node.children else node.otherwise:
+            if lost := self.may_be_lost(anchors[0], other):
+                message = (
+                    f"`{lost}` is not printed without `{self.source(anchors[0])}`;"
+                    " give it a group of its own, or `verify` that it cannot be alone"
+                )
+                self.env.checker.warn(message, self.span(other))
+                break
         return Piece(node, may_be_absent=True, branches=(then, otherwise))
 
     def _oilist(self, node: Node) -> Piece:
@@ -210,12 +227,37 @@ class _ParameterFormat(FormatChecker):
         may_be_absent = all(piece.may_be_absent for piece in pieces)
         return Piece(node, may_be_absent=may_be_absent, is_opaque=True)
 
+    def _require_balanced(self, takes_else: bool) -> None:
+        """MLIR finds the end of a type or an attribute by its brackets."""
+        opened: list[Node] = []
+        for node in _one_way(parse_format(self.text.value), takes_else):
+            if node.kind == "literal" and node.text in _CLOSERS:
+                opened.append(node)
+            elif node.kind == "literal" and node.text in _CLOSERS.values():
+                if not opened or _CLOSERS[opened[-1].text] != node.text:
+                    stray = opened[-1] if opened else node
+                    raise self.fault("this bracket has no partner", stray)
+                opened.pop()
+        if opened:
+            raise self.fault("this bracket has no partner", opened[-1])
+
     def finish(self) -> None:
+        if not self.directives:
+            self._require_balanced(takes_else=False)
+            self._require_balanced(takes_else=True)
         for name in self.attrs:
             if f"${name}" not in self.spelled:
                 self.env.checker.report(
                     f"the format leaves out `${name}`", self.text.span
                 )
+
+
+def _one_way(nodes: Sequence[Node], takes_else: bool) -> Iterator[Node]:
+    """What is printed when each group takes its first branch, or its other."""
+    for node in nodes:
+        yield node
+        branch = node.otherwise if takes_else and node.otherwise else node.children
+        yield from _one_way(branch, takes_else)
 
 
 def check_parameter_format(

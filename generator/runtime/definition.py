@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -156,6 +157,9 @@ class Definition:
             allowed = self.spec.overloads.rows[0][slot.name]
         elif isinstance(allowed, str):
             allowed = self.spec.generics.get(allowed)
+        elif callable(allowed):
+            with suppress(Unknown):
+                allowed = allowed(Scope())
         return (
             allowed.name
             if isinstance(allowed, Attribute)

@@ -30,6 +30,8 @@ class Kind:
     """Any attribute at all. Subclasses narrow it."""
 
     description = "an attribute"
+    start = ""
+    """What its text starts with, as a class of tokens; empty where that may be anything."""
 
     def holds(self, attribute: Attribute) -> bool:
         return True
@@ -67,6 +69,8 @@ class Instance(Kind):
 
 class Number(Kind):
     """An integer or a float of one type."""
+
+    start = "number"
 
     def __init__(self, type: Attribute) -> None:
         self.type: Any = type
@@ -136,6 +140,7 @@ class _Unit(Kind):
 
 class _String(Kind):
     description = "a string"
+    start = "string"
 
     def holds(self, attribute: Attribute) -> bool:
         return isinstance(attribute, StringAttr)
@@ -156,6 +161,8 @@ class _String(Kind):
 
 
 class _SymbolName(_String):
+    start = "@"
+
     def parse(self, parser: AttrParser) -> Attribute | None:
         return parser.parse_optional_symbol_name()
 
@@ -165,6 +172,7 @@ class _SymbolName(_String):
 
 class _Symbol(Kind):
     description = "a symbol, such as @name"
+    start = "@"
 
     def holds(self, attribute: Attribute) -> bool:
         return isinstance(attribute, SymbolRefAttr)
@@ -194,6 +202,8 @@ class _FlatSymbol(_Symbol):
 class OfType(Kind):
     """A type, out of a set."""
 
+    start = "type"
+
     def __init__(self, allowed: type_sets.TypeSet | Attribute = type_sets.Any) -> None:
         self._allowed = allowed
         self.description = "a type" + (
@@ -209,6 +219,8 @@ class OfType(Kind):
 
 class Array(Kind):
     """A list: dense where the items are numbers, as in MLIR."""
+
+    start = "["
 
     def __init__(self, item: Kind, dense: bool = True) -> None:
         self.item = item
@@ -278,6 +290,8 @@ class Array(Kind):
 
 class Several(Array):
     """A variadic parameter: a list without its brackets."""
+
+    start = ""
 
     def parse(self, parser: AttrParser) -> Attribute | None:
         return self.parse_items(parser)

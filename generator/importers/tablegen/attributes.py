@@ -7,7 +7,7 @@ import re
 from attrs import Factory, define
 
 from odsgen.generator.importers.tablegen import cpp, vocabulary
-from odsgen.generator.importers.tablegen.context import Context
+from odsgen.generator.importers.tablegen.context import Context, full_name
 from odsgen.generator.importers.tablegen.defaults import default_of
 from odsgen.generator.importers.tablegen.enums import EnumUse, enum_of
 from odsgen.generator.importers.tablegen.items import Item, quote
@@ -25,6 +25,7 @@ from odsgen.generator.importers.tablegen.terms import (
     member,
     number_of,
     operation,
+    quoted,
     union,
     unknowns,
     weakened,
@@ -69,6 +70,10 @@ _ELEMENTS = {
 }
 # An expression can ask these only for their type.
 _OPAQUE = ("Attribute", "any_float", "any_integer", "dictionary", "elements", "typed")
+# How C++ spells the absence of a value.
+_NOTHING = (
+    r"nullptr|nullopt|([\w:]*(Attr|Attribute|Type|Loc|Map|>)|string|APInt)?(\(\)|\{\})"
+)
 _OWN_TYPE = member(SELF, "type")
 
 
@@ -84,6 +89,8 @@ class Attribute:
     """What else it must satisfy, as `SELF`."""
     summary: str = ""
     doc: str = ""
+    keyword: str | None = None
+    """A format spells it as `keyword<value>`."""
 
     def __str__(self) -> str:
         allowed = f" in {self.allowed}" if self.allowed else ""
@@ -139,10 +146,14 @@ class Attributes:
         else:
             kind = (spelling := self._context.spelling(record)) and spelling.text
         found.kind = kind or "Attribute"
-        if not kind:
-            where = f"of the dialect `{record['dialect']['name']}`"
-            text = f"that `{found.name}` is a {record['cppClassName']} {where}"
-            self._item.lose("constraint", f"{text}, which has no definition in .ods")
+        if not kind and record["mnemonic"]:
+            found.kind = f"Attribute({quoted(full_name(record))})"
+            text = f"the definition of #{full_name(record)}, so `{found.name}` has only its name"
+            self._item.lose("definition", text)
+        elif not kind:
+            self._item.lose(
+                "constraint", f"that `{found.name}` is a {record['cppClassName']}"
+            )
 
     def _set_class(self, found: Attribute, cpp_class: str) -> bool:
         if record := self._context.class_named(cpp_class):
@@ -178,7 +189,7 @@ class Attributes:
 
         if found.enum:
             tests = [test.replaced(SELF, call("ordinal", SELF)) for test in tests]
-        if found.kind in _OPAQUE:
+        if found.kind.partition("(")[0] in _OPAQUE:
             unread = Term("unknown", found.summary)
             reads = (test.replaced(_OWN_TYPE, ANY).mentions(SELF) for test in tests)
             tests = [
@@ -198,9 +209,7 @@ class Attributes:
         found.default = default_of(cpp.parse(code), found.kind, found.enum)
         if found.default is None:
             found.arity = "?"
-            if not re.fullmatch(
-                r"[\w:<> ]*(\(\)|\{\})|nullptr|nullopt", cpp.plain(code)
-            ):
+            if not re.fullmatch(_NOTHING, cpp.plain(code)):
                 text = f"the default of `{found.name}`, {quote(cpp.plain(code))}"
                 self._item.lose("default", text)
 
@@ -215,10 +224,7 @@ class Attributes:
                 found,
                 base["attrForm"] if base["storeInCustomAttribute"] else base["enum"],
             )
-            if base["mnemonic"]:
-                self._item.lose(
-                    "parser", f"the syntax `{base['mnemonic']}<...>` of `{name}`"
-                )
+            found.keyword = base["mnemonic"]
         else:
             self._set_cpp_type(found, base["interfaceType"], dense=True)
             found.kind = re.sub(r"\bui(?=\d)", "i", found.kind)

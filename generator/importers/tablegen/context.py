@@ -43,7 +43,11 @@ class Context:
         if rest[:1].isalpha() and prefix.lower() == self.name.replace("_", ""):
             wanted = rest
         wanted = re.sub(r"^(?=\d)|\W", "_", wanted, flags=re.ASCII).lstrip("_")
-        name = fresh(wanted if wanted[:1].isalpha() else f"Of{wanted}", self._taken)
+        # The language's own names for types and kinds start with a small letter.
+        wanted = (
+            wanted[0].upper() + wanted[1:] if wanted[:1].isalpha() else f"Of{wanted}"
+        )
+        name = fresh(wanted, self._taken)
         self._taken.add(name)
         return name
 

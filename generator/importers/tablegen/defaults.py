@@ -12,9 +12,7 @@ from odsgen.generator.importers.tablegen.vocabulary import INTEGERS, case_of, ca
 def default_of(node: Node, kind: str, enum: EnumUse | None) -> str | None:
     """Its spelling in `.ods`, if it is a constant."""
     node = _unwrapped(node)
-    is_empty = node.kind in ("list", "call") and len(node.children) == (
-        node.kind == "call"
-    )
+    is_empty = _is_empty(node, enum)
     if enum is not None:
         return _case(enum, 0 if is_empty else _bits(node, enum))
     if items := re.fullmatch(r"(?:array|list)\((.*)\)", kind):
@@ -37,6 +35,15 @@ def default_of(node: Node, kind: str, enum: EnumUse | None) -> str | None:
 
 
 _TRUTH = {"true": True, "false": False, "1": True, "0": False}
+
+
+def _is_empty(node: Node, enum: EnumUse | None) -> bool:
+    """`{}`, or a number or an enum that is constructed from nothing."""
+    if node.kind != "call" or len(node.children) > 1:
+        return node.kind == "list" and not node.children
+    name = node.children[0].value
+    is_enum = enum is not None and name.endswith(enum.info["className"])
+    return is_enum or name in (*INTEGERS, "bool", "float", "double")
 
 
 def _unwrapped(node: Node) -> Node:

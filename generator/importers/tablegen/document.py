@@ -67,7 +67,7 @@ class Document:
 
     def give_way(self, diagnostics: Sequence[Diagnostic]) -> bool:
         """Leaves out the least that ends these errors in `text()`. False if nothing does."""
-        found = {}
+        found: dict[Item, tuple[int, str]] = {}
         for diagnostic in diagnostics:
             if isinstance(span := diagnostic.place, Span):
                 earlier = [pair for pair in self._starts if pair[0] <= span.start]

@@ -97,7 +97,7 @@ def _add_format(context: Context, item: Item, signature: Signature) -> None:
     op = item.record
     format = op["assemblyFormat"]
     names = foreign_directives(re.sub(_PLAIN_INDEX_LIST, "", format or ""))
-    if op["hasCustomAssemblyFormat"]:
+    if op["hasCustomAssemblyFormat"] and not format:
         item.lose(
             "parser", "its parser and printer, which are C++; it has the generic form"
         )
@@ -122,6 +122,13 @@ def _as_printed(context: Context, signature: Signature, format: str) -> str:
         is_short = known and known["parameters"] and context.spelling(known)
         return f"unqualified({found[0]})" if is_short else found[0]
 
+    for found in signature.attributes:
+        variable = rf"(?<!qualified\()(\${found.name})\b(\^?)"
+        if found.keyword:
+            format = re.sub(variable, rf"`{found.keyword}` `<` \1\2 `>`", format)
+        elif re.match(r"list\((?!Type|\w+ ?\(|[a-z]\w*\))", found.kind):
+            # The items of an `ArrayAttr` keep their names and their types.
+            format = re.sub(variable, r"qualified(\1)\2", format)
     others = r"`[^`]*`|(?:qualified|custom<\w+>)\s*\((?:[^()]|\([^()]*\))*\)"
     return re.sub(rf"{others}|(?<![\w-])type\s*\(\s*\$(\w+)\s*\)", spelled, format)
 

@@ -198,7 +198,9 @@ class Translator:
                 return found
             case "bool", [subject]:
                 return Value(self.condition(subject), "bool")
-            case "static_cast" | "ArrayRef" | "VectorType", [subject]:
+            case "static_cast" | "ArrayRef" | "VectorType" | "VectorType::Builder", [
+                subject
+            ]:
                 return self.value(subject)
             case "ArrayRef", _:
                 return self._list(arguments)

@@ -8,6 +8,7 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ from odsgen.generator.runtime.diagnostics import (
 )
 from odsgen.generator.runtime.files import read_source
 
+_LLVM_TYPES = "mlir/Dialect/LLVMIR/LLVMTypes.td"
 _COMPLAINT = re.compile(r"^(?:(.+):(\d+):(\d+): )?(error|note): (.*)", re.MULTILINE)
 
 
@@ -76,6 +78,9 @@ class Records:
         self._made: dict[str, Record] = {}
         self.main_files = {k for k, file in files.items() if isinstance(file, Source)}
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._dump
+
     def named(self, name: str) -> Record:
         if name not in self._made:
             self._made[name] = Record(self, self._dump[name])
@@ -116,6 +121,17 @@ def locate(path: str, include: Sequence[Path], tblgen: str) -> str:
 def dump_records(
     sources: Sequence[Source], include: Sequence[Path], tblgen: str
 ) -> Records:
+    records = _dump(sources, include, tblgen, [])
+    # The files that constrain LLVM's types name their classes, but do not define them.
+    if "LLVM_AnyPointer" in records and "LLVMPointerType" not in records:
+        with suppress(Error):
+            return _dump(sources, include, tblgen, [_LLVM_TYPES])
+    return records
+
+
+def _dump(
+    sources: Sequence[Source], include: Sequence[Path], tblgen: str, more: Sequence[str]
+) -> Records:
     folders = [*(Path(source.name).parent for source in sources), *include]
     folders += _installed_headers(tblgen)
     with tempfile.TemporaryDirectory() as scratch:
@@ -123,7 +139,9 @@ def dump_records(
         copies = {f"odsgen-{at}.td": source for at, source in enumerate(sources)}
         for name, source in copies.items():
             Path(scratch, name).write_text(source.text, encoding="utf-8")
-        Path(scratch, "all.td").write_text("".join(f'include "{n}"\n' for n in copies))
+        Path(scratch, "all.td").write_text(
+            "".join(f'include "{n}"\n' for n in (*copies, *more))
+        )
         command = [tblgen, "--dump-json", "all.td", "-o", "all.json", "-d", "all.d"]
         command += (f"-I{folder.absolute()}" for folder in folders)
         done = subprocess.run(command, cwd=scratch, capture_output=True, input=b"")

@@ -72,10 +72,12 @@ class Signature:
         self.results = [
             self._slot(name, "result", found) for name, found in op["results"]
         ]
-        self.parts: dict[str, Slot | Attribute] = {
-            part.name: part
-            for part in (*self.operands, *self.attributes, *self.results)
-        }
+        parts: list[Slot | Attribute] = [
+            *self.operands,
+            *self.attributes,
+            *self.results,
+        ]
+        self.parts = {part.name: part for part in parts}
 
     def _name(self, given: str | None, usual: str) -> str:
         self._taken.add(name := given or fresh(usual, self._taken))

@@ -161,7 +161,9 @@ def weakened(term: Term, unsure: Term = TRUE) -> Term:
     if term.form == "each" and not unknowns(term.parts[1]):
         body = weakened(term.parts[2], unsure)
         return (
-            unsure if body in (TRUE, FALSE) else each(term.text, *term.parts[:2], body)
+            unsure
+            if body in (TRUE, FALSE)
+            else term._replace(parts=(*term.parts[:2], body))
         )
     return unsure if unknowns(term) else term
 

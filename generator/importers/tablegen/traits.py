@@ -30,11 +30,26 @@ _TRAITS = {
     "SymbolOpInterface": "Symbol",
     **{
         f"Is{name}": name
-        for name in ["Commutative", "Idempotent", "Involution", "IsolatedFromAbove", "Terminator"]
+        for name in [
+            "Commutative",
+            "Idempotent",
+            "Involution",
+            "IsolatedFromAbove",
+            "Terminator",
+        ]
     },
     **{
         name: name
-        for name in ["ConstantLike", "Elementwise", "NoTerminator", "ReturnLike", "SingleBlock", "SymbolTable", "SameVariadicOperandSize", "SameVariadicResultSize"]
+        for name in [
+            "ConstantLike",
+            "Elementwise",
+            "NoTerminator",
+            "ReturnLike",
+            "SingleBlock",
+            "SymbolTable",
+            "SameVariadicOperandSize",
+            "SameVariadicResultSize",
+        ]
     },
 }
 # What the signature, or another trait that always comes with these, says already.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
@@ -35,6 +34,7 @@ from odsgen.generator.importers.tablegen.terms import (
     union,
     weakened,
 )
+from odsgen.generator.runtime.type_functions import scalar_named
 
 _CONTAINERS = {
     "Vector": "vector_of",
@@ -166,7 +166,9 @@ def readable(term: Term) -> Term:
 
 
 def is_one_type(allowed: Term) -> bool:
-    return allowed.form == "atom" and bool(re.match("[a-z]", allowed.text))
+    return allowed.form == "atom" and (
+        "<" in allowed.text or scalar_named(allowed.text) is not None
+    )
 
 
 def _is_kind(test: Term) -> bool:

@@ -16,6 +16,7 @@ from odsgen.generator.importers.tablegen.terms import (
     call,
     each,
     isa,
+    listed,
     member,
     negated,
     number_of,
@@ -216,6 +217,21 @@ def _type_method(name: str, type: Term, given: Sequence[Term]) -> Sorted | None:
             return Term("item", "", (member(type, "shape"), at)), "int"
         case ("clone", [element]) | ("cloneWith", [Term("list", _, ()), element]):
             return _with_element(type, element), "type"
+        case "setElementType", [element]:
+            return _with_element(type, element), "type"
+        case "setDim", [at, size]:
+            shape = _spliced(member(type, "shape"), at, [size])
+            return (
+                call(
+                    "vector", shape, member(type, "elem"), member(type, "scalable_dims")
+                ),
+                "type",
+            )
+        case "dropDim", [at]:
+            shape, scalable = (
+                _spliced(member(type, n), at, []) for n in ("shape", "scalable_dims")
+            )
+            return call("vector", shape, member(type, "elem"), scalable), "type"
         case "scaleElementBitwidth", [Term(text="2")]:
             return call("widen", type), "type"
         case "scaleElementBitwidth", [Term(text="4")]:
@@ -223,10 +239,26 @@ def _type_method(name: str, type: Term, given: Sequence[Term]) -> Sorted | None:
     return None
 
 
+def _spliced(items: Term, at: Term, new: Sequence[Term]) -> Term:
+    """The list, with its item at that index replaced by those."""
+    is_first = at == atom(0)
+    after = call("drop", items, atom(1) if is_first else operation("+", at, atom(1)))
+    parts = [
+        *[call("take", items, at)] * (not is_first),
+        *[listed(new)] * bool(new),
+        after,
+    ]
+    return operation("+", *parts) if len(parts) > 1 else after
+
+
 def _with_element(type: Term, element: Term) -> Term:
     return (
         call("mask", type) if element.text == "i1" else call("with_elem", type, element)
     )
+
+
+def _is_flat_vector(type: Term) -> Term:
+    return all_of([isa(type, "Vector"), operation("==", member(type, "rank"), atom(1))])
 
 
 def function(name: str, given: Sequence[Sorted]) -> Sorted | None:
@@ -242,13 +274,14 @@ def function(name: str, given: Sequence[Sorted]) -> Sorted | None:
             return call("contains", items, item), "bool"
         case "isPowerOf2_32" | "isPowerOf2_64", [(number, "int" | "attr")]:
             return _of_number(number)["isPowerOf2"]
-        case "isCompatibleType" | "isCompatibleOuterType", [(type, "type")]:
+        case "isCompatibleType", [(type, "type")]:
             return isa(type, "LLVMType"), "bool"
+        case "isCompatibleOuterType", [(type, "type")]:
+            return any_of([isa(type, "LLVMType"), _is_flat_vector(type)]), "bool"
         case "isCompatibleFloatingPointType", [(type, "type")]:
             return any_of(isa(type, name) for name in _LLVM_FLOATS), "bool"
         case "isCompatibleVectorType", [(type, "type")]:
-            flat = operation("==", member(type, "rank"), atom(1))
-            return all_of([isa(type, "Vector"), flat]), "bool"
+            return _is_flat_vector(type), "bool"
         case "isScalableVectorType", [(type, "type")]:
             return member(type, "scalable"), "bool"
     return None

@@ -29,6 +29,8 @@ class Compiler:
         self.owner = owner
         self.attributes = attributes
         self._directives = directives
+        self.crowded_groups: list[Group] = []
+        """Those with an attribute beside their anchor, which MLIR's printers may lose."""
         self._space = True
         self._after_punctuation = False
 
@@ -91,7 +93,11 @@ class Compiler:
         )
         then = self.sequence(node.children, flags)
         otherwise = self.sequence(node.otherwise, flags)
-        return Group(then, otherwise, [*then, *otherwise][at])
+        group = Group(then, otherwise, [*then, *otherwise][at])
+        others = (n for n in nodes if n.kind == "variable" and not n.is_anchor)
+        if any(other.text in self.attributes for other in others):
+            self.crowded_groups.append(group)
+        return group
 
     def _clause(self, nodes: Sequence[Node]) -> list[Element]:
         elements = self.sequence(

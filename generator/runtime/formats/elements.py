@@ -23,12 +23,14 @@ Parser = Any
 class State(Parts):
     """An op, a type or an attribute, as a format fills it in or prints it."""
 
-    __slots__ = ("discardable", "entry_arguments")
+    __slots__ = ("discardable", "entry_arguments", "unprinted")
 
     def __init__(self, definition: Any, attributes: dict[str, Attribute]) -> None:
         super().__init__(definition, attributes)
         self.discardable: dict[str, Attribute] = {}
         self.entry_arguments: dict[str, Any] = {}
+        self.unprinted: tuple[str, ...] = ()
+        """Attributes whose place is in a branch that is not taken."""
 
 
 class Element:
@@ -178,6 +180,11 @@ class Group(Element):
 
     def is_present(self, state: State) -> bool:
         return self._anchor.is_present(state)
+
+    def unprinted(self, state: State) -> tuple[str, ...]:
+        taken = self._anchor.is_present(state) != self._inverted
+        skipped = self._otherwise if taken else self._then
+        return tuple(e.attr.name for e in skipped if isinstance(e, AttributeVariable))
 
     def print(self, printer: Printer, state: State) -> None:
         taken = self._anchor.is_present(state) != self._inverted

@@ -39,7 +39,7 @@ def descendants(nodes: Iterable[Node]) -> Iterator[Node]:
 
 def is_bracketed(text: str) -> bool:
     """Whether a type or an attribute prints as `#d.name<...>`, not as `#d<name ...>`."""
-    return bool(re.fullmatch(r"\s*|[\s(]*`<`.*`>`[\s)?]*", text, re.DOTALL))
+    return bool(re.fullmatch(r"\s*|([\s(]|``)*`<`.*`>`[\s)?]*", text, re.DOTALL))
 
 
 @lru_cache(maxsize=1024)

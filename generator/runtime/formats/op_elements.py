@@ -24,6 +24,8 @@ class Items(Element):
     """The operands, types, regions or successors of one slot, with commas between."""
 
     noun = ""
+    pads = True
+    """Whether an empty list leaves its space behind, as in MLIR."""
 
     def __init__(self, slot: Any) -> None:
         self.slot = slot
@@ -68,7 +70,7 @@ class Items(Element):
             printer.print_string(separator)
             self.print_one(printer, item)
             separator = ", "
-        if not items and self.name[0] != "*":
+        if not items and self.pads:
             printer.print_string(self.lead)
 
     def get(self, state: State) -> Any:
@@ -90,11 +92,13 @@ class Items(Element):
 
 class Operands(Items):
     noun = "an SSA value"
+    is_on_one_line = True
+    """Whether its op's format has no line break."""
 
     def parse_one(self, parser: Parser, state: State) -> Any:
         text, at = parser.lexer.input.content, parser.pos
         # An op that ends in a list must not swallow the results of the next one.
-        if self.slot.arity and _NEXT_OPS_RESULTS.match(text, at):
+        if self.slot.arity and self.is_on_one_line and _NEXT_OPS_RESULTS.match(text, at):
             if not text[text.rfind("\n", 0, at) + 1 : at].strip():
                 return None
         return parser.parse_optional_unresolved_operand()
@@ -105,13 +109,16 @@ class Operands(Items):
 
 class Types(Items):
     noun = "a type"
+    counted: Sequence[str] = ()
+    """The operands that it gives the types of, where the format has them earlier."""
 
     def table(self, state: State) -> dict[str, Sequence[Any]]:
         return state.types
 
     def most(self, state: State) -> int | None:
-        operands = state.values.get(self.name)
-        return super().most(state) if operands is None else len(operands)
+        if not self.counted:
+            return super().most(state)
+        return sum(len(state.values.get(name, ())) for name in self.counted)
 
     def parse_one(self, parser: Parser, state: State) -> Any:
         return parser.parse_optional_type()
@@ -240,9 +247,9 @@ class AttrDict(Element):
     """`attr-dict`, `attr-dict-with-keyword` or `prop-dict`."""
 
     def __init__(
-        self, definition: Definition, spelling: str, shown: Collection[str]
+        self, definition: Definition, spelling: str, shown: Collection[str] | None
     ) -> None:
-        """`shown` names the op's own attributes that belong in this dictionary."""
+        """`shown` names the op's own attributes that belong here; None if none can."""
         self._definition = definition
         self._spelling = spelling
         self._shown = shown
@@ -270,11 +277,14 @@ class AttrDict(Element):
         entries = {
             name: found
             for name, found in state.attributes.items()
-            if name in self._shown
+            if self._shown is not None
+            and (name in self._shown or name in state.unprinted)
             and not (name in attrs and attrs[name].is_default(found))
         }
         if self._spelling != "prop-dict":
             entries |= state.discardable
+        if not entries and self._spelling == "prop-dict":
+            printer.print_string(" ")
         if entries:
             opening = {"attr-dict": " ", "prop-dict": " <"}.get(
                 self._spelling, " attributes "

@@ -67,6 +67,10 @@ class OpFormat(Compiler):
             self._unspelled |= definition.size_attributes & {
                 definition.results.attribute
             }
+        self._earlier: set[str] = set()
+        self._is_on_one_line = all(
+            node.text in ("", " ") for node in everything if node.kind == "space"
+        )
         self._elements = self.sequence(nodes)
 
     def leaf(self, node: Node) -> Element:
@@ -74,7 +78,9 @@ class OpFormat(Compiler):
         if node.kind == "variable" and name in self.attributes:
             return AttributeVariable(self.owner, self.attributes[name])
         if node.kind == "variable" or f"*{name}" in _WHOLE:
-            return self._items(self._slot(node))
+            items = self._items(self._slot(node))
+            items.pads = definition.spec.format is not None
+            return items
         if name == "qualified":
             inner = self.leaf(node.children[0])
             if isinstance(inner, AttributeVariable):
@@ -84,15 +90,14 @@ class OpFormat(Compiler):
             slot = self._slot(node.children[0].children[0])
             return op_elements.UnqualifiedType(slot, definition.family_of(slot))
         if name == "type":
-            return op_elements.Types(self._slot(node.children[0]))
+            return self._types(self._slot(node.children[0]))
         if name == "functional-type":
             return op_elements.FunctionalType(*map(self._slot, node.children))
         if name == "arguments":
             return op_elements.EntryArguments(node.children[0].text)
         elsewhere = name != "prop-dict" and "prop-dict" in self._directives_used
-        return op_elements.AttrDict(
-            definition, name, () if elsewhere else self._unspelled
-        )
+        shown = None if elsewhere else self._unspelled
+        return op_elements.AttrDict(definition, name, shown)
 
     def _slot(self, node: Node) -> Any:
         return (
@@ -101,7 +106,7 @@ class OpFormat(Compiler):
             else Slot(f"*{node.text}", arity="...")
         )
 
-    def _items(self, slot: Any) -> Element:
+    def _items(self, slot: Any) -> op_elements.Items:
         if isinstance(slot, RegionSlot) or slot.name == "*regions":
             implicit = self._definition.has(traits.ImplicitTerminator)
             return op_elements.Regions(
@@ -109,7 +114,18 @@ class OpFormat(Compiler):
             )
         if not isinstance(slot, Slot) or slot.name == "*successors":
             return op_elements.Successors(slot)
-        return op_elements.Operands(slot)
+        self._earlier.add(slot.name)
+        operands = op_elements.Operands(slot)
+        operands.is_on_one_line = self._is_on_one_line
+        return operands
+
+    def _types(self, slot: Slot) -> Element:
+        types = op_elements.Types(slot)
+        names = [slot.name]
+        if slot.name == "*operands" and slot.name not in self._earlier:
+            names = [each.name for each in self._definition.spec.operands]
+        types.counted = names if self._earlier.issuperset(names) else ()
+        return types
 
     def print(self, printer: Printer, op: Operation) -> None:
         parts = self._definition.parts(op)
@@ -126,6 +142,8 @@ class OpFormat(Compiler):
                 "*successors": op._successors,
             }
             state.types |= {"*operands": op.operand_types, "*results": op.result_types}
+        for group in self.crowded_groups:
+            state.unprinted += group.unprinted(state)
         for element in self._elements:
             element.print(printer, state)
 

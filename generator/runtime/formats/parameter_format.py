@@ -34,7 +34,10 @@ def default_format(has_parameters: bool, has_required: bool) -> str:
 
 
 class _Parameters(Element):
-    """`params`: in order, without the defaults at the end."""
+    """`params`: in order, without the defaults at the end.
+
+    An absent one is `_` where the next could be taken for it.
+    """
 
     def __init__(self, variables: Sequence[AttributeVariable]) -> None:
         self._variables = variables
@@ -45,7 +48,10 @@ class _Parameters(Element):
             after_comma = (
                 after_comma or parser.parse_optional_punctuation(",") is not None
             )
-            if after_comma and variable.try_parse(parser, state):
+            if after_comma and (
+                variable.try_parse(parser, state)
+                or (variable.may_be_absent() and parser.parse_optional_keyword("_"))
+            ):
                 found, after_comma = True, False
             elif not variable.may_be_absent():
                 variable.fail(parser)
@@ -60,11 +66,26 @@ class _Parameters(Element):
         return any(variable.is_present(state) for variable in self._variables)
 
     def print(self, printer: Printer, state: State) -> None:
-        shown = [v for v in self._variables if v.attr.name in state.attributes]
-        while shown and not shown[-1].is_present(state):
-            shown.pop()
+        def show(variable: AttributeVariable) -> None:
+            printer.print_string("" if variable.attr.name in state.attributes else "_")
+            variable.print(printer, state)
+
+        shown: list[AttributeVariable] = []
+        for variable in reversed(self._variables):
+            if not shown:
+                is_needed = variable.is_present(state)
+            else:
+                is_given = variable.attr.name in state.attributes
+                is_gap = shown[0].attr.name not in state.attributes
+                is_needed = is_given or is_gap or _may_confuse(variable, shown[0])
+            shown[:0] = [variable] * is_needed
         printer.print_string(self.lead if shown else "")
-        printer.print_list(shown, lambda variable: variable.print(printer, state))
+        printer.print_list(shown, show)
+
+
+def _may_confuse(one: AttributeVariable, other: AttributeVariable) -> bool:
+    starts = {one.kind.start, other.kind.start}
+    return len(starts) == 1 or "" in starts
 
 
 class _Struct(_Parameters):

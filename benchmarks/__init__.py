@@ -1,0 +1,1 @@
+"""Measurements, each beside its peer. Run one as `python -m benchmarks.NAME`."""

@@ -1,0 +1,1 @@
+"""How much of MLIR's own dialects `odsgen import-td` brings across."""
