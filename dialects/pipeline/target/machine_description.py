@@ -34,6 +34,10 @@ def defaults(name: str) -> list[Layer]:
     return targets[name].layers() if name in targets else []
 
 
+class OnAnyMachine(Setting):
+    """A setting that a later change of the architecture does not set aside."""
+
+
 class MachineDescription(Description):
     """Without a `triple` it has no machine, and lacks no feature."""
 
@@ -116,7 +120,11 @@ class MachineDescription(Description):
         since = self._first_layer if self._architecture else 0
         return [
             *(setting for setting in self._llvm_settings if setting.key == key),
-            *(own for number, own in self._stacks.get(key, ()) if number >= since),
+            *(
+                own
+                for number, own in self._stacks.get(key, ())
+                if number >= since or isinstance(own, OnAnyMachine)
+            ),
         ]
 
     def _combine(self, key: Key, settings: Sequence[Setting]) -> Any:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from odsgen.dialects.pipeline.target.machine_description import (
     MachineDescription,
+    OnAnyMachine,
     defaults,
 )
 from odsgen.dialects.pipeline.target.overrides import (
@@ -73,8 +74,10 @@ def stack(sources: Sources) -> list[Layer]:
     """Raises with every fault of the overrides."""
     name = sources.definition.name
     layers = [*defaults("any_target"), *sources.definition.layers(), sources.module]
-    describes_root = names_triple(sources.module)
-    layers.append(sources.layout)
+    layout, describes_root = sources.layout, names_triple(sources.module)
+    if not describes_root:
+        layout = [OnAnyMachine(*e) if isinstance(e, Setting) else e for e in layout]
+    layers.append(layout)
     faults = list(kind_faults(MachineDescription(name, *layers), sources.config))
     layers.append(sources.config)
     root = MachineDescription(name, *layers)
@@ -83,7 +86,7 @@ def stack(sources: Sources) -> list[Layer]:
     except KeyError as fault:
         raise Error(*faults, Diagnostic(fault.args[0])) from None
     if device is not root and not describes_root and sources.layout:
-        layers[-2:] = [at_device(sources.device, sources.layout), sources.config]
+        layers[-2:] = [at_device(sources.device, layout), sources.config]
     # A new triple sets aside what was said of the old one, so it goes first.
     for override in sorted(sources.overrides, key=lambda o: not _is_triple(o)):
         under = MachineDescription(name, *layers)

@@ -147,7 +147,7 @@ def identity(description: Description) -> Any:
 def spelled_out(node: Node) -> list[tuple[str, Node]]:
     """The children as files name them: `3`, or `0..999` for a long run."""
     return [
-        (id, child)
+        (id, child if isinstance(ids, str) else _with_group_values(child, node))
         for ids, child in node.children
         for id in (
             map(str, ids)
@@ -155,6 +155,17 @@ def spelled_out(node: Node) -> list[tuple[str, Node]]:
             else [spell(ids)]
         )
     ]
+
+
+def _with_group_values(child: Node, group: Node) -> Node:
+    """So that readers that know no inheritance find `memory_gib` under `A100/3` too."""
+    if (
+        "triple" in child.values
+        or "triple" in group.values
+        or not group.description.path
+    ):
+        return child
+    return child._replace(values={**group.values, **child.values})
 
 
 def plain(value: Any) -> Any:
