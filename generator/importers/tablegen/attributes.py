@@ -226,10 +226,13 @@ class Attributes:
             )
             found.keyword = base["mnemonic"]
         else:
-            self._set_cpp_type(found, base["interfaceType"], dense=True)
+            brackets = "array" if base.isa("IntArrayProp") else "list"
+            self._set_cpp_type(found, base["interfaceType"], brackets)
             found.kind = re.sub(r"\bui(?=\d)", "i", found.kind)
             self._set_conditions(found, self._tests(record))
-        found.arity = "?" if record.isa("OptionalProp") else ""
+        if record.isa("OptionalProp"):
+            found.arity = "?"
+            self._item.lose("parser", f"that the generic form holds `{name}` in a list")
         self._set_default(found, record["defaultValue"])
         return found
 
@@ -258,15 +261,15 @@ class Attributes:
         return found
 
     def _set_cpp_type(
-        self, found: Attribute, cpp_type: str, dense: bool = False
+        self, found: Attribute, cpp_type: str, brackets: str | None = None
     ) -> None:
         cpp_type = cpp.plain(cpp_type)
         if wrapped := re.fullmatch(
             r"(ArrayRef|SmallVector|optional)<(.*?)(, ?\d+)?>", cpp_type
         ):
             self._set_cpp_type(found, wrapped[2])
-            if dense:
-                found.kind = f"array({found.kind})"
+            if brackets and wrapped[1] != "optional":
+                found.kind = f"{brackets}({found.kind})"
             else:
                 found.arity = "?" if wrapped[1] == "optional" else "..."
         elif cpp_type in _PLAIN_VALUES:

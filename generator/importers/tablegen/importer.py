@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import tempfile
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -102,6 +102,7 @@ def import_dialect(
         is_new = all(found.name != known for known, _ in context.enums)
         if is_new and found.position[0] in records.main_files:
             enum_of(context, found)
+    items += _left_in_cpp(records, dialect)
     document = Document(context, origin, items)
     text = _checked(document, include)
     return Imported(
@@ -110,6 +111,24 @@ def import_dialect(
         document.items,
         sorted(context.missing),
     )
+
+
+def _left_in_cpp(records: Records, dialect: Record) -> Iterator[Item]:
+    """What is neither an op, a type nor an attribute."""
+    item = Item(f"the dialect {dialect['name']}", dialect)
+    if any(
+        dialect[f"has{of}AttrVerify"]
+        for of in ("Operation", "RegionArg", "RegionResult")
+    ):
+        item.lose("verifier", "the dialect's verifier of attributes, which is C++")
+    if dialect["hasCanonicalizer"]:
+        item.lose("folder", "the dialect's canonicalization patterns, which are C++")
+    yield from [item] if item.losses else []
+    for pattern in records.instances("Pattern"):
+        item = Item("a pattern" if pattern.is_anonymous else pattern.name, pattern)
+        text = f"the pattern on line {pattern.position[1]}; write it as a `rewrite`"
+        item.lose("pattern", text)
+        yield item
 
 
 def _choose_dialect(records: Records, name: str | None) -> Record:

@@ -35,11 +35,14 @@ _PLAIN_INDEX_LIST = r"custom\s*<DynamicIndexList>\s*\(\s*\$\w+\s*,\s*\$\w+\s*\)"
 
 def import_op(context: Context, sets: TypeSets, op: Record) -> Item:
     item = Item(full_name(op), op)
+    op.parts("arguments", "Constraint", "OpVariable")
+    op.parts("results", "TypeConstraint", "OpVariable")
+    op.parts("successors", "Successor")
     signature = Signature(context, sets, item)
     traits = Traits(context, signature, item)
     traits.write()
     verify_attributes(item, signature.attributes)
-    for name, region in op["regions"]:
+    for name, region in op.parts("regions", "Region"):
         _add_region(item, traits, name or "body", region)
     _add_successors(item, signature, "BranchOpInterface" in traits.all)
     item.head = f"op {name_text(op['opName'])}{signature}"

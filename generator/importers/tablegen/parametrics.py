@@ -26,6 +26,7 @@ from odsgen.generator.importers.tablegen.terms import (
     negated,
 )
 from odsgen.generator.importers.tablegen.type_sets import TypeSets
+from odsgen.generator.runtime.diagnostics import error
 
 
 def import_parametric(context: Context, sets: TypeSets, record: Record) -> Item:
@@ -40,6 +41,10 @@ def import_parametric(context: Context, sets: TypeSets, record: Record) -> Item:
     reader = Attributes(context, sets, item)
     parameters = []
     for name, parameter in record["parameters"]:
+        if not name or not isinstance(parameter, Record | str):
+            raise error(
+                f"each parameter of {record.name} needs a type and a name", record.place
+            )
         if isinstance(parameter, Record) and parameter.isa(
             "AttributeSelfTypeParameter"
         ):

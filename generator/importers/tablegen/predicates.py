@@ -148,7 +148,10 @@ class Translator:
     def _equal(self, left: Node, right: Node) -> Term:
         first = self.value(left)
         second = self._alike(right, first)
-        return TRUE if first.term == second else operation("==", first.term, second)
+        sides = [first.term, second]
+        if all(side.form == "member" for side in sides):
+            sides.sort()  # `AllMatch` compares each pair both ways round.
+        return TRUE if first.term == second else operation("==", *sides)
 
     def _alike(self, node: Node, other: Value) -> Term:
         """What is compared with `other`, and so may be a case of its enum."""

@@ -29,7 +29,7 @@ _COMPLAINT = re.compile(r"^(?:(.+):(\d+):(\d+): )?(error|note): (.*)", re.MULTIL
 
 
 class Record:
-    """One `def`. A field that is unset or absent reads as None."""
+    """One `def`. A field that is unset or absent reads as None, or as empty text."""
 
     def __init__(self, records: Records, fields: Mapping[str, Any]) -> None:
         self._records = records
@@ -39,7 +39,20 @@ class Record:
         self.classes: list[str] = fields["!superclasses"]
 
     def __getitem__(self, field: str) -> Any:
-        return self._resolved(self._fields.get(field))
+        found = self._resolved(self._fields.get(field))
+        return "" if found is None and field in ("summary", "description") else found
+
+    def parts(self, field: str, *classes: str) -> list[tuple[str | None, Record]]:
+        """The names and the records in a dag, which must be of those classes."""
+        found: list[tuple[str | None, Record]] = self[field] or []
+        for name, part in found:
+            if not isinstance(part, Record) or not part.isa(*classes):
+                subject = f"`${name}`" if name else "an item"
+                message = (
+                    f"{subject} in the `{field}` of {self.name} is no {classes[0]}"
+                )
+                raise error(message, self.place)
+        return found
 
     def _resolved(self, value: Any) -> Any:
         if isinstance(value, list):

@@ -65,6 +65,7 @@ class Signature:
         self._classes: list[list[Slot | Attribute]] = []
         self._derived: dict[Slot, tuple[Slot | Attribute, Term]] = {}
         self._settled: dict[str, Term | None] = {}
+        self._given: dict[Slot, Term] = {}
         op = item.record
         self._taken = {name for name, _ in (*op["arguments"], *op["results"]) if name}
         for name, argument in op["arguments"]:
@@ -137,6 +138,12 @@ class Signature:
                 joined = known + joined
         self._classes.append(list({part.name: part for part in joined}.values()))
 
+    def type_results_by(self, attribute: Attribute) -> None:
+        if not attribute.kind.startswith("Type"):
+            self.share_type([attribute, *self.results])
+            return
+        self._given = {slot: atom(attribute.name) for slot in self.results}
+
     def derive_type(self, source: str, target: str, code: str) -> bool:
         """`TypesMatchWith`. False where it cannot stand in the signature."""
         first, second = self.parts.get(source), self.parts.get(target)
@@ -163,6 +170,9 @@ class Signature:
             condition = self._sets.condition(slot.constraint)
             self._item.lose_conditions(condition, f"the type of `{slot.name}`")
             slot.type = self._sets.allowed(condition, slot.constraint)
+            if slot in self._given:
+                self._require(slot, slot.type)
+                slot.type = self._given[slot]
         for name in self.parts:
             self._settle(name)
         for slot in self.operands:
@@ -218,12 +228,16 @@ class Signature:
             is_implied = formula == member(SELF, "elem") and bound.parts[:1] == (
                 allowed,
             )
-            if allowed != ANY and slot.arity != "..." and not is_implied:
-                summary = slot.constraint["summary"]
-                test = isa(member(atom(slot.name), "type"), allowed)
-                self.verify(test, f"`{slot.name}` must be {summary}")
+            if not is_implied:
+                self._require(slot, allowed)
             return formula.replaced(SELF, known)
         return None
+
+    def _require(self, slot: Slot, allowed: Term) -> None:
+        """Its own constraint, where its type follows from another part."""
+        if allowed != ANY and slot.arity != "...":
+            test = isa(member(atom(slot.name), "type"), allowed)
+            self.verify(test, f"`{slot.name}` must be {slot.constraint['summary']}")
 
     def _generic(self, allowed: Term) -> Term:
         taken = self._taken | {*self._generics}

@@ -55,12 +55,15 @@ _TRAITS = {
 # What the signature, or another trait that always comes with these, says already.
 _IMPLIED = {
     *(
-        "AttrSizedOperandSegments",
-        "AttrSizedResultSegments",
         "ConditionallySpeculatable",
+        "NoRegionArguments",
+        "RecursivelySpeculatableImplTrait",
     ),
-    *("NoRegionArguments", "RecursivelySpeculatableImplTrait"),
     *("Scalarizable", "Tensorizable", "Vectorizable"),
+}
+_SEGMENTED = {
+    "AttrSizedOperandSegments": "operands",
+    "AttrSizedResultSegments": "results",
 }
 _VERBS = {"Read": "reads", "Write": "writes", "Allocate": "allocates", "Free": "frees"}
 _SAME = re.compile(r"Same(?:Operands(AndResult)?(Shape|ElementType|Rank))")
@@ -77,6 +80,15 @@ def flattened(traits: Iterable[Record]) -> Iterator[Record]:
 def cpp_name(trait: Record) -> str:
     name = trait["cppInterfaceName"] or trait["trait"] or trait.title
     return str(name.partition("<")[0].rpartition("::")[2])
+
+
+def _by_convention(cpp_class: str) -> str | None:
+    """`ns::SomeThingOp` is `ns.some_thing`. `check` refuses it if there is no such op."""
+    found = re.fullmatch(r"(?:(\w+)::)?(\w+)Op", cpp.plain(cpp_class))
+    if found is None:
+        return None
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", found[2])
+    return f"{found[1] or 'builtin'}.{name}".lower()
 
 
 class Traits:
@@ -139,7 +151,11 @@ class Traits:
         elif name == "SameTypeOperands":
             signature.share_type(signature.operands)
         elif name == "FirstAttrDerivedResultType" and signature.attributes:
-            signature.share_type([signature.attributes[0], *signature.results])
+            signature.type_results_by(signature.attributes[0])
+        elif name in _SEGMENTED:
+            slots = getattr(signature, _SEGMENTED[name])
+            if sum(bool(slot.arity) for slot in slots) < 2:
+                self._item.lose("trait", f"{name}, since one list needs no sizes")
         elif same := _SAME.fullmatch(name):
             slots = [*signature.operands, *(signature.results if same[1] else ())]
             self._add_sameness(slots, same[2], bool(same[1]))
@@ -159,7 +175,8 @@ class Traits:
         classes = spelling.partition("<")[2].rpartition(">")[0].split(",")
         found = [self._op_named(cpp_class) for cpp_class in classes]
         ops = [name_text(op) for op in found if op]
-        if len(ops) < len(found):
+        is_known = name == "HasParent" or self._context.class_named(classes[0])
+        if len(ops) < len(found) or not is_known:
             self._in_cpp.append(cpp.plain(spelling).removesuffix("::Impl"))
         elif name == "HasParent":
             self.names.append(f"HasParent({', '.join(ops)})")
@@ -174,8 +191,10 @@ class Traits:
 
     def _op_named(self, cpp_class: str) -> str | None:
         op = self._context.class_named(cpp_class)
-        if op is None or not self._context.owns(op):
-            return None
+        if op is None:
+            return _by_convention(cpp_class)
+        if not self._context.owns(op):
+            return full_name(op)
         is_keyword = op["opName"].partition(".")[0] in KEYWORDS
         return full_name(op) if is_keyword else str(op["opName"])
 
