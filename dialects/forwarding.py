@@ -6,11 +6,15 @@ import importlib
 from typing import Any
 
 
-def forward(namespace: dict[str, Any]) -> None:
+def forward(namespace: dict[str, Any], *own: str) -> None:
+    """`own` names what the module adds by hand."""
     name = namespace["__name__"].rpartition(".")[2]
     generated = importlib.import_module(f"odsgen.generated.{name}")
-    namespace.update(
-        __doc__=generated.__doc__,
-        __getattr__=generated.DIALECT.member,
-        __dir__=generated.__dir__,
-    )
+
+    def members() -> list[str]:
+        return sorted([*dir(generated), *own])
+
+    def member(name: str) -> Any:
+        return members() if name == "__all__" else generated.DIALECT.member(name)
+
+    namespace.update(__doc__=generated.__doc__, __getattr__=member, __dir__=members)

@@ -114,6 +114,186 @@ def _def_ignores_equal(predicate: ods.Anything) -> ods.Anything:
     return _def_compares(predicate, 0, 1) == _def_compares(predicate, 0, 0)
 
 
+def _def_bits_of(x: ods.Anything) -> ods.Anything:
+    return ods.build(
+        _own.BitcastOp,
+        in_=x,
+        out=ods.with_elem(x.type, ods.integer(ods.bits(ods.elem(x.type)))),
+    )
+
+
+def _def_magnitude(x: ods.Anything, T: ods.Anything) -> ods.Anything:
+    """The absolute value of `x`, as a float of that type."""
+    return _def_resized(
+        ods.build(
+            _own.BitcastOp,
+            in_=ods.build(
+                _own.AndiOp,
+                lhs=_def_bits_of(x),
+                rhs=ods.Constant(ods.shl(1, ods.bits(ods.elem(x.type)) - 1) - 1),
+            ),
+            out=x.type,
+        ),
+        T,
+    )
+
+
+def _def_resized(x: ods.Anything, T: ods.Anything) -> ods.Anything:
+    return (
+        x
+        if x.type == T
+        else (
+            ods.build(_own.ExtfOp, in_=x, out=T)
+            if ods.bits(ods.elem(x.type)) < ods.bits(ods.elem(T))
+            else ods.build(_own.TruncfOp, in_=x, out=T)
+        )
+    )
+
+
+def _def_stepped(x: ods.Anything, by: ods.Anything) -> ods.Anything:
+    """The float that lies `by` steps further from zero."""
+    return ods.build(
+        _own.BitcastOp,
+        in_=ods.build(_own.AddiOp, lhs=_def_bits_of(x), rhs=ods.Constant(by)),
+        out=x.type,
+    )
+
+
+def _def_rounded(
+    exact: ods.Anything, nearest: ods.Anything, mode: ods.Anything
+) -> ods.Anything:
+    """LLVM rounds only to the nearest even, which is at most one step from any other rounding."""
+    return ods.let(
+        _def_magnitude(exact, exact.type),
+        lambda size: ods.let(
+            ods.build(
+                _own.CmpfOp,
+                lhs=size,
+                rhs=_def_magnitude(nearest, exact.type),
+                predicate=FloatPredicate.olt,
+            ),
+            lambda is_too_far: ods.let(
+                ods.build(
+                    _own.SelectOp,
+                    condition=is_too_far,
+                    true_value=_def_stepped(nearest, -1),
+                    false_value=nearest,
+                ),
+                lambda inner: (
+                    inner
+                    if mode == Rounding.toward_zero
+                    else _def_outward(exact, size, inner, nearest, mode)
+                ),
+            ),
+        ),
+    )
+
+
+def _def_outward(
+    exact: ods.Anything,
+    size: ods.Anything,
+    inner: ods.Anything,
+    nearest: ods.Anything,
+    mode: ods.Anything,
+) -> ods.Anything:
+    """Steps out from `inner`, which is rounded toward zero, where the mode says so."""
+    return ods.let(
+        ods.build(_own.SubfOp, lhs=size, rhs=_def_magnitude(inner, exact.type)),
+        lambda lost: ods.let(
+            _def_stepped(inner, 1),
+            lambda outer: ods.let(
+                FloatPredicate.ogt if mode == Rounding.upward else FloatPredicate.olt,
+                lambda side: (
+                    ods.build(
+                        _own.SelectOp,
+                        condition=ods.build(
+                            _own.CmpfOp,
+                            lhs=lost,
+                            rhs=ods.build(
+                                _own.SubfOp,
+                                lhs=_def_magnitude(outer, exact.type),
+                                rhs=size,
+                            ),
+                            predicate=FloatPredicate.oeq,
+                        ),
+                        true_value=outer,
+                        false_value=nearest,
+                    )
+                    if mode == Rounding.to_nearest_away
+                    else ods.build(
+                        _own.SelectOp,
+                        condition=ods.build(
+                            _own.AndiOp,
+                            lhs=ods.build(
+                                _own.CmpfOp,
+                                lhs=lost,
+                                rhs=ods.Constant(0.0),
+                                predicate=FloatPredicate.ogt,
+                            ),
+                            rhs=ods.build(
+                                _own.CmpfOp,
+                                lhs=exact,
+                                rhs=ods.Constant(0.0),
+                                predicate=side,
+                            ),
+                        ),
+                        true_value=outer,
+                        false_value=inner,
+                    )
+                ),
+            ),
+        ),
+    )
+
+
+def _def_exponent(scale: ods.Anything, Word: ods.Anything) -> ods.Anything:
+    """A scale's exponent, where an `f32` has it."""
+    return (
+        ods.build(
+            _own.ShliOp,
+            lhs=ods.build(_own.ExtuiOp, in_=_def_bits_of(scale), out=Word),
+            rhs=ods.Constant(23),
+        )
+        if ods.elem(scale.type) == _type("f8E8M0FNU")
+        else ods.build(
+            _own.AndiOp,
+            lhs=_def_bits_of(_def_resized(scale, ods.with_elem(Word, _type("f32")))),
+            rhs=ods.Constant(2139095040),
+        )
+    )
+
+
+def _def_power_of_two(scale: ods.Anything, T: ods.Anything) -> ods.Anything:
+    """Two to the power of a scale's exponent. The least is a subnormal, and the greatest NaN."""
+    return ods.let(
+        _def_exponent(scale, ods.with_elem(T, _type("i32"))),
+        lambda bits: ods.let(
+            ods.build(
+                _own.CmpiOp,
+                lhs=bits,
+                rhs=ods.Constant(2139095040),
+                predicate=IntPredicate.eq,
+            ),
+            lambda is_nan: ods.let(
+                ods.build(
+                    _own.SelectOp,
+                    condition=is_nan,
+                    true_value=ods.Constant(2143289344),
+                    false_value=ods.build(
+                        _own.MaxuiOp, lhs=bits, rhs=ods.Constant(4194304)
+                    ),
+                ),
+                lambda whole: _def_resized(
+                    ods.build(
+                        _own.BitcastOp, in_=whole, out=ods.with_elem(T, _type("f32"))
+                    ),
+                    T,
+                ),
+            ),
+        ),
+    )
+
+
 @ods.stored("#arith.overflow")
 class Overflow(ods.Flags):
     """The cases of Overflow."""
@@ -2284,6 +2464,129 @@ class TruncfOp(ods.Op):
                     guard=lambda op: not ods.present(op.roundingmode)
                     or op.roundingmode == Rounding.to_nearest_even,
                 ),
+                ods.Rule(
+                    "lower",
+                    lambda op: _def_rounded(
+                        op.in_,
+                        ods.build(_own.TruncfOp, in_=op.in_, out=op.B),
+                        op.roundingmode,
+                    ),
+                    guard=lambda op: ods.elem(op.B) != _type("f80"),
+                ),
+            ],
+        )
+
+
+class ScalingExtfOp(ods.Op):
+    """Widens, and multiplies by the power of two in `scale`."""
+
+    name = "arith.scaling_extf"
+    in_: ods.SSAValue
+    scale: ods.SSAValue
+    fastmath: FastMath | None
+    out: ods.OpResult
+
+    def __init__(
+        self,
+        in_: ods.Operand,
+        scale: ods.Operand,
+        fastmath: FastMath | str | None = None,
+        *,
+        out: ods.Attribute,
+    ) -> None:
+        self._build(in_=in_, scale=scale, fastmath=fastmath, out=out)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            generics={"A": ods.like(ods.Float), "B": ods.like(ods.Float)},
+            operands=[ods.Slot("in", "A"), ods.Slot("scale", ods.like(ods.Float))],
+            attributes=[ods.Attr("fastmath", ods.kind_of(FastMath), optional=True)],
+            results=[ods.Slot("out", "B")],
+            traits=[Casts(), ods.Pure(), ods.Elementwise(), Widens()],
+            checks=[
+                ods.Check(
+                    lambda op: ods.mask(op.A) == ods.mask(op.B),
+                    lambda op: ods.text(op.A, " and ", op.B, " differ in their shape"),
+                ),
+                ods.Check(
+                    lambda op: ods.bits(ods.elem(op.A)) < ods.bits(ods.elem(op.B)),
+                    lambda op: ods.text(op.B, " is no wider than ", op.A),
+                ),
+            ],
+            format="$in `,` $scale (`fastmath` `` $fastmath^)? attr-dict `:` type($in) `,` type($scale) `to` type($out)",
+            lowerings=[
+                ods.Rule(
+                    "lower",
+                    lambda op: ods.build(
+                        _own.MulfOp,
+                        lhs=ods.build(_own.ExtfOp, in_=op.in_, out=op.B),
+                        rhs=_def_power_of_two(op.scale, op.B),
+                    ),
+                ),
+            ],
+        )
+
+
+class ScalingTruncfOp(ods.Op):
+    """Divides by the power of two in `scale`, and narrows."""
+
+    name = "arith.scaling_truncf"
+    in_: ods.SSAValue
+    scale: ods.SSAValue
+    roundingmode: Rounding | None
+    fastmath: FastMath | None
+    out: ods.OpResult
+
+    def __init__(
+        self,
+        in_: ods.Operand,
+        scale: ods.Operand,
+        roundingmode: Rounding | str | None = None,
+        fastmath: FastMath | str | None = None,
+        *,
+        out: ods.Attribute,
+    ) -> None:
+        self._build(
+            in_=in_, scale=scale, roundingmode=roundingmode, fastmath=fastmath, out=out
+        )
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            generics={"A": ods.like(ods.Float), "B": ods.like(ods.Float)},
+            operands=[ods.Slot("in", "A"), ods.Slot("scale", ods.like(ods.Float))],
+            attributes=[
+                ods.Attr("roundingmode", ods.kind_of(Rounding), optional=True),
+                ods.Attr("fastmath", ods.kind_of(FastMath), optional=True),
+            ],
+            results=[ods.Slot("out", "B")],
+            traits=[Casts(), ods.Pure(), ods.Elementwise(), Narrows()],
+            checks=[
+                ods.Check(
+                    lambda op: ods.mask(op.A) == ods.mask(op.B),
+                    lambda op: ods.text(op.A, " and ", op.B, " differ in their shape"),
+                ),
+                ods.Check(
+                    lambda op: ods.bits(ods.elem(op.A)) > ods.bits(ods.elem(op.B)),
+                    lambda op: ods.text(op.B, " is no narrower than ", op.A),
+                ),
+            ],
+            format="$in `,` $scale ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($in) `,` type($scale) `to` type($out)",
+            lowerings=[
+                ods.Rule(
+                    "lower",
+                    lambda op: ods.build(
+                        _own.TruncfOp,
+                        in_=ods.build(
+                            _own.DivfOp,
+                            lhs=op.in_,
+                            rhs=_def_power_of_two(op.scale, op.A),
+                        ),
+                        roundingmode=op.roundingmode,
+                        out=op.B,
+                    ),
+                ),
             ],
         )
 
@@ -2632,6 +2935,8 @@ extui = ExtuiOp
 trunci = TrunciOp
 extf = ExtfOp
 truncf = TruncfOp
+scaling_extf = ScalingExtfOp
+scaling_truncf = ScalingTruncfOp
 sitofp = SitofpOp
 uitofp = UitofpOp
 fptosi = FptosiOp

@@ -6,6 +6,28 @@ from __future__ import annotations
 from odsgen.generator.runtime import v1 as ods
 
 _llvm = ods.use(globals(), "odsgen.generated.llvm")
+_own = ods.use(globals())
+_extern_island_fault = ods.Extern(
+    "island_fault",
+    "odsgen.dialects.islands:fault",
+    "bridge.ods:16:8",
+    globals(),
+    returns=str,
+)
+_extern_merged = ods.Extern(
+    "merged",
+    "odsgen.dialects.islands:merge",
+    "bridge.ods:19:8",
+    globals(),
+    returns=(tuple, list, ods.NoneType),
+)
+_extern_dissolved = ods.Extern(
+    "dissolved",
+    "odsgen.dialects.islands:dissolve",
+    "bridge.ods:21:8",
+    globals(),
+    returns=(tuple, list),
+)
 
 
 class InlineAsmOp(ods.Op):
@@ -69,7 +91,123 @@ class InlineAsmOp(ods.Op):
         )
 
 
-inline_asm = InlineAsmOp
+class IslandOp(ods.Op):
+    """Ops on LLVM's types, with builtin types outside.
 
-DIALECT: ods.Dialect = ods.Dialect("bridge", globals())
+    The region's arguments are the operands in their LLVM form, and what it yields are the
+    results in theirs.
+    """
+
+    name = "bridge.island"
+    inputs: tuple[ods.SSAValue, ...]
+    outputs: tuple[ods.OpResult, ...]
+    body: ods.Region
+
+    def __init__(
+        self,
+        inputs: ods.Sequence[ods.Operand] = (),
+        *,
+        outputs: ods.Sequence[ods.Attribute] | None = None,
+        body: ods.Region | None = None,
+    ) -> None:
+        self._build(inputs=inputs, outputs=outputs, body=body)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[ods.Slot("inputs", ods.Any, arity="...")],
+            results=[ods.Slot("outputs", ods.Any, arity="...")],
+            regions=[
+                ods.RegionSlot(
+                    "body",
+                    arguments=[ods.Slot("arguments", ods.LLVMType, arity="...")],
+                    ends="bridge.yield",
+                ),
+            ],
+            traits=[
+                ods.IsolatedFromAbove(),
+                ods.SingleBlock(),
+                ods.RecursiveMemoryEffects(),
+            ],
+            checks=[
+                ods.Check(
+                    lambda op: _extern_island_fault(ods.operation(op)) == "",
+                    lambda op: ods.text(_extern_island_fault(ods.operation(op))),
+                ),
+            ],
+            target_checks=[
+                ods.Check(
+                    lambda op: ods.types_of(ods.arguments(op.body))
+                    == ods.lowered(ods.types_of(op.inputs)),
+                    lambda op: ods.text(
+                        "on this target its region must take (",
+                        ods.join(ods.lowered(ods.types_of(op.inputs))),
+                        "), not (",
+                        ods.join(ods.types_of(ods.arguments(op.body))),
+                        ")",
+                    ),
+                ),
+                ods.Check(
+                    lambda op: ods.types_of(ods.yielded(op.body))
+                    == ods.lowered(ods.types_of(op.outputs)),
+                    lambda op: ods.text(
+                        "on this target its region must yield (",
+                        ods.join(ods.lowered(ods.types_of(op.outputs))),
+                        "), not (",
+                        ods.join(ods.types_of(ods.yielded(op.body))),
+                        ")",
+                    ),
+                ),
+            ],
+            lowerings=[
+                ods.Rule(
+                    "lower",
+                    lambda op: _extern_dissolved(ods.operation(op), ods.rewriter()),
+                ),
+            ],
+        )
+
+
+class YieldOp(ods.Op):
+    """Gives an island its results."""
+
+    name = "bridge.yield"
+    values: tuple[ods.SSAValue, ...]
+
+    def __init__(self, values: ods.Sequence[ods.Operand] = ()) -> None:
+        self._build(values=values)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[ods.Slot("values", ods.LLVMType, arity="...")],
+            traits=[
+                ods.Terminator(),
+                ods.Pure(),
+                ods.ReturnLike(),
+                ods.HasParent("bridge.island"),
+            ],
+            format="attr-dict ($values^ `:` type($values))?",
+        )
+
+
+inline_asm = InlineAsmOp
+island = IslandOp
+yield_ = YieldOp
+
+DIALECT: ods.Dialect = ods.Dialect(
+    "bridge",
+    globals(),
+    rules={
+        "bridge.island": lambda: [
+            ods.Rule(
+                "rewrite",
+                lambda op: _extern_merged(ods.operation(op), ods.rewriter()),
+                pattern=ods.Match(_own.IslandOp, inputs="inputs"),
+                name="`merge_islands`",
+                place="bridge.ods:46:9",
+            ),
+        ],
+    },
+)
 _type: ods.Anything = DIALECT.literal

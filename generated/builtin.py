@@ -70,7 +70,12 @@ DIALECT: ods.Dialect = ods.Dialect(
             guard=lambda op: ods.is_met(
                 ods.all_of(
                     ods.rank(op.T) == 1,
-                    ods.any_of(not ods.scalable(op.T), "aarch64", "riscv"),
+                    ods.any_of(
+                        not ods.scalable(op.T),
+                        "aarch64.sve",
+                        "aarch64.sme",
+                        "riscv.zve32x",
+                    ),
                 ),
             ),
             name="T",

@@ -321,6 +321,10 @@ class Narrows(ods.Trait):
     """A trait."""
 
 
+class Formless(ods.Trait):
+    """Stock MLIR has only the generic form for it."""
+
+
 class LooksLikeCall(ods.Trait):
     """A trait."""
 
@@ -3413,7 +3417,7 @@ class FuncOp(ods.Op):
                 ),
             ],
             traits=[ods.Symbol(), ods.IsolatedFromAbove()],
-            format="custom<Linked>($linkage) $sym_name `` custom<Signature>($function_type, arguments($body), $arg_attrs, $res_attrs) attr-dict-with-keyword ($body^)?",
+            format="custom<Linked>($linkage) `` $sym_name `` custom<Signature>($function_type, arguments($body), $arg_attrs, $res_attrs) attr-dict-with-keyword ($body^)?",
             directives={"Linked": _directive_Linked, "Signature": _directive_Signature},
         )
 
@@ -3474,7 +3478,7 @@ class MlirGlobalOp(ods.Op):
                     "a region as the initializer is not supported; give a value",
                 ),
             ],
-            format="custom<Linked>($linkage) (`constant` $constant^)? $sym_name `(` $value `)` attr-dict `:` $global_type ($initializer^)?",
+            format="custom<Linked>($linkage) `` (`constant` $constant^)? $sym_name `(` $value `)` attr-dict `:` $global_type ($initializer^)?",
             directives={"Linked": _directive_Linked},
         )
 
@@ -3820,7 +3824,7 @@ class IntrUminOp(ods.Op):
         )
 
 
-class IntrAbsOp(ods.Op):
+class IntrAbsOp(ods.GenericOp):
     """`llvm.intr.abs`"""
 
     name = "llvm.intr.abs"
@@ -3844,12 +3848,12 @@ class IntrAbsOp(ods.Op):
             operands=[ods.Slot("in", "T")],
             attributes=[ods.Attr("is_int_min_poison", ods.BOOL)],
             results=[ods.Slot("res", "T")],
-            traits=[ods.Pure()],
+            traits=[Formless(), ods.Pure()],
             intrinsics=[ods.Intrinsic("llvm.abs")],
         )
 
 
-class IntrCtlzOp(ods.Op):
+class IntrCtlzOp(ods.GenericOp):
     """`llvm.intr.ctlz`"""
 
     name = "llvm.intr.ctlz"
@@ -3873,12 +3877,12 @@ class IntrCtlzOp(ods.Op):
             operands=[ods.Slot("in", "T")],
             attributes=[ods.Attr("is_zero_poison", ods.BOOL)],
             results=[ods.Slot("res", "T")],
-            traits=[ods.Pure()],
+            traits=[Formless(), ods.Pure()],
             intrinsics=[ods.Intrinsic("llvm.ctlz")],
         )
 
 
-class IntrCttzOp(ods.Op):
+class IntrCttzOp(ods.GenericOp):
     """`llvm.intr.cttz`"""
 
     name = "llvm.intr.cttz"
@@ -3902,7 +3906,7 @@ class IntrCttzOp(ods.Op):
             operands=[ods.Slot("in", "T")],
             attributes=[ods.Attr("is_zero_poison", ods.BOOL)],
             results=[ods.Slot("res", "T")],
-            traits=[ods.Pure()],
+            traits=[Formless(), ods.Pure()],
             intrinsics=[ods.Intrinsic("llvm.cttz")],
         )
 
@@ -5707,7 +5711,7 @@ class IntrPowiOp(ods.Op):
         )
 
 
-class IntrIsFpclassOp(ods.Op):
+class IntrIsFpclassOp(ods.GenericOp):
     """Each of the ten bits stands for one class, from signalling NaNs up to positive infinity."""
 
     name = "llvm.intr.is.fpclass"
@@ -5757,12 +5761,12 @@ class IntrIsFpclassOp(ods.Op):
                 ),
             ],
             results=[ods.Slot("res", lambda op: ods.mask(op.T))],
-            traits=[ods.Pure()],
+            traits=[Formless(), ods.Pure()],
             intrinsics=[ods.Intrinsic("llvm.is.fpclass")],
         )
 
 
-class IntrVectorReduceAddOp(ods.Op):
+class IntrVectorReduceAddOp(ods.GenericOp):
     """`llvm.intr.vector.reduce.add`"""
 
     name = "llvm.intr.vector.reduce.add"
@@ -5778,12 +5782,12 @@ class IntrVectorReduceAddOp(ods.Op):
             generics={"T": ods.vector_of(ods.Int, rank=1)},
             operands=[ods.Slot("in", "T")],
             results=[ods.Slot("res", lambda op: ods.elem(op.T))],
-            traits=[ods.Pure()],
+            traits=[Formless(), ods.Pure()],
             intrinsics=[ods.Intrinsic("llvm.vector.reduce.add")],
         )
 
 
-class IntrVectorReduceMulOp(ods.Op):
+class IntrVectorReduceMulOp(ods.GenericOp):
     """`llvm.intr.vector.reduce.mul`"""
 
     name = "llvm.intr.vector.reduce.mul"
@@ -5799,12 +5803,12 @@ class IntrVectorReduceMulOp(ods.Op):
             generics={"T": ods.vector_of(ods.Int, rank=1)},
             operands=[ods.Slot("in", "T")],
             results=[ods.Slot("res", lambda op: ods.elem(op.T))],
-            traits=[ods.Pure()],
+            traits=[Formless(), ods.Pure()],
             intrinsics=[ods.Intrinsic("llvm.vector.reduce.mul")],
         )
 
 
-class IntrVectorReduceAndOp(ods.Op):
+class IntrVectorReduceAndOp(ods.GenericOp):
     """`llvm.intr.vector.reduce.and`"""
 
     name = "llvm.intr.vector.reduce.and"
@@ -5820,12 +5824,12 @@ class IntrVectorReduceAndOp(ods.Op):
             generics={"T": ods.vector_of(ods.Int, rank=1)},
             operands=[ods.Slot("in", "T")],
             results=[ods.Slot("res", lambda op: ods.elem(op.T))],
-            traits=[ods.Pure()],
+            traits=[Formless(), ods.Pure()],
             intrinsics=[ods.Intrinsic("llvm.vector.reduce.and")],
         )
 
 
-class IntrVectorReduceOrOp(ods.Op):
+class IntrVectorReduceOrOp(ods.GenericOp):
     """`llvm.intr.vector.reduce.or`"""
 
     name = "llvm.intr.vector.reduce.or"
@@ -5841,12 +5845,12 @@ class IntrVectorReduceOrOp(ods.Op):
             generics={"T": ods.vector_of(ods.Int, rank=1)},
             operands=[ods.Slot("in", "T")],
             results=[ods.Slot("res", lambda op: ods.elem(op.T))],
-            traits=[ods.Pure()],
+            traits=[Formless(), ods.Pure()],
             intrinsics=[ods.Intrinsic("llvm.vector.reduce.or")],
         )
 
 
-class IntrVectorReduceXorOp(ods.Op):
+class IntrVectorReduceXorOp(ods.GenericOp):
     """`llvm.intr.vector.reduce.xor`"""
 
     name = "llvm.intr.vector.reduce.xor"
@@ -5862,12 +5866,12 @@ class IntrVectorReduceXorOp(ods.Op):
             generics={"T": ods.vector_of(ods.Int, rank=1)},
             operands=[ods.Slot("in", "T")],
             results=[ods.Slot("res", lambda op: ods.elem(op.T))],
-            traits=[ods.Pure()],
+            traits=[Formless(), ods.Pure()],
             intrinsics=[ods.Intrinsic("llvm.vector.reduce.xor")],
         )
 
 
-class IntrVectorReduceSmaxOp(ods.Op):
+class IntrVectorReduceSmaxOp(ods.GenericOp):
     """`llvm.intr.vector.reduce.smax`"""
 
     name = "llvm.intr.vector.reduce.smax"
@@ -5883,12 +5887,12 @@ class IntrVectorReduceSmaxOp(ods.Op):
             generics={"T": ods.vector_of(ods.Int, rank=1)},
             operands=[ods.Slot("in", "T")],
             results=[ods.Slot("res", lambda op: ods.elem(op.T))],
-            traits=[ods.Pure()],
+            traits=[Formless(), ods.Pure()],
             intrinsics=[ods.Intrinsic("llvm.vector.reduce.smax")],
         )
 
 
-class IntrVectorReduceSminOp(ods.Op):
+class IntrVectorReduceSminOp(ods.GenericOp):
     """`llvm.intr.vector.reduce.smin`"""
 
     name = "llvm.intr.vector.reduce.smin"
@@ -5904,12 +5908,12 @@ class IntrVectorReduceSminOp(ods.Op):
             generics={"T": ods.vector_of(ods.Int, rank=1)},
             operands=[ods.Slot("in", "T")],
             results=[ods.Slot("res", lambda op: ods.elem(op.T))],
-            traits=[ods.Pure()],
+            traits=[Formless(), ods.Pure()],
             intrinsics=[ods.Intrinsic("llvm.vector.reduce.smin")],
         )
 
 
-class IntrVectorReduceUmaxOp(ods.Op):
+class IntrVectorReduceUmaxOp(ods.GenericOp):
     """`llvm.intr.vector.reduce.umax`"""
 
     name = "llvm.intr.vector.reduce.umax"
@@ -5925,12 +5929,12 @@ class IntrVectorReduceUmaxOp(ods.Op):
             generics={"T": ods.vector_of(ods.Int, rank=1)},
             operands=[ods.Slot("in", "T")],
             results=[ods.Slot("res", lambda op: ods.elem(op.T))],
-            traits=[ods.Pure()],
+            traits=[Formless(), ods.Pure()],
             intrinsics=[ods.Intrinsic("llvm.vector.reduce.umax")],
         )
 
 
-class IntrVectorReduceUminOp(ods.Op):
+class IntrVectorReduceUminOp(ods.GenericOp):
     """`llvm.intr.vector.reduce.umin`"""
 
     name = "llvm.intr.vector.reduce.umin"
@@ -5946,12 +5950,12 @@ class IntrVectorReduceUminOp(ods.Op):
             generics={"T": ods.vector_of(ods.Int, rank=1)},
             operands=[ods.Slot("in", "T")],
             results=[ods.Slot("res", lambda op: ods.elem(op.T))],
-            traits=[ods.Pure()],
+            traits=[Formless(), ods.Pure()],
             intrinsics=[ods.Intrinsic("llvm.vector.reduce.umin")],
         )
 
 
-class IntrVectorReduceFaddOp(ods.Op):
+class IntrVectorReduceFaddOp(ods.GenericOp):
     """Goes through the lanes in order, unless `reassoc` is set."""
 
     name = "llvm.intr.vector.reduce.fadd"
@@ -5997,7 +6001,7 @@ class IntrVectorReduceFaddOp(ods.Op):
                 ods.Attr("fastmathFlags", ods.kind_of(FastMath), default=FastMath.none),
             ],
             results=[ods.Slot("res", lambda op: ods.elem(op.T))],
-            traits=[ods.Pure()],
+            traits=[Formless(), ods.Pure()],
             intrinsics=[
                 ods.Intrinsic(
                     "llvm.vector.reduce.fadd",
@@ -6007,7 +6011,7 @@ class IntrVectorReduceFaddOp(ods.Op):
         )
 
 
-class IntrVectorReduceFmulOp(ods.Op):
+class IntrVectorReduceFmulOp(ods.GenericOp):
     """Goes through the lanes in order, unless `reassoc` is set."""
 
     name = "llvm.intr.vector.reduce.fmul"
@@ -6053,7 +6057,7 @@ class IntrVectorReduceFmulOp(ods.Op):
                 ods.Attr("fastmathFlags", ods.kind_of(FastMath), default=FastMath.none),
             ],
             results=[ods.Slot("res", lambda op: ods.elem(op.T))],
-            traits=[ods.Pure()],
+            traits=[Formless(), ods.Pure()],
             intrinsics=[
                 ods.Intrinsic(
                     "llvm.vector.reduce.fmul",
@@ -6463,7 +6467,7 @@ class IntrVectorInsertOp(ods.Op):
         )
 
 
-class IntrVectorInterleave2Op(ods.Op):
+class IntrVectorInterleave2Op(ods.GenericOp):
     """`llvm.intr.vector.interleave2`"""
 
     name = "llvm.intr.vector.interleave2"
@@ -6506,12 +6510,12 @@ class IntrVectorInterleave2Op(ods.Op):
                     ),
                 ),
             ],
-            traits=[ods.Pure()],
+            traits=[Formless(), ods.Pure()],
             intrinsics=[ods.Intrinsic("llvm.vector.interleave2")],
         )
 
 
-class IntrVectorDeinterleave2Op(ods.Op):
+class IntrVectorDeinterleave2Op(ods.GenericOp):
     """`llvm.intr.vector.deinterleave2`"""
 
     name = "llvm.intr.vector.deinterleave2"
@@ -6558,7 +6562,7 @@ class IntrVectorDeinterleave2Op(ods.Op):
                     ),
                 ),
             ],
-            traits=[ods.Pure()],
+            traits=[Formless(), ods.Pure()],
             checks=[
                 ods.Check(
                     lambda op: ods.lanes(op.T) % 2 == 0,
@@ -6858,7 +6862,7 @@ class IntrMaskedScatterOp(ods.Op):
         )
 
 
-class IntrMaskedExpandloadOp(ods.Op):
+class IntrMaskedExpandloadOp(ods.GenericOp):
     """`llvm.intr.masked.expandload`"""
 
     name = "llvm.intr.masked.expandload"
@@ -6921,7 +6925,7 @@ class IntrMaskedExpandloadOp(ods.Op):
         )
 
 
-class IntrMaskedCompressstoreOp(ods.Op):
+class IntrMaskedCompressstoreOp(ods.GenericOp):
     """`llvm.intr.masked.compressstore`"""
 
     name = "llvm.intr.masked.compressstore"

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from xdsl.ir import Attribute
+from xdsl.ir import Attribute, Operation
 
 from odsgen.dialects.pipeline.context import Context
 from odsgen.dialects.pipeline.target import Target, no_target
@@ -36,8 +36,8 @@ class Setup:
         self._memrefs = memrefs
         self._results = results
         self._type_rules = type_rules
-        self.is_lowered = False
-        """Whether all was converted to LLVM, so that a cast that is left is a fault."""
+        self.users_casts: set[Operation] | None = None
+        """Those there before all was converted to LLVM. From then on, none may be left."""
 
     @cached_property
     def estimates(self) -> Estimates | None:

@@ -8,17 +8,21 @@ from typing import NamedTuple
 from xdsl.ir import Block, Operation, OpResult, SSAValue
 
 from odsgen.dialects.pipeline.ir.dead_code import is_dead, remove_dead_code
+from odsgen.dialects.pipeline.ir.effects import PURE, effects_of
 from odsgen.dialects.pipeline.ir.traits import traits_of
 from odsgen.dialects.pipeline.setup import Setup
 from odsgen.dialects.pipeline.target import no_target
+from odsgen.generated import prelude
 from odsgen.generator.runtime import casts, folding
-from odsgen.generator.runtime.constants import is_constant
+from odsgen.generator.runtime.constants import Constant, is_constant
 from odsgen.generator.runtime.conversion import can_lower
 from odsgen.generator.runtime.diagnostics import Error, Note, error
 from odsgen.generator.runtime.environment import TARGET, using
+from odsgen.generator.runtime.interfaces import bound
 from odsgen.generator.runtime.locations import place_of
 from odsgen.generator.runtime.rewriter import Rewriter
 from odsgen.generator.runtime.rules import Rule, attempt
+from odsgen.generator.runtime.scope import Scope, operation
 from odsgen.generator.runtime.walk import erase, replace_uses, walk
 
 LONGEST_CHAIN = 2000
@@ -27,6 +31,15 @@ _STEPS_ANYWAY = 20_000
 
 Outcome = tuple[Rule, Sequence[SSAValue]] | None
 _BY_CASTS = Rule("fold", lambda op: None, name="the folding of casts")
+
+
+def _only_value(scope: Scope) -> Constant | None:
+    result = operation(scope).results[0]
+    low, high = (bound(result, prelude.Bounded, end) for end in ("min", "max"))
+    return Constant(low) if low == high and not is_constant(result) else None
+
+
+_BY_BOUNDS = Rule("fold", _only_value, name="the folding of bounded ops")
 
 
 class _Origin(NamedTuple):
@@ -42,9 +55,13 @@ def canonicalize(module: Operation, setup: Setup) -> None:
         if op.name == casts.CAST:
             found = casts.uncast(tuple(op.operands), op.result_types)
             return (_BY_CASTS, found) if found and found[0] not in op.results else None
+        if isinstance(op, prelude.Bounded) and effects_of(op) == PURE:
+            if (values := attempt(_BY_BOUNDS, rewriter)) is not None:
+                return _BY_BOUNDS, values
         _move_constants_right(op)
         return folding.simplify(op, setup.context.rules("rewrite", op.name), rewriter)
 
+    casts.reconcile(module)
     remove_dead_code(module)
     _apply(module, setup, step)
     remove_dead_code(module)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from xdsl.ir import Operation, OpResult, SSAValue
 
 from odsgen.generator.runtime import constants
+from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.environment import TARGET, Unknown, using
 from odsgen.generator.runtime.scope import Parts, Scope
 
@@ -111,6 +112,12 @@ def behind(value: SSAValue, see_through: type[Interface]) -> SSAValue:
 
 def bound(value: SSAValue, bounded: type[Interface], name: str) -> int:
     """The `min` or the `max` of a constant, or of the result of a `Bounded` op."""
-    if isinstance(value, OpResult) and isinstance(value.op, bounded):
-        return int(ask(value.op, bounded, name))
-    return int(constants.value_of(value))
+    if not isinstance(value, OpResult) or not isinstance(value.op, bounded):
+        return constants.signed(constants.value_of(value))
+    view = bounded(value.op)
+    half = 1 << types.bits(types.elem(value.type)) - 1
+    ends: list[int | None] = [view._ask("min"), view._ask("max")]
+    # A range that passes the end of the signed numbers has no least or greatest.
+    if any(end is not None and not -half <= end < half for end in ends):
+        raise Unknown(f"the bounds of {value.op.name} do not fit its type")
+    return int(answer(view, name))

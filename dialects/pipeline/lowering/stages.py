@@ -77,11 +77,11 @@ def conversion_to_llvm(setup: Setup) -> Conversion:
 
 
 def convert_to_llvm(module: Operation, setup: Setup) -> None:
+    setup.users_casts = {op for op in walk(module) if op.name == casts.CAST}
     conversion_to_llvm(setup).run(module)
     casts.reconcile(module)
     _require_support(module, setup)
     mark_streaming(module, setup.target)
-    setup.is_lowered = True
 
 
 def convert_to_stock_llvm(module: Operation, setup: Setup) -> None:
@@ -106,8 +106,10 @@ def _require_support(module: Operation, setup: Setup) -> None:
 
 def reconcile_casts(module: Operation, setup: Setup) -> None:
     left = casts.reconcile(module)
-    if left and setup.is_lowered:
-        raise Error(*dict.fromkeys(map(_leftover, left)))
+    if left and setup.users_casts is not None:
+        # Ours are left only because of theirs, where there are any.
+        causes = [cast for cast in left if cast in setup.users_casts] or left
+        raise Error(*dict.fromkeys(map(_leftover, causes)))
 
 
 def _leftover(cast: Operation) -> Diagnostic:

@@ -1,0 +1,101 @@
+"""Our verdict on a constraint string is LLVM's, but comes before LLVM and at the op."""
+
+import json
+
+import pytest
+
+from tests.support.commands import odsgen, tool
+
+PAIR = "!llvm.struct<(i64, i64)>"
+
+
+def module(text, constraints, inputs, result, op="bridge.inline_asm"):
+    values = ", ".join(f"%v{at}" for at in range(len(inputs)))
+    parameters = ", ".join(f"%v{at}: {type}" for at, type in enumerate(inputs))
+    call = f'{op} has_side_effects "{text}", "{constraints}" {values} : ({", ".join(inputs)})'
+    dialect = "func" if op.startswith("bridge") else "llvm"
+    if not result:
+        return f"{dialect}.func @f({parameters}) {{\n  {call} -> ()\n  {dialect}.return\n}}"
+    return (
+        f"{dialect}.func @f({parameters}) -> {result} {{\n"
+        f"  %r = {call} -> {result}\n  {dialect}.return %r : {result}\n}}"
+    )
+
+
+def llvm_takes(*case):
+    text = module(*case, op="llvm.inline_asm")
+    translated = tool("mlir-translate", "--mlir-to-llvmir", input=text)
+    if translated.status:
+        return False
+    return not tool("llc", "-mtriple=x86_64", input=translated.output).status
+
+
+RIGHT = [
+    ("nop", "", [], None),
+    ("add $2, $0", "=r,0,r", ["i64", "i64"], "i64"),
+    ("mov $$1, ${0:k}", "=&r,~{cc},~{memory}", [], "i64"),
+    ("rdtsc", "={rax},={rdx}", [], PAIR),
+    ("add $1, $0", "=r,r|m,0", ["i64", "i64"], "i64"),
+]
+WRONG = [
+    (("add $2, $0", "=r,0,r", ["i64"], "i64"), "2 inputs, but it has 1 operand"),
+    (("nop", "=r", [], None), "1 output, but it has 0 results"),
+    (("nop", "", [], "i64"), "0 outputs, but it has 1 result"),
+    (("nop", "=r,=r", [], "i64"), "members of one !llvm.struct"),
+    (("mov $3, $0", "=r,r", ["i64"], "i64"), "names `$3`"),
+    (("mov ${2:k}, $0", "=r,r", ["i64"], "i64"), "names `${2:k}`"),
+    (("mov $a, $0", "=r", [], "i64"), "`$$` for a dollar sign"),
+    (("nop", "=r,1", ["i64"], "i64"), "no such output"),
+    (("nop", "=r,0,0", ["i64", "i64"], "i64"), "two inputs are tied"),
+    (("nop", "r,=r", ["i64"], "i64"), "outputs come first"),
+    (("nop", "~{cc},r", ["i64"], None), "after a clobber"),
+    (("nop", "~cc", [], None), "not a constraint"),
+    (("nop", "=r,,r", ["i64"], "i64"), "not a constraint"),
+    (("nop", "+r", ["i64"], "i64"), "write `=r`"),
+    (("nop", "=*m", ["i64"], None), "takes a pointer"),
+]
+
+
+@pytest.mark.parametrize("case", RIGHT, ids=lambda case: case[1] or "none")
+def test_what_llvm_takes_compiles(case):
+    assert llvm_takes(*case)
+    outcome = odsgen("compile", "-", "--target", "x86_64", input=module(*case))
+    assert (outcome.status, outcome.messages) == (0, "")
+
+
+@pytest.mark.parametrize(("case", "words"), WRONG, ids=[words for _, words in WRONG])
+def test_what_llvm_refuses_is_refused_by_the_verifier(case, words):
+    assert not llvm_takes(*case)
+    outcome = odsgen("opt", input=module(*case))
+    assert outcome.status == 1
+    assert outcome.messages.startswith("<stdin>:2:")
+    assert words in outcome.messages
+
+
+@pytest.mark.parametrize("emit", ["asm", "obj"])
+@pytest.mark.parametrize("target", ["x86_64", "aarch64"])
+def test_the_assemblers_complaint_is_at_the_op(target, emit):
+    text = module("frobnicate $0", "=r,0", ["i64"], "i64")
+    outcome = odsgen("compile", "-", "--target", target, "--emit", emit, input=text)
+    assert outcome.status == 1
+    assert outcome.messages.startswith("<stdin>:2:8: error:")
+    assert "frobnicate" in outcome.messages
+
+
+def test_an_unknown_constraint_letter_is_at_the_op():
+    text = module("nop", "=Z", [], "i64")
+    outcome = odsgen("compile", "-", "--target", "x86_64", input=text)
+    assert outcome.messages.startswith("<stdin>:2:8: error:")
+
+
+@pytest.mark.parametrize(
+    ("target", "text", "type"),
+    [("x86_64", "bswap $0", "index"), ("aarch64", "rev $0, $1", "ui64")],
+)
+def test_it_runs_on_builtin_types(target, text, type):
+    source = module(text, "=r,0", [type], type)
+    outcome = odsgen(
+        "run", "-", "--target", target, "--entry=f", "--arg=258", input=source
+    )
+    swapped = int.from_bytes((258).to_bytes(8, "little"), "big")
+    assert json.loads(outcome.output)["results"] == [swapped]
