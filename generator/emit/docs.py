@@ -62,7 +62,7 @@ def _titled(name: str, doc: str) -> list[str]:
     return [f"### {code(name)}", paragraphs(doc)]
 
 
-def _facts(**facts: Sequence[str]) -> str:
+def fact_list(**facts: Sequence[str]) -> str:
     """A list, with a line for each fact that has any items."""
     return "\n".join(
         f"- {title.replace('_', ' ').capitalize()}: {', '.join(map(code, items))}"
@@ -78,7 +78,7 @@ def _op(op: Op, reference: Reference) -> _Blocks:
     yield f"This op is {UNPROVEN}." if facts.unproven else ""
     rows = [[code(p.name), p.role, code(p.type), line(p.doc)] for p in facts.parts]
     yield markdown.table(["Name", "Role", "Type", "Meaning"], rows)
-    yield _facts(
+    yield fact_list(
         where=facts.where,
         requires=[facts.requires],
         verifies=facts.checks,
@@ -102,7 +102,7 @@ def _parametric(kind: Parametric) -> _Blocks:
     yield from _titled(("!" if kind.is_type else "#") + kind.name, kind.doc)
     rows = [[code(p.name), code(attr_type(p)), line(p.doc)] for p in kind.parameters]
     yield markdown.table(["Parameter", "Kind", "Meaning"], rows)
-    yield _facts(
+    yield fact_list(
         verifies=[check.text for check in kind.checks],
         traits=[trait.name for trait in kind.traits],
         format=[kind.format.text or ""],
@@ -139,7 +139,7 @@ def _function(function: Function) -> _Blocks:
     rows = [[code(p.name), str(p.sort)] for p in function.parameters]
     rows += [["result", str(function.result)]] * (function.keyword != "directive")
     yield markdown.table(["Parameter", "Value"], rows)
-    yield _facts(python=[function.path or ""])
+    yield fact_list(python=[function.path or ""])
 
 
 def _rules(module: Module) -> _Blocks:
@@ -152,7 +152,7 @@ def _rules(module: Module) -> _Blocks:
 
 def _target(target: Target) -> _Blocks:
     yield from _titled(target.name, target.doc)
-    yield _facts(inherits_from=[target.base.name if target.base else ""])
+    yield fact_list(inherits_from=[target.base.name if target.base else ""])
     yield code_block("\n".join(_entries(target.entries))) if target.entries else ""
 
 

@@ -96,7 +96,12 @@ class Reference:
                 ):
                     self._rules.setdefault(named, []).append(rule)
 
-    def facts(self, op: model.Op, raw: model.Intrinsic | None = None) -> OpFacts:
+    def facts(
+        self,
+        op: model.Op,
+        raw: model.Intrinsic | None = None,
+        with_example: bool = True,
+    ) -> OpFacts:
         """Of the op, or of the raw op of one of its `intrinsic` clauses."""
         rules = [] if raw else self._rules.get(op.name, [])
         intrinsics = [raw] if raw else op.intrinsics
@@ -126,7 +131,7 @@ class Reference:
             lowering=[f"calls {raw.name}"] if raw else list(_lowering(op, rules)),
             rules=[] if raw else list(_rules(op, rules)),
             unproven=op.has("Unproven"),
-            example=self._examples.of(op, raw),
+            example=self._examples.of(op, raw) if with_example else "",
         )
 
     def _meanings(self, op: model.Op) -> Iterator[str]:
