@@ -103,7 +103,9 @@ def _scan(
         if piece.takes_colon and "`:`" in follow:
             message = "this attribute would take the `:` after it for the start of its own type"
             found.append((node, message, follow["`:`"]))
-        for token in sorted(piece.first, reverse=True) if is_optional and not is_decided else ():
+        for token in (
+            sorted(piece.first, reverse=True) if is_optional and not is_decided else ()
+        ):
             if token in follow and not _is_tolerated(node, follow[token]):
                 found.append((node, _message(node, token), follow[token]))
         own = dict.fromkeys(piece.first, node)

@@ -20,6 +20,7 @@ from odsgen.generator.model.python import local_name
 from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime.diagnostics import Span, error
 from odsgen.generator.runtime.names import field_name
+from odsgen.generator.runtime.type_functions import scalar_named
 from odsgen.generator.syntax import tree
 
 LARGEST_ALIAS = 20_000
@@ -29,6 +30,8 @@ _PYTHON_PATH = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 def check_alias(checker: Checker, declared: Declared) -> Function:
     item = declared.item
     assert item.value is not None
+    if scalar_named(declared.name):
+        raise error(f"`{declared.name}` is a type already", item.name.span)
     body = Env(checker, declared.file).infer(item.value)
     if any(count == LARGEST_ALIAS for count, _ in enumerate(body.walk())):
         raise error(
@@ -60,7 +63,18 @@ def check_def(checker: Checker, declared: Declared) -> Function:
     builds = (sort.item or sort).name in ("value", "op")
     env = Env(checker, declared.file, builds=builds)
     assert declared.item.value is not None
-    return evolve(function, body=check_body(env, function, declared.item.value))
+    body = check_body(env, function, declared.item.value)
+    if _always_calls(body, function.ref):
+        message = f"`{function.name}` always calls itself, so it never ends"
+        raise error(message, declared.item.value.span)
+    return evolve(function, body=body)
+
+
+def _always_calls(expr: Expr, ref: Ref) -> bool:
+    is_lazy = expr.form in ("if", "for", "where") or expr.value in ("and", "or")
+    reached = expr.arguments[:1] if is_lazy else expr.arguments
+    is_call = expr.form == "call" and expr.value == ref
+    return is_call or any(_always_calls(part, ref) for part in reached)
 
 
 def check_body(env: Env, function: Function, expr: tree.Expr) -> Expr:

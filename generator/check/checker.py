@@ -46,6 +46,9 @@ class Checker:
         self.failures += 1
         self.diagnostics.append(Diagnostic(message, place, notes))
 
+    def warn(self, message: str, place: Place) -> None:
+        self.diagnostics.append(Diagnostic(message, place, severity="warning"))
+
     def __enter__(self) -> None:
         """`with checker:` notes a mistake in the block, and goes on after it."""
 

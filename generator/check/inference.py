@@ -8,8 +8,13 @@ from functools import lru_cache
 from odsgen.generator.model.definitions import Op, Slot, Table
 
 
-def unknown_slots(op: Op, given: Collection[str]) -> list[str]:
-    """The operands and results whose types stay unknown, when those of `given` are known."""
+def unknown_slots(
+    op: Op, given: Collection[str], empty: Collection[str] = ()
+) -> list[str]:
+    """The operands and results whose types stay unknown, when those of `given` are known.
+
+    Those in `empty` have no items, so they say nothing about the generics.
+    """
     slots = (*op.operands, *op.results)
     generics = {generic.name for generic in op.generics}
     known = {*given, *(attr.name for attr in op.attributes)}
@@ -18,11 +23,11 @@ def unknown_slots(op: Op, given: Collection[str]) -> list[str]:
     waiting = [slot for slot in slots if slot.name not in known]
     while waiting:
         before = len(known)
-        known.update(
-            s.generic for s in slots if s.name in known and s.generic in generics
-        )
+        telling = known.difference(empty)
+        known |= generics.intersection(s.generic for s in slots if s.name in telling)
         if op.table:
-            known.update(_determined(op.table, frozenset(known.intersection(columns))))
+            telling = known.difference(empty).intersection(columns)
+            known.update(_determined(op.table, frozenset(telling)))
         known.update(
             slot.name
             for slot in waiting

@@ -76,21 +76,23 @@ def check_module(
 
 
 def check_unused_families(checker: Checker, namespace: Namespace) -> None:
-    """One whose generics have no bounds has a meaning only in an op."""
+    """The others were checked with each op that uses them."""
     for declared in namespace.items:
         if declared.keyword == "family" and ("used", declared) not in checker.memo:
-            if all(generic.bound for generic in declared.item.generics):
-                check_item(checker, declared)
+            check_item(checker, declared)
 
 
 def _require_distinct(
     checker: Checker, checked: Sequence[tuple[Declared, Any]]
 ) -> None:
-    python, rules, attributes = (Distinct(checker) for _ in range(3))
+    python, rules, attributes, extended = (Distinct(checker) for _ in range(4))
     for declared, found in checked:
         name = declared.item.name
         if declared.keyword == "rewrite":
             rules.add(name)
+        for each in found or () if declared.keyword == "extend" else ():
+            pair = f"{each.implementation.interface.name} for {each.op}"
+            extended.add(tree.Name(pair, name.span))
         if isinstance(found, Op | Parametric | Enum | Interface | TraitDefinition):
             is_free = python.add(name, found.ref.name)
         if (

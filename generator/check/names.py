@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from odsgen.generator.check.checker import Broken, Checker
@@ -101,11 +102,19 @@ class Env(NamedTuple):
         head, _, rest = text.partition(".")
         if rest and head in builtin_files() and not self.module(head):
             return error(f"`{text}` needs `use {head}` at the top of this file", span)
+        if rest and not self.module(head):
+            near += [f"{other}.{rest}" for other in self._modules_with(head, rest)]
         hint = did_you_mean(text, near)
         for name in self.file.uses:
             if not rest and (found := self._in_module(name, text, keywords)):
                 hint = f"; did you mean `{found}`?"
         return error(f"unknown {noun} `{text}`{hint}", span)
+
+    def _modules_with(self, misspelt: str, name: str) -> Iterator[str]:
+        for other in get_close_matches(misspelt, {*self.file.uses, *builtin_files()}):
+            namespace = self.checker.sources.named(other)
+            if namespace and any(name in table for table in namespace.tables.values()):
+                yield other
 
     def _in_module(self, module: str, name: str, keywords: Sequence[str]) -> str:
         namespace = self.checker.sources.used(self.file, module)

@@ -28,6 +28,7 @@ from odsgen.generator.model.definitions import (
 from odsgen.generator.model.expressions import constant
 from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime.diagnostics import Note, error
+from odsgen.generator.syntax import tree
 
 
 def check_op(checker: Checker, declared: Declared) -> Op:
@@ -39,10 +40,7 @@ def check_op(checker: Checker, declared: Declared) -> Op:
     with checker:
         format = check_op_format(env, op, body["format"], is_sound)
     _check_terminators(env, op, body)
-    folds = []
-    for clause, file in body["fold"]:
-        with checker:
-            folds.append(check_clause(env.at(file), op, clause, is_sound))
+    folds = _folds(env, op, body, is_sound)
     lowerings, intrinsics = _lowerings(env, op, body, is_sound)
     table = None
     if is_sound and (intrinsics or op.has("Dual")):
@@ -56,7 +54,7 @@ def check_op(checker: Checker, declared: Declared) -> Op:
         op,
         format=format.format,
         uninferred=tuple(unknown_slots(op, [slot.name for slot in op.operands])),
-        implements=_implementations(env, body),
+        implements=_implementations(env, body, declared.item.body),
         llvm_table=table,
         intrinsics=tuple(intrinsics),
         instructions=_instructions(env, body["llvm"]),
@@ -71,6 +69,19 @@ def check_op(checker: Checker, declared: Declared) -> Op:
     return op
 
 
+def _folds(env: Env, op: Op, body: Body, is_sound: bool) -> list[Rule]:
+    folds, last = [], None
+    for clause, file in body["fold"]:
+        with env.checker:
+            fold, always_fires = check_clause(env.at(file), op, clause, is_sound)
+            if last:
+                note = Note("this one always fires first", last.span)
+                raise error("this fold can never fire", fold.span, note)
+            folds.append(fold)
+            last = fold if always_fires else None
+    return folds
+
+
 def _lowerings(
     env: Env, op: Op, body: Body, is_sound: bool
 ) -> tuple[list[Rule | Retype], list[Intrinsic]]:
@@ -80,7 +91,7 @@ def _lowerings(
         keyword = clause.keyword.text
         with env.checker:
             if keyword == "lower":
-                lowerings.append(check_clause(env.at(file), op, clause, is_sound))
+                lowerings.append(check_clause(env.at(file), op, clause, is_sound)[0])
             elif keyword == "wraps":
                 lowerings.append(raw_ops.check_wraps(env.at(file), op, clause))
             elif keyword == "intrinsic":
@@ -93,17 +104,20 @@ def _lowerings(
     return lowerings, intrinsics
 
 
-def _implementations(env: Env, body: Body) -> tuple[Implementation, ...]:
+def _implementations(
+    env: Env, body: Body, own: Sequence[tree.Clause]
+) -> tuple[Implementation, ...]:
     """An op's own answers replace its family's."""
     found: dict[Ref, Implementation] = {}
+    listed: set[tuple[Ref, bool]] = set()
     for clause, file in body["implements"]:
-        listed = set()
+        is_own = clause in own
         for value in clause.values:
             with env.checker:
                 each = check_implementation(env.at(file), value)
-                if each.interface in listed:
+                if is_own and (each.interface, is_own) in listed:
                     raise error(f"{each.interface.name} is here twice", value.span)
-                listed.add(each.interface)
+                listed.add((each.interface, is_own))
                 found[each.interface] = each
     return tuple(found.values())
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from odsgen.generator.check.ambiguity import Piece
+from odsgen.generator.check.ambiguity import ANY_ATTRIBUTE, ANY_TYPE, Piece
 from odsgen.generator.check.clauses import Written
 from odsgen.generator.check.formats import FormatChecker
 from odsgen.generator.check.inference import unknown_slots
@@ -13,7 +13,8 @@ from odsgen.generator.check.names import Env
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Format, Op
 from odsgen.generator.model.sorts import Sort
-from odsgen.generator.runtime.formats.grammar import Node
+from odsgen.generator.runtime.diagnostics import error
+from odsgen.generator.runtime.formats.grammar import Node, descendants
 from odsgen.generator.syntax import tree
 
 _DICTIONARIES = {
@@ -92,7 +93,7 @@ class _OpFormat(FormatChecker):
         inner = self.only_child(node)
         piece = self.leaf(inner, is_reference)._replace(node=node)
         if inner.kind == "variable" and inner.text in self.attrs:
-            return piece._replace(first=frozenset(["an attribute"]))
+            return piece._replace(first=ANY_ATTRIBUTE)
         if inner[:2] != ("directive", "type"):
             raise self.fault("`qualified` takes an attribute, or `type(...)`", node)
         return piece
@@ -146,10 +147,15 @@ class _OpFormat(FormatChecker):
         for name in names:
             self.spell(f"type(${name})", node, is_reference)
         self.typed.update(names)
-        piece = _piece(node, "a type", sorts.TYPE, part.arity)
+        piece = _piece(node, "", sorts.TYPE, part.arity)._replace(first=ANY_TYPE)
         if part.is_nested:
             piece = piece._replace(sort=sorts.list_of(sorts.TYPES))
-        is_counted = all(f"${name}" in self.spelled for name in names)
+        earlier = [self.spelled.get(f"${name}") for name in names]
+        # `operands` does not tell how many of them one variable has.
+        is_counted = part.group == "operands" and all(
+            found and (found.kind == "variable" or node.kind == "directive")
+            for found in earlier
+        )
         piece = piece._replace(is_counted=is_counted)
         return self._by_all(piece, names) if node.kind == "directive" else piece
 
@@ -172,10 +178,33 @@ class _OpFormat(FormatChecker):
             report(
                 "the format needs `attr-dict`, or other attributes would be lost", whole
             )
-        for name in unknown_slots(self._op, self.typed) if self._is_sound else ():
+        if self._is_sound:
+            self._require_types()
+
+    def _require_types(self) -> None:
+        op = self._op
+        # A `verify` that names a list may well be there to keep it from being empty.
+        watched = {name for check in op.checks for name in check.condition.fields}
+        lists = [name for name in self.typed if self._parts[name].arity]
+        may_be_empty = sorted(set(lists) - watched)
+        for name in unknown_slots(op, self.typed):
             message = f"the type of `{name}` cannot be inferred; add `type(${name})`"
-            report(message, whole)
-            break
+            raise error(message, self.text.span)
+        for name in unknown_slots(op, self.typed, may_be_empty)[:1]:
+            when = f"when `{may_be_empty[0]}` is empty; add `type(${name})`"
+            message = f"the type of `{name}` cannot be inferred {when}"
+            self.env.checker.warn(message, self.text.span)
+
+    def may_be_lost(self, anchor: Node, other: Node) -> str | None:
+        ours, theirs = (
+            {n.text for n in descendants([node]) if n.kind == "variable"}
+            for node in (anchor, other)
+        )
+        lost = sorted(theirs.intersection(self._parts) - ours)
+        if not lost or any(lost[0] in c.condition.fields for c in self._op.checks):
+            return None
+        follows = any(lost[0] in (s.operands or ()) for s in self._op.successors)
+        return None if follows else lost[0]
 
 
 def _parts_of(op: Op) -> dict[str, _Part]:
@@ -198,12 +227,13 @@ def check_op_format(
     # Ops of one shape share the outcome, which saves most of the work on a big dialect.
     checker, slots = env.checker, (*op.operands, *op.results)
     shape = (clause.text.value, file, op.table, *_parts_of(op).items())
-    key = (*shape, *(slot.type for slot in slots)) if not op.attributes else None
+    is_plain = not op.attributes and not op.checks
+    key = (*shape, *(slot.type for slot in slots)) if is_plain else None
     if key is None or key not in checker.memo:
-        before = checker.failures
+        said = len(checker.diagnostics)
         format = _OpFormat(env.at(file), clause.text, op, is_sound)
         checked = CheckedFormat(format.run(), frozenset(format.typed))
-        if key is None or checker.failures > before or not is_sound:
+        if key is None or len(checker.diagnostics) > said or not is_sound:
             return checked
         checker.memo[key] = checked
     found: CheckedFormat = checker.memo[key]

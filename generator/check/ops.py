@@ -31,6 +31,8 @@ def check_head(checker: Checker, declared: Declared) -> Op:
         clauses += clauses_of(checker, declared)
     body = checker.memo[declared] = Body(checker, clauses)
     signature = Signature(Env(checker, family.file), family.item, bounds, body)
+    # Without its types, what follows from them cannot be judged.
+    checker.failures += any(bound.is_open and not bound.declared for bound in bounds)
     env = signature.env
     checks, target_checks, rows = _checks(signature, body, checker.failures == before)
     table = None
@@ -63,7 +65,7 @@ def check_head(checker: Checker, declared: Declared) -> Op:
     )
     if checker.failures == before:
         _require_binders(checker, op)
-    check_op_traits(checker, op, body)
+    check_op_traits(checker, op, body, checker.failures == before)
     return op
 
 
@@ -77,7 +79,8 @@ def _family(checker: Checker, declared: Declared) -> tuple[Declared, list[Bound]
         family = Env(checker, declared.file).need(name, "family")
         checker.memo["used", family] = True
     generics = family.item.generics
-    bounds = [Bound(generic.name, generic.bound) for generic in generics]
+    is_alone = declared.keyword == "family"
+    bounds = [Bound(g.name, g.bound, is_open=is_alone) for g in generics]
     if value is not None:
         if len(given) > len(bounds) or not all(
             b.declared for b in bounds[len(given) :]

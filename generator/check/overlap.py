@@ -16,8 +16,8 @@ def covers(pattern: Expr, other: Expr, bound: dict[str, object]) -> bool:
     if pattern.form == "match":
         if other.form not in ("match", "build") or other.value.ref != pattern.value.ref:
             return False
-        ours, theirs = pattern.named, other.named
         op: Op = pattern.value
+        ours, theirs = (_without_defaults(op, e.named) for e in (pattern, other))
         results = {slot.name for slot in op.results}
         return (theirs.keys() - results) <= ours.keys() and all(
             covers(part, theirs[name], bound) if name in theirs else part.form == "bind"
@@ -50,6 +50,16 @@ def covers(pattern: Expr, other: Expr, bound: dict[str, object]) -> bool:
             for pair in zip(pattern.arguments, other.arguments, strict=True)
         )
     )
+
+
+def _without_defaults(op: Op, parts: dict[str, Expr]) -> dict[str, Expr]:
+    """To give an attribute's default, or to ask for it, is to leave it out."""
+    defaults = {attr.name: attr.default for attr in op.attributes}
+    return {
+        name: part
+        for name, part in parts.items()
+        if defaults.get(name) != (part.arguments[0] if part.value == "Equals" else part)
+    }
 
 
 def _identity(expr: Expr) -> object:

@@ -9,7 +9,7 @@ from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Attr, Op, Slot
 from odsgen.generator.model.expressions import Expr, builtin
 from odsgen.generator.model.sorts import Sort
-from odsgen.generator.runtime.diagnostics import Diagnostic, error
+from odsgen.generator.runtime.diagnostics import error
 from odsgen.generator.runtime.type_functions import scalar_named
 from odsgen.generator.syntax import tree
 
@@ -146,8 +146,7 @@ class Patterns:
                     f"this binds the name `{expr.text}`, and matches every case;"
                     f" the case is `{sort.about.name}.{expr.text}`"
                 )
-                warning = Diagnostic(message, expr.span, severity="warning")
-                self._env.checker.diagnostics.append(warning)
+                self._env.checker.warn(message, expr.span)
         if argument.test and sort.name not in ("type", "attribute"):
             raise error(f"{sort} has no type to test", argument.test.span)
         return self._tested(self._constant(expr, sort), argument)

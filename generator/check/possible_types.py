@@ -7,6 +7,7 @@ from typing import NamedTuple
 from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.check import reach
+from odsgen.generator.check.building import is_untyped_constant
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.evaluation import scope_of
 from odsgen.generator.model.definitions import Op, Slot
@@ -15,10 +16,13 @@ from odsgen.generator.model.python_fields import attr_code
 from odsgen.generator.runtime import type_sets
 from odsgen.generator.runtime.diagnostics import Span, error
 from odsgen.generator.runtime.environment import UNDEFINED
+from odsgen.generator.runtime.type_functions import INDEX
 from odsgen.generator.runtime.type_sets import OPEN_SETS, TypeSet
 
 _APART = {"Int", "Signed", "Unsigned", "Float", "Complex", "Function"}
 _APART |= {"Vector", "MemRef", "Tensor"}
+_INTEGERS = type_sets.like(type_sets.union(type_sets.Int, INDEX))
+_NOT_INTEGERS = TypeSet("a float", lambda type: type not in _INTEGERS)
 
 
 class Possible(NamedTuple):
@@ -37,13 +41,15 @@ class Possible(NamedTuple):
         return is_single or (self.tie is not None and self.tie == other.tie)
 
 
-def _both(left: TypeSet, right: TypeSet) -> TypeSet | None:
+def common_types(left: TypeSet, right: TypeSet) -> TypeSet | None:
     """No fewer types than the two have in common; None where they surely have none."""
     for one, other in (left, right), (right, left):
         if one.members is not None:
             common = [member for member in one.members if member in other]
             return type_sets.finite(common) if common else None
     names = {str(left), str(right)}
+    if names == {"Int", str(_NOT_INTEGERS)}:
+        return None
     if len(names) == 2 and all(name in _APART or _is_family(name) for name in names):
         return None
     return right if str(left) in OPEN_SETS and right is not type_sets.Any else left
@@ -98,7 +104,7 @@ class Typing:
     def _narrow(
         self, found: Possible, other: Possible, what: str, span: Span | None
     ) -> Possible:
-        types = _both(found.types, other.types)
+        types = common_types(found.types, other.types)
         if types is None:
             message = f"this can never fire: {what} must be {other.types}, but it is {found.types}"
             raise error(message, span)
@@ -155,6 +161,8 @@ class Typing:
         if expr.form == "build":
             return self._built(expr)
         self.is_certain = False
+        if is_untyped_constant(expr) and expr.arguments[0].sort.name == "float":
+            return Possible(_NOT_INTEGERS)
         for argument in expr.arguments if expr.form not in ("if", "let", "for") else ():
             self.of(argument)
         return Possible()

@@ -8,6 +8,7 @@ from odsgen.generator.check.calls import FUNCTION_NAMES
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.names import Env
 from odsgen.generator.check.overlap import covers, rewrites_to_itself
+from odsgen.generator.check.overloaded_rules import require_an_overload
 from odsgen.generator.check.patterns import Patterns
 from odsgen.generator.check.possible_types import Possible, Typing
 from odsgen.generator.check.signatures import fields_of
@@ -27,7 +28,10 @@ def _words(first: Span, last: tree.Expr) -> str:
     return wording.written(first.to(last.span))
 
 
-def check_clause(env: Env, op: Op, clause: tree.Clause, is_sound: bool) -> Rule:
+def check_clause(
+    env: Env, op: Op, clause: tree.Clause, is_sound: bool
+) -> tuple[Rule, bool]:
+    """The rule, and whether it always fires."""
     stage, written = clause.keyword.text, clause.values[0]
     env = env._replace(builds=stage == "lower")
     guard = None
@@ -41,12 +45,17 @@ def check_clause(env: Env, op: Op, clause: tree.Clause, is_sound: bool) -> Rule:
     itself = Expr("match", sorts.VALUE, op, tuple(parts.values()), tuple(parts))
     if rewrites_to_itself(itself, replacement, is_guarded=bool(clause.guard)):
         raise error("this lowers the op to itself, which never ends", written.span)
+    typing = Typing(env.checker, lowers=False)
     if is_sound:
-        typing = Typing(env.checker, lowers=False)
         typing.replace(typing.own(op), replacement, written.span)
     text = _words(clause.keyword.span, clause.guard or written)
     name = f"a {stage} of {op.name}"
-    return Rule(stage, name, replacement, guard, None, text, clause.keyword.span)
+    rule = Rule(stage, name, replacement, guard, None, text, clause.keyword.span)
+    # A family's clause may be meant for only some of its ops.
+    declared = env.checker.declared[op.ref]
+    if is_sound and clause in declared.item.body:
+        require_an_overload(env.checker, itself, rule)
+    return rule, is_sound and typing.is_certain and not clause.guard
 
 
 def _guard(env: Env, written: tree.Expr | None) -> Expr | None:
@@ -129,6 +138,7 @@ def check_rule(checker: Checker, declared: Declared) -> Rule | TypeRule:
     name = f"the conversion of {op.name}" if is_convert else f"`{declared.name}`"
     text = _words(subject.span, item.guard or item.value)
     rule = Rule(stage, name, replacement, guard, pattern, text, item.name.span)
+    require_an_overload(checker, pattern, rule)
     _require_reachable(checker, declared, rule, typing.is_certain)
     return rule
 

@@ -11,6 +11,7 @@ from odsgen.generator.check import kinds, reach, tables
 from odsgen.generator.check.clauses import Body
 from odsgen.generator.check.duplicates import Distinct
 from odsgen.generator.check.names import Env, coerce
+from odsgen.generator.check.possible_types import common_types
 from odsgen.generator.check.sources import File
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import (
@@ -33,6 +34,7 @@ from odsgen.generator.model.expressions import (
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.diagnostics import error
 from odsgen.generator.runtime.names import field_name
+from odsgen.generator.runtime.type_sets import as_set
 from odsgen.generator.syntax import tree
 
 _ANY_TYPE = Expr("known", sorts.SET, "Any")
@@ -44,6 +46,8 @@ class Bound(NamedTuple):
     name: tree.Name
     declared: tree.Expr | None
     given: tuple[tree.Expr, File] | None = None
+    is_open: bool = False
+    """Whether only an op will say what it is, as in a family that is checked alone."""
 
 
 def _field(name: str, sort: Sort, arity: str = "") -> Expr:
@@ -52,6 +56,8 @@ def _field(name: str, sort: Sort, arity: str = "") -> Expr:
 
 def _generic_field(generic: Generic) -> Expr:
     bound = generic.bound.sort
+    if generic.bound is UNKNOWN:
+        return _field(generic.name, sorts.ANY)
     is_number = bound.name in ("choices", "int")
     return _field(
         generic.name, sorts.INT if is_number else Sort("type", about=bound.about)
@@ -112,6 +118,24 @@ class Signature:
             kinds.finish_attr(self.env, attr, param)
             for attr, (param, _) in zip(attrs, self.params, strict=True)
         )
+        self._require_divisible()
+
+    def _require_divisible(self) -> None:
+        """That the op's flat lists can be shared out among its parts."""
+        regions = [region for region in self.regions if region.arity == "..."]
+        blocks = [successor for successor in self.successors if successor.arity]
+        for noun, parts in ("region", regions), ("successor", blocks):
+            for part in parts[1:]:
+                message = f"only one {noun} can stand for a varying number of them"
+                self._checker.report(message, part.span)
+        taken = {slot.sizes for slot in self.operands}
+        for noun, slots in ("operand", self.operands), ("result", self.results):
+            if sum(bool(slot.arity) for slot in slots) > 1:
+                taken.add(f"{noun}SegmentSizes")
+        for attr in self.attributes:
+            if attr.name in taken:
+                message = f"`{attr.name}` is added for you, to hold the sizes of lists"
+                self._checker.report(message, attr.span)
 
     def _distinct(
         self, params: Sequence[tree.Param], file: File
@@ -139,7 +163,7 @@ class Signature:
     def _bounded(self, generic: Generic, bound: Bound) -> Generic:
         expr, file = bound.given or (bound.declared, self.env.file)
         if expr is None:
-            return generic
+            return evolve(generic, bound=UNKNOWN) if bound.is_open else generic
         name, found = generic.name, self.env.at(file).infer(expr, sorts.SET)
         if (found.sort.item or found.sort).name != "int" or found.sort.name == "list":
             coerce(found, sorts.SET, expr.span, f"the bound of `{name}`")
@@ -153,7 +177,7 @@ class Signature:
             and bound.declared
             and bound.declared.span.text != expr.span.text
         ):
-            self._within_family(name, bound.declared, expr, bool(rows))
+            self._within_family(name, found, bound.declared, expr, bool(rows))
         return Generic(name, found, expr.span.text, bool(rows), generic.span)
 
     def _require(self, name: str, allowed: Expr, expr: tree.Expr) -> None:
@@ -164,11 +188,17 @@ class Signature:
         self.checks.append(Check(test, message, f"isa({name}, {expr.span.text})"))
 
     def _within_family(
-        self, name: str, declared: tree.Expr, given: tree.Expr, is_finite: bool
+        self,
+        name: str,
+        bound: Expr,
+        declared: tree.Expr,
+        given: tree.Expr,
+        is_finite: bool,
     ) -> None:
         allowed = self.env.infer(declared, sorts.SET)
         if not is_finite or not self.rows.decide(self._checker, allowed):
             self._require(name, allowed, declared)
+            self._require_overlap(allowed, bound, declared, given)
             return
         for row in self.rows.rows:
             members = self._checker.evaluator.value(allowed, declared.span, row)
@@ -179,6 +209,17 @@ class Signature:
                     f"the family allows only {declared.span.text}, not {row[name]}"
                 )
                 raise error(message, given.span)
+
+    def _require_overlap(
+        self, allowed: Expr, bound: Expr, declared: tree.Expr, given: tree.Expr
+    ) -> None:
+        if all(reach.is_closed(self._checker, each) for each in (allowed, bound)):
+            sets = (
+                self._checker.evaluator.value(e, given.span) for e in (allowed, bound)
+            )
+            if common_types(*map(as_set, sets)) is None:
+                only = f"only {declared.span.text}, not {given.span.text}"
+                raise error(f"the family allows {only}", given.span)
 
     def _attr(self, param: tree.Param, is_symbol: bool) -> Attr:
         kind, name = param.kind, param.name.text
@@ -272,6 +313,8 @@ class Signature:
         is_list = found.sort.name == "list" and param.arity
         wanted = sorts.TYPES if is_list else sorts.SET
         coerce(found, wanted, span, f"the type of `{param.name.text}`")
+        if found.form == "part" and found.fields == {param.name.text}:
+            raise error("a type cannot be given by the value that has it", span)
         if found.arguments and "target" in reach.inputs(self._checker, found):
             raise error("a type cannot depend on the target; use `verify`", span)
         return found

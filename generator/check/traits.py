@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import pairwise
 
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.clauses import Body
+from odsgen.generator.check.possible_types import Typing, common_types
 from odsgen.generator.model.definitions import Op
-from odsgen.generator.runtime.diagnostics import Note
+from odsgen.generator.runtime.diagnostics import Note, Span
 
 _OF_TYPES = ("Uniform", "ShortNested")
+_OF_ONE_TYPE = ("Commutative", "Idempotent", "Involution")
 _WITHOUT_EFFECTS = ("Pure", "NoMemoryEffect")
 
 
@@ -56,7 +59,7 @@ _NEEDS: dict[str, tuple[str, Callable[[Op], bool]]] = {
 }
 
 
-def check_op_traits(checker: Checker, op: Op, body: Body) -> None:
+def check_op_traits(checker: Checker, op: Op, body: Body, is_sound: bool) -> None:
     for trait, span in body.traits.items():
         if trait.name in _OF_TYPES:
             checker.report(f"{trait.name} is a trait of types, not of ops", span)
@@ -64,6 +67,8 @@ def check_op_traits(checker: Checker, op: Op, body: Body) -> None:
             checker.report(
                 f"an op that is {trait.name} needs {_NEEDS[trait.name][0]}", span
             )
+        elif trait.name in _OF_ONE_TYPE and is_sound:
+            _require_one_type(checker, op, trait.name, span)
         elif trait.name in _WITHOUT_EFFECTS:
             note = Note(f"it is {trait.name} here", span)
             for clause, _ in body.in_order:
@@ -74,6 +79,15 @@ def check_op_traits(checker: Checker, op: Op, body: Body) -> None:
         checker.report(
             "an op with a successor needs `is Terminator`", op.successors[0].span
         )
+
+
+def _require_one_type(checker: Checker, op: Op, trait: str, span: Span) -> None:
+    slots = op.operands[:2] if trait == "Commutative" else (*op.operands, *op.results)
+    typing = Typing(checker, lowers=False)
+    for one, other in pairwise(slots):
+        if not common_types(*(typing.of_slot(op, s, {}).types for s in (one, other))):
+            both = f"`{one.name}` and `{other.name}`"
+            checker.report(f"an op that is {trait} needs one type for {both}", span)
 
 
 def check_parametric_traits(checker: Checker, body: Body) -> None:

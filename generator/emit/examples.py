@@ -30,7 +30,10 @@ _NO_LUCK = (VerifyException, Unknown, Error, *UNDEFINED)
 
 
 class Examples:
-    def __init__(self, library: Library, evaluator: Evaluator) -> None:
+    def __init__(
+        self, library: Library, evaluator: Evaluator, is_generic: bool = False
+    ) -> None:
+        self.is_generic = is_generic
         self.evaluator = evaluator
         self.samples = Samples(library, evaluator)
         self.ops = {op.name: op for module in library.modules for op in module.ops}
@@ -86,7 +89,7 @@ class _Attempt:
             if isinstance(inner, operation.GenericOp):
                 inner.verify_local()
         stream = io.StringIO()
-        printer = Printer(stream)
+        printer = Printer(stream, print_generic_format=self._examples.is_generic)
 
         def printed(print_one: Any, items: Sequence[Any]) -> list[str]:
             texts = []

@@ -100,6 +100,9 @@ def function_head(name: str, parameters: Sequence[str], result: str, depth: int)
     body = f"{indent}    {joined}"
     if len(parameters) == 1 or not _fits(body):
         body = "\n".join(f"{indent}    {parameter}," for parameter in parameters)
+    if not all(map(_fits, [*body.split("\n"), indent + last])):
+        code = f"def {name}({joined}) -> {result}:\n    pass"
+        return _by_black(code, depth, "").rpartition("\n")[0]
     return f"{first}\n{body}\n{indent}{last}"
 
 
@@ -114,7 +117,8 @@ def docstring(text: str, depth: int) -> str:
     first, _, rest = text.strip().partition("\n")
     lines = [first, *textwrap.dedent(rest).split("\n")] if rest else [first]
     body = "\n".join(escape(line.rstrip()) for line in lines)
-    body = re.sub(r'^"|"$|"(?="")', r'\\"', body)
+    # Black would put a space after a last quote, even an escaped one.
+    body = re.sub(r'^"|"(?="")', r'\\"', re.sub(r'"\Z', r"\\x22", body))
     if rest:
         head, *others = body.split("\n")
         body = "\n".join([head, *(line and indent + line for line in others), indent])

@@ -7,6 +7,7 @@ from itertools import islice
 from random import Random
 from typing import Any, TypeVar
 
+from xdsl.dialects.builtin import DYNAMIC_INDEX
 from xdsl.ir import Attribute
 
 from odsgen.generator.check.evaluation import Evaluator
@@ -31,21 +32,24 @@ _TYPES = [
     *("() -> ()", "(i32) -> i32", "memref<*xf32>", "tensor<*xf32>"),
 ]
 _VALUES: dict[str, Sequence[Any]] = {
-    "number": [1, 0, 2, 3, 4, 7, 8, 16],
+    "number": [1, 0, 2, 3, 4, 7, 8, 16, -1],
     "BOOL": [True, False],
     "UNIT": [True],
-    "STRING": ["text", "", "private"],
-    "SYMBOL": ["name"],
+    "STRING": ["text", "", "private", 'a "b"\né'],
+    "SYMBOL": ["name", "outer::@inner"],
     "FLAT_SYMBOL": ["name"],
-    "SYMBOL_NAME": ["name"],
-    "DIMS": [(4, 4), (4,), (), (8, 16)],
+    "SYMBOL_NAME": ["name", "two words"],
+    "DIMS": [(4, 4), (4,), (), (8, 16), (DYNAMIC_INDEX, 4)],
 }
 _SPELLED = {
-    "AFFINE_MAP": "affine_map<(d0) -> (d0)>",
-    "AFFINE_SET": "affine_set<(d0) : (d0 >= 0)>",
-    "ANY_FLOAT": "1.0 : f32",
-    "DICTIONARY": "{key = 1 : i32}",
-    "ELEMENTS": "dense<1> : vector<4xi32>",
+    "AFFINE_MAP": ["affine_map<(d0) -> (d0)>"],
+    "AFFINE_SET": ["affine_set<(d0) : (d0 >= 0)>"],
+    "ANY_FLOAT": ["1.0 : f32", "-0.5 : f64"],
+    "ANY_INTEGER": ["1 : i32", "-2 : i64", "true"],
+    "ATTRIBUTE": ["1 : i32", '"text"', "[1, 2]", "i32", "@name", "2", "false"],
+    "DICTIONARY": ["{key = 1 : i32}"],
+    "ELEMENTS": ["dense<1> : vector<4xi32>"],
+    "TYPED": ["1 : i32", "1.0 : f32", "dense<1> : vector<4xi32>"],
 }
 _DEEPEST = 4
 
@@ -114,7 +118,9 @@ class Samples:
             return self._instance(about)
         if kind.form in _VALUES:
             return self.pick(_VALUES[kind.form])
-        return self._evaluator.literal(_SPELLED.get(kind.form, "1 : i32"))
+        if kind.form == "named":
+            raise ValueError(f"there is no sample of {kind.text}")
+        return self._evaluator.literal(self.pick(_SPELLED[kind.form]))
 
     def _instance(self, ref: Ref) -> Attribute:
         kind = self._library.definitions[ref]

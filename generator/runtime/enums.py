@@ -208,7 +208,7 @@ class EnumKind(Kind):
             before = parser.pos
             if parser.parse_optional_punctuation("|"):
                 return case | self.expect_cases(parser)
-            if not parser.parse_optional_punctuation(","):
+            if "," not in self._separator or not parser.parse_optional_punctuation(","):
                 break
             if (more := self._parse_case(parser)) is None:
                 # The comma belongs to the rest of the format.

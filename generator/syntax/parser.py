@@ -42,7 +42,7 @@ _TERMINALS = {
     word: word.upper() for word in ITEM_KEYWORDS | CLAUSE_KEYWORDS | INNER_KEYWORDS
 }
 _SPELLINGS = {name: text for text, name in (MARKS | _TERMINALS).items()}
-_ASSIGNED = re.compile(r"\s*\+?=(?![=>])")
+_ASSIGNED = re.compile(r"\s*(\+?=(?![=>])|:)")
 _DECLARED = re.compile(r'\w+\s+"?([\w.]+)')
 
 
@@ -82,6 +82,8 @@ class _Parser:
         )
         self._table = self.state.parse_conf.states
         self._last = ""
+        self.doubt: tuple[Token, set[str]] | None = None
+        """The last keyword at a line's start that was read as a name, and what was due."""
 
     def _actions(self) -> dict[str, Any]:
         return self._table[self.state.state_stack[-1]]
@@ -94,6 +96,8 @@ class _Parser:
                 _is_key(token) and self._takes("NAME")
             ):
                 token.type = _TERMINALS[token.text]
+            elif token.text not in INNER_KEYWORDS and token.indent is not None:
+                self.doubt = token, self.expected()
         elif kind == "STRING" == self._last and not _is_key(token):
             token.type = "MORE_STRING" if "MORE_STRING" in self._actions() else kind
         self._last = kind
@@ -167,7 +171,11 @@ def parse_file(
                 items += found
                 break
             expected = parser.expected()
-            faults.append(_syntax_error(source, tokens, at, expected))
+            # An unfinished line has swallowed the keyword that starts the next.
+            if is_cut_short := _follows_doubt(parser, tokens, at):
+                assert parser.doubt is not None
+                at, expected = at - 1, parser.doubt[1]
+            faults.append(_syntax_error(source, tokens, at, expected, is_cut_short))
         except Error as fault:
             expected = set()
             faults += fault.diagnostics
@@ -186,6 +194,12 @@ def parse_file(
             at = _next_line(tokens, at, ITEM_KEYWORDS)
         parser = _Parser("start")
     return _without_spoiled(source, tokens, items, spoiled), faults
+
+
+def _follows_doubt(parser: _Parser, tokens: list[Token], at: int) -> bool:
+    if not parser.doubt or at == len(tokens) or tokens[at - 1] is not parser.doubt[0]:
+        return False
+    return tokens[at].type in ("NAME", "STRING", "MLIR") and tokens[at].indent is None
 
 
 def starts_item(tokens: list[Token], at: int) -> bool:
@@ -236,7 +250,7 @@ def _without_spoiled(
 
 
 def _syntax_error(
-    source: Source, tokens: list[Token], at: int, expected: set[str]
+    source: Source, tokens: list[Token], at: int, expected: set[str], is_cut_short: bool
 ) -> Diagnostic:
     previous = tokens[at - 1] if at else None
     if previous and previous.type == "DOC":
@@ -244,7 +258,7 @@ def _syntax_error(
             message = "this `///` documents nothing; a plain comment starts with `//`"
             return Diagnostic(message, previous.span)
     wanted = _describe(expected)
-    if previous and (at == len(tokens) or starts_item(tokens, at)):
+    if previous and (is_cut_short or at == len(tokens) or starts_item(tokens, at)):
         after = Span(source, previous.end, previous.end + 1)
         return Diagnostic(f"expected {wanted} after this", after)
     token = tokens[at]

@@ -98,7 +98,11 @@ class Operands(Items):
     def parse_one(self, parser: Parser, state: State) -> Any:
         text, at = parser.lexer.input.content, parser.pos
         # An op that ends in a list must not swallow the results of the next one.
-        if self.slot.arity and self.is_on_one_line and _NEXT_OPS_RESULTS.match(text, at):
+        if (
+            self.slot.arity
+            and self.is_on_one_line
+            and _NEXT_OPS_RESULTS.match(text, at)
+        ):
             if not text[text.rfind("\n", 0, at) + 1 : at].strip():
                 return None
         return parser.parse_optional_unresolved_operand()
