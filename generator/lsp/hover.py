@@ -77,7 +77,7 @@ def _facts(checker: Checker, declared: Declared) -> OpFacts | None:
     with suppress(Broken, Error):
         library = gather(checker, modules_about(checker, [declared.full_name]))
         op = library.op_named(declared.full_name)
-        return op and Reference(library).facts(op, with_example=False)
+        return Reference(library).facts(op, with_example=False) if op else None
     return None
 
 

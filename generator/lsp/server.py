@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
@@ -178,7 +178,7 @@ def _completion(
         item = types.CompletionItem(
             label=choice.name[typed.replace('"', "").rfind(".") + 1 :],
             kind=completion_kind(choice.kind),
-            detail=choice.declared and choice.kind,
+            detail=choice.kind if choice.declared else None,
             documentation=_markdown(doc) if doc else None,
             filter_text=choice.spelling if '"' in typed else choice.name,
             text_edit=types.TextEdit(replaced, choice.spelling),
@@ -226,7 +226,7 @@ def _markdown(text: str) -> types.MarkupContent:
     return types.MarkupContent(types.MarkupKind.Markdown, text)
 
 
-_HANDLERS = {
+_HANDLERS: dict[str, Callable[..., object]] = {
     types.TEXT_DOCUMENT_DID_OPEN: _opened,
     types.TEXT_DOCUMENT_DID_CHANGE: _changed,
     types.TEXT_DOCUMENT_DID_CLOSE: _closed,
