@@ -76,11 +76,11 @@ def _block(
         bool(e.value) for e in written
     ):
         check_values(checker, layers, found)
-    own = earlier or around
+    own, layers = earlier or around, [*layers, tuple(found)]
     for entry in written:
         with checker:
             if entry.operator == "device":
-                found.append(_device(env, entry, [*layers, tuple(found)], own))
+                found.append(_device(env, entry, layers, own))
     return tuple(found)
 
 

@@ -117,6 +117,9 @@ class _Reader:
         known = len(self.faults)
         is_map = isinstance(field.value, Fields)
         value = {} if is_map else self._plain(field.value, field)
+        # JSON has one kind of number, and some writers give every one a point.
+        if path in keys.RULES and isinstance(value, float) and value.is_integer():
+            value = int(value)
         if len(self.faults) == known and (complaint := _complaint(path, value)):
             self._fault(complaint, field.place)
         elif is_map and field.value:

@@ -5,10 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from odsgen.dialects.pipeline.target.machine_description import MachineDescription
+from odsgen.dialects.pipeline.target.machine_description import (
+    MachineDescription,
+    defaults,
+)
+from odsgen.generator.runtime.diagnostics import Diagnostic
 from odsgen.generator.runtime.limits import room_to_recurse
-from odsgen.generator.runtime.targets import Description, Provider, keys
-from odsgen.generator.runtime.targets.canonical import BASE, Node, canonical
+from odsgen.generator.runtime.targets import Costs, Description, Provider, keys
+from odsgen.generator.runtime.targets.canonical import BASE, Node, canonical, is_opaque
 from odsgen.generator.runtime.targets.costs import cost_model
 from odsgen.generator.runtime.targets.devices import spell
 
@@ -62,3 +66,27 @@ def _line(indent: str, name: str, value: Any, source: object) -> str:
     text = str(value) if isinstance(value, Provider) else keys.shown(value)
     text = "<formula of the op>" if callable(value) else text
     return f"{f'{indent}{name} = {text}':<{_SOURCE_COLUMN}} // {source}"
+
+
+def left_out(target: Description) -> list[Diagnostic]:
+    """A warning for each of the user's costs that a file of values cannot hold."""
+    built_in = {
+        id(entry)
+        for layer in defaults("any_target")
+        for costs in layer
+        if isinstance(costs, Costs)
+        for entry in costs.entries
+    }
+    warnings, pending = [], [canonical(target)]
+    while pending:
+        node = pending.pop()
+        pending += (child for _, child in node.children)
+        for name, entries in node.costs.items():
+            for op in (op for op, value in entries.items() if is_opaque(value)):
+                entry = cost_model(node.description, name).entries[op][0]
+                if id(entry) not in built_in:
+                    message = f"the `{name}` cost of {op} depends on the op, so it is left out"
+                    warnings.append(
+                        Diagnostic(message, entry.place, severity="warning")
+                    )
+    return warnings

@@ -17,7 +17,7 @@ from odsgen.generator.cli.options import (
     include_option,
     output_option,
 )
-from odsgen.generator.cli.streams import read_input, write_output
+from odsgen.generator.cli.streams import read_input, report, write_output
 from odsgen.generator.cli.target_options import TargetOptions, target_options
 from odsgen.generator.runtime.diagnostics import error
 
@@ -75,12 +75,13 @@ def _about_target(answer: Callable[..., str]) -> Callable[..., None]:
 @_about_target
 def show(target: Target, form: str) -> str:
     """Print the whole description."""
+    from odsgen.dialects.pipeline.target.report import as_text, left_out
+
+    if form == "text":
+        return as_text(target)
+    report(left_out(target))
     if form == "json":
         return str(target)
-    if form == "text":
-        from odsgen.dialects.pipeline.target.report import as_text
-
-        return as_text(target)
     from odsgen.dialects.pipeline.target.attach import as_module
 
     return as_module(target)

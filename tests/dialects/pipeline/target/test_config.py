@@ -14,6 +14,7 @@ CLEAN = '{\n\t"cache": {"L1": 1024},\n\t"owner": "Zoë",\n\t"features": ["+avx"]
         CLEAN.encode(),
         codecs.BOM_UTF8 + CLEAN.replace("\n", "\r\n").encode(),
         CLEAN.encode("utf-16"),
+        CLEAN.replace("1024", "1024.0").encode(),
     ],
 )
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, data):

@@ -107,6 +107,14 @@ def test_json_and_dlti_read_back_the_same(options):
     assert run("target show --module - --format json", attached) == expected
 
 
+def test_a_cost_that_json_cannot_hold_is_named():
+    done = CliRunner().invoke(
+        odsgen, shlex.split(f"target show {CLUSTER} --format json")
+    )
+    (warning,) = done.stderr.splitlines()
+    assert "the `vector` cost of arm_neon.smull depends on the op" in warning
+
+
 def test_awkward_values_cross_stock_mlir():
     device = {"x": 1, "devices": {"x": {}, "0..99999": {"big": 1 << 70}}}
     config = {
