@@ -292,10 +292,14 @@ class FloorOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    lambda op: op.operand,
+                    guard=lambda op: ods.value_of(op.operand) == 0.0,
+                ),
+                ods.Rule(
+                    "fold",
                     lambda op: ods.Constant(
                         ods.to_float(ods.floor(ods.value_of(op.operand)))
                     ),
-                    guard=lambda op: ods.value_of(op.operand) != 0.0,
                 ),
             ],
             lowerings=[
@@ -344,10 +348,14 @@ class CeilOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    lambda op: op.operand,
+                    guard=lambda op: ods.value_of(op.operand) == 0.0,
+                ),
+                ods.Rule(
+                    "fold",
                     lambda op: ods.Constant(
                         -ods.to_float(ods.floor(-ods.value_of(op.operand)))
                     ),
-                    guard=lambda op: ods.value_of(op.operand) != 0.0,
                 ),
             ],
             lowerings=[
@@ -1800,6 +1808,7 @@ class FpowiOp(ods.Op):
                             ),
                         ),
                     ),
+                    guard=lambda op: op.N != _type("i32"),
                 ),
             ],
         )

@@ -74,6 +74,10 @@ def _def_is_below(at: ods.Anything, bounds: ods.Anything) -> ods.Anything:
     return ods.all_true(at[d] < bounds[d] for d in ods.indices(ods.length(at)))
 
 
+def _def_is_ordered(kind: ods.Anything, T: ods.Anything) -> ods.Anything:
+    return ods.isa(ods.elem(T), ods.Float) and (kind == Kind.add or kind == Kind.mul)
+
+
 def _def_combines(kind: ods.Anything, T: ods.Anything) -> ods.Anything:
     return (
         ods.isa(T, ods.Float)
@@ -81,8 +85,7 @@ def _def_combines(kind: ods.Anything, T: ods.Anything) -> ods.Anything:
             (Kind.minnumf, Kind.maxnumf, Kind.minimumf, Kind.maximumf), kind
         )
         else ods.isa(T, ods.union(ods.Int, ods.Signed, ods.Unsigned, _type("index")))
-        or ods.isa(T, ods.Float)
-        and (kind == Kind.add or kind == Kind.mul)
+        or _def_is_ordered(kind, T)
     )
 
 
@@ -323,6 +326,89 @@ def _def_chosen(
     )
 
 
+def _def_extracted(
+    whole: ods.Anything, operands_: ods.Anything, at: ods.Anything
+) -> ods.Anything:
+    return ods.let(
+        whole.type,
+        lambda T: (
+            _def_unset(_def_part_type(T, ods.length(at)))
+            if ods.contains(at, -1)
+            else (
+                _def_chosen(
+                    tuple(
+                        ods.build(
+                            _own.ExtractOp,
+                            source=whole,
+                            dynamic_position=ods.drop(operands_, 1),
+                            static_position=other,
+                        )
+                        for other in _def_candidates(T, at)
+                    ),
+                    operands_[0],
+                    0,
+                )
+                if ods.contains(_def_row_position(T, at), ods.DYNAMIC)
+                else (
+                    _def_inner(whole, at)
+                    if ods.length(at) < ods.rank(T)
+                    else ods.build(
+                        _llvm.ExtractelementOp,
+                        vector=_def_inner(whole, _def_row_position(T, at)),
+                        position=_def_lane_number(at, operands_),
+                    )
+                )
+            )
+        ),
+    )
+
+
+def _def_inserted(
+    part: ods.Anything, whole: ods.Anything, operands_: ods.Anything, at: ods.Anything
+) -> ods.Anything:
+    return ods.let(
+        whole.type,
+        lambda T: ods.let(
+            _def_row_position(T, at),
+            lambda row: (
+                _def_unset(T)
+                if ods.contains(at, -1)
+                else (
+                    _def_chosen(
+                        tuple(
+                            ods.build(
+                                _own.InsertOp,
+                                valueToStore=part,
+                                dest=whole,
+                                dynamic_position=ods.drop(operands_, 1),
+                                static_position=other,
+                            )
+                            for other in _def_candidates(T, at)
+                        ),
+                        operands_[0],
+                        0,
+                    )
+                    if ods.contains(row, ods.DYNAMIC)
+                    else (
+                        _def_with_inner(whole, part, at)
+                        if ods.length(at) < ods.rank(T)
+                        else _def_with_inner(
+                            whole,
+                            ods.build(
+                                _llvm.InsertelementOp,
+                                vector=_def_inner(whole, row),
+                                value=part,
+                                position=_def_lane_number(at, operands_),
+                            ),
+                            row,
+                        )
+                    )
+                )
+            ),
+        ),
+    )
+
+
 def _def_is_contiguous(Buffer: ods.Anything, T: ods.Anything) -> ods.Anything:
     """Whether a row of the vector is one run of memory."""
     return (
@@ -368,7 +454,8 @@ def _def_unpadded(row: ods.Anything, T: ods.Anything) -> ods.Anything:
 
 def _def_has_rows(Buffer: ods.Anything, T: ods.Anything) -> ods.Anything:
     return (
-        _def_is_contiguous(Buffer, T)
+        ods.elem(Buffer) == ods.elem(T)
+        and _def_is_contiguous(Buffer, T)
         and ods.rank(T) <= ods.most(ods.rank(Buffer), 1)
         and ods.elem(T) != _type("f80")
     )
@@ -917,7 +1004,9 @@ class StepOp(ods.Op):
                     guard=lambda op: ods.scalable(op.T),
                 ),
                 ods.Rule(
-                    "lower", lambda op: ods.Constant(ods.indices(ods.lanes(op.T)))
+                    "lower",
+                    lambda op: ods.Constant(ods.indices(ods.lanes(op.T))),
+                    guard=lambda op: not ods.scalable(op.T),
                 ),
             ],
         )
@@ -1089,6 +1178,7 @@ class ConstantMaskOp(ods.Op):
                             for at in _def_positions(_def_leading(op.T))
                         ),
                     ),
+                    guard=lambda op: ods.scalable(op.T),
                 ),
             ],
         )
@@ -1201,7 +1291,7 @@ class ReductionOp(ods.Op):
                         fastmathFlags=op.fastmath,
                     ),
                     guard=lambda op: op.kind == Kind.add
-                    and ods.isa(ods.elem(op.T), ods.Float),
+                    and _def_is_ordered(op.kind, op.T),
                 ),
                 ods.Rule(
                     "lower",
@@ -1214,7 +1304,7 @@ class ReductionOp(ods.Op):
                         fastmathFlags=op.fastmath,
                     ),
                     guard=lambda op: op.kind == Kind.mul
-                    and ods.isa(ods.elem(op.T), ods.Float),
+                    and _def_is_ordered(op.kind, op.T),
                 ),
                 ods.Rule(
                     "lower",
@@ -1224,10 +1314,14 @@ class ReductionOp(ods.Op):
                         _def_reduced(op.kind, op.vector, op.fastmath),
                         op.fastmath,
                     ),
-                    guard=lambda op: ods.present(op.acc),
+                    guard=lambda op: ods.present(op.acc)
+                    and not _def_is_ordered(op.kind, op.T),
                 ),
                 ods.Rule(
-                    "lower", lambda op: _def_reduced(op.kind, op.vector, op.fastmath)
+                    "lower",
+                    lambda op: _def_reduced(op.kind, op.vector, op.fastmath),
+                    guard=lambda op: not ods.present(op.acc)
+                    and not _def_is_ordered(op.kind, op.T),
                 ),
             ],
         )
@@ -1301,6 +1395,7 @@ class BroadcastOp(ods.Op):
                             ),
                         ),
                     ),
+                    guard=lambda op: op.A != ods.elem(op.B),
                 ),
             ],
         )
@@ -1397,43 +1492,8 @@ class ExtractOp(ods.Op):
             lowerings=[
                 ods.Rule(
                     "lower",
-                    lambda op: _def_unset(op.result.type),
-                    guard=lambda op: ods.contains(op.static_position, -1),
-                ),
-                ods.Rule(
-                    "lower",
-                    lambda op: _def_chosen(
-                        tuple(
-                            ods.build(
-                                _own.ExtractOp,
-                                source=op.source,
-                                dynamic_position=ods.drop(op.dynamic_position, 1),
-                                static_position=at,
-                            )
-                            for at in _def_candidates(op.T, op.static_position)
-                        ),
-                        op.dynamic_position[0],
-                        0,
-                    ),
-                    guard=lambda op: ods.contains(
-                        _def_row_position(op.T, op.static_position), ods.DYNAMIC
-                    ),
-                ),
-                ods.Rule(
-                    "lower",
-                    lambda op: _def_inner(op.source, op.static_position),
-                    guard=lambda op: ods.length(op.static_position) < ods.rank(op.T),
-                ),
-                ods.Rule(
-                    "lower",
-                    lambda op: ods.build(
-                        _llvm.ExtractelementOp,
-                        vector=_def_inner(
-                            op.source, _def_row_position(op.T, op.static_position)
-                        ),
-                        position=_def_lane_number(
-                            op.static_position, op.dynamic_position
-                        ),
+                    lambda op: _def_extracted(
+                        op.source, op.dynamic_position, op.static_position
                     ),
                 ),
             ],
@@ -1532,52 +1592,11 @@ class InsertOp(ods.Op):
             lowerings=[
                 ods.Rule(
                     "lower",
-                    lambda op: _def_unset(op.T),
-                    guard=lambda op: ods.contains(op.static_position, -1),
-                ),
-                ods.Rule(
-                    "lower",
-                    lambda op: _def_chosen(
-                        tuple(
-                            ods.build(
-                                _own.InsertOp,
-                                valueToStore=op.valueToStore,
-                                dest=op.dest,
-                                dynamic_position=ods.drop(op.dynamic_position, 1),
-                                static_position=at,
-                            )
-                            for at in _def_candidates(op.T, op.static_position)
-                        ),
-                        op.dynamic_position[0],
-                        0,
-                    ),
-                    guard=lambda op: ods.contains(
-                        _def_row_position(op.T, op.static_position), ods.DYNAMIC
-                    ),
-                ),
-                ods.Rule(
-                    "lower",
-                    lambda op: _def_with_inner(
-                        op.dest, op.valueToStore, op.static_position
-                    ),
-                    guard=lambda op: ods.length(op.static_position) < ods.rank(op.T),
-                ),
-                ods.Rule(
-                    "lower",
-                    lambda op: ods.let(
-                        _def_row_position(op.T, op.static_position),
-                        lambda at: _def_with_inner(
-                            op.dest,
-                            ods.build(
-                                _llvm.InsertelementOp,
-                                vector=_def_inner(op.dest, at),
-                                value=op.valueToStore,
-                                position=_def_lane_number(
-                                    op.static_position, op.dynamic_position
-                                ),
-                            ),
-                            at,
-                        ),
+                    lambda op: _def_inserted(
+                        op.valueToStore,
+                        op.dest,
+                        op.dynamic_position,
+                        op.static_position,
                     ),
                 ),
             ],
@@ -2627,6 +2646,8 @@ class ShapeCastOp(ods.Op):
                         _def_width(op.A),
                         ods.indices(ods.lanes(op.B)),
                     ),
+                    guard=lambda op: not ods.scalable(op.A)
+                    or _def_width(op.A) == _def_width(op.B),
                 ),
             ],
         )
@@ -2797,6 +2818,7 @@ class ShuffleOp(ods.Op):
                             ),
                         ),
                     ),
+                    guard=lambda op: ods.rank(op.A) >= 2,
                 ),
             ],
         )
@@ -3385,7 +3407,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     static_position="p",
                 ),
                 name="`extract_inserted`",
-                place="vector_elements.ods:128:9",
+                place="vector_elements.ods:131:9",
             ),
             ods.Rule(
                 "rewrite",
@@ -3398,7 +3420,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     static_position="_",
                 ),
                 name="`extract_splat`",
-                place="vector_elements.ods:131:9",
+                place="vector_elements.ods:134:9",
             ),
             ods.Rule(
                 "rewrite",
@@ -3411,7 +3433,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     static_position="p",
                 ),
                 name="`extract_element`",
-                place="vector_elements.ods:145:9",
+                place="vector_elements.ods:148:9",
             ),
         ],
         "vector.from_elements": lambda: [
@@ -3425,7 +3447,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     _own.FromElementsOp, elements=ods.Items("first", ods.Rest("others"))
                 ),
                 name="`from_one_element`",
-                place="vector_elements.ods:142:9",
+                place="vector_elements.ods:145:9",
             ),
         ],
         "vector.to_elements": lambda: [
@@ -3437,7 +3459,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     source=ods.Match(_own.FromElementsOp, elements="parts"),
                 ),
                 name="`elements_again`",
-                place="vector_elements.ods:157:9",
+                place="vector_elements.ods:160:9",
             ),
         ],
         "vector.maskedload": lambda: [
@@ -3459,7 +3481,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     alignment="bytes",
                 ),
                 name="`load_every_lane`",
-                place="vector_memory.ods:163:9",
+                place="vector_memory.ods:166:9",
             ),
         ],
         "vector.maskedstore": lambda: [
@@ -3481,7 +3503,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     alignment="bytes",
                 ),
                 name="`store_every_lane`",
-                place="vector_memory.ods:165:9",
+                place="vector_memory.ods:168:9",
             ),
         ],
         "vector.shape_cast": lambda: [

@@ -8,7 +8,18 @@ _SIGNED_DIVISIONS = ["divsi", "remsi", "ceildivsi", "floordivsi"]
 _UNSIGNED_DIVISIONS = ["divui", "remui", "ceildivui"]
 _FLOAT_BINARY = ["addf", "subf", "mulf", "divf", "remf", "minimumf", "maximumf"]
 _ROUNDINGS = ["ceil", "floor", "trunc", "round", "roundeven"]
-_INTEGER_PREDICATES = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]
+_INTEGER_PREDICATES = [
+    "eq",
+    "ne",
+    "slt",
+    "sle",
+    "sgt",
+    "sge",
+    "ult",
+    "ule",
+    "ugt",
+    "uge",
+]
 _FLOAT_PREDICATES = ["false", "true", "ord", "uno"] + [
     order + test for order in "ou" for test in ("eq", "ne", "lt", "le", "gt", "ge")
 ]

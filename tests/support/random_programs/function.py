@@ -127,7 +127,9 @@ class Function:
 
     def arith(self, name, a, b, flags=""):
         """`b` may be a number, here and in `compare` and `select`."""
-        return self.op(f"arith.{name} {a}, {self._like(a, b)}{flags} : {a.type}", a.type)
+        return self.op(
+            f"arith.{name} {a}, {self._like(a, b)}{flags} : {a.type}", a.type
+        )
 
     def compare(self, predicate, a, b):
         name = "cmpf" if a.type.is_float else "cmpi"
@@ -200,7 +202,7 @@ class Function:
             types = itertools.starmap(Type, itertools.product(elements, shapes))
             if accepted := list(filter(accepts, types)):
                 return self.rng.choice(accepted)
-        return self.rng.choice([Type(e) for e in _ELEMENTS if accepts(Type(e))])
+        raise ValueError("no type is accepted")
 
     def any_value(self, accepts=lambda type: True):
         found = self.existing(accepts) if self.chance(0.85) else None
@@ -212,7 +214,8 @@ class Function:
         if self.chance(0.75) and (found := self.existing(lambda other: other == type)):
             return found
         if type.elem == "i1" and self.chance(0.7):
-            a = self.any_value(lambda other: other.shape == type.shape)
+            a = self.existing(lambda other: other.shape == type.shape)
+            a = a or self.value(type.of(self.rng.choice(self.module.elements[:2])))
             return self.compare("ult", a, self.value(a.type))
         if self.is_public and self.chance(0.6):
             found = self._read(type)

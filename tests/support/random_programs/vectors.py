@@ -70,6 +70,18 @@ def masked(f):
     return f.op(f"vector.maskedload {text} into {type}", type)
 
 
+def packed(f):
+    is_written = f.chance(0.5)
+    buffer = _row_buffer(f, is_written)
+    type = _row_type(f, buffer)
+    place = _place(f, buffer, f.position(buffer.sizes[-1] - type.lanes + 1))
+    mask = f.value(type.of("i1"))
+    text = f"{place}, {mask}, {f.value(type)} : {buffer.type}, {mask.type}, {type}"
+    if is_written:
+        return f.do(f"vector.compressstore {text}")
+    return f.op(f"vector.expandload {text} into {type}", type)
+
+
 def _indexed(f, buffer, column, offsets):
     type = offsets.type.of(buffer.elem)
     mask = f.value(type.of("i1"))
@@ -167,6 +179,48 @@ def shape_cast(f):
     return f.reshaped(source, f.rng.choice(shapes))
 
 
+def elements(f):
+    type = f.random_type(lambda type: type.is_vector and type.lanes <= 4)
+    scalars = [Type(type.elem)] * type.lanes
+    if f.chance(0.5):
+        return f.do(f"vector.to_elements {f.value(type)} : {type}", *scalars)
+    return f.op(f"vector.from_elements {listed(map(f.value, scalars))} : {type}", type)
+
+
+def transpose(f):
+    source = f.any_value(lambda type: type.rank > 1)
+    order = f.rng.sample(range(source.type.rank), source.type.rank)
+    type = Type(source.type.elem, tuple(source.type.shape[axis] for axis in order))
+    return f.op(f"vector.transpose {source}, {order} : {source.type} to {type}", type)
+
+
+def interleave(f):
+    a = f.any_value(lambda type: type.rank > 0 and type.lanes <= 8)
+    *rows, last = a.type.shape
+    if last % 2 == 0 and f.chance(0.5):
+        half = Type(a.type.elem, (*rows, last // 2))
+        return f.do(f"vector.deinterleave {a} : {a.type} -> {half}", half, half)
+    type = Type(a.type.elem, (*rows, 2 * last))
+    return f.op(f"vector.interleave {a}, {f.value(a.type)} : {a.type} -> {type}", type)
+
+
+def strided_slice(f):
+    whole = f.any_value(lambda type: type.rank > 0)
+    elem, shape = whole.type
+    sizes = [f.rng.randint(1, size) for size in shape]
+    offsets = [f.rng.randint(0, a - b) for a, b in zip(shape, sizes, strict=True)]
+    rank = f.rng.randint(1, len(shape))
+    if f.chance(0.5):
+        type = Type(elem, (*sizes[:rank], *shape[rank:]))
+        lists = f"offsets = {offsets[:rank]}, sizes = {sizes[:rank]}"
+        text = f"{whole} {{{lists}, strides = {[1] * rank}}} : {whole.type} to {type}"
+        return f.op(f"vector.extract_strided_slice {text}", type)
+    part = f.value(Type(elem, tuple(sizes[-rank:])))
+    text = f"{part}, {whole} {{offsets = {offsets}, strides = {[1] * rank}}}"
+    types = f"{part.type} into {whole.type}"
+    return f.op(f"vector.insert_strided_slice {text} : {types}", whole.type)
+
+
 def bitcast(f):
     source = f.any_value(lambda type: type.is_vector and type.elem in _WHOLE_BYTES)
     *rows, last = source.type.shape or (1,)
@@ -178,7 +232,11 @@ def bitcast(f):
     total = source.type.lanes * source.type.bits
     most = max(_MOST_LANES, source.type.lanes)
     type = f.rng.choice(
-        [type for type in types if type.lanes * type.bits == total and type.lanes <= most]
+        [
+            type
+            for type in types
+            if type.lanes * type.bits == total and type.lanes <= most
+        ]
     )
     if source.type.is_float:
         source = without_nan(f, source)
@@ -215,6 +273,7 @@ def reduction(f):
 RECIPES = {
     load_or_store: 2,
     masked: 2,
+    packed: 1,
     gather: 1,
     scatter: 1,
     mask: 2,
@@ -224,6 +283,10 @@ RECIPES = {
     insert: 3,
     shuffle: 2,
     shape_cast: 1,
+    elements: 1,
+    transpose: 1,
+    interleave: 1,
+    strided_slice: 2,
     bitcast: 1,
     fma: 1,
     reduction: 3,
