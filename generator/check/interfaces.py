@@ -51,5 +51,7 @@ def check_extension(checker: Checker, declared: Declared) -> tuple[Extension, ..
                 raise error("`extend` takes only `implements`", clause.keyword.span)
             for value in clause.values:
                 implementation = check_implementation(env, value)
-                found.append(Extension(name, op.ref if op else None, implementation))
+                found.append(
+                    Extension(name, op.ref if op else None, implementation, op)
+                )
     return tuple(found)

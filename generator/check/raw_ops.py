@@ -131,7 +131,7 @@ def check_wraps(env: Env, op: Op, clause: tree.Clause) -> Retype:
     for attr in attrs.values():
         if attr.is_required:
             raise error(f"{other.name} also needs the attribute `{attr.name}`", span)
-    return Retype(other.ref, other.name)
+    return Retype(other.ref, other.name, wrapped=other)
 
 
 def _any_target(index_bits: int) -> Description:

@@ -173,6 +173,8 @@ class Retype:
     onto: Ref
     name: str
     guard: Expr | None = None
+    wrapped: Op | None = None
+    """For `wraps`, the other op, as far as its signature."""
 
 
 @frozen

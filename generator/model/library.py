@@ -68,6 +68,8 @@ class Extension:
     op: str
     op_class: Ref | None
     implementation: Implementation
+    definition: Op | None = None
+    """The op, as far as its signature, where an `.ods` file defines it."""
 
 
 @frozen

@@ -63,14 +63,17 @@ def render(settings: Settings) -> tuple[Run, dict[Path, bytes]]:
 
     library = check(settings.sources, settings.include)
     contents: dict[Path, bytes] = {}
+    warnings = list(library.warnings)
     for folder in dict.fromkeys(settings.outputs.values()):
         kinds = [kind for kind, at in settings.outputs.items() if at == folder]
-        for name, text in emit(library, kinds, folder, settings.with_index).items():
+        files = emit(library, kinds, folder, settings.with_index)
+        warnings += files.warnings
+        for name, text in files.items():
             contents[folder / name] = text.encode("utf-8", "surrogateescape")
     if settings.with_index and "python" in settings.outputs:
         # Such a folder is a whole package, which must come back after it is deleted.
         contents.setdefault(settings.outputs["python"] / "py.typed", b"")
-    return Run(sorted(library.files), [*contents], library.warnings), contents
+    return Run(sorted(library.files), [*contents], warnings), contents
 
 
 def _make_folders(settings: Settings) -> None:
