@@ -14163,7 +14163,7 @@ class _ReadPtxSregAggrSmemSizeSpec(_ReadPtxSregAggrSmemSizeFields):
 
 
 class ReadPtxSregAggrSmemSizeOp(_ReadPtxSregAggrSmemSizeSpec):
-    """Reads a special register, in upstream MLIR's spelling."""
+    """Reads a special register of NVIDIA's, in upstream MLIR's spelling."""
 
     name = "nvvm.read.ptx.sreg.aggr_smem_size"
     _intrinsic = "llvm.nvvm.read.ptx.sreg.aggr_smem_size"
@@ -14245,98 +14245,98 @@ class _ReadPtxSregClusterCtaidWSpec(_ReadPtxSregAggrSmemSizeFields):
 
 
 class ReadPtxSregClusterCtaidWOp(_ReadPtxSregClusterCtaidWSpec):
-    """Reads a special register, in upstream MLIR's spelling."""
+    """Reads a special register of NVIDIA's, in upstream MLIR's spelling."""
 
     name = "nvvm.read.ptx.sreg.cluster.ctaid.w"
     _intrinsic = "llvm.nvvm.read.ptx.sreg.cluster.ctaid.w"
 
 
 class ReadPtxSregClusterCtaidXOp(_ReadPtxSregClusterCtaidWSpec):
-    """Reads a special register, in upstream MLIR's spelling."""
+    """Reads a special register of NVIDIA's, in upstream MLIR's spelling."""
 
     name = "nvvm.read.ptx.sreg.cluster.ctaid.x"
     _intrinsic = "llvm.nvvm.read.ptx.sreg.cluster.ctaid.x"
 
 
 class ReadPtxSregClusterCtaidYOp(_ReadPtxSregClusterCtaidWSpec):
-    """Reads a special register, in upstream MLIR's spelling."""
+    """Reads a special register of NVIDIA's, in upstream MLIR's spelling."""
 
     name = "nvvm.read.ptx.sreg.cluster.ctaid.y"
     _intrinsic = "llvm.nvvm.read.ptx.sreg.cluster.ctaid.y"
 
 
 class ReadPtxSregClusterCtaidZOp(_ReadPtxSregClusterCtaidWSpec):
-    """Reads a special register, in upstream MLIR's spelling."""
+    """Reads a special register of NVIDIA's, in upstream MLIR's spelling."""
 
     name = "nvvm.read.ptx.sreg.cluster.ctaid.z"
     _intrinsic = "llvm.nvvm.read.ptx.sreg.cluster.ctaid.z"
 
 
 class ReadPtxSregClusterCtarankOp(_ReadPtxSregClusterCtaidWSpec):
-    """Reads a special register, in upstream MLIR's spelling."""
+    """Reads a special register of NVIDIA's, in upstream MLIR's spelling."""
 
     name = "nvvm.read.ptx.sreg.cluster.ctarank"
     _intrinsic = "llvm.nvvm.read.ptx.sreg.cluster.ctarank"
 
 
 class ReadPtxSregClusterNctaidWOp(_ReadPtxSregClusterCtaidWSpec):
-    """Reads a special register, in upstream MLIR's spelling."""
+    """Reads a special register of NVIDIA's, in upstream MLIR's spelling."""
 
     name = "nvvm.read.ptx.sreg.cluster.nctaid.w"
     _intrinsic = "llvm.nvvm.read.ptx.sreg.cluster.nctaid.w"
 
 
 class ReadPtxSregClusterNctaidXOp(_ReadPtxSregClusterCtaidWSpec):
-    """Reads a special register, in upstream MLIR's spelling."""
+    """Reads a special register of NVIDIA's, in upstream MLIR's spelling."""
 
     name = "nvvm.read.ptx.sreg.cluster.nctaid.x"
     _intrinsic = "llvm.nvvm.read.ptx.sreg.cluster.nctaid.x"
 
 
 class ReadPtxSregClusterNctaidYOp(_ReadPtxSregClusterCtaidWSpec):
-    """Reads a special register, in upstream MLIR's spelling."""
+    """Reads a special register of NVIDIA's, in upstream MLIR's spelling."""
 
     name = "nvvm.read.ptx.sreg.cluster.nctaid.y"
     _intrinsic = "llvm.nvvm.read.ptx.sreg.cluster.nctaid.y"
 
 
 class ReadPtxSregClusterNctaidZOp(_ReadPtxSregClusterCtaidWSpec):
-    """Reads a special register, in upstream MLIR's spelling."""
+    """Reads a special register of NVIDIA's, in upstream MLIR's spelling."""
 
     name = "nvvm.read.ptx.sreg.cluster.nctaid.z"
     _intrinsic = "llvm.nvvm.read.ptx.sreg.cluster.nctaid.z"
 
 
 class ReadPtxSregClusterNctarankOp(_ReadPtxSregClusterCtaidWSpec):
-    """Reads a special register, in upstream MLIR's spelling."""
+    """Reads a special register of NVIDIA's, in upstream MLIR's spelling."""
 
     name = "nvvm.read.ptx.sreg.cluster.nctarank"
     _intrinsic = "llvm.nvvm.read.ptx.sreg.cluster.nctarank"
 
 
 class ReadPtxSregClusteridWOp(_ReadPtxSregClusterCtaidWSpec):
-    """Reads a special register, in upstream MLIR's spelling."""
+    """Reads a special register of NVIDIA's, in upstream MLIR's spelling."""
 
     name = "nvvm.read.ptx.sreg.clusterid.w"
     _intrinsic = "llvm.nvvm.read.ptx.sreg.clusterid.w"
 
 
 class ReadPtxSregClusteridXOp(_ReadPtxSregClusterCtaidWSpec):
-    """Reads a special register, in upstream MLIR's spelling."""
+    """Reads a special register of NVIDIA's, in upstream MLIR's spelling."""
 
     name = "nvvm.read.ptx.sreg.clusterid.x"
     _intrinsic = "llvm.nvvm.read.ptx.sreg.clusterid.x"
 
 
 class ReadPtxSregClusteridYOp(_ReadPtxSregClusterCtaidWSpec):
-    """Reads a special register, in upstream MLIR's spelling."""
+    """Reads a special register of NVIDIA's, in upstream MLIR's spelling."""
 
     name = "nvvm.read.ptx.sreg.clusterid.y"
     _intrinsic = "llvm.nvvm.read.ptx.sreg.clusterid.y"
 
 
 class ReadPtxSregClusteridZOp(_ReadPtxSregClusterCtaidWSpec):
-    """Reads a special register, in upstream MLIR's spelling."""
+    """Reads a special register of NVIDIA's, in upstream MLIR's spelling."""
 
     name = "nvvm.read.ptx.sreg.clusterid.z"
     _intrinsic = "llvm.nvvm.read.ptx.sreg.clusterid.z"
@@ -14392,7 +14392,7 @@ class ReadPtxSregCtaidZOp(_ReadPtxSregCtaidWSpec):
 
 
 class ReadPtxSregDynamicSmemSizeOp(_ReadPtxSregCtaidWSpec):
-    """Reads a special register, in upstream MLIR's spelling."""
+    """Reads a special register of NVIDIA's, in upstream MLIR's spelling."""
 
     name = "nvvm.read.ptx.sreg.dynamic_smem_size"
     _intrinsic = "llvm.nvvm.read.ptx.sreg.dynamic_smem_size"
@@ -14707,28 +14707,28 @@ class ReadPtxSregLanemaskLtOp(_ReadPtxSregLaneidSpec):
 
 
 class ReadPtxSregNclusteridWOp(_ReadPtxSregClusterCtaidWSpec):
-    """Reads a special register, in upstream MLIR's spelling."""
+    """Reads a special register of NVIDIA's, in upstream MLIR's spelling."""
 
     name = "nvvm.read.ptx.sreg.nclusterid.w"
     _intrinsic = "llvm.nvvm.read.ptx.sreg.nclusterid.w"
 
 
 class ReadPtxSregNclusteridXOp(_ReadPtxSregClusterCtaidWSpec):
-    """Reads a special register, in upstream MLIR's spelling."""
+    """Reads a special register of NVIDIA's, in upstream MLIR's spelling."""
 
     name = "nvvm.read.ptx.sreg.nclusterid.x"
     _intrinsic = "llvm.nvvm.read.ptx.sreg.nclusterid.x"
 
 
 class ReadPtxSregNclusteridYOp(_ReadPtxSregClusterCtaidWSpec):
-    """Reads a special register, in upstream MLIR's spelling."""
+    """Reads a special register of NVIDIA's, in upstream MLIR's spelling."""
 
     name = "nvvm.read.ptx.sreg.nclusterid.y"
     _intrinsic = "llvm.nvvm.read.ptx.sreg.nclusterid.y"
 
 
 class ReadPtxSregNclusteridZOp(_ReadPtxSregClusterCtaidWSpec):
-    """Reads a special register, in upstream MLIR's spelling."""
+    """Reads a special register of NVIDIA's, in upstream MLIR's spelling."""
 
     name = "nvvm.read.ptx.sreg.nclusterid.z"
     _intrinsic = "llvm.nvvm.read.ptx.sreg.nclusterid.z"
@@ -14875,7 +14875,7 @@ class ReadPtxSregTidZOp(_ReadPtxSregLaneidSpec):
 
 
 class ReadPtxSregTotalSmemSizeOp(_ReadPtxSregCtaidWSpec):
-    """Reads a special register, in upstream MLIR's spelling."""
+    """Reads a special register of NVIDIA's, in upstream MLIR's spelling."""
 
     name = "nvvm.read.ptx.sreg.total_smem_size"
     _intrinsic = "llvm.nvvm.read.ptx.sreg.total_smem_size"

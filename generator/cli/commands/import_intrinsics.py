@@ -22,8 +22,8 @@ def command(prefixes: tuple[str, ...], output: str, jobs: int) -> None:
 
     A PREFIX is the start of their names, such as llvm.ppc.altivec, or `generic` for
     those of no architecture. Each dialect's files replace those of an earlier import,
-    and an op that a hand-written file defines is passed over. The back end's answers
-    are kept, so an import that was stopped carries on where it was.
+    and an op that a hand-written file in DIR or beside it defines is passed over. The
+    back end's answers are kept, so an import that was stopped carries on where it was.
     """
     from odsgen.dialects.pipeline.backend import find_tool
     from odsgen.generator.importers.intrinsics import importer, records, survey

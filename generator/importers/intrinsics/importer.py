@@ -8,7 +8,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from odsgen.generator.importers.intrinsics.definitions import define
-from odsgen.generator.importers.intrinsics.features import DEFS
 from odsgen.generator.importers.intrinsics.findings import Finding
 from odsgen.generator.importers.intrinsics.hints import family_of
 from odsgen.generator.importers.intrinsics.records import Intrinsic, LeftOut
@@ -19,7 +18,7 @@ from odsgen.generator.runtime.diagnostics import (
     did_you_mean,
     error,
 )
-from odsgen.generator.runtime.files import ods_files, read_source
+from odsgen.generator.runtime.files import read_source
 from odsgen.generator.syntax.parser import parse_file
 
 GENERIC = "generic"
@@ -57,23 +56,20 @@ def write_dialects(
     findings: Sequence[Finding], left_out: Sequence[LeftOut], folder: Path
 ) -> tuple[dict[Path, str], list[Path]]:
     """The files for `folder`, and those of an earlier import that they supersede."""
-    by_dialect: dict[str, list[Finding | LeftOut]] = defaultdict(list)
-    docs = {}
-    for found in (*findings, *left_out):
-        intrinsic = found.intrinsic if isinstance(found, Finding) else found
-        family = family_of(intrinsic.name, intrinsic.target)
-        by_dialect[family.dialect].append(found)
+    docs = {f.family.dialect: f.family.doc for f in findings}
+    missing = defaultdict(list)
+    for lost in left_out:
+        family = family_of(lost.name, lost.target)
+        missing[family.dialect].append(lost)
         docs[family.dialect] = family.doc
 
     files, superseded = {}, []
-    for dialect, members in by_dialect.items():
+    for dialect, doc in docs.items():
         by_hand = _hand_written(dialect, folder)
-        defined = [define(found) for found in members if isinstance(found, Finding)]
-        ops = sorted(
-            (op for op in defined if op.name not in by_hand), key=lambda op: op.name
-        )
-        missing = [found for found in members if isinstance(found, LeftOut)]
-        for name, text in dialect_files(dialect, docs[dialect], ops, missing).items():
+        defined = [define(f) for f in findings if f.family.dialect == dialect]
+        ops = [op for op in defined if op.name not in by_hand]
+        ops.sort(key=lambda op: op.name)
+        for name, text in dialect_files(dialect, doc, ops, missing[dialect]).items():
             if (folder / name).exists() and not is_imported(folder / name):
                 message = "the import would overwrite this file; give it another name"
                 raise error(message, str(folder / name))
@@ -84,9 +80,9 @@ def write_dialects(
 
 
 def _hand_written(dialect: str, folder: Path) -> set[str]:
-    """The dialect's ops that a person has defined, among ours or in the folder."""
+    """The dialect's ops that a person has defined, under the folder or beside it."""
     names, faults = set(), []
-    for path in (*ods_files(DEFS), *(ods_files(folder) if folder.is_dir() else ())):
+    for path in (*folder.rglob("*.ods"), *folder.resolve().parent.glob("*.ods")):
         source = read_source(path)
         declares = re.search(rf"(?m)^\s*dialect\s+{dialect}\b", source.text)
         if declares and not source.text.startswith(HEADER):

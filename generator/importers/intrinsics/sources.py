@@ -109,7 +109,7 @@ def _family_name(first_op: str) -> str:
 def _alias_name(types: str) -> str:
     """Such as `IntScalables` or `I16I32VectorsAndScalars`."""
     found = set(re.findall(r"(?:\b|x)(b?f\d+|i\d+)\b", types))
-    words = []
+    words: list[str] = []
     for word, members in _ELEMENT_GROUPS.items():
         present = [elem for elem in members if elem in found]
         words += [word] if present == members else map(str.upper, present)

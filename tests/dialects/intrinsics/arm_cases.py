@@ -219,7 +219,7 @@ SVE = [
     binary("zip1", "i16", lambda a, b: interleaved(a, b)[: len(a)]),
     binary("uzp2", "f32", lambda a, b: np.concatenate([a, b])[1::2]),
     binary("trn1", "i64", lambda a, b: interleaved(a[::2], b[::2])),
-    sve("rev", "[4]xi32 -> [4]xi32", np.flip),
+    sve("uunpklo", "[8]xu16 -> [4]xu32", lambda a: a[: len(a) // 2]),
     sve("sunpkhi", "[16]xi8 -> [8]xi16", lambda a: a[len(a) // 2 :]),
     sve("smullb", "[8]xi16, [8]xi16 -> [4]xi32", lambda a, b: (a * b)[::2]),
     sve("index", "i32, i32 -> [4]xi32", lambda a, b: a + b * np.arange(4 * VSCALE)),
