@@ -1742,7 +1742,7 @@ class LoadOp(ods.Op):
                 ods.Attr("alignment", ods.Number(_type("i64")), optional=True),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[Unmasked(), Indexed(), _memref.Aligned()],
+            traits=[Unmasked(), Indexed(), _llvm.Aligned()],
             effects=[ods.Effect("reads", "base")],
             checks=[
                 ods.Check(
@@ -1863,7 +1863,7 @@ class StoreOp(ods.Op):
                 ods.Attr("nontemporal", ods.BOOL, default=False),
                 ods.Attr("alignment", ods.Number(_type("i64")), optional=True),
             ],
-            traits=[Unmasked(), Indexed(), _memref.Aligned()],
+            traits=[Unmasked(), Indexed(), _llvm.Aligned()],
             effects=[ods.Effect("writes", "base")],
             checks=[
                 ods.Check(
@@ -1982,7 +1982,7 @@ class MaskedloadOp(ods.Op):
             ],
             attributes=[ods.Attr("alignment", ods.Number(_type("i64")), optional=True)],
             results=[ods.Slot("result", "T")],
-            traits=[Indexed(), _memref.Aligned(), OfItsElements()],
+            traits=[Indexed(), _llvm.Aligned(), OfItsElements()],
             effects=[ods.Effect("reads", "base")],
             checks=[
                 ods.Check(
@@ -2087,7 +2087,7 @@ class MaskedstoreOp(ods.Op):
                 ods.Slot("valueToStore", "T"),
             ],
             attributes=[ods.Attr("alignment", ods.Number(_type("i64")), optional=True)],
-            traits=[Indexed(), _memref.Aligned(), OfItsElements()],
+            traits=[Indexed(), _llvm.Aligned(), OfItsElements()],
             effects=[ods.Effect("writes", "base")],
             checks=[
                 ods.Check(
@@ -2181,7 +2181,7 @@ class ExpandloadOp(ods.Op):
             ],
             attributes=[ods.Attr("alignment", ods.Number(_type("i64")), optional=True)],
             results=[ods.Slot("result", "T")],
-            traits=[Indexed(), _memref.Aligned(), OfItsElements(), Packed()],
+            traits=[Indexed(), _llvm.Aligned(), OfItsElements(), Packed()],
             effects=[ods.Effect("reads", "base")],
             checks=[
                 ods.Check(
@@ -2281,7 +2281,7 @@ class CompressstoreOp(ods.Op):
                 ods.Slot("valueToStore", "T"),
             ],
             attributes=[ods.Attr("alignment", ods.Number(_type("i64")), optional=True)],
-            traits=[Indexed(), _memref.Aligned(), OfItsElements(), Packed()],
+            traits=[Indexed(), _llvm.Aligned(), OfItsElements(), Packed()],
             effects=[ods.Effect("writes", "base")],
             checks=[
                 ods.Check(
@@ -2385,7 +2385,7 @@ class GatherOp(ods.Op):
             ],
             attributes=[ods.Attr("alignment", ods.Number(_type("i64")), optional=True)],
             results=[ods.Slot("result", "T")],
-            traits=[Scattered(), _memref.Aligned(), OfItsElements()],
+            traits=[Scattered(), _llvm.Aligned(), OfItsElements()],
             effects=[ods.Effect("reads", "base")],
             checks=[
                 ods.Check(
@@ -2519,7 +2519,7 @@ class ScatterOp(ods.Op):
             ],
             attributes=[ods.Attr("alignment", ods.Number(_type("i64")), optional=True)],
             results=[ods.Slot("result", ods.Tensor, arity="?")],
-            traits=[Scattered(), _memref.Aligned(), OfItsElements()],
+            traits=[Scattered(), _llvm.Aligned(), OfItsElements()],
             effects=[ods.Effect("writes", "base")],
             checks=[
                 ods.Check(

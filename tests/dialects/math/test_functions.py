@@ -10,14 +10,31 @@ from odsgen.generator.runtime.diagnostics import Error
 from tests.support.commands import odsgen, pipeline
 
 SIZES = [0, 1e-42, 1e-20, 3e-8, 1e-3, 0.5, 0.9, 1, 1.5, 2.5, 20, 88, 1e30, np.inf]
-X = np.float32([SIZES + [np.nan], [-size for size in SIZES] + [-0.9999]])
+X = np.float32([[*SIZES, np.nan], [-size for size in SIZES] + [-0.9999]])
 REALS, INTEGERS, BOOLS = (f"vector<2x15x{elem}>" for elem in ("f32", "i32", "i1"))
 N = np.int32([[0, 1, 2, 3, -1, -2, -3, 5, 8, 12, 2**24 + 1, -(2**31), 255, 0, 0]] * 2)
 
 UNARY = {
     name: getattr(np, name)
-    for name in ["floor", "ceil", "trunc", "sqrt", "exp", "exp2", "expm1", "log", "log2", "log10", "log1p"]
-    + ["sin", "cos", "tan", "sinh", "cosh", "tanh"]
+    for name in [
+        "floor",
+        "ceil",
+        "trunc",
+        "sqrt",
+        "exp",
+        "exp2",
+        "expm1",
+        "log",
+        "log2",
+        "log10",
+        "log1p",
+        "sin",
+        "cos",
+        "tan",
+        "sinh",
+        "cosh",
+        "tanh",
+    ]
 } | {
     "absf": np.abs,
     "round": lambda x: np.trunc(x + np.copysign(0.5, x)),
