@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from xdsl.dialects.builtin import DictionaryAttr, FunctionType
@@ -24,45 +24,37 @@ class Visibility:
 class Signature:
     """`(%a: i32 {attributes}, ...) -> results`, or without the names for a declaration."""
 
-    def join(
-        self, parser: Parser, inputs: list[Attribute], outputs: list[Attribute]
-    ) -> Attribute:
-        return FunctionType.from_lists(inputs, outputs)
+    def parse_type(
+        self, parser: Parser, parse_parameter: Callable[[], Attribute]
+    ) -> tuple[Attribute, Dictionaries]:
+        """The function's type, and the attributes of its results."""
+        parentheses = parser.Delimiter.PAREN
+        inputs = parser.parse_comma_separated_list(parentheses, parse_parameter)
+        outputs, attributes = parse_results(parser)
+        return FunctionType.from_lists(inputs, outputs), attributes
 
-    def split(self, type: Any) -> tuple[Sequence[Attribute], Sequence[Attribute]]:
-        return type.inputs.data, type.outputs.data
+    def split(self, type: Any) -> tuple[Sequence[Attribute], Sequence[Attribute], bool]:
+        """Its inputs, its outputs, and whether it takes any further arguments."""
+        return type.inputs.data, type.outputs.data, False
 
     def parse(
         self, parser: Parser
     ) -> tuple[Attribute, Any, Dictionaries, Dictionaries]:
         named: list[Parser.Argument] = []
+        attributes: list[DictionaryAttr] = []
 
-        def item(type: Attribute) -> tuple[Attribute, DictionaryAttr]:
-            attributes = DictionaryAttr(parser.parse_optional_dictionary_attr_dict())
-            parser.parse_optional_location()
-            return type, attributes
-
-        def parameter() -> tuple[Attribute, DictionaryAttr]:
+        def parameter() -> Attribute:
             if argument := parser.parse_optional_argument():
                 named.append(argument)
-            return item(argument.type if argument else parser.parse_type())
+            type, own = parse_item(parser, argument.type if argument else None)
+            attributes.append(own)
+            return type
 
-        start, parentheses = parser.pos, parser.Delimiter.PAREN
-        inputs = parser.parse_comma_separated_list(parentheses, parameter)
-        if len(named) not in (0, len(inputs)):
+        start = parser.pos
+        type, result_attributes = self.parse_type(parser, parameter)
+        if len(named) not in (0, len(attributes)):
             parser.raise_error("either all the arguments have names, or none", start)
-        outputs = []
-        if parser.parse_optional_punctuation("->"):
-            listed = parser.parse_optional_comma_separated_list(
-                parentheses, lambda: item(parser.parse_type())
-            )
-            outputs = (
-                [(parser.parse_type(), DictionaryAttr({}))]
-                if listed is None
-                else listed
-            )
-        type = self.join(parser, [t for t, _ in inputs], [t for t, _ in outputs])
-        return type, named, _unless_empty(inputs), _unless_empty(outputs)
+        return type, named, unless_empty(attributes), result_attributes
 
     def print(
         self,
@@ -72,24 +64,50 @@ class Signature:
         argument_attributes: Dictionaries,
         result_attributes: Dictionaries,
     ) -> None:
-        inputs, outputs = self.split(type)
+        inputs, outputs, is_variadic = self.split(type)
         with printer.in_parens():
-            _print_items(printer, inputs, argument_attributes, arguments)
-        if not outputs:
-            return
-        is_bare = len(outputs) == 1 and not isinstance(outputs[0], FunctionType)
-        is_bare = is_bare and not (result_attributes and result_attributes[0].data)
-        printer.print_string(" -> " if is_bare else " -> (")
-        _print_items(printer, outputs, result_attributes)
-        printer.print_string("" if is_bare else ")")
+            print_items(printer, inputs, argument_attributes, arguments)
+            printer.print_string((", ..." if inputs else "...") if is_variadic else "")
+        if outputs:
+            print_results(printer, outputs, result_attributes)
 
 
-def _unless_empty(items: Sequence[tuple[Attribute, DictionaryAttr]]) -> Dictionaries:
-    found = [attributes for _, attributes in items]
-    return found if any(attributes.data for attributes in found) else None
+def unless_empty(dictionaries: Sequence[DictionaryAttr]) -> Dictionaries:
+    return dictionaries if any(each.data for each in dictionaries) else None
 
 
-def _print_items(
+def parse_item(
+    parser: Parser, type: Attribute | None = None
+) -> tuple[Attribute, DictionaryAttr]:
+    """A type, unless that is read already, and its attributes."""
+    type = type or parser.parse_type()
+    attributes = DictionaryAttr(parser.parse_optional_dictionary_attr_dict())
+    parser.parse_optional_location()
+    return type, attributes
+
+
+def parse_results(parser: Parser) -> tuple[list[Attribute], Dictionaries]:
+    if not parser.parse_optional_punctuation("->"):
+        return [], None
+    listed = parser.parse_optional_comma_separated_list(
+        parser.Delimiter.PAREN, lambda: parse_item(parser)
+    )
+    if listed is None:
+        return [parser.parse_type()], None
+    return [type for type, _ in listed], unless_empty([each for _, each in listed])
+
+
+def print_results(
+    printer: Printer, types: Sequence[Attribute], attributes: Dictionaries = None
+) -> None:
+    is_bare = len(types) == 1 and not isinstance(types[0], FunctionType)
+    is_bare = is_bare and not (attributes and attributes[0].data)
+    printer.print_string(" -> " if is_bare else " -> (")
+    print_items(printer, types, attributes)
+    printer.print_string("" if is_bare else ")")
+
+
+def print_items(
     printer: Printer,
     types: Sequence[Attribute],
     attributes: Dictionaries,
@@ -100,7 +118,7 @@ def _print_items(
             printer.print_ssa_value(values[at])
             printer.print_string(": ")
         printer.print_attribute(types[at])
-        if attributes and attributes[at].data:
+        if attributes and at < len(attributes) and attributes[at].data:
             printer.print_string(" ")
             printer.print_attribute(attributes[at])
 

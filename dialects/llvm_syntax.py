@@ -2,39 +2,125 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from enum import Enum
+from typing import Any, TypeVar
 
+from xdsl.dialects.builtin import BytesAttr, DictionaryAttr, StringAttr
 from xdsl.ir import Attribute, SSAValue
-from xdsl.parser import Parser
+from xdsl.parser import AttrParser, Parser
 from xdsl.printer import Printer
 
 from odsgen.dialects import func_syntax
+from odsgen.dialects.func_syntax import Dictionaries
 from odsgen.generated import llvm
+from odsgen.generator.runtime import type_functions as types
+from odsgen.generator.runtime.formats.parameter_format import ShortType
 
+_T = TypeVar("_T")
 _OPERAND = -(2**31)
+_SHORT = ShortType("llvm")
+
+
+def _parse_case(parser: Parser, cases: Iterable[Enum]) -> str | None:
+    return parser.parse_optional_keyword_in({str(case) for case in cases})
+
+
+def _print_cases(printer: Printer, *cases: Enum) -> None:
+    """Each with a space after it. The first case of an enum goes without saying."""
+    for case in cases:
+        printer.print_string("" if case is next(iter(type(case))) else f"{case} ")
+
+
+def _parse_parameters(
+    parser: AttrParser, parse_one: Callable[[], _T]
+) -> tuple[list[_T], bool]:
+    """`(a, b, ...)`: the items, and whether the dots are there."""
+    start = parser.pos
+    items = parser.parse_comma_separated_list(
+        parser.Delimiter.PAREN,
+        lambda: None if parser.parse_optional_punctuation("...") else parse_one(),
+    )
+    if any(item is None for item in items[:-1]):
+        parser.raise_error("`...` must come last", start)
+    found = [item for item in items if item is not None]
+    return found, len(found) < len(items)
+
+
+class Parameters:
+    """`(ptr, i32, ...)`"""
+
+    def parse(self, parser: AttrParser) -> tuple[list[Attribute], bool]:
+        def parse_type() -> Attribute:
+            return parser.expect(lambda: _SHORT.parse(parser), "expected a type")
+
+        return _parse_parameters(parser, parse_type)
+
+    def print(
+        self, printer: Printer, inputs: Sequence[Attribute], is_variadic: bool
+    ) -> None:
+        with printer.in_parens():
+            printer.print_list(inputs, lambda type: _SHORT.print(printer, type))
+            printer.print_string((", ..." if inputs else "...") if is_variadic else "")
 
 
 class Linked:
-    """A linkage, as a bare word. Functions leave out `external`."""
+    def parse(self, parser: Parser) -> list[str | None]:
+        enums = llvm.Linkage, llvm.Visibility, llvm.UnnamedAddr, llvm.Convention
+        return [_parse_case(parser, cases) for cases in enums]
 
-    def parse(self, parser: Parser) -> str | None:
-        return parser.parse_optional_keyword_in({str(case) for case in llvm.Linkage})
+    def print(self, printer: Printer, *cases: Enum) -> None:
+        _print_cases(printer, *cases)
 
-    def print(self, printer: Printer, linkage: llvm.Linkage) -> None:
-        printer.print_string("" if linkage is llvm.Linkage.external else f"{linkage} ")
+
+class GlobalLinked:
+    def parse(self, parser: Parser) -> tuple[str | None, str | None]:
+        return _parse_case(parser, llvm.Linkage), _parse_case(parser, llvm.Visibility)
+
+    def print(
+        self, printer: Printer, linkage: llvm.Linkage, visibility: llvm.Visibility
+    ) -> None:
+        is_default = visibility is llvm.Visibility.default
+        printer.print_string(str(linkage) if is_default else f"{linkage} {visibility}")
+
+
+class GlobalType:
+    def parse(self, parser: Parser, value: Attribute | None) -> Attribute:
+        if parser._current_token.text != ":" and (type := self._of_string(value)):
+            return type
+        parser.parse_punctuation(":")
+        return parser.parse_type()
+
+    def print(self, printer: Printer, value: Attribute | None, type: Attribute) -> None:
+        if type != self._of_string(value):
+            printer.print_string(" : ")
+            printer.print_attribute(type)
+
+    def _of_string(self, value: Attribute | None) -> Attribute | None:
+        if not isinstance(value, StringAttr | BytesAttr):
+            return None
+        data = value.data.encode() if isinstance(value, StringAttr) else value.data
+        return llvm.ArrayType(len(data), types.integer(8))
 
 
 class Signature(func_syntax.Signature):
-    def join(
-        self, parser: Parser, inputs: list[Attribute], outputs: list[Attribute]
-    ) -> Attribute:
-        if len(outputs) > 1:
-            parser.raise_error("an LLVM function has at most one result")
-        return llvm.FuncType(outputs[0] if outputs else llvm.VoidType(), inputs)
+    def parse_type(
+        self, parser: Parser, parse_parameter: Callable[[], Attribute]
+    ) -> tuple[Attribute, Dictionaries]:
+        inputs, is_variadic = _parse_parameters(parser, parse_parameter)
+        result, attributes = _parse_result(parser)
+        return llvm.FuncType(result or llvm.VoidType(), inputs, is_variadic), attributes
 
-    def split(self, type: Any) -> tuple[Sequence[Attribute], Sequence[Attribute]]:
-        return type.inputs, [] if type.result == llvm.VoidType() else [type.result]
+    def split(self, type: Any) -> tuple[Sequence[Attribute], Sequence[Attribute], bool]:
+        outputs = [] if type.result == llvm.VoidType() else [type.result]
+        return type.inputs, outputs, type.is_variadic
+
+
+def _parse_result(parser: Parser) -> tuple[Attribute | None, Dictionaries]:
+    start, (outputs, attributes) = parser.pos, func_syntax.parse_results(parser)
+    if len(outputs) > 1:
+        parser.raise_error("an LLVM function has at most one result", start)
+    return next(iter(outputs), None), attributes
 
 
 class Indices:
@@ -64,19 +150,26 @@ class Indices:
 
 
 class Callee:
-    """`@name(%a, %b)` or `%pointer(%a, %b)`."""
+    """`fastcc tail @name(%a, %b)` or `%pointer(%a, %b)`."""
 
-    def parse(self, parser: Parser) -> tuple[str | None, list[Any]]:
+    def parse(self, parser: Parser) -> tuple[Any, ...]:
+        words = _parse_case(parser, llvm.Convention), _parse_case(parser, llvm.TailCall)
         name = parser.parse_optional_symbol_name()
         pointer = [] if name else [parser.parse_unresolved_operand()]
         arguments = parser.parse_comma_separated_list(
             parser.Delimiter.PAREN, parser.parse_unresolved_operand
         )
-        return name.data if name else None, pointer + arguments
+        return *words, name.data if name else None, pointer + arguments
 
     def print(
-        self, printer: Printer, name: str | None, operands: Sequence[SSAValue]
+        self,
+        printer: Printer,
+        convention: llvm.Convention,
+        tail: llvm.TailCall,
+        name: str | None,
+        operands: Sequence[SSAValue],
     ) -> None:
+        _print_cases(printer, convention, tail)
         if name is None:
             printer.print_operand(operands[0])
         else:
@@ -84,19 +177,34 @@ class Callee:
         printer.print_operands(operands[name is None :])
 
 
+class NoBundles:
+    def parse(self, parser: Parser, operands: Sequence[Any]) -> list[int]:
+        return [len(operands), 0]
+
+    def print(self, printer: Printer, operands: object, sizes: object) -> None:
+        pass
+
+
 class CallType:
     """A function type, after the type of the pointer where the call has no name."""
 
-    def parse(
-        self, parser: Parser, name: str | None
-    ) -> tuple[list[Attribute], Attribute | None]:
+    def parse(self, parser: Parser, name: str | None) -> tuple[Any, ...]:
         pointer = [parser.parse_type()] if name is None else []
         if pointer:
             parser.parse_punctuation(",")
-        type = parser.parse_function_type()
-        if len(type.outputs) > 1:
-            parser.raise_error("an LLVM call has at most one result")
-        return [*pointer, *type.inputs], next(iter(type.outputs), None)
+        inputs = parser.parse_comma_separated_list(
+            parser.Delimiter.PAREN, lambda: func_syntax.parse_item(parser)
+        )
+        if parser._current_token.text != "->":
+            parser.raise_error("expected `->`")
+        result, result_attributes = _parse_result(parser)
+        attributes = func_syntax.unless_empty([each for _, each in inputs])
+        return (
+            [*pointer, *(t for t, _ in inputs)],
+            result,
+            attributes,
+            result_attributes,
+        )
 
     def print(
         self,
@@ -104,10 +212,15 @@ class CallType:
         name: str | None,
         operands: Sequence[Attribute],
         result: Attribute | None,
+        argument_attributes: Sequence[DictionaryAttr] | None,
+        result_attributes: Sequence[DictionaryAttr] | None,
     ) -> None:
         if name is None:
             printer.print_attribute(operands[0])
             printer.print_string(", ")
-        printer.print_function_type(
-            operands[name is None :], [result] if result else []
+        with printer.in_parens():
+            inputs = operands[name is None :]
+            func_syntax.print_items(printer, inputs, argument_attributes)
+        func_syntax.print_results(
+            printer, [result] if result else [], result_attributes
         )

@@ -5,39 +5,52 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from xdsl.dialects.builtin import FunctionType, IndexType
-from xdsl.ir import Attribute, SSAValue
+from xdsl.dialects.builtin import IndexType
+from xdsl.ir import Attribute, Region, SSAValue
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
+from odsgen.dialects.func_syntax import parse_results, print_results
 from odsgen.generator.runtime.diagnostics import plural
 
 
 class Results:
     """` -> i32`, ` -> (i32, f32)` or nothing."""
 
-    always_encloses = False
-
     def parse(self, parser: Parser) -> list[Attribute]:
-        if not parser.parse_optional_punctuation("->"):
-            return []
-        listed = parser.parse_optional_comma_separated_list(
-            parser.Delimiter.PAREN, parser.parse_type
-        )
-        return [parser.parse_type()] if listed is None else listed
+        return parse_results(parser)[0]
 
     def print(self, printer: Printer, types: Sequence[Attribute]) -> None:
-        if not types:
-            return
-        is_bare = len(types) == 1 and not isinstance(types[0], FunctionType)
-        is_bare = is_bare and not self.always_encloses
-        printer.print_string(" -> " if is_bare else " -> (")
-        printer.print_list(types, printer.print_attribute)
-        printer.print_string("" if is_bare else ")")
+        if types:
+            print_results(printer, types)
 
 
 class EnclosedResults(Results):
-    always_encloses = True
+    """The same, but even one type is in parentheses."""
+
+    def print(self, printer: Printer, types: Sequence[Attribute]) -> None:
+        if types:
+            printer.print_string(" -> ")
+            with printer.in_parens():
+                printer.print_list(types, printer.print_attribute)
+
+
+class Cases:
+    """`case 1 { ... } case 2 { ... }`"""
+
+    def parse(self, parser: Parser) -> tuple[list[int], list[Region]]:
+        numbers, regions = [], []
+        while parser.parse_optional_keyword("case"):
+            numbers.append(parser.parse_integer(allow_boolean=False))
+            regions.append(parser.parse_region())
+        return numbers, regions
+
+    def print(
+        self, printer: Printer, numbers: Sequence[int], regions: Sequence[Region]
+    ) -> None:
+        for number, region in zip(numbers, regions, strict=True):
+            printer.print_string(f"\ncase {number} ")
+            printer.print_region(region)
 
 
 def _parse_assignment(parser: Parser) -> tuple[Any, Any]:

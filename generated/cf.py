@@ -6,10 +6,32 @@ from __future__ import annotations
 from odsgen.generator.runtime import v1 as ods
 
 _llvm = ods.use(globals(), "odsgen.generated.llvm")
+_own = ods.use(globals())
 _extern_retyped = ods.Extern(
     "retyped",
     "odsgen.dialects.pipeline.lowering.control:retyped",
     "cf.ods:6:8",
+    globals(),
+)
+_directive_Cases = ods.Extern(
+    "Cases", "odsgen.dialects.cf_syntax:CasesWithDefault", "cf.ods:42:11", globals()
+)
+_extern_lower_switch = ods.Extern(
+    "lower_switch",
+    "odsgen.dialects.pipeline.lowering.control:switch",
+    "cf.ods:59:8",
+    globals(),
+)
+_extern_decide_switch = ods.Extern(
+    "decide_switch",
+    "odsgen.dialects.pipeline.decisions:switch",
+    "cf.ods:61:8",
+    globals(),
+)
+_extern_lower_assert = ods.Extern(
+    "lower_assert",
+    "odsgen.dialects.pipeline.lowering.control:assert_",
+    "cf.ods:66:8",
     globals(),
 )
 
@@ -113,6 +135,7 @@ class CondBrOp(ods.Op):
                         condition=op.condition,
                         trueDestOperands=op.trueDestOperands,
                         falseDestOperands=op.falseDestOperands,
+                        branch_weights=op.branch_weights,
                         trueDest=_extern_retyped(op.trueDest),
                         falseDest=_extern_retyped(op.falseDest),
                     ),
@@ -121,8 +144,172 @@ class CondBrOp(ods.Op):
         )
 
 
+class SwitchOp(ods.Op):
+    """Goes to the block of the case that equals `flag`, or else to the default."""
+
+    name = "cf.switch"
+    flag: ods.SSAValue
+    defaultOperands: tuple[ods.SSAValue, ...]
+    caseOperands: tuple[ods.SSAValue, ...]
+    case_values: ods.Attribute | None
+    defaultDestination: ods.Block
+    caseDestinations: tuple[ods.Block, ...]
+
+    def __init__(
+        self,
+        flag: ods.Operand,
+        defaultOperands: ods.Sequence[ods.Operand] = (),
+        caseOperands: ods.Sequence[ods.Sequence[ods.Operand]] = (),
+        case_values: ods.Attribute | None = None,
+        *,
+        defaultDestination: ods.Block,
+        caseDestinations: ods.Sequence[ods.Block] = (),
+    ) -> None:
+        self._build(
+            flag=flag,
+            defaultOperands=defaultOperands,
+            caseOperands=caseOperands,
+            case_values=case_values,
+            defaultDestination=defaultDestination,
+            caseDestinations=caseDestinations,
+        )
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            generics={"T": ods.union(ods.Int, ods.Signed, ods.Unsigned)},
+            operands=[
+                ods.Slot("flag", "T"),
+                ods.Slot("defaultOperands", ods.Any, arity="..."),
+                ods.Slot(
+                    "caseOperands", ods.Any, arity="...", sizes="case_operand_segments"
+                ),
+            ],
+            attributes=[ods.Attr("case_values", ods.ELEMENTS, optional=True)],
+            successors=[
+                ods.SuccessorSlot("defaultDestination", operands=["defaultOperands"]),
+                ods.SuccessorSlot(
+                    "caseDestinations", arity="...", operands=["caseOperands"]
+                ),
+            ],
+            traits=[ods.Terminator(), ods.Pure()],
+            checks=[
+                ods.Check(
+                    lambda op: _llvm._extern_cases_fault(
+                        op.T, op.case_values, ods.length(op.caseDestinations)
+                    )
+                    == "",
+                    lambda op: ods.text(
+                        _llvm._extern_cases_fault(
+                            op.T, op.case_values, ods.length(op.caseDestinations)
+                        ),
+                    ),
+                ),
+            ],
+            format="$flag `:` type($flag) `,` custom<Cases>(ref(type($flag)), $defaultDestination, $defaultOperands, type($defaultOperands), $case_values, $caseDestinations, $caseOperands, type($caseOperands)) attr-dict",
+            directives={"Cases": _directive_Cases},
+            lowerings=[
+                ods.Rule(
+                    "lower",
+                    lambda op: _extern_lower_switch(ods.operation(op), ods.rewriter()),
+                ),
+            ],
+        )
+
+
+class AssertOp(ods.Op):
+    """Where `arg` is false, prints the message and aborts."""
+
+    name = "cf.assert"
+    arg: ods.SSAValue
+    msg: str
+
+    def __init__(self, arg: ods.Operand, msg: str) -> None:
+        self._build(arg=arg, msg=msg)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[ods.Slot("arg", _type("i1"))],
+            attributes=[ods.Attr("msg", ods.STRING)],
+            effects=[ods.Effect("writes")],
+            format="$arg `,` $msg attr-dict",
+            lowerings=[
+                ods.Rule(
+                    "lower",
+                    lambda op: _extern_lower_assert(ods.operation(op), ods.rewriter()),
+                ),
+            ],
+        )
+
+
 br = BrOp
 cond_br = CondBrOp
+switch = SwitchOp
+assert_ = AssertOp
 
-DIALECT: ods.Dialect = ods.Dialect("cf", globals())
+DIALECT: ods.Dialect = ods.Dialect(
+    "cf",
+    globals(),
+    rules={
+        "cf.cond_br": lambda: [
+            ods.Rule(
+                "rewrite",
+                lambda op: ods.build(_own.BrOp, destOperands=op.values, dest=op.block),
+                guard=lambda op: ods.same(op.c, ods.Constant(1)),
+                pattern=ods.Match(
+                    _own.CondBrOp,
+                    condition="c",
+                    trueDestOperands="values",
+                    falseDestOperands="_",
+                    branch_weights="_",
+                    trueDest="block",
+                ),
+                name="`always_taken`",
+                place="cf.ods:34:9",
+            ),
+            ods.Rule(
+                "rewrite",
+                lambda op: ods.build(_own.BrOp, destOperands=op.values, dest=op.block),
+                guard=lambda op: ods.same(op.c, ods.Constant(0)),
+                pattern=ods.Match(
+                    _own.CondBrOp,
+                    condition="c",
+                    trueDestOperands="_",
+                    falseDestOperands="values",
+                    branch_weights="_",
+                    falseDest="block",
+                ),
+                name="`never_taken`",
+                place="cf.ods:38:9",
+            ),
+        ],
+        "cf.switch": lambda: [
+            ods.Rule(
+                "rewrite",
+                lambda op: _extern_decide_switch(ods.operation(op), ods.rewriter()),
+                guard=lambda op: ods.is_constant(op.flag),
+                pattern=ods.Match(
+                    _own.SwitchOp,
+                    flag="flag",
+                    defaultOperands="_",
+                    caseOperands="_",
+                    case_values="_",
+                ),
+                name="`known_case`",
+                place="cf.ods:63:9",
+            ),
+        ],
+        "cf.assert": lambda: [
+            ods.Rule(
+                "rewrite",
+                lambda op: (),
+                guard=lambda op: ods.same(op.c, ods.Constant(1)),
+                pattern=ods.Match(_own.AssertOp, arg="c", msg="_"),
+                name="`always_holds`",
+                place="cf.ods:76:9",
+            ),
+        ],
+    },
+)
 _type: ods.Anything = DIALECT.literal

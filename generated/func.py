@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from odsgen.generator.runtime import v1 as ods
 
-_llvm = ods.use(globals(), "odsgen.generated.llvm")
+_own = ods.use(globals())
 _directive_Visibility = ods.Extern(
     "Visibility", "odsgen.dialects.func_syntax:Visibility", "func.ods:5:11", globals()
 )
@@ -28,6 +28,12 @@ _extern_lower_call = ods.Extern(
     "lower_call",
     "odsgen.dialects.pipeline.lowering.functions:call",
     "func.ods:14:8",
+    globals(),
+)
+_extern_lower_constant = ods.Extern(
+    "lower_constant",
+    "odsgen.dialects.pipeline.lowering.functions:constant",
+    "func.ods:16:8",
     globals(),
 )
 
@@ -195,6 +201,8 @@ class CallOp(ods.Op):
     operands_: tuple[ods.SSAValue, ...]
     callee: str
     no_inline: bool
+    arg_attrs: tuple[ods.Attribute, ...] | None
+    res_attrs: tuple[ods.Attribute, ...] | None
     results_: tuple[ods.OpResult, ...]
 
     def __init__(
@@ -203,10 +211,17 @@ class CallOp(ods.Op):
         *,
         callee: str,
         no_inline: bool = False,
+        arg_attrs: ods.Sequence[ods.Attribute] | None = None,
+        res_attrs: ods.Sequence[ods.Attribute] | None = None,
         results_: ods.Sequence[ods.Attribute] | None = None,
     ) -> None:
         self._build(
-            operands_=operands_, callee=callee, no_inline=no_inline, results_=results_
+            operands_=operands_,
+            callee=callee,
+            no_inline=no_inline,
+            arg_attrs=arg_attrs,
+            res_attrs=res_attrs,
+            results_=results_,
         )
 
     @staticmethod
@@ -216,6 +231,12 @@ class CallOp(ods.Op):
             attributes=[
                 ods.Attr("callee", ods.SYMBOL),
                 ods.Attr("no_inline", ods.UNIT),
+                ods.Attr(
+                    "arg_attrs", ods.Array(ods.DICTIONARY, dense=False), optional=True
+                ),
+                ods.Attr(
+                    "res_attrs", ods.Array(ods.DICTIONARY, dense=False), optional=True
+                ),
             ],
             results=[ods.Slot("results", ods.Any, arity="...")],
             checks=[
@@ -263,16 +284,26 @@ class CallIndirectOp(ods.Op):
     name = "func.call_indirect"
     callee: ods.SSAValue
     callee_operands: tuple[ods.SSAValue, ...]
+    arg_attrs: tuple[ods.Attribute, ...] | None
+    res_attrs: tuple[ods.Attribute, ...] | None
     results_: tuple[ods.OpResult, ...]
 
     def __init__(
         self,
         callee: ods.Operand,
         callee_operands: ods.Sequence[ods.Operand] = (),
+        arg_attrs: ods.Sequence[ods.Attribute] | None = None,
+        res_attrs: ods.Sequence[ods.Attribute] | None = None,
         *,
         results_: ods.Sequence[ods.Attribute] | None = None,
     ) -> None:
-        self._build(callee=callee, callee_operands=callee_operands, results_=results_)
+        self._build(
+            callee=callee,
+            callee_operands=callee_operands,
+            arg_attrs=arg_attrs,
+            res_attrs=res_attrs,
+            results_=results_,
+        )
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -281,6 +312,14 @@ class CallIndirectOp(ods.Op):
             operands=[
                 ods.Slot("callee", "F"),
                 ods.Slot("callee_operands", lambda op: ods.inputs(op.F), arity="..."),
+            ],
+            attributes=[
+                ods.Attr(
+                    "arg_attrs", ods.Array(ods.DICTIONARY, dense=False), optional=True
+                ),
+                ods.Attr(
+                    "res_attrs", ods.Array(ods.DICTIONARY, dense=False), optional=True
+                ),
             ],
             results=[ods.Slot("results", lambda op: ods.outputs(op.F), arity="...")],
             format="$callee `(` $callee_operands `)` attr-dict `:` type($callee)",
@@ -338,10 +377,8 @@ class ConstantOp(ods.Op):
             lowerings=[
                 ods.Rule(
                     "lower",
-                    lambda op: ods.build(
-                        _llvm.MlirAddressofOp,
-                        global_name=op.value,
-                        result=_type("!llvm.ptr"),
+                    lambda op: _extern_lower_constant(
+                        ods.operation(op), ods.rewriter()
                     ),
                 ),
             ],
@@ -354,5 +391,28 @@ call = CallOp
 call_indirect = CallIndirectOp
 constant = ConstantOp
 
-DIALECT: ods.Dialect = ods.Dialect("func", globals())
+DIALECT: ods.Dialect = ods.Dialect(
+    "func",
+    globals(),
+    rules={
+        "func.call_indirect": lambda: [
+            ods.Rule(
+                "rewrite",
+                lambda op: ods.build(
+                    _own.CallOp,
+                    operands_=op.arguments,
+                    callee=op.name_,
+                    results_=ods.types_of(op.results_),
+                ),
+                pattern=ods.Match(
+                    _own.CallIndirectOp,
+                    callee=ods.Match(_own.ConstantOp, value="name_"),
+                    callee_operands="arguments",
+                ),
+                name="`direct_call`",
+                place="func.ods:69:9",
+            ),
+        ],
+    },
+)
 _type: ods.Anything = DIALECT.literal

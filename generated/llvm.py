@@ -5,53 +5,106 @@ from __future__ import annotations
 
 from odsgen.generator.runtime import v1 as ods
 
+_directive_Parameters = ods.Extern(
+    "Parameters", "odsgen.dialects.llvm_syntax:Parameters", "llvm.ods:25:11", globals()
+)
 _extern_typed_as = ods.Extern(
     "typed_as",
     "odsgen.dialects.pipeline.llvm_ir.constants:spell_constant",
-    "llvm.ods:163:8",
+    "llvm.ods:195:8",
     globals(),
     returns=str,
 )
 _extern_global = ods.Extern(
     "global",
     "odsgen.dialects.pipeline.llvm_ir.spelling:global_name",
-    "llvm.ods:182:8",
+    "llvm.ods:214:8",
     globals(),
     returns=str,
 )
 _directive_Indices = ods.Extern(
-    "Indices", "odsgen.dialects.llvm_syntax:Indices", "llvm.ods:446:11", globals()
+    "Indices", "odsgen.dialects.llvm_syntax:Indices", "llvm.ods:529:11", globals()
 )
-_directive_Linked = ods.Extern(
-    "Linked", "odsgen.dialects.llvm_syntax:Linked", "llvm.ods:504:11", globals()
+_directive_Cases = ods.Extern(
+    "Cases", "odsgen.dialects.cf_syntax:Cases", "llvm.ods:575:11", globals()
+)
+_extern_case_numbers = ods.Extern(
+    "case_numbers",
+    "odsgen.dialects.cf_syntax:case_numbers",
+    "llvm.ods:579:8",
+    globals(),
+    returns=(tuple, list),
+)
+_extern_cases_fault = ods.Extern(
+    "cases_fault",
+    "odsgen.dialects.cf_syntax:cases_fault",
+    "llvm.ods:582:8",
+    globals(),
+    returns=str,
 )
 _directive_Signature = ods.Extern(
-    "Signature", "odsgen.dialects.llvm_syntax:Signature", "llvm.ods:506:11", globals()
+    "Signature", "odsgen.dialects.llvm_syntax:Signature", "llvm.ods:632:11", globals()
+)
+_directive_Linked = ods.Extern(
+    "Linked", "odsgen.dialects.llvm_syntax:Linked", "llvm.ods:636:11", globals()
+)
+_directive_GlobalLinked = ods.Extern(
+    "GlobalLinked",
+    "odsgen.dialects.llvm_syntax:GlobalLinked",
+    "llvm.ods:640:11",
+    globals(),
+)
+_directive_GlobalType = ods.Extern(
+    "GlobalType", "odsgen.dialects.llvm_syntax:GlobalType", "llvm.ods:644:11", globals()
+)
+_extern_initial_fault = ods.Extern(
+    "initial_fault",
+    "odsgen.dialects.pipeline.llvm_ir.globals:initial_fault",
+    "llvm.ods:666:8",
+    globals(),
+    returns=str,
 )
 _directive_Callee = ods.Extern(
-    "Callee", "odsgen.dialects.llvm_syntax:Callee", "llvm.ods:528:11", globals()
+    "Callee", "odsgen.dialects.llvm_syntax:Callee", "llvm.ods:682:11", globals()
 )
 _directive_CallType = ods.Extern(
-    "CallType", "odsgen.dialects.llvm_syntax:CallType", "llvm.ods:549:11", globals()
+    "CallType", "odsgen.dialects.llvm_syntax:CallType", "llvm.ods:685:11", globals()
+)
+_directive_NoBundles = ods.Extern(
+    "NoBundles", "odsgen.dialects.llvm_syntax:NoBundles", "llvm.ods:690:11", globals()
+)
+_extern_convention = ods.Extern(
+    "convention",
+    "odsgen.dialects.pipeline.llvm_ir.attributes:convention",
+    "llvm.ods:731:8",
+    globals(),
+    returns=str,
+)
+_extern_passed = ods.Extern(
+    "passed",
+    "odsgen.dialects.pipeline.llvm_ir.attributes:passed",
+    "llvm.ods:735:8",
+    globals(),
+    returns=str,
 )
 _extern_asm_fault = ods.Extern(
     "asm_fault",
     "odsgen.dialects.inline_asm:fault",
-    "llvm.ods:559:8",
+    "llvm.ods:748:8",
     globals(),
     returns=str,
 )
 _extern_quoted = ods.Extern(
     "quoted",
     "odsgen.dialects.pipeline.llvm_ir.spelling:quoted",
-    "llvm.ods:563:8",
+    "llvm.ods:752:8",
     globals(),
     returns=str,
 )
 _extern_asm_operands = ods.Extern(
     "asm_operands",
     "odsgen.dialects.inline_asm:spell_operands",
-    "llvm.ods:566:8",
+    "llvm.ods:755:8",
     globals(),
     returns=str,
 )
@@ -146,6 +199,18 @@ def _def_member(T: ods.Anything, position: ods.Anything) -> ods.Anything:
     )
 
 
+def _def_atomic(ordering: ods.Anything) -> ods.Anything:
+    return _def_word("atomic", ordering != Ordering.not_atomic)
+
+
+def _def_ordered(ordering: ods.Anything) -> ods.Anything:
+    return "" if ordering == Ordering.not_atomic else ods.text(" ", ordering)
+
+
+def _def_unchanging(is_invariant: ods.Anything) -> ods.Anything:
+    return ", !invariant.load !{}" if is_invariant else ""
+
+
 def _def_volatile(is_volatile: ods.Anything) -> ods.Anything:
     return _def_word("volatile", is_volatile)
 
@@ -172,8 +237,40 @@ def _def_promised(flags: ods.Anything) -> ods.Anything:
     ) + _def_word("nuw", ods.has_flags(flags, Bounds.nuw))
 
 
+def _def_weighted(weights: ods.Anything) -> ods.Anything:
+    return (
+        ""
+        if ods.length(weights) == 0
+        else ', !prof !{!"branch_weights", '
+        + ods.join(tuple(ods.text("i32 ", each) for each in weights))
+        + "}"
+    )
+
+
+def _def_jump_table(
+    T: ods.Anything, numbers: ods.Anything, blocks: ods.Anything
+) -> ods.Anything:
+    return ods.join(
+        tuple(
+            ods.text(T, " ", numbers[at], ", label ", blocks[at])
+            for at in ods.indices(ods.length(blocks))
+        ),
+        " ",
+    )
+
+
 def _def_returned(T: ods.Anything) -> ods.Anything:
     return () if T.result == _type("!llvm.void") else (T.result,)
+
+
+def _def_takes(T: ods.Anything, given: ods.Anything) -> ods.Anything:
+    return T.inputs == (
+        ods.take(given, ods.length(T.inputs)) if T.is_variadic else given
+    )
+
+
+def _def_called_type(variadic: ods.Anything, results_: ods.Anything) -> ods.Anything:
+    return ods.text(variadic) if ods.present(variadic) else _def_callee_type(results_)
 
 
 def _def_inlining(is_forbidden: ods.Anything) -> ods.Anything:
@@ -298,6 +395,64 @@ class Linkage(ods.Enum):
     common = 10
 
 
+@ods.stored("i64")
+class Visibility(ods.Enum):
+    """The cases of Visibility."""
+
+    default = 0
+    hidden = 1
+    protected = 2
+
+
+@ods.stored("i64")
+class UnnamedAddr(ods.Enum):
+    """The cases of UnnamedAddr."""
+
+    named = 0
+    local_unnamed_addr = 1
+    unnamed_addr = 2
+
+
+@ods.stored("#llvm.tailcallkind")
+class TailCall(ods.Enum):
+    """The cases of TailCall."""
+
+    none = 0
+    tail = 1
+    musttail = 2
+    notail = 3
+
+
+@ods.stored("#llvm.cconv")
+class Convention(ods.Enum):
+    """The cases of Convention."""
+
+    ccc = 0
+    fastcc = 1
+    coldcc = 2
+    tailcc = 3
+    preserve_mostcc = 4
+    preserve_allcc = 5
+    ptx_kernelcc = 6
+    ptx_devicecc = 7
+    amdgpu_kernelcc = 8
+    spir_funccc = 9
+    spir_kernelcc = 10
+
+
+@ods.stored("i64")
+class Ordering(ods.Enum):
+    """The cases of Ordering."""
+
+    not_atomic = 0
+    unordered = 1
+    monotonic = 2
+    acquire = 4
+    release = 5
+    acq_rel = 6
+    seq_cst = 7
+
+
 @ods.stored("i32", separator="|")
 class Bounds(ods.Flags):
     """The cases of Bounds."""
@@ -318,6 +473,18 @@ class Widens(ods.Trait):
 
 
 class Narrows(ods.Trait):
+    """A trait."""
+
+
+class Aligned(ods.Trait):
+    """A trait."""
+
+
+class Atomic(ods.Trait):
+    """A trait."""
+
+
+class Unbundled(ods.Trait):
     """A trait."""
 
 
@@ -427,11 +594,15 @@ class FuncType(ods.DialectType):
     name = "llvm.func"
     result: ods.Attribute
     inputs: tuple[ods.Attribute, ...]
+    is_variadic: bool
 
     def __init__(
-        self, result: ods.Attribute, inputs: ods.Sequence[ods.Attribute]
+        self,
+        result: ods.Attribute,
+        inputs: ods.Sequence[ods.Attribute],
+        is_variadic: bool = False,
     ) -> None:
-        self._build(result=result, inputs=inputs)
+        self._build(result=result, inputs=inputs, is_variadic=is_variadic)
 
     @staticmethod
     def _define() -> ods.AttributeSpec:
@@ -439,10 +610,20 @@ class FuncType(ods.DialectType):
             parameters=[
                 ods.Attr("result", ods.OfType(ods.LLVMType)),
                 ods.Attr("inputs", ods.Several(ods.OfType(ods.LLVMType))),
+                ods.Attr("is_variadic", ods.UNIT),
             ],
             traits=[ods.ShortNested()],
-            format="`<` $result ` ` `(` $inputs `)` `>`",
-            llvm=lambda op: ods.text(op.result, " (", ods.join(op.inputs), ")"),
+            format="`<` $result custom<Parameters>($inputs, $is_variadic) `>`",
+            directives={"Parameters": _directive_Parameters},
+            llvm=lambda op: (
+                ods.text(op.result, " (", ods.join(op.inputs), ", ...)")
+                if op.is_variadic and ods.length(op.inputs) > 0
+                else (
+                    ods.text(op.result, " (...)")
+                    if op.is_variadic
+                    else ods.text(op.result, " (", ods.join(op.inputs), ")")
+                )
+            ),
         )
 
 
@@ -2978,7 +3159,18 @@ class AllocaOp(ods.Op):
                 ods.Attr("alignment", ods.Number(_type("i64")), optional=True),
             ],
             results=[ods.Slot("res", ods.family("llvm.ptr"))],
+            traits=[Aligned()],
             effects=[ods.Effect("allocates", "res")],
+            checks=[
+                ods.Check(
+                    lambda op: not ods.present(op.alignment)
+                    or op.alignment > 0
+                    and ods.popcount(op.alignment) == 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
+                ),
+            ],
             format="$arraySize `x` $elem_type attr-dict `:` functional-type($arraySize, $res)",
             instructions=[
                 ods.Instruction(
@@ -3005,6 +3197,8 @@ class LoadOp(ods.Op):
     alignment: int | None
     volatile_: bool
     nontemporal: bool
+    invariant: bool
+    ordering: Ordering
     res: ods.OpResult
 
     def __init__(
@@ -3013,6 +3207,8 @@ class LoadOp(ods.Op):
         alignment: int | None = None,
         volatile_: bool = False,
         nontemporal: bool = False,
+        invariant: bool = False,
+        ordering: Ordering | str | None = None,
         *,
         res: ods.Attribute,
     ) -> None:
@@ -3021,6 +3217,8 @@ class LoadOp(ods.Op):
             alignment=alignment,
             volatile_=volatile_,
             nontemporal=nontemporal,
+            invariant=invariant,
+            ordering=ordering,
             res=res,
         )
 
@@ -3032,23 +3230,56 @@ class LoadOp(ods.Op):
                 ods.Attr("alignment", ods.Number(_type("i64")), optional=True),
                 ods.Attr("volatile_", ods.UNIT),
                 ods.Attr("nontemporal", ods.UNIT),
+                ods.Attr("invariant", ods.UNIT),
+                ods.Attr(
+                    "ordering", ods.kind_of(Ordering), default=Ordering.not_atomic
+                ),
             ],
             results=[ods.Slot("res", ods.LLVMType)],
+            traits=[Atomic(), Aligned()],
             effects=[
                 ods.Effect("reads", "addr"),
-                ods.Effect("writes", when=lambda op: op.volatile_),
+                ods.Effect(
+                    "writes",
+                    when=lambda op: op.volatile_ or op.ordering != Ordering.not_atomic,
+                ),
             ],
-            format="(`volatile` $volatile_^)? $addr attr-dict `:` type($addr) `->` type($res)",
+            checks=[
+                ods.Check(
+                    lambda op: not ods.present(op.alignment)
+                    or op.alignment > 0
+                    and ods.popcount(op.alignment) == 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
+                ),
+                ods.Check(
+                    lambda op: op.ordering == Ordering.not_atomic
+                    or ods.present(op.alignment),
+                    "an atomic access needs an `alignment`",
+                ),
+                ods.Check(
+                    lambda op: op.ordering != Ordering.acq_rel,
+                    "one access cannot both acquire and release",
+                ),
+                ods.Check(
+                    lambda op: op.ordering != Ordering.release, "a load cannot release"
+                ),
+            ],
+            format="(`volatile` $volatile_^)? $addr (`atomic` $ordering^)? (`invariant` $invariant^)? attr-dict `:` type($addr) `->` type($res)",
             instructions=[
                 ods.Instruction(
                     lambda op: ods.text(
                         "load ",
+                        _def_atomic(op.ordering),
                         _def_volatile(op.volatile_),
                         op.res.type,
                         ", ",
                         _def_typed(op.addr),
+                        _def_ordered(op.ordering),
                         _def_aligned(op.alignment),
                         _def_hint(op.nontemporal),
+                        _def_unchanging(op.invariant),
                     ),
                 ),
             ],
@@ -3064,6 +3295,7 @@ class StoreOp(ods.Op):
     alignment: int | None
     volatile_: bool
     nontemporal: bool
+    ordering: Ordering
 
     def __init__(
         self,
@@ -3072,6 +3304,7 @@ class StoreOp(ods.Op):
         alignment: int | None = None,
         volatile_: bool = False,
         nontemporal: bool = False,
+        ordering: Ordering | str | None = None,
     ) -> None:
         self._build(
             value=value,
@@ -3079,6 +3312,7 @@ class StoreOp(ods.Op):
             alignment=alignment,
             volatile_=volatile_,
             nontemporal=nontemporal,
+            ordering=ordering,
         )
 
     @staticmethod
@@ -3092,20 +3326,168 @@ class StoreOp(ods.Op):
                 ods.Attr("alignment", ods.Number(_type("i64")), optional=True),
                 ods.Attr("volatile_", ods.UNIT),
                 ods.Attr("nontemporal", ods.UNIT),
+                ods.Attr(
+                    "ordering", ods.kind_of(Ordering), default=Ordering.not_atomic
+                ),
             ],
+            traits=[Atomic(), Aligned()],
             effects=[ods.Effect("writes", "addr")],
-            format="(`volatile` $volatile_^)? $value `,` $addr attr-dict `:` type($value) `,` type($addr)",
+            checks=[
+                ods.Check(
+                    lambda op: not ods.present(op.alignment)
+                    or op.alignment > 0
+                    and ods.popcount(op.alignment) == 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
+                ),
+                ods.Check(
+                    lambda op: op.ordering == Ordering.not_atomic
+                    or ods.present(op.alignment),
+                    "an atomic access needs an `alignment`",
+                ),
+                ods.Check(
+                    lambda op: op.ordering != Ordering.acq_rel,
+                    "one access cannot both acquire and release",
+                ),
+                ods.Check(
+                    lambda op: op.ordering != Ordering.acquire, "a store cannot acquire"
+                ),
+            ],
+            format="(`volatile` $volatile_^)? $value `,` $addr (`atomic` $ordering^)? attr-dict `:` type($value) `,` type($addr)",
             instructions=[
                 ods.Instruction(
                     lambda op: ods.text(
                         "store ",
+                        _def_atomic(op.ordering),
                         _def_volatile(op.volatile_),
                         _def_all_typed((op.value, op.addr)),
+                        _def_ordered(op.ordering),
                         _def_aligned(op.alignment),
                         _def_hint(op.nontemporal),
                     ),
                 ),
             ],
+        )
+
+
+class IntrMemcpyOp(ods.GenericOp):
+    """`llvm.intr.memcpy`"""
+
+    name = "llvm.intr.memcpy"
+    dst: ods.SSAValue
+    src: ods.SSAValue
+    len: ods.SSAValue
+    isVolatile: bool
+
+    def __init__(
+        self, dst: ods.Operand, src: ods.Operand, len: ods.Operand, isVolatile: bool
+    ) -> None:
+        self._build(dst=dst, src=src, len=len, isVolatile=isVolatile)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("dst", ods.family("llvm.ptr")),
+                ods.Slot("src", ods.family("llvm.ptr")),
+                ods.Slot("len", ods.Int),
+            ],
+            attributes=[ods.Attr("isVolatile", ods.BOOL)],
+            effects=[ods.Effect("reads", "src"), ods.Effect("writes", "dst")],
+            intrinsics=[ods.Intrinsic("llvm.memcpy")],
+        )
+
+
+class IntrMemmoveOp(ods.GenericOp):
+    """`llvm.intr.memmove`"""
+
+    name = "llvm.intr.memmove"
+    dst: ods.SSAValue
+    src: ods.SSAValue
+    len: ods.SSAValue
+    isVolatile: bool
+
+    def __init__(
+        self, dst: ods.Operand, src: ods.Operand, len: ods.Operand, isVolatile: bool
+    ) -> None:
+        self._build(dst=dst, src=src, len=len, isVolatile=isVolatile)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("dst", ods.family("llvm.ptr")),
+                ods.Slot("src", ods.family("llvm.ptr")),
+                ods.Slot("len", ods.Int),
+            ],
+            attributes=[ods.Attr("isVolatile", ods.BOOL)],
+            effects=[ods.Effect("reads", "src"), ods.Effect("writes", "dst")],
+            intrinsics=[ods.Intrinsic("llvm.memmove")],
+        )
+
+
+class IntrMemsetOp(ods.GenericOp):
+    """`llvm.intr.memset`"""
+
+    name = "llvm.intr.memset"
+    dst: ods.SSAValue
+    val: ods.SSAValue
+    len: ods.SSAValue
+    isVolatile: bool
+
+    def __init__(
+        self, dst: ods.Operand, val: ods.Operand, len: ods.Operand, isVolatile: bool
+    ) -> None:
+        self._build(dst=dst, val=val, len=len, isVolatile=isVolatile)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("dst", ods.family("llvm.ptr")),
+                ods.Slot("val", _type("i8")),
+                ods.Slot("len", ods.Int),
+            ],
+            attributes=[ods.Attr("isVolatile", ods.BOOL)],
+            effects=[ods.Effect("writes", "dst")],
+            intrinsics=[ods.Intrinsic("llvm.memset")],
+        )
+
+
+class IntrStacksaveOp(ods.Op):
+    """`llvm.intr.stacksave`"""
+
+    name = "llvm.intr.stacksave"
+    res: ods.OpResult
+
+    def __init__(self, *, res: ods.Attribute) -> None:
+        self._build(res=res)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            results=[ods.Slot("res", ods.family("llvm.ptr"))],
+            format="attr-dict `:` type($res)",
+            intrinsics=[ods.Intrinsic("llvm.stacksave")],
+        )
+
+
+class IntrStackrestoreOp(ods.Op):
+    """`llvm.intr.stackrestore`"""
+
+    name = "llvm.intr.stackrestore"
+    ptr: ods.SSAValue
+
+    def __init__(self, ptr: ods.Operand) -> None:
+        self._build(ptr=ptr)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[ods.Slot("ptr", ods.family("llvm.ptr"))],
+            format="$ptr attr-dict `:` type($ptr)",
+            intrinsics=[ods.Intrinsic("llvm.stackrestore")],
         )
 
 
@@ -3237,6 +3619,7 @@ class CondBrOp(ods.Op):
     condition: ods.SSAValue
     trueDestOperands: tuple[ods.SSAValue, ...]
     falseDestOperands: tuple[ods.SSAValue, ...]
+    branch_weights: tuple[int, ...] | None
     trueDest: ods.Block
     falseDest: ods.Block
 
@@ -3245,6 +3628,7 @@ class CondBrOp(ods.Op):
         condition: ods.Operand,
         trueDestOperands: ods.Sequence[ods.Operand] = (),
         falseDestOperands: ods.Sequence[ods.Operand] = (),
+        branch_weights: ods.Sequence[int] | None = None,
         *,
         trueDest: ods.Block,
         falseDest: ods.Block,
@@ -3253,6 +3637,7 @@ class CondBrOp(ods.Op):
             condition=condition,
             trueDestOperands=trueDestOperands,
             falseDestOperands=falseDestOperands,
+            branch_weights=branch_weights,
             trueDest=trueDest,
             falseDest=falseDest,
         )
@@ -3265,12 +3650,27 @@ class CondBrOp(ods.Op):
                 ods.Slot("trueDestOperands", ods.LLVMType, arity="..."),
                 ods.Slot("falseDestOperands", ods.LLVMType, arity="..."),
             ],
+            attributes=[
+                ods.Attr(
+                    "branch_weights", ods.Array(ods.Number(_type("i32"))), optional=True
+                ),
+            ],
             successors=[
                 ods.SuccessorSlot("trueDest", operands=["trueDestOperands"]),
                 ods.SuccessorSlot("falseDest", operands=["falseDestOperands"]),
             ],
             traits=[ods.Terminator(), ods.Pure()],
-            format="$condition `,` $trueDest (`(` $trueDestOperands^ `:` type($trueDestOperands) `)`)? `,` $falseDest (`(` $falseDestOperands^ `:` type($falseDestOperands) `)`)? attr-dict",
+            checks=[
+                ods.Check(
+                    lambda op: not ods.present(op.branch_weights)
+                    or ods.length(op.branch_weights) == 2,
+                    lambda op: ods.text(
+                        "it needs one weight for each of its 2 blocks, not ",
+                        ods.length(op.branch_weights),
+                    ),
+                ),
+            ],
+            format="$condition (`weights` `(` $branch_weights^ `)`)? `,` $trueDest (`(` $trueDestOperands^ `:` type($trueDestOperands) `)`)? `,` $falseDest (`(` $falseDestOperands^ `:` type($falseDestOperands) `)`)? attr-dict",
             instructions=[
                 ods.Instruction(
                     lambda op: ods.text(
@@ -3280,6 +3680,112 @@ class CondBrOp(ods.Op):
                         op.trueDest,
                         ", label ",
                         op.falseDest,
+                        _def_weighted(op.branch_weights),
+                    ),
+                ),
+            ],
+        )
+
+
+class SwitchOp(ods.Op):
+    """`llvm.switch`"""
+
+    name = "llvm.switch"
+    value: ods.SSAValue
+    defaultOperands: tuple[ods.SSAValue, ...]
+    caseOperands: tuple[ods.SSAValue, ...]
+    case_values: ods.Attribute | None
+    branch_weights: tuple[int, ...] | None
+    defaultDestination: ods.Block
+    caseDestinations: tuple[ods.Block, ...]
+
+    def __init__(
+        self,
+        value: ods.Operand,
+        defaultOperands: ods.Sequence[ods.Operand] = (),
+        caseOperands: ods.Sequence[ods.Sequence[ods.Operand]] = (),
+        case_values: ods.Attribute | None = None,
+        branch_weights: ods.Sequence[int] | None = None,
+        *,
+        defaultDestination: ods.Block,
+        caseDestinations: ods.Sequence[ods.Block] = (),
+    ) -> None:
+        self._build(
+            value=value,
+            defaultOperands=defaultOperands,
+            caseOperands=caseOperands,
+            case_values=case_values,
+            branch_weights=branch_weights,
+            defaultDestination=defaultDestination,
+            caseDestinations=caseDestinations,
+        )
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            generics={"T": ods.Int},
+            operands=[
+                ods.Slot("value", "T"),
+                ods.Slot("defaultOperands", ods.LLVMType, arity="..."),
+                ods.Slot(
+                    "caseOperands",
+                    ods.LLVMType,
+                    arity="...",
+                    sizes="case_operand_segments",
+                ),
+            ],
+            attributes=[
+                ods.Attr("case_values", ods.ELEMENTS, optional=True),
+                ods.Attr(
+                    "branch_weights", ods.Array(ods.Number(_type("i32"))), optional=True
+                ),
+            ],
+            successors=[
+                ods.SuccessorSlot("defaultDestination", operands=["defaultOperands"]),
+                ods.SuccessorSlot(
+                    "caseDestinations", arity="...", operands=["caseOperands"]
+                ),
+            ],
+            traits=[ods.Terminator(), ods.Pure()],
+            checks=[
+                ods.Check(
+                    lambda op: _extern_cases_fault(
+                        op.T, op.case_values, ods.length(op.caseDestinations)
+                    )
+                    == "",
+                    lambda op: ods.text(
+                        _extern_cases_fault(
+                            op.T, op.case_values, ods.length(op.caseDestinations)
+                        ),
+                    ),
+                ),
+                ods.Check(
+                    lambda op: not ods.present(op.branch_weights)
+                    or ods.length(op.branch_weights)
+                    == ods.length(op.caseDestinations) + 1,
+                    lambda op: ods.text(
+                        "it needs one weight for each block, not ",
+                        ods.length(op.branch_weights),
+                    ),
+                ),
+            ],
+            format="$value `:` type($value) `,` $defaultDestination (`(` $defaultOperands^ `:` type($defaultOperands) `)`)? custom<Cases>(ref(type($value)), $case_values, $caseDestinations, $caseOperands, type($caseOperands)) attr-dict",
+            directives={"Cases": _directive_Cases},
+            instructions=[
+                ods.Instruction(
+                    lambda op: ods.text(
+                        "switch ",
+                        _def_typed(op.value),
+                        ", label ",
+                        op.defaultDestination,
+                        " [",
+                        _def_jump_table(
+                            op.T,
+                            _extern_case_numbers(op.case_values),
+                            op.caseDestinations,
+                        ),
+                        "]",
+                        _def_weighted(op.branch_weights),
                     ),
                 ),
             ],
@@ -3322,6 +3828,18 @@ class ReturnOp(ods.Op):
                         ),
                     ),
                 ),
+                ods.Check(
+                    lambda op: ods.op_name(ods.parent(ods.operation(op)))
+                    != "llvm.mlir.global"
+                    or ods.types_of(op.arg)
+                    == (ods.member(ods.parent(ods.operation(op)), "global_type"),),
+                    lambda op: ods.text(
+                        "@",
+                        ods.member(ods.parent(ods.operation(op)), "sym_name"),
+                        " holds ",
+                        ods.member(ods.parent(ods.operation(op)), "global_type"),
+                    ),
+                ),
             ],
             format="attr-dict ($arg^ `:` type($arg))?",
             instructions=[
@@ -3351,6 +3869,19 @@ class UnreachableOp(ods.Op):
         )
 
 
+class IntrTrapOp(ods.Op):
+    """Stops the program."""
+
+    name = "llvm.intr.trap"
+
+    def __init__(self) -> None:
+        self._build()
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(format="attr-dict", intrinsics=[ods.Intrinsic("llvm.trap")])
+
+
 class FuncOp(ods.Op):
     """`llvm.func`"""
 
@@ -3362,6 +3893,17 @@ class FuncOp(ods.Op):
     res_attrs: tuple[ods.Attribute, ...] | None
     sym_visibility: str | None
     no_inline: bool
+    always_inline: bool
+    no_unwind: bool
+    will_return: bool
+    convergent: bool
+    dso_local: bool
+    CConv: Convention
+    visibility_: Visibility
+    unnamed_addr: UnnamedAddr
+    section: str | None
+    alignment: int | None
+    passthrough: tuple[ods.Attribute, ...] | None
     body: ods.Region
 
     def __init__(
@@ -3373,6 +3915,17 @@ class FuncOp(ods.Op):
         res_attrs: ods.Sequence[ods.Attribute] | None = None,
         sym_visibility: str | None = None,
         no_inline: bool = False,
+        always_inline: bool = False,
+        no_unwind: bool = False,
+        will_return: bool = False,
+        convergent: bool = False,
+        dso_local: bool = False,
+        CConv: Convention | str | None = None,
+        visibility_: Visibility | str | None = None,
+        unnamed_addr: UnnamedAddr | str | None = None,
+        section: str | None = None,
+        alignment: int | None = None,
+        passthrough: ods.Sequence[ods.Attribute] | None = None,
         *,
         body: ods.Region | None = None,
     ) -> None:
@@ -3384,6 +3937,17 @@ class FuncOp(ods.Op):
             res_attrs=res_attrs,
             sym_visibility=sym_visibility,
             no_inline=no_inline,
+            always_inline=always_inline,
+            no_unwind=no_unwind,
+            will_return=will_return,
+            convergent=convergent,
+            dso_local=dso_local,
+            CConv=CConv,
+            visibility_=visibility_,
+            unnamed_addr=unnamed_addr,
+            section=section,
+            alignment=alignment,
+            passthrough=passthrough,
             body=body,
         )
 
@@ -3402,6 +3966,23 @@ class FuncOp(ods.Op):
                 ),
                 ods.Attr("sym_visibility", ods.STRING, optional=True),
                 ods.Attr("no_inline", ods.UNIT),
+                ods.Attr("always_inline", ods.UNIT),
+                ods.Attr("no_unwind", ods.UNIT),
+                ods.Attr("will_return", ods.UNIT),
+                ods.Attr("convergent", ods.UNIT),
+                ods.Attr("dso_local", ods.UNIT),
+                ods.Attr("CConv", ods.kind_of(Convention), default=Convention.ccc),
+                ods.Attr(
+                    "visibility_", ods.kind_of(Visibility), default=Visibility.default
+                ),
+                ods.Attr(
+                    "unnamed_addr", ods.kind_of(UnnamedAddr), default=UnnamedAddr.named
+                ),
+                ods.Attr("section", ods.STRING, optional=True),
+                ods.Attr("alignment", ods.Number(_type("i64")), optional=True),
+                ods.Attr(
+                    "passthrough", ods.Array(ods.ATTRIBUTE, dense=False), optional=True
+                ),
             ],
             regions=[
                 ods.RegionSlot(
@@ -3416,8 +3997,35 @@ class FuncOp(ods.Op):
                     ],
                 ),
             ],
-            traits=[ods.Symbol(), ods.IsolatedFromAbove()],
-            format="custom<Linked>($linkage) `` $sym_name `` custom<Signature>($function_type, arguments($body), $arg_attrs, $res_attrs) attr-dict-with-keyword ($body^)?",
+            traits=[ods.Symbol(), ods.IsolatedFromAbove(), Aligned()],
+            checks=[
+                ods.Check(
+                    lambda op: not ods.present(op.alignment)
+                    or op.alignment > 0
+                    and ods.popcount(op.alignment) == 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
+                ),
+                ods.Check(
+                    lambda op: not ods.is_empty(op.body)
+                    or op.linkage == Linkage.external
+                    or op.linkage == Linkage.extern_weak,
+                    lambda op: ods.text(
+                        "a function without a body cannot be `", op.linkage, "`"
+                    ),
+                ),
+                ods.Check(
+                    lambda op: not (op.no_inline and op.always_inline),
+                    "`no_inline` and `always_inline` rule each other out",
+                ),
+                ods.Check(
+                    lambda op: not ods.present(op.arg_attrs)
+                    or ods.length(op.arg_attrs) == ods.length(op.function_type.inputs),
+                    "`arg_attrs` needs one dictionary for each argument",
+                ),
+            ],
+            format="custom<Linked>($linkage, $visibility_, $unnamed_addr, $CConv) `` $sym_name `` custom<Signature>($function_type, arguments($body), $arg_attrs, $res_attrs) attr-dict-with-keyword ($body^)?",
             directives={"Linked": _directive_Linked, "Signature": _directive_Signature},
         )
 
@@ -3433,6 +4041,12 @@ class MlirGlobalOp(ods.Op):
     value: ods.Attribute | None
     alignment: int | None
     addr_space: int
+    visibility_: Visibility
+    unnamed_addr: UnnamedAddr
+    thread_local_: bool
+    dso_local: bool
+    section: str | None
+    sym_visibility: str | None
     initializer: ods.Region
 
     def __init__(
@@ -3444,6 +4058,12 @@ class MlirGlobalOp(ods.Op):
         value: ods.Attribute | None = None,
         alignment: int | None = None,
         addr_space: int = 0,
+        visibility_: Visibility | str | None = None,
+        unnamed_addr: UnnamedAddr | str | None = None,
+        thread_local_: bool = False,
+        dso_local: bool = False,
+        section: str | None = None,
+        sym_visibility: str | None = None,
         *,
         initializer: ods.Region | None = None,
     ) -> None:
@@ -3455,6 +4075,12 @@ class MlirGlobalOp(ods.Op):
             value=value,
             alignment=alignment,
             addr_space=addr_space,
+            visibility_=visibility_,
+            unnamed_addr=unnamed_addr,
+            thread_local_=thread_local_,
+            dso_local=dso_local,
+            section=section,
+            sym_visibility=sym_visibility,
             initializer=initializer,
         )
 
@@ -3469,17 +4095,54 @@ class MlirGlobalOp(ods.Op):
                 ods.Attr("value", ods.ATTRIBUTE, optional=True),
                 ods.Attr("alignment", ods.Number(_type("i64")), optional=True),
                 ods.Attr("addr_space", ods.Number(_type("i32")), default=0),
+                ods.Attr(
+                    "visibility_", ods.kind_of(Visibility), default=Visibility.default
+                ),
+                ods.Attr(
+                    "unnamed_addr", ods.kind_of(UnnamedAddr), default=UnnamedAddr.named
+                ),
+                ods.Attr("thread_local_", ods.UNIT),
+                ods.Attr("dso_local", ods.UNIT),
+                ods.Attr("section", ods.STRING, optional=True),
+                ods.Attr("sym_visibility", ods.STRING, optional=True),
             ],
-            regions=[ods.RegionSlot("initializer", arity="?")],
-            traits=[ods.Symbol(), ods.IsolatedFromAbove()],
-            checks=[
-                ods.Check(
-                    lambda op: ods.is_empty(op.initializer),
-                    "a region as the initializer is not supported; give a value",
+            regions=[
+                ods.RegionSlot(
+                    "initializer", arity="?", arguments=[], ends="llvm.return"
                 ),
             ],
-            format="custom<Linked>($linkage) `` (`constant` $constant^)? $sym_name `(` $value `)` attr-dict `:` $global_type ($initializer^)?",
-            directives={"Linked": _directive_Linked},
+            traits=[
+                ods.Symbol(),
+                ods.IsolatedFromAbove(),
+                ods.SingleBlock(),
+                Aligned(),
+            ],
+            checks=[
+                ods.Check(
+                    lambda op: not ods.present(op.alignment)
+                    or op.alignment > 0
+                    and ods.popcount(op.alignment) == 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
+                ),
+                ods.Check(
+                    lambda op: ods.is_empty(op.initializer)
+                    or not ods.present(op.value),
+                    "it has both a value and a region",
+                ),
+                ods.Check(
+                    lambda op: _extern_initial_fault(op.value, op.global_type) == "",
+                    lambda op: ods.text(
+                        _extern_initial_fault(op.value, op.global_type)
+                    ),
+                ),
+            ],
+            format="custom<GlobalLinked>($linkage, $visibility_) (`thread_local` $thread_local_^)? ($unnamed_addr^)? (`constant` $constant^)? $sym_name `(` $value `)` attr-dict `` custom<GlobalType>(ref($value), $global_type) ($initializer^)?",
+            directives={
+                "GlobalLinked": _directive_GlobalLinked,
+                "GlobalType": _directive_GlobalType,
+            },
         )
 
 
@@ -3491,6 +4154,13 @@ class CallOp(ods.Op):
     callee: str | None
     fastmathFlags: FastMath
     no_inline: bool
+    CConv: Convention
+    TailCallKind: TailCall
+    var_callee_type: ods.Attribute | None
+    arg_attrs: tuple[ods.Attribute, ...] | None
+    res_attrs: tuple[ods.Attribute, ...] | None
+    op_bundle_sizes: tuple[int, ...]
+    operandSegmentSizes: tuple[int, ...] | None
     result: ods.OpResult | None
 
     def __init__(
@@ -3499,6 +4169,13 @@ class CallOp(ods.Op):
         callee: str | None = None,
         fastmathFlags: FastMath | str | None = None,
         no_inline: bool = False,
+        CConv: Convention | str | None = None,
+        TailCallKind: TailCall | str | None = None,
+        var_callee_type: ods.Attribute | None = None,
+        arg_attrs: ods.Sequence[ods.Attribute] | None = None,
+        res_attrs: ods.Sequence[ods.Attribute] | None = None,
+        op_bundle_sizes: ods.Sequence[int] | None = None,
+        operandSegmentSizes: ods.Sequence[int] | None = None,
         *,
         result: ods.Attribute | None = None,
     ) -> None:
@@ -3507,6 +4184,13 @@ class CallOp(ods.Op):
             callee=callee,
             fastmathFlags=fastmathFlags,
             no_inline=no_inline,
+            CConv=CConv,
+            TailCallKind=TailCallKind,
+            var_callee_type=var_callee_type,
+            arg_attrs=arg_attrs,
+            res_attrs=res_attrs,
+            op_bundle_sizes=op_bundle_sizes,
+            operandSegmentSizes=operandSegmentSizes,
             result=result,
         )
 
@@ -3518,8 +4202,30 @@ class CallOp(ods.Op):
                 ods.Attr("callee", ods.SYMBOL, optional=True),
                 ods.Attr("fastmathFlags", ods.kind_of(FastMath), default=FastMath.none),
                 ods.Attr("no_inline", ods.UNIT),
+                ods.Attr("CConv", ods.kind_of(Convention), default=Convention.ccc),
+                ods.Attr("TailCallKind", ods.kind_of(TailCall), default=TailCall.none),
+                ods.Attr(
+                    "var_callee_type",
+                    ods.OfType(ods.family("llvm.func")),
+                    optional=True,
+                ),
+                ods.Attr(
+                    "arg_attrs", ods.Array(ods.DICTIONARY, dense=False), optional=True
+                ),
+                ods.Attr(
+                    "res_attrs", ods.Array(ods.DICTIONARY, dense=False), optional=True
+                ),
+                ods.Attr(
+                    "op_bundle_sizes", ods.Array(ods.Number(_type("i32"))), default=()
+                ),
+                ods.Attr(
+                    "operandSegmentSizes",
+                    ods.Array(ods.Number(_type("i32"))),
+                    optional=True,
+                ),
             ],
             results=[ods.Slot("result", ods.LLVMType, arity="?")],
+            traits=[Unbundled()],
             checks=[
                 ods.Check(
                     lambda op: not ods.present(op.callee)
@@ -3527,6 +4233,10 @@ class CallOp(ods.Op):
                         ods.lookup(ods.operation(op), op.callee, "llvm.func")
                     ),
                     "",
+                ),
+                ods.Check(
+                    lambda op: ods.length(op.op_bundle_sizes) == 0,
+                    "operand bundles are not supported",
                 ),
                 ods.Check(
                     lambda op: ods.present(op.callee)
@@ -3540,8 +4250,7 @@ class CallOp(ods.Op):
                         ods.member(
                             ods.lookup(ods.operation(op), op.callee), "function_type"
                         ),
-                        lambda T: ods.member(T, "inputs")
-                        == ods.types_of(op.callee_operands)
+                        lambda T: _def_takes(T, ods.types_of(op.callee_operands))
                         and _def_returned(T) == ods.types_of(op.result),
                     ),
                     lambda op: ods.text(
@@ -3553,34 +4262,58 @@ class CallOp(ods.Op):
                         ),
                     ),
                 ),
+                ods.Check(
+                    lambda op: not ods.present(op.callee)
+                    or ods.let(
+                        ods.member(
+                            ods.lookup(ods.operation(op), op.callee), "function_type"
+                        ),
+                        lambda T: not ods.member(T, "is_variadic")
+                        or op.var_callee_type == T,
+                    ),
+                    lambda op: ods.text(
+                        "@",
+                        op.callee,
+                        " is variadic, so the call needs `vararg(",
+                        ods.member(
+                            ods.lookup(ods.operation(op), op.callee), "function_type"
+                        ),
+                        ")`",
+                    ),
+                ),
             ],
-            format="custom<Callee>($callee, $callee_operands) attr-dict `:` custom<CallType>(ref($callee), type($callee_operands), type($result))",
-            directives={"Callee": _directive_Callee, "CallType": _directive_CallType},
+            format="custom<Callee>($CConv, $TailCallKind, $callee, $callee_operands) (`vararg` `(` $var_callee_type^ `)`)? `` custom<NoBundles>(ref($callee_operands), $operandSegmentSizes) attr-dict `:` custom<CallType>(ref($callee), type($callee_operands), type($result), $arg_attrs, $res_attrs)",
+            directives={
+                "Callee": _directive_Callee,
+                "NoBundles": _directive_NoBundles,
+                "CallType": _directive_CallType,
+            },
             instructions=[
                 ods.Instruction(
                     lambda op: ods.text(
+                        _def_word(
+                            ods.text(op.TailCallKind), op.TailCallKind != TailCall.none
+                        ),
                         "call ",
                         _def_fast(op.fastmathFlags),
-                        _def_callee_type(ods.types_of(op.result)),
+                        _extern_convention(op.CConv),
+                        _def_called_type(op.var_callee_type, ods.types_of(op.result)),
                         " ",
-                        _extern_global(op.callee),
+                        (
+                            _extern_global(op.callee)
+                            if ods.present(op.callee)
+                            else ods.text(op.callee_operands[0])
+                        ),
                         "(",
-                        _def_all_typed(op.callee_operands),
+                        _extern_passed(
+                            ods.drop(
+                                op.callee_operands,
+                                1 - ods.length(ods.as_list(op.callee)),
+                            ),
+                            op.arg_attrs,
+                        ),
                         ")",
                         _def_inlining(op.no_inline),
-                    ),
-                    when=lambda op: ods.present(op.callee),
-                ),
-                ods.Instruction(
-                    lambda op: ods.text(
-                        "call ",
-                        _def_fast(op.fastmathFlags),
-                        _def_callee_type(ods.types_of(op.result)),
-                        " ",
-                        op.callee_operands[0],
-                        "(",
-                        _def_all_typed(ods.drop(op.callee_operands, 1)),
-                        ")",
                     ),
                 ),
             ],
@@ -3594,6 +4327,8 @@ class CallIntrinsicOp(ods.Op):
     args: tuple[ods.SSAValue, ...]
     intrin: str
     fastmathFlags: FastMath
+    op_bundle_sizes: tuple[int, ...]
+    operandSegmentSizes: tuple[int, ...] | None
     result: ods.OpResult | None
 
     def __init__(
@@ -3602,10 +4337,17 @@ class CallIntrinsicOp(ods.Op):
         *,
         intrin: str,
         fastmathFlags: FastMath | str | None = None,
+        op_bundle_sizes: ods.Sequence[int] | None = None,
+        operandSegmentSizes: ods.Sequence[int] | None = None,
         result: ods.Attribute | None = None,
     ) -> None:
         self._build(
-            args=args, intrin=intrin, fastmathFlags=fastmathFlags, result=result
+            args=args,
+            intrin=intrin,
+            fastmathFlags=fastmathFlags,
+            op_bundle_sizes=op_bundle_sizes,
+            operandSegmentSizes=operandSegmentSizes,
+            result=result,
         )
 
     @staticmethod
@@ -3615,9 +4357,25 @@ class CallIntrinsicOp(ods.Op):
             attributes=[
                 ods.Attr("intrin", ods.STRING),
                 ods.Attr("fastmathFlags", ods.kind_of(FastMath), default=FastMath.none),
+                ods.Attr(
+                    "op_bundle_sizes", ods.Array(ods.Number(_type("i32"))), default=()
+                ),
+                ods.Attr(
+                    "operandSegmentSizes",
+                    ods.Array(ods.Number(_type("i32"))),
+                    optional=True,
+                ),
             ],
             results=[ods.Slot("result", ods.LLVMType, arity="?")],
-            format="$intrin `(` $args `)` `:` functional-type($args, $result) attr-dict",
+            traits=[Unbundled()],
+            checks=[
+                ods.Check(
+                    lambda op: ods.length(op.op_bundle_sizes) == 0,
+                    "operand bundles are not supported",
+                ),
+            ],
+            format="$intrin `(` $args `)` `` custom<NoBundles>(ref($args), $operandSegmentSizes) ` ` `:` functional-type($args, $result) attr-dict",
+            directives={"NoBundles": _directive_NoBundles},
             instructions=[
                 ods.Instruction(
                     lambda op: ods.text(
@@ -7033,11 +7791,18 @@ insertvalue = InsertvalueOp
 alloca = AllocaOp
 load = LoadOp
 store = StoreOp
+intr_memcpy = IntrMemcpyOp
+intr_memmove = IntrMemmoveOp
+intr_memset = IntrMemsetOp
+intr_stacksave = IntrStacksaveOp
+intr_stackrestore = IntrStackrestoreOp
 getelementptr = GetelementptrOp
 br = BrOp
 cond_br = CondBrOp
+switch = SwitchOp
 return_ = ReturnOp
 unreachable = UnreachableOp
+intr_trap = IntrTrapOp
 func = FuncOp
 mlir_global = MlirGlobalOp
 call = CallOp

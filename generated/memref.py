@@ -6,6 +6,8 @@ from __future__ import annotations
 from odsgen.generator.runtime import v1 as ods
 
 _llvm = ods.use(globals(), "odsgen.generated.llvm")
+_prelude = ods.use(globals(), "odsgen.generated.prelude")
+_own = ods.use(globals())
 _extern_address = ods.Extern(
     "address",
     "odsgen.dialects.pipeline.lowering.descriptors:address",
@@ -16,33 +18,110 @@ _extern_address = ods.Extern(
 _extern_lower_alloc = ods.Extern(
     "lower_alloc",
     "odsgen.dialects.pipeline.lowering.buffers:alloc",
-    "memref.ods:68:8",
+    "memref.ods:66:8",
     globals(),
 )
 _extern_lower_alloca = ods.Extern(
     "lower_alloca",
     "odsgen.dialects.pipeline.lowering.buffers:alloca",
-    "memref.ods:69:8",
+    "memref.ods:67:8",
     globals(),
 )
 _extern_lower_dealloc = ods.Extern(
     "lower_dealloc",
     "odsgen.dialects.pipeline.lowering.buffers:dealloc",
-    "memref.ods:70:8",
+    "memref.ods:68:8",
     globals(),
 )
 _extern_layout_symbols = ods.Extern(
     "layout_symbols",
     "odsgen.dialects.memref_types:layout_symbols",
-    "memref.ods:74:8",
+    "memref.ods:72:8",
     globals(),
     returns=int,
+)
+_extern_lower_copy = ods.Extern(
+    "lower_copy",
+    "odsgen.dialects.pipeline.lowering.buffers:copy",
+    "memref.ods:97:8",
+    globals(),
+)
+_directive_Initialized = ods.Extern(
+    "Initialized",
+    "odsgen.dialects.memref_syntax:Initialized",
+    "memref.ods:122:11",
+    globals(),
+)
+_extern_initial_fault = ods.Extern(
+    "initial_fault",
+    "odsgen.dialects.memref_types:initial_fault",
+    "memref.ods:124:8",
+    globals(),
+    returns=str,
+)
+_extern_lower_global = ods.Extern(
+    "lower_global",
+    "odsgen.dialects.pipeline.lowering.memref_globals:global_",
+    "memref.ods:127:8",
+    globals(),
+)
+_extern_lower_get_global = ods.Extern(
+    "lower_get_global",
+    "odsgen.dialects.pipeline.lowering.memref_globals:get_global",
+    "memref.ods:129:8",
+    globals(),
 )
 _extern_lower_dim = ods.Extern(
     "lower_dim",
     "odsgen.dialects.pipeline.lowering.views:dim",
-    "memref.ods:101:8",
+    "memref.ods:153:8",
     globals(),
+)
+_extern_cast_fault = ods.Extern(
+    "cast_fault",
+    "odsgen.dialects.memref_types:cast_fault",
+    "memref.ods:184:8",
+    globals(),
+    returns=str,
+)
+_extern_subview_fault = ods.Extern(
+    "subview_fault",
+    "odsgen.dialects.memref_types:subview_fault",
+    "memref.ods:200:8",
+    globals(),
+    returns=str,
+)
+_extern_lower_subview = ods.Extern(
+    "lower_subview",
+    "odsgen.dialects.pipeline.lowering.views:subview",
+    "memref.ods:203:8",
+    globals(),
+)
+_extern_lower_reinterpret_cast = ods.Extern(
+    "lower_reinterpret_cast",
+    "odsgen.dialects.pipeline.lowering.views:reinterpret_cast",
+    "memref.ods:204:8",
+    globals(),
+)
+_extern_lower_metadata = ods.Extern(
+    "lower_metadata",
+    "odsgen.dialects.pipeline.lowering.views:metadata",
+    "memref.ods:206:8",
+    globals(),
+)
+_extern_same_space = ods.Extern(
+    "same_space",
+    "odsgen.dialects.memref_types:same_space",
+    "memref.ods:251:8",
+    globals(),
+    returns=bool,
+)
+_extern_aligned_pointer = ods.Extern(
+    "aligned_pointer",
+    "odsgen.dialects.pipeline.lowering.descriptors:aligned_pointer",
+    "memref.ods:270:8",
+    globals(),
+    returns=(ods.SSAValue, ods.Constant),
 )
 
 
@@ -53,26 +132,60 @@ def _def_scalar(T: ods.Anything) -> ods.Anything:
 def _def_alignment(T: ods.Anything) -> ods.Anything:
     """The alignment that any buffer of the scalars in `T` has, be it a slice of a NumPy array."""
     return (
-        1
-        if ods.isa(_def_scalar(T), ods.family("llvm.ptr"))
-        else ods.least(
-            ods.shl(1, ods.log2(ods.ceil_div(ods.bits(_def_scalar(T)), 8))),
-            (
-                4
-                if ods.is_met(ods.all_of("x86", ods.target_value("pointer_bits") == 32))
-                else 8
-            ),
+        ods.least(ods.shl(1, ods.log2(ods.ceil_div(ods.bits(_def_scalar(T)), 8))), 8)
+        if ods.isa(
+            _def_scalar(T),
+            ods.union(ods.Int, ods.Signed, ods.Unsigned, ods.Float, _type("index")),
         )
+        else 1
     )
 
 
 def _def_known_alignment(T: ods.Anything, given: ods.Anything) -> ods.Anything:
     """The alignment to tell LLVM, which would take a vector to be aligned to its whole size."""
-    return given if ods.present(given) else _def_alignment(T)
+    return (
+        given
+        if ods.present(given) or not ods.isa(ods.elem(T), ods.Vector)
+        else _def_alignment(T)
+    )
+
+
+def _def_may_equal(a: ods.Anything, b: ods.Anything) -> ods.Anything:
+    """Whether two numbers of a shape or a layout can be the same at run time."""
+    return a == b or a == ods.DYNAMIC or b == ods.DYNAMIC
+
+
+def _def_all_may_equal(a: ods.Anything, b: ods.Anything) -> ods.Anything:
+    return ods.length(a) == ods.length(b) and ods.all_true(
+        _def_may_equal(a[at], b[at]) for at in ods.indices(ods.length(a))
+    )
+
+
+def _def_same_shape(A: ods.Anything, B: ods.Anything) -> ods.Anything:
+    return (
+        ods.isa(A, ods.Unranked)
+        or ods.isa(B, ods.Unranked)
+        or _def_all_may_equal(ods.shape(A), ods.shape(B))
+    )
+
+
+def _def_size_given(
+    T: ods.Anything, sizes: ods.Anything, at: ods.Anything
+) -> ods.Anything:
+    """The operand that gives a dynamic size."""
+    return sizes[ods.count(ods.take(ods.shape(T), at), ods.DYNAMIC)]
+
+
+def _def_says(known: ods.Anything, given: ods.Anything) -> ods.Anything:
+    """Whether a type's numbers are the given ones, as far as it says them."""
+    return ods.length(known) == ods.length(given) and ods.all_true(
+        known[at] == ods.DYNAMIC or known[at] == given[at]
+        for at in ods.indices(ods.length(known))
+    )
 
 
 class Aligned(ods.Trait):
-    """A trait."""
+    """Its `alignment`, if it has one, is a power of two."""
 
 
 class Accesses(ods.Trait):
@@ -119,7 +232,7 @@ class LoadOp(ods.Op):
                 ods.Attr("alignment", ods.Number(_type("i64")), optional=True),
             ],
             results=[ods.Slot("result", lambda op: ods.elem(op.T))],
-            traits=[Accesses(), Aligned()],
+            traits=[Accesses(), Aligned(), _llvm.Aligned()],
             effects=[ods.Effect("reads", "memref")],
             checks=[
                 ods.Check(
@@ -196,7 +309,7 @@ class StoreOp(ods.Op):
                 ods.Attr("nontemporal", ods.BOOL, optional=True),
                 ods.Attr("alignment", ods.Number(_type("i64")), optional=True),
             ],
-            traits=[Accesses(), Aligned()],
+            traits=[Accesses(), Aligned(), _llvm.Aligned()],
             effects=[ods.Effect("writes", "memref")],
             checks=[
                 ods.Check(
@@ -268,7 +381,7 @@ class AllocOp(ods.Op):
             ],
             attributes=[ods.Attr("alignment", ods.Number(_type("i64")), optional=True)],
             results=[ods.Slot("memref", "T")],
-            traits=[Aligned()],
+            traits=[Aligned(), _llvm.Aligned()],
             effects=[ods.Effect("allocates", "memref")],
             checks=[
                 ods.Check(
@@ -347,7 +460,7 @@ class AllocaOp(ods.Op):
             ],
             attributes=[ods.Attr("alignment", ods.Number(_type("i64")), optional=True)],
             results=[ods.Slot("memref", "T")],
-            traits=[Aligned()],
+            traits=[Aligned(), _llvm.Aligned()],
             effects=[ods.Effect("allocates", "memref")],
             checks=[
                 ods.Check(
@@ -416,6 +529,166 @@ class DeallocOp(ods.Op):
         )
 
 
+class CopyOp(ods.Op):
+    """Copies each element. The two may differ in their layouts."""
+
+    name = "memref.copy"
+    source: ods.SSAValue
+    target: ods.SSAValue
+
+    def __init__(self, source: ods.Operand, target: ods.Operand) -> None:
+        self._build(source=source, target=target)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            generics={"A": ods.memref_of(ods.Any), "B": ods.memref_of(ods.Any)},
+            operands=[ods.Slot("source", "A"), ods.Slot("target", "B")],
+            effects=[ods.Effect("reads", "source"), ods.Effect("writes", "target")],
+            checks=[
+                ods.Check(
+                    lambda op: ods.elem(op.A) == ods.elem(op.B),
+                    lambda op: ods.text(
+                        op.A, " and ", op.B, " differ in their elements"
+                    ),
+                ),
+                ods.Check(
+                    lambda op: _def_same_shape(op.A, op.B),
+                    lambda op: ods.text(op.A, " and ", op.B, " differ in their shape"),
+                ),
+            ],
+            format="$source `,` $target attr-dict `:` type($source) `to` type($target)",
+            lowerings=[
+                ods.Rule(
+                    "lower",
+                    lambda op: _extern_lower_copy(ods.operation(op), ods.rewriter()),
+                ),
+            ],
+        )
+
+
+class GlobalOp(ods.Op):
+    """A buffer that lasts as long as the program. With no initial value, another module has it."""
+
+    name = "memref.global"
+    sym_name: str
+    sym_visibility: str | None
+    type: ods.Attribute
+    initial_value: ods.Attribute | None
+    constant: bool
+    alignment: int | None
+
+    def __init__(
+        self,
+        sym_name: str,
+        sym_visibility: str | None = None,
+        *,
+        type: ods.Attribute,
+        initial_value: ods.Attribute | None = None,
+        constant: bool = False,
+        alignment: int | None = None,
+    ) -> None:
+        self._build(
+            sym_name=sym_name,
+            sym_visibility=sym_visibility,
+            type=type,
+            initial_value=initial_value,
+            constant=constant,
+            alignment=alignment,
+        )
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            attributes=[
+                ods.Attr("sym_name", ods.SYMBOL_NAME),
+                ods.Attr("sym_visibility", ods.STRING, optional=True),
+                ods.Attr("type", ods.OfType(ods.MemRef)),
+                ods.Attr("initial_value", ods.ATTRIBUTE, optional=True),
+                ods.Attr("constant", ods.UNIT),
+                ods.Attr("alignment", ods.Number(_type("i64")), optional=True),
+            ],
+            traits=[ods.Symbol(), Aligned(), _llvm.Aligned()],
+            checks=[
+                ods.Check(
+                    lambda op: not ods.present(op.alignment)
+                    or op.alignment > 0
+                    and ods.popcount(op.alignment) == 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
+                ),
+                ods.Check(
+                    lambda op: not ods.contains(ods.shape(op.type), ods.DYNAMIC),
+                    lambda op: ods.text("a global needs a static shape, not ", op.type),
+                ),
+                ods.Check(
+                    lambda op: _extern_initial_fault(op.initial_value, op.type) == "",
+                    lambda op: ods.text(
+                        _extern_initial_fault(op.initial_value, op.type)
+                    ),
+                ),
+            ],
+            format="($sym_visibility^)? (`constant` $constant^)? $sym_name `:` custom<Initialized>($type, $initial_value) attr-dict",
+            directives={"Initialized": _directive_Initialized},
+            lowerings=[
+                ods.Rule(
+                    "lower",
+                    lambda op: _extern_lower_global(ods.operation(op), ods.rewriter()),
+                ),
+            ],
+        )
+
+
+class GetGlobalOp(ods.Op):
+    """`memref.get_global`"""
+
+    name = "memref.get_global"
+    name_: str
+    result: ods.OpResult
+
+    def __init__(self, name_: str, *, result: ods.Attribute) -> None:
+        self._build(name_=name_, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            attributes=[ods.Attr("name", ods.SYMBOL)],
+            results=[ods.Slot("result", ods.MemRef)],
+            traits=[ods.Pure()],
+            checks=[
+                ods.Check(
+                    lambda op: not ods.present(op.name_)
+                    or ods.present(
+                        ods.lookup(ods.operation(op), op.name_, "memref.global")
+                    ),
+                    "",
+                ),
+                ods.Check(
+                    lambda op: op.result.type
+                    == ods.member(ods.lookup(ods.operation(op), op.name_), "type"),
+                    lambda op: ods.text(
+                        "@",
+                        op.name_,
+                        " has the type ",
+                        ods.member(ods.lookup(ods.operation(op), op.name_), "type"),
+                        ", not ",
+                        op.result.type,
+                    ),
+                ),
+            ],
+            format="$name `:` type($result) attr-dict",
+            lowerings=[
+                ods.Rule(
+                    "lower",
+                    lambda op: _extern_lower_get_global(
+                        ods.operation(op), ods.rewriter()
+                    ),
+                ),
+            ],
+        )
+
+
 class DimOp(ods.Op):
     """The size of one dimension."""
 
@@ -468,12 +741,529 @@ class DimOp(ods.Op):
         )
 
 
+class RankOp(ods.Op):
+    """`memref.rank`"""
+
+    name = "memref.rank"
+    memref: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self, memref: ods.Operand, *, result: ods.Attribute | None = None
+    ) -> None:
+        self._build(memref=memref, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            generics={"T": ods.memref_of(ods.Any)},
+            operands=[ods.Slot("memref", "T")],
+            results=[ods.Slot("result", _type("index"))],
+            traits=[ods.Pure()],
+            format="$memref attr-dict `:` type($memref)",
+            folds=[ods.Rule("fold", lambda op: ods.Constant(ods.rank(op.T)))],
+            lowerings=[ods.Rule("lower", lambda op: ods.Constant(ods.rank(op.T)))],
+        )
+
+
+class CastOp(ods.Op):
+    """Forgets sizes, strides or the offset, or promises them."""
+
+    name = "memref.cast"
+    source: ods.SSAValue
+    dest: ods.OpResult
+
+    def __init__(self, source: ods.Operand, *, dest: ods.Attribute) -> None:
+        self._build(source=source, dest=dest)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            generics={"A": ods.memref_of(ods.Any), "B": ods.memref_of(ods.Any)},
+            operands=[ods.Slot("source", "A")],
+            results=[ods.Slot("dest", "B")],
+            traits=[ods.Pure()],
+            checks=[
+                ods.Check(
+                    lambda op: _extern_cast_fault(op.A, op.B) == "",
+                    lambda op: ods.text(
+                        op.A,
+                        " cannot be cast to ",
+                        op.B,
+                        ": ",
+                        _extern_cast_fault(op.A, op.B),
+                    ),
+                ),
+            ],
+            format="$source attr-dict `:` type($source) `to` type($dest)",
+            folds=[
+                ods.Rule("fold", lambda op: op.source, guard=lambda op: op.A == op.B),
+            ],
+            lowerings=[ods.Rule("lower", lambda op: op.source)],
+        )
+
+
+class SubviewOp(ods.Op):
+    """A box within a buffer, perhaps with steps. Dimensions of size 1 may be left out of its type."""
+
+    name = "memref.subview"
+    source: ods.SSAValue
+    offsets: tuple[ods.SSAValue, ...]
+    sizes: tuple[ods.SSAValue, ...]
+    strides: tuple[ods.SSAValue, ...]
+    static_offsets: tuple[int, ...]
+    static_sizes: tuple[int, ...]
+    static_strides: tuple[int, ...]
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        source: ods.Operand,
+        offsets: ods.Sequence[ods.Operand] = (),
+        sizes: ods.Sequence[ods.Operand] = (),
+        strides: ods.Sequence[ods.Operand] = (),
+        *,
+        static_offsets: ods.Sequence[int],
+        static_sizes: ods.Sequence[int],
+        static_strides: ods.Sequence[int],
+        result: ods.Attribute,
+    ) -> None:
+        self._build(
+            source=source,
+            offsets=offsets,
+            sizes=sizes,
+            strides=strides,
+            static_offsets=static_offsets,
+            static_sizes=static_sizes,
+            static_strides=static_strides,
+            result=result,
+        )
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            generics={"A": ods.MemRef, "B": ods.MemRef},
+            operands=[
+                ods.Slot("source", "A"),
+                ods.Slot("offsets", _type("index"), arity="..."),
+                ods.Slot("sizes", _type("index"), arity="..."),
+                ods.Slot("strides", _type("index"), arity="..."),
+            ],
+            attributes=[
+                ods.Attr("static_offsets", ods.DIMS),
+                ods.Attr("static_sizes", ods.DIMS),
+                ods.Attr("static_strides", ods.DIMS),
+            ],
+            results=[ods.Slot("result", "B")],
+            traits=[ods.Pure()],
+            checks=[
+                ods.Check(
+                    lambda op: ods.length(op.offsets)
+                    == ods.count(op.static_offsets, ods.DYNAMIC)
+                    and ods.length(op.sizes) == ods.count(op.static_sizes, ods.DYNAMIC)
+                    and ods.length(op.strides)
+                    == ods.count(op.static_strides, ods.DYNAMIC),
+                    "it needs one operand for each dynamic offset, size and stride",
+                ),
+                ods.Check(
+                    lambda op: ods.all_true(
+                        size >= 0 or size == ods.DYNAMIC for size in op.static_sizes
+                    ),
+                    "a size cannot be negative",
+                ),
+                ods.Check(
+                    lambda op: _extern_subview_fault(
+                        op.A,
+                        op.B,
+                        op.static_offsets,
+                        op.static_sizes,
+                        op.static_strides,
+                    )
+                    == "",
+                    lambda op: ods.text(
+                        _extern_subview_fault(
+                            op.A,
+                            op.B,
+                            op.static_offsets,
+                            op.static_sizes,
+                            op.static_strides,
+                        ),
+                    ),
+                ),
+            ],
+            format="$source `` custom<DynamicIndexList>($offsets, $static_offsets) custom<DynamicIndexList>($sizes, $static_sizes) custom<DynamicIndexList>($strides, $static_strides) attr-dict `:` type($source) `to` type($result)",
+            directives={"DynamicIndexList": _prelude._directive_DynamicIndexList},
+            folds=[
+                ods.Rule(
+                    "fold",
+                    lambda op: op.source,
+                    guard=lambda op: op.A == op.B
+                    and not ods.contains(ods.shape(op.A), ods.DYNAMIC)
+                    and ods.all_true(offset == 0 for offset in op.static_offsets)
+                    and ods.all_true(stride == 1 for stride in op.static_strides),
+                ),
+            ],
+            lowerings=[
+                ods.Rule(
+                    "lower",
+                    lambda op: _extern_lower_subview(ods.operation(op), ods.rewriter()),
+                ),
+            ],
+        )
+
+
+class ReinterpretCastOp(ods.Op):
+    """The same memory, with an offset, sizes and strides that owe nothing to the old ones."""
+
+    name = "memref.reinterpret_cast"
+    source: ods.SSAValue
+    offsets: tuple[ods.SSAValue, ...]
+    sizes: tuple[ods.SSAValue, ...]
+    strides: tuple[ods.SSAValue, ...]
+    static_offsets: tuple[int, ...]
+    static_sizes: tuple[int, ...]
+    static_strides: tuple[int, ...]
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        source: ods.Operand,
+        offsets: ods.Sequence[ods.Operand] = (),
+        sizes: ods.Sequence[ods.Operand] = (),
+        strides: ods.Sequence[ods.Operand] = (),
+        *,
+        static_offsets: ods.Sequence[int],
+        static_sizes: ods.Sequence[int],
+        static_strides: ods.Sequence[int],
+        result: ods.Attribute,
+    ) -> None:
+        self._build(
+            source=source,
+            offsets=offsets,
+            sizes=sizes,
+            strides=strides,
+            static_offsets=static_offsets,
+            static_sizes=static_sizes,
+            static_strides=static_strides,
+            result=result,
+        )
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            generics={"A": ods.memref_of(ods.Any), "B": ods.MemRef},
+            operands=[
+                ods.Slot("source", "A"),
+                ods.Slot("offsets", _type("index"), arity="..."),
+                ods.Slot("sizes", _type("index"), arity="..."),
+                ods.Slot("strides", _type("index"), arity="..."),
+            ],
+            attributes=[
+                ods.Attr("static_offsets", ods.DIMS),
+                ods.Attr("static_sizes", ods.DIMS),
+                ods.Attr("static_strides", ods.DIMS),
+            ],
+            results=[ods.Slot("result", "B")],
+            traits=[ods.Pure()],
+            checks=[
+                ods.Check(
+                    lambda op: ods.length(op.offsets)
+                    == ods.count(op.static_offsets, ods.DYNAMIC)
+                    and ods.length(op.sizes) == ods.count(op.static_sizes, ods.DYNAMIC)
+                    and ods.length(op.strides)
+                    == ods.count(op.static_strides, ods.DYNAMIC),
+                    "it needs one operand for each dynamic offset, size and stride",
+                ),
+                ods.Check(
+                    lambda op: ods.all_true(
+                        size >= 0 or size == ods.DYNAMIC for size in op.static_sizes
+                    ),
+                    "a size cannot be negative",
+                ),
+                ods.Check(
+                    lambda op: ods.elem(op.A) == ods.elem(op.B)
+                    and _extern_same_space(op.A, op.B),
+                    lambda op: ods.text(
+                        op.A,
+                        " and ",
+                        op.B,
+                        " differ in their elements or their memory space",
+                    ),
+                ),
+                ods.Check(
+                    lambda op: ods.length(op.static_offsets) == 1,
+                    lambda op: ods.text(
+                        "it needs one offset, not ", ods.length(op.static_offsets)
+                    ),
+                ),
+                ods.Check(
+                    lambda op: _def_says(ods.shape(op.B), op.static_sizes),
+                    lambda op: ods.text(
+                        op.B, " does not have the sizes ", op.static_sizes
+                    ),
+                ),
+                ods.Check(
+                    lambda op: _def_says(ods.strides(op.B), op.static_strides),
+                    lambda op: ods.text(
+                        op.B, " does not have the strides ", op.static_strides
+                    ),
+                ),
+                ods.Check(
+                    lambda op: _def_says((ods.offset(op.B),), op.static_offsets),
+                    lambda op: ods.text(
+                        op.B, " does not have the offset ", op.static_offsets
+                    ),
+                ),
+            ],
+            format="$source `to` `offset` `` `:` custom<DynamicIndexList>($offsets, $static_offsets) `` `,` `sizes` `` `:` custom<DynamicIndexList>($sizes, $static_sizes) `` `,` `strides` `` `:` custom<DynamicIndexList>($strides, $static_strides) attr-dict `:` type($source) `to` type($result)",
+            directives={"DynamicIndexList": _prelude._directive_DynamicIndexList},
+            lowerings=[
+                ods.Rule(
+                    "lower",
+                    lambda op: _extern_lower_reinterpret_cast(
+                        ods.operation(op), ods.rewriter()
+                    ),
+                ),
+            ],
+        )
+
+
+class ExtractStridedMetadataOp(ods.Op):
+    """A memref's parts: its memory as a memref of rank 0, its offset, its sizes and its strides."""
+
+    name = "memref.extract_strided_metadata"
+    source: ods.SSAValue
+    base_buffer: ods.OpResult
+    offset: ods.OpResult
+    sizes: tuple[ods.OpResult, ...]
+    strides: tuple[ods.OpResult, ...]
+
+    def __init__(
+        self,
+        source: ods.Operand,
+        *,
+        base_buffer: ods.Attribute,
+        offset: ods.Attribute | None = None,
+        sizes: ods.Sequence[ods.Attribute] | None = None,
+        strides: ods.Sequence[ods.Attribute] | None = None,
+    ) -> None:
+        self._build(
+            source=source,
+            base_buffer=base_buffer,
+            offset=offset,
+            sizes=sizes,
+            strides=strides,
+        )
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            generics={"T": ods.MemRef},
+            operands=[ods.Slot("source", "T")],
+            results=[
+                ods.Slot("base_buffer", ods.memref_of(ods.Any, rank=0)),
+                ods.Slot("offset", _type("index")),
+                ods.Slot("sizes", _type("index"), arity="..."),
+                ods.Slot("strides", _type("index"), arity="..."),
+            ],
+            traits=[ods.Pure(), ods.SameVariadicResultSize()],
+            checks=[
+                ods.Check(
+                    lambda op: ods.length(op.sizes) == ods.length(ods.strides(op.T)),
+                    lambda op: ods.text(
+                        op.T,
+                        " has ",
+                        ods.rank(op.T),
+                        " sizes and strides, not ",
+                        ods.length(op.sizes),
+                    ),
+                ),
+                ods.Check(
+                    lambda op: ods.elem(op.base_buffer.type) == ods.elem(op.T)
+                    and _extern_same_space(op.base_buffer.type, op.T),
+                    lambda op: ods.text(
+                        op.base_buffer.type, " cannot be the memory of ", op.T
+                    ),
+                ),
+            ],
+            format="$source `:` type($source) `->` type(results) attr-dict",
+            lowerings=[
+                ods.Rule(
+                    "lower",
+                    lambda op: _extern_lower_metadata(
+                        ods.operation(op), ods.rewriter()
+                    ),
+                ),
+            ],
+        )
+
+
+class ExtractAlignedPointerAsIndexOp(ods.Op):
+    """`memref.extract_aligned_pointer_as_index`"""
+
+    name = "memref.extract_aligned_pointer_as_index"
+    source: ods.SSAValue
+    aligned_pointer: ods.OpResult
+
+    def __init__(
+        self, source: ods.Operand, *, aligned_pointer: ods.Attribute | None = None
+    ) -> None:
+        self._build(source=source, aligned_pointer=aligned_pointer)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[ods.Slot("source", ods.memref_of(ods.Any))],
+            results=[ods.Slot("aligned_pointer", _type("index"))],
+            traits=[ods.Pure()],
+            format="$source `:` type($source) `->` type(results) attr-dict",
+            lowerings=[
+                ods.Rule(
+                    "lower",
+                    lambda op: ods.build(
+                        _llvm.PtrtointOp,
+                        arg=_extern_aligned_pointer(op.source),
+                        res=_type("index"),
+                    ),
+                ),
+            ],
+        )
+
+
+class AssumeAlignmentOp(ods.Op):
+    """The same memref, with a promise about the address of its first element."""
+
+    name = "memref.assume_alignment"
+    memref: ods.SSAValue
+    alignment: int
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        memref: ods.Operand,
+        alignment: int,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(memref=memref, alignment=alignment, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            generics={"T": ods.memref_of(ods.Any)},
+            operands=[ods.Slot("memref", "T")],
+            attributes=[ods.Attr("alignment", ods.Number(_type("i32")))],
+            results=[ods.Slot("result", "T")],
+            traits=[ods.Pure(), Aligned(), _llvm.Aligned()],
+            checks=[
+                ods.Check(
+                    lambda op: not ods.present(op.alignment)
+                    or op.alignment > 0
+                    and ods.popcount(op.alignment) == 1,
+                    lambda op: ods.text(
+                        "the alignment must be a power of two, not ", op.alignment
+                    ),
+                ),
+            ],
+            format="$memref `,` $alignment attr-dict `:` type($memref)",
+            lowerings=[ods.Rule("lower", lambda op: op.memref)],
+        )
+
+
 load = LoadOp
 store = StoreOp
 alloc = AllocOp
 alloca = AllocaOp
 dealloc = DeallocOp
+copy = CopyOp
+global_ = GlobalOp
+get_global = GetGlobalOp
 dim = DimOp
+rank = RankOp
+cast = CastOp
+subview = SubviewOp
+reinterpret_cast = ReinterpretCastOp
+extract_strided_metadata = ExtractStridedMetadataOp
+extract_aligned_pointer_as_index = ExtractAlignedPointerAsIndexOp
+assume_alignment = AssumeAlignmentOp
 
-DIALECT: ods.Dialect = ods.Dialect("memref", globals())
+DIALECT: ods.Dialect = ods.Dialect(
+    "memref",
+    globals(),
+    rules={
+        "memref.copy": lambda: [
+            ods.Rule(
+                "rewrite",
+                lambda op: (),
+                pattern=ods.Match(_own.CopyOp, source="buffer", target="buffer"),
+                name="`copy_onto_itself`",
+                place="memref.ods:118:9",
+            ),
+        ],
+        "memref.dim": lambda: [
+            ods.Rule(
+                "rewrite",
+                lambda op: _def_size_given(
+                    op.T, op.sizes, ods.unsigned(ods.value_of(op.at))
+                ),
+                guard=lambda op: ods.shape(op.T)[ods.unsigned(ods.value_of(op.at))]
+                == ods.DYNAMIC,
+                pattern=ods.Match(
+                    _own.DimOp,
+                    source=ods.Match(
+                        _own.AllocOp,
+                        dynamicSizes="sizes",
+                        symbolOperands="_",
+                        alignment="_",
+                    ),
+                    index="at",
+                ),
+                name="`size_of_alloc`",
+                place="memref.ods:168:9",
+            ),
+            ods.Rule(
+                "rewrite",
+                lambda op: _def_size_given(
+                    op.T, op.sizes, ods.unsigned(ods.value_of(op.at))
+                ),
+                guard=lambda op: ods.shape(op.T)[ods.unsigned(ods.value_of(op.at))]
+                == ods.DYNAMIC,
+                pattern=ods.Match(
+                    _own.DimOp,
+                    source=ods.Match(
+                        _own.AllocaOp,
+                        dynamicSizes="sizes",
+                        symbolOperands="_",
+                        alignment="_",
+                    ),
+                    index="at",
+                ),
+                name="`size_of_alloca`",
+                place="memref.ods:171:9",
+            ),
+            ods.Rule(
+                "rewrite",
+                lambda op: ods.build(_own.DimOp, source=op.buffer, index=op.at),
+                pattern=ods.Match(
+                    _own.DimOp,
+                    source=ods.Match(_own.CastOp, source=ods.Of("buffer", ods.MemRef)),
+                    index="at",
+                ),
+                name="`size_before_cast`",
+                place="memref.ods:197:9",
+            ),
+        ],
+        "memref.cast": lambda: [
+            ods.Rule(
+                "rewrite",
+                lambda op: op.buffer,
+                pattern=ods.Match(
+                    _own.CastOp, source=ods.Match(_own.CastOp, source="buffer")
+                ),
+                name="`cast_back`",
+                place="memref.ods:195:9",
+            ),
+        ],
+    },
+)
 _type: ods.Anything = DIALECT.literal

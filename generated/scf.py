@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from odsgen.generator.runtime import v1 as ods
 
+_own = ods.use(globals())
 _extern_lower_for = ods.Extern(
     "lower_for",
     "odsgen.dialects.pipeline.lowering.control:for_",
@@ -44,10 +45,46 @@ _directive_EnclosedResults = ods.Extern(
     "scf.ods:17:11",
     globals(),
 )
+_directive_Cases = ods.Extern(
+    "Cases", "odsgen.dialects.scf_syntax:Cases", "scf.ods:61:11", globals()
+)
+_extern_lower_index_switch = ods.Extern(
+    "lower_index_switch",
+    "odsgen.dialects.pipeline.lowering.control:index_switch",
+    "scf.ods:63:8",
+    globals(),
+)
+_extern_first_repeated = ods.Extern(
+    "first_repeated",
+    "odsgen.dialects.cf_syntax:first_repeated",
+    "scf.ods:66:8",
+    globals(),
+    returns=(int, ods.NoneType),
+)
+_extern_decide_if = ods.Extern(
+    "decide_if", "odsgen.dialects.pipeline.decisions:if_", "scf.ods:106:8", globals()
+)
+_extern_decide_index_switch = ods.Extern(
+    "decide_index_switch",
+    "odsgen.dialects.pipeline.decisions:index_switch",
+    "scf.ods:107:8",
+    globals(),
+)
+_extern_unwrap = ods.Extern(
+    "unwrap",
+    "odsgen.dialects.pipeline.decisions:execute_region",
+    "scf.ods:109:8",
+    globals(),
+)
 
 
 def _def_listed(values: ods.Anything) -> ods.Anything:
     return ods.text("(", ods.join(ods.types_of(values)), ")")
+
+
+def _def_is_empty(lower: ods.Anything, upper: ods.Anything) -> ods.Anything:
+    """Whether the two bounds leave no turn, whatever the width of `index`."""
+    return 0 <= upper and upper <= lower and lower < ods.shl(1, 31)
 
 
 class ForOp(ods.Op):
@@ -298,6 +335,80 @@ class WhileOp(ods.Op):
         )
 
 
+class IndexSwitchOp(ods.Op):
+    """Runs the region of the case that equals `arg`, or else the default."""
+
+    name = "scf.index_switch"
+    arg: ods.SSAValue
+    cases: tuple[int, ...]
+    results_: tuple[ods.OpResult, ...]
+    defaultRegion: ods.Region
+    caseRegions: tuple[ods.Region, ...]
+
+    def __init__(
+        self,
+        arg: ods.Operand,
+        cases: ods.Sequence[int],
+        *,
+        results_: ods.Sequence[ods.Attribute] | None = None,
+        defaultRegion: ods.Region | None = None,
+        caseRegions: ods.Sequence[ods.Region] = (),
+    ) -> None:
+        self._build(
+            arg=arg,
+            cases=cases,
+            results_=results_,
+            defaultRegion=defaultRegion,
+            caseRegions=caseRegions,
+        )
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[ods.Slot("arg", _type("index"))],
+            attributes=[ods.Attr("cases", ods.Array(ods.Number(_type("i64"))))],
+            results=[ods.Slot("results", ods.Any, arity="...")],
+            regions=[
+                ods.RegionSlot("defaultRegion", arguments=[], ends="scf.yield"),
+                ods.RegionSlot(
+                    "caseRegions", arity="...", arguments=[], ends="scf.yield"
+                ),
+            ],
+            traits=[
+                ods.RecursiveMemoryEffects(),
+                ods.SingleBlock(),
+                ods.ImplicitTerminator(),
+            ],
+            checks=[
+                ods.Check(
+                    lambda op: ods.length(op.cases) == ods.length(op.caseRegions),
+                    lambda op: ods.text(
+                        "it has ",
+                        ods.length(op.cases),
+                        " cases, but regions for ",
+                        ods.length(op.caseRegions),
+                    ),
+                ),
+                ods.Check(
+                    lambda op: not ods.present(_extern_first_repeated(op.cases)),
+                    lambda op: ods.text(
+                        "the case ", _extern_first_repeated(op.cases), " is there twice"
+                    ),
+                ),
+            ],
+            format="$arg attr-dict (`->` type($results)^)? `` custom<Cases>($cases, $caseRegions) `\\n` `` `default` $defaultRegion",
+            directives={"Cases": _directive_Cases},
+            lowerings=[
+                ods.Rule(
+                    "lower",
+                    lambda op: _extern_lower_index_switch(
+                        ods.operation(op), ods.rewriter()
+                    ),
+                ),
+            ],
+        )
+
+
 class ExecuteRegionOp(ods.Op):
     """Runs its region once. That may have several blocks."""
 
@@ -355,18 +466,28 @@ class YieldOp(ods.Op):
                 ods.Terminator(),
                 ods.Pure(),
                 ods.ReturnLike(),
-                ods.HasParent("scf.for", "scf.if", "scf.while", "scf.execute_region"),
+                ods.HasParent(
+                    "scf.for",
+                    "scf.if",
+                    "scf.while",
+                    "scf.index_switch",
+                    "scf.execute_region",
+                ),
             ],
             checks=[
                 ods.Check(
-                    lambda op: ods.op_name(ods.parent(ods.operation(op)))
-                    != "scf.execute_region"
+                    lambda op: not ods.contains(
+                        ("scf.execute_region", "scf.index_switch"),
+                        ods.op_name(ods.parent(ods.operation(op))),
+                    )
                     or ods.types_of(op.results_)
                     == ods.types_of(ods.results(ods.parent(ods.operation(op)))),
                     lambda op: ods.text(
                         "it yields ",
                         _def_listed(op.results_),
-                        ", but its region gives ",
+                        ", but ",
+                        ods.op_name(ods.parent(ods.operation(op))),
+                        " gives ",
                         _def_listed(ods.results(ods.parent(ods.operation(op)))),
                     ),
                 ),
@@ -402,9 +523,67 @@ class ConditionOp(ods.Op):
 for_ = ForOp
 if_ = IfOp
 while_ = WhileOp
+index_switch = IndexSwitchOp
 execute_region = ExecuteRegionOp
 yield_ = YieldOp
 condition = ConditionOp
 
-DIALECT: ods.Dialect = ods.Dialect("scf", globals())
+DIALECT: ods.Dialect = ods.Dialect(
+    "scf",
+    globals(),
+    rules={
+        "scf.if": lambda: [
+            ods.Rule(
+                "rewrite",
+                lambda op: _extern_decide_if(ods.operation(op), ods.rewriter()),
+                guard=lambda op: ods.is_constant(op.c),
+                pattern=ods.Match(_own.IfOp, condition="c"),
+                name="`known_branch`",
+                place="scf.ods:114:9",
+            ),
+        ],
+        "scf.index_switch": lambda: [
+            ods.Rule(
+                "rewrite",
+                lambda op: _extern_decide_index_switch(
+                    ods.operation(op), ods.rewriter()
+                ),
+                guard=lambda op: ods.is_constant(op.arg),
+                pattern=ods.Match(_own.IndexSwitchOp, arg="arg", cases="_"),
+                name="`known_case`",
+                place="scf.ods:115:9",
+            ),
+        ],
+        "scf.execute_region": lambda: [
+            ods.Rule(
+                "rewrite",
+                lambda op: _extern_unwrap(ods.operation(op), ods.rewriter()),
+                guard=lambda op: ods.length(ods.blocks(op.body)) == 1,
+                pattern=ods.Match(_own.ExecuteRegionOp, region="body"),
+                name="`one_block`",
+                place="scf.ods:116:9",
+            ),
+        ],
+        "scf.for": lambda: [
+            ods.Rule(
+                "rewrite",
+                lambda op: op.initial,
+                guard=lambda op: ods.same(op.from_, op.to)
+                or _def_is_empty(
+                    ods.signed(ods.value_of(op.from_)), ods.signed(ods.value_of(op.to))
+                ),
+                pattern=ods.Match(
+                    _own.ForOp,
+                    lowerBound="from_",
+                    upperBound="to",
+                    step="_",
+                    initArgs="initial",
+                    unsignedCmp="_",
+                ),
+                name="`no_turn`",
+                place="scf.ods:118:9",
+            ),
+        ],
+    },
+)
 _type: ods.Anything = DIALECT.literal

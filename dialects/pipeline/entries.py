@@ -8,14 +8,20 @@ from __future__ import annotations
 
 from typing import Any, TypeVar
 
-from xdsl.dialects.builtin import FunctionType, IntegerType, VectorType
+from xdsl.dialects.builtin import FunctionType, IntegerType, MemRefType, VectorType
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
-from odsgen.dialects.pipeline.execution.signature import Signature, entry_symbol
+from odsgen.dialects.memref_types import same_space
+from odsgen.dialects.pipeline.execution.signature import (
+    GLOBAL_MARK,
+    Signature,
+    entry_symbol,
+)
+from odsgen.dialects.pipeline.lowering.functions import BARE
 from odsgen.dialects.pipeline.lowering.unrolling import positions, row_of
 from odsgen.dialects.pipeline.written import written_arguments
-from odsgen.generated import func, llvm
-from odsgen.generator.runtime import casts
+from odsgen.generated import func, llvm, memref
+from odsgen.generator.runtime import casts, symbols
 from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.constants import make_attribute
 from odsgen.generator.runtime.locations import place_of
@@ -48,15 +54,21 @@ def add_entry(
     arguments = [
         entry.load(*pair) for pair in zip(slots, signature.arguments, strict=False)
     ]
-    if function.name == llvm.FuncOp.name:
-        result = next(iter(signature.results), None)
-        call = llvm.CallOp(arguments, signature.name, no_inline=True, result=result)
+    name, results = signature.name, signature.results
+    call: Operation
+    if isinstance(function, llvm.FuncOp):
+        result, own = next(iter(results), None), function.CConv
+        call = llvm.CallOp(arguments, name, no_inline=True, CConv=own, result=result)
     else:
-        call = func.CallOp(arguments, callee=signature.name, no_inline=True, results_=signature.results)  # type: ignore[assignment]
+        call = func.CallOp(arguments, callee=name, no_inline=True, results_=results)
     for slot, value in zip(
         slots[len(arguments) :], entry.add(call).results, strict=True
     ):
         entry.store(slot, value)
+        if isinstance(value.type, MemRefType) and _forgets_the_mark(
+            function, converter
+        ):
+            entry.mark_globals(slot, value.type)
     entry.add(func.ReturnOp())
     type = types.function_type([_POINTER], [])
     made = func.FuncOp(entry_symbol(signature.name), type, body=Region(entry.block))
@@ -64,6 +76,12 @@ def add_entry(
     assert function.parent is not None
     function.parent.add_op(made)
     return made
+
+
+def _forgets_the_mark(function: Operation, converter: TypeConverter) -> bool:
+    """Whether a memref that it returns comes without its allocated pointer."""
+    assert converter.memrefs is not None
+    return converter.memrefs.carries_results or BARE in function.attributes
 
 
 def _stored(type: Attribute) -> Attribute:
@@ -79,11 +97,11 @@ def _stored(type: Attribute) -> Attribute:
 class _Entry:
     def __init__(self, function: Operation, converter: TypeConverter) -> None:
         self.block = Block(arg_types=[_POINTER])
-        self._location = function.location
+        self._function = function
         self._converter = converter
 
     def add(self, op: _Op) -> _Op:
-        op.location = self._location
+        op.location = self._function.location
         self.block.add_op(op)
         return op
 
@@ -169,3 +187,20 @@ class _Entry:
             self._write(slot, value)
         for address, position in rows:
             self._write(address, self._value(llvm.ExtractvalueOp(value, position)))
+
+    def mark_globals(self, slot: SSAValue, type: MemRefType) -> None:
+        """Where the descriptor in the slot is of a global, keep Python from freeing it."""
+        pointer, word = llvm.PtrType(types.space(type)), types.integer(64)
+        number = llvm.MlirConstantOp(make_attribute(GLOBAL_MARK, word), result=word)
+        mark = self._value(llvm.InttoptrOp(self._value(number), res=pointer))
+        allocated = self._read(slot, pointer)
+        for name, symbol in symbols.symbols_in(
+            symbols.table_of(self._function)
+        ).items():
+            if not isinstance(symbol, memref.GlobalOp) or symbol.initial_value is None:
+                continue
+            if same_space(symbol.type, type):
+                address = self._value(llvm.MlirAddressofOp(name, result=pointer))
+                is_it = self._value(llvm.IcmpOp(allocated, address, "eq"))
+                allocated = self._value(llvm.SelectOp(is_it, mark, allocated))
+        self._write(slot, allocated)

@@ -18,6 +18,7 @@ from odsgen.dialects.pipeline.passes import check_input
 from odsgen.dialects.pipeline.setup import Setup
 from odsgen.generated import func, llvm
 from odsgen.generator.runtime.diagnostics import did_you_mean, error
+from odsgen.generator.runtime.environment import SYMBOLS, using
 from odsgen.generator.runtime.locations import place_of
 
 if TYPE_CHECKING:
@@ -55,7 +56,8 @@ class Program:
         check_input(module, setup)
         simplify.canonicalize(module, setup)
         simplify.select(module, setup)
-        self._entry_symbols = self._add_entries(entries) if entries else set()
+        with using(SYMBOLS, {}):
+            self._entry_symbols = self._add_entries(entries) if entries else set()
         stages.convert_to_llvm(module, setup)
         stages.reconcile_casts(module, setup)
 

@@ -2,68 +2,108 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from xdsl.dialects.builtin import MemRefType
-from xdsl.ir import SSAValue, Use
+from xdsl.ir import Attribute, Operation, SSAValue, Use
 from xdsl.traits import MemoryEffectKind, RecursiveMemoryEffect, get_effects
 
-from odsgen.generated import func
+from odsgen.dialects.pipeline.ir.edges import edges
+from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.symbols import lookup
+from odsgen.generator.runtime.type_sets import Float, Int, Signed, Unsigned
+
+# Once an address is a number, anything may write through it.
+_LEAKS = ("memref.extract_aligned_pointer_as_index", "llvm.ptrtoint")
 
 
 def written_arguments(function: Any) -> frozenset[int]:
     return frozenset(
         argument.index
         for argument in function.body.first_block.args
-        if isinstance(argument.type, MemRefType) and _may_be_written(argument)
+        if isinstance(argument.type, MemRefType) and _Trail().is_written(argument)
     )
 
 
-def _may_be_written(argument: SSAValue) -> bool:
-    pending, seen = [argument], {argument}
-    while pending:
-        value = pending.pop()
-        for use in value.uses:
-            if _writes(use, value):
+def _may_point(type: Attribute) -> bool:
+    if isinstance(type, MemRefType) or "." in type.name:
+        return True
+    element = types.elem(type)
+    numbers = (Int, Signed, Unsigned, Float)
+    return element != types.INDEX and not any(element in kind for kind in numbers)
+
+
+class _Trail:
+    """Follows one buffer through views, branches, regions and calls."""
+
+    def __init__(self) -> None:
+        self._pending: list[SSAValue] = []
+        self._seen: set[SSAValue] = set()
+        # By function: the calls that hand it the buffer, and the results that may be it.
+        self._calls: defaultdict[Operation, set[Operation]] = defaultdict(set)
+        self._returned: defaultdict[Operation, set[int]] = defaultdict(set)
+
+    def is_written(self, argument: SSAValue) -> bool:
+        self._follow([argument])
+        while self._pending:
+            value = self._pending.pop()
+            if any(self._writes(use, value) for use in value.uses):
                 return True
-            fresh = [alias for alias in _aliases(use) if alias not in seen]
-            seen.update(fresh)
-            pending += fresh
-    return False
-
-
-def _writes(use: Use, value: SSAValue) -> bool:
-    op: Any = use.operation
-    if op.name == func.CallOp.name:
-        return lookup(op, op.callee).regions[0].first_block is None
-    if op.has_trait(RecursiveMemoryEffect, value_if_unregistered=False):
         return False
-    effects = get_effects(op)
-    # An op that gives the buffer's address away may have it written by anything.
-    leaks = "pointer" in op.name or op.name.endswith("unrealized_conversion_cast")
-    return (
-        effects is None
-        or leaks
-        or any(
-            effect.kind is not MemoryEffectKind.READ and effect.value in (None, value)
-            for effect in effects
-        )
-    )
 
+    def _follow(self, values: Iterable[SSAValue]) -> None:
+        for value in values:
+            if value not in self._seen and _may_point(value.type):
+                self._seen.add(value)
+                self._pending.append(value)
 
-def _aliases(use: Use) -> Iterator[SSAValue]:
-    """The memrefs that may be the same buffer, on the other side of this op."""
-    op: Any = use.operation
-    found: list[SSAValue] = [*op.results]
-    if op.name == func.CallOp.name:
-        found.append(lookup(op, op.callee).regions[0].blocks[0].args[use.index])
-    owner = (
-        op.parent_op() if op.next_op is None and op.name != func.ReturnOp.name else op
-    )
-    if not op.successors:
-        found += owner.results
-    blocks = op.successors or [b for region in owner.regions for b in region.blocks]
-    found += [argument for block in blocks for argument in block.args]
-    return (value for value in found if isinstance(value.type, MemRefType))
+    def _writes(self, use: Use, value: SSAValue) -> bool:
+        """Whether this use may. Where it hands the buffer on, that is followed."""
+        op: Any = use.operation
+        if op.name == "func.call":
+            return self._enter(op, use.index)
+        if op.name == "func.return":
+            self._returned[op.parent_op()].add(use.index)
+            self._follow(
+                call.results[use.index] for call in self._calls[op.parent_op()]
+            )
+            return False
+        if op.successors and hasattr(op, "_definition"):
+            for block, passed in edges(op):
+                self._follow(a for a in block.args if passed[a.index] is value)
+            return False
+        is_last = op.next_op is None
+        if is_last or op.has_trait(RecursiveMemoryEffect, value_if_unregistered=False):
+            self._cross_regions(op.parent_op() if is_last else op, use, value)
+            if not is_last:
+                return False
+        self._follow(op.results)
+        effects = get_effects(op)
+        if effects is None or op.name in _LEAKS:
+            return True
+        changes = [e.value for e in effects if e.kind is not MemoryEffectKind.READ]
+        # An op that changes other memory and does not read this buffer may store it there.
+        is_read = any(effect.value is value for effect in effects)
+        return None in changes or value in changes or (bool(changes) and not is_read)
+
+    def _enter(self, call: Any, at: int) -> bool:
+        callee = lookup(call, call.callee)
+        if (entry := callee.regions[0].first_block) is None:
+            return True
+        self._calls[callee].add(call)
+        self._follow([entry.args[at]])
+        self._follow(call.results[each] for each in self._returned[callee])
+        return False
+
+    def _cross_regions(self, owner: Operation, use: Use, value: SSAValue) -> None:
+        lists: list[Sequence[SSAValue]] = [owner.results]
+        lists += [region.blocks[0].args for region in owner.regions if region.blocks]
+        if not owner.name.startswith("scf."):
+            self._follow(each for values in lists for each in values)
+            return
+        # What `scf` carries keeps its place, counted from the end.
+        back = len(use.operation.operands) - use.index
+        carried = (values[-back] for values in lists if len(values) >= back)
+        self._follow(each for each in carried if each.type == value.type)

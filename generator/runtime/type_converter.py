@@ -57,6 +57,9 @@ class TypeRule(NamedTuple):
 class MemRefPassing(Protocol):
     """How a memref crosses a function boundary. A descriptor is its form inside."""
 
+    carries_results: bool
+    """Whether a result also travels as an argument does, and not as its descriptor."""
+
     def argument_types(
         self, memref: Attribute, converter: TypeConverter
     ) -> Sequence[Attribute]:

@@ -301,6 +301,10 @@ define weak signext i32 @puts(ptr %text) {
   ret i32 %newline
 }
 
+define weak signext i32 @fflush(ptr %stream) {
+  ret i32 0
+}
+
 define weak void @abort() noreturn {
   call void @odsgen.tell($word $ABORT, $word 0)
   call void @odsgen.exit($word 1)

@@ -8,6 +8,7 @@ from typing import Any
 
 from xdsl.dialects.builtin import (
     ArrayAttr,
+    BytesAttr,
     DenseIntOrFPElementsAttr,
     IntegerType,
     StringAttr,
@@ -33,12 +34,12 @@ def is_splat(value: Attribute) -> bool:
 
 
 def spell_constant(value: Any, type: Any) -> str:
-    if isinstance(value, StringAttr):
+    if isinstance(value, StringAttr | BytesAttr):
         return f"c{quoted(value.data)}"
     if isinstance(value, ArrayAttr):
         members = getattr(type, "members", None) or [type.elem] * len(value)
         items = [spell_constant(*pair) for pair in zip(value, members, strict=True)]
-        return _aggregate(type, members, items)
+        return aggregate(type, members, items)
     if not isinstance(value, DenseIntOrFPElementsAttr):
         return spell_number(value.value.data, type)
     if not any(value.data.data):
@@ -62,10 +63,10 @@ def spell_numbers(numbers: Sequence[Any], type: Any) -> str:
         spell_numbers(numbers[at * size : (at + 1) * size], member)
         for at, member in enumerate(members)
     ]
-    return _aggregate(type, members, items)
+    return aggregate(type, members, items)
 
 
-def _aggregate(type: Any, members: Sequence[Attribute], items: Sequence[str]) -> str:
+def aggregate(type: Any, members: Sequence[Attribute], items: Sequence[str]) -> str:
     pairs = zip(members, items, strict=True)
     body = ", ".join(f"{spell_type(member)} {item}" for member, item in pairs)
     if type.name == "llvm.array":

@@ -1,4 +1,4 @@
-"""Lowers the ops that make and free buffers."""
+"""Lowers the ops that make, copy and free buffers."""
 
 from __future__ import annotations
 
@@ -15,14 +15,13 @@ from odsgen.dialects.pipeline.lowering.descriptors import (
     Number,
     advanced,
     pack,
+    with_operands,
 )
-from odsgen.generated import llvm
+from odsgen.generated import llvm, memref, scf
 from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.conversion import Converting
 
 _POINTER = llvm.PtrType()
-_BYTE = types.integer(8)
-_MALLOC_ALIGNS_TO = 8
 
 
 class _Request(NamedTuple):
@@ -39,8 +38,7 @@ def _request(op: Any, rewriter: Converting) -> _Request:
         raise VerifyException(
             f"{type} has a layout; allocate a plain memref, and take a view of it"
         )
-    given = iter(op.dynamicSizes)
-    sizes = [next(given) if n == DYNAMIC_INDEX else n for n in types.shape(type)]
+    sizes = with_operands(types.shape(type), op.dynamicSizes)
     strides = arithmetic.row_major(sizes)
     count = arithmetic.value(arithmetic.product([*sizes[:1], *strides[:1]]))
     element = rewriter.converter.lowered(types.elem(type))
@@ -70,17 +68,16 @@ def alloc(op: Any, rewriter: Converting) -> SSAValue:
     request, type = _request(op, rewriter), op.memref.type
     size = byte_size(rewriter, request.count, request.element)
     alignment = max(op.alignment or 1, _natural_alignment(request.element))
-    slack = alignment - 1 if alignment > _MALLOC_ALIGNS_TO else 0
-    if slack:
-        size = rewriter.value(llvm.AddOp, size, slack)
-    allocated = aligned = libc.call(rewriter, "malloc", [size], _POINTER)
-    if slack:
-        word = rewriter.converter.lowered(types.INDEX)
-        number = rewriter.value(llvm.PtrtointOp, allocated, res=word)
-        gap = rewriter.value(llvm.AndOp, rewriter.value(llvm.SubOp, 0, number), slack)
-        aligned = advanced(rewriter, allocated, gap, _BYTE)
-    pointers = [_in_space(rewriter, p, types.space(type)) for p in (allocated, aligned)]
-    return pack(rewriter, type, [*pointers, 0, *request.sizes, *request.strides])
+    # One pointer is both the allocated and the aligned one, so a bare pointer can be freed.
+    if alignment <= 2 * types.bits(size.type) // 8:
+        memory = libc.call(rewriter, "malloc", [size], _POINTER)
+    else:
+        padded = rewriter.value(llvm.AddOp, size, alignment - 1)
+        whole = rewriter.value(llvm.AndOp, padded, -alignment)
+        wanted = rewriter.constant(alignment, size.type, llvm.DIALECT)
+        memory = libc.call(rewriter, "aligned_alloc", [wanted, whole], _POINTER)
+    pointer = _in_space(rewriter, memory, types.space(type))
+    return pack(rewriter, type, [pointer, pointer, 0, *request.sizes, *request.strides])
 
 
 def alloca(op: Any, rewriter: Converting) -> SSAValue:
@@ -106,3 +103,39 @@ def _in_space(rewriter: Converting, pointer: SSAValue, space: int) -> SSAValue:
     if pointer.type == wanted:
         return pointer
     return rewriter.value(llvm.AddrspacecastOp, pointer, res=wanted)
+
+
+def _has_no_gaps(type: Attribute) -> bool:
+    """Whether the type shows that the elements follow each other in row-major order."""
+    if types.has_identity_layout(type):
+        return True
+    expected = types.strides(types.memref(types.shape(type), types.elem(type)))
+    dimensions = zip(types.shape(type), types.strides(type), expected, strict=True)
+    return all(
+        size == 1 or DYNAMIC_INDEX != got == want for size, got, want in dimensions
+    )
+
+
+def copy(op: Any, rewriter: Converting) -> list[SSAValue]:
+    source, target = Descriptor(rewriter, op.source), Descriptor(rewriter, op.target)
+    arithmetic = Arithmetic(rewriter)
+    if _has_no_gaps(source.type) and _has_no_gaps(target.type):
+        count = arithmetic.value(arithmetic.product(source.sizes()))
+        element = rewriter.converter.lowered(types.elem(source.type))
+        size = byte_size(rewriter, count, element)
+        ends = target.address(()), source.address(())
+        rewriter.build(llvm.IntrMemmoveOp, *ends, size, isVolatile=False)
+        return []
+    zero, one, *sizes = (
+        rewriter.cast(arithmetic.value(number), types.INDEX)
+        for number in (0, 1, *source.sizes())
+    )
+    indices = []
+    for size in sizes:
+        body = rewriter.build(scf.ForOp, zero, size, one, ()).region.block
+        indices.append(body.args[0])
+        rewriter.move_to(body)
+        rewriter.move_to(rewriter.build(scf.YieldOp, ()))
+    value = rewriter.value(memref.LoadOp, op.source, indices)
+    rewriter.build(memref.StoreOp, value, op.target, indices)
+    return []

@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
-from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.builtin import ModuleOp, StringAttr
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
+from odsgen.dialects.cf_syntax import case_numbers, case_values
+from odsgen.dialects.pipeline.ir.edges import edges
+from odsgen.dialects.pipeline.lowering import libc
 from odsgen.generated import llvm, scf
+from odsgen.generator.runtime import symbols
+from odsgen.generator.runtime import type_functions as types
+from odsgen.generator.runtime.constants import signed
 from odsgen.generator.runtime.conversion import Converting
 from odsgen.generator.runtime.rewriter import rewriter as current_rewriter
 from odsgen.generator.runtime.walk import erase, replace_uses
@@ -160,3 +167,81 @@ def execute_region(op: Any, rewriter: Converting) -> list[SSAValue]:
     results = blocks.receive_results()
     blocks.jump(blocks.take_branch(op.region))
     return blocks.finish(results)
+
+
+def index_switch(op: Any, rewriter: Converting) -> list[SSAValue]:
+    blocks = Blocks(rewriter)
+    results = blocks.receive_results()
+    default, *entries = map(blocks.take_branch, op.regions)
+    flag = rewriter.lowered(op.arg)
+    # A case that a narrow index cannot hold is never taken.
+    cases = {
+        number: entry
+        for number, entry in zip(op.cases, entries, strict=True)
+        if number == signed(number, types.bits(flag.type))
+    }
+    rewriter.build(
+        llvm.SwitchOp,
+        flag,
+        (),
+        [()] * len(cases),
+        case_values=case_values(list(cases), flag.type),
+        defaultDestination=default,
+        caseDestinations=list(cases.values()),
+    )
+    return blocks.finish(results)
+
+
+def switch(op: Any, rewriter: Converting) -> list[SSAValue]:
+    for block in op.successors:
+        rewriter.lower_arguments(block)
+    flag = rewriter.lowered(op.flag)
+    rewriter.build(
+        llvm.SwitchOp,
+        flag,
+        op.defaultOperands,
+        [values for _, values in edges(op)][1:],
+        case_values=case_values(case_numbers(op.case_values), flag.type),
+        defaultDestination=op.defaultDestination,
+        caseDestinations=op.caseDestinations,
+    )
+    return []
+
+
+def assert_(op: Any, rewriter: Converting) -> list[SSAValue]:
+    blocks = Blocks(rewriter)
+    failure = blocks.add()
+    blocks.branch(op.arg, blocks.after, failure)
+    rewriter.move_to(failure)
+    if libc.is_there(rewriter):
+        status, pointer = types.integer(32), llvm.PtrType()
+        libc.call(rewriter, "puts", [_text(op.msg, rewriter)], status)
+        # `abort` would lose what waits in the buffer of a pipe or a file.
+        all_streams = rewriter.value(llvm.MlirZeroOp, result=pointer)
+        libc.call(rewriter, "fflush", [all_streams], status)
+        libc.call(rewriter, "abort", [])
+    else:
+        rewriter.build(llvm.IntrTrapOp)
+    rewriter.build(llvm.UnreachableOp)
+    return blocks.finish()
+
+
+def _text(text: str, rewriter: Converting) -> SSAValue:
+    """A pointer to it, as C holds it."""
+    table = symbols.table_of(rewriter.root)
+    key = "text", table, text
+    if key not in rewriter.shared:
+        taken = symbols.symbols_in(table)
+        names = (f"message.{number}" for number in itertools.count(len(taken)))
+        rewriter.shared[key] = name = next(n for n in names if n not in taken)
+        made = llvm.MlirGlobalOp(
+            name,
+            llvm.ArrayType(len(text.encode()) + 1, types.integer(8)),
+            linkage="private",
+            constant=True,
+            value=StringAttr(f"{text}\0"),
+            initializer=Region(),
+        )
+        libc.add_to_module(rewriter, made)
+    name = rewriter.shared[key]
+    return rewriter.value(llvm.MlirAddressofOp, name, result=llvm.PtrType())

@@ -8,53 +8,46 @@ from typing import Any
 from xdsl.dialects.builtin import DYNAMIC_INDEX
 from xdsl.ir import Attribute, SSAValue
 
+from odsgen.dialects.pipeline.lowering.descriptors import (
+    ALIGNED,
+    field_of,
+    pack,
+    positions,
+)
 from odsgen.generated import llvm
 from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.conversion import Converting
 from odsgen.generator.runtime.type_converter import TypeConverter
 
 
-def _fields(memref: Attribute) -> list[tuple[int, ...]]:
-    """Where a descriptor holds its two pointers, its offset, its sizes and its strides."""
-    dimensions = range(types.rank(memref))
-    return [(0,), (1,), (2,), *((part, at) for part in (3, 4) for at in dimensions)]
-
-
-def pack(rewriter: Converting, memref: Attribute, fields: Sequence[Any]) -> SSAValue:
-    """A descriptor of those fields, each a value or a number."""
-    found = rewriter.value(llvm.MlirPoisonOp, result=memref)
-    for position, value in zip(_fields(memref), fields, strict=True):
-        found = rewriter.value(llvm.InsertvalueOp, found, value, position=position)
-    return found
-
-
 class Descriptors:
     """Field by field, as stock MLIR does."""
+
+    carries_results = False
 
     def argument_types(
         self, memref: Attribute, converter: TypeConverter
     ) -> Sequence[Attribute]:
-        pointer, _, word, *_ = getattr(
-            converter.lowered(memref), "members"
-        )  # noqa: B009
+        descriptor: Any = converter.lowered(memref)
+        pointer, _, word, *_ = descriptor.members
         return [pointer, pointer, *[word] * (1 + 2 * types.rank(memref))]
 
     def send(
         self, descriptor: SSAValue, memref: Attribute, rewriter: Converting
     ) -> Sequence[SSAValue]:
-        return [
-            rewriter.value(llvm.ExtractvalueOp, descriptor, position=position)
-            for position in _fields(memref)
-        ]
+        return [field_of(rewriter, descriptor, at) for at in positions(memref)]
 
     def receive(
-        self, values: Sequence[SSAValue], memref: Attribute, rewriter: Converting
+        self, values: Sequence[SSAValue | int], memref: Attribute, rewriter: Converting
     ) -> SSAValue:
+        """A field may also be given as a number."""
         return pack(rewriter, memref, values)
 
 
 class BarePointers:
     """One pointer, for a memref whose type says all the rest."""
+
+    carries_results = True
 
     def argument_types(
         self, memref: Attribute, converter: TypeConverter
@@ -68,7 +61,7 @@ class BarePointers:
     def send(
         self, descriptor: SSAValue, memref: Attribute, rewriter: Converting
     ) -> Sequence[SSAValue]:
-        return [rewriter.value(llvm.ExtractvalueOp, descriptor, position=[1])]
+        return [field_of(rewriter, descriptor, ALIGNED)]
 
     def receive(
         self, values: Sequence[SSAValue], memref: Attribute, rewriter: Converting

@@ -30,6 +30,12 @@ def positions(memref: Attribute) -> list[tuple[int, ...]]:
     return [ALLOCATED, ALIGNED, OFFSET, *arrays]
 
 
+def with_operands(known: Sequence[int], operands: Sequence[SSAValue]) -> list[Number]:
+    """Each operand in the place of a dynamic number."""
+    given = iter(operands)
+    return [next(given) if number == DYNAMIC_INDEX else number for number in known]
+
+
 def pack(rewriter: Converting, memref: Attribute, fields: Sequence[Number]) -> SSAValue:
     """A descriptor of those fields, in the order of `positions`."""
     found = rewriter.value(llvm.MlirPoisonOp, result=memref)
@@ -173,16 +179,26 @@ def advanced(
     )
 
 
-def address(buffer: SSAValue, indices: Sequence[SSAValue], in_bounds: bool) -> SSAValue:
+def _descriptor(buffer: SSAValue) -> Descriptor:
+    """For an extern, which is not given the rewriter."""
     rewriter = current_rewriter()
     if not isinstance(rewriter, Converting):
         raise VerifyException("a memref has an address only once it is lowered")
     if not isinstance(buffer.type, MemRefType):
         raise VerifyException(f"an address is taken in a memref, not in {buffer.type}")
+    return Descriptor(rewriter, buffer)
+
+
+def aligned_pointer(buffer: SSAValue) -> SSAValue:
+    return _descriptor(buffer).aligned()
+
+
+def address(buffer: SSAValue, indices: Sequence[SSAValue], in_bounds: bool) -> SSAValue:
+    descriptor = _descriptor(buffer)
     if len(indices) != types.rank(buffer.type):
         raise VerifyException(f"{buffer.type} cannot take {len(indices)} indices")
     numbers = [
         index if isinstance(index, SSAValue) else getattr(index, "value", index)
         for index in indices
     ]
-    return Descriptor(rewriter, buffer).address(numbers, in_bounds)
+    return descriptor.address(numbers, in_bounds)

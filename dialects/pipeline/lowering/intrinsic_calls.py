@@ -84,6 +84,9 @@ def call_intrinsics(module: Operation, setup: Setup) -> None:
                 new = rewriter.value(llvm.ExtractvalueOp, new, position=[at])
             replace_uses(old, new)
         erase(op)
+    for op in walk(module):
+        if isinstance(op, llvm.CallOp | llvm.CallIntrinsicOp):
+            op.operandSegmentSizes = len(op.operands), 0
 
 
 def _value(rewriter: Rewriter, argument: SSAValue | Constant | str) -> SSAValue:

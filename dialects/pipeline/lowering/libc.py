@@ -16,6 +16,8 @@ from odsgen.generator.runtime.conversion import Converting
 from odsgen.generator.runtime.diagnostics import Note, error
 from odsgen.generator.runtime.locations import place_of
 
+_WITHOUT_A_LIBRARY = ("nvptx", "amdgcn", "wasm", "bpf")
+
 
 def size_type(rewriter: Converting) -> Attribute:
     """C's `size_t`, which is as wide as a pointer whatever `index` is."""
@@ -25,12 +27,10 @@ def size_type(rewriter: Converting) -> Attribute:
     return types.integer(bits)
 
 
-def resized(rewriter: Converting, value: SSAValue, to: Attribute) -> SSAValue:
-    """An unsigned integer, at another width."""
-    if value.type == to:
-        return value
-    is_wider = types.bits(to) > types.bits(value.type)
-    return rewriter.value(llvm.ZextOp if is_wider else llvm.TruncOp, value, res=to)
+def is_there(rewriter: Converting) -> bool:
+    target = rewriter.converter.target
+    is_bare = any(map(target.has, _WITHOUT_A_LIBRARY))
+    return not is_bare or not getattr(target, "machine", None)
 
 
 def add_to_module(rewriter: Converting, symbol: Operation) -> None:
@@ -49,10 +49,15 @@ def call(
 ) -> Any:
     """The result, or None. The module may declare the function itself."""
     wanted = llvm.FuncType(result or llvm.VoidType(), [v.type for v in arguments])
+    # Stock MLIR declares `puts` so, and its output may be lowered further here.
+    without_result = llvm.FuncType(llvm.VoidType(), wanted.inputs)
+    is_ignored = result != llvm.PtrType()
     found = symbols.symbols_in(symbols.table_of(rewriter.root)).get(name)
     if found is None:
         add_to_module(rewriter, llvm.FuncOp(name, wanted, body=Region()))
-    elif _llvm_type(found, rewriter) != wanted:
+    elif (declared := _llvm_type(found, rewriter)) == without_result and is_ignored:
+        result = None
+    elif declared != wanted:
         raise error(
             f"{rewriter.root.name} calls C's `{name}` as {wanted},"
             f" but the module has another @{name}",

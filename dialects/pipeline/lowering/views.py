@@ -6,7 +6,14 @@ from typing import Any
 
 from xdsl.ir import SSAValue
 
-from odsgen.dialects.pipeline.lowering.descriptors import Arithmetic, Descriptor
+from odsgen.dialects.memref_types import kept_dimensions
+from odsgen.dialects.pipeline.lowering.descriptors import (
+    Arithmetic,
+    Descriptor,
+    Number,
+    pack,
+    with_operands,
+)
 from odsgen.generated import llvm
 from odsgen.generator.runtime import constants
 from odsgen.generator.runtime import type_functions as types
@@ -23,3 +30,44 @@ def dim(op: Any, rewriter: Converting) -> SSAValue:
         is_it = rewriter.value(llvm.IcmpOp, index, at, predicate="eq")
         found = rewriter.value(llvm.SelectOp, is_it, value(source.size(at)), found)
     return found
+
+
+def _numbers(op: Any) -> tuple[list[Number], list[Number], list[Number]]:
+    return (
+        with_operands(op.static_offsets, op.offsets),
+        with_operands(op.static_sizes, op.sizes),
+        with_operands(op.static_strides, op.strides),
+    )
+
+
+def subview(op: Any, rewriter: Converting) -> SSAValue:
+    source, arithmetic = Descriptor(rewriter, op.source), Arithmetic(rewriter)
+    (offsets, sizes, steps), strides = _numbers(op), source.strides()
+    type = op.result.type
+    kept = kept_dimensions(op.source.type, type, op.static_sizes, op.static_strides)
+    assert kept is not None
+    fields = [
+        source.allocated(),
+        source.aligned(),
+        arithmetic.add(source.offset(), arithmetic.dot(offsets, strides)),
+        *(sizes[at] for at in kept),
+        *(arithmetic.multiply(strides[at], steps[at]) for at in kept),
+    ]
+    return pack(rewriter, type, fields)
+
+
+def reinterpret_cast(op: Any, rewriter: Converting) -> SSAValue:
+    source = Descriptor(rewriter, op.source)
+    numbers = [number for part in _numbers(op) for number in part]
+    return pack(
+        rewriter, op.result.type, [source.allocated(), source.aligned(), *numbers]
+    )
+
+
+def metadata(op: Any, rewriter: Converting) -> list[SSAValue]:
+    source = Descriptor(rewriter, op.source)
+    base = pack(
+        rewriter, op.base_buffer.type, [source.allocated(), source.aligned(), 0]
+    )
+    numbers = [source.offset(), *source.sizes(), *source.strides()]
+    return [base, *map(Arithmetic(rewriter).value, numbers)]

@@ -36,10 +36,10 @@ _OUTPUTS = {"mlir": "mlir", "llvm": "llvm_ir", "asm": "assembly", "obj": "object
 @file_argument
 @click.option(
     "--emit",
-    type=click.Choice(list(_OUTPUTS)),
+    type=click.Choice([*_OUTPUTS, "header"]),
     default="asm",
     show_default=True,
-    help="mlir is the llvm dialect, as stock mlir-translate reads it.",
+    help="mlir is the llvm dialect, as stock mlir-translate reads it; header is for C.",
 )
 @click.option(
     "--versions",
@@ -71,6 +71,13 @@ def command(
         raise click.UsageError("an object file is not text; name one with -o")
     context = Context(load_dialects(defs, include))
     source = read_input(file)
+    if emit == "header":
+        from odsgen.dialects.pipeline.header import header
+
+        # All versions stand behind the same declarations.
+        first = target_options.of_versions(versions)[0] if versions else target_options
+        write_output(header(*read_module(source, context, first, convention)), output)
+        return
     if versions is not None:
         from odsgen.dialects.pipeline.versions.program import VersionedProgram
 

@@ -124,7 +124,7 @@ class _Struct(_Parameters):
         printer.print_list(shown, show)
 
 
-class _ShortType(kinds.OfType):
+class ShortType(kinds.OfType):
     """Inside a `ShortNested` type, `ptr` stands for `!llvm.ptr`."""
 
     def __init__(self, dialect: str) -> None:
@@ -155,7 +155,7 @@ class ParameterFormat(Compiler):
             title, {attr.name: attr for attr in spec.parameters}, spec.directives
         )
         is_short = any(isinstance(trait, ShortNested) for trait in spec.traits)
-        self._short = _ShortType(name.partition(".")[0]) if is_short else None
+        self._short = ShortType(name.partition(".")[0]) if is_short else None
         required = any(attr.required for attr in spec.parameters)
         text = (
             default_format(bool(spec.parameters), required)

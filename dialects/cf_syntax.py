@@ -1,0 +1,146 @@
+"""The cases of `cf.switch` and `llvm.switch`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from xdsl.dialects.builtin import IntegerType
+from xdsl.ir import Attribute, Block, SSAValue
+from xdsl.parser import Parser
+from xdsl.printer import Printer
+
+from odsgen.generator.runtime import dense
+from odsgen.generator.runtime import type_functions as types
+from odsgen.generator.runtime.constants import signed
+from odsgen.generator.runtime.diagnostics import plural
+
+_Edge = tuple[Block, list[Any], list[Attribute]]
+
+
+def case_numbers(values: Any) -> tuple[int, ...]:
+    return () if values is None else tuple(map(int, dense.dense_numbers(values)))
+
+
+def case_values(numbers: Sequence[int], type: Attribute) -> Attribute | None:
+    if not numbers:
+        return None
+    whole: Any = types.vector(len(numbers), type)
+    return dense.dense_elements(whole, [signed(n, types.bits(type)) for n in numbers])
+
+
+def first_repeated(numbers: Iterable[int]) -> int | None:
+    seen = set()
+    for number in numbers:
+        if number in seen:
+            return number
+        seen.add(number)
+    return None
+
+
+def cases_fault(type: Attribute, values: Any, blocks: int) -> str:
+    if values is not None and types.elem(values.type) != type:
+        return f"it chooses by {type}, but its cases are {types.elem(values.type)}"
+    numbers = case_numbers(values)
+    if len(numbers) != blocks:
+        return f"it has {plural(len(numbers), 'case')}, but blocks for {blocks}"
+    repeated = first_repeated(numbers)
+    return "" if repeated is None else f"the case {repeated} is there twice"
+
+
+def _parse_edge(parser: Parser) -> _Edge:
+    block = parser.parse_successor()
+    if not parser.parse_optional_punctuation("("):
+        return block, [], []
+    start, bare = parser.pos, parser.Delimiter.NONE
+    values = parser.parse_comma_separated_list(bare, parser.parse_unresolved_operand)
+    parser.parse_punctuation(":")
+    found = parser.parse_comma_separated_list(bare, parser.parse_type)
+    if len(values) != len(found):
+        counts = f"{plural(len(values), 'value')} but {plural(len(found), 'type')}"
+        parser.raise_error(f"this passes {counts}", start)
+    parser.parse_punctuation(")")
+    return block, values, list(found)
+
+
+def _parse_case(parser: Parser, type: Attribute) -> tuple[int, _Edge]:
+    start, number = parser.pos, parser.parse_integer(allow_boolean=False)
+    if not isinstance(type, IntegerType):
+        parser.raise_error(f"a switch chooses by an integer, not {type}", start)
+    if not -(1 << type.bitwidth - 1) <= number < 1 << type.bitwidth:
+        parser.raise_error(f"{number} is not a value of {type}", start)
+    parser.parse_punctuation(":")
+    return number, _parse_edge(parser)
+
+
+def _fields(cases: Sequence[tuple[int, _Edge]], type: Attribute) -> tuple[Any, ...]:
+    columns = ([edge[at] for _, edge in cases] for at in range(3))
+    return case_values([number for number, _ in cases], type), *columns
+
+
+def _print_cases(
+    printer: Printer, cases: Iterable[tuple[object, Block, Sequence[SSAValue]]]
+) -> None:
+    printer.print_string("[")
+    with printer.indented():
+        for at, (label, block, values) in enumerate(cases):
+            printer.print_string(f"{',' if at else ''}\n{label}: ")
+            printer.print_block_name(block)
+            if values:
+                with printer.in_parens():
+                    printer.print_list(values, printer.print_ssa_value)
+                    printer.print_string(" : ")
+                    printer.print_list(
+                        [v.type for v in values], printer.print_attribute
+                    )
+    printer.print_string("\n]")
+
+
+class Cases:
+    """`[1: ^a(%x : i32), 2: ^b]`"""
+
+    def parse(self, parser: Parser, type: Attribute) -> tuple[Any, ...]:
+        cases = parser.parse_comma_separated_list(
+            parser.Delimiter.SQUARE, lambda: _parse_case(parser, type)
+        )
+        return _fields(cases, type)
+
+    def print(
+        self,
+        printer: Printer,
+        type: Attribute,
+        values: Attribute | None,
+        blocks: Sequence[Block],
+        operands: Sequence[Sequence[SSAValue]],
+        operand_types: object,
+    ) -> None:
+        _print_cases(printer, zip(case_numbers(values), blocks, operands, strict=True))
+
+
+class CasesWithDefault:
+    """`[default: ^a, 2: ^b(%x : i32)]`"""
+
+    def parse(self, parser: Parser, type: Attribute) -> tuple[Any, ...]:
+        parser.parse_punctuation("[")
+        parser.parse_keyword("default")
+        parser.parse_punctuation(":")
+        default, cases = _parse_edge(parser), []
+        while parser.parse_optional_punctuation(","):
+            cases.append(_parse_case(parser, type))
+        parser.parse_punctuation("]")
+        return *default, *_fields(cases, type)
+
+    def print(
+        self,
+        printer: Printer,
+        type: Attribute,
+        default: Block,
+        default_operands: Sequence[SSAValue],
+        default_types: object,
+        values: Attribute | None,
+        blocks: Sequence[Block],
+        operands: Sequence[Sequence[SSAValue]],
+        operand_types: object,
+    ) -> None:
+        cases = zip(case_numbers(values), blocks, operands, strict=True)
+        _print_cases(printer, [("default", default, default_operands), *cases])

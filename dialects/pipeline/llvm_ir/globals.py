@@ -1,0 +1,128 @@
+"""Global variables, and their initial values."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from xdsl.dialects.builtin import (
+    ArrayAttr,
+    BytesAttr,
+    DenseIntOrFPElementsAttr,
+    FloatAttr,
+    IntegerAttr,
+    IntegerType,
+    StringAttr,
+)
+from xdsl.ir import Attribute, SSAValue
+
+from odsgen.dialects.pipeline.llvm_ir import attributes
+from odsgen.dialects.pipeline.llvm_ir.constants import aggregate, spell_constant
+from odsgen.dialects.pipeline.llvm_ir.instructions import Instructions, is_immediate
+from odsgen.dialects.pipeline.llvm_ir.spelling import global_name, spell_type
+from odsgen.generated import llvm
+from odsgen.generator.runtime import dense
+from odsgen.generator.runtime import type_functions as types
+from odsgen.generator.runtime.diagnostics import error
+from odsgen.generator.runtime.locations import place_of
+
+_UNIFORM = ("undef", "poison", "zeroinitializer")
+_CASTS = ("llvm.ptrtoint", "llvm.inttoptr", "llvm.bitcast", "llvm.addrspacecast")
+
+
+def _members(type: Any) -> list[Attribute]:
+    return (
+        [type.elem] * type.size if isinstance(type, llvm.ArrayType) else [*type.members]
+    )
+
+
+def _scalars(type: Any) -> int:
+    if isinstance(type, llvm.ArrayType):
+        return type.size * _scalars(type.elem)
+    if isinstance(type, llvm.StructType):
+        return sum(map(_scalars, type.members))
+    return types.lanes(type)
+
+
+def initial_fault(value: Attribute | None, type: Attribute) -> str:
+    return "" if value is None or _fits(value, type) else f"its value is no {type}"
+
+
+def _fits(value: Attribute, type: Attribute) -> bool:
+    is_aggregate = isinstance(type, llvm.ArrayType | llvm.StructType)
+    if isinstance(value, StringAttr | BytesAttr):
+        data = value.data.encode() if isinstance(value, StringAttr) else value.data
+        return type == llvm.ArrayType(len(data), types.integer(8))
+    if isinstance(value, ArrayAttr):
+        members = _members(type) if is_aggregate else None
+        return len(members or ()) == len(value) and all(
+            map(_fits, value, members or ())
+        )
+    if isinstance(value, DenseIntOrFPElementsAttr):
+        _, parts = dense.scalar_of(value.get_element_type())
+        return types.lanes(value.type) * parts == _scalars(type)
+    if isinstance(value, IntegerAttr):
+        return isinstance(type, IntegerType)
+    is_float = isinstance(type, (*types.FLOATS, llvm.PpcFp128Type))
+    return isinstance(value, FloatAttr) and is_float
+
+
+def write_global(op: llvm.MlirGlobalOp, instructions: Instructions) -> str:
+    linkage, value = str(op.linkage), ""
+    if op.value is not None:
+        value = spell_constant(op.value, op.global_type)
+    elif block := op.initializer.first_block:
+        assert block.last_op is not None
+        value = _constant(block.last_op.operands[0], instructions)
+    elif linkage not in ("external", "extern_weak"):
+        value = "undef"
+    words = [
+        f"{global_name(op.sym_name)} =",
+        "" if linkage == "external" and value else linkage,
+        *attributes.visibility_words(op),
+        "thread_local" if op.thread_local_ else "",
+        *attributes.address_words(op),
+        f"addrspace({op.addr_space})" if op.addr_space else "",
+        "constant" if op.constant else "global",
+        spell_type(op.global_type),
+        value,
+    ]
+    return (
+        ", ".join([" ".join(filter(None, words)), *attributes.placement_words(op)])
+        + "\n"
+    )
+
+
+def _constant(value: SSAValue, instructions: Instructions) -> str:
+    """What an initializer's ops compute, as a constant expression."""
+    op: Any = value.owner
+
+    def typed(part: SSAValue) -> str:
+        return f"{spell_type(part.type)} {_constant(part, instructions)}"
+
+    if is_immediate(value):
+        return instructions.name(value)
+    if op.name in _CASTS:
+        return f"{op.name[5:]} ({typed(op.arg)} to {spell_type(value.type)})"
+    if op.name == llvm.GetelementptrOp.name and not op.dynamicIndices:
+        indices = "".join(f", i32 {number}" for number in op.rawConstantIndices)
+        return f"getelementptr ({spell_type(op.elem_type)}, {typed(op.base)}{indices})"
+    parts: dict[tuple[int, ...], str] = {}
+    while op.name == llvm.InsertvalueOp.name:
+        # Going backwards, a member that was replaced later is met second.
+        if not any(op.position[:end] in parts for end in range(len(op.position) + 1)):
+            parts[op.position] = _constant(op.value, instructions)
+        op = op.container.owner
+    rest = instructions.name(op.results[0]) if is_immediate(op.results[0]) else ""
+    nested = {position[:end] for position in parts for end in range(len(position))}
+    if rest not in _UNIFORM or not nested.isdisjoint(parts):
+        message = f"LLVM has no constant for what this {op.name} gives an initializer"
+        raise error(message, place_of(op))
+
+    def member(type: Attribute, position: tuple[int, ...]) -> str:
+        if position not in nested:
+            return parts.get(position, rest)
+        members = _members(type)
+        items = [member(each, (*position, at)) for at, each in enumerate(members)]
+        return aggregate(type, members, items)
+
+    return member(value.type, ())
