@@ -1,0 +1,254 @@
+"""The ODS constraints of operands, results and attributes.
+
+Where ODS has none that is exact, the constraint is wider, and the verifier does the rest.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from odsgen.generator.emit.tablegen.dialect import Dialect
+from odsgen.generator.emit.tablegen.expressions import case_value
+from odsgen.generator.emit.tablegen.spelling import (
+    boolean,
+    cpp_string,
+    identifier,
+    td_string,
+)
+from odsgen.generator.model.definitions import Attr, Enum, Kind, Op, Slot
+from odsgen.generator.model.expressions import Expr
+
+_MOST_CHOICES = 16
+_SCALARS = {
+    **{
+        f"{s}i{n}": f"{s.upper()}I{n}"
+        for s in ("", "s", "u")
+        for n in (1, 8, 16, 32, 64)
+    },
+    **{
+        name: name.upper()
+        for name in ("i128", "f16", "bf16", "f32", "f64", "f80", "f128")
+    },
+    "index": "Index",
+}
+_SETS = {
+    "Any": "AnyType",
+    "Int": "AnySignlessInteger",
+    "Signed": "AnySignedInteger",
+    "Unsigned": "AnyUnsignedInteger",
+    "Float": "AnyFloat",
+    "Complex": "AnyComplex",
+    "Function": "FunctionType",
+    "Tuple": "AnyTuple",
+    "Vector": "AnyVectorOfAnyRank",
+    "MemRef": "AnyMemRef",
+    "Tensor": "AnyTensor",
+    "Shaped": "AnyShaped",
+}
+_CONTAINERS = {
+    "vector_of": "VectorOfAnyRankOf",
+    "memref_of": "MemRefOf",
+    "tensor_of": "TensorOf",
+}
+# For each kind that ODS has: its constraint, and the C++ class that holds it.
+_KINDS = {
+    "ATTRIBUTE": ("AnyAttr", "Attribute"),
+    "BOOL": ("BoolAttr", "BoolAttr"),
+    "UNIT": ("UnitAttr", "UnitAttr"),
+    "STRING": ("StrAttr", "StringAttr"),
+    "SYMBOL": ("SymbolRefAttr", "SymbolRefAttr"),
+    "SYMBOL_NAME": ("SymbolNameAttr", "StringAttr"),
+    "FLAT_SYMBOL": ("FlatSymbolRefAttr", "FlatSymbolRefAttr"),
+    "AFFINE_MAP": ("AffineMapAttr", "AffineMapAttr"),
+    "DICTIONARY": ("DictionaryAttr", "DictionaryAttr"),
+    "TYPED": ("TypedAttrInterface", "TypedAttr"),
+    "type": ("TypeAttr", "TypeAttr"),
+    "DIMS": ("DenseI64ArrayAttr", "DenseI64ArrayAttr"),
+}
+_DENSE = ("i8", "i16", "i32", "i64", "f32", "f64")
+
+
+class TypeConstraint(NamedTuple):
+    text: str
+    is_buildable: bool = False
+    is_own_class: bool = False
+    """Whether ODS knows it for one of the dialect's types, and so leaves out its name."""
+
+
+def slot_constraint(
+    dialect: Dialect, op: Op, slot: Slot, is_raw: bool
+) -> TypeConstraint:
+    generics = {generic.name: generic for generic in op.generics}
+    generic = generics.get(slot.generic or "")
+    words = " ".join((generic.text if generic else slot.type_span.text).split())
+    table = (is_raw and op.llvm_table) or op.table
+    found: TypeConstraint | None = None
+    if op.has("Dual") or (op.has("Unrollable") and not is_raw):
+        words += (
+            ", or its LLVM form" if op.has("Dual") else ", with any leading dimensions"
+        )
+    elif table and slot.name in table.columns:
+        at = table.columns.index(slot.name)
+        cells = list(dict.fromkeys(str(row[at]) for row in table.rows))
+        found = _any_of(
+            [_literal(dialect, cell) for cell in cells[: _MOST_CHOICES + 1]]
+        )
+    elif is_raw:
+        words = f"the LLVM form of {words}"
+    else:
+        found = _set(dialect, generic.bound if generic else slot.type)
+    return found or TypeConstraint(f"Odsgen_Verified<{td_string(words)}>")
+
+
+def _any_of(parts: list[TypeConstraint | None]) -> TypeConstraint | None:
+    texts = [part.text for part in parts if part]
+    if len(texts) < len(parts) or len(parts) > _MOST_CHOICES:
+        return None
+    return (
+        parts[0]
+        if len(parts) == 1
+        else TypeConstraint(f"AnyTypeOf<[{', '.join(texts)}]>")
+    )
+
+
+def _own_class(dialect: Dialect, name: str) -> TypeConstraint | None:
+    for each in dialect.module.parametrics:
+        if each.is_type and each.name == name:
+            return TypeConstraint(
+                dialect.record_name(each.ref.name), not each.parameters, True
+            )
+    return None
+
+
+def _literal(dialect: Dialect, text: str) -> TypeConstraint | None:
+    if text in _SCALARS:
+        return TypeConstraint(_SCALARS[text], True)
+    vector = re.fullmatch(r"vector<((?:(?:\d+|\[\d+\])x)+)(\w+)>", text)
+    if vector and vector[2] in _SCALARS:
+        dims = vector[1].split("x")[:-1]
+        sizes = ", ".join(dim.strip("[]") for dim in dims)
+        flags = ", ".join(boolean(dim[0] == "[") for dim in dims)
+        parts = f"{td_string(text)}, [{sizes}], {_SCALARS[vector[2]]}, [{flags}]"
+        return TypeConstraint(f"Odsgen_Vector<{parts}>", True)
+    return _own_class(dialect, text[1:].partition("<")[0])
+
+
+def _set(dialect: Dialect, expr: Expr) -> TypeConstraint | None:
+    if expr.form == "literal":
+        return _literal(dialect, expr.value)
+    if expr.form == "known" and expr.value in _SETS:
+        return TypeConstraint(_SETS[expr.value])
+    if expr.form == "builtin" and expr.value == "union":
+        return _any_of([_set(dialect, part) for part in expr.arguments])
+    if (
+        expr.form == "builtin"
+        and expr.value in _CONTAINERS
+        and len(expr.arguments) == 1
+    ):
+        inner = _set(dialect, expr.arguments[0])
+        return inner and TypeConstraint(f"{_CONTAINERS[expr.value]}<[{inner.text}]>")
+    if expr.sort.name in ("type", "set") and dialect.owns(expr.sort.about):
+        return _own_class(dialect, dialect.definition(expr.sort.about).name)
+    return None
+
+
+class AttrConstraint(NamedTuple):
+    text: str
+    storage: str
+    """The C++ class."""
+    prints_alike: bool = True
+    """Whether `$name` means in ODS what it means in `.ods`."""
+
+
+def _number_text(kind: Kind) -> str:
+    is_plain = kind.form == "number" and kind.value and kind.value.form == "literal"
+    return kind.value.value if is_plain and kind.value else ""
+
+
+def _of_kind(dialect: Dialect, kind: Kind) -> AttrConstraint | None:
+    if kind.form in _KINDS:
+        text, storage = _KINDS[kind.form]
+        is_plain = kind.form not in ("DIMS", "AFFINE_MAP", "DICTIONARY")
+        return AttrConstraint(text, f"::mlir::{storage}", is_plain)
+    if (number := _number_text(kind)) in _SCALARS:
+        if number in ("f32", "f64"):
+            return AttrConstraint(f"{_SCALARS[number]}Attr", "::mlir::FloatAttr")
+        if "f" not in number and number != "i128":
+            return AttrConstraint(f"{_SCALARS[number]}Attr", "::mlir::IntegerAttr")
+    if kind.form == "array" and kind.item and _number_text(kind.item) in _DENSE:
+        name = f"Dense{_number_text(kind.item).upper()}ArrayAttr"
+        return AttrConstraint(name, f"::mlir::{name}", "I" in name)
+    if kind.form not in ("enum", "dialect") or not dialect.owns(kind.sort.about):
+        return None
+    owner = dialect.definition(kind.sort.about)
+    if not isinstance(owner, Enum):
+        name, is_plain = owner.ref.name, True
+    elif not dialect.enum_class(owner):
+        return None
+    elif owner.storage[0] == "#":
+        name, is_plain = dialect.class_for(owner.ref, "Attr"), True
+    else:
+        storage = f"{dialect.namespace}::{dialect.class_for(owner.ref, 'Attr')}"
+        is_plain = not (owner.is_flags or owner.is_quoted)
+        record = dialect.record_name(dialect.class_for(owner.ref))
+        return AttrConstraint(record, storage, is_plain)
+    return AttrConstraint(
+        dialect.record_name(name), f"{dialect.namespace}::{name}", is_plain
+    )
+
+
+def case_names(enum: Enum) -> list[str]:
+    names: list[str] = []
+    for case in enum.cases:
+        names.append(identifier(case.name, names))
+    return names
+
+
+def _plain_default(dialect: Dialect, attr: Attr) -> str | None:
+    """In C++, where ODS can build the attribute from that."""
+    assert attr.default is not None
+    form, value = attr.kind.form, attr.default.value
+    if attr.default.form == "case" and value[0] == attr.kind.sort.about:
+        enum = dialect.definition(value[0])
+        names = dict(zip((c.name for c in enum.cases), case_names(enum), strict=True))
+        owner = dialect.enum_class(enum)
+        if value[1] in names:
+            return f"{owner}::{names[value[1]]}"
+        return f"static_cast<{owner}>({case_value(enum, value[1])})"
+    if attr.default.form != "constant":
+        return None
+    if form in ("BOOL", "STRING"):
+        return boolean(value) if form == "BOOL" else cpp_string(value)
+    is_small = (
+        isinstance(value, int)
+        and 0 <= value < 1 << 7
+        and "i1" not in attr.kind.text[-2:]
+    )
+    is_wide = _number_text(attr.kind) in ("i32", "i64") and 0 <= value < 1 << 31
+    return (
+        str(int(value))
+        if attr.kind.sort.name == "int" and (is_small or is_wide)
+        else None
+    )
+
+
+def attr_constraint(dialect: Dialect, attr: Attr, info: str) -> AttrConstraint:
+    """`info` is the C++ for the attribute's description."""
+    known = _of_kind(dialect, attr.kind)
+    found = known or AttrConstraint(
+        f"Odsgen_Attr<{td_string(info)}, {td_string(attr.kind.text)}>",
+        "::mlir::Attribute",
+        False,
+    )
+    text = found.text
+    if attr.default:
+        default = _plain_default(dialect, attr) if known else None
+        if default is None:
+            text, default = f"Odsgen_Defaulted<{text}, {td_string(info)}>", "nullptr"
+            found = found._replace(prints_alike=False)
+        wrapper = f"DefaultValued{'Optional' * attr.is_optional}Attr"
+        text = f"{wrapper}<{text}, {td_string(default)}>"
+    elif attr.is_optional and attr.kind.form != "UNIT":
+        text = f"OptionalAttr<{text}>"
+    return found._replace(text=text)

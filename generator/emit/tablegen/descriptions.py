@@ -1,0 +1,308 @@
+"""The C++ that tells the support library about enums, attributes, ops and rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from odsgen.generator.emit.tablegen import parts
+from odsgen.generator.emit.tablegen.expressions import Cpp, interface_name, local
+from odsgen.generator.emit.tablegen.spacing import around_value
+from odsgen.generator.emit.tablegen.spelling import (
+    block,
+    boolean,
+    braces,
+    cpp_string,
+    indent,
+)
+from odsgen.generator.model import sorts
+from odsgen.generator.model.definitions import (
+    Attr,
+    Check,
+    Enum,
+    Implementation,
+    Intrinsic,
+    Kind,
+    Op,
+    Retype,
+    Rule,
+    Slot,
+    Table,
+)
+from odsgen.generator.model.expressions import SCOPE, Expr, builtin, constant
+from odsgen.generator.runtime.names import field_name
+
+_ARITIES = {"": "One", "?": "Optional", "...": "Variadic"}
+
+
+def described(kind: str, fields: dict[str, str], *before: str) -> list[str]:
+    """The body of a function that gives a description, which is made once."""
+    lines = [f"info.{name} = {value};" for name, value in fields.items() if value]
+    inner = "\n".join([f"ods::{kind} info;", *lines, "return info;"])
+    return [
+        *before,
+        f"static const ods::{kind} made = [] {{\n{indent(inner)}\n}}();",
+        "return made;",
+    ]
+
+
+def _strings(items: Iterable[str]) -> str:
+    """Two bare strings in braces would be taken for a pair of iterators."""
+    listed = [cpp_string(item) for item in items]
+    return f"ods::names({braces(listed)})" if listed else ""
+
+
+class Descriptions(Cpp):
+    """Each method gives an expression, and writes the function that it calls."""
+
+    def enum(self, enum: Enum) -> str:
+        name, head = f"describe{enum.ref.name}", "const ods::EnumInfo &@()"
+        return (
+            f"{self.dialect.static(enum.ref, name, head, lambda: self._enum(enum))}()"
+        )
+
+    def _enum(self, enum: Enum) -> list[str]:
+        cases = {case.name: case.value % (1 << 64) for case in enum.cases}
+        if enum.is_flags and all(cases.values()):
+            cases.setdefault("none", 0)
+        is_attribute = enum.storage[0] == "#"
+        before, after = around_value(enum.format) if is_attribute else ("", "")
+        fields = {
+            "name": cpp_string(enum.ref.name),
+            "cases": block(f"{{{cpp_string(k)}, {v}u}}" for k, v in cases.items()),
+            "storage": cpp_string(enum.storage),
+            "isFlags": "true" * enum.is_flags,
+            "isQuoted": "true" * enum.is_quoted,
+            "separator": cpp_string(enum.separator or (", " if is_attribute else "|")),
+            "before": before and cpp_string(before),
+            "after": after and cpp_string(after),
+        }
+        if is_attribute:
+            self.dialect.need(enum.storage)
+        if is_attribute and self.dialect.owns(enum.ref):
+            held = self.dialect.class_for(enum.ref, "Attr")
+            value = self.dialect.enum_class(enum) or "uint64_t"
+            fields["read"] = (
+                "[](::mlir::Attribute held) {"
+                f" return uint64_t(::llvm::cast<{held}>(held).getValue()); }}"
+            )
+            fields["store"] = (
+                "[](::mlir::MLIRContext *context, uint64_t value) -> ::mlir::Attribute {"
+                f" return {held}::get(context, static_cast<{value}>(value)); }}"
+            )
+        return described("EnumInfo", fields)
+
+    def kind(self, kind: Kind) -> str:
+        form = kind.form.title().replace("_", "")
+        text, value = kind.text, kind.value
+        if kind.form == "dialect":
+            text = f"#{self.dialect.definition(kind.sort.about).name}"
+            self.dialect.need(text)
+        elif kind.form == "named" and value:
+            text, value = f"#{value.value}", None
+        fields = [f"ods::Kind::{form}", cpp_string(text), self.formula(value)]
+        if kind.form == "enum":
+            fields.append(f"&{self.enum(self.dialect.definition(kind.sort.about))}")
+        elif kind.item:
+            fields += ["nullptr", f"{{ods::Kind{self.kind(kind.item)}}}"]
+        return braces(fields[:2] if fields[2:] == ["nullptr"] else fields)
+
+    def attr(self, attr: Attr, stored_as: str = "", stays: bool = False) -> str:
+        fields = [
+            cpp_string(attr.name),
+            self.kind(attr.kind),
+            boolean(attr.is_optional),
+            self.formula(attr.default),
+            self.formula(attr.allowed),
+            cpp_string(attr.generic or ""),
+            cpp_string(stored_as),
+            boolean(stays),
+        ]
+        while fields[-1] in ("false", "nullptr", '""'):
+            fields.pop()
+        return f"ods::Attr{braces(fields)}"
+
+    def checks(self, checks: Iterable[Check]) -> str:
+        return block(
+            braces(map(self.formula, (check.condition, check.message)))
+            for check in checks
+        )
+
+    def op(self, op: Op) -> str:
+        """An op of another dialect is described as far as its signature."""
+        own = self.dialect.owns(op.ref)
+        name = f"describe{'' if own else op.ref.home.name.title()}{op.ref.name}"
+        head = "const ods::OpInfo &@()"
+        return f"{self.dialect.static(op.ref, name, head, lambda: self._op(op))}()"
+
+    def _op(self, op: Op) -> list[str]:
+        is_own = self.dialect.owns(op.ref)
+        op = self.dialect.ops[op.ref] if is_own else op
+        outer, self.place = self.place, op.span if is_own else self.place
+        is_emitted = any(op.ref.home == m.home for m in self.dialect.library.modules)
+        whole = (
+            self.dialect.library.op_named(op.name) if is_emitted and not is_own else op
+        )
+        renamed = parts.op_names(whole) if whole and is_emitted else {}
+        spelled = parts.spelled(whole) if whole and is_emitted else set()
+        stored = {k: v for k, v in renamed.items() if k != v and k in spelled}
+        fields = {
+            "name": cpp_string(op.name),
+            "generics": block(
+                braces(
+                    [*map(cpp_string, (g.name, _tidy(g.text))), self.formula(g.bound)]
+                )
+                for g in op.generics
+                if not g.is_finite
+            ),
+            "overloads": self._table(op.table),
+            "llvmOverloads": self._table(op.llvm_table),
+            "operands": block(self._slots(op, op.operands)),
+            "attributes": block(
+                self.attr(a, stored.get(a.name, "")) for a in op.attributes
+            ),
+            "results": block(self._slots(op, op.results)),
+            "regions": block(self._regions(op)),
+            "successors": block(
+                braces(
+                    [_slot_head(s.name, s.arity), _strings(s.operands or ()) or "{}"]
+                )
+                for s in op.successors
+            ),
+            "traits": _strings(trait.name for trait in op.traits),
+        }
+        if is_own:
+            fields |= {
+                "parents": _strings(a for t in op.traits for a in t.arguments),
+                "checks": self.checks(op.checks),
+                "folds": block(map(self.rule, op.folds)),
+                "lowerings": block(self._lowerings(op)),
+            }
+        self.place = outer
+        return described("OpInfo", fields)
+
+    def raw_op(self, op: Op, intrinsic: Intrinsic) -> str:
+        assert intrinsic.raw is not None
+
+        def body() -> list[str]:
+            name, rule = cpp_string(intrinsic.raw_name or ""), self._call_of(
+                op, intrinsic
+            )
+            made = f"static const ods::OpInfo made = {self.op(op)}.raw({name}, {rule});"
+            return [made, "return made;"]
+
+        name, head = f"describe{intrinsic.raw.name}", "const ods::OpInfo &@()"
+        return f"{self.dialect.static(intrinsic.raw, name, head, body)}()"
+
+    def _table(self, table: Table | None) -> str:
+        if table is None:
+            return ""
+        cells = [[cpp_string(str(cell)) for cell in row] for row in table.rows]
+        self.dialect.need_those_in(" ".join(str(c) for row in table.rows for c in row))
+
+        def body() -> list[str]:
+            rows = block(", ".join(row) for row in cells)
+            return [
+                f"static const char *const cells[] = {rows};",
+                f"return {{{_strings(table.columns)}, cells}};",
+            ]
+
+        name = f"overloads{len(self.dialect.declarations)}"
+        return f"{self.dialect.static(table, name, 'ods::Table @()', body)}()"
+
+    def _slots(self, op: Op, slots: Iterable[Slot], in_table: bool = True) -> list[str]:
+        tabled = op.table.columns if op.table and in_table else ()
+        generics = {generic.name for generic in op.generics}
+        found = []
+        for slot in slots:
+            is_named = slot.name in tabled or slot.generic in generics
+            text = slot.generic if slot.generic in generics else slot.type_span.text
+            fields = [
+                cpp_string(_tidy(text or "")),
+                self.formula(None if is_named else slot.type),
+                *([cpp_string(slot.sizes)] if slot.sizes else []),
+            ]
+            found.append(_slot_head(slot.name, slot.arity, *fields))
+        return found
+
+    def _regions(self, op: Op) -> Iterable[str]:
+        for region in op.regions:
+            arguments = "std::nullopt"
+            if region.arguments is not None:
+                slots = self._slots(op, region.arguments, in_table=False)
+                arguments = f"std::vector<ods::Slot>{braces(slots)}"
+            if region.ends:
+                self.dialect.need(region.ends)
+            ends = cpp_string(region.ends or "")
+            yield braces([_slot_head(region.name, region.arity), arguments, ends])
+
+    def rule(self, rule: Rule) -> str:
+        outer, self.place = self.place, rule.span
+        fields = [self.formula(rule.replacement), self.formula(rule.guard)]
+        if rule.pattern:
+            fields.append(f"[] {{ return {self.pattern(rule.pattern)}; }}")
+        self.place = outer
+        return f"ods::Rule{block(fields)}"
+
+    def _lowerings(self, op: Op) -> Iterable[str]:
+        intrinsics = iter(op.intrinsics)
+        for rule in op.lowerings:
+            if not isinstance(rule, Retype):
+                yield self.rule(rule)
+            elif rule.wrapped:
+                self.dialect.need(rule.name)
+                other = self.op(rule.wrapped).removesuffix("()")
+                guard = self.formula(rule.guard)
+                yield f'ods::Rule{{nullptr, {guard}, nullptr, "", {other}}}'
+            else:
+                intrinsic = next(intrinsics)
+                yield self._call_of(op, intrinsic, intrinsic.guard)
+
+    def _call_of(self, op: Op, intrinsic: Intrinsic, guard: Expr | None = None) -> str:
+        arguments = intrinsic.arguments or _all_arguments(op)
+        strings = {a.name for a in op.attributes if a.kind.sort == sorts.STRING}
+        if any(
+            item.sort == sorts.STRING
+            or (item.value == "immediate" and item.arguments[1].value in strings)
+            for item in arguments.arguments
+        ):
+            message = (
+                "MLIR cannot pass metadata to an intrinsic, so this does not lower"
+            )
+            self.dialect.warn(message, intrinsic.span)
+        fields = [self.formula(arguments), self.formula(guard), "nullptr"]
+        return f"ods::Rule{block([*fields, cpp_string(intrinsic.name)])}"
+
+    def implementation(self, name: str, op: Op | None, found: Implementation) -> str:
+        """A statement that adds it to `registry`."""
+        answers = []
+        for answer in found.answers:
+            given = "".join(
+                f"const ods::Val &{local(parameter)} = given[{at}]; "
+                for at, parameter in enumerate(answer.parameters)
+            )
+            head = "[](ods::Scope &op, const ods::List &given) -> ods::Val"
+            body = f"{head} {{ {given}return {self.code(answer.value)}; }}"
+            answers.append(braces([cpp_string(field_name(answer.name)), body]))
+        info = f"&{self.op(op)}" if op else "nullptr"
+        entry = f"[{cpp_string(name)}][{interface_name(found.interface)}]"
+        return f"registry.interfaces{entry} = {{{info}, {block(answers) or '{}'}}};"
+
+
+def _all_arguments(op: Op) -> Expr:
+    items: Sequence[Expr] = [
+        *(Expr("field", sorts.VALUE, slot.name) for slot in op.operands),
+        *(
+            builtin("immediate", sorts.VALUE, SCOPE, constant(a.name))
+            for a in op.attributes
+        ),
+    ]
+    return Expr("list", sorts.LIST, None, tuple(items))
+
+
+def _tidy(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _slot_head(name: str, arity: str, *rest: str) -> str:
+    fields = [cpp_string(name), f"ods::Arity::{_ARITIES[arity]}", *rest]
+    return f"ods::Slot{braces(fields)}"

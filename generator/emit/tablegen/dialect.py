@@ -1,0 +1,108 @@
+"""The output for one dialect, while it is being gathered."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from odsgen.generator.emit.tablegen.spelling import function, identifier, namespace
+from odsgen.generator.model.definitions import Enum
+from odsgen.generator.model.library import Library, Module
+from odsgen.generator.model.sorts import Ref
+from odsgen.generator.runtime.diagnostics import Diagnostic, Span
+from odsgen.generator.runtime.names import class_name
+
+_DIALECT_NAME = re.compile(r'"(?:\\.|[^"\\])*"|[!#](\w+)[.<]')
+
+
+class Dialect:
+    def __init__(self, library: Library, module: Module) -> None:
+        self.library = library
+        self.module = module
+        self.name = module.name
+        self.ops = {op.ref: op for op in module.ops}
+        self.title = class_name(module.name, "").replace("_", "")
+        self.namespace = namespace(module.home)
+        self.has_types = any(each.is_type for each in module.parametrics)
+        self.has_attributes = any(
+            not each.is_type for each in module.parametrics
+        ) or any(enum.storage[0] == "#" for enum in module.enums)
+        self.warnings: list[Diagnostic] = []
+        self.records: list[str] = []
+        """TableGen."""
+        self.methods: list[str] = []
+        """C++ for what the records declare."""
+        self.supplied: dict[str, tuple[str, str]] = {}
+        """For each declaration that the user must define, its namespace and a stub."""
+        self.declared_by_ods: set[str] = set()
+        self.traits: dict[str, None] = {}
+        self.needed: set[str] = set()
+        """The dialects that must be loaded with it."""
+        self.includes: set[str] = set()
+        self._statics: dict[Any, str] = {}
+        self._static_names: set[str] = set()
+        self.declarations: list[str] = []
+        self.definitions: list[str] = []
+        self._classes = {op.ref.name for op in module.ops}
+        self._classes |= {each.ref.name for each in module.parametrics}
+        self._classes |= {f"{self.title}Dialect"}
+        self._class_names: dict[Any, str] = {}
+
+    def warn(self, message: str, place: Span | None) -> None:
+        self.warnings.append(Diagnostic(message, place, severity="warning"))
+
+    def owns(self, ref: Ref | None) -> bool:
+        return ref is not None and ref.home == self.module.home
+
+    def definition(self, ref: Ref | None) -> Any:
+        assert ref is not None
+        return self.library.definitions[ref]
+
+    def need(self, name: str) -> None:
+        """`name` is a dialect's, or that of something in one."""
+        self.needed |= {name.lstrip("!#").partition(".")[0]} - {self.name, "builtin"}
+
+    def need_those_in(self, text: str) -> None:
+        for name in filter(None, _DIALECT_NAME.findall(text)):
+            self.need(name)
+
+    def record_name(self, name: str) -> str:
+        return f"{self.title}_{name}"
+
+    def class_for(self, ref: Ref, suffix: str = "") -> str:
+        """A free name for the C++ class of an enum, of its attribute or of an interface."""
+        if (ref, suffix) not in self._class_names:
+            taken = self._classes | {"Dialect", "Op"}
+            name = identifier(ref.name + suffix, taken)
+            self._classes.add(name)
+            self._class_names[ref, suffix] = name
+        return self._class_names[ref, suffix]
+
+    def enum_class(self, enum: Enum) -> str | None:
+        """None where ODS cannot hold its values, or where it is another module's."""
+        is_stored = re.fullmatch(r"i(8|16|32|64)|#.*", enum.storage)
+        if not self.owns(enum.ref) or not is_stored or not enum.cases:
+            return None
+        if any(not 0 <= case.value < 1 << 63 for case in enum.cases):
+            return None
+        return f"{self.namespace}::{self.class_for(enum.ref)}"
+
+    def static(
+        self,
+        key: Any,
+        name: str,
+        head: str,
+        body: Callable[[], Iterable[str]],
+    ) -> str:
+        """The name of a function of the C++ file, which is written when first needed.
+
+        `head` has `@` for the name. The functions may call each other in any order.
+        """
+        if key not in self._statics:
+            name = self._statics[key] = identifier(name, self._static_names)
+            self._static_names.add(name)
+            head = f"static {head.replace('@', name, 1)}"
+            self.declarations.append(f"{head};")
+            self.definitions.append(function(head, *body()))
+        return self._statics[key]

@@ -1,0 +1,49 @@
+"""What the parts of a definition are called in ODS."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from odsgen.generator.emit.tablegen.spelling import Accessors
+from odsgen.generator.model.definitions import Op, Parametric
+from odsgen.generator.runtime.formats.grammar import descendants, parse_format
+
+# Their accessors or variables would clash with what ODS writes for every op.
+_IN_OPS = """
+    attribute_names attributes attrs builder canonicalization_patterns context effects
+    inherent_attr loc odsBuilder odsState operands operation operation_name properties
+    regions resultTypes operandSegmentSizes resultSegmentSizes discardableAttributes
+    propertiesAsAttr
+"""
+_IN_SLOTS = "all full results successors type numOperands numResults"
+_IN_PARAMETRICS = """
+    abstractAttribute abstractType allocator checked context dialect emitError impl key
+    mnemonic name tblgenKey typeID
+"""
+
+
+@lru_cache(maxsize=64)
+def op_names(op: Op) -> dict[str, str]:
+    """The IR shows only the names of attributes, so those have the first choice."""
+    accessors = Accessors(_IN_OPS)
+    names = {a.name: accessors.claim(a.name, "Attr", "AttrName") for a in op.attributes}
+    for word in _IN_SLOTS.split():
+        accessors.claim(word)
+    others = (*op.operands, *op.results, *op.regions, *op.successors)
+    return names | {p.name: accessors.claim(p.name, "Mutable") for p in others}  # type: ignore[attr-defined]
+
+
+def spelled(op: Op) -> set[str]:
+    nodes = descendants(parse_format(op.format.text or ""))
+    return {node.text for node in nodes if node.kind == "variable"}
+
+
+def undeclared(op: Op) -> set[str]:
+    """Attributes that ODS cannot name. As discardable ones they keep their names."""
+    names = op_names(op)
+    return {a.name for a in op.attributes if names[a.name] != a.name} - spelled(op)
+
+
+def parameter_names(parametric: Parametric) -> list[str]:
+    accessors = Accessors(_IN_PARAMETRICS)
+    return [accessors.claim(attr.name) for attr in parametric.parameters]

@@ -1,0 +1,80 @@
+// The classes that generated dialects add to ODS's own.
+
+#ifndef ODSGEN_BASE_TD
+#define ODSGEN_BASE_TD
+
+include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/BuiltinAttributeInterfaces.td"
+include "mlir/IR/EnumAttr.td"
+include "mlir/IR/OpBase.td"
+include "mlir/IR/SymbolInterfaces.td"
+include "mlir/Interfaces/ControlFlowInterfaces.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+// A type that the op's verifier checks, where it can see the other types too.
+class Odsgen_Verified<string summary> : Type<CPred<"true">, summary>;
+
+// One vector type.
+class Odsgen_Vector<string spelling, list<int> sizes, Type element, list<bit> scalable>
+    : Type<CPred<"::llvm::isa<::mlir::VectorType>($_self)">, spelling, "::mlir::VectorType">,
+      BuildableType<"::odsgen::vectorOf({" # !interleave(sizes, ", ") # "}, " #
+                    element.builderCall # ", {" # !interleave(scalable, ", ") # "})"> {
+  let predicate = CPred<"$_self == " #
+      !subst("$_builder", "::mlir::Builder($_self.getContext())", builderCall)>;
+}
+
+// In these, `info` is C++ for a description in the dialect's source file.
+
+// A kind of attribute that ODS lacks.
+class Odsgen_Attr<string info, string summary>
+    : Attr<CPred<"::odsgen::holds(" # info # ", $_self)">, summary> {
+  let storageType = "::mlir::Attribute";
+  let returnType = "::mlir::Attribute";
+  let convertFromStorage = "$_self";
+}
+
+// An attribute for which null stands for the default.
+class Odsgen_Defaulted<Attr attr, string info> : Attr<attr.predicate, attr.summary> {
+  let storageType = attr.storageType;
+  let returnType = attr.storageType;
+  let convertFromStorage = "$_self";
+  let constBuilderCall = "::llvm::cast<" # storageType # ">(::odsgen::orDefault(" # info #
+                         ", $0, $_builder.getContext()))";
+}
+
+class Odsgen_Parameter<string passed, string owned, string summary, string info, int index>
+    : AttrOrTypeParameter<passed, summary> {
+  let cppStorageType = owned;
+  let allocator = !if(!eq(passed, owned), ?, "$_dst = $_allocator.copyInto($_self);");
+  let parser = "::odsgen::parseParameter<" # owned # ">($_parser, " # info # ", " # index # ")";
+  let printer = "::odsgen::printParameter($_printer, " # info # ", " # index #
+                ", ::odsgen::toVal($_self), getContext())";
+}
+
+class Odsgen_Case<string type, string info> : AttrParameter<type, "a case"> {
+  let parser = "::odsgen::parseCasesAs<" # type # ">($_parser, " # info # ")";
+  let printer = "::odsgen::printCases($_printer, " # info # ", uint64_t($_self))";
+}
+
+class Odsgen_EnumAttr<Dialect dialect, string name, string type, string info>
+    : AttrDef<dialect, name> {
+  let cppClassName = name;
+  let parameters = (ins Odsgen_Case<type, info>:$value);
+  let returnType = type;
+  let convertFromStorage = "$_self.getValue()";
+  let constBuilderCall = cppType # "::get($_builder.getContext(), $0)";
+}
+
+// Traits that only mark what has them.
+class Odsgen_OpTrait<string within, string name> : NativeOpTrait<name> {
+  let cppNamespace = within;
+}
+class Odsgen_TypeTrait<string within, string name> : NativeTypeTrait<name> {
+  let cppNamespace = within;
+}
+class Odsgen_AttrTrait<string within, string name> : NativeAttrTrait<name> {
+  let cppNamespace = within;
+}
+
+#endif // ODSGEN_BASE_TD

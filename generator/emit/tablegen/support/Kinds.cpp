@@ -1,0 +1,367 @@
+// The kinds of attribute: how each is stored and read.
+
+#include "Support.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace odsgen {
+using llvm::APInt;
+using mlir::ArrayAttr;
+using mlir::FloatAttr;
+using mlir::IntegerAttr;
+
+static Val closed(Formula formula) {
+  Scope nothing;
+  return formula(nothing);
+}
+
+//===-- Enums -------------------------------------------------------------===//
+
+const EnumInfo::Case *EnumInfo::find(StringRef wanted) const {
+  auto found = llvm::find_if(cases, [&](const Case &one) { return one.name == wanted; });
+  return found == cases.end() ? nullptr : &*found;
+}
+
+std::vector<StringRef> EnumInfo::names(uint64_t value) const {
+  for (const Case &one : cases)
+    if (one.value == value)
+      return {one.name};
+  std::vector<Case> groups = cases;
+  llvm::stable_sort(groups, [](const Case &one, const Case &other) {
+    return llvm::popcount(one.value) > llvm::popcount(other.value);
+  });
+  std::vector<StringRef> found;
+  for (const Case &group : groups)
+    if (isFlags && group.value && (value & group.value) == group.value) {
+      found.push_back(group.name);
+      value &= ~group.value;
+    }
+  return value ? std::vector<StringRef>() : found;
+}
+
+static std::optional<uint64_t> readCase(const EnumInfo &info, mlir::Attribute attribute) {
+  if (info.storage[0] != '#') {
+    auto number = llvm::dyn_cast<IntegerAttr>(attribute);
+    if (!number || literal(info.storage) != number.getType())
+      return std::nullopt;
+    for (uint64_t value : {number.getValue().getLimitedValue(),
+                           number.getValue().sextOrTrunc(64).getZExtValue()})
+      if (!info.names(value).empty())
+        return value;
+    return std::nullopt;
+  }
+  if (nameOf(attribute) != info.storage)
+    return std::nullopt;
+  if (info.read)
+    return info.read(attribute);
+  // Another dialect's class is not at hand, but its text is.
+  std::string text = show(attribute);
+  llvm::SmallVector<StringRef> words;
+  llvm::SplitString(StringRef(text).substr(info.storage.size()), words, "<>()[]{},|:=\" ");
+  uint64_t value = 0;
+  for (StringRef word : words)
+    value |= info.find(word) ? info.find(word)->value : 0;
+  return value;
+}
+
+static mlir::Attribute storeCase(const EnumInfo &info, const Val &given) {
+  uint64_t value = given.integer.getLimitedValue();
+  if (given.is(Val::Case) && given.cases != &info && (value || !info.isFlags)) {
+    std::vector<StringRef> names = given.cases->names(std::exchange(value, 0));
+    for (StringRef name : names) {
+      if (!info.find(name))
+        return nullptr;
+      value |= info.find(name)->value;
+    }
+  }
+  if ((!given.is(Val::Case) && !given.isInteger()) || info.names(value).empty())
+    return nullptr;
+  if (info.store)
+    return info.store(context(), value);
+  if (info.storage[0] != '#')
+    return constantOf(int64_t(value), literal(info.storage).asType());
+  auto [dialect, name] = info.storage.split('.');
+  std::string text = show(Val::caseOf(info, value));
+  return literal((dialect + "<" + name + info.before + text + info.after + ">").str()).attribute;
+}
+
+//===-- Kinds -------------------------------------------------------------===//
+
+Kind Kind::itemKind() const {
+  Formula word = [](Scope &) { return fn::integer(64); };
+  return form == Dims ? Kind{Number, "i64", word} : item[0];
+}
+
+static mlir::Type numberType(const Kind &kind) {
+  return (kind.form == Kind::Bool ? fn::integer(1) : closed(kind.value)).asType();
+}
+
+mlir::Type Kind::denseType() const {
+  if (form != Array && form != Several && form != Dims)
+    return nullptr;
+  Kind one = itemKind();
+  bool packs = (one.form == Number || one.form == Bool) && !numberType(one).isIndex();
+  return packs ? numberType(one) : nullptr;
+}
+
+static unsigned bytesOf(mlir::Type type) { return llvm::divideCeil(type.getIntOrFloatBitWidth(), 8); }
+
+static std::vector<mlir::Attribute> itemsOf(mlir::Attribute attribute) {
+  if (auto list = llvm::dyn_cast<ArrayAttr>(attribute))
+    return list.getValue().vec();
+  auto dense = llvm::cast<mlir::DenseArrayAttr>(attribute);
+  mlir::Type type = dense.getElementType();
+  std::vector<mlir::Attribute> found;
+  for (int64_t at = 0, size = bytesOf(type); at < dense.size(); ++at) {
+    APInt bits(8 * size, 0);
+    const char *data = dense.getRawData().data() + at * size;
+    llvm::LoadIntFromMemory(bits, reinterpret_cast<const uint8_t *>(data), size);
+    bits = bits.trunc(type.getIntOrFloatBitWidth());
+    if (auto real = llvm::dyn_cast<mlir::FloatType>(type))
+      found.push_back(FloatAttr::get(type, llvm::APFloat(real.getFloatSemantics(), bits)));
+    else
+      found.push_back(IntegerAttr::get(type, bits));
+  }
+  return found;
+}
+
+static mlir::Attribute packed(mlir::Type type, ArrayRef<mlir::Attribute> items) {
+  unsigned size = bytesOf(type);
+  std::vector<char> data(size * items.size());
+  for (auto [at, item] : llvm::enumerate(items)) {
+    auto real = llvm::dyn_cast<FloatAttr>(item);
+    APInt bits = real ? real.getValue().bitcastToAPInt() : llvm::cast<IntegerAttr>(item).getValue();
+    llvm::StoreIntToMemory(bits.zext(8 * size), reinterpret_cast<uint8_t *>(&data[at * size]), size);
+  }
+  return mlir::DenseArrayAttr::get(context(), type, items.size(), data);
+}
+
+bool Kind::holds(mlir::Attribute attribute) const {
+  using llvm::isa;
+  switch (form) {
+  case Attribute:
+    return true;
+  case Number:
+  case Bool:
+    return isa<IntegerAttr, FloatAttr>(attribute) &&
+           llvm::cast<mlir::TypedAttr>(attribute).getType() == numberType(*this);
+  case Unit:
+    return isa<mlir::UnitAttr>(attribute);
+  case String:
+  case SymbolName:
+    return isa<mlir::StringAttr>(attribute);
+  case Symbol:
+    return isa<mlir::SymbolRefAttr>(attribute);
+  case FlatSymbol:
+    return isa<mlir::FlatSymbolRefAttr>(attribute);
+  case Type:
+    return isa<mlir::TypeAttr>(attribute) && (!value || fn::isa(read(attribute), closed(value)));
+  case Enum:
+    return readCase(*cases, attribute).has_value();
+  case Dialect:
+  case Named:
+    return nameOf(attribute) == text;
+  case Dictionary:
+    return isa<mlir::DictionaryAttr>(attribute);
+  case Elements:
+    return isa<mlir::DenseIntOrFPElementsAttr>(attribute);
+  case AffineMap:
+    return isa<mlir::AffineMapAttr>(attribute);
+  case AffineSet:
+    return isa<mlir::IntegerSetAttr>(attribute);
+  case AnyInteger:
+    return isa<IntegerAttr>(attribute);
+  case AnyFloat:
+    return isa<FloatAttr>(attribute);
+  case Typed:
+    return isa<IntegerAttr, FloatAttr, mlir::DenseIntOrFPElementsAttr>(attribute);
+  default:
+    if (auto dense = llvm::dyn_cast<mlir::DenseArrayAttr>(attribute))
+      return dense.getElementType() == denseType();
+    return isa<ArrayAttr>(attribute) && !denseType() &&
+           llvm::all_of(itemsOf(attribute), [&](auto one) { return item[0].holds(one); });
+  }
+}
+
+Val Kind::read(mlir::Attribute attribute) const {
+  switch (form) {
+  case Number: {
+    Val number = numberOf(attribute, numberType(*this));
+    return number.width == 1 ? fn::as_unsigned(number) : number.width ? number.integer : number;
+  }
+  case Bool:
+    return llvm::cast<mlir::BoolAttr>(attribute).getValue();
+  case Unit:
+    return true;
+  case String:
+  case SymbolName:
+    return llvm::cast<mlir::StringAttr>(attribute).getValue();
+  case Symbol:
+  case FlatSymbol: {
+    auto symbol = llvm::cast<mlir::SymbolRefAttr>(attribute);
+    std::string path = symbol.getRootReference().str();
+    for (mlir::FlatSymbolRefAttr step : symbol.getNestedReferences())
+      path += "::@" + step.getValue().str();
+    return path;
+  }
+  case Type:
+    return llvm::cast<mlir::TypeAttr>(attribute).getValue();
+  case Enum:
+    return Val::caseOf(*cases, readCase(*cases, attribute).value_or(0));
+  case Array:
+  case List:
+  case Several:
+  case Dims:
+    return fn::each(Val::listOf(itemsOf(attribute)),
+                    [&](const Val &one) { return itemKind().read(one.attribute); });
+  default:
+    return attribute;
+  }
+}
+
+static bool fits(const Val &number, mlir::Type type) {
+  if (!type.isIntOrIndex())
+    return number.isNumber();
+  Val width = type.isIndex() ? Val(64) : fn::bits(type);
+  return number.isInteger() &&
+         ((!type.isUnsignedInteger() && fn::as_signed(number, width) == number.integer) ||
+          (!type.isSignedInteger() && fn::as_unsigned(number, width) == number.integer));
+}
+
+/// Null for a value that it cannot hold.
+mlir::Attribute Kind::store(const Val &given) const {
+  if (given.is(Val::Attribute) || given.is(Val::Type))
+    return given.asAttribute();
+  switch (form) {
+  case Number:
+  case Bool:
+    return fits(given, numberType(*this)) ? constantOf(given, numberType(*this)) : nullptr;
+  case Unit:
+    return mlir::UnitAttr::get(context());
+  case String:
+  case SymbolName:
+    return mlir::StringAttr::get(context(), given.asString());
+  case Symbol:
+  case FlatSymbol: {
+    llvm::SmallVector<mlir::FlatSymbolRefAttr> path;
+    for (StringRef step : llvm::split(given.asString(), "::@"))
+      path.push_back(mlir::FlatSymbolRefAttr::get(context(), step));
+    return mlir::SymbolRefAttr::get(path[0].getAttr(), ArrayRef(path).drop_front());
+  }
+  case Enum:
+    return storeCase(*cases, given);
+  case Array:
+  case List:
+  case Several:
+  case Dims: {
+    std::vector<mlir::Attribute> items;
+    for (const Val &one : given.asList())
+      if (!items.emplace_back(itemKind().store(one)) || !itemKind().holds(items.back()))
+        return nullptr;
+    return denseType() ? packed(denseType(), items) : ArrayAttr::get(context(), items);
+  }
+  default:
+    return nullptr;
+  }
+}
+
+//===-- Named attributes and parameters -----------------------------------===//
+
+bool Attr::isRequired() const { return !isOptional && !byDefault && kind.form != Kind::Unit; }
+
+mlir::Attribute Attr::orDefault(mlir::Attribute attribute) const {
+  return attribute || !byDefault ? attribute : kind.store(closed(byDefault));
+}
+
+bool Attr::isDefault(mlir::Attribute attribute) const {
+  return !attribute || attribute == orDefault(nullptr);
+}
+
+Val Attr::read(mlir::Attribute attribute) const {
+  checkKind(attribute);
+  if (faulted() || !(attribute = orDefault(attribute)))
+    return kind.form == Kind::Unit ? Val(false) : Val();
+  return kind.read(attribute);
+}
+
+mlir::Attribute Attr::store(const Val &value) const {
+  if (value.is(Val::None) || (kind.form == Kind::Unit && !value))
+    return nullptr;
+  mlir::Attribute stored = kind.store(value);
+  if (!stored)
+    invalid("needs `" + name + "` to be " + kind.text + ", not " + show(value));
+  return stored;
+}
+
+void Attr::checkKind(mlir::Attribute attribute) const {
+  if (!attribute && isRequired())
+    invalid("requires the attribute `" + name + "`, of the kind " + kind.text);
+  else if (attribute && !kind.holds(attribute))
+    invalid("needs `" + name + "` to be " + kind.text + ", not " + show(attribute));
+}
+
+void Attr::checkRange(mlir::Attribute attribute, Scope &scope) const {
+  Val value = allowed ? read(attribute) : Val();
+  if (value.is(Val::None))
+    return;
+  Val range = evaluate(allowed, scope, "the range of `" + name + "`");
+  Val items = fn::as_list(value);
+  for (const Val &item : items.asList()) {
+    // A signless integer is also its unsigned reading: `200 : i8` is stored as -56.
+    bool hasTwin = kind.form == Kind::Number && numberType(kind).isInteger();
+    if (!fn::contains(range, item) &&
+        !(hasTwin && fn::contains(range, fn::as_unsigned(item, fn::bits(numberType(kind))))))
+      invalid("needs `" + name + "` in " + show(range) + ", not " + show(item));
+  }
+}
+
+bool holds(const Attr &attr, mlir::Attribute attribute) {
+  Environment environment(attribute.getContext());
+  return attr.kind.holds(attribute);
+}
+
+mlir::Attribute orDefault(const Attr &attr, mlir::Attribute attribute,
+                          mlir::MLIRContext *context) {
+  Environment environment(context);
+  return attr.orDefault(attribute);
+}
+
+Val cppForm(const Attr &attr, mlir::Attribute attribute) {
+  return attr.staysAttribute ? Val(attr.orDefault(attribute)) : attr.read(attribute);
+}
+
+Val evaluate(Formula formula, Scope &scope, const Twine &what) {
+  Val found;
+  Fault fault = trap([&] { found = formula(scope); });
+  if (fault.kind == Fault::Undefined)
+    return invalid("has no value for " + what + ": " + fault.message);
+  return fault ? raise(fault) : found;
+}
+
+void Check::run(Scope &scope) const {
+  bool isMet = false;
+  Fault fault = trap([&] { isMet = bool(evaluate(holds, scope, "a `verify` clause")); });
+  if (fault && fault.kind != Fault::Unknown)
+    raise(fault);
+  else if (!fault && !isMet)
+    invalid(show(evaluate(message, scope, "the message of a failed `verify`")));
+}
+
+LogicalResult ParametricInfo::verify(Emitter emitError, mlir::MLIRContext *context,
+                                     llvm::function_ref<List()> values) const {
+  Environment environment(context);
+  Scope scope;
+  for (auto [attr, value] : llvm::zip(parameters, values())) {
+    mlir::Attribute stored = attr.store(value);
+    scope.names[attr.name] = attr.read(stored);
+    if (stored)
+      scope.attributes.set(attr.name, stored);
+  }
+  for (const Attr &attr : parameters)
+    attr.checkRange(scope.attributes.get(attr.name), scope);
+  for (const Check &check : checks)
+    check.run(scope);
+  if (!faulted())
+    return llvm::success();
+  return emitError() << name << ": " << environment.fault.message;
+}
+} // namespace odsgen

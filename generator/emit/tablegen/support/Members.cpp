@@ -1,0 +1,246 @@
+// What an expression can ask of a value, a region or an op.
+
+#include "Support.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/IR/SymbolTable.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <cmath>
+
+namespace odsgen {
+using mlir::Attribute;
+using mlir::Operation;
+
+Val numberOf(Attribute attribute, mlir::Type type) {
+  if (auto dense = llvm::dyn_cast<mlir::DenseElementsAttr>(attribute)) {
+    if (dense.empty() || !dense.isSplat())
+      return unknown("not a splat");
+    attribute = dense.getSplatValue<Attribute>();
+  }
+  if (auto real = llvm::dyn_cast<mlir::FloatAttr>(attribute))
+    return real.getType().getIntOrFloatBitWidth() > 64 ? unknown("a double would lose bits")
+                                                       : Val(real.getValueAsDouble());
+  auto number = llvm::dyn_cast<mlir::IntegerAttr>(attribute);
+  if (!number)
+    return unknown("not one number");
+  if (!type.isIntOrIndex())
+    return number.getValue();
+  return Val::bitsOf(number.getValue().sextOrTrunc(fn::bits(type).asInt()), type.isUnsignedInteger());
+}
+
+Attribute constantOf(const Val &value, mlir::Type type) {
+  if (value.is(Val::Attribute))
+    return value.attribute;
+  auto shaped = llvm::dyn_cast<mlir::ShapedType>(type);
+  mlir::Type element = shaped ? shaped.getElementType() : type;
+  std::vector<Attribute> lanes;
+  Val numbers = fn::as_list(value);
+  for (const Val &lane : numbers.asList())
+    if (llvm::isa<mlir::FloatType>(element) && lane.isNumber())
+      lanes.push_back(mlir::FloatAttr::get(element, lane.asFloat()));
+    else if (element.isIntOrIndex() && lane.isInteger())
+      lanes.push_back(mlir::IntegerAttr::get(
+          element, lane.integer.sextOrTrunc(element.isIndex() ? 64 : element.getIntOrFloatBitWidth())));
+  size_t most = !shaped ? 1 : shaped.hasStaticShape() ? shaped.getNumElements() : 0;
+  if (!most || lanes.size() != numbers.asList().size() || (lanes.size() != 1 && lanes.size() != most))
+    return undefined(show(value) + " is not a value of " + show(type)).attribute;
+  return shaped ? mlir::DenseElementsAttr::get(shaped, lanes) : lanes[0];
+}
+
+static Attribute constantBehind(const Val &given) {
+  mlir::Value value = given.value;
+  Environment &environment = Environment::current();
+  if (environment.folded)
+    for (auto [operand, known] : llvm::zip(environment.folded->getOperands(), environment.constants))
+      if (operand == value && known)
+        return known;
+  Attribute found;
+  return value && mlir::matchPattern(value, mlir::m_Constant(&found)) ? found : nullptr;
+}
+
+static const OpInfo *infoOf(Operation *op) {
+  return op ? Registry::of(context()).ops.lookup(op->getName().getStringRef()) : nullptr;
+}
+
+namespace fn {
+Val types_of(In values) {
+  return each(as_list(values), [](In value) { return member(value, "type"); });
+}
+
+Val is_constant(In value) { return bool(constantBehind(value)); }
+
+Val value_of(In value) {
+  Attribute found = value.asValue() ? constantBehind(value) : nullptr;
+  if (!found)
+    return unknown("not a constant");
+  if (llvm::isa<mlir::IntegerAttr, mlir::FloatAttr, mlir::DenseElementsAttr>(found))
+    return numberOf(found, elem(value.type).asType());
+  const OpInfo *info = infoOf(value.value.getDefiningOp());
+  return info && info->has("ConstantLike") ? info->attributes[0].read(found) : Val(found);
+}
+
+Val constant(In value, In type) {
+  Val found(List(1, value));
+  found.tag = Val::Constant;
+  found.type = type ? type.asType() : nullptr;
+  return found;
+}
+
+Val poison(In type) { return constant({}, type); }
+
+Val same(In left, In right) {
+  if (!right.is(Val::Constant))
+    return left.is(Val::Constant) ? same(right, left) : Val(left == right);
+  Val found, wanted = right.items->front();
+  Fault fault = trap([&] { found = left.is(Val::Constant) ? left.items->front() : value_of(left); });
+  if (fault || found != wanted)
+    return false;
+  return !found.is(Val::Float) || std::signbit(found.real) == std::signbit(wanted.asFloat());
+}
+
+Val defining_op(In value) {
+  Operation *op = value.value ? value.value.getDefiningOp() : nullptr;
+  return op ? Val(op) : unknown("no op defines the value");
+}
+
+Val op_name(In op) { return op.asOp() ? show(op) : ""; }
+Val operands(In op) { return op.asOp() ? Val::listOf(op.asOp()->getOperands()) : Val(); }
+Val results(In op) { return op.asOp() ? Val::listOf(op.asOp()->getResults()) : Val(); }
+Val is_empty(In region) { return region.asRegion() && region.asRegion()->empty(); }
+
+Val parent(In op) {
+  Operation *found = op.asOp() ? op.asOp()->getParentOp() : nullptr;
+  return found ? Val(found) : unknown("the op has no parent yet");
+}
+
+Val blocks(In region) {
+  return region.asRegion() ? Val::listOf(llvm::make_pointer_range(*region.asRegion())) : Val();
+}
+
+Val arguments(In owner) {
+  if (owner.is(Val::Region))
+    return is_empty(owner) ? unknown("the region is empty") : arguments(&owner.asRegion()->front());
+  return owner.asBlock() ? Val::listOf(owner.asBlock()->getArguments()) : Val();
+}
+
+Val yielded(In region) {
+  if (!region.asRegion() || is_empty(region) || region.asRegion()->back().empty())
+    return unknown("the region is empty");
+  return operands(&region.asRegion()->back().back());
+}
+
+/// An attribute of an op that no .ods file here defines.
+static Val plainly(Operation *op, StringRef name) {
+  Attribute found = op->getAttr(name);
+  if (!found)
+    return unknown(Twine(show(op)) + " has no `" + name + "`");
+  if (auto number = llvm::dyn_cast<mlir::IntegerAttr>(found))
+    return llvm::isa<mlir::BoolAttr>(found) ? Val(!number.getValue().isZero()) : number.getValue();
+  for (Kind::Form form : {Kind::Type, Kind::String, Kind::Symbol, Kind::Unit})
+    if (Kind{form, ""}.holds(found))
+      return Kind{form, ""}.read(found);
+  return found;
+}
+
+Val member(In owner, In which) {
+  using Readers = std::map<StringRef, Val (*)(In)>;
+  static const std::map<Val::Tag, Readers> readers = {
+      {Val::Type,
+       {{"elem", elem}, {"bits", bits}, {"rank", rank}, {"shape", shape}, {"lanes", lanes},
+        {"scalable", scalable}, {"scalable_dims", scalable_dims}, {"strides", strides},
+        {"offset", offset}, {"space", space}, {"inputs", inputs}, {"outputs", outputs}}},
+      {Val::Value, {{"value", value_of}, {"op", defining_op}}},
+      {Val::Region, {{"yielded", yielded}, {"is_empty", is_empty}, {"arguments", arguments}}},
+      {Val::Block, {{"arguments", arguments}}},
+      {Val::Op, {{"operands", operands}, {"results", results}, {"name", op_name}, {"parent", parent}}},
+      {Val::Items, {{"type", types_of}}}};
+  StringRef name = which.asString();
+  if (owner.is(Val::Type) || owner.is(Val::Attribute))
+    if (Fields parameters = parametersOf(owner); parameters.count(name))
+      return parameters[name];
+  if (name == "type" && (owner.is(Val::Value) || owner.is(Val::Constant)))
+    return owner.type;
+  if (auto typed = llvm::dyn_cast_if_present<mlir::TypedAttr>(owner.attribute); typed && name == "type")
+    return typed.getType();
+  if (readers.count(owner.tag) && readers.at(owner.tag).count(name))
+    return readers.at(owner.tag).at(name)(owner);
+  if (!owner.is(Val::Op))
+    return undefined(Twine(show(owner)) + " has no `" + name + "`");
+  const OpInfo *info = infoOf(owner.asOp());
+  return info ? Scope(*info, owner.asOp())[name] : plainly(owner.asOp(), name);
+}
+
+Val lookup(const List &given) {
+  Operation *user = given[0].asOp();
+  Operation *found = user ? user->getParentWithTrait<mlir::OpTrait::SymbolTable>() : nullptr;
+  if (!found)
+    return unknown("the op is in no symbol table yet");
+  StringRef symbol = given[1].asString();
+  for (StringRef name : llvm::split(symbol, "::@")) {
+    bool isTable = found->hasTrait<mlir::OpTrait::SymbolTable>();
+    if (!isTable || !(found = mlir::SymbolTable::lookupSymbolIn(found, name)))
+      return invalid("names @" + symbol + ", which is not defined");
+  }
+  List kinds(given.begin() + 2, given.end());
+  if (!kinds.empty() && !contains(kinds, op_name(found)))
+    return invalid("needs @" + symbol + " to be a " + showAll(kinds, " or ") + ", not a " + show(found));
+  return found;
+}
+
+//===-- Interfaces --------------------------------------------------------===//
+
+static const Registry::Implementation *implementation(In op, In interface) {
+  auto &all = Registry::of(context()).interfaces;
+  auto found = all.find(op_name(op).string);
+  bool has = found != all.end() && found->second.count(interface.string);
+  return has ? &found->second.at(interface.string) : nullptr;
+}
+
+Val is_instance(In op, In interface) { return implementation(op, interface) != nullptr; }
+
+Val ask(const List &given) {
+  const Registry::Implementation *found = implementation(given[0], given[1]);
+  if (!found || !found->answers.count(given[2].string))
+    return unknown(show(given[0]) + " does not implement " + show(given[1]));
+  Scope scope = found->op ? Scope(*found->op, given[0].asOp()) : Scope();
+  scope.op = given[0].asOp();
+  return call([&] {
+    return found->answers.at(given[2].string)(scope, List(given.begin() + 3, given.end()));
+  });
+}
+
+Val behind(In value, In seeThrough) {
+  auto result = llvm::dyn_cast_if_present<mlir::OpResult>(value.value);
+  bool isCast = result && llvm::isa<mlir::UnrealizedConversionCastOp>(result.getOwner());
+  if (!result || !(isCast || is_instance(result.getOwner(), seeThrough)))
+    return value;
+  Val sources = isCast ? operands(result.getOwner()) : ask({result.getOwner(), seeThrough, "sources"});
+  if (sources.asList().size() != result.getOwner()->getNumResults())
+    return value;
+  return call([&] { return behind(sources.asList()[result.getResultNumber()], seeThrough); });
+}
+
+Val bound(In value, In bounded, In name) {
+  Operation *op = value.value ? value.value.getDefiningOp() : nullptr;
+  return (op && is_instance(op, bounded) ? ask({op, bounded, name}) : value_of(value)).asBig();
+}
+
+//===-- The target --------------------------------------------------------===//
+
+static bool isMet(In needs) { return !needs.is(Val::Bool) || needs; }
+
+Val all_of(const List &needs) { return llvm::all_of(needs, isMet); }
+Val any_of(const List &needs) { return llvm::any_of(needs, isMet); }
+
+Val is_met(In needs) {
+  return Environment::current().converter ? Val(isMet(needs)) : unknown("there is no target here");
+}
+
+Val target_value(const List &steps) {
+  if (Environment::current().converter && steps == List(1, "index_bits"))
+    return int64_t(Environment::current().indexBits);
+  return unknown("there is no target here");
+}
+} // namespace fn
+} // namespace odsgen

@@ -1,0 +1,348 @@
+// Operators, and the functions on numbers and lists. An integer has no limit.
+
+#include "Support.h"
+
+#include <cmath>
+
+namespace odsgen {
+using llvm::APInt;
+
+static constexpr int64_t longest = 1 << 20;
+
+/// Both in one width, with room for their product.
+static std::pair<APInt, APInt> aligned(const Val &left, const Val &right) {
+  APInt one = left.asBig(), other = right.asBig();
+  unsigned width = one.getBitWidth() + other.getBitWidth();
+  return {one.sext(width), other.sext(width)};
+}
+
+static bool hasFloat(const Val &left, const Val &right) {
+  return left.is(Val::Float) || right.is(Val::Float);
+}
+
+/// Arithmetic on a constant's bits wraps.
+static Val wrapped(const Val &like, const APInt &number) {
+  return like.width ? Val::bitsOf(number.sextOrTrunc(like.width)) : Val(number);
+}
+
+bool operator==(const Val &left, const Val &right) {
+  if (left.isNumber() && right.isNumber()) {
+    if (hasFloat(left, right))
+      return left.asFloat() == right.asFloat();
+    if (!left.width && right.width)
+      return right == left;
+    auto [one, other] = aligned(left, right);
+    if (!left.width)
+      return one == other;
+    bool fits = other.isNegative() ? other.isSignedIntN(left.width) : other.isIntN(left.width);
+    return fits && one.sextOrTrunc(left.width) == other.sextOrTrunc(left.width);
+  }
+  if (left.tag != right.tag)
+    return false;
+  if (left.items)
+    return *left.items == *right.items && left.type == right.type;
+  return APInt::isSameValue(left.integer, right.integer) && left.string == right.string &&
+         left.type == right.type && left.attribute == right.attribute &&
+         left.value == right.value && left.pointer == right.pointer;
+}
+
+bool operator<(const Val &left, const Val &right) {
+  if (hasFloat(left, right))
+    return left.asFloat() < right.asFloat();
+  auto [one, other] = aligned(left, right);
+  return one.slt(other);
+}
+
+bool operator<=(const Val &left, const Val &right) {
+  return hasFloat(left, right) ? left.asFloat() <= right.asFloat() : !(right < left);
+}
+
+template <typename Operator>
+static Val arithmetic(const Val &left, const Val &right, Operator apply) {
+  if (hasFloat(left, right))
+    return apply(left.asFloat(), right.asFloat());
+  auto [one, other] = aligned(left, right);
+  return wrapped(left, apply(one, other));
+}
+
+Val operator+(const Val &left, const Val &right) {
+  if (left.is(Val::Items))
+    return fn::concatenated({left, right});
+  if (left.is(Val::String))
+    return left.string + right.asString().str();
+  return arithmetic(left, right, std::plus());
+}
+Val operator-(const Val &left, const Val &right) { return arithmetic(left, right, std::minus()); }
+Val operator*(const Val &left, const Val &right) {
+  return arithmetic(left, right, std::multiplies());
+}
+
+Val operator-(const Val &operand) {
+  if (operand.is(Val::Float))
+    return -operand.real;
+  return wrapped(operand, -aligned(operand, 0).first);
+}
+
+Val operator%(const Val &left, const Val &right) {
+  if (!hasFloat(left, right))
+    return Val(left.asBig()) - Val(right.asBig()) * fn::divide(left, right);
+  double divisor = right.asFloat(), rest = std::fmod(left.asFloat(), divisor);
+  if (divisor == 0)
+    return undefined("division by zero");
+  if (rest == 0)
+    return std::copysign(0.0, divisor);
+  return (rest < 0) != (divisor < 0) ? rest + divisor : rest;
+}
+
+Val operator|(const Val &left, const Val &right) {
+  if (!left.is(Val::Case) || !right.is(Val::Case))
+    return undefined("`|` takes flags");
+  return Val::caseOf(*left.cases, left.integer.getZExtValue() | right.integer.getZExtValue());
+}
+
+namespace fn {
+static Val quotient(In left, In right, APInt::Rounding rounding) {
+  auto [one, other] = aligned(left, right);
+  if (other.isZero())
+    return undefined("division by zero");
+  return llvm::APIntOps::RoundingSDiv(one, other, rounding);
+}
+
+Val divide(In left, In right) {
+  if (!hasFloat(left, right))
+    return quotient(left, right, APInt::Rounding::DOWN);
+  double divisor = right.asFloat();
+  return divisor == 0 ? undefined("division by zero") : Val(left.asFloat() / divisor);
+}
+Val trunc_div(In left, In right) { return quotient(left, right, APInt::Rounding::TOWARD_ZERO); }
+Val ceil_div(In left, In right) { return quotient(left, right, APInt::Rounding::UP); }
+Val trunc_rem(In left, In right) {
+  return Val(left.asBig()) - Val(right.asBig()) * trunc_div(left, right);
+}
+
+static Val reading(In value, In bits, bool isUnsigned) {
+  APInt number = value.asBig();
+  int64_t width = bits ? bits.asInt() : value.width;
+  if (width < 0 || width > mlir::IntegerType::kMaxWidth || (!width && isUnsigned && value < 0))
+    return undefined(show(value) + " has no width to be read in");
+  return width ? Val::bitsOf(number.sextOrTrunc(width), isUnsigned).integer : number;
+}
+Val as_signed(In value, In bits) { return reading(value, bits, /*isUnsigned=*/false); }
+Val as_unsigned(In value, In bits) { return reading(value, bits, /*isUnsigned=*/true); }
+
+Val magnitude(In value) {
+  return value.is(Val::Float) ? Val(std::fabs(value.real)) : aligned(value, 0).first.abs();
+}
+
+Val shl(In value, In places) {
+  if (places < 0 || places > longest)
+    return undefined("cannot shift by " + show(places));
+  APInt number = value.asBig();
+  return number.sext(number.getBitWidth() + places.asInt()).shl(places.asInt());
+}
+
+Val shr(In value, In places) {
+  if (places < 0)
+    return undefined("cannot shift by " + show(places));
+  APInt number = value.asBig();
+  return number.ashr(places.asBig().getLimitedValue(number.getBitWidth()));
+}
+
+Val bit_and(In left, In right) { return std::apply(std::bit_and(), aligned(left, right)); }
+Val bit_or(In left, In right) { return std::apply(std::bit_or(), aligned(left, right)); }
+Val bit_xor(In left, In right) { return std::apply(std::bit_xor(), aligned(left, right)); }
+
+Val power(In base, In exponent) {
+  std::string refusal = "cannot raise " + show(base) + " to the power " + show(exponent);
+  if (hasFloat(base, exponent)) {
+    double one = base.asFloat(), other = exponent.asFloat(), result = std::pow(one, other);
+    bool isLost = std::isfinite(one) && std::isfinite(other) && !std::isfinite(result);
+    return isLost ? undefined(refusal) : Val(result);
+  }
+  Val size = int64_t(magnitude(base).asBig().getActiveBits());
+  if (exponent < 0 || size * exponent > longest)
+    return undefined(refusal);
+  Val result = 1, square = base.asBig();
+  for (APInt rest = exponent.asBig(); !rest.isZero(); rest.lshrInPlace(1)) {
+    result = rest[0] ? result * square : result;
+    square = rest.isOne() ? square : square * square;
+  }
+  return result;
+}
+
+Val log2(In value) {
+  if (value <= 0)
+    return undefined(show(value) + " has no logarithm");
+  return int64_t(value.asBig().logBase2());
+}
+
+Val popcount(In value) {
+  if (value < 0)
+    return undefined("read a constant with `unsigned` to count its bits");
+  return int64_t(value.asBig().popcount());
+}
+
+Val to_float(In value) { return value.asFloat(); }
+Val is_nan(In value) { return bool(std::isnan(value.asFloat())); }
+
+Val floor(In value) {
+  if (!value.is(Val::Float))
+    return value.asBig();
+  if (!std::isfinite(value.real))
+    return undefined(show(value) + " has no floor");
+  constexpr unsigned widestDouble = 1025;
+  return llvm::APIntOps::RoundDoubleToAPInt(std::floor(value.real), widestDouble);
+}
+
+static Val extreme(const List &given, bool wantsMost) {
+  Val numbers = given.size() == 1 ? as_list(given[0]) : Val(given);
+  Val best = at(numbers, 0);
+  for (In number : numbers.asList())
+    best = (wantsMost ? number > best : number < best) ? number : best;
+  return best;
+}
+Val least(const List &numbers) { return extreme(numbers, /*wantsMost=*/false); }
+Val most(const List &numbers) { return extreme(numbers, /*wantsMost=*/true); }
+
+//===-- Lists and ranges --------------------------------------------------===//
+
+static Val choices(const List &ranges) {
+  Val found(ranges);
+  found.tag = Val::Choices;
+  return found;
+}
+
+Val between(In low, In high) { return choices(List(1, List{low, high})); }
+
+Val either(const List &parts) {
+  List ranges;
+  for (In part : parts)
+    llvm::append_range(ranges, part.is(Val::Choices) ? *part.items : List(1, List(1, part)));
+  return choices(ranges);
+}
+
+Val as_list(In items) {
+  if (!items.is(Val::Choices))
+    return items.is(Val::Items) ? items : List(items.is(Val::None) ? 0 : 1, items);
+  List found;
+  for (In range : *items.items) {
+    const List &ends = range.asList();
+    if (ends.size() == 1) {
+      found.push_back(ends[0]);
+      continue;
+    }
+    if (Val(ends[1].asBig()) - ends[0] > longest)
+      return undefined(show(items) + " is too long to go through");
+    for (Val item = ends[0].asBig(); item <= ends[1] && !faulted(); item = item + 1)
+      found.push_back(item);
+  }
+  return found;
+}
+
+Val contains(In items, In item) {
+  if (items.is(Val::String))
+    return items.asString().contains(item.asString());
+  if (items.is(Val::Set))
+    return isa(item, items);
+  if (!items.is(Val::Choices))
+    return count(items, item) > 0;
+  for (In range : *items.items) {
+    const List &ends = range.asList();
+    if (ends.size() == 1 ? item == ends[0] : ends[0] <= item && item <= ends[1])
+      return true;
+  }
+  return false;
+}
+
+Val length(In items) {
+  if (items.is(Val::String))
+    return int64_t(llvm::count_if(items.string, [](char byte) { return (byte & 0xC0) != 0x80; }));
+  return int64_t(items.is(Val::Items) ? items.items->size() : !items.is(Val::None));
+}
+
+Val at(In items, In index) {
+  int64_t size = items.asList().size(), place = index.asInt();
+  if (place < -size || place >= size)
+    return undefined("the index is past the end of the list");
+  return items.asList()[place < 0 ? place + size : place];
+}
+
+Val concatenated(const List &lists) {
+  List found;
+  for (In list : lists)
+    llvm::append_range(found, list.asList());
+  return found;
+}
+
+Val each(In items, const Function &item, const Function &condition) {
+  List found;
+  Val all = items.is(Val::Choices) ? as_list(items) : items;
+  for (In one : all.asList())
+    if (!faulted() && (!condition || condition(one)))
+      found.push_back(item(one));
+  return found;
+}
+
+Val search(bool wanted, In items, const Function &item) {
+  Val all = items.is(Val::Choices) ? as_list(items) : items;
+  for (In one : all.asList())
+    if (faulted() || bool(item(one)) == wanted)
+      return wanted;
+  return !wanted;
+}
+
+Val all_true(In items) { return search(false, items, [](In item) { return item; }); }
+Val any_true(In items) { return search(true, items, [](In item) { return item; }); }
+Val present(In value) { return !value.is(Val::None); }
+Val count(In items, In item) { return int64_t(llvm::count(items.asList(), item)); }
+Val indices(In number) { return as_list(between(0, Val(number.asBig()) - 1)); }
+Val backwards(In items) { return List(items.asList().rbegin(), items.asList().rend()); }
+
+Val total(In items) {
+  return std::accumulate(items.asList().begin(), items.asList().end(), Val(0));
+}
+
+Val product(In items) {
+  return std::accumulate(items.asList().begin(), items.asList().end(), Val(1),
+                         std::multiplies());
+}
+
+Val index_of(In items, In item) {
+  const List &all = items.asList();
+  auto found = llvm::find(all, item);
+  return found == all.end() ? undefined(show(item) + " is not in the list")
+                            : Val(int64_t(found - all.begin()));
+}
+
+static List::const_iterator cut(const List &items, In number) {
+  int64_t size = items.size(), place = std::clamp(number, Val(-size), Val(size)).asInt();
+  return items.begin() + std::clamp<int64_t>(place < 0 ? place + size : place, 0, size);
+}
+Val take(In items, In number) { return List(items.asList().begin(), cut(items.asList(), number)); }
+Val drop(In items, In number) { return List(cut(items.asList(), number), items.asList().end()); }
+
+Val repeat(In item, In times) {
+  if (times > longest)
+    return undefined("cannot repeat anything " + show(times) + " times");
+  return List(times < 0 ? 0 : times.asInt(), item);
+}
+
+Val starts_with(In text, In start) { return text.asString().starts_with(start.asString()); }
+Val text(const List &parts) { return showAll(parts, ""); }
+Val join(In items, In separator) {
+  return showAll(items.asList(), separator ? separator.asString() : ", ");
+}
+
+Val has_flags(In flags, In wanted) { return flags && (flags | wanted) == flags; }
+
+Val as_case(const EnumInfo &cases, In number) {
+  return number.is(Val::None) ? number : Val::caseOf(cases, number.integer.trunc(64).getZExtValue());
+}
+
+Val ordinal(In value) {
+  if (!value.is(Val::Case))
+    return undefined(show(value) + " is no case");
+  return value.cases->isFlags ? value.integer : value.integer.trunc(64);
+}
+} // namespace fn
+} // namespace odsgen

@@ -1,0 +1,231 @@
+// The values of .ods expressions, and how an evaluation fails.
+
+#ifndef ODSGEN_VALUES_H
+#define ODSGEN_VALUES_H
+
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/BuiltinTypes.h"
+
+#include <functional>
+#include <limits>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace mlir {
+class TypeConverter;
+} // namespace mlir
+
+namespace odsgen {
+using llvm::ArrayRef;
+using llvm::StringRef;
+using llvm::Twine;
+
+class Draft;
+struct EnumInfo;
+struct Val;
+using List = std::vector<Val>;
+using Function = std::function<Val(const Val &)>;
+
+/// A value of any sort. Asking for a sort that it lacks raises a fault.
+struct Val {
+  enum Tag {
+    None, Bool, Int, Float, String, Case, Type, Attribute, Value, Constant, Op,
+    Region, Block, Builder, Items, Choices, Set
+  };
+
+  Val();
+  Val(const Val &);
+  Val &operator=(const Val &);
+  ~Val();
+  Val(bool flag);
+  Val(int number) : Val(static_cast<int64_t>(number)) {}
+  Val(int64_t number);
+  Val(uint64_t number);
+  /// Reads the bits as signed.
+  Val(const llvm::APInt &number);
+  Val(double number);
+  Val(StringRef text);
+  Val(const char *text) : Val(StringRef(text)) {}
+  Val(const std::string &text) : Val(StringRef(text)) {}
+  Val(mlir::Type type);
+  Val(mlir::Attribute attribute);
+  Val(mlir::Value value);
+  Val(mlir::Operation *op);
+  Val(mlir::Region *region);
+  Val(mlir::Block *block);
+  Val(List items);
+
+  template <typename Range> static Val listOf(Range &&range) {
+    List items;
+    for (auto &&item : range)
+      items.push_back(Val(item));
+    return items;
+  }
+  static Val caseOf(const EnumInfo &cases, uint64_t number);
+  /// A constant's bits. As a number it is signed, unless its type is not.
+  static Val bitsOf(const llvm::APInt &bits, bool isUnsigned = false);
+  /// Stands for a value of which only the type is known yet.
+  static Val typed(mlir::Type type);
+
+  bool is(Tag wanted) const { return tag == wanted; }
+  bool isInteger() const { return tag == Int || tag == Bool; }
+  bool isNumber() const { return isInteger() || tag == Float; }
+  explicit operator bool() const;
+
+  llvm::APInt asBig() const;
+  int64_t asInt() const;
+  double asFloat() const;
+  StringRef asString() const;
+  mlir::Type asType() const;
+  const List &asList() const;
+  /// These give null once a fault is raised.
+  mlir::Attribute asAttribute() const;
+  mlir::Value asValue() const;
+  mlir::Operation *asOp() const;
+  mlir::Region *asRegion() const;
+  mlir::Block *asBlock() const;
+  mlir::OpBuilder *asBuilder() const;
+
+  Tag tag = None;
+  llvm::APInt integer;
+  /// Of a constant's bits, whose arithmetic wraps; zero for a plain integer.
+  unsigned width = 0;
+  double real = 0;
+  std::string string;
+  mlir::Type type;
+  mlir::Attribute attribute;
+  mlir::Value value;
+  void *pointer = nullptr;
+  const EnumInfo *cases = nullptr;
+  std::shared_ptr<const List> items;
+  std::shared_ptr<const Function> test;
+};
+
+bool operator==(const Val &left, const Val &right);
+inline bool operator!=(const Val &left, const Val &right) { return !(left == right); }
+bool operator<(const Val &left, const Val &right);
+bool operator<=(const Val &left, const Val &right);
+inline bool operator>(const Val &left, const Val &right) { return right < left; }
+inline bool operator>=(const Val &left, const Val &right) { return right <= left; }
+Val operator+(const Val &left, const Val &right);
+Val operator-(const Val &left, const Val &right);
+Val operator*(const Val &left, const Val &right);
+Val operator%(const Val &left, const Val &right);
+Val operator|(const Val &left, const Val &right);
+Val operator-(const Val &operand);
+
+/// How a value reads in a message.
+std::string show(const Val &value);
+std::string showAll(const List &items, StringRef separator = ", ");
+
+/// MLIR is built without exceptions. So the first fault is kept, evaluation goes on
+/// with harmless values, and whoever started it looks at the end.
+struct Fault {
+  enum Kind {
+    None,
+    /// The answer is not to be had here: no constant, no parent, no target.
+    Unknown,
+    /// An expression has no meaning, as with a division by zero.
+    Undefined,
+    /// The IR breaks its definition.
+    Invalid
+  };
+  explicit operator bool() const { return kind != None; }
+
+  Kind kind = None;
+  std::string message;
+};
+
+/// What this thread's expressions are evaluated in, while it lives.
+struct Environment {
+  explicit Environment(mlir::MLIRContext *context);
+  Environment(const Environment &) = delete;
+  ~Environment();
+  static Environment &current();
+
+  mlir::MLIRContext *context;
+  unsigned indexBits = 64;
+  unsigned depth = 0;
+  const mlir::TypeConverter *converter = nullptr;
+  Draft *draft = nullptr;
+  /// In a fold, the op and what the caller knows its operands to be.
+  mlir::Operation *folded = nullptr;
+  ArrayRef<mlir::Attribute> constants;
+  Fault fault;
+
+private:
+  Environment *outer;
+};
+
+mlir::MLIRContext *context();
+bool faulted();
+Val raise(const Fault &fault);
+Val unknown(const Twine &message);
+Val undefined(const Twine &message);
+Val invalid(const Twine &message);
+/// The fault that `body` raises, which goes no further.
+Fault trap(llvm::function_ref<void()> body);
+/// Runs the body of a `def`, unless a fault or endless recursion stops it.
+Val call(llvm::function_ref<Val()> body);
+
+/// A type, an attribute or an integer, in MLIR's spelling.
+Val literal(StringRef text);
+
+//===-- Between values and the C++ types of parameters and externs --------===//
+
+inline void convert(const Val &from, Val &to) { to = from; }
+inline void convert(const Val &from, bool &to) { to = bool(from); }
+inline void convert(const Val &from, int64_t &to) {
+  to = from.is(Val::Case) ? from.integer.trunc(64).getSExtValue() : from.asInt();
+}
+inline void convert(const Val &from, double &to) { to = from.asFloat(); }
+inline void convert(const Val &from, std::string &to) { to = from.asString().str(); }
+inline void convert(const Val &from, mlir::Attribute &to) { to = from.asAttribute(); }
+inline void convert(const Val &from, mlir::Operation *&to) { to = from.asOp(); }
+inline void convert(const Val &from, mlir::Region *&to) { to = from.asRegion(); }
+inline void convert(const Val &from, mlir::Block *&to) { to = from.asBlock(); }
+inline void convert(const Val &from, mlir::OpBuilder *&to) { to = from.asBuilder(); }
+inline void convert(const Val &from, mlir::Type &to) {
+  to = from.is(Val::None) ? mlir::Type() : from.asType();
+}
+inline void convert(const Val &from, mlir::Value &to) {
+  to = from.is(Val::None) ? mlir::Value() : from.asValue();
+}
+template <typename T>
+std::enable_if_t<std::is_enum_v<T>> convert(const Val &from, T &to) {
+  to = static_cast<T>(from.integer.getLimitedValue());
+}
+template <typename T> void convert(const Val &from, llvm::SmallVector<T> &to) {
+  to.clear();
+  for (const Val &item : from.asList())
+    convert(item, to.emplace_back());
+}
+template <typename T> T as(const Val &from) {
+  T to{};
+  convert(from, to);
+  return to;
+}
+
+template <typename T> Val toVal(const T &value) {
+  if constexpr (std::is_enum_v<T>)
+    return static_cast<uint64_t>(value);
+  else
+    return Val(value);
+}
+template <typename T> Val toVal(ArrayRef<T> items);
+template <typename T> Val toVal(const llvm::SmallVector<T> &items) {
+  return toVal(ArrayRef<T>(items));
+}
+template <typename T> Val toVal(const std::optional<T> &value) {
+  return value ? toVal(*value) : Val();
+}
+template <typename T> Val toVal(ArrayRef<T> items) {
+  List found;
+  for (const T &item : items)
+    found.push_back(toVal(item));
+  return found;
+}
+} // namespace odsgen
+
+#endif // ODSGEN_VALUES_H
