@@ -11,6 +11,7 @@ from itertools import permutations, product
 from typing import NamedTuple
 
 from odsgen.generator.importers.architectures import HEADER, BackEnd, run_tool
+from odsgen.generator.importers.division_costs import SLOW, busy_cycles
 from odsgen.generator.runtime.diagnostics import Source, error
 from odsgen.generator.syntax.layout import lay_out
 
@@ -24,11 +25,17 @@ class _Survey(NamedTuple):
     scalable: bool = False
     always: str = ""
     """Features that go with each of those."""
+    scheduled: bool = False
+    """Whether its CPUs' scheduling models are asked about divisions."""
 
 
 SURVEYS = {
     "aarch64": _Survey(
-        "aarch64", "generic", "sve neon fullfp16 sve2 dotprod bf16 cssc", scalable=True
+        "aarch64",
+        "generic",
+        "sve neon fullfp16 sve2 dotprod bf16 cssc",
+        scalable=True,
+        scheduled=True,
     ),
     "amdgcn": _Survey("amdgcn", "gfx90a", ""),
     "nvptx": _Survey("nvptx64", "sm_80", ""),
@@ -45,12 +52,15 @@ SURVEYS = {
         "x86-64",
         "avx512f avx2 avx sse4.1 ssse3 sse2 avx512bw avx512dq avx512vl avx512fp16 sse4.2 "
         "xop gfni f16c fma popcnt lzcnt bmi",
+        scheduled=True,
     ),
 }
 
 _INTEGERS = ("i8", "i16", "i32", "i64")
 _FLOATS = ("f16", "f32", "f64")
 _SPELLINGS = {"f16": "half", "f32": "float", "f64": "double"}
+# Past this many shapes of a row, the cycles of a division double with its lanes.
+_MOST_SCHEDULED = 5
 _LANES = {"": (1, 2, 4, 8, 16, 32, 64), "nx": (1, 2, 4, 8, 16)}
 
 # An instruction's name and its element types, and its cost at each number of lanes.
@@ -195,12 +205,13 @@ def _spelled(
 class _Questions:
     """One module that holds every instruction in every shape."""
 
-    def __init__(self, opt: str, scalable: bool) -> None:
-        self._opt = opt
+    def __init__(self, survey: _Survey, find_tool: Callable[[str], str]) -> None:
+        self._survey = survey
+        self._find_tool = find_tool
         self._rows: dict[tuple[str, str], list[tuple[str, int] | None]] = {}
         self._bodies: dict[str, list[str]] = {}
         for (name, source, result, text), kind in product(
-            _patterns(), ["", "nx"][: 1 + scalable]
+            _patterns(), ["", "nx"][: 1 + survey.scalable]
         ):
             types = kind + source + ("" if source == result else f">{result}")
             row = self._rows[name, types] = []
@@ -221,7 +232,7 @@ class _Questions:
         """None where the CPU does not go with the triple."""
         machine = [f"-mtriple={triple}", f"-mcpu={cpu}", f"-mattr={switches}"]
         options = ["-passes=print<cost-model>", "-disable-output"]
-        done = run_tool([self._opt, *machine, *options], self._module)
+        done = run_tool([self._find_tool("opt"), *machine, *options], self._module)
         if "LLVM ERROR" in done.stderr:
             return None
         functions = done.stderr.split("Printing analysis")[1:]
@@ -234,10 +245,30 @@ class _Questions:
         if [len(costs) - 1 for costs in found] != list(map(len, self._bodies.values())):
             raise error(f"opt gives no costs for {cpu}:\n{done.stderr.strip()[-2000:]}")
         costs = dict(zip(self._bodies, found, strict=True))
+        if self._survey.scheduled:
+            self._raise_divisions(costs, machine)
         return {
             key: " ".join((at and costs[at[0]][at[1]]) or "-" for at in row)
             for key, row in self._rows.items()
         }
+
+    def _raise_divisions(self, costs: dict[str, list[str]], machine: list[str]) -> None:
+        rows = [
+            [at for at in row if at and costs[at[0]][at[1]]]
+            for (name, types), row in self._rows.items()
+            if name in SLOW and not types.endswith("f16")
+        ]
+        asked = [at for row in rows for at in row[:_MOST_SCHEDULED]]
+        instructions = [
+            (head.partition(" %a")[0], self._bodies[head][n]) for head, n in asked
+        ]
+        cycles = busy_cycles(instructions, machine, self._find_tool)
+        for row in rows:
+            busy = 0
+            for column, (head, n) in enumerate(row):
+                is_asked = column < _MOST_SCHEDULED
+                busy = cycles.get(asked.index((head, n)), 0) if is_asked else 2 * busy
+                costs[head][n] = str(max(int(costs[head][n]), busy))
 
 
 def import_costs(
@@ -248,7 +279,7 @@ def import_costs(
     """The text of `ARCHITECTURE_costs.ods`, for all of LLVM's CPUs unless some are named."""
     survey = SURVEYS[architecture]
     triples = survey.triples.split()
-    questions = _Questions(find_tool("opt"), survey.scalable)
+    questions = _Questions(survey, find_tool)
     if cpus is None:
         cpus, _ = BackEnd(triples[0], find_tool("llc"), "").names()
     always = [f"+{name}" for name in survey.always.split()]
@@ -272,7 +303,7 @@ def import_costs(
         if (table := next(filter(None, answers), None)) is not None:
             tables += [] if table in tables else [table]
             chosen[f"{cpu} {switches}".strip()] = f"costs{tables.index(table)}"
-    lines = [HEADER, *_NOTES, "", "target index {"]
+    lines = [HEADER, *_NOTES, *[_SCHEDULED] * survey.scheduled, "", "target index {"]
     lines.append(f'deciding = "{survey.deciding}"')
     lines += [
         "tables = {",
@@ -285,6 +316,7 @@ def import_costs(
     return lay_out(Source(f"costs of {architecture}", "\n".join(lines)))
 
 
+_SCHEDULED = "// A division or a square root costs at least what the CPU's scheduling model says."
 _NOTES = (
     "// LLVM's reciprocal throughput of each instruction, by element type: for a scalar, and then for",
     "// 2, 4 and up to 64 lanes. `nx` is scalable, from 1 lane. `-` is a shape that has no cost.",

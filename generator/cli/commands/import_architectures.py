@@ -23,7 +23,7 @@ from odsgen.generator.runtime.files import write_files
 def command(output: Path) -> None:
     """Write LLVM's CPUs, features, data layouts and costs as .ods.
 
-    It asks the installed llc, opt and mlir-opt, which takes a few minutes.
+    It asks the installed llc, opt, llvm-mca and mlir-opt, which takes a few minutes.
     """
     from odsgen.dialects.pipeline.backend import find_tool
     from odsgen.generator.importers.architectures import import_architectures

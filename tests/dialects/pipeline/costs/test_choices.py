@@ -118,7 +118,7 @@ def test_the_default_is_llvms_cost_for_the_cpu(name, options):
             ("addi", "add"),
             ("muli", "mul"),
             ("shrsi", "ashr"),
-            ("divui", "udiv"),
+            ("shrui", "lshr"),
         ):
             ours.append(last_op(f"%r = arith.{op} %a, %a : {type}", type))
             theirs.append((llvm, f"{instruction} {llvm} %a, %a"))
@@ -138,6 +138,15 @@ def test_the_default_is_llvms_cost_for_the_cpu(name, options):
         )
         theirs.append((llvm, f"sitofp {llvm} %a to <{lanes} x float>"))
     assert list(map(target.cost, ours)) == llvm_costs(target.machine, theirs)
+
+
+@pytest.mark.parametrize("cpu", ["cortex-a57", "neoverse-n1", "generic"])
+def test_a_division_costs_what_llvm_mca_says(cpu):
+    command = [find_tool("llvm-mca"), "-mtriple=aarch64", f"-mcpu={cpu}"]
+    printed = subprocess.check_output(command, input="fdiv d0, d0, d1", text=True)
+    cycles = float(re.search(r"Block RThroughput: (.*)", printed)[1])
+    division = last_op("%r = arith.divf %a, %a : f64", "f64")
+    assert Target("aarch64", cpu=cpu).cost(division) == round(cycles) > 4
 
 
 def test_an_op_costs_what_it_lowers_to(priced):
