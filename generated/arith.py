@@ -391,7 +391,10 @@ class ConstantOp(ods.Op):
     result: ods.OpResult
 
     def __init__(
-        self, value: ods.Attribute, *, result: ods.Attribute | None = None
+        self,
+        value: ods.Attribute | float | ods.Sequence[float],
+        *,
+        result: ods.Attribute | None = None,
     ) -> None:
         self._build(value=value, result=result)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from xdsl.ir import Block, Operation, OpResult, SSAValue
 
@@ -16,16 +15,14 @@ from odsgen.generated import prelude
 from odsgen.generator.runtime import casts, folding
 from odsgen.generator.runtime.constants import Constant, is_constant
 from odsgen.generator.runtime.conversion import can_lower
-from odsgen.generator.runtime.diagnostics import Error, Note, error
 from odsgen.generator.runtime.environment import TARGET, using
 from odsgen.generator.runtime.interfaces import bound
-from odsgen.generator.runtime.locations import place_of
+from odsgen.generator.runtime.origins import LONGEST_CHAIN, Origin, after, endless
 from odsgen.generator.runtime.rewriter import Rewriter
 from odsgen.generator.runtime.rules import Rule, attempt
 from odsgen.generator.runtime.scope import Scope, operation
 from odsgen.generator.runtime.walk import erase, replace_uses, walk
 
-LONGEST_CHAIN = 2000
 STEPS_FOR_EACH_OP = 100
 _STEPS_ANYWAY = 20_000
 
@@ -42,14 +39,6 @@ def _only_value(scope: Scope) -> Constant | None:
 _BY_BOUNDS = Rule("fold", _only_value, name="the folding of bounded ops")
 
 
-class _Origin(NamedTuple):
-    """The rule that made an op, and how the op that it replaced came to be."""
-
-    rule: Rule
-    earlier: _Origin | None
-    depth: int
-
-
 def canonicalize(module: Operation, setup: Setup) -> None:
     def step(op: Operation, rewriter: Rewriter) -> Outcome:
         if op.name == casts.CAST:
@@ -58,7 +47,8 @@ def canonicalize(module: Operation, setup: Setup) -> None:
         if isinstance(op, prelude.Bounded) and effects_of(op) == PURE:
             if (values := attempt(_BY_BOUNDS, rewriter)) is not None:
                 return _BY_BOUNDS, values
-        _move_constants_right(op)
+        if traits_of(type(op)).commutative:
+            folding.move_constants_right(op)
         return folding.simplify(op, setup.context.rules("rewrite", op.name), rewriter)
 
     casts.reconcile(module)
@@ -94,7 +84,7 @@ def _apply(
 ) -> None:
     pending = walk(module)[:0:-1]
     waiting = set(pending)
-    origins: dict[Operation, _Origin] = {}
+    origins: dict[Operation, Origin] = {}
     steps_left = _STEPS_ANYWAY + STEPS_FOR_EACH_OP * len(pending)
     constant = setup.context.default_constant
     with using(TARGET, None if setup.target is no_target() else setup.target):
@@ -106,10 +96,10 @@ def _apply(
             if (outcome := step(op, rewriter)) is None:
                 continue
             earlier = origins.pop(op, None)
-            origin = _Origin(outcome[0], earlier, earlier.depth + 1 if earlier else 1)
+            origin = after(earlier, outcome[0])
             steps_left -= 1
             if origin.depth > LONGEST_CHAIN or not steps_left:
-                raise _endless(op, origin)
+                raise endless(op, origin)
             origins.update(dict.fromkeys(rewriter.created, origin))
             users = [use.operation for result in op.results for use in result.uses]
             _replace(op, outcome[1], rewriter.created)
@@ -133,27 +123,6 @@ def _replace(
         if last.parent is not None and (last is op or is_dead(last)):
             doomed += [v.op for v in last._operands if isinstance(v, OpResult)]
             erase(last)
-
-
-def _endless(op: Operation, last: _Origin) -> Error:
-    rules: dict[int, Rule] = {}
-    origin: _Origin | None = last
-    while origin and origin.depth > last.depth // 2:
-        rules[id(origin.rule)] = origin.rule
-        origin = origin.earlier
-    names = " and ".join(sorted({rule.name for rule in rules.values()}))
-    how = "undo each other" if len(rules) > 1 else "keeps firing on its own result"
-    notes = (
-        Note(f"{r.name} is defined here", r.place) for r in rules.values() if r.place
-    )
-    return error(f"rewriting does not end: {names} {how}", place_of(op), *notes)
-
-
-def _move_constants_right(op: Operation) -> None:
-    if traits_of(type(op)).commutative and len(set(op.operand_types)) == 1:
-        ordered = sorted(op._operands, key=is_constant)
-        if ordered != list(op._operands):
-            op.operands = ordered
 
 
 def _gather_constants(module: Operation) -> None:

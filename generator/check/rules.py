@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from odsgen.generator.check import reach, wording
 from odsgen.generator.check.callables import bare_call
 from odsgen.generator.check.calls import FUNCTION_NAMES
@@ -66,7 +68,9 @@ def _guard(env: Env, written: tree.Expr | None) -> Expr | None:
     return guard
 
 
-def _replacement(env: Env, op: Op, written: tree.Expr) -> Expr:
+def _replacement(
+    env: Env, op: Op, written: tree.Expr, bound: Collection[str] = ()
+) -> Expr:
     found = bare_call(env, written) or env.infer(written, sorts.VALUE)
     if (found.sort.item or found.sort).name not in _REPLACES:
         message = f"a replacement is values or constants, not {found.sort}"
@@ -78,7 +82,7 @@ def _replacement(env: Env, op: Op, written: tree.Expr) -> Expr:
             f"{op.name} has {plural(fixed, 'result')}, but its replacement has {count}"
         )
         raise error(message, written.span)
-    results = [env.names[s.name] for s in op.results if s.name in env.names]
+    results = [env.names[s.name] for s in op.results if s.name not in bound]
     for used in _values_in(found):
         if any(used is result for result in results):
             message = (
@@ -126,7 +130,7 @@ def check_rule(checker: Checker, declared: Declared) -> Rule | TypeRule:
     guard = None
     with checker:
         guard = _guard(env, item.guard)
-    replacement = _replacement(env, op, item.value)
+    replacement = _replacement(env, op, item.value, patterns.bindings)
     if rewrites_to_itself(pattern, replacement, is_guarded=bool(item.guard)):
         message = "this rule matches its own replacement, so it never ends"
         raise error(message, item.value.span)

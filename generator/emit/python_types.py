@@ -87,6 +87,8 @@ def op_accessors(op: Op) -> list[str]:
 
 def attr_parameter(attr: Attr, home: Home) -> Parameter:
     kind = annotation(attr.kind.sort, home, is_input=True)
+    if attr.generic:
+        kind += " | float | ods.Sequence[float]"
     if attr.kind.form == "UNIT":
         return Parameter(field_name(attr.name), kind, "False")
     if attr.default and attr.default.form == "constant" and not attr.is_optional:

@@ -9,9 +9,9 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.runtime import segments, verifier
-from odsgen.generator.runtime.constants import Constant
-from odsgen.generator.runtime.environment import Unknown
-from odsgen.generator.runtime.fields import RegionSlot, Slot
+from odsgen.generator.runtime.constants import Constant, make_attribute
+from odsgen.generator.runtime.environment import UNDEFINED, Unknown
+from odsgen.generator.runtime.fields import Attr, RegionSlot, Slot
 from odsgen.generator.runtime.names import field_name
 from odsgen.generator.runtime.scope import Parts, Scope
 from odsgen.generator.runtime.type_sets import TypeSet
@@ -31,8 +31,10 @@ def construct(
     spec = definition.spec
     parts = Parts(definition, dict(definition.defaults))
     for attr in spec.attributes:
-        stored = attr.store(definition.name, fields.get(field_name(attr.name)))
-        if stored is not None:
+        given = fields.get(field_name(attr.name))
+        if attr.generic and isinstance(given, int | float | list | tuple):
+            given = _typed(given, attr, definition, fields)
+        if (stored := attr.store(definition.name, given)) is not None:
             parts.attributes[attr.name] = stored
     for slot in spec.operands:
         _take_operand(slot, fields.get(field_name(slot.name)), parts, rewriter)
@@ -64,6 +66,8 @@ def construct(
     except VerifyException:
         # The operands must not keep a use by an op that never was.
         op.operands, op.successors = (), []
+        if op.parent:  # An `ImplicitBuilder` has taken it already.
+            op.parent.detach_op(op)
         for found in op.regions:
             found.parent = None
         raise
@@ -79,6 +83,30 @@ def assemble(definition: Definition, parts: Parts) -> dict[str, Any]:
         "successors": definition.successors.join(parts.values, properties),
         "properties": properties,
     }
+
+
+def _typed(
+    number: Any, attr: Attr, definition: Definition, fields: Mapping[str, Any]
+) -> Attribute:
+    """A Python number, for an attribute whose type is that of an operand or a result."""
+    table = definition.spec.overloads
+    for slot in (*definition.spec.operands, *definition.spec.results):
+        is_alike = slot.type == attr.generic or (
+            table
+            and all(
+                r.get(slot.name) == r.get(attr.generic or "", 0) for r in table.rows
+            )
+        )
+        for given in _as_list(fields.get(field_name(slot.name))) if is_alike else ():
+            type = given if isinstance(given, Attribute) else SSAValue.get(given).type
+            try:
+                return make_attribute(number, type)
+            except UNDEFINED as fault:
+                raise VerifyException(f"{definition.name}: {fault}") from None
+    raise VerifyException(
+        f"{definition.name} cannot tell the type of `{attr.name}` from {number!r};"
+        " pass an attribute, or the result's type by its name"
+    )
 
 
 def _as_list(given: Any) -> list[Any]:

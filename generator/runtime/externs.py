@@ -9,10 +9,24 @@ from collections.abc import Callable, Mapping
 from functools import cached_property, reduce
 from typing import Any
 
+from xdsl.ir import Operation
 from xdsl.utils.exceptions import ParseError, VerifyException
 
-from odsgen.generator.runtime.diagnostics import Error, Note, error
+from odsgen.generator.runtime.diagnostics import Diagnostic, Error, Note
 from odsgen.generator.runtime.environment import Unknown
+from odsgen.generator.runtime.locations import place_of
+
+
+class ExternFault(Error):
+    """Its place is the extern's declaration."""
+
+
+def blame_on(op: Operation, fault: Error, doing: str) -> Error:
+    """An extern's fault, with the op that it was called for. Any other as it is."""
+    if not isinstance(fault, ExternFault):
+        return fault
+    note = Note(f"while {doing} this {op.name}", place_of(op))
+    return Error(*(d._replace(notes=(*d.notes, note)) for d in fault.diagnostics))
 
 
 class Extern:
@@ -66,7 +80,8 @@ class Extern:
             if not file.startswith("<"):
                 notes = [Note("raised here", f"{file}:{frame.tb_lineno}:1")]
         cause = f": {type(fault).__name__}: {fault}" if fault else ""
-        return error(f"the extern `{self.name}` {what}{cause}", self._place, *notes)
+        message = f"the extern `{self.name}` {what}{cause}"
+        return ExternFault(Diagnostic(message, self._place, tuple(notes)))
 
     def _import(self, module: str) -> Any:
         try:

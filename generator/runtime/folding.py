@@ -10,7 +10,7 @@ from xdsl.ir import Operation, OpResult, SSAValue
 
 from odsgen.generator.runtime import traits
 from odsgen.generator.runtime import type_functions as types
-from odsgen.generator.runtime.constants import Constant, unsigned
+from odsgen.generator.runtime.constants import Constant, is_constant, unsigned
 from odsgen.generator.runtime.environment import INDEX_BITS, using
 from odsgen.generator.runtime.rewriter import Rewriter, flatten
 from odsgen.generator.runtime.rules import Rule, attempt
@@ -32,6 +32,16 @@ def simplify(
         if (found := attempt(rule, rewriter)) is not None:
             return rule, found
     return None
+
+
+def move_constants_right(op: Operation) -> bool:
+    """For a commutative op. Says whether any moved."""
+    if len(set(op.operand_types)) != 1:
+        return False
+    ordered = sorted(op._operands, key=is_constant)
+    if has_moved := ordered != list(op._operands):
+        op.operands = ordered
+    return has_moved
 
 
 def _fold_by_traits(op: Operation, definition: Any) -> SSAValue | None:

@@ -51,6 +51,11 @@ class _InterfaceType(type):
             return cls in interfaces_of(instance)
         return super().__instancecheck__(instance)
 
+    def __subclasscheck__(cls, subclass: Any) -> bool:
+        if issubclass(subclass, Operation) and hasattr(subclass, "name"):
+            return cls in interfaces_of(subclass)
+        return super().__subclasscheck__(subclass)
+
 
 class Interface(metaclass=_InterfaceType):
     """`isinstance(op, I)` asks whether an op has it; `I(op, target)` gives its answers.

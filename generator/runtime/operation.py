@@ -7,11 +7,13 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
-from xdsl.ir import Operation, OpTraits
+from xdsl.ir import Operation, OpTraits, SSAValue
 from xdsl.traits import OpTrait
 
 from odsgen.generator.runtime import builder, interfaces, verifier
 from odsgen.generator.runtime.definition import Definition, Intrinsic, Spec, raw
+from odsgen.generator.runtime.diagnostics import Error
+from odsgen.generator.runtime.externs import blame_on
 from odsgen.generator.runtime.names import field_name
 from odsgen.generator.runtime.scope import Scope
 from odsgen.generator.runtime.traits import DeclaredEffects
@@ -120,7 +122,15 @@ class _Accessor:
                 if stored is not None:
                     op.properties[attr.name] = stored
                 return
-        raise AttributeError(f"only the attributes of {op.name} can be set by name")
+        at, values = 0, op._definition.parts(op).values
+        for slot in op._definition.spec.operands:
+            if field_name(slot.name) == self._name and not slot.arity:
+                op.operands[at] = SSAValue.get(value)
+                return
+            at += len(values[slot.name])
+        raise AttributeError(
+            f"only the attributes and the single operands of {op.name} can be set by name"
+        )
 
 
 def _answer(op: Operation, name: str) -> Any:
@@ -196,7 +206,10 @@ class GenericOp(Operation, metaclass=_OpType):
 
     def verify_local(self) -> None:
         """Verify all but isolation, symbol tables and the place of a terminator."""
-        verifier.verify(self._definition, self)
+        try:
+            verifier.verify(self._definition, self)
+        except Error as fault:
+            raise blame_on(self, fault, "verifying") from fault.__cause__
 
 
 class Op(GenericOp):

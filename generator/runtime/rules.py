@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 from xdsl.ir import Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
+from odsgen.generator.runtime.diagnostics import Error
 from odsgen.generator.runtime.environment import REWRITER, UNDEFINED, Unknown
+from odsgen.generator.runtime.externs import blame_on
 from odsgen.generator.runtime.fields import Formula
 from odsgen.generator.runtime.names import field_name
 from odsgen.generator.runtime.patterns import Bindings, Match
@@ -87,6 +89,8 @@ def attempt(
             return rewriter.results(replacement)
     except (VerifyException, Unknown, *UNDEFINED) as fault:
         rewriter.refusal = str(fault)
+    except Error as fault:
+        raise blame_on(rewriter.root, fault, "rewriting") from fault.__cause__
     finally:
         REWRITER.reset(token)
     rewriter.abandon()

@@ -4,8 +4,15 @@ from __future__ import annotations
 
 from functools import cache
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
-from xdsl.traits import HasCanonicalizationPatternsTrait, HasFolder, OpTrait
+from xdsl.ir import Operation
+from xdsl.traits import (
+    Commutative,
+    HasCanonicalizationPatternsTrait,
+    HasFolder,
+    OpTrait,
+)
 
 if TYPE_CHECKING:
     from odsgen.generator.runtime.definition import Definition
@@ -33,17 +40,29 @@ def _pattern() -> Any:
     from xdsl.dialects.arith import ConstantOp
     from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
 
-    from odsgen.generator.runtime.folding import simplify
+    from odsgen.generator.runtime import folding, origins
+    from odsgen.generator.runtime.dialect import IMPORTED
     from odsgen.generator.runtime.rewriter import Rewriter
+
+    made_by: WeakKeyDictionary[Operation, origins.Origin] = WeakKeyDictionary()
 
     class Simplify(RewritePattern):
         def match_and_rewrite(self, op: Any, rewriter: PatternRewriter, /) -> None:
-            dialect = op._definition.dialect
+            if op.has_trait(Commutative) and folding.move_constants_right(op):
+                rewriter.notify_op_modified(op)
+            own = op._definition.dialect
+            others = (d for d in reversed(IMPORTED.values()) if d.name != own.name)
+            rules = [r for d in (*others, own) for r in d.rules("rewrite", op.name)]
             attempt = Rewriter(op, ConstantOp)
-            if found := simplify(op, dialect.rules("rewrite", op.name), attempt):
-                for created in attempt.created:
-                    assert created.parent is not None
-                    created.parent.detach_op(created)
-                rewriter.replace(op, attempt.created, found[1])
+            if not (found := folding.simplify(op, rules, attempt)):
+                return
+            origin = origins.after(made_by.get(op), found[0])
+            if origin.depth > origins.LONGEST_CHAIN:
+                attempt.abandon()
+                raise origins.endless(op, origin)
+            for created in attempt.created:
+                made_by[created] = origin
+                op.parent.detach_op(created)
+            rewriter.replace(op, attempt.created, found[1])
 
     return Simplify()
