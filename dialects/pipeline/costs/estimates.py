@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
+from xdsl.utils.exceptions import VerifyException
 
 from odsgen.dialects.pipeline.ir.effects import CHANGES, effects_of
 from odsgen.dialects.pipeline.lowering.stages import conversion_to_llvm
@@ -19,9 +20,17 @@ from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.constants import constant_attribute
 from odsgen.generator.runtime.conversion import Converting, can_lower
 from odsgen.generator.runtime.diagnostics import Error
-from odsgen.generator.runtime.environment import CONVERTER, INDEX_BITS, TARGET, using
+from odsgen.generator.runtime.environment import (
+    CONVERTER,
+    INDEX_BITS,
+    TARGET,
+    UNDEFINED,
+    Unknown,
+    using,
+)
 from odsgen.generator.runtime.interfaces import behind
 from odsgen.generator.runtime.rules import Lowering, Retype, attempt
+from odsgen.generator.runtime.scope import scope_of
 from odsgen.generator.runtime.targets.costs import cost_model
 from odsgen.generator.runtime.walk import erase
 
@@ -82,7 +91,9 @@ class Estimates:
         self, op: Operation, clauses: Sequence[Lowering]
     ) -> Sequence[Lowering]:
         """An op's own clauses, with the cheapest of those that apply first."""
-        if op.regions or op.successors or len(ways := self._priced(op, clauses)) < 2:
+        if op.regions or op.successors or sum(_may_apply(c, op) for c in clauses) < 2:
+            return clauses
+        if len(ways := self._priced(op, clauses)) < 2:
             return clauses
         best, _ = self.cheapest(ways)
         # The trial did not see the op's surroundings, so what it ruled out keeps its place.
@@ -144,6 +155,14 @@ class Estimates:
 def _constant_behind(value: SSAValue) -> SSAValue | None:
     source = behind(value, prelude.SeeThrough)
     return source if constant_attribute(source) is not None else None
+
+
+def _may_apply(clause: Lowering, op: Operation) -> bool:
+    """By its guard alone, which is far quicker than a trial."""
+    try:
+        return clause.guard is None or bool(clause.guard(scope_of(op)))
+    except (VerifyException, Unknown, *UNDEFINED):
+        return True
 
 
 def _signature(op: Operation) -> tuple[Any, ...]:
