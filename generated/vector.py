@@ -12,37 +12,43 @@ _arith = ods.use(globals(), "odsgen.generated.arith")
 _memref = ods.use(globals(), "odsgen.generated.memref")
 
 
+def _def_lanes_below(Row: ods.Anything, bound: ods.Anything) -> ods.Anything:
+    return ods.build(
+        _arith.CmpiOp,
+        lhs=ods.Constant(ods.indices(ods.lanes(Row))),
+        rhs=ods.build(
+            _own.BroadcastOp, source=bound, vector=ods.with_elem(Row, bound.type)
+        ),
+        predicate=_arith.IntPredicate.slt,
+    )
+
+
 def _def_row_below(Row: ods.Anything, bound: ods.Anything) -> ods.Anything:
-    """A row with the lanes below the bound set."""
-    return ods.let(
-        ods.build(_arith.MaxsiOp, lhs=bound, rhs=ods.Constant(0)),
-        lambda least: (
-            ods.build(
-                _llvm.IntrGetActiveLaneMaskOp, base=ods.Constant(0), n=least, res=Row
-            )
-            if ods.scalable(Row)
-            else ods.let(
-                ods.with_elem(Row, _type("i32")),
-                lambda Numbers: ods.build(
-                    _arith.CmpiOp,
-                    lhs=ods.Constant(ods.indices(ods.lanes(Row))),
-                    rhs=ods.build(
-                        _own.BroadcastOp,
-                        source=ods.build(
-                            _arith.IndexCastOp,
-                            in_=ods.build(
-                                _arith.MinsiOp,
-                                lhs=least,
-                                rhs=ods.Constant(ods.lanes(Row)),
-                            ),
-                            out=_type("i32"),
-                        ),
-                        vector=Numbers,
+    """A row with the lanes below the bound set. For a long row it pays to narrow the bound first."""
+    return (
+        ods.build(
+            _llvm.IntrGetActiveLaneMaskOp,
+            base=ods.Constant(0),
+            n=ods.build(_arith.MaxsiOp, lhs=bound, rhs=ods.Constant(0)),
+            res=Row,
+        )
+        if ods.scalable(Row)
+        else (
+            _def_lanes_below(Row, bound)
+            if ods.lanes(Row) <= 8
+            else _def_lanes_below(
+                Row,
+                ods.build(
+                    _arith.IndexCastOp,
+                    in_=ods.build(
+                        _arith.MinsiOp,
+                        lhs=ods.build(_arith.MaxsiOp, lhs=bound, rhs=ods.Constant(0)),
+                        rhs=ods.Constant(ods.lanes(Row)),
                     ),
-                    predicate=_arith.IntPredicate.slt,
+                    out=_type("i32"),
                 ),
             )
-        ),
+        )
     )
 
 
@@ -3376,7 +3382,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                 ),
                 pattern=ods.Match(_own.CreateMaskOp, operands_="bounds"),
                 name="`mask_of_constants`",
-                place="vector.ods:62:9",
+                place="vector.ods:64:9",
             ),
         ],
         "vector.broadcast": lambda: [

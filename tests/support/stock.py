@@ -5,8 +5,11 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from odsgen.dialects.pipeline.backend import find_tool
+
 _BATCH = 100
 _TO_LLVM = [
+    "--mlir-disable-threading",
     "--convert-scf-to-cf",
     "--expand-strided-metadata",
     "--lower-affine",
@@ -35,17 +38,17 @@ def _run(command, data=b""):
 
 def _load(text, optimize):
     tidying = ["--canonicalize", "--cse"] if optimize else []
-    lowered = _run(["mlir-opt-22", *tidying, *_TO_LLVM], text.encode())
-    llvm_ir = _run(["mlir-translate-22", "--mlir-to-llvmir"], lowered)
+    lowered = _run([find_tool("mlir-opt"), *tidying, *_TO_LLVM], text.encode())
+    llvm_ir = _run([find_tool("mlir-translate"), "--mlir-to-llvmir"], lowered)
     if optimize:
-        llvm_ir = _run(["opt-22", "-O2"], llvm_ir)
+        llvm_ir = _run([find_tool("opt"), "-O2"], llvm_ir)
     # A strided `memref.copy` calls into MLIR's own run-time library.
-    libraries = _run(["llvm-config-22", "--libdir"]).decode().strip()
+    libraries = _run([find_tool("llvm-config"), "--libdir"]).decode().strip()
     runner = min(Path(libraries).glob("libmlir_c_runner_utils.so*"))
     with tempfile.TemporaryDirectory() as folder:
         code, shared = f"{folder}/programs.o", f"{folder}/programs.so"
         options = ["-O2" if optimize else "-O0", "-relocation-model=pic"]
-        _run(["llc-22", *options, "-filetype=obj", "-o", code], llvm_ir)
+        _run([find_tool("llc"), *options, "-filetype=obj", "-o", code], llvm_ir)
         linked = [runner, f"-Wl,-rpath,{libraries}", "-lm"]
         _run(["cc", "-shared", "-o", shared, code, *linked])
         return ctypes.CDLL(shared)

@@ -89,6 +89,11 @@ def test_shuffle_of_different_lengths(a, b):
     check(f"vector.shuffle %a, %b {picks} : {{a}}, {{b}}", expected, a, b)
 
 
+def test_shuffle_of_no_dimension():
+    a, b = counting(), counting(first=50)
+    check("vector.shuffle %a, %b [1, 0, 1] : {a}, {b}", np.stack([b, a, b]), a, b)
+
+
 def test_positions_may_be_values_in_every_dimension():
     a, lane, row = counting(3, 2, 4), np.int32(-1), -counting(4)
     get = function("vector.extract %a[%b, 1, %c] : {r} from {a}", lane, a, 0, 0)
@@ -104,10 +109,11 @@ def test_positions_may_be_values_in_every_dimension():
         np.testing.assert_array_equal(put_row(a, i, j, row), with_row)
 
 
-def test_bounds_of_a_mask_may_be_any_index():
-    rows, columns = np.indices((2, 3))
+@pytest.mark.parametrize("lanes", [3, 11])
+def test_bounds_of_a_mask_may_be_any_index(lanes):
+    rows, columns = np.indices((2, lanes))
     mask = function("vector.create_mask %a, %b : {r}", rows < 0, 0, 0)
-    bounds = [-(2**63), -(2**32) + 1, -1, 0, 1, 2, 3, 4, 2**31, 2**32, 2**63 - 1]
+    bounds = [-(2**63), -(2**32) + 1, -1, 0, 1, 2, 3, 10, 12, 2**31, 2**32, 2**63 - 1]
     for a, b in itertools.product(bounds, repeat=2):
         np.testing.assert_array_equal(mask(a, b), (rows < a) & (columns < b))
 

@@ -111,7 +111,11 @@ def exact(f):
 
 
 def extended(f):
-    a, b = _operands(f, lambda type: is_integer(type) and type.elem != "index")
+    def stock_lowers(type):
+        is_row_or_scalar = type.rank == 1 or not type.is_vector
+        return is_integer(type) and type.elem != "index" and is_row_or_scalar
+
+    a, b = _operands(f, stock_lowers)
     name = f.rng.choice(["addui_extended", "mulsi_extended", "mului_extended"])
     if name == "addui_extended":
         carry = a.type.of("i1")
@@ -121,7 +125,10 @@ def extended(f):
 
 def integer_unary(f):
     a = f.any_value(is_integer)
-    name = f.rng.choice(["absi", "ctlz", "cttz", "ctpop"])
+    # Stock MLIR lowers only the last of these on n-D vectors.
+    name = (
+        f.rng.choice(["absi", "ctlz", "cttz", "ctpop"]) if a.type.rank < 2 else "ctpop"
+    )
     return f.op(f"math.{name} {a} : {a.type}", a.type)
 
 

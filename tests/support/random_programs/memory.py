@@ -150,6 +150,9 @@ def subview(f):
         if axis != dropped:
             kept.append((size, known_size, _product(known_step, source_strides[axis])))
     sizes, shape, strides = zip(*kept, strict=True)
+    if dropped is not None and sizes == (1,):
+        # Stock MLIR crashes where it cannot tell which dimension is dropped.
+        return None
     name, layout = f.module.fresh("%m"), (*strides, offset)
     view = replace(source, name=name, sizes=sizes, shape=shape, layout=layout)
     ranges = " ".join(f"[{listed(part)}]" for part in (starts, lengths, steps))

@@ -161,10 +161,11 @@ def insert(f):
 
 
 def shuffle(f):
-    a = f.any_value(_is_vector)
-    rows, *row = a.type.shape or (1,)
-    other_rows = f.rng.choice([rows, rows, 1]) if a.type.rank else 1
-    b = f.value(Type(a.type.elem, (other_rows, *row)) if a.type.rank else a.type)
+    # Stock MLIR crashes on a lane of a shuffle of 0-D vectors.
+    a = f.any_value(lambda type: type.rank > 0)
+    rows, *row = a.type.shape
+    other_rows = f.rng.choice([rows, rows, 1])
+    b = f.value(Type(a.type.elem, (other_rows, *row)))
     count = f.rng.choice([rows, rows, 1, 2])
     picks = [f.rng.randrange(rows + other_rows) for _ in range(count)]
     text = f"vector.shuffle {a}, {b} [{listed(picks)}] : {a.type}, {b.type}"
@@ -197,7 +198,8 @@ def transpose(f):
 def interleave(f):
     a = f.any_value(lambda type: type.rank > 0 and type.lanes <= 8)
     *rows, last = a.type.shape
-    if last % 2 == 0 and f.chance(0.5):
+    # Stock MLIR cannot deinterleave indices.
+    if last % 2 == 0 and a.type.elem != "index" and f.chance(0.5):
         half = Type(a.type.elem, (*rows, last // 2))
         return f.do(f"vector.deinterleave {a} : {a.type} -> {half}", half, half)
     type = Type(a.type.elem, (*rows, 2 * last))
