@@ -35,7 +35,9 @@ def _spell(name: str, reserved: frozenset[str]) -> str:
 @cache
 def field_name(name: str) -> str:
     """For an operand, an attribute or a parameter: `class` is `class_`."""
-    return _spell(name, _IN_CLASSES)
+    word = _spell(name, _IN_CLASSES)
+    # xDSL has `verify_` too.
+    return f"{word}_" if word.rstrip("_") == "verify" else word
 
 
 def global_name(name: str) -> str:
