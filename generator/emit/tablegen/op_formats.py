@@ -187,7 +187,9 @@ class OpFormat:
         info = f"{self._info}.attributes[{at}]"
         if attr.kind.form == "UNIT" and is_needed and place != "first":
             return self._flag(name) if name in self._deciding() else variable
-        if is_needed and place != "first" and constraint.prints_alike:
+        # There ODS parses an attribute as an optional one, which must be spelled in full.
+        is_tentative = place == "first" or (place == "clause" and not attr.is_required)
+        if is_needed and not is_tentative and constraint.prints_alike:
             if not is_qualified:
                 return variable
             if attr.kind.form == "dialect":

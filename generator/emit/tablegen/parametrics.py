@@ -161,17 +161,18 @@ class ParametricWriter:
         return f"[{{\n    static {self._class} getChecked({listed});\n  }}]"
 
     def _syntax(self) -> dict[str, str]:
-        """ODS has the same formats, but for what may be left out."""
+        """ODS has the same formats, but for what may be left out or must be verified."""
         it, nodes = self._it, list(descendants(self._nodes))
         if not nodes:
             return {}
-        is_plain = all(attr.is_required for attr in it.parameters) and all(
+        is_plain = all(a.is_required and not a.allowed for a in it.parameters) and all(
             node.kind in ("literal", "space", "variable")
             or node.text in ("params", "struct")
             for node in nodes
         )
         has_x = ("literal", "x") in (node[:2] for node in nodes)
-        if is_plain and self._names and self._names == list(self._index) and not has_x:
+        is_named_alike = self._names and self._names == list(self._index)
+        if is_plain and is_named_alike and not has_x and not it.checks:
             return {"assemblyFormat": td_string(self._format)}
         noun, member = ("Type", "type") if it.is_type else ("Attribute", "attribute")
         self._dialect.methods += [
