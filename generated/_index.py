@@ -13,8 +13,10 @@ DIALECTS: Modules = {
     "bridge": ["bridge"],
     "cf": ["cf"],
     "func": ["func"],
+    "gpu": ["gpu"],
     "intr": ["intr"],
     "llvm": ["llvm"],
+    "lockstep": ["lockstep"],
     "math": ["math"],
     "memref": ["memref"],
     "nvvm": ["nvvm"],
@@ -23,6 +25,7 @@ DIALECTS: Modules = {
     "vector": ["vector"],
     "wasm": ["wasm"],
     "x86": ["x86"],
+    "xegpu": ["xegpu"],
 }
 FOREIGN_OPS: Modules = {"llvm.intr.vscale": ["vector"]}
 RULES: Modules = {
@@ -78,5 +81,5 @@ PROVIDERS: Modules = {
         "wasm_costs",
         "x86_costs",
     ],
-    "type_rules": ["builtin"],
+    "type_rules": ["builtin", "xegpu"],
 }

@@ -212,7 +212,7 @@ class _BallotSpec(_BallotFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("i1"))],
             results=[ods.Slot("result", _type("i64"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn",
         )
 
@@ -460,7 +460,7 @@ class _ClusterLoadB128Spec(_ClusterLoadB128Fields):
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i32")))],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads", "a")],
             requires="amdgcn",
         )
@@ -968,7 +968,7 @@ class _CvtScalePk16Bf16Bf6Spec(_CvtScalePk16Bf16Bf6Fields):
                 ),
             ],
             results=[ods.Slot("result", _type("vector<16xbf16>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx1250_insts",
         )
 
@@ -1004,7 +1004,7 @@ class _CvtScalePk16F16Bf6Spec(_CvtScalePk16Bf16Bf6Fields):
                 ),
             ],
             results=[ods.Slot("result", _type("vector<16xf16>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx1250_insts",
         )
 
@@ -1040,7 +1040,7 @@ class _CvtScalePk16F32Bf6Spec(_CvtScalePk16Bf16Bf6Fields):
                 ),
             ],
             results=[ods.Slot("result", _type("vector<16xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx1250_insts",
         )
 
@@ -1076,7 +1076,7 @@ class _CvtScalePk8Bf16Bf8Spec(_CvtScalePk16Bf16Bf6Fields):
                 ),
             ],
             results=[ods.Slot("result", _type("vector<8xbf16>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx1250_insts",
         )
 
@@ -1102,7 +1102,7 @@ class _CvtScalePk8Bf16Fp4Spec(_CvtScalePk16Bf16Bf6Fields):
                 ),
             ],
             results=[ods.Slot("result", _type("vector<8xbf16>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx1250_insts",
         )
 
@@ -1138,7 +1138,7 @@ class _CvtScalePk8F16Bf8Spec(_CvtScalePk16Bf16Bf6Fields):
                 ),
             ],
             results=[ods.Slot("result", _type("vector<8xf16>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx1250_insts",
         )
 
@@ -1164,7 +1164,7 @@ class _CvtScalePk8F16Fp4Spec(_CvtScalePk16Bf16Bf6Fields):
                 ),
             ],
             results=[ods.Slot("result", _type("vector<8xf16>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx1250_insts",
         )
 
@@ -1200,7 +1200,7 @@ class _CvtScalePk8F32Bf8Spec(_CvtScalePk16Bf16Bf6Fields):
                 ),
             ],
             results=[ods.Slot("result", _type("vector<8xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx1250_insts",
         )
 
@@ -1226,7 +1226,7 @@ class _CvtScalePk8F32Fp4Spec(_CvtScalePk16Bf16Bf6Fields):
                 ),
             ],
             results=[ods.Slot("result", _type("vector<8xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx1250_insts",
         )
 
@@ -3296,7 +3296,7 @@ class _DsAppendSpec(_CvtF16Bf8Fields):
             operands=[ods.Slot("a")],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
             results=[ods.Slot("result", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a"), ods.Effect("writes", "a")],
             requires="amdgcn",
         )
@@ -3320,7 +3320,7 @@ class _DsAtomicAsyncBarrierArriveB64Spec(_DsAtomicAsyncBarrierArriveB64Fields):
     def _define() -> ods.Spec:
         return ods.Spec(
             operands=[ods.Slot("a", _type("!llvm.ptr<3>"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="amdgcn.gfx1250_insts",
         )
 
@@ -3342,7 +3342,7 @@ class _DsAtomicBarrierArriveRtnB64Spec(_ClassFields):
                 ods.Slot("b", _type("i64")),
             ],
             results=[ods.Slot("result", _type("i64"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a"), ods.Effect("writes", "a")],
             requires="amdgcn.gfx1250_insts",
         )
@@ -3362,7 +3362,7 @@ class _DsBpermuteSpec(_ClassFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32")), ods.Slot("b", _type("i32"))],
             results=[ods.Slot("result", _type("i32"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx8_insts",
         )
 
@@ -3381,7 +3381,7 @@ class _DsBpermuteFiB32Spec(_ClassFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32")), ods.Slot("b", _type("i32"))],
             results=[ods.Slot("result", _type("i32"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx12_insts",
         )
 
@@ -3501,7 +3501,7 @@ class _DsGwsBarrierSpec(_DsGwsBarrierFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32")), ods.Slot("b", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="amdgcn.gws",
         )
 
@@ -3519,7 +3519,7 @@ class _DsGwsInitSpec(_DsGwsBarrierFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32")), ods.Slot("b", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("writes")],
             requires="amdgcn.gws",
         )
@@ -3545,7 +3545,7 @@ class _DsGwsSemaPSpec(_DsAtomicAsyncBarrierArriveB64Fields):
     def _define() -> ods.Spec:
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="amdgcn.gws",
         )
 
@@ -3563,7 +3563,7 @@ class _DsGwsSemaReleaseAllSpec(_DsAtomicAsyncBarrierArriveB64Fields):
     def _define() -> ods.Spec:
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="amdgcn.ci_insts",
         )
 
@@ -3590,7 +3590,7 @@ class _DsLoadTr16B128Spec(_AddrspacecastNonnullFields):
             generics={"T": ods.LLVMType},
             operands=[ods.Slot("a", _type("!llvm.ptr<3>"))],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads", "a")],
             requires="amdgcn",
         )
@@ -3732,7 +3732,7 @@ class _DsSwizzleSpec(_CvtF16Bf8Fields):
             operands=[ods.Slot("a", _type("i32"))],
             attributes=[ods.Attr("imm", ods.Number(_type("i32")))],
             results=[ods.Slot("result", _type("i32"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn",
         )
 
@@ -3797,7 +3797,7 @@ class _EndpgmSpec(_BufferWbinvl1Fields):
 
     @staticmethod
     def _define() -> ods.Spec:
-        return ods.Spec(traits=[_prelude.Convergent()], requires="amdgcn")
+        return ods.Spec(traits=[ods.Convergent()], requires="amdgcn")
 
 
 class EndpgmOp(_EndpgmSpec):
@@ -4027,7 +4027,7 @@ class _FcmpSpec(_ClusterLoadB128Fields):
             operands=[ods.Slot("a"), ods.Slot("b")],
             attributes=[ods.Attr("imm", ods.Number(_type("i32")))],
             results=[ods.Slot("result")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires=lambda op: ods.all_of(
                 "amdgcn",
                 ods.any_of(ods.elem(op.T) != _type("i16"), "amdgcn.gfx8_insts"),
@@ -4210,7 +4210,7 @@ class _FlatLoadMonitorB128Spec(_DsAddGsRegRtnFields):
             operands=[ods.Slot("a", _type("!llvm.ptr"))],
             attributes=[ods.Attr("imm", ods.Number(_type("i32")))],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads", "a")],
             requires="amdgcn",
         )
@@ -4531,7 +4531,7 @@ class _GlobalLoadMonitorB128Spec(_DsAddGsRegRtnFields):
             operands=[ods.Slot("a", _type("!llvm.ptr<1>"))],
             attributes=[ods.Attr("imm", ods.Number(_type("i32")))],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads", "a")],
             requires="amdgcn",
         )
@@ -4560,7 +4560,7 @@ class _GlobalLoadTrB128Spec(_AddrspacecastNonnullFields):
             generics={"T": ods.LLVMType},
             operands=[ods.Slot("a", _type("!llvm.ptr<1>"))],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads", "a")],
             requires="amdgcn",
         )
@@ -4670,7 +4670,7 @@ class _IcmpSpec(_ClusterLoadB128Fields):
             operands=[ods.Slot("a"), ods.Slot("b")],
             attributes=[ods.Attr("imm", ods.Number(_type("i32")))],
             results=[ods.Slot("result")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires=lambda op: ods.all_of(
                 "amdgcn",
                 ods.any_of(ods.elem(op.T) != _type("i16"), "amdgcn.gfx8_insts"),
@@ -4732,7 +4732,7 @@ class _IglpOptSpec(_IglpOptFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             attributes=[ods.Attr("imm", ods.Number(_type("i32")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="amdgcn",
         )
 
@@ -8938,7 +8938,7 @@ class _ImageGetlod1dSpec(_ImageGetlod1dFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -9006,7 +9006,7 @@ class _ImageGetlod1darraySpec(_ImageGather4_2dFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -9081,7 +9081,7 @@ class _ImageGetlod2darraySpec(_ImageGather4_2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -9579,7 +9579,7 @@ class _ImageSample1dSpec(_ImageGetlod1dFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -9662,7 +9662,7 @@ class _ImageSample1dNortnSpec(_ImageSample1dNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -9730,7 +9730,7 @@ class _ImageSample1darraySpec(_ImageGather4_2dFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -9797,7 +9797,7 @@ class _ImageSample1darrayNortnSpec(_ExpFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -9877,7 +9877,7 @@ class _ImageSample2darraySpec(_ImageGather4_2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -9972,7 +9972,7 @@ class _ImageSample2darrayNortnSpec(_ImageSample2darrayNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -10073,7 +10073,7 @@ class _ImageSampleB1dSpec(_ImageGather4_2dFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -10163,7 +10163,7 @@ class _ImageSampleB1dNortnSpec(_ExpFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -10256,7 +10256,7 @@ class _ImageSampleB1darraySpec(_ImageGather4_2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -10348,7 +10348,7 @@ class _ImageSampleB1darrayNortnSpec(_ImageSample2darrayNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -10453,7 +10453,7 @@ class _ImageSampleB2darraySpec(_ImageGather4B2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -10577,7 +10577,7 @@ class _ImageSampleB2darrayNortnSpec(_ImageSampleB2darrayNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -10714,7 +10714,7 @@ class _ImageSampleBCl2darraySpec(_ImageGather4BCl2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -10842,7 +10842,7 @@ class _ImageSampleBCl2darrayNortnSpec(_ImageSampleBCl2darrayNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -10957,7 +10957,7 @@ class _ImageSampleBClO1dSpec(_ImageGather4B2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -11051,7 +11051,7 @@ class _ImageSampleBClO1dNortnSpec(_ImageSampleB2darrayNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -11148,7 +11148,7 @@ class _ImageSampleBClO1darraySpec(_ImageGather4BCl2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -11244,7 +11244,7 @@ class _ImageSampleBClO1darrayNortnSpec(_ImageSampleBCl2darrayNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -11353,7 +11353,7 @@ class _ImageSampleBClO2darraySpec(_ImageGather4BClO2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -11496,7 +11496,7 @@ class _ImageSampleBClO2darrayNortnSpec(_ImageSampleBClO2darrayNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -11619,7 +11619,7 @@ class _ImageSampleBO1dSpec(_ImageGather4_2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -11711,7 +11711,7 @@ class _ImageSampleBO1dNortnSpec(_ImageSample2darrayNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -11829,7 +11829,7 @@ class _ImageSampleC1dSpec(_ImageGather4_2dFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -11896,7 +11896,7 @@ class _ImageSampleC1dNortnSpec(_ExpFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -11966,7 +11966,7 @@ class _ImageSampleC1darraySpec(_ImageGather4_2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -12035,7 +12035,7 @@ class _ImageSampleC1darrayNortnSpec(_ImageSample2darrayNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -12117,7 +12117,7 @@ class _ImageSampleC2darraySpec(_ImageGather4B2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -12188,7 +12188,7 @@ class _ImageSampleC2darrayNortnSpec(_ImageSampleB2darrayNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -12291,7 +12291,7 @@ class _ImageSampleCB1dSpec(_ImageGather4_2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -12383,7 +12383,7 @@ class _ImageSampleCB1dNortnSpec(_ImageSample2darrayNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -12478,7 +12478,7 @@ class _ImageSampleCB1darraySpec(_ImageGather4B2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -12572,7 +12572,7 @@ class _ImageSampleCB1darrayNortnSpec(_ImageSampleB2darrayNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -12679,7 +12679,7 @@ class _ImageSampleCB2darraySpec(_ImageGather4BCl2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -12775,7 +12775,7 @@ class _ImageSampleCB2darrayNortnSpec(_ImageSampleBCl2darrayNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -12914,7 +12914,7 @@ class _ImageSampleCBCl2darraySpec(_ImageGather4BClO2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -13012,7 +13012,7 @@ class _ImageSampleCBCl2darrayNortnSpec(_ImageSampleBClO2darrayNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -13129,7 +13129,7 @@ class _ImageSampleCBClO1dSpec(_ImageGather4BCl2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -13225,7 +13225,7 @@ class _ImageSampleCBClO1dNortnSpec(_ImageSampleBCl2darrayNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -13324,7 +13324,7 @@ class _ImageSampleCBClO1darraySpec(_ImageGather4BClO2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -13422,7 +13422,7 @@ class _ImageSampleCBClO1darrayNortnSpec(_ImageSampleBClO2darrayNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -13533,7 +13533,7 @@ class _ImageSampleCBClO2darraySpec(_ImageGather4CBClO2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -13681,7 +13681,7 @@ class _ImageSampleCBClO2darrayNortnSpec(_ImageSampleCBClO2darrayNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -13806,7 +13806,7 @@ class _ImageSampleCBO1dSpec(_ImageGather4B2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -13900,7 +13900,7 @@ class _ImageSampleCBO1dNortnSpec(_ImageSampleB2darrayNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -18004,7 +18004,7 @@ class _ImageSampleCCl2darraySpec(_ImageGather4BCl2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -18077,7 +18077,7 @@ class _ImageSampleCCl2darrayNortnSpec(_ImageSampleBCl2darrayNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -18169,7 +18169,7 @@ class _ImageSampleCClO1dSpec(_ImageGather4B2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -18240,7 +18240,7 @@ class _ImageSampleCClO1dNortnSpec(_ImageSampleB2darrayNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -18314,7 +18314,7 @@ class _ImageSampleCClO1darraySpec(_ImageGather4BCl2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -18387,7 +18387,7 @@ class _ImageSampleCClO1darrayNortnSpec(_ImageSampleBCl2darrayNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -18473,7 +18473,7 @@ class _ImageSampleCClO2darraySpec(_ImageGather4BClO2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -18548,7 +18548,7 @@ class _ImageSampleCClO2darrayNortnSpec(_ImageSampleBClO2darrayNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -19778,7 +19778,7 @@ class _ImageSampleCO1dSpec(_ImageGather4_2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -19847,7 +19847,7 @@ class _ImageSampleCO1dNortnSpec(_ImageSample2darrayNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -23295,7 +23295,7 @@ class _ImageSampleCl2darraySpec(_ImageGather4B2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -23366,7 +23366,7 @@ class _ImageSampleCl2darrayNortnSpec(_ImageSampleB2darrayNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -23456,7 +23456,7 @@ class _ImageSampleClO1dSpec(_ImageGather4_2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -23525,7 +23525,7 @@ class _ImageSampleClO1dNortnSpec(_ImageSample2darrayNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -23597,7 +23597,7 @@ class _ImageSampleClO1darraySpec(_ImageGather4B2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -23668,7 +23668,7 @@ class _ImageSampleClO1darrayNortnSpec(_ImageSampleB2darrayNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -23752,7 +23752,7 @@ class _ImageSampleClO2darraySpec(_ImageGather4BCl2darrayFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -23825,7 +23825,7 @@ class _ImageSampleClO2darrayNortnSpec(_ImageSampleBCl2darrayNortnFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -25025,7 +25025,7 @@ class _ImageSampleO1dSpec(_ImageGather4_2dFields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads")],
             requires="amdgcn",
         )
@@ -25092,7 +25092,7 @@ class _ImageSampleO1dNortnSpec(_ExpFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -25561,7 +25561,7 @@ class _InitExecSpec(_IglpOptFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             attributes=[ods.Attr("imm", ods.Number(_type("i64")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="amdgcn",
         )
 
@@ -25578,7 +25578,7 @@ class _InitExecFromInputSpec(_FlatPrefetchFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32"))],
             attributes=[ods.Attr("imm", ods.Number(_type("i32")))],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -25594,7 +25594,7 @@ class _InitWholeWaveSpec(_ClusterIdXFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             results=[ods.Slot("result", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="amdgcn",
         )
 
@@ -25960,7 +25960,7 @@ class _InverseBallotSpec(_BallotFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("i64"))],
             results=[ods.Slot("result", _type("i1"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn",
         )
 
@@ -26264,7 +26264,7 @@ class _MfmaF32_16x16x16bf16_1kSpec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<4xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx90a_insts",
         )
 
@@ -26292,7 +26292,7 @@ class _MfmaF32_16x16x16f16Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<4xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.mai_insts",
         )
 
@@ -26320,7 +26320,7 @@ class _MfmaF32_16x16x1f32Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<16xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.mai_insts",
         )
 
@@ -26348,7 +26348,7 @@ class _MfmaF32_16x16x2bf16Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<16xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.mai_insts",
         )
 
@@ -26376,7 +26376,7 @@ class _MfmaF32_16x16x32Bf16Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<4xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx950_insts",
         )
 
@@ -26404,7 +26404,7 @@ class _MfmaF32_16x16x32Bf8Bf8Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<4xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.fp8_insts",
         )
 
@@ -26439,7 +26439,7 @@ class _MfmaF32_16x16x32F16Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<4xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx950_insts",
         )
 
@@ -26481,7 +26481,7 @@ class _MfmaF32_16x16x4bf16_1kSpec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<16xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx90a_insts",
         )
 
@@ -26509,7 +26509,7 @@ class _MfmaF32_16x16x4f16Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<16xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.mai_insts",
         )
 
@@ -26537,7 +26537,7 @@ class _MfmaF32_16x16x4f32Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<4xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.mai_insts",
         )
 
@@ -26565,7 +26565,7 @@ class _MfmaF32_16x16x8Xf32Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<4xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx940_insts",
         )
 
@@ -26593,7 +26593,7 @@ class _MfmaF32_16x16x8bf16Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<4xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.mai_insts",
         )
 
@@ -26621,7 +26621,7 @@ class _MfmaF32_32x32x16Bf16Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<16xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx950_insts",
         )
 
@@ -26649,7 +26649,7 @@ class _MfmaF32_32x32x16Bf8Bf8Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<16xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.fp8_insts",
         )
 
@@ -26684,7 +26684,7 @@ class _MfmaF32_32x32x16F16Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<16xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx950_insts",
         )
 
@@ -26726,7 +26726,7 @@ class _MfmaF32_32x32x1f32Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<32xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.mai_insts",
         )
 
@@ -26754,7 +26754,7 @@ class _MfmaF32_32x32x2bf16Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<32xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.mai_insts",
         )
 
@@ -26789,7 +26789,7 @@ class _MfmaF32_32x32x4Xf32Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<16xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx940_insts",
         )
 
@@ -26824,7 +26824,7 @@ class _MfmaF32_32x32x4bf16_1kSpec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<32xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx90a_insts",
         )
 
@@ -26852,7 +26852,7 @@ class _MfmaF32_32x32x4f16Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<32xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.mai_insts",
         )
 
@@ -26922,7 +26922,7 @@ class _MfmaF64_16x16x4f64Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<4xf64>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx90a_insts",
         )
 
@@ -26950,7 +26950,7 @@ class _MfmaF64_4x4x4f64Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("f64"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx90a_insts",
         )
 
@@ -26978,7 +26978,7 @@ class _MfmaI32_16x16x16i8Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<4xi32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.mai_insts",
         )
 
@@ -27006,7 +27006,7 @@ class _MfmaI32_16x16x32I8Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<4xi32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx940_insts",
         )
 
@@ -27034,7 +27034,7 @@ class _MfmaI32_16x16x4i8Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<16xi32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.mai_insts",
         )
 
@@ -27062,7 +27062,7 @@ class _MfmaI32_16x16x64I8Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<4xi32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx950_insts",
         )
 
@@ -27090,7 +27090,7 @@ class _MfmaI32_32x32x16I8Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<16xi32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx940_insts",
         )
 
@@ -27118,7 +27118,7 @@ class _MfmaI32_32x32x32I8Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<16xi32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx950_insts",
         )
 
@@ -27146,7 +27146,7 @@ class _MfmaI32_32x32x4i8Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<32xi32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.mai_insts",
         )
 
@@ -27278,7 +27278,7 @@ class _MfmaScaleF32_16x16x128F8f6f4Spec(_MfmaScaleF32_16x16x128F8f6f4Fields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<4xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -27354,7 +27354,7 @@ class _MfmaScaleF32_32x32x64F8f6f4Spec(_MfmaScaleF32_16x16x128F8f6f4Fields):
                 ods.Attr("imm4", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<16xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -27399,7 +27399,7 @@ class _MovDppSpec(_MovDppFields):
                 ods.Attr("imm4", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -27418,7 +27418,7 @@ class _MovDpp8Spec(_CvtF16Bf8Fields):
             operands=[ods.Slot("a", "T")],
             attributes=[ods.Attr("imm", ods.Number(_type("i32")))],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -27640,7 +27640,7 @@ class _PermlaneBcastSpec(_AlignbyteFields):
                 ods.Slot("c", _type("i32")),
             ],
             results=[ods.Slot("result", _type("i32"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
@@ -27666,7 +27666,7 @@ class _PermlaneIdxGenSpec(_ClassFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32")), ods.Slot("b", _type("i32"))],
             results=[ods.Slot("result", _type("i32"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
@@ -27709,7 +27709,7 @@ class _Permlane16Spec(_ImageAtomicAdd1darrayFields):
                 ods.Attr("imm2", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -27751,7 +27751,7 @@ class _Permlane16SwapSpec(_Permlane16SwapFields):
                 ods.Attr("imm2", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("res", _type("i32")), ods.Slot("res2", _type("i32"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires=ods.any_of("amdgcn.gfx1250_insts", "amdgcn.gfx950_insts"),
         )
 
@@ -27776,7 +27776,7 @@ class _Permlane16VarSpec(_CvtScalef32F16Bf8Fields):
                 ods.Attr("imm2", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("result", _type("i32"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx12_insts",
         )
 
@@ -27799,7 +27799,7 @@ class _Permlane32SwapSpec(_Permlane16SwapFields):
                 ods.Attr("imm2", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("res", _type("i32")), ods.Slot("res2", _type("i32"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx950_insts",
         )
 
@@ -27817,7 +27817,7 @@ class _Permlane64Spec(_BallotFields):
             generics={"T": ods.LLVMType},
             operands=[ods.Slot("a", "T")],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -28909,7 +28909,7 @@ class _ReadlaneSpec(_ClassFields):
             generics={"T": ods.LLVMType},
             operands=[ods.Slot("a", "T"), ods.Slot("b", _type("i32"))],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -28952,7 +28952,7 @@ class _SBarrierInitSpec(_DsGwsBarrierFields):
                 ods.Slot("a", _type("!llvm.ptr<3>")),
                 ods.Slot("b", _type("i32")),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="amdgcn.gfx12_insts",
         )
 
@@ -28970,7 +28970,7 @@ class _SBarrierJoinSpec(_DsAtomicAsyncBarrierArriveB64Fields):
     def _define() -> ods.Spec:
         return ods.Spec(
             operands=[ods.Slot("a", _type("!llvm.ptr<3>"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="amdgcn.gfx12_insts",
         )
 
@@ -28988,7 +28988,7 @@ class _SBarrierLeaveSpec(_IglpOptFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             attributes=[ods.Attr("imm", ods.Number(_type("i16")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="amdgcn.gfx12_insts",
         )
 
@@ -29006,7 +29006,7 @@ class _SBarrierSignalSpec(_IglpOptFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             attributes=[ods.Attr("imm", ods.Number(_type("i32")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="amdgcn.gfx12_insts",
         )
 
@@ -29033,7 +29033,7 @@ class _SBarrierSignalIsfirstSpec(_SBarrierSignalIsfirstFields):
         return ods.Spec(
             attributes=[ods.Attr("imm", ods.Number(_type("i32")))],
             results=[ods.Slot("result", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="amdgcn.gfx12_insts",
         )
 
@@ -29066,7 +29066,7 @@ class _SBitreplicateSpec(_BallotFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32"))],
             results=[ods.Slot("result", _type("i64"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx9_insts",
         )
 
@@ -29133,7 +29133,7 @@ class _SClusterBarrierSpec(_BufferWbinvl1Fields):
 
     @staticmethod
     def _define() -> ods.Spec:
-        return ods.Spec(traits=[_prelude.Convergent()], requires="amdgcn.gfx1250_insts")
+        return ods.Spec(traits=[ods.Convergent()], requires="amdgcn.gfx1250_insts")
 
 
 class SClusterBarrierOp(_SClusterBarrierSpec):
@@ -29215,7 +29215,7 @@ class _SGetBarrierStateSpec(_BallotFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32"))],
             results=[ods.Slot("result", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="amdgcn.gfx12_insts",
         )
 
@@ -29234,7 +29234,7 @@ class _SGetNamedBarrierStateSpec(_BallotFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("!llvm.ptr<3>"))],
             results=[ods.Slot("result", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="amdgcn.gfx12_insts",
         )
 
@@ -29383,7 +29383,7 @@ class _SQuadmaskSpec(_BallotFields):
             overloads=DIALECT.table(("T a result",), ("i32",), ("i64",)),
             operands=[ods.Slot("a")],
             results=[ods.Slot("result")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn",
         )
 
@@ -29651,7 +29651,7 @@ class _SWakeupBarrierSpec(_DsAtomicAsyncBarrierArriveB64Fields):
     def _define() -> ods.Spec:
         return ods.Spec(
             operands=[ods.Slot("a", _type("!llvm.ptr<3>"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="amdgcn.s_wakeup_barrier_inst",
         )
 
@@ -29762,7 +29762,7 @@ class _SchedGroupBarrierSpec(_SchedGroupBarrierFields):
                 ods.Attr("imm2", ods.Number(_type("i32"))),
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="amdgcn",
         )
 
@@ -29837,7 +29837,7 @@ class _SetInactiveSpec(_ClassFields):
             generics={"T": ods.LLVMType},
             operands=[ods.Slot("a", "T"), ods.Slot("b", "T")],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -29855,7 +29855,7 @@ class _SetInactiveChainArgSpec(_ClassFields):
             generics={"T": ods.union(ods.Int, ods.vector_of(ods.Int, rank=1))},
             operands=[ods.Slot("a", "T"), ods.Slot("b", "T")],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -29903,7 +29903,7 @@ class _SmfmacF32_16x16x128Bf8Bf8Spec(_ImageAtomicAdd1darrayFields):
                 ods.Attr("imm2", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<4xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx950_insts",
         )
 
@@ -29952,7 +29952,7 @@ class _SmfmacF32_16x16x32Bf16Spec(_ImageAtomicAdd1darrayFields):
                 ods.Attr("imm2", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<4xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx940_insts",
         )
 
@@ -29980,7 +29980,7 @@ class _SmfmacF32_16x16x32F16Spec(_ImageAtomicAdd1darrayFields):
                 ods.Attr("imm2", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<4xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx940_insts",
         )
 
@@ -30008,7 +30008,7 @@ class _SmfmacF32_16x16x64Bf16Spec(_ImageAtomicAdd1darrayFields):
                 ods.Attr("imm2", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<4xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx950_insts",
         )
 
@@ -30036,7 +30036,7 @@ class _SmfmacF32_16x16x64Bf8Bf8Spec(_ImageAtomicAdd1darrayFields):
                 ods.Attr("imm2", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<4xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.fp8_insts",
         )
 
@@ -30071,7 +30071,7 @@ class _SmfmacF32_16x16x64F16Spec(_ImageAtomicAdd1darrayFields):
                 ods.Attr("imm2", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<4xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx950_insts",
         )
 
@@ -30113,7 +30113,7 @@ class _SmfmacF32_32x32x16Bf16Spec(_ImageAtomicAdd1darrayFields):
                 ods.Attr("imm2", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<16xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx940_insts",
         )
 
@@ -30141,7 +30141,7 @@ class _SmfmacF32_32x32x16F16Spec(_ImageAtomicAdd1darrayFields):
                 ods.Attr("imm2", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<16xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx940_insts",
         )
 
@@ -30169,7 +30169,7 @@ class _SmfmacF32_32x32x32Bf16Spec(_ImageAtomicAdd1darrayFields):
                 ods.Attr("imm2", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<16xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx950_insts",
         )
 
@@ -30197,7 +30197,7 @@ class _SmfmacF32_32x32x32Bf8Bf8Spec(_ImageAtomicAdd1darrayFields):
                 ods.Attr("imm2", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<16xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.fp8_insts",
         )
 
@@ -30232,7 +30232,7 @@ class _SmfmacF32_32x32x32F16Spec(_ImageAtomicAdd1darrayFields):
                 ods.Attr("imm2", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<16xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx950_insts",
         )
 
@@ -30274,7 +30274,7 @@ class _SmfmacF32_32x32x64Bf8Bf8Spec(_ImageAtomicAdd1darrayFields):
                 ods.Attr("imm2", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<16xf32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx950_insts",
         )
 
@@ -30323,7 +30323,7 @@ class _SmfmacI32_16x16x128I8Spec(_ImageAtomicAdd1darrayFields):
                 ods.Attr("imm2", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<4xi32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx950_insts",
         )
 
@@ -30351,7 +30351,7 @@ class _SmfmacI32_16x16x64I8Spec(_ImageAtomicAdd1darrayFields):
                 ods.Attr("imm2", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<4xi32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx940_insts",
         )
 
@@ -30379,7 +30379,7 @@ class _SmfmacI32_32x32x32I8Spec(_ImageAtomicAdd1darrayFields):
                 ods.Attr("imm2", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<16xi32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx940_insts",
         )
 
@@ -30407,7 +30407,7 @@ class _SmfmacI32_32x32x64I8Spec(_ImageAtomicAdd1darrayFields):
                 ods.Attr("imm2", ods.Number(_type("i32"))),
             ],
             results=[ods.Slot("result", _type("vector<16xi32>"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn.gfx950_insts",
         )
 
@@ -31341,7 +31341,7 @@ class _SwmmacBf16_16x16x32Bf16Spec(_DivFmasFields):
                 ods.Slot("d", "W"),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -31482,7 +31482,7 @@ class _SwmmacBf16_16x16x64Bf16Spec(_SwmmacBf16_16x16x64Bf16Fields):
                 ods.Attr("imm4", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -31541,7 +31541,7 @@ class _SwmmacF16_16x16x128Bf8Bf8Spec(_ImageAtomicAdd1darrayFields):
                 ods.Attr("imm2", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -31650,7 +31650,7 @@ class _SwmmacF16_16x16x32F16Spec(_DivFmasFields):
                 ods.Slot("d", "W"),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -31725,7 +31725,7 @@ class _SwmmacF32_16x16x32Bf16Spec(_DivFmasFields):
                 ods.Slot("d", "W"),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -31848,7 +31848,7 @@ class _SwmmacI32_16x16x128Iu8Spec(_SwmmacI32_16x16x128Iu8Fields):
                 ods.Attr("imm5", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -31917,7 +31917,7 @@ class _SwmmacI32_16x16x32Iu4Spec(_SwmmacI32_16x16x32Iu4Fields):
                 ods.Attr("imm3", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -31967,7 +31967,7 @@ class _TensorLoadToLdsSpec(_RawBufferStoreFields):
                 ods.Slot("d", _type("vector<4xi32>")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i32")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="amdgcn.gfx1250_insts",
         )
 
@@ -31989,7 +31989,7 @@ class _TensorLoadToLdsD2Spec(_SBufferPrefetchDataFields):
                 ods.Slot("b", _type("vector<8xi32>")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i32")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="amdgcn.gfx1250_insts",
         )
 
@@ -32117,7 +32117,7 @@ class _UpdateDppSpec(_UpdateDppFields):
                 ods.Attr("imm4", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -32239,7 +32239,7 @@ class _WmmaBf16_16x16x16Bf16Spec(_AddMaxI32Fields):
             operands=[ods.Slot("a", "U"), ods.Slot("b", "U"), ods.Slot("c", "T")],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -32365,7 +32365,7 @@ class _WmmaBf16_16x16x32Bf16Spec(_WmmaBf16_16x16x32Bf16Fields):
                 ods.Attr("imm5", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -32509,7 +32509,7 @@ class _WmmaBf16f32_16x16x32Bf16Spec(_WmmaBf16f32_16x16x32Bf16Fields):
                 ods.Attr("imm5", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -32567,7 +32567,7 @@ class _WmmaF16_16x16x128Bf8Bf8Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -32648,7 +32648,7 @@ class _WmmaF16_16x16x16F16Spec(_AddMaxI32Fields):
             operands=[ods.Slot("a", "U"), ods.Slot("b", "U"), ods.Slot("c", "T")],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -32747,7 +32747,7 @@ class _WmmaF32_16x16x128F8f6f4Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i16"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -32800,7 +32800,7 @@ class _WmmaF32_16x16x16Bf16Spec(_AlignbyteFields):
             },
             operands=[ods.Slot("a", "U"), ods.Slot("b", "U"), ods.Slot("c", "T")],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -32875,7 +32875,7 @@ class _WmmaF32_16x16x16F16Spec(_AlignbyteFields):
             },
             operands=[ods.Slot("a", "U"), ods.Slot("b", "U"), ods.Slot("c", "T")],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -32966,7 +32966,7 @@ class _WmmaF32_32x16x128F4Spec(_AddMaxI32Fields):
             operands=[ods.Slot("a", "U"), ods.Slot("b", "V"), ods.Slot("c", "T")],
             attributes=[ods.Attr("imm", ods.Number(_type("i16")))],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -33002,7 +33002,7 @@ class _WmmaI32_16x16x16Iu4Spec(_InterpP2F16Fields):
                 ods.Attr("imm3", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -33052,7 +33052,7 @@ class _WmmaI32_16x16x64Iu8Spec(_WmmaBf16_16x16x32Bf16Fields):
                 ods.Attr("imm5", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -33186,7 +33186,7 @@ class _WmmaScaleF32_16x16x128F8f6f4Spec(_WmmaScaleF32_16x16x128F8f6f4Fields):
                 ods.Attr("imm9", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -33310,7 +33310,7 @@ class _WmmaScaleF32_32x16x128F4Spec(_WmmaScaleF32_32x16x128F4Fields):
                 ods.Attr("imm7", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -33389,7 +33389,7 @@ class _WmmaScale16F32_16x16x128F8f6f4Spec(_WmmaScaleF32_16x16x128F8f6f4Fields):
                 ods.Attr("imm9", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -33464,7 +33464,7 @@ class _WmmaScale16F32_32x16x128F4Spec(_WmmaScaleF32_32x16x128F4Fields):
                 ods.Attr("imm7", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -33544,7 +33544,7 @@ class _WqmVoteSpec(_BallotFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("i1"))],
             results=[ods.Slot("result", _type("i1"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="amdgcn",
         )
 
@@ -33566,7 +33566,7 @@ class _WritelaneSpec(_AlignbyteFields):
                 ods.Slot("c", "T"),
             ],
             results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
             requires="amdgcn",
         )
 

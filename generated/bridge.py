@@ -6,6 +6,7 @@ from __future__ import annotations
 from odsgen.generator.runtime import v1 as ods
 
 _llvm = ods.use(globals(), "odsgen.generated.llvm")
+_prelude = ods.use(globals(), "odsgen.generated.prelude")
 _own = ods.use(globals())
 _extern_island_fault = ods.Extern(
     "island_fault",
@@ -129,6 +130,13 @@ class IslandOp(ods.Op):
                 ods.SingleBlock(),
                 ods.RecursiveMemoryEffects(),
             ],
+            interfaces={
+                _prelude.RegionFlow: {
+                    "deciders": lambda op: (),
+                    "sources": lambda op: op.inputs + ods.yielded(op.body),
+                    "destinations": lambda op: ods.arguments(op.body) + op.outputs,
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: _extern_island_fault(ods.operation(op)) == "",
@@ -205,7 +213,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                 lambda op: _extern_merged(ods.operation(op), ods.rewriter()),
                 pattern=ods.Match(_own.IslandOp, inputs="inputs"),
                 name="`merge_islands`",
-                place="bridge.ods:46:9",
+                place="bridge.ods:49:9",
             ),
         ],
     },

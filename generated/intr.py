@@ -1407,7 +1407,7 @@ class _ExperimentalConvergenceAnchorSpec(_AllowSanitizeAddressFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             results=[ods.Slot("result", _type("!llvm.token"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
         )
 
 
@@ -2646,7 +2646,7 @@ class _IsConstantSpec(_AcosFields):
             generics={"T": ods.LLVMType},
             operands=[ods.Slot("a", "T")],
             results=[ods.Slot("result", _type("i1"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
         )
 
 

@@ -517,7 +517,19 @@ class DeallocOp(ods.Op):
     @staticmethod
     def _define() -> ods.Spec:
         return ods.Spec(
-            operands=[ods.Slot("memref", ods.memref_of(ods.Any))],
+            operands=[
+                ods.Slot(
+                    "memref",
+                    lambda op: ods.union(
+                        ods.MemRef,
+                        ods.where(
+                            ods.Unranked,
+                            lambda T: not ods.isa(T, ods.Tensor),
+                            "where(for T in Unranked: not isa(T, Tensor))",
+                        ),
+                    ),
+                ),
+            ],
             effects=[ods.Effect("frees", "memref")],
             format="$memref attr-dict `:` type($memref)",
             lowerings=[
@@ -542,7 +554,24 @@ class CopyOp(ods.Op):
     @staticmethod
     def _define() -> ods.Spec:
         return ods.Spec(
-            generics={"A": ods.memref_of(ods.Any), "B": ods.memref_of(ods.Any)},
+            generics={
+                "A": ods.union(
+                    ods.MemRef,
+                    ods.where(
+                        ods.Unranked,
+                        lambda T: not ods.isa(T, ods.Tensor),
+                        "where(for T in Unranked: not isa(T, Tensor))",
+                    ),
+                ),
+                "B": ods.union(
+                    ods.MemRef,
+                    ods.where(
+                        ods.Unranked,
+                        lambda T: not ods.isa(T, ods.Tensor),
+                        "where(for T in Unranked: not isa(T, Tensor))",
+                    ),
+                ),
+            },
             operands=[ods.Slot("source", "A"), ods.Slot("target", "B")],
             effects=[ods.Effect("reads", "source"), ods.Effect("writes", "target")],
             checks=[
@@ -709,7 +738,16 @@ class DimOp(ods.Op):
     @staticmethod
     def _define() -> ods.Spec:
         return ods.Spec(
-            generics={"T": ods.memref_of(ods.Any)},
+            generics={
+                "T": ods.union(
+                    ods.MemRef,
+                    ods.where(
+                        ods.Unranked,
+                        lambda T: not ods.isa(T, ods.Tensor),
+                        "where(for T in Unranked: not isa(T, Tensor))",
+                    ),
+                ),
+            },
             operands=[ods.Slot("source", "T"), ods.Slot("index", _type("index"))],
             results=[ods.Slot("result", _type("index"))],
             traits=[ods.NoMemoryEffect()],
@@ -756,7 +794,16 @@ class RankOp(ods.Op):
     @staticmethod
     def _define() -> ods.Spec:
         return ods.Spec(
-            generics={"T": ods.memref_of(ods.Any)},
+            generics={
+                "T": ods.union(
+                    ods.MemRef,
+                    ods.where(
+                        ods.Unranked,
+                        lambda T: not ods.isa(T, ods.Tensor),
+                        "where(for T in Unranked: not isa(T, Tensor))",
+                    ),
+                ),
+            },
             operands=[ods.Slot("memref", "T")],
             results=[ods.Slot("result", _type("index"))],
             traits=[ods.Pure()],
@@ -779,7 +826,24 @@ class CastOp(ods.Op):
     @staticmethod
     def _define() -> ods.Spec:
         return ods.Spec(
-            generics={"A": ods.memref_of(ods.Any), "B": ods.memref_of(ods.Any)},
+            generics={
+                "A": ods.union(
+                    ods.MemRef,
+                    ods.where(
+                        ods.Unranked,
+                        lambda T: not ods.isa(T, ods.Tensor),
+                        "where(for T in Unranked: not isa(T, Tensor))",
+                    ),
+                ),
+                "B": ods.union(
+                    ods.MemRef,
+                    ods.where(
+                        ods.Unranked,
+                        lambda T: not ods.isa(T, ods.Tensor),
+                        "where(for T in Unranked: not isa(T, Tensor))",
+                    ),
+                ),
+            },
             operands=[ods.Slot("source", "A")],
             results=[ods.Slot("dest", "B")],
             traits=[ods.Pure()],
@@ -951,7 +1015,17 @@ class ReinterpretCastOp(ods.Op):
     @staticmethod
     def _define() -> ods.Spec:
         return ods.Spec(
-            generics={"A": ods.memref_of(ods.Any), "B": ods.MemRef},
+            generics={
+                "A": ods.union(
+                    ods.MemRef,
+                    ods.where(
+                        ods.Unranked,
+                        lambda T: not ods.isa(T, ods.Tensor),
+                        "where(for T in Unranked: not isa(T, Tensor))",
+                    ),
+                ),
+                "B": ods.MemRef,
+            },
             operands=[
                 ods.Slot("source", "A"),
                 ods.Slot("offsets", _type("index"), arity="..."),
@@ -1113,7 +1187,19 @@ class ExtractAlignedPointerAsIndexOp(ods.Op):
     @staticmethod
     def _define() -> ods.Spec:
         return ods.Spec(
-            operands=[ods.Slot("source", ods.memref_of(ods.Any))],
+            operands=[
+                ods.Slot(
+                    "source",
+                    lambda op: ods.union(
+                        ods.MemRef,
+                        ods.where(
+                            ods.Unranked,
+                            lambda T: not ods.isa(T, ods.Tensor),
+                            "where(for T in Unranked: not isa(T, Tensor))",
+                        ),
+                    ),
+                ),
+            ],
             results=[ods.Slot("aligned_pointer", _type("index"))],
             traits=[ods.Pure()],
             format="$source `:` type($source) `->` type(results) attr-dict",
@@ -1150,7 +1236,16 @@ class AssumeAlignmentOp(ods.Op):
     @staticmethod
     def _define() -> ods.Spec:
         return ods.Spec(
-            generics={"T": ods.memref_of(ods.Any)},
+            generics={
+                "T": ods.union(
+                    ods.MemRef,
+                    ods.where(
+                        ods.Unranked,
+                        lambda T: not ods.isa(T, ods.Tensor),
+                        "where(for T in Unranked: not isa(T, Tensor))",
+                    ),
+                ),
+            },
             operands=[ods.Slot("memref", "T")],
             attributes=[ods.Attr("alignment", ods.Number(_type("i32")))],
             results=[ods.Slot("result", "T")],

@@ -5,8 +5,8 @@ from __future__ import annotations
 
 from odsgen.generator.runtime import v1 as ods
 
-_prelude = ods.use(globals(), "odsgen.generated.prelude")
 _llvm = ods.use(globals(), "odsgen.generated.llvm")
+_prelude = ods.use(globals(), "odsgen.generated.prelude")
 
 
 def _table_atomic_add_gen_f_cta() -> ods.Anything:
@@ -82,7 +82,7 @@ class _ActivemaskSpec(_ActivemaskFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             results=[ods.Slot("result", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.sm_30", "nvptx.ptx62"),
         )
 
@@ -508,7 +508,7 @@ class _BarWarpSyncSpec(_BarWarpSyncFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.sm_30", "nvptx.ptx60"),
         )
 
@@ -530,7 +530,7 @@ class _BarrierClusterArriveSpec(_BarrierClusterArriveFields):
 
     @staticmethod
     def _define() -> ods.Spec:
-        return ods.Spec(traits=[_prelude.Convergent()], requires="nvptx.sm_90")
+        return ods.Spec(traits=[ods.Convergent()], requires="nvptx.sm_90")
 
 
 class BarrierClusterArriveOp(_BarrierClusterArriveSpec):
@@ -548,8 +548,7 @@ class _BarrierClusterArriveRelaxedSpec(_BarrierClusterArriveFields):
     @staticmethod
     def _define() -> ods.Spec:
         return ods.Spec(
-            traits=[_prelude.Convergent()],
-            requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
+            traits=[ods.Convergent()], requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90")
         )
 
 
@@ -587,7 +586,7 @@ class _BarrierCtaArriveAlignedCountSpec(_BarrierCtaArriveAlignedCountFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32")), ods.Slot("b", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx",
         )
 
@@ -603,7 +602,7 @@ class _BarrierCtaArriveCountSpec(_BarrierCtaArriveAlignedCountFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32")), ods.Slot("b", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.ptx60",
         )
 
@@ -620,7 +619,7 @@ class _BarrierCtaRedAndAlignedAllSpec(_AddRmDFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32")), ods.Slot("b", _type("i1"))],
             results=[ods.Slot("result", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx",
         )
 
@@ -641,7 +640,7 @@ class _BarrierCtaRedAndAlignedCountSpec(_AtomicCasGenICtaFields):
                 ods.Slot("c", _type("i1")),
             ],
             results=[ods.Slot("result", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx",
         )
 
@@ -658,7 +657,7 @@ class _BarrierCtaRedAndAllSpec(_AddRmDFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32")), ods.Slot("b", _type("i1"))],
             results=[ods.Slot("result", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.ptx60",
         )
 
@@ -679,7 +678,7 @@ class _BarrierCtaRedAndCountSpec(_AtomicCasGenICtaFields):
                 ods.Slot("c", _type("i1")),
             ],
             results=[ods.Slot("result", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.ptx60",
         )
 
@@ -716,7 +715,7 @@ class _BarrierCtaRedPopcAlignedAllSpec(_AddRmDFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32")), ods.Slot("b", _type("i1"))],
             results=[ods.Slot("result", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx",
         )
 
@@ -737,7 +736,7 @@ class _BarrierCtaRedPopcAlignedCountSpec(_AtomicCasGenICtaFields):
                 ods.Slot("c", _type("i1")),
             ],
             results=[ods.Slot("result", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx",
         )
 
@@ -754,7 +753,7 @@ class _BarrierCtaRedPopcAllSpec(_AddRmDFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32")), ods.Slot("b", _type("i1"))],
             results=[ods.Slot("result", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.ptx60",
         )
 
@@ -775,7 +774,7 @@ class _BarrierCtaRedPopcCountSpec(_AtomicCasGenICtaFields):
                 ods.Slot("c", _type("i1")),
             ],
             results=[ods.Slot("result", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.ptx60",
         )
 
@@ -791,7 +790,7 @@ class _BarrierCtaSyncAlignedAllSpec(_BarWarpSyncFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx",
         )
 
@@ -812,7 +811,7 @@ class _BarrierCtaSyncAllSpec(_BarWarpSyncFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.ptx60",
         )
 
@@ -1176,7 +1175,7 @@ class _CpAsyncBulkGlobalToSharedClusterSpec(_CpAsyncBulkGlobalToSharedClusterFie
                 ods.Attr("imm", ods.Number(_type("i1"))),
                 ods.Attr("imm2", ods.Number(_type("i1"))),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[
                 ods.Effect("reads", "b"),
                 ods.Effect("reads", "c"),
@@ -1225,7 +1224,7 @@ class _CpAsyncBulkGlobalToSharedCtaSpec(_CpAsyncBulkGlobalToSharedCtaFields):
                 ods.Slot("e", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[
                 ods.Effect("reads", "b"),
                 ods.Effect("reads", "c"),
@@ -1264,7 +1263,7 @@ class _CpAsyncBulkPrefetchL2Spec(_CpAsyncBulkPrefetchL2Fields):
                 ods.Slot("c", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a")],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
@@ -1298,7 +1297,7 @@ class _CpAsyncBulkSharedCtaToClusterSpec(_CpAsyncBulkSharedCtaToClusterFields):
                 ods.Slot("c", _type("!llvm.ptr<3>")),
                 ods.Slot("d", _type("i32")),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[
                 ods.Effect("reads", "b"),
                 ods.Effect("reads", "c"),
@@ -1339,7 +1338,7 @@ class _CpAsyncBulkSharedCtaToGlobalSpec(_CpAsyncBulkSharedCtaToGlobalFields):
                 ods.Slot("d", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "b"), ods.Effect("writes", "a")],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
@@ -1366,7 +1365,7 @@ class _CpAsyncBulkSharedCtaToGlobalBytemaskSpec(_CpAsyncBulkGlobalToSharedCtaFie
                 ods.Slot("e", _type("i16")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "b"), ods.Effect("writes", "a")],
             requires="nvptx.sm_100",
         )
@@ -1419,7 +1418,7 @@ class _CpAsyncBulkTensorG2sCtaIm2col3dSpec(_CpAsyncBulkTensorG2sCtaIm2col3dField
                 ods.Slot("h", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
 
@@ -1477,7 +1476,7 @@ class _CpAsyncBulkTensorG2sCtaIm2col4dSpec(_CpAsyncBulkTensorG2sCtaIm2col4dField
                 ods.Slot("j", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
 
@@ -1541,7 +1540,7 @@ class _CpAsyncBulkTensorG2sCtaIm2col5dSpec(_CpAsyncBulkTensorG2sCtaIm2col5dField
                 ods.Slot("l", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
 
@@ -1598,7 +1597,7 @@ class _CpAsyncBulkTensorG2sCtaIm2colW128_3dSpec(
                 ods.Slot("i", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -1633,7 +1632,7 @@ class _CpAsyncBulkTensorG2sCtaIm2colW128_4dSpec(_CpAsyncBulkTensorG2sCtaIm2col4d
                 ods.Slot("j", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -1703,7 +1702,7 @@ class _CpAsyncBulkTensorG2sCtaIm2colW128_5dSpec(
                 ods.Slot("k", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -1739,7 +1738,7 @@ class _CpAsyncBulkTensorG2sCtaIm2colW3dSpec(
                 ods.Slot("i", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_100",
         )
 
@@ -1767,7 +1766,7 @@ class _CpAsyncBulkTensorG2sCtaIm2colW4dSpec(_CpAsyncBulkTensorG2sCtaIm2col4dFiel
                 ods.Slot("j", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_100",
         )
 
@@ -1798,7 +1797,7 @@ class _CpAsyncBulkTensorG2sCtaIm2colW5dSpec(
                 ods.Slot("k", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_100",
         )
 
@@ -1821,7 +1820,7 @@ class _CpAsyncBulkTensorG2sCtaTile1dSpec(_CpAsyncBulkGlobalToSharedCtaFields):
                 ods.Slot("e", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
 
@@ -1867,7 +1866,7 @@ class _CpAsyncBulkTensorG2sCtaTile2dSpec(_CpAsyncBulkTensorG2sCtaTile2dFields):
                 ods.Slot("f", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
 
@@ -1916,7 +1915,7 @@ class _CpAsyncBulkTensorG2sCtaTile3dSpec(_CpAsyncBulkTensorG2sCtaTile3dFields):
                 ods.Slot("g", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
 
@@ -1942,7 +1941,7 @@ class _CpAsyncBulkTensorG2sCtaTile4dSpec(_CpAsyncBulkTensorG2sCtaIm2col3dFields)
                 ods.Slot("h", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
 
@@ -1969,7 +1968,7 @@ class _CpAsyncBulkTensorG2sCtaTile5dSpec(_CpAsyncBulkTensorG2sCtaIm2colW128_3dFi
                 ods.Slot("i", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
 
@@ -1998,7 +1997,7 @@ class _CpAsyncBulkTensorG2sCtaTileGather4_2dSpec(
                 ods.Slot("i", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_100",
         )
 
@@ -2069,7 +2068,7 @@ class _CpAsyncBulkTensorG2sIm2col3dSpec(_CpAsyncBulkTensorG2sIm2col3dFields):
                     allowed=lambda op: ods.between(0, 2),
                 ),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -2157,7 +2156,7 @@ class _CpAsyncBulkTensorG2sIm2col4dSpec(_CpAsyncBulkTensorG2sIm2col4dFields):
                     allowed=lambda op: ods.between(0, 2),
                 ),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -2253,7 +2252,7 @@ class _CpAsyncBulkTensorG2sIm2col5dSpec(_CpAsyncBulkTensorG2sIm2col5dFields):
                     allowed=lambda op: ods.between(0, 2),
                 ),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -2337,7 +2336,7 @@ class _CpAsyncBulkTensorG2sIm2colW128_3dSpec(_CpAsyncBulkTensorG2sIm2colW128_3dF
                     allowed=lambda op: ods.between(0, 2),
                 ),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -2381,7 +2380,7 @@ class _CpAsyncBulkTensorG2sIm2colW128_4dSpec(_CpAsyncBulkTensorG2sIm2col4dFields
                     allowed=lambda op: ods.between(0, 2),
                 ),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -2480,7 +2479,7 @@ class _CpAsyncBulkTensorG2sIm2colW128_5dSpec(_CpAsyncBulkTensorG2sIm2colW128_5dF
                     allowed=lambda op: ods.between(0, 2),
                 ),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -2560,7 +2559,7 @@ class _CpAsyncBulkTensorG2sTile1dSpec(_CpAsyncBulkTensorG2sTile1dFields):
                     allowed=lambda op: ods.between(0, 2),
                 ),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -2621,7 +2620,7 @@ class _CpAsyncBulkTensorG2sTile2dSpec(_CpAsyncBulkTensorG2sTile2dFields):
                     allowed=lambda op: ods.between(0, 2),
                 ),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -2687,7 +2686,7 @@ class _CpAsyncBulkTensorG2sTile3dSpec(_CpAsyncBulkTensorG2sTile3dFields):
                     allowed=lambda op: ods.between(0, 2),
                 ),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -2722,7 +2721,7 @@ class _CpAsyncBulkTensorG2sTile4dSpec(_CpAsyncBulkTensorG2sIm2col3dFields):
                     allowed=lambda op: ods.between(0, 2),
                 ),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -2758,7 +2757,7 @@ class _CpAsyncBulkTensorG2sTile5dSpec(_CpAsyncBulkTensorG2sIm2colW128_3dFields):
                     allowed=lambda op: ods.between(0, 2),
                 ),
             ],
-            traits=[_prelude.Convergent(), _prelude.Unproven()],
+            traits=[ods.Convergent(), _prelude.Unproven()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -2794,7 +2793,7 @@ class _CpAsyncBulkTensorG2sTileGather4_2dSpec(_CpAsyncBulkTensorG2sIm2colW128_3d
                     allowed=lambda op: ods.between(0, 2),
                 ),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -2825,7 +2824,7 @@ class _CpAsyncBulkTensorPrefetchIm2col3dSpec(_CpAsyncBulkTensorG2sCtaTile2dField
                 ods.Slot("f", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -2851,7 +2850,7 @@ class _CpAsyncBulkTensorPrefetchIm2col4dSpec(_CpAsyncBulkTensorG2sCtaIm2col3dFie
                 ods.Slot("h", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -2879,7 +2878,7 @@ class _CpAsyncBulkTensorPrefetchIm2col5dSpec(_CpAsyncBulkTensorG2sCtaIm2col4dFie
                 ods.Slot("j", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -2904,7 +2903,7 @@ class _CpAsyncBulkTensorPrefetchIm2colW128_3dSpec(_CpAsyncBulkTensorG2sCtaTile3d
                 ods.Slot("g", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -2941,7 +2940,7 @@ class _CpAsyncBulkTensorPrefetchIm2colW128_4dSpec(
                 ods.Slot("h", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -2979,7 +2978,7 @@ class _CpAsyncBulkTensorPrefetchIm2colW128_5dSpec(
                 ods.Slot("i", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -3024,7 +3023,7 @@ class _CpAsyncBulkTensorPrefetchTile1dSpec(_CpAsyncBulkPrefetchL2Fields):
                 ods.Slot("c", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -3046,7 +3045,7 @@ class _CpAsyncBulkTensorPrefetchTile2dSpec(_CpAsyncBulkSharedCtaToGlobalFields):
                 ods.Slot("d", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -3069,7 +3068,7 @@ class _CpAsyncBulkTensorPrefetchTile3dSpec(_CpAsyncBulkGlobalToSharedCtaFields):
                 ods.Slot("e", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -3093,7 +3092,7 @@ class _CpAsyncBulkTensorPrefetchTile4dSpec(_CpAsyncBulkTensorG2sCtaTile2dFields)
                 ods.Slot("f", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -3118,7 +3117,7 @@ class _CpAsyncBulkTensorPrefetchTile5dSpec(_CpAsyncBulkTensorG2sCtaTile3dFields)
                 ods.Slot("g", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -3145,7 +3144,7 @@ class _CpAsyncBulkTensorPrefetchTileGather4_2dSpec(
                 ods.Slot("g", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -3178,7 +3177,7 @@ class _CpAsyncBulkTensorReduceAddIm2col3dSpec(_CpAsyncBulkTensorG2sCtaTile2dFiel
                 ods.Slot("f", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -3203,7 +3202,7 @@ class _CpAsyncBulkTensorReduceAddIm2col4dSpec(_CpAsyncBulkTensorG2sCtaTile3dFiel
                 ods.Slot("g", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -3229,7 +3228,7 @@ class _CpAsyncBulkTensorReduceAddIm2col5dSpec(_CpAsyncBulkTensorG2sCtaIm2col3dFi
                 ods.Slot("h", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -3251,7 +3250,7 @@ class _CpAsyncBulkTensorReduceAddTile1dSpec(_CpAsyncBulkSharedCtaToGlobalFields)
                 ods.Slot("d", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -3274,7 +3273,7 @@ class _CpAsyncBulkTensorReduceAddTile2dSpec(_CpAsyncBulkGlobalToSharedCtaFields)
                 ods.Slot("e", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -3635,7 +3634,7 @@ class _CpAsyncBulkTensorS2gTileScatter4_2dSpec(_CpAsyncBulkTensorG2sCtaIm2col3dF
                 ods.Slot("h", _type("i64")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -3775,7 +3774,7 @@ class _CpAsyncMbarrierArriveSpec(_BarWarpSyncFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             operands=[ods.Slot("a", _type("!llvm.ptr"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_80",
         )
 
@@ -3800,7 +3799,7 @@ class _CpAsyncMbarrierArriveNoincSharedSpec(_BarWarpSyncFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             operands=[ods.Slot("a", _type("!llvm.ptr<3>"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_80",
         )
 
@@ -4360,7 +4359,7 @@ class _ElectSyncSpec(_ElectSyncFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32"))],
             results=[ods.Slot("res", _type("i32")), ods.Slot("res2", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -4420,7 +4419,7 @@ class _ExitSpec(_BarrierClusterArriveFields):
 
     @staticmethod
     def _define() -> ods.Spec:
-        return ods.Spec(traits=[_prelude.Convergent()], requires="nvptx")
+        return ods.Spec(traits=[ods.Convergent()], requires="nvptx")
 
 
 class ExitOp(_ExitSpec):
@@ -7299,7 +7298,7 @@ class _LdmatrixSyncAlignedM16n16X1TransB8Spec(_ElectSyncFields):
             overloads=DIALECT.table(("T a",), ("!llvm.ptr",), ("!llvm.ptr<3>",)),
             operands=[ods.Slot("a")],
             results=[ods.Slot("res", _type("i32")), ods.Slot("res2", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a")],
             requires=ods.any_of(
                 "nvptx.sm_100a",
@@ -7369,7 +7368,7 @@ class _LdmatrixSyncAlignedM16n16X2TransB8Spec(
                 ods.Slot("res3", _type("i32")),
                 ods.Slot("res4", _type("i32")),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a")],
             requires=ods.any_of(
                 "nvptx.sm_100a",
@@ -7413,7 +7412,7 @@ class _LdmatrixSyncAlignedM8n16X1B8x16B4x16P64Spec(_Bf16x2ToUe8m0x2RpFields):
             overloads=DIALECT.table(("T a",), ("!llvm.ptr",), ("!llvm.ptr<3>",)),
             operands=[ods.Slot("a")],
             results=[ods.Slot("result", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a")],
             requires=ods.any_of(
                 "nvptx.sm_100a",
@@ -7480,7 +7479,7 @@ class _LdmatrixSyncAlignedM8n8X1B16Spec(_Bf16x2ToUe8m0x2RpFields):
             overloads=DIALECT.table(("T a",), ("!llvm.ptr",), ("!llvm.ptr<3>",)),
             operands=[ods.Slot("a")],
             results=[ods.Slot("result", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a")],
             requires=ods.all_of("nvptx.ptx65", "nvptx.sm_75"),
         )
@@ -7504,7 +7503,7 @@ class _LdmatrixSyncAlignedM8n8X2B16Spec(_ElectSyncFields):
             overloads=DIALECT.table(("T a",), ("!llvm.ptr",), ("!llvm.ptr<3>",)),
             operands=[ods.Slot("a")],
             results=[ods.Slot("res", _type("i32")), ods.Slot("res2", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a")],
             requires=ods.all_of("nvptx.ptx65", "nvptx.sm_75"),
         )
@@ -7533,7 +7532,7 @@ class _LdmatrixSyncAlignedM8n8X4B16Spec(_LdmatrixSyncAlignedM16n16X2TransB8Field
                 ods.Slot("res3", _type("i32")),
                 ods.Slot("res4", _type("i32")),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a")],
             requires=ods.all_of("nvptx.ptx65", "nvptx.sm_75"),
         )
@@ -7826,7 +7825,7 @@ class _MatchAllSyncI32pSpec(_MatchAllSyncI32pFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32")), ods.Slot("b", _type("i32"))],
             results=[ods.Slot("res", _type("i32")), ods.Slot("res2", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_70",
         )
 
@@ -7843,7 +7842,7 @@ class _MatchAllSyncI64pSpec(_MatchAllSyncI32pFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32")), ods.Slot("b", _type("i64"))],
             results=[ods.Slot("res", _type("i32")), ods.Slot("res2", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_70",
         )
 
@@ -7860,7 +7859,7 @@ class _MatchAnySyncI32Spec(_AddRmDFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32")), ods.Slot("b", _type("i32"))],
             results=[ods.Slot("result", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_70",
         )
 
@@ -7879,7 +7878,7 @@ class _MatchAnySyncI64Spec(_AddRmDFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32")), ods.Slot("b", _type("i64"))],
             results=[ods.Slot("result", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_70",
         )
 
@@ -7898,7 +7897,7 @@ class _MbarrierArriveSpec(_Bf16x2ToUe8m0x2RpFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("!llvm.ptr"))],
             results=[ods.Slot("result", _type("i64"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_80",
         )
 
@@ -7928,7 +7927,7 @@ class _MbarrierArriveDropExpectTxRelaxedScopeClusterSpaceClusterSpec(
                 ods.Slot("a", _type("!llvm.ptr<7>")),
                 ods.Slot("b", _type("i32")),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
 
@@ -7952,7 +7951,7 @@ class _MbarrierArriveDropExpectTxRelaxedScopeClusterSpaceCtaSpec(_AddRmDFields):
                 ods.Slot("b", _type("i32")),
             ],
             results=[ods.Slot("result", _type("i64"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a"), ods.Effect("writes", "a")],
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
@@ -7994,7 +7993,7 @@ class _MbarrierArriveDropExpectTxScopeClusterSpaceClusterSpec(
                 ods.Slot("a", _type("!llvm.ptr<7>")),
                 ods.Slot("b", _type("i32")),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -8016,7 +8015,7 @@ class _MbarrierArriveDropExpectTxScopeClusterSpaceCtaSpec(_AddRmDFields):
                 ods.Slot("b", _type("i32")),
             ],
             results=[ods.Slot("result", _type("i64"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -8049,7 +8048,7 @@ class _MbarrierArriveDropNoCompleteSpec(_AddRmDFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("!llvm.ptr")), ods.Slot("b", _type("i32"))],
             results=[ods.Slot("result", _type("i64"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_80",
         )
 
@@ -8071,7 +8070,7 @@ class _MbarrierArriveDropNoCompleteSharedSpec(_AddRmDFields):
                 ods.Slot("b", _type("i32")),
             ],
             results=[ods.Slot("result", _type("i64"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_80",
         )
 
@@ -8146,7 +8145,7 @@ class _MbarrierArriveDropSharedSpec(_Bf16x2ToUe8m0x2RpFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("!llvm.ptr<3>"))],
             results=[ods.Slot("result", _type("i64"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_80",
         )
 
@@ -8309,7 +8308,7 @@ class _MbarrierCompleteTxScopeClusterSpaceCtaSpec(_BarrierCtaArriveAlignedCountF
                 ods.Slot("a", _type("!llvm.ptr<3>")),
                 ods.Slot("b", _type("i32")),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -8365,7 +8364,7 @@ class _MbarrierInitSpec(_BarrierCtaArriveAlignedCountFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             operands=[ods.Slot("a", _type("!llvm.ptr")), ods.Slot("b", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_80",
         )
 
@@ -8386,7 +8385,7 @@ class _MbarrierInitSharedSpec(_BarrierCtaArriveAlignedCountFields):
                 ods.Slot("a", _type("!llvm.ptr<3>")),
                 ods.Slot("b", _type("i32")),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_80",
         )
 
@@ -8419,7 +8418,7 @@ class _MbarrierPendingCountSpec(_Bf16x2ToUe8m0x2RpFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("i64"))],
             results=[ods.Slot("result", _type("i32"))],
-            traits=[ods.NoMemoryEffect(), _prelude.Convergent()],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
             requires="nvptx.sm_80",
         )
 
@@ -8438,7 +8437,7 @@ class _MbarrierTestWaitSpec(_AddRmDFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("!llvm.ptr")), ods.Slot("b", _type("i64"))],
             results=[ods.Slot("result", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_80",
         )
 
@@ -8460,7 +8459,7 @@ class _MbarrierTestWaitParityRelaxedScopeClusterSpaceCtaSpec(_AddRmDFields):
                 ods.Slot("b", _type("i32")),
             ],
             results=[ods.Slot("result", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a")],
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
@@ -8490,7 +8489,7 @@ class _MbarrierTestWaitParityScopeClusterSpaceCtaSpec(_AddRmDFields):
                 ods.Slot("b", _type("i32")),
             ],
             results=[ods.Slot("result", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -8512,7 +8511,7 @@ class _MbarrierTestWaitParityScopeCtaSpaceCtaSpec(_AddRmDFields):
                 ods.Slot("b", _type("i32")),
             ],
             results=[ods.Slot("result", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx71", "nvptx.sm_80"),
         )
 
@@ -8534,7 +8533,7 @@ class _MbarrierTestWaitRelaxedScopeClusterSpaceCtaSpec(_AddRmDFields):
                 ods.Slot("b", _type("i64")),
             ],
             results=[ods.Slot("result", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a")],
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
@@ -8564,7 +8563,7 @@ class _MbarrierTestWaitScopeClusterSpaceCtaSpec(_AddRmDFields):
                 ods.Slot("b", _type("i64")),
             ],
             results=[ods.Slot("result", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -8584,7 +8583,7 @@ class _MbarrierTestWaitScopeCtaSpaceCtaSpec(_AddRmDFields):
                 ods.Slot("b", _type("i64")),
             ],
             results=[ods.Slot("result", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_80",
         )
 
@@ -8632,7 +8631,7 @@ class _MbarrierTryWaitParityScopeCtaSpaceCtaSpec(_AddRmDFields):
                 ods.Slot("b", _type("i32")),
             ],
             results=[ods.Slot("result", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_90",
         )
 
@@ -8655,7 +8654,7 @@ class _MbarrierTryWaitParityTlRelaxedScopeClusterSpaceCtaSpec(_AtomicCasGenICtaF
                 ods.Slot("c", _type("i32")),
             ],
             results=[ods.Slot("result", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a")],
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
@@ -8686,7 +8685,7 @@ class _MbarrierTryWaitParityTlScopeClusterSpaceCtaSpec(_AtomicCasGenICtaFields):
                 ods.Slot("c", _type("i32")),
             ],
             results=[ods.Slot("result", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -8709,7 +8708,7 @@ class _MbarrierTryWaitParityTlScopeCtaSpaceCtaSpec(_AtomicCasGenICtaFields):
                 ods.Slot("c", _type("i32")),
             ],
             results=[ods.Slot("result", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_90",
         )
 
@@ -8750,7 +8749,7 @@ class _MbarrierTryWaitScopeCtaSpaceCtaSpec(_AddRmDFields):
                 ods.Slot("b", _type("i64")),
             ],
             results=[ods.Slot("result", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_90",
         )
 
@@ -8771,7 +8770,7 @@ class _MbarrierTryWaitTlRelaxedScopeClusterSpaceCtaSpec(_AtomicCasGenICtaFields)
                 ods.Slot("c", _type("i32")),
             ],
             results=[ods.Slot("result", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a")],
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
@@ -8802,7 +8801,7 @@ class _MbarrierTryWaitTlScopeClusterSpaceCtaSpec(_AtomicCasGenICtaFields):
                 ods.Slot("c", _type("i32")),
             ],
             results=[ods.Slot("result", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
@@ -8825,7 +8824,7 @@ class _MbarrierTryWaitTlScopeCtaSpaceCtaSpec(_AtomicCasGenICtaFields):
                 ods.Slot("c", _type("i32")),
             ],
             results=[ods.Slot("result", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_90",
         )
 
@@ -13833,7 +13832,7 @@ class _NanosleepSpec(_BarWarpSyncFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.ptx63", "nvptx.sm_70"),
         )
 
@@ -13889,7 +13888,7 @@ class _PmEventMaskSpec(_CpAsyncBulkWaitGroupFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             attributes=[ods.Attr("imm", ods.Number(_type("i16")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx",
         )
 
@@ -14902,7 +14901,7 @@ class _ReduxSyncAddSpec(_AddRmDFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32")), ods.Slot("b", _type("i32"))],
             results=[ods.Slot("result", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_80",
         )
 
@@ -14928,7 +14927,7 @@ class _ReduxSyncFmaxSpec(_AddRmDFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("f32")), ods.Slot("b", _type("i32"))],
             results=[ods.Slot("result", _type("f32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a", "nvptx.sm_100f", "nvptx.sm_103a", "nvptx.sm_103f"
             ),
@@ -15208,7 +15207,7 @@ class _SetmaxnregDecSyncAlignedU32Spec(_CpAsyncBulkWaitGroupFields):
                     allowed=lambda op: ods.between(24, 256),
                 ),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -15256,7 +15255,7 @@ class _ShflBflyF32Spec(_AtomicCasGenICtaFields):
                 ods.Slot("c", _type("i32")),
             ],
             results=[ods.Slot("result", _type("f32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_30",
         )
 
@@ -15298,7 +15297,7 @@ class _ShflBflyF32pSpec(_ShflBflyF32pFields):
                 ods.Slot("c", _type("i32")),
             ],
             results=[ods.Slot("res", _type("f32")), ods.Slot("res2", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_30",
         )
 
@@ -15319,7 +15318,7 @@ class _ShflBflyI32Spec(_AtomicCasGenICtaFields):
                 ods.Slot("c", _type("i32")),
             ],
             results=[ods.Slot("result", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_30",
         )
 
@@ -15342,7 +15341,7 @@ class _ShflBflyI32pSpec(_ShflBflyF32pFields):
                 ods.Slot("c", _type("i32")),
             ],
             results=[ods.Slot("res", _type("i32")), ods.Slot("res2", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_30",
         )
 
@@ -15431,7 +15430,7 @@ class _ShflSyncBflyF32Spec(_ShflSyncBflyF32Fields):
                 ods.Slot("d", _type("i32")),
             ],
             results=[ods.Slot("result", _type("f32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.sm_30", "nvptx.ptx60"),
         )
 
@@ -15455,7 +15454,7 @@ class _ShflSyncBflyF32pSpec(_MmaAndPopcM8n8k128RowColB1Fields):
                 ods.Slot("d", _type("i32")),
             ],
             results=[ods.Slot("res", _type("f32")), ods.Slot("res2", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.sm_30", "nvptx.ptx60"),
         )
 
@@ -15477,7 +15476,7 @@ class _ShflSyncBflyI32Spec(_ShflSyncBflyF32Fields):
                 ods.Slot("d", _type("i32")),
             ],
             results=[ods.Slot("result", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.sm_30", "nvptx.ptx60"),
         )
 
@@ -15501,7 +15500,7 @@ class _ShflSyncBflyI32pSpec(_MmaAndPopcM8n8k128RowColB1Fields):
                 ods.Slot("d", _type("i32")),
             ],
             results=[ods.Slot("res", _type("i32")), ods.Slot("res2", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.sm_30", "nvptx.ptx60"),
         )
 
@@ -15779,7 +15778,7 @@ class _StmatrixSyncAlignedM16n8X1TransB8Spec(_BarrierCtaArriveAlignedCountFields
         return ods.Spec(
             overloads=DIALECT.table(("T a",), ("!llvm.ptr",), ("!llvm.ptr<3>",)),
             operands=[ods.Slot("a"), ods.Slot("b", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -15811,7 +15810,7 @@ class _StmatrixSyncAlignedM16n8X2TransB8Spec(_CpAsyncCaSharedGlobal16SFields):
                 ods.Slot("b", _type("i32")),
                 ods.Slot("c", _type("i32")),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -15863,7 +15862,7 @@ class _StmatrixSyncAlignedM16n8X4TransB8Spec(_StmatrixSyncAlignedM16n8X4TransB8F
                 ods.Slot("d", _type("i32")),
                 ods.Slot("e", _type("i32")),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -15891,7 +15890,7 @@ class _StmatrixSyncAlignedM8n8X1B16Spec(_BarrierCtaArriveAlignedCountFields):
         return ods.Spec(
             overloads=DIALECT.table(("T a",), ("!llvm.ptr",), ("!llvm.ptr<3>",)),
             operands=[ods.Slot("a"), ods.Slot("b", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_90",
         )
 
@@ -15917,7 +15916,7 @@ class _StmatrixSyncAlignedM8n8X2B16Spec(_CpAsyncCaSharedGlobal16SFields):
                 ods.Slot("b", _type("i32")),
                 ods.Slot("c", _type("i32")),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_90",
         )
 
@@ -15945,7 +15944,7 @@ class _StmatrixSyncAlignedM8n8X4B16Spec(_StmatrixSyncAlignedM16n8X4TransB8Fields
                 ods.Slot("d", _type("i32")),
                 ods.Slot("e", _type("i32")),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_90",
         )
 
@@ -19539,7 +19538,7 @@ class _Tcgen05AllocCg1Spec(_BarrierCtaArriveAlignedCountFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             operands=[ods.Slot("a", _type("!llvm.ptr")), ods.Slot("b", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -19570,7 +19569,7 @@ class _Tcgen05AllocSharedCg1Spec(_BarrierCtaArriveAlignedCountFields):
                 ods.Slot("a", _type("!llvm.ptr<3>")),
                 ods.Slot("b", _type("i32")),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -19598,7 +19597,7 @@ class _Tcgen05CommitCg1Spec(_BarWarpSyncFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             operands=[ods.Slot("a", _type("!llvm.ptr"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -19626,7 +19625,7 @@ class _Tcgen05CommitMcCg1Spec(_BarrierCtaArriveAlignedCountFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             operands=[ods.Slot("a", _type("!llvm.ptr")), ods.Slot("b", _type("i16"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -19657,7 +19656,7 @@ class _Tcgen05CommitMcSharedCg1Spec(_BarrierCtaArriveAlignedCountFields):
                 ods.Slot("a", _type("!llvm.ptr<3>")),
                 ods.Slot("b", _type("i16")),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -19685,7 +19684,7 @@ class _Tcgen05CommitSharedCg1Spec(_BarWarpSyncFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             operands=[ods.Slot("a", _type("!llvm.ptr<3>"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -19716,7 +19715,7 @@ class _Tcgen05Cp128x128bB4x16P64Cg1Spec(_BarrierCtaArriveAlignedCountFields):
                 ods.Slot("a", _type("!llvm.ptr<6>")),
                 ods.Slot("b", _type("i64")),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -19917,7 +19916,7 @@ class _Tcgen05DeallocCg1Spec(_BarrierCtaArriveAlignedCountFields):
                 ods.Slot("a", _type("!llvm.ptr<6>")),
                 ods.Slot("b", _type("i32")),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -19973,7 +19972,7 @@ class _Tcgen05Ld16x128bX1Spec(_FloSFields):
             operands=[ods.Slot("a", _type("!llvm.ptr<6>"))],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
             results=[ods.Slot("result", _type("vector<2xi32>"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a"), ods.Effect("writes", "a")],
             requires=ods.any_of(
                 "nvptx.sm_100a",
@@ -19999,7 +19998,7 @@ class _Tcgen05Ld16x128bX16Spec(_FloSFields):
             operands=[ods.Slot("a", _type("!llvm.ptr<6>"))],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
             results=[ods.Slot("result", _type("vector<32xi32>"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a"), ods.Effect("writes", "a")],
             requires=ods.any_of(
                 "nvptx.sm_100a",
@@ -20025,7 +20024,7 @@ class _Tcgen05Ld16x128bX2Spec(_FloSFields):
             operands=[ods.Slot("a", _type("!llvm.ptr<6>"))],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
             results=[ods.Slot("result", _type("vector<4xi32>"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a"), ods.Effect("writes", "a")],
             requires=ods.any_of(
                 "nvptx.sm_100a",
@@ -20051,7 +20050,7 @@ class _Tcgen05Ld16x128bX32Spec(_FloSFields):
             operands=[ods.Slot("a", _type("!llvm.ptr<6>"))],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
             results=[ods.Slot("result", _type("vector<64xi32>"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a"), ods.Effect("writes", "a")],
             requires=ods.any_of(
                 "nvptx.sm_100a",
@@ -20077,7 +20076,7 @@ class _Tcgen05Ld16x128bX4Spec(_FloSFields):
             operands=[ods.Slot("a", _type("!llvm.ptr<6>"))],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
             results=[ods.Slot("result", _type("vector<8xi32>"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a"), ods.Effect("writes", "a")],
             requires=ods.any_of(
                 "nvptx.sm_100a",
@@ -20103,7 +20102,7 @@ class _Tcgen05Ld16x128bX64Spec(_FloSFields):
             operands=[ods.Slot("a", _type("!llvm.ptr<6>"))],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
             results=[ods.Slot("result", _type("vector<128xi32>"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a"), ods.Effect("writes", "a")],
             requires=ods.any_of(
                 "nvptx.sm_100a",
@@ -20129,7 +20128,7 @@ class _Tcgen05Ld16x128bX8Spec(_FloSFields):
             operands=[ods.Slot("a", _type("!llvm.ptr<6>"))],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
             results=[ods.Slot("result", _type("vector<16xi32>"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a"), ods.Effect("writes", "a")],
             requires=ods.any_of(
                 "nvptx.sm_100a",
@@ -20205,7 +20204,7 @@ class _Tcgen05Ld16x32bx2X1Spec(_Tcgen05Ld16x32bx2X1Fields):
                 ods.Attr("imm2", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("result", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a"), ods.Effect("writes", "a")],
             requires=ods.any_of(
                 "nvptx.sm_100a",
@@ -20234,7 +20233,7 @@ class _Tcgen05Ld16x32bx2X128Spec(_Tcgen05Ld16x32bx2X1Fields):
                 ods.Attr("imm2", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("result", _type("vector<128xi32>"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a"), ods.Effect("writes", "a")],
             requires=ods.any_of(
                 "nvptx.sm_100a",
@@ -20263,7 +20262,7 @@ class _Tcgen05Ld16x32bx2X16Spec(_Tcgen05Ld16x32bx2X1Fields):
                 ods.Attr("imm2", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("result", _type("vector<16xi32>"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a"), ods.Effect("writes", "a")],
             requires=ods.any_of(
                 "nvptx.sm_100a",
@@ -20292,7 +20291,7 @@ class _Tcgen05Ld16x32bx2X2Spec(_Tcgen05Ld16x32bx2X1Fields):
                 ods.Attr("imm2", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("result", _type("vector<2xi32>"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a"), ods.Effect("writes", "a")],
             requires=ods.any_of(
                 "nvptx.sm_100a",
@@ -20321,7 +20320,7 @@ class _Tcgen05Ld16x32bx2X32Spec(_Tcgen05Ld16x32bx2X1Fields):
                 ods.Attr("imm2", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("result", _type("vector<32xi32>"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a"), ods.Effect("writes", "a")],
             requires=ods.any_of(
                 "nvptx.sm_100a",
@@ -20350,7 +20349,7 @@ class _Tcgen05Ld16x32bx2X4Spec(_Tcgen05Ld16x32bx2X1Fields):
                 ods.Attr("imm2", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("result", _type("vector<4xi32>"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a"), ods.Effect("writes", "a")],
             requires=ods.any_of(
                 "nvptx.sm_100a",
@@ -20379,7 +20378,7 @@ class _Tcgen05Ld16x32bx2X64Spec(_Tcgen05Ld16x32bx2X1Fields):
                 ods.Attr("imm2", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("result", _type("vector<64xi32>"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a"), ods.Effect("writes", "a")],
             requires=ods.any_of(
                 "nvptx.sm_100a",
@@ -20408,7 +20407,7 @@ class _Tcgen05Ld16x32bx2X8Spec(_Tcgen05Ld16x32bx2X1Fields):
                 ods.Attr("imm2", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("result", _type("vector<8xi32>"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a"), ods.Effect("writes", "a")],
             requires=ods.any_of(
                 "nvptx.sm_100a",
@@ -20434,7 +20433,7 @@ class _Tcgen05Ld16x64bX1Spec(_FloSFields):
             operands=[ods.Slot("a", _type("!llvm.ptr<6>"))],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
             results=[ods.Slot("result", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             effects=[ods.Effect("reads", "a"), ods.Effect("writes", "a")],
             requires=ods.any_of(
                 "nvptx.sm_100a",
@@ -23700,7 +23699,7 @@ class _Tcgen05RelinqAllocPermitCg1Spec(_BarrierClusterArriveFields):
     @staticmethod
     def _define() -> ods.Spec:
         return ods.Spec(
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -23728,7 +23727,7 @@ class _Tcgen05ShiftDownCg1Spec(_BarWarpSyncFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             operands=[ods.Slot("a", _type("!llvm.ptr<6>"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of("nvptx.sm_100a", "nvptx.sm_103a", "nvptx.sm_110a"),
         )
 
@@ -23753,7 +23752,7 @@ class _Tcgen05St16x128bX1Spec(_StBulkFields):
                 ods.Slot("b", _type("vector<2xi32>")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -23780,7 +23779,7 @@ class _Tcgen05St16x128bX16Spec(_StBulkFields):
                 ods.Slot("b", _type("vector<32xi32>")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -23807,7 +23806,7 @@ class _Tcgen05St16x128bX2Spec(_StBulkFields):
                 ods.Slot("b", _type("vector<4xi32>")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -23834,7 +23833,7 @@ class _Tcgen05St16x128bX32Spec(_StBulkFields):
                 ods.Slot("b", _type("vector<64xi32>")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -23861,7 +23860,7 @@ class _Tcgen05St16x128bX4Spec(_StBulkFields):
                 ods.Slot("b", _type("vector<8xi32>")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -23888,7 +23887,7 @@ class _Tcgen05St16x128bX64Spec(_StBulkFields):
                 ods.Slot("b", _type("vector<128xi32>")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -23915,7 +23914,7 @@ class _Tcgen05St16x128bX8Spec(_StBulkFields):
                 ods.Slot("b", _type("vector<16xi32>")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -23988,7 +23987,7 @@ class _Tcgen05St16x32bx2X1Spec(_Tcgen05St16x32bx2X1Fields):
                 ods.Attr("imm", ods.Number(_type("i64"))),
                 ods.Attr("imm2", ods.Number(_type("i1"))),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -24021,7 +24020,7 @@ class _Tcgen05St16x32bx2X128Spec(_Tcgen05St16x32bx2X1Fields):
                 ods.Attr("imm", ods.Number(_type("i64"))),
                 ods.Attr("imm2", ods.Number(_type("i1"))),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -24054,7 +24053,7 @@ class _Tcgen05St16x32bx2X16Spec(_Tcgen05St16x32bx2X1Fields):
                 ods.Attr("imm", ods.Number(_type("i64"))),
                 ods.Attr("imm2", ods.Number(_type("i1"))),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -24087,7 +24086,7 @@ class _Tcgen05St16x32bx2X2Spec(_Tcgen05St16x32bx2X1Fields):
                 ods.Attr("imm", ods.Number(_type("i64"))),
                 ods.Attr("imm2", ods.Number(_type("i1"))),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -24120,7 +24119,7 @@ class _Tcgen05St16x32bx2X32Spec(_Tcgen05St16x32bx2X1Fields):
                 ods.Attr("imm", ods.Number(_type("i64"))),
                 ods.Attr("imm2", ods.Number(_type("i1"))),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -24153,7 +24152,7 @@ class _Tcgen05St16x32bx2X4Spec(_Tcgen05St16x32bx2X1Fields):
                 ods.Attr("imm", ods.Number(_type("i64"))),
                 ods.Attr("imm2", ods.Number(_type("i1"))),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -24186,7 +24185,7 @@ class _Tcgen05St16x32bx2X64Spec(_Tcgen05St16x32bx2X1Fields):
                 ods.Attr("imm", ods.Number(_type("i64"))),
                 ods.Attr("imm2", ods.Number(_type("i1"))),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -24219,7 +24218,7 @@ class _Tcgen05St16x32bx2X8Spec(_Tcgen05St16x32bx2X1Fields):
                 ods.Attr("imm", ods.Number(_type("i64"))),
                 ods.Attr("imm2", ods.Number(_type("i1"))),
             ],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -24246,7 +24245,7 @@ class _Tcgen05St16x64bX1Spec(_StBulkFields):
                 ods.Slot("b", _type("i32")),
             ],
             attributes=[ods.Attr("imm", ods.Number(_type("i1")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.any_of(
                 "nvptx.sm_100a",
                 "nvptx.sm_100f",
@@ -27210,7 +27209,7 @@ class _VoteAllSpec(_Bf16x2ToUe8m0x2RpFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("i1"))],
             results=[ods.Slot("result", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.sm_30", "nvptx.ptx60"),
         )
 
@@ -27229,7 +27228,7 @@ class _VoteAllSyncSpec(_AddRmDFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32")), ods.Slot("b", _type("i1"))],
             results=[ods.Slot("result", _type("i1"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.sm_30", "nvptx.ptx60"),
         )
 
@@ -27262,7 +27261,7 @@ class _VoteBallotSpec(_Bf16x2ToUe8m0x2RpFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("i1"))],
             results=[ods.Slot("result", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.sm_30", "nvptx.ptx60"),
         )
 
@@ -27281,7 +27280,7 @@ class _VoteBallotSyncSpec(_AddRmDFields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32")), ods.Slot("b", _type("i1"))],
             results=[ods.Slot("result", _type("i32"))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires=ods.all_of("nvptx.sm_30", "nvptx.ptx60"),
         )
 
@@ -27311,7 +27310,7 @@ class _WgmmaCommitGroupSyncAlignedSpec(_BarrierClusterArriveFields):
 
     @staticmethod
     def _define() -> ods.Spec:
-        return ods.Spec(traits=[_prelude.Convergent()], requires="nvptx.sm_90a")
+        return ods.Spec(traits=[ods.Convergent()], requires="nvptx.sm_90a")
 
 
 class WgmmaCommitGroupSyncAlignedOp(_WgmmaCommitGroupSyncAlignedSpec):
@@ -27330,7 +27329,7 @@ class _WgmmaWaitGroupSyncAlignedSpec(_CpAsyncBulkWaitGroupFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             attributes=[ods.Attr("imm", ods.Number(_type("i64")))],
-            traits=[_prelude.Convergent()],
+            traits=[ods.Convergent()],
             requires="nvptx.sm_90a",
         )
 

@@ -8,27 +8,54 @@ from odsgen.generator.runtime import v1 as ods
 _directive_Shape = ods.Extern(
     "Shape",
     "odsgen.generator.runtime.formats.directives:Shape",
-    "prelude.ods:93:11",
+    "prelude.ods:111:11",
     globals(),
 )
 _directive_DynamicIndexList = ods.Extern(
     "DynamicIndexList",
     "odsgen.generator.runtime.formats.directives:DynamicIndexList",
-    "prelude.ods:96:11",
+    "prelude.ods:114:11",
     globals(),
 )
 
 
-class Convergent(ods.Trait):
-    """May not be moved across control flow that differs from lane to lane."""
+class Collective(ods.Trait):
+    """All the lanes of a subgroup execute it together."""
 
 
 class LaneVarying(ods.Trait):
     """Its results differ from lane to lane."""
 
 
+class Uniform(ods.Trait):
+    """On a type: all the lanes of a subgroup share one value of it."""
+
+
 class Unproven(ods.Trait):
     """LLVM's back end was not shown to compile each of its overloads."""
+
+
+class Lanewise(ods.Interface):
+    """An op that says of single values whether they differ from lane to lane.
+
+    An operand among the `uniform` ones must be the same in all lanes, and a result among them
+    is so whatever the operands are. A result among the `varying` ones always differs.
+    """
+
+    uniform: tuple[ods.SSAValue, ...] | None
+    varying: tuple[ods.SSAValue, ...] | None
+
+
+class RegionFlow(ods.Interface):
+    """An op that says how control and values pass through its regions.
+
+    The `deciders` choose which regions run, and how often. Each of the `sources` may become the
+    block argument or the result that has its place among the `destinations`.
+    """
+
+    deciders: tuple[ods.SSAValue, ...] | None
+    sources: tuple[ods.SSAValue, ...] | None
+    destinations: tuple[ods.SSAValue, ...] | None
 
 
 class Bounded(ods.Interface):

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from odsgen.generator.runtime import v1 as ods
 
+_prelude = ods.use(globals(), "odsgen.generated.prelude")
 _own = ods.use(globals())
 _extern_lower_for = ods.Extern(
     "lower_for",
@@ -46,40 +47,56 @@ _directive_EnclosedResults = ods.Extern(
     globals(),
 )
 _directive_Cases = ods.Extern(
-    "Cases", "odsgen.dialects.scf_syntax:Cases", "scf.ods:61:11", globals()
+    "Cases", "odsgen.dialects.scf_syntax:Cases", "scf.ods:77:11", globals()
 )
 _extern_lower_index_switch = ods.Extern(
     "lower_index_switch",
     "odsgen.dialects.pipeline.lowering.control:index_switch",
-    "scf.ods:63:8",
+    "scf.ods:79:8",
     globals(),
 )
 _extern_first_repeated = ods.Extern(
     "first_repeated",
     "odsgen.dialects.cf_syntax:first_repeated",
-    "scf.ods:66:8",
+    "scf.ods:82:8",
     globals(),
     returns=(int, ods.NoneType),
 )
 _extern_decide_if = ods.Extern(
-    "decide_if", "odsgen.dialects.pipeline.decisions:if_", "scf.ods:106:8", globals()
+    "decide_if", "odsgen.dialects.pipeline.decisions:if_", "scf.ods:134:8", globals()
 )
 _extern_decide_index_switch = ods.Extern(
     "decide_index_switch",
     "odsgen.dialects.pipeline.decisions:index_switch",
-    "scf.ods:107:8",
+    "scf.ods:135:8",
     globals(),
 )
 _extern_unwrap = ods.Extern(
     "unwrap",
     "odsgen.dialects.pipeline.decisions:execute_region",
-    "scf.ods:109:8",
+    "scf.ods:137:8",
     globals(),
 )
 
 
 def _def_listed(values: ods.Anything) -> ods.Anything:
     return ods.text("(", ods.join(ods.types_of(values)), ")")
+
+
+def _def_yielded_by(regions_: ods.Anything) -> ods.Anything:
+    return (
+        ods.yielded(regions_[0])
+        if ods.length(regions_) == 1
+        else _def_yielded_by(ods.take(regions_, ods.divide(ods.length(regions_), 2)))
+        + _def_yielded_by(ods.drop(regions_, ods.divide(ods.length(regions_), 2)))
+    )
+
+
+def _def_repeated(values: ods.Anything, times: ods.Anything) -> ods.Anything:
+    return tuple(
+        values[at % ods.length(values)]
+        for at in ods.indices(ods.length(values) * times)
+    )
 
 
 def _def_is_empty(lower: ods.Anything, upper: ods.Anything) -> ods.Anything:
@@ -153,6 +170,23 @@ class ForOp(ods.Op):
                 ods.SingleBlock(),
                 ods.ImplicitTerminator(),
             ],
+            interfaces={
+                _prelude.RegionFlow: {
+                    "deciders": lambda op: (op.lowerBound, op.upperBound, op.step),
+                    "sources": lambda op: (op.lowerBound, op.step)
+                    + op.initArgs
+                    + ods.yielded(op.region)
+                    + op.initArgs
+                    + ods.yielded(op.region),
+                    "destinations": lambda op: ods.repeat(
+                        ods.arguments(op.region)[0], 2
+                    )
+                    + ods.drop(ods.arguments(op.region), 1)
+                    + ods.drop(ods.arguments(op.region), 1)
+                    + op.results_
+                    + op.results_,
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: ods.types_of(ods.yielded(op.region))
@@ -214,6 +248,17 @@ class IfOp(ods.Op):
                 ods.SingleBlock(),
                 ods.ImplicitTerminator(),
             ],
+            interfaces={
+                _prelude.RegionFlow: {
+                    "deciders": lambda op: (op.condition,),
+                    "sources": lambda op: (
+                        ()
+                        if ods.is_empty(op.elseRegion)
+                        else ods.yielded(op.thenRegion) + ods.yielded(op.elseRegion)
+                    ),
+                    "destinations": lambda op: op.results_ + op.results_,
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: ods.length(op.results_) == 0
@@ -302,6 +347,19 @@ class WhileOp(ods.Op):
                 ),
             ],
             traits=[ods.RecursiveMemoryEffects(), ods.SingleBlock()],
+            interfaces={
+                _prelude.RegionFlow: {
+                    "deciders": lambda op: ods.take(ods.yielded(op.before), 1),
+                    "sources": lambda op: op.inits
+                    + ods.yielded(op.after)
+                    + ods.drop(ods.yielded(op.before), 1)
+                    + ods.drop(ods.yielded(op.before), 1),
+                    "destinations": lambda op: ods.arguments(op.before)
+                    + ods.arguments(op.before)
+                    + ods.arguments(op.after)
+                    + op.results_,
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: ods.types_of(ods.drop(ods.yielded(op.before), 1))
@@ -379,6 +437,17 @@ class IndexSwitchOp(ods.Op):
                 ods.SingleBlock(),
                 ods.ImplicitTerminator(),
             ],
+            interfaces={
+                _prelude.RegionFlow: {
+                    "deciders": lambda op: (op.arg,),
+                    "sources": lambda op: _def_yielded_by(
+                        (op.defaultRegion,) + op.caseRegions
+                    ),
+                    "destinations": lambda op: _def_repeated(
+                        op.results_, ods.length(op.cases) + 1
+                    ),
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: ods.length(op.cases) == ods.length(op.caseRegions),
@@ -539,7 +608,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                 guard=lambda op: ods.is_constant(op.c),
                 pattern=ods.Match(_own.IfOp, condition="c"),
                 name="`known_branch`",
-                place="scf.ods:114:9",
+                place="scf.ods:142:9",
             ),
         ],
         "scf.index_switch": lambda: [
@@ -551,7 +620,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                 guard=lambda op: ods.is_constant(op.arg),
                 pattern=ods.Match(_own.IndexSwitchOp, arg="arg", cases="_"),
                 name="`known_case`",
-                place="scf.ods:115:9",
+                place="scf.ods:143:9",
             ),
         ],
         "scf.execute_region": lambda: [
@@ -561,7 +630,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                 guard=lambda op: ods.length(ods.blocks(op.body)) == 1,
                 pattern=ods.Match(_own.ExecuteRegionOp, region="body"),
                 name="`one_block`",
-                place="scf.ods:116:9",
+                place="scf.ods:144:9",
             ),
         ],
         "scf.for": lambda: [
@@ -581,7 +650,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     unsignedCmp="_",
                 ),
                 name="`no_turn`",
-                place="scf.ods:118:9",
+                place="scf.ods:146:9",
             ),
         ],
     },

@@ -87,7 +87,10 @@ DIALECT: ods.Dialect = ods.Dialect(
         ),
         ods.TargetDefinition(
             "xe",
-            [ods.Setting("subgroup_size", 16, "targets.ods:51:19")],
+            [
+                ods.Setting("subgroup_size", 16, "targets.ods:52:3"),
+                ods.Setting("simulates_lanes", True, "targets.ods:53:3"),
+            ],
             base=lambda: DIALECT.targets["host"],
         ),
     ],

@@ -10,6 +10,7 @@ from xdsl.utils.exceptions import VerifyException
 
 from odsgen.dialects.pipeline.ir import cse as subexpressions
 from odsgen.dialects.pipeline.ir.verify import verify
+from odsgen.dialects.pipeline.lanes import check_lanes
 from odsgen.dialects.pipeline.setup import Setup
 from odsgen.dialects.pipeline.target import no_target
 from odsgen.generator.runtime.diagnostics import Diagnostic, Error
@@ -27,6 +28,7 @@ _PASSES = {
     "cse": "passes:cse",
     "tile-loops": "tiling:tile_loops",
     "attach-target": "target.attach:attach_target",
+    "distribute-lanes": "lanes.distribution:distribute_lanes",
     "lower-to-raw": "lowering.stages:lower_to_raw",
     "convert-to-llvm": "lowering.stages:convert_to_stock_llvm",
     "reconcile-unrealized-casts": "lowering.stages:reconcile_casts",
@@ -47,10 +49,14 @@ def cse(module: Operation, setup: Setup) -> None:
 
 
 def check_input(module: Operation, setup: Setup) -> None:
-    """The verifiers, and then what depends on the target, if there is one."""
+    """The verifiers; what depends on the target, if there is one; and uniformity."""
     verify(module)
-    if setup.target is no_target():
-        return
+    if setup.target is not no_target():
+        _check_against_target(module, setup)
+    check_lanes(module)
+
+
+def _check_against_target(module: Operation, setup: Setup) -> None:
     faults = []
     with using(TARGET, setup.target), using(INDEX_BITS, setup.target.get("index_bits")):
         for op in walk(module):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -11,6 +12,7 @@ from xdsl.ir import Operation
 from odsgen.dialects.pipeline import backend, simplify
 from odsgen.dialects.pipeline.backend import BackendFailure, Machine
 from odsgen.dialects.pipeline.ir.printer import print_module
+from odsgen.dialects.pipeline.lanes import simulates_lanes
 from odsgen.dialects.pipeline.llvm_ir.writer import top_level_ops, write_item
 from odsgen.dialects.pipeline.lowering import stages
 from odsgen.dialects.pipeline.lowering.intrinsic_calls import call_intrinsics
@@ -25,6 +27,9 @@ if TYPE_CHECKING:
     from odsgen.dialects.pipeline.execution import Signature
 
 _T = TypeVar("_T")
+_PLAIN_LINKAGE = re.compile(
+    r"\Adefine (?:internal )?(?!private|weak|linkonce|available|dso|hidden|protected)"
+)
 
 
 def defined_functions(module: Operation) -> dict[str, Any]:
@@ -33,6 +38,15 @@ def defined_functions(module: Operation) -> dict[str, Any]:
         for op in top_level_ops(module)
         if op.name in (func.FuncOp.name, llvm.FuncOp.name) and op.regions[0].first_block
     }
+
+
+def _apart_from_libraries(name: str, text: str) -> str:
+    """A function `@exp` that uses `math.exp` must call the C library's, and not itself."""
+    from odsgen.dialects.pipeline.execution.linking import host_address
+
+    if text.startswith("define ") and "\0" not in name and host_address(name):
+        return _PLAIN_LINKAGE.sub("define private ", text, count=1)
+    return text
 
 
 class Program:
@@ -56,6 +70,11 @@ class Program:
         check_input(module, setup)
         simplify.canonicalize(module, setup)
         simplify.select(module, setup)
+        self._in_lockstep: set[str] = set()
+        if simulates_lanes(setup.target):
+            from odsgen.dialects.pipeline.lanes.simulation import prepare
+
+            self._in_lockstep = prepare(module, setup, entries)
         with using(SYMBOLS, {}):
             self._entry_symbols = self._add_entries(entries) if entries else set()
         stages.convert_to_llvm(module, setup)
@@ -90,16 +109,25 @@ class Program:
 
     @cached_property
     def _items(self) -> list[tuple[str, str]]:
-        converter = self._setup.converter
-        return [
-            (getattr(op, "sym_name", ""), write_item(op, converter))
-            for op in top_level_ops(self._module)
-        ]
+        named = (
+            (getattr(op, "sym_name", ""), op) for op in top_level_ops(self._module)
+        )
+        return [(name, self._write(name, op)) for name, op in named]
+
+    def _write(self, name: str, op: Operation) -> str:
+        if name not in self._in_lockstep:
+            return write_item(op, self._setup.converter)
+        from odsgen.dialects.pipeline.lanes.lockstep import write_in_lockstep
+
+        return write_in_lockstep(op, self._setup.converter, self._in_lockstep)
 
     def plain_ir(self, with_entries: bool = False) -> str:
         """As we write it, before LLVM has seen it."""
-        hidden = set() if with_entries else self._entry_symbols
-        items = [text for name, text in self._items if name not in hidden]
+        items = [
+            _apart_from_libraries(name, text) if with_entries else text
+            for name, text in self._items
+            if with_entries or name not in self._entry_symbols
+        ]
         return "\n".join([f'target triple = "{self.machine.triple}"\n', *items])
 
     def guarded(self, work: Callable[[], _T]) -> _T:
@@ -133,6 +161,12 @@ class Program:
 
     def mlir(self) -> str:
         """As stock `mlir-translate` reads it."""
+        if self._in_lockstep:
+            raise error(
+                "simulated lanes have no form in the llvm dialect; use `--emit llvm`, or for"
+                " real hardware give the output of `odsgen opt` to stock `mlir-opt`",
+                place_of(self._module),
+            )
         call_intrinsics(self._module, self._setup)
         return print_module(self._module)
 

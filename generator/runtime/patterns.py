@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 
 from odsgen.generator.runtime import constants
+from odsgen.generator.runtime.environment import REWRITER
 from odsgen.generator.runtime.functions import as_list
 from odsgen.generator.runtime.names import field_name
 from odsgen.generator.runtime.scope import Scope
+from odsgen.generator.runtime.traits import Convergent
 from odsgen.generator.runtime.type_sets import TypeSet, isa
 
 # A pattern is one of the classes here, or a string, which binds a name.
@@ -103,7 +105,15 @@ def _matches(pattern: Pattern, found: Any, bindings: Bindings) -> bool:
         if isinstance(pattern.value, Equals):
             return constants.same(found, constants.Constant(pattern.value.value))
         return _matches(pattern.value, constants.value_of(found), bindings)
+    # A rule rebuilds what it matched at its root, which other lanes may reach.
+    if pattern.definition.has(Convergent) and not _is_used_in_its_block(found):
+        return False
     return pattern.match(found.op, bindings) is not None
+
+
+def _is_used_in_its_block(value: OpResult) -> bool:
+    current = REWRITER.get()
+    return current is not None and current.root.parent is value.op.parent
 
 
 def _matches_list(

@@ -41,6 +41,10 @@ class Unrollable(Trait):
     """Also takes vectors with leading dimensions."""
 
 
+class Convergent(Trait):
+    """May not be moved across control flow that differs from lane to lane."""
+
+
 class ImplicitTerminator(Trait):
     """The custom form leaves out a terminator that carries nothing."""
 

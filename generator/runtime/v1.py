@@ -20,6 +20,7 @@ from xdsl.ir import Attribute, Block, Operation, OpResult, Region, SSAValue
 
 from .attributes import AttributeSpec, DialectAttribute, DialectType
 from .constants import Constant, is_constant, poison, same, signed, unsigned, value_of
+from .constants import attribute_number, attribute_numbers
 from .definition import Instruction, Intrinsic, Spec
 from .dialect import Dialect, use
 from .enums import Enum, Flags, kind_of, stored
@@ -45,6 +46,7 @@ from .scope import arguments, blocks, field, is_empty, operation, parent, yielde
 from .symbols import lookup
 from .targets import Costs, Device, Setting, TargetDefinition, target_value
 from .traits import AlwaysSpeculatable, Commutative, ConstantLike, Dual, Effect
+from .traits import Convergent
 from .traits import Elementwise, HasParent, Idempotent, ImplicitTerminator, Involution
 from .traits import IsolatedFromAbove, NoMemoryEffect, NoTerminator, Pure
 from .traits import RecursiveMemoryEffects, ReturnLike, ShortNested, SingleBlock

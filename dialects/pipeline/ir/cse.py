@@ -9,7 +9,7 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from odsgen.dialects.pipeline.ir.dead_code import is_dead
 from odsgen.dialects.pipeline.ir.dominance import DominatorTree
 from odsgen.dialects.pipeline.ir.effects import CHANGES, PURE, READS, effects_of
-from odsgen.dialects.pipeline.ir.traits import traits_of
+from odsgen.dialects.pipeline.ir.traits import holds_convergent, traits_of
 from odsgen.generator.runtime.limits import room_to_recurse
 from odsgen.generator.runtime.walk import erase, replace_uses, walk
 
@@ -48,6 +48,8 @@ class _Eliminator:
 
     def _simplify_block(self, block: Block, known: _Known) -> None:
         reads: _Known = {}
+        # Other lanes may reach another block, so these merge only within this one.
+        convergent: _Known = {}
         op: Operation
         for op in block.ops:
             traits = traits_of(type(op))
@@ -61,7 +63,8 @@ class _Eliminator:
             if effects & CHANGES:
                 reads.clear()
             elif effects in (PURE, READS) and not (traits.terminator or traits.symbol):
-                self._merge(op, reads if effects == READS else known)
+                pure = convergent if holds_convergent(op) else known
+                self._merge(op, reads if effects == READS else pure)
 
     def _merge(self, op: Operation, known: _Known) -> None:
         key = self._keys.of(op)

@@ -9,6 +9,9 @@ from xdsl import traits
 from xdsl.dialects.builtin import ModuleOp, UnregisteredOp
 from xdsl.ir import Operation
 
+from odsgen.generator.runtime.traits import Convergent
+from odsgen.generator.runtime.walk import walk
+
 
 class Traits(NamedTuple):
     """What is known for certain: an unregistered op has none of these."""
@@ -21,6 +24,7 @@ class Traits(NamedTuple):
     symbol_table: bool
     commutative: bool
     graph_regions: bool
+    convergent: bool
 
 
 @cache
@@ -38,4 +42,12 @@ def traits_of(op_class: type[Operation]) -> Traits:
         symbol_table=has(traits.SymbolTable),
         commutative=has(traits.Commutative),
         graph_regions=not registered or op_class.name == ModuleOp.name,
+        convergent=has(Convergent),
+    )
+
+
+def holds_convergent(op: Operation) -> bool:
+    """Whether the op, or one inside it, must keep the set of lanes that reach it."""
+    return any(
+        traits_of(type(each)).convergent for each in (walk(op) if op.regions else [op])
     )

@@ -42,7 +42,7 @@ def write_item(op: Any, converter: TypeConverter) -> str:
     raise error("only functions and globals can stand outside a function", place_of(op))
 
 
-def _head(op: Any, names: Sequence[str] = ()) -> str:
+def function_head(op: Any, names: Sequence[str] = ()) -> str:
     """All between `define` or `declare` and the body."""
     type, spoken_of = op.function_type, op.arg_attrs
     listed = [
@@ -73,9 +73,9 @@ def _head(op: Any, names: Sequence[str] = ()) -> str:
 def _function(op: Any, instructions: Instructions) -> str:
     entry = op.body.first_block
     if entry is None:
-        return f"declare {_head(op)}\n"
-    _separate_edges(op.body)
-    head = _head(op, [instructions.name(argument) for argument in entry.args])
+        return f"declare {function_head(op)}\n"
+    separate_edges(op.body)
+    head = function_head(op, [instructions.name(argument) for argument in entry.args])
     blocks = reverse_post_order(op.body)
     incoming: dict[Block, list[tuple[Block, Sequence[SSAValue]]]] = {
         b: [] for b in blocks
@@ -99,7 +99,7 @@ def _function(op: Any, instructions: Instructions) -> str:
     return "\n".join([*lines, "}\n"])
 
 
-def _separate_edges(body: Any) -> None:
+def separate_edges(body: Any) -> None:
     """A phi has one value for each predecessor, so a second edge gets a block of its own."""
     for block in list(body.blocks):
         seen = set()

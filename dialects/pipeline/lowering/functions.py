@@ -112,6 +112,8 @@ def _declare(
         function_type=boundary.llvm_type,
         arg_attrs=list(map(DictionaryAttr, parameters)) if any(parameters) else None,
         res_attrs=[DictionaryAttr(result)] if result else None,
+        # Else LLVM may move a call of it across control flow that differs by lane.
+        convergent=getattr(target, "architecture", None) in ("nvptx", "amdgcn"),
         body=Region(),
     )
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from xdsl.ir import Operation, SSAValue
 
 from odsgen.dialects.pipeline.context import Context
+from odsgen.dialects.pipeline.ir.traits import holds_convergent
 from odsgen.dialects.pipeline.setup import Setup
 from odsgen.dialects.pipeline.target import Target
 from odsgen.dialects.pipeline.tiling import nests
@@ -37,6 +38,8 @@ def tile_loops(module: Operation, setup: Setup) -> None:
 
 
 def _tile(nest: Sequence[Loop], target: Target, context: Context) -> bool:
+    if holds_convergent(nest[0].op):
+        return False
     accesses = accesses_in(nest)
     if accesses is None or (pairs := doubtful_pairs(accesses)) is None:
         return False

@@ -32,6 +32,7 @@ _PASSES = {
     "select": "Turn portable ops into the target's own.",
     "tile-loops": "Tile nests of scf.for for the target's cache, where that is safe.",
     "attach-target": "Write the target onto the module, as DLTI attributes.",
+    "distribute-lanes": "Turn a subgroup's blocks into each lane's fragments.",
     "lower-to-raw": "Turn native ops into raw ops with casts, and leave the rest.",
     "convert-to-llvm": "Lower everything to the llvm dialect.",
     "reconcile-unrealized-casts": "Remove the casts that undo each other.",

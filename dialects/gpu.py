@@ -1,0 +1,8 @@
+from typing import TYPE_CHECKING
+
+from odsgen.dialects.forwarding import forward
+
+if TYPE_CHECKING:
+    from odsgen.generated.gpu import *  # noqa: F403
+
+forward(globals())

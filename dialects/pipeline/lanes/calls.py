@@ -1,0 +1,104 @@
+"""How values pass into functions and blocks, for ops of any dialect."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from xdsl.dialects.builtin import SymbolRefAttr
+from xdsl.ir import BlockArgument, Operation, SSAValue
+from xdsl.utils.exceptions import VerifyException
+
+from odsgen.dialects.pipeline.ir.edges import edges
+from odsgen.dialects.pipeline.ir.traits import traits_of
+from odsgen.generator.runtime.environment import SYMBOLS, Unknown, using
+from odsgen.generator.runtime.symbols import lookup
+from odsgen.generator.runtime.walk import walk
+
+Pairs = list[tuple[SSAValue, SSAValue]]
+
+
+def has_body(function: Operation) -> bool:
+    return bool(function.regions and function.regions[0].first_block)
+
+
+class Calls:
+    """A call is an op whose `callee` is a symbol, or its first operand, a function."""
+
+    def __init__(self, module: Operation) -> None:
+        self._module = module
+        self._symbols: dict[Operation, dict[str, Operation]] = {}
+
+    def named(self, op: Operation, attribute: str = "callee") -> Operation | None:
+        symbol = op.get_attr_or_prop(attribute)
+        if not isinstance(symbol, SymbolRefAttr):
+            return None
+        try:
+            with using(SYMBOLS, self._symbols):
+                return lookup(op, symbol.string_value().replace(".@", "::@"))
+        except (Unknown, VerifyException):
+            return None
+
+    def is_indirect(self, op: Operation) -> bool:
+        is_call = (
+            op.name.partition(".")[2].startswith("call") and "intrinsic" not in op.name
+        )
+        return is_call and op.get_attr_or_prop("callee") is None
+
+    @cached_property
+    def _addressed(self) -> list[Operation]:
+        """The functions that something names without calling them."""
+        found = (
+            self.named(op, name)
+            for op in walk(self._module)
+            for name in op.properties
+            if name != "callee"
+        )
+        return [
+            f
+            for f in dict.fromkeys(found)
+            if f and has_body(f) and traits_of(type(f)).symbol
+        ]
+
+    def callees(self, op: Operation) -> list[Operation]:
+        """Those with a body that the op may call."""
+        if not self.is_indirect(op):
+            callee = self.named(op)
+            return [callee] if callee and has_body(callee) else []
+        given = tuple(op.operand_types[1:])
+        return [f for f in self._addressed if f.regions[0].blocks[0].arg_types == given]
+
+    def arguments(self, op: Operation) -> tuple[Sequence[SSAValue], Sequence[SSAValue]]:
+        """The operand that says which function, if there is one, and the rest."""
+        first = int(self.is_indirect(op))
+        return op.operands[:first], op.operands[first:]
+
+    def branch_flow(self, op: Any) -> tuple[list[SSAValue], Pairs]:
+        """The operands that choose the successor, and those that become its arguments."""
+        if not hasattr(op, "_definition"):
+            arguments = [argument for block in op.successors for argument in block.args]
+            return list(op.operands), [(o, a) for o in op.operands for a in arguments]
+        spec, parts = op._definition.spec, op._definition.parts(op)
+        passed = {name for slot in spec.successors for name in slot.operands or ()}
+        deciders = [
+            v
+            for s in spec.operands
+            if s.name not in passed
+            for v in parts.values[s.name]
+        ]
+        pairs = [
+            pair
+            for block, values in edges(op)
+            for pair in zip(values, block.args, strict=True)
+        ]
+        return deciders, pairs
+
+    def merges(self, argument: BlockArgument) -> bool:
+        """Whether its predecessors give it different values."""
+        branches = {use.operation for use in argument.block.uses}
+        pairs = (pair for op in branches for pair in self.branch_flow(op)[1])
+        return (
+            len({source for source, destination in pairs if destination is argument})
+            > 1
+        )
