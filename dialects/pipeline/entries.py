@@ -31,13 +31,15 @@ _Op = TypeVar("_Op", bound=Operation)
 _POINTER = llvm.PtrType()
 
 
-def signature_of(function: Any, index_bits: int) -> Signature:
+def signature_of(
+    function: Any, index_bits: int, known: dict[SSAValue, bool]
+) -> Signature:
     type = function.function_type
     if isinstance(type, FunctionType):
         inputs, outputs = tuple(type.inputs), tuple(type.outputs)
     else:
         inputs, outputs = type.inputs, (type.result,) * (type.result != llvm.VoidType())
-    written = written_arguments(function)
+    written = written_arguments(function, known)
     return Signature(
         function.sym_name, inputs, outputs, index_bits, written, place_of(function)
     )

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from xdsl.dialects.builtin import FunctionType, MemRefType
-from xdsl.ir import Attribute, Operation
+from xdsl.ir import Attribute, Operation, SSAValue
 
 from odsgen.dialects.pipeline.c_types import CTypes, NotInC, declarator, is_c_name
 from odsgen.dialects.pipeline.llvm_ir.writer import top_level_ops
@@ -56,9 +56,12 @@ def header(module: Operation, setup: Setup) -> str:
     """Lowers the module in place, for a module that does not compile has no header."""
     check_input(module, setup)
     ops = list(top_level_ops(module))
+    writes: dict[SSAValue, bool] = {}
     with using(SYMBOLS, {}):
         functions = {
-            op: _function(op) for op in ops if isinstance(op, func.FuncOp | llvm.FuncOp)
+            op: _function(op, writes)
+            for op in ops
+            if isinstance(op, func.FuncOp | llvm.FuncOp)
         }
     triple = Program(module, setup).machine.triple
     writer = _Writer(setup.converter)
@@ -80,13 +83,13 @@ def header(module: Operation, setup: Setup) -> str:
     )
 
 
-def _function(op: Any) -> _Function:
+def _function(op: Any, writes: dict[SSAValue, bool]) -> _Function:
     entry = op.body.first_block
     if entry is None:
         names = [f"arg{at}" for at in range(len(op.function_type.inputs))]
         return _Function(op, False, names, frozenset())
     names = [argument.name_hint or f"arg{argument.index}" for argument in entry.args]
-    return _Function(op, True, names, written_arguments(op))
+    return _Function(op, True, names, written_arguments(op, writes))
 
 
 def _comment(text: str) -> str:

@@ -89,6 +89,7 @@ class Program:
             self._setup.converter,
             set(),
         )
+        writes: dict[Any, bool] = {}
         for name in names:
             if name not in functions:
                 hint = (
@@ -99,7 +100,9 @@ class Program:
                     f"the module defines no function `{name}`{hint}",
                     place_of(self._module),
                 )
-            signature = entries.signature_of(functions[name], converter.index_bits)
+            signature = entries.signature_of(
+                functions[name], converter.index_bits, writes
+            )
             self.signatures[name] = signature
             types = (*signature.arguments, *signature.results)
             if all(execution.is_passable(t) and converter.convert(t) for t in types):

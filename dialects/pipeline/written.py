@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from xdsl.dialects.builtin import MemRefType
@@ -19,11 +19,12 @@ from odsgen.generator.runtime.type_sets import Float, Int, Signed, Unsigned
 _LEAKS = ("memref.extract_aligned_pointer_as_index", "llvm.ptrtoint")
 
 
-def written_arguments(function: Any) -> frozenset[int]:
+def written_arguments(function: Any, known: dict[SSAValue, bool]) -> frozenset[int]:
+    """`known` starts empty, and keeps answers for the module's other functions."""
     return frozenset(
         argument.index
         for argument in function.body.first_block.args
-        if isinstance(argument.type, MemRefType) and _Trail().is_written(argument)
+        if isinstance(argument.type, MemRefType) and _Trail(known).is_written(argument)
     )
 
 
@@ -38,25 +39,40 @@ def _may_point(type: Attribute) -> bool:
 class _Trail:
     """Follows one buffer through views, branches, regions and calls."""
 
-    def __init__(self) -> None:
+    def __init__(self, known: dict[SSAValue, bool]) -> None:
+        self._known = known
         self._pending: list[SSAValue] = []
-        self._seen: set[SSAValue] = set()
+        self._current: SSAValue | None = None
+        self._sources: dict[SSAValue, SSAValue | None] = {}
         # By function: the calls that hand it the buffer, and the results that may be it.
         self._calls: defaultdict[Operation, set[Operation]] = defaultdict(set)
         self._returned: defaultdict[Operation, set[int]] = defaultdict(set)
 
     def is_written(self, argument: SSAValue) -> bool:
         self._follow([argument])
-        while self._pending:
-            value = self._pending.pop()
-            if any(self._writes(use, value) for use in value.uses):
-                return True
-        return False
+        found = False
+        while self._pending and not found:
+            self._current = value = self._pending.pop()
+            if value in self._known:
+                found = self._known[value]
+            else:
+                found = any(self._writes(use, value) for use in value.uses)
+        # Where the buffer is returned, the answer depends on who called.
+        if not any(self._returned.values()):
+            self._known |= dict.fromkeys(self._way() if found else self._sources, found)
+        return found
+
+    def _way(self) -> Iterator[SSAValue]:
+        """From the current value back to the argument."""
+        value = self._current
+        while value is not None:
+            yield value
+            value = self._sources[value]
 
     def _follow(self, values: Iterable[SSAValue]) -> None:
         for value in values:
-            if value not in self._seen and _may_point(value.type):
-                self._seen.add(value)
+            if value not in self._sources and _may_point(value.type):
+                self._sources[value] = self._current
                 self._pending.append(value)
 
     def _writes(self, use: Use, value: SSAValue) -> bool:

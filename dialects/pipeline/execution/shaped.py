@@ -77,7 +77,7 @@ class Memref:
 
     @property
     def alignment(self) -> int:
-        return self.element.size * (self.lanes[-1] if self.lanes else 1)
+        return self.element.size
 
     def store(self, value: Any) -> Array:
         stored = _store(value, self.element, self.shape)

@@ -57,6 +57,9 @@ def passed(arguments: Sequence[SSAValue], dictionaries: Sequence[Any] | None) ->
 
 def function_words(op: llvm.FuncOp) -> Iterator[str]:
     yield from (word for name, word in _FLAGS.items() if name in op.properties)
+    if op.body.first_block:
+        # Else LLVM takes a function called `abs` to be the C library's.
+        yield "nobuiltin"
     for name, word in (MODES | ZA_STATES).items():
         if name in op.attributes:
             yield quoted(word)

@@ -159,7 +159,11 @@ class OpFormat(Compiler):
         except VerifyException as fault:
             self._fail_at_name(parser, start, str(fault))
         for slot in definition.spec.regions:
-            regions = state.values.get(slot.name) or [Region()][: slot.arity != "..."]
+            written = state.values.get(slot.name)
+            if not written and slot.arity == "?":
+                state.values[slot.name] = [Region()]
+                continue
+            regions = written or [Region()][: slot.arity != "..."]
             state.values[slot.name] = [
                 self._completed(r, slot, parser) for r in regions
             ]
@@ -227,7 +231,7 @@ class OpFormat(Compiler):
         """With the block and the terminator that the custom form may leave out."""
         has = self._definition.has
         implicit = slot.ends and has(traits.ImplicitTerminator)
-        if region.first_block is None and slot.arity != "?":
+        if region.first_block is None and (implicit or slot.arity != "?"):
             if implicit or has(traits.SingleBlock) or has(traits.NoTerminator):
                 region.add_block(Block())
         block = region.last_block

@@ -1,0 +1,167 @@
+// RUN: odsgen opt %s --split-input-file --verify-diagnostics
+
+func.func @f(%m: memref<4x4xf32>, %i: index) {
+  // expected-error @below {{memref<4x4xf32> needs 2 indices, not 1}}
+  %v = memref.load %m[%i] : memref<4x4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<f32>, %v: f64) {
+  // expected-error @below {{f32}}
+  memref.store %v, %m[] : memref<f32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<4xf32>, %i: i32) {
+  // expected-error @below {{index}}
+  %v = memref.load %m[%i] : memref<4xf32>
+  return
+}
+
+// -----
+
+func.func @f() {
+  // expected-error @below {{memref<?x?xf32> needs 2 sizes, not 0}}
+  %m = memref.alloc() : memref<?x?xf32>
+  return
+}
+
+// -----
+
+func.func @f() {
+  // expected-error @below {{needs 1 symbols, not 0}}
+  %m = memref.alloca() : memref<4xf32, strided<[?]>>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<f32>) {
+  // expected-error @below {{the alignment must be a power of two, not 24}}
+  %v = memref.load %m[] {alignment = 24} : memref<f32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<f32>, %i: index) {
+  // expected-error @below {{has no dimensions}}
+  %d = memref.dim %m, %i : memref<f32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<4xf32>) {
+  // expected-error @below {{their sizes differ}}
+  %c = memref.cast %m : memref<4xf32> to memref<5xf32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<4xf32, strided<[2]>>) {
+  // expected-error @below {{their strides differ}}
+  %c = memref.cast %m : memref<4xf32, strided<[2]>> to memref<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<4xf32, strided<[1], offset: 2>>) {
+  // expected-error @below {{their offsets differ}}
+  %c = memref.cast %m : memref<4xf32, strided<[1], offset: 2>> to memref<?xf32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<4xf32, 1>) {
+  // expected-error @below {{their memory spaces differ}}
+  %c = memref.cast %m : memref<4xf32, 1> to memref<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<8x8xf32>) {
+  // expected-error @below {{its type must be memref<2x2xf32, strided<[8, 1], offset: 9>>}}
+  %s = memref.subview %m[1, 1] [2, 2] [1, 1] : memref<8x8xf32> to memref<2x2xf32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<8x8xf32>) {
+  // expected-error @below {{its type must be}}
+  %s = memref.subview %m[0, 0] [4, 1] [1, 1] : memref<8x8xf32> to memref<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<8xf32>) {
+  // expected-error @below {{it reaches the index 8, which is out of bounds}}
+  %s = memref.subview %m[2] [4] [2] : memref<8xf32> to memref<4xf32, strided<[2], offset: 2>>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<8x8xf32>) {
+  // expected-error @below {{needs 2 each of offsets, sizes and strides}}
+  %s = memref.subview %m[0] [4] [1] : memref<8x8xf32> to memref<4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%a: memref<4xf32>, %b: memref<5xf32>) {
+  // expected-error @below {{differ in their shape}}
+  memref.copy %a, %b : memref<4xf32> to memref<5xf32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<8xf32>) {
+  // expected-error @below {{does not have the sizes [2, 4]}}
+  %r = memref.reinterpret_cast %m to offset: [0], sizes: [2, 4], strides: [2, 1] : memref<8xf32> to memref<4x2xf32>
+  return
+}
+
+// -----
+
+// expected-error @below {{expected a memref of a static shape}}
+memref.global @g : memref<?xf32>
+
+// -----
+
+// expected-error @below {{does not match type}}
+memref.global @g : memref<3xi32> = dense<[1, 2]>
+
+// -----
+
+// expected-error @below {{its initial value must be a tensor<2xi32>}}
+"memref.global"() <{sym_name = "g", type = memref<2xi32>, initial_value = dense<1.0> : tensor<2xf32>}> : () -> ()
+
+// -----
+
+memref.global @g : memref<2xi32> = dense<1>
+func.func @f() {
+  // expected-error @below {{@g has the type memref<2xi32>, not memref<3xi32>}}
+  %g = memref.get_global @g : memref<3xi32>
+  return
+}
+
+// -----
+
+func.func @f() {
+  // expected-error @below {{to be a memref.global, not a func.func}}
+  %g = memref.get_global @f : memref<3xi32>
+  return
+}

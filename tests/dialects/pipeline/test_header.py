@@ -1,0 +1,77 @@
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support.commands import odsgen, pipeline
+
+FILE = Path(__file__).with_name("offered.mlir")
+STRICT = ["-Wall", "-Wextra", "-Werror", "-O1"]
+
+
+def link_and_run(folder, *options):
+    shutil.copy(FILE.with_suffix(".c"), folder)
+    subprocess.run(
+        ["cc", *STRICT, *options, "offered.c", "offered.o"], cwd=folder, check=True
+    )
+    subprocess.run([folder / "a.out"], check=True)
+
+
+@pytest.mark.parametrize(
+    ("options", "macro"),
+    [
+        ("-O0", "DESCRIPTORS"),
+        ("-O2", "DESCRIPTORS"),
+        ("--calling-convention bare-ptr", "BARE"),
+    ],
+)
+def test_c_calls_by_the_header_and_is_called_back(tmp_path, options, macro):
+    pipeline(f"odsgen compile {FILE} {options} --emit header -o {tmp_path}/offered.h")
+    pipeline(f"odsgen compile {FILE} {options} --emit obj -o {tmp_path}/offered.o")
+    link_and_run(tmp_path, f"-D{macro}")
+
+
+def test_the_header_fits_what_stock_mlir_compiles(tmp_path):
+    pipeline(f"odsgen compile {FILE} --emit header -o {tmp_path}/offered.h")
+    pipeline(
+        f"mlir-opt {FILE} --convert-to-llvm --reconcile-unrealized-casts"
+        " | mlir-translate --mlir-to-llvmir"
+        f" | llc -relocation-model=pic -filetype=obj -o {tmp_path}/offered.o"
+    )
+    link_and_run(tmp_path, "-DSTOCK")
+
+
+def test_what_c_cannot_call_is_named_with_the_reason():
+    header = pipeline(f"odsgen compile {FILE} --emit header")
+    assert (
+        "pair is not declared: LLVM does not return a struct as C does; give" in header
+    )
+    assert "odd is not declared: C has no type that is passed as i24 is" in header
+    assert "not * / C is not declared: C cannot use that name" in header
+    assert "hidden" not in header
+
+
+def test_index_has_the_targets_width():
+    text = "func.func @f(%n: index, %m: memref<?xbf16>) -> index { return %n : index }"
+    narrow = pipeline("odsgen compile - --set index_bits=32 --emit header", text)
+    assert "int32_t f(" in narrow
+    assert "const uint16_t *m_aligned" in narrow
+    assert "intptr_t f(" in pipeline(
+        "odsgen compile - --target i686 --emit header", text
+    )
+
+
+def test_a_module_that_does_not_compile_has_no_header():
+    text = "func.func @f(%m: memref<?xf32>) { return }"
+    done = odsgen(
+        "compile",
+        "-",
+        "--calling-convention",
+        "bare-ptr",
+        "--emit",
+        "header",
+        input=text,
+    )
+    assert (done.status, done.output) == (1, "")
+    assert "1:1: error: memref<?xf32> cannot be a bare pointer" in done.messages
