@@ -18,6 +18,7 @@ def _row(name: str, verdicts: Sequence[Verdict]) -> str:
         len(verdicts),
         sum(verdict.is_imported for verdict in verdicts),
         sum(verdict.is_declarative for verdict in verdicts),
+        sum(verdict.keeps_format for verdict in verdicts),
         len(tried),
         sum(verdict.difference is None for verdict in tried),
     ]
@@ -42,9 +43,9 @@ def main() -> None:
         if options.differences and verdict.difference:
             print(f"{op}\n{verdict.difference}\n")
     print(
-        "| Dialect | Ops | Imported | Declarative | With an instance | Print the same |"
+        "| Dialect | Ops | Imported | Declarative | Keep the format | With an instance | Print the same |"
     )
-    print("|---|--:|--:|--:|--:|--:|")
+    print("|---|--:|--:|--:|--:|--:|--:|")
     for name, verdicts in dialects.items():
         print(_row(name, verdicts))
     print(_row("**all**", list(by_op.values())))

@@ -19,6 +19,7 @@ from odsgen.dialects.pipeline.ir.verify import verify
 from odsgen.generator.check import check
 from odsgen.generator.importers.tablegen.importer import import_dialect
 from odsgen.generator.importers.tablegen.items import Item, foreign_directives
+from odsgen.generator.importers.tablegen.ops import GENERIC
 from odsgen.generator.importers.tablegen.records import dump_records
 from odsgen.generator.loading import load_library
 from odsgen.generator.runtime.diagnostics import Error, Source
@@ -37,6 +38,7 @@ class Verdict(NamedTuple):
     is_imported: bool
     is_declarative: bool
     """Whether it has an `assemblyFormat` with no `custom` directive."""
+    keeps_format: bool
     instances: int
     """How many were compared, all of which `mlir-opt` accepts."""
     difference: str | None
@@ -79,7 +81,12 @@ def compare(file: Path) -> list[Verdict]:
         found = next(filter(None, differences), None)
         verdicts.append(
             Verdict(
-                item.title, bool(item.head), _is_declarative(item), len(pairs), found
+                item.title,
+                bool(item.head),
+                _is_declarative(item),
+                _is_declarative(item) and GENERIC not in item.clauses,
+                len(pairs),
+                found,
             )
         )
     return verdicts

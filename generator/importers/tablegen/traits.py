@@ -82,6 +82,12 @@ def cpp_name(trait: Record) -> str:
     return str(name.partition("<")[0].rpartition("::")[2])
 
 
+def _may_carry_nothing(op: Record | None) -> bool:
+    arguments = [found for _, found in op["arguments"]] if op else []
+    constraints = (found["constraint"] or found for found in arguments)
+    return all(c.isa("Variadic", "Optional") or c["isOptional"] for c in constraints)
+
+
 def _by_convention(cpp_class: str) -> str | None:
     """`ns::SomeThingOp` is `ns.some_thing`. `check` refuses it if there is no such op."""
     found = re.fullmatch(r"(?:(\w+)::)?(\w+)Op", cpp.plain(cpp_class))
@@ -181,11 +187,7 @@ class Traits:
         elif name == "HasParent":
             self.names.append(f"HasParent({', '.join(ops)})")
         else:
-            terminator = self._context.class_named(classes[0])
-            arguments = (
-                [found for _, found in terminator["arguments"]] if terminator else []
-            )
-            if all(a.isa("Variadic", "Optional") or a["isOptional"] for a in arguments):
+            if _may_carry_nothing(self._context.class_named(classes[0])):
                 self.names.append("ImplicitTerminator")
             self.terminator = ops[0]
 

@@ -272,6 +272,8 @@ def function(name: str, given: Sequence[Sorted]) -> Sorted | None:
             return any_of(operation("==", item, choice) for choice in choices), "bool"
         case "is_contained", [(items, _), (item, _)]:
             return call("contains", items, item), "bool"
+        case "SmallVector", [(count, "int"), (type, "type")]:
+            return call("repeat", type, count), "types"
         case "isPowerOf2_32" | "isPowerOf2_64", [(number, "int" | "attr")]:
             return _of_number(number)["isPowerOf2"]
         case "isCompatibleType", [(type, "type")]:

@@ -102,6 +102,8 @@ class AttributeVariable(Element):
 
     def try_parse(self, parser: Parser, state: State) -> bool:
         start = parser.pos
+        if self._is_something_else(parser):
+            return False
         found = self.kind.parse(parser)
         if found is None:
             return False
@@ -109,6 +111,14 @@ class AttributeVariable(Element):
             parser.raise_error(f"expected {self.wanted}, found {found}", start)
         state.attributes[self.attr.name] = found
         return True
+
+    def _is_something_else(self, parser: Parser) -> bool:
+        """A region or the next op also starts as some attribute does."""
+        kind, word = self.attr.kind, parser._current_token.text
+        has_name = isinstance(
+            kind, kinds.Array | kinds.OfDialect | kinds.Named | EnumKind
+        )
+        return self.kind is kinds.ATTRIBUTE and has_name and word[:1] in '{"'
 
     def fail(self, parser: Parser) -> None:
         if isinstance(self.kind, EnumKind):

@@ -53,6 +53,11 @@ def test_an_attribute_known_by_name_is_spelled_as_its_own_dialect_says(opt):
     assert "d.x <nnan,ninf>" in opt(definition, "d.x <ninf, nnan>")
 
 
+def test_an_absent_qualified_attribute_leaves_the_next_op_alone(opt):
+    definition = 'op x(; a: list(Attribute)?) { format "(qualified($a)^)? attr-dict" }'
+    assert 'd.x\n  "t.next"()' in opt(definition, 'd.x\n"t.next"() : () -> ()')
+
+
 @pytest.mark.parametrize(
     ("definition", "message"),
     [
