@@ -24,6 +24,7 @@ from odsgen.generator.runtime.type_functions import scalar_named
 from odsgen.generator.syntax import tree
 
 LARGEST_ALIAS = 20_000
+DEEPEST_ALIAS = 64
 _PYTHON_PATH = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 
 
@@ -37,11 +38,26 @@ def check_alias(checker: Checker, declared: Declared) -> Function:
         raise error(
             f"an alias may expand to {LARGEST_ALIAS} terms, no more", item.name.span
         )
+    if _depth(body) > DEEPEST_ALIAS:
+        message = f"an alias may nest {DEEPEST_ALIAS} deep with those in it, no more"
+        raise error(message, item.name.span)
     if body.sort.name != "needs" and reach.is_closed(checker, body):
         checker.evaluator.value(body, item.value.span)
     ref, span = checker.ref(declared), item.name.span
     found = Function("alias", declared.name, ref, item.doc, span, (), body.sort, body)
     return evolve(found, text=wording.written(item.value.span))
+
+
+def _depth(expr: Expr) -> int:
+    """The terms of `a + b + c` are all one level down."""
+    return max(
+        (
+            _depth(part)
+            + bool(at or part.form != "operator" or part.value != expr.value)
+            for at, part in enumerate(expr.arguments)
+        ),
+        default=0,
+    )
 
 
 def check_function_head(checker: Checker, declared: Declared) -> Function:

@@ -10,6 +10,7 @@ from odsgen.generator.check.sources import Declared, Sources
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime.diagnostics import Diagnostic, Error, Note, Place, error
+from odsgen.generator.runtime.limits import MAX_CHAIN
 from odsgen.generator.runtime.names import class_name, global_name
 
 _SUFFIXES = {"op": "Op", "type": "Type", "attr": "Attr"}
@@ -41,6 +42,8 @@ class Checker:
         self._results: dict[tuple[Declared, str], Any] = {}
         self._unsound: set[Declared] = set()
         self._open: list[tuple[Declared, str]] = []
+        self._chains: dict[tuple[Declared, str], int] = {}
+        """The longest chain of definitions beneath each."""
 
     def report(self, message: str, place: Place, *notes: Note) -> None:
         self.failures += 1
@@ -103,10 +106,11 @@ class Checker:
         if key not in self._results:
             if key in self._open:
                 raise self._cycle(key, place)
+            self._require_short(len(self._open), place or declared.item.name.span)
             found, before = None, self.failures
             self._open.append(key)
             try:
-                with self:
+                with self, self.evaluator.meter.definition(declared.item.name.span):
                     found = self._stages[declared.keyword, stage](self, declared)
             finally:
                 self._open.pop()
@@ -117,7 +121,16 @@ class Checker:
             self.failures = before
         if self._results[key] is None:
             raise Broken
+        if self._open and self._open[-1][0] is not declared:
+            user, length = self._open[-1], self._chains.get(key, 0) + 1
+            self._require_short(length, place or user[0].item.name.span)
+            self._chains[user] = max(length, self._chains.get(user, 0))
         return self._results[key]
+
+    def _require_short(self, chain: int, place: Place) -> None:
+        if chain > MAX_CHAIN:
+            message = f"this rests on a chain of more than {MAX_CHAIN} definitions"
+            raise error(message, place)
 
     def _cycle(self, key: tuple[Declared, str], place: Place) -> Error:
         names = [item.name for item, _ in (*self._open[self._open.index(key) :], key)]

@@ -17,6 +17,7 @@ from odsgen.generator.model.library import TraitDefinition
 from odsgen.generator.model.sorts import Home
 from odsgen.generator.runtime import traits as runtime_traits
 from odsgen.generator.runtime.diagnostics import Span, error
+from odsgen.generator.runtime.limits import MAX_CHAIN
 from odsgen.generator.syntax import tree
 
 PRELUDE = Home("prelude", True)
@@ -73,6 +74,9 @@ class Body:
             tuple(env.op_name(tree.dotted(n) or n.span.text, n.span) for n in names),
         )
         if trait not in self.traits:
+            if len(self.traits) == MAX_CHAIN:
+                first = next(iter(self.traits.values()))
+                raise error(f"this comes to more than {MAX_CHAIN} traits", first)
             self.traits[trait] = expr.span
             self._gather([Written(c, declared.file) for c in declared.item.body])
 

@@ -15,11 +15,12 @@ from typing import Any, NoReturn, Protocol
 from xdsl.ir import Attribute, Data, TypeAttribute
 from xdsl.utils.exceptions import VerifyException
 
+from odsgen.generator.check.metering import Meter, MeteredPython
 from odsgen.generator.model import python_fields
 from odsgen.generator.model.definitions import Enum, Format, Parametric
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.library import Function, TraitDefinition
-from odsgen.generator.model.python import Python, local_name
+from odsgen.generator.model.python import local_name
 from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime import v1 as ods
 from odsgen.generator.runtime.diagnostics import Place, error
@@ -71,7 +72,8 @@ class Evaluator:
     def __init__(self, definitions: Definitions, runs_externs: bool = False) -> None:
         self._definitions = definitions
         self._runs_externs = runs_externs
-        self.python = Python(self._refer)
+        self.python = MeteredPython(self._refer)
+        self.meter = Meter()
         self._numbers: dict[Ref, int] = {}
         self._objects: dict[int, Any] = {}
         self._values: dict[str, Any] = {}
@@ -79,6 +81,7 @@ class Evaluator:
         self._spellings: dict[Attribute, str] = {}
         self._namespace = {
             "ods": ods,
+            "_meter": self.meter,
             "_type": self.literal,
             "_get": self._get,
             "DIALECT": SimpleNamespace(table=partial(read_table, self.literal)),

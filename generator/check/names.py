@@ -14,6 +14,9 @@ from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.diagnostics import Error, Span, did_you_mean, error
 from odsgen.generator.syntax import tree
 
+# Each compares a name with every other, and thousands of mistakes would take minutes.
+_MOST_SUGGESTIONS = 50
+
 
 class Env(NamedTuple):
     checker: Checker
@@ -104,7 +107,8 @@ class Env(NamedTuple):
             return error(f"`{text}` needs `use {head}` at the top of this file", span)
         if rest and not self.module(head):
             near += [f"{other}.{rest}" for other in self._modules_with(head, rest)]
-        hint = did_you_mean(text, near)
+        is_early = len(self.checker.diagnostics) < _MOST_SUGGESTIONS
+        hint = did_you_mean(text, near) if is_early else ""
         for name in self.file.uses:
             if not rest and (found := self._in_module(name, text, keywords)):
                 hint = f"; did you mean `{found}`?"

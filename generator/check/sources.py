@@ -16,7 +16,7 @@ from odsgen.generator.runtime.diagnostics import (
     Source,
     did_you_mean,
 )
-from odsgen.generator.runtime.files import decode_source, ods_files, read_source
+from odsgen.generator.runtime.files import ods_files, read_source, read_stream
 from odsgen.generator.syntax import tree
 from odsgen.generator.syntax.parser import parse_file
 
@@ -111,7 +111,7 @@ Parse = Callable[[Path], tuple[tree.File, list[Diagnostic]]]
 
 def parse_path(path: Path) -> tuple[tree.File, list[Diagnostic]]:
     if str(path) == "-":
-        return parse_file(decode_source("<stdin>", sys.stdin.buffer.read()))
+        return parse_file(read_stream("<stdin>", sys.stdin.buffer))
     return parse_file(read_source(path))
 
 

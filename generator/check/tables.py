@@ -11,9 +11,9 @@ from odsgen.generator.model.definitions import Slot, Table
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.runtime.diagnostics import Span, error
 from odsgen.generator.runtime.functions import Choices
+from odsgen.generator.runtime.limits import MAX_OVERLOADS
 from odsgen.generator.runtime.type_sets import TypeSet
 
-MOST_ROWS = 20_000
 Row = dict[str, Any]
 
 
@@ -60,8 +60,8 @@ def _extended(
             return None
         for member in value if isinstance(value, Choices) else members:
             found.append({**row, name: member})
-            if len(found) > MOST_ROWS:
-                raise error(f"an op may have {MOST_ROWS} overloads, no more", span)
+            if len(found) > MAX_OVERLOADS:
+                raise error(f"an op may have {MAX_OVERLOADS} overloads, no more", span)
     if not found:
         raise error(f"this set is empty, so no type can be `{name}`", span)
     return found

@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 
 from odsgen.generator.runtime.diagnostics import Diagnostic, Source, error
-from odsgen.generator.runtime.files import decode_source, read_source, write_files
+from odsgen.generator.runtime.files import read_source, read_stream, write_files
 
 STANDARD_INPUT = "<stdin>"
 
@@ -19,7 +19,7 @@ STANDARD_INPUT = "<stdin>"
 def read_input(path: str | os.PathLike[str]) -> Source:
     """The text of a file, or of standard input for `-`."""
     if os.fspath(path) == "-":
-        return decode_source(STANDARD_INPUT, sys.stdin.buffer.read())
+        return read_stream(STANDARD_INPUT, sys.stdin.buffer)
     return read_source(path)
 
 

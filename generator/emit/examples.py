@@ -51,9 +51,11 @@ class Examples:
         for seed in seeds:
             self.samples.restart(seed)
             try:
-                yield _Attempt(self).text(op, raw)
+                with self.evaluator.meter.definition(op.span):
+                    text = _Attempt(self).text(op, raw)
             except _NO_LUCK:
                 continue
+            yield text
 
     def op_class(self, op: Op, raw: Intrinsic | None = None) -> Any:
         """Enough of the generated class to verify and to print."""

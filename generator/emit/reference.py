@@ -103,6 +103,12 @@ class Reference:
         with_example: bool = True,
     ) -> OpFacts:
         """Of the op, or of the raw op of one of its `intrinsic` clauses."""
+        with self._evaluator.meter.definition(op.span):
+            return self._facts(op, raw, with_example)
+
+    def _facts(
+        self, op: model.Op, raw: model.Intrinsic | None, with_example: bool
+    ) -> OpFacts:
         rules = [] if raw else self._rules.get(op.name, [])
         intrinsics = [raw] if raw else op.intrinsics
         name = raw.raw_name if raw and raw.raw_name else op.name

@@ -108,6 +108,7 @@ def _item(checker: Checker, declared: Declared) -> Iterator[str]:
         with suppress(Broken, Error, Unknown):
             body = checker.head(declared).body
             if body.sort.name in ("type", "set"):
-                value = checker.evaluator.value(body, None)
+                with checker.evaluator.meter.definition(place):
+                    value = checker.evaluator.value(body, None)
                 members = getattr(value, "members", None)
                 yield _listing([str(each) for each in members or [value]])

@@ -179,7 +179,10 @@ class Python:
         items, item, *conditions = expr.arguments
         tests = "".join(f" if {self._at(test, 1)}" for test in conditions)
         name = local_name(expr.value)
-        return f"{self.code(item)} for {name} in {self._at(items, 1)}{tests}"
+        return f"{self.code(item)} for {name} in {self._items(items)}{tests}"
+
+    def _items(self, expr: Expr) -> str:
+        return self._at(expr, 1)
 
     def _for(self, expr: Expr) -> str:
         return f"tuple({self._generator(expr)})"

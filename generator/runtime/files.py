@@ -8,19 +8,31 @@ import signal
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from odsgen.generator.runtime.diagnostics import Source, Span, error
+from odsgen.generator.runtime.limits import MAX_FILE_BYTES
 
 
 def read_source(path: str | os.PathLike[str]) -> Source:
     try:
-        data = Path(path).read_bytes()
+        with open(path, "rb") as file:
+            return read_stream(os.fspath(path), file)
     except OSError as fault:
         raise error(f"cannot read it: {fault.strerror}", os.fspath(path)) from None
-    return decode_source(os.fspath(path), data)
 
 
-def decode_source(name: str, data: bytes) -> Source:
+def read_stream(name: str, stream: BinaryIO) -> Source:
+    """In pieces, because a pipe or a device may never end."""
+    data = bytearray()
+    while piece := stream.read(1 << 20):
+        data += piece
+        if len(data) > MAX_FILE_BYTES:
+            raise error(f"a file may have {MAX_FILE_BYTES >> 20} MiB, no more", name)
+    return decode_source(name, data)
+
+
+def decode_source(name: str, data: bytes | bytearray) -> Source:
     if data.startswith(b"PK\x03\x04"):
         raise error("this is a spreadsheet or another zip archive, not text", name)
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))

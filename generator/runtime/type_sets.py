@@ -11,6 +11,7 @@ from xdsl.ir import Attribute, TypeAttribute
 
 from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.environment import UNDEFINED
+from odsgen.generator.runtime.limits import MAX_OVERLOADS
 
 Test = Callable[[Attribute], bool]
 
@@ -172,6 +173,8 @@ def vectors(
             count, rest = divmod(size, 1 if bits is None else types.bits(element))
             if count and not rest:
                 found.append(types.vector(count, element, scalable))
+        if len(found) > MAX_OVERLOADS:
+            raise ValueError(f"`vectors` may list {MAX_OVERLOADS} types, no more")
     return finite(found)
 
 

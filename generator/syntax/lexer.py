@@ -27,9 +27,12 @@ class Token:
     @property
     def indent(self) -> int | None:
         """The token's column from zero, where it is the first on its line."""
-        text = self.source.text
-        before = text[text.rfind("\n", 0, self.start) + 1 : self.start]
-        return None if before.strip() else len(before)
+        text, at = self.source.text, self.start
+        while at and text[at - 1] != "\n":
+            at -= 1
+            if not text[at].isspace():
+                return None
+        return self.start - at
 
 
 _TOKEN = re.compile(
@@ -84,7 +87,8 @@ def scan(source: Source, start: int = 0, end: int | None = None) -> Iterator[Tok
             kind = MARKS[text[first:start]]
         elif kind == "MLIR" and text.startswith("<", start):
             closed = _after_brackets(text, start, end)
-            kind, start = (kind, closed) if closed else ("INVALID", start + 1)
+            kind = kind if closed else "INVALID"
+            start = closed or min(text.find("\n", start) % (len(text) + 1), end)
         yield Token(kind, text[first:start], source, first)
 
 

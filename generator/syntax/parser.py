@@ -42,6 +42,9 @@ _TERMINALS = {
     word: word.upper() for word in ITEM_KEYWORDS | CLAUSE_KEYWORDS | INNER_KEYWORDS
 }
 _SPELLINGS = {name: text for text, name in (MARKS | _TERMINALS).items()}
+LONGEST_FILE = 1 << 24
+# Far more than the checker's own limits on nesting can use.
+_MOST_STATES = 1000
 _ASSIGNED = re.compile(r"\s*(\+?=(?![=>])|:)")
 _DECLARED = re.compile(r'\w+\s+"?([\w.]+)')
 
@@ -91,6 +94,8 @@ class _Parser:
     def feed(self, token: Token) -> bool:
         """False where the grammar has no place for the token."""
         kind = token.type
+        if len(self.state.state_stack) > _MOST_STATES:
+            raise error("this is nested too deeply", token.span)
         if kind == "NAME" and token.text in _TERMINALS:
             if self._takes(_TERMINALS[token.text]) and not (
                 _is_key(token) and self._takes("NAME")
@@ -158,6 +163,9 @@ def parse_file(
     source: Source, start: int = 0, end: int | None = None
 ) -> tuple[tree.File, list[Diagnostic]]:
     """The items that are well formed, and a diagnostic for each syntax error."""
+    if len(source.text) > LONGEST_FILE:
+        message = f"a .ods file may have {LONGEST_FILE >> 20} MiB, no more; split it"
+        return tree.File(source, ()), [Diagnostic(message, source.name)]
     tokens = [token for token in scan(source, start, end) if token.type != "COMMENT"]
     items: list[tree.Item] = []
     faults: list[Diagnostic] = []
