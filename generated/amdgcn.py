@@ -253,10 +253,7 @@ class _BufferWbinvl1Spec(_BufferWbinvl1Fields):
     def _define() -> ods.Spec:
         return ods.Spec(
             requires=ods.any_of(
-                "amdgcn.gfx9",
-                "amdgcn.sea_islands",
-                "amdgcn.southern_islands",
-                "amdgcn.volcanic_islands",
+                "amdgcn.gfx9", "amdgcn.sea_islands", "amdgcn.volcanic_islands"
             ),
         )
 
@@ -272,7 +269,7 @@ class _BufferWbinvl1ScSpec(_BufferWbinvl1Fields):
 
     @staticmethod
     def _define() -> ods.Spec:
-        return ods.Spec(requires="amdgcn.southern_islands")
+        return ods.Spec(traits=[_prelude.Unproven()], requires="amdgcn")
 
 
 class BufferWbinvl1ScOp(_BufferWbinvl1ScSpec):
@@ -3103,7 +3100,7 @@ class _DispatchPtrSpec(_ClusterIdXFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             results=[ods.Slot("result", _type("!llvm.ptr<4>"))],
-            traits=[ods.Pure(), _prelude.Unproven()],
+            traits=[ods.Pure()],
             requires="amdgcn",
         )
 
@@ -3672,10 +3669,7 @@ class _DsOrderedAddSpec(_DsOrderedAddFields):
             ],
             results=[ods.Slot("result", _type("i32"))],
             requires=ods.any_of(
-                "amdgcn.gfx9",
-                "amdgcn.sea_islands",
-                "amdgcn.southern_islands",
-                "amdgcn.volcanic_islands",
+                "amdgcn.gfx9", "amdgcn.sea_islands", "amdgcn.volcanic_islands"
             ),
         )
 
@@ -4289,7 +4283,6 @@ class _FmadFtzSpec(_AlignbyteFields):
             traits=[ods.Pure(), _prelude.Unproven()],
             requires=lambda op: ods.all_of(
                 ods.any_of(
-                    "amdgcn.southern_islands",
                     "amdgcn.sea_islands",
                     "amdgcn.volcanic_islands",
                     "amdgcn.gfx9",
@@ -25536,7 +25529,7 @@ class _ImplicitBufferPtrSpec(_ClusterIdXFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             results=[ods.Slot("result", _type("!llvm.ptr<4>"))],
-            traits=[ods.Pure()],
+            traits=[ods.Pure(), _prelude.Unproven()],
             requires="amdgcn",
         )
 
@@ -25548,7 +25541,7 @@ class ImplicitBufferPtrOp(_ImplicitBufferPtrSpec):
     _intrinsic = "llvm.amdgcn.implicit.buffer.ptr"
 
 
-class ImplicitargPtrOp(_ImplicitBufferPtrSpec):
+class ImplicitargPtrOp(_DispatchPtrSpec):
     """C's `__builtin_amdgcn_implicitarg_ptr`."""
 
     name = "amdgcn.implicitarg.ptr"
@@ -25718,7 +25711,6 @@ class _InterpMovSpec(_InterpMovFields):
                 "amdgcn.gfx10",
                 "amdgcn.gfx9",
                 "amdgcn.sea_islands",
-                "amdgcn.southern_islands",
                 "amdgcn.volcanic_islands",
             ),
         )
@@ -25769,7 +25761,6 @@ class _InterpP1Spec(_InterpP1Fields):
                 "amdgcn.gfx10",
                 "amdgcn.gfx9",
                 "amdgcn.sea_islands",
-                "amdgcn.southern_islands",
                 "amdgcn.volcanic_islands",
             ),
         )
@@ -25872,7 +25863,6 @@ class _InterpP2Spec(_CvtScalef32F16Bf8Fields):
                 "amdgcn.gfx10",
                 "amdgcn.gfx9",
                 "amdgcn.sea_islands",
-                "amdgcn.southern_islands",
                 "amdgcn.volcanic_islands",
             ),
         )
@@ -25996,7 +25986,7 @@ class IsSharedOp(_IsPrivateSpec):
     _intrinsic = "llvm.amdgcn.is.shared"
 
 
-class KernargSegmentPtrOp(_ImplicitBufferPtrSpec):
+class KernargSegmentPtrOp(_DispatchPtrSpec):
     """C's `__builtin_amdgcn_kernarg_segment_ptr`."""
 
     name = "amdgcn.kernarg.segment.ptr"
@@ -26153,7 +26143,7 @@ class _LogClampSpec(_BallotFields):
             operands=[ods.Slot("a", _type("f32"))],
             results=[ods.Slot("result", _type("f32"))],
             traits=[ods.Pure()],
-            requires=ods.any_of("amdgcn.sea_islands", "amdgcn.southern_islands"),
+            requires="amdgcn.sea_islands",
         )
 
 
@@ -29632,7 +29622,6 @@ class _SWaitcntSpec(_IglpOptFields):
                 "amdgcn.gfx11",
                 "amdgcn.gfx9",
                 "amdgcn.sea_islands",
-                "amdgcn.southern_islands",
                 "amdgcn.volcanic_islands",
             ),
         )

@@ -5,9 +5,9 @@ from __future__ import annotations
 
 from odsgen.generator.runtime import v1 as ods
 
+_own = ods.use(globals())
 _llvm = ods.use(globals(), "odsgen.generated.llvm")
 _prelude = ods.use(globals(), "odsgen.generated.prelude")
-_own = ods.use(globals())
 _arith = ods.use(globals(), "odsgen.generated.arith")
 
 
@@ -726,10 +726,46 @@ class BfmlaltOp(_BfmlalbSpec):
     _intrinsic = "llvm.aarch64.neon.bfmlalt"
 
 
-class BfmmlaOp(_BfmlalbSpec):
+class BfmmlaOp(ods.Op):
     """The instruction `bfmmla`."""
 
     name = "arm_neon.bfmmla"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<4xf32>")),
+                ods.Slot("b", _type("vector<8xbf16>")),
+                ods.Slot("c", _type("vector<8xbf16>")),
+            ],
+            results=[ods.Slot("result", _type("vector<4xf32>"))],
+            traits=[ods.Pure()],
+            requires="aarch64.bf16",
+            lowerings=[
+                ods.Retype(lambda: _own.IntrBfmmlaOp),
+                ods.Retype(lambda: _own.IntrBfmmlaCallOp),
+            ],
+        )
+
+
+class IntrBfmmlaCallOp(ods.RawOp):
+    name = "arm_neon.intr.bfmmla.call"
+    _native = BfmmlaOp
     _intrinsic = "llvm.aarch64.neon.bfmmla"
 
 
@@ -1736,6 +1772,187 @@ class FrsqrtsOp(_FmaxSpec):
     _intrinsic = "llvm.aarch64.neon.frsqrts"
 
 
+class IntrBfmmlaOp(ods.Op):
+    """The raw op of `bfmmla`, as upstream MLIR spells it."""
+
+    name = "arm_neon.intr.bfmmla"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<4xf32>")),
+                ods.Slot("b", _type("vector<8xbf16>")),
+                ods.Slot("c", _type("vector<8xbf16>")),
+            ],
+            results=[ods.Slot("result", _type("vector<4xf32>"))],
+            traits=[ods.Pure(), ods.Dual()],
+            requires="aarch64.bf16",
+            format="$a `,` $b `,` $c attr-dict `:` type($b) `to` type($result)",
+            lowerings=[ods.Retype(lambda: _own.IntrBfmmlaOp)],
+            intrinsics=[ods.Intrinsic("llvm.aarch64.neon.bfmmla")],
+        )
+
+
+class IntrSdotOp(ods.Op):
+    """The raw op of `sdot`, as upstream MLIR spells it."""
+
+    name = "arm_neon.intr.sdot"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a result", "b c"),
+                ("vector<2xi32>", "vector<8xi8>"),
+                ("vector<4xi32>", "vector<16xi8>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure(), ods.Dual()],
+            requires="aarch64.dotprod",
+            format="$a `,` $b `,` $c attr-dict `:` type($b) `,` type($c) `to` type($result)",
+            lowerings=[ods.Retype(lambda: _own.IntrSdotOp)],
+            intrinsics=[ods.Intrinsic("llvm.aarch64.neon.sdot")],
+        )
+
+
+class IntrSmmlaOp(ods.Op):
+    """The raw op of `smmla`, as upstream MLIR spells it."""
+
+    name = "arm_neon.intr.smmla"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<4xi32>")),
+                ods.Slot("b", _type("vector<16xi8>")),
+                ods.Slot("c", _type("vector<16xi8>")),
+            ],
+            results=[ods.Slot("result", _type("vector<4xi32>"))],
+            traits=[ods.Pure(), ods.Dual()],
+            requires="aarch64.i8mm",
+            format="$a `,` $b `,` $c attr-dict `:` type($b) `to` type($result)",
+            lowerings=[ods.Retype(lambda: _own.IntrSmmlaOp)],
+            intrinsics=[ods.Intrinsic("llvm.aarch64.neon.smmla")],
+        )
+
+
+class IntrUmmlaOp(ods.Op):
+    """The raw op of `ummla`, as upstream MLIR spells it."""
+
+    name = "arm_neon.intr.ummla"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<4xi32>")),
+                ods.Slot("b", _type("vector<16xi8>")),
+                ods.Slot("c", _type("vector<16xi8>")),
+            ],
+            results=[ods.Slot("result", _type("vector<4xi32>"))],
+            traits=[ods.Pure(), ods.Dual()],
+            requires="aarch64.i8mm",
+            format="$a `,` $b `,` $c attr-dict `:` type($b) `to` type($result)",
+            lowerings=[ods.Retype(lambda: _own.IntrUmmlaOp)],
+            intrinsics=[ods.Intrinsic("llvm.aarch64.neon.ummla")],
+        )
+
+
+class IntrUsmmlaOp(ods.Op):
+    """The raw op of `usmmla`, as upstream MLIR spells it."""
+
+    name = "arm_neon.intr.usmmla"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<4xi32>")),
+                ods.Slot("b", _type("vector<16xi8>")),
+                ods.Slot("c", _type("vector<16xi8>")),
+            ],
+            results=[ods.Slot("result", _type("vector<4xi32>"))],
+            traits=[ods.Pure(), ods.Dual()],
+            requires="aarch64.i8mm",
+            format="$a `,` $b `,` $c attr-dict `:` type($b) `to` type($result)",
+            lowerings=[ods.Retype(lambda: _own.IntrUsmmlaOp)],
+            intrinsics=[ods.Intrinsic("llvm.aarch64.neon.usmmla")],
+        )
+
+
 class _Ld1x2Fields(ods.IntrinsicOp):
     a: ods.SSAValue
     res: ods.OpResult
@@ -2358,7 +2575,24 @@ class ScalarUqxtnOp(_ScalarSqxtnSpec):
     _intrinsic = "llvm.aarch64.neon.scalar.uqxtn"
 
 
-class _SdotSpec(_BfdotFields):
+class SdotOp(ods.Op):
+    """The instruction `sdot`."""
+
+    name = "arm_neon.sdot"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -2372,13 +2606,16 @@ class _SdotSpec(_BfdotFields):
             results=[ods.Slot("result")],
             traits=[ods.Pure()],
             requires="aarch64.dotprod",
+            lowerings=[
+                ods.Retype(lambda: _own.IntrSdotOp),
+                ods.Retype(lambda: _own.IntrSdotCallOp),
+            ],
         )
 
 
-class SdotOp(_SdotSpec):
-    """The instruction `sdot`."""
-
-    name = "arm_neon.sdot"
+class IntrSdotCallOp(ods.RawOp):
+    name = "arm_neon.intr.sdot.call"
+    _native = SdotOp
     _intrinsic = "llvm.aarch64.neon.sdot"
 
 
@@ -2486,7 +2723,24 @@ class SminvOp(_SmaxvSpec):
     _intrinsic = "llvm.aarch64.neon.sminv"
 
 
-class _SmmlaSpec(_BfdotFields):
+class SmmlaOp(ods.Op):
+    """The instruction `smmla`."""
+
+    name = "arm_neon.smmla"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -2499,13 +2753,16 @@ class _SmmlaSpec(_BfdotFields):
             results=[ods.Slot("result", _type("vector<4xi32>"))],
             traits=[ods.Pure()],
             requires="aarch64.i8mm",
+            lowerings=[
+                ods.Retype(lambda: _own.IntrSmmlaOp),
+                ods.Retype(lambda: _own.IntrSmmlaCallOp),
+            ],
         )
 
 
-class SmmlaOp(_SmmlaSpec):
-    """The instruction `smmla`."""
-
-    name = "arm_neon.smmla"
+class IntrSmmlaCallOp(ods.RawOp):
+    name = "arm_neon.intr.smmla.call"
+    _native = SmmlaOp
     _intrinsic = "llvm.aarch64.neon.smmla"
 
 
@@ -3513,7 +3770,24 @@ class UaddvOp(_SaddvSpec):
     _intrinsic = "llvm.aarch64.neon.uaddv"
 
 
-class UdotOp(_SdotSpec):
+class _UdotSpec(_BfdotFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a result", "b c"),
+                ("vector<2xi32>", "vector<8xi8>"),
+                ("vector<4xi32>", "vector<16xi8>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.dotprod",
+        )
+
+
+class UdotOp(_UdotSpec):
     """The instruction `udot`."""
 
     name = "arm_neon.udot"
@@ -3576,10 +3850,46 @@ class UminvOp(_SmaxvSpec):
     _intrinsic = "llvm.aarch64.neon.uminv"
 
 
-class UmmlaOp(_SmmlaSpec):
+class UmmlaOp(ods.Op):
     """The instruction `ummla`."""
 
     name = "arm_neon.ummla"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<4xi32>")),
+                ods.Slot("b", _type("vector<16xi8>")),
+                ods.Slot("c", _type("vector<16xi8>")),
+            ],
+            results=[ods.Slot("result", _type("vector<4xi32>"))],
+            traits=[ods.Pure()],
+            requires="aarch64.i8mm",
+            lowerings=[
+                ods.Retype(lambda: _own.IntrUmmlaOp),
+                ods.Retype(lambda: _own.IntrUmmlaCallOp),
+            ],
+        )
+
+
+class IntrUmmlaCallOp(ods.RawOp):
+    name = "arm_neon.intr.ummla.call"
+    _native = UmmlaOp
     _intrinsic = "llvm.aarch64.neon.ummla"
 
 
@@ -3711,10 +4021,46 @@ class UshllOp(_SshllSpec):
     _intrinsic = "llvm.aarch64.neon.ushll"
 
 
-class UsmmlaOp(_SmmlaSpec):
+class UsmmlaOp(ods.Op):
     """The instruction `usmmla`."""
 
     name = "arm_neon.usmmla"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<4xi32>")),
+                ods.Slot("b", _type("vector<16xi8>")),
+                ods.Slot("c", _type("vector<16xi8>")),
+            ],
+            results=[ods.Slot("result", _type("vector<4xi32>"))],
+            traits=[ods.Pure()],
+            requires="aarch64.i8mm",
+            lowerings=[
+                ods.Retype(lambda: _own.IntrUsmmlaOp),
+                ods.Retype(lambda: _own.IntrUsmmlaCallOp),
+            ],
+        )
+
+
+class IntrUsmmlaCallOp(ods.RawOp):
+    name = "arm_neon.intr.usmmla.call"
+    _native = UsmmlaOp
     _intrinsic = "llvm.aarch64.neon.usmmla"
 
 
@@ -4326,6 +4672,11 @@ frint64x = Frint64xOp
 frint64z = Frint64zOp
 frsqrte = FrsqrteOp
 frsqrts = FrsqrtsOp
+intr_bfmmla = IntrBfmmlaOp
+intr_sdot = IntrSdotOp
+intr_smmla = IntrSmmlaOp
+intr_ummla = IntrUmmlaOp
+intr_usmmla = IntrUsmmlaOp
 ld1x2 = Ld1x2Op
 ld1x3 = Ld1x3Op
 ld1x4 = Ld1x4Op

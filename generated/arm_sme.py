@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from odsgen.generator.runtime import v1 as ods
 
+_own = ods.use(globals())
 _llvm = ods.use(globals(), "odsgen.generated.llvm")
 _prelude = ods.use(globals(), "odsgen.generated.prelude")
 
@@ -103,16 +104,6 @@ def _table_mop4a_2x2() -> ods.Anything:
     )
 
 
-def _table_mopa() -> ods.Anything:
-    return DIALECT.table(
-        ("T c d", "a b"),
-        ("vector<[8]xf16>", "vector<[8]xi1>"),
-        ("vector<[8]xbf16>", "vector<[8]xi1>"),
-        ("vector<[4]xf32>", "vector<[4]xi1>"),
-        ("vector<[2]xf64>", "vector<[2]xi1>"),
-    )
-
-
 def _table_read_hor_vg2() -> ods.Anything:
     return DIALECT.table(
         ("T res res2",),
@@ -141,7 +132,7 @@ def _table_read_hor_vg4() -> ods.Anything:
     )
 
 
-def _table_read_horiz() -> ods.Anything:
+def _table_readq_horiz() -> ods.Anything:
     return DIALECT.table(
         ("T a result", "b"),
         ("vector<[16]xi8>", "vector<[16]xi1>"),
@@ -197,20 +188,6 @@ def _table_write_hor_vg4() -> ods.Anything:
     )
 
 
-def _table_write_horiz() -> ods.Anything:
-    return DIALECT.table(
-        ("T c", "b"),
-        ("vector<[16]xi8>", "vector<[16]xi1>"),
-        ("vector<[8]xi16>", "vector<[8]xi1>"),
-        ("vector<[4]xi32>", "vector<[4]xi1>"),
-        ("vector<[2]xi64>", "vector<[2]xi1>"),
-        ("vector<[8]xf16>", "vector<[8]xi1>"),
-        ("vector<[8]xbf16>", "vector<[8]xi1>"),
-        ("vector<[4]xf32>", "vector<[4]xi1>"),
-        ("vector<[2]xf64>", "vector<[2]xi1>"),
-    )
-
-
 def _table_write_lane_zt() -> ods.Anything:
     return DIALECT.table(
         ("T a",),
@@ -222,6 +199,20 @@ def _table_write_lane_zt() -> ods.Anything:
         ("vector<[8]xbf16>",),
         ("vector<[4]xf32>",),
         ("vector<[2]xf64>",),
+    )
+
+
+def _table_writeq_horiz() -> ods.Anything:
+    return DIALECT.table(
+        ("T c", "b"),
+        ("vector<[16]xi8>", "vector<[16]xi1>"),
+        ("vector<[8]xi16>", "vector<[8]xi1>"),
+        ("vector<[4]xi32>", "vector<[4]xi1>"),
+        ("vector<[2]xi64>", "vector<[2]xi1>"),
+        ("vector<[8]xf16>", "vector<[8]xi1>"),
+        ("vector<[8]xbf16>", "vector<[8]xi1>"),
+        ("vector<[4]xf32>", "vector<[4]xi1>"),
+        ("vector<[2]xf64>", "vector<[2]xi1>"),
     )
 
 
@@ -688,14 +679,14 @@ class BmopsZa32Op(_BmopaZa32Spec):
     _intrinsic = "llvm.aarch64.sme.bmops.za32"
 
 
-class _CntsdFields(ods.IntrinsicOp):
+class CntsdOp(ods.Op):
+    """`arm_sme.cntsd`"""
+
+    name = "arm_sme.cntsd"
     result: ods.OpResult
 
     def __init__(self, *, result: ods.Attribute | None = None) -> None:
         self._build(result=result)
-
-
-class _CntsdSpec(_CntsdFields):
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -703,11 +694,16 @@ class _CntsdSpec(_CntsdFields):
             results=[ods.Slot("result", _type("i64"))],
             traits=[ods.Pure()],
             requires="aarch64.sme",
+            lowerings=[
+                ods.Retype(lambda: _own.IntrCntsdOp),
+                ods.Retype(lambda: _own.IntrCntsdCallOp),
+            ],
         )
 
 
-class CntsdOp(_CntsdSpec):
-    name = "arm_sme.cntsd"
+class IntrCntsdCallOp(ods.RawOp):
+    name = "arm_sme.intr.cntsd.call"
+    _native = CntsdOp
     _intrinsic = "llvm.aarch64.sme.cntsd"
 
 
@@ -2662,7 +2658,14 @@ class FvdotLaneZa32Vg1x2Op(_FdotLaneZa32Vg1x2Spec):
     _intrinsic = "llvm.aarch64.sme.fvdot.lane.za32.vg1x2"
 
 
-class _GetTpidr2Spec(_CntsdFields):
+class _GetTpidr2Fields(ods.IntrinsicOp):
+    result: ods.OpResult
+
+    def __init__(self, *, result: ods.Attribute | None = None) -> None:
+        self._build(result=result)
+
+
+class _GetTpidr2Spec(_GetTpidr2Fields):
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -2678,7 +2681,7 @@ class GetTpidr2Op(_GetTpidr2Spec):
     _intrinsic = "llvm.aarch64.sme.get.tpidr2"
 
 
-class _InStreamingModeSpec(_CntsdFields):
+class _InStreamingModeSpec(_GetTpidr2Fields):
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -2696,8 +2699,2163 @@ class InStreamingModeOp(_InStreamingModeSpec):
     _intrinsic = "llvm.aarch64.sme.in.streaming.mode"
 
 
-class _Ld1bHorizSpec(_AddhaFields):
-    _arguments = staticmethod(lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c))
+class IntrCntsdOp(ods.GenericOp):
+    """The raw op of `cntsd`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.cntsd"
+    result: ods.OpResult
+
+    def __init__(self, *, result: ods.Attribute | None = None) -> None:
+        self._build(result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            results=[ods.Slot("result", _type("i64"))],
+            traits=[ods.Pure(), ods.Dual()],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrCntsdOp)],
+            intrinsics=[ods.Intrinsic("llvm.aarch64.sme.cntsd")],
+        )
+
+
+class IntrLd1bHorizOp(ods.GenericOp):
+    """The raw op of `ld1b.horiz`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.ld1b.horiz"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, tile_id: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[16]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 0),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrLd1bHorizOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.ld1b.horiz",
+                    arguments=lambda op: (
+                        op.a,
+                        op.b,
+                        ods.immediate(op, "tile_id"),
+                        op.c,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrLd1bVertOp(ods.GenericOp):
+    """The raw op of `ld1b.vert`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.ld1b.vert"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, tile_id: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[16]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 0),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrLd1bVertOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.ld1b.vert",
+                    arguments=lambda op: (
+                        op.a,
+                        op.b,
+                        ods.immediate(op, "tile_id"),
+                        op.c,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrLd1dHorizOp(ods.GenericOp):
+    """The raw op of `ld1d.horiz`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.ld1d.horiz"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, tile_id: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[2]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 7),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrLd1dHorizOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.ld1d.horiz",
+                    arguments=lambda op: (
+                        op.a,
+                        op.b,
+                        ods.immediate(op, "tile_id"),
+                        op.c,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrLd1dVertOp(ods.GenericOp):
+    """The raw op of `ld1d.vert`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.ld1d.vert"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, tile_id: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[2]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 7),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrLd1dVertOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.ld1d.vert",
+                    arguments=lambda op: (
+                        op.a,
+                        op.b,
+                        ods.immediate(op, "tile_id"),
+                        op.c,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrLd1hHorizOp(ods.GenericOp):
+    """The raw op of `ld1h.horiz`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.ld1h.horiz"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, tile_id: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[8]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 1),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrLd1hHorizOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.ld1h.horiz",
+                    arguments=lambda op: (
+                        op.a,
+                        op.b,
+                        ods.immediate(op, "tile_id"),
+                        op.c,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrLd1hVertOp(ods.GenericOp):
+    """The raw op of `ld1h.vert`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.ld1h.vert"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, tile_id: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[8]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 1),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrLd1hVertOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.ld1h.vert",
+                    arguments=lambda op: (
+                        op.a,
+                        op.b,
+                        ods.immediate(op, "tile_id"),
+                        op.c,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrLd1qHorizOp(ods.GenericOp):
+    """The raw op of `ld1q.horiz`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.ld1q.horiz"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, tile_id: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[1]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 15),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrLd1qHorizOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.ld1q.horiz",
+                    arguments=lambda op: (
+                        op.a,
+                        op.b,
+                        ods.immediate(op, "tile_id"),
+                        op.c,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrLd1qVertOp(ods.GenericOp):
+    """The raw op of `ld1q.vert`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.ld1q.vert"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, tile_id: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[1]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 15),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrLd1qVertOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.ld1q.vert",
+                    arguments=lambda op: (
+                        op.a,
+                        op.b,
+                        ods.immediate(op, "tile_id"),
+                        op.c,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrLd1wHorizOp(ods.GenericOp):
+    """The raw op of `ld1w.horiz`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.ld1w.horiz"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, tile_id: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[4]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 3),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrLd1wHorizOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.ld1w.horiz",
+                    arguments=lambda op: (
+                        op.a,
+                        op.b,
+                        ods.immediate(op, "tile_id"),
+                        op.c,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrLd1wVertOp(ods.GenericOp):
+    """The raw op of `ld1w.vert`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.ld1w.vert"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, tile_id: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[4]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 3),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrLd1wVertOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.ld1w.vert",
+                    arguments=lambda op: (
+                        op.a,
+                        op.b,
+                        ods.immediate(op, "tile_id"),
+                        op.c,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrMopaOp(ods.GenericOp):
+    """The raw op of `mopa`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.mopa"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        d: ods.Operand,
+        tile_id: int,
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T c d", "a b"),
+                ("vector<[8]xf16>", "vector<[8]xi1>"),
+                ("vector<[8]xbf16>", "vector<[8]xi1>"),
+                ("vector<[4]xf32>", "vector<[4]xi1>"),
+                ("vector<[2]xf64>", "vector<[2]xi1>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c"), ods.Slot("d")],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: (
+                        ods.between(0, 1)
+                        if ods.bits(ods.elem(op.T)) == 16
+                        else (
+                            ods.between(0, 3)
+                            if ods.elem(op.T) == _type("f32")
+                            else ods.between(0, 7)
+                        )
+                    ),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires=lambda op: ods.all_of(
+                "aarch64.sme",
+                ods.any_of(ods.elem(op.T) != _type("bf16"), "aarch64.sme_b16b16"),
+                ods.any_of(ods.elem(op.T) != _type("f16"), "aarch64.sme_f16f16"),
+                ods.any_of(ods.elem(op.T) != _type("f64"), "aarch64.sme_f64f64"),
+            ),
+            lowerings=[ods.Retype(lambda: _own.IntrMopaOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.mopa",
+                    arguments=lambda op: (
+                        ods.immediate(op, "tile_id"),
+                        op.a,
+                        op.b,
+                        op.c,
+                        op.d,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrMopaWideOp(ods.GenericOp):
+    """The raw op of `mopa.wide`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.mopa.wide"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        d: ods.Operand,
+        tile_id: int,
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T c d",), ("vector<[8]xf16>",), ("vector<[8]xbf16>",)
+            ),
+            operands=[
+                ods.Slot("a", _type("vector<[8]xi1>")),
+                ods.Slot("b", _type("vector<[8]xi1>")),
+                ods.Slot("c"),
+                ods.Slot("d"),
+            ],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 3),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrMopaWideOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.mopa.wide",
+                    arguments=lambda op: (
+                        ods.immediate(op, "tile_id"),
+                        op.a,
+                        op.b,
+                        op.c,
+                        op.d,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrMopsOp(ods.GenericOp):
+    """The raw op of `mops`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.mops"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        d: ods.Operand,
+        tile_id: int,
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T c d", "a b"),
+                ("vector<[8]xf16>", "vector<[8]xi1>"),
+                ("vector<[8]xbf16>", "vector<[8]xi1>"),
+                ("vector<[4]xf32>", "vector<[4]xi1>"),
+                ("vector<[2]xf64>", "vector<[2]xi1>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c"), ods.Slot("d")],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: (
+                        ods.between(0, 1)
+                        if ods.bits(ods.elem(op.T)) == 16
+                        else (
+                            ods.between(0, 3)
+                            if ods.elem(op.T) == _type("f32")
+                            else ods.between(0, 7)
+                        )
+                    ),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires=lambda op: ods.all_of(
+                "aarch64.sme",
+                ods.any_of(ods.elem(op.T) != _type("bf16"), "aarch64.sme_b16b16"),
+                ods.any_of(ods.elem(op.T) != _type("f16"), "aarch64.sme_f16f16"),
+                ods.any_of(ods.elem(op.T) != _type("f64"), "aarch64.sme_f64f64"),
+            ),
+            lowerings=[ods.Retype(lambda: _own.IntrMopsOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.mops",
+                    arguments=lambda op: (
+                        ods.immediate(op, "tile_id"),
+                        op.a,
+                        op.b,
+                        op.c,
+                        op.d,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrMopsWideOp(ods.GenericOp):
+    """The raw op of `mops.wide`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.mops.wide"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        d: ods.Operand,
+        tile_id: int,
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T c d",), ("vector<[8]xf16>",), ("vector<[8]xbf16>",)
+            ),
+            operands=[
+                ods.Slot("a", _type("vector<[8]xi1>")),
+                ods.Slot("b", _type("vector<[8]xi1>")),
+                ods.Slot("c"),
+                ods.Slot("d"),
+            ],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 3),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrMopsWideOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.mops.wide",
+                    arguments=lambda op: (
+                        ods.immediate(op, "tile_id"),
+                        op.a,
+                        op.b,
+                        op.c,
+                        op.d,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrReadHorizOp(ods.GenericOp):
+    """The raw op of `read.horiz`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.read.horiz"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    tile_id: int
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        tile_id: int,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, tile_id=tile_id, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_readq_horiz(),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c", _type("i32"))],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: (
+                        ods.between(0, 0)
+                        if ods.elem(op.T) == _type("i8")
+                        else (
+                            ods.between(0, 1)
+                            if ods.bits(ods.elem(op.T)) == 16
+                            else (
+                                ods.between(0, 3)
+                                if ods.bits(ods.elem(op.T)) == 32
+                                else ods.between(0, 7)
+                            )
+                        )
+                    ),
+                ),
+            ],
+            results=[ods.Slot("result")],
+            traits=[ods.Dual()],
+            effects=[ods.Effect("reads")],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrReadHorizOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.read.horiz",
+                    arguments=lambda op: (
+                        op.a,
+                        op.b,
+                        ods.immediate(op, "tile_id"),
+                        op.c,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrReadVertOp(ods.GenericOp):
+    """The raw op of `read.vert`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.read.vert"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    tile_id: int
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        tile_id: int,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, tile_id=tile_id, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_readq_horiz(),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c", _type("i32"))],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: (
+                        ods.between(0, 0)
+                        if ods.elem(op.T) == _type("i8")
+                        else (
+                            ods.between(0, 1)
+                            if ods.bits(ods.elem(op.T)) == 16
+                            else (
+                                ods.between(0, 3)
+                                if ods.bits(ods.elem(op.T)) == 32
+                                else ods.between(0, 7)
+                            )
+                        )
+                    ),
+                ),
+            ],
+            results=[ods.Slot("result")],
+            traits=[ods.Dual()],
+            effects=[ods.Effect("reads")],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrReadVertOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.read.vert",
+                    arguments=lambda op: (
+                        op.a,
+                        op.b,
+                        ods.immediate(op, "tile_id"),
+                        op.c,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrSmopaWideOp(ods.GenericOp):
+    """The raw op of `smopa.wide`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.smopa.wide"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        d: ods.Operand,
+        tile_id: int,
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T c d", "a b"),
+                ("vector<[16]xi8>", "vector<[16]xi1>"),
+                ("vector<[8]xi16>", "vector<[8]xi1>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c"), ods.Slot("d")],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(
+                        0, ods.divide(ods.bits(ods.elem(op.T)), 2) - 1
+                    ),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires=lambda op: ods.all_of(
+                "aarch64.sme",
+                ods.any_of(ods.elem(op.T) == _type("i8"), "aarch64.sme_i16i64"),
+            ),
+            lowerings=[ods.Retype(lambda: _own.IntrSmopaWideOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.smopa.wide",
+                    arguments=lambda op: (
+                        ods.immediate(op, "tile_id"),
+                        op.a,
+                        op.b,
+                        op.c,
+                        op.d,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrSmopaZa32Op(ods.GenericOp):
+    """The raw op of `smopa.za32`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.smopa.za32"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        d: ods.Operand,
+        tile_id: int,
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[8]xi1>")),
+                ods.Slot("b", _type("vector<[8]xi1>")),
+                ods.Slot("c", _type("vector<[8]xi16>")),
+                ods.Slot("d", _type("vector<[8]xi16>")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 3),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme2",
+            lowerings=[ods.Retype(lambda: _own.IntrSmopaZa32Op)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.smopa.za32",
+                    arguments=lambda op: (
+                        ods.immediate(op, "tile_id"),
+                        op.a,
+                        op.b,
+                        op.c,
+                        op.d,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrSmopsWideOp(ods.GenericOp):
+    """The raw op of `smops.wide`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.smops.wide"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        d: ods.Operand,
+        tile_id: int,
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T c d", "a b"),
+                ("vector<[16]xi8>", "vector<[16]xi1>"),
+                ("vector<[8]xi16>", "vector<[8]xi1>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c"), ods.Slot("d")],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(
+                        0, ods.divide(ods.bits(ods.elem(op.T)), 2) - 1
+                    ),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires=lambda op: ods.all_of(
+                "aarch64.sme",
+                ods.any_of(ods.elem(op.T) == _type("i8"), "aarch64.sme_i16i64"),
+            ),
+            lowerings=[ods.Retype(lambda: _own.IntrSmopsWideOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.smops.wide",
+                    arguments=lambda op: (
+                        ods.immediate(op, "tile_id"),
+                        op.a,
+                        op.b,
+                        op.c,
+                        op.d,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrSmopsZa32Op(ods.GenericOp):
+    """The raw op of `smops.za32`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.smops.za32"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        d: ods.Operand,
+        tile_id: int,
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[8]xi1>")),
+                ods.Slot("b", _type("vector<[8]xi1>")),
+                ods.Slot("c", _type("vector<[8]xi16>")),
+                ods.Slot("d", _type("vector<[8]xi16>")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 3),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme2",
+            lowerings=[ods.Retype(lambda: _own.IntrSmopsZa32Op)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.smops.za32",
+                    arguments=lambda op: (
+                        ods.immediate(op, "tile_id"),
+                        op.a,
+                        op.b,
+                        op.c,
+                        op.d,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrSt1bHorizOp(ods.GenericOp):
+    """The raw op of `st1b.horiz`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.st1b.horiz"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, tile_id: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[16]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 0),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrSt1bHorizOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.st1b.horiz",
+                    arguments=lambda op: (
+                        op.a,
+                        op.b,
+                        ods.immediate(op, "tile_id"),
+                        op.c,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrSt1bVertOp(ods.GenericOp):
+    """The raw op of `st1b.vert`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.st1b.vert"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, tile_id: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[16]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 0),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrSt1bVertOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.st1b.vert",
+                    arguments=lambda op: (
+                        op.a,
+                        op.b,
+                        ods.immediate(op, "tile_id"),
+                        op.c,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrSt1dHorizOp(ods.GenericOp):
+    """The raw op of `st1d.horiz`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.st1d.horiz"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, tile_id: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[2]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 7),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrSt1dHorizOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.st1d.horiz",
+                    arguments=lambda op: (
+                        op.a,
+                        op.b,
+                        ods.immediate(op, "tile_id"),
+                        op.c,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrSt1dVertOp(ods.GenericOp):
+    """The raw op of `st1d.vert`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.st1d.vert"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, tile_id: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[2]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 7),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrSt1dVertOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.st1d.vert",
+                    arguments=lambda op: (
+                        op.a,
+                        op.b,
+                        ods.immediate(op, "tile_id"),
+                        op.c,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrSt1hHorizOp(ods.GenericOp):
+    """The raw op of `st1h.horiz`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.st1h.horiz"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, tile_id: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[8]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 1),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrSt1hHorizOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.st1h.horiz",
+                    arguments=lambda op: (
+                        op.a,
+                        op.b,
+                        ods.immediate(op, "tile_id"),
+                        op.c,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrSt1hVertOp(ods.GenericOp):
+    """The raw op of `st1h.vert`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.st1h.vert"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, tile_id: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[8]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 1),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrSt1hVertOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.st1h.vert",
+                    arguments=lambda op: (
+                        op.a,
+                        op.b,
+                        ods.immediate(op, "tile_id"),
+                        op.c,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrSt1qHorizOp(ods.GenericOp):
+    """The raw op of `st1q.horiz`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.st1q.horiz"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, tile_id: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[1]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 15),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrSt1qHorizOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.st1q.horiz",
+                    arguments=lambda op: (
+                        op.a,
+                        op.b,
+                        ods.immediate(op, "tile_id"),
+                        op.c,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrSt1qVertOp(ods.GenericOp):
+    """The raw op of `st1q.vert`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.st1q.vert"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, tile_id: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[1]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 15),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrSt1qVertOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.st1q.vert",
+                    arguments=lambda op: (
+                        op.a,
+                        op.b,
+                        ods.immediate(op, "tile_id"),
+                        op.c,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrSt1wHorizOp(ods.GenericOp):
+    """The raw op of `st1w.horiz`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.st1w.horiz"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, tile_id: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[4]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 3),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrSt1wHorizOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.st1w.horiz",
+                    arguments=lambda op: (
+                        op.a,
+                        op.b,
+                        ods.immediate(op, "tile_id"),
+                        op.c,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrSt1wVertOp(ods.GenericOp):
+    """The raw op of `st1w.vert`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.st1w.vert"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, tile_id: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[4]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 3),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrSt1wVertOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.st1w.vert",
+                    arguments=lambda op: (
+                        op.a,
+                        op.b,
+                        ods.immediate(op, "tile_id"),
+                        op.c,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrStrOp(ods.GenericOp):
+    """The raw op of `str`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.str"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+
+    def __init__(self, a: ods.Operand, b: ods.Operand, c: ods.Operand) -> None:
+        self._build(a=a, b=b, c=c)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("i32")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrStrOp)],
+            intrinsics=[ods.Intrinsic("llvm.aarch64.sme.str")],
+        )
+
+
+class IntrSumopaWideOp(ods.GenericOp):
+    """The raw op of `sumopa.wide`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.sumopa.wide"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        d: ods.Operand,
+        tile_id: int,
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T c d", "a b"),
+                ("vector<[16]xi8>", "vector<[16]xi1>"),
+                ("vector<[8]xi16>", "vector<[8]xi1>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c"), ods.Slot("d")],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(
+                        0, ods.divide(ods.bits(ods.elem(op.T)), 2) - 1
+                    ),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires=lambda op: ods.all_of(
+                "aarch64.sme",
+                ods.any_of(ods.elem(op.T) == _type("i8"), "aarch64.sme_i16i64"),
+            ),
+            lowerings=[ods.Retype(lambda: _own.IntrSumopaWideOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.sumopa.wide",
+                    arguments=lambda op: (
+                        ods.immediate(op, "tile_id"),
+                        op.a,
+                        op.b,
+                        op.c,
+                        op.d,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrSumopsWideOp(ods.GenericOp):
+    """The raw op of `sumops.wide`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.sumops.wide"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        d: ods.Operand,
+        tile_id: int,
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T c d", "a b"),
+                ("vector<[16]xi8>", "vector<[16]xi1>"),
+                ("vector<[8]xi16>", "vector<[8]xi1>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c"), ods.Slot("d")],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(
+                        0, ods.divide(ods.bits(ods.elem(op.T)), 2) - 1
+                    ),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires=lambda op: ods.all_of(
+                "aarch64.sme",
+                ods.any_of(ods.elem(op.T) == _type("i8"), "aarch64.sme_i16i64"),
+            ),
+            lowerings=[ods.Retype(lambda: _own.IntrSumopsWideOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.sumops.wide",
+                    arguments=lambda op: (
+                        ods.immediate(op, "tile_id"),
+                        op.a,
+                        op.b,
+                        op.c,
+                        op.d,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrUmopaWideOp(ods.GenericOp):
+    """The raw op of `umopa.wide`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.umopa.wide"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        d: ods.Operand,
+        tile_id: int,
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T c d", "a b"),
+                ("vector<[16]xi8>", "vector<[16]xi1>"),
+                ("vector<[8]xi16>", "vector<[8]xi1>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c"), ods.Slot("d")],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(
+                        0, ods.divide(ods.bits(ods.elem(op.T)), 2) - 1
+                    ),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires=lambda op: ods.all_of(
+                "aarch64.sme",
+                ods.any_of(ods.elem(op.T) == _type("i8"), "aarch64.sme_i16i64"),
+            ),
+            lowerings=[ods.Retype(lambda: _own.IntrUmopaWideOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.umopa.wide",
+                    arguments=lambda op: (
+                        ods.immediate(op, "tile_id"),
+                        op.a,
+                        op.b,
+                        op.c,
+                        op.d,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrUmopaZa32Op(ods.GenericOp):
+    """The raw op of `umopa.za32`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.umopa.za32"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        d: ods.Operand,
+        tile_id: int,
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[8]xi1>")),
+                ods.Slot("b", _type("vector<[8]xi1>")),
+                ods.Slot("c", _type("vector<[8]xi16>")),
+                ods.Slot("d", _type("vector<[8]xi16>")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 3),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme2",
+            lowerings=[ods.Retype(lambda: _own.IntrUmopaZa32Op)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.umopa.za32",
+                    arguments=lambda op: (
+                        ods.immediate(op, "tile_id"),
+                        op.a,
+                        op.b,
+                        op.c,
+                        op.d,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrUmopsWideOp(ods.GenericOp):
+    """The raw op of `umops.wide`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.umops.wide"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        d: ods.Operand,
+        tile_id: int,
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T c d", "a b"),
+                ("vector<[16]xi8>", "vector<[16]xi1>"),
+                ("vector<[8]xi16>", "vector<[8]xi1>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c"), ods.Slot("d")],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(
+                        0, ods.divide(ods.bits(ods.elem(op.T)), 2) - 1
+                    ),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires=lambda op: ods.all_of(
+                "aarch64.sme",
+                ods.any_of(ods.elem(op.T) == _type("i8"), "aarch64.sme_i16i64"),
+            ),
+            lowerings=[ods.Retype(lambda: _own.IntrUmopsWideOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.umops.wide",
+                    arguments=lambda op: (
+                        ods.immediate(op, "tile_id"),
+                        op.a,
+                        op.b,
+                        op.c,
+                        op.d,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrUmopsZa32Op(ods.GenericOp):
+    """The raw op of `umops.za32`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.umops.za32"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        d: ods.Operand,
+        tile_id: int,
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[8]xi1>")),
+                ods.Slot("b", _type("vector<[8]xi1>")),
+                ods.Slot("c", _type("vector<[8]xi16>")),
+                ods.Slot("d", _type("vector<[8]xi16>")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 3),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme2",
+            lowerings=[ods.Retype(lambda: _own.IntrUmopsZa32Op)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.umops.za32",
+                    arguments=lambda op: (
+                        ods.immediate(op, "tile_id"),
+                        op.a,
+                        op.b,
+                        op.c,
+                        op.d,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrUsmopaWideOp(ods.GenericOp):
+    """The raw op of `usmopa.wide`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.usmopa.wide"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        d: ods.Operand,
+        tile_id: int,
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T c d", "a b"),
+                ("vector<[16]xi8>", "vector<[16]xi1>"),
+                ("vector<[8]xi16>", "vector<[8]xi1>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c"), ods.Slot("d")],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(
+                        0, ods.divide(ods.bits(ods.elem(op.T)), 2) - 1
+                    ),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires=lambda op: ods.all_of(
+                "aarch64.sme",
+                ods.any_of(ods.elem(op.T) == _type("i8"), "aarch64.sme_i16i64"),
+            ),
+            lowerings=[ods.Retype(lambda: _own.IntrUsmopaWideOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.usmopa.wide",
+                    arguments=lambda op: (
+                        ods.immediate(op, "tile_id"),
+                        op.a,
+                        op.b,
+                        op.c,
+                        op.d,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrUsmopsWideOp(ods.GenericOp):
+    """The raw op of `usmops.wide`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.usmops.wide"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        d: ods.Operand,
+        tile_id: int,
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T c d", "a b"),
+                ("vector<[16]xi8>", "vector<[16]xi1>"),
+                ("vector<[8]xi16>", "vector<[8]xi1>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c"), ods.Slot("d")],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(
+                        0, ods.divide(ods.bits(ods.elem(op.T)), 2) - 1
+                    ),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires=lambda op: ods.all_of(
+                "aarch64.sme",
+                ods.any_of(ods.elem(op.T) == _type("i8"), "aarch64.sme_i16i64"),
+            ),
+            lowerings=[ods.Retype(lambda: _own.IntrUsmopsWideOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.usmops.wide",
+                    arguments=lambda op: (
+                        ods.immediate(op, "tile_id"),
+                        op.a,
+                        op.b,
+                        op.c,
+                        op.d,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrWriteHorizOp(ods.GenericOp):
+    """The raw op of `write.horiz`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.write.horiz"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, tile_id: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_writeq_horiz(),
+            operands=[ods.Slot("a", _type("i32")), ods.Slot("b"), ods.Slot("c")],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: (
+                        ods.between(0, 0)
+                        if ods.elem(op.T) == _type("i8")
+                        else (
+                            ods.between(0, 1)
+                            if ods.bits(ods.elem(op.T)) == 16
+                            else (
+                                ods.between(0, 3)
+                                if ods.bits(ods.elem(op.T)) == 32
+                                else ods.between(0, 7)
+                            )
+                        )
+                    ),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrWriteHorizOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.write.horiz",
+                    arguments=lambda op: (
+                        ods.immediate(op, "tile_id"),
+                        op.a,
+                        op.b,
+                        op.c,
+                    ),
+                ),
+            ],
+        )
+
+
+class IntrWriteVertOp(ods.GenericOp):
+    """The raw op of `write.vert`, as upstream MLIR spells it."""
+
+    name = "arm_sme.intr.write.vert"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    tile_id: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, tile_id: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, tile_id=tile_id)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_writeq_horiz(),
+            operands=[ods.Slot("a", _type("i32")), ods.Slot("b"), ods.Slot("c")],
+            attributes=[
+                ods.Attr(
+                    "tile_id",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: (
+                        ods.between(0, 0)
+                        if ods.elem(op.T) == _type("i8")
+                        else (
+                            ods.between(0, 1)
+                            if ods.bits(ods.elem(op.T)) == 16
+                            else (
+                                ods.between(0, 3)
+                                if ods.bits(ods.elem(op.T)) == 32
+                                else ods.between(0, 7)
+                            )
+                        )
+                    ),
+                ),
+            ],
+            traits=[ods.Dual()],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrWriteVertOp)],
+            intrinsics=[
+                ods.Intrinsic(
+                    "llvm.aarch64.sme.write.vert",
+                    arguments=lambda op: (
+                        ods.immediate(op, "tile_id"),
+                        op.a,
+                        op.b,
+                        op.c,
+                    ),
+                ),
+            ],
+        )
+
+
+class Ld1bHorizOp(ods.Op):
+    """The instruction `ld1b`."""
+
+    name = "arm_sme.ld1b.horiz"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, imm=imm)
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -2715,25 +4873,75 @@ class _Ld1bHorizSpec(_AddhaFields):
                 ),
             ],
             requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrLd1bHorizCallOp)],
         )
 
 
-class Ld1bHorizOp(_Ld1bHorizSpec):
-    """The instruction `ld1b`."""
+class IntrLd1bHorizCallOp(ods.RawOp):
+    name = "arm_sme.intr.ld1b.horiz.call"
+    _native = Ld1bHorizOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.ld1b.horiz",
+        arguments=lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c),
+    )
 
-    name = "arm_sme.ld1b.horiz"
-    _intrinsic = "llvm.aarch64.sme.ld1b.horiz"
 
-
-class Ld1bVertOp(_Ld1bHorizSpec):
+class Ld1bVertOp(ods.Op):
     """The instruction `ld1b`."""
 
     name = "arm_sme.ld1b.vert"
-    _intrinsic = "llvm.aarch64.sme.ld1b.vert"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[16]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 0),
+                ),
+            ],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrLd1bVertCallOp)],
+        )
 
 
-class _Ld1dHorizSpec(_AddhaFields):
-    _arguments = staticmethod(lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c))
+class IntrLd1bVertCallOp(ods.RawOp):
+    name = "arm_sme.intr.ld1b.vert.call"
+    _native = Ld1bVertOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.ld1b.vert",
+        arguments=lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c),
+    )
+
+
+class Ld1dHorizOp(ods.Op):
+    """The instruction `ld1d`."""
+
+    name = "arm_sme.ld1d.horiz"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, imm=imm)
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -2751,25 +4959,75 @@ class _Ld1dHorizSpec(_AddhaFields):
                 ),
             ],
             requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrLd1dHorizCallOp)],
         )
 
 
-class Ld1dHorizOp(_Ld1dHorizSpec):
-    """The instruction `ld1d`."""
+class IntrLd1dHorizCallOp(ods.RawOp):
+    name = "arm_sme.intr.ld1d.horiz.call"
+    _native = Ld1dHorizOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.ld1d.horiz",
+        arguments=lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c),
+    )
 
-    name = "arm_sme.ld1d.horiz"
-    _intrinsic = "llvm.aarch64.sme.ld1d.horiz"
 
-
-class Ld1dVertOp(_Ld1dHorizSpec):
+class Ld1dVertOp(ods.Op):
     """The instruction `ld1d`."""
 
     name = "arm_sme.ld1d.vert"
-    _intrinsic = "llvm.aarch64.sme.ld1d.vert"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[2]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 7),
+                ),
+            ],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrLd1dVertCallOp)],
+        )
 
 
-class _Ld1hHorizSpec(_AddhaFields):
-    _arguments = staticmethod(lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c))
+class IntrLd1dVertCallOp(ods.RawOp):
+    name = "arm_sme.intr.ld1d.vert.call"
+    _native = Ld1dVertOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.ld1d.vert",
+        arguments=lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c),
+    )
+
+
+class Ld1hHorizOp(ods.Op):
+    """The instruction `ld1h`."""
+
+    name = "arm_sme.ld1h.horiz"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, imm=imm)
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -2787,25 +5045,75 @@ class _Ld1hHorizSpec(_AddhaFields):
                 ),
             ],
             requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrLd1hHorizCallOp)],
         )
 
 
-class Ld1hHorizOp(_Ld1hHorizSpec):
-    """The instruction `ld1h`."""
+class IntrLd1hHorizCallOp(ods.RawOp):
+    name = "arm_sme.intr.ld1h.horiz.call"
+    _native = Ld1hHorizOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.ld1h.horiz",
+        arguments=lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c),
+    )
 
-    name = "arm_sme.ld1h.horiz"
-    _intrinsic = "llvm.aarch64.sme.ld1h.horiz"
 
-
-class Ld1hVertOp(_Ld1hHorizSpec):
+class Ld1hVertOp(ods.Op):
     """The instruction `ld1h`."""
 
     name = "arm_sme.ld1h.vert"
-    _intrinsic = "llvm.aarch64.sme.ld1h.vert"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[8]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 1),
+                ),
+            ],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrLd1hVertCallOp)],
+        )
 
 
-class _Ld1qHorizSpec(_AddhaFields):
-    _arguments = staticmethod(lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c))
+class IntrLd1hVertCallOp(ods.RawOp):
+    name = "arm_sme.intr.ld1h.vert.call"
+    _native = Ld1hVertOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.ld1h.vert",
+        arguments=lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c),
+    )
+
+
+class Ld1qHorizOp(ods.Op):
+    """The instruction `ld1q`."""
+
+    name = "arm_sme.ld1q.horiz"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, imm=imm)
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -2823,25 +5131,75 @@ class _Ld1qHorizSpec(_AddhaFields):
                 ),
             ],
             requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrLd1qHorizCallOp)],
         )
 
 
-class Ld1qHorizOp(_Ld1qHorizSpec):
-    """The instruction `ld1q`."""
+class IntrLd1qHorizCallOp(ods.RawOp):
+    name = "arm_sme.intr.ld1q.horiz.call"
+    _native = Ld1qHorizOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.ld1q.horiz",
+        arguments=lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c),
+    )
 
-    name = "arm_sme.ld1q.horiz"
-    _intrinsic = "llvm.aarch64.sme.ld1q.horiz"
 
-
-class Ld1qVertOp(_Ld1qHorizSpec):
+class Ld1qVertOp(ods.Op):
     """The instruction `ld1q`."""
 
     name = "arm_sme.ld1q.vert"
-    _intrinsic = "llvm.aarch64.sme.ld1q.vert"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[1]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 15),
+                ),
+            ],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrLd1qVertCallOp)],
+        )
 
 
-class _Ld1wHorizSpec(_AddhaFields):
-    _arguments = staticmethod(lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c))
+class IntrLd1qVertCallOp(ods.RawOp):
+    name = "arm_sme.intr.ld1q.vert.call"
+    _native = Ld1qVertOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.ld1q.vert",
+        arguments=lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c),
+    )
+
+
+class Ld1wHorizOp(ods.Op):
+    """The instruction `ld1w`."""
+
+    name = "arm_sme.ld1w.horiz"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, imm=imm)
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -2859,21 +5217,60 @@ class _Ld1wHorizSpec(_AddhaFields):
                 ),
             ],
             requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrLd1wHorizCallOp)],
         )
 
 
-class Ld1wHorizOp(_Ld1wHorizSpec):
-    """The instruction `ld1w`."""
+class IntrLd1wHorizCallOp(ods.RawOp):
+    name = "arm_sme.intr.ld1w.horiz.call"
+    _native = Ld1wHorizOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.ld1w.horiz",
+        arguments=lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c),
+    )
 
-    name = "arm_sme.ld1w.horiz"
-    _intrinsic = "llvm.aarch64.sme.ld1w.horiz"
 
-
-class Ld1wVertOp(_Ld1wHorizSpec):
+class Ld1wVertOp(ods.Op):
     """The instruction `ld1w`."""
 
     name = "arm_sme.ld1w.vert"
-    _intrinsic = "llvm.aarch64.sme.ld1w.vert"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[4]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 3),
+                ),
+            ],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrLd1wVertCallOp)],
+        )
+
+
+class IntrLd1wVertCallOp(ods.RawOp):
+    name = "arm_sme.intr.ld1w.vert.call"
+    _native = Ld1wVertOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.ld1w.vert",
+        arguments=lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c),
+    )
 
 
 class _LdrSpec(_AddZa16Vg1x2Fields):
@@ -3548,15 +5945,31 @@ class Mop4sWide2x2Op(_Mop4aWide2x2Spec):
     _intrinsic = "llvm.aarch64.sme.mop4s.wide.2x2"
 
 
-class _MopaSpec(_BmopaZa32Fields):
-    _arguments = staticmethod(
-        lambda op: (ods.immediate(op, "imm"), op.a, op.b, op.c, op.d)
-    )
+class MopaOp(ods.Op):
+    """The instruction `fmopa` or `bfmopa`."""
+
+    name = "arm_sme.mopa"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, d: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, imm=imm)
 
     @staticmethod
     def _define() -> ods.Spec:
         return ods.Spec(
-            overloads=_table_mopa(),
+            overloads=DIALECT.table(
+                ("T c d", "a b"),
+                ("vector<[8]xf16>", "vector<[8]xi1>"),
+                ("vector<[8]xbf16>", "vector<[8]xi1>"),
+                ("vector<[4]xf32>", "vector<[4]xi1>"),
+                ("vector<[2]xf64>", "vector<[2]xi1>"),
+            ),
             operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c"), ods.Slot("d")],
             attributes=[
                 ods.Attr(
@@ -3579,14 +5992,17 @@ class _MopaSpec(_BmopaZa32Fields):
                 ods.any_of(ods.elem(op.T) != _type("f16"), "aarch64.sme_f16f16"),
                 ods.any_of(ods.elem(op.T) != _type("f64"), "aarch64.sme_f64f64"),
             ),
+            lowerings=[ods.Retype(lambda: _own.IntrMopaCallOp)],
         )
 
 
-class MopaOp(_MopaSpec):
-    """The instruction `fmopa` or `bfmopa`."""
-
-    name = "arm_sme.mopa"
-    _intrinsic = "llvm.aarch64.sme.mopa"
+class IntrMopaCallOp(ods.RawOp):
+    name = "arm_sme.intr.mopa.call"
+    _native = MopaOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.mopa",
+        arguments=lambda op: (ods.immediate(op, "imm"), op.a, op.b, op.c, op.d),
+    )
 
 
 class _MopaNonwideSpec(_BmopaZa32Fields):
@@ -3632,10 +6048,20 @@ class MopaNonwideOp(_MopaNonwideSpec):
     _intrinsic = "llvm.aarch64.sme.mopa.nonwide"
 
 
-class _MopaWideSpec(_BmopaZa32Fields):
-    _arguments = staticmethod(
-        lambda op: (ods.immediate(op, "imm"), op.a, op.b, op.c, op.d)
-    )
+class MopaWideOp(ods.Op):
+    """The instruction `fmopa` or `bfmopa`."""
+
+    name = "arm_sme.mopa.wide"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, d: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, imm=imm)
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -3657,21 +6083,77 @@ class _MopaWideSpec(_BmopaZa32Fields):
                 ),
             ],
             requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrMopaWideCallOp)],
         )
 
 
-class MopaWideOp(_MopaWideSpec):
-    """The instruction `fmopa` or `bfmopa`."""
+class IntrMopaWideCallOp(ods.RawOp):
+    name = "arm_sme.intr.mopa.wide.call"
+    _native = MopaWideOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.mopa.wide",
+        arguments=lambda op: (ods.immediate(op, "imm"), op.a, op.b, op.c, op.d),
+    )
 
-    name = "arm_sme.mopa.wide"
-    _intrinsic = "llvm.aarch64.sme.mopa.wide"
 
-
-class MopsOp(_MopaSpec):
+class MopsOp(ods.Op):
     """The instruction `fmops` or `bfmops`."""
 
     name = "arm_sme.mops"
-    _intrinsic = "llvm.aarch64.sme.mops"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, d: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T c d", "a b"),
+                ("vector<[8]xf16>", "vector<[8]xi1>"),
+                ("vector<[8]xbf16>", "vector<[8]xi1>"),
+                ("vector<[4]xf32>", "vector<[4]xi1>"),
+                ("vector<[2]xf64>", "vector<[2]xi1>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c"), ods.Slot("d")],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: (
+                        ods.between(0, 1)
+                        if ods.bits(ods.elem(op.T)) == 16
+                        else (
+                            ods.between(0, 3)
+                            if ods.elem(op.T) == _type("f32")
+                            else ods.between(0, 7)
+                        )
+                    ),
+                ),
+            ],
+            requires=lambda op: ods.all_of(
+                "aarch64.sme",
+                ods.any_of(ods.elem(op.T) != _type("bf16"), "aarch64.sme_b16b16"),
+                ods.any_of(ods.elem(op.T) != _type("f16"), "aarch64.sme_f16f16"),
+                ods.any_of(ods.elem(op.T) != _type("f64"), "aarch64.sme_f64f64"),
+            ),
+            lowerings=[ods.Retype(lambda: _own.IntrMopsCallOp)],
+        )
+
+
+class IntrMopsCallOp(ods.RawOp):
+    name = "arm_sme.intr.mops.call"
+    _native = MopsOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.mops",
+        arguments=lambda op: (ods.immediate(op, "imm"), op.a, op.b, op.c, op.d),
+    )
 
 
 class MopsNonwideOp(_MopaNonwideSpec):
@@ -3679,11 +6161,52 @@ class MopsNonwideOp(_MopaNonwideSpec):
     _intrinsic = "llvm.aarch64.sme.mops.nonwide"
 
 
-class MopsWideOp(_MopaWideSpec):
+class MopsWideOp(ods.Op):
     """The instruction `fmops` or `bfmops`."""
 
     name = "arm_sme.mops.wide"
-    _intrinsic = "llvm.aarch64.sme.mops.wide"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, d: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T c d",), ("vector<[8]xf16>",), ("vector<[8]xbf16>",)
+            ),
+            operands=[
+                ods.Slot("a", _type("vector<[8]xi1>")),
+                ods.Slot("b", _type("vector<[8]xi1>")),
+                ods.Slot("c"),
+                ods.Slot("d"),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 3),
+                ),
+            ],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrMopsWideCallOp)],
+        )
+
+
+class IntrMopsWideCallOp(ods.RawOp):
+    name = "arm_sme.intr.mops.wide.call"
+    _native = MopsWideOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.mops.wide",
+        arguments=lambda op: (ods.immediate(op, "imm"), op.a, op.b, op.c, op.d),
+    )
 
 
 class _ReadHorVg2Fields(ods.IntrinsicOp):
@@ -3800,7 +6323,10 @@ class ReadHorVg4Op(_ReadHorVg4Spec):
     _intrinsic = "llvm.aarch64.sme.read.hor.vg4"
 
 
-class _ReadHorizFields(ods.IntrinsicOp):
+class ReadHorizOp(ods.Op):
+    """`arm_sme.read.horiz`"""
+
+    name = "arm_sme.read.horiz"
     a: ods.SSAValue
     b: ods.SSAValue
     c: ods.SSAValue
@@ -3818,14 +6344,10 @@ class _ReadHorizFields(ods.IntrinsicOp):
     ) -> None:
         self._build(a=a, b=b, c=c, imm=imm, result=result)
 
-
-class _ReadHorizSpec(_ReadHorizFields):
-    _arguments = staticmethod(lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c))
-
     @staticmethod
     def _define() -> ods.Spec:
         return ods.Spec(
-            overloads=_table_read_horiz(),
+            overloads=_table_readq_horiz(),
             operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c", _type("i32"))],
             attributes=[
                 ods.Attr(
@@ -3849,12 +6371,17 @@ class _ReadHorizSpec(_ReadHorizFields):
             results=[ods.Slot("result")],
             effects=[ods.Effect("reads")],
             requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrReadHorizCallOp)],
         )
 
 
-class ReadHorizOp(_ReadHorizSpec):
-    name = "arm_sme.read.horiz"
-    _intrinsic = "llvm.aarch64.sme.read.horiz"
+class IntrReadHorizCallOp(ods.RawOp):
+    name = "arm_sme.intr.read.horiz.call"
+    _native = ReadHorizOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.read.horiz",
+        arguments=lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c),
+    )
 
 
 class ReadVerVg2Op(_ReadHorVg2Spec):
@@ -3867,9 +6394,65 @@ class ReadVerVg4Op(_ReadHorVg4Spec):
     _intrinsic = "llvm.aarch64.sme.read.ver.vg4"
 
 
-class ReadVertOp(_ReadHorizSpec):
+class ReadVertOp(ods.Op):
+    """`arm_sme.read.vert`"""
+
     name = "arm_sme.read.vert"
-    _intrinsic = "llvm.aarch64.sme.read.vert"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    imm: int
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        imm: int,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, imm=imm, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_readq_horiz(),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c", _type("i32"))],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: (
+                        ods.between(0, 0)
+                        if ods.elem(op.T) == _type("i8")
+                        else (
+                            ods.between(0, 1)
+                            if ods.bits(ods.elem(op.T)) == 16
+                            else (
+                                ods.between(0, 3)
+                                if ods.bits(ods.elem(op.T)) == 32
+                                else ods.between(0, 7)
+                            )
+                        )
+                    ),
+                ),
+            ],
+            results=[ods.Slot("result")],
+            effects=[ods.Effect("reads")],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrReadVertCallOp)],
+        )
+
+
+class IntrReadVertCallOp(ods.RawOp):
+    name = "arm_sme.intr.read.vert.call"
+    _native = ReadVertOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.read.vert",
+        arguments=lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c),
+    )
 
 
 class _ReadVg1x2Fields(ods.IntrinsicOp):
@@ -3943,13 +6526,32 @@ class ReadVg1x4Op(_ReadVg1x4Spec):
     _intrinsic = "llvm.aarch64.sme.read.vg1x4"
 
 
-class _ReadqHorizSpec(_ReadHorizFields):
+class _ReadqHorizFields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    imm: int
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        imm: int,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, imm=imm, result=result)
+
+
+class _ReadqHorizSpec(_ReadqHorizFields):
     _arguments = staticmethod(lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c))
 
     @staticmethod
     def _define() -> ods.Spec:
         return ods.Spec(
-            overloads=_table_read_horiz(),
+            overloads=_table_readq_horiz(),
             operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c", _type("i32"))],
             attributes=[
                 ods.Attr(
@@ -5514,10 +8116,20 @@ class Smop4sZa64Wide2x2Op(_Smop4aZa64Wide2x2Spec):
     _intrinsic = "llvm.aarch64.sme.smop4s.za64.wide.2x2"
 
 
-class _SmopaWideSpec(_BmopaZa32Fields):
-    _arguments = staticmethod(
-        lambda op: (ods.immediate(op, "imm"), op.a, op.b, op.c, op.d)
-    )
+class SmopaWideOp(ods.Op):
+    """The instruction `smopa`."""
+
+    name = "arm_sme.smopa.wide"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, d: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, imm=imm)
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -5541,20 +8153,33 @@ class _SmopaWideSpec(_BmopaZa32Fields):
                 "aarch64.sme",
                 ods.any_of(ods.elem(op.T) == _type("i8"), "aarch64.sme_i16i64"),
             ),
+            lowerings=[ods.Retype(lambda: _own.IntrSmopaWideCallOp)],
         )
 
 
-class SmopaWideOp(_SmopaWideSpec):
+class IntrSmopaWideCallOp(ods.RawOp):
+    name = "arm_sme.intr.smopa.wide.call"
+    _native = SmopaWideOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.smopa.wide",
+        arguments=lambda op: (ods.immediate(op, "imm"), op.a, op.b, op.c, op.d),
+    )
+
+
+class SmopaZa32Op(ods.Op):
     """The instruction `smopa`."""
 
-    name = "arm_sme.smopa.wide"
-    _intrinsic = "llvm.aarch64.sme.smopa.wide"
+    name = "arm_sme.smopa.za32"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    imm: int
 
-
-class _SmopaZa32Spec(_BmopaZa32Fields):
-    _arguments = staticmethod(
-        lambda op: (ods.immediate(op, "imm"), op.a, op.b, op.c, op.d)
-    )
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, d: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, imm=imm)
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -5573,98 +8198,542 @@ class _SmopaZa32Spec(_BmopaZa32Fields):
                 ),
             ],
             requires="aarch64.sme2",
+            lowerings=[ods.Retype(lambda: _own.IntrSmopaZa32CallOp)],
         )
 
 
-class SmopaZa32Op(_SmopaZa32Spec):
-    """The instruction `smopa`."""
+class IntrSmopaZa32CallOp(ods.RawOp):
+    name = "arm_sme.intr.smopa.za32.call"
+    _native = SmopaZa32Op
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.smopa.za32",
+        arguments=lambda op: (ods.immediate(op, "imm"), op.a, op.b, op.c, op.d),
+    )
 
-    name = "arm_sme.smopa.za32"
-    _intrinsic = "llvm.aarch64.sme.smopa.za32"
 
-
-class SmopsWideOp(_SmopaWideSpec):
+class SmopsWideOp(ods.Op):
     """The instruction `smops`."""
 
     name = "arm_sme.smops.wide"
-    _intrinsic = "llvm.aarch64.sme.smops.wide"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, d: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T c d", "a b"),
+                ("vector<[16]xi8>", "vector<[16]xi1>"),
+                ("vector<[8]xi16>", "vector<[8]xi1>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c"), ods.Slot("d")],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(
+                        0, ods.divide(ods.bits(ods.elem(op.T)), 2) - 1
+                    ),
+                ),
+            ],
+            requires=lambda op: ods.all_of(
+                "aarch64.sme",
+                ods.any_of(ods.elem(op.T) == _type("i8"), "aarch64.sme_i16i64"),
+            ),
+            lowerings=[ods.Retype(lambda: _own.IntrSmopsWideCallOp)],
+        )
 
 
-class SmopsZa32Op(_SmopaZa32Spec):
+class IntrSmopsWideCallOp(ods.RawOp):
+    name = "arm_sme.intr.smops.wide.call"
+    _native = SmopsWideOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.smops.wide",
+        arguments=lambda op: (ods.immediate(op, "imm"), op.a, op.b, op.c, op.d),
+    )
+
+
+class SmopsZa32Op(ods.Op):
     """The instruction `smops`."""
 
     name = "arm_sme.smops.za32"
-    _intrinsic = "llvm.aarch64.sme.smops.za32"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, d: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[8]xi1>")),
+                ods.Slot("b", _type("vector<[8]xi1>")),
+                ods.Slot("c", _type("vector<[8]xi16>")),
+                ods.Slot("d", _type("vector<[8]xi16>")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 3),
+                ),
+            ],
+            requires="aarch64.sme2",
+            lowerings=[ods.Retype(lambda: _own.IntrSmopsZa32CallOp)],
+        )
 
 
-class St1bHorizOp(_Ld1bHorizSpec):
+class IntrSmopsZa32CallOp(ods.RawOp):
+    name = "arm_sme.intr.smops.za32.call"
+    _native = SmopsZa32Op
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.smops.za32",
+        arguments=lambda op: (ods.immediate(op, "imm"), op.a, op.b, op.c, op.d),
+    )
+
+
+class St1bHorizOp(ods.Op):
     """The instruction `st1b`."""
 
     name = "arm_sme.st1b.horiz"
-    _intrinsic = "llvm.aarch64.sme.st1b.horiz"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[16]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 0),
+                ),
+            ],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrSt1bHorizCallOp)],
+        )
 
 
-class St1bVertOp(_Ld1bHorizSpec):
+class IntrSt1bHorizCallOp(ods.RawOp):
+    name = "arm_sme.intr.st1b.horiz.call"
+    _native = St1bHorizOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.st1b.horiz",
+        arguments=lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c),
+    )
+
+
+class St1bVertOp(ods.Op):
     """The instruction `st1b`."""
 
     name = "arm_sme.st1b.vert"
-    _intrinsic = "llvm.aarch64.sme.st1b.vert"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[16]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 0),
+                ),
+            ],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrSt1bVertCallOp)],
+        )
 
 
-class St1dHorizOp(_Ld1dHorizSpec):
+class IntrSt1bVertCallOp(ods.RawOp):
+    name = "arm_sme.intr.st1b.vert.call"
+    _native = St1bVertOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.st1b.vert",
+        arguments=lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c),
+    )
+
+
+class St1dHorizOp(ods.Op):
     """The instruction `st1d`."""
 
     name = "arm_sme.st1d.horiz"
-    _intrinsic = "llvm.aarch64.sme.st1d.horiz"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[2]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 7),
+                ),
+            ],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrSt1dHorizCallOp)],
+        )
 
 
-class St1dVertOp(_Ld1dHorizSpec):
+class IntrSt1dHorizCallOp(ods.RawOp):
+    name = "arm_sme.intr.st1d.horiz.call"
+    _native = St1dHorizOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.st1d.horiz",
+        arguments=lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c),
+    )
+
+
+class St1dVertOp(ods.Op):
     """The instruction `st1d`."""
 
     name = "arm_sme.st1d.vert"
-    _intrinsic = "llvm.aarch64.sme.st1d.vert"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[2]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 7),
+                ),
+            ],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrSt1dVertCallOp)],
+        )
 
 
-class St1hHorizOp(_Ld1hHorizSpec):
+class IntrSt1dVertCallOp(ods.RawOp):
+    name = "arm_sme.intr.st1d.vert.call"
+    _native = St1dVertOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.st1d.vert",
+        arguments=lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c),
+    )
+
+
+class St1hHorizOp(ods.Op):
     """The instruction `st1h`."""
 
     name = "arm_sme.st1h.horiz"
-    _intrinsic = "llvm.aarch64.sme.st1h.horiz"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[8]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 1),
+                ),
+            ],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrSt1hHorizCallOp)],
+        )
 
 
-class St1hVertOp(_Ld1hHorizSpec):
+class IntrSt1hHorizCallOp(ods.RawOp):
+    name = "arm_sme.intr.st1h.horiz.call"
+    _native = St1hHorizOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.st1h.horiz",
+        arguments=lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c),
+    )
+
+
+class St1hVertOp(ods.Op):
     """The instruction `st1h`."""
 
     name = "arm_sme.st1h.vert"
-    _intrinsic = "llvm.aarch64.sme.st1h.vert"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[8]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 1),
+                ),
+            ],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrSt1hVertCallOp)],
+        )
 
 
-class St1qHorizOp(_Ld1qHorizSpec):
+class IntrSt1hVertCallOp(ods.RawOp):
+    name = "arm_sme.intr.st1h.vert.call"
+    _native = St1hVertOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.st1h.vert",
+        arguments=lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c),
+    )
+
+
+class St1qHorizOp(ods.Op):
     """The instruction `st1q`."""
 
     name = "arm_sme.st1q.horiz"
-    _intrinsic = "llvm.aarch64.sme.st1q.horiz"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[1]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 15),
+                ),
+            ],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrSt1qHorizCallOp)],
+        )
 
 
-class St1qVertOp(_Ld1qHorizSpec):
+class IntrSt1qHorizCallOp(ods.RawOp):
+    name = "arm_sme.intr.st1q.horiz.call"
+    _native = St1qHorizOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.st1q.horiz",
+        arguments=lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c),
+    )
+
+
+class St1qVertOp(ods.Op):
     """The instruction `st1q`."""
 
     name = "arm_sme.st1q.vert"
-    _intrinsic = "llvm.aarch64.sme.st1q.vert"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[1]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 15),
+                ),
+            ],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrSt1qVertCallOp)],
+        )
 
 
-class St1wHorizOp(_Ld1wHorizSpec):
+class IntrSt1qVertCallOp(ods.RawOp):
+    name = "arm_sme.intr.st1q.vert.call"
+    _native = St1qVertOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.st1q.vert",
+        arguments=lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c),
+    )
+
+
+class St1wHorizOp(ods.Op):
     """The instruction `st1w`."""
 
     name = "arm_sme.st1w.horiz"
-    _intrinsic = "llvm.aarch64.sme.st1w.horiz"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[4]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 3),
+                ),
+            ],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrSt1wHorizCallOp)],
+        )
 
 
-class St1wVertOp(_Ld1wHorizSpec):
+class IntrSt1wHorizCallOp(ods.RawOp):
+    name = "arm_sme.intr.st1w.horiz.call"
+    _native = St1wHorizOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.st1w.horiz",
+        arguments=lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c),
+    )
+
+
+class St1wVertOp(ods.Op):
     """The instruction `st1w`."""
 
     name = "arm_sme.st1w.vert"
-    _intrinsic = "llvm.aarch64.sme.st1w.vert"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[4]xi1>")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 3),
+                ),
+            ],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrSt1wVertCallOp)],
+        )
+
+
+class IntrSt1wVertCallOp(ods.RawOp):
+    name = "arm_sme.intr.st1w.vert.call"
+    _native = St1wVertOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.st1w.vert",
+        arguments=lambda op: (op.a, op.b, ods.immediate(op, "imm"), op.c),
+    )
 
 
 class _StmopaZa32Spec(_FtmopaZa16Fields):
@@ -5714,8 +8783,36 @@ class StmopaZa32Op(_StmopaZa32Spec):
     _intrinsic = "llvm.aarch64.sme.stmopa.za32"
 
 
-class StrOp(_LdrSpec):
+class StrOp(ods.Op):
+    """`arm_sme.str`"""
+
     name = "arm_sme.str"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+
+    def __init__(self, a: ods.Operand, b: ods.Operand, c: ods.Operand) -> None:
+        self._build(a=a, b=b, c=c)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("i32")),
+                ods.Slot("b", _type("!llvm.ptr")),
+                ods.Slot("c", _type("i32")),
+            ],
+            requires="aarch64.sme",
+            lowerings=[
+                ods.Retype(lambda: _own.IntrStrOp),
+                ods.Retype(lambda: _own.IntrStrCallOp),
+            ],
+        )
+
+
+class IntrStrCallOp(ods.RawOp):
+    name = "arm_sme.intr.str.call"
+    _native = StrOp
     _intrinsic = "llvm.aarch64.sme.str"
 
 
@@ -6067,18 +9164,104 @@ class Sumop4sZa64Wide2x2Op(_Smop4aZa64Wide2x2Spec):
     _intrinsic = "llvm.aarch64.sme.sumop4s.za64.wide.2x2"
 
 
-class SumopaWideOp(_SmopaWideSpec):
+class SumopaWideOp(ods.Op):
     """The instruction `sumopa`."""
 
     name = "arm_sme.sumopa.wide"
-    _intrinsic = "llvm.aarch64.sme.sumopa.wide"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, d: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T c d", "a b"),
+                ("vector<[16]xi8>", "vector<[16]xi1>"),
+                ("vector<[8]xi16>", "vector<[8]xi1>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c"), ods.Slot("d")],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(
+                        0, ods.divide(ods.bits(ods.elem(op.T)), 2) - 1
+                    ),
+                ),
+            ],
+            requires=lambda op: ods.all_of(
+                "aarch64.sme",
+                ods.any_of(ods.elem(op.T) == _type("i8"), "aarch64.sme_i16i64"),
+            ),
+            lowerings=[ods.Retype(lambda: _own.IntrSumopaWideCallOp)],
+        )
 
 
-class SumopsWideOp(_SmopaWideSpec):
+class IntrSumopaWideCallOp(ods.RawOp):
+    name = "arm_sme.intr.sumopa.wide.call"
+    _native = SumopaWideOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.sumopa.wide",
+        arguments=lambda op: (ods.immediate(op, "imm"), op.a, op.b, op.c, op.d),
+    )
+
+
+class SumopsWideOp(ods.Op):
     """The instruction `sumops`."""
 
     name = "arm_sme.sumops.wide"
-    _intrinsic = "llvm.aarch64.sme.sumops.wide"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, d: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T c d", "a b"),
+                ("vector<[16]xi8>", "vector<[16]xi1>"),
+                ("vector<[8]xi16>", "vector<[8]xi1>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c"), ods.Slot("d")],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(
+                        0, ods.divide(ods.bits(ods.elem(op.T)), 2) - 1
+                    ),
+                ),
+            ],
+            requires=lambda op: ods.all_of(
+                "aarch64.sme",
+                ods.any_of(ods.elem(op.T) == _type("i8"), "aarch64.sme_i16i64"),
+            ),
+            lowerings=[ods.Retype(lambda: _own.IntrSumopsWideCallOp)],
+        )
+
+
+class IntrSumopsWideCallOp(ods.RawOp):
+    name = "arm_sme.intr.sumops.wide.call"
+    _native = SumopsWideOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.sumops.wide",
+        arguments=lambda op: (ods.immediate(op, "imm"), op.a, op.b, op.c, op.d),
+    )
 
 
 class _SutmopaZa32Spec(_FtmopaZa16Fields):
@@ -6707,32 +9890,194 @@ class Umop4sZa64Wide2x2Op(_Smop4aZa64Wide2x2Spec):
     _intrinsic = "llvm.aarch64.sme.umop4s.za64.wide.2x2"
 
 
-class UmopaWideOp(_SmopaWideSpec):
+class UmopaWideOp(ods.Op):
     """The instruction `umopa`."""
 
     name = "arm_sme.umopa.wide"
-    _intrinsic = "llvm.aarch64.sme.umopa.wide"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, d: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T c d", "a b"),
+                ("vector<[16]xi8>", "vector<[16]xi1>"),
+                ("vector<[8]xi16>", "vector<[8]xi1>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c"), ods.Slot("d")],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(
+                        0, ods.divide(ods.bits(ods.elem(op.T)), 2) - 1
+                    ),
+                ),
+            ],
+            requires=lambda op: ods.all_of(
+                "aarch64.sme",
+                ods.any_of(ods.elem(op.T) == _type("i8"), "aarch64.sme_i16i64"),
+            ),
+            lowerings=[ods.Retype(lambda: _own.IntrUmopaWideCallOp)],
+        )
 
 
-class UmopaZa32Op(_SmopaZa32Spec):
+class IntrUmopaWideCallOp(ods.RawOp):
+    name = "arm_sme.intr.umopa.wide.call"
+    _native = UmopaWideOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.umopa.wide",
+        arguments=lambda op: (ods.immediate(op, "imm"), op.a, op.b, op.c, op.d),
+    )
+
+
+class UmopaZa32Op(ods.Op):
     """The instruction `umopa`."""
 
     name = "arm_sme.umopa.za32"
-    _intrinsic = "llvm.aarch64.sme.umopa.za32"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, d: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[8]xi1>")),
+                ods.Slot("b", _type("vector<[8]xi1>")),
+                ods.Slot("c", _type("vector<[8]xi16>")),
+                ods.Slot("d", _type("vector<[8]xi16>")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 3),
+                ),
+            ],
+            requires="aarch64.sme2",
+            lowerings=[ods.Retype(lambda: _own.IntrUmopaZa32CallOp)],
+        )
 
 
-class UmopsWideOp(_SmopaWideSpec):
+class IntrUmopaZa32CallOp(ods.RawOp):
+    name = "arm_sme.intr.umopa.za32.call"
+    _native = UmopaZa32Op
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.umopa.za32",
+        arguments=lambda op: (ods.immediate(op, "imm"), op.a, op.b, op.c, op.d),
+    )
+
+
+class UmopsWideOp(ods.Op):
     """The instruction `umops`."""
 
     name = "arm_sme.umops.wide"
-    _intrinsic = "llvm.aarch64.sme.umops.wide"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, d: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T c d", "a b"),
+                ("vector<[16]xi8>", "vector<[16]xi1>"),
+                ("vector<[8]xi16>", "vector<[8]xi1>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c"), ods.Slot("d")],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(
+                        0, ods.divide(ods.bits(ods.elem(op.T)), 2) - 1
+                    ),
+                ),
+            ],
+            requires=lambda op: ods.all_of(
+                "aarch64.sme",
+                ods.any_of(ods.elem(op.T) == _type("i8"), "aarch64.sme_i16i64"),
+            ),
+            lowerings=[ods.Retype(lambda: _own.IntrUmopsWideCallOp)],
+        )
 
 
-class UmopsZa32Op(_SmopaZa32Spec):
+class IntrUmopsWideCallOp(ods.RawOp):
+    name = "arm_sme.intr.umops.wide.call"
+    _native = UmopsWideOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.umops.wide",
+        arguments=lambda op: (ods.immediate(op, "imm"), op.a, op.b, op.c, op.d),
+    )
+
+
+class UmopsZa32Op(ods.Op):
     """The instruction `umops`."""
 
     name = "arm_sme.umops.za32"
-    _intrinsic = "llvm.aarch64.sme.umops.za32"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, d: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[8]xi1>")),
+                ods.Slot("b", _type("vector<[8]xi1>")),
+                ods.Slot("c", _type("vector<[8]xi16>")),
+                ods.Slot("d", _type("vector<[8]xi16>")),
+            ],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, 3),
+                ),
+            ],
+            requires="aarch64.sme2",
+            lowerings=[ods.Retype(lambda: _own.IntrUmopsZa32CallOp)],
+        )
+
+
+class IntrUmopsZa32CallOp(ods.RawOp):
+    name = "arm_sme.intr.umops.za32.call"
+    _native = UmopsZa32Op
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.umops.za32",
+        arguments=lambda op: (ods.immediate(op, "imm"), op.a, op.b, op.c, op.d),
+    )
 
 
 class UsdotLaneZa32Vg1x2Op(_SudotLaneZa32Vg1x2Spec):
@@ -6945,18 +10290,104 @@ class Usmop4sZa64Wide2x2Op(_Smop4aZa64Wide2x2Spec):
     _intrinsic = "llvm.aarch64.sme.usmop4s.za64.wide.2x2"
 
 
-class UsmopaWideOp(_SmopaWideSpec):
+class UsmopaWideOp(ods.Op):
     """The instruction `usmopa`."""
 
     name = "arm_sme.usmopa.wide"
-    _intrinsic = "llvm.aarch64.sme.usmopa.wide"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, d: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T c d", "a b"),
+                ("vector<[16]xi8>", "vector<[16]xi1>"),
+                ("vector<[8]xi16>", "vector<[8]xi1>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c"), ods.Slot("d")],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(
+                        0, ods.divide(ods.bits(ods.elem(op.T)), 2) - 1
+                    ),
+                ),
+            ],
+            requires=lambda op: ods.all_of(
+                "aarch64.sme",
+                ods.any_of(ods.elem(op.T) == _type("i8"), "aarch64.sme_i16i64"),
+            ),
+            lowerings=[ods.Retype(lambda: _own.IntrUsmopaWideCallOp)],
+        )
 
 
-class UsmopsWideOp(_SmopaWideSpec):
+class IntrUsmopaWideCallOp(ods.RawOp):
+    name = "arm_sme.intr.usmopa.wide.call"
+    _native = UsmopaWideOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.usmopa.wide",
+        arguments=lambda op: (ods.immediate(op, "imm"), op.a, op.b, op.c, op.d),
+    )
+
+
+class UsmopsWideOp(ods.Op):
     """The instruction `usmops`."""
 
     name = "arm_sme.usmops.wide"
-    _intrinsic = "llvm.aarch64.sme.usmops.wide"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, d: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T c d", "a b"),
+                ("vector<[16]xi8>", "vector<[16]xi1>"),
+                ("vector<[8]xi16>", "vector<[8]xi1>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c"), ods.Slot("d")],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(
+                        0, ods.divide(ods.bits(ods.elem(op.T)), 2) - 1
+                    ),
+                ),
+            ],
+            requires=lambda op: ods.all_of(
+                "aarch64.sme",
+                ods.any_of(ods.elem(op.T) == _type("i8"), "aarch64.sme_i16i64"),
+            ),
+            lowerings=[ods.Retype(lambda: _own.IntrUsmopsWideCallOp)],
+        )
+
+
+class IntrUsmopsWideCallOp(ods.RawOp):
+    name = "arm_sme.intr.usmops.wide.call"
+    _native = UsmopsWideOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.usmops.wide",
+        arguments=lambda op: (ods.immediate(op, "imm"), op.a, op.b, op.c, op.d),
+    )
 
 
 class UstmopaZa32Op(_SutmopaZa32Spec):
@@ -7103,13 +10534,24 @@ class WriteHorVg4Op(_WriteHorVg4Spec):
     _intrinsic = "llvm.aarch64.sme.write.hor.vg4"
 
 
-class _WriteHorizSpec(_AddhaFields):
-    _arguments = staticmethod(lambda op: (ods.immediate(op, "imm"), op.a, op.b, op.c))
+class WriteHorizOp(ods.Op):
+    """`arm_sme.write.horiz`"""
+
+    name = "arm_sme.write.horiz"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, imm=imm)
 
     @staticmethod
     def _define() -> ods.Spec:
         return ods.Spec(
-            overloads=_table_write_horiz(),
+            overloads=_table_writeq_horiz(),
             operands=[ods.Slot("a", _type("i32")), ods.Slot("b"), ods.Slot("c")],
             attributes=[
                 ods.Attr(
@@ -7131,12 +10573,17 @@ class _WriteHorizSpec(_AddhaFields):
                 ),
             ],
             requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrWriteHorizCallOp)],
         )
 
 
-class WriteHorizOp(_WriteHorizSpec):
-    name = "arm_sme.write.horiz"
-    _intrinsic = "llvm.aarch64.sme.write.horiz"
+class IntrWriteHorizCallOp(ods.RawOp):
+    name = "arm_sme.intr.write.horiz.call"
+    _native = WriteHorizOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.write.horiz",
+        arguments=lambda op: (ods.immediate(op, "imm"), op.a, op.b, op.c),
+    )
 
 
 class _WriteLaneZtFields(ods.IntrinsicOp):
@@ -7191,9 +10638,56 @@ class WriteVerVg4Op(_WriteHorVg4Spec):
     _intrinsic = "llvm.aarch64.sme.write.ver.vg4"
 
 
-class WriteVertOp(_WriteHorizSpec):
+class WriteVertOp(ods.Op):
+    """`arm_sme.write.vert`"""
+
     name = "arm_sme.write.vert"
-    _intrinsic = "llvm.aarch64.sme.write.vert"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    imm: int
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, c: ods.Operand, imm: int
+    ) -> None:
+        self._build(a=a, b=b, c=c, imm=imm)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_writeq_horiz(),
+            operands=[ods.Slot("a", _type("i32")), ods.Slot("b"), ods.Slot("c")],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: (
+                        ods.between(0, 0)
+                        if ods.elem(op.T) == _type("i8")
+                        else (
+                            ods.between(0, 1)
+                            if ods.bits(ods.elem(op.T)) == 16
+                            else (
+                                ods.between(0, 3)
+                                if ods.bits(ods.elem(op.T)) == 32
+                                else ods.between(0, 7)
+                            )
+                        )
+                    ),
+                ),
+            ],
+            requires="aarch64.sme",
+            lowerings=[ods.Retype(lambda: _own.IntrWriteVertCallOp)],
+        )
+
+
+class IntrWriteVertCallOp(ods.RawOp):
+    name = "arm_sme.intr.write.vert.call"
+    _native = WriteVertOp
+    _intrinsic = ods.Intrinsic(
+        "llvm.aarch64.sme.write.vert",
+        arguments=lambda op: (ods.immediate(op, "imm"), op.a, op.b, op.c),
+    )
 
 
 class _WriteVg1x2Spec(_AddZa16Vg1x2Fields):
@@ -7269,7 +10763,7 @@ class _WriteqHorizSpec(_AddhaFields):
     @staticmethod
     def _define() -> ods.Spec:
         return ods.Spec(
-            overloads=_table_write_horiz(),
+            overloads=_table_writeq_horiz(),
             operands=[ods.Slot("a", _type("i32")), ods.Slot("b"), ods.Slot("c")],
             attributes=[
                 ods.Attr(
@@ -7578,6 +11072,48 @@ ftmopa_za32 = FtmopaZa32Op
 fvdot_lane_za32_vg1x2 = FvdotLaneZa32Vg1x2Op
 get_tpidr2 = GetTpidr2Op
 in_streaming_mode = InStreamingModeOp
+intr_cntsd = IntrCntsdOp
+intr_ld1b_horiz = IntrLd1bHorizOp
+intr_ld1b_vert = IntrLd1bVertOp
+intr_ld1d_horiz = IntrLd1dHorizOp
+intr_ld1d_vert = IntrLd1dVertOp
+intr_ld1h_horiz = IntrLd1hHorizOp
+intr_ld1h_vert = IntrLd1hVertOp
+intr_ld1q_horiz = IntrLd1qHorizOp
+intr_ld1q_vert = IntrLd1qVertOp
+intr_ld1w_horiz = IntrLd1wHorizOp
+intr_ld1w_vert = IntrLd1wVertOp
+intr_mopa = IntrMopaOp
+intr_mopa_wide = IntrMopaWideOp
+intr_mops = IntrMopsOp
+intr_mops_wide = IntrMopsWideOp
+intr_read_horiz = IntrReadHorizOp
+intr_read_vert = IntrReadVertOp
+intr_smopa_wide = IntrSmopaWideOp
+intr_smopa_za32 = IntrSmopaZa32Op
+intr_smops_wide = IntrSmopsWideOp
+intr_smops_za32 = IntrSmopsZa32Op
+intr_st1b_horiz = IntrSt1bHorizOp
+intr_st1b_vert = IntrSt1bVertOp
+intr_st1d_horiz = IntrSt1dHorizOp
+intr_st1d_vert = IntrSt1dVertOp
+intr_st1h_horiz = IntrSt1hHorizOp
+intr_st1h_vert = IntrSt1hVertOp
+intr_st1q_horiz = IntrSt1qHorizOp
+intr_st1q_vert = IntrSt1qVertOp
+intr_st1w_horiz = IntrSt1wHorizOp
+intr_st1w_vert = IntrSt1wVertOp
+intr_str = IntrStrOp
+intr_sumopa_wide = IntrSumopaWideOp
+intr_sumops_wide = IntrSumopsWideOp
+intr_umopa_wide = IntrUmopaWideOp
+intr_umopa_za32 = IntrUmopaZa32Op
+intr_umops_wide = IntrUmopsWideOp
+intr_umops_za32 = IntrUmopsZa32Op
+intr_usmopa_wide = IntrUsmopaWideOp
+intr_usmops_wide = IntrUsmopsWideOp
+intr_write_horiz = IntrWriteHorizOp
+intr_write_vert = IntrWriteVertOp
 ld1b_horiz = Ld1bHorizOp
 ld1b_vert = Ld1bVertOp
 ld1d_horiz = Ld1dHorizOp

@@ -5,25 +5,15 @@ from __future__ import annotations
 
 from odsgen.generator.runtime import v1 as ods
 
+_own = ods.use(globals())
 _llvm = ods.use(globals(), "odsgen.generated.llvm")
 _prelude = ods.use(globals(), "odsgen.generated.prelude")
-_own = ods.use(globals())
 _arith = ods.use(globals(), "odsgen.generated.arith")
 
 
 def _table_abs() -> ods.Anything:
     return DIALECT.table(
         ("T a c result", "b"),
-        ("vector<[16]xi8>", "vector<[16]xi1>"),
-        ("vector<[8]xi16>", "vector<[8]xi1>"),
-        ("vector<[4]xi32>", "vector<[4]xi1>"),
-        ("vector<[2]xi64>", "vector<[2]xi1>"),
-    )
-
-
-def _table_add() -> ods.Anything:
-    return DIALECT.table(
-        ("T b c result", "a"),
         ("vector<[16]xi8>", "vector<[16]xi1>"),
         ("vector<[8]xi16>", "vector<[8]xi1>"),
         ("vector<[4]xi32>", "vector<[4]xi1>"),
@@ -48,6 +38,16 @@ def _table_add_single_x4() -> ods.Anything:
         ("vector<[8]xi16>",),
         ("vector<[4]xi32>",),
         ("vector<[2]xi64>",),
+    )
+
+
+def _table_add_u() -> ods.Anything:
+    return DIALECT.table(
+        ("T b c result", "a"),
+        ("vector<[16]xi8>", "vector<[16]xi1>"),
+        ("vector<[8]xi16>", "vector<[8]xi1>"),
+        ("vector<[4]xi32>", "vector<[4]xi1>"),
+        ("vector<[2]xi64>", "vector<[2]xi1>"),
     )
 
 
@@ -191,7 +191,7 @@ def _table_ext() -> ods.Anything:
     )
 
 
-def _table_fadd() -> ods.Anything:
+def _table_fadd_u() -> ods.Anything:
     return DIALECT.table(
         ("T b c result", "a"),
         ("vector<[8]xf16>", "vector<[8]xi1>"),
@@ -805,21 +805,43 @@ class AdcltOp(_AdclbSpec):
     _intrinsic = "llvm.aarch64.sve.adclt"
 
 
-class _AddSpec(_AbsFields):
+class AddOp(ods.Op):
+    """`arm_sve.add`"""
+
+    name = "arm_sve.add"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
 
     @staticmethod
     def _define() -> ods.Spec:
         return ods.Spec(
-            overloads=_table_add(),
+            overloads=_table_add_u(),
             operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
             results=[ods.Slot("result")],
             traits=[ods.Pure()],
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
+            lowerings=[
+                ods.Retype(lambda: _own.IntrAddOp),
+                ods.Retype(lambda: _own.IntrAddCallOp),
+            ],
         )
 
 
-class AddOp(_AddSpec):
-    name = "arm_sve.add"
+class IntrAddCallOp(ods.RawOp):
+    name = "arm_sve.intr.add.call"
+    _native = AddOp
     _intrinsic = "llvm.aarch64.sve.add"
 
 
@@ -916,7 +938,20 @@ class AddSingleX4Op(_AddSingleX4Spec):
     _intrinsic = "llvm.aarch64.sve.add.single.x4"
 
 
-class AddUOp(_AddSpec):
+class _AddUSpec(_AbsFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_add_u(),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires=ods.any_of("aarch64.sme", "aarch64.sve"),
+        )
+
+
+class AddUOp(_AddUSpec):
     name = "arm_sve.add.u"
     _intrinsic = "llvm.aarch64.sve.add.u"
 
@@ -987,7 +1022,7 @@ class _AddpSpec(_AbsFields):
     @staticmethod
     def _define() -> ods.Spec:
         return ods.Spec(
-            overloads=_table_add(),
+            overloads=_table_add_u(),
             operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
             results=[ods.Slot("result")],
             traits=[ods.Pure()],
@@ -1300,14 +1335,14 @@ class AesmcOp(_AesimcSpec):
     _intrinsic = "llvm.aarch64.sve.aesmc"
 
 
-class AndOp(_AddSpec):
+class AndOp(_AddUSpec):
     """The instruction `and`."""
 
     name = "arm_sve.and"
     _intrinsic = "llvm.aarch64.sve.and"
 
 
-class AndUOp(_AddSpec):
+class AndUOp(_AddUSpec):
     """The instruction `and`."""
 
     name = "arm_sve.and.u"
@@ -1364,14 +1399,14 @@ class AndvOp(_AndvSpec):
     _intrinsic = "llvm.aarch64.sve.andv"
 
 
-class AsrOp(_AddSpec):
+class AsrOp(_AddUSpec):
     """The instruction `asr`."""
 
     name = "arm_sve.asr"
     _intrinsic = "llvm.aarch64.sve.asr"
 
 
-class AsrUOp(_AddSpec):
+class AsrUOp(_AddUSpec):
     """The instruction `asr`."""
 
     name = "arm_sve.asr.u"
@@ -1835,7 +1870,24 @@ class BfmlsltLaneOp(_BfmlslbLaneSpec):
     _intrinsic = "llvm.aarch64.sve.bfmlslt.lane"
 
 
-class _BfmmlaSpec(_AbsFields):
+class BfmmlaOp(ods.Op):
+    """The instruction `bfmmla`."""
+
+    name = "arm_sve.bfmmla"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -1848,13 +1900,16 @@ class _BfmmlaSpec(_AbsFields):
             results=[ods.Slot("result", _type("vector<[4]xf32>"))],
             traits=[ods.Pure()],
             requires=ods.all_of("aarch64.bf16", "aarch64.sve"),
+            lowerings=[
+                ods.Retype(lambda: _own.IntrBfmmlaOp),
+                ods.Retype(lambda: _own.IntrBfmmlaCallOp),
+            ],
         )
 
 
-class BfmmlaOp(_BfmmlaSpec):
-    """The instruction `bfmmla`."""
-
-    name = "arm_sve.bfmmla"
+class IntrBfmmlaCallOp(ods.RawOp):
+    name = "arm_sve.intr.bfmmla.call"
+    _native = BfmmlaOp
     _intrinsic = "llvm.aarch64.sve.bfmmla"
 
 
@@ -1865,14 +1920,14 @@ class BgrpXOp(_BdepXSpec):
     _intrinsic = "llvm.aarch64.sve.bgrp.x"
 
 
-class BicOp(_AddSpec):
+class BicOp(_AddUSpec):
     """The instruction `bic`."""
 
     name = "arm_sve.bic"
     _intrinsic = "llvm.aarch64.sve.bic"
 
 
-class BicUOp(_AddSpec):
+class BicUOp(_AddUSpec):
     """The instruction `bic`."""
 
     name = "arm_sve.bic.u"
@@ -2554,15 +2609,15 @@ class CompactOp(_CompactSpec):
     _intrinsic = "llvm.aarch64.sve.compact"
 
 
-class _ConvertFromSvboolFields(ods.IntrinsicOp):
+class ConvertFromSvboolOp(ods.Op):
+    """`arm_sve.convert.from.svbool`"""
+
+    name = "arm_sve.convert.from.svbool"
     a: ods.SSAValue
     result: ods.OpResult
 
     def __init__(self, a: ods.Operand, *, result: ods.Attribute) -> None:
         self._build(a=a, result=result)
-
-
-class _ConvertFromSvboolSpec(_ConvertFromSvboolFields):
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -2579,15 +2634,28 @@ class _ConvertFromSvboolSpec(_ConvertFromSvboolFields):
             results=[ods.Slot("result")],
             traits=[ods.Pure()],
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
+            lowerings=[
+                ods.Retype(lambda: _own.IntrConvertFromSvboolOp),
+                ods.Retype(lambda: _own.IntrConvertFromSvboolCallOp),
+            ],
         )
 
 
-class ConvertFromSvboolOp(_ConvertFromSvboolSpec):
-    name = "arm_sve.convert.from.svbool"
+class IntrConvertFromSvboolCallOp(ods.RawOp):
+    name = "arm_sve.intr.convert.from.svbool.call"
+    _native = ConvertFromSvboolOp
     _intrinsic = "llvm.aarch64.sve.convert.from.svbool"
 
 
-class _ConvertToSvboolSpec(_AesimcFields):
+class ConvertToSvboolOp(ods.Op):
+    """`arm_sve.convert.to.svbool`"""
+
+    name = "arm_sve.convert.to.svbool"
+    a: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(self, a: ods.Operand, *, result: ods.Attribute | None = None) -> None:
+        self._build(a=a, result=result)
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -2604,11 +2672,16 @@ class _ConvertToSvboolSpec(_AesimcFields):
             results=[ods.Slot("result", _type("vector<[16]xi1>"))],
             traits=[ods.Pure()],
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
+            lowerings=[
+                ods.Retype(lambda: _own.IntrConvertToSvboolOp),
+                ods.Retype(lambda: _own.IntrConvertToSvboolCallOp),
+            ],
         )
 
 
-class ConvertToSvboolOp(_ConvertToSvboolSpec):
-    name = "arm_sve.convert.to.svbool"
+class IntrConvertToSvboolCallOp(ods.RawOp):
+    name = "arm_sve.intr.convert.to.svbool.call"
+    _native = ConvertToSvboolOp
     _intrinsic = "llvm.aarch64.sve.convert.to.svbool"
 
 
@@ -2713,14 +2786,14 @@ class DupqLaneOp(_DupqLaneSpec):
     _intrinsic = "llvm.aarch64.sve.dupq.lane"
 
 
-class EorOp(_AddSpec):
+class EorOp(_AddUSpec):
     """The instruction `eor`."""
 
     name = "arm_sve.eor"
     _intrinsic = "llvm.aarch64.sve.eor"
 
 
-class EorUOp(_AddSpec):
+class EorUOp(_AddUSpec):
     """The instruction `eor`."""
 
     name = "arm_sve.eor.u"
@@ -2934,12 +3007,58 @@ class FacgtOp(_FacgeSpec):
     _intrinsic = "llvm.aarch64.sve.facgt"
 
 
-class _FaddSpec(_AbsFields):
+class FaddOp(ods.Op):
+    """The instruction `fadd` or `bfadd`."""
+
+    name = "arm_sve.fadd"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
 
     @staticmethod
     def _define() -> ods.Spec:
         return ods.Spec(
-            overloads=_table_fadd(),
+            overloads=_table_fadd_u(),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires=lambda op: ods.all_of(
+                ods.any_of("aarch64.sve", "aarch64.sme"),
+                ods.any_of(
+                    ods.elem(op.T) != _type("bf16"), "aarch64.sve", "aarch64.sme2"
+                ),
+                ods.any_of(ods.elem(op.T) != _type("bf16"), "aarch64.sve_b16b16"),
+            ),
+            lowerings=[
+                ods.Retype(lambda: _own.IntrFaddOp),
+                ods.Retype(lambda: _own.IntrFaddCallOp),
+            ],
+        )
+
+
+class IntrFaddCallOp(ods.RawOp):
+    name = "arm_sve.intr.fadd.call"
+    _native = FaddOp
+    _intrinsic = "llvm.aarch64.sve.fadd"
+
+
+class _FaddUSpec(_AbsFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_fadd_u(),
             operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
             results=[ods.Slot("result")],
             traits=[ods.Pure()],
@@ -2953,14 +3072,7 @@ class _FaddSpec(_AbsFields):
         )
 
 
-class FaddOp(_FaddSpec):
-    """The instruction `fadd` or `bfadd`."""
-
-    name = "arm_sve.fadd"
-    _intrinsic = "llvm.aarch64.sve.fadd"
-
-
-class FaddUOp(_FaddSpec):
+class FaddUOp(_FaddUSpec):
     """The instruction `fadd` or `bfadd`."""
 
     name = "arm_sve.fadd.u"
@@ -4101,10 +4213,48 @@ class FcvtzuX4Op(_FcvtzsX4Spec):
     _intrinsic = "llvm.aarch64.sve.fcvtzu.x4"
 
 
-class FdivOp(_FabdSpec):
+class FdivOp(ods.Op):
     """The instruction `fdiv`."""
 
     name = "arm_sve.fdiv"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T b c result", "a"),
+                ("vector<[8]xf16>", "vector<[8]xi1>"),
+                ("vector<[4]xf32>", "vector<[4]xi1>"),
+                ("vector<[2]xf64>", "vector<[2]xi1>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires=ods.any_of("aarch64.sme", "aarch64.sve"),
+            lowerings=[
+                ods.Retype(lambda: _own.IntrFdivOp),
+                ods.Retype(lambda: _own.IntrFdivCallOp),
+            ],
+        )
+
+
+class IntrFdivCallOp(ods.RawOp):
+    name = "arm_sve.intr.fdiv.call"
+    _native = FdivOp
     _intrinsic = "llvm.aarch64.sve.fdiv"
 
 
@@ -4289,7 +4439,7 @@ class FmadOp(_FmadSpec):
     _intrinsic = "llvm.aarch64.sve.fmad"
 
 
-class FmaxOp(_FaddSpec):
+class FmaxOp(_FaddUSpec):
     """The instruction `fmax` or `bfmax`."""
 
     name = "arm_sve.fmax"
@@ -4353,7 +4503,7 @@ class FmaxSingleX4Op(_FmaxSingleX4Spec):
     _intrinsic = "llvm.aarch64.sve.fmax.single.x4"
 
 
-class FmaxUOp(_FaddSpec):
+class FmaxUOp(_FaddUSpec):
     """The instruction `fmax` or `bfmax`."""
 
     name = "arm_sve.fmax.u"
@@ -4466,7 +4616,7 @@ class FmaxX4Op(_FmaxX4Spec):
     _intrinsic = "llvm.aarch64.sve.fmax.x4"
 
 
-class FmaxnmOp(_FaddSpec):
+class FmaxnmOp(_FaddUSpec):
     """The instruction `fmaxnm` or `bfmaxnm`."""
 
     name = "arm_sve.fmaxnm"
@@ -4487,7 +4637,7 @@ class FmaxnmSingleX4Op(_FmaxSingleX4Spec):
     _intrinsic = "llvm.aarch64.sve.fmaxnm.single.x4"
 
 
-class FmaxnmUOp(_FaddSpec):
+class FmaxnmUOp(_FaddUSpec):
     """The instruction `fmaxnm` or `bfmaxnm`."""
 
     name = "arm_sve.fmaxnm.u"
@@ -4550,7 +4700,7 @@ class FmaxvOp(_FaddvSpec):
     _intrinsic = "llvm.aarch64.sve.fmaxv"
 
 
-class FminOp(_FaddSpec):
+class FminOp(_FaddUSpec):
     """The instruction `fmin` or `bfmin`."""
 
     name = "arm_sve.fmin"
@@ -4571,7 +4721,7 @@ class FminSingleX4Op(_FmaxSingleX4Spec):
     _intrinsic = "llvm.aarch64.sve.fmin.single.x4"
 
 
-class FminUOp(_FaddSpec):
+class FminUOp(_FaddUSpec):
     """The instruction `fmin` or `bfmin`."""
 
     name = "arm_sve.fmin.u"
@@ -4592,7 +4742,7 @@ class FminX4Op(_FmaxX4Spec):
     _intrinsic = "llvm.aarch64.sve.fmin.x4"
 
 
-class FminnmOp(_FaddSpec):
+class FminnmOp(_FaddUSpec):
     """The instruction `fminnm` or `bfminnm`."""
 
     name = "arm_sve.fminnm"
@@ -4613,7 +4763,7 @@ class FminnmSingleX4Op(_FmaxSingleX4Spec):
     _intrinsic = "llvm.aarch64.sve.fminnm.single.x4"
 
 
-class FminnmUOp(_FaddSpec):
+class FminnmUOp(_FaddUSpec):
     """The instruction `fminnm` or `bfminnm`."""
 
     name = "arm_sve.fminnm.u"
@@ -4895,10 +5045,49 @@ class FmsbOp(_FmadSpec):
     _intrinsic = "llvm.aarch64.sve.fmsb"
 
 
-class FmulOp(_FaddSpec):
+class FmulOp(ods.Op):
     """The instruction `fmul` or `bfmul`."""
 
     name = "arm_sve.fmul"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_fadd_u(),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires=lambda op: ods.all_of(
+                ods.any_of("aarch64.sve", "aarch64.sme"),
+                ods.any_of(
+                    ods.elem(op.T) != _type("bf16"), "aarch64.sve", "aarch64.sme2"
+                ),
+                ods.any_of(ods.elem(op.T) != _type("bf16"), "aarch64.sve_b16b16"),
+            ),
+            lowerings=[
+                ods.Retype(lambda: _own.IntrFmulOp),
+                ods.Retype(lambda: _own.IntrFmulCallOp),
+            ],
+        )
+
+
+class IntrFmulCallOp(ods.RawOp):
+    name = "arm_sve.intr.fmul.call"
+    _native = FmulOp
     _intrinsic = "llvm.aarch64.sve.fmul"
 
 
@@ -5000,7 +5189,7 @@ class FmulSingleX4Op(_FmulSingleX4Spec):
     _intrinsic = "llvm.aarch64.sve.fmul.single.x4"
 
 
-class FmulUOp(_FaddSpec):
+class FmulUOp(_FaddUSpec):
     """The instruction `fmul` or `bfmul`."""
 
     name = "arm_sve.fmul.u"
@@ -5178,7 +5367,15 @@ class Fp8CvtX4Op(_Fp8CvtX4Spec):
     _intrinsic = "llvm.aarch64.sve.fp8.cvt.x4"
 
 
-class _Fp8Cvt1Spec(_ConvertFromSvboolFields):
+class _Fp8Cvt1Fields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(self, a: ods.Operand, *, result: ods.Attribute) -> None:
+        self._build(a=a, result=result)
+
+
+class _Fp8Cvt1Spec(_Fp8Cvt1Fields):
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -6076,14 +6273,53 @@ class FsqrtOp(_FabsSpec):
     _intrinsic = "llvm.aarch64.sve.fsqrt"
 
 
-class FsubOp(_FaddSpec):
+class FsubOp(ods.Op):
     """The instruction `fsub` or `bfsub`."""
 
     name = "arm_sve.fsub"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_fadd_u(),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires=lambda op: ods.all_of(
+                ods.any_of("aarch64.sve", "aarch64.sme"),
+                ods.any_of(
+                    ods.elem(op.T) != _type("bf16"), "aarch64.sve", "aarch64.sme2"
+                ),
+                ods.any_of(ods.elem(op.T) != _type("bf16"), "aarch64.sve_b16b16"),
+            ),
+            lowerings=[
+                ods.Retype(lambda: _own.IntrFsubOp),
+                ods.Retype(lambda: _own.IntrFsubCallOp),
+            ],
+        )
+
+
+class IntrFsubCallOp(ods.RawOp):
+    name = "arm_sve.intr.fsub.call"
+    _native = FsubOp
     _intrinsic = "llvm.aarch64.sve.fsub"
 
 
-class FsubUOp(_FaddSpec):
+class FsubUOp(_FaddUSpec):
     """The instruction `fsub` or `bfsub`."""
 
     name = "arm_sve.fsub.u"
@@ -6261,6 +6497,700 @@ class InsrOp(_InsrSpec):
 
     name = "arm_sve.insr"
     _intrinsic = "llvm.aarch64.sve.insr"
+
+
+class IntrAddOp(ods.GenericOp):
+    """The raw op of `add`, as upstream MLIR spells it."""
+
+    name = "arm_sve.intr.add"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_add_u(),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure(), ods.Dual()],
+            requires=ods.any_of("aarch64.sme", "aarch64.sve"),
+            lowerings=[ods.Retype(lambda: _own.IntrAddOp)],
+            intrinsics=[ods.Intrinsic("llvm.aarch64.sve.add")],
+        )
+
+
+class IntrBfmmlaOp(ods.GenericOp):
+    """The raw op of `bfmmla`, as upstream MLIR spells it."""
+
+    name = "arm_sve.intr.bfmmla"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[4]xf32>")),
+                ods.Slot("b", _type("vector<[8]xbf16>")),
+                ods.Slot("c", _type("vector<[8]xbf16>")),
+            ],
+            results=[ods.Slot("result", _type("vector<[4]xf32>"))],
+            traits=[ods.Pure(), ods.Dual()],
+            requires=ods.all_of("aarch64.bf16", "aarch64.sve"),
+            lowerings=[ods.Retype(lambda: _own.IntrBfmmlaOp)],
+            intrinsics=[ods.Intrinsic("llvm.aarch64.sve.bfmmla")],
+        )
+
+
+class IntrConvertFromSvboolOp(ods.GenericOp):
+    """The raw op of `convert.from.svbool`, as upstream MLIR spells it."""
+
+    name = "arm_sve.intr.convert.from.svbool"
+    a: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(self, a: ods.Operand, *, result: ods.Attribute) -> None:
+        self._build(a=a, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T result",),
+                ('!llvm.target<"aarch64.svcount">',),
+                ("vector<[2]xi1>",),
+                ("vector<[4]xi1>",),
+                ("vector<[8]xi1>",),
+                ("vector<[16]xi1>",),
+            ),
+            operands=[ods.Slot("a", _type("vector<[16]xi1>"))],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure(), ods.Dual()],
+            requires=ods.any_of("aarch64.sme", "aarch64.sve"),
+            lowerings=[ods.Retype(lambda: _own.IntrConvertFromSvboolOp)],
+            intrinsics=[ods.Intrinsic("llvm.aarch64.sve.convert.from.svbool")],
+        )
+
+
+class IntrConvertToSvboolOp(ods.GenericOp):
+    """The raw op of `convert.to.svbool`, as upstream MLIR spells it."""
+
+    name = "arm_sve.intr.convert.to.svbool"
+    a: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(self, a: ods.Operand, *, result: ods.Attribute | None = None) -> None:
+        self._build(a=a, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a",),
+                ('!llvm.target<"aarch64.svcount">',),
+                ("vector<[2]xi1>",),
+                ("vector<[4]xi1>",),
+                ("vector<[8]xi1>",),
+                ("vector<[16]xi1>",),
+            ),
+            operands=[ods.Slot("a")],
+            results=[ods.Slot("result", _type("vector<[16]xi1>"))],
+            traits=[ods.Pure(), ods.Dual()],
+            requires=ods.any_of("aarch64.sme", "aarch64.sve"),
+            lowerings=[ods.Retype(lambda: _own.IntrConvertToSvboolOp)],
+            intrinsics=[ods.Intrinsic("llvm.aarch64.sve.convert.to.svbool")],
+        )
+
+
+class IntrFaddOp(ods.GenericOp):
+    """The raw op of `fadd`, as upstream MLIR spells it."""
+
+    name = "arm_sve.intr.fadd"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_fadd_u(),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure(), ods.Dual()],
+            requires=lambda op: ods.all_of(
+                ods.any_of("aarch64.sve", "aarch64.sme"),
+                ods.any_of(
+                    ods.elem(op.T) != _type("bf16"), "aarch64.sve", "aarch64.sme2"
+                ),
+                ods.any_of(ods.elem(op.T) != _type("bf16"), "aarch64.sve_b16b16"),
+            ),
+            lowerings=[ods.Retype(lambda: _own.IntrFaddOp)],
+            intrinsics=[ods.Intrinsic("llvm.aarch64.sve.fadd")],
+        )
+
+
+class IntrFdivOp(ods.GenericOp):
+    """The raw op of `fdiv`, as upstream MLIR spells it."""
+
+    name = "arm_sve.intr.fdiv"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T b c result", "a"),
+                ("vector<[8]xf16>", "vector<[8]xi1>"),
+                ("vector<[4]xf32>", "vector<[4]xi1>"),
+                ("vector<[2]xf64>", "vector<[2]xi1>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure(), ods.Dual()],
+            requires=ods.any_of("aarch64.sme", "aarch64.sve"),
+            lowerings=[ods.Retype(lambda: _own.IntrFdivOp)],
+            intrinsics=[ods.Intrinsic("llvm.aarch64.sve.fdiv")],
+        )
+
+
+class IntrFmulOp(ods.GenericOp):
+    """The raw op of `fmul`, as upstream MLIR spells it."""
+
+    name = "arm_sve.intr.fmul"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_fadd_u(),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure(), ods.Dual()],
+            requires=lambda op: ods.all_of(
+                ods.any_of("aarch64.sve", "aarch64.sme"),
+                ods.any_of(
+                    ods.elem(op.T) != _type("bf16"), "aarch64.sve", "aarch64.sme2"
+                ),
+                ods.any_of(ods.elem(op.T) != _type("bf16"), "aarch64.sve_b16b16"),
+            ),
+            lowerings=[ods.Retype(lambda: _own.IntrFmulOp)],
+            intrinsics=[ods.Intrinsic("llvm.aarch64.sve.fmul")],
+        )
+
+
+class IntrFsubOp(ods.GenericOp):
+    """The raw op of `fsub`, as upstream MLIR spells it."""
+
+    name = "arm_sve.intr.fsub"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_fadd_u(),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure(), ods.Dual()],
+            requires=lambda op: ods.all_of(
+                ods.any_of("aarch64.sve", "aarch64.sme"),
+                ods.any_of(
+                    ods.elem(op.T) != _type("bf16"), "aarch64.sve", "aarch64.sme2"
+                ),
+                ods.any_of(ods.elem(op.T) != _type("bf16"), "aarch64.sve_b16b16"),
+            ),
+            lowerings=[ods.Retype(lambda: _own.IntrFsubOp)],
+            intrinsics=[ods.Intrinsic("llvm.aarch64.sve.fsub")],
+        )
+
+
+class IntrMulOp(ods.GenericOp):
+    """The raw op of `mul`, as upstream MLIR spells it."""
+
+    name = "arm_sve.intr.mul"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_add_u(),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure(), ods.Dual()],
+            requires=ods.any_of("aarch64.sme", "aarch64.sve"),
+            lowerings=[ods.Retype(lambda: _own.IntrMulOp)],
+            intrinsics=[ods.Intrinsic("llvm.aarch64.sve.mul")],
+        )
+
+
+class IntrSdivOp(ods.GenericOp):
+    """The raw op of `sdiv`, as upstream MLIR spells it."""
+
+    name = "arm_sve.intr.sdiv"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T b c result", "a"),
+                ("vector<[4]xi32>", "vector<[4]xi1>"),
+                ("vector<[2]xi64>", "vector<[2]xi1>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure(), ods.Dual()],
+            requires=ods.any_of("aarch64.sme", "aarch64.sve"),
+            lowerings=[ods.Retype(lambda: _own.IntrSdivOp)],
+            intrinsics=[ods.Intrinsic("llvm.aarch64.sve.sdiv")],
+        )
+
+
+class IntrSdotOp(ods.GenericOp):
+    """The raw op of `sdot`, as upstream MLIR spells it."""
+
+    name = "arm_sve.intr.sdot"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a result", "b c"),
+                ("vector<[4]xi32>", "vector<[16]xi8>"),
+                ("vector<[2]xi64>", "vector<[8]xi16>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure(), ods.Dual()],
+            requires=ods.any_of("aarch64.sme", "aarch64.sve"),
+            lowerings=[ods.Retype(lambda: _own.IntrSdotOp)],
+            intrinsics=[ods.Intrinsic("llvm.aarch64.sve.sdot")],
+        )
+
+
+class IntrSmmlaOp(ods.GenericOp):
+    """The raw op of `smmla`, as upstream MLIR spells it."""
+
+    name = "arm_sve.intr.smmla"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[4]xi32>")),
+                ods.Slot("b", _type("vector<[16]xi8>")),
+                ods.Slot("c", _type("vector<[16]xi8>")),
+            ],
+            results=[ods.Slot("result", _type("vector<[4]xi32>"))],
+            traits=[ods.Pure(), ods.Dual()],
+            requires=ods.all_of("aarch64.i8mm", "aarch64.sve"),
+            lowerings=[ods.Retype(lambda: _own.IntrSmmlaOp)],
+            intrinsics=[ods.Intrinsic("llvm.aarch64.sve.smmla")],
+        )
+
+
+class IntrSubOp(ods.GenericOp):
+    """The raw op of `sub`, as upstream MLIR spells it."""
+
+    name = "arm_sve.intr.sub"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_add_u(),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure(), ods.Dual()],
+            requires=ods.any_of("aarch64.sme", "aarch64.sve"),
+            lowerings=[ods.Retype(lambda: _own.IntrSubOp)],
+            intrinsics=[ods.Intrinsic("llvm.aarch64.sve.sub")],
+        )
+
+
+class IntrUdivOp(ods.GenericOp):
+    """The raw op of `udiv`, as upstream MLIR spells it."""
+
+    name = "arm_sve.intr.udiv"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T b c result", "a"),
+                ("vector<[4]xi32>", "vector<[4]xi1>"),
+                ("vector<[2]xi64>", "vector<[2]xi1>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure(), ods.Dual()],
+            requires=ods.any_of("aarch64.sme", "aarch64.sve"),
+            lowerings=[ods.Retype(lambda: _own.IntrUdivOp)],
+            intrinsics=[ods.Intrinsic("llvm.aarch64.sve.udiv")],
+        )
+
+
+class IntrUdotOp(ods.GenericOp):
+    """The raw op of `udot`, as upstream MLIR spells it."""
+
+    name = "arm_sve.intr.udot"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T a result", "b c"),
+                ("vector<[4]xi32>", "vector<[16]xi8>"),
+                ("vector<[2]xi64>", "vector<[8]xi16>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure(), ods.Dual()],
+            requires=ods.any_of("aarch64.sme", "aarch64.sve"),
+            lowerings=[ods.Retype(lambda: _own.IntrUdotOp)],
+            intrinsics=[ods.Intrinsic("llvm.aarch64.sve.udot")],
+        )
+
+
+class IntrUmmlaOp(ods.GenericOp):
+    """The raw op of `ummla`, as upstream MLIR spells it."""
+
+    name = "arm_sve.intr.ummla"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[4]xi32>")),
+                ods.Slot("b", _type("vector<[16]xi8>")),
+                ods.Slot("c", _type("vector<[16]xi8>")),
+            ],
+            results=[ods.Slot("result", _type("vector<[4]xi32>"))],
+            traits=[ods.Pure(), ods.Dual()],
+            requires=ods.all_of("aarch64.i8mm", "aarch64.sve"),
+            lowerings=[ods.Retype(lambda: _own.IntrUmmlaOp)],
+            intrinsics=[ods.Intrinsic("llvm.aarch64.sve.ummla")],
+        )
+
+
+class IntrUsmmlaOp(ods.GenericOp):
+    """The raw op of `usmmla`, as upstream MLIR spells it."""
+
+    name = "arm_sve.intr.usmmla"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("vector<[4]xi32>")),
+                ods.Slot("b", _type("vector<[16]xi8>")),
+                ods.Slot("c", _type("vector<[16]xi8>")),
+            ],
+            results=[ods.Slot("result", _type("vector<[4]xi32>"))],
+            traits=[ods.Pure(), ods.Dual()],
+            requires=ods.all_of("aarch64.i8mm", "aarch64.sve"),
+            lowerings=[ods.Retype(lambda: _own.IntrUsmmlaOp)],
+            intrinsics=[ods.Intrinsic("llvm.aarch64.sve.usmmla")],
+        )
+
+
+class IntrWhileltOp(ods.GenericOp):
+    """The raw op of `whilelt`, as upstream MLIR spells it."""
+
+    name = "arm_sve.intr.whilelt"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, *, result: ods.Attribute
+    ) -> None:
+        self._build(a=a, b=b, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_whilege(),
+            operands=[ods.Slot("a"), ods.Slot("b")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure(), ods.Dual()],
+            requires=ods.any_of("aarch64.sme", "aarch64.sve"),
+            lowerings=[ods.Retype(lambda: _own.IntrWhileltOp)],
+            intrinsics=[ods.Intrinsic("llvm.aarch64.sve.whilelt")],
+        )
+
+
+class IntrZipX2Op(ods.GenericOp):
+    """The raw op of `zip.x2`, as upstream MLIR spells it."""
+
+    name = "arm_sve.intr.zip.x2"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    res: ods.OpResult
+    res2: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        *,
+        res: ods.Attribute | None = None,
+        res2: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, res=res, res2=res2)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_uzp_x2(),
+            operands=[ods.Slot("a"), ods.Slot("b")],
+            results=[ods.Slot("res"), ods.Slot("res2")],
+            traits=[ods.Pure(), ods.Dual()],
+            requires="aarch64.sme2",
+            lowerings=[ods.Retype(lambda: _own.IntrZipX2Op)],
+            intrinsics=[ods.Intrinsic("llvm.aarch64.sve.zip.x2")],
+        )
+
+
+class IntrZipX4Op(ods.GenericOp):
+    """The raw op of `zip.x4`, as upstream MLIR spells it."""
+
+    name = "arm_sve.intr.zip.x4"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    d: ods.SSAValue
+    res: ods.OpResult
+    res2: ods.OpResult
+    res3: ods.OpResult
+    res4: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        d: ods.Operand,
+        *,
+        res: ods.Attribute | None = None,
+        res2: ods.Attribute | None = None,
+        res3: ods.Attribute | None = None,
+        res4: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, d=d, res=res, res2=res2, res3=res3, res4=res4)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_uzp_x4(),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c"), ods.Slot("d")],
+            results=[
+                ods.Slot("res"),
+                ods.Slot("res2"),
+                ods.Slot("res3"),
+                ods.Slot("res4"),
+            ],
+            traits=[ods.Pure(), ods.Dual()],
+            requires="aarch64.sme2",
+            lowerings=[ods.Retype(lambda: _own.IntrZipX4Op)],
+            intrinsics=[ods.Intrinsic("llvm.aarch64.sve.zip.x4")],
+        )
 
 
 class _LastaSpec(_AddhnbFields):
@@ -7138,14 +8068,14 @@ class Ldnt1PnX4Op(_Ld1PnX4Spec):
     _intrinsic = "llvm.aarch64.sve.ldnt1.pn.x4"
 
 
-class LslOp(_AddSpec):
+class LslOp(_AddUSpec):
     """The instruction `lsl`."""
 
     name = "arm_sve.lsl"
     _intrinsic = "llvm.aarch64.sve.lsl"
 
 
-class LslUOp(_AddSpec):
+class LslUOp(_AddUSpec):
     """The instruction `lsl`."""
 
     name = "arm_sve.lsl.u"
@@ -7159,14 +8089,14 @@ class LslWideOp(_AsrWideSpec):
     _intrinsic = "llvm.aarch64.sve.lsl.wide"
 
 
-class LsrOp(_AddSpec):
+class LsrOp(_AddUSpec):
     """The instruction `lsr`."""
 
     name = "arm_sve.lsr"
     _intrinsic = "llvm.aarch64.sve.lsr"
 
 
-class LsrUOp(_AddSpec):
+class LsrUOp(_AddUSpec):
     """The instruction `lsr`."""
 
     name = "arm_sve.lsr.u"
@@ -7400,10 +8330,43 @@ class MsbOp(_MadSpec):
     _intrinsic = "llvm.aarch64.sve.msb"
 
 
-class MulOp(_AddSpec):
+class MulOp(ods.Op):
     """The instruction `mul`."""
 
     name = "arm_sve.mul"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_add_u(),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires=ods.any_of("aarch64.sme", "aarch64.sve"),
+            lowerings=[
+                ods.Retype(lambda: _own.IntrMulOp),
+                ods.Retype(lambda: _own.IntrMulCallOp),
+            ],
+        )
+
+
+class IntrMulCallOp(ods.RawOp):
+    name = "arm_sve.intr.mul.call"
+    _native = MulOp
     _intrinsic = "llvm.aarch64.sve.mul"
 
 
@@ -7439,7 +8402,7 @@ class MulLaneOp(_MulLaneSpec):
     _intrinsic = "llvm.aarch64.sve.mul.lane"
 
 
-class MulUOp(_AddSpec):
+class MulUOp(_AddUSpec):
     """The instruction `mul`."""
 
     name = "arm_sve.mul.u"
@@ -7502,14 +8465,14 @@ class OrqvOp(_AddqvSpec):
     _intrinsic = "llvm.aarch64.sve.orqv"
 
 
-class OrrOp(_AddSpec):
+class OrrOp(_AddUSpec):
     """The instruction `orr`."""
 
     name = "arm_sve.orr"
     _intrinsic = "llvm.aarch64.sve.orr"
 
 
-class OrrUOp(_AddSpec):
+class OrrUOp(_AddUSpec):
     """The instruction `orr`."""
 
     name = "arm_sve.orr.u"
@@ -8625,14 +9588,14 @@ class SabaltOp(_SabalbSpec):
     _intrinsic = "llvm.aarch64.sve.sabalt"
 
 
-class SabdOp(_AddSpec):
+class SabdOp(_AddUSpec):
     """The instruction `sabd`."""
 
     name = "arm_sve.sabd"
     _intrinsic = "llvm.aarch64.sve.sabd"
 
 
-class SabdUOp(_AddSpec):
+class SabdUOp(_AddUSpec):
     """The instruction `sabd`."""
 
     name = "arm_sve.sabd.u"
@@ -9026,7 +9989,51 @@ class ScvtfX4Op(_ScvtfX4Spec):
     _intrinsic = "llvm.aarch64.sve.scvtf.x4"
 
 
-class _SdivSpec(_AbsFields):
+class SdivOp(ods.Op):
+    """The instruction `sdiv`."""
+
+    name = "arm_sve.sdiv"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T b c result", "a"),
+                ("vector<[4]xi32>", "vector<[4]xi1>"),
+                ("vector<[2]xi64>", "vector<[2]xi1>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires=ods.any_of("aarch64.sme", "aarch64.sve"),
+            lowerings=[
+                ods.Retype(lambda: _own.IntrSdivOp),
+                ods.Retype(lambda: _own.IntrSdivCallOp),
+            ],
+        )
+
+
+class IntrSdivCallOp(ods.RawOp):
+    name = "arm_sve.intr.sdiv.call"
+    _native = SdivOp
+    _intrinsic = "llvm.aarch64.sve.sdiv"
+
+
+class _SdivUSpec(_AbsFields):
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -9043,21 +10050,14 @@ class _SdivSpec(_AbsFields):
         )
 
 
-class SdivOp(_SdivSpec):
-    """The instruction `sdiv`."""
-
-    name = "arm_sve.sdiv"
-    _intrinsic = "llvm.aarch64.sve.sdiv"
-
-
-class SdivUOp(_SdivSpec):
+class SdivUOp(_SdivUSpec):
     """The instruction `sdiv`."""
 
     name = "arm_sve.sdiv.u"
     _intrinsic = "llvm.aarch64.sve.sdiv.u"
 
 
-class SdivrOp(_SdivSpec):
+class SdivrOp(_SdivUSpec):
     """The instruction `sdivr`."""
 
     name = "arm_sve.sdivr"
@@ -9426,7 +10426,7 @@ class Sm4ekeyOp(_Sm4eSpec):
     _intrinsic = "llvm.aarch64.sve.sm4ekey"
 
 
-class SmaxOp(_AddSpec):
+class SmaxOp(_AddUSpec):
     """The instruction `smax`."""
 
     name = "arm_sve.smax"
@@ -9447,7 +10447,7 @@ class SmaxSingleX4Op(_AddSingleX4Spec):
     _intrinsic = "llvm.aarch64.sve.smax.single.x4"
 
 
-class SmaxUOp(_AddSpec):
+class SmaxUOp(_AddUSpec):
     """The instruction `smax`."""
 
     name = "arm_sve.smax.u"
@@ -9516,7 +10516,7 @@ class SmaxvOp(_AndvSpec):
     _intrinsic = "llvm.aarch64.sve.smaxv"
 
 
-class SminOp(_AddSpec):
+class SminOp(_AddUSpec):
     """The instruction `smin`."""
 
     name = "arm_sve.smin"
@@ -9537,7 +10537,7 @@ class SminSingleX4Op(_AddSingleX4Spec):
     _intrinsic = "llvm.aarch64.sve.smin.single.x4"
 
 
-class SminUOp(_AddSpec):
+class SminUOp(_AddUSpec):
     """The instruction `smin`."""
 
     name = "arm_sve.smin.u"
@@ -9661,14 +10661,14 @@ class SmlsltLaneOp(_SmlalbLaneSpec):
     _intrinsic = "llvm.aarch64.sve.smlslt.lane"
 
 
-class SmulhOp(_AddSpec):
+class SmulhOp(_AddUSpec):
     """The instruction `smulh`."""
 
     name = "arm_sve.smulh"
     _intrinsic = "llvm.aarch64.sve.smulh"
 
 
-class SmulhUOp(_AddSpec):
+class SmulhUOp(_AddUSpec):
     """The instruction `smulh`."""
 
     name = "arm_sve.smulh.u"
@@ -11706,12 +12706,47 @@ class Stnt1ScatterUxtwOp(_Stnt1ScatterUxtwSpec):
     _intrinsic = "llvm.aarch64.sve.stnt1.scatter.uxtw"
 
 
-class SubOp(_AddSpec):
+class SubOp(ods.Op):
+    """`arm_sve.sub`"""
+
     name = "arm_sve.sub"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_add_u(),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires=ods.any_of("aarch64.sme", "aarch64.sve"),
+            lowerings=[
+                ods.Retype(lambda: _own.IntrSubOp),
+                ods.Retype(lambda: _own.IntrSubCallOp),
+            ],
+        )
+
+
+class IntrSubCallOp(ods.RawOp):
+    name = "arm_sve.intr.sub.call"
+    _native = SubOp
     _intrinsic = "llvm.aarch64.sve.sub"
 
 
-class SubUOp(_AddSpec):
+class SubUOp(_AddUSpec):
     name = "arm_sve.sub.u"
     _intrinsic = "llvm.aarch64.sve.sub.u"
 
@@ -11730,7 +12765,7 @@ class SubhntOp(_AddhntSpec):
     _intrinsic = "llvm.aarch64.sve.subhnt"
 
 
-class SubrOp(_AddSpec):
+class SubrOp(_AddUSpec):
     """The instruction `subr`."""
 
     name = "arm_sve.subr"
@@ -12109,14 +13144,14 @@ class UabaltOp(_SabalbSpec):
     _intrinsic = "llvm.aarch64.sve.uabalt"
 
 
-class UabdOp(_AddSpec):
+class UabdOp(_AddUSpec):
     """The instruction `uabd`."""
 
     name = "arm_sve.uabd"
     _intrinsic = "llvm.aarch64.sve.uabd"
 
 
-class UabdUOp(_AddSpec):
+class UabdUOp(_AddUSpec):
     """The instruction `uabd`."""
 
     name = "arm_sve.uabd.u"
@@ -12249,21 +13284,58 @@ class UcvtfX4Op(_ScvtfX4Spec):
     _intrinsic = "llvm.aarch64.sve.ucvtf.x4"
 
 
-class UdivOp(_SdivSpec):
+class UdivOp(ods.Op):
     """The instruction `udiv`."""
 
     name = "arm_sve.udiv"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T b c result", "a"),
+                ("vector<[4]xi32>", "vector<[4]xi1>"),
+                ("vector<[2]xi64>", "vector<[2]xi1>"),
+            ),
+            operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires=ods.any_of("aarch64.sme", "aarch64.sve"),
+            lowerings=[
+                ods.Retype(lambda: _own.IntrUdivOp),
+                ods.Retype(lambda: _own.IntrUdivCallOp),
+            ],
+        )
+
+
+class IntrUdivCallOp(ods.RawOp):
+    name = "arm_sve.intr.udiv.call"
+    _native = UdivOp
     _intrinsic = "llvm.aarch64.sve.udiv"
 
 
-class UdivUOp(_SdivSpec):
+class UdivUOp(_SdivUSpec):
     """The instruction `udiv`."""
 
     name = "arm_sve.udiv.u"
     _intrinsic = "llvm.aarch64.sve.udiv.u"
 
 
-class UdivrOp(_SdivSpec):
+class UdivrOp(_SdivUSpec):
     """The instruction `udivr`."""
 
     name = "arm_sve.udivr"
@@ -12319,7 +13391,7 @@ class UhsubrOp(_AddpSpec):
     _intrinsic = "llvm.aarch64.sve.uhsubr"
 
 
-class UmaxOp(_AddSpec):
+class UmaxOp(_AddUSpec):
     """The instruction `umax`."""
 
     name = "arm_sve.umax"
@@ -12340,7 +13412,7 @@ class UmaxSingleX4Op(_AddSingleX4Spec):
     _intrinsic = "llvm.aarch64.sve.umax.single.x4"
 
 
-class UmaxUOp(_AddSpec):
+class UmaxUOp(_AddUSpec):
     """The instruction `umax`."""
 
     name = "arm_sve.umax.u"
@@ -12382,7 +13454,7 @@ class UmaxvOp(_AndvSpec):
     _intrinsic = "llvm.aarch64.sve.umaxv"
 
 
-class UminOp(_AddSpec):
+class UminOp(_AddUSpec):
     """The instruction `umin`."""
 
     name = "arm_sve.umin"
@@ -12403,7 +13475,7 @@ class UminSingleX4Op(_AddSingleX4Spec):
     _intrinsic = "llvm.aarch64.sve.umin.single.x4"
 
 
-class UminUOp(_AddSpec):
+class UminUOp(_AddUSpec):
     """The instruction `umin`."""
 
     name = "arm_sve.umin.u"
@@ -12501,14 +13573,14 @@ class UmlsltLaneOp(_SmlalbLaneSpec):
     _intrinsic = "llvm.aarch64.sve.umlslt.lane"
 
 
-class UmulhOp(_AddSpec):
+class UmulhOp(_AddUSpec):
     """The instruction `umulh`."""
 
     name = "arm_sve.umulh"
     _intrinsic = "llvm.aarch64.sve.umulh"
 
 
-class UmulhUOp(_AddSpec):
+class UmulhUOp(_AddUSpec):
     """The instruction `umulh`."""
 
     name = "arm_sve.umulh.u"
@@ -13643,10 +14715,37 @@ class WhilelsX2Op(_WhilegeX2Spec):
     _intrinsic = "llvm.aarch64.sve.whilels.x2"
 
 
-class WhileltOp(_WhileleSpec):
+class WhileltOp(ods.Op):
     """The instruction `whilelt`."""
 
     name = "arm_sve.whilelt"
+    a: ods.SSAValue
+    b: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self, a: ods.Operand, b: ods.Operand, *, result: ods.Attribute
+    ) -> None:
+        self._build(a=a, b=b, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_whilege(),
+            operands=[ods.Slot("a"), ods.Slot("b")],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires=ods.any_of("aarch64.sme", "aarch64.sve"),
+            lowerings=[
+                ods.Retype(lambda: _own.IntrWhileltOp),
+                ods.Retype(lambda: _own.IntrWhileltCallOp),
+            ],
+        )
+
+
+class IntrWhileltCallOp(ods.RawOp):
+    name = "arm_sve.intr.whilelt.call"
+    _native = WhileltOp
     _intrinsic = "llvm.aarch64.sve.whilelt"
 
 
@@ -13931,7 +15030,10 @@ class Zipq2Op(_Uzpq1Spec):
     _intrinsic = "llvm.aarch64.sve.zipq2"
 
 
-class _SdotFields(ods.IntrinsicOp):
+class SdotOp(ods.Op):
+    """Adds the dot product of each four signed lanes to a wider lane."""
+
+    name = "arm_sve.sdot"
     acc: ods.SSAValue
     src1: ods.SSAValue
     src2: ods.SSAValue
@@ -13947,8 +15049,50 @@ class _SdotFields(ods.IntrinsicOp):
     ) -> None:
         self._build(acc=acc, src1=src1, src2=src2, dst=dst)
 
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T acc dst", "src1 src2"),
+                ("vector<[4]xi32>", "vector<[16]xi8>"),
+                ("vector<[2]xi64>", "vector<[8]xi16>"),
+            ),
+            operands=[ods.Slot("acc"), ods.Slot("src1"), ods.Slot("src2")],
+            results=[ods.Slot("dst")],
+            traits=[ods.Pure()],
+            requires=ods.any_of("aarch64.sve", "aarch64.sme"),
+            format="$acc `,` $src1 `,` $src2 attr-dict `:` type($src1) `to` type($dst)",
+            lowerings=[
+                ods.Retype(lambda: _own.IntrSdotOp),
+                ods.Retype(lambda: _own.IntrSdotCallOp),
+            ],
+        )
 
-class _SdotSpec(_SdotFields):
+
+class IntrSdotCallOp(ods.RawOp):
+    name = "arm_sve.intr.sdot.call"
+    _native = SdotOp
+    _intrinsic = "llvm.aarch64.sve.sdot"
+
+
+class UdotOp(ods.Op):
+    """Adds the dot product of each four unsigned lanes to a wider lane."""
+
+    name = "arm_sve.udot"
+    acc: ods.SSAValue
+    src1: ods.SSAValue
+    src2: ods.SSAValue
+    dst: ods.OpResult
+
+    def __init__(
+        self,
+        acc: ods.Operand,
+        src1: ods.Operand,
+        src2: ods.Operand,
+        *,
+        dst: ods.Attribute | None = None,
+    ) -> None:
+        self._build(acc=acc, src1=src1, src2=src2, dst=dst)
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -13963,24 +15107,37 @@ class _SdotSpec(_SdotFields):
             traits=[ods.Pure()],
             requires=ods.any_of("aarch64.sve", "aarch64.sme"),
             format="$acc `,` $src1 `,` $src2 attr-dict `:` type($src1) `to` type($dst)",
+            lowerings=[
+                ods.Retype(lambda: _own.IntrUdotOp),
+                ods.Retype(lambda: _own.IntrUdotCallOp),
+            ],
         )
 
 
-class SdotOp(_SdotSpec):
-    """Adds the dot product of each four signed lanes to a wider lane."""
-
-    name = "arm_sve.sdot"
-    _intrinsic = "llvm.aarch64.sve.sdot"
-
-
-class UdotOp(_SdotSpec):
-    """Adds the dot product of each four unsigned lanes to a wider lane."""
-
-    name = "arm_sve.udot"
+class IntrUdotCallOp(ods.RawOp):
+    name = "arm_sve.intr.udot.call"
+    _native = UdotOp
     _intrinsic = "llvm.aarch64.sve.udot"
 
 
-class _SmmlaSpec(_SdotFields):
+class SmmlaOp(ods.Op):
+    """In each 128 bits, adds the product of a signed 2x8 and a signed 8x2 matrix."""
+
+    name = "arm_sve.smmla"
+    acc: ods.SSAValue
+    src1: ods.SSAValue
+    src2: ods.SSAValue
+    dst: ods.OpResult
+
+    def __init__(
+        self,
+        acc: ods.Operand,
+        src1: ods.Operand,
+        src2: ods.Operand,
+        *,
+        dst: ods.Attribute | None = None,
+    ) -> None:
+        self._build(acc=acc, src1=src1, src2=src2, dst=dst)
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -13993,27 +15150,102 @@ class _SmmlaSpec(_SdotFields):
             traits=[ods.Pure()],
             requires=ods.all_of("aarch64.sve", "aarch64.i8mm"),
             format="$acc `,` $src1 `,` $src2 attr-dict `:` type($src1) `to` type($dst)",
+            lowerings=[
+                ods.Retype(lambda: _own.IntrSmmlaOp),
+                ods.Retype(lambda: _own.IntrSmmlaCallOp),
+            ],
         )
 
 
-class SmmlaOp(_SmmlaSpec):
-    """In each 128 bits, adds the product of a signed 2x8 and a signed 8x2 matrix."""
-
-    name = "arm_sve.smmla"
+class IntrSmmlaCallOp(ods.RawOp):
+    name = "arm_sve.intr.smmla.call"
+    _native = SmmlaOp
     _intrinsic = "llvm.aarch64.sve.smmla"
 
 
-class UmmlaOp(_SmmlaSpec):
+class UmmlaOp(ods.Op):
     """In each 128 bits, adds the product of an unsigned 2x8 and an unsigned 8x2 matrix."""
 
     name = "arm_sve.ummla"
+    acc: ods.SSAValue
+    src1: ods.SSAValue
+    src2: ods.SSAValue
+    dst: ods.OpResult
+
+    def __init__(
+        self,
+        acc: ods.Operand,
+        src1: ods.Operand,
+        src2: ods.Operand,
+        *,
+        dst: ods.Attribute | None = None,
+    ) -> None:
+        self._build(acc=acc, src1=src1, src2=src2, dst=dst)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T acc dst", "src1 src2"), ("vector<[4]xi32>", "vector<[16]xi8>")
+            ),
+            operands=[ods.Slot("acc"), ods.Slot("src1"), ods.Slot("src2")],
+            results=[ods.Slot("dst")],
+            traits=[ods.Pure()],
+            requires=ods.all_of("aarch64.sve", "aarch64.i8mm"),
+            format="$acc `,` $src1 `,` $src2 attr-dict `:` type($src1) `to` type($dst)",
+            lowerings=[
+                ods.Retype(lambda: _own.IntrUmmlaOp),
+                ods.Retype(lambda: _own.IntrUmmlaCallOp),
+            ],
+        )
+
+
+class IntrUmmlaCallOp(ods.RawOp):
+    name = "arm_sve.intr.ummla.call"
+    _native = UmmlaOp
     _intrinsic = "llvm.aarch64.sve.ummla"
 
 
-class UsmmlaOp(_SmmlaSpec):
+class UsmmlaOp(ods.Op):
     """In each 128 bits, adds the product of an unsigned 2x8 and a signed 8x2 matrix."""
 
     name = "arm_sve.usmmla"
+    acc: ods.SSAValue
+    src1: ods.SSAValue
+    src2: ods.SSAValue
+    dst: ods.OpResult
+
+    def __init__(
+        self,
+        acc: ods.Operand,
+        src1: ods.Operand,
+        src2: ods.Operand,
+        *,
+        dst: ods.Attribute | None = None,
+    ) -> None:
+        self._build(acc=acc, src1=src1, src2=src2, dst=dst)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T acc dst", "src1 src2"), ("vector<[4]xi32>", "vector<[16]xi8>")
+            ),
+            operands=[ods.Slot("acc"), ods.Slot("src1"), ods.Slot("src2")],
+            results=[ods.Slot("dst")],
+            traits=[ods.Pure()],
+            requires=ods.all_of("aarch64.sve", "aarch64.i8mm"),
+            format="$acc `,` $src1 `,` $src2 attr-dict `:` type($src1) `to` type($dst)",
+            lowerings=[
+                ods.Retype(lambda: _own.IntrUsmmlaOp),
+                ods.Retype(lambda: _own.IntrUsmmlaCallOp),
+            ],
+        )
+
+
+class IntrUsmmlaCallOp(ods.RawOp):
+    name = "arm_sve.intr.usmmla.call"
+    _native = UsmmlaOp
     _intrinsic = "llvm.aarch64.sve.usmmla"
 
 
@@ -14087,7 +15319,10 @@ class PselOp(ods.Op):
         )
 
 
-class _ZipX2Fields(ods.IntrinsicOp):
+class ZipX2Op(ods.Op):
+    """Interleaves the lanes of two vectors."""
+
+    name = "arm_sve.zip.x2"
     sourceV1: ods.SSAValue
     sourceV2: ods.SSAValue
     resultV1: ods.OpResult
@@ -14104,9 +15339,6 @@ class _ZipX2Fields(ods.IntrinsicOp):
         self._build(
             sourceV1=sourceV1, sourceV2=sourceV2, resultV1=resultV1, resultV2=resultV2
         )
-
-
-class _ZipX2Spec(_ZipX2Fields):
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -14127,17 +15359,23 @@ class _ZipX2Spec(_ZipX2Fields):
             traits=[ods.Pure()],
             requires="aarch64.sme2",
             format="$sourceV1 `,` $sourceV2 attr-dict `:` type($sourceV1)",
+            lowerings=[
+                ods.Retype(lambda: _own.IntrZipX2Op),
+                ods.Retype(lambda: _own.IntrZipX2CallOp),
+            ],
         )
 
 
-class ZipX2Op(_ZipX2Spec):
-    """Interleaves the lanes of two vectors."""
-
-    name = "arm_sve.zip.x2"
+class IntrZipX2CallOp(ods.RawOp):
+    name = "arm_sve.intr.zip.x2.call"
+    _native = ZipX2Op
     _intrinsic = "llvm.aarch64.sve.zip.x2"
 
 
-class _ZipX4Fields(ods.IntrinsicOp):
+class ZipX4Op(ods.Op):
+    """Interleaves the lanes of four vectors."""
+
+    name = "arm_sve.zip.x4"
     sourceV1: ods.SSAValue
     sourceV2: ods.SSAValue
     sourceV3: ods.SSAValue
@@ -14170,9 +15408,6 @@ class _ZipX4Fields(ods.IntrinsicOp):
             resultV4=resultV4,
         )
 
-
-class _ZipX4Spec(_ZipX4Fields):
-
     @staticmethod
     def _define() -> ods.Spec:
         return ods.Spec(
@@ -14204,13 +15439,16 @@ class _ZipX4Spec(_ZipX4Fields):
             traits=[ods.Pure()],
             requires="aarch64.sme2",
             format="$sourceV1 `,` $sourceV2 `,` $sourceV3 `,` $sourceV4 attr-dict `:` type($sourceV1)",
+            lowerings=[
+                ods.Retype(lambda: _own.IntrZipX4Op),
+                ods.Retype(lambda: _own.IntrZipX4CallOp),
+            ],
         )
 
 
-class ZipX4Op(_ZipX4Spec):
-    """Interleaves the lanes of four vectors."""
-
-    name = "arm_sve.zip.x4"
+class IntrZipX4CallOp(ods.RawOp):
+    name = "arm_sve.intr.zip.x4.call"
+    _native = ZipX4Op
     _intrinsic = "llvm.aarch64.sve.zip.x4"
 
 
@@ -14547,6 +15785,26 @@ histcnt = HistcntOp
 histseg = HistsegOp
 index = IndexOp
 insr = InsrOp
+intr_add = IntrAddOp
+intr_bfmmla = IntrBfmmlaOp
+intr_convert_from_svbool = IntrConvertFromSvboolOp
+intr_convert_to_svbool = IntrConvertToSvboolOp
+intr_fadd = IntrFaddOp
+intr_fdiv = IntrFdivOp
+intr_fmul = IntrFmulOp
+intr_fsub = IntrFsubOp
+intr_mul = IntrMulOp
+intr_sdiv = IntrSdivOp
+intr_sdot = IntrSdotOp
+intr_smmla = IntrSmmlaOp
+intr_sub = IntrSubOp
+intr_udiv = IntrUdivOp
+intr_udot = IntrUdotOp
+intr_ummla = IntrUmmlaOp
+intr_usmmla = IntrUsmmlaOp
+intr_whilelt = IntrWhileltOp
+intr_zip_x2 = IntrZipX2Op
+intr_zip_x4 = IntrZipX4Op
 lasta = LastaOp
 lastb = LastbOp
 lastp = LastpOp

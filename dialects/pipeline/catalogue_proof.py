@@ -29,18 +29,18 @@ class Proof(NamedTuple):
     """For each op that fails, though it is not marked `Unproven`."""
 
 
-def _family(op_name: str) -> str:
+def family_of(op_name: str) -> str:
     return _FAMILIES.get(op_name.partition(".")[0], "")
 
 
 def intrinsic_ops(entries: Iterable[Entry]) -> list[Entry]:
-    return [entry for entry in entries if entry.intrinsics and _family(entry.name)]
+    return [entry for entry in entries if entry.intrinsics and family_of(entry.name)]
 
 
 def prove_ops(names: Sequence[str], jobs: int, advance: Callable[[int], None]) -> Proof:
     batches = []
     for family in dict.fromkeys(_FAMILIES.values()):
-        own = [name for name in names if _family(name) == family]
+        own = [name for name in names if family_of(name) == family]
         batches += [own[at : at + _BATCH] for at in range(0, len(own), _BATCH)]
     total = Proof(Counter(), Counter(), Counter(), [])
     workers = ProcessPoolExecutor(
@@ -73,7 +73,7 @@ def _prove_batch(names: Sequence[str]) -> Proof:
     faults = {failure.op_class: failure.message for failure in outcome.failures}
     faults |= {op: f"no instance could be made of {op.name}" for op in outcome.untried}
     counts = (len(names), len(claimed) - len(faults), outcome.compiled)
-    ops, proven, compiled = (Counter({_family(names[0]): count}) for count in counts)
+    ops, proven, compiled = (Counter({family_of(names[0]): count}) for count in counts)
     return Proof(ops, proven, compiled, list(faults.values()))
 
 

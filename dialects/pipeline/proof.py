@@ -94,7 +94,7 @@ def _plainest_gpu(triple: str, switches: Sequence[str]) -> str:
     owned = {
         cpu: architecture.cpu_features(cpu)
         for cpu in architecture.cpus
-        if re.fullmatch(r"gfx(?!6)[\da-f]+|sm_\w+", cpu)
+        if re.fullmatch(r"gfx[\da-f]+|sm_\w+", cpu)
     }
     return min(owned, key=lambda cpu: (len(wanted - owned[cpu]), len(owned[cpu]), cpu))
 

@@ -57,7 +57,12 @@ def _code(table: dict[str, dict[str, None]]) -> str:
 
 
 def catalogue(ops: Iterable[Op]) -> list[Entry]:
-    return list(map(_entry, ops))
+    return [_entry(op) for op in ops if not _is_written_raw_op(op)]
+
+
+def _is_written_raw_op(op: Op) -> bool:
+    """One that is defined apart from its native op, to have a spelling of its own."""
+    return op.has("Dual") and op.name.split(".")[1] == "intr"
 
 
 def _entry(op: Op) -> Entry:

@@ -28,7 +28,26 @@ class Definition(NamedTuple):
     """A hand-written one, which has the signature."""
 
 
-def define(finding: Finding) -> Definition:
+def define(finding: Finding) -> list[Definition]:
+    """The op and, where upstream MLIR has a raw op of the usual name, that one too."""
+    op = _native(finding)
+    upstream = finding.family.rule(finding.intrinsic.name, "upstream")
+    if upstream is None:
+        return [op]
+    name, attribute = f"intr.{op.name}", upstream.get("attribute", "imm")
+    spelling = f'"{upstream["format"]}"' if "format" in upstream else "generic"
+    raw = op._replace(
+        name=name,
+        doc=f"The raw op of `{op.name}`, as upstream MLIR spells it.",
+        signature=re.sub(r"\bimm\b", attribute, op.signature),
+        clauses=(*op.clauses, "is Dual", f"format {spelling}"),
+        call=re.sub(r"\bimm\b", attribute, op.call),
+    )
+    wraps = f"wraps {name}\n" if raw.signature == op.signature else ""
+    return [op._replace(call=f"{wraps}{op.call} as {name}.call"), raw]
+
+
+def _native(finding: Finding) -> Definition:
     intrinsic, overloads, family = finding.intrinsic, finding.overloads, finding.family
     constants = sorted(overloads[0].ranges)
     if intrinsic.slots and not overloads[0].types:

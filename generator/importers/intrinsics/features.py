@@ -24,6 +24,8 @@ class Lattice:
     def __init__(self, architecture: str) -> None:
         self._direct = _table(architecture, "features")
         self._closures: dict[Features, Features] = {}
+        self._least: dict[Features, Features] = {}
+        self._above: dict[str, Features] = {}
         self.cpus = _table(architecture, "cpus")
 
     def named(self, name: str) -> str | None:
@@ -47,18 +49,27 @@ class Lattice:
 
     def least(self, features: Iterable[str]) -> Features:
         """Without those that the others imply."""
-        kept = set(features)
-        for name in self.weakest_first(kept):
-            if any(name in self.closure([other]) for other in kept - {name}):
-                kept.remove(name)
-        return Features(kept)
+        key = Features(features)
+        if key not in self._least:
+            kept: set[str] = set()
+            for name in reversed(self.weakest_first(key)):
+                if name not in self.closure(kept):
+                    kept.add(name)
+            self._least[key] = Features(kept)
+        return self._least[key]
 
     def weakest_first(self, features: Iterable[str]) -> list[str]:
         return sorted(features, key=lambda name: (len(self.closure([name])), name))
 
     def without(self, features: Iterable[str], banned: Iterable[str]) -> Features:
         """Those that imply none of the banned ones."""
-        return Features(f for f in features if self.closure([f]).isdisjoint(banned))
+        return Features(features).difference(*map(self._implying, banned))
+
+    def _implying(self, feature: str) -> Features:
+        if feature not in self._above:
+            above = (name for name in self._direct if feature in self.closure([name]))
+            self._above[feature] = Features(above)
+        return self._above[feature]
 
     def plainest_cpu(self, features: Features, pattern: str) -> str:
         """Of those whose names match, the one with these features and the fewest others."""

@@ -66,8 +66,8 @@ def write_dialects(
     files, superseded = {}, []
     for dialect, doc in docs.items():
         by_hand = _hand_written(dialect, folder)
-        defined = [define(f) for f in findings if f.family.dialect == dialect]
-        ops = [op for op in defined if op.name not in by_hand]
+        own = [finding for finding in findings if finding.family.dialect == dialect]
+        ops = [op for found in own for op in define(found) if op.name not in by_hand]
         ops.sort(key=lambda op: op.name)
         for name, text in dialect_files(dialect, doc, ops, missing[dialect]).items():
             if (folder / name).exists() and not is_imported(folder / name):

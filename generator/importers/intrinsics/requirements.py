@@ -75,8 +75,11 @@ class Search:
 
         found: set[Features] = set()
         pending = [self.modes[mode] - lattice.closure(mode.given)]
+        searched = set()
         while pending:
-            pool = pending.pop()
+            if (pool := pending.pop()) in searched:
+                continue
+            searched.add(pool)
             choice = next((c for c in sorted(found, key=sorted) if c <= pool), None)
             if choice is None:
                 guess = self._last.get(mode)

@@ -5,7 +5,6 @@ import re
 import pytest
 
 from odsgen.dialects.pipeline.context import Context
-from odsgen.generated import prelude
 from tests.support.commands import odsgen, pipeline, tool
 
 
@@ -152,9 +151,10 @@ def test_an_unproven_op_says_so_and_fails_with_a_diagnostic():
     ],
 )
 def test_what_concerns_lanes(op, traits):
-    has = Context().get_op(op)._definition.has
-    names = ("Convergent", "LaneVarying")
-    assert [name for name in names if has(getattr(prelude, name))] == traits.split()
+    has = {
+        type(trait).__name__ for trait in Context().get_op(op)._definition.spec.traits
+    }
+    assert has & {"Convergent", "LaneVarying"} == set(traits.split())
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,18 @@ func.func @scalable(%sum: vector<[4]xi32>, %a: vector<[16]xi8>, %p: vector<[4]xi
   return
 }
 
+// CHECK-LABEL: @raw
+func.func @raw(%sum: vector<4xi32>, %a: vector<16xi8>, %p: vector<[4]xi1>, %x: vector<[4]xf32>) {
+  // CHECK: arm_neon.intr.sdot {{.*}} : vector<16xi8>, vector<16xi8> to vector<4xi32>
+  %0 = arm_neon.intr.sdot %sum, %a, %a : vector<16xi8>, vector<16xi8> to vector<4xi32>
+  %1 = arm_neon.intr.usmmla %sum, %a, %a : vector<16xi8> to vector<4xi32>
+  // CHECK: "arm_sve.intr.fadd"
+  %2 = "arm_sve.intr.fadd"(%p, %x, %x) : (vector<[4]xi1>, vector<[4]xf32>, vector<[4]xf32>) -> vector<[4]xf32>
+  // CHECK: "arm_sme.intr.mopa"({{.*}}) <{tile_id = 3 : i32}>
+  "arm_sme.intr.mopa"(%p, %p, %x, %x) <{tile_id = 3 : i32}> : (vector<[4]xi1>, vector<[4]xi1>, vector<[4]xf32>, vector<[4]xf32>) -> ()
+  return
+}
+
 // CHECK-LABEL: @registers
 func.func @registers() {
   // CHECK: nvvm.read.ptx.sreg.tid.x : i32
