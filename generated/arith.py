@@ -18,7 +18,7 @@ _extern_is_splat = ods.Extern(
 _directive_SelectTypes = ods.Extern(
     "SelectTypes",
     "odsgen.dialects.arith_syntax:SelectTypes",
-    "arith.ods:367:11",
+    "arith.ods:368:11",
     globals(),
 )
 
@@ -2072,6 +2072,7 @@ class CmpiOp(ods.Op):
                             ods.signed(ods.value_of(op.rhs)),
                         ),
                     ),
+                    guard=lambda op: not _def_is_unsigned(op.predicate),
                 ),
                 ods.Rule(
                     "fold",
@@ -3070,14 +3071,14 @@ DIALECT: ods.Dialect = ods.Dialect(
                 lambda op: op.a,
                 pattern=ods.Match(_own.TrunciOp, in_=ods.Match(_own.ExtsiOp, in_="a")),
                 name="`undo_extsi`",
-                place="arith.ods:414:9",
+                place="arith.ods:415:9",
             ),
             ods.Rule(
                 "rewrite",
                 lambda op: op.a,
                 pattern=ods.Match(_own.TrunciOp, in_=ods.Match(_own.ExtuiOp, in_="a")),
                 name="`undo_extui`",
-                place="arith.ods:415:9",
+                place="arith.ods:416:9",
             ),
         ],
         "arith.extsi": lambda: [
@@ -3086,7 +3087,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                 lambda op: ods.build(_own.ExtsiOp, in_=op.a, out=op.B),
                 pattern=ods.Match(_own.ExtsiOp, in_=ods.Match(_own.ExtsiOp, in_="a")),
                 name="`join_extsi`",
-                place="arith.ods:416:9",
+                place="arith.ods:417:9",
             ),
         ],
         "arith.extui": lambda: [
@@ -3095,7 +3096,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                 lambda op: ods.build(_own.ExtuiOp, in_=op.a, out=op.B),
                 pattern=ods.Match(_own.ExtuiOp, in_=ods.Match(_own.ExtuiOp, in_="a")),
                 name="`join_extui`",
-                place="arith.ods:417:9",
+                place="arith.ods:418:9",
             ),
         ],
     },
