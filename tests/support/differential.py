@@ -4,52 +4,66 @@ python -m tests.support.differential FIRST_SEED COUNT
 """
 
 import gc
+import platform
 import sys
 from collections import Counter
 
-from odsgen.dialects.pipeline import compile
+from odsgen.dialects.pipeline import Target, compile
 from odsgen.generator.runtime.diagnostics import Error
 from tests.support.random_programs import program, same
 from tests.support.stock import run_stock
 
 BATCH = 50
-EQUAL, DIFFERENT, NO_ORACLE = "equal", "different", "stock MLIR fails on it"
+EQUAL, DIFFERENT = "equal", "different"
+NO_ORACLE = "stock MLIR fails on it"
+BACK_END = "stock LLVM goes wrong too, once it compiles for this CPU"
 
 
-def run_ours(programs, level):
+def run_ours(programs, level, target="host"):
     """Each program's arrays after the call. Its own arrays are left as they are."""
-    kernel = compile("\n".join(each.text for each in programs), level=level)
+    kernel = compile(
+        "\n".join(each.text for each in programs), Target(target), level=level
+    )
     results = [[array.copy() for array in each.arrays] for each in programs]
     for each, arrays in zip(programs, results, strict=True):
         kernel[each.name](*arrays)
     return results
 
 
-def _each(run, programs, fault):
+def _each(run, programs):
     """The results, or for a program that cannot be compiled, its fault."""
     try:
         return run(programs)
-    except fault as found:
+    except (Error, RuntimeError) as found:
         if len(programs) == 1:
             return [found]
     half = len(programs) // 2
-    return _each(run, programs[:half], fault) + _each(run, programs[half:], fault)
+    return _each(run, programs[:half]) + _each(run, programs[half:])
 
 
-def _verdict(ours, theirs):
-    if isinstance(ours, Error):
-        return str(ours)
+def _agree(found, expected):
+    return not isinstance(found, Exception) and same(found, expected)
+
+
+def _verdict(each, level, ours, theirs):
     if isinstance(theirs, RuntimeError):
-        return NO_ORACLE
-    return EQUAL if same(ours, theirs) else DIFFERENT
+        return str(ours) if isinstance(ours, Error) else NO_ORACLE
+    if _agree(ours, theirs):
+        return EQUAL
+    # It is LLVM's fault only if stock shares it, and we are right on the baseline CPU.
+    (native,) = _each(lambda some: run_stock(some, level > 0, "native"), [each])
+    (baseline,) = _each(lambda some: run_ours(some, level, platform.machine()), [each])
+    if not _agree(native, theirs) and _agree(baseline, theirs):
+        return BACK_END
+    return str(ours) if isinstance(ours, Error) else DIFFERENT
 
 
 def verdicts(seeds, level):
-    """By seed, against unoptimised stock code."""
+    """By seed, against unoptimised stock code for the architecture's baseline CPU."""
     programs = list(map(program, seeds))
-    ours = _each(lambda some: run_ours(some, level), programs, Error)
-    theirs = _each(run_stock, programs, RuntimeError)
-    return dict(zip(seeds, map(_verdict, ours, theirs), strict=True))
+    ours = _each(lambda some: run_ours(some, level), programs)
+    outcomes = zip(seeds, programs, ours, _each(run_stock, programs), strict=True)
+    return {seed: _verdict(each, level, *both) for seed, each, *both in outcomes}
 
 
 def main(first, count):
@@ -66,7 +80,7 @@ def main(first, count):
         totals.update(found.values())
         print(f"{totals[EQUAL]} of {totals.total()} are equal", flush=True)
         gc.collect()
-    return totals[EQUAL] + totals[NO_ORACLE] < count
+    return totals[EQUAL] + totals[NO_ORACLE] + totals[BACK_END] < count
 
 
 if __name__ == "__main__":

@@ -19,12 +19,12 @@ _TO_LLVM = [
 ]
 
 
-def run_stock(programs, optimize=False):
+def run_stock(programs, optimize=False, cpu="generic"):
     """Each program's arrays after the call. Its own arrays are left as they are."""
     programs, results = list(programs), []
     for first in range(0, len(programs), _BATCH):
         batch = programs[first : first + _BATCH]
-        library = _load("\n".join(program.text for program in batch), optimize)
+        library = _load("\n".join(program.text for program in batch), optimize, cpu)
         results += [_call(library[program.name], program.arrays) for program in batch]
     return results
 
@@ -36,7 +36,7 @@ def _run(command, data=b""):
     return done.stdout
 
 
-def _load(text, optimize):
+def _load(text, optimize, cpu):
     tidying = ["--canonicalize", "--cse"] if optimize else []
     lowered = _run([find_tool("mlir-opt"), *tidying, *_TO_LLVM], text.encode())
     llvm_ir = _run([find_tool("mlir-translate"), "--mlir-to-llvmir"], lowered)
@@ -47,7 +47,11 @@ def _load(text, optimize):
     runner = min(Path(libraries).glob("libmlir_c_runner_utils.so*"))
     with tempfile.TemporaryDirectory() as folder:
         code, shared = f"{folder}/programs.o", f"{folder}/programs.so"
-        options = ["-O2" if optimize else "-O0", "-relocation-model=pic"]
+        options = [
+            "-O2" if optimize else "-O0",
+            "-relocation-model=pic",
+            f"-mcpu={cpu}",
+        ]
         _run([find_tool("llc"), *options, "-filetype=obj", "-o", code], llvm_ir)
         linked = [runner, f"-Wl,-rpath,{libraries}", "-lm"]
         _run(["cc", "-shared", "-o", shared, code, *linked])
