@@ -18,6 +18,7 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute
 
 from odsgen.generator.runtime import type_functions as types
+from odsgen.generator.runtime.linear import times
 
 
 def layout_symbols(type: MemRefType) -> int:
@@ -87,11 +88,6 @@ def cast_fault(source: Any, dest: Any) -> str:
     )
 
 
-def _times(left: int, right: int) -> int:
-    is_open = DYNAMIC_INDEX in (left, right) and left and right
-    return DYNAMIC_INDEX if is_open else left * right
-
-
 def _whole_subview(
     source: MemRefType,
     offsets: Sequence[int],
@@ -100,9 +96,9 @@ def _whole_subview(
 ) -> MemRefType:
     """The type of a subview that keeps every dimension."""
     strides = types.strides(source)
-    terms = [types.offset(source), *map(_times, offsets, strides)]
+    terms = [types.offset(source), *map(times, offsets, strides)]
     layout = StridedLayoutAttr(
-        [None if n == DYNAMIC_INDEX else n for n in map(_times, steps, strides)],
+        [None if n == DYNAMIC_INDEX else n for n in map(times, steps, strides)],
         None if DYNAMIC_INDEX in terms else sum(terms),
     )
     return MemRefType(source.element_type, sizes, layout, source.memory_space)
@@ -112,7 +108,7 @@ def kept_dimensions(
     source: MemRefType, result: MemRefType, sizes: Sequence[int], steps: Sequence[int]
 ) -> list[int] | None:
     """Those of the source that a subview's type has. None where no choice fits."""
-    strides = map(_times, steps, types.strides(source))
+    strides = map(times, steps, types.strides(source))
     wanted = list(zip(result.get_shape(), types.strides(result), strict=True))
     kept: list[int] = []
     for at, (size, stride) in enumerate(zip(sizes, strides, strict=True)):

@@ -129,6 +129,7 @@ class Conversion(NamedTuple):
     def run(self, root: Operation) -> None:
         """Raises with a diagnostic for every op that cannot be lowered."""
         faults: list[Diagnostic] = []
+        excused: set[Operation | None] = set()
         converter = self.converter
         with (
             using(CONVERTER, converter),
@@ -142,11 +143,14 @@ class Conversion(NamedTuple):
             ]
             while pending:
                 op, origins = pending.pop()
-                if op.parent is None or self.is_legal(op):
+                if op.parent is None or self.is_legal(op) or op in excused:
                     continue
                 try:
                     created = self._lower(op, origins)
                 except Error as fault:
+                    # Its terminators would have gone with it.
+                    blocks = (b for region in op.regions for b in region.blocks)
+                    excused.update(filter(_is_terminator, (b.last_op for b in blocks)))
                     faults += [
                         _placed(found, op, origins) for found in fault.diagnostics
                     ]
@@ -203,6 +207,10 @@ class Conversion(NamedTuple):
             if refusal
             else f"{name} has no lowering for {types}"
         )
+
+
+def _is_terminator(op: Operation | None) -> bool:
+    return bool(op and op.has_trait(traits.Terminator, value_if_unregistered=False))
 
 
 def _placed(fault: Diagnostic, op: Operation, origins: Sequence[str]) -> Diagnostic:

@@ -25,6 +25,7 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute
 
 from odsgen.generator.runtime.environment import INDEX_BITS
+from odsgen.generator.runtime.linear import linear_terms
 
 FLOATS: tuple[type[Attribute], ...] = builtin.AnyFloat.__args__
 RANKED = (VectorType, MemRefType, TensorType)
@@ -163,7 +164,7 @@ def strides(of: Attribute) -> tuple[int, ...]:
         steps = of.layout.get_strides()
         return tuple(DYNAMIC_INDEX if step is None else step for step in steps)
     if not has_identity_layout(of):
-        raise ValueError(f"the layout of {of} is not strided")
+        return _linear_layout(of)[1:]
     found, step = [], 1
     for size in reversed(of.get_shape()):
         found.append(step)
@@ -171,9 +172,20 @@ def strides(of: Attribute) -> tuple[int, ...]:
     return tuple(reversed(found))
 
 
+def _linear_layout(of: MemRefType) -> tuple[int, ...]:
+    """The offset and the strides that a map such as `(i, j) -> (8 * i + j + 2)` stands for."""
+    layout = of.layout
+    if isinstance(layout, builtin.AffineMapAttr) and len(layout.data.results) == 1:
+        if (found := linear_terms(layout.data.results[0])) is not None:
+            return tuple(found.get(at, 0) for at in (None, *range(rank(of))))
+    raise ValueError(f"the layout of {of} is not strided")
+
+
 def offset(of: Any) -> int:
     strides(of)
     layout = of.layout
+    if isinstance(layout, builtin.AffineMapAttr) and not has_identity_layout(of):
+        return _linear_layout(of)[0]
     found = layout.get_offset() if isinstance(layout, builtin.StridedLayoutAttr) else 0
     return DYNAMIC_INDEX if found is None else found
 

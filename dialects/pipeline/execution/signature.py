@@ -14,6 +14,7 @@ from xdsl.ir import Attribute
 from odsgen.dialects.pipeline.execution import floats
 from odsgen.dialects.pipeline.execution.scalars import Float, Integer, Scalar
 from odsgen.dialects.pipeline.execution.shaped import Memref, Vector
+from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.diagnostics import Note, Place, error, plural
 
 Slot = Scalar | Vector | Memref
@@ -131,17 +132,13 @@ def _memref(
     if not isinstance(element, Scalar) or element.size > 16:
         return None
 
-    layout = type.layout
-    sizes = tuple(None if size < 0 else size for size in type.get_shape())
-    strides: tuple[int | None, ...] | None = None
-    offset: int | None = 0
-    if isinstance(layout, builtin.StridedLayoutAttr):
-        strides, offset = tuple(layout.get_strides()), layout.get_offset()
-    elif isinstance(layout, builtin.AffineMapAttr):
-        if layout.data != layout.data.identity(len(sizes)):
-            return None
-    elif not isinstance(layout, builtin.NoneAttr):
+    try:
+        layout = types.offset(type), *types.strides(type)
+    except ValueError:
         return None
+    offset, *steps = (None if n == builtin.DYNAMIC_INDEX else n for n in layout)
+    strides = None if types.has_identity_layout(type) else tuple(steps)
+    sizes = tuple(None if size < 0 else size for size in type.get_shape())
     return Memref(
         str(type), element, lanes, sizes, strides, offset, index_bits, pointer_size
     )

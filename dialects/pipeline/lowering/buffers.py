@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from xdsl.dialects.builtin import DYNAMIC_INDEX
+from xdsl.dialects.builtin import DYNAMIC_INDEX, MemRefType
 from xdsl.ir import Attribute, SSAValue
+from xdsl.traits import get_effects
 from xdsl.utils.exceptions import VerifyException
 
 from odsgen.dialects.pipeline.lowering import libc
@@ -80,7 +81,20 @@ def alloc(op: Any, rewriter: Converting) -> SSAValue:
     return pack(rewriter, type, [pointer, pointer, 0, *request.sizes, *request.strides])
 
 
+def _stays_put(buffer: SSAValue) -> bool:
+    """Whether it is only read and written, so that no use outlives the next allocation."""
+    return all(
+        any(effect.value is buffer for effect in get_effects(use.operation) or ())
+        and not any(isinstance(type, MemRefType) for type in use.operation.result_types)
+        for use in buffer.uses
+    )
+
+
 def alloca(op: Any, rewriter: Converting) -> SSAValue:
+    entry = op.parent_region().first_block
+    if op.parent is not entry and not op.dynamicSizes and _stays_put(op.memref):
+        # In a loop it would take more of the stack in each turn, and never become registers.
+        rewriter.move_to(entry.last_op)
     request, type = _request(op, rewriter), op.memref.type
     pointer = rewriter.value(
         llvm.AllocaOp,

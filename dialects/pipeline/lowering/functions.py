@@ -174,9 +174,7 @@ def _move_body(
 
 def return_(op: func.ReturnOp, rewriter: Converting) -> list[SSAValue]:
     owner: Any = op.parent_op()
-    # A function that could not be lowered is reported already, and stays as it is.
-    if owner.name == llvm.FuncOp.name:
-        _boundary(owner, rewriter).give(op.operands_, owner.body.first_block, rewriter)
+    _boundary(owner, rewriter).give(op.operands_, owner.body.first_block, rewriter)
     return []
 
 

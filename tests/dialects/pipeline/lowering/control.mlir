@@ -109,3 +109,33 @@ func.func @checked(%n: i32) -> i32 {
   cf.assert %is_positive, "n must be positive, caf\C3\A9"
   return %n : i32
 }
+
+// All its turns together would overflow the stack.
+func.func @scratch(%turns: index) -> index {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %r = scf.for %i = %c0 to %turns step %c1 iter_args(%last = %c0) -> index {
+    %m = memref.alloca() : memref<1000xindex>
+    memref.store %i, %m[%c1] : memref<1000xindex>
+    %back = memref.load %m[%c1] : memref<1000xindex>
+    scf.yield %back : index
+  }
+  return %r : index
+}
+
+// What the turn before the last stored, in a buffer of its own.
+func.func @previous(%turns: index) -> index {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %first = memref.alloca() : memref<index>
+  cf.br ^turn(%c0, %first : index, memref<index>)
+^turn(%i: index, %before: memref<index>):
+  %m = memref.alloca() : memref<index>
+  memref.store %i, %m[] : memref<index>
+  %next = arith.addi %i, %c1 : index
+  %more = arith.cmpi slt, %next, %turns : index
+  cf.cond_br %more, ^turn(%next, %m : index, memref<index>), ^out
+^out:
+  %r = memref.load %before[] : memref<index>
+  return %r : index
+}

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from odsgen.dialects.pipeline import Target, compile
+from odsgen.dialects.pipeline import Error, Target, compile
 from tests.support.commands import odsgen, pipeline
 
 FILE = Path(__file__).with_name("buffers.mlir")
@@ -139,3 +139,18 @@ def test_what_stock_mlir_lowers_runs_here(form):
     lowered = lowered.replace("memrefCopy", "abort")
     ran = pipeline("odsgen run - --entry sum", lowered)
     assert json.loads(ran)["results"] == [25 + 41]
+
+
+def test_a_linear_map_is_a_strided_layout():
+    text = """
+      !view = memref<2x3xf32, affine_map<(i, j)[s] -> (2 * (j + 1) + i * s)>>
+      func.func @at(%m: !view, %i: index, %j: index) -> f32 {
+        %value = memref.load %m[%i, %j] : !view
+        return %value : f32
+      }"""
+    at, view = compile(text).at, GRID[1::3, ::2]
+    assert [[at(view, i, j) for j in range(3)] for i in range(2)] == view.tolist()
+    with pytest.raises(ValueError, match="stride along axis 1"):
+        at(GRID[:2, :3], 0, 0)
+    with pytest.raises(Error, match="has no LLVM type"):
+        compile(text.replace("i * s", "i mod 2"))

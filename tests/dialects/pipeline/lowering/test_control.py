@@ -51,6 +51,11 @@ def test_regions_within_a_loop_of_blocks(kernel):
     assert [kernel.triangle(n) for n in (0, 1, 100)] == [0, 1, 5050]
 
 
+def test_a_loop_uses_its_stack_again_where_nothing_can_tell(kernel):
+    assert kernel.scratch(100_000) == 99_999
+    assert kernel.previous(5) == 3
+
+
 @pytest.mark.parametrize("target", ["host", "aarch64"])
 def test_a_failed_assertion_says_its_message(target):
     command = ["run", FILE, "--target", target, "--entry", "checked", "-O0", "--arg"]
