@@ -84,6 +84,8 @@ has = has_flags | flags:enum wanted:enum | bool
 ordinal | case:enum | int
 const = Constant | value:any type:type? | value
 poison | type:type | value
+number = attribute_number | attribute:attribute | any
+numbers = attribute_numbers | attribute:attribute | list
 is_constant | value:value | bool
 """
 

@@ -130,6 +130,18 @@ def number_of(attribute: Any, element: Attribute) -> Any:
     return number
 
 
+def attribute_number(attribute: Any) -> Any:
+    """Of an integer, a float or a splat."""
+    if not isinstance(attribute, IntegerAttr | FloatAttr | DenseIntOrFPElementsAttr):
+        raise ValueError(f"{attribute} is not a number")
+    return number_of(attribute, types.elem(attribute.type))
+
+
+def attribute_numbers(attribute: Any) -> tuple[Any, ...]:
+    """Of dense elements, in row-major order. An absent attribute has none."""
+    return () if attribute is None else tuple(dense.dense_numbers(attribute))
+
+
 def same(left: Any, right: Any) -> bool:
     """`==` between values, either of which may be `const(...)`."""
     if isinstance(left, Constant):

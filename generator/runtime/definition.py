@@ -7,10 +7,12 @@ from contextlib import suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from xdsl.dialects.builtin import i32
 from xdsl.ir import Attribute, Operation
 from xdsl.traits import OpTrait
 from xdsl.utils.exceptions import VerifyException
 
+from odsgen.generator.runtime import kinds
 from odsgen.generator.runtime import traits as known_traits
 from odsgen.generator.runtime.environment import Unknown
 from odsgen.generator.runtime.fields import (
@@ -36,6 +38,8 @@ if TYPE_CHECKING:
     from odsgen.generator.runtime.formats.op_format import OpFormat
     from odsgen.generator.runtime.interfaces import Answers, Interface
     from odsgen.generator.runtime.rules import Lowering, Rule
+
+_SIZES = kinds.Array(kinds.Number(i32))
 
 
 class Intrinsic(NamedTuple):
@@ -240,6 +244,8 @@ class Definition:
             readers[name] = partial(self._read_generic, name)
         for slot in self.slots.values():
             readers[slot.name] = partial(_read_values, slot.name, slot.arity)
+        for sizes in filter(None, (slot.sizes for slot in spec.operands)):
+            readers[sizes] = partial(_read_attribute, Attr(sizes, _SIZES))
         for attr in spec.attributes:
             readers[attr.name] = partial(_read_attribute, attr)
         return {field_name(name): reader for name, reader in readers.items()}

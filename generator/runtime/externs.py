@@ -12,7 +12,7 @@ from typing import Any
 from xdsl.ir import Operation
 from xdsl.utils.exceptions import ParseError, VerifyException
 
-from odsgen.generator.runtime.diagnostics import Diagnostic, Error, Note
+from odsgen.generator.runtime.diagnostics import Diagnostic, Error, Note, Place
 from odsgen.generator.runtime.environment import Unknown
 from odsgen.generator.runtime.locations import place_of
 
@@ -20,13 +20,16 @@ from odsgen.generator.runtime.locations import place_of
 class ExternFault(Error):
     """Its place is the extern's declaration."""
 
+    def noting(self, message: str, place: Place) -> Error:
+        note = Note(message, place)
+        return Error(*(d._replace(notes=(*d.notes, note)) for d in self.diagnostics))
+
 
 def blame_on(op: Operation, fault: Error, doing: str) -> Error:
     """An extern's fault, with the op that it was called for. Any other as it is."""
     if not isinstance(fault, ExternFault):
         return fault
-    note = Note(f"while {doing} this {op.name}", place_of(op))
-    return Error(*(d._replace(notes=(*d.notes, note)) for d in fault.diagnostics))
+    return fault.noting(f"while {doing} this {op.name}", place_of(op))
 
 
 class Extern:

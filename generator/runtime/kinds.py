@@ -277,7 +277,9 @@ class Array(Kind):
         return self.store(items or ())
 
     def print(self, printer: Printer, attribute: Any) -> None:
-        if isinstance(self.item, Number) and not self._dense:
+        # There the printer leaves out `: i64` and `: f64`, as MLIR's does.
+        is_plain = type(self.item).print is Kind.print
+        if is_plain or (isinstance(self.item, Number) and not self._dense):
             return printer.print_attribute(attribute)
         with printer.in_square_brackets():
             self.print_items(printer, attribute)

@@ -97,7 +97,7 @@ class Rewriter:
         attr = definition.spec.attributes[0]
         if isinstance(attr.kind, kinds.Number) and not isinstance(value, Attribute):
             wrapped: Any = make_attribute(value, type)
-            value = bool(value) if attr.kind is kinds.BOOL else wrapped.value.data
+            value = wrapped.value.data
         elif attr.generic or attr.kind in (
             kinds.ATTRIBUTE,
             kinds.TYPED,

@@ -20,6 +20,7 @@ from odsgen.dialects.pipeline.ir.names import is_chosen_name
 from odsgen.dialects.pipeline.ir.scopes import BlockScope, ValueScope
 from odsgen.dialects.pipeline.ir.traits import traits_of
 from odsgen.generator.runtime.diagnostics import Source, Span, error, plural
+from odsgen.generator.runtime.externs import ExternFault
 from odsgen.generator.runtime.limits import MAX_REGION_DEPTH, room_to_recurse
 from odsgen.generator.runtime.locations import location_of
 
@@ -42,6 +43,9 @@ def parse_module(source: Source, context: Context) -> ModuleOp:
     except ParseError as fault:
         reached = None if parser is None else parser.pos
         raise syntax_error(fault, source, reached) from None
+    except ExternFault as fault:
+        at = 0 if parser is None else parser.pos
+        raise fault.noting("while reading this", Span(source, at, at + 1)) from None
     finally:
         if collecting:
             gc.enable()

@@ -1,0 +1,88 @@
+"""Compares examples/dialects with stock MLIR's own `index`, `cf` and `complex`.
+
+ODSGEN_PROGRAMS says how many programs each test makes.
+"""
+
+import os
+import re
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from tests.examples import upstream_programs
+from tests.support.commands import odsgen, tool
+
+FOLDER = Path(__file__).parents[2] / "examples" / "dialects"
+COUNT = int(os.environ.get("ODSGEN_PROGRAMS", 80))
+SEPARATOR = "// -----\n"
+
+pytestmark = pytest.mark.parametrize("dialect", ["index", "cf", "complex"])
+
+
+def programs(dialect):
+    return [getattr(upstream_programs, dialect)(Random(seed)) for seed in range(COUNT)]
+
+
+def ours(dialect, texts, *options):
+    defs = ("--defs", FOLDER / f"{dialect}.ods", "--split-input-file")
+    return odsgen("opt", *defs, *options, input=SEPARATOR.join(texts))
+
+
+def stock(texts, *options):
+    return tool("mlir-opt", "--split-input-file", *options, input=SEPARATOR.join(texts))
+
+
+def printed(outcome):
+    """Each program, with its values numbered in order: their names are the printer's own."""
+    assert outcome.status == 0, outcome.messages
+
+    def renamed(text):
+        names = {}
+        return re.sub(
+            r"%[\w-]+", lambda m: names.setdefault(m[0], f"%{len(names)}"), text
+        )
+
+    return [renamed(text).strip() for text in outcome.output.split(SEPARATOR)]
+
+
+@pytest.mark.parametrize(
+    "form", [(), ("--mlir-print-op-generic",)], ids=["own", "generic"]
+)
+def test_the_same_text_is_printed_and_read(dialect, form):
+    expected = printed(stock(programs(dialect), *form))
+    assert printed(ours(dialect, programs(dialect), *form)) == expected
+    assert printed(ours(dialect, [f"{text}\n" for text in expected], *form)) == expected
+
+
+def test_the_same_programs_are_refused(dialect):
+    random = Random(0)
+    texts = [upstream_programs.damaged(text, random) for text in programs(dialect)]
+    by_line = [text for text in texts for _ in range(text.count("\n") + 1)]
+
+    def refused(outcome):
+        lines = re.findall(
+            r"<stdin>:(\d+)(:\d+:| offset :\d+:\d+:) error", outcome.messages
+        )
+        return {by_line[int(line) - 1] for line, _ in lines}
+
+    expected = refused(stock(texts))
+    assert COUNT / 4 < len(expected) < COUNT
+    assert refused(ours(dialect, texts)) == expected
+
+
+def test_the_same_constants_are_folded(dialect):
+    def branches(texts):
+        return [
+            re.findall(r"cf\.(cond_br|switch)|(at the start)", text) for text in texts
+        ]
+
+    texts = programs(dialect)
+    expected = printed(stock(texts, "--canonicalize"))
+    assert expected != printed(stock(texts))
+    found = printed(ours(dialect, texts, "--canonicalize"))
+    if dialect == "cf":
+        # MLIR goes on to merge the blocks that a decided branch leaves.
+        assert branches(found) == branches(expected)
+        found = printed(stock([f"{text}\n" for text in found], "--canonicalize"))
+    assert found == expected

@@ -1,0 +1,155 @@
+"""Random functions of the `index`, `cf` and `complex` dialects, and ways to damage them."""
+
+import re
+
+INDEX_OPS = (
+    """add sub mul divs divu ceildivs ceildivu floordivs rems remu maxs maxu mins minu
+    shl shrs shru and or xor""".split()
+)  # noqa: SIM905
+PREDICATES = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]
+EDGES = [0, 1, -1, 2, 3, -7, 31, 32, 2**31 - 1, -(2**31), 2**31, 2**32, 2**32 + 5]
+EDGES += [2**63 - 1, -(2**63), -(2**40)]
+UNARY = (
+    "conj cos exp expm1 log log1p neg rsqrt sign sin sqrt tan tanh".split()
+)  # noqa: SIM905
+FLAGS = ["", "", "", " fastmath<fast>", " fastmath<nnan,ninf>", " fastmath<none>"]
+TYPES = ["i1", "i32", "si8", "index", "f32", "f64", "complex<f32>", "complex<i32>"]
+
+
+def _function(arguments, lines, type):
+    body = "\n  ".join([*lines, f"return %r : {type}"])
+    return f"func.func @f({arguments}) -> {type} {{\n  {body}\n}}\n"
+
+
+def index(random):
+    pick = random.choice
+    lines = [
+        f"%{name} = index.constant {pick([*EDGES, *random.sample(range(-99, 99), 8)])}"
+        for name in "ab"
+    ]
+    op, type, shape = pick(INDEX_OPS), "index", random.random()
+    # MLIR 22 negates the dividend, so it gets the least integer's quotient wrong.
+    if op == "ceildivs" and re.search(f"{2**31}|{2**63}", lines[0]):
+        op = "floordivs"
+    operands = pick(["%a, %b"] * 6 + ["%x, %b", "%a, %x", "%x, %x"])
+    if shape < 0.55:
+        lines.append(f"%r = index.{op} {operands}{pick(['', ' {note}'])}")
+    elif shape < 0.65:
+        lines += [f"%t = index.{op} %x, %a", f"%r = index.{op} %t, %b"]
+    elif shape < 0.8:
+        lines.append(f"%r = index.cmp {pick(PREDICATES)}({operands})")
+        type = "i1"
+    elif shape < 0.85:
+        lines += ["%z = index.constant 0", "%w = index.sizeof", "%d = index.sub %x, %w"]
+        lines.append(f"%r = index.cmp {pick(PREDICATES)}({pick(['%d, %z', '%z, %d'])})")
+        type = "i1"
+    elif shape < 0.92:
+        type = pick(["i1", "i8", "i32", "i48", "i64", "ui32"])
+        lines.append(f"%r = index.cast{pick('su')} %a : index to {type}")
+    else:
+        width = pick([1, 8, 32, 64, 128])
+        number = pick([0, -1, -(2 ** (width - 1)), 2 ** (width - 1) - 1])
+        lines.append(f"%n = arith.constant {number} : i{width}")
+        lines.append(f"%r = index.cast{pick('su')} %n : i{width} to index")
+    return _function("%x: index", lines, type)
+
+
+def complex(random):
+    pick = random.choice
+    real = pick(["f16", "f32", "f64"])
+    whole = f"complex<{real}>"
+    parts = [pick(["0.0", "1.0", "-0.0", "2.5"]), pick(["0.0", "0.0", "-0.0", "-3.0"])]
+    lines = [
+        f"%c = complex.constant [{parts[0]} : {real}, {parts[1]} : {real}] : {whole}",
+        f"%m = complex.create %p, %q : {whole}",
+    ]
+
+    def emit(result, op, *operands):
+        flags = "" if op in ("create", "eq", "neq") else pick(FLAGS)
+        lines.append(f"%{result} = complex.{op} {', '.join(operands)}{flags} : {whole}")
+
+    any_value, type, shape = pick(["%z", "%c", "%m"]), whole, random.random()
+    if shape < 0.25:
+        inverses = [("neg", "neg"), ("conj", "conj"), ("exp", "log"), ("log", "exp")]
+        first, second = pick([*inverses, random.sample(UNARY, 2), (pick(UNARY),) * 2])
+        emit("t", first, any_value)
+        emit("r", second, "%t")
+    elif shape < 0.45:
+        emit("t", "neg", any_value)
+        emit(
+            "r", pick(["re", "im", "re", "im", "abs", "angle"]), pick([any_value, "%t"])
+        )
+        type = real
+    elif shape < 0.65:
+        emit("r", pick(["add", "sub", "mul", "div", "pow", "atan2"]), any_value, "%c")
+    elif shape < 0.8:
+        emit("t", pick(["add", "sub"]), "%z", "%m")
+        emit("r", pick(["add", "sub"]), *random.sample(["%t", "%m"], 2))
+    elif shape < 0.86:
+        emit("s", pick(["re", "re", "im"]), "%z")
+        emit("t", "im", "%z")
+        emit("r", "create", "%s", "%t")
+    elif shape < 0.9:
+        emit("r", pick(["eq", "neq"]), "%z", any_value)
+        type = "i1"
+    elif shape < 0.94:
+        lines.append(f"%r = complex.powi %z, %n{pick(FLAGS)} : {whole}, i32")
+    else:
+        type = pick([whole, f"i{2 * int(real[1:])}"])
+        lines.append(f"%r = complex.bitcast %z : {whole} to {type}")
+    return _function(f"%z: {whole}, %p: {real}, %q: {real}, %n: i32", lines, type)
+
+
+def cf(random):
+    """One branch to blocks of their own, each of which ends the function."""
+    pick = random.choice
+    type, blocks = pick(["i8", "i32", "i64"]), []
+
+    def edge():
+        passed = random.sample(["%x", "%y"], pick([0, 1, 2]))
+        taken = ", ".join(f"%v{len(blocks)}{at}: i32" for at in range(len(passed)))
+        result = f"%v{len(blocks)}{len(passed) - 1}" if passed else "%x"
+        label = f"^b{len(blocks)}"
+        blocks.append(
+            f"{label}{taken and f'({taken})'}:\n"
+            f'  cf.assert %c, "in {label}"\n  return {result} : i32'
+        )
+        types = ", ".join(["i32"] * len(passed))
+        return label + (f"({', '.join(passed)} : {types})" if passed else "")
+
+    lines = [
+        f"%k = arith.constant {pick([0, 1, 7, -1])} : {type}",
+        f"%t = arith.constant {pick(['true', 'false'])}",
+        f'cf.assert {pick(["%t", "%c"])}, "at the start"',
+    ]
+    note, shape = pick(["", "", " {note}"]), random.random()
+    if shape < 0.1:
+        lines.append(f"cf.br {edge()}{note}")
+    elif shape < 0.4:
+        weights = pick(["", " weights([1, 99])"])
+        lines.append(f"cf.cond_br {pick(['%t', '%c'])}{weights}, {edge()}, {edge()}")
+    else:
+        # MLIR cannot read back what it prints for a negative case of 64 bits.
+        numbers = [0, 1, 7, 100, 2 if type == "i64" else -1]
+        labels = ["default", *random.sample(numbers, pick([0, 1, 2, 4]))]
+        cases = ", ".join(f"{label}: {edge()}" for label in labels)
+        lines.append(f"cf.switch {pick(['%k', '%n'])} : {type}, [{cases}]{note}")
+    body = "\n  ".join(lines) + "\n" + "\n".join(blocks)
+    return (
+        f"func.func @f(%x: i32, %y: i32, %n: {type}, %c: i1) -> i32 {{\n  {body}\n}}\n"
+    )
+
+
+def damaged(text, random):
+    """With one type, value, block or word changed or lost. It may be valid still."""
+    pattern, others = random.choice(
+        [
+            (r"complex<\w+>|\b(index|[if]\d+)\b(?!\.)", TYPES),
+            (r"%\w+(?! =|\w|:)", re.findall(r"%\w+", text)),
+            (r"\^\w+|\b(eq|slt|ult|fast|default|to)\b", ["^b0", "^b1", "lt", ""]),
+            (r", (%\w+|\d+|[-.\d]+ : f\d+)|\(%\w+ : i32\)", [""]),
+        ]
+    )
+    places = list(re.finditer(pattern, text)) or [re.search("return", text)]
+    place = random.choice(places)
+    return text[: place.start()] + random.choice(others) + text[place.end() :]
