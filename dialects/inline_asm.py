@@ -12,8 +12,13 @@ from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime import type_sets
 from odsgen.generator.runtime.diagnostics import plural
 
-_CODE = r"\{[^{}]+\}|\d+|\^..|@\d\w+|[A-Za-z<>!?]"
-_CONSTRAINT = re.compile(rf"(?P<role>[=~]?)(?P<flags>[*&%]*)(?P<codes>(?:{_CODE}|\|)+)")
+_COUNTED = "|".join(rf"@{length}\w{{{length}}}" for length in range(1, 10))
+_CODE = rf"\{{[^{{}}]+\}}|\d++|\^\w\w|{_COUNTED}|[A-Za-z<>!?]"
+# LLVM reads a leading `!` as a label of `callbr`, and takes each flag once, `*` first.
+_CONSTRAINT = re.compile(
+    rf"(?!!)(?P<role>[=~]?)(?P<flags>\*?(?:&%?|%&?)?)(?P<codes>(?:{_CODE}|\|)+)",
+    re.ASCII,
+)
 _REFERENCE = re.compile(
     r"\$(?:[$(|)]|(\d+)|\{(\d+)(?::\w+)?\}|\{:\w+\}|(?P<bad>.?))", re.DOTALL
 )

@@ -51,6 +51,9 @@ WRONG = [
     (("nop", "~{cc},r", ["i64"], None), "after a clobber"),
     (("nop", "~cc", [], None), "not a constraint"),
     (("nop", "=r,,r", ["i64"], "i64"), "not a constraint"),
+    (("nop", "!r", ["i64"], None), "`!r` is not a constraint"),
+    (("nop", "=&&r", [], "i64"), "`=&&r` is not a constraint"),
+    (("nop", "=@3cc", [], "i64"), "`=@3cc` is not a constraint"),
     (("nop", "+r", ["i64"], "i64"), "write `=r`"),
     (("nop", "=*m", ["i64"], None), "takes a pointer"),
 ]

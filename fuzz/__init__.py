@@ -1,0 +1,1 @@
+"""Fuzzes the parsers. `python -m fuzz --help` says how."""

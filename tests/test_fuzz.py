@@ -1,0 +1,21 @@
+"""The harnesses still fit the code, and what they once found stays mended."""
+
+import pytest
+
+from fuzz.harnesses import HARNESSES
+
+
+@pytest.mark.parametrize("name", HARNESSES)
+def test_the_first_seed(name):
+    harness = HARNESSES[name]
+    harness.run(next(iter(harness.seeds())))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("constraints", "1" * 99 + "#"),
+    ],
+)
+def test_what_was_found(name, text):
+    HARNESSES[name].run(text)
