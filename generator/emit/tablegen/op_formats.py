@@ -11,44 +11,26 @@ from collections.abc import Mapping, Sequence
 from odsgen.generator.emit.tablegen import parts, supplied
 from odsgen.generator.emit.tablegen.constraints import AttrConstraint, TypeConstraint
 from odsgen.generator.emit.tablegen.dialect import Dialect
-from odsgen.generator.emit.tablegen.spelling import boolean, braces, camel, cpp_string
+from odsgen.generator.emit.tablegen.directives import PARSER, PASSED, PRINTER, NoFormat
+from odsgen.generator.emit.tablegen.missing_types import (
+    deciding_attributes,
+    inferring_directive,
+    missing_types,
+)
+from odsgen.generator.emit.tablegen.spelling import boolean, camel
 from odsgen.generator.model.definitions import Op, Region, Slot
-from odsgen.generator.runtime.formats.grammar import Node, descendants, parse_format
+from odsgen.generator.runtime.formats.grammar import Node, parse_format
 from odsgen.generator.runtime.formats.op_format import default_format
 
-_PARSER = "::mlir::OpAsmParser &parser"
-_PRINTER = "::mlir::OpAsmPrinter &printer, ::mlir::Operation *"
-_OPERAND = "::mlir::OpAsmParser::UnresolvedOperand"
-# What ODS passes to a directive, by arity: to its parser, and to its printer.
-_PASSED = {
-    "operand": {
-        "": (f"{_OPERAND} &", "::mlir::Value"),
-        "?": (f"std::optional<{_OPERAND}> &", "::mlir::Value"),
-        "...": (f"::llvm::SmallVectorImpl<{_OPERAND}> &", "::mlir::OperandRange"),
-    },
-    "type": {
-        "": ("::mlir::Type &", "::mlir::Type"),
-        "?": ("::mlir::Type &", "::mlir::Type"),
-        "...": ("::llvm::SmallVectorImpl<::mlir::Type> &", "::mlir::TypeRange"),
-    },
-    "region": {
-        "": ("::mlir::Region &", "::mlir::Region &"),
-        "?": ("::mlir::Region &", "::mlir::Region &"),
-        "...": (
-            "::llvm::SmallVectorImpl<std::unique_ptr<::mlir::Region>> &",
-            "::llvm::MutableArrayRef<::mlir::Region>",
-        ),
-    },
-    "successor": {
-        "": ("::mlir::Block *&", "::mlir::Block *"),
-        "?": ("::mlir::Block *&", "::mlir::Block *"),
-        "...": ("::llvm::SmallVectorImpl<::mlir::Block *> &", "::mlir::SuccessorRange"),
-    },
-}
 
-
-class NoFormat(Exception):
-    """ODS cannot say it."""
+def _default_format(op: Op) -> str:
+    """ODS would print a space for a list that is empty."""
+    text = default_format(bool(op.successors), bool(op.regions))
+    if not op.operands:
+        return text.removeprefix("operands ")
+    if len(op.operands) == 1 and op.operands[0].arity:
+        return f"(${op.operands[0].name}^)?{text.removeprefix('operands')}"
+    return text
 
 
 class OpFormat:
@@ -72,36 +54,30 @@ class OpFormat:
         self._slots = {slot.name: slot for slot in (*op.operands, *op.results)}
         self._regions = {region.name: region for region in op.regions}
         text = op.format.text
-        if text is None:
-            text = default_format(bool(op.successors), bool(op.regions))
-        self._nodes = parse_format(text)
-        self._typed = [
-            child
-            for node in descendants(self._nodes)
-            if node.kind == "directive" and node.text in ("type", "functional-type")
-            for child in node.children
-        ]
+        self._nodes = parse_format(_default_format(op) if text is None else text)
         self._missing: list[Slot] = []
+        self._earlier: set[str] = set()
 
     def text(self, infers_results: bool) -> str:
-        self._missing = self._missing_types(infers_results)
-        words = [self._sequence(self._nodes)]
-        return " ".join([*words, *self._inference()]).strip()
+        op = self._op
+        self._missing = missing_types(op, self._nodes, self._types, infers_results)
+        if self._missing or op.format.directives:
+            self._nodes = tuple(map(self._by_name, self._nodes))
+        text = self._sequence(self._nodes)
+        if not self._missing:
+            return text
+        where = self._dialect, op, f"{self._class_name}_Types", self._info
+        return f"{text} {inferring_directive(*where, self._nodes, self._missing)}"
 
-    def _missing_types(self, infers_results: bool) -> list[Slot]:
-        def untyped(slots: Sequence[Slot], whole: str) -> list[Slot]:
-            named = {node.text for node in self._typed if node.kind == "variable"}
-            is_whole = ("directive", whole) in (node[:2] for node in self._typed)
-            return [] if is_whole else [s for s in slots if s.name not in named]
-
-        results = untyped(self._op.results, "results")
-        if infers_results and len(results) == len(self._op.results):
-            results = []
-        return [
-            slot
-            for slot in (*untyped(self._op.operands, "operands"), *results)
-            if slot.arity or not self._types[slot.name].is_buildable
-        ]
+    def _by_name(self, node: Node) -> Node:
+        """A directive cannot take `operands` or `results`, but may take the only one."""
+        wholes = {"operands": self._op.operands, "results": self._op.results}
+        if node.kind == "directive" and len(wholes.get(node.text, ())) == 1:
+            return node._replace(kind="variable", text=wholes[node.text][0].name)
+        return node._replace(
+            children=tuple(map(self._by_name, node.children)),
+            otherwise=tuple(map(self._by_name, node.otherwise)),
+        )
 
     def _sequence(self, nodes: Sequence[Node], place: str = "") -> str:
         """`place` is `group` where the first element decides, or `clause`."""
@@ -128,6 +104,7 @@ class OpFormat:
         if node.kind == "variable" and name in self._attrs:
             return self._attribute(name, place, node.is_anchor)
         if node.kind == "variable":
+            self._earlier.add(name)
             is_region = name in self._regions
             return (
                 self._region(self._regions[name], place)
@@ -142,9 +119,7 @@ class OpFormat:
                 children[0].text, place, node.is_anchor, is_qualified=True
             )
         if name in ("type", "qualified", "unqualified"):
-            return self._type(
-                node if name == "type" else children[0], name == "unqualified"
-            )
+            return self._type(node, place)
         if name == "regions" and self._completes_regions():
             return " `,` ".join(
                 self._region(region, place) for region in self._op.regions
@@ -159,14 +134,24 @@ class OpFormat:
         inner = ", ".join(map(self._plain, node.children))
         return f"{node.text}({inner})" if inner else node.text
 
-    def _type(self, node: Node, is_unqualified: bool) -> str:
-        (inner,) = node.children
-        is_own = inner.kind == "variable" and self._types[inner.text].is_own_class
-        if is_unqualified and not is_own:
+    def _type(self, whole: Node, place: str) -> str:
+        node = whole if whole.text == "type" else whole.children[0]
+        plain, (inner,) = self._plain(node), node.children
+        if inner.kind != "variable":
+            return plain
+        slot, is_own = self._slots[inner.text], self._types[inner.text].is_own_class
+        if whole.text == "unqualified":
+            if is_own and place != "first":
+                return plain
             message = "C++ prints this type in full, for ODS does not know its class"
-            self._dialect.warn(message, self._slots[inner.text].span)
-        plain = self._plain(node)
-        return f"qualified({plain})" if is_own and not is_unqualified else plain
+            self._dialect.warn(message, slot.span)
+        # ODS neither starts a group with a type, nor reads an empty list of them.
+        if place == "first":
+            return f"custom<SomeTypes>({plain})"
+        if slot.arity and not place:
+            count = f"ref({self._plain(inner)}), " * (slot.name in self._earlier)
+            return f"custom<AnyTypes>({count}{plain})"
+        return f"qualified({plain})" if is_own else plain
 
     def _directive(
         self, name: str, parse: tuple[str, ...], print: tuple[str, ...]
@@ -186,7 +171,8 @@ class OpFormat:
         at = list(self._attrs).index(name)
         info = f"{self._info}.attributes[{at}]"
         if attr.kind.form == "UNIT" and is_needed and place != "first":
-            return self._flag(name) if name in self._deciding() else variable
+            decides = self._missing and name in deciding_attributes(self._op)
+            return self._flag(name) if decides else variable
         # There ODS parses an attribute as an optional one, which must be spelled in full.
         is_tentative = place == "first" or (place == "clause" and not attr.is_required)
         if is_needed and not is_tentative and constraint.prints_alike:
@@ -201,11 +187,11 @@ class OpFormat:
         directive = self._directive(
             camel(self._names[name]),
             (
-                f"::mlir::{'Optional' * is_optional}ParseResult @({_PARSER}, {constraint.storage} &value)",
+                f"::mlir::{'Optional' * is_optional}ParseResult @({PARSER}, {constraint.storage} &value)",
                 f"return {parse if is_optional else f'ods::orNothing({parse})'};",
             ),
             (
-                f"void @({_PRINTER}op, ::mlir::Attribute value)",
+                f"void @({PRINTER}op, ::mlir::Attribute value)",
                 f"value = ods::orDefault({self._info}.attributes[{at}], value, op->getContext());",
                 f"ods::printValue(printer, {info}, value);",
             ),
@@ -218,11 +204,11 @@ class OpFormat:
         directive = self._directive(
             camel(self._names[name]),
             (
-                f"::mlir::ParseResult @({_PARSER}, ::mlir::UnitAttr &value)",
+                f"::mlir::ParseResult @({PARSER}, ::mlir::UnitAttr &value)",
                 "value = parser.getBuilder().getUnitAttr();",
                 "return ::mlir::success();",
             ),
-            (f"void @({_PRINTER}, ::mlir::Attribute)",),
+            (f"void @({PRINTER}, ::mlir::Attribute)",),
         )
         return f"`` custom<{directive}>(${self._names[name]})"
 
@@ -234,20 +220,22 @@ class OpFormat:
 
     def _region(self, region: Region, place: str) -> str:
         variable = f"${self._names[region.name]}"
-        if not self._completes_regions():
+        # ODS takes even a group with an else branch for something that may be absent.
+        has_else = any(node.otherwise for node in self._nodes)
+        if not self._completes_regions() and not has_else:
             return variable
         at = self._op.regions.index(region)
-        parsed, printed = _PASSED["region"][region.arity]
+        parsed, printed = PASSED["region"][region.arity]
         is_optional = place == "first"
         parse = f"ods::parseRegion(parser, {self._info}, {at}, value, {boolean(not is_optional)})"
         directive = self._directive(
             camel(self._names[region.name]),
             (
-                f"::mlir::{'Optional' * is_optional}ParseResult @({_PARSER}, {parsed}value)",
+                f"::mlir::{'Optional' * is_optional}ParseResult @({PARSER}, {parsed}value)",
                 f"return {parse if is_optional else f'ods::orNothing({parse})'};",
             ),
             (
-                f"void @({_PRINTER}, {supplied.declared(printed, 'value')})",
+                f"void @({PRINTER}, {supplied.declared(printed, 'value')})",
                 f"ods::printRegion(printer, {self._info}, value);",
             ),
         )
@@ -279,12 +267,9 @@ class OpFormat:
         if node.kind == "directive" and node.text in ("ref", "qualified"):
             return self._passed(node.children[0])
         if node.kind == "directive" and node.text == "type":
-            slot = (
-                self._slots.get(node.children[0].text)
-                if node.children[0].kind == "variable"
-                else None
-            )
-            return _PASSED["type"][slot.arity if slot else "..."]
+            (node,) = node.children
+            if node.kind == "variable":
+                return PASSED["type"][self._slots[node.text].arity]
         if node.kind != "variable":
             raise NoFormat(f"ODS cannot pass `{node.text}` to a directive")
         if node.text in self._attrs:
@@ -293,78 +278,8 @@ class OpFormat:
         if node.text in self._slots:
             if self._slots[node.text].sizes:
                 raise NoFormat("its directive takes a list of lists")
-            return _PASSED["operand"][self._slots[node.text].arity]
+            return PASSED["operand"][self._slots[node.text].arity]
         if node.text in self._regions:
-            return _PASSED["region"][self._regions[node.text].arity]
+            return PASSED["region"][self._regions[node.text].arity]
         arity = next(s.arity for s in self._op.successors if s.name == node.text)
-        return _PASSED["successor"][arity]
-
-    def _deciding(self) -> list[str]:
-        """The attributes in the format on which the missing types may depend."""
-        used = {name for slot in self._slots.values() for name in slot.type.fields}
-        spelled = parts.spelled(self._op) if self._missing else set()
-        return [
-            n
-            for n, a in self._attrs.items()
-            if n in spelled and (n in used or a.generic)
-        ]
-
-    def _inference(self) -> list[str]:
-        if not self._missing:
-            return []
-        arguments = ["ref(attr-dict)"]
-        parameters = [_PARSER, "const ::mlir::NamedAttrList &attributes"]
-        steps = [f"ods::MissingTypes types({self._info}, parser, attributes);"]
-
-        def add(
-            argument: str, type: str, step: str, name: str, member: str = ""
-        ) -> None:
-            value = f"value{len(arguments)}"
-            arguments.append(argument)
-            parameters.append(supplied.declared(type, value))
-            steps.append(f"types.{step}({cpp_string(name)}, {value}{member});")
-
-        for name in self._deciding():
-            add(
-                f"ref(${self._names[name]})",
-                "::mlir::Attribute",
-                "attribute",
-                self._names[name],
-            )
-        for slot in self._missing:
-            if (
-                slot.arity
-                and slot in self._op.operands
-                and slot.name in parts.spelled(self._op)
-            ):
-                count = ".size()" if slot.arity == "..." else ".has_value()"
-                type = _PASSED["operand"][slot.arity][0]
-                add(f"ref(${self._names[slot.name]})", type, "count", slot.name, count)
-        for node in {node[:2]: node for node in self._typed}.values():
-            name = "*" * (node.kind != "variable") + node.text
-            add(
-                f"ref(type({self._plain(node)}))",
-                "::llvm::ArrayRef<::mlir::Type>",
-                "known",
-                name,
-            )
-        wanted = (
-            s.name for s in self._missing if not s.arity or s in self._op.operands
-        )
-        steps.append(f"if (types.infer(ods::names({braces(map(cpp_string, wanted))})))")
-        steps.append("  return ::mlir::failure();")
-        for slot in self._missing:
-            add(
-                f"type(${self._names[slot.name]})",
-                _PASSED["type"][slot.arity][0],
-                "get",
-                slot.name,
-            )
-        steps.append("return ::mlir::success();")
-        name = f"{self._class_name}_Types"
-        head = f"::mlir::ParseResult @({', '.join(parameters)})"
-        self._dialect.static(("parse", name), f"parse{name}", head, steps.copy)
-        self._dialect.declarations.append(
-            f"template <typename... T> static void print{name}(T &&...) {{}}"
-        )
-        return ["``", f"custom<{name}>({', '.join(arguments)})"]
+        return PASSED["successor"][arity]

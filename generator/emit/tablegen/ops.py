@@ -8,7 +8,8 @@ from odsgen.generator.check.inference import unknown_slots
 from odsgen.generator.emit.tablegen import parts, supplied
 from odsgen.generator.emit.tablegen.constraints import attr_constraint, slot_constraint
 from odsgen.generator.emit.tablegen.descriptions import Descriptions
-from odsgen.generator.emit.tablegen.op_formats import NoFormat, OpFormat
+from odsgen.generator.emit.tablegen.directives import NoFormat
+from odsgen.generator.emit.tablegen.op_formats import OpFormat
 from odsgen.generator.emit.tablegen.spelling import (
     camel,
     dag,
@@ -124,6 +125,8 @@ class OpWriter:
                     f"C++ cannot have an attribute called `{attr.name}`, so in the generic form it {outcome}",
                     attr.span,
                 )
+        if op.has("Convergent"):
+            warn("stock MLIR's passes do not know that an op is Convergent", op.span)
         for check in op.target_checks:
             warn(
                 f"stock MLIR has no target, so C++ does not check `{check.text}`",

@@ -204,7 +204,7 @@ OptionalParseResult Spelling::parse(AsmParser &parser, const Kind &kind, Attribu
       outcome = llvm::failure(*parseItems(parser, kind, found) || parser.parseRSquare());
     break;
   default:
-    if (const ParametricInfo *own = kind.form == Kind::Dialect ? parametricOf(kind.text) : nullptr;
+    if (const ParametricInfo *own = kind.form < Kind::Attribute ? parametricOf(kind.text) : nullptr;
         own && *next != '#' && (isNeeded || *next == '<'))
       outcome = llvm::success(bool(found = own->parse(parser)));
     else
@@ -238,6 +238,7 @@ void Spelling::print(AsmPrinter &printer, const Kind &kind, Attribute value) con
     out << kind.cases->after;
     return;
   case Kind::Dialect:
+  case Kind::Named:
     if (uint64_t before = out.tell(); const ParametricInfo *own = parametricOf(kind.text))
       if (own->print(printer, value); out.tell() != before)
         return;
@@ -247,7 +248,9 @@ void Spelling::print(AsmPrinter &printer, const Kind &kind, Attribute value) con
   case Kind::Several:
   case Kind::Dims: {
     Kind item = kind.itemKind();
-    if (item.form == Kind::Number && !kind.denseType() && kind.form != Kind::Several)
+    // As a whole, a list prints without `: i64` and `: f64`.
+    bool isPlain = item.form == Kind::Number ? !kind.denseType() : item.form >= Kind::Attribute;
+    if (isPlain && kind.form != Kind::Several)
       break;
     out << (kind.form == Kind::Several ? "" : "[");
     llvm::interleaveComma(kind.read(value).asList(), out, [&](const Val &one) {
@@ -468,7 +471,41 @@ void ParameterPrinter::byName(StringRef lead, ArrayRef<size_t> indices) {
       variable((Twine(std::exchange(lead, ", ")) + attr.name + " = ").str(), index);
 }
 
-//===-- The prelude's directive `Shape` -----------------------------------===//
+//===-- Directives --------------------------------------------------------===//
+
+namespace directives {
+OptionalParseResult parseSomeTypes(AsmParser &parser, mlir::Type &type) {
+  return parser.parseOptionalType(type);
+}
+
+OptionalParseResult parseSomeTypes(AsmParser &parser, Types &types) {
+  mlir::Type first;
+  OptionalParseResult outcome = parser.parseOptionalType(first);
+  if (!outcome.has_value() || failed(*outcome))
+    return outcome;
+  types.push_back(first);
+  return succeeded(parser.parseOptionalComma()) ? parser.parseTypeList(types) : *outcome;
+}
+
+ParseResult parseAnyTypes(AsmParser &parser, std::optional<Operand> operand, mlir::Type &type) {
+  return operand ? parser.parseType(type) : ParseResult(llvm::success());
+}
+
+ParseResult parseAnyTypes(AsmParser &parser, ArrayRef<Operand> operands, Types &types) {
+  while (types.size() < operands.size())
+    if ((!types.empty() && parser.parseComma()) || parser.parseType(types.emplace_back()))
+      return llvm::failure();
+  return llvm::success();
+}
+
+void printSomeTypes(AsmPrinter &printer, mlir::Operation *, mlir::Type type) {
+  if (type)
+    printer << type;
+}
+
+void printSomeTypes(AsmPrinter &printer, mlir::Operation *, mlir::TypeRange types) {
+  llvm::interleaveComma(types, printer);
+}
 
 ParseResult parseShape(AsmParser &parser, llvm::SmallVector<int64_t> &shape, mlir::Type &element) {
   return llvm::failure(parser.parseDimensionList(shape) || parser.parseType(element));
@@ -502,4 +539,5 @@ void printShape(AsmPrinter &printer, mlir::Operation *, ArrayRef<int64_t> shape,
 void printShape(AsmPrinter &printer, mlir::Operation *, ArrayRef<int64_t> shape, mlir::TypeAttr element) {
   printShape(printer, shape, element.getValue());
 }
+} // namespace directives
 } // namespace odsgen

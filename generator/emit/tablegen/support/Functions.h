@@ -107,6 +107,8 @@ Val lowered_set(In source);
 Val member(In owner, In name);
 Val types_of(In values);
 Val value_of(In value);
+Val attribute_number(In attribute);
+Val attribute_numbers(In attribute);
 Val is_constant(In value);
 Val constant(In value, In type = {});
 Val poison(In type);

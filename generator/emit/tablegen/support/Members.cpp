@@ -80,6 +80,22 @@ Val value_of(In value) {
   return info && info->has("ConstantLike") ? info->attributes[0].read(found) : Val(found);
 }
 
+Val attribute_number(In given) {
+  if (!llvm::isa_and_present<mlir::IntegerAttr, mlir::FloatAttr, mlir::DenseElementsAttr>(given.attribute))
+    return undefined(show(given) + " is not a number");
+  return numberOf(given.attribute, elem(member(given, "type")).asType());
+}
+
+Val attribute_numbers(In given) {
+  auto dense = llvm::dyn_cast_if_present<mlir::DenseElementsAttr>(given.attribute);
+  if (!dense)
+    return given ? undefined(show(given) + " is not dense elements") : Val(List());
+  return each(Val::listOf(dense.getValues<Attribute>()), [](In item) {
+    Val number = attribute_number(item);
+    return number.isInteger() ? Val(number.integer) : number;
+  });
+}
+
 Val constant(In value, In type) {
   Val found(List(1, value));
   found.tag = Val::Constant;

@@ -256,13 +256,7 @@ void MissingTypes::attribute(StringRef name, mlir::Attribute value) {
 void MissingTypes::count(StringRef slot, size_t count) { scope.values[slot] = List(count); }
 
 void MissingTypes::known(StringRef slot, ArrayRef<mlir::Type> types) {
-  Val given = fn::each(Val::listOf(types), [](const Val &type) { return type; }, fn::present);
-  if (slot == "*operands")
-    scope.types.merge(split(scope, "operand", scope.info->operands, given.asList()));
-  else if (slot == "*results")
-    scope.types.merge(split(scope, "result", scope.info->results, given.asList()));
-  else
-    scope.types[slot] = given;
+  scope.types[slot] = fn::each(Val::listOf(types), [](const Val &type) { return type; }, fn::present);
 }
 
 ParseResult MissingTypes::infer(ArrayRef<StringRef> wanted) {

@@ -11,6 +11,9 @@ Pattern op(const OpInfo &info, Parts parts) {
     Operation *op = found.is(Val::Op) ? found.asOp() : found.value ? found.value.getDefiningOp() : nullptr;
     if (!op || op->getName().getStringRef() != info.name)
       return false;
+    // A rule rebuilds what it matched at its root, which other lanes may reach.
+    if (info.has("Convergent") && op->getBlock() != Environment::current().root->getBlock())
+      return false;
     Scope scope(info, op);
     // A part that is left out matches only when it is absent or the default.
     auto isLeftOut = [&](StringRef name) {
@@ -75,6 +78,7 @@ Pattern items(std::vector<Pattern> first, Pattern rest) {
 
 Val applyRule(const Rule &rule, const OpInfo &info, Operation *op) {
   Scope scope(info, op);
+  Environment::current().root = op;
   if ((rule.pattern && !rule.pattern()(op, scope.names)) || faulted() ||
       (rule.guard && !rule.guard(scope)) || faulted())
     return {};

@@ -74,9 +74,10 @@ struct EnumInfo {
 /// What an attribute holds.
 struct Kind {
   enum Form {
-    Attribute, Number, Bool, Unit, String, SymbolName, Symbol, FlatSymbol, Type, Enum,
-    Dialect, Array, List, Several, Dims, Dictionary, Elements, AffineMap, AffineSet,
-    AnyInteger, AnyFloat, Typed, Named
+    Number, Bool, Unit, String, SymbolName, Symbol, FlatSymbol, Type, Enum, Dialect, Named,
+    Array, List, Several, Dims,
+    // These are spelled as any attribute is.
+    Attribute, Dictionary, Elements, AffineMap, AffineSet, AnyInteger, AnyFloat, Typed
   };
   bool holds(mlir::Attribute attribute) const;
   Val read(mlir::Attribute attribute) const;
@@ -397,6 +398,42 @@ private:
   Scope scope;
 };
 
+/// The directives that generated formats name.
+namespace directives {
+using Operand = mlir::OpAsmParser::UnresolvedOperand;
+using Types = llvm::SmallVectorImpl<mlir::Type>;
+
+/// The types of an optional or a variadic part, which start a group.
+mlir::OptionalParseResult parseSomeTypes(mlir::AsmParser &parser, mlir::Type &type);
+mlir::OptionalParseResult parseSomeTypes(mlir::AsmParser &parser, Types &types);
+void printSomeTypes(mlir::AsmPrinter &printer, mlir::Operation *, mlir::Type type);
+void printSomeTypes(mlir::AsmPrinter &printer, mlir::Operation *, mlir::TypeRange types);
+
+/// The same outside a group. Where the operands come first, they say how many follow.
+template <typename T> ParseResult parseAnyTypes(mlir::AsmParser &parser, T &types) {
+  return orNothing(parseSomeTypes(parser, types));
+}
+ParseResult parseAnyTypes(mlir::AsmParser &parser, std::optional<Operand> operand, mlir::Type &type);
+ParseResult parseAnyTypes(mlir::AsmParser &parser, ArrayRef<Operand> operands, Types &types);
+template <typename... T>
+void printAnyTypes(mlir::AsmPrinter &printer, mlir::Operation *op, T... operandsAndTypes) {
+  printSomeTypes(printer, op, std::get<sizeof...(T) - 1>(std::tie(operandsAndTypes...)));
+}
+
+/// `4x?xf32`
+ParseResult parseShape(mlir::AsmParser &parser, llvm::SmallVector<int64_t> &shape,
+                       mlir::Type &element);
+ParseResult parseShape(mlir::AsmParser &parser, mlir::DenseI64ArrayAttr &shape,
+                       mlir::Type &element);
+ParseResult parseShape(mlir::AsmParser &parser, mlir::DenseI64ArrayAttr &shape,
+                       mlir::TypeAttr &element);
+void printShape(mlir::AsmPrinter &printer, ArrayRef<int64_t> shape, mlir::Type element);
+void printShape(mlir::AsmPrinter &printer, mlir::Operation *, ArrayRef<int64_t> shape,
+                mlir::Type element);
+void printShape(mlir::AsmPrinter &printer, mlir::Operation *, ArrayRef<int64_t> shape,
+                mlir::TypeAttr element);
+} // namespace directives
+
 /// With the block and the terminator that the custom form may leave out.
 mlir::OptionalParseResult parseRegion(mlir::OpAsmParser &parser, const OpInfo &info,
                                       size_t index, mlir::Region &region, bool isNeeded);
@@ -464,19 +501,6 @@ void printParameter(mlir::AsmPrinter &printer, const ParametricInfo &info, size_
 
 /// The value of a parameter, as its C++ type holds it.
 Val cppForm(const Attr &attr, mlir::Attribute attribute);
-
-/// `4x?xf32`
-ParseResult parseShape(mlir::AsmParser &parser, llvm::SmallVector<int64_t> &shape,
-                       mlir::Type &element);
-ParseResult parseShape(mlir::AsmParser &parser, mlir::DenseI64ArrayAttr &shape,
-                       mlir::Type &element);
-ParseResult parseShape(mlir::AsmParser &parser, mlir::DenseI64ArrayAttr &shape,
-                       mlir::TypeAttr &element);
-void printShape(mlir::AsmPrinter &printer, ArrayRef<int64_t> shape, mlir::Type element);
-void printShape(mlir::AsmPrinter &printer, mlir::Operation *, ArrayRef<int64_t> shape,
-                mlir::Type element);
-void printShape(mlir::AsmPrinter &printer, mlir::Operation *, ArrayRef<int64_t> shape,
-                mlir::TypeAttr element);
 } // namespace odsgen
 
 #endif // ODSGEN_SUPPORT_H

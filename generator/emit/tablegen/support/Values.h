@@ -149,6 +149,8 @@ struct Environment {
   unsigned depth = 0;
   const mlir::TypeConverter *converter = nullptr;
   Draft *draft = nullptr;
+  /// The op that a rule is being tried on.
+  mlir::Operation *root = nullptr;
   /// In a fold, the op and what the caller knows its operands to be.
   mlir::Operation *folded = nullptr;
   ArrayRef<mlir::Attribute> constants;

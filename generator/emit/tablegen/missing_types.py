@@ -1,0 +1,100 @@
+"""The types that a format leaves out. A directive that prints nothing works them out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from odsgen.generator.check.inference import unknown_slots
+from odsgen.generator.emit.tablegen import parts
+from odsgen.generator.emit.tablegen.constraints import TypeConstraint
+from odsgen.generator.emit.tablegen.dialect import Dialect
+from odsgen.generator.emit.tablegen.directives import PARSER, PASSED, NoFormat
+from odsgen.generator.emit.tablegen.spelling import braces, cpp_string
+from odsgen.generator.emit.tablegen.supplied import declared
+from odsgen.generator.model.definitions import Op, Slot
+from odsgen.generator.runtime.formats.grammar import Node, descendants
+
+
+def _typed(nodes: Iterable[Node]) -> list[Node]:
+    return [
+        child
+        for node in descendants(nodes)
+        if node.kind == "directive" and node.text in ("type", "functional-type")
+        for child in node.children
+    ]
+
+
+def missing_types(
+    op: Op, nodes: Sequence[Node], types: Mapping[str, TypeConstraint], infers: bool
+) -> list[Slot]:
+    """Those that ODS cannot find. `infers` says whether the op infers its results."""
+    typed = {node[:2] for node in _typed(nodes)}
+
+    def untyped(slots: Sequence[Slot], whole: str) -> list[Slot]:
+        if ("directive", whole) in typed:
+            return []
+        return [slot for slot in slots if ("variable", slot.name) not in typed]
+
+    results = untyped(op.results, "results")
+    if infers and len(results) == len(op.results):
+        results = []
+    slots = (*untyped(op.operands, "operands"), *results)
+    return [slot for slot in slots if slot.arity or not types[slot.name].is_buildable]
+
+
+def deciding_attributes(op: Op) -> list[str]:
+    """Those in the format on which some type depends."""
+    used = {name for slot in (*op.operands, *op.results) for name in slot.type.fields}
+    used |= {attr.name for attr in op.attributes if attr.generic}
+    return [a.name for a in op.attributes if a.name in used & parts.spelled(op)]
+
+
+def inferring_directive(
+    dialect: Dialect,
+    op: Op,
+    name: str,
+    info: str,
+    nodes: Sequence[Node],
+    missing: Sequence[Slot],
+) -> str:
+    names, shown = parts.op_names(op), _typed(nodes)
+    typed = [node.text for node in shown if node.kind == "variable"]
+    unknown = unknown_slots(op, typed) if len(typed) < len(shown) else ()
+    if any(slot.name in unknown for slot in missing):
+        raise NoFormat(
+            "ODS cannot infer a type from all `operands` or `results` at once"
+        )
+    arguments = ["ref(attr-dict)"]
+    parameters = [PARSER, "const ::mlir::NamedAttrList &attributes"]
+    steps = [f"ods::MissingTypes types({info}, parser, attributes);"]
+
+    def add(argument: str, type: str, step: str, part: str, member: str = "") -> None:
+        value = f"value{len(arguments)}"
+        arguments.append(argument.replace("@", f"${names[part]}"))
+        parameters.append(declared(type, value))
+        key = names[part] if step == "attribute" else part
+        steps.append(f"types.{step}({cpp_string(key)}, {value}{member});")
+
+    for part in deciding_attributes(op):
+        add("ref(@)", "::mlir::Attribute", "attribute", part)
+    for slot in missing:
+        if slot.arity and slot in op.operands and slot.name in _variables(nodes):
+            count = ".size()" if slot.arity == "..." else ".has_value()"
+            add("ref(@)", PASSED["operand"][slot.arity][0], "count", slot.name, count)
+    for part in dict.fromkeys(typed):
+        add("ref(type(@))", "::llvm::ArrayRef<::mlir::Type>", "known", part)
+    wanted = (s.name for s in missing if not s.arity or s in op.operands)
+    steps.append(f"if (types.infer(ods::names({braces(map(cpp_string, wanted))})))")
+    steps.append("  return ::mlir::failure();")
+    for slot in missing:
+        add("type(@)", PASSED["type"][slot.arity][0], "get", slot.name)
+    steps.append("return ::mlir::success();")
+    head = f"::mlir::ParseResult @({', '.join(parameters)})"
+    dialect.static(("parse", name), f"parse{name}", head, steps.copy)
+    printer = f"template <typename... T> static void print{name}(T &&...) {{}}"
+    dialect.declarations.append(printer)
+    return f"`` custom<{name}>({', '.join(arguments)})"
+
+
+def _variables(nodes: Sequence[Node]) -> set[str]:
+    return {node.text for node in descendants(nodes) if node.kind == "variable"}
