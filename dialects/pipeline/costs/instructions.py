@@ -41,6 +41,23 @@ _PLAIN = {
     "llvm.inline_asm",
     "llvm.switch",
     "llvm.vscale",
+    "llvm.stacksave",
+    "llvm.stackrestore",
+    "llvm.trap",
+}
+# Intrinsics that the tables lack, by the row that is nearest to what they become.
+_LIKE = {
+    f"llvm.{name}": row
+    for row, names in {
+        "llvm.sin": "tan asin acos atan atan2 sinh cosh tanh log10 exp10 powi ldexp",
+        "llvm.rint": "nearbyint",
+        "fcmp": "is.fpclass",
+        "add": "stepvector get.active.lane.mask vector.extract vector.insert"
+        " vector.interleave2 vector.deinterleave2",
+        "llvm.masked.gather": "masked.expandload",
+        "llvm.masked.scatter": "masked.compressstore",
+    }.items()
+    for name in names.split()
 }
 _OF_TARGETS = {*SPELLINGS, "nvvm", "ppc", "s390"}
 _CASTS = {
@@ -65,7 +82,9 @@ def instruction_of(op: Operation) -> str | None:
         for intrinsic in definition.spec.intrinsics:
             if intrinsic.when is None or intrinsic.when(scope_of(op)):
                 return str(intrinsic.name)
-    return op.name if op.name.startswith("llvm.") else None
+    return (
+        op.name.replace("llvm.intr.", "llvm.") if op.name.startswith("llvm.") else None
+    )
 
 
 def instruction_cost(
@@ -77,17 +96,20 @@ def instruction_cost(
         return _BASIC
     if name == "llvm.call":
         return _BASIC + len(op.operands)
-    row = name.removeprefix("llvm.") if name == op.name else name
+    row = name.removeprefix("llvm.") if name == op.name else _LIKE.get(name, name)
+    if _is_decided(op):
+        return 0
     if row not in table or not (values := [*op.operands, *op.results]):
         return None
-    subject = _subject(row, values)
+    subject = _subject(name, values)
     if (element := _element(subject, target)) is None:
         # An aggregate is moved member by member.
         return _BASIC if row in ("load", "store", "select") else None
     key, parts = element
     if row in _CASTS:
-        result, _ = _element(values[-1].type, target, keep_masks=True) or element
-        key = (_element(subject, target, keep_masks=True) or element)[0]
+        keep_masks = row in ("sext", "zext", "trunc")
+        result, _ = _element(values[-1].type, target, keep_masks) or element
+        key, _ = _element(subject, target, keep_masks) or element
         if key == result:
             return 0 if row == "trunc" else _BASIC
         key = f"{key}>{result}"
@@ -102,13 +124,24 @@ def instruction_cost(
     return None if cost is None else cost * parts
 
 
-def _subject(row: str, values: list[SSAValue]) -> Attribute:
+def _is_decided(op: Operation) -> bool:
+    """A comparison of constants, or a choice by one, as in the lowering of `memref.dim`."""
+    if op.name == "llvm.icmp":
+        return all(splat_of(operand) is not None for operand in op.operands)
+    if op.name != "llvm.select":
+        return False
+    condition = behind(op.operands[0], prelude.SeeThrough).owner
+    return isinstance(condition, Operation) and _is_decided(condition)
+
+
+def _subject(name: str, values: list[SSAValue]) -> Attribute:
     """The type by which the table is read."""
-    if row in ("load", "select", "llvm.masked.load", "llvm.masked.gather"):
+    if name.endswith(("load", "select", "gather", "mask")):
         return values[-1].type
-    if row == "shufflevector":
-        return max(values[0].type, values[-1].type, key=types.lanes)
-    return values[1 if row.endswith(("reduce.fadd", "reduce.fmul")) else 0].type
+    if name.endswith(("shufflevector", "interleave2")):
+        vectors = (value.type for value in values if isinstance(value.type, VectorType))
+        return max(vectors, key=types.lanes)
+    return values[1 if name.endswith(("reduce.fadd", "reduce.fmul")) else 0].type
 
 
 def _element(
@@ -129,7 +162,7 @@ def _element(
 
 def _variants(op: Operation, row: str) -> list[str]:
     """What makes it cheaper than the instruction in general, the best reason first."""
-    if row == "shufflevector":
+    if op.name == "llvm.shufflevector":
         return [] if any(scope_of(op).mask) else ["splat"]
     number = splat_of(op.operands[1]) if len(op.operands) == 2 else None
     if not isinstance(number, int):

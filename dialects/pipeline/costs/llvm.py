@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from xdsl.ir import Operation
-from xdsl.traits import IsTerminator
+from xdsl.traits import ConstantLike, IsTerminator
 
 from odsgen.dialects.pipeline.context import Context
 from odsgen.dialects.pipeline.costs.estimates import ESTIMATES, Estimates
@@ -36,6 +36,8 @@ def _cost(op: Operation, target: Target) -> float | None:
     if op.has_trait(IsTerminator):
         return _BRANCH if len(op.successors) > 1 else 0
     if op.name == "builtin.module" or op.get_attr_or_prop("sym_name") is not None:
+        return 0
+    if op.has_trait(ConstantLike) or op.name == "func.constant":
         return 0
     if op.regions:
         return _BRANCH

@@ -1,17 +1,21 @@
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from odsgen.dialects.pipeline import Error, Target, compile
 from odsgen.dialects.pipeline.backend import find_tool
 from odsgen.dialects.pipeline.context import Context
+from odsgen.dialects.pipeline.costs.report import report_costs
 from odsgen.dialects.pipeline.ir.parser import parse_module
 from odsgen.dialects.pipeline.ir.printer import print_module
 from odsgen.dialects.pipeline.passes import run_passes
 from odsgen.dialects.pipeline.setup import Setup
 from odsgen.generator.api import load
 from odsgen.generator.runtime.diagnostics import Source
+from odsgen.generator.runtime.dialect import IMPORTED
+from odsgen.generator.runtime.files import read_source
 
 DEFINITIONS = """
 dialect priced
@@ -167,6 +171,17 @@ def test_an_op_costs_what_it_lowers_to(priced):
     )
 
 
+@pytest.mark.parametrize("file", ["axpy_scalable.mlir", "matmul_int8_neon.mlir"])
+def test_every_op_of_a_real_kernel_has_a_cost(file):
+    context, target = Context(), Target("aarch64_sve")
+    module = parse_module(
+        read_source(Path(__file__).parents[4] / "examples" / file), context
+    )
+    report = report_costs(module, Setup(target, context), "vector")
+    assert not report.lacking
+    assert report.sums["memref.dim"] == 0 < report.total
+
+
 def test_the_nearest_entry_answers(priced):
     target = Target("board", dialects=[priced])
     ops = [
@@ -244,4 +259,7 @@ def test_the_cheapest_rule_is_selected(tmp_path, dear, cheap):
     text = function(
         LONG_PRODUCT.replace("muli", "subi"), "vector<8xi8>", "vector<8xi16>"
     )
-    assert cheap in after("select", text, target, [load(file).DIALECT])
+    dialect = load(file).DIALECT
+    # These rules are wrong, and `compile` would find them among what was loaded.
+    IMPORTED.pop(dialect.name, None)
+    assert cheap in after("select", text, target, [dialect])
