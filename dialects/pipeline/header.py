@@ -58,14 +58,14 @@ def header(module: Operation, setup: Setup) -> str:
     ops = list(top_level_ops(module))
     writes: dict[SSAValue, bool] = {}
     with using(SYMBOLS, {}):
-        functions = {
+        functions: dict[Operation, _Function] = {
             op: _function(op, writes)
             for op in ops
             if isinstance(op, func.FuncOp | llvm.FuncOp)
         }
     triple = Program(module, setup).machine.triple
     writer = _Writer(setup.converter)
-    declarations = []
+    declarations: list[str] = []
     for op in ops:
         if op in functions:
             declarations += writer.function(functions[op])

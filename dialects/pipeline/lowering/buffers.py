@@ -29,7 +29,7 @@ class _Request(NamedTuple):
     element: Attribute
     sizes: list[Number]
     strides: list[Number]
-    count: SSAValue
+    length: SSAValue
 
 
 def _request(op: Any, rewriter: Converting) -> _Request:
@@ -67,7 +67,7 @@ def _natural_alignment(element: Any) -> int:
 
 def alloc(op: Any, rewriter: Converting) -> SSAValue:
     request, type = _request(op, rewriter), op.memref.type
-    size = byte_size(rewriter, request.count, request.element)
+    size = byte_size(rewriter, request.length, request.element)
     alignment = max(op.alignment or 1, _natural_alignment(request.element))
     # One pointer is both the allocated and the aligned one, so a bare pointer can be freed.
     if alignment <= 2 * types.bits(size.type) // 8:
@@ -98,7 +98,7 @@ def alloca(op: Any, rewriter: Converting) -> SSAValue:
     request, type = _request(op, rewriter), op.memref.type
     pointer = rewriter.value(
         llvm.AllocaOp,
-        request.count,
+        request.length,
         request.element,
         alignment=op.alignment,
         res=llvm.PtrType(types.space(type)),

@@ -147,7 +147,8 @@ def for_(op: Any, rewriter: Converting) -> list[SSAValue]:
 def if_(op: Any, rewriter: Converting) -> list[SSAValue]:
     blocks = Blocks(rewriter)
     results = blocks.receive_results()
-    blocks.branch(op.condition, *map(blocks.take_branch, op.regions))
+    if_true, if_false = map(blocks.take_branch, op.regions)
+    blocks.branch(op.condition, if_true, if_false)
     return blocks.finish(results)
 
 

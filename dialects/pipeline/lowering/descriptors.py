@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import reduce
 from typing import Any
 
 from xdsl.dialects.builtin import DYNAMIC_INDEX, MemRefType
@@ -81,14 +80,20 @@ class Arithmetic:
         return self._build(llvm.MulOp, left, right)
 
     def product(self, numbers: Iterable[Number]) -> Number:
-        return reduce(self.multiply, numbers, 1)
+        found: Number = 1
+        for number in numbers:
+            found = self.multiply(found, number)
+        return found
 
     def dot(self, left: Iterable[Number], right: Iterable[Number]) -> Number:
-        return reduce(self.add, map(self.multiply, left, right), 0)
+        found: Number = 0
+        for term in map(self.multiply, left, right):
+            found = self.add(found, term)
+        return found
 
     def row_major(self, sizes: Sequence[Number]) -> list[Number]:
         """The strides that leave no gaps."""
-        strides: list[Number] = [1][: len(sizes)]  # type: ignore[assignment]
+        strides: list[Number] = [1] if sizes else []
         for size in reversed(sizes[1:]):
             strides.insert(0, self.multiply(strides[0], size))
         return strides

@@ -17,6 +17,7 @@ from odsgen.generator.runtime import casts, symbols
 from odsgen.generator.runtime.conversion import Converting
 from odsgen.generator.runtime.diagnostics import Error, Note, error
 from odsgen.generator.runtime.locations import place_of
+from odsgen.generator.runtime.names import field_name
 from odsgen.generator.runtime.type_converter import TypeConverter
 from odsgen.generator.runtime.walk import replace_uses
 
@@ -47,6 +48,8 @@ def function(op: func.FuncOp, rewriter: Converting) -> list[SSAValue]:
     for block in op.body.blocks:
         for argument in block.args:
             rewriter.converter.lowered(argument.type)
+    if "CConv" in op.attributes:
+        raise error("a func.call cannot know `CConv`; write an llvm.func", place_of(op))
     c_name = c_interface.symbol(op.sym_name)
     wants_c = c_interface.WANTED in op.attributes
     if wants_c and (other := symbols.symbols_in(symbols.table_of(op)).get(c_name)):
@@ -60,7 +63,7 @@ def function(op: func.FuncOp, rewriter: Converting) -> list[SSAValue]:
     made.sym_visibility, made.no_inline = op.sym_visibility, op.no_inline
     for name, attribute in op.attributes.items():
         if name in made._definition.properties:
-            made.properties[name] = attribute
+            setattr(made, field_name(name), attribute)
         elif name not in (BARE, _LINKAGE):
             made.attributes[name] = attribute
     rewriter.shared["boundary", made] = boundary

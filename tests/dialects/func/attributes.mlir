@@ -6,8 +6,8 @@ func.func @promises(%m: memref<f32> {llvm.noalias, llvm.align = 16}, %p: !llvm.p
   return
 }
 
-// CHECK: define weak void @replaceable()
-func.func @replaceable() attributes {llvm.linkage = #llvm.linkage<weak>} {
+// CHECK: define weak void @replaceable() {{.*}} section "own"
+func.func @replaceable() attributes {section = "own", llvm.linkage = #llvm.linkage<weak>} {
   return
 }
 

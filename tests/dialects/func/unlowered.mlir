@@ -37,3 +37,13 @@ func.func @f(%t: tensor<4xf32>, %c: i1) {
   }
   return
 }
+
+// -----
+
+// expected-error @below {{a func.call cannot know `CConv`}}
+func.func private @f() attributes {CConv = #llvm.cconv<fastcc>}
+
+// -----
+
+// expected-error @below {{`alignment`}}
+func.func private @f() attributes {alignment = "wide"}

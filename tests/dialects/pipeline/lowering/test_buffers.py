@@ -143,7 +143,7 @@ def test_what_stock_mlir_lowers_runs_here(form):
 
 def test_a_linear_map_is_a_strided_layout():
     text = """
-      !view = memref<2x3xf32, affine_map<(i, j)[s] -> (2 * (j + 1) + i * s)>>
+      !view = memref<2x3xf32, affine_map<(i, j)[s] -> (2 * (j + 1) + i * 15 + s)>>
       func.func @at(%m: !view, %i: index, %j: index) -> f32 {
         %value = memref.load %m[%i, %j] : !view
         return %value : f32
@@ -151,6 +151,6 @@ def test_a_linear_map_is_a_strided_layout():
     at, view = compile(text).at, GRID[1::3, ::2]
     assert [[at(view, i, j) for j in range(3)] for i in range(2)] == view.tolist()
     with pytest.raises(ValueError, match="stride along axis 1"):
-        at(GRID[:2, :3], 0, 0)
+        at(GRID[1::3, :3], 0, 0)
     with pytest.raises(Error, match="has no LLVM type"):
-        compile(text.replace("i * s", "i mod 2"))
+        compile(text.replace("i * 15", "i mod 2"))
