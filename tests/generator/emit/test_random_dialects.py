@@ -1,0 +1,111 @@
+"""Whatever `check` accepts must generate, import and round-trip; the rest gets a diagnostic.
+
+ODSGEN_DIALECTS says how many dialects each test makes.
+"""
+
+import os
+import re
+from random import Random
+
+import black
+import pytest
+
+from odsgen.dialects.pipeline.context import Context
+from odsgen.dialects.pipeline.ir.parser import parse_module
+from odsgen.dialects.pipeline.ir.printer import print_module
+from odsgen.dialects.pipeline.ir.verify import verify
+from odsgen.generator.check import check
+from odsgen.generator.check.evaluation import Evaluator
+from odsgen.generator.emit import emit
+from odsgen.generator.emit.examples import Examples
+from odsgen.generator.loading import load_library
+from odsgen.generator.runtime.diagnostics import Error, Span
+from odsgen.generator.runtime.files import text_source
+from tests.support.random_dialects import RandomDialect
+
+COUNT = int(os.environ.get("ODSGEN_DIALECTS", 6))
+AMBIGUOUS = re.compile("is ambiguous|would take the")
+TOKEN = re.compile(r"`[^`\n]*`|\$?\w+|\.\.\.|->|=>|\S")
+
+
+def accepted(seed, file):
+    """The dialect without the ops whose formats `check` refuses, which is its only fault."""
+    dialect = RandomDialect(seed)
+    file.write_text(text := dialect.text(), encoding="utf-8")
+    try:
+        return check([file])
+    except Error as fault:
+        assert all(AMBIGUOUS.search(d.message) for d in fault.diagnostics), str(fault)
+        places = [d.place.start for d in fault.diagnostics]
+    kept = [
+        o
+        for o in dialect.ops
+        if not any(0 <= at - text.index(o) < len(o) for at in places)
+    ]
+    assert len(kept) > len(dialect.ops) / 3
+    file.write_text(dialect.text(kept), encoding="utf-8")
+    return check([file])
+
+
+@pytest.mark.parametrize("seed", range(COUNT))
+def test_both_forms_mean_the_same(seed, tmp_path):
+    library = accepted(seed, tmp_path / "d.ods")
+    context = Context([load_library(library)[library.modules[0]].DIALECT])
+
+    def forms(text):
+        module = parse_module(text_source("example", text), context)
+        verify(module)
+        return [
+            re.sub(r"%\w+", "%", print_module(module, form)) for form in (True, False)
+        ]
+
+    evaluator, tried = Evaluator(library), 0
+    own, generic = Examples(library, evaluator), Examples(library, evaluator, True)
+    for op in library.modules[0].ops:
+        for text, plain in zip(
+            own.each(op, range(4)), generic.each(op, range(4)), strict=True
+        ):
+            assert forms(text) == forms(plain)
+            tried += 1
+    assert tried > len(library.modules[0].ops)
+
+
+@pytest.mark.parametrize("seed", range(COUNT // 3))
+def test_the_python_is_as_black_would_leave_it(seed, tmp_path):
+    library = accepted(seed, tmp_path / "d.ods")
+    text = emit(library, ["python"], tmp_path)["d.py"]
+    assert black.format_str(text, mode=black.Mode()) == text
+
+
+def damaged(text, random):
+    tokens = list(TOKEN.finditer(text))
+    victim, other = random.choice(tokens), random.choice(tokens)[0]
+    new = random.choice(["", other, other, f"{victim[0]} {other}", victim[0][:-1], "0"])
+    return text[: victim.start()] + new + text[victim.end() :]
+
+
+@pytest.mark.parametrize("seed", range(COUNT))
+def test_damage_gives_a_diagnostic_or_a_module_that_works(seed, tmp_path, pytestconfig):
+    random, file, refused = Random(seed), tmp_path / "d.ods", 0
+    written = sorted(
+        (pytestconfig.rootpath / "tests/generator/runtime/authored").glob("*.ods")
+    )
+    whole = (
+        written[seed // 3 % len(written)].read_text()
+        if seed % 3 == 0
+        else RandomDialect(seed, 3).text()
+    )
+    for _ in range(12):
+        file.write_text(damaged(re.sub("///.*\n", "", whole), random), encoding="utf-8")
+        try:
+            library = check([file])
+        except Error as fault:
+            assert all(isinstance(d.place, Span) for d in fault.diagnostics), str(fault)
+            refused += 1
+            continue
+        dialect = load_library(library)[library.modules[0]].DIALECT
+        for op in dialect.operations:
+            assert op._definition.format
+        for root in dialect.rule_roots:
+            assert dialect.rules("rewrite", root)
+    assert refused
