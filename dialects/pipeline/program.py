@@ -59,8 +59,9 @@ class Program:
     ) -> None:
         """Lowers the module in place. `entries` name the functions to be called from outside."""
         if setup.target.machine is None:
+            hint = "; choose a device with --device" * any(setup.target.devices())
             raise error(
-                f"the target {setup.target.name} has no `triple` to compile for"
+                f"the target {setup.target.name} has no `triple` to compile for{hint}"
             )
         self.machine: Machine = setup.target.machine
         self.level = level

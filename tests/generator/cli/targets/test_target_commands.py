@@ -157,6 +157,11 @@ def test_one_module_goes_to_each_device(tmp_path):
     )
 
 
+def test_a_system_without_a_machine_asks_for_a_device(tmp_path):
+    (file := tmp_path / "rack.ods").write_text("target rack { device GPU {} }")
+    assert "--device" in run(f"compile - --defs {file} --target rack", "", status=1)
+
+
 def test_the_modules_width_holds_without_a_target():
     kernel = "func.func @f(%x: index) -> index { return %x : index }"
     narrow = (
