@@ -5,18 +5,14 @@ python -m benchmarks.intrinsics
 
 from __future__ import annotations
 
-import compileall
 import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import NamedTuple
 
+from benchmarks.processes import ODSGEN, ROOT, Cost, compile_sources, once
 from odsgen.dialects.pipeline.backend import find_tool
 
-ROOT = Path(__file__).resolve().parents[1]
-ODSGEN = str(Path(sys.executable).with_name("odsgen"))
 BUILD_ONE_OP = """
 from xdsl.dialects.builtin import f32
 from xdsl.ir import Block
@@ -25,32 +21,17 @@ nvvm.fmax_ftz_f(*Block(arg_types=[f32, f32]).args)
 """
 
 
-class Cost(NamedTuple):
-    seconds: float
-    megabytes: float
-
-
-def once(*command: str, **environment: str) -> Cost:
-    """Processor time, which other work on the machine disturbs less than the clock's."""
-    child = subprocess.Popen(
-        command, cwd=ROOT, env=os.environ | environment, stdout=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"{' '.join(command)} failed")
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-
-
 def best(*command: str) -> Cost:
     return min(once(*command) for _ in range(5))
 
 
 def main() -> None:
-    # As an installer would, so that neither side is timed compiling its source.
-    for package in (ROOT / ".links" / "odsgen").iterdir():
-        compileall.compile_dir(package, quiet=1)
+    compile_sources()
+    os.chdir(ROOT)
     programs = ("import xdsl.dialects.builtin", BUILD_ONE_OP)
-    rounds = [[once(sys.executable, "-c", text) for text in programs] for _ in range(15)]
+    rounds = [
+        [once(sys.executable, "-c", text) for text in programs] for _ in range(15)
+    ]
     peer, ours = map(min, zip(*rounds, strict=True))
     print(
         f"import xdsl.dialects.builtin: {peer.seconds:.3f} s, {peer.megabytes:.0f} MB"

@@ -3,30 +3,50 @@
 from __future__ import annotations
 
 import linecache
+from collections.abc import Sequence
 from functools import partial
-from types import ModuleType
+from types import CodeType, ModuleType
+from typing import TYPE_CHECKING
 
-from odsgen.generator.emit.python import module_name, module_path, python_module
-from odsgen.generator.model.library import Library, Module
 from odsgen.generator.runtime.dialect import SIBLINGS
+
+if TYPE_CHECKING:
+    from odsgen.generator.model.library import Library, Module
+
+# A module's import path, its text and its code. Plain, so that `marshal` can store it.
+Compiled = tuple[str, str, CodeType]
+
+
+def compile_library(library: Library) -> list[Compiled]:
+    """Every module that the library would generate."""
+    from odsgen.generator.emit.python import module_path, python_module
+
+    compiled = []
+    for module in library.modules:
+        text = python_module(library, module, None)
+        # Not a file's name, lest a traceback show lines of some other text.
+        code = compile(text, f"<odsgen {module.files[0]}>", "exec")
+        compiled.append((module_path(module.home), text, code))
+    return compiled
+
+
+def run_modules(compiled: Sequence[Compiled]) -> list[ModuleType]:
+    """One that another needs while it is still being run is run first."""
+    loaded: dict[str, ModuleType] = {}
+
+    def load(path: str, text: str, code: CodeType) -> ModuleType:
+        if path not in loaded:
+            title = code.co_filename
+            linecache.cache[title] = len(text), None, text.splitlines(True), title
+            loaded[path] = made = ModuleType(path.rpartition(".")[2])
+            vars(made)[SIBLINGS] = siblings
+            exec(code, vars(made))
+        return loaded[path]
+
+    siblings = {each[0]: partial(load, *each) for each in compiled}
+    return [load(*each) for each in compiled]
 
 
 def load_library(library: Library) -> dict[Module, ModuleType]:
-    """Every module that the library would generate. Each runs when first needed."""
-    loaded: dict[str, ModuleType] = {}
-
-    def load(module: Module) -> ModuleType:
-        name = module_name(module.home)
-        path = module_path(module.home)
-        if path not in loaded:
-            text = python_module(library, module, None)
-            # Not a file's name, lest a traceback show lines of some other text.
-            title = f"<odsgen {module.files[0]}>"
-            linecache.cache[title] = len(text), None, text.splitlines(True), title
-            loaded[path] = made = ModuleType(name)
-            vars(made)[SIBLINGS] = siblings
-            exec(compile(text, title, "exec"), vars(made))
-        return loaded[path]
-
-    siblings = {module_path(m.home): partial(load, m) for m in library.modules}
-    return {module: load(module) for module in library.modules}
+    modules = run_modules(compile_library(library))
+    return dict(zip(library.modules, modules, strict=True))

@@ -18,6 +18,7 @@ from xdsl.ir import Attribute, Operation, TypeAttribute
 from odsgen.generated import _index
 from odsgen.generator.runtime.dialect import Dialect
 from odsgen.generator.runtime.plugins import installed_dialects
+from odsgen.generator.runtime.rule_index import RuleIndex
 from odsgen.generator.runtime.rules import Rule
 from odsgen.generator.runtime.type_converter import TypeRule
 
@@ -44,7 +45,7 @@ class Context(xdsl.context.Context):
         self.load_dialect(Builtin)
         self.dialects = list(dialects)
         self._found: dict[tuple[str, bool], Any] = {}
-        self._rules: dict[tuple[str, str], Sequence[Rule]] = {}
+        self._rules: dict[tuple[str, str], RuleIndex] = {}
         self._asked: set[str] = set()
         # Importing a module is what makes its `extend` items known.
         list(_built_ins(_index.PROVIDERS, "extensions"))
@@ -129,17 +130,18 @@ class Context(xdsl.context.Context):
                     n for d in _built_ins(_index.DIALECTS, other) for n in d.op_names
                 )
 
-    def rules(self, stage: str, root: str) -> Sequence[Rule]:
-        """The `rewrite`, `select` or `convert` rules for ops of that name."""
+    def rules(self, stage: str, op: Operation) -> Sequence[Rule]:
+        """The `rewrite`, `select` or `convert` rules that may match the op."""
+        root = op.name
         if (stage, root) not in self._rules:
             owners = (
                 *reversed(self.dialects),
                 *_built_ins(_index.RULES, f"{stage} {root}"),
             )
-            self._rules[stage, root] = [
-                rule for dialect in owners for rule in dialect.rules(stage, root)
-            ]
-        return self._rules[stage, root]
+            self._rules[stage, root] = RuleIndex(
+                [rule for dialect in owners for rule in dialect.rules(stage, root)]
+            )
+        return self._rules[stage, root].candidates(op)
 
     def type_rules(self) -> list[TypeRule]:
         owners = (*reversed(self.dialects), *_built_ins(_index.PROVIDERS, "type_rules"))

@@ -49,7 +49,7 @@ def canonicalize(module: Operation, setup: Setup) -> None:
                 return _BY_BOUNDS, values
         if traits_of(type(op)).commutative:
             folding.move_constants_right(op)
-        return folding.simplify(op, setup.context.rules("rewrite", op.name), rewriter)
+        return folding.simplify(op, setup.context.rules("rewrite", op), rewriter)
 
     casts.reconcile(module)
     remove_dead_code(module)
@@ -61,7 +61,7 @@ def canonicalize(module: Operation, setup: Setup) -> None:
 def select(module: Operation, setup: Setup) -> None:
     def step(op: Operation, rewriter: Rewriter) -> Outcome:
         choices: list[tuple[Rule | None, float | None]] = []
-        for rule in setup.context.rules("select", op.name):
+        for rule in setup.context.rules("select", op):
             if (found := attempt(rule, rewriter)) is not None:
                 if all(can_lower(new, setup.target) for new in rewriter.created):
                     if setup.estimates is None:

@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from odsgen.generator.cli.streams import report
-
 if TYPE_CHECKING:
     from xdsl.ir import Operation
 
@@ -44,13 +42,9 @@ def load_dialects(defs: Sequence[Path], include: Sequence[Path] = ()) -> list[Di
     """Those of the files, and the users' own that they use."""
     if not defs:
         return []
-    from odsgen.generator.check import check
-    from odsgen.generator.loading import load_library
+    from odsgen.generator.cli.loaded_defs import dialects_of
 
-    library = check(defs, include)
-    report(library.warnings)
-    # A file that another uses is loaded after it, and must lose to it.
-    return [module.DIALECT for module in reversed(load_library(library).values())]
+    return dialects_of(defs, include)
 
 
 def read_module(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -41,8 +42,12 @@ class Memo:
         self._settings = settings
         self._started = time.time_ns()
         folder = cache_folder()
-        key = _digest([os.getcwd(), repr(settings)])
+        key = _digest([os.getcwd(), repr(settings), sys.version])
         self._file = folder and folder / "runs" / key
+
+    def companion(self) -> Path | None:
+        """A file in the cache, for an output that has no other place."""
+        return self._file and self._file.with_suffix(".output")
 
     def recall(self) -> Run | None:
         """The last run, if its inputs, its outputs and odsgen are all as they were."""

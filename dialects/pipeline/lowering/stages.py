@@ -46,7 +46,7 @@ def _conversion(
         if is_unrolled(op):
             yield UNROLL
         if use_rules:
-            yield from setup.context.rules("convert", op.name)
+            yield from setup.context.rules("convert", op)
 
     def in_order(op: Operation, clauses: Sequence[Lowering]) -> Sequence[Lowering]:
         return setup.estimates.in_order(op, clauses) if setup.estimates else clauses

@@ -1,0 +1,1 @@
+"""The speed of the generator and the pipeline, each beside its peer."""
