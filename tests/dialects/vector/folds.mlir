@@ -62,19 +62,28 @@ func.func @constants()
 }
 
 // CHECK-LABEL: @effects
-// CHECK-NEXT: %[[LOADED:.+]] = vector.load %m[%i]
-// CHECK-NEXT: vector.store %v, %m[%i]
+// CHECK-NEXT: %[[LOADED:.+]] = vector.load %m[%i, %i]
+// CHECK-NEXT: vector.store %v, %m[%i, %i]
+// CHECK-NEXT: %[[LANE:.+]] = vector.extract %v[0]
+// CHECK-NEXT: memref.store %[[LANE]], %m[%i, %i]
 // CHECK-NEXT: vector.scatter
 // CHECK-NEXT: return %[[LOADED]], %v
-func.func @effects(%m: memref<?xi8>, %i: index, %v: vector<4xi8>, %k: vector<4xi1>)
+func.func @effects(%m: memref<?x?xi8>, %i: index, %v: vector<4xi8>, %k: vector<4xi1>)
     -> (vector<4xi8>, vector<4xi8>) {
   %all = vector.constant_mask [4] : vector<4xi1>
   %none = vector.constant_mask [0] : vector<4xi1>
-  %unused = vector.gather %m[%i] [%v], %k, %v
-    : memref<?xi8>, vector<4xi8>, vector<4xi1>, vector<4xi8> into vector<4xi8>
-  %0 = vector.maskedload %m[%i], %all, %v : memref<?xi8>, vector<4xi1>, vector<4xi8> into vector<4xi8>
-  %1 = vector.maskedload %m[%i], %none, %v : memref<?xi8>, vector<4xi1>, vector<4xi8> into vector<4xi8>
-  vector.maskedstore %m[%i], %all, %v : memref<?xi8>, vector<4xi1>, vector<4xi8>
-  vector.scatter %m[%i] [%v], %k, %v : memref<?xi8>, vector<4xi8>, vector<4xi1>, vector<4xi8>
+  %unused = vector.gather %m[%i, %i] [%v], %k, %v
+    : memref<?x?xi8>, vector<4xi8>, vector<4xi1>, vector<4xi8> into vector<4xi8>
+  %0 = vector.maskedload %m[%i, %i], %all, %v
+    : memref<?x?xi8>, vector<4xi1>, vector<4xi8> into vector<4xi8>
+  %1 = vector.maskedload %m[%i, %i], %none, %v
+    : memref<?x?xi8>, vector<4xi1>, vector<4xi8> into vector<4xi8>
+  vector.maskedstore %m[%i, %i], %all, %v
+    : memref<?x?xi8>, vector<4xi1>, vector<4xi8>
+  %first = vector.constant_mask [1] : vector<4xi1>
+  vector.maskedstore %m[%i, %i], %first, %v
+    : memref<?x?xi8>, vector<4xi1>, vector<4xi8>
+  vector.scatter %m[%i, %i] [%v], %k, %v
+    : memref<?x?xi8>, vector<4xi8>, vector<4xi1>, vector<4xi8>
   return %0, %1 : vector<4xi8>, vector<4xi8>
 }

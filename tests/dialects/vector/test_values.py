@@ -210,6 +210,20 @@ def test_gather_and_scatter(dtype):
     np.testing.assert_array_equal(m, expected)
 
 
+def test_a_tail_of_one_lane_leaves_its_neighbours():
+    kernel = compile("""
+        func.func @narrow(%v: vector<4xi64>, %m: memref<9xi8>) {
+          %c1 = arith.constant 1 : index
+          %mask = vector.create_mask %c1 : vector<4xi1>
+          %bytes = arith.trunci %v : vector<4xi64> to vector<4xi8>
+          vector.maskedstore %m[%c1], %mask, %bytes : memref<9xi8>, vector<4xi1>, vector<4xi8>
+          return
+        }""")
+    m = np.full(9, 7, np.int8)
+    kernel.narrow(np.int64([0x105, 2, 3, 4]), m)
+    assert m.tolist() == [7, 5, *[7] * 7]
+
+
 def test_a_buffer_of_vectors():
     kernel = compile("""
         func.func @swap(%m: memref<2xvector<4xi32>>, %i: index, %j: index) {
