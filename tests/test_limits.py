@@ -44,6 +44,7 @@ dialects.pipeline.simplify._STEPS_ANYWAY
 generator.runtime.conversion._LONGEST_CHAIN
 generator.runtime.type_converter._DEEPEST
 dialects.pipeline.lowering.unrolling.MOST_ROWS
+dialects.pipeline.llvm_ir.spelling.MOST_LANES
 """
 
 
@@ -152,6 +153,18 @@ def test_regions_at_the_limit_compile():
     assert "store i1" in odsgen("compile", "-", "--emit=llvm", "-O0", input=text).output
 
 
+@pytest.mark.parametrize(
+    ("function", "words"),
+    [
+        ("@f(%a: vector<65536xi8>)", "more than 65535 lanes"),
+        ('@""()', "no empty name"),
+    ],
+)
+def test_what_llvm_would_mishandle_is_refused(function, words):
+    outcome = odsgen("compile", "-", input=f"func.func {function} {{ return }}")
+    assert outcome.messages.startswith("<stdin>:1:1: ") and words in outcome.messages
+
+
 SAVED = {
     "mark": lambda text: codecs.BOM_UTF8 + text.encode(),
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
@@ -192,6 +205,7 @@ def test_what_cannot_be_read_is_named():
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
     for data, words in [
         (sheet.getvalue(), "a spreadsheet"),
+        ("dialect\u200bd".encode(), "invisible character U+200B"),
         ("dialect d".encode("utf-16-le"), "UTF-16"),
         ("// é".encode("latin-1"), "d.ods:1:4: error: this is not UTF-8"),
     ]:
@@ -199,6 +213,11 @@ def test_what_cannot_be_read_is_named():
         for command in ("check", "fmt", "generate"):
             assert words in odsgen(command, "d.ods").messages
         assert Path("d.ods").read_bytes() == data
+
+
+def test_a_folders_files_are_found_in_capitals_too():
+    Path("D.ODS").write_text("alias A = wrong")
+    assert odsgen("check", ".").messages.startswith("D.ODS:1:11: ")
 
 
 WITH_EXTERNS = """\

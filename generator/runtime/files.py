@@ -64,7 +64,7 @@ def ods_files(path: Path) -> list[Path]:
     for folder, folders, names in os.walk(path):
         folders[:] = [name for name in folders if not name.startswith(".")]
         visible = (name for name in names if not name.startswith("."))
-        found += (Path(folder, name) for name in visible if name.endswith(".ods"))
+        found += (Path(folder, name) for name in visible if name[-4:].lower() == ".ods")
     return sorted(found)
 
 

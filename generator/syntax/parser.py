@@ -272,6 +272,8 @@ def _syntax_error(
     token = tokens[at]
     if token.type == "INVALID":
         message = f"unexpected character `{token.text}`"
+        if not token.text[0].isprintable():
+            message = f"unexpected invisible character U+{ord(token.text[0]):04X}"
         if token.text.startswith('"'):
             message = "this string does not end on its line"
         elif len(token.text) > 1:

@@ -19,8 +19,12 @@ from odsgen.dialects.pipeline.execution.exchange import Report, exchange
 from odsgen.dialects.pipeline.execution.forwarding import CELLS_SIZE, HostFunctions
 from odsgen.dialects.pipeline.execution.guest import Message, build_guest
 from odsgen.dialects.pipeline.execution.signature import BUFFER_ALIGNMENT, Signature
-from odsgen.generator.runtime.diagnostics import error
+from odsgen.generator.runtime.diagnostics import Note, error
 
+NEWER_THAN_QEMU = Note(
+    "LLVM uses any feature of the target, and this qemu may lack the newest;"
+    " turn them off with `--features`"
+)
 _QEMU_OBITUARY = re.compile(r"qemu: uncaught target signal .*\n?")
 
 
@@ -58,7 +62,7 @@ def run_emulated(
             qemu.wait()
             channel.close()
         printed = _QEMU_OBITUARY.sub("", log.read_text(errors="replace"))
-    if not guest.has_answered:
+    if not guest.has_answered and status != -signal.SIGILL:
         message = f"`{' '.join(command)}` did not start: {printed.strip()}"
         raise error(message, signature.place)
     return Died(status, printed) if report is None else Finished(report, printed)

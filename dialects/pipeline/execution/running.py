@@ -12,7 +12,7 @@ from odsgen.dialects.pipeline import backend
 from odsgen.dialects.pipeline.backend import Machine
 from odsgen.dialects.pipeline.backend.isolation import Died
 from odsgen.dialects.pipeline.execution.crashes import crash
-from odsgen.dialects.pipeline.execution.emulation import run_emulated
+from odsgen.dialects.pipeline.execution.emulation import NEWER_THAN_QEMU, run_emulated
 from odsgen.dialects.pipeline.execution.emulators import ARCHITECTURES, possible_vscales
 from odsgen.dialects.pipeline.execution.exchange import Report
 from odsgen.dialects.pipeline.execution.linking import POINTER_SIZE, UndefinedSymbol
@@ -20,6 +20,11 @@ from odsgen.dialects.pipeline.execution.native import run_natively
 from odsgen.dialects.pipeline.execution.signature import Signature
 from odsgen.generator.runtime.diagnostics import Note, error
 
+# Other object formats and pointer sizes. LLVM's JIT aborts on some.
+_FOREIGN = re.compile(
+    r"-(darwin|macos|ios|tvos|watchos|xros|driverkit|windows|win32|mingw|cygwin|uefi)"
+    r"|(x32|ilp32|-macho|-coff)$"
+)
 _VSCALE_CALL = re.compile(
     r"(?:tail )?call (i\d+) @\"?llvm\.vscale[.\w]*\"?\(\)(?: #\d+)?"
 )
@@ -35,11 +40,11 @@ def run(
 ) -> Report:
     """{"results": [...], "buffers": [...]}. What the kernel prints goes to standard error."""
     signature.slots(POINTER_SIZE)
-    if machine.architecture not in ARCHITECTURES:
+    if machine.architecture not in ARCHITECTURES or _FOREIGN.search(machine.triple):
         raise error(
             f"cannot run code for {machine.triple}; `odsgen compile` can still build it",
             signature.place,
-            Note(f"the architectures that run are {', '.join(sorted(ARCHITECTURES))}"),
+            Note(f"what runs is Linux code for {', '.join(sorted(ARCHITECTURES))}"),
         )
     on_host = machine.architecture == backend.host_machine().architecture
     missing = backend.missing_on_host(machine) if on_host else ()
@@ -65,6 +70,8 @@ def run(
                 signature.place,
             )
         notes = [Note(f"it ran under qemu, as this CPU lacks {', '.join(missing)}")]
+        if not natively and outcome.status == -signal.SIGILL:
+            raise crash(signature, outcome, NEWER_THAN_QEMU)
         raise crash(signature, outcome, *(notes if missing else ()))
     if outcome.printed:
         print(outcome.printed, end="", file=sys.stderr)

@@ -21,6 +21,8 @@ _FLOATS = {
     "f80": "x86_fp80",
     "f128": "fp128",
 }
+# A node of LLVM's instruction selector has no more operands, and takes one for each lane.
+MOST_LANES = 65_535
 _PLAIN_NAME = re.compile(r"[-A-Za-z$._][-\w$.]*", re.ASCII)
 
 
@@ -29,6 +31,8 @@ def spell_type(type: Attribute) -> str:
     if isinstance(type, IntegerType):
         return f"i{type.bitwidth}"
     if isinstance(type, VectorType) and type.get_num_dims() == 1:
+        if type.get_shape()[0] > MOST_LANES:
+            raise ValueError(f"{type} has more than {MOST_LANES} lanes")
         scale = "vscale x " if type.get_num_scalable_dims() else ""
         return f"<{scale}{type.get_shape()[0]} x {spell_type(type.element_type)}>"
     if type.name in _FLOATS:
@@ -58,4 +62,7 @@ def quoted(text: str | bytes) -> str:
 
 
 def global_name(name: str) -> str:
+    if not name:
+        # LLVM would take it for an unnamed value, and drop it.
+        raise ValueError("LLVM IR has no empty name")
     return "@" + (name if _PLAIN_NAME.fullmatch(name) else quoted(name))

@@ -236,6 +236,9 @@ def test_the_vector_length(machine, vscale, expected):
         ),
         (Machine("nvptx64-nvidia-cuda"), None, "cannot run code for nvptx64"),
         (Machine("wasm32-unknown-unknown"), None, "cannot run code for wasm32"),
+        (Machine("x86_64-unknown-linux-gnux32"), None, "cannot run code for x86_64"),
+        (Machine("x86_64-pc-windows-msvc"), None, "cannot run code for x86_64"),
+        (Machine("arm64-apple-macosx"), None, "cannot run code for arm64"),
     ],
 )
 def test_what_cannot_run(machine, vscale, message):
