@@ -23,6 +23,7 @@ from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.conversion import Converting
 
 _POINTER = llvm.PtrType()
+_AMDGPU_STACK = 5
 
 
 class _Request(NamedTuple):
@@ -90,19 +91,33 @@ def _stays_put(buffer: SSAValue) -> bool:
     )
 
 
+def on_stack(
+    rewriter: Converting,
+    count: Number,
+    element: Attribute,
+    alignment: int | None = None,
+    space: int = 0,
+) -> SSAValue:
+    target = rewriter.converter.target
+    is_apart = not space and getattr(target, "machine", None) and target.has("amdgcn")
+    pointer = rewriter.value(
+        llvm.AllocaOp,
+        Arithmetic(rewriter).value(count),
+        element,
+        alignment=alignment,
+        res=llvm.PtrType(_AMDGPU_STACK if is_apart else space),
+    )
+    return _in_space(rewriter, pointer, space)
+
+
 def alloca(op: Any, rewriter: Converting) -> SSAValue:
     entry = op.parent_region().first_block
     if op.parent is not entry and not op.dynamicSizes and _stays_put(op.memref):
         # In a loop it would take more of the stack in each turn, and never become registers.
         rewriter.move_to(entry.last_op)
     request, type = _request(op, rewriter), op.memref.type
-    pointer = rewriter.value(
-        llvm.AllocaOp,
-        request.length,
-        request.element,
-        alignment=op.alignment,
-        res=llvm.PtrType(types.space(type)),
-    )
+    space = types.space(type)
+    pointer = on_stack(rewriter, request.length, request.element, op.alignment, space)
     return pack(rewriter, type, [pointer, pointer, 0, *request.sizes, *request.strides])
 
 

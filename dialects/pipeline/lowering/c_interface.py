@@ -8,9 +8,9 @@ from xdsl.dialects.builtin import FunctionType
 from xdsl.ir import Attribute, SSAValue
 
 from odsgen.dialects.pipeline.lowering.boundary import Boundary
+from odsgen.dialects.pipeline.lowering.buffers import on_stack
 from odsgen.dialects.pipeline.lowering.conventions import StructResults
 from odsgen.generated import llvm
-from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.conversion import Converting
 from odsgen.generator.runtime.type_converter import TypeConverter
 
@@ -37,7 +37,7 @@ class DescriptorPointers:
     def send(
         self, descriptor: SSAValue, memref: Attribute, rewriter: Converting
     ) -> Sequence[SSAValue]:
-        place = _stack_slot(rewriter, descriptor.type)
+        place = on_stack(rewriter, 1, descriptor.type)
         rewriter.build(llvm.StoreOp, descriptor, place)
         return [place]
 
@@ -77,7 +77,7 @@ class _ResultPointer(StructResults):
         self, results: Sequence[Attribute], rewriter: Converting
     ) -> Sequence[SSAValue]:
         whole = self._struct(results)
-        return [_stack_slot(rewriter, whole)] if whole else []
+        return [on_stack(rewriter, 1, whole)] if whole else []
 
     def take(
         self,
@@ -89,8 +89,3 @@ class _ResultPointer(StructResults):
         if extra:
             returned = rewriter.value(llvm.LoadOp, extra[0], res=self._struct(results))
         return super().take(returned, (), results, rewriter)
-
-
-def _stack_slot(rewriter: Converting, type: Attribute) -> SSAValue:
-    one = rewriter.constant(1, types.integer(32), llvm.DIALECT)
-    return rewriter.value(llvm.AllocaOp, one, type, res=_POINTER)

@@ -80,3 +80,7 @@ def test_nesting_has_no_limit_of_its_own():
     cell = np.array(False)
     compile(text, level=0).f(True, cell)
     assert cell
+
+
+def test_the_stack_of_an_amd_gpu_is_an_address_space_of_its_own():
+    assert "scratch:" in pipeline(f"odsgen compile {FILE} --target amdgcn -O0")
