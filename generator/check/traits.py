@@ -85,6 +85,8 @@ def _require_one_type(checker: Checker, op: Op, trait: str, span: Span) -> None:
     slots = op.operands[:2] if trait == "Commutative" else (*op.operands, *op.results)
     typing = Typing(checker, lowers=False)
     for one, other in pairwise(slots):
+        if one.type == other.type:
+            continue
         if not common_types(*(typing.of_slot(op, s, {}).types for s in (one, other))):
             both = f"`{one.name}` and `{other.name}`"
             checker.report(f"an op that is {trait} needs one type for {both}", span)

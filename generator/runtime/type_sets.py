@@ -20,7 +20,8 @@ class TypeSet:
     def __init__(
         self, description: str, test: Test, members: tuple[Attribute, ...] | None = None
     ) -> None:
-        self.description = description
+        """With no description, it is described by its members, and only when asked."""
+        self._description = description
         self.members = members
         self._test = test
         self.family: str | None = None
@@ -30,12 +31,12 @@ class TypeSet:
         return self._test(candidate)
 
     def __str__(self) -> str:
-        return self.description
+        return self._description or " | ".join(map(str, self.members or ()))
 
 
 def finite(members: Iterable[Attribute]) -> TypeSet:
     unique = dict.fromkeys(members)
-    return TypeSet(" | ".join(map(str, unique)), unique.__contains__, tuple(unique))
+    return TypeSet("", unique.__contains__, tuple(unique))
 
 
 def as_set(value: TypeSet | Attribute) -> TypeSet:

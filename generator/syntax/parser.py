@@ -49,6 +49,11 @@ _ASSIGNED = re.compile(r"\s*(\+?=(?![=>])|:)")
 _DECLARED = re.compile(r'\w+\s+"?([\w.]+)')
 
 
+# A state, and the size, the name and the builder of the rule that is due there, if one is.
+_Climbed = tuple[int, tuple[int, str, Any] | None]
+_CLIMBS: dict[tuple[int, int, str], _Climbed] = {}
+
+
 class _NoLexer(lark.lexer.Lexer):
     """Tokens are fed to the parser one by one, so Lark needs no lexer."""
 
@@ -106,12 +111,41 @@ class _Parser:
         elif kind == "STRING" == self._last and not _is_key(token):
             token.type = "MORE_STRING" if "MORE_STRING" in self._actions() else kind
         self._last = kind
+        self._climb(token.type)
         try:
             self.state.feed_token(token)  # type: ignore[arg-type]
         except lark.UnexpectedToken:
             token.type = kind
             return False
         return True
+
+    def _climb(self, terminal: str) -> None:
+        """Does the reductions that are due, and at one go those that only pass a value on.
+
+        Each name in an expression would else climb through a dozen rules, one by one.
+        """
+        states, values = self.state.state_stack, self.state.value_stack
+        while len(states) > 1:
+            key = states[-2], states[-1], terminal
+            if (climbed := _CLIMBS.get(key)) is None:
+                climbed = _CLIMBS[key] = self._after_passing_on(*key)
+            states[-1], rule = climbed
+            if rule is None:
+                return
+            size, origin, build = rule
+            values[-size:] = [build(values[-size:])]
+            states[-size:] = [self._table[states[-size - 1]][origin][1]]
+
+    def _after_passing_on(self, below: int, state: int, terminal: str) -> _Climbed:
+        while True:
+            rule: Any = self._table[state].get(terminal, (None, None))[1]
+            if rule is None or isinstance(rule, int) or not rule.expansion:
+                return state, None
+            only, *more = rule.expansion
+            if more or rule.alias or only.is_term or not rule.options.expand1:
+                build = self.state.parse_conf.callbacks[rule]
+                return state, (len(rule.expansion), rule.origin.name, build)
+            state = self._table[below][rule.origin.name][1]
 
     def finish(self) -> Any:
         """What was parsed, or None where it is incomplete."""

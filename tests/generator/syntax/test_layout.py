@@ -106,7 +106,7 @@ def test_every_syntax_error_is_raised():
 
 
 def test_nesting_without_end_is_a_diagnostic():
-    with pytest.raises(Error, match="nests too deeply"):
+    with pytest.raises(Error, match=r"nest(s|ed) too deeply"):
         laid_out("alias A = " + "[" * 2000 + "]" * 2000)
 
 
