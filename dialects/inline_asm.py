@@ -30,6 +30,8 @@ class _Constraint(NamedTuple):
     role: str
     is_indirect: bool
     ties: list[int]
+    alternatives: list[list[str]]
+    """The codes between each `|` and the next."""
 
     @property
     def takes_operand(self) -> bool:
@@ -60,9 +62,25 @@ def _parse(text: str) -> list[_Constraint]:
                 f"`{word}` is {_ROLES[role]} after {_ROLES[found[-1].role]};"
                 " outputs come first, then inputs, then clobbers"
             )
-        ties = [int(c[:9]) for c in re.findall(_CODE, match["codes"]) if c.isdigit()]
-        found.append(_Constraint(role, "*" in flags, list(dict.fromkeys(ties))))
+        parts = [re.findall(_CODE, part) for part in match["codes"].split("|")]
+        ties = [int(code[:9]) for part in parts for code in part if code.isdigit()]
+        found.append(_Constraint(role, "*" in flags, list(dict.fromkeys(ties)), parts))
+        if len(parts) > 1:
+            _check_alternatives(word, parts, found)
     return found
+
+
+def _check_alternatives(
+    word: str, parts: Sequence[Sequence[str]], earlier: Sequence[_Constraint]
+) -> None:
+    """A tie holds between the alternatives in the same place."""
+    for at, part in enumerate(parts):
+        ties = [int(code[:9]) for code in part if code.isdigit()]
+        if len(set(ties)) < len(ties):
+            raise ValueError(f"`{word}` is tied twice to one output")
+        for tie in ties:
+            if tie < len(earlier) and len(earlier[tie].alternatives) <= max(at, 1):
+                raise ValueError(f"`{word}` has more alternatives than output {tie}")
 
 
 def _check(

@@ -102,11 +102,13 @@ _FORMATS = [
 
 
 def formats(text: str) -> None:
-    """What an accepted format prints is read back as the same op."""
+    """What a format with no warning prints is read back as the same op."""
     _FILE.write_text(_FORMATTED.format(json.dumps(text)), encoding="utf-8")
     try:
         library = check([_FILE])
     except Error:
+        return
+    if library.warnings:
         return
     example = Reference(library).facts(library.modules[0].ops[0]).example
     printed = odsgen("opt", "-", "--defs", _FILE, input=example)

@@ -17,7 +17,7 @@ from odsgen.generator.cli.streams import report
 from odsgen.generator.runtime.diagnostics import Diagnostic, Error, Note, did_you_mean
 from odsgen.generator.runtime.limits import room_to_recurse
 
-_TRACEBACK = "ODSGEN_TRACEBACK"
+TRACEBACK = "ODSGEN_TRACEBACK"
 
 
 class _LazyGroup(click.Group):
@@ -59,7 +59,7 @@ def _faults_reported() -> Iterator[None]:
         # The reader has seen enough, as with `| head`.
         raise click.exceptions.Exit(0) from None
     except (Exception, KeyboardInterrupt) as fault:
-        if os.environ.get(_TRACEBACK):
+        if os.environ.get(TRACEBACK):
             import traceback
 
             traceback.print_exc()
@@ -82,7 +82,7 @@ def _diagnostics(fault: BaseException) -> tuple[Diagnostic, ...]:
         case OSError(strerror=str(reason), filename=name):
             return (Diagnostic(reason, None if name is None else str(name)),)
     message = f"internal error: {type(fault).__name__}: {fault}"
-    advice = Note(f"this is a bug in odsgen; set {_TRACEBACK}=1 to see where")
+    advice = Note(f"this is a bug in odsgen; set {TRACEBACK}=1 to see where")
     return (Diagnostic(message, None, (advice,)),)
 
 

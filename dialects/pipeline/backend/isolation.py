@@ -9,6 +9,7 @@ from __future__ import annotations
 import ctypes
 import faulthandler
 import gc
+import mmap
 import os
 import pickle
 import resource
@@ -18,10 +19,11 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from tempfile import TemporaryFile
+from tempfile import TemporaryFile, gettempdir
 from typing import IO, Any, Generic, NamedTuple, NoReturn, TypeVar
 
 from odsgen.dialects.pipeline.backend.binding import llvm_lock
+from odsgen.generator.runtime.diagnostics import error
 
 T = TypeVar("T")
 
@@ -74,8 +76,12 @@ def confine() -> None:
 
 
 def _until_death(tasks: Sequence[Callable[[], T]]) -> Iterator[Finished[T] | Died]:
-    with TemporaryFile() as answers, TemporaryFile() as output:
-        status = _wait_for_child(partial(_work, tasks, answers, output.fileno()))
+    # A child that cannot write its answer says why in memory that both share.
+    with TemporaryFile() as answers, TemporaryFile() as output, mmap.mmap(-1, 1) as why:
+        status = _wait_for_child(partial(_work, tasks, answers, output.fileno(), why))
+        if why[0]:
+            reason = os.strerror(why[0])
+            raise error(f"cannot write a temporary file: {reason}", gettempdir())
         answers.seek(0)
         output.seek(0)
         for _ in tasks:
@@ -111,7 +117,7 @@ def _wait_for_child(work: Callable[[], NoReturn]) -> int | None:
 
 
 def _work(
-    tasks: Sequence[Callable[[], Any]], answers: IO[bytes], output: int
+    tasks: Sequence[Callable[[], Any]], answers: IO[bytes], output: int, why: mmap.mmap
 ) -> NoReturn:
     status = 1
     try:
@@ -124,6 +130,8 @@ def _work(
             pickle.dump((value, raised, os.fstat(output).st_size), answers)
             answers.flush()
         status = 0
+    except OSError as fault:
+        why[0] = fault.errno or 0
     finally:
         os._exit(status)
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import signal
 from pathlib import Path
 
 import click
 
+from odsgen.generator.cli.group import TRACEBACK
 from odsgen.generator.cli.options import example, include_option
 
 
@@ -19,8 +21,19 @@ def command(include: tuple[Path, ...]) -> None:
     It gives diagnostics, hover, go to definition, completion, an outline and formatting
     for .ods files, in the Language Server Protocol. It runs no extern and writes no file.
     """
+    import logging
+
     from odsgen.generator.lsp.server import serve
 
+    def without_traceback(record: logging.LogRecord) -> bool:
+        if record.exc_info and not os.environ.get(TRACEBACK):
+            record.msg, record.args = f"{record.getMessage()}: {record.exc_info[1]}", ()
+            record.exc_info = None
+        return True
+
+    handler = logging.StreamHandler()
+    handler.addFilter(without_traceback)
+    logging.basicConfig(level=logging.ERROR, format="%(message)s", handlers=[handler])
     # There is nothing to save, and Python's own handler would wait for more input.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     if not serve(include):

@@ -54,6 +54,7 @@ WRONG = [
     (("nop", "!r", ["i64"], None), "`!r` is not a constraint"),
     (("nop", "=&&r", [], "i64"), "`=&&r` is not a constraint"),
     (("nop", "=@3cc", [], "i64"), "`=@3cc` is not a constraint"),
+    (("nop", "=r,r|0", ["i64"], "i64"), "more alternatives than output 0"),
     (("nop", "+r", ["i64"], "i64"), "write `=r`"),
     (("nop", "=*m", ["i64"], None), "takes a pointer"),
 ]

@@ -1,4 +1,6 @@
 import random
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -128,6 +130,13 @@ def test_an_editor_that_counts_bytes(file):
     assert editor.capabilities.position_encoding == "utf-8"
     assert found.range.start.character == len('def f() -> string = "😀é" + '.encode())
     assert editor.leave(politely=False) == (1, "")
+
+
+def test_what_is_no_message_gets_no_traceback():
+    command = [Path(sys.executable).with_name("odsgen"), "lsp"]
+    junk = b"Content-Length: 3\r\n\r\n{{{"
+    done = subprocess.run(command, input=junk, capture_output=True, timeout=60)
+    assert (done.returncode, done.stderr.count(b"\n")) == (1, 1)
 
 
 def test_a_buffer_with_no_file(editor):

@@ -14,6 +14,7 @@ from odsgen.dialects.pipeline.backend.isolation import (
     each_isolated,
     isolated,
 )
+from odsgen.generator.runtime.diagnostics import Error
 
 LIBC = ctypes.CDLL(None)
 
@@ -61,3 +62,12 @@ def test_threads_fork_while_others_are_inside_llvm():
 
     with ThreadPoolExecutor(6) as pool:
         assert all(pool.map(work, range(24)))
+
+
+def test_a_full_temporary_folder_is_not_taken_for_a_crash():
+    def too_much():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+        return bytes(1000)
+
+    with pytest.raises(Error, match="cannot write a temporary file"):
+        isolated(too_much)
