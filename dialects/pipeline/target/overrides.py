@@ -74,7 +74,7 @@ def override_layer(
     key = _split_key(node, name)
     if isinstance(value, Typed):
         value = _read(value.text, key, _current(node, key))
-        for leaf in _leaves(key, value):
+        for leaf in keys.leaves(key, value):
             _check_exists(node, leaf[0], place)
     data = reduce(lambda inner, step: {step: inner}, reversed(key), value)
     layer = layer_of(fields_of(data, place))
@@ -144,14 +144,6 @@ def _scalar(text: str) -> Any:
         with suppress(ValueError, RecursionError):
             return read(text)
     return text
-
-
-def _leaves(key: tuple[str, ...], value: Any) -> Iterator[tuple[tuple[str, ...], Any]]:
-    if not isinstance(value, Mapping) or not value:
-        yield key, value
-        return
-    for name, inner in value.items():
-        yield from _leaves((*key, name), inner)
 
 
 def _check_exists(node: Description, key: tuple[str, ...], place: Place) -> None:

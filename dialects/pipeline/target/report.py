@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from odsgen.dialects.pipeline.target.machine_description import (
@@ -27,7 +27,7 @@ def as_text(target: Description) -> str:
 def _lines(node: Node, indent: str) -> Iterator[str]:
     target = node.description
     for name in sorted(node.values):
-        for key, value in _leaves((name,), target._value((name,))):
+        for key, value in keys.leaves((name,), target._value((name,))):
             yield _line(indent, ".".join(key), value, _sources(target, key))
     for name, entries in node.costs.items():
         model = cost_model(target, name)
@@ -38,14 +38,6 @@ def _lines(node: Node, indent: str) -> Iterator[str]:
     for ids, child in node.children:
         yield f"{indent}device {spell(ids)}"
         yield from _lines(child, indent + "  ")
-
-
-def _leaves(key: tuple[str, ...], value: Any) -> Iterator[tuple[tuple[str, ...], Any]]:
-    if not isinstance(value, Mapping) or not value:
-        yield key, value
-        return
-    for name, inner in value.items():
-        yield from _leaves((*key, name), inner)
 
 
 def _sources(target: Description, key: tuple[str, ...]) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 # In JSON, DLTI and `--set`, these hold the devices and the cost models.
@@ -70,6 +70,14 @@ RULES: dict[tuple[str, ...], Rule] = {
     ("cache", "L2"): _POSITIVE,
     ("cache_line",): _POSITIVE,
 }
+
+
+def leaves(key: tuple[str, ...], value: Any) -> Iterator[tuple[tuple[str, ...], Any]]:
+    if not isinstance(value, Mapping) or not value:
+        yield key, value
+        return
+    for name, inner in value.items():
+        yield from leaves((*key, name), inner)
 
 
 def shown(value: Any) -> str:
