@@ -11,100 +11,100 @@ _directive_Parameters = ods.Extern(
 _extern_typed_as = ods.Extern(
     "typed_as",
     "odsgen.dialects.pipeline.llvm_ir.constants:spell_constant",
-    "llvm.ods:195:8",
+    "llvm.ods:194:8",
     globals(),
     returns=str,
 )
 _extern_global = ods.Extern(
     "global",
     "odsgen.dialects.pipeline.llvm_ir.spelling:global_name",
-    "llvm.ods:214:8",
+    "llvm.ods:213:8",
     globals(),
     returns=str,
 )
 _directive_Indices = ods.Extern(
-    "Indices", "odsgen.dialects.llvm_syntax:Indices", "llvm.ods:529:11", globals()
+    "Indices", "odsgen.dialects.llvm_syntax:Indices", "llvm.ods:528:11", globals()
 )
 _directive_Cases = ods.Extern(
-    "Cases", "odsgen.dialects.cf_syntax:Cases", "llvm.ods:575:11", globals()
+    "Cases", "odsgen.dialects.cf_syntax:Cases", "llvm.ods:574:11", globals()
 )
 _extern_case_numbers = ods.Extern(
     "case_numbers",
     "odsgen.dialects.cf_syntax:case_numbers",
-    "llvm.ods:579:8",
+    "llvm.ods:578:8",
     globals(),
     returns=(tuple, list),
 )
 _extern_cases_fault = ods.Extern(
     "cases_fault",
     "odsgen.dialects.cf_syntax:cases_fault",
-    "llvm.ods:582:8",
+    "llvm.ods:581:8",
     globals(),
     returns=str,
 )
 _directive_Signature = ods.Extern(
-    "Signature", "odsgen.dialects.llvm_syntax:Signature", "llvm.ods:632:11", globals()
+    "Signature", "odsgen.dialects.llvm_syntax:Signature", "llvm.ods:631:11", globals()
 )
 _directive_Linked = ods.Extern(
-    "Linked", "odsgen.dialects.llvm_syntax:Linked", "llvm.ods:636:11", globals()
+    "Linked", "odsgen.dialects.llvm_syntax:Linked", "llvm.ods:635:11", globals()
 )
 _directive_GlobalLinked = ods.Extern(
     "GlobalLinked",
     "odsgen.dialects.llvm_syntax:GlobalLinked",
-    "llvm.ods:640:11",
+    "llvm.ods:639:11",
     globals(),
 )
 _directive_GlobalType = ods.Extern(
-    "GlobalType", "odsgen.dialects.llvm_syntax:GlobalType", "llvm.ods:644:11", globals()
+    "GlobalType", "odsgen.dialects.llvm_syntax:GlobalType", "llvm.ods:643:11", globals()
 )
 _extern_initial_fault = ods.Extern(
     "initial_fault",
     "odsgen.dialects.pipeline.llvm_ir.globals:initial_fault",
-    "llvm.ods:666:8",
+    "llvm.ods:665:8",
     globals(),
     returns=str,
 )
 _directive_Callee = ods.Extern(
-    "Callee", "odsgen.dialects.llvm_syntax:Callee", "llvm.ods:682:11", globals()
+    "Callee", "odsgen.dialects.llvm_syntax:Callee", "llvm.ods:681:11", globals()
 )
 _directive_CallType = ods.Extern(
-    "CallType", "odsgen.dialects.llvm_syntax:CallType", "llvm.ods:685:11", globals()
+    "CallType", "odsgen.dialects.llvm_syntax:CallType", "llvm.ods:684:11", globals()
 )
 _directive_NoBundles = ods.Extern(
-    "NoBundles", "odsgen.dialects.llvm_syntax:NoBundles", "llvm.ods:690:11", globals()
+    "NoBundles", "odsgen.dialects.llvm_syntax:NoBundles", "llvm.ods:689:11", globals()
 )
 _extern_convention = ods.Extern(
     "convention",
     "odsgen.dialects.pipeline.llvm_ir.attributes:convention",
-    "llvm.ods:731:8",
+    "llvm.ods:730:8",
     globals(),
     returns=str,
 )
 _extern_passed = ods.Extern(
     "passed",
     "odsgen.dialects.pipeline.llvm_ir.attributes:passed",
-    "llvm.ods:735:8",
+    "llvm.ods:734:8",
     globals(),
     returns=str,
 )
 _extern_asm_fault = ods.Extern(
     "asm_fault",
     "odsgen.dialects.inline_asm:fault",
-    "llvm.ods:748:8",
+    "llvm.ods:747:8",
     globals(),
     returns=str,
 )
 _extern_quoted = ods.Extern(
     "quoted",
     "odsgen.dialects.pipeline.llvm_ir.spelling:quoted",
-    "llvm.ods:752:8",
+    "llvm.ods:751:8",
     globals(),
     returns=str,
 )
 _extern_asm_operands = ods.Extern(
     "asm_operands",
     "odsgen.dialects.inline_asm:spell_operands",
-    "llvm.ods:755:8",
+    "llvm.ods:754:8",
     globals(),
     returns=str,
 )

@@ -14,7 +14,7 @@ from xdsl.parser import Parser
 from xdsl.utils.exceptions import ParseError, VerifyException
 
 from odsgen.dialects.pipeline.ir.attribute_printer import attribute_text
-from odsgen.generator.runtime import kinds, traits, type_sets
+from odsgen.generator.runtime import dialect_kinds, kinds, list_kinds, traits, type_sets
 from odsgen.generator.runtime.definition import Definition
 from odsgen.generator.runtime.diagnostics import Error
 from odsgen.generator.runtime.enums import EnumKind
@@ -212,10 +212,10 @@ class Instances:
             )
         if isinstance(kind, kinds.Number):
             return kind.store(choose((0, 1) if str(kind.type) == "i1" else _NUMBERS))
-        if isinstance(kind, kinds.Array) and kind.item is not kinds.ATTRIBUTE:
+        if isinstance(kind, list_kinds.Array) and kind.item is not kinds.ATTRIBUTE:
             size = choose((0, 1, 1, 2, 2, 3, 4))
             return kind.store([self._of_kind(kind.item, depth) for _ in range(size)])
-        if isinstance(kind, kinds.OfDialect):
+        if isinstance(kind, dialect_kinds.OfDialect):
             return self._instance(kind._find_class(), depth)
         if isinstance(kind, kinds.OfType):
             return self._type(kind._allowed, [])

@@ -10,7 +10,7 @@ from xdsl.ir import Block, Operation
 from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generated import llvm
-from odsgen.generator.runtime import kinds
+from odsgen.generator.runtime import kinds, list_kinds
 from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.constants import make_attribute
 from odsgen.generator.runtime.definition import Definition
@@ -92,7 +92,7 @@ def _value(attr: Attr, parts: Parts, end: int) -> Any:
         ends = [
             bound for pair in getattr(allowed, "ranges", [allowed]) for bound in pair
         ]
-        return [ends[end]] if isinstance(attr.kind, kinds.Array) else ends[end]
+        return [ends[end]] if isinstance(attr.kind, list_kinds.Array) else ends[end]
     if attr.generic:
         return make_attribute(1, parts.generics[attr.generic])
     if isinstance(attr.kind, EnumKind):
@@ -103,7 +103,7 @@ def _value(attr: Attr, parts: Parts, end: int) -> Any:
         return None
     if isinstance(attr.kind, kinds.OfType):
         return next(sample for sample in _SAMPLES if attr.kind.holds(sample))
-    return {kinds.Number: 0, kinds.Array: [0]}.get(type(attr.kind), "")  # type: ignore[arg-type]
+    return {kinds.Number: 0, list_kinds.Array: [0]}.get(type(attr.kind), "")  # type: ignore[arg-type]
 
 
 def _with_types(

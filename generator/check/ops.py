@@ -5,10 +5,11 @@ from __future__ import annotations
 from odsgen.generator.check import kinds, reach, tables
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.clauses import Body, check_verify, clauses_of
+from odsgen.generator.check.generics import Bound
 from odsgen.generator.check.names import Env
 from odsgen.generator.check.parametrics import require_dialect
 from odsgen.generator.check.requirements import check_requires
-from odsgen.generator.check.signatures import Bound, Signature
+from odsgen.generator.check.signatures import Signature
 from odsgen.generator.check.sources import Declared
 from odsgen.generator.check.traits import check_op_traits
 from odsgen.generator.model.definitions import Check, Effect, Op

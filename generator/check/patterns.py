@@ -103,6 +103,13 @@ class Patterns:
             if not found.value.results:
                 message = f"this can never match: {found.value.name} has no result"
                 raise error(message, expr.span)
+            names = [slot.name for slot in found.value.results]
+            if len(names) > 1 and set(names).isdisjoint(found.keywords):
+                message = (
+                    f"this matches any result of {found.value.name}; to choose one, bind it"
+                    f" as `{names[0]} = x` and compare that with the operand in an `if`"
+                )
+                self._env.checker.warn(message, expr.span)
             return self._tested(found, argument)
         if isinstance(expr, tree.Number):
             raise error(f"write `const({expr.span.text})`", expr.span)

@@ -1,23 +1,21 @@
-"""An op's generics, operands, attributes, results, regions and successors."""
+"""An op's operands, attributes, results, regions and successors."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from attrs import evolve
 
-from odsgen.generator.check import kinds, reach, tables
+from odsgen.generator.check import kinds, reach
 from odsgen.generator.check.clauses import Body
 from odsgen.generator.check.duplicates import Distinct
+from odsgen.generator.check.generics import Bound, Generics, generic_field
 from odsgen.generator.check.names import Env, coerce
-from odsgen.generator.check.possible_types import common_types
 from odsgen.generator.check.sources import File
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import (
     Attr,
     Check,
-    Generic,
     Op,
     Region,
     Slot,
@@ -34,34 +32,11 @@ from odsgen.generator.model.expressions import (
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.diagnostics import error
 from odsgen.generator.runtime.names import field_name
-from odsgen.generator.runtime.type_sets import as_set
 from odsgen.generator.syntax import tree
-
-_ANY_TYPE = Expr("known", sorts.SET, "Any")
-
-
-class Bound(NamedTuple):
-    """What a generic ranges over: as its family says, or as the op's `[...]` narrows it."""
-
-    name: tree.Name
-    declared: tree.Expr | None
-    given: tuple[tree.Expr, File] | None = None
-    is_open: bool = False
-    """Whether only an op will say what it is, as in a family that is checked alone."""
 
 
 def _field(name: str, sort: Sort, arity: str = "") -> Expr:
     return Expr("field", sorts.list_of(sort) if arity == "..." else sort, name)
-
-
-def _generic_field(generic: Generic) -> Expr:
-    bound = generic.bound.sort
-    if generic.bound is UNKNOWN:
-        return _field(generic.name, sorts.ANY)
-    is_number = bound.name in ("choices", "int")
-    return _field(
-        generic.name, sorts.INT if is_number else Sort("type", about=bound.about)
-    )
 
 
 def _slot_field(slot: Slot) -> Expr:
@@ -69,7 +44,7 @@ def _slot_field(slot: Slot) -> Expr:
 
 
 def fields_of(op: Op) -> dict[str, Expr]:
-    fields = [*map(_generic_field, op.generics)]
+    fields = [*map(generic_field, op.generics)]
     fields += map(_slot_field, (*op.operands, *op.results))
     fields += [_field(attr.name, attr.kind.sort) for attr in op.attributes]
     fields += [_field(part.name, sorts.REGION, part.arity) for part in op.regions]
@@ -93,10 +68,14 @@ class Signature:
         self._fields: dict[str, Expr] = {}
         self.env = env._replace(names=self._fields, has_op=True)
         self._names = Distinct(env.checker, field_name)
-        self.rows = tables.Rows()
-        self.checks: list[Check] = []
+        generics = Generics(self.env)
+        for bound in bounds:
+            self._names.add(bound.name)
+        self.generics = tuple(map(generics.add, bounds))
+        self._fields |= generics.env.names
+        self.rows = generics.rows
+        self.checks = generics.checks
         """What a bound or a kind says that only a `verify` clause can enforce."""
-        self.generics = tuple(self._generic(bound) for bound in bounds)
         operands = self._distinct(item.signature.params, env.file)
         self.params = self._distinct(item.signature.attributes, env.file)
         results = self._distinct(item.results, env.file)
@@ -150,76 +129,6 @@ class Signature:
                 clause.name.text, sort, clause.arity
             )
         return is_new
-
-    def _generic(self, bound: Bound) -> Generic:
-        name = bound.name
-        generic = Generic(name.text, _ANY_TYPE, "Any", False, name.span)
-        self._names.add(name)
-        with self._checker:
-            generic = self._bounded(generic, bound)
-        self._fields[name.text] = _generic_field(generic)
-        return generic
-
-    def _bounded(self, generic: Generic, bound: Bound) -> Generic:
-        expr, file = bound.given or (bound.declared, self.env.file)
-        if expr is None:
-            return evolve(generic, bound=UNKNOWN) if bound.is_open else generic
-        name, found = generic.name, self.env.at(file).infer(expr, sorts.SET)
-        if (found.sort.item or found.sort).name != "int" or found.sort.name == "list":
-            coerce(found, sorts.SET, expr.span, f"the bound of `{name}`")
-        rows = tables.extend(self._checker, self.rows, name, found, expr.span)
-        self.rows = rows or self.rows
-        if not rows and not reach.is_closed(self._checker, found):
-            self._require(name, found, expr)
-            found = Expr("known", Sort("set", about=found.sort.about), "Any")
-        if (
-            bound.given
-            and bound.declared
-            and bound.declared.span.text != expr.span.text
-        ):
-            self._within_family(name, found, bound.declared, expr, bool(rows))
-        return Generic(name, found, expr.span.text, bool(rows), generic.span)
-
-    def _require(self, name: str, allowed: Expr, expr: tree.Expr) -> None:
-        field = _field(name, sorts.TYPE)
-        words = constant(f"`{name}` must be {expr.span.text}, not ")
-        test = builtin("isa", sorts.BOOL, field, allowed)
-        message = builtin("text", sorts.STRING, words, field)
-        self.checks.append(Check(test, message, f"isa({name}, {expr.span.text})"))
-
-    def _within_family(
-        self,
-        name: str,
-        bound: Expr,
-        declared: tree.Expr,
-        given: tree.Expr,
-        is_finite: bool,
-    ) -> None:
-        allowed = self.env.infer(declared, sorts.SET)
-        if not is_finite or not self.rows.decide(self._checker, allowed):
-            self._require(name, allowed, declared)
-            self._require_overlap(allowed, bound, declared, given)
-            return
-        for row in self.rows.rows:
-            members = self._checker.evaluator.value(allowed, declared.span, row)
-            if members != row[name] and (
-                allowed.sort.name in ("type", "int") or row[name] not in members
-            ):
-                message = (
-                    f"the family allows only {declared.span.text}, not {row[name]}"
-                )
-                raise error(message, given.span)
-
-    def _require_overlap(
-        self, allowed: Expr, bound: Expr, declared: tree.Expr, given: tree.Expr
-    ) -> None:
-        if all(reach.is_closed(self._checker, each) for each in (allowed, bound)):
-            sets = (
-                self._checker.evaluator.value(e, given.span) for e in (allowed, bound)
-            )
-            if common_types(*map(as_set, sets)) is None:
-                only = f"only {declared.span.text}, not {given.span.text}"
-                raise error(f"the family allows {only}", given.span)
 
     def _attr(self, param: tree.Param, is_symbol: bool) -> Attr:
         kind, name = param.kind, param.name.text

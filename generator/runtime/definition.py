@@ -12,7 +12,7 @@ from xdsl.ir import Attribute, Operation
 from xdsl.traits import OpTrait
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.generator.runtime import kinds
+from odsgen.generator.runtime import kinds, list_kinds
 from odsgen.generator.runtime import traits as known_traits
 from odsgen.generator.runtime.environment import Unknown
 from odsgen.generator.runtime.fields import (
@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from odsgen.generator.runtime.interfaces import Answers, Interface
     from odsgen.generator.runtime.rules import Lowering, Rule
 
-_SIZES = kinds.Array(kinds.Number(i32))
+_SIZES = list_kinds.Array(kinds.Number(i32))
 
 
 class Intrinsic(NamedTuple):

@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from xdsl.dialects import builtin
 from xdsl.dialects.builtin import (
-    DYNAMIC_INDEX,
-    ArrayAttr,
-    DenseArrayBase,
     FloatAttr,
     IntegerAttr,
     StringAttr,
@@ -18,7 +14,6 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime import type_sets
 
 if TYPE_CHECKING:
@@ -217,168 +212,6 @@ class OfType(Kind):
         return parser.parse_optional_type()
 
 
-class Array(Kind):
-    """A list: dense where the items are numbers, as in MLIR."""
-
-    start = "["
-
-    def __init__(self, item: Kind, dense: bool = True) -> None:
-        self.item = item
-        packs = isinstance(item, Number) and item.type != types.INDEX
-        self._dense: Any = (
-            item.type if isinstance(item, Number) and dense and packs else None
-        )
-        self.description = (
-            f"an array<{self._dense}: ...>"
-            if self._dense
-            else f"a list, each item {item.description}"
-        )
-
-    def holds(self, attribute: Attribute) -> bool:
-        if self._dense:
-            return (
-                isinstance(attribute, DenseArrayBase)
-                and attribute.elt_type == self._dense
-            )
-        return isinstance(attribute, ArrayAttr) and all(map(self.item.holds, attribute))
-
-    def items(self, attribute: Any) -> tuple[Attribute, ...]:
-        return tuple(attribute.get_attrs() if self._dense else attribute.data)
-
-    def read(self, attribute: Any) -> tuple[Any, ...]:
-        if self._dense and self._dense != builtin.i1:
-            return tuple(attribute.get_values())
-        return tuple(map(self.item.read, self.items(attribute)))
-
-    def store(self, value: Any) -> Attribute:
-        items = [self.item.wrap(item) for item in value]
-        if not self._dense:
-            return ArrayAttr(items)
-        return DenseArrayBase.from_list(self._dense, list(map(self.item.read, items)))
-
-    def parse(self, parser: AttrParser) -> Attribute | None:
-        if parser.parse_optional_punctuation("[") is None:
-            return None
-        items = self.parse_items(parser)
-        parser.parse_punctuation("]")
-        return items
-
-    def parse_items(self, parser: AttrParser) -> Attribute:
-        def parse_item() -> Attribute | None:
-            typed = isinstance(self.item, Number) and not self._dense
-            return (
-                parser.parse_optional_attribute() if typed else self.item.parse(parser)
-            )
-
-        items = parser.parse_optional_undelimited_comma_separated_list(
-            parse_item,
-            lambda: parser.expect(parse_item, f"expected {self.item.description}"),
-        )
-        return self.store(items or ())
-
-    def print(self, printer: Printer, attribute: Any) -> None:
-        # There the printer leaves out `: i64` and `: f64`, as MLIR's does.
-        is_plain = type(self.item).print is Kind.print
-        if is_plain or (isinstance(self.item, Number) and not self._dense):
-            return printer.print_attribute(attribute)
-        with printer.in_square_brackets():
-            self.print_items(printer, attribute)
-
-    def print_items(self, printer: Printer, attribute: Any) -> None:
-        printer.print_list(
-            self.items(attribute), lambda item: self.item.print(printer, item)
-        )
-
-
-class Several(Array):
-    """A variadic parameter: a list without its brackets."""
-
-    start = ""
-
-    def parse(self, parser: AttrParser) -> Attribute | None:
-        return self.parse_items(parser)
-
-    def print(self, printer: Printer, attribute: Any) -> None:
-        self.print_items(printer, attribute)
-
-
-class _Dimension(Number):
-    def parse(self, parser: AttrParser) -> Attribute | None:
-        if parser.parse_optional_punctuation("?"):
-            return self.store(DYNAMIC_INDEX)
-        return super().parse(parser)
-
-    def print(self, printer: Printer, attribute: Any) -> None:
-        size = attribute.value.data
-        printer.print_string("?" if size == DYNAMIC_INDEX else str(size))
-
-
-class OfDialect(Kind):
-    """An attribute that a dialect defines. Formats leave out its name, as MLIR's do."""
-
-    def __init__(self, find_class: Callable[[], Any]) -> None:
-        self._find_class = find_class
-        self.description = f"a #{find_class().name}"
-
-    def holds(self, attribute: Attribute) -> bool:
-        return bool(attribute.name == self._find_class().name)
-
-    def parse(self, parser: AttrParser) -> Attribute | None:
-        if parser._current_token.text[:1] == "#":
-            return parser.parse_optional_attribute()
-        return parse_unqualified(parser, self._find_class())
-
-    def print(self, printer: Printer, attribute: Any) -> None:
-        print_unqualified(printer, attribute)
-
-
-class Named(Kind):
-    """An attribute of a dialect that is known only by name until the IR is read."""
-
-    def __init__(self, name: str) -> None:
-        self._name = name
-        self.description = f"a #{name}"
-
-    def holds(self, attribute: Attribute) -> bool:
-        if isinstance(attribute, builtin.UnregisteredAttr):
-            return attribute.attr_name.data == self._name
-        return attribute.name == self._name
-
-    def parse(self, parser: AttrParser) -> Attribute | None:
-        if parser._current_token.text[:1] == "#":
-            return parser.parse_optional_attribute()
-        known: Any = parser.ctx.get_optional_attr(self._name)
-        if hasattr(known, "_described"):
-            return parse_unqualified(parser, known)
-        found: Attribute | None = (
-            known._kind.parse(parser) if hasattr(known, "_kind") else None
-        )
-        return found
-
-    def print(self, printer: Printer, attribute: Any) -> None:
-        if hasattr(attribute, "_described"):
-            print_unqualified(printer, attribute)
-        elif hasattr(attribute, "_kind"):
-            attribute.print_parameter(printer)
-        else:
-            printer.print_attribute(attribute)
-
-
-def parse_unqualified(parser: AttrParser, of: Any) -> Attribute | None:
-    """An instance of a generated type or attribute, spelled without its name."""
-    found: Attribute | None = None
-    if of._described().format.is_next(parser):
-        found = of.new(of.parse_parameters(parser))
-    return found
-
-
-def print_unqualified(printer: Printer, attribute: Any) -> None:
-    if attribute._has_text_after_name():
-        attribute.print_parameters(printer)
-    else:
-        printer.print_attribute(attribute)
-
-
 ATTRIBUTE = Kind()
 BOOL = _Bool(builtin.i1)
 BOOL.description = "true or false"
@@ -387,7 +220,6 @@ STRING = _String()
 SYMBOL = _Symbol()
 FLAT_SYMBOL = _FlatSymbol()
 SYMBOL_NAME = _SymbolName()
-DIMS = Array(_Dimension(builtin.i64))
 DICTIONARY = Instance("a dictionary", builtin.DictionaryAttr)
 ELEMENTS = Instance("dense elements", builtin.DenseIntOrFPElementsAttr)
 AFFINE_MAP = Instance("an affine map", builtin.AffineMapAttr)

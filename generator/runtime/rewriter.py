@@ -9,6 +9,7 @@ from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.runtime import builder, kinds
+from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.constants import Constant, make_attribute
 from odsgen.generator.runtime.diagnostics import plural
 from odsgen.generator.runtime.environment import REWRITER, UNDEFINED, need
@@ -96,7 +97,9 @@ class Rewriter:
         definition = op_class._definition
         attr = definition.spec.attributes[0]
         if isinstance(attr.kind, kinds.Number) and not isinstance(value, Attribute):
-            wrapped: Any = make_attribute(value, type)
+            # A dialect's own type has no width, so there the attribute's decides.
+            own = attr.kind.type if "." in type.name else types.elem(type)
+            wrapped: Any = make_attribute(value, own)
             value = wrapped.value.data
         elif attr.generic or attr.kind in (
             kinds.ATTRIBUTE,

@@ -23,6 +23,7 @@ from .constants import Constant, is_constant, poison, same, signed, unsigned, va
 from .constants import attribute_number, attribute_numbers
 from .definition import Instruction, Intrinsic, Spec
 from .dialect import Dialect, use
+from .dialect_kinds import Named, OfDialect
 from .enums import Enum, Flags, kind_of, stored
 from .externs import Extern
 from .fields import Attr, Check, RegionSlot, Slot, SuccessorSlot
@@ -33,9 +34,10 @@ from .functions import present, repeat, shl, shr, take, text, trunc_div, trunc_r
 from .functions import starts_with, types_of
 from .immediates import immediate
 from .interfaces import Extension, Interface, ask, behind, bound
-from .kinds import ATTRIBUTE, BOOL, DICTIONARY, DIMS, ELEMENTS, STRING, SYMBOL
-from .kinds import SYMBOL_NAME, TYPED, UNIT, Array, Number, OfDialect, OfType, Several
-from .kinds import AFFINE_MAP, AFFINE_SET, ANY_FLOAT, ANY_INTEGER, FLAT_SYMBOL, Named
+from .kinds import ATTRIBUTE, BOOL, DICTIONARY, ELEMENTS, STRING, SYMBOL
+from .kinds import SYMBOL_NAME, TYPED, UNIT, Number, OfType
+from .kinds import AFFINE_MAP, AFFINE_SET, ANY_FLOAT, ANY_INTEGER, FLAT_SYMBOL
+from .list_kinds import DIMS, Array, Several
 from .members import defining_op, member, operands, results
 from .operation import GenericOp, GenericRawOp, IntrinsicOp, Op, RawOp
 from .patterns import Const, Equals, Items, Match, Of, Rest

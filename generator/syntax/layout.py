@@ -215,6 +215,8 @@ class _Phrase:
                 doc += _text(self._take()) + group([LINE, *self._expression()], STEP)
             elif kind == "COLON":
                 doc += self._spaced()
+            elif kind == "in" and opening.kind == "for":
+                doc += [SPACE, *self._spaced()]
             elif kind in ("EQUALS", "APPEND"):
                 doc += self._assigned()
             elif kind == "ARROW":

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import Attribute
 
-from odsgen.generator.runtime import kinds
+from odsgen.generator.runtime import dialect_kinds, kinds, list_kinds
 from odsgen.generator.runtime.enums import EnumKind
 from odsgen.generator.runtime.externs import Extern
 from odsgen.generator.runtime.fields import Attr
@@ -116,7 +116,8 @@ class AttributeVariable(Element):
         """A region or the next op also starts as some attribute does."""
         kind, word = self.attr.kind, parser._current_token.text
         has_name = isinstance(
-            kind, kinds.Array | kinds.OfDialect | kinds.Named | EnumKind
+            kind,
+            list_kinds.Array | dialect_kinds.OfDialect | dialect_kinds.Named | EnumKind,
         )
         return self.kind is kinds.ATTRIBUTE and has_name and word[:1] in '{"'
 
@@ -130,7 +131,7 @@ class AttributeVariable(Element):
 
     def is_present(self, state: State) -> bool:
         found = state.attributes.get(self.attr.name)
-        if isinstance(self.kind, kinds.Several):
+        if isinstance(self.kind, list_kinds.Several):
             return bool(self.attr.read(found))
         return not self.attr.is_default(found)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import Attribute, Block, Operation, Region
 
-from odsgen.generator.runtime import kinds, segments
+from odsgen.generator.runtime import dialect_kinds, segments
 from odsgen.generator.runtime.fields import RegionSlot, Slot
 from odsgen.generator.runtime.formats.elements import Element, Parser, State
 
@@ -141,12 +141,12 @@ class UnqualifiedType(Types):
     def parse_one(self, parser: Parser, state: State) -> Any:
         known = self._family and parser.ctx.get_optional_type(self._family)
         if hasattr(known, "_described") and parser._current_token.text[:1] != "!":
-            return kinds.parse_unqualified(parser, known)
+            return dialect_kinds.parse_unqualified(parser, known)
         return super().parse_one(parser, state)
 
     def print_one(self, printer: Printer, item: Any) -> None:
         if item.name == self._family and hasattr(item, "_described"):
-            kinds.print_unqualified(printer, item)
+            dialect_kinds.print_unqualified(printer, item)
         else:
             printer.print_attribute(item)
 

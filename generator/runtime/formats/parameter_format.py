@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import Attribute, TypeAttribute
 
-from odsgen.generator.runtime import kinds
+from odsgen.generator.runtime import kinds, list_kinds
 from odsgen.generator.runtime.diagnostics import did_you_mean
 from odsgen.generator.runtime.formats.compiler import Compiler
 from odsgen.generator.runtime.formats.elements import (
@@ -186,7 +186,7 @@ class ParameterFormat(Compiler):
             variable.kind = self._short
         elif (
             self._short
-            and isinstance(kind, kinds.Array)
+            and isinstance(kind, list_kinds.Array)
             and isinstance(kind.item, kinds.OfType)
         ):
             variable.kind = type(kind)(self._short)
@@ -209,7 +209,7 @@ class ParameterFormat(Compiler):
         for element in self._elements:
             element.parse(parser, state)
         for name, attr in self.attributes.items():
-            if isinstance(attr.kind, kinds.Several):
+            if isinstance(attr.kind, list_kinds.Several):
                 state.attributes.setdefault(name, attr.kind.store(()))
         return state.attributes
 
