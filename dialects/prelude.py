@@ -5,6 +5,13 @@ from xdsl.ir import SSAValue
 from odsgen.dialects.forwarding import forward
 from odsgen.generated import prelude as _prelude
 from odsgen.generator.runtime.interfaces import behind as _behind
+from odsgen.generator.runtime.traits import Convergent as Convergent
+from odsgen.generator.runtime.traits import Dual as Dual
+from odsgen.generator.runtime.traits import Elementwise as Elementwise
+from odsgen.generator.runtime.traits import Idempotent as Idempotent
+from odsgen.generator.runtime.traits import Involution as Involution
+from odsgen.generator.runtime.traits import SingleBlock as SingleBlock
+from odsgen.generator.runtime.traits import Unrollable as Unrollable
 
 if TYPE_CHECKING:
     from odsgen.generated.prelude import *  # noqa: F403
@@ -18,4 +25,15 @@ def real_value(value: SSAValue) -> SSAValue:
     return _behind(value, _prelude.SeeThrough)
 
 
-forward(globals(), "real_value")
+# The prelude's other traits are xDSL's own.
+_TRAITS = (
+    Convergent,
+    Dual,
+    Elementwise,
+    Idempotent,
+    Involution,
+    SingleBlock,
+    Unrollable,
+)
+
+forward(globals(), "real_value", *(trait.__name__ for trait in _TRAITS))

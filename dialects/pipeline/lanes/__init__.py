@@ -20,9 +20,7 @@ def has_trait(op_class: type[Operation], trait: type) -> bool:
 
 
 def simulates_lanes(target: Description) -> bool:
-    return "simulates_lanes" in target.keys() and bool(
-        target.get("simulates_lanes")
-    )  # noqa: SIM118
+    return "simulates_lanes" in target and bool(target.get("simulates_lanes"))
 
 
 def is_uniform_type(type: Attribute) -> bool:

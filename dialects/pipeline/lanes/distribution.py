@@ -33,7 +33,7 @@ def distribute_lanes(module: Operation, setup: Setup) -> None:
     anchors = [op for op in ops if _is_subgroup_form(op)]
     if not anchors:
         return
-    if "subgroup_size" not in setup.target.keys():  # noqa: SIM118
+    if "subgroup_size" not in setup.target:
         message = (
             "distribution needs a target with a `subgroup_size`, such as `--target xe`"
         )
