@@ -253,7 +253,10 @@ class _BufferWbinvl1Spec(_BufferWbinvl1Fields):
     def _define() -> ods.Spec:
         return ods.Spec(
             requires=ods.any_of(
-                "amdgcn.gfx9", "amdgcn.sea_islands", "amdgcn.volcanic_islands"
+                "amdgcn.gfx9",
+                "amdgcn.sea_islands",
+                "amdgcn.southern_islands",
+                "amdgcn.volcanic_islands",
             ),
         )
 
@@ -269,7 +272,7 @@ class _BufferWbinvl1ScSpec(_BufferWbinvl1Fields):
 
     @staticmethod
     def _define() -> ods.Spec:
-        return ods.Spec(traits=[_prelude.Unproven()], requires="amdgcn")
+        return ods.Spec(requires="amdgcn.southern_islands")
 
 
 class BufferWbinvl1ScOp(_BufferWbinvl1ScSpec):
@@ -3669,7 +3672,10 @@ class _DsOrderedAddSpec(_DsOrderedAddFields):
             ],
             results=[ods.Slot("result", _type("i32"))],
             requires=ods.any_of(
-                "amdgcn.gfx9", "amdgcn.sea_islands", "amdgcn.volcanic_islands"
+                "amdgcn.gfx9",
+                "amdgcn.sea_islands",
+                "amdgcn.southern_islands",
+                "amdgcn.volcanic_islands",
             ),
         )
 
@@ -4283,6 +4289,7 @@ class _FmadFtzSpec(_AlignbyteFields):
             traits=[ods.Pure(), _prelude.Unproven()],
             requires=lambda op: ods.all_of(
                 ods.any_of(
+                    "amdgcn.southern_islands",
                     "amdgcn.sea_islands",
                     "amdgcn.volcanic_islands",
                     "amdgcn.gfx9",
@@ -25711,6 +25718,7 @@ class _InterpMovSpec(_InterpMovFields):
                 "amdgcn.gfx10",
                 "amdgcn.gfx9",
                 "amdgcn.sea_islands",
+                "amdgcn.southern_islands",
                 "amdgcn.volcanic_islands",
             ),
         )
@@ -25761,6 +25769,7 @@ class _InterpP1Spec(_InterpP1Fields):
                 "amdgcn.gfx10",
                 "amdgcn.gfx9",
                 "amdgcn.sea_islands",
+                "amdgcn.southern_islands",
                 "amdgcn.volcanic_islands",
             ),
         )
@@ -25863,6 +25872,7 @@ class _InterpP2Spec(_CvtScalef32F16Bf8Fields):
                 "amdgcn.gfx10",
                 "amdgcn.gfx9",
                 "amdgcn.sea_islands",
+                "amdgcn.southern_islands",
                 "amdgcn.volcanic_islands",
             ),
         )
@@ -26143,7 +26153,7 @@ class _LogClampSpec(_BallotFields):
             operands=[ods.Slot("a", _type("f32"))],
             results=[ods.Slot("result", _type("f32"))],
             traits=[ods.Pure()],
-            requires="amdgcn.sea_islands",
+            requires=ods.any_of("amdgcn.sea_islands", "amdgcn.southern_islands"),
         )
 
 
@@ -29622,6 +29632,7 @@ class _SWaitcntSpec(_IglpOptFields):
                 "amdgcn.gfx11",
                 "amdgcn.gfx9",
                 "amdgcn.sea_islands",
+                "amdgcn.southern_islands",
                 "amdgcn.volcanic_islands",
             ),
         )

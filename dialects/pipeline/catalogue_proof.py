@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import multiprocessing
-import signal
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from typing import Any, NamedTuple
 
 from odsgen.generator.runtime.catalogue import Entry
+from odsgen.generator.runtime.workers import in_workers
 
 _FAMILIES = {
     "intr": "generic",
@@ -43,21 +41,12 @@ def prove_ops(names: Sequence[str], jobs: int, advance: Callable[[int], None]) -
         own = [name for name in names if family_of(name) == family]
         batches += [own[at : at + _BATCH] for at in range(0, len(own), _BATCH)]
     total = Proof(Counter(), Counter(), Counter(), [])
-    workers = ProcessPoolExecutor(
-        jobs,
-        multiprocessing.get_context("spawn"),
-        signal.signal,
-        (signal.SIGINT, signal.SIG_DFL),
-    )
-    try:
-        for proof in workers.map(_prove_batch, batches):
-            total.ops.update(proof.ops)
-            total.proven.update(proof.proven)
-            total.compiled.update(proof.compiled)
-            total.faults.extend(proof.faults)
-            advance(proof.ops.total())
-    finally:
-        workers.shutdown(cancel_futures=True)
+    for proof in in_workers(_prove_batch, batches, jobs):
+        total.ops.update(proof.ops)
+        total.proven.update(proof.proven)
+        total.compiled.update(proof.compiled)
+        total.faults.extend(proof.faults)
+        advance(proof.ops.total())
     return total
 
 

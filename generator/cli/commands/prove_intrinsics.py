@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 import click
 
 from odsgen.generator.cli.options import example, jobs_option, output_option
-from odsgen.generator.cli.streams import progress, write_output
+from odsgen.generator.cli.streams import progress, tell, write_output
 from odsgen.generator.runtime.diagnostics import Diagnostic, Error, error
 
 
@@ -49,5 +49,6 @@ def command(
     with progress("Compiling", len(names)) as advance:
         proof = catalogue_proof.prove_ops(names, jobs, advance)
     if proof.faults:
+        tell(catalogue_proof.table(proof))
         raise Error(*map(Diagnostic, proof.faults))
     write_output(catalogue_proof.table(proof), output)

@@ -54,7 +54,10 @@ class Family(NamedTuple):
         return lattice_of(self.architecture)
 
     def op_name(self, intrinsic: str) -> str:
-        return intrinsic.removeprefix(f"{self.prefix}.") if self.prefix else intrinsic
+        """Without as much of the start as the dialect's name stands for."""
+        is_own = self.prefix.partition(".")[0] != self.dialect
+        start = self.prefix if is_own else self.dialect
+        return intrinsic.removeprefix(f"{start}.") if start else intrinsic
 
     def rule(self, intrinsic: str, key: str) -> Any:
         """What the first rule for this intrinsic that has the key says, or None."""

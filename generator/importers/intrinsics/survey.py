@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import itertools
-import multiprocessing
-import signal
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +17,7 @@ from odsgen.generator.importers.intrinsics.hints import Family, Mode, family_of
 from odsgen.generator.importers.intrinsics.records import Intrinsic
 from odsgen.generator.importers.intrinsics.requirements import Search
 from odsgen.generator.importers.intrinsics.study import Study
+from odsgen.generator.runtime.workers import in_workers
 
 _BATCH = 24
 
@@ -55,16 +53,9 @@ def survey(
 ) -> list[Finding]:
     batches = list(_batches(intrinsics, llvm))
     findings: list[Finding] = []
-    # Every probe forks, which is cheaper in a fresh process than in this large one.
-    context = multiprocessing.get_context("spawn")
-    quiet_interrupts = (signal.SIGINT, signal.SIG_DFL)
-    workers = ProcessPoolExecutor(jobs, context, signal.signal, quiet_interrupts)
-    try:
-        for found in workers.map(partial(_study, probe, cache), batches):
-            findings += found
-            advance(len(found))
-    finally:
-        workers.shutdown(cancel_futures=True)
+    for found in in_workers(partial(_study, probe, cache), batches, jobs):
+        findings += found
+        advance(len(found))
     return findings
 
 
