@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from odsgen.generator.api import generate
 from tests.support.commands import odsgen
 from tests.support.editor import Editor
 
@@ -32,6 +33,7 @@ generator.runtime.limits.MAX_OVERLOADS
 generator.check.metering.MOST_STEPS
 generator.check.metering.DEEPEST_CALL
 generator.runtime.functions._LONGEST
+generator.check.targets.DEEPEST_DEVICE
 generator.runtime.targets.description._LONGEST_CHAIN
 generator.runtime.limits.MAX_REGION_DEPTH
 generator.runtime.limits.MAX_ATTRIBUTE_DEPTH
@@ -100,6 +102,7 @@ TOO_MUCH = {
     "number": (doubling("int", 3, "*"), "1000000 steps"),
     "string": (doubling("string", '"a"', "+"), "1000000 steps"),
     "list": ("alias A = text(repeat(repeat(0, 99999), 99999))", "1000000 steps"),
+    "devices": ("target t {" + "device a {" * 33 + "}" * 34, "may nest 32 deep"),
     "brackets": ("alias A = " + "(" * 9999 + "1" + ")" * 9999, "nested too deeply"),
     "overloads": (
         "alias S = vectors(i8, lanes = 1..30)\nop o[T: S, U: S, V: S](a: T, b: U, c: V)",
@@ -131,6 +134,17 @@ def test_a_chain_of_calls_at_the_limit():
     Path("d.ods").write_text(f"dialect d\n{calls(499)}")
     generic = ("--defs", "d.ods", "--mlir-print-op-generic")
     assert "n = 499" in odsgen("opt", "-", *generic, input="d.o : () -> ()").output
+
+
+def test_the_python_api_has_the_same_room():
+    Path("d.ods").write_text(f"dialect d\n{calls(499)}")
+    assert generate("d.ods", emit="docs") == [Path("d.md")]
+
+
+def test_devices_at_the_limit():
+    Path("t.ods").write_text("target t {" + "device a {" * 32 + "n = 7" + "}" * 33)
+    found = odsgen("target", "get", *"a" * 32, "n", "--defs", "t.ods", "--target", "t")
+    assert found == (0, "7\n", "")
 
 
 def test_a_chain_of_targets_near_the_limit():

@@ -23,16 +23,27 @@ Entries = Sequence[Setting | Group]
 # What LLVM or the defaults supply, so that no definition needs to.
 _ALWAYS = frozenset(path[0] for path in keys.RULES)
 _DATA = ("any", "bool", "int", "float", "string", "list", "map")
+DEEPEST_DEVICE = 32
 _RESULTS = builtin("results", sorts.VALUES, OPERATION)
 _FIRST_RESULT = Expr("index", sorts.VALUE, None, (_RESULTS, constant(0)))
 
 
 def check_target(checker: Checker, declared: Declared) -> Target:
     item, env = declared.item, Env(checker, declared.file, properties=_ALWAYS)
+    _require_shallow(item.entries)
     base, home = _base(env, item.base), declared.file.namespace.home
     beneath = [] if home.name == "target_defaults" else _defaults(checker)
     entries = _block(env, [*beneath, *_layers(base)], [], item.entries)
     return Target(declared.name, home, item.doc, item.name.span, entries, base)
+
+
+def _require_shallow(entries: Sequence[tree.Entry]) -> None:
+    for _ in range(DEEPEST_DEVICE):
+        entries = [inner for entry in entries for inner in entry.entries]
+    for entry in entries:
+        if entry.operator == "device":
+            message = f"devices may nest {DEEPEST_DEVICE} deep, no more"
+            raise error(message, entry.key.span)
 
 
 def _defaults(checker: Checker) -> list[Entries]:

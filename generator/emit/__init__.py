@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from odsgen.generator.runtime.limits import room_to_recurse
+
 if TYPE_CHECKING:
     from odsgen.generator.model.library import Library
     from odsgen.generator.runtime.diagnostics import Diagnostic
@@ -25,6 +27,7 @@ class Files(dict[str, str]):
         self.warnings = list(dict.fromkeys(warnings))
 
 
+@room_to_recurse()
 def emit(
     library: Library, kinds: Sequence[str], folder: Path, index: bool = False
 ) -> Files:
