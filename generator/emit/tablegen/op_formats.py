@@ -175,7 +175,14 @@ class OpFormat:
             return self._flag(name) if decides else variable
         # There ODS parses an attribute as an optional one, which must be spelled in full.
         is_tentative = place == "first" or (place == "clause" and not attr.is_required)
-        if is_needed and not is_tentative and constraint.prints_alike:
+        # ODS negates only half of its test for a default, unless a directive encloses it.
+        is_negated = place == "else" and attr.default
+        if (
+            is_needed
+            and not is_tentative
+            and not is_negated
+            and constraint.prints_alike
+        ):
             if not is_qualified:
                 return variable
             if attr.kind.form == "dialect":

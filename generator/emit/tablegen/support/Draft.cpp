@@ -27,7 +27,8 @@ Operation *Draft::create(StringRef name, mlir::ValueRange operands, mlir::TypeRa
     invalid("needs " + name + ", which this MLIR has not loaded");
   if (faulted())
     return nullptr;
-  Operation *op = builder.create(mlir::OperationState(location, name, operands, results, {}, successors));
+  Operation *op =
+      builder.create(mlir::OperationState(location, name, operands, results, {}, successors));
 
   std::string refusal;
   mlir::ScopedDiagnosticHandler silence(
@@ -100,10 +101,10 @@ List flatten(const Val &replacement) {
 }
 
 static mlir::Attribute sizesOf(const Val &lists) {
-  return mlir::DenseI32ArrayAttr::get(
-      context(), llvm::map_to_vector(lists.asList(), [](const Val &list) {
-        return int32_t(list.asList().size());
-      }));
+  return mlir::DenseI32ArrayAttr::get(context(),
+                                      llvm::map_to_vector(lists.asList(), [](const Val &list) {
+                                        return int32_t(list.asList().size());
+                                      }));
 }
 
 /// One flat list. Puts the segment sizes among the attributes.
@@ -139,7 +140,8 @@ Operation *Draft::build(const OpInfo &info, const Fields &parts) {
   if (scope.types.size() < info.slots().size())
     inferTypes(scope);
   for (const Slot &slot : info.slots())
-    if (!scope.types.count(slot.name) && (slot.arity == Arity::One || scope.values.count(slot.name)))
+    if (!scope.types.count(slot.name) &&
+        (slot.arity == Arity::One || scope.values.count(slot.name)))
       invalid("cannot infer the type of `" + slot.name + "` of " + info.name);
 
   List types = joined(scope, "operand", info.operands, scope.types);
@@ -149,8 +151,8 @@ Operation *Draft::build(const OpInfo &info, const Fields &parts) {
                            ? constant(item.items->front(), type.type, info.name.split('.').first)
                            : item.asValue());
   auto results = typesIn(joined(scope, "result", info.results, scope.types));
-  auto successors =
-      as<llvm::SmallVector<mlir::Block *>>(joined(scope, "successor", info.successorSlots(), given));
+  auto successors = as<llvm::SmallVector<mlir::Block *>>(
+      joined(scope, "successor", info.successorSlots(), given));
   return create(info.name, operands, results, scope.attributes, successors);
 }
 
@@ -164,14 +166,15 @@ Value Draft::constantFrom(StringRef name, const Val &value, mlir::Type type) {
       const Attr &attr = info->attributes[0];
       Val held = value;
       if (attr.kind.form == Kind::Number || attr.kind.form == Kind::Bool)
-        held = numberOf(type.isIntOrIndexOrFloat() || value.attribute
-                            ? constantOf(value, type)
-                            : attr.kind.store(value), type);
+        held = numberOf(type.isIntOrIndexOrFloat() || value.attribute ? constantOf(value, type)
+                                                                      : attr.kind.store(value),
+                        type);
       else if (!attr.kind.store(value) || !attr.generic.empty())
         held = constantOf(value, type);
       op = op ? op : build(*info, {{attr.name, held}, {info->results[0].name, type}});
     });
-  mlir::Dialect *upstream = registry.dialects.contains(name) ? nullptr : context()->getLoadedDialect(name);
+  mlir::Dialect *upstream =
+      registry.dialects.contains(name) ? nullptr : context()->getLoadedDialect(name);
   if (upstream)
     trap([&] {
       if (mlir::Attribute attribute = constantOf(value, type))
@@ -209,7 +212,8 @@ llvm::SmallVector<Value> Draft::results(const Val &replacement, Operation *root)
   for (auto [item, type] : llvm::zip(items, root->getResultTypes())) {
     Value value = item.value;
     if (!value)
-      value = constant(item.is(Val::Constant) ? item.items->front() : item, item.type ? item.type : type);
+      value = constant(item.is(Val::Constant) ? item.items->front() : item,
+                       item.type ? item.type : type);
     if (!faulted() && value.getType() != type &&
         (stage == Rewrite || fn::lowered(value.getType()) != fn::lowered(type)))
       invalid("the replacement has the type " + show(value.getType()) + ", not " + show(type));

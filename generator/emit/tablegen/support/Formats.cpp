@@ -1,4 +1,4 @@
-// The parts of formats that ODS would spell in another way.
+// How a format spells a value of each kind, where ODS would spell it in another way.
 
 #include "Support.h"
 #include "llvm/ADT/StringExtras.h"
@@ -9,14 +9,13 @@ using mlir::AsmPrinter;
 using mlir::Attribute;
 using mlir::OptionalParseResult;
 
-/// The text from the next token on.
-static const char *ahead(AsmParser &parser) { return parser.getCurrentLocation().getPointer(); }
+const char *ahead(AsmParser &parser) { return parser.getCurrentLocation().getPointer(); }
 
 static bool isWordLetter(char letter) {
   return llvm::isAlnum(letter) || letter == '_' || letter == '$' || letter == '.';
 }
 
-static StringRef wordAt(const char *text) {
+StringRef wordAt(const char *text) {
   text += *text == '"';
   size_t size = 0;
   while (isWordLetter(text[size]))
@@ -30,17 +29,17 @@ static const char *afterComma(const char *text) {
   return text;
 }
 
-static ParseResult parseLiteral(AsmParser &parser, StringRef text) {
+ParseResult parseLiteral(AsmParser &parser, StringRef text) {
   using Parse = ParseResult (AsmParser::*)();
   static const std::map<StringRef, Parse> marks = {
-      {"->", &AsmParser::parseOptionalArrow},     {":", &AsmParser::parseOptionalColon},
-      {",", &AsmParser::parseOptionalComma},      {"=", &AsmParser::parseOptionalEqual},
-      {"<", &AsmParser::parseOptionalLess},       {">", &AsmParser::parseOptionalGreater},
-      {"(", &AsmParser::parseOptionalLParen},     {")", &AsmParser::parseOptionalRParen},
-      {"{", &AsmParser::parseOptionalLBrace},     {"}", &AsmParser::parseOptionalRBrace},
-      {"[", &AsmParser::parseOptionalLSquare},    {"]", &AsmParser::parseOptionalRSquare},
-      {"?", &AsmParser::parseOptionalQuestion},   {"+", &AsmParser::parseOptionalPlus},
-      {"*", &AsmParser::parseOptionalStar},       {"-", &AsmParser::parseOptionalMinus},
+      {"->", &AsmParser::parseOptionalArrow},      {":", &AsmParser::parseOptionalColon},
+      {",", &AsmParser::parseOptionalComma},       {"=", &AsmParser::parseOptionalEqual},
+      {"<", &AsmParser::parseOptionalLess},        {">", &AsmParser::parseOptionalGreater},
+      {"(", &AsmParser::parseOptionalLParen},      {")", &AsmParser::parseOptionalRParen},
+      {"{", &AsmParser::parseOptionalLBrace},      {"}", &AsmParser::parseOptionalRBrace},
+      {"[", &AsmParser::parseOptionalLSquare},     {"]", &AsmParser::parseOptionalRSquare},
+      {"?", &AsmParser::parseOptionalQuestion},    {"+", &AsmParser::parseOptionalPlus},
+      {"*", &AsmParser::parseOptionalStar},        {"-", &AsmParser::parseOptionalMinus},
       {"|", &AsmParser::parseOptionalVerticalBar}, {"/", &AsmParser::parseOptionalSlash},
       {"...", &AsmParser::parseOptionalEllipsis}};
   if (marks.count(text))
@@ -62,7 +61,8 @@ llvm::FailureOr<uint64_t> parseCases(AsmParser &parser, const EnumInfo &info) {
       List names;
       for (const EnumInfo::Case &one : info.cases)
         names.push_back(one.name);
-      return parser.emitError(start) << "expected a case of " << info.name << " (" << showAll(names) << ")";
+      return parser.emitError(start)
+             << "expected a case of " << info.name << " (" << showAll(names) << ")";
     }
     value |= info.find(word)->value;
     // A comma before anything but a case belongs to the rest of the format.
@@ -76,7 +76,9 @@ llvm::FailureOr<uint64_t> parseCases(AsmParser &parser, const EnumInfo &info) {
 void printCases(AsmPrinter &printer, const EnumInfo &info, uint64_t value) {
   llvm::interleave(
       info.names(value),
-      [&](StringRef name) { info.isQuoted ? printer.printString(name) : printer.printKeywordOrString(name); },
+      [&](StringRef name) {
+        info.isQuoted ? printer.printString(name) : printer.printKeywordOrString(name);
+      },
       [&] { printer.getStream() << info.separator; });
 }
 
@@ -137,7 +139,8 @@ OptionalParseResult Spelling::parseType(AsmParser &parser, Attribute &found) con
   return outcome;
 }
 
-OptionalParseResult Spelling::parseItems(AsmParser &parser, const Kind &kind, Attribute &found) const {
+OptionalParseResult Spelling::parseItems(AsmParser &parser, const Kind &kind,
+                                         Attribute &found) const {
   Kind item = kind.itemKind();
   if (item.form == Kind::Number && !kind.denseType())
     item = Kind{Kind::Attribute, item.text};
@@ -281,263 +284,4 @@ void printValue(AsmPrinter &printer, const Attr &attr, Attribute value, StringRe
   Spelling{shortDialect}.print(printer, attr.kind, value);
 }
 
-//===-- Regions -----------------------------------------------------------===//
-
-OptionalParseResult parseRegion(mlir::OpAsmParser &parser, const OpInfo &info, size_t index,
-                                mlir::Region &region, bool isNeeded) {
-  OptionalParseResult outcome = isNeeded ? parser.parseRegion(region) : parser.parseOptionalRegion(region);
-  if (!outcome.has_value() || failed(*outcome))
-    return outcome;
-  const OpInfo::Region &wanted = info.regions[index];
-  bool isImplicit = !wanted.ends.empty() && info.has("ImplicitTerminator");
-  if (region.empty() && wanted.slot.arity != Arity::Optional &&
-      (isImplicit || info.has("SingleBlock") || info.has("NoTerminator")))
-    region.emplaceBlock();
-  if (isImplicit && !region.empty() &&
-      (region.back().empty() || !region.back().back().hasTrait<mlir::OpTrait::IsTerminator>()))
-    region.back().push_back(mlir::Operation::create(
-        mlir::OperationState(parser.getEncodedSourceLoc(parser.getNameLoc()), wanted.ends)));
-  return outcome;
-}
-
-OptionalParseResult parseRegion(mlir::OpAsmParser &parser, const OpInfo &info, size_t index,
-                                llvm::SmallVectorImpl<std::unique_ptr<mlir::Region>> &regions, bool) {
-  if (*ahead(parser) != '{')
-    return std::nullopt;
-  return parser.parseCommaSeparatedList([&] {
-    regions.push_back(std::make_unique<mlir::Region>());
-    return *parseRegion(parser, info, index, *regions.back(), /*isNeeded=*/true);
-  });
-}
-
-void printRegion(mlir::OpAsmPrinter &printer, const OpInfo &info,
-                 llvm::MutableArrayRef<mlir::Region> regions) {
-  llvm::interleaveComma(regions, printer, [&](mlir::Region &region) {
-    mlir::Operation *last = region.hasOneBlock() && !region.front().empty() ? &region.front().back() : nullptr;
-    bool isBare = last && !last->getNumOperands() && last->getAttrDictionary().empty();
-    printer.printRegion(region, /*printEntryBlockArgs=*/true,
-                        /*printBlockTerminators=*/!(isBare && info.has("ImplicitTerminator")));
-  });
-}
-
-//===-- Types and attributes ----------------------------------------------===//
-
-static StringRef shortDialectOf(const ParametricInfo &info) {
-  return info.isShortNested ? info.name.drop_front().split('.').first : "";
-}
-
-ParameterParser::ParameterParser(const ParametricInfo &info, AsmParser &parser)
-    : info(info), parser(parser), start(parser.getCurrentLocation()),
-      environment(parser.getContext()), found(info.parameters.size()) {}
-
-bool ParameterParser::fail(const Twine &message) {
-  if (!std::exchange(hasFailed, true))
-    parser.emitError(parser.getCurrentLocation(), message);
-  return false;
-}
-
-bool ParameterParser::literal(StringRef text, bool isNeeded) {
-  if (!hasFailed && succeeded(parseLiteral(parser, text)))
-    return true;
-  return isNeeded && fail("expected '" + text + "'");
-}
-
-bool ParameterParser::custom(llvm::function_ref<OptionalParseResult()> parse, bool isNeeded) {
-  if (hasFailed)
-    return false;
-  OptionalParseResult outcome = parse();
-  if (!outcome.has_value())
-    return isNeeded && fail("expected more of " + info.name);
-  hasFailed = failed(*outcome);
-  return !hasFailed;
-}
-
-bool ParameterParser::variable(size_t index, bool isNeeded, bool isQualified) {
-  Attr attr = isQualified ? qualified(info.parameters[index]) : info.parameters[index];
-  return custom([&] { return parseValue(parser, attr, found[index], isNeeded, shortDialectOf(info)); },
-                isNeeded);
-}
-
-bool ParameterParser::inOrder(ArrayRef<size_t> indices) {
-  bool hasAny = false, isAfterComma = true;
-  for (size_t index : indices) {
-    const Attr &attr = info.parameters[index];
-    isAfterComma = isAfterComma || literal(",", attr.isRequired());
-    if (isAfterComma && ((!attr.isRequired() && literal("_", false)) || variable(index, attr.isRequired()))) {
-      hasAny = true;
-      isAfterComma = false;
-    }
-  }
-  return hasAny && (!isAfterComma || fail("expected another parameter"));
-}
-
-bool ParameterParser::byName(ArrayRef<size_t> indices) {
-  std::vector<size_t> waiting = indices.vec();
-  for (bool more = llvm::isAlpha(*ahead(parser)) || *ahead(parser) == '_'; more;) {
-    StringRef key = wordAt(ahead(parser));
-    auto next = llvm::find_if(waiting, [&](size_t at) { return info.parameters[at].name == key; });
-    if (next == waiting.end())
-      return fail("`" + key + "` is given twice, or is no parameter here");
-    if (!literal(key, true) || !literal("=", true) || !variable(*next, true))
-      return false;
-    waiting.erase(next);
-    more = !waiting.empty() && literal(",", false);
-  }
-  for (size_t index : waiting)
-    if (info.parameters[index].isRequired())
-      return fail("expected the parameter `" + info.parameters[index].name + "`");
-  return waiting.size() < indices.size();
-}
-
-Val ParameterParser::get(size_t index) const { return cppForm(info.parameters[index], found[index]); }
-
-void ParameterParser::set(size_t index, const Val &value) {
-  found[index] = info.parameters[index].store(value);
-}
-
-Val ParameterParser::finish() {
-  List values;
-  for (auto [index, attr] : llvm::enumerate(info.parameters)) {
-    if (attr.kind.form == Kind::Several && !found[index])
-      set(index, List());
-    values.push_back(get(index));
-  }
-  if (faulted())
-    fail(info.name + " " + environment.fault.message);
-  auto emitError = [&] { return parser.emitError(start); };
-  if (hasFailed || failed(info.verify(emitError, context(), [&] { return values; })))
-    return {};
-  return info.make(values);
-}
-
-ParameterPrinter::ParameterPrinter(const ParametricInfo &info, AsmPrinter &printer,
-                                   mlir::MLIRContext *context, const Val &instance)
-    : info(info), printer(printer), environment(context) {
-  for (auto [attr, value] : llvm::zip(info.parameters, info.read(instance)))
-    given.push_back(attr.store(value));
-}
-
-void printParameter(AsmPrinter &printer, const ParametricInfo &info, size_t index, const Val &value,
-                    mlir::MLIRContext *context) {
-  Environment environment(context);
-  const Attr &attr = info.parameters[index];
-  printValue(printer, attr, attr.store(value), shortDialectOf(info));
-}
-
-bool ParameterPrinter::isPresent(ArrayRef<size_t> indices) const {
-  return llvm::any_of(indices, [&](size_t index) {
-    const Attr &attr = info.parameters[index];
-    return attr.kind.form == Kind::Several ? fn::length(attr.read(given[index])) > 0
-                                           : !attr.isDefault(given[index]);
-  });
-}
-
-void ParameterPrinter::variable(StringRef lead, size_t index, bool isQualified) {
-  Attr attr = isQualified ? qualified(info.parameters[index]) : info.parameters[index];
-  printer.getStream() << (given[index] ? lead : "");
-  printValue(printer, attr, given[index], shortDialectOf(info));
-}
-
-/// Kinds with the same answer start with the same kind of token; one with none may start with any.
-static std::optional<Kind::Form> startOf(const Kind &kind) {
-  static const std::map<Kind::Form, Kind::Form> starts = {
-      {Kind::Number, Kind::Number}, {Kind::Bool, Kind::Number},       {Kind::String, Kind::String},
-      {Kind::Symbol, Kind::Symbol}, {Kind::SymbolName, Kind::Symbol}, {Kind::FlatSymbol, Kind::Symbol},
-      {Kind::Type, Kind::Type},     {Kind::Array, Kind::Array},       {Kind::List, Kind::Array},
-      {Kind::Dims, Kind::Array}};
-  return starts.count(kind.form) ? std::optional(starts.at(kind.form)) : std::nullopt;
-}
-
-/// An absent parameter is `_` where the next could be taken for it.
-void ParameterPrinter::inOrder(StringRef lead, ArrayRef<size_t> indices) {
-  std::vector<size_t> shown;
-  for (size_t index : llvm::reverse(indices)) {
-    auto mayConfuse = [&](size_t next) {
-      auto one = startOf(info.parameters[index].kind), other = startOf(info.parameters[next].kind);
-      return !given[next] || !one || !other || one == other;
-    };
-    if (shown.empty() ? isPresent(index) : given[index] || mayConfuse(shown.back()))
-      shown.push_back(index);
-  }
-  for (size_t index : llvm::reverse(shown)) {
-    printer.getStream() << std::exchange(lead, ", ") << (given[index] ? "" : "_");
-    variable("", index);
-  }
-}
-
-void ParameterPrinter::byName(StringRef lead, ArrayRef<size_t> indices) {
-  for (size_t index : indices)
-    if (const Attr &attr = info.parameters[index]; attr.isRequired() || isPresent(index))
-      variable((Twine(std::exchange(lead, ", ")) + attr.name + " = ").str(), index);
-}
-
-//===-- Directives --------------------------------------------------------===//
-
-namespace directives {
-OptionalParseResult parseSomeTypes(AsmParser &parser, mlir::Type &type) {
-  return parser.parseOptionalType(type);
-}
-
-OptionalParseResult parseSomeTypes(AsmParser &parser, Types &types) {
-  mlir::Type first;
-  OptionalParseResult outcome = parser.parseOptionalType(first);
-  if (!outcome.has_value() || failed(*outcome))
-    return outcome;
-  types.push_back(first);
-  return succeeded(parser.parseOptionalComma()) ? parser.parseTypeList(types) : *outcome;
-}
-
-ParseResult parseAnyTypes(AsmParser &parser, std::optional<Operand> operand, mlir::Type &type) {
-  return operand ? parser.parseType(type) : ParseResult(llvm::success());
-}
-
-ParseResult parseAnyTypes(AsmParser &parser, ArrayRef<Operand> operands, Types &types) {
-  while (types.size() < operands.size())
-    if ((!types.empty() && parser.parseComma()) || parser.parseType(types.emplace_back()))
-      return llvm::failure();
-  return llvm::success();
-}
-
-void printSomeTypes(AsmPrinter &printer, mlir::Operation *, mlir::Type type) {
-  if (type)
-    printer << type;
-}
-
-void printSomeTypes(AsmPrinter &printer, mlir::Operation *, mlir::TypeRange types) {
-  llvm::interleaveComma(types, printer);
-}
-
-ParseResult parseShape(AsmParser &parser, llvm::SmallVector<int64_t> &shape, mlir::Type &element) {
-  return llvm::failure(parser.parseDimensionList(shape) || parser.parseType(element));
-}
-
-ParseResult parseShape(AsmParser &parser, mlir::DenseI64ArrayAttr &shape, mlir::Type &element) {
-  llvm::SmallVector<int64_t> sizes;
-  ParseResult outcome = parseShape(parser, sizes, element);
-  shape = mlir::DenseI64ArrayAttr::get(parser.getContext(), sizes);
-  return outcome;
-}
-
-ParseResult parseShape(AsmParser &parser, mlir::DenseI64ArrayAttr &shape, mlir::TypeAttr &element) {
-  mlir::Type type;
-  if (parseShape(parser, shape, type))
-    return llvm::failure();
-  element = mlir::TypeAttr::get(type);
-  return llvm::success();
-}
-
-void printShape(AsmPrinter &printer, ArrayRef<int64_t> shape, mlir::Type element) {
-  for (int64_t size : shape)
-    printer.getStream() << show(size) << "x";
-  printer.printType(element);
-}
-
-void printShape(AsmPrinter &printer, mlir::Operation *, ArrayRef<int64_t> shape, mlir::Type element) {
-  printShape(printer, shape, element);
-}
-
-void printShape(AsmPrinter &printer, mlir::Operation *, ArrayRef<int64_t> shape, mlir::TypeAttr element) {
-  printShape(printer, shape, element.getValue());
-}
-} // namespace directives
 } // namespace odsgen

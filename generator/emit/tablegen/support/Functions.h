@@ -7,6 +7,8 @@
 
 namespace odsgen::fn {
 using In = const Val &;
+/// The most items of a list that is made, and the most bits that a number grows by.
+constexpr int64_t longest = 1 << 20;
 
 // Forms of expression
 Val known(StringRef name);

@@ -43,8 +43,8 @@ static std::optional<uint64_t> readCase(const EnumInfo &info, mlir::Attribute at
     auto number = llvm::dyn_cast<IntegerAttr>(attribute);
     if (!number || literal(info.storage) != number.getType())
       return std::nullopt;
-    for (uint64_t value : {number.getValue().getLimitedValue(),
-                           number.getValue().sextOrTrunc(64).getZExtValue()})
+    for (uint64_t value :
+         {number.getValue().getLimitedValue(), number.getValue().sextOrTrunc(64).getZExtValue()})
       if (!info.names(value).empty())
         return value;
     return std::nullopt;
@@ -103,7 +103,9 @@ mlir::Type Kind::denseType() const {
   return packs ? numberType(one) : nullptr;
 }
 
-static unsigned bytesOf(mlir::Type type) { return llvm::divideCeil(type.getIntOrFloatBitWidth(), 8); }
+static unsigned bytesOf(mlir::Type type) {
+  return llvm::divideCeil(type.getIntOrFloatBitWidth(), 8);
+}
 
 static std::vector<mlir::Attribute> itemsOf(mlir::Attribute attribute) {
   if (auto list = llvm::dyn_cast<ArrayAttr>(attribute))
@@ -130,7 +132,8 @@ static mlir::Attribute packed(mlir::Type type, ArrayRef<mlir::Attribute> items) 
   for (auto [at, item] : llvm::enumerate(items)) {
     auto real = llvm::dyn_cast<FloatAttr>(item);
     APInt bits = real ? real.getValue().bitcastToAPInt() : llvm::cast<IntegerAttr>(item).getValue();
-    llvm::StoreIntToMemory(bits.zext(8 * size), reinterpret_cast<uint8_t *>(&data[at * size]), size);
+    llvm::StoreIntToMemory(bits.zext(8 * size), reinterpret_cast<uint8_t *>(&data[at * size]),
+                           size);
   }
   return mlir::DenseArrayAttr::get(context(), type, items.size(), data);
 }
@@ -319,8 +322,7 @@ bool holds(const Attr &attr, mlir::Attribute attribute) {
   return attr.kind.holds(attribute);
 }
 
-mlir::Attribute orDefault(const Attr &attr, mlir::Attribute attribute,
-                          mlir::MLIRContext *context) {
+mlir::Attribute orDefault(const Attr &attr, mlir::Attribute attribute, mlir::MLIRContext *context) {
   Environment environment(context);
   return attr.orDefault(attribute);
 }

@@ -46,7 +46,8 @@ static Val callIntrinsic(Draft &draft, StringRef name, const Val &arguments, Ope
   mlir::OpBuilder &builder = draft.builder;
   mlir::NamedAttrList attributes;
   attributes.set("intrin", builder.getStringAttr(name));
-  attributes.set("operandSegmentSizes", builder.getDenseI32ArrayAttr({int32_t(operands.size()), 0}));
+  attributes.set("operandSegmentSizes",
+                 builder.getDenseI32ArrayAttr({int32_t(operands.size()), 0}));
   attributes.set("op_bundle_sizes", builder.getDenseI32ArrayAttr({}));
   Operation *call = draft.create("llvm.call_intrinsic", operands, returned, attributes);
   if (!call || types.size() < 2)
@@ -89,7 +90,8 @@ static Val unroll(Draft &draft, Operation *op, VectorType whole) {
   }
   ArrayRef<int64_t> leading = whole.getShape().drop_back();
   llvm::SmallVector<int64_t> place(leading.size());
-  for (int64_t row = 0; row < whole.getNumElements() / whole.getShape().back() && !faulted(); ++row) {
+  for (int64_t row = 0; row < whole.getNumElements() / whole.getShape().back() && !faulted();
+       ++row) {
     for (int64_t at = leading.size() - 1, rest = row; at >= 0; rest /= leading[at--])
       place[at] = rest % leading[at];
     mlir::NamedAttrList position;
@@ -105,7 +107,8 @@ static Val unroll(Draft &draft, Operation *op, VectorType whole) {
     copy->setOperands(operands);
     for (auto [piece, result] : llvm::zip(copy->getResults(), results)) {
       piece.setType(rowType(piece.getType()).asType());
-      result = resultOf(draft.create("vector.insert", {piece, result.value}, result.type, position));
+      result =
+          resultOf(draft.create("vector.insert", {piece, result.value}, result.type, position));
     }
   }
   return results;

@@ -26,7 +26,8 @@ Val numberOf(Attribute attribute, mlir::Type type) {
     return unknown("not one number");
   if (!type.isIntOrIndex())
     return number.getValue();
-  return Val::bitsOf(number.getValue().sextOrTrunc(fn::bits(type).asInt()), type.isUnsignedInteger());
+  return Val::bitsOf(number.getValue().sextOrTrunc(fn::bits(type).asInt()),
+                     type.isUnsignedInteger());
 }
 
 Attribute constantOf(const Val &value, mlir::Type type) {
@@ -41,9 +42,11 @@ Attribute constantOf(const Val &value, mlir::Type type) {
       lanes.push_back(mlir::FloatAttr::get(element, lane.asFloat()));
     else if (element.isIntOrIndex() && lane.isInteger())
       lanes.push_back(mlir::IntegerAttr::get(
-          element, lane.integer.sextOrTrunc(element.isIndex() ? 64 : element.getIntOrFloatBitWidth())));
+          element,
+          lane.integer.sextOrTrunc(element.isIndex() ? 64 : element.getIntOrFloatBitWidth())));
   size_t most = !shaped ? 1 : shaped.hasStaticShape() ? shaped.getNumElements() : 0;
-  if (!most || lanes.size() != numbers.asList().size() || (lanes.size() != 1 && lanes.size() != most))
+  if (!most || lanes.size() != numbers.asList().size() ||
+      (lanes.size() != 1 && lanes.size() != most))
     return undefined(show(value) + " is not a value of " + show(type)).attribute;
   return shaped ? mlir::DenseElementsAttr::get(shaped, lanes) : lanes[0];
 }
@@ -52,7 +55,8 @@ static Attribute constantBehind(const Val &given) {
   mlir::Value value = given.value;
   Environment &environment = Environment::current();
   if (environment.folded)
-    for (auto [operand, known] : llvm::zip(environment.folded->getOperands(), environment.constants))
+    for (auto [operand, known] :
+         llvm::zip(environment.folded->getOperands(), environment.constants))
       if (operand == value && known)
         return known;
   Attribute found;
@@ -81,7 +85,8 @@ Val value_of(In value) {
 }
 
 Val attribute_number(In given) {
-  if (!llvm::isa_and_present<mlir::IntegerAttr, mlir::FloatAttr, mlir::DenseElementsAttr>(given.attribute))
+  if (!llvm::isa_and_present<mlir::IntegerAttr, mlir::FloatAttr, mlir::DenseElementsAttr>(
+          given.attribute))
     return undefined(show(given) + " is not a number");
   return numberOf(given.attribute, elem(member(given, "type")).asType());
 }
@@ -109,7 +114,8 @@ Val same(In left, In right) {
   if (!right.is(Val::Constant))
     return left.is(Val::Constant) ? same(right, left) : Val(left == right);
   Val found, wanted = right.items->front();
-  Fault fault = trap([&] { found = left.is(Val::Constant) ? left.items->front() : value_of(left); });
+  Fault fault =
+      trap([&] { found = left.is(Val::Constant) ? left.items->front() : value_of(left); });
   if (fault || found != wanted)
     return false;
   return !found.is(Val::Float) || std::signbit(found.real) == std::signbit(wanted.asFloat());
@@ -163,13 +169,23 @@ Val member(In owner, In which) {
   using Readers = std::map<StringRef, Val (*)(In)>;
   static const std::map<Val::Tag, Readers> readers = {
       {Val::Type,
-       {{"elem", elem}, {"bits", bits}, {"rank", rank}, {"shape", shape}, {"lanes", lanes},
-        {"scalable", scalable}, {"scalable_dims", scalable_dims}, {"strides", strides},
-        {"offset", offset}, {"space", space}, {"inputs", inputs}, {"outputs", outputs}}},
+       {{"elem", elem},
+        {"bits", bits},
+        {"rank", rank},
+        {"shape", shape},
+        {"lanes", lanes},
+        {"scalable", scalable},
+        {"scalable_dims", scalable_dims},
+        {"strides", strides},
+        {"offset", offset},
+        {"space", space},
+        {"inputs", inputs},
+        {"outputs", outputs}}},
       {Val::Value, {{"value", value_of}, {"op", defining_op}}},
       {Val::Region, {{"yielded", yielded}, {"is_empty", is_empty}, {"arguments", arguments}}},
       {Val::Block, {{"arguments", arguments}}},
-      {Val::Op, {{"operands", operands}, {"results", results}, {"name", op_name}, {"parent", parent}}},
+      {Val::Op,
+       {{"operands", operands}, {"results", results}, {"name", op_name}, {"parent", parent}}},
       {Val::Items, {{"type", types_of}}}};
   StringRef name = which.asString();
   if (owner.is(Val::Type) || owner.is(Val::Attribute))
@@ -177,7 +193,8 @@ Val member(In owner, In which) {
       return parameters[name];
   if (name == "type" && (owner.is(Val::Value) || owner.is(Val::Constant)))
     return owner.type;
-  if (auto typed = llvm::dyn_cast_if_present<mlir::TypedAttr>(owner.attribute); typed && name == "type")
+  if (auto typed = llvm::dyn_cast_if_present<mlir::TypedAttr>(owner.attribute);
+      typed && name == "type")
     return typed.getType();
   if (readers.count(owner.tag) && readers.at(owner.tag).count(name))
     return readers.at(owner.tag).at(name)(owner);
@@ -200,7 +217,8 @@ Val lookup(const List &given) {
   }
   List kinds(given.begin() + 2, given.end());
   if (!kinds.empty() && !contains(kinds, op_name(found)))
-    return invalid("needs @" + symbol + " to be a " + showAll(kinds, " or ") + ", not a " + show(found));
+    return invalid("needs @" + symbol + " to be a " + showAll(kinds, " or ") + ", not a " +
+                   show(found));
   return found;
 }
 
@@ -231,7 +249,8 @@ Val behind(In value, In seeThrough) {
   bool isCast = result && llvm::isa<mlir::UnrealizedConversionCastOp>(result.getOwner());
   if (!result || !(isCast || is_instance(result.getOwner(), seeThrough)))
     return value;
-  Val sources = isCast ? operands(result.getOwner()) : ask({result.getOwner(), seeThrough, "sources"});
+  Val sources =
+      isCast ? operands(result.getOwner()) : ask({result.getOwner(), seeThrough, "sources"});
   if (sources.asList().size() != result.getOwner()->getNumResults())
     return value;
   return call([&] { return behind(sources.asList()[result.getResultNumber()], seeThrough); });

@@ -78,14 +78,16 @@ Fields split(const Scope &scope, StringRef noun, ArrayRef<Slot> slots, const Lis
       names.push_back(slot.name.str() + (slot.arity == Arity::One        ? ""
                                          : slot.arity == Arity::Optional ? "?"
                                                                          : "..."));
-    invalid("cannot divide " + Twine(items.size()) + " " + noun + "s among (" + showAll(names) + ")");
+    invalid("cannot divide " + Twine(items.size()) + " " + noun + "s among (" + showAll(names) +
+            ")");
   }
   return groups;
 }
 
 Scope::Scope(const OpInfo &info, Operation *op) : info(&info), op(op) {
   // Upstream keeps some attributes as plain properties.
-  if (auto properties = llvm::dyn_cast_if_present<mlir::DictionaryAttr>(op->getPropertiesAsAttribute()))
+  if (auto properties =
+          llvm::dyn_cast_if_present<mlir::DictionaryAttr>(op->getPropertiesAsAttribute()))
     attributes = properties;
   for (mlir::NamedAttribute entry : op->getDiscardableAttrs())
     if (!attributes.get(entry.getName()))
@@ -96,8 +98,8 @@ Scope::Scope(const OpInfo &info, Operation *op) : info(&info), op(op) {
     types[name] = fn::types_of(group);
   values.merge(split(*this, "region", info.regionSlots(),
                      Val::listOf(llvm::make_pointer_range(op->getRegions())).asList()));
-  values.merge(split(*this, "successor", info.successorSlots(),
-                     Val::listOf(op->getSuccessors()).asList()));
+  values.merge(
+      split(*this, "successor", info.successorSlots(), Val::listOf(op->getSuccessors()).asList()));
 }
 
 Val Scope::self() const { return op ? Val(op) : unknown("the op does not exist yet"); }
@@ -109,7 +111,8 @@ Val Scope::operator[](StringRef name) {
     return unknown("`" + name + "` is not known here");
   if (const Attr *attr = info->attribute(name))
     return attr->read(attributes.get(attr->key()));
-  for (const std::vector<Slot> &slots : {info->slots(), info->regionSlots(), info->successorSlots()})
+  for (const std::vector<Slot> &slots :
+       {info->slots(), info->regionSlots(), info->successorSlots()})
     for (const Slot &slot : slots) {
       if (slot.name != name)
         continue;
@@ -117,7 +120,9 @@ Val Scope::operator[](StringRef name) {
         return unknown("`" + name + "` is not known yet");
       Val found = op ? values[name]
                      : fn::each(types[name], [](const Val &type) { return Val::typed(type.type); });
-      return slot.arity == Arity::Variadic ? found : found.asList().empty() ? Val() : found.asList()[0];
+      return slot.arity == Arity::Variadic ? found
+             : found.asList().empty()      ? Val()
+                                           : found.asList()[0];
     }
   if (op && generics.empty() && !isBinding)
     bindGenerics(*this);
@@ -256,7 +261,8 @@ void MissingTypes::attribute(StringRef name, mlir::Attribute value) {
 void MissingTypes::count(StringRef slot, size_t count) { scope.values[slot] = List(count); }
 
 void MissingTypes::known(StringRef slot, ArrayRef<mlir::Type> types) {
-  scope.types[slot] = fn::each(Val::listOf(types), [](const Val &type) { return type; }, fn::present);
+  scope.types[slot] =
+      fn::each(Val::listOf(types), [](const Val &type) { return type; }, fn::present);
 }
 
 ParseResult MissingTypes::infer(ArrayRef<StringRef> wanted) {

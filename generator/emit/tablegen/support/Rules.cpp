@@ -8,7 +8,9 @@ using mlir::Operation;
 namespace match {
 Pattern op(const OpInfo &info, Parts parts) {
   return [&info, parts](const Val &found, Fields &bindings) {
-    Operation *op = found.is(Val::Op) ? found.asOp() : found.value ? found.value.getDefiningOp() : nullptr;
+    Operation *op = found.is(Val::Op) ? found.asOp()
+                    : found.value     ? found.value.getDefiningOp()
+                                      : nullptr;
     if (!op || op->getName().getStringRef() != info.name)
       return false;
     // A rule rebuilds what it matched at its root, which other lanes may reach.
@@ -26,12 +28,15 @@ Pattern op(const OpInfo &info, Parts parts) {
       if (isLeftOut(slot.name) && !scope.values[slot.name].asList().empty())
         return false;
     // And so does a flag of upstream's op that its definition here does not know.
-    if (auto properties = llvm::dyn_cast_if_present<mlir::DictionaryAttr>(op->getPropertiesAsAttribute()))
+    if (auto properties =
+            llvm::dyn_cast_if_present<mlir::DictionaryAttr>(op->getPropertiesAsAttribute()))
       for (mlir::NamedAttribute entry : properties)
         if (llvm::isa<mlir::UnitAttr>(entry.getValue()) &&
-            llvm::none_of(info.attributes, [&](const Attr &attr) { return entry.getName() == attr.key(); }))
+            llvm::none_of(info.attributes,
+                          [&](const Attr &attr) { return entry.getName() == attr.key(); }))
           return false;
-    return llvm::all_of(parts, [&](const Part &part) { return part.pattern(scope[part.name], bindings); });
+    return llvm::all_of(parts,
+                        [&](const Part &part) { return part.pattern(scope[part.name], bindings); });
   };
 }
 

@@ -26,9 +26,9 @@ public:
     }
     for (auto &[name, types] : scope.types)
       if (whole)
-        types = given.count(name) ? given[name] : fn::each(types, [&](const Val &type) {
-          return withLeading(type, whole);
-        });
+        types = given.count(name)
+                    ? given[name]
+                    : fn::each(types, [&](const Val &type) { return withLeading(type, whole); });
   }
 
   void check(bool onlyBinds) {
@@ -66,7 +66,8 @@ private:
     if (!slot.type)
       return scope.generics.count(slot.text) ? scope.generics[slot.text] : Val();
     Val wanted;
-    Fault fault = trap([&] { wanted = evaluate(slot.type, scope, "the type of `" + slot.name + "`"); });
+    Fault fault =
+        trap([&] { wanted = evaluate(slot.type, scope, "the type of `" + slot.name + "`"); });
     if (fault)
       return fault.kind == Fault::Unknown ? Val() : raise(fault);
     if (isLowered && !wanted.is(Val::Items) && !fn::isa(wanted, fn::known("LLVMType")))
@@ -104,7 +105,8 @@ private:
     if (!table.columns.empty() && !lookUp(key, takesFirst))
       refuse();
     for (auto &[name, cell] : row)
-      if (llvm::none_of(info.slots(), [&, name = name](const Slot &slot) { return slot.name == name; }))
+      if (llvm::none_of(info.slots(),
+                        [&, name = name](const Slot &slot) { return slot.name == name; }))
         scope.generics[name] = cell;
     for (const Slot &slot : info.slots())
       if (Val type = firstType(slot.name); type && !slot.type && !scope.generics.count(slot.text))
@@ -131,7 +133,8 @@ private:
     row.clear();
     for (ArrayRef<Val> rest = cellsOf(table); !rest.empty() && !(isFound && takesFirst);
          rest = rest.drop_front(table.columns.size())) {
-      if (llvm::any_of(known, [&](auto &cell) { return rest[cell.first].type != cell.second.type; }))
+      if (llvm::any_of(known,
+                       [&](auto &cell) { return rest[cell.first].type != cell.second.type; }))
         continue;
       for (auto [name, cell] : llvm::zip(table.columns, rest))
         if (!isFound)
@@ -161,12 +164,13 @@ private:
     size_t width = table.columns.size();
     for (size_t shown = 0; !rest.empty() && shown < mostShown; ++shown) {
       message += "\n    " + spell([&](const Slot &slot) {
-        size_t at = llvm::find(table.columns, slot.name) - table.columns.begin();
-        return at < width ? rest[at] : Val(slot.text);
-      });
+                   size_t at = llvm::find(table.columns, slot.name) - table.columns.begin();
+                   return at < width ? rest[at] : Val(slot.text);
+                 });
       rest = rest.drop_front(width);
     }
-    invalid(message + (rest.empty() ? "" : "\n    and " + llvm::utostr(rest.size() / width) + " more"));
+    invalid(message +
+            (rest.empty() ? "" : "\n    and " + llvm::utostr(rest.size() / width) + " more"));
   }
 
   /// Makes an `Unrollable` op's vectors 1-D, and gives one of them as it was.

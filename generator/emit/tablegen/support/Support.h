@@ -74,10 +74,30 @@ struct EnumInfo {
 /// What an attribute holds.
 struct Kind {
   enum Form {
-    Number, Bool, Unit, String, SymbolName, Symbol, FlatSymbol, Type, Enum, Dialect, Named,
-    Array, List, Several, Dims,
+    Number,
+    Bool,
+    Unit,
+    String,
+    SymbolName,
+    Symbol,
+    FlatSymbol,
+    Type,
+    Enum,
+    Dialect,
+    Named,
+    Array,
+    List,
+    Several,
+    Dims,
     // These are spelled as any attribute is.
-    Attribute, Dictionary, Elements, AffineMap, AffineSet, AnyInteger, AnyFloat, Typed
+    Attribute,
+    Dictionary,
+    Elements,
+    AffineMap,
+    AffineSet,
+    AnyInteger,
+    AnyFloat,
+    Typed
   };
   bool holds(mlir::Attribute attribute) const;
   Val read(mlir::Attribute attribute) const;
@@ -233,8 +253,8 @@ Val evaluate(Formula formula, Scope &scope, const Twine &what);
 
 LogicalResult verify(const OpInfo &info, mlir::Operation *op);
 LogicalResult inferResults(const OpInfo &info, mlir::MLIRContext *context,
-                           std::optional<mlir::Location> location,
-                           mlir::ValueRange operands, mlir::NamedAttrList attributes,
+                           std::optional<mlir::Location> location, mlir::ValueRange operands,
+                           mlir::NamedAttrList attributes,
                            llvm::SmallVectorImpl<mlir::Type> &results);
 
 template <typename OpT>
@@ -243,8 +263,7 @@ mlir::NamedAttrList attributesOf(mlir::MLIRContext *context, mlir::DictionaryAtt
   mlir::NamedAttrList found;
   if constexpr (OpT::hasProperties())
     if (properties)
-      OpT::populateInherentAttrs(context, *properties.as<typename OpT::Properties *>(),
-                                 found);
+      OpT::populateInherentAttrs(context, *properties.as<typename OpT::Properties *>(), found);
   if (given)
     for (mlir::NamedAttribute entry : given)
       found.set(entry.getName(), entry.getValue());
@@ -259,8 +278,7 @@ inline mlir::VectorType vectorOf(std::initializer_list<int64_t> sizes, mlir::Typ
   return mlir::VectorType::get(sizes, element, scalable);
 }
 bool holds(const Attr &attr, mlir::Attribute attribute);
-mlir::Attribute orDefault(const Attr &attr, mlir::Attribute attribute,
-                          mlir::MLIRContext *context);
+mlir::Attribute orDefault(const Attr &attr, mlir::Attribute attribute, mlir::MLIRContext *context);
 
 //===-- What the loaded dialects define -----------------------------------===//
 
@@ -325,22 +343,26 @@ mlir::Attribute constantOf(const Val &value, mlir::Type type);
 /// An op's attribute as an argument of an intrinsic.
 Val immediate(Scope &scope, StringRef name);
 
-LogicalResult fold(const OpInfo &info, mlir::Operation *op,
-                   ArrayRef<mlir::Attribute> constants,
+LogicalResult fold(const OpInfo &info, mlir::Operation *op, ArrayRef<mlir::Attribute> constants,
                    llvm::SmallVectorImpl<mlir::OpFoldResult> &results);
 mlir::Operation *materializeConstant(mlir::Dialect *dialect, mlir::OpBuilder &builder,
                                      mlir::Attribute value, mlir::Type type,
                                      mlir::Location location);
-void addRewrites(mlir::RewritePatternSet &patterns, const OpInfo &root,
-                 std::vector<Rule> rules);
+void addRewrites(mlir::RewritePatternSet &patterns, const OpInfo &root, std::vector<Rule> rules);
 /// `rules` are tried before the op's own clauses.
 void addLowering(mlir::RewritePatternSet &patterns, mlir::ConversionTarget &target,
-                 mlir::LLVMTypeConverter &converter, const OpInfo &root,
-                 std::vector<Rule> rules);
+                 mlir::LLVMTypeConverter &converter, const OpInfo &root, std::vector<Rule> rules);
 void addTypeRule(mlir::LLVMTypeConverter &converter, StringRef name, Formula source,
                  Formula replacement, Formula guard);
 
 //===-- Formats -----------------------------------------------------------===//
+
+/// The text from the next token on.
+const char *ahead(mlir::AsmParser &parser);
+/// The keyword, or the start of the string, that `text` begins with.
+StringRef wordAt(const char *text);
+/// Fails, in silence, unless it is next.
+ParseResult parseLiteral(mlir::AsmParser &parser, StringRef text);
 
 /// As a format spells it. Where it need not be there, gives nothing if it is not next.
 mlir::OptionalParseResult parseValue(mlir::AsmParser &parser, const Attr &attr,
@@ -383,8 +405,7 @@ inline Attr qualified(Attr attr) {
 /// Works out the types that an op's format leaves out.
 class MissingTypes {
 public:
-  MissingTypes(const OpInfo &info, mlir::AsmParser &parser,
-               const mlir::NamedAttrList &attributes);
+  MissingTypes(const OpInfo &info, mlir::AsmParser &parser, const mlir::NamedAttrList &attributes);
   void attribute(StringRef name, mlir::Attribute value);
   void count(StringRef slot, size_t count);
   void known(StringRef slot, ArrayRef<mlir::Type> types);
@@ -413,7 +434,8 @@ void printSomeTypes(mlir::AsmPrinter &printer, mlir::Operation *, mlir::TypeRang
 template <typename T> ParseResult parseAnyTypes(mlir::AsmParser &parser, T &types) {
   return orNothing(parseSomeTypes(parser, types));
 }
-ParseResult parseAnyTypes(mlir::AsmParser &parser, std::optional<Operand> operand, mlir::Type &type);
+ParseResult parseAnyTypes(mlir::AsmParser &parser, std::optional<Operand> operand,
+                          mlir::Type &type);
 ParseResult parseAnyTypes(mlir::AsmParser &parser, ArrayRef<Operand> operands, Types &types);
 template <typename... T>
 void printAnyTypes(mlir::AsmPrinter &printer, mlir::Operation *op, T... operandsAndTypes) {
@@ -435,8 +457,8 @@ void printShape(mlir::AsmPrinter &printer, mlir::Operation *, ArrayRef<int64_t> 
 } // namespace directives
 
 /// With the block and the terminator that the custom form may leave out.
-mlir::OptionalParseResult parseRegion(mlir::OpAsmParser &parser, const OpInfo &info,
-                                      size_t index, mlir::Region &region, bool isNeeded);
+mlir::OptionalParseResult parseRegion(mlir::OpAsmParser &parser, const OpInfo &info, size_t index,
+                                      mlir::Region &region, bool isNeeded);
 mlir::OptionalParseResult parseRegion(mlir::OpAsmParser &parser, const OpInfo &info, size_t index,
                                       llvm::SmallVectorImpl<std::unique_ptr<mlir::Region>> &regions,
                                       bool);

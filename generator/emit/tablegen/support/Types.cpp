@@ -1,4 +1,4 @@
-// What an expression can ask of a type, how it derives one, and sets of types.
+// What an expression can ask of a type, and how it derives one from another.
 
 #include "Support.h"
 #include "mlir/Dialect/LLVMIR/LLVMTypes.h"
@@ -6,7 +6,6 @@
 
 namespace odsgen {
 using mlir::ComplexType;
-using mlir::FloatType;
 using mlir::IntegerType;
 using mlir::MemRefType;
 using mlir::ShapedType;
@@ -57,8 +56,8 @@ static Val constructLLVM(StringRef name, Fields given) {
     return LLVM::LLVMPointerType::get(context(),
                                       given["address_space"] ? given["address_space"].asInt() : 0);
   if (name == "array")
-    return checked(LLVM::LLVMArrayType::getChecked(silently, given["elem"].asType(),
-                                                   given["size"].asInt()));
+    return checked(
+        LLVM::LLVMArrayType::getChecked(silently, given["elem"].asType(), given["size"].asInt()));
   if (name == "struct")
     return checked(LLVM::LLVMStructType::getLiteralChecked(silently, context(), types("members"),
                                                            bool(given["packed"])));
@@ -204,7 +203,9 @@ Val tensor(In dims, In element) {
   return checked(mlir::RankedTensorType::getChecked(silently, as<Sizes>(dims), element.asType()));
 }
 
-Val complex_type(In element) { return checked(ComplexType::getChecked(silently, element.asType())); }
+Val complex_type(In element) {
+  return checked(ComplexType::getChecked(silently, element.asType()));
+}
 
 Val function_type(In inputs, In outputs) {
   return mlir::FunctionType::get(context(), typesIn(inputs), typesIn(outputs));
@@ -262,115 +263,6 @@ Val lowered(In item) {
     return item;
   Type found = converter->convertType(item.type);
   return found ? Val(found) : undefined(show(item) + " has no LLVM type");
-}
-
-//===-- Sets --------------------------------------------------------------===//
-
-static Val set(Function test) {
-  Val found;
-  found.tag = Val::Set;
-  found.test = std::make_shared<Function>(std::move(test));
-  return found;
-}
-
-template <typename... Classes> static Val instances() {
-  return set([](In type) { return llvm::isa<Classes...>(type.asType()); });
-}
-
-static bool isLLVMType(Type type) {
-  if (auto lanes = llvm::dyn_cast<VectorType>(type))
-    return lanes.getRank() == 1 && isLLVMType(lanes.getElementType());
-  return type.isSignlessInteger() || type.isF16() || type.isBF16() || type.isF32() ||
-         type.isF64() || type.isF80() || type.isF128() ||
-         type.getDialect().getNamespace() == "llvm";
-}
-
-Val known(StringRef name) {
-  static const Fields all = {
-      {"DYNAMIC", ShapedType::kDynamic},
-      {"INFINITY", std::numeric_limits<double>::infinity()},
-      {"Any", instances<Type>()},
-      {"Int", set([](In type) { return type.asType().isSignlessInteger(); })},
-      {"Signed", set([](In type) { return type.asType().isSignedInteger(); })},
-      {"Unsigned", set([](In type) { return type.asType().isUnsignedInteger(); })},
-      {"Float", instances<FloatType>()},
-      {"Complex", instances<ComplexType>()},
-      {"Function", instances<mlir::FunctionType>()},
-      {"Tuple", instances<mlir::TupleType>()},
-      {"Vector", instances<VectorType>()},
-      {"MemRef", instances<MemRefType>()},
-      {"Tensor", instances<mlir::TensorType>()},
-      {"Unranked", instances<mlir::UnrankedTensorType, mlir::UnrankedMemRefType>()},
-      {"Shaped", instances<VectorType, mlir::TensorType, mlir::BaseMemRefType>()},
-      {"LLVMType", set([](In type) { return isLLVMType(type.asType()); })}};
-  auto found = all.find(name);
-  return found == all.end() ? invalid("needs `" + name + "`, which C++ lacks") : found->second;
-}
-
-Val isa(In candidate, In allowed) {
-  if (!allowed.is(Val::Set))
-    return candidate == allowed;
-  return candidate.is(Val::Type) && (*allowed.test)(candidate);
-}
-
-Val one_of(const List &sets) {
-  return set([=](In type) { return search(true, sets, [&](In one) { return isa(type, one); }); });
-}
-
-Val family(In name) {
-  return set([=](In type) { return nameOf(type) == "!" + name.string; });
-}
-
-Val where(In among, const Function &condition) {
-  return set([=](In type) {
-    bool holds = false;
-    Fault fault = trap([&] { holds = isa(type, among) && condition(type); });
-    if (fault && fault.kind != Fault::Undefined)
-      raise(fault);
-    return holds && !fault;
-  });
-}
-
-static Val containers(StringRef name, In elements, In wantedRank) {
-  return where(known(name), [=](In type) {
-    return isa(elem(type), elements) && (wantedRank.is(Val::None) || rank(type) == wantedRank);
-  });
-}
-Val vector_of(In elements, In rank) { return containers("Vector", elements, rank); }
-Val memref_of(In elements, In rank) { return containers("MemRef", elements, rank); }
-Val tensor_of(In elements, In rank) { return containers("Tensor", elements, rank); }
-Val complex_of(In elements) { return containers("Complex", elements, {}); }
-
-Val like(In elements) {
-  return set([=](In type) {
-    bool isShaped = llvm::isa<VectorType, mlir::TensorType>(type.asType());
-    return isa(isShaped ? elem(type) : type, elements);
-  });
-}
-
-Val vectors(In elements, In widths, In counts, In isScalable) {
-  return where(vector_of(elements, 1), [=](In type) {
-    bool byLanes = widths.is(Val::None);
-    Val sizes = byLanes ? counts : widths;
-    return bool(scalable(type)) == bool(isScalable) &&
-           contains(sizes.isInteger() ? as_list(sizes) : sizes, byLanes ? lanes(type) : bits(type));
-  });
-}
-
-Val lowered_set(In source) {
-  return where(known("LLVMType"), [=](In type) -> Val {
-    if (type.asType().getDialect().getNamespace() == "llvm")
-      return true;
-    List origins(1, elem(type));
-    if (auto number = llvm::dyn_cast<IntegerType>(origins[0].type)) {
-      Val width = bits(number);
-      origins.push_back(integerLike(width, IntegerType::Signed));
-      origins.push_back(integerLike(width, IntegerType::Unsigned));
-      if (width == 16 || width == 32 || width == 64)
-        origins.push_back(mlir::IndexType::get(context()));
-    }
-    return search(true, origins, [&](In origin) { return isa(with_elem(type, origin), source); });
-  });
 }
 } // namespace fn
 } // namespace odsgen

@@ -23,8 +23,7 @@ Val::Val(const APInt &number)
 Val::Val(double number) : tag(Float), real(number) {}
 Val::Val(StringRef text) : tag(String), string(text.str()) {}
 Val::Val(mlir::Type type) : tag(type ? Type : None), type(type) {}
-Val::Val(mlir::Attribute attribute)
-    : tag(attribute ? Attribute : None), attribute(attribute) {}
+Val::Val(mlir::Attribute attribute) : tag(attribute ? Attribute : None), attribute(attribute) {}
 Val::Val(mlir::Value value)
     : tag(value ? Value : None), type(value ? value.getType() : nullptr), value(value) {}
 Val::Val(mlir::Operation *op) : tag(op ? Op : None), pointer(op) {}
@@ -51,9 +50,7 @@ Val Val::typed(mlir::Type type) {
   return found;
 }
 
-Val::operator bool() const {
-  return isInteger() ? !integer.isZero() : tag != None;
-}
+Val::operator bool() const { return isInteger() ? !integer.isZero() : tag != None; }
 
 static bool expect(const Val &found, bool isRight, StringRef wanted) {
   if (!isRight)
@@ -104,16 +101,13 @@ mlir::Value Val::asValue() const {
   return value;
 }
 
-template <typename T>
-static T *pointerOf(const Val &found, Val::Tag tag, StringRef wanted) {
+template <typename T> static T *pointerOf(const Val &found, Val::Tag tag, StringRef wanted) {
   return expect(found, found.is(tag), wanted) ? static_cast<T *>(found.pointer) : nullptr;
 }
 
 mlir::Operation *Val::asOp() const { return pointerOf<mlir::Operation>(*this, Op, "an op"); }
 mlir::Block *Val::asBlock() const { return pointerOf<mlir::Block>(*this, Block, "a block"); }
-mlir::Region *Val::asRegion() const {
-  return pointerOf<mlir::Region>(*this, Region, "a region");
-}
+mlir::Region *Val::asRegion() const { return pointerOf<mlir::Region>(*this, Region, "a region"); }
 mlir::OpBuilder *Val::asBuilder() const {
   return pointerOf<mlir::OpBuilder>(*this, Builder, "a rewriter");
 }
@@ -147,8 +141,7 @@ std::string show(const Val &value) {
   case Val::String:
     return value.string;
   case Val::Case:
-    return llvm::join(value.cases->names(value.integer.getZExtValue()),
-                      value.cases->separator);
+    return llvm::join(value.cases->names(value.integer.getZExtValue()), value.cases->separator);
   case Val::Type:
     out << value.type;
     return text;
@@ -200,7 +193,7 @@ Fault trap(llvm::function_ref<void()> body) {
 }
 
 Val call(llvm::function_ref<Val()> body) {
-  constexpr unsigned deepest = 200;
+  constexpr unsigned deepest = 1000;
   if (faulted() || innermost->depth > deepest)
     return undefined("a `def` calls itself too deeply");
   ++innermost->depth;
@@ -254,9 +247,7 @@ Registry &Registry::prepare(mlir::Dialect *dialect, ArrayRef<StringRef> needed) 
   return registry;
 }
 
-void Registry::add(const ParametricInfo &parametric) {
-  parametrics[parametric.name] = &parametric;
-}
+void Registry::add(const ParametricInfo &parametric) { parametrics[parametric.name] = &parametric; }
 
 void Registry::add(const OpInfo &op) {
   ops[op.name] = &op;

@@ -30,8 +30,23 @@ using Function = std::function<Val(const Val &)>;
 /// A value of any sort. Asking for a sort that it lacks raises a fault.
 struct Val {
   enum Tag {
-    None, Bool, Int, Float, String, Case, Type, Attribute, Value, Constant, Op,
-    Region, Block, Builder, Items, Choices, Set
+    None,
+    Bool,
+    Int,
+    Float,
+    String,
+    Case,
+    Type,
+    Attribute,
+    Value,
+    Constant,
+    Op,
+    Region,
+    Block,
+    Builder,
+    Items,
+    Choices,
+    Set
   };
 
   Val();
@@ -194,8 +209,7 @@ inline void convert(const Val &from, mlir::Type &to) {
 inline void convert(const Val &from, mlir::Value &to) {
   to = from.is(Val::None) ? mlir::Value() : from.asValue();
 }
-template <typename T>
-std::enable_if_t<std::is_enum_v<T>> convert(const Val &from, T &to) {
+template <typename T> std::enable_if_t<std::is_enum_v<T>> convert(const Val &from, T &to) {
   to = static_cast<T>(from.integer.getLimitedValue());
 }
 template <typename T> void convert(const Val &from, llvm::SmallVector<T> &to) {
