@@ -15,7 +15,7 @@ from odsgen.generator.runtime.functions import join
 from odsgen.generator.runtime.rewriter import Rewriter
 from odsgen.generator.runtime.scope import arguments, yielded
 from odsgen.generator.runtime.type_sets import LLVMType, lowered_set
-from odsgen.generator.runtime.walk import erase, replace_uses, walk
+from odsgen.generator.runtime.walk import detach, erase, replace_uses, walk
 
 # So many ops may stand between two islands. It keeps canonicalization linear.
 _WIDEST_GAP = 32
@@ -114,7 +114,7 @@ def _move_body(
         replace_uses(argument, value)
     *held, last = island.body.block.ops
     for op in held:
-        op.detach()
+        detach(op)
         if isinstance(to, Block):
             to.add_op(op)
         elif to.parent:

@@ -68,7 +68,7 @@ RULES: Modules = {
     "select arith.muli": ["arm_neon"],
 }
 PROVIDERS: Modules = {
-    "extensions": ["prelude"],
+    "extensions": ["gpu", "prelude"],
     "targets": [
         "aarch64_costs",
         "amdgcn_costs",

@@ -2475,7 +2475,9 @@ class TruncfOp(ods.Op):
                         ods.build(_own.TruncfOp, in_=op.in_, out=op.B),
                         op.roundingmode,
                     ),
-                    guard=lambda op: ods.elem(op.B) != _type("f80"),
+                    guard=lambda op: ods.present(op.roundingmode)
+                    and op.roundingmode != Rounding.to_nearest_even
+                    and ods.elem(op.B) != _type("f80"),
                 ),
             ],
         )

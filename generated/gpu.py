@@ -99,5 +99,26 @@ class LaneIdOp(ods.Op):
 
 lane_id = LaneIdOp
 
-DIALECT: ods.Dialect = ods.Dialect("gpu", globals())
+DIALECT: ods.Dialect = ods.Dialect(
+    "gpu",
+    globals(),
+    extensions=lambda: [
+        ods.Extension(
+            "gpu.thread_id",
+            _prelude.Lanewise,
+            {
+                "uniform": lambda op: (),
+                "varying": lambda op: ods.results(ods.operation(op)),
+            },
+        ),
+        ods.Extension(
+            "gpu.global_id",
+            _prelude.Lanewise,
+            {
+                "uniform": lambda op: (),
+                "varying": lambda op: ods.results(ods.operation(op)),
+            },
+        ),
+    ],
+)
 _type: ods.Anything = DIALECT.literal

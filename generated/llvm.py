@@ -23,88 +23,88 @@ _extern_global = ods.Extern(
     returns=str,
 )
 _directive_Indices = ods.Extern(
-    "Indices", "odsgen.dialects.llvm_syntax:Indices", "llvm.ods:528:11", globals()
+    "Indices", "odsgen.dialects.llvm_syntax:Indices", "llvm.ods:529:11", globals()
 )
 _directive_Cases = ods.Extern(
-    "Cases", "odsgen.dialects.cf_syntax:Cases", "llvm.ods:574:11", globals()
+    "Cases", "odsgen.dialects.cf_syntax:Cases", "llvm.ods:575:11", globals()
 )
 _extern_case_numbers = ods.Extern(
     "case_numbers",
     "odsgen.dialects.cf_syntax:case_numbers",
-    "llvm.ods:578:8",
+    "llvm.ods:579:8",
     globals(),
     returns=(tuple, list),
 )
 _extern_cases_fault = ods.Extern(
     "cases_fault",
     "odsgen.dialects.cf_syntax:cases_fault",
-    "llvm.ods:581:8",
+    "llvm.ods:582:8",
     globals(),
     returns=str,
 )
 _directive_Signature = ods.Extern(
-    "Signature", "odsgen.dialects.llvm_syntax:Signature", "llvm.ods:631:11", globals()
+    "Signature", "odsgen.dialects.llvm_syntax:Signature", "llvm.ods:632:11", globals()
 )
 _directive_Linked = ods.Extern(
-    "Linked", "odsgen.dialects.llvm_syntax:Linked", "llvm.ods:635:11", globals()
+    "Linked", "odsgen.dialects.llvm_syntax:Linked", "llvm.ods:636:11", globals()
 )
 _directive_GlobalLinked = ods.Extern(
     "GlobalLinked",
     "odsgen.dialects.llvm_syntax:GlobalLinked",
-    "llvm.ods:639:11",
+    "llvm.ods:640:11",
     globals(),
 )
 _directive_GlobalType = ods.Extern(
-    "GlobalType", "odsgen.dialects.llvm_syntax:GlobalType", "llvm.ods:643:11", globals()
+    "GlobalType", "odsgen.dialects.llvm_syntax:GlobalType", "llvm.ods:644:11", globals()
 )
 _extern_initial_fault = ods.Extern(
     "initial_fault",
     "odsgen.dialects.pipeline.llvm_ir.globals:initial_fault",
-    "llvm.ods:665:8",
+    "llvm.ods:666:8",
     globals(),
     returns=str,
 )
 _directive_Callee = ods.Extern(
-    "Callee", "odsgen.dialects.llvm_syntax:Callee", "llvm.ods:681:11", globals()
+    "Callee", "odsgen.dialects.llvm_syntax:Callee", "llvm.ods:682:11", globals()
 )
 _directive_CallType = ods.Extern(
-    "CallType", "odsgen.dialects.llvm_syntax:CallType", "llvm.ods:684:11", globals()
+    "CallType", "odsgen.dialects.llvm_syntax:CallType", "llvm.ods:685:11", globals()
 )
 _directive_NoBundles = ods.Extern(
-    "NoBundles", "odsgen.dialects.llvm_syntax:NoBundles", "llvm.ods:689:11", globals()
+    "NoBundles", "odsgen.dialects.llvm_syntax:NoBundles", "llvm.ods:690:11", globals()
 )
 _extern_convention = ods.Extern(
     "convention",
     "odsgen.dialects.pipeline.llvm_ir.attributes:convention",
-    "llvm.ods:730:8",
+    "llvm.ods:731:8",
     globals(),
     returns=str,
 )
 _extern_passed = ods.Extern(
     "passed",
     "odsgen.dialects.pipeline.llvm_ir.attributes:passed",
-    "llvm.ods:734:8",
+    "llvm.ods:735:8",
     globals(),
     returns=str,
 )
 _extern_asm_fault = ods.Extern(
     "asm_fault",
     "odsgen.dialects.inline_asm:fault",
-    "llvm.ods:747:8",
+    "llvm.ods:748:8",
     globals(),
     returns=str,
 )
 _extern_quoted = ods.Extern(
     "quoted",
     "odsgen.dialects.pipeline.llvm_ir.spelling:quoted",
-    "llvm.ods:751:8",
+    "llvm.ods:752:8",
     globals(),
     returns=str,
 )
 _extern_asm_operands = ods.Extern(
     "asm_operands",
     "odsgen.dialects.inline_asm:spell_operands",
-    "llvm.ods:754:8",
+    "llvm.ods:755:8",
     globals(),
     returns=str,
 )
@@ -2022,11 +2022,38 @@ class SelectOp(ods.Op):
                     lambda op: ods.text(
                         "select ",
                         _def_fast(op.fastmathFlags),
-                        _def_typed(op.condition),
-                        ", ",
-                        _def_typed(op.trueValue),
-                        ", ",
-                        _def_typed(op.falseValue),
+                        _def_all_typed(ods.operands(ods.operation(op))),
+                    ),
+                    when=lambda op: ods.isa(
+                        op.T,
+                        ods.union(
+                            ods.union(
+                                _type("f16"),
+                                _type("bf16"),
+                                _type("f32"),
+                                _type("f64"),
+                                _type("f80"),
+                                _type("f128"),
+                                _type("!llvm.ppc_fp128"),
+                            ),
+                            ods.vector_of(
+                                ods.union(
+                                    _type("f16"),
+                                    _type("bf16"),
+                                    _type("f32"),
+                                    _type("f64"),
+                                    _type("f80"),
+                                    _type("f128"),
+                                    _type("!llvm.ppc_fp128"),
+                                ),
+                                rank=1,
+                            ),
+                        ),
+                    ),
+                ),
+                ods.Instruction(
+                    lambda op: ods.text(
+                        "select ", _def_all_typed(ods.operands(ods.operation(op)))
                     ),
                 ),
             ],
@@ -6456,7 +6483,7 @@ class IntrPowiOp(ods.Op):
                     ),
                 ),
             },
-            operands=[ods.Slot("val", "T"), ods.Slot("power", ods.Int)],
+            operands=[ods.Slot("val", "T"), ods.Slot("power", _type("i32"))],
             attributes=[
                 ods.Attr("fastmathFlags", ods.kind_of(FastMath), default=FastMath.none),
             ],

@@ -975,7 +975,7 @@ class VscaleOp(ods.Op):
                 },
                 _prelude.VectorParametricTile: {},
             },
-            requires=ods.any_of("aarch64.sve", "aarch64.sme", "riscv.zve32x"),
+            requires=ods.any_of("aarch64.sve", "aarch64.sme", "riscv.zve64x"),
             format="attr-dict",
             lowerings=[ods.Retype(lambda: _own.LlvmIntrVscaleOp)],
         )

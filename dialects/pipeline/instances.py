@@ -103,7 +103,7 @@ def _value(attr: Attr, parts: Parts, end: int) -> Any:
         return None
     if isinstance(attr.kind, kinds.OfType):
         return next(sample for sample in _SAMPLES if attr.kind.holds(sample))
-    return {kinds.Number: 0, list_kinds.Array: [0]}.get(type(attr.kind), "")  # type: ignore[arg-type]
+    return {kinds.Number: 0, list_kinds.Array: [0]}.get(type(attr.kind), "name")
 
 
 def _with_types(

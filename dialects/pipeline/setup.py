@@ -53,9 +53,10 @@ class Setup:
         from odsgen.dialects.pipeline.lowering import conventions
         from odsgen.generator.runtime.type_converter import TypeConverter
 
+        defined: TypeRules = self.context.type_rules()
         return TypeConverter(
             self.target,
-            [*self._type_rules, *self.context.type_rules()],
+            [*self._type_rules, *defined],
             self._memrefs or conventions.Descriptors(),
             self._results or conventions.StructResults(),
         )

@@ -21,7 +21,7 @@ from odsgen.generator.runtime.origins import LONGEST_CHAIN, Origin, after, endle
 from odsgen.generator.runtime.rewriter import Rewriter
 from odsgen.generator.runtime.rules import Rule, attempt
 from odsgen.generator.runtime.scope import Scope, operation
-from odsgen.generator.runtime.walk import erase, replace_uses, walk
+from odsgen.generator.runtime.walk import detach, erase, replace_uses, walk
 
 STEPS_FOR_EACH_OP = 100
 _STEPS_ANYWAY = 20_000
@@ -143,7 +143,7 @@ def _gather_constants(module: Operation) -> None:
             replace_uses(op.results[0], first.results[0])
             erase(op)
             continue
-        op.detach()
+        detach(op)
         if entry in last:
             entry.insert_op_after(op, last[entry])
         elif entry.first_op:

@@ -18,7 +18,9 @@ def check_backend(library: Library) -> str:
         loaded[module].DIALECT.op_class(op.name): op
         for module in library.modules
         for op in module.ops
-        if (op.intrinsics or op.instructions) and not op.has("Unproven")
+        if (op.intrinsics or op.instructions)
+        and not op.has("Unproven")
+        and not op.has("llvm.Immediate")
     }
     outcome = prove(list(ops), context)
     faults = []

@@ -71,6 +71,12 @@ def reverse_post_order(region: Region) -> list[Block]:
     return finished[::-1]
 
 
+def detach(op: Operation) -> Operation:
+    """Take the op out of its block, to be put into another."""
+    assert op.parent is not None
+    return op.parent.detach_op(op)
+
+
 def erase(op: Operation) -> None:
     """Take the op out of its block, and release all that it and its regions use.
 

@@ -59,7 +59,9 @@ class Branches:
         marks: dict[Block, object] = {}
         joins: dict[Block, None] = {}
         sides: dict[Block, dict[object, object]] = {}
-        pending = [(to, at, at) for at, to in enumerate(successors(origin))]
+        pending: list[tuple[Block, object, object]] = [
+            (to, at, at) for at, to in enumerate(successors(origin))
+        ]
         while pending:
             block, side, mark = pending.pop()
             incoming = sides.setdefault(block, {})
@@ -71,5 +73,5 @@ class Branches:
             if block not in marks or marks[block] != mark:
                 marks[block] = mark
                 if block is not meeting and block is not origin:
-                    pending += [(to, block, mark) for to in successors(block)]  # type: ignore[misc]
+                    pending += [(to, block, mark) for to in successors(block)]
         return Split([block for block in marks if block is not meeting], list(joins))

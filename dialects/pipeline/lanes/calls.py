@@ -13,6 +13,7 @@ from xdsl.utils.exceptions import VerifyException
 from odsgen.dialects.pipeline.ir.edges import edges
 from odsgen.dialects.pipeline.ir.traits import traits_of
 from odsgen.generator.runtime.environment import SYMBOLS, Unknown, using
+from odsgen.generator.runtime.kinds import SYMBOL
 from odsgen.generator.runtime.symbols import lookup
 from odsgen.generator.runtime.walk import walk
 
@@ -36,7 +37,7 @@ class Calls:
             return None
         try:
             with using(SYMBOLS, self._symbols):
-                return lookup(op, symbol.string_value().replace(".@", "::@"))
+                return lookup(op, SYMBOL.read(symbol))
         except (Unknown, VerifyException):
             return None
 
@@ -87,7 +88,7 @@ class Calls:
             if s.name not in passed
             for v in parts.values[s.name]
         ]
-        pairs = [
+        pairs: Pairs = [
             pair
             for block, values in edges(op)
             for pair in zip(values, block.args, strict=True)

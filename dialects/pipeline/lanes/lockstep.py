@@ -33,6 +33,7 @@ def _stretches(block: Block) -> Iterator[list[Operation]]:
     """Each holds reads, or one write, and starts with any op that looks at other lanes."""
     stretch: list[Operation] = []
     seen = 0
+    op: Operation
     for op in block.ops:
         effects = effects_of(op) & (READS | CHANGES)
         clashes = (effects and seen & CHANGES) or (effects & CHANGES and seen)
@@ -150,7 +151,7 @@ class _Writer:
             ]
             return
         for stretch in _stretches(step.block):
-            call = next(filter(self._is_called_together, stretch), None)
+            call: Any = next(filter(self._is_called_together, stretch), None)
             at = stretch.index(call) if call else len(stretch)
             self._for_each_lane(stretch[:at], call)
             if call:

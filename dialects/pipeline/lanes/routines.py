@@ -16,7 +16,7 @@ from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime import type_sets
 from odsgen.generator.runtime.conversion import Converting
 from odsgen.generator.runtime.diagnostics import Source
-from odsgen.generator.runtime.walk import walk
+from odsgen.generator.runtime.walk import detach, walk
 
 # These are added after the functions that run in lockstep are chosen. So a lane runs one
 # to its end before the next lane starts it.
@@ -32,7 +32,7 @@ def call_routine(
     if name not in rewriter.shared:
         source = Source("<routine>", text.replace(_NAME, f"@{name}"))
         (routine,) = parse_module(source, Context()).body.ops
-        routine.detach()
+        detach(routine)
         _module_of(rewriter.root).body.block.add_op(routine)
         for op in walk(routine):
             op.location = rewriter.root.location

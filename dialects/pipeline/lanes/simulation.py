@@ -20,7 +20,7 @@ from odsgen.generator.runtime import casts
 from odsgen.generator.runtime.diagnostics import error
 from odsgen.generator.runtime.locations import place_of
 from odsgen.generator.runtime.rewriter import Rewriter
-from odsgen.generator.runtime.walk import walk
+from odsgen.generator.runtime.walk import detach, walk
 
 MOST_LANES = 64
 _ONCE = (MemoryEffectKind.ALLOC, MemoryEffectKind.FREE)
@@ -112,7 +112,7 @@ def _do_once(op: Operation, setup: Setup) -> None:
         shared = cast(rewriter.value(lockstep.ReadOp, new, first), old.type)
         for use in uses:
             use.operation.operands[use.index] = shared
-    op.detach()
+    detach(op)
     blocks[0].add_op(op)
     rewriter.move_to(blocks[0])
     rewriter.build(scf.YieldOp, list(map(cast, op.results, choice.result_types)))

@@ -181,3 +181,12 @@ func.func @calls(%n: index, %u: i1) {
   }
   return
 }
+
+// -----
+
+func.func @an_op_of_xdsls() {
+  %id = "gpu.thread_id"() <{dimension = #gpu<dim x>}> : () -> index
+  // expected-error @+1 {{all lanes must share}}
+  %h = warp.open %id : (index) -> !warp.handle
+  return
+}
