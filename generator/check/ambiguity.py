@@ -106,7 +106,7 @@ def _scan(
         for token in (
             sorted(piece.first, reverse=True) if is_optional and not is_decided else ()
         ):
-            if token in follow and not _is_tolerated(node, follow[token]):
+            if token in follow and follow[token] is not node:
                 found.append((node, _message(node, token), follow[token]))
         own = dict.fromkeys(piece.first, node)
         follow = follow | own if is_optional else own
@@ -126,15 +126,10 @@ def _choose(piece: Piece, follow: _Follow, found: list[Ambiguity]) -> _Follow:
     start: _Follow = {}
     for way in reversed(ways):
         for token, node in way.items():
-            if token in start and not _is_tolerated(node, start[token]):
+            if token in start and start[token] is not node:
                 found.append((node, _message(node, token), start[token]))
         start |= way
     return start
-
-
-def _is_tolerated(node: Node, following: Node) -> bool:
-    """As in MLIR, where an optional region or dictionary often precedes `attr-dict`."""
-    return following is node or following[:2] == ("directive", "attr-dict")
 
 
 def _message(node: Node, token: str) -> str:

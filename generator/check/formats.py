@@ -66,6 +66,14 @@ class FormatChecker:
         if checker.failures == before:
             self.finish()
             for node, message, other in find_ambiguities(pieces):
+                # MLIR allows it, and it goes wrong only where there are other attributes.
+                if other[:2] == ("directive", "attr-dict"):
+                    advice = "use `attr-dict-with-keyword`, or put a keyword here"
+                    message = (
+                        f"when absent, this takes the `{{` of `attr-dict`; {advice}"
+                    )
+                    checker.warn(message, self.span(node))
+                    continue
                 note = Note("this could start the same way", self.span(other))
                 checker.report(message, self.span(node), note)
         return Format(self.text.value, tuple(self.directives.items()))

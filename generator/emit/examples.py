@@ -11,6 +11,7 @@ from typing import Any
 from attrs import evolve
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.printer import Printer
+from xdsl.traits import IsolatedFromAbove
 from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.check.evaluation import Evaluator
@@ -90,6 +91,8 @@ class _Attempt:
         for inner in made.walk():
             if isinstance(inner, operation.GenericOp):
                 inner.verify_local()
+        if op.has("IsolatedFromAbove"):
+            IsolatedFromAbove().verify(made)
         stream = io.StringIO()
         printer = Printer(stream, print_generic_format=self._examples.is_generic)
 
@@ -108,7 +111,7 @@ class _Attempt:
             for block in self._exits
             for name in printed(printer.print_block_name, [block])
         ]
-        if _needs_surroundings(op) or (op.has("Symbol") and not arguments):
+        if _needs_surroundings(op) or op.has("Symbol"):
             return line.strip() + "\n"
         return render(
             "example.mlir.jinja",

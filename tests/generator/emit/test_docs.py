@@ -24,6 +24,15 @@ def test_every_op_has_an_example_that_verifies():
     assert done.status == 0, done.messages
 
 
+def test_the_example_of_an_isolated_op_takes_nothing_from_outside():
+    text = page("""
+        dialect d
+        op done(value: i32?) { is Terminator }
+        op island() { is IsolatedFromAbove region body ends done }
+    """)
+    assert "d.island : () -> () {\n    d.done : () -> ()" in text
+
+
 def test_a_page_has_what_the_definitions_say():
     text = page("""
         dialect d
