@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from xdsl.dialects.builtin import (
     DenseIntOrFPElementsAttr,
     FloatAttr,
+    FloatData,
     IndexType,
     IntegerAttr,
     IntegerType,
@@ -181,6 +182,7 @@ def make_attribute(value: Any, of: Any) -> Attribute:
         raise ValueError(f"{len(lanes)} values cannot fill {of}")
     if element is not of:
         return dense.dense_elements(of, lanes)
-    kind: Any = FloatAttr if element in type_sets.Float else IntegerAttr
-    scalar: Attribute = kind(lanes[0], of)
-    return scalar
+    if element in type_sets.Float:
+        # xDSL's constructor would round again, and so quieten a signalling NaN.
+        return FloatAttr.new((FloatData(lanes[0]), of))
+    return IntegerAttr(lanes[0], of)
