@@ -2,16 +2,14 @@
 
 import re
 
-INDEX_OPS = (
-    """add sub mul divs divu ceildivs ceildivu floordivs rems remu maxs maxu mins minu
-    shl shrs shru and or xor""".split()
-)  # noqa: SIM905
+INDEX_OPS = ["add", "sub", "mul", "divs", "divu", "ceildivs", "ceildivu", "floordivs"]
+INDEX_OPS += ["rems", "remu", "maxs", "maxu", "mins", "minu", "shl", "shrs", "shru"]
+INDEX_OPS += ["and", "or", "xor"]
 PREDICATES = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]
 EDGES = [0, 1, -1, 2, 3, -7, 31, 32, 2**31 - 1, -(2**31), 2**31, 2**32, 2**32 + 5]
 EDGES += [2**63 - 1, -(2**63), -(2**40)]
-UNARY = (
-    "conj cos exp expm1 log log1p neg rsqrt sign sin sqrt tan tanh".split()
-)  # noqa: SIM905
+UNARY = ["conj", "cos", "exp", "expm1", "log", "log1p", "neg", "rsqrt", "sign", "sin"]
+UNARY += ["sqrt", "tan", "tanh"]
 FLAGS = ["", "", "", " fastmath<fast>", " fastmath<nnan,ninf>", " fastmath<none>"]
 TYPES = ["i1", "i32", "si8", "index", "f32", "f64", "complex<f32>", "complex<i32>"]
 
