@@ -7,6 +7,7 @@ cannot infer, go through custom directives that are written here.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 
 from odsgen.generator.emit.tablegen import parts, supplied
 from odsgen.generator.emit.tablegen.constraints import AttrConstraint, TypeConstraint
@@ -31,6 +32,14 @@ def _default_format(op: Op) -> str:
     if len(op.operands) == 1 and op.operands[0].arity:
         return f"(${op.operands[0].name}^)?{text.removeprefix('operands')}"
     return text
+
+
+def _shows_variable(node: Node) -> bool:
+    """Other than through its type."""
+    is_type = node.kind == "directive" and node.text.endswith("type")
+    return node.kind == "variable" or (
+        not is_type and any(map(_shows_variable, node.children))
+    )
 
 
 class OpFormat:
@@ -61,9 +70,13 @@ class OpFormat:
     def text(self, infers_results: bool) -> str:
         op = self._op
         self._missing = missing_types(op, self._nodes, self._types, infers_results)
-        if self._missing or op.format.directives:
+        has_lists = any(node[:2] == ("directive", "type") for node in self._nodes)
+        if self._missing or op.format.directives or has_lists:
             self._nodes = tuple(map(self._by_name, self._nodes))
         text = self._sequence(self._nodes)
+        if op.format.text is None and text.startswith("operands"):
+            is_loose = all(slot.arity for slot in op.operands)
+            text = f"`` {self._nothing(before_operands=True)} `` " * is_loose + text
         if not self._missing:
             return text
         where = self._dialect, op, f"{self._class_name}_Types", self._info
@@ -95,6 +108,7 @@ class OpFormat:
         if node.kind in ("literal", "space"):
             return "`\\n`" if name == "\n" else f"`{name}`"
         if node.kind == "group":
+            self._warn_of_losses(node)
             other = f":({self._sequence(node.otherwise, 'else')})" * bool(
                 node.otherwise
             )
@@ -112,8 +126,7 @@ class OpFormat:
                 else self._plain(node)
             )
         if name == "oilist":
-            clauses = (self._sequence(clause.children, "clause") for clause in children)
-            return f"oilist({' | '.join(clauses)})"
+            return self._oilist(children)
         if name == "qualified" and children[0].kind == "variable":
             return self._attribute(
                 children[0].text, place, node.is_anchor, is_qualified=True
@@ -125,6 +138,37 @@ class OpFormat:
                 self._region(region, place) for region in self._op.regions
             )
         return self._plain(node)
+
+    def _oilist(self, clauses: Sequence[Node]) -> str:
+        """ODS never prints a clause that holds only types, so such a one is a group."""
+
+        def has_variable(clause: Node) -> bool:
+            has_parts = any(node.children for node in clause.children)
+            return not has_parts or any(map(_shows_variable, clause.children))
+
+        words = []
+        for is_clause, run in groupby(clauses, has_variable):
+            if is_clause:
+                texts = (self._sequence(clause.children, "clause") for clause in run)
+                words.append(f"oilist({' | '.join(texts)})")
+            for clause in () if is_clause else run:
+                nodes = list(clause.children)
+                at = next(at for at, node in enumerate(nodes) if node.children)
+                nodes[at] = nodes[at]._replace(is_anchor=True)
+                words.append(f"({self._sequence(nodes, 'group')})?")
+        return " ".join(words)
+
+    def _warn_of_losses(self, group: Node) -> None:
+        for node in (*group.children, *group.otherwise):
+            if (
+                node.kind == "variable"
+                and node.text in self._attrs
+                and not node.is_anchor
+            ):
+                message = (
+                    f"where its group is left out, ODS's printer drops `{node.text}`"
+                )
+                self._dialect.warn(message, self._attrs[node.text].span)
 
     def _plain(self, node: Node) -> str:
         if node.kind == "variable":
@@ -138,7 +182,7 @@ class OpFormat:
         node = whole if whole.text == "type" else whole.children[0]
         plain, (inner,) = self._plain(node), node.children
         if inner.kind != "variable":
-            return plain
+            return plain if getattr(self._op, inner.text) else self._nothing()
         slot, is_own = self._slots[inner.text], self._types[inner.text].is_own_class
         if whole.text == "unqualified":
             if is_own and place != "first":
@@ -205,6 +249,19 @@ class OpFormat:
         )
         custom = f"custom<{directive}>({variable})"
         return f"({custom}^)?" if stands_alone else custom
+
+    def _nothing(self, before_operands: bool = False) -> str:
+        """For the types of no operands or results, which ODS cannot read.
+
+        Before operands, it prints a space only if there are some.
+        """
+        parse = f"::mlir::ParseResult @({PARSER}, bool)", "return ::mlir::success();"
+        print = (
+            f"void @({PRINTER}op, bool isBeforeOperands)",
+            'printer << (isBeforeOperands && op->getNumOperands() ? " " : "");',
+        )
+        name = self._directive("_Nothing", parse, print)
+        return f'custom<{name}>("{boolean(before_operands)}")'
 
     def _flag(self, name: str) -> str:
         """ODS keeps no variable for a unit attribute that literals stand for."""

@@ -255,15 +255,14 @@ class OpWriter:
     def _inference(self) -> bool:
         """Whether the op infers its results. For fixed types, ODS writes that itself."""
         op, intrinsic = self._op, self._intrinsic
-        is_ambiguous = op.llvm_table and (op.has("Dual") or intrinsic)
-        if not op.results or op.uninferred or (intrinsic and intrinsic.raw_is_generic):
+        if not op.results or (intrinsic and intrinsic.raw_is_generic):
             return False
         if all(
             self._types[slot.name].is_buildable and not slot.arity
             for slot in op.results
         ):
             return False
-        if is_ambiguous and not self._is_decided_once_lowered():
+        if not self._always_infers():
             return False
         self._traits.append("DeclareOpInterfaceMethods<InferTypeOpInterface>")
         given = f"ods::attributesOf<{self.class_name}>(context, attributes, properties)"
@@ -275,10 +274,14 @@ class OpWriter:
         )
         return True
 
-    def _is_decided_once_lowered(self) -> bool:
+    def _always_infers(self) -> bool:
+        """MLIR's verifier infers too, so that must not need an operand that may be absent."""
         op = self._op
-        return not unknown_slots(
-            evolve(op, table=op.llvm_table), [s.name for s in op.operands]
+        lowered = op.llvm_table if op.has("Dual") or self._intrinsic else None
+        present = [slot.name for slot in op.operands if not slot.arity]
+        return not op.uninferred and all(
+            {slot.name for slot in op.results}.isdisjoint(unknown_slots(each, present))
+            for each in (op, evolve(op, table=lowered or op.table))
         )
 
     def _format(self, infers: bool) -> dict[str, str]:

@@ -1,0 +1,96 @@
+"""Runs programs through odsgen and through stock `mlir-opt` with a plug-in."""
+
+import re
+from pathlib import Path
+
+from tests.support.commands import odsgen, tool
+
+HERE = Path(__file__).parent
+SEPARATOR = "// -----\n"
+
+_TYPE = re.compile(
+    r"(?:vector|memref|complex)<[^<>]*>|!llvm\.ptr|\b(?:[su]?i\d+|b?f\d+|index)\b"
+)
+_TYPES = """
+    i1 i8 i16 i32 i64 ui32 si8 index f16 f32 f64 !llvm.ptr !llvm.ptr<1> complex<f32>
+    complex<f64> vector<8xi8> vector<4xi16> vector<2xi32> vector<8xi16> vector<4xi32>
+    vector<[8]xi8> vector<5x4xi32> vector<4xf32> tensor<4xi8> memref<f32> memref<4x4xf64>
+    memref<?xf32> memref<2x2xf32,strided<[4,2]>> !long.handle
+""".split()  # noqa: SIM905
+_NUMBER = re.compile(r"(?<![\w.%#])\d+(?![\w.])")
+_NUMBERS = ["0", "1", "2", "3", "4", "7", "9", "10", "200", "300", "-1"]
+_WORDS = """
+    nearest down default range degree read write run both left right below above nnan
+    rows columns true false
+""".split()  # noqa: SIM905
+_WORD = re.compile(rf"\b(?:{'|'.join(_WORDS)})\b")
+_PART = re.compile(r", %\w+|\b[a-z]+ %\w+| \{[^{}\n]*\}|\bwide |\bpacked |, \w+(?=>)")
+
+
+def samples():
+    return (HERE / "programs.mlir").read_text().split(SEPARATOR)
+
+
+def edited(text, random):
+    """With another type, number or word, or with one part less."""
+    pattern, choices = random.choice(
+        [(_TYPE, _TYPES)] * 4 + [(_NUMBER, _NUMBERS), (_WORD, _WORDS), (_PART, [""])]
+    )
+    if not (matches := list(pattern.finditer(text))):
+        return text
+    old, new = random.choice(matches), random.choice(choices)
+    if pattern is _TYPE and random.random() < 0.75:
+        return pattern.sub(lambda each: new if each[0] == old[0] else each[0], text)
+    return text[: old.start()] + new + text[old.end() :]
+
+
+def _parts(output, count):
+    parts = [part.strip() or None for part in output.split(SEPARATOR)]
+    assert len(parts) == count
+    return parts
+
+
+def in_cpp(plugin, programs, *options):
+    """What is printed for each program; None where it is refused."""
+    load = f"--load-dialect-plugin={plugin}"
+    text = SEPARATOR.join(f"{program}\n" for program in programs)
+    done = tool("mlir-opt", load, "--split-input-file", *options, input=text)
+    assert done.status in (0, 1), done.messages[-3000:]
+    return _parts(done.output, len(programs))
+
+
+def in_python(programs, *options, defs=HERE / "long.ods"):
+    def run(batch):
+        text = SEPARATOR.join(f"{program}\n" for program in batch)
+        definitions = "--defs", defs, "--split-input-file"
+        return text, odsgen("opt", *definitions, *options, input=text)
+
+    text, done = run(programs)
+    lines = {
+        int(line)
+        for line in re.findall(r"^<stdin>:(\d+):\d+: error", done.messages, re.M)
+    }
+    starts = [
+        at for at, line in enumerate(text.splitlines(True), 1) if line == SEPARATOR
+    ]
+    refused = {sum(start < line for start in starts) for line in lines}
+    accepted = [program for at, program in enumerate(programs) if at not in refused]
+    done = run(accepted)[1] if refused else done
+    assert done.status == 0, done.messages
+    printed = iter(_parts(done.output, len(accepted)) if accepted else ())
+    return [None if at in refused else next(printed) for at in range(len(programs))]
+
+
+def numbered(text):
+    """Without the names of values and blocks, which only odsgen keeps."""
+    names = {}
+
+    def one_by_one(match):
+        return ", ".join(f"{match[1]}#{at}" for at in range(int(match[2])))
+
+    def rename(match):
+        return f"{match[0][0]}{names.setdefault(match[0], len(names))}"
+
+    text = text and re.sub(r" *// (pred:|\d+ preds:|no pred).*", "", text)
+    text = text and re.sub(r"(%[\w.$-]+):(\d+)(?=,| =)", one_by_one, text)
+    return text and re.sub(r"[%^][\w.$#-]+", rename, text)

@@ -1,0 +1,144 @@
+"""The plug-in and the Python dialect accept, refuse, print and fold the same programs."""
+
+from random import Random
+
+import pytest
+
+from tests.generator.emit.tablegen.instances import Instances, write_dialect
+from tests.generator.emit.tablegen.sides import (
+    HERE,
+    edited,
+    in_cpp,
+    in_python,
+    numbered,
+    samples,
+)
+from tests.support.commands import odsgen, pipeline, tool
+
+GENERIC = "--mlir-print-op-generic"
+
+
+@pytest.fixture(scope="module")
+def plugin(built_once):
+    def build(folder):
+        write_dialect(folder / "d.ods", seed=2, count=16)
+        sources = HERE / "long.ods", HERE / "long_support.cpp", folder / "d.ods"
+        done = odsgen("plugin", *sources, "-o", folder / "long.so")
+        assert done.status == 0, done.messages
+
+    return built_once("long", build) / "long.so"
+
+
+@pytest.fixture(scope="module")
+def programs():
+    random = Random(8)
+    once = [edited(sample, random) for sample in samples() for _ in range(40)]
+    return list(dict.fromkeys([*once, *(edited(text, random) for text in once[::4])]))
+
+
+def assert_alike(programs, ours, theirs):
+    for program, one, other in zip(programs, ours, theirs, strict=True):
+        assert numbered(one) == numbered(other), program
+
+
+def test_every_sample_is_valid_and_prints_alike(plugin):
+    ours = in_python(samples())
+    assert all(ours)
+    assert_alike(samples(), ours, in_cpp(plugin, samples()))
+
+
+def test_edited_programs_are_judged_and_printed_alike(plugin, programs):
+    ours = in_python(programs)
+    assert 100 < ours.count(None) < len(programs) - 100
+    assert_alike(programs, ours, in_cpp(plugin, programs))
+
+
+def test_each_side_reads_the_generic_form_of_the_other(plugin):
+    ours, theirs = in_python(samples(), GENERIC), in_cpp(plugin, samples(), GENERIC)
+    assert in_cpp(plugin, ours, GENERIC) == theirs
+    assert_alike(samples(), in_python(theirs), in_cpp(plugin, samples()))
+
+
+def test_edited_generic_programs_are_judged_alike(plugin):
+    random = Random(9)
+    generic = in_cpp(plugin, samples(), GENERIC)
+    programs = list({edited(text, random): 0 for text in generic for _ in range(25)})
+    ours = in_python(programs)
+    assert 50 < ours.count(None) < len(programs) - 50
+    assert_alike(programs, ours, in_cpp(plugin, programs))
+
+
+def test_a_random_dialect_prints_alike(plugin):
+    source = plugin.with_name("d.ods")
+    instances = Instances(source, Random(11))
+    # Where the output warns that ODS's printer drops an attribute, it does.
+    ops = [op for op in instances.module.ops[1:] if "`both`" not in str(op.format.text)]
+    generic = [instances.program(op) for op in ops for _ in range(8)]
+    ours = list(filter(None, in_python(generic, defs=source)))
+    assert len(ours) > 0.8 * len(generic)
+    assert_alike(ours, ours, in_cpp(plugin, ours, "--mlir-print-local-scope"))
+
+
+def computation(random):
+    type = random.choice(["i8", "i32", "i64", "i128", "index", "vector<2xi16>"])
+    width = {"index": 64, "vector<2xi16>": 16}.get(type) or int(type[1:])
+    edge = 1 << width - 1
+    lines = []
+    for name in "ab":
+        near = random.randrange(-9, 10)
+        value = random.choice(
+            [near, near, -edge, edge - 1, random.randrange(-edge, edge)]
+        )
+        spelled = f"dense<{value}>" if "<" in type else value
+        lines.append(f"%{name} = arith.constant {spelled} : {type}")
+    lines.append(f"%r = long.compute {random.randrange(12)} %a, %b : {type}")
+    return "\n".join(
+        [f"func.func @f() -> {type} {{", *lines, f"return %r : {type}", "}"]
+    )
+
+
+def test_folds_give_the_same_constants(plugin):
+    random = Random(10)
+    programs = [computation(random) for _ in range(400)]
+    ours = in_python(programs, "--canonicalize")
+    assert 5 < sum("long.compute" in text for text in ours) < 100
+    assert_alike(programs, ours, in_cpp(plugin, programs, "--canonicalize"))
+
+
+@pytest.mark.parametrize("side", ["python", "c++"])
+def test_canonicalization(plugin, side):
+    file = HERE / "canonical.mlir"
+    command = {
+        "python": f"odsgen opt --defs {HERE / 'long.ods'}",
+        "c++": f"mlir-opt --load-dialect-plugin={plugin}",
+    }[side]
+    pipeline(f"{command} {file} --split-input-file --canonicalize | FileCheck {file}")
+
+
+def test_conversion_to_llvm(plugin):
+    file = HERE / "lowering.mlir"
+    pipeline(
+        f"mlir-opt --load-dialect-plugin={plugin} {file} --convert-to-llvm"
+        f" | mlir-translate --mlir-to-llvmir | FileCheck {file}"
+    )
+
+
+@pytest.mark.parametrize(
+    ("program", "message"),
+    [
+        ("long.settings 4", "needs `count` in 1..3 | 200, not 4"),
+        ("long.call @nobody", "names @nobody, which is not defined"),
+        (
+            "module attributes {long.a = #long.field<9>} {}",
+            '9 is "not" prime?? $0 é\\',
+        ),
+        (
+            "func.func @f(%a: vector<8xi32>) { long.mul %a, %a : vector<8xi32> }",
+            "it accepts\n    (vector<8xi8>, vector<8xi8>) -> (vector<8xi16>)",
+        ),
+    ],
+)
+def test_errors_say_what_is_wrong(plugin, program, message):
+    done = tool("mlir-opt", f"--load-dialect-plugin={plugin}", input=program)
+    assert done.status == 1
+    assert message in done.messages
