@@ -22,7 +22,6 @@ class Proof(NamedTuple):
 
     ops: Counter[str]
     proven: Counter[str]
-    compiled: Counter[str]
     faults: list[str]
     """For each op that fails, though it is not marked `Unproven`."""
 
@@ -40,11 +39,10 @@ def prove_ops(names: Sequence[str], jobs: int, advance: Callable[[int], None]) -
     for family in dict.fromkeys(_FAMILIES.values()):
         own = [name for name in names if family_of(name) == family]
         batches += [own[at : at + _BATCH] for at in range(0, len(own), _BATCH)]
-    total = Proof(Counter(), Counter(), Counter(), [])
+    total = Proof(Counter(), Counter(), [])
     for proof in in_workers(_prove_batch, batches, jobs):
         total.ops.update(proof.ops)
         total.proven.update(proof.proven)
-        total.compiled.update(proof.compiled)
         total.faults.extend(proof.faults)
         advance(proof.ops.total())
     return total
@@ -61,21 +59,17 @@ def _prove_batch(names: Sequence[str]) -> Proof:
     outcome = prove(claimed, context)
     faults = {failure.op_class: failure.message for failure in outcome.failures}
     faults |= {op: f"no instance could be made of {op.name}" for op in outcome.untried}
-    counts = (len(names), len(claimed) - len(faults), outcome.compiled)
-    ops, proven, compiled = (Counter({family_of(names[0]): count}) for count in counts)
-    return Proof(ops, proven, compiled, list(faults.values()))
+    family, proven = family_of(names[0]), len(claimed) - len(faults)
+    return Proof(
+        Counter({family: len(names)}), Counter({family: proven}), [*faults.values()]
+    )
 
 
 def table(proof: Proof) -> str:
     """In Markdown."""
-    lines = [
-        "| Family | Ops | Proven | Share | Calls compiled |",
-        "|---|--:|--:|--:|--:|",
-    ]
-    counts = (proof.ops, proof.proven, proof.compiled)
-    rows = {family: [count[family] for count in counts] for family in proof.ops}
-    rows["all"] = [count.total() for count in counts]
-    for family, (ops, proven, compiled) in rows.items():
-        cells = (f"{ops:,}", f"{proven:,}", f"{proven / ops:.1%}", f"{compiled:,}")
-        lines.append(f"| {' | '.join((family, *cells))} |")
-    return "\n".join(lines) + "\n"
+    rows = {family: (ops, proof.proven[family]) for family, ops in proof.ops.items()}
+    rows["all"] = proof.ops.total(), proof.proven.total()
+    return "| Family | Ops | Proven | Share |\n|---|--:|--:|--:|\n" + "".join(
+        f"| {family} | {ops:,} | {proven:,} | {proven / ops:.1%} |\n"
+        for family, (ops, proven) in rows.items()
+    )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import signal
 import subprocess
 from collections.abc import Callable, Sequence
 from functools import cache, partial
@@ -20,6 +21,7 @@ from odsgen.generator.runtime.diagnostics import error
 
 # Level 0 would select instructions by other, less complete, means.
 _PROBE_LEVEL = 2
+_PROBE_SECONDS = 10.0
 _NO_ASSEMBLER = "we don't have an asm parser for this target"
 
 
@@ -69,7 +71,8 @@ def _translate(
     output: stages.Output,
 ) -> list[bytes | BackendFailure]:
     def task(ir: str, output: stages.Output) -> Callable[[], bytes]:
-        return partial(stages.translate, ir, machine, level, optimize, output)
+        work = partial(stages.translate, ir, machine, level, optimize, output)
+        return work if optimize else partial(_before_long, work)
 
     results = _guarded([task(ir, output) for ir in irs])
     # llvmlite assembles for the host alone. Other inline assembly goes to llc.
@@ -89,6 +92,13 @@ def _guarded(tasks: Sequence[Callable[[], bytes]]) -> list[bytes | BackendFailur
         )
         for outcome in each_isolated([partial(_attempt, task) for task in tasks])
     ]
+
+
+def _before_long(task: Callable[[], bytes]) -> bytes:
+    """Some mixes of features send LLVM into a loop. The timer then ends the child."""
+    signal.signal(signal.SIGPROF, signal.SIG_DFL)
+    signal.setitimer(signal.ITIMER_PROF, _PROBE_SECONDS)
+    return task()
 
 
 def _attempt(task: Callable[[], bytes]) -> bytes | BackendFailure:

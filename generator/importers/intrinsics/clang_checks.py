@@ -21,7 +21,7 @@ _LOCATED = 1
 
 
 def accepted_constants(
-    library: Path, triple: str, intrinsics: Sequence[Intrinsic]
+    library: Path, options: Sequence[str], intrinsics: Sequence[Intrinsic]
 ) -> dict[tuple[str, int], Values]:
     """By intrinsic and parameter, where clang limits the constant."""
     questions = [
@@ -34,7 +34,7 @@ def accepted_constants(
     if not questions:
         return {}
     source = "\n".join([_PRELUDE, *(_call(*question) for question in questions), "}"])
-    faults = _faults(library, triple, source)
+    faults = _faults(library, options, source)
     found: dict[tuple[str, int], Values] = {}
     for start in reversed(range(0, len(questions), len(_TRIED))):
         intrinsic, at, _, _ = questions[start]
@@ -82,7 +82,7 @@ class _File(ctypes.Structure):
     )
 
 
-def _faults(library: Path, triple: str, source: str) -> dict[int, str]:
+def _faults(library: Path, given: Sequence[str], source: str) -> dict[int, str]:
     """The error on each line that has one."""
     try:
         clang = ctypes.CDLL(str(library))
@@ -96,7 +96,7 @@ def _faults(library: Path, triple: str, source: str) -> dict[int, str]:
     clang.clang_formatDiagnostic.restype = _String
     clang.clang_getCString.restype = ctypes.c_char_p
 
-    options = [f"--target={triple}".encode(), b"-ferror-limit=0", b"-Wno-unused"]
+    options = [*map(str.encode, given), b"-ferror-limit=0", b"-Wno-unused"]
     text = source.encode()
     index = ctypes.c_void_p(clang.clang_createIndex(0, 0))
     unit = ctypes.c_void_p(

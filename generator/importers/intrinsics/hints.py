@@ -37,6 +37,7 @@ class Family(NamedTuple):
     doc: str = ""
     architecture: str = ""
     builtins: Sequence[str] = ()
+    clang_options: Sequence[str] = ()
     features: str = ""
     by_cpu: str = ""
     modes: Sequence[Mode] = ()

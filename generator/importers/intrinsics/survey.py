@@ -117,8 +117,10 @@ def _subjects(
     scalable = clang_tables.scalable_uses(tables) if architecture == "aarch64" else {}
     vectors = riscv_vectors.vector_builtins(tables) if architecture == "riscv" else {}
     checked = [i for i in intrinsics if i.builtin and not i.slots and family.scan]
-    triple = family.modes[0].triple if family.modes else ""
-    constants = accepted_constants(llvm.libclang, triple, checked if triple else [])
+    options = [f"--target={mode.triple}" for mode in family.modes[:1]]
+    constants = accepted_constants(
+        llvm.libclang, [*options, *family.clang_options], checked if options else []
+    )
 
     subjects = []
     for intrinsic in intrinsics:

@@ -187,3 +187,15 @@ def test_implied_features_count():
 
 def test_the_host_has_what_the_baseline_needs():
     assert missing_on_host(Machine(host_machine().triple)) == ()
+
+
+def test_a_probe_that_never_ends_is_a_failure(monkeypatch):
+    monkeypatch.setattr("odsgen.dialects.pipeline.backend.codegen._PROBE_SECONDS", 0.5)
+    looping = """define <16 x i32> @f(<16 x i32> %a) {
+      %r = call <16 x i32> @llvm.hexagon.V6.vaddw(<16 x i32> %a, <16 x i32> %a)
+      ret <16 x i32> %r
+    }"""
+    too_old = Machine("hexagon", "hexagonv5", "+hvx-length64b,+hvxv60")
+    failed, compiled = probe([looping, "define void @g() { ret void }"], too_old)
+    assert isinstance(failed, BackendFailure)
+    assert "jumpr" in compiled
