@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from odsgen.dialects import x86
 from odsgen.dialects.pipeline.context import Context
 from tests.support.commands import odsgen, pipeline, tool
 
@@ -188,3 +189,14 @@ def test_a_seeded_sample_is_proven_again():
 def test_an_unknown_op_gets_the_nearest_name():
     outcome = odsgen("opt", "-", input=function("x86.sse2.pmadd.w", "->"))
     assert "`x86.sse2.pmadd.wd`" in outcome.messages
+
+
+def test_an_op_that_is_written_short_still_has_its_raw_op():
+    native, raw = x86.sse2_pmadd_wd, x86.IntrSse2PmaddWdOp
+    assert native is x86.Sse2PmaddWdOp
+    assert raw is x86.DIALECT.op_class("x86.intr.sse2.pmadd.wd")
+    assert {native.name, raw.name} <= set(x86.DIALECT.op_names)
+    assert "IntrSse2PmaddWdOp" in dir(x86)
+    assert x86.DIALECT.op_class("x86.intr.intr.sse2.pmadd.wd") is None
+    text = function(native.name, "8xi16, 8xi16 -> 4xi32")
+    assert raw.name in pipeline("odsgen opt - --lower-to-raw | odsgen opt -", text)
