@@ -53,7 +53,7 @@ class Setup:
         from odsgen.dialects.pipeline.lowering import conventions
         from odsgen.generator.runtime.type_converter import TypeConverter
 
-        defined: TypeRules = self.context.type_rules()
+        defined = [rule.__call__ for rule in self.context.type_rules()]
         return TypeConverter(
             self.target,
             [*self._type_rules, *defined],

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 
 from xdsl.dialects.builtin import (
+    AffineMapAttr,
     AnyFloat,
     ArrayAttr,
     DenseArrayBase,
@@ -21,6 +22,7 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute
 from xdsl.printer import Printer
 
+from odsgen.dialects.pipeline.ir.affine_text import map_text
 from odsgen.dialects.pipeline.ir.dense_text import elements_text, number_text
 from odsgen.dialects.pipeline.ir.float_text import float_text
 from odsgen.generator.runtime.dense import dense_numbers
@@ -81,6 +83,8 @@ class AttributePrinter(Printer):
                 self._write("array<")
                 self.print_attribute(type)
                 self._write(f": {', '.join(items)}>" if items else ">")
+            case AffineMapAttr():
+                self._write(f"affine_map<{map_text(attribute.data)}>")
             case MemRefType() | UnrankedMemRefType():
                 self._print_memref(attribute)
             case _:

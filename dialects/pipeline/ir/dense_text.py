@@ -12,8 +12,8 @@ from xdsl.dialects.builtin import (
     RankedStructure,
 )
 
-from odsgen.generator.runtime import dense
 from odsgen.dialects.pipeline.ir.float_text import float_text
+from odsgen.generator.runtime import dense
 from odsgen.generator.runtime.dense import Number, Scalar
 from odsgen.generator.runtime.diagnostics import error
 

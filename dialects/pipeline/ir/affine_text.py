@@ -1,0 +1,51 @@
+"""Affine maps as MLIR spells them: with minus signs, and no needless parentheses."""
+
+from __future__ import annotations
+
+from xdsl.ir.affine import (
+    AffineBinaryOpExpr,
+    AffineBinaryOpKind,
+    AffineConstantExpr,
+    AffineExpr,
+    AffineMap,
+)
+
+
+def map_text(found: AffineMap) -> str:
+    dimensions = ", ".join(f"d{at}" for at in range(found.num_dims))
+    symbols = ", ".join(f"s{at}" for at in range(found.num_symbols))
+    results = ", ".join(map(_text, found.results))
+    return f"({dimensions}){symbols and f'[{symbols}]'} -> ({results})"
+
+
+def _negative_factor(expr: AffineExpr) -> tuple[AffineExpr, int] | None:
+    """`x` and `n`, where the expression is `x * -n`."""
+    match expr:
+        case AffineBinaryOpExpr(
+            kind=AffineBinaryOpKind.Mul, rhs=AffineConstantExpr(value=factor)
+        ) if (factor < 0):
+            return expr.lhs, -factor
+    return None
+
+
+def _operand(expr: AffineExpr) -> str:
+    return f"({_text(expr)})" if isinstance(expr, AffineBinaryOpExpr) else str(expr)
+
+
+def _text(expr: AffineExpr) -> str:
+    if not isinstance(expr, AffineBinaryOpExpr):
+        return str(expr)
+    left, right = expr.lhs, expr.rhs
+    if expr.kind is not AffineBinaryOpKind.Add:
+        if _negative_factor(expr) == (left, 1):
+            return f"-{_operand(left)}"
+        return f"{_operand(left)} {expr.kind.get_token()} {_operand(right)}"
+    if isinstance(right, AffineConstantExpr) and right.value < 0:
+        return f"{_text(left)} - {-right.value}"
+    if (negated := _negative_factor(right)) is None:
+        return f"{_text(left)} + {_text(right)}"
+    term, factor = negated
+    if factor > 1:
+        return f"{_text(left)} - {_operand(term)} * {factor}"
+    is_sum = getattr(term, "kind", None) is AffineBinaryOpKind.Add
+    return f"{_text(left)} - {_operand(term) if is_sum else _text(term)}"
