@@ -15,6 +15,8 @@ def test_the_first_seed(name):
     ("name", "text"),
     [
         ("constraints", "1" * 99 + "#"),
+        ("ods", "dialect d\nop o() {\n  lower\n  llvm x(1)\n}"),
+        ("ods", "dialect d\nop o() {\n  lower a llvm\nllvm x(1)\n}"),
     ],
 )
 def test_what_was_found(name, text):

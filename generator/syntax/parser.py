@@ -206,6 +206,7 @@ def parse_file(
     spoiled: list[int] = []
     parser, at = _Parser("start"), 0
     while at <= len(tokens):
+        resumed = at
         try:
             while at < len(tokens) and parser.feed(tokens[at]):
                 at += 1
@@ -217,17 +218,24 @@ def parse_file(
             if is_cut_short := _follows_doubt(parser, tokens, at):
                 assert parser.doubt is not None
                 at, expected = at - 1, parser.doubt[1]
+                parser.doubt = None
             faults.append(_syntax_error(source, tokens, at, expected, is_cut_short))
         except Error as fault:
             expected = set()
             faults += fault.diagnostics
         at_line_start = at < len(tokens) and tokens[at].indent is not None
         if "$END" in expected and at_line_start:
-            items += parser.finish() or parser.finished_items()
+            try:
+                items += parser.finish() or parser.finished_items()
+            except Error as fault:
+                faults += fault.diagnostics
+                items += parser.finished_items()
             spoiled.append(tokens[at].start)
             at = _next_line(tokens, at + 1, ITEM_KEYWORDS)
         else:
             spoiled += [token.start for token in tokens[max(at - 1, 0) :][:1]]
+            # To start again from the same token would fail in the same way for ever.
+            at = min(max(at, resumed + 1), len(tokens))
             at = _next_line(tokens, at, ITEM_KEYWORDS | CLAUSE_KEYWORDS | {"}"})
             inside = at < len(tokens) and not starts_item(tokens, at)
             if inside and parser.return_to_body():

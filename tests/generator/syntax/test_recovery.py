@@ -1,7 +1,9 @@
+import random
+
 import pytest
 
 from odsgen.generator.runtime.diagnostics import Source
-from odsgen.generator.syntax.parser import parse_file
+from odsgen.generator.syntax.parser import CLAUSE_KEYWORDS, ITEM_KEYWORDS, parse_file
 
 
 @pytest.mark.parametrize(
@@ -18,3 +20,16 @@ def test_an_unfinished_line_does_not_swallow_the_next_keyword(unfinished):
     file, faults = parse_file(Source("", f"{unfinished}\ndef f() -> int = 1\n"))
     assert [item.name.text for item in file.items] == ["f"]
     assert [(f.place.line, f.message[-10:]) for f in faults] == [(1, "after this")]
+
+
+def test_recovery_moves_on_after_each_error():
+    words = [*sorted(ITEM_KEYWORDS | CLAUSE_KEYWORDS), *"x(){}=,:" * 2, *"\n" * 30]
+    chance = random.Random(0)
+    for _ in range(2000):
+        text = "op o() {\n" + " ".join(chance.choices(words, k=12))
+        assert len(parse_file(Source("", text))[1]) <= 13
+
+
+def test_a_bad_escape_before_a_syntax_error_is_reported_with_it():
+    _, faults = parse_file(Source("", 'attr "\\q"\n)'))
+    assert sorted(fault.place.line for fault in faults) == [1, 2]
