@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from odsgen.generator.model.definitions import Op
 from odsgen.generator.model.expressions import Expr
 
@@ -60,6 +62,22 @@ def _without_defaults(op: Op, parts: dict[str, Expr]) -> dict[str, Expr]:
         for name, part in parts.items()
         if defaults.get(name) != (part.arguments[0] if part.value == "Equals" else part)
     }
+
+
+def demands(pattern: Expr, path: tuple[object, ...] = ()) -> Iterator[object]:
+    """Each op, value and type that the pattern asks for, with the way to it."""
+    if pattern.form == "match":
+        if path:
+            yield path, pattern.value.name
+        for name, part in pattern.named.items():
+            yield from demands(part, (*path, name))
+    elif pattern.form == "builtin" and pattern.value in ("Equals", "Of"):
+        yield path, pattern.arguments[-1]
+        if pattern.value == "Of":
+            yield from demands(pattern.arguments[0], path)
+    elif pattern.form == "builtin":
+        for at, part in enumerate(pattern.arguments):
+            yield from demands(part, (*path, at))
 
 
 def _identity(expr: Expr) -> object:

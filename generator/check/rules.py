@@ -9,7 +9,7 @@ from odsgen.generator.check.callables import bare_call
 from odsgen.generator.check.calls import FUNCTION_NAMES
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.names import Env
-from odsgen.generator.check.overlap import covers, rewrites_to_itself
+from odsgen.generator.check.overlap import covers, demands, rewrites_to_itself
 from odsgen.generator.check.overloaded_rules import require_an_overload
 from odsgen.generator.check.patterns import Patterns
 from odsgen.generator.check.possible_types import Possible, Typing
@@ -159,16 +159,19 @@ def _require_reachable(
 ) -> None:
     assert rule.pattern is not None
     key = declared.file.namespace, rule.stage, rule.pattern.value.name
-    # Only rules with no guard are kept, which bounds the work for thousands of rules.
-    earlier: list[tuple[Rule, bool]] = checker.memo.setdefault(key, [])
-    for other, always_fires in earlier:
+    # A rule can hide only those that demand all that it does. So it is filed under one
+    # of its demands, the rarest, and thousands of rules are not compared pair by pair.
+    earlier: dict[object, list[tuple[Rule, bool]]] = checker.memo.setdefault(key, {})
+    demanded = [*demands(rule.pattern), None]
+    for other, always_fires in (e for d in demanded for e in earlier.get(d, ())):
         assert other.pattern is not None
         if always_fires or other.text == rule.text:
             if covers(other.pattern, rule.pattern, {}):
                 note = Note("this one always fires first", other.span)
                 raise error("this rule can never fire", rule.span, note)
     if rule.guard is None:
-        earlier.append((rule, is_certain))
+        rarest = min(demanded[:-1] or demanded, key=lambda d: len(earlier.get(d, ())))
+        earlier.setdefault(rarest, []).append((rule, is_certain))
 
 
 def _type_rule(
