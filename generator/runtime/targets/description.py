@@ -19,7 +19,7 @@ from odsgen.generator.runtime.environment import (
 from odsgen.generator.runtime.scope import Scope
 from odsgen.generator.runtime.targets import keys
 from odsgen.generator.runtime.targets.devices import Children, Id, device_path, spell
-from odsgen.generator.runtime.targets.entries import Layer, Provider, Setting
+from odsgen.generator.runtime.targets.entries import Device, Layer, Provider, Setting
 
 Key = tuple[str, ...]
 
@@ -50,7 +50,7 @@ class Description:
     def _become(
         self, name: str, path: tuple[Id, ...], parent: Self | None, own: Sequence[Layer]
     ) -> None:
-        layers = (*(parent._layers if parent else ()), *own)
+        layers = (*(parent._inherited if parent else ()), *own)
         vars(self).update(name=name, path=path, _parent=parent, _layers=layers)
         vars(self).update(_own=tuple(own), _known={})
 
@@ -125,6 +125,13 @@ class Description:
     def place_of(self, *key: str) -> Place:
         """Where the value of a key, or of a key within that map, was last set."""
         return self._settings(key)[-1].place
+
+    @cached_property
+    def _inherited(self) -> list[Layer]:
+        """Without the devices, lest each of thousands go through all its siblings."""
+        return [
+            [e for e in layer if not isinstance(e, Device)] for layer in self._layers
+        ]
 
     @cached_property
     def _children(self) -> Children:
