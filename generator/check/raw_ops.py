@@ -98,6 +98,16 @@ def _argument(env: Env, op: Op, argument: tree.Argument) -> Expr:
     found = env.infer(written)
     if found.fields & {slot.name for slot in op.results} and found.form == "field":
         raise error("a result cannot be an argument", written.span)
+    listed = {generic.name for generic in op.generics if generic.is_finite}
+    for part in found.walk():
+        owner = part.arguments[0] if part.form == "part" else None
+        about = owner.sort.about if owner and owner.sort.name == "type" else None
+        if owner and about and about.home.name != "llvm" and owner.value not in listed:
+            message = (
+                f"the raw op has only LLVM's types, so it cannot know `{part.value}`;"
+                " give the generic a finite set of types, or use an attribute"
+            )
+            raise error(message, written.span)
     if found.sort.name in ("bool", "string"):
         return found
     if found.sort.name in ("int", "float") or is_untyped_constant(found):

@@ -29,7 +29,7 @@ from odsgen.generator.runtime.requirements import Needs, as_needs
 from odsgen.generator.runtime.scope import Parts, Scope, Typed
 from odsgen.generator.runtime.segments import Segments
 from odsgen.generator.runtime.signature import Signature
-from odsgen.generator.runtime.type_sets import TypeSet
+from odsgen.generator.runtime.type_sets import TypeSet, has_own_types
 from odsgen.generator.runtime.verifier import STRUCTURAL
 
 if TYPE_CHECKING:
@@ -91,8 +91,11 @@ def raw(native: Any, intrinsic: Intrinsic) -> Spec:
     """The raw op of a native one: the same op on LLVM's types, with nothing to decide."""
     spec: Spec = native._definition.spec
     traits = [t for t in spec.traits if not isinstance(t, known_traits.Unrollable)]
+    # A check may ask about a dialect's own type, of which only the LLVM form is left.
+    keeps_checks = not any(map(has_own_types, spec.generics.values()))
     return spec._replace(
         is_raw=True,
+        checks=spec.checks if keeps_checks else (),
         intrinsics=[intrinsic],
         traits=traits,
         folds=(),

@@ -189,8 +189,15 @@ def _is_llvm_type(type: Attribute) -> bool:
 LLVMType = OPEN_SETS["LLVMType"] = TypeSet("LLVMType", _is_llvm_type)
 
 
+def has_own_types(source: TypeSet | Attribute) -> bool:
+    """Whether it has a dialect's types, which become whatever a `convert` rule says."""
+    return "!" in str(source).replace("!llvm.", "")
+
+
 def lowered_set(source: TypeSet | Attribute) -> TypeSet:
     """The LLVM types that members of `source` can become, on some target."""
+    if has_own_types(source):
+        return LLVMType
 
     def test(type: Attribute) -> bool:
         element = types.elem(type) if type in Vector else type

@@ -1,0 +1,49 @@
+"""Intrinsics on a dialect's own types, which a `convert` rule gives their LLVM form."""
+
+import pytest
+
+from odsgen.dialects.pipeline import Error, compile
+from odsgen.generator.api import load
+
+FIXED = """dialect fixed
+type q(bits: i64, fraction: i64)
+convert T: !fixed.q => int(T.bits)
+
+op from_bits[T: !fixed.q](raw: int(T.bits)) -> T { is Pure }
+op to_bits[T: !fixed.q](value: T) -> int(T.bits) { is Pure }
+convert from_bits(a) => a
+convert to_bits(a) => a
+
+op add[T: !fixed.q](a: T, b: T) -> T {
+  verify T.fraction < T.bits else "it has no whole part"
+  intrinsic "llvm.sadd.sat"
+}
+op mul[T: SET](a: T, b: T) -> T { intrinsic "llvm.smul.fix"(a, b, const(T.fraction, i32)) }
+"""
+TWICE_THE_SQUARE = """!q = !fixed.q<16, 8>
+func.func @f(%x: i16) -> i16 {
+  %a = fixed.from_bits %x : (i16) -> !q
+  %b = fixed.mul %a, %a : (!q, !q) -> !q
+  %c = fixed.add %b, %b : (!q, !q) -> !q
+  %r = fixed.to_bits %c : (!q) -> i16
+  return %r : i16
+}"""
+
+
+def fixed(tmp_path, types):
+    (tmp_path / "fixed.ods").write_text(FIXED.replace("SET", types))
+    return load(tmp_path / "fixed.ods")
+
+
+def test_over_an_open_set_and_over_a_finite_one(tmp_path):
+    dialect = fixed(tmp_path, "!fixed.q<16, 8> | !fixed.q<16, 4>")
+    kernel = compile(TWICE_THE_SQUARE, dialects=[dialect])
+    assert kernel.f(int(1.5 * 256)) == 4.5 * 256
+    assert kernel.f(11 * 256) == 2**15 - 1
+
+
+def test_an_argument_cannot_ask_what_the_raw_op_no_longer_knows(tmp_path):
+    with pytest.raises(
+        Error, match=r"fixed.ods:14:\d+: error: .* cannot know `fraction`"
+    ):
+        fixed(tmp_path, "!fixed.q")
