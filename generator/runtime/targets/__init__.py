@@ -2,7 +2,6 @@
 
 from odsgen.generator.runtime.targets.description import (
     Description,
-    target_has,
     target_value,
 )
 from odsgen.generator.runtime.targets.entries import (
@@ -22,6 +21,5 @@ __all__ = [
     "Provider",
     "Setting",
     "TargetDefinition",
-    "target_has",
     "target_value",
 ]

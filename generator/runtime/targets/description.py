@@ -310,8 +310,3 @@ def target_value(key: str, *inner: Id) -> Any:
         return (node if node._child(key) else target).get(key, *inner)
     except KeyError as fault:
         raise Unknown(fault.args[0]) from None
-
-
-def target_has(feature: str) -> bool:
-    """A feature as a condition, outside `requires`."""
-    return need(TARGET).has(feature)
