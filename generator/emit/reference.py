@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 from attrs import frozen
 
 from odsgen.generator.check.evaluation import Evaluator
 from odsgen.generator.check.wording import written
-from odsgen.generator.emit.examples import Examples
+from odsgen.generator.emit.examples.ops import ExampleOps
+from odsgen.generator.emit.examples.search import example_of
 from odsgen.generator.model import definitions as model
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.library import Library
@@ -82,7 +84,7 @@ class Reference:
     def __init__(self, library: Library, runs_externs: bool = False) -> None:
         self._library = library
         self._evaluator = Evaluator(library, runs_externs)
-        self._examples = Examples(library, self._evaluator)
+        self._runs_externs = runs_externs
         self._rules: dict[str, list[model.Rule]] = {}
         self._extensions: dict[str, list[model.Implementation]] = {}
         for module in library.modules:
@@ -95,6 +97,10 @@ class Reference:
                     e.value.name for e in (rule.pattern, *built) if e
                 ):
                     self._rules.setdefault(named, []).append(rule)
+
+    @cached_property
+    def _ops(self) -> ExampleOps:
+        return ExampleOps(self._library, self._runs_externs)
 
     def facts(
         self,
@@ -137,7 +143,7 @@ class Reference:
             lowering=[f"calls {raw.name}"] if raw else list(_lowering(op, rules)),
             rules=[] if raw else list(_rules(op, rules)),
             unproven=op.has("Unproven"),
-            example=self._examples.of(op, raw) if with_example else "",
+            example=example_of(self._ops, op, raw) if with_example else "",
         )
 
     def _meanings(self, op: model.Op) -> Iterator[str]:

@@ -1,7 +1,13 @@
 """Writes random dialects. Their signatures are valid; a format may well be ambiguous."""
 
 import keyword
+import re
 from random import Random
+
+from odsgen.generator.check import check
+from odsgen.generator.emit.examples.ops import ExampleOps
+from odsgen.generator.emit.examples.program import Program
+from odsgen.generator.runtime.diagnostics import Error
 
 ODD_NAMES = [
     *keyword.kwlist,
@@ -58,6 +64,42 @@ ALL_TYPES = [
     "`:` type(operands) `->` type(results)",
 ]
 BRACKETS = [("`(`", "`)`"), ("`[`", "`]`"), ("`of` `<`", "`>`")]
+AMBIGUOUS = re.compile("is ambiguous|would take the")
+
+
+def write_dialect(file, seed, count=12):
+    """Without the ops whose formats `check` refuses, which is its only fault."""
+    dialect = RandomDialect(seed, count)
+    file.write_text(text := dialect.text(), encoding="utf-8")
+    try:
+        return check([file])
+    except Error as fault:
+        errors = [d for d in fault.diagnostics if d.severity == "error"]
+        assert all(AMBIGUOUS.search(d.message) for d in errors), str(fault)
+    kept = [
+        op
+        for op in dialect.ops
+        if not any(0 <= d.place.start - text.index(op) < len(op) for d in errors)
+    ]
+    assert len(kept) > count / 3
+    file.write_text(dialect.text(kept), encoding="utf-8")
+    return check([file])
+
+
+class _Seeds:
+    def __init__(self, seed):
+        self._seed = seed
+
+    def get(self, name):
+        return Random(f"{self._seed} {name}").getrandbits(32)
+
+
+def random_programs(library, count):
+    """For each op of the first module, those of `count` tries that are valid."""
+    ops = ExampleOps(library, runs_externs=True)
+    for op in library.modules[0].ops:
+        tries = (Program(ops, op, None, _Seeds(seed)) for seed in range(count))
+        yield from ((op, program) for program in tries if not program.faults)
 
 
 class RandomDialect:

@@ -33,7 +33,7 @@ _IN_MLIR = """
 
 def identifier(name: str, taken: Collection[str] = ()) -> str:
     word = re.sub(r"\W", "_", name, flags=re.ASCII)
-    word = f"x{word}" if word[0].isdigit() else word
+    word = word if re.match(r"\D", word) else f"x{word}"
     while word in _FORBIDDEN or word in taken:
         word += "_"
     return word

@@ -57,10 +57,13 @@ def test_a_page_runs_none_of_the_users_python(tmp_path):
         dialect d
         extern holds() -> bool = "trap:holds"
         directive D(n: int) = "trap:D"
-        op f(; n: i32) { verify holds() else "no" format "custom<D>($n) attr-dict" }
+        def checked() -> bool = holds()
+        op f(; n: i32) { format "custom<D>($n) attr-dict" }
+        op g() { verify checked() else "no" }
     """)
     done = odsgen("generate", tmp_path / "d.ods", "--emit", "docs", "-o", "-")
     assert '"d.f"() <{n = 1 : i32}> : () -> ()' in done.output
+    assert done.output.count("Example:") == 1, "that of `g` might not verify"
     assert not (tmp_path / "trap.py.ran").exists()
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.generator.emit.tablegen.instances import write_dialect
 from tests.generator.emit.tablegen.sides import HERE, SEPARATOR, in_python
 from tests.support.commands import odsgen, tool
+from tests.support.random_dialects import write_dialect
 
 EXACT = """
 dialect d

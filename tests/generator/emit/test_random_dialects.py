@@ -15,41 +15,19 @@ from odsgen.dialects.pipeline.ir.parser import parse_module
 from odsgen.dialects.pipeline.ir.printer import print_module
 from odsgen.dialects.pipeline.ir.verify import verify
 from odsgen.generator.check import check
-from odsgen.generator.check.evaluation import Evaluator
 from odsgen.generator.emit import emit
-from odsgen.generator.emit.examples import Examples
 from odsgen.generator.loading import load_library
 from odsgen.generator.runtime.diagnostics import Error, Span
 from odsgen.generator.runtime.files import text_source
-from tests.support.random_dialects import RandomDialect
+from tests.support.random_dialects import RandomDialect, random_programs, write_dialect
 
 COUNT = int(os.environ.get("ODSGEN_DIALECTS", 6))
-AMBIGUOUS = re.compile("is ambiguous|would take the")
 TOKEN = re.compile(r"`[^`\n]*`|\$?\w+|\.\.\.|->|=>|\S")
-
-
-def accepted(seed, file):
-    """The dialect without the ops whose formats `check` refuses, which is its only fault."""
-    dialect = RandomDialect(seed)
-    file.write_text(text := dialect.text(), encoding="utf-8")
-    try:
-        return check([file])
-    except Error as fault:
-        assert all(AMBIGUOUS.search(d.message) for d in fault.diagnostics), str(fault)
-        places = [d.place.start for d in fault.diagnostics]
-    kept = [
-        o
-        for o in dialect.ops
-        if not any(0 <= at - text.index(o) < len(o) for at in places)
-    ]
-    assert len(kept) > len(dialect.ops) / 3
-    file.write_text(dialect.text(kept), encoding="utf-8")
-    return check([file])
 
 
 @pytest.mark.parametrize("seed", range(COUNT))
 def test_both_forms_mean_the_same(seed, tmp_path):
-    library = accepted(seed, tmp_path / "d.ods")
+    library = write_dialect(tmp_path / "d.ods", seed)
     context = Context([load_library(library)[library.modules[0]].DIALECT])
 
     def forms(text):
@@ -59,20 +37,15 @@ def test_both_forms_mean_the_same(seed, tmp_path):
             re.sub(r"%\w+", "%", print_module(module, form)) for form in (True, False)
         ]
 
-    evaluator, tried = Evaluator(library), 0
-    own, generic = Examples(library, evaluator), Examples(library, evaluator, True)
-    for op in library.modules[0].ops:
-        for text, plain in zip(
-            own.each(op, range(4)), generic.each(op, range(4)), strict=True
-        ):
-            assert forms(text) == forms(plain)
-            tried += 1
-    assert tried > len(library.modules[0].ops)
+    programs = [program for _, program in random_programs(library, 4)]
+    assert len(programs) > len(library.modules[0].ops)
+    for program in programs:
+        assert forms(program.text()) == forms(program.text(is_generic=True))
 
 
 @pytest.mark.parametrize("seed", range(COUNT // 3))
 def test_the_python_is_as_black_would_leave_it(seed, tmp_path):
-    library = accepted(seed, tmp_path / "d.ods")
+    library = write_dialect(tmp_path / "d.ods", seed)
     text = emit(library, ["python"], tmp_path)["d.py"]
     assert black.format_str(text, mode=black.Mode()) == text
 

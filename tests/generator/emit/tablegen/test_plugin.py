@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from tests.generator.emit.tablegen.instances import Instances, write_dialect
+from odsgen.generator.check import check
 from tests.generator.emit.tablegen.sides import (
     HERE,
     edited,
@@ -14,6 +14,7 @@ from tests.generator.emit.tablegen.sides import (
     samples,
 )
 from tests.support.commands import odsgen, pipeline, tool
+from tests.support.random_dialects import random_programs, write_dialect
 
 GENERIC = "--mlir-print-op-generic"
 
@@ -70,12 +71,14 @@ def test_edited_generic_programs_are_judged_alike(plugin):
 
 def test_a_random_dialect_prints_alike(plugin):
     source = plugin.with_name("d.ods")
-    instances = Instances(source, Random(11))
-    # Where the output warns that ODS's printer drops an attribute, it does.
-    ops = [op for op in instances.module.ops[1:] if "`both`" not in str(op.format.text)]
-    generic = [instances.program(op) for op in ops for _ in range(8)]
-    ours = list(filter(None, in_python(generic, defs=source)))
-    assert len(ours) > 0.8 * len(generic)
+    generic = [
+        program.text(is_generic=True)
+        for op, program in random_programs(check([source]), 8)
+        # Where the output warns that ODS's printer drops an attribute, it does.
+        if "`both`" not in str(op.format.text)
+    ]
+    ours = in_python(generic, defs=source)
+    assert len(ours) > 50 and all(ours)
     assert_alike(ours, ours, in_cpp(plugin, ours, "--mlir-print-local-scope"))
 
 

@@ -11,8 +11,8 @@ from xdsl.dialects.builtin import DYNAMIC_INDEX
 from xdsl.ir import Attribute
 
 from odsgen.generator.check.evaluation import Evaluator
-from odsgen.generator.model.definitions import Attr, Enum, Kind, Parametric
-from odsgen.generator.model.library import Library
+from odsgen.generator.model.definitions import Attr, Enum, Kind, Op, Parametric
+from odsgen.generator.model.library import Function, Library
 from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime.constants import make_attribute
 from odsgen.generator.runtime.functions import Choices
@@ -36,10 +36,10 @@ _VALUES: dict[str, Sequence[Any]] = {
     "BOOL": [True, False],
     "UNIT": [True],
     "STRING": ["text", "", "private", 'a "b"\né'],
-    "SYMBOL": ["name", "outer::@inner"],
-    "FLAT_SYMBOL": ["name"],
+    "SYMBOL": ["other", "outer::@inner"],
+    "FLAT_SYMBOL": ["other"],
     "SYMBOL_NAME": ["name", "two words"],
-    "DIMS": [(4, 4), (4,), (), (8, 16), (DYNAMIC_INDEX, 4)],
+    "DIMS": [4, 1, 0, 8, 16, DYNAMIC_INDEX],
 }
 _SPELLED = {
     "AFFINE_MAP": ["affine_map<(d0) -> (d0)>"],
@@ -51,14 +51,20 @@ _SPELLED = {
     "ELEMENTS": ["dense<1> : vector<4xi32>"],
     "TYPED": ["1 : i32", "1.0 : f32", "dense<1> : vector<4xi32>"],
 }
+# By a word in an attribute's name: what takes in the whole of the first shapes.
+_USUAL = {"offset": 0, "size": 4, "stride": 1}
+_VAST = 1 << 16
 _DEEPEST = 4
 
 
 class Samples:
     """With no seed it takes the first of every choice; with one it leans to the first."""
 
-    def __init__(self, library: Library, evaluator: Evaluator) -> None:
+    def __init__(
+        self, library: Library, evaluator: Evaluator, runs_externs: bool
+    ) -> None:
         self._library = library
+        self._runs_externs = runs_externs
         self._evaluator = evaluator
         self._random: Random | None = None
         self._depth = 0
@@ -85,7 +91,12 @@ class Samples:
             if isinstance(kind, Parametric) and kind.is_type
             if kind.name == allowed.family or kind.name in str(allowed)
         ]
-        return self._instance(about or self.pick(kinds))
+        found = [own := self._instance(about or self.pick(kinds))]
+        if own not in allowed:
+            found = [
+                self._evaluator.literal(shape.format(own)) for shape in _SHAPES[:3]
+            ]
+        return self.pick([each for each in found if each in allowed])
 
     def attribute(self, attr: Attr, scope: Scope) -> Any:
         """A Python value for it, or None to leave it out."""
@@ -97,14 +108,27 @@ class Samples:
         if attr.allowed:
             formula = self._evaluator.python.formula(attr.allowed)
             allowed = self._evaluator.run(formula)(scope)
-        return self._value(attr.kind, allowed)
+        return self._value(attr.name, attr.kind, allowed)
 
-    def _value(self, kind: Kind, allowed: Any) -> Any:
-        if kind.item:
-            count = self.pick([2, 1, 0, 3])
-            return [self._value(kind.item, allowed) for _ in range(count)]
+    def _value(self, name: str, kind: Kind, allowed: Any) -> Any:
+        if kind.item or kind.form == "DIMS":
+            count = self.pick([1, 2, 0, 3])
+            return [self._item(name, kind.item or kind, allowed) for _ in range(count)]
+        return self._one(kind, allowed)
+
+    def _item(self, name: str, kind: Kind, allowed: Any) -> Any:
+        usual = [number for word, number in _USUAL.items() if word in name.lower()]
+        is_number = kind.form in ("number", "DIMS")
+        if usual and is_number and allowed is None and self.pick([True, False]):
+            return usual[0]
+        return self._one(kind, allowed) if is_number else self._value("", kind, allowed)
+
+    def _one(self, kind: Kind, allowed: Any) -> Any:
         if isinstance(allowed, Choices):
-            return self.pick([end for ends in allowed.ranges for end in ends])
+            ends = [end for pair in allowed.ranges for end in pair]
+            is_vast = any(isinstance(end, int) and abs(end) > _VAST for end in ends)
+            small = [n for n in _VALUES["number"] if is_vast and n in allowed]
+            return self.pick(sorted(small, key=abs) or ends)
         if allowed is not None:
             return self.pick(allowed)
         about = kind.sort.about
@@ -127,6 +151,7 @@ class Samples:
         assert isinstance(kind, Parametric)
         if self._depth > _DEEPEST or not self._evaluator.can_spell(kind.format):
             raise ValueError(f"there is no sample of {kind.name}")
+        self.refuse_python(kind)
         self._depth += 1
         scope, values = Scope(), {}
         for attr in kind.parameters:
@@ -135,3 +160,19 @@ class Samples:
         self._depth -= 1
         found: Attribute = self._evaluator.object_of(ref)(**values)
         return found
+
+    def refuse_python(self, owner: Op | Parametric) -> None:
+        """An instance cannot be shown to be valid without running the externs it needs."""
+        attrs = owner.attributes if isinstance(owner, Op) else owner.parameters
+        slots = (*owner.operands, *owner.results) if isinstance(owner, Op) else ()
+        pending = [check.condition for check in owner.checks]
+        pending += [a.allowed for a in attrs if a.allowed] + [s.type for s in slots]
+        seen: set[Ref] = set()
+        while pending and not self._runs_externs:
+            called = {e.value for e in pending.pop().walk() if e.form == "call"}
+            for found in map(self._library.evaluable, called - seen):
+                if isinstance(found, Function):
+                    if not found.body:
+                        raise ValueError(f"{owner.name} needs the extern {found.name}")
+                    pending.append(found.body)
+            seen |= called

@@ -1,0 +1,70 @@
+"""Every example that is shown parses and verifies."""
+
+import json
+import re
+
+import pytest
+
+from odsgen.generator.check.selection import check_ops
+from odsgen.generator.emit.reference import Reference
+from tests.support.commands import odsgen, tool
+
+SEPARATOR = "// -----\n"
+# Those that stock MLIR has too, with the same ops.
+STOCK = ("arith", "cf", "func", "math", "memref", "scf")
+
+
+def test_every_hand_written_op_has_one(pytestconfig):
+    names = []
+    for file in sorted((pytestconfig.rootpath / "defs").glob("*.ods")):
+        if dialect := re.search(r"^dialect (\w+)", text := file.read_text(), re.M):
+            ops = re.findall(r'^op "?([\w.]+)', text, re.M)
+            names += (f"{dialect[1]}.{name}" for name in ops)
+    library = check_ops(names)
+    reference = Reference(library, runs_externs=True)
+    examples = {name: reference.facts(library.op_named(name)).example for name in names}
+    assert len(examples) > 300
+    assert [name for name, example in examples.items() if name not in example] == []
+    done = odsgen("opt", "--split-input-file", input=SEPARATOR.join(examples.values()))
+    assert done.status == 0, done.messages
+    shared = (text for name, text in examples.items() if name.split(".")[0] in STOCK)
+    done = tool("mlir-opt", "--split-input-file", input=SEPARATOR.join(shared))
+    assert done.status == 0, done.messages
+
+
+@pytest.mark.parametrize(
+    ("definitions", "beside"),
+    [
+        ("op x() { is HasParent(scf.while) }", "scf.condition"),
+        ("op x() { is HasParent(builtin.module) }", "d.x"),
+        ("op x() { region body ends d.end } op end() { is Terminator }", "d.end"),
+        ("op x(; a: symbol(memref.global))", "memref.global @other"),
+        ("op x(v: i8; a: symbol())", "func.func private @other(i8)"),
+        (
+            "op x() { is HasParent(y) } op y() { is HasParent(z), NoTerminator region r }"
+            " op z() { is NoTerminator region r }",
+            "d.z",
+        ),
+    ],
+)
+def test_an_op_comes_with_what_it_needs(tmp_path, definitions, beside):
+    (file := tmp_path / "d.ods").write_text(
+        f"dialect d use memref use scf {definitions}"
+    )
+    done = odsgen("explain", "d.x", "--defs", file, "--json")
+    example = json.loads(done.output)["example"]
+    assert "d.x" in example and beside in example
+    assert odsgen("opt", "--defs", file, input=example).status == 0
+
+
+@pytest.mark.parametrize(
+    "definitions",
+    [
+        'op x(; n: i32) { verify n * n == 2 else "no" }',
+        "op x() { is HasParent(x), NoTerminator region r }",
+    ],
+)
+def test_an_op_that_cannot_be_used_has_none(tmp_path, definitions):
+    (file := tmp_path / "d.ods").write_text(f"dialect d {definitions}")
+    done = odsgen("explain", "d.x", "--defs", file, "--json")
+    assert json.loads(done.output)["example"] == ""
