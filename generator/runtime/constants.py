@@ -23,7 +23,11 @@ from odsgen.generator.runtime.float_bits import float_to_bits
 
 
 class Bits(int):
-    """A constant's bits. As a number it is the signed reading, unless its type is not."""
+    """A constant's bits. As a number it is the signed reading, unless its type is not.
+
+    Arithmetic is exact, since a fold's result may be wider than its operands. The width
+    is kept for `signed`, `unsigned` and `==`, which wrap at it.
+    """
 
     width: int
 
@@ -35,9 +39,11 @@ class Bits(int):
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, int):
-            return False
-        fits = -(1 << self.width - 1) <= int(other) < 1 << self.width
-        return fits and (int(self) - int(other)) % (1 << self.width) == 0
+            return int(self) == other
+        fits = -(1 << self.width - 1) <= other < 1 << self.width
+        if fits or getattr(other, "width", None) == self.width:
+            return (int(self) - int(other)) % (1 << self.width) == 0
+        return int(self) == int(other)
 
     def __ne__(self, other: object) -> bool:
         return not self == other
@@ -45,17 +51,30 @@ class Bits(int):
     def __hash__(self) -> int:
         return hash(int(self))
 
-    def __add__(self, other: int) -> Bits:
-        return Bits.of(int(self) + int(other), self.width)
+    def _exact(self, number: Any, other: Any) -> Any:
+        if number is NotImplemented:
+            return number
+        found = Bits(number)
+        found.width = max(self.width, getattr(other, "width", 0))
+        return found
 
-    def __sub__(self, other: int) -> Bits:
-        return Bits.of(int(self) - int(other), self.width)
+    def __add__(self, other: int) -> Any:
+        return self._exact(super().__add__(other), other)
 
-    def __mul__(self, other: int) -> Bits:
-        return Bits.of(int(self) * int(other), self.width)
+    def __sub__(self, other: int) -> Any:
+        return self._exact(super().__sub__(other), other)
 
-    def __neg__(self) -> Bits:
-        return Bits.of(-int(self), self.width)
+    def __rsub__(self, other: int) -> Any:
+        return self._exact(super().__rsub__(other), other)
+
+    def __mul__(self, other: int) -> Any:
+        return self._exact(super().__mul__(other), other)
+
+    def __neg__(self) -> Any:
+        return 0 - self
+
+    __radd__ = __add__
+    __rmul__ = __mul__
 
 
 def unsigned(value: int, bits: int | None = None) -> int:
@@ -153,11 +172,14 @@ def same(left: Any, right: Any) -> bool:
         found = left.value if isinstance(left, Constant) else value_of(left)
     except Unknown:
         return False
-    if isinstance(found, float) and found == 0:
-        return found == right.value and math.copysign(1, found) == math.copysign(
-            1, right.value
-        )
-    return bool(found == right.value)
+    return is_identical(found, right.value)
+
+
+def is_identical(left: Any, right: Any) -> bool:
+    """Like `==`, but the two zeros of a float differ."""
+    if isinstance(left, float) and left == 0 == right:
+        return math.copysign(1, left) == math.copysign(1, right)
+    return left is right or bool(left == right)
 
 
 def make_attribute(value: Any, of: Any) -> Attribute:

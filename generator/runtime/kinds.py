@@ -14,7 +14,9 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.generator.runtime import type_sets
+from odsgen.generator.runtime import dense, type_sets
+from odsgen.generator.runtime.constants import make_attribute
+from odsgen.generator.runtime.diagnostics import Error
 
 if TYPE_CHECKING:
     from xdsl.parser import AttrParser
@@ -84,28 +86,32 @@ class Number(Kind):
 
     def store(self, value: Any) -> Attribute:
         if self._is_float:
-            return FloatAttr(float(value + 0), self.type)
+            return make_attribute(value.__float__(), self.type)
         try:
             return IntegerAttr(int(value.__index__()), self.type)
         except (AttributeError, VerifyException):
             raise ValueError from None
 
     def parse(self, parser: AttrParser) -> Attribute | None:
-        start, word = parser.pos, parser._current_token.text
+        start = parser.pos
         value = parser.parse_optional_number(allow_boolean=self.type == builtin.i1)
         if value is None:
             return None
-        if (
-            self._is_float
-            and word.startswith("0x")
-            and not int(value) >> self.type.bitwidth
-        ):
-            data = int(value).to_bytes(self.type.compile_time_size, "little")
-            value = next(self.type.iter_unpack(data))
+        word = parser.lexer.input.content[start : parser.pos].lstrip("- ")
         try:
+            if self._is_float and word.startswith("0x"):
+                value = self._float_of_bits(int(value))
             return self.store(value)
         except (ValueError, OverflowError):
-            parser.raise_error(f"{value} is not a value of {self.type}", start)
+            shown = f"{value:#x}" if word.startswith("0x") else value
+            parser.raise_error(f"{shown} is not a value of {self.type}", start)
+        except Error as fault:
+            parser.raise_error(fault.diagnostics[0].message, start)
+
+    def _float_of_bits(self, bits: int) -> float:
+        if bits >> self.type.bitwidth:
+            raise ValueError
+        return dense.number_of(bits, self.type)
 
     def print(self, printer: Printer, attribute: Any) -> None:
         show = printer.print_float if self._is_float else printer.print_int

@@ -13,11 +13,19 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute
 
 from odsgen.generator.runtime import type_functions as types
+from odsgen.generator.runtime.dense import dense_array, dense_numbers
 from odsgen.generator.runtime.kinds import Kind, Number
 
 if TYPE_CHECKING:
     from xdsl.parser import AttrParser
     from xdsl.printer import Printer
+
+
+def _packs(item: Number) -> bool:
+    """MLIR has dense arrays of booleans, and of numbers that fill whole bytes."""
+    return item.type == builtin.i1 or (
+        item.type != types.INDEX and item.type.bitwidth % 8 == 0
+    )
 
 
 class Array(Kind):
@@ -27,9 +35,11 @@ class Array(Kind):
 
     def __init__(self, item: Kind, dense: bool = True) -> None:
         self.item = item
-        packs = isinstance(item, Number) and item.type != types.INDEX
         self._dense: Any = (
-            item.type if isinstance(item, Number) and dense and packs else None
+            item.type if isinstance(item, Number) and dense and _packs(item) else None
+        )
+        self._items_show_type = isinstance(item, Number) and (
+            not dense or item.type == types.INDEX
         )
         self.description = (
             f"an array<{self._dense}: ...>"
@@ -46,18 +56,20 @@ class Array(Kind):
         return isinstance(attribute, ArrayAttr) and all(map(self.item.holds, attribute))
 
     def items(self, attribute: Any) -> tuple[Attribute, ...]:
-        return tuple(attribute.get_attrs() if self._dense else attribute.data)
+        if self._dense:
+            return tuple(map(self.item.store, dense_numbers(attribute)))
+        return tuple(attribute.data)
 
     def read(self, attribute: Any) -> tuple[Any, ...]:
         if self._dense and self._dense != builtin.i1:
-            return tuple(attribute.get_values())
+            return tuple(dense_numbers(attribute))
         return tuple(map(self.item.read, self.items(attribute)))
 
     def store(self, value: Any) -> Attribute:
         items = [self.item.wrap(item) for item in value]
         if not self._dense:
             return ArrayAttr(items)
-        return DenseArrayBase.from_list(self._dense, list(map(self.item.read, items)))
+        return dense_array(self._dense, map(self.item.read, items))
 
     def parse(self, parser: AttrParser) -> Attribute | None:
         if parser.parse_optional_punctuation("[") is None:
@@ -68,10 +80,9 @@ class Array(Kind):
 
     def parse_items(self, parser: AttrParser) -> Attribute:
         def parse_item() -> Attribute | None:
-            typed = isinstance(self.item, Number) and not self._dense
-            return (
-                parser.parse_optional_attribute() if typed else self.item.parse(parser)
-            )
+            if self._items_show_type:
+                return parser.parse_optional_attribute()
+            return self.item.parse(parser)
 
         items = parser.parse_optional_undelimited_comma_separated_list(
             parse_item,
@@ -82,7 +93,7 @@ class Array(Kind):
     def print(self, printer: Printer, attribute: Any) -> None:
         # There the printer leaves out `: i64` and `: f64`, as MLIR's does.
         is_plain = type(self.item).print is Kind.print
-        if is_plain or (isinstance(self.item, Number) and not self._dense):
+        if is_plain or self._items_show_type:
             return printer.print_attribute(attribute)
         with printer.in_square_brackets():
             self.print_items(printer, attribute)

@@ -89,9 +89,11 @@ class Match:
 
 def _matches(pattern: Pattern, found: Any, bindings: Bindings) -> bool:
     if isinstance(pattern, str):
-        return pattern == ANYTHING or bool(bindings.setdefault(pattern, found) == found)
+        return pattern == ANYTHING or constants.is_identical(
+            bindings.setdefault(pattern, found), found
+        )
     if isinstance(pattern, Equals):
-        return bool(found == pattern.value)
+        return constants.is_identical(found, pattern.value)
     if isinstance(pattern, Items):
         return _matches_list(pattern.patterns, found, bindings)
     if isinstance(pattern, Of):
