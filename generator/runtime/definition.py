@@ -22,6 +22,7 @@ from odsgen.generator.runtime.fields import (
     RegionSlot,
     Slot,
     SuccessorSlot,
+    evaluate,
 )
 from odsgen.generator.runtime.names import field_name
 from odsgen.generator.runtime.overloads import Overloads
@@ -235,7 +236,12 @@ class Definition:
         """The features that this op, with these types, asks of a target."""
         requires = self.spec.requires
         if callable(requires):
-            return as_needs(requires(Scope(self.parts(op))))
+            scope, what = Scope(self.parts(op)), "its `requires` clause"
+            try:
+                return as_needs(evaluate(requires, scope, self.name, what))
+            except Unknown as fault:
+                message = f"{self.name}: {what} has no value here: {fault}"
+                raise VerifyException(message) from None
         return as_needs(True if requires is None else requires)
 
     @cached_property

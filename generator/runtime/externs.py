@@ -6,7 +6,9 @@ import importlib
 import os
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cached_property, reduce
+from types import ModuleType
 from typing import Any
 
 from xdsl.ir import Operation
@@ -15,6 +17,9 @@ from xdsl.utils.exceptions import ParseError, VerifyException
 from odsgen.generator.runtime.diagnostics import Diagnostic, Error, Note, Place
 from odsgen.generator.runtime.environment import Unknown
 from odsgen.generator.runtime.locations import place_of
+
+# Of each module that was imported from beside an `.ods` file.
+_FOLDER_OF: dict[str, str] = {}
 
 
 class ExternFault(Error):
@@ -48,13 +53,15 @@ class Extern:
         self._place = place
         self._returns = returns
         here = os.path.dirname(os.path.abspath(module.get("__file__", "")))
-        self._folder = None if folder is None else os.path.join(here, folder)
+        self._folder = (
+            None if folder is None else os.path.realpath(os.path.join(here, folder))
+        )
 
     @cached_property
     def target(self) -> Any:
         module, _, attribute = self._path.partition(":")
         try:
-            return reduce(getattr, attribute.split("."), self._import(module))
+            return reduce(getattr, attribute.split("."), _import(module, self._folder))
         except (Exception, SystemExit) as fault:
             raise self.blame(f"cannot be loaded from {self._path}", fault) from fault
 
@@ -86,15 +93,29 @@ class Extern:
         message = f"the extern `{self.name}` {what}{cause}"
         return ExternFault(Diagnostic(message, self._place, tuple(notes)))
 
-    def _import(self, module: str) -> Any:
-        try:
-            return importlib.import_module(module)
-        except ModuleNotFoundError:
-            if self._folder is None:
-                raise
-        sys.path.append(self._folder)
-        try:
-            importlib.invalidate_caches()
-            return importlib.import_module(module)
-        finally:
-            sys.path.remove(self._folder)
+
+def _import(module: str, folder: str | None) -> ModuleType:
+    """From the Python path, or else from the folder."""
+    if folder is None:
+        return importlib.import_module(module)
+    # Two dialects may each have a `support.py` beside them.
+    for name, origin in list(_FOLDER_OF.items()):
+        if origin != folder and _is_in(folder, name):
+            del _FOLDER_OF[name]
+            sys.modules.pop(name, None)
+    with suppress(ModuleNotFoundError):
+        return importlib.import_module(module)
+    before = set(sys.modules)
+    sys.path.append(folder)
+    try:
+        importlib.invalidate_caches()
+        return importlib.import_module(module)
+    finally:
+        sys.path.remove(folder)
+        added = sys.modules.keys() - before
+        _FOLDER_OF.update((name, folder) for name in added if _is_in(folder, name))
+
+
+def _is_in(folder: str, module: str) -> bool:
+    top = os.path.join(folder, module.partition(".")[0])
+    return os.path.isdir(top) or os.path.isfile(f"{top}.py")

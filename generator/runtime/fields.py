@@ -105,7 +105,11 @@ class Attr:
         value = self.read(attribute)
         if self.allowed is None or value is None:
             return
-        allowed = evaluate(self.allowed, scope, owner, f"the range of `{self.name}`")
+        what = f"the range of `{self.name}`"
+        try:
+            allowed = evaluate(self.allowed, scope, owner, what)
+        except Unknown:
+            return
         for item in value if isinstance(value, tuple) else (value,):
             if not any(reading in allowed for reading in self._readings(item)):
                 found = functions.text(item)
@@ -134,9 +138,11 @@ class Check(NamedTuple):
             return
         message = self.message
         if callable(message):
-            message = evaluate(
-                message, scope, owner, "the message of a failed `verify`"
-            )
+            what = "the message of a failed `verify`"
+            try:
+                message = evaluate(message, scope, owner, what)
+            except Unknown as fault:
+                message = f"{what} has no value here: {fault}"
         raise VerifyException(f"{owner}: {message}")
 
 

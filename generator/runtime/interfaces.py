@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from xdsl.ir import Operation, OpResult, SSAValue
 
 from odsgen.generator.runtime import constants
 from odsgen.generator.runtime import type_functions as types
-from odsgen.generator.runtime.environment import TARGET, Unknown, using
+from odsgen.generator.runtime.diagnostics import error
+from odsgen.generator.runtime.environment import TARGET, UNDEFINED, Unknown, using
+from odsgen.generator.runtime.locations import place_of
 from odsgen.generator.runtime.scope import Parts, Scope
 
 if TYPE_CHECKING:
@@ -80,6 +83,10 @@ class Interface(metaclass=_InterfaceType):
             found: _T = answer(self, name, *arguments)
         except Unknown:
             return None
+        except UNDEFINED as fault:
+            op: Any = self._parts.op
+            what = f"`{type(self).__name__}.{name}` of {op.name}"
+            raise error(f"{what} has no value here: {fault}", place_of(op)) from None
         return found
 
     if not TYPE_CHECKING:
@@ -121,7 +128,10 @@ def bound(value: SSAValue, bounded: type[Interface], name: str) -> int:
         return constants.signed(constants.value_of(value))
     view = bounded(value.op)
     half = 1 << types.bits(types.elem(value.type)) - 1
-    ends: list[int | None] = [view._ask("min"), view._ask("max")]
+    ends = []
+    for end in ("min", "max"):
+        with suppress(Unknown):
+            ends.append(answer(view, end))
     # A range that passes the end of the signed numbers has no least or greatest.
     if any(end is not None and not -half <= end < half for end in ends):
         raise Unknown(f"the bounds of {value.op.name} do not fit its type")

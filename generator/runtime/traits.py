@@ -12,6 +12,7 @@ from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime import type_sets
+from odsgen.generator.runtime.environment import UNDEFINED, Unknown
 from odsgen.generator.runtime.fields import Formula
 from odsgen.generator.runtime.functions import join
 from odsgen.generator.runtime.scope import Scope
@@ -170,6 +171,13 @@ class Effect(NamedTuple):
     """An operand or a result; None is memory at large."""
     when: Formula | None = None
 
+    def may_happen(self, scope: Scope) -> bool:
+        """A condition with no value here, such as one on a constant, may well hold."""
+        try:
+            return self.when is None or bool(self.when(scope))
+        except (Unknown, *UNDEFINED):
+            return True
+
 
 class DeclaredEffects(xdsl.MemoryEffect):
     _KINDS: ClassVar = {
@@ -186,6 +194,6 @@ class DeclaredEffects(xdsl.MemoryEffect):
         return {
             xdsl.EffectInstance(cls._KINDS[effect.verb], value)
             for effect in effects
-            if effect.when is None or effect.when(Scope(parts))
+            if effect.may_happen(Scope(parts))
             for value in (parts.values[effect.on] if effect.on else [None])
         }

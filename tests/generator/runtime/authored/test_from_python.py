@@ -138,3 +138,29 @@ def test_a_faulty_extern_is_blamed_with_its_op(op, extern, cause):
     assert f"k.ods:{line}:8: error: the extern `{extern}`" in done.messages
     assert cause in done.messages
     assert "<stdin>:2:1: note: while" in done.messages
+
+
+def test_an_expression_with_no_value_is_an_error_at_its_op():
+    n = load(HERE / "numbers.ods")
+    assert n.share(2).max == 5
+    with pytest.raises(Error, match=r"`Bounded\.max` of n\.share has no value"):
+        _ = n.share(0).max
+    text = "func.func @f(%m: memref<?xf32>) {\nn.large %m : (memref<?xf32>) -> ()\nreturn }"
+    options = "--defs", HERE / "numbers.ods", "--target=x86_64"
+    assert odsgen("compile", "-", *options, input=text).messages.startswith(
+        "<stdin>:2:1: error: n.large: its `requires` clause has no value"
+    )
+
+
+def test_two_dialects_may_each_have_a_support_file(tmp_path):
+    for name, number in ("one", 1), ("two", 2):
+        (folder := tmp_path / name).mkdir()
+        (folder / "own_helper.py").write_text(f"NUMBER = {number}")
+        (folder / "own_support.py").write_text(
+            "from own_helper import NUMBER\ndef number(): return NUMBER"
+        )
+        (folder / "d.ods").write_text(
+            f'dialect {name}\nextern number() -> int = "own_support:number"\n'
+            "op o() -> i8 { implements Bounded(min = 0, max = number()) }"
+        )
+        assert load(folder / "d.ods").o().max == number
