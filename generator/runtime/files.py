@@ -6,7 +6,7 @@ import codecs
 import os
 import signal
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -61,43 +61,58 @@ def ods_files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     found: list[Path] = []
-    for folder, folders, names in os.walk(path):
+    for folder, folders, names in os.walk(path, onerror=_refuse_folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
         visible = (name for name in names if not name.startswith("."))
         found += (Path(folder, name) for name in visible if name[-4:].lower() == ".ods")
     return sorted(found)
 
 
+def _refuse_folder(fault: OSError) -> None:
+    """To pass it over would make orphans of what its definitions gave."""
+    raise error(f"cannot read it: {fault.strerror}", str(fault.filename))
+
+
 def write_files(contents: Mapping[Path, bytes]) -> None:
     """Write every file, or none: all are staged before the first is replaced."""
-    staged: dict[Path, Path] = {}
-    path = Path()
+    # A device or a pipe, such as /dev/null, must not be replaced, and may block.
+    devices = [path for path in contents if _is_special(path)]
+    for path in devices:
+        with _blamed_on(path):
+            path.write_bytes(contents[path])
+    with _uninterrupted(), ExitStack() as cleanup:
+        staged: list[tuple[Path, Path, Path]] = []
+        for path in (path for path in contents if path not in devices):
+            with _blamed_on(path):
+                real = Path(os.path.realpath(path))
+                real.parent.mkdir(parents=True, exist_ok=True)
+                temporary = real.with_name(f".odsgen-{os.urandom(8).hex()}.tmp")
+                with temporary.open("xb") as file:
+                    cleanup.callback(temporary.unlink, missing_ok=True)
+                    file.write(contents[path])
+                if real.exists():
+                    temporary.chmod(real.stat().st_mode)
+                staged.append((path, temporary, real))
+        for path, temporary, real in staged:
+            with _blamed_on(path):
+                temporary.replace(real)
+
+
+def _is_special(path: Path) -> bool:
+    return os.path.exists(path) and not os.path.isfile(path)
+
+
+@contextmanager
+def _blamed_on(path: Path) -> Iterator[None]:
     try:
-        for path, data in contents.items():
-            if path.exists() and not path.is_file():
-                # A device or a pipe, such as /dev/null, must not be replaced.
-                path.write_bytes(data)
-                continue
-            real = path.resolve()
-            real.parent.mkdir(parents=True, exist_ok=True)
-            staged[real] = real.with_name(f".{real.name}.{os.getpid()}.tmp")
-            staged[real].write_bytes(data)
-            if real.exists():
-                staged[real].chmod(real.stat().st_mode)
-        with _uninterrupted():
-            for path, temporary in staged.items():
-                temporary.replace(path)
+        yield
     except OSError as fault:
         raise error(f"cannot write it: {fault.strerror}", str(path)) from None
-    finally:
-        for temporary in staged.values():
-            if temporary.exists():
-                temporary.unlink()
 
 
 @contextmanager
 def _uninterrupted() -> Iterator[None]:
-    """Holds back an interrupt, which would leave some files new and some old."""
+    """Holds back an interrupt, which would leave staged files, or some new and some old."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
