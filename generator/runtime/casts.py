@@ -35,19 +35,46 @@ def uncast(
 def reconcile(root: Operation) -> list[Operation]:
     """Remove every cast that undoes others or is unused. Gives those that are left."""
     casts = [op for op in walk(root) if op.name == CAST]
-    pending = casts[::-1]
-    while pending:
-        cast = pending.pop()
-        found = uncast(tuple(cast.operands), cast.result_types)
-        for old, new in zip(cast.results, found or (), strict=False):
-            if old is not new:
-                pending += [u.operation for u in old.uses if u.operation.name == CAST]
-                old.replace_all_uses_with(new)
+    # Folding one may join the parts of a chain that a cast of several values had cut.
+    while sum(_fold_chains_from(cast) for cast in casts if not _source(cast)):
+        pass
     live = _feeding_other_ops(casts)
     for cast in casts:
         if cast not in live:
             erase(cast)
     return [cast for cast in casts if cast in live]
+
+
+def _source(cast: Operation) -> Operation | None:
+    """The cast whose results are just this one's operands."""
+    first = cast.operands[0] if cast.operands else None
+    if isinstance(first, OpResult) and first.op.name == CAST:
+        if tuple(cast.operands) == first.op.results:
+            return first.op
+    return None
+
+
+def _fold_chains_from(first: Operation) -> bool:
+    """Goes down the tree of casts once. Says whether any folded."""
+    # The way down: values by their types, each with its casts that are still to visit.
+    path = {tuple(first.operand_types): (tuple(first.operands), [first])}
+    has_folded = False
+    while path:
+        _, waiting = path[next(reversed(path))]
+        if not waiting:
+            path.popitem()
+            continue
+        cast = waiting.pop()
+        users = dict.fromkeys(use.operation for r in cast.results[:1] for use in r.uses)
+        values, waiting = path.setdefault(tuple(cast.result_types), (cast.results, []))
+        waiting += (
+            user for user in users if user.name == CAST and _source(user) is cast
+        )
+        for old, new in zip(cast.results, values, strict=True):
+            if old is not new and old.first_use:
+                old.replace_all_uses_with(new)
+                has_folded = True
+    return has_folded
 
 
 def _feeding_other_ops(casts: list[Operation]) -> set[Operation]:
