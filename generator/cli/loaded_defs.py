@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import binascii
 import marshal
 from collections.abc import Sequence
 from contextlib import suppress
@@ -28,7 +29,8 @@ def _compiled(defs: Sequence[Path], include: Sequence[Path]) -> list[Compiled]:
     # The memo holds a digest of the stored code, so damage only costs time.
     if run := memo.recall():
         with suppress(OSError, ValueError, EOFError):
-            compiled: list[Compiled] = marshal.loads(run.outputs[0].read_bytes())
+            stored = binascii.a2b_base64(run.outputs[0].read_bytes())
+            compiled: list[Compiled] = marshal.loads(stored)
             report(run.warnings)
             return compiled
     from odsgen.generator.check import check
@@ -37,7 +39,8 @@ def _compiled(defs: Sequence[Path], include: Sequence[Path]) -> list[Compiled]:
     report(library.warnings)
     compiled = compile_library(library)
     if store := memo.companion():
-        contents = {store: marshal.dumps(compiled)}
+        # The memo takes every output for text, whose line ends do not count.
+        contents = {store: binascii.b2a_base64(marshal.dumps(compiled))}
         with suppress(Error):
             write_files(contents)
             memo.keep(Run(sorted(library.files), [store], library.warnings), contents)

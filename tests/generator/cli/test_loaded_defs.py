@@ -1,3 +1,4 @@
+import base64
 import time
 
 import pytest
@@ -33,6 +34,15 @@ def test_unchanged_definitions_are_not_checked_again(checks):
     assert len(checks) == 1
 
 
+def test_code_that_holds_the_bytes_of_a_line_end_is_kept_too(checks, tmp_path):
+    (tmp_path / "sizes.ods").write_text(
+        f"alias Word = i32\ntarget t {{ n = {0x0A0D} }}"
+    )
+    time.sleep(0.05)
+    assert opt() == opt()
+    assert len(checks) == 1
+
+
 def test_a_change_to_a_used_file_is_seen(checks, tmp_path):
     assert opt().status == 0
     (tmp_path / "sizes.ods").write_text("alias Word = i64\n")
@@ -42,6 +52,7 @@ def test_a_change_to_a_used_file_is_seen(checks, tmp_path):
 def test_a_damaged_cache_only_costs_time(checks, tmp_path):
     first = opt()
     (stored,) = tmp_path.glob("cache/odsgen/runs/*.output")
-    stored.write_bytes(stored.read_bytes().replace(b"d.make", b"d.mask"))
+    code = base64.b64decode(stored.read_bytes())
+    stored.write_bytes(base64.b64encode(code.replace(b"d.make", b"d.mask")) + b"\n")
     assert opt() == first
     assert len(checks) == 2
