@@ -6,10 +6,9 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import reduce
 from typing import Any, NamedTuple
 
-from odsgen.dialects.pipeline.target.data import fields_of, layer_of
+from odsgen.dialects.pipeline.target.data import fields_of, layer_of, nested
 from odsgen.generator.runtime.diagnostics import (
     Diagnostic,
     Error,
@@ -76,21 +75,14 @@ def override_layer(
         value = _read(value.text, key, _current(node, key))
         for leaf in keys.leaves(key, value):
             _check_exists(node, leaf[0], place)
-    data = reduce(lambda inner, step: {step: inner}, reversed(key), value)
-    layer = layer_of(fields_of(data, place))
+    layer = layer_of(fields_of({key[0]: nested(key, value)}, place))
     if override.appends:
         if len(key) > 1 or isinstance(value, Mapping):
             raise error("`+=` adds to a property, not to a map or its keys", place)
-        layer = [Setting(key[0], layer_value(layer), place, appends=True)]
+        layer = [e._replace(appends=True) for e in layer if isinstance(e, Setting)]
     if faults := list(kind_faults(node, layer)):
         raise Error(*faults)
     return at_device(path, layer)
-
-
-def layer_value(layer: Layer) -> Any:
-    (setting,) = layer
-    assert isinstance(setting, Setting)
-    return setting.value
 
 
 def _device(root: Description, path: Sequence[Id], place: Place) -> Description:

@@ -20,10 +20,10 @@ from odsgen.dialects.pipeline.target.overrides import (
 from odsgen.generator.runtime.diagnostics import (
     Diagnostic,
     Error,
-    Place,
     did_you_mean,
     error,
 )
+from odsgen.generator.runtime.plugins import installed_dialects
 from odsgen.generator.runtime.targets import (
     Description,
     Layer,
@@ -51,18 +51,19 @@ def built_in_targets() -> Mapping[str, TargetDefinition]:
     return dict(import_module("odsgen.generated.targets").DIALECT.targets)
 
 
-def find_definition(
-    name: str, dialects: Iterable[Dialect], place: Place = None
-) -> TargetDefinition:
-    """A later dialect's target hides an earlier one's, and a built-in one."""
+def find_definition(name: str, dialects: Iterable[Dialect]) -> TargetDefinition:
+    """A later dialect's target hides an earlier one's, a built-in one, and an installed one."""
     known = dict(built_in_targets())
     for dialect in dialects:
         known |= dialect.targets
     if name not in known:
+        for load in installed_dialects().values():
+            known = load().targets | known
+    if name not in known:
         hint = (
             did_you_mean(name, known) or f"; the targets are {', '.join(sorted(known))}"
         )
-        raise error(f"there is no target `{name}`{hint}", place)
+        raise error(f"there is no target `{name}`{hint}")
     return known[name]
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from odsgen.dialects.pipeline.target.config import read_config
@@ -34,9 +35,10 @@ NOTHING = TargetDefinition("none", ())
 class Target(MachineDescription):
     """An immutable value; equal systems compare, hash and print the same.
 
-    `name` is a built-in target, or one of `dialects`. `config` is a JSON file, or the
-    same data as a mapping. `settings` has the keys of `--set`, and may add new ones. In
-    both, whatever can be called is a provider. Raises `Error` on a fault in any source.
+    `name` is a built-in or an installed target, or one of `dialects`. `config` is a JSON
+    file, or the same data as a mapping. `settings` has the keys of `--set`, and may add
+    new ones. In both, whatever can be called is a provider. Raises `Error` on a fault in
+    any source.
     """
 
     _sources: Sources
@@ -50,13 +52,14 @@ class Target(MachineDescription):
         settings: Mapping[str, Any] | None = None,
         config: str | os.PathLike[str] | Mapping[str, Any] | None = None,
         device: str = "",
-        dialects: Iterable[Dialect] = (),
+        dialects: Iterable[Dialect | ModuleType] = (),
     ) -> None:
         overrides = machine_overrides(cpu, features, "cpu=", "features=")
         for path, value in (settings or {}).items():
             overrides.append(Override(path, value, f"settings[{path!r}]"))
+        own: list[Any] = [getattr(given, "DIALECT", given) for given in dialects]
         sources = Sources(
-            find_definition(name, dialects) if isinstance(name, str) else name,
+            find_definition(name, own) if isinstance(name, str) else name,
             config=_config_layer(config),
             overrides=overrides,
             device=device_path(*filter(None, device.split("/"))),

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -128,20 +130,34 @@ class Children:
             if part
         ]
 
+    @cached_property
+    def _edges(self) -> list[int]:
+        """The numbers at which other claims may begin to hold."""
+        numbers = [id for id in self._single if isinstance(id, int)]
+        edges = {edge for id in numbers for edge in (id, id + 1)}
+        edges.update(edge for ids, _ in self._runs for edge in (ids.start, ids.stop))
+        return sorted(edges)
+
+    @cached_property
+    def _runs_by_edges_passed(self) -> dict[int, list[_Claim]]:
+        claims: dict[int, list[_Claim]] = {}
+        for ids, claim in self._runs:
+            ends = (bisect_right(self._edges, end) for end in (ids.start, ids.stop))
+            for passed in range(*ends):
+                claims.setdefault(passed, []).append(claim)
+        return claims
+
     def layers(self, id: Id) -> list[Layer]:
         """Empty where there is no such child."""
         claims = list(self._single.get(id, ()))
         if isinstance(id, int):
-            claims += (claim for ids, claim in self._runs if id in ids)
+            claims += self._runs_by_edges_passed.get(bisect_right(self._edges, id), ())
         claims.sort(key=lambda claim: claim.order)
         return [layer for claim in claims for layer in claim.layers]
 
     def groups(self) -> list[str | range]:
         """Each name, then each run of numbers that the same layers describe."""
-        numbers = [id for id in self._single if isinstance(id, int)]
-        edges = {edge for id in numbers for edge in (id, id + 1)}
-        edges.update(edge for ids, _ in self._runs for edge in (ids.start, ids.stop))
-        runs = [range(*pair) for pair in pairwise(sorted(edges))]
+        runs = [range(*pair) for pair in pairwise(self._edges)]
         names = sorted(id for id in self._single if isinstance(id, str))
         return [*names, *(ids for ids in runs if self.layers(ids.start))]
 

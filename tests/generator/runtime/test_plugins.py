@@ -7,6 +7,7 @@ import pytest
 
 from odsgen.generator.api import Error, generate
 from odsgen.generator.runtime.plugins import installed_dialects
+from tests.support.commands import odsgen
 
 
 @pytest.fixture
@@ -30,6 +31,14 @@ def test_a_dialect_is_imported_only_when_asked_for(install, tmp_path):
     assert list(loaders["plug"]().op_names) == ["plug.x"]
     with pytest.raises(Error, match="not the generated module of a dialect `misnamed`"):
         loaders["misnamed"]()
+
+
+def test_an_installed_dialects_targets_are_known(install, tmp_path):
+    (tmp_path / "boards.ods").write_text("dialect boards\ntarget board { leds = 3 }\n")
+    generate(tmp_path / "boards.ods", tmp_path)
+    install("one", "boards = boards")
+    assert odsgen("target", "get", "leds", "--target=board").output == "3\n"
+    assert "did you mean `board`" in odsgen("target", "show", "--target=bord").messages
 
 
 def test_a_fault_names_the_packages(install):
