@@ -23,8 +23,9 @@ if TYPE_CHECKING:
 
 def _packs(item: Number) -> bool:
     """MLIR has dense arrays of booleans, and of numbers that fill whole bytes."""
-    return item.type == builtin.i1 or (
-        item.type != types.INDEX and item.type.bitwidth % 8 == 0
+    width = types.bits(item.type)
+    return not isinstance(item.type, builtin.IndexType) and (
+        width == 1 or width % 8 == 0
     )
 
 
