@@ -10,7 +10,8 @@ from odsgen.generator.emit import markdown
 from odsgen.generator.emit.explanation import UNPROVEN
 from odsgen.generator.emit.markdown import code, code_block, line, paragraphs
 from odsgen.generator.emit.python import module_name
-from odsgen.generator.emit.reference import Reference, attr_type, source
+from odsgen.generator.emit.quoting import attr_type, source
+from odsgen.generator.emit.reference import Reference
 from odsgen.generator.emit.rendering import header
 from odsgen.generator.model.definitions import Enum, Op, Parametric
 from odsgen.generator.model.library import (

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -11,14 +10,24 @@ from typing import Any
 from attrs import frozen
 
 from odsgen.generator.check.evaluation import Evaluator
-from odsgen.generator.check.wording import written
 from odsgen.generator.emit.examples.ops import ExampleOps
 from odsgen.generator.emit.examples.search import example_of
+from odsgen.generator.emit.quoting import (
+    attr_type,
+    called,
+    grouped,
+    guarded,
+    signature,
+    slot_type,
+    slots_text,
+    source,
+    summary,
+)
 from odsgen.generator.model import definitions as model
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.library import Library
 from odsgen.generator.runtime import functions, requirements
-from odsgen.generator.runtime.diagnostics import Error, Span
+from odsgen.generator.runtime.diagnostics import Error
 from odsgen.generator.runtime.environment import Unknown
 
 _WITHOUT_EFFECTS = ("Pure", "NoMemoryEffect")
@@ -60,24 +69,6 @@ class OpFacts:
     rules: list[str]
     unproven: bool
     example: str
-
-
-def summary(doc: str) -> str:
-    """The first sentence."""
-    paragraph = " ".join(doc.strip().split("\n\n")[0].split())
-    return re.split(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) (?![a-z])", paragraph)[0]
-
-
-def source(written_at: Expr | Span | None) -> str:
-    span = written_at.span if isinstance(written_at, Expr) else written_at
-    return written(span) if span else ""
-
-
-def attr_type(attr: model.Attr) -> str:
-    """All that follows its name in a signature."""
-    text = " ".join(attr.kind.text.split()) + "?" * attr.is_optional
-    text += f" in {source(attr.allowed)}" if attr.allowed else ""
-    return text + (f" = {source(attr.default)}" if attr.default else "")
 
 
 class Reference:
@@ -125,21 +116,21 @@ class Reference:
             summary=summary(doc),
             doc=doc.strip(),
             defined_at=str(op.span),
-            signature=name + _signature(op),
+            signature=name + signature(op),
             where=list(dict.fromkeys(self._meanings(op))),
             parts=list(_parts(op)),
             overloads=self._overloads(op, (raw and op.llvm_table) or op.table),
             requires=op.requires_text,
             features=[list(choice) for choice in op.needs],
             immediates=[f"{a.name}: {attr_type(a)}" for a in _immediates(op)],
-            traits=[_called(t.name, t.arguments) for t in op.traits],
+            traits=[called(t.name, t.arguments) for t in op.traits],
             effects=_effects(op),
             interfaces=list(map(_implementation, implements)),
             checks=[check.text for check in (*op.checks, *op.target_checks)],
             format=op.format.text,
             intrinsics=[i.name for i in intrinsics],
             raw_ops=[i.raw_name for i in intrinsics if i.raw_name],
-            selects=[_guarded(each.text.value, each.guard) for each in op.selects],
+            selects=[guarded(each.text.value, each.guard) for each in op.selects],
             lowering=[f"calls {raw.name}"] if raw else list(_lowering(op, rules)),
             rules=[] if raw else list(_rules(op, rules)),
             unproven=op.has("Unproven"),
@@ -169,7 +160,7 @@ class Reference:
                 [str(row.get(s.name, source(s.type_span))) + s.arity for s in slots]
                 for slots in (op.operands, op.results)
             )
-            line = f"({', '.join(operands)}) -> {_grouped(results)}"
+            line = f"({', '.join(operands)}) -> {grouped(results)}"
             lines.append("; ".join([line, *self._by_overload(op, row)]))
         return list(dict.fromkeys(lines))
 
@@ -197,48 +188,18 @@ class Reference:
             )
 
 
-def _grouped(items: Sequence[str]) -> str:
-    return items[0] if len(items) == 1 else f"({', '.join(items)})"
-
-
-def _called(name: str, arguments: Sequence[str]) -> str:
-    return f"{name}({', '.join(arguments)})" if arguments else name
-
-
-def _guarded(text: str, guard: Expr | None) -> str:
-    return f"{text} if {source(guard)}" if guard else text
-
-
-def _slot_type(slot: model.Slot) -> str:
-    return source(slot.type_span) + slot.arity
-
-
-def _slots(slots: Sequence[model.Slot]) -> list[str]:
-    return [f"{slot.name}: {_slot_type(slot)}" for slot in slots]
-
-
-def _signature(op: model.Op) -> str:
-    generics = ", ".join(f"{g.name}: {' '.join(g.text.split())}" for g in op.generics)
-    attrs = "".join(f", {a.name}: {attr_type(a)}" for a in op.attributes)
-    inputs = ", ".join(_slots(op.operands)) + attrs.replace(",", ";", 1)
-    results = f" -> ({', '.join(_slots(op.results))})" if op.results else ""
-    if [slot.name for slot in op.results] == ["result"]:
-        results = f" -> {_slot_type(op.results[0])}"
-    return f"{generics and f'[{generics}]'}({inputs}){results}"
-
-
 def _parts(op: model.Op) -> Iterator[Part]:
-    yield from (Part(s.name, "operand", _slot_type(s), s.doc) for s in op.operands)
+    yield from (Part(s.name, "operand", slot_type(s), s.doc) for s in op.operands)
     yield from (Part(a.name, "attribute", attr_type(a), a.doc) for a in op.attributes)
-    yield from (Part(s.name, "result", _slot_type(s), s.doc) for s in op.results)
+    yield from (Part(s.name, "result", slot_type(s), s.doc) for s in op.results)
     for region in op.regions:
         words = [region.arity]
         if region.arguments is not None:
-            words.append(f"({', '.join(_slots(region.arguments))})")
+            words.append(f"({', '.join(slots_text(region.arguments))})")
         words.append(f"ends {region.ends}" if region.ends else "")
         yield Part(region.name, "region", " ".join(filter(None, words)), "")
     for block in op.successors:
-        passed = _called("", block.operands or ())
+        passed = called("", block.operands or ())
         yield Part(block.name, "successor", block.arity + passed, "")
 
 
@@ -253,14 +214,14 @@ def _immediates(op: model.Op) -> list[model.Attr]:
 
 
 def _effects(op: model.Op) -> list[str]:
-    found = [_guarded(f"{e.verb} {e.on or 'memory'}", e.guard) for e in op.effects]
+    found = [guarded(f"{e.verb} {e.on or 'memory'}", e.guard) for e in op.effects]
     found += ["those of its regions"] * op.has("RecursiveMemoryEffects")
     return found or ["none" if any(map(op.has, _WITHOUT_EFFECTS)) else "unknown"]
 
 
 def _implementation(found: model.Implementation) -> str:
     answers = [f"{a.name} = {' '.join(a.text.split())}" for a in found.answers]
-    return _called(found.interface.name, answers)
+    return called(found.interface.name, answers)
 
 
 def _lowering(op: model.Op, rules: Sequence[model.Rule]) -> Iterator[str]:
@@ -273,7 +234,7 @@ def _lowering(op: model.Op, rules: Sequence[model.Rule]) -> Iterator[str]:
             yield f"convert {rule.text}"
     for intrinsic in op.intrinsics:
         through = f" through {intrinsic.raw_name}" if intrinsic.raw_name else ""
-        yield _guarded(f"calls {intrinsic.name}{through}", intrinsic.guard)
+        yield guarded(f"calls {intrinsic.name}{through}", intrinsic.guard)
     raw_names = {op.name, *(intrinsic.raw_name for intrinsic in op.intrinsics)}
     for way in op.lowerings:
         if isinstance(way, model.Rule):
@@ -281,7 +242,7 @@ def _lowering(op: model.Op, rules: Sequence[model.Rule]) -> Iterator[str]:
         elif way.name not in raw_names:
             yield f"wraps {way.name}"
     for instruction in op.instructions:
-        yield _guarded(f"llvm {source(instruction.span)}", instruction.guard)
+        yield guarded(f"llvm {source(instruction.span)}", instruction.guard)
 
 
 def _rules(op: model.Op, rules: Sequence[model.Rule]) -> Iterator[str]:

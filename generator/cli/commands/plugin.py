@@ -41,7 +41,7 @@ def command(paths: tuple[Path, ...], output: Path, include: tuple[Path, ...]) ->
     """
     from odsgen.dialects.pipeline.backend.tools import find_tool
     from odsgen.generator.check import check
-    from odsgen.generator.emit.tablegen import write_dialects
+    from odsgen.generator.emit.tablegen.files import write_dialects
     from odsgen.generator.project import plugin
 
     sources = [path for path in paths if path.suffix in _CPP]

@@ -1,7 +1,7 @@
 """An op's format as ODS's `assemblyFormat`.
 
 ODS reads most of it as it is. What it would spell in another way, and the types that it
-cannot infer, go through custom directives that are written here.
+cannot infer, go through custom directives.
 """
 
 from __future__ import annotations
@@ -9,16 +9,16 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
-from odsgen.generator.emit.tablegen import parts, supplied
+from odsgen.generator.emit.tablegen import parts
 from odsgen.generator.emit.tablegen.constraints import AttrConstraint, TypeConstraint
 from odsgen.generator.emit.tablegen.dialect import Dialect
-from odsgen.generator.emit.tablegen.directives import PARSER, PASSED, PRINTER, NoFormat
+from odsgen.generator.emit.tablegen.directives import NoFormat
 from odsgen.generator.emit.tablegen.missing_types import (
     deciding_attributes,
     inferring_directive,
     missing_types,
 )
-from odsgen.generator.emit.tablegen.spelling import boolean, camel
+from odsgen.generator.emit.tablegen.op_directives import OpDirectives
 from odsgen.generator.model.definitions import Op, Region, Slot
 from odsgen.generator.runtime.formats.grammar import Node, parse_format
 from odsgen.generator.runtime.formats.op_format import default_format
@@ -56,8 +56,8 @@ class OpFormat:
         self._op = op
         self._class_name = class_name
         self._info = info
+        self._directives = OpDirectives(dialect, op, class_name, info, attributes)
         self._types = types
-        self._constraints = attributes
         self._names = parts.op_names(op)
         self._attrs = {attr.name: attr for attr in op.attributes}
         self._slots = {slot.name: slot for slot in (*op.operands, *op.results)}
@@ -76,7 +76,10 @@ class OpFormat:
         text = self._sequence(self._nodes)
         if op.format.text is None and text.startswith("operands"):
             is_loose = all(slot.arity for slot in op.operands)
-            text = f"`` {self._nothing(before_operands=True)} `` " * is_loose + text
+            text = (
+                f"`` {self._directives.nothing(before_operands=True)} `` " * is_loose
+                + text
+            )
         if not self._missing:
             return text
         where = self._dialect, op, f"{self._class_name}_Types", self._info
@@ -182,7 +185,9 @@ class OpFormat:
         node = whole if whole.text == "type" else whole.children[0]
         plain, (inner,) = self._plain(node), node.children
         if inner.kind != "variable":
-            return plain if getattr(self._op, inner.text) else self._nothing()
+            return (
+                plain if getattr(self._op, inner.text) else self._directives.nothing()
+            )
         slot, is_own = self._slots[inner.text], self._types[inner.text].is_own_class
         if whole.text == "unqualified":
             if is_own and place != "first":
@@ -197,26 +202,15 @@ class OpFormat:
             return f"custom<AnyTypes>({count}{plain})"
         return f"qualified({plain})" if is_own else plain
 
-    def _directive(
-        self, name: str, parse: tuple[str, ...], print: tuple[str, ...]
-    ) -> str:
-        """Writes both functions, each from its head and its statements. Gives the name."""
-        name = self._class_name + name
-        for verb, (head, *body) in ("parse", parse), ("print", print):
-            self._dialect.static((verb, name), verb + name, head, body.copy)
-        return name
-
     def _attribute(
         self, name: str, place: str, is_anchor: bool, is_qualified: bool = False
     ) -> str:
-        attr, constraint = self._attrs[name], self._constraints[name]
+        attr, constraint = self._attrs[name], self._directives.constraints[name]
         variable = f"${self._names[name]}"
         is_needed = attr.is_required or is_anchor or place == "clause"
-        at = list(self._attrs).index(name)
-        info = f"{self._info}.attributes[{at}]"
         if attr.kind.form == "UNIT" and is_needed and place != "first":
             decides = self._missing and name in deciding_attributes(self._op)
-            return self._flag(name) if decides else variable
+            return self._directives.flag(name) if decides else variable
         # There ODS parses an attribute as an optional one, which must be spelled in full.
         is_tentative = place == "first" or (place == "clause" and not attr.is_required)
         # ODS negates only half of its test for a default, unless a directive encloses it.
@@ -231,50 +225,7 @@ class OpFormat:
                 return variable
             if attr.kind.form == "dialect":
                 return f"qualified({variable})"
-        info = f"ods::qualified({info})" if is_qualified else info
-        parse = f"ods::parseAs(parser, {info}, value, {boolean(is_needed and place != 'first')})"
-        stands_alone = not place and not attr.is_required and not attr.default
-        is_optional = place == "first" or stands_alone
-        directive = self._directive(
-            camel(self._names[name]),
-            (
-                f"::mlir::{'Optional' * is_optional}ParseResult @({PARSER}, {constraint.storage} &value)",
-                f"return {parse if is_optional else f'ods::orNothing({parse})'};",
-            ),
-            (
-                f"void @({PRINTER}op, ::mlir::Attribute value)",
-                f"value = ods::orDefault({self._info}.attributes[{at}], value, op->getContext());",
-                f"ods::printValue(printer, {info}, value);",
-            ),
-        )
-        custom = f"custom<{directive}>({variable})"
-        return f"({custom}^)?" if stands_alone else custom
-
-    def _nothing(self, before_operands: bool = False) -> str:
-        """For the types of no operands or results, which ODS cannot read.
-
-        Before operands, it prints a space only if there are some.
-        """
-        parse = f"::mlir::ParseResult @({PARSER}, bool)", "return ::mlir::success();"
-        print = (
-            f"void @({PRINTER}op, bool isBeforeOperands)",
-            'printer << (isBeforeOperands && op->getNumOperands() ? " " : "");',
-        )
-        name = self._directive("_Nothing", parse, print)
-        return f'custom<{name}>("{boolean(before_operands)}")'
-
-    def _flag(self, name: str) -> str:
-        """ODS keeps no variable for a unit attribute that literals stand for."""
-        directive = self._directive(
-            camel(self._names[name]),
-            (
-                f"::mlir::ParseResult @({PARSER}, ::mlir::UnitAttr &value)",
-                "value = parser.getBuilder().getUnitAttr();",
-                "return ::mlir::success();",
-            ),
-            (f"void @({PRINTER}, ::mlir::Attribute)",),
-        )
-        return f"`` custom<{directive}>(${self._names[name]})"
+        return self._directives.attribute(attr, place, is_needed, is_qualified)
 
     def _completes_regions(self) -> bool:
         op = self._op
@@ -288,62 +239,9 @@ class OpFormat:
         has_else = any(node.otherwise for node in self._nodes)
         if not self._completes_regions() and not has_else:
             return variable
-        at = self._op.regions.index(region)
-        parsed, printed = PASSED["region"][region.arity]
-        is_optional = place == "first"
-        parse = f"ods::parseRegion(parser, {self._info}, {at}, value, {boolean(not is_optional)})"
-        directive = self._directive(
-            camel(self._names[region.name]),
-            (
-                f"::mlir::{'Optional' * is_optional}ParseResult @({PARSER}, {parsed}value)",
-                f"return {parse if is_optional else f'ods::orNothing({parse})'};",
-            ),
-            (
-                f"void @({PRINTER}, {supplied.declared(printed, 'value')})",
-                f"ods::printRegion(printer, {self._info}, value);",
-            ),
-        )
-        return f"custom<{directive}>({variable})"
+        return self._directives.region(region, is_optional=place == "first")
 
     def _custom(self, node: Node, is_optional: bool) -> str:
         text = f"custom<{node.text}>({', '.join(map(self._plain, node.children))})"
-        directive = self._dialect.definition(
-            dict(self._op.format.directives)[node.text]
-        )
-        if directive.ref.home.is_builtin and node.text == "DynamicIndexList":
-            self._dialect.includes.add("mlir/Interfaces/ViewLikeInterface.h")
-        elif not (directive.ref.home.is_builtin and node.text == "Shape"):
-            parsed = [("::mlir::OpAsmParser &", "parser")]
-            printed = [
-                ("::mlir::OpAsmPrinter &", "printer"),
-                ("::mlir::Operation *", "op"),
-            ]
-            for at, child in enumerate(node.children):
-                one, other = self._passed(child)
-                parsed.append((one, f"value{at}"))
-                printed.append((other, f"value{at}"))
-            supplied.declare_directive(
-                self._dialect, directive, node.text, parsed, printed, is_optional
-            )
+        self._directives.declare(node, is_optional)
         return text
-
-    def _passed(self, node: Node) -> tuple[str, str]:
-        if node.kind == "directive" and node.text in ("ref", "qualified"):
-            return self._passed(node.children[0])
-        if node.kind == "directive" and node.text == "type":
-            (node,) = node.children
-            if node.kind == "variable":
-                return PASSED["type"][self._slots[node.text].arity]
-        if node.kind != "variable":
-            raise NoFormat(f"ODS cannot pass `{node.text}` to a directive")
-        if node.text in self._attrs:
-            storage = self._constraints[node.text].storage
-            return f"{storage} &", storage
-        if node.text in self._slots:
-            if self._slots[node.text].sizes:
-                raise NoFormat("its directive takes a list of lists")
-            return PASSED["operand"][self._slots[node.text].arity]
-        if node.text in self._regions:
-            return PASSED["region"][self._regions[node.text].arity]
-        arity = next(s.arity for s in self._op.successors if s.name == node.text)
-        return PASSED["successor"][arity]

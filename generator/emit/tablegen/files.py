@@ -1,0 +1,77 @@
+"""Lays what was gathered out in files."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from odsgen.generator.emit import Files
+from odsgen.generator.emit.rendering import header, render
+from odsgen.generator.emit.tablegen.expressions import SUPPORT
+from odsgen.generator.emit.tablegen.output import Output, gather
+from odsgen.generator.emit.tablegen.spelling import (
+    cpp_string,
+    documented,
+    indent,
+    td_string,
+)
+from odsgen.generator.model.library import Library
+from odsgen.generator.runtime.diagnostics import Diagnostic
+
+PLUGIN_SOURCE = "Plugin.cpp"
+
+
+def _support_files(mark: str) -> dict[str, str]:
+    files = sorted(
+        path for path in SUPPORT.iterdir() if path.suffix in (".h", ".cpp", ".td")
+    )
+    return {
+        f"odsgen/{path.name}": f"// {mark}\n{path.read_text('utf-8')}" for path in files
+    }
+
+
+def write_dialects(library: Library) -> tuple[Files, list[Output]]:
+    outputs = [
+        gather(library, module) for module in library.modules if module.is_dialect
+    ]
+    warnings = [warning for output in outputs for warning in output.dialect.warnings]
+    for module in library.modules:
+        for rule in () if module.is_dialect else module.rules:
+            message = (
+                "only the rules of a dialect cross to C++, and this file names none"
+            )
+            warnings.append(Diagnostic(message, rule.span, severity="warning"))
+    files = Files({}, warnings)
+    if not outputs:
+        return files, outputs
+    tools = {"td_string": td_string, "cpp_string": cpp_string, "indent": indent}
+    for output in outputs:
+        dialect = output.dialect
+        values = {
+            **tools,
+            **output._asdict(),
+            "header": header(dialect.module.files),
+            "documentation": documented(dialect.module.doc),
+        }
+        files[f"{dialect.name}.td"] = render("tablegen/dialect.td.jinja", **values)
+        for suffix in ("h", "cpp"):
+            text = render(f"tablegen/dialect.{suffix}.jinja", **values)
+            files[f"{dialect.title}Dialect.{suffix}"] = text
+    mark = header(file for output in outputs for file in output.dialect.module.files)
+    support = _support_files(mark)
+    values = {
+        "header": mark,
+        "outputs": outputs,
+        "title": outputs[0].dialect.title,
+        "stubs": dict(
+            pair for o in outputs for pair in o.dialect.supplied.items()
+        ).values(),
+        "support": [name for name in support if name.endswith(".cpp")],
+    }
+    files[PLUGIN_SOURCE] = render("tablegen/plugin.cpp.jinja", **values)
+    files["CMakeLists.txt"] = render("tablegen/CMakeLists.txt.jinja", **values)
+    files.update(support)
+    return files, outputs
+
+
+def emit_tablegen(library: Library, folder: Path) -> Files:
+    return write_dialects(library)[0]

@@ -1,0 +1,166 @@
+"""Goes through a dialect, and gathers its records and its C++."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from odsgen.generator.emit.tablegen import supplied
+from odsgen.generator.emit.tablegen.descriptions import Descriptions
+from odsgen.generator.emit.tablegen.dialect import Dialect
+from odsgen.generator.emit.tablegen.enums import write_enum
+from odsgen.generator.emit.tablegen.ops import OpWriter
+from odsgen.generator.emit.tablegen.parametrics import ParametricWriter
+from odsgen.generator.emit.tablegen.spelling import (
+    block,
+    cpp_string,
+)
+from odsgen.generator.emit.tablegen.traits import interface_record, write_interface
+from odsgen.generator.model.definitions import Op, Rule
+from odsgen.generator.model.library import Library, Module
+
+# What `mlir-tblgen` writes for each dialect: the file, its generator, and its filter.
+_GENERATORS = [
+    ("Dialect", "dialect", "dialect"),
+    ("Enums", "enum", ""),
+    ("Attrs", "attrdef", "attrdefs-dialect"),
+    ("Types", "typedef", "typedefs-dialect"),
+    ("Interfaces", "op-interface", ""),
+    ("Ops", "op", ""),
+]
+
+
+class Output(NamedTuple):
+    """Of one dialect."""
+
+    dialect: Dialect
+    registrations: list[str]
+    rewrites: list[str]
+    selections: list[str]
+    conversions: list[str]
+    is_eager: bool
+    """Whether it acts on other dialects, and so must be loaded before it is used."""
+
+    @property
+    def generated(self) -> dict[str, list[str]]:
+        """The options of `mlir-tblgen`, by the file that each run writes."""
+        title, name = self.dialect.title, self.dialect.name
+        return {
+            f"{title}{part}.{suffix}.inc": [f"-gen-{generator}-{what}"]
+            + [f"-{only}={name}"] * bool(only)
+            for part, generator, only in _GENERATORS
+            for suffix, what in (("h", "decls"), ("cpp", "defs"))
+        }
+
+
+def _rule_groups(cpp: Descriptions, stage: str) -> dict[str, tuple[Op, list[Rule]]]:
+    groups: dict[str, tuple[Op, list[Rule]]] = {}
+    for rule in cpp.dialect.module.rules:
+        if rule.stage == stage and rule.pattern:
+            root = rule.pattern.value
+            groups.setdefault(root.name, (root, []))[1].append(rule)
+    return groups
+
+
+def _rules(cpp: Descriptions, rules: Iterable[Rule]) -> str:
+    return block(map(cpp.rule, rules)) or "{}"
+
+
+def _rewrites(cpp: Descriptions, stage: str) -> list[str]:
+    return [
+        f"ods::addRewrites(patterns, {cpp.op(root)}, {_rules(cpp, rules)});"
+        for root, rules in _rule_groups(cpp, stage).values()
+    ]
+
+
+def _conversions(cpp: Descriptions, writers: list[tuple[Op, OpWriter]]) -> list[str]:
+    found, groups = [], _rule_groups(cpp, "convert")
+    # The converter tries the last rule first.
+    for rule in reversed(cpp.dialect.module.type_rules):
+        formulas = ", ".join(
+            map(cpp.formula, (rule.source, rule.replacement, rule.guard))
+        )
+        found.append(
+            f"ods::addTypeRule(converter, {cpp_string(rule.name)}, {formulas});"
+        )
+    roots = {w.name: w.info for op, w in writers if op.lowerings}
+    roots |= {name: cpp.op(root) for name, (root, _) in groups.items()}
+    for name, info in roots.items():
+        rules = _rules(cpp, groups[name][1] if name in groups else ())
+        found.append(f"ods::addLowering(patterns, target, converter, {info}, {rules});")
+    return found
+
+
+def _write_ops(
+    cpp: Descriptions, registrations: list[str]
+) -> list[tuple[Op, OpWriter]]:
+    dialect, writers = cpp.dialect, []
+    for op in dialect.module.ops:
+        cpp.place = op.span
+        raws = [
+            i
+            for i in op.intrinsics
+            if (i.raw_name or "").startswith(f"{dialect.name}.")
+        ]
+        extended = [
+            e.implementation for e in dialect.module.extensions if e.op == op.name
+        ]
+        interfaces = [
+            interface_record(dialect, each.interface)
+            for each in (*op.implements, *extended)
+            if dialect.owns(each.interface)
+        ]
+        for intrinsic in (None, *raws):
+            writer = OpWriter(cpp, op, intrinsic)
+            writer.write(list(dict.fromkeys(interfaces)))
+            writers.append((op, writer))
+            registrations.append(f"registry.add({writer.info});")
+            registrations += [
+                cpp.implementation(writer.name, op, i) for i in op.implements
+            ]
+    return writers
+
+
+def gather(library: Library, module: Module) -> Output:
+    dialect = Dialect(library, module)
+    cpp, registrations = Descriptions(dialect), []
+    for enum in module.enums:
+        write_enum(cpp, enum)
+    for parametric in module.parametrics:
+        writer = ParametricWriter(cpp, parametric)
+        writer.write()
+        registrations.append(f"registry.add({writer.info});")
+    for interface in module.interfaces:
+        write_interface(dialect, interface)
+    for function in module.functions:
+        if function.keyword == "extern":
+            supplied.declare_extern(dialect, function)
+    writers = _write_ops(cpp, registrations)
+    cpp.place = None
+    registrations += [
+        cpp.implementation(e.op, e.definition, e.implementation)
+        for e in module.extensions
+    ]
+    for rule in module.rules:
+        if rule.stage == "select":
+            dialect.warn(
+                f"{rule.name} needs a target, so `--canonicalize` leaves it out;"
+                f" a C++ pass gets it from `populate{dialect.title}SelectionPatterns`",
+                rule.span,
+            )
+    if module.rules or any(op.folds or op.lowerings for op in module.ops):
+        dialect.need("arith")
+    if module.type_rules or any(op.lowerings for op in module.ops):
+        dialect.need("llvm")
+    if any(op.has("Unrollable") or op.has("Elementwise") for op in module.ops):
+        dialect.needed |= {"ub", "vector"} - {dialect.name}
+    roots = (rule.pattern.value.ref for rule in module.rules if rule.pattern)
+    return Output(
+        dialect,
+        registrations,
+        _rewrites(cpp, "rewrite"),
+        _rewrites(cpp, "select"),
+        _conversions(cpp, writers),
+        bool(module.type_rules or module.extensions)
+        or not all(map(dialect.owns, roots)),
+    )
