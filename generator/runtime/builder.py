@@ -39,8 +39,8 @@ def construct(
     for slot in spec.operands:
         _take_operand(slot, fields.get(field_name(slot.name)), parts, rewriter)
     for slot in spec.results:
-        if (given := fields.get(field_name(slot.name))) is not None:
-            parts.types[slot.name] = _as_list(given)
+        if fields.get(field_name(slot.name)) is not None:
+            parts.types[slot.name] = _given(Attribute, slot.name, definition, fields)
     if rewriter:
         rewriter.adapt(definition, parts)
     if len(parts.types) < len(spec.operands) + len(spec.results):
@@ -53,13 +53,11 @@ def construct(
                 f"{definition.name} cannot infer the type of `{slot.name}`; pass it by that name"
             )
     for region in spec.regions:
-        given = fields.get(field_name(region.name))
-        fresh = given is None and region.arity != "..."
-        parts.values[region.name] = (
-            [_new_region(region, parts)] if fresh else _as_list(given)
+        parts.values[region.name] = _given(Region, region.name, definition, fields) or (
+            [] if region.arity == "..." else [_new_region(region, parts)]
         )
     for successor in spec.successors:
-        parts.values[successor.name] = _as_list(fields.get(field_name(successor.name)))
+        parts.values[successor.name] = _given(Block, successor.name, definition, fields)
     Operation.__init__(op, **assemble(definition, parts))
     try:
         verifier.verify(definition, op, with_regions=False)
@@ -110,10 +108,24 @@ def _typed(
 
 
 def _as_list(given: Any) -> list[Any]:
-    single = (SSAValue, Attribute, Operation, Constant, Region, Block, int, float)
+    single = (SSAValue, Attribute, Operation, Constant, Region, Block, int, float, str)
     return (
         [] if given is None else [given] if isinstance(given, single) else list(given)
     )
+
+
+def _given(
+    kind: type, name: str, definition: Definition, fields: Mapping[str, Any]
+) -> list[Any]:
+    """The result types, regions or successors that were passed under that name."""
+    items = _as_list(fields.get(field_name(name)))
+    for item in items:
+        if not isinstance(item, kind):
+            wanted = "a type" if kind is Attribute else f"a {kind.__name__}"
+            raise TypeError(
+                f"{definition.name} needs {wanted} for `{name}`, not {item!r}"
+            )
+    return items
 
 
 def _take_operand(

@@ -255,6 +255,14 @@ class _EnumAttr(Data[enum.Enum]):
         with printer.in_angle_brackets():
             self._kind.print_cases(printer, self.data)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For `pickle`, which could not find the class by its name."""
+        return _stored, (self.data,)
+
+
+def _stored(case: enum.Enum) -> Attribute:
+    return kind_of(type(case)).store(case)
+
 
 class _FormattedAttr(_EnumAttr):
     @classmethod

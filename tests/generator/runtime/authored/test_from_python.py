@@ -1,6 +1,7 @@
 """A generated module as its users' Python sees it, and as xDSL's own tools do."""
 
 import io
+import pickle
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,7 @@ from xdsl.transforms.common_subexpression_elimination import (
 from xdsl.transforms.dead_code_elimination import DeadCodeElimination
 from xdsl.utils.exceptions import ParseError, VerifyException
 
+from odsgen.dialects import arith as our_arith
 from odsgen.generator.api import Error, load
 from odsgen.generator.runtime import v1
 from odsgen.generator.runtime.names import field_name
@@ -164,3 +166,15 @@ def test_two_dialects_may_each_have_a_support_file(tmp_path):
             "op o() -> i8 { implements Bounded(min = 0, max = number()) }"
         )
         assert load(folder / "d.ods").o().max == number
+
+
+def test_a_builder_names_what_is_of_the_wrong_class(k, x):
+    with pytest.raises(TypeError, match=r"k\.add needs a type for `result`, not 'i32'"):
+        k.add(x, x, result="i32")
+    with pytest.raises(TypeError, match=r"k\.plain needs a Region for `body`"):
+        k.plain(body=Block())
+
+
+def test_an_enums_attribute_can_be_pickled():
+    flags = our_arith.addi(*Block(arg_types=[i32, i32]).args, "nsw").properties
+    assert pickle.loads(pickle.dumps(flags)) == flags
