@@ -2,87 +2,55 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from odsgen.generator.check.checker import Checker
-from odsgen.generator.model.definitions import Attr, Enum, Kind
-from odsgen.generator.model.sorts import Sort
-from odsgen.generator.runtime.formats.grammar import Node, parse_format
+from odsgen.generator.check.pieces import (
+    AFTER_VALUE,
+    AFTER_WORD,
+    JOINED_DASH,
+    JOINED_NUMBER,
+    JOINED_WORD,
+    Piece,
+    after_comma,
+)
+from odsgen.generator.runtime.formats.grammar import Node
+from odsgen.generator.runtime.type_functions import scalar_named
 
 
-class Piece(NamedTuple):
-    """What matters of one element for parsing."""
-
+class Ambiguity(NamedTuple):
     node: Node
-    first: frozenset[str] = frozenset()
-    """The tokens that can start it."""
-    may_be_absent: bool = False
-    repeats: bool = False
-    """Whether it goes on after a comma."""
-    sort: Sort | None = None
-    """What a custom directive would get for it."""
-    is_counted: bool = False
-    """Whether the parser already knows how many items come."""
-    is_opaque: bool = False
-    takes_colon: bool = False
-    branches: tuple[Sequence[Piece], ...] = ()
+    message: str
+    other: Node
+    is_certain: bool = True
+    """Otherwise MLIR allows it, and it goes wrong only for some values."""
 
 
-Ambiguity = tuple[Node, str, Node]
 _Follow = dict[str, Node]
 
-_NUMBER = frozenset(["a number", "`-`"])
-_BOOL = frozenset(["a number", "`true`", "`false`"])
-ANY_TYPE = frozenset(["a type", "`(`"])
-# Without `{`: upstream formats often put an attribute beside `attr-dict`.
-ANY_ATTRIBUTE = frozenset(
-    ["an attribute", "a string", "a symbol", "`[`", "`unit`", "`#`"]
-).union(_NUMBER, _BOOL, ANY_TYPE)
-_FIRST: dict[str, Iterable[str]] = {
-    "number": _NUMBER,
-    "BOOL": _BOOL,
-    "UNIT": ["`unit`"],
-    "STRING": ["a string"],
-    **dict.fromkeys(["SYMBOL", "FLAT_SYMBOL", "SYMBOL_NAME"], ("a symbol",)),
-    **dict.fromkeys(["DIMS", "array", "list"], ("`[`",)),
-    **dict.fromkeys(["dialect", "named"], ("`<`",)),
-    "DICTIONARY": ["`{`"],
-    "type": ANY_TYPE,
+_TYPE_WORDS = ("vector", "memref", "tensor", "complex", "tuple")
+_ATTRIBUTE_WORDS = (
+    *("affine_map", "affine_set", "array", "dense", "dense_resource", "distinct"),
+    *("loc", "opaque", "sparse", "strided"),
+)
+_JOINED = "this would be printed as one word with what comes after it"
+_TAKEN = {
+    "`:`": "this attribute would take the `:` after it for the start of its own type",
+    "`<`": "a bare `!d.name` or `#d.name` here would take the `<` after it for its own",
+    "`>`": "this and the `>` after it would be printed as `->`",
+    **dict.fromkeys(AFTER_VALUE, _JOINED),
 }
 
 
-def _first(checker: Checker, kind: Kind) -> frozenset[str]:
-    if kind.form == "several" and kind.item:
-        return _first(checker, kind.item)
-    if kind.form == "enum" and kind.sort.about:
-        enum: Enum = checker.definition(kind.sort.about)
-        format = enum.format or ("`<`" if enum.storage[0] == "#" else "$value")
-        first = next(node for node in parse_format(format) if node.kind != "space")
-        words = (
-            [first.text] if first.kind == "literal" else [c.name for c in enum.cases]
-        )
-        return frozenset(f"`{word}`" for word in words)
-    return frozenset(_FIRST.get(kind.form, ANY_ATTRIBUTE))
-
-
-def piece_of_attr(checker: Checker, attr: Attr, node: Node) -> Piece:
-    kind = attr.kind
-    is_list = kind.form == "several"
-    return Piece(
-        node,
-        _first(checker, kind),
-        is_list or not attr.is_required,
-        is_list,
-        kind.sort,
-        takes_colon=kind.form in ("ATTRIBUTE", "TYPED", "ELEMENTS"),
-    )
-
-
-def find_ambiguities(pieces: Sequence[Piece]) -> list[Ambiguity]:
+def find_ambiguities(pieces: Sequence[Piece], follow: _Follow) -> list[Ambiguity]:
+    """At most one for each element."""
     found: list[Ambiguity] = []
-    _scan(pieces, {}, found, False)
-    return list({id(each[0]): each for each in reversed(found)}.values())
+    start = _scan(pieces, follow, found, False)
+    for node in (start[token] for token in sorted(AFTER_WORD & start.keys())):
+        message = "this would be printed as one word with the name before it"
+        found.append(Ambiguity(node, message, node, node.kind == "literal"))
+    found.sort(key=lambda each: not each.is_certain)
+    return list({id(each.node): each for each in reversed(found)}.values())
 
 
 def _scan(
@@ -96,19 +64,16 @@ def _scan(
             continue
         is_there = node.is_anchor or (is_branch and at == 0)
         is_optional = piece.may_be_absent and not is_there and not piece.is_opaque
-        is_decided = piece.is_counted
-        if piece.repeats and not is_decided and "`,`" in follow:
-            message = "this list would take the comma after it for its own"
-            found.append((node, message, follow["`,`"]))
-        if piece.takes_colon and "`:`" in follow:
-            message = "this attribute would take the `:` after it for the start of its own type"
-            found.append((node, message, follow["`:`"]))
-        for token in (
-            sorted(piece.first, reverse=True) if is_optional and not is_decided else ()
-        ):
-            if token in follow and follow[token] is not node:
-                found.append((node, _message(node, token), follow[token]))
+        found += _overreach(piece, follow)
         own = dict.fromkeys(piece.first, node)
+        tried = own | dict.fromkeys(piece.also_reads, node)
+        if is_optional and not piece.is_counted:
+            found += _clashes(tried, follow)
+        own = tried if is_branch and at == 0 else own
+        if piece.is_joined and not piece.has_own_space:
+            own |= dict.fromkeys(filter(None, map(_joined, piece.first)), node)
+        if node[:2] == ("literal", ","):
+            own |= dict(zip(after_comma(follow), follow.values(), strict=True))
         follow = follow | own if is_optional else own
     return follow
 
@@ -125,14 +90,66 @@ def _choose(piece: Piece, follow: _Follow, found: list[Ambiguity]) -> _Follow:
         ways = [*(_scan(c, again, found, True) for c in piece.branches), follow]
     start: _Follow = {}
     for way in reversed(ways):
-        for token, node in way.items():
-            if token in start and start[token] is not node:
-                found.append((node, _message(node, token), start[token]))
+        found += _clashes(way, start)
         start |= way
     return start
 
 
-def _message(node: Node, token: str) -> str:
-    if node[:2] == ("directive", "attr-dict"):
-        return "`attr-dict` would take the `{` after it; use `attr-dict-with-keyword`"
+def _overreach(piece: Piece, follow: _Follow) -> Iterator[Ambiguity]:
+    if piece.repeats and not piece.is_counted and "`,`" in follow:
+        message = "this list would take the comma after it for its own"
+        yield Ambiguity(piece.node, message, follow["`,`"])
+    for token in sorted((piece.takes | piece.may_take) & follow.keys()):
+        message = _TAKEN.get(token, f"these flags would take the {token} after them")
+        other = follow[token]
+        is_certain = token in piece.takes and other.kind == "literal"
+        yield Ambiguity(piece.node, message, other, is_certain)
+
+
+def _clashes(tried: _Follow, later: _Follow) -> Iterator[Ambiguity]:
+    """Where what may be absent can start as what comes in its place does."""
+    for token in sorted((tried.keys() & later.keys()) - AFTER_VALUE, reverse=True):
+        node, other = tried[token], later[token]
+        if node is other or token.startswith("`,` and"):
+            continue
+        if node[:2] == ("directive", "attr-dict"):
+            message = (
+                "`attr-dict` would take the `{` after it; use `attr-dict-with-keyword`"
+            )
+            may_be_other = later.get("a string") is other
+            yield Ambiguity(node, message, other, not may_be_other)
+        elif other[:2] == ("directive", "attr-dict"):
+            advice = "use `attr-dict-with-keyword`, or put a keyword here"
+            message = f"when absent, this takes the `{{` of `attr-dict`; {advice}"
+            yield Ambiguity(node, message, other, False)
+        else:
+            yield Ambiguity(node, _either(token), other)
+    for token, other in later.items():
+        if (node := tried.get(_class_of(token), other)) is not other:
+            yield Ambiguity(node, _either(token), other, other.kind == "literal")
+    for token, node in tried.items():
+        if (other := later.get(_class_of(token), node)) is not node:
+            yield Ambiguity(node, _either(token), other, False)
+
+
+def _either(token: str) -> str:
     return f"the format is ambiguous: {token} could start this, or what comes after it"
+
+
+def _class_of(token: str) -> str:
+    """Of a keyword or a case that also starts a type or an attribute."""
+    word = token[1:-1]
+    if token[0] != "`":
+        return "a string" if token[0] == '"' else ""
+    if word in _TYPE_WORDS or scalar_named(word):
+        return "a type"
+    return "an attribute" if word in _ATTRIBUTE_WORDS else ""
+
+
+def _joined(token: str) -> str | None:
+    if token in ("a number", "`...`"):
+        return JOINED_NUMBER
+    if token in ("`-`", "`->`"):
+        return JOINED_DASH
+    is_keyword = token[0] == "`" and (token[1].isalpha() or token[1] == "_")
+    return JOINED_WORD if is_keyword or token == "a type" else None

@@ -50,7 +50,9 @@ class Checker:
         self.diagnostics.append(Diagnostic(message, place, notes))
 
     def warn(self, message: str, place: Place) -> None:
-        self.diagnostics.append(Diagnostic(message, place, severity="warning"))
+        """Not of a built-in definition that is only used, which the user cannot mend."""
+        if self._open[-1][0].file.namespace.is_emitted:
+            self.diagnostics.append(Diagnostic(message, place, severity="warning"))
 
     def __enter__(self) -> None:
         """`with checker:` notes a mistake in the block, and goes on after it."""

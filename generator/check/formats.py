@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from odsgen.generator.check.ambiguity import Piece, find_ambiguities, piece_of_attr
-from odsgen.generator.check.clauses import Written
+from odsgen.generator.check.ambiguity import find_ambiguities
 from odsgen.generator.check.names import Env
+from odsgen.generator.check.pieces import Piece, piece_of_attr, piece_of_literal
 from odsgen.generator.model import sorts
-from odsgen.generator.model.definitions import Attr, Format, Parametric
+from odsgen.generator.model.definitions import Attr, Check, Format
 from odsgen.generator.model.library import Function
 from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime.diagnostics import (
@@ -28,20 +28,26 @@ from odsgen.generator.runtime.formats.grammar import (
 from odsgen.generator.syntax import tree
 
 _LITERAL = re.compile(r"[A-Za-z_][\w$.]*|->|\.\.\.|[][:,=<>(){}?+*|-]", re.ASCII)
-_CLOSERS = {"<": ">", "(": ")", "[": "]", "{": "}"}
 
 
 class FormatChecker:
     """What the formats of ops, types and attributes share."""
 
     directive_names: Sequence[str] = ()
+    closer: str | None = None
+    """The literal that is printed after the whole."""
 
-    def __init__(self, env: Env, text: tree.Text, attrs: Sequence[Attr]) -> None:
+    def __init__(
+        self, env: Env, text: tree.Text, attrs: Sequence[Attr], checks: Sequence[Check]
+    ) -> None:
         self.env = env
         self.text = text
         self.attrs = {attr.name: attr for attr in attrs}
         self.spelled: dict[str, Node] = {}
         self.directives: dict[str, Ref] = {}
+        self.watched = {name for check in checks for name in check.condition.fields}
+        """A `verify` that names a part may well rule out what the format cannot spell."""
+        self._is_joined = False
 
     def leaf(self, node: Node, is_reference: bool = False) -> Piece:
         """A variable or a directive."""
@@ -51,9 +57,13 @@ class FormatChecker:
         """Report what the format leaves out."""
         raise NotImplementedError
 
-    def may_be_lost(self, anchor: Node, other: Node) -> str | None:
-        """What `other` spells that can be there while its group's anchor is not."""
-        return None
+    def needs_its_place(self, name: str) -> bool:
+        """Whether the part is lost where the branch that spells it is not printed."""
+        return True
+
+    def covered(self, node: Node) -> set[str]:
+        """The parts that a directive such as `operands` stands for."""
+        raise NotImplementedError
 
     def run(self) -> Format:
         checker = self.env.checker
@@ -65,17 +75,16 @@ class FormatChecker:
         pieces = self._sequence(nodes, None)
         if checker.failures == before:
             self.finish()
-            for node, message, other in find_ambiguities(pieces):
-                # MLIR allows it, and it goes wrong only where there are other attributes.
-                if other[:2] == ("directive", "attr-dict"):
-                    advice = "use `attr-dict-with-keyword`, or put a keyword here"
-                    message = (
-                        f"when absent, this takes the `{{` of `attr-dict`; {advice}"
+            end = Node("literal", "", len(self.text.value), len(self.text.value))
+            follow = {self.closer: end} if self.closer else {}
+            for node, message, other, is_certain in find_ambiguities(pieces, follow):
+                if is_certain:
+                    note = Note("this can come after it", self.span(other))
+                    checker.report(
+                        message, self.span(node), *[note][: other is not node]
                     )
+                else:
                     checker.warn(message, self.span(node))
-                    continue
-                note = Note("this could start the same way", self.span(other))
-                checker.report(message, self.span(node), note)
         return Format(self.text.value, tuple(self.directives.items()))
 
     def span(self, node: Node) -> Span:
@@ -122,28 +131,34 @@ class FormatChecker:
             with self.env.checker:
                 if node.is_anchor and (inside is None or inside.kind != "group"):
                     raise self.fault("`^` marks the anchor of a group, `(...)?`", node)
-                if node.kind != "space":
+                if node.kind == "space":
+                    self._is_joined = not node.text
+                else:
                     pieces.append(self._piece(node, inside))
         return pieces
 
     def _piece(self, node: Node, inside: Node | None) -> Piece:
+        if node.kind == "group":
+            return self._group(node)
+        if node[:2] == ("directive", "oilist"):
+            return self._oilist(node)
+        is_joined, self._is_joined = self._is_joined, False
         if node.kind == "literal":
             if not _LITERAL.fullmatch(node.text):
                 raise self.fault(
                     "a literal is one keyword, or one mark such as `->`", node
                 )
-            return Piece(node, frozenset([f"`{node.text}`"]))
-        if node.kind == "group":
-            return self._group(node)
-        if node[:2] == ("directive", "oilist"):
-            return self._oilist(node)
+            return piece_of_literal(node)._replace(is_joined=is_joined)
         piece = self._custom(node) if node.kind == "custom" else self.leaf(node)
         if inside and not piece.may_be_absent:
             message = f"`{self.source(node)}` is always there, so it cannot be in an optional part"
             raise self.fault(message, node)
-        if inside and "-dict" in node.text and node.kind == "directive":
+        is_dictionary = "-dict" in node.text and node.kind == "directive"
+        if inside and is_dictionary:
             raise self.fault(f"`{node.text}` cannot be in an optional part", node)
-        return piece
+        return (
+            piece._replace(is_joined=True) if is_joined and not is_dictionary else piece
+        )
 
     def _group(self, node: Node) -> Piece:
         before = self.env.checker.failures
@@ -155,17 +170,51 @@ class FormatChecker:
             raise self.fault(message, anchors[1] if anchors else node)
         if anchors[0].kind in ("literal", "space"):
             raise self.fault("a literal cannot be the anchor", anchors[0])
+        if anchors[0][:2] == ("directive", "oilist"):
+            raise self.fault("`oilist` cannot be the anchor", anchors[0])
         if not then and self.env.checker.failures == before:
             raise self.fault("this group has nothing to parse", node)
-        for other in node.children if anchors[0] in node.children else node.otherwise:
-            if lost := self.may_be_lost(anchors[0], other):
-                message = (
-                    f"`{lost}` is not printed without `{self.source(anchors[0])}`;"
-                    " give it a group of its own, or `verify` that it cannot be alone"
-                )
-                self.env.checker.warn(message, self.span(other))
-                break
+        if then and then[0].branches:
+            message = "a group starts with a literal, a variable or a directive"
+            raise self.fault(message, then[0].node)
+        if doubt := next(self._doubts(node, anchors[0], then[:1]), None):
+            self.env.checker.warn(doubt[0], self.span(doubt[1]))
         return Piece(node, may_be_absent=True, branches=(then, otherwise))
+
+    def _doubts(
+        self, group: Node, anchor: Node, first: Sequence[Piece]
+    ) -> Iterator[tuple[str, Node]]:
+        """What can be there without the anchor, or missing with it."""
+        decided = self._variables(anchor)
+        for branch in group.children, group.otherwise:
+            is_with = anchor in branch
+            for other in branch:
+                names = self._variables(other) - self.watched
+                for name in sorted(names - decided if is_with else names):
+                    if self.needs_its_place(name):
+                        yield (
+                            f"`{name}` is not printed {'without' if is_with else 'with'}"
+                            f" `{self.source(anchor)}`; give it a group of its own, or `verify`"
+                            f" that {'it cannot be alone' if is_with else 'one is absent'}"
+                        ), other
+        for piece in first:
+            names = self._variables(piece.node)
+            if (
+                names
+                and not piece.is_opaque
+                and names.isdisjoint(decided | self.watched)
+            ):
+                message = "the group is not read back where this is absent; start it with a literal"
+                yield message, piece.node
+
+    def _variables(self, node: Node) -> set[str]:
+        """The parts that it spells."""
+        if node[:2] == ("directive", "ref"):
+            return set()
+        if node.kind == "variable":
+            return {node.text}
+        inside = (*node.children, *node.otherwise)
+        return self.covered(node).union(*map(self._variables, inside))
 
     def _oilist(self, node: Node) -> Piece:
         clauses = []
@@ -177,7 +226,7 @@ class FormatChecker:
             if all(child.kind in ("literal", "space") for child in clause.children):
                 raise self.fault("this clause holds nothing to remember it by", clause)
             clauses.append(self._sequence(clause.children, clause))
-        return Piece(node, may_be_absent=True, branches=tuple(clauses))
+        return Piece(node, may_be_absent=True, branches=tuple(filter(None, clauses)))
 
     def _custom(self, node: Node) -> Piece:
         start = self.text.value.index(node.text, node.start + len("custom<"))
@@ -206,77 +255,3 @@ class FormatChecker:
                 raise self.fault(message, child)
             if not is_reference:
                 yield piece
-
-
-class _ParameterFormat(FormatChecker):
-    directive_names = ("params", "struct", "custom", "qualified")
-
-    def leaf(self, node: Node, is_reference: bool = False) -> Piece:
-        if node.kind == "variable" and node.text in self.attrs:
-            return self.attribute(node, is_reference)
-        if node[:2] == ("directive", "qualified"):
-            inner = self.only_child(node)
-            if inner.kind != "variable":
-                raise self.fault("`qualified` takes a variable", inner)
-            return self.leaf(inner)._replace(node=node, first=frozenset(["`#`"]))
-        if node.kind != "directive" or node.text not in ("params", "struct"):
-            raise self.unknown(node, list(self.attrs))
-        listed = [c for c in node.children if c[:2] != ("directive", "params")]
-        if any(
-            child.kind != "variable" and child.text != "qualified" for child in listed
-        ):
-            raise self.fault("`struct` takes `params`, or variables", node)
-        everything = (node._replace(kind="variable", text=name) for name in self.attrs)
-        pieces = [self.leaf(child) for child in listed or everything]
-        for piece in pieces[:-1] if node.text == "params" else pieces:
-            if piece.repeats:
-                message = f"a variadic parameter cannot be followed by a comma; make `{piece.node.text}` an `array(...)`"
-                raise self.fault(message, node)
-        may_be_absent = all(piece.may_be_absent for piece in pieces)
-        return Piece(node, may_be_absent=may_be_absent, is_opaque=True)
-
-    def _require_balanced(self, takes_else: bool) -> None:
-        """MLIR finds the end of a type or an attribute by its brackets."""
-        opened: list[Node] = []
-        for node in _one_way(parse_format(self.text.value), takes_else):
-            if node.kind == "literal" and node.text in _CLOSERS:
-                opened.append(node)
-            elif node.kind == "literal" and node.text in _CLOSERS.values():
-                if not opened or _CLOSERS[opened[-1].text] != node.text:
-                    stray = opened[-1] if opened else node
-                    raise self.fault("this bracket has no partner", stray)
-                opened.pop()
-        if opened:
-            raise self.fault("this bracket has no partner", opened[-1])
-
-    def finish(self) -> None:
-        if not self.directives:
-            self._require_balanced(takes_else=False)
-            self._require_balanced(takes_else=True)
-        for name in self.attrs:
-            if f"${name}" not in self.spelled:
-                self.env.checker.report(
-                    f"the format leaves out `${name}`", self.text.span
-                )
-
-
-def _one_way(nodes: Sequence[Node], takes_else: bool) -> Iterator[Node]:
-    """What is printed when each group takes its first branch, or its other."""
-    for node in nodes:
-        yield node
-        branch = node.otherwise if takes_else and node.otherwise else node.children
-        yield from _one_way(branch, takes_else)
-
-
-def check_parameter_format(
-    env: Env, parametric: Parametric, formats: Sequence[Written]
-) -> Format:
-    for clause, file in formats:
-        if clause.text is None:
-            raise error("only an op has a generic form", clause.keyword.span)
-        return _ParameterFormat(env.at(file), clause.text, parametric.parameters).run()
-    for attr in parametric.parameters[:-1]:
-        if attr.kind.form == "several":
-            message = "only the last parameter can be variadic without a `format`"
-            raise error(message, attr.span)
-    return Format(None)

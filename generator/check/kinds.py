@@ -13,7 +13,7 @@ from odsgen.generator.check.evaluation import scope_of
 from odsgen.generator.check.literals import parametric_named
 from odsgen.generator.check.names import Env
 from odsgen.generator.model import sorts
-from odsgen.generator.model.definitions import Attr, Kind
+from odsgen.generator.model.definitions import Attr, Enum, Kind
 from odsgen.generator.model.expressions import Expr, constant
 from odsgen.generator.model.python_fields import attr_code
 from odsgen.generator.model.sorts import Sort
@@ -66,8 +66,7 @@ def check_kind(env: Env, expr: tree.Expr) -> Kind:
         callee, inner = tree.dotted(expr.callee), plain(expr.arguments[0])
         if callee in ("array", "list"):
             item = check_kind(env, inner)
-            if item.form == "UNIT":
-                raise error("a list cannot hold `unit`; use `bool`", inner.span)
+            _require_item(env, item, inner)
             return Kind(callee, sorts.list_of(item.sort), text, item=item)
         if callee == "Type":
             return _of_type(env, inner, text)
@@ -94,6 +93,20 @@ def check_kind(env: Env, expr: tree.Expr) -> Kind:
             keywords = ["enum", "flags", "attr", "alias"]
             raise env.unknown("kind of attribute", name, expr.span, keywords, others)
     return _number_or_type(env, expr)
+
+
+def _require_item(env: Env, item: Kind, expr: tree.Expr) -> None:
+    if item.form == "UNIT":
+        raise error("a list cannot hold `unit`; use `bool`", expr.span)
+    if item.text in env.names:
+        message = f"a list cannot bind `{item.text}`; use `typed`, and a `verify`"
+        raise error(message, expr.span)
+    if item.form == "enum" and item.sort.about:
+        enum: Enum = env.checker.definition(item.sort.about)
+        is_bare = enum.storage[0] != "#" and "," in (enum.separator or "")
+        if enum.is_flags and is_bare:
+            message = "commas part the items of a list, so they cannot also join flags"
+            raise error(message, expr.span)
 
 
 def _number_or_type(env: Env, expr: tree.Expr) -> Kind:
@@ -142,6 +155,8 @@ def declare_attr(env: Env, param: tree.Param) -> Attr:
     kind = UNKNOWN_KIND
     with env.checker:
         kind = check_kind(env, param.kind)
+        if param.arity == "...":
+            _require_item(env, kind, param.kind)
     if param.arity == "...":
         kind = Kind("several", sorts.list_of(kind.sort), f"{kind.text}...", item=kind)
     generic = kind.text if kind.form == "TYPED" and kind.text in env.names else None

@@ -5,16 +5,23 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from odsgen.generator.check.ambiguity import ANY_ATTRIBUTE, ANY_TYPE, Piece
 from odsgen.generator.check.clauses import Written
 from odsgen.generator.check.formats import FormatChecker
 from odsgen.generator.check.inference import unknown_slots
 from odsgen.generator.check.names import Env
+from odsgen.generator.check.pieces import (
+    AFTER_VALUE,
+    ANY_TYPE,
+    Piece,
+    ending_in_type,
+    qualified,
+)
+from odsgen.generator.check.possible_types import Typing, may_be_of_a_dialect
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Format, Op
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.diagnostics import error
-from odsgen.generator.runtime.formats.grammar import Node, descendants
+from odsgen.generator.runtime.formats.grammar import Node
 from odsgen.generator.syntax import tree
 
 _DICTIONARIES = {
@@ -44,7 +51,10 @@ class CheckedFormat(NamedTuple):
 
 def _piece(node: Node, first: str, sort: Sort, arity: str) -> Piece:
     sort = sorts.list_of(sort) if arity == "..." else sort
-    return Piece(node, frozenset([first]), bool(arity), arity == "...", sort)
+    takes = AFTER_VALUE if first in ("an SSA value", "a block") else frozenset()
+    return Piece(
+        node, frozenset([first]), bool(arity), arity == "...", sort, takes=takes
+    )
 
 
 class _OpFormat(FormatChecker):
@@ -54,10 +64,11 @@ class _OpFormat(FormatChecker):
     )
 
     def __init__(self, env: Env, text: tree.Text, op: Op, is_sound: bool) -> None:
-        super().__init__(env, text, op.attributes)
+        super().__init__(env, text, op.attributes, op.checks)
         self._op = op
         self._is_sound = is_sound
         self._parts = _parts_of(op)
+        self._has_angle = is_sound and (bool(op.attributes) or "`<`" in text.value)
         self.typed: set[str] = set()
 
     def leaf(self, node: Node, is_reference: bool = False) -> Piece:
@@ -78,7 +89,14 @@ class _OpFormat(FormatChecker):
                 raise self.fault("`functional-type` takes inputs and results", node)
             sides = [self._types(child, False) for child in node.children]
             may_be_absent = all(side.may_be_absent for side in sides)
-            return Piece(node, frozenset(["`(`"]), may_be_absent, is_counted=True)
+            first = frozenset(["`(`"])
+            return sides[1]._replace(
+                node=node,
+                first=first,
+                may_be_absent=may_be_absent,
+                sort=None,
+                is_counted=True,
+            )
         if name == "qualified":
             return self._qualified(node, is_reference)
         if name == "unqualified":
@@ -93,7 +111,7 @@ class _OpFormat(FormatChecker):
         inner = self.only_child(node)
         piece = self.leaf(inner, is_reference)._replace(node=node)
         if inner.kind == "variable" and inner.text in self.attrs:
-            return piece._replace(first=ANY_ATTRIBUTE)
+            return qualified(piece, self.attrs[inner.text].kind)
         if inner[:2] != ("directive", "type"):
             raise self.fault("`qualified` takes an attribute, or `type(...)`", node)
         return piece
@@ -156,8 +174,19 @@ class _OpFormat(FormatChecker):
             found and (found.kind == "variable" or node.kind == "directive")
             for found in earlier
         )
-        piece = piece._replace(is_counted=is_counted)
+        piece = self._ending(piece._replace(is_counted=is_counted or not names), names)
         return self._by_all(piece, names) if node.kind == "directive" else piece
+
+    def _ending(self, piece: Piece, names: list[str]) -> Piece:
+        """With what the last of those types can reach for."""
+        checker, op = self.env.checker, self._op
+        for slot in reversed((*op.operands, *op.results)):
+            if slot.name in names:
+                is_open = self._has_angle and may_be_of_a_dialect(
+                    Typing(checker, lowers=False).of_slot(op, slot, {}).types
+                )
+                return ending_in_type(checker, piece, slot.type.sort.about, is_open)
+        return piece._replace(first=frozenset())
 
     def _entry_arguments(self, node: Node) -> Piece:
         child = self.only_child(node)
@@ -183,10 +212,8 @@ class _OpFormat(FormatChecker):
 
     def _require_types(self) -> None:
         op = self._op
-        # A `verify` that names a list may well be there to keep it from being empty.
-        watched = {name for check in op.checks for name in check.condition.fields}
         lists = [name for name in self.typed if self._parts[name].arity]
-        may_be_empty = sorted(set(lists) - watched)
+        may_be_empty = sorted(set(lists) - self.watched)
         for name in unknown_slots(op, self.typed):
             message = f"the type of `{name}` cannot be inferred; add `type(${name})`"
             raise error(message, self.text.span)
@@ -195,16 +222,14 @@ class _OpFormat(FormatChecker):
             message = f"the type of `{name}` cannot be inferred {when}"
             self.env.checker.warn(message, self.text.span)
 
-    def may_be_lost(self, anchor: Node, other: Node) -> str | None:
-        ours, theirs = (
-            {n.text for n in descendants([node]) if n.kind == "variable"}
-            for node in (anchor, other)
-        )
-        lost = sorted(theirs.intersection(self._parts) - ours)
-        if not lost or any(lost[0] in c.condition.fields for c in self._op.checks):
-            return None
-        follows = any(lost[0] in (s.operands or ()) for s in self._op.successors)
-        return None if follows else lost[0]
+    def covered(self, node: Node) -> set[str]:
+        is_group = node.kind == "directive" and node.text in _GROUPS
+        return set(self._named(node)[0] if is_group else ())
+
+    def needs_its_place(self, name: str) -> bool:
+        """An attribute moves to `attr-dict`, and a block's operands go with the block."""
+        passed = any(name in (s.operands or ()) for s in self._op.successors)
+        return name in self._parts and not passed
 
 
 def _parts_of(op: Op) -> dict[str, _Part]:

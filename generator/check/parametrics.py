@@ -10,9 +10,9 @@ from odsgen.generator.check import kinds, reach
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.clauses import Body, check_verify, clauses_of
 from odsgen.generator.check.duplicates import Distinct
-from odsgen.generator.check.formats import check_parameter_format
 from odsgen.generator.check.literals import interpolate
 from odsgen.generator.check.names import Env
+from odsgen.generator.check.parameter_formats import check_parameter_format
 from odsgen.generator.check.sources import Declared
 from odsgen.generator.check.traits import check_parametric_traits
 from odsgen.generator.model.definitions import Format, Parametric
@@ -91,7 +91,7 @@ def check_parametric(checker: Checker, declared: Declared) -> Parametric:
                 if guard and llvm
                 else text
             )
+    found = evolve(head, traits=tuple(body.traits), checks=tuple(checks), llvm=llvm)
     with checker:
-        format = check_parameter_format(env, head, body["format"][-1:])
-    traits = tuple(body.traits)
-    return evolve(head, traits=traits, checks=tuple(checks), format=format, llvm=llvm)
+        format = check_parameter_format(env, found, body["format"][-1:])
+    return evolve(found, format=format)

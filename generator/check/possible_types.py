@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from xdsl.utils.exceptions import VerifyException
@@ -53,6 +54,13 @@ def common_types(left: TypeSet, right: TypeSet) -> TypeSet | None:
     if len(names) == 2 and all(name in _APART or _is_family(name) for name in names):
         return None
     return right if str(left) in OPEN_SETS and right is not type_sets.Any else left
+
+
+def may_be_of_a_dialect(types: TypeSet) -> bool:
+    """Whether a member may be, or end in, a name such as `!llvm.ptr`."""
+    if types.members is not None:
+        return any(re.search(r"![\w.$]+$", str(member)) for member in types.members)
+    return bool(re.search(r"(^|\| )(!|Any\b|LLVMType|Function|where)", str(types)))
 
 
 def _is_family(name: str) -> bool:

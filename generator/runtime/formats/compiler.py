@@ -93,9 +93,9 @@ class Compiler:
         )
         then = self.sequence(node.children, flags)
         otherwise = self.sequence(node.otherwise, flags)
-        group = Group(then, otherwise, [*then, *otherwise][at])
-        others = (n for n in nodes if n.kind == "variable" and not n.is_anchor)
-        if any(other.text in self.attributes for other in others):
+        anchor = [*then, *otherwise][at]
+        group = Group(then, otherwise, anchor)
+        if set(group.attributes()).difference(anchor.attributes()):
             self.crowded_groups.append(group)
         return group
 
@@ -103,8 +103,8 @@ class Compiler:
         elements = self.sequence(
             nodes, nodes[1:] if len(nodes) == 2 and self._is_unit(nodes[1]) else ()
         )
-        for element in elements:
-            element.is_anchor = True
+        values = [e for e in elements if not isinstance(e, Literal | Whitespace)]
+        values[0].is_anchor = len(values) == 1
         return elements
 
     def _custom(self, node: Node) -> Element:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import Attribute
 
-from odsgen.generator.runtime import dialect_kinds, kinds, list_kinds
+from odsgen.generator.runtime import kinds, list_kinds
 from odsgen.generator.runtime.enums import EnumKind
 from odsgen.generator.runtime.externs import Extern
 from odsgen.generator.runtime.fields import Attr
@@ -18,6 +19,24 @@ if TYPE_CHECKING:
 
 # xDSL's `Parser` for an op, and its `AttrParser` for a type or an attribute.
 Parser = Any
+
+_NEXT_OP = re.compile(
+    r"""%[\w$.-]+(?::\d+)?(?:\s*,\s*%[\w$.-]+(?::\d+)?)*\s*=
+    | "[^"\n]*"\(
+    | \^[\w$.-]+(?::|\(.*\):)""",
+    re.VERBOSE,
+)
+
+
+def starts_next_op(parser: Parser) -> bool:
+    """Whether a line starts here with results, a generic op's name or a block's label.
+
+    An op that ends in something optional must not take them for its own.
+    """
+    text, at = parser.lexer.input.content, parser.pos
+    if not _NEXT_OP.match(text, at):
+        return False
+    return not text[text.rfind("\n", 0, at) + 1 : at].strip()
 
 
 class State(Parts):
@@ -55,6 +74,10 @@ class Element:
 
     def is_present(self, state: State) -> bool:
         return False
+
+    def attributes(self) -> Iterator[str]:
+        """The names of those that it spells."""
+        return iter(())
 
     def print(self, printer: Printer, state: State) -> None:
         raise NotImplementedError
@@ -98,6 +121,7 @@ class AttributeVariable(Element):
         self._owner = owner
         self.attr = attr
         self.kind = kinds.ATTRIBUTE if qualified else attr.kind
+        self._is_list = isinstance(self.kind, list_kinds.Several)
         self.wanted = f"{attr.kind.description} for `{attr.name}`"
 
     def try_parse(self, parser: Parser, state: State) -> bool:
@@ -110,16 +134,17 @@ class AttributeVariable(Element):
         if not self.attr.kind.holds(found):
             parser.raise_error(f"expected {self.wanted}, found {found}", start)
         state.attributes[self.attr.name] = found
-        return True
+        return not self._is_list or self.is_present(state)
 
     def _is_something_else(self, parser: Parser) -> bool:
-        """A region or the next op also starts as some attribute does."""
-        kind, word = self.attr.kind, parser._current_token.text
-        has_name = isinstance(
-            kind,
-            list_kinds.Array | dialect_kinds.OfDialect | dialect_kinds.Named | EnumKind,
-        )
-        return self.kind is kinds.ATTRIBUTE and has_name and word[:1] in '{"'
+        """A region, `attr-dict` or the next op also starts as some attribute does."""
+        start, kind = parser._current_token.text[:1], self.attr.kind
+        if start == '"':
+            return self.may_be_absent() and starts_next_op(parser)
+        kind = self.kind.item if isinstance(self.kind, list_kinds.Several) else kind
+        is_general = self.kind is kinds.ATTRIBUTE or isinstance(kind, kinds.Instance)
+        may_be_dictionary = kind is kinds.ATTRIBUTE or kind is kinds.DICTIONARY
+        return start == "{" and is_general and not may_be_dictionary
 
     def fail(self, parser: Parser) -> None:
         if isinstance(self.kind, EnumKind):
@@ -127,13 +152,16 @@ class AttributeVariable(Element):
         super().fail(parser)
 
     def may_be_absent(self) -> bool:
-        return not self.attr.required
+        return self._is_list or not self.attr.required
 
     def is_present(self, state: State) -> bool:
         found = state.attributes.get(self.attr.name)
-        if isinstance(self.kind, list_kinds.Several):
+        if self._is_list:
             return bool(self.attr.read(found))
         return not self.attr.is_default(found)
+
+    def attributes(self) -> Iterator[str]:
+        yield self.attr.name
 
     def print(self, printer: Printer, state: State) -> None:
         found = state.attributes.get(self.attr.name, self.attr.default)
@@ -169,6 +197,10 @@ def parse_branch(elements: Sequence[Element], parser: Parser, state: State) -> N
             element.fail(parser)
 
 
+def _attributes(elements: Iterable[Element]) -> Iterator[str]:
+    return (name for element in elements for name in element.attributes())
+
+
 class Group(Element):
     def __init__(
         self, then: Sequence[Element], otherwise: Sequence[Element], anchor: Element
@@ -192,10 +224,12 @@ class Group(Element):
     def is_present(self, state: State) -> bool:
         return self._anchor.is_present(state)
 
+    def attributes(self) -> Iterator[str]:
+        return _attributes([*self._then, *self._otherwise])
+
     def unprinted(self, state: State) -> tuple[str, ...]:
         taken = self._anchor.is_present(state) != self._inverted
-        skipped = self._otherwise if taken else self._then
-        return tuple(e.attr.name for e in skipped if isinstance(e, AttributeVariable))
+        return tuple(_attributes(self._otherwise if taken else self._then))
 
     def print(self, printer: Printer, state: State) -> None:
         taken = self._anchor.is_present(state) != self._inverted
@@ -224,6 +258,12 @@ class Oilist(Element):
                 )
             seen.append(clause)
             parse_branch(clause[1:], parser, state)
+
+    def is_present(self, state: State) -> bool:
+        return any(e.is_present(state) for clause in self._clauses for e in clause)
+
+    def attributes(self) -> Iterator[str]:
+        return _attributes(e for clause in self._clauses for e in clause)
 
     def print(self, printer: Printer, state: State) -> None:
         for clause in self._clauses:
@@ -278,6 +318,9 @@ class Custom(Element):
 
     def is_present(self, state: State) -> bool:
         return any(element.is_present(state) for element in self._parsed)
+
+    def attributes(self) -> Iterator[str]:
+        return _attributes(self._parsed)
 
     def print(self, printer: Printer, state: State) -> None:
         printer.print_string(self.lead)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -10,14 +9,17 @@ from xdsl.ir import Attribute, Block, Operation, Region
 
 from odsgen.generator.runtime import dialect_kinds, segments
 from odsgen.generator.runtime.fields import RegionSlot, Slot
-from odsgen.generator.runtime.formats.elements import Element, Parser, State
+from odsgen.generator.runtime.formats.elements import (
+    Element,
+    Parser,
+    State,
+    starts_next_op,
+)
 
 if TYPE_CHECKING:
     from xdsl.printer import Printer
 
     from odsgen.generator.runtime.definition import Definition
-
-_NEXT_OPS_RESULTS = re.compile(r"%[\w$.-]+(?::\d+)?(?:\s*,\s*%[\w$.-]+(?::\d+)?)*\s*=")
 
 
 class Items(Element):
@@ -92,19 +94,16 @@ class Items(Element):
 
 class Operands(Items):
     noun = "an SSA value"
-    is_on_one_line = True
-    """Whether its op's format has no line break."""
+    may_look_like_results = False
+    """Whether its op's format has a line break and an `=`."""
 
     def parse_one(self, parser: Parser, state: State) -> Any:
-        text, at = parser.lexer.input.content, parser.pos
-        # An op that ends in a list must not swallow the results of the next one.
         if (
             self.slot.arity
-            and self.is_on_one_line
-            and _NEXT_OPS_RESULTS.match(text, at)
+            and not self.may_look_like_results
+            and starts_next_op(parser)
         ):
-            if not text[text.rfind("\n", 0, at) + 1 : at].strip():
-                return None
+            return None
         return parser.parse_optional_unresolved_operand()
 
     def print_one(self, printer: Printer, item: Any) -> None:
@@ -113,14 +112,14 @@ class Operands(Items):
 
 class Types(Items):
     noun = "a type"
-    counted: Sequence[str] = ()
+    counted: Sequence[str] | None = None
     """The operands that it gives the types of, where the format has them earlier."""
 
     def table(self, state: State) -> dict[str, Sequence[Any]]:
         return state.types
 
     def most(self, state: State) -> int | None:
-        if not self.counted:
+        if self.counted is None:
             return super().most(state)
         return sum(len(state.values.get(name, ())) for name in self.counted)
 
@@ -155,6 +154,8 @@ class Successors(Items):
     noun = "a block"
 
     def parse_one(self, parser: Parser, state: State) -> Any:
+        if self.slot.arity and starts_next_op(parser):
+            return None
         return parser.parse_optional_successor()
 
     def print_one(self, printer: Printer, item: Any) -> None:

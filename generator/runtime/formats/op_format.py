@@ -9,7 +9,7 @@ from xdsl.ir import Block, Operation, Region
 from xdsl.traits import IsTerminator
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.generator.runtime import builder, traits
+from odsgen.generator.runtime import builder, list_kinds, traits
 from odsgen.generator.runtime.diagnostics import plural
 from odsgen.generator.runtime.fields import RegionSlot, Slot
 from odsgen.generator.runtime.formats import op_elements
@@ -59,7 +59,11 @@ class OpFormat(Compiler):
         }
         spelled = {node.text for node in everything if node.kind == "variable"}
         self._unspelled = definition.properties - spelled - definition.size_attributes
-        if "operands" in (node.text for node in nodes if node.kind == "directive"):
+        typed = [n.children for n in everything if n.text.endswith("type")]
+        if any(
+            node[:2] == ("directive", "operands") and not any(node in t for t in typed)
+            for node in everything
+        ):
             self._unspelled |= definition.size_attributes - {
                 definition.results.attribute
             }
@@ -68,9 +72,15 @@ class OpFormat(Compiler):
                 definition.results.attribute
             }
         self._earlier: set[str] = set()
-        self._is_on_one_line = all(
-            node.text in ("", " ") for node in everything if node.kind == "space"
+        marks = {n.text for n in everything if n.kind in ("space", "literal")}
+        self._may_look_like_results = "=" in marks and not marks.isdisjoint(
+            ("\\n", "\n")
         )
+        self._lists = [
+            attr
+            for attr in spec.attributes
+            if isinstance(attr.kind, list_kinds.Several) and attr.name in spelled
+        ]
         self._elements = self.sequence(nodes)
 
     def leaf(self, node: Node) -> Element:
@@ -116,7 +126,7 @@ class OpFormat(Compiler):
             return op_elements.Successors(slot)
         self._earlier.add(slot.name)
         operands = op_elements.Operands(slot)
-        operands.is_on_one_line = self._is_on_one_line
+        operands.may_look_like_results = self._may_look_like_results
         return operands
 
     def _types(self, slot: Slot) -> Element:
@@ -124,7 +134,9 @@ class OpFormat(Compiler):
         names = [slot.name]
         if slot.name == "*operands" and slot.name not in self._earlier:
             names = [each.name for each in self._definition.spec.operands]
-        types.counted = names if self._earlier.issuperset(names) else ()
+        if slot.name == "*results" and not self._definition.spec.results:
+            names = []
+        types.counted = names if self._earlier.issuperset(names) else None
         return types
 
     def print(self, printer: Printer, op: Operation) -> None:
@@ -154,6 +166,8 @@ class OpFormat(Compiler):
         try:
             for element in self._elements:
                 element.parse(parser, state)
+            for attr in self._lists:
+                state.attributes.setdefault(attr.name, attr.kind.store(()))
             self._divide(state)
             self._resolve_operands(parser, state)
         except VerifyException as fault:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
     from xdsl.printer import Printer
 
     from odsgen.generator.runtime.attributes import AttributeSpec
+
+_KEY = re.compile(r"[A-Za-z_]\w*\s*=")
 
 
 def default_format(has_parameters: bool, has_required: bool) -> str:
@@ -93,7 +96,8 @@ class _Struct(_Parameters):
 
     def try_parse(self, parser: Parser, state: State) -> bool:
         waiting = {variable.attr.name: variable for variable in self._variables}
-        more = parser._current_token.text.isidentifier()
+        word, text = parser._current_token.text, parser.lexer.input.content
+        more = word in waiting or _KEY.match(text, parser.pos) is not None
         while more:
             start, key = parser.pos, parser.parse_identifier()
             if key not in waiting:
