@@ -12,6 +12,7 @@ from odsgen.generator.runtime.limits import MAX_REGION_DEPTH
 
 _DEEPEST = 2 * MAX_REGION_DEPTH
 _separators = re.compile(r"[\s,:]*")
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 _DECODER = json.JSONDecoder()
 
 _ADVICE = (
@@ -60,6 +61,9 @@ def _value(source: Source, at: int, depth: int) -> tuple[Any, int, int]:
     text, start = source.text, _skip(source, at)
     if text[start] not in "{[":
         value, end = _DECODER.raw_decode(text, start)
+        if isinstance(value, str) and _HALF_A_CHARACTER.search(value):
+            message = "this string escapes only half of a surrogate pair"
+            raise error(message, Span(source, start, end))
         return value, start, end
     if depth == _DEEPEST:
         message = f"JSON nests more than {_DEEPEST} deep"

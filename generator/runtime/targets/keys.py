@@ -88,10 +88,19 @@ def _plain(value: Any) -> Any:
     return dict(value) if isinstance(value, Mapping) else str(value)
 
 
+def _is_finite(value: Any) -> bool:
+    """JSON has no other numbers."""
+    if isinstance(value, Mapping):
+        return all(map(_is_finite, value.values()))
+    if isinstance(value, tuple | list):
+        return all(map(_is_finite, value))
+    return not isinstance(value, float) or math.isfinite(value)
+
+
 def complaint(path: tuple[str, ...], value: Any) -> str | None:
     """Why the key cannot have that value, if it cannot."""
-    if isinstance(value, float) and not is_number(value):
-        return f"`{'.'.join(path)}` must be finite, not {value}"
+    if not _is_finite(value):
+        return f"`{'.'.join(path)}` must be finite, not {value if isinstance(value, float) else shown(value)}"
     rule = RULES.get(path)
     if rule is None or rule.accepts(value):
         return None

@@ -35,6 +35,9 @@ def first_word(triple: str) -> str:
 
 
 def architecture_name(triple: str, place: Place = None) -> str:
+    if not re.fullmatch(r"[\w.-]*", triple, re.ASCII):
+        message = f"a triple has only letters, digits, `_`, `.` and `-`, not {triple!r}"
+        raise error(message, place)
     word = re.sub(r"^(arm|thumb)(eb)?v\d[\w.]*$", r"\1", first_word(triple))
     if word not in _BY_SPELLING:
         known = f"; the architectures are {', '.join(SPELLINGS)}"
