@@ -27,6 +27,8 @@ def write_output(result: str | bytes, path: str | os.PathLike[str] = "-") -> Non
     """Writes a file whole or not at all, or standard output for `-`."""
     if isinstance(result, str):
         result = result.encode("utf-8", "surrogateescape")
+    if os.fspath(path).endswith(os.sep):
+        raise error("this names a folder, and the result is one file", str(path))
     if os.fspath(path) not in ("-", "/dev/stdout"):
         write_files({Path(path): result})
         return

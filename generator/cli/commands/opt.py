@@ -43,6 +43,9 @@ class _InOrder(click.Command):
     """Click keeps neither the order of flags nor their repeats, and passes need both."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # mlir-opt takes one dash as well as two, and many RUN lines have one.
+        known = {spelling for option in self.params for spelling in option.opts}
+        args = [f"-{word}" if f"-{word}" in known else word for word in args]
         _, _, given = self.make_parser(ctx).parse_args(list(args))
         names = (option.opts[0].removeprefix("--") for option in given)
         rest = super().parse_args(ctx, args)

@@ -111,3 +111,17 @@ def test_colour_on_a_terminal(no_color, coloured):
     assert (b"\x1b[" in os.read(screen, 1000)) == coloured
     os.close(screen)
     os.close(terminal)
+
+
+def test_a_result_is_not_saved_under_the_name_of_a_folder(tmp_path):
+    done = CliRunner().invoke(odsgen, ["opt", "-o", f"{tmp_path}/out/"], input="")
+    assert (done.exit_code, list(tmp_path.iterdir())) == (1, [])
+    assert "names a folder" in done.stderr
+
+
+def test_opt_takes_one_dash_as_mlir_opt_does():
+    unused = "%c = arith.constant 1 : i32"
+    done = CliRunner().invoke(
+        odsgen, ["opt", "-split-input-file", "-cse", "-"], input=unused
+    )
+    assert done.stdout == "module {\n}\n"
