@@ -54,6 +54,8 @@ def command(
     whether the op runs there.
     """
     known = KnownOps(defs, include)
+    if not _named(name, known.entries):
+        known.add_installed(lambda dialect: dialect == name.partition(".")[0])
     entry = _find(name, known.entries)
     target = known.target(target_options)
     facts = _facts(name, entry, known)
@@ -76,22 +78,23 @@ def _facts(name: str, entry: Entry, known: KnownOps) -> OpFacts:
     from odsgen.generator.check.selection import check_ops
     from odsgen.generator.emit.reference import Reference
 
-    library = known.library
-    if not library or not library.op_named(entry.name):
-        library = check_ops([entry.name])
+    library = known.library_of(entry.name) or check_ops([entry.name])
     if not (op := library.op_named(entry.name)):
         raise error(f"{entry.name} has no definition any more; run `odsgen generate`")
     raw = next((each for each in op.intrinsics if each.raw_name == name), None)
     return Reference(library, runs_externs=True).facts(op, raw)
 
 
-def _find(name: str, entries: Sequence[Entry]) -> Entry:
+def _named(name: str, entries: Sequence[Entry]) -> list[Entry]:
     found = [entry for entry in entries if entry.name == name]
     found = found or [entry for entry in entries if name in entry.raw_names]
     called = [entry for entry in entries if entry.intrinsics]
     found = found or [entry for entry in called if name == entry.usual_raw_name]
-    found = found or [entry for entry in called if name in entry.intrinsics]
-    if not found:
+    return found or [entry for entry in called if name in entry.intrinsics]
+
+
+def _find(name: str, entries: Sequence[Entry]) -> Entry:
+    if not (found := _named(name, entries)):
         raise _unknown(name, entries)
     # An op of the llvm dialect is the lowest form, so another is more use.
     first, *others = sorted(found, key=lambda entry: entry.name.startswith("llvm."))
@@ -112,5 +115,7 @@ def _unknown(name: str, entries: Sequence[Entry]) -> Error:
     listed = ", ".join(alike[:_MOST_NAMED])
     notes = [Note(f"ops that end the same way: {listed}")] if alike else []
     if rest and not siblings:
-        notes.append(Note("a dialect of your own needs `--defs FILE.ods`"))
+        notes.append(
+            Note("a dialect of your own must be installed, or needs `--defs FILE.ods`")
+        )
     return error(f"unknown op `{name}`{hint}", None, *notes)

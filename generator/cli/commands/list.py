@@ -52,6 +52,8 @@ def command(
     With a target, only those that it can run.
     """
     known = KnownOps(defs, include)
+    start = re.split(r"[*?[.]", pattern)[0]
+    known.add_installed(lambda dialect: dialect.startswith(start))
     matches = re.compile(fnmatch.translate(pattern)).match
     found = named = [
         entry

@@ -95,3 +95,26 @@ def test_list_matches_names_and_intrinsics_and_asks_the_target(defs):
     nothing = odsgen("list", "smull")
     assert nothing[:2] == (0, "")
     assert "'*smull*'" in nothing.messages
+
+
+@pytest.mark.parametrize("place", ["project/defs", "project/src/toy/defs", None])
+def test_an_installed_dialect_is_found_and_not_imported(tmp_path, monkeypatch, place):
+    """An editable install, a wheel with its definitions, and one without."""
+    (package := tmp_path / "project/src/toy").mkdir(parents=True)
+    (package / "__init__.py").write_text("raise SystemExit")
+    (info := package.with_name("toy-1.dist-info")).mkdir()
+    (info / "METADATA").write_text("Name: toy\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[odsgen.dialects]\ntoy = toy.generated.toy")
+    monkeypatch.syspath_prepend(package.parent)
+    if place is None:
+        assert "holds no .ods files" in odsgen("list", "toy.*").messages
+        assert "holds no .ods files" in odsgen("explain", "toy.put").messages
+        assert odsgen("list", "arith.*").messages == ""
+        return
+    (tmp_path / place).mkdir()
+    (tmp_path / place / "toy.ods").write_text(TOY)
+    if place == "project/defs":
+        settings = '[tool.odsgen]\nsources = ["defs"]\noutput = "src/toy/generated"'
+        (tmp_path / "project/pyproject.toml").write_text(settings)
+    assert odsgen("list", "toy.*").output == "toy.put\ntoy.shift\n"
+    assert facts("llvm.toy.shift")["name"] == "toy.shift"
