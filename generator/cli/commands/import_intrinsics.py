@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -67,5 +68,6 @@ def _cache() -> Path | None:
     if (root := cache_folder()) is None:
         return None
     folder = root / f"intrinsics-{version('llvmlite')}"
-    folder.mkdir(exist_ok=True)
+    with suppress(OSError):  # Then no answer is kept, which only costs time.
+        folder.mkdir(exist_ok=True)
     return folder

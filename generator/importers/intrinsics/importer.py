@@ -83,7 +83,10 @@ def _hand_written(dialect: str, folder: Path) -> set[str]:
     """The dialect's ops that a person has defined, under the folder or beside it."""
     names, faults = set(), []
     for path in (*folder.rglob("*.ods"), *folder.resolve().parent.glob("*.ods")):
-        source = read_source(path)
+        try:
+            source = read_source(path)
+        except Error:
+            continue  # The folder above may hold anything, such as a spreadsheet.
         declares = re.search(rf"(?m)^\s*dialect\s+{dialect}\b", source.text)
         if declares and not source.text.startswith(HEADER):
             file, found = parse_file(source)

@@ -4,36 +4,26 @@ from __future__ import annotations
 
 import re
 
-from attrs import Factory, define
-
-from odsgen.generator.importers.tablegen import cpp, vocabulary
+from odsgen.generator.importers.tablegen import builtin_classes, cpp, vocabulary
 from odsgen.generator.importers.tablegen.context import Context, full_name
+from odsgen.generator.importers.tablegen.declared import OWN_TYPE, Attribute
 from odsgen.generator.importers.tablegen.defaults import default_of
-from odsgen.generator.importers.tablegen.enums import EnumUse, enum_of
+from odsgen.generator.importers.tablegen.enums import enum_of
 from odsgen.generator.importers.tablegen.items import Item, quote
 from odsgen.generator.importers.tablegen.predicates import condition_on
 from odsgen.generator.importers.tablegen.records import Record
 from odsgen.generator.importers.tablegen.terms import (
     ANY,
     SELF,
-    TRUE,
     Term,
     all_of,
-    atom,
-    call,
     isa,
     member,
-    number_of,
-    operation,
     quoted,
-    union,
-    unknowns,
-    weakened,
 )
 from odsgen.generator.importers.tablegen.type_sets import (
     TypeSets,
     is_one_type,
-    readable,
 )
 
 _CLASSES = {
@@ -68,34 +58,10 @@ _ELEMENTS = {
     "DenseIntElementsAttr": "Int | Signed | Unsigned | index",
     "DenseFPElementsAttr": "Float",
 }
-# An expression can ask these only for their type.
-_OPAQUE = ("Attribute", "any_float", "any_integer", "dictionary", "elements", "typed")
 # How C++ spells the absence of a value.
 _NOTHING = (
     r"nullptr|nullopt|([\w:]*(Attr|Attribute|Type|Loc|Map|>)|string|APInt)?(\(\)|\{\})"
 )
-_OWN_TYPE = member(SELF, "type")
-
-
-@define
-class Attribute:
-    name: str
-    kind: str = "Attribute"
-    arity: str = ""
-    allowed: Term | None = None
-    default: str | None = None
-    enum: EnumUse | None = None
-    conditions: list[Term] = Factory(list)
-    """What else it must satisfy, as `SELF`."""
-    summary: str = ""
-    doc: str = ""
-    keyword: str | None = None
-    """A format spells it as `keyword<value>`."""
-
-    def __str__(self) -> str:
-        allowed = f" in {self.allowed}" if self.allowed else ""
-        default = f" = {self.default}" if self.default else ""
-        return f"{self.name}: {self.kind}{self.arity}{allowed}{default}"
 
 
 class Attributes:
@@ -125,7 +91,7 @@ class Attributes:
             tests = self._set_builtin(found, tests)
         if base.name == "SymbolNameAttr":
             found.kind = "symbol_name"
-        self._set_conditions(found, tests)
+        found.constrain(tests, self._item)
         return found
 
     def _tests(self, constraint: Record) -> list[Term]:
@@ -172,36 +138,12 @@ class Attributes:
             found.kind = _type_kind(self._sets.allowed(all_of(rest)))
             return []
         if first.parts[1].text in _ELEMENTS and not rest:
-            rest = [isa(member(_OWN_TYPE, "elem"), _ELEMENTS[first.parts[1].text])]
+            rest = [isa(member(OWN_TYPE, "elem"), _ELEMENTS[first.parts[1].text])]
         if found.kind in ("any_integer", "any_float") and rest:
-            typed = rest[0].is_call("isa") and rest[0].parts[0] == _OWN_TYPE
+            typed = rest[0].is_call("isa") and rest[0].parts[0] == OWN_TYPE
             if typed and is_one_type(rest[0].parts[1]):
                 found.kind = rest.pop(0).parts[1].text
         return rest
-
-    def _set_conditions(self, found: Attribute, tests: list[Term]) -> None:
-        def hide(term: Term) -> Term | None:
-            return (
-                Term("unknown", f"isa<{term.parts[1]}>")
-                if term.is_call("$is")
-                else None
-            )
-
-        if found.enum:
-            tests = [test.replaced(SELF, call("ordinal", SELF)) for test in tests]
-        if found.kind.partition("(")[0] in _OPAQUE:
-            unread = Term("unknown", found.summary)
-            reads = (test.replaced(_OWN_TYPE, ANY).mentions(SELF) for test in tests)
-            tests = [
-                unread if read and not _has_class_test(test) else test
-                for test, read in zip(tests, reads, strict=True)
-            ]
-        whole = all_of(tests).mapped(hide)
-        self._item.lose_conditions(whole, f"the constraint on `{found.name}`")
-        tests = [test for test in weakened(whole).split("and") if test != TRUE]
-        allowed, tests = _range(tests)
-        found.allowed = allowed or found.allowed
-        found.conditions = [readable(test) for test in tests if not unknowns(test)]
 
     def _set_default(self, found: Attribute, code: str | None) -> None:
         if not code or found.arity == "...":
@@ -229,7 +171,7 @@ class Attributes:
             brackets = "array" if base.isa("IntArrayProp") else "list"
             self._set_cpp_type(found, base["interfaceType"], brackets)
             found.kind = re.sub(r"\bui(?=\d)", "i", found.kind)
-            self._set_conditions(found, self._tests(record))
+            found.constrain(self._tests(record), self._item)
         if record.isa("OptionalProp"):
             found.arity = "?"
             self._item.lose("parser", f"that the generic form holds `{name}` in a list")
@@ -285,34 +227,9 @@ class Attributes:
         if record := self._context.class_named(cpp_type):
             is_type = record.isa("TypeDef")
             return (self._context.family(record) or ANY) if is_type else None
-        test = vocabulary.instance(SELF, cpp_type)
+        test = builtin_classes.instance(SELF, cpp_type)
         return None if test is None else self._sets.allowed(test)
-
-
-def _has_class_test(test: Term) -> bool:
-    return any(part.is_call("$is") for part in test.walk())
 
 
 def _type_kind(allowed: Term) -> str:
     return "Type" if allowed == ANY else f"Type({allowed})"
-
-
-def _range(tests: list[Term]) -> tuple[Term | None, list[Term]]:
-    """What follows `in`, and the tests that it does not cover."""
-    bounds: dict[str, tuple[Term, int]] = {}
-    for test in tests:
-        parts = test.split("or")
-        if not all(len(part.parts) == 2 and part.parts[0] == SELF for part in parts):
-            continue
-        if all(part.form == "==" for part in parts):
-            others = [other for other in tests if other != test]
-            return union(part.parts[1] for part in parts), others
-        number = number_of(test.parts[1])
-        if test.form in ("<", "<=", ">", ">=") and number is not None:
-            step = {"<": -1, ">": 1}.get(test.form, 0)
-            bounds[test.form[0]] = test, number + step
-    if len(bounds) < 2:
-        return None, tests
-    (low_test, low), (high_test, high) = bounds[">"], bounds["<"]
-    others = [test for test in tests if test not in (low_test, high_test)]
-    return operation("..", atom(low), atom(high)), others

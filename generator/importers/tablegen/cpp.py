@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from odsgen.generator.importers.tablegen.records import Record
+from odsgen.generator.importers.tablegen.terms import quoted
 
 _TOKEN = re.compile(
     r"""(?P<name>(?:::)?[$A-Za-z_]\w*(?:::\w+)*)(?:<(?P<template>[\w\s:,<>*]*)>(?=\s*[({]))?
@@ -17,6 +18,8 @@ _TOKEN = re.compile(
 )
 _LEVELS = ["||", "&&", "|", "^", "&", "== !=", "< <= > >=", "<< >>", "+ -", "* / %"]
 _BINDING = {mark: at for at, level in enumerate(_LEVELS) for mark in level.split()}
+_ESCAPE = re.compile(rb"\\(?:([0-7]{1,3})|x([0-9A-Fa-f]+)|(.))")
+_ESCAPES = {b"n": b"\n", b"t": b"\t", **{m: m for m in (b"\\", b'"', b"'", b"?")}}
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -76,6 +79,23 @@ def parse(code: str) -> Node:
 
 class _Unreadable(Exception):
     pass
+
+
+def _string(inside: str) -> str:
+    """The same string in `.ods`, which has no escape for most control characters."""
+
+    def unescaped(found: re.Match[bytes]) -> bytes:
+        if found[1] or found[2]:
+            return bytes([int(found[1], 8) if found[1] else int(found[2], 16)])
+        return _ESCAPES[found[3]]
+
+    try:
+        text = _ESCAPE.sub(unescaped, inside.encode()).decode()
+    except (KeyError, ValueError):
+        raise _Unreadable from None
+    if re.search(r"[\0-\x08\x0b-\x1f\x7f]", text):
+        raise _Unreadable
+    return quoted(text)
 
 
 class _Reader:
@@ -157,7 +177,11 @@ class _Reader:
         if self.word == "[":
             return self._lambda()
         token = self._next()
-        for kind in ("name", "number", "string"):
+        if token["string"]:
+            return Node("string", token[0], _string(token[0][1:-1]))
+        if re.fullmatch(r"0[0-7]+", token["number"] or ""):
+            return Node("number", token[0], str(int(token["number"], 8)))
+        for kind in ("name", "number"):
             if token[kind]:
                 return Node(kind, token[0], token[kind], (), token["template"] or "")
         raise _Unreadable

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 
 from odsgen.generator.importers.tablegen.cpp import Node
@@ -28,9 +29,9 @@ def default_of(node: Node, kind: str, enum: EnumUse | None) -> str | None:
             else str(int(truth) if kind == "i1" else truth).lower()
         )
     if re.fullmatch(r"[su]?i\d+|index|b?f\d+", kind):
-        return "0" if is_empty else _number(node, "f" in kind)
+        return "0" if is_empty else _number(node, kind)
     if kind == "string" and node.kind == "string":
-        return node.text
+        return node.value
     return None
 
 
@@ -64,7 +65,7 @@ def _unwrapped(node: Node) -> Node:
     return node
 
 
-def _number(node: Node, is_float: bool) -> str | None:
+def _number(node: Node, kind: str) -> str | None:
     sign = (
         "-"
         if (node.kind, node.value, len(node.children)) == ("operator", "-", 1)
@@ -73,11 +74,14 @@ def _number(node: Node, is_float: bool) -> str | None:
     digits = node.children[0] if sign else node
     if digits.kind != "number":
         return None
-    if "x" in digits.value:
-        return sign + digits.value
-    if is_float:
-        return f"{sign}{float(digits.value)!r}"
-    return sign + digits.value if digits.value.isdigit() else None
+    is_hex = "x" in digits.value
+    if "f" in kind and not is_hex:
+        return None if math.isinf(value := float(digits.value)) else f"{sign}{value!r}"
+    if not is_hex and not digits.value.isdigit():
+        return None
+    if sign and kind.startswith("ui"):
+        return str(-int(digits.value, 16 if is_hex else 10) % (1 << int(kind[2:])))
+    return sign + digits.value
 
 
 def _bits(node: Node, enum: EnumUse) -> int | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -82,6 +83,11 @@ def import_dialect(
 ) -> Imported:
     """`include` holds the folders in which the new file's `use` will look."""
     dialect = _choose_dialect(records, name)
+    if not re.fullmatch(r"[A-Za-z_]\w*", dialect["name"] or "", re.ASCII):
+        message = "a dialect's name in .ods holds only letters, digits and `_`"
+        raise error(
+            f"`{dialect['name'] or ''}` cannot be imported: {message}", dialect.place
+        )
     definitions = records.instances("AttrOrTypeDef")
     reserved = {*OPEN_SETS, *HELPERS, *_prelude_names(), "Type", "Attribute", "T"}
     reserved |= {

@@ -46,7 +46,7 @@ class Item:
             self.lose("constraint", f"in {subject}, {quote(*found)}")
 
     def verify(self, condition: Term, message: str) -> None:
-        text = " ".join(message.translate(str.maketrans("{}", "()")).split())
+        text = " ".join(re.sub("[{}]", r"\g<0>\g<0>", message).split())
         self.clauses.append(f"verify {condition} else {quoted(text)}")
 
     def lose_helpers(self) -> None:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from odsgen.generator.importers.tablegen.attributes import Attribute, Attributes
+from odsgen.generator.importers.tablegen.attributes import Attributes
 from odsgen.generator.importers.tablegen.context import Context, full_name
+from odsgen.generator.importers.tablegen.declared import Attribute
 from odsgen.generator.importers.tablegen.items import (
     Item,
     doc_lines,

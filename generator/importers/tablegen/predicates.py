@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from odsgen.generator.importers.tablegen import cpp, terms, vocabulary
+from odsgen.generator.importers.tablegen import builtin_classes, cpp, terms, vocabulary
 from odsgen.generator.importers.tablegen.context import Context, squashed
 from odsgen.generator.importers.tablegen.cpp import Node
 from odsgen.generator.importers.tablegen.records import Record
@@ -22,6 +22,10 @@ from odsgen.generator.importers.tablegen.terms import (
     negated,
     operation,
 )
+
+# C++ rounds a quotient towards zero, and `.ods` rounds it down.
+_TRUNCATING = {"/": "trunc_div", "%": "trunc_rem"}
+_COUNTS = ("bits", "lanes", "rank", "shape")
 
 
 class Value(NamedTuple):
@@ -80,7 +84,7 @@ class Translator:
         match node:
             case Node("number", _, text) if re.fullmatch(r"0x\w+|\d+", text):
                 return Value(atom(int(text, 16 if "x" in text else 10)), "int")
-            case Node("string", text):
+            case Node("string", _, text):
                 return Value(atom(text), "string")
             case Node("name", _, name) if name in self._names:
                 return self._names[name]
@@ -141,6 +145,8 @@ class Translator:
             return Value(vocabulary.compared(mark, *numbers), "bool")
         if mark == "+" and numbers[-1].text.startswith("-"):
             mark, numbers[-1] = "-", atom(numbers[-1].text[1:])
+        if mark in _TRUNCATING and not all(map(_is_natural, numbers)):
+            return Value(call(_TRUNCATING[mark], *numbers), "int")
         if len(numbers) == 2 and mark in ("+", "-", "*", "/", "%"):
             return Value(operation(mark, *numbers), "int")
         raise Untranslatable
@@ -255,7 +261,7 @@ class Translator:
         if definition and definition.isa("TypeDef"):
             if family := self._context.family(definition):
                 return terms.isa(type, family)
-        elif (test := vocabulary.instance(type, name)) is not None:
+        elif (test := builtin_classes.instance(type, name)) is not None:
             return test
         is_class = name.endswith("Type") and not self._context.is_interface(name)
         return Term("absent" if is_class else "unknown", f"isa<{name}>")
@@ -275,9 +281,17 @@ class Translator:
             if family and len(given) == len(definition["parameters"]):
                 made = call(family.text, *(value.term for value in given))
                 return Value(made, "type")
-        elif made_type := vocabulary.built(name, [value.term for value in given]):
+        elif made_type := builtin_classes.built(name, [value.term for value in given]):
             return Value(made_type, "type")
         raise Untranslatable
+
+
+def _is_natural(number: Term) -> bool:
+    """Whether it is sure not to be negative."""
+    if number.form == "item":
+        number = number.parts[0]
+    is_count = number.form == "member" and number.text in _COUNTS
+    return is_count or number.is_call("len") or number.text.isdigit()
 
 
 def _singular(sort: str) -> str:

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sequence
 from attrs import define
 
 from odsgen.generator.importers.tablegen import cpp
-from odsgen.generator.importers.tablegen.attributes import Attribute, Attributes
+from odsgen.generator.importers.tablegen.attributes import Attributes
 from odsgen.generator.importers.tablegen.context import Context
+from odsgen.generator.importers.tablegen.declared import Attribute
 from odsgen.generator.importers.tablegen.items import Item, fresh
 from odsgen.generator.importers.tablegen.parametrics import declarations
 from odsgen.generator.importers.tablegen.predicates import (

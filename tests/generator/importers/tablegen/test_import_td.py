@@ -102,6 +102,13 @@ def test_strict_fails_and_writes_nothing(tmp_path):
         ),
         ('DefaultValuedStrAttr<StrAttr, "a::b">', 'string = "a::b"'),
         ('DefaultValuedAttr<I32Attr, "pick()">', "i32?"),
+        ('DefaultValuedAttr<I32Attr, "010">', "i32 = 8"),
+        ('DefaultValuedAttr<UI8Attr, "-1">', "ui8 = 255"),
+        (
+            r'DefaultValuedAttr<StrAttr, [{"\x41\101\"\n\303\251"}]>',
+            r'string = "AA\"\né"',
+        ),
+        (r'DefaultValuedAttr<StrAttr, [{"pick\r"}]>', "string?"),
         ("TypeAttrOf<AnyFloat>", "Type(Float)"),
         ("I64ArrayAttr", "list(i64)"),
         ('DefaultValuedProp<I64Prop, "2">', "i64 = 2"),
@@ -111,6 +118,19 @@ def test_spellings(constraint, spelling):
     done = imported(f'def X : Op<D, "x"> {{ let arguments = (ins {constraint}:$a); }}')
     assert f"a: {spelling})" in done.stdout
     assert ("warning" in done.stderr) == bool(re.search("CPred|pick", constraint))
+
+
+def test_a_check_keeps_its_message_and_the_remainder_of_cpp(tmp_path):
+    imported(
+        """def X : Op<D, "x", [PredOpTrait<[{"n" is {odd} \\ é}], CPred<"$n.getInt() % 2 == 1">>]>
+           { let arguments = (ins I32Attr:$n); }""",
+        "-o",
+        file := tmp_path / "d.ods",
+    )
+    program = '"d.x"() <{{n = {} : i32}}> : () -> ()'.format
+    run("opt", "--defs", file, input=program(3))
+    said = run("opt", "--defs", file, input=program(-3), status=1).stderr
+    assert '"n" is {odd} \\ é' in said
 
 
 def test_any_name_comes_across():
@@ -150,6 +170,11 @@ def test_a_file_as_windows_saves_it(depot, tmp_path, encoding):
         ("def X : Nothing;", [], r"<stdin>:3:9: error: Couldn't find class 'Nothing'"),
         ('include "Absent.td"', [], r"(?s)<stdin>:3:\d+: error.*Absent\.td.*-I"),
         ('def E : Dialect { let name = "e"; }', [], "--dialect; there is d, e"),
+        (
+            'def E : Dialect { let name = "a-b"; }',
+            ["--dialect=a-b"],
+            ":3:5: error: `a-b`",
+        ),
         ("", ["--dialect", "dd"], "did you mean `d`"),
     ],
 )
