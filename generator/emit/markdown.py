@@ -7,13 +7,21 @@ does: no text becomes HTML, a link, a heading or the end of a table's cell.
 from __future__ import annotations
 
 import re
+import textwrap
 
-_FENCED = re.compile(r"^(```+)\w*\n.*?^\1$", re.MULTILINE | re.DOTALL)
+_ITEM = r" *+(?:[-+]|\d+[.)]) ++"
+_CODE_BLOCK = re.compile(
+    r"^ *(?P<ticks>```+)(?P<language>[\w+-]*) *\n(?P<fenced>(?:.*\n)*?) *(?P=ticks)`* *$"
+    # After a list's item, an indented paragraph goes on with the item.
+    rf"|^{_ITEM}.*(?:\n+ +(?! |```).*)*"
+    r"|(?<=\n\n)(?P<indented> {4}.*(?:\n+ {4}.*)*)",
+    re.MULTILINE,
+)
 _CODE_OR_MARK = re.compile(
     r"(?P<code>(?<!`)(?P<ticks>`+)(?!`).+?(?<!`)(?P=ticks)(?!`))"
     r"|[`*\[\]<>|~$]|&(?=#?\w+;)|\\(?![\w ])|(?<![^\W_])_|_(?![^\W_])"
 )
-_BLOCK_MARK = re.compile(r"^ *(?=#|=+ *$|-[- ]*$)", re.MULTILINE)
+_BLOCK_MARK = re.compile(rf"^(?:{_ITEM})*? *(?=#|=+ *$|-[- ]*$)", re.MULTILINE)
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 _CONTROL = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -23,15 +31,17 @@ def _escaped(match: re.Match[str]) -> str:
 
 
 def _prose(text: str) -> str:
-    return _BLOCK_MARK.sub(r"\\", _CODE_OR_MARK.sub(_escaped, text))
+    return _BLOCK_MARK.sub(r"\g<0>\\", _CODE_OR_MARK.sub(_escaped, text))
 
 
 def paragraphs(text: str) -> str:
-    text = _CONTROL.sub("?", text).strip()
+    text = _CONTROL.sub("?", text).expandtabs(4).strip()
     pieces, start = [], 0
-    for fenced in _FENCED.finditer(text):
-        pieces += [_prose(text[start : fenced.start()]), fenced[0]]
-        start = fenced.end()
+    for found in _CODE_BLOCK.finditer(text):
+        if (lines := found["fenced"] or found["indented"]) is not None:
+            block = code_block(textwrap.dedent(lines), found["language"] or "")
+            pieces += [_prose(text[start : found.start()]), block]
+            start = found.end()
     return "".join([*pieces, _prose(text[start:])])
 
 

@@ -208,7 +208,7 @@ def _immediates(op: model.Op) -> list[model.Attr]:
     for intrinsic in op.intrinsics:
         if intrinsic.arguments is None:
             return list(op.attributes)
-        parts = intrinsic.arguments.walk()
+        parts = (e for e in intrinsic.arguments.walk() if e.form == "builtin")
         names |= {e.arguments[1].value for e in parts if e.value == "immediate"}
     return [attr for attr in op.attributes if attr.name in names]
 

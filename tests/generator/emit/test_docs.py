@@ -76,6 +76,10 @@ def test_a_page_runs_none_of_the_users_python(tmp_path):
             r"&lt;b&gt; &amp;lt; & `vector<4xi8>` \` \\\*",
         ),
         ("# one\n---\n- item", "\\# one\n\\---\n- item"),
+        ("1. # one\n\n    <a>", "1. \\# one\n\n    &lt;a&gt;"),
+        ("So:\n\n    a < b_\n      c\n\n*", "So:\n\n```\na < b_\n  c\n```\n\n\\*"),
+        ("- a\n  ```c++\n  b<c>\n  ```", "- a\n```c++\nb<c>\n```"),
+        ("```\na\n````\n<b>\n```", "```\na\n```\n&lt;b&gt;\n\\`\\`\\`"),
         ("```mlir\n<a> *\n```\n```", "```mlir\n<a> *\n```\n\\`\\`\\`"),
     ],
 )
