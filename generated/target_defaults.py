@@ -47,10 +47,9 @@ DIALECT: ods.Dialect = ods.Dialect(
                     [
                         ods.Setting(
                             "default",
-                            lambda op: ods.divide(
-                                100.0 * _extern_bytes_moved(ods.operation(op)),
-                                ods.divide(ods.target_value("cache", "L1"), 2.0),
-                            ),
+                            lambda op: 100.0
+                            * _extern_bytes_moved(ods.operation(op))
+                            / (ods.target_value("cache", "L1") / 2.0),
                             "target_defaults.ods:19:17",
                         ),
                     ],

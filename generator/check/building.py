@@ -93,7 +93,9 @@ def _operand(env: Env, slot: Slot, given: list[tree.Argument], what: str) -> Exp
 
 def _attribute(env: Env, attr: Attr, value: tree.Expr, what: str) -> Expr:
     wanted = attr.kind.sort
-    found = env.check(value, wanted, what)
+    found = coerce(
+        env.infer(value, wanted), sorts.of_any_enum(wanted), value.span, what
+    )
     theirs = found.sort.about
     if wanted.name == "enum" and theirs and wanted.about and theirs != wanted.about:
         ours = {case.name for case in env.checker.definition(wanted.about).cases}

@@ -101,7 +101,10 @@ def check_body(env: Env, function: Function, expr: tree.Expr) -> Expr:
     what = f"`{function.name}`"
     if found and not sorts.fits(found.sort, function.result):
         raise error(f"{what} must be {function.result}, not {found.sort}", expr.span)
-    return found or env.check(expr, function.result, what)
+    found = found or env.check(expr, function.result, what)
+    if function.keyword != "def":
+        env.require_no_ops(found, expr.span, "an answer")
+    return found
 
 
 def bare_call(env: Env, expr: tree.Expr) -> Expr | None:
@@ -159,6 +162,7 @@ def _parameters(env: Env, params: Sequence[tree.Param]) -> tuple[Parameter, ...]
         names.add(param.name)
         sort, default = sorts.ANY, None
         with env.checker:
+            env.require_unhidden(param.name)
             if param.range:
                 raise error("only an attribute can have a range", param.range.span)
             sort = check_sort(env, param.kind, param.arity)

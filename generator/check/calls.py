@@ -12,7 +12,13 @@ from odsgen.generator.check.names import Env, coerce
 from odsgen.generator.check.sources import Declared
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Parametric
-from odsgen.generator.model.expressions import OPERATION, Expr, builtin, constant
+from odsgen.generator.model.expressions import (
+    OPERATION,
+    Expr,
+    builtin,
+    constant,
+    operator,
+)
 from odsgen.generator.model.library import Function, Interface
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.diagnostics import did_you_mean, error
@@ -68,13 +74,56 @@ def _call_builtin(env: Env, name: str, function: Builtin, call: tree.Call) -> Ex
     in_order = list(given) == names[: len(given)] and not call.arguments[-1].name
     keywords = () if in_order else tuple(given)[function.required :]
     sort, first = function.result, values[0].sort
-    if isinstance(sort, str):
+    if name == "present" and (there := _is_there(values[0])):
+        return there
+    if fault := _misuse(env, name, [value.sort for value in values]):
+        raise error(fault, call.span)
+    if name == "len" and first.name == "choices":
+        values[0] = builtin("as_list", sorts.LIST, values[0])
+    if name == "pow":
+        sort = sorts.common(first, values[1].sort) or sorts.ANY
+    elif isinstance(sort, str):
         sort = Sort(first.name, first.item) if sort == "same" else first.item or first
     elif name == "repeat":
         sort = sorts.list_of(first)
     if name == "const" and first.name in ("value", "type", "set"):
         raise error(f"a constant cannot be {first}", call.arguments[0].value.span)
     return Expr("builtin", sort, function.python, tuple(values), keywords)
+
+
+def _is_there(part: Expr) -> Expr | None:
+    """Of the parts that are false or empty where they are absent."""
+    if part.sort is sorts.UNIT:
+        return part
+    if part.sort.name == "region":
+        return operator("not", sorts.BOOL, builtin("is_empty", sorts.BOOL, part))
+    if part.sort.item and part.sort.item.name in ("value", "region", "block"):
+        return operator(
+            ">", sorts.BOOL, builtin("length", sorts.INT, part), constant(0)
+        )
+    return None
+
+
+def _misuse(env: Env, name: str, given: list[Sort]) -> str | None:
+    """What the sorts of its parameters are too coarse to say."""
+    first = given[0]
+    if name == "len" and first.name == "set":
+        return "`len` takes a list, not a set of types"
+    if name == "types" and (first.item or first).name not in ("value", "any"):
+        return f"`types` takes values, not {first}"
+    if (
+        name == "has"
+        and first.about
+        and not env.checker.definition(first.about).is_flags
+    ):
+        return f"`has` is for flags; compare {first} with `==`"
+    if name in ("contains", "count", "index_of"):
+        item = {"set": sorts.TYPE, "string": first, "map": sorts.STRING}.get(first.name)
+        if first.name not in ("list", "choices", "any") and not item:
+            return f"`{name}` looks in a list or a range, not in {first}"
+        if not sorts.common(item := item or first.item or sorts.ANY, given[1]):
+            return f"{item} never equals {given[1]}"
+    return None
 
 
 def _call_function(env: Env, function: Function, call: tree.Call) -> Expr:
@@ -155,8 +204,8 @@ def _where(env: Env, call: tree.Call) -> Expr:
     if not isinstance(each, tree.Each):
         raise error("write `where(for T in set: condition)`", each.span)
     name, among = each.name.text, env.check(each.items, sorts.SET)
-    local = Expr("local", Sort("type", about=among.sort.about), name)
-    test = env.binding({name: local}).check(each.value, sorts.BOOL, "a condition")
+    inner = env.local(each.name, Sort("type", about=among.sort.about))
+    test = inner.check(each.value, sorts.BOOL, "a condition")
     text = constant(
         " ".join(call.span.text.split()).replace("( ", "(").replace(" )", ")")
     )

@@ -21,6 +21,7 @@ from odsgen.generator.runtime.limits import MAX_CHAIN
 from odsgen.generator.syntax import tree
 
 PRELUDE = Home("prelude", True)
+_REPLACING = ("format", "implements")
 
 
 class Written(NamedTuple):
@@ -48,7 +49,10 @@ class Body:
                 self._checker.report(message, clause.keyword.span)
 
     def _gather(self, clauses: Sequence[Written]) -> None:
-        for written in clauses:
+        """Formats and answers come after those of the traits, which they replace."""
+        for written in sorted(
+            clauses, key=lambda w: w.clause.keyword.text in _REPLACING
+        ):
             keyword = written.clause.keyword.text
             if keyword != "is":
                 self.in_order.append(written)
@@ -101,8 +105,15 @@ def check_verify(env: Env, written: Written) -> Check:
     with env.checker:
         message = interpolate(env, clause.text)
     condition = env.check(clause.values[0], sorts.BOOL, "the condition of `verify`")
-    if "build" in reach.inputs(env.checker, condition):
-        raise error("`verify` cannot make ops", clause.values[0].span)
+    env.require_no_ops(condition, clause.values[0].span, "`verify`")
+    if message and message.arguments:
+        env.require_no_ops(message, clause.text.span, "`verify`")
+        needs = reach.inputs(env.checker, message) - reach.inputs(
+            env.checker, condition
+        )
+        if "target" in needs:
+            fault = "the message can name the target only if the condition does"
+            raise error(fault, clause.text.span)
     return Check(
         condition, message or condition, wording.written(clause.values[0].span)
     )

@@ -26,7 +26,8 @@ def check_enum(checker: Checker, declared: Declared) -> Enum:
     item, env = declared.item, Env(checker, declared.file)
     is_flags = item.keyword == "flags"
     storage, options = _storage(env, item.value)
-    width = getattr(scalar_named(storage), "bitwidth", 64)
+    integer: Any = scalar_named(storage) or scalar_named("i64")
+    width, (least, beyond) = integer.bitwidth, integer.value_range()
     names = Distinct(checker, case_name)
     cases: list[Case] = []
     earlier: dict[str, Expr] = {}
@@ -39,8 +40,11 @@ def check_enum(checker: Checker, declared: Declared) -> Enum:
             if case.value:
                 value = _value(env.binding(earlier), case.value, is_flags)
             place = (case.value or case.name).span
-            if not (0 if is_flags else -(1 << width - 1)) <= value < 1 << width:
-                raise error(f"{value} does not fit in {width} bits", place)
+            if not (0 if is_flags else least) <= value < beyond:
+                room = f"{width} bits" if storage[0] in "i#" else storage
+                raise error(f"{value} does not fit in {room}", place)
+            if min(value, *owners, 0) < 0 and max(value, *owners, 0) >> width - 1:
+                raise error(f"with a negative case, all must fit in si{width}", place)
             if (owner := owners.setdefault(value, case.name)) is not case.name:
                 note = Note(f"`{owner.text}` has it too", owner.span)
                 raise error(f"two cases have the value {value}", place, note)
@@ -82,6 +86,13 @@ def _format(env: Env, expr: tree.Expr) -> str:
     literals = r"(\s*`(|[ :,=<>(){}\[\]]|[A-Za-z_]\w*)`)*\s*"
     if not re.fullmatch(rf"{literals}\$value{literals}", text, re.ASCII):
         raise error("an enum's format is `$value`, with literals around it", expr.span)
+    if re.search(r"\w`\s*``\s*(\$|`\w)|(\$value|\w`)\s*``\s*`\w", text):
+        raise error("`` here would print two words as one", expr.span)
+    marks = "".join(re.findall(r"[][<>(){}]", text))
+    while pair := re.search(r"<>|\(\)|\[]|{}", marks):
+        marks = marks.replace(pair[0], "")
+    if marks:
+        raise error(f"the `{marks[0]}` of this format has no partner", expr.span)
     return text
 
 
@@ -96,7 +107,7 @@ def _storage(env: Env, expr: tree.Expr | None) -> tuple[str, dict[str, Any]]:
         for name, sort in ("separator", sorts.STRING), ("quoted", sorts.BOOL):
             if name in given:
                 options[name] = _constant(env, plain(given[name]), sort)
-        if options.get("separator", ",").strip() not in (",", "|"):
+        if options.get("separator", ",").strip(" ") not in (",", "|"):
             raise error(
                 "the separator is a comma or a bar", given["separator"].value.span
             )

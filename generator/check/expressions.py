@@ -7,7 +7,7 @@ from typing import Any
 
 from odsgen.generator.check import calls, features, members, operators
 from odsgen.generator.check.literals import check_literal
-from odsgen.generator.check.names import Env
+from odsgen.generator.check.names import Env, as_test
 from odsgen.generator.check.sources import Declared, builtin_files
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Enum
@@ -175,6 +175,8 @@ def _conditional(env: Env, expr: tree.Conditional, hint: Sort) -> Expr:
     then = env.infer(expr.then, hint)
     other = env.infer(expr.otherwise, then.sort if hint is sorts.ANY else hint)
     sort = sorts.common(then.sort, other.sort)
+    if "needs" in (then.sort.name, other.sort.name) and sort == sorts.ANY:
+        sort = sorts.NEEDS
     if sort is None and {then.sort.name, other.sort.name} & {"value", "op", "choices"}:
         sort = sorts.ANY
     if sort is None:
@@ -185,7 +187,7 @@ def _conditional(env: Env, expr: tree.Conditional, hint: Sort) -> Expr:
 
 def _let(env: Env, expr: tree.Let, hint: Sort) -> Expr:
     name, value = expr.name.text, env.infer(expr.value)
-    body = env.binding({name: Expr("local", value.sort, name)}).infer(expr.body, hint)
+    body = env.local(expr.name, value.sort).infer(expr.body, hint)
     return Expr("let", body.sort, name, (value, body))
 
 
@@ -193,8 +195,8 @@ def _each(env: Env, expr: tree.Each, hint: Sort) -> Expr:
     name, items = expr.name.text, env.infer(expr.items)
     if items.sort.name == "value":
         items = builtin("as_list", sorts.VALUES, items)
-    local = Expr("local", item_sort(items.sort, expr.items.span), name)
-    item = env.binding({name: local}).infer(expr.value, hint.item or sorts.ANY)
+    inner = env.local(expr.name, item_sort(items.sort, expr.items.span))
+    item = inner.infer(expr.value, hint.item or sorts.ANY)
     return Expr("for", sorts.list_of(item.sort), name, (items, item))
 
 
@@ -203,6 +205,7 @@ def _list(env: Env, expr: tree.List, hint: Sort) -> Expr:
     sort = items[0].sort if items else sorts.ANY
     for item in items:
         sort = sorts.common(sort, item.sort) or sorts.ANY
+    items = tuple(map(as_test, items)) if sort == sorts.ANY else items
     return Expr("list", sorts.list_of(sort), None, items)
 
 

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import math
+import re
 from collections.abc import Mapping, Sequence
 
 from attrs import evolve
+from xdsl.dialects.builtin import IntegerType
 from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.check import reach
 from odsgen.generator.check.arguments import plain
 from odsgen.generator.check.evaluation import scope_of
 from odsgen.generator.check.literals import parametric_named
-from odsgen.generator.check.names import Env
+from odsgen.generator.check.names import Env, coerce
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Attr, Enum, Kind
 from odsgen.generator.model.expressions import Expr, constant
@@ -20,6 +23,7 @@ from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime import type_sets
 from odsgen.generator.runtime.diagnostics import error
 from odsgen.generator.runtime.environment import UNDEFINED, Unknown
+from odsgen.generator.runtime.functions import Choices
 from odsgen.generator.runtime.type_functions import INDEX, scalar_named
 from odsgen.generator.syntax import tree
 
@@ -27,7 +31,7 @@ _PLAIN = {
     name: Kind(form, sort, name)
     for name, form, sort in [
         ("bool", "BOOL", sorts.BOOL),
-        ("unit", "UNIT", sorts.BOOL),
+        ("unit", "UNIT", sorts.UNIT),
         ("string", "STRING", sorts.STRING),
         ("symbol", "SYMBOL", sorts.STRING),
         ("symbol_name", "SYMBOL_NAME", sorts.STRING),
@@ -55,6 +59,7 @@ _ONLY_SORTS = {
     "Block": sorts.BLOCK,
     "Rewriter": sorts.REWRITER,
 }
+_FULL_NAME = re.compile(r"[A-Za-z_][\w$]*\.[\w$.]+", re.ASCII)
 KIND_NAMES = (*_PLAIN, *_ONLY_SORTS, "array", "list")
 UNKNOWN_KIND = Kind("ATTRIBUTE", sorts.ANY, "")
 
@@ -71,10 +76,13 @@ def check_kind(env: Env, expr: tree.Expr) -> Kind:
         if callee == "Type":
             return _of_type(env, inner, text)
         if callee == "Attribute":
-            if not isinstance(inner, tree.Text) or "." not in inner.value:
+            if not isinstance(inner, tree.Text) or not _FULL_NAME.fullmatch(
+                inner.value
+            ):
                 raise error('write the name in full, as "dialect.name"', inner.span)
             return Kind("named", sorts.ATTRIBUTE, text, constant(inner.value))
     if name in env.names:
+        coerce(env.names[name], sorts.TYPE, expr.span, "the kind of an attribute")
         return Kind("TYPED", sorts.ATTRIBUTE, text)
     declared = env.find(name) if name else None
     if isinstance(expr, tree.Mlir) and text[0] == "#" and "<" not in text:
@@ -147,6 +155,7 @@ def check_sort(env: Env, expr: tree.Expr, arity: str = "") -> Sort:
         sort = sorts.TYPE
     else:
         sort = check_kind(env._replace(names={}), expr).sort
+    sort = sorts.BOOL if sort is sorts.UNIT else sort
     return sorts.list_of(sort) if arity == "..." else sort
 
 
@@ -187,8 +196,11 @@ def _range(env: Env, expr: tree.Expr, sort: Sort) -> Expr:
     item = found.sort.item or found.sort
     if not sorts.fits(sort, sorts.CHOICES):
         raise error(f"{sort} has no range; use `verify`", expr.span)
-    if item.name != "choices" and not sorts.fits(item, sort):
-        raise error(f"each choice must be {sort}, not {item}", expr.span)
+    for each in (
+        [part.sort for part in found.arguments] if found.form == "list" else [item]
+    ):
+        if each.name != "choices" and not sorts.fits(each, sort):
+            raise error(f"each choice must be {sort}, not {each}", expr.span)
     if "target" in reach.inputs(env.checker, found):
         raise error("a range cannot depend on the target; use `verify`", expr.span)
     if found.sort.name in ("choices", "list"):
@@ -217,6 +229,11 @@ def verify_attr(
         made = evaluator.run(attr_code(evaluator.python, attr))
         if made.default is not None and not made.kind.holds(made.default):
             raise ValueError
+        if attr.default and attr.kind.sort == sorts.FLOAT:
+            if math.isinf(made.read(None)) != math.isinf(
+                evaluator.value(attr.default, place)
+            ):
+                raise OverflowError
     except Unknown:
         return
     except (VerifyException, *UNDEFINED):
@@ -225,14 +242,24 @@ def verify_attr(
         return
     fields = attr.allowed.fields
     for row in (rows if fields else [{}]) if fields <= set(rows[0]) else ():
-        if not evaluator.value(attr.allowed, param.range.span, row):
+        allowed = evaluator.value(attr.allowed, param.range.span, row)
+        if not allowed or not _can_hold(made.kind, allowed):
             given = "".join(f" for {name} = {row[name]}" for name in sorted(fields))
-            raise error(f"this range is empty{given}", param.range.span)
+            fault = f"has no value of {attr.kind.text}" if allowed else "is empty"
+            raise error(f"this range {fault}{given}", param.range.span)
         try:
             made.check_range("", None, scope_of(row))
         except VerifyException as fault:
             message = f"the default is out of range: it{fault}"
             raise error(message, place) from None
+
+
+def _can_hold(kind: object, allowed: object) -> bool:
+    stored = getattr(kind, "type", None)
+    if not isinstance(stored, IntegerType) or not isinstance(allowed, Choices):
+        return True
+    least, beyond = stored.value_range()
+    return any(low < beyond and high >= least for low, high in allowed.ranges)
 
 
 def is_only_for_attributes(env: Env, expr: tree.Expr) -> bool:

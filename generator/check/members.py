@@ -5,7 +5,7 @@ from __future__ import annotations
 from odsgen.generator.check.names import Env
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Attr, Parametric
-from odsgen.generator.model.expressions import Expr, builtin, constant
+from odsgen.generator.model.expressions import OPERATION, Expr, builtin, constant
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.diagnostics import did_you_mean, error
 from odsgen.generator.syntax import tree
@@ -59,6 +59,9 @@ def check_member(env: Env, owner: Expr, name: tree.Name) -> Expr:
         return Expr("part", Sort("type", about=about), text, (owner,))
     if text == "type" and sort.item and sort.item.name == "value":
         return builtin("types_of", sorts.TYPES, owner)
+    if owner == OPERATION and env.parts is not None and text not in env.parts:
+        hint = did_you_mean(text, [*env.parts, *members])
+        raise error(f"this op has no `{text}`{hint}", name.span)
     is_open = sort.name in ("type", "attribute") and not sort.about
     if sort.name in ("any", "map", "op") or (is_open and _is_parameter(env, text)):
         return builtin("member", sorts.ANY, owner, constant(text))

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from typing import NamedTuple
 
+from attrs import evolve
+
+from odsgen.generator.check import reach
 from odsgen.generator.check.checker import Broken, Checker
 from odsgen.generator.check.sources import Declared, File, Namespace, builtin_files
 from odsgen.generator.model import sorts
 from odsgen.generator.model.expressions import Expr, builtin
+from odsgen.generator.model.python import local_name
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.diagnostics import Error, Span, did_you_mean, error
 from odsgen.generator.syntax import tree
@@ -31,6 +35,8 @@ class Env(NamedTuple):
     properties: frozenset[str] = frozenset()
     """In a target, the keys that a formula can name."""
     depth: int = 0
+    parts: Collection[str] | None = None
+    """Those of the op at hand, where it is known which op that is."""
 
     def infer(self, expr: tree.Expr, hint: Sort = sorts.ANY) -> Expr:
         """`hint` only decides between the meanings of a name."""
@@ -40,8 +46,41 @@ class Env(NamedTuple):
         return coerce(self.infer(expr, wanted), wanted, expr.span, what)
 
     def guard(self, expr: tree.Expr | None) -> Expr | None:
-        plain = self._replace(builds=False)
-        return expr and plain.check(expr, sorts.BOOL, "a condition").at(expr.span)
+        if expr is None:
+            return None
+        found = self._replace(builds=False).check(expr, sorts.BOOL, "a condition")
+        self.require_no_ops(found, expr.span, "a condition")
+        return found.at(expr.span)
+
+    def require_no_ops(self, expr: Expr, span: Span, what: str) -> None:
+        """A `def` may make them, wherever it is called from."""
+        if reach.built_ops(self.checker, expr):
+            raise error(f"{what} cannot make ops", span)
+
+    def local(self, name: tree.Name, sort: Sort) -> Env:
+        """With what `let` or `for` binds, which in Python must hide nothing else."""
+        spelled = local_name(name.text)
+        hidden = [
+            other
+            for other, found in self.names.items()
+            if found.form == "local"
+            and other != name.text
+            and local_name(other) == spelled
+        ]
+        self.require_unhidden(name)
+        if hidden:
+            message = (
+                f"`{name.text}` and `{hidden[0]}` would both be `{spelled}` in Python"
+            )
+            raise error(message, name.span)
+        return self.binding({name.text: Expr("local", sort, name.text)})
+
+    def require_unhidden(self, name: tree.Name) -> None:
+        """That no class of this module has the name of that parameter or local."""
+        other = self.file.namespace.tables["name"].get(name.text)
+        if other and other.keyword in ("enum", "flags", "interface"):
+            message = f"this would hide the {other.keyword} `{name.text}`; rename it"
+            raise error(message, name.span)
 
     def binding(self, names: Mapping[str, Expr]) -> Env:
         return self._replace(names={**self.names, **names})
@@ -152,9 +191,22 @@ def _an(noun: str) -> str:
     return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
 
 
+def as_test(found: Expr) -> Expr:
+    """A feature stands for whether the target has it."""
+    return builtin("is_met", sorts.BOOL, found) if found.sort.name == "needs" else found
+
+
 def coerce(found: Expr, wanted: Sort, span: Span, what: str = "this") -> Expr:
-    if found.sort.name == "needs" and wanted.name == "bool":
-        return builtin("is_met", sorts.BOOL, found)
+    if found.sort.name == "needs" and wanted.name in ("bool", "any"):
+        return as_test(found)
+    if found.form == "list" and wanted.name == "list" and found.sort.item == sorts.ANY:
+        wanted_item, each = wanted.item or sorts.ANY, f"each item of {what}"
+        items = (coerce(item, wanted_item, span, each) for item in found.arguments)
+        return evolve(found, arguments=tuple(items))
+    if found.form == "if" and found.sort == sorts.ANY:
+        condition, *branches = found.arguments
+        branches = [coerce(branch, wanted, span, what) for branch in branches]
+        return evolve(found, arguments=(condition, *branches))
     if not sorts.fits(found.sort, wanted):
         hint = ""
         if found.sort.name == "value" and wanted.name in ("type", "set"):

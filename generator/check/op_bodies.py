@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from odsgen.generator.check import raw_ops, reach
+from odsgen.generator.check import raw_ops
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.clauses import Body, Written
 from odsgen.generator.check.inference import unknown_slots
@@ -15,7 +15,7 @@ from odsgen.generator.check.literals import interpolate
 from odsgen.generator.check.names import Env
 from odsgen.generator.check.op_formats import CheckedFormat, check_op_format
 from odsgen.generator.check.rules import check_clause
-from odsgen.generator.check.signatures import fields_of
+from odsgen.generator.check.signatures import fields_of, part_names
 from odsgen.generator.check.sources import Declared
 from odsgen.generator.model.definitions import (
     Implementation,
@@ -35,7 +35,7 @@ def check_op(checker: Checker, declared: Declared) -> Op:
     op: Op = checker.draft(declared, "head")
     body: Body = checker.memo.pop(declared)
     is_sound = checker.is_sound(declared)
-    env = Env(checker, declared.file, fields_of(op), has_op=True)
+    env = Env(checker, declared.file, fields_of(op), has_op=True, parts=part_names(op))
     format = CheckedFormat(op.format)
     with checker:
         format = check_op_format(env, op, body["format"], is_sound)
@@ -136,8 +136,9 @@ def _instructions(env: Env, clauses: Sequence[Written]) -> tuple[Instruction, ..
                 if is_llvm
                 else constant(clause.text.value)
             )
-            if "build" in reach.inputs(env.checker, text):
-                raise error("an instruction cannot make ops", clause.text.span)
+            env.require_no_ops(text, clause.text.span, "an instruction")
+            if not clause.text.value.strip() and not is_llvm:
+                raise error("this names no instruction", clause.text.span)
             found.append(Instruction(text, inner.guard(clause.guard), clause.text.span))
     return tuple(found)
 
@@ -153,7 +154,7 @@ def _check_terminators(env: Env, op: Op, body: Body) -> None:
             if not last.has("Terminator"):
                 message = f"{last.name} cannot end a region without `is Terminator`"
                 raise error(message, clause.other.span, note)
-            needs = [s for s in last.operands if not s.arity]
+            needs = [s for s in (*last.operands, *last.results) if not s.arity]
             if op.has("ImplicitTerminator") and (
                 needs or any(a.is_required for a in last.attributes)
             ):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from odsgen.generator.check.names import Env, coerce
+from odsgen.generator.check.names import Env, as_test, coerce
 from odsgen.generator.model import sorts
 from odsgen.generator.model.expressions import Expr, builtin, constant, operator
 from odsgen.generator.model.sorts import Sort
@@ -71,14 +71,19 @@ def _union(env: Env, terms: list[tree.Expr], hint: Sort) -> Expr:
         for part in parts[1:]:
             first = operator("|", first.sort, first, part)
         return first
-    item = first.sort.item if kind == "choices" else first.sort
+    item = first.sort.item or first.sort
+    for part, term in zip(parts, terms, strict=True):
+        theirs = part.sort.item or part.sort
+        if not (both := sorts.common(item, theirs)):
+            raise error(f"this choice must be {item}, but it is {theirs}", term.span)
+        item = both
     return builtin("either", Sort("choices", item), *parts)
 
 
 def _logic(env: Env, terms: list[tree.Expr], spelling: str) -> Expr:
     parts = [env.check(term, sorts.NEEDS, f"a side of `{spelling}`") for term in terms]
     if any(part.sort.name == "needs" for part in parts):
-        return builtin("all_of" if spelling == "and" else "any_of", sorts.NEEDS, *parts)
+        return _of_features(parts, spelling)
     if len(parts) > _LONGEST_CHAIN:
         raise error(f"this joins more than {_LONGEST_CHAIN} terms", terms[0].span)
     found = parts[0]
@@ -87,18 +92,33 @@ def _logic(env: Env, terms: list[tree.Expr], spelling: str) -> Expr:
     return found
 
 
+def _of_features(parts: list[Expr], spelling: str) -> Expr:
+    """A test still spares the terms after it, where one of them may have no value."""
+    for at, test in enumerate(parts[:-1]):
+        rest = parts[at + 1 :]
+        if test.sort.name != "needs" and any(map(_is_about_values, rest)):
+            later, decided = _of_features(rest, spelling), constant(spelling == "or")
+            branches = (decided, later) if spelling == "or" else (later, decided)
+            parts = [*parts[:at], Expr("if", sorts.NEEDS, None, (test, *branches))]
+            break
+    return builtin("all_of" if spelling == "and" else "any_of", sorts.NEEDS, *parts)
+
+
+def _is_about_values(expr: Expr) -> bool:
+    sorts_named = (e.sort.name for e in expr.walk() if e.form == "field")
+    return not {"value", "list"}.isdisjoint(sorts_named)
+
+
 def _equality(env: Env, expr: tree.Binary) -> Expr:
-    left = env.infer(expr.left)
-    right = env.infer(expr.right, left.sort)
+    left = as_test(env.infer(expr.left))
+    right = as_test(env.infer(expr.right, left.sort))
     names = {left.sort.name, right.sort.name}
     if names & {"set", "choices"}:
         test = "isa(T, set)" if "set" in names else "contains(range, x)"
         raise error(
             f"`{expr.operator}` cannot test for one of several; use `{test}`", expr.span
         )
-    abouts = {left.sort.about, right.sort.about} - {None}
-    is_mixed = names == {"enum"} and len(abouts) > 1
-    if is_mixed or not sorts.common(left.sort, right.sort):
+    if not sorts.common(left.sort, right.sort):
         hint = ""
         if "value" in names:
             hint = "; use `.type`" if "type" in names else "; use `const(...)`"
@@ -123,6 +143,7 @@ def _arithmetic(left: Expr, right: Expr, expr: tree.Binary) -> Expr:
     assert sort is not None
     if spelling == "..":
         return builtin("between", Sort("choices", sort), left, right)
-    if spelling == "/":
+    # A float may be given as an integer, which `divide` would round.
+    if spelling == "/" and sorts.FLOAT not in (left.sort, right.sort):
         return builtin("divide", sort, left, right)
-    return operator(spelling, sort if spelling in "+-*%" else sorts.BOOL, left, right)
+    return operator(spelling, sort if spelling in "+-*/%" else sorts.BOOL, left, right)

@@ -2,23 +2,49 @@
 
 from __future__ import annotations
 
+import math
+from contextlib import suppress
+
+from attrs import evolve
+from xdsl.utils.exceptions import VerifyException
+
 from odsgen.generator.check import reach
+from odsgen.generator.check.arguments import plain
 from odsgen.generator.check.building import split_arguments
+from odsgen.generator.check.duplicates import Distinct
 from odsgen.generator.check.names import Env
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Attr, Op, Slot
-from odsgen.generator.model.expressions import Expr, builtin
+from odsgen.generator.model.expressions import Expr, builtin, constant
+from odsgen.generator.model.python_fields import attr_code
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.diagnostics import error
+from odsgen.generator.runtime.names import field_name
 from odsgen.generator.runtime.type_functions import scalar_named
+from odsgen.generator.runtime.type_sets import OPEN_SETS
 from odsgen.generator.syntax import tree
 
 _DEEPEST = 32
+_NUMBERS = ("true", "false", "dynamic", "infinity")
+_CONSTANTS = {
+    *_NUMBERS,
+    *OPEN_SETS,
+    "none",
+    "i8",
+    "i16",
+    "i32",
+    "i64",
+    "f16",
+    "f32",
+    "f64",
+}
 
 
 class Patterns:
     def __init__(self, env: Env) -> None:
         self._env = env
+        self._names = Distinct(env.checker, field_name)
+        self._first: dict[str, tree.Name] = {}
         self.bindings: dict[str, Expr] = {}
 
     def op(self, expr: tree.Expr, depth: int = 0) -> Expr:
@@ -51,14 +77,19 @@ class Patterns:
             else:
                 sort, arity = others[name]
                 sort = sorts.list_of(sort) if arity == "..." else sort
-                parts[name] = self._bind(arguments[0].value, sort)
+                parts[name] = self._bind(plain(arguments[0]), sort)
         values = tuple(parts.values())
         return Expr("match", sorts.VALUE, op, values, tuple(parts), expr.span)
 
     def _bind(self, expr: tree.Expr, sort: Sort) -> Expr:
         if not isinstance(expr, tree.Name):
             raise error("expected a name to bind, or `_`", expr.span)
-        if expr.text != "_":
+        if expr.text in _CONSTANTS:
+            message = f"this binds the name `{expr.text}`, and so matches anything"
+            self._env.checker.warn(message, expr.span)
+        if expr.text != "_" and self._names.add(
+            self._first.setdefault(expr.text, expr)
+        ):
             earlier = self.bindings.setdefault(
                 expr.text, Expr("field", sort, expr.text)
             )
@@ -96,7 +127,7 @@ class Patterns:
         expr = argument.value
         if isinstance(expr, tree.Call) and tree.dotted(expr.callee) == "const":
             if len(expr.arguments) == 1 and not expr.arguments[0].name:
-                inner = self._constant(expr.arguments[0].value, sorts.ANY)
+                inner = self._constant(plain(expr.arguments[0]), sorts.ANY)
                 return self._tested(builtin("Const", sort, inner), argument)
         if isinstance(expr, tree.Call):
             found = self.op(expr, depth + 1)
@@ -134,15 +165,12 @@ class Patterns:
 
     def _constant(self, expr: tree.Expr, sort: Sort) -> Expr:
         name = expr.text if isinstance(expr, tree.Name) else None
-        is_known = name in ("true", "false", "dynamic") or (
-            name and self._env.find(name)
-        )
+        is_known = name in _NUMBERS or (name and self._env.find(name))
         if name and not is_known and not (sort.name == "type" and scalar_named(name)):
             return self._bind(expr, sort)
-        found = self._closed(expr, sort)
-        if sort.name == "enum" and found.sort.about != sort.about:
-            raise error(f"this must be {sort}", expr.span)
-        return Expr("builtin", sort, "Equals", (found,), (), expr.span)
+        return Expr(
+            "builtin", sort, "Equals", (self._closed(expr, sort),), (), expr.span
+        )
 
     def _attribute(self, attr: Attr, argument: tree.Argument) -> Expr:
         sort, expr = attr.kind.sort, argument.value
@@ -156,4 +184,22 @@ class Patterns:
                 self._env.checker.warn(message, expr.span)
         if argument.test and sort.name not in ("type", "attribute"):
             raise error(f"{sort} has no type to test", argument.test.span)
-        return self._tested(self._constant(expr, sort), argument)
+        plain(argument._replace(test=None))
+        found = self._constant(expr, sort)
+        if found.form == "builtin" and attr.kind.form == "number":
+            found = evolve(
+                found, arguments=(self._as_stored(attr, found.arguments[0]),)
+            )
+        return self._tested(found, argument)
+
+    def _as_stored(self, attr: Attr, number: Expr) -> Expr:
+        """An `i8` holds 255 as -1, and an `f32` does not hold 0.1."""
+        evaluator = self._env.checker.evaluator
+        made, value = evaluator.run(attr_code(evaluator.python, attr)), evaluator.value(
+            number, None
+        )
+        with suppress(VerifyException):
+            stored = made.read(made.store("", value))
+            if stored != value and math.isfinite(stored):
+                return constant(stored)
+        return number

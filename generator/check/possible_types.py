@@ -169,8 +169,20 @@ class Typing:
         if expr.form == "build":
             return self._built(expr)
         self.is_certain = False
-        if is_untyped_constant(expr) and expr.arguments[0].sort.name == "float":
+        if (
+            expr.arguments[0] if is_untyped_constant(expr) else expr
+        ).sort.name == "float":
             return Possible(_NOT_INTEGERS)
+        if (
+            (expr.form, expr.value) == ("builtin", "Constant")
+            and expr.arguments[-1].form == "literal"
+            and len(expr.arguments) == 2
+        ):
+            return Possible(
+                type_sets.finite(
+                    [self._checker.evaluator.literal(expr.arguments[1].value)]
+                )
+            )
         for argument in expr.arguments if expr.form not in ("if", "let", "for") else ():
             self.of(argument)
         return Possible()

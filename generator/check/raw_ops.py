@@ -12,6 +12,7 @@ from odsgen.generator.check.building import is_untyped_constant
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.inference import unknown_slots
 from odsgen.generator.check.names import Env, coerce
+from odsgen.generator.check.own_values import own_value_in
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Attr, Intrinsic, Op, Retype, Table
 from odsgen.generator.model.expressions import Expr, builtin
@@ -96,7 +97,7 @@ def _argument(env: Env, op: Op, argument: tree.Argument) -> Expr:
             name = Expr("constant", sorts.STRING, attr.name)
             return builtin("immediate", sorts.VALUE, Expr("scope", sorts.ANY), name)
     found = env.infer(written)
-    if found.fields & {slot.name for slot in op.results} and found.form == "field":
+    if own_value_in(found, {slot.name for slot in op.results}):
         raise error("a result cannot be an argument", written.span)
     listed = {generic.name for generic in op.generics if generic.is_finite}
     for part in found.walk():
@@ -137,7 +138,12 @@ def check_wraps(env: Env, op: Op, clause: tree.Clause) -> Retype:
             hint = did_you_mean(attr.name, attrs)
             raise error(f"{other.name} has no attribute `{attr.name}`{hint}", attr.span)
         what = f"`{attr.name}`, for {other.name},"
-        coerce(env.names[attr.name], attrs.pop(attr.name).kind.sort, attr.span, what)
+        coerce(
+            env.names[attr.name],
+            sorts.of_any_enum(attrs.pop(attr.name).kind.sort),
+            attr.span,
+            what,
+        )
     for attr in attrs.values():
         if attr.is_required:
             raise error(f"{other.name} also needs the attribute `{attr.name}`", span)

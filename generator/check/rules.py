@@ -11,9 +11,10 @@ from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.names import Env
 from odsgen.generator.check.overlap import covers, demands, rewrites_to_itself
 from odsgen.generator.check.overloaded_rules import require_an_overload
+from odsgen.generator.check.own_values import own_value_in
 from odsgen.generator.check.patterns import Patterns
 from odsgen.generator.check.possible_types import Possible, Typing
-from odsgen.generator.check.signatures import fields_of
+from odsgen.generator.check.signatures import fields_of, part_names
 from odsgen.generator.check.sources import Declared
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Op, Rule
@@ -39,7 +40,7 @@ def check_clause(
     guard = None
     with env.checker:
         guard = _guard(env, clause.guard)
-    replacement = _replacement(env, op, written)
+    replacement = _replacement(env, op, written, [slot.name for slot in op.results])
     if stage == "fold" and reach.built_ops(env.checker, replacement):
         raise error("a fold cannot make ops; use a `rewrite`", written.span)
     parts = {slot.name: Expr("bind", sorts.ANY, slot.name) for slot in op.operands}
@@ -68,13 +69,10 @@ def _guard(env: Env, written: tree.Expr | None) -> Expr | None:
     return guard
 
 
-def _replacement(
-    env: Env, op: Op, written: tree.Expr, bound: Collection[str] = ()
-) -> Expr:
+def _replacement(env: Env, op: Op, written: tree.Expr, own: Collection[str]) -> Expr:
+    """`own` names the results that are replaced."""
     found = bare_call(env, written) or env.infer(written, sorts.VALUE)
-    if (found.sort.item or found.sort).name not in _REPLACES:
-        message = f"a replacement is values or constants, not {found.sort}"
-        raise error(message, written.span)
+    _require_replacing(found, written.span)
     count = _count(found)
     fixed = sum(not slot.arity for slot in op.results)
     if count is not None and (count < fixed or (count > fixed == len(op.results))):
@@ -82,13 +80,9 @@ def _replacement(
             f"{op.name} has {plural(fixed, 'result')}, but its replacement has {count}"
         )
         raise error(message, written.span)
-    results = [env.names[s.name] for s in op.results if s.name not in bound]
-    for used in _values_in(found):
-        if any(used is result for result in results):
-            message = (
-                f"`{used.value}` is what is being replaced; only its type can be used"
-            )
-            raise error(message, written.span)
+    if used := own_value_in(found, own):
+        message = f"`{used}` is what is being replaced; only its type can be used"
+        raise error(message, written.span)
     return found
 
 
@@ -102,11 +96,20 @@ def _count(replacement: Expr) -> int | None:
     return None if replacement.sort.name in ("list", "op", "any") else 1
 
 
-def _values_in(replacement: Expr) -> list[Expr]:
-    """Those that become operands of new ops, or results."""
-    if replacement.form in ("build", "list", "spread", "if"):
-        return [v for part in replacement.arguments for v in _values_in(part)]
-    return [replacement]
+def _require_replacing(found: Expr, span: Span) -> None:
+    if found.form in ("list", "if"):
+        for part in found.arguments[found.form == "if" :]:
+            _require_replacing(part, span)
+    elif (found.sort.item or found.sort).name not in _REPLACES:
+        raise error(f"a replacement is values or constants, not {found.sort}", span)
+
+
+def _result_names(pattern: Expr, bound: Collection[str]) -> set[str]:
+    """What a rule calls the results of its root."""
+    names = {slot.name for slot in pattern.value.results}
+    given = (part for name, part in pattern.named.items() if name in names)
+    binds = (e.value for part in given for e in part.walk() if e.form == "bind")
+    return names.difference(bound).union(binds)
 
 
 def check_rule(checker: Checker, declared: Declared) -> Rule | TypeRule:
@@ -125,12 +128,19 @@ def check_rule(checker: Checker, declared: Declared) -> Rule | TypeRule:
     visible = {part.name for part in op.generics} | {s.name for s in op.results}
     root = {k: v for k, v in fields_of(op).items() if v.value in visible}
     env = Env(
-        checker, declared.file, root | patterns.bindings, has_op=True, builds=True
+        checker,
+        declared.file,
+        root | patterns.bindings,
+        has_op=True,
+        builds=True,
+        parts=part_names(op),
     )
     guard = None
     with checker:
         guard = _guard(env, item.guard)
-    replacement = _replacement(env, op, item.value, patterns.bindings)
+    replacement = _replacement(
+        env, op, item.value, _result_names(pattern, patterns.bindings)
+    )
     if rewrites_to_itself(pattern, replacement, is_guarded=bool(item.guard)):
         message = "this rule matches its own replacement, so it never ends"
         raise error(message, item.value.span)

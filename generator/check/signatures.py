@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from odsgen.generator.check import kinds, reach
+from odsgen.generator.check.arguments import plain
 from odsgen.generator.check.clauses import Body
 from odsgen.generator.check.duplicates import Distinct
 from odsgen.generator.check.generics import Bound, Generics, generic_field
@@ -58,6 +59,20 @@ def fields_of(op: Op) -> dict[str, Expr]:
     )
 
 
+def part_names(op: Op) -> set[str]:
+    """What `self.name` can read."""
+    parts = (
+        op.generics,
+        op.operands,
+        op.attributes,
+        op.results,
+        op.regions,
+        op.successors,
+    )
+    sizes = filter(None, (slot.sizes for slot in op.operands))
+    return {part.name for group in parts for part in group}.union(sizes)
+
+
 class Signature:
     """Checks the parts in an order in which each can name the others."""
 
@@ -98,6 +113,7 @@ class Signature:
             for attr, (param, _) in zip(attrs, self.params, strict=True)
         )
         self._require_divisible()
+        self.env = self.env._replace(parts={*self._fields, *sizes.values()})
 
     def _require_divisible(self) -> None:
         """That the op's flat lists can be shared out among its parts."""
@@ -134,6 +150,8 @@ class Signature:
         kind, name = param.kind, param.name.text
         if isinstance(kind, tree.Call) and tree.dotted(kind.callee) == "symbol":
             with self._checker:
+                if param.arity == "...":
+                    raise error("a list holds only plain `symbol`s", kind.span)
                 self._require_symbol(name, kind)
             param = param._replace(kind=kind.callee)
         elif is_symbol and (name, tree.dotted(kind)) == ("sym_name", "string"):
@@ -142,7 +160,7 @@ class Signature:
 
     def _require_symbol(self, name: str, kind: tree.Call) -> None:
         """`symbol(func.func)` must name such an op, and `symbol()` any."""
-        spans = [argument.value.span for argument in kind.arguments]
+        spans = [plain(argument).span for argument in kind.arguments]
         names = [constant(self.env.op_name(span.text, span)) for span in spans]
         symbol = _field(name, sorts.STRING)
         found = builtin("lookup", sorts.OP, OPERATION, symbol, *names)
@@ -224,6 +242,16 @@ class Signature:
         coerce(found, wanted, span, f"the type of `{param.name.text}`")
         if found.form == "part" and found.fields == {param.name.text}:
             raise error("a type cannot be given by the value that has it", span)
-        if found.arguments and "target" in reach.inputs(self._checker, found):
+        inputs = (
+            reach.inputs(self._checker, found)
+            if found.arguments or found.form == "call"
+            else ()
+        )
+        if "target" in inputs:
             raise error("a type cannot depend on the target; use `verify`", span)
+        if "build" in inputs:
+            raise error("a type cannot make ops", span)
+        for attr, _ in self.params if found.form == "field" and not param.arity else ():
+            if attr.name.text == found.value and attr.arity == "?" and not attr.default:
+                raise error(f"`{found.value}` may be absent; give it a default", span)
         return found

@@ -15,7 +15,7 @@ from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime.names import case_name, field_name
 
 _CONDITIONAL, _NEGATION, _COMPARISON, _UNARY, _ATOM = 0, 3, 4, 8, 9
-_LEVELS = {"or": 1, "and": 2, "|": 5, "+": 6, "-": 6, "*": 7, "%": 7}
+_LEVELS = {"or": 1, "and": 2, "|": 5, "+": 6, "-": 6, "*": 7, "/": 7, "%": 7}
 _ESCAPES = {"\\": "\\\\", "\n": "\\n", "\t": "\\t"}
 _TAKES_GENERATOR = ("all_true", "any_true", "total")
 

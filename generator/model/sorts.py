@@ -53,6 +53,8 @@ _WORDS = {
 ANY = Sort("any")
 ATTRIBUTE = Sort("attribute")
 BLOCK = Sort("block")
+UNIT = Sort("bool")
+"""Equal to `BOOL`, but told from it by `is`: a unit attribute is false where absent."""
 BOOL = Sort("bool")
 CHOICES = Sort("choices")
 ENUM = Sort("enum")
@@ -96,7 +98,16 @@ def fits(found: Sort, wanted: Sort) -> bool:
         return True
     if found.name != wanted.name:
         return (found.name, wanted.name) in _WIDENINGS
+    if found.name == "enum" and found.about and wanted.about:
+        return found.about == wanted.about
     return found.item is None or wanted.item is None or fits(found.item, wanted.item)
+
+
+def of_any_enum(sort: Sort) -> Sort:
+    """For an op's attribute, to which a case of another enum passes by its name."""
+    if sort.item:
+        return Sort(sort.name, of_any_enum(sort.item))
+    return ENUM if sort.name == "enum" else sort
 
 
 def common(left: Sort, right: Sort) -> Sort | None:

@@ -326,7 +326,7 @@ def _syntax_error(
     return Diagnostic(f"expected {wanted}, found `{token.text}`{hint}", token.span)
 
 
-def _describe(expected: set[str]) -> str:
+def _describe(expected: set[str], otherwise: str = "something else") -> str:
     choices = []
     spelled = {_SPELLINGS[name] for name in expected if name in _SPELLINGS}
     if "MLIR" in expected:
@@ -340,7 +340,7 @@ def _describe(expected: set[str]) -> str:
     nouns = {"NAME": "a name", "STRING": "a string", "INT": "a number"}
     choices += [noun for name, noun in nouns.items() if name in expected]
     choices += [f"`{text}`" for text in sorted(spelled)]
-    *others, last = choices or ["something else"]
+    *others, last = choices or [otherwise]
     return f"{', '.join(others)} or {last}" if others else last
 
 
@@ -350,7 +350,7 @@ def parse_embedded(text: tree.Text, start: int, end: int) -> tree.Expr:
     for token in scan(Source("", text.value), start, end):
         token.source, token.start, token.end = text.part(token.start, token.end)
         if not parser.feed(token):
-            wanted = _describe(parser.expected())
+            wanted = _describe(parser.expected(), otherwise="`}`")
             raise error(f"expected {wanted}, found `{token.text}`", token.span)
     expr: tree.Expr | None = parser.finish()
     if expr is None:

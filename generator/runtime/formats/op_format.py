@@ -67,6 +67,11 @@ class OpFormat(Compiler):
             self._unspelled |= definition.size_attributes - {
                 definition.results.attribute
             }
+        # Only a custom directive spells where each list of a list of lists ends.
+        custom = {c.text for n in everything if n.kind == "custom" for c in n.children}
+        self._unspelled |= {
+            s.sizes for s in spec.operands if s.sizes and s.name not in custom
+        }
         if "results" in self._directives_used:
             self._unspelled |= definition.size_attributes & {
                 definition.results.attribute
