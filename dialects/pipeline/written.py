@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from xdsl.dialects.builtin import MemRefType
-from xdsl.ir import Attribute, Operation, SSAValue, Use
-from xdsl.traits import MemoryEffectKind, RecursiveMemoryEffect, get_effects
+from xdsl.ir import Operation, SSAValue, Use
+from xdsl.traits import MemoryEffectKind
 
-from odsgen.dialects.pipeline.ir.edges import edges
-from odsgen.generator.runtime import type_functions as types
+from odsgen.dialects.pipeline.ir.effects import own_effects
+from odsgen.dialects.pipeline.ir.flow import (
+    branch_flow,
+    defined_by_regions,
+    may_point,
+    region_flow,
+)
 from odsgen.generator.runtime.symbols import lookup
-from odsgen.generator.runtime.type_sets import Float, Int, Signed, Unsigned
 
 # Once an address is a number, anything may write through it.
 _LEAKS = ("memref.extract_aligned_pointer_as_index", "llvm.ptrtoint")
@@ -28,14 +32,6 @@ def written_arguments(function: Any, known: dict[SSAValue, bool]) -> frozenset[i
     )
 
 
-def _may_point(type: Attribute) -> bool:
-    if isinstance(type, MemRefType) or "." in type.name:
-        return True
-    element = types.elem(type)
-    numbers = (Int, Signed, Unsigned, Float)
-    return element != types.INDEX and not any(element in kind for kind in numbers)
-
-
 class _Trail:
     """Follows one buffer through views, branches, regions and calls."""
 
@@ -44,6 +40,7 @@ class _Trail:
         self._pending: list[SSAValue] = []
         self._current: SSAValue | None = None
         self._sources: dict[SSAValue, SSAValue | None] = {}
+        self._flows: dict[Operation, dict[SSAValue, list[SSAValue]]] = {}
         # By function: the calls that hand it the buffer, and the results that may be it.
         self._calls: defaultdict[Operation, set[Operation]] = defaultdict(set)
         self._returned: defaultdict[Operation, set[int]] = defaultdict(set)
@@ -71,7 +68,7 @@ class _Trail:
 
     def _follow(self, values: Iterable[SSAValue]) -> None:
         for value in values:
-            if value not in self._sources and _may_point(value.type):
+            if value not in self._sources and may_point(value.type):
                 self._sources[value] = self._current
                 self._pending.append(value)
 
@@ -86,17 +83,15 @@ class _Trail:
                 call.results[use.index] for call in self._calls[op.parent_op()]
             )
             return False
-        if op.successors and hasattr(op, "_definition"):
-            for block, passed in edges(op):
-                self._follow(a for a in block.args if passed[a.index] is value)
-            return False
-        is_last = op.next_op is None
-        if is_last or op.has_trait(RecursiveMemoryEffect, value_if_unregistered=False):
-            self._cross_regions(op.parent_op() if is_last else op, use, value)
-            if not is_last:
-                return False
-        self._follow(op.results)
-        effects = get_effects(op)
+        if op.successors:
+            self._cross(op, value)
+        elif op.next_op is None:
+            self._cross(op.parent_op(), value)
+        if op.regions:
+            self._cross(op, value)
+        else:
+            self._follow(op.results)
+        effects = own_effects(op)
         if effects is None or op.name in _LEAKS:
             return True
         changes = [e.value for e in effects if e.kind is not MemoryEffectKind.READ]
@@ -113,13 +108,10 @@ class _Trail:
         self._follow(call.results[each] for each in self._returned[callee])
         return False
 
-    def _cross_regions(self, owner: Operation, use: Use, value: SSAValue) -> None:
-        lists: list[Sequence[SSAValue]] = [owner.results]
-        lists += [region.blocks[0].args for region in owner.regions if region.blocks]
-        if not owner.name.startswith("scf."):
-            self._follow(each for values in lists for each in values)
-            return
-        # What `scf` carries keeps its place, counted from the end.
-        back = len(use.operation.operands) - use.index
-        carried = (values[-back] for values in lists if len(values) >= back)
-        self._follow(each for each in carried if each.type == value.type)
+    def _cross(self, op: Operation, value: SSAValue) -> None:
+        """Where the op does not pass the buffer on as it is, it may pass views of it."""
+        if op not in self._flows:
+            self._flows[op] = defaultdict(list)
+            for source, to in (branch_flow if op.successors else region_flow)(op).pairs:
+                self._flows[op][source].append(to)
+        self._follow(self._flows[op].get(value) or defined_by_regions(op))

@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 from xdsl import traits
 from xdsl.ir import Operation, OpResult
-from xdsl.traits import MemoryEffect, MemoryEffectKind
+from xdsl.traits import EffectInstance, MemoryEffect, MemoryEffectKind
 
-# Plain bits, because `enum.Flag` is slow to combine. CHANGES stands for a write,
-# a free, and anything that is not known.
+# Plain bits, because `enum.Flag` is slow to combine. ALLOCATES is of an op's own
+# result. CHANGES stands for any other allocation, a write, a free, and the unknown.
 PURE, READS, ALLOCATES, CHANGES = 0, 1, 2, 4
 
 _SAME_FOR_EVERY_OP: dict[type, int] = {
     traits.NoMemoryEffect: PURE,
     traits.MemoryReadEffect: READS,
+    # xDSL's own allocations do not name their results.
     traits.MemoryAllocEffect: ALLOCATES,
     traits.MemoryWriteEffect: CHANGES,
     traits.MemoryFreeEffect: CHANGES,
@@ -60,6 +61,18 @@ def effects_of(op: Operation) -> int:
     return effects
 
 
+def own_effects(op: Operation) -> set[EffectInstance] | None:
+    """Those that it does not owe to the ops in its regions. None if they are unknown."""
+    declared = op.get_traits_of_type(MemoryEffect)  # type: ignore[type-abstract]
+    effects: set[EffectInstance] = set()
+    for trait in declared:
+        if not isinstance(trait, traits.RecursiveMemoryEffect):
+            if (instances := trait.get_effects(op)) is None:
+                return None
+            effects |= instances
+    return effects if declared else None
+
+
 def _computed(trait: MemoryEffect, op: Operation) -> int:
     instances = trait.get_effects(op)
     if instances is None:
@@ -67,7 +80,7 @@ def _computed(trait: MemoryEffect, op: Operation) -> int:
     effects = PURE
     for instance in instances:
         target = instance.value
-        own = target is None or (isinstance(target, OpResult) and target.op is op)
+        own = isinstance(target, OpResult) and target.op is op
         if instance.kind is MemoryEffectKind.READ:
             effects |= READS
         elif instance.kind is MemoryEffectKind.ALLOC and own:

@@ -1,23 +1,19 @@
-"""How values pass into functions and blocks, for ops of any dialect."""
+"""Which functions an op of any dialect may call, and with what."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 from xdsl.dialects.builtin import SymbolRefAttr
-from xdsl.ir import BlockArgument, Operation, SSAValue
+from xdsl.ir import Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.dialects.pipeline.ir.edges import edges
 from odsgen.dialects.pipeline.ir.traits import traits_of
 from odsgen.generator.runtime.environment import SYMBOLS, Unknown, using
 from odsgen.generator.runtime.kinds import SYMBOL
 from odsgen.generator.runtime.symbols import lookup
 from odsgen.generator.runtime.walk import walk
-
-Pairs = list[tuple[SSAValue, SSAValue]]
 
 
 def has_body(function: Operation) -> bool:
@@ -74,32 +70,3 @@ class Calls:
         """The operand that says which function, if there is one, and the rest."""
         first = int(self.is_indirect(op))
         return op.operands[:first], op.operands[first:]
-
-    def branch_flow(self, op: Any) -> tuple[list[SSAValue], Pairs]:
-        """The operands that choose the successor, and those that become its arguments."""
-        if not hasattr(op, "_definition"):
-            arguments = [argument for block in op.successors for argument in block.args]
-            return list(op.operands), [(o, a) for o in op.operands for a in arguments]
-        spec, parts = op._definition.spec, op._definition.parts(op)
-        passed = {name for slot in spec.successors for name in slot.operands or ()}
-        deciders = [
-            v
-            for s in spec.operands
-            if s.name not in passed
-            for v in parts.values[s.name]
-        ]
-        pairs: Pairs = [
-            pair
-            for block, values in edges(op)
-            for pair in zip(values, block.args, strict=True)
-        ]
-        return deciders, pairs
-
-    def merges(self, argument: BlockArgument) -> bool:
-        """Whether its predecessors give it different values."""
-        branches = {use.operation for use in argument.block.uses}
-        pairs = (pair for op in branches for pair in self.branch_flow(op)[1])
-        return (
-            len({source for source, destination in pairs if destination is argument})
-            > 1
-        )

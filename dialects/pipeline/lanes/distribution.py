@@ -12,6 +12,11 @@ from typing import Any
 from xdsl.dialects.builtin import VectorType
 from xdsl.ir import Operation, SSAValue
 
+from odsgen.dialects.pipeline.ir.flow import (
+    branch_flow,
+    defined_by_regions,
+    region_flow,
+)
 from odsgen.dialects.pipeline.lanes import fragments, has_trait
 from odsgen.dialects.pipeline.lanes.calls import Calls
 from odsgen.dialects.pipeline.lanes.fragments import Shares
@@ -120,11 +125,8 @@ class _Plan:
             for other, op in ties.get(value, ()):
                 self._deal(other, *self.shares[value], op)
         for op in ops:
-            entries = [
-                a for r in op.regions if r.first_block for a in r.first_block.args
-            ]
             dealt = [
-                v for v in (*op.operands, *op.results, *entries) if v in self.shares
+                v for v in (*op.operands, *defined_by_regions(op)) if v in self.shares
             ]
             if dealt and not self._takes_fragments(op):
                 anchor = self.shares[dealt[0]][1]
@@ -142,10 +144,9 @@ class _Plan:
                 (v, op.results[0]) for v in (*op.operands, *op.results) if op.results
             )
         elif isinstance(op, prelude.RegionFlow):
-            flow = prelude.RegionFlow(op)
-            yield from zip(flow.sources or (), flow.destinations or (), strict=False)
+            yield from region_flow(op).pairs
         elif op.successors:
-            yield from self._calls.branch_flow(op)[1]
+            yield from branch_flow(op).pairs
         elif isinstance(op, func.FuncOp):
             first, *others = returns_of(op) or [None]
             yield from (

@@ -7,20 +7,19 @@ that a call with varying ones does not spoil the others.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from xdsl.ir import Block, Operation, Region, SSAValue
-from xdsl.traits import MemoryEffectKind, get_effects
+from xdsl.ir import Block, BlockArgument, Operation, Region, SSAValue
 
+from odsgen.dialects.pipeline.ir.flow import Flow, branch_flow, may_point, region_flow
 from odsgen.dialects.pipeline.ir.traits import traits_of
-from odsgen.dialects.pipeline.lanes import has_trait, is_uniform_type
+from odsgen.dialects.pipeline.lanes import has_trait, is_uniform_type, stack
 from odsgen.dialects.pipeline.lanes.branches import Branches
 from odsgen.dialects.pipeline.lanes.calls import Calls
 from odsgen.generated import prelude
 from odsgen.generator.runtime.walk import op_name, walk
 
 _MOST_FRAMES_OF_A_FUNCTION = 32
-_PRIVATE_MEMORY = ("memref.alloca", "llvm.alloca")
 
 
 class Reason(NamedTuple):
@@ -39,6 +38,8 @@ class Frame:
         self.varying: dict[SSAValue, Reason] = {}
         self.divergent: dict[Block, Reason] = {}
         self.returned: dict[int, Reason] = {}
+        self.written: dict[SSAValue, Reason] = {}
+        """The pointers through which each lane may write something else."""
         self.callers: set[tuple[Frame, Operation]] = set()
         self.entered: Reason | None = None
         """Why only some lanes make the call. They all take the function's own branches alike."""
@@ -108,87 +109,68 @@ class Uniformity:
         self._compute(frame, op)
 
     def _compute(self, frame: Frame, op: Operation) -> None:
-        name, lanewise = op_name(op), None
+        name = op_name(op)
+        shared: Sequence[SSAValue] = ()
         if isinstance(op, prelude.Lanewise):
             lanewise = prelude.Lanewise(op)
-            self._vary(
-                frame,
-                lanewise.varying or (),
-                Reason(op, f"each lane gets its own result of {name}"),
-            )
+            shared = lanewise.uniform or ()
+            reason = Reason(op, f"each lane gets its own result of {name}")
+            self._vary(frame, lanewise.varying or (), reason)
         if has_trait(type(op), prelude.LaneVarying):
-            self._vary(
-                frame, op.results, Reason(op, f"{name} differs from lane to lane")
-            )
-        if op.regions:
-            return
-        shared = (lanewise.uniform or ()) if lanewise else ()
-        cause = first_reason(
-            frame, [value for value in op.operands if value not in shared]
-        )
-        if cause:
+            reason = Reason(op, f"{name} differs from lane to lane")
+            self._vary(frame, op.results, reason)
+        cause = first_reason(frame, (v for v in op.operands if v not in shared))
+        if cause and not op.regions:
+            what = f"{name} has an operand that differs between lanes"
             results = [result for result in op.results if result not in shared]
-            self._vary(
-                frame,
-                results,
-                Reason(op, f"{name} has an operand that differs between lanes", cause),
-            )
-        if cause := cause or frame.divergence(op):
-            reason = Reason(op, "each lane writes its own stack memory here", cause)
-            self._vary(frame, _private_buffers_written(op), reason)
+            self._vary(frame, results, Reason(op, what, cause))
+        written, stored = stack.pointers_at_risk(op)
+        if written and (cause := cause or frame.divergence(op)):
+            what = "each lane writes its own stack memory here"
+            self._write(frame, written, Reason(op, what, cause))
+        if stored:
+            what = "this stores the address of each lane's own stack memory"
+            self._write(frame, stored, Reason(op, what))
+
+    def _write(self, frame: Frame, pointers: list[SSAValue], reason: Reason) -> None:
+        """The stack memory that these may point to is no longer alike in all lanes."""
+        while pointers:
+            value = pointers.pop()
+            is_shared = is_uniform_type(value.type) or not may_point(value.type)
+            if is_shared or value in frame.written:
+                continue
+            frame.written[value] = reason
+            if stack.is_on_the_stack(value):
+                self._vary(frame, [value], reason)
+            elif value.owner is frame.root.regions[0].first_block:
+                self._pending |= dict.fromkeys(frame.callers)
+            pointers += stack.origins(value)
+
+    def _carry(self, frame: Frame, op: Operation, flow: Flow) -> Reason | None:
+        """Gives why the lanes may decide differently, if they may."""
+        for source, destination in flow.pairs:
+            if cause := first_reason(frame, [source]):
+                what = f"{op_name(op)} carries a value that differs between lanes"
+                self._vary(frame, [destination], Reason(op, what, cause))
+        return first_reason(frame, flow.deciders)
 
     def _regions(self, frame: Frame, op: Operation) -> None:
-        name = op_name(op)
         blocks = [block for region in op.regions for block in region.blocks]
-        if isinstance(op, prelude.RegionFlow):
-            flow = prelude.RegionFlow(op)
-            deciders = flow.deciders or ()
-            pairs = list(zip(flow.sources or (), flow.destinations or (), strict=False))
-        else:
-            deciders, pairs = tuple(op.operands), list(_any_flow(op))
-        if cause := first_reason(frame, deciders):
-            reason = Reason(
-                op, f"the lanes take different ways through this {name}", cause
-            )
-            self._diverge(frame, blocks, reason)
-            self._vary(frame, op.results, reason)
-        for source, destination in pairs:
-            if cause := first_reason(frame, [source]):
-                self._vary(
-                    frame,
-                    [destination],
-                    Reason(
-                        op, f"{name} carries a value that differs between lanes", cause
-                    ),
-                )
+        if cause := self._carry(frame, op, region_flow(op)):
+            what = f"the lanes take different ways through this {op_name(op)}"
+            self._diverge(frame, blocks, Reason(op, what, cause))
+            self._vary(frame, op.results, Reason(op, what, cause))
+        # Lanes that leave by different blocks bring different results.
         for block in blocks:
-            # Lanes that leave by different blocks bring different results.
-            if (
-                not block.last_op
-                or block.last_op.successors
-                or block.prev_block is None
-            ):
-                continue
-            if cause := frame.divergent.get(block):
+            leaves = block.prev_block and block.last_op and not block.last_op.successors
+            if leaves and (cause := frame.divergent.get(block)):
                 self._vary(frame, op.results, cause)
 
     def _branch(self, frame: Frame, op: Operation) -> None:
         block, region = op.parent, op.parent_region()
         assert block is not None
         assert region is not None
-        deciders, pairs = self._calls.branch_flow(op)
-        for source, destination in pairs:
-            if cause := first_reason(frame, [source]):
-                self._vary(
-                    frame,
-                    [destination],
-                    Reason(
-                        op,
-                        f"{op_name(op)} carries a value that differs between lanes",
-                        cause,
-                    ),
-                )
-        cause = first_reason(frame, deciders)
+        cause = self._carry(frame, op, branch_flow(op))
         if not cause or len(op.successors) < 2 or (frame, block) in self._split:
             return
         self._split.add((frame, block))
@@ -197,11 +179,7 @@ class Uniformity:
         apart, joins = self._branches[region].split(block)
         reason = Reason(op, "the lanes take different ways from this branch", cause)
         self._diverge(frame, apart, reason)
-        self._vary(
-            frame,
-            (a for join in joins for a in join.args if self._calls.merges(a)),
-            reason,
-        )
+        self._vary(frame, (a for join in joins for a in _merged(join)), reason)
         if block in apart:
             self._vary(frame, _used_outside(apart), reason)
 
@@ -211,40 +189,24 @@ class Uniformity:
         entered = frame.divergence(op) or chosen
         causes = [first_reason(frame, [argument]) for argument in arguments]
         if chosen:
-            self._vary(
-                frame,
-                op.results,
-                Reason(op, "the lanes call different functions", chosen),
-            )
+            reason = Reason(op, "the lanes call different functions", chosen)
+            self._vary(frame, op.results, reason)
         for callee in callees:
             inner = self._frame_for(callee, (bool(entered), *map(bool, causes)))
             inner.callers.add((frame, op))
             if entered and not inner.entered:
                 inner.entered = Reason(op, "only some lanes make this call", entered)
                 self._revisit(inner, walk(callee)[1:])
-            for parameter, cause in zip(
-                callee.regions[0].blocks[0].args, causes, strict=False
-            ):
-                if cause:
-                    self._vary(
-                        inner,
-                        [parameter],
-                        Reason(
-                            op,
-                            "this call passes a value that differs between lanes",
-                            cause,
-                        ),
-                    )
+            parameters = callee.regions[0].blocks[0].args
+            for parameter, argument in zip(parameters, arguments, strict=False):
+                if cause := first_reason(frame, [argument]):
+                    what = "this call passes a value that differs between lanes"
+                    self._vary(inner, [parameter], Reason(op, what, cause))
+                if cause := inner.written.get(parameter):
+                    self._write(frame, [argument], cause)
             for at, cause in inner.returned.items():
-                self._vary(
-                    frame,
-                    op.results[at : at + 1],
-                    Reason(
-                        op,
-                        "this call returns a value that differs between lanes",
-                        cause,
-                    ),
-                )
+                what = "this call returns a value that differs between lanes"
+                self._vary(frame, op.results[at : at + 1], Reason(op, what, cause))
 
     def _frame_for(self, function: Operation, key: object) -> Frame:
         frames = self._frames.setdefault(function, {})
@@ -272,13 +234,13 @@ def first_reason(frame: Frame, values: Iterable[SSAValue]) -> Reason | None:
     return None
 
 
-def _any_flow(op: Operation) -> Iterator[tuple[SSAValue, SSAValue]]:
-    """An op that does not say may pass whatever it is given to whatever it defines."""
-    entries = [a for r in op.regions if r.first_block for a in r.first_block.args]
-    ends = [block.last_op for region in op.regions for block in region.blocks]
-    yielded = [v for end in ends if end and not end.successors for v in end.operands]
-    for source in (*op.operands, *yielded):
-        yield from ((source, destination) for destination in (*entries, *op.results))
+def _merged(join: Block) -> list[BlockArgument]:
+    """Its arguments that its predecessors give different values."""
+    given: dict[SSAValue, set[SSAValue]] = {}
+    for branch in {use.operation for use in join.uses}:
+        for source, destination in branch_flow(branch).pairs:
+            given.setdefault(destination, set()).add(source)
+    return [argument for argument in join.args if len(given.get(argument, ())) > 1]
 
 
 def _used_outside(blocks: Sequence[Block]) -> Iterator[SSAValue]:
@@ -296,12 +258,3 @@ def _used_outside(blocks: Sequence[Block]) -> Iterator[SSAValue]:
             )
             if any(leaves):
                 yield value
-
-
-def _private_buffers_written(op: Operation) -> Iterator[SSAValue]:
-    for effect in get_effects(op) or ():
-        value: Any = effect.value if effect.kind is MemoryEffectKind.WRITE else None
-        while isinstance(getattr(value, "owner", None), Operation):
-            if value.owner.name in _PRIVATE_MEMORY:
-                yield value
-            value = next(iter(value.owner.operands), None)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from xdsl.dialects.builtin import MemRefType, VectorType
 from xdsl.ir import Operation, OpResult, SSAValue
-from xdsl.traits import MemoryEffectKind, RecursiveMemoryEffect, get_effects
+from xdsl.traits import EffectInstance, MemoryEffectKind
 
-from odsgen.dialects.pipeline.ir.effects import PURE, effects_of
+from odsgen.dialects.pipeline.ir.effects import own_effects
 from odsgen.dialects.pipeline.tiling.nests import (
     Loop,
     Sum,
@@ -20,14 +20,14 @@ from odsgen.dialects.pipeline.tiling.nests import (
 from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.walk import walk
 
-# Each has one memref operand, which its subscripts follow. True for those that write.
+# Which operand is the memref, which its subscripts follow; and whether the op writes.
 _SUBSCRIPTED = {
-    "memref.load": False,
-    "memref.store": True,
-    "vector.load": False,
-    "vector.store": True,
-    "vector.maskedload": False,
-    "vector.maskedstore": True,
+    "memref.load": (0, False),
+    "memref.store": (1, True),
+    "vector.load": (0, False),
+    "vector.store": (1, True),
+    "vector.maskedload": (0, False),
+    "vector.maskedstore": (0, True),
 }
 # Each gives another view of its first operand's memory.
 VIEWS = {
@@ -61,11 +61,11 @@ def accesses_in(nest: Sequence[Loop]) -> list[Access] | None:
     known: dict[SSAValue, Sum] = {}
     found = []
     for op in walk(nest[-1].op)[1:]:
-        if op.has_trait(RecursiveMemoryEffect, value_if_unregistered=False):
+        if (effects := own_effects(op)) is None:
+            return None
+        if not effects or op.name in ALLOCATIONS:
             continue
-        if op.name in ALLOCATIONS or op.name == "scf.yield" or effects_of(op) == PURE:
-            continue
-        touched = _subscripted(op, known) or _declared(op)
+        touched = _subscripted(op, known) or _declared(op, effects)
         if not touched:
             return None
         for access in touched:
@@ -84,9 +84,8 @@ def accesses_in(nest: Sequence[Loop]) -> list[Access] | None:
 def _subscripted(op: Operation, known: dict[SSAValue, Sum]) -> list[Access]:
     if op.name not in _SUBSCRIPTED:
         return []
-    at, memref = next(
-        (n, v) for n, v in enumerate(op.operands) if isinstance(v.type, MemRefType)
-    )
+    at, writes = _SUBSCRIPTED[op.name]
+    memref = op.operands[at]
     rank = types.rank(memref.type)
     subscripts = [Subscript(as_sum(v, known)) for v in op.operands[at + 1 :][:rank]]
     moved = moved_value(op)
@@ -98,7 +97,7 @@ def _subscripted(op: Operation, known: dict[SSAValue, Sum]) -> list[Access]:
         for n, (width, scalable) in enumerate(reversed(list(dimensions)), 1):
             if n <= rank:
                 subscripts[-n] = Subscript(subscripts[-n].sum, width, bool(scalable))
-    return [Access(op, memref, _SUBSCRIPTED[op.name], subscripts)]
+    return [Access(op, memref, writes, subscripts)]
 
 
 def moved_value(op: Operation) -> SSAValue | None:
@@ -111,10 +110,10 @@ def moved_value(op: Operation) -> SSAValue | None:
     return op.operands[0 if is_first else -1]
 
 
-def _declared(op: Operation) -> list[Access]:
+def _declared(op: Operation, effects: set[EffectInstance]) -> list[Access]:
     """From the op's own account of its effects, if each names a memref."""
     accesses = []
-    for effect in get_effects(op) or ():
+    for effect in effects:
         value = effect.value
         if not isinstance(value, SSAValue) or not isinstance(value.type, MemRefType):
             return []

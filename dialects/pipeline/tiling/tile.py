@@ -129,13 +129,17 @@ def _has_headroom(
     """Whether one more tile past the upper bound still fits in `index`."""
     limit: int = 1 << target.get("index_bits") - 1
     reach = size * loop.step * max(vscales(target))
-    high = loop.op.operands[1]
+    low, high, _ = loop.op.operands
     if (bound := nests.constant(high)) is not None:
         return bound + reach < limit and reach < limit
-    # No buffer comes that near to filling half of the address space.
+    # No buffer comes that near to filling half of the address space. A subscript such as
+    # `i - low` bounds only how far the variable goes from its start.
+    start, variables = nests.constant(low), {each.variable for each in nest}
+    starts_low = start is not None and start < limit >> 6
     always = [a for a in accesses if a.op.parent_op() is nest[-1].op]
     is_subscript = any(
-        loop.variable in s.sum.terms for a in always for s in a.subscripts or ()
+        loop.variable in terms and (starts_low or terms.keys() <= variables)
+        for terms in (s.sum.terms for a in always for s in a.subscripts or ())
     )
     return reach < limit >> 6 and (
         is_subscript or nests.defined_by(high) == "memref.dim"

@@ -190,3 +190,55 @@ func.func @an_op_of_xdsls() {
   %h = warp.open %id : (index) -> !warp.handle
   return
 }
+
+// -----
+
+func.func private @put(%to: memref<index>, %x: index) {
+  // expected-note @+1 {{each lane writes its own stack memory here}}
+  memref.store %x, %to[] : memref<index>
+  return
+}
+
+func.func private @outside(memref<index>, index)
+
+func.func @stack_memory_by_other_names(%n: index, %u: i1, %m: memref<index>) {
+  %id = warp.thread : () -> index
+  %passed = memref.alloca() : memref<index>
+  call @put(%passed, %id) : (memref<index>, index) -> ()
+  %a = memref.load %passed[] : memref<index>
+  // expected-error @+1 {{all lanes must share}}
+  %ha = warp.open %a : (index) -> !warp.handle
+
+  %alike = memref.alloca() : memref<index>
+  call @put(%alike, %n) : (memref<index>, index) -> ()
+  %b = memref.load %alike[] : memref<index>
+  %hb = warp.open %b : (index) -> !warp.handle
+
+  %given_away = memref.alloca() : memref<index>
+  call @outside(%given_away, %id) : (memref<index>, index) -> ()
+  %c = memref.load %given_away[] : memref<index>
+  // expected-error @+1 {{all lanes must share}}
+  %hc = warp.open %c : (index) -> !warp.handle
+
+  %stored = memref.alloca() : memref<index>
+  %cell = memref.alloca() : memref<memref<index>>
+  memref.store %stored, %cell[] : memref<memref<index>>
+  %loaded = memref.load %cell[] : memref<memref<index>>
+  memref.store %id, %loaded[] : memref<index>
+  %d = memref.load %stored[] : memref<index>
+  // expected-error @+1 {{all lanes must share}}
+  %hd = warp.open %d : (index) -> !warp.handle
+
+  %carried = memref.alloca() : memref<index>
+  %chosen = arith.select %u, %m, %carried : memref<index>
+  %last = scf.for %i = %n to %n step %n iter_args(%x = %m) -> memref<index> {
+    scf.yield %chosen : memref<index>
+  }
+  cf.br ^write(%last : memref<index>)
+^write(%to: memref<index>):
+  memref.store %id, %to[] : memref<index>
+  %e = memref.load %carried[] : memref<index>
+  // expected-error @+1 {{all lanes must share}}
+  %he = warp.open %e : (index) -> !warp.handle
+  return
+}

@@ -290,3 +290,21 @@ def test_what_has_no_one_answer_is_refused():
 def test_a_real_gpu_has_its_own_lane_id(target, word):
     text = "func.func @f() -> index {\n  %lane = gpu.lane_id\n  return %lane : index\n}"
     assert word in odsgen("compile", "-", "--target", target, input=text).output
+
+
+def test_each_lane_has_its_own_stack_memory_in_a_callee():
+    kernel = simulated("""
+    func.func private @put(%to: memref<index>, %x: index) {
+      memref.store %x, %to[] : memref<index>
+      return
+    }
+    func.func @f(%out: memref<16xindex>) {
+      %lane = gpu.lane_id
+      %own = memref.alloca() : memref<index>
+      call @put(%own, %lane) : (memref<index>, index) -> ()
+      %x = memref.load %own[] : memref<index>
+      memref.store %x, %out[%lane] : memref<16xindex>
+      return
+    }""")
+    kernel.f(out := np.zeros(16, np.int64))
+    assert out.tolist() == list(range(16))

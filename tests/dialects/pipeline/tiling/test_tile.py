@@ -94,6 +94,33 @@ def test_only_what_is_safe_is_tiled(loops, statement, lanes, depth):
     assert len(steps(tile(text))) == depth
 
 
+def test_a_store_of_a_memref_writes_the_buffer_that_takes_it():
+    text = """
+    func.func @f(%cell: memref<memref<i32>>, %m: memref<999x999xi32>) {
+      %c1 = arith.constant 1 : index
+      %n = arith.constant 999 : index
+      scf.for %i = %c1 to %n step %c1 {
+        scf.for %j = %c1 to %n step %c1 {
+          %x = memref.load %m[%j, %i] : memref<999x999xi32>
+          %own = memref.alloc() : memref<i32>
+          memref.store %x, %own[] : memref<i32>
+          memref.store %own, %cell[] : memref<memref<i32>>
+        }
+      }
+      return
+    }"""
+    assert len(steps(tile(text))) == 2
+
+
+@pytest.mark.parametrize(("subscript", "depth"), [("j", 4), ("j - low", 2)])
+def test_the_last_tile_must_not_pass_the_largest_index(subscript, depth):
+    loops = {**SQUARE, "j": ("low", "high", 1)}
+    statement = f"a[i, {subscript}] = b[{subscript}, i]"
+    text = nest("f", loops, statement, [2048, 2048], attributes=NOALIAS).text
+    text = text.replace("@f(", "@f(%low: index, %high: index, ")
+    assert len(steps(tile(text))) == depth
+
+
 def test_an_unknown_effect_forbids_it():
     text = DYNAMIC.replace("memref.store", "func.call @log() : () -> ()\nmemref.store")
     assert len(steps(tile(text + "func.func private @log()"))) == 2
