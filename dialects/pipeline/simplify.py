@@ -13,6 +13,7 @@ from odsgen.dialects.pipeline.setup import Setup
 from odsgen.dialects.pipeline.target import no_target
 from odsgen.generated import prelude
 from odsgen.generator.runtime import casts, folding
+from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.constants import Constant, is_constant
 from odsgen.generator.runtime.conversion import can_lower
 from odsgen.generator.runtime.environment import TARGET, using
@@ -39,11 +40,20 @@ def _only_value(scope: Scope) -> Constant | None:
 _BY_BOUNDS = Rule("fold", _only_value, name="the folding of bounded ops")
 
 
+def _uses_index(op: Operation) -> bool:
+    return any(types.elem(v.type) == types.INDEX for v in (*op.operands, *op.results))
+
+
 def canonicalize(module: Operation, setup: Setup) -> None:
+    # Rules on `index` are shown to hold only at these widths.
+    is_odd_index = setup.target.get("index_bits") not in (32, 64)
+
     def step(op: Operation, rewriter: Rewriter) -> Outcome:
         if op.name == casts.CAST:
             found = casts.uncast(tuple(op.operands), op.result_types)
-            return (_BY_CASTS, found) if found and found[0] not in op.results else None
+            return (_BY_CASTS, found) if found else None
+        if is_odd_index and _uses_index(op):
+            return None
         if isinstance(op, prelude.Bounded) and effects_of(op) == PURE:
             if (values := attempt(_BY_BOUNDS, rewriter)) is not None:
                 return _BY_BOUNDS, values
@@ -95,6 +105,10 @@ def _apply(
             rewriter = Rewriter(op, constant)
             if (outcome := step(op, rewriter)) is None:
                 continue
+            # In a module's own block, an op may use its own result.
+            if any(value.owner is op for value in outcome[1]):
+                rewriter.abandon()
+                continue
             earlier = origins.pop(op, None)
             origin = after(earlier, outcome[0])
             steps_left -= 1
@@ -133,12 +147,7 @@ def _gather_constants(module: Operation) -> None:
         is_candidate = len(op.results) == 1 and is_constant(op.results[0])
         if not is_candidate or op.attributes or not (entry := _entry_block(op)):
             continue
-        key = (
-            entry,
-            op.name,
-            op.results[0].type,
-            *map(_identity, op.properties.items()),
-        )
+        key = (entry, op.name, op.results[0].type, *op.properties.items())
         if (first := known.setdefault(key, op)) is not op:
             replace_uses(op.results[0], first.results[0])
             erase(op)
@@ -151,12 +160,6 @@ def _gather_constants(module: Operation) -> None:
         else:
             entry.add_op(op)
         last[entry] = op
-
-
-def _identity(entry: tuple[str, object]) -> object:
-    """It tells -0.0 from 0.0, which are equal as numbers."""
-    value = getattr(getattr(entry[1], "value", None), "data", None)
-    return entry, repr(value) if isinstance(value, float) else None
 
 
 def _entry_block(op: Operation) -> Block | None:

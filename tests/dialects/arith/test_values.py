@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from odsgen.dialects.pipeline import compile
+from odsgen.dialects.pipeline import Target, compile
 from tests.support.commands import odsgen
 
 EDGES = [0, 1, 2, 3, 7, -1, -2, -7, 127, -128, 100]
@@ -194,3 +194,14 @@ def test_extended_products_and_sums():
             high,
             a % 256 + b % 256 > 255,
         )
+
+
+def test_an_index_of_another_width_wraps_at_that_width():
+    text = """func.func @f() -> i32 {
+      %side = arith.constant 300 : index
+      %area = arith.muli %side, %side : index
+      %wide = arith.index_cast %area : index to i32
+      return %wide : i32
+    }"""
+    target = Target("host", settings={"index_bits": 16})
+    assert compile(text, target).f() == np.int32(300 * 300).astype(np.int16)

@@ -13,6 +13,7 @@ from odsgen.dialects.pipeline.ir.printer import print_module
 from odsgen.dialects.pipeline.ir.verify import verify
 from odsgen.generator.runtime.walk import op_name, walk
 from tests.dialects.pipeline.ir.support import new_context, read, stock
+from tests.support.commands import odsgen
 
 REDUNDANT = Path(__file__).with_name("redundant.mlir").read_text()
 
@@ -79,7 +80,7 @@ class VaryingOp(Operation):
     ("effect", "dead", "left"),
     [
         ("READ", True, 1),
-        ("ALLOC", True, 2),
+        ("ALLOC", False, 2),
         ("WRITE", False, 2),
         ("FREE", False, 2),
         ("unknown", False, 2),
@@ -93,3 +94,13 @@ def test_effects_that_depend_on_the_op(effect, dead, left):
     module = read(f'%a = {op}%b = {op}"t.use"(%a, %b) : (i8, i8) -> ()', context)
     cse(module)
     assert list(map(op_name, walk(module))).count(VaryingOp.name) == left
+
+
+def test_an_op_is_not_folded_to_its_own_result():
+    text = """%zero = arith.constant 0 : i32
+    %x = arith.addi %x, %zero : i32
+    "t.use"(%x) : (i32) -> ()"""
+    outcome = odsgen(
+        "opt", "--allow-unregistered-dialect", "--canonicalize", input=text
+    )
+    assert stock(outcome.output) == stock(text)
