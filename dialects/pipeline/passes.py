@@ -16,7 +16,7 @@ from odsgen.dialects.pipeline.target import no_target
 from odsgen.generator.runtime.diagnostics import Diagnostic, Error
 from odsgen.generator.runtime.environment import CONVERTER, INDEX_BITS, TARGET, using
 from odsgen.generator.runtime.locations import place_of
-from odsgen.generator.runtime.operation import check_against_target
+from odsgen.generator.runtime.scope import scope_of
 from odsgen.generator.runtime.walk import walk
 
 Pass = Callable[[Operation, Setup], None]
@@ -62,9 +62,9 @@ def _check_against_target(module: Operation, setup: Setup) -> None:
         for op in walk(module):
             definition = getattr(op, "_definition", None)
             try:
-                if definition and definition.spec.target_checks:
+                for check in definition.spec.target_checks if definition else ():
                     with using(CONVERTER, setup.converter):
-                        check_against_target(op)
+                        check.run(op.name, scope_of(op))
             except VerifyException as fault:
                 faults.append(Diagnostic(str(fault), place_of(op)))
     if faults:

@@ -36,8 +36,8 @@ class Setup:
         self._memrefs = memrefs
         self._results = results
         self._type_rules = type_rules
-        self.users_casts: set[Operation] | None = None
-        """Those there before all was converted to LLVM. From then on, none may be left."""
+        self.casts_left: list[Operation] | None = None
+        """Those to blame, once all is converted to LLVM. From then on, none may be left."""
 
     @cached_property
     def estimates(self) -> Estimates | None:

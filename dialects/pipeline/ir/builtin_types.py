@@ -25,8 +25,9 @@ from xdsl.ir import Attribute, BuiltinAttribute, TypeAttribute
 from xdsl.ir.affine import AffineMap
 
 from odsgen.generator.runtime.diagnostics import error
+from odsgen.generator.runtime.type_functions import WIDEST_INTEGER
 
-_WIDEST_INTEGER = (1 << 24) - 1
+MOST_DIMENSIONS = 32
 _SCALAR = IntegerType | IndexType | AnyFloat
 _TENSOR_ELEMENT = _SCALAR | ComplexType | VectorType | UnregisteredAttr
 _MEMREF_ELEMENT = _SCALAR | ComplexType | VectorType | MemRefType | UnrankedMemRefType
@@ -40,8 +41,10 @@ def checked_type(type: TypeAttribute) -> TypeAttribute:
             if extent >= -DYNAMIC_INDEX:
                 raise error(f"invalid dimension {extent}")
     match type:
-        case IntegerType() if type.bitwidth > _WIDEST_INTEGER:
-            raise error(f"integer bitwidth is limited to {_WIDEST_INTEGER} bits")
+        case VectorType() | MemRefType() if type.get_num_dims() > MOST_DIMENSIONS:
+            raise error(f"a {type.name} is limited to {MOST_DIMENSIONS} dimensions")
+        case IntegerType() if type.bitwidth > WIDEST_INTEGER:
+            raise error(f"integer bitwidth is limited to {WIDEST_INTEGER} bits")
         case VectorType(element_type=element):
             if 0 in type.get_shape():
                 raise error("vector types must have positive constant sizes")

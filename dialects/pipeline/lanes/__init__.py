@@ -19,6 +19,10 @@ def has_trait(op_class: type[Operation], trait: type) -> bool:
     return op_class.has_trait(trait, value_if_unregistered=False)
 
 
+def is_gpu(target: Description) -> bool:
+    return getattr(target, "architecture", None) in ("nvptx", "amdgcn")
+
+
 def simulates_lanes(target: Description) -> bool:
     return "simulates_lanes" in target and bool(target.get("simulates_lanes"))
 

@@ -8,12 +8,14 @@ from typing import Any
 from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import Attribute, SSAValue
 
-from odsgen.dialects.pipeline.lanes import fragments, routines, simulates_lanes
+from odsgen.dialects.pipeline.lanes import fragments, is_gpu, routines, simulates_lanes
 from odsgen.dialects.pipeline.lowering.descriptors import (
     Arithmetic,
     Descriptor,
     Number,
     advanced,
+    field_of,
+    filled,
     with_operands,
 )
 from odsgen.generated import gpu, llvm, vector, xegpu
@@ -26,7 +28,7 @@ _TOP, _LEFT, _FIELDS = 1, 4, 7
 
 def require_cpu(rewriter: Converting, element: Attribute) -> None:
     target = rewriter.converter.target
-    if getattr(target, "architecture", None) in ("nvptx", "amdgcn"):
+    if is_gpu(target):
         raise error(
             f"{rewriter.root.name} is for Intel's GPUs, and {target.name} is another"
         )
@@ -47,18 +49,10 @@ def simulated_lanes(rewriter: Converting) -> int:
     return int(target.get("subgroup_size"))
 
 
-def _field(rewriter: Converting, whole: SSAValue, *position: int) -> SSAValue:
-    return rewriter.value(llvm.ExtractvalueOp, whole, position=position)
-
-
 def _packed(
     rewriter: Converting, type: Attribute, fields: Sequence[Number]
 ) -> list[SSAValue]:
-    found = rewriter.value(llvm.MlirPoisonOp, result=type)
-    for at, field in enumerate(fields):
-        value = Arithmetic(rewriter).value(field)
-        found = rewriter.value(llvm.InsertvalueOp, found, value, position=[at])
-    return [found]
+    return [filled(rewriter, type, (([at], each) for at, each in enumerate(fields)))]
 
 
 def create(op: xegpu.CreateNdTdescOp, rewriter: Converting) -> list[SSAValue]:
@@ -87,9 +81,8 @@ def create(op: xegpu.CreateNdTdescOp, rewriter: Converting) -> list[SSAValue]:
 
 def _moved(op: Any, rewriter: Converting) -> list[Number]:
     """The fields of the op's descriptor, with the op's own offsets added."""
-    fields: list[Number] = [
-        _field(rewriter, op.TensorDesc, at) for at in range(_FIELDS)
-    ]
+    struct = rewriter.lowered(op.TensorDesc)
+    fields: list[Number] = [field_of(rewriter, struct, (at,)) for at in range(_FIELDS)]
     offsets = with_operands(op.const_offsets or (), op.offsets)
     for at, offset in zip((_LEFT, _TOP), reversed(offsets), strict=False):
         fields[at] = Arithmetic(rewriter).add(fields[at], offset)

@@ -21,6 +21,7 @@ from odsgen.dialects.pipeline.lowering.descriptors import (
 from odsgen.generated import llvm, memref, scf
 from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.conversion import Converting
+from odsgen.generator.runtime.environment import TARGET, need
 
 _POINTER = llvm.PtrType()
 _AMDGPU_STACK = 5
@@ -52,6 +53,12 @@ def byte_size(rewriter: Converting, count: SSAValue, element: Attribute) -> SSAV
     null = rewriter.value(llvm.MlirZeroOp, result=_POINTER)
     end = advanced(rewriter, null, count, element)
     return rewriter.value(llvm.PtrtointOp, end, res=libc.size_type(rewriter))
+
+
+def is_big_endian() -> bool:
+    """A definition cannot ask for a key that the target may lack."""
+    target = need(TARGET)
+    return "endianness" in target and target.get("endianness") == "big"
 
 
 def _natural_alignment(element: Any) -> int:

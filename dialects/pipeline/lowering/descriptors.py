@@ -9,6 +9,7 @@ from xdsl.dialects.builtin import DYNAMIC_INDEX, MemRefType
 from xdsl.ir import Attribute, OpResult, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
+from odsgen.dialects.llvm_syntax import FROM_OPERAND
 from odsgen.generated import llvm
 from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.conversion import Converting
@@ -19,7 +20,6 @@ Number = int | SSAValue
 
 ALLOCATED, ALIGNED, OFFSET = (0,), (1,), (2,)
 _SIZES, _STRIDES = 3, 4
-_FROM_OPERAND = -(2**31)
 
 
 def positions(memref: Attribute) -> list[tuple[int, ...]]:
@@ -37,9 +37,18 @@ def with_operands(known: Sequence[int], operands: Sequence[SSAValue]) -> list[Nu
 
 def pack(rewriter: Converting, memref: Attribute, fields: Sequence[Number]) -> SSAValue:
     """A descriptor of those fields, in the order of `positions`."""
-    found = rewriter.value(llvm.MlirPoisonOp, result=memref)
-    for position, field in zip(positions(memref), fields, strict=True):
-        value = Arithmetic(rewriter).value(field)
+    return filled(rewriter, memref, zip(positions(memref), fields, strict=True))
+
+
+def filled(
+    rewriter: Converting,
+    whole: Attribute,
+    parts: Iterable[tuple[Sequence[int], Number]],
+) -> SSAValue:
+    """A struct or an array, with each part at its position."""
+    found = rewriter.value(llvm.MlirPoisonOp, result=whole)
+    for position, part in parts:
+        value = Arithmetic(rewriter).value(part)
         found = rewriter.value(llvm.InsertvalueOp, found, value, position=position)
     return found
 
@@ -177,7 +186,7 @@ def advanced(
         llvm.GetelementptrOp,
         pointer,
         [Arithmetic(rewriter).value(distance)],
-        rawConstantIndices=[_FROM_OPERAND],
+        rawConstantIndices=[FROM_OPERAND],
         elem_type=element,
         noWrapFlags=bounds,
         res=pointer.type,

@@ -8,6 +8,7 @@ from typing import Any
 from xdsl.dialects.builtin import DictionaryAttr, FunctionType, MemRefType
 from xdsl.ir import Attribute, Block, Region, SSAValue
 
+from odsgen.dialects.pipeline.lanes import is_gpu
 from odsgen.dialects.pipeline.lowering import c_interface
 from odsgen.dialects.pipeline.lowering.boundary import Boundary
 from odsgen.dialects.pipeline.lowering.conventions import BarePointers
@@ -116,7 +117,7 @@ def _declare(
         arg_attrs=list(map(DictionaryAttr, parameters)) if any(parameters) else None,
         res_attrs=[DictionaryAttr(result)] if result else None,
         # Else LLVM may move a call of it across control flow that differs by lane.
-        convergent=getattr(target, "architecture", None) in ("nvptx", "amdgcn"),
+        convergent=is_gpu(target),
         body=Region(),
     )
 

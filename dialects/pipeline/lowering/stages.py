@@ -9,7 +9,7 @@ from xdsl.ir import Operation
 
 from odsgen.dialects.pipeline.lowering.intrinsic_calls import call_intrinsics
 from odsgen.dialects.pipeline.lowering.streaming import mark_streaming
-from odsgen.dialects.pipeline.lowering.unrolling import UNROLL
+from odsgen.dialects.pipeline.lowering.unrolling import UNROLL, require_few_rows
 from odsgen.dialects.pipeline.setup import Setup
 from odsgen.generator.runtime import casts
 from odsgen.generator.runtime.conversion import Conversion, is_unrolled, unmet
@@ -43,6 +43,7 @@ def _conversion(
     setup: Setup, is_legal: Callable[[Operation], bool], use_rules: bool
 ) -> Conversion:
     def rules_for(op: Operation) -> Iterator[Lowering]:
+        require_few_rows(op)
         if is_unrolled(op):
             yield UNROLL
         if use_rules:
@@ -77,9 +78,11 @@ def conversion_to_llvm(setup: Setup) -> Conversion:
 
 
 def convert_to_llvm(module: Operation, setup: Setup) -> None:
-    setup.users_casts = {op for op in walk(module) if op.name == casts.CAST}
+    theirs = {op for op in walk(module) if op.name == casts.CAST}
     conversion_to_llvm(setup).run(module)
-    casts.reconcile(module)
+    left = casts.reconcile(module)
+    # Ours are left only because of theirs, where there are any.
+    setup.casts_left = [cast for cast in left if cast in theirs] or left
     _require_support(module, setup)
     mark_streaming(module, setup.target)
 
@@ -105,10 +108,10 @@ def _require_support(module: Operation, setup: Setup) -> None:
 
 
 def reconcile_casts(module: Operation, setup: Setup) -> None:
-    left = casts.reconcile(module)
-    if left and setup.users_casts is not None:
-        # Ours are left only because of theirs, where there are any.
-        causes = [cast for cast in left if cast in setup.users_casts] or left
+    if setup.casts_left is None:
+        casts.reconcile(module)
+    elif setup.casts_left and (left := casts.reconcile(module)):
+        causes = [cast for cast in setup.casts_left if cast.parent] or left
         raise Error(*dict.fromkeys(map(_leftover, causes)))
 
 

@@ -7,8 +7,9 @@ from itertools import product
 from typing import Any
 
 from xdsl.dialects.builtin import VectorType
-from xdsl.ir import Attribute, SSAValue
+from xdsl.ir import Attribute, Operation, SSAValue
 
+from odsgen.dialects.pipeline.lowering.descriptors import filled
 from odsgen.generated import llvm
 from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.conversion import Converting
@@ -17,16 +18,27 @@ from odsgen.generator.runtime.rewriter import rewriter as current_rewriter
 from odsgen.generator.runtime.rules import Rule
 from odsgen.generator.runtime.signature import row_type
 
-MOST_ROWS = 16_384
+MOST_ROWS = 4096
 Position = tuple[int, ...]
+
+
+def _leading(vector: Attribute) -> tuple[int, ...]:
+    leading = types.shape(vector)[:-1]
+    if math.prod(leading) > MOST_ROWS:
+        raise error(f"{vector} would unroll into more than {MOST_ROWS} rows")
+    return leading
+
+
+def require_few_rows(op: Operation) -> None:
+    """Nearly every lowering of an n-D vector goes through its rows."""
+    for value in (*op.results, *op._operands):
+        if isinstance(value.type, VectorType) and len(value.type.shape.data) > 1:
+            _leading(value.type)
 
 
 def positions(vector: Attribute) -> list[Position]:
     """Of the rows, in order. A vector of one dimension or none is its own only row."""
-    leading = types.shape(vector)[:-1]
-    if math.prod(leading) > MOST_ROWS:
-        raise error(f"{vector} would unroll into more than {MOST_ROWS} rows")
-    return list(product(*map(range, leading)))
+    return list(product(*map(range, _leading(vector))))
 
 
 def row_of(type: Attribute) -> Attribute:
@@ -48,17 +60,14 @@ def join_rows(rewriter: Converting, rows: list[SSAValue], whole: Attribute) -> S
     """The vector of LLVM's type with those rows."""
     if types.rank(whole) < 2:
         return rewriter.lowered(rows[0])
-    joined = rewriter.value(llvm.MlirPoisonOp, result=whole)
-    for position, row in zip(positions(whole), rows, strict=True):
-        joined = rewriter.value(llvm.InsertvalueOp, joined, row, position=position)
-    return joined
+    return filled(rewriter, whole, zip(positions(whole), rows, strict=True))
 
 
 def _unroll(scope: Any) -> list[SSAValue] | None:
     rewriter = current_rewriter()
     assert isinstance(rewriter, Converting)
     op = rewriter.root
-    if not all(isinstance(type, VectorType) for type in op.result_types):
+    if op.regions or not all(isinstance(t, VectorType) for t in op.result_types):
         return None
     values = (*op.results, *op.operands)
     vector = next(value.type for value in values if isinstance(value.type, VectorType))

@@ -207,3 +207,10 @@ def test_damaged_text_gives_a_diagnostic_or_a_module_that_round_trips():
             printed = print_module(module, generic=True)
             assert print_module(read(printed), generic=True) == printed
     assert 100 < refused < 300
+
+
+@pytest.mark.parametrize("container", ["vector", "memref"])
+def test_the_number_of_dimensions_is_limited(container):
+    read(with_attribute(f"{container}<{'1x' * 32}i8>"))
+    (fault,) = faults(with_attribute(f"{container}<{'1x' * 33}i8>"))
+    assert "limited to 32 dimensions" in fault.message

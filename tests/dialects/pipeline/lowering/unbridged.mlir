@@ -34,5 +34,7 @@ func.func @all_in_one_run(%x: i32, %v: vector<99999x4xi32>) {
   %c = bridged.via_stuck %x : (i32) -> i32
   // expected-error @+1 {{would unroll into more than}}
   %d = arith.addi %v, %v : vector<99999x4xi32>
+  // expected-error @+1 {{would unroll into more than}}
+  %e = vector.broadcast %x : i32 to vector<99999x4xi32>
   return
 }
