@@ -248,6 +248,13 @@ class CallOp(ods.Op):
                     "",
                 ),
                 ods.Check(
+                    lambda op: ods.member(
+                        ods.lookup(ods.operation(op), op.callee), "sym_name"
+                    )
+                    == op.callee,
+                    lambda op: ods.text("@", op.callee, " is in another module"),
+                ),
+                ods.Check(
                     lambda op: ods.function_type(
                         ods.types_of(op.operands_), ods.types_of(op.results_)
                     )
@@ -357,6 +364,13 @@ class ConstantOp(ods.Op):
                     "",
                 ),
                 ods.Check(
+                    lambda op: ods.member(
+                        ods.lookup(ods.operation(op), op.value), "sym_name"
+                    )
+                    == op.value,
+                    lambda op: ods.text("@", op.value, " is in another module"),
+                ),
+                ods.Check(
                     lambda op: op.result.type
                     == ods.member(
                         ods.lookup(ods.operation(op), op.value), "function_type"
@@ -410,7 +424,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     callee_operands="arguments",
                 ),
                 name="`direct_call`",
-                place="func.ods:69:9",
+                place="func.ods:71:9",
             ),
         ],
     },

@@ -74,52 +74,52 @@ _extern_lower_get_global = ods.Extern(
 _extern_lower_dim = ods.Extern(
     "lower_dim",
     "odsgen.dialects.pipeline.lowering.views:dim",
-    "memref.ods:153:8",
+    "memref.ods:154:8",
     globals(),
 )
 _extern_cast_fault = ods.Extern(
     "cast_fault",
     "odsgen.dialects.memref_types:cast_fault",
-    "memref.ods:184:8",
+    "memref.ods:185:8",
     globals(),
     returns=str,
 )
 _extern_subview_fault = ods.Extern(
     "subview_fault",
     "odsgen.dialects.memref_types:subview_fault",
-    "memref.ods:200:8",
+    "memref.ods:201:8",
     globals(),
     returns=str,
 )
 _extern_lower_subview = ods.Extern(
     "lower_subview",
     "odsgen.dialects.pipeline.lowering.views:subview",
-    "memref.ods:203:8",
+    "memref.ods:204:8",
     globals(),
 )
 _extern_lower_reinterpret_cast = ods.Extern(
     "lower_reinterpret_cast",
     "odsgen.dialects.pipeline.lowering.views:reinterpret_cast",
-    "memref.ods:204:8",
+    "memref.ods:205:8",
     globals(),
 )
 _extern_lower_metadata = ods.Extern(
     "lower_metadata",
     "odsgen.dialects.pipeline.lowering.views:metadata",
-    "memref.ods:206:8",
+    "memref.ods:207:8",
     globals(),
 )
 _extern_same_space = ods.Extern(
     "same_space",
     "odsgen.dialects.memref_types:same_space",
-    "memref.ods:251:8",
+    "memref.ods:252:8",
     globals(),
     returns=bool,
 )
 _extern_aligned_pointer = ods.Extern(
     "aligned_pointer",
     "odsgen.dialects.pipeline.lowering.descriptors:aligned_pointer",
-    "memref.ods:270:8",
+    "memref.ods:271:8",
     globals(),
     returns=(ods.SSAValue, ods.Constant),
 )
@@ -692,6 +692,13 @@ class GetGlobalOp(ods.Op):
                         ods.lookup(ods.operation(op), op.name_, "memref.global")
                     ),
                     "",
+                ),
+                ods.Check(
+                    lambda op: ods.member(
+                        ods.lookup(ods.operation(op), op.name_), "sym_name"
+                    )
+                    == op.name_,
+                    lambda op: ods.text("@", op.name_, " is in another module"),
                 ),
                 ods.Check(
                     lambda op: op.result.type
@@ -1314,7 +1321,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     index="at",
                 ),
                 name="`size_of_alloc`",
-                place="memref.ods:168:9",
+                place="memref.ods:169:9",
             ),
             ods.Rule(
                 "rewrite",
@@ -1334,7 +1341,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     index="at",
                 ),
                 name="`size_of_alloca`",
-                place="memref.ods:171:9",
+                place="memref.ods:172:9",
             ),
             ods.Rule(
                 "rewrite",
@@ -1345,7 +1352,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     index="at",
                 ),
                 name="`size_before_cast`",
-                place="memref.ods:197:9",
+                place="memref.ods:198:9",
             ),
         ],
         "memref.cast": lambda: [
@@ -1356,7 +1363,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     _own.CastOp, source=ods.Match(_own.CastOp, source="buffer")
                 ),
                 name="`cast_back`",
-                place="memref.ods:195:9",
+                place="memref.ods:196:9",
             ),
         ],
     },

@@ -41,3 +41,17 @@ func.func @f() {
   %g = constant @f : (i32) -> ()
   return
 }
+
+// -----
+
+module @inner {
+  func.func private @f()
+}
+
+func.func @g() {
+  // expected-error @+1 {{@inner::@f is in another module}}
+  call @inner::@f() : () -> ()
+  // expected-error @+1 {{@inner::@f is in another module}}
+  %f = constant @inner::@f : () -> ()
+  return
+}

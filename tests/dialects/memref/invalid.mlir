@@ -165,3 +165,12 @@ func.func @f() {
   %g = memref.get_global @f : memref<3xi32>
   return
 }
+
+// -----
+
+module @inner {
+  memref.global @g : memref<i8>
+}
+
+// expected-error @+1 {{@inner::@g is in another module}}
+%g = memref.get_global @inner::@g : memref<i8>
