@@ -10,6 +10,13 @@ _own = ods.use(globals())
 _llvm = ods.use(globals(), "odsgen.generated.llvm")
 _arith = ods.use(globals(), "odsgen.generated.arith")
 _memref = ods.use(globals(), "odsgen.generated.memref")
+_extern_is_big_endian = ods.Extern(
+    "is_big_endian",
+    "odsgen.dialects.pipeline.lowering.buffers:is_big_endian",
+    "vector_memory.ods:51:8",
+    globals(),
+    returns=bool,
+)
 
 
 def _def_lanes_below(Row: ods.Anything, bound: ods.Anything) -> ods.Anything:
@@ -369,6 +376,60 @@ def _def_extracted(
     )
 
 
+def _def_inserted_where(
+    part: ods.Anything, whole: ods.Anything, operands_: ods.Anything, at: ods.Anything
+) -> ods.Anything:
+    """Each array or row that the first operand may mean is either changed or kept."""
+    return ods.let(
+        ods.take(at, ods.index_of(at, ods.DYNAMIC)),
+        lambda before: ods.let(
+            ods.drop(at, ods.length(before) + 1),
+            lambda after: ods.let(
+                ods.shape(whole.type)[ods.length(before)],
+                lambda size: ods.let(
+                    tuple(
+                        ods.let(
+                            ods.build(
+                                _own.ExtractOp,
+                                source=whole,
+                                dynamic_position=(),
+                                static_position=before + (n,),
+                            ),
+                            lambda old: ods.build(
+                                _arith.SelectOp,
+                                condition=ods.build(
+                                    _arith.CmpiOp,
+                                    lhs=operands_[0],
+                                    rhs=ods.Constant(n),
+                                    predicate=_arith.IntPredicate.eq,
+                                ),
+                                true_value=(
+                                    part
+                                    if ods.length(after) == 0
+                                    else ods.build(
+                                        _own.InsertOp,
+                                        valueToStore=part,
+                                        dest=old,
+                                        dynamic_position=ods.drop(operands_, 1),
+                                        static_position=after,
+                                    )
+                                ),
+                                false_value=old,
+                            ),
+                        )
+                        for n in ods.indices(size)
+                    ),
+                    lambda choices: _def_with_inner(
+                        whole,
+                        _def_with_rows(_def_inner(whole, before), (size,), choices, 0),
+                        before,
+                    ),
+                ),
+            ),
+        ),
+    )
+
+
 def _def_inserted(
     part: ods.Anything, whole: ods.Anything, operands_: ods.Anything, at: ods.Anything
 ) -> ods.Anything:
@@ -380,20 +441,7 @@ def _def_inserted(
                 _def_unset(T)
                 if ods.contains(at, -1)
                 else (
-                    _def_chosen(
-                        tuple(
-                            ods.build(
-                                _own.InsertOp,
-                                valueToStore=part,
-                                dest=whole,
-                                dynamic_position=ods.drop(operands_, 1),
-                                static_position=other,
-                            )
-                            for other in _def_candidates(T, at)
-                        ),
-                        operands_[0],
-                        0,
-                    )
+                    _def_inserted_where(part, whole, operands_, at)
                     if ods.contains(row, ods.DYNAMIC)
                     else (
                         _def_with_inner(whole, part, at)
@@ -458,12 +506,24 @@ def _def_unpadded(row: ods.Anything, T: ods.Anything) -> ods.Anything:
     )
 
 
+def _def_is_padded_so(Element: ods.Anything) -> ods.Anything:
+    """Whether `in_memory` is where the target keeps the bits of such an element."""
+    return (
+        not ods.isa(Element, ods.union(ods.Int, ods.Signed, ods.Unsigned))
+        or ods.ceil_div(ods.bits(Element), 8) * 8
+        == ods.bits(_def_in_memory(ods.vector(1, Element)))
+        or ods.bits(Element) < 128
+        and not _extern_is_big_endian()
+    )
+
+
 def _def_has_rows(Buffer: ods.Anything, T: ods.Anything) -> ods.Anything:
     return (
         ods.elem(Buffer) == ods.elem(T)
         and _def_is_contiguous(Buffer, T)
         and ods.rank(T) <= ods.most(ods.rank(Buffer), 1)
         and ods.elem(T) != _type("f80")
+        and _def_is_padded_so(ods.elem(T))
     )
 
 
@@ -504,15 +564,30 @@ def _def_row_alignment(
 
 
 def _def_lane_addresses(
-    first: ods.Anything, steps: ods.Anything, Element: ods.Anything
+    first: ods.Anything, indices: ods.Anything, at: ods.Anything, Element: ods.Anything
 ) -> ods.Anything:
-    return ods.build(
-        _llvm.GetelementptrOp,
-        base=first,
-        dynamicIndices=(steps,),
-        rawConstantIndices=(-2147483648,),
-        elem_type=ods.lowered(Element),
-        res=ods.with_elem(steps.type, first.type),
+    """LLVM would read an unsigned index as signed."""
+    return ods.let(
+        _def_inner(indices, at),
+        lambda steps: ods.build(
+            _llvm.GetelementptrOp,
+            base=first,
+            dynamicIndices=(
+                (
+                    ods.build(
+                        _llvm.ZextOp,
+                        arg=steps,
+                        res=ods.with_elem(steps.type, _type("i64")),
+                    )
+                    if ods.isa(ods.elem(indices.type), ods.Unsigned)
+                    and ods.bits(ods.elem(indices.type)) < 64
+                    else steps
+                ),
+            ),
+            rawConstantIndices=(-2147483648,),
+            elem_type=ods.lowered(Element),
+            res=ods.with_elem(steps.type, first.type),
+        ),
     )
 
 
@@ -718,6 +793,29 @@ def _def_picked_row(
     )
 
 
+def _def_picked_in_halves(
+    Row: ods.Anything, sources: ods.Anything, stride: ods.Anything, picks: ods.Anything
+) -> ods.Anything:
+    """A long row from its two halves. A blend would need a whole mask for each of its sources."""
+    return ods.let(
+        ods.ceil_div(ods.length(picks), 2),
+        lambda half: ods.let(
+            _def_with_width(Row, half),
+            lambda Half: ods.build(
+                _llvm.ShufflevectorOp,
+                v1=_def_picked_row(Half, sources, stride, ods.take(picks, half)),
+                v2=_def_picked_row(
+                    Half,
+                    sources,
+                    stride,
+                    ods.drop(picks, half) + ods.repeat(-1, ods.length(picks) % 2),
+                ),
+                mask=ods.indices(ods.length(picks)),
+            ),
+        ),
+    )
+
+
 def _def_picked_between(
     Row: ods.Anything,
     sources: ods.Anything,
@@ -726,7 +824,7 @@ def _def_picked_between(
     low: ods.Anything,
     high: ods.Anything,
 ) -> ods.Anything:
-    """One shuffle where two rows of one length are enough; else a blend of two halves."""
+    """One shuffle where two rows of one length are enough; else a blend of two groups of rows."""
     return ods.let(
         ods.lanes(sources[low].type),
         lambda lanes: (
@@ -754,27 +852,33 @@ def _def_picked_between(
                     or ods.divide(pick, stride) == high
                     for pick in picks
                 )
-                else ods.let(
-                    (ods.divide(low + high, 2) + 1) * stride,
-                    lambda split: ods.build(
-                        _llvm.ShufflevectorOp,
-                        v1=_def_picked_row(
-                            Row,
-                            sources,
-                            stride,
-                            tuple(pick if pick < split else -1 for pick in picks),
+                else (
+                    _def_picked_in_halves(Row, sources, stride, picks)
+                    if ods.length(picks) > 32
+                    and high - low > 1
+                    and lanes == ods.lanes(sources[high].type)
+                    else ods.let(
+                        (ods.divide(low + high, 2) + 1) * stride,
+                        lambda split: ods.build(
+                            _llvm.ShufflevectorOp,
+                            v1=_def_picked_row(
+                                Row,
+                                sources,
+                                stride,
+                                tuple(pick if pick < split else -1 for pick in picks),
+                            ),
+                            v2=_def_picked_row(
+                                Row,
+                                sources,
+                                stride,
+                                tuple(-1 if pick < split else pick for pick in picks),
+                            ),
+                            mask=tuple(
+                                l if picks[l] < split else l + ods.length(picks)
+                                for l in ods.indices(ods.length(picks))
+                            ),
                         ),
-                        v2=_def_picked_row(
-                            Row,
-                            sources,
-                            stride,
-                            tuple(-1 if pick < split else pick for pick in picks),
-                        ),
-                        mask=tuple(
-                            l if picks[l] < split else l + ods.length(picks)
-                            for l in ods.indices(ods.length(picks))
-                        ),
-                    ),
+                    )
                 )
             )
         ),
@@ -2449,9 +2553,7 @@ class GatherOp(ods.Op):
                                     ods.build(
                                         _llvm.IntrMaskedGatherOp,
                                         ptrs=_def_lane_addresses(
-                                            first,
-                                            _def_inner(op.indices, at),
-                                            ods.elem(op.T),
+                                            first, op.indices, at, ods.elem(op.T)
                                         ),
                                         mask=_def_inner(op.mask, at),
                                         pass_thru=_def_padded(
@@ -2468,7 +2570,8 @@ class GatherOp(ods.Op):
                             ),
                         ),
                     ),
-                    guard=lambda op: _def_has_unit_stride(op.base.type),
+                    guard=lambda op: _def_has_unit_stride(op.base.type)
+                    and _def_is_padded_so(ods.elem(op.T)),
                 ),
             ],
         )
@@ -2579,7 +2682,7 @@ class ScatterOp(ods.Op):
                                 _llvm.IntrMaskedScatterOp,
                                 value=_def_padded(_def_inner(op.valueToStore, at)),
                                 ptrs=_def_lane_addresses(
-                                    first, _def_inner(op.indices, at), ods.elem(op.T)
+                                    first, op.indices, at, ods.elem(op.T)
                                 ),
                                 mask=_def_inner(op.mask, at),
                                 alignment=_def_row_alignment(op.base, op.alignment, ()),
@@ -2587,7 +2690,8 @@ class ScatterOp(ods.Op):
                             for at in _def_positions(_def_leading(op.T))
                         ),
                     ),
-                    guard=lambda op: _def_has_unit_stride(op.base.type),
+                    guard=lambda op: _def_has_unit_stride(op.base.type)
+                    and _def_is_padded_so(ods.elem(op.T)),
                 ),
             ],
         )
@@ -3240,6 +3344,13 @@ class ScalableExtractOp(ods.Op):
                     ),
                 ),
                 ods.Check(
+                    lambda op: ods.scalable(op.Part) != ods.scalable(op.Whole)
+                    or op.pos + ods.lanes(op.Part) <= ods.lanes(op.Whole),
+                    lambda op: ods.text(
+                        op.Part, " at ", op.pos, " goes past the end of ", op.Whole
+                    ),
+                ),
+                ods.Check(
                     lambda op: ods.scalable(op.Whole),
                     lambda op: ods.text(op.Whole, " is not scalable"),
                 ),
@@ -3302,6 +3413,13 @@ class ScalableInsertOp(ods.Op):
                         op.pos,
                         " is no multiple of the length of ",
                         op.Part,
+                    ),
+                ),
+                ods.Check(
+                    lambda op: ods.scalable(op.Part) != ods.scalable(op.Whole)
+                    or op.pos + ods.lanes(op.Part) <= ods.lanes(op.Whole),
+                    lambda op: ods.text(
+                        op.Part, " at ", op.pos, " goes past the end of ", op.Whole
                     ),
                 ),
                 ods.Check(
@@ -3413,7 +3531,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     static_position="p",
                 ),
                 name="`extract_inserted`",
-                place="vector_elements.ods:131:9",
+                place="vector_elements.ods:143:9",
             ),
             ods.Rule(
                 "rewrite",
@@ -3426,7 +3544,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     static_position="_",
                 ),
                 name="`extract_splat`",
-                place="vector_elements.ods:134:9",
+                place="vector_elements.ods:146:9",
             ),
             ods.Rule(
                 "rewrite",
@@ -3439,7 +3557,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     static_position="p",
                 ),
                 name="`extract_element`",
-                place="vector_elements.ods:148:9",
+                place="vector_elements.ods:160:9",
             ),
         ],
         "vector.from_elements": lambda: [
@@ -3453,7 +3571,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     _own.FromElementsOp, elements=ods.Items("first", ods.Rest("others"))
                 ),
                 name="`from_one_element`",
-                place="vector_elements.ods:145:9",
+                place="vector_elements.ods:157:9",
             ),
         ],
         "vector.to_elements": lambda: [
@@ -3465,7 +3583,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     source=ods.Match(_own.FromElementsOp, elements="parts"),
                 ),
                 name="`elements_again`",
-                place="vector_elements.ods:160:9",
+                place="vector_elements.ods:172:9",
             ),
         ],
         "vector.maskedload": lambda: [
@@ -3487,7 +3605,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     alignment="bytes",
                 ),
                 name="`load_every_lane`",
-                place="vector_memory.ods:166:9",
+                place="vector_memory.ods:175:9",
             ),
         ],
         "vector.maskedstore": lambda: [
@@ -3509,7 +3627,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     alignment="bytes",
                 ),
                 name="`store_every_lane`",
-                place="vector_memory.ods:168:9",
+                place="vector_memory.ods:177:9",
             ),
             ods.Rule(
                 "rewrite",
@@ -3532,7 +3650,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     alignment="bytes",
                 ),
                 name="`store_first_lane`",
-                place="vector_memory.ods:172:9",
+                place="vector_memory.ods:181:9",
             ),
         ],
         "vector.shape_cast": lambda: [

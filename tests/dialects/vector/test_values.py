@@ -8,6 +8,7 @@ import pytest
 
 from odsgen.dialects.pipeline import compile
 from odsgen.generator.runtime.diagnostics import Error
+from tests.support.commands import odsgen
 
 ELEMENTS = {"b1": "i1", "i1": "i8", "i4": "i32", "u1": "ui8", "f4": "f32", "f8": "f64"}
 
@@ -67,6 +68,12 @@ def test_broadcast(source, shape):
 def test_transpose(order):
     a = counting(2, 5, 3)
     check(f"vector.transpose %a, {list(order)} : {{a}} to {{r}}", a.transpose(order), a)
+
+
+def test_a_long_row_from_many_others():
+    a = counting(67, 2)
+    check("vector.transpose %a, [1, 0] : {a} to {r}", a.T, a)
+    check("vector.shape_cast %a : {a} to {r}", a.ravel(), a)
 
 
 @pytest.mark.parametrize(
@@ -208,6 +215,36 @@ def test_gather_and_scatter(dtype):
     expected[4 + steps[mask]] = a[mask]
     function(f"vector.scatter {operands}", None, *arguments, buffer=m)(*arguments, m)
     np.testing.assert_array_equal(m, expected)
+
+
+@pytest.mark.parametrize("shape", [(2,), (1, 2)])
+def test_unsigned_indices_go_forwards(shape):
+    m, steps = counting(256), np.uint8([200, 3]).reshape(shape)
+    arguments = 0, steps, steps > 0, counting(*shape)
+    text = "vector.gather %m[%a] [%b], %c, %d : {m}, {b}, {c}, {d} into {r}"
+    gather = function(text, m[steps], *arguments, buffer=m)
+    np.testing.assert_array_equal(gather(*arguments, m), m[steps])
+
+
+SECOND_ELEMENT = """
+func.func @f(%x: T) -> T {
+  %m = memref.alloca() : memref<2xT>
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  memref.store %x, %m[%c1] : memref<2xT>
+  %v = vector.load %m[%c0] : memref<2xT>, vector<2xT>
+  %e = vector.extract %v[1] : T from vector<2xT>
+  return %e : T
+}"""
+
+
+def test_padded_elements_are_read_where_they_lie_or_refused():
+    assert compile(SECOND_ELEMENT.replace("T", "i24"), level=0).f(-5) == -5
+    for type, triple in ("i384", "x86_64"), ("i24", "powerpc64"):
+        text = SECOND_ELEMENT.replace("T", type)
+        option = f"--set=triple={triple}-unknown-linux-gnu"
+        refusal = odsgen("opt", "--convert-to-llvm", option, input=text).messages
+        assert "vector.load has no lowering" in refusal
 
 
 def test_a_tail_of_one_lane_leaves_its_neighbours():
