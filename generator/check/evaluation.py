@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from types import SimpleNamespace
 from typing import Any, NoReturn, Protocol
@@ -23,7 +23,7 @@ from odsgen.generator.model.library import Function, TraitDefinition
 from odsgen.generator.model.python import local_name
 from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime import v1 as ods
-from odsgen.generator.runtime.diagnostics import Place, error
+from odsgen.generator.runtime.diagnostics import Error, Place, error
 from odsgen.generator.runtime.environment import UNDEFINED, Unknown
 from odsgen.generator.runtime.names import case_name, field_name
 from odsgen.generator.runtime.overloads import read_table
@@ -75,6 +75,7 @@ class Evaluator:
         self.python = MeteredPython(self._refer)
         self.meter = Meter()
         self._numbers: dict[Ref, int] = {}
+        self._refs: list[Ref] = []
         self._objects: dict[int, Any] = {}
         self._values: dict[str, Any] = {}
         self._literals: dict[str, Any] = {}
@@ -101,9 +102,23 @@ class Evaluator:
                 return self.run(self.python.code(expr))
             return self.run(self.python.formula(expr))(scope_of(fields))
         except (*UNDEFINED, VerifyException) as fault:
-            given = ", ".join(f"{k} = {v}" for k, v in (fields or {}).items())
-            where = f" for {given}" if given else ""
-            raise error(f"this has no value{where}: {fault}", place) from None
+            raise _no_value(fault, place, fields or {}) from None
+
+    def values(
+        self, expr: Expr, place: Place, rows: Sequence[Mapping[str, Any]]
+    ) -> list[Any]:
+        """For each row. Rows that agree on what it names share the work."""
+        formula, names = self.run(self.python.formula(expr)), sorted(expr.fields)
+        known: dict[tuple[int, ...], Any] = {}
+        found = []
+        for row in rows:
+            if (key := tuple([id(row[name]) for name in names])) not in known:
+                try:
+                    known[key] = formula(scope_of(row))
+                except (*UNDEFINED, VerifyException) as fault:
+                    raise _no_value(fault, place, row if names else {}) from None
+            found.append(known[key])
+        return found
 
     def literal(self, text: str) -> Any:
         if text not in self._literals:
@@ -121,12 +136,15 @@ class Evaluator:
         return self.run(self._refer(ref))
 
     def _refer(self, ref: Ref) -> str:
-        return f"_get({self._numbers.setdefault(ref, len(self._numbers))})"
+        if ref not in self._numbers:
+            self._numbers[ref] = len(self._refs)
+            self._refs.append(ref)
+        return f"_get({self._numbers[ref]})"
 
     def _get(self, number: int) -> Any:
         if number not in self._objects:
-            ref = list(self._numbers)[number]
-            self._objects[number] = self._make(self._definitions.evaluable(ref))
+            definition = self._definitions.evaluable(self._refs[number])
+            self._objects[number] = self._make(definition)
         return self._objects[number]
 
     def _find(self, name: str) -> Iterator[type[Attribute]]:
@@ -168,6 +186,12 @@ class Evaluator:
         body["__init__"] = ods.DialectAttribute._build
         base = ods.DialectType if parametric.is_type else ods.DialectAttribute
         return type(parametric.ref.name, (base,), body)
+
+
+def _no_value(fault: Exception, place: Place, fields: Mapping[str, Any]) -> Error:
+    given = ", ".join(f"{name} = {value}" for name, value in fields.items())
+    where = f" for {given}" if given else ""
+    return error(f"this has no value{where}: {fault}", place)
 
 
 def scope_of(fields: Mapping[str, Any]) -> Any:

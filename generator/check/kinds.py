@@ -241,8 +241,11 @@ def verify_attr(
     if not attr.allowed or not param.range or reach.inputs(env.checker, attr.allowed):
         return
     fields = attr.allowed.fields
-    for row in (rows if fields else [{}]) if fields <= set(rows[0]) else ():
-        allowed = evaluator.value(attr.allowed, param.range.span, row)
+    if not fields <= set(rows[0]):
+        return
+    rows = rows if fields else [{}]
+    ranges = evaluator.values(attr.allowed, param.range.span, rows)
+    for row, allowed in zip(rows, ranges, strict=True):
         if not allowed or not _can_hold(made.kind, allowed):
             given = "".join(f" for {name} = {row[name]}" for name in sorted(fields))
             fault = f"has no value of {attr.kind.text}" if allowed else "is empty"

@@ -42,16 +42,23 @@ def _least(checker: Checker, found: Expr, span: Span, rows: Rows) -> Needs:
         raise error(message, span)
     if not rows.decide(checker, found):
         return _at_best(found)
-    each = [
-        as_needs(checker.evaluator.value(found, span, row))
-        for row in (rows.rows if found.fields else [{}])
-    ]
-    for needs in dict.fromkeys(each):
+    key = "requires", rows.key, checker.evaluator.python.code(found)
+    if key not in checker.memo:
+        checker.memo[key] = _of_some_row(checker, found, span, rows)
+    needs: Needs = checker.memo[key]
+    return needs
+
+
+def _of_some_row(checker: Checker, found: Expr, span: Span, rows: Rows) -> Needs:
+    each = dict.fromkeys(
+        map(as_needs, checker.evaluator.values(found, span, rows.rows))
+    )
+    for needs in each:
         possible = [c for c in needs if len({f.partition(".")[0] for f in c}) < 2]
         if needs and not possible:
             message = f"no target has {' and '.join(needs[0])}; did you mean `or`?"
             raise error(message, span)
-    return any_of(*dict.fromkeys(each))
+    return any_of(*each)
 
 
 def _at_best(found: Expr) -> Needs:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
 from odsgen.generator.check import reach
@@ -53,8 +54,8 @@ def _extended(
     checker: Checker, rows: Rows, name: str, bound: Expr, span: Span
 ) -> list[Row] | None:
     found: list[Row] = []
-    for row in rows.rows:
-        value = checker.evaluator.value(bound, span, row)
+    values = checker.evaluator.values(bound, span, rows.rows)
+    for row, value in zip(rows.rows, values, strict=True):
         members = value.members if isinstance(value, TypeSet) else [value]
         if members is None:
             return None
@@ -70,7 +71,9 @@ def _extended(
 def keep(checker: Checker, rows: Rows, condition: Expr, span: Span) -> Rows:
     key = _step(checker, rows, "if", condition)
     if key not in checker.memo:
-        kept = [r for r in rows.rows if checker.evaluator.value(condition, span, r)]
+        kept = list(
+            compress(rows.rows, checker.evaluator.values(condition, span, rows.rows))
+        )
         if not kept:
             outcome = "holds for no overload" if rows.names else "never holds"
             raise error(f"this {outcome}, so the op can never be used", span)
@@ -94,18 +97,19 @@ def _table(checker: Checker, rows: Rows, slots: Sequence[Slot]) -> Table | None:
     columns = {name: [row[name] for row in rows.rows] for name in rows.names}
     for slot in slots:
         varies = bool(slot.type.fields)
-        cells = [
-            evaluator.value(slot.type, slot.type_span, row)
-            for row in (rows.rows if varies else [{}])
-        ]
+        cells = evaluator.values(
+            slot.type, slot.type_span, rows.rows if varies else [{}]
+        )
         if any(isinstance(cell, TypeSet) and cell.members == () for cell in cells):
             raise error("this set is empty", slot.type_span)
         if varies and not any(isinstance(cell, TypeSet | tuple) for cell in cells):
             columns[slot.name] = cells
     if not rows.names:
         return None
-    spelled = [
-        [cell if isinstance(cell, int) else evaluator.spell(cell) for cell in cells]
-        for cells in columns.values()
-    ]
+    # To hash a type is slow, and a table has the same few over and over.
+    distinct = {id(cell): cell for cells in columns.values() for cell in cells}
+    texts = {
+        k: c if isinstance(c, int) else evaluator.spell(c) for k, c in distinct.items()
+    }
+    spelled = [[texts[id(cell)] for cell in cells] for cells in columns.values()]
     return Table(tuple(columns), tuple(zip(*spelled, strict=True)))

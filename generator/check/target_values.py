@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+import heapq
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
@@ -19,7 +20,7 @@ from odsgen.generator.runtime.targets.triples import NATIVE, architecture_name
 Key = tuple[str, ...]
 
 # Their values are LLVM's in the end, whatever a definition gives them.
-_MACHINE = [("triple",), ("cpu",), ("features",)]
+_OF_LLVM = (("triple",), ("features",))
 _KINDS = {
     **dict.fromkeys(("int", "float"), "a number"),
     **{"bool": "true or false", "string": "a string", "list": "a list", "map": "a map"},
@@ -33,54 +34,77 @@ class _Leaf(NamedTuple):
     setting: Setting
 
 
+class _Leaves:
+    """The values of a device by their keys. It reads only the properties asked for."""
+
+    def __init__(self, settings: Iterable[Setting]) -> None:
+        self.stacks: dict[str, list[Setting]] = {}
+        for setting in settings:
+            self.stacks.setdefault(setting.key, []).append(setting)
+        self.found: dict[Key, list[_Leaf]] = {}
+        """Each key's last value, after those that it appends to."""
+        self._beneath: dict[Key, dict[Key, None]] = {}
+
+    def overlapping(self, key: Key) -> list[Key]:
+        """The keys that it lies within, and those within it."""
+        if key[:1] not in self._beneath:
+            for setting in self.stacks.get(key[0], ()):
+                self._add(setting)
+        around = (key[:depth] for depth in range(1, len(key)))
+        return [*(k for k in around if k in self.found), *self._beneath.get(key, ())]
+
+    def _add(self, setting: Setting) -> None:
+        for key, value in _flat((setting.key,), setting.value):
+            earlier = self.found.get(key, []) if setting.appends else []
+            self.found[key] = [*earlier, _Leaf(value, setting)]
+            for depth in range(len(key)):
+                self._beneath.setdefault(key[: depth + 1], {})[key] = None
+
+
 def check_values(
     checker: Checker,
     layers: Sequence[Sequence[Setting | Group]],
     entries: Sequence[Setting | Group],
 ) -> None:
+    """Of the settings among `entries`, and of what they name in the layers beneath."""
     own = [entry for entry in entries if isinstance(entry, Setting)]
-    settings = [*(e for layer in layers for e in layer if isinstance(e, Setting)), *own]
-    leaves = _leaves(settings)
-    needs = {key: _needs(checker, leaves, key) for key in leaves}
+    beneath = (e for layer in layers for e in layer if isinstance(e, Setting))
+    leaves = _Leaves([*beneath, *own])
+    needs = _needs(checker, leaves, ["triple", *(setting.key for setting in own)])
     with checker:
-        order = _in_order(needs, leaves, own)
-        # Externs and LLVM are not asked, so only what needs neither has a value here.
-        known: set[Key] = set()
-        for key in order:
-            is_given = key in leaves and not any(
-                "extern" in reach.inputs(checker, leaf.value) for leaf in leaves[key]
-            )
-            if is_given and all(need in known for need in needs[key]):
-                known.add(key)
-        known -= _depending(needs, order, [key for key in _MACHINE if key != ("cpu",)])
-        description = targets.Description("", [_runnable(checker, s) for s in settings])
-        for key, found in leaves.items():
-            if any(found[-1].setting is setting for setting in own):
+        order = _in_order(needs, leaves.found, own)
+        known = _known(checker, leaves.found, needs, order)
+        named = {key[0]: leaves.stacks[key[0]] for key in known}
+        settings = [_runnable(checker, s) for stack in named.values() for s in stack]
+        description = targets.Description("", settings)
+        written, failed = set(map(id, own)), set()
+        # The longest chain goes first, so that it is not shortened by what is known.
+        for key in [*heapq.nlargest(1, known, key=known.__getitem__), *order]:
+            before = checker.failures
+            if key in leaves.found and id(leaves.found[key][-1].setting) in written:
                 with checker:
-                    _check_leaf(checker, leaves, key, found[-1])
-                    if key in known:
+                    _check_leaf(checker, leaves, key)
+                    if key in known and failed.isdisjoint(needs[key]):
                         description._value(key)
+            if checker.failures > before or not failed.isdisjoint(needs.get(key, ())):
+                failed.add(key)
         _check_machine(checker, description, known, own)
 
 
-def _depending(
-    needs: Mapping[Key, set[Key]], order: Sequence[Key], roots: Sequence[Key]
-) -> set[Key]:
-    found: set[Key] = set()
+def _known(
+    checker: Checker,
+    leaves: Mapping[Key, list[_Leaf]],
+    needs: Mapping[Key, set[Key]],
+    order: Sequence[Key],
+) -> dict[Key, int]:
+    """The keys that need no extern and no LLVM, each with its longest chain of formulas."""
+    known: dict[Key, int] = {}
     for key in order:
-        if any(need in found or need in roots for need in needs.get(key, ())):
-            found.add(key)
-    return found
-
-
-def _leaves(settings: Sequence[Setting]) -> dict[Key, list[_Leaf]]:
-    """Each key's last value, after those that it appends to."""
-    leaves: dict[Key, list[_Leaf]] = {}
-    for setting in settings:
-        for key, value in _flat((setting.key,), setting.value):
-            earlier = leaves.get(key, []) if setting.appends else []
-            leaves[key] = [*earlier, _Leaf(value, setting)]
-    return leaves
+        if key in leaves and all(n in known and n not in _OF_LLVM for n in needs[key]):
+            inputs = (reach.inputs(checker, leaf.value) for leaf in leaves[key])
+            if not any("extern" in each for each in inputs):
+                known[key] = 1 + max((known[need] for need in needs[key]), default=0)
+    return known
 
 
 def _flat(key: Key, value: Expr) -> Iterator[tuple[Key, Expr]]:
@@ -99,17 +123,24 @@ def _references(checker: Checker, value: Expr) -> Iterator[tuple[Key, Span | Non
             yield ("features",), None
 
 
-def _overlapping(leaves: Mapping[Key, Any], key: Key) -> list[Key]:
-    return [other for other in leaves if other[: len(key)] == key[: len(other)]]
-
-
-def _needs(checker: Checker, leaves: Mapping[Key, list[_Leaf]], key: Key) -> set[Key]:
-    return {
-        need
-        for leaf in leaves[key]
-        for named, _ in _references(checker, leaf.value)
-        for need in _overlapping(leaves, named) or [named]
-    }
+def _needs(
+    checker: Checker, leaves: _Leaves, names: Sequence[str]
+) -> dict[Key, set[Key]]:
+    """For each key within those properties, and each that they come to name."""
+    needs: dict[Key, set[Key]] = {}
+    pending = [
+        key for name in dict.fromkeys(names) for key in leaves.overlapping((name,))
+    ]
+    for key in pending:
+        if key in leaves.found and key not in needs:
+            needs[key] = {
+                need
+                for leaf in leaves.found[key]
+                for named, _ in _references(checker, leaf.value)
+                for need in leaves.overlapping(named) or [named]
+            }
+            pending += sorted(needs[key])
+    return needs
 
 
 def _in_order(
@@ -124,9 +155,8 @@ def _in_order(
     except CycleError as fault:
         cycle: list[Key] = fault.args[1][::-1]
         settings = [leaves[key][-1].setting for key in cycle]
-        culprit = next(
-            (s for s in own if any(s is each for each in settings)), settings[0]
-        )
+        in_cycle = set(map(id, settings))
+        culprit = next((s for s in own if id(s) in in_cycle), settings[0])
         shown = " -> ".join(".".join(key) for key in cycle)
         raise error(
             f"these formulas depend on each other: {shown}", culprit.span
@@ -147,9 +177,8 @@ def _runnable(checker: Checker, setting: Setting) -> targets.Setting:
     )
 
 
-def _check_leaf(
-    checker: Checker, leaves: Mapping[Key, Any], key: Key, leaf: _Leaf
-) -> None:
+def _check_leaf(checker: Checker, leaves: _Leaves, key: Key) -> None:
+    leaf = leaves.found[key][-1]
     for depth in range(1, len(key) + 1):
         kind = _KINDS.get(leaf.value.sort.name) if depth == len(key) else "a map"
         if (rule := keys.RULES.get(key[:depth])) and kind not in (None, rule.kind):
@@ -162,9 +191,9 @@ def _check_leaf(
         if (
             span
             and not span.text.startswith("target")
-            and not _overlapping(leaves, named)
+            and not leaves.overlapping(named)
         ):
-            near = [".".join(other) for other in leaves if other[0] == named[0]]
+            near = [".".join(other) for other in leaves.overlapping(named[:1])]
             text = ".".join(named)
             raise error(f"the target has no `{text}`{did_you_mean(text, near)}", span)
 
@@ -172,7 +201,7 @@ def _check_leaf(
 def _check_machine(
     checker: Checker,
     description: targets.Description,
-    known: set[Key],
+    known: Collection[Key],
     own: Sequence[Setting],
 ) -> None:
     if ("triple",) not in known or description.get("triple") == NATIVE:

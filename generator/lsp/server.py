@@ -5,7 +5,9 @@ from __future__ import annotations
 import asyncio
 import os
 import sys
+import time
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
 
@@ -24,8 +26,12 @@ from odsgen.generator.runtime.diagnostics import Diagnostic, Error, Source, Span
 from odsgen.generator.syntax.layout import lay_out
 
 _PAUSE_SECONDS = 0.15
+_SPELL_SECONDS, _BREAK_SECONDS = 0.02, 0.002
 # A doc means parsing its item, which is too slow for thousands of intrinsics.
 _MOST_DOCUMENTED = 400
+
+# Each finds the lines of its text, which must not be done anew for every diagnostic.
+_positions = lru_cache(maxsize=16)(Positions)
 
 
 class Server(LanguageServer):
@@ -35,21 +41,20 @@ class Server(LanguageServer):
         self.files = Workspace(include)
         self.was_shut_down = False
         self._published: dict[str, object] = {}
-        self._timer: asyncio.TimerHandle | None = None
+        self._checking: asyncio.Task[None] | None = None
         for method, handler in _HANDLERS.items():
             is_completion = method == types.TEXT_DOCUMENT_COMPLETION
             options = types.CompletionOptions(trigger_characters=list(".!#$"))
             self.feature(method, options if is_completion else None)(handler)
 
     def positions(self, source: Source) -> Positions:
-        document = self.files.open_at(Path(source.name))
+        document = self.files.document_of(source)
         has_mark = document is not None and document.has_mark
-        return Positions(source, self.workspace.position_codec, has_mark)
+        return _positions(source, self.workspace.position_codec, has_mark)
 
     def location(self, span: Span) -> types.Location:
-        path = Path(span.source.name)
-        document = self.files.open_at(path)
-        uri = document.uri if document else path.resolve().as_uri()
+        document = self.files.document_of(span.source)
+        uri = document.uri if document else Path(span.source.name).resolve().as_uri()
         return types.Location(uri, self.positions(span.source).range(*span[1:]))
 
     def cursor(self, params: types.TextDocumentPositionParams) -> Cursor | None:
@@ -60,25 +65,30 @@ class Server(LanguageServer):
         return Cursor(analysis, positions.offset(params.position))
 
     def check_soon(self, changed: Path | None = None) -> None:
-        """Once the typing pauses."""
         self.files.forget(changed)
-        if self._timer:
-            self._timer.cancel()
-        self._timer = asyncio.get_running_loop().call_later(_PAUSE_SECONDS, self._check)
+        self.stop_checking()
+        self._checking = asyncio.create_task(self._check())
 
-    def _check(self) -> None:
+    def stop_checking(self) -> None:
+        if self._checking:
+            self._checking.cancel()
+
+    async def _check(self) -> None:
+        """Once the typing pauses. Any change to the documents cancels it."""
+        await asyncio.sleep(_PAUSE_SECONDS)
         found: dict[str, list[types.Diagnostic]] = {
             uri: [] for uri in (*self._published, *self.files.documents)
         }
-        for uri, document in self.files.documents.items():
-            for diagnostic in self._diagnostics(document):
+        for document in self.files.documents.values():
+            for diagnostic in await self._diagnostics(document):
                 top = Span(document.source, 0, 0)
                 place = diagnostic.place if isinstance(diagnostic.place, Span) else top
                 location = self.location(place)
                 each = self._converted(diagnostic, location.range)
-                if each not in found.setdefault(location.uri or uri, []):
-                    found[location.uri].append(each)
-        for uri, diagnostics in found.items():
+                found.setdefault(location.uri, []).append(each)
+        # The editor may take two spellings for one file, so the clearing goes first.
+        for uri in sorted(found, key=lambda uri: bool(found[uri])):
+            diagnostics = list({repr(each): each for each in found[uri]}.values())
             open_as = self.files.documents.get(uri)
             number = open_as.version if open_as else None
             if self._published.get(uri) != (diagnostics, number):
@@ -86,9 +96,15 @@ class Server(LanguageServer):
                 params = types.PublishDiagnosticsParams(uri, diagnostics, number)
                 self.text_document_publish_diagnostics(params)
 
-    def _diagnostics(self, document: Document) -> Sequence[Diagnostic]:
+    async def _diagnostics(self, document: Document) -> Sequence[Diagnostic]:
+        """Requests are answered in between, so that none waits for a long file."""
         try:
-            return self.files.analysis(document.uri).diagnostics
+            analysis, due = self.files.analysis(document.uri), 0.0
+            for _ in analysis.steps():
+                if time.monotonic() > due:
+                    await asyncio.sleep(_BREAK_SECONDS)
+                    due = time.monotonic() + _SPELL_SECONDS
+            return analysis.diagnostics
         except Exception as fault:
             # Else the last version's marks would stay, with nothing to say why.
             return [Diagnostic(f"internal error: {type(fault).__name__}: {fault}")]
@@ -142,6 +158,7 @@ def _saved(ls: Server, params: object) -> None:
 
 def _shut_down(ls: Server, params: None) -> None:
     ls.was_shut_down = True
+    ls.stop_checking()
 
 
 def _hover(ls: Server, params: types.TextDocumentPositionParams) -> types.Hover | None:

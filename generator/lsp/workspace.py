@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from odsgen.generator.check.driver import gather, start
-from odsgen.generator.check.modules import check_module, check_unused_families
+from odsgen.generator.check.modules import (
+    check_item,
+    check_module,
+    check_unused_families,
+)
 from odsgen.generator.check.names import Env
-from odsgen.generator.check.sources import BUILTIN_FOLDER, File
+from odsgen.generator.check.sources import BUILTIN_FOLDER, Declared, File
 from odsgen.generator.lsp.positions import BYTE_ORDER_MARK
 from odsgen.generator.lsp.stretches import Stretches
 from odsgen.generator.project.settings import read_settings
@@ -57,18 +61,30 @@ class Analysis:
         sources, include = _project_of(document.path)
         self.include = (*workspace.include, *include)
         paths = [document.path, *sources]
-        self.checker = start(paths, self.include, workspace.parse)
+        self.checker = start(paths, self.include, partial(workspace.parse, document))
         namespaces = self.checker.sources.namespaces.values()
         files = (file for namespace in namespaces for file in namespace.files)
         self.file: File = next(f for f in files if f.source is document.source)
         self.env = Env(self.checker, self.file)
 
     @cached_property
-    def diagnostics(self) -> tuple[Diagnostic, ...]:
+    def _own(self) -> list[Declared]:
         namespace = self.file.namespace
         # A built-in dialect may have thousands of ops in its other files.
         is_large = namespace.home.is_builtin
-        own = [d for d in namespace.items if d.file is self.file or not is_large]
+        return [d for d in namespace.items if d.file is self.file or not is_large]
+
+    def steps(self) -> Iterator[None]:
+        """Does most of the work of `diagnostics`, an item at a time."""
+        for declared in self._own:
+            if declared.keyword != "family":
+                with room_to_recurse():
+                    check_item(self.checker, declared)
+                yield
+
+    @cached_property
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        namespace, own = self.file.namespace, self._own
         with room_to_recurse():
             modules = [check_module(self.checker, namespace, own)] if own else []
             check_unused_families(self.checker, namespace)
@@ -113,8 +129,13 @@ class Workspace:
         real = path.resolve()
         return next((d for d in self.documents.values() if d.path == real), None)
 
-    def parse(self, path: Path) -> _Parsed:
-        if document := self.open_at(path):
+    def document_of(self, source: Source) -> Document | None:
+        same = (d for d in self.documents.values() if d.source is source)
+        return next(same, None) or self.open_at(Path(source.name))
+
+    def parse(self, own: Document, path: Path) -> _Parsed:
+        """`own` goes first, for a link may have the same file open twice."""
+        if document := own if path == own.path else self.open_at(path):
             return document.parsed
         source = read_source(path)
         return _parse_saved(source.name, source.text)

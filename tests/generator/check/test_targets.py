@@ -4,6 +4,7 @@ import pytest
 
 from odsgen.dialects.pipeline.target import Target
 from odsgen.generator.api import Error, load
+from tests.support.commands import odsgen
 
 
 def targets(tmp_path, text):
@@ -72,6 +73,13 @@ def test_what_is_right_is_accepted_and_evaluated(tmp_path):
     assert not target.has("x86.fma")
     assert [target.get("GPU", key) for key in ("half", "warps", "lanes")] == [8, 32, 1]
     assert target.get("GPU", "core", 0, 1, "x") == 16
+
+
+def test_check_refuses_too_long_a_chain_of_formulas_once(tmp_path):
+    chain = " ".join(f"k{at} = k{at - 1} + 1" for at in range(1, 300))
+    (tmp_path / "t.ods").write_text(f"target t {{ k0 = 0 {chain} }}")
+    messages = odsgen("check", tmp_path / "t.ods").messages
+    assert messages.count("error: formulas nest more than 100 deep") == 1
 
 
 def test_order_does_not_matter_even_to_formulas(tmp_path):

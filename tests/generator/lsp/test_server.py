@@ -144,6 +144,14 @@ def test_a_buffer_with_no_file(editor):
     assert "unknown type `i3x`" in found.message
 
 
+def test_one_file_open_under_two_names(editor, tmp_path):
+    real, link = tmp_path / "toy.ods", tmp_path / "link.ods"
+    link.symlink_to(real)
+    assert editor.diagnostics(real, "alias A = i8") == []
+    (found,) = editor.diagnostics(link, "alias A = wrong")
+    assert "`wrong`" in found.message
+
+
 def test_an_unsaved_file_counts_for_those_that_use_it(editor, tmp_path):
     library, user = tmp_path / "sets.ods", tmp_path / "toy.ods"
     library.write_text("alias Small = i8\n")
