@@ -22,6 +22,7 @@ _CONSTRAINT = re.compile(
 _REFERENCE = re.compile(
     r"\$(?:[$(|)]|(\d+)|\{(\d+)(?::\w+)?\}|\{:\w+\}|(?P<bad>.?))", re.DOTALL
 )
+_POINTER = re.compile(r"^ptr(?: addrspace\(\d+\))?")
 _ORDER = {"=": 0, "": 1, "~": 2}
 _ROLES = {"=": "an output", "": "an input", "~": "a clobber"}
 
@@ -36,6 +37,11 @@ class _Constraint(NamedTuple):
     @property
     def takes_operand(self) -> bool:
         return not self.role or self.is_indirect
+
+    @property
+    def is_register(self) -> bool:
+        codes = (code for part in self.alternatives for code in part)
+        return all(code == "r" or code.startswith("{") for code in codes)
 
 
 def _parse(text: str) -> list[_Constraint]:
@@ -111,6 +117,11 @@ def _check(
     for each, type in zip(takers, operands, strict=True):
         if each.is_indirect and type.name != "llvm.ptr":
             raise ValueError(f"a constraint with `*` takes a pointer, not {type}")
+        if each.is_indirect and each.is_register:
+            raise ValueError(
+                "a register with `*` would need the type of what is pointed to;"
+                " use `*m`, or pass the value itself"
+            )
         for tie in each.ties:
             _check_tie(tie, type, untied, outputs)
     for match in _REFERENCE.finditer(text):
@@ -156,10 +167,6 @@ def spell_operands(constraints: str, operands: Sequence[str]) -> str:
     """LLVM wants to be told what a memory operand points to."""
     takers = [each for each in _parse(constraints) if each.takes_operand]
     return ", ".join(
-        (
-            " elementtype(i8) ".join(operand.rsplit(" ", 1))
-            if each.is_indirect
-            else operand
-        )
+        _POINTER.sub(r"\g<0> elementtype(i8)", operand) if each.is_indirect else operand
         for each, operand in zip(takers, operands, strict=True)
     )

@@ -18,7 +18,8 @@ from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.formats.parameter_format import ShortType
 
 _T = TypeVar("_T")
-_OPERAND = -(2**31)
+# `llvm.Operand` of the definitions: among constant indices, the next operand.
+FROM_OPERAND = -(2**31)
 _SHORT = ShortType("llvm")
 
 
@@ -130,10 +131,18 @@ class Indices:
         items = parser.parse_comma_separated_list(
             parser.Delimiter.NONE,
             lambda: parser.parse_optional_unresolved_operand()
-            or parser.parse_integer(),
+            or self._constant(parser),
         )
         operands = [item for item in items if not isinstance(item, int)]
-        return operands, [item if isinstance(item, int) else _OPERAND for item in items]
+        return operands, [
+            item if isinstance(item, int) else FROM_OPERAND for item in items
+        ]
+
+    def _constant(self, parser: Parser) -> int:
+        start, number = parser.pos, parser.parse_integer()
+        if abs(number) >= -FROM_OPERAND:
+            parser.raise_error("so large an index must be an operand", start)
+        return number
 
     def print(
         self, printer: Printer, operands: Sequence[SSAValue], constants: Sequence[int]
@@ -143,7 +152,7 @@ class Indices:
             constants,
             lambda n: (
                 printer.print_operand(next(rest))
-                if n == _OPERAND
+                if n == FROM_OPERAND
                 else printer.print_int(n)
             ),
         )

@@ -8,61 +8,61 @@ from odsgen.generator.runtime import v1 as ods
 _directive_Parameters = ods.Extern(
     "Parameters", "odsgen.dialects.llvm_syntax:Parameters", "llvm.ods:25:11", globals()
 )
+_extern_fits = ods.Extern(
+    "fits",
+    "odsgen.dialects.pipeline.llvm_ir.constants:fits",
+    "llvm.ods:188:8",
+    globals(),
+    returns=bool,
+)
 _extern_typed_as = ods.Extern(
     "typed_as",
     "odsgen.dialects.pipeline.llvm_ir.constants:spell_constant",
-    "llvm.ods:194:8",
+    "llvm.ods:192:8",
     globals(),
     returns=str,
 )
 _extern_global = ods.Extern(
     "global",
     "odsgen.dialects.pipeline.llvm_ir.spelling:global_name",
-    "llvm.ods:213:8",
+    "llvm.ods:211:8",
     globals(),
     returns=str,
 )
 _directive_Indices = ods.Extern(
-    "Indices", "odsgen.dialects.llvm_syntax:Indices", "llvm.ods:529:11", globals()
+    "Indices", "odsgen.dialects.llvm_syntax:Indices", "llvm.ods:527:11", globals()
 )
 _directive_Cases = ods.Extern(
-    "Cases", "odsgen.dialects.cf_syntax:Cases", "llvm.ods:575:11", globals()
+    "Cases", "odsgen.dialects.cf_syntax:Cases", "llvm.ods:577:11", globals()
 )
 _extern_case_numbers = ods.Extern(
     "case_numbers",
     "odsgen.dialects.cf_syntax:case_numbers",
-    "llvm.ods:579:8",
+    "llvm.ods:581:8",
     globals(),
     returns=(tuple, list),
 )
 _extern_cases_fault = ods.Extern(
     "cases_fault",
     "odsgen.dialects.cf_syntax:cases_fault",
-    "llvm.ods:582:8",
+    "llvm.ods:584:8",
     globals(),
     returns=str,
 )
 _directive_Signature = ods.Extern(
-    "Signature", "odsgen.dialects.llvm_syntax:Signature", "llvm.ods:632:11", globals()
+    "Signature", "odsgen.dialects.llvm_syntax:Signature", "llvm.ods:634:11", globals()
 )
 _directive_Linked = ods.Extern(
-    "Linked", "odsgen.dialects.llvm_syntax:Linked", "llvm.ods:636:11", globals()
+    "Linked", "odsgen.dialects.llvm_syntax:Linked", "llvm.ods:638:11", globals()
 )
 _directive_GlobalLinked = ods.Extern(
     "GlobalLinked",
     "odsgen.dialects.llvm_syntax:GlobalLinked",
-    "llvm.ods:640:11",
+    "llvm.ods:642:11",
     globals(),
 )
 _directive_GlobalType = ods.Extern(
-    "GlobalType", "odsgen.dialects.llvm_syntax:GlobalType", "llvm.ods:644:11", globals()
-)
-_extern_initial_fault = ods.Extern(
-    "initial_fault",
-    "odsgen.dialects.pipeline.llvm_ir.globals:initial_fault",
-    "llvm.ods:666:8",
-    globals(),
-    returns=str,
+    "GlobalType", "odsgen.dialects.llvm_syntax:GlobalType", "llvm.ods:646:11", globals()
 )
 _directive_Callee = ods.Extern(
     "Callee", "odsgen.dialects.llvm_syntax:Callee", "llvm.ods:682:11", globals()
@@ -76,35 +76,48 @@ _directive_NoBundles = ods.Extern(
 _extern_convention = ods.Extern(
     "convention",
     "odsgen.dialects.pipeline.llvm_ir.attributes:convention",
-    "llvm.ods:731:8",
+    "llvm.ods:736:8",
     globals(),
     returns=str,
 )
 _extern_passed = ods.Extern(
     "passed",
     "odsgen.dialects.pipeline.llvm_ir.attributes:passed",
-    "llvm.ods:735:8",
+    "llvm.ods:740:8",
     globals(),
     returns=str,
+)
+_extern_result_words = ods.Extern(
+    "result_words",
+    "odsgen.dialects.pipeline.llvm_ir.attributes:result_words",
+    "llvm.ods:744:8",
+    globals(),
+    returns=str,
+)
+_directive_IntrinsicType = ods.Extern(
+    "IntrinsicType",
+    "odsgen.dialects.llvm_syntax:CallType",
+    "llvm.ods:747:11",
+    globals(),
 )
 _extern_asm_fault = ods.Extern(
     "asm_fault",
     "odsgen.dialects.inline_asm:fault",
-    "llvm.ods:748:8",
+    "llvm.ods:765:8",
     globals(),
     returns=str,
 )
 _extern_quoted = ods.Extern(
     "quoted",
     "odsgen.dialects.pipeline.llvm_ir.spelling:quoted",
-    "llvm.ods:752:8",
+    "llvm.ods:769:8",
     globals(),
     returns=str,
 )
 _extern_asm_operands = ods.Extern(
     "asm_operands",
     "odsgen.dialects.inline_asm:spell_operands",
-    "llvm.ods:755:8",
+    "llvm.ods:772:8",
     globals(),
     returns=str,
 )
@@ -153,21 +166,6 @@ def _def_fast(flags: ods.Anything) -> ods.Anything:
 
 def _def_callee_type(results_: ods.Anything) -> ods.Anything:
     return "void" if ods.length(results_) == 0 else ods.text(results_[0])
-
-
-def _def_is_constant_of(given: ods.Anything, T: ods.Anything) -> ods.Anything:
-    return given == T or (
-        ods.isa(given, ods.Shaped) and ods.lanes(given) == ods.lanes(T)
-        if ods.isa(T, ods.Vector)
-        else (
-            ods.isa(given, ods.union(ods.Int, ods.Signed, ods.Unsigned, _type("index")))
-            if ods.isa(T, ods.Int)
-            else ods.isa(
-                T, ods.union(ods.family("llvm.array"), ods.family("llvm.struct"))
-            )
-            and ods.isa(given, ods.Shaped)
-        )
-    )
 
 
 def _def_exactly(is_exact: ods.Anything) -> ods.Anything:
@@ -271,6 +269,43 @@ def _def_takes(T: ods.Anything, given: ods.Anything) -> ods.Anything:
 
 def _def_called_type(variadic: ods.Anything, results_: ods.Anything) -> ods.Anything:
     return ods.text(variadic) if ods.present(variadic) else _def_callee_type(results_)
+
+
+def _def_fast_for(results_: ods.Anything, flags: ods.Anything) -> ods.Anything:
+    """LLVM takes the flags only on a call that gives floats."""
+    return (
+        _def_fast(flags)
+        if ods.any_true(
+            ods.isa(
+                T,
+                ods.union(
+                    ods.union(
+                        _type("f16"),
+                        _type("bf16"),
+                        _type("f32"),
+                        _type("f64"),
+                        _type("f80"),
+                        _type("f128"),
+                        _type("!llvm.ppc_fp128"),
+                    ),
+                    ods.vector_of(
+                        ods.union(
+                            _type("f16"),
+                            _type("bf16"),
+                            _type("f32"),
+                            _type("f64"),
+                            _type("f80"),
+                            _type("f128"),
+                            _type("!llvm.ppc_fp128"),
+                        ),
+                        rank=1,
+                    ),
+                ),
+            )
+            for T in results_
+        )
+        else ""
+    )
 
 
 def _def_inlining(is_forbidden: ods.Anything) -> ods.Anything:
@@ -713,11 +748,25 @@ class TargetType(ods.DialectType):
                 ods.Attr("field", ods.OfType(ods.LLVMType), optional=True),
                 ods.Attr("count", ods.Number(_type("i64")), optional=True),
             ],
+            checks=[
+                ods.Check(
+                    lambda op: ods.present(op.field) == ods.present(op.count),
+                    "it needs both `field` and `count`, or neither",
+                ),
+            ],
             format="`<` $kind (`,` $field^ `,` $count)? `>`",
             llvm=lambda op: (
-                ods.text('target("', op.kind, '", ', op.field, ", ", op.count, ")")
+                ods.text(
+                    "target(",
+                    _extern_quoted(op.kind),
+                    ", ",
+                    op.field,
+                    ", ",
+                    op.count,
+                    ")",
+                )
                 if ods.present(op.field)
-                else ods.text('target("', op.kind, '")')
+                else ods.text("target(", _extern_quoted(op.kind), ")")
             ),
         )
 
@@ -815,10 +864,8 @@ class MlirConstantOp(ods.Op):
             traits=[ods.Pure(), ods.ConstantLike(), Immediate()],
             checks=[
                 ods.Check(
-                    lambda op: _def_is_constant_of(op.value.type, op.result.type),
-                    lambda op: ods.text(
-                        "a constant of ", op.value.type, " cannot be a ", op.result.type
-                    ),
+                    lambda op: _extern_fits(op.value, op.result.type),
+                    lambda op: ods.text("its value is no ", op.result.type),
                 ),
             ],
             format="`(` $value `)` attr-dict `:` type($result)",
@@ -3590,6 +3637,18 @@ class GetelementptrOp(ods.Op):
                         " operands",
                     ),
                 ),
+                ods.Check(
+                    lambda op: ods.length(op.rawConstantIndices) > 0, "it has no index"
+                ),
+                ods.Check(
+                    lambda op: ods.has_flags(op.noWrapFlags, Bounds.nusw)
+                    or not ods.has_flags(op.noWrapFlags, Bounds.inbounds_flag),
+                    "`inbounds_flag` is only a part of `inbounds`",
+                ),
+                ods.Check(
+                    lambda op: ods.elem(op.res.type) == ods.elem(op.base.type),
+                    "it cannot change the address space",
+                ),
             ],
             format="($noWrapFlags^)? $base `[` custom<Indices>($dynamicIndices, $rawConstantIndices) `]` attr-dict `:` functional-type(operands, results) `,` $elem_type",
             directives={"Indices": _directive_Indices},
@@ -4159,10 +4218,15 @@ class MlirGlobalOp(ods.Op):
                     "it has both a value and a region",
                 ),
                 ods.Check(
-                    lambda op: _extern_initial_fault(op.value, op.global_type) == "",
-                    lambda op: ods.text(
-                        _extern_initial_fault(op.value, op.global_type)
-                    ),
+                    lambda op: not ods.present(op.value)
+                    or _extern_fits(op.value, op.global_type),
+                    lambda op: ods.text("its value is no ", op.global_type),
+                ),
+                ods.Check(
+                    lambda op: op.linkage != Linkage.extern_weak
+                    or ods.is_empty(op.initializer)
+                    and not ods.present(op.value),
+                    "an `extern_weak` global cannot have a value",
                 ),
             ],
             format="custom<GlobalLinked>($linkage, $visibility_) (`thread_local` $thread_local_^)? ($unnamed_addr^)? (`constant` $constant^)? $sym_name `(` $value `)` attr-dict `` custom<GlobalType>(ref($value), $global_type) ($initializer^)?",
@@ -4322,8 +4386,9 @@ class CallOp(ods.Op):
                             ods.text(op.TailCallKind), op.TailCallKind != TailCall.none
                         ),
                         "call ",
-                        _def_fast(op.fastmathFlags),
+                        _def_fast_for(ods.types_of(op.result), op.fastmathFlags),
                         _extern_convention(op.CConv),
+                        _extern_result_words(op.res_attrs),
                         _def_called_type(op.var_callee_type, ods.types_of(op.result)),
                         " ",
                         (
@@ -4354,6 +4419,8 @@ class CallIntrinsicOp(ods.Op):
     args: tuple[ods.SSAValue, ...]
     intrin: str
     fastmathFlags: FastMath
+    arg_attrs: tuple[ods.Attribute, ...] | None
+    res_attrs: tuple[ods.Attribute, ...] | None
     op_bundle_sizes: tuple[int, ...]
     operandSegmentSizes: tuple[int, ...] | None
     result: ods.OpResult | None
@@ -4364,6 +4431,8 @@ class CallIntrinsicOp(ods.Op):
         *,
         intrin: str,
         fastmathFlags: FastMath | str | None = None,
+        arg_attrs: ods.Sequence[ods.Attribute] | None = None,
+        res_attrs: ods.Sequence[ods.Attribute] | None = None,
         op_bundle_sizes: ods.Sequence[int] | None = None,
         operandSegmentSizes: ods.Sequence[int] | None = None,
         result: ods.Attribute | None = None,
@@ -4372,6 +4441,8 @@ class CallIntrinsicOp(ods.Op):
             args=args,
             intrin=intrin,
             fastmathFlags=fastmathFlags,
+            arg_attrs=arg_attrs,
+            res_attrs=res_attrs,
             op_bundle_sizes=op_bundle_sizes,
             operandSegmentSizes=operandSegmentSizes,
             result=result,
@@ -4384,6 +4455,12 @@ class CallIntrinsicOp(ods.Op):
             attributes=[
                 ods.Attr("intrin", ods.STRING),
                 ods.Attr("fastmathFlags", ods.kind_of(FastMath), default=FastMath.none),
+                ods.Attr(
+                    "arg_attrs", ods.Array(ods.DICTIONARY, dense=False), optional=True
+                ),
+                ods.Attr(
+                    "res_attrs", ods.Array(ods.DICTIONARY, dense=False), optional=True
+                ),
                 ods.Attr(
                     "op_bundle_sizes", ods.Array(ods.Number(_type("i32"))), default=()
                 ),
@@ -4401,20 +4478,25 @@ class CallIntrinsicOp(ods.Op):
                     "operand bundles are not supported",
                 ),
             ],
-            format="$intrin `(` $args `)` `` custom<NoBundles>(ref($args), $operandSegmentSizes) ` ` `:` functional-type($args, $result) attr-dict",
-            directives={"NoBundles": _directive_NoBundles},
+            format="$intrin `(` $args `)` `` custom<NoBundles>(ref($args), $operandSegmentSizes) attr-dict `:` custom<IntrinsicType>(ref($intrin), type($args), type($result), $arg_attrs, $res_attrs)",
+            directives={
+                "NoBundles": _directive_NoBundles,
+                "IntrinsicType": _directive_IntrinsicType,
+            },
             instructions=[
                 ods.Instruction(
                     lambda op: ods.text(
                         "call ",
-                        _def_fast(op.fastmathFlags),
+                        _def_fast_for(ods.types_of(op.result), op.fastmathFlags),
+                        _extern_result_words(op.res_attrs),
                         _def_callee_type(ods.types_of(op.result)),
                         " ",
                         _extern_global(op.intrin),
                         "(",
-                        _def_all_typed(op.args),
+                        _extern_passed(op.args, op.arg_attrs),
                         ")",
                     ),
+                    when=lambda op: ods.starts_with(op.intrin, "llvm."),
                 ),
             ],
         )
@@ -7165,6 +7247,13 @@ class IntrVectorExtractOp(ods.Op):
                         op.Part,
                     ),
                 ),
+                ods.Check(
+                    lambda op: ods.scalable(op.Part) != ods.scalable(op.Whole)
+                    or op.pos + ods.lanes(op.Part) <= ods.lanes(op.Whole),
+                    lambda op: ods.text(
+                        op.Part, " at ", op.pos, " goes past the end of ", op.Whole
+                    ),
+                ),
             ],
             format="$srcvec `[` $pos `]` attr-dict `:` type($res) `from` type($srcvec)",
             intrinsics=[ods.Intrinsic("llvm.vector.extract")],
@@ -7244,6 +7333,13 @@ class IntrVectorInsertOp(ods.Op):
                         op.pos,
                         " is no multiple of the length of ",
                         op.Part,
+                    ),
+                ),
+                ods.Check(
+                    lambda op: ods.scalable(op.Part) != ods.scalable(op.Whole)
+                    or op.pos + ods.lanes(op.Part) <= ods.lanes(op.Whole),
+                    lambda op: ods.text(
+                        op.Part, " at ", op.pos, " goes past the end of ", op.Whole
                     ),
                 ),
             ],
@@ -7701,10 +7797,15 @@ class IntrMaskedExpandloadOp(ods.GenericOp):
             ],
             results=[ods.Slot("res", "T")],
             effects=[ods.Effect("reads", "ptr")],
-            intrinsics=[
-                ods.Intrinsic(
-                    "llvm.masked.expandload",
-                    arguments=lambda op: (op.ptr, op.mask, op.passthru),
+            instructions=[
+                ods.Instruction(
+                    lambda op: ods.text(
+                        "call ",
+                        op.T,
+                        " @llvm.masked.expandload(",
+                        _extern_passed(ods.operands(ods.operation(op)), op.arg_attrs),
+                        ")",
+                    ),
                 ),
             ],
         )
@@ -7760,10 +7861,13 @@ class IntrMaskedCompressstoreOp(ods.GenericOp):
                 ),
             ],
             effects=[ods.Effect("writes", "ptr")],
-            intrinsics=[
-                ods.Intrinsic(
-                    "llvm.masked.compressstore",
-                    arguments=lambda op: (op.value, op.ptr, op.mask),
+            instructions=[
+                ods.Instruction(
+                    lambda op: ods.text(
+                        "call void @llvm.masked.compressstore(",
+                        _extern_passed(ods.operands(ods.operation(op)), op.arg_attrs),
+                        ")",
+                    ),
                 ),
             ],
         )

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from xdsl.ir import Operation
 
 from odsgen.dialects.pipeline import backend
 from odsgen.dialects.pipeline.backend import BackendFailure, Machine
 from odsgen.dialects.pipeline.llvm_ir.instructions import is_immediate, op_alone
+from odsgen.dialects.pipeline.llvm_ir.spelling import SYMBOL, global_name
 from odsgen.dialects.pipeline.llvm_ir.writer import top_level_ops
 from odsgen.generator.runtime.diagnostics import Diagnostic, Error
 from odsgen.generator.runtime.locations import place_of
@@ -26,9 +29,7 @@ def blame(
     for op in walk(module):
         is_instruction = not op.regions and op.next_op and op.parent_op() is not module
         if is_instruction and not any(map(is_immediate, op.results)):
-            text = op_alone(op, converter)
-            # What names another symbol cannot be compiled without it.
-            if text.count("@") - text.count("@llvm.") == 1 or " asm " in text:
+            if text := op_alone(op, converter):
                 suspects.setdefault(text, op)
     # Calls are the likely culprits, so they come first.
     texts = sorted(suspects, key=lambda text: " call " not in text)[:_MOST_PROBES]
@@ -44,8 +45,13 @@ def blame(
         for text, op in suspects.items()
         if text in failed
     ]
-    first = next(top_level_ops(module), module)
-    whole = Diagnostic(
-        f"LLVM cannot compile this module: {failure.message}", place_of(first)
-    )
-    return Error(*dict.fromkeys(faults or [whole]))
+    return Error(*dict.fromkeys(faults or [_of_module(failure.message, module)]))
+
+
+def _of_module(complaint: str, module: Operation) -> Diagnostic:
+    """At the first function or global that LLVM names, if it names one."""
+    items: list[Any] = list(top_level_ops(module))
+    by_name = {global_name(op.sym_name): op for op in items}
+    named = (by_name[name] for name in SYMBOL.findall(complaint) if name in by_name)
+    place = place_of(next(named, items[0] if items else module))
+    return Diagnostic(f"LLVM cannot compile this module: {complaint}", place)

@@ -188,8 +188,7 @@ def _trials(
         }
         found = list(_raw_ops(op, setup))
     for clause, raw in found:
-        ir = op_alone(raw, converter)
-        if ir.count("@") - ir.count("@llvm.") == 1:
+        if ir := op_alone(raw, converter):
             yield _Trial(type(op), clause, what, ir, selects, is_anywhere)
 
 

@@ -27,6 +27,10 @@ _COMPLAINTS = tuple(
 
 # LLVM carries on after these, with code that is not what was asked for.
 _SURVIVED_FAULT = re.compile(r"is not a recognized (processor|feature)|\berror: ")
+_NEEDS_ELEMENT_TYPE = (
+    "the intrinsic must be told what its pointer points to; use `llvm.call_intrinsic`,"
+    " with a type such as `!llvm.ptr {llvm.elementtype = i32}`"
+)
 
 
 class BackendFailure(Error):
@@ -53,6 +57,8 @@ def failure_from_output(printed: str) -> BackendFailure:
 def failure_from_exception(exception: RuntimeError) -> BackendFailure:
     """The failure of LLVM's parser or verifier: a complaint, then the IR that it is about."""
     text = re.sub(r"^LLVM IR parsing error\n.*?error: ", "", str(exception))
+    if "requires elementtype attribute" in text:
+        return BackendFailure(_NEEDS_ELEMENT_TYPE)
     return BackendFailure("\n".join(map(_one_line, text.strip().split("\n")[:2])))
 
 

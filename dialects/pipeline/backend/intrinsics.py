@@ -7,7 +7,8 @@ from typing import Any
 
 from odsgen.dialects.pipeline.backend.complaints import BackendFailure
 
-_CALLED = re.compile(r'@"?(llvm\.[\w.]+)"?\(')
+# A string is matched too, so that nothing in it is taken for a call.
+_CALLED = re.compile(r'@"?(llvm\.[\w.]+)"?\(|"[^"\n]*"')
 _TYPE_SUFFIXES = re.compile(
     r"(\.((nx)?v\d+|a\d+|[ip]\d+|b?f\d+|ppcf128|sl?_\w+|t\w+_\d+t)+)+$"
 )
@@ -15,7 +16,7 @@ _TYPE_SUFFIXES = re.compile(
 
 def check_intrinsics(ir: str, module: Any) -> None:
     """Raise unless every intrinsic that `ir` names is the one that `module` got."""
-    called = set(_CALLED.findall(ir))
+    called = set(_CALLED.findall(ir)) - {""}
     if not called:
         return
     declared = set()

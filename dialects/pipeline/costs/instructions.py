@@ -76,7 +76,8 @@ _CASTS = {
 def instruction_of(op: Operation) -> str | None:
     """The name of the intrinsic that it calls, or else its own; None if it is not LLVM's."""
     if op.name == "llvm.call_intrinsic":
-        return str(scope_of(op).intrin)
+        name = str(scope_of(op).intrin)
+        return name if name.startswith("llvm.") else None
     definition = getattr(op, "_definition", None)
     if definition and (definition.spec.is_raw or op.name.startswith("llvm.")):
         for intrinsic in definition.spec.intrinsics:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from xdsl.dialects.builtin import ArrayAttr, IntegerAttr, UnitAttr
-from xdsl.ir import SSAValue
+from xdsl.dialects.builtin import ArrayAttr, IntegerAttr, StringAttr, UnitAttr
+from xdsl.ir import Attribute, SSAValue, TypeAttribute
 
 from odsgen.dialects.pipeline.llvm_ir.spelling import quoted, spell_type
 from odsgen.dialects.pipeline.lowering.streaming import MODES, ZA_STATES
@@ -20,7 +20,22 @@ _FLAGS = {
     "will_return": "willreturn",
     "convergent": "convergent",
 }
-_RENAMED = {"stack_alignment": "alignstack"}
+# In `passthrough`, these are LLVM's keywords. Any other word is a string attribute.
+_KEYWORDS = frozenset("""
+    alwaysinline builtin cold convergent coro_elide_safe coro_only_destroy_when_complete
+    disable_sanitizer_instrumentation fn_ret_thunk_extern hot hybrid_patchable inlinehint
+    jumptable minsize mustprogress naked nobuiltin nocallback nocf_check
+    nocreateundeforpoison nodivergencesource noduplicate nofree noimplicitfloat noinline
+    nomerge nonlazybind noprofile norecurse noredzone noreturn nosanitize_bounds
+    nosanitize_coverage nosync nounwind null_pointer_is_valid optdebug optforfuzzing optnone
+    optsize presplitcoroutine readnone readonly returns_twice safestack sanitize_address
+    sanitize_alloc_token sanitize_hwaddress sanitize_memory sanitize_memtag
+    sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread
+    sanitize_type shadowcallstack skipprofile speculatable speculative_load_hardening ssp
+    sspreq sspstrong strictfp uwtable willreturn writeonly
+    """.split())  # noqa: SIM905
+# Stock MLIR gives these their values in LLVM's internal encoding.
+_ENCODED = ("allockind", "allocsize", "memory", "uwtable", "vscale_range")
 
 
 def convention(case: llvm.Convention) -> str:
@@ -36,7 +51,7 @@ def parameter_words(dictionaries: Sequence[Any] | None, at: int) -> Iterator[str
     for key, value in own.items():
         if not key.startswith("llvm."):
             continue
-        name = _RENAMED.get(key[5:], key[5:])
+        name = key.removeprefix("llvm.")
         if isinstance(value, UnitAttr):
             yield name
         elif isinstance(value, IntegerAttr):
@@ -44,8 +59,14 @@ def parameter_words(dictionaries: Sequence[Any] | None, at: int) -> Iterator[str
             yield f"align {number}" if name == "align" else f"{name}({number})"
         elif isinstance(value, llvm.ConstantRangeAttr):
             yield f"{name}({spell_type(value.elem)} {value.lower}, {value.upper})"
-        else:
+        elif isinstance(value, TypeAttribute):
             yield f"{name}({spell_type(value)})"
+        else:
+            raise ValueError(f"LLVM has no attribute `{key} = {value}`")
+
+
+def result_words(dictionaries: Sequence[Any] | None) -> str:
+    return "".join(f"{word} " for word in parameter_words(dictionaries, 0))
 
 
 def passed(arguments: Sequence[SSAValue], dictionaries: Sequence[Any] | None) -> str:
@@ -63,10 +84,27 @@ def function_words(op: llvm.FuncOp) -> Iterator[str]:
     for name, word in (MODES | ZA_STATES).items():
         if name in op.attributes:
             yield quoted(word)
-    entries: Sequence[Any] = op.passthrough or ()
-    for entry in entries:
-        is_pair = isinstance(entry, ArrayAttr)
-        yield "=".join(quoted(word.data) for word in entry) if is_pair else entry.data
+    if "arm_new_za" in op.attributes:
+        # Else LLVM 22 can lose the return address to its own call that saves ZA.
+        yield '"frame-pointer"="all"'
+    yield from map(_passed_through, op.passthrough or ())
+
+
+def _passed_through(entry: Attribute) -> str:
+    match list(entry) if isinstance(entry, ArrayAttr) else entry:
+        case StringAttr(data=word) if word in _KEYWORDS:
+            return word
+        case StringAttr(data=word) if word not in (*_ENCODED, "alignstack"):
+            return quoted(word)
+        case [StringAttr(data="alignstack"), StringAttr(data=size)] if size.isdigit():
+            return f"alignstack({size})"
+        case [StringAttr(data=key), StringAttr(data=value)] if key not in (
+            *_KEYWORDS,
+            *_ENCODED,
+            "alignstack",
+        ):
+            return f"{quoted(key)}={quoted(value)}"
+    raise ValueError(f"`passthrough` cannot hold {entry}")
 
 
 def visibility_words(op: Any) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""An attribute's numbers as a constant of LLVM IR."""
+"""Whether an attribute can be a constant of a type, and how LLVM IR spells it."""
 
 from __future__ import annotations
 
@@ -10,6 +10,8 @@ from xdsl.dialects.builtin import (
     ArrayAttr,
     BytesAttr,
     DenseIntOrFPElementsAttr,
+    FloatAttr,
+    IntegerAttr,
     IntegerType,
     StringAttr,
     VectorType,
@@ -17,12 +19,68 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute
 
 from odsgen.dialects.pipeline.llvm_ir.spelling import quoted, spell_type
-from odsgen.generator.runtime import dense
+from odsgen.generator.runtime import dense, type_sets
 from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.constants import signed
 from odsgen.generator.runtime.float_bits import float_to_bits
 
 _HEX_LETTERS = {"f16": "H", "bf16": "R", "f80": "K"}
+_ARRAY, _STRUCT = "llvm.array", "llvm.struct"
+_BYTE, _BIT = IntegerType(8), IntegerType(1)
+
+
+def members_of(type: Any) -> Sequence[Attribute]:
+    return [type.elem] * type.size if type.name == _ARRAY else type.members
+
+
+def fits(value: Any, type: Any) -> bool:
+    if isinstance(value, IntegerAttr | FloatAttr):
+        return _can_be(value.type, type)
+    if isinstance(value, StringAttr | BytesAttr):
+        data = value.data.encode() if isinstance(value, StringAttr) else value.data
+        return type.name == _ARRAY and (type.size, type.elem) == (len(data), _BYTE)
+    if isinstance(value, ArrayAttr) and type.name in (_ARRAY, _STRUCT):
+        size = type.size if type.name == _ARRAY else len(type.members)
+        return size == len(value) and all(map(fits, value, members_of(type)))
+    if isinstance(value, DenseIntOrFPElementsAttr):
+        given, parts = dense.scalar_of(value.get_element_type())
+        count, scalar, is_scalable = _scalars(type)
+        is_whole = types.lanes(value.type) * parts == count
+        return (
+            is_whole and _can_be(given, scalar) and (not is_scalable or is_splat(value))
+        )
+    return False
+
+
+def _scalars(type: Any) -> tuple[int, Attribute, bool]:
+    """How many there are, their type, and whether vscale multiplies them."""
+    if type.name == _ARRAY:
+        size, inner = type.size, type.elem
+    elif type.name == _STRUCT and len(set(type.members)) == 1:
+        size, inner = len(type.members), type.members[0]
+    elif isinstance(type, VectorType):
+        return types.lanes(type), type.element_type, types.scalable(type)
+    else:
+        return 1, type, False
+    count, scalar, is_scalable = _scalars(inner)
+    return size * count, scalar, is_scalable
+
+
+def _can_be(given: Any, scalar: Attribute) -> bool:
+    """An integer takes any width, and a float can also be the integer of its bits."""
+    if given not in type_sets.Float:
+        return isinstance(scalar, IntegerType)
+    if isinstance(scalar, IntegerType):
+        return scalar.bitwidth == types.bits(given)
+    return given == scalar or scalar.name == "llvm.ppc_fp128"
+
+
+def _as(scalar: Attribute, numbers: Sequence[Any], given: Any) -> Sequence[Any]:
+    if given == _BIT:
+        return [number & 1 for number in numbers]
+    if isinstance(scalar, IntegerType) and given in type_sets.Float:
+        return [float_to_bits(number, given) for number in numbers]
+    return numbers
 
 
 def is_splat(value: Attribute) -> bool:
@@ -37,14 +95,14 @@ def spell_constant(value: Any, type: Any) -> str:
     if isinstance(value, StringAttr | BytesAttr):
         return f"c{quoted(value.data)}"
     if isinstance(value, ArrayAttr):
-        members = getattr(type, "members", None) or [type.elem] * len(value)
-        items = [spell_constant(*pair) for pair in zip(value, members, strict=True)]
-        return aggregate(type, members, items)
+        return aggregate(type, list(map(spell_constant, value, members_of(type))))
     if not isinstance(value, DenseIntOrFPElementsAttr):
-        return spell_number(value.value.data, type)
+        return spell_numbers(_as(type, [value.value.data], value.type), type)
     if not any(value.data.data):
         return "zeroinitializer"
-    return spell_numbers(dense.dense_numbers(value), type)
+    given, _ = dense.scalar_of(value.get_element_type())
+    _, scalar, _ = _scalars(type)
+    return spell_numbers(_as(scalar, dense.dense_numbers(value), given), type)
 
 
 def spell_numbers(numbers: Sequence[Any], type: Any) -> str:
@@ -55,21 +113,21 @@ def spell_numbers(numbers: Sequence[Any], type: Any) -> str:
         return (
             f"splat ({lanes[0]})" if len(set(lanes)) == 1 else f"<{', '.join(lanes)}>"
         )
-    if type.name not in ("llvm.array", "llvm.struct"):
+    if type.name not in (_ARRAY, _STRUCT):
         return spell_number(numbers[0], type)
-    members = getattr(type, "members", None) or [type.elem] * type.size
+    members = members_of(type)
     size = len(numbers) // max(len(members), 1)
     items = [
         spell_numbers(numbers[at * size : (at + 1) * size], member)
         for at, member in enumerate(members)
     ]
-    return aggregate(type, members, items)
+    return aggregate(type, items)
 
 
-def aggregate(type: Any, members: Sequence[Attribute], items: Sequence[str]) -> str:
-    pairs = zip(members, items, strict=True)
+def aggregate(type: Any, items: Sequence[str]) -> str:
+    pairs = zip(members_of(type), items, strict=True)
     body = ", ".join(f"{spell_type(member)} {item}" for member, item in pairs)
-    if type.name == "llvm.array":
+    if type.name == _ARRAY:
         return f"[{body}]"
     return f"<{{ {body} }}>" if type.packed else f"{{ {body} }}"
 
@@ -77,7 +135,7 @@ def aggregate(type: Any, members: Sequence[Attribute], items: Sequence[str]) -> 
 def spell_number(number: Any, type: Any) -> str:
     if isinstance(type, IntegerType):
         if type.bitwidth == 1:
-            return "true" if number else "false"
+            return "true" if int(number) & 1 else "false"
         return str(signed(int(number), type.bitwidth))
     if type.name == "llvm.ppc_fp128":
         return f"0xM{_double_bits(number):016X}{0:016X}"

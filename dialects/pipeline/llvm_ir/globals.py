@@ -4,66 +4,22 @@ from __future__ import annotations
 
 from typing import Any
 
-from xdsl.dialects.builtin import (
-    ArrayAttr,
-    BytesAttr,
-    DenseIntOrFPElementsAttr,
-    FloatAttr,
-    IntegerAttr,
-    IntegerType,
-    StringAttr,
-)
 from xdsl.ir import Attribute, SSAValue
 
 from odsgen.dialects.pipeline.llvm_ir import attributes
-from odsgen.dialects.pipeline.llvm_ir.constants import aggregate, spell_constant
+from odsgen.dialects.pipeline.llvm_ir.constants import (
+    aggregate,
+    members_of,
+    spell_constant,
+)
 from odsgen.dialects.pipeline.llvm_ir.instructions import Instructions, is_immediate
 from odsgen.dialects.pipeline.llvm_ir.spelling import global_name, spell_type
 from odsgen.generated import llvm
-from odsgen.generator.runtime import dense
-from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.diagnostics import error
 from odsgen.generator.runtime.locations import place_of
 
 _UNIFORM = ("undef", "poison", "zeroinitializer")
 _CASTS = ("llvm.ptrtoint", "llvm.inttoptr", "llvm.bitcast", "llvm.addrspacecast")
-
-
-def _members(type: Any) -> list[Attribute]:
-    return (
-        [type.elem] * type.size if isinstance(type, llvm.ArrayType) else [*type.members]
-    )
-
-
-def _scalars(type: Any) -> int:
-    if isinstance(type, llvm.ArrayType):
-        return type.size * _scalars(type.elem)
-    if isinstance(type, llvm.StructType):
-        return sum(map(_scalars, type.members))
-    return types.lanes(type)
-
-
-def initial_fault(value: Attribute | None, type: Attribute) -> str:
-    return "" if value is None or _fits(value, type) else f"its value is no {type}"
-
-
-def _fits(value: Attribute, type: Attribute) -> bool:
-    is_aggregate = isinstance(type, llvm.ArrayType | llvm.StructType)
-    if isinstance(value, StringAttr | BytesAttr):
-        data = value.data.encode() if isinstance(value, StringAttr) else value.data
-        return type == llvm.ArrayType(len(data), types.integer(8))
-    if isinstance(value, ArrayAttr):
-        members = _members(type) if is_aggregate else None
-        return len(members or ()) == len(value) and all(
-            map(_fits, value, members or ())
-        )
-    if isinstance(value, DenseIntOrFPElementsAttr):
-        _, parts = dense.scalar_of(value.get_element_type())
-        return types.lanes(value.type) * parts == _scalars(type)
-    if isinstance(value, IntegerAttr):
-        return isinstance(type, IntegerType)
-    is_float = isinstance(type, (*types.FLOATS, llvm.PpcFp128Type))
-    return isinstance(value, FloatAttr) and is_float
 
 
 def write_global(op: llvm.MlirGlobalOp, instructions: Instructions) -> str:
@@ -121,8 +77,7 @@ def _constant(value: SSAValue, instructions: Instructions) -> str:
     def member(type: Attribute, position: tuple[int, ...]) -> str:
         if position not in nested:
             return parts.get(position, rest)
-        members = _members(type)
-        items = [member(each, (*position, at)) for at, each in enumerate(members)]
-        return aggregate(type, members, items)
+        members = enumerate(members_of(type))
+        return aggregate(type, [member(each, (*position, at)) for at, each in members])
 
     return member(value.type, ())

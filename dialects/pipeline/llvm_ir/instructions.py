@@ -15,6 +15,7 @@ from odsgen.dialects.pipeline.llvm_ir.spelling import (
     spell_part,
     spell_type,
 )
+from odsgen.dialects.pipeline.llvm_ir.unwritten import refuse_unwritten
 from odsgen.dialects.pipeline.lowering.intrinsic_calls import Call, call_of
 from odsgen.dialects.pipeline.lowering.streaming import MODES, streaming_mode
 from odsgen.generated import llvm
@@ -66,6 +67,7 @@ class Instructions:
     def lines(self, op: Operation) -> list[str]:
         if op.results and is_immediate(op.results[0]):
             return []
+        refuse_unwritten(op)
         try:
             call = call_of(op, self._converter)
             *before, last = (self._call(op, call) if call else self._clause(op)).split(
@@ -95,6 +97,8 @@ class Instructions:
             for text, when in op._definition.spec.instructions:
                 if when is None or when(scope):
                     return text if isinstance(text, str) else str(text(scope))
+        if isinstance(op, llvm.CallIntrinsicOp):
+            raise ValueError("the name of an intrinsic starts with `llvm.`")
         raise ValueError("none of its `llvm` clauses applies")
 
     def _call(self, op: Operation, call: Call) -> str:
@@ -116,8 +120,15 @@ class Instructions:
         return f"{spell_type(type)} {'poison' if value is None else spell_numbers(numbers, type)}"
 
 
-def op_alone(op: Operation, converter: TypeConverter) -> str:
-    """A module whose one function does just this op, to ask the back end about it."""
+def op_alone(op: Operation, converter: TypeConverter) -> str | None:
+    """A module whose one function does just this op, to ask the back end about it.
+
+    None if the op names a function or a global, without which it cannot be compiled.
+    """
+    if getattr(op, "callee", None) or any(
+        isinstance(value.owner, llvm.MlirAddressofOp) for value in op.operands
+    ):
+        return None
     instructions = Instructions(converter)
     inputs = dict.fromkeys(value for value in op.operands if not is_immediate(value))
     parameters, body = [], []

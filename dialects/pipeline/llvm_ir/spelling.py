@@ -23,6 +23,7 @@ _FLOATS = {
 }
 # A node of LLVM's instruction selector has no more operands, and takes one for each lane.
 MOST_LANES = 65_535
+SYMBOL = re.compile(r'@(?:"[^"]*"|[-\w$.]+)')
 _PLAIN_NAME = re.compile(r"[-A-Za-z$._][-\w$.]*", re.ASCII)
 
 

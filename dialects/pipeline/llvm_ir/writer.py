@@ -13,6 +13,7 @@ from odsgen.dialects.pipeline.llvm_ir import attributes
 from odsgen.dialects.pipeline.llvm_ir.globals import write_global
 from odsgen.dialects.pipeline.llvm_ir.instructions import Instructions
 from odsgen.dialects.pipeline.llvm_ir.spelling import global_name, spell_type
+from odsgen.dialects.pipeline.llvm_ir.unwritten import refuse_unwritten
 from odsgen.generated import llvm
 from odsgen.generator.runtime.diagnostics import error
 from odsgen.generator.runtime.environment import UNDEFINED
@@ -20,7 +21,7 @@ from odsgen.generator.runtime.locations import place_of
 from odsgen.generator.runtime.type_converter import TypeConverter
 from odsgen.generator.runtime.walk import reverse_post_order
 
-_KERNELS = {"nvvm.kernel": "ptx_kernel", "rocdl.kernel": "amdgpu_kernel"}
+KERNEL_MARKS = {"nvvm.kernel": "ptx_kernel", "rocdl.kernel": "amdgpu_kernel"}
 
 
 def top_level_ops(module: Operation) -> Iterator[Operation]:
@@ -32,6 +33,7 @@ def top_level_ops(module: Operation) -> Iterator[Operation]:
 
 def write_item(op: Any, converter: TypeConverter) -> str:
     """A function or a global."""
+    refuse_unwritten(op)
     try:
         if op.name == llvm.FuncOp.name:
             return _function(op, Instructions(converter))
@@ -55,7 +57,9 @@ def function_head(op: Any, names: Sequence[str] = ()) -> str:
         )
         for at, each in enumerate(type.inputs)
     ]
-    kernel = next((word for key, word in _KERNELS.items() if key in op.attributes), "")
+    kernel = next(
+        (word for key, word in KERNEL_MARKS.items() if key in op.attributes), ""
+    )
     words = [
         "" if op.linkage is llvm.Linkage.external else str(op.linkage),
         *attributes.visibility_words(op),

@@ -103,3 +103,15 @@ def test_it_runs_on_builtin_types(target, text, type):
     )
     swapped = int.from_bytes((258).to_bytes(8, "little"), "big")
     assert json.loads(outcome.output)["results"] == [swapped]
+
+
+def test_a_memory_operand_may_be_a_global_of_any_name():
+    text = """
+    llvm.mlir.global @"a b"(7 : i32) : i32
+    llvm.func @f() -> i32 {
+      %p = llvm.mlir.addressof @"a b" : !llvm.ptr
+      %x = llvm.inline_asm "movl $1, $0", "=r,*m" %p : (!llvm.ptr) -> i32
+      llvm.return %x : i32
+    }"""
+    done = odsgen("run", "-", "--target", "x86_64", "--entry", "f", input=text)
+    assert json.loads(done.output)["results"] == [7]

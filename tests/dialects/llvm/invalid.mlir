@@ -32,3 +32,19 @@ llvm.func @f(%p: !llvm.ptr) {
   %x = llvm.load %p atomic acquire : !llvm.ptr -> i32
   llvm.return
 }
+
+// -----
+
+llvm.func @f(%p: !llvm.ptr) {
+  // expected-error @below {{so large an index must be an operand}}
+  %q = llvm.getelementptr %p[4294967295] : (!llvm.ptr) -> !llvm.ptr, i8
+  llvm.return
+}
+
+// -----
+
+llvm.func @f(%p: !llvm.ptr) {
+  // expected-error @below {{would need the type of what is pointed to}}
+  llvm.inline_asm "nop", "=*r" %p : (!llvm.ptr) -> ()
+  llvm.return
+}
