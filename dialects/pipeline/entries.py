@@ -8,16 +8,22 @@ from __future__ import annotations
 
 from typing import Any, TypeVar
 
-from xdsl.dialects.builtin import FunctionType, IntegerType, MemRefType, VectorType
+from xdsl.dialects.builtin import (
+    FunctionType,
+    IntegerAttr,
+    IntegerType,
+    MemRefType,
+    VectorType,
+)
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from odsgen.dialects.memref_types import same_space
 from odsgen.dialects.pipeline.execution.signature import (
-    GLOBAL_MARK,
     Signature,
     entry_symbol,
 )
 from odsgen.dialects.pipeline.lowering.functions import BARE
+from odsgen.dialects.pipeline.lowering.memref_globals import MARK
 from odsgen.dialects.pipeline.lowering.unrolling import positions, row_of
 from odsgen.dialects.pipeline.written import written_arguments
 from odsgen.generated import func, llvm, memref
@@ -40,9 +46,13 @@ def signature_of(
     else:
         inputs, outputs = type.inputs, (type.result,) * (type.result != llvm.VoidType())
     written = written_arguments(function, known)
-    return Signature(
-        function.sym_name, inputs, outputs, index_bits, written, place_of(function)
-    )
+    alignments = {
+        at: bytes.value.data
+        for at, said in enumerate(function.arg_attrs or ())
+        if isinstance(bytes := said.data.get("llvm.align"), IntegerAttr)
+    }
+    name, place = function.sym_name, place_of(function)
+    return Signature(name, inputs, outputs, index_bits, written, place, alignments)
 
 
 def add_entry(
@@ -193,7 +203,7 @@ class _Entry:
     def mark_globals(self, slot: SSAValue, type: MemRefType) -> None:
         """Where the descriptor in the slot is of a global, keep Python from freeing it."""
         pointer, word = llvm.PtrType(types.space(type)), types.integer(64)
-        number = llvm.MlirConstantOp(make_attribute(GLOBAL_MARK, word), result=word)
+        number = llvm.MlirConstantOp(make_attribute(MARK, word), result=word)
         mark = self._value(llvm.InttoptrOp(self._value(number), res=pointer))
         allocated = self._read(slot, pointer)
         for name, symbol in symbols.symbols_in(

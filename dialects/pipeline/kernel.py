@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from threading import Lock
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
+from xdsl.ir import Dialect as XdslDialect
 from xdsl.ir import Operation
 
 from odsgen.dialects.pipeline import backend
 from odsgen.dialects.pipeline.context import Context
-from odsgen.dialects.pipeline.execution import Library, UndefinedSymbol
+from odsgen.dialects.pipeline.execution import Library
+from odsgen.dialects.pipeline.execution.emulators import can_run
+from odsgen.dialects.pipeline.execution.linking import placed_at
 from odsgen.dialects.pipeline.ir.parser import parse_module
 from odsgen.dialects.pipeline.ir.printer import print_module
 from odsgen.dialects.pipeline.program import Program, defined_functions
@@ -33,6 +37,8 @@ class Kernel:
     def __init__(self, program: Program) -> None:
         self._program = program
         self._functions: dict[str, Callable[..., Any]] = {}
+        self._library: Library | None = None
+        self._lock = Lock()
 
     @cached_property
     def llvm_ir(self) -> str:
@@ -46,9 +52,10 @@ class Kernel:
     def object_code(self) -> bytes:
         return self._program.object_code()
 
-    @cached_property
-    def _library(self) -> Library:
+    def _load(self) -> Library:
         machine, host = self._program.machine, backend.host_machine()
+        if not can_run(machine):
+            raise error(f"code for {machine.triple} cannot be called on {host.triple}")
         if machine.architecture != host.architecture:
             raise error(
                 f"code for {machine.architecture} cannot be called on {host.architecture};"
@@ -58,22 +65,23 @@ class Kernel:
             raise error(
                 f"this code cannot be called here: the CPU lacks {', '.join(missing)}"
             )
-        return Library(self._program.object_code(with_entries=True))
+        return Library(self._program.code_to_run())
 
     def __getitem__(self, name: str) -> Callable[..., Any]:
         signatures = self._program.signatures
         if name not in signatures:
-            raise KeyError(
-                f"there is no public function `{name}`{did_you_mean(name, signatures)}"
-            )
-        if name not in self._functions:
-            try:
+            hint = did_you_mean(str(name), signatures)
+            raise KeyError(f"there is no public function `{name}`{hint}")
+        # All threads must get one library, for it holds the globals.
+        with self._lock:
+            if name not in self._functions:
+                with placed_at(signatures[name].place):
+                    self._library = self._library or self._load()
                 self._functions[name] = self._library.function(signatures[name])
-            except UndefinedSymbol as fault:
-                raise UndefinedSymbol(
-                    fault.symbol, fault.searched, signatures[name].place
-                ) from None
-        return self._functions[name]
+            return self._functions[name]
+
+    # Else `in` and `for` would ask `__getitem__` for 0, 1, 2 and so on.
+    __iter__ = None
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         if name.startswith("__") or name == "_program":
@@ -103,10 +111,15 @@ def compile(
     `dialects` are by default all that were imported or loaded. `memrefs` and `results`
     say how those cross a function's boundary. Raises `Error` on a fault in the input.
     """
-    if level not in range(4):
+    if not isinstance(level, int) or level not in range(4):
         raise ValueError(f"the optimisation level is 0, 1, 2 or 3, not {level!r}")
-    given: Iterable[Any] = IMPORTED.values() if dialects is None else dialects
-    context = Context(getattr(dialect, "DIALECT", dialect) for dialect in given)
+    if not isinstance(target, Target | None):
+        raise TypeError(f'`target` is a Target, such as Target("host"), not {target!r}')
+    _check_convention("memrefs", memrefs, "argument_types", "BarePointers()")
+    _check_convention("results", results, "signature", "StructResults()")
+    context = Context(
+        map(_dialect, IMPORTED.values() if dialects is None else dialects)
+    )
     own = _own_copy(module, context)
     target = (target or Target("host")).for_module(own)
     setup = Setup(target, context, memrefs, results, type_rules)
@@ -117,6 +130,17 @@ def compile(
         or function.sym_visibility != "private"
     ]
     return Kernel(Program(own, setup, level, public))
+
+
+def _check_convention(name: str, given: object, method: str, example: str) -> None:
+    if given is not None and (isinstance(given, type) or not hasattr(given, method)):
+        raise TypeError(f"`{name}` is an object such as {example}, not {given!r}")
+
+
+def _dialect(given: object) -> Any:
+    if isinstance(dialect := getattr(given, "DIALECT", given), XdslDialect):
+        return dialect
+    raise TypeError(f"`dialects` holds dialects or their modules, not {given!r}")
 
 
 def _own_copy(module: Operation | str, context: Context) -> Operation:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -13,6 +12,7 @@ from odsgen.dialects.pipeline import backend, simplify
 from odsgen.dialects.pipeline.backend import BackendFailure, Machine
 from odsgen.dialects.pipeline.ir.printer import print_module
 from odsgen.dialects.pipeline.lanes import simulates_lanes
+from odsgen.dialects.pipeline.llvm_ir.unwritten import refuse_unwritten
 from odsgen.dialects.pipeline.llvm_ir.writer import top_level_ops, write_item
 from odsgen.dialects.pipeline.lowering import stages
 from odsgen.dialects.pipeline.lowering.intrinsic_calls import call_intrinsics
@@ -27,26 +27,16 @@ if TYPE_CHECKING:
     from odsgen.dialects.pipeline.execution import Signature
 
 _T = TypeVar("_T")
-_PLAIN_LINKAGE = re.compile(
-    r"\Adefine (?:internal )?(?!private|weak|linkonce|available|dso|hidden|protected)"
-)
 
 
 def defined_functions(module: Operation) -> dict[str, Any]:
     return {
         op.sym_name: op  # type: ignore[attr-defined]
         for op in top_level_ops(module)
-        if op.name in (func.FuncOp.name, llvm.FuncOp.name) and op.regions[0].first_block
+        if op.name in (func.FuncOp.name, llvm.FuncOp.name)
+        and op.regions[0].first_block
+        and getattr(op, "linkage", None) is not llvm.Linkage.available_externally
     }
-
-
-def _apart_from_libraries(name: str, text: str) -> str:
-    """A function `@exp` that uses `math.exp` must call the C library's, and not itself."""
-    from odsgen.dialects.pipeline.execution.linking import host_address
-
-    if text.startswith("define ") and "\0" not in name and host_address(name):
-        return _PLAIN_LINKAGE.sub("define private ", text, count=1)
-    return text
 
 
 class Program:
@@ -112,26 +102,34 @@ class Program:
         return added
 
     @cached_property
-    def _items(self) -> list[tuple[str, str]]:
-        named = (
-            (getattr(op, "sym_name", ""), op) for op in top_level_ops(self._module)
-        )
-        return [(name, self._write(name, op)) for name, op in named]
+    def _items(self) -> dict[Any, str]:
+        refuse_unwritten(self._module)
+        return {op: self._write(op) for op in top_level_ops(self._module)}
 
-    def _write(self, name: str, op: Operation) -> str:
-        if name not in self._in_lockstep:
+    def _write(self, op: Operation) -> str:
+        if getattr(op, "sym_name", "") not in self._in_lockstep:
             return write_item(op, self._setup.converter)
         from odsgen.dialects.pipeline.lanes.lockstep import write_in_lockstep
 
         return write_in_lockstep(op, self._setup.converter, self._in_lockstep)
 
-    def plain_ir(self, with_entries: bool = False) -> str:
+    def plain_ir(self) -> str:
         """As we write it, before LLVM has seen it."""
-        items = [
-            _apart_from_libraries(name, text) if with_entries else text
-            for name, text in self._items
-            if with_entries or name not in self._entry_symbols
-        ]
+        items = self._items.items()
+        return self._joined(
+            text for op, text in items if op.sym_name not in self._entry_symbols
+        )
+
+    def _ir_to_run(self) -> str:
+        """With the entry points, and fit to be linked with this process or a guest."""
+        from odsgen.dialects.pipeline.execution.symbols import as_linked
+
+        return self._joined(
+            text if (own := as_linked(op, self.machine)) is op else self._write(own)
+            for op, text in self._items.items()
+        )
+
+    def _joined(self, items: Iterable[str]) -> str:
         return "\n".join([f'target triple = "{self.machine.triple}"\n', *items])
 
     def guarded(self, work: Callable[[], _T]) -> _T:
@@ -145,12 +143,8 @@ class Program:
                 failure, self._module, self._setup.converter, self.machine
             ) from None
 
-    def _through(
-        self, stage: Callable[[str, Machine, int], _T], with_entries: bool = False
-    ) -> _T:
-        return self.guarded(
-            lambda: stage(self.plain_ir(with_entries), self.machine, self.level)
-        )
+    def _through(self, stage: Callable[[str, Machine, int], _T], ir: str) -> _T:
+        return self.guarded(lambda: stage(ir, self.machine, self.level))
 
     def run(
         self, name: str, arguments: Sequence[Any], vscale: int | None = None
@@ -158,7 +152,7 @@ class Program:
         """Calls an entry once, apart from this process."""
         from odsgen.dialects.pipeline.execution import run
 
-        ir, signature = self.plain_ir(with_entries=True), self.signatures[name]
+        ir, signature = self._ir_to_run(), self.signatures[name]
         return self.guarded(
             lambda: run(ir, self.machine, self.level, signature, arguments, vscale)
         )
@@ -175,10 +169,13 @@ class Program:
         return print_module(self._module)
 
     def llvm_ir(self) -> str:
-        return self._through(backend.optimized_ir)
+        return self._through(backend.optimized_ir, self.plain_ir())
 
     def assembly(self) -> str:
-        return self._through(backend.assembly)
+        return self._through(backend.assembly, self.plain_ir())
 
-    def object_code(self, with_entries: bool = False) -> bytes:
-        return self._through(backend.object_code, with_entries)
+    def object_code(self) -> bytes:
+        return self._through(backend.object_code, self.plain_ir())
+
+    def code_to_run(self) -> bytes:
+        return self._through(backend.object_code, self._ir_to_run())

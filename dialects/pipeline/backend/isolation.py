@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ctypes
 import faulthandler
+import fcntl
 import gc
 import mmap
 import os
@@ -121,6 +122,8 @@ def _work(
 ) -> NoReturn:
     status = 1
     try:
+        # Where the parent has closed its standard streams, these files have their numbers.
+        answers = os.fdopen(fcntl.fcntl(answers, fcntl.F_DUPFD, 3), "wb")
         _detach_from_parent(output)
         for task in tasks:
             try:

@@ -30,7 +30,7 @@ def _find_tool(name: str, search_path: str) -> str:
     rejected: dict[str, Note] = {}
     for path in _candidates(name, search_path):
         version = re.search(
-            r"(?:LLVM version|LLD|clang version|^) ?(\d+)\.\d", _ask(path, "--version")
+            r"(?:LLVM version|LLD|clang version|^) ?(\d+)\.\d", ask(path, "--version")
         )
         if version and int(version[1]) == LLVM_VERSION:
             return path
@@ -44,17 +44,17 @@ def _candidates(name: str, search_path: str) -> Iterator[str]:
     if path := shutil.which(f"{name}-{LLVM_VERSION}", path=search_path):
         yield path
     config = shutil.which(f"llvm-config-{LLVM_VERSION}", path=search_path)
-    if config and (path := shutil.which(name, path=_ask(config, "--bindir"))):
+    if config and (path := shutil.which(name, path=ask(config, "--bindir"))):
         yield path
     for folder in search_path.split(os.pathsep):
         if path := shutil.which(name, path=folder):
             yield path
 
 
-def _ask(path: str, option: str) -> str:
+def ask(path: str, *options: str) -> str:
     """What the program answers; nothing, if it does not start."""
     try:
-        answer = subprocess.run([path, option], capture_output=True, input=b"")
+        answer = subprocess.run([path, *options], capture_output=True, input=b"")
     except OSError:
         return ""
     return answer.stdout.decode(errors="replace").strip()

@@ -12,9 +12,9 @@ from struct import Struct
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from odsgen.dialects.pipeline.backend import Machine, find_tool
+from odsgen.dialects.pipeline.backend import Machine
 from odsgen.dialects.pipeline.backend.isolation import Died, Finished, confine
-from odsgen.dialects.pipeline.execution.emulators import ARCHITECTURES, qemu_cpu
+from odsgen.dialects.pipeline.execution.emulators import ARCHITECTURES, qemu_command
 from odsgen.dialects.pipeline.execution.exchange import Report, exchange
 from odsgen.dialects.pipeline.execution.forwarding import CELLS_SIZE, HostFunctions
 from odsgen.dialects.pipeline.execution.guest import Message, build_guest
@@ -36,7 +36,7 @@ def run_emulated(
     vscale: int | None,
 ) -> Finished[Report] | Died:
     architecture = ARCHITECTURES[machine.architecture]
-    command = [find_tool(architecture.qemu), "-cpu", qemu_cpu(machine, vscale)]
+    command = qemu_command(machine, vscale)
     with TemporaryDirectory(prefix="odsgen-") as folder:
         program, log = Path(folder, "kernel"), Path(folder, "printed")
         functions = HostFunctions(build_guest(code, machine, signature, program))

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
-from odsgen.dialects.pipeline.backend import Machine, enabled_features
+from odsgen.dialects.pipeline.backend import Machine, enabled_features, find_tool
+from odsgen.dialects.pipeline.backend.tools import ask
 
 
 class Architecture(NamedTuple):
@@ -55,10 +58,16 @@ ARCHITECTURES = {
     ),
 }
 
-# LLVM's vscale counts 128 bits on SVE, and 64 on RISC-V, where qemu offers these lengths.
+# Other object formats and pointer sizes. LLVM's JIT aborts on some.
+_FOREIGN = re.compile(
+    r"-(darwin|macos|ios|tvos|watchos|xros|driverkit|windows|win32|mingw|cygwin|uefi)"
+    r"|(x32|ilp32|-macho|-coff)$"
+)
+# LLVM's vscale counts 128 bits on SVE and SME, and 64 on RISC-V. qemu offers these lengths.
 _SVE_VSCALES = range(1, 17)
+_SME_VSCALES = (1, 2, 4, 8, 16)
 _RISCV_LENGTHS = (128, 256, 512, 1024)
-# The RISC-V extensions that qemu 7.2 has, but leaves off.
+# The RISC-V extensions that qemu has, but leaves off, until it gets the CPU `max` in 8.2.
 _RISCV_OPTIONS = {
     "zfh": "Zfh",
     "zfhmin": "Zfhmin",
@@ -66,26 +75,49 @@ _RISCV_OPTIONS = {
 }  # fmt: skip
 
 
-def possible_vscales(machine: Machine) -> Sequence[int]:
-    """The values of vscale that the machine can be run at; none without scalable vectors."""
-    if machine.architecture == "aarch64" and enabled_features(machine, ("sve",)):
+def can_run(machine: Machine) -> bool:
+    return machine.architecture in ARCHITECTURES and not _FOREIGN.search(machine.triple)
+
+
+def possible_vscales(machine: Machine) -> Sequence[int] | None:
+    """The values of vscale that the machine can be run at; None without scalable vectors."""
+    features = _features(machine)
+    if "sme" in features:
+        return _SME_VSCALES
+    if "sve" in features:
         return _SVE_VSCALES
-    if machine.architecture == "riscv64" and "zve32x" in _riscv_features(machine):
-        promised = _riscv_features(machine)
-        return [n // 64 for n in _RISCV_LENGTHS if f"zvl{2 * n}b" not in promised]
-    return ()
+    if "zve32x" in features:
+        return [n // 64 for n in _RISCV_LENGTHS if f"zvl{2 * n}b" not in features]
+    return None
 
 
-def qemu_cpu(machine: Machine, vscale: int | None) -> str:
+def qemu_command(machine: Machine, vscale: int | None) -> list[str]:
+    qemu = find_tool(ARCHITECTURES[machine.architecture].qemu)
+    features, cpu, options = _features(machine), "max", []
     if machine.architecture == "riscv64":
-        features = _riscv_features(machine)
-        options = [f"{_RISCV_OPTIONS[n]}=true" for n in features if n in _RISCV_OPTIONS]
+        if "max" not in _cpus(qemu):
+            cpu = "rv64"
+            options += [
+                f"{_RISCV_OPTIONS[n]}=true" for n in features if n in _RISCV_OPTIONS
+            ]
         if vscale:
             options += ["v=true", f"vlen={64 * vscale}", "vext_spec=v1.0"]
-        return ",".join(["rv64", *options])
-    return f"max,sve-default-vector-length={16 * vscale}" if vscale else "max"
+    elif vscale:
+        modes = ("sve", "sme") if "sme" in features else ("sve",)
+        options += [f"{mode}-default-vector-length={16 * vscale}" for mode in modes]
+    return [qemu, "-cpu", ",".join([cpu, *options])]
 
 
-def _riscv_features(machine: Machine) -> tuple[str, ...]:
-    lengths = (f"zvl{2 * length}b" for length in _RISCV_LENGTHS[:-1])
-    return enabled_features(machine, ("zve32x", *lengths, *_RISCV_OPTIONS))
+@cache
+def _cpus(qemu: str) -> list[str]:
+    return ask(qemu, "-cpu", "help").split()
+
+
+def _features(machine: Machine) -> tuple[str, ...]:
+    """Of those that qemu must be told about."""
+    if machine.architecture == "riscv64":
+        lengths = (f"zvl{2 * length}b" for length in _RISCV_LENGTHS)
+        return enabled_features(machine, ("zve32x", *lengths, *_RISCV_OPTIONS))
+    if machine.architecture == "aarch64":
+        return enabled_features(machine, ("sve", "sme"))
+    return ()

@@ -10,7 +10,7 @@ from string import Template
 
 from odsgen.dialects.pipeline import backend
 from odsgen.dialects.pipeline.backend import Machine
-from odsgen.dialects.pipeline.execution import forwarding, routines
+from odsgen.dialects.pipeline.execution import forwarding, routines, sme
 from odsgen.dialects.pipeline.execution.elf import read_symbols
 from odsgen.dialects.pipeline.execution.emulators import ARCHITECTURES, Architecture
 from odsgen.dialects.pipeline.execution.forwarding import Forwarded
@@ -59,7 +59,7 @@ def build_guest(
         missing := [name for name in undefined if name not in defined]
     ) or not support:
         for name in missing:
-            if definition := routines.definition(name, machine):
+            if definition := routines.definition(name, machine) or sme.definition(name):
                 runtime += definition
             elif function := forwarding.forwarded(name, architecture):
                 runtime += forwarding.guest_stub(len(functions), function, word)

@@ -67,9 +67,12 @@ def _calling(code: LoadedCode, signature: Signature) -> Callable[..., Any]:
     count = len(signature.arguments)
     writers = [
         argument_writer(
-            slots[position], offsets[position], position in signature.written
+            slots[at],
+            offsets[at],
+            at in signature.written,
+            signature.alignments.get(at, 1),
         )
-        for position in range(count)
+        for at in range(count)
     ]
     positions = range(count)
     read_results = results_reader(slots, offsets, count, code)

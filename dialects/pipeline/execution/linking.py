@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ctypes
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 from odsgen.dialects.pipeline import backend
@@ -39,6 +41,15 @@ class UndefinedSymbol(Error):
         self.symbol = symbol
         self.searched = searched
         self.args = (symbol, searched, place)
+
+
+@contextmanager
+def placed_at(place: Place) -> Iterator[None]:
+    """Object code has no places, so an undefined symbol is reported where the call starts."""
+    try:
+        yield
+    except UndefinedSymbol as fault:
+        raise UndefinedSymbol(fault.symbol, fault.searched, place) from None
 
 
 def link(code: bytes) -> LoadedCode:

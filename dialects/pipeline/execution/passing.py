@@ -26,9 +26,9 @@ _DATA_FIELD = object.__basicsize__
 _word_at = ctypes.c_size_t.from_address
 
 
-def argument_writer(slot: Slot, offset: int, written: bool) -> Writer:
+def argument_writer(slot: Slot, offset: int, written: bool, aligned_to: int) -> Writer:
     if isinstance(slot, Memref):
-        return _memref_writer(slot, offset, written)
+        return _memref_writer(slot, offset, written, aligned_to)
     if isinstance(slot, Vector):
         return _vector_writer(slot, offset)
     return _scalar_writer(slot, offset)
@@ -68,9 +68,11 @@ def _vector_writer(vector: Vector, offset: int) -> Writer:
     return write
 
 
-def _memref_writer(memref: Memref, offset: int, written: bool) -> Writer:
+def _memref_writer(
+    memref: Memref, offset: int, written: bool, aligned_to: int
+) -> Writer:
     pack = memref.descriptor.pack_into
-    alignment = memref.alignment
+    alignment = max(memref.element.size, aligned_to)
     lead = (memref.offset or 0) * memref.item_size
     address_mask = (1 << 8 * memref.pointer_size) - 1
     ndarray = np.ndarray
@@ -89,9 +91,9 @@ def _memref_writer(memref: Memref, offset: int, written: bool) -> Writer:
         if written and not array.flags.writeable:
             raise ValueError("the array is read-only, and the function may write it")
         first = _word_at(id(array) + _DATA_FIELD).value
-        if first % alignment and array.size:
-            raise ValueError(f"the array is not aligned to {alignment} bytes")
         base = first - lead & address_mask if lead else first
+        if base % alignment and array.size:
+            raise ValueError(f"the array is not aligned to {alignment} bytes")
         pack(memory, offset, base, base, *integers)
 
     return write

@@ -12,7 +12,8 @@ from numpy.lib.array_utils import byte_bounds
 from odsgen.dialects.pipeline.execution.linking import LIBC
 from odsgen.dialects.pipeline.execution.scalars import Array, Scalar
 from odsgen.dialects.pipeline.execution.shaped import Memref, View
-from odsgen.dialects.pipeline.execution.signature import GLOBAL_MARK, Slot
+from odsgen.dialects.pipeline.execution.signature import Slot
+from odsgen.dialects.pipeline.lowering.memref_globals import MARK
 
 # Takes the frame and the arguments of a call that has returned.
 ResultsReader = Callable[[memoryview, Sequence[Any]], Any]
@@ -35,7 +36,7 @@ def results_reader(
 
     def read(memory: memoryview, arguments: Sequence[Any]) -> Any:
         # By `allocated` pointer, what keeps the memory alive.
-        owners: dict[int, object] = {GLOBAL_MARK: code}
+        owners: dict[int, object] = {MARK: code}
         if returns_memory:
             owners |= {readers[at](memory).allocated: arguments[at] for at in lent}
         values = []

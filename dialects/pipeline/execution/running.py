@@ -13,20 +13,19 @@ from odsgen.dialects.pipeline.backend import Machine
 from odsgen.dialects.pipeline.backend.isolation import Died
 from odsgen.dialects.pipeline.execution.crashes import crash
 from odsgen.dialects.pipeline.execution.emulation import NEWER_THAN_QEMU, run_emulated
-from odsgen.dialects.pipeline.execution.emulators import ARCHITECTURES, possible_vscales
+from odsgen.dialects.pipeline.execution.emulators import (
+    ARCHITECTURES,
+    can_run,
+    possible_vscales,
+)
 from odsgen.dialects.pipeline.execution.exchange import Report
-from odsgen.dialects.pipeline.execution.linking import POINTER_SIZE, UndefinedSymbol
+from odsgen.dialects.pipeline.execution.linking import POINTER_SIZE, placed_at
 from odsgen.dialects.pipeline.execution.native import run_natively
 from odsgen.dialects.pipeline.execution.signature import Signature
 from odsgen.generator.runtime.diagnostics import Note, error
 
-# Other object formats and pointer sizes. LLVM's JIT aborts on some.
-_FOREIGN = re.compile(
-    r"-(darwin|macos|ios|tvos|watchos|xros|driverkit|windows|win32|mingw|cygwin|uefi)"
-    r"|(x32|ilp32|-macho|-coff)$"
-)
 _VSCALE_CALL = re.compile(
-    r"(?:tail )?call (i\d+) @\"?llvm\.vscale[.\w]*\"?\(\)(?: #\d+)?"
+    r"^( *%\S+ = )call (i\d+) @llvm\.vscale[.\w]*\(\)$", re.MULTILINE
 )
 
 
@@ -40,7 +39,7 @@ def run(
 ) -> Report:
     """{"results": [...], "buffers": [...]}. What the kernel prints goes to standard error."""
     signature.slots(POINTER_SIZE)
-    if machine.architecture not in ARCHITECTURES or _FOREIGN.search(machine.triple):
+    if not can_run(machine):
         raise error(
             f"cannot run code for {machine.triple}; `odsgen compile` can still build it",
             signature.place,
@@ -54,13 +53,11 @@ def run(
         ir, level = _without_power_of_two_assumption(ir, level, vscale)
 
     code = backend.object_code(ir, machine, level)
-    try:
+    with placed_at(signature.place):
         if natively:
             outcome = run_natively(code, signature, arguments)
         else:
             outcome = run_emulated(code, machine, signature, arguments, vscale)
-    except UndefinedSymbol as fault:
-        raise UndefinedSymbol(fault.symbol, fault.searched, signature.place) from None
 
     if isinstance(outcome, Died):
         if missing and outcome.status == -signal.SIGILL:
@@ -83,11 +80,13 @@ def _checked_vscale(
 ) -> int | None:
     """The vscale to run at: the smallest, unless one is asked for."""
     possible = possible_vscales(machine)
+    if possible is not None and not possible:
+        raise error("qemu has no vectors as long as this target's", signature.place)
     if vscale is None:
-        return min(possible, default=None)
+        return min(possible) if possible else None
     if not possible:
         raise error(
-            "`--vscale` needs a target with scalable vectors, SVE or RISC-V's V, "
+            "`--vscale` needs a target with scalable vectors, SVE, SME or RISC-V's V, "
             f"and this {machine.architecture} target has none",
             signature.place,
         )
@@ -107,4 +106,4 @@ def _without_power_of_two_assumption(
 
     So give it the number instead, and keep the vectoriser from writing such code itself.
     """
-    return _VSCALE_CALL.sub(rf"add \1 {vscale}, 0", ir), min(level, 1)
+    return _VSCALE_CALL.sub(rf"\1add \2 {vscale}, 0", ir), min(level, 1)

@@ -75,10 +75,6 @@ class Memref:
     def item_size(self) -> int:
         return math.prod(self.lanes) * self.element.size
 
-    @property
-    def alignment(self) -> int:
-        return self.element.size
-
     def store(self, value: Any) -> Array:
         stored = _store(value, self.element, self.shape)
         sizes = stored.shape[: len(self.sizes)]

@@ -6,6 +6,7 @@ result, to memory that holds the value. So nothing here knows a calling conventi
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from xdsl.dialects import builtin
@@ -19,8 +20,6 @@ from odsgen.generator.runtime.diagnostics import Note, Place, error, plural
 
 Slot = Scalar | Vector | Memref
 
-# The `allocated` pointer of a memref that is a global.
-GLOBAL_MARK = 0xDEADBEEF
 # Room for any scalar's or descriptor's alignment.
 SLOT_ALIGNMENT = 64
 # Enough for a memref whose items are vectors of up to this many bytes.
@@ -44,6 +43,8 @@ class Signature(NamedTuple):
     # The positions of the memref arguments that the function may write.
     written: frozenset[int] = frozenset()
     place: Place = None
+    # By position, the bytes to which `llvm.align` says that a memref's pointer is aligned.
+    alignments: Mapping[int, int] = {}
 
     def slots(self, pointer_size: int) -> list[Slot]:
         """The slots of the arguments, then of the results."""

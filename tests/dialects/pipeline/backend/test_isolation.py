@@ -71,3 +71,11 @@ def test_a_full_temporary_folder_is_not_taken_for_a_crash():
 
     with pytest.raises(Error, match="cannot write a temporary file"):
         isolated(too_much)
+
+
+def test_the_caller_may_have_closed_its_standard_streams():
+    def as_a_daemon():
+        os.closerange(1, 3)
+        return isolated(lambda: os.write(2, b"hi"))
+
+    assert isolated(as_a_daemon).value == Finished(2, "hi")

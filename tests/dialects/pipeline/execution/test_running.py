@@ -228,6 +228,7 @@ def test_the_vector_length(machine, vscale, expected):
         (SVE, 17, "cannot run at vscale 17"),
         (SVE, 0, "cannot run at vscale 0"),
         (RISCV, 1, "choose one of 2, 4, 8, 16"),
+        (RISCV.with_features("+zvl2048b"), None, "no vectors as long"),
         (NEON, 1, "needs a target with scalable vectors"),
         (
             Machine("x86_64-unknown-linux-gnu"),
@@ -295,3 +296,40 @@ def test_a_missing_qemu_is_named(monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(Error, match="apt install qemu-user"):
         run(entry(0, ""), NEON, 0, signature("() -> ()"), [], None)
+
+
+def test_a_string_is_not_taken_for_a_call_of_vscale():
+    text = "%a = call i64 @llvm.vscale()"
+    ir = f'@text = constant [{len(text)} x i8] c"{text}"\n' + VSCALE
+    assert run(ir, SVE, 0, VSCALE_SIGNATURE, [5], 3)["results"] == [2, 12]
+
+
+# @inner takes ZA for itself, so it must save the caller's, which then restores it.
+LAZY_SAVE = """
+define void @inner() noinline "frame-pointer"="all" "aarch64_new_za" "aarch64_pstate_sm_body" {
+  call void @llvm.aarch64.sme.zero(i32 255)
+  ret void
+}
+define void @either() noinline "aarch64_pstate_sm_compatible" {
+  call void @inner()
+  ret void
+}
+define i32 @outer(i32 %x) noinline "aarch64_new_za" "aarch64_pstate_sm_body" {
+  %one = insertelement <vscale x 4 x i32> poison, i32 %x, i32 0
+  %row = shufflevector <vscale x 4 x i32> %one, <vscale x 4 x i32> poison, <vscale x 4 x i32> zeroinitializer
+  call void @llvm.aarch64.sme.write.horiz(i32 3, i32 -1, <vscale x 4 x i1> splat (i1 true), <vscale x 4 x i32> %row)
+  call void @either()
+  %kept = call <vscale x 4 x i32> @llvm.aarch64.sme.read.horiz(<vscale x 4 x i32> zeroinitializer, <vscale x 4 x i1> splat (i1 true), i32 3, i32 -1)
+  %sum = call i32 @llvm.vector.reduce.add(<vscale x 4 x i32> %kept)
+  ret i32 %sum
+}
+""" + entry(
+    2, "%x = load i32, ptr %s0\n%y = call i32 @outer(i32 %x)\nstore i32 %y, ptr %s1"
+)
+
+
+@pytest.mark.parametrize(("machine", "vscale"), [(NEON, 1), (SVE, 4)])
+def test_za_outlasts_a_call_at_the_streaming_length(machine, vscale):
+    machine, function = machine.with_features("+sme"), signature("(i32) -> i32")
+    report = run(LAZY_SAVE, machine, 2, function, [7], vscale)
+    assert report["results"] == [7 * 4 * vscale]
