@@ -19,6 +19,10 @@ from odsgen.generator.runtime.targets import Setting, TargetDefinition
 
 _CHOSEN = "@odsgen.version"
 _NOT_YET = -1
+_INDIRECT_CALL = re.compile(r"\bcall .* %[\w.]+\(.*")
+_SME_INTERFACE = re.compile(
+    r'"aarch64_(pstate_sm_(enabled|compatible)|(in|out|inout|preserves)_za)"'
+)
 
 
 def common_target(targets: Sequence[Target]) -> Target:
@@ -72,13 +76,15 @@ def join_versions(versions: Sequence[tuple[Target, str]]) -> str:
         lines, own = llvm_text.split_module(
             llvm_text.renumbered(text, position, len(versions))
         )
-        names = {f.symbol: with_suffix(f.symbol, target.name) for f in own}
+        callees = {f.symbol: with_suffix(f.symbol, target.name) for f in own}
+        names: dict[str, str] = {}
         for line in lines:
-            _check_declaration(line, targets, common)
             _share(line, shared, names, target.name)
+        if any(t.get("vector_bits") != common.get("vector_bits") for t in targets):
+            _check_foreign_calls(lines, own, common.get("vector_bits"))
         functions.append({function.symbol: function for function in own})
         for function in own:
-            code.append(llvm_text.renamed(_version(function, target), names))
+            code.append(llvm_text.renamed(_version(function, target), names, callees))
     for symbol, function in functions[0].items():
         if all(symbol in others for others in functions):
             code += (_thunk(function, t) for t in targets if _has_vectors(function))
@@ -102,26 +108,36 @@ def _share(
     ):
         shared[line] = line
     elif shared.setdefault(symbol, line) != line and re.match(
-        r"\S+ = (private|internal) [\w ]*constant ", line
+        r" = (private|internal) [\w ()]*constant ", llvm_text.bare(line)
     ):
         names[symbol] = with_suffix(symbol, version)
         shared[names[symbol]] = line.replace(symbol, names[symbol], 1)
 
 
-def _check_declaration(line: str, targets: Sequence[Target], common: Target) -> None:
-    symbol = llvm_text.symbol_in(line) or ""
-    if not line.startswith("declare ") or symbol.startswith("@llvm."):
-        return
-    if all(t.get("vector_bits") == common.get("vector_bits") for t in targets):
-        return
+def _check_foreign_calls(
+    lines: Sequence[str], functions: Sequence[Function], vector_bits: int
+) -> None:
+    """Only the version's own functions, called by name, pass vectors as it does."""
+    calls = [
+        (f"{symbol} is defined elsewhere", llvm_text.bare(line))
+        for line in lines
+        if line.startswith("declare ")
+        and not (symbol := llvm_text.symbol_in(line) or "").startswith("@llvm.")
+    ]
+    calls += [
+        (f"{function.symbol} calls a function by its address", call)
+        for function in functions
+        for call in _INDIRECT_CALL.findall(llvm_text.bare(function.body))
+    ]
     sizes = {"half": 16, "bfloat": 16, "float": 32}
-    for lanes, element in re.findall(r"<(\d+) x (\w+)>", line):
-        bits = int(element[1:]) if element[1:].isdigit() else sizes.get(element, 64)
-        if int(lanes) * bits > common.get("vector_bits") or bits == 1:
-            raise error(
-                f"{symbol} is defined elsewhere, and the versions would each pass its "
-                f"<{lanes} x {element}> in other registers; pass it in memory"
-            )
+    for what, text in calls:
+        for lanes, element in re.findall(r"<(\d+) x (\w+)>", text):
+            bits = int(element[1:]) if element[1:].isdigit() else sizes.get(element, 64)
+            if int(lanes) * bits > vector_bits or bits == 1:
+                raise error(
+                    f"{what}, and the versions would each pass its "
+                    f"<{lanes} x {element}> in other registers; pass it in memory"
+                )
 
 
 def _attributes(target: Target) -> str:
@@ -140,6 +156,13 @@ def _with_target(attributes: str, target: Target) -> str:
 def _version(function: Function, target: Target) -> str:
     if function.declared.endswith("..."):
         raise error(f"{function.symbol} is variadic, so it cannot have versions")
+    if _SME_INTERFACE.search(function.attributes) and not re.match(
+        "internal|private", function.linkage
+    ):
+        raise error(
+            f"{function.symbol} is called in streaming mode or shares ZA, so it cannot have"
+            " versions; make it private, and call it from a function that is neither"
+        )
     head = (
         f"{function.convention}{function.result} {function.symbol}({function.declared})"
     )

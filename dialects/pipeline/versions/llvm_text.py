@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-_SYMBOL = r'@(?:"[^"]*"|[-\w$.]+)'
+from odsgen.dialects.pipeline.llvm_ir.spelling import SYMBOL
+
 # Strings and comments come first, so that nothing in them is taken for a name.
-_TOKEN = re.compile(rf'{_SYMBOL}|"[^"]*"|;.*|(?<![\w%])[!#]\d+\b')
+_TOKEN = re.compile(rf'{SYMBOL.pattern}|"[^"]*"|;.*|(?<![\w%])[!#]\d+\b')
 _BRACKET = re.compile(r'"[^"]*"|[][(){}<>,]')
 _FUNCTION = re.compile(r"(?ms)^define .*?^\}$")
 _LOCAL = r'%(?:"[^"]*"|[-\w$.]+)'
@@ -55,24 +56,32 @@ def with_suffix(symbol: str, suffix: str) -> str:
     )
 
 
-def renamed(text: str, symbols: Mapping[str, str]) -> str:
-    return _replaced(text, lambda token: symbols.get(token, token))
+def renamed(text: str, symbols: Mapping[str, str], callees: Mapping[str, str]) -> str:
+    """`callees` change only where they are called or defined, so their addresses stay."""
+
+    def name(found: re.Match[str]) -> str:
+        is_callee = text.startswith("(", found.end())
+        return (callees if is_callee else symbols).get(found[0], found[0])
+
+    return _TOKEN.sub(name, text)
+
+
+def bare(text: str) -> str:
+    """Without its strings and the names of globals, which may hold anything."""
+    return _TOKEN.sub("", text)
 
 
 def renumbered(text: str, position: int, count: int) -> str:
     """Keeps the metadata and attribute groups of one of `count` modules apart."""
 
-    def number(token: str) -> str:
+    def number(found: re.Match[str]) -> str:
+        token = found[0]
         is_numbered = token[0] in "!#"
         return (
             f"{token[0]}{int(token[1:]) * count + position}" if is_numbered else token
         )
 
-    return _replaced(text, number)
-
-
-def _replaced(text: str, replace: Callable[[str], str]) -> str:
-    return _TOKEN.sub(lambda found: replace(found[0]), text)
+    return _TOKEN.sub(number, text)
 
 
 def _outermost(text: str) -> Iterator[tuple[int, str]]:

@@ -199,3 +199,27 @@ def test_a_wide_vector_cannot_go_to_foreign_code():
     module = "declare void @take(<8 x float>)\n"
     with pytest.raises(Error, match="@take is defined elsewhere"):
         join_versions([(Target(name), module) for name in ("x86_64", "x86_64_v3")])
+
+
+def joined(module):
+    return join_versions([(Target(name), module) for name in ("x86_64", "x86_64_v3")])
+
+
+def test_the_address_of_a_function_is_its_dispatchers():
+    module = "define ptr @f() {\n  %p = call ptr @f()\n  ret ptr @f\n}\n"
+    assert "call ptr @f.x86_64_v3()\n  ret ptr @f\n" in joined(module)
+
+
+def test_a_wide_vector_cannot_go_through_an_address():
+    module = (
+        "define void @f(ptr %p) {\n  call void %p(<8 x float> poison)\n  ret void\n}\n"
+    )
+    with pytest.raises(Error, match="@f calls a function by its address"):
+        joined(module)
+    assert "@f.x86_64" in joined(module.replace("<8", "<4"))
+
+
+def test_a_dispatcher_cannot_keep_streaming_mode():
+    module = 'define void @f() "aarch64_pstate_sm_enabled" {\n  ret void\n}\n'
+    with pytest.raises(Error, match="@f is called in streaming mode"):
+        join_versions([(named("one", "sme"), module), (named("two", "sme2"), module)])
