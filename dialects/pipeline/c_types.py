@@ -11,16 +11,22 @@ from odsgen.generated import llvm
 from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.type_converter import TypeConverter
 
-_FLOATS = {"f16": "_Float16", "f32": "float", "f64": "double", "f80": "long double"}
+_FLOATS = {"f16": "_Float16", "f32": "float", "f64": "double"}
+# Where `long double` is not the architecture's widest float.
+_SHORT_LONG_DOUBLE = re.compile(
+    r"^(aarch64|arm64).*-(apple|windows)|-msvc|^(x86_64|i.86).*-android"
+)
 # Of C and C++, and the macros that their compilers define without an underscore.
 _RESERVED = frozenset("""
     alignas alignof and and_eq asm auto bitand bitor bool break case catch char class
-    compl complex concept const consteval constexpr constinit continue decltype default
-    delete do double else enum errno explicit export extern false float for friend goto
-    I i386 if inline int linux long mutable namespace new noexcept not not_eq NULL nullptr
-    operator or or_eq private protected public register requires restrict return short
-    signed sizeof static struct switch template this throw true try typedef typeid
-    typename typeof union unix unsigned using virtual void volatile while xor xor_eq
+    co_await co_return co_yield compl complex concept const consteval constexpr constinit
+    continue decltype default delete do double else enum errno explicit export extern false
+    float for friend goto I i386 if inline int linux long mutable namespace new noexcept not
+    not_eq NULL nullptr operator or or_eq private protected public register requires
+    restrict return short signed sizeof static static_assert struct switch template this
+    thread_local throw true try typedef typeid typename typeof typeof_unqual union unix
+    unsigned using virtual void volatile while xor xor_eq _Alignas _Alignof _Atomic _BitInt
+    _Bool _Complex _Generic _Imaginary _Noreturn _Static_assert _Thread_local
     """.split())  # noqa: SIM905
 
 
@@ -63,7 +69,11 @@ class CTypes:
 
     def stored(self, type: Attribute) -> str:
         """Of an element in memory, where the bits will do if C lacks the type."""
-        if isinstance(type, types.FLOATS) and type.name not in (*_FLOATS, "f128"):
+        if (
+            isinstance(type, types.FLOATS)
+            and type.name not in _FLOATS
+            and types.bits(type) < 64
+        ):
             return f"uint{max(types.bits(type), 8)}_t"
         return self.value(type)
 
@@ -81,9 +91,13 @@ class CTypes:
             return self.index
         if type.name in _FLOATS:
             return _FLOATS[type.name]
+        has_long_double = not _SHORT_LONG_DOUBLE.search(self._target.get("triple"))
+        if type.name == "f80" and has_long_double:
+            return "long double"
         if type.name == "f128" and self._target.has("x86"):
             return "__float128"
-        if type.name == "f128" and any(map(self._target.has, ("aarch64", "riscv"))):
+        is_quad = has_long_double and any(map(self._target.has, ("aarch64", "riscv")))
+        if type.name == "f128" and is_quad:
             return "long double"
         if isinstance(type, IntegerType):
             is_unsigned = type.signedness.data is Signedness.UNSIGNED

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from typing import Any, NamedTuple
 
 from xdsl.dialects.builtin import FunctionType, MemRefType
@@ -14,12 +14,14 @@ from odsgen.dialects.pipeline.llvm_ir.writer import top_level_ops
 from odsgen.dialects.pipeline.lowering import c_interface
 from odsgen.dialects.pipeline.lowering.conventions import BarePointers
 from odsgen.dialects.pipeline.lowering.functions import boundary_of
+from odsgen.dialects.pipeline.lowering.widening import widening
 from odsgen.dialects.pipeline.passes import check_input
 from odsgen.dialects.pipeline.program import Program
 from odsgen.dialects.pipeline.setup import Setup
 from odsgen.dialects.pipeline.written import written_arguments
 from odsgen.generated import func, llvm, memref
 from odsgen.generator.runtime import type_functions as types
+from odsgen.generator.runtime import type_sets
 from odsgen.generator.runtime.environment import SYMBOLS, using
 from odsgen.generator.runtime.type_converter import TypeConverter
 
@@ -37,6 +39,16 @@ extern "C" {{
 }}
 #endif
 """
+_UNLINKED = (
+    llvm.Linkage.internal,
+    llvm.Linkage.private,
+    llvm.Linkage.available_externally,
+)
+# These move an argument or a result from where its type alone would put it.
+_MOVING = {
+    f"llvm.{name}"
+    for name in ("byval", "inalloca", "inreg", "nest", "preallocated", "sret")
+}
 
 
 class _Function(NamedTuple):
@@ -64,7 +76,12 @@ def header(module: Operation, setup: Setup) -> str:
             if isinstance(op, func.FuncOp | llvm.FuncOp)
         }
     triple = Program(module, setup).machine.triple
-    writer = _Writer(setup.converter)
+    linked = {
+        op.sym_name
+        for op in top_level_ops(module)
+        if isinstance(op, llvm.FuncOp) and op.linkage not in _UNLINKED
+    }
+    writer = _Writer(setup.converter, linked)
     declarations: list[str] = []
     for op in ops:
         if op in functions:
@@ -115,15 +132,30 @@ def _require_name(name: str) -> None:
         raise NotInC("C cannot use that name")
 
 
+def _require_plain_passing(
+    op: Any, inputs: Sequence[Attribute], outputs: Sequence[Attribute]
+) -> None:
+    """C goes by the types alone, and extends a signless integer by its sign."""
+    for type, said in (
+        *zip(inputs, op.arg_attrs or (), strict=False),
+        *zip(outputs, op.res_attrs or (), strict=False),
+    ):
+        is_unsigned = type in type_sets.Unsigned or type == types.integer(1)
+        unlike_c = _MOVING | {"llvm.signext" if is_unsigned else "llvm.zeroext"}
+        if found := unlike_c & said.data.keys():
+            raise NotInC(f"C has no type that is passed as {type} is with {min(found)}")
+
+
 class _Writer:
-    def __init__(self, converter: TypeConverter) -> None:
+    def __init__(self, converter: TypeConverter, linked: Set[str]) -> None:
         self._converter = converter
+        self._linked = linked
         self.types = CTypes(converter)
 
     def function(self, function: _Function) -> Iterator[str]:
         op, ways = function.op, []
         is_func = isinstance(op, func.FuncOp)
-        if function.is_offered:
+        if function.is_offered and op.sym_name in self._linked:
             ways.append((op.sym_name, self._direct if is_func else self._in_llvm_types))
         if is_func and c_interface.WANTED in op.attributes:
             ways.append((c_interface.symbol(op.sym_name), self._through_pointers))
@@ -141,6 +173,12 @@ class _Writer:
         type = function.op.function_type
         if type.is_variadic or function.op.CConv is not llvm.Convention.ccc:
             raise NotInC("it is variadic, or has a calling convention of its own")
+        _require_plain_passing(function.op, type.inputs, [type.result])
+        said = function.op.res_attrs[0].data if function.op.res_attrs else {}
+        for needed in widening(
+            type.result, self._converter.target, said, is_result=True
+        ):
+            raise NotInC(f"C expects its result to have the attribute {needed}")
         result = (
             "void" if type.result == llvm.VoidType() else self.types.value(type.result)
         )
@@ -150,6 +188,7 @@ class _Writer:
 
     def _direct(self, function: _Function) -> tuple[str, list[tuple[str, str]]]:
         boundary = boundary_of(function.op, self._converter)
+        _require_plain_passing(function.op, boundary.inputs, boundary.outputs)
         if isinstance(boundary.result, llvm.StructType):
             has_wrapper = c_interface.WANTED in function.op.attributes
             hint = (

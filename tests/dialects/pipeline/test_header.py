@@ -75,3 +75,17 @@ def test_a_module_that_does_not_compile_has_no_header():
     )
     assert (done.status, done.output) == (1, "")
     assert "1:1: error: memref<?xf32> cannot be a bare pointer" in done.messages
+
+
+def test_only_what_c_can_link_and_pass_is_declared():
+    text = """
+    llvm.func internal @local() { llvm.return }
+    llvm.func @bit(%b: i1) -> i1 { llvm.return %b : i1 }
+    llvm.func @truth(%b: i1) -> (i1 {llvm.zeroext}) { llvm.return %b : i1 }
+    llvm.func @copy(%p: !llvm.ptr {llvm.byval = i64}) { llvm.return }
+    func.func @byte(%b: i8 {llvm.zeroext}) { return }
+    func.func @word(%thread_local: ui8 {llvm.zeroext}) { return }"""
+    header = pipeline("odsgen compile - --target x86_64 --emit header", text)
+    declared = [line for line in header.split("\n") if line.endswith(";")]
+    assert declared == ["bool truth(bool b);", "void word(uint8_t);"]
+    assert header.count("is not declared") == 3
