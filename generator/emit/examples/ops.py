@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from attrs import evolve
+from xdsl.dialects.func import FuncOp
 
 from odsgen.generator.check.evaluation import Evaluator
 from odsgen.generator.check.selection import check_ops
@@ -87,7 +88,7 @@ def symbols(op: Op) -> dict[str, Sequence[str]]:
 
 def _related(op: Op) -> Iterator[str]:
     yield from parents(op)[:1]
-    yield from (names[0] for names in symbols(op).values() if names)
+    yield from ([*names, FuncOp.name][0] for names in symbols(op).values())
     for region in op.regions:
         if region.ends or op.ref.home.is_builtin:
             yield region.ends or f"{op.ref.home.name}.yield"

@@ -47,6 +47,8 @@ class Program:
         self._entry = Block()
         self._exits: list[Block] = []
         self._symbols: dict[str, Operation] = {}
+        self._shown: dict[Operation, Operation] = {}
+        """xDSL prints a declaration, for our own syntax of it is an extern."""
         self._isolated: Block | None = None
         self._made = 0
         try:
@@ -59,7 +61,7 @@ class Program:
         stream = io.StringIO()
         printer = Printer(stream, print_generic_format=is_generic)
         for op in self._module.ops:
-            printer.print_op(op)
+            printer.print_op(self._shown.get(op, op))
             printer.print_string("\n")
         return stream.getvalue()
 
@@ -134,12 +136,17 @@ class Program:
         type = next(
             (t for t in user.result_types if isinstance(t, FunctionType)), called
         )
-        return FuncOp.external(name, type.inputs.data, type.outputs.data)
+        shown = FuncOp.external(name, type.inputs.data, type.outputs.data)
+        op_class = self._ops.op_class(self._ops.by_name[FuncOp.name])
+        made = op_class.create(properties=dict(shown.properties), regions=[Region()])
+        self._shown[made] = shown
+        return made
 
     def _region(
         self, op: Op, region: model.Region, parts: Parts, held: Sequence[Op]
     ) -> Region:
-        has_block = bool(region.ends) or op.has("NoTerminator")
+        is_single = op.has("SingleBlock") and not region.arity
+        has_block = bool(region.ends) or op.has("NoTerminator") or is_single
         if not held and (region.arity == "?" or not has_block):
             if not self.choices.at(op, region.name).pick([has_block, not has_block]):
                 return Region()
@@ -203,11 +210,12 @@ def _faults(op: Operation) -> int:
     except VerifyException:
         return _WRONG_TYPES
     scope, passed = Scope(op._definition.parts(op)), 0
-    for condition in op._conditions:
+    conditions = vars(type(op))["_conditions"]
+    for condition in conditions:
         with suppress(VerifyException):
             condition.run(op.name, scope)
             passed += 1
-    return len(op._conditions) - passed
+    return len(conditions) - passed
 
 
 def _hint(name: str) -> str | None:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
 from random import Random
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from xdsl.dialects.builtin import DYNAMIC_INDEX
 from xdsl.ir import Attribute
@@ -25,6 +24,7 @@ _T = TypeVar("_T")
 _SCALARS = ["i32", "f32", "i64", "index", "i1", "i8", "i16", "f16", "f64", "bf16"]
 _SHAPES = ["vector<4x{}>", "memref<4x{}>", "tensor<4x{}>", "vector<[4]x{}>"]
 _SHAPES += ["vector<4x4x{}>", "memref<4x4x{}>", "tensor<4x4x{}>", "memref<{}>"]
+_SHAPES += ["vector<[4]x[4]x{}>", "tensor<4x4x4x4x{}>"]
 _TYPES = [
     *_SCALARS,
     *(shape.format(scalar) for shape in _SHAPES for scalar in _SCALARS),
@@ -81,10 +81,10 @@ class Samples:
         allowed = as_set(allowed)
         if allowed.members is not None:
             return self.pick(allowed.members)
-        every: Iterator[Attribute] = map(self._evaluator.literal, _TYPES)
-        plain = filter(allowed.__contains__, every)
-        if found := [] if about else list(plain if self._random else islice(plain, 1)):
-            return self.pick(found)
+        start = self.pick(range(len(_TYPES)))
+        for text in () if about else (*_TYPES[start:], *_TYPES[:start]):
+            if (plain := self._evaluator.literal(text)) in allowed:
+                return cast(Attribute, plain)
         kinds = [
             ref
             for ref, kind in self._library.definitions.items()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from random import Random
 
 from odsgen.generator.emit.examples.ops import ExampleOps
@@ -22,8 +23,9 @@ def example_of(ops: ExampleOps, op: Op, raw: Intrinsic | None = None) -> str:
     random = Random(0)
     with ops.evaluator.meter.definition(op.span):
         best = Program(ops, op, raw, {})
-        for _ in range(_ATTEMPTS):
-            if not best.faults or not best.choices.names:
+        for attempt in range(_ATTEMPTS):
+            is_hopeless = attempt > _ATTEMPTS / 5 and math.isinf(best.faults)
+            if not best.faults or not best.choices.names or is_hopeless:
                 break
             names = random.choices(
                 best.choices.names, k=random.randint(1, _MOST_CHANGES)

@@ -12,6 +12,7 @@ from odsgen.generator.emit.tablegen.dialect import Dialect
 from odsgen.generator.emit.tablegen.expressions import case_value
 from odsgen.generator.emit.tablegen.spelling import (
     boolean,
+    constraint_summary,
     cpp_string,
     identifier,
     td_string,
@@ -98,7 +99,7 @@ def slot_constraint(
         words = f"the LLVM form of {words}"
     else:
         found = _set(dialect, generic.bound if generic else slot.type)
-    return found or TypeConstraint(f"Odsgen_Verified<{td_string(words)}>")
+    return found or TypeConstraint(f"Odsgen_Verified<{constraint_summary(words)}>")
 
 
 def _any_of(parts: list[TypeConstraint | None]) -> TypeConstraint | None:
@@ -190,12 +191,16 @@ def _of_kind(dialect: Dialect, kind: Kind) -> AttrConstraint | None:
         name, is_plain = dialect.class_for(owner.ref, "Attr"), True
     else:
         storage = f"{dialect.namespace}::{dialect.class_for(owner.ref, 'Attr')}"
-        is_plain = not (owner.is_flags or owner.is_quoted)
+        is_plain = not (owner.is_flags or owner.is_quoted) and has_plain_cases(owner)
         record = dialect.record_name(dialect.class_for(owner.ref))
         return AttrConstraint(record, storage, is_plain)
     return AttrConstraint(
         dialect.record_name(name), f"{dialect.namespace}::{name}", is_plain
     )
+
+
+def has_plain_cases(enum: Enum) -> bool:
+    return all(re.fullmatch(r"[A-Za-z_]\w*", c.name, re.ASCII) for c in enum.cases)
 
 
 def case_names(enum: Enum) -> list[str]:
@@ -237,7 +242,7 @@ def attr_constraint(dialect: Dialect, attr: Attr, info: str) -> AttrConstraint:
     """`info` is the C++ for the attribute's description."""
     known = _of_kind(dialect, attr.kind)
     found = known or AttrConstraint(
-        f"Odsgen_Attr<{td_string(info)}, {td_string(attr.kind.text)}>",
+        f"Odsgen_Attr<{td_string(info)}, {constraint_summary(attr.kind.text)}>",
         "::mlir::Attribute",
         False,
     )

@@ -170,11 +170,11 @@ class Descriptions(AttrDescriptions):
     def _call_of(self, op: Op, intrinsic: Intrinsic, guard: Expr | None = None) -> str:
         arguments = intrinsic.arguments or _all_arguments(op)
         strings = {a.name for a in op.attributes if a.kind.sort == sorts.STRING}
-        if any(
-            item.sort == sorts.STRING
-            or (item.value == "immediate" and item.arguments[1].value in strings)
-            for item in arguments.arguments
-        ):
+        built = (item for item in arguments.arguments if item.form == "builtin")
+        passed = {
+            item.arguments[1].value for item in built if item.value == "immediate"
+        }
+        if passed & strings or any(a.sort == sorts.STRING for a in arguments.arguments):
             message = (
                 "MLIR cannot pass metadata to an intrinsic, so this does not lower"
             )

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from odsgen.generator.emit.tablegen.spelling import function, identifier, namespace
-from odsgen.generator.model.definitions import Enum
+from odsgen.generator.model.definitions import Attr, Enum
 from odsgen.generator.model.library import Library, Module
 from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime.diagnostics import Diagnostic, Span
@@ -51,6 +51,19 @@ class Dialect:
 
     def warn(self, message: str, place: Span | None) -> None:
         self.warnings.append(Diagnostic(message, place, severity="warning"))
+
+    def warn_if_in_full(self, attr: Attr) -> None:
+        """For one that a format spells without its name, which takes its C++ class."""
+        kind = attr.kind
+        while kind.item:
+            kind = kind.item
+        if kind.form not in ("named", "dialect"):
+            return
+        name = kind.value.value if kind.value else self.definition(kind.sort.about).name
+        at_hand = (each for m in self.library.modules for each in m.parametrics)
+        if all(each.is_type or each.name != name for each in at_hand):
+            message = f"C++ prints and reads `{attr.name}` in full, as #{name}<...>"
+            self.warn(f"{message}, for it does not know that class", attr.span)
 
     def owns(self, ref: Ref | None) -> bool:
         return ref is not None and ref.home == self.module.home

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
-from odsgen.generator.emit.tablegen.constraints import case_names
+from odsgen.generator.emit.tablegen.constraints import case_names, has_plain_cases
 from odsgen.generator.emit.tablegen.descriptions import Descriptions
-from odsgen.generator.emit.tablegen.spelling import description, record, td_string
+from odsgen.generator.emit.tablegen.spelling import (
+    cpp_string,
+    description,
+    record,
+    td_string,
+)
 from odsgen.generator.model.definitions import Enum
 
 
@@ -18,6 +23,7 @@ def write_enum(cpp: Descriptions, enum: Enum) -> None:
             "description": doc,
             "specializedAttrClassName": "" if is_attribute else td_string(held),
             "separator": td_string(enum.separator or "|") * enum.is_flags,
+            "printBitEnumQuoted": "1" * (enum.is_flags and not has_plain_cases(enum)),
         }
         dialect.records.append(
             record(dialect.record_name(name), _base(enum, name), fields)
@@ -44,7 +50,8 @@ def _base(enum: Enum, name: str) -> str:
     width = int(enum.storage[1:]) if not is_attribute else 64 if is_wide else 32
     cases = []
     for symbol, case in zip(case_names(enum), enum.cases, strict=True):
-        text, value = td_string(case.name), case.value
+        # ODS puts the text between C++'s quotes as it is.
+        text, value = td_string(cpp_string(case.name)[1:-1]), case.value
         if is_attribute:
             kind = "BitEnumCaseBase" if enum.is_flags else "EnumCase"
             cases.append(f'{kind}<"{symbol}", {value}, {text}, {width}>')
@@ -53,9 +60,8 @@ def _base(enum: Enum, name: str) -> str:
         else:
             cases.append(f'IntEnumAttrCaseBase<I{width}, "{symbol}", {text}, {value}>')
     listed = "[\n{}\n]".format(",\n".join(f"  {case}" for case in cases))
-    kind, words = (
-        "BitEnum" if enum.is_flags else "IntEnum"
-    ), f'"{name}", "a case of {name}"'
+    kind = "BitEnum" if enum.is_flags else "IntEnum"
+    words = f'"{name}", "a case of {name}"'
     if is_attribute:
         return f"{kind}<{words}, {listed}, {width}>"
     return f"{kind}Attr<I{width}, {words}, {listed}>"

@@ -29,7 +29,6 @@ _RENAMED = {
 }
 _PARAMETERS = {each.python: list(each.parameters) for each in BUILTINS.values()}
 _PATTERNS = {"Const": "constant", "Of": "of"}
-_LLVM_TYPES = re.compile(r"llvm\.\w+")
 
 
 @cache
@@ -149,7 +148,7 @@ class Cpp:
         """Whether C++ can make and take apart that type or attribute."""
         found = self.dialect.definition(ref)
         homes = {module.home for module in self.dialect.library.modules}
-        return ref.home in homes or bool(_LLVM_TYPES.fullmatch(found.name))
+        return ref.home in homes or (found.is_type and found.name.startswith("llvm."))
 
     def _builtin(self, expr: Expr) -> str:
         name, arguments = cpp_name(expr.value), expr.arguments
@@ -209,7 +208,7 @@ class Cpp:
         if len(codes) == 1:
             return f"(-{codes[0]})"
         spelling = {"and": "&&", "or": "||"}.get(spelling, spelling)
-        is_test = spelling not in ("+", "-", "*", "%", "|")
+        is_test = spelling not in ("+", "-", "*", "/", "%", "|")
         return f"{'ods::Val' * is_test}({codes[0]} {spelling} {codes[1]})"
 
     def _index(self, expr: Expr) -> str:

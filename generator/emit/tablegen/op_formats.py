@@ -207,6 +207,8 @@ class OpFormat:
     ) -> str:
         attr, constraint = self._attrs[name], self._directives.constraints[name]
         variable = f"${self._names[name]}"
+        if not is_qualified:
+            self._dialect.warn_if_in_full(attr)
         is_needed = attr.is_required or is_anchor or place == "clause"
         if attr.kind.form == "UNIT" and is_needed and place != "first":
             decides = self._missing and name in deciding_attributes(self._op)

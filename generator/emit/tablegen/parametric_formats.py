@@ -43,6 +43,7 @@ class ParametricSyntax:
         it, nodes = self._it, list(descendants(self.nodes))
         if not nodes:
             return {}
+        self._warn(nodes)
         is_plain = all(a.is_required and not a.allowed for a in it.parameters) and all(
             node.kind in ("literal", "space", "variable")
             or node.text in ("params", "struct")
@@ -67,6 +68,19 @@ class ParametricSyntax:
             ),
         ]
         return {"hasCustomAssemblyFormat": "1"}
+
+    def _warn(self, nodes: Sequence[Node]) -> None:
+        qualified = {
+            node.children[0].text
+            for node in nodes
+            if node[:2] == ("directive", "qualified")
+        }
+        for attr in self._it.parameters:
+            if attr.name not in qualified:
+                self._dialect.warn_if_in_full(attr)
+            if (attr.kind.item or attr.kind).form == "AFFINE_SET":
+                message = "stock MLIR cannot read the `>=` of a set within `<...>`"
+                self._dialect.warn(message, attr.span)
 
     def _variables(self, node: Node) -> list[int]:
         named = [

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable
 
+from odsgen.generator.emit import quoting
 from odsgen.generator.model.sorts import Home
 
 _KEYWORDS = """
@@ -84,20 +85,20 @@ def td_string(text: str) -> str:
     return f'"{"".join(letters)}"'
 
 
+def constraint_summary(text: str) -> str:
+    """In one, ODS takes what stands between double braces for C++."""
+    return td_string(re.sub(r"\{(?=\{)", "{ ", text))
+
+
 def _commentable(doc: str) -> str:
     """ODS copies documentation into `//` comments, which a last backslash would extend."""
     printable = "".join(c if c.isprintable() or c in "\n\t" else " " for c in doc)
     return re.sub(r"\\(?=[ \t]*$)", "&#92;", printable, flags=re.MULTILINE)
 
 
-def comment(doc: str) -> list[str]:
-    return [f"/// {line}".rstrip() for line in _commentable(doc).splitlines()]
-
-
 def summary(doc: str) -> str:
     """The first sentence, which in ODS has no full stop."""
-    first = re.split(r"(?<=\.)\s|\n\n", doc.strip(), maxsplit=1)[0]
-    return td_string(_commentable(" ".join(first.split()).removesuffix(".")))
+    return td_string(_commentable(quoting.summary(doc).removesuffix(".")))
 
 
 def description(doc: str) -> str:
@@ -109,7 +110,14 @@ def description(doc: str) -> str:
 
 
 def documented(doc: str) -> dict[str, str]:
-    return {"summary": summary(doc), "description": description(doc)} if doc else {}
+    """ODS shows both, so the description goes on from the summary."""
+    words = map(re.escape, quoting.summary(doc).split())
+    rest = re.sub(r"\A\s*" + r"\s+".join(words) + r" *\n*", "", doc)
+    return (
+        {"summary": summary(doc), "description": rest and description(rest)}
+        if doc
+        else {}
+    )
 
 
 def record(name: str, base: str, fields: dict[str, str]) -> str:

@@ -15,11 +15,12 @@ include "mlir/Interfaces/SideEffectInterfaces.td"
 // A type that the op's verifier checks, where it can see the other types too.
 class Odsgen_Verified<string summary> : Type<CPred<"true">, summary>;
 
-// One vector type.
+// One vector type. Its predicate stands outside the namespace `mlir`, which BF16 takes for granted.
 class Odsgen_Vector<string spelling, list<int> sizes, Type element, list<bit> scalable>
     : Type<CPred<"::llvm::isa<::mlir::VectorType>($_self)">, spelling, "::mlir::VectorType">,
       BuildableType<"::odsgen::vectorOf({" # !interleave(sizes, ", ") # "}, " #
-                    element.builderCall # ", {" # !interleave(scalable, ", ") # "})"> {
+                    !subst("<BFloat", "<::mlir::BFloat", element.builderCall) # ", {" #
+                    !interleave(scalable, ", ") # "})"> {
   let predicate = CPred<"$_self == " #
       !subst("$_builder", "::mlir::Builder($_self.getContext())", builderCall)>;
 }

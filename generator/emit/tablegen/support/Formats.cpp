@@ -3,6 +3,8 @@
 #include "Support.h"
 #include "llvm/ADT/StringExtras.h"
 
+#include <cstring>
+
 namespace odsgen {
 using mlir::AsmParser;
 using mlir::AsmPrinter;
@@ -16,7 +18,6 @@ static bool isWordLetter(char letter) {
 }
 
 StringRef wordAt(const char *text) {
-  text += *text == '"';
   size_t size = 0;
   while (isWordLetter(text[size]))
     ++size;
@@ -52,6 +53,16 @@ ParseResult parseLiteral(AsmParser &parser, StringRef text) {
 
 //===-- Enums -------------------------------------------------------------===//
 
+static bool isCaseAt(const EnumInfo &info, const char *text) {
+  return (isWordLetter(*text) && info.find(wordAt(text))) || llvm::any_of(info.cases, [&](const EnumInfo::Case &one) {
+           std::string quoted;
+           llvm::raw_string_ostream out(quoted);
+           llvm::printEscapedString(one.name, out << '"');
+           out << '"';
+           return !std::strncmp(text, quoted.c_str(), quoted.size());
+         });
+}
+
 llvm::FailureOr<uint64_t> parseCases(AsmParser &parser, const EnumInfo &info) {
   uint64_t value = 0;
   while (true) {
@@ -67,7 +78,7 @@ llvm::FailureOr<uint64_t> parseCases(AsmParser &parser, const EnumInfo &info) {
     value |= info.find(word)->value;
     // A comma before anything but a case belongs to the rest of the format.
     const char *next = ahead(parser);
-    bool goesOn = *next == '|' || (*next == ',' && info.find(wordAt(afterComma(next))));
+    bool goesOn = *next == '|' || (*next == ',' && isCaseAt(info, afterComma(next)));
     if (!info.isFlags || !goesOn || failed(parseLiteral(parser, {next, 1})))
       return value;
   }
@@ -96,7 +107,7 @@ static OptionalParseResult parseEnum(AsmParser &parser, const Kind &kind, Attrib
     }
     return llvm::success();
   };
-  bool isBare = info.find(wordAt(ahead(parser))) != nullptr;
+  bool isBare = isCaseAt(info, ahead(parser));
   if (!isBare && !isNeeded && info.before.ltrim().take_front() != StringRef(ahead(parser), 1))
     return std::nullopt;
   llvm::FailureOr<uint64_t> value;
@@ -142,7 +153,7 @@ OptionalParseResult Spelling::parseType(AsmParser &parser, Attribute &found) con
 OptionalParseResult Spelling::parseItems(AsmParser &parser, const Kind &kind,
                                          Attribute &found) const {
   Kind item = kind.itemKind();
-  if (item.form == Kind::Number && !kind.denseType())
+  if (kind.itemsShowType())
     item = Kind{Kind::Attribute, item.text};
   List items;
   llvm::SMLoc start = parser.getCurrentLocation();
@@ -210,6 +221,8 @@ OptionalParseResult Spelling::parse(AsmParser &parser, const Kind &kind, Attribu
     if (const ParametricInfo *own = kind.form < Kind::Attribute ? parametricOf(kind.text) : nullptr;
         own && *next != '#' && (isNeeded || *next == '<'))
       outcome = llvm::success(bool(found = own->parse(parser)));
+    else if (llvm::is_contained({"array", "distinct", "strided"}, wordAt(next)))
+      outcome = parser.parseAttribute(found); // The optional parser knows none of these.
     else
       outcome = parser.parseOptionalAttribute(found);
   }
@@ -252,7 +265,7 @@ void Spelling::print(AsmPrinter &printer, const Kind &kind, Attribute value) con
   case Kind::Dims: {
     Kind item = kind.itemKind();
     // As a whole, a list prints without `: i64` and `: f64`.
-    bool isPlain = item.form == Kind::Number ? !kind.denseType() : item.form >= Kind::Attribute;
+    bool isPlain = kind.itemsShowType() || item.form >= Kind::Attribute;
     if (isPlain && kind.form != Kind::Several)
       break;
     out << (kind.form == Kind::Several ? "" : "[");

@@ -99,8 +99,15 @@ mlir::Type Kind::denseType() const {
   if (form != Array && form != Several && form != Dims)
     return nullptr;
   Kind one = itemKind();
-  bool packs = (one.form == Number || one.form == Bool) && !numberType(one).isIndex();
-  return packs ? numberType(one) : nullptr;
+  if ((one.form != Number && one.form != Bool) || numberType(one).isIndex())
+    return nullptr;
+  unsigned width = numberType(one).getIntOrFloatBitWidth();
+  return width == 1 || width % 8 == 0 ? numberType(one) : nullptr;
+}
+
+bool Kind::itemsShowType() const {
+  Kind one = itemKind();
+  return one.form == Number && (form == List || numberType(one).isIndex());
 }
 
 static unsigned bytesOf(mlir::Type type) {
@@ -306,7 +313,11 @@ void Attr::checkRange(mlir::Attribute attribute, Scope &scope) const {
   Val value = allowed ? read(attribute) : Val();
   if (value.is(Val::None))
     return;
-  Val range = evaluate(allowed, scope, "the range of `" + name + "`");
+  Val range;
+  if (Fault fault = trap([&] { range = evaluate(allowed, scope, "the range of `" + name + "`"); })) {
+    raise(fault.kind == Fault::Unknown ? Fault() : fault);
+    return;
+  }
   Val items = fn::as_list(value);
   for (const Val &item : items.asList()) {
     // A signless integer is also its unsigned reading: `200 : i8` is stored as -56.

@@ -6,8 +6,6 @@
 #include "mlir/IR/SymbolTable.h"
 #include "llvm/ADT/StringExtras.h"
 
-#include <cmath>
-
 namespace odsgen {
 using mlir::Attribute;
 using mlir::Operation;
@@ -116,9 +114,7 @@ Val same(In left, In right) {
   Val found, wanted = right.items->front();
   Fault fault =
       trap([&] { found = left.is(Val::Constant) ? left.items->front() : value_of(left); });
-  if (fault || found != wanted)
-    return false;
-  return !found.is(Val::Float) || std::signbit(found.real) == std::signbit(wanted.asFloat());
+  return !fault && isIdentical(found, wanted);
 }
 
 Val defining_op(In value) {
@@ -258,7 +254,16 @@ Val behind(In value, In seeThrough) {
 
 Val bound(In value, In bounded, In name) {
   Operation *op = value.value ? value.value.getDefiningOp() : nullptr;
-  return (op && is_instance(op, bounded) ? ask({op, bounded, name}) : value_of(value)).asBig();
+  if (!op || !is_instance(op, bounded))
+    return as_signed(value_of(value));
+  // A range that passes the end of the signed numbers has no least or greatest.
+  Val half = shl(1, bits(elem(value.type)) - 1);
+  for (StringRef which : {"min", "max"}) {
+    Val end;
+    if (!trap([&] { end = ask({op, bounded, which}); }) && (end < -half || end >= half))
+      return unknown("the bounds of " + show(op) + " do not fit its type");
+  }
+  return ask({op, bounded, name}).asBig();
 }
 
 //===-- The target --------------------------------------------------------===//

@@ -18,11 +18,6 @@ static bool hasFloat(const Val &left, const Val &right) {
   return left.is(Val::Float) || right.is(Val::Float);
 }
 
-/// Arithmetic on a constant's bits wraps.
-static Val wrapped(const Val &like, const APInt &number) {
-  return like.width ? Val::bitsOf(number.sextOrTrunc(like.width)) : Val(number);
-}
-
 bool operator==(const Val &left, const Val &right) {
   if (left.isNumber() && right.isNumber()) {
     if (hasFloat(left, right))
@@ -33,7 +28,9 @@ bool operator==(const Val &left, const Val &right) {
     if (!left.width)
       return one == other;
     bool fits = other.isNegative() ? other.isSignedIntN(left.width) : other.isIntN(left.width);
-    return fits && one.sextOrTrunc(left.width) == other.sextOrTrunc(left.width);
+    if (fits || right.width == left.width)
+      return one.sextOrTrunc(left.width) == other.sextOrTrunc(left.width);
+    return one == other;
   }
   if (left.tag != right.tag)
     return false;
@@ -42,6 +39,11 @@ bool operator==(const Val &left, const Val &right) {
   return APInt::isSameValue(left.integer, right.integer) && left.string == right.string &&
          left.type == right.type && left.attribute == right.attribute &&
          left.value == right.value && left.pointer == right.pointer;
+}
+
+bool isIdentical(const Val &left, const Val &right) {
+  return left == right &&
+         (!left.is(Val::Float) || std::signbit(left.real) == std::signbit(right.asFloat()));
 }
 
 bool operator<(const Val &left, const Val &right) {
@@ -60,7 +62,10 @@ static Val arithmetic(const Val &left, const Val &right, Operator apply) {
   if (hasFloat(left, right))
     return apply(left.asFloat(), right.asFloat());
   auto [one, other] = aligned(left, right);
-  return wrapped(left, apply(one, other));
+  // It is exact. The width of a constant's bits is kept for `signed`, `unsigned` and `==`.
+  Val found(apply(one, other));
+  found.width = std::max(left.width, right.width);
+  return found;
 }
 
 Val operator+(const Val &left, const Val &right) {
@@ -76,10 +81,10 @@ Val operator*(const Val &left, const Val &right) {
 }
 
 Val operator-(const Val &operand) {
-  if (operand.is(Val::Float))
-    return -operand.real;
-  return wrapped(operand, -aligned(operand, 0).first);
+  return operand.is(Val::Float) ? Val(-operand.real) : 0 - operand;
 }
+
+Val operator/(const Val &left, const Val &right) { return fn::divide(left.asFloat(), right); }
 
 Val operator%(const Val &left, const Val &right) {
   if (!hasFloat(left, right))

@@ -62,7 +62,13 @@ bool ParameterParser::inOrder(ArrayRef<size_t> indices) {
 
 bool ParameterParser::byName(ArrayRef<size_t> indices) {
   std::vector<size_t> waiting = indices.vec();
-  for (bool more = llvm::isAlpha(*ahead(parser)) || *ahead(parser) == '_'; more;) {
+  // Any other word belongs to the rest of the format.
+  StringRef first = wordAt(ahead(parser));
+  const char *after = first.end();
+  while (llvm::isSpace(*after))
+    ++after;
+  auto isFirst = [&](size_t at) { return info.parameters[at].name == first; };
+  for (bool more = llvm::any_of(waiting, isFirst) || (!first.empty() && *after == '='); more;) {
     StringRef key = wordAt(ahead(parser));
     auto next = llvm::find_if(waiting, [&](size_t at) { return info.parameters[at].name == key; });
     if (next == waiting.end())

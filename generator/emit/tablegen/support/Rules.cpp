@@ -43,13 +43,14 @@ Pattern op(const OpInfo &info, Parts parts) {
 Pattern bind(StringRef name) {
   return [=](const Val &found, Fields &bindings) {
     auto [earlier, isNew] = bindings.try_emplace(name, found);
-    return name == "_" || isNew || earlier->second == found;
+    return name == "_" || isNew || isIdentical(earlier->second, found);
   };
 }
 
 Pattern equals(const Val &value) {
   return [=](const Val &found, Fields &) {
-    return found.is(Val::Value) ? bool(fn::same(found, fn::constant(value))) : found == value;
+    return found.is(Val::Value) ? bool(fn::same(found, fn::constant(value)))
+                                : isIdentical(found, value);
   };
 }
 

@@ -12,8 +12,16 @@ using mlir::Type;
 using mlir::VectorType;
 
 namespace fn {
-static Val set(Function test) {
-  Val found;
+/// A set's string holds the names of the dialects' types that it is made of.
+static std::string madeOf(const List &parts) {
+  std::string names;
+  for (In part : parts)
+    names += part.is(Val::Set) ? part.string : show(part);
+  return names;
+}
+
+static Val set(Function test, StringRef names = "") {
+  Val found(names);
   found.tag = Val::Set;
   found.test = std::make_shared<Function>(std::move(test));
   return found;
@@ -60,27 +68,31 @@ Val isa(In candidate, In allowed) {
 }
 
 Val one_of(const List &sets) {
-  return set([=](In type) { return search(true, sets, [&](In one) { return isa(type, one); }); });
+  return set([=](In type) { return search(true, sets, [&](In one) { return isa(type, one); }); },
+             madeOf(sets));
 }
 
 Val family(In name) {
-  return set([=](In type) { return nameOf(type) == "!" + name.string; });
+  return set([=](In type) { return nameOf(type) == "!" + name.string; }, "!" + name.string);
 }
 
 Val where(In among, const Function &condition) {
-  return set([=](In type) {
+  auto test = [=](In type) {
     bool holds = false;
     Fault fault = trap([&] { holds = isa(type, among) && condition(type); });
     if (fault && fault.kind != Fault::Undefined)
       raise(fault);
     return holds && !fault;
-  });
+  };
+  return set(test, madeOf(List(1, among)));
 }
 
 static Val containers(StringRef name, In elements, In wantedRank) {
-  return where(known(name), [=](In type) {
+  Val found = where(known(name), [=](In type) {
     return isa(elem(type), elements) && (wantedRank.is(Val::None) || rank(type) == wantedRank);
   });
+  found.string = madeOf(List(1, elements));
+  return found;
 }
 Val vector_of(In elements, In rank) { return containers("Vector", elements, rank); }
 Val memref_of(In elements, In rank) { return containers("MemRef", elements, rank); }
@@ -88,10 +100,11 @@ Val tensor_of(In elements, In rank) { return containers("Tensor", elements, rank
 Val complex_of(In elements) { return containers("Complex", elements, {}); }
 
 Val like(In elements) {
-  return set([=](In type) {
+  auto test = [=](In type) {
     bool isShaped = llvm::isa<VectorType, mlir::TensorType>(type.asType());
     return isa(isShaped ? elem(type) : type, elements);
-  });
+  };
+  return set(test, madeOf(List(1, elements)));
 }
 
 Val vectors(In elements, In widths, In counts, In isScalable) {
@@ -104,6 +117,10 @@ Val vectors(In elements, In widths, In counts, In isScalable) {
 }
 
 Val lowered_set(In source) {
+  // A dialect's own type becomes whatever a `convert` rule says.
+  std::string names = madeOf(List(1, source));
+  if (StringRef(names).count('!') > StringRef(names).count("!llvm."))
+    return known("LLVMType");
   return where(known("LLVMType"), [=](In type) -> Val {
     if (type.asType().getDialect().getNamespace() == "llvm")
       return true;

@@ -105,6 +105,8 @@ struct Kind {
   /// The type of the numbers of a dense array; null for any other kind.
   mlir::Type denseType() const;
   Kind itemKind() const;
+  /// Whether a format spells its numbers as whole attributes.
+  bool itemsShowType() const;
 
   Form form = Attribute;
   /// As the definition spells it; for `Dialect` and `Named`, the attribute's name.
@@ -359,7 +361,7 @@ void addTypeRule(mlir::LLVMTypeConverter &converter, StringRef name, Formula sou
 
 /// The text from the next token on.
 const char *ahead(mlir::AsmParser &parser);
-/// The keyword, or the start of the string, that `text` begins with.
+/// The keyword that `text` begins with.
 StringRef wordAt(const char *text);
 /// Fails, in silence, unless it is next.
 ParseResult parseLiteral(mlir::AsmParser &parser, StringRef text);

@@ -42,7 +42,12 @@ Fields parametersOf(const Val &instance) {
     return {{"members", Val::listOf(record.getBody())}, {"packed", record.isPacked()}};
   if (auto function = llvm::dyn_cast_if_present<LLVM::LLVMFunctionType>(instance.type))
     return {{"result", function.getReturnType()},
-            {"parameters", Val::listOf(function.getParams())}};
+            {"inputs", Val::listOf(function.getParams())},
+            {"is_variadic", function.isVarArg()}};
+  if (auto own = llvm::dyn_cast_if_present<LLVM::LLVMTargetExtType>(instance.type))
+    return {{"kind", own.getExtTypeName()},
+            {"field", own.getTypeParams().empty() ? Val() : Val(own.getTypeParams()[0])},
+            {"count", own.getIntParams().empty() ? Val() : Val(int64_t(own.getIntParams()[0]))}};
   Fields found;
   if (const ParametricInfo *info = Registry::of(context()).parametrics.lookup(nameOf(instance)))
     for (auto [attr, value] : llvm::zip(info->parameters, info->read(instance)))
@@ -63,7 +68,13 @@ static Val constructLLVM(StringRef name, Fields given) {
                                                            bool(given["packed"])));
   if (name == "func")
     return checked(LLVM::LLVMFunctionType::getChecked(silently, given["result"].asType(),
-                                                      types("parameters"), false));
+                                                      types("inputs"), bool(given["is_variadic"])));
+  if (name == "target") {
+    llvm::SmallVector<unsigned> counts(given["count"].isInteger() ? 1 : 0,
+                                       given["count"].integer.getLimitedValue());
+    return LLVM::LLVMTargetExtType::get(context(), given["kind"].asString(), types("field"),
+                                        counts);
+  }
   return literal(("!llvm." + name).str());
 }
 
@@ -146,8 +157,7 @@ static Val layout(In of, bool wantsOffset) {
   auto type = llvm::dyn_cast<MemRefType>(of.asType());
   llvm::SmallVector<int64_t> steps;
   int64_t start = 0;
-  if (!type || !(has_identity_layout(of) || llvm::isa<mlir::StridedLayoutAttr>(type.getLayout())) ||
-      failed(type.getStridesAndOffset(steps, start)))
+  if (!type || failed(type.getStridesAndOffset(steps, start)))
     return undefined(show(of) + " has no strides");
   return wantsOffset ? Val(start) : Val::listOf(steps);
 }
@@ -164,12 +174,14 @@ Val space(In of) {
 
 Val inputs(In of) {
   auto type = llvm::dyn_cast<mlir::FunctionType>(of.asType());
-  return type ? Val::listOf(type.getInputs()) : undefined(show(of) + " has no inputs");
+  Val found = type ? Val::listOf(type.getInputs()) : parameter(of, "inputs", {});
+  return found ? found : undefined(show(of) + " has no inputs");
 }
 
 Val outputs(In of) {
   auto type = llvm::dyn_cast<mlir::FunctionType>(of.asType());
-  return type ? Val::listOf(type.getResults()) : undefined(show(of) + " has no outputs");
+  Val found = type ? Val::listOf(type.getResults()) : parameter(of, "outputs", {});
+  return found ? found : undefined(show(of) + " has no outputs");
 }
 
 //===-- Derived types -----------------------------------------------------===//

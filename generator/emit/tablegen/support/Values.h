@@ -104,7 +104,7 @@ struct Val {
 
   Tag tag = None;
   llvm::APInt integer;
-  /// Of a constant's bits, whose arithmetic wraps; zero for a plain integer.
+  /// Of a constant's bits, at which `==` wraps; zero for a plain integer.
   unsigned width = 0;
   double real = 0;
   std::string string;
@@ -119,6 +119,8 @@ struct Val {
 
 bool operator==(const Val &left, const Val &right);
 inline bool operator!=(const Val &left, const Val &right) { return !(left == right); }
+/// Like `==`, but the two zeros of a float differ.
+bool isIdentical(const Val &left, const Val &right);
 bool operator<(const Val &left, const Val &right);
 bool operator<=(const Val &left, const Val &right);
 inline bool operator>(const Val &left, const Val &right) { return right < left; }
@@ -126,6 +128,8 @@ inline bool operator>=(const Val &left, const Val &right) { return right <= left
 Val operator+(const Val &left, const Val &right);
 Val operator-(const Val &left, const Val &right);
 Val operator*(const Val &left, const Val &right);
+/// Of floats.
+Val operator/(const Val &left, const Val &right);
 Val operator%(const Val &left, const Val &right);
 Val operator|(const Val &left, const Val &right);
 Val operator-(const Val &operand);

@@ -84,3 +84,21 @@ func.func @own_constants() -> (i8, i8) {
   %q, %r = kin.divide %a, %b : i8
   return %q, %r : i8, i8
 }
+
+// -----
+
+// An i8 cannot hold the bound 200, and a product is exact.
+// CHECK-LABEL: @bounds
+// CHECK-DAG: %[[SQUARE:.*]] = arith.constant 10000 : i64
+// CHECK-DAG: %[[BOUND:.*]] = arith.constant 200 : i64
+// CHECK-DAG: %[[KEPT:.*]] = long.widest %{{.*}} : (i8) -> i64
+// CHECK: return %[[SQUARE]], %[[BOUND]], %[[KEPT]]
+func.func @bounds() -> (i64, i64, i64) {
+  %hundred = arith.constant 100 : i8
+  %wide = long.lane : () -> i32
+  %narrow = long.lane : () -> i8
+  %a = long.widest %hundred : (i8) -> i64
+  %b = long.widest %wide : (i32) -> i64
+  %c = long.widest %narrow : (i8) -> i64
+  return %a, %b, %c : i64, i64, i64
+}

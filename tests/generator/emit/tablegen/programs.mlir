@@ -67,12 +67,30 @@ func.func @f(%a: vector<2xi32>, %b: !llvm.ptr, %x: i8) {
 
 // -----
 
+func.func @f(%m: memref<4xf32, affine_map<(d0) -> (d0 * 2)>>, %a: i64) {
+  %f, %r = long.callable %m {f = !llvm.func<void (ptr, ptr, ...)>}
+    : (memref<4xf32, affine_map<(d0) -> (d0 * 2)>>) -> (!llvm.func<void (ptr, ptr, ...)>, !llvm.target<"a", !llvm.token, 2>)
+  %u = long.intr.unbox %a : (i64) -> i32
+  return
+}
+
+// -----
+
+func.func @f(%v: vector<4xbf16>) {
+  long.text %v ("a b") "q\22\\" all <"a b", "q\22\\"> odd [1, -2] (strided<[1]>)
+  long.text %v () "a b" () {of = [i8]}
+  long.text %v ("$\C3\A9") "a b" ()
+  return
+}
+
+// -----
+
 long.settings 3
 long.settings 200 named "friday" sizes [4, ?] odd above quoted "b"
 
 // -----
 
-long.settings 2 access <read, run> side right fast <nnan,ninf> types [i32, f32] stride <rows = 2>
+long.settings 2 access <read, run> side right math <nnan,ninf> types [i32, f32] stride <rows = 2>
 
 // -----
 

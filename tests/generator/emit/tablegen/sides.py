@@ -52,9 +52,9 @@ def _parts(output, count):
 
 def in_cpp(plugin, programs, *options):
     """What is printed for each program; None where it is refused."""
-    load = f"--load-dialect-plugin={plugin}"
+    load = f"--load-dialect-plugin={plugin}", "--mlir-print-local-scope"
     text = SEPARATOR.join(f"{program}\n" for program in programs)
-    done = tool("mlir-opt", load, "--split-input-file", *options, input=text)
+    done = tool("mlir-opt", *load, "--split-input-file", *options, input=text)
     assert done.status in (0, 1), done.messages[-3000:]
     return _parts(done.output, len(programs))
 

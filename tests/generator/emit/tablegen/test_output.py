@@ -60,6 +60,12 @@ def test_mlir_tblgen_documents_the_dialect():
             'op a(; x: i8?, y: i8?) { format "(`k` $x^ $y)? attr-dict" }',
             "printer drops `y`",
         ),
+        (
+            'op a(; m: Attribute("arith.fastmath")) { format "$m attr-dict" }',
+            "reads `m` in full, as #arith.fastmath<...>",
+        ),
+        ('type t(m: list(Attribute("e.f")))', "reads `m` in full, as #e.f<...>"),
+        ("type t(s: affine_set)", "cannot read the `>=`"),
         ("op a() { is Collective }", "do not know that an op is Convergent"),
         ('op a() { verify target.index_bits == 64 else "no" }', "C++ does not check"),
         (
@@ -88,7 +94,9 @@ def test_what_does_not_cross_is_named_at_its_place(definition, warning):
 
 
 def test_what_crosses_gets_no_warning():
-    assert "warning" not in generate('op a(x: i32) -> i32 { intrinsic "llvm.ctpop" }')
+    op = 'op a(immediate: i32) -> i32 { intrinsic "llvm.ctpop"(immediate) }'
+    assert "warning" not in generate(op)
+    assert odsgen("explain", "d.a", "--defs", "d.ods").status == 0
 
 
 def test_a_dialect_that_is_gone_leaves_no_file():

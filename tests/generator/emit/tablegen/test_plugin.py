@@ -79,7 +79,7 @@ def test_a_random_dialect_prints_alike(plugin):
     ]
     ours = in_python(generic, defs=source)
     assert len(ours) > 50 and all(ours)
-    assert_alike(ours, ours, in_cpp(plugin, ours, "--mlir-print-local-scope"))
+    assert_alike(ours, ours, in_cpp(plugin, ours))
 
 
 def computation(random):
