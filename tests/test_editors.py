@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from odsgen.generator.syntax.parser import (
+from odsgen.generator.syntax.lexer import (
     CLAUSE_KEYWORDS,
     INNER_KEYWORDS,
     ITEM_KEYWORDS,

@@ -121,6 +121,8 @@ def _misuse(env: Env, name: str, given: list[Sort]) -> str | None:
         item = {"set": sorts.TYPE, "string": first, "map": sorts.STRING}.get(first.name)
         if first.name not in ("list", "choices", "any") and not item:
             return f"`{name}` looks in a list or a range, not in {first}"
+        if first.item and first.item.name in ("set", "choices"):
+            return f"each item is {first.item}; join them with `|`, not in a list"
         if not sorts.common(item := item or first.item or sorts.ANY, given[1]):
             return f"{item} never equals {given[1]}"
     return None

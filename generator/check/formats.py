@@ -23,6 +23,7 @@ from odsgen.generator.runtime.diagnostics import (
 from odsgen.generator.runtime.formats.grammar import (
     FormatError,
     Node,
+    descendants,
     parse_format,
 )
 from odsgen.generator.syntax import tree
@@ -149,6 +150,9 @@ class FormatChecker:
                     "a literal is one keyword, or one mark such as `->`", node
                 )
             return piece_of_literal(node)._replace(is_joined=is_joined)
+        for inner in descendants(node.children):
+            if inner.is_anchor:
+                raise self.fault("`^` goes after the whole directive", inner)
         piece = self._custom(node) if node.kind == "custom" else self.leaf(node)
         if inside and not piece.may_be_absent:
             message = f"`{self.source(node)}` is always there, so it cannot be in an optional part"

@@ -27,7 +27,7 @@ def unknown_slots(
         known |= generics.intersection(s.generic for s in slots if s.name in telling)
         if op.table:
             telling = known.difference(empty).intersection(columns)
-            known.update(_determined(op.table, frozenset(telling)))
+            known.update(determined(op.table, frozenset(telling)))
         known.update(
             slot.name
             for slot in waiting
@@ -55,7 +55,8 @@ def _follows(slot: Slot, known: set[str]) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _determined(table: Table, known: frozenset[str]) -> list[str]:
+def determined(table: Table, known: frozenset[str]) -> list[str]:
+    """The columns that follow from those that are known."""
     keys = [at for at, name in enumerate(table.columns) if name in known]
     groups = len({tuple(row[at] for at in keys) for row in table.rows})
     return [

@@ -6,6 +6,7 @@ from odsgen.generator.check import kinds, reach, tables
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.clauses import Body, check_verify, clauses_of
 from odsgen.generator.check.generics import Bound
+from odsgen.generator.check.inference import determined
 from odsgen.generator.check.names import Env
 from odsgen.generator.check.parametrics import require_dialect
 from odsgen.generator.check.requirements import check_requires
@@ -117,13 +118,12 @@ def _checks(
 def _require_binders(checker: Checker, op: Op) -> None:
     slots = (*op.operands, *op.results)
     bound = {slot.generic for slot in slots} | {attr.generic for attr in op.attributes}
-    for slot in slots if op.table else ():
-        if op.table and slot.name in op.table.columns:
-            bound |= slot.type.fields
-    for generic in reversed(op.generics):
-        if generic.name in bound and generic.is_finite:
-            bound |= generic.bound.fields
-        elif generic.name not in bound:
+    loose = [generic for generic in op.generics if generic.name not in bound]
+    if loose and op.table:
+        given = bound.union(slot.name for slot in slots)
+        bound.update(determined(op.table, frozenset(filter(None, given))))
+    for generic in loose:
+        if generic.name not in bound:
             message = (
                 f"nothing says which type `{generic.name}` is;"
                 " make it the type of an operand or a result"

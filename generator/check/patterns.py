@@ -168,9 +168,10 @@ class Patterns:
         is_known = name in _NUMBERS or (name and self._env.find(name))
         if name and not is_known and not (sort.name == "type" and scalar_named(name)):
             return self._bind(expr, sort)
-        return Expr(
-            "builtin", sort, "Equals", (self._closed(expr, sort),), (), expr.span
-        )
+        found = self._closed(expr, sort)
+        if found.sort.name in ("choices", "set"):
+            raise error("a pattern holds one constant; use `if` for several", expr.span)
+        return Expr("builtin", sort, "Equals", (found,), (), expr.span)
 
     def _attribute(self, attr: Attr, argument: tree.Argument) -> Expr:
         sort, expr = attr.kind.sort, argument.value

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from attrs import evolve
+from xdsl.ir import Attribute
 
 from odsgen.generator.check import reach
 from odsgen.generator.check.arguments import plain
@@ -19,11 +20,13 @@ from odsgen.generator.model.expressions import Expr, builtin
 from odsgen.generator.model.library import TypeRule
 from odsgen.generator.model.python_fields import type_rule_code
 from odsgen.generator.model.sorts import Ref
+from odsgen.generator.runtime.constants import make_attribute
 from odsgen.generator.runtime.diagnostics import Span, did_you_mean, error
+from odsgen.generator.runtime.environment import UNDEFINED
 from odsgen.generator.runtime.names import class_name
 from odsgen.generator.runtime.targets import Description, Setting
 from odsgen.generator.runtime.type_converter import TypeConverter
-from odsgen.generator.runtime.type_sets import LLVMType, TypeSet
+from odsgen.generator.runtime.type_sets import LLVMType, Shaped, TypeSet, Vector
 from odsgen.generator.syntax import tree
 
 _INDEX_WIDTHS = (64, 32)
@@ -109,12 +112,40 @@ def _argument(env: Env, op: Op, argument: tree.Argument) -> Expr:
                 " give the generic a finite set of types, or use an attribute"
             )
             raise error(message, written.span)
-    if found.sort.name in ("bool", "string"):
-        return found
-    if found.sort.name in ("int", "float") or is_untyped_constant(found):
-        raise error("a constant needs its type here: `const(value, i32)`", written.span)
-    wanted = sorts.VALUES if found.sort.name == "list" else sorts.VALUE
-    return coerce(found, wanted, written.span, "an argument")
+    if found.sort.name not in ("bool", "string"):
+        _require_values(env, found, written.span)
+    return found
+
+
+def _require_values(env: Env, found: Expr, span: Span) -> None:
+    if found.form in ("list", "if", "let", "for"):
+        parts = found.arguments if found.form == "list" else found.arguments[1:]
+        for part in parts[:1] if found.form == "for" else parts:
+            _require_values(env, part, span)
+    elif (found.sort.item or found.sort).name in (
+        "int",
+        "float",
+        "any",
+    ) or is_untyped_constant(found):
+        raise error("a constant needs its type here: `const(value, i32)`", span)
+    elif found.value == "Constant" and [p.form for p in found.arguments] == [
+        "constant",
+        "literal",
+    ]:
+        value, spelled = (part.value for part in found.arguments)
+        if not _is_constant_of(value, env.checker.evaluator.literal(spelled)):
+            raise error(f"LLVM has no such constant of {spelled}", span)
+    else:
+        wanted = sorts.VALUES if found.sort.name == "list" else sorts.VALUE
+        coerce(found, wanted, span, "an argument")
+
+
+def _is_constant_of(value: object, of: Attribute) -> bool:
+    try:
+        make_attribute(value, of)
+    except UNDEFINED:
+        return False
+    return of in Vector or of not in Shaped
 
 
 def check_wraps(env: Env, op: Op, clause: tree.Clause) -> Retype:

@@ -125,11 +125,15 @@ def _setting(env: Env, entry: tree.Entry, value: tree.Expr) -> Setting:
 
 
 def _require_data(value: Expr, span: Span) -> None:
-    if value.sort.name not in _DATA:
+    sort = value.sort
+    while sort.name == "list" and sort.item:
+        sort = sort.item
+    if sort.name not in _DATA:
         kinds = "a number, a string, true or false, a list or a map"
-        raise error(f"a property is {kinds}, and cannot hold {value.sort}", span)
-    for inner in value.arguments if value.form in ("list", "map") else ():
-        _require_data(inner, span)
+        raise error(f"a property is {kinds}, and cannot hold {sort}", span)
+    if value.form in ("list", "map", "if"):
+        for inner in value.arguments:
+            _require_data(inner, span)
 
 
 def _device(
@@ -163,6 +167,13 @@ def _costs(
         raise error(
             f"there is no other cost model `{model.base.text}`{hint}", model.base.span
         )
+    bases = {
+        e.key.text: e.base.text for e in siblings if e.operator == "cost" and e.base
+    }
+    ancestor = name
+    while ancestor in bases:
+        if (ancestor := bases.pop(ancestor)) == name:
+            raise error(f"the cost model `{name}` inherits from itself", span)
     _refuse_duplicates(env.checker, model.entries)
     entries = []
     for entry in model.entries:

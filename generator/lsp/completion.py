@@ -14,7 +14,7 @@ from odsgen.generator.check.members import MEMBER_NAMES
 from odsgen.generator.check.sources import Declared, builtin_files
 from odsgen.generator.lsp.meanings import BUILDING, Cursor
 from odsgen.generator.runtime.targets import keys
-from odsgen.generator.syntax.parser import (
+from odsgen.generator.syntax.lexer import (
     CLAUSE_KEYWORDS,
     INNER_KEYWORDS,
     ITEM_KEYWORDS,

@@ -17,8 +17,7 @@ from odsgen.generator.lsp.workspace import Analysis
 from odsgen.generator.runtime.diagnostics import Span
 from odsgen.generator.runtime.requirements import feature_word
 from odsgen.generator.syntax import tree
-from odsgen.generator.syntax.lexer import Token, scan
-from odsgen.generator.syntax.parser import CLAUSE_KEYWORDS
+from odsgen.generator.syntax.lexer import CLAUSE_KEYWORDS, Token, scan
 
 _NAME = re.compile(r'[!#$]?[A-Za-z_]\w*(?:\.\w+|\."[\w.]*"?|\.(?!\.))*|[!#$]', re.ASCII)
 _STEP = re.compile(r'"[^"]*"?|\w+')

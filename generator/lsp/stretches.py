@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from odsgen.generator.runtime.diagnostics import Span
 from odsgen.generator.syntax import tree
-from odsgen.generator.syntax.lexer import Token, scan
-from odsgen.generator.syntax.parser import ITEM_KEYWORDS, starts_item
+from odsgen.generator.syntax.lexer import ITEM_KEYWORDS, Token, scan
+from odsgen.generator.syntax.parser import starts_item
 
 OPENERS = ("LPAR", "LSQB", "LBRACE")
 CLOSERS = ("RPAR", "RSQB", "RBRACE")

@@ -75,6 +75,22 @@ MARKS = {
     ".": "DOT",
 }
 
+ITEM_KEYWORDS = frozenset(
+    "dialect use alias op family enum flags type attr interface trait extern def"  # noqa: SIM905
+    " directive extend convert rewrite target features cpus".split()
+)
+CLAUSE_KEYWORDS = frozenset(
+    "is implements reads writes allocates frees requires verify format region"  # noqa: SIM905
+    " successor fold lower intrinsic selects llvm wraps".split()
+)
+INNER_KEYWORDS = frozenset(
+    "generic ends as in if then else let for and or not device cost".split()  # noqa: SIM905
+)
+KEYWORDS = {
+    word: word.upper() for word in ITEM_KEYWORDS | CLAUSE_KEYWORDS | INNER_KEYWORDS
+}
+"""Each with its terminal in the grammar."""
+
 
 def scan(source: Source, start: int = 0, end: int | None = None) -> Iterator[Token]:
     """Every token, comments too. Keywords come as NAME, and faults as INVALID."""

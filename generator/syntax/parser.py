@@ -1,20 +1,10 @@
-"""Parses `.ods` with Lark, and carries on after a syntax error to find the next."""
+"""Parses `.ods`, and carries on after a syntax error to find the next."""
 
 from __future__ import annotations
 
-import logging
 import re
-import sys
-import zlib
 from bisect import bisect_right
-from functools import cache
-from pathlib import Path
-from typing import Any, NoReturn
 
-import lark
-from lark.parsers.lalr_parser_state import ParserState
-
-from odsgen.generator.cache import cache_folder
 from odsgen.generator.runtime.diagnostics import (
     Diagnostic,
     Error,
@@ -24,173 +14,21 @@ from odsgen.generator.runtime.diagnostics import (
     error,
 )
 from odsgen.generator.syntax import tree
-from odsgen.generator.syntax.builder import Builder
-from odsgen.generator.syntax.lexer import MARKS, Token, scan
+from odsgen.generator.syntax.automaton import Automaton
+from odsgen.generator.syntax.lexer import (
+    CLAUSE_KEYWORDS,
+    ITEM_KEYWORDS,
+    KEYWORDS,
+    MARKS,
+    Token,
+    scan,
+)
 
-ITEM_KEYWORDS = frozenset(
-    "dialect use alias op family enum flags type attr interface trait extern def"  # noqa: SIM905
-    " directive extend convert rewrite target features cpus".split()
-)
-CLAUSE_KEYWORDS = frozenset(
-    "is implements reads writes allocates frees requires verify format region"  # noqa: SIM905
-    " successor fold lower intrinsic selects llvm wraps".split()
-)
-INNER_KEYWORDS = frozenset(
-    "generic ends as in if then else let for and or not device cost".split()  # noqa: SIM905
-)
-_TERMINALS = {
-    word: word.upper() for word in ITEM_KEYWORDS | CLAUSE_KEYWORDS | INNER_KEYWORDS
-}
-_SPELLINGS = {name: text for text, name in (MARKS | _TERMINALS).items()}
+_SPELLINGS = {name: text for text, name in (MARKS | KEYWORDS).items()}
 LONGEST_FILE = 1 << 24
 # Far more than the checker's own limits on nesting can use.
 _MOST_STATES = 1000
-_ASSIGNED = re.compile(r"\s*(\+?=(?![=>])|:)")
 _DECLARED = re.compile(r'\w+\s+"?([\w.]+)')
-
-
-# A state, and the size, the name and the builder of the rule that is due there, if one is.
-_Climbed = tuple[int, tuple[int, str, Any] | None]
-_CLIMBS: dict[tuple[int, int, str], _Climbed] = {}
-
-
-class _NoLexer(lark.lexer.Lexer):
-    """Tokens are fed to the parser one by one, so Lark needs no lexer."""
-
-    def __init__(self, configuration: object) -> None:
-        pass
-
-    def lex(self, *arguments: Any) -> NoReturn:
-        raise NotImplementedError
-
-
-@cache
-def _lark() -> lark.Lark:
-    grammar = Path(__file__).with_name("ods.lark").read_text(encoding="utf-8")
-    folder = cache_folder()
-    key = f"{zlib.crc32(grammar.encode()):x}-{sys.implementation.cache_tag}"
-    # Lark logs a traceback when it rebuilds a damaged cache.
-    lark.logger.setLevel(logging.CRITICAL)
-    return lark.Lark(
-        grammar,
-        parser="lalr",
-        lexer=_NoLexer,
-        start=["start", "expr"],
-        transformer=Builder(),
-        cache=str(folder / f"grammar-{key}") if folder else False,
-    )
-
-
-class _Parser:
-    """Lark's LALR automaton, fed by hand."""
-
-    def __init__(self, start: str) -> None:
-        self.state: ParserState[Any] = (
-            _lark().parse_interactive("", start=start).parser_state
-        )
-        self._table = self.state.parse_conf.states
-        self._last = ""
-        self.doubt: tuple[Token, set[str]] | None = None
-        """The last keyword at a line's start that was read as a name, and what was due."""
-
-    def _actions(self) -> dict[str, Any]:
-        return self._table[self.state.state_stack[-1]]
-
-    def feed(self, token: Token) -> bool:
-        """False where the grammar has no place for the token."""
-        kind = token.type
-        if len(self.state.state_stack) > _MOST_STATES:
-            raise error("this is nested too deeply", token.span)
-        if kind == "NAME" and token.text in _TERMINALS:
-            if self._takes(_TERMINALS[token.text]) and not (
-                _is_key(token) and self._takes("NAME")
-            ):
-                token.type = _TERMINALS[token.text]
-            elif token.text not in INNER_KEYWORDS and token.indent is not None:
-                self.doubt = token, self.expected()
-        elif kind == "STRING" == self._last and not _is_key(token):
-            token.type = "MORE_STRING" if "MORE_STRING" in self._actions() else kind
-        self._last = kind
-        self._climb(token.type)
-        try:
-            self.state.feed_token(token)  # type: ignore[arg-type]
-        except lark.UnexpectedToken:
-            token.type = kind
-            return False
-        return True
-
-    def _climb(self, terminal: str) -> None:
-        """Does the reductions that are due, and at one go those that only pass a value on.
-
-        Each name in an expression would else climb through a dozen rules, one by one.
-        """
-        states, values = self.state.state_stack, self.state.value_stack
-        while len(states) > 1:
-            key = states[-2], states[-1], terminal
-            if (climbed := _CLIMBS.get(key)) is None:
-                climbed = _CLIMBS[key] = self._after_passing_on(*key)
-            states[-1], rule = climbed
-            if rule is None:
-                return
-            size, origin, build = rule
-            values[-size:] = [build(values[-size:])]
-            states[-size:] = [self._table[states[-size - 1]][origin][1]]
-
-    def _after_passing_on(self, below: int, state: int, terminal: str) -> _Climbed:
-        while True:
-            rule: Any = self._table[state].get(terminal, (None, None))[1]
-            if rule is None or isinstance(rule, int) or not rule.expansion:
-                return state, None
-            only, *more = rule.expansion
-            if more or rule.alias or only.is_term or not rule.options.expand1:
-                build = self.state.parse_conf.callbacks[rule]
-                return state, (len(rule.expansion), rule.origin.name, build)
-            state = self._table[below][rule.origin.name][1]
-
-    def finish(self) -> Any:
-        """What was parsed, or None where it is incomplete."""
-        try:
-            return self.state.feed_token(lark.Token("$END", ""), is_end=True)
-        except lark.UnexpectedToken:
-            return None
-
-    def finished_items(self) -> list[tree.Item]:
-        for value in self.state.value_stack[:1]:
-            if isinstance(value, lark.Tree):
-                return [item for item in value.children if isinstance(item, tree.Item)]
-        return []
-
-    def return_to_body(self) -> bool:
-        """Forget the clause that is being read. False outside a body."""
-        states, values = self.state.state_stack, self.state.value_stack
-        for depth in range(len(states), 0, -1):
-            if "clause" in self._table[states[depth - 1]]:
-                del states[depth:], values[depth - 1 :]
-                return True
-        return False
-
-    def expected(self) -> set[str]:
-        return {
-            name for name in self._actions() if name.isupper() and self._takes(name)
-        }
-
-    def _takes(self, terminal: str) -> bool:
-        """Whether it can come next. LALR's table alone would allow too much."""
-        states = self.state.state_stack
-        if terminal not in self._table[states[-1]]:
-            return False
-        states = states.copy()
-        while step := self._table[states[-1]].get(terminal):
-            rule: Any = step[1]
-            if isinstance(rule, int) or rule.origin.name == "start":
-                return True
-            del states[len(states) - len(rule.expansion) :]
-            states.append(self._table[states[-1]][rule.origin.name][1])
-        return False
-
-
-def _is_key(token: Token) -> bool:
-    return _ASSIGNED.match(token.source.text, token.end) is not None
 
 
 def parse_file(
@@ -204,7 +42,7 @@ def parse_file(
     items: list[tree.Item] = []
     faults: list[Diagnostic] = []
     spoiled: list[int] = []
-    parser, at = _Parser("start"), 0
+    parser, at = Automaton("start", _MOST_STATES), 0
     while at <= len(tokens):
         resumed = at
         try:
@@ -242,11 +80,11 @@ def parse_file(
                 continue
             items += parser.finished_items()
             at = _next_line(tokens, at, ITEM_KEYWORDS)
-        parser = _Parser("start")
+        parser = Automaton("start", _MOST_STATES)
     return _without_spoiled(source, tokens, items, spoiled), faults
 
 
-def _follows_doubt(parser: _Parser, tokens: list[Token], at: int) -> bool:
+def _follows_doubt(parser: Automaton, tokens: list[Token], at: int) -> bool:
     if not parser.doubt or at == len(tokens) or tokens[at - 1] is not parser.doubt[0]:
         return False
     return tokens[at].type in ("NAME", "STRING", "MLIR") and tokens[at].indent is None
@@ -321,7 +159,7 @@ def _syntax_error(
         elif len(token.text) > 1:
             message = "this `<` is not closed on its line"
         return Diagnostic(message, token.span)
-    words = [word for word, terminal in _TERMINALS.items() if terminal in expected]
+    words = [word for word, terminal in KEYWORDS.items() if terminal in expected]
     hint = did_you_mean(token.text, words) if token.type == "NAME" else ""
     return Diagnostic(f"expected {wanted}, found `{token.text}`{hint}", token.span)
 
@@ -346,7 +184,7 @@ def _describe(expected: set[str], otherwise: str = "something else") -> str:
 
 def parse_embedded(text: tree.Text, start: int, end: int) -> tree.Expr:
     """Parse `text.value[start:end]`, with spans that point into the string."""
-    parser = _Parser("expr")
+    parser = Automaton("expr", _MOST_STATES)
     for token in scan(Source("", text.value), start, end):
         token.source, token.start, token.end = text.part(token.start, token.end)
         if not parser.feed(token):

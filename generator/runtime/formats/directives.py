@@ -44,8 +44,18 @@ class DynamicIndexList:
         ]
 
     def print(
-        self, printer: Printer, operands: Sequence[SSAValue], numbers: Sequence[int]
+        self,
+        printer: Printer,
+        operands: Sequence[SSAValue],
+        numbers: Sequence[int] | None,
     ) -> None:
+        if (wanted := (numbers or ()).count(DYNAMIC_INDEX)) != len(operands):
+            raise ValueError(
+                f"the list has {wanted} dynamic items, but {len(operands)} operands for them;"
+                " the op needs a `verify` that these agree"
+            )
+        if numbers is None:
+            return
         rest = iter(operands)
 
         def item(number: int) -> None:

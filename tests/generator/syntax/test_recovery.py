@@ -3,7 +3,8 @@ import random
 import pytest
 
 from odsgen.generator.runtime.diagnostics import Source
-from odsgen.generator.syntax.parser import CLAUSE_KEYWORDS, ITEM_KEYWORDS, parse_file
+from odsgen.generator.syntax.lexer import CLAUSE_KEYWORDS, ITEM_KEYWORDS
+from odsgen.generator.syntax.parser import parse_file
 
 
 @pytest.mark.parametrize(
