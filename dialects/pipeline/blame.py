@@ -9,7 +9,7 @@ from xdsl.ir import Operation
 from odsgen.dialects.pipeline import backend
 from odsgen.dialects.pipeline.backend import BackendFailure, Machine
 from odsgen.dialects.pipeline.llvm_ir.instructions import is_immediate, op_alone
-from odsgen.dialects.pipeline.llvm_ir.spelling import SYMBOL, global_name
+from odsgen.dialects.pipeline.llvm_ir.spelling import global_name, symbols_in
 from odsgen.dialects.pipeline.llvm_ir.writer import top_level_ops
 from odsgen.generator.runtime.diagnostics import Diagnostic, Error
 from odsgen.generator.runtime.locations import place_of
@@ -52,6 +52,6 @@ def _of_module(complaint: str, module: Operation) -> Diagnostic:
     """At the first function or global that LLVM names, if it names one."""
     items: list[Any] = list(top_level_ops(module))
     by_name = {global_name(op.sym_name): op for op in items}
-    named = (by_name[name] for name in SYMBOL.findall(complaint) if name in by_name)
+    named = (by_name[name] for name in symbols_in(complaint) if name in by_name)
     place = place_of(next(named, items[0] if items else module))
     return Diagnostic(f"LLVM cannot compile this module: {complaint}", place)

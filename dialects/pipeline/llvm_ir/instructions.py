@@ -14,6 +14,7 @@ from odsgen.dialects.pipeline.llvm_ir.spelling import (
     quoted,
     spell_part,
     spell_type,
+    symbols_in,
 )
 from odsgen.dialects.pipeline.llvm_ir.unwritten import refuse_unwritten
 from odsgen.dialects.pipeline.lowering.intrinsic_calls import Call, call_of
@@ -125,10 +126,6 @@ def op_alone(op: Operation, converter: TypeConverter) -> str | None:
 
     None if the op names a function or a global, without which it cannot be compiled.
     """
-    if getattr(op, "callee", None) or any(
-        isinstance(value.owner, llvm.MlirAddressofOp) for value in op.operands
-    ):
-        return None
     instructions = Instructions(converter)
     inputs = dict.fromkeys(value for value in op.operands if not is_immediate(value))
     parameters, body = [], []
@@ -140,6 +137,9 @@ def op_alone(op: Operation, converter: TypeConverter) -> str | None:
             cast = f"@llvm.x86.cast.vector.to.tile({parameters[-1]})"
             body.append(f"{name} = call x86_amx {cast}")
     body += instructions.lines(op)
+    named = (name for line in body for name in symbols_in(line))
+    if not all(name.startswith("@llvm.") for name in named):
+        return None
     result = returned_type(op.result_types)
     value = op if len(op.results) > 1 else next(iter(op.results), None)
     returned = instructions.name(value) if value else ""

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from odsgen.dialects.pipeline.llvm_ir.spelling import SYMBOL
+from odsgen.dialects.pipeline.llvm_ir.spelling import SYMBOL, symbols_in
 
 # Strings and comments come first, so that nothing in them is taken for a name.
 _TOKEN = re.compile(rf'{SYMBOL.pattern}|"[^"]*"|;.*|(?<![\w%])[!#]\d+\b')
@@ -45,8 +45,7 @@ def split_module(text: str) -> tuple[list[str], list[Function]]:
 
 def symbol_in(line: str) -> str | None:
     """The first global that the line names."""
-    tokens = (found[0] for found in _TOKEN.finditer(line))
-    return next((token for token in tokens if token[0] == "@"), None)
+    return next(iter(symbols_in(line)), None)
 
 
 def with_suffix(symbol: str, suffix: str) -> str:
