@@ -73,7 +73,8 @@ def each_isolated(tasks: Sequence[Callable[[], T]]) -> list[Finished[T] | Died]:
 def confine() -> None:
     """In a new child: leave no core file, and do not outlive the parent."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    _LIBC.prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+    if hasattr(_LIBC, "prctl"):
+        _LIBC.prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
 
 
 def _until_death(tasks: Sequence[Callable[[], T]]) -> Iterator[Finished[T] | Died]:
@@ -148,6 +149,9 @@ def _detach_from_parent(output: int) -> None:
         signal.signal(number, signal.SIG_DFL)
     os.dup2(output, 1)
     os.dup2(output, 2)
+    if not hasattr(_LIBC, "on_exit"):
+        # Not glibc, so no kernel runs here, and only LLVM's own messages matter.
+        return
     stdout = ctypes.c_void_p.in_dll(_LIBC, "stdout")
     _LIBC["__fpurge"](stdout)
     _LIBC.setvbuf(stdout, None, _UNBUFFERED, ctypes.c_size_t(0))

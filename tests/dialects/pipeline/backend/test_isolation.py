@@ -79,3 +79,8 @@ def test_the_caller_may_have_closed_its_standard_streams():
         return isolated(lambda: os.write(2, b"hi"))
 
     assert isolated(as_a_daemon).value == Finished(2, "hi")
+
+
+def test_compiling_needs_nothing_that_only_glibc_has(monkeypatch):
+    monkeypatch.setattr("odsgen.dialects.pipeline.backend.isolation._LIBC", object())
+    assert "ret" in assembly("define void @f() { ret void }", host_machine(), 0)
