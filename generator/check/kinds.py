@@ -81,7 +81,7 @@ def check_kind(env: Env, expr: tree.Expr) -> Kind:
             ):
                 raise error('write the name in full, as "dialect.name"', inner.span)
             return Kind("named", sorts.ATTRIBUTE, text, constant(inner.value))
-    if name in env.names:
+    if name and name in env.names:
         coerce(env.names[name], sorts.TYPE, expr.span, "the kind of an attribute")
         return Kind("TYPED", sorts.ATTRIBUTE, text)
     declared = env.find(name) if name else None

@@ -95,8 +95,11 @@ class Env(NamedTuple):
             if found is None:
                 raise Broken
             return found
-        own = self.file.namespace
-        return own if name == own.home.name else None
+        # A file need not be named after its dialect, but the IR's types are.
+        for known in (self.file.namespace, *self.file.uses.values()):
+            if known and known.home.name == name:
+                return known
+        return None
 
     def _places(self, text: str) -> Iterator[tuple[Namespace, str]]:
         yield self.file.namespace, text

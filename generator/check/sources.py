@@ -17,6 +17,7 @@ from odsgen.generator.runtime.diagnostics import (
     did_you_mean,
 )
 from odsgen.generator.runtime.files import ods_files, read_source, read_stream
+from odsgen.generator.runtime.names import global_name
 from odsgen.generator.syntax import tree
 from odsgen.generator.syntax.parser import parse_file
 
@@ -121,6 +122,7 @@ class Sources:
         self._parse_path = parse
         self.diagnostics: list[Diagnostic] = []
         self.namespaces: dict[Home, Namespace] = {}
+        self._modules: dict[tuple[bool, str], Namespace] = {}
         self._include = include
         self._files: dict[Path, File | None] = {}
         self._unlinked: list[tuple[File, tree.Name]] = []
@@ -200,11 +202,15 @@ class Sources:
                 self.diagnostics.append(Diagnostic(message, item.name.span))
         name = headers[0].name.text if headers else path.stem
         home = Home(name, real.is_relative_to(BUILTIN_FOLDER))
-        namespace = self.namespaces.setdefault(home, Namespace(home, bool(headers)))
-        if namespace.files and not (headers and namespace.is_dialect):
+        # Some file systems do not tell `a.py` from `A.py`.
+        module = home.is_builtin, global_name(name).lower()
+        namespace = self._modules.setdefault(module, Namespace(home, bool(headers)))
+        merges = headers and namespace.is_dialect and namespace.home == home
+        if namespace.files and not merges:
             other = namespace.files[0].source.name
             message = f"this and {other} would both be the module `{name}`; rename one"
             raise Error(Diagnostic(message, str(path)))
+        self.namespaces[home] = namespace
         namespace.is_emitted = True
         namespace.doc = namespace.doc or (headers[0].doc if headers else "")
         namespace.broken |= parsed.broken

@@ -77,7 +77,7 @@ def check_values(
         named = {key[0]: leaves.stacks[key[0]] for key in known}
         settings = [_runnable(checker, s) for stack in named.values() for s in stack]
         description = targets.Description("", settings)
-        written, failed = set(map(id, own)), set()
+        written, failed = set(map(id, own)), set[Key]()
         # The longest chain goes first, so that it is not shortened by what is known.
         for key in [*heapq.nlargest(1, known, key=known.__getitem__), *order]:
             before = checker.failures

@@ -55,3 +55,16 @@ def test_one_run_reports_the_mistakes_of_every_file_once(tmp_path):
         "lib/sets.ods:1:20",
     ]
     assert str(found[0].notes[0].place).endswith("a.ods:3:4")
+
+
+def test_two_files_cannot_become_one_python_module(tmp_path):
+    for name in ("my-sets.ods", "my_sets.ods"):
+        (tmp_path / name).write_text("alias Small = i8\n")
+    (found,) = diagnostics(tmp_path)
+    assert "would both be the module `my_sets`" in found.message
+
+
+def test_a_type_goes_by_its_dialect_whatever_its_file_is_called(tmp_path):
+    (tmp_path / "types.ods").write_text("dialect t\ntype token\n")
+    (tmp_path / "d.ods").write_text("dialect d\nuse types\nop f(a: !t.token)\n")
+    assert diagnostics(tmp_path / "d.ods") == ()
