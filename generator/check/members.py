@@ -64,7 +64,7 @@ def check_member(env: Env, owner: Expr, name: tree.Name) -> Expr:
         raise error(f"this op has no `{text}`{hint}", name.span)
     is_open = sort.name in ("type", "attribute") and not sort.about
     if sort.name in ("any", "map", "op") or (is_open and _is_parameter(env, text)):
-        return builtin("member", sorts.ANY, owner, constant(text))
+        return builtin("member", sorts.ANY, owner, constant(text)).at(name.span)
     known = [*members, *parameters, *(["type"] if sort.name == "value" else [])]
     hint = did_you_mean(text, known)
     if sort.name == "value" and is_type_member(text):

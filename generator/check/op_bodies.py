@@ -14,6 +14,7 @@ from odsgen.generator.check.interfaces import check_implementation
 from odsgen.generator.check.literals import interpolate
 from odsgen.generator.check.names import Env
 from odsgen.generator.check.op_formats import CheckedFormat, check_op_format
+from odsgen.generator.check.other_ops import require_parts
 from odsgen.generator.check.rules import check_clause
 from odsgen.generator.check.signatures import fields_of, part_names
 from odsgen.generator.check.sources import Declared
@@ -40,6 +41,9 @@ def check_op(checker: Checker, declared: Declared) -> Op:
     with checker:
         format = check_op_format(env, op, body["format"], is_sound)
     _check_terminators(env, op, body)
+    if op.checks or op.target_checks:
+        with checker:
+            require_parts(checker, op)
     folds = _folds(env, op, body, is_sound)
     lowerings, intrinsics = _lowerings(env, op, body, is_sound)
     table = None

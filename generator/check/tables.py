@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import compress
+from itertools import compress, filterfalse
 from typing import Any, NamedTuple
+
+from xdsl.dialects import builtin
 
 from odsgen.generator.check import reach
 from odsgen.generator.check.checker import Checker
@@ -16,6 +18,9 @@ from odsgen.generator.runtime.limits import MAX_OVERLOADS
 from odsgen.generator.runtime.type_sets import TypeSet
 
 Row = dict[str, Any]
+
+_TENSOR = builtin.TensorType | builtin.UnrankedTensorType
+_MEMREF = builtin.MemRefType | builtin.UnrankedMemRefType
 
 
 class Rows(NamedTuple):
@@ -92,6 +97,27 @@ def tabulate(checker: Checker, rows: Rows, slots: Sequence[Slot]) -> Table | Non
     return table
 
 
+def _exists(found: object) -> bool:
+    """xDSL makes shaped types of any element and size, which the IR's parser refuses."""
+    if not isinstance(found, _TENSOR | _MEMREF | builtin.VectorType):
+        return True
+    element: object = found.element_type
+    sizes = found.get_shape() if isinstance(found, builtin.ShapedType) else ()
+    is_refused = (
+        isinstance(
+            element,
+            _TENSOR | builtin.NoneType | builtin.FunctionType | builtin.TupleType,
+        )
+        or (isinstance(element, _MEMREF) and not isinstance(found, _MEMREF))
+        or (
+            isinstance(element, builtin.ComplexType)
+            and isinstance(found, builtin.VectorType)
+        )
+        or any(size < 0 and size != builtin.DYNAMIC_INDEX for size in sizes)
+    )
+    return not is_refused and _exists(element)
+
+
 def _table(checker: Checker, rows: Rows, slots: Sequence[Slot]) -> Table | None:
     evaluator = checker.evaluator
     columns = {name: [row[name] for row in rows.rows] for name in rows.names}
@@ -100,8 +126,12 @@ def _table(checker: Checker, rows: Rows, slots: Sequence[Slot]) -> Table | None:
         cells = evaluator.values(
             slot.type, slot.type_span, rows.rows if varies else [{}]
         )
-        if any(isinstance(cell, TypeSet) and cell.members == () for cell in cells):
-            raise error("this set is empty", slot.type_span)
+        for cell in {id(cell): cell for cell in cells}.values():
+            members = cell.members if isinstance(cell, TypeSet) else [cell]
+            if members == ():
+                raise error("this set is empty", slot.type_span)
+            for member in filterfalse(_exists, members or ()):
+                raise error(f"MLIR has no type {member}", slot.type_span)
         if varies and not any(isinstance(cell, TypeSet | tuple) for cell in cells):
             columns[slot.name] = cells
     if not rows.names:
