@@ -38,9 +38,7 @@ class Calls:
             return None
 
     def is_indirect(self, op: Operation) -> bool:
-        is_call = (
-            op.name.partition(".")[2].startswith("call") and "intrinsic" not in op.name
-        )
+        is_call = op.name.partition(".")[2] in ("call", "call_indirect")
         return is_call and op.get_attr_or_prop("callee") is None
 
     @cached_property

@@ -5,15 +5,14 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Sequence
 
-from xdsl.dialects.builtin import ModuleOp
-from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.ir import Attribute, SSAValue
 
 from odsgen.dialects.pipeline.context import Context
 from odsgen.dialects.pipeline.ir.parser import parse_module
 from odsgen.dialects.pipeline.lanes.fragments import Dealing, Digit
 from odsgen.generated import func
+from odsgen.generator.runtime import symbols, type_sets
 from odsgen.generator.runtime import type_functions as types
-from odsgen.generator.runtime import type_sets
 from odsgen.generator.runtime.conversion import Converting
 from odsgen.generator.runtime.diagnostics import Source
 from odsgen.generator.runtime.walk import detach, walk
@@ -29,28 +28,21 @@ def call_routine(
 ) -> Sequence[SSAValue]:
     """Adds the function to the module, unless it is there already."""
     name = _PREFIX + hashlib.sha256(text.encode()).hexdigest()[:12]
-    if name not in rewriter.shared:
+    table = symbols.table_of(rewriter.root)
+    if (table, name) not in rewriter.shared:
         source = Source("<routine>", text.replace(_NAME, f"@{name}"))
         (routine,) = parse_module(source, Context()).body.ops
         detach(routine)
-        _module_of(rewriter.root).body.block.add_op(routine)
+        table.regions[0].block.add_op(routine)
         for op in walk(routine):
             op.location = rewriter.root.location
         rewriter.created += walk(routine)
-        rewriter.shared[name] = routine.get_attr_or_prop("function_type")
-    type = rewriter.shared[name]
+        rewriter.shared[table, name] = routine.get_attr_or_prop("function_type")
+    type = rewriter.shared[table, name]
     given = [rewriter.cast(*pair) for pair in zip(arguments, type.inputs, strict=True)]
     return rewriter.build(
         func.CallOp, given, callee=name, results_=list(type.outputs)
     ).results
-
-
-def _module_of(op: Operation) -> ModuleOp:
-    while not isinstance(op, ModuleOp):
-        parent = op.parent_op()
-        assert parent is not None
-        op = parent
-    return op
 
 
 def _zero(element: Attribute) -> str:

@@ -63,6 +63,8 @@ class Uniformity:
         self._frames: dict[Operation, dict[object, Frame]] = {}
         self._branches: dict[Region, Branches] = {}
         self._split: set[tuple[Frame, Block]] = set()
+        self._joined: set[tuple[Frame, Block]] = set()
+        self._left: set[tuple[Frame, frozenset[Block]]] = set()
         self._pending: dict[tuple[Frame, Operation], None] = {}
         self._open(module)
         while self._pending:
@@ -179,8 +181,13 @@ class Uniformity:
         apart, joins = self._branches[region].split(block)
         reason = Reason(op, "the lanes take different ways from this branch", cause)
         self._diverge(frame, apart, reason)
-        self._vary(frame, (a for join in joins for a in _merged(join)), reason)
-        if block in apart:
+        for join in joins:
+            if (frame, join) not in self._joined:
+                self._joined.add((frame, join))
+                self._vary(frame, _merged(join), reason)
+        # A loop may have many ways out, and one look at it is enough.
+        if block in apart and (loop := (frame, frozenset(apart))) not in self._left:
+            self._left.add(loop)
             self._vary(frame, _used_outside(apart), reason)
 
     def _call(self, frame: Frame, op: Operation, callees: Sequence[Operation]) -> None:
@@ -245,16 +252,13 @@ def _merged(join: Block) -> list[BlockArgument]:
 
 def _used_outside(blocks: Sequence[Block]) -> Iterator[SSAValue]:
     """Lanes leave a loop at different times, each with the values of its last turn."""
+    loop = set(blocks)
     inside = {inner for block in blocks for op in block.ops for inner in walk(op)}
     for block in blocks:
-        for value in (
-            *block.args,
-            *(result for op in block.ops for result in op.results),
-        ):
-            leaves = (
+        for value in (*block.args, *(r for op in block.ops for r in op.results)):
+            if any(
                 use.operation not in inside
-                or any(to not in blocks and to.args for to in use.operation.successors)
+                or any(to not in loop and to.args for to in use.operation.successors)
                 for use in value.uses
-            )
-            if any(leaves):
+            ):
                 yield value

@@ -33,26 +33,32 @@ def may_tile(
     distinct = {
         (a.memref, a.writes, *(a.subscripts or ())): a for a in accesses
     }.values()
-    for first, second in product(distinct, repeat=2):
-        if not first.writes or first.memref is not second.memref:
-            continue
-        for vscale in vscales:
-            distances = _distances(nest, first, second, vscale)
+    pairs = [
+        list(zip(first.subscripts or (), second.subscripts or (), strict=False))
+        for first, second in product(distinct, repeat=2)
+        if first.writes and first.memref is second.memref
+    ]
+    for vscale in vscales:
+        counts = [loop.trips(vscale) for loop in nest]
+        # In an unrolled body, most pairs come to the same equations.
+        systems = {
+            tuple(filter(None, (_equation(nest, *two, vscale) for two in pair)))
+            for pair in pairs
+        }
+        for equations in systems:
+            distances = _distances(counts, equations)
             if any(a[1] > 0 > b[0] for a, b in permutations(distances, 2)):
                 return False
     return True
 
 
 def _distances(
-    nest: Sequence[Loop], first: Access, second: Access, vscale: int
+    counts: Sequence[int | None], equations: Sequence[_Equation]
 ) -> list[tuple[float, float]]:
-    """For each loop, how far apart the two can meet. Empty if they never do."""
-    pairs = zip(first.subscripts or (), second.subscripts or (), strict=False)
-    equations = [e for pair in pairs if (e := _equation(nest, *pair, vscale))]
-    counts = (loop.trips(vscale) for loop in nest)
+    """For each loop, how far apart two accesses can meet. Empty if they never do."""
     ranges = [(-inf, inf) if n is None else (1.0 - n, n - 1.0) for n in counts]
     # Each round settles at least one more loop, as in `i * 4096 + j * 64 + k`.
-    for _, (factors, low, high) in product(nest, equations):
+    for _, (factors, low, high) in product(counts, equations):
         if not any(factors) and not low <= 0 <= high:
             return []
         for n, factor in enumerate(factors):
@@ -79,12 +85,12 @@ def _equation(
     """None where the two subscripts tell nothing."""
     terms = first.sum.terms
     variables = [loop.variable for loop in nest]
-    varying = [value for value in terms if is_inside(value, nest[0].op)]
-    if terms != second.sum.terms or any(value not in variables for value in varying):
+    others = (value for value in terms if value not in variables)
+    if terms != second.sum.terms or any(is_inside(v, nest[0].op) for v in others):
         return None
     factors = [terms.get(loop.variable, 0) * loop.stride(vscale) for loop in nest]
     widths = [s.width * (vscale if s.scalable else 1) for s in (first, second)]
     gap = first.sum.offset - second.sum.offset
     if max(map(abs, [*factors, gap])) > _LARGEST:
         return None
-    return _Equation(factors, gap - widths[1] + 1, gap + widths[0] - 1)
+    return _Equation(tuple(factors), gap - widths[1] + 1, gap + widths[0] - 1)

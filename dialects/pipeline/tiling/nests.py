@@ -10,10 +10,13 @@ from xdsl.ir import Operation, OpResult, SSAValue
 
 from odsgen.dialects.pipeline.ir.effects import PURE, effects_of
 from odsgen.generator.runtime.constants import constant_attribute
+from odsgen.generator.runtime.walk import walk
 
 # These can neither fail nor have an effect, so they may run before the nest.
 _MOVABLE = {f"arith.{name}" for name in ("addi", "subi", "muli", "minsi", "maxsi", "index_cast")}  # fmt: skip
 _DEEPEST_SUM = 32
+# The work grows as a power of the depth. A deeper nest is tiled in part.
+_DEEPEST_NEST = 10
 
 IsScale = Callable[[Operation], bool]
 
@@ -120,13 +123,14 @@ def as_loop(op: Operation, is_scale: IsScale) -> Loop | None:
 def deepest_nest(outer: Loop, is_scale: IsScale) -> list[Loop]:
     """Loops that hold nothing but the next one and pure ops, with bounds known outside."""
     nest = [outer]
-    while True:
+    while len(nest) < _DEEPEST_NEST:
         *body, _ = nest[-1].op.regions[0].block.ops
         others = [op for op in body if op.regions or effects_of(op) != PURE]
         inner = as_loop(others[0], is_scale) if len(others) == 1 else None
         if inner is None or to_hoist(inner.op.operands, outer.op, is_scale) is None:
-            return nest
+            break
         nest.append(inner)
+    return nest
 
 
 def to_hoist(
@@ -142,7 +146,7 @@ def to_hoist(
             return None
         needed.add(value.op)
         pending += value.op.operands
-    return [op for op in outer.walk() if op in needed] if needed else []
+    return [op for op in walk(outer) if op in needed] if needed else []
 
 
 def _is_movable(op: Operation, is_scale: IsScale) -> bool:
