@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
+from xdsl.utils.exceptions import VerifyException
 
 from odsgen.dialects.pipeline import backend
 from odsgen.dialects.pipeline.backend import BackendFailure, Machine
@@ -21,10 +22,11 @@ from odsgen.dialects.pipeline.target import Target
 from odsgen.dialects.pipeline.target.architectures import architecture_of
 from odsgen.dialects.pipeline.target.target import NOTHING
 from odsgen.generator.runtime.conversion import Conversion, Converting
+from odsgen.generator.runtime.diagnostics import Error
 from odsgen.generator.runtime.environment import CONVERTER, INDEX_BITS, TARGET, using
 from odsgen.generator.runtime.functions import join
 from odsgen.generator.runtime.rules import Retype, attempt
-from odsgen.generator.runtime.scope import scope_of
+from odsgen.generator.runtime.scope import applies
 from odsgen.generator.runtime.traits import Terminator
 
 _TRIPLES = {
@@ -102,21 +104,19 @@ def _plainest_gpu(triple: str, switches: Sequence[str]) -> str:
 def prove(op_classes: Sequence[Any], context: Context) -> Outcome:
     setups: dict[tuple[str, ...], Setup] = {}
     trials: dict[Machine, list[_Trial]] = {}
+    untriable = []
     for op_class in op_classes:
         for op in instances(op_class):
-            needs = op_class._definition.needs(op)
-            for features in _ANYWHERE if () in needs else needs:
-                if len({feature.partition(".")[0] for feature in features}) > 1:
-                    continue
-                if features not in setups:
-                    setups[features] = Setup(_target(features), context)
-                setup, machine = setups[features], _target(features).machine
-                assert machine is not None
-                trials.setdefault(machine, []).extend(
-                    _trials(op, setup, features, () in needs)
+            try:
+                for machine, trial in _trials_on_each_machine(op, setups, context):
+                    trials.setdefault(machine, []).append(trial)
+            except (Error, VerifyException) as fault:
+                cause = (
+                    fault.diagnostics[0].message if isinstance(fault, Error) else fault
                 )
+                untriable.append(Failure(op_class, 0, False, str(cause)))
     failures: dict[tuple[Any, int, bool], Failure] = {}
-    for failure in _failures(trials):
+    for failure in (*untriable, *_failures(trials)):
         first = failures.setdefault(failure[:3], failure)
         if first is not failure:
             failures[failure[:3]] = first._replace(others=first.others + 1)
@@ -128,6 +128,21 @@ def prove(op_classes: Sequence[Any], context: Context) -> Outcome:
     return Outcome(
         len({(t.op_class, t.clause, t.ir) for t in everything}), found, untried
     )
+
+
+def _trials_on_each_machine(
+    op: Any, setups: dict[tuple[str, ...], Setup], context: Context
+) -> Iterator[tuple[Machine, _Trial]]:
+    needs = op._definition.needs(op)
+    for features in _ANYWHERE if () in needs else needs:
+        if len({feature.partition(".")[0] for feature in features}) > 1:
+            continue
+        if features not in setups:
+            setups[features] = Setup(_target(features), context)
+        machine = _target(features).machine
+        assert machine is not None
+        for trial in _trials(op, setups[features], features, () in needs):
+            yield machine, trial
 
 
 def _failures(trials: dict[Machine, list[_Trial]]) -> Iterator[Failure]:
@@ -168,7 +183,7 @@ def _missing(trial: _Trial, at: int, wanted: str, assembly: str) -> Failure | No
 def _trials(
     op: Any, setup: Setup, features: tuple[str, ...], is_anywhere: bool
 ) -> Iterator[_Trial]:
-    converter, spec, scope = setup.converter, op._definition.spec, scope_of(op)
+    converter, spec = setup.converter, op._definition.spec
     if any(map(is_immediate, op.results)) or op._definition.has(Terminator):
         return
     if not op.parent:
@@ -184,7 +199,7 @@ def _trials(
         selects = {
             at: str(text)
             for at, (text, when) in enumerate(spec.selects)
-            if when is None or when(scope)
+            if applies(op, when)
         }
         found = list(_raw_ops(op, setup))
     for clause, raw in found:
@@ -194,7 +209,7 @@ def _trials(
 
 def _raw_ops(op: Any, setup: Setup) -> Iterator[tuple[int, Operation]]:
     """What each clause whose guard holds turns the op into."""
-    spec, scope = op._definition.spec, scope_of(op)
+    spec = op._definition.spec
     ways = [
         way
         for way in spec.lowerings
@@ -205,8 +220,8 @@ def _raw_ops(op: Any, setup: Setup) -> Iterator[tuple[int, Operation]]:
         setup.converter.convert(v.type) == v.type for v in (*op.operands, *op.results)
     ):
         guards = [clause.when for clause in spec.intrinsics or spec.instructions]
-        applies = (at for at, when in enumerate(guards) if when is None or when(scope))
-        yield from ((at, op) for at in islice(applies, 1))
+        chosen = (at for at, when in enumerate(guards) if applies(op, when))
+        yield from ((at, op) for at in islice(chosen, 1))
     conversion = Conversion(setup.converter, bool, lambda op: (), None, {})
     for at, way in enumerate(ways):
         rewriter = Converting(op, conversion)

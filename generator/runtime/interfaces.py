@@ -114,7 +114,10 @@ def behind(value: SSAValue, see_through: type[Interface]) -> SSAValue:
     seen = set()
     while isinstance(value, OpResult) and isinstance(value.op, see_through):
         op: Any = value.op
-        sources = ask(op, see_through, "sources")
+        try:
+            sources = ask(op, see_through, "sources")
+        except (Unknown, *UNDEFINED):
+            break
         if len(sources) != len(op.results) or value in seen:
             break
         seen.add(value)

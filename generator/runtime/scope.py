@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.utils.exceptions import VerifyException
 
-from odsgen.generator.runtime.environment import Unknown
+from odsgen.generator.runtime.diagnostics import error
+from odsgen.generator.runtime.environment import UNDEFINED, Unknown
+from odsgen.generator.runtime.locations import place_of
 from odsgen.generator.runtime.names import field_name
 
 if TYPE_CHECKING:
@@ -64,6 +67,20 @@ def scope_with(values: Mapping[str, Any], parts: Parts | None = None) -> Scope:
 def scope_of(op: Operation) -> Scope:
     definition = getattr(op, "_definition", None)
     return Scope(definition.parts(op) if definition else Parts(None, op.properties, op))
+
+
+def clause_value(op: Operation, formula: Callable[[Scope], Any], what: str) -> Any:
+    """For an expression that the op cannot do without: no value is an error at the op."""
+    try:
+        return formula(scope_of(op))
+    except (Unknown, VerifyException, *UNDEFINED) as fault:
+        message = f"{op.name}: {what} has no value here: {fault}"
+        raise error(message, place_of(op)) from None
+
+
+def applies(op: Operation, guard: Callable[[Scope], Any] | None) -> bool:
+    """Whether an `intrinsic`, `llvm` or `selects` clause is for this op."""
+    return guard is None or bool(clause_value(op, guard, "a clause's condition"))
 
 
 def operation(scope: Scope) -> Operation:

@@ -14,7 +14,7 @@ from odsgen.generator.runtime import constants
 from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.environment import Unknown
 from odsgen.generator.runtime.interfaces import behind
-from odsgen.generator.runtime.scope import scope_of
+from odsgen.generator.runtime.scope import applies, scope_of
 from odsgen.generator.runtime.targets import Description
 from odsgen.generator.runtime.targets.triples import SPELLINGS
 
@@ -81,7 +81,7 @@ def instruction_of(op: Operation) -> str | None:
     definition = getattr(op, "_definition", None)
     if definition and (definition.spec.is_raw or op.name.startswith("llvm.")):
         for intrinsic in definition.spec.intrinsics:
-            if intrinsic.when is None or intrinsic.when(scope_of(op)):
+            if applies(op, intrinsic.when):
                 return str(intrinsic.name)
     return (
         op.name.replace("llvm.intr.", "llvm.") if op.name.startswith("llvm.") else None

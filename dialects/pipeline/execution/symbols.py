@@ -36,6 +36,8 @@ def as_linked(op: Any, machine: Machine) -> Any:
 def _obstacle(op: Any, machine: Machine) -> str:
     if isinstance(op, llvm.MlirGlobalOp) and op.thread_local_:
         return "a kernel has no thread-local storage"
+    if op.sym_name == "_GLOBAL_OFFSET_TABLE_":
+        return "the linker keeps that name for itself"
     on_host = machine.architecture == host_machine().architecture
     if on_host and (op.alignment or 0) > PAGESIZE and _is_defined(op):
         return f"LLVM's JIT aligns nothing to more than a page, of {PAGESIZE} bytes"

@@ -24,7 +24,7 @@ from odsgen.generator.runtime.constants import Constant
 from odsgen.generator.runtime.diagnostics import error
 from odsgen.generator.runtime.environment import SPELLING, TARGET, UNDEFINED, using
 from odsgen.generator.runtime.locations import place_of
-from odsgen.generator.runtime.scope import scope_of
+from odsgen.generator.runtime.scope import applies, clause_value
 from odsgen.generator.runtime.type_converter import TypeConverter
 
 # No function takes or returns an AMX tile.
@@ -93,11 +93,13 @@ class Instructions:
         )
 
     def _clause(self, op: Any) -> str:
-        scope = scope_of(op)
         with using(SPELLING, self._spell), using(TARGET, self._converter.target):
             for text, when in op._definition.spec.instructions:
-                if when is None or when(scope):
-                    return text if isinstance(text, str) else str(text(scope))
+                if not applies(op, when):
+                    continue
+                if isinstance(text, str):
+                    return text
+                return str(clause_value(op, text, "its LLVM IR"))
         if isinstance(op, llvm.CallIntrinsicOp):
             raise ValueError("the name of an intrinsic starts with `llvm.`")
         raise ValueError("none of its `llvm` clauses applies")

@@ -29,11 +29,12 @@ def test_a_symbol_does_not_hide_the_maths_librarys(text, name):
     [
         ("thread_local @g(7 : i32)", "no thread-local storage"),
         ("@g(7 : i32) {alignment = 1048576}", "more than a page"),
+        ("@_GLOBAL_OFFSET_TABLE_(7 : i32)", "the linker keeps that name"),
     ],
 )
 def test_what_the_jit_cannot_load_still_compiles(variable, message):
     kernel = compile(f"llvm.func @f{EXP}\nllvm.mlir.global {variable} : i32")
-    assert "@g" in kernel.llvm_ir
+    assert "global i32 7" in kernel.llvm_ir
     with pytest.raises(Error, match=f"2:1: error: .*{message}"):
         kernel.f(1)
 
