@@ -1,4 +1,4 @@
-"""Types, attributes, their aliases, and locations."""
+"""Types, attributes and their aliases."""
 
 from __future__ import annotations
 
@@ -8,16 +8,7 @@ from typing import NamedTuple, NoReturn, TypeVar
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import (
-    UNKNOWN_LOC,
-    ArrayAttr,
-    FileLineColLoc,
     FunctionType,
-    FusedLoc,
-    IntAttr,
-    LocationAttr,
-    NameLoc,
-    NoneAttr,
-    StringAttr,
     UnitAttr,
 )
 from xdsl.ir import Attribute, TypeAttribute
@@ -63,7 +54,6 @@ class AttributeParser(NumberParser):
         self._attributes: dict[str, Attribute] = {}
         self._function_types: dict[tuple[int, ...], FunctionType] = {}
         self._expansions: dict[str, _Expansion] = {}
-        self._early_location_aliases: list[Token] = []
         self._depth = 0
         self._deepest = 0
 
@@ -254,52 +244,3 @@ class AttributeParser(NumberParser):
             name = self._current_token.text
             near = did_you_mean(name, self.attribute_aliases)
             raise error(f"undefined symbol alias id '{name}'{near}")
-
-    def parse_optional_location(self) -> LocationAttr | None:
-        """The `loc(...)` after an op or argument, whose alias may be defined later."""
-        if not self.parse_optional_characters("loc"):
-            return None
-        with self.in_parens():
-            if self._at_undefined_alias():
-                self._early_location_aliases.append(self._consume_token())
-                return UNKNOWN_LOC
-            return self._parse_location()
-
-    def check_location_aliases(self) -> None:
-        for token in self._early_location_aliases:
-            if not isinstance(self.attribute_aliases.get(token.text), LocationAttr):
-                message = f"'{token.text}' is never defined as a location"
-                raise error(message, self.span_of(token))
-
-    def _parse_location(self) -> LocationAttr:
-        location = self._nested(self._parse_location_instance, "this location")
-        assert location is not None
-        return location
-
-    def _parse_location_instance(self) -> LocationAttr:
-        if self.parse_optional_keyword("fused"):
-            metadata: Attribute = NoneAttr()
-            if self.parse_optional_characters("<"):
-                metadata = self.parse_attribute()
-                self.parse_characters(">")
-            parts = self.parse_list(self.Delimiter.SQUARE, self._parse_location)
-            return FusedLoc(ArrayAttr(parts), metadata)
-        if (name := self.parse_optional_str_literal()) is None:
-            return super()._parse_location()
-        if self.parse_optional_characters(":"):
-            return self._parse_position_in(name)
-        if self._current_token.text != "(":
-            return NameLoc(StringAttr(name), NoneAttr())
-        with self.in_parens():
-            return NameLoc(StringAttr(name), self._parse_location())
-
-    def _parse_position_in(self, file: str) -> FileLineColLoc:
-        line, column = self.parse_integer(False, False), 0
-        if self.parse_optional_characters(":"):
-            column = self.parse_integer(False, False)
-        # xDSL has no ranges, so one is known by where it starts.
-        if self.parse_optional_keyword("to"):
-            self.parse_optional_integer(False, False)
-            self.parse_characters(":")
-            self.parse_integer(False, False)
-        return FileLineColLoc(StringAttr(file), IntAttr(line), IntAttr(column))

@@ -13,9 +13,9 @@ from xdsl.parser import Parser, UnresolvedOperand
 from xdsl.utils.exceptions import ParseError
 from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
 
-from odsgen.dialects.pipeline.ir.attribute_parser import AttributeParser
 from odsgen.dialects.pipeline.ir.faults import placed, syntax_error
 from odsgen.dialects.pipeline.ir.lexer import Token
+from odsgen.dialects.pipeline.ir.location_parser import LocationParser
 from odsgen.dialects.pipeline.ir.names import is_chosen_name
 from odsgen.dialects.pipeline.ir.scopes import BlockScope, ValueScope
 from odsgen.dialects.pipeline.ir.traits import traits_of
@@ -56,7 +56,7 @@ class _ResultGroup(NamedTuple):
     size: int
 
 
-class ModuleParser(AttributeParser):
+class ModuleParser(LocationParser):
     def __init__(self, source: Source, context: Context) -> None:
         super().__init__(source, context)
         self._enter(ValueScope())
