@@ -24,14 +24,14 @@ def widening(
     """The attribute that says so, unless `said` has one already."""
     if not isinstance(type, IntegerType) or _SIGNED in said or _UNSIGNED in said:
         return {}
-    if not getattr(target, "machine", None):
+    if not (machine := getattr(target, "machine", None)):
         return {}
     own = _UNSIGNED if type.signedness.data is Signedness.UNSIGNED else _SIGNED
     if type.bitwidth == 1:
         return {_UNSIGNED: UnitAttr()}
     if type.bitwidth in (8, 16):
         is_left = target.has("aarch64") or (target.has("x86") and is_result)
-        return {} if is_left else {own: UnitAttr()}
+        return {} if is_left and "-apple-" not in machine.triple else {own: UnitAttr()}
     if type.bitwidth == 32 and target.get("pointer_bits") == 64:
         if any(map(target.has, _ALWAYS_BY_SIGN)):
             return {_SIGNED: UnitAttr()}

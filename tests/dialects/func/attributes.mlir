@@ -14,6 +14,8 @@ func.func @replaceable() attributes {section = "own", llvm.linkage = #llvm.linka
 // What clang writes for `void narrow(bool, int8_t, uint16_t, uint32_t)`.
 // X86: declare void @narrow(i1 zeroext, i8 signext, i16 zeroext, i32)
 // RISCV: declare void @narrow(i1 zeroext, i8 signext, i16 zeroext, i32 signext)
+// RUN: odsgen opt %s --set triple=arm64-apple-macosx --convert-to-llvm | FileCheck %s --check-prefix APPLE
+// APPLE: @narrow(i1 {llvm.zeroext}, i8 {llvm.signext}, i16 {llvm.zeroext}, i32)
 func.func private @narrow(i1, i8, ui16, ui32)
 
 // CHECK: define zeroext i1 @truth(i1 %
