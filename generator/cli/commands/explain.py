@@ -108,7 +108,8 @@ def _unknown(name: str, entries: Sequence[Entry]) -> Error:
     dialect, _, rest = name.partition(".")
     siblings = [other for other in names if other.startswith(f"{dialect}.")]
     if not rest and siblings:
-        return error(f"`{name}` is a dialect; `odsgen list '{name}.*'` names its ops")
+        advice = f"`odsgen list '{dialect}.*'` names its ops"
+        return error(f"`{dialect}` is a dialect; {advice}")
     ending = f".{name.rpartition('.')[2]}"
     alike = [entry.name for entry in entries if entry.name.endswith(ending)]
     hint = did_you_mean(name, siblings or alike or names)

@@ -54,6 +54,7 @@ class Program:
         try:
             self._module = self._whole(op)
             self.faults: float = sum(map(_faults, self._module.walk()))
+            self.faults = self.faults or not self._prints()
         except _NO_LUCK:
             self.faults = math.inf
 
@@ -64,6 +65,13 @@ class Program:
             printer.print_op(self._shown.get(op, op))
             printer.print_string("\n")
         return stream.getvalue()
+
+    def _prints(self) -> bool:
+        """A directive may ask more of the op than its `verify` clauses do."""
+        try:
+            return bool(self.text())
+        except _NO_LUCK:
+            return False
 
     def _whole(self, op: Op) -> ModuleOp:
         nest = [op]

@@ -96,7 +96,7 @@ class OpFormat:
         )
 
     def _sequence(self, nodes: Sequence[Node], place: str = "") -> str:
-        """`place` is `group` where the first element decides, or `clause`."""
+        """`place` is `group` where the first element decides, `else`, `clause` or `among`."""
         first = next((node for node in nodes if node.kind != "space"), None)
         return " ".join(
             self._element(
@@ -152,7 +152,7 @@ class OpFormat:
         words = []
         for is_clause, run in groupby(clauses, has_variable):
             if is_clause:
-                texts = (self._sequence(clause.children, "clause") for clause in run)
+                texts = map(self._clause, run)
                 words.append(f"oilist({' | '.join(texts)})")
             for clause in () if is_clause else run:
                 nodes = list(clause.children)
@@ -160,6 +160,11 @@ class OpFormat:
                 nodes[at] = nodes[at]._replace(is_anchor=True)
                 words.append(f"({self._sequence(nodes, 'group')})?")
         return " ".join(words)
+
+    def _clause(self, clause: Node) -> str:
+        """Its only value must follow its keyword. Of several, some may be absent."""
+        values = [n for n in clause.children if n.kind not in ("literal", "space")]
+        return self._sequence(clause.children, "among" if values[1:] else "clause")
 
     def _warn_of_losses(self, group: Node) -> None:
         for node in (*group.children, *group.otherwise):

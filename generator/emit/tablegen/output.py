@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from odsgen.generator.emit.tablegen import supplied
+from attrs import evolve
+
+from odsgen.generator.emit.tablegen import parts, supplied
 from odsgen.generator.emit.tablegen.descriptions import Descriptions
 from odsgen.generator.emit.tablegen.dialect import Dialect
 from odsgen.generator.emit.tablegen.enums import write_enum
@@ -16,7 +18,8 @@ from odsgen.generator.emit.tablegen.spelling import (
     cpp_string,
 )
 from odsgen.generator.emit.tablegen.traits import interface_record, write_interface
-from odsgen.generator.model.definitions import Op, Rule
+from odsgen.generator.model.definitions import Attr, Op, Rule
+from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.library import Library, Module
 
 # What `mlir-tblgen` writes for each dialect: the file, its generator, and its filter.
@@ -121,7 +124,19 @@ def _write_ops(
     return writers
 
 
+def _with_empty_defaults(op: Op) -> Op:
+    """A format may leave out an empty variadic attribute, which ODS allows for a default."""
+
+    def completed(attr: Attr) -> Attr:
+        if attr.kind.form != "several" or attr.name not in parts.spelled(op):
+            return attr
+        return evolve(attr, default=attr.default or Expr("list", attr.kind.sort))
+
+    return evolve(op, attributes=tuple(map(completed, op.attributes)))
+
+
 def gather(library: Library, module: Module) -> Output:
+    module = evolve(module, ops=tuple(map(_with_empty_defaults, module.ops)))
     dialect = Dialect(library, module)
     cpp, registrations = Descriptions(dialect), []
     for enum in module.enums:

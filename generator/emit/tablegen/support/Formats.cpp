@@ -210,6 +210,8 @@ OptionalParseResult Spelling::parse(AsmParser &parser, const Kind &kind, Attribu
     break;
   case Kind::Several:
     outcome = parseItems(parser, kind, found);
+    if (!isNeeded && ahead(parser) == next && succeeded(*outcome))
+      outcome = std::nullopt;
     break;
   case Kind::Array:
   case Kind::List:

@@ -6,6 +6,7 @@
 #include "llvm/ADT/StringExtras.h"
 
 #include <charconv>
+#include <cmath>
 #include <mutex>
 
 namespace odsgen {
@@ -134,8 +135,13 @@ std::string show(const Val &value) {
       return "?";
     return llvm::toString(value.integer, 10, /*Signed=*/true);
   case Val::Float: {
+    if (std::isnan(value.real))
+      return "nan";
     char digits[32];
-    text.assign(digits, std::to_chars(digits, std::end(digits), value.real).ptr);
+    double size = std::fabs(value.real);
+    bool isPlain = size == 0 || (size >= 1e-4 && size < 1e16);
+    auto format = isPlain ? std::chars_format::fixed : std::chars_format::scientific;
+    text.assign(digits, std::to_chars(digits, std::end(digits), value.real, format).ptr);
     return text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
   }
   case Val::String:

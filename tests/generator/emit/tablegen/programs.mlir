@@ -85,6 +85,8 @@ func.func @f(%v: vector<4xbf16>) {
 
 // -----
 
+long.several "a", "b" end from [1] []
+long.several
 long.settings 3
 long.settings 200 named "friday" sizes [4, ?] odd above quoted "b"
 

@@ -40,8 +40,11 @@ def edited(text, random):
         return text
     old, new = random.choice(matches), random.choice(choices)
     if pattern is _TYPE and random.random() < 0.75:
-        return pattern.sub(lambda each: new if each[0] == old[0] else each[0], text)
-    return text[: old.start()] + new + text[old.end() :]
+        found = pattern.sub(lambda each: new if each[0] == old[0] else each[0], text)
+    else:
+        found = text[: old.start()] + new + text[old.end() :]
+    # MLIR's parser crashes on this.
+    return text if "array<index" in found else found
 
 
 def _parts(output, count):
