@@ -135,6 +135,7 @@ class Program:
         return made
 
     def _symbol(self, name: str, ops: Sequence[str], user: Operation) -> Operation:
+        made: Operation
         if ops and ops[0] != FuncOp.name:
             outer, self._isolated = self._isolated, Block()
             made, self._isolated = self._op(self._ops.by_name[ops[0]]), outer
