@@ -135,18 +135,17 @@ class Program:
         return made
 
     def _symbol(self, name: str, ops: Sequence[str], user: Operation) -> Operation:
-        made: Operation
         if ops and ops[0] != FuncOp.name:
             outer, self._isolated = self._isolated, Block()
             made, self._isolated = self._op(self._ops.by_name[ops[0]]), outer
             made.properties["sym_name"] = StringAttr(name)
             return made
         called = FunctionType.from_lists(user.operand_types, user.result_types)
-        type = next(
+        signature = next(
             (t for t in user.result_types if isinstance(t, FunctionType)), called
         )
-        shown = FuncOp.external(name, type.inputs.data, type.outputs.data)
-        op_class = self._ops.op_class(self._ops.by_name[FuncOp.name])
+        shown = FuncOp.external(name, signature.inputs.data, signature.outputs.data)
+        op_class: type[Operation] = self._ops.op_class(self._ops.by_name[FuncOp.name])
         made = op_class.create(properties=dict(shown.properties), regions=[Region()])
         self._shown[made] = shown
         return made
