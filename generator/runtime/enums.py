@@ -222,7 +222,7 @@ class EnumKind(Kind):
         word = parser.parse_optional_identifier_or_str_literal()
         if word is not None and word not in self._by_spelling:
             parser._resume_from(before)
-        return self._by_spelling.get(word or "")
+        return None if word is None else self._by_spelling.get(word)
 
     def print(self, printer: Printer, attribute: Any) -> None:
         if self._attribute_name:

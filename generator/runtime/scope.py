@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
@@ -103,7 +104,7 @@ def field(op: Operation, name: str) -> Any:
     found = op.get_attr_or_prop(name)
     if found is None:
         raise Unknown(f"{op.name} has no `{name}`")
-    return found
+    return found.data if isinstance(found, StringAttr) else found
 
 
 def arguments(owner: Region | Block) -> tuple[SSAValue, ...]:

@@ -57,3 +57,10 @@ func.func @what_is_not_a_constant(%m: memref<4xf32>, %x: i32) {
   n.below %x {n = 5 : i32} : (i32) -> ()
   return
 }
+
+// -----
+
+// CHECK: n.call()
+// CHECK: n.call("")
+n.call()
+n.call("")

@@ -21,6 +21,7 @@ from xdsl.transforms.dead_code_elimination import DeadCodeElimination
 from xdsl.utils.exceptions import ParseError, VerifyException
 
 from odsgen.dialects import arith as our_arith
+from odsgen.dialects import func as our_func
 from odsgen.generator.api import Error, load
 from odsgen.generator.runtime import v1
 from odsgen.generator.runtime.names import field_name
@@ -178,3 +179,9 @@ def test_a_builder_names_what_is_of_the_wrong_class(k, x):
 def test_an_enums_attribute_can_be_pickled():
     flags = our_arith.addi(*Block(arg_types=[i32, i32]).args, "nsw").properties
     assert pickle.loads(pickle.dumps(flags)) == flags
+
+
+def test_our_call_verifies_beside_xdsls_function():
+    builtin.ModuleOp(
+        [func.FuncOp.external("g", [], []), our_func.call([], "g")]
+    ).verify()
