@@ -128,7 +128,8 @@ def _clashes(tried: _Follow, later: _Follow) -> Iterator[Ambiguity]:
         if (node := tried.get(_class_of(token), other)) is not other:
             yield Ambiguity(node, _either(token), other, other.kind == "literal")
     for token, node in tried.items():
-        if (other := later.get(_class_of(token), node)) is not node:
+        # A string that spells a case is too rare to warn of.
+        if token[0] != '"' and (other := later.get(_class_of(token), node)) is not node:
             yield Ambiguity(node, _either(token), other, False)
 
 

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import combinations
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations, takewhile
 
 from odsgen.generator.check.clauses import Written
 from odsgen.generator.check.formats import FormatChecker
 from odsgen.generator.check.names import Env
-from odsgen.generator.check.pieces import Piece, after_comma, piece_of_attr, qualified
+from odsgen.generator.check.pieces import (
+    Piece,
+    Tokens,
+    after_comma,
+    piece_of_attr,
+    qualified,
+)
 from odsgen.generator.model.definitions import Format, Parametric
 from odsgen.generator.runtime.diagnostics import Span, error
 from odsgen.generator.runtime.formats.grammar import Node, parse_format
@@ -46,25 +52,24 @@ class _ParameterFormat(FormatChecker):
             if piece.repeats:
                 message = f"a variadic parameter cannot be followed by a comma; make `{piece.node.text}` an `array(...)`"
                 raise self.fault(message, node)
+        may_end = is_struct or any(piece.may_be_absent for piece in pieces[-1:])
+        last = pieces if may_end else pieces[-1:]
+        whole = Piece(
+            node,
+            may_be_absent=all(piece.may_be_absent for piece in pieces),
+            repeats=may_end and any(piece.may_be_absent for piece in pieces),
+            takes=_all(piece.takes for piece in last),
+            may_take=_all(piece.may_take for piece in last),
+        )
         if is_struct:
             names = ((piece.node.children or [piece.node])[0].text for piece in pieces)
-            first = frozenset(f"`{name}`" for name in names)
-        else:
-            _require_apart(pieces, self.span(node))
-            count = next(
-                (at for at, p in enumerate(pieces) if not p.may_be_absent), None
-            )
-            leading = pieces if count is None else pieces[: count + 1]
-            first = frozenset().union(*(piece.first for piece in leading))
-        is_open = [piece.may_be_absent for piece in pieces]
-        last = pieces if is_struct or any(is_open[-1:]) else pieces[-1:]
-        return Piece(
-            node,
-            first,
-            all(is_open),
-            any(is_open if is_struct else is_open[-1:]),
-            takes=frozenset().union(*(piece.takes for piece in last)),
-            may_take=frozenset().union(*(piece.may_take for piece in last)),
+            return whole._replace(first=frozenset(f"`{name}`" for name in names))
+        _require_apart(pieces, self.span(node))
+        optional = list(takewhile(lambda piece: piece.may_be_absent, pieces))
+        leading = pieces[: len(optional) + 1]
+        return whole._replace(
+            first=_all(piece.first for piece in leading),
+            also_reads=_all(piece.also_reads for piece in leading) | {"`_`"},
         )
 
     def covered(self, node: Node) -> set[str]:
@@ -92,6 +97,10 @@ class _ParameterFormat(FormatChecker):
                 opened.pop()
         if opened:
             raise self.fault("this bracket has no partner", opened[-1])
+
+
+def _all(sets: Iterable[Tokens]) -> Tokens:
+    return frozenset().union(*sets)
 
 
 def _one_way(nodes: Sequence[Node], takes_else: bool) -> Iterator[Node]:

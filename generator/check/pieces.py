@@ -159,7 +159,8 @@ def _of_enum(piece: Piece, enum: Enum) -> Piece:
     )
     format = enum.format or ("`<` $value `>`" if enum.storage[0] == "#" else "$value")
     nodes = [node for node in parse_format(format) if node.kind != "space"]
-    piece = piece._replace(first=cases)
+    either = frozenset(f"{mark}{name}{mark}" for name in names for mark in '`"')
+    piece = piece._replace(first=cases, also_reads=either)
     if enum.storage[0] == "#":
         piece = piece._replace(
             first=(
@@ -167,7 +168,7 @@ def _of_enum(piece: Piece, enum: Enum) -> Piece:
                 if nodes[0].kind == "literal"
                 else cases
             ),
-            also_reads=cases | {"`#`", "`<`"},
+            also_reads=either | {"`#`", "`<`"},
             has_own_space=not format.lstrip().startswith("``"),
         )
     if nodes[-1].kind == "literal":
