@@ -25,99 +25,99 @@ _extern_typed_as = ods.Extern(
 _extern_global = ods.Extern(
     "global",
     "odsgen.dialects.pipeline.llvm_ir.spelling:global_name",
-    "llvm.ods:211:8",
+    "llvm.ods:212:8",
     globals(),
     returns=str,
 )
 _directive_Indices = ods.Extern(
-    "Indices", "odsgen.dialects.llvm_syntax:Indices", "llvm.ods:527:11", globals()
+    "Indices", "odsgen.dialects.llvm_syntax:Indices", "llvm.ods:528:11", globals()
 )
 _directive_Cases = ods.Extern(
-    "Cases", "odsgen.dialects.cf_syntax:Cases", "llvm.ods:577:11", globals()
+    "Cases", "odsgen.dialects.cf_syntax:Cases", "llvm.ods:578:11", globals()
 )
 _extern_case_numbers = ods.Extern(
     "case_numbers",
     "odsgen.dialects.cf_syntax:case_numbers",
-    "llvm.ods:581:8",
+    "llvm.ods:582:8",
     globals(),
     returns=(tuple, list),
 )
 _extern_cases_fault = ods.Extern(
     "cases_fault",
     "odsgen.dialects.cf_syntax:cases_fault",
-    "llvm.ods:584:8",
+    "llvm.ods:585:8",
     globals(),
     returns=str,
 )
 _directive_Signature = ods.Extern(
-    "Signature", "odsgen.dialects.llvm_syntax:Signature", "llvm.ods:634:11", globals()
+    "Signature", "odsgen.dialects.llvm_syntax:Signature", "llvm.ods:635:11", globals()
 )
 _directive_Linked = ods.Extern(
-    "Linked", "odsgen.dialects.llvm_syntax:Linked", "llvm.ods:638:11", globals()
+    "Linked", "odsgen.dialects.llvm_syntax:Linked", "llvm.ods:639:11", globals()
 )
 _directive_GlobalLinked = ods.Extern(
     "GlobalLinked",
     "odsgen.dialects.llvm_syntax:GlobalLinked",
-    "llvm.ods:642:11",
+    "llvm.ods:643:11",
     globals(),
 )
 _directive_GlobalType = ods.Extern(
-    "GlobalType", "odsgen.dialects.llvm_syntax:GlobalType", "llvm.ods:646:11", globals()
+    "GlobalType", "odsgen.dialects.llvm_syntax:GlobalType", "llvm.ods:647:11", globals()
 )
 _directive_Callee = ods.Extern(
-    "Callee", "odsgen.dialects.llvm_syntax:Callee", "llvm.ods:682:11", globals()
+    "Callee", "odsgen.dialects.llvm_syntax:Callee", "llvm.ods:683:11", globals()
 )
 _directive_CallType = ods.Extern(
-    "CallType", "odsgen.dialects.llvm_syntax:CallType", "llvm.ods:685:11", globals()
+    "CallType", "odsgen.dialects.llvm_syntax:CallType", "llvm.ods:686:11", globals()
 )
 _directive_NoBundles = ods.Extern(
-    "NoBundles", "odsgen.dialects.llvm_syntax:NoBundles", "llvm.ods:690:11", globals()
+    "NoBundles", "odsgen.dialects.llvm_syntax:NoBundles", "llvm.ods:691:11", globals()
 )
 _extern_convention = ods.Extern(
     "convention",
     "odsgen.dialects.pipeline.llvm_ir.attributes:convention",
-    "llvm.ods:736:8",
+    "llvm.ods:739:8",
     globals(),
     returns=str,
 )
 _extern_passed = ods.Extern(
     "passed",
     "odsgen.dialects.pipeline.llvm_ir.attributes:passed",
-    "llvm.ods:740:8",
+    "llvm.ods:743:8",
     globals(),
     returns=str,
 )
 _extern_result_words = ods.Extern(
     "result_words",
     "odsgen.dialects.pipeline.llvm_ir.attributes:result_words",
-    "llvm.ods:744:8",
+    "llvm.ods:747:8",
     globals(),
     returns=str,
 )
 _directive_IntrinsicType = ods.Extern(
     "IntrinsicType",
     "odsgen.dialects.llvm_syntax:CallType",
-    "llvm.ods:747:11",
+    "llvm.ods:750:11",
     globals(),
 )
 _extern_asm_fault = ods.Extern(
     "asm_fault",
     "odsgen.dialects.inline_asm:fault",
-    "llvm.ods:765:8",
+    "llvm.ods:768:8",
     globals(),
     returns=str,
 )
 _extern_quoted = ods.Extern(
     "quoted",
     "odsgen.dialects.pipeline.llvm_ir.spelling:quoted",
-    "llvm.ods:769:8",
+    "llvm.ods:772:8",
     globals(),
     returns=str,
 )
 _extern_asm_operands = ods.Extern(
     "asm_operands",
     "odsgen.dialects.inline_asm:spell_operands",
-    "llvm.ods:772:8",
+    "llvm.ods:775:8",
     globals(),
     returns=str,
 )
@@ -962,6 +962,13 @@ class MlirAddressofOp(ods.Op):
                         )
                     ),
                     "",
+                ),
+                ods.Check(
+                    lambda op: ods.member(
+                        ods.lookup(ods.operation(op), op.global_name), "sym_name"
+                    )
+                    == op.global_name,
+                    lambda op: ods.text("@", op.global_name, " is in another module"),
                 ),
             ],
             format="$global_name attr-dict `:` type($result)",
@@ -4334,6 +4341,12 @@ class CallOp(ods.Op):
                     or ods.length(op.callee_operands) > 0
                     and ods.isa(op.callee_operands[0].type, ods.family("llvm.ptr")),
                     "it needs the name of a function, or a pointer to one",
+                ),
+                ods.Check(
+                    lambda op: not ods.present(op.callee)
+                    or ods.member(ods.lookup(ods.operation(op), op.callee), "sym_name")
+                    == op.callee,
+                    lambda op: ods.text("@", op.callee, " is in another module"),
                 ),
                 ods.Check(
                     lambda op: not ods.present(op.callee)

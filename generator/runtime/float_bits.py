@@ -36,6 +36,9 @@ class _Layout(NamedTuple):
 
 _DOUBLE = _Layout(11, 52)
 _LAYOUTS = {
+    "f8E5M2": _Layout(5, 2),
+    "f8E4M3": _Layout(4, 3),
+    "f8E3M4": _Layout(3, 4),
     "f16": _Layout(5, 10),
     "bf16": _Layout(8, 7),
     "tf32": _Layout(8, 10),
@@ -57,7 +60,8 @@ def float_to_bits(value: float, type: AnyFloat) -> int:
     """The pattern of the type's nearest value."""
     layout = _LAYOUTS.get(type.name)
     if layout is None or (type.bitwidth <= 64 and not math.isnan(value)):
-        return int.from_bytes(type.pack((type.round(value),)), "little")
+        nearest = value if math.isnan(value) else type.round(value)
+        return int.from_bytes(type.pack((nearest,)), "little")
     sign, _, fraction = _DOUBLE.split(int.from_bytes(struct.pack(">d", value)))
     if not math.isfinite(value):
         payload = _realigned(fraction, _DOUBLE, layout)
@@ -88,7 +92,9 @@ def _nearby_float(bits: int, type: AnyFloat) -> float:
         if type.bitwidth > 64:
             significand = 1 + math.ldexp(_realigned(fraction, layout, _DOUBLE), -52)
             return math.ldexp(-significand if sign else significand, power)
-    return type.unpack(bits.to_bytes(type.size, "little"), 1)[0]
+    value: float = type.unpack(bits.to_bytes(type.size, "little"), 1)[0]
+    is_negative_nan = math.isnan(value) and bits >> (type.bitwidth - 1)
+    return math.copysign(value, -1) if is_negative_nan else value
 
 
 def _realigned(fraction: int, old: _Layout, new: _Layout) -> int:

@@ -15,7 +15,6 @@ from odsgen.generator.runtime.definition import Definition, Intrinsic, Spec, raw
 from odsgen.generator.runtime.diagnostics import Error
 from odsgen.generator.runtime.externs import blame_on
 from odsgen.generator.runtime.names import field_name
-from odsgen.generator.runtime.scope import Scope
 from odsgen.generator.runtime.traits import DeclaredEffects
 from odsgen.generator.runtime.xdsl_passes import bridge_traits
 
@@ -249,12 +248,3 @@ if TYPE_CHECKING:
 
 else:
     IntrinsicOp = Deferred("IntrinsicOp", (Op,), {})
-
-
-def check_against_target(op: Operation) -> None:
-    """Run the `verify` clauses that mention the target, which must be set."""
-    definition: Definition | None = getattr(op, "_definition", None)
-    if definition and definition.spec.target_checks:
-        scope = Scope(definition.parts(op))
-        for check in definition.spec.target_checks:
-            check.run(op.name, scope)

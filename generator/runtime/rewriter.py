@@ -122,6 +122,8 @@ class Rewriter:
         if len(items) != len(wanted):
             found = plural(len(items), "result")
             raise VerifyException(f"the replacement has {found}, not {len(wanted)}")
+        if any(item is old for item in items for old in wanted):
+            raise VerifyException("the op would be replaced by its own result")
         return [
             self._fit(item, old.type) for item, old in zip(items, wanted, strict=True)
         ]

@@ -153,7 +153,7 @@ class TypeConverter:
                 if found is None or found == type:
                     return _SAME if found and found in LLVMType else None
                 return self.convert(found)
-        except (Unknown, *UNDEFINED):
+        except (Unknown, VerifyException, *UNDEFINED):
             return None
         finally:
             self._depth -= 1

@@ -24,13 +24,13 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute
 
+from odsgen.generator.runtime.builtin_types import WIDEST_INTEGER, checked_type
 from odsgen.generator.runtime.environment import INDEX_BITS
 from odsgen.generator.runtime.linear import linear_terms
 
 FLOATS: tuple[type[Attribute], ...] = builtin.AnyFloat.__args__
 RANKED = (VectorType, MemRefType, TensorType)
 UNRANKED = (UnrankedMemRefType, UnrankedTensorType)
-WIDEST_INTEGER = 2**24 - 1
 INDEX = IndexType()
 
 _NAMED: dict[str, Attribute] = {kind.name: kind() for kind in FLOATS}
@@ -78,18 +78,16 @@ def _vector(
 ) -> Attribute:
     if any(size <= 0 for size in dims) or len(dims) != len(scalable):
         raise ValueError(f"a vector cannot have the shape {list(dims)}")
-    if isinstance(element, (*RANKED, *UNRANKED)):
-        raise ValueError(f"a vector cannot hold {element}")
     flags = builtin.ArrayAttr(map(builtin.IntegerAttr.from_bool, scalable))
-    return VectorType(element, [int(size) for size in dims], flags)
+    return checked_type(VectorType(element, [int(size) for size in dims], flags))
 
 
 def memref(dims: Sequence[int], element: Attribute) -> Attribute:
-    return MemRefType(element, dims)
+    return checked_type(MemRefType(element, dims))
 
 
 def tensor(dims: Sequence[int], element: Attribute) -> Attribute:
-    return TensorType(element, dims)
+    return checked_type(TensorType(element, dims))
 
 
 def complex_type(element: Any) -> Attribute:
@@ -223,7 +221,8 @@ def with_elem(of: Any, element: Attribute) -> Attribute:
         return complex_type(element)
     if isinstance(of, (*RANKED, *UNRANKED)):
         old = of.element_type
-        return of.new([element if part is old else part for part in of.parameters])
+        parts = [element if part is old else part for part in of.parameters]
+        return checked_type(of.new(parts))
     if elem(of) is not of:
         replaced: Attribute = type(of)(**{**of._fields(), "elem": element})
         return replaced

@@ -10,6 +10,7 @@ from xdsl.context import Context
 from xdsl.ir import Attribute, TypeAttribute
 
 from odsgen.generator.runtime import type_functions as types
+from odsgen.generator.runtime.builtin_types import checked_type
 
 Finder = Callable[[str], Iterable[type[Attribute]]]
 
@@ -36,12 +37,15 @@ def parse_literal(text: str, find: Finder) -> Attribute:
         return types.vector(int(match[1] or match[2]), element, match[1] is None)
     from xdsl.parser import Parser
 
+    class Checking(Parser):
+        def _parse_optional_builtin_type(self) -> TypeAttribute | None:
+            found = super()._parse_optional_builtin_type()
+            return None if found is None else checked_type(found)
+
     context = _Context()
     context.find = find
-    parser = Parser(context, text)
+    parser = Checking(context, text)
     found = parser.parse_attribute()
     if parser.pos < len(text):
         parser.raise_error("expected the end of the type")
-    if isinstance(found, types.RANKED[0]):
-        types.vector(found.get_shape(), found.element_type)
     return found

@@ -15,10 +15,10 @@ from xdsl.ir import Attribute, TypeAttribute
 from xdsl.utils.exceptions import ParseError
 from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
 
-from odsgen.dialects.pipeline.ir.builtin_types import checked_type
 from odsgen.dialects.pipeline.ir.faults import placed
 from odsgen.dialects.pipeline.ir.lexer import Token
 from odsgen.dialects.pipeline.ir.number_parser import NumberParser
+from odsgen.generator.runtime.builtin_types import checked_type
 from odsgen.generator.runtime.diagnostics import Source, Span, did_you_mean, error
 from odsgen.generator.runtime.limits import MAX_ALIAS_CHARACTERS, MAX_ATTRIBUTE_DEPTH
 
@@ -83,7 +83,10 @@ class AttributeParser(NumberParser):
     def _parse_new_type(self) -> TypeAttribute | None:
         self._check_alias_is_defined()
         type = super().parse_optional_type()
-        return None if type is None else checked_type(type)
+        try:
+            return None if type is None else checked_type(type)
+        except ValueError as fault:
+            raise error(str(fault)) from None
 
     def parse_optional_function_type(self) -> FunctionType | None:
         if self._current_token.text != "(":

@@ -13,11 +13,10 @@ from odsgen.generator.runtime.constants import Constant
 from odsgen.generator.runtime.definition import Definition
 from odsgen.generator.runtime.diagnostics import error
 from odsgen.generator.runtime.environment import CONVERTER, INDEX_BITS, TARGET, using
-from odsgen.generator.runtime.fields import evaluate
 from odsgen.generator.runtime.immediates import immediate
 from odsgen.generator.runtime.locations import place_of
 from odsgen.generator.runtime.rewriter import Rewriter, flatten
-from odsgen.generator.runtime.scope import scope_of
+from odsgen.generator.runtime.scope import applies, clause_value, scope_of
 from odsgen.generator.runtime.type_converter import TypeConverter
 from odsgen.generator.runtime.walk import erase, replace_uses, walk
 
@@ -40,10 +39,10 @@ def call_of(op: Operation, converter: TypeConverter) -> Call | None:
         using(INDEX_BITS, converter.index_bits),
     ):
         for intrinsic in definition.spec.intrinsics:
-            if intrinsic.when and not intrinsic.when(scope):
+            if not applies(op, intrinsic.when):
                 continue
             if intrinsic.arguments:
-                listed = evaluate(intrinsic.arguments, scope, op.name, "an argument")
+                listed = clause_value(op, intrinsic.arguments, "an argument")
             else:
                 listed = [
                     *op.operands,

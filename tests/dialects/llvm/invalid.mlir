@@ -48,3 +48,12 @@ llvm.func @f(%p: !llvm.ptr) {
   llvm.inline_asm "nop", "=*r" %p : (!llvm.ptr) -> ()
   llvm.return
 }
+
+// -----
+
+module @inner { llvm.func @g() }
+llvm.func @f() {
+  // expected-error @+1 {{is in another module}}
+  %address = llvm.mlir.addressof @inner::@g : !llvm.ptr
+  llvm.return
+}

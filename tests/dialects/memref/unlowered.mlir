@@ -31,3 +31,16 @@ func.func @f() {
   %m = memref.alloc() : memref<4xf32>
   return
 }
+
+// -----
+
+func.func @negative_space() {
+  // expected-error @+1 {{memref.alloc cannot be lowered}}
+  %m = memref.alloc() : memref<2xi8, -1>
+  return
+}
+
+// -----
+
+// expected-error @+1 {{replaced by its own result}}
+%m = memref.cast %m : memref<i8> to memref<i8>

@@ -1,4 +1,5 @@
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -142,20 +143,19 @@ def test_runs_at_once_leave_whole_files():
     ]
 
 
-def test_a_full_disk_leaves_the_old_files(monkeypatch):
+def test_a_full_disk_leaves_the_old_files():
     generate()
     before = snapshot()
     edit("defs/a.ods", "one", "first")
-    edit("defs/b.ods", "two", "second")
-    write = Path.write_bytes
-
-    def fill_up(path, data):
-        write(path, data[:10] if "b.py" in path.name else data)
-        if "b.py" in path.name:
-            raise OSError(28, "No space left on device")
-
-    monkeypatch.setattr(Path, "write_bytes", fill_up)
-    assert "b.py: error: cannot write it: No space" in generate(status=1)
+    edit("defs/b.ods", "two", "second" * 999)
+    room = 2 * Path("out/a.py").stat().st_size
+    done = subprocess.run(
+        [Path(sys.executable).with_name("odsgen"), "generate"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+        env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},
+        capture_output=True,
+    )
+    assert done.stderr == b"out/b.py: error: cannot write it: File too large\n"
     assert snapshot() == before
 
 

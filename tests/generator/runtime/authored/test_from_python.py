@@ -183,5 +183,5 @@ def test_an_enums_attribute_can_be_pickled():
 
 def test_our_call_verifies_beside_xdsls_function():
     builtin.ModuleOp(
-        [func.FuncOp.external("g", [], []), our_func.call([], "g")]
+        [func.FuncOp.external("g", [], []), our_func.call(callee="g")]
     ).verify()

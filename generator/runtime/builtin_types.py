@@ -24,9 +24,7 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute, BuiltinAttribute, TypeAttribute
 from xdsl.ir.affine import AffineMap
 
-from odsgen.generator.runtime.diagnostics import error
-from odsgen.generator.runtime.type_functions import WIDEST_INTEGER
-
+WIDEST_INTEGER = 2**24 - 1
 MOST_DIMENSIONS = 32
 _SCALAR = IntegerType | IndexType | AnyFloat
 _TENSOR_ELEMENT = _SCALAR | ComplexType | VectorType | UnregisteredAttr
@@ -35,31 +33,33 @@ _LLVM_VECTOR_ELEMENTS = ("llvm.ptr", "llvm.ppc_fp128")
 
 
 def checked_type(type: TypeAttribute) -> TypeAttribute:
-    """The type in MLIR's normal form. Raises `Error` if MLIR has no such type."""
+    """The type in MLIR's normal form. Raises ValueError if MLIR has no such type."""
     if isinstance(type, VectorType | TensorType | MemRefType):
         for extent in type.get_shape():
-            if extent >= -DYNAMIC_INDEX:
-                raise error(f"invalid dimension {extent}")
+            if extent != DYNAMIC_INDEX and not 0 <= extent < -DYNAMIC_INDEX:
+                raise ValueError(f"invalid dimension {extent}")
     match type:
         case VectorType() | MemRefType() if type.get_num_dims() > MOST_DIMENSIONS:
-            raise error(f"a {type.name} is limited to {MOST_DIMENSIONS} dimensions")
+            raise ValueError(
+                f"a {type.name} is limited to {MOST_DIMENSIONS} dimensions"
+            )
         case IntegerType() if type.bitwidth > WIDEST_INTEGER:
-            raise error(f"integer bitwidth is limited to {WIDEST_INTEGER} bits")
+            raise ValueError(f"integer bitwidth is limited to {WIDEST_INTEGER} bits")
         case VectorType(element_type=element):
             if 0 in type.get_shape():
-                raise error("vector types must have positive constant sizes")
+                raise ValueError("vector types must have positive constant sizes")
             if not (
                 isinstance(element, _SCALAR)
                 or element.name in _LLVM_VECTOR_ELEMENTS
                 or _is_users(element)
             ):
-                raise error(f"invalid vector element type '{element}'")
+                raise ValueError(f"invalid vector element type '{element}'")
         case TensorType(element_type=element) | UnrankedTensorType(
             element_type=element
         ):
             builtin = isinstance(element, BuiltinAttribute)
             if builtin and not isinstance(element, _TENSOR_ELEMENT):
-                raise error(f"invalid tensor element type '{element}'")
+                raise ValueError(f"invalid tensor element type '{element}'")
         case MemRefType():
             element = _memref_element(type.element_type)
             space = _memory_space(type.memory_space)
@@ -78,16 +78,16 @@ def _is_users(type: Attribute) -> bool:
 def _memref_element(element: Attribute) -> Attribute:
     if isinstance(element, _MEMREF_ELEMENT) or _is_users(element):
         return element
-    raise error(f"invalid memref element type '{element}'")
+    raise ValueError(f"invalid memref element type '{element}'")
 
 
 def _layout(type: MemRefType) -> Attribute:
     layout, rank = type.layout, type.get_num_dims()
     if isinstance(layout, StridedLayoutAttr) and len(layout.strides) != rank:
-        raise error("expected the number of strides to match the rank")
+        raise ValueError("expected the number of strides to match the rank")
     if isinstance(layout, AffineMapAttr):
         if layout.data.num_dims != rank:
-            raise error(
+            raise ValueError(
                 "memref layout mismatch between rank and affine map: "
                 f"{rank} != {layout.data.num_dims}"
             )
@@ -101,5 +101,5 @@ def _memory_space(space: Attribute) -> Attribute:
         return space if space.value.data else NoneAttr()
     supported = NoneAttr | StringAttr | DictionaryAttr | UnregisteredAttr
     if isinstance(space, BuiltinAttribute) and not isinstance(space, supported):
-        raise error("unsupported memory space attribute")
+        raise ValueError("unsupported memory space attribute")
     return space
