@@ -1,6 +1,6 @@
 from typing import TYPE_CHECKING
 
-from odsgen.dialects.forwarding import forward
+from odsgen.dialects._forwarding import forward
 
 if TYPE_CHECKING:
     from odsgen.generated.aarch64 import *  # noqa: F403

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 from xdsl.ir import SSAValue
 
-from odsgen.dialects.forwarding import forward
+from odsgen.dialects._forwarding import forward
 from odsgen.generated import prelude as _prelude
 from odsgen.generator.runtime.interfaces import behind as _behind
 from odsgen.generator.runtime.traits import Convergent as Convergent

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from llvmlite import binding as llvm
 from xdsl.dialects.builtin import i32
 
-from odsgen.dialects import inline_asm
+from odsgen.dialects._externs import inline_asm
 from odsgen.generator.check import check
 from odsgen.generator.cli.target_options import TargetOptions
 from odsgen.generator.emit import KINDS, emit

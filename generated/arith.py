@@ -17,7 +17,7 @@ _extern_is_splat = ods.Extern(
 )
 _directive_SelectTypes = ods.Extern(
     "SelectTypes",
-    "odsgen.dialects.arith_syntax:SelectTypes",
+    "odsgen.dialects._externs.arith_syntax:SelectTypes",
     "arith.ods:368:11",
     globals(),
 )
@@ -3073,14 +3073,14 @@ DIALECT: ods.Dialect = ods.Dialect(
                 lambda op: op.a,
                 pattern=ods.Match(_own.TrunciOp, in_=ods.Match(_own.ExtsiOp, in_="a")),
                 name="`undo_extsi`",
-                place="arith.ods:415:9",
+                place="arith.ods:416:9",
             ),
             ods.Rule(
                 "rewrite",
                 lambda op: op.a,
                 pattern=ods.Match(_own.TrunciOp, in_=ods.Match(_own.ExtuiOp, in_="a")),
                 name="`undo_extui`",
-                place="arith.ods:416:9",
+                place="arith.ods:417:9",
             ),
         ],
         "arith.extsi": lambda: [
@@ -3089,7 +3089,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                 lambda op: ods.build(_own.ExtsiOp, in_=op.a, out=op.B),
                 pattern=ods.Match(_own.ExtsiOp, in_=ods.Match(_own.ExtsiOp, in_="a")),
                 name="`join_extsi`",
-                place="arith.ods:417:9",
+                place="arith.ods:418:9",
             ),
         ],
         "arith.extui": lambda: [
@@ -3098,7 +3098,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                 lambda op: ods.build(_own.ExtuiOp, in_=op.a, out=op.B),
                 pattern=ods.Match(_own.ExtuiOp, in_=ods.Match(_own.ExtuiOp, in_="a")),
                 name="`join_extui`",
-                place="arith.ods:418:9",
+                place="arith.ods:419:9",
             ),
         ],
     },

@@ -10,21 +10,21 @@ _prelude = ods.use(globals(), "odsgen.generated.prelude")
 _own = ods.use(globals())
 _extern_island_fault = ods.Extern(
     "island_fault",
-    "odsgen.dialects.islands:fault",
+    "odsgen.dialects._externs.islands:fault",
     "bridge.ods:16:8",
     globals(),
     returns=str,
 )
 _extern_merged = ods.Extern(
     "merged",
-    "odsgen.dialects.islands:merge",
+    "odsgen.dialects._externs.islands:merge",
     "bridge.ods:19:8",
     globals(),
     returns=(tuple, list, ods.NoneType),
 )
 _extern_dissolved = ods.Extern(
     "dissolved",
-    "odsgen.dialects.islands:dissolve",
+    "odsgen.dialects._externs.islands:dissolve",
     "bridge.ods:21:8",
     globals(),
     returns=(tuple, list),
@@ -213,7 +213,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                 lambda op: _extern_merged(ods.operation(op), ods.rewriter()),
                 pattern=ods.Match(_own.IslandOp, inputs="inputs"),
                 name="`merge_islands`",
-                place="bridge.ods:49:9",
+                place="bridge.ods:50:9",
             ),
         ],
     },

@@ -14,7 +14,10 @@ _extern_retyped = ods.Extern(
     globals(),
 )
 _directive_Cases = ods.Extern(
-    "Cases", "odsgen.dialects.cf_syntax:CasesWithDefault", "cf.ods:42:11", globals()
+    "Cases",
+    "odsgen.dialects._externs.cf_syntax:CasesWithDefault",
+    "cf.ods:42:11",
+    globals(),
 )
 _extern_lower_switch = ods.Extern(
     "lower_switch",

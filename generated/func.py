@@ -7,33 +7,39 @@ from odsgen.generator.runtime import v1 as ods
 
 _own = ods.use(globals())
 _directive_Visibility = ods.Extern(
-    "Visibility", "odsgen.dialects.func_syntax:Visibility", "func.ods:5:11", globals()
+    "Visibility",
+    "odsgen.dialects._externs.func_syntax:Visibility",
+    "func.ods:5:11",
+    globals(),
 )
 _directive_Signature = ods.Extern(
-    "Signature", "odsgen.dialects.func_syntax:Signature", "func.ods:7:11", globals()
+    "Signature",
+    "odsgen.dialects._externs.func_syntax:Signature",
+    "func.ods:7:11",
+    globals(),
 )
 _extern_lower_function = ods.Extern(
     "lower_function",
     "odsgen.dialects.pipeline.lowering.functions:function",
-    "func.ods:10:8",
+    "func.ods:11:8",
     globals(),
 )
 _extern_lower_return = ods.Extern(
     "lower_return",
     "odsgen.dialects.pipeline.lowering.functions:return_",
-    "func.ods:12:8",
+    "func.ods:13:8",
     globals(),
 )
 _extern_lower_call = ods.Extern(
     "lower_call",
     "odsgen.dialects.pipeline.lowering.functions:call",
-    "func.ods:14:8",
+    "func.ods:15:8",
     globals(),
 )
 _extern_lower_constant = ods.Extern(
     "lower_constant",
     "odsgen.dialects.pipeline.lowering.functions:constant",
-    "func.ods:16:8",
+    "func.ods:17:8",
     globals(),
 )
 
@@ -424,7 +430,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     callee_operands="arguments",
                 ),
                 name="`direct_call`",
-                place="func.ods:71:9",
+                place="func.ods:72:9",
             ),
         ],
     },

@@ -6,118 +6,142 @@ from __future__ import annotations
 from odsgen.generator.runtime import v1 as ods
 
 _directive_Parameters = ods.Extern(
-    "Parameters", "odsgen.dialects.llvm_syntax:Parameters", "llvm.ods:25:11", globals()
+    "Parameters",
+    "odsgen.dialects._externs.llvm_syntax:Parameters",
+    "llvm.ods:25:11",
+    globals(),
 )
 _extern_fits = ods.Extern(
     "fits",
     "odsgen.dialects.pipeline.llvm_ir.constants:fits",
-    "llvm.ods:188:8",
+    "llvm.ods:189:8",
     globals(),
     returns=bool,
 )
 _extern_typed_as = ods.Extern(
     "typed_as",
     "odsgen.dialects.pipeline.llvm_ir.constants:spell_constant",
-    "llvm.ods:192:8",
+    "llvm.ods:193:8",
     globals(),
     returns=str,
 )
 _extern_global = ods.Extern(
     "global",
     "odsgen.dialects.pipeline.llvm_ir.spelling:global_name",
-    "llvm.ods:212:8",
+    "llvm.ods:213:8",
     globals(),
     returns=str,
 )
 _directive_Indices = ods.Extern(
-    "Indices", "odsgen.dialects.llvm_syntax:Indices", "llvm.ods:528:11", globals()
+    "Indices",
+    "odsgen.dialects._externs.llvm_syntax:Indices",
+    "llvm.ods:529:11",
+    globals(),
 )
 _directive_Cases = ods.Extern(
-    "Cases", "odsgen.dialects.cf_syntax:Cases", "llvm.ods:578:11", globals()
+    "Cases", "odsgen.dialects._externs.cf_syntax:Cases", "llvm.ods:580:11", globals()
 )
 _extern_case_numbers = ods.Extern(
     "case_numbers",
-    "odsgen.dialects.cf_syntax:case_numbers",
-    "llvm.ods:582:8",
+    "odsgen.dialects._externs.cf_syntax:case_numbers",
+    "llvm.ods:584:8",
     globals(),
     returns=(tuple, list),
 )
 _extern_cases_fault = ods.Extern(
     "cases_fault",
-    "odsgen.dialects.cf_syntax:cases_fault",
-    "llvm.ods:585:8",
+    "odsgen.dialects._externs.cf_syntax:cases_fault",
+    "llvm.ods:588:8",
     globals(),
     returns=str,
 )
 _directive_Signature = ods.Extern(
-    "Signature", "odsgen.dialects.llvm_syntax:Signature", "llvm.ods:635:11", globals()
+    "Signature",
+    "odsgen.dialects._externs.llvm_syntax:Signature",
+    "llvm.ods:638:11",
+    globals(),
 )
 _directive_Linked = ods.Extern(
-    "Linked", "odsgen.dialects.llvm_syntax:Linked", "llvm.ods:639:11", globals()
-)
-_directive_GlobalLinked = ods.Extern(
-    "GlobalLinked",
-    "odsgen.dialects.llvm_syntax:GlobalLinked",
+    "Linked",
+    "odsgen.dialects._externs.llvm_syntax:Linked",
     "llvm.ods:643:11",
     globals(),
 )
+_directive_GlobalLinked = ods.Extern(
+    "GlobalLinked",
+    "odsgen.dialects._externs.llvm_syntax:GlobalLinked",
+    "llvm.ods:647:11",
+    globals(),
+)
 _directive_GlobalType = ods.Extern(
-    "GlobalType", "odsgen.dialects.llvm_syntax:GlobalType", "llvm.ods:647:11", globals()
+    "GlobalType",
+    "odsgen.dialects._externs.llvm_syntax:GlobalType",
+    "llvm.ods:651:11",
+    globals(),
 )
 _directive_Callee = ods.Extern(
-    "Callee", "odsgen.dialects.llvm_syntax:Callee", "llvm.ods:683:11", globals()
+    "Callee",
+    "odsgen.dialects._externs.llvm_syntax:Callee",
+    "llvm.ods:688:11",
+    globals(),
 )
 _directive_CallType = ods.Extern(
-    "CallType", "odsgen.dialects.llvm_syntax:CallType", "llvm.ods:686:11", globals()
+    "CallType",
+    "odsgen.dialects._externs.llvm_syntax:CallType",
+    "llvm.ods:691:11",
+    globals(),
 )
 _directive_NoBundles = ods.Extern(
-    "NoBundles", "odsgen.dialects.llvm_syntax:NoBundles", "llvm.ods:691:11", globals()
+    "NoBundles",
+    "odsgen.dialects._externs.llvm_syntax:NoBundles",
+    "llvm.ods:696:11",
+    globals(),
 )
 _extern_convention = ods.Extern(
     "convention",
     "odsgen.dialects.pipeline.llvm_ir.attributes:convention",
-    "llvm.ods:739:8",
+    "llvm.ods:745:8",
     globals(),
     returns=str,
 )
 _extern_passed = ods.Extern(
     "passed",
     "odsgen.dialects.pipeline.llvm_ir.attributes:passed",
-    "llvm.ods:743:8",
+    "llvm.ods:749:8",
     globals(),
     returns=str,
 )
 _extern_result_words = ods.Extern(
     "result_words",
     "odsgen.dialects.pipeline.llvm_ir.attributes:result_words",
-    "llvm.ods:747:8",
+    "llvm.ods:753:8",
     globals(),
     returns=str,
 )
 _directive_IntrinsicType = ods.Extern(
     "IntrinsicType",
-    "odsgen.dialects.llvm_syntax:CallType",
-    "llvm.ods:750:11",
+    "odsgen.dialects._externs.llvm_syntax:CallType",
+    "llvm.ods:756:11",
     globals(),
 )
 _extern_asm_fault = ods.Extern(
     "asm_fault",
-    "odsgen.dialects.inline_asm:fault",
-    "llvm.ods:768:8",
+    "odsgen.dialects._externs.inline_asm:fault",
+    "llvm.ods:774:8",
     globals(),
     returns=str,
 )
 _extern_quoted = ods.Extern(
     "quoted",
     "odsgen.dialects.pipeline.llvm_ir.spelling:quoted",
-    "llvm.ods:772:8",
+    "llvm.ods:778:8",
     globals(),
     returns=str,
 )
 _extern_asm_operands = ods.Extern(
     "asm_operands",
-    "odsgen.dialects.inline_asm:spell_operands",
-    "llvm.ods:775:8",
+    "odsgen.dialects._externs.inline_asm:spell_operands",
+    "llvm.ods:781:8",
     globals(),
     returns=str,
 )

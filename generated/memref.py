@@ -35,7 +35,7 @@ _extern_lower_dealloc = ods.Extern(
 )
 _extern_layout_symbols = ods.Extern(
     "layout_symbols",
-    "odsgen.dialects.memref_types:layout_symbols",
+    "odsgen.dialects._externs.memref_types:layout_symbols",
     "memref.ods:72:8",
     globals(),
     returns=int,
@@ -48,78 +48,78 @@ _extern_lower_copy = ods.Extern(
 )
 _directive_Initialized = ods.Extern(
     "Initialized",
-    "odsgen.dialects.memref_syntax:Initialized",
+    "odsgen.dialects._externs.memref_syntax:Initialized",
     "memref.ods:122:11",
     globals(),
 )
 _extern_initial_fault = ods.Extern(
     "initial_fault",
-    "odsgen.dialects.memref_types:initial_fault",
-    "memref.ods:124:8",
+    "odsgen.dialects._externs.memref_types:initial_fault",
+    "memref.ods:125:8",
     globals(),
     returns=str,
 )
 _extern_lower_global = ods.Extern(
     "lower_global",
     "odsgen.dialects.pipeline.lowering.memref_globals:global_",
-    "memref.ods:127:8",
+    "memref.ods:128:8",
     globals(),
 )
 _extern_lower_get_global = ods.Extern(
     "lower_get_global",
     "odsgen.dialects.pipeline.lowering.memref_globals:get_global",
-    "memref.ods:129:8",
+    "memref.ods:130:8",
     globals(),
 )
 _extern_lower_dim = ods.Extern(
     "lower_dim",
     "odsgen.dialects.pipeline.lowering.views:dim",
-    "memref.ods:154:8",
+    "memref.ods:155:8",
     globals(),
 )
 _extern_cast_fault = ods.Extern(
     "cast_fault",
-    "odsgen.dialects.memref_types:cast_fault",
-    "memref.ods:185:8",
+    "odsgen.dialects._externs.memref_types:cast_fault",
+    "memref.ods:186:8",
     globals(),
     returns=str,
 )
 _extern_subview_fault = ods.Extern(
     "subview_fault",
-    "odsgen.dialects.memref_types:subview_fault",
-    "memref.ods:201:8",
+    "odsgen.dialects._externs.memref_types:subview_fault",
+    "memref.ods:203:8",
     globals(),
     returns=str,
 )
 _extern_lower_subview = ods.Extern(
     "lower_subview",
     "odsgen.dialects.pipeline.lowering.views:subview",
-    "memref.ods:204:8",
+    "memref.ods:207:8",
     globals(),
 )
 _extern_lower_reinterpret_cast = ods.Extern(
     "lower_reinterpret_cast",
     "odsgen.dialects.pipeline.lowering.views:reinterpret_cast",
-    "memref.ods:205:8",
+    "memref.ods:208:8",
     globals(),
 )
 _extern_lower_metadata = ods.Extern(
     "lower_metadata",
     "odsgen.dialects.pipeline.lowering.views:metadata",
-    "memref.ods:207:8",
+    "memref.ods:210:8",
     globals(),
 )
 _extern_same_space = ods.Extern(
     "same_space",
-    "odsgen.dialects.memref_types:same_space",
-    "memref.ods:252:8",
+    "odsgen.dialects._externs.memref_types:same_space",
+    "memref.ods:255:8",
     globals(),
     returns=bool,
 )
 _extern_aligned_pointer = ods.Extern(
     "aligned_pointer",
     "odsgen.dialects.pipeline.lowering.descriptors:aligned_pointer",
-    "memref.ods:271:8",
+    "memref.ods:274:8",
     globals(),
     returns=(ods.SSAValue, ods.Constant),
 )
@@ -1321,7 +1321,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     index="at",
                 ),
                 name="`size_of_alloc`",
-                place="memref.ods:169:9",
+                place="memref.ods:170:9",
             ),
             ods.Rule(
                 "rewrite",
@@ -1341,7 +1341,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     index="at",
                 ),
                 name="`size_of_alloca`",
-                place="memref.ods:172:9",
+                place="memref.ods:173:9",
             ),
             ods.Rule(
                 "rewrite",
@@ -1352,7 +1352,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     index="at",
                 ),
                 name="`size_before_cast`",
-                place="memref.ods:198:9",
+                place="memref.ods:200:9",
             ),
         ],
         "memref.cast": lambda: [
@@ -1363,7 +1363,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     _own.CastOp, source=ods.Match(_own.CastOp, source="buffer")
                 ),
                 name="`cast_back`",
-                place="memref.ods:196:9",
+                place="memref.ods:198:9",
             ),
         ],
     },

@@ -32,49 +32,55 @@ _extern_lower_execute_region = ods.Extern(
     globals(),
 )
 _directive_LoopHead = ods.Extern(
-    "LoopHead", "odsgen.dialects.scf_syntax:LoopHead", "scf.ods:10:11", globals()
+    "LoopHead",
+    "odsgen.dialects._externs.scf_syntax:LoopHead",
+    "scf.ods:10:11",
+    globals(),
 )
 _directive_WhileHead = ods.Extern(
-    "WhileHead", "odsgen.dialects.scf_syntax:WhileHead", "scf.ods:13:11", globals()
+    "WhileHead",
+    "odsgen.dialects._externs.scf_syntax:WhileHead",
+    "scf.ods:13:11",
+    globals(),
 )
 _directive_Results = ods.Extern(
-    "Results", "odsgen.dialects.scf_syntax:Results", "scf.ods:16:11", globals()
+    "Results", "odsgen.dialects._externs.scf_syntax:Results", "scf.ods:16:11", globals()
 )
 _directive_EnclosedResults = ods.Extern(
     "EnclosedResults",
-    "odsgen.dialects.scf_syntax:EnclosedResults",
+    "odsgen.dialects._externs.scf_syntax:EnclosedResults",
     "scf.ods:17:11",
     globals(),
 )
 _directive_Cases = ods.Extern(
-    "Cases", "odsgen.dialects.scf_syntax:Cases", "scf.ods:77:11", globals()
+    "Cases", "odsgen.dialects._externs.scf_syntax:Cases", "scf.ods:77:11", globals()
 )
 _extern_lower_index_switch = ods.Extern(
     "lower_index_switch",
     "odsgen.dialects.pipeline.lowering.control:index_switch",
-    "scf.ods:79:8",
+    "scf.ods:80:8",
     globals(),
 )
 _extern_first_repeated = ods.Extern(
     "first_repeated",
-    "odsgen.dialects.cf_syntax:first_repeated",
-    "scf.ods:82:8",
+    "odsgen.dialects._externs.cf_syntax:first_repeated",
+    "scf.ods:83:8",
     globals(),
     returns=(int, ods.NoneType),
 )
 _extern_decide_if = ods.Extern(
-    "decide_if", "odsgen.dialects.pipeline.decisions:if_", "scf.ods:134:8", globals()
+    "decide_if", "odsgen.dialects.pipeline.decisions:if_", "scf.ods:135:8", globals()
 )
 _extern_decide_index_switch = ods.Extern(
     "decide_index_switch",
     "odsgen.dialects.pipeline.decisions:index_switch",
-    "scf.ods:135:8",
+    "scf.ods:136:8",
     globals(),
 )
 _extern_unwrap = ods.Extern(
     "unwrap",
     "odsgen.dialects.pipeline.decisions:execute_region",
-    "scf.ods:137:8",
+    "scf.ods:138:8",
     globals(),
 )
 
@@ -608,7 +614,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                 guard=lambda op: ods.is_constant(op.c),
                 pattern=ods.Match(_own.IfOp, condition="c"),
                 name="`known_branch`",
-                place="scf.ods:142:9",
+                place="scf.ods:143:9",
             ),
         ],
         "scf.index_switch": lambda: [
@@ -620,7 +626,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                 guard=lambda op: ods.is_constant(op.arg),
                 pattern=ods.Match(_own.IndexSwitchOp, arg="arg", cases="_"),
                 name="`known_case`",
-                place="scf.ods:143:9",
+                place="scf.ods:144:9",
             ),
         ],
         "scf.execute_region": lambda: [
@@ -630,7 +636,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                 guard=lambda op: ods.length(ods.blocks(op.body)) == 1,
                 pattern=ods.Match(_own.ExecuteRegionOp, region="body"),
                 name="`one_block`",
-                place="scf.ods:144:9",
+                place="scf.ods:145:9",
             ),
         ],
         "scf.for": lambda: [
@@ -650,7 +656,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     unsignedCmp="_",
                 ),
                 name="`no_turn`",
-                place="scf.ods:146:9",
+                place="scf.ods:147:9",
             ),
         ],
     },

@@ -6,7 +6,7 @@ from typing import Any
 
 from xdsl.ir import Operation, Region, SSAValue
 
-from odsgen.dialects.cf_syntax import case_numbers
+from odsgen.dialects._externs.cf_syntax import case_numbers
 from odsgen.dialects.pipeline.ir.edges import edges
 from odsgen.generated import cf
 from odsgen.generator.runtime import type_functions as types

@@ -17,7 +17,7 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
-from odsgen.dialects.memref_types import same_space
+from odsgen.dialects._externs.memref_types import same_space
 from odsgen.dialects.pipeline.execution.signature import (
     Signature,
     entry_symbol,

@@ -10,7 +10,7 @@ from xdsl.dialects.builtin import ModuleOp, StringAttr
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.dialects.cf_syntax import case_numbers, case_values
+from odsgen.dialects._externs.cf_syntax import case_numbers, case_values
 from odsgen.dialects.pipeline.ir.edges import edges
 from odsgen.dialects.pipeline.lowering import libc
 from odsgen.generated import llvm, scf

@@ -9,7 +9,7 @@ from xdsl.dialects.builtin import DYNAMIC_INDEX, MemRefType
 from xdsl.ir import Attribute, OpResult, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.dialects.llvm_syntax import FROM_OPERAND
+from odsgen.dialects._externs.llvm_syntax import FROM_OPERAND
 from odsgen.generated import llvm
 from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.conversion import Converting

@@ -6,7 +6,7 @@ from typing import Any
 
 from xdsl.ir import SSAValue
 
-from odsgen.dialects.memref_types import kept_dimensions
+from odsgen.dialects._externs.memref_types import kept_dimensions
 from odsgen.dialects.pipeline.lowering.descriptors import (
     Arithmetic,
     Descriptor,

@@ -10,7 +10,7 @@ from xdsl.ir import Attribute, Region, SSAValue
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
-from odsgen.dialects.func_syntax import parse_results, print_results
+from odsgen.dialects._externs.func_syntax import parse_results, print_results
 from odsgen.generator.runtime.diagnostics import plural
 
 

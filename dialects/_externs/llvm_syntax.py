@@ -11,8 +11,8 @@ from xdsl.ir import Attribute, SSAValue
 from xdsl.parser import AttrParser, Parser
 from xdsl.printer import Printer
 
-from odsgen.dialects import func_syntax
-from odsgen.dialects.func_syntax import Dictionaries
+from odsgen.dialects._externs import func_syntax
+from odsgen.dialects._externs.func_syntax import Dictionaries
 from odsgen.generated import llvm
 from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.formats.parameter_format import ShortType

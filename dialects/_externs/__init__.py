@@ -1,0 +1,1 @@
+"""The Python that the built-in definitions name, outside the pipeline."""
