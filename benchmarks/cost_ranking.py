@@ -66,9 +66,9 @@ def estimate(text: str, target: Target) -> float:
 
 def simulate(text: str, target: Target) -> tuple[float, float]:
     """The reciprocal throughput, and the cycles of 100 runs that may wait for each other."""
-    assert target.machine is not None
+    assert target._machine is not None
     assembly = re.sub(r"(?m)^\s*retq?$", "", compile(text, target).assembly)
-    options = [f"-mtriple={target.machine.triple}", f"-mcpu={target.machine.cpu}"]
+    options = [f"-mtriple={target._machine.triple}", f"-mcpu={target._machine.cpu}"]
     command = [find_tool("llvm-mca"), *options, "--all-views=false", "--summary-view"]
     printed = subprocess.run(
         command, input=assembly + "\nnop\n", text=True, capture_output=True, check=True

@@ -48,12 +48,12 @@ class Program:
         entries: Collection[str] = (),
     ) -> None:
         """Lowers the module in place. `entries` name the functions to be called from outside."""
-        if setup.target.machine is None:
+        if setup.target._machine is None:
             hint = "; choose a device with --device" * any(setup.target.devices())
             raise error(
                 f"the target {setup.target.name} has no `triple` to compile for{hint}"
             )
-        self.machine: Machine = setup.target.machine
+        self.machine: Machine = setup.target._machine
         self.level = level
         self.signatures: dict[str, Signature] = {}
         self._module = module

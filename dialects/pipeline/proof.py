@@ -139,7 +139,7 @@ def _trials_on_each_machine(
             continue
         if features not in setups:
             setups[features] = Setup(_target(features), context)
-        machine = _target(features).machine
+        machine = _target(features)._machine
         assert machine is not None
         for trial in _trials(op, setups[features], features, () in needs):
             yield machine, trial

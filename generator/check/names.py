@@ -11,11 +11,12 @@ from attrs import evolve
 from odsgen.generator.check import reach
 from odsgen.generator.check.checker import Broken, Checker
 from odsgen.generator.check.sources import Declared, File, Namespace, builtin_files
+from odsgen.generator.check.visibility import is_visible
 from odsgen.generator.model import sorts
 from odsgen.generator.model.expressions import Expr, builtin
 from odsgen.generator.model.python import local_name
 from odsgen.generator.model.sorts import Sort
-from odsgen.generator.runtime.diagnostics import Error, Span, did_you_mean, error
+from odsgen.generator.runtime.diagnostics import Error, Note, Span, did_you_mean, error
 from odsgen.generator.syntax import tree
 
 # Each compares a name with every other, and thousands of mistakes would take minutes.
@@ -113,7 +114,8 @@ class Env(NamedTuple):
 
     def find(self, text: str, table: str = "name") -> Declared | None:
         for namespace, name in self._places(text):
-            if found := namespace.tables[table].get(name):
+            found = namespace.tables[table].get(name)
+            if found and is_visible(found, self.file):
                 return found
         return None
 
@@ -142,8 +144,15 @@ class Env(NamedTuple):
         for namespace, name in self._places(text):
             if name in namespace.broken:
                 raise Broken
+            for table in namespace.tables.values():
+                if name in table and not is_visible(table[name], self.file):
+                    return _private(table[name], span)
             prefix = text.removesuffix(name)
-            near += [prefix + d.name for d in namespace.items if d.keyword in keywords]
+            near += [
+                prefix + d.name
+                for d in namespace.items
+                if d.keyword in keywords and is_visible(d, self.file)
+            ]
         head, _, rest = text.partition(".")
         if rest and head in builtin_files() and not self.module(head):
             return error(f"`{text}` needs `use {head}` at the top of this file", span)
@@ -165,8 +174,9 @@ class Env(NamedTuple):
     def _in_module(self, module: str, name: str, keywords: Sequence[str]) -> str:
         namespace = self.checker.sources.used(self.file, module)
         tables = namespace.tables.values() if namespace else ()
-        found = any(name in t and t[name].keyword in keywords for t in tables)
-        return f"{module}.{name}" if found else ""
+        found = (t[name] for t in tables if name in t)
+        fits = any(d.keyword in keywords and is_visible(d, self.file) for d in found)
+        return f"{module}.{name}" if fits else ""
 
     def op_name(self, text: str, span: Span) -> str:
         """The full name of an op that is only mentioned, so may be xDSL's too."""
@@ -181,6 +191,12 @@ class Env(NamedTuple):
             hint = did_you_mean(text, ours + theirs)
             raise error(f"unknown op `{text}`{hint}", span)
         raise self.unknown("op", text, span, ["op"])
+
+
+def _private(declared: Declared, span: Span) -> Error:
+    what = f"the {declared.keyword} `{declared.full_name}`"
+    note = Note("it is defined here, and may be copied", declared.item.name.span)
+    return error(f"{what} is private to the built-in definitions", span, note)
 
 
 def _xdsl_ops(dialect: str) -> list[str]:

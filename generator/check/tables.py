@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import compress, filterfalse
+from itertools import compress
 from typing import Any, NamedTuple
 
-from xdsl.dialects import builtin
+from xdsl.ir import TypeAttribute
 
 from odsgen.generator.check import reach
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.model.definitions import Slot, Table
 from odsgen.generator.model.expressions import Expr
+from odsgen.generator.runtime.builtin_types import checked_type
 from odsgen.generator.runtime.diagnostics import Span, error
 from odsgen.generator.runtime.functions import Choices
 from odsgen.generator.runtime.limits import MAX_OVERLOADS
 from odsgen.generator.runtime.type_sets import TypeSet
 
 Row = dict[str, Any]
-
-_TENSOR = builtin.TensorType | builtin.UnrankedTensorType
-_MEMREF = builtin.MemRefType | builtin.UnrankedMemRefType
 
 
 class Rows(NamedTuple):
@@ -97,25 +95,14 @@ def tabulate(checker: Checker, rows: Rows, slots: Sequence[Slot]) -> Table | Non
     return table
 
 
-def _exists(found: object) -> bool:
+def _require_valid(found: object, span: Span) -> None:
     """xDSL makes shaped types of any element and size, which the IR's parser refuses."""
-    if not isinstance(found, _TENSOR | _MEMREF | builtin.VectorType):
-        return True
-    element: object = found.element_type
-    sizes = found.get_shape() if isinstance(found, builtin.ShapedType) else ()
-    is_refused = (
-        isinstance(
-            element,
-            _TENSOR | builtin.NoneType | builtin.FunctionType | builtin.TupleType,
-        )
-        or (isinstance(element, _MEMREF) and not isinstance(found, _MEMREF))
-        or (
-            isinstance(element, builtin.ComplexType)
-            and isinstance(found, builtin.VectorType)
-        )
-        or any(size < 0 and size != builtin.DYNAMIC_INDEX for size in sizes)
-    )
-    return not is_refused and _exists(element)
+    while isinstance(found, TypeAttribute):
+        try:
+            checked_type(found)
+        except ValueError as fault:
+            raise error(f"MLIR has no type {found}: {fault}", span) from None
+        found = getattr(found, "element_type", None)
 
 
 def _table(checker: Checker, rows: Rows, slots: Sequence[Slot]) -> Table | None:
@@ -130,8 +117,8 @@ def _table(checker: Checker, rows: Rows, slots: Sequence[Slot]) -> Table | None:
             members = cell.members if isinstance(cell, TypeSet) else [cell]
             if members == ():
                 raise error("this set is empty", slot.type_span)
-            for member in filterfalse(_exists, members or ()):
-                raise error(f"MLIR has no type {member}", slot.type_span)
+            for member in members or ():
+                _require_valid(member, slot.type_span)
         if varies and not any(isinstance(cell, TypeSet | tuple) for cell in cells):
             columns[slot.name] = cells
     if not rows.names:

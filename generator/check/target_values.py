@@ -207,7 +207,7 @@ def _check_machine(
     if ("triple",) not in known or description.get("triple") == NATIVE:
         return
     architecture = architecture_name(
-        description.get("triple"), description.place_of("triple")
+        description.get("triple"), description._place_of("triple")
     )
     for setting in own:
         if setting.key not in ("cpu", "features") or (setting.key,) not in known:

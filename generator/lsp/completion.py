@@ -12,6 +12,7 @@ from odsgen.generator.check.features import architectures
 from odsgen.generator.check.kinds import KIND_NAMES
 from odsgen.generator.check.members import MEMBER_NAMES
 from odsgen.generator.check.sources import Declared, builtin_files
+from odsgen.generator.check.visibility import is_visible
 from odsgen.generator.lsp.meanings import BUILDING, Cursor
 from odsgen.generator.runtime.targets import keys
 from odsgen.generator.syntax.lexer import (
@@ -130,7 +131,7 @@ def _items(
             yield Choice(name, "module")
     for prefix, namespace in places:
         for declared in namespace.items if namespace else ():
-            if declared.keyword in keywords:
+            if declared.keyword in keywords and is_visible(declared, file):
                 yield Choice(prefix + declared.name, declared.keyword, declared)
 
 

@@ -110,18 +110,13 @@ class Attr:
             allowed = evaluate(self.allowed, scope, owner, what)
         except Unknown:
             return
+        kind = getattr(self.kind, "item", self.kind)
         for item in value if isinstance(value, tuple) else (value,):
-            if not any(reading in allowed for reading in self._readings(item)):
+            is_number = isinstance(kind, kinds.Number)
+            if not (kind.is_among(item, allowed) if is_number else item in allowed):
                 found = functions.text(item)
                 message = f"{owner} needs `{self.name}` in {functions.text(allowed)}, not {found}"
                 raise VerifyException(message)
-
-    def _readings(self, value: Any) -> list[Any]:
-        """A signless integer is also its unsigned reading: `200 : i8` is stored as -56."""
-        width = getattr(getattr(self.kind, "type", None), "bitwidth", None)
-        if width and isinstance(value, int) and value < 0:
-            return [value, value + (1 << width)]
-        return [value]
 
 
 class Check(NamedTuple):

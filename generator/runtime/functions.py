@@ -59,6 +59,8 @@ def contains(items: Any, item: Any) -> bool:
 
 
 def divide(left: Any, right: Any) -> Any:
+    if right == 0:
+        raise ZeroDivisionError("division by zero")
     if isinstance(left, int) and isinstance(right, int):
         return left // right
     return left / right

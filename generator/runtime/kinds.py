@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import chain
+from math import isfinite
 from typing import TYPE_CHECKING, Any
 
 from xdsl.dialects import builtin
@@ -17,6 +19,8 @@ from xdsl.utils.exceptions import VerifyException
 from odsgen.generator.runtime import dense, type_sets
 from odsgen.generator.runtime.constants import make_attribute
 from odsgen.generator.runtime.diagnostics import Error
+from odsgen.generator.runtime.float_text import float_text
+from odsgen.generator.runtime.functions import Choices
 
 if TYPE_CHECKING:
     from xdsl.parser import AttrParser
@@ -114,8 +118,21 @@ class Number(Kind):
         return dense.number_of(bits, self.type)
 
     def print(self, printer: Printer, attribute: Any) -> None:
-        show = printer.print_float if self._is_float else printer.print_int
-        show(attribute.value.data, self.type)
+        if self._is_float:
+            printer.print_string(float_text(attribute.value.data, self.type))
+        else:
+            printer.print_int(attribute.value.data, self.type)
+
+    def is_among(self, value: Any, allowed: Any) -> bool:
+        if value in allowed:
+            return True
+        if not self._is_float:
+            # A signless integer is also its unsigned reading: `200 : i8` is stored as -56.
+            width = getattr(self.type, "bitwidth", 0)
+            return bool(width) and value < 0 and value + (1 << width) in allowed
+        # A bound is stored as a value would be: no f32 is exactly 0.1.
+        ends = chain(*allowed.ranges) if isinstance(allowed, Choices) else allowed
+        return isfinite(value) and any(self.read(self.store(e)) == value for e in ends)
 
 
 class _Bool(Number):

@@ -10,16 +10,24 @@ import click
 
 from odsgen.dialects.pipeline.target.sources import built_in_targets
 from odsgen.generated import _index
+from odsgen.generator.check.sources import Sources, builtin_files
+from odsgen.generator.check.visibility import is_public
 from odsgen.generator.cli.group import odsgen
 from odsgen.generator.runtime import v1
 from odsgen.generator.runtime.catalogue import built_in_entries
+from odsgen.generator.runtime.diagnostics import Diagnostic, Note
+from odsgen.generator.runtime.rewriter import Rewriter
 
 MODULES = [
     "odsgen.dialects.pipeline",
     "odsgen.generator.api",
     "odsgen.dialects.prelude",
+    "odsgen.dialects.dlti",
 ]
+# Their classes inherit most of their members from xDSL.
+ON_XDSL = ["odsgen.dialects.prelude", "odsgen.dialects.dlti"]
 PRIVATE_DIALECTS = ["lockstep"]
+MADE_ONLY_BY_US = ["odsgen.dialects.pipeline.Kernel"]
 
 
 def parameters(name, function):
@@ -28,6 +36,8 @@ def parameters(name, function):
     except (TypeError, ValueError):
         return
     for at, parameter in enumerate(p for p in listed if p.name != "self"):
+        if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+            continue
         place = f" at {at}" if parameter.kind is parameter.POSITIONAL_OR_KEYWORD else ""
         is_optional = parameter.default is not parameter.empty
         yield f"{name}({parameter.name}){place}"
@@ -38,7 +48,9 @@ def parameters(name, function):
 def python(name, thing):
     yield name
     is_ours = getattr(thing, "__module__", "").startswith("odsgen")
-    if is_ours and callable(thing):
+    if hasattr(thing, "_fields"):
+        yield from parameters(name, thing)
+    elif is_ours and callable(thing) and name not in MADE_ONLY_BY_US:
         yield from parameters(name, thing.__init__ if inspect.isclass(thing) else thing)
 
 
@@ -62,6 +74,17 @@ def command(name, found):
             yield from command(f"{name} {inner}", found.get_command(context, inner))
 
 
+def definitions():
+    """What a `.ods` file can name, besides the ops."""
+    sources = Sources()
+    for module in sorted(builtin_files()):
+        for declared in filter(is_public, sources.builtin(module).items):
+            if declared.keyword != "op":
+                yield (name := f"{declared.keyword} {declared.full_name}")
+            if declared.keyword in ("enum", "flags"):
+                yield from (f"{name}.{case.name.text}" for case in declared.item.cases)
+
+
 def surface():
     yield from command("odsgen", odsgen)
     yield from (f"target {name}" for name in built_in_targets())
@@ -70,8 +93,13 @@ def surface():
         for name in module.__all__:
             thing = getattr(module, name)
             yield from python(f"{path}.{name}", thing)
-            if inspect.isclass(thing) and path != "odsgen.dialects.prelude":
+            if inspect.isclass(thing) and path not in ON_XDSL:
                 yield from members(f"{path}.{name}", thing)
+    for kind in (Diagnostic, Note):
+        yield from (f"{kind.__name__}.{field}" for field in kind._fields)
+    for name in ("build", "value", "constant"):
+        yield from python(f"Rewriter.{name}", getattr(Rewriter, name))
+    yield from definitions()
     for name in dir(v1):
         if name[0] != "_" and name != "annotations":
             yield from python(f"ods.{name}", getattr(v1, name))
@@ -86,7 +114,9 @@ def surface():
         yield module.__name__
         for name in sorted(written.intersection(module.DIALECT.op_names)):
             yield from parameters(f"op {name}", module.DIALECT.op_class(name).__init__)
-        yield from (f"attribute {found.name}" for found in module.DIALECT.attributes)
+        for found in module.DIALECT.attributes:
+            yield f"attribute {found.name}"
+            yield from parameters(f"attribute {found.name}", found.__init__)
 
 
 if __name__ == "__main__":

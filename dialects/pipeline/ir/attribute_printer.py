@@ -24,8 +24,8 @@ from xdsl.printer import Printer
 
 from odsgen.dialects.pipeline.ir.affine_text import map_text
 from odsgen.dialects.pipeline.ir.dense_text import elements_text, number_text
-from odsgen.dialects.pipeline.ir.float_text import float_text
 from odsgen.generator.runtime.dense import dense_numbers
+from odsgen.generator.runtime.float_text import float_text
 
 _ESCAPED = re.compile(rb"[^ !#-\[\]-~]")
 

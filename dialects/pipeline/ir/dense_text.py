@@ -12,10 +12,10 @@ from xdsl.dialects.builtin import (
     RankedStructure,
 )
 
-from odsgen.dialects.pipeline.ir.float_text import float_text
 from odsgen.generator.runtime import dense
 from odsgen.generator.runtime.dense import Number, Scalar
 from odsgen.generator.runtime.diagnostics import error
+from odsgen.generator.runtime.float_text import float_text
 
 _MOST_LISTED = 100
 _NATIVE_WIDTHS = (8, 16, 32, 64)

@@ -38,7 +38,7 @@ def prepare(module: Operation, setup: Setup, entries: Collection[str]) -> set[st
         return set()
     if not 1 <= setup.target.get("subgroup_size") <= MOST_LANES:
         message = f"a simulated subgroup has 1 to {MOST_LANES} lanes"
-        raise error(message, setup.target.place_of("subgroup_size"))
+        raise error(message, setup.target._place_of("subgroup_size"))
     calls = Calls(module)
     for op in ops:
         if calls.is_indirect(op):

@@ -46,7 +46,7 @@ def as_module(target: Target) -> str:
 def target_attributes(target: Target, layout: Any = None) -> dict[str, Attribute]:
     """Entries of the module's own `layout` stay, unless the target has the same key."""
     root = canonical(target)
-    hidden = {"index_bits", *(_NOT_IN_MAP if target.machine else {"endianness"})}
+    hidden = {"index_bits", *(_NOT_IN_MAP if target._machine else {"endianness"})}
     # What follows from the features is left to follow from them again.
     hidden.update(s.key for s in target._llvm_settings if target._stack(s.key)[-1] is s)
     root = root._replace(
@@ -67,7 +67,7 @@ def target_attributes(target: Target, layout: Any = None) -> dict[str, Attribute
 
 
 def _machine(target: Target) -> dict[str, Attribute]:
-    if (machine := target.machine) is None:
+    if (machine := target._machine) is None:
         return {}
     switches = tuple(filter(None, machine.features.split(",")))
     return {
@@ -83,7 +83,7 @@ def _layout(target: Target) -> Iterator[tuple[Attribute, Attribute]]:
     yield builtin.IndexType(), IntegerAttr(target.get("index_bits"), i64)
     if "endianness" in target:
         yield StringAttr("dlti.endianness"), StringAttr(target.get("endianness"))
-    if target.machine is None:
+    if target._machine is None:
         return
     for part in target.get("data_layout").split("-"):
         if not (found := re.fullmatch(r"([pif])(\d*)((?::\d+)+)", part)):

@@ -55,7 +55,7 @@ class MachineDescription(Description):
         )
 
     @cached_property
-    def machine(self) -> Machine | None:
+    def _machine(self) -> Machine | None:
         """What LLVM's back end is given."""
         if self._architecture is None:
             return None
@@ -64,7 +64,7 @@ class MachineDescription(Description):
             own, llvm = self.get(key), self._fixed[key]
             if own != llvm:
                 message = f"`{key}` is {keys.shown(own)}, but LLVM compiles for {triple} with {keys.shown(llvm)}"
-                raise error(message, self.place_of(key))
+                raise error(message, self._place_of(key))
         machine = Machine(triple, cpu)
         if self._is_native:
             machine = host_machine()._replace(triple=triple)
@@ -80,7 +80,7 @@ class MachineDescription(Description):
     def _architecture(self) -> Architecture | None:
         if "triple" not in self._stacks:
             return None
-        return architecture_of(self.get("triple"), self.place_of("triple"))
+        return architecture_of(self.get("triple"), self._place_of("triple"))
 
     @cached_property
     def _fixed(self) -> dict[str, Any]:
@@ -144,7 +144,7 @@ class MachineDescription(Description):
         host, triple = host_machine(), self.get("triple")
         if architecture_of(host.triple) is not self._architecture:
             message = f"this computer is {host.triple}, so {triple} has no native CPU"
-            raise error(message, self.place_of("cpu"))
+            raise error(message, self._place_of("cpu"))
         return True
 
     @cached_property
@@ -152,7 +152,7 @@ class MachineDescription(Description):
         architecture, cpu = self._architecture, self.get("cpu")
         assert architecture is not None
         is_native = self._is_native
-        features = architecture.cpu_features(cpu, self.place_of("cpu"))
+        features = architecture.cpu_features(cpu, self._place_of("cpu"))
         self._check_cpu_width(features)
         if not is_native:
             return features
@@ -171,8 +171,8 @@ class MachineDescription(Description):
         ):
             width = 32 if is_wide else 64
             message = f"`{self.get('cpu')}` is a {width}-bit CPU, and does not run {self.get('triple')}"
-            note = Note("the triple is set here", self.place_of("triple"))
-            raise error(message, self.place_of("cpu"), note)
+            note = Note("the triple is set here", self._place_of("triple"))
+            raise error(message, self._place_of("cpu"), note)
 
     @cached_property
     def _base_features(self) -> Features:

@@ -172,7 +172,7 @@ def kind_faults(under: Description, layer: Layer) -> Iterator[Diagnostic]:
                     and not isinstance(value, Provider)
                 ):
                     message = f"`{'.'.join(key)}` is {was}, so it cannot be {keys.shown(value)}"
-                    note = Note("it is set here", under.place_of(*key))
+                    note = Note("it is set here", under._place_of(*key))
                     yield Diagnostic(message, entry.place, (note,))
                 if was != kind or not isinstance(value, Mapping) or not value:
                     break

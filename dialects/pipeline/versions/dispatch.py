@@ -44,8 +44,8 @@ def common_target(targets: Sequence[Target]) -> Target:
     if len(names := [target.name for target in targets]) > len(set(names)):
         raise error(f"--versions names {max(names, key=names.count)} twice")
     for one, other in combinations(targets, 2):
-        if one.machine == other.machine:
-            note = Note("the CPU is set here", other.place_of("cpu"))
+        if one._machine == other._machine:
+            note = Note("the CPU is set here", other._place_of("cpu"))
             raise error(f"{one.name} and {other.name} are the same machine", None, note)
     if first.architecture == "aarch64" and "linux" not in first.get("triple"):
         raise error(
@@ -141,7 +141,7 @@ def _check_foreign_calls(
 
 
 def _attributes(target: Target) -> str:
-    machine = target.machine
+    machine = target._machine
     assert machine is not None
     return f'"target-cpu"="{machine.cpu}" "target-features"="{machine.features}"'
 

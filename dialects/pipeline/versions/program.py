@@ -26,9 +26,9 @@ class VersionedProgram:
         self._ir = join_versions(list(zip(targets, texts, strict=True)))
 
     def _through(self, stage: Callable[[str, backend.Machine, int], _T]) -> _T:
-        assert self._common.machine is not None
+        assert self._common._machine is not None
         try:
-            return stage(self._ir, self._common.machine, self._programs[0].level)
+            return stage(self._ir, self._common._machine, self._programs[0].level)
         except backend.BackendFailure as failure:
             # The version at fault fails alone too, and then names the op.
             for program in self._programs:

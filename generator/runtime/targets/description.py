@@ -122,7 +122,7 @@ class Description:
             assert child is not None
             yield ids, child
 
-    def place_of(self, *key: str) -> Place:
+    def _place_of(self, *key: str) -> Place:
         """Where the value of a key, or of a key within that map, was last set."""
         return self._settings(key)[-1].place
 

@@ -38,6 +38,12 @@ def test_every_hand_written_op_has_one(pytestconfig):
         ("op x() { is HasParent(scf.while) }", "scf.condition"),
         ("op x() { is HasParent(builtin.module) }", "d.x"),
         ("op x() { region body ends d.end } op end() { is Terminator }", "d.end"),
+        ('op x(; a: f80, b: f128) { format "$a attr-dict" }', "e+00 : f128"),
+        (
+            "op x(; a: array(f80), b: list(f128), c: array(i128), d: array(bf16))",
+            "f128",
+        ),
+        ("op x[T: f80 | vector<2xf128>](; a: T) -> T", "f80"),
         ("op x(; a: symbol(memref.global))", "memref.global @other"),
         ("op x(v: i8; a: symbol())", "func.func private @other(i8)"),
         (

@@ -309,6 +309,21 @@ void Attr::checkKind(mlir::Attribute attribute) const {
     invalid("needs `" + name + "` to be " + kind.text + ", not " + show(attribute));
 }
 
+static bool isAmong(const Kind &kind, const Val &value, const Val &allowed) {
+  if (fn::contains(allowed, value))
+    return true;
+  if (kind.form != Kind::Number)
+    return false;
+  // A signless integer is also its unsigned reading: `200 : i8` is stored as -56.
+  if (!value.is(Val::Float))
+    return numberType(kind).isInteger() && fn::contains(allowed, fn::as_unsigned(value, fn::bits(numberType(kind))));
+  // A bound is stored as a value would be: no f32 is exactly 0.1.
+  return std::isfinite(value.real) && allowed.items && llvm::any_of(*allowed.items, [&](const Val &part) {
+    Val ends = fn::as_list(part);
+    return llvm::any_of(ends.asList(), [&](const Val &end) { return kind.read(kind.store(end.asFloat())) == value; });
+  });
+}
+
 void Attr::checkRange(mlir::Attribute attribute, Scope &scope) const {
   Val value = allowed ? read(attribute) : Val();
   if (value.is(Val::None))
@@ -319,13 +334,9 @@ void Attr::checkRange(mlir::Attribute attribute, Scope &scope) const {
     return;
   }
   Val items = fn::as_list(value);
-  for (const Val &item : items.asList()) {
-    // A signless integer is also its unsigned reading: `200 : i8` is stored as -56.
-    bool hasTwin = kind.form == Kind::Number && numberType(kind).isInteger();
-    if (!fn::contains(range, item) &&
-        !(hasTwin && fn::contains(range, fn::as_unsigned(item, fn::bits(numberType(kind))))))
+  for (const Val &item : items.asList())
+    if (!isAmong(kind.item.empty() ? kind : kind.item[0], item, range))
       invalid("needs `" + name + "` in " + show(range) + ", not " + show(item));
-  }
 }
 
 bool holds(const Attr &attr, mlir::Attribute attribute) {

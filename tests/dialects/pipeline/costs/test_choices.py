@@ -141,7 +141,7 @@ def test_the_default_is_llvms_cost_for_the_cpu(name, options):
             )
         )
         theirs.append((llvm, f"sitofp {llvm} %a to <{lanes} x float>"))
-    assert list(map(target.cost, ours)) == llvm_costs(target.machine, theirs)
+    assert list(map(target.cost, ours)) == llvm_costs(target._machine, theirs)
 
 
 @pytest.mark.parametrize("cpu", ["cortex-a57", "neoverse-n1", "generic"])

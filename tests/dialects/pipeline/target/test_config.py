@@ -25,7 +25,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, data):
         "Zoë",
     )
     assert target.has("x86.avx")
-    assert str(target.place_of("cache", "L1")) == f"{file}:2:12"
+    assert str(target._place_of("cache", "L1")) == f"{file}:2:12"
 
 
 @pytest.mark.parametrize(

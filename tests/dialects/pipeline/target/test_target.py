@@ -39,12 +39,12 @@ def test_the_built_in_targets(name, index_bits, vector_bits, has, lacks):
     )
     assert all(map(target.has, has.split()))
     assert not any(map(target.has, lacks.split()))
-    assert "f" in backend.assembly("define void @f() { ret void }", target.machine, 0)
+    assert "f" in backend.assembly("define void @f() { ret void }", target._machine, 0)
 
 
 def test_the_host_is_what_llvm_detects():
     host, detected = Target("host"), backend.host_machine()
-    assert host.machine == detected == Target("xe").machine
+    assert host._machine == detected == Target("xe")._machine
     for switch in detected.features.split(","):
         if architecture_of(detected.triple).feature(switch[1:]):
             assert (switch[1:] in host.get("features")) == (switch[0] == "+")
@@ -52,11 +52,11 @@ def test_the_host_is_what_llvm_detects():
 
 def test_another_cpu_drops_what_was_detected():
     other = {"x86": "nehalem", "aarch64": "cortex-a53"}[Target("host").architecture]
-    assert Target("host", cpu=other).machine[1:] == (other, "")
+    assert Target("host", cpu=other)._machine[1:] == (other, "")
 
 
 def test_no_target_lacks_nothing():
-    assert (no_target().machine, no_target().get("index_bits")) == (None, 64)
+    assert (no_target()._machine, no_target().get("index_bits")) == (None, 64)
     assert no_target().has("x86.avx2") and no_target().has("aarch64.sve")
     with pytest.raises(KeyError):
         no_target().get("max_vscale")
@@ -117,7 +117,8 @@ def test_switches_do_what_they_do_in_llvm(name, cpus, features):
     ]
     targets = [Target(name, cpu=cpu, features=switches) for cpu, switches in questions]
     given = [
-        (t.machine.cpu, [*filter(None, t.machine.features.split(","))]) for t in targets
+        (t._machine.cpu, [*filter(None, t._machine.features.split(","))])
+        for t in targets
     ]
     triple = targets[0].get("triple")
     expected = stock_features(triple, questions)
@@ -148,12 +149,12 @@ def test_a_device_with_its_own_triple_leaves_the_cpu_behind():
         },
     }
     system = Target("aarch64_sve", cpu="neoverse-v1", config=config)
-    assert system.device("GPU").machine == ("amdgcn-amd-amdhsa", "gfx90a", "")
+    assert system.device("GPU")._machine == ("amdgcn-amd-amdhsa", "gfx90a", "")
     assert [system.get(device, "index_bits") for device in ("GPU", "little")] == [
         64,
         32,
     ]
-    assert system.device("little").machine[1:] == ("cortex-a53", "+sve")
+    assert system.device("little")._machine[1:] == ("cortex-a53", "+sve")
     assert (
         Target("aarch64", config=config, device="GPU", cpu="gfx1100").get(
             "subgroup_size"
@@ -194,4 +195,4 @@ def test_a_mistake_is_found_at_once(name, options, message):
 
 def test_the_back_end_is_not_told_another_byte_order():
     with pytest.raises(Error, match=r'"big", but LLVM compiles for x86_64.* "little"'):
-        _ = Target("x86_64", settings={"endianness": "big"}).machine
+        _ = Target("x86_64", settings={"endianness": "big"})._machine

@@ -82,7 +82,7 @@ def program(folder, targets, level=2):
     common = common_target(targets)
     start = START.replace("EXIT", EXITS[common.architecture])
     for name, ir in ("versions.o", join_versions(versions)), ("start.o", start):
-        (folder / name).write_bytes(backend.object_code(ir, common.machine, level))
+        (folder / name).write_bytes(backend.object_code(ir, common._machine, level))
     link = [
         backend.find_tool("ld.lld"),
         "-static",

@@ -11,6 +11,17 @@ n.lists [18446744073709551616] [3, -4] [-0.0, 0x7FC00000]
 
 // -----
 
+// A bound is rounded as the value is, and 0.3 goes up in f16.
+// CHECK: n.tenths 1.000000e-01 3.000490e-01 [1, -56]
+n.tenths 0.1 0.3 [1, 200]
+
+// -----
+
+// expected-error @+1 {{needs `upto` in 0.0..0.3, not 0.30029296875}}
+n.tenths 0.2 0.3003 [1]
+
+// -----
+
 // expected-error @+1 {{0x1ffffffff is not a value of f32}}
 n.single 0x1FFFFFFFF
 

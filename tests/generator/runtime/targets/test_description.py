@@ -84,8 +84,8 @@ def test_what_is_missing_is_named(steps, message):
 def test_later_layers_win_and_formulas_follow():
     target = Description("c", CLUSTER, [Setting("cache", {"L1": 10}, "site.json:2:3")])
     assert (target.get("tile"), target.get("cache", "L2")) == (5, 1024)
-    assert target.place_of("cache", "L1") == "site.json:2:3"
-    assert target.place_of("cache", "L2") == "cache.ods:1:1"
+    assert target._place_of("cache", "L1") == "site.json:2:3"
+    assert target._place_of("cache", "L2") == "cache.ods:1:1"
 
 
 def test_a_map_may_read_its_own_keys():
