@@ -13,8 +13,8 @@ from xdsl.ir import Attribute, TypeAttribute
 from xdsl.parser import Parser
 from xdsl.utils.exceptions import ParseError, VerifyException
 
-from odsgen.dialects.pipeline.ir.attribute_printer import attribute_text
 from odsgen.generator.runtime import dialect_kinds, kinds, list_kinds, traits, type_sets
+from odsgen.generator.runtime.attribute_printer import attribute_text
 from odsgen.generator.runtime.definition import Definition
 from odsgen.generator.runtime.diagnostics import Error
 from odsgen.generator.runtime.enums import EnumKind

@@ -15,8 +15,8 @@ from xdsl.ir import Attribute
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
-from odsgen.dialects.pipeline.ir.dense_text import elements_text
 from odsgen.generator.runtime import type_functions as types
+from odsgen.generator.runtime.dense_text import elements_text
 from odsgen.generator.runtime.type_sets import Complex, Float, Int, Signed, Unsigned
 
 

@@ -6,13 +6,10 @@ from collections.abc import Sequence
 from itertools import compress
 from typing import Any, NamedTuple
 
-from xdsl.ir import TypeAttribute
-
 from odsgen.generator.check import reach
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.model.definitions import Slot, Table
 from odsgen.generator.model.expressions import Expr
-from odsgen.generator.runtime.builtin_types import checked_type
 from odsgen.generator.runtime.diagnostics import Span, error
 from odsgen.generator.runtime.functions import Choices
 from odsgen.generator.runtime.limits import MAX_OVERLOADS
@@ -95,16 +92,6 @@ def tabulate(checker: Checker, rows: Rows, slots: Sequence[Slot]) -> Table | Non
     return table
 
 
-def _require_valid(found: object, span: Span) -> None:
-    """xDSL makes shaped types of any element and size, which the IR's parser refuses."""
-    while isinstance(found, TypeAttribute):
-        try:
-            checked_type(found)
-        except ValueError as fault:
-            raise error(f"MLIR has no type {found}: {fault}", span) from None
-        found = getattr(found, "element_type", None)
-
-
 def _table(checker: Checker, rows: Rows, slots: Sequence[Slot]) -> Table | None:
     evaluator = checker.evaluator
     columns = {name: [row[name] for row in rows.rows] for name in rows.names}
@@ -117,8 +104,6 @@ def _table(checker: Checker, rows: Rows, slots: Sequence[Slot]) -> Table | None:
             members = cell.members if isinstance(cell, TypeSet) else [cell]
             if members == ():
                 raise error("this set is empty", slot.type_span)
-            for member in members or ():
-                _require_valid(member, slot.type_span)
         if varies and not any(isinstance(cell, TypeSet | tuple) for cell in cells):
             columns[slot.name] = cells
     if not rows.names:

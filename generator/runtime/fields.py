@@ -111,9 +111,9 @@ class Attr:
         except Unknown:
             return
         kind = getattr(self.kind, "item", self.kind)
+        number = kind if isinstance(kind, kinds.Number) else None
         for item in value if isinstance(value, tuple) else (value,):
-            is_number = isinstance(kind, kinds.Number)
-            if not (kind.is_among(item, allowed) if is_number else item in allowed):
+            if not (number.is_among(item, allowed) if number else item in allowed):
                 found = functions.text(item)
                 message = f"{owner} needs `{self.name}` in {functions.text(allowed)}, not {found}"
                 raise VerifyException(message)

@@ -24,12 +24,12 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute
 from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
 
-from odsgen.dialects.pipeline.ir.dense_text import elements_from_hex
 from odsgen.dialects.pipeline.ir.faults import placed
 from odsgen.dialects.pipeline.ir.lexer import Token
 from odsgen.dialects.pipeline.ir.token_parser import TokenParser
 from odsgen.generator.runtime import dense
 from odsgen.generator.runtime.dense import Number, Scalar
+from odsgen.generator.runtime.dense_text import elements_from_hex
 from odsgen.generator.runtime.diagnostics import Error, Note, Source, error
 from odsgen.generator.runtime.limits import MAX_ATTRIBUTE_DEPTH, MAX_CONSTANT_BITS
 

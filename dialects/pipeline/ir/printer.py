@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from xdsl.ir import Block, Operation, Region, SSAValue
 
-from odsgen.dialects.pipeline.ir.attribute_printer import AttributePrinter
 from odsgen.dialects.pipeline.ir.faults import placed
 from odsgen.dialects.pipeline.ir.names import ValueNames
 from odsgen.dialects.pipeline.ir.traits import traits_of
+from odsgen.generator.runtime.attribute_printer import AttributePrinter
 from odsgen.generator.runtime.limits import room_to_recurse
 from odsgen.generator.runtime.locations import place_of
 from odsgen.generator.runtime.walk import op_name

@@ -18,6 +18,7 @@ from odsgen.dialects.pipeline.lowering.descriptors import (
     pack,
     with_operands,
 )
+from odsgen.dialects.pipeline.target.machine_description import machine_of
 from odsgen.generated import llvm, memref, scf
 from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.conversion import Converting
@@ -106,7 +107,7 @@ def on_stack(
     space: int = 0,
 ) -> SSAValue:
     target = rewriter.converter.target
-    is_apart = not space and getattr(target, "machine", None) and target.has("amdgcn")
+    is_apart = not space and machine_of(target) and target.has("amdgcn")
     pointer = rewriter.value(
         llvm.AllocaOp,
         Arithmetic(rewriter).value(count),

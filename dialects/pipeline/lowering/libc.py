@@ -9,6 +9,7 @@ from xdsl.dialects.builtin import FunctionType
 from xdsl.ir import Attribute, Operation, Region, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
+from odsgen.dialects.pipeline.target.machine_description import machine_of
 from odsgen.generated import llvm
 from odsgen.generator.runtime import symbols
 from odsgen.generator.runtime import type_functions as types
@@ -22,7 +23,7 @@ _WITHOUT_A_LIBRARY = ("nvptx", "amdgcn", "wasm", "bpf")
 def size_type(rewriter: Converting) -> Attribute:
     """C's `size_t`, which is as wide as a pointer whatever `index` is."""
     converter = rewriter.converter
-    machine = getattr(converter.target, "machine", None)
+    machine = machine_of(converter.target)
     bits = converter.target.get("pointer_bits") if machine else converter.index_bits
     return types.integer(bits)
 
@@ -30,7 +31,7 @@ def size_type(rewriter: Converting) -> Attribute:
 def is_there(rewriter: Converting) -> bool:
     target = rewriter.converter.target
     is_bare = any(map(target.has, _WITHOUT_A_LIBRARY))
-    return not is_bare or not getattr(target, "machine", None)
+    return not is_bare or not machine_of(target)
 
 
 def add_to_module(rewriter: Converting, symbol: Operation) -> None:

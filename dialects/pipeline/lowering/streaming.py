@@ -9,6 +9,7 @@ from xdsl.dialects.builtin import UnitAttr
 from xdsl.ir import Attribute, Operation
 
 from odsgen.dialects.pipeline.target.architectures import architecture_of
+from odsgen.dialects.pipeline.target.machine_description import machine_of
 from odsgen.generated import llvm
 from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.walk import walk
@@ -49,7 +50,7 @@ def streaming_mode(
 
 
 def _has_sme(target: Any) -> bool:
-    return getattr(target, "machine", None) is not None and target.has("aarch64.sme")
+    return machine_of(target) is not None and target.has("aarch64.sme")
 
 
 def _is_scalable(type: Attribute) -> bool:

@@ -11,6 +11,7 @@ from collections.abc import Collection
 from xdsl.dialects.builtin import IntegerType, Signedness, UnitAttr
 from xdsl.ir import Attribute
 
+from odsgen.dialects.pipeline.target.machine_description import machine_of
 from odsgen.generator.runtime.targets import Description
 
 _SIGNED, _UNSIGNED = "llvm.signext", "llvm.zeroext"
@@ -24,7 +25,7 @@ def widening(
     """The attribute that says so, unless `said` has one already."""
     if not isinstance(type, IntegerType) or _SIGNED in said or _UNSIGNED in said:
         return {}
-    if not (machine := getattr(target, "machine", None)):
+    if not (machine := machine_of(target)):
         return {}
     own = _UNSIGNED if type.signedness.data is Signedness.UNSIGNED else _SIGNED
     if type.bitwidth == 1:

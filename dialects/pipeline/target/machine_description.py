@@ -38,6 +38,10 @@ class OnAnyMachine(Setting):
     """A setting that a later change of the architecture does not set aside."""
 
 
+def machine_of(target: Description) -> Machine | None:
+    return target._machine if isinstance(target, MachineDescription) else None
+
+
 class MachineDescription(Description):
     """Without a `triple` it has no machine, and lacks no feature."""
 

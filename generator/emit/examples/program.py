@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import io
 import math
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from xdsl.dialects.builtin import AnyFloat, FunctionType, ModuleOp, StringAttr
+from xdsl.dialects.builtin import FunctionType, ModuleOp, StringAttr
 from xdsl.dialects.func import FuncOp, ReturnOp
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
-from xdsl.printer import Printer
 from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.emit.examples.choices import COUNTS, Choices
@@ -20,9 +18,9 @@ from odsgen.generator.emit.examples.ops import ExampleOps, parents, symbols
 from odsgen.generator.model import definitions as model
 from odsgen.generator.model.definitions import Intrinsic, Op
 from odsgen.generator.runtime import builder, segments
+from odsgen.generator.runtime.attribute_printer import AttributePrinter
 from odsgen.generator.runtime.diagnostics import Error
 from odsgen.generator.runtime.environment import UNDEFINED, Unknown
-from odsgen.generator.runtime.float_text import float_text
 from odsgen.generator.runtime.names import field_name
 from odsgen.generator.runtime.operation import GenericOp
 from odsgen.generator.runtime.scope import Parts, Scope
@@ -30,11 +28,6 @@ from odsgen.generator.runtime.scope import Parts, Scope
 _NO_LUCK = (VerifyException, Unknown, Error, *UNDEFINED)
 _MOST_OPS = 12
 _WRONG_TYPES = 1000
-
-
-class _Printer(Printer):
-    def print_float(self, value: float, type: AnyFloat) -> None:
-        self.print_string(float_text(value, type))
 
 
 class Program:
@@ -65,12 +58,11 @@ class Program:
             self.faults = math.inf
 
     def text(self, is_generic: bool = False) -> str:
-        stream = io.StringIO()
-        printer = _Printer(stream, print_generic_format=is_generic)
+        printer = AttributePrinter(is_generic)
         for op in self._module.ops:
             printer.print_op(self._shown.get(op, op))
             printer.print_string("\n")
-        return stream.getvalue()
+        return printer.text()
 
     def _prints(self) -> bool:
         """A directive may ask more of the op than its `verify` clauses do."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from random import Random
 from typing import Any, TypeVar, cast
 
@@ -93,9 +94,10 @@ class Samples:
         ]
         found = [own := self._instance(about or self.pick(kinds))]
         if own not in allowed:
-            found = [
-                self._evaluator.literal(shape.format(own)) for shape in _SHAPES[:3]
-            ]
+            found = []
+            for shape in _SHAPES[:3]:
+                with suppress(ValueError):  # Not every container takes every element.
+                    found.append(self._evaluator.literal(shape.format(own)))
         return self.pick([each for each in found if each in allowed])
 
     def attribute(self, attr: Attr, scope: Scope) -> Any:

@@ -5,9 +5,9 @@ import random
 import pytest
 from xdsl.dialects.builtin import StringAttr, VectorType, f128
 
-from odsgen.dialects.pipeline.ir.attribute_printer import attribute_text
 from odsgen.dialects.pipeline.ir.parser import ModuleParser
 from odsgen.dialects.pipeline.ir.printer import print_module
+from odsgen.generator.runtime.attribute_printer import attribute_text
 from odsgen.generator.runtime.dense import dense_elements, dense_numbers
 from odsgen.generator.runtime.diagnostics import Source
 from tests.dialects.pipeline.ir.support import (

@@ -88,7 +88,7 @@ func.func @f(%v: vector<4xbf16>) {
 long.several "a", "b" end from [1] []
 long.several
 long.settings 3
-long.tenths 0.1 0.3 [1, 200]
+long.tenths 0.1 0.3 [1, -56]
 long.settings 200 named "friday" sizes [4, ?] odd above quoted "b"
 
 // -----
