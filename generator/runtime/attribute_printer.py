@@ -23,8 +23,8 @@ from xdsl.ir import Attribute
 from xdsl.printer import Printer
 
 from odsgen.generator.runtime.affine_text import map_text
-from odsgen.generator.runtime.dense_text import elements_text, number_text
 from odsgen.generator.runtime.dense import dense_numbers
+from odsgen.generator.runtime.dense_text import elements_text, number_text
 from odsgen.generator.runtime.float_text import float_text
 
 _ESCAPED = re.compile(rb"[^ !#-\[\]-~]")
