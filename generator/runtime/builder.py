@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from xdsl.dialects.builtin import UNKNOWN_LOC
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
@@ -80,6 +81,7 @@ def assemble(definition: Definition, parts: Parts) -> dict[str, Any]:
         "regions": definition.regions.join(parts.values, properties),
         "successors": definition.successors.join(parts.values, properties),
         "properties": properties,
+        "location": UNKNOWN_LOC,  # xDSL's default costs an import for each op.
     }
 
 

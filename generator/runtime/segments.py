@@ -38,6 +38,7 @@ class Segments:
         self._owner = owner
         self._noun = noun
         self.slots = slots
+        self._names = [slot.name for slot in slots]
         self._is_even = is_even
         # An optional region is always there, though it may be empty.
         self._arities = [
@@ -51,10 +52,8 @@ class Segments:
     def split(
         self, items: Sequence[Any], attributes: Mapping[str, Attribute]
     ) -> dict[str, Sequence[Any]]:
-        if self._fixed == len(self.slots) == len(items):
-            return {
-                slot.name: (item,) for slot, item in zip(self.slots, items, strict=True)
-            }
+        if self._fixed == len(self._names) == len(items):
+            return dict(zip(self._names, zip(items)))  # noqa: B905  Equal, and hot.
         groups: dict[str, Sequence[Any]] = {}
         items, start = tuple(items), 0
         for slot, size in zip(
@@ -68,7 +67,9 @@ class Segments:
         self, groups: Mapping[str, Sequence[Any]], attributes: dict[str, Attribute]
     ) -> list[Any]:
         """The flat list. Puts the segment sizes among the attributes."""
-        found = [groups.get(slot.name, ()) for slot in self.slots]
+        if not self._names:
+            return []
+        found = [groups.get(name, ()) for name in self._names]
         if self._is_even:
             pairs = zip(found, self._arities, strict=True)
             if len({len(group) for group, arity in pairs if arity}) > 1:
