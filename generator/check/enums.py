@@ -33,6 +33,7 @@ def check_enum(checker: Checker, declared: Declared) -> Enum:
     earlier: dict[str, Expr] = {}
     owners: dict[int, tree.Name] = {}
     following = 1 if is_flags else 0
+    lowest = highest = 0
     for case in item.cases:
         with checker:
             names.add(case.name)
@@ -43,14 +44,16 @@ def check_enum(checker: Checker, declared: Declared) -> Enum:
             if not (0 if is_flags else least) <= value < beyond:
                 room = f"{width} bits" if storage[0] in "i#" else storage
                 raise error(f"{value} does not fit in {room}", place)
-            if min(value, *owners, 0) < 0 and max(value, *owners, 0) >> width - 1:
+            low, high = min(value, lowest), max(value, highest)
+            if low < 0 and high >> width - 1:
                 raise error(f"with a negative case, all must fit in si{width}", place)
             if (owner := owners.setdefault(value, case.name)) is not case.name:
                 note = Note(f"`{owner.text}` has it too", owner.span)
                 raise error(f"two cases have the value {value}", place, note)
             cases.append(Case(case.name.text, value, case.doc))
             earlier[case.name.text] = constant(value)
-            following = 1 << max(owners).bit_length() if is_flags else value + 1
+            lowest, highest = low, high
+            following = 1 << highest.bit_length() if is_flags else value + 1
     return Enum(
         checker.ref(declared),
         is_flags,

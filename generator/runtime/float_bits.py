@@ -47,6 +47,9 @@ _LAYOUTS = {
     "f80": _Layout(15, 63, 1),
     "f128": _Layout(15, 112),
 }
+# A short way for the common types, for a dense constant may have millions of them.
+_NATIVE = {"f32": struct.Struct("<f"), "f64": struct.Struct("<d")}
+_FITS_ALL = 3e38
 
 
 def precision(type: AnyFloat) -> int:
@@ -58,6 +61,8 @@ def precision(type: AnyFloat) -> int:
 
 def float_to_bits(value: float, type: AnyFloat) -> int:
     """The pattern of the type's nearest value."""
+    if type.name in _NATIVE and abs(value) < _FITS_ALL:
+        return int.from_bytes(_NATIVE[type.name].pack(value), "little")
     layout = _LAYOUTS.get(type.name)
     if layout is None or (type.bitwidth <= 64 and not math.isnan(value)):
         nearest = value if math.isnan(value) else type.round(value)
@@ -77,6 +82,10 @@ def float_to_bits(value: float, type: AnyFloat) -> int:
 
 def bits_to_float(bits: int, type: AnyFloat) -> float | None:
     """The value of a pattern, or None if no Python float stands for exactly it."""
+    if native := _NATIVE.get(type.name):
+        value: float = native.unpack(bits.to_bytes(native.size, "little"))[0]
+        if not math.isnan(value):
+            return value
     value = _nearby_float(bits, type)
     return value if float_to_bits(value, type) == bits else None
 

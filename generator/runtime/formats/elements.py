@@ -34,9 +34,12 @@ def starts_next_op(parser: Parser) -> bool:
     An op that ends in something optional must not take them for its own.
     """
     text, at = parser.lexer.input.content, parser.pos
-    if not _NEXT_OP.match(text, at):
-        return False
-    return not text[text.rfind("\n", 0, at) + 1 : at].strip()
+    start = at
+    while start and text[start - 1] in " \t":
+        start -= 1
+    # Asked in this order, a long list of operands is not read again for each.
+    is_first = not start or text[start - 1] in "\r\n"
+    return is_first and bool(_NEXT_OP.match(text, at))
 
 
 class State(Parts):
