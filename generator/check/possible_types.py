@@ -110,12 +110,17 @@ class Typing:
         return found
 
     def _narrow(
-        self, found: Possible, other: Possible, what: str, span: Span | None
+        self,
+        found: Possible,
+        other: Possible,
+        what: str,
+        span: Span | None,
+        advice: str = "",
     ) -> Possible:
         types = common_types(found.types, other.types)
         if types is None:
             message = f"this can never fire: {what} must be {other.types}, but it is {found.types}"
-            raise error(message, span)
+            raise error(message + advice, span)
         return Possible(types, found.tie or other.tie)
 
     def match(self, pattern: Expr, result: Possible | None = None) -> list[Possible]:
@@ -212,8 +217,12 @@ class Typing:
         is_single = len(op.results) == 1 and not is_cast
         return self.of_slot(op, op.results[0], ties) if is_single else Possible()
 
-    def replace(self, results: list[Possible], replacement: Expr, span: Span) -> None:
+    def replace(
+        self, results: list[Possible], replacement: Expr, span: Span, stage: str = ""
+    ) -> None:
         found = self.of(replacement)
         if len(results) == 1 and not self._lowers:
-            self._narrow(found, results[0], "the replacement", span)
+            crosses = stage == "lower" and "!" in f"{found.types}{results[0].types}"
+            advice = "; a `convert` rule for the op sees converted types" * crosses
+            self._narrow(found, results[0], "the replacement", span, advice)
         self.is_certain &= len(results) == 1 and found.is_always(results[0])

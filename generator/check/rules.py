@@ -50,7 +50,7 @@ def check_clause(
         raise error("this lowers the op to itself, which never ends", written.span)
     typing = Typing(env.checker, lowers=False)
     if is_sound:
-        typing.replace(typing.own(op), replacement, written.span)
+        typing.replace(typing.own(op), replacement, written.span, stage)
     text = _words(clause.keyword.span, clause.guard or written)
     name = f"a {stage} of {op.name}"
     rule = Rule(stage, name, replacement, guard, None, text, clause.keyword.span)

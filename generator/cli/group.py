@@ -39,6 +39,14 @@ class _LazyGroup(click.Group):
         command.name = cmd_name
         return command
 
+    def format_commands(self, ctx: click.Context, formatter: Any) -> None:
+        """Each with its whole first sentence, which click would cut to one line."""
+        listed = filter(
+            None, (self.get_command(ctx, n) for n in self.list_commands(ctx))
+        )
+        with formatter.section("Commands"):
+            formatter.write_dl([(c.name, c.get_short_help_str(200)) for c in listed])
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with _faults_reported():
             return super().parse_args(ctx, args)

@@ -23,6 +23,12 @@ def test_help_has_an_example(name):
     assert f"odsgen {name}" in done.stdout.partition("Example")[2]
 
 
+def test_no_summary_is_cut_short():
+    listed = CliRunner().invoke(odsgen, ["--help"]).stdout.partition("Commands:")[2]
+    assert all(f"\n  {name} " in listed for name in COMMANDS)
+    assert "..." not in listed
+
+
 def test_help_imports_nothing_heavy():
     environment = {**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}
     done = subprocess.run(
