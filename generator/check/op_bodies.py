@@ -15,6 +15,7 @@ from odsgen.generator.check.literals import interpolate
 from odsgen.generator.check.names import Env
 from odsgen.generator.check.op_formats import CheckedFormat, check_op_format
 from odsgen.generator.check.other_ops import require_parts
+from odsgen.generator.check.raw_questions import require_answerable
 from odsgen.generator.check.rules import check_clause
 from odsgen.generator.check.signatures import fields_of, part_names
 from odsgen.generator.check.sources import Declared
@@ -51,6 +52,8 @@ def check_op(checker: Checker, declared: Declared) -> Op:
         with checker:
             span = intrinsics[0].span if intrinsics else op.span
             table = raw_ops.llvm_table(checker, op, span)
+            for intrinsic in intrinsics:
+                require_answerable(checker, op, intrinsic)
     if body["selects"] and not (body["intrinsic"] or body["llvm"]):
         message = "`selects` goes with an `intrinsic` or an `llvm` clause"
         checker.report(message, body["selects"][0].clause.keyword.span)

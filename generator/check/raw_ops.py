@@ -109,7 +109,7 @@ def _argument(env: Env, op: Op, argument: tree.Argument) -> Expr:
         if owner and about and about.home.name != "llvm" and owner.value not in listed:
             message = (
                 f"the raw op has only LLVM's types, so it cannot know `{part.value}`;"
-                " give the generic a finite set of types, or use an attribute"
+                " write a clause for each type, with `if`, or use an attribute"
             )
             raise error(message, written.span)
     if found.sort.name not in ("bool", "string"):
@@ -186,7 +186,7 @@ def _any_target(index_bits: int) -> Description:
     return Description("any", [Setting("index_bits", index_bits, None)])
 
 
-def _converters(checker: Checker) -> list[TypeConverter]:
+def converters(checker: Checker) -> list[TypeConverter]:
     if "converters" not in checker.memo:
         sources, evaluator = checker.sources, checker.evaluator
         modules = [m for m in sources.namespaces.values() if not m.home.is_builtin]
@@ -198,8 +198,8 @@ def _converters(checker: Checker) -> list[TypeConverter]:
                     rules.append(evaluator.run(type_rule_code(evaluator.python, rule)))
         targets = map(_any_target, _INDEX_WIDTHS)
         checker.memo["converters"] = [TypeConverter(t, rules) for t in targets]
-    converters: list[TypeConverter] = checker.memo["converters"]
-    return converters
+    found: list[TypeConverter] = checker.memo["converters"]
+    return found
 
 
 def llvm_table(checker: Checker, op: Op, span: Span) -> Table | None:
@@ -232,7 +232,7 @@ def _lowered(
         return None
     rows = []
     for row in table.rows:
-        for converter in _converters(checker):
+        for converter in converters(checker):
             cells = list(row)
             for at in places:
                 if (found := converter.convert(evaluator.literal(row[at]))) is None:

@@ -36,7 +36,7 @@ def fixed(tmp_path, types):
 
 
 def test_over_an_open_set_and_over_a_finite_one(tmp_path):
-    dialect = fixed(tmp_path, "!fixed.q<16, 8> | !fixed.q<16, 4>")
+    dialect = fixed(tmp_path, "!fixed.q<8, 4> | !fixed.q<16, 8>")
     kernel = compile(TWICE_THE_SQUARE, dialects=[dialect])
     assert kernel.f(int(1.5 * 256)) == 4.5 * 256
     assert kernel.f(11 * 256) == 2**15 - 1
@@ -47,3 +47,18 @@ def test_an_argument_cannot_ask_what_the_raw_op_no_longer_knows(tmp_path):
         Error, match=r"fixed.ods:14:\d+: error: .* cannot know `fraction`"
     ):
         fixed(tmp_path, "!fixed.q")
+
+
+@pytest.mark.parametrize("fraction", [8, 4])
+def test_types_with_one_llvm_form_take_a_clause_each(tmp_path, fraction):
+    clauses = " ".join(
+        f'intrinsic "llvm.smul.fix"(a, b, const({n}, i32)) if T.fraction == {n}'
+        for n in (8, 4)
+    )
+    mul = (
+        f"op mul[T: !fixed.q<16, 8> | !fixed.q<16, 4>](a: T, b: T) -> T {{ {clauses} }}"
+    )
+    (tmp_path / "fixed.ods").write_text(FIXED.partition("op mul")[0] + mul)
+    program = TWICE_THE_SQUARE.replace("16, 8", f"16, {fraction}")
+    kernel = compile(program, dialects=[load(tmp_path / "fixed.ods")])
+    assert kernel.f(int(1.5 * 2**fraction)) == 4.5 * 2**fraction

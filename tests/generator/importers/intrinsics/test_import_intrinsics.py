@@ -1,6 +1,7 @@
 """The importer, on the installed LLVM."""
 
 import random
+import re
 from collections import defaultdict
 
 import pytest
@@ -50,7 +51,7 @@ def fails(modules, *_):
 
 
 def test_what_is_found_and_that_it_is_found_again(importing, known, llvm, tmp_path):
-    assert "8 intrinsics" in importing(*CHOSEN).messages
+    assert re.search("8 intrinsics .*: 8 proven", importing(*CHOSEN).messages)
     files = texts(tmp_path / "a")
     said = {name[:-4]: " ".join(text.split()) for name, text in files.items()}
     assert "[T: vectors(i8 | i16 | i32, bits = 64 | 128)]" in said["arm_neon"]
@@ -70,6 +71,11 @@ def test_what_is_found_and_that_it_is_found_again(importing, known, llvm, tmp_pa
     findings = survey.survey(chosen, llvm, refuses_to_compile, cache, 1, int)
     again, _ = importer.write_dialects(findings, [], tmp_path / "b")
     assert {path.name: text for path, text in again.items()} == files
+
+
+def test_each_family_that_is_not_shipped_is_asked_too(importing):
+    names = "arm.qadd hexagon.A2.add mips.addv.b ppc.altivec.vmaxsw s390.vaccb"
+    assert "5 proven" in importing(*(f"llvm.{n}" for n in names.split())).messages
 
 
 def test_a_correction_survives_and_a_stale_file_does_not(importing, tmp_path):

@@ -1,0 +1,134 @@
+"""Refuses an intrinsic that asks about a type what its LLVM form no longer says.
+
+The call is made from the raw op, to which `si8` and `ui8` are both `i8`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from xdsl.ir import TypeAttribute
+
+from odsgen.generator.check import reach
+from odsgen.generator.check.checker import Checker
+from odsgen.generator.check.raw_ops import converters
+from odsgen.generator.model.definitions import Intrinsic, Op
+from odsgen.generator.model.expressions import Expr
+from odsgen.generator.runtime.diagnostics import Error, Note, error
+from odsgen.generator.runtime.environment import INDEX_BITS, Unknown, using
+from odsgen.generator.runtime.scope import Typed
+from odsgen.generator.runtime.type_converter import TypeConverter
+from odsgen.generator.runtime.type_sets import as_set
+
+_ANSWERS = ("int", "float", "bool", "string")
+# An open set is tried on these, and on the types that the clause names.
+_SCALARS = ["si32", "ui32", "index", "f8E5M2"]
+_PROBES = [*_SCALARS, "memref<4xf32>", *(f"vector<4x{scalar}>" for scalar in _SCALARS)]
+_ADVICE = Note("write a clause for each type, with `if`, or use an attribute")
+_DUAL_ADVICE = Note("without `Dual`, each clause would have a raw op of its own")
+
+_Types = Mapping[str, Any]
+
+
+class _Views(NamedTuple):
+    """Generics and slots by name, as the native op sees them and as the raw op does."""
+
+    native: _Types
+    raw: _Types
+    index_bits: int
+
+
+def require_answerable(checker: Checker, op: Op, intrinsic: Intrinsic) -> None:
+    guard = intrinsic.guard if op.has("Dual") else None
+    for asked in filter(None, (intrinsic.arguments, guard)):
+        if not any(part.sort.name == "type" and part.fields for part in asked.walk()):
+            continue
+        for views in (*_of_table(checker, op), *_of_open_sets(checker, op, asked)):
+            with using(INDEX_BITS, views.index_bits):
+                lost = _lost(checker, op, asked, views)
+            if lost:
+                name = min(n for n in lost.fields if views.native[n] != views.raw[n])
+                message = (
+                    "the raw op has only LLVM's types, so it cannot tell"
+                    f" {views.native[name]} from {views.raw[name]}"
+                )
+                advice = _DUAL_ADVICE if asked is guard else _ADVICE
+                raise error(message, lost.span or intrinsic.span, advice)
+
+
+def _lost(
+    checker: Checker, op: Op, expr: Expr, views: _Views, is_passed: bool = False
+) -> Expr | None:
+    """A part that the two ops would answer differently. A `def` may ask a type anything."""
+    is_answer = expr.sort.name in _ANSWERS or (is_passed and expr.sort.name == "type")
+    if is_answer and expr.fields <= views.native.keys():
+        if (wanted := _answer(checker, op, expr, views.native)) is not None:
+            is_lost = _answer(checker, op, expr, views.raw) != wanted
+            return expr if is_lost else None
+    parts = (_lost(checker, op, p, views, expr.form == "call") for p in expr.arguments)
+    return next(filter(None, parts), None)
+
+
+def _answer(checker: Checker, op: Op, expr: Expr, types: _Types) -> str | None:
+    fields = dict(types)
+    for slot in (*op.operands, *op.results):
+        if slot.name in types:
+            value = Typed(types[slot.name])
+            fields[slot.name] = (value,) if slot.arity == "..." else value
+    try:
+        return repr(checker.evaluator.value(expr, None, fields))
+    except (
+        Error,
+        Unknown,
+        NameError,
+    ):  # The last is a name that a `let` outside binds.
+        return None
+
+
+def _of_table(checker: Checker, op: Op) -> Iterator[_Views]:
+    """Of the rows that have the same types, an op takes the first."""
+    if op.table is None:
+        return
+    literal = checker.evaluator.literal
+    slots = [s.name for s in (*op.operands, *op.results) if s.name in op.table.columns]
+    typed = [a.generic for a in op.attributes if a.generic in op.table.columns]
+
+    def key(row: _Types) -> tuple[Any, ...]:
+        return tuple(row[name] for name in (*slots, *typed))
+
+    natives: dict[tuple[Any, ...], _Types] = {}
+    for cells in op.table.rows:
+        values = (cell if isinstance(cell, int) else literal(cell) for cell in cells)
+        whole = dict(zip(op.table.columns, values, strict=True))
+        natives.setdefault(key(whole), whole)
+    raws = dict(natives) if op.has("Dual") else {}
+    for row in natives.values():
+        for converter in converters(checker):
+            raw = _converted(row, slots, converter)
+            yield _Views(row, raws.setdefault(key(raw), raw), converter.index_bits)
+
+
+def _of_open_sets(checker: Checker, op: Op, asked: Expr) -> Iterator[_Views]:
+    evaluator, slots = checker.evaluator, (*op.operands, *op.results)
+    named = [p.value for p in reach.reached(checker, asked) if p.form == "literal"]
+    probes = [evaluator.literal(text) for text in (*_PROBES, *named)]
+    bounds = {g.name: g.bound for g in op.generics if not g.is_finite}
+    bounds |= {slot.name: slot.type for slot in slots}
+    converter = converters(checker)[0]
+    for name, bound in bounds.items():
+        if bound.sort.name not in ("set", "type") or not reach.is_closed(
+            checker, bound
+        ):
+            continue
+        allowed = as_set(evaluator.value(bound, None))
+        sharers = [name, *(slot.name for slot in slots if slot.generic == name)]
+        for probe in allowed.members or probes:
+            if isinstance(probe, TypeAttribute) and probe in allowed:
+                native = dict.fromkeys(sharers, probe)
+                raw = _converted(native, sharers, converter)
+                yield _Views(native, raw, converter.index_bits)
+
+
+def _converted(types: _Types, names: Sequence[str], converter: TypeConverter) -> _Types:
+    return {**types, **{n: converter.convert(types[n]) or types[n] for n in names}}
