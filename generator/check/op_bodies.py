@@ -15,7 +15,7 @@ from odsgen.generator.check.literals import interpolate
 from odsgen.generator.check.names import Env
 from odsgen.generator.check.op_formats import CheckedFormat, check_op_format
 from odsgen.generator.check.other_ops import require_parts
-from odsgen.generator.check.raw_questions import require_answerable
+from odsgen.generator.check.raw_questions import fit_for_raw_op
 from odsgen.generator.check.rules import check_clause
 from odsgen.generator.check.signatures import fields_of, part_names
 from odsgen.generator.check.sources import Declared
@@ -52,8 +52,6 @@ def check_op(checker: Checker, declared: Declared) -> Op:
         with checker:
             span = intrinsics[0].span if intrinsics else op.span
             table = raw_ops.llvm_table(checker, op, span)
-            for intrinsic in intrinsics:
-                require_answerable(checker, op, intrinsic)
     if body["selects"] and not (body["intrinsic"] or body["llvm"]):
         message = "`selects` goes with an `intrinsic` or an `llvm` clause"
         checker.report(message, body["selects"][0].clause.keyword.span)
@@ -73,6 +71,9 @@ def check_op(checker: Checker, declared: Declared) -> Op:
         if raw_ops.prints_generically(op, intrinsic, format.typed):
             intrinsics[at] = evolve(intrinsic, raw_is_generic=True)
             op = evolve(op, intrinsics=tuple(intrinsics))
+    if is_sound and (intrinsics or op.has("Dual")):
+        with checker:
+            op = fit_for_raw_op(checker, op)
     return op
 
 

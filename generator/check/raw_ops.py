@@ -102,16 +102,6 @@ def _argument(env: Env, op: Op, argument: tree.Argument) -> Expr:
     found = env.infer(written)
     if own_value_in(found, {slot.name for slot in op.results}):
         raise error("a result cannot be an argument", written.span)
-    listed = {generic.name for generic in op.generics if generic.is_finite}
-    for part in found.walk():
-        owner = part.arguments[0] if part.form == "part" else None
-        about = owner.sort.about if owner and owner.sort.name == "type" else None
-        if owner and about and about.home.name != "llvm" and owner.value not in listed:
-            message = (
-                f"the raw op has only LLVM's types, so it cannot know `{part.value}`;"
-                " write a clause for each type, with `if`, or use an attribute"
-            )
-            raise error(message, written.span)
     if found.sort.name not in ("bool", "string"):
         _require_values(env, found, written.span)
     return found

@@ -1,6 +1,6 @@
-"""Refuses an intrinsic that asks about a type what its LLVM form no longer says.
+"""Finds the clauses that ask about a type what its LLVM form no longer says.
 
-The call is made from the raw op, to which `si8` and `ui8` are both `i8`.
+A raw op has the clauses of its native op, but to it `si8` and `ui8` are both `i8`.
 """
 
 from __future__ import annotations
@@ -8,14 +8,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from attrs import evolve
 from xdsl.ir import TypeAttribute
 
 from odsgen.generator.check import reach
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.raw_ops import converters
-from odsgen.generator.model.definitions import Intrinsic, Op
-from odsgen.generator.model.expressions import Expr
-from odsgen.generator.runtime.diagnostics import Error, Note, error
+from odsgen.generator.model import sorts
+from odsgen.generator.model.definitions import Op
+from odsgen.generator.model.expressions import SCOPE, Expr, builtin
+from odsgen.generator.runtime.diagnostics import Error, Note, Span, error
 from odsgen.generator.runtime.environment import INDEX_BITS, Unknown, using
 from odsgen.generator.runtime.scope import Typed
 from odsgen.generator.runtime.type_converter import TypeConverter
@@ -25,8 +27,9 @@ _ANSWERS = ("int", "float", "bool", "string")
 # An open set is tried on these, and on the types that the clause names.
 _SCALARS = ["si32", "ui32", "index", "f8E5M2"]
 _PROBES = [*_SCALARS, "memref<4xf32>", *(f"vector<4x{scalar}>" for scalar in _SCALARS)]
-_ADVICE = Note("write a clause for each type, with `if`, or use an attribute")
-_DUAL_ADVICE = Note("without `Dual`, each clause would have a raw op of its own")
+_CLAUSES = Note("write a clause for each type, with `if`, or use an attribute")
+_FINITE = Note("give the generic a finite set of types")
+_NO_DUAL = Note("a `Dual` op is its own raw op")
 
 _Types = Mapping[str, Any]
 
@@ -39,22 +42,79 @@ class _Views(NamedTuple):
     index_bits: int
 
 
-def require_answerable(checker: Checker, op: Op, intrinsic: Intrinsic) -> None:
-    guard = intrinsic.guard if op.has("Dual") else None
-    for asked in filter(None, (intrinsic.arguments, guard)):
-        if not any(part.sort.name == "type" and part.fields for part in asked.walk()):
-            continue
-        for views in (*_of_table(checker, op), *_of_open_sets(checker, op, asked)):
+def fit_for_raw_op(checker: Checker, op: Op) -> Op:
+    """Refuses such a question where the raw op needs the answer; elsewhere it gets none."""
+    if op.name.startswith("llvm."):
+        return op
+
+    def require(asked: Expr | None, span: Span, advice: Note) -> None:
+        if asked and (found := _question(checker, op, asked)):
+            message = f"the raw op has only LLVM's types, so it cannot {found[1]}"
+            raise error(message, found[0].span or asked.span or span, advice)
+
+    for slot in (*op.operands, *op.results):
+        if _parameter_asked(op, slot.type):
+            require(slot.type, slot.type_span, _FINITE)
+    for intrinsic in op.intrinsics:
+        require(intrinsic.arguments, intrinsic.span, _CLAUSES)
+        require(None if intrinsic.raw else intrinsic.guard, intrinsic.span, _NO_DUAL)
+    return op if op.has("Dual") else _without_questions(checker, op)
+
+
+def _without_questions(checker: Checker, op: Op) -> Op:
+    """With no value, a check passes, an effect is taken to happen, and nothing is required."""
+
+    def kept(owner: Any, part: str) -> Any:
+        asked = getattr(owner, part)
+        if not asked or not _question(checker, op, asked):
+            return owner
+        first = builtin("native_only", sorts.ANY, SCOPE)
+        whole = Expr("let", asked.sort, "native", (first, asked), span=asked.span)
+        return evolve(owner, **{part: whole})
+
+    return evolve(
+        kept(op, "requires"),
+        checks=tuple(kept(check, "condition") for check in op.checks),
+        target_checks=tuple(kept(check, "condition") for check in op.target_checks),
+        attributes=tuple(kept(attr, "allowed") for attr in op.attributes),
+        effects=tuple(kept(effect, "guard") for effect in op.effects),
+        implements=tuple(
+            evolve(found, answers=tuple(kept(a, "value") for a in found.answers))
+            for found in op.implements
+        ),
+    )
+
+
+def _question(checker: Checker, op: Op, asked: Expr) -> tuple[Expr, str] | None:
+    """The part that the raw op cannot answer, and what it cannot do, in words."""
+    if part := _parameter_asked(op, asked):
+        return part, f"know `{part.value}`"
+    names = {generic.name for generic in op.generics}
+    if not any(
+        p.value in names if p.form == "field" else p.sort.name == "type" and p.fields
+        for p in asked.walk()
+    ):
+        return None
+    for views in (*_of_table(checker, op), *_of_open_sets(checker, op, asked)):
+        if views.native != views.raw:
             with using(INDEX_BITS, views.index_bits):
                 lost = _lost(checker, op, asked, views)
             if lost:
                 name = min(n for n in lost.fields if views.native[n] != views.raw[n])
-                message = (
-                    "the raw op has only LLVM's types, so it cannot tell"
-                    f" {views.native[name]} from {views.raw[name]}"
-                )
-                advice = _DUAL_ADVICE if asked is guard else _ADVICE
-                raise error(message, lost.span or intrinsic.span, advice)
+                return lost, f"tell {views.native[name]} from {views.raw[name]}"
+    return None
+
+
+def _parameter_asked(op: Op, asked: Expr) -> Expr | None:
+    """Of a dialect's type, unless the overload table has the type."""
+    unlisted = {g.name for g in op.generics if not g.is_finite}
+    unlisted.update(slot.name for slot in (*op.operands, *op.results))
+    for part in asked.walk():
+        if part.form == "part" and (owner := part.arguments[0]).sort.name == "type":
+            about = owner.sort.about
+            if about and about.home.name != "llvm" and owner.fields & unlisted:
+                return part
+    return None
 
 
 def _lost(
@@ -88,7 +148,7 @@ def _answer(checker: Checker, op: Op, expr: Expr, types: _Types) -> str | None:
 
 def _of_table(checker: Checker, op: Op) -> Iterator[_Views]:
     """Of the rows that have the same types, an op takes the first."""
-    if op.table is None:
+    if op.table is None or op.llvm_table is None:
         return
     literal = checker.evaluator.literal
     slots = [s.name for s in (*op.operands, *op.results) if s.name in op.table.columns]

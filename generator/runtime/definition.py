@@ -240,6 +240,8 @@ class Definition:
             try:
                 return as_needs(evaluate(requires, scope, self.name, what))
             except Unknown as fault:
+                if self.spec.is_raw:  # Its native op was asked.
+                    return as_needs(True)
                 message = f"{self.name}: {what} has no value here: {fault}"
                 raise VerifyException(message) from None
         return as_needs(True if requires is None else requires)

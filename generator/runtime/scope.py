@@ -90,6 +90,13 @@ def operation(scope: Scope) -> Operation:
     return scope._parts.op
 
 
+def native_only(scope: Scope) -> None:
+    """Comes before a question that a raw op's types cannot answer."""
+    definition = scope._parts and scope._parts.definition
+    if definition and definition.spec.is_raw:
+        raise Unknown("a raw op has only LLVM's types")
+
+
 def parent(op: Operation) -> Operation:
     found = op.parent_op()
     if found is None:

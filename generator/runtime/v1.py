@@ -45,6 +45,7 @@ from .requirements import all_of, any_of, is_met
 from .rewriter import build, rewriter
 from .rules import Retype, Rule
 from .scope import arguments, blocks, field, is_empty, operation, parent, yielded
+from .scope import native_only
 from .symbols import lookup
 from .targets import Costs, Device, Setting, TargetDefinition, target_value
 from .traits import AlwaysSpeculatable, Commutative, ConstantLike, Dual, Effect

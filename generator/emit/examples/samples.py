@@ -15,6 +15,7 @@ from odsgen.generator.model.definitions import Attr, Enum, Kind, Op, Parametric
 from odsgen.generator.model.library import Function, Library
 from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime.constants import make_attribute
+from odsgen.generator.runtime.environment import Unknown
 from odsgen.generator.runtime.functions import Choices
 from odsgen.generator.runtime.names import case_name, field_name
 from odsgen.generator.runtime.scope import Scope
@@ -109,7 +110,8 @@ class Samples:
         allowed = None
         if attr.allowed:
             formula = self._evaluator.python.formula(attr.allowed)
-            allowed = self._evaluator.run(formula)(scope)
+            with suppress(Unknown):
+                allowed = self._evaluator.run(formula)(scope)
         return self._value(attr.name, attr.kind, allowed)
 
     def _value(self, name: str, kind: Kind, allowed: Any) -> Any:

@@ -154,6 +154,8 @@ class Cpp:
         name, arguments = cpp_name(expr.value), expr.arguments
         if name == "operation":
             return "op.self()"
+        if name == "native_only":
+            return """(op.info->isRaw ? ods::unknown("it is a raw op") : ods::Val())"""
         if name == "immediate":
             return f"ods::immediate(op, {cpp_string(arguments[1].value)})"
         if name in ("all_true", "any_true") and arguments[0].form == "for":

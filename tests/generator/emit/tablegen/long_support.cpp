@@ -22,6 +22,6 @@ ParseResult parseTwice(OpAsmParser &parser, IntegerAttr &value) {
 }
 
 void printTwice(OpAsmPrinter &printer, Operation *, IntegerAttr value) {
-  printer << value.getInt() / 2;
+  printer << (value.getInt() >> 1);
 }
 } // namespace mlir::long_

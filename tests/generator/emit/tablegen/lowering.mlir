@@ -40,6 +40,14 @@ func.func @results(%x: i32) -> i1 {
   return %overflow : i1
 }
 
+// The raw op cannot tell `ui8` from `si8`, so it leaves `n` unchecked.
+// CHECK-LABEL: @larger
+// CHECK: call i8 @llvm.umax.i8
+func.func @larger(%x: ui8) -> ui8 {
+  %r = long.larger %x, %x {n = 8 : i32} : (ui8, ui8) -> ui8
+  return %r : ui8
+}
+
 // CHECK-LABEL: @half
 // CHECK: fmul float %0, 5.000000e-01
 func.func @half(%x: f32) -> f32 {

@@ -88,6 +88,8 @@ func.func @f(%v: vector<4xbf16>) {
 long.several "a", "b" end from [1] []
 long.several
 long.settings 3
+%byte = builtin.unrealized_conversion_cast to i8
+%larger = long.intr.larger %byte, %byte {n = 8 : i32} : (i8, i8) -> i8
 long.tenths 0.1 0.3 [1, -56]
 long.settings 200 named "friday" sizes [4, ?] odd above quoted "b"
 
