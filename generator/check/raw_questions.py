@@ -72,8 +72,9 @@ def _without_questions(checker: Checker, op: Op) -> Op:
         whole = Expr("let", asked.sort, "native", (first, asked), span=asked.span)
         return evolve(owner, **{part: whole})
 
+    op = kept(op, "requires")
     return evolve(
-        kept(op, "requires"),
+        op,
         checks=tuple(kept(check, "condition") for check in op.checks),
         target_checks=tuple(kept(check, "condition") for check in op.target_checks),
         attributes=tuple(kept(attr, "allowed") for attr in op.attributes),

@@ -22,7 +22,7 @@ from odsgen.generator.runtime.environment import (
 )
 from odsgen.generator.runtime.fields import Formula
 from odsgen.generator.runtime.scope import scope_with
-from odsgen.generator.runtime.type_sets import LLVMType, TypeSet, isa
+from odsgen.generator.runtime.type_sets import LLVMType, TypeSet, has_own_types, isa
 
 if TYPE_CHECKING:
     from odsgen.generator.runtime.conversion import Converting
@@ -122,6 +122,7 @@ class TypeConverter:
         self.results = results
         self._rules = rules
         self._known: dict[Attribute, Attribute | None] = {}
+        self._failures: dict[Attribute, str] = {}
         self._depth = 0
 
     def convert(self, type: Attribute) -> Attribute | None:
@@ -134,8 +135,9 @@ class TypeConverter:
 
     def lowered(self, type: Attribute) -> Attribute:
         if (found := self.convert(type)) is None:
+            why = self._failures.get(type, "")
             raise NoLLVMType(
-                f"{type} has no LLVM type on the target {self.target.name}"
+                f"{type} has no LLVM type on the target {self.target.name}{why}"
             )
         return found
 
@@ -153,7 +155,9 @@ class TypeConverter:
                 if found is None or found == type:
                     return _SAME if found and found in LLVMType else None
                 return self.convert(found)
-        except (Unknown, VerifyException, *UNDEFINED):
+        except (Unknown, VerifyException, *UNDEFINED) as fault:
+            if has_own_types(type):
+                self._failures[type] = f"; its `convert` rule has no value: {fault}"
             return None
         finally:
             self._depth -= 1

@@ -62,3 +62,11 @@ def test_types_with_one_llvm_form_take_a_clause_each(tmp_path, fraction):
     program = TWICE_THE_SQUARE.replace("16, 8", f"16, {fraction}")
     kernel = compile(program, dialects=[load(tmp_path / "fixed.ods")])
     assert kernel.f(int(1.5 * 2**fraction)) == 4.5 * 2**fraction
+
+
+def test_a_rule_for_a_type_says_why_it_gave_none(tmp_path):
+    (file := tmp_path / "d.ods").write_text(
+        "dialect d use llvm type box(of: Type) convert T: !d.box => !llvm.struct([T.of])"
+    )
+    with pytest.raises(Error, match=r"its `convert` rule has no value: .*index"):
+        compile("func.func private @f(!d.box<index>)", dialects=[load(file)])
