@@ -72,9 +72,8 @@ def _without_questions(checker: Checker, op: Op) -> Op:
         whole = Expr("let", asked.sort, "native", (first, asked), span=asked.span)
         return evolve(owner, **{part: whole})
 
-    op = kept(op, "requires")
-    return evolve(
-        op,
+    fitted: Op = evolve(
+        kept(op, "requires"),
         checks=tuple(kept(check, "condition") for check in op.checks),
         target_checks=tuple(kept(check, "condition") for check in op.target_checks),
         attributes=tuple(kept(attr, "allowed") for attr in op.attributes),
@@ -84,6 +83,7 @@ def _without_questions(checker: Checker, op: Op) -> Op:
             for found in op.implements
         ),
     )
+    return fitted
 
 
 def _question(checker: Checker, op: Op, asked: Expr) -> tuple[Expr, str] | None:
@@ -139,11 +139,8 @@ def _answer(checker: Checker, op: Op, expr: Expr, types: _Types) -> str | None:
             fields[slot.name] = (value,) if slot.arity == "..." else value
     try:
         return repr(checker.evaluator.value(expr, None, fields))
-    except (
-        Error,
-        Unknown,
-        NameError,
-    ):  # The last is a name that a `let` outside binds.
+    except (Error, Unknown, NameError):
+        # The last is a name that a `let` outside binds.
         return None
 
 
