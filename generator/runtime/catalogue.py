@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 _BUILT_IN = Path(__file__).parents[2] / "generated" / "catalogue.txt"
+_UNPROVEN = "?"
 
 
 class Entry(NamedTuple):
@@ -15,6 +16,7 @@ class Entry(NamedTuple):
     """Sets of features, any of which lets some overload run."""
     raw_names: tuple[str, ...] = ()
     """Of its raw ops, but for the one with the usual name."""
+    is_unproven: bool = False
 
     @property
     def usual_raw_name(self) -> str:
@@ -23,17 +25,20 @@ class Entry(NamedTuple):
     def __str__(self) -> str:
         needs = "|".join("+".join(choice) or "any" for choice in self.needs)
         intrinsics = ",".join(self.intrinsics)
-        return " ".join([self.name, intrinsics or "-", needs or "-", *self.raw_names])
+        needs = _UNPROVEN * self.is_unproven + (needs or "-")
+        return " ".join([self.name, intrinsics or "-", needs, *self.raw_names])
 
     @staticmethod
     def read(line: str) -> Entry:
-        name, intrinsics, needs, *raw_names = line.split(" ")
+        name, intrinsics, marked, *raw_names = line.split(" ")
+        needs = marked.removeprefix(_UNPROVEN)
         choices = [] if needs == "-" else needs.split("|")
         return Entry(
             name,
             () if intrinsics == "-" else tuple(intrinsics.split(",")),
             tuple(() if c == "any" else tuple(c.split("+")) for c in choices),
             tuple(raw_names),
+            needs != marked,
         )
 
 

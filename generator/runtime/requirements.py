@@ -8,6 +8,14 @@ from odsgen.generator.runtime.environment import TARGET, need
 
 # A feature is "x86.avx2", or just "x86". No alternatives means that nothing suffices.
 Needs = tuple[tuple[str, ...], ...]
+# "nvptx.!sm_70" is met by a target of that architecture which lacks the feature.
+ABSENT = "!"
+
+
+def negated(feature: str) -> str:
+    architecture, _, word = feature.partition(".")
+    opposite = word[1:] if word.startswith(ABSENT) else ABSENT + word
+    return f"{architecture}.{opposite}"
 
 
 def as_needs(part: Needs | str | bool) -> Needs:
@@ -42,7 +50,11 @@ def _least(choices: Iterable[tuple[str, ...]]) -> Needs:
 
 def describe(needs: Needs) -> str:
     separator = ", or " if any(len(choice) > 1 for choice in needs) else " or "
-    return separator.join(" and ".join(choice) for choice in needs)
+    return separator.join(" and ".join(map(_spelled, choice)) for choice in needs)
+
+
+def _spelled(feature: str) -> str:
+    return f"not {negated(feature)}" if ABSENT in feature else feature
 
 
 def feature_word(llvm_name: str) -> str:
