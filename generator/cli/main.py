@@ -17,7 +17,9 @@ def main() -> None:
     _prepare_streams()
     try:
         from odsgen.generator.cli.group import odsgen
+        from odsgen.generator.runtime.host import own_process
 
+        own_process()
         odsgen.main(prog_name="odsgen")
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)

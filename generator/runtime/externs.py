@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import os
 import sys
+import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property, reduce
@@ -20,6 +21,8 @@ from odsgen.generator.runtime.locations import place_of
 
 # Of each module that was imported from beside an `.ods` file.
 _FOLDER_OF: dict[str, str] = {}
+# `sys.path` and `sys.modules` serve one folder at a time.
+_IMPORTING = threading.RLock()
 
 
 class ExternFault(Error):
@@ -98,6 +101,11 @@ def _import(module: str, folder: str | None) -> ModuleType:
     """From the Python path, or else from the folder."""
     if folder is None:
         return importlib.import_module(module)
+    with _IMPORTING:
+        return _import_beside(module, folder)
+
+
+def _import_beside(module: str, folder: str) -> ModuleType:
     # Two dialects may each have a `support.py` beside them.
     for name, origin in list(_FOLDER_OF.items()):
         if origin != folder and _is_in(folder, name):
@@ -111,7 +119,8 @@ def _import(module: str, folder: str | None) -> ModuleType:
         importlib.invalidate_caches()
         return importlib.import_module(module)
     finally:
-        sys.path.remove(folder)
+        # By identity: the program may have the same folder on its path.
+        sys.path[:] = [entry for entry in sys.path if entry is not folder]
         added = sys.modules.keys() - before
         _FOLDER_OF.update((name, folder) for name in added if _is_in(folder, name))
 

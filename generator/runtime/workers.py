@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from typing import TypeVar
 
+from odsgen.generator.runtime.host import own_process
+
 _Batch = TypeVar("_Batch")
 _Result = TypeVar("_Result")
 
@@ -27,5 +29,6 @@ def in_workers(
 
 
 def _start() -> None:
+    own_process()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import re
 import sys
 import zlib
@@ -47,8 +46,6 @@ def _lark() -> lark.Lark:
     grammar = Path(__file__).with_name("ods.lark").read_text(encoding="utf-8")
     folder = cache_folder()
     key = f"{zlib.crc32(grammar.encode()):x}-{sys.implementation.cache_tag}"
-    # Lark logs a traceback when it rebuilds a damaged cache.
-    lark.logger.setLevel(logging.CRITICAL)
     return lark.Lark(
         grammar,
         parser="lalr",

@@ -18,6 +18,7 @@ from odsgen.dialects.pipeline.backend.isolation import Died, confine, each_isola
 from odsgen.dialects.pipeline.backend.machine import Machine
 from odsgen.dialects.pipeline.backend.tools import find_tool
 from odsgen.generator.runtime.diagnostics import error
+from odsgen.generator.runtime.host import may_fork
 
 # Level 0 would select instructions by other, less complete, means.
 _PROBE_LEVEL = 2
@@ -72,32 +73,38 @@ def _translate(
 ) -> list[bytes | BackendFailure]:
     def task(ir: str, output: stages.Output) -> Callable[[], bytes]:
         work = partial(stages.translate, ir, machine, level, optimize, output)
-        return work if optimize else partial(_before_long, work)
+        return work if optimize else partial(_before_long, work, _PROBE_SECONDS)
 
     results = _guarded([task(ir, output) for ir in irs])
     # llvmlite assembles for the host alone. Other inline assembly goes to llc.
     for index, result in enumerate(results):
         if isinstance(result, BackendFailure) and _NO_ASSEMBLER in result.message:
             prepared = _unless_failed(_guarded([task(irs[index], "llvm")])[0])
-            results[index] = _llc(prepared, machine, level, output)
+            llc = partial(_llc, find_tool("llc"), prepared, machine, level, output)
+            results[index] = _guarded([llc])[0]
     return results
 
 
 def _guarded(tasks: Sequence[Callable[[], bytes]]) -> list[bytes | BackendFailure]:
+    isolate = each_isolated
+    if not may_fork():
+        from odsgen.dialects.pipeline.backend.worker import each_in_worker
+
+        isolate = each_in_worker
     return [
         (
             failure_from_output(outcome.printed)
             if isinstance(outcome, Died) or reports_fault(outcome.printed)
             else outcome.value
         )
-        for outcome in each_isolated([partial(_attempt, task) for task in tasks])
+        for outcome in isolate([partial(_attempt, task) for task in tasks])
     ]
 
 
-def _before_long(task: Callable[[], bytes]) -> bytes:
+def _before_long(task: Callable[[], bytes], seconds: float) -> bytes:
     """Some mixes of features send LLVM into a loop. The timer then ends the child."""
     signal.signal(signal.SIGPROF, signal.SIG_DFL)
-    signal.setitimer(signal.ITIMER_PROF, _PROBE_SECONDS)
+    signal.setitimer(signal.ITIMER_PROF, seconds)
     return task()
 
 
@@ -111,10 +118,10 @@ def _attempt(task: Callable[[], bytes]) -> bytes | BackendFailure:
 
 
 def _llc(
-    ir: bytes, machine: Machine, level: int, output: stages.Output
-) -> bytes | BackendFailure:
+    program: str, ir: bytes, machine: Machine, level: int, output: stages.Output
+) -> bytes:
     command = [
-        find_tool("llc"),
+        program,
         f"-O{level}",
         f"-mcpu={machine.cpu}",
         f"-mattr={machine.features}",
@@ -126,7 +133,7 @@ def _llc(
     llc = subprocess.run(command, input=ir, capture_output=True, preexec_fn=confine)
     printed = llc.stderr.decode(errors="replace")
     if llc.returncode or reports_fault(printed):
-        return failure_from_output(printed)
+        raise failure_from_output(printed)
     return llc.stdout
 
 

@@ -1,5 +1,6 @@
 """Runs work that may kill its process in a forked child.
 
+Only a command, or a worker, may fork itself; the Python API goes through `worker.py`.
 The child answers through files, not pipes: a pipe fills up, and stays open in the
 children that other threads fork meanwhile.
 """
@@ -15,7 +16,6 @@ import os
 import pickle
 import resource
 import signal
-import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -99,10 +99,9 @@ def _until_death(tasks: Sequence[Callable[[], T]]) -> Iterator[Finished[T] | Die
 
 
 def _wait_for_child(work: Callable[[], NoReturn]) -> int | None:
-    if sys.version_info >= (3, 12):
-        # The warning is about locks that other threads hold. Ours is taken below.
-        warnings.filterwarnings("ignore", ".*fork", DeprecationWarning, __name__)
-    with llvm_lock():
+    with llvm_lock(), warnings.catch_warnings():
+        # Python 3.12 warns of the idle threads that importing NumPy starts.
+        warnings.filterwarnings("ignore", ".*fork", DeprecationWarning)
         child = os.fork()
         if child == 0:
             work()
