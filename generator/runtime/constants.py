@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from xdsl.dialects.builtin import (
     DenseIntOrFPElementsAttr,
     FloatAttr,
-    FloatData,
     IndexType,
     IntegerAttr,
     IntegerType,
@@ -189,9 +188,8 @@ def make_attribute(value: Any, of: Any) -> Attribute:
     element: Any = types.elem(of) if of in type_sets.Shaped else of
     lanes = list(value) if isinstance(value, tuple | list) else [value]
     if element in type_sets.Float:
-        lanes = [
-            dense.number_of(float_to_bits(float(n), element), element) for n in lanes
-        ]
+        floats = (n if isinstance(n, float) else float(n) for n in lanes)
+        lanes = [dense.number_of(float_to_bits(n, element), element) for n in floats]
     elif not isinstance(element, IntegerType | IndexType):
         raise ValueError(f"{of} has no constants")
     elif any(isinstance(lane, float) for lane in lanes):
@@ -205,6 +203,5 @@ def make_attribute(value: Any, of: Any) -> Attribute:
     if element is not of:
         return dense.dense_elements(of, lanes)
     if element in type_sets.Float:
-        # xDSL's constructor would round again, and so quieten a signalling NaN.
-        return FloatAttr.new((FloatData(lanes[0]), of))
+        return dense.float_attribute(lanes[0], of)
     return IntegerAttr(lanes[0], of)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from math import prod
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from xdsl.dialects.builtin import (
     AnyDenseElement,
@@ -17,16 +17,23 @@ from xdsl.dialects.builtin import (
     ComplexType,
     DenseArrayBase,
     DenseIntOrFPElementsAttr,
+    FloatAttr,
+    FloatData,
     IndexType,
     IntegerType,
     RankedStructure,
     Signedness,
 )
-from xdsl.ir import Attribute, ParametrizedAttribute
+from xdsl.ir import Attribute, Data, ParametrizedAttribute
+from xdsl.irdl import irdl_attr_definition
 
 from odsgen.generator.runtime.diagnostics import error
-from odsgen.generator.runtime.float_bits import bits_to_float, float_to_bits
+from odsgen.generator.runtime.float_bits import WideFloat, bits_to_float, float_to_bits
 from odsgen.generator.runtime.limits import MAX_CONSTANT_BITS, MAX_DENSE_BYTES
+
+if TYPE_CHECKING:
+    from xdsl.parser import AttrParser
+    from xdsl.printer import Printer
 
 Scalar = IntegerType | IndexType | AnyFloat
 Number = int | float
@@ -58,12 +65,33 @@ def number_of(bits: int, type: Scalar) -> Number:
     if isinstance(type, IntegerType | IndexType):
         unsigned = is_unsigned(type) or not width
         return bits if unsigned else bits - (bits >> (width - 1) << width)
-    if (value := bits_to_float(bits, type)) is None:
-        raise error(
-            f"the {type.name} constant 0x{bits:X} cannot be held exactly: "
-            "float constants are kept as f64"
-        )
-    return value
+    return bits_to_float(bits, type)
+
+
+@irdl_attr_definition
+class _WideFloatData(Data[WideFloat]):
+    """xDSL's `FloatData` would take two values with one nearest f64 for equal."""
+
+    name = "builtin.wide_float_data"
+
+    @classmethod
+    def parse_parameter(cls, parser: AttrParser) -> WideFloat:
+        parser.raise_error("expected a float attribute")
+
+    def print_parameter(self, printer: Printer) -> None:
+        printer.print_string(f"<{self.data.bits:#x}>")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _WideFloatData) and other.data.bits == self.data.bits
+
+    def __hash__(self) -> int:
+        return self.data.bits
+
+
+def float_attribute(value: float, type: AnyFloat) -> FloatAttr:
+    """xDSL's constructor would round again, and so lose a NaN's payload or wide bits."""
+    data = _WideFloatData(value) if isinstance(value, WideFloat) else FloatData(value)
+    return unverified(FloatAttr, data, type)
 
 
 def is_unsigned(type: Scalar) -> bool:
@@ -115,16 +143,16 @@ def dense_of_bytes(
     copies = prod(type.get_shape()) if splat else 1
     if len(data) * copies > MAX_DENSE_BYTES:
         raise error(f"a dense constant is limited to {MAX_DENSE_BYTES >> 20} MiB")
-    return _unverified(DenseIntOrFPElementsAttr, type, BytesAttr(data * copies))
+    return unverified(DenseIntOrFPElementsAttr, type, BytesAttr(data * copies))
 
 
 def dense_array(
     type: IntegerType | AnyFloat, numbers: Iterable[Number]
 ) -> DenseArrayBase:
-    return _unverified(DenseArrayBase, type, BytesAttr(pack(numbers, type)))
+    return unverified(DenseArrayBase, type, BytesAttr(pack(numbers, type)))
 
 
-def _unverified(kind: type[_A], *parameters: Attribute) -> _A:
+def unverified(kind: type[_A], *parameters: Attribute) -> _A:
     attribute = object.__new__(kind)
     declared = kind.get_irdl_definition().parameters
     for (name, _), parameter in zip(declared, parameters, strict=True):

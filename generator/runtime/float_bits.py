@@ -22,6 +22,10 @@ class _Layout(NamedTuple):
     def top_exponent(self) -> int:
         return (1 << self.exponent_bits) - 1
 
+    @property
+    def bias(self) -> int:
+        return self.top_exponent // 2
+
     def split(self, bits: int) -> tuple[int, int, int]:
         above = bits >> (self.fraction_bits + self.leading_bits)
         fraction = bits & ((1 << self.fraction_bits) - 1)
@@ -59,48 +63,89 @@ def precision(type: AnyFloat) -> int:
     return _LAYOUTS[type.name].fraction_bits + 1
 
 
+class WideFloat(float):
+    """An f80 or f128 that no Python float equals: the nearest one, and its own bits."""
+
+    bits: int
+    type_name: str
+
+
 def float_to_bits(value: float, type: AnyFloat) -> int:
     """The pattern of the type's nearest value."""
     if type.name in _NATIVE and abs(value) < _FITS_ALL:
         return int.from_bytes(_NATIVE[type.name].pack(value), "little")
+    if isinstance(value, WideFloat) and value.type_name == type.name:
+        return value.bits
     layout = _LAYOUTS.get(type.name)
     if layout is None or (type.bitwidth <= 64 and not math.isnan(value)):
         nearest = value if math.isnan(value) else type.round(value)
         return int.from_bytes(type.pack((nearest,)), "little")
     sign, _, fraction = _DOUBLE.split(int.from_bytes(struct.pack(">d", value)))
-    if not math.isfinite(value):
-        payload = _realigned(fraction, _DOUBLE, layout)
-        if fraction and not payload:
-            payload = 1 << (layout.fraction_bits - 1)
-        return layout.join(sign, layout.top_exponent, payload)
-    if value == 0:
+    if math.isfinite(value):
+        return _nearest(sign, *abs(value).as_integer_ratio(), layout)
+    payload = _realigned(fraction, _DOUBLE, layout)
+    if fraction and not payload:
+        payload = 1 << (layout.fraction_bits - 1)
+    return layout.join(sign, layout.top_exponent, payload)
+
+
+def ratio_to_bits(numerator: int, denominator: int, type: AnyFloat) -> int:
+    """The pattern of the nearest value, for a type with IEEE's layout."""
+    return _nearest(numerator < 0, abs(numerator), denominator, _LAYOUTS[type.name])
+
+
+def _nearest(sign: int, numerator: int, denominator: int, layout: _Layout) -> int:
+    if not numerator:
         return layout.join(sign, 0, 0)
-    half, exponent = math.frexp(abs(value))
-    fraction = int(math.ldexp(2 * half - 1, layout.fraction_bits))
-    return layout.join(sign, exponent - 1 + layout.top_exponent // 2, fraction)
+    power = numerator.bit_length() - denominator.bit_length()
+    power -= numerator << max(-power, 0) < denominator << max(power, 0)
+    power = max(power, 1 - layout.bias)
+    shift = layout.fraction_bits - power
+    step = denominator << max(-shift, 0)
+    steps, rest = divmod(numerator << max(shift, 0), step)
+    steps += 2 * rest + steps % 2 > step
+    # The leading bit adds one to the exponent, and so does a carry from rounding.
+    exponent, fraction = divmod(steps, 1 << layout.fraction_bits)
+    exponent += power + layout.bias - 1
+    if exponent >= layout.top_exponent:
+        return layout.join(sign, layout.top_exponent, 0)
+    return layout.join(sign, exponent, fraction)
 
 
-def bits_to_float(bits: int, type: AnyFloat) -> float | None:
-    """The value of a pattern, or None if no Python float stands for exactly it."""
+def bits_to_ratio(bits: int, type: AnyFloat) -> tuple[int, int] | None:
+    """The exact value, for a type with IEEE's layout. None if it is not finite."""
+    layout = _LAYOUTS[type.name]
+    sign, exponent, fraction = layout.split(bits)
+    if exponent == layout.top_exponent:
+        return None
+    steps = (-1) ** sign * (bool(exponent) << layout.fraction_bits | fraction)
+    power = max(exponent, 1) - layout.bias - layout.fraction_bits
+    return steps << max(power, 0), 1 << max(-power, 0)
+
+
+def bits_to_float(bits: int, type: AnyFloat) -> float:
+    """A value from which `float_to_bits` gives the pattern again."""
     if native := _NATIVE.get(type.name):
         value: float = native.unpack(bits.to_bytes(native.size, "little"))[0]
         if not math.isnan(value):
             return value
-    value = _nearby_float(bits, type)
-    return value if float_to_bits(value, type) == bits else None
+    value = _nearest_float(bits, type)
+    if float_to_bits(value, type) == bits:
+        return value
+    wide = WideFloat(value)
+    wide.bits, wide.type_name = bits, type.name
+    return wide
 
 
-def _nearby_float(bits: int, type: AnyFloat) -> float:
+def _nearest_float(bits: int, type: AnyFloat) -> float:
     if (layout := _LAYOUTS.get(type.name)) is not None:
-        sign, exponent, fraction = layout.split(bits)
-        power = exponent - layout.top_exponent // 2
-        if exponent == layout.top_exponent or power > _DOUBLE.top_exponent // 2:
-            payload = _realigned(fraction, layout, _DOUBLE)
+        sign, _, fraction = layout.split(bits)
+        if (ratio := bits_to_ratio(bits, type)) is not None:
+            double = _nearest(sign, abs(ratio[0]), ratio[1], _DOUBLE)
+        else:
+            payload = _realigned(fraction, layout, _DOUBLE) or bool(fraction)
             double = _DOUBLE.join(sign, _DOUBLE.top_exponent, payload)
-            return float(struct.unpack(">d", double.to_bytes(8))[0])
-        if type.bitwidth > 64:
-            significand = 1 + math.ldexp(_realigned(fraction, layout, _DOUBLE), -52)
-            return math.ldexp(-significand if sign else significand, power)
+        return float(struct.unpack(">d", double.to_bytes(8))[0])
     value: float = type.unpack(bits.to_bytes(type.size, "little"), 1)[0]
     is_negative_nan = math.isnan(value) and bits >> (type.bitwidth - 1)
     return math.copysign(value, -1) if is_negative_nan else value

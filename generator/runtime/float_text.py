@@ -6,7 +6,7 @@ import math
 
 from xdsl.dialects.builtin import AnyFloat
 
-from odsgen.generator.runtime.float_bits import float_to_bits, precision
+from odsgen.generator.runtime.float_bits import WideFloat, float_to_bits, precision
 
 # LLVM takes the logarithm of ten to be this ratio, and the digits depend on it.
 _BITS, _DIGITS = 196, 59
@@ -15,7 +15,8 @@ _MOST_PADDING = 3
 
 
 def float_text(value: float, type: AnyFloat) -> str:
-    if math.isfinite(value):
+    # MLIR reads every decimal as an f64 first, so only the bits keep a wider value.
+    if math.isfinite(value) and not isinstance(value, WideFloat):
         sign = "-" if math.copysign(1, value) < 0 else ""
         digits, power = _decimal(abs(value), _SHORT) if value else ("0", 0)
         short = f"{digits[0]}.{digits[1:]:0<{_SHORT}}e{power:+03}"

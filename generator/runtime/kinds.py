@@ -18,7 +18,6 @@ from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.runtime import dense, type_sets
 from odsgen.generator.runtime.constants import make_attribute
-from odsgen.generator.runtime.diagnostics import Error
 from odsgen.generator.runtime.float_text import float_text
 from odsgen.generator.runtime.functions import Choices
 
@@ -90,7 +89,8 @@ class Number(Kind):
 
     def store(self, value: Any) -> Attribute:
         if self._is_float:
-            return make_attribute(value.__float__(), self.type)
+            number = value if isinstance(value, float) else value.__float__()
+            return make_attribute(number, self.type)
         try:
             return IntegerAttr(int(value.__index__()), self.type)
         except (AttributeError, VerifyException):
@@ -109,8 +109,6 @@ class Number(Kind):
         except (ValueError, OverflowError):
             shown = f"{value:#x}" if word.startswith("0x") else value
             parser.raise_error(f"{shown} is not a value of {self.type}", start)
-        except Error as fault:
-            parser.raise_error(fault.diagnostics[0].message, start)
 
     def _float_of_bits(self, bits: int) -> float:
         if bits >> self.type.bitwidth:

@@ -11,7 +11,6 @@ from xdsl.dialects.builtin import (
     DenseArrayBase,
     DenseIntOrFPElementsAttr,
     FloatAttr,
-    FloatData,
     IndexType,
     IntegerAttr,
     IntegerType,
@@ -24,13 +23,12 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute
 from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
 
-from odsgen.dialects.pipeline.ir.faults import placed
 from odsgen.dialects.pipeline.ir.lexer import Token
 from odsgen.dialects.pipeline.ir.token_parser import TokenParser
 from odsgen.generator.runtime import dense
 from odsgen.generator.runtime.dense import Number, Scalar
 from odsgen.generator.runtime.dense_text import elements_from_hex
-from odsgen.generator.runtime.diagnostics import Error, Note, Source, error
+from odsgen.generator.runtime.diagnostics import Note, Source, error
 from odsgen.generator.runtime.limits import MAX_ATTRIBUTE_DEPTH, MAX_CONSTANT_BITS
 
 _INTEGER_LIT = Kind.INTEGER_LIT
@@ -93,8 +91,7 @@ class NumberParser(TokenParser):
             if isinstance(type, IntegerType | IndexType):
                 attribute = IntegerAttr(self._integer(literal, type), type)
             elif isinstance(type, AnyFloat):
-                # The constructor would round again, and lose the payload of a NaN.
-                attribute = FloatAttr.new((FloatData(self._float(literal, type)), type))
+                attribute = dense.float_attribute(self._float(literal, type), type)
             else:
                 self._refuse(literal, f"a number is not valid for the type '{type}'")
             self._numbers[key] = attribute
@@ -155,10 +152,7 @@ class NumberParser(TokenParser):
         bits = self._magnitude(literal)
         if bits >> type.bitwidth:
             self._refuse(literal, "hexadecimal float constant out of range for type")
-        try:
-            return dense.number_of(bits, type)
-        except Error as fault:
-            raise placed(fault, self.span_of(token), "this constant") from None
+        return dense.number_of(bits, type)
 
     def _refuse(self, literal: _Literal, message: str, *notes: Note) -> NoReturn:
         raise error(message, self.span_of(literal.token), *notes)

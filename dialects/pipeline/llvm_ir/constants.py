@@ -139,7 +139,7 @@ def spell_number(number: Any, type: Any) -> str:
         return str(signed(int(number), type.bitwidth))
     if type.name == "llvm.ppc_fp128":
         return f"0xM{_double_bits(number):016X}{0:016X}"
-    bits = float_to_bits(float(number), type)
+    bits = float_to_bits(number if isinstance(number, float) else float(number), type)
     if type.name in _HEX_LETTERS:
         return f"0x{_HEX_LETTERS[type.name]}{bits:0{type.bitwidth // 4}X}"
     if type.name == "f128":

@@ -1,15 +1,17 @@
 """Attributes and types are read, refused and spelt as stock MLIR has them."""
 
 import random
+import struct
 
 import pytest
-from xdsl.dialects.builtin import StringAttr, VectorType, f128
+from xdsl.dialects.builtin import StringAttr, VectorType, f64, f128
 
 from odsgen.dialects.pipeline.ir.parser import ModuleParser
 from odsgen.dialects.pipeline.ir.printer import print_module
 from odsgen.generator.runtime.attribute_printer import attribute_text
 from odsgen.generator.runtime.dense import dense_elements, dense_numbers
 from odsgen.generator.runtime.diagnostics import Source
+from odsgen.generator.runtime.float_bits import ratio_to_bits
 from tests.dialects.pipeline.ir.support import (
     CONTEXT,
     faults,
@@ -185,18 +187,33 @@ def test_an_illegal_attribute_is_refused_where_it_stands(attribute):
     assert "malformed" not in fault.message
 
 
-@pytest.mark.parametrize(
-    "attribute",
-    [
-        "0x3FFF0000000000000000000000000001 : f128",
-        "0x7FFE8000000000000000 : f80",
-        "dense<0x00000000000000000001> : vector<2xf80>",
-    ],
-)
-def test_a_pattern_finer_than_a_double_is_not_rounded(attribute):
-    [fault] = faults(with_attribute(attribute))
-    assert "cannot be held exactly" in fault.message
-    assert fault.place.text.startswith("0x")
+def test_every_bit_of_a_wide_float_is_kept():
+    rng = random.Random(3)
+    patterns = [
+        (rng.getrandbits(width) >> rng.choice([0, 0, 16, 70]) | top, f"f{width}")
+        for width, top in ((80, 1 << 63), (128, 0), (128, 0x7FFF << 112))
+        for _ in range(60)
+    ]
+    forms = ("0x{:X} : {}", "dense<0x{:X}> : vector<2x{}>", "array<{1}: 0x{0:X}>")
+    text = "\n".join(
+        with_attribute(form.format(*each)) for each in patterns for form in forms
+    )
+    assert stock(print_module(parse(text))) == stock(text)
+
+
+def test_wide_floats_with_one_nearest_double_differ():
+    one = 0x3FFF << 112
+    text = "\n".join(with_attribute(f"0x{one + n:X} : f128") for n in (0, 1, 2, 2))
+    assert len({op.attributes["a"] for op in parse(text).ops}) == 3
+
+
+def test_a_ratio_rounds_as_the_processor_does():
+    rng = random.Random(4)
+    for _ in range(500):
+        above, below = rng.randint(-(2**53), 2**53), rng.randint(1, 2**53)
+        scale = 2 ** rng.choice([0, 0, 1030, 1070])
+        [expected] = struct.unpack("<Q", struct.pack("<d", above / (below * scale)))
+        assert ratio_to_bits(above, below * scale, f64) == expected
 
 
 def test_escaped_utf8_is_a_string():
