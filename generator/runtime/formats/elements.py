@@ -54,6 +54,13 @@ class State(Parts):
         self.unprinted: tuple[str, ...] = ()
         """Attributes whose place is in a branch that is not taken."""
 
+    def differs_from_default(self, attr: Attr) -> bool:
+        """An op keeps apart an optional attribute that is absent and one at its default."""
+        found = self.attributes.get(attr.name)
+        if self.definition and attr.optional:
+            return found is not None
+        return not attr.is_default(found)
+
 
 class Element:
     lead = ""
@@ -158,16 +165,16 @@ class AttributeVariable(Element):
         return self._is_list or not self.attr.required
 
     def is_present(self, state: State) -> bool:
-        found = state.attributes.get(self.attr.name)
         if self._is_list:
-            return bool(self.attr.read(found))
-        return not self.attr.is_default(found)
+            return bool(self.attr.read(state.attributes.get(self.attr.name)))
+        return state.differs_from_default(self.attr)
 
     def attributes(self) -> Iterator[str]:
         yield self.attr.name
 
     def print(self, printer: Printer, state: State) -> None:
-        found = state.attributes.get(self.attr.name, self.attr.default)
+        default = None if self.attr.optional else self.attr.default
+        found = state.attributes.get(self.attr.name, default)
         if found is not None:
             printer.print_string(self.lead)
             self.kind.print(printer, found)

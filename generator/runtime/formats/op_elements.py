@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
-from xdsl.ir import Attribute, Block, Operation, Region
+from xdsl.ir import Attribute, Operation
 
-from odsgen.generator.runtime import dialect_kinds, segments
+from odsgen.generator.runtime import dialect_kinds, segments, traits
 from odsgen.generator.runtime.fields import RegionSlot, Slot
 from odsgen.generator.runtime.formats.elements import (
     Element,
@@ -166,11 +166,11 @@ class Regions(Items):
     noun = "a region"
 
     def __init__(
-        self, slot: RegionSlot, hides_arguments: bool, hides_terminator: bool
+        self, slot: RegionSlot, definition: Definition, hides_arguments: bool
     ) -> None:
         super().__init__(slot)
+        self._definition = definition
         self._hides_arguments = hides_arguments
-        self._hides_terminator = hides_terminator
 
     def parse_one(self, parser: Parser, state: State) -> Any:
         return parser.parse_optional_region(
@@ -184,28 +184,45 @@ class Regions(Items):
         )
 
     def print_one(self, printer: Printer, item: Any) -> None:
-        print_region(printer, item, self._hides_arguments, self._hides_terminator)
+        """Leaves out an empty block's label, or a terminator, only where it is implied."""
+        definition, block = self._definition, item.first_block
+        slot, regions = self.slot, definition.spec.regions
+        if slot.name == "*regions":
+            found = definition.parts(item.parent).values
+            slot = next(each for each in regions if item in found[each.name])
+        is_alone = block is not None and block is item.last_block
+        last = block.last_op if is_alone else None
+        has_named_arguments = self._hides_arguments and block and block.args
+        printer.print_region(
+            item,
+            print_entry_block_args=not self._hides_arguments,
+            print_empty_block=not (
+                has_named_arguments or (is_alone and implies_block(definition, slot))
+            ),
+            print_block_terminators=not (
+                last
+                and last.name == implied_terminator(definition, slot)
+                and _is_bare(last)
+            ),
+        )
 
 
-def print_region(
-    printer: Printer,
-    region: Region,
-    hide_arguments: bool = False,
-    hide_terminator: bool = False,
-) -> None:
-    """A terminator is hidden only where it carries nothing."""
-    block: Block | None = region.first_block
-    last: Operation | None = (
-        block.last_op if block and block is region.last_block else None
+def implied_terminator(definition: Definition, slot: RegionSlot) -> str | None:
+    return slot.ends if definition.has(traits.ImplicitTerminator) else None
+
+
+def implies_block(definition: Definition, slot: RegionSlot) -> bool:
+    """Whether `{}` stands for one block, rather than none."""
+    has = definition.has
+    is_single = has(traits.SingleBlock) or has(traits.NoTerminator)
+    return bool(implied_terminator(definition, slot)) or (
+        is_single and slot.arity != "?"
     )
-    is_bare = last is not None and not (
-        last.operands or last.attributes or last.properties
-    )
-    printer.print_region(
-        region,
-        print_entry_block_args=not hide_arguments,
-        print_empty_block=False,
-        print_block_terminators=not (hide_terminator and is_bare),
+
+
+def _is_bare(op: Operation) -> bool:
+    return not (
+        op.operands or op.attributes or op.properties or op.successors or op.regions
     )
 
 
@@ -284,7 +301,7 @@ class AttrDict(Element):
             for name, found in state.attributes.items()
             if self._shown is not None
             and (name in self._shown or name in state.unprinted)
-            and not (name in attrs and attrs[name].is_default(found))
+            and (name not in attrs or state.differs_from_default(attrs[name]))
         }
         if self._spelling != "prop-dict":
             entries |= state.discardable

@@ -9,16 +9,20 @@ from xdsl.ir import Block, Operation, Region
 from xdsl.traits import IsTerminator
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.generator.runtime import builder, list_kinds, traits
+from odsgen.generator.runtime import builder, list_kinds
 from odsgen.generator.runtime.diagnostics import plural
 from odsgen.generator.runtime.fields import RegionSlot, Slot
 from odsgen.generator.runtime.formats import op_elements
 from odsgen.generator.runtime.formats.compiler import Compiler
 from odsgen.generator.runtime.formats.elements import (
     AttributeVariable,
+    Custom,
     Element,
+    Group,
+    Oilist,
     Parser,
     State,
+    Whitespace,
 )
 from odsgen.generator.runtime.formats.grammar import Node, descendants, parse_format
 
@@ -87,6 +91,8 @@ class OpFormat(Compiler):
             if isinstance(attr.kind, list_kinds.Several) and attr.name in spelled
         ]
         self._elements = self.sequence(nodes)
+        self.ends_open = _ends_open(self._elements)
+        """Whether its parser may go on to read the start of what comes after the op."""
 
     def leaf(self, node: Node) -> Element:
         name, definition = node.text, self._definition
@@ -123,10 +129,8 @@ class OpFormat(Compiler):
 
     def _items(self, slot: Any) -> op_elements.Items:
         if isinstance(slot, RegionSlot) or slot.name == "*regions":
-            implicit = self._definition.has(traits.ImplicitTerminator)
-            return op_elements.Regions(
-                slot, slot.name in self._named_arguments, implicit
-            )
+            hides_arguments = slot.name in self._named_arguments
+            return op_elements.Regions(slot, self._definition, hides_arguments)
         if not isinstance(slot, Slot) or slot.name == "*successors":
             return op_elements.Successors(slot)
         self._earlier.add(slot.name)
@@ -248,11 +252,9 @@ class OpFormat(Compiler):
 
     def _completed(self, region: Region, slot: RegionSlot, parser: Parser) -> Region:
         """With the block and the terminator that the custom form may leave out."""
-        has = self._definition.has
-        implicit = slot.ends and has(traits.ImplicitTerminator)
-        if region.first_block is None and (implicit or slot.arity != "?"):
-            if implicit or has(traits.SingleBlock) or has(traits.NoTerminator):
-                region.add_block(Block())
+        implicit = op_elements.implied_terminator(self._definition, slot)
+        if not region.first_block and op_elements.implies_block(self._definition, slot):
+            region.add_block(Block())
         block = region.last_block
         if (
             implicit
@@ -262,8 +264,18 @@ class OpFormat(Compiler):
                 and block.last_op.has_trait(IsTerminator, value_if_unregistered=False)
             )
         ):
-            block.add_op(parser.ctx.get_op(slot.ends).create())
+            block.add_op(parser.ctx.get_op(implicit).create())
         return region
+
+
+def _ends_open(elements: Sequence[Element]) -> bool:
+    """No op starts as a dictionary does, but a user's directive may read anything."""
+    for element in reversed(elements):
+        if not isinstance(element, op_elements.AttrDict | Whitespace):
+            return (
+                isinstance(element, Group | Oilist | Custom) or element.may_be_absent()
+            )
+    return False
 
 
 def _defined(parser: Parser, operand: Any) -> Any:
