@@ -10,6 +10,7 @@ from xdsl.dialects.builtin import (
     ArrayAttr,
     DenseIntOrFPElementsAttr,
     IndexType,
+    IntAttr,
     IntegerAttr,
     IntegerType,
     StringAttr,
@@ -27,13 +28,14 @@ __all__ = [
     "DIALECT",
     "DlEntryAttr",
     "DlSpecAttr",
+    "FunctionPointerAlignmentAttr",
     "MapAttr",
     "TargetDeviceSpecAttr",
     "TargetSystemSpecAttr",
 ]
 
 _BYTE_ORDERS = (StringAttr("little"), StringAttr("big"))
-_LAYOUT_KEYS = [
+LAYOUT_KEYS = [
     f"dlti.{key}"
     for key in (
         *("endianness", "mangling_mode", "legal_int_widths"),
@@ -113,7 +115,9 @@ class MapAttr(_Entries):
 class DlSpecAttr(_Entries):
     name = "dlti.dl_spec"
 
-    def _verify_entry(self, key: Attribute, value: Attribute) -> None:
+    @staticmethod
+    def verify_on_module(key: Attribute, value: Attribute) -> None:
+        """As in MLIR, an entry of a spec that stands elsewhere may hold anything."""
         if isinstance(key, StringAttr):
             _verify_named(key.data, value)
         elif isinstance(key, IndexType):
@@ -129,8 +133,8 @@ class DlSpecAttr(_Entries):
 
 
 def _verify_named(key: str, value: Attribute) -> None:
-    if key.startswith("dlti.") and key not in _LAYOUT_KEYS:
-        hint = did_you_mean(key, _LAYOUT_KEYS)
+    if key.startswith("dlti.") and key not in LAYOUT_KEYS:
+        hint = did_you_mean(key, LAYOUT_KEYS)
         raise VerifyException(f"unknown data layout entry name: {key}{hint}")
     if key == "dlti.endianness" and value not in _BYTE_ORDERS:
         raise VerifyException(f'{key} must be "little" or "big", not {value}')
@@ -180,8 +184,36 @@ class TargetSystemSpecAttr(_Spec):
             raise VerifyException(message)
 
 
+@irdl_attr_definition
+class FunctionPointerAlignmentAttr(ParametrizedAttribute):
+    name = "dlti.function_pointer_alignment"
+
+    alignment: IntAttr
+    function_dependent: IntAttr
+
+    @classmethod
+    def parse_parameters(cls, parser: AttrParser) -> Sequence[Attribute]:
+        with parser.in_angle_brackets():
+            alignment = parser.parse_integer(allow_boolean=False, allow_negative=False)
+            parser.parse_punctuation(",")
+            parser.parse_keyword("function_dependent")
+            parser.parse_punctuation("=")
+            return [IntAttr(alignment), IntAttr(int(bool(parser.parse_integer())))]
+
+    def print_parameters(self, printer: Printer) -> None:
+        flag = "true" if self.function_dependent.data else "false"
+        printer.print_string(f"<{self.alignment.data}, function_dependent = {flag}>")
+
+
 DIALECT = Dialect(
     "dlti",
     [],
-    [DlEntryAttr, DlSpecAttr, MapAttr, TargetDeviceSpecAttr, TargetSystemSpecAttr],
+    [
+        DlEntryAttr,
+        DlSpecAttr,
+        FunctionPointerAlignmentAttr,
+        MapAttr,
+        TargetDeviceSpecAttr,
+        TargetSystemSpecAttr,
+    ],
 )

@@ -15,7 +15,6 @@ from odsgen.dialects.pipeline.lanes import simulates_lanes
 from odsgen.dialects.pipeline.llvm_ir.unwritten import refuse_unwritten
 from odsgen.dialects.pipeline.llvm_ir.writer import top_level_ops, write_item
 from odsgen.dialects.pipeline.lowering import stages
-from odsgen.dialects.pipeline.lowering.intrinsic_calls import call_intrinsics
 from odsgen.dialects.pipeline.passes import check_input
 from odsgen.dialects.pipeline.setup import Setup
 from odsgen.generated import func, llvm
@@ -59,6 +58,8 @@ class Program:
         self._module = module
         self._setup = setup
         check_input(module, setup)
+        # This refuses an inner module, which `mlir-translate` would leave out in silence.
+        list(top_level_ops(module))
         simplify.canonicalize(module, setup)
         simplify.select(module, setup)
         self._in_lockstep: set[str] = set()
@@ -165,7 +166,7 @@ class Program:
                 " real hardware give the output of `odsgen opt` to stock `mlir-opt`",
                 place_of(self._module),
             )
-        call_intrinsics(self._module, self._setup)
+        stages.prepare_for_stock(self._module, self._setup)
         return print_module(self._module)
 
     def llvm_ir(self) -> str:

@@ -38,6 +38,17 @@ class Setup:
         self._type_rules = type_rules
         self.casts_left: list[Operation] | None = None
         """Those to blame, once all is converted to LLVM. From then on, none may be left."""
+        self._inner: dict[Operation, Setup] = {}
+
+    def of_inner(self, module: Operation) -> Setup:
+        """For a module within this one, whose attributes say more of the target."""
+        if module not in self._inner:
+            target = self.target._for_inner(module)
+            inner = Setup(
+                target, self.context, self._memrefs, self._results, self._type_rules
+            )
+            self._inner[module] = inner
+        return self._inner[module]
 
     @cached_property
     def estimates(self) -> Estimates | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.names import Env, coerce
@@ -12,10 +13,12 @@ from odsgen.generator.check.target_values import check_values
 from odsgen.generator.model import sorts
 from odsgen.generator.model.expressions import OPERATION, Expr, builtin, constant
 from odsgen.generator.model.library import Group, Setting, Target
+from odsgen.generator.runtime import targets
 from odsgen.generator.runtime.diagnostics import Note, Span, did_you_mean, error
 from odsgen.generator.runtime.targets import Device, keys
 from odsgen.generator.runtime.targets.costs import DEFAULT
 from odsgen.generator.runtime.targets.devices import duplicate_ids, is_id
+from odsgen.generator.runtime.targets.near_misses import near_misses
 from odsgen.generator.syntax import tree
 
 Entries = Sequence[Setting | Group]
@@ -34,7 +37,28 @@ def check_target(checker: Checker, declared: Declared) -> Target:
     base, home = _base(env, item.base), declared.file.namespace.home
     beneath = [] if home.name == "target_defaults" else _defaults(checker)
     entries = _block(env, [*beneath, *_layers(base)], [], item.entries)
+    known = [_outline(layer) for layer in (*beneath, *_layers(base))]
+    for warning in near_misses(_outline(entries), known):
+        checker.warn(warning.message, warning.place)
     return Target(declared.name, home, item.doc, item.name.span, entries, base)
+
+
+def _outline(entries: Entries) -> targets.Layer:
+    """Its keys, with enough of each value to tell its kind."""
+
+    def value(expr: Expr) -> object:
+        if expr.form == "map":
+            return {name: value(inner) for name, inner in expr.named.items()}
+        return expr.value if expr.form == "constant" else None
+
+    found: list[Any] = []
+    for entry in entries:
+        if isinstance(entry, Setting):
+            found.append(targets.Setting(entry.key, value(entry.value), entry.span))
+        else:
+            kind: Any = Device if entry.keyword == "device" else targets.Costs
+            found.append(kind(entry.key, _outline(entry.entries), entry.span))
+    return found
 
 
 def _require_shallow(entries: Sequence[tree.Entry]) -> None:

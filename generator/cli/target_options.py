@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from odsgen.generator.cli.streams import read_input
+from odsgen.generator.cli.streams import read_input, report
 
 if TYPE_CHECKING:
     from xdsl.ir import Operation
 
     from odsgen.dialects.pipeline.target import Target
+    from odsgen.generator.runtime.diagnostics import Diagnostic
     from odsgen.generator.runtime.dialect import Dialect
 
 _OPTIONS = (
@@ -67,7 +68,11 @@ class TargetOptions(NamedTuple):
     ) -> Target:
         """`default` stands in where neither an option nor the module names a machine."""
         from odsgen.dialects.pipeline.target import config, data, sources, target
-        from odsgen.dialects.pipeline.target.module_attributes import read_module
+        from odsgen.dialects.pipeline.target.module_attributes import (
+            Stated,
+            inner_modules,
+            read_module,
+        )
         from odsgen.dialects.pipeline.target.overrides import parse_override
         from odsgen.generator.runtime.targets.devices import device_path
 
@@ -75,7 +80,8 @@ class TargetOptions(NamedTuple):
             *target.machine_overrides(self.cpu, self.features, "--cpu ", "--features "),
             *map(parse_override, self.settings),
         ]
-        described, layout = ((), ()) if module is None else read_module(module)
+        stated = Stated() if module is None else read_module(module)
+        described = stated.system
         file = None if self.config is None else _read_once(self.config)
         configured = () if file is None else data.layer_of(config.read_config(file))
         name = self.target
@@ -89,16 +95,26 @@ class TargetOptions(NamedTuple):
             named = file.name if file and sources.names_triple(configured) else "module"
             definition = definition._replace(name=named)
         device = device_path(*filter(None, (self.device or "").split("/")))
-        found = sources.Sources(
-            definition, described, layout, configured, overrides, device
-        )
-        if found == sources.Sources(target.NOTHING, overrides=[]):
-            return target.no_target()
-        return target.resolve(found)
+        found = sources.Sources(definition, stated, configured, overrides, device)
+        is_empty = found == sources.Sources(target.NOTHING, overrides=[])
+        resolved = target.no_target() if is_empty else target.resolve(found)
+        _report_once(resolved._warnings)
+        for inner in inner_modules(module) if module else ():
+            _report_once(resolved._for_inner(inner)._warnings)
+        if self.target is not None:
+            _report_once(sources.displaced_triple(found))
+        return resolved
 
 
 # One command may resolve several times, and standard input or a pipe is read only once.
 _read_once = functools.cache(read_input)
+_reported: set[str] = set()
+
+
+def _report_once(warnings: Iterable[Diagnostic]) -> None:
+    new = {each.render(): each for each in warnings if each.render() not in _reported}
+    _reported.update(new)
+    report(new.values())
 
 
 def target_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -107,6 +123,7 @@ def target_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(command)
     def with_target(**arguments: Any) -> Any:
         _read_once.cache_clear()
+        _reported.clear()
         given = {name: arguments.pop(name) for name in TargetOptions._fields}
         return command(target_options=TargetOptions(**given), **arguments)
 

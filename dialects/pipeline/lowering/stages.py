@@ -11,6 +11,7 @@ from odsgen.dialects.pipeline.lowering.intrinsic_calls import call_intrinsics
 from odsgen.dialects.pipeline.lowering.streaming import mark_streaming
 from odsgen.dialects.pipeline.lowering.unrolling import UNROLL, require_few_rows
 from odsgen.dialects.pipeline.setup import Setup
+from odsgen.dialects.pipeline.target.attach import attach_machine, layout_holds
 from odsgen.generator.runtime import casts
 from odsgen.generator.runtime.conversion import Conversion, is_unrolled, unmet
 from odsgen.generator.runtime.definition import Spec
@@ -78,6 +79,7 @@ def conversion_to_llvm(setup: Setup) -> Conversion:
 
 
 def convert_to_llvm(module: Operation, setup: Setup) -> None:
+    layout_holds(module, setup.target)
     theirs = {op for op in walk(module) if op.name == casts.CAST}
     conversion_to_llvm(setup).run(module)
     left = casts.reconcile(module)
@@ -89,7 +91,12 @@ def convert_to_llvm(module: Operation, setup: Setup) -> None:
 
 def convert_to_stock_llvm(module: Operation, setup: Setup) -> None:
     convert_to_llvm(module, setup)
+    prepare_for_stock(module, setup)
+
+
+def prepare_for_stock(module: Operation, setup: Setup) -> None:
     call_intrinsics(module, setup)
+    attach_machine(module, setup.target)
 
 
 def _require_support(module: Operation, setup: Setup) -> None:

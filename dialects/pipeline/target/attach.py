@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from xdsl.dialects import builtin
-from xdsl.dialects.builtin import ArrayAttr, IntegerAttr, IntegerType, StringAttr, i64
+from xdsl.dialects.builtin import ArrayAttr, IntegerAttr, StringAttr, i64
 from xdsl.ir import Attribute, Operation
 
 from odsgen.dialects import dlti
+from odsgen.dialects.pipeline.backend import Machine
 from odsgen.dialects.pipeline.ir.printer import print_module
 from odsgen.dialects.pipeline.setup import Setup
 from odsgen.dialects.pipeline.target import module_attributes as names
+from odsgen.dialects.pipeline.target.layouts import ENDIANNESS, Layout
 from odsgen.dialects.pipeline.target.target import Target
 from odsgen.generated import llvm
+from odsgen.generator.runtime.diagnostics import error
 from odsgen.generator.runtime.limits import room_to_recurse
 from odsgen.generator.runtime.targets import keys
 from odsgen.generator.runtime.targets.canonical import (
@@ -24,19 +27,90 @@ from odsgen.generator.runtime.targets.canonical import (
     plain,
     spelled_out,
 )
+from odsgen.generator.runtime.walk import walk
 
 # These have attributes of their own.
 _NOT_IN_MAP = frozenset(
     ["triple", "cpu", "features", "data_layout", "endianness", "pointer_bits"]
 )
-_FLOATS = {16: builtin.f16, 32: builtin.f32, 64: builtin.f64, 80: builtin.f80, 128: builtin.f128}  # fmt: skip
+# LLVM's back end takes these where no CPU is named.
+_DEFAULT_CPU = re.compile("generic.*|x86-64")
 
 
 def attach_target(module: Operation, setup: Setup) -> None:
-    layout = module.attributes.get(names.LAYOUT)
+    if module.parent is not None:
+        return
+    layout = _own_layout(module, setup.target)
     # With `--device`, the system that the module described is no longer the target.
-    module.attributes.pop(names.SYSTEM, None)
+    module.attributes.pop(names.name_of(names.SYSTEM, module), None)
     module.attributes |= target_attributes(setup.target, layout)
+
+
+def attach_machine(module: Operation, target: Target) -> None:
+    """What stock tools need to compile lowered code as we do."""
+    if (machine := target._machine) is None:
+        return
+    layout = _own_layout(module, target)
+    # MLIR 22 crashes where a module and one within it both lay out a built-in type.
+    inner = names.inner_modules(module)
+    specs = (names.name_of(names.LAYOUT, op) in op.attributes for op in inner)
+    if module.parent is None and not any(specs):
+        module.attributes[names.LAYOUT] = _layout(target, layout)
+    elif layout is not None:
+        module.attributes[names.LAYOUT] = layout
+    module.attributes |= _machine(target)
+    # `mlir-translate` drops `llvm.target`, so each function must say it too.
+    cpu = "" if _DEFAULT_CPU.fullmatch(machine.cpu) else machine.cpu
+    for op in walk(module):
+        if isinstance(op, llvm.FuncOp) and op.body.first_block:
+            _pass_through(op, "cpu", cpu)
+            _pass_through(op, "features", machine.features)
+
+
+def _pass_through(function: Any, key: str, value: str) -> None:
+    """A function's own CPU or features take the place of the target's, as in LLVM."""
+    name, own = StringAttr(f"target-{key}"), list(function.passthrough or ())
+    has_own = f"target_{key}" in (*function.attributes, *function.properties) or any(
+        isinstance(entry, ArrayAttr) and entry.data[:1] == (name,) for entry in own
+    )
+    if value and not has_own:
+        function.passthrough = [*own, ArrayAttr([name, StringAttr(value)])]
+
+
+def _own_layout(module: Operation, target: Target) -> Any:
+    """Takes it off the module. None where the target has set it aside."""
+    holds = layout_holds(module, target)
+    layout = module.attributes.pop(names.name_of(names.LAYOUT, module), None)
+    return layout if holds else None
+
+
+def layout_holds(module: Operation, target: Target) -> bool:
+    """False where a later source changed the triple. Raises where LLVM's layout differs."""
+    if (machine := target._machine) is None:
+        return True
+    attributes: dict[str, Any] = module.attributes
+    stated = [getattr(attributes.get(names.LLVM_TARGET), "triple", "")]
+    stated.append(getattr(attributes.get(names.LLVM_TRIPLE), "data", ""))
+    architectures = {Machine(triple).architecture for triple in stated if triple}
+    if len(architectures) > 1:
+        message = f"`{names.LLVM_TARGET}` names {stated[0]}, but this is {stated[1]}"
+        raise error(message, names.place_within(module, names.LLVM_TRIPLE))
+    if architectures and machine.triple not in stated:
+        return False
+    layouts = {}
+    if spec := attributes.get(name := names.name_of(names.LAYOUT, module)):
+        layouts[name] = Layout.of_spec(spec)
+    if text := getattr(attributes.get(names.LLVM_LAYOUT), "data", ""):
+        layouts[names.LLVM_LAYOUT] = Layout.of_string(text)
+    real = Layout.of_string(target.get("data_layout"))
+    for name, layout in layouts.items():
+        if name != names.LLVM_LAYOUT and layout.is_default:
+            continue
+        for subject, fact, own, other in layout.differences(real):
+            message = f"`{name}` gives {fact} as {own}, but LLVM compiles for {machine.triple} with {other}"
+            texts = [name] if name == names.LLVM_LAYOUT else [name, subject]
+            raise error(message, names.place_within(module, *texts))
+    return True
 
 
 def as_module(target: Target) -> str:
@@ -44,7 +118,6 @@ def as_module(target: Target) -> str:
 
 
 def target_attributes(target: Target, layout: Any = None) -> dict[str, Attribute]:
-    """Entries of the module's own `layout` stay, unless the target has the same key."""
     root = canonical(target)
     hidden = {"index_bits", *(_NOT_IN_MAP if target._machine else {"endianness"})}
     # What follows from the features is left to follow from them again.
@@ -52,13 +125,9 @@ def target_attributes(target: Target, layout: Any = None) -> dict[str, Attribute
     root = root._replace(
         values={k: v for k, v in root.values.items() if k not in hidden}
     )
-    entries = {str(key): (key, value) for key, value in _layout(target)}
-    for entry in layout.entries if layout else ():
-        if str(entry.key) not in ("index", '"dlti.endianness"'):
-            entries[str(entry.key)] = entry.key, entry.value
     with room_to_recurse():
         attributes: dict[str, Attribute] = {
-            names.LAYOUT: dlti.DlSpecAttr.of(entries.values()),
+            names.LAYOUT: _layout(target, layout),
             names.MAP: dlti.MapAttr.of(_properties(root)),
         }
         if devices := _devices(root):
@@ -71,7 +140,7 @@ def _machine(target: Target) -> dict[str, Attribute]:
         return {}
     switches = tuple(filter(None, machine.features.split(",")))
     return {
-        "llvm.data_layout": StringAttr(target.get("data_layout")),
+        names.LLVM_LAYOUT: StringAttr(target.get("data_layout")),
         names.LLVM_TARGET: llvm.TargetAttr(
             machine.triple, machine.cpu, llvm.TargetFeaturesAttr(switches)
         ),
@@ -79,30 +148,17 @@ def _machine(target: Target) -> dict[str, Attribute]:
     }
 
 
-def _layout(target: Target) -> Iterator[tuple[Attribute, Attribute]]:
-    yield builtin.IndexType(), IntegerAttr(target.get("index_bits"), i64)
+def _layout(target: Target, own: Any) -> Attribute:
+    """Entries of the module's `own` layout stay, unless the target has the same key."""
+    index = IntegerAttr(target.get("index_bits"), i64)
+    entries: dict[Attribute, Attribute] = {builtin.IndexType(): index}
     if "endianness" in target:
-        yield StringAttr("dlti.endianness"), StringAttr(target.get("endianness"))
-    if target._machine is None:
-        return
-    for part in target.get("data_layout").split("-"):
-        if not (found := re.fullmatch(r"([pif])(\d*)((?::\d+)+)", part)):
-            continue
-        number, sizes = int(found[2] or 0), list(map(int, found[3][1:].split(":")))
-        if found[1] == "p":
-            size, abi, *rest = sizes
-            pointer = llvm.DIALECT.literal(
-                f"!llvm.ptr<{number}>" if number else "!llvm.ptr"
-            )
-            yield pointer, _dense([size, abi, *rest, *[abi, size][len(rest) :]])
-        else:
-            type = IntegerType(number) if found[1] == "i" else _FLOATS[number]
-            yield type, _dense([sizes[0], sizes[-1]])
-
-
-def _dense(numbers: list[int]) -> Attribute:
-    type = builtin.VectorType(i64, [len(numbers)])
-    return builtin.DenseIntOrFPElementsAttr.from_list(type, numbers)
+        entries[ENDIANNESS] = StringAttr(target.get("endianness"))
+    if target._machine is not None:
+        entries.update(Layout.of_string(target.get("data_layout")).entries())
+    for entry in own.entries if own else ():
+        entries.setdefault(entry.key, entry.value)
+    return dlti.DlSpecAttr.of(entries.items())
 
 
 def _properties(node: Node) -> list[tuple[str, Attribute]]:

@@ -115,6 +115,8 @@ class _Reader:
     def _settings(self, path: tuple[str, ...], field: Field) -> Iterator[Setting]:
         """One for each value in a map, so that each keeps its own place."""
         known = len(self.faults)
+        if path == ("cache",) and isinstance(field.value, Fields):
+            field = field._replace(value=_cache_sizes(field.value))
         is_map = isinstance(field.value, Fields)
         value = {} if is_map else self._plain(field.value, field)
         # JSON has one kind of number, and some writers give every one a point.
@@ -154,6 +156,24 @@ class _Reader:
                 message = f"the cost of `{key}` must be a number, zero or more"
                 self._fault(f"{message}, not {found}", place)
         return Costs(model.key, entries, model.place, base)
+
+
+def _cache_sizes(caches: Fields) -> Fields:
+    """Upstream nests them: `L1 = {size_in_bytes = 1024}`, and perhaps `L1d` in its place."""
+    sizes = {
+        cache.key: inner._replace(key=cache.key)
+        for cache in caches
+        if isinstance(cache.value, Fields)
+        for inner in cache.value
+        if inner.key == "size_in_bytes"
+    }
+    found = Fields(
+        sizes.get(cache.key, cache) if ("cache", cache.key) in keys.RULES else cache
+        for cache in caches
+    )
+    if "L1d" in sizes and all(cache.key != "L1" for cache in caches):
+        found.append(sizes["L1d"]._replace(key="L1"))
+    return found
 
 
 def _complaint(path: tuple[str, ...], value: Any) -> str | None:

@@ -17,7 +17,8 @@ from odsgen.dialects.pipeline.target.architectures import (
     endianness_in,
     pointer_bits_in,
 )
-from odsgen.generator.runtime.diagnostics import Note, error
+from odsgen.generator.runtime.diagnostics import Error, Note, error
+from odsgen.generator.runtime.requirements import ABSENT
 from odsgen.generator.runtime.targets import Description, Layer, Setting, keys
 from odsgen.generator.runtime.targets.description import Key
 from odsgen.generator.runtime.targets.triples import NATIVE, first_word
@@ -38,6 +39,10 @@ class OnAnyMachine(Setting):
     """A setting that a later change of the architecture does not set aside."""
 
 
+class StatedTriple(Setting):
+    """A module's. It may be of any architecture, for as long as no code is made for it."""
+
+
 def machine_of(target: Description) -> Machine | None:
     return target._machine if isinstance(target, MachineDescription) else None
 
@@ -52,17 +57,19 @@ class MachineDescription(Description):
 
     def has(self, feature: str) -> bool:
         if self._architecture is None:
-            return True
+            return "triple" not in self._stacks
         architecture, _, word = feature.partition(".")
-        return architecture == self._architecture.name and (
-            not word or self._architecture.feature(word) in self._features
-        )
+        if architecture != self._architecture.name:
+            return False
+        name = self._architecture.feature(word.removeprefix(ABSENT))
+        return not word or (name in self._features) != word.startswith(ABSENT)
 
     @cached_property
     def _machine(self) -> Machine | None:
         """What LLVM's back end is given."""
-        if self._architecture is None:
+        if "triple" not in self._stacks:
             return None
+        architecture = architecture_of(self.get("triple"), self._place_of("triple"))
         triple, cpu = self.get("triple"), self.get("cpu")
         for key in _FIXED_BY_TRIPLE:
             own, llvm = self.get(key), self._fixed[key]
@@ -73,7 +80,7 @@ class MachineDescription(Description):
         if self._is_native:
             machine = host_machine()._replace(triple=triple)
         start, end = self._base_features, self._features
-        return machine.with_features(*self._architecture.fewest_switches(start, end))
+        return machine.with_features(*architecture.fewest_switches(start, end))
 
     def keys(self) -> list[str]:
         return sorted(
@@ -84,7 +91,12 @@ class MachineDescription(Description):
     def _architecture(self) -> Architecture | None:
         if "triple" not in self._stacks:
             return None
-        return architecture_of(self.get("triple"), self._place_of("triple"))
+        try:
+            return architecture_of(self.get("triple"), self._place_of("triple"))
+        except Error:
+            if isinstance(self._stack("triple")[-1], StatedTriple):
+                return None
+            raise
 
     @cached_property
     def _fixed(self) -> dict[str, Any]:
@@ -121,7 +133,7 @@ class MachineDescription(Description):
     def _stack(self, key: str) -> list[Setting]:
         if key not in _MACHINE_KEYS:
             return super()._stack(key)
-        since = self._first_layer if self._architecture else 0
+        since = self._first_layer if "triple" in self._stacks else 0
         return [
             *(setting for setting in self._llvm_settings if setting.key == key),
             *(

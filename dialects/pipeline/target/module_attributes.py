@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from xdsl.dialects.builtin import (
     ArrayAttr,
@@ -21,11 +21,23 @@ from xdsl.dialects.builtin import (
     i1,
 )
 from xdsl.ir import Attribute, Operation
+from xdsl.utils.exceptions import VerifyException
 
+from odsgen.dialects import dlti
 from odsgen.dialects.pipeline.target.data import Field, Fields, layer_of
-from odsgen.generator.runtime.diagnostics import Place, Span, did_you_mean, error
+from odsgen.dialects.pipeline.target.machine_description import StatedTriple
+from odsgen.generator.runtime.diagnostics import (
+    Diagnostic,
+    Place,
+    Span,
+    did_you_mean,
+    error,
+)
 from odsgen.generator.runtime.locations import place_of
 from odsgen.generator.runtime.targets import Layer, Setting, keys
+from odsgen.generator.runtime.targets.near_misses import is_near
+from odsgen.generator.runtime.targets.triples import SPELLINGS, first_word
+from odsgen.generator.runtime.walk import op_name, walk
 
 LAYOUT = "dlti.dl_spec"
 SYSTEM = "dlti.target_system_spec"
@@ -33,6 +45,9 @@ DEVICE = "dlti.target_device_spec"
 MAP = "dlti.map"
 LLVM_TARGET = "llvm.target"
 LLVM_TRIPLE = "llvm.target_triple"
+LLVM_LAYOUT = "llvm.data_layout"
+_NAMES = (LAYOUT, SYSTEM, MAP, LLVM_TARGET, LLVM_TRIPLE, LLVM_LAYOUT)
+_MODULES = ("builtin.module", "gpu.module")
 
 
 class _Places:
@@ -59,51 +74,122 @@ class _Places:
         return Span(self.module.source, start, self._reached)
 
 
-def read_module(module: Operation) -> tuple[Layer, Layer]:
-    """What the module says of the system, and what it says of data."""
-    attributes = module.attributes
-    if not any(name.startswith(("dlti.", LLVM_TARGET)) for name in attributes):
-        return (), ()
-    place = _Places(place_of(module))
-    known = (LAYOUT, SYSTEM, MAP, LLVM_TARGET)
-    for name in attributes:
-        if name.startswith("dlti.") and name not in known:
-            message = f"DLTI has no attribute `{name}`{did_you_mean(name, known)}"
-            raise error(message, place.at(name))
-        if name in known and attributes[name].name != name:
-            raise error(f"`{name}` must be a #{name} attribute", place.at(name))
-    fields = (
-        _fields(attributes[MAP], place.within(MAP)) if MAP in attributes else Fields()
+class Stated(NamedTuple):
+    """What a module says of the system, and what it says of data."""
+
+    system: Layer = ()
+    layout: Layer = ()
+    warnings: tuple[Diagnostic, ...] = ()
+
+
+def describes_target(op: Operation) -> bool:
+    return op_name(op) in _MODULES and any(
+        name.startswith("dlti.") or _meant(name) or value.name in (LAYOUT, SYSTEM)
+        for name, value in op.attributes.items()
     )
-    if SYSTEM in attributes:
-        fields += _fields(attributes[SYSTEM], place.within(SYSTEM))
+
+
+def inner_modules(module: Operation) -> list[Operation]:
+    """Those that say something of their target, outermost first."""
+    return [op for op in walk(module)[1:] if op.regions and describes_target(op)]
+
+
+def name_of(kind: str, module: Operation) -> str:
+    """As in MLIR, a layout or a system counts under whatever name it is attached."""
+    names = [name for name, value in module.attributes.items() if value.name == kind]
+    if len(names) > 1:
+        message = f"the module has two #{kind}: `{names[0]}` and `{names[1]}`"
+        raise error(message, place_within(module, names[1]))
+    return names[0] if names else kind
+
+
+def place_within(module: Operation, *texts: str) -> Place:
+    """Of the last text, each being looked for after the one before."""
+    place = _Places(place_of(module))
+    return [place.next(text) for text in texts][-1]
+
+
+def read_module(module: Operation) -> Stated:
+    if not describes_target(module):
+        return Stated()
+    attributes, place = module.attributes, _Places(place_of(module))
+    _check_names(attributes, place)
+    fields, layout = Fields(), Fields()
+    if MAP in attributes:
+        fields += _fields(attributes[MAP], place.within(MAP))
+    if spec := attributes.get(name_of(SYSTEM, module)):
+        fields += _fields(spec, place.within(SYSTEM))
+    if spec := attributes.get(name_of(LAYOUT, module)):
+        layout += _layout(spec, place.within(LAYOUT))
     machine = {field.key: field for field in _machine(attributes, place)}
     own = [field for field in fields if field.key not in machine]
-    layout = (
-        _layout(attributes[LAYOUT], place.within(LAYOUT))
-        if LAYOUT in attributes
-        else ()
-    )
-    described = layer_of(Fields([*own, *machine.values()]))
-    if "features" in machine:
-        # As in MLIR, the list is all that differs from the chip.
-        described = [
-            e._replace(appends=False) if isinstance(e, Setting) else e
-            for e in described
-        ]
-    return described, layer_of(Fields(layout))
-
-
-def _machine(attributes: dict[str, Attribute], place: _Places) -> Iterator[Field]:
-    if LLVM_TRIPLE in attributes:
-        yield Field(
-            "triple", _value(attributes[LLVM_TRIPLE], place), place.at(LLVM_TRIPLE)
+    system = list(layer_of(Fields([*own, *machine.values()])))
+    for at, entry in enumerate(system):
+        if isinstance(entry, Setting) and entry.key in machine:
+            kind = StatedTriple if entry.key == "triple" else Setting
+            # As in MLIR, the list of features is all that differs from the chip.
+            system[at] = kind(entry.key, entry.value, entry.place)
+    warnings = tuple(
+        Diagnostic(
+            f"`{name}` has no effect; did you mean `{meant}`?", at, (), "warning"
         )
-    target: Any = attributes.get(LLVM_TARGET)
-    if target is not None:
+        for name, meant, at in _near_misses(attributes, layout, machine, place)
+    )
+    return Stated(system, layer_of(layout), warnings)
+
+
+def _check_names(attributes: dict[str, Attribute], place: _Places) -> None:
+    for name, value in attributes.items():
+        if name.startswith("dlti.") and name not in _NAMES:
+            message = f"DLTI has no attribute `{name}`{did_you_mean(name, _NAMES)}"
+            raise error(message, place.at(name))
+        if name in (LLVM_TRIPLE, LLVM_LAYOUT):
+            if not isinstance(value, StringAttr):
+                raise error(f"`{name}` must be a string", place.at(name))
+        elif name in _NAMES and value.name != name:
+            raise error(f"`{name}` must be a #{name} attribute", place.at(name))
+
+
+def _meant(name: str) -> str | None:
+    if name in _NAMES:
+        return name
+    near = (known for known in _NAMES if is_near(name, known))
+    return LLVM_TRIPLE if name == "llvm.triple" else next(near, None)
+
+
+def _near_misses(
+    attributes: dict[str, Attribute],
+    layout: Fields,
+    machine: dict[str, Field],
+    place: _Places,
+) -> Iterator[tuple[str, str, Place]]:
+    for name, value in attributes.items():
+        meant = _meant(name)
+        if meant and meant != name and value.name not in (LAYOUT, SYSTEM):
+            yield name, meant, place.at(name)
+    for key, _, at in layout:
+        if key == "index":
+            yield '"index"', "index", at
+        for known in dlti.LAYOUT_KEYS:
+            if is_near(key, known):
+                yield key, known, at
+    if "triple" in machine:
+        word = first_word(machine["triple"].value)
+        words = " ".join(SPELLINGS.values()).split()
+        if word not in words:
+            at = machine["triple"].place
+            yield from ((word, w, at) for w in words if sorted(w) == sorted(word))
+
+
+def _machine(attributes: dict[str, Any], place: _Places) -> Iterator[Field]:
+    # Stock's importer writes an empty one for LLVM IR that has none.
+    if LLVM_TRIPLE in attributes and attributes[LLVM_TRIPLE].data:
+        yield Field("triple", attributes[LLVM_TRIPLE].data, place.at(LLVM_TRIPLE))
+    if (target := attributes.get(LLVM_TARGET)) is not None:
         triple, chip, features = target.parameters
         at = place.at("#" + LLVM_TARGET + "<")
-        yield Field("triple", triple.data, at)
+        if triple.data:
+            yield Field("triple", triple.data, at)
         if chip.data:
             yield Field("cpu", chip.data, at)
         if getattr(features, "parameters", None):
@@ -111,13 +197,21 @@ def _machine(attributes: dict[str, Attribute], place: _Places) -> Iterator[Field
 
 
 def _layout(spec: Any, place: _Places) -> Iterator[Field]:
-    for entry in spec.entries:
+    from odsgen.dialects.pipeline.target.layouts import ENDIANNESS, Layout
+
+    places = [place.next(str(entry.key)) for entry in spec.entries]
+    for entry, at in zip(spec.entries, places, strict=True):
+        try:
+            dlti.DlSpecAttr.verify_on_module(entry.key, entry.value)
+        except VerifyException as fault:
+            raise error(str(fault), at) from None
+    for entry, at in zip(spec.entries, places, strict=True):
         if isinstance(entry.key, IndexType):
-            yield Field("index_bits", _value(entry.value, place), place.next("index"))
+            yield Field("index_bits", _value(entry.value, place), at)
         elif isinstance(entry.key, StringAttr):
-            key = entry.key.data.removeprefix("dlti.")
-            at = place.next(str(entry.key))
-            yield Field(key, _value(entry.value, place), at)
+            if entry.key != ENDIANNESS or not Layout.of_spec(spec).is_default:
+                key = entry.key.data.removeprefix("dlti.")
+                yield Field(key, _value(entry.value, place), at)
 
 
 def _fields(spec: Any, place: _Places) -> Fields:

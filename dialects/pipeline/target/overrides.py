@@ -102,6 +102,8 @@ def _device(root: Description, path: Sequence[Id], place: Place) -> Description:
 
 def _split_key(node: Description, name: str) -> tuple[str, ...]:
     """`.` leads into a map, unless it is part of a key that is there."""
+    if name in keys.UPSTREAM:
+        return (name,)
     parts = name.split(".")
     if parts[0] == keys.COSTS and len(parts) > 2:
         return (*parts[:2], ".".join(parts[2:]))
@@ -139,6 +141,8 @@ def _scalar(text: str) -> Any:
 
 
 def _check_exists(node: Description, key: tuple[str, ...], place: Place) -> None:
+    if ".".join(key) in keys.UPSTREAM:
+        return
     if key[0] == keys.COSTS and len(key) > 1:
         try:
             cost_model(node, key[1])

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +20,7 @@ from odsgen.dialects.pipeline.target.sources import (
     find_definition,
     stack,
 )
+from odsgen.generator.runtime.diagnostics import Diagnostic
 from odsgen.generator.runtime.files import read_source
 from odsgen.generator.runtime.targets import Layer, TargetDefinition
 from odsgen.generator.runtime.targets.costs import cost_model
@@ -42,6 +44,8 @@ class Target(MachineDescription):
     """
 
     _sources: Sources
+    _warnings: Sequence[Diagnostic] = ()
+    """Of what is allowed in its sources, but probably a slip."""
 
     def __init__(
         self,
@@ -66,17 +70,27 @@ class Target(MachineDescription):
         )
         resolved = resolve(sources)
         vars(self).update(vars(resolved))
+        _warn(self._warnings)
 
     def for_module(self, module: Operation) -> Target:
         """The same, with what the module's DLTI attributes say in its place among the layers."""
         root = self
         while root._parent is not None:
             root = root._parent
-        described, layout = read_module(module)
-        sources = root._sources._replace(module=described, layout=layout)
+        sources = root._sources._replace(module=read_module(module))
         if sources == root._sources:
             return self
-        return resolve(sources, self.path)
+        found = resolve(sources, self.path)
+        _warn(each for each in found._warnings if each not in root._warnings)
+        return found
+
+    def _for_inner(self, module: Operation) -> Target:
+        """What a module within a module says goes on top of every source."""
+        name = "module" if self is no_target() else self.name
+        definition = TargetDefinition(name, ())
+        for layer in self._inherited:
+            definition = TargetDefinition(name, layer, partial(lambda d: d, definition))
+        return resolve(Sources(definition, read_module(module)))
 
     def cost(self, op: Operation, model: str = "vector") -> float | None:
         """The op's cost under one of the target's models; None where it has none."""
@@ -106,10 +120,18 @@ def _config_layer(config: str | os.PathLike[str] | Mapping[str, Any] | None) -> 
 
 def resolve(sources: Sources, path: Sequence[str | int] | None = None) -> Target:
     root = object.__new__(Target)
-    root._become(sources.definition.name, (), None, stack(sources))
-    vars(root)["_sources"] = sources
+    layers, doubts = stack(sources)
+    root._become(sources.definition.name, (), None, layers)
+    vars(root).update(_sources=sources, _warnings=doubts)
     check(root)
-    return root.device(*(sources.device if path is None else path))
+    device = root.device(*(sources.device if path is None else path))
+    vars(device)["_warnings"] = doubts
+    return device
+
+
+def _warn(diagnostics: Iterable[Diagnostic]) -> None:
+    for diagnostic in diagnostics:
+        warnings.warn(diagnostic.render(), stacklevel=3)
 
 
 @cache

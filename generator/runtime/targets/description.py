@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from functools import cached_property
@@ -190,9 +191,10 @@ class Description:
         """Each key's settings, earliest first, with the number of the layer."""
         stacks: dict[str, list[tuple[int, Setting]]] = {}
         for number, layer in enumerate(self._layers):
-            for entry in layer:
-                if isinstance(entry, Setting):
-                    stacks.setdefault(entry.key, []).append((number, entry))
+            own = [entry for entry in layer if isinstance(entry, Setting)]
+            # Where a layer has upstream's key and ours, ours wins.
+            for entry in (*(_as_ours(e) for e in own if e.key in keys.UPSTREAM), *own):
+                stacks.setdefault(entry.key, []).append((number, entry))
         return stacks
 
     def _stack(self, key: str) -> list[Setting]:
@@ -280,18 +282,29 @@ class Description:
         if (parent := self._parent) is None:
             return values
         inherited = set(parent.keys())
-        return {
-            key: value
+        changed = {
+            key
             for key, value in values.items()
             if key not in inherited
             or keys.shown(value) != keys.shown(parent._value((key,)))
         }
+        changed |= {keys.UPSTREAM[key][0] for key in changed & keys.UPSTREAM.keys()}
+        return {key: value for key, value in values.items() if key in changed}
 
     def __copy__(self) -> Self:
         return self
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self
+
+
+def _as_ours(upstream: Setting) -> Setting:
+    key, *inner = keys.UPSTREAM[upstream.key]
+    value = upstream.value
+    # Upstream's own tests also give these as strings.
+    if isinstance(value, str) and re.fullmatch("[0-9]{1,18}", value):
+        value = int(value)
+    return upstream._replace(key=key, value={inner[0]: value} if inner else value)
 
 
 def _endless(chain: Sequence[tuple[int, Key, int]], place: Place) -> Error:

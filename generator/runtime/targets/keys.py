@@ -68,7 +68,23 @@ RULES: dict[tuple[str, ...], Rule] = {
     ("cache",): Rule("a map", "a map", lambda value: isinstance(value, Mapping)),
     ("cache", "L1"): _POSITIVE,
     ("cache", "L2"): _POSITIVE,
+    ("cache", "L3"): _POSITIVE,
     ("cache_line",): _POSITIVE,
+    ("simulates_lanes",): Rule(
+        "true or false", "true or false", lambda value: isinstance(value, bool)
+    ),
+}
+
+# The keys of upstream MLIR's DLTI, each with the one of ours that it sets.
+UPSTREAM: dict[str, tuple[str, ...]] = {
+    prefix + name: key
+    for name, key in {
+        "L1_cache_size_in_bytes": ("cache", "L1"),
+        "L2_cache_size_in_bytes": ("cache", "L2"),
+        "L3_cache_size_in_bytes": ("cache", "L3"),
+        "max_vector_op_width": ("vector_bits",),
+    }.items()
+    for prefix in ("", "dlti.")
 }
 
 

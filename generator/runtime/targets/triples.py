@@ -11,15 +11,15 @@ NATIVE = "native"
 
 # How the first word of a triple is spelled for each architecture.
 SPELLINGS = {
-    "aarch64": "aarch64 aarch64_be aarch64_32 arm64 arm64e arm64_32",
+    "aarch64": "aarch64 aarch64_be aarch64_32 arm64 arm64e arm64ec arm64_32",
     "amdgcn": "amdgcn",
     "arm": "arm armeb thumb thumbeb",
     "bpf": "bpf bpfel bpfeb",
     "hexagon": "hexagon",
     "loongarch": "loongarch32 loongarch64",
-    "mips": "mips mipsel mips64 mips64el",
+    "mips": "mips mipsel mips64 mips64el mipsisa32r6 mipsisa32r6el mipsisa64r6 mipsisa64r6el",
     "nvptx": "nvptx nvptx64",
-    "powerpc": "powerpc powerpcle powerpc64 powerpc64le ppc ppc32 ppc64 ppc64le",
+    "powerpc": "powerpc powerpcle powerpc64 powerpc64le ppc ppc32 ppc32le ppc64 ppc64le",
     "riscv": "riscv32 riscv64",
     "systemz": "s390x systemz",
     "wasm": "wasm32 wasm64",
@@ -42,5 +42,8 @@ def architecture_name(triple: str, place: Place = None) -> str:
     if word not in _BY_SPELLING:
         known = f"; the architectures are {', '.join(SPELLINGS)}"
         hint = did_you_mean(word, _BY_SPELLING) or known
-        raise error(f"the triple `{triple}` names no architecture{hint}", place)
+        raise error(
+            f"the triple `{triple}` names no architecture that odsgen compiles for{hint}",
+            place,
+        )
     return _BY_SPELLING[word]
