@@ -7,6 +7,7 @@ from odsgen.generator.model import sorts
 from odsgen.generator.model.expressions import Expr, builtin, constant, operator
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.diagnostics import error
+from odsgen.generator.runtime.requirements import negated
 from odsgen.generator.syntax import tree
 
 _LONGEST_CHAIN = 200
@@ -15,7 +16,12 @@ _NUMBERS = ("int", "float", "any")
 
 def check_unary(env: Env, expr: tree.Unary, hint: Sort) -> Expr:
     if expr.operator == "not":
-        return operator("not", sorts.BOOL, env.check(expr.operand, sorts.BOOL))
+        wanted = sorts.NEEDS if env.prefers_features else sorts.BOOL
+        found = env.check(expr.operand, wanted)
+        is_feature = (found.form, found.sort) == ("constant", sorts.NEEDS)
+        if is_feature and "." in found.value:
+            return Expr("constant", sorts.NEEDS, negated(found.value))
+        return operator("not", sorts.BOOL, as_test(found))
     operand = env.check(expr.operand, sorts.FLOAT)
     if expr.operator == "+":
         return operand

@@ -38,7 +38,10 @@ def _least(checker: Checker, found: Expr, span: Span, rows: Rows) -> Needs:
     if found.form == "constant":
         return as_needs(found.value)
     if "target" in reach.inputs(checker, found):
-        message = "`requires` joins features with `and` and `or`; use `verify` for this"
+        message = (
+            "`requires` joins features with `and` and `or`, and puts `not` before a"
+            " single one; use `verify` for this"
+        )
         raise error(message, span)
     if not rows.decide(checker, found):
         return _at_best(found)

@@ -67,7 +67,7 @@ def _is_written_raw_op(op: Op) -> bool:
 
 def _entry(op: Op) -> Entry:
     intrinsics = tuple(dict.fromkeys(i.name for i in op.intrinsics))
-    entry = Entry(op.name, intrinsics, _to_run(op))
+    entry = Entry(op.name, intrinsics, _to_run(op), is_unproven=op.has("Unproven"))
     raw_names = {i.raw_name or op.name for i in op.intrinsics}
     unusual = raw_names - {op.name, entry.usual_raw_name}
     return entry._replace(raw_names=tuple(sorted(unusual)))
