@@ -21,7 +21,7 @@ from odsgen.generator.model.expressions import (
 )
 from odsgen.generator.model.library import Function, Interface
 from odsgen.generator.model.sorts import Sort
-from odsgen.generator.runtime.diagnostics import did_you_mean, error
+from odsgen.generator.runtime.diagnostics import error
 from odsgen.generator.runtime.names import field_name
 from odsgen.generator.syntax import tree
 
@@ -265,7 +265,7 @@ def _ask(env: Env, call: tree.Call) -> Expr:
     )
     questions = {question.name: question for question in interface.questions}
     if not (question := questions.get(name.name.text)):
-        hint = did_you_mean(name.name.text, questions)
+        hint = env.checker.hint(name.name.text, questions)
         raise error(f"{interface.ref.name} has no `{name.name.text}`{hint}", name.span)
     values = _call_function(env, question, call._replace(arguments=call.arguments[2:]))
     owner = Expr("global", sorts.ANY, interface.ref)

@@ -2,19 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from odsgen.generator.check.evaluation import Evaluator
 from odsgen.generator.check.sources import Declared, Sources
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.sorts import Ref
-from odsgen.generator.runtime.diagnostics import Diagnostic, Error, Note, Place, error
+from odsgen.generator.runtime.diagnostics import (
+    Diagnostic,
+    Error,
+    Note,
+    Place,
+    did_you_mean,
+    error,
+)
 from odsgen.generator.runtime.limits import MAX_CHAIN
 from odsgen.generator.runtime.names import class_name, global_name
 
 _SUFFIXES = {"op": "Op", "type": "Type", "attr": "Attr"}
 _PRIVATE = ("def", "extern", "directive", "alias")
+# Each compares a name with every other, and thousands of mistakes would take minutes.
+_MOST_HINTS = 50
 
 
 class Broken(Exception):
@@ -38,6 +47,9 @@ class Checker:
         self.evaluator = Evaluator(self)
         self.declared: dict[Ref, Declared] = {}
         self.memo: dict[Any, Any] = {}
+        self.noted: list[Any] = []
+        """The expressions whose names are judged last, each with its place and its text."""
+        self._hints = 0
         self._stages = stages
         self._results: dict[tuple[Declared, str], Any] = {}
         self._unsound: set[Declared] = set()
@@ -53,6 +65,11 @@ class Checker:
         """Not of a built-in definition that is only used, which the user cannot mend."""
         if self._open[-1][0].file.namespace.is_emitted:
             self.diagnostics.append(Diagnostic(message, place, severity="warning"))
+
+    def hint(self, name: str, candidates: Iterable[str]) -> str:
+        """A clause that suggests one of them. Give a long list as a generator."""
+        self._hints += 1
+        return did_you_mean(name, candidates) if self._hints <= _MOST_HINTS else ""
 
     def __enter__(self) -> None:
         """`with checker:` notes a mistake in the block, and goes on after it."""

@@ -12,6 +12,7 @@ from odsgen.generator.check.enums import check_enum
 from odsgen.generator.check.expressions import check_expression
 from odsgen.generator.check.features import check_facts
 from odsgen.generator.check.interfaces import check_extension
+from odsgen.generator.check.misspellings import check_spelling
 from odsgen.generator.check.op_bodies import check_op
 from odsgen.generator.check.ops import check_head
 from odsgen.generator.check.rules import check_rule
@@ -65,8 +66,10 @@ def gather(checker: Checker, modules: Sequence[Module]) -> Library:
     """Whatever could be checked. Its `warnings` hold the errors too."""
     definitions, done = {}, 0
     # Checking one definition may bring in more.
-    while fresh := list(checker.declared.items())[done:]:
+    while (fresh := list(checker.declared.items())[done:]) or checker.noted:
         done += len(fresh)
+        if not fresh:
+            check_spelling(checker)
         for ref, declared in fresh:
             with checker:
                 if declared.keyword not in _UNSHARED:

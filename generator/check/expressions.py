@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
-from odsgen.generator.check import calls, features, members, operators
+from odsgen.generator.check import calls, features, members, operators, wording
 from odsgen.generator.check.literals import check_literal
 from odsgen.generator.check.names import Env, as_test
 from odsgen.generator.check.sources import Declared, builtin_files
@@ -13,7 +14,7 @@ from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Enum
 from odsgen.generator.model.expressions import OPERATION, Expr, builtin, constant
 from odsgen.generator.model.sorts import Ref, Sort
-from odsgen.generator.runtime.diagnostics import Span, did_you_mean, error
+from odsgen.generator.runtime.diagnostics import Span, error
 from odsgen.generator.runtime.type_functions import scalar_named
 from odsgen.generator.runtime.type_sets import OPEN_SETS
 from odsgen.generator.syntax import tree
@@ -43,7 +44,10 @@ def check_expression(env: Env, expr: tree.Expr, hint: Sort) -> Expr:
         if env.depth > DEEPEST:
             raise error(f"an expression may nest {DEEPEST} deep, no more", expr.span)
         env = env._replace(depth=env.depth + 1)
-    return _CHECKS[kind](env, expr, hint)
+    found = _CHECKS[kind](env, expr, hint)
+    if kind in _NOTED and env.file.namespace.is_emitted:
+        env.checker.noted.append((env, expr, found))
+    return found
 
 
 def _name(env: Env, name: tree.Name, hint: Sort) -> Expr:
@@ -71,7 +75,7 @@ def _name(env: Env, name: tree.Name, hint: Sort) -> Expr:
         return _item(env, declared, name.span)
     if declared := env.find(text, "type"):
         raise error(f"this type is written `!{declared.full_name}`", name.span)
-    others = [*env.names, *env.properties, *_KNOWN, *_COMMON_TYPES]
+    others = chain(env.names, env.properties, _KNOWN, _COMMON_TYPES)
     if hint.name == "enum" and hint.about:
         raise _no_case(env, hint.about, name)
     noun = "type" if wants_type else "name"
@@ -92,17 +96,24 @@ def _enum(env: Env, ref: Ref) -> Enum:
     return enum
 
 
+def _case_names(env: Env, ref: Ref) -> dict[str, None]:
+    if (key := ("cases", ref)) not in env.checker.memo:
+        env.checker.memo[key] = dict.fromkeys(c.name for c in _enum(env, ref).cases)
+    names: dict[str, None] = env.checker.memo[key]
+    return names
+
+
 def _case(env: Env, ref: Ref, name: str) -> Expr | None:
     enum = _enum(env, ref)
-    if any(case.name == name for case in enum.cases):
+    if name in _case_names(env, ref):
         return Expr("case", Sort("enum", about=ref), (ref, name))
     is_empty = enum.is_flags and name == "none"
     return Expr("case", Sort("enum", about=ref), (ref, None)) if is_empty else None
 
 
 def _no_case(env: Env, ref: Ref, name: tree.Name) -> Exception:
-    names = [case.name for case in _enum(env, ref).cases]
-    hint = did_you_mean(name.text, names) or f"; it has {', '.join(names)}"
+    names = _case_names(env, ref)
+    hint = env.checker.hint(name.text, names) or wording.it_has(names)
     return error(f"{ref.name} has no case `{name.text}`{hint}", name.span)
 
 
@@ -219,6 +230,7 @@ def _map(env: Env, expr: tree.Map, hint: Sort) -> Expr:
 
 
 _LEAVES = (tree.Name, tree.Number, tree.Text, tree.Mlir)
+_NOTED = (tree.Member, tree.Index, tree.Call, tree.Binary, tree.Map)
 _CHECKS: dict[type, Callable[[Env, Any, Sort], Expr]] = {
     tree.Name: _name,
     tree.Number: lambda env, number, hint: constant(number.value),

@@ -40,7 +40,7 @@ def feature(checker: Checker, text: str, span: Span) -> Expr:
         hint = did_you_mean(architecture, architectures())
         raise error(f"unknown architecture `{architecture}`{hint}", span)
     if name and (name := feature_word(name)) not in _features(checker, architecture):
-        hint = did_you_mean(name, _features(checker, architecture))
+        hint = checker.hint(name, _features(checker, architecture))
         raise error(f"{architecture} has no feature `{name}`{hint}", span)
     return Expr("constant", sorts.NEEDS, f"{architecture}.{name}".rstrip("."))
 

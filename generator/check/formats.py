@@ -116,7 +116,9 @@ class FormatChecker:
 
     def unknown(self, node: Node, variables: Sequence[str]) -> Error:
         if node.kind == "variable":
-            hint = did_you_mean(f"${node.text}", (f"${name}" for name in variables))
+            hint = self.env.checker.hint(
+                f"${node.text}", (f"${name}" for name in variables)
+            )
             return self.fault(f"there is no `${node.text}`{hint}", node)
         if node.kind != "directive":
             return self.fault("expected a variable or a directive", node)

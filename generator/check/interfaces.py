@@ -43,7 +43,7 @@ def check_extension(checker: Checker, declared: Declared) -> tuple[Extension, ..
     name = env.op_name(item.name.text, item.name.span)
     ours = env.find(item.name.text, "op") or checker.sources.op(name)
     op: Op | None = checker.head(ours, item.name.span) if ours else None
-    env = env.binding(fields_of(op) if op else {})
+    env = env.binding(fields_of(op) if op else {})._replace(op=ours)
     found = []
     for clause in item.body:
         with checker:

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
+from odsgen.generator.check import wording
+from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.names import Env
+from odsgen.generator.check.vocabulary import PARAMETRICS, declared_parts
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Attr, Parametric
 from odsgen.generator.model.expressions import OPERATION, Expr, builtin, constant
 from odsgen.generator.model.sorts import Sort
-from odsgen.generator.runtime.diagnostics import did_you_mean, error
+from odsgen.generator.runtime.diagnostics import Place, error
 from odsgen.generator.syntax import tree
 
 # By the owner's sort and the name: the function of the runtime, and its sort.
@@ -46,9 +51,20 @@ def is_type_member(name: str) -> bool:
     return name in _MEMBERS["type"]
 
 
+def members_of(sort: Sort) -> dict[str, Sort]:
+    """Those that everything of the sort has."""
+    found = {name: of for name, (_, of) in _MEMBERS.get(sort.name, {}).items()}
+    if sort.name in ("value", "attribute"):
+        found["type"] = Sort("type", about=sort.about if sort.name == "value" else None)
+    elif sort.item and sort.item.name in ("value", "any"):
+        found["type"] = sorts.TYPES
+    # An attribute may be a type.
+    return members_of(sorts.TYPE) | found if sort == sorts.ATTRIBUTE else found
+
+
 def check_member(env: Env, owner: Expr, name: tree.Name) -> Expr:
     sort, text = owner.sort, name.text
-    parameters = _parameters(env, sort, name)
+    parameters = parameters_of(env.checker, sort, name.span)
     if text in parameters:
         return Expr("part", parameters[text].kind.sort, text, (owner,))
     members = _MEMBERS.get(sort.name, {})
@@ -60,35 +76,35 @@ def check_member(env: Env, owner: Expr, name: tree.Name) -> Expr:
     if text == "type" and sort.item and sort.item.name == "value":
         return builtin("types_of", sorts.TYPES, owner)
     if owner == OPERATION and env.parts is not None and text not in env.parts:
-        hint = did_you_mean(text, [*env.parts, *members])
+        hint = env.checker.hint(text, chain(env.parts, members))
         raise error(f"this op has no `{text}`{hint}", name.span)
     is_open = sort.name in ("type", "attribute") and not sort.about
     if sort.name in ("any", "map", "op") or (is_open and _is_parameter(env, text)):
         return builtin("member", sorts.ANY, owner, constant(text)).at(name.span)
     known = [*members, *parameters, *(["type"] if sort.name == "value" else [])]
-    hint = did_you_mean(text, known)
+    hint = env.checker.hint(text, known)
     if sort.name == "value" and is_type_member(text):
         hint = f"; its type has, as `.type.{text}`"
     elif known and not hint:
-        hint = f"; it has {', '.join(known)}"
+        hint = wording.it_has(known)
     raise error(f"{sort} has no `{text}`{hint}", name.span)
 
 
-def _parameters(env: Env, sort: Sort, name: tree.Name) -> dict[str, Attr]:
+def parameters_of(checker: Checker, sort: Sort, place: Place = None) -> dict[str, Attr]:
     if sort.name not in ("type", "attribute") or not sort.about:
         return {}
-    checker = env.checker
-    parametric: Parametric = checker.head(checker.declared[sort.about], name.span)
+    parametric: Parametric = checker.head(checker.declared[sort.about], place)
     return {attr.name: attr for attr in parametric.parameters}
 
 
 def _is_parameter(env: Env, name: str) -> bool:
     """Whether some type or attribute that the file can see has a parameter of that name."""
     modules = [env.file.namespace, *map(env.module, env.file.uses)]
-    return any(
-        param.name.text == name
-        for module in filter(None, modules)
-        for declared in module.items
-        if declared.keyword in ("type", "attr")
-        for param in sum(declared.item.signature, ())
-    )
+    memo = env.checker.memo
+    for module in filter(None, modules):
+        if ("parameters", module) not in memo:
+            types = (d for d in module.items if d.keyword in PARAMETRICS)
+            memo["parameters", module] = {n for d in types for n in declared_parts(d)}
+        if name in memo["parameters", module]:
+            return True
+    return False

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
+from itertools import chain
 from typing import NamedTuple
 
 from attrs import evolve
@@ -12,15 +13,13 @@ from odsgen.generator.check import reach
 from odsgen.generator.check.checker import Broken, Checker
 from odsgen.generator.check.sources import Declared, File, Namespace, builtin_files
 from odsgen.generator.check.visibility import is_visible
+from odsgen.generator.check.vocabulary import xdsl_ops
 from odsgen.generator.model import sorts
 from odsgen.generator.model.expressions import Expr, builtin
 from odsgen.generator.model.python import local_name
 from odsgen.generator.model.sorts import Sort
-from odsgen.generator.runtime.diagnostics import Error, Note, Span, did_you_mean, error
+from odsgen.generator.runtime.diagnostics import Error, Note, Span, error
 from odsgen.generator.syntax import tree
-
-# Each compares a name with every other, and thousands of mistakes would take minutes.
-_MOST_SUGGESTIONS = 50
 
 
 class Env(NamedTuple):
@@ -38,6 +37,8 @@ class Env(NamedTuple):
     depth: int = 0
     parts: Collection[str] | None = None
     """Those of the op at hand, where it is known which op that is."""
+    op: Declared | None = None
+    """The op at hand, likewise."""
 
     def infer(self, expr: tree.Expr, hint: Sort = sorts.ANY) -> Expr:
         """`hint` only decides between the meanings of a name."""
@@ -137,33 +138,32 @@ class Env(NamedTuple):
         text: str,
         span: Span,
         keywords: Sequence[str],
-        others: Sequence[str] = (),
+        others: Iterable[str] = (),
     ) -> Error:
         """The error for a name that means nothing. `keywords` say what could be meant."""
-        near = list(others)
         for namespace, name in self._places(text):
             if name in namespace.broken:
                 raise Broken
             for table in namespace.tables.values():
                 if name in table and not is_visible(table[name], self.file):
                     return _private(table[name], span)
-            prefix = text.removesuffix(name)
-            near += [
-                prefix + d.name
-                for d in namespace.items
-                if d.keyword in keywords and is_visible(d, self.file)
-            ]
         head, _, rest = text.partition(".")
         if rest and head in builtin_files() and not self.module(head):
             return error(f"`{text}` needs `use {head}` at the top of this file", span)
-        if rest and not self.module(head):
-            near += [f"{other}.{rest}" for other in self._modules_with(head, rest)]
-        is_early = len(self.checker.diagnostics) < _MOST_SUGGESTIONS
-        hint = did_you_mean(text, near) if is_early else ""
+        hint = self.checker.hint(text, chain(others, self._candidates(text, keywords)))
         for name in self.file.uses:
             if not rest and (found := self._in_module(name, text, keywords)):
                 hint = f"; did you mean `{found}`?"
         return error(f"unknown {noun} `{text}`{hint}", span)
+
+    def _candidates(self, text: str, keywords: Sequence[str]) -> Iterator[str]:
+        for namespace, name in self._places(text):
+            for declared in namespace.items:
+                if declared.keyword in keywords and is_visible(declared, self.file):
+                    yield text.removesuffix(name) + declared.name
+        head, _, rest = text.partition(".")
+        if rest and not self.module(head):
+            yield from (f"{other}.{rest}" for other in self._modules_with(head, rest))
 
     def _modules_with(self, misspelt: str, name: str) -> Iterator[str]:
         for other in get_close_matches(misspelt, {*self.file.uses, *builtin_files()}):
@@ -184,11 +184,11 @@ class Env(NamedTuple):
             return found.full_name
         head, _, rest = text.partition(".")
         module = self.checker.sources.named(head) if rest else None
-        ours = [f"{head}.{name}" for name in module.tables["op"]] if module else []
-        if text in ours or text in (theirs := _xdsl_ops(head) if rest else []):
+        ours = module.tables["op"] if module else {}
+        if rest in ours or text in (theirs := xdsl_ops(head) if rest else []):
             return text
         if ours or theirs:
-            hint = did_you_mean(text, ours + theirs)
+            hint = self.checker.hint(text, chain((f"{head}.{n}" for n in ours), theirs))
             raise error(f"unknown op `{text}`{hint}", span)
         raise self.unknown("op", text, span, ["op"])
 
@@ -197,13 +197,6 @@ def _private(declared: Declared, span: Span) -> Error:
     what = f"the {declared.keyword} `{declared.full_name}`"
     note = Note("it is defined here, and may be copied", declared.item.name.span)
     return error(f"{what} is private to the built-in definitions", span, note)
-
-
-def _xdsl_ops(dialect: str) -> list[str]:
-    from xdsl.dialects import get_all_dialects
-
-    load = get_all_dialects().get(dialect)
-    return [op.name for op in load().operations] if load else []
 
 
 def _an(noun: str) -> str:

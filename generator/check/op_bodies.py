@@ -14,7 +14,6 @@ from odsgen.generator.check.interfaces import check_implementation
 from odsgen.generator.check.literals import interpolate
 from odsgen.generator.check.names import Env
 from odsgen.generator.check.op_formats import CheckedFormat, check_op_format
-from odsgen.generator.check.other_ops import require_parts
 from odsgen.generator.check.raw_questions import fit_for_raw_op
 from odsgen.generator.check.rules import check_clause
 from odsgen.generator.check.signatures import fields_of, part_names
@@ -38,13 +37,11 @@ def check_op(checker: Checker, declared: Declared) -> Op:
     body: Body = checker.memo.pop(declared)
     is_sound = checker.is_sound(declared)
     env = Env(checker, declared.file, fields_of(op), has_op=True, parts=part_names(op))
+    env = env._replace(op=declared)
     format = CheckedFormat(op.format)
     with checker:
         format = check_op_format(env, op, body["format"], is_sound)
     _check_terminators(env, op, body)
-    if op.checks or op.target_checks:
-        with checker:
-            require_parts(checker, op)
     folds = _folds(env, op, body, is_sound)
     lowerings, intrinsics = _lowerings(env, op, body, is_sound)
     table = None

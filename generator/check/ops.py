@@ -14,7 +14,7 @@ from odsgen.generator.check.signatures import Signature
 from odsgen.generator.check.sources import Declared
 from odsgen.generator.check.traits import check_op_traits
 from odsgen.generator.model.definitions import Check, Effect, Op
-from odsgen.generator.runtime.diagnostics import did_you_mean, error, plural
+from odsgen.generator.runtime.diagnostics import error, plural
 from odsgen.generator.runtime.names import global_name
 from odsgen.generator.syntax import tree
 
@@ -32,7 +32,9 @@ def check_head(checker: Checker, declared: Declared) -> Op:
     if family is not declared:
         clauses += clauses_of(checker, declared)
     body = checker.memo[declared] = Body(checker, clauses)
-    signature = Signature(Env(checker, family.file), family.item, bounds, body)
+    signature = Signature(
+        Env(checker, family.file, op=declared), family.item, bounds, body
+    )
     # Without its types, what follows from them cannot be judged.
     checker.failures += any(bound.is_open and not bound.declared for bound in bounds)
     env = signature.env
@@ -149,7 +151,7 @@ def _effects(signature: Signature, body: Body) -> tuple[Effect, ...]:
                 for value in clause.values:
                     name = value.span.text
                     if name not in names and name != "memory":
-                        hint = did_you_mean(name, [*names, "memory"])
+                        hint = env.checker.hint(name, [*names, "memory"])
                         message = (
                             f"`{name}` is no operand or result, nor `memory`{hint}"
                         )

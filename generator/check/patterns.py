@@ -20,6 +20,7 @@ from odsgen.generator.model.python_fields import attr_code
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.diagnostics import error
 from odsgen.generator.runtime.names import field_name
+from odsgen.generator.runtime.targets.near_misses import is_near
 from odsgen.generator.runtime.type_functions import scalar_named
 from odsgen.generator.runtime.type_sets import OPEN_SETS
 from odsgen.generator.syntax import tree
@@ -181,6 +182,12 @@ class Patterns:
                 message = (
                     f"this binds the name `{expr.text}`, and matches every case;"
                     f" the case is `{sort.about.name}.{expr.text}`"
+                )
+                self._env.checker.warn(message, expr.span)
+            elif near := [case for case in cases if is_near(expr.text, case.name)]:
+                message = (
+                    f"this binds the name `{expr.text}`, and matches every case;"
+                    f" did you mean `{sort.about.name}.{near[0].name}`?"
                 )
                 self._env.checker.warn(message, expr.span)
         if argument.test and sort.name not in ("type", "attribute"):

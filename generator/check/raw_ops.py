@@ -21,7 +21,7 @@ from odsgen.generator.model.library import TypeRule
 from odsgen.generator.model.python_fields import type_rule_code
 from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime.constants import make_attribute
-from odsgen.generator.runtime.diagnostics import Span, did_you_mean, error
+from odsgen.generator.runtime.diagnostics import Span, error
 from odsgen.generator.runtime.environment import UNDEFINED
 from odsgen.generator.runtime.names import class_name
 from odsgen.generator.runtime.targets import Description, Setting
@@ -156,7 +156,7 @@ def check_wraps(env: Env, op: Op, clause: tree.Clause) -> Retype:
     attrs = {attr.name: attr for attr in other.attributes}
     for attr in op.attributes:
         if attr.name not in attrs:
-            hint = did_you_mean(attr.name, attrs)
+            hint = env.checker.hint(attr.name, attrs)
             raise error(f"{other.name} has no attribute `{attr.name}`{hint}", attr.span)
         what = f"`{attr.name}`, for {other.name},"
         coerce(

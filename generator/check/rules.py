@@ -134,6 +134,7 @@ def check_rule(checker: Checker, declared: Declared) -> Rule | TypeRule:
         has_op=True,
         builds=True,
         parts=part_names(op),
+        op=checker.declared[op.ref],
     )
     guard = None
     with checker:

@@ -66,6 +66,12 @@ class Declared:
         return self.file.source.text.find(word, *self._item) >= 0
 
     @property
+    def text(self) -> str:
+        """Of an item of a built-in file; else all of its file."""
+        text = self.file.source.text
+        return text if isinstance(self._item, tree.Item) else text[slice(*self._item)]
+
+    @property
     def full_name(self) -> str:
         return f"{self.file.namespace.home.name}.{self.name}"
 

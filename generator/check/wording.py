@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from odsgen.generator.runtime.diagnostics import Span
 
 
@@ -12,3 +14,8 @@ def written(span: Span) -> str:
         depth += (letter == "(") - (letter == ")")
         lowest = min(lowest, depth)
     return "(" * -lowest + text + ")" * (depth - lowest)
+
+
+def it_has(names: Collection[str]) -> str:
+    """A clause to end a message with, unless they are too many to read."""
+    return f"; it has {', '.join(names) or 'none'}" if len(names) <= 40 else ""
