@@ -51,8 +51,15 @@ def signature_of(
         for at, said in enumerate(function.arg_attrs or ())
         if isinstance(bytes := said.data.get("llvm.align"), IntegerAttr)
     }
+    noalias = frozenset(
+        at
+        for at, said in enumerate(function.arg_attrs or ())
+        if "llvm.noalias" in said.data
+    )
     name, place = function.sym_name, place_of(function)
-    return Signature(name, inputs, outputs, index_bits, written, place, alignments)
+    return Signature(
+        name, inputs, outputs, index_bits, written, place, alignments, noalias
+    )
 
 
 def add_entry(

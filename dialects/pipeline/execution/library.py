@@ -9,7 +9,7 @@ from typing import Any
 
 from odsgen.dialects.pipeline.backend.jit import LoadedCode
 from odsgen.dialects.pipeline.execution.linking import POINTER_SIZE, EntryPoint, link
-from odsgen.dialects.pipeline.execution.passing import argument_writer
+from odsgen.dialects.pipeline.execution.passing import argument_writer, require_apart
 from odsgen.dialects.pipeline.execution.returning import results_reader
 from odsgen.dialects.pipeline.execution.signature import (
     SLOT_ALIGNMENT,
@@ -74,7 +74,7 @@ def _calling(code: LoadedCode, signature: Signature) -> Callable[..., Any]:
         )
         for at in range(count)
     ]
-    positions = range(count)
+    positions, exclusive = range(count), signature.exclusive_pairs()
     read_results = results_reader(slots, offsets, count, code)
     # Each call in progress has a frame to itself; finished calls leave theirs here.
     idle_frames: list[tuple[memoryview, Any]] = []
@@ -89,6 +89,9 @@ def _calling(code: LoadedCode, signature: Signature) -> Callable[..., Any]:
         try:
             for position in positions:
                 writers[position](memory, arguments[position])
+            if exclusive:
+                for other, position in exclusive:
+                    require_apart(arguments[position], arguments[other], other)
         except (TypeError, ValueError) as fault:
             kind = TypeError if isinstance(fault, TypeError) else ValueError
             raise kind(signature.wrong_argument(position, fault)) from None

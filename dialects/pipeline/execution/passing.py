@@ -20,6 +20,8 @@ from odsgen.dialects.pipeline.execution.signature import Slot
 Writer = Callable[[memoryview, Any], None]
 
 _KNOWN_GEOMETRIES = 256
+# Whether strided arrays overlap is NP-complete. NumPy tries this many candidates in milliseconds.
+_OVERLAP_WORK = 100_000
 # NumPy's ABI puts the data pointer first in an array. `array.ctypes.data` takes longer
 # than all the rest of a call.
 _DATA_FIELD = object.__basicsize__
@@ -32,6 +34,20 @@ def argument_writer(slot: Slot, offset: int, written: bool, aligned_to: int) -> 
     if isinstance(slot, Vector):
         return _vector_writer(slot, offset)
     return _scalar_writer(slot, offset)
+
+
+def require_apart(array: Array, other: Array, position: int) -> None:
+    """`position` is that of the other."""
+    try:
+        if not np.shares_memory(array, other, _OVERLAP_WORK):
+            return
+        fault = "overlaps"
+    except np.exceptions.TooHardError:
+        fault = "may overlap"
+    raise ValueError(
+        f"the array {fault} argument {position + 1}, which `llvm.noalias` forbids"
+        " where one of them may be written; pass a copy"
+    )
 
 
 def _scalar_writer(scalar: Scalar, offset: int) -> Writer:

@@ -7,6 +7,7 @@ result, to memory that holds the value. So nothing here knows a calling conventi
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import combinations
 from typing import NamedTuple
 
 from xdsl.dialects import builtin
@@ -45,6 +46,8 @@ class Signature(NamedTuple):
     place: Place = None
     # By position, the bytes to which `llvm.align` says that a memref's pointer is aligned.
     alignments: Mapping[int, int] = {}
+    # The positions of the memref arguments with `llvm.noalias`.
+    noalias: frozenset[int] = frozenset()
 
     def slots(self, pointer_size: int) -> list[Slot]:
         """The slots of the arguments, then of the results."""
@@ -68,6 +71,19 @@ class Signature(NamedTuple):
                 )
             slots.append(slot)
         return slots
+
+    def exclusive_pairs(self) -> list[tuple[int, int]]:
+        """The positions of the memref arguments that must not overlap."""
+        memrefs = [
+            at
+            for at, type in enumerate(self.arguments)
+            if isinstance(type, builtin.MemRefType)
+        ]
+        return [
+            pair
+            for pair in combinations(memrefs, 2)
+            if not self.noalias.isdisjoint(pair) and not self.written.isdisjoint(pair)
+        ]
 
     def wrong_count(self, given: int) -> str:
         types = f" ({', '.join(map(str, self.arguments))})" if self.arguments else ""
