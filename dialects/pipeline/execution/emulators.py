@@ -116,8 +116,10 @@ def _cpus(qemu: str) -> list[str]:
 def _features(machine: Machine) -> tuple[str, ...]:
     """Of those that qemu must be told about."""
     if machine.architecture == "riscv64":
-        lengths = (f"zvl{2 * length}b" for length in _RISCV_LENGTHS)
-        return enabled_features(machine, ("zve32x", *lengths, *_RISCV_OPTIONS))
+        found = enabled_features(machine, ("zve32x", *_RISCV_OPTIONS))
+        # LLVM refuses a length for a machine without vectors.
+        lengths = tuple(f"zvl{2 * length}b" for length in _RISCV_LENGTHS)
+        return found + (enabled_features(machine, lengths) if "zve32x" in found else ())
     if machine.architecture == "aarch64":
         return enabled_features(machine, ("sve", "sme"))
     return ()
