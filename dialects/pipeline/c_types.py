@@ -16,28 +16,10 @@ _FLOATS = {"f16": "_Float16", "f32": "float", "f64": "double"}
 _SHORT_LONG_DOUBLE = re.compile(
     r"^(aarch64|arm64).*-(apple|windows)|-msvc|^(x86_64|i.86).*-android"
 )
-# Of C and C++, and the macros that their compilers define without an underscore.
-_RESERVED = frozenset("""
-    alignas alignof and and_eq asm auto bitand bitor bool break case catch char class
-    co_await co_return co_yield compl complex concept const consteval constexpr constinit
-    continue decltype default delete do double else enum errno explicit export extern false
-    float for friend goto I i386 if inline int linux long mutable namespace new noexcept not
-    not_eq NULL nullptr operator or or_eq private protected public register requires
-    restrict return short signed sizeof static static_assert struct switch template this
-    thread_local throw true try typedef typeid typename typeof typeof_unqual union unix
-    unsigned using virtual void volatile while xor xor_eq _Alignas _Alignof _Atomic _BitInt
-    _Bool _Complex _Generic _Imaginary _Noreturn _Static_assert _Thread_local
-    """.split())  # noqa: SIM905
 
 
 class NotInC(Exception):
     """C has no way to say it. The message tells why."""
-
-
-def is_c_name(name: str) -> bool:
-    is_word = re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) is not None
-    is_a_type = name.endswith(("_t", "_cast")) or name.startswith("odsgen_")
-    return is_word and name not in _RESERVED and not is_a_type
 
 
 def declarator(type: str, name: str) -> str:
@@ -105,7 +87,11 @@ class CTypes:
                 return "bool"
             if type.bitwidth in (8, 16, 32, 64):
                 return f"{'u' * is_unsigned}int{type.bitwidth}_t"
-            if type.bitwidth == 128 and self._target.get("pointer_bits") == 64:
+            # On Windows, C passes one by address and LLVM in registers.
+            is_pair = self._target.get("pointer_bits") == 64 and not (
+                self._target.has("x86") and "-windows" in self._target.get("triple")
+            )
+            if type.bitwidth == 128 and is_pair:
                 return f"__{'u' * is_unsigned}int128_t"
         raise NotInC(f"C has no type that is passed as {type} is")
 

@@ -6,27 +6,33 @@ import re
 from collections.abc import Iterator, Sequence, Set
 from typing import Any, NamedTuple
 
-from xdsl.dialects.builtin import FunctionType, MemRefType
+from xdsl.dialects.builtin import FunctionType, IntegerType, MemRefType, Signedness
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from odsgen.dialects.pipeline.c_types import CTypes, NotInC, declarator, is_c_name
+from odsgen.dialects.pipeline.c_names import is_parameter_name, require_symbol_name
+from odsgen.dialects.pipeline.c_types import CTypes, NotInC, declarator
 from odsgen.dialects.pipeline.llvm_ir.writer import top_level_ops
 from odsgen.dialects.pipeline.lowering import c_interface
 from odsgen.dialects.pipeline.lowering.conventions import BarePointers
 from odsgen.dialects.pipeline.lowering.functions import boundary_of
-from odsgen.dialects.pipeline.lowering.widening import widening
+from odsgen.dialects.pipeline.lowering.widening import (
+    EXTENSIONS,
+    MOVING,
+    UNSIGNED,
+    attributes_at,
+    extension,
+)
 from odsgen.dialects.pipeline.passes import check_input
 from odsgen.dialects.pipeline.program import Program
 from odsgen.dialects.pipeline.setup import Setup
 from odsgen.dialects.pipeline.written import written_arguments
 from odsgen.generated import func, llvm, memref
 from odsgen.generator.runtime import type_functions as types
-from odsgen.generator.runtime import type_sets
 from odsgen.generator.runtime.environment import SYMBOLS, using
 from odsgen.generator.runtime.type_converter import TypeConverter
 
 _TEMPLATE = """\
-/* Written by odsgen, for {triple}. */
+{origin}
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -39,16 +45,12 @@ extern "C" {{
 }}
 #endif
 """
+_RISKY_PAIR = re.compile(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)")
 _UNLINKED = (
     llvm.Linkage.internal,
     llvm.Linkage.private,
     llvm.Linkage.available_externally,
 )
-# These move an argument or a result from where its type alone would put it.
-_MOVING = {
-    f"llvm.{name}"
-    for name in ("byval", "inalloca", "inreg", "nest", "preallocated", "sret")
-}
 
 
 class _Function(NamedTuple):
@@ -94,7 +96,7 @@ def header(module: Operation, setup: Setup) -> str:
         for name, text in writer.types.definitions.items()
     )
     return _TEMPLATE.format(
-        triple=triple,
+        origin=_comment(f"Written by odsgen, for {triple}."),
         definitions="".join(definitions),
         declarations="".join(f"{text}\n\n" for text in declarations),
     )
@@ -110,40 +112,22 @@ def _function(op: Any, writes: dict[SSAValue, bool]) -> _Function:
 
 
 def _comment(text: str) -> str:
-    plain = re.sub(r"[\x00-\x1f]", " ", text)
-    return (
-        f"/* {plain.replace('*/', '* /').replace('/*', '/ *').replace('??', '? ?')} */"
-    )
+    """With no end or start of a comment within it, no trigraph, and no character that hides text."""
+    plain = "".join(each if each.isprintable() else " " for each in text)
+    return f"/* {_RISKY_PAIR.sub(' ', plain)} */"
 
 
 def _prototype(result: str, name: str, parameters: Sequence[tuple[str, str]]) -> str:
     names = [each for _, each in parameters]
     listed = [
-        declarator(type, each if is_c_name(each) and names.count(each) == 1 else "")
+        declarator(
+            type, each if is_parameter_name(each) and names.count(each) == 1 else ""
+        )
         for type, each in parameters
     ]
     line = f"{declarator(result, name)}({', '.join(listed) or 'void'});"
     broken = ",\n    ".join(listed)
     return line if len(line) <= 100 else f"{declarator(result, name)}(\n    {broken});"
-
-
-def _require_name(name: str) -> None:
-    if not is_c_name(name):
-        raise NotInC("C cannot use that name")
-
-
-def _require_plain_passing(
-    op: Any, inputs: Sequence[Attribute], outputs: Sequence[Attribute]
-) -> None:
-    """C goes by the types alone, and extends a signless integer by its sign."""
-    for type, said in (
-        *zip(inputs, op.arg_attrs or (), strict=False),
-        *zip(outputs, op.res_attrs or (), strict=False),
-    ):
-        is_unsigned = type in type_sets.Unsigned or type == types.integer(1)
-        unlike_c = _MOVING | {"llvm.signext" if is_unsigned else "llvm.zeroext"}
-        if found := unlike_c & said.data.keys():
-            raise NotInC(f"C has no type that is passed as {type} is with {min(found)}")
 
 
 class _Writer:
@@ -163,7 +147,7 @@ class _Writer:
             about = f"@{op.sym_name}: {op.function_type}"
             about += "" if function.is_defined else ", which C must define"
             try:
-                _require_name(name)
+                require_symbol_name(name)
                 result, parameters = spell(function)
                 yield f"{_comment(about)}\n{_prototype(result, name, parameters)}"
             except NotInC as fault:
@@ -173,22 +157,41 @@ class _Writer:
         type = function.op.function_type
         if type.is_variadic or function.op.CConv is not llvm.Convention.ccc:
             raise NotInC("it is variadic, or has a calling convention of its own")
-        _require_plain_passing(function.op, type.inputs, [type.result])
-        said = function.op.res_attrs[0].data if function.op.res_attrs else {}
-        for needed in widening(
-            type.result, self._converter.target, said, is_result=True
-        ):
-            raise NotInC(f"C expects its result to have the attribute {needed}")
-        result = (
-            "void" if type.result == llvm.VoidType() else self.types.value(type.result)
-        )
+        inputs, (output,) = self._as_in_c(function.op, type.inputs, [type.result])
+        result = "void" if output == llvm.VoidType() else self.types.value(output)
         return result, list(
-            zip(map(self.types.value, type.inputs), function.names, strict=True)
+            zip(map(self.types.value, inputs), function.names, strict=True)
         )
+
+    def _as_in_c(
+        self,
+        op: Any,
+        inputs: Sequence[Attribute],
+        outputs: Sequence[Attribute],
+        moving: Set[str] = MOVING,
+    ) -> tuple[list[Attribute], list[Attribute]]:
+        """C goes by the types alone, so they must say what the attributes do."""
+
+        def each(listed: Any, values: Sequence[Attribute]) -> Iterator[Attribute]:
+            for at, type in enumerate(values):
+                said = attributes_at(listed, at).keys()
+                if said & EXTENSIONS and getattr(type, "bitwidth", 0) in (8, 16):
+                    sign = (
+                        Signedness.UNSIGNED if UNSIGNED in said else Signedness.SIGNED
+                    )
+                    type = IntegerType(types.bits(type), sign)
+                own = extension(type, self._converter.target, is_result=False)
+                if found := said & (moving | (EXTENSIONS - {own} if own else set())):
+                    raise NotInC(
+                        f"C has no type that is passed as {type} is with {min(found)}"
+                    )
+                yield type
+
+        return list(each(op.arg_attrs, inputs)), list(each(op.res_attrs, outputs))
 
     def _direct(self, function: _Function) -> tuple[str, list[tuple[str, str]]]:
         boundary = boundary_of(function.op, self._converter)
-        _require_plain_passing(function.op, boundary.inputs, boundary.outputs)
+        inputs, outputs = self._as_in_c(function.op, boundary.inputs, boundary.outputs)
         if isinstance(boundary.result, llvm.StructType):
             has_wrapper = c_interface.WANTED in function.op.attributes
             hint = (
@@ -196,9 +199,7 @@ class _Writer:
             )
             raise NotInC(f"LLVM does not return a struct as C does{hint}")
         parameters = []
-        for at, (type, name) in enumerate(
-            zip(boundary.inputs, function.names, strict=True)
-        ):
+        for at, (type, name) in enumerate(zip(inputs, function.names, strict=True)):
             if not isinstance(type, MemRefType):
                 parameters.append((self.types.value(type), name))
                 continue
@@ -214,9 +215,9 @@ class _Writer:
             parameters += [
                 (self.types.index, f"{name}_{each}") for each in ("offset", *numbers)
             ]
-        if not boundary.outputs:
+        if not outputs:
             return "void", parameters
-        (output,) = boundary.outputs
+        (output,) = outputs
         is_memref = isinstance(output, MemRefType)
         spell = self.types.pointer_to_elements if is_memref else self.types.value
         return spell(output), parameters
@@ -225,11 +226,15 @@ class _Writer:
         self, function: _Function
     ) -> tuple[str, list[tuple[str, str]]]:
         type: FunctionType = function.op.function_type
+        # The wrapper takes each argument in the plain way.
+        inputs, outputs = self._as_in_c(
+            function.op, type.inputs.data, type.outputs.data, set()
+        )
         parameters = [
             (self._by_pointer(each), name)
-            for each, name in zip(type.inputs, function.names, strict=True)
+            for each, name in zip(inputs, function.names, strict=True)
         ]
-        results = list(map(self.types.value, type.outputs))
+        results = list(map(self.types.value, outputs))
         if not c_interface.c_boundary(type, self._converter).extra:
             return next(iter(results), "void"), parameters
         if len(results) > 1:
@@ -247,7 +252,7 @@ class _Writer:
         if op.sym_visibility == "private" or op.initial_value is None:
             return
         try:
-            _require_name(op.sym_name)
+            require_symbol_name(op.sym_name)
             element = self.types.stored(types.elem(op.type))
         except NotInC as fault:
             yield _comment(f"{op.sym_name} is not declared: {fault}.")

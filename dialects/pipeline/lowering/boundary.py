@@ -4,9 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from xdsl.dialects.builtin import FunctionType, MemRefType
+from xdsl.dialects.builtin import FunctionType, IntegerType, MemRefType
 from xdsl.ir import Attribute, Block, SSAValue
 
+from odsgen.dialects.pipeline.lowering.widening import (
+    Attributes,
+    dictionaries,
+    extended,
+)
 from odsgen.generated import llvm
 from odsgen.generator.runtime.conversion import Converting
 from odsgen.generator.runtime.diagnostics import error
@@ -76,6 +81,48 @@ class Boundary:
         is_memref = isinstance(type, MemRefType)
         return self.memrefs.receive(values, type, rewriter) if is_memref else values[0]
 
+    def parameter_attributes(
+        self, said: Sequence[Attributes], is_extended: bool
+    ) -> list[Attributes]:
+        """From those of each argument. `is_extended` is for a callee that may be C."""
+        found: list[Attributes] = [{} for _ in self.extra]
+        for own, type, group in zip(said, self.inputs, self.carriers, strict=True):
+            found += self._spread(own, type, group, is_extended)
+        return found
+
+    def result_attributes(self, said: Attributes, is_extended: bool) -> Attributes:
+        if self.returned != [self.result]:
+            return {}
+        return self._spread(said, self.outputs[0], self.returned, is_extended, True)[0]
+
+    def _spread(
+        self,
+        said: Attributes,
+        type: Attribute,
+        carriers: Sequence[Attribute],
+        is_extended: bool,
+        is_result: bool = False,
+    ) -> list[Attributes]:
+        """What is said of a memref is said of its last pointer.
+
+        A descriptor's two pointers may be equal, and only the aligned one is read through.
+        """
+        found = [said]
+        if isinstance(type, MemRefType):
+            last = [n for n, t in enumerate(carriers) if isinstance(t, llvm.PtrType)][
+                -1:
+            ]
+            found = [said if [n] == last else {} for n in range(len(carriers))]
+        if not is_extended:
+            return found
+        # LLVM's integers have lost their signedness.
+        signed = [type] if isinstance(type, IntegerType) else carriers
+        target = self._converter.target
+        return [
+            extended(*pair, target, is_result)
+            for pair in zip(found, signed, strict=True)
+        ]
+
     def parameters(self, entry: Block) -> Iterator[Sequence[SSAValue]]:
         """Those of each argument."""
         start = len(self.extra)
@@ -109,14 +156,21 @@ class Boundary:
         values: Sequence[SSAValue],
         rewriter: Converting,
         no_inline: bool = False,
+        attributes: Sequence[Attributes] = (),
     ) -> list[SSAValue]:
+        """`attributes` are those of the parameters."""
         extra = self._results.prepare(self.returned, rewriter)
         operands = [*([] if isinstance(callee, str) else [callee]), *extra]
         for value, type in zip(values, self.inputs, strict=True):
             operands += self._send(value, type, rewriter)
         name = callee if isinstance(callee, str) else None
         made = rewriter.build(
-            llvm.CallOp, operands, name, no_inline=no_inline, result=self.result
+            llvm.CallOp,
+            operands,
+            name,
+            no_inline=no_inline,
+            arg_attrs=dictionaries(attributes),
+            result=self.result,
         )
         taken = self._results.take(made.result, extra, self.returned, rewriter)
         return [

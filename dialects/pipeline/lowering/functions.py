@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from xdsl.dialects.builtin import DictionaryAttr, FunctionType, MemRefType
-from xdsl.ir import Attribute, Block, Region, SSAValue
+from xdsl.dialects.builtin import FunctionType
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from odsgen.dialects.pipeline.lanes import is_gpu
 from odsgen.dialects.pipeline.lowering import c_interface
 from odsgen.dialects.pipeline.lowering.boundary import Boundary
 from odsgen.dialects.pipeline.lowering.conventions import BarePointers
-from odsgen.dialects.pipeline.lowering.widening import widening
+from odsgen.dialects.pipeline.lowering.widening import (
+    EXTENSIONS,
+    FINAL,
+    MOVING,
+    Attributes,
+    attributes_at,
+    dictionaries,
+)
 from odsgen.generated import func, llvm
 from odsgen.generator.runtime import casts, symbols
 from odsgen.generator.runtime.conversion import Converting
@@ -35,13 +42,17 @@ def _type(function: func.FuncOp) -> FunctionType:
     return function.function_type
 
 
-def _boundary(function: Any, rewriter: Converting) -> Boundary:
-    """Of a function, which may be lowered already."""
+def _boundary(function: func.FuncOp, rewriter: Converting) -> Boundary:
     key = "boundary", function
     if key not in rewriter.shared:
         rewriter.shared[key] = boundary_of(function, rewriter.converter)
     found: Boundary = rewriter.shared[key]
     return found
+
+
+def _original(function: Operation | None, rewriter: Converting) -> Any:
+    """The `func.func` that a function is, or was lowered from."""
+    return rewriter.shared.get(("original", function), function)
 
 
 def function(op: func.FuncOp, rewriter: Converting) -> list[SSAValue]:
@@ -67,12 +78,14 @@ def function(op: func.FuncOp, rewriter: Converting) -> list[SSAValue]:
             setattr(made, field_name(name), attribute)
         elif name not in (BARE, _LINKAGE):
             made.attributes[name] = attribute
-    rewriter.shared["boundary", made] = boundary
+    rewriter.shared["original", made] = op
     if wants_c:
         c_side = c_interface.c_boundary(_type(op), rewriter.converter)
         wrapper = _declare(op, c_name, c_side, has_body, rewriter)
         if has_body:
-            _forward(wrapper, c_side, made, boundary, rewriter)
+            _forward(
+                wrapper, c_side, made, boundary, rewriter, _if_replaced(op, boundary)
+            )
         else:
             _forward(made, boundary, wrapper, c_side, rewriter)
     if has_body:
@@ -93,52 +106,43 @@ def _declare(
     is_defined: bool,
     rewriter: Converting,
 ) -> llvm.FuncOp:
-    target = rewriter.converter.target
-    is_own = name == op.sym_name
-    is_seen = not is_own or op.sym_visibility != "private"
-    parameters: list[dict[str, Attribute]] = [{} for _ in boundary.extra]
-    for at, (type, group) in enumerate(
-        zip(boundary.inputs, boundary.carriers, strict=True)
-    ):
-        said = _said(op.arg_attrs, at) if is_own else {}
-        if not is_defined:
-            said = widening(type, target, said, is_result=False) | said
-        parameters += _spread(said, type, group)
-    result: dict[str, Attribute] = {}
-    if boundary.returned == [boundary.result]:
-        said = _said(op.res_attrs, 0) if is_own else {}
-        if is_defined and is_seen:
-            said = widening(boundary.outputs[0], target, said, is_result=True) | said
-        (result,) = _spread(said, boundary.outputs[0], boundary.returned)
+    arguments = _each_said(op.arg_attrs, boundary)
+    result = attributes_at(op.res_attrs, 0)
+    if name != op.sym_name:
+        arguments, result = [_only(a, EXTENSIONS) for a in arguments], _only(
+            result, EXTENSIONS
+        )
     return rewriter.build(
         llvm.FuncOp,
         sym_name=name,
         function_type=boundary.llvm_type,
-        arg_attrs=list(map(DictionaryAttr, parameters)) if any(parameters) else None,
-        res_attrs=[DictionaryAttr(result)] if result else None,
+        arg_attrs=dictionaries(
+            boundary.parameter_attributes(arguments, not is_defined)
+        ),
+        res_attrs=dictionaries([boundary.result_attributes(result, is_defined)]),
         # Else LLVM may move a call of it across control flow that differs by lane.
-        convergent=is_gpu(target),
+        convergent=is_gpu(rewriter.converter.target),
         body=Region(),
     )
 
 
-def _said(dictionaries: Sequence[Any] | None, at: int) -> dict[str, Attribute]:
-    return dict(dictionaries[at].data) if dictionaries else {}
+def _each_said(listed: Sequence[Any] | None, boundary: Boundary) -> list[Attributes]:
+    return [attributes_at(listed, at) for at in range(len(boundary.inputs))]
 
 
-def _spread(
-    said: dict[str, Attribute], type: Attribute, carriers: Sequence[Attribute]
-) -> list[dict[str, Attribute]]:
-    """What is said of a memref is said of its last pointer.
+def _only(said: Attributes, names: Collection[str]) -> Attributes:
+    return {name: value for name, value in said.items() if name in names}
 
-    A descriptor's two pointers may be equal, and only the aligned one is read through.
-    """
-    if not isinstance(type, MemRefType):
-        return [said]
-    pointers = [
-        at for at, each in enumerate(carriers) if isinstance(each, llvm.PtrType)
-    ]
-    return [said if [at] == pointers[-1:] else {} for at in range(len(carriers))]
+
+def _passing(op: Any, boundary: Boundary) -> list[Attributes]:
+    """How a call, or a function's caller, must pass each parameter for C to find it."""
+    said = [_only(a, EXTENSIONS | MOVING) for a in _each_said(op.arg_attrs, boundary)]
+    return boundary.parameter_attributes(said, is_extended=True)
+
+
+def _if_replaced(function: func.FuncOp, boundary: Boundary) -> list[Attributes]:
+    linkage = getattr(function.attributes.get(_LINKAGE), "data", llvm.Linkage.external)
+    return [] if linkage in FINAL else _passing(function, boundary)
 
 
 def _enter(made: llvm.FuncOp, boundary: Boundary, rewriter: Converting) -> Block:
@@ -154,9 +158,11 @@ def _forward(
     callee: llvm.FuncOp,
     theirs: Boundary,
     rewriter: Converting,
+    attributes: Sequence[Attributes] = (),
 ) -> None:
     entry = _enter(caller, own, rewriter)
-    results = theirs.call(callee.sym_name, own.arguments(entry, rewriter), rewriter)
+    arguments = own.arguments(entry, rewriter)
+    results = theirs.call(callee.sym_name, arguments, rewriter, attributes=attributes)
     own.give(results, entry, rewriter)
 
 
@@ -178,7 +184,9 @@ def _move_body(
 
 def return_(op: func.ReturnOp, rewriter: Converting) -> list[SSAValue]:
     owner: Any = op.parent_op()
-    _boundary(owner, rewriter).give(op.operands_, owner.body.first_block, rewriter)
+    _boundary(_original(owner, rewriter), rewriter).give(
+        op.operands_, owner.body.first_block, rewriter
+    )
     return []
 
 
@@ -186,18 +194,22 @@ def call(op: Any, rewriter: Converting) -> Sequence[SSAValue]:
     callee = op.callee
     if not isinstance(callee, str):
         boundary = Boundary(callee.type, rewriter.converter)
-        return boundary.call(rewriter.lowered(callee), op.callee_operands, rewriter)
-    function = symbols.lookup(op, callee)
+        passing = _passing(op, boundary)
+        _meet(op, callee.type, passing, rewriter)
+        address = rewriter.lowered(callee)
+        return boundary.call(address, op.callee_operands, rewriter, attributes=passing)
+    function = _original(symbols.lookup(op, callee), rewriter)
     try:
         boundary = _boundary(function, rewriter)
     except Error:
         # The fault is the callee's, and is reported there.
         return rewriter.insert(casts.new_cast([], op.result_types)).results
-    return boundary.call(callee, op.operands, rewriter, op.no_inline)
+    passing = _if_replaced(function, boundary)
+    return boundary.call(callee, op.operands, rewriter, op.no_inline, passing)
 
 
 def constant(op: func.ConstantOp, rewriter: Converting) -> SSAValue:
-    function = symbols.lookup(op, op.value)
+    function = _original(symbols.lookup(op, op.value), rewriter)
     assert isinstance(op.result.type, FunctionType)
     indirect = Boundary(op.result.type, rewriter.converter)
     if _boundary(function, rewriter).llvm_type != indirect.llvm_type:
@@ -206,4 +218,27 @@ def constant(op: func.ConstantOp, rewriter: Converting) -> SSAValue:
             place_of(op),
             Note("`--calling-convention bare-ptr` gives every function bare pointers"),
         )
+    _meet(op, op.result.type, _passing(function, indirect), rewriter)
     return rewriter.value(llvm.MlirAddressofOp, op.value, result=llvm.PtrType())
+
+
+def _meet(
+    op: Any, type: Attribute, passing: Sequence[Attributes], rewriter: Converting
+) -> None:
+    """A call through a value may reach any function of its type whose address is taken."""
+    is_call = not isinstance(op, func.ConstantOp)
+    own = tuple(frozenset(said.items()) for said in passing)
+    rewriter.shared.setdefault(("passing", type, is_call), {}).setdefault(own, op)
+    for theirs, other in rewriter.shared.get(
+        ("passing", type, not is_call), {}
+    ).items():
+        call, taken = (op, other) if is_call else (other, op)
+        given, wanted = (own, theirs) if is_call else (theirs, own)
+        for has, needs in zip(given, wanted, strict=True):
+            if lacking := [name for name, _ in needs - has]:
+                raise error(
+                    f"this call may reach @{taken.value}, which takes an argument as"
+                    f" `{min(lacking)}`; say so in the call's `arg_attrs`",
+                    place_of(call),
+                    Note("its address is taken here", place_of(taken)),
+                )

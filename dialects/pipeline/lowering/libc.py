@@ -48,7 +48,7 @@ def call(
     arguments: Sequence[SSAValue],
     result: Attribute | None = None,
 ) -> Any:
-    """The result, or None. The module may declare the function itself."""
+    """The result, or None. The module may declare the function, or define it for a bare target."""
     wanted = llvm.FuncType(result or llvm.VoidType(), [v.type for v in arguments])
     # Stock MLIR declares `puts` so, and its output may be lowered further here.
     without_result = llvm.FuncType(llvm.VoidType(), wanted.inputs)
@@ -56,6 +56,12 @@ def call(
     found = symbols.symbols_in(symbols.table_of(rewriter.root)).get(name)
     if found is None:
         add_to_module(rewriter, llvm.FuncOp(name, wanted, body=Region()))
+    elif is_there(rewriter) and _is_defined(found):
+        raise error(
+            f"{rewriter.root.name} calls C's `{name}`, but the module defines its own @{name}",
+            place_of(rewriter.root),
+            Note("it is here; rename it", place_of(found)),
+        )
     elif (declared := _llvm_type(found, rewriter)) == without_result and is_ignored:
         result = None
     elif declared != wanted:
@@ -66,6 +72,12 @@ def call(
             Note("it is here", place_of(found)),
         )
     return rewriter.build(llvm.CallOp, arguments, name, result=result).result
+
+
+def _is_defined(symbol: Operation) -> bool:
+    """A declaration with a C interface gets a body."""
+    has_body = any(region.first_block for region in symbol.regions)
+    return has_body or "llvm.emit_c_interface" in symbol.attributes
 
 
 def _llvm_type(function: Operation, rewriter: Converting) -> Attribute | None:

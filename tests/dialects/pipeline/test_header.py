@@ -1,9 +1,11 @@
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
+from odsgen.dialects.pipeline.backend import find_tool
 from tests.support.commands import odsgen, pipeline
 
 FILE = Path(__file__).with_name("offered.mlir")
@@ -87,5 +89,89 @@ def test_only_what_c_can_link_and_pass_is_declared():
     func.func @word(%thread_local: ui8 {llvm.zeroext}) { return }"""
     header = pipeline("odsgen compile - --target x86_64 --emit header", text)
     declared = [line for line in header.split("\n") if line.endswith(";")]
-    assert declared == ["bool truth(bool b);", "void word(uint8_t);"]
-    assert header.count("is not declared") == 3
+    assert declared == [
+        "bool bit(bool b);",
+        "bool truth(bool b);",
+        "void byte(uint8_t b);",
+        "void word(uint8_t);",
+    ]
+    assert header.count("is not declared") == 1
+
+
+COMPILERS = [
+    ("gcc", "c"),
+    ("g++", "c++"),
+    (find_tool("clang"), "c"),
+    (find_tool("clang"), "c++"),
+]
+STANDARD = "".join(
+    f"#include <{name}.h>\n" for name in ("stdio", "stdlib", "errno", "limits", "math")
+)
+
+
+def words_known_to(compiler, language, source):
+    """Its macros, and every word of the headers that it includes."""
+    done = subprocess.run(
+        [compiler, f"-x{language}", "-E", "-P", "-dD", "-"],
+        input=source,
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    return set(re.findall(r"\b[A-Za-z_]\w*", done.stdout))
+
+
+def check_compiles(source):
+    for compiler, language in COMPILERS:
+        command = [
+            compiler,
+            *STRICT,
+            "-Wtrigraphs",
+            f"-x{language}",
+            "-fsyntax-only",
+            "-",
+        ]
+        done = subprocess.run(command, input=source, capture_output=True, text=True)
+        assert done.stderr[:2000] == ""
+
+
+def test_no_name_of_a_symbol_or_comment_breaks_the_header():
+    included = "#include <stdbool.h>\n#include <stdint.h>\n"
+    names = set().union(*(words_known_to(*each, included) for each in COMPILERS))
+    # Those with two underscores are many, and alike.
+    names = {n for n in names if not n.startswith("__")} | {"__int128", "__GNUC__"}
+    names |= {
+        "std",
+        "main",
+        "exp",
+        "y1",
+        "index",
+        "wchar_t",
+        "new",
+        "a */ b /*/ ???/\\0A\u202e",
+        "GEMM",
+        "broad_cast",
+    }
+    for spelling in (
+        'func.func @"{}"(%x: i8) {{ return }}',
+        'memref.global @"{}" : memref<f32> = dense<1.0>',
+    ):
+        header = pipeline(
+            "odsgen compile - --emit header",
+            "\n".join(map(spelling.format, sorted(names))),
+        )
+        check_compiles(header)
+        assert len(re.findall(r"(?m)^\w.* (GEMM|broad_cast)\b.*;", header)) == 2
+
+
+def test_no_name_of_an_argument_breaks_the_header_even_after_others():
+    source = f"#include <stdbool.h>\n#include <stdint.h>\n{STANDARD}"
+    names = set().union(
+        *(words_known_to(c, "c", source) for c in ("gcc", find_tool("clang")))
+    )
+    listed = ", ".join(f"%{name}: i8" for name in sorted(names | {"A", "class"}))
+    header = pipeline(
+        "odsgen compile - --emit header", f"func.func @f({listed}) {{ return }}"
+    )
+    check_compiles(STANDARD + header)
+    assert "int8_t A," in header
