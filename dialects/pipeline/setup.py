@@ -40,14 +40,15 @@ class Setup:
         """Those to blame, once all is converted to LLVM. From then on, none may be left."""
         self._inner: dict[Operation, Setup] = {}
 
+    def for_target(self, target: Target) -> Setup:
+        return Setup(
+            target, self.context, self._memrefs, self._results, self._type_rules
+        )
+
     def of_inner(self, module: Operation) -> Setup:
         """For a module within this one, whose attributes say more of the target."""
         if module not in self._inner:
-            target = self.target._for_inner(module)
-            inner = Setup(
-                target, self.context, self._memrefs, self._results, self._type_rules
-            )
-            self._inner[module] = inner
+            self._inner[module] = self.for_target(self.target._for_inner(module))
         return self._inner[module]
 
     @cached_property

@@ -51,10 +51,8 @@ def attach_machine(module: Operation, target: Target) -> None:
     if (machine := target._machine) is None:
         return
     layout = _own_layout(module, target)
-    # MLIR 22 crashes where a module and one within it both lay out a built-in type.
-    inner = names.inner_modules(module)
-    specs = (names.name_of(names.LAYOUT, op) in op.attributes for op in inner)
-    if module.parent is None and not any(specs):
+    # An inner module would inherit it, and MLIR 22 crashes where both have one.
+    if module.parent is None and not names.inner_modules(module):
         module.attributes[names.LAYOUT] = _layout(target, layout)
     elif layout is not None:
         module.attributes[names.LAYOUT] = layout

@@ -87,10 +87,19 @@ class Target(MachineDescription):
     def _for_inner(self, module: Operation) -> Target:
         """What a module within a module says goes on top of every source."""
         name = "module" if self is no_target() else self.name
+        return resolve(Sources(self._as_definition(name), read_module(module)))
+
+    def _under(self, name: str, layer: Layer) -> Target:
+        """This device as a system of its own, with one more source on top."""
+        return resolve(
+            Sources(TargetDefinition(name, layer, partial(self._as_definition, name)))
+        )
+
+    def _as_definition(self, name: str) -> TargetDefinition:
         definition = TargetDefinition(name, ())
         for layer in self._inherited:
             definition = TargetDefinition(name, layer, partial(lambda d: d, definition))
-        return resolve(Sources(definition, read_module(module)))
+        return definition
 
     def cost(self, op: Operation, model: str = "vector") -> float | None:
         """The op's cost under one of the target's models; None where it has none."""

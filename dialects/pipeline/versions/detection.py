@@ -1,50 +1,19 @@
-"""LLVM IR that asks the running CPU which version it can run."""
+"""Which features tell versions apart, and LLVM IR that asks the running CPU for them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence, Set
+from fnmatch import fnmatchcase
+from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
+from odsgen.dialects.pipeline.target import Target
+from odsgen.dialects.pipeline.target.architectures import architecture_of
+from odsgen.dialects.pipeline.versions.readers import reading
 from odsgen.generator.runtime.targets import Description
 
 CHOOSE = "@odsgen.choose_version"
-
-_CPUID_REGISTERS = ("eax", "ebx", "ecx", "edx")
-_CPUID = '{ i32, i32, i32, i32 } asm "cpuid", "={eax},={ebx},={ecx},={edx},0,2"'
-_XSAVE_ENABLED = 1 << 27
-# Far above the numbers of the versions' own metadata.
-_FIRST_METADATA = 1 << 30
-
-_X86_READERS = f"""
-define internal i64 @odsgen.cpuid(i32 %leaf, i32 %subleaf, i32 %register) ATTRIBUTES {{
-  %group = and i32 %leaf, u0x80000000
-  %first = call {_CPUID}(i32 %group, i32 0)
-  %last = extractvalue {{ i32, i32, i32, i32 }} %first, 0
-  %exists = icmp ule i32 %leaf, %last
-  %all = call {_CPUID}(i32 %leaf, i32 %subleaf)
-  %slots = alloca {{ i32, i32, i32, i32 }}
-  store {{ i32, i32, i32, i32 }} %all, ptr %slots
-  %slot = getelementptr i32, ptr %slots, i32 %register
-  %word = load i32, ptr %slot
-  %wide = zext i32 %word to i64
-  %result = select i1 %exists, i64 %wide, i64 0
-  ret i64 %result
-}}
-
-define internal i64 @odsgen.xcr0() ATTRIBUTES {{
-  %flags = call i64 @odsgen.cpuid(i32 1, i32 0, i32 2)
-  %flag = and i64 %flags, {_XSAVE_ENABLED}
-  %enabled = icmp ne i64 %flag, 0
-  br i1 %enabled, label %ask, label %none
-ask:
-  %word = call i32 asm sideeffect "xgetbv", "={{eax}},{{ecx}},~{{edx}}"(i32 0)
-  %result = zext i32 %word to i64
-  ret i64 %result
-none:
-  ret i64 0
-}}
-"""
 
 
 class Field(NamedTuple):
@@ -54,58 +23,83 @@ class Field(NamedTuple):
     least: int
 
 
+@cache
 def detection_tables() -> Mapping[str, Description]:
     targets = import_module("odsgen.generated.cpu_detection").DIALECT.targets
     return {name: Description(name, *t.layers()) for name, t in targets.items()}
 
 
-def fields_for(architecture: str, features: Set[str]) -> list[Field]:
-    table = detection_tables()[architecture]
-    usual = table.get("field_bits"), 1
-    return sorted(
-        {
-            Field(register, *(at if isinstance(at, tuple) else (at, *usual)))
-            for register, entries in table.get("registers").items()
-            for name, at in entries.items()
-            if name in features
-        }
+def table_of(target: Target) -> Description:
+    return detection_tables()[target.architecture or ""]
+
+
+def needed_features(target: Target) -> frozenset[str]:
+    """Those that a CPU must have to run the target's code."""
+    patterns = table_of(target).get("never_needed").split()
+    return frozenset(
+        name
+        for name in target.get("features")
+        if fields_of(name, target) or not any(fnmatchcase(name, p) for p in patterns)
     )
 
 
-def chooser(architecture: str, wanted: Sequence[Set[str]], attributes: str) -> str:
+def fields_of(feature: str, target: Target) -> list[Field]:
+    table = table_of(target)
+    usual = table.get("field_bits"), 1
+    return [
+        Field(register, *(at if isinstance(at, tuple) else (at, *usual)))
+        for register, entries in table.get("registers").items()
+        if (at := entries.get(feature)) is not None
+    ]
+
+
+def _conditions(features: Set[str], common: Target) -> list[tuple[Field, ...]]:
+    """All must hold, and each holds if any of its fields does."""
+    table, architecture = table_of(common), architecture_of(common.get("triple"))
+    fields = {name: fields_of(name, common) for name in features}
+    shown = {
+        (implied, field.register)
+        for name in (features if table.get("shows_implied") else ())
+        for implied in architecture.implied(name) - {name}
+        for field in fields[name]
+    }
+    conditions: set[tuple[Field, ...]] = set()
+    for name, each in fields.items():
+        if name in table.get("in_any_register"):
+            conditions.add(tuple(each))
+        else:
+            conditions.update((f,) for f in each if (name, f.register) not in shown)
+    return sorted(conditions)
+
+
+def chooser(common: Target, wanted: Sequence[Set[str]], attributes: str) -> str:
     """Defines CHOOSE: the number of the last set of features that the CPU has, or 0."""
-    fields = [fields_for(architecture, features) for features in wanted]
-    registers = sorted({field.register for each in fields[1:] for field in each})
+    versions = [_conditions(features, common) for features in wanted[1:]]
+    registers = sorted({f.register for all in versions for any in all for f in any})
     lines = [f"define internal i32 {CHOOSE}() noinline cold {attributes} {{"]
+    definitions = []
     for number, register in enumerate(registers):
-        lines.append(f"  %r{number} = call i64 {_read(register, number)}")
+        instruction, needed = reading(register, number, common)
+        lines.append(f"  %r{number} = {instruction}")
+        definitions += (text.replace("ATTRIBUTES", attributes) for text in needed)
     choice = "0"
-    for version, each in enumerate(fields[1:], 1):
+    for version, conditions in enumerate(versions, 1):
         has_all = "true"
-        for number, field in enumerate(each):
-            name = f"%v{version}.{number}"
-            lines += _test(name, f"%r{registers.index(field.register)}", field)
-            lines.append(f"  {name}.all = and i1 {has_all}, {name}")
-            has_all = f"{name}.all"
+        for number, fields in enumerate(conditions):
+            has_any = "false"
+            for field in fields:
+                at = registers.index(field.register)
+                lines += _test(name := f"%v{version}.{number}.{at}", f"%r{at}", field)
+                lines.append(f"  {name}.any = or i1 {has_any}, {name}")
+                has_any = f"{name}.any"
+            lines.append(f"  {has_any}.all = and i1 {has_all}, {has_any}")
+            has_all = f"{has_any}.all"
         lines.append(
             f"  %v{version} = select i1 {has_all}, i32 {version}, i32 {choice}"
         )
         choice = f"%v{version}"
-    lines += [f"  ret i32 {choice}", "}"]
-    if architecture == "x86":
-        return "\n".join([*lines, _X86_READERS.replace("ATTRIBUTES", attributes)])
-    names = (f'!{_FIRST_METADATA + n} = !{{!"{r}"}}' for n, r in enumerate(registers))
-    return "\n".join([*lines, "", *names])
-
-
-def _read(register: str, number: int) -> str:
-    if ":" in register:
-        return f"@llvm.read_volatile_register.i64(metadata !{_FIRST_METADATA + number})"
-    if register == "xcr0":
-        return "@odsgen.xcr0()"
-    leaf, subleaf, name = register.split()
-    which = _CPUID_REGISTERS.index(name)
-    return f"@odsgen.cpuid(i32 u0x{int(leaf, 0):X}, i32 {subleaf}, i32 {which})"
+    lines += [f"  ret i32 {choice}", "}", ""]
+    return "\n".join([*lines, *dict.fromkeys(definitions)])
 
 
 def _test(name: str, register: str, field: Field) -> Iterator[str]:

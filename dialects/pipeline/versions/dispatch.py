@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import combinations
 
 from odsgen.dialects.pipeline.target import Target
 from odsgen.dialects.pipeline.versions import llvm_text
 from odsgen.dialects.pipeline.versions.detection import (
     CHOOSE,
     chooser,
-    detection_tables,
+    needed_features,
 )
 from odsgen.dialects.pipeline.versions.llvm_text import Function, with_suffix
-from odsgen.generator.runtime.diagnostics import Note, error
-from odsgen.generator.runtime.targets import Setting, TargetDefinition
+from odsgen.dialects.pipeline.versions.ranking import common_target, rank
+from odsgen.generator.runtime.diagnostics import error
 
 _CHOSEN = "@odsgen.version"
 _NOT_YET = -1
@@ -25,48 +24,12 @@ _SME_INTERFACE = re.compile(
 )
 
 
-def common_target(targets: Sequence[Target]) -> Target:
-    """What all the versions share, which is what callers and the dispatcher may rely on."""
-    first = targets[0]
-    for target in targets:
-        if target.architecture not in detection_tables():
-            raise error(
-                f"--versions supports x86 and AArch64, and {target.name} is neither"
-            )
-        for key in ("triple", "index_bits"):
-            if target.get(key) != first.get(key):
-                values = (
-                    f"{each.name} has {each.get(key)}" for each in (first, target)
-                )
-                raise error(
-                    f"all versions must have the same `{key}`, but {' and '.join(values)}"
-                )
-    if len(names := [target.name for target in targets]) > len(set(names)):
-        raise error(f"--versions names {max(names, key=names.count)} twice")
-    for one, other in combinations(targets, 2):
-        if one._machine == other._machine:
-            note = Note("the CPU is set here", other._place_of("cpu"))
-            raise error(f"{one.name} and {other.name} are the same machine", None, note)
-    if first.architecture == "aarch64" and "linux" not in first.get("triple"):
-        raise error(
-            "on AArch64, --versions reads registers that only Linux shows to programs"
-        )
-    shared = set.intersection(*(set(target.get("features")) for target in targets))
-    plain = _bare(first)
-    switches = [
-        *(f"-{name}" for name in plain.get("features") if name not in shared),
-        *sorted(shared),
-    ]
-    return _bare(first, switches)
-
-
-def _bare(like: Target, features: Sequence[str] = ()) -> Target:
-    settings = [Setting(key, like.get(key)) for key in ("triple", "index_bits")]
-    return Target(TargetDefinition(like.name, settings), features=features)
-
-
 def join_versions(versions: Sequence[tuple[Target, str]]) -> str:
-    """One module, to be compiled for the `common_target`, from each target's own."""
+    """One module, to be compiled for the `common_target`, from each target's own.
+
+    One of them, the baseline, must need no feature that another lacks.
+    """
+    versions = sorted(versions, key=lambda version: rank(version[0]))
     targets = [target for target, _ in versions]
     common = common_target(targets)
     shared: dict[str, str] = {}
@@ -81,7 +44,13 @@ def join_versions(versions: Sequence[tuple[Target, str]]) -> str:
         for line in lines:
             _share(line, shared, names, target.name)
         if any(t.get("vector_bits") != common.get("vector_bits") for t in targets):
-            _check_foreign_calls(lines, own, common.get("vector_bits"))
+            # Without vector registers, even a narrow vector is passed in another way.
+            is_scalar = common.architecture == "riscv" and not common.has(
+                "riscv.zve32x"
+            )
+            _check_foreign_calls(
+                lines, own, 0 if is_scalar else common.get("vector_bits")
+            )
         functions.append({function.symbol: function for function in own})
         for function in own:
             code.append(llvm_text.renamed(_version(function, target), names, callees))
@@ -89,10 +58,9 @@ def join_versions(versions: Sequence[tuple[Target, str]]) -> str:
         if all(symbol in others for others in functions):
             code += (_thunk(function, t) for t in targets if _has_vectors(function))
             code.append("\n".join(_dispatcher(function, targets)))
-    assert common.architecture is not None
-    wanted = [set(target.get("features")) for target in targets]
-    wanted = [features - set(common.get("features")) for features in wanted]
-    choose = chooser(common.architecture, wanted, _attributes(_bare(common)))
+    wanted = [needed_features(target) - needed_features(common) for target in targets]
+    assert not wanted[0]
+    choose = chooser(common, wanted, _attributes(common))
     chosen = f"{_CHOSEN} = internal global i32 {_NOT_YET}"
     return "\n\n".join(["\n".join([*shared.values(), chosen]), *code, choose]) + "\n"
 

@@ -10,10 +10,21 @@ from xdsl.ir import Operation
 from odsgen.dialects.pipeline import backend
 from odsgen.dialects.pipeline.program import Program
 from odsgen.dialects.pipeline.setup import Setup
-from odsgen.dialects.pipeline.versions.dispatch import common_target, join_versions
-from odsgen.generator.runtime.diagnostics import error
+from odsgen.dialects.pipeline.versions.detection import needed_features
+from odsgen.dialects.pipeline.versions.dispatch import join_versions
+from odsgen.dialects.pipeline.versions.ranking import common_target
+from odsgen.generator.runtime.diagnostics import Error, Note, error
 
 _T = TypeVar("_T")
+
+
+def _baseline(module: Operation, setup: Setup, level: int) -> Program:
+    try:
+        return Program(module, setup, level)
+    except Error as fault:
+        why = f"{setup.target.name} has what all versions share, for a CPU that runs none of them"
+        faults = (d._replace(notes=(*d.notes, Note(why))) for d in fault.diagnostics)
+        raise Error(*faults) from None
 
 
 class VersionedProgram:
@@ -21,7 +32,13 @@ class VersionedProgram:
         """Each version has a copy of the module, which is lowered in place."""
         targets = [setup.target for _, setup in inputs]
         self._common = common_target(targets)
+        has_baseline = needed_features(self._common) in map(needed_features, targets)
+        spare = None if has_baseline else inputs[0][0].clone()
         self._programs = [Program(module, setup, level) for module, setup in inputs]
+        if spare is not None:
+            targets.append(self._common)
+            setup = inputs[0][1].for_target(self._common)
+            self._programs.append(_baseline(spare, setup, level))
         texts = (program.plain_ir() for program in self._programs)
         self._ir = join_versions(list(zip(targets, texts, strict=True)))
 

@@ -76,6 +76,9 @@ def _meant(key: Key, kind: str, known: Mapping[Key, str]) -> Key | None:
     for other, other_kind in known.items():
         if other[: len(key) - 1] != key[:-1] or len(other) < len(key):
             continue
+        # A table of ops has many names that are alike.
+        if "." in other[-1] and other not in _OWN:
+            continue
         name = ".".join(other[len(key) - 1 :])
         # `cpus = 4` is no slip for `cpu`.
         is_alike = kind in (other_kind, "opaque") or len(name) > _SHORT or key[:-1]

@@ -1,5 +1,6 @@
 import ctypes
 import subprocess
+from itertools import permutations
 
 import pytest
 
@@ -12,6 +13,7 @@ from odsgen.dialects.pipeline.versions.detection import (
     CHOOSE,
     chooser,
     detection_tables,
+    needed_features,
 )
 from odsgen.generator.runtime.diagnostics import Error
 
@@ -74,14 +76,15 @@ define void @_start() alignstack(16) {
 EXITS = {
     "x86": '"syscall", "{ax},{di}"(i32 60',
     "aarch64": '"svc #0", "{x8},{x0}"(i32 93',
+    "riscv": '"ecall", "{x17},{x10}"(i32 93',
 }
 
 
-def program(folder, targets, level=2):
+def program(folder, targets, level=2, edit=str):
     versions = [(t, MODULE.replace("fN", f"f{n}")) for n, t in enumerate(targets)]
     common = common_target(targets)
     start = START.replace("EXIT", EXITS[common.architecture])
-    for name, ir in ("versions.o", join_versions(versions)), ("start.o", start):
+    for name, ir in ("versions.o", edit(join_versions(versions))), ("start.o", start):
         (folder / name).write_bytes(backend.object_code(ir, common._machine, level))
     link = [
         backend.find_tool("ld.lld"),
@@ -104,7 +107,7 @@ def statuses(qemu, main, cpus):
 
 
 @pytest.mark.parametrize("level", [0, 2])
-def test_x86_cpus_get_the_last_version_that_they_support(tmp_path, level):
+def test_x86_cpus_get_the_best_version_that_they_support(tmp_path, level):
     main = program(tmp_path, [Target(f"x86_64{v}") for v in ("", "_v3", "_v4")], level)
     cpus = [
         "qemu64",
@@ -117,16 +120,110 @@ def test_x86_cpus_get_the_last_version_that_they_support(tmp_path, level):
     assert statuses("qemu-x86_64", main, cpus) == [1, 1, 1, 1, 1, 11]
 
 
-def test_the_order_decides_and_not_the_age(tmp_path):
-    main = program(tmp_path, [Target("x86_64_v3"), Target("x86_64")])
-    assert statuses("qemu-x86_64", main, ["Nehalem", "Haswell"]) == [11, 11]
+def named(name, features=(), base="aarch64", **options):
+    definition = built_in_targets()[base]._replace(name=name)
+    return Target(definition, features=features, **options)
 
 
-def named(name, features):
-    return Target(built_in_targets()["aarch64"]._replace(name=name), features=features)
+def test_the_order_of_the_names_means_nothing(tmp_path):
+    targets = [Target("x86_64_v3"), Target("x86_64_v4"), Target("x86_64")]
+    main = program(tmp_path, targets)
+    assert statuses("qemu-x86_64", main, ["Nehalem", "Haswell"]) == [21, 1]
+    module = "define void @f() {\n  ret void\n}\n"
+    texts = {join_versions([(t, module) for t in ts]) for ts in permutations(targets)}
+    assert len(texts) == 1
 
 
-def test_aarch64_cpus_get_the_last_version_that_they_support(tmp_path):
+def test_wider_vectors_win_and_then_more_features(tmp_path):
+    lists = ["avx", "aes,pclmul,movbe,bmi,bmi2,lzcnt,popcnt,sse4.2,sahf,cx16", "popcnt"]
+    targets = [named(f"v{n}", each, "x86_64") for n, each in enumerate([*lists, ""])]
+    cpus = ["Haswell", "Haswell,-xsave", "Nehalem", "qemu64"]
+    assert statuses("qemu-x86_64", program(tmp_path, targets), cpus) == [1, 11, 21, 31]
+
+
+def test_every_feature_of_a_named_cpu_is_asked_for(tmp_path):
+    cpus = ["cortex-a53", "cortex-a76", "a64fx", "neoverse-v1"]
+    # No CPU of qemu 7.2 has LSE2.
+    targets = [named(cpu, "-lse2", cpu=cpu) for cpu in cpus]
+    main = program(tmp_path, [Target("aarch64"), *targets])
+    models = ["cortex-a72", "neoverse-n1", "a64fx", "max", "max,pauth=off"]
+    assert statuses("qemu-aarch64", main, models) == [11, 21, 31, 41, 31]
+
+
+@pytest.mark.parametrize("base", ["x86_64", "aarch64"])
+def test_any_cpu_can_be_a_version(base):
+    plain = Target(base)
+    architecture = architecture_of(base)
+    every = set().union(*map(architecture.cpu_features, architecture.cpus))
+    most = named("most", sorted(every), base)
+    assert needed_features(common_target([most, plain])) == needed_features(plain)
+
+
+@pytest.mark.parametrize(
+    ("base", "features", "hidden"),
+    [
+        ("x86_64", "sse-unaligned-mem", "sse-unaligned-mem"),
+        ("aarch64", "lsui", "lsui"),
+        ("riscv64_v", "xtheadba", "xtheadba"),
+        ("riscv64_v", "-f", "d, f"),
+    ],
+)
+def test_a_feature_that_cannot_be_asked_about_is_refused(base, features, hidden):
+    with pytest.raises(Error, match=f"cannot ask the CPU about {hidden},"):
+        common_target([Target(base), named("other", features, base)])
+
+
+def test_versions_must_differ_in_more_than_tuning():
+    with pytest.raises(Error, match="the same machine"):
+        common_target([Target("x86_64"), named("tuned", "fast-gather", "x86_64")])
+
+
+def test_the_bound_of_vscale_is_not_asked_about():
+    short = named("short", "sve", settings={"max_vscale": 2})
+    with pytest.raises(Error, match="the same `max_vscale`"):
+        common_target([Target("aarch64"), short])
+
+
+def test_riscv_cpus_are_told_apart_by_the_length_of_their_vectors(tmp_path):
+    targets = [named(f"l{n}", f"zvl{n}b", "riscv64_v") for n in (512, 128, 256)]
+    cpus = [f"rv64,v=true,vext_spec=v1.0,vlen={n}" for n in (128, 256, 1024)]
+    assert statuses("qemu-riscv64", program(tmp_path, targets), cpus) == [11, 21, 1]
+
+
+@pytest.mark.parametrize(
+    ("extensions", "control", "status"),
+    [(0, 2, 1), (1 << 4, 2, 11), (1 << 2, 2, 21), (1 << 2, -22, 21), (0b10100, 1, 11)],
+)
+def test_riscv_linux_is_asked_for_extensions(tmp_path, extensions, control, status):
+    """qemu 7.2 has no `riscv_hwprobe`, so a function answers in the kernel's place."""
+    kernel = f"""
+define internal i64 @kernel(i64 %number, i64 %first, i64 %count) {{
+  %is.probe = icmp eq i64 %number, 258
+  br i1 %is.probe, label %probe, label %prctl
+probe:
+  %pair = inttoptr i64 %first to ptr
+  %value = getelementptr i64, ptr %pair, i32 1
+  store i64 {extensions}, ptr %value
+  ret i64 0
+prctl:
+  ret i64 {control}
+}}"""
+
+    def edit(ir):
+        return ir.replace("call i64 @odsgen.system_call", "call i64 @kernel") + kernel
+
+    lists = {"plain": "-zve32x,-zvl32b", "bits": "-zve32x,-zvl32b,zbb", "vectors": ""}
+    targets = [named(name, each, "riscv64_v") for name, each in lists.items()]
+    main = program(tmp_path, targets, edit=edit)
+    assert statuses("qemu-riscv64", main, ["rv64,v=true,vext_spec=v1.0"]) == [status]
+
+
+def test_a_riscv_cpu_without_vectors_gets_the_baseline(tmp_path):
+    targets = [Target("riscv64_v"), named("plain", "-zve32x,-zvl32b", "riscv64_v")]
+    assert statuses("qemu-riscv64", program(tmp_path, targets), ["rv64"]) == [11]
+
+
+def test_aarch64_cpus_get_the_best_version_that_they_support(tmp_path):
     targets = [
         Target("aarch64"),
         named("dot", "dotprod"),
@@ -150,13 +247,12 @@ def test_each_feature_is_detected_as_llvm_detects_it(tmp_path):
     expected = {
         text[1:]: text[0] == "+"
         for text in host.features.split(",")
-        if text[1:] in listed
+        if text[1:] in listed and not text.startswith("amx", 1)
     }
     assert len(expected) > 5
-    architecture = Target("host").architecture
     calls = []
     for n, name in enumerate(expected):
-        text = chooser(architecture, [set(), {name}], "").replace(CHOOSE, f"@has{n}")
+        text = chooser(Target("host"), [set(), {name}], "").replace(CHOOSE, f"@has{n}")
         text = text.replace("@odsgen.", f"@odsgen{n}.").replace(
             "!1073741", f"!{n + 1}073741"
         )
@@ -169,7 +265,7 @@ def test_each_feature_is_detected_as_llvm_detects_it(tmp_path):
     } == expected
 
 
-@pytest.mark.parametrize("triple", ["x86_64", "aarch64"])
+@pytest.mark.parametrize("triple", ["x86_64", "aarch64", "riscv64"])
 def test_the_tables_name_only_llvms_features(triple):
     architecture = architecture_of(triple)
     registers = detection_tables()[architecture.name].get("registers")
@@ -186,7 +282,7 @@ def test_the_tables_name_only_llvms_features(triple):
     [
         ("x86_64 aarch64", "the same `triple`"),
         ("x86_64 i686", "the same `triple`"),
-        ("riscv64_v", "supports x86 and AArch64"),
+        ("wasm32", "supports x86, AArch64 and RISC-V"),
         ("x86_64 x86_64_v3 x86_64", "names x86_64 twice"),
     ],
 )

@@ -260,3 +260,25 @@ def test_versions_link_with_c_and_run_on_old_and_new_cpus(tmp_path):
             capture_output=True,
         )
         assert ran.returncode == 81
+
+
+def test_a_cpu_that_runs_no_named_version_gets_what_they_share(tmp_path):
+    (defs := tmp_path / "two.ods").write_text(
+        "use targets\n"
+        'target wide: targets.x86_64 { features += ["avx2"] }\n'
+        'target bits: targets.x86_64 { features += ["bmi2"] }\n'
+    )
+    kernel = """
+    func.func @shift(%x: i32, %n: i32) -> i32 {
+      %r = arith.shli %x, %n : i32
+      return %r : i32
+    }"""
+    (tmp_path / "main.c").write_text(
+        "int shift(int, int);\nint main(void) { return shift(5, 3); }\n"
+    )
+    command = f"compile - --defs {defs} --versions bits,wide"
+    run(f"{command} --emit obj -o {tmp_path}/shift.o", kernel)
+    subprocess.run(["cc", "main.c", "shift.o", "-o", "main"], cwd=tmp_path, check=True)
+    for cpu in ("Nehalem", "Haswell,-avx2", "Haswell"):
+        qemu = [find_tool("qemu-x86_64"), "-cpu", cpu, tmp_path / "main"]
+        assert subprocess.run(qemu, capture_output=True).returncode == 40
