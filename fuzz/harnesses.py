@@ -123,8 +123,10 @@ def constraints(text: str) -> None:
     for count in range(3):
         for result in ("void", "i32"):
             results = [i32] * (result == "i32")
-            if not inline_asm.fault(assembly, string, [i32] * count, results):
-                operands = inline_asm.spell_operands(string, ["i32 1"] * count)
+            if not inline_asm.fault(
+                assembly, string, [i32] * count, results, [None] * count
+            ):
+                operands = ", ".join(["i32 1"] * count)
                 call = f'call {result} asm "", "{quoted}"({operands})'
                 llvm.parse_assembly(f"define void @f() {{ {call} ret void }}").verify()
 

@@ -8,37 +8,48 @@ from odsgen.generator.runtime import v1 as ods
 _llvm = ods.use(globals(), "odsgen.generated.llvm")
 _prelude = ods.use(globals(), "odsgen.generated.prelude")
 _own = ods.use(globals())
+_extern_lower_asm = ods.Extern(
+    "lower_asm",
+    "odsgen.dialects.pipeline.lowering.inline_asm:lower",
+    "bridge.ods:5:8",
+    globals(),
+    returns=(tuple, list),
+)
 _extern_island_fault = ods.Extern(
     "island_fault",
     "odsgen.dialects._externs.islands:fault",
-    "bridge.ods:16:8",
+    "bridge.ods:19:8",
     globals(),
     returns=str,
 )
 _extern_merged = ods.Extern(
     "merged",
     "odsgen.dialects._externs.islands:merge",
-    "bridge.ods:19:8",
+    "bridge.ods:22:8",
     globals(),
     returns=(tuple, list, ods.NoneType),
 )
 _extern_dissolved = ods.Extern(
     "dissolved",
     "odsgen.dialects._externs.islands:dissolve",
-    "bridge.ods:21:8",
+    "bridge.ods:24:8",
     globals(),
     returns=(tuple, list),
 )
 
 
 class InlineAsmOp(ods.Op):
-    """Inline assembly on builtin types."""
+    """`llvm.inline_asm` on builtin types. A memref stands for the address of its first element."""
 
     name = "bridge.inline_asm"
     args: tuple[ods.SSAValue, ...]
     asm_string: str
     constraints: str
     has_side_effects: bool
+    is_align_stack: bool
+    asm_dialect: ods.Anything | None
+    tail_call_kind: ods.Anything
+    operand_attrs: tuple[ods.Attribute, ...] | None
     result: ods.OpResult | None
 
     def __init__(
@@ -48,6 +59,10 @@ class InlineAsmOp(ods.Op):
         asm_string: str,
         constraints: str,
         has_side_effects: bool = False,
+        is_align_stack: bool = False,
+        asm_dialect: ods.Anything | None = None,
+        tail_call_kind: ods.Anything | None = None,
+        operand_attrs: ods.Sequence[ods.Attribute] | None = None,
         result: ods.Attribute | None = None,
     ) -> None:
         self._build(
@@ -55,6 +70,10 @@ class InlineAsmOp(ods.Op):
             asm_string=asm_string,
             constraints=constraints,
             has_side_effects=has_side_effects,
+            is_align_stack=is_align_stack,
+            asm_dialect=asm_dialect,
+            tail_call_kind=tail_call_kind,
+            operand_attrs=operand_attrs,
             result=result,
         )
 
@@ -66,29 +85,40 @@ class InlineAsmOp(ods.Op):
                 ods.Attr("asm_string", ods.STRING),
                 ods.Attr("constraints", ods.STRING),
                 ods.Attr("has_side_effects", ods.UNIT),
-            ],
-            results=[ods.Slot("result", ods.Any, arity="?")],
-            checks=[
-                ods.Check(
-                    lambda op: _llvm._extern_asm_fault(
-                        op.asm_string,
-                        op.constraints,
-                        ods.types_of(op.args),
-                        ods.types_of(op.result),
-                    )
-                    == "",
-                    lambda op: ods.text(
-                        _llvm._extern_asm_fault(
-                            op.asm_string,
-                            op.constraints,
-                            ods.types_of(op.args),
-                            ods.types_of(op.result),
-                        ),
-                    ),
+                ods.Attr("is_align_stack", ods.UNIT),
+                ods.Attr("asm_dialect", ods.kind_of(_llvm.AsmDialect), optional=True),
+                ods.Attr(
+                    "tail_call_kind",
+                    ods.kind_of(_llvm.TailCall),
+                    default=_llvm.TailCall.none,
+                ),
+                ods.Attr(
+                    "operand_attrs",
+                    ods.Array(ods.DICTIONARY, dense=False),
+                    optional=True,
                 ),
             ],
-            format="(`has_side_effects` $has_side_effects^)? attr-dict $asm_string `,` $constraints $args `:` functional-type($args, results)",
-            lowerings=[ods.Retype(lambda: _llvm.InlineAsmOp)],
+            results=[ods.Slot("result", ods.Any, arity="?")],
+            traits=[_llvm.Assembly()],
+            checks=[
+                ods.Check(
+                    lambda op: _llvm._extern_asm_fault(ods.operation(op)) == "",
+                    lambda op: ods.text(_llvm._extern_asm_fault(ods.operation(op))),
+                ),
+                ods.Check(
+                    lambda op: not ods.any_true(
+                        ods.isa(T, ods.MemRef) for T in ods.types_of(op.result)
+                    ),
+                    "a memref cannot be an output; give an `!llvm.ptr`",
+                ),
+            ],
+            format="(`has_side_effects` $has_side_effects^)? (`is_align_stack` $is_align_stack^)? (`tail_call_kind` `=` $tail_call_kind^)? (`asm_dialect` `=` $asm_dialect^)? (`operand_attrs` `=` $operand_attrs^)? attr-dict $asm_string `,` $constraints operands `:` functional-type(operands, results)",
+            lowerings=[
+                ods.Rule(
+                    "lower",
+                    lambda op: _extern_lower_asm(ods.operation(op), ods.rewriter()),
+                ),
+            ],
         )
 
 
@@ -213,7 +243,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                 lambda op: _extern_merged(ods.operation(op), ods.rewriter()),
                 pattern=ods.Match(_own.IslandOp, inputs="inputs"),
                 name="`merge_islands`",
-                place="bridge.ods:50:9",
+                place="bridge.ods:53:9",
             ),
         ],
     },

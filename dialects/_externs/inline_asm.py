@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from xdsl.ir import Attribute
+from xdsl.ir import Attribute, TypeAttribute
 
 from odsgen.generator.runtime import type_functions as types
-from odsgen.generator.runtime import type_sets
 from odsgen.generator.runtime.diagnostics import plural
+from odsgen.generator.runtime.functions import text as spelled
 
 _COUNTED = "|".join(rf"@{length}\w{{{length}}}" for length in range(1, 10))
 _CODE = rf"\{{[^{{}}]+\}}|\d++|\^\w\w|{_COUNTED}|[A-Za-z<>!?]"
@@ -22,7 +22,9 @@ _CONSTRAINT = re.compile(
 _REFERENCE = re.compile(
     r"\$(?:[$(|)]|(\d+)|\{(\d+)(?::\w+)?\}|\{:\w+\}|(?P<bad>.?))", re.DOTALL
 )
-_POINTER = re.compile(r"^ptr(?: addrspace\(\d+\))?")
+# A code of several letters is one target's own, and may be memory too.
+_MEMORY_CODES = tuple("moV<>QA^@")
+_ADDRESSES = ("llvm.ptr", "memref")
 _ORDER = {"=": 0, "": 1, "~": 2}
 _ROLES = {"=": "an output", "": "an input", "~": "a clobber"}
 
@@ -30,7 +32,6 @@ _ROLES = {"=": "an output", "": "an input", "~": "a clobber"}
 class _Constraint(NamedTuple):
     role: str
     is_indirect: bool
-    ties: list[int]
     alternatives: list[list[str]]
     """The codes between each `|` and the next."""
 
@@ -39,9 +40,11 @@ class _Constraint(NamedTuple):
         return not self.role or self.is_indirect
 
     @property
-    def is_register(self) -> bool:
-        codes = (code for part in self.alternatives for code in part)
-        return all(code == "r" or code.startswith("{") for code in codes)
+    def is_memory(self) -> bool:
+        return all(
+            any(code.startswith(_MEMORY_CODES) for code in part)
+            for part in self.alternatives
+        )
 
 
 def _parse(text: str) -> list[_Constraint]:
@@ -69,24 +72,32 @@ def _parse(text: str) -> list[_Constraint]:
                 " outputs come first, then inputs, then clobbers"
             )
         parts = [re.findall(_CODE, part) for part in match["codes"].split("|")]
-        ties = [int(code[:9]) for part in parts for code in part if code.isdigit()]
-        found.append(_Constraint(role, "*" in flags, list(dict.fromkeys(ties)), parts))
-        if len(parts) > 1:
-            _check_alternatives(word, parts, found)
+        found.append(_Constraint(role, "*" in flags, parts))
     return found
 
 
-def _check_alternatives(
-    word: str, parts: Sequence[Sequence[str]], earlier: Sequence[_Constraint]
-) -> None:
-    """A tie holds between the alternatives in the same place."""
-    for at, part in enumerate(parts):
-        ties = [int(code[:9]) for code in part if code.isdigit()]
-        if len(set(ties)) < len(ties):
-            raise ValueError(f"`{word}` is tied twice to one output")
-        for tie in ties:
-            if tie < len(earlier) and len(earlier[tie].alternatives) <= max(at, 1):
-                raise ValueError(f"`{word}` has more alternatives than output {tie}")
+def _check_ties(parsed: Sequence[_Constraint]) -> None:
+    """A tie holds between the alternatives in one place. LLVM alone can judge its types."""
+    tied: dict[tuple[int, int | None], int] = {}
+    for number, each in enumerate(parsed):
+        has_several = len(each.alternatives) > 1
+        for at, part in enumerate(each.alternatives):
+            for tie in (int(code[:9]) for code in part if code.isdigit()):
+                if each.role:
+                    raise ValueError("only an input can be tied to an output")
+                if tie >= number or parsed[tie].role != "=":
+                    raise ValueError(
+                        f"an input is tied to output {tie}, and there is no such output"
+                    )
+                if has_several and len(parsed[tie].alternatives) <= max(at, 1):
+                    raise ValueError(
+                        f"an input has more alternatives than output {tie}"
+                    )
+                place = tie, at if has_several else None
+                if has_several and tied.get(place) == number:
+                    raise ValueError(f"an input is tied twice to output {tie}")
+                if tied.setdefault(place, number) != number:
+                    raise ValueError(f"two inputs are tied to output {tie}")
 
 
 def _check(
@@ -94,8 +105,10 @@ def _check(
     constraints: str,
     operands: Sequence[Attribute],
     results: Sequence[Attribute],
+    pointees: Sequence[Attribute | None],
 ) -> None:
     parsed = [each for each in _parse(constraints) if each.role != "~"]
+    results = [result for result in results if result.name != "llvm.void"]
     takers = [each for each in parsed if each.takes_operand]
     if len(takers) != len(operands):
         raise ValueError(
@@ -111,19 +124,9 @@ def _check(
         raise ValueError(
             f"its constraints have {plural(len(outputs), 'output')}, but it has {plural(len(values), 'result')}{hint}"
         )
-    untied = dict(zip(outputs, values, strict=True))
-    if any(each.ties and each.role for each in parsed):
-        raise ValueError("only an input can be tied to an output")
-    for each, type in zip(takers, operands, strict=True):
-        if each.is_indirect and type.name != "llvm.ptr":
-            raise ValueError(f"a constraint with `*` takes a pointer, not {type}")
-        if each.is_indirect and each.is_register:
-            raise ValueError(
-                "a register with `*` would need the type of what is pointed to;"
-                " use `*m`, or pass the value itself"
-            )
-        for tie in each.ties:
-            _check_tie(tie, type, untied, outputs)
+    _check_ties(parsed)
+    for each, type, pointee in zip(takers, operands, pointees, strict=True):
+        _check_pointee(each, type, pointee)
     for match in _REFERENCE.finditer(text):
         if match["bad"] is not None:
             raise ValueError(
@@ -135,18 +138,27 @@ def _check(
             )
 
 
-def _check_tie(
-    tie: int, type: Attribute, untied: dict[int, Attribute], outputs: Sequence[int]
+def _check_pointee(
+    each: _Constraint, type: Attribute, pointee: Attribute | None
 ) -> None:
-    if tie not in outputs:
+    if pointee is not None and not isinstance(pointee, TypeAttribute):
+        raise ValueError(f"an `elementtype` is a type, not {pointee}")
+    if pointee is not None and not each.is_indirect:
         raise ValueError(
-            f"an input is tied to output {tie}, and there is no such output"
+            "only an operand whose constraint has `*` takes an `elementtype`"
         )
-    if tie not in untied:
-        raise ValueError(f"two inputs are tied to output {tie}")
-    output = untied.pop(tie)
-    if (types.elem(type) in type_sets.Float) != (types.elem(output) in type_sets.Float):
-        raise ValueError(f"an input of {type} cannot be tied to an output of {output}")
+    if each.is_indirect and type.name not in _ADDRESSES:
+        raise ValueError(f"a constraint with `*` takes a pointer, not {type}")
+    if (
+        each.is_indirect
+        and not each.is_memory
+        and not pointee
+        and type.name != "memref"
+    ):
+        raise ValueError(
+            "a register with `*` needs the type of what is pointed to;"
+            " give it as in `operand_attrs = [{elementtype = i32}]`"
+        )
 
 
 def fault(
@@ -154,19 +166,52 @@ def fault(
     constraints: str,
     operands: Sequence[Attribute],
     results: Sequence[Attribute],
+    pointees: Sequence[Attribute | None],
 ) -> str:
     """What is wrong, or "" where nothing is."""
     try:
-        _check(text, constraints, operands, results)
+        _check(text, constraints, operands, results, pointees)
     except ValueError as found:
         return str(found)
     return ""
 
 
-def spell_operands(constraints: str, operands: Sequence[str]) -> str:
-    """LLVM wants to be told what a memory operand points to."""
-    takers = [each for each in _parse(constraints) if each.takes_operand]
+def fault_of(op: Any) -> str:
+    given = _given_pointees(op)
+    if len(given) > len(op.operands):
+        return "`operand_attrs` has more dictionaries than it has operands"
+    return fault(
+        op.asm_string, op.constraints, op.operand_types, op.result_types, given
+    )
+
+
+def _given_pointees(op: Any) -> list[Attribute | None]:
+    found = [each.data.get("elementtype") for each in op.operand_attrs or ()]
+    # Stock MLIR takes the first dictionary of an op with no result to be the result's.
+    if not op.results and len(found) == len(op.operands) + 1 and found[0] is None:
+        return found[1:]
+    return found + [None] * (len(op.operands) - len(found))
+
+
+def pointees(op: Any) -> list[Attribute | None]:
+    """The `elementtype` of each operand whose constraint has `*`, which LLVM needs."""
+    takers = [each for each in _parse(op.constraints) if each.takes_operand]
+    return [
+        (
+            given or getattr(type, "element_type", types.integer(8))
+            if each.is_indirect
+            else None
+        )
+        for each, type, given in zip(
+            takers, op.operand_types, _given_pointees(op), strict=True
+        )
+    ]
+
+
+def spell_operands(op: Any) -> str:
     return ", ".join(
-        _POINTER.sub(r"\g<0> elementtype(i8)", operand) if each.is_indirect else operand
-        for each, operand in zip(takers, operands, strict=True)
+        spelled(operand.type)
+        + (f" elementtype({spelled(type)}) " if type else " ")
+        + spelled(operand)
+        for operand, type in zip(op.operands, pointees(op), strict=True)
     )

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
+from itertools import islice
 from typing import Any, TypeVar
 
-from xdsl.dialects.builtin import BytesAttr, DictionaryAttr, StringAttr
+from xdsl.dialects.builtin import BytesAttr, DictionaryAttr, IntegerAttr, StringAttr
 from xdsl.ir import Attribute, SSAValue
 from xdsl.parser import AttrParser, Parser
 from xdsl.printer import Printer
@@ -184,6 +185,80 @@ class Callee:
         else:
             printer.print_symbol_name(name)
         printer.print_operands(operands[name is None :])
+
+
+class VscaleRange:
+    def parse(self, parser: Parser) -> Attribute | None:
+        if not parser.parse_optional_keyword("vscale_range"):
+            return None
+        start = parser.pos
+        bounds = parser.parse_comma_separated_list(
+            parser.Delimiter.PAREN, parser.parse_integer
+        )
+        if len(bounds) != 2 or not all(0 <= bound < 2**31 for bound in bounds):
+            parser.raise_error("expected the least and the greatest vscale", start)
+        return llvm.VscaleRangeAttr(*(IntegerAttr(bound, 32) for bound in bounds))
+
+    def print(self, printer: Printer, bounds: Any) -> None:
+        if bounds is not None:
+            least, most = bounds.minRange.value.data, bounds.maxRange.value.data
+            printer.print_string(f" vscale_range({least}, {most})")
+
+
+class Bundles:
+    def parse(self, parser: Parser) -> tuple[Any, ...]:
+        operands: list[Any] = []
+        operand_types: list[Attribute] = []
+
+        def parse_bundle() -> tuple[str, int]:
+            tag, before = parser.parse_str_literal(), len(operands)
+            with parser.in_parens():
+                if parser._current_token.text != ")":
+                    listed, bare = (
+                        parser.parse_comma_separated_list,
+                        parser.Delimiter.NONE,
+                    )
+                    operands.extend(listed(bare, parser.parse_unresolved_operand))
+                    parser.parse_punctuation(":")
+                    operand_types.extend(listed(bare, parser.parse_type))
+            return tag, len(operands) - before
+
+        found = (
+            parser.parse_optional_comma_separated_list(
+                parser.Delimiter.SQUARE, parse_bundle
+            )
+            or []
+        )
+        return (
+            operands,
+            operand_types,
+            [size for _, size in found],
+            [tag for tag, _ in found] or None,
+        )
+
+    def print(
+        self,
+        printer: Printer,
+        operands: Sequence[SSAValue],
+        operand_types: object,
+        sizes: Sequence[int],
+        tags: Sequence[str] | None,
+    ) -> None:
+        rest = iter(operands)
+
+        def print_bundle(bundle: tuple[str, int]) -> None:
+            printer.print_string_literal(bundle[0])
+            own = list(islice(rest, bundle[1]))
+            with printer.in_parens():
+                printer.print_list(own, printer.print_operand)
+                printer.print_string(" : " if own else "")
+                printer.print_list(
+                    [value.type for value in own], printer.print_attribute
+                )
+
+        if tags:
+            with printer.in_square_brackets():
+                printer.print_list(zip(tags, sizes, strict=True), print_bundle)
 
 
 class NoBundles:

@@ -6,6 +6,7 @@ from typing import Any
 
 from xdsl.ir import Attribute, SSAValue
 
+from odsgen.dialects._externs.llvm_syntax import FROM_OPERAND
 from odsgen.dialects.pipeline.llvm_ir import attributes
 from odsgen.dialects.pipeline.llvm_ir.constants import (
     aggregate,
@@ -19,7 +20,14 @@ from odsgen.generator.runtime.diagnostics import error
 from odsgen.generator.runtime.locations import place_of
 
 _UNIFORM = ("undef", "poison", "zeroinitializer")
-_CASTS = ("llvm.ptrtoint", "llvm.inttoptr", "llvm.bitcast", "llvm.addrspacecast")
+_CASTS = (
+    "llvm.ptrtoint",
+    "llvm.inttoptr",
+    "llvm.bitcast",
+    "llvm.addrspacecast",
+    "llvm.trunc",
+)
+_ARITHMETIC = ("llvm.add", "llvm.sub", "llvm.xor")
 
 
 def write_global(op: llvm.MlirGlobalOp, instructions: Instructions) -> str:
@@ -32,20 +40,36 @@ def write_global(op: llvm.MlirGlobalOp, instructions: Instructions) -> str:
     elif linkage not in ("external", "extern_weak"):
         value = "undef"
     words = [
-        f"{global_name(op.sym_name)} =",
-        "" if linkage == "external" and value else linkage,
-        *attributes.visibility_words(op),
-        "thread_local" if op.thread_local_ else "",
-        *attributes.address_words(op),
+        *_head(op, "" if linkage == "external" and value else linkage),
         f"addrspace({op.addr_space})" if op.addr_space else "",
+        "externally_initialized" if op.externally_initialized else "",
         "constant" if op.constant else "global",
         spell_type(op.global_type),
         value,
     ]
-    return (
-        ", ".join([" ".join(filter(None, words)), *attributes.placement_words(op)])
-        + "\n"
-    )
+    placed = ", ".join([" ".join(filter(None, words)), *attributes.placement_words(op)])
+    return " ".join([placed, *attributes.variable_words(op)]) + "\n"
+
+
+def write_alias(op: Any, instructions: Instructions) -> str:
+    address = op.initializer.first_block.last_op.operands[0]
+    words = [
+        *_head(op, str(op.linkage)),
+        f"alias {spell_type(op.alias_type)},",
+        spell_type(address.type),
+        _constant(address, instructions),
+    ]
+    return " ".join(filter(None, words)) + "\n"
+
+
+def _head(op: Any, linkage: str) -> list[str]:
+    return [
+        f"{global_name(op.sym_name)} =",
+        linkage,
+        *attributes.visibility_words(op),
+        "thread_local" if op.thread_local_ else "",
+        *attributes.address_words(op),
+    ]
 
 
 def _constant(value: SSAValue, instructions: Instructions) -> str:
@@ -59,9 +83,17 @@ def _constant(value: SSAValue, instructions: Instructions) -> str:
         return instructions.name(value)
     if op.name in _CASTS:
         return f"{op.name[5:]} ({typed(op.arg)} to {spell_type(value.type)})"
-    if op.name == llvm.GetelementptrOp.name and not op.dynamicIndices:
-        indices = "".join(f", i32 {number}" for number in op.rawConstantIndices)
-        return f"getelementptr ({spell_type(op.elem_type)}, {typed(op.base)}{indices})"
+    if op.name in _ARITHMETIC:
+        return f"{op.name[5:]} ({typed(op.lhs)}, {typed(op.rhs)})"
+    if op.name == llvm.GetelementptrOp.name:
+        given = map(typed, op.dynamicIndices)
+        indices = ", ".join(
+            next(given) if number == FROM_OPERAND else f"i32 {number}"
+            for number in op.rawConstantIndices
+        )
+        return (
+            f"getelementptr ({spell_type(op.elem_type)}, {typed(op.base)}, {indices})"
+        )
     parts: dict[tuple[int, ...], str] = {}
     while op.name == llvm.InsertvalueOp.name:
         # Going backwards, a member that was replaced later is met second.

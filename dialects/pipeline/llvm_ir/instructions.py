@@ -8,6 +8,7 @@ from typing import Any
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
+from odsgen.dialects.pipeline.llvm_ir.attributes import processor_words
 from odsgen.dialects.pipeline.llvm_ir.constants import spell_numbers
 from odsgen.dialects.pipeline.llvm_ir.spelling import (
     global_name,
@@ -16,7 +17,6 @@ from odsgen.dialects.pipeline.llvm_ir.spelling import (
     spell_type,
     symbols_in,
 )
-from odsgen.dialects.pipeline.llvm_ir.unwritten import refuse_unwritten
 from odsgen.dialects.pipeline.lowering.intrinsic_calls import Call, call_of
 from odsgen.dialects.pipeline.lowering.streaming import MODES, streaming_mode
 from odsgen.generated import llvm
@@ -68,7 +68,6 @@ class Instructions:
     def lines(self, op: Operation) -> list[str]:
         if op.results and is_immediate(op.results[0]):
             return []
-        refuse_unwritten(op)
         try:
             call = call_of(op, self._converter)
             *before, last = (self._call(op, call) if call else self._clause(op)).split(
@@ -78,6 +77,8 @@ class Instructions:
             raise error(
                 f"{op.name} has no LLVM IR here: {fault}", place_of(op)
             ) from None
+        if [type.name for type in op.result_types] == [llvm.VoidType.name]:
+            return [*before, last]
         if len(op.results) < 2:
             return [*before, "".join(f"{self.name(r)} = " for r in op.results) + last]
         whole = f"{returned_type(op.result_types)} {self.name(op)}"
@@ -144,7 +145,7 @@ def op_alone(op: Operation, converter: TypeConverter) -> str | None:
         return None
     result = returned_type(op.result_types)
     value = op if len(op.results) > 1 else next(iter(op.results), None)
-    returned = instructions.name(value) if value else ""
+    returned = instructions.name(value) if value and result != "void" else ""
     if result == "x86_amx":
         cast = f"@llvm.x86.cast.tile.to.vector(x86_amx {returned})"
         result, returned = _TILE_AS_VECTOR, "%lanes"
@@ -153,5 +154,6 @@ def op_alone(op: Operation, converter: TypeConverter) -> str | None:
     passed = (*op.operand_types, *op.result_types)
     mode = streaming_mode([op], passed, converter.target)
     attribute = f" {quoted(MODES[mode])}" if mode else ""
+    attribute += "".join(f" {word}" for word in processor_words(op.parent_op()))
     lines = "".join(f"  {line}\n" for line in body)
     return f"define {result} @alone({', '.join(parameters)}){attribute} {{\n{lines}}}\n"

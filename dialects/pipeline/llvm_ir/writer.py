@@ -12,7 +12,8 @@ from odsgen.dialects.pipeline.ir.edges import edges
 from odsgen.dialects.pipeline.llvm_ir import attributes
 from odsgen.dialects.pipeline.llvm_ir.globals import write_global
 from odsgen.dialects.pipeline.llvm_ir.instructions import Instructions
-from odsgen.dialects.pipeline.llvm_ir.spelling import global_name, spell_type
+from odsgen.dialects.pipeline.llvm_ir.preamble import PREAMBLE_OPS
+from odsgen.dialects.pipeline.llvm_ir.spelling import global_name, quoted, spell_type
 from odsgen.dialects.pipeline.llvm_ir.unwritten import refuse_unwritten
 from odsgen.generated import llvm
 from odsgen.generator.runtime.diagnostics import error
@@ -25,10 +26,12 @@ KERNEL_MARKS = {"nvvm.kernel": "ptx_kernel", "rocdl.kernel": "amdgpu_kernel"}
 
 
 def top_level_ops(module: Operation) -> Iterator[Operation]:
+    """All but those of the preamble."""
     for op in module.regions[0].ops:
         if isinstance(op, ModuleOp):
             raise error("a module inside a module cannot be compiled", place_of(op))
-        yield op
+        if not isinstance(op, PREAMBLE_OPS):
+            yield op
 
 
 def write_item(op: Any, converter: TypeConverter) -> str:
@@ -63,13 +66,14 @@ def function_head(op: Any, names: Sequence[str] = ()) -> str:
     words = [
         "" if op.linkage is llvm.Linkage.external else str(op.linkage),
         *attributes.visibility_words(op),
-        kernel or attributes.convention(op.CConv).strip(),
+        kernel or ("" if op.CConv is llvm.Convention.ccc else f"cc {op.CConv.value}"),
         *attributes.parameter_words(op.res_attrs, 0),
         spell_type(type.result),
         f"{global_name(op.sym_name)}({', '.join(listed + ['...'] * type.is_variadic)})",
         *attributes.address_words(op),
         *attributes.function_words(op),
         *attributes.placement_words(op),
+        "" if op.garbageCollector is None else f"gc {quoted(op.garbageCollector)}",
     ]
     return " ".join(filter(None, words))
 

@@ -44,7 +44,7 @@ llvm.func @f(%p: !llvm.ptr) {
 // -----
 
 llvm.func @f(%p: !llvm.ptr) {
-  // expected-error @below {{would need the type of what is pointed to}}
+  // expected-error @below {{needs the type of what is pointed to}}
   llvm.inline_asm "nop", "=*r" %p : (!llvm.ptr) -> ()
   llvm.return
 }

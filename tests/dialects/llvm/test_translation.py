@@ -5,7 +5,6 @@ import re
 
 import pytest
 
-from odsgen.dialects.pipeline.llvm_ir.unwritten import _UNWRITTEN
 from odsgen.generated import llvm
 from tests.support.commands import odsgen, pipeline, tool
 
@@ -75,33 +74,34 @@ def test_a_constant_that_stock_refuses(value, type):
     assert f"its value is no {type}" in odsgen("opt", input=text).messages
 
 
-def test_no_attribute_of_stock_mlirs_is_dropped():
+@pytest.mark.parametrize("file", ["LLVMOps", "LLVMIntrinsicOps"])
+def test_our_ops_have_every_attribute_of_stock_mlirs(file):
     include = pipeline("llvm-config --includedir").strip()
-    definitions = f"{include}/mlir/Dialect/LLVMIR/LLVMOps.td"
+    definitions = f"{include}/mlir/Dialect/LLVMIR/{file}.td"
     records = json.loads(
         pipeline(f"llvm-tblgen --dump-json -I {include} {definitions}")
     )
-    lacking = [
+    theirs = [
         (f"llvm.{op['opName']}", name)
         for op in map(records.get, records["!instanceof"]["Op"])
         if f"llvm.{op['opName']}" in llvm.DIALECT.op_names
         for kind, name in op["arguments"]["args"]
         if {"Attr", "Property"} & set(records[kind["def"]]["!superclasses"])
-        and name
-        not in llvm.DIALECT.op_class(f"llvm.{op['opName']}")._definition.properties
-        and not name.startswith("arm_")
     ]
-    assert len(lacking) > 50
-    # Debugging information is dropped with the locations.
-    assert set(lacking) - _UNWRITTEN == {("llvm.mlir.global", "dbg_exprs")}
+    assert len(theirs) > 50
+    assert not [
+        (op, name)
+        for op, name in theirs
+        if name not in llvm.DIALECT.op_class(op)._definition.properties
+    ]
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         (
-            'llvm.func @g() attributes {target_cpu = "znver4"}',
-            "does not write `target_cpu`",
+            "llvm.func @g() attributes {nvvm.maxnreg = 8 : i32}",
+            "does not write `nvvm.maxnreg`",
         ),
         ('llvm.func @g() attributes {passthrough = [["a"]]}', 'cannot hold ["a"]'),
         ("llvm.mlir.global common @g(1 : i32) : i32", "must have a zero initializer"),
