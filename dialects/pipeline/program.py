@@ -12,9 +12,11 @@ from odsgen.dialects.pipeline import backend, simplify
 from odsgen.dialects.pipeline.backend import BackendFailure, Machine
 from odsgen.dialects.pipeline.ir.printer import print_module
 from odsgen.dialects.pipeline.lanes import simulates_lanes
+from odsgen.dialects.pipeline.library_names import refuse_taken_names
 from odsgen.dialects.pipeline.llvm_ir.unwritten import refuse_unwritten
 from odsgen.dialects.pipeline.llvm_ir.writer import top_level_ops, write_item
 from odsgen.dialects.pipeline.lowering import stages
+from odsgen.dialects.pipeline.lowering.abi import conform_to_abi
 from odsgen.dialects.pipeline.passes import check_input
 from odsgen.dialects.pipeline.setup import Setup
 from odsgen.generated import func, llvm
@@ -71,6 +73,7 @@ class Program:
             self._entry_symbols = self._add_entries(entries) if entries else set()
         stages.convert_to_llvm(module, setup)
         stages.reconcile_casts(module, setup)
+        conform_to_abi(module, setup.target)
 
     def _add_entries(self, names: Collection[str]) -> set[str]:
         # Imported late: only a program that will be called needs NumPy.
@@ -117,6 +120,7 @@ class Program:
     def plain_ir(self) -> str:
         """As we write it, before LLVM has seen it."""
         items = self._items.items()
+        refuse_taken_names(self._module, self._write, self.machine, self.level)
         return self._joined(
             text for op, text in items if op.sym_name not in self._entry_symbols
         )
@@ -166,6 +170,7 @@ class Program:
                 " real hardware give the output of `odsgen opt` to stock `mlir-opt`",
                 place_of(self._module),
             )
+        refuse_taken_names(self._module, self._write, self.machine, self.level)
         stages.prepare_for_stock(self._module, self._setup)
         return print_module(self._module)
 

@@ -93,8 +93,14 @@ class Architecture:
             if on:
                 features |= self.implied(name)
             elif name in features:
-                features = Features(f for f in features if name not in self.implied(f))
+                # LLVM refuses a RISC-V that has a length of vectors, but no vectors.
+                if self.name == "riscv" and name in self.implied("zve32x"):
+                    features = self._without(features, "zvl32b")
+                features = self._without(features, name)
         return features
+
+    def _without(self, features: Features, name: str) -> Features:
+        return Features(f for f in features if name not in self.implied(f))
 
     def fewest_switches(self, start: Features, end: Features) -> Sequence[str]:
         """What takes LLVM from one set of features to the other."""

@@ -19,6 +19,8 @@ from odsgen.generator.runtime.diagnostics import error
 _CHOSEN = "@odsgen.version"
 _NOT_YET = -1
 _INDIRECT_CALL = re.compile(r"\bcall .* %[\w.]+\(.*")
+# The linker may take another module's definition, so calls must go by the plain name.
+_REPLACEABLE = re.compile(r"\b(weak|linkonce) ")
 _SME_INTERFACE = re.compile(
     r'"aarch64_(pstate_sm_(enabled|compatible)|(in|out|inout|preserves)_za)"'
 )
@@ -39,7 +41,11 @@ def join_versions(versions: Sequence[tuple[Target, str]]) -> str:
         lines, own = llvm_text.split_module(
             llvm_text.renumbered(text, position, len(versions))
         )
-        callees = {f.symbol: with_suffix(f.symbol, target.name) for f in own}
+        callees = {
+            f.symbol: with_suffix(f.symbol, target.name)
+            for f in own
+            if not _REPLACEABLE.search(f.linkage)
+        }
         names: dict[str, str] = {}
         for line in lines:
             _share(line, shared, names, target.name)
@@ -97,6 +103,11 @@ def _check_foreign_calls(
         for function in functions
         for call in _INDIRECT_CALL.findall(llvm_text.bare(function.body))
     ]
+    calls += [
+        (f"{f.symbol} may be replaced by the linker", f"{f.result} {f.declared}")
+        for f in functions
+        if _REPLACEABLE.search(f.linkage)
+    ]
     sizes = {"half": 16, "bfloat": 16, "float": 32}
     for what, text in calls:
         for lanes, element in re.findall(r"<(\d+) x (\w+)>", text):
@@ -131,9 +142,8 @@ def _version(function: Function, target: Target) -> str:
             f"{function.symbol} is called in streaming mode or shares ZA, so it cannot have"
             " versions; make it private, and call it from a function that is neither"
         )
-    head = (
-        f"{function.convention}{function.result} {function.symbol}({function.declared})"
-    )
+    symbol = with_suffix(function.symbol, target.name)
+    head = f"{function.convention}{function.result} {symbol}({function.declared})"
     return f"define internal {head} {_with_target(function.attributes, target)} {{\n{function.body}"
 
 

@@ -56,7 +56,7 @@ def with_suffix(symbol: str, suffix: str) -> str:
 
 
 def renamed(text: str, symbols: Mapping[str, str], callees: Mapping[str, str]) -> str:
-    """`callees` change only where they are called or defined, so their addresses stay."""
+    """`callees` change only where they are called, so their addresses stay."""
 
     def name(found: re.Match[str]) -> str:
         is_callee = text.startswith("(", found.end())

@@ -212,14 +212,14 @@ prctl:
     def edit(ir):
         return ir.replace("call i64 @odsgen.system_call", "call i64 @kernel") + kernel
 
-    lists = {"plain": "-zve32x,-zvl32b", "bits": "-zve32x,-zvl32b,zbb", "vectors": ""}
+    lists = {"plain": "-zve32x", "bits": "-zve32x,zbb", "vectors": ""}
     targets = [named(name, each, "riscv64_v") for name, each in lists.items()]
     main = program(tmp_path, targets, edit=edit)
     assert statuses("qemu-riscv64", main, ["rv64,v=true,vext_spec=v1.0"]) == [status]
 
 
 def test_a_riscv_cpu_without_vectors_gets_the_baseline(tmp_path):
-    targets = [Target("riscv64_v"), named("plain", "-zve32x,-zvl32b", "riscv64_v")]
+    targets = [Target("riscv64_v"), named("plain", "-zve32x", "riscv64_v")]
     assert statuses("qemu-riscv64", program(tmp_path, targets), ["rv64"]) == [11]
 
 
@@ -319,3 +319,14 @@ def test_a_dispatcher_cannot_keep_streaming_mode():
     module = 'define void @f() "aarch64_pstate_sm_enabled" {\n  ret void\n}\n'
     with pytest.raises(Error, match="@f is called in streaming mode"):
         join_versions([(named("one", "sme"), module), (named("two", "sme2"), module)])
+
+
+def test_a_weak_function_is_called_by_the_name_that_the_linker_may_replace():
+    module = (
+        "define weak void @hook() {\n  ret void\n}\n"
+        "define void @f() {\n  call void @hook()\n  ret void\n}\n"
+    )
+    assert joined(module).count("call void @hook()") == 2
+    assert "define weak void @hook()" in joined(module)
+    with pytest.raises(Error, match="@hook may be replaced"):
+        joined("define weak void @hook(<8 x float> %x) {\n  ret void\n}\n")
