@@ -11,7 +11,11 @@ from odsgen.dialects.pipeline.lowering.intrinsic_calls import call_intrinsics
 from odsgen.dialects.pipeline.lowering.streaming import mark_streaming
 from odsgen.dialects.pipeline.lowering.unrolling import UNROLL, require_few_rows
 from odsgen.dialects.pipeline.setup import Setup
-from odsgen.dialects.pipeline.target.attach import attach_machine, layout_holds
+from odsgen.dialects.pipeline.target.attach import (
+    attach_machine,
+    detach_machine,
+    layout_holds,
+)
 from odsgen.generator.runtime import casts
 from odsgen.generator.runtime.conversion import Conversion, is_unrolled, unmet
 from odsgen.generator.runtime.definition import Spec
@@ -80,6 +84,7 @@ def conversion_to_llvm(setup: Setup) -> Conversion:
 
 def convert_to_llvm(module: Operation, setup: Setup) -> None:
     layout_holds(module, setup.target)
+    detach_machine(module)
     theirs = {op for op in walk(module) if op.name == casts.CAST}
     conversion_to_llvm(setup).run(module)
     left = casts.reconcile(module)

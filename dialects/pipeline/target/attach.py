@@ -65,14 +65,30 @@ def attach_machine(module: Operation, target: Target) -> None:
             _pass_through(op, "features", machine.features)
 
 
+def detach_machine(module: Operation) -> None:
+    """A function that only repeats its module's CPU and features follows later sources too."""
+    target: Any = module.attributes.get(names.LLVM_TARGET)
+    if target is None:
+        return
+    features = ",".join(target.features.features if target.features else ())
+    repeats = [_entry("cpu", target.chip), _entry("features", features)]
+    for op in walk(module):
+        if isinstance(op, llvm.FuncOp) and op.passthrough:
+            op.passthrough = [e for e in op.passthrough if e not in repeats] or None
+
+
+def _entry(key: str, value: str) -> ArrayAttr[StringAttr]:
+    return ArrayAttr([StringAttr(f"target-{key}"), StringAttr(value)])
+
+
 def _pass_through(function: Any, key: str, value: str) -> None:
     """A function's own CPU or features take the place of the target's, as in LLVM."""
-    name, own = StringAttr(f"target-{key}"), list(function.passthrough or ())
+    new, own = _entry(key, value), list(function.passthrough or ())
     has_own = f"target_{key}" in (*function.attributes, *function.properties) or any(
-        isinstance(entry, ArrayAttr) and entry.data[:1] == (name,) for entry in own
+        isinstance(entry, ArrayAttr) and entry.data[:1] == new.data[:1] for entry in own
     )
     if value and not has_own:
-        function.passthrough = [*own, ArrayAttr([name, StringAttr(value)])]
+        function.passthrough = [*own, new]
 
 
 def _own_layout(module: Operation, target: Target) -> Any:
