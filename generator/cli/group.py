@@ -15,6 +15,7 @@ from odsgen.generator.cli import commands
 from odsgen.generator.cli.options import example
 from odsgen.generator.cli.streams import report
 from odsgen.generator.runtime.diagnostics import Diagnostic, Error, Note, did_you_mean
+from odsgen.generator.runtime.files import noting_inputs
 from odsgen.generator.runtime.limits import room_to_recurse
 
 TRACEBACK = "ODSGEN_TRACEBACK"
@@ -52,7 +53,7 @@ class _LazyGroup(click.Group):
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with _faults_reported(), room_to_recurse():
+        with _faults_reported(), room_to_recurse(), noting_inputs():
             super().invoke(ctx)
             sys.stdout.flush()
 

@@ -23,14 +23,26 @@ def read_input(path: str | os.PathLike[str]) -> Source:
     return read_source(path)
 
 
-def write_output(result: str | bytes, path: str | os.PathLike[str] = "-") -> None:
-    """Writes a file whole or not at all, or standard output for `-`."""
+def write_output(
+    result: str | bytes,
+    path: str | os.PathLike[str] = "-",
+    *,
+    updates: str | None = None,
+    suffix: str = "",
+) -> None:
+    """Writes a file whole or not at all, or standard output for `-`.
+
+    It replaces no source but the input named `updates`, or another file with `suffix`.
+    """
     if isinstance(result, str):
         result = result.encode("utf-8", "surrogateescape")
     if os.fspath(path).endswith(os.sep):
         raise error("this names a folder, and the result is one file", str(path))
     if os.fspath(path) not in ("-", "/dev/stdout"):
-        write_files({Path(path): result})
+        from odsgen.generator.project.ownership import refuse_source
+
+        refuse_source(Path(path), updates, suffix)
+        write_files({Path(path): result}, keep_links=updates is not None)
         return
     try:
         sys.stdout.flush()

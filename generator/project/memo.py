@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from odsgen.generator.cache import cache_folder
-from odsgen.generator.project.outputs import saved_bytes
+from odsgen.generator.project.ownership import saved_bytes
 from odsgen.generator.project.settings import Settings
 from odsgen.generator.runtime.diagnostics import (
     Diagnostic,
@@ -24,7 +24,7 @@ from odsgen.generator.runtime.diagnostics import (
     Source,
     Span,
 )
-from odsgen.generator.runtime.files import ods_files, write_files
+from odsgen.generator.runtime.files import note_input, ods_files, write_files
 
 # A file's time comes from a clock that may lag by one tick of the kernel.
 _TICK_NS = 10_000_000
@@ -44,6 +44,8 @@ class Memo:
         folder = cache_folder()
         key = _digest([os.getcwd(), repr(settings), sys.version])
         self._file = folder and folder / "runs" / key
+        self.contents: dict[Path, bytes] = {}
+        """What each output of the recalled run holds."""
 
     def companion(self) -> Path | None:
         """A file in the cache, for an output that has no other place."""
@@ -57,10 +59,14 @@ class Memo:
             seal, text = self._file.read_text().split("\n")
             inputs, outputs, warnings = json.loads(text)
             inputs, outputs = [*map(Path, inputs)], [*map(Path, outputs)]
-            if seal != self._seal(text, inputs, map(saved_bytes, outputs)):
+            saved = {file: saved_bytes(file) for file in outputs}
+            if seal != self._seal(text, inputs, saved.values()):
                 return None
         except (OSError, ValueError, TypeError):
             return None
+        self.contents = {file: data or b"" for file, data in saved.items()}
+        for file in inputs:
+            note_input(file)
         return Run(inputs, outputs, [_read_warning(*fields) for fields in warnings])
 
     def keep(self, run: Run, contents: Mapping[Path, bytes]) -> None:

@@ -17,6 +17,7 @@ _TEMPLATES = {
     "pyproject.toml": "pyproject.toml",
     "README.md": "README.md",
     ".gitignore": "gitignore",
+    ".gitattributes": "gitattributes",
     "example.mlir": "example.mlir",
     "defs/@name@.ods": "dialect.ods",
     "src/@name@/__init__.py": "init.py",
@@ -33,6 +34,8 @@ def create_package(folder: Path, report: Report) -> str:
     name = project.replace("-", "_")
     if fault := _name_fault(name):
         raise error(f"`{project}` cannot name a dialect: {fault}")
+    if ".." in folder.parts:
+        folder = folder.resolve()  # `absent/../toy` is `toy`, which may hold files.
     if folder.exists() and not folder.is_dir():
         raise error("this is a file already; choose another name", str(folder))
     before = set(folder.iterdir()) if folder.exists() else None

@@ -4,20 +4,29 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from odsgen.generator.project.depfile import depfile_text
+from odsgen.generator.project import ownership
+from odsgen.generator.project.depfile import depfile_text, is_depfile
 from odsgen.generator.project.memo import Memo, Run
-from odsgen.generator.project.outputs import Orphans, is_foreign, locked, saved_bytes
+from odsgen.generator.project.outputs import locked, output_folders
+from odsgen.generator.project.ownership import saved_bytes
 from odsgen.generator.project.settings import Settings
 from odsgen.generator.runtime.diagnostics import Diagnostic, Error, error
 from odsgen.generator.runtime.files import write_files
 
 Report = Callable[[Iterable[Diagnostic]], None]
 
-_FOREIGN = "odsgen did not write this file, so it will not replace it; move it away"
-_NO_SOURCE = "orphaned: its .ods file is not to be found; delete it if that is gone"
+_ORPHAN = "orphaned; `odsgen generate` removes it"
+_KEPT_ORPHAN = (
+    "orphaned, but it may have been edited or be another step's; "
+    "delete it, or delete its first line to keep it"
+)
+_TAKEN = (
+    "this replaces what another step made of other sources; give each its own folder"
+)
 
 
 class Outcome(NamedTuple):
@@ -31,29 +40,47 @@ def run_step(
 ) -> Outcome:
     """Brings the output up to date; with `check`, raises `Error` where it is not."""
     memo = Memo(settings)
-    contents: dict[Path, bytes] = {}
     if (run := memo.recall()) is None:
         run, contents = render(settings)
         memo.keep(run, contents)
+    else:
+        contents = memo.contents
     report(run.warnings)
+    listing = {}
+    if depfile is not None:
+        listing = _changed_depfile(depfile, settings, run, contents)
     if not check:
         _make_folders(settings)
     with locked(settings.outputs):
+        folders = output_folders(settings, contents)
         changed = {f: data for f, data in contents.items() if saved_bytes(f) != data}
-        orphans = Orphans(settings, run.outputs)
+        orphans = {file: ours for folder in folders for file, ours in folder.orphans()}
+        faults = {
+            file: ownership.FOREIGN
+            for folder in folders
+            for file, data in folder.contents.items()
+            if file in changed and folder.record.is_foreign(file, data)
+        }
         if check:
-            _refuse_differences(changed, orphans)
+            faults = _differences(changed, orphans) | faults
+        if faults:
+            raise Error(*(Diagnostic(text, str(file)) for file, text in faults.items()))
+        if check:
             return Outcome([*run.outputs], [], [])
-        if foreign := [file for file in changed if is_foreign(file)]:
-            raise Error(*(Diagnostic(_FOREIGN, str(file)) for file in foreign))
-        listing = {}
-        if depfile is not None:
-            listing = _changed_depfile(depfile, depfile_text(settings, run, contents))
-        write_files({**changed, **listing})
-        for file in orphans.certain:
-            _remove(file)
-    report(Diagnostic(_NO_SOURCE, str(f), severity="warning") for f in orphans.likely)
-    return Outcome([*run.outputs], [*changed], orphans.certain)
+
+        warnings = {file: _KEPT_ORPHAN for file, ours in orphans.items() if not ours}
+        records = {}
+        for folder in folders:
+            warnings |= dict.fromkeys(folder.taken_from_others()[:1], _TAKEN)
+            records |= folder.updated_record()
+        # A folder that is up to date may be read-only.
+        with suppress(*(() if changed or listing else (Error,))):
+            write_files(changed | listing | records)
+        removed = [file for file, ours in orphans.items() if ours]
+        for file in removed:
+            ownership.remove(file)
+    report(Diagnostic(text, str(f), severity="warning") for f, text in warnings.items())
+    return Outcome([*run.outputs], [*changed], removed)
 
 
 def render(settings: Settings) -> tuple[Run, dict[Path, bytes]]:
@@ -85,27 +112,24 @@ def _make_folders(settings: Settings) -> None:
             raise error(f"cannot make this folder: {cause}", str(folder)) from None
 
 
-def _refuse_differences(changed: Mapping[Path, bytes], orphans: Orphans) -> None:
-    def fault(file: Path) -> str:
-        if is_foreign(file):
-            return _FOREIGN
-        return f"{'stale' if file.exists() else 'missing'}; run `odsgen generate`"
-
-    faults = {file: fault(file) for file in changed}
-    faults |= dict.fromkeys(orphans.certain, "orphaned; `odsgen generate` removes it")
-    faults |= dict.fromkeys(orphans.likely, _NO_SOURCE)
-    if faults:
-        raise Error(*(Diagnostic(text, str(file)) for file, text in faults.items()))
+def _differences(
+    changed: Iterable[Path], orphans: Mapping[Path, bool]
+) -> dict[Path, str]:
+    return {
+        file: f"{'stale' if file.exists() else 'missing'}; run `odsgen generate`"
+        for file in changed
+    } | {file: _ORPHAN if ours else _KEPT_ORPHAN for file, ours in orphans.items()}
 
 
-def _changed_depfile(depfile: Path, text: bytes) -> dict[Path, bytes]:
-    if depfile.suffix == ".ods" or depfile.name == "pyproject.toml":
-        raise error("this is a source, so it cannot be the depfile", str(depfile))
+def _changed_depfile(
+    depfile: Path, settings: Settings, run: Run, contents: Mapping[Path, bytes]
+) -> dict[Path, bytes]:
+    records = (folder / ownership.Record.NAME for folder in settings.outputs.values())
+    if os.path.realpath(depfile) in map(os.path.realpath, [*contents, *records]):
+        raise error("this is an output, so it cannot be the depfile", str(depfile))
+    message = (
+        "this is not a depfile of odsgen's, so it will not be replaced; name another"
+    )
+    ownership.refuse_unless(is_depfile, depfile, message)
+    text = depfile_text(settings, run, contents)
     return {} if saved_bytes(depfile) == text else {depfile: text}
-
-
-def _remove(file: Path) -> None:
-    try:
-        os.remove(file)
-    except OSError as fault:
-        raise error(f"cannot remove it: {fault.strerror}", str(file)) from None

@@ -4,14 +4,41 @@ from __future__ import annotations
 
 import codecs
 import os
+import shutil
 import signal
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
 from odsgen.generator.runtime.diagnostics import Source, Span, error
 from odsgen.generator.runtime.limits import MAX_FILE_BYTES
+
+# The name of each file that the command has read, by its device and inode.
+_INPUTS: ContextVar[dict[tuple[int, int], str]] = ContextVar("inputs")
+
+
+@contextmanager
+def noting_inputs() -> Iterator[None]:
+    token = _INPUTS.set({})
+    try:
+        yield
+    finally:
+        _INPUTS.reset(token)
+
+
+def note_input(name: str | os.PathLike[str], stream: BinaryIO | None = None) -> None:
+    """Keeps the command's result from being written over this file."""
+    with suppress(OSError):
+        status = os.stat(name if stream is None else stream.fileno())
+        _INPUTS.get({}).setdefault((status.st_dev, status.st_ino), os.fspath(name))
+
+
+def input_named(path: Path) -> str | None:
+    """The name by which the command has read this file, through whatever link."""
+    status = os.stat(os.path.realpath(path))
+    return _INPUTS.get({}).get((status.st_dev, status.st_ino))
 
 
 def read_source(path: str | os.PathLike[str]) -> Source:
@@ -24,6 +51,7 @@ def read_source(path: str | os.PathLike[str]) -> Source:
 
 def read_stream(name: str, stream: BinaryIO) -> Source:
     """In pieces, because a pipe or a device may never end."""
+    note_input(name, stream)
     data = bytearray()
     while piece := stream.read(1 << 20):
         data += piece
@@ -73,8 +101,21 @@ def _refuse_folder(fault: OSError) -> None:
     raise error(f"cannot read it: {fault.strerror}", str(fault.filename))
 
 
-def write_files(contents: Mapping[Path, bytes]) -> None:
-    """Write every file, or none: all are staged before the first is replaced."""
+def refuse_read_only(path: Path) -> None:
+    """A rename would replace it all the same, and so would the superuser."""
+    real = os.path.realpath(path)
+    if os.path.isfile(real) and not (
+        os.stat(real).st_mode & 0o222 and os.access(real, os.W_OK)
+    ):
+        raise error("cannot write it: the file is read-only", str(path))
+
+
+def write_files(contents: Mapping[Path, bytes], keep_links: bool = False) -> None:
+    """Write every file, or none: all are staged before the first is replaced.
+
+    With `keep_links`, a file that a rename would part from its hard links or its owner
+    is overwritten in place, once staging has shown that there is room.
+    """
     # A device or a pipe, such as /dev/null, must not be replaced, and may block.
     devices = [path for path in contents if _is_special(path)]
     for path in devices:
@@ -89,13 +130,35 @@ def write_files(contents: Mapping[Path, bytes]) -> None:
                 temporary = real.with_name(f".odsgen-{os.urandom(8).hex()}.tmp")
                 with temporary.open("xb") as file:
                     cleanup.callback(temporary.unlink, missing_ok=True)
+                    if real.exists():
+                        _copy_rights(real, temporary)
                     file.write(contents[path])
-                if real.exists():
-                    temporary.chmod(real.stat().st_mode)
+                os.utime(temporary)
                 staged.append((path, temporary, real))
         for path, temporary, real in staged:
             with _blamed_on(path):
-                temporary.replace(real)
+                if keep_links and real.exists() and not _stands_for(temporary, real):
+                    temporary.unlink()
+                    with real.open("r+b") as file:
+                        file.write(contents[path])
+                        file.truncate()
+                else:
+                    temporary.replace(real)
+
+
+def _copy_rights(old: Path, new: Path) -> None:
+    """The owner and the group where that is allowed, the mode, and any access list."""
+    status = old.stat()
+    for owner in (status.st_uid, -1) if hasattr(os, "chown") else ():
+        with suppress(OSError):
+            os.chown(new, owner, status.st_gid)
+            break
+    shutil.copystat(old, new)
+
+
+def _stands_for(new: Path, old: Path) -> bool:
+    a, b = new.stat(), old.stat()
+    return (a.st_uid, a.st_gid, a.st_nlink) == (b.st_uid, b.st_gid, b.st_nlink)
 
 
 def _is_special(path: Path) -> bool:

@@ -88,4 +88,5 @@ def command(
         write_output(getattr(VersionedProgram(inputs, level), _OUTPUTS[emit])(), output)
         return
     module, setup = read_module(source, context, target_options, convention)
-    write_output(getattr(Program(module, setup, level), _OUTPUTS[emit])(), output)
+    result = getattr(Program(module, setup, level), _OUTPUTS[emit])()
+    write_output(result, output, updates=source.name if emit == "mlir" else None)

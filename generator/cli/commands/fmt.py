@@ -10,7 +10,7 @@ import click
 from odsgen.generator.cli.options import example
 from odsgen.generator.cli.streams import read_input, tell, write_output
 from odsgen.generator.runtime.diagnostics import Diagnostic, Error, Source, Span
-from odsgen.generator.runtime.files import ods_files, write_files
+from odsgen.generator.runtime.files import ods_files, refuse_read_only, write_files
 
 
 @click.command(epilog=example("odsgen fmt defs", "odsgen fmt --check toy.ods"))
@@ -39,18 +39,21 @@ def command(paths: tuple[str, ...], check: bool, output: str | None) -> None:
         try:
             source = read_input(file)
             text = lay_out(source)
+            if text != source.text and output is None and not check:
+                refuse_read_only(file)
         except Error as fault:
             faults += fault.diagnostics
             continue
         if output is not None:
-            write_output(text, output)
+            kept = _saved_like(file, text) if output != "-" else text
+            write_output(kept, output, updates=source.name, suffix=".ods")
         elif text != source.text:
             if check:
                 faults.append(_first_difference(source, text))
             changed[file] = _saved_like(file, text)
     if faults:
         raise Error(*faults)
-    write_files(changed)
+    write_files(changed, keep_links=True)
     for file in changed:
         tell(f"laid out {file}")
 

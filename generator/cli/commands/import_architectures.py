@@ -8,7 +8,6 @@ import click
 
 from odsgen.generator.cli.options import example
 from odsgen.generator.cli.streams import tell
-from odsgen.generator.runtime.files import write_files
 
 
 @click.command(epilog=example("odsgen import-architectures -o defs/architectures"))
@@ -28,16 +27,12 @@ def command(output: Path) -> None:
     from odsgen.dialects.pipeline.backend import find_tool
     from odsgen.generator.importers.architectures import import_architectures
     from odsgen.generator.importers.costs import SURVEYS, import_costs
+    from odsgen.generator.project.ownership import write_import
 
     texts = import_architectures(find_tool)
     for architecture in SURVEYS:
         tell(f"asking for the costs of {architecture}")
         texts[f"{architecture}_costs.ods"] = import_costs(architecture, find_tool)
     files = {output / name: text.encode() for name, text in texts.items()}
-    changed = {
-        path: data
-        for path, data in files.items()
-        if not path.is_file() or path.read_bytes() != data
-    }
-    write_files(changed)
+    changed = write_import(output, files)
     tell(f"wrote {len(changed)} of {len(files)} files in {output}")

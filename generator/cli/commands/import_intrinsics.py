@@ -11,7 +11,6 @@ import click
 from odsgen.generator.cli.options import example, jobs_option
 from odsgen.generator.cli.streams import progress, tell
 from odsgen.generator.runtime.diagnostics import error, plural
-from odsgen.generator.runtime.files import write_files
 
 
 @click.command(epilog=example("odsgen import-intrinsics llvm.loongarch.lsx -o lsx"))
@@ -28,6 +27,7 @@ def command(prefixes: tuple[str, ...], output: str, jobs: int) -> None:
     """
     from odsgen.dialects.pipeline.backend import find_tool
     from odsgen.generator.importers.intrinsics import importer, records, survey
+    from odsgen.generator.project.ownership import write_import
 
     folder = Path(output)
     if folder.exists() and not folder.is_dir():
@@ -41,9 +41,8 @@ def command(prefixes: tuple[str, ...], output: str, jobs: int) -> None:
     with progress("Asking the back end", len(intrinsics)) as advance:
         findings = survey.survey(intrinsics, llvm, probe, _cache(), jobs, advance)
     files, superseded = importer.write_dialects(findings, left_out, folder)
-    write_files({path: text.encode() for path, text in files.items()})
-    for path in superseded:
-        path.unlink()
+    contents = {path: text.encode() for path, text in files.items()}
+    write_import(folder, contents, superseded)
     proven = sum(finding.proven for finding in findings)
     tell(
         f"imported {plural(len(findings), 'intrinsic')} into {output}:"

@@ -10,6 +10,11 @@ from odsgen.generator.cli.options import example, output_option
 from odsgen.generator.cli.streams import read_input, report, tell, write_output
 from odsgen.generator.runtime.diagnostics import Diagnostic, Error
 
+_EDITED = (
+    "this file was edited, or not written by import-td, so it will not be replaced; "
+    "import to another file, and merge the two"
+)
+
 
 @click.command(
     epilog=example(
@@ -44,6 +49,7 @@ def command(
     from odsgen.dialects.pipeline.backend import find_tool
     from odsgen.generator.importers.tablegen.importer import import_dialect
     from odsgen.generator.importers.tablegen.records import dump_records, locate
+    from odsgen.generator.project import ownership
 
     tblgen = find_tool("llvm-tblgen")
     if Path(output).suffix == ".td":
@@ -55,6 +61,13 @@ def command(
     if strict and imported.warnings:
         errors = (found._replace(severity="error") for found in imported.warnings)
         raise Error(*errors, Diagnostic("nothing is written, because of --strict"))
+    plain = imported.text.encode("utf-8", "surrogateescape")
+    if output not in ("-", "/dev/stdout"):
+        ownership.refuse_unless(
+            lambda old: old == plain or ownership.is_unedited(old),
+            Path(output),
+            _EDITED,
+        )
     report(imported.warnings)
-    write_output(imported.text, output)
+    write_output(ownership.with_checksum(plain), output, suffix=".ods")
     tell(imported.summary)

@@ -42,7 +42,7 @@ def command(paths: tuple[Path, ...], output: Path, include: tuple[Path, ...]) ->
     from odsgen.dialects.pipeline.backend.tools import find_tool
     from odsgen.generator.check import check
     from odsgen.generator.emit.tablegen.files import write_dialects
-    from odsgen.generator.project import plugin
+    from odsgen.generator.project import ownership, plugin
 
     sources = [path for path in paths if path.suffix in _CPP]
     if len(sources) == len(paths):
@@ -58,4 +58,8 @@ def command(paths: tuple[Path, ...], output: Path, include: tuple[Path, ...]) ->
         raise error("these files define no dialect; is `dialect NAME` missing?")
     toolchain = plugin.find_toolchain(find_tool)
     plugin.refuse_stock_names(toolchain, outputs)
+    if output != Path("-"):
+        # Any text may be a header that the C++ includes.
+        message = "this is a text file, so the plug-in will not replace it"
+        ownership.refuse_unless(lambda old: b"\0" in old, output, message)
     write_output(plugin.build_plugin(toolchain, files, outputs, sources), output)

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from click.testing import CliRunner
 
@@ -54,3 +56,27 @@ def test_windows_line_ends_are_kept(file):
     fmt(file)
     assert file.read_bytes() == TIDY.replace("\n", "\r\n").encode()
     assert fmt(file, "--check").exit_code == 0
+
+
+@pytest.mark.parametrize("in_place", [True, False])
+def test_a_read_only_file_is_refused(file, in_place):
+    file.chmod(0o444)
+    done = fmt(file, *([] if in_place else ["-o", file]))
+    assert done.exit_code == 1
+    assert "a.ods: error: cannot write it: the file is read-only" in done.stderr
+    assert file.read_text() == UNTIDY
+
+
+@pytest.mark.parametrize("link", [os.symlink, os.link])
+def test_the_owner_the_mode_and_the_links_stay(file, link):
+    def rights():
+        return file.stat().st_uid, file.stat().st_gid, file.stat().st_mode
+
+    file.chmod(0o640)
+    if os.geteuid() == 0:
+        os.chown(file, 1234, 5678)
+    before = rights()
+    link(file, other := file.with_name("other.ods"))
+    assert fmt(other).exit_code == 0
+    assert (file.read_text(), rights()) == (TIDY, before)
+    assert other.samefile(file)

@@ -24,7 +24,7 @@ def generate(line="", status=0, input=None):
 
 
 def snapshot():
-    files = sorted(path for path in Path("out").rglob("*") if path.is_file())
+    files = sorted(path for path in Path("out").rglob("[!.]*") if path.is_file())
     return {path.name: (path.read_bytes(), path.stat().st_ino) for path in files}
 
 
@@ -121,7 +121,7 @@ def test_a_renamed_dialect_leaves_no_orphan():
 
 
 def test_a_step_of_one_file_keeps_what_may_be_anothers():
-    generate()
+    generate("defs/a.ods -I lib -o out")
     os.remove("defs/a.ods")
     assert "a.py: warning: orphaned" in generate("defs/b.ods -o out")
     assert "a.py: error: orphaned" in generate("defs/b.ods -o out --check", status=1)
