@@ -69,7 +69,7 @@ def run_step(
             return Outcome([*run.outputs], [], [])
 
         warnings = {file: _KEPT_ORPHAN for file, ours in orphans.items() if not ours}
-        records = {}
+        records: dict[Path, bytes] = {}
         for folder in folders:
             warnings |= dict.fromkeys(folder.taken_from_others()[:1], _TAKEN)
             records |= folder.updated_record()
