@@ -29,7 +29,17 @@ _RESERVED = re.compile(
 )
 # These have a meaning only outside a list of parameters.
 _GLOBAL = frozenset(
-    ["main", "std", "offsetof", "va_copy", "va_end", "va_list", "va_start"]
+    [
+        "main",
+        "std",
+        "assert",
+        "offsetof",
+        "va_arg",
+        "va_copy",
+        "va_end",
+        "va_list",
+        "va_start",
+    ]
 )
 
 
