@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import json
-import math
 from collections.abc import Sequence
+from decimal import Decimal, InvalidOperation
 from reprlib import repr as brief
 from typing import Any
 
@@ -13,6 +13,13 @@ import numpy as np
 from odsgen.dialects.pipeline.execution.scalars import Array, Scalar
 from odsgen.dialects.pipeline.execution.signature import Signature
 from odsgen.generator.runtime.diagnostics import Diagnostic, Error, error
+
+
+class _Number(Decimal):
+    """Exact, so that it is rounded once, to its own type."""
+
+    def __repr__(self) -> str:
+        return f"{self:g}"
 
 
 def parse_arguments(texts: Sequence[str], signature: Signature) -> list[Any]:
@@ -43,18 +50,16 @@ def parse_arguments(texts: Sequence[str], signature: Signature) -> list[Any]:
 
 def _parse_json(text: str) -> Any:
     try:
-        return json.loads(text, parse_float=_finite)
+        return json.loads(text, parse_float=_Number)
+    except InvalidOperation:
+        raise ValueError(
+            f"{brief(text)} has an exponent that is out of range"
+        ) from None
     except (json.JSONDecodeError, RecursionError):
         raise ValueError(
             f"{brief(text)} is not JSON; write a number, `true`, `false`, "
             "a list such as `[1, 2]`, or `@file.npy`"
         ) from None
-
-
-def _finite(text: str) -> float:
-    if math.isinf(number := float(text)):
-        raise ValueError(f"{text} is out of range for a JSON number")
-    return number
 
 
 def _read_array(path: str) -> Array:

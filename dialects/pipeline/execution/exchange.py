@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import json
+import re
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any, Protocol
 
 import numpy as np
@@ -59,10 +62,8 @@ def exchange(
     report: Report = {"results": [], "buffers": []}
     for position, (slot, at) in enumerate(zip(slots, offsets, strict=True)):
         if position >= count or isinstance(slot, Memref):
-            value: Any = slot.decode(returned[at : at + slot.size])
-            if isinstance(slot, Memref):
-                value = _fetch(process, signature, slot, value)
-            report["buffers" if position < count else "results"].append(_plain(value))
+            value = _reported(process, signature, slot, returned[at : at + slot.size])
+            report["buffers" if position < count else "results"].append(value)
     return report
 
 
@@ -99,14 +100,29 @@ def _fetch(process: Process, signature: Signature, memref: Memref, view: View) -
         )
     dtype = memref.element.storage[0]
     if low == high:
-        return np.empty(view.shape)
+        return np.empty(view.shape, dtype)
     data = process.read(view.first + low, high - low)
-    return memref.element.load(np.ndarray(view.shape, dtype, data, -low, view.strides))
+    return np.ndarray(view.shape, dtype, data, -low, view.strides)
 
 
-def _plain(value: Any) -> Any:
-    array = np.asarray(value)
-    if array.dtype.kind == "f":
-        with np.errstate(all="ignore"):
-            array = array.astype(np.float64)
-    return array.tolist()
+def _reported(process: Process, signature: Signature, slot: Slot, data: bytes) -> Any:
+    if isinstance(slot, Memref):
+        return slot.element.reported(
+            _fetch(process, signature, slot, slot.decode(data))
+        )
+    element, shape = (
+        (slot, ()) if isinstance(slot, Scalar) else (slot.element, slot.shape)
+    )
+    return element.reported(np.frombuffer(data, element.storage[0]).reshape(shape))
+
+
+def as_json(report: Report) -> str:
+    """`json` writes no number that is longer than a double, so those go through it as strings."""
+    return re.sub(r'"([-\d][^"]*)"', r"\1", json.dumps(report, default=_spelled))
+
+
+def _spelled(number: Decimal) -> str:
+    """As Python spells a float."""
+    if not -4 <= number.adjusted() < 16:
+        return f"{number:e}"
+    return f"{number:f}" if "." in f"{number:f}" else f"{number:f}.0"

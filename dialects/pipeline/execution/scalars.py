@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
 from reprlib import repr as brief
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from odsgen.dialects.pipeline.execution import floats
 from odsgen.dialects.pipeline.execution.floats import FloatFormat
@@ -54,10 +55,20 @@ class Scalar(ABC):
         """A new array of the numbers that a kernel left in `stored`."""
         if self.is_numpy_type and self.dtype.kind != "b":
             return stored.copy()
+        return self._each(self.decode, stored, self.dtype)
+
+    def reported(self, stored: Array) -> Any:
+        """The same as Python's numbers in nested lists, with every bit."""
+        return self.load(stored).tolist()
+
+    def _each(
+        self, read: Callable[[bytes], Any], stored: Array, dtype: DTypeLike
+    ) -> Array:
         data = stored.tobytes()
-        starts = range(0, len(data), self.size)
-        values = [self.decode(data[at : at + self.size]) for at in starts]
-        return np.array(values, self.dtype).reshape(stored.shape)
+        values = [
+            read(data[at : at + self.size]) for at in range(0, len(data), self.size)
+        ]
+        return np.array(values, dtype).reshape(stored.shape)
 
 
 class Integer(Scalar):
@@ -146,3 +157,11 @@ class Float(Scalar):
     def decode(self, data: bytes) -> float | np.longdouble:
         value = self.format.from_bits(int.from_bytes(data, "little"))
         return value if self.width > 64 else float(value)
+
+    def reported(self, stored: Array) -> Any:
+        def shortest(data: bytes) -> Decimal | float:
+            return self.format.shortest(int.from_bytes(data, "little"))
+
+        if self.width > 64:
+            return self._each(shortest, stored, object).tolist()
+        return super().reported(stored)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from pathlib import Path
 
 import click
@@ -65,6 +64,7 @@ def command(
     """
     from odsgen.dialects.pipeline.context import Context
     from odsgen.dialects.pipeline.execution import parse_arguments
+    from odsgen.dialects.pipeline.execution.exchange import as_json
     from odsgen.dialects.pipeline.program import Program
 
     context = Context(load_dialects(defs, include))
@@ -72,4 +72,4 @@ def command(
     name = entry.removeprefix("@")
     program = Program(module, setup, level, [name])
     values = parse_arguments(arguments, program.signatures[name])
-    write_output(json.dumps(program.run(name, values, vscale)) + "\n", output)
+    write_output(as_json(program.run(name, values, vscale)) + "\n", output)

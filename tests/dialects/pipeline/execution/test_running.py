@@ -6,6 +6,7 @@ import pytest
 
 from odsgen.dialects.pipeline.backend import Machine
 from odsgen.dialects.pipeline.execution import UndefinedSymbol, run
+from odsgen.dialects.pipeline.execution.exchange import as_json
 from odsgen.generator.runtime.diagnostics import Error
 from tests.dialects.pipeline.execution.kernels import (
     HOST,
@@ -52,7 +53,7 @@ def evaluate(machine, cases, level=2, vscale=None, declarations=""):
     results = ", ".join(case[-1] for case in cases)
     function = signature(f"({', '.join(types)}) -> ({results})")
     ir = declarations + entry(3 * count, "\n".join(body))
-    return json.loads(json.dumps(run(ir, machine, level, function, arguments, vscale)))[
+    return json.loads(as_json(run(ir, machine, level, function, arguments, vscale)))[
         "results"
     ]
 
