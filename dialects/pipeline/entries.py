@@ -22,7 +22,7 @@ from odsgen.dialects.pipeline.execution.signature import (
     Signature,
     entry_symbol,
 )
-from odsgen.dialects.pipeline.lowering.functions import BARE
+from odsgen.dialects.pipeline.lowering.functions import BARE, own_machine
 from odsgen.dialects.pipeline.lowering.memref_globals import MARK
 from odsgen.dialects.pipeline.lowering.unrolling import positions, row_of
 from odsgen.dialects.pipeline.written import written_arguments
@@ -91,6 +91,7 @@ def add_entry(
     entry.add(func.ReturnOp())
     type = types.function_type([_POINTER], [])
     made = func.FuncOp(entry_symbol(signature.name), type, body=Region(entry.block))
+    made.attributes |= own_machine(function)
     made.location = function.location
     assert function.parent is not None
     function.parent.add_op(made)

@@ -39,7 +39,7 @@ def argument_writer(slot: Slot, offset: int, written: bool, aligned_to: int) -> 
 def require_apart(array: Array, other: Array, position: int) -> None:
     """`position` is that of the other."""
     try:
-        if not np.shares_memory(array, other, _OVERLAP_WORK):
+        if not np.shares_memory(array, other, _OVERLAP_WORK):  # type: ignore[arg-type]
             return
         fault = "overlaps"
     except np.exceptions.TooHardError:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from xdsl.dialects.builtin import FunctionType
+from xdsl.dialects.builtin import ArrayAttr, FunctionType, StringAttr
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from odsgen.dialects.pipeline.lanes import is_gpu
@@ -83,6 +83,7 @@ def function(op: func.FuncOp, rewriter: Converting) -> list[SSAValue]:
         c_side = c_interface.c_boundary(_type(op), rewriter.converter)
         wrapper = _declare(op, c_name, c_side, has_body, rewriter)
         if has_body:
+            wrapper.properties |= own_machine(op)
             _forward(
                 wrapper, c_side, made, boundary, rewriter, _if_replaced(op, boundary)
             )
@@ -92,6 +93,23 @@ def function(op: func.FuncOp, rewriter: Converting) -> list[SSAValue]:
         _move_body(op.body, made, boundary, rewriter)
     rewriter.move_to(op)
     return []
+
+
+def own_machine(function: Operation) -> Attributes:
+    """The CPU and features that it names. A wrapper needs them, to pass vectors as it does."""
+    found = {
+        name: attribute
+        for name in ("target_cpu", "target_features")
+        if (attribute := function.get_attr_or_prop(name)) is not None
+    }
+    listed: Any = function.get_attr_or_prop("passthrough") or ()
+    keys = StringAttr("target-cpu"), StringAttr("target-features")
+    pairs = [
+        each
+        for each in listed
+        if isinstance(each, ArrayAttr) and each.data[:1] and each.data[0] in keys
+    ]
+    return found | ({"passthrough": ArrayAttr(pairs)} if pairs else {})
 
 
 def _linkage(op: func.FuncOp, is_defined: bool) -> Any:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from xdsl.ir import Operation, SSAValue
 
+from odsgen.dialects.pipeline.lowering.inline_asm import spell_out
 from odsgen.dialects.pipeline.setup import Setup
 from odsgen.generated import llvm
 from odsgen.generator.runtime import type_functions as types
@@ -86,6 +87,8 @@ def call_intrinsics(module: Operation, setup: Setup) -> None:
     for op in walk(module):
         if isinstance(op, llvm.CallOp | llvm.CallIntrinsicOp):
             op.operandSegmentSizes = len(op.operands), 0
+        elif isinstance(op, llvm.InlineAsmOp):
+            spell_out(op, setup.target)
 
 
 def _value(rewriter: Rewriter, argument: SSAValue | Constant | str) -> SSAValue:

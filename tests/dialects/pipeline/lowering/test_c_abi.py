@@ -319,3 +319,23 @@ def test_risc_v_passes_every_row_of_a_vector(target):
     arguments = " ".join(f"--arg '{value}'" for value in values)
     ran = pipeline(f"odsgen run - {target} -O0 --entry f {arguments}", module)
     assert json.loads(ran)["results"] == values
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        'target_cpu = "x86-64-v3"',
+        'target_features = #llvm.target_features<["+avx"]>',
+        'passthrough = ["cold", ["target-features", "+avx"]]',
+    ],
+)
+@pytest.mark.parametrize("dialect", ["func", "llvm"])
+def test_a_wrapper_passes_vectors_with_the_features_of_its_function(dialect, said):
+    module = f"""{dialect}.func @f(%v: vector<8xi32>) -> vector<8xi32> attributes {{{said}}} {{
+      %r = llvm.add %v, %v : vector<8xi32>
+      {dialect}.return %r : vector<8xi32>
+    }}"""
+    ran = pipeline(
+        "odsgen run - --target x86_64 --entry f --arg [1,2,3,4,5,6,7,8]", module
+    )
+    assert json.loads(ran)["results"] == [list(range(2, 17, 2))]
