@@ -8,7 +8,6 @@ from typing import Any
 from xdsl.dialects.builtin import (
     DYNAMIC_INDEX,
     AffineMapAttr,
-    DenseIntOrFPElementsAttr,
     IntegerAttr,
     MemRefType,
     NoneAttr,
@@ -19,6 +18,7 @@ from xdsl.ir import Attribute
 
 from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.linear import times
+from odsgen.generator.runtime.verbatim import Elements
 
 
 def layout_symbols(type: MemRefType) -> int:
@@ -39,8 +39,8 @@ def same_space(left: Any, right: Any) -> bool:
 def initial_fault(value: Attribute | None, type: MemRefType) -> str:
     if value is None or isinstance(value, UnitAttr):
         return ""
-    if not isinstance(value, DenseIntOrFPElementsAttr):
-        return f"its initial value must be `dense<...>` or a unit, not {value}"
+    if not isinstance(value, Elements):
+        return f"its initial value must be elements, such as `dense<...>`, or a unit, not {value}"
     wanted = types.tensor(type.get_shape(), type.element_type)
     if value.type != wanted:
         return f"its initial value must be a {wanted}, not a {value.type}"

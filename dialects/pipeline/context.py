@@ -83,17 +83,7 @@ class Context(xdsl.context.Context):
         for dialect in self._owners(name):
             if found := dialect.op_class(name):
                 return found
-        return (
-            None if self._is_known(name) else super().get_optional_op(name, **options)
-        )
-
-    def _is_known(self, name: str) -> bool:
-        """An unknown name in one of our dialects is a mistake, never an unregistered op."""
-        prefix = name.partition(".")[0]
-        is_ours = prefix in _index.DIALECTS or any(
-            d.name == prefix for d in self.dialects
-        )
-        return is_ours and prefix not in _SHARED_WITH_XDSL
+        return self._loaded_ops.get(name)
 
     def _attribute(self, name: str, is_type: bool) -> Any:
         if (name, is_type) not in self._found:
@@ -110,10 +100,10 @@ class Context(xdsl.context.Context):
         return self._found[name, is_type]
 
     def get_optional_type(self, name: str) -> Any:
-        return self._attribute(name, True) or super().get_optional_type(name)
+        return self._attribute(name, True) or self._loaded_types.get(name)
 
     def get_optional_attr(self, name: str) -> type[Attribute] | None:
-        return self._attribute(name, False) or super().get_optional_attr(name)
+        return self._attribute(name, False) or self._loaded_attrs.get(name)
 
     def known_names(self, near: str) -> Iterator[str]:
         """Of ops, types and attributes: those that a misspelt name could have meant."""

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from xdsl.ir import Operation
 from xdsl.utils.exceptions import VerifyException
 
+from odsgen.dialects.pipeline.inner_modules import run_on_each_target
 from odsgen.dialects.pipeline.ir import cse as subexpressions
 from odsgen.dialects.pipeline.ir.verify import verify
 from odsgen.dialects.pipeline.lanes import check_lanes
@@ -41,7 +42,7 @@ def run_passes(module: Operation, names: Iterable[str], setup: Setup) -> None:
         found: Pass = getattr(
             importlib.import_module(f"{__package__}.{path}"), function
         )
-        found(module, setup)
+        run_on_each_target(found, module, setup)
 
 
 def cse(module: Operation, setup: Setup) -> None:
@@ -51,12 +52,13 @@ def cse(module: Operation, setup: Setup) -> None:
 def check_input(module: Operation, setup: Setup) -> None:
     """The verifiers; what depends on the target, if there is one; and uniformity."""
     verify(module)
-    if setup.target is not no_target():
-        _check_against_target(module, setup)
+    run_on_each_target(_check_against_target, module, setup)
     check_lanes(module)
 
 
 def _check_against_target(module: Operation, setup: Setup) -> None:
+    if setup.target is no_target():
+        return
     faults = []
     with using(TARGET, setup.target), using(INDEX_BITS, setup.target.get("index_bits")):
         for op in walk(module):

@@ -8,14 +8,26 @@ from xdsl.ir.affine import (
     AffineConstantExpr,
     AffineExpr,
     AffineMap,
+    AffineSet,
 )
 
 
 def map_text(found: AffineMap) -> str:
+    return f"{_names(found)} -> ({', '.join(map(_text, found.results))})"
+
+
+def set_text(found: AffineSet) -> str:
+    constraints = (
+        f"{_text(each.lhs)} {each.kind.value} {_text(each.rhs)}"
+        for each in found.constraints
+    )
+    return f"{_names(found)} : ({', '.join(constraints)})"
+
+
+def _names(found: AffineMap | AffineSet) -> str:
     dimensions = ", ".join(f"d{at}" for at in range(found.num_dims))
     symbols = ", ".join(f"s{at}" for at in range(found.num_symbols))
-    results = ", ".join(map(_text, found.results))
-    return f"({dimensions}){symbols and f'[{symbols}]'} -> ({results})"
+    return f"({dimensions}){symbols and f'[{symbols}]'}"
 
 
 def _negative_factor(expr: AffineExpr) -> tuple[AffineExpr, int] | None:
@@ -32,6 +44,11 @@ def _operand(expr: AffineExpr) -> str:
     return f"({_text(expr)})" if isinstance(expr, AffineBinaryOpExpr) else str(expr)
 
 
+def _term(expr: AffineExpr) -> str:
+    is_sum = getattr(expr, "kind", None) is AffineBinaryOpKind.Add
+    return _operand(expr) if is_sum else _text(expr)
+
+
 def _text(expr: AffineExpr) -> str:
     if not isinstance(expr, AffineBinaryOpExpr):
         return str(expr)
@@ -43,9 +60,8 @@ def _text(expr: AffineExpr) -> str:
     if isinstance(right, AffineConstantExpr) and right.value < 0:
         return f"{_text(left)} - {-right.value}"
     if (negated := _negative_factor(right)) is None:
-        return f"{_text(left)} + {_text(right)}"
+        return f"{_text(left)} + {_term(right)}"
     term, factor = negated
     if factor > 1:
         return f"{_text(left)} - {_operand(term)} * {factor}"
-    is_sum = getattr(term, "kind", None) is AffineBinaryOpKind.Add
-    return f"{_text(left)} - {_operand(term) if is_sum else _text(term)}"
+    return f"{_text(left)} - {_term(term)}"

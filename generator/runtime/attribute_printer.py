@@ -7,14 +7,20 @@ from collections.abc import Mapping
 
 from xdsl.dialects.builtin import (
     AffineMapAttr,
+    AffineSetAttr,
     AnyFloat,
     ArrayAttr,
+    CallSiteLoc,
     DenseArrayBase,
     DenseIntOrFPElementsAttr,
+    FileLineColLoc,
     FloatAttr,
+    FusedLoc,
     IntegerAttr,
     MemRefType,
+    NameLoc,
     NoneAttr,
+    UnknownLoc,
     UnrankedMemRefType,
     f64,
     i64,
@@ -22,10 +28,12 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute
 from xdsl.printer import Printer
 
-from odsgen.generator.runtime.affine_text import map_text
+from odsgen.generator.runtime.affine_text import map_text, set_text
 from odsgen.generator.runtime.dense import dense_numbers
 from odsgen.generator.runtime.dense_text import elements_text, number_text
 from odsgen.generator.runtime.float_text import float_text
+from odsgen.generator.runtime.locations import position_text
+from odsgen.generator.runtime.verbatim import Alias, Verbatim
 
 _ESCAPED = re.compile(rb"[^ !#-\[\]-~]")
 
@@ -37,6 +45,13 @@ def attribute_text(attribute: Attribute) -> str:
     return printer.text()
 
 
+def key_text(key: str) -> str:
+    """Bare where it is an identifier, and else a string."""
+    printer = AttributePrinter()
+    printer.print_identifier_or_string_literal(key)
+    return printer.text()
+
+
 class AttributePrinter(Printer):
     """A printer that collects its output, to be fetched with `text`."""
 
@@ -45,6 +60,9 @@ class AttributePrinter(Printer):
         self._pieces: list[str] = []
         # Hashing an attribute costs about as much as printing it, so go by identity.
         self._printed: dict[int, tuple[Attribute, str]] = {}
+        self._locations: dict[int, tuple[Attribute, str]] = {}
+        self.aliases: dict[int, Alias] = {}
+        """Those that the text names, by their order."""
 
     def text(self) -> str:
         return "".join(self._pieces)
@@ -59,9 +77,7 @@ class AttributePrinter(Printer):
             self._pieces.append(text)
 
     def print_attribute(self, attribute: Attribute) -> None:
-        if self.printing_location:
-            self._spell(attribute)
-        elif known := self._printed.get(id(attribute)):
+        if known := self._printed.get(id(attribute)):
             self._pieces.append(known[1])
         else:
             first = len(self._pieces)
@@ -85,10 +101,56 @@ class AttributePrinter(Printer):
                 self._write(f": {', '.join(items)}>" if items else ">")
             case AffineMapAttr():
                 self._write(f"affine_map<{map_text(attribute.data)}>")
+            case AffineSetAttr():
+                self._write(f"affine_set<{set_text(attribute.data)}>")
+            case Verbatim():
+                self.aliases |= {alias.order: alias for alias in attribute.aliases}
+                self._write(attribute.text)
+                if attribute.type is not None:
+                    self._write(" : ")
+                    self.print_attribute(attribute.type)
+            case FileLineColLoc() | NameLoc() | CallSiteLoc() | FusedLoc():
+                self._write(f"loc({self._location_text(attribute)})")
             case MemRefType() | UnrankedMemRefType():
                 self._print_memref(attribute)
+            case _ if written := getattr(attribute, "_verbatim", None):
+                self._spell(written)
             case _:
                 super().print_attribute(attribute)
+
+    def _text_of(self, attribute: Attribute) -> str:
+        first = len(self._pieces)
+        self.print_attribute(attribute)
+        text = "".join(self._pieces[first:])
+        del self._pieces[first:]
+        return text
+
+    def _location_text(self, location: Attribute) -> str:
+        if known := self._locations.get(id(location)):
+            return known[1]
+        inner = self._location_text
+        match location:
+            case FileLineColLoc(filename=file):
+                return f"{self._text_of(file)}:{position_text(location)}"
+            case NameLoc(desc=name, location=NoneAttr() | UnknownLoc()):
+                text = self._text_of(name)
+            case NameLoc(desc=name):
+                text = f"{self._text_of(name)}({inner(location.location)})"
+            case CallSiteLoc():
+                text = f"callsite({inner(location.callee)} at {inner(location.caller)})"
+            case FusedLoc(locations=ArrayAttr(data=parts), metadata=metadata):
+                is_plain = isinstance(metadata, NoneAttr)
+                text = "fused" if is_plain else f"fused<{self._text_of(metadata)}>"
+                text += f"[{', '.join([inner(part) for part in parts])}]"
+            case _:
+                return "unknown"
+        text = self._abbreviated_location(text)
+        self._locations[id(location)] = location, text
+        return text
+
+    def _abbreviated_location(self, text: str) -> str:
+        """A printer of whole files may give an alias in its place."""
+        return text
 
     def _print_without_default_type(self, attribute: Attribute) -> None:
         if isinstance(attribute, IntegerAttr) and attribute.type == i64:

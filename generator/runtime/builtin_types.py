@@ -18,16 +18,18 @@ from xdsl.dialects.builtin import (
     TensorType,
     UnrankedMemRefType,
     UnrankedTensorType,
-    UnregisteredAttr,
     VectorType,
 )
 from xdsl.ir import Attribute, BuiltinAttribute, TypeAttribute
 from xdsl.ir.affine import AffineMap
 
+from odsgen.generator.runtime.dense import unverified
+from odsgen.generator.runtime.verbatim import Verbatim
+
 WIDEST_INTEGER = 2**24 - 1
 MOST_DIMENSIONS = 32
 _SCALAR = IntegerType | IndexType | AnyFloat
-_TENSOR_ELEMENT = _SCALAR | ComplexType | VectorType | UnregisteredAttr
+_TENSOR_ELEMENT = _SCALAR | ComplexType | VectorType | Verbatim
 _MEMREF_ELEMENT = _SCALAR | ComplexType | VectorType | MemRefType | UnrankedMemRefType
 _LLVM_VECTOR_ELEMENTS = ("llvm.ptr", "llvm.ppc_fp128")
 
@@ -63,7 +65,7 @@ def checked_type(type: TypeAttribute) -> TypeAttribute:
         case MemRefType():
             element = _memref_element(type.element_type)
             space = _memory_space(type.memory_space)
-            return MemRefType.new((type.shape, element, _layout(type), space))
+            return unverified(MemRefType, type.shape, element, _layout(type), space)
         case UnrankedMemRefType():
             element = _memref_element(type.element_type)
             return UnrankedMemRefType(element, _memory_space(type.memory_space))
@@ -72,7 +74,8 @@ def checked_type(type: TypeAttribute) -> TypeAttribute:
 
 def _is_users(type: Attribute) -> bool:
     """A definition cannot say which containers take its type, so all of them do."""
-    return not isinstance(type, BuiltinAttribute) and not type.name.startswith("llvm.")
+    is_stock = isinstance(type, BuiltinAttribute) or type.name.startswith("llvm.")
+    return isinstance(type, Verbatim) or not is_stock
 
 
 def _memref_element(element: Attribute) -> Attribute:
@@ -99,7 +102,7 @@ def _layout(type: MemRefType) -> Attribute:
 def _memory_space(space: Attribute) -> Attribute:
     if isinstance(space, IntegerAttr):
         return space if space.value.data else NoneAttr()
-    supported = NoneAttr | StringAttr | DictionaryAttr | UnregisteredAttr
+    supported = NoneAttr | StringAttr | DictionaryAttr | Verbatim
     if isinstance(space, BuiltinAttribute) and not isinstance(space, supported):
         raise ValueError("unsupported memory space attribute")
     return space

@@ -19,6 +19,7 @@ from odsgen.generator.runtime import dense, type_sets
 from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.environment import Unknown
 from odsgen.generator.runtime.float_bits import float_to_bits
+from odsgen.generator.runtime.verbatim import Verbatim, as_dense
 
 
 class Bits(int):
@@ -124,6 +125,8 @@ def value_of(value: SSAValue) -> Any:
         raise Unknown("not a constant")
     if isinstance(attribute, IntegerAttr | FloatAttr | DenseIntOrFPElementsAttr):
         return number_of(attribute, types.elem(value.type))
+    if isinstance(attribute, Verbatim):
+        raise Unknown("its value is kept as text")
     definition = getattr(value.owner, "_definition", None)
     if definition is None:
         return attribute
@@ -151,6 +154,7 @@ def number_of(attribute: Any, element: Attribute) -> Any:
 
 def attribute_number(attribute: Any) -> Any:
     """Of an integer, a float or a splat."""
+    attribute = as_dense(attribute)
     if not isinstance(attribute, IntegerAttr | FloatAttr | DenseIntOrFPElementsAttr):
         raise ValueError(f"{attribute} is not a number")
     return number_of(attribute, types.elem(attribute.type))

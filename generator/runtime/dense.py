@@ -30,6 +30,7 @@ from xdsl.irdl import irdl_attr_definition
 from odsgen.generator.runtime.diagnostics import error
 from odsgen.generator.runtime.float_bits import WideFloat, bits_to_float, float_to_bits
 from odsgen.generator.runtime.limits import MAX_CONSTANT_BITS, MAX_DENSE_BYTES
+from odsgen.generator.runtime.verbatim import Elements, as_dense
 
 if TYPE_CHECKING:
     from xdsl.parser import AttrParser
@@ -49,6 +50,20 @@ def scalar_of(element: AnyDenseElement) -> tuple[Scalar, int]:
     if isinstance(element, ComplexType):
         return element.element_type, 2
     return element, 1
+
+
+def is_numeric(element: Attribute) -> bool:
+    return isinstance(element, Scalar | ComplexType)
+
+
+def stored_bytes(type: RankedStructure[AnyDenseElement]) -> int:
+    scalar, parts = scalar_of(type.element_type)
+    return prod(type.get_shape()) * parts * stored_size(scalar)
+
+
+def check_size(size: int) -> None:
+    if size > MAX_DENSE_BYTES:
+        raise error(f"a dense constant is limited to {MAX_DENSE_BYTES >> 20} MiB")
 
 
 def stored_size(type: Scalar) -> int:
@@ -118,10 +133,10 @@ def pack(numbers: Iterable[Number], type: Scalar) -> bytes:
     return b"".join(bits.to_bytes(size, "little") for bits in patterns)
 
 
-def dense_numbers(attribute: DenseIntOrFPElementsAttr | DenseArrayBase) -> list[Number]:
+def dense_numbers(attribute: Elements | DenseArrayBase) -> list[Number]:
     """Every number in row-major order; a complex element gives two."""
-    scalar, _ = scalar_of(attribute.get_element_type())
-    return unpack(attribute.data.data, scalar, stored_size(scalar))
+    laid_out = as_dense(attribute)
+    return unpack_element(laid_out, laid_out.data.data)
 
 
 def unpack_element(attribute: DenseIntOrFPElementsAttr, data: bytes) -> list[Number]:
@@ -141,8 +156,7 @@ def dense_of_bytes(
     type: RankedStructure[AnyDenseElement], data: bytes, splat: bool
 ) -> DenseIntOrFPElementsAttr:
     copies = prod(type.get_shape()) if splat else 1
-    if len(data) * copies > MAX_DENSE_BYTES:
-        raise error(f"a dense constant is limited to {MAX_DENSE_BYTES >> 20} MiB")
+    check_size(len(data) * copies)
     return unverified(DenseIntOrFPElementsAttr, type, BytesAttr(data * copies))
 
 

@@ -65,6 +65,22 @@ class Span(NamedTuple):
         return re.sub(r"[\0-\x08\x0b-\x1f\x7f]", "?", text[first:last]), indent + marker
 
 
+class Traced(Span):
+    """IR text whose `loc(...)` says where a front end made it. Messages name that first."""
+
+    origin: str | None
+    trace: tuple[Note, ...]
+
+    @staticmethod
+    def of(span: Span, origin: str | None, trace: tuple[Note, ...]) -> Traced:
+        traced = Traced(*span)
+        traced.origin, traced.trace = origin, trace
+        return traced
+
+    def __str__(self) -> str:
+        return self.origin or super().__str__()
+
+
 # A place whose source text is not at hand is a string: "FILE" or "FILE:LINE:COLUMN".
 Place = Span | str | None
 
@@ -97,6 +113,11 @@ def _render(severity: str, message: str, place: Place, colour: bool) -> str:
     def paint(text: str, role: str) -> str:
         return f"\x1b[{_COLOURS[role]}m{text}\x1b[0m" if colour else text
 
+    if isinstance(place, Traced):
+        text = Span(*place)
+        notes = [*place.trace, *[Note("in this IR", text)] * bool(place.origin)]
+        first = _render(severity, message, place.origin or text, colour)
+        return "\n".join([first, *(_render("note", *note, colour) for note in notes)])
     prefix = "" if place is None else f"{place}: "
     head, *rest = message.split("\n")
     lines = [f"{prefix}{paint(severity + ':', severity)} {head}"]

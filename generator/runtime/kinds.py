@@ -20,6 +20,7 @@ from odsgen.generator.runtime import dense, type_sets
 from odsgen.generator.runtime.constants import make_attribute
 from odsgen.generator.runtime.float_text import float_text
 from odsgen.generator.runtime.functions import Choices
+from odsgen.generator.runtime.verbatim import Verbatim, VerbatimElements
 
 if TYPE_CHECKING:
     from xdsl.parser import AttrParser
@@ -65,6 +66,12 @@ class Instance(Kind):
 
     def holds(self, attribute: Attribute) -> bool:
         return isinstance(attribute, self._classes)
+
+
+class _Typed(Instance):
+    def holds(self, attribute: Attribute) -> bool:
+        is_typed = isinstance(attribute, Verbatim) and attribute.type is not None
+        return is_typed or super().holds(attribute)
 
 
 class Number(Kind):
@@ -242,12 +249,14 @@ SYMBOL = _Symbol()
 FLAT_SYMBOL = _FlatSymbol()
 SYMBOL_NAME = _SymbolName()
 DICTIONARY = Instance("a dictionary", builtin.DictionaryAttr)
-ELEMENTS = Instance("dense elements", builtin.DenseIntOrFPElementsAttr)
+ELEMENTS = Instance(
+    "dense elements", builtin.DenseIntOrFPElementsAttr, VerbatimElements
+)
 AFFINE_MAP = Instance("an affine map", builtin.AffineMapAttr)
 AFFINE_SET = Instance("an affine set", builtin.AffineSetAttr)
 ANY_INTEGER = Instance("an integer of any type", IntegerAttr)
 ANY_FLOAT = Instance("a float of any type", FloatAttr)
-TYPED = Instance(
+TYPED = _Typed(
     "a number or dense elements",
     IntegerAttr,
     FloatAttr,

@@ -13,6 +13,7 @@ from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.constants import Constant, make_attribute
 from odsgen.generator.runtime.diagnostics import plural
 from odsgen.generator.runtime.environment import REWRITER, UNDEFINED, need
+from odsgen.generator.runtime.locations import locate_new_parts
 from odsgen.generator.runtime.names import field_name
 from odsgen.generator.runtime.scope import Parts
 from odsgen.generator.runtime.walk import erase
@@ -119,6 +120,9 @@ class Rewriter:
         """The values that a rule's right side stands for, one for each of the root's."""
         items = flatten(replacement)
         wanted = self.root.results
+        for made in self.created:
+            if made.regions or made._successors:
+                locate_new_parts(made)
         if len(items) != len(wanted):
             found = plural(len(items), "result")
             raise VerifyException(f"the replacement has {found}, not {len(wanted)}")

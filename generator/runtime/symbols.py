@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from xdsl.dialects.builtin import StringAttr
+from xdsl.dialects.builtin import StringAttr, UnregisteredOp
 from xdsl.ir import Operation
 from xdsl.traits import SymbolTable
 from xdsl.utils.exceptions import VerifyException
@@ -44,10 +44,21 @@ def table_of(user: Operation) -> Operation:
     return found
 
 
+def _table_for(user: Operation, name: str) -> Operation:
+    """An unregistered op may be a symbol table, and is taken for one if it has the name."""
+    table, around = table_of(user), user.parent_op()
+    while around is not None and around is not table:
+        if isinstance(around, UnregisteredOp) and name in symbols_in(around):
+            return around
+        around = around.parent_op()
+    return table
+
+
 def lookup(user: Operation, symbol: str, *kinds: str) -> Operation:
     """The op of that name in the nearest symbol table. It must be one of `kinds`."""
-    found = table_of(user)
-    for name in symbol.split("::@"):
+    path = symbol.split("::@")
+    found = _table_for(user, path[0])
+    for name in path:
         symbols = symbols_in(found)
         if name not in symbols:
             hint = did_you_mean(f"@{name}", (f"@{other}" for other in symbols))

@@ -4,23 +4,38 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple, NoReturn, TypeVar
+from contextlib import nullcontext, suppress
+from functools import partial
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import (
+    ArrayAttr,
     FunctionType,
+    IntAttr,
+    LocationAttr,
+    MemRefLayoutAttr,
+    MemRefType,
+    NoneAttr,
+    NoneType,
     UnitAttr,
+    UnrankedMemRefType,
 )
 from xdsl.ir import Attribute, TypeAttribute
 from xdsl.utils.exceptions import ParseError
 from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
 
+from odsgen.dialects.pipeline.ir.elements_parser import ElementsParser
 from odsgen.dialects.pipeline.ir.faults import placed
 from odsgen.dialects.pipeline.ir.lexer import Token
-from odsgen.dialects.pipeline.ir.number_parser import NumberParser
+from odsgen.dialects.pipeline.ir.raw_text import Aliases, end_of_body
+from odsgen.dialects.pipeline.ir.traits import is_xdsls
+from odsgen.generator.runtime.attribute_printer import attribute_text
 from odsgen.generator.runtime.builtin_types import checked_type
+from odsgen.generator.runtime.dense import unverified
 from odsgen.generator.runtime.diagnostics import Source, Span, did_you_mean, error
 from odsgen.generator.runtime.limits import MAX_ALIAS_CHARACTERS, MAX_ATTRIBUTE_DEPTH
+from odsgen.generator.runtime.verbatim import Alias, Verbatim, VerbatimType
 
 _BARE_IDENT = Kind.BARE_IDENT
 _EXCLAMATION_IDENT = Kind.EXCLAMATION_IDENT
@@ -38,6 +53,8 @@ def _bracketed(levels: int) -> str:
 
 
 _parameters = re.compile(rf"{_bracketed(3)}|(?!\s*[</])").match
+_mnemonic = re.compile(r"<\s*([A-Za-z_][\w$.]*)").match
+_mentions = re.compile(r"[!#][\w$.-]+").findall
 
 
 class _Expansion(NamedTuple):
@@ -47,13 +64,15 @@ class _Expansion(NamedTuple):
     characters: int
 
 
-class AttributeParser(NumberParser):
+class AttributeParser(ElementsParser):
     def __init__(self, source: Source, context: Context) -> None:
         super().__init__(source, context)
         self._types: dict[str, TypeAttribute] = {}
         self._attributes: dict[str, Attribute] = {}
         self._function_types: dict[tuple[int, ...], FunctionType] = {}
         self._expansions: dict[str, _Expansion] = {}
+        self._aliases = Aliases()
+        self._distinct: dict[int, Attribute] = {}
         self._depth = 0
         self._deepest = 0
 
@@ -81,7 +100,8 @@ class AttributeParser(NumberParser):
         return type
 
     def _parse_new_type(self) -> TypeAttribute | None:
-        self._check_alias_is_defined()
+        if self._current_token.kind is _EXCLAMATION_IDENT:
+            return self._parse_symbol()  # type: ignore[no-any-return]
         type = super().parse_optional_type()
         try:
             return None if type is None else checked_type(type)
@@ -107,18 +127,73 @@ class AttributeParser(NumberParser):
         return self.parse_list(self.Delimiter.PAREN, self.parse_type)
 
     def parse_optional_attribute(self) -> Attribute | None:
-        if self._parser_state.current_token.kind is _HASH_IDENT:
-            parse = self._parse_new_attribute
-            return self._remembered(self._attributes, parse, "this attribute")
-        return self._nested(self._parse_new_attribute, "this attribute")
+        first = self._parser_state.current_token
+        if first.kind is not _HASH_IDENT:
+            return self._nested(self._parse_new_attribute, "this attribute")
+        found = self._remembered(self._attributes, self._parse_symbol, "this attribute")
+        if self._current_token.text == ":" and not self._is_alias(first):
+            if isinstance(found, Verbatim) or is_xdsls(type(found)):
+                return self._with_type(self._verbatim_symbol(first))
+        return found
 
     def _parse_new_attribute(self) -> Attribute | None:
+        first = self._current_token
         if (number := self.parse_optional_builtin_int_or_float_attr()) is not None:
             return number
-        if self._current_token.text == "loc":
-            return super().parse_optional_location()
-        self._check_alias_is_defined()
-        return super().parse_optional_attribute()
+        if (elements := self.parse_optional_elements()) is not None:
+            return elements
+        if self.parse_optional_keyword("loc"):
+            with self.in_parens():
+                return self._parse_location()
+        if first.text == "distinct":
+            return self._parse_distinct()
+        found = super().parse_optional_attribute()
+        if first.text[:1] == '"' and self._current_token.text == ":":
+            return self._with_type(found)
+        return found
+
+    def _with_type(self, untyped: Any) -> Attribute:
+        """A string or a dialect's attribute, with the `: type` that is next."""
+        self._consume_token()
+        if isinstance(type := self._nested(self.parse_type, "this type"), NoneType):
+            return untyped  # type: ignore[no-any-return]
+        text = attribute_text(untyped)
+        name = untyped.name if isinstance(untyped, Verbatim) else Verbatim.name
+        key = self._aliases.key(f"{text} : {attribute_text(type)}")
+        return Verbatim(text, key, type, self._aliases.named_in(text), name)
+
+    def _parse_distinct(self) -> Attribute:
+        """It keeps its number, which the text of an unknown attribute may also hold."""
+        first = self._consume_token()
+        with self.in_square_brackets():
+            number = self.parse_integer(allow_boolean=False, allow_negative=False)
+        self.parse_characters("<", " after distinct ID")
+        is_unit = self._current_token.text == ">"
+        referenced = UnitAttr() if is_unit else self.parse_attribute()
+        text = self.source.text[first.start : self._current_token.end]
+        self.parse_characters(">", " to close distinct attribute")
+        if self._distinct.setdefault(number, referenced) != referenced:
+            raise error("referenced attribute does not match previous definition")
+        aliases = self._aliases.named_in(text)
+        return Verbatim(text, f"distinct[{number}]", None, aliases)
+
+    def _parse_memref_attrs(self) -> MemRefType | UnrankedMemRefType:
+        shape, element = self.parse_shape()
+        given = []
+        while self.parse_optional_characters(","):
+            given.append(self.parse_attribute())
+        layout: Attribute = NoneAttr()
+        # Only its position can say that an unknown attribute is a layout.
+        layouts = MemRefLayoutAttr | Verbatim if given[1:] else MemRefLayoutAttr
+        if shape is not None and given and isinstance(given[0], layouts):
+            layout = given.pop(0)
+        if given[1:] or (given and isinstance(given[0], MemRefLayoutAttr)):
+            raise error("expected at most a layout, and then a memory space")
+        space = given[0] if given else NoneAttr()
+        if shape is None:
+            return UnrankedMemRefType(element, space)
+        extents = ArrayAttr(map(IntAttr, shape))
+        return unverified(MemRefType, extents, element, layout, space)
 
     def _remembered(
         self, known: dict[str, _A], parse: Callable[[], _A | None], subject: str
@@ -162,24 +237,57 @@ class AttributeParser(NumberParser):
         message = f"types and attributes nest more than {MAX_ATTRIBUTE_DEPTH} deep"
         raise error(message, self.span_of(token))
 
-    def _parse_dialect_type_or_attribute_body(
-        self,
-        attr_name: str,
-        is_type: bool,
-        is_opaque: bool,
-        starting_opaque_pos: int | None,
-    ) -> Attribute:
+    def _parse_symbol(self) -> Any:
+        """An alias, or a dialect's type or attribute."""
+        first = self._consume_token()
+        is_type = first.kind is _EXCLAMATION_IDENT
+        if self._is_alias(first):
+            if first.text not in self._aliases:
+                near = did_you_mean(first.text, self._aliases)
+                raise error(f"undefined symbol alias id '{first.text}'{near}")
+            return self._aliases[first.text].value
+        name = self._symbol_name(first)
         find = self.ctx.get_optional_type if is_type else self.ctx.get_optional_attr
-        if find(attr_name) is None:
-            what = f"type '!{attr_name}'" if is_type else f"attribute '#{attr_name}'"
-            raise error(f"unknown {what}{self.suggestion(attr_name)}")
-        attribute: Attribute = super()._parse_dialect_type_or_attribute_body(
-            attr_name, is_type, is_opaque, starting_opaque_pos
-        )
-        return attribute
+        parse = partial(self._parse_extended_type_or_attribute, first.text[1:], is_type)
+        if (known := find(name)) is None:
+            # Stock's importer marks nearly every op of LLVM IR with one of these.
+            is_annotation = not is_type and name.startswith("llvm.")
+            if not (self.ctx.allow_unregistered or is_annotation):
+                what = f"type '!{name}'" if is_type else f"attribute '#{name}'"
+                raise error(f"unknown {what}{self.suggestion(name)}")
+        elif not is_xdsls(known):
+            return parse()
+        symbol = self._verbatim_symbol(first)
+        end = first.start + len(symbol.text)
+        # xDSL's ops need its classes, which serve only where they keep everything.
+        with suppress(Exception) if self.ctx.allow_unregistered else nullcontext():
+            found = parse() if known else None
+            if (
+                found is not None
+                and self._aliases.key(attribute_text(found)) == symbol.data
+            ):
+                vars(found)["_verbatim"] = symbol
+                return found
+        self._resume_from(end)
+        return symbol
 
-    def _parse_builtin_dense_resource_attr(self) -> NoReturn:
-        raise error("dense_resource is not supported; write the elements in dense<...>")
+    def _is_alias(self, token: Token) -> bool:
+        return "." not in token.text and not self.source.text.startswith("<", token.end)
+
+    def _symbol_name(self, token: Token) -> str:
+        """`d.name`, of both `#d.name<...>` and `#d<name ...>`."""
+        if "." in token.text:
+            return token.text[1:]
+        mnemonic = _mnemonic(self.source.text, token.end)
+        return token.text[1:] + (f".{mnemonic[1]}" if mnemonic else "")
+
+    def _verbatim_symbol(self, first: Token) -> Verbatim:
+        has_body = self.source.text.startswith("<", first.end)
+        end = end_of_body(self.source, first.end) if has_body else first.end
+        text, aliases = self.source.text[first.start : end], self._aliases
+        kind = VerbatimType if first.kind is _EXCLAMATION_IDENT else Verbatim
+        name = self._symbol_name(first)
+        return kind(text, aliases.key(text), None, aliases.named_in(text), name)
 
     def parse_optional_dictionary_attr_dict(self) -> dict[str, Attribute]:
         entries: dict[str, Attribute] = {}
@@ -212,18 +320,18 @@ class AttributeParser(NumberParser):
         name, place = token.text, self.span_of(token)
         if "." in name:
             raise error("names with a '.' are reserved for dialects", place)
-        if name in self.attribute_aliases:
+        if name in self._aliases:
             raise error(f"redefinition of alias '{name}'", place)
         self.parse_characters("=", " in alias definition")
         start, self._deepest = self.pos, 0
         value = self.parse_type() if name[0] == "!" else self.parse_attribute()
         # Aliases of aliases can hide any depth, and double in size at each step.
         text = self.source.text[start : self.pos]
-        mentioned = re.findall(r"[!#][\w$.-]+", text)
-        inner = [
-            self._expansions[each] for each in mentioned if each in self._expansions
-        ]
+        # What is kept as text names its aliases, and locations count their own depth.
+        mentioned = () if isinstance(value, Verbatim) else _mentions(text)
+        inner = [self._expansions[each] for each in mentioned if each in self._aliases]
         depth = max((each.depth - 1 for each in inner), default=0) + self._deepest
+        depth = 1 if isinstance(value, LocationAttr) else depth
         hidden = sum(each.characters for each in inner)
         if depth > MAX_ATTRIBUTE_DEPTH:
             self._refuse_depth(token)
@@ -231,19 +339,9 @@ class AttributeParser(NumberParser):
             limit = MAX_ALIAS_CHARACTERS >> 20
             raise error(f"this alias expands to more than {limit} MiB of text", place)
         self._expansions[name] = _Expansion(depth, len(text) + hidden)
-        self.attribute_aliases[name] = value
+        self._aliases[name] = Alias(len(self._aliases), name, value)
 
     def _at_undefined_alias(self) -> bool:
         token = self._current_token
-        return (
-            token.kind in (_HASH_IDENT, _EXCLAMATION_IDENT)
-            and "." not in token.text
-            and token.text not in self.attribute_aliases
-            and not self.source.text.startswith("<", token.end)
-        )
-
-    def _check_alias_is_defined(self) -> None:
-        if self._at_undefined_alias():
-            name = self._current_token.text
-            near = did_you_mean(name, self.attribute_aliases)
-            raise error(f"undefined symbol alias id '{name}'{near}")
+        is_alias = token.kind is _HASH_IDENT and self._is_alias(token)
+        return is_alias and token.text not in self._aliases

@@ -9,6 +9,8 @@ from xdsl import traits
 from xdsl.ir import Operation, OpResult
 from xdsl.traits import EffectInstance, MemoryEffect, MemoryEffectKind
 
+from odsgen.dialects.pipeline.ir.traits import traits_of
+
 # Plain bits, because `enum.Flag` is slow to combine. ALLOCATES is of an op's own
 # result. CHANGES stands for any other allocation, a write, a free, and the unknown.
 PURE, READS, ALLOCATES, CHANGES = 0, 1, 2, 4
@@ -50,6 +52,8 @@ def effects_of(op: Operation) -> int:
     pending = [op]
     while pending and not effects & CHANGES:
         op = pending.pop()
+        if not traits_of(type(op)).registered:
+            return CHANGES
         always, of_regions, computed = _declared(type(op))
         effects |= always
         for trait in computed:

@@ -106,5 +106,7 @@ def _pattern(text: str, is_regex: bool) -> re.Pattern[str]:
 
 
 def _line_of(place: Place, source: Source) -> int | None:
+    if isinstance(place, Span):
+        place = Span(*place)  # Not the front end's line, where no comment can stand.
     position = re.fullmatch(rf"{re.escape(source.name)}:(\d+):\d+", str(place))
     return int(position[1]) if position else None

@@ -6,71 +6,125 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import (
     UNKNOWN_LOC,
     ArrayAttr,
-    FileLineColLoc,
+    CallSiteLoc,
     FusedLoc,
-    IntAttr,
     LocationAttr,
     NameLoc,
     NoneAttr,
     StringAttr,
 )
-from xdsl.ir import Attribute
+from xdsl.ir import Attribute, BlockArgument, Operation
+from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
 
 from odsgen.dialects.pipeline.ir.attribute_parser import AttributeParser
 from odsgen.dialects.pipeline.ir.lexer import Token
-from odsgen.generator.runtime.diagnostics import Source, error
+from odsgen.generator.runtime.dense import unverified
+from odsgen.generator.runtime.diagnostics import Source, Span, error
+from odsgen.generator.runtime.locations import (
+    MAX_LOCATION_DEPTH,
+    file_location,
+    location_of,
+    written_at,
+)
+
+# What follows an op or an argument: a location, or an alias that is defined later.
+Trailing = LocationAttr | Token
 
 
 class LocationParser(AttributeParser):
     def __init__(self, source: Source, context: Context) -> None:
         super().__init__(source, context)
-        self._early_location_aliases: list[Token] = []
+        self._waiting: list[tuple[Operation | BlockArgument, Token, Span]] = []
 
-    def parse_optional_location(self) -> LocationAttr | None:
-        """The `loc(...)` after an op or argument, whose alias may be defined later."""
-        if not self.parse_optional_characters("loc"):
+    def _parse_trailing_location(self) -> Trailing | None:
+        if self._parser_state.current_token.text != "loc":
             return None
+        self._consume_token()
         with self.in_parens():
             if self._at_undefined_alias():
-                self._early_location_aliases.append(self._consume_token())
-                return UNKNOWN_LOC
+                return self._consume_token()
             return self._parse_location()
 
-    def check_location_aliases(self) -> None:
-        for token in self._early_location_aliases:
-            if not isinstance(self.attribute_aliases.get(token.text), LocationAttr):
-                message = f"'{token.text}' is never defined as a location"
-                raise error(message, self.span_of(token))
+    def _locate(
+        self, item: Operation | BlockArgument, given: Trailing | None, place: Span
+    ) -> None:
+        """Gives it the location in the text, or else that of the text itself."""
+        if given is None or isinstance(given, Token):
+            item.location = location_of(place)
+            if given is not None:
+                self._waiting.append((item, given, place))
+        else:
+            item.location = written_at(given, place)
 
-    def _parse_location(self) -> LocationAttr:
-        location = self._nested(self._parse_location_instance, "this location")
-        assert location is not None
-        return location
+    def _settle_locations(self) -> None:
+        for item, alias, place in self._waiting:
+            defined = self._aliases.get(alias.text)
+            location = defined and defined.value
+            if not isinstance(location, LocationAttr):
+                message = f"'{alias.text}' is never defined as a location"
+                raise error(message, self.span_of(alias))
+            item.location = written_at(location, place)
 
-    def _parse_location_instance(self) -> LocationAttr:
-        if self.parse_optional_keyword("fused"):
+    def _parse_location(self, depth: int = 0) -> LocationAttr:
+        first = self._current_token
+        self._check_location_depth(depth, first)
+        location: LocationAttr
+        if first.kind is Kind.HASH_IDENT:
+            found = self.parse_attribute()
+            if not isinstance(found, LocationAttr):
+                raise error("expected location attribute", self.span_of(first))
+            return found
+        if self.parse_optional_keyword("unknown"):
+            return UNKNOWN_LOC
+        if self.parse_optional_keyword("callsite"):
+            self.parse_characters("(", " in callsite location")
+            parts = [self._parse_location(depth + 1)]
+            self.parse_keyword("at", " in callsite location")
+            parts.append(self._parse_location(depth + 1))
+            self.parse_characters(")", " in callsite location")
+            location = unverified(CallSiteLoc, *parts)
+        elif self.parse_optional_keyword("fused"):
             metadata: Attribute = NoneAttr()
             if self.parse_optional_characters("<"):
                 metadata = self.parse_attribute()
-                self.parse_characters(">")
-            parts = self.parse_list(self.Delimiter.SQUARE, self._parse_location)
-            return FusedLoc(ArrayAttr(parts), metadata)
-        if (name := self.parse_optional_str_literal()) is None:
-            return super()._parse_location()
-        if self.parse_optional_characters(":"):
+                self.parse_characters(">", " after fused location metadata")
+            parts = self.parse_list(
+                self.Delimiter.SQUARE, lambda: self._parse_location(depth + 1)
+            )
+            location = unverified(FusedLoc, ArrayAttr(parts), metadata)
+        elif (name := self.parse_optional_str_literal()) is None:
+            self.raise_error("expected location instance")
+        elif self.parse_optional_characters(":"):
             return self._parse_position_in(name)
-        if self._current_token.text != "(":
-            return NameLoc(StringAttr(name), NoneAttr())
-        with self.in_parens():
-            return NameLoc(StringAttr(name), self._parse_location())
+        elif self.parse_optional_characters("("):
+            parts = [self._parse_location(depth + 1)]
+            self.parse_characters(")", " after the location of a name")
+            location = unverified(NameLoc, StringAttr(name), *parts)
+        else:
+            return unverified(NameLoc, StringAttr(name), NoneAttr())
+        # Aliases may hide any depth.
+        depth = 1 + max((getattr(part, "_depth", 0) for part in parts), default=0)
+        self._check_location_depth(depth, first)
+        vars(location)["_depth"] = depth
+        return location
 
-    def _parse_position_in(self, file: str) -> FileLineColLoc:
-        line, column = self.parse_integer(False, False), 0
+    def _check_location_depth(self, depth: int, first: Token) -> None:
+        if depth > MAX_LOCATION_DEPTH:
+            message = f"locations nest more than {MAX_LOCATION_DEPTH} deep"
+            raise error(message, self.span_of(first))
+
+    def _parse_position_in(self, file: str) -> LocationAttr:
+        line, column, end = self._parse_position(), 0, ""
         if self.parse_optional_characters(":"):
-            column = self.parse_integer(False, False)
-        # xDSL has no ranges, so one is known by where it starts.
-        if self.parse_optional_keyword("to"):
-            self.parse_optional_integer(False, False)
-            self.parse_characters(":")
-            self.parse_integer(False, False)
-        return FileLineColLoc(StringAttr(file), IntAttr(line), IntAttr(column))
+            column = self._parse_position()
+            if self.parse_optional_keyword("to"):
+                last = "" if self._current_token.text == ":" else self._parse_position()
+                self.parse_characters(":", " in the end of a range")
+                end = f"{last}:{self._parse_position()}"
+        return file_location(file, line, column, end)
+
+    def _parse_position(self) -> int:
+        text = self._current_token.text
+        if not (text.isdigit() and len(text) <= 10 and int(text) < 1 << 32):
+            self.raise_error("expected a line or column number")
+        return int(self._consume_token().text)

@@ -1,4 +1,4 @@
-"""Numbers, alone and in `dense<...>` and `array<...>`, by MLIR's rules."""
+"""Numbers, alone and in `array<...>`, by MLIR's rules."""
 
 from __future__ import annotations
 
@@ -6,15 +6,12 @@ from typing import NamedTuple, NoReturn
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import (
-    AnyDenseElement,
     AnyFloat,
     DenseArrayBase,
-    DenseIntOrFPElementsAttr,
     FloatAttr,
     IndexType,
     IntegerAttr,
     IntegerType,
-    RankedStructure,
     Signedness,
     f64,
     i1,
@@ -23,27 +20,26 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute
 from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
 
+from odsgen.dialects.pipeline.ir.affine_parser import AffineParser
 from odsgen.dialects.pipeline.ir.lexer import Token
-from odsgen.dialects.pipeline.ir.token_parser import TokenParser
 from odsgen.generator.runtime import dense
 from odsgen.generator.runtime.dense import Number, Scalar
-from odsgen.generator.runtime.dense_text import elements_from_hex
 from odsgen.generator.runtime.diagnostics import Note, Source, error
-from odsgen.generator.runtime.limits import MAX_ATTRIBUTE_DEPTH, MAX_CONSTANT_BITS
+from odsgen.generator.runtime.limits import MAX_CONSTANT_BITS
 
 _INTEGER_LIT = Kind.INTEGER_LIT
 _FLOAT_LIT = Kind.FLOAT_LIT
 _BOOLEANS = ("false", "true")
 
 
-class _Literal(NamedTuple):
+class Literal(NamedTuple):
     """A number whose type is not known yet."""
 
     token: Token
     negative: bool
 
 
-class NumberParser(TokenParser):
+class NumberParser(AffineParser):
     def __init__(self, source: Source, context: Context) -> None:
         super().__init__(source, context)
         # Each attribute keeps its type alive, so the identity in its key stays unique.
@@ -68,7 +64,7 @@ class NumberParser(TokenParser):
             type = f64 if literal.token.kind is _FLOAT_LIT else i64
         return self._number_attribute(literal, type)
 
-    def _parse_optional_literal(self) -> _Literal | None:
+    def _parse_optional_literal(self) -> Literal | None:
         negative = self.parse_optional_characters("-") is not None
         token = self._parser_state.current_token
         if token.kind is not _INTEGER_LIT and token.kind is not _FLOAT_LIT:
@@ -76,14 +72,14 @@ class NumberParser(TokenParser):
                 self.raise_error("expected constant integer or floating point value")
             if token.text not in _BOOLEANS:
                 return None
-        return _Literal(self._consume_token(), negative)
+        return Literal(self._consume_token(), negative)
 
-    def _parse_literal(self) -> _Literal:
+    def _parse_literal(self) -> Literal:
         message = "expected integer or floating point literal"
         return self.expect(self._parse_optional_literal, message)
 
     def _number_attribute(
-        self, literal: _Literal, type: Attribute
+        self, literal: Literal, type: Attribute
     ) -> IntegerAttr | FloatAttr:
         key = (literal.token.text, literal.negative, id(type))
         attribute = self._numbers.get(key)
@@ -97,12 +93,12 @@ class NumberParser(TokenParser):
             self._numbers[key] = attribute
         return attribute
 
-    def _number(self, literal: _Literal, type: Scalar) -> Number:
+    def _number(self, literal: Literal, type: Scalar) -> Number:
         if isinstance(type, IntegerType | IndexType):
             return self._integer(literal, type)
         return self._float(literal, type)
 
-    def _integer(self, literal: _Literal, type: IntegerType | IndexType) -> int:
+    def _integer(self, literal: Literal, type: IntegerType | IndexType) -> int:
         text, width = literal.token.text, dense.bit_width(type)
         if text in _BOOLEANS:
             if width != 1:
@@ -126,7 +122,7 @@ class NumberParser(TokenParser):
             self._refuse(literal, message)
         return value
 
-    def _magnitude(self, literal: _Literal) -> int:
+    def _magnitude(self, literal: Literal) -> int:
         text = literal.token.text
         # Python refuses to convert a very long decimal, so look at the length first.
         if len(text) <= MAX_CONSTANT_BITS // 3:
@@ -135,7 +131,7 @@ class NumberParser(TokenParser):
                 return magnitude
         self._refuse(literal, f"a constant is limited to {MAX_CONSTANT_BITS} bits")
 
-    def _float(self, literal: _Literal, type: AnyFloat) -> float:
+    def _float(self, literal: Literal, type: AnyFloat) -> float:
         token = literal.token
         if token.kind is _FLOAT_LIT:
             value = float(token.text)
@@ -154,7 +150,7 @@ class NumberParser(TokenParser):
             self._refuse(literal, "hexadecimal float constant out of range for type")
         return dense.number_of(bits, type)
 
-    def _refuse(self, literal: _Literal, message: str, *notes: Note) -> NoReturn:
+    def _refuse(self, literal: Literal, message: str, *notes: Note) -> NoReturn:
         raise error(message, self.span_of(literal.token), *notes)
 
     def _parse_builtin_densearray_attr(self) -> DenseArrayBase:
@@ -163,7 +159,7 @@ class NumberParser(TokenParser):
         type = self.parse_type()
         if not isinstance(type, IntegerType | AnyFloat):
             raise error(f"expected integer or float type, got '{type}'", place)
-        if type.bitwidth != 1 and (type.bitwidth % 8 or not type.bitwidth):
+        if type.bitwidth != 1 and type.bitwidth % 8:
             raise error("element type bitwidth must be a multiple of 8", place)
         literals = []
         if self.parse_optional_characters(":"):
@@ -173,57 +169,3 @@ class NumberParser(TokenParser):
             if literal.token.text not in _BOOLEANS:
                 self._refuse(literal, "expected 'true' or 'false' values for i1 type")
         return dense.dense_array(type, [self._number(each, type) for each in literals])
-
-    def parse_dense_int_or_fp_elements_attr(
-        self, type: RankedStructure[AnyDenseElement] | None
-    ) -> DenseIntOrFPElementsAttr:
-        self.parse_characters("<", " after 'dense'")
-        elements: list[tuple[_Literal, ...]] = []
-        shape: list[int] = []
-        hexadecimal = self.parse_optional_str_literal()
-        if hexadecimal is None and self._current_token.text != ">":
-            shape = self._parse_elements(elements, depth=0)
-        self.parse_characters(">")
-        if type is None:
-            self.parse_characters(":")
-            type = self._parse_dense_literal_type()
-        if hexadecimal is not None:
-            return elements_from_hex(hexadecimal, type)
-        if shape and shape != list(type.get_shape()):
-            raise error(
-                f"inferred shape of elements literal ({shape}) "
-                f"does not match type ({list(type.get_shape())})"
-            )
-        if not elements and 0 not in type.get_shape():
-            raise error(f"parsed zero elements, but type ({type}) expected at least 1")
-        scalar, parts = dense.scalar_of(type.element_type)
-        numbers = []
-        for element in elements:
-            if len(element) != parts:
-                self._refuse(element[0], f"this is not a '{type.element_type}'")
-            numbers += [self._number(literal, scalar) for literal in element]
-        return dense.dense_elements(type, numbers)
-
-    def _parse_elements(
-        self, elements: list[tuple[_Literal, ...]], depth: int
-    ) -> list[int]:
-        """Adds an element, or nested lists of them, and returns their shape."""
-        first = self._current_token
-        if first.text == "[":
-            if depth == MAX_ATTRIBUTE_DEPTH:
-                self.raise_error(f"lists nest more than {MAX_ATTRIBUTE_DEPTH} deep")
-            shapes = self.parse_list(
-                self.Delimiter.SQUARE, lambda: self._parse_elements(elements, depth + 1)
-            )
-            if any(shape != shapes[0] for shape in shapes):
-                message = "tensor literal is invalid; ranks are not consistent"
-                raise error(f"{message} between elements", self.span_of(first))
-            return [len(shapes), *shapes[0]] if shapes else [0]
-        if self.parse_optional_characters("("):
-            real = self._parse_literal()
-            self.parse_characters(",", " between complex elements")
-            elements.append((real, self._parse_literal()))
-            self.parse_characters(")", " after complex elements")
-        else:
-            elements.append((self._parse_literal(),))
-        return []

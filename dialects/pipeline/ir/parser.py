@@ -2,25 +2,32 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import UNKNOWN_LOC, ModuleOp, UnregisteredOp
 from xdsl.ir import Attribute, Block, BlockArgument, Operation, Region, SSAValue
+from xdsl.irdl import IRDLOperation
 from xdsl.parser import Parser, UnresolvedOperand
 from xdsl.utils.exceptions import ParseError
 from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
 
 from odsgen.dialects.pipeline.ir.faults import placed, syntax_error
+from odsgen.dialects.pipeline.ir.foreign import (
+    Argument,
+    WrittenRegion,
+    keep_text,
+    unregistered_class,
+)
 from odsgen.dialects.pipeline.ir.lexer import Token
-from odsgen.dialects.pipeline.ir.location_parser import LocationParser
+from odsgen.dialects.pipeline.ir.location_parser import LocationParser, Trailing
 from odsgen.dialects.pipeline.ir.names import is_chosen_name
 from odsgen.dialects.pipeline.ir.scopes import BlockScope, ValueScope
-from odsgen.dialects.pipeline.ir.traits import traits_of
+from odsgen.dialects.pipeline.ir.traits import is_xdsls, traits_of
 from odsgen.generator.runtime.diagnostics import Source, Span, error, plural
 from odsgen.generator.runtime.externs import ExternFault
+from odsgen.generator.runtime.host import collector_paused
 from odsgen.generator.runtime.limits import MAX_REGION_DEPTH, room_to_recurse
 from odsgen.generator.runtime.locations import location_of
 
@@ -32,12 +39,9 @@ _PERCENT_IDENT = Kind.PERCENT_IDENT
 
 def parse_module(source: Source, context: Context) -> ModuleOp:
     """The module in the source, or a new one around the ops in it. Not verified."""
-    # Nearly all that is made here lives on, so collecting would only rescan it.
-    collecting = gc.isenabled()
-    gc.disable()
     parser = None
     try:
-        with room_to_recurse():
+        with collector_paused(), room_to_recurse():
             parser = ModuleParser(source, context)
             return parser.parse_file()
     except ParseError as fault:
@@ -46,9 +50,6 @@ def parse_module(source: Source, context: Context) -> ModuleOp:
     except ExternFault as fault:
         at = 0 if parser is None else parser.pos
         raise fault.noting("while reading this", Span(source, at, at + 1)) from None
-    finally:
-        if collecting:
-            gc.enable()
 
 
 class _ResultGroup(NamedTuple):
@@ -63,6 +64,11 @@ class ModuleParser(LocationParser):
         self._labels = BlockScope()
         self._open_ops: list[type[Operation]] = []
         self._op_classes: dict[str, type[Operation] | None] = {}
+        # The rest go by offsets in the text.
+        self._last_argument: int | None = None
+        self._argument_locations: dict[int, tuple[Trailing, Span]] = {}
+        self._foreign_regions: list[WrittenRegion] = []
+        self._foreign_holes: list[tuple[int, tuple[int, Argument]]] = []
 
     def parse_file(self) -> ModuleOp:
         ops = []
@@ -70,16 +76,18 @@ class ModuleParser(LocationParser):
             if token.kind in (_HASH_IDENT, Kind.EXCLAMATION_IDENT):
                 self._parse_alias_def()
             elif token.kind is Kind.FILE_METADATA_BEGIN:
-                self.raise_error("file metadata and resources are not supported")
+                self.parse_resources()
             else:
                 ops.append(self.parse_operation())
         self._values.check_all_defined()
         self._labels.check_all_defined()
-        self.check_location_aliases()
+        self._settle_locations()
         if len(ops) == 1 and isinstance(ops[0], ModuleOp):
-            return ops[0]
-        module = ModuleOp(ops)
-        module.location = location_of(Span(self.source, 0, 0))
+            module = ops[0]
+        else:
+            module = ModuleOp(ops)
+            module.location = location_of(Span(self.source, 0, 0))
+        vars(module)["_resources"] = self.resources
         return module
 
     # Operations
@@ -90,28 +98,88 @@ class ModuleParser(LocationParser):
         token = state.current_token
         place = self.span_of(token)
         try:
-            if token.kind is _BARE_IDENT:
+            is_custom = token.kind is _BARE_IDENT
+            if is_custom:
                 op_class = self._custom_op_class(token.text)
-                state.current_token = self._lex()
-                self._open_ops.append(op_class)
-                op = op_class.parse(self)
-                self.parse_optional_location()
             else:
-                op_class = self._parse_generic_op_name()
-                self._open_ops.append(op_class)
-                op = self._parse_generic_operation(op_class)
+                op_class = self._generic_op_class()
+            state.current_token = self._lex()
+            self._open_ops.append(op_class)
+            if is_xdsls(op_class):
+                op = self._parse_foreign(op_class, token)
+            else:
+                op = (
+                    op_class.parse(self) if is_custom else self._parse_generic(op_class)
+                )
+            self._last_argument = None
+            self._locate(op, self._parse_trailing_location(), place)
         except ParseError:
             raise
         except Exception as fault:
             name = token.text.strip('"')
             raise placed(fault, place, f"this '{name}' op") from None
         self._open_ops.pop()
-        op.location = location_of(place)
         if op.regions:
-            _locate_implicit_parts(op)
+            self._locate_implicit_parts(op)
         if groups:
             self._bind_results(op, groups)
         return op
+
+    def _parse_generic(self, op_class: type[Operation]) -> Operation:
+        operands = self.parse_op_args_list()
+        successors = self.parse_optional_successors() or ()
+        properties = self.parse_optional_properties_dict()
+        regions = self.parse_region_list()
+        attributes = self.parse_optional_attr_dict()
+        self.parse_characters(":", " followed by operation type")
+        at, type = self.pos, self.parse_function_type()
+        if issubclass(op_class, IRDLOperation):
+            # MLIR also takes an op's own attributes from the discardable dictionary.
+            for name in op_class.get_irdl_definition().properties.keys() & attributes:
+                properties.setdefault(name, attributes.pop(name))
+        if op_class is ModuleOp and "sym_visibility" in properties:
+            attributes["sym_visibility"] = properties.pop("sym_visibility")
+        return op_class.create(
+            operands=self.resolve_operands(operands, type.inputs.data, at),
+            result_types=type.outputs.data,
+            properties=properties,
+            attributes=attributes,
+            location=UNKNOWN_LOC,
+            successors=successors,
+            regions=regions,
+        )
+
+    def _parse_foreign(self, op_class: type[Operation], name: Token) -> Operation:
+        regions, holes = len(self._foreign_regions), len(self._foreign_holes)
+        is_custom = name.kind is _BARE_IDENT
+        op = op_class.parse(self) if is_custom else self._parse_generic(op_class)
+        keep_text(
+            op,
+            op.name if is_custom else name.text,
+            Span(self.source, name.end, self.pos),
+            self._foreign_regions[regions:],
+            dict(self._foreign_holes[holes:]),
+            self._named,
+            self._aliases,
+            is_checked=not self.ctx.allow_unregistered,
+        )
+        del self._foreign_regions[regions:], self._foreign_holes[holes:]
+        return op
+
+    def _named(self, name: Span) -> SSAValue | Block | None:
+        """What a name that was just read stands for."""
+        is_label = name.text[0] == "^"
+        return self._labels.use(name) if is_label else self._values.used_at(name)
+
+    def _locate_implicit_parts(self, op: Operation) -> None:
+        """A terminator or an argument that the op's syntax implies is placed at the op."""
+        waiting = self._waiting[-1:]
+        for region in op.regions:
+            if (entry := region.first_block) is not None:
+                for part in (*entry.args, entry.last_op):
+                    if part is not None and part.location is UNKNOWN_LOC:
+                        part.location = op.location
+                        self._waiting += [(part, *w[1:]) for w in waiting if w[0] is op]
 
     def _op_class(self, name: str) -> type[Operation] | None:
         if name not in self._op_classes:
@@ -125,21 +193,25 @@ class ModuleParser(LocationParser):
             names = [f"{dialect}.{name}" for dialect in (*around, "builtin")]
         for full_name in names:
             op_class = self._op_class(full_name)
-            if op_class is not None and traits_of(op_class).registered:
+            if op_class is not None and op_class is not UnregisteredOp:
                 return op_class
         suggestions = map(self.suggestion, dict.fromkeys(names))
         near = next(filter(None, suggestions), "")
         raise error(f"custom op '{name}' is unknown{near}")
 
-    def _parse_generic_op_name(self) -> type[Operation]:
-        name = self.parse_optional_str_literal()
-        if name is None:
-            if self._current_token.kind is Kind.EOF and self._open_ops:
+    def _generic_op_class(self) -> type[Operation]:
+        token = self._current_token
+        if token.kind is not Kind.STRING_LIT:
+            if token.kind is Kind.EOF and self._open_ops:
                 self.raise_error("expected '}' to close a region")
             raise error("expected operation name")
+        name = self.text_of_string(token)
         if not name:
             raise error("empty operation name is invalid")
         op_class = self._op_class(name)
+        if self.ctx.allow_unregistered and not name.startswith("builtin."):
+            if op_class is None or is_xdsls(op_class):
+                return unregistered_class(name)
         if op_class is None or op_class is UnregisteredOp:
             raise error(f"unregistered operation '{name}'{self.suggestion(name)}")
         return op_class
@@ -244,7 +316,8 @@ class ModuleParser(LocationParser):
             return None
         if len(self._open_ops) > MAX_REGION_DEPTH:
             self.raise_error(f"regions nest more than {MAX_REGION_DEPTH} deep")
-        self._consume_token()
+        start = self._consume_token().start
+        is_labelled = self._current_token.kind is _CARET_IDENT
         outer_values, outer_labels = self._values, self._labels
         outer_names = len(outer_values.values)
         self._labels = BlockScope()
@@ -254,6 +327,10 @@ class ModuleParser(LocationParser):
 
         region = Region(self._parse_blocks(arguments))
 
+        end = self._consume_token().end
+        if is_xdsls(self._open_ops[-1]):
+            written = WrittenRegion(start, end, region.first_block, is_labelled)
+            self._foreign_regions.append(written)
         self._labels.check_all_defined()
         self._labels = outer_labels
         if isolated:
@@ -270,7 +347,7 @@ class ModuleParser(LocationParser):
                 self.raise_error("invalid block name in region with named arguments")
         elif arguments is not None or self._current_token.text != "}":
             blocks.append(self._fill_block(Block(), arguments or ()))
-        while not self.parse_optional_characters("}"):
+        while self._current_token.text != "}":
             block = self._labels.define(self.span_of(self._consume_token()))
             declared = self.parse_optional_comma_separated_list(
                 self.Delimiter.PAREN, self._parse_block_argument
@@ -284,12 +361,33 @@ class ModuleParser(LocationParser):
         self.parse_optional_location()
         return argument
 
+    def parse_optional_argument(self, expect_type: bool = True) -> Any:
+        self._last_argument = self.pos
+        argument = super().parse_optional_argument(expect_type)
+        if argument is None:
+            self._last_argument = None
+        return argument
+
+    def parse_optional_location(self) -> None:
+        """Reads that of the argument before it, and keeps it for the argument's block."""
+        argument, start = self._last_argument, self.pos
+        if (location := self._parse_trailing_location()) and argument is not None:
+            text = Span(self.source, start, self.pos)
+            self._argument_locations[argument] = location, text
+
     def _fill_block(self, block: Block, arguments: Sequence[Parser.Argument]) -> Block:
         """Gives the block its arguments, and the ops up to the next label or `}`."""
         values = []
         for number, argument in enumerate(arguments):
             place = Span(self.source, argument.name.start, argument.name.end)
-            value = BlockArgument(argument.type, block, number, location_of(place))
+            value = BlockArgument(argument.type, block, number, UNKNOWN_LOC)
+            location, text = self._argument_locations.pop(place.start, (None, None))
+            self._locate(value, location, place)
+            if is_xdsls(self._open_ops[-1]):
+                self._foreign_holes.append((place.start, (place.end, Argument(value))))
+                if text is not None:
+                    hole = text.end, Argument(value, is_location=True)
+                    self._foreign_holes.append((text.start, hole))
             self._define(place, (value,))
             values.append(value)
         # Adding them one by one would copy all the earlier ones each time.
@@ -304,12 +402,3 @@ class ModuleParser(LocationParser):
     def parse_optional_successor(self) -> Block | None:
         label = self._parse_optional_token(_CARET_IDENT)
         return None if label is None else self._labels.use(self.span_of(label))
-
-
-def _locate_implicit_parts(op: Operation) -> None:
-    """A terminator or an argument that the op's syntax implies is placed at the op."""
-    for region in op.regions:
-        if (entry := region.first_block) is not None:
-            for part in (*entry.args, entry.last_op):
-                if part is not None and part.location is UNKNOWN_LOC:
-                    part.location = op.location

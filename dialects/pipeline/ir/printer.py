@@ -4,10 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from xdsl.ir import Block, Operation, Region, SSAValue
+from xdsl.dialects.builtin import UnregisteredOp
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from odsgen.dialects.pipeline.ir.faults import placed
+from odsgen.dialects.pipeline.ir.foreign import (
+    Argument,
+    AsWritten,
+    Body,
+    Operand,
+    Successor,
+    as_written,
+)
 from odsgen.dialects.pipeline.ir.names import ValueNames
+from odsgen.dialects.pipeline.ir.read_back import ReadBack
+from odsgen.dialects.pipeline.ir.resources import Resources
 from odsgen.dialects.pipeline.ir.traits import traits_of
 from odsgen.generator.runtime.attribute_printer import AttributePrinter
 from odsgen.generator.runtime.limits import room_to_recurse
@@ -17,51 +28,109 @@ from odsgen.generator.runtime.walk import op_name
 # The prefix that is left off the ops directly inside each of these.
 _IMPLIED_PREFIX = {"builtin.module": "builtin.", "func.func": "func."}
 _UNREGISTERED_NAME = "op_name__"
+_LONGEST_INLINE_LOCATION = 120
 
 
-def print_module(op: Operation, generic: bool = False) -> str:
+def print_module(op: Operation, generic: bool = False, locations: bool = False) -> str:
     """The text of an op and all that it holds, with a final newline."""
     try:
         with room_to_recurse():
-            printer = ModulePrinter(op, generic)
+            printer = ModulePrinter(op, generic, locations)
             printer.print_op(op)
+            text = f"{printer.alias_definitions()}{printer.text()}\n"
     except RecursionError as fault:
         raise placed(fault, place_of(op), "something in this module") from None
-    return printer.text() + "\n"
+    resources: Resources | None = vars(op).get("_resources")
+    return text + (resources.text(text) if resources else "")
 
 
 class ModulePrinter(AttributePrinter):
-    def __init__(self, root: Operation, generic: bool) -> None:
+    def __init__(self, root: Operation, generic: bool, locations: bool = False) -> None:
         super().__init__(generic)
+        self.print_debuginfo = locations
         self._names = ValueNames(root, unique_numbers=generic)
         self._block_numbers: dict[Block, int] = {}
         self._implied_prefix = "builtin."
+        self._implied_ops: set[Operation] = set()
+        self._long_locations: dict[str, str] = {}
+        self._read_back = ReadBack(locations)
+
+    def alias_definitions(self) -> str:
+        """Of the aliases in what was printed, each after those that it names."""
+        defined: dict[int, str] = {}
+        while self.aliases:
+            order, alias = self.aliases.popitem()
+            if order not in defined:
+                printer = AttributePrinter()
+                printer.print_attribute(alias.value)
+                defined[order] = f"{alias.name} = {printer.text()}\n"
+                self.aliases |= printer.aliases
+        lines = [defined[order] for order in sorted(defined)]
+        lines += [
+            f"{name} = loc({text})\n" for text, name in self._long_locations.items()
+        ]
+        return "".join(lines)
+
+    def _abbreviated_location(self, text: str) -> str:
+        if len(text) <= _LONGEST_INLINE_LOCATION:
+            return text
+        known = self._long_locations
+        return known.setdefault(text, f"#location{len(known) + 1}")
 
     def print_op(self, op: Operation) -> None:
         if op.results:
             self._pieces.append(self._names.of_results[op] + " = ")
-        outer_prefix = self._implied_prefix
-        if self.print_generic_format or type(op).print is Operation.print:
-            self._implied_prefix = ""
+        outer_prefix, self._implied_prefix = self._implied_prefix, ""
+        is_ours = traits_of(type(op)).registered
+        is_generic = self.print_generic_format or op in self._read_back.generic
+        if not is_ours and (written := as_written(op)):
+            self._print_as_written(op, written)
+        elif is_generic or not is_ours or type(op).print is Operation.print:
             self.print_string_literal(op_name(op))
             self.print_op_with_default_format(op)
         else:
             name = op.name
             self._implied_prefix = _IMPLIED_PREFIX.get(name, "")
             short = name.removeprefix(outer_prefix)
-            self._pieces.append(name if "." in short else short)
+            is_full = "." in short or op in self._read_back.qualified
+            self._pieces.append(name if is_full else short)
             op.print(self)
         self._implied_prefix = outer_prefix
+        if self.print_debuginfo:
+            self._write(" ")
+            self.print_attribute(op.location)
 
     def print_op_with_default_format(self, op: Operation) -> None:
         self.print_operands(op._operands)
         self.print_successors(op._successors)
         self._print_op_properties(op.properties)
         self.print_regions(op.regions)
-        hidden = () if traits_of(type(op)).registered else (_UNREGISTERED_NAME,)
+        hidden = (_UNREGISTERED_NAME,) if op.name == UnregisteredOp.name else ()
         self.print_op_attributes(op.attributes, reserved_attr_names=hidden)
         self._pieces.append(" : ")
-        self.print_operation_type(op)
+        self.print_function_type(op.operand_types, op.result_types)
+
+    def _print_as_written(self, op: Operation, written: AsWritten) -> None:
+        self.aliases |= {alias.order: alias for alias in written.aliases}
+        self._implied_ops.update(written.implied)
+        for piece in written.pieces:
+            match piece:
+                case Operand(number):
+                    self.print_ssa_value(op.operands[number])
+                case Successor(number):
+                    self.print_block_name(op.successors[number])
+                case Argument(value, is_location=False):
+                    self.print_ssa_value(value)
+                case Argument(value) if self.print_debuginfo:
+                    self.print_attribute(value.location)
+                case Body(number, is_labelled):
+                    self.print_region(op.regions[number], is_labelled, is_labelled)
+                case str():
+                    self._write(piece)
+
+    def _spell(self, attribute: Attribute) -> None:
+        self._read_back.require_readable(attribute)
+        super()._spell(attribute)
 
     def print_ssa_value(self, value: SSAValue) -> str:
         name = self._names.of_value.get(value, "<<UNKNOWN SSA VALUE>>")
@@ -104,7 +173,9 @@ class ModulePrinter(AttributePrinter):
     ) -> None:
         if print_block_args:
             self._print_label(block)
-        ops = list(block.ops)
+        if not self.print_generic_format:
+            self._read_back.plan(block, self._implied_prefix)
+        ops = [op for op in block.ops if op not in self._implied_ops]
         if ops and not print_block_terminator and traits_of(type(ops[-1])).terminator:
             ops.pop()
         with self.indented():

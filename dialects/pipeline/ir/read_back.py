@@ -225,8 +225,9 @@ class _Seen(Context):
 class _Reader(ModuleParser):
     """Reads one op, whose operands nothing defines."""
 
-    def __init__(self, text: str, context: Context) -> None:
-        super().__init__(Source("", text), context)
+    def __init__(self, text: str, sketch: _Sketch, op: Op | None = None) -> None:
+        super().__init__(Source("", text), _Seen(sketch, op))
+        self._aliases.update((alias.name, alias) for alias in sketch.aliases.values())
         self._stand_ins: dict[str, SSAValue] = {}
 
     def resolve_operand(self, operand: Any, type: Attribute) -> SSAValue[Any]:
@@ -241,7 +242,7 @@ def _op_reads_back(op: Op, following: str) -> bool:
     text = f"{op.name}{sketch.take()} "
     # On the same line, our parser is as greedy as MLIR's is on the next.
     try:
-        parser = _Reader(text + following, _Seen(sketch, op))
+        parser = _Reader(text + following, sketch, op)
         again = parser.parse_operation()
     except _MISREAD:
         return False
@@ -254,6 +255,6 @@ def _attribute_reads_back(attribute: Attribute) -> bool:
     sketch = _Sketch()
     sketch.print_attribute(attribute)
     try:
-        return _Reader(sketch.take(), _Seen(sketch)).parse_attribute() == attribute
+        return _Reader(sketch.take(), sketch).parse_attribute() == attribute
     except _MISREAD:
         return False

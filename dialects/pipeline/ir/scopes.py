@@ -44,6 +44,14 @@ class ValueScope:
             return early.placeholder
         return _pick(values, number, type, place)
 
+    def used_at(self, place: Span) -> SSAValue | None:
+        """The value that `use` gave for `%name` or `%name#1` there."""
+        name, _, number = place.text[1:].partition("#")
+        for early in reversed(self._early_uses.get(name, ())):
+            if early.place.start == place.start:
+                return early.placeholder
+        return next(iter(self.values.get(name, ())[int(number or 0) :]), None)
+
     def define(self, name: str, values: tuple[SSAValue, ...], place: Span) -> None:
         if name in self.values:
             note = Note("previously defined here", _definition(self.values[name][0]))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from xdsl.context import Context
+from xdsl.ir import Attribute
 from xdsl.parser import Parser, ParserState
 from xdsl.utils.lexer import Input
 from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
@@ -104,14 +105,22 @@ class TokenParser(Parser):
         self.parse_characters(punctuation, context_msg)
         return punctuation
 
+    def parse_ranked_shape(self) -> tuple[list[int], Attribute]:
+        shape = []
+        while self._current_token.kind in (Kind.INTEGER_LIT, Kind.QUESTION):
+            shape.append(self.parse_shape_dimension())
+            self.parse_shape_delimiter()
+        return shape, self.parse_type()
+
     def parse_optional_identifier(self) -> str | None:
         token = self._parse_optional_token(_BARE_IDENT)
         return None if token is None else token.text
 
     def parse_optional_str_literal(self) -> str | None:
         token = self._parse_optional_token(_STRING_LIT)
-        if token is None:
-            return None
+        return None if token is None else self.text_of_string(token)
+
+    def text_of_string(self, token: Token) -> str:
         if "\\" in token.text:
             return token.kind.get_string_literal_value(token.span)
         return token.text[1:-1]

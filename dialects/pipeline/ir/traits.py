@@ -14,7 +14,7 @@ from odsgen.generator.runtime.walk import walk
 
 
 class Traits(NamedTuple):
-    """What is known for certain: an unregistered op has none of these."""
+    """What is known for certain: an op that odsgen does not define has few of these."""
 
     registered: bool
     terminator: bool
@@ -27,12 +27,21 @@ class Traits(NamedTuple):
     convergent: bool
 
 
+def is_xdsls(found: type) -> bool:
+    """Whether it is a class of one of xDSL's dialects, other than `builtin`."""
+    module = found.__module__
+    return module.startswith("xdsl.dialects.") and module != ModuleOp.__module__
+
+
 @cache
 def traits_of(op_class: type[Operation]) -> Traits:
     def has(trait: type[traits.OpTrait]) -> bool:
-        return op_class.has_trait(trait, value_if_unregistered=False)
+        # xDSL's traits differ from MLIR's, so only those for finding names are taken.
+        is_scope = trait in (traits.IsolatedFromAbove, traits.SymbolTable)
+        found = op_class.has_trait(trait, value_if_unregistered=False)
+        return found and (registered or is_scope)
 
-    registered = not issubclass(op_class, UnregisteredOp)
+    registered = not (issubclass(op_class, UnregisteredOp) or is_xdsls(op_class))
     return Traits(
         registered=registered,
         terminator=has(traits.IsTerminator),

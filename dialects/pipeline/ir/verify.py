@@ -11,8 +11,9 @@ from xdsl.utils.exceptions import DiagnosticException
 from odsgen.dialects.pipeline.ir import structure
 from odsgen.dialects.pipeline.ir.dominance import Dominance, defining_block
 from odsgen.dialects.pipeline.ir.faults import reason
+from odsgen.dialects.pipeline.ir.foreign import KEEP_IT, as_written
 from odsgen.dialects.pipeline.ir.structure import fault_at
-from odsgen.dialects.pipeline.ir.traits import traits_of
+from odsgen.dialects.pipeline.ir.traits import is_xdsls, traits_of
 from odsgen.generator.runtime.diagnostics import Diagnostic, Error, Note
 from odsgen.generator.runtime.environment import SYMBOLS, using
 from odsgen.generator.runtime.locations import place_of
@@ -54,7 +55,7 @@ class _Verifier:
         try:
             if hasattr(op, "_definition"):
                 op.verify_local()  # type: ignore[attr-defined]
-            elif op not in self._broken_inside:
+            elif op not in self._broken_inside and _is_checked(op):
                 op.verify_()
         except Error as fault:
             return [
@@ -66,7 +67,7 @@ class _Verifier:
                 for each in fault.diagnostics
             ]
         except DiagnosticException as fault:
-            return [_about(op, str(fault))]
+            return [_about(op, str(fault), *[KEEP_IT] * is_xdsls(type(op)))]
         except Exception as fault:
             # Verifiers take much for granted about their op and its neighbours.
             return [fault_at(op, f"is malformed{reason(fault)}")]
@@ -107,6 +108,12 @@ class _Verifier:
         definition = place_of(value.op if isinstance(value, OpResult) else value)
         note = Note("operand defined here", definition)
         return fault_at(op, f"operand #{number} does not dominate this use", note)
+
+
+def _is_checked(op: Operation) -> bool:
+    """An op of xDSL's that was not in the text is an invention of its parent's."""
+    written = as_written(op)
+    return written.is_checked if written else not is_xdsls(type(op))
 
 
 def _wall_between(user: Region, definition: Region | None) -> Operation | None:

@@ -14,6 +14,7 @@ from odsgen.generator.runtime import dense
 from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.constants import make_attribute, signed
 from odsgen.generator.runtime.conversion import Converting
+from odsgen.generator.runtime.verbatim import Elements, as_dense
 
 MARK = 0xDEADBEEF
 """A global's allocated pointer, as in stock MLIR. It says not to free the memref."""
@@ -47,7 +48,8 @@ def global_(op: Any, rewriter: Converting) -> list[SSAValue]:
     return []
 
 
-def _initial(value: DenseIntOrFPElementsAttr, rewriter: Converting) -> Attribute:
+def _initial(elements: Elements, rewriter: Converting) -> Attribute:
+    value: DenseIntOrFPElementsAttr = as_dense(elements)
     scalar, parts = dense.scalar_of(value.get_element_type())
     lowered = rewriter.converter.lowered(scalar)
     if lowered != scalar and parts == 1:

@@ -83,9 +83,14 @@ def _pass_options(function: Callable[..., Any]) -> Callable[..., Any]:
     "--mlir-print-op-generic", is_flag=True, help="Print every op in the generic form."
 )
 @click.option(
+    "--mlir-print-debuginfo",
+    is_flag=True,
+    help="Print each op's and argument's location.",
+)
+@click.option(
     "--allow-unregistered-dialect",
     is_flag=True,
-    help="Take ops of unknown dialects, in the generic form.",
+    help="Keep the types, attributes and generic ops that odsgen does not define.",
 )
 @convention_option
 @target_options
@@ -98,6 +103,7 @@ def command(
     split_input_file: bool,
     verify_diagnostics: bool,
     mlir_print_op_generic: bool,
+    mlir_print_debuginfo: bool,
     allow_unregistered_dialect: bool,
     convention: str,
     target_options: TargetOptions,
@@ -118,7 +124,7 @@ def command(
         module, setup = read_module(part, context, target_options, convention, None)
         check_input(module, setup)
         run_passes(module, passes, setup)
-        return print_module(module, mlir_print_op_generic)
+        return print_module(module, mlir_print_op_generic, mlir_print_debuginfo)
 
     context = Context(load_dialects(defs, include), allow_unregistered_dialect)
     source = read_input(file)
@@ -132,6 +138,8 @@ def command(
             texts.append("")
             found = fault.diagnostics
         faults += expectations.mismatches(part, found) if verify_diagnostics else found
+    # A bad part hides no good one, but a file is written only whole.
+    if not faults or (split_input_file and output == "-"):
+        write_output("// -----\n".join(texts), output)
     if faults:
         raise Error(*dict.fromkeys(faults))
-    write_output("// -----\n".join(texts), output)

@@ -1,26 +1,21 @@
-"""Runs text through our IR layer with xDSL's dialects, and through stock MLIR."""
+"""Runs text through our IR layer and through stock MLIR."""
 
 import re
 import subprocess
 
 import pytest
-from xdsl.context import Context
-from xdsl.dialects import get_all_dialects
 from xdsl.dialects.builtin import ModuleOp
 
+from odsgen.dialects.pipeline.context import Context
 from odsgen.dialects.pipeline.ir.parser import parse_module
 from odsgen.dialects.pipeline.ir.verify import verify
 from odsgen.generator.runtime.diagnostics import Diagnostic, Error, Source
 
-DIALECTS = ("builtin", "arith", "cf", "func", "llvm", "memref", "scf")
 SEPARATOR = "\n// -----\n"
 
 
 def new_context(allow_unregistered: bool = True) -> Context:
-    context = Context(allow_unregistered)
-    for name in DIALECTS:
-        context.register_dialect(name, get_all_dialects()[name])
-    return context
+    return Context(allow_unregistered=allow_unregistered)
 
 
 CONTEXT = new_context()

@@ -116,7 +116,6 @@ vector<0xi8>
 vector<?xi8>
 vector<2xvector<2xi8>>
 vector<2xcomplex<f32>>
-vector<2x!t.opaque>
 vector<2x!llvm.struct<()>>
 vector<99999999999999999999xi8>
 tensor<2xtensor<2xi8>>

@@ -17,7 +17,6 @@ from odsgen.generator.runtime.locations import place_of
 from odsgen.generator.runtime.walk import op_name, walk
 from tests.dialects.pipeline.ir.support import (
     faults,
-    parse,
     read,
     stock_error_lines,
     with_attribute,
@@ -78,21 +77,6 @@ def test_ops_and_arguments_point_at_their_names():
     blocks = [block for op in ops for region in op.regions for block in region.blocks]
     places = [place_of(argument).text for block in blocks for argument in block.args]
     assert places == ["%xs", "%n", "%flag", "%w", "%i", "%sum"]
-
-
-@pytest.mark.parametrize(
-    "location",
-    [
-        "unknown",
-        '"a.c":1',
-        '"a.c":1:2 to :9',
-        '"name"("a.c":1:2 to 3:4)',
-        'fused<"why">["a.c":1:2, callsite("f" at "b.c":3:4)]',
-    ],
-)
-def test_diagnostics_point_here_whatever_the_written_location(location):
-    [op] = parse(f'\n"t.x"() : () -> () loc({location})').ops
-    assert str(place_of(op)) == "<stdin>:2:1"
 
 
 @pytest.mark.parametrize("text", ["", "// nothing", "!unused = i8"])
@@ -177,9 +161,7 @@ def test_the_deepest_nesting_allowed_goes_through_every_stage():
         (alias_chain("[#]"), "nest more than"),
         (alias_chain("[#, #]"), "expands to more than"),
         (with_attribute("9" * 5000 + " : i20000"), "limited to 8192 bits"),
-        (with_attribute("dense<0> : tensor<9999999999999xi8>"), "limited to 256 MiB"),
         ('"' + "a" * 100_000, "expected '\"' in string literal"),
-        (with_attribute("dense_resource<a> : tensor<1xi8>"), "not supported"),
         (with_attribute(r'@"\FF"'), "not UTF-8"),
     ],
     ids=lambda value: value[:24],

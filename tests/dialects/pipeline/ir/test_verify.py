@@ -55,7 +55,7 @@ def test_every_faulty_op_is_reported_in_source_order():
     func.func private @f()"""
     found = faults(text)
     assert [fault.place.line for fault in found] == [2, 3, 4, 6]
-    assert found[1].message.startswith("'arith.addi' op ")
+    assert found[1].message.startswith("arith.addi needs 2 operands")
     assert not any("func.func" in fault.message for fault in found)
 
 
