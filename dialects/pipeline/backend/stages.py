@@ -9,6 +9,7 @@ from odsgen.dialects.pipeline.backend.binding import llvm
 from odsgen.dialects.pipeline.backend.complaints import BackendFailure
 from odsgen.dialects.pipeline.backend.intrinsics import check_intrinsics
 from odsgen.dialects.pipeline.backend.machine import Machine
+from odsgen.dialects.pipeline.backend.masked_stores import STORES, guard_masked_stores
 
 Output = Literal["llvm", "asm", "obj"]
 
@@ -26,9 +27,7 @@ def translate(
     ir: str, machine: Machine, level: int, optimize: bool, output: Output
 ) -> bytes:
     target_machine = _target_machine(machine, level)
-    with _parse(ir, machine, target_machine) as module:
-        if optimize:
-            _optimize(module, target_machine, level)
+    with _prepare(ir, machine, target_machine, level if optimize else None) as module:
         if output == "llvm":
             return str(module).encode()
         if output == "asm":
@@ -49,6 +48,20 @@ def _target_machine(machine: Machine, level: int) -> Any:
         reloc=relocation_model(machine),
         codemodel="default",
     )
+
+
+def _prepare(ir: str, machine: Machine, target_machine: Any, level: int | None) -> Any:
+    module = _parse(ir, machine, target_machine)
+    if level is None:
+        return module
+    _optimize(module, target_machine, level)
+    is_x86 = machine.architecture in ("x86_64", "i686")
+    if is_x86 and any(each.name.startswith(STORES) for each in module.functions):
+        with module as unguarded:
+            text = guard_masked_stores(str(unguarded))
+        module = llvm().parse_assembly(text, llvm().create_context())
+        module.name = "odsgen"
+    return module
 
 
 def _parse(ir: str, machine: Machine, target_machine: Any) -> Any:
