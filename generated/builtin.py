@@ -121,7 +121,10 @@ DIALECT: ods.Dialect = ods.Dialect(
         ods.TypeRule(
             ods.family("llvm.struct"),
             lambda op: _llvm.StructType(
-                members=ods.lowered(op.T.members), packed=op.T.packed
+                members=ods.lowered(op.T.members),
+                packed=op.T.packed,
+                identifier=op.T.identifier,
+                opaque=op.T.opaque,
             ),
             name="T",
         ),

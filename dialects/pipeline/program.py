@@ -13,7 +13,7 @@ from odsgen.dialects.pipeline.backend import BackendFailure, Machine
 from odsgen.dialects.pipeline.ir.printer import print_module
 from odsgen.dialects.pipeline.lanes import simulates_lanes
 from odsgen.dialects.pipeline.library_names import refuse_taken_names
-from odsgen.dialects.pipeline.llvm_ir.unwritten import refuse_unwritten
+from odsgen.dialects.pipeline.llvm_ir.preamble import write_preamble
 from odsgen.dialects.pipeline.llvm_ir.writer import top_level_ops, write_item
 from odsgen.dialects.pipeline.lowering import stages
 from odsgen.dialects.pipeline.lowering.abi import conform_to_abi
@@ -107,7 +107,6 @@ class Program:
 
     @cached_property
     def _items(self) -> dict[Any, str]:
-        refuse_unwritten(self._module)
         return {op: self._write(op) for op in top_level_ops(self._module)}
 
     def _write(self, op: Operation) -> str:
@@ -135,7 +134,9 @@ class Program:
         )
 
     def _joined(self, items: Iterable[str]) -> str:
-        return "\n".join([f'target triple = "{self.machine.triple}"\n', *items])
+        triple = f'target triple = "{self.machine.triple}"\n'
+        preamble = write_preamble(self._module, self._setup.converter)
+        return "\n".join([triple + preamble, *items])
 
     def guarded(self, work: Callable[[], _T]) -> _T:
         """Reports a failure of LLVM's at the op that causes it."""

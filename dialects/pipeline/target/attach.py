@@ -58,37 +58,46 @@ def attach_machine(module: Operation, target: Target) -> None:
         module.attributes[names.LAYOUT] = layout
     module.attributes |= _machine(target)
     # `mlir-translate` drops `llvm.target`, so each function must say it too.
-    cpu = "" if _DEFAULT_CPU.fullmatch(machine.cpu) else machine.cpu
-    for op in walk(module):
-        if isinstance(op, llvm.FuncOp) and op.body.first_block:
-            _pass_through(op, "cpu", cpu)
-            _pass_through(op, "features", machine.features)
+    for function in _functions(module):
+        # A function's own CPU or features take the place of the target's, as in LLVM.
+        passed = str(function.passthrough)
+        if not _DEFAULT_CPU.fullmatch(machine.cpu) and "target-cpu" not in passed:
+            function.target_cpu = function.target_cpu or machine.cpu
+        if machine.features and "target-features" not in passed:
+            function.target_features = function.target_features or _switches(machine)
+    if target.architecture == "riscv":
+        _state_abi(module, target)
 
 
 def detach_machine(module: Operation) -> None:
     """A function that only repeats its module's CPU and features follows later sources too."""
     target: Any = module.attributes.get(names.LLVM_TARGET)
-    if target is None:
-        return
-    features = ",".join(target.features.features if target.features else ())
-    repeats = [_entry("cpu", target.chip), _entry("features", features)]
-    for op in walk(module):
-        if isinstance(op, llvm.FuncOp) and op.passthrough:
-            op.passthrough = [e for e in op.passthrough if e not in repeats] or None
+    for function in _functions(module) if target else ():
+        if function.target_cpu == target.chip:
+            function.target_cpu = None
+        if function.target_features == target.features:
+            function.target_features = None
 
 
-def _entry(key: str, value: str) -> ArrayAttr[StringAttr]:
-    return ArrayAttr([StringAttr(f"target-{key}"), StringAttr(value)])
+def _functions(module: Operation) -> list[llvm.FuncOp]:
+    ops = walk(module)
+    return [op for op in ops if isinstance(op, llvm.FuncOp) and op.body.first_block]
 
 
-def _pass_through(function: Any, key: str, value: str) -> None:
-    """A function's own CPU or features take the place of the target's, as in LLVM."""
-    new, own = _entry(key, value), list(function.passthrough or ())
-    has_own = f"target_{key}" in (*function.attributes, *function.properties) or any(
-        isinstance(entry, ArrayAttr) and entry.data[:1] == new.data[:1] for entry in own
-    )
-    if value and not has_own:
-        function.passthrough = [*own, new]
+def _switches(machine: Machine) -> llvm.TargetFeaturesAttr:
+    return llvm.TargetFeaturesAttr(tuple(filter(None, machine.features.split(","))))
+
+
+def _state_abi(module: Operation, target: Target) -> None:
+    """Else `llc` marks a RISC-V object as soft-float, and no linker joins it with C's."""
+    block, key = module.regions[0].block, "target-abi"
+    stated = [op.flags for op in block.ops if isinstance(op, llvm.ModuleFlagsOp)]
+    if all(flag.key != key for flags in stated for flag in flags):
+        base = "lp64" if target.get("pointer_bits") == 64 else "ilp32"
+        abi = base + next((kind for kind in "edf" if target.has(f"riscv.{kind}")), "")
+        flag = llvm.MlirModuleFlagAttr(llvm.FlagMerge.error, key, StringAttr(abi))
+        block.add_op(op := llvm.ModuleFlagsOp([flag]))
+        op.location = module.location
 
 
 def _own_layout(module: Operation, target: Target) -> Any:
@@ -152,11 +161,10 @@ def target_attributes(target: Target, layout: Any = None) -> dict[str, Attribute
 def _machine(target: Target) -> dict[str, Attribute]:
     if (machine := target._machine) is None:
         return {}
-    switches = tuple(filter(None, machine.features.split(",")))
     return {
         names.LLVM_LAYOUT: StringAttr(target.get("data_layout")),
         names.LLVM_TARGET: llvm.TargetAttr(
-            machine.triple, machine.cpu, llvm.TargetFeaturesAttr(switches)
+            machine.triple, machine.cpu, _switches(machine)
         ),
         names.LLVM_TRIPLE: StringAttr(machine.triple),
     }

@@ -93,7 +93,9 @@ def _key_of(type: Any) -> tuple[str, int] | None:
 
 def _type_of(letter: str, number: int) -> Attribute:
     if letter == "p":
-        return llvm.DIALECT.literal(f"!llvm.ptr<{number}>" if number else "!llvm.ptr")
+        text = f"!llvm.ptr<{number}>" if number else "!llvm.ptr"
+        pointer: Attribute = llvm.DIALECT.literal(text)
+        return pointer
     return (
         _FLOATS[number]
         if letter == "f" and number in _FLOATS

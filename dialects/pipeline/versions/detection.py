@@ -77,7 +77,7 @@ def chooser(common: Target, wanted: Sequence[Set[str]], attributes: str) -> str:
     versions = [_conditions(features, common) for features in wanted[1:]]
     registers = sorted({f.register for all in versions for any in all for f in any})
     lines = [f"define internal i32 {CHOOSE}() noinline cold {attributes} {{"]
-    definitions = []
+    definitions: list[str] = []
     for number, register in enumerate(registers):
         instruction, needed = reading(register, number, common)
         lines.append(f"  %r{number} = {instruction}")

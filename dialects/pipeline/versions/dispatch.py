@@ -21,6 +21,9 @@ _NOT_YET = -1
 _INDIRECT_CALL = re.compile(r"\bcall .* %[\w.]+\(.*")
 # The linker may take another module's definition, so calls must go by the plain name.
 _REPLACEABLE = re.compile(r"\b(weak|linkonce) ")
+_NOT_OF_A_VERSION = re.compile(
+    r'"target-(cpu|features)"="[^"]*"|\bcomdat\(\$("[^"]*"|[^)]*)\)'
+)
 _SME_INTERFACE = re.compile(
     r'"aarch64_(pstate_sm_(enabled|compatible)|(in|out|inout|preserves)_za)"'
 )
@@ -47,8 +50,11 @@ def join_versions(versions: Sequence[tuple[Target, str]]) -> str:
             if not _REPLACEABLE.search(f.linkage)
         }
         names: dict[str, str] = {}
-        for line in lines:
-            _share(line, shared, names, target.name)
+        for number, line in enumerate(lines):
+            if not line.startswith(("module asm ", "!llvm.module.flags ")):
+                _share(line, shared, names, target.name)
+            elif position == 0:
+                shared[str(number)] = line
         if any(t.get("vector_bits") != common.get("vector_bits") for t in targets):
             # Without vector registers, even a narrow vector is passed in another way.
             is_scalar = common.architecture == "riscv" and not common.has(
@@ -119,17 +125,23 @@ def _check_foreign_calls(
                 )
 
 
-def _attributes(target: Target) -> str:
+def _attributes(target: Target, *own_features: str) -> str:
     machine = target._machine
     assert machine is not None
-    return f'"target-cpu"="{machine.cpu}" "target-features"="{machine.features}"'
+    features = machine.with_features(*own_features).features
+    return f'"target-cpu"="{machine.cpu}" "target-features"="{features}"'
 
 
 def _with_target(attributes: str, target: Target) -> str:
-    """String attributes stand after `unnamed_addr`, and before a section or metadata."""
+    """String attributes stand after `unnamed_addr`, and before a section or metadata.
+
+    A compiler's front end gives each function a CPU, which would hide the version's.
+    """
+    own = re.findall(r'"target-features"="([^"]*)"', attributes)
+    attributes = _NOT_OF_A_VERSION.sub("", attributes)
     first = re.match(r"((local_)?unnamed_addr )?(addrspace\(\d+\) )?", attributes + " ")
     at = first.end() if first else 0
-    return f"{attributes[:at]} {_attributes(target)} {attributes[at:]}".strip()
+    return f"{attributes[:at]} {_attributes(target, *own)} {attributes[at:]}".strip()
 
 
 def _version(function: Function, target: Target) -> str:

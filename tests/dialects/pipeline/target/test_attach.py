@@ -122,3 +122,13 @@ def test_lowered_functions_follow_a_later_cpu():
     }"""
     lowered = pipeline("odsgen compile - --target x86_64_v3 --emit mlir", text)
     assert "%ymm" not in pipeline("odsgen compile - --cpu nehalem", lowered)
+
+
+@pytest.mark.parametrize("features", ["+d", "-d", "-f"])
+def test_a_riscv_object_has_the_float_abi_that_ours_has(tmp_path, features):
+    command = f"odsgen compile - --target riscv64_v --features={features} --emit"
+    ours, theirs = tmp_path / "ours.o", tmp_path / "theirs.o"
+    pipeline(f"{command} obj -o {ours}", SIZES)
+    pipeline(f"{command} mlir | {TO_LLVM_IR} | llc -filetype=obj -o {theirs}", SIZES)
+    # Bits 1 and 2 of the ELF header's `e_flags`.
+    assert ours.read_bytes()[48] & 6 == theirs.read_bytes()[48] & 6

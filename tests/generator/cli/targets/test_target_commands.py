@@ -282,3 +282,22 @@ def test_a_cpu_that_runs_no_named_version_gets_what_they_share(tmp_path):
     for cpu in ("Nehalem", "Haswell,-avx2", "Haswell"):
         qemu = [find_tool("qemu-x86_64"), "-cpu", cpu, tmp_path / "main"]
         assert subprocess.run(qemu, capture_output=True).returncode == 40
+
+
+def test_a_front_ends_llvm_ir_gets_versions():
+    ir = """
+    module asm ".set one, 1"
+    module asm ".set one, 1"
+    $shift = comdat any
+    define weak_odr i32 @shift(i32 %x, i32 %n) "target-cpu"="x86-64" "target-features"="+sse2" comdat {
+      %r = shl i32 %x, %n
+      ret i32 %r
+    }
+    !llvm.module.flags = !{!0}
+    !0 = !{i32 1, !"wchar_size", i32 4}
+    """
+    translate = [find_tool("mlir-translate"), "--import-llvm"]
+    imported = subprocess.check_output(translate, input=ir, text=True)
+    command = "compile - --versions x86_64_v3,x86_64"
+    assert {"shll", "shlxl"} <= set(run(command, imported).split())
+    assert run(f"{command} --emit llvm", imported).count(".set one") == 2
