@@ -34,7 +34,7 @@ def run_on_each_target(
         except Error as fault:
             faults += fault.diagnostics
     if faults:
-        raise Error(*faults)
+        raise Error(*dict.fromkeys(faults))
 
 
 def _ancestors(op: Operation) -> Iterator[Operation]:

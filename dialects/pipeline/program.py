@@ -163,7 +163,7 @@ class Program:
             lambda: run(ir, self.machine, self.level, signature, arguments, vscale)
         )
 
-    def mlir(self) -> str:
+    def mlir(self, locations: bool = False) -> str:
         """As stock `mlir-translate` reads it."""
         if self._in_lockstep:
             raise error(
@@ -173,7 +173,7 @@ class Program:
             )
         refuse_taken_names(self._module, self._write, self.machine, self.level)
         stages.prepare_for_stock(self._module, self._setup)
-        return print_module(self._module)
+        return print_module(self._module, locations=locations)
 
     def llvm_ir(self) -> str:
         return self._through(backend.optimized_ir, self.plain_ir())

@@ -23,6 +23,7 @@ from odsgen.generator.runtime.environment import (
 from odsgen.generator.runtime.fields import Formula
 from odsgen.generator.runtime.scope import scope_with
 from odsgen.generator.runtime.type_sets import LLVMType, TypeSet, has_own_types, isa
+from odsgen.generator.runtime.verbatim import as_dense
 
 if TYPE_CHECKING:
     from odsgen.generator.runtime.conversion import Converting
@@ -173,6 +174,7 @@ def lowered(item: Any) -> Any:
         return tuple(map(lowered, item))
     if isinstance(item, IntegerAttr):
         return constants.make_attribute(item.value.data, converter.lowered(item.type))
+    item = as_dense(item)
     if isinstance(item, DenseIntOrFPElementsAttr):
         element = converter.lowered(types.elem(item.type))
         whole = types.with_elem(item.type, element)

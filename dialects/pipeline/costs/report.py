@@ -7,6 +7,7 @@ from typing import NamedTuple
 from xdsl.ir import Operation
 
 from odsgen.dialects.pipeline.costs.estimates import Estimates
+from odsgen.dialects.pipeline.inner_modules import run_on_each_target
 from odsgen.dialects.pipeline.setup import Setup
 from odsgen.generator.runtime.diagnostics import Diagnostic, plural
 from odsgen.generator.runtime.locations import place_of
@@ -59,14 +60,18 @@ def _tidy(number: float) -> float:
 
 def report_costs(module: Operation, setup: Setup, name: str) -> Report:
     """Each op counts once, however often it runs."""
-    model = cost_model(setup.target, name)
     costs: dict[str, list[float]] = {}
     lacking: dict[str, list[Operation]] = {}
-    with Estimates(setup).in_force():
-        for op in walk(module)[1:]:
-            if (cost := model(op)) is None:
-                lacking.setdefault(op_name(op), []).append(op)
-            else:
-                costs.setdefault(op_name(op), []).append(cost)
+
+    def add(part: Operation, own: Setup) -> None:
+        model = cost_model(own.target, name)
+        with Estimates(own).in_force():
+            for op in walk(part)[1:]:
+                if (cost := model(op)) is None:
+                    lacking.setdefault(op_name(op), []).append(op)
+                else:
+                    costs.setdefault(op_name(op), []).append(cost)
+
+    run_on_each_target(add, module, setup)
     ordered = sorted(costs, key=lambda op: (-sum(costs[op]), op))
     return Report(name, {op: costs[op] for op in ordered}, lacking)

@@ -13,7 +13,7 @@ from odsgen.dialects.pipeline.versions.detection import (
     needed_features,
 )
 from odsgen.dialects.pipeline.versions.llvm_text import Function, with_suffix
-from odsgen.dialects.pipeline.versions.ranking import common_target, rank
+from odsgen.dialects.pipeline.versions.ranking import common_target, rank, register_bits
 from odsgen.generator.runtime.diagnostics import error
 
 _CHOSEN = "@odsgen.version"
@@ -37,6 +37,11 @@ def join_versions(versions: Sequence[tuple[Target, str]]) -> str:
     versions = sorted(versions, key=lambda version: rank(version[0]))
     targets = [target for target, _ in versions]
     common = common_target(targets)
+    alike_bits = register_bits(common)
+    passes_differently = any(register_bits(each) != alike_bits for each in targets)
+    # Without vector registers, even a narrow vector is passed in another way.
+    if common.architecture == "riscv" and not common.has("riscv.zve32x"):
+        alike_bits, passes_differently = 0, any(t.has("riscv.zve32x") for t in targets)
     shared: dict[str, str] = {}
     code: list[str] = []
     functions: list[dict[str, Function]] = []
@@ -55,14 +60,8 @@ def join_versions(versions: Sequence[tuple[Target, str]]) -> str:
                 _share(line, shared, names, target.name)
             elif position == 0:
                 shared[str(number)] = line
-        if any(t.get("vector_bits") != common.get("vector_bits") for t in targets):
-            # Without vector registers, even a narrow vector is passed in another way.
-            is_scalar = common.architecture == "riscv" and not common.has(
-                "riscv.zve32x"
-            )
-            _check_foreign_calls(
-                lines, own, 0 if is_scalar else common.get("vector_bits")
-            )
+        if passes_differently:
+            _check_foreign_calls(lines, own, alike_bits)
         functions.append({function.symbol: function for function in own})
         for function in own:
             code.append(llvm_text.renamed(_version(function, target), names, callees))

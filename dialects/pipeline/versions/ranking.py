@@ -26,10 +26,17 @@ def common_target(targets: Sequence[Target]) -> Target:
     first = min(targets, key=rank)
     shared = set.intersection(*(set(target.get("features")) for target in targets))
     name = "baseline" + "_" * any(target.name == "baseline" for target in targets)
-    generic = [s for s in first._llvm_settings if s.key in ("cpu", "vector_bits")]
+    generic = [s for s in first._llvm_settings if s.key == "cpu"]
     plain = first._under(name, [*generic, Setting("features", ())])
     off = [f"-{name}" for name in plain.get("features") if name not in shared]
     return plain._under(name, [Setting("features", (*off, *sorted(shared)))])
+
+
+def register_bits(target: Target) -> int:
+    """The `vector_bits` that follow from its features, whatever a source says of that key."""
+    default = [s for s in target._llvm_settings if s.key == "vector_bits"]
+    bits: int = target._under(target.name, default).get("vector_bits")
+    return bits
 
 
 def rank(target: Target) -> tuple[list[bool], int, list[str]]:

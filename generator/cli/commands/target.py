@@ -58,7 +58,9 @@ def _about_target(answer: Callable[..., str]) -> Callable[..., None]:
 
             context = Context(dialects, allow_unregistered=True)
             target = read_module(read_input(module), context, target_options)[1].target
-        write_output(answer(target, **own).rstrip("\n") + "\n", output)
+        # JSON is what --config reads, so it may replace that file.
+        updates = target_options.config if own.get("form") == "json" else None
+        write_output(answer(target, **own).rstrip("\n") + "\n", output, updates=updates)
 
     return run
 

@@ -1,6 +1,7 @@
 """What stock MLIR writes on a module, and modules within modules."""
 
 import json
+import re
 
 import pytest
 
@@ -95,3 +96,53 @@ def test_a_layout_counts_under_any_name():
     )
     assert "-> i32" in pipeline("mlir-opt --convert-func-to-llvm", text)
     assert "-> i32" in pipeline("odsgen opt --convert-to-llvm", text)
+
+
+def index_of(bits):
+    return f"dlti.dl_spec = #dlti.dl_spec<index = {bits}>"
+
+
+@pytest.mark.parametrize(
+    ("inner", "options", "bits"),
+    [
+        (index_of(32), "", 32),
+        (index_of(16), "--target x86_64 --cpu skylake --set index_bits=64", 16),
+        ('llvm.target_triple = "i686-linux-gnu"', "", 32),
+        (
+            'llvm.target = #llvm.target<triple = "wasm32", chip = "">',
+            "--target host",
+            32,
+        ),
+    ],
+)
+def test_an_inner_module_is_lowered_at_its_own_width(inner, options, bits):
+    text = f"{IDENTITY}\nmodule attributes {{{inner}}} {{ {IDENTITY}\nmodule {{ {IDENTITY} }} }}"
+    line = f"odsgen opt {options} --canonicalize --convert-to-llvm --reconcile-unrealized-casts"
+    lowered = pipeline(f"{line} | mlir-opt", text)
+    assert re.findall(r"arg0: i(\d+)\)", lowered) == ["64", str(bits), str(bits)]
+    assert pipeline("not odsgen compile - --emit mlir 2>&1", text).startswith(
+        "<stdin>:2:1:"
+    )
+
+
+def test_an_inner_module_is_not_folded_at_the_outer_width():
+    function = """func.func @f() -> i1 {
+      %big = arith.constant 40000 : index
+      %zero = arith.constant 0 : index
+      %negative = arith.cmpi slt, %big, %zero : index
+      return %negative : i1
+    }"""
+    text = f"{function}\nmodule attributes {{{index_of(16)}}} {{ {function} }}"
+    outer, inner = pipeline("odsgen opt --canonicalize", text).split("dl_spec", 1)
+    assert "false" in outer
+    assert "false" not in inner
+
+
+def test_an_inner_module_is_checked_against_its_own_target(tmp_path):
+    (defs := tmp_path / "wide.ods").write_text(
+        'dialect wide\nop only() { verify target.index_bits == 64 else "it is too narrow" }\n'
+    )
+    text = f"wide.only : () -> ()\nmodule attributes {{{index_of(32)}}} {{\nwide.only : () -> ()\n}}"
+    said = pipeline(f"not odsgen opt --defs {defs} --target x86_64 2>&1", text)
+    assert said.count("error:") == 1
+    assert said.startswith("<stdin>:3:1:")

@@ -291,10 +291,12 @@ def test_versions_that_cannot_share_an_object(names, message):
         common_target([Target(name) for name in names.split()])
 
 
-def test_a_wide_vector_cannot_go_to_foreign_code():
+@pytest.mark.parametrize("settings", [{}, {"vector_bits": 256}])
+def test_a_wide_vector_cannot_go_to_foreign_code(settings):
     module = "declare void @take(<8 x float>)\n"
+    targets = [Target(name, settings=settings) for name in ("x86_64", "x86_64_v3")]
     with pytest.raises(Error, match="@take is defined elsewhere"):
-        join_versions([(Target(name), module) for name in ("x86_64", "x86_64_v3")])
+        join_versions([(target, module) for target in targets])
 
 
 def joined(module):
