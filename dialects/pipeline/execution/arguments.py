@@ -13,6 +13,7 @@ import numpy as np
 from odsgen.dialects.pipeline.execution.scalars import Array, Scalar
 from odsgen.dialects.pipeline.execution.signature import Signature
 from odsgen.generator.runtime.diagnostics import Diagnostic, Error, error
+from odsgen.generator.runtime.files import note_input
 
 
 class _Number(Decimal):
@@ -65,6 +66,7 @@ def _parse_json(text: str) -> Any:
 def _read_array(path: str) -> Array:
     try:
         with open(path, "rb") as file:
+            note_input(path, file)
             array: Array = np.lib.format.read_array(file, allow_pickle=False)
     except OSError as fault:
         raise ValueError(f"cannot read {path}: {fault.strerror}") from None
