@@ -145,12 +145,9 @@ def test_narrow_integers_are_extended(tmp_path, options):
         widened = "(int32_t)" * (c == "uint32_t")
         callees = ["take", "_mlir_ciface_wrapped", "weak", "raw_take"]
         calls = [
-            f"{name}{n}(x)" for name in ("call_take", "call_wrapped", "raw_direct")
+            f"{name}{n}(x)"
+            for name in ("call_take", "call_wrapped", "call_weak", "raw_direct")
         ]
-        if "--versions" in options:
-            callees.remove("weak")  # Each version calls its own.
-        else:
-            calls.append(f"call_weak{n}(x)")
         definitions += "".join(
             f"int64_t {name}{n}({c} v) {{ return {widened}v; }}\n" for name in callees
         )
