@@ -36,21 +36,28 @@ _MOVES = (xegpu.LoadNdOp, xegpu.StoreNdOp)
 def distribute_lanes(module: Operation, setup: Setup) -> None:
     ops = walk(module)
     anchors = [op for op in ops if _is_subgroup_form(op)]
-    if not anchors:
-        return
     if "subgroup_size" not in setup.target:
+        if not anchors:
+            return
         message = (
             "distribution needs a target with a `subgroup_size`, such as `--target xe`"
         )
         raise error(message, place_of(anchors[0]))
-    plan = _Plan(module, setup.target.get("subgroup_size"))
+    lanes = setup.target.get("subgroup_size")
+    plan = _Plan(module, lanes)
+    for op in ops:
+        if isinstance(op, _MOVES) and not _is_subgroup_form(op):
+            plan.require_native(op)
     for op in anchors:
         plan.anchor(op)
     plan.spread(ops)
     if plan.faults:
         raise Error(*(plan.faults[op] for op in ops if op in plan.faults))
-    deal_out(ops, {value: found for value, (found, _) in plan.shares.items()})
-    check_input(module, setup)
+    if anchors:
+        deal_out(
+            ops, {value: found for value, (found, _) in plan.shares.items()}, lanes
+        )
+        check_input(module, setup)
 
 
 def _is_subgroup_form(op: Operation) -> bool:
@@ -71,6 +78,16 @@ class _Plan:
     def _refuse(self, op: Operation, why: str, *notes: Note) -> None:
         message = f"{op_name(op)} cannot be distributed: {why}"
         self.faults.setdefault(op, Diagnostic(message, place_of(op), notes))
+
+    def require_native(self, op: Operation) -> None:
+        try:
+            if not fragments.Moved(op).is_native(self._lanes):
+                raise ValueError(
+                    "it is in lane form, with a layout that the hardware lacks"
+                    " and stock MLIR's conversion would ignore"
+                )
+        except ValueError as fault:
+            self._refuse(op, str(fault))
 
     def anchor(self, op: Any) -> None:
         try:

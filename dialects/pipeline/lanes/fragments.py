@@ -79,6 +79,7 @@ class Moved:
         self._descriptor = descriptor = op.TensorDesc.type
         self._is_turned = tuple(getattr(op, "transpose", None) or ()) == (1, 0)
         self._is_packed = getattr(op, "packed", False)
+        self._can_pack = hasattr(op, "packed")
         self._shape = _plane(descriptor.shape)
         self._bits = types.bits(descriptor.elem)
         self._layout = descriptor.layout or op.layout
@@ -129,14 +130,25 @@ class Moved:
             if self._is_turned:
                 elements = elements[2:] + elements[:2]
             return Dealing(found.lanes, self._blocks + elements)
+        return self._in_hardware(lanes, self._is_packed)
+
+    def _in_hardware(self, lanes: int, is_packed: bool) -> Dealing:
         shape = (self._shape[1], self._shape[0]) if self._is_turned else self._shape
-        found = usual(shape, 32 if self._is_packed else self._bits, lanes)
+        found = usual(shape, 32 if is_packed else self._bits, lanes)
         if self._is_turned:
             found = Dealing(*map(_turned, found))
         return Dealing(found.lanes, [*self._blocks, *found.elements])
 
     def shares(self, lanes: int) -> Shares:
-        return shares(self.whole, self.dealing(lanes))
+        """As the hardware deals it out, which stock MLIR's conversion does for any layout."""
+        self.dealing(lanes)
+        is_packed = self._can_pack and self.wants_packing
+        return shares(self.whole, self._in_hardware(lanes, is_packed))
+
+    def is_native(self, lanes: int) -> bool:
+        """Whether the hardware deals it out as its layout says."""
+        native = self._in_hardware(lanes, self._is_packed)
+        return shares(self.whole, self.dealing(lanes)) == shares(self.whole, native)
 
 
 def shares(whole: Sequence[Digit], dealing: Dealing) -> Shares:

@@ -23,7 +23,9 @@ def returns_of(function: Operation) -> list[Any]:
     return [op for op in ends if isinstance(op, func.ReturnOp)]
 
 
-def deal_out(ops: Sequence[Operation], shares: dict[SSAValue, Shares]) -> None:
+def deal_out(
+    ops: Sequence[Operation], shares: dict[SSAValue, Shares], lanes: int
+) -> None:
     for op in ops:
         if isinstance(op, xegpu.LoadNdOp) and op.value in shares:
             op.packed = fragments.Moved(op).wants_packing
@@ -31,7 +33,8 @@ def deal_out(ops: Sequence[Operation], shares: dict[SSAValue, Shares]) -> None:
             op.layout_a = op.layout_b = op.layout_cd = None
         # Stock MLIR refuses lane form on a descriptor that has a layout, so the op keeps it.
         if isinstance(op, xegpu.LoadNdOp | xegpu.StoreNdOp):
-            op.layout = getattr(op.TensorDesc.type, "layout") or op.layout  # noqa: B009
+            layout = getattr(op.TensorDesc.type, "layout") or op.layout  # noqa: B009
+            op.layout = layout if fragments.Moved(op).is_native(lanes) else None
     for op in ops:
         arguments = (a for region in op.regions for b in region.blocks for a in b.args)
         for value in (*op.results, *arguments):

@@ -56,9 +56,27 @@ func.func @cannot_be_distributed(%t: !plain, %s: !square, %odd: !xegpu.tensor_de
   %x = vector.extract %v[0, 0] : f32 from vector<8x16xf32>
   // expected-error @+1 {{it needs the whole}}
   call @elsewhere(%v) : (vector<8x16xf32>) -> ()
-  // expected-error @+1 {{dealt out to the lanes in two ways}}
   xegpu.store_nd %v, %s : vector<8x16xf32>, !square
   // expected-error @+1 {{a block of 3x5 cannot be dealt out to 16 lanes}}
   %w = xegpu.load_nd %odd : !xegpu.tensor_desc<3x5xf32> -> vector<3x5xf32>
   return %x : f32
+}
+
+// -----
+
+func.func @bytes_and_words(%b: !xegpu.tensor_desc<8x32xi8>, %w: !xegpu.tensor_desc<8x32xi32>) {
+  %v = xegpu.load_nd %b : !xegpu.tensor_desc<8x32xi8> -> vector<8x32xi8>
+  // expected-error @+1 {{dealt out to the lanes in two ways}}
+  %x = arith.extsi %v : vector<8x32xi8> to vector<8x32xi32>
+  xegpu.store_nd %x, %w : vector<8x32xi32>, !xegpu.tensor_desc<8x32xi32>
+  return
+}
+
+// -----
+
+func.func @ignored_layout(%t: !xegpu.tensor_desc<8x16xf32>) {
+  // expected-error @+1 {{a layout that the hardware lacks}}
+  %v = xegpu.load_nd %t <{layout = #xegpu.layout<lane_layout = [2, 8]>}> : !xegpu.tensor_desc<8x16xf32> -> vector<8xf32>
+  xegpu.store_nd %v, %t <{layout = #xegpu.layout<lane_layout = [1, 16]>}> : vector<8xf32>, !xegpu.tensor_desc<8x16xf32>
+  return
 }

@@ -1,6 +1,7 @@
 """Both forms on the CPU, against NumPy."""
 
 import random
+import re
 from pathlib import Path
 
 import numpy as np
@@ -163,6 +164,9 @@ def test_seeded_random_kernels_agree_in_both_forms(form):
     kernels = {seed: random_kernel(seed) for seed in range(6)}
     text = form("".join(text for text, _ in kernels.values()))
     assert tool("mlir-opt", input=text).status == 0
+    if form is distributed:
+        # Stock MLIR's conversion ignores the layouts of loads and stores.
+        text = re.sub(r"<\{layout = .*?\}>", "", text)
     compiled = simulated(text)
     for seed, (_, reference) in kernels.items():
         memory = np.random.default_rng(seed).integers(-50, 50, (20, 40), np.int32)
