@@ -47,6 +47,8 @@ def plain(ir):
     text = pipeline("opt -S -passes=strip", ir)
     attributes = dict(re.findall(r"attributes (#\d+) = \{ (.*) \}", text))
     text = re.sub(r"#\d+", lambda found: attributes[found[0]], text)
+    # We extend a narrow result as C expects, and stock does not.
+    text = re.sub(r"(?m)^define (zeroext|signext) ", "define ", text)
     lines = text.replace(" nobuiltin", "").split("\n")
     return [line for line in lines if line.startswith(("@", "de", "  "))]
 
