@@ -24,9 +24,10 @@ from odsgen.dialects.pipeline.execution.signature import (
 )
 from odsgen.dialects.pipeline.lowering.functions import BARE, own_machine
 from odsgen.dialects.pipeline.lowering.memref_globals import MARK
+from odsgen.dialects.pipeline.lowering.tall.buffers import is_tall
 from odsgen.dialects.pipeline.lowering.unrolling import positions, row_of
 from odsgen.dialects.pipeline.written import written_arguments
-from odsgen.generated import func, llvm, memref
+from odsgen.generated import arith, func, llvm, memref, vector
 from odsgen.generator.runtime import casts, symbols
 from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.constants import make_attribute
@@ -188,7 +189,24 @@ class _Entry:
             for at, position in enumerate(positions(type))
         ]
 
+    def _view(
+        self, slot: SSAValue, type: Attribute
+    ) -> tuple[SSAValue, list[SSAValue]] | None:
+        """A memref and its origin, through which a tall vector is moved in a loop."""
+        if (
+            not is_tall(type, self._converter)
+            or types.bits(self._converter.lowered(types.elem(type))) > 64
+        ):
+            return None
+        view = MemRefType(types.elem(type), types.shape(type))
+        unset = self._value(llvm.MlirPoisonOp(result=self._converter.lowered(view)))
+        descriptor = self._value(llvm.InsertvalueOp(unset, slot, [1]))
+        zero = self._value(arith.ConstantOp(make_attribute(0, types.INDEX)))
+        return self._cast(descriptor, view), [zero] * types.rank(type)
+
     def load(self, slot: SSAValue, type: Attribute) -> SSAValue:
+        if view := self._view(slot, type):
+            return self._value(vector.LoadOp(*view, alignment=1, result=type))
         lowered, rows = self._converter.lowered(type), self._rows(slot, type)
         value = (
             self._value(llvm.MlirPoisonOp(result=lowered))
@@ -201,6 +219,9 @@ class _Entry:
         return self._cast(value, type)
 
     def store(self, slot: SSAValue, value: SSAValue) -> None:
+        if view := self._view(slot, value.type):
+            self.add(vector.StoreOp(value, *view, alignment=1))
+            return
         rows = self._rows(slot, value.type)
         value = self._cast(value, self._converter.lowered(value.type))
         if not rows:

@@ -7,8 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
+from odsgen.dialects.pipeline.lanes import simulates_lanes
 from odsgen.dialects.pipeline.lowering.intrinsic_calls import call_intrinsics
 from odsgen.dialects.pipeline.lowering.streaming import mark_streaming
+from odsgen.dialects.pipeline.lowering.tall import loop_over_rows
 from odsgen.dialects.pipeline.lowering.unrolling import UNROLL, require_few_rows
 from odsgen.dialects.pipeline.setup import Setup
 from odsgen.dialects.pipeline.target.attach import (
@@ -86,6 +88,8 @@ def convert_to_llvm(module: Operation, setup: Setup) -> None:
     layout_holds(module, setup.target)
     detach_machine(module)
     theirs = {op for op in walk(module) if op.name == casts.CAST}
+    if not simulates_lanes(setup.target):
+        loop_over_rows(module, setup.converter)
     conversion_to_llvm(setup).run(module)
     left = casts.reconcile(module)
     # Ours are left only because of theirs, where there are any.
