@@ -121,5 +121,8 @@ def print_items(
         if attributes and at < len(attributes) and attributes[at].data:
             printer.print_string(" ")
             printer.print_attribute(attributes[at])
+        if values and printer.print_debuginfo:
+            printer.print_string(" ")
+            printer.print_attribute(values[at].location)
 
     printer.print_list(range(len(types)), print_item)

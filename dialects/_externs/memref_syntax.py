@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from xdsl.dialects.builtin import (
     DYNAMIC_INDEX,
     DenseIntOrFPElementsAttr,
@@ -15,9 +13,8 @@ from xdsl.ir import Attribute
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
-from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.dense_text import elements_text
-from odsgen.generator.runtime.type_sets import Complex, Float, Int, Signed, Unsigned
+from odsgen.generator.runtime.verbatim import Verbatim
 
 
 class Initialized:
@@ -33,18 +30,21 @@ class Initialized:
             return type, None
         if parser.parse_optional_keyword("uninitialized"):
             return type, UnitAttr()
-        if not parser.parse_optional_keyword("dense"):
-            parser.raise_error("expected `dense<...>` or `uninitialized`")
-        element: Any = type.element_type
-        numbers = (Int, Signed, Unsigned, Float, Complex)
-        if element != types.INDEX and not any(element in kind for kind in numbers):
-            parser.raise_error(f"`dense` holds numbers, not {element}", start)
-        tensor = TensorType(element, type.get_shape())
-        return type, parser.parse_dense_int_or_fp_elements_attr(tensor)
+        tensor = TensorType(type.element_type, type.get_shape())
+        if not hasattr(parser, "parse_optional_elements"):  # It is xDSL's own.
+            parser.parse_keyword("dense")
+            return type, parser.parse_dense_int_or_fp_elements_attr(tensor)
+        if (value := parser.parse_optional_elements(tensor)) is None:
+            parser.raise_error(
+                "expected elements, such as `dense<...>`, or `uninitialized`"
+            )
+        return type, value
 
     def print(self, printer: Printer, type: Attribute, value: Attribute | None) -> None:
         printer.print_attribute(type)
         if isinstance(value, DenseIntOrFPElementsAttr):
             printer.print_string(f" = dense<{elements_text(value)}>")
+        elif isinstance(value, Verbatim):
+            printer.print_string(f" = {value.text}")
         elif value is not None:
             printer.print_string(" = uninitialized")

@@ -33,6 +33,7 @@ _ATTRIBUTE_WORDS = (
     *("affine_map", "affine_set", "array", "dense", "dense_resource", "distinct"),
     *("loc", "opaque", "sparse", "strided"),
 )
+_CLASSES = {"a string", "a type", "an attribute"}
 _JOINED = "this would be printed as one word with what comes after it"
 _TAKEN = {
     "`:`": "this attribute would take the `:` after it for the start of its own type",
@@ -124,10 +125,11 @@ def _clashes(tried: _Follow, later: _Follow) -> Iterator[Ambiguity]:
             yield Ambiguity(node, message, other, False)
         else:
             yield Ambiguity(node, _either(token), other)
-    for token, other in later.items():
+    # An enum can have thousands of cases, which need a look only beside such a class.
+    for token, other in later.items() if _CLASSES & tried.keys() else ():
         if (node := tried.get(_class_of(token), other)) is not other:
             yield Ambiguity(node, _either(token), other, other.kind == "literal")
-    for token, node in tried.items():
+    for token, node in tried.items() if _CLASSES & later.keys() else ():
         # A string that spells a case is too rare to warn of.
         if token[0] != '"' and (other := later.get(_class_of(token), node)) is not node:
             yield Ambiguity(node, _either(token), other, False)

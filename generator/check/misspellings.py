@@ -29,7 +29,7 @@ from odsgen.generator.runtime.targets.near_misses import is_near
 from odsgen.generator.syntax import tree
 
 _SEARCHES = ("contains", "count", "index_of")
-_MOST_COMPARISONS = 300_000
+_MOST_COMPARISONS = 100_000
 
 
 def check_spelling(checker: Checker) -> None:
@@ -97,7 +97,8 @@ class _Spelling:
         self._comparisons += len(candidates)
         if self._comparisons > _MOST_COMPARISONS:
             return ""
-        meant = min((each for each in candidates if is_near(name, each)), default="")
+        alike = (each for each in candidates if abs(len(each) - len(name)) < 4)
+        meant = min((each for each in alike if is_near(name, each)), default="")
         return f"; did you mean `{meant}`?" if meant else ""
 
     def _warn(self, message: str, span: Span) -> None:

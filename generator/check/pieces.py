@@ -103,7 +103,15 @@ def piece_of_attr(checker: Checker, attr: Attr, node: Node) -> Piece:
         is_open = kind.value is None or kind.text == "Type(Any)"
         return ending_in_type(checker, piece, kind.sort.about, is_open)
     if kind.form == "enum" and kind.sort.about:
-        return _of_enum(piece, checker.definition(kind.sort.about))
+        if (key := ("piece", kind.sort.about)) not in checker.memo:
+            checker.memo[key] = _of_enum(piece, checker.definition(kind.sort.about))
+        shared: Piece = checker.memo[key]
+        return shared._replace(
+            node=node,
+            may_be_absent=piece.may_be_absent,
+            repeats=is_list,
+            sort=piece.sort,
+        )
     if kind.form == "dialect" and kind.sort.about:
         return _of_dialect(checker, piece, kind.sort.about)
     return piece

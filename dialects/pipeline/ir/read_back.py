@@ -176,7 +176,7 @@ class _Sketch(AttributePrinter):
         super().print_attribute(attribute)
 
     def print_ssa_value(self, value: SSAValue) -> str:
-        name = str(self._numbers.setdefault(value, len(self._numbers)))
+        name = f"v{self._numbers.setdefault(value, len(self._numbers))}"
         self._write(f"%{name}")
         return name
 
@@ -238,8 +238,9 @@ class _Reader(ModuleParser):
 def _op_reads_back(op: Op, following: str) -> bool:
     sketch = _Sketch()
     expected = sketch.generic_text(op)
+    sketch.print_string(op.name)
     op.print(sketch)
-    text = f"{op.name}{sketch.take()} "
+    text = f"{sketch.take()} "
     # On the same line, our parser is as greedy as MLIR's is on the next.
     try:
         parser = _Reader(text + following, sketch, op)

@@ -6,6 +6,8 @@ Where ODS has none that is exact, the constraint is wider, and the verifier does
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from odsgen.generator.emit.tablegen.dialect import Dialect
@@ -199,14 +201,18 @@ def _of_kind(dialect: Dialect, kind: Kind) -> AttrConstraint | None:
     )
 
 
+@lru_cache(maxsize=64)
 def has_plain_cases(enum: Enum) -> bool:
     return all(re.fullmatch(r"[A-Za-z_]\w*", c.name, re.ASCII) for c in enum.cases)
 
 
-def case_names(enum: Enum) -> list[str]:
-    names: list[str] = []
+@lru_cache(maxsize=64)
+def case_names(enum: Enum) -> Mapping[str, str]:
+    """In C++, by their names in the definition."""
+    names, taken = {}, set[str]()
     for case in enum.cases:
-        names.append(identifier(case.name, names))
+        names[case.name] = identifier(case.name, taken)
+        taken.add(names[case.name])
     return names
 
 
@@ -216,7 +222,7 @@ def _plain_default(dialect: Dialect, attr: Attr) -> str | None:
     form, value = attr.kind.form, attr.default.value
     if attr.default.form == "case" and value[0] == attr.kind.sort.about:
         enum = dialect.definition(value[0])
-        names = dict(zip((c.name for c in enum.cases), case_names(enum), strict=True))
+        names = case_names(enum)
         owner = dialect.enum_class(enum)
         if value[1] in names:
             return f"{owner}::{names[value[1]]}"

@@ -28,6 +28,11 @@ class Dialect:
         self.has_attributes = any(
             not each.is_type for each in module.parametrics
         ) or any(enum.storage[0] == "#" for enum in module.enums)
+        self._too_wide = {
+            enum.ref
+            for enum in module.enums
+            if any(not 0 <= case.value < 1 << 63 for case in enum.cases)
+        }
         self.warnings: list[Diagnostic] = []
         self.records: list[str] = []
         """TableGen."""
@@ -97,7 +102,7 @@ class Dialect:
         is_stored = re.fullmatch(r"i(8|16|32|64)|#.*", enum.storage)
         if not self.owns(enum.ref) or not is_stored or not enum.cases:
             return None
-        if any(not 0 <= case.value < 1 << 63 for case in enum.cases):
+        if enum.ref in self._too_wide:
             return None
         return f"{self.namespace}::{self.class_for(enum.ref)}"
 

@@ -49,7 +49,7 @@ def _base(enum: Enum, name: str) -> str:
     is_wide = any(case.value >= 1 << 32 for case in enum.cases)
     width = int(enum.storage[1:]) if not is_attribute else 64 if is_wide else 32
     cases = []
-    for symbol, case in zip(case_names(enum), enum.cases, strict=True):
+    for symbol, case in zip(case_names(enum).values(), enum.cases, strict=True):
         # ODS puts the text between C++'s quotes as it is.
         text, value = td_string(cpp_string(case.name)[1:-1]), case.value
         if is_attribute:

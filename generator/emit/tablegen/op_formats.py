@@ -23,6 +23,8 @@ from odsgen.generator.model.definitions import Op, Region, Slot
 from odsgen.generator.runtime.formats.grammar import Node, parse_format
 from odsgen.generator.runtime.formats.op_format import default_format
 
+_WHOLES = ("operands", "regions", "successors")
+
 
 def _default_format(op: Op) -> str:
     """ODS would print a space for a list that is empty."""
@@ -62,6 +64,7 @@ class OpFormat:
         self._attrs = {attr.name: attr for attr in op.attributes}
         self._slots = {slot.name: slot for slot in (*op.operands, *op.results)}
         self._regions = {region.name: region for region in op.regions}
+        self._successors = {successor.name for successor in op.successors}
         text = op.format.text
         self._nodes = parse_format(_default_format(op) if text is None else text)
         self._missing: list[Slot] = []
@@ -71,7 +74,8 @@ class OpFormat:
         op = self._op
         self._missing = missing_types(op, self._nodes, self._types, infers_results)
         has_lists = any(node[:2] == ("directive", "type") for node in self._nodes)
-        if self._missing or op.format.directives or has_lists:
+        has_groups = any(n.kind == "group" or n.text == "oilist" for n in self._nodes)
+        if self._missing or op.format.directives or has_lists or has_groups:
             self._nodes = tuple(map(self._by_name, self._nodes))
         text = self._sequence(self._nodes)
         if op.format.text is None and text.startswith("operands"):
@@ -86,8 +90,10 @@ class OpFormat:
         return f"{text} {inferring_directive(*where, self._nodes, self._missing)}"
 
     def _by_name(self, node: Node) -> Node:
-        """A directive cannot take `operands` or `results`, but may take the only one."""
-        wholes = {"operands": self._op.operands, "results": self._op.results}
+        """A directive or a group cannot take `operands`, but may take the only one."""
+        wholes = {
+            name: getattr(self._op, name) for name in ("operands", "results", "regions")
+        }
         if node.kind == "directive" and len(wholes.get(node.text, ())) == 1:
             return node._replace(kind="variable", text=wholes[node.text][0].name)
         return node._replace(
@@ -108,6 +114,8 @@ class OpFormat:
 
     def _element(self, node: Node, place: str) -> str:
         name, children = node.text, node.children
+        if node[:2] == ("literal", "|"):
+            raise NoFormat("ODS has no literal `|`")
         if node.kind in ("literal", "space"):
             return "`\\n`" if name == "\n" else f"`{name}`"
         if node.kind == "group":
@@ -116,6 +124,10 @@ class OpFormat:
                 node.otherwise
             )
             return f"({self._sequence(children, 'group')}){other}?"
+        if place and node.kind == "variable" and name in self._successors:
+            raise NoFormat("ODS cannot have a successor in an optional part")
+        if place and node.kind == "directive" and name in _WHOLES:
+            raise NoFormat(f"ODS cannot have `{name}` in an optional part")
         if node.kind == "custom":
             return self._custom(node, place == "first")
         if node.kind == "variable" and name in self._attrs:
@@ -143,9 +155,14 @@ class OpFormat:
         return self._plain(node)
 
     def _oilist(self, clauses: Sequence[Node]) -> str:
-        """ODS never prints a clause that holds only types, so such a one is a group."""
+        """ODS never prints a clause that holds only types, so such a one is a group.
+
+        So is one whose keyword is no C++ name, for ODS names a variable after it.
+        """
 
         def has_variable(clause: Node) -> bool:
+            if not clause.children[0].text.isidentifier():
+                return False
             has_parts = any(node.children for node in clause.children)
             return not has_parts or any(map(_shows_variable, clause.children))
 
@@ -156,7 +173,11 @@ class OpFormat:
                 words.append(f"oilist({' | '.join(texts)})")
             for clause in () if is_clause else run:
                 nodes = list(clause.children)
-                at = next(at for at, node in enumerate(nodes) if node.children)
+                at = next(
+                    at
+                    for at, n in enumerate(nodes)
+                    if n.kind not in ("literal", "space")
+                )
                 nodes[at] = nodes[at]._replace(is_anchor=True)
                 words.append(f"({self._sequence(nodes, 'group')})?")
         return " ".join(words)

@@ -26,8 +26,14 @@ from odsgen.generator.model.definitions import (
     Successor,
 )
 
+_LET_IT_MOVE = (
+    "Pure",
+    "NoMemoryEffect",
+    "RecursiveMemoryEffects",
+    "AlwaysSpeculatable",
+)
 _SAME_IN_ODS = (
-    *("Pure", "NoMemoryEffect", "RecursiveMemoryEffects", "AlwaysSpeculatable"),
+    *_LET_IT_MOVE,
     *("Commutative", "ConstantLike", "Elementwise", "Terminator", "NoTerminator"),
     *("SingleBlock", "IsolatedFromAbove", "Symbol", "SymbolTable"),
     *("SameVariadicOperandSize", "SameVariadicResultSize"),
@@ -108,8 +114,6 @@ class OpWriter:
                     f"C++ cannot have an attribute called `{attr.name}`, so in the generic form it {outcome}",
                     attr.span,
                 )
-        if op.has("Convergent"):
-            warn("stock MLIR's passes do not know that an op is Convergent", op.span)
         for check in op.target_checks:
             warn(
                 f"stock MLIR has no target, so C++ does not check `{check.text}`",
@@ -122,6 +126,9 @@ class OpWriter:
             is_even = trait.name.startswith("SameVariadic")
             slots = op.operands if "Operand" in trait.name else op.results
             if is_even and sum(bool(slot.arity) for slot in slots) < 2:
+                continue
+            # MLIR has no such trait. Its passes leave an op of unknown effects in place.
+            if op.has("Convergent") and trait.name in _LET_IT_MOVE:
                 continue
             if trait.name in _SAME_IN_ODS:
                 found.append(trait.name)

@@ -12,6 +12,7 @@ from odsgen.generator.runtime import kinds, list_kinds
 from odsgen.generator.runtime.enums import EnumKind
 from odsgen.generator.runtime.externs import Extern
 from odsgen.generator.runtime.fields import Attr
+from odsgen.generator.runtime.formats.spacing import print_apart
 from odsgen.generator.runtime.scope import Parts
 
 if TYPE_CHECKING:
@@ -45,12 +46,14 @@ def starts_next_op(parser: Parser) -> bool:
 class State(Parts):
     """An op, a type or an attribute, as a format fills it in or prints it."""
 
-    __slots__ = ("discardable", "entry_arguments", "unprinted")
+    __slots__ = ("discardable", "entry_arguments", "first_piece", "unprinted")
 
     def __init__(self, definition: Any, attributes: dict[str, Attribute]) -> None:
         super().__init__(definition, attributes)
         self.discardable: dict[str, Attribute] = {}
         self.entry_arguments: dict[str, Any] = {}
+        self.first_piece: int | None = None
+        """Where its text starts, among the printer's."""
         self.unprinted: tuple[str, ...] = ()
         """Attributes whose place is in a branch that is not taken."""
 
@@ -243,8 +246,7 @@ class Group(Element):
 
     def print(self, printer: Printer, state: State) -> None:
         taken = self._anchor.is_present(state) != self._inverted
-        for element in self._then if taken else self._otherwise:
-            element.print(printer, state)
+        print_apart(self._then if taken else self._otherwise, printer, state)
 
 
 class Oilist(Element):
@@ -278,8 +280,7 @@ class Oilist(Element):
     def print(self, printer: Printer, state: State) -> None:
         for clause in self._clauses:
             if any(element.is_present(state) for element in clause):
-                for element in clause:
-                    element.print(printer, state)
+                print_apart(clause, printer, state)
 
 
 class Custom(Element):

@@ -25,6 +25,7 @@ from odsgen.generator.runtime.formats.elements import (
     Whitespace,
 )
 from odsgen.generator.runtime.formats.grammar import Node, descendants, parse_format
+from odsgen.generator.runtime.formats.spacing import print_apart
 
 if TYPE_CHECKING:
     from xdsl.printer import Printer
@@ -165,8 +166,7 @@ class OpFormat(Compiler):
             state.types |= {"*operands": op.operand_types, "*results": op.result_types}
         for group in self.crowded_groups:
             state.unprinted += group.unprinted(state)
-        for element in self._elements:
-            element.print(printer, state)
+        print_apart(self._elements, printer, state)
 
     def parse(self, parser: Parser) -> dict[str, Any]:
         """The arguments of `Operation.create`."""

@@ -20,6 +20,7 @@ from odsgen.generator.runtime.formats.elements import (
     Whitespace,
 )
 from odsgen.generator.runtime.formats.grammar import Node, parse_format
+from odsgen.generator.runtime.formats.spacing import print_apart
 from odsgen.generator.runtime.traits import ShortNested
 
 if TYPE_CHECKING:
@@ -167,6 +168,9 @@ class ParameterFormat(Compiler):
             else spec.format
         )
         self._elements = self.sequence(parse_format(text))
+        self._may_be_bare = all(
+            isinstance(e, Group | Whitespace) for e in self._elements
+        )
 
     def leaf(self, node: Node) -> Element:
         if node.kind == "variable":
@@ -208,9 +212,16 @@ class ParameterFormat(Compiler):
                 return found
         return False
 
+    def _is_bare_name(self, parser: Parser) -> bool:
+        """As in MLIR, the `<` of `!d.name <` starts something else, if the name can stand alone."""
+        if not self._may_be_bare or parser._current_token.text != "<":
+            return False
+        text: str = parser.lexer.input.content
+        return text.endswith(f"{self.owner} ", 0, parser.pos)
+
     def parse(self, parser: Parser) -> dict[str, Attribute]:
         state = State(None, {})
-        for element in self._elements:
+        for element in () if self._is_bare_name(parser) else self._elements:
             element.parse(parser, state)
         for name, attr in self.attributes.items():
             if isinstance(attr.kind, list_kinds.Several):
@@ -218,6 +229,4 @@ class ParameterFormat(Compiler):
         return state.attributes
 
     def print(self, printer: Printer, parameters: dict[str, Attribute]) -> None:
-        state = State(None, parameters)
-        for element in self._elements:
-            element.print(printer, state)
+        print_apart(self._elements, printer, State(None, parameters))

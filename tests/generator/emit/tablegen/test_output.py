@@ -66,7 +66,6 @@ def test_mlir_tblgen_documents_the_dialect():
         ),
         ('type t(m: list(Attribute("e.f")))', "reads `m` in full, as #e.f<...>"),
         ("type t(s: affine_set)", "cannot read the `>=`"),
-        ("op a() { is Collective }", "do not know that an op is Convergent"),
         ('op a() { verify target.index_bits == 64 else "no" }', "C++ does not check"),
         (
             "op a() -> i32 { fold const(target.max_vscale) }",
@@ -93,6 +92,12 @@ def test_what_does_not_cross_is_named_at_its_place(definition, warning):
     assert warning in generate(definition), "a run that changes nothing warns too"
 
 
+def test_stock_passes_may_not_move_a_convergent_op():
+    generate("op a() -> i32 { is Pure, Collective }")
+    traits = Path("out/d.td").read_text()
+    assert not any(t in traits for t in ("Pure", "NoMemoryEffect", "Speculatable"))
+
+
 def test_what_crosses_gets_no_warning():
     op = 'op a(immediate: i32) -> i32 { intrinsic "llvm.ctpop"(immediate) }'
     assert "warning" not in generate(op)
@@ -103,7 +108,7 @@ def test_a_dialect_that_is_gone_leaves_no_file():
     generate("op a()")
     Path("d.ods").write_text("dialect e\nop a()\n")
     assert odsgen("generate", "d.ods", "-o", "out", "--emit", "tablegen").status == 0
-    names = {path.name for path in Path("out").iterdir()}
+    names = {path.name for path in Path("out").glob("[!.]*")}
     assert names == {
         "e.td",
         "EDialect.h",

@@ -1,9 +1,12 @@
 """The plug-in and the Python dialect accept, refuse, print and fold the same programs."""
 
+import re
 from random import Random
 
 import pytest
+from xdsl.dialects.builtin import ModuleOp
 
+from odsgen.dialects.pipeline.ir.printer import print_module
 from odsgen.generator.check import check
 from tests.generator.emit.tablegen.sides import (
     HERE,
@@ -15,8 +18,16 @@ from tests.generator.emit.tablegen.sides import (
 )
 from tests.support.commands import odsgen, pipeline, tool
 from tests.support.random_dialects import random_programs, write_dialect
+from tests.support.random_formats import (
+    RandomOp,
+    context_of,
+    random_instances,
+    valid_modules,
+    write_formats,
+)
 
 GENERIC = "--mlir-print-op-generic"
+FORMATS = {"seed": 0, "ops": 30, "parametrics": 10}
 
 
 @pytest.fixture(scope="module")
@@ -24,8 +35,10 @@ def plugin(built_once):
     def build(folder):
         write_dialect(folder / "d.ods", seed=2, count=16)
         sources = HERE / "long.ods", HERE / "long_support.cpp", folder / "d.ods"
-        done = odsgen("plugin", *sources, "-o", folder / "long.so")
+        write_formats(folder / "f.ods", **FORMATS)
+        done = odsgen("plugin", *sources, folder / "f.ods", "-o", folder / "long.so")
         assert done.status == 0, done.messages
+        (folder / "warnings").write_text(done.messages)
 
     return built_once("long", build) / "long.so"
 
@@ -79,7 +92,29 @@ def test_a_random_dialect_prints_alike(plugin):
     ]
     ours = in_python(generic, defs=source)
     assert len(ours) > 50 and all(ours)
+    assert in_cpp(plugin, ours, GENERIC) == in_cpp(plugin, generic, GENERIC)
+    # The plug-in never falls back on the generic form.
+    ours = [text for text in ours if not re.search(r'"d\.', text)]
+    assert len(ours) > 50
     assert_alike(ours, ours, in_cpp(plugin, ours))
+
+
+def test_it_reads_what_we_print_in_loose_formats(plugin, tmp_path):
+    library, items = write_formats(tmp_path / "f.ods", **FORMATS)
+    context, ops = context_of(library), [i for i in items if isinstance(i, RandomOp)]
+    warnings = plugin.with_name("warnings").read_text()
+    crossing = [op for op in ops if f"f.{op.name} cannot cross" not in warnings]
+    modules = list(valid_modules(crossing, context, tries=12))
+    expected = in_cpp(plugin, [print_module(m, True) for m in modules], GENERIC)
+    instances = random_instances(items[len(ops) :], context, tries=6)
+    texts = list(map(print_module, modules))
+    assert len(texts) > 100 and all(expected)
+    assert in_cpp(plugin, texts, GENERIC) == expected
+    located = [print_module(module, locations=True) for module in modules]
+    assert in_cpp(plugin, located, GENERIC) == expected
+    assert all(
+        in_cpp(plugin, [print_module(ModuleOp([], {"f.a": a})) for _, a in instances])
+    )
 
 
 def computation(random):
