@@ -1374,7 +1374,7 @@ class _SettagSpec(_SettagFields):
             operands=[ods.Slot("a", _type("!llvm.ptr")), ods.Slot("b", _type("i64"))],
             traits=[_prelude.Unproven()],
             effects=[ods.Effect("writes", "a")],
-            requires="aarch64",
+            requires="aarch64.mte",
         )
 
 

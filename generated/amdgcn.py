@@ -252,12 +252,7 @@ class _BufferWbinvl1Spec(_BufferWbinvl1Fields):
     @staticmethod
     def _define() -> ods.Spec:
         return ods.Spec(
-            requires=ods.any_of(
-                "amdgcn.gfx9",
-                "amdgcn.sea_islands",
-                "amdgcn.southern_islands",
-                "amdgcn.volcanic_islands",
-            ),
+            requires=ods.all_of("amdgcn.!gfx10_insts", "amdgcn.!gfx940_insts")
         )
 
 
@@ -286,7 +281,11 @@ class _BufferWbinvl1VolSpec(_BufferWbinvl1Fields):
 
     @staticmethod
     def _define() -> ods.Spec:
-        return ods.Spec(requires="amdgcn.ci_insts")
+        return ods.Spec(
+            requires=ods.all_of(
+                "amdgcn.ci_insts", "amdgcn.!gfx10_insts", "amdgcn.!gfx940_insts"
+            ),
+        )
 
 
 class BufferWbinvl1VolOp(_BufferWbinvl1VolSpec):
@@ -462,7 +461,7 @@ class _ClusterLoadB128Spec(_ClusterLoadB128Fields):
             results=[ods.Slot("result", "T")],
             traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads", "a")],
-            requires="amdgcn",
+            requires=ods.all_of("amdgcn.mcast_load_insts", "amdgcn.wavefrontsize32"),
         )
 
 
@@ -3021,7 +3020,7 @@ class _CvtSrPkBf16F32Spec(_AlignbyteFields):
             ],
             results=[ods.Slot("result", _type("vector<2xbf16>"))],
             traits=[ods.Pure()],
-            requires="amdgcn.gfx1250_insts",
+            requires=ods.all_of("amdgcn.bf16_cvt_insts", "amdgcn.gfx10_3_insts"),
         )
 
 
@@ -3564,7 +3563,7 @@ class _DsGwsSemaReleaseAllSpec(_DsAtomicAsyncBarrierArriveB64Fields):
         return ods.Spec(
             operands=[ods.Slot("a", _type("i32"))],
             traits=[ods.Convergent()],
-            requires="amdgcn.ci_insts",
+            requires=ods.all_of("amdgcn.ci_insts", "amdgcn.!gfx12_insts"),
         )
 
 
@@ -3671,12 +3670,7 @@ class _DsOrderedAddSpec(_DsOrderedAddFields):
                 ods.Attr("imm6", ods.Number(_type("i1"))),
             ],
             results=[ods.Slot("result", _type("i32"))],
-            requires=ods.any_of(
-                "amdgcn.gfx9",
-                "amdgcn.sea_islands",
-                "amdgcn.southern_islands",
-                "amdgcn.volcanic_islands",
-            ),
+            requires=ods.all_of("amdgcn.!gfx10_insts", "amdgcn.!gfx90a_insts"),
         )
 
 
@@ -4212,7 +4206,7 @@ class _FlatLoadMonitorB128Spec(_DsAddGsRegRtnFields):
             results=[ods.Slot("result", "T")],
             traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads", "a")],
-            requires="amdgcn",
+            requires="amdgcn.gfx1250_insts",
         )
 
 
@@ -4286,20 +4280,13 @@ class _FmadFtzSpec(_AlignbyteFields):
             overloads=DIALECT.table(("T a b c result",), ("f16",), ("f32",)),
             operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
             results=[ods.Slot("result")],
-            traits=[ods.Pure(), _prelude.Unproven()],
+            traits=[ods.Pure()],
             requires=lambda op: ods.all_of(
-                ods.any_of(
-                    "amdgcn.southern_islands",
-                    "amdgcn.sea_islands",
-                    "amdgcn.volcanic_islands",
-                    "amdgcn.gfx9",
-                    "amdgcn.gfx10",
-                ),
-                ods.any_of(
-                    ods.elem(op.T) == _type("f32"),
-                    "amdgcn.volcanic_islands",
-                    "amdgcn.gfx9",
-                ),
+                "amdgcn",
+                ods.any_of(ods.elem(op.T) == _type("f16"), "amdgcn.!gfx10_3_insts"),
+                ods.any_of(ods.elem(op.T) == _type("f32"), "amdgcn.!gfx10_insts"),
+                ods.any_of(ods.elem(op.T) == _type("f16"), "amdgcn.!gfx940_insts"),
+                ods.any_of(ods.elem(op.T) == _type("f32"), "amdgcn.gfx8_insts"),
             ),
         )
 
@@ -4419,7 +4406,7 @@ class _GlobalAtomicOrderedAddB64Spec(_ClassFields):
             ],
             results=[ods.Slot("result", _type("i64"))],
             effects=[ods.Effect("reads", "a"), ods.Effect("writes", "a")],
-            requires="amdgcn.gfx12_insts",
+            requires=ods.all_of("amdgcn.gfx12_insts", "amdgcn.!gfx1250_insts"),
         )
 
 
@@ -4533,7 +4520,7 @@ class _GlobalLoadMonitorB128Spec(_DsAddGsRegRtnFields):
             results=[ods.Slot("result", "T")],
             traits=[ods.Convergent(), _prelude.Unproven()],
             effects=[ods.Effect("reads", "a")],
-            requires="amdgcn",
+            requires="amdgcn.gfx1250_insts",
         )
 
 
@@ -6203,7 +6190,7 @@ class _ImageBvhDualIntersectRaySpec(_ImageBvhDualIntersectRayFields):
                 ods.Slot("res3", _type("vector<3xf32>")),
             ],
             effects=[ods.Effect("reads")],
-            requires="amdgcn.gfx12_insts",
+            requires=ods.all_of("amdgcn.gfx12_insts", "amdgcn.!gfx1250_insts"),
         )
 
 
@@ -6270,7 +6257,7 @@ class _ImageBvhIntersectRaySpec(_ImageBvhIntersectRayFields):
             results=[ods.Slot("result", _type("vector<4xi32>"))],
             traits=[_prelude.Unproven()],
             effects=[ods.Effect("reads")],
-            requires="amdgcn",
+            requires="amdgcn.gfx10_insts",
         )
 
 
@@ -6299,7 +6286,7 @@ class _ImageBvh8IntersectRaySpec(_ImageBvhDualIntersectRayFields):
                 ods.Slot("res3", _type("vector<3xf32>")),
             ],
             effects=[ods.Effect("reads")],
-            requires="amdgcn.gfx12_insts",
+            requires=ods.all_of("amdgcn.gfx12_insts", "amdgcn.!gfx1250_insts"),
         )
 
 
@@ -25714,13 +25701,7 @@ class _InterpMovSpec(_InterpMovFields):
             ],
             results=[ods.Slot("result", _type("f32"))],
             traits=[ods.Pure()],
-            requires=ods.any_of(
-                "amdgcn.gfx10",
-                "amdgcn.gfx9",
-                "amdgcn.sea_islands",
-                "amdgcn.southern_islands",
-                "amdgcn.volcanic_islands",
-            ),
+            requires=ods.all_of("amdgcn.!gfx11_insts", "amdgcn.!gfx90a_insts"),
         )
 
 
@@ -25765,13 +25746,7 @@ class _InterpP1Spec(_InterpP1Fields):
             ],
             results=[ods.Slot("result", _type("f32"))],
             traits=[ods.Pure()],
-            requires=ods.any_of(
-                "amdgcn.gfx10",
-                "amdgcn.gfx9",
-                "amdgcn.sea_islands",
-                "amdgcn.southern_islands",
-                "amdgcn.volcanic_islands",
-            ),
+            requires=ods.all_of("amdgcn.!gfx11_insts", "amdgcn.!gfx90a_insts"),
         )
 
 
@@ -25826,7 +25801,9 @@ class _InterpP1F16Spec(_InterpP1F16Fields):
             results=[ods.Slot("result", _type("f32"))],
             traits=[ods.Pure()],
             requires=ods.any_of(
-                "amdgcn.gfx10", "amdgcn.gfx9", "amdgcn.volcanic_islands"
+                "amdgcn.gfx10",
+                ods.all_of("amdgcn.gfx9", "amdgcn.!gfx90a_insts"),
+                "amdgcn.volcanic_islands",
             ),
         )
 
@@ -25868,13 +25845,7 @@ class _InterpP2Spec(_CvtScalef32F16Bf8Fields):
             ],
             results=[ods.Slot("result", _type("f32"))],
             traits=[ods.Pure()],
-            requires=ods.any_of(
-                "amdgcn.gfx10",
-                "amdgcn.gfx9",
-                "amdgcn.sea_islands",
-                "amdgcn.southern_islands",
-                "amdgcn.volcanic_islands",
-            ),
+            requires=ods.all_of("amdgcn.!gfx11_insts", "amdgcn.!gfx90a_insts"),
         )
 
 
@@ -25936,7 +25907,9 @@ class _InterpP2F16Spec(_InterpP2F16Fields):
             results=[ods.Slot("result", _type("f16"))],
             traits=[ods.Pure()],
             requires=ods.any_of(
-                "amdgcn.gfx10", "amdgcn.gfx9", "amdgcn.volcanic_islands"
+                "amdgcn.gfx10",
+                ods.all_of("amdgcn.gfx9", "amdgcn.!gfx90a_insts"),
+                "amdgcn.volcanic_islands",
             ),
         )
 
@@ -26023,7 +25996,7 @@ class _LdsDirectLoadSpec(_BallotFields):
             operands=[ods.Slot("a", _type("i32"))],
             results=[ods.Slot("result", _type("f32"))],
             effects=[ods.Effect("reads")],
-            requires=ods.any_of("amdgcn.gfx11", "amdgcn.gfx11_insts"),
+            requires=ods.all_of("amdgcn.gfx11_insts", "amdgcn.!gfx1250_insts"),
         )
 
 
@@ -26069,7 +26042,7 @@ class _LdsParamLoadSpec(_LdsParamLoadFields):
             ],
             results=[ods.Slot("result", _type("f32"))],
             traits=[ods.Pure()],
-            requires=ods.any_of("amdgcn.gfx11", "amdgcn.gfx11_insts"),
+            requires=ods.all_of("amdgcn.gfx11_insts", "amdgcn.!gfx1250_insts"),
         )
 
 
@@ -26131,7 +26104,7 @@ class _LoadToLdsSpec(_GlobalLoadLdsFields):
             ],
             traits=[_prelude.Unproven()],
             effects=[ods.Effect("reads", "a"), ods.Effect("writes", "b")],
-            requires=ods.any_of("amdgcn.gfx10", "amdgcn.gfx9"),
+            requires="amdgcn.vmem_to_lds_load_insts",
         )
 
 
@@ -26153,7 +26126,7 @@ class _LogClampSpec(_BallotFields):
             operands=[ods.Slot("a", _type("f32"))],
             results=[ods.Slot("result", _type("f32"))],
             traits=[ods.Pure()],
-            requires=ods.any_of("amdgcn.sea_islands", "amdgcn.southern_islands"),
+            requires="amdgcn.!gfx8_insts",
         )
 
 
@@ -26349,7 +26322,7 @@ class _MfmaF32_16x16x2bf16Spec(_InterpP2F16Fields):
             ],
             results=[ods.Slot("result", _type("vector<16xf32>"))],
             traits=[ods.NoMemoryEffect(), ods.Convergent()],
-            requires="amdgcn.mai_insts",
+            requires=ods.all_of("amdgcn.mai_insts", "amdgcn.!gfx940_insts"),
         )
 
 
@@ -26566,7 +26539,7 @@ class _MfmaF32_16x16x8Xf32Spec(_InterpP2F16Fields):
             ],
             results=[ods.Slot("result", _type("vector<4xf32>"))],
             traits=[ods.NoMemoryEffect(), ods.Convergent()],
-            requires="amdgcn.gfx940_insts",
+            requires=ods.all_of("amdgcn.gfx940_insts", "amdgcn.!gfx950_insts"),
         )
 
 
@@ -26594,7 +26567,7 @@ class _MfmaF32_16x16x8bf16Spec(_InterpP2F16Fields):
             ],
             results=[ods.Slot("result", _type("vector<4xf32>"))],
             traits=[ods.NoMemoryEffect(), ods.Convergent()],
-            requires="amdgcn.mai_insts",
+            requires=ods.all_of("amdgcn.mai_insts", "amdgcn.!gfx940_insts"),
         )
 
 
@@ -26755,7 +26728,7 @@ class _MfmaF32_32x32x2bf16Spec(_InterpP2F16Fields):
             ],
             results=[ods.Slot("result", _type("vector<32xf32>"))],
             traits=[ods.NoMemoryEffect(), ods.Convergent()],
-            requires="amdgcn.mai_insts",
+            requires=ods.all_of("amdgcn.mai_insts", "amdgcn.!gfx940_insts"),
         )
 
 
@@ -26790,7 +26763,7 @@ class _MfmaF32_32x32x4Xf32Spec(_InterpP2F16Fields):
             ],
             results=[ods.Slot("result", _type("vector<16xf32>"))],
             traits=[ods.NoMemoryEffect(), ods.Convergent()],
-            requires="amdgcn.gfx940_insts",
+            requires=ods.all_of("amdgcn.gfx940_insts", "amdgcn.!gfx950_insts"),
         )
 
 
@@ -26979,7 +26952,7 @@ class _MfmaI32_16x16x16i8Spec(_InterpP2F16Fields):
             ],
             results=[ods.Slot("result", _type("vector<4xi32>"))],
             traits=[ods.NoMemoryEffect(), ods.Convergent()],
-            requires="amdgcn.mai_insts",
+            requires=ods.all_of("amdgcn.mai_insts", "amdgcn.!gfx940_insts"),
         )
 
 
@@ -27158,14 +27131,56 @@ class MfmaI32_32x32x4i8Op(_MfmaI32_32x32x4i8Spec):
     _intrinsic = "llvm.amdgcn.mfma.i32.32x32x4i8"
 
 
-class MfmaI32_32x32x8i8Op(_MfmaI32_16x16x4i8Spec):
+class _MfmaI32_32x32x8i8Spec(_InterpP2F16Fields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("i32")),
+                ods.Slot("b", _type("i32")),
+                ods.Slot("c", _type("vector<16xi32>")),
+            ],
+            attributes=[
+                ods.Attr("imm", ods.Number(_type("i32"))),
+                ods.Attr("imm2", ods.Number(_type("i32"))),
+                ods.Attr("imm3", ods.Number(_type("i32"))),
+            ],
+            results=[ods.Slot("result", _type("vector<16xi32>"))],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
+            requires=ods.all_of("amdgcn.mai_insts", "amdgcn.!gfx940_insts"),
+        )
+
+
+class MfmaI32_32x32x8i8Op(_MfmaI32_32x32x8i8Spec):
     """C's `__builtin_amdgcn_mfma_i32_32x32x8i8`."""
 
     name = "amdgcn.mfma.i32.32x32x8i8"
     _intrinsic = "llvm.amdgcn.mfma.i32.32x32x8i8"
 
 
-class MfmaI32_4x4x4i8Op(_MfmaI32_16x16x16i8Spec):
+class _MfmaI32_4x4x4i8Spec(_InterpP2F16Fields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("i32")),
+                ods.Slot("b", _type("i32")),
+                ods.Slot("c", _type("vector<4xi32>")),
+            ],
+            attributes=[
+                ods.Attr("imm", ods.Number(_type("i32"))),
+                ods.Attr("imm2", ods.Number(_type("i32"))),
+                ods.Attr("imm3", ods.Number(_type("i32"))),
+            ],
+            results=[ods.Slot("result", _type("vector<4xi32>"))],
+            traits=[ods.NoMemoryEffect(), ods.Convergent()],
+            requires="amdgcn.mai_insts",
+        )
+
+
+class MfmaI32_4x4x4i8Op(_MfmaI32_4x4x4i8Spec):
     """C's `__builtin_amdgcn_mfma_i32_4x4x4i8`."""
 
     name = "amdgcn.mfma.i32.4x4x4i8"
@@ -27279,7 +27294,7 @@ class _MfmaScaleF32_16x16x128F8f6f4Spec(_MfmaScaleF32_16x16x128F8f6f4Fields):
             ],
             results=[ods.Slot("result", _type("vector<4xf32>"))],
             traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
-            requires="amdgcn",
+            requires="amdgcn.gfx950_insts",
         )
 
 
@@ -27355,7 +27370,7 @@ class _MfmaScaleF32_32x32x64F8f6f4Spec(_MfmaScaleF32_16x16x128F8f6f4Fields):
             ],
             results=[ods.Slot("result", _type("vector<16xf32>"))],
             traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
-            requires="amdgcn",
+            requires="amdgcn.gfx950_insts",
         )
 
 
@@ -27400,7 +27415,7 @@ class _MovDppSpec(_MovDppFields):
             ],
             results=[ods.Slot("result", "T")],
             traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
-            requires="amdgcn",
+            requires="amdgcn.dpp",
         )
 
 
@@ -27419,7 +27434,7 @@ class _MovDpp8Spec(_CvtF16Bf8Fields):
             attributes=[ods.Attr("imm", ods.Number(_type("i32")))],
             results=[ods.Slot("result", "T")],
             traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
-            requires="amdgcn",
+            requires="amdgcn.gfx10_insts",
         )
 
 
@@ -27710,7 +27725,7 @@ class _Permlane16Spec(_ImageAtomicAdd1darrayFields):
             ],
             results=[ods.Slot("result", "T")],
             traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
-            requires="amdgcn",
+            requires="amdgcn.gfx10_insts",
         )
 
 
@@ -27752,7 +27767,7 @@ class _Permlane16SwapSpec(_Permlane16SwapFields):
             ],
             results=[ods.Slot("res", _type("i32")), ods.Slot("res2", _type("i32"))],
             traits=[ods.NoMemoryEffect(), ods.Convergent()],
-            requires=ods.any_of("amdgcn.gfx1250_insts", "amdgcn.gfx950_insts"),
+            requires="amdgcn.permlane16_swap",
         )
 
 
@@ -27800,7 +27815,7 @@ class _Permlane32SwapSpec(_Permlane16SwapFields):
             ],
             results=[ods.Slot("res", _type("i32")), ods.Slot("res2", _type("i32"))],
             traits=[ods.NoMemoryEffect(), ods.Convergent()],
-            requires="amdgcn.gfx950_insts",
+            requires="amdgcn.permlane32_swap",
         )
 
 
@@ -27818,7 +27833,7 @@ class _Permlane64Spec(_BallotFields):
             operands=[ods.Slot("a", "T")],
             results=[ods.Slot("result", "T")],
             traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
-            requires="amdgcn",
+            requires="amdgcn.gfx11_insts",
         )
 
 
@@ -27890,7 +27905,7 @@ class _PopsExitingWaveIdSpec(_ClusterIdXFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             results=[ods.Slot("result", _type("i32"))],
-            requires=ods.any_of("amdgcn.gfx10", "amdgcn.gfx9"),
+            requires=ods.all_of("amdgcn.gfx9_insts", "amdgcn.!gfx11_insts"),
         )
 
 
@@ -28258,7 +28273,7 @@ class _RawBufferLoadLdsSpec(_ImageStore1darrayFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             traits=[_prelude.Unproven()],
-            requires=ods.any_of("amdgcn.gfx10", "amdgcn.gfx9"),
+            requires=ods.all_of("amdgcn.gfx9_insts", "amdgcn.!gfx11_insts"),
         )
 
 
@@ -28896,7 +28911,20 @@ class RcpLegacyOp(_LogClampSpec):
     _intrinsic = "llvm.amdgcn.rcp.legacy"
 
 
-class ReadfirstlaneOp(_Permlane64Spec):
+class _ReadfirstlaneSpec(_BallotFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            generics={"T": ods.LLVMType},
+            operands=[ods.Slot("a", "T")],
+            results=[ods.Slot("result", "T")],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
+            requires="amdgcn",
+        )
+
+
+class ReadfirstlaneOp(_ReadfirstlaneSpec):
     name = "amdgcn.readfirstlane"
     _intrinsic = "llvm.amdgcn.readfirstlane"
 
@@ -29157,7 +29185,14 @@ class SDcacheInvOp(_SDcacheInvSpec):
     _intrinsic = "llvm.amdgcn.s.dcache.inv"
 
 
-class SDcacheInvVolOp(_BufferWbinvl1VolSpec):
+class _SDcacheInvVolSpec(_BufferWbinvl1Fields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(requires=ods.all_of("amdgcn.ci_insts", "amdgcn.!gfx10_insts"))
+
+
+class SDcacheInvVolOp(_SDcacheInvVolSpec):
     """C's `__builtin_amdgcn_s_dcache_inv_vol`."""
 
     name = "amdgcn.s.dcache.inv.vol"
@@ -29168,7 +29203,9 @@ class _SDcacheWbSpec(_BufferWbinvl1Fields):
 
     @staticmethod
     def _define() -> ods.Spec:
-        return ods.Spec(requires="amdgcn.gfx8_insts")
+        return ods.Spec(
+            requires=ods.all_of("amdgcn.gfx8_insts", "amdgcn.!gfx10_3_insts")
+        )
 
 
 class SDcacheWbOp(_SDcacheWbSpec):
@@ -29182,7 +29219,7 @@ class _SDcacheWbVolSpec(_BufferWbinvl1Fields):
 
     @staticmethod
     def _define() -> ods.Spec:
-        return ods.Spec(requires=ods.any_of("amdgcn.gfx9", "amdgcn.volcanic_islands"))
+        return ods.Spec(requires=ods.all_of("amdgcn.gfx8_insts", "amdgcn.!gfx10_insts"))
 
 
 class SDcacheWbVolOp(_SDcacheWbVolSpec):
@@ -29252,8 +29289,7 @@ class _SGetWaveidInWorkgroupSpec(_ClusterIdXFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             results=[ods.Slot("result", _type("i32"))],
-            traits=[_prelude.Unproven()],
-            requires="amdgcn.gfx10",
+            requires=ods.all_of("amdgcn.gfx10", "amdgcn.!gfx10_3_insts"),
         )
 
 
@@ -29560,7 +29596,7 @@ class _SWaitBvhcntSpec(_IglpOptFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             attributes=[ods.Attr("imm", ods.Number(_type("i16")))],
-            requires="amdgcn.gfx12_insts",
+            requires=ods.all_of("amdgcn.gfx12_insts", "amdgcn.!gfx1250_insts"),
         )
 
 
@@ -29569,7 +29605,17 @@ class SWaitBvhcntOp(_SWaitBvhcntSpec):
     _intrinsic = "llvm.amdgcn.s.wait.bvhcnt"
 
 
-class SWaitDscntOp(_SWaitBvhcntSpec):
+class _SWaitDscntSpec(_IglpOptFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            attributes=[ods.Attr("imm", ods.Number(_type("i16")))],
+            requires="amdgcn.gfx12_insts",
+        )
+
+
+class SWaitDscntOp(_SWaitDscntSpec):
     name = "amdgcn.s.wait.dscnt"
     _intrinsic = "llvm.amdgcn.s.wait.dscnt"
 
@@ -29593,12 +29639,12 @@ class SWaitExpcntOp(_SWaitBvhcntSpec):
     _intrinsic = "llvm.amdgcn.s.wait.expcnt"
 
 
-class SWaitKmcntOp(_SWaitBvhcntSpec):
+class SWaitKmcntOp(_SWaitDscntSpec):
     name = "amdgcn.s.wait.kmcnt"
     _intrinsic = "llvm.amdgcn.s.wait.kmcnt"
 
 
-class SWaitLoadcntOp(_SWaitBvhcntSpec):
+class SWaitLoadcntOp(_SWaitDscntSpec):
     name = "amdgcn.s.wait.loadcnt"
     _intrinsic = "llvm.amdgcn.s.wait.loadcnt"
 
@@ -29608,7 +29654,7 @@ class SWaitSamplecntOp(_SWaitBvhcntSpec):
     _intrinsic = "llvm.amdgcn.s.wait.samplecnt"
 
 
-class SWaitStorecntOp(_SWaitBvhcntSpec):
+class SWaitStorecntOp(_SWaitDscntSpec):
     name = "amdgcn.s.wait.storecnt"
     _intrinsic = "llvm.amdgcn.s.wait.storecnt"
 
@@ -29626,15 +29672,7 @@ class _SWaitcntSpec(_IglpOptFields):
     def _define() -> ods.Spec:
         return ods.Spec(
             attributes=[ods.Attr("imm", ods.Number(_type("i32")))],
-            requires=ods.any_of(
-                "amdgcn.gfx10",
-                "amdgcn.gfx10_3_insts",
-                "amdgcn.gfx11",
-                "amdgcn.gfx9",
-                "amdgcn.sea_islands",
-                "amdgcn.southern_islands",
-                "amdgcn.volcanic_islands",
-            ),
+            requires="amdgcn.!gfx1250_insts",
         )
 
 
@@ -30442,12 +30480,12 @@ class SqrtOp(_FractSpec):
     _intrinsic = "llvm.amdgcn.sqrt"
 
 
-class StrictWqmOp(_Permlane64Spec):
+class StrictWqmOp(_ReadfirstlaneSpec):
     name = "amdgcn.strict.wqm"
     _intrinsic = "llvm.amdgcn.strict.wqm"
 
 
-class StrictWwmOp(_Permlane64Spec):
+class StrictWwmOp(_ReadfirstlaneSpec):
     name = "amdgcn.strict.wwm"
     _intrinsic = "llvm.amdgcn.strict.wwm"
 
@@ -30757,7 +30795,7 @@ class _StructBufferLoadLdsSpec(_ExpRowFields):
                 ods.Attr("imm3", ods.Number(_type("i32"))),
             ],
             traits=[_prelude.Unproven()],
-            requires=ods.any_of("amdgcn.gfx10", "amdgcn.gfx9"),
+            requires=ods.all_of("amdgcn.gfx9_insts", "amdgcn.!gfx11_insts"),
         )
 
 
@@ -31483,7 +31521,7 @@ class _SwmmacBf16_16x16x64Bf16Spec(_SwmmacBf16_16x16x64Bf16Fields):
             ],
             results=[ods.Slot("result", "T")],
             traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
-            requires="amdgcn",
+            requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
 
@@ -31542,7 +31580,7 @@ class _SwmmacF16_16x16x128Bf8Bf8Spec(_ImageAtomicAdd1darrayFields):
             ],
             results=[ods.Slot("result", "T")],
             traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
-            requires="amdgcn",
+            requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
 
@@ -31849,7 +31887,7 @@ class _SwmmacI32_16x16x128Iu8Spec(_SwmmacI32_16x16x128Iu8Fields):
             ],
             results=[ods.Slot("result", "T")],
             traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
-            requires="amdgcn",
+            requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
 
@@ -32118,7 +32156,7 @@ class _UpdateDppSpec(_UpdateDppFields):
             ],
             results=[ods.Slot("result", "T")],
             traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
-            requires="amdgcn",
+            requires="amdgcn.dpp",
         )
 
 
@@ -32150,67 +32188,81 @@ class WaveIdOp(_WaveIdSpec):
     _intrinsic = "llvm.amdgcn.wave.id"
 
 
-class WaveReduceAddOp(_MovDpp8Spec):
+class _WaveReduceAddSpec(_CvtF16Bf8Fields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            generics={"T": ods.LLVMType},
+            operands=[ods.Slot("a", "T")],
+            attributes=[ods.Attr("imm", ods.Number(_type("i32")))],
+            results=[ods.Slot("result", "T")],
+            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
+            requires="amdgcn",
+        )
+
+
+class WaveReduceAddOp(_WaveReduceAddSpec):
     name = "amdgcn.wave.reduce.add"
     _intrinsic = "llvm.amdgcn.wave.reduce.add"
 
 
-class WaveReduceAndOp(_MovDpp8Spec):
+class WaveReduceAndOp(_WaveReduceAddSpec):
     name = "amdgcn.wave.reduce.and"
     _intrinsic = "llvm.amdgcn.wave.reduce.and"
 
 
-class WaveReduceFaddOp(_MovDpp8Spec):
+class WaveReduceFaddOp(_WaveReduceAddSpec):
     name = "amdgcn.wave.reduce.fadd"
     _intrinsic = "llvm.amdgcn.wave.reduce.fadd"
 
 
-class WaveReduceFmaxOp(_MovDpp8Spec):
+class WaveReduceFmaxOp(_WaveReduceAddSpec):
     name = "amdgcn.wave.reduce.fmax"
     _intrinsic = "llvm.amdgcn.wave.reduce.fmax"
 
 
-class WaveReduceFminOp(_MovDpp8Spec):
+class WaveReduceFminOp(_WaveReduceAddSpec):
     name = "amdgcn.wave.reduce.fmin"
     _intrinsic = "llvm.amdgcn.wave.reduce.fmin"
 
 
-class WaveReduceFsubOp(_MovDpp8Spec):
+class WaveReduceFsubOp(_WaveReduceAddSpec):
     name = "amdgcn.wave.reduce.fsub"
     _intrinsic = "llvm.amdgcn.wave.reduce.fsub"
 
 
-class WaveReduceMaxOp(_MovDpp8Spec):
+class WaveReduceMaxOp(_WaveReduceAddSpec):
     name = "amdgcn.wave.reduce.max"
     _intrinsic = "llvm.amdgcn.wave.reduce.max"
 
 
-class WaveReduceMinOp(_MovDpp8Spec):
+class WaveReduceMinOp(_WaveReduceAddSpec):
     name = "amdgcn.wave.reduce.min"
     _intrinsic = "llvm.amdgcn.wave.reduce.min"
 
 
-class WaveReduceOrOp(_MovDpp8Spec):
+class WaveReduceOrOp(_WaveReduceAddSpec):
     name = "amdgcn.wave.reduce.or"
     _intrinsic = "llvm.amdgcn.wave.reduce.or"
 
 
-class WaveReduceSubOp(_MovDpp8Spec):
+class WaveReduceSubOp(_WaveReduceAddSpec):
     name = "amdgcn.wave.reduce.sub"
     _intrinsic = "llvm.amdgcn.wave.reduce.sub"
 
 
-class WaveReduceUmaxOp(_MovDpp8Spec):
+class WaveReduceUmaxOp(_WaveReduceAddSpec):
     name = "amdgcn.wave.reduce.umax"
     _intrinsic = "llvm.amdgcn.wave.reduce.umax"
 
 
-class WaveReduceUminOp(_MovDpp8Spec):
+class WaveReduceUminOp(_WaveReduceAddSpec):
     name = "amdgcn.wave.reduce.umin"
     _intrinsic = "llvm.amdgcn.wave.reduce.umin"
 
 
-class WaveReduceXorOp(_MovDpp8Spec):
+class WaveReduceXorOp(_WaveReduceAddSpec):
     name = "amdgcn.wave.reduce.xor"
     _intrinsic = "llvm.amdgcn.wave.reduce.xor"
 
@@ -32366,7 +32418,7 @@ class _WmmaBf16_16x16x32Bf16Spec(_WmmaBf16_16x16x32Bf16Fields):
             ],
             results=[ods.Slot("result", "T")],
             traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
-            requires="amdgcn",
+            requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
 
@@ -32510,7 +32562,7 @@ class _WmmaBf16f32_16x16x32Bf16Spec(_WmmaBf16f32_16x16x32Bf16Fields):
             ],
             results=[ods.Slot("result", "T")],
             traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
-            requires="amdgcn",
+            requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
 
@@ -32568,7 +32620,7 @@ class _WmmaF16_16x16x128Bf8Bf8Spec(_InterpP2F16Fields):
             ],
             results=[ods.Slot("result", "T")],
             traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
-            requires="amdgcn",
+            requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
 
@@ -32748,7 +32800,7 @@ class _WmmaF32_16x16x128F8f6f4Spec(_InterpP2F16Fields):
             ],
             results=[ods.Slot("result", "T")],
             traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
-            requires="amdgcn",
+            requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
 
@@ -32967,7 +33019,7 @@ class _WmmaF32_32x16x128F4Spec(_AddMaxI32Fields):
             attributes=[ods.Attr("imm", ods.Number(_type("i16")))],
             results=[ods.Slot("result", "T")],
             traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
-            requires="amdgcn",
+            requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
 
@@ -33053,7 +33105,7 @@ class _WmmaI32_16x16x64Iu8Spec(_WmmaBf16_16x16x32Bf16Fields):
             ],
             results=[ods.Slot("result", "T")],
             traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
-            requires="amdgcn",
+            requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
 
@@ -33187,7 +33239,7 @@ class _WmmaScaleF32_16x16x128F8f6f4Spec(_WmmaScaleF32_16x16x128F8f6f4Fields):
             ],
             results=[ods.Slot("result", "T")],
             traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
-            requires="amdgcn",
+            requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
 
@@ -33311,7 +33363,7 @@ class _WmmaScaleF32_32x16x128F4Spec(_WmmaScaleF32_32x16x128F4Fields):
             ],
             results=[ods.Slot("result", "T")],
             traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
-            requires="amdgcn",
+            requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
 
@@ -33390,7 +33442,7 @@ class _WmmaScale16F32_16x16x128F8f6f4Spec(_WmmaScaleF32_16x16x128F8f6f4Fields):
             ],
             results=[ods.Slot("result", "T")],
             traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
-            requires="amdgcn",
+            requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
 
@@ -33465,7 +33517,7 @@ class _WmmaScale16F32_32x16x128F4Spec(_WmmaScaleF32_32x16x128F4Fields):
             ],
             results=[ods.Slot("result", "T")],
             traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
-            requires="amdgcn",
+            requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
 
@@ -33576,7 +33628,7 @@ class WritelaneOp(_WritelaneSpec):
     _intrinsic = "llvm.amdgcn.writelane"
 
 
-class WwmOp(_Permlane64Spec):
+class WwmOp(_ReadfirstlaneSpec):
     name = "amdgcn.wwm"
     _intrinsic = "llvm.amdgcn.wwm"
 

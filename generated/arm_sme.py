@@ -2681,24 +2681,6 @@ class GetTpidr2Op(_GetTpidr2Spec):
     _intrinsic = "llvm.aarch64.sme.get.tpidr2"
 
 
-class _InStreamingModeSpec(_GetTpidr2Fields):
-
-    @staticmethod
-    def _define() -> ods.Spec:
-        return ods.Spec(
-            results=[ods.Slot("result", _type("i1"))],
-            traits=[ods.Pure()],
-            requires="aarch64.sme2",
-        )
-
-
-class InStreamingModeOp(_InStreamingModeSpec):
-    """C's `__builtin_arm_in_streaming_mode`."""
-
-    name = "arm_sme.in.streaming.mode"
-    _intrinsic = "llvm.aarch64.sme.in.streaming.mode"
-
-
 class IntrCntsdOp(ods.GenericOp):
     """The raw op of `cntsd`, as upstream MLIR spells it."""
 
@@ -10963,10 +10945,28 @@ class ZeroOp(ods.Op):
                 ("vector<[1]x[1]xi128>",),
             ),
             results=[ods.Slot("res")],
-            traits=[ods.Pure()],
+            traits=[ods.Pure(), _prelude.Unproven()],
             requires="aarch64.sme",
             format="attr-dict `:` type($res)",
         )
+
+
+class _InStreamingModeSpec(_GetTpidr2Fields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            results=[ods.Slot("result", _type("i1"))],
+            traits=[ods.Pure()],
+            requires="aarch64.sme",
+        )
+
+
+class InStreamingModeOp(_InStreamingModeSpec):
+    """C's `__builtin_arm_in_streaming_mode`."""
+
+    name = "arm_sme.in.streaming.mode"
+    _intrinsic = "llvm.aarch64.sme.in.streaming.mode"
 
 
 add_write_single_za_vg1x2 = AddWriteSingleZaVg1x2Op
@@ -11071,7 +11071,6 @@ ftmopa_za16 = FtmopaZa16Op
 ftmopa_za32 = FtmopaZa32Op
 fvdot_lane_za32_vg1x2 = FvdotLaneZa32Vg1x2Op
 get_tpidr2 = GetTpidr2Op
-in_streaming_mode = InStreamingModeOp
 intr_cntsd = IntrCntsdOp
 intr_ld1b_horiz = IntrLd1bHorizOp
 intr_ld1b_vert = IntrLd1bVertOp
@@ -11454,6 +11453,7 @@ zero_za64_vg4x4 = ZeroZa64Vg4x4Op
 zero_zt = ZeroZtOp
 zero_tiles = ZeroTilesOp
 zero = ZeroOp
+in_streaming_mode = InStreamingModeOp
 
 DIALECT: ods.Dialect = ods.Dialect("arm_sme", globals())
 _type: ods.Anything = DIALECT.literal

@@ -69,6 +69,176 @@ def _table_internal_addrspace_wrap() -> ods.Anything:
     )
 
 
+class _CpAsyncMbarrierArriveFields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    noinc: bool
+
+    def __init__(self, a: ods.Operand, noinc: bool = False) -> None:
+        self._build(a=a, noinc=noinc)
+
+
+class _CpAsyncMbarrierArriveSpec(_CpAsyncMbarrierArriveFields):
+    _arguments = staticmethod(lambda op: (op.a,))
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[ods.Slot("a", _type("!llvm.ptr"))],
+            attributes=[ods.Attr("noinc", ods.BOOL, default=False)],
+            traits=[ods.Convergent()],
+            checks=[
+                ods.Check(
+                    lambda op: not op.noinc,
+                    "write `nvvm.cp.async.mbarrier.arrive.noinc`",
+                ),
+            ],
+            requires="nvptx.sm_80",
+        )
+
+
+class CpAsyncMbarrierArriveOp(_CpAsyncMbarrierArriveSpec):
+    """C's `__nvvm_cp_async_mbarrier_arrive`."""
+
+    name = "nvvm.cp.async.mbarrier.arrive"
+    _intrinsic = "llvm.nvvm.cp.async.mbarrier.arrive"
+
+
+class _MbarrierArriveFields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    scope: ods.Attribute | None
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        scope: ods.Attribute | None = None,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, scope=scope, result=result)
+
+
+class _MbarrierArriveSpec(_MbarrierArriveFields):
+    _arguments = staticmethod(lambda op: (op.a,))
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[ods.Slot("a", _type("!llvm.ptr"))],
+            attributes=[ods.Attr("scope", ods.ATTRIBUTE, optional=True)],
+            results=[ods.Slot("result", _type("i64"))],
+            traits=[ods.Convergent()],
+            checks=[
+                ods.Check(
+                    lambda op: not ods.present(op.scope),
+                    "write one of the ops `nvvm.mbarrier.arrive.scope.*`",
+                ),
+            ],
+            requires="nvptx.sm_80",
+        )
+
+
+class MbarrierArriveOp(_MbarrierArriveSpec):
+    """C's `__nvvm_mbarrier_arrive`."""
+
+    name = "nvvm.mbarrier.arrive"
+    _intrinsic = "llvm.nvvm.mbarrier.arrive"
+
+
+class _MbarrierTestWaitFields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    b: ods.SSAValue
+    scope: ods.Attribute | None
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        scope: ods.Attribute | None = None,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, scope=scope, result=result)
+
+
+class _MbarrierTestWaitSpec(_MbarrierTestWaitFields):
+    _arguments = staticmethod(lambda op: (op.a, op.b))
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[ods.Slot("a", _type("!llvm.ptr")), ods.Slot("b", _type("i64"))],
+            attributes=[ods.Attr("scope", ods.ATTRIBUTE, optional=True)],
+            results=[ods.Slot("result", _type("i1"))],
+            traits=[ods.Convergent()],
+            checks=[
+                ods.Check(
+                    lambda op: not ods.present(op.scope),
+                    "write one of the ops `nvvm.mbarrier.test.wait.scope.*`",
+                ),
+            ],
+            requires="nvptx.sm_80",
+        )
+
+
+class MbarrierTestWaitOp(_MbarrierTestWaitSpec):
+    """C's `__nvvm_mbarrier_test_wait`."""
+
+    name = "nvvm.mbarrier.test.wait"
+    _intrinsic = "llvm.nvvm.mbarrier.test.wait"
+
+
+class _PrmtFields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    b: ods.SSAValue
+    c: ods.SSAValue
+    mode: ods.Attribute | None
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        a: ods.Operand,
+        b: ods.Operand,
+        c: ods.Operand,
+        mode: ods.Attribute | None = None,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(a=a, b=b, c=c, mode=mode, result=result)
+
+
+class _PrmtSpec(_PrmtFields):
+    _arguments = staticmethod(lambda op: (op.a, op.b, op.c))
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[
+                ods.Slot("a", _type("i32")),
+                ods.Slot("b", _type("i32")),
+                ods.Slot("c", _type("i32")),
+            ],
+            attributes=[ods.Attr("mode", ods.ATTRIBUTE, optional=True)],
+            results=[ods.Slot("result", _type("i32"))],
+            traits=[ods.Pure()],
+            checks=[
+                ods.Check(
+                    lambda op: not ods.present(op.mode),
+                    "write the mode in the name, as in `nvvm.prmt.f4e`",
+                ),
+            ],
+            requires="nvptx",
+        )
+
+
+class PrmtOp(_PrmtSpec):
+    """C's `__nvvm_prmt`."""
+
+    name = "nvvm.prmt"
+    _intrinsic = "llvm.nvvm.prmt"
+
+
 class _ActivemaskFields(ods.IntrinsicOp):
     result: ods.OpResult
 
@@ -396,7 +566,7 @@ class _AtomicCasGenICtaSpec(_AtomicCasGenICtaFields):
             operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
             results=[ods.Slot("result")],
             effects=[ods.Effect("reads", "a"), ods.Effect("writes", "a")],
-            requires="nvptx",
+            requires="nvptx.sm_60",
         )
 
 
@@ -3768,7 +3938,7 @@ class CpAsyncCommitGroupOp(_CpAsyncCommitGroupSpec):
     _intrinsic = "llvm.nvvm.cp.async.commit.group"
 
 
-class _CpAsyncMbarrierArriveSpec(_BarWarpSyncFields):
+class _CpAsyncMbarrierArriveNoincSpec(_BarWarpSyncFields):
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -3779,14 +3949,7 @@ class _CpAsyncMbarrierArriveSpec(_BarWarpSyncFields):
         )
 
 
-class CpAsyncMbarrierArriveOp(_CpAsyncMbarrierArriveSpec):
-    """C's `__nvvm_cp_async_mbarrier_arrive`."""
-
-    name = "nvvm.cp.async.mbarrier.arrive"
-    _intrinsic = "llvm.nvvm.cp.async.mbarrier.arrive"
-
-
-class CpAsyncMbarrierArriveNoincOp(_CpAsyncMbarrierArriveSpec):
+class CpAsyncMbarrierArriveNoincOp(_CpAsyncMbarrierArriveNoincSpec):
     """C's `__nvvm_cp_async_mbarrier_arrive_noinc`."""
 
     name = "nvvm.cp.async.mbarrier.arrive.noinc"
@@ -4068,7 +4231,7 @@ class _DiscardL2Spec(_ApplypriorityL2EvictNormalFields):
             operands=[ods.Slot("a", _type("!llvm.ptr"))],
             attributes=[ods.Attr("imm", ods.Number(_type("i64")))],
             traits=[_prelude.Unproven()],
-            requires="nvptx",
+            requires=ods.all_of("nvptx.ptx74", "nvptx.sm_80"),
         )
 
 
@@ -4085,7 +4248,7 @@ class _DiscardGlobalL2Spec(_ApplypriorityL2EvictNormalFields):
             operands=[ods.Slot("a", _type("!llvm.ptr<1>"))],
             attributes=[ods.Attr("imm", ods.Number(_type("i64")))],
             traits=[_prelude.Unproven()],
-            requires="nvptx",
+            requires=ods.all_of("nvptx.ptx74", "nvptx.sm_80"),
         )
 
 
@@ -4479,7 +4642,7 @@ class _F2bf16RnSpec(_Bf16x2ToUe8m0x2RpFields):
             operands=[ods.Slot("a", _type("f32"))],
             results=[ods.Slot("result", _type("bf16"))],
             traits=[ods.Pure()],
-            requires="nvptx",
+            requires="nvptx.sm_80",
         )
 
 
@@ -4559,7 +4722,7 @@ class _F2f16RnSpec(_Bf16x2ToUe8m0x2RpFields):
             operands=[ods.Slot("a", _type("f32"))],
             results=[ods.Slot("result", _type("f16"))],
             traits=[ods.Pure()],
-            requires="nvptx",
+            requires="nvptx.sm_80",
         )
 
 
@@ -5493,7 +5656,7 @@ class _Ff2bf16x2RnSpec(_AddRmDFields):
             operands=[ods.Slot("a", _type("f32")), ods.Slot("b", _type("f32"))],
             results=[ods.Slot("result", _type("vector<2xbf16>"))],
             traits=[ods.Pure()],
-            requires="nvptx",
+            requires="nvptx.sm_80",
         )
 
 
@@ -5619,7 +5782,7 @@ class _Ff2f16x2RnSpec(_AddRmDFields):
             operands=[ods.Slot("a", _type("f32")), ods.Slot("b", _type("f32"))],
             results=[ods.Slot("result", _type("vector<2xf16>"))],
             traits=[ods.Pure()],
-            requires="nvptx",
+            requires="nvptx.sm_80",
         )
 
 
@@ -7890,7 +8053,7 @@ class MatchAnySyncI64Op(_MatchAnySyncI64Spec):
     _intrinsic = "llvm.nvvm.match.any.sync.i64"
 
 
-class _MbarrierArriveSpec(_Bf16x2ToUe8m0x2RpFields):
+class _MbarrierArriveDropSpec(_Bf16x2ToUe8m0x2RpFields):
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -7902,14 +8065,7 @@ class _MbarrierArriveSpec(_Bf16x2ToUe8m0x2RpFields):
         )
 
 
-class MbarrierArriveOp(_MbarrierArriveSpec):
-    """C's `__nvvm_mbarrier_arrive`."""
-
-    name = "nvvm.mbarrier.arrive"
-    _intrinsic = "llvm.nvvm.mbarrier.arrive"
-
-
-class MbarrierArriveDropOp(_MbarrierArriveSpec):
+class MbarrierArriveDropOp(_MbarrierArriveDropSpec):
     """C's `__nvvm_mbarrier_arrive_drop`."""
 
     name = "nvvm.mbarrier.arrive.drop"
@@ -8397,7 +8553,7 @@ class MbarrierInitSharedOp(_MbarrierInitSharedSpec):
     _intrinsic = "llvm.nvvm.mbarrier.init.shared"
 
 
-class MbarrierInvalOp(_CpAsyncMbarrierArriveSpec):
+class MbarrierInvalOp(_CpAsyncMbarrierArriveNoincSpec):
     """C's `__nvvm_mbarrier_inval`."""
 
     name = "nvvm.mbarrier.inval"
@@ -8428,25 +8584,6 @@ class MbarrierPendingCountOp(_MbarrierPendingCountSpec):
 
     name = "nvvm.mbarrier.pending.count"
     _intrinsic = "llvm.nvvm.mbarrier.pending.count"
-
-
-class _MbarrierTestWaitSpec(_AddRmDFields):
-
-    @staticmethod
-    def _define() -> ods.Spec:
-        return ods.Spec(
-            operands=[ods.Slot("a", _type("!llvm.ptr")), ods.Slot("b", _type("i64"))],
-            results=[ods.Slot("result", _type("i1"))],
-            traits=[ods.Convergent()],
-            requires="nvptx.sm_80",
-        )
-
-
-class MbarrierTestWaitOp(_MbarrierTestWaitSpec):
-    """C's `__nvvm_mbarrier_test_wait`."""
-
-    name = "nvvm.mbarrier.test.wait"
-    _intrinsic = "llvm.nvvm.mbarrier.test.wait"
 
 
 class _MbarrierTestWaitParityRelaxedScopeClusterSpaceCtaSpec(_AddRmDFields):
@@ -13983,13 +14120,6 @@ class PrefetchuL1Op(_PrefetchL1Spec):
     _intrinsic = "llvm.nvvm.prefetchu.L1"
 
 
-class PrmtOp(_FshlClampSpec):
-    """C's `__nvvm_prmt`."""
-
-    name = "nvvm.prmt"
-    _intrinsic = "llvm.nvvm.prmt"
-
-
 class PrmtB4eOp(_FshlClampSpec):
     name = "nvvm.prmt.b4e"
     _intrinsic = "llvm.nvvm.prmt.b4e"
@@ -15256,7 +15386,9 @@ class _ShflBflyF32Spec(_AtomicCasGenICtaFields):
             ],
             results=[ods.Slot("result", _type("f32"))],
             traits=[ods.Convergent()],
-            requires="nvptx.sm_30",
+            requires=ods.all_of(
+                "nvptx.sm_30", ods.any_of("nvptx.!ptx64", "nvptx.!sm_70")
+            ),
         )
 
 
@@ -15298,7 +15430,9 @@ class _ShflBflyF32pSpec(_ShflBflyF32pFields):
             ],
             results=[ods.Slot("res", _type("f32")), ods.Slot("res2", _type("i1"))],
             traits=[ods.Convergent()],
-            requires="nvptx.sm_30",
+            requires=ods.all_of(
+                "nvptx.sm_30", ods.any_of("nvptx.!ptx64", "nvptx.!sm_70")
+            ),
         )
 
 
@@ -15319,7 +15453,9 @@ class _ShflBflyI32Spec(_AtomicCasGenICtaFields):
             ],
             results=[ods.Slot("result", _type("i32"))],
             traits=[ods.Convergent()],
-            requires="nvptx.sm_30",
+            requires=ods.all_of(
+                "nvptx.sm_30", ods.any_of("nvptx.!ptx64", "nvptx.!sm_70")
+            ),
         )
 
 
@@ -15342,7 +15478,9 @@ class _ShflBflyI32pSpec(_ShflBflyF32pFields):
             ],
             results=[ods.Slot("res", _type("i32")), ods.Slot("res2", _type("i1"))],
             traits=[ods.Convergent()],
-            requires="nvptx.sm_30",
+            requires=ods.all_of(
+                "nvptx.sm_30", ods.any_of("nvptx.!ptx64", "nvptx.!sm_70")
+            ),
         )
 
 
@@ -27210,7 +27348,9 @@ class _VoteAllSpec(_Bf16x2ToUe8m0x2RpFields):
             operands=[ods.Slot("a", _type("i1"))],
             results=[ods.Slot("result", _type("i1"))],
             traits=[ods.Convergent()],
-            requires=ods.all_of("nvptx.sm_30", "nvptx.ptx60"),
+            requires=ods.all_of(
+                "nvptx.sm_30", "nvptx.ptx60", ods.any_of("nvptx.!ptx64", "nvptx.!sm_70")
+            ),
         )
 
 
@@ -27262,7 +27402,9 @@ class _VoteBallotSpec(_Bf16x2ToUe8m0x2RpFields):
             operands=[ods.Slot("a", _type("i1"))],
             results=[ods.Slot("result", _type("i32"))],
             traits=[ods.Convergent()],
-            requires=ods.all_of("nvptx.sm_30", "nvptx.ptx60"),
+            requires=ods.all_of(
+                "nvptx.sm_30", "nvptx.ptx60", ods.any_of("nvptx.!ptx64", "nvptx.!sm_70")
+            ),
         )
 
 
@@ -31711,6 +31853,10 @@ class ZextWrapOp(_BmskClampSpec):
     _intrinsic = "llvm.nvvm.zext.wrap"
 
 
+cp_async_mbarrier_arrive = CpAsyncMbarrierArriveOp
+mbarrier_arrive = MbarrierArriveOp
+mbarrier_test_wait = MbarrierTestWaitOp
+prmt = PrmtOp
 activemask = ActivemaskOp
 add_rm_d = AddRmDOp
 add_rm_f = AddRmFOp
@@ -31952,7 +32098,6 @@ cp_async_ca_shared_global_8_s = CpAsyncCaSharedGlobal8SOp
 cp_async_cg_shared_global_16 = CpAsyncCgSharedGlobal16Op
 cp_async_cg_shared_global_16_s = CpAsyncCgSharedGlobal16SOp
 cp_async_commit_group = CpAsyncCommitGroupOp
-cp_async_mbarrier_arrive = CpAsyncMbarrierArriveOp
 cp_async_mbarrier_arrive_noinc = CpAsyncMbarrierArriveNoincOp
 cp_async_mbarrier_arrive_noinc_shared = CpAsyncMbarrierArriveNoincSharedOp
 cp_async_mbarrier_arrive_shared = CpAsyncMbarrierArriveSharedOp
@@ -32384,7 +32529,6 @@ match_all_sync_i32p = MatchAllSyncI32pOp
 match_all_sync_i64p = MatchAllSyncI64pOp
 match_any_sync_i32 = MatchAnySyncI32Op
 match_any_sync_i64 = MatchAnySyncI64Op
-mbarrier_arrive = MbarrierArriveOp
 mbarrier_arrive_drop = MbarrierArriveDropOp
 mbarrier_arrive_drop_expect_tx_relaxed_scope_cluster_space_cluster = (
     MbarrierArriveDropExpectTxRelaxedScopeClusterSpaceClusterOp
@@ -32487,7 +32631,6 @@ mbarrier_init_shared = MbarrierInitSharedOp
 mbarrier_inval = MbarrierInvalOp
 mbarrier_inval_shared = MbarrierInvalSharedOp
 mbarrier_pending_count = MbarrierPendingCountOp
-mbarrier_test_wait = MbarrierTestWaitOp
 mbarrier_test_wait_parity_relaxed_scope_cluster_space_cta = (
     MbarrierTestWaitParityRelaxedScopeClusterSpaceCtaOp
 )
@@ -33456,7 +33599,6 @@ prefetch_local_L1 = PrefetchLocalL1Op
 prefetch_local_L2 = PrefetchLocalL2Op
 prefetch_tensormap = PrefetchTensormapOp
 prefetchu_L1 = PrefetchuL1Op
-prmt = PrmtOp
 prmt_b4e = PrmtB4eOp
 prmt_ecl = PrmtEclOp
 prmt_ecr = PrmtEcrOp

@@ -11283,7 +11283,7 @@ class _Aes32dsiSpec(_Aes32dsiFields):
             ],
             results=[ods.Slot("result", _type("i32"))],
             traits=[ods.Pure()],
-            requires=ods.all_of("riscv.32bit", "riscv.zknd", "riscv.zve32x"),
+            requires=ods.all_of("riscv.32bit", "riscv.zknd"),
         )
 
 
@@ -11316,7 +11316,7 @@ class _Aes32esiSpec(_Aes32dsiFields):
             ],
             results=[ods.Slot("result", _type("i32"))],
             traits=[ods.Pure()],
-            requires=ods.all_of("riscv.32bit", "riscv.zkne", "riscv.zve32x"),
+            requires=ods.all_of("riscv.32bit", "riscv.zkne"),
         )
 
 
@@ -11353,7 +11353,7 @@ class _Aes64dsSpec(_Aes64dsFields):
             operands=[ods.Slot("a", _type("i64")), ods.Slot("b", _type("i64"))],
             results=[ods.Slot("result", _type("i64"))],
             traits=[ods.Pure()],
-            requires=ods.all_of("riscv.64bit", "riscv.zknd", "riscv.zve32x"),
+            requires=ods.all_of("riscv.64bit", "riscv.zknd"),
         )
 
 
@@ -11379,7 +11379,7 @@ class _Aes64esSpec(_Aes64dsFields):
             operands=[ods.Slot("a", _type("i64")), ods.Slot("b", _type("i64"))],
             results=[ods.Slot("result", _type("i64"))],
             traits=[ods.Pure()],
-            requires=ods.all_of("riscv.64bit", "riscv.zkne", "riscv.zve32x"),
+            requires=ods.all_of("riscv.64bit", "riscv.zkne"),
         )
 
 
@@ -11413,7 +11413,7 @@ class _Aes64imSpec(_Aes64imFields):
             operands=[ods.Slot("a", _type("i64"))],
             results=[ods.Slot("result", _type("i64"))],
             traits=[ods.Pure()],
-            requires=ods.all_of("riscv.64bit", "riscv.zknd", "riscv.zve32x"),
+            requires=ods.all_of("riscv.64bit", "riscv.zknd"),
         )
 
 
@@ -11450,9 +11450,7 @@ class _Aes64ks1iSpec(_Aes64ks1iFields):
             ],
             results=[ods.Slot("result", _type("i64"))],
             traits=[ods.Pure()],
-            requires=ods.all_of(
-                "riscv.64bit", "riscv.zve32x", ods.any_of("riscv.zknd", "riscv.zkne")
-            ),
+            requires=ods.all_of("riscv.64bit", ods.any_of("riscv.zknd", "riscv.zkne")),
         )
 
 
@@ -11471,9 +11469,7 @@ class _Aes64ks2Spec(_Aes64dsFields):
             operands=[ods.Slot("a", _type("i64")), ods.Slot("b", _type("i64"))],
             results=[ods.Slot("result", _type("i64"))],
             traits=[ods.Pure()],
-            requires=ods.all_of(
-                "riscv.64bit", "riscv.zve32x", ods.any_of("riscv.zknd", "riscv.zkne")
-            ),
+            requires=ods.all_of("riscv.64bit", ods.any_of("riscv.zknd", "riscv.zkne")),
         )
 
 
@@ -16607,7 +16603,7 @@ class _Sha256sig0Spec(_Aes64imFields):
             operands=[ods.Slot("a", _type("i32"))],
             results=[ods.Slot("result", _type("i32"))],
             traits=[ods.Pure()],
-            requires=ods.all_of("riscv.zknh", "riscv.zve32x"),
+            requires="riscv.zknh",
         )
 
 
@@ -16647,7 +16643,7 @@ class _Sha512sig0Spec(_Aes64imFields):
             operands=[ods.Slot("a", _type("i64"))],
             results=[ods.Slot("result", _type("i64"))],
             traits=[ods.Pure()],
-            requires=ods.all_of("riscv.64bit", "riscv.zknh", "riscv.zve32x"),
+            requires=ods.all_of("riscv.64bit", "riscv.zknh"),
         )
 
 
@@ -16666,7 +16662,7 @@ class _Sha512sig0hSpec(_Aes64dsFields):
             operands=[ods.Slot("a", _type("i32")), ods.Slot("b", _type("i32"))],
             results=[ods.Slot("result", _type("i32"))],
             traits=[ods.Pure()],
-            requires=ods.all_of("riscv.32bit", "riscv.zknh", "riscv.zve32x"),
+            requires=ods.all_of("riscv.32bit", "riscv.zknh"),
         )
 
 
@@ -16741,7 +16737,7 @@ class _Sm3p0Spec(_Aes64imFields):
             operands=[ods.Slot("a", _type("i32"))],
             results=[ods.Slot("result", _type("i32"))],
             traits=[ods.Pure()],
-            requires=ods.all_of("riscv.zksh", "riscv.zve32x"),
+            requires="riscv.zksh",
         )
 
 
@@ -16774,7 +16770,7 @@ class _Sm4edSpec(_Aes32dsiFields):
             ],
             results=[ods.Slot("result", _type("i32"))],
             traits=[ods.Pure()],
-            requires=ods.all_of("riscv.zksed", "riscv.zve32x"),
+            requires="riscv.zksed",
         )
 
 

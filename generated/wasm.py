@@ -138,7 +138,7 @@ class _BitselectSpec(_BitselectFields):
             operands=[ods.Slot("a"), ods.Slot("b"), ods.Slot("c")],
             results=[ods.Slot("result")],
             traits=[ods.Pure()],
-            requires=ods.any_of("wasm.relaxed_simd", "wasm.simd128"),
+            requires="wasm.simd128",
         )
 
 
@@ -1241,7 +1241,7 @@ class _TableCopySpec(_TableCopyFields):
                 ods.Slot("e", _type("i32")),
             ],
             traits=[_prelude.Unproven()],
-            requires="wasm",
+            requires="wasm.reference_types",
         )
 
 
@@ -1448,7 +1448,7 @@ class _TableSizeSpec(_AlltrueFields):
             results=[ods.Slot("result", _type("i32"))],
             traits=[_prelude.Unproven()],
             effects=[ods.Effect("reads")],
-            requires="wasm",
+            requires="wasm.reference_types",
         )
 
 
@@ -1489,7 +1489,7 @@ class _TlsAlignSpec(_LsdaFields):
         return ods.Spec(
             results=[ods.Slot("result", _type("i32"))],
             traits=[ods.Pure()],
-            requires="wasm",
+            requires="wasm.bulk_memory",
         )
 
 
@@ -1507,7 +1507,7 @@ class _TlsBaseSpec(_LsdaFields):
         return ods.Spec(
             results=[ods.Slot("result", _type("!llvm.ptr"))],
             effects=[ods.Effect("reads")],
-            requires="wasm",
+            requires="wasm.bulk_memory",
         )
 
 

@@ -23446,7 +23446,9 @@ class _SseLdmxcsrSpec(_CldemoteFields):
 
     @staticmethod
     def _define() -> ods.Spec:
-        return ods.Spec(operands=[ods.Slot("a", _type("!llvm.ptr"))], requires="x86")
+        return ods.Spec(
+            operands=[ods.Slot("a", _type("!llvm.ptr"))], requires="x86.sse"
+        )
 
 
 class SseLdmxcsrOp(_SseLdmxcsrSpec):
@@ -27432,7 +27434,18 @@ class XendOp(_XendSpec):
     _intrinsic = "llvm.x86.xend"
 
 
-class XgetbvOp(_RdpmcSpec):
+class _XgetbvSpec(_AesniAesimcFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            operands=[ods.Slot("a", _type("i32"))],
+            results=[ods.Slot("result", _type("i64"))],
+            requires="x86.xsave",
+        )
+
+
+class XgetbvOp(_XgetbvSpec):
     name = "x86.xgetbv"
     _intrinsic = "llvm.x86.xgetbv"
 
@@ -28306,7 +28319,7 @@ class XsavesOp(_XrstorsSpec):
     _intrinsic = "llvm.x86.xsaves"
 
 
-class Xsaves64Op(_Xrstor64Spec):
+class Xsaves64Op(_Xrstors64Spec):
     """The instruction `xsaves64`."""
 
     name = "x86.xsaves64"
@@ -28323,7 +28336,7 @@ class _XsetbvSpec(_AvxMaskstorePdFields):
                 ods.Slot("b", _type("i32")),
                 ods.Slot("c", _type("i32")),
             ],
-            requires="x86",
+            requires="x86.xsave",
         )
 
 

@@ -25,6 +25,7 @@ from odsgen.generator.runtime.conversion import Conversion, Converting
 from odsgen.generator.runtime.diagnostics import Error
 from odsgen.generator.runtime.environment import CONVERTER, INDEX_BITS, TARGET, using
 from odsgen.generator.runtime.functions import join
+from odsgen.generator.runtime.requirements import ABSENT, Needs, describe
 from odsgen.generator.runtime.rules import Retype, attempt
 from odsgen.generator.runtime.scope import applies
 from odsgen.generator.runtime.traits import Terminator
@@ -48,6 +49,7 @@ _NARROW = {
     "riscv.32bit": "riscv32-unknown-linux-gnu",
     "x86.32bit_mode": "i686-unknown-linux-gnu",
 }
+_GPU = re.compile(r"gfx[\da-f]+|sm_\w+")
 # An op that requires nothing claims to compile anywhere. Two architectures test that.
 _ANYWHERE = (("x86",), ("aarch64",))
 
@@ -61,10 +63,22 @@ class Failure(NamedTuple):
     others: int = 0
 
 
+class Witness(NamedTuple):
+    """An overload that compiled with one alternative of what it requires."""
+
+    op_class: Any
+    needs: Needs
+    choice: tuple[str, ...]
+    ir: str
+    assembly: str
+
+
 class Outcome(NamedTuple):
     compiled: int
     failures: list[Failure]
     untried: list[Any]
+    witnesses: list[Witness]
+    """One for each op and each alternative that some overload of it has."""
 
 
 class _Trial(NamedTuple):
@@ -73,7 +87,8 @@ class _Trial(NamedTuple):
     what: str
     ir: str
     selects: dict[int, str]
-    is_anywhere: bool
+    needs: Needs
+    choice: tuple[str, ...]
 
 
 @cache
@@ -82,23 +97,30 @@ def _target(features: tuple[str, ...]) -> Target:
     triple = next(
         (_NARROW[f] for f in features if f in _NARROW), _TRIPLES[architecture]
     )
-    switches = [f"+{f.partition('.')[2]}" for f in features if "." in f]
+    words = [f.partition(".")[2] for f in features if "." in f]
+    switches = [f"+{word}" for word in words if not word.startswith(ABSENT)]
     config = {"triple": triple}
     if architecture in ("amdgcn", "nvptx"):
-        config["cpu"] = _plainest_gpu(triple, switches)
+        config["cpu"] = _plainest_gpu(triple, words)
+    else:
+        switches += [f"-{word[1:]}" for word in words if word.startswith(ABSENT)]
     return Target(NOTHING, config=config, features=switches)
 
 
-def _plainest_gpu(triple: str, switches: Sequence[str]) -> str:
+def _plainest_gpu(triple: str, words: Sequence[str]) -> str:
     """A GPU's features cannot be chosen freely, so this is the nearest to having no others."""
     architecture = architecture_of(triple)
-    wanted = {architecture.feature(s[1:]) for s in switches if not s.startswith("+ptx")}
-    owned = {
-        cpu: architecture.cpu_features(cpu)
-        for cpu in architecture.cpus
-        if re.fullmatch(r"gfx[\da-f]+|sm_\w+", cpu)
+    wanted = {
+        architecture.feature(word.removeprefix(ABSENT)): not word.startswith(ABSENT)
+        for word in words
+        if not word.startswith("ptx")
     }
-    return min(owned, key=lambda cpu: (len(wanted - owned[cpu]), len(owned[cpu]), cpu))
+
+    def distance(cpu: str) -> tuple[int, int, str]:
+        owned = architecture.cpu_features(cpu)
+        return sum((f in owned) != on for f, on in wanted.items()), len(owned), cpu
+
+    return min(filter(_GPU.fullmatch, architecture.cpus), key=distance)
 
 
 def prove(op_classes: Sequence[Any], context: Context) -> Outcome:
@@ -116,7 +138,8 @@ def prove(op_classes: Sequence[Any], context: Context) -> Outcome:
                 )
                 untriable.append(Failure(op_class, 0, False, str(cause)))
     failures: dict[tuple[Any, int, bool], Failure] = {}
-    for failure in (*untriable, *_failures(trials)):
+    compiled = list(_compiled(trials))
+    for failure in (*untriable, *_failures(compiled)):
         first = failures.setdefault(failure[:3], failure)
         if first is not failure:
             failures[failure[:3]] = first._replace(others=first.others + 1)
@@ -125,9 +148,13 @@ def prove(op_classes: Sequence[Any], context: Context) -> Outcome:
     untried = [op_class for op_class in op_classes if op_class not in tried]
     order = {op_class: at for at, op_class in enumerate(op_classes)}
     found = sorted(failures.values(), key=lambda failure: order[failure.op_class])
-    return Outcome(
-        len({(t.op_class, t.clause, t.ir) for t in everything}), found, untried
-    )
+    witnesses = {
+        (t.op_class, t.choice): Witness(t.op_class, t.needs, t.choice, t.ir, assembly)
+        for t, assembly in reversed(compiled)
+        if isinstance(assembly, str)
+    }
+    count = len({(t.op_class, t.clause, t.ir) for t in everything})
+    return Outcome(count, found, untried, list(witnesses.values()))
 
 
 def _trials_on_each_machine(
@@ -141,28 +168,35 @@ def _trials_on_each_machine(
             setups[features] = Setup(_target(features), context)
         machine = _target(features)._machine
         assert machine is not None
-        for trial in _trials(op, setups[features], features, () in needs):
+        for trial in _trials(op, setups[features], features, needs):
             yield machine, trial
 
 
-def _failures(trials: dict[Machine, list[_Trial]]) -> Iterator[Failure]:
+def _compiled(
+    trials: dict[Machine, list[_Trial]],
+) -> Iterator[tuple[_Trial, str | BackendFailure]]:
+    for machine, group in trials.items():
+        outcomes = backend.probe([trial.ir for trial in group], machine)
+        yield from zip(group, outcomes, strict=True)
+
+
+def _failures(
+    compiled: Sequence[tuple[_Trial, str | BackendFailure]],
+) -> Iterator[Failure]:
     # Where an op requires nothing, its instruction need be that of one architecture only.
     found_somewhere: dict[tuple[Any, int, str], Failure | None] = {}
-    for machine, group in trials.items():
-        header = f'target triple = "{machine.triple}"\n'
-        outcomes = backend.probe([header + trial.ir for trial in group], machine)
-        for trial, outcome in zip(group, outcomes, strict=True):
-            if isinstance(outcome, BackendFailure):
-                message = f"LLVM cannot compile {trial.what}: {outcome.message}"
-                yield Failure(trial.op_class, trial.clause, False, message)
-                continue
-            for at, wanted in trial.selects.items():
-                failure = _missing(trial, at, wanted, outcome)
-                key = trial.op_class, at, trial.what.rpartition(" with ")[0]
-                if trial.is_anywhere:
-                    found_somewhere[key] = found_somewhere.get(key, failure) and failure
-                elif failure:
-                    yield failure
+    for trial, outcome in compiled:
+        if isinstance(outcome, BackendFailure):
+            message = f"LLVM cannot compile {trial.what}: {outcome.message}"
+            yield Failure(trial.op_class, trial.clause, False, message)
+            continue
+        for at, wanted in trial.selects.items():
+            failure = _missing(trial, at, wanted, outcome)
+            key = trial.op_class, at, trial.what.rpartition(" with ")[0]
+            if () in trial.needs:
+                found_somewhere[key] = found_somewhere.get(key, failure) and failure
+            elif failure:
+                yield failure
     yield from filter(None, found_somewhere.values())
 
 
@@ -181,7 +215,7 @@ def _missing(trial: _Trial, at: int, wanted: str, assembly: str) -> Failure | No
 
 
 def _trials(
-    op: Any, setup: Setup, features: tuple[str, ...], is_anywhere: bool
+    op: Any, setup: Setup, features: tuple[str, ...], needs: Needs
 ) -> Iterator[_Trial]:
     converter, spec = setup.converter, op._definition.spec
     if any(map(is_immediate, op.results)) or op._definition.has(Terminator):
@@ -190,7 +224,7 @@ def _trials(
         ModuleOp([op])
     types = f"({join(op.operand_types)}) -> ({join(op.result_types)})"
     immediates = "".join(f", {name} = {value}" for name, value in op.properties.items())
-    what = f"{op.name} on {types}{immediates} with only {' and '.join(features)}"
+    what = f"{op.name} on {types}{immediates} with only {describe((features,))}"
     with (
         using(TARGET, setup.target),
         using(CONVERTER, converter),
@@ -204,7 +238,7 @@ def _trials(
         found = list(_raw_ops(op, setup))
     for clause, raw in found:
         if ir := op_alone(raw, converter):
-            yield _Trial(type(op), clause, what, ir, selects, is_anywhere)
+            yield _Trial(type(op), clause, what, ir, selects, needs, features)
 
 
 def _raw_ops(op: Any, setup: Setup) -> Iterator[tuple[int, Operation]]:

@@ -30,6 +30,7 @@ ZA_STATES = {
     f"arm_{state}_za": f"aarch64_{state}_za"
     for state in ("new", "in", "out", "inout", "preserves")
 }
+_ASKING_THE_MODE = ("arm_sme.in.streaming.mode", "arm_sme.intr.in.streaming.mode")
 
 
 class _Call(NamedTuple):
@@ -50,7 +51,7 @@ def mark_streaming(module: Operation, target: Any) -> None:
         if not _mode(function) and (
             mode := streaming_mode(walk(function), _passed(function), target)
         ):
-            function.attributes[mode] = UnitAttr()
+            function.properties[mode] = UnitAttr()
     calls = list(_scalable_calls(functions))
     _spread_modes(calls)
     if faults := [*_crossings(functions, calls), *_neon_ops(functions, target)]:
@@ -72,7 +73,7 @@ def streaming_mode(
 
 
 def _mode(function: llvm.FuncOp | None) -> str | None:
-    return next((m for m in MODES if function and m in function.attributes), None)
+    return next((m for m in MODES if function and m in function.properties), None)
 
 
 def _passed(function: llvm.FuncOp) -> tuple[Attribute, ...]:
@@ -98,14 +99,14 @@ def _spread_modes(calls: list[_Call]) -> None:
         for caller in callers:
             crosses = any(map(_is_scalable, _passed(caller)))
             mode = "arm_streaming" if crosses else "arm_locally_streaming"
-            caller.attributes[mode] = UnitAttr()
+            caller.properties[mode] = UnitAttr()
     while callees := [
         callee
         for _, caller, callee in calls
         if _mode(caller) and callee and callee.body.blocks and not _mode(callee)
     ]:
         for callee in callees:
-            callee.attributes["arm_streaming_compatible"] = UnitAttr()
+            callee.properties["arm_streaming_compatible"] = UnitAttr()
 
 
 def _crossings(
@@ -146,7 +147,9 @@ def neon_guard(target: Any) -> Callable[[Operation, Iterable[Operation]], bool]:
 
     @cache
     def may_stream(function: Operation) -> bool:
-        is_named = not MODES.keys().isdisjoint(function.attributes)
+        is_named = not MODES.keys().isdisjoint(
+            {*function.attributes, *function.properties}
+        )
         ops = walk(function)
         return is_named or any(_uses_scalable(o) or _streams(o, target) for o in ops)
 
@@ -187,7 +190,7 @@ def _is_scalable(type: Attribute) -> bool:
 
 def _streams(op: Operation, target: Any) -> bool:
     """Whether every way in which the target has the op goes through SME."""
-    ways = _ways(op, target)
+    ways = [] if op.name in _ASKING_THE_MODE else _ways(op, target)
     return bool(ways) and all("sme" in way for way in ways)
 
 

@@ -35,6 +35,11 @@ from odsgen.generator.runtime.diagnostics import plural
     is_flag=True,
     help="Print a list of objects, with each op's intrinsics and features.",
 )
+@click.option(
+    "--unproven",
+    is_flag=True,
+    help="With a target, also name the ops that were not shown to compile.",
+)
 @defs_option
 @include_option
 @target_options
@@ -42,6 +47,7 @@ from odsgen.generator.runtime.diagnostics import plural
 def command(
     pattern: str,
     as_json: bool,
+    unproven: bool,
     defs: tuple[Path, ...],
     include: tuple[Path, ...],
     target_options: TargetOptions,
@@ -49,7 +55,7 @@ def command(
 ) -> None:
     """Name the ops whose name or intrinsic matches a glob, one a line.
 
-    With a target, only those that it can run.
+    With a target, only those that compile for it.
     """
     known = KnownOps(defs, include)
     start = re.split(r"[*?[.]", pattern)[0]
@@ -62,7 +68,10 @@ def command(
     ]
     if target := known.target(target_options):
         found = list(filter(runs_on(target), named))
-        if named and not found:
+        if not unproven and (count := sum(entry.is_unproven for entry in found)):
+            found = [entry for entry in found if not entry.is_unproven]
+            tell(f"left out {plural(count, 'unproven op')}; --unproven names them too")
+        elif named and not found:
             tell(f"{target.name} can run none of {plural(len(named), 'matching op')}")
     if not named:
         hint = "" if "*" in pattern else f"; to search, write '*{pattern}*'"

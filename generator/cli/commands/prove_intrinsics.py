@@ -23,32 +23,47 @@ from odsgen.generator.runtime.diagnostics import Diagnostic, Error, error
     "--sample", metavar="N", type=click.IntRange(min=1), help="Take only N of the ops."
 )
 @click.option("--seed", default=0, help="Choose another sample.")
+@click.option(
+    "--unenforced",
+    is_flag=True,
+    help="List each feature that LLVM was not shown to need, with what asks for it.",
+)
 @jobs_option
 @output_option
 def command(
-    pattern: str, sample: int | None, seed: int, jobs: int, output: str
+    pattern: str,
+    sample: int | None,
+    seed: int,
+    unenforced: bool,
+    jobs: int,
+    output: str,
 ) -> None:
     """Compile the built-in intrinsics again, and print how many are proven.
 
     Every overload of each op whose name or intrinsic matches the glob is compiled with
-    only its `requires` on, and with its immediates at both ends of their ranges. It is
-    an error if an op fails that does not say `Unproven`.
+    only its `requires` on, and with its immediates at both ends of their ranges. Then
+    each feature is taken away in turn. It is an error if an op fails that does not say
+    `Unproven`, or requires what neither LLVM, clang nor the architecture manual does.
     """
     from odsgen.dialects.pipeline import catalogue_proof
     from odsgen.generator.runtime.catalogue import built_in_entries
 
-    names = [
-        entry.name
+    entries = [
+        entry
         for entry in catalogue_proof.intrinsic_ops(built_in_entries())
         if any(fnmatchcase(name, pattern) for name in (entry.name, *entry.intrinsics))
     ]
-    if not names:
+    if not entries:
         raise error(f"no intrinsic matches '{pattern}'")
-    if sample and sample < len(names):
-        names = sorted(random.Random(seed).sample(names, sample))
-    with progress("Compiling", len(names)) as advance:
-        proof = catalogue_proof.prove_ops(names, jobs, advance)
+    if sample and sample < len(entries):
+        entries = sorted(random.Random(seed).sample(entries, sample))
+    with progress("Compiling", len(entries)) as advance:
+        proof = catalogue_proof.prove_ops(entries, jobs, advance)
     if proof.faults:
         tell(catalogue_proof.table(proof))
         raise Error(*map(Diagnostic, proof.faults))
-    write_output(catalogue_proof.table(proof), output)
+    if unenforced:
+        lines = (f"{u.op} {u.feature} {by}\n" for u, by in proof.unenforced.items())
+        write_output("".join(lines), output)
+    else:
+        write_output(catalogue_proof.table(proof), output)

@@ -35,6 +35,25 @@ class Code(NamedTuple):
     """Each once, without the moves that only pass arguments."""
     cost: int
 
+    @staticmethod
+    def of(lines: Sequence[str], family: Family) -> Code:
+        words = dict.fromkeys(line.split()[0] for line in lines)
+        mnemonics = tuple(w for w in words if not re.fullmatch(family.moves, w))
+        calls = any(map(_CALL.match, lines))
+        return Code(
+            tuple(lines), mnemonics, max(len(mnemonics), 1) + calls * _CALL_COST
+        )
+
+    def is_as_direct_as(self, reference: Code, family: Family) -> bool:
+        """Whether it is still the instruction, and no expansion, call or detour."""
+        if family.expands and self.cost > reference.cost:
+            return False
+        ours, theirs = (
+            family.foreign and re.search(family.foreign, "\n".join(code.lines))
+            for code in (self, reference)
+        )
+        return bool(theirs or not ours)
+
 
 class Bench:
     def __init__(
@@ -65,7 +84,9 @@ class Bench:
     ) -> list[Code | None]:
         modules = [self._function(call, mode, 0) for call in calls]
         answers = self._ask(modules, mode, features)
-        return [None if lines is None else self._code(lines) for lines in answers]
+        return [
+            None if lines is None else Code.of(lines, self.family) for lines in answers
+        ]
 
     def all_compile(
         self, calls: Sequence[Call], mode: Mode, features: Features
@@ -77,17 +98,13 @@ class Bench:
     def _ask(
         self, modules: Sequence[str], mode: Mode, features: Features
     ) -> list[list[str] | None]:
-        lattice = self.family.lattice
-        spell = lattice.least if self.family.implies else lattice.closure
-        on = sorted(spell({*features, *mode.given}))
-        switches = ",".join(filter(None, [mode.off, *(f"+{name}" for name in on)]))
-        machine = (mode.triple, mode.cpu, switches)
+        machine = self.family.machine(mode, features)
         keys = [_digest(*machine, module) for module in modules]
         pairs = zip(keys, modules, strict=True)
         if new := {key: module for key, module in pairs if key not in self._answers}:
             compiled = self._probe(list(new.values()), *machine)
             for key, text in zip(new, compiled, strict=True):
-                self._answers[key] = None if text is None else _instructions(text)
+                self._answers[key] = None if text is None else instructions(text)
         return [self._answers[key] for key in keys]
 
     def _function(self, call: Call, mode: Mode, number: int) -> str:
@@ -117,14 +134,6 @@ class Bench:
         head = f"define {result} @f{number}({', '.join(passed)}) nounwind"
         return "\n".join([f"{head} {mode.attributes} {{", *lines, "}\n"])
 
-    def _code(self, lines: list[str]) -> Code:
-        words = dict.fromkeys(line.split()[0] for line in lines)
-        mnemonics = tuple(w for w in words if not re.fullmatch(self.family.moves, w))
-        calls = any(map(_CALL.match, lines))
-        return Code(
-            tuple(lines), mnemonics, max(len(mnemonics), 1) + calls * _CALL_COST
-        )
-
 
 def _literal(type: Type, value: int | None, at: int) -> str:
     if value is None:
@@ -134,7 +143,7 @@ def _literal(type: Type, value: int | None, at: int) -> str:
     return "zeroinitializer"
 
 
-def _instructions(assembly: str) -> list[str]:
+def instructions(assembly: str) -> list[str]:
     """Those of the first function."""
     first = re.split(r"func_end0|\.amdgpu_metadata", assembly)[0]
     return [" ".join(line.split()) for line in _INSTRUCTION.findall(first)]

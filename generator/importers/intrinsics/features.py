@@ -9,13 +9,27 @@ from importlib.resources import files
 from pathlib import Path
 
 from odsgen.generator.runtime.files import read_source
+from odsgen.generator.runtime.requirements import ABSENT
 from odsgen.generator.syntax import tree
 from odsgen.generator.syntax.parser import parse_file
 
 Features = frozenset[str]
+"""In a requirement, `!name` asks for a feature's absence."""
 Alternatives = frozenset[Features]
 
 DEFS = Path(str(files("odsgen.defs") / "py.typed")).parent
+
+
+def present(choice: Iterable[str]) -> Features:
+    return Features(name for name in choice if not name.startswith(ABSENT))
+
+
+def absent(choice: Iterable[str]) -> Features:
+    return Features(name[1:] for name in choice if name.startswith(ABSENT))
+
+
+def meets(have: Features, choice: Features) -> bool:
+    return have >= present(choice) and have.isdisjoint(absent(choice))
 
 
 class Lattice:
@@ -43,7 +57,7 @@ class Lattice:
             while pending:
                 if (name := pending.pop()) not in found:
                     found.add(name)
-                    pending += self._direct[name]
+                    pending += () if name.startswith(ABSENT) else self._direct[name]
             self._closures[key] = Features(found)
         return self._closures[key]
 
@@ -70,12 +84,6 @@ class Lattice:
             above = (name for name in self._direct if feature in self.closure([name]))
             self._above[feature] = Features(above)
         return self._above[feature]
-
-    def plainest_cpu(self, features: Features, pattern: str) -> str:
-        """Of those whose names match, the one with these features and the fewest others."""
-        names = sorted(cpu for cpu in self.cpus if re.fullmatch(pattern, cpu))
-        owned = {cpu: self.closure(self.cpus[cpu]) for cpu in names}
-        return min(names, key=lambda cpu: (len(features - owned[cpu]), len(owned[cpu])))
 
     def simplified(self, choices: Iterable[Iterable[str]]) -> Alternatives:
         """Each choice at its least, and none that asks more than another."""

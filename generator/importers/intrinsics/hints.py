@@ -8,7 +8,13 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from odsgen.generator.importers.intrinsics.features import DEFS, Lattice, lattice_of
+from odsgen.generator.importers.intrinsics.features import (
+    DEFS,
+    Features,
+    Lattice,
+    lattice_of,
+    present,
+)
 from odsgen.generator.importers.intrinsics.llvm_types import Types, parse_type
 
 Values = tuple[range, ...]
@@ -39,8 +45,11 @@ class Family(NamedTuple):
     builtins: Sequence[str] = ()
     clang_options: Sequence[str] = ()
     features: str = ""
-    by_cpu: str = ""
+    refining: Mapping[str, str] = {}
+    by_model: bool = False
     modes: Sequence[Mode] = ()
+    models: Mapping[Mode, Features] = {}
+    """Each with all the features that it has."""
     types: Types = ()
     carriers: Mapping[str, Sequence[str]] = {}
     moves: str = ".*"
@@ -53,6 +62,19 @@ class Family(NamedTuple):
     @property
     def lattice(self) -> Lattice:
         return lattice_of(self.architecture)
+
+    def machine(self, mode: Mode, features: Features) -> tuple[str, str, str]:
+        """The triple, the CPU and the switches that give LLVM these features."""
+        lattice = self.lattice
+        have = lattice.closure(
+            {*mode.given, *(() if self.by_model else present(features))}
+        )
+        for base, pattern in self.refining.items():
+            have -= Features() if base in have else lattice.matching(pattern)
+        on = (
+            f"+{name}" for name in sorted(lattice.least(have) if self.implies else have)
+        )
+        return mode.triple, mode.cpu, ",".join(filter(None, [mode.off, *on]))
 
     def op_name(self, intrinsic: str) -> str:
         """Without as much of the start as the dialect's name stands for."""
@@ -110,6 +132,14 @@ def _family(prefix: str) -> Family:
         Mode(**{"triple": triple, **_frozen(mode)})
         for mode in table.get("modes", [{}] if triple else [])
     ]
+    lattice = lattice_of(table.get("architecture", ""))
+    table["models"] = {
+        mode._replace(cpu=cpu): lattice.closure([*features, *mode.given])
+        - {mode.off.removeprefix("-")}
+        for mode in (Mode(triple, **_frozen(m)) for m in table.get("models", []))
+        for cpu, features in lattice.cpus.items()
+        if re.fullmatch(mode.cpu, cpu)
+    }
     return Family(prefix, **table)
 
 

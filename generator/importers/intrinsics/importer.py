@@ -65,7 +65,7 @@ def write_dialects(
 
     files, superseded = {}, []
     for dialect, doc in docs.items():
-        by_hand = _hand_written(dialect, folder)
+        by_hand = hand_written(dialect, folder)
         own = [finding for finding in findings if finding.family.dialect == dialect]
         ops = [op for found in own for op in define(found) if op.name not in by_hand]
         ops.sort(key=lambda op: op.name)
@@ -79,7 +79,7 @@ def write_dialects(
     return files, superseded
 
 
-def _hand_written(dialect: str, folder: Path) -> set[str]:
+def hand_written(dialect: str, folder: Path) -> set[str]:
     """The dialect's ops that a person has defined, under the folder or beside it."""
     names, faults = set(), []
     for path in (*folder.rglob("*.ods"), *folder.resolve().parent.glob("*.ods")):

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from odsgen.generator.importers.intrinsics.bench import Bench, Call, Code
 from odsgen.generator.importers.intrinsics.features import (
     Alternatives,
     Features,
     Lattice,
+    meets,
 )
 from odsgen.generator.importers.intrinsics.hints import Family, Mode
+from odsgen.generator.runtime.requirements import ABSENT
 
 Works = Callable[[Features], bool]
 
@@ -25,9 +26,6 @@ class Search:
 
     def needs(self, bench: Bench, call: Call, reference: Code) -> Alternatives:
         family = bench.family
-        if family.by_cpu:
-            able = {m.cpu for m in self.modes if bench.one(call, m, Features())}
-            return _features_of_cpus(family, able)
         found: set[Features] = set()
         known = family.rule(bench.intrinsic.name, "at_least") or ()
         settled = False
@@ -39,6 +37,21 @@ class Search:
             choices = self._in_mode(bench, call, mode, reference)
             found |= {c | {*mode.given, *known} | {mode.marker} - {""} for c in choices}
             settled = bool(found) and not mode.fallback
+        return family.lattice.simplified(found)
+
+    def of_models(self, bench: Bench, call: Call, stated: Alternatives) -> Alternatives:
+        """What sets apart the GPUs that compile the call, among those that `stated` admits."""
+        family = bench.family
+        words = next(iter(self.modes.values()))
+        kinds: dict[Features, Mode] = {}
+        for model, have in family.models.items():
+            kinds.setdefault(have & words, model)
+        found: set[Features] = set()
+        for choice in stated:
+            tried = [have for have in kinds if meets(have, choice)]
+            able = [have for have in tried if bench.one(call, kinds[have], Features())]
+            unable = [have for have in kinds if have not in able]
+            found.update(_separating(family, choice, able, unable))
         return family.lattice.simplified(found)
 
     def with_word_size(
@@ -62,16 +75,11 @@ class Search:
     def _in_mode(
         self, bench: Bench, call: Call, mode: Mode, reference: Code
     ) -> set[Features]:
-        lattice, foreign = bench.family.lattice, bench.family.foreign
-
-        def is_foreign(code: Code) -> bool:
-            return bool(foreign and re.search(foreign, "\n".join(code.lines)))
+        lattice = bench.family.lattice
 
         def works(features: Features) -> bool:
             code = bench.one(call, mode, features)
-            if not code or (bench.family.expands and code.cost > reference.cost):
-                return False
-            return is_foreign(reference) or not is_foreign(code)
+            return code is not None and code.is_as_direct_as(reference, bench.family)
 
         found: set[Features] = set()
         pending = [self.modes[mode] - lattice.closure(mode.given)]
@@ -119,21 +127,31 @@ def _least(
     return lattice.least(chosen)
 
 
-def _features_of_cpus(family: Family, able: set[str]) -> Alternatives:
-    """Features that set these CPUs apart. Failing that, ones that let in a few more."""
-    lattice, tried = family.lattice, [mode.cpu for mode in family.modes]
-    if len(able) == len(tried):
-        return Alternatives([Features()])
-    owners = {
-        name: {cpu for cpu in tried if name in lattice.closure(lattice.cpus[cpu])}
-        for name in lattice.weakest_first(lattice.matching(family.features))
-    }
-    chosen, left = [], set(able)
-    while left:
-        best = min(
-            (name for name in owners if owners[name] & left),
-            key=lambda name: (len(owners[name] - able), -len(owners[name] & left)),
-        )
-        chosen.append(Features([best]))
-        left -= owners[best]
-    return Alternatives(chosen)
+def _separating(
+    family: Family, stated: Features, able: list[Features], unable: list[Features]
+) -> Iterator[Features]:
+    """Choices, narrowed from the one stated, that admit each able model and no other."""
+    words = family.lattice.weakest_first(Features().union(*able, *unable))
+    literals = [sign + word for sign in ("", ABSENT) for word in words]
+    # A generation says more to a reader than a feature that happens to come with it.
+    generations = family.lattice.matching(family.features)
+
+    def admitted(choice: Features, models: list[Features]) -> int:
+        return sum(meets(have, choice) for have in models)
+
+    while able:
+        choice = stated
+        while wrong := admitted(choice, unable):
+            narrower = {
+                choice | {word}: word.removeprefix(ABSENT) not in generations
+                for word in literals
+                if meets(able[0], Features([word]))
+            }
+            choice = min(
+                (each for each in narrower if admitted(each, unable) < wrong),
+                key=lambda c: (narrower[c], admitted(c, unable) - admitted(c, able)),
+            )
+        for word in sorted(choice) if choice != stated else ():
+            choice = choice if admitted(choice - {word}, unable) else choice - {word}
+        yield choice
+        able = [have for have in able if not meets(have, choice)]

@@ -16,7 +16,7 @@ from odsgen.generator.importers.intrinsics.features import (
 )
 from odsgen.generator.importers.intrinsics.hints import Values
 from odsgen.generator.importers.intrinsics.llvm_types import Types
-from odsgen.generator.runtime.requirements import feature_word
+from odsgen.generator.runtime.requirements import ABSENT, feature_word
 
 _OPEN_SETS = {
     "any": "LLVMType",
@@ -132,10 +132,19 @@ def requirement(table: Table, architecture: str, needs: Sequence[Alternatives]) 
     """What follows `requires`, from the alternatives in each row."""
     lattice = lattice_of(architecture)
 
+    def literal(name: str) -> str:
+        if name.startswith(ABSENT):
+            return f"not {literal(name[1:])}"
+        word = feature_word(name)
+        return (
+            f'{architecture}."{word}"'
+            if word[0].isdigit()
+            else f"{architecture}.{word}"
+        )
+
     def spell(features: Iterable[str], word: str) -> str:
-        words = (feature_word(name) for name in lattice.weakest_first(features))
-        quoted = (f'"{name}"' if name[0].isdigit() else name for name in words)
-        return f" {word} ".join(f"{architecture}.{name}" for name in quoted)
+        names = sorted(lattice.weakest_first(features), key=lambda n: ABSENT in n)
+        return f" {word} ".join(map(literal, names))
 
     if len(set(needs)) == 1:
         common = Features.intersection(*needs[0])

@@ -9,7 +9,7 @@ from itertools import compress
 from odsgen.generator.importers.intrinsics.bench import Bench, Call
 from odsgen.generator.importers.intrinsics.clang_checks import as_values
 from odsgen.generator.importers.intrinsics.clang_tables import Use
-from odsgen.generator.importers.intrinsics.features import Alternatives, Features
+from odsgen.generator.importers.intrinsics.features import Alternatives, Features, meets
 from odsgen.generator.importers.intrinsics.findings import (
     NO_FEATURE,
     Finding,
@@ -26,6 +26,7 @@ from odsgen.generator.importers.intrinsics.overloads import (
     find_witnesses,
 )
 from odsgen.generator.importers.intrinsics.requirements import Search
+from odsgen.generator.runtime.requirements import ABSENT
 
 
 class Study:
@@ -79,7 +80,7 @@ class Study:
     def _repaired(self, overloads: Sequence[Overload]) -> Sequence[Overload]:
         """Where the features do not suffice for the greatest constants, finds some that do."""
         found = {overload.types: overload for overload in overloads}
-        if self._family.by_cpu:
+        if self._family.by_model:
             return overloads
         mode, everything = next(iter(self._search.modes.items()))
         for types in self._failing(overloads):
@@ -111,12 +112,23 @@ class Study:
             ranges |= hinted
         elif self._family.scan:
             ranges = {at: self._checked(witness, at, v) for at, v in ranges.items()}
-        needs = self._search.with_word_size(self._bench, call, self._clang_needs(types))
+        return Overload(types, self._needs(witness) or NO_FEATURE, ranges)
+
+    def _needs(self, witness: Witness) -> Alternatives:
+        bench, search, call = self._bench, self._search, witness.call
+        stated = self._clang_needs(call.types)
+        if self._family.by_model:
+            needs = search.of_models(bench, call, stated)
+            return needs or search.of_models(bench, call, NO_FEATURE)
         needs = Alternatives(
-            choice for choice in needs if self._bench.one(call, *self._set_up(choice))
+            choice
+            for choice in search.with_word_size(bench, call, stated)
+            if bench.one(call, *self._set_up(choice))
         )
-        needs = needs or self._search.needs(self._bench, call, witness.code)
-        return Overload(types, needs or NO_FEATURE, ranges)
+        needs = needs or search.needs(bench, call, witness.code)
+        if ending := self._family.rule(self._intrinsic.name, "unless"):
+            return Alternatives(c | {ABSENT + name} for c in needs for name in ending)
+        return needs
 
     def _checked(
         self, witness: Witness, at: int, known: Values | None
@@ -176,9 +188,10 @@ class Study:
         """The mode that these features call for."""
         lattice, modes = self._family.lattice, self._family.modes
         have = lattice.closure(choice)
-        if self._family.by_cpu:
-            return modes[0]._replace(
-                cpu=lattice.plainest_cpu(have, self._family.by_cpu)
+        if self._family.by_model:
+            models = self._family.models
+            return min(
+                models, key=lambda m: (not meets(models[m], choice), len(models[m]))
             )
         able = [m for m in modes if m.marker in have] or [
             m for m in modes if have >= {*m.given} and have.isdisjoint(m.without)
@@ -187,7 +200,7 @@ class Study:
 
     def _set_up(self, choice: Features) -> tuple[Mode, Features]:
         mode = self._mode_for(choice)
-        return mode, Features() if self._family.by_cpu else choice - {mode.marker}
+        return mode, choice - {mode.marker}
 
     def _failing(self, overloads: Sequence[Overload]) -> list[Types]:
         """Those that do not compile, at both ends of their ranges, with only their needs."""

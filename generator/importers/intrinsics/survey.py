@@ -75,15 +75,8 @@ def _batches(intrinsics: Sequence[Intrinsic], llvm: Installation) -> Iterator[_B
     for _, group in itertools.groupby(sorted(intrinsics, key=prefix), prefix):
         members = list(group)
         family = family_of(members[0].name, members[0].target)
-        builtins = {
-            name: needs
-            for table in family.builtins
-            for name, needs in clang_tables.builtin_features(
-                llvm.clang_tables, table
-            ).items()
-        }
-        subjects = _subjects(members, family, builtins, llvm)
-        modes = _modes(family, builtins)
+        subjects = _with_checked_ranges(subjects_of(members, llvm), family, llvm)
+        modes = _modes(family, _builtins(family, llvm))
         for start in range(0, len(subjects), _BATCH):
             yield _Batch(subjects[start : start + _BATCH], modes)
 
@@ -98,43 +91,54 @@ def _modes(
     )
     markers = [mode.marker for mode in family.modes]
     return {
-        mode: (
-            Features()
-            if family.by_cpu
-            else lattice.without(pool, [*mode.without, *markers])
-        )
-        for mode in family.modes
+        mode: lattice.without(pool, [*mode.without, *markers]) for mode in family.modes
     }
 
 
-def _subjects(
-    intrinsics: Sequence[Intrinsic],
-    family: Family,
-    builtins: Mapping[str, Alternatives],
-    llvm: Installation,
-) -> list[Subject]:
+def _builtins(family: Family, llvm: Installation) -> dict[str, Alternatives]:
+    tables = (
+        clang_tables.builtin_features(llvm.clang_tables, t) for t in family.builtins
+    )
+    return {name: needs for table in tables for name, needs in table.items()}
+
+
+def subjects_of(intrinsics: Sequence[Intrinsic], llvm: Installation) -> list[Subject]:
+    """What clang's tables say of some intrinsics of one family."""
+    family = family_of(intrinsics[0].name, intrinsics[0].target)
+    builtins = _builtins(family, llvm)
     tables, architecture = llvm.clang_tables, family.architecture
     scalable = clang_tables.scalable_uses(tables) if architecture == "aarch64" else {}
     vectors = riscv_vectors.vector_builtins(tables) if architecture == "riscv" else {}
+    subjects = []
+    for intrinsic in intrinsics:
+        # A generated table leaves out the start of a name, such as `__builtin_ia32_`.
+        builtin = intrinsic.builtin or f"__builtin_{intrinsic.record}"
+        names = (builtin, intrinsic.builtin.split("_", 4)[-1])
+        uses = [clang_tables.Use(builtins[n]) for n in names if n in builtins][:1]
+        overloads = riscv_vectors.vector_overloads(
+            intrinsic, vectors.get(intrinsic.record, []), family.lattice
+        )
+        uses += scalable.get(intrinsic.record, [])
+        subjects.append(Subject(intrinsic, uses, {}, overloads))
+    return subjects
+
+
+def _with_checked_ranges(
+    subjects: Sequence[Subject], family: Family, llvm: Installation
+) -> list[Subject]:
+    intrinsics = [subject.intrinsic for subject in subjects]
     checked = [i for i in intrinsics if i.builtin and not i.slots and family.scan]
     options = [f"--target={mode.triple}" for mode in family.modes[:1]]
     constants = accepted_constants(
         llvm.libclang, [*options, *family.clang_options], checked if options else []
     )
-
-    subjects = []
-    for intrinsic in intrinsics:
-        # A generated table leaves out the start of a name, such as `__builtin_ia32_`.
-        names = (intrinsic.builtin, intrinsic.builtin.split("_", 4)[-1])
-        uses = [clang_tables.Use(builtins[n]) for n in names if n in builtins][:1]
-        ranges = {
-            at: constants[intrinsic.name, at]
-            for at in intrinsic.immediates
-            if (intrinsic.name, at) in constants
-        }
-        overloads = riscv_vectors.vector_overloads(
-            intrinsic, vectors.get(intrinsic.record, []), family.lattice
+    return [
+        subject._replace(
+            ranges={
+                at: constants[intrinsic.name, at]
+                for at in intrinsic.immediates
+                if (intrinsic.name, at) in constants
+            }
         )
-        uses += scalable.get(intrinsic.record, [])
-        subjects.append(Subject(intrinsic, uses, ranges, overloads))
-    return subjects
+        for subject, intrinsic in zip(subjects, intrinsics, strict=True)
+    ]

@@ -179,11 +179,61 @@ def test_stock_mlir_translates_what_is_lowered(op, target, features):
     assert f".{op[0].partition('.')[2]}" in translated.output, translated.messages
 
 
-def test_a_seeded_sample_is_proven_again():
-    table = pipeline("odsgen prove-intrinsics --sample 150 --seed 1 -j 1")
-    ops, proven = re.search(r"\| all \| (\d+) \| (\d+) \|", table).groups()
-    assert int(ops) == 150
-    assert int(proven) > 100
+def test_a_seeded_sample_is_proven_again_in_both_directions():
+    table = pipeline("odsgen prove-intrinsics --sample 100 --seed 1 -j 1")
+    _, ops, proven, _, *evidence = table.splitlines()[-1].strip("| ").split(" | ")
+    needed, by_clang, by_manual = map(int, evidence)
+    assert int(ops) == 100
+    assert needed > 60
+    assert needed + by_clang + by_manual == int(proven)
+
+
+@pytest.mark.parametrize(
+    ("op", "options", "having", "lacking"),
+    [
+        ("amdgcn.mfma.i32.32x32x8i8", "amdgcn --cpu", "gfx908 gfx90a", "gfx906 gfx942"),
+        ("amdgcn.mfma.f32.16x16x8.xf32", "amdgcn --cpu", "gfx942", "gfx90a gfx950"),
+        ("amdgcn.s.wait.bvhcnt", "amdgcn --cpu", "gfx1200", "gfx1100 gfx1250"),
+        ("amdgcn.wmma.f32.16x16x16.f16", "amdgcn --cpu", "", "gfx90a"),
+        ("nvvm.shfl.up.i32", "nvptx64 --cpu", "sm_30 sm_75", "sm_20 sm_80"),
+        ("nvvm.f2bf16.rn", "nvptx64 --cpu", "sm_80", "sm_75"),
+        ("x86.xsaves64", "x86_64 --features", "+xsaves", "+xsave +xsavec"),
+        ("riscv.sm3p0", "riscv64_v --features", "-zve32x,+zksh", "+zksed"),
+    ],
+)
+def test_a_target_lists_the_ops_that_its_manual_gives_it(op, options, having, lacking):
+    target, option = options.split()
+    listing = [
+        value
+        for value in f"{having} {lacking}".split()
+        if odsgen("list", op, "--target", target, f"{option}={value}").output
+    ]
+    assert listing == having.split()
+
+
+def test_a_list_for_a_target_tells_of_the_unproven_ops():
+    command = ("list", "amdgcn.readlane", "--target", "amdgcn")
+    assert "left out 1 unproven op; --unproven" in odsgen(*command).messages
+    assert odsgen(*command, "--unproven").output == "amdgcn.readlane\n"
+
+
+def test_an_op_that_a_later_gpu_lost_is_refused_at_its_line():
+    messages = compiled(("nvvm.vote.all", "i1 -> i1"), "nvptx64").messages
+    assert re.search(r":2:\d+: error: .* requires .* and not nvptx.sm_70", messages)
+
+
+@pytest.mark.parametrize(
+    ("op", "signature", "attribute"),
+    [
+        ("cp.async.mbarrier.arrive", "!llvm.ptr ->", "noinc = true"),
+        ("mbarrier.arrive", "!llvm.ptr -> i64", "scope = 1"),
+        ("mbarrier.test.wait", "!llvm.ptr, i64 -> i1", "scope = 1"),
+        ("prmt", "i32, i32, i32 -> i32", "mode = 1"),
+    ],
+)
+def test_upstreams_choice_of_an_instruction_is_not_ignored(op, signature, attribute):
+    assert compiled((f"nvvm.{op}", signature), "nvptx64").status == 0
+    assert not verifies(f"nvvm.{op}", signature, attribute)
 
 
 def test_an_unknown_op_gets_the_nearest_name():

@@ -107,3 +107,14 @@ def test_neon_in_a_streaming_function_is_refused_at_its_line():
     assert re.search(r":2:\d+: error: NEON needs", lowered(text, "+sme,+sha2").messages)
     assert modes(text, "+sme-fa64,+sha2") == {}
     assert modes(text, "+sve,+sme,+sha2") == {}
+
+
+@pytest.mark.parametrize("mode", ["", "arm_locally_streaming"])
+def test_asking_for_the_mode_does_not_change_it(mode):
+    text = f"""func.func @f() -> i1 attributes {{{mode}}} {{
+      %r = arm_sme.in.streaming.mode : () -> i1
+      return %r : i1
+    }}"""
+    options = ["--target=aarch64", "--features=+sme", "--entry=f"]
+    outcome = odsgen("run", "-", *options, input=text)
+    assert json.loads(outcome.output)["results"] == [bool(mode)]

@@ -12,6 +12,7 @@ from odsgen.generator.importers.intrinsics import importer, records, survey
 from odsgen.generator.importers.intrinsics.clang_checks import accepted_constants
 from odsgen.generator.importers.intrinsics.features import DEFS
 from odsgen.generator.importers.intrinsics.hints import family_of
+from odsgen.generator.project.ownership import write_import
 from odsgen.generator.runtime.catalogue import built_in_entries
 from odsgen.generator.runtime.diagnostics import Source
 from odsgen.generator.syntax.layout import lay_out
@@ -73,6 +74,19 @@ def test_what_is_found_and_that_it_is_found_again(importing, known, llvm, tmp_pa
     assert {path.name: text for path, text in again.items()} == files
 
 
+def test_a_new_import_requires_what_the_shipped_ops_do(importing, tmp_path):
+    names = [
+        "riscv.sm3p0",
+        "x86.xsaves64",
+        "nvvm.shfl.up.f32p",
+        "amdgcn.mfma.i32.32x32x8i8",
+    ]
+    assert importing(*names).status == 0
+    ops = [op for module in check([tmp_path / "a"], []).modules for op in module.ops]
+    shipped = {entry.name: entry.needs for entry in built_in_entries()}
+    assert {op.name: op.needs for op in ops} == {name: shipped[name] for name in names}
+
+
 def test_each_family_that_is_not_shipped_is_asked_too(importing):
     names = "arm.qadd hexagon.A2.add mips.addv.b ppc.altivec.vmaxsw s390.vaccb"
     assert "5 proven" in importing(*(f"llvm.{n}" for n in names.split())).messages
@@ -83,7 +97,8 @@ def test_a_correction_survives_and_a_stale_file_does_not(importing, tmp_path):
     folder.mkdir()
     mine = 'dialect x86\r\nop rdtsc() -> i64 { intrinsic "llvm.x86.rdtsc" }'
     (folder / "mine.ods").write_bytes(b"\xef\xbb\xbf" + mine.encode())
-    (folder / "x86_2.ods").write_text(f"{importer.HEADER}\ndialect x86\nop old()\n")
+    stale = f"{importer.HEADER}\ndialect x86\nop old()\n"
+    write_import(folder, {folder / "x86_2.ods": stale.encode()})
     assert importing("llvm.x86.rdtsc", "x86.rdpmc").status == 0
     assert sorted(texts(folder)) == ["mine.ods", "x86.ods"]
     (module,) = check([folder], []).modules
