@@ -10,11 +10,12 @@ from xdsl.utils.exceptions import VerifyException
 
 from odsgen.dialects.pipeline.inner_modules import run_on_each_target
 from odsgen.dialects.pipeline.ir import cse as subexpressions
+from odsgen.dialects.pipeline.ir.near_misses import misspelt_attributes
 from odsgen.dialects.pipeline.ir.verify import verify
 from odsgen.dialects.pipeline.lanes import check_lanes
 from odsgen.dialects.pipeline.setup import Setup
 from odsgen.dialects.pipeline.target import no_target
-from odsgen.generator.runtime.diagnostics import Diagnostic, Error
+from odsgen.generator.runtime.diagnostics import Diagnostic, Error, warn
 from odsgen.generator.runtime.environment import CONVERTER, INDEX_BITS, TARGET, using
 from odsgen.generator.runtime.locations import place_of
 from odsgen.generator.runtime.scope import scope_of
@@ -52,6 +53,7 @@ def cse(module: Operation, setup: Setup) -> None:
 def check_input(module: Operation, setup: Setup) -> None:
     """The verifiers; what depends on the target, if there is one; and uniformity."""
     verify(module)
+    warn(misspelt_attributes(module))
     run_on_each_target(_check_against_target, module, setup)
     check_lanes(module)
 

@@ -9,6 +9,7 @@ from xdsl.ir import Block, Operation, OpResult, SSAValue
 from odsgen.dialects.pipeline.ir.dead_code import is_dead, remove_dead_code
 from odsgen.dialects.pipeline.ir.effects import PURE, effects_of
 from odsgen.dialects.pipeline.ir.traits import traits_of
+from odsgen.dialects.pipeline.lowering.streaming import neon_guard
 from odsgen.dialects.pipeline.setup import Setup
 from odsgen.dialects.pipeline.target import no_target
 from odsgen.generated import prelude
@@ -69,11 +70,14 @@ def canonicalize(module: Operation, setup: Setup) -> None:
 
 
 def select(module: Operation, setup: Setup) -> None:
+    allows = neon_guard(setup.target)
+
     def step(op: Operation, rewriter: Rewriter) -> Outcome:
         choices: list[tuple[Rule | None, float | None]] = []
         for rule in setup.context.rules("select", op):
             if (found := attempt(rule, rewriter)) is not None:
-                if all(can_lower(new, setup.target) for new in rewriter.created):
+                made = rewriter.created
+                if allows(op, made) and all(can_lower(n, setup.target) for n in made):
                     if setup.estimates is None:
                         return rule, found
                     change = setup.estimates.change(op, rewriter.created, found)
@@ -114,10 +118,11 @@ def _apply(
             steps_left -= 1
             if origin.depth > LONGEST_CHAIN or not steps_left:
                 raise endless(op, origin)
-            origins.update(dict.fromkeys(rewriter.created, origin))
+            made = [inner for new in rewriter.created for inner in walk(new)]
+            origins.update(dict.fromkeys(made, origin))
             users = [use.operation for result in op.results for use in result.uses]
             _replace(op, outcome[1], rewriter.created)
-            for touched in (*users, *reversed(rewriter.created)):
+            for touched in (*users, *reversed(made)):
                 if touched not in waiting:
                     waiting.add(touched)
                     pending.append(touched)

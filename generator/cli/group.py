@@ -14,7 +14,14 @@ import click
 from odsgen.generator.cli import commands
 from odsgen.generator.cli.options import example
 from odsgen.generator.cli.streams import report
-from odsgen.generator.runtime.diagnostics import Diagnostic, Error, Note, did_you_mean
+from odsgen.generator.runtime.diagnostics import (
+    ON_WARNING,
+    Diagnostic,
+    Error,
+    Note,
+    did_you_mean,
+)
+from odsgen.generator.runtime.environment import using
 from odsgen.generator.runtime.files import noting_inputs
 from odsgen.generator.runtime.limits import room_to_recurse
 
@@ -53,7 +60,19 @@ class _LazyGroup(click.Group):
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with _faults_reported(), room_to_recurse(), noting_inputs():
+        shown: set[str] = set()
+
+        def show_once(warning: Diagnostic) -> None:
+            if warning.render() not in shown:
+                shown.add(warning.render())
+                report([warning])
+
+        with (
+            _faults_reported(),
+            room_to_recurse(),
+            noting_inputs(),
+            using(ON_WARNING, show_once),
+        ):
             super().invoke(ctx)
             sys.stdout.flush()
 

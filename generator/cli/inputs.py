@@ -28,6 +28,12 @@ convention_option = click.option(
     help="How memrefs cross a function's boundary.",
 )
 
+debuginfo_option = click.option(
+    "--mlir-print-debuginfo",
+    is_flag=True,
+    help="Print the location of each op and argument.",
+)
+
 level_option = click.option(
     "-O",
     "level",

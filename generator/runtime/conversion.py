@@ -129,7 +129,6 @@ class Conversion(NamedTuple):
     def run(self, root: Operation) -> None:
         """Raises with a diagnostic for every op that cannot be lowered."""
         faults: list[Diagnostic] = []
-        excused: set[Operation | None] = set()
         converter = self.converter
         with (
             using(CONVERTER, converter),
@@ -137,28 +136,39 @@ class Conversion(NamedTuple):
             using(INDEX_BITS, converter.index_bits),
             using(SYMBOLS, {}),
         ):
-            # Each op comes with the names of those that it was lowered from.
-            pending: list[tuple[Operation, tuple[str, ...]]] = [
-                (op, ()) for op in reversed(walk(root))
-            ]
-            while pending:
-                op, origins = pending.pop()
-                if op.parent is None or self.is_legal(op) or op in excused:
-                    continue
-                try:
-                    created = self._lower(op, origins)
-                except Error as fault:
-                    # Its terminators would have gone with it.
-                    blocks = (b for region in op.regions for b in region.blocks)
-                    excused.update(filter(_is_terminator, (b.last_op for b in blocks)))
-                    faults += [
-                        _placed(found, op, origins) for found in fault.diagnostics
-                    ]
-                    continue
-                origins += (op.name,)
-                pending += [(new, origins) for new in reversed(created)]
+            # An extern may also put ops in a region, or anywhere else, by itself.
+            for _ in range(_LONGEST_CHAIN):
+                left = [op for op in walk(root)[1:] if not self.is_legal(op)]
+                if not left or (faults := self._lower_all(left)):
+                    break
+            else:
+                message = f"lowering does not end: {left[0].name} keeps coming back"
+                faults = [Diagnostic(message, place_of(left[0]))]
         if faults:
             raise Error(*dict.fromkeys(faults))
+
+    def _lower_all(self, ops: Sequence[Operation]) -> list[Diagnostic]:
+        faults: list[Diagnostic] = []
+        excused: set[Operation | None] = set()
+        # Each op comes with the names of those that it was lowered from.
+        pending: list[tuple[Operation, tuple[str, ...]]] = [
+            (op, ()) for op in reversed(ops)
+        ]
+        while pending:
+            op, origins = pending.pop()
+            if op.parent is None or self.is_legal(op) or op in excused:
+                continue
+            try:
+                created = self._lower(op, origins)
+            except Error as fault:
+                # Its terminators would have gone with it.
+                blocks = (b for region in op.regions for b in region.blocks)
+                excused.update(filter(_is_terminator, (b.last_op for b in blocks)))
+                faults += [_placed(found, op, origins) for found in fault.diagnostics]
+                continue
+            origins += (op.name,)
+            pending += [(new, origins) for new in reversed(created)]
+        return faults
 
     def _lower(self, op: Operation, origins: tuple[str, ...]) -> list[Operation]:
         if len(origins) > _LONGEST_CHAIN:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+import warnings
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from functools import cached_property
 from typing import NamedTuple
 
@@ -136,6 +138,21 @@ class Error(Exception):
 
     def __str__(self) -> str:
         return "\n".join(diagnostic.render() for diagnostic in self.diagnostics)
+
+
+def _warn_in_python(warning: Diagnostic) -> None:
+    warnings.warn(warning.render(), stacklevel=3)
+
+
+ON_WARNING: ContextVar[Callable[[Diagnostic], None]] = ContextVar(
+    "on_warning", default=_warn_in_python
+)
+
+
+def warn(diagnostics: Iterable[Diagnostic]) -> None:
+    """A command prints each once, and in Python they are `UserWarning`s."""
+    for diagnostic in diagnostics:
+        ON_WARNING.get()(diagnostic)
 
 
 def error(message: str, place: Place = None, *notes: Note) -> Error:

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from xdsl.ir import Attribute, Block, Operation, SSAValue
+from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.runtime import builder, kinds
 from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.constants import Constant, make_attribute
-from odsgen.generator.runtime.diagnostics import plural
+from odsgen.generator.runtime.diagnostics import error, plural
 from odsgen.generator.runtime.environment import REWRITER, UNDEFINED, need
 from odsgen.generator.runtime.locations import locate_new_parts
 from odsgen.generator.runtime.names import field_name
 from odsgen.generator.runtime.scope import Parts
-from odsgen.generator.runtime.walk import erase
+from odsgen.generator.runtime.walk import erase, walk
 
 if TYPE_CHECKING:
     from odsgen.generator.runtime.definition import Definition
@@ -120,7 +120,10 @@ class Rewriter:
         """The values that a rule's right side stands for, one for each of the root's."""
         items = flatten(replacement)
         wanted = self.root.results
+        _require_inserted(items)
         for made in self.created:
+            for op in walk(made) if made.regions else (made,):
+                _require_inserted(op._operands)
             if made.regions or made._successors:
                 locate_new_parts(made)
         if len(items) != len(wanted):
@@ -149,6 +152,15 @@ class Rewriter:
         while self.created:
             erase(self.created.pop())
         self._position = self.root
+
+
+def _require_inserted(values: Iterable[Any]) -> None:
+    for value in values:
+        if isinstance(value, OpResult) and value.op.parent is None:
+            raise error(
+                f"the replacement uses a {value.op.name} that is in no block;"
+                " build it with the rewriter"
+            )
 
 
 def flatten(replacement: Any) -> list[Any]:

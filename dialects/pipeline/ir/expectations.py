@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from odsgen.generator.runtime.diagnostics import Diagnostic, Place, Source, Span
+from odsgen.generator.runtime.diagnostics import Diagnostic, Place, Source, Span, warn
 
 _SEPARATOR = re.compile(r"^[ \t]*// -----.*\n?", re.MULTILINE)
 _EXPECTATION = re.compile(
@@ -35,7 +35,7 @@ class _Expectation:
 
 
 def mismatches(source: Source, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
-    """An error for each diagnostic not expected, and each expectation not met."""
+    """An error for each error not expected, and each expectation not met."""
     faults: list[Diagnostic] = []
     # The line of a diagnostic with no place in this source is None.
     expected: dict[int | None, list[_Expectation]] = {}
@@ -61,7 +61,10 @@ def mismatches(source: Source, diagnostics: Iterable[Diagnostic]) -> list[Diagno
         return bool(matching)
 
     for message, at, notes, severity in diagnostics:
-        if not meet(severity, message, at):
+        is_met = meet(severity, message, at)
+        if not is_met and severity == "warning":
+            warn([Diagnostic(message, at, notes, severity)])
+        elif not is_met:
             faults.append(Diagnostic(f"unexpected {severity}: {message}", at, notes))
         for note in notes:
             meet("note", note.message, note.place or at)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from xdsl.dialects.builtin import (
@@ -23,6 +24,7 @@ from odsgen.generator.runtime import dense, type_sets
 from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.constants import signed
 from odsgen.generator.runtime.float_bits import float_to_bits
+from odsgen.generator.runtime.verbatim import Elements, as_dense
 
 _HEX_LETTERS = {"f16": "H", "bf16": "R", "f80": "K"}
 _ARRAY, _STRUCT = "llvm.array", "llvm.struct"
@@ -42,8 +44,8 @@ def fits(value: Any, type: Any) -> bool:
     if isinstance(value, ArrayAttr) and type.name in (_ARRAY, _STRUCT):
         size = type.size if type.name == _ARRAY else len(type.members)
         return size == len(value) and all(map(fits, value, members_of(type)))
-    if isinstance(value, DenseIntOrFPElementsAttr):
-        given, parts = dense.scalar_of(value.get_element_type())
+    if isinstance(value, Elements) and dense.is_numeric(value.type.element_type):
+        given, parts = dense.scalar_of(value.type.element_type)
         count, scalar, is_scalable = _scalars(type)
         is_whole = types.lanes(value.type) * parts == count
         return (
@@ -96,39 +98,61 @@ def spell_constant(value: Any, type: Any) -> str:
         return f"c{quoted(value.data)}"
     if isinstance(value, ArrayAttr):
         return aggregate(type, list(map(spell_constant, value, members_of(type))))
-    if not isinstance(value, DenseIntOrFPElementsAttr):
+    if isinstance(value, IntegerAttr | FloatAttr):
         return spell_numbers(_as(type, [value.value.data], value.type), type)
-    if not any(value.data.data):
+    data = as_dense(value).data.data
+    if data.count(0) == len(data):
         return "zeroinitializer"
-    given, _ = dense.scalar_of(value.get_element_type())
+    given, _ = dense.scalar_of(value.type.element_type)
     _, scalar, _ = _scalars(type)
-    return spell_numbers(_as(scalar, dense.dense_numbers(value), given), type)
+    size = dense.stored_size(given)
+
+    # Weights repeat, and a splat of any size costs one number and a repeated string.
+    @cache
+    def spelled(stored: bytes) -> str:
+        return spell_number(
+            _as(scalar, dense.unpack(stored, given, size), given)[0], scalar
+        )
+
+    if data[size:] == data[:-size]:
+        return _nested([spelled(data[:size])], type)
+    return _nested(
+        [spelled(data[at : at + size]) for at in range(0, len(data), size)], type
+    )
 
 
 def spell_numbers(numbers: Sequence[Any], type: Any) -> str:
-    """In row-major order. One number stands for all the lanes of a vector."""
+    """In row-major order. One number stands for all."""
+    _, scalar, _ = _scalars(type)
+    return _nested([spell_number(number, scalar) for number in numbers], type)
+
+
+def _nested(scalars: Sequence[str], type: Any) -> str:
     if isinstance(type, VectorType):
-        element = type.element_type
-        lanes = [f"{spell_type(element)} {spell_number(n, element)}" for n in numbers]
-        return (
-            f"splat ({lanes[0]})" if len(set(lanes)) == 1 else f"<{', '.join(lanes)}>"
-        )
+        element = spell_type(type.element_type)
+        if len(set(scalars)) == 1:
+            return f"splat ({element} {scalars[0]})"
+        return f"<{element} {f', {element} '.join(scalars)}>"
     if type.name not in (_ARRAY, _STRUCT):
-        return spell_number(numbers[0], type)
+        return scalars[0]
     members = members_of(type)
-    size = len(numbers) // max(len(members), 1)
-    items = [
-        spell_numbers(numbers[at * size : (at + 1) * size], member)
-        for at, member in enumerate(members)
-    ]
-    return aggregate(type, items)
+    if len(scalars) == 1:
+        return aggregate(
+            type, [_nested(scalars, each) for each in members[:1]] * len(members)
+        )
+    size = len(scalars) // max(len(members), 1)
+    if size > 1 or (members and members[0].name in (_ARRAY, _STRUCT, VectorType.name)):
+        rows = (scalars[at * size : (at + 1) * size] for at in range(len(members)))
+        scalars = list(map(_nested, rows, members))
+    return aggregate(type, scalars)
 
 
 def aggregate(type: Any, items: Sequence[str]) -> str:
-    pairs = zip(members_of(type), items, strict=True)
-    body = ", ".join(f"{spell_type(member)} {item}" for member, item in pairs)
     if type.name == _ARRAY:
-        return f"[{body}]"
+        element = spell_type(type.elem)
+        return f"[{element} {f', {element} '.join(items)}]" if items else "[]"
+    pairs = zip(type.members, items, strict=True)
+    body = ", ".join(f"{spell_type(member)} {item}" for member, item in pairs)
     return f"<{{ {body} }}>" if type.packed else f"{{ {body} }}"
 
 

@@ -10,6 +10,7 @@ import click
 
 from odsgen.generator.cli.inputs import (
     convention_option,
+    debuginfo_option,
     load_dialects,
     read_module,
 )
@@ -21,7 +22,8 @@ from odsgen.generator.cli.options import (
 )
 from odsgen.generator.cli.streams import read_input, write_output
 from odsgen.generator.cli.target_options import TargetOptions, target_options
-from odsgen.generator.runtime.diagnostics import Diagnostic, Error
+from odsgen.generator.runtime.diagnostics import ON_WARNING, Diagnostic, Error
+from odsgen.generator.runtime.environment import using
 
 if TYPE_CHECKING:
     from odsgen.generator.runtime.diagnostics import Source
@@ -82,11 +84,7 @@ def _pass_options(function: Callable[..., Any]) -> Callable[..., Any]:
 @click.option(
     "--mlir-print-op-generic", is_flag=True, help="Print every op in the generic form."
 )
-@click.option(
-    "--mlir-print-debuginfo",
-    is_flag=True,
-    help="Print each op's and argument's location.",
-)
+@debuginfo_option
 @click.option(
     "--allow-unregistered-dialect",
     is_flag=True,
@@ -131,15 +129,18 @@ def command(
     texts: list[str] = []
     faults: list[Diagnostic] = []
     for part in expectations.split(source) if split_input_file else [source]:
-        found: tuple[Diagnostic, ...] = ()
+        found: list[Diagnostic] = []
+        on_warning = found.append if verify_diagnostics else ON_WARNING.get()
         try:
-            texts.append(transform(part))
+            with using(ON_WARNING, on_warning):
+                texts.append(transform(part))
         except Error as fault:
             texts.append("")
-            found = fault.diagnostics
+            found += fault.diagnostics
         faults += expectations.mismatches(part, found) if verify_diagnostics else found
     # A bad part hides no good one, but a file is written only whole.
     if not faults or (split_input_file and output == "-"):
-        write_output("// -----\n".join(texts), output)
+        updates = source.name if all(texts) else None
+        write_output("// -----\n".join(texts), output, updates=updates)
     if faults:
         raise Error(*dict.fromkeys(faults))

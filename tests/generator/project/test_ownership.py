@@ -231,6 +231,7 @@ class TestOutputOption:
     @pytest.mark.parametrize(
         "line",
         [
+            "opt k.mlir -o k.mlir",
             "compile k.mlir --emit mlir -o k.mlir",
             "compile k.mlir --emit header -o mine.h",
             "fmt defs.txt -o defs/b.ods",
