@@ -46,10 +46,16 @@ class ElementsParser(NumberParser):
 
     def parse_optional_elements(self, type: Attribute | None = None) -> Elements | None:
         """With a `type`, none follows in the text."""
-        start, keyword = self.pos, self._current_token.text
-        if keyword not in ("dense", "sparse", "dense_resource"):
+        if self._current_token.text not in ("dense", "sparse", "dense_resource"):
             return None
-        self._consume_token()
+        return self._parse_elements(self._consume_token().text, type)
+
+    def parse_dense_int_or_fp_elements_attr(self, type: Any) -> Any:
+        """xDSL's name for what follows `dense`, which directives may call."""
+        return self._parse_elements("dense", type)
+
+    def _parse_elements(self, keyword: str, type: Attribute | None) -> Elements:
+        start = self.pos
         self.parse_characters("<", f" after '{keyword}'")
         build: Callable[[Any], DenseIntOrFPElementsAttr | _Load]
         if keyword == "dense_resource":
@@ -75,7 +81,7 @@ class ElementsParser(NumberParser):
             raise error("elements literal type must have static shape")
         if isinstance(built := build(type), DenseIntOrFPElementsAttr):
             return built
-        text = on_one_line(self.source.text[start:end])
+        text = keyword + on_one_line(self.source.text[start:end])
         return VerbatimElements(text, type, cache(partial(_loaded, built)))
 
     def _parse_listed(self) -> _Listed:

@@ -9,6 +9,7 @@ import click
 
 from odsgen.generator.cli.inputs import (
     convention_option,
+    debuginfo_option,
     file_argument,
     level_option,
     load_dialects,
@@ -44,8 +45,9 @@ _OUTPUTS = {"mlir": "mlir", "llvm": "llvm_ir", "asm": "assembly", "obj": "object
 @click.option(
     "--versions",
     metavar="A,B,C",
-    help="Build each function for each target; the last that the running CPU supports is used.",
+    help="Build each function for each target; the best that the running CPU supports is used.",
 )
+@debuginfo_option
 @level_option
 @convention_option
 @target_options
@@ -56,6 +58,7 @@ def command(
     file: str,
     emit: str,
     versions: str | None,
+    mlir_print_debuginfo: bool,
     level: int,
     convention: str,
     target_options: TargetOptions,
@@ -69,6 +72,8 @@ def command(
 
     if emit == "obj" and output == "-" and sys.stdout.isatty():
         raise click.UsageError("an object file is not text; name one with -o")
+    if mlir_print_debuginfo and emit != "mlir":
+        raise click.UsageError("--mlir-print-debuginfo goes with --emit mlir")
     context = Context(load_dialects(defs, include))
     source = read_input(file)
     if emit == "header":
@@ -88,5 +93,8 @@ def command(
         write_output(getattr(VersionedProgram(inputs, level), _OUTPUTS[emit])(), output)
         return
     module, setup = read_module(source, context, target_options, convention)
-    result = getattr(Program(module, setup, level), _OUTPUTS[emit])()
-    write_output(result, output, updates=source.name if emit == "mlir" else None)
+    program = Program(module, setup, level)
+    if emit == "mlir":
+        write_output(program.mlir(mlir_print_debuginfo), output, updates=source.name)
+    else:
+        write_output(getattr(program, _OUTPUTS[emit])(), output)
