@@ -28,7 +28,7 @@ from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
 from odsgen.dialects.pipeline.ir.elements_parser import ElementsParser
 from odsgen.dialects.pipeline.ir.faults import placed
 from odsgen.dialects.pipeline.ir.lexer import Token
-from odsgen.dialects.pipeline.ir.raw_text import Aliases, end_of_body
+from odsgen.dialects.pipeline.ir.raw_text import Aliases, end_of_body, on_one_line
 from odsgen.dialects.pipeline.ir.traits import is_xdsls
 from odsgen.generator.runtime.attribute_printer import attribute_text
 from odsgen.generator.runtime.builtin_types import checked_type
@@ -261,13 +261,18 @@ class AttributeParser(ElementsParser):
         end = first.start + len(symbol.text)
         # xDSL's ops need its classes, which serve only where they keep everything.
         with suppress(Exception) if self.ctx.allow_unregistered else nullcontext():
-            found = parse() if known else None
-            if (
-                found is not None
-                and self._aliases.key(attribute_text(found)) == symbol.data
-            ):
-                vars(found)["_verbatim"] = symbol
-                return found
+            if known:
+                found = parse()
+                # It may have read a `: type` too.
+                text = (
+                    symbol.text + on_one_line(self.source.text[end : self.pos]).rstrip()
+                )
+                if (key := self._aliases.key(text)) == self._aliases.key(
+                    attribute_text(found)
+                ):
+                    aliases = self._aliases.named_in(text)
+                    vars(found)["_verbatim"] = Verbatim(text, key, None, aliases)
+                    return found
         self._resume_from(end)
         return symbol
 

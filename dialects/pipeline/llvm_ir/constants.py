@@ -28,6 +28,8 @@ from odsgen.generator.runtime.verbatim import Elements, as_dense
 
 _HEX_LETTERS = {"f16": "H", "bf16": "R", "f80": "K"}
 _ARRAY, _STRUCT = "llvm.array", "llvm.struct"
+_PLAIN_SCALARS = (IntegerType.name, "f16", "bf16", "f32", "f64")
+_LONG_ARRAY = 4096
 _BYTE, _BIT = IntegerType(8), IntegerType(1)
 
 
@@ -119,6 +121,25 @@ def spell_constant(value: Any, type: Any) -> str:
     return _nested(
         [spelled(data[at : at + size]) for at in range(0, len(data), size)], type
     )
+
+
+def memory_image(value: Any, type: Any, is_big_endian: bool) -> bytes | None:
+    """The bytes of a long array of plain numbers, which LLVM reads far sooner as a string."""
+    while type.name == _ARRAY:
+        type = type.elem
+    if not isinstance(value, Elements) or types.lanes(value.type) < _LONG_ARRAY:
+        return None
+    if type != value.type.element_type or type.name not in _PLAIN_SCALARS:
+        return None
+    data: bytes = as_dense(value).data.data
+    if types.bits(type) not in (8, 16, 32, 64) or data.count(0) == len(data):
+        return None
+    if not is_big_endian:
+        return data
+    size, swapped = types.bits(type) // 8, bytearray(data)
+    for at in range(size):
+        swapped[at::size] = data[size - 1 - at :: size]
+    return bytes(swapped)
 
 
 def spell_numbers(numbers: Sequence[Any], type: Any) -> str:
