@@ -48,7 +48,7 @@ def cases_fault(type: Attribute, values: Any, blocks: int) -> str:
     return "" if repeated is None else f"the case {repeated} is there twice"
 
 
-def _parse_edge(parser: Parser) -> _Edge:
+def parse_edge(parser: Parser) -> _Edge:
     block = parser.parse_successor()
     if not parser.parse_optional_punctuation("("):
         return block, [], []
@@ -70,12 +70,21 @@ def _parse_case(parser: Parser, type: Attribute) -> tuple[int, _Edge]:
     if not -(1 << type.bitwidth - 1) <= number < 1 << type.bitwidth:
         parser.raise_error(f"{number} is not a value of {type}", start)
     parser.parse_punctuation(":")
-    return number, _parse_edge(parser)
+    return number, parse_edge(parser)
 
 
 def _fields(cases: Sequence[tuple[int, _Edge]], type: Attribute) -> tuple[Any, ...]:
     columns = ([edge[at] for _, edge in cases] for at in range(3))
     return case_values([number for number, _ in cases], type), *columns
+
+
+def print_edge(printer: Printer, block: Block, values: Sequence[SSAValue]) -> None:
+    printer.print_block_name(block)
+    if values:
+        with printer.in_parens():
+            printer.print_list(values, printer.print_ssa_value)
+            printer.print_string(" : ")
+            printer.print_list([v.type for v in values], printer.print_attribute)
 
 
 def _print_cases(
@@ -85,14 +94,7 @@ def _print_cases(
     with printer.indented():
         for at, (label, block, values) in enumerate(cases):
             printer.print_string(f"{',' if at else ''}\n{label}: ")
-            printer.print_block_name(block)
-            if values:
-                with printer.in_parens():
-                    printer.print_list(values, printer.print_ssa_value)
-                    printer.print_string(" : ")
-                    printer.print_list(
-                        [v.type for v in values], printer.print_attribute
-                    )
+            print_edge(printer, block, values)
     printer.print_string("\n]")
 
 
@@ -124,7 +126,7 @@ class CasesWithDefault:
         parser.parse_punctuation("[")
         parser.parse_keyword("default")
         parser.parse_punctuation(":")
-        default, cases = _parse_edge(parser), []
+        default, cases = parse_edge(parser), []
         while parser.parse_optional_punctuation(","):
             cases.append(_parse_case(parser, type))
         parser.parse_punctuation("]")

@@ -8,11 +8,11 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from xdsl.dialects.builtin import BytesAttr, DictionaryAttr, IntegerAttr, StringAttr
-from xdsl.ir import Attribute, SSAValue
+from xdsl.ir import Attribute, Block, SSAValue
 from xdsl.parser import AttrParser, Parser
 from xdsl.printer import Printer
 
-from odsgen.dialects._externs import func_syntax
+from odsgen.dialects._externs import cf_syntax, func_syntax
 from odsgen.dialects._externs.func_syntax import Dictionaries
 from odsgen.generated import llvm
 from odsgen.generator.runtime import type_functions as types
@@ -185,6 +185,78 @@ class Callee:
         else:
             printer.print_symbol_name(name)
         printer.print_operands(operands[name is None :])
+
+
+class Invoked:
+    """As `Callee`, but never a tail call."""
+
+    def parse(self, parser: Parser) -> tuple[Any, ...]:
+        start, (convention, tail, name, operands) = parser.pos, Callee().parse(parser)
+        if tail is not None:
+            parser.raise_error(f"an invoke cannot be `{tail}`", start)
+        return convention, name, operands
+
+    def print(
+        self,
+        printer: Printer,
+        convention: llvm.Convention,
+        name: str | None,
+        operands: Sequence[SSAValue],
+    ) -> None:
+        Callee().print(printer, convention, llvm.TailCall.none, name, operands)
+
+
+class Handlers:
+    def parse(self, parser: Parser) -> tuple[list[Any], list[Attribute]]:
+        operands, operand_types = [], []
+        while parser.parse_optional_punctuation("("):
+            parser.expect(
+                lambda: parser.parse_optional_keyword_in({"catch", "filter"}),
+                "expected `catch` or `filter`",
+            )
+            operands.append(parser.parse_unresolved_operand())
+            parser.parse_punctuation(":")
+            operand_types.append(parser.parse_type())
+            parser.parse_punctuation(")")
+        return operands, operand_types
+
+    def print(
+        self, printer: Printer, operands: Sequence[SSAValue], operand_types: object
+    ) -> None:
+        for value in operands:
+            is_filter = isinstance(value.type, llvm.ArrayType)
+            printer.print_string(" (filter " if is_filter else " (catch ")
+            printer.print_operand(value)
+            printer.print_string(" : ")
+            printer.print_attribute(value.type)
+            printer.print_string(")")
+
+
+class Edges:
+    def parse(self, parser: Parser) -> tuple[Any, ...]:
+        edges = parser.parse_comma_separated_list(
+            parser.Delimiter.SQUARE, lambda: cf_syntax.parse_edge(parser)
+        )
+        return tuple([edge[part] for edge in edges] for part in range(3))
+
+    def print(
+        self,
+        printer: Printer,
+        blocks: Sequence[Block],
+        operands: Sequence[Sequence[SSAValue]],
+        operand_types: object,
+    ) -> None:
+        with printer.in_square_brackets():
+            edges = zip(blocks, operands, strict=True)
+            printer.print_list(edges, lambda edge: cf_syntax.print_edge(printer, *edge))
+
+
+class NoEdges:
+    def parse(self, parser: Parser) -> tuple[Any, ...]:
+        return [], [], []
+
+    def print(self, printer: Printer, *parts: object) -> None:
+        pass
 
 
 class VscaleRange:

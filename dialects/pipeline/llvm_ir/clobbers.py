@@ -55,10 +55,15 @@ def heeded_constraints(op: Any, target: Description) -> str:
     names = dict.fromkeys(synonyms.get(name.lower(), name) for name in given)
     registers = tuple(name for name in names if name not in _STATE)
     processor = " ".join(processor_words(op.parent_op()))
-    if not _are_known(registers, machine, processor):
-        unknown = [
-            name for name in registers if not _are_known((name,), machine, processor)
-        ]
+    # One question settles the usual case.
+    doubted = (
+        registers if registers and _complaint(registers, machine, processor) else ()
+    )
+    if unknown := [
+        name
+        for name in doubted
+        if "operand number" in _complaint((name,), machine, processor)
+    ]:
         raise error(
             f"it clobbers `{'`, `'.join(unknown)}`, but the target {target.name} has no such register",
             place_of(op),
@@ -67,18 +72,14 @@ def heeded_constraints(op: Any, target: Description) -> str:
 
 
 @cache
-def _are_known(
-    names: tuple[str, ...], machine: backend.Machine, processor: str
-) -> bool:
+def _complaint(names: tuple[str, ...], machine: backend.Machine, processor: str) -> str:
     """LLVM gives the instruction two operands for each clobber that it knows.
 
     It checks an operand's number against those, even in a syntax variant that it does not print.
     """
-    if not names:
-        return True
     text = f"$($|$|$|${2 * len(names)}$)"
     clobbers = quoted(",".join(f"~{{{name}}}" for name in names))
     call = f'call void asm sideeffect "{text}", {clobbers}()'
     ir = f"define void @probe() {processor} {{ {call} ret void }}"
     (outcome,) = backend.probe([ir], machine)
-    return isinstance(outcome, str) or "operand number" not in outcome.message
+    return "" if isinstance(outcome, str) else outcome.message

@@ -103,6 +103,8 @@ class Instructions:
                 return str(clause_value(op, text, "its LLVM IR"))
         if isinstance(op, llvm.CallIntrinsicOp):
             raise ValueError("the name of an intrinsic starts with `llvm.`")
+        if not op._definition.spec.instructions:
+            raise ValueError("`--emit mlir` keeps it for stock `mlir-translate`")
         raise ValueError("none of its `llvm` clauses applies")
 
     def _call(self, op: Operation, call: Call) -> str:

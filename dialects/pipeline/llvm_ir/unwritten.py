@@ -8,7 +8,7 @@ from odsgen.generator.runtime.diagnostics import Note, error
 from odsgen.generator.runtime.locations import place_of
 
 _UNWRITTEN = {
-    "llvm.func": """personality intel_reqd_sub_group_size reqd_work_group_size vec_type_hint
+    "llvm.func": """intel_reqd_sub_group_size reqd_work_group_size vec_type_hint
         work_group_size_hint nvvm.blocksareclusters nvvm.cluster_dim nvvm.cluster_max_blocks
         nvvm.maxnreg nvvm.maxntid nvvm.minctasm nvvm.reqntid rocdl.flat_work_group_size
         rocdl.max_flat_work_group_size rocdl.reqd_work_group_size

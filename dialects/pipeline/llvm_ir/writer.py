@@ -74,6 +74,11 @@ def function_head(op: Any, names: Sequence[str] = ()) -> str:
         *attributes.function_words(op),
         *attributes.placement_words(op),
         "" if op.garbageCollector is None else f"gc {quoted(op.garbageCollector)}",
+        (
+            f"personality ptr {global_name(op.personality)}"
+            if op.personality and op.body.first_block
+            else ""
+        ),
     ]
     return " ".join(filter(None, words))
 

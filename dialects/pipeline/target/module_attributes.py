@@ -129,6 +129,8 @@ def read_module(module: Operation) -> Stated:
             kind = StatedTriple if entry.key == "triple" else Setting
             # As in MLIR, the list of features is all that differs from the chip.
             system[at] = kind(entry.key, entry.value, entry.place)
+    if "triple" in machine and "features" not in machine:
+        system += _abi_features(module)
     warnings = tuple(
         Diagnostic(
             f"`{name}` has no effect; did you mean `{meant}`?", at, (), "warning"
@@ -136,6 +138,17 @@ def read_module(module: Operation) -> Stated:
         for name, meant, at in _near_misses(attributes, layout, machine, place)
     )
     return Stated(system, layer_of(layout), warnings)
+
+
+def _abi_features(module: Operation) -> Iterator[Setting]:
+    """A RISC-V ABI that passes floats in registers needs the feature that has them."""
+    for op in module.regions[0].ops:
+        for flag in getattr(op, "flags", ()) if op.name == "llvm.module_flags" else ():
+            abi = (
+                getattr(flag.value, "data", None) if flag.key == "target-abi" else None
+            )
+            if abi in ("ilp32f", "ilp32d", "lp64f", "lp64d"):
+                yield Setting("features", (f"+{abi[-1]}",), place_of(op), appends=True)
 
 
 def _check_names(attributes: dict[str, Attribute], place: _Places) -> None:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.commands import odsgen, tool
+from tests.support.commands import odsgen, pipeline, tool
 
 PAIR = "!llvm.struct<(i64, i64)>"
 
@@ -36,6 +36,8 @@ RIGHT = [
     ("mov $$1, ${0:k}", "=&r,~{cc},~{memory}", [], "i64"),
     ("rdtsc", "={rax},={rdx}", [], PAIR),
     ("add $1, $0", "=r,r|m,0", ["i64", "i64"], "i64"),
+    ("", "=r,0", ["f32"], "i32"),
+    ("", "=r|r,0|r,r|0", ["i64", "i64"], "i64"),
 ]
 WRONG = [
     (("add $2, $0", "=r,0,r", ["i64"], "i64"), "2 inputs, but it has 1 operand"),
@@ -115,3 +117,83 @@ def test_a_memory_operand_may_be_a_global_of_any_name():
     }"""
     done = odsgen("run", "-", "--target", "x86_64", "--entry", "f", input=text)
     assert json.loads(done.output)["results"] == [7]
+
+
+def run(text, *options):
+    done = odsgen("run", "-", "--entry=f", *options, input=text)
+    assert done.status == 0, done.messages
+    return json.loads(done.output)
+
+
+@pytest.mark.parametrize(
+    ("target", "store"),
+    [
+        ("x86_64", '"movl $$7, ($0)", "r,~{memory}"'),
+        ("i686", '"movl $$7, $0", "=*m"'),
+        ("x86_64", '"movl $$7, $0", "=*r"'),
+        ("aarch64", '"mov w9, 7; str w9, [$0]", "r,~{x9},~{memory}"'),
+    ],
+)
+def test_a_memref_is_the_address_of_its_first_element(target, store):
+    view = "memref<2xi32, strided<[1], offset: ?>>"
+    text = f"""
+    func.func @f(%m: memref<4xi32>, %at: index) {{
+      %v = memref.subview %m[%at] [2] [1] : memref<4xi32> to {view}
+      bridge.inline_asm has_side_effects {store} %v : ({view}) -> ()
+      return
+    }}"""
+    found = run(text, f"--target={target}", "--arg=[0,0,0,0]", "--arg=2")
+    assert found["buffers"] == [[0, 0, 7, 0]]
+    stock = f"odsgen compile - --target {target} --emit mlir | mlir-translate --mlir-to-llvmir"
+    assert ("elementtype(i32)" in pipeline(stock, text)) == ("*" in store)
+
+
+@pytest.mark.parametrize(
+    ("target", "known", "unknown"),
+    [
+        ("x86_64", "rax st(1) xmm3 cc dirflag", "rxa"),
+        ("x86_64", "memory", "ymm0"),
+        ("i686", "eax", "r8"),
+        ("aarch64", "w9 x30 v8 fpsr", "x31"),
+        ("riscv64_v", "a0 v8 vxrm", "eax"),
+    ],
+)
+def test_a_clobber_that_llvm_would_ignore_is_refused(target, known, unknown):
+    clobbers = ",".join(f"~{{{name}}}" for name in [unknown, *known.split()])
+    text = module("", clobbers, [], None)
+    messages = odsgen("compile", "-", "--target", target, input=text).messages
+    assert messages.startswith(f"<stdin>:2:3: error: it clobbers `{unknown}`, but")
+
+
+def test_the_assemblers_names_reach_llvm_as_its_own():
+    text = module("", "~{x30}", [], None)
+    assert "x30" in pipeline("odsgen compile - --target aarch64 --emit asm", text)
+    text = module("", "~{cc}", [], None)
+    assert "~{flags}" in pipeline("odsgen compile - --target x86_64 --emit llvm", text)
+
+
+C = """
+int f(int n) {
+  int a = n, m = 3, o, e; char c; long w; _Bool z;
+  asm("addl $1, %0" : "+r"(a));
+  asm("addl %1, %0" : "+m"(m) : "r"(a));
+  asm("movl $5, %0" : "=m"(o));
+  asm("movl %1, %0; addl %1, %0" : "=&r"(e) : "r"(a));
+  asm("" : "=r"(w) : "0"(n));
+  asm("" : "=r"(c) : "0"(n));
+  asm("addl %1, %0" : "+r,m"(a) : "g,r"(m));
+  asm("cmpl %2, %1" : "=@ccz"(z) : "r"(a), "r"(a));
+  asm volatile("incl %0" : "+rm"(a) :: "memory", "cc", "rax", "xmm3", "st");
+  return a + m + o + e + c + z + (int)w;
+}"""
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_what_clang_makes_of_c_goes_there_and_back(level):
+    imported = pipeline(
+        f"clang --target=x86_64-linux-gnu {level} -xc - -S -emit-llvm -o - | mlir-translate --import-llvm",
+        C,
+    )
+    back = "odsgen compile - --emit mlir | mlir-translate --mlir-to-llvmir | mlir-translate --import-llvm"
+    for text in imported, pipeline(back, imported):
+        assert run(text, "--arg=5")["results"] == [16 + 9 + 5 + 12 + 5 + 1 + 5]
