@@ -1,6 +1,8 @@
 """Prints the table of docs/performance.md.
 
-python -m benchmarks.speed [edit_loop generate importing large_module many_rules tenfold]
+python -m benchmarks.speed [MEASURE...]
+
+Each measure is a function of rows.py.
 """
 
 from __future__ import annotations

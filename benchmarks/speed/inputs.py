@@ -124,3 +124,33 @@ def tagged(count: int) -> str:
 def devices(count: int) -> str:
     listed = "".join(f"  device d{at} {{ memory = {at} }}\n" for at in range(count))
     return f"use targets\ntarget many: targets.x86_64 {{\n{listed}}}\n"
+
+
+def misspelt(count: int) -> str:
+    """Each op has a wrong type, case, member, op name and feature, each like many names."""
+    cases = ", ".join(f"case{at}" for at in range(count))
+    return f"dialect bench\nenum Mode {{ {cases} }}\n" + "".join(f"""
+alias Narrow{at} = i8
+op o{at}(a: Narow{at}, part{at}: Int; mode: Mode = csae{at}) {{
+  verify part{at}.op.prat{at} == 1 or part{at}.op.name == "bench.p{at}" else "no"
+  requires x86.avx{at}x
+}}
+""" for at in range(count))
+
+
+REFUSED = """
+import sys
+from odsgen.generator.cli.group import odsgen
+try:
+    odsgen(["check", sys.argv[1]])
+except SystemExit as end:
+    sys.exit(end.code != 1)
+"""
+
+
+def cases(count: int) -> str:
+    listed = ", ".join(f"case{at}" for at in range(count))
+    return f"dialect bench\nenum Mode {{ {listed} }}\n" + "".join(
+        f'op o{at}(; mode: Mode = case{at}) {{ format "$mode attr-dict" }}\n'
+        for at in range(20)
+    )

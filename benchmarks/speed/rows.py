@@ -205,4 +205,30 @@ def tenfold() -> Iterator[Row]:
         )
 
 
-MEASURES = (edit_loop, generate, importing, large_module, many_rules, tenfold)
+def large_definitions() -> Iterator[Row]:
+    def misspelt(count: int) -> Callable[[], Cost]:
+        defs = _saved(f"misspelt{count}.ods", inputs.misspelt(count))
+        return partial(once, sys.executable, "-c", inputs.REFUSED, defs)
+
+    def emitted(count: int) -> Callable[[], Cost]:
+        defs = _saved(f"cases{count}.ods", inputs.cases(count))
+        outputs = [f"--emit={each}" for each in ("python", "docs", "irdl", "tablegen")]
+
+        def cold() -> Cost:
+            shutil.rmtree("out", ignore_errors=True)
+            return once(ODSGEN, "generate", defs, "-o", "out", *outputs)
+
+        return cold
+
+    for work, make, usual in (
+        ("Check {:,} ops with misspelt names", misspelt, 300),
+        ("Generate all outputs for {:,} enum cases", emitted, 2000),
+    ):
+        large, small = side_by_side(make(10 * usual), make(usual), rounds=2)
+        yield Row(work.format(10 * usual), large, "a tenth of that", small, 12, True)
+
+
+MEASURES = (
+    *(edit_loop, generate, importing, large_module),
+    *(many_rules, tenfold, large_definitions),
+)

@@ -111,7 +111,7 @@ def print_items(
     printer: Printer,
     types: Sequence[Attribute],
     attributes: Dictionaries,
-    values: Sequence[SSAValue] | None = None,
+    values: Sequence[Any] | None = None,
 ) -> None:
     def print_item(at: int) -> None:
         if values:

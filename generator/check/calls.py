@@ -92,9 +92,14 @@ def _call_builtin(env: Env, name: str, function: Builtin, call: tree.Call) -> Ex
 
 
 def _is_there(part: Expr) -> Expr | None:
-    """Of the parts that are false or empty where they are absent."""
+    """Of the parts that are false, empty or without a value where they are absent."""
     if part.sort is sorts.UNIT:
         return part
+    if (part.form, part.value) == ("builtin", "defining_op"):
+        name = builtin("defining_name", sorts.STRING, *part.arguments)
+        return operator("!=", sorts.BOOL, name, constant(""))
+    if (part.form, part.value) == ("builtin", "value_of"):
+        return builtin("is_constant", sorts.BOOL, *part.arguments)
     if part.sort.name == "region":
         return operator("not", sorts.BOOL, builtin("is_empty", sorts.BOOL, part))
     if part.sort.item and part.sort.item.name in ("value", "region", "block"):
@@ -251,7 +256,9 @@ def _bound(env: Env, call: tree.Call) -> Expr:
 def _implements(env: Env, call: tree.Call) -> Expr:
     op, name = _exactly(call, "op", "interface")
     found = Expr("global", sorts.ANY, env.checker.ref(env.need(name, "interface")))
-    return builtin("is_instance", sorts.BOOL, env.check(op, sorts.OP), found)
+    asked = env.check(op, sorts.OP)
+    test, is_there = builtin("is_instance", sorts.BOOL, asked, found), _is_there(asked)
+    return operator("and", sorts.BOOL, is_there, test) if is_there else test
 
 
 def _ask(env: Env, call: tree.Call) -> Expr:

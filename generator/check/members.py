@@ -68,6 +68,8 @@ def check_member(env: Env, owner: Expr, name: tree.Name) -> Expr:
     if text in parameters:
         return Expr("part", parameters[text].kind.sort, text, (owner,))
     members = _MEMBERS.get(sort.name, {})
+    if text == "name" and (owner.form, owner.value) == ("builtin", "defining_op"):
+        return builtin("defining_name", sorts.STRING, *owner.arguments)
     if text in members:
         return builtin(*members[text], owner)
     if text == "type" and sort.name in ("value", "attribute"):

@@ -84,10 +84,12 @@ class _Spelling:
         elif isinstance(written, tree.Member):
             return
         elif found.form == "operator" and found.value in ("==", "!="):
-            self._require_comparable(*found.arguments, span)
-            self._comparison(*found.arguments, span)
+            left, right = found.arguments
+            self._require_comparable(left, right, span)
+            self._comparison(left, right, span)
         elif _is(found, *_SEARCHES):
-            self._comparison(*found.arguments, span)
+            items, item = found.arguments
+            self._comparison(items, item, span)
         elif _is(found, "starts_with") and self._is_op_name(found.arguments[0]):
             for start in _strings(found.arguments[1]):
                 self._op_name(start, _place_of(start, span), is_prefix=True)
@@ -271,7 +273,7 @@ class _Spelling:
             return self._is_op_name(expr.arguments[1])
         if _is(expr, "member") and expr.arguments[1].value == "name":
             return self._sorts(expr.arguments[0]) == [sorts.OP]
-        return _is(expr, "op_name")
+        return _is(expr, "op_name", "defining_name")
 
     def _string(self, compared: Expr, text: str, span: Span) -> None:
         """That what is compared with the text can be that text."""
@@ -321,7 +323,7 @@ class _Spelling:
     def _op_name(self, text: str, span: Span, is_prefix: bool = False) -> None:
         dialect, dot, rest = text.partition(".")
         if not dot:
-            if not is_prefix:
+            if text and not is_prefix:
                 raise error(
                     f"an op's name starts with its dialect, unlike `{text}`", span
                 )

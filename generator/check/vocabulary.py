@@ -20,8 +20,9 @@ def declared_parts(declared: Declared) -> Iterator[str]:
     clauses = [c for c in item.body if c.keyword.text in ("region", "successor")]
     successors = [c for c in clauses if c.keyword.text == "successor"]
     passed = (p for c in successors for group in c.signature or () for p in group)
-    for part in (*item.generics, *sum(item.signature, ()), *item.results, *passed):
-        yield part.name.text
+    own = (*item.signature.params, *item.signature.attributes, *item.results)
+    yield from (generic.name.text for generic in item.generics)
+    yield from (part.name.text for part in (*own, *passed))
     names = (*(c.name for c in clauses), *(c.other for c in successors))
     yield from (name.text for name in names if name)
 

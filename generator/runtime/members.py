@@ -5,7 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from xdsl.ir import Attribute, Block, Operation, OpResult, Region, SSAValue
+from xdsl.ir import (
+    Attribute,
+    Block,
+    BlockArgument,
+    Operation,
+    OpResult,
+    Region,
+    SSAValue,
+)
 
 from odsgen.generator.runtime import constants, scope
 from odsgen.generator.runtime import type_functions as types
@@ -19,6 +27,11 @@ def defining_op(value: SSAValue) -> Operation:
     if not isinstance(value, OpResult):
         raise Unknown("no op defines a block's argument")
     return value.op
+
+
+def defining_name(value: SSAValue) -> str:
+    """`value.op.name`. It is empty for a block's argument, so that comparing it decides."""
+    return "" if isinstance(value, BlockArgument) else op_name(defining_op(value))
 
 
 def operands(op: Operation) -> tuple[SSAValue, ...]:

@@ -38,7 +38,7 @@ from .kinds import ATTRIBUTE, BOOL, DICTIONARY, ELEMENTS, STRING, SYMBOL
 from .kinds import SYMBOL_NAME, TYPED, UNIT, Number, OfType
 from .kinds import AFFINE_MAP, AFFINE_SET, ANY_FLOAT, ANY_INTEGER, FLAT_SYMBOL
 from .list_kinds import DIMS, Array, Several
-from .members import defining_op, member, operands, results
+from .members import defining_name, defining_op, member, operands, results
 from .operation import GenericOp, GenericRawOp, IntrinsicOp, Op, RawOp
 from .patterns import Const, Equals, Items, Match, Of, Rest
 from .requirements import all_of, any_of, is_met

@@ -202,7 +202,7 @@ class _Sketch(AttributePrinter):
             ops = ops[:-1]
         self._write(" ".join(ops))
 
-    def generic_text(self, op: Operation) -> str:
+    def generic_text(self, op: Any) -> str:
         self.print_operands(op.operands)
         self.print_list(op.successors, self.print_block_name)
         self.print_regions(op.regions)

@@ -104,7 +104,7 @@ class OpDirectives:
             ),
             (
                 f"void @({PRINTER}, {supplied.declared(printed, 'value')})",
-                f"ods::printRegion(printer, {self._info}, value);",
+                f"ods::printRegion(printer, {self._info}, {at}, value);",
             ),
         )
         return f"custom<{directive}>({variable})"

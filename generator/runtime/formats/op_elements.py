@@ -183,6 +183,13 @@ class Regions(Items):
             self.slot.arity == "..." or regions[0].first_block is not None
         )
 
+    def print(self, printer: Printer, state: State) -> None:
+        is_absent = self.slot.arity == "?" and not self.is_present(state)
+        if is_absent and implies_block(self._definition, self.slot):
+            printer.print_string(self.lead)
+        else:
+            super().print(printer, state)
+
     def print_one(self, printer: Printer, item: Any) -> None:
         """Leaves out an empty block's label, or a terminator, only where it is implied."""
         definition, block = self._definition, item.first_block

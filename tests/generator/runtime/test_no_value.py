@@ -49,3 +49,31 @@ def test_it_is_harmless_or_an_error_with_a_place(
         assert not outcome.status or outcome.messages.startswith(
             ("<stdin>:2:", "u.ods:2:")
         )
+
+
+@pytest.mark.parametrize(
+    ("condition", "accepted"),
+    [
+        ('a.op.name == "arith.constant"', ["%c"]),
+        ('a.op.name != "arith.constant"', ["%x", "%sum"]),
+        ("present(a.op)", ["%c", "%sum"]),
+        ("present(a.value)", ["%c"]),
+        ("implements(a.op, Marked)", ["%sum"]),
+    ],
+)
+def test_where_a_value_comes_from_is_always_decided(condition, accepted, tmp_path):
+    (tmp_path / "u.ods").write_text(
+        "dialect u\nuse arith\ninterface Marked(n: int = 0)\n"
+        "extend arith.addi { implements Marked }\n"
+        f'op o(a: i32) {{ verify {condition} else "no" }}'
+    )
+    for value in ("%x", "%c", "%sum"):
+        text = f"""func.func @f(%x: i32) {{
+          %c = arith.constant 1 : i32
+          %sum = arith.addi %x, %c : i32
+          u.o {value} : (i32) -> ()
+          return
+        }}"""
+        outcome = odsgen("opt", "--defs", tmp_path / "u.ods", input=text)
+        assert ("u.o: no" not in outcome.messages) == (value in accepted)
+        assert outcome.status == (value not in accepted)

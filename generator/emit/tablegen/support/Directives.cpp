@@ -10,14 +10,15 @@ using mlir::OptionalParseResult;
 
 OptionalParseResult parseRegion(mlir::OpAsmParser &parser, const OpInfo &info, size_t index,
                                 mlir::Region &region, bool isNeeded) {
+  const OpInfo::Region &wanted = info.regions[index];
+  bool isOptional = wanted.slot.arity == Arity::Optional;
   OptionalParseResult outcome =
-      isNeeded ? parser.parseRegion(region) : parser.parseOptionalRegion(region);
+      isNeeded && !isOptional ? parser.parseRegion(region) : parser.parseOptionalRegion(region);
   if (!outcome.has_value() || failed(*outcome))
     return outcome;
-  const OpInfo::Region &wanted = info.regions[index];
   bool isImplicit = !wanted.ends.empty() && info.has("ImplicitTerminator");
-  if (region.empty() && wanted.slot.arity != Arity::Optional &&
-      (isImplicit || info.has("SingleBlock") || info.has("NoTerminator")))
+  if (region.empty() &&
+      (isImplicit || (!isOptional && (info.has("SingleBlock") || info.has("NoTerminator")))))
     region.emplaceBlock();
   if (isImplicit && !region.empty() &&
       (region.back().empty() || !region.back().back().hasTrait<mlir::OpTrait::IsTerminator>()))
@@ -37,14 +38,23 @@ OptionalParseResult parseRegion(mlir::OpAsmParser &parser, const OpInfo &info, s
   });
 }
 
-void printRegion(mlir::OpAsmPrinter &printer, const OpInfo &info,
+void printRegion(mlir::OpAsmPrinter &printer, const OpInfo &info, size_t index,
                  llvm::MutableArrayRef<mlir::Region> regions) {
+  const OpInfo::Region &wanted = info.regions[index];
   llvm::interleaveComma(regions, printer, [&](mlir::Region &region) {
+    // There `{}` stands for a block with its terminator.
+    if (region.empty() && !wanted.ends.empty() && info.has("ImplicitTerminator"))
+      return;
     mlir::Operation *last =
         region.hasOneBlock() && !region.front().empty() ? &region.front().back() : nullptr;
-    bool isBare = last && !last->getNumOperands() && last->getAttrDictionary().empty();
-    printer.printRegion(region, /*printEntryBlockArgs=*/true,
-                        /*printBlockTerminators=*/!(isBare && info.has("ImplicitTerminator")));
+    bool isImplied = last && info.has("ImplicitTerminator") &&
+                     last->getName().getStringRef() == wanted.ends && !last->getNumOperands() &&
+                     !last->getNumSuccessors() && !last->getNumRegions() &&
+                     last->getAttrDictionary().empty();
+    // Without its label, an empty block would be read as no block.
+    bool needsLabel = wanted.slot.arity == Arity::Optional || !region.hasOneBlock();
+    printer.printRegion(region, /*printEntryBlockArgs=*/true, /*printBlockTerminators=*/!isImplied,
+                        /*printEmptyBlock=*/needsLabel);
   });
 }
 

@@ -116,6 +116,7 @@ Val constant(In value, In type = {});
 Val poison(In type);
 Val same(In left, In right);
 Val defining_op(In value);
+Val defining_name(In value);
 Val op_name(In op);
 Val parent(In op);
 Val operands(In op);

@@ -123,6 +123,9 @@ Val defining_op(In value) {
 }
 
 Val op_name(In op) { return op.asOp() ? show(op) : ""; }
+Val defining_name(In value) {
+  return value.value && !value.value.getDefiningOp() ? Val(std::string()) : op_name(defining_op(value));
+}
 Val operands(In op) { return op.asOp() ? Val::listOf(op.asOp()->getOperands()) : Val(); }
 Val results(In op) { return op.asOp() ? Val::listOf(op.asOp()->getResults()) : Val(); }
 Val is_empty(In region) { return region.asRegion() && region.asRegion()->empty(); }

@@ -464,7 +464,7 @@ mlir::OptionalParseResult parseRegion(mlir::OpAsmParser &parser, const OpInfo &i
 mlir::OptionalParseResult parseRegion(mlir::OpAsmParser &parser, const OpInfo &info, size_t index,
                                       llvm::SmallVectorImpl<std::unique_ptr<mlir::Region>> &regions,
                                       bool);
-void printRegion(mlir::OpAsmPrinter &printer, const OpInfo &info,
+void printRegion(mlir::OpAsmPrinter &printer, const OpInfo &info, size_t index,
                  llvm::MutableArrayRef<mlir::Region> regions);
 
 /// The steps of parsing a type or an attribute. After a failure they do nothing.
