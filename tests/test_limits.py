@@ -37,6 +37,7 @@ generator.check.targets.DEEPEST_DEVICE
 generator.runtime.targets.description._LONGEST_CHAIN
 generator.runtime.limits.MAX_REGION_DEPTH
 generator.runtime.limits.MAX_ATTRIBUTE_DEPTH
+generator.runtime.locations.MAX_LOCATION_DEPTH
 generator.runtime.builtin_types.MOST_DIMENSIONS
 generator.runtime.limits.MAX_ALIAS_CHARACTERS
 generator.runtime.limits.MAX_CONSTANT_BITS

@@ -12,7 +12,13 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = ["README.md", "docs/bridging.md", "docs/commands.md", "docs/lanes.md"]
+PAGES = [
+    "README.md",
+    "docs/bridging.md",
+    "docs/commands.md",
+    "docs/ir.md",
+    "docs/lanes.md",
+]
 
 
 def examples(page, language):

@@ -155,7 +155,7 @@ class AttributeParser(ElementsParser):
     def _with_type(self, untyped: Any) -> Attribute:
         """A string or a dialect's attribute, with the `: type` that is next."""
         self._consume_token()
-        if isinstance(type := self._nested(self.parse_type, "this type"), NoneType):
+        if isinstance(type := self.parse_type(), NoneType):
             return untyped  # type: ignore[no-any-return]
         text = attribute_text(untyped)
         name = untyped.name if isinstance(untyped, Verbatim) else Verbatim.name

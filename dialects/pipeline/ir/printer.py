@@ -175,7 +175,7 @@ class ModulePrinter(AttributePrinter):
             self._print_label(block)
         if not self.print_generic_format:
             self._read_back.plan(block, self._implied_prefix)
-        ops = [op for op in block.ops if op not in self._implied_ops]
+        ops: list[Operation] = [op for op in block.ops if op not in self._implied_ops]
         if ops and not print_block_terminator and traits_of(type(ops[-1])).terminator:
             ops.pop()
         with self.indented():

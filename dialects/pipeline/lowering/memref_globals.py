@@ -49,7 +49,13 @@ def global_(op: Any, rewriter: Converting) -> list[SSAValue]:
 
 
 def _initial(elements: Elements, rewriter: Converting) -> Attribute:
-    value: DenseIntOrFPElementsAttr = as_dense(elements)
+    element = elements.type.element_type
+    if types.rank(elements.type) and rewriter.converter.lowered(element) == element:
+        return elements
+    try:
+        value: DenseIntOrFPElementsAttr = as_dense(elements)
+    except ValueError as fault:
+        raise VerifyException(str(fault)) from None
     scalar, parts = dense.scalar_of(value.get_element_type())
     lowered = rewriter.converter.lowered(scalar)
     if lowered != scalar and parts == 1:
