@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from odsgen.generator.runtime import v1 as ods
 
+_prelude = ods.use(globals(), "odsgen.generated.prelude")
 _directive_Parameters = ods.Extern(
     "Parameters",
     "odsgen.dialects._externs.llvm_syntax:Parameters",
@@ -165,7 +166,7 @@ _extern_asm_operands = ods.Extern(
 _directive_Bundles = ods.Extern(
     "Bundles",
     "odsgen.dialects._externs.llvm_syntax:Bundles",
-    "llvm_hints.ods:10:11",
+    "llvm_hints.ods:14:11",
     globals(),
 )
 _directive_Invoked = ods.Extern(
@@ -189,7 +190,7 @@ _directive_Handlers = ods.Extern(
 _directive_Edges = ods.Extern(
     "Edges",
     "odsgen.dialects._externs.llvm_syntax:Edges",
-    "llvm_jumps.ods:73:11",
+    "llvm_jumps.ods:75:11",
     globals(),
 )
 
@@ -5801,7 +5802,13 @@ class AtomicrmwOp(ods.Op):
         return ods.Spec(
             generics={
                 "T": ods.union(
-                    ods.union(ods.Int, ods.vector_of(ods.Int, rank=1)),
+                    ods.union(
+                        _type("i8"),
+                        _type("i16"),
+                        _type("i32"),
+                        _type("i64"),
+                        _type("i128"),
+                    ),
                     ods.union(
                         ods.union(
                             _type("f16"),
@@ -5864,6 +5871,40 @@ class AtomicrmwOp(ods.Op):
                 ods.Check(
                     lambda op: _def_is_ordered(op.ordering),
                     "its ordering must be at least `monotonic`",
+                ),
+                ods.Check(
+                    lambda op: op.bin_op == Update.xchg
+                    or (
+                        ods.isa(
+                            op.T,
+                            ods.union(
+                                ods.union(
+                                    _type("f16"),
+                                    _type("bf16"),
+                                    _type("f32"),
+                                    _type("f64"),
+                                    _type("f80"),
+                                    _type("f128"),
+                                    _type("!llvm.ppc_fp128"),
+                                ),
+                                ods.vector_of(
+                                    ods.union(
+                                        _type("f16"),
+                                        _type("bf16"),
+                                        _type("f32"),
+                                        _type("f64"),
+                                        _type("f80"),
+                                        _type("f128"),
+                                        _type("!llvm.ppc_fp128"),
+                                    ),
+                                    rank=1,
+                                ),
+                            ),
+                        )
+                        if ods.starts_with(ods.text(op.bin_op), "f")
+                        else ods.isa(op.T, ods.Int)
+                    ),
+                    lambda op: ods.text("`", op.bin_op, "` cannot take ", op.T),
                 ),
             ],
             format="(`volatile` $volatile_^)? $bin_op $ptr `,` $val (`syncscope` `(` $syncscope^ `)`)? $ordering attr-dict `:` type($ptr) `,` type($val)",
@@ -5940,7 +5981,18 @@ class CmpxchgOp(ods.Op):
     @staticmethod
     def _define() -> ods.Spec:
         return ods.Spec(
-            generics={"T": ods.union(ods.Int, ods.family("llvm.ptr"))},
+            generics={
+                "T": ods.union(
+                    ods.union(
+                        _type("i8"),
+                        _type("i16"),
+                        _type("i32"),
+                        _type("i64"),
+                        _type("i128"),
+                    ),
+                    ods.family("llvm.ptr"),
+                ),
+            },
             operands=[
                 ods.Slot("ptr", ods.family("llvm.ptr")),
                 ods.Slot("cmp", "T"),
@@ -6046,7 +6098,7 @@ class FenceOp(ods.Op):
 
 
 class IntrLifetimeStartOp(ods.Op):
-    """`llvm.intr.lifetime.start`"""
+    """Of the memory of an `alloca`."""
 
     name = "llvm.intr.lifetime.start"
     ptr: ods.SSAValue
@@ -6058,13 +6110,14 @@ class IntrLifetimeStartOp(ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(
             operands=[ods.Slot("ptr", ods.family("llvm.ptr"))],
+            traits=[_prelude.Unproven()],
             format="$ptr attr-dict `:` type($ptr)",
             intrinsics=[ods.Intrinsic("llvm.lifetime.start")],
         )
 
 
 class IntrLifetimeEndOp(ods.Op):
-    """`llvm.intr.lifetime.end`"""
+    """Of the memory of an `alloca`."""
 
     name = "llvm.intr.lifetime.end"
     ptr: ods.SSAValue
@@ -6076,6 +6129,7 @@ class IntrLifetimeEndOp(ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(
             operands=[ods.Slot("ptr", ods.family("llvm.ptr"))],
+            traits=[_prelude.Unproven()],
             format="$ptr attr-dict `:` type($ptr)",
             intrinsics=[ods.Intrinsic("llvm.lifetime.end")],
         )
@@ -6622,6 +6676,12 @@ class IntrBswapOp(ods.Op):
             operands=[ods.Slot("in", "T")],
             results=[ods.Slot("res", "T")],
             traits=[LooksLikeCall(), ods.Pure()],
+            checks=[
+                ods.Check(
+                    lambda op: ods.bits(ods.elem(op.T)) % 16 == 0,
+                    lambda op: ods.text(op.T, " has no even number of bytes"),
+                ),
+            ],
             format="`(` operands `)` attr-dict `:` functional-type(operands, results)",
             intrinsics=[ods.Intrinsic("llvm.bswap")],
         )
@@ -7037,6 +7097,15 @@ class IntrScmpOp(ods.Op):
                 ods.Slot("res", ods.union(ods.Int, ods.vector_of(ods.Int, rank=1))),
             ],
             traits=[LooksLikeCall(), ods.Pure()],
+            checks=[
+                ods.Check(
+                    lambda op: ods.bits(ods.elem(op.res.type)) > 1
+                    and ods.mask(op.res.type) == ods.mask(op.T),
+                    lambda op: ods.text(
+                        "its result needs two bits or more for each lane of ", op.T
+                    ),
+                ),
+            ],
             format="`(` operands `)` attr-dict `:` functional-type(operands, results)",
             intrinsics=[ods.Intrinsic("llvm.scmp")],
         )
@@ -7062,6 +7131,15 @@ class IntrUcmpOp(ods.Op):
                 ods.Slot("res", ods.union(ods.Int, ods.vector_of(ods.Int, rank=1))),
             ],
             traits=[LooksLikeCall(), ods.Pure()],
+            checks=[
+                ods.Check(
+                    lambda op: ods.bits(ods.elem(op.res.type)) > 1
+                    and ods.mask(op.res.type) == ods.mask(op.T),
+                    lambda op: ods.text(
+                        "its result needs two bits or more for each lane of ", op.T
+                    ),
+                ),
+            ],
             format="`(` operands `)` attr-dict `:` functional-type(operands, results)",
             intrinsics=[ods.Intrinsic("llvm.ucmp")],
         )
@@ -9064,7 +9142,7 @@ class IntrLdexpOp(ods.Op):
             },
             operands=[
                 ods.Slot("val", "T"),
-                ods.Slot("power", ods.union(ods.Int, ods.vector_of(ods.Int, rank=1))),
+                ods.Slot("power", lambda op: ods.with_elem(op.T, _type("i32"))),
             ],
             attributes=[
                 ods.Attr("fastmathFlags", ods.kind_of(FastMath), default=FastMath.none),
@@ -9238,7 +9316,7 @@ class IntrLroundOp(ods.Op):
             results=[
                 ods.Slot("res", ods.union(ods.Int, ods.vector_of(ods.Int, rank=1))),
             ],
-            traits=[LooksLikeCall(), ods.Pure()],
+            traits=[LooksLikeCall(), ods.Pure(), _prelude.Unproven()],
             format="`(` operands `)` attr-dict `:` functional-type(operands, results)",
             intrinsics=[ods.Intrinsic("llvm.lround")],
         )
@@ -9288,7 +9366,7 @@ class IntrLlroundOp(ods.Op):
             results=[
                 ods.Slot("res", ods.union(ods.Int, ods.vector_of(ods.Int, rank=1))),
             ],
-            traits=[LooksLikeCall(), ods.Pure()],
+            traits=[LooksLikeCall(), ods.Pure(), _prelude.Unproven()],
             format="`(` operands `)` attr-dict `:` functional-type(operands, results)",
             intrinsics=[ods.Intrinsic("llvm.llround")],
         )
@@ -9338,7 +9416,7 @@ class IntrLrintOp(ods.Op):
             results=[
                 ods.Slot("res", ods.union(ods.Int, ods.vector_of(ods.Int, rank=1))),
             ],
-            traits=[LooksLikeCall(), ods.Pure()],
+            traits=[LooksLikeCall(), ods.Pure(), _prelude.Unproven()],
             format="`(` operands `)` attr-dict `:` functional-type(operands, results)",
             intrinsics=[ods.Intrinsic("llvm.lrint")],
         )
@@ -9388,7 +9466,7 @@ class IntrLlrintOp(ods.Op):
             results=[
                 ods.Slot("res", ods.union(ods.Int, ods.vector_of(ods.Int, rank=1))),
             ],
-            traits=[LooksLikeCall(), ods.Pure()],
+            traits=[LooksLikeCall(), ods.Pure(), _prelude.Unproven()],
             format="`(` operands `)` attr-dict `:` functional-type(operands, results)",
             intrinsics=[ods.Intrinsic("llvm.llrint")],
         )
@@ -10297,7 +10375,7 @@ class IntrPtrmaskOp(ods.Op):
                 ods.Slot("mask", ods.union(ods.Int, ods.vector_of(ods.Int, rank=1))),
             ],
             results=[ods.Slot("res", "T")],
-            traits=[ods.Pure()],
+            traits=[ods.Pure(), _prelude.Unproven()],
             format="$ptr `,` $mask attr-dict `:` functional-type(operands, results)",
             intrinsics=[ods.Intrinsic("llvm.ptrmask")],
         )
@@ -10321,7 +10399,7 @@ class IntrThreadlocalAddressOp(ods.GenericOp):
             generics={"T": ods.family("llvm.ptr")},
             operands=[ods.Slot("global", "T")],
             results=[ods.Slot("res", "T")],
-            traits=[Formless(), ods.Pure()],
+            traits=[Formless(), ods.Pure(), _prelude.Unproven()],
             intrinsics=[ods.Intrinsic("llvm.threadlocal.address")],
         )
 
@@ -10339,6 +10417,7 @@ class IntrVastartOp(ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(
             operands=[ods.Slot("arg_list", ods.family("llvm.ptr"))],
+            traits=[_prelude.Unproven()],
             format="$arg_list attr-dict `:` type($arg_list)",
             intrinsics=[ods.Intrinsic("llvm.va_start")],
         )
@@ -10399,6 +10478,7 @@ class VaArgOp(ods.Op):
         return ods.Spec(
             operands=[ods.Slot("arg", ods.family("llvm.ptr"))],
             results=[ods.Slot("res", ods.LLVMType)],
+            traits=[_prelude.Unproven()],
             format="$arg attr-dict `:` functional-type($arg, $res)",
             instructions=[
                 ods.Instruction(
@@ -11056,6 +11136,7 @@ class LandingpadOp(ods.Op):
             operands=[ods.Slot("caught", ods.LLVMType, arity="...")],
             attributes=[ods.Attr("cleanup", ods.UNIT)],
             results=[ods.Slot("res", ods.LLVMType)],
+            traits=[_prelude.Unproven()],
             format="(`cleanup` $cleanup^)? `` custom<Handlers>($caught, type($caught)) attr-dict `:` type($res)",
             directives={"Handlers": _directive_Handlers},
             instructions=[
@@ -11110,6 +11191,7 @@ class IntrEhTypeidForOp(ods.Op):
         return ods.Spec(
             operands=[ods.Slot("type_info", ods.family("llvm.ptr"))],
             results=[ods.Slot("res", _type("i32"))],
+            traits=[_prelude.Unproven()],
             format="$type_info attr-dict `:` functional-type(operands, results)",
             intrinsics=[ods.Intrinsic("llvm.eh.typeid.for")],
         )

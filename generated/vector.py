@@ -1826,7 +1826,7 @@ class LoadOp(ods.Op):
         self,
         base: ods.Operand,
         indices: ods.Sequence[ods.Operand] = (),
-        nontemporal: bool = False,
+        nontemporal: bool | None = None,
         alignment: int | None = None,
         *,
         result: ods.Attribute,
@@ -1848,7 +1848,7 @@ class LoadOp(ods.Op):
                 ods.Slot("indices", _type("index"), arity="..."),
             ],
             attributes=[
-                ods.Attr("nontemporal", ods.BOOL, default=False),
+                ods.Attr("nontemporal", ods.BOOL, optional=True, default=False),
                 ods.Attr("alignment", ods.Number(_type("i64")), optional=True),
             ],
             results=[ods.Slot("result", "T")],
@@ -1949,7 +1949,7 @@ class StoreOp(ods.Op):
         valueToStore: ods.Operand,
         base: ods.Operand,
         indices: ods.Sequence[ods.Operand] = (),
-        nontemporal: bool = False,
+        nontemporal: bool | None = None,
         alignment: int | None = None,
     ) -> None:
         self._build(
@@ -1970,7 +1970,7 @@ class StoreOp(ods.Op):
                 ods.Slot("indices", _type("index"), arity="..."),
             ],
             attributes=[
-                ods.Attr("nontemporal", ods.BOOL, default=False),
+                ods.Attr("nontemporal", ods.BOOL, optional=True, default=False),
                 ods.Attr("alignment", ods.Number(_type("i64")), optional=True),
             ],
             traits=[Unmasked(), Indexed(), _llvm.Aligned()],

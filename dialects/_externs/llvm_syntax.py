@@ -207,7 +207,7 @@ class Invoked:
 
 
 class Handlers:
-    def parse(self, parser: Parser) -> tuple[list[Any], list[Attribute]]:
+    def parse(self, parser: Parser) -> tuple[list[Any], Sequence[Attribute]]:
         operands, operand_types = [], []
         while parser.parse_optional_punctuation("("):
             parser.expect(

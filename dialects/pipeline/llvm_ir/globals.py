@@ -11,6 +11,7 @@ from odsgen.dialects.pipeline.llvm_ir import attributes
 from odsgen.dialects.pipeline.llvm_ir.constants import (
     aggregate,
     members_of,
+    memory_image,
     spell_constant,
 )
 from odsgen.dialects.pipeline.llvm_ir.instructions import Instructions, is_immediate
@@ -18,6 +19,7 @@ from odsgen.dialects.pipeline.llvm_ir.spelling import global_name, spell_type
 from odsgen.generated import llvm
 from odsgen.generator.runtime.diagnostics import error
 from odsgen.generator.runtime.locations import place_of
+from odsgen.generator.runtime.targets import Description
 
 _UNIFORM = ("undef", "poison", "zeroinitializer")
 _CASTS = (
@@ -30,9 +32,14 @@ _CASTS = (
 _ARITHMETIC = ("llvm.add", "llvm.sub", "llvm.xor")
 
 
-def write_global(op: llvm.MlirGlobalOp, instructions: Instructions) -> str:
-    linkage, value = str(op.linkage), ""
-    if op.value is not None:
+def write_global(op: llvm.MlirGlobalOp, instructions: Instructions, target: Description) -> str:
+    linkage, type, value = str(op.linkage), spell_type(op.global_type), ""
+    placement = list(attributes.placement_words(op))
+    is_big_endian = "endianness" in target and target.get("endianness") == "big"
+    if image := memory_image(op.value, op.global_type, is_big_endian):
+        type, value = f"[{len(image)} x i8]", 'c"\\' + image.hex("\\") + '"'
+        placement += [] if op.alignment else ["align 16"]
+    elif op.value is not None:
         value = spell_constant(op.value, op.global_type)
     elif block := op.initializer.first_block:
         assert block.last_op is not None
@@ -44,10 +51,10 @@ def write_global(op: llvm.MlirGlobalOp, instructions: Instructions) -> str:
         f"addrspace({op.addr_space})" if op.addr_space else "",
         "externally_initialized" if op.externally_initialized else "",
         "constant" if op.constant else "global",
-        spell_type(op.global_type),
+        type,
         value,
     ]
-    placed = ", ".join([" ".join(filter(None, words)), *attributes.placement_words(op)])
+    placed = ", ".join([" ".join(filter(None, words)), *placement])
     return " ".join([placed, *attributes.variable_words(op)]) + "\n"
 
 

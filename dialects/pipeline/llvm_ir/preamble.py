@@ -23,7 +23,8 @@ PREAMBLE_OPS = (llvm.ModuleFlagsOp, llvm.ComdatOp, llvm.MlirAliasOp, *_UNWRITTEN
 
 
 def write_preamble(module: Operation, converter: TypeConverter) -> str:
-    lines, flags = list(_assembly(module)), []
+    lines = list(_assembly(module))
+    flags: list[str] = []
     for op in module.regions[0].ops:
         try:
             if isinstance(op, llvm.ModuleFlagsOp):

@@ -41,7 +41,7 @@ def write_item(op: Any, converter: TypeConverter) -> str:
         if op.name == llvm.FuncOp.name:
             return _function(op, Instructions(converter))
         if op.name == llvm.MlirGlobalOp.name:
-            return write_global(op, Instructions(converter))
+            return write_global(op, Instructions(converter), converter.target)
     except UNDEFINED as fault:
         raise error(f"@{op.sym_name} has no LLVM IR: {fault}", place_of(op)) from None
     raise error("only functions and globals can stand outside a function", place_of(op))

@@ -35,7 +35,7 @@ def rewrite(op: Any, buffers: Buffers) -> None:
     if tall is None or op.regions:
         return
     if isinstance(op, _ACCESSES):
-        if op.base.type.element_type == tall.type:
+        if isinstance(types.elem(op.base.type), VectorType):
             return
         _each_row(op, tall.type, buffers)
     elif is_unrolled(op) or isinstance(op, _ROWWISE):
