@@ -5059,7 +5059,10 @@ class FuncOp(ods.Op):
                     "visibility_", ods.kind_of(Visibility), default=Visibility.default
                 ),
                 ods.Attr(
-                    "unnamed_addr", ods.kind_of(UnnamedAddr), default=UnnamedAddr.named
+                    "unnamed_addr",
+                    ods.kind_of(UnnamedAddr),
+                    optional=True,
+                    default=UnnamedAddr.named,
                 ),
                 ods.Attr("section", ods.STRING, optional=True),
                 ods.Attr("alignment", ods.Number(_type("i64")), optional=True),

@@ -13,7 +13,7 @@ from odsgen.generator.runtime.diagnostics import plural
 from odsgen.generator.runtime.functions import text as spelled
 
 _COUNTED = "|".join(rf"@{length}\w{{{length}}}" for length in range(1, 10))
-_CODE = rf"\{{[^{{}}]+\}}|\d++|\^\w\w|{_COUNTED}|[A-Za-z<>!?]"
+_CODE = rf"\{{[^{{}}]+\}}|\d++|\^\w\w|{_COUNTED}|[A-Za-z<>!? ]"
 # LLVM reads a leading `!` as a label of `callbr`, and takes each flag once, `*` first.
 _CONSTRAINT = re.compile(
     rf"(?!!)(?P<role>[=~]?)(?P<flags>\*?(?:&%?|%&?)?)(?P<codes>(?:{_CODE}|\|)+)",

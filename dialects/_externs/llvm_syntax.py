@@ -69,7 +69,8 @@ class Parameters:
 class Linked:
     def parse(self, parser: Parser) -> list[str | None]:
         enums = llvm.Linkage, llvm.Visibility, llvm.UnnamedAddr, llvm.Convention
-        return [_parse_case(parser, cases) for cases in enums]
+        # As in stock MLIR, one that goes without saying is stored all the same.
+        return [_parse_case(parser, cases) or str(next(iter(cases))) for cases in enums]
 
     def print(self, printer: Printer, *cases: Enum) -> None:
         _print_cases(printer, *cases)

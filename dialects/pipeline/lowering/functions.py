@@ -141,6 +141,7 @@ def _declare(
         # Else LLVM may move a call of it across control flow that differs by lane.
         convergent=is_gpu(rewriter.converter.target),
         body=Region(),
+        unnamed_addr="named",
     )
 
 
