@@ -32,7 +32,9 @@ _CASTS = (
 _ARITHMETIC = ("llvm.add", "llvm.sub", "llvm.xor")
 
 
-def write_global(op: llvm.MlirGlobalOp, instructions: Instructions, target: Description) -> str:
+def write_global(
+    op: llvm.MlirGlobalOp, instructions: Instructions, target: Description
+) -> str:
     linkage, type, value = str(op.linkage), spell_type(op.global_type), ""
     placement = list(attributes.placement_words(op))
     is_big_endian = "endianness" in target and target.get("endianness") == "big"

@@ -88,6 +88,21 @@ def test_arguments_results_constants_and_an_op_with_no_loop():
     assert np.array_equal(part, (a + numbers)[7:9])
 
 
+def test_rows_that_only_change_places():
+    kernel = compile("""
+    func.func @f(%m: memref<4096x2xf32>, %out: memref<16x32x8x2xf32>) {
+      %c0 = arith.constant 0 : index
+      %a = vector.load %m[%c0, %c0] : memref<4096x2xf32>, vector<4096x2xf32>
+      %b = vector.shape_cast %a : vector<4096x2xf32> to vector<8x16x32x2xf32>
+      %c = vector.transpose %b, [1, 2, 0, 3] : vector<8x16x32x2xf32> to vector<16x32x8x2xf32>
+      vector.store %c, %out[%c0, %c0, %c0, %c0] : memref<16x32x8x2xf32>, vector<16x32x8x2xf32>
+      return
+    }""")
+    m, out = np.arange(8192, dtype=np.float32), np.zeros((16, 32, 8, 2), np.float32)
+    kernel.f(m.reshape(4096, 2), out)
+    assert np.array_equal(out, m.reshape(8, 16, 32, 2).transpose(1, 2, 0, 3))
+
+
 def test_random_programs_equal_stock_with_a_loop_for_every_few_rows(monkeypatch):
     monkeypatch.setattr(buffers, "MOST_UNROLLED_ROWS", 1)
     assert set(differential.verdicts(range(8), 1).values()) == {differential.EQUAL}

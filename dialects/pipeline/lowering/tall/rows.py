@@ -48,6 +48,15 @@ def rewrite(op: Any, buffers: Buffers) -> None:
         buffers.recompute(op.result, _constant(op, buffers))
     elif isinstance(op, vector.BroadcastOp):
         _broadcast(op, buffers)
+    elif isinstance(op, vector.ShapeCastOp) and row_of(op.source.type) == row_of(
+        op.result.type
+    ):
+        buffers.fill(op.result, buffers.rows(op.source))
+    elif (
+        isinstance(op, vector.TransposeOp)
+        and op.permutation[-1] == len(op.permutation) - 1
+    ):
+        buffers.fill(op.result, _transposed(op, buffers.rows(op.operands[0])))
     elif isinstance(op, vector.CreateMaskOp | vector.ConstantMaskOp):
         buffers.recompute(tall, _mask(op))
     elif isinstance(op, vector.ExtractOp) and _picks_a_row(op, op.source, buffers):
@@ -139,6 +148,15 @@ def _broadcast(op: Any, buffers: Buffers) -> None:
         return at.value(vector.BroadcastOp, rows(at, number), vector=row_of(type))
 
     (buffers.fill if has_rows else buffers.recompute)(op.vector, stretched)
+
+
+def _transposed(op: Any, rows: Rows) -> Rows:
+    def row(at: Rewriter, number: SSAValue) -> SSAValue:
+        position = _position(at, number, op.result.type)
+        old = [position[op.permutation.index(d)] for d in range(len(position))]
+        return rows(at, _number(at, old, op.operands[0].type))
+
+    return row
 
 
 def _mask(op: Any) -> Rows:
