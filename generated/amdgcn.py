@@ -26539,7 +26539,7 @@ class _MfmaF32_16x16x8Xf32Spec(_InterpP2F16Fields):
             ],
             results=[ods.Slot("result", _type("vector<4xf32>"))],
             traits=[ods.NoMemoryEffect(), ods.Convergent()],
-            requires=ods.all_of("amdgcn.gfx940_insts", "amdgcn.!gfx950_insts"),
+            requires="amdgcn.xf32_insts",
         )
 
 
@@ -26763,7 +26763,7 @@ class _MfmaF32_32x32x4Xf32Spec(_InterpP2F16Fields):
             ],
             results=[ods.Slot("result", _type("vector<16xf32>"))],
             traits=[ods.NoMemoryEffect(), ods.Convergent()],
-            requires=ods.all_of("amdgcn.gfx940_insts", "amdgcn.!gfx950_insts"),
+            requires="amdgcn.xf32_insts",
         )
 
 

@@ -79,8 +79,8 @@ def prove_batch(entries: Sequence[Entry]) -> Proof:
         Claim(
             op.name,
             claimed[op].intrinsics[0].removeprefix("llvm."),
-            audit.in_llvm_names(needs),
-            *audit.in_llvm_names((choice,)),
+            frozenset(map(audit.in_llvm_names, needs)),
+            audit.in_llvm_names(choice),
             ir,
             assembly,
         )

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from odsgen.generator.importers.intrinsics.features import (
 )
 from odsgen.generator.importers.intrinsics.findings import Subject
 from odsgen.generator.importers.intrinsics.hints import Family, family_of
-from odsgen.generator.runtime.requirements import ABSENT, Needs, feature_word
+from odsgen.generator.runtime.requirements import ABSENT, feature_word
 
 _Machine = tuple[str, str, str]
 
@@ -53,10 +53,8 @@ class Unenforced(NamedTuple):
     feature: str
 
 
-def in_llvm_names(needs: Needs) -> Alternatives:
-    return Alternatives(
-        Features(_llvm_name(word) for word in choice if "." in word) for choice in needs
-    )
+def in_llvm_names(choice: Iterable[str]) -> Features:
+    return Features(_llvm_name(word) for word in choice if "." in word)
 
 
 @cache
@@ -172,9 +170,9 @@ def _nearest_model(claim: Claim, feature: str) -> tuple[_Machine | None, Feature
 def source_of(feature: str, subject: Subject) -> str | None:
     """What asks for a feature where the back end does not: "clang" or "manual"."""
     family, name = subject.family, subject.intrinsic.name
-    tabled: Sequence[Features] = [
-        choice for told in (*subject.uses, *subject.overloads) for choice in told.needs
-    ]
+    tabled = Alternatives().union(
+        *(use.needs for use in subject.uses), *(o.needs for o in subject.overloads)
+    )
     if any(feature in map(family.lattice.named, choice) for choice in tabled):
         return "clang"
     hinted = [
