@@ -19813,7 +19813,6 @@ class _VfmvFSSpec(_Aes64imFields):
             results=[ods.Slot("result")],
             traits=[ods.Pure()],
             requires=lambda op: ods.all_of(
-                "riscv.64bit",
                 "riscv.zve32f",
                 ods.any_of(
                     ods.elem(op.T) != _type("bf16"), "riscv.experimental_zvfbfa"
@@ -28654,7 +28653,6 @@ class _VmvXSSpec(_Aes64imFields):
             results=[ods.Slot("result")],
             traits=[ods.Pure()],
             requires=lambda op: ods.all_of(
-                "riscv.64bit",
                 "riscv.zve32x",
                 ods.any_of(
                     ods.elem(op.T) != _type("i64") and ods.lanes(op.T) != 1,

@@ -177,6 +177,7 @@ def source_of(feature: str, subject: Subject) -> str | None:
         return "clang"
     hinted = [
         family.rule(name, "at_least") or (),
+        [ABSENT + ending for ending in family.rule(name, "unless") or ()],
         *(family.rule(name, "requires") or ()),
         *(mode.given for mode in family.modes if not mode.fallback),
     ]

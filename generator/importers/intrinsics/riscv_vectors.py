@@ -95,11 +95,19 @@ def vector_overloads(
     return [
         Overload(
             types,
-            lattice.simplified(choice | {"64bit"} for choice in needs[types]),
+            lattice.simplified(
+                choice | _word_size(intrinsic, types) for choice in needs[types]
+            ),
             _ranges(intrinsic, types, rounds_floats, as_values(widths[types])),
         )
         for types in needs
     ]
+
+
+def _word_size(intrinsic: Intrinsic, types: Types) -> set[str]:
+    """Lengths are `i64` here, which RV32 does not take."""
+    takes_length = any(shape.resolve(types) == _XLEN for shape in intrinsic.params)
+    return {"64bit"} if takes_length else set()
 
 
 def _bases(fields: Mapping[str, str]) -> Iterator[Type]:

@@ -118,3 +118,16 @@ def test_asking_for_the_mode_does_not_change_it(mode):
     options = ["--target=aarch64", "--features=+sme", "--entry=f"]
     outcome = odsgen("run", "-", *options, input=text)
     assert json.loads(outcome.output)["results"] == [bool(mode)]
+
+
+@pytest.mark.parametrize(("argument", "is_neon"), [("i32", True), (V, False)])
+def test_neon_is_not_selected_in_a_function_that_streams(argument, is_neon):
+    narrow, wide = "vector<4xi16>", "vector<4xi32>"
+    text = f"""func.func @f(%a: {argument}, %n: {narrow}) -> ({argument}, {wide}) {{
+      %w = arith.extsi %n : {narrow} to {wide}
+      %r = arith.muli %w, %w : {wide}
+      return %a, %r : {argument}, {wide}
+    }}"""
+    outcome = lowered(text, "+sme")
+    assert outcome.status == 0, outcome.messages
+    assert ("neon.smull" in outcome.output) == is_neon
