@@ -8,11 +8,12 @@ done once for each shape of op. What fails is printed in the generic form.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable
 from functools import cache
 from typing import Any
 
-from xdsl.dialects.builtin import ArrayAttr, IntegerAttr
+from xdsl.dialects.builtin import ArrayAttr, FloatAttr, IntegerAttr, SymbolRefAttr
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue, TypeAttribute
 from xdsl.utils.exceptions import ParseError, VerifyException
 
@@ -20,12 +21,13 @@ from odsgen.dialects.pipeline.context import Context
 from odsgen.dialects.pipeline.ir.parser import ModuleParser
 from odsgen.dialects.pipeline.ir.traits import traits_of
 from odsgen.generated import _index
+from odsgen.generator.runtime import kinds
 from odsgen.generator.runtime.attribute_printer import AttributePrinter, attribute_text
 from odsgen.generator.runtime.attributes import DialectAttribute
+from odsgen.generator.runtime.definition import Definition
 from odsgen.generator.runtime.diagnostics import Error, Source, error
 from odsgen.generator.runtime.dialect import IMPORTED
-from odsgen.generator.runtime.fields import Attr
-from odsgen.generator.runtime.kinds import Number
+from odsgen.generator.runtime.enums import EnumKind
 from odsgen.generator.runtime.operation import Op
 from odsgen.generator.runtime.walk import op_name
 
@@ -122,16 +124,26 @@ def _shape(op: Op) -> tuple[Hashable, ...]:
             for name, found in op.properties.items()
             if (attr := attrs.get(name))
         )
-    if definition.spec.directives:
-        attrs = {}
-    values = [(n, _value_shape(attrs.get(n), v)) for n, v in op.properties.items()]
+    values = [(n, _value_shape(definition, n, v)) for n, v in op.properties.items()]
     arguments = [r.first_block.arg_types for r in op.regions if r.first_block]
     return whole, *values, *op.operand_types, *op.result_types, *arguments
 
 
-def _value_shape(attr: Attr | None, found: Attribute) -> Hashable:
-    if attr and isinstance(attr.kind, Number) and isinstance(found, IntegerAttr):
-        return attr.is_default(found), max(-1, min(found.value.data, 2))
+def _value_shape(definition: Definition, name: str, found: Any) -> Hashable:
+    """Most numbers, strings and symbols are read alike, whatever their value."""
+    attr = definition.attributes.get(name)
+    if not attr or definition.spec.directives or attr.is_default(found):
+        return found
+    if isinstance(attr.kind, EnumKind):
+        return found
+    if isinstance(found, IntegerAttr | FloatAttr):
+        number = found.value.data
+        if number and abs(number) < math.inf:
+            return found.type, number < 0
+    # An absent enum before it would take a string that spells a case.
+    has_enum = any(isinstance(a.kind, EnumKind) for a in definition.spec.attributes)
+    if isinstance(found, SymbolRefAttr) or (attr.kind is kinds.STRING and not has_enum):
+        return type(found)
     return found
 
 
