@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
-from odsgen.dialects.pipeline.lanes import simulates_lanes
+from odsgen.dialects.pipeline.lanes import is_gpu, simulates_lanes
 from odsgen.dialects.pipeline.lowering.intrinsic_calls import call_intrinsics
 from odsgen.dialects.pipeline.lowering.streaming import mark_streaming
 from odsgen.dialects.pipeline.lowering.tall import loop_over_rows
@@ -88,7 +88,8 @@ def convert_to_llvm(module: Operation, setup: Setup) -> None:
     layout_holds(module, setup.target)
     detach_machine(module)
     theirs = {op for op in walk(module) if op.name == casts.CAST}
-    if not simulates_lanes(setup.target):
+    # A GPU keeps its stack in an address space of its own.
+    if not simulates_lanes(setup.target) and not is_gpu(setup.target):
         loop_over_rows(module, setup.converter)
     conversion_to_llvm(setup).run(module)
     left = casts.reconcile(module)
