@@ -112,7 +112,7 @@ def _is_doubtful(op_class: type[Operation]) -> bool:
     return definition.spec.format is not None and not _is_built_in(op_class.name)
 
 
-def _shape(op: Op) -> tuple[Hashable, ...]:
+def _shape(op: Op) -> tuple[object, ...]:
     """What can decide how the op's custom form is read."""
     definition = op._definition
     counts = len(op._operands), len(op.results), len(op._successors)
@@ -129,7 +129,7 @@ def _shape(op: Op) -> tuple[Hashable, ...]:
     return whole, *values, *op.operand_types, *op.result_types, *arguments
 
 
-def _value_shape(definition: Definition, name: str, found: Any) -> Hashable:
+def _value_shape(definition: Definition, name: str, found: Any) -> object:
     """Most numbers, strings and symbols are read alike, whatever their value."""
     attr = definition.attributes.get(name)
     if not attr or definition.spec.directives or attr.is_default(found):

@@ -55,7 +55,9 @@ def test_an_attribute_known_by_name_is_spelled_as_its_own_dialect_says(opt):
 
 def test_an_absent_qualified_attribute_leaves_the_next_op_alone(opt):
     definition = 'op x(; a: list(Attribute)?) { format "(qualified($a)^)? attr-dict" }'
-    assert 'd.x\n  "t.next"()' in opt(definition, 'd.x\n"t.next"() : () -> ()')
+    # Stock's parser would take the string, so the op is printed in the generic form.
+    printed = opt(definition, 'd.x\n"t.next"() : () -> ()')
+    assert '"d.x"() : () -> ()\n  "t.next"()' in printed
 
 
 @pytest.mark.parametrize(
