@@ -11404,9 +11404,9 @@ class MlirAliasOp(ods.Op):
             traits=[ods.Symbol(), ods.IsolatedFromAbove(), ods.SingleBlock()],
             checks=[
                 ods.Check(
-                    lambda op: ods.length(ods.yielded(op.initializer)) == 1
-                    and ods.isa(
-                        ods.yielded(op.initializer)[0].type, ods.family("llvm.ptr")
+                    lambda op: ods.all_true(
+                        ods.isa(address.type, ods.family("llvm.ptr"))
+                        for address in ods.yielded(op.initializer)
                     ),
                     "its region must give a pointer",
                 ),

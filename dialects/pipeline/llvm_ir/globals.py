@@ -61,7 +61,8 @@ def write_global(
 
 
 def write_alias(op: Any, instructions: Instructions) -> str:
-    address = op.initializer.first_block.last_op.operands[0]
+    if (address := op.initializer.first_block.last_op.arg) is None:
+        raise ValueError("its region gives no address")
     words = [
         *_head(op, str(op.linkage)),
         f"alias {spell_type(op.alias_type)},",
