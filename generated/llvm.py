@@ -900,7 +900,7 @@ class StructType(ods.DialectType):
                     "an opaque struct has a name and nothing else",
                 ),
             ],
-            format="`<` ($identifier^ `,` ` `)? (`opaque` $opaque^):((`packed` $packed^ ` `)? `(` $members `)`)? `>`",
+            format="`<` ($identifier^ `,` ` `)? (`opaque` $opaque^):((`` `packed` $packed^ ` `)? `(` $members `)`)? `>`",
             llvm=lambda op: (
                 ods.text("<{ ", ods.join(op.members), " }>")
                 if op.packed

@@ -192,7 +192,8 @@ class GenericOp(Operation, metaclass=_OpType):
         for name in (
             definition.properties.intersection(op.attributes) if op.attributes else ()
         ):
-            op.properties.setdefault(name, op.attributes.pop(name))
+            if name not in op.properties:
+                op.properties[name] = op.attributes.pop(name)
         for name, default in definition.defaults.items():
             op.properties.setdefault(name, default)
         return op

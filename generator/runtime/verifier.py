@@ -31,10 +31,6 @@ def verify(definition: Definition, op: Operation, with_regions: bool = True) -> 
         stray = min(op.properties.keys() - definition.properties)
         hint = did_you_mean(stray, definition.attributes)
         raise VerifyException(f"{name} has no attribute `{stray}`{hint}")
-    for twice in op.attributes.keys() & op.properties.keys() if op.attributes else ():
-        raise VerifyException(
-            f"{name} has `{twice}` twice: as its own attribute, and as a discardable one"
-        )
     parts = definition.parts(op)
     for attr in spec.attributes:
         attr.check_kind(name, op.properties.get(attr.name))

@@ -49,7 +49,9 @@ class ReadBack:
         """Goes backwards, because the form of an op decides what the one before it meets."""
         op, after = block.last_op, None
         while op is not None:
-            if _is_doubtful(type(op)):
+            if op.attributes and not op.attributes.keys().isdisjoint(op.properties):
+                self.generic.add(op)  # A custom form has one dictionary for both.
+            elif _is_doubtful(type(op)):
                 start = self._start(block, after, implied_prefix)
                 if not self._survives(op, start):
                     is_short = after and after.name == implied_prefix + start

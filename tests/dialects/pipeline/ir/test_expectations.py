@@ -42,9 +42,11 @@ def test_parts_keep_their_line_numbers():
 
 def test_both_kinds_of_mismatch_are_reported_with_their_text():
     source = Source("f", "x // expected-remark {{hoped for}}", first_line=7)
-    found = mismatches(source, [Diagnostic("odd", "f:7:1", severity="warning")])
+    diagnostics = [Diagnostic("odd", "f:7:1"), Diagnostic("hm", severity="warning")]
+    with pytest.warns(UserWarning, match="hm"):
+        found = mismatches(source, diagnostics)
     assert [(each.message, str(each.place)) for each in found] == [
-        ("unexpected warning: odd", "f:7:1"),
+        ("unexpected error: odd", "f:7:1"),
         ('expected remark "hoped for" was not produced', "f:7:6"),
     ]
 

@@ -4,13 +4,13 @@ import os
 import re
 
 import pytest
-from xdsl.dialects.builtin import IntegerAttr, ModuleOp
+from xdsl.dialects.builtin import ModuleOp
 
 from odsgen.dialects.pipeline.context import Context
 from odsgen.dialects.pipeline.ir.printer import print_module
-from odsgen.dialects.pipeline.ir.verify import verify
 from odsgen.generator.check import check
 from odsgen.generator.runtime.diagnostics import Error
+from tests.support.commands import odsgen
 from tests.support.random_formats import (
     END,
     HEADER,
@@ -144,9 +144,6 @@ def test_built_in_syntax(text):
     printed(read(text, Context()), Context())
 
 
-def test_an_attribute_cannot_be_both_own_and_discardable():
-    module = read("%m = memref.alloc() {alignment = 8} : memref<f32>", Context())
-    (op,) = module.ops
-    op.attributes["alignment"] = IntegerAttr(16, 64)
-    with pytest.raises(Error, match="has `alignment` twice"):
-        verify(module)
+def test_an_attribute_may_be_both_own_and_discardable():
+    op = '"memref.alloc"() <{alignment = 8 : i64, operandSegmentSizes = array<i32: 0, 0>}> {alignment = 4 : i64}'
+    assert op in odsgen("opt", input=f"%m = {op} : () -> memref<i8>").output
