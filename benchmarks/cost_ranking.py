@@ -16,13 +16,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from odsgen.compiler.backend import find_tool
+from odsgen.compiler.ir.context import Context
+from odsgen.compiler.ir.parsing.module_parser import parse_module
+from odsgen.compiler.passes.costs.report import report_costs
+from odsgen.compiler.passes.setup import Setup
 from odsgen.dialects.pipeline import Target, compile
-from odsgen.dialects.pipeline.backend import find_tool
-from odsgen.dialects.pipeline.context import Context
-from odsgen.dialects.pipeline.costs.report import report_costs
-from odsgen.dialects.pipeline.ir.parser import parse_module
-from odsgen.dialects.pipeline.setup import Setup
-from odsgen.generator.runtime.diagnostics import Source
+from odsgen.generator.runtime.support.diagnostics import Source
 
 KERNELS = 60
 GOAL = 0.8

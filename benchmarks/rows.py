@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.processes import ODSGEN, once
-from odsgen.dialects.pipeline.backend import find_tool
+from odsgen.compiler.backend import find_tool
 
 KERNELS = {
     "in memory": """

@@ -11,12 +11,12 @@ from time import thread_time
 
 import numpy as np
 
+from odsgen.compiler.ir.context import Context
+from odsgen.compiler.ir.parsing.module_parser import parse_module
+from odsgen.compiler.passes.manager import run_passes
+from odsgen.compiler.passes.setup import Setup
 from odsgen.dialects.pipeline import Target, compile
-from odsgen.dialects.pipeline.context import Context
-from odsgen.dialects.pipeline.ir.parser import parse_module
-from odsgen.dialects.pipeline.passes import run_passes
-from odsgen.dialects.pipeline.setup import Setup
-from odsgen.generator.runtime.diagnostics import Source
+from odsgen.generator.runtime.support.diagnostics import Source
 
 SIDES = (2000, 4096, 6000)
 ROUNDS = 7

@@ -22,7 +22,7 @@ from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.generator.runtime.diagnostics import did_you_mean
+from odsgen.generator.runtime.support.diagnostics import did_you_mean
 
 __all__ = [
     "DIALECT",

@@ -4,14 +4,14 @@ from xdsl.ir import SSAValue
 
 from odsgen.dialects._forwarding import forward
 from odsgen.generated import prelude as _prelude
-from odsgen.generator.runtime.interfaces import behind as _behind
-from odsgen.generator.runtime.traits import Convergent as Convergent
-from odsgen.generator.runtime.traits import Dual as Dual
-from odsgen.generator.runtime.traits import Elementwise as Elementwise
-from odsgen.generator.runtime.traits import Idempotent as Idempotent
-from odsgen.generator.runtime.traits import Involution as Involution
-from odsgen.generator.runtime.traits import SingleBlock as SingleBlock
-from odsgen.generator.runtime.traits import Unrollable as Unrollable
+from odsgen.generator.runtime.ops.interfaces import behind as _behind
+from odsgen.generator.runtime.ops.traits import Convergent as Convergent
+from odsgen.generator.runtime.ops.traits import Dual as Dual
+from odsgen.generator.runtime.ops.traits import Elementwise as Elementwise
+from odsgen.generator.runtime.ops.traits import Idempotent as Idempotent
+from odsgen.generator.runtime.ops.traits import Involution as Involution
+from odsgen.generator.runtime.ops.traits import SingleBlock as SingleBlock
+from odsgen.generator.runtime.ops.traits import Unrollable as Unrollable
 
 if TYPE_CHECKING:
     from odsgen.generated.prelude import *  # noqa: F403

@@ -11,16 +11,16 @@ from typing import NamedTuple
 from llvmlite import binding as llvm
 from xdsl.dialects.builtin import i32
 
+from odsgen.cli.lsp import completion, hover, meanings
+from odsgen.cli.lsp.workspace import Document, Workspace
+from odsgen.cli.target_options import TargetOptions
 from odsgen.dialects._externs import inline_asm
 from odsgen.generator.check import check
-from odsgen.generator.cli.target_options import TargetOptions
 from odsgen.generator.emit import KINDS, emit
-from odsgen.generator.emit.reference import Reference
+from odsgen.generator.emit.docs.reference import Reference
 from odsgen.generator.loading import load_library
-from odsgen.generator.lsp import completion, hover, meanings
-from odsgen.generator.lsp.workspace import Document, Workspace
-from odsgen.generator.runtime.diagnostics import Error
-from odsgen.generator.runtime.files import text_source
+from odsgen.generator.runtime.support.diagnostics import Error
+from odsgen.generator.runtime.support.files import text_source
 from odsgen.generator.syntax.layout import lay_out
 from tests.support.commands import odsgen
 
@@ -131,7 +131,7 @@ def constraints(text: str) -> None:
                 llvm.parse_assembly(f"define void @f() {{ {call} ret void }}").verify()
 
 
-_CLUSTER = ROOT / "tests/generator/cli/targets/cluster.ods"
+_CLUSTER = ROOT / "tests/cli/targets/cluster.ods"
 _OPTIONS = [
     "--target=aarch64\n--features=+sve,-neon\n--set=cache.L1=1024\n--cpu=neoverse-v1",
     "--target=cluster\n--set=GPU/A100/3/memory_gib=40\n--device=GPU/A100[3]",

@@ -10,7 +10,7 @@ _own = ods.use(globals())
 _prelude = ods.use(globals(), "odsgen.generated.prelude")
 _extern_is_splat = ods.Extern(
     "is_splat",
-    "odsgen.dialects.pipeline.llvm_ir.constants:is_splat",
+    "odsgen.compiler.backend.llvm_ir.constants:is_splat",
     "arith.ods:53:8",
     globals(),
     returns=bool,

@@ -10,7 +10,7 @@ _prelude = ods.use(globals(), "odsgen.generated.prelude")
 _own = ods.use(globals())
 _extern_lower_asm = ods.Extern(
     "lower_asm",
-    "odsgen.dialects.pipeline.lowering.inline_asm:lower",
+    "odsgen.compiler.lowering.inline_asm:lower",
     "bridge.ods:5:8",
     globals(),
     returns=(tuple, list),

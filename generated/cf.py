@@ -8,10 +8,7 @@ from odsgen.generator.runtime import v1 as ods
 _llvm = ods.use(globals(), "odsgen.generated.llvm")
 _own = ods.use(globals())
 _extern_retyped = ods.Extern(
-    "retyped",
-    "odsgen.dialects.pipeline.lowering.control:retyped",
-    "cf.ods:6:8",
-    globals(),
+    "retyped", "odsgen.compiler.lowering.control:retyped", "cf.ods:6:8", globals()
 )
 _directive_Cases = ods.Extern(
     "Cases",
@@ -20,22 +17,16 @@ _directive_Cases = ods.Extern(
     globals(),
 )
 _extern_lower_switch = ods.Extern(
-    "lower_switch",
-    "odsgen.dialects.pipeline.lowering.control:switch",
-    "cf.ods:59:8",
-    globals(),
+    "lower_switch", "odsgen.compiler.lowering.control:switch", "cf.ods:59:8", globals()
 )
 _extern_decide_switch = ods.Extern(
     "decide_switch",
-    "odsgen.dialects.pipeline.decisions:switch",
+    "odsgen.compiler.passes.branch_folding:switch",
     "cf.ods:61:8",
     globals(),
 )
 _extern_lower_assert = ods.Extern(
-    "lower_assert",
-    "odsgen.dialects.pipeline.lowering.control:assert_",
-    "cf.ods:66:8",
-    globals(),
+    "lower_assert", "odsgen.compiler.lowering.control:assert_", "cf.ods:66:8", globals()
 )
 
 

@@ -20,25 +20,22 @@ _directive_Signature = ods.Extern(
 )
 _extern_lower_function = ods.Extern(
     "lower_function",
-    "odsgen.dialects.pipeline.lowering.functions:function",
+    "odsgen.compiler.lowering.functions:function",
     "func.ods:11:8",
     globals(),
 )
 _extern_lower_return = ods.Extern(
     "lower_return",
-    "odsgen.dialects.pipeline.lowering.functions:return_",
+    "odsgen.compiler.lowering.functions:return_",
     "func.ods:13:8",
     globals(),
 )
 _extern_lower_call = ods.Extern(
-    "lower_call",
-    "odsgen.dialects.pipeline.lowering.functions:call",
-    "func.ods:15:8",
-    globals(),
+    "lower_call", "odsgen.compiler.lowering.functions:call", "func.ods:15:8", globals()
 )
 _extern_lower_constant = ods.Extern(
     "lower_constant",
-    "odsgen.dialects.pipeline.lowering.functions:constant",
+    "odsgen.compiler.lowering.functions:constant",
     "func.ods:17:8",
     globals(),
 )

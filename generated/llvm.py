@@ -18,21 +18,21 @@ _directive_Parameters = ods.Extern(
 )
 _extern_fits = ods.Extern(
     "fits",
-    "odsgen.dialects.pipeline.llvm_ir.constants:fits",
+    "odsgen.compiler.backend.llvm_ir.constants:fits",
     "llvm.ods:248:8",
     globals(),
     returns=bool,
 )
 _extern_typed_as = ods.Extern(
     "typed_as",
-    "odsgen.dialects.pipeline.llvm_ir.constants:spell_constant",
+    "odsgen.compiler.backend.llvm_ir.constants:spell_constant",
     "llvm.ods:252:8",
     globals(),
     returns=str,
 )
 _extern_global = ods.Extern(
     "global",
-    "odsgen.dialects.pipeline.llvm_ir.spelling:global_name",
+    "odsgen.compiler.backend.llvm_ir.spelling:global_name",
     "llvm.ods:272:8",
     globals(),
     returns=str,
@@ -110,21 +110,21 @@ _directive_NoBundles = ods.Extern(
 )
 _extern_call_words = ods.Extern(
     "call_words",
-    "odsgen.dialects.pipeline.llvm_ir.attributes:call_words",
+    "odsgen.compiler.backend.llvm_ir.attributes:call_words",
     "llvm.ods:891:8",
     globals(),
     returns=str,
 )
 _extern_passed = ods.Extern(
     "passed",
-    "odsgen.dialects.pipeline.llvm_ir.attributes:passed",
+    "odsgen.compiler.backend.llvm_ir.attributes:passed",
     "llvm.ods:894:8",
     globals(),
     returns=str,
 )
 _extern_result_words = ods.Extern(
     "result_words",
-    "odsgen.dialects.pipeline.llvm_ir.attributes:result_words",
+    "odsgen.compiler.backend.llvm_ir.attributes:result_words",
     "llvm.ods:898:8",
     globals(),
     returns=str,
@@ -137,7 +137,7 @@ _directive_IntrinsicType = ods.Extern(
 )
 _extern_quoted = ods.Extern(
     "quoted",
-    "odsgen.dialects.pipeline.llvm_ir.spelling:quoted",
+    "odsgen.compiler.backend.llvm_ir.spelling:quoted",
     "llvm.ods:920:8",
     globals(),
     returns=str,
@@ -151,7 +151,7 @@ _extern_asm_fault = ods.Extern(
 )
 _extern_asm_constraints = ods.Extern(
     "asm_constraints",
-    "odsgen.dialects.pipeline.llvm_ir.clobbers:constraints_of",
+    "odsgen.compiler.backend.llvm_ir.clobbers:constraints_of",
     "llvm_asm.ods:16:8",
     globals(),
     returns=str,

@@ -10,26 +10,26 @@ _prelude = ods.use(globals(), "odsgen.generated.prelude")
 _own = ods.use(globals())
 _extern_address = ods.Extern(
     "address",
-    "odsgen.dialects.pipeline.lowering.descriptors:address",
+    "odsgen.compiler.lowering.descriptors:address",
     "memref.ods:14:8",
     globals(),
     returns=(ods.SSAValue, ods.Constant),
 )
 _extern_lower_alloc = ods.Extern(
     "lower_alloc",
-    "odsgen.dialects.pipeline.lowering.buffers:alloc",
+    "odsgen.compiler.lowering.buffers:alloc",
     "memref.ods:66:8",
     globals(),
 )
 _extern_lower_alloca = ods.Extern(
     "lower_alloca",
-    "odsgen.dialects.pipeline.lowering.buffers:alloca",
+    "odsgen.compiler.lowering.buffers:alloca",
     "memref.ods:67:8",
     globals(),
 )
 _extern_lower_dealloc = ods.Extern(
     "lower_dealloc",
-    "odsgen.dialects.pipeline.lowering.buffers:dealloc",
+    "odsgen.compiler.lowering.buffers:dealloc",
     "memref.ods:68:8",
     globals(),
 )
@@ -41,10 +41,7 @@ _extern_layout_symbols = ods.Extern(
     returns=int,
 )
 _extern_lower_copy = ods.Extern(
-    "lower_copy",
-    "odsgen.dialects.pipeline.lowering.buffers:copy",
-    "memref.ods:97:8",
-    globals(),
+    "lower_copy", "odsgen.compiler.lowering.buffers:copy", "memref.ods:97:8", globals()
 )
 _directive_Initialized = ods.Extern(
     "Initialized",
@@ -61,21 +58,18 @@ _extern_initial_fault = ods.Extern(
 )
 _extern_lower_global = ods.Extern(
     "lower_global",
-    "odsgen.dialects.pipeline.lowering.memref_globals:global_",
+    "odsgen.compiler.lowering.memref_globals:global_",
     "memref.ods:128:8",
     globals(),
 )
 _extern_lower_get_global = ods.Extern(
     "lower_get_global",
-    "odsgen.dialects.pipeline.lowering.memref_globals:get_global",
+    "odsgen.compiler.lowering.memref_globals:get_global",
     "memref.ods:130:8",
     globals(),
 )
 _extern_lower_dim = ods.Extern(
-    "lower_dim",
-    "odsgen.dialects.pipeline.lowering.views:dim",
-    "memref.ods:155:8",
-    globals(),
+    "lower_dim", "odsgen.compiler.lowering.views:dim", "memref.ods:155:8", globals()
 )
 _extern_cast_fault = ods.Extern(
     "cast_fault",
@@ -93,19 +87,19 @@ _extern_subview_fault = ods.Extern(
 )
 _extern_lower_subview = ods.Extern(
     "lower_subview",
-    "odsgen.dialects.pipeline.lowering.views:subview",
+    "odsgen.compiler.lowering.views:subview",
     "memref.ods:207:8",
     globals(),
 )
 _extern_lower_reinterpret_cast = ods.Extern(
     "lower_reinterpret_cast",
-    "odsgen.dialects.pipeline.lowering.views:reinterpret_cast",
+    "odsgen.compiler.lowering.views:reinterpret_cast",
     "memref.ods:208:8",
     globals(),
 )
 _extern_lower_metadata = ods.Extern(
     "lower_metadata",
-    "odsgen.dialects.pipeline.lowering.views:metadata",
+    "odsgen.compiler.lowering.views:metadata",
     "memref.ods:210:8",
     globals(),
 )
@@ -118,7 +112,7 @@ _extern_same_space = ods.Extern(
 )
 _extern_aligned_pointer = ods.Extern(
     "aligned_pointer",
-    "odsgen.dialects.pipeline.lowering.descriptors:aligned_pointer",
+    "odsgen.compiler.lowering.descriptors:aligned_pointer",
     "memref.ods:274:8",
     globals(),
     returns=(ods.SSAValue, ods.Constant),

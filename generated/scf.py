@@ -8,26 +8,17 @@ from odsgen.generator.runtime import v1 as ods
 _prelude = ods.use(globals(), "odsgen.generated.prelude")
 _own = ods.use(globals())
 _extern_lower_for = ods.Extern(
-    "lower_for",
-    "odsgen.dialects.pipeline.lowering.control:for_",
-    "scf.ods:4:8",
-    globals(),
+    "lower_for", "odsgen.compiler.lowering.control:for_", "scf.ods:4:8", globals()
 )
 _extern_lower_if = ods.Extern(
-    "lower_if",
-    "odsgen.dialects.pipeline.lowering.control:if_",
-    "scf.ods:5:8",
-    globals(),
+    "lower_if", "odsgen.compiler.lowering.control:if_", "scf.ods:5:8", globals()
 )
 _extern_lower_while = ods.Extern(
-    "lower_while",
-    "odsgen.dialects.pipeline.lowering.control:while_",
-    "scf.ods:6:8",
-    globals(),
+    "lower_while", "odsgen.compiler.lowering.control:while_", "scf.ods:6:8", globals()
 )
 _extern_lower_execute_region = ods.Extern(
     "lower_execute_region",
-    "odsgen.dialects.pipeline.lowering.control:execute_region",
+    "odsgen.compiler.lowering.control:execute_region",
     "scf.ods:7:8",
     globals(),
 )
@@ -57,7 +48,7 @@ _directive_Cases = ods.Extern(
 )
 _extern_lower_index_switch = ods.Extern(
     "lower_index_switch",
-    "odsgen.dialects.pipeline.lowering.control:index_switch",
+    "odsgen.compiler.lowering.control:index_switch",
     "scf.ods:80:8",
     globals(),
 )
@@ -69,17 +60,17 @@ _extern_first_repeated = ods.Extern(
     returns=(int, ods.NoneType),
 )
 _extern_decide_if = ods.Extern(
-    "decide_if", "odsgen.dialects.pipeline.decisions:if_", "scf.ods:135:8", globals()
+    "decide_if", "odsgen.compiler.passes.branch_folding:if_", "scf.ods:135:8", globals()
 )
 _extern_decide_index_switch = ods.Extern(
     "decide_index_switch",
-    "odsgen.dialects.pipeline.decisions:index_switch",
+    "odsgen.compiler.passes.branch_folding:index_switch",
     "scf.ods:136:8",
     globals(),
 )
 _extern_unwrap = ods.Extern(
     "unwrap",
-    "odsgen.dialects.pipeline.decisions:execute_region",
+    "odsgen.compiler.passes.branch_folding:execute_region",
     "scf.ods:138:8",
     globals(),
 )

@@ -7,14 +7,14 @@ from odsgen.generator.runtime import v1 as ods
 
 _extern_llvm_cost = ods.Extern(
     "llvm_cost",
-    "odsgen.dialects.pipeline.costs.llvm:llvm_cost",
+    "odsgen.compiler.passes.costs.llvm:llvm_cost",
     "target_defaults.ods:4:8",
     globals(),
     returns=(int, float),
 )
 _extern_bytes_moved = ods.Extern(
     "bytes_moved",
-    "odsgen.dialects.pipeline.tiling.sizes:bytes_moved",
+    "odsgen.compiler.passes.tiling.sizes:bytes_moved",
     "target_defaults.ods:7:8",
     globals(),
     returns=int,

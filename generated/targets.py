@@ -7,7 +7,7 @@ from odsgen.generator.runtime import v1 as ods
 
 _extern_host_cache = ods.Extern(
     "host_cache",
-    "odsgen.dialects.pipeline.target.host:cache_bytes",
+    "odsgen.compiler.target.host:cache_bytes",
     "targets.ods:4:8",
     globals(),
     returns=int,

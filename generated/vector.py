@@ -12,7 +12,7 @@ _arith = ods.use(globals(), "odsgen.generated.arith")
 _memref = ods.use(globals(), "odsgen.generated.memref")
 _extern_is_big_endian = ods.Extern(
     "is_big_endian",
-    "odsgen.dialects.pipeline.lowering.buffers:is_big_endian",
+    "odsgen.compiler.lowering.buffers:is_big_endian",
     "vector_memory.ods:51:8",
     globals(),
     returns=bool,

@@ -30,31 +30,31 @@ _directive_Offsets = ods.Extern(
 )
 _extern_lower_create = ods.Extern(
     "lower_create",
-    "odsgen.dialects.pipeline.lanes.blocks:create",
+    "odsgen.compiler.passes.lanes.blocks:create",
     "xegpu.ods:80:8",
     globals(),
 )
 _extern_lower_update = ods.Extern(
     "lower_update",
-    "odsgen.dialects.pipeline.lanes.blocks:update",
+    "odsgen.compiler.passes.lanes.blocks:update",
     "xegpu.ods:81:8",
     globals(),
 )
 _extern_lower_load = ods.Extern(
     "lower_load",
-    "odsgen.dialects.pipeline.lanes.blocks:load",
+    "odsgen.compiler.passes.lanes.blocks:load",
     "xegpu.ods:82:8",
     globals(),
 )
 _extern_lower_store = ods.Extern(
     "lower_store",
-    "odsgen.dialects.pipeline.lanes.blocks:store",
+    "odsgen.compiler.passes.lanes.blocks:store",
     "xegpu.ods:83:8",
     globals(),
 )
 _extern_lower_dpas = ods.Extern(
     "lower_dpas",
-    "odsgen.dialects.pipeline.lanes.products:dpas",
+    "odsgen.compiler.passes.lanes.products:dpas",
     "xegpu.ods:84:8",
     globals(),
 )

@@ -10,7 +10,7 @@ from types import ModuleType
 
 from odsgen.generator.project.settings import choose_settings
 from odsgen.generator.project.step import run_step
-from odsgen.generator.runtime.diagnostics import Diagnostic, Error
+from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error
 
 __all__ = ["Error", "generate", "load"]
 

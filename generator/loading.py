@@ -8,7 +8,7 @@ from functools import partial
 from types import CodeType, ModuleType
 from typing import TYPE_CHECKING
 
-from odsgen.generator.runtime.dialect import SIBLINGS
+from odsgen.generator.runtime.registry.dialect import SIBLINGS
 
 if TYPE_CHECKING:
     from odsgen.generator.model.library import Library, Module
@@ -19,7 +19,7 @@ Compiled = tuple[str, str, CodeType]
 
 def compile_library(library: Library) -> list[Compiled]:
     """Every module that the library would generate."""
-    from odsgen.generator.emit.python import module_path, python_module
+    from odsgen.generator.emit.python.module import module_path, python_module
 
     compiled = []
     for module in library.modules:

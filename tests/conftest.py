@@ -10,7 +10,7 @@ pytest.register_assert_rewrite("tests.support.commands")
 
 def _forgetting_dialects():
     """`compile` uses every dialect that was loaded, so one test's rules must not reach the next."""
-    from odsgen.generator.runtime.dialect import IMPORTED
+    from odsgen.generator.runtime.registry.dialect import IMPORTED
 
     before = dict(IMPORTED)
     yield

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from odsgen.generator.api import load
-from odsgen.generator.check.calls import FUNCTION_NAMES
-from odsgen.generator.check.kinds import KIND_NAMES
-from odsgen.generator.check.members import MEMBER_NAMES
-from odsgen.generator.runtime.type_sets import OPEN_SETS
+from odsgen.generator.check.expressions.calls import FUNCTION_NAMES
+from odsgen.generator.check.expressions.members import MEMBER_NAMES
+from odsgen.generator.check.types.kinds import KIND_NAMES
+from odsgen.generator.runtime.types.type_sets import OPEN_SETS
 from tests.support.commands import odsgen
 
 ROOT = Path(__file__).parents[1]

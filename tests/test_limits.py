@@ -17,38 +17,38 @@ PAGE = (Path(__file__).parents[1] / "docs" / "limits.md").read_text()
 
 # In the order of the page's rows.
 CONSTANTS = """
-generator.runtime.limits.MAX_FILE_BYTES
+generator.runtime.support.limits.MAX_FILE_BYTES
 generator.syntax.parser.LONGEST_FILE
-dialects.pipeline.target.config._DEEPEST
+compiler.target.config._DEEPEST
 generator.syntax.parser._MOST_STATES
-generator.check.expressions.DEEPEST
-generator.check.operators._LONGEST_CHAIN
-generator.check.patterns._DEEPEST
+generator.check.expressions.elaboration.DEEPEST
+generator.check.expressions.operators._LONGEST_CHAIN
+generator.check.rules.patterns._DEEPEST
 generator.runtime.formats.grammar._DEEPEST
-generator.check.callables.LARGEST_ALIAS
-generator.check.callables.DEEPEST_ALIAS
-generator.runtime.limits.MAX_CHAIN
-generator.runtime.limits.MAX_CHAIN
-generator.runtime.limits.MAX_OVERLOADS
-generator.check.metering.MOST_STEPS
-generator.check.metering.DEEPEST_CALL
-generator.runtime.functions._LONGEST
-generator.check.targets.DEEPEST_DEVICE
+generator.check.expressions.callables.LARGEST_ALIAS
+generator.check.expressions.callables.DEEPEST_ALIAS
+generator.runtime.support.limits.MAX_CHAIN
+generator.runtime.support.limits.MAX_CHAIN
+generator.runtime.support.limits.MAX_OVERLOADS
+generator.check.expressions.metering.MOST_STEPS
+generator.check.expressions.metering.DEEPEST_CALL
+generator.runtime.expressions.functions._LONGEST
+generator.check.targets.target_items.DEEPEST_DEVICE
 generator.runtime.targets.description._LONGEST_CHAIN
-generator.runtime.limits.MAX_REGION_DEPTH
-generator.runtime.limits.MAX_ATTRIBUTE_DEPTH
-generator.runtime.locations.MAX_LOCATION_DEPTH
-generator.runtime.builtin_types.MOST_DIMENSIONS
-generator.runtime.limits.MAX_ALIAS_CHARACTERS
-generator.runtime.limits.MAX_CONSTANT_BITS
-generator.runtime.limits.MAX_DENSE_BYTES
-dialects.pipeline.simplify.LONGEST_CHAIN
-dialects.pipeline.simplify.STEPS_FOR_EACH_OP
-dialects.pipeline.simplify._STEPS_ANYWAY
-generator.runtime.conversion._LONGEST_CHAIN
-generator.runtime.type_converter._DEEPEST
-dialects.pipeline.lowering.unrolling.MOST_ROWS
-dialects.pipeline.llvm_ir.spelling.MOST_LANES
+generator.runtime.support.limits.MAX_REGION_DEPTH
+generator.runtime.support.limits.MAX_ATTRIBUTE_DEPTH
+generator.runtime.ir.locations.MAX_LOCATION_DEPTH
+generator.runtime.types.builtin_types.MOST_DIMENSIONS
+generator.runtime.support.limits.MAX_ALIAS_CHARACTERS
+generator.runtime.support.limits.MAX_CONSTANT_BITS
+generator.runtime.support.limits.MAX_DENSE_BYTES
+compiler.passes.canonicalize.LONGEST_CHAIN
+compiler.passes.canonicalize.STEPS_FOR_EACH_OP
+compiler.passes.canonicalize._STEPS_ANYWAY
+generator.runtime.rewriting.conversion._LONGEST_CHAIN
+generator.runtime.rewriting.type_converter._DEEPEST
+compiler.lowering.unrolling.MOST_ROWS
+compiler.backend.llvm_ir.spelling.MOST_LANES
 """
 
 

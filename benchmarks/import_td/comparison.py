@@ -11,20 +11,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.import_td.instances import Instances
-from odsgen.dialects.pipeline.backend import find_tool
-from odsgen.dialects.pipeline.context import Context
-from odsgen.dialects.pipeline.ir.parser import parse_module
-from odsgen.dialects.pipeline.ir.printer import print_module
-from odsgen.dialects.pipeline.ir.verify import verify
+from odsgen.compiler.backend import find_tool
+from odsgen.compiler.ir.context import Context
+from odsgen.compiler.ir.parsing.module_parser import parse_module
+from odsgen.compiler.ir.printing.printer import print_module
+from odsgen.compiler.ir.verify import verify
 from odsgen.generator.check import check
 from odsgen.generator.importers.tablegen.importer import import_dialect
 from odsgen.generator.importers.tablegen.items import Item, foreign_directives
 from odsgen.generator.importers.tablegen.ops import GENERIC
 from odsgen.generator.importers.tablegen.records import dump_records
 from odsgen.generator.loading import load_library
-from odsgen.generator.runtime.diagnostics import Error, Source
-from odsgen.generator.runtime.dialect import Dialect
-from odsgen.generator.runtime.files import read_source
+from odsgen.generator.runtime.registry.dialect import Dialect
+from odsgen.generator.runtime.support.diagnostics import Error, Source
+from odsgen.generator.runtime.support.files import read_source
 
 _NAME = re.compile(r"@(case\d+)")
 _TRIES_A_ROUND = 15

@@ -140,7 +140,7 @@ op o{at}(a: Narow{at}, part{at}: Int; mode: Mode = csae{at}) {{
 
 REFUSED = """
 import sys
-from odsgen.generator.cli.group import odsgen
+from odsgen.cli.group import odsgen
 try:
     odsgen(["check", sys.argv[1]])
 except SystemExit as end:

@@ -19,8 +19,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from odsgen.compiler.backend import find_tool, host_machine
 from odsgen.dialects.pipeline import compile
-from odsgen.dialects.pipeline.backend import find_tool, host_machine
 
 KERNELS = Path(__file__).with_name("kernels.mlir")
 GOAL = 0.95

@@ -10,10 +10,10 @@ from xdsl.ir import Attribute, Block, SSAValue
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
-from odsgen.generator.runtime import dense
-from odsgen.generator.runtime import type_functions as types
-from odsgen.generator.runtime.constants import signed
-from odsgen.generator.runtime.diagnostics import plural
+from odsgen.generator.runtime.attributes import dense
+from odsgen.generator.runtime.expressions.constants import signed
+from odsgen.generator.runtime.support.diagnostics import plural
+from odsgen.generator.runtime.types import type_functions as types
 
 _Edge = tuple[Block, list[Any], list[Attribute]]
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from xdsl.ir import Attribute, TypeAttribute
 
-from odsgen.generator.runtime import type_functions as types
-from odsgen.generator.runtime.diagnostics import plural
-from odsgen.generator.runtime.functions import text as spelled
+from odsgen.generator.runtime.expressions.functions import text as spelled
+from odsgen.generator.runtime.support.diagnostics import plural
+from odsgen.generator.runtime.types import type_functions as types
 
 _COUNTED = "|".join(rf"@{length}\w{{{length}}}" for length in range(1, 10))
 _CODE = rf"\{{[^{{}}]+\}}|\d++|\^\w\w|{_COUNTED}|[A-Za-z<>!? ]"

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
-from odsgen.dialects.pipeline.ir.effects import PURE, effects_of
+from odsgen.compiler.ir.effects import PURE, effects_of
 from odsgen.generated import bridge
-from odsgen.generator.runtime.conversion import Converting
-from odsgen.generator.runtime.diagnostics import error, plural
-from odsgen.generator.runtime.environment import Unknown
-from odsgen.generator.runtime.functions import join
-from odsgen.generator.runtime.rewriter import Rewriter
-from odsgen.generator.runtime.scope import arguments, yielded
-from odsgen.generator.runtime.type_sets import LLVMType, lowered_set
-from odsgen.generator.runtime.walk import detach, erase, replace_uses, walk
+from odsgen.generator.runtime.expressions.environment import Unknown
+from odsgen.generator.runtime.expressions.functions import join
+from odsgen.generator.runtime.expressions.scope import arguments, yielded
+from odsgen.generator.runtime.ir.walk import detach, erase, replace_uses, walk
+from odsgen.generator.runtime.rewriting.conversion import Converting
+from odsgen.generator.runtime.rewriting.rewriter import Rewriter
+from odsgen.generator.runtime.support.diagnostics import error, plural
+from odsgen.generator.runtime.types.type_sets import LLVMType, lowered_set
 
 # So many ops may stand between two islands. It keeps canonicalization linear.
 _WIDEST_GAP = 32

@@ -15,8 +15,8 @@ from xdsl.printer import Printer
 from odsgen.dialects._externs import cf_syntax, func_syntax
 from odsgen.dialects._externs.func_syntax import Dictionaries
 from odsgen.generated import llvm
-from odsgen.generator.runtime import type_functions as types
 from odsgen.generator.runtime.formats.parameter_format import ShortType
+from odsgen.generator.runtime.types import type_functions as types
 
 _T = TypeVar("_T")
 # `llvm.Operand` of the definitions: among constant indices, the next operand.

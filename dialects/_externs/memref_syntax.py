@@ -13,8 +13,8 @@ from xdsl.ir import Attribute
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
-from odsgen.generator.runtime.dense_text import elements_text
-from odsgen.generator.runtime.verbatim import Verbatim
+from odsgen.generator.runtime.attributes.dense_text import elements_text
+from odsgen.generator.runtime.attributes.verbatim import Verbatim
 
 
 class Initialized:

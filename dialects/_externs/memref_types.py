@@ -16,9 +16,9 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute
 
-from odsgen.generator.runtime import type_functions as types
-from odsgen.generator.runtime.linear import times
-from odsgen.generator.runtime.verbatim import Elements
+from odsgen.generator.runtime.attributes.verbatim import Elements
+from odsgen.generator.runtime.types import type_functions as types
+from odsgen.generator.runtime.types.linear_forms import times
 
 
 def layout_symbols(type: MemRefType) -> int:

@@ -11,7 +11,7 @@ from xdsl.parser import Parser
 from xdsl.printer import Printer
 
 from odsgen.dialects._externs.func_syntax import parse_results, print_results
-from odsgen.generator.runtime.diagnostics import plural
+from odsgen.generator.runtime.support.diagnostics import plural
 
 
 class Results:

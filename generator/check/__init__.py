@@ -8,7 +8,7 @@ from pathlib import Path
 from odsgen.generator.check.driver import finish, start
 from odsgen.generator.check.modules import check_module, check_unused_families
 from odsgen.generator.model.library import Library
-from odsgen.generator.runtime.limits import room_to_recurse
+from odsgen.generator.runtime.support.limits import room_to_recurse
 
 
 def check(paths: Sequence[Path], include: Sequence[Path] = ()) -> Library:

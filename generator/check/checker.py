@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
-from odsgen.generator.check.evaluation import Evaluator
+from odsgen.generator.check.expressions.evaluation import Evaluator
 from odsgen.generator.check.sources import Declared, Sources
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.sorts import Ref
-from odsgen.generator.runtime.diagnostics import (
+from odsgen.generator.runtime.support.diagnostics import (
     Diagnostic,
     Error,
     Note,
@@ -17,8 +17,8 @@ from odsgen.generator.runtime.diagnostics import (
     did_you_mean,
     error,
 )
-from odsgen.generator.runtime.limits import MAX_CHAIN
-from odsgen.generator.runtime.names import class_name, global_name
+from odsgen.generator.runtime.support.limits import MAX_CHAIN
+from odsgen.generator.runtime.support.python_names import class_name, global_name
 
 _SUFFIXES = {"op": "Op", "type": "Type", "attr": "Attr"}
 _PRIVATE = ("def", "extern", "directive", "alias")

@@ -6,20 +6,22 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from odsgen.generator.check import callables, clauses, parametrics
 from odsgen.generator.check.checker import Checker
-from odsgen.generator.check.enums import check_enum
-from odsgen.generator.check.expressions import check_expression
-from odsgen.generator.check.features import check_facts
-from odsgen.generator.check.interfaces import check_extension
-from odsgen.generator.check.misspellings import check_spelling
-from odsgen.generator.check.op_bodies import check_op
-from odsgen.generator.check.ops import check_head
-from odsgen.generator.check.rules import check_rule
+from odsgen.generator.check.expressions import callables
+from odsgen.generator.check.expressions.elaboration import check_expression
+from odsgen.generator.check.names.misspellings import check_spelling
+from odsgen.generator.check.ops import clauses
+from odsgen.generator.check.ops.declarations import check_head
+from odsgen.generator.check.ops.interfaces import check_extension
+from odsgen.generator.check.ops.op_bodies import check_op
+from odsgen.generator.check.rules.rule_items import check_rule
 from odsgen.generator.check.sources import Declared, Parse, Sources, parse_path
-from odsgen.generator.check.targets import check_target
+from odsgen.generator.check.targets.features import check_facts
+from odsgen.generator.check.targets.target_items import check_target
+from odsgen.generator.check.types import parametrics
+from odsgen.generator.check.types.enums import check_enum
 from odsgen.generator.model.library import Library, Module
-from odsgen.generator.runtime.diagnostics import Diagnostic, Error, Span
+from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, Span
 
 _Stage = Callable[[Checker, Declared], Any]
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from odsgen.generator.check.checker import Checker
-from odsgen.generator.check.duplicates import Distinct
+from odsgen.generator.check.names.duplicates import Distinct
 from odsgen.generator.check.sources import Declared, Namespace
 from odsgen.generator.model.definitions import Enum, Op, Parametric, Rule
 from odsgen.generator.model.library import (
@@ -19,7 +19,7 @@ from odsgen.generator.model.library import (
     TraitDefinition,
     TypeRule,
 )
-from odsgen.generator.runtime.diagnostics import error
+from odsgen.generator.runtime.support.diagnostics import error
 from odsgen.generator.syntax import tree
 
 _T = TypeVar("_T")

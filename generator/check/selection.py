@@ -9,7 +9,7 @@ from odsgen.generator.check.driver import finish, start
 from odsgen.generator.check.modules import check_module
 from odsgen.generator.check.sources import Declared, Namespace
 from odsgen.generator.model.library import Library, Module
-from odsgen.generator.runtime.limits import room_to_recurse
+from odsgen.generator.runtime.support.limits import room_to_recurse
 
 _ABOUT_OPS = ("rewrite", "convert", "extend")
 

@@ -9,15 +9,15 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from odsgen.generator.model.sorts import Home
-from odsgen.generator.runtime.diagnostics import (
+from odsgen.generator.runtime.support.diagnostics import (
     Diagnostic,
     Error,
     Note,
     Source,
     did_you_mean,
 )
-from odsgen.generator.runtime.files import ods_files, read_source, read_stream
-from odsgen.generator.runtime.names import global_name
+from odsgen.generator.runtime.support.files import ods_files, read_source, read_stream
+from odsgen.generator.runtime.support.python_names import global_name
 from odsgen.generator.syntax import tree
 from odsgen.generator.syntax.parser import parse_file
 

@@ -7,14 +7,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from odsgen.generator.runtime.limits import room_to_recurse
+from odsgen.generator.runtime.support.limits import room_to_recurse
 
 if TYPE_CHECKING:
     from odsgen.generator.model.library import Library
-    from odsgen.generator.runtime.diagnostics import Diagnostic
+    from odsgen.generator.runtime.support.diagnostics import Diagnostic
 
 # Each is a module here, with a function `emit_KIND(library, folder)`.
 KINDS = ("python", "docs", "tablegen", "irdl")
+_MODULES = {"python": "python.module", "docs": "docs.pages"}
 
 
 class Files(dict[str, str]):
@@ -34,12 +35,12 @@ def emit(
     """The text of each output, by its name within `folder`. Nothing is written."""
     files = Files({})
     for kind in kinds:
-        emitter = importlib.import_module(f"{__name__}.{kind}")
+        emitter = importlib.import_module(f"{__name__}.{_MODULES.get(kind, kind)}")
         emitted = getattr(emitter, f"emit_{kind}")(library, folder)
         files |= emitted
         files.warnings += emitted.warnings if isinstance(emitted, Files) else ()
     if index and "python" in kinds:
-        from odsgen.generator.emit.index import emit_index
+        from odsgen.generator.emit.python.index import emit_index
 
         files |= emit_index(library)
     return files

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from odsgen.generator.check.wording import written
+from odsgen.generator.check.expressions.source_text import written
 from odsgen.generator.model import definitions as model
 from odsgen.generator.model.expressions import Expr
-from odsgen.generator.runtime.diagnostics import Span
+from odsgen.generator.runtime.support.diagnostics import Span
 
 
 def summary(doc: str) -> str:

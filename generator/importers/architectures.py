@@ -9,7 +9,7 @@ import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from odsgen.generator.runtime.diagnostics import Source, error
+from odsgen.generator.runtime.support.diagnostics import Source, error
 from odsgen.generator.syntax.layout import lay_out
 
 # Each triple is the one that decides least: `x86_64` would switch on sse2 for every CPU.

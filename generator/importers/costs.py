@@ -13,7 +13,7 @@ from typing import NamedTuple
 from odsgen.generator.importers.architectures import HEADER, BackEnd, run_tool
 from odsgen.generator.importers.cost_instructions import in_shape, patterns
 from odsgen.generator.importers.division_costs import SLOW, busy_cycles
-from odsgen.generator.runtime.diagnostics import Source, error
+from odsgen.generator.runtime.support.diagnostics import Source, error
 from odsgen.generator.syntax.layout import lay_out
 
 

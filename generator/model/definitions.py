@@ -8,8 +8,8 @@ from attrs import frozen
 
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.sorts import Ref, Sort
-from odsgen.generator.runtime.diagnostics import Span
-from odsgen.generator.runtime.requirements import Needs
+from odsgen.generator.runtime.ops.requirements import Needs
+from odsgen.generator.runtime.support.diagnostics import Span
 
 
 @frozen

@@ -9,7 +9,7 @@ from attrs import evolve, field, frozen
 
 from odsgen.generator.model import sorts
 from odsgen.generator.model.sorts import Sort
-from odsgen.generator.runtime.diagnostics import Span
+from odsgen.generator.runtime.support.diagnostics import Span
 
 
 @frozen

@@ -16,7 +16,7 @@ from odsgen.generator.model.definitions import (
 )
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.sorts import Home, Ref, Sort
-from odsgen.generator.runtime.diagnostics import Diagnostic, Span
+from odsgen.generator.runtime.support.diagnostics import Diagnostic, Span
 
 
 @frozen

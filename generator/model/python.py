@@ -12,7 +12,7 @@ from functools import lru_cache
 
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.sorts import Ref
-from odsgen.generator.runtime.names import case_name, field_name
+from odsgen.generator.runtime.support.python_names import case_name, field_name
 
 _CONDITIONAL, _NEGATION, _COMPARISON, _UNARY, _ATOM = 0, 3, 4, 8, 9
 _LEVELS = {"or": 1, "and": 2, "|": 5, "+": 6, "-": 6, "*": 7, "/": 7, "%": 7}

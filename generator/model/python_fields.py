@@ -13,7 +13,7 @@ from odsgen.generator.model.definitions import (
 )
 from odsgen.generator.model.library import TypeRule
 from odsgen.generator.model.python import Python, call, listing, mapping, string
-from odsgen.generator.runtime.names import case_name
+from odsgen.generator.runtime.support.python_names import case_name
 
 
 def kind_code(python: Python, kind: Kind) -> str:

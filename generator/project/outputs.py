@@ -11,7 +11,7 @@ from pathlib import Path
 
 from odsgen.generator.project.ownership import Record, Step, marked_sources
 from odsgen.generator.project.settings import Settings
-from odsgen.generator.runtime.files import ods_files
+from odsgen.generator.runtime.support.files import ods_files
 
 _KIND_BY_SUFFIX = {
     ".py": "python",

@@ -15,8 +15,12 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from odsgen.generator.runtime.diagnostics import Diagnostic, Error, error
-from odsgen.generator.runtime.files import input_named, refuse_read_only, write_files
+from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, error
+from odsgen.generator.runtime.support.files import (
+    input_named,
+    refuse_read_only,
+    write_files,
+)
 
 FOREIGN = "odsgen did not write this file, so it will not replace it; move it away"
 _EDITED = "this file was edited since the last import, so odsgen will not replace it; move it away"

@@ -19,8 +19,8 @@ from odsgen.generator.cache import cache_folder
 from odsgen.generator.emit.tablegen.expressions import SUPPORT
 from odsgen.generator.emit.tablegen.files import PLUGIN_SOURCE
 from odsgen.generator.emit.tablegen.output import Output
-from odsgen.generator.runtime.diagnostics import Diagnostic, Error, Note, error
-from odsgen.generator.runtime.files import write_files
+from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, Note, error
+from odsgen.generator.runtime.support.files import write_files
 
 _MOST_LINES_SHOWN = 40
 _MOST_CACHED = 4

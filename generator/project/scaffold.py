@@ -10,8 +10,8 @@ from pathlib import Path
 
 from odsgen.generator.project.settings import read_settings
 from odsgen.generator.project.step import Report, run_step
-from odsgen.generator.runtime.diagnostics import error
-from odsgen.generator.runtime.files import write_files
+from odsgen.generator.runtime.support.diagnostics import error
+from odsgen.generator.runtime.support.files import write_files
 
 _TEMPLATES = {
     "pyproject.toml": "pyproject.toml",

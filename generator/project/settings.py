@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from odsgen.generator.runtime.diagnostics import (
+from odsgen.generator.runtime.support.diagnostics import (
     Diagnostic,
     Error,
     Note,
@@ -19,7 +19,7 @@ from odsgen.generator.runtime.diagnostics import (
     did_you_mean,
     error,
 )
-from odsgen.generator.runtime.files import read_source
+from odsgen.generator.runtime.support.files import read_source
 
 KINDS = ("python", "docs", "tablegen", "irdl")
 _KEYS = ("sources", "include", "output", "emit", "index")

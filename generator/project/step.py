@@ -14,8 +14,8 @@ from odsgen.generator.project.memo import Memo, Run
 from odsgen.generator.project.outputs import locked, output_folders
 from odsgen.generator.project.ownership import saved_bytes
 from odsgen.generator.project.settings import Settings
-from odsgen.generator.runtime.diagnostics import Diagnostic, Error, error
-from odsgen.generator.runtime.files import write_files
+from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, error
+from odsgen.generator.runtime.support.files import write_files
 
 Report = Callable[[Iterable[Diagnostic]], None]
 

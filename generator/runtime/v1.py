@@ -18,53 +18,205 @@ from typing import Any as Anything
 from xdsl.dialects.builtin import DYNAMIC_INDEX as DYNAMIC
 from xdsl.ir import Attribute, Block, Operation, OpResult, Region, SSAValue
 
-from .attributes import AttributeSpec, DialectAttribute, DialectType
-from .constants import Constant, is_constant, poison, same, signed, unsigned, value_of
-from .constants import attribute_number, attribute_numbers
-from .definition import Instruction, Intrinsic, Spec
-from .dialect import Dialect, use
-from .dialect_kinds import Named, OfDialect
-from .enums import Enum, Flags, kind_of, stored
-from .externs import Extern
-from .fields import Attr, Check, RegionSlot, Slot, SuccessorSlot
-from .functions import as_list, backwards, between, bit_and, bit_or, bit_xor, ceil_div
-from .functions import contains, count, divide, drop, either, has_flags, index_of
-from .functions import indices, join, length, let, log2, ordinal, popcount, power
-from .functions import present, repeat, shl, shr, take, text, trunc_div, trunc_rem
-from .functions import starts_with, types_of
-from .immediates import immediate
-from .interfaces import Extension, Interface, ask, behind, bound
-from .kinds import ATTRIBUTE, BOOL, DICTIONARY, ELEMENTS, STRING, SYMBOL
-from .kinds import SYMBOL_NAME, TYPED, UNIT, Number, OfType
-from .kinds import AFFINE_MAP, AFFINE_SET, ANY_FLOAT, ANY_INTEGER, FLAT_SYMBOL
-from .list_kinds import DIMS, Array, Several
-from .members import defining_name, defining_op, member, operands, results
-from .operation import GenericOp, GenericRawOp, IntrinsicOp, Op, RawOp
-from .patterns import Const, Equals, Items, Match, Of, Rest
-from .requirements import all_of, any_of, is_met
-from .rewriter import build, rewriter
-from .rules import Retype, Rule
-from .scope import arguments, blocks, field, is_empty, operation, parent, yielded
-from .scope import native_only
-from .symbols import lookup
-from .targets import Costs, Device, Setting, TargetDefinition, target_value
-from .traits import AlwaysSpeculatable, Commutative, ConstantLike, Dual, Effect
-from .traits import Convergent
-from .traits import Elementwise, HasParent, Idempotent, ImplicitTerminator, Involution
-from .traits import IsolatedFromAbove, NoMemoryEffect, NoTerminator, Pure
-from .traits import RecursiveMemoryEffects, ReturnLike, ShortNested, SingleBlock
-from .traits import Symbol, SymbolTable, Terminator, Trait, Unrollable
-from .traits import SameVariadicOperandSize, SameVariadicResultSize
-from .type_converter import TypeRule, lowered
-from .type_functions import bits, complex_type, elem, function_type
-from .type_functions import has_identity_layout, inputs, integer, lanes, mask, memref
-from .type_functions import narrow, offset, outputs, rank, scalable, scalable_dims
-from .type_functions import shape, space, strides, tensor, vector, widen, with_elem
-from .type_sets import Any, Complex, Float, Function, Int, LLVMType, MemRef, Shaped
-from .type_sets import Signed, Tensor, Unranked, Unsigned, Vector, complex_of, family
-from .type_sets import isa, like, memref_of, tensor_of, union, vector_of, vectors
-from .type_sets import Tuple, where
-from .walk import op_name
+from odsgen.generator.runtime.types.parametric import AttributeSpec
+from odsgen.generator.runtime.types.parametric import DialectAttribute
+from odsgen.generator.runtime.types.parametric import DialectType
+from odsgen.generator.runtime.expressions.constants import Constant
+from odsgen.generator.runtime.expressions.constants import is_constant
+from odsgen.generator.runtime.expressions.constants import poison
+from odsgen.generator.runtime.expressions.constants import same
+from odsgen.generator.runtime.expressions.constants import signed
+from odsgen.generator.runtime.expressions.constants import unsigned
+from odsgen.generator.runtime.expressions.constants import value_of
+from odsgen.generator.runtime.expressions.constants import attribute_number
+from odsgen.generator.runtime.expressions.constants import attribute_numbers
+from odsgen.generator.runtime.ops.definition import Instruction
+from odsgen.generator.runtime.ops.definition import Intrinsic
+from odsgen.generator.runtime.ops.definition import Spec
+from odsgen.generator.runtime.registry.dialect import Dialect
+from odsgen.generator.runtime.registry.dialect import use
+from odsgen.generator.runtime.attributes.dialect_kinds import Named
+from odsgen.generator.runtime.attributes.dialect_kinds import OfDialect
+from odsgen.generator.runtime.attributes.enums import Enum
+from odsgen.generator.runtime.attributes.enums import Flags
+from odsgen.generator.runtime.attributes.enums import kind_of
+from odsgen.generator.runtime.attributes.enums import stored
+from odsgen.generator.runtime.expressions.externs import Extern
+from odsgen.generator.runtime.ops.fields import Attr
+from odsgen.generator.runtime.ops.fields import Check
+from odsgen.generator.runtime.ops.fields import RegionSlot
+from odsgen.generator.runtime.ops.fields import Slot
+from odsgen.generator.runtime.ops.fields import SuccessorSlot
+from odsgen.generator.runtime.expressions.functions import as_list
+from odsgen.generator.runtime.expressions.functions import backwards
+from odsgen.generator.runtime.expressions.functions import between
+from odsgen.generator.runtime.expressions.functions import bit_and
+from odsgen.generator.runtime.expressions.functions import bit_or
+from odsgen.generator.runtime.expressions.functions import bit_xor
+from odsgen.generator.runtime.expressions.functions import ceil_div
+from odsgen.generator.runtime.expressions.functions import contains
+from odsgen.generator.runtime.expressions.functions import count
+from odsgen.generator.runtime.expressions.functions import divide
+from odsgen.generator.runtime.expressions.functions import drop
+from odsgen.generator.runtime.expressions.functions import either
+from odsgen.generator.runtime.expressions.functions import has_flags
+from odsgen.generator.runtime.expressions.functions import index_of
+from odsgen.generator.runtime.expressions.functions import indices
+from odsgen.generator.runtime.expressions.functions import join
+from odsgen.generator.runtime.expressions.functions import length
+from odsgen.generator.runtime.expressions.functions import let
+from odsgen.generator.runtime.expressions.functions import log2
+from odsgen.generator.runtime.expressions.functions import ordinal
+from odsgen.generator.runtime.expressions.functions import popcount
+from odsgen.generator.runtime.expressions.functions import power
+from odsgen.generator.runtime.expressions.functions import present
+from odsgen.generator.runtime.expressions.functions import repeat
+from odsgen.generator.runtime.expressions.functions import shl
+from odsgen.generator.runtime.expressions.functions import shr
+from odsgen.generator.runtime.expressions.functions import take
+from odsgen.generator.runtime.expressions.functions import text
+from odsgen.generator.runtime.expressions.functions import trunc_div
+from odsgen.generator.runtime.expressions.functions import trunc_rem
+from odsgen.generator.runtime.expressions.functions import starts_with
+from odsgen.generator.runtime.expressions.functions import types_of
+from odsgen.generator.runtime.expressions.immediates import immediate
+from odsgen.generator.runtime.ops.interfaces import Extension
+from odsgen.generator.runtime.ops.interfaces import Interface
+from odsgen.generator.runtime.ops.interfaces import ask
+from odsgen.generator.runtime.ops.interfaces import behind
+from odsgen.generator.runtime.ops.interfaces import bound
+from odsgen.generator.runtime.attributes.kinds import ATTRIBUTE
+from odsgen.generator.runtime.attributes.kinds import BOOL
+from odsgen.generator.runtime.attributes.kinds import DICTIONARY
+from odsgen.generator.runtime.attributes.kinds import ELEMENTS
+from odsgen.generator.runtime.attributes.kinds import STRING
+from odsgen.generator.runtime.attributes.kinds import SYMBOL
+from odsgen.generator.runtime.attributes.kinds import SYMBOL_NAME
+from odsgen.generator.runtime.attributes.kinds import TYPED
+from odsgen.generator.runtime.attributes.kinds import UNIT
+from odsgen.generator.runtime.attributes.kinds import Number
+from odsgen.generator.runtime.attributes.kinds import OfType
+from odsgen.generator.runtime.attributes.kinds import AFFINE_MAP
+from odsgen.generator.runtime.attributes.kinds import AFFINE_SET
+from odsgen.generator.runtime.attributes.kinds import ANY_FLOAT
+from odsgen.generator.runtime.attributes.kinds import ANY_INTEGER
+from odsgen.generator.runtime.attributes.kinds import FLAT_SYMBOL
+from odsgen.generator.runtime.attributes.list_kinds import DIMS
+from odsgen.generator.runtime.attributes.list_kinds import Array
+from odsgen.generator.runtime.attributes.list_kinds import Several
+from odsgen.generator.runtime.expressions.members import defining_name
+from odsgen.generator.runtime.expressions.members import defining_op
+from odsgen.generator.runtime.expressions.members import member
+from odsgen.generator.runtime.expressions.members import operands
+from odsgen.generator.runtime.expressions.members import results
+from odsgen.generator.runtime.ops.operation import GenericOp
+from odsgen.generator.runtime.ops.operation import GenericRawOp
+from odsgen.generator.runtime.ops.operation import IntrinsicOp
+from odsgen.generator.runtime.ops.operation import Op
+from odsgen.generator.runtime.ops.operation import RawOp
+from odsgen.generator.runtime.rewriting.patterns import Const
+from odsgen.generator.runtime.rewriting.patterns import Equals
+from odsgen.generator.runtime.rewriting.patterns import Items
+from odsgen.generator.runtime.rewriting.patterns import Match
+from odsgen.generator.runtime.rewriting.patterns import Of
+from odsgen.generator.runtime.rewriting.patterns import Rest
+from odsgen.generator.runtime.ops.requirements import all_of
+from odsgen.generator.runtime.ops.requirements import any_of
+from odsgen.generator.runtime.ops.requirements import is_met
+from odsgen.generator.runtime.rewriting.rewriter import build
+from odsgen.generator.runtime.rewriting.rewriter import rewriter
+from odsgen.generator.runtime.rewriting.rules import Retype
+from odsgen.generator.runtime.rewriting.rules import Rule
+from odsgen.generator.runtime.expressions.scope import arguments
+from odsgen.generator.runtime.expressions.scope import blocks
+from odsgen.generator.runtime.expressions.scope import field
+from odsgen.generator.runtime.expressions.scope import is_empty
+from odsgen.generator.runtime.expressions.scope import operation
+from odsgen.generator.runtime.expressions.scope import parent
+from odsgen.generator.runtime.expressions.scope import yielded
+from odsgen.generator.runtime.expressions.scope import native_only
+from odsgen.generator.runtime.ir.symbols import lookup
+from odsgen.generator.runtime.targets import Costs
+from odsgen.generator.runtime.targets import Device
+from odsgen.generator.runtime.targets import Setting
+from odsgen.generator.runtime.targets import TargetDefinition
+from odsgen.generator.runtime.targets import target_value
+from odsgen.generator.runtime.ops.traits import AlwaysSpeculatable
+from odsgen.generator.runtime.ops.traits import Commutative
+from odsgen.generator.runtime.ops.traits import ConstantLike
+from odsgen.generator.runtime.ops.traits import Dual
+from odsgen.generator.runtime.ops.traits import Effect
+from odsgen.generator.runtime.ops.traits import Convergent
+from odsgen.generator.runtime.ops.traits import Elementwise
+from odsgen.generator.runtime.ops.traits import HasParent
+from odsgen.generator.runtime.ops.traits import Idempotent
+from odsgen.generator.runtime.ops.traits import ImplicitTerminator
+from odsgen.generator.runtime.ops.traits import Involution
+from odsgen.generator.runtime.ops.traits import IsolatedFromAbove
+from odsgen.generator.runtime.ops.traits import NoMemoryEffect
+from odsgen.generator.runtime.ops.traits import NoTerminator
+from odsgen.generator.runtime.ops.traits import Pure
+from odsgen.generator.runtime.ops.traits import RecursiveMemoryEffects
+from odsgen.generator.runtime.ops.traits import ReturnLike
+from odsgen.generator.runtime.ops.traits import ShortNested
+from odsgen.generator.runtime.ops.traits import SingleBlock
+from odsgen.generator.runtime.ops.traits import Symbol
+from odsgen.generator.runtime.ops.traits import SymbolTable
+from odsgen.generator.runtime.ops.traits import Terminator
+from odsgen.generator.runtime.ops.traits import Trait
+from odsgen.generator.runtime.ops.traits import Unrollable
+from odsgen.generator.runtime.ops.traits import SameVariadicOperandSize
+from odsgen.generator.runtime.ops.traits import SameVariadicResultSize
+from odsgen.generator.runtime.rewriting.type_converter import TypeRule
+from odsgen.generator.runtime.rewriting.type_converter import lowered
+from odsgen.generator.runtime.types.type_functions import bits
+from odsgen.generator.runtime.types.type_functions import complex_type
+from odsgen.generator.runtime.types.type_functions import elem
+from odsgen.generator.runtime.types.type_functions import function_type
+from odsgen.generator.runtime.types.type_functions import has_identity_layout
+from odsgen.generator.runtime.types.type_functions import inputs
+from odsgen.generator.runtime.types.type_functions import integer
+from odsgen.generator.runtime.types.type_functions import lanes
+from odsgen.generator.runtime.types.type_functions import mask
+from odsgen.generator.runtime.types.type_functions import memref
+from odsgen.generator.runtime.types.type_functions import narrow
+from odsgen.generator.runtime.types.type_functions import offset
+from odsgen.generator.runtime.types.type_functions import outputs
+from odsgen.generator.runtime.types.type_functions import rank
+from odsgen.generator.runtime.types.type_functions import scalable
+from odsgen.generator.runtime.types.type_functions import scalable_dims
+from odsgen.generator.runtime.types.type_functions import shape
+from odsgen.generator.runtime.types.type_functions import space
+from odsgen.generator.runtime.types.type_functions import strides
+from odsgen.generator.runtime.types.type_functions import tensor
+from odsgen.generator.runtime.types.type_functions import vector
+from odsgen.generator.runtime.types.type_functions import widen
+from odsgen.generator.runtime.types.type_functions import with_elem
+from odsgen.generator.runtime.types.type_sets import Any
+from odsgen.generator.runtime.types.type_sets import Complex
+from odsgen.generator.runtime.types.type_sets import Float
+from odsgen.generator.runtime.types.type_sets import Function
+from odsgen.generator.runtime.types.type_sets import Int
+from odsgen.generator.runtime.types.type_sets import LLVMType
+from odsgen.generator.runtime.types.type_sets import MemRef
+from odsgen.generator.runtime.types.type_sets import Shaped
+from odsgen.generator.runtime.types.type_sets import Signed
+from odsgen.generator.runtime.types.type_sets import Tensor
+from odsgen.generator.runtime.types.type_sets import Unranked
+from odsgen.generator.runtime.types.type_sets import Unsigned
+from odsgen.generator.runtime.types.type_sets import Vector
+from odsgen.generator.runtime.types.type_sets import complex_of
+from odsgen.generator.runtime.types.type_sets import family
+from odsgen.generator.runtime.types.type_sets import isa
+from odsgen.generator.runtime.types.type_sets import like
+from odsgen.generator.runtime.types.type_sets import memref_of
+from odsgen.generator.runtime.types.type_sets import tensor_of
+from odsgen.generator.runtime.types.type_sets import union
+from odsgen.generator.runtime.types.type_sets import vector_of
+from odsgen.generator.runtime.types.type_sets import vectors
+from odsgen.generator.runtime.types.type_sets import Tuple
+from odsgen.generator.runtime.types.type_sets import where
+from odsgen.generator.runtime.ir.walk import op_name
 
 Operand = SSAValue | Operation
 

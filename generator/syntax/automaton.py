@@ -13,9 +13,7 @@ import lark
 from lark.parsers.lalr_parser_state import ParserState
 
 from odsgen.generator.cache import cache_folder
-from odsgen.generator.runtime.diagnostics import (
-    error,
-)
+from odsgen.generator.runtime.support.diagnostics import error
 from odsgen.generator.syntax import tree
 from odsgen.generator.syntax.builder import Builder
 from odsgen.generator.syntax.lexer import (

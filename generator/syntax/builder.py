@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from odsgen.generator.runtime.diagnostics import Span, error
+from odsgen.generator.runtime.support.diagnostics import Span, error
 from odsgen.generator.syntax import tree
 from odsgen.generator.syntax.lexer import Token
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from odsgen.generator.runtime.diagnostics import Source, Span
+from odsgen.generator.runtime.support.diagnostics import Source, Span
 
 
 class Token:

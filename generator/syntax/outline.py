@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from odsgen.generator.runtime.diagnostics import Error, Source, Span
+from odsgen.generator.runtime.support.diagnostics import Error, Source, Span
 from odsgen.generator.syntax import tree
 from odsgen.generator.syntax.lexer import Token, scan
 from odsgen.generator.syntax.line_breaks import Comment

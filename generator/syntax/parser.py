@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 
-from odsgen.generator.runtime.diagnostics import (
+from odsgen.generator.runtime.support.diagnostics import (
     Diagnostic,
     Error,
     Source,

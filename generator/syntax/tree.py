@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from odsgen.generator.runtime.diagnostics import Source, Span
+from odsgen.generator.runtime.support.diagnostics import Source, Span
 
 
 class Name(NamedTuple):

@@ -8,15 +8,15 @@ import inspect
 
 import click
 
-from odsgen.dialects.pipeline.target.sources import built_in_targets
+from odsgen.cli.group import odsgen
+from odsgen.compiler.target.sources import built_in_targets
 from odsgen.generated import _index
+from odsgen.generator.check.names.visibility import is_public
 from odsgen.generator.check.sources import Sources, builtin_files
-from odsgen.generator.check.visibility import is_public
-from odsgen.generator.cli.group import odsgen
 from odsgen.generator.runtime import v1
-from odsgen.generator.runtime.catalogue import built_in_entries
-from odsgen.generator.runtime.diagnostics import Diagnostic, Note
-from odsgen.generator.runtime.rewriter import Rewriter
+from odsgen.generator.runtime.registry.catalogue import built_in_entries
+from odsgen.generator.runtime.rewriting.rewriter import Rewriter
+from odsgen.generator.runtime.support.diagnostics import Diagnostic, Note
 
 MODULES = [
     "odsgen.dialects.pipeline",

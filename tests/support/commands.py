@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from click.testing import CliRunner
 
-from odsgen.dialects.pipeline.backend import find_tool
-from odsgen.generator.cli.group import odsgen as command_group
+from odsgen.cli.group import odsgen as command_group
+from odsgen.compiler.backend import find_tool
 
 
 class Outcome(NamedTuple):

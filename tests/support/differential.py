@@ -9,7 +9,7 @@ import sys
 from collections import Counter
 
 from odsgen.dialects.pipeline import Target, compile
-from odsgen.generator.runtime.diagnostics import Error
+from odsgen.generator.runtime.support.diagnostics import Error
 from tests.support.random_programs import program, same
 from tests.support.stock import run_stock
 

@@ -7,7 +7,7 @@ from random import Random
 from odsgen.generator.check import check
 from odsgen.generator.emit.examples.ops import ExampleOps
 from odsgen.generator.emit.examples.program import Program
-from odsgen.generator.runtime.diagnostics import Error
+from odsgen.generator.runtime.support.diagnostics import Error
 
 ODD_NAMES = [
     *keyword.kwlist,

@@ -4,12 +4,12 @@ from random import Random
 
 from xdsl.dialects.builtin import NoneAttr
 
-from odsgen.dialects.pipeline.context import Context
-from odsgen.dialects.pipeline.ir.parser import ModuleParser, parse_module
-from odsgen.dialects.pipeline.ir.verify import verify
+from odsgen.compiler.ir.context import Context
+from odsgen.compiler.ir.parsing.module_parser import ModuleParser, parse_module
+from odsgen.compiler.ir.verify import verify
 from odsgen.generator.check import check
 from odsgen.generator.loading import load_library
-from odsgen.generator.runtime.diagnostics import Error, Source
+from odsgen.generator.runtime.support.diagnostics import Error, Source
 
 HEADER = """dialect f
 enum Word { return, call, module, loc, i32, to }

@@ -8,16 +8,16 @@ from typing import Any
 from attrs import evolve
 from xdsl.dialects.func import FuncOp
 
-from odsgen.generator.check.evaluation import Evaluator
+from odsgen.generator.check.expressions.evaluation import Evaluator
 from odsgen.generator.check.selection import check_ops
 from odsgen.generator.emit.examples.samples import Samples
-from odsgen.generator.emit.python_ops import Definitions
+from odsgen.generator.emit.python.specs import Definitions
 from odsgen.generator.model.definitions import Check, Intrinsic, Op
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.library import Library
-from odsgen.generator.runtime import operation
-from odsgen.generator.runtime.definition import Spec
-from odsgen.generator.runtime.names import field_name
+from odsgen.generator.runtime.ops import operation
+from odsgen.generator.runtime.ops.definition import Spec
+from odsgen.generator.runtime.support.python_names import field_name
 
 
 class ExampleOps:

@@ -10,16 +10,16 @@ from typing import Any, TypeVar, cast
 from xdsl.dialects.builtin import DYNAMIC_INDEX
 from xdsl.ir import Attribute
 
-from odsgen.generator.check.evaluation import Evaluator
+from odsgen.generator.check.expressions.evaluation import Evaluator
 from odsgen.generator.model.definitions import Attr, Enum, Kind, Op, Parametric
 from odsgen.generator.model.library import Function, Library
 from odsgen.generator.model.sorts import Ref
-from odsgen.generator.runtime.constants import make_attribute
-from odsgen.generator.runtime.environment import Unknown
-from odsgen.generator.runtime.functions import Choices
-from odsgen.generator.runtime.names import case_name, field_name
-from odsgen.generator.runtime.scope import Scope
-from odsgen.generator.runtime.type_sets import TypeSet, as_set
+from odsgen.generator.runtime.expressions.constants import make_attribute
+from odsgen.generator.runtime.expressions.environment import Unknown
+from odsgen.generator.runtime.expressions.functions import Choices
+from odsgen.generator.runtime.expressions.scope import Scope
+from odsgen.generator.runtime.support.python_names import case_name, field_name
+from odsgen.generator.runtime.types.type_sets import TypeSet, as_set
 
 _T = TypeVar("_T")
 

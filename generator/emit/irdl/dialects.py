@@ -16,7 +16,7 @@ from odsgen.generator.emit.irdl.ops import OpBody, free_label, quoted
 from odsgen.generator.emit.rendering import header
 from odsgen.generator.model.definitions import Op, Parametric
 from odsgen.generator.model.library import Library, Module
-from odsgen.generator.runtime.diagnostics import Diagnostic, Span
+from odsgen.generator.runtime.support.diagnostics import Diagnostic, Span
 
 _NAMES = "IRDL's names hold only small letters, digits and single underscores"
 # Parameters that IRDL reads and prints as a default format does.

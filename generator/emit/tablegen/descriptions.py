@@ -23,7 +23,7 @@ from odsgen.generator.model.definitions import (
     Table,
 )
 from odsgen.generator.model.expressions import SCOPE, Expr, builtin, constant
-from odsgen.generator.runtime.names import field_name
+from odsgen.generator.runtime.support.python_names import field_name
 
 _ARITIES = {"": "One", "?": "Optional", "...": "Variadic"}
 

@@ -10,8 +10,8 @@ from odsgen.generator.emit.tablegen.spelling import function, identifier, namesp
 from odsgen.generator.model.definitions import Attr, Enum
 from odsgen.generator.model.library import Library, Module
 from odsgen.generator.model.sorts import Ref
-from odsgen.generator.runtime.diagnostics import Diagnostic, Span
-from odsgen.generator.runtime.names import class_name
+from odsgen.generator.runtime.support.diagnostics import Diagnostic, Span
+from odsgen.generator.runtime.support.python_names import class_name
 
 _DIALECT_NAME = re.compile(r'"(?:\\.|[^"\\])*"|[!#](\w+)[.<]')
 

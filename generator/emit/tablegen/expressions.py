@@ -9,15 +9,15 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from odsgen.generator.check.functions import BUILTINS
-from odsgen.generator.emit.tablegen import supplied
+from odsgen.generator.check.expressions.functions import BUILTINS
+from odsgen.generator.emit.tablegen import cpp_externs
 from odsgen.generator.emit.tablegen.dialect import Dialect
 from odsgen.generator.emit.tablegen.spelling import boolean, braces, cpp_string
 from odsgen.generator.model.definitions import Enum, Op, Parametric
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.library import Function
 from odsgen.generator.model.sorts import Ref
-from odsgen.generator.runtime.diagnostics import Span
+from odsgen.generator.runtime.support.diagnostics import Span
 
 SUPPORT = Path(__file__).with_name("support")
 
@@ -191,7 +191,7 @@ class Cpp:
     def _function(self, function: Function) -> str:
         def body() -> list[str]:
             if function.body is None:
-                return supplied.call_extern(self, function)
+                return cpp_externs.call_extern(self, function)
             code = self.code(function.body)
             return [f"return ods::call([&]() -> ods::Val {{ return {code}; }});"]
 

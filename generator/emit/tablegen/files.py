@@ -15,7 +15,7 @@ from odsgen.generator.emit.tablegen.spelling import (
     td_string,
 )
 from odsgen.generator.model.library import Library
-from odsgen.generator.runtime.diagnostics import Diagnostic
+from odsgen.generator.runtime.support.diagnostics import Diagnostic
 
 PLUGIN_SOURCE = "Plugin.cpp"
 

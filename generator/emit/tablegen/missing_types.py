@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from odsgen.generator.check.inference import unknown_slots
+from odsgen.generator.check.ops.inference import unknown_slots
 from odsgen.generator.emit.tablegen import parts
 from odsgen.generator.emit.tablegen.constraints import TypeConstraint
+from odsgen.generator.emit.tablegen.cpp_externs import declared
 from odsgen.generator.emit.tablegen.dialect import Dialect
 from odsgen.generator.emit.tablegen.directives import PARSER, PASSED, NoFormat
 from odsgen.generator.emit.tablegen.spelling import braces, cpp_string
-from odsgen.generator.emit.tablegen.supplied import declared
 from odsgen.generator.model.definitions import Op, Slot
 from odsgen.generator.runtime.formats.grammar import Node, descendants
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from odsgen.generator.emit.tablegen import parts, supplied
+from odsgen.generator.emit.tablegen import cpp_externs, parts
 from odsgen.generator.emit.tablegen.constraints import AttrConstraint
 from odsgen.generator.emit.tablegen.dialect import Dialect
 from odsgen.generator.emit.tablegen.directives import PARSER, PASSED, PRINTER, NoFormat
@@ -103,7 +103,7 @@ class OpDirectives:
                 f"return {parse if is_optional else f'ods::orNothing({parse})'};",
             ),
             (
-                f"void @({PRINTER}, {supplied.declared(printed, 'value')})",
+                f"void @({PRINTER}, {cpp_externs.declared(printed, 'value')})",
                 f"ods::printRegion(printer, {self._info}, {at}, value);",
             ),
         )
@@ -126,7 +126,7 @@ class OpDirectives:
                 one, other = self._passed(child)
                 parsed.append((one, f"value{at}"))
                 printed.append((other, f"value{at}"))
-            supplied.declare_directive(
+            cpp_externs.declare_directive(
                 self._dialect, directive, node.text, parsed, printed, is_optional
             )
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from attrs import evolve
 
-from odsgen.generator.check.inference import unknown_slots
+from odsgen.generator.check.ops.inference import unknown_slots
 from odsgen.generator.emit.tablegen import parts
 from odsgen.generator.emit.tablegen.constraints import (
     TypeConstraint,

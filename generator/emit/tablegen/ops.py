@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from odsgen.generator.emit.tablegen import parts, supplied
+from odsgen.generator.emit.tablegen import cpp_externs, parts
 from odsgen.generator.emit.tablegen.constraints import attr_constraint, slot_constraint
 from odsgen.generator.emit.tablegen.descriptions import Descriptions
 from odsgen.generator.emit.tablegen.directives import NoFormat
@@ -183,5 +183,5 @@ class OpWriter:
         try:
             return {"assemblyFormat": td_string(format.text(infers))}
         except NoFormat as reason:
-            supplied.declare_syntax(self._dialect, op, self.class_name, str(reason))
+            cpp_externs.declare_syntax(self._dialect, op, self.class_name, str(reason))
             return {"hasCustomAssemblyFormat": "1"}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from odsgen.generator.emit.tablegen import parts, supplied
+from odsgen.generator.emit.tablegen import cpp_externs, parts
 from odsgen.generator.emit.tablegen.descriptions import Descriptions
 from odsgen.generator.emit.tablegen.dialect import Dialect
 from odsgen.generator.emit.tablegen.enums import write_enum
@@ -149,7 +149,7 @@ def gather(library: Library, module: Module) -> Output:
         write_interface(dialect, interface)
     for function in module.functions:
         if function.keyword == "extern":
-            supplied.declare_extern(dialect, function)
+            cpp_externs.declare_extern(dialect, function)
     writers = _write_ops(cpp, registrations)
     cpp.place = None
     registrations += [

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from odsgen.generator.emit.tablegen import parts, supplied
+from odsgen.generator.emit.tablegen import cpp_externs, parts
 from odsgen.generator.emit.tablegen.dialect import Dialect
 from odsgen.generator.emit.tablegen.spacing import Spacing
 from odsgen.generator.emit.tablegen.spelling import (
@@ -142,9 +142,9 @@ class ParametricSyntax:
             ]
             printed = [
                 ("::mlir::AsmPrinter &", "printer"),
-                *((supplied.passed_type(t), n) for t, n in pairs),
+                *((cpp_externs.passed_type(t), n) for t, n in pairs),
             ]
-            supplied.declare_directive(
+            cpp_externs.declare_directive(
                 self._dialect, directive, node.text, parsed, printed, is_optional
             )
         lines, after = [], []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from odsgen.generator.emit.tablegen import parts, supplied
+from odsgen.generator.emit.tablegen import cpp_externs, parts
 from odsgen.generator.emit.tablegen.attr_descriptions import described
 from odsgen.generator.emit.tablegen.descriptions import Descriptions
 from odsgen.generator.emit.tablegen.dialect import Dialect
@@ -32,7 +32,7 @@ def _kind_type(dialect: Dialect, kind: Kind) -> str:
     if kind.form in ("BOOL", "UNIT", "STRING", "type") or (
         kind.form == "number" and is_small
     ):
-        return supplied.owned_type(dialect, kind.sort)
+        return cpp_externs.owned_type(dialect, kind.sort)
     if kind.form == "enum":
         return dialect.enum_class(dialect.definition(kind.sort.about)) or _ATTRIBUTE
     item = (
@@ -76,7 +76,7 @@ class ParametricWriter:
         noun = "Type" if it.is_type else "Attr"
         info = td_string(f"{dialect.namespace}::{self.info}")
         parameters = [
-            f'Odsgen_Parameter<"{supplied.passed_type(type)}", "{type}", {td_string(attr.kind.text)}, {info}, {at}>'
+            f'Odsgen_Parameter<"{cpp_externs.passed_type(type)}", "{type}", {td_string(attr.kind.text)}, {info}, {at}>'
             f":${self._names[at]}"
             for at, (attr, type) in enumerate(
                 zip(it.parameters, self._types, strict=True)
@@ -138,7 +138,7 @@ class ParametricWriter:
 
     def _checked(self) -> str:
         """ODS's own `verify` gets no context, which expressions need."""
-        pairs = zip(map(supplied.passed_type, self._types), self._names, strict=True)
+        pairs = zip(map(cpp_externs.passed_type, self._types), self._names, strict=True)
         listed = ", ".join(
             [_EMITTER, "::mlir::MLIRContext *context", *(f"{t} {n}" for t, n in pairs)]
         )

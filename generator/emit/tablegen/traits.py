@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from odsgen.generator.emit.tablegen import supplied
+from odsgen.generator.emit.tablegen import cpp_externs
 from odsgen.generator.emit.tablegen.dialect import Dialect
 from odsgen.generator.emit.tablegen.expressions import interface_name
 from odsgen.generator.emit.tablegen.spelling import (
@@ -17,7 +17,7 @@ from odsgen.generator.emit.tablegen.spelling import (
 )
 from odsgen.generator.model.library import Function, Interface
 from odsgen.generator.model.sorts import Ref
-from odsgen.generator.runtime.names import field_name
+from odsgen.generator.runtime.support.python_names import field_name
 
 _BASES = {"Op": "OpTrait", "Type": "TypeTrait", "Attr": "AttributeTrait"}
 
@@ -51,8 +51,8 @@ def write_interface(dialect: Dialect, interface: Interface) -> None:
 
 
 def _method(dialect: Dialect, interface: Interface, question: Function) -> str:
-    result = supplied.owned_type(dialect, question.result)
-    parameters = supplied.parameters(dialect, question)
+    result = cpp_externs.owned_type(dialect, question.result)
+    parameters = cpp_externs.parameters(dialect, question)
     listed = ", ".join(f'"{type}":${name}' for type, name in parameters)
     given = braces(f"::odsgen::toVal({name})" for _, name in parameters)
     asked = f"{interface_name(interface.ref)}, {cpp_string(field_name(question.name))}"

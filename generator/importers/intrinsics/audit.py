@@ -22,7 +22,7 @@ from odsgen.generator.importers.intrinsics.features import (
 )
 from odsgen.generator.importers.intrinsics.findings import Subject
 from odsgen.generator.importers.intrinsics.hints import Family, family_of
-from odsgen.generator.runtime.requirements import ABSENT, feature_word
+from odsgen.generator.runtime.ops.requirements import ABSENT, feature_word
 
 _Machine = tuple[str, str, str]
 

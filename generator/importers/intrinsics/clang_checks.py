@@ -9,7 +9,7 @@ from pathlib import Path
 
 from odsgen.generator.importers.intrinsics.hints import Values
 from odsgen.generator.importers.intrinsics.records import Intrinsic
-from odsgen.generator.runtime.diagnostics import error
+from odsgen.generator.runtime.support.diagnostics import error
 
 _SMALL = range(17)
 _TRIED = (*_SMALL, 127, -100, 1 << 20)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from odsgen.generator.importers.intrinsics.features import Alternatives, Features
 from odsgen.generator.importers.intrinsics.hints import Values
 from odsgen.generator.importers.intrinsics.llvm_types import Type, Types
-from odsgen.generator.runtime.diagnostics import error
+from odsgen.generator.runtime.support.diagnostics import error
 
 _GENERATED = re.compile(
     r"StrOffsets\{\d+ /\* (\w+) \*/, .*?\*/, .*?\*/, \d+(?: /\* (\S*) \*/)?\}"

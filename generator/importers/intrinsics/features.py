@@ -8,8 +8,8 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
-from odsgen.generator.runtime.files import read_source
-from odsgen.generator.runtime.requirements import ABSENT
+from odsgen.generator.runtime.ops.requirements import ABSENT
+from odsgen.generator.runtime.support.files import read_source
 from odsgen.generator.syntax import tree
 from odsgen.generator.syntax.parser import parse_file
 

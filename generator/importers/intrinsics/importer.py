@@ -12,13 +12,13 @@ from odsgen.generator.importers.intrinsics.findings import Finding
 from odsgen.generator.importers.intrinsics.hints import family_of
 from odsgen.generator.importers.intrinsics.records import Intrinsic, LeftOut
 from odsgen.generator.importers.intrinsics.sources import HEADER, dialect_files
-from odsgen.generator.runtime.diagnostics import (
+from odsgen.generator.runtime.support.diagnostics import (
     Diagnostic,
     Error,
     did_you_mean,
     error,
 )
-from odsgen.generator.runtime.files import read_source
+from odsgen.generator.runtime.support.files import read_source
 from odsgen.generator.syntax.parser import parse_file
 
 GENERIC = "generic"

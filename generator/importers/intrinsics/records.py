@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from odsgen.generator.importers.intrinsics.llvm_types import Type, Types, parse_type
-from odsgen.generator.runtime.diagnostics import error
+from odsgen.generator.runtime.support.diagnostics import error
 
 Record = Mapping[str, Any]
 

@@ -12,7 +12,7 @@ from odsgen.generator.importers.intrinsics.features import (
     meets,
 )
 from odsgen.generator.importers.intrinsics.hints import Family, Mode
-from odsgen.generator.runtime.requirements import ABSENT
+from odsgen.generator.runtime.ops.requirements import ABSENT
 
 Works = Callable[[Features], bool]
 

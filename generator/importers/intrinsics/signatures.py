@@ -16,7 +16,7 @@ from odsgen.generator.importers.intrinsics.features import (
 )
 from odsgen.generator.importers.intrinsics.hints import Values
 from odsgen.generator.importers.intrinsics.llvm_types import Types
-from odsgen.generator.runtime.requirements import ABSENT, feature_word
+from odsgen.generator.runtime.ops.requirements import ABSENT, feature_word
 
 _OPEN_SETS = {
     "any": "LLVMType",

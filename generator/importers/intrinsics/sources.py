@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from odsgen.generator.importers.intrinsics.definitions import Definition
 from odsgen.generator.importers.intrinsics.expressions import LIBRARY
 from odsgen.generator.importers.intrinsics.records import LeftOut
-from odsgen.generator.runtime.diagnostics import Source
+from odsgen.generator.runtime.support.diagnostics import Source
 from odsgen.generator.syntax.layout import lay_out
 
 HEADER = "// Written by `odsgen import-intrinsics` from LLVM 22. Do not edit."

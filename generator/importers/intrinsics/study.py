@@ -26,7 +26,7 @@ from odsgen.generator.importers.intrinsics.overloads import (
     find_witnesses,
 )
 from odsgen.generator.importers.intrinsics.requirements import Search
-from odsgen.generator.runtime.requirements import ABSENT
+from odsgen.generator.runtime.ops.requirements import ABSENT
 
 
 class Study:

@@ -17,7 +17,7 @@ from odsgen.generator.importers.intrinsics.hints import Family, Mode, family_of
 from odsgen.generator.importers.intrinsics.records import Intrinsic
 from odsgen.generator.importers.intrinsics.requirements import Search
 from odsgen.generator.importers.intrinsics.study import Study
-from odsgen.generator.runtime.workers import in_workers
+from odsgen.generator.runtime.support.workers import in_workers
 
 _BATCH = 24
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from odsgen.generator.importers.tablegen.context import Context
 from odsgen.generator.importers.tablegen.items import Item, doc_lines, documentation
 from odsgen.generator.importers.tablegen.ops import GENERIC, lose_format
-from odsgen.generator.runtime.diagnostics import Diagnostic, Span
+from odsgen.generator.runtime.support.diagnostics import Diagnostic, Span
 
 # MLIR's traits let a dynamic size, or an unranked type, stand for any other.
 HELPERS = {

@@ -20,7 +20,7 @@ from odsgen.generator.importers.tablegen.parametrics import import_parametric
 from odsgen.generator.importers.tablegen.records import Record, Records
 from odsgen.generator.importers.tablegen.type_sets import TypeSets
 from odsgen.generator.model.library import Module
-from odsgen.generator.runtime.diagnostics import (
+from odsgen.generator.runtime.support.diagnostics import (
     Diagnostic,
     Error,
     Source,
@@ -28,7 +28,7 @@ from odsgen.generator.runtime.diagnostics import (
     error,
     plural,
 )
-from odsgen.generator.runtime.type_sets import OPEN_SETS
+from odsgen.generator.runtime.types.type_sets import OPEN_SETS
 from odsgen.generator.syntax.layout import lay_out
 
 

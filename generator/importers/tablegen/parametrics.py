@@ -27,7 +27,7 @@ from odsgen.generator.importers.tablegen.terms import (
     negated,
 )
 from odsgen.generator.importers.tablegen.type_sets import TypeSets
-from odsgen.generator.runtime.diagnostics import error
+from odsgen.generator.runtime.support.diagnostics import error
 
 
 def import_parametric(context: Context, sets: TypeSets, record: Record) -> Item:

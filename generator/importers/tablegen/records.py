@@ -13,7 +13,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from odsgen.generator.runtime.diagnostics import (
+from odsgen.generator.runtime.support.diagnostics import (
     Diagnostic,
     Error,
     Note,
@@ -22,7 +22,7 @@ from odsgen.generator.runtime.diagnostics import (
     Span,
     error,
 )
-from odsgen.generator.runtime.files import read_source
+from odsgen.generator.runtime.support.files import read_source
 
 _LLVM_TYPES = "mlir/Dialect/LLVMIR/LLVMTypes.td"
 _COMPLAINT = re.compile(r"^(?:(.+):(\d+):(\d+): )?(error|note): (.*)", re.MULTILINE)

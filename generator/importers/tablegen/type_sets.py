@@ -34,7 +34,7 @@ from odsgen.generator.importers.tablegen.terms import (
     union,
     weakened,
 )
-from odsgen.generator.runtime.type_functions import scalar_named
+from odsgen.generator.runtime.types.type_functions import scalar_named
 
 _CONTAINERS = {
     "Vector": "vector_of",

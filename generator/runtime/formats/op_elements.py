@@ -7,19 +7,20 @@ from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import Attribute, Operation
 
-from odsgen.generator.runtime import dialect_kinds, segments, traits
-from odsgen.generator.runtime.fields import RegionSlot, Slot
+from odsgen.generator.runtime.attributes import dialect_kinds
 from odsgen.generator.runtime.formats.elements import (
     Element,
     Parser,
     State,
     starts_next_op,
 )
+from odsgen.generator.runtime.ops import segments, traits
+from odsgen.generator.runtime.ops.fields import RegionSlot, Slot
 
 if TYPE_CHECKING:
     from xdsl.printer import Printer
 
-    from odsgen.generator.runtime.definition import Definition
+    from odsgen.generator.runtime.ops.definition import Definition
 
 
 class Items(Element):

@@ -9,9 +9,7 @@ from xdsl.ir import Block, Operation, Region
 from xdsl.traits import IsTerminator
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.generator.runtime import builder, list_kinds
-from odsgen.generator.runtime.diagnostics import plural
-from odsgen.generator.runtime.fields import RegionSlot, Slot
+from odsgen.generator.runtime.attributes import list_kinds
 from odsgen.generator.runtime.formats import op_elements
 from odsgen.generator.runtime.formats.compiler import Compiler
 from odsgen.generator.runtime.formats.elements import (
@@ -26,11 +24,14 @@ from odsgen.generator.runtime.formats.elements import (
 )
 from odsgen.generator.runtime.formats.grammar import Node, descendants, parse_format
 from odsgen.generator.runtime.formats.spacing import print_apart
+from odsgen.generator.runtime.ops import builder
+from odsgen.generator.runtime.ops.fields import RegionSlot, Slot
+from odsgen.generator.runtime.support.diagnostics import plural
 
 if TYPE_CHECKING:
     from xdsl.printer import Printer
 
-    from odsgen.generator.runtime.definition import Definition
+    from odsgen.generator.runtime.ops.definition import Definition
 
 # The directives that stand for all of one kind of part get slots under these names.
 _WHOLE = ("*operands", "*results", "*regions", "*successors")

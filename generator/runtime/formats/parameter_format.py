@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import Attribute, TypeAttribute
 
-from odsgen.generator.runtime import kinds, list_kinds
-from odsgen.generator.runtime.diagnostics import did_you_mean
+from odsgen.generator.runtime.attributes import kinds, list_kinds
 from odsgen.generator.runtime.formats.compiler import Compiler
 from odsgen.generator.runtime.formats.elements import (
     AttributeVariable,
@@ -21,12 +20,13 @@ from odsgen.generator.runtime.formats.elements import (
 )
 from odsgen.generator.runtime.formats.grammar import Node, parse_format
 from odsgen.generator.runtime.formats.spacing import print_apart
-from odsgen.generator.runtime.traits import ShortNested
+from odsgen.generator.runtime.ops.traits import ShortNested
+from odsgen.generator.runtime.support.diagnostics import did_you_mean
 
 if TYPE_CHECKING:
     from xdsl.printer import Printer
 
-    from odsgen.generator.runtime.attributes import AttributeSpec
+    from odsgen.generator.runtime.types.parametric import AttributeSpec
 
 _KEY = re.compile(r"[A-Za-z_]\w*\s*=")
 

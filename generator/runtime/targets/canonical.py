@@ -7,10 +7,15 @@ from collections.abc import Mapping
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
-from odsgen.generator.runtime.environment import TARGET, UNDEFINED, Unknown, using
-from odsgen.generator.runtime.externs import Extern
-from odsgen.generator.runtime.limits import room_to_recurse
-from odsgen.generator.runtime.scope import Scope
+from odsgen.generator.runtime.expressions.environment import (
+    TARGET,
+    UNDEFINED,
+    Unknown,
+    using,
+)
+from odsgen.generator.runtime.expressions.externs import Extern
+from odsgen.generator.runtime.expressions.scope import Scope
+from odsgen.generator.runtime.support.limits import room_to_recurse
 from odsgen.generator.runtime.targets import keys
 from odsgen.generator.runtime.targets.costs import cost_model, model_names
 from odsgen.generator.runtime.targets.description import Description

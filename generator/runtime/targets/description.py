@@ -9,15 +9,20 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import Any, Self
 
-from odsgen.generator.runtime.diagnostics import Error, Place, did_you_mean, error
-from odsgen.generator.runtime.environment import (
+from odsgen.generator.runtime.expressions.environment import (
     TARGET,
     UNDEFINED,
     Unknown,
     need,
     using,
 )
-from odsgen.generator.runtime.scope import Scope
+from odsgen.generator.runtime.expressions.scope import Scope
+from odsgen.generator.runtime.support.diagnostics import (
+    Error,
+    Place,
+    did_you_mean,
+    error,
+)
 from odsgen.generator.runtime.targets import keys
 from odsgen.generator.runtime.targets.devices import Children, Id, device_path, spell
 from odsgen.generator.runtime.targets.entries import Device, Layer, Provider, Setting

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from odsgen.generator.runtime.diagnostics import Place, error
+from odsgen.generator.runtime.support.diagnostics import Place, error
 
 
 class Setting(NamedTuple):

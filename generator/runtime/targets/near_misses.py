@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from odsgen.generator.runtime.diagnostics import Diagnostic
+from odsgen.generator.runtime.support.diagnostics import Diagnostic
 from odsgen.generator.runtime.targets import keys
 from odsgen.generator.runtime.targets.entries import Costs, Device, Layer
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from odsgen.generator.runtime.diagnostics import Place, did_you_mean, error
+from odsgen.generator.runtime.support.diagnostics import Place, did_you_mean, error
 
 # As a triple or a CPU, this computer's.
 NATIVE = "native"

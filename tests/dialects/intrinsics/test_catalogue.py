@@ -4,8 +4,8 @@ import re
 
 import pytest
 
+from odsgen.compiler.ir.context import Context
 from odsgen.dialects import x86
-from odsgen.dialects.pipeline.context import Context
 from tests.support.commands import odsgen, pipeline, tool
 
 

@@ -6,11 +6,11 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from odsgen.dialects.pipeline.backend import find_tool
-from odsgen.dialects.pipeline.catalogue_proof import family_of, intrinsic_ops
-from odsgen.dialects.pipeline.context import Context
+from odsgen.cli.catalogue_probes import family_of, intrinsic_ops
+from odsgen.compiler.backend import find_tool
+from odsgen.compiler.ir.context import Context
 from odsgen.generated.prelude import Unproven
-from odsgen.generator.runtime.catalogue import built_in_entries
+from odsgen.generator.runtime.registry.catalogue import built_in_entries
 from tests.support.commands import pipeline, tool
 
 MANUAL = (Path(__file__).parents[3] / "docs" / "intrinsics.md").read_text()
@@ -31,7 +31,7 @@ def test_the_commands(tmp_path, monkeypatch):
 
 def test_the_builder_makes_only_the_class_that_it_needs():
     count = """
-from odsgen.generator.runtime.operation import Op
+from odsgen.generator.runtime.ops.operation import Op
 assert [c.name for c in Op.__subclasses__() if hasattr(c, "_dialect")] == ["x86.sse2.pmadd.wd"]
 """
     subprocess.run([sys.executable, "-c", examples("python")[0] + count], check=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from odsgen.dialects.pipeline.backend import find_tool
+from odsgen.compiler.backend import find_tool
 from tests.support.commands import odsgen, pipeline
 
 HERE = Path(__file__).parent

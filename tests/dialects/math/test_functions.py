@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from odsgen.dialects.pipeline import compile
-from odsgen.generator.runtime.diagnostics import Error
+from odsgen.generator.runtime.support.diagnostics import Error
 from tests.support.commands import odsgen, pipeline
 
 SIZES = [0, 1e-42, 1e-20, 3e-8, 1e-3, 0.5, 0.9, 1, 1.5, 2.5, 20, 88, 1e30, np.inf]

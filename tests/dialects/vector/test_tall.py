@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from odsgen.compiler.lowering.tall import buffers
 from odsgen.dialects.pipeline import Target, compile
-from odsgen.dialects.pipeline.lowering.tall import buffers
 from tests.support import differential
 from tests.support.commands import pipeline
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from odsgen.dialects.pipeline import compile
-from odsgen.generator.runtime.diagnostics import Error
+from odsgen.generator.runtime.support.diagnostics import Error
 from tests.support.commands import odsgen
 
 ELEMENTS = {"b1": "i1", "i1": "i8", "i4": "i32", "u1": "ui8", "f4": "f32", "f8": "f64"}

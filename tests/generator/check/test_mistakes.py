@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from odsgen.generator.check import check
-from odsgen.generator.runtime.diagnostics import Error
+from odsgen.generator.runtime.support.diagnostics import Error
 
 PARTS = {
     f"{file.stem}-{at}": part

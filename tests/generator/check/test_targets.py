@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from odsgen.dialects.pipeline.target import Target
+from odsgen.compiler.target import Target
 from odsgen.generator.api import Error, load
 from tests.support.commands import odsgen
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from odsgen.generator.emit import markdown
+from odsgen.generator.emit.docs import markdown
 from tests.support.commands import odsgen
 
 AUTHORED = Path(__file__).parents[1] / "runtime" / "authored"

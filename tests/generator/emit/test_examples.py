@@ -6,7 +6,7 @@ import re
 import pytest
 
 from odsgen.generator.check.selection import check_ops
-from odsgen.generator.emit.reference import Reference
+from odsgen.generator.emit.docs.reference import Reference
 from tests.support.commands import odsgen, tool
 
 SEPARATOR = "// -----\n"

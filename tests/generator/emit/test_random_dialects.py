@@ -10,15 +10,15 @@ from random import Random
 import black
 import pytest
 
-from odsgen.dialects.pipeline.context import Context
-from odsgen.dialects.pipeline.ir.parser import parse_module
-from odsgen.dialects.pipeline.ir.printer import print_module
-from odsgen.dialects.pipeline.ir.verify import verify
+from odsgen.compiler.ir.context import Context
+from odsgen.compiler.ir.parsing.module_parser import parse_module
+from odsgen.compiler.ir.printing.printer import print_module
+from odsgen.compiler.ir.verify import verify
 from odsgen.generator.check import check
 from odsgen.generator.emit import emit
 from odsgen.generator.loading import load_library
-from odsgen.generator.runtime.diagnostics import Error, Span
-from odsgen.generator.runtime.files import text_source
+from odsgen.generator.runtime.support.diagnostics import Error, Span
+from odsgen.generator.runtime.support.files import text_source
 from tests.support.random_dialects import RandomDialect, random_programs, write_dialect
 
 COUNT = int(os.environ.get("ODSGEN_DIALECTS", 6))

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from odsgen.generator.importers.architectures import TRIPLES, import_architecture
-from odsgen.generator.runtime.diagnostics import Error
-from odsgen.generator.runtime.files import read_source
+from odsgen.generator.runtime.support.diagnostics import Error
+from odsgen.generator.runtime.support.files import read_source
 from odsgen.generator.syntax.parser import parse_file
 
 FOLDER = Path(__file__).parents[3] / "defs" / "architectures"

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from odsgen.cli.group import odsgen
 from odsgen.generator import api
-from odsgen.generator.cli.group import odsgen
 from odsgen.generator.project import settings, step
 
 pytestmark = pytest.mark.usefixtures("project")

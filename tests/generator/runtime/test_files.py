@@ -5,12 +5,12 @@ import sys
 
 import pytest
 
-from odsgen.generator.runtime.diagnostics import Error
-from odsgen.generator.runtime.files import ods_files, write_files
+from odsgen.generator.runtime.support.diagnostics import Error
+from odsgen.generator.runtime.support.files import ods_files, write_files
 
 KILLED_WHILE_WRITING = """
 import os, pathlib, signal
-from odsgen.generator.runtime.files import write_files
+from odsgen.generator.runtime.support.files import write_files
 
 class Contents(dict):
     def __getitem__(self, path):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from odsgen.generator.api import Error, generate
-from odsgen.generator.runtime.plugins import installed_dialects
+from odsgen.generator.runtime.registry.plugins import installed_dialects
 from tests.support.commands import odsgen
 
 

@@ -1,13 +1,13 @@
 import random
 from contextlib import suppress
 
-from odsgen.dialects.pipeline.context import Context
-from odsgen.dialects.pipeline.ir.parser import parse_module
+from odsgen.compiler.ir.context import Context
+from odsgen.compiler.ir.parsing.module_parser import parse_module
 from odsgen.generator.api import load
-from odsgen.generator.runtime.diagnostics import Source
-from odsgen.generator.runtime.environment import Unknown
-from odsgen.generator.runtime.rule_index import RuleIndex
-from odsgen.generator.runtime.walk import walk
+from odsgen.generator.runtime.expressions.environment import Unknown
+from odsgen.generator.runtime.ir.walk import walk
+from odsgen.generator.runtime.rewriting.rule_index import RuleIndex
+from odsgen.generator.runtime.support.diagnostics import Source
 
 OPS = """dialect d
 use arith

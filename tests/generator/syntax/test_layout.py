@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from odsgen.generator.runtime.diagnostics import Error, Source, Span
+from odsgen.generator.runtime.support.diagnostics import Error, Source, Span
 from odsgen.generator.syntax import tree
 from odsgen.generator.syntax.layout import lay_out
 from odsgen.generator.syntax.lexer import scan

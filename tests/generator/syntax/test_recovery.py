@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from odsgen.generator.runtime.diagnostics import Source
+from odsgen.generator.runtime.support.diagnostics import Source
 from odsgen.generator.syntax.lexer import CLAUSE_KEYWORDS, ITEM_KEYWORDS
 from odsgen.generator.syntax.parser import parse_file
 

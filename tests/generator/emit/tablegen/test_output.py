@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from odsgen.dialects.pipeline.backend import find_tool
-from odsgen.generator.check.functions import BUILTINS
+from odsgen.compiler.backend import find_tool
+from odsgen.generator.check.expressions.functions import BUILTINS
 from odsgen.generator.emit.tablegen.expressions import cpp_name, support_functions
 from tests.generator.emit.tablegen.sides import HERE
 from tests.support.commands import odsgen, tool

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 from xdsl.dialects.builtin import ModuleOp
 
-from odsgen.dialects.pipeline.ir.printer import print_module
+from odsgen.compiler.ir.printing.printer import print_module
 from odsgen.generator.check import check
 from tests.generator.emit.tablegen.sides import (
     HERE,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from odsgen.dialects.pipeline.catalogue_proof import probe
+from odsgen.cli.catalogue_probes import probe
 from odsgen.generator.importers.intrinsics import audit, survey
 from odsgen.generator.importers.intrinsics.clang_tables import parse_guard
 from odsgen.generator.importers.intrinsics.features import meets

@@ -4,14 +4,14 @@ import random
 
 import pytest
 
-from odsgen.dialects.pipeline.instances import instances
+from odsgen.compiler.backend.probes.instances import instances
 from odsgen.generator.api import load
 from odsgen.generator.importers.intrinsics.features import lattice_of
 from odsgen.generator.importers.intrinsics.findings import Finding, Overload
 from odsgen.generator.importers.intrinsics.hints import parse_types
 from odsgen.generator.importers.intrinsics.importer import write_dialects
 from odsgen.generator.importers.intrinsics.records import Intrinsic, Shape
-from odsgen.generator.runtime.requirements import feature_word
+from odsgen.generator.runtime.ops.requirements import feature_word
 
 TYPES = parse_types(
     "i32 i64 f16 f32 v8i8 v16i8 v4i16 v8i16 v2i32 v4i32 v1i64 v8f16 v4bf16 v4f32 v2f64"

@@ -13,8 +13,8 @@ from odsgen.generator.importers.intrinsics.clang_checks import accepted_constant
 from odsgen.generator.importers.intrinsics.features import DEFS
 from odsgen.generator.importers.intrinsics.hints import family_of
 from odsgen.generator.project.ownership import write_import
-from odsgen.generator.runtime.catalogue import built_in_entries
-from odsgen.generator.runtime.diagnostics import Source
+from odsgen.generator.runtime.registry.catalogue import built_in_entries
+from odsgen.generator.runtime.support.diagnostics import Source
 from odsgen.generator.syntax.layout import lay_out
 from tests.support.commands import odsgen
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from odsgen.generator.cli.group import odsgen
+from odsgen.cli.group import odsgen
 
 HERE = Path(__file__).parent
 DEPOT = HERE / "Depot.td"

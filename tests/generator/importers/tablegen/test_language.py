@@ -3,7 +3,7 @@
 import pytest
 from click.testing import CliRunner
 
-from odsgen.generator.cli.group import odsgen
+from odsgen.cli.group import odsgen
 
 
 @pytest.fixture

@@ -24,7 +24,7 @@ from odsgen.dialects import arith as our_arith
 from odsgen.dialects import func as our_func
 from odsgen.generator.api import Error, load
 from odsgen.generator.runtime import v1
-from odsgen.generator.runtime.names import field_name
+from odsgen.generator.runtime.support.python_names import field_name
 from tests.support.commands import odsgen
 
 HERE = Path(__file__).parent

@@ -5,7 +5,7 @@ from threading import Barrier
 
 import pytest
 
-from odsgen.generator.runtime.diagnostics import Error
+from odsgen.generator.runtime.support.diagnostics import Error
 from odsgen.generator.runtime.targets import (
     Description,
     Device,

@@ -1,0 +1,141 @@
+"""`odsgen opt`"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from odsgen.cli.inputs import (
+    convention_option,
+    debuginfo_option,
+    load_dialects,
+    read_module,
+)
+from odsgen.cli.options import defs_option, example, include_option, output_option
+from odsgen.cli.streams import read_input, write_output
+from odsgen.cli.target_options import TargetOptions, target_options
+from odsgen.generator.runtime.expressions.environment import using
+from odsgen.generator.runtime.support.diagnostics import ON_WARNING, Diagnostic, Error
+
+if TYPE_CHECKING:
+    from odsgen.generator.runtime.support.diagnostics import Source
+
+_PASSES = {
+    "canonicalize": "Fold, rewrite, and remove what is unused.",
+    "cse": "Merge ops that must give the same results.",
+    "select": "Turn portable ops into the target's own.",
+    "tile-loops": "Tile nests of scf.for for the target's cache, where that is safe.",
+    "attach-target": "Write the target onto the module, as DLTI attributes.",
+    "distribute-lanes": "Turn a subgroup's blocks into each lane's fragments.",
+    "lower-to-raw": "Turn native ops into raw ops with casts, and leave the rest.",
+    "convert-to-llvm": "Lower everything to the llvm dialect.",
+    "reconcile-unrealized-casts": "Remove the casts that undo each other.",
+}
+
+
+class _InOrder(click.Command):
+    """Click keeps neither the order of flags nor their repeats, and passes need both."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # mlir-opt takes one dash as well as two, and many RUN lines have one.
+        known = {spelling for option in self.params for spelling in option.opts}
+        args = [f"-{word}" if f"-{word}" in known else word for word in args]
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        names = (option.opts[0].removeprefix("--") for option in given)
+        rest = super().parse_args(ctx, args)
+        ctx.params["passes"] = [name for name in names if name in _PASSES]
+        return rest
+
+
+def _pass_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    for name, help in reversed(_PASSES.items()):
+        option = click.option(f"--{name}", is_flag=True, expose_value=False, help=help)
+        function = option(function)
+    return function
+
+
+@click.command(
+    cls=_InOrder,
+    epilog=example(
+        "odsgen opt kernel.mlir --defs toy.ods --canonicalize --cse",
+        "odsgen opt kernel.mlir --target aarch64 --select --lower-to-raw",
+    ),
+)
+@click.argument("file", metavar="FILE.mlir", default="-")
+@_pass_options
+@click.option(
+    "--split-input-file",
+    is_flag=True,
+    help="Take each part between `// -----` lines alone.",
+)
+@click.option(
+    "--verify-diagnostics",
+    is_flag=True,
+    help="Compare the errors with the `expected-error` comments.",
+)
+@click.option(
+    "--mlir-print-op-generic", is_flag=True, help="Print every op in the generic form."
+)
+@debuginfo_option
+@click.option(
+    "--allow-unregistered-dialect",
+    is_flag=True,
+    help="Keep the types, attributes and generic ops that odsgen does not define.",
+)
+@convention_option
+@target_options
+@defs_option
+@include_option
+@output_option
+def command(
+    file: str,
+    passes: list[str],
+    split_input_file: bool,
+    verify_diagnostics: bool,
+    mlir_print_op_generic: bool,
+    mlir_print_debuginfo: bool,
+    allow_unregistered_dialect: bool,
+    convention: str,
+    target_options: TargetOptions,
+    defs: tuple[Path, ...],
+    include: tuple[Path, ...],
+    output: str,
+) -> None:
+    """Parse and verify IR, run passes in the order given, and print it.
+
+    There is no target unless an option or the module names one.
+    """
+    from odsgen.compiler.ir import expectations
+    from odsgen.compiler.ir.context import Context
+    from odsgen.compiler.ir.printing.printer import print_module
+    from odsgen.compiler.passes.manager import check_input, run_passes
+
+    def transform(part: Source) -> str:
+        module, setup = read_module(part, context, target_options, convention, None)
+        check_input(module, setup)
+        run_passes(module, passes, setup)
+        return print_module(module, mlir_print_op_generic, mlir_print_debuginfo)
+
+    context = Context(load_dialects(defs, include), allow_unregistered_dialect)
+    source = read_input(file)
+    texts: list[str] = []
+    faults: list[Diagnostic] = []
+    for part in expectations.split(source) if split_input_file else [source]:
+        found: list[Diagnostic] = []
+        on_warning = found.append if verify_diagnostics else ON_WARNING.get()
+        try:
+            with using(ON_WARNING, on_warning):
+                texts.append(transform(part))
+        except Error as fault:
+            texts.append("")
+            found += fault.diagnostics
+        faults += expectations.mismatches(part, found) if verify_diagnostics else found
+    # A bad part hides no good one, but a file is written only whole.
+    if not faults or (split_input_file and output == "-"):
+        updates = source.name if all(texts) else None
+        write_output("// -----\n".join(texts), output, updates=updates)
+    if faults:
+        raise Error(*dict.fromkeys(faults))

@@ -1,0 +1,70 @@
+"""`odsgen run`"""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from odsgen.cli.inputs import (
+    convention_option,
+    file_argument,
+    level_option,
+    load_dialects,
+    read_module,
+)
+from odsgen.cli.options import defs_option, example, include_option, output_option
+from odsgen.cli.streams import read_input, write_output
+from odsgen.cli.target_options import TargetOptions, target_options
+
+
+@click.command(
+    epilog=example(
+        "odsgen run kernel.mlir --entry dot --arg '[1, 2, 3]' --arg @y.npy",
+        "odsgen run kernel.mlir --target aarch64_sve --vscale 4 --entry lanes",
+    )
+)
+@file_argument
+@click.option("--entry", metavar="NAME", required=True, help="The function to call.")
+@click.option(
+    "--arg",
+    "arguments",
+    metavar="VALUE",
+    multiple=True,
+    help="The next argument: JSON, or @file.npy.",
+)
+@click.option("--vscale", type=int, metavar="N", help="The length of scalable vectors.")
+@level_option
+@convention_option
+@target_options
+@defs_option
+@include_option
+@output_option
+def command(
+    file: str,
+    entry: str,
+    arguments: tuple[str, ...],
+    vscale: int | None,
+    level: int,
+    convention: str,
+    target_options: TargetOptions,
+    defs: tuple[Path, ...],
+    include: tuple[Path, ...],
+    output: str,
+) -> None:
+    """Compile a function and call it: on this CPU, or under qemu for another.
+
+    It prints one line of JSON, with the results and with each memref argument as the
+    call left it.
+    """
+    from odsgen.compiler.execution import parse_arguments
+    from odsgen.compiler.execution.exchange import as_json
+    from odsgen.compiler.ir.context import Context
+    from odsgen.compiler.program import Program
+
+    context = Context(load_dialects(defs, include))
+    module, setup = read_module(read_input(file), context, target_options, convention)
+    name = entry.removeprefix("@")
+    program = Program(module, setup, level, [name])
+    values = parse_arguments(arguments, program.signatures[name])
+    write_output(as_json(program.run(name, values, vscale)) + "\n", output)

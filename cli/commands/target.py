@@ -1,0 +1,101 @@
+"""`odsgen target`"""
+
+from __future__ import annotations
+
+import functools
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from odsgen.cli.inputs import load_dialects, read_module
+from odsgen.cli.options import defs_option, example, include_option, output_option
+from odsgen.cli.streams import read_input, report, write_output
+from odsgen.cli.target_options import TargetOptions, target_options
+from odsgen.generator.runtime.support.diagnostics import error
+
+if TYPE_CHECKING:
+    from odsgen.compiler.target import Target
+
+_SHOW = "odsgen target show --target aarch64 --cpu neoverse-v1"
+_GET = "odsgen target get GPU A100 3 memory_gib --defs cluster.ods --target cluster"
+
+
+@click.group(epilog=example(_SHOW, _GET))
+def command() -> None:
+    """Ask about a target, after every override."""
+
+
+def _about_target(answer: Callable[..., str]) -> Callable[..., None]:
+    """Gives `answer` the target that the options name, and prints what it returns."""
+
+    @click.option("--module", metavar="FILE.mlir", help="Read its DLTI attributes too.")
+    @target_options
+    @defs_option
+    @include_option
+    @output_option
+    @functools.wraps(answer)
+    def run(
+        module: str | None,
+        target_options: TargetOptions,
+        defs: tuple[Path, ...],
+        include: tuple[Path, ...],
+        output: str,
+        **own: Any,
+    ) -> None:
+        dialects = load_dialects(defs, include)
+        if module is None:
+            target = target_options.resolve(None, dialects)
+        else:
+            from odsgen.compiler.ir.context import Context
+
+            context = Context(dialects, allow_unregistered=True)
+            target = read_module(read_input(module), context, target_options)[1].target
+        # JSON is what --config reads, so it may replace that file.
+        updates = target_options.config if own.get("form") == "json" else None
+        write_output(answer(target, **own).rstrip("\n") + "\n", output, updates=updates)
+
+    return run
+
+
+@command.command(epilog=example(_SHOW, "odsgen target show --format json -o host.json"))
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json", "dlti"]),
+    default="text",
+    show_default=True,
+    help="text has each value's source; --config reads json, and --module reads dlti.",
+)
+@_about_target
+def show(target: Target, form: str) -> str:
+    """Print the whole description."""
+    from odsgen.compiler.target.report import as_text, left_out
+
+    if form == "text":
+        return as_text(target)
+    report(left_out(target))
+    if form == "json":
+        return str(target)
+    from odsgen.compiler.target.attach import as_module
+
+    return as_module(target)
+
+
+@command.command(epilog=example(_GET, "odsgen target get cache L1"))
+@click.argument("steps", metavar="STEP...", nargs=-1, required=True)
+@_about_target
+def get(target: Target, steps: tuple[str, ...]) -> str:
+    """Print one value as JSON, by device ids and then keys. A100[3] means A100 3."""
+    from odsgen.generator.runtime.targets import Description
+    from odsgen.generator.runtime.targets.canonical import plain
+
+    try:
+        value = target.get(*steps)
+    except KeyError as fault:
+        raise error(fault.args[0]) from None
+    if isinstance(value, Description):
+        return str(value)
+    return json.dumps(plain(value), ensure_ascii=False)

@@ -1,0 +1,57 @@
+"""Finds the op that LLVM's back end could not compile, by giving it each one alone."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from xdsl.ir import Operation
+
+from odsgen.compiler import backend
+from odsgen.compiler.backend import BackendFailure, Machine
+from odsgen.compiler.backend.llvm_ir.instructions import is_immediate, op_alone
+from odsgen.compiler.backend.llvm_ir.spelling import global_name, symbols_in
+from odsgen.compiler.backend.llvm_ir.writer import top_level_ops
+from odsgen.generator.runtime.ir.locations import place_of
+from odsgen.generator.runtime.ir.walk import walk
+from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
+from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error
+
+_MOST_PROBES = 2000
+
+
+def blame(
+    failure: BackendFailure,
+    module: Operation,
+    converter: TypeConverter,
+    machine: Machine,
+) -> Error:
+    suspects: dict[str, Operation] = {}
+    for op in walk(module):
+        is_instruction = not op.regions and op.next_op and op.parent_op() is not module
+        if is_instruction and not any(map(is_immediate, op.results)):
+            if text := op_alone(op, converter):
+                suspects.setdefault(text, op)
+    # Calls are the likely culprits, so they come first.
+    texts = sorted(suspects, key=lambda text: " call " not in text)[:_MOST_PROBES]
+    header = f'target triple = "{machine.triple}"\n'
+    outcomes = backend.probe([header + text for text in texts], machine)
+    failed = {
+        text: outcome.message
+        for text, outcome in zip(texts, outcomes, strict=True)
+        if isinstance(outcome, BackendFailure)
+    }
+    faults = [
+        Diagnostic(f"LLVM cannot compile this: {failed[text]}", place_of(op))
+        for text, op in suspects.items()
+        if text in failed
+    ]
+    return Error(*dict.fromkeys(faults or [_of_module(failure.message, module)]))
+
+
+def _of_module(complaint: str, module: Operation) -> Diagnostic:
+    """At the first function or global that LLVM names, if it names one."""
+    items: list[Any] = list(top_level_ops(module))
+    by_name = {global_name(op.sym_name): op for op in items}
+    named = (by_name[name] for name in symbols_in(complaint) if name in by_name)
+    place = place_of(next(named, items[0] if items else module))
+    return Diagnostic(f"LLVM cannot compile this module: {complaint}", place)

@@ -1,0 +1,85 @@
+"""LLVM ignores a clobber that it does not know, and then keeps values in that register."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+from odsgen.compiler import backend
+from odsgen.compiler.backend.llvm_ir.attributes import processor_words
+from odsgen.compiler.backend.llvm_ir.spelling import quoted
+from odsgen.compiler.target.machine_description import machine_of
+from odsgen.generator.runtime.expressions.environment import TARGET, need
+from odsgen.generator.runtime.ir.locations import place_of
+from odsgen.generator.runtime.support.diagnostics import error
+from odsgen.generator.runtime.targets import Description
+
+# LLVM keeps no value in these, so it loses nothing by ignoring them.
+_STATE = frozenset(
+    [
+        "memory",
+        "cc",
+        "ca",
+        "fflags",
+        "fpcr",
+        "fpmr",
+        "fpsr",
+        "frm",
+        "mxcsr",
+        "vxrm",
+        "vxsat",
+    ]
+)
+# The assembler's usual names for registers that LLVM knows only by others.
+_SYNONYMS = {
+    "x86_64": {"cc": "flags"},
+    "i686": {"cc": "flags"},
+    "aarch64": {"x29": "fp", "x30": "lr"},
+    "arm": {"r13": "sp", "r14": "lr"},
+}
+
+
+def constraints_of(op: Any) -> str:
+    return heeded_constraints(op, need(TARGET))
+
+
+def heeded_constraints(op: Any, target: Description) -> str:
+    """Raises at a clobber that is no register of the op's function."""
+    constraints: str = op.constraints
+    machine = machine_of(target)
+    if machine is None or "~" not in constraints:
+        return constraints
+    others, *clobbers = constraints.split("~{")
+    synonyms = _SYNONYMS.get(machine.architecture, {})
+    given = (clobber.partition("}")[0] for clobber in clobbers)
+    names = dict.fromkeys(synonyms.get(name.lower(), name) for name in given)
+    registers = tuple(name for name in names if name not in _STATE)
+    processor = " ".join(processor_words(op.parent_op()))
+    # One question settles the usual case.
+    doubted = (
+        registers if registers and _complaint(registers, machine, processor) else ()
+    )
+    if unknown := [
+        name
+        for name in doubted
+        if "operand number" in _complaint((name,), machine, processor)
+    ]:
+        raise error(
+            f"it clobbers `{'`, `'.join(unknown)}`, but the target {target.name} has no such register",
+            place_of(op),
+        )
+    return others + ",".join(f"~{{{name}}}" for name in names)
+
+
+@cache
+def _complaint(names: tuple[str, ...], machine: backend.Machine, processor: str) -> str:
+    """LLVM gives the instruction two operands for each clobber that it knows.
+
+    It checks an operand's number against those, even in a syntax variant that it does not print.
+    """
+    text = f"$($|$|$|${2 * len(names)}$)"
+    clobbers = quoted(",".join(f"~{{{name}}}" for name in names))
+    call = f'call void asm sideeffect "{text}", {clobbers}()'
+    ir = f"define void @probe() {processor} {{ {call} ret void }}"
+    (outcome,) = backend.probe([ir], machine)
+    return "" if isinstance(outcome, str) else outcome.message

@@ -1,0 +1,198 @@
+"""Whether an attribute can be a constant of a type, and how LLVM IR spells it."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from xdsl.dialects.builtin import (
+    ArrayAttr,
+    BytesAttr,
+    DenseIntOrFPElementsAttr,
+    FloatAttr,
+    IntegerAttr,
+    IntegerType,
+    StringAttr,
+    VectorType,
+)
+from xdsl.ir import Attribute
+
+from odsgen.compiler.backend.llvm_ir.spelling import quoted, spell_type
+from odsgen.generator.runtime.attributes import dense
+from odsgen.generator.runtime.attributes.float_bits import float_to_bits
+from odsgen.generator.runtime.attributes.verbatim import Elements, as_dense
+from odsgen.generator.runtime.expressions.constants import signed
+from odsgen.generator.runtime.types import type_functions as types
+from odsgen.generator.runtime.types import type_sets
+
+_HEX_LETTERS = {"f16": "H", "bf16": "R", "f80": "K"}
+_ARRAY, _STRUCT = "llvm.array", "llvm.struct"
+_PLAIN_SCALARS = (IntegerType.name, "f16", "bf16", "f32", "f64")
+_LONG_ARRAY = 4096
+_BYTE, _BIT = IntegerType(8), IntegerType(1)
+
+
+def members_of(type: Any) -> Sequence[Attribute]:
+    return [type.elem] * type.size if type.name == _ARRAY else type.members
+
+
+def fits(value: Any, type: Any) -> bool:
+    if isinstance(value, IntegerAttr | FloatAttr):
+        return _can_be(value.type, type)
+    if isinstance(value, StringAttr | BytesAttr):
+        data = value.data.encode() if isinstance(value, StringAttr) else value.data
+        return type.name == _ARRAY and (type.size, type.elem) == (len(data), _BYTE)
+    if isinstance(value, ArrayAttr) and type.name in (_ARRAY, _STRUCT):
+        size = type.size if type.name == _ARRAY else len(type.members)
+        return size == len(value) and all(map(fits, value, members_of(type)))
+    if isinstance(value, Elements) and dense.is_numeric(value.type.element_type):
+        given, parts = dense.scalar_of(value.type.element_type)
+        count, scalar, is_scalable = _scalars(type)
+        is_whole = types.lanes(value.type) * parts == count
+        return (
+            is_whole and _can_be(given, scalar) and (not is_scalable or is_splat(value))
+        )
+    return False
+
+
+def _scalars(type: Any) -> tuple[int, Attribute, bool]:
+    """How many there are, their type, and whether vscale multiplies them."""
+    if type.name == _ARRAY:
+        size, inner = type.size, type.elem
+    elif type.name == _STRUCT and len(set(type.members)) == 1:
+        size, inner = len(type.members), type.members[0]
+    elif isinstance(type, VectorType):
+        return types.lanes(type), type.element_type, types.scalable(type)
+    else:
+        return 1, type, False
+    count, scalar, is_scalable = _scalars(inner)
+    return size * count, scalar, is_scalable
+
+
+def _can_be(given: Any, scalar: Attribute) -> bool:
+    """An integer takes any width, and a float can also be the integer of its bits."""
+    if given not in type_sets.Float:
+        return isinstance(scalar, IntegerType)
+    if isinstance(scalar, IntegerType):
+        return scalar.bitwidth == types.bits(given)
+    return given == scalar or scalar.name == "llvm.ppc_fp128"
+
+
+def _as(scalar: Attribute, numbers: Sequence[Any], given: Any) -> Sequence[Any]:
+    if given == _BIT:
+        return [number & 1 for number in numbers]
+    if isinstance(scalar, IntegerType) and given in type_sets.Float:
+        return [float_to_bits(number, given) for number in numbers]
+    return numbers
+
+
+def is_splat(value: Attribute) -> bool:
+    if not isinstance(value, DenseIntOrFPElementsAttr):
+        return False
+    data = value.data.data
+    size = len(data) // max(types.lanes(value.type), 1)
+    return data[size:] == data[: len(data) - size]
+
+
+def spell_constant(value: Any, type: Any) -> str:
+    if isinstance(value, StringAttr | BytesAttr):
+        return f"c{quoted(value.data)}"
+    if isinstance(value, ArrayAttr):
+        return aggregate(type, list(map(spell_constant, value, members_of(type))))
+    if isinstance(value, IntegerAttr | FloatAttr):
+        return spell_numbers(_as(type, [value.value.data], value.type), type)
+    data = as_dense(value).data.data
+    if data.count(0) == len(data):
+        return "zeroinitializer"
+    given, _ = dense.scalar_of(value.type.element_type)
+    _, scalar, _ = _scalars(type)
+    size = dense.stored_size(given)
+
+    # Weights repeat, and a splat of any size costs one number and a repeated string.
+    @cache
+    def spelled(stored: bytes) -> str:
+        return spell_number(
+            _as(scalar, dense.unpack(stored, given, size), given)[0], scalar
+        )
+
+    if data[size:] == data[:-size]:
+        return _nested([spelled(data[:size])], type)
+    return _nested(
+        [spelled(data[at : at + size]) for at in range(0, len(data), size)], type
+    )
+
+
+def memory_image(value: Any, type: Any, is_big_endian: bool) -> bytes | None:
+    """The bytes of a long array of plain numbers, which LLVM reads far sooner as a string."""
+    while type.name == _ARRAY:
+        type = type.elem
+    if not isinstance(value, Elements) or types.lanes(value.type) < _LONG_ARRAY:
+        return None
+    if type != value.type.element_type or type.name not in _PLAIN_SCALARS:
+        return None
+    data: bytes = as_dense(value).data.data
+    if types.bits(type) not in (8, 16, 32, 64) or data.count(0) == len(data):
+        return None
+    if not is_big_endian:
+        return data
+    size, swapped = types.bits(type) // 8, bytearray(data)
+    for at in range(size):
+        swapped[at::size] = data[size - 1 - at :: size]
+    return bytes(swapped)
+
+
+def spell_numbers(numbers: Sequence[Any], type: Any) -> str:
+    """In row-major order. One number stands for all."""
+    _, scalar, _ = _scalars(type)
+    return _nested([spell_number(number, scalar) for number in numbers], type)
+
+
+def _nested(scalars: Sequence[str], type: Any) -> str:
+    if isinstance(type, VectorType):
+        element = spell_type(type.element_type)
+        if len(set(scalars)) == 1:
+            return f"splat ({element} {scalars[0]})"
+        return f"<{element} {f', {element} '.join(scalars)}>"
+    if type.name not in (_ARRAY, _STRUCT):
+        return scalars[0]
+    members = members_of(type)
+    if len(scalars) == 1:
+        return aggregate(
+            type, [_nested(scalars, each) for each in members[:1]] * len(members)
+        )
+    size = len(scalars) // max(len(members), 1)
+    if size > 1 or (members and members[0].name in (_ARRAY, _STRUCT, VectorType.name)):
+        rows = (scalars[at * size : (at + 1) * size] for at in range(len(members)))
+        scalars = list(map(_nested, rows, members))
+    return aggregate(type, scalars)
+
+
+def aggregate(type: Any, items: Sequence[str]) -> str:
+    if type.name == _ARRAY:
+        element = spell_type(type.elem)
+        return f"[{element} {f', {element} '.join(items)}]" if items else "[]"
+    pairs = zip(type.members, items, strict=True)
+    body = ", ".join(f"{spell_type(member)} {item}" for member, item in pairs)
+    return f"<{{ {body} }}>" if type.packed else f"{{ {body} }}"
+
+
+def spell_number(number: Any, type: Any) -> str:
+    if isinstance(type, IntegerType):
+        if type.bitwidth == 1:
+            return "true" if int(number) & 1 else "false"
+        return str(signed(int(number), type.bitwidth))
+    if type.name == "llvm.ppc_fp128":
+        return f"0xM{_double_bits(number):016X}{0:016X}"
+    bits = float_to_bits(number if isinstance(number, float) else float(number), type)
+    if type.name in _HEX_LETTERS:
+        return f"0x{_HEX_LETTERS[type.name]}{bits:0{type.bitwidth // 4}X}"
+    if type.name == "f128":
+        return f"0xL{bits % (1 << 64):016X}{bits >> 64:016X}"
+    # LLVM spells a float as the double of the same value.
+    return f"0x{_double_bits(dense.number_of(bits, type)):016X}"
+
+
+def _double_bits(number: float) -> int:
+    return int.from_bytes(struct.pack(">d", number))

@@ -1,0 +1,125 @@
+"""Functions and their blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Block, Operation, SSAValue
+
+from odsgen.compiler.backend.llvm_ir import attributes
+from odsgen.compiler.backend.llvm_ir.globals import write_global
+from odsgen.compiler.backend.llvm_ir.instructions import Instructions
+from odsgen.compiler.backend.llvm_ir.preamble import PREAMBLE_OPS
+from odsgen.compiler.backend.llvm_ir.spelling import global_name, quoted, spell_type
+from odsgen.compiler.backend.llvm_ir.unwritten import refuse_unwritten
+from odsgen.compiler.ir.edges import edges
+from odsgen.generated import llvm
+from odsgen.generator.runtime.expressions.environment import UNDEFINED
+from odsgen.generator.runtime.ir.locations import place_of
+from odsgen.generator.runtime.ir.walk import reverse_post_order
+from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
+from odsgen.generator.runtime.support.diagnostics import error
+
+KERNEL_MARKS = {"nvvm.kernel": "ptx_kernel", "rocdl.kernel": "amdgpu_kernel"}
+
+
+def top_level_ops(module: Operation) -> Iterator[Operation]:
+    """All but those of the preamble."""
+    for op in module.regions[0].ops:
+        if isinstance(op, ModuleOp):
+            raise error("a module inside a module cannot be compiled", place_of(op))
+        if not isinstance(op, PREAMBLE_OPS):
+            yield op
+
+
+def write_item(op: Any, converter: TypeConverter) -> str:
+    """A function or a global."""
+    refuse_unwritten(op)
+    try:
+        if op.name == llvm.FuncOp.name:
+            return _function(op, Instructions(converter))
+        if op.name == llvm.MlirGlobalOp.name:
+            return write_global(op, Instructions(converter), converter.target)
+    except UNDEFINED as fault:
+        raise error(f"@{op.sym_name} has no LLVM IR: {fault}", place_of(op)) from None
+    raise error("only functions and globals can stand outside a function", place_of(op))
+
+
+def function_head(op: Any, names: Sequence[str] = ()) -> str:
+    """All between `define` or `declare` and the body."""
+    type, spoken_of = op.function_type, op.arg_attrs
+    listed = [
+        " ".join(
+            [
+                spell_type(each),
+                *attributes.parameter_words(spoken_of, at),
+                *names[at : at + 1],
+            ]
+        )
+        for at, each in enumerate(type.inputs)
+    ]
+    kernel = next(
+        (word for key, word in KERNEL_MARKS.items() if key in op.attributes), ""
+    )
+    words = [
+        "" if op.linkage is llvm.Linkage.external else str(op.linkage),
+        *attributes.visibility_words(op),
+        kernel or ("" if op.CConv is llvm.Convention.ccc else f"cc {op.CConv.value}"),
+        *attributes.parameter_words(op.res_attrs, 0),
+        spell_type(type.result),
+        f"{global_name(op.sym_name)}({', '.join(listed + ['...'] * type.is_variadic)})",
+        *attributes.address_words(op),
+        *attributes.function_words(op),
+        *attributes.placement_words(op),
+        "" if op.garbageCollector is None else f"gc {quoted(op.garbageCollector)}",
+        (
+            f"personality ptr {global_name(op.personality)}"
+            if op.personality and op.body.first_block
+            else ""
+        ),
+    ]
+    return " ".join(filter(None, words))
+
+
+def _function(op: Any, instructions: Instructions) -> str:
+    entry = op.body.first_block
+    if entry is None:
+        return f"declare {function_head(op)}\n"
+    separate_edges(op.body)
+    head = function_head(op, [instructions.name(argument) for argument in entry.args])
+    blocks = reverse_post_order(op.body)
+    incoming: dict[Block, list[tuple[Block, Sequence[SSAValue]]]] = {
+        b: [] for b in blocks
+    }
+    for block in blocks:
+        for successor, values in edges(block.last_op):
+            incoming[successor].append((block, values))
+    lines = [f"define {head} {{"]
+    for block in blocks:
+        lines.append(f"{instructions.name(block)[1:]}:")
+        for argument in block.args if block is not entry else ():
+            sources = ", ".join(
+                f"[ {instructions.name(values[argument.index])}, {instructions.name(source)} ]"
+                for source, values in incoming[block]
+            )
+            phi = f"phi {spell_type(argument.type)} {sources}"
+            lines.append(f"  {instructions.name(argument)} = {phi}")
+        lines += [
+            f"  {line}" for inner in block.ops for line in instructions.lines(inner)
+        ]
+    return "\n".join([*lines, "}\n"])
+
+
+def separate_edges(body: Any) -> None:
+    """A phi has one value for each predecessor, so a second edge gets a block of its own."""
+    for block in list(body.blocks):
+        seen = set()
+        for at, successor in enumerate(list(block.last_op.successors)):
+            if successor in seen and successor.args:
+                between = Block(arg_types=successor.arg_types)
+                between.add_op(llvm.BrOp(between.args, dest=successor))
+                body.add_block(between)
+                block.last_op.successors[at] = between
+            seen.add(successor)

@@ -1,0 +1,1 @@
+"""Compiles single ops, to check their definitions against LLVM."""

@@ -1,0 +1,270 @@
+"""Compiles every overload of an op with only the features that it requires."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import islice
+from typing import Any, NamedTuple
+
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
+from xdsl.utils.exceptions import VerifyException
+
+from odsgen.compiler import backend
+from odsgen.compiler.backend import BackendFailure, Machine
+from odsgen.compiler.backend.llvm_ir.instructions import is_immediate, op_alone
+from odsgen.compiler.backend.probes.instances import instances
+from odsgen.compiler.ir.context import Context
+from odsgen.compiler.passes.setup import Setup
+from odsgen.compiler.target import Target
+from odsgen.compiler.target.architectures import architecture_of
+from odsgen.compiler.target.target import NOTHING
+from odsgen.generator.runtime.expressions.environment import (
+    CONVERTER,
+    INDEX_BITS,
+    TARGET,
+    using,
+)
+from odsgen.generator.runtime.expressions.functions import join
+from odsgen.generator.runtime.expressions.scope import applies
+from odsgen.generator.runtime.ops.requirements import ABSENT, Needs, describe
+from odsgen.generator.runtime.ops.traits import Terminator
+from odsgen.generator.runtime.rewriting.conversion import Conversion, Converting
+from odsgen.generator.runtime.rewriting.rules import Retype, attempt
+from odsgen.generator.runtime.support.diagnostics import Error
+
+_TRIPLES = {
+    "aarch64": "aarch64-unknown-linux-gnu",
+    "amdgcn": "amdgcn-amd-amdhsa",
+    "arm": "armv7-unknown-linux-gnueabihf",
+    "bpf": "bpfel",
+    "hexagon": "hexagon-unknown-elf",
+    "loongarch": "loongarch64-unknown-linux-gnu",
+    "mips": "mips64el-unknown-linux-gnuabi64",
+    "nvptx": "nvptx64-nvidia-cuda",
+    "powerpc": "powerpc64le-unknown-linux-gnu",
+    "riscv": "riscv64-unknown-linux-gnu",
+    "systemz": "s390x-unknown-linux-gnu",
+    "wasm": "wasm32-unknown-unknown",
+    "x86": "x86_64-unknown-linux-gnu",
+}
+_NARROW = {
+    "riscv.32bit": "riscv32-unknown-linux-gnu",
+    "x86.32bit_mode": "i686-unknown-linux-gnu",
+}
+_GPU = re.compile(r"gfx[\da-f]+|sm_\w+")
+# An op that requires nothing claims to compile anywhere. Two architectures test that.
+_ANYWHERE = (("x86",), ("aarch64",))
+
+
+class Failure(NamedTuple):
+    op_class: Any
+    clause: int
+    """Among the op's `selects` clauses, or else its `intrinsic` or `llvm` clauses."""
+    is_of_selects: bool
+    message: str
+    others: int = 0
+
+
+class Witness(NamedTuple):
+    """An overload that compiled with one alternative of what it requires."""
+
+    op_class: Any
+    needs: Needs
+    choice: tuple[str, ...]
+    ir: str
+    assembly: str
+
+
+class Outcome(NamedTuple):
+    compiled: int
+    failures: list[Failure]
+    untried: list[Any]
+    witnesses: list[Witness]
+    """One for each op and each alternative that some overload of it has."""
+
+
+class _Trial(NamedTuple):
+    op_class: Any
+    clause: int
+    what: str
+    ir: str
+    selects: dict[int, str]
+    needs: Needs
+    choice: tuple[str, ...]
+
+
+@cache
+def _target(features: tuple[str, ...]) -> Target:
+    architecture = features[0].partition(".")[0]
+    triple = next(
+        (_NARROW[f] for f in features if f in _NARROW), _TRIPLES[architecture]
+    )
+    words = [f.partition(".")[2] for f in features if "." in f]
+    switches = [f"+{word}" for word in words if not word.startswith(ABSENT)]
+    config = {"triple": triple}
+    if architecture in ("amdgcn", "nvptx"):
+        config["cpu"] = _plainest_gpu(triple, words)
+    else:
+        switches += [f"-{word[1:]}" for word in words if word.startswith(ABSENT)]
+    return Target(NOTHING, config=config, features=switches)
+
+
+def _plainest_gpu(triple: str, words: Sequence[str]) -> str:
+    """A GPU's features cannot be chosen freely, so this is the nearest to having no others."""
+    architecture = architecture_of(triple)
+    wanted = {
+        architecture.feature(word.removeprefix(ABSENT)): not word.startswith(ABSENT)
+        for word in words
+        if not word.startswith("ptx")
+    }
+
+    def distance(cpu: str) -> tuple[int, int, str]:
+        owned = architecture.cpu_features(cpu)
+        return sum((f in owned) != on for f, on in wanted.items()), len(owned), cpu
+
+    return min(filter(_GPU.fullmatch, architecture.cpus), key=distance)
+
+
+def prove(op_classes: Sequence[Any], context: Context) -> Outcome:
+    setups: dict[tuple[str, ...], Setup] = {}
+    trials: dict[Machine, list[_Trial]] = {}
+    untriable = []
+    for op_class in op_classes:
+        for op in instances(op_class):
+            try:
+                for machine, trial in _trials_on_each_machine(op, setups, context):
+                    trials.setdefault(machine, []).append(trial)
+            except (Error, VerifyException) as fault:
+                cause = (
+                    fault.diagnostics[0].message if isinstance(fault, Error) else fault
+                )
+                untriable.append(Failure(op_class, 0, False, str(cause)))
+    failures: dict[tuple[Any, int, bool], Failure] = {}
+    compiled = list(_compiled(trials))
+    for failure in (*untriable, *_failures(compiled)):
+        first = failures.setdefault(failure[:3], failure)
+        if first is not failure:
+            failures[failure[:3]] = first._replace(others=first.others + 1)
+    everything = [trial for group in trials.values() for trial in group]
+    tried = {trial.op_class for trial in everything}
+    untried = [op_class for op_class in op_classes if op_class not in tried]
+    order = {op_class: at for at, op_class in enumerate(op_classes)}
+    found = sorted(failures.values(), key=lambda failure: order[failure.op_class])
+    witnesses = {
+        (t.op_class, t.choice): Witness(t.op_class, t.needs, t.choice, t.ir, assembly)
+        for t, assembly in reversed(compiled)
+        if isinstance(assembly, str)
+    }
+    count = len({(t.op_class, t.clause, t.ir) for t in everything})
+    return Outcome(count, found, untried, list(witnesses.values()))
+
+
+def _trials_on_each_machine(
+    op: Any, setups: dict[tuple[str, ...], Setup], context: Context
+) -> Iterator[tuple[Machine, _Trial]]:
+    needs = op._definition.needs(op)
+    for features in _ANYWHERE if () in needs else needs:
+        if len({feature.partition(".")[0] for feature in features}) > 1:
+            continue
+        if features not in setups:
+            setups[features] = Setup(_target(features), context)
+        machine = _target(features)._machine
+        assert machine is not None
+        for trial in _trials(op, setups[features], features, needs):
+            yield machine, trial
+
+
+def _compiled(
+    trials: dict[Machine, list[_Trial]],
+) -> Iterator[tuple[_Trial, str | BackendFailure]]:
+    for machine, group in trials.items():
+        outcomes = backend.probe([trial.ir for trial in group], machine)
+        yield from zip(group, outcomes, strict=True)
+
+
+def _failures(
+    compiled: Sequence[tuple[_Trial, str | BackendFailure]],
+) -> Iterator[Failure]:
+    # Where an op requires nothing, its instruction need be that of one architecture only.
+    found_somewhere: dict[tuple[Any, int, str], Failure | None] = {}
+    for trial, outcome in compiled:
+        if isinstance(outcome, BackendFailure):
+            message = f"LLVM cannot compile {trial.what}: {outcome.message}"
+            yield Failure(trial.op_class, trial.clause, False, message)
+            continue
+        for at, wanted in trial.selects.items():
+            failure = _missing(trial, at, wanted, outcome)
+            key = trial.op_class, at, trial.what.rpartition(" with ")[0]
+            if () in trial.needs:
+                found_somewhere[key] = found_somewhere.get(key, failure) and failure
+            elif failure:
+                yield failure
+    yield from filter(None, found_somewhere.values())
+
+
+def _missing(trial: _Trial, at: int, wanted: str, assembly: str) -> Failure | None:
+    mnemonics = re.findall(r"^\s+(?:@%p\d+\s+)?([a-z][\w.:]*)", assembly, re.MULTILINE)
+    lines = "\n".join(" ".join(line.split()) for line in assembly.split("\n"))
+    # VEX's `v` and AT&T's size are no part of an x86 instruction's name in the manual.
+    vex, size = (
+        ("v?", "[bwlq]?") if "x86" in trial.what.rpartition(" with ")[2] else ("", "")
+    )
+    if re.search(rf"^{vex}{re.escape(wanted)}{size}(?!\w)", lines, re.MULTILINE):
+        return None
+    got = ", ".join(dict.fromkeys(mnemonics))
+    message = f"LLVM does not select `{wanted}` for {trial.what}; it gives {got}"
+    return Failure(trial.op_class, at, True, message)
+
+
+def _trials(
+    op: Any, setup: Setup, features: tuple[str, ...], needs: Needs
+) -> Iterator[_Trial]:
+    converter, spec = setup.converter, op._definition.spec
+    if any(map(is_immediate, op.results)) or op._definition.has(Terminator):
+        return
+    if not op.parent:
+        ModuleOp([op])
+    types = f"({join(op.operand_types)}) -> ({join(op.result_types)})"
+    immediates = "".join(f", {name} = {value}" for name, value in op.properties.items())
+    what = f"{op.name} on {types}{immediates} with only {describe((features,))}"
+    with (
+        using(TARGET, setup.target),
+        using(CONVERTER, converter),
+        using(INDEX_BITS, converter.index_bits),
+    ):
+        selects = {
+            at: str(text)
+            for at, (text, when) in enumerate(spec.selects)
+            if applies(op, when)
+        }
+        found = list(_raw_ops(op, setup))
+    for clause, raw in found:
+        if ir := op_alone(raw, converter):
+            yield _Trial(type(op), clause, what, ir, selects, needs, features)
+
+
+def _raw_ops(op: Any, setup: Setup) -> Iterator[tuple[int, Operation]]:
+    """What each clause whose guard holds turns the op into."""
+    spec = op._definition.spec
+    ways = [
+        way
+        for way in spec.lowerings
+        if isinstance(way, Retype)
+        and (way.find_class() is type(op) or getattr(way.find_class(), "_native", None))
+    ]
+    if not ways and all(
+        setup.converter.convert(v.type) == v.type for v in (*op.operands, *op.results)
+    ):
+        guards = [clause.when for clause in spec.intrinsics or spec.instructions]
+        chosen = (at for at, when in enumerate(guards) if applies(op, when))
+        yield from ((at, op) for at in islice(chosen, 1))
+    conversion = Conversion(setup.converter, bool, lambda op: (), None, {})
+    for at, way in enumerate(ways):
+        rewriter = Converting(op, conversion)
+        if attempt(way, rewriter) is not None:
+            yield at, next(
+                new for new in rewriter.created if hasattr(new, "_definition")
+            )

@@ -1,0 +1,131 @@
+"""Runs a kernel under qemu, and serves it while it runs."""
+
+from __future__ import annotations
+
+import re
+import signal
+import socket
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+from struct import Struct
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from odsgen.compiler.backend import Machine
+from odsgen.compiler.backend.isolation import Died, Finished, confine
+from odsgen.compiler.execution.emulators import ARCHITECTURES, qemu_command
+from odsgen.compiler.execution.exchange import Report, exchange
+from odsgen.compiler.execution.forwarding import CELLS_SIZE, HostFunctions
+from odsgen.compiler.execution.guest import Message, build_guest
+from odsgen.compiler.execution.signature import BUFFER_ALIGNMENT, Signature
+from odsgen.generator.runtime.support.diagnostics import Note, error
+
+NEWER_THAN_QEMU = Note(
+    "LLVM uses any feature of the target, and this qemu may lack the newest;"
+    " turn them off with `--features`"
+)
+_QEMU_OBITUARY = re.compile(r"qemu: uncaught target signal .*\n?")
+
+
+def run_emulated(
+    code: bytes,
+    machine: Machine,
+    signature: Signature,
+    arguments: Sequence[Any],
+    vscale: int | None,
+) -> Finished[Report] | Died:
+    architecture = ARCHITECTURES[machine.architecture]
+    command = qemu_command(machine, vscale)
+    with TemporaryDirectory(prefix="odsgen-") as folder:
+        program, log = Path(folder, "kernel"), Path(folder, "printed")
+        functions = HostFunctions(build_guest(code, machine, signature, program))
+        channel, guest_end = socket.socketpair()
+        with guest_end, log.open("wb") as output:
+            qemu = subprocess.Popen(
+                [*command, program],
+                stdin=guest_end.fileno(),
+                stdout=output,
+                stderr=output,
+                preexec_fn=confine,
+            )
+        guest = _Guest(channel, architecture.pointer_size, functions)
+        report, status = None, None
+        try:
+            report = exchange(guest, signature, arguments)
+        except _Aborted:
+            status = -signal.SIGABRT
+        except ConnectionError:
+            status = qemu.wait()
+        finally:
+            qemu.kill()
+            qemu.wait()
+            channel.close()
+        printed = _QEMU_OBITUARY.sub("", log.read_text(errors="replace"))
+    if not guest.has_answered and status != -signal.SIGILL:
+        message = f"`{' '.join(command)}` did not start: {printed.strip()}"
+        raise error(message, signature.place)
+    return Died(status, printed) if report is None else Finished(report, printed)
+
+
+class _Aborted(Exception):
+    """The kernel called `abort`."""
+
+
+class _Guest:
+    """The program that `build_guest` made. Once it has died, a ConnectionError is raised."""
+
+    def __init__(
+        self, channel: socket.socket, pointer_size: int, functions: HostFunctions
+    ) -> None:
+        # A default timeout, if the caller has set one, is no limit on a kernel.
+        channel.settimeout(None)
+        self.pointer_size = pointer_size
+        self.has_answered = False
+        self._channel = channel
+        self._header = Struct("<3Q" if pointer_size == 8 else "<3I")
+        self._functions = functions
+
+    def allocate(self, size: int) -> int:
+        if size >> 8 * self.pointer_size:
+            return 0
+        self._tell(Message.ALLOCATE, BUFFER_ALIGNMENT, size)
+        return self._serve()
+
+    def write(self, address: int, data: bytes) -> None:
+        self._tell(Message.WRITE, address, len(data))
+        self._send(data)
+
+    def read(self, address: int, size: int) -> bytes:
+        self._tell(Message.READ, address % (1 << 8 * self.pointer_size), size)
+        return self._receive(size)
+
+    def call(self, slots: int) -> None:
+        self._tell(Message.CALL, slots, 0)
+        self._serve()
+
+    def _serve(self) -> int:
+        """Answer the guest until it is done."""
+        while True:
+            kind, operand, _ = self._header.unpack(self._receive(self._header.size))
+            self.has_answered = True
+            if kind == Message.DONE:
+                return int(operand)
+            if kind != Message.FORWARD:
+                raise _Aborted
+            self._send(self._functions.answer(operand, self._receive(CELLS_SIZE)))
+
+    def _tell(self, message: Message, first: int, second: int) -> None:
+        self._send(self._header.pack(message, first, second))
+
+    def _send(self, data: bytes) -> None:
+        self._channel.sendall(data, socket.MSG_NOSIGNAL)
+
+    def _receive(self, size: int) -> bytes:
+        data = bytearray()
+        while len(data) < size:
+            part = self._channel.recv(min(size - len(data), 1 << 20))
+            if not part:
+                raise ConnectionResetError
+            data += part
+        return bytes(data)

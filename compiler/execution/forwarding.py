@@ -1,0 +1,180 @@
+"""Lets an emulated kernel use the host's libm and libgcc, as no cross libc is installed.
+
+The guest's stub packs its arguments into cells and sends them here. A function compiled
+for the host, which can pass types that ctypes cannot, makes the real call.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from odsgen.compiler import backend
+from odsgen.compiler.execution.emulators import Architecture
+from odsgen.compiler.execution.linking import EntryPoint, host_address, link
+from odsgen.compiler.execution.routines import FLOAT_MODES, INTEGER_MODES
+
+# Cell 0 is the result, and the parameters follow. The guest's runtime sends them all.
+CELL_SIZE = 16
+CELLS_SIZE = 4 * CELL_SIZE
+
+# F is the float that the name's suffix picks; a star marks an output, passed by pointer.
+_MATH = {
+    "F F": "acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp10 exp2 "
+    "expm1 fabs floor lgamma log log10 log1p log2 logb nearbyint rint round roundeven "
+    "sin sinh sqrt tan tanh tgamma trunc",
+    "F F F": "atan2 copysign fdim fmax fmaximum fmaximum_num fmin fminimum fminimum_num "
+    "fmod hypot nextafter pow remainder",
+    "F F F F": "fma",
+    "F F i32": "ldexp scalbn",
+    "F F *i32": "frexp",
+    "F F *F": "modf",
+    "void F *F *F": "sincos",
+    "i32 F": "ilogb",
+    "long F": "lrint lround",
+    "i64 F": "llrint llround",
+}
+_MATH_TYPES = {name: types for types, names in _MATH.items() for name in names.split()}
+
+# libgcc's names spell their types; the digits pick the groups that do.
+_SUPPORT = {
+    r"__(?:add|sub|mul|div)(tf)3": "1 1 1",
+    r"__(?:eq|ne|lt|le|gt|ge|unord)(tf)2": "i32 1 1",
+    r"__(?:extend|trunc)([sdxt]f)([sdxt]f)2": "2 1",
+    r"__fix(?:uns)?([hsdxt]f)([sdt]i)": "2 1",
+    r"__float(?:un)?([sdt]i)([hsdxt]f)": "2 1",
+    r"__powi([sdxt]f)2": "1 1 i32",
+    r"__mul(ti)3": "1 1 1",
+    r"__(?:ashl|ashr|lshr)(ti)3": "1 1 i32",
+}
+_MODES = INTEGER_MODES | {mode: format.llvm for mode, format in FLOAT_MODES.items()}
+
+
+class Forwarded(NamedTuple):
+    """A function by its names in the guest and on the host, with its LLVM types."""
+
+    name: str
+    host_name: str
+    result: str
+    parameters: tuple[str, ...]
+
+
+def forwarded(name: str, architecture: Architecture) -> Forwarded | None:
+    """How to forward the guest's function, if the host has its like."""
+    found = _math(name, architecture) or _support(name)
+    if found is None:
+        return None
+    on_x86 = backend.host_machine().architecture in ("x86_64", "i686")
+    if not on_x86 and "x86_fp80" in (found.result, *found.parameters):
+        return None
+    return found if host_address(found.host_name) else None
+
+
+def _math(name: str, architecture: Architecture) -> Forwarded | None:
+    floats = {
+        "": "double",
+        "f": "float",
+        "l": architecture.long_double,
+        "f128": "fp128",
+    }
+    for suffix, float_type in floats.items():
+        stem = name.removesuffix(suffix)
+        if name.endswith(suffix) and stem in _MATH_TYPES:
+            types = _MATH_TYPES[stem].replace("F", float_type)
+            types = types.replace("long", f"i{8 * architecture.pointer_size}")
+            result, *parameters = types.split()
+            host_name = f"{stem}f128" if float_type == "fp128" else name
+            return Forwarded(name, host_name, result, tuple(parameters))
+    return None
+
+
+def _support(name: str) -> Forwarded | None:
+    for pattern, types in _SUPPORT.items():
+        if match := re.fullmatch(pattern, name):
+            result, *parameters = (
+                _MODES[match[int(type)]] if type.isdigit() else type
+                for type in types.split()
+            )
+            return Forwarded(name, name, result, tuple(parameters))
+    return None
+
+
+def guest_stub(number: int, function: Forwarded, word: str) -> str:
+    parameters, before, after = [], [], []
+    for cell, type in enumerate(function.parameters, 1):
+        before.append(_cell(cell))
+        if type.startswith("*"):
+            parameters.append(f"ptr %p{cell}")
+            after.append(f"%v{cell} = load {type[1:]}, ptr %c{cell}")
+            after.append(f"store {type[1:]} %v{cell}, ptr %p{cell}, align 1")
+        else:
+            parameters.append(f"{type} %p{cell}")
+            before.append(f"store {type} %p{cell}, ptr %c{cell}")
+    result = function.result
+    if result == "void":
+        after.append("ret void")
+    else:
+        after += [f"%result = load {result}, ptr %cells", f"ret {result} %result"]
+    return _function(
+        f"{_extended(result)} @{function.name}({', '.join(parameters)})",
+        f"%cells = alloca [{CELLS_SIZE} x i8], align {CELL_SIZE}",
+        *before,
+        f"call void @odsgen.forward({word} {number}, ptr %cells)",
+        *after,
+    )
+
+
+class HostFunctions:
+    """Answers the calls of `guest_stub`s, by their numbers."""
+
+    def __init__(self, functions: Sequence[Forwarded]) -> None:
+        self._entries = []
+        if functions:
+            declarations = dict.fromkeys(map(_declaration, functions))
+            ir = "".join([*declarations, *map(_host_thunk, functions)])
+            self._code = link(backend.object_code(ir, backend.host_machine(), 0))
+            addresses = (self._code.address(f"serve.{f.name}") for f in functions)
+            self._entries = [EntryPoint(address) for address in addresses]
+
+    def answer(self, number: int, cells: bytes) -> bytes:
+        memory = ctypes.create_string_buffer(cells, CELLS_SIZE)
+        self._entries[number](memory)
+        return memory.raw
+
+
+def _declaration(function: Forwarded) -> str:
+    types = ("ptr" if type.startswith("*") else type for type in function.parameters)
+    return f"declare {function.result} @{function.host_name}({', '.join(types)})\n"
+
+
+def _host_thunk(function: Forwarded) -> str:
+    lines, arguments = [], []
+    for cell, type in enumerate(function.parameters, 1):
+        lines.append(_cell(cell))
+        if type.startswith("*"):
+            arguments.append(f"ptr %c{cell}")
+        else:
+            lines.append(f"%v{cell} = load {type}, ptr %c{cell}, align 1")
+            arguments.append(f"{type} %v{cell}")
+    result = function.result
+    call = f"call {result} @{function.host_name}({', '.join(arguments)}) nobuiltin"
+    if result == "void":
+        lines.append(call)
+    else:
+        lines += [f"%result = {call}", f"store {result} %result, ptr %cells, align 1"]
+    return _function(f"void @serve.{function.name}(ptr %cells)", *lines, "ret void")
+
+
+def _cell(cell: int) -> str:
+    return f"%c{cell} = getelementptr i8, ptr %cells, i32 {cell * CELL_SIZE}"
+
+
+def _extended(type: str) -> str:
+    # RISC-V's ABI has every 32-bit integer sign-extended in its register.
+    return "signext i32" if type == "i32" else type
+
+
+def _function(heading: str, *lines: str) -> str:
+    return "\n  ".join([f"define {heading} {{", *lines]) + "\n}\n"

@@ -1,0 +1,108 @@
+"""Links a kernel into a freestanding Linux program, for qemu to run."""
+
+from __future__ import annotations
+
+import re
+import subprocess
+from enum import IntEnum
+from pathlib import Path
+from string import Template
+
+from odsgen.compiler import backend
+from odsgen.compiler.backend import Machine
+from odsgen.compiler.execution import forwarding, routines, sme
+from odsgen.compiler.execution.elf import read_symbols
+from odsgen.compiler.execution.emulators import ARCHITECTURES, Architecture
+from odsgen.compiler.execution.forwarding import Forwarded
+from odsgen.compiler.execution.linking import UndefinedSymbol
+from odsgen.compiler.execution.signature import Signature, entry_symbol
+from odsgen.generator.runtime.support.diagnostics import error
+
+
+class Message(IntEnum):
+    """What the parent and the guest say to each other, with the operands of each."""
+
+    # From the parent.
+    ALLOCATE = 1  # alignment, size; answered by DONE
+    WRITE = 2  # address, size; the bytes follow
+    READ = 3  # address, size; answered by the bytes
+    CALL = 4  # address of the slots; answered by DONE
+    # From the guest.
+    DONE = 5  # a result
+    FORWARD = 6  # the function's number; its cells follow, and are sent back
+    ABORT = 7
+
+
+def build_guest(
+    code: bytes, machine: Machine, signature: Signature, program: Path
+) -> list[Forwarded]:
+    """Write the program. Its calls to the host are numbered as in the list returned."""
+    linker = backend.find_tool("ld.lld")
+    architecture = ARCHITECTURES[machine.architecture]
+    entry = entry_symbol(signature.name)
+    runtime = _runtime(architecture, entry)
+    kernel = read_symbols(code)
+    if entry not in kernel.exported:
+        raise error(
+            f"the code has no entry point for @{signature.name}", signature.place
+        )
+
+    defined = set(kernel.exported)
+    defined |= set(
+        re.findall(r"^(?:define weak .*?)?@(\w+)(?:\(| =)", runtime, re.MULTILINE)
+    )
+    word = f"i{8 * architecture.pointer_size}"
+    functions: list[Forwarded] = []
+    support, undefined = b"", kernel.undefined
+    # What we supply may itself need a routine, so go on until nothing is missing.
+    while (
+        missing := [name for name in undefined if name not in defined]
+    ) or not support:
+        for name in missing:
+            if definition := routines.definition(name, machine) or sme.definition(name):
+                runtime += definition
+            elif function := forwarding.forwarded(name, architecture):
+                runtime += forwarding.guest_stub(len(functions), function, word)
+                functions.append(function)
+            else:
+                raise UndefinedSymbol(
+                    name, "the small C library that kernels get under qemu"
+                )
+        defined.update(missing)
+        support = backend.object_code(runtime, machine, 0)
+        undefined = read_symbols(support).undefined
+
+    objects = {
+        program.with_name("kernel.o"): code,
+        program.with_name("support.o"): support,
+    }
+    for path, data in objects.items():
+        path.write_bytes(data)
+    command = [linker, "-static", "--entry=odsgen.start", f"--output={program}"]
+    linked = subprocess.run([*command, *objects], capture_output=True, input=b"")
+    if linked.returncode:
+        complaint = linked.stderr.decode(errors="replace").partition("\n")[0]
+        reason = complaint.rpartition("error: ")[2]
+        raise error(f"cannot link @{signature.name}: {reason}", signature.place)
+    return functions
+
+
+def _runtime(architecture: Architecture, entry: str) -> str:
+    bits = 8 * architecture.pointer_size
+    read, write, mmap, exit = architecture.numbers
+    template = Template(Path(__file__).with_name("guest.ll").read_text())
+    return template.substitute(
+        {message.name: message.value for message in Message},
+        entry="".join(f"\\{byte:02X}" for byte in entry.encode()),
+        word=f"i{bits}",
+        bits=bits,
+        largest_logarithm=bits - 2,
+        header_size=3 * architecture.pointer_size,
+        cells_size=forwarding.CELLS_SIZE,
+        system_call=architecture.system_call,
+        constraints=architecture.constraints,
+        read=read,
+        write=write,
+        mmap=mmap,
+        exit=exit,
+    )

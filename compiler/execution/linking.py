@@ -1,0 +1,85 @@
+"""Links object code against this process, and against our routines where it has none."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+from odsgen.compiler import backend
+from odsgen.compiler.backend.jit import LoadedCode
+from odsgen.compiler.execution import routines
+from odsgen.compiler.execution.elf import read_symbols
+from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, Place, error
+
+# None is the process itself, with whatever was loaded into it with RTLD_GLOBAL.
+_LIBRARIES = (None, "libm.so.6", "libgcc_s.so.1")
+_ROUTINES: dict[str, LoadedCode] = {}
+
+LIBC = ctypes.CDLL(None)
+LIBC.free.argtypes = [ctypes.c_void_p]
+LIBC.free.restype = None
+LIBC.aligned_alloc.argtypes = [ctypes.c_size_t, ctypes.c_size_t]
+LIBC.aligned_alloc.restype = ctypes.c_void_p
+
+POINTER_SIZE = ctypes.sizeof(ctypes.c_void_p)
+EntryPoint = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
+
+
+class UndefinedSymbol(Error):
+    """The code uses `symbol`, and nothing that it can be linked with defines it."""
+
+    def __init__(
+        self,
+        symbol: str,
+        searched: str = "this process or the C library",
+        place: Place = None,
+    ) -> None:
+        message = f"@{symbol} is not defined in the module, nor in {searched}"
+        super().__init__(Diagnostic(message, place))
+        self.symbol = symbol
+        self.searched = searched
+        self.args = (symbol, searched, place)
+
+
+@contextmanager
+def placed_at(place: Place) -> Iterator[None]:
+    """Object code has no places, so an undefined symbol is reported where the call starts."""
+    try:
+        yield
+    except UndefinedSymbol as fault:
+        raise UndefinedSymbol(fault.symbol, fault.searched, place) from None
+
+
+def link(code: bytes) -> LoadedCode:
+    symbols = read_symbols(code)
+    host = backend.host_machine().architecture
+    if symbols.architecture != host:
+        other = symbols.architecture or "another architecture"
+        raise error(f"cannot load code for {other} into this {host} process")
+    imports = {}
+    for name in symbols.undefined:
+        if (address := host_address(name)) is None:
+            raise UndefinedSymbol(name)
+        imports[name] = address
+    return LoadedCode(code, imports, symbols.exported)
+
+
+def host_address(name: str) -> int | None:
+    for library in _libraries():
+        try:
+            return ctypes.cast(library[name], ctypes.c_void_p).value
+        except AttributeError:
+            continue
+    host = backend.host_machine()
+    if name not in _ROUTINES and (ir := routines.definition(name, host)):
+        code = backend.object_code(ir, host, 0)
+        # Code that was linked against a routine holds no reference to it, so it stays.
+        _ROUTINES.setdefault(name, link(code))
+    return _ROUTINES[name].address(name) if name in _ROUTINES else None
+
+
+@cache
+def _libraries() -> list[ctypes.CDLL]:
+    return [ctypes.CDLL(name) for name in _LIBRARIES]

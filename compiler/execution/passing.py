@@ -1,0 +1,149 @@
+"""Checks Python's values and writes them into argument slots.
+
+This runs on every call, so each writer has a short path for the usual value. The full
+path behind it takes the rest, and words the errors.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import struct
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from odsgen.compiler.execution.scalars import Array, Float, Scalar
+from odsgen.compiler.execution.shaped import Memref, Vector, check_shape
+from odsgen.compiler.execution.signature import Slot
+
+Writer = Callable[[memoryview, Any], None]
+
+_KNOWN_GEOMETRIES = 256
+# Whether strided arrays overlap is NP-complete. NumPy tries this many candidates in milliseconds.
+_OVERLAP_WORK = 100_000
+# NumPy's ABI puts the data pointer first in an array. `array.ctypes.data` takes longer
+# than all the rest of a call.
+_DATA_FIELD = object.__basicsize__
+_word_at = ctypes.c_size_t.from_address
+
+
+def argument_writer(slot: Slot, offset: int, written: bool, aligned_to: int) -> Writer:
+    if isinstance(slot, Memref):
+        return _memref_writer(slot, offset, written, aligned_to)
+    if isinstance(slot, Vector):
+        return _vector_writer(slot, offset)
+    return _scalar_writer(slot, offset)
+
+
+def require_apart(array: Array, other: Array, position: int) -> None:
+    """`position` is that of the other."""
+    try:
+        if not np.shares_memory(array, other, _OVERLAP_WORK):  # type: ignore[arg-type]
+            return
+        fault = "overlaps"
+    except np.exceptions.TooHardError:
+        fault = "may overlap"
+    raise ValueError(
+        f"the array {fault} argument {position + 1}, which `llvm.noalias` forbids"
+        " where one of them may be written; pass a copy"
+    )
+
+
+def _scalar_writer(scalar: Scalar, offset: int) -> Writer:
+    def write_any(memory: memoryview, value: Any) -> None:
+        memory[offset : offset + scalar.size] = scalar.encode(value)
+
+    if scalar.code is None:
+        return write_any
+    pack = struct.Struct(f"<{scalar.code}").pack_into
+    usual = {scalar.dtype.type, float if isinstance(scalar, Float) else int}
+
+    def write(memory: memoryview, value: Any) -> None:
+        if type(value) in usual:
+            try:
+                return pack(memory, offset, value)
+            except (struct.error, OverflowError):
+                pass
+        write_any(memory, value)
+
+    return write
+
+
+def _vector_writer(vector: Vector, offset: int) -> Writer:
+    element, end = vector.element, offset + vector.size
+
+    def write(memory: memoryview, value: Any) -> None:
+        if isinstance(value, np.ndarray):
+            if element.is_numpy_type:
+                _check_dtype(value, element)
+            elif value.dtype.name == "bfloat16":
+                value = value.astype(np.float32)
+        memory[offset:end] = vector.store(value).tobytes()
+
+    return write
+
+
+def _memref_writer(
+    memref: Memref, offset: int, written: bool, aligned_to: int
+) -> Writer:
+    pack = memref.descriptor.pack_into
+    alignment = max(memref.element.size, aligned_to)
+    lead = (memref.offset or 0) * memref.item_size
+    address_mask = (1 << 8 * memref.pointer_size) - 1
+    ndarray = np.ndarray
+    # The descriptor's integers, for each dtype, shape and strides that were found right.
+    known: dict[tuple[Any, ...], tuple[int, ...]] = {}
+
+    def write(memory: memoryview, array: Any) -> None:
+        if not isinstance(array, ndarray):
+            raise TypeError(f"it must be a NumPy array, not {type(array).__name__}")
+        geometry = array.dtype, array.shape, array.strides
+        integers = known.get(geometry)
+        if integers is None:
+            if len(known) >= _KNOWN_GEOMETRIES:
+                known.clear()
+            integers = known[geometry] = _descriptor_integers(memref, array)
+        if written and not array.flags.writeable:
+            raise ValueError("the array is read-only, and the function may write it")
+        first = _word_at(id(array) + _DATA_FIELD).value
+        base = first - lead & address_mask if lead else first
+        if base % alignment and array.size:
+            raise ValueError(f"the array is not aligned to {alignment} bytes")
+        pack(memory, offset, base, base, *integers)
+
+    return write
+
+
+def _descriptor_integers(memref: Memref, array: Array) -> tuple[int, ...]:
+    _check_dtype(array, memref.element)
+    check_shape(array.shape, memref.shape)
+    sizes = array.shape[: len(memref.sizes)]
+    strides = list(memref.fresh_strides(sizes))
+    # NumPy's stride means nothing along an axis that is never stepped.
+    stepped = [axis for axis, size in enumerate(array.shape) if size > 1 and array.size]
+    for axis, declared in enumerate(memref.strides or ()):
+        if declared is None and axis in stepped:
+            strides[axis] = array.strides[axis] // memref.item_size
+    expected = memref.byte_strides(strides)
+    for axis in stepped:
+        if array.strides[axis] == expected[axis]:
+            continue
+        if memref.strides is None:
+            raise ValueError(
+                f"the array is not C-contiguous: its strides are {array.strides} bytes; "
+                "pass `numpy.ascontiguousarray` of it, or give the memref a strided layout"
+            )
+        raise ValueError(
+            f"the array's stride along axis {axis} is {array.strides[axis]} bytes, "
+            f"which the layout does not allow for items of {memref.item_size}"
+        )
+    memref.check_reach(sizes, strides)
+    return (memref.offset or 0, *sizes, *strides)
+
+
+def _check_dtype(array: Array, element: Scalar) -> None:
+    if not element.is_stored_as(array.dtype):
+        wanted = " or ".join(map(str, element.storage))
+        bits = "" if element.is_numpy_type else f" holding the bits of {element.name}"
+        raise TypeError(f"the array's dtype is {array.dtype}, not {wanted}{bits}")

@@ -1,0 +1,105 @@
+"""`odsgen run`: compiles a kernel and calls it once, on this CPU or under qemu."""
+
+from __future__ import annotations
+
+import re
+import signal
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from odsgen.compiler import backend
+from odsgen.compiler.backend import Machine
+from odsgen.compiler.backend.isolation import Died
+from odsgen.compiler.execution.crashes import crash
+from odsgen.compiler.execution.emulation import NEWER_THAN_QEMU, run_emulated
+from odsgen.compiler.execution.emulators import ARCHITECTURES, can_run, possible_vscales
+from odsgen.compiler.execution.exchange import Report
+from odsgen.compiler.execution.linking import POINTER_SIZE, placed_at
+from odsgen.compiler.execution.native import run_natively
+from odsgen.compiler.execution.signature import Signature
+from odsgen.generator.runtime.support.diagnostics import Note, error
+
+_VSCALE_CALL = re.compile(
+    r"^( *%\S+ = )call (i\d+) @llvm\.vscale[.\w]*\(\)$", re.MULTILINE
+)
+
+
+def run(
+    ir: str,
+    machine: Machine,
+    level: int,
+    signature: Signature,
+    arguments: Sequence[Any],
+    vscale: int | None = None,
+) -> Report:
+    """{"results": [...], "buffers": [...]}. What the kernel prints goes to standard error."""
+    signature.slots(POINTER_SIZE)
+    if not can_run(machine):
+        raise error(
+            f"cannot run code for {machine.triple}; `odsgen compile` can still build it",
+            signature.place,
+            Note(f"what runs is Linux code for {', '.join(sorted(ARCHITECTURES))}"),
+        )
+    on_host = machine.architecture == backend.host_machine().architecture
+    missing = backend.missing_on_host(machine) if on_host else ()
+    natively = on_host and not missing and vscale is None
+    vscale = None if natively else _checked_vscale(machine, vscale, signature)
+    if vscale and vscale.bit_count() > 1:
+        ir, level = _without_power_of_two_assumption(ir, level, vscale)
+
+    code = backend.object_code(ir, machine, level)
+    with placed_at(signature.place):
+        if natively:
+            outcome = run_natively(code, signature, arguments)
+        else:
+            outcome = run_emulated(code, machine, signature, arguments, vscale)
+
+    if isinstance(outcome, Died):
+        if missing and outcome.status == -signal.SIGILL:
+            raise error(
+                f"cannot run @{signature.name}: this CPU lacks {', '.join(missing)}, and "
+                "under qemu it reached an instruction that qemu lacks too, or a trap",
+                signature.place,
+            )
+        notes = [Note(f"it ran under qemu, as this CPU lacks {', '.join(missing)}")]
+        if not natively and outcome.status == -signal.SIGILL:
+            raise crash(signature, outcome, NEWER_THAN_QEMU)
+        raise crash(signature, outcome, *(notes if missing else ()))
+    if outcome.printed:
+        print(outcome.printed, end="", file=sys.stderr)
+    return outcome.value
+
+
+def _checked_vscale(
+    machine: Machine, vscale: int | None, signature: Signature
+) -> int | None:
+    """The vscale to run at: the smallest, unless one is asked for."""
+    possible = possible_vscales(machine)
+    if possible is not None and not possible:
+        raise error("qemu has no vectors as long as this target's", signature.place)
+    if vscale is None:
+        return min(possible) if possible else None
+    if not possible:
+        raise error(
+            "`--vscale` needs a target with scalable vectors, SVE, SME or RISC-V's V, "
+            f"and this {machine.architecture} target has none",
+            signature.place,
+        )
+    if vscale not in possible:
+        raise error(
+            f"this {machine.architecture} target cannot run at vscale {vscale}; "
+            f"choose one of {', '.join(map(str, possible))}",
+            signature.place,
+        )
+    return vscale
+
+
+def _without_power_of_two_assumption(
+    ir: str, level: int, vscale: int
+) -> tuple[str, int]:
+    """LLVM takes vscale for a power of two, and makes a mask of `n % vscale`.
+
+    So give it the number instead, and keep the vectoriser from writing such code itself.
+    """
+    return _VSCALE_CALL.sub(rf"\1add \2 {vscale}, 0", ir), min(level, 1)

@@ -1,0 +1,117 @@
+"""Which memref arguments a function may write, so that read-only arrays are refused for those."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from xdsl.dialects.builtin import MemRefType
+from xdsl.ir import Operation, SSAValue, Use
+from xdsl.traits import MemoryEffectKind
+
+from odsgen.compiler.ir.effects import own_effects
+from odsgen.compiler.ir.flow import (
+    branch_flow,
+    defined_by_regions,
+    may_point,
+    region_flow,
+)
+from odsgen.generator.runtime.ir.symbols import lookup
+
+# Once an address is a number, anything may write through it.
+_LEAKS = ("memref.extract_aligned_pointer_as_index", "llvm.ptrtoint")
+
+
+def written_arguments(function: Any, known: dict[SSAValue, bool]) -> frozenset[int]:
+    """`known` starts empty, and keeps answers for the module's other functions."""
+    return frozenset(
+        argument.index
+        for argument in function.body.first_block.args
+        if isinstance(argument.type, MemRefType) and _Trail(known).is_written(argument)
+    )
+
+
+class _Trail:
+    """Follows one buffer through views, branches, regions and calls."""
+
+    def __init__(self, known: dict[SSAValue, bool]) -> None:
+        self._known = known
+        self._pending: list[SSAValue] = []
+        self._current: SSAValue | None = None
+        self._sources: dict[SSAValue, SSAValue | None] = {}
+        self._flows: dict[Operation, dict[SSAValue, list[SSAValue]]] = {}
+        # By function: the calls that hand it the buffer, and the results that may be it.
+        self._calls: defaultdict[Operation, set[Operation]] = defaultdict(set)
+        self._returned: defaultdict[Operation, set[int]] = defaultdict(set)
+
+    def is_written(self, argument: SSAValue) -> bool:
+        self._follow([argument])
+        found = False
+        while self._pending and not found:
+            self._current = value = self._pending.pop()
+            if value in self._known:
+                found = self._known[value]
+            else:
+                found = any(self._writes(use, value) for use in value.uses)
+        # Where the buffer is returned, the answer depends on who called.
+        if not any(self._returned.values()):
+            self._known |= dict.fromkeys(self._way() if found else self._sources, found)
+        return found
+
+    def _way(self) -> Iterator[SSAValue]:
+        """From the current value back to the argument."""
+        value = self._current
+        while value is not None:
+            yield value
+            value = self._sources[value]
+
+    def _follow(self, values: Iterable[SSAValue]) -> None:
+        for value in values:
+            if value not in self._sources and may_point(value.type):
+                self._sources[value] = self._current
+                self._pending.append(value)
+
+    def _writes(self, use: Use, value: SSAValue) -> bool:
+        """Whether this use may. Where it hands the buffer on, that is followed."""
+        op: Any = use.operation
+        if op.name == "func.call":
+            return self._enter(op, use.index)
+        if op.name == "func.return":
+            self._returned[op.parent_op()].add(use.index)
+            self._follow(
+                call.results[use.index] for call in self._calls[op.parent_op()]
+            )
+            return False
+        if op.successors:
+            self._cross(op, value)
+        elif op.next_op is None:
+            self._cross(op.parent_op(), value)
+        if op.regions:
+            self._cross(op, value)
+        else:
+            self._follow(op.results)
+        effects = own_effects(op)
+        if effects is None or op.name in _LEAKS:
+            return True
+        changes = [e.value for e in effects if e.kind is not MemoryEffectKind.READ]
+        # An op that changes other memory and does not read this buffer may store it there.
+        is_read = any(effect.value is value for effect in effects)
+        return None in changes or value in changes or (bool(changes) and not is_read)
+
+    def _enter(self, call: Any, at: int) -> bool:
+        callee = lookup(call, call.callee)
+        if (entry := callee.regions[0].first_block) is None:
+            return True
+        self._calls[callee].add(call)
+        self._follow([entry.args[at]])
+        self._follow(call.results[each] for each in self._returned[callee])
+        return False
+
+    def _cross(self, op: Operation, value: SSAValue) -> None:
+        """Where the op does not pass the buffer on as it is, it may pass views of it."""
+        if op not in self._flows:
+            self._flows[op] = defaultdict(list)
+            for source, to in (branch_flow if op.successors else region_flow)(op).pairs:
+                self._flows[op][source].append(to)
+        self._follow(self._flows[op].get(value) or defined_by_regions(op))

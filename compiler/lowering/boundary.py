@@ -1,0 +1,179 @@
+"""How the arguments and the results of one function type cross in LLVM."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from xdsl.dialects.builtin import FunctionType, IntegerType, MemRefType
+from xdsl.ir import Attribute, Block, SSAValue
+
+from odsgen.compiler.lowering.widening import Attributes, dictionaries, extended
+from odsgen.generated import llvm
+from odsgen.generator.runtime.rewriting.conversion import Converting
+from odsgen.generator.runtime.rewriting.type_converter import (
+    MemRefPassing,
+    ResultPassing,
+    TypeConverter,
+)
+from odsgen.generator.runtime.support.diagnostics import error
+
+
+class Boundary:
+    def __init__(
+        self,
+        type: FunctionType,
+        converter: TypeConverter,
+        memrefs: MemRefPassing | None = None,
+        results: ResultPassing | None = None,
+    ) -> None:
+        """By default the conventions are the converter's."""
+        memrefs, results = memrefs or converter.memrefs, results or converter.results
+        assert memrefs is not None
+        assert results is not None
+        self._converter = converter
+        self.memrefs = memrefs
+        self._results = results
+        self.inputs, self.outputs = tuple(type.inputs), tuple(type.outputs)
+        try:
+            self.carriers = [self._carriers(each) for each in self.inputs]
+            """For each argument, the types of the parameters that carry it."""
+            self.returned = [self._returned_type(each) for each in self.outputs]
+            self.extra, self.result = results.signature(self.returned)
+            """The parameters that come before those, and LLVM's result."""
+        except ValueError as fault:
+            raise error(str(fault)) from None
+        parameters = [*self.extra, *(t for group in self.carriers for t in group)]
+        self.llvm_type = llvm.FuncType(self.result or llvm.VoidType(), parameters)
+
+    def _carriers(self, type: Attribute) -> Sequence[Attribute]:
+        lowered = self._converter.lowered(type)
+        if isinstance(type, MemRefType):
+            return self.memrefs.argument_types(type, self._converter)
+        return [lowered]
+
+    def _returns_as_argument(self, type: Attribute) -> bool:
+        return isinstance(type, MemRefType) and self.memrefs.carries_results
+
+    def _returned_type(self, type: Attribute) -> Attribute:
+        if not self._returns_as_argument(type):
+            return self._converter.lowered(type)
+        first, *others = self._carriers(type)
+        if others:
+            raise ValueError(
+                f"{type} is passed as several values, so cannot be a result"
+            )
+        return first
+
+    def _send(
+        self, value: SSAValue, type: Attribute, rewriter: Converting
+    ) -> Sequence[SSAValue]:
+        lowered = rewriter.lowered(value)
+        is_memref = isinstance(type, MemRefType)
+        return self.memrefs.send(lowered, type, rewriter) if is_memref else [lowered]
+
+    def _receive(
+        self, values: Sequence[SSAValue], type: Attribute, rewriter: Converting
+    ) -> SSAValue:
+        is_memref = isinstance(type, MemRefType)
+        return self.memrefs.receive(values, type, rewriter) if is_memref else values[0]
+
+    def parameter_attributes(
+        self, said: Sequence[Attributes], is_extended: bool
+    ) -> list[Attributes]:
+        """From those of each argument. `is_extended` is for a callee that may be C."""
+        found: list[Attributes] = [{} for _ in self.extra]
+        for own, type, group in zip(said, self.inputs, self.carriers, strict=True):
+            found += self._spread(own, type, group, is_extended)
+        return found
+
+    def result_attributes(self, said: Attributes, is_extended: bool) -> Attributes:
+        if self.returned != [self.result]:
+            return {}
+        return self._spread(said, self.outputs[0], self.returned, is_extended, True)[0]
+
+    def _spread(
+        self,
+        said: Attributes,
+        type: Attribute,
+        carriers: Sequence[Attribute],
+        is_extended: bool,
+        is_result: bool = False,
+    ) -> list[Attributes]:
+        """What is said of a memref is said of its last pointer.
+
+        A descriptor's two pointers may be equal, and only the aligned one is read through.
+        """
+        found = [said]
+        if isinstance(type, MemRefType):
+            last = [n for n, t in enumerate(carriers) if isinstance(t, llvm.PtrType)][
+                -1:
+            ]
+            found = [said if [n] == last else {} for n in range(len(carriers))]
+        if not is_extended:
+            return found
+        # LLVM's integers have lost their signedness.
+        signed = [type] if isinstance(type, IntegerType) else carriers
+        target = self._converter.target
+        return [
+            extended(*pair, target, is_result)
+            for pair in zip(found, signed, strict=True)
+        ]
+
+    def parameters(self, entry: Block) -> Iterator[Sequence[SSAValue]]:
+        """Those of each argument."""
+        start = len(self.extra)
+        for group in self.carriers:
+            yield entry.args[start : start + len(group)]
+            start += len(group)
+
+    def arguments(self, entry: Block, rewriter: Converting) -> list[SSAValue]:
+        """The callee's side: its arguments again, from the parameters that carry them."""
+        pairs = zip(self.parameters(entry), self.inputs, strict=True)
+        return [self._receive(values, type, rewriter) for values, type in pairs]
+
+    def give(
+        self, values: Sequence[SSAValue], entry: Block, rewriter: Converting
+    ) -> None:
+        """The callee's side: returns the values."""
+        sent = [
+            (
+                self._send(value, type, rewriter)[0]
+                if self._returns_as_argument(type)
+                else rewriter.lowered(value)
+            )
+            for value, type in zip(values, self.outputs, strict=True)
+        ]
+        extra = entry.args[: len(self.extra)]
+        rewriter.build(llvm.ReturnOp, self._results.give(sent, extra, rewriter))
+
+    def call(
+        self,
+        callee: str | SSAValue,
+        values: Sequence[SSAValue],
+        rewriter: Converting,
+        no_inline: bool = False,
+        attributes: Sequence[Attributes] = (),
+    ) -> list[SSAValue]:
+        """`attributes` are those of the parameters."""
+        extra = self._results.prepare(self.returned, rewriter)
+        operands = [*([] if isinstance(callee, str) else [callee]), *extra]
+        for value, type in zip(values, self.inputs, strict=True):
+            operands += self._send(value, type, rewriter)
+        name = callee if isinstance(callee, str) else None
+        made = rewriter.build(
+            llvm.CallOp,
+            operands,
+            name,
+            no_inline=no_inline,
+            arg_attrs=dictionaries(attributes),
+            result=self.result,
+        )
+        taken = self._results.take(made.result, extra, self.returned, rewriter)
+        return [
+            (
+                self._receive([value], type, rewriter)
+                if self._returns_as_argument(type)
+                else value
+            )
+            for value, type in zip(taken, self.outputs, strict=True)
+        ]

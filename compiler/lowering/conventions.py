@@ -1,0 +1,111 @@
+"""How memrefs and results cross a function's boundary. Each is a part of the type converter."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from xdsl.dialects.builtin import DYNAMIC_INDEX
+from xdsl.ir import Attribute, SSAValue
+
+from odsgen.compiler.lowering.descriptors import ALIGNED, field_of, pack, positions
+from odsgen.generated import llvm
+from odsgen.generator.runtime.rewriting.conversion import Converting
+from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
+from odsgen.generator.runtime.types import type_functions as types
+
+
+class Descriptors:
+    """Field by field, as stock MLIR does."""
+
+    carries_results = False
+
+    def argument_types(
+        self, memref: Attribute, converter: TypeConverter
+    ) -> Sequence[Attribute]:
+        descriptor: Any = converter.lowered(memref)
+        pointer, _, word, *_ = descriptor.members
+        return [pointer, pointer, *[word] * (1 + 2 * types.rank(memref))]
+
+    def send(
+        self, descriptor: SSAValue, memref: Attribute, rewriter: Converting
+    ) -> Sequence[SSAValue]:
+        return [field_of(rewriter, descriptor, at) for at in positions(memref)]
+
+    def receive(
+        self, values: Sequence[SSAValue | int], memref: Attribute, rewriter: Converting
+    ) -> SSAValue:
+        """A field may also be given as a number."""
+        return pack(rewriter, memref, values)
+
+
+class BarePointers:
+    """One pointer, for a memref whose type says all the rest."""
+
+    carries_results = True
+
+    def argument_types(
+        self, memref: Attribute, converter: TypeConverter
+    ) -> Sequence[Attribute]:
+        if DYNAMIC_INDEX in self._layout(memref):
+            raise ValueError(
+                f"{memref} cannot be a bare pointer, which carries no size, stride or offset"
+            )
+        return Descriptors().argument_types(memref, converter)[:1]
+
+    def send(
+        self, descriptor: SSAValue, memref: Attribute, rewriter: Converting
+    ) -> Sequence[SSAValue]:
+        return [field_of(rewriter, descriptor, ALIGNED)]
+
+    def receive(
+        self, values: Sequence[SSAValue], memref: Attribute, rewriter: Converting
+    ) -> SSAValue:
+        return pack(rewriter, memref, [*values, *values, *self._layout(memref)])
+
+    def _layout(self, memref: Attribute) -> tuple[int, ...]:
+        return types.offset(memref), *types.shape(memref), *types.strides(memref)
+
+
+class StructResults:
+    """Several results are the members of one struct, as in stock MLIR."""
+
+    def signature(
+        self, results: Sequence[Attribute]
+    ) -> tuple[Sequence[Attribute], Attribute | None]:
+        return (), (
+            llvm.StructType(results) if len(results) > 1 else next(iter(results), None)
+        )
+
+    def give(
+        self,
+        values: Sequence[SSAValue],
+        extra: Sequence[SSAValue],
+        rewriter: Converting,
+    ) -> SSAValue | None:
+        if len(values) < 2:
+            return next(iter(values), None)
+        whole = llvm.StructType([value.type for value in values])
+        found = rewriter.value(llvm.MlirPoisonOp, result=whole)
+        for at, value in enumerate(values):
+            found = rewriter.value(llvm.InsertvalueOp, found, value, position=[at])
+        return found
+
+    def prepare(
+        self, results: Sequence[Attribute], rewriter: Converting
+    ) -> Sequence[SSAValue]:
+        return ()
+
+    def take(
+        self,
+        returned: SSAValue | None,
+        extra: Sequence[SSAValue],
+        results: Sequence[Attribute],
+        rewriter: Converting,
+    ) -> Sequence[SSAValue]:
+        if len(results) < 2:
+            return [returned] if returned else []
+        return [
+            rewriter.value(llvm.ExtractvalueOp, returned, position=[at])
+            for at in range(len(results))
+        ]

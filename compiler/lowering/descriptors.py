@@ -1,0 +1,218 @@
+"""A memref inside a function: two pointers, an offset, sizes and strides, in one struct."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from xdsl.dialects.builtin import DYNAMIC_INDEX, MemRefType
+from xdsl.ir import Attribute, OpResult, SSAValue
+from xdsl.utils.exceptions import VerifyException
+
+from odsgen.dialects._externs.llvm_syntax import FROM_OPERAND
+from odsgen.generated import llvm
+from odsgen.generator.runtime.rewriting.conversion import Converting
+from odsgen.generator.runtime.rewriting.rewriter import rewriter as current_rewriter
+from odsgen.generator.runtime.types import type_functions as types
+
+Number = int | SSAValue
+"""A count of elements or bytes: known now, or a value of `index`'s LLVM type."""
+
+ALLOCATED, ALIGNED, OFFSET = (0,), (1,), (2,)
+_SIZES, _STRIDES = 3, 4
+
+
+def positions(memref: Attribute) -> list[tuple[int, ...]]:
+    """Of all the fields, in the order in which they are passed to a function."""
+    dimensions = range(types.rank(memref))
+    arrays = [(part, at) for part in (_SIZES, _STRIDES) for at in dimensions]
+    return [ALLOCATED, ALIGNED, OFFSET, *arrays]
+
+
+def with_operands(known: Sequence[int], operands: Sequence[SSAValue]) -> list[Number]:
+    """Each operand in the place of a dynamic number."""
+    given = iter(operands)
+    return [next(given) if number == DYNAMIC_INDEX else number for number in known]
+
+
+def pack(rewriter: Converting, memref: Attribute, fields: Sequence[Number]) -> SSAValue:
+    """A descriptor of those fields, in the order of `positions`."""
+    return filled(rewriter, memref, zip(positions(memref), fields, strict=True))
+
+
+def filled(
+    rewriter: Converting,
+    whole: Attribute,
+    parts: Iterable[tuple[Sequence[int], Number]],
+) -> SSAValue:
+    """A struct or an array, with each part at its position."""
+    found = rewriter.value(llvm.MlirPoisonOp, result=whole)
+    for position, part in parts:
+        value = Arithmetic(rewriter).value(part)
+        found = rewriter.value(llvm.InsertvalueOp, found, value, position=position)
+    return found
+
+
+class Arithmetic:
+    """On numbers. It makes no op where the answer is known."""
+
+    def __init__(self, rewriter: Converting, flags: str = "none") -> None:
+        self._rewriter = rewriter
+        self._flags = flags
+
+    def value(self, number: Number) -> SSAValue:
+        if not isinstance(number, int):
+            return self._rewriter.lowered(number)
+        bits = self._rewriter.converter.index_bits
+        if not -(1 << bits - 1) <= number < 1 << bits - 1:
+            raise VerifyException(f"{number} does not fit an index of {bits} bits")
+        return self._rewriter.constant(number, types.integer(bits), llvm.DIALECT)
+
+    def _build(self, op_class: Any, left: Number, right: Number) -> SSAValue:
+        operands = self.value(left), self.value(right)
+        return self._rewriter.value(op_class, *operands, overflowFlags=self._flags)
+
+    def add(self, left: Number, right: Number) -> Number:
+        if isinstance(left, int) and isinstance(right, int):
+            return left + right
+        if left == 0 or right == 0:
+            return right if left == 0 else left
+        return self._build(llvm.AddOp, left, right)
+
+    def multiply(self, left: Number, right: Number) -> Number:
+        if isinstance(left, int) and isinstance(right, int):
+            return left * right
+        if left == 1 or right == 0:
+            return right
+        if right == 1 or left == 0:
+            return left
+        return self._build(llvm.MulOp, left, right)
+
+    def product(self, numbers: Iterable[Number]) -> Number:
+        found: Number = 1
+        for number in numbers:
+            found = self.multiply(found, number)
+        return found
+
+    def dot(self, left: Iterable[Number], right: Iterable[Number]) -> Number:
+        found: Number = 0
+        for term in map(self.multiply, left, right):
+            found = self.add(found, term)
+        return found
+
+    def row_major(self, sizes: Sequence[Number]) -> list[Number]:
+        """The strides that leave no gaps."""
+        strides: list[Number] = [1] if sizes else []
+        for size in reversed(sizes[1:]):
+            strides.insert(0, self.multiply(strides[0], size))
+        return strides
+
+
+def field_of(
+    rewriter: Converting, struct: SSAValue, position: tuple[int, ...]
+) -> SSAValue:
+    """What was put there, where that can be seen; else it is read out."""
+    holder = struct
+    while isinstance(holder, OpResult) and holder.op.name == llvm.InsertvalueOp.name:
+        written = tuple(holder.op.properties["position"].get_values())  # type: ignore[attr-defined]
+        if written == position:
+            return holder.op.operands[1]
+        if written == position[: len(written)]:
+            break
+        holder = holder.op.operands[0]
+    return rewriter.value(llvm.ExtractvalueOp, struct, position=position)
+
+
+class Descriptor:
+    """Reads the fields of a memref. Those that its type says cost no op."""
+
+    def __init__(self, rewriter: Converting, memref: SSAValue) -> None:
+        self.type = memref.type
+        self._rewriter = rewriter
+        self._struct = rewriter.lowered(memref)
+
+    def _field(self, position: tuple[int, ...], known: int = DYNAMIC_INDEX) -> Any:
+        if known != DYNAMIC_INDEX:
+            return known
+        return field_of(self._rewriter, self._struct, position)
+
+    def allocated(self) -> SSAValue:
+        return field_of(self._rewriter, self._struct, ALLOCATED)
+
+    def aligned(self) -> SSAValue:
+        return field_of(self._rewriter, self._struct, ALIGNED)
+
+    def offset(self) -> Number:
+        found: Number = self._field(OFFSET, types.offset(self.type))
+        return found
+
+    def size(self, at: int) -> Number:
+        found: Number = self._field((_SIZES, at), types.shape(self.type)[at])
+        return found
+
+    def sizes(self) -> list[Number]:
+        return [self.size(at) for at in range(types.rank(self.type))]
+
+    def strides(self) -> list[Number]:
+        known = enumerate(types.strides(self.type))
+        return [self._field((_STRIDES, at), stride) for at, stride in known]
+
+    def address(self, indices: Sequence[Number], in_bounds: bool = False) -> SSAValue:
+        # A stride that the layout leaves open may be negative, as in NumPy's `a[::-1]`.
+        layout = (types.offset(self.type), *types.strides(self.type))
+        ascends = types.has_identity_layout(self.type) or min(layout) >= 0
+        wrapping, bounds = "none", "none"
+        if in_bounds:
+            wrapping = "nsw, nuw" if ascends else "nsw"
+            bounds = "inbounds|nuw" if ascends else "inbounds"
+        arithmetic = Arithmetic(self._rewriter, wrapping)
+        distance = arithmetic.dot(indices, self.strides() if indices else ())
+        distance = arithmetic.add(self.offset(), distance)
+        start = self.aligned()
+        if distance == 0:
+            return start
+        element = self._rewriter.converter.lowered(types.elem(self.type))
+        return advanced(self._rewriter, start, distance, element, bounds)
+
+
+def advanced(
+    rewriter: Converting,
+    pointer: SSAValue,
+    distance: Number,
+    element: Attribute,
+    bounds: str = "none",
+) -> SSAValue:
+    return rewriter.value(
+        llvm.GetelementptrOp,
+        pointer,
+        [Arithmetic(rewriter).value(distance)],
+        rawConstantIndices=[FROM_OPERAND],
+        elem_type=element,
+        noWrapFlags=bounds,
+        res=pointer.type,
+    )
+
+
+def _descriptor(buffer: SSAValue) -> Descriptor:
+    """For an extern, which is not given the rewriter."""
+    rewriter = current_rewriter()
+    if not isinstance(rewriter, Converting):
+        raise VerifyException("a memref has an address only once it is lowered")
+    if not isinstance(buffer.type, MemRefType):
+        raise VerifyException(f"an address is taken in a memref, not in {buffer.type}")
+    return Descriptor(rewriter, buffer)
+
+
+def aligned_pointer(buffer: SSAValue) -> SSAValue:
+    return _descriptor(buffer).aligned()
+
+
+def address(buffer: SSAValue, indices: Sequence[SSAValue], in_bounds: bool) -> SSAValue:
+    descriptor = _descriptor(buffer)
+    if len(indices) != types.rank(buffer.type):
+        raise VerifyException(f"{buffer.type} cannot take {len(indices)} indices")
+    numbers = [
+        index if isinstance(index, SSAValue) else getattr(index, "value", index)
+        for index in indices
+    ]
+    return descriptor.address(numbers, in_bounds)

@@ -1,0 +1,96 @@
+"""Calls of the C library, whose functions are declared in the module when first needed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from xdsl.dialects.builtin import FunctionType
+from xdsl.ir import Attribute, Operation, Region, SSAValue
+from xdsl.utils.exceptions import VerifyException
+
+from odsgen.compiler.target.machine_description import machine_of
+from odsgen.generated import llvm
+from odsgen.generator.runtime.ir import symbols
+from odsgen.generator.runtime.ir.locations import place_of
+from odsgen.generator.runtime.rewriting.conversion import Converting
+from odsgen.generator.runtime.support.diagnostics import Note, error
+from odsgen.generator.runtime.types import type_functions as types
+
+_WITHOUT_A_LIBRARY = ("nvptx", "amdgcn", "wasm", "bpf")
+
+
+def size_type(rewriter: Converting) -> Attribute:
+    """C's `size_t`, which is as wide as a pointer whatever `index` is."""
+    converter = rewriter.converter
+    machine = machine_of(converter.target)
+    bits = converter.target.get("pointer_bits") if machine else converter.index_bits
+    return types.integer(bits)
+
+
+def is_there(rewriter: Converting) -> bool:
+    target = rewriter.converter.target
+    is_bare = any(map(target.has, _WITHOUT_A_LIBRARY))
+    return not is_bare or not machine_of(target)
+
+
+def add_to_module(rewriter: Converting, symbol: Operation) -> None:
+    block = symbols.table_of(rewriter.root).regions[0].blocks[0]
+    assert block.first_op is not None
+    symbol.location = rewriter.root.location
+    block.insert_op_before(symbol, block.first_op)
+    symbols.remember(symbol)
+
+
+def call(
+    rewriter: Converting,
+    name: str,
+    arguments: Sequence[SSAValue],
+    result: Attribute | None = None,
+) -> Any:
+    """The result, or None. The module may declare the function, or define it for a bare target."""
+    wanted = llvm.FuncType(result or llvm.VoidType(), [v.type for v in arguments])
+    # Stock MLIR declares `puts` so, and its output may be lowered further here.
+    without_result = llvm.FuncType(llvm.VoidType(), wanted.inputs)
+    is_ignored = result != llvm.PtrType()
+    found = symbols.symbols_in(symbols.table_of(rewriter.root)).get(name)
+    if found is None:
+        add_to_module(
+            rewriter, llvm.FuncOp(name, wanted, unnamed_addr="named", body=Region())
+        )
+    elif is_there(rewriter) and _is_defined(found):
+        raise error(
+            f"{rewriter.root.name} calls C's `{name}`, but the module defines its own @{name}",
+            place_of(rewriter.root),
+            Note("it is here; rename it", place_of(found)),
+        )
+    elif (declared := _llvm_type(found, rewriter)) == without_result and is_ignored:
+        result = None
+    elif declared != wanted:
+        raise error(
+            f"{rewriter.root.name} calls C's `{name}` as {wanted},"
+            f" but the module has another @{name}",
+            place_of(rewriter.root),
+            Note("it is here", place_of(found)),
+        )
+    return rewriter.build(llvm.CallOp, arguments, name, result=result).result
+
+
+def _is_defined(symbol: Operation) -> bool:
+    """A declaration with a C interface gets a body."""
+    has_body = any(region.first_block for region in symbol.regions)
+    return has_body or "llvm.emit_c_interface" in symbol.attributes
+
+
+def _llvm_type(function: Operation, rewriter: Converting) -> Attribute | None:
+    type = function.properties.get("function_type")
+    if not isinstance(type, FunctionType):
+        return type
+    try:
+        inputs = [rewriter.converter.lowered(each) for each in type.inputs]
+        outputs = [rewriter.converter.lowered(each) for each in type.outputs]
+    except VerifyException:
+        return None
+    if len(outputs) > 1:
+        return None
+    return llvm.FuncType(outputs[0] if outputs else llvm.VoidType(), inputs)

@@ -1,0 +1,1 @@
+"""The passes that keep IR in its dialects."""

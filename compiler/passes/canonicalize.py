@@ -1,0 +1,184 @@
+"""`--canonicalize` and `--select`: apply rules until none fires."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from xdsl.ir import Block, Operation, OpResult, SSAValue
+
+from odsgen.compiler.ir.effects import PURE, effects_of
+from odsgen.compiler.ir.traits import traits_of
+from odsgen.compiler.lowering.streaming import neon_guard
+from odsgen.compiler.passes.dead_code import is_dead, remove_dead_code
+from odsgen.compiler.passes.setup import Setup
+from odsgen.compiler.target import no_target
+from odsgen.generated import prelude
+from odsgen.generator.runtime.expressions.constants import Constant, is_constant
+from odsgen.generator.runtime.expressions.environment import TARGET, using
+from odsgen.generator.runtime.expressions.scope import Scope, operation
+from odsgen.generator.runtime.ir import casts
+from odsgen.generator.runtime.ir.walk import detach, erase, replace_uses, walk
+from odsgen.generator.runtime.ops.interfaces import bound
+from odsgen.generator.runtime.rewriting import folding
+from odsgen.generator.runtime.rewriting.conversion import can_lower
+from odsgen.generator.runtime.rewriting.rewriter import Rewriter
+from odsgen.generator.runtime.rewriting.rule_history import (
+    LONGEST_CHAIN,
+    Origin,
+    after,
+    endless,
+)
+from odsgen.generator.runtime.rewriting.rules import Rule, attempt
+from odsgen.generator.runtime.types import type_functions as types
+
+STEPS_FOR_EACH_OP = 100
+_STEPS_ANYWAY = 20_000
+
+Outcome = tuple[Rule, Sequence[SSAValue]] | None
+_BY_CASTS = Rule("fold", lambda op: None, name="the folding of casts")
+
+
+def _only_value(scope: Scope) -> Constant | None:
+    result = operation(scope).results[0]
+    low, high = (bound(result, prelude.Bounded, end) for end in ("min", "max"))
+    return Constant(low) if low == high and not is_constant(result) else None
+
+
+_BY_BOUNDS = Rule("fold", _only_value, name="the folding of bounded ops")
+
+
+def _uses_index(op: Operation) -> bool:
+    return any(types.elem(v.type) == types.INDEX for v in (*op.operands, *op.results))
+
+
+def canonicalize(module: Operation, setup: Setup) -> None:
+    # Rules on `index` are shown to hold only at these widths.
+    is_odd_index = setup.target.get("index_bits") not in (32, 64)
+
+    def step(op: Operation, rewriter: Rewriter) -> Outcome:
+        if op.name == casts.CAST:
+            found = casts.uncast(tuple(op.operands), op.result_types)
+            return (_BY_CASTS, found) if found else None
+        if is_odd_index and _uses_index(op):
+            return None
+        if isinstance(op, prelude.Bounded) and effects_of(op) == PURE:
+            if (values := attempt(_BY_BOUNDS, rewriter)) is not None:
+                return _BY_BOUNDS, values
+        if traits_of(type(op)).commutative:
+            folding.move_constants_right(op)
+        return folding.simplify(op, setup.context.rules("rewrite", op), rewriter)
+
+    casts.reconcile(module)
+    remove_dead_code(module)
+    _apply(module, setup, step)
+    remove_dead_code(module)
+    _gather_constants(module)
+
+
+def select(module: Operation, setup: Setup) -> None:
+    allows = neon_guard(setup.target)
+
+    def step(op: Operation, rewriter: Rewriter) -> Outcome:
+        choices: list[tuple[Rule | None, float | None]] = []
+        for rule in setup.context.rules("select", op):
+            if (found := attempt(rule, rewriter)) is not None:
+                made = rewriter.created
+                if allows(op, made) and all(can_lower(n, setup.target) for n in made):
+                    if setup.estimates is None:
+                        return rule, found
+                    change = setup.estimates.change(op, rewriter.created, found)
+                    choices.append((rule, change))
+                rewriter.abandon()
+        if not choices or setup.estimates is None:
+            return None
+        # Leaving the op as it is comes last, so a rule that costs the same is taken.
+        best, _ = setup.estimates.cheapest([*choices, (None, 0)])
+        found = best and attempt(best, rewriter)
+        return None if best is None or found is None else (best, found)
+
+    _apply(module, setup, step)
+
+
+def _apply(
+    module: Operation, setup: Setup, step: Callable[[Operation, Rewriter], Outcome]
+) -> None:
+    pending = walk(module)[:0:-1]
+    waiting = set(pending)
+    origins: dict[Operation, Origin] = {}
+    steps_left = _STEPS_ANYWAY + STEPS_FOR_EACH_OP * len(pending)
+    constant = setup.context.default_constant
+    with using(TARGET, None if setup.target is no_target() else setup.target):
+        while pending:
+            waiting.discard(op := pending.pop())
+            if op.parent is None:
+                continue
+            rewriter = Rewriter(op, constant)
+            if (outcome := step(op, rewriter)) is None:
+                continue
+            # In a module's own block, an op may use its own result.
+            if any(value.owner is op for value in outcome[1]):
+                rewriter.abandon()
+                continue
+            earlier = origins.pop(op, None)
+            origin = after(earlier, outcome[0])
+            steps_left -= 1
+            if origin.depth > LONGEST_CHAIN or not steps_left:
+                raise endless(op, origin)
+            made = [inner for new in rewriter.created for inner in walk(new)]
+            origins.update(dict.fromkeys(made, origin))
+            users = [use.operation for result in op.results for use in result.uses]
+            _replace(op, outcome[1], rewriter.created)
+            for touched in (*users, *reversed(made)):
+                if touched not in waiting:
+                    waiting.add(touched)
+                    pending.append(touched)
+
+
+def _replace(
+    op: Operation, values: Sequence[SSAValue], created: list[Operation]
+) -> None:
+    for old, new in zip(op.results, values, strict=True):
+        replace_uses(old, new)
+        if new._name is None and new.owner in created and not is_constant(new):
+            new._name = old._name
+    # What only this op used goes at once, so that no later rule is spent on it.
+    doomed = [op]
+    while doomed:
+        last = doomed.pop()
+        if last.parent is not None and (last is op or is_dead(last)):
+            doomed += [v.op for v in last._operands if isinstance(v, OpResult)]
+            erase(last)
+
+
+def _gather_constants(module: Operation) -> None:
+    """As MLIR does: one op for each constant, at the start of its function."""
+    known: dict[tuple[object, ...], Operation] = {}
+    last: dict[Block, Operation] = {}
+    for op in walk(module):
+        is_candidate = len(op.results) == 1 and is_constant(op.results[0])
+        if not is_candidate or op.attributes or not (entry := _entry_block(op)):
+            continue
+        key = (entry, op.name, op.results[0].type, *op.properties.items())
+        if (first := known.setdefault(key, op)) is not op:
+            replace_uses(op.results[0], first.results[0])
+            erase(op)
+            continue
+        detach(op)
+        if entry in last:
+            entry.insert_op_after(op, last[entry])
+        elif entry.first_op:
+            entry.insert_op_before(op, entry.first_op)
+        else:
+            entry.add_op(op)
+        last[entry] = op
+
+
+def _entry_block(op: Operation) -> Block | None:
+    """Of the nearest region that is isolated, or whose op we know nothing of."""
+    region = op.parent_region()
+    while region and region.parent:
+        traits = traits_of(type(region.parent))
+        if traits.isolated or not traits.registered:
+            break
+        region = region.parent_region()
+    return region.first_block if region else None

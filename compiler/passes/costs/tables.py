@@ -1,0 +1,78 @@
+"""LLVM's costs for a CPU, from the tables that were imported into `defs/`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
+from importlib import import_module
+from importlib.util import find_spec
+from math import ceil
+
+from odsgen.compiler.target.architectures import Architecture, Features
+from odsgen.generator.runtime.targets import Description, TargetDefinition
+
+
+class CostTable:
+    def __init__(self, definition: TargetDefinition) -> None:
+        self._texts: dict[str, list[str]] = {}
+        for layer in definition.layers():
+            for instruction, text in Description("", layer).get("rows").items():
+                self._texts.setdefault(instruction, []).append(text)
+        self._rows: dict[str, dict[str, list[str]]] = {}
+
+    def __contains__(self, instruction: str) -> bool:
+        return instruction in self._texts
+
+    def cost(self, instruction: str, types: str, lanes: int) -> int | None:
+        """Lanes round up to a power of two. Past the table, the cost grows with them."""
+        row = self._row(instruction).get(types)
+        if row is None:
+            return None
+        column = min((lanes - 1).bit_length(), len(row) - 1)
+        return (
+            None
+            if row[column] == "-"
+            else int(row[column]) * ceil(lanes / (1 << column))
+        )
+
+    def _row(self, instruction: str) -> Mapping[str, Sequence[str]]:
+        if instruction not in self._rows:
+            parts = (
+                p.split(":")
+                for t in self._texts.get(instruction, ())
+                for p in t.split(";")
+            )
+            self._rows[instruction] = {
+                name: costs.split() for names, costs in parts for name in names.split()
+            }
+        return self._rows[instruction]
+
+
+@lru_cache(maxsize=256)
+def cost_table(
+    architecture: Architecture, cpu: str, features: Features
+) -> CostTable | None:
+    """That of the CPU, or where its features were changed, of the likest one."""
+    module = f"odsgen.generated.{architecture.name}_costs"
+    if find_spec(module) is None:
+        return None
+    index = Description(
+        "index", *import_module(module).DIALECT.targets["index"].layers()
+    )
+    deciding, tables = index.get("deciding").split(), index.get("tables")
+
+    def distance(sample: str) -> tuple[list[bool], bool, int]:
+        name, _, texts = sample.partition(" ")
+        switches = architecture.switches(filter(None, texts.split(",")), None)
+        unlike = features ^ architecture.switched(
+            architecture.cpu_features(name), switches
+        )
+        return [feature in unlike for feature in deciding], name != cpu, len(unlike)
+
+    is_plain = cpu in tables and distance(cpu)[:2] == ([False] * len(deciding), False)
+    return _table(module, tables[cpu if is_plain else min(tables, key=distance)])
+
+
+@cache
+def _table(module: str, name: str) -> CostTable:
+    return CostTable(import_module(module).DIALECT.targets[name])

@@ -1,0 +1,70 @@
+"""Which functions an op of any dialect may call, and with what."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from xdsl.dialects.builtin import SymbolRefAttr
+from xdsl.ir import Operation, SSAValue
+from xdsl.utils.exceptions import VerifyException
+
+from odsgen.compiler.ir.traits import traits_of
+from odsgen.generator.runtime.attributes.kinds import SYMBOL
+from odsgen.generator.runtime.expressions.environment import SYMBOLS, Unknown, using
+from odsgen.generator.runtime.ir.symbols import lookup
+from odsgen.generator.runtime.ir.walk import walk
+
+
+def has_body(function: Operation) -> bool:
+    return bool(function.regions and function.regions[0].first_block)
+
+
+class Calls:
+    """A call is an op whose `callee` is a symbol, or its first operand, a function."""
+
+    def __init__(self, module: Operation) -> None:
+        self._module = module
+        self._symbols: dict[Operation, dict[str, Operation]] = {}
+
+    def named(self, op: Operation, attribute: str = "callee") -> Operation | None:
+        symbol = op.get_attr_or_prop(attribute)
+        if not isinstance(symbol, SymbolRefAttr):
+            return None
+        try:
+            with using(SYMBOLS, self._symbols):
+                return lookup(op, SYMBOL.read(symbol))
+        except (Unknown, VerifyException):
+            return None
+
+    def is_indirect(self, op: Operation) -> bool:
+        is_call = op.name.partition(".")[2] in ("call", "call_indirect")
+        return is_call and op.get_attr_or_prop("callee") is None
+
+    @cached_property
+    def _addressed(self) -> list[Operation]:
+        """The functions that something names without calling them."""
+        found = (
+            self.named(op, name)
+            for op in walk(self._module)
+            for name in op.properties
+            if name != "callee"
+        )
+        return [
+            f
+            for f in dict.fromkeys(found)
+            if f and has_body(f) and traits_of(type(f)).symbol
+        ]
+
+    def callees(self, op: Operation) -> list[Operation]:
+        """Those with a body that the op may call."""
+        if not self.is_indirect(op):
+            callee = self.named(op)
+            return [callee] if callee and has_body(callee) else []
+        given = tuple(op.operand_types[1:])
+        return [f for f in self._addressed if f.regions[0].blocks[0].arg_types == given]
+
+    def arguments(self, op: Operation) -> tuple[Sequence[SSAValue], Sequence[SSAValue]]:
+        """The operand that says which function, if there is one, and the rest."""
+        first = int(self.is_indirect(op))
+        return op.operands[:first], op.operands[first:]

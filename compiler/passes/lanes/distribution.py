@@ -1,0 +1,197 @@
+"""`--distribute-lanes`: from whole blocks to the fragment that each lane holds.
+
+Loads, stores and matrix products say how their vectors are dealt out. That spreads through
+elementwise ops, regions, branches and calls. A vector that it does not reach stays whole.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from xdsl.dialects.builtin import VectorType
+from xdsl.ir import Operation, SSAValue
+
+from odsgen.compiler.ir.flow import branch_flow, defined_by_regions, region_flow
+from odsgen.compiler.passes.lanes import fragments, has_trait
+from odsgen.compiler.passes.lanes.calls import Calls
+from odsgen.compiler.passes.lanes.fragments import Shares
+from odsgen.compiler.passes.lanes.retyping import deal_out, returns_of
+from odsgen.compiler.passes.manager import check_input
+from odsgen.compiler.passes.setup import Setup
+from odsgen.generated import arith, func, prelude, vector, xegpu
+from odsgen.generator.runtime.ir.locations import place_of
+from odsgen.generator.runtime.ir.walk import op_name, walk
+from odsgen.generator.runtime.ops import traits
+from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, Note, error
+from odsgen.generator.runtime.types import type_functions as types
+
+_MOVES = (xegpu.LoadNdOp, xegpu.StoreNdOp)
+
+
+def distribute_lanes(module: Operation, setup: Setup) -> None:
+    ops = walk(module)
+    anchors = [op for op in ops if _is_subgroup_form(op)]
+    if "subgroup_size" not in setup.target:
+        if not anchors:
+            return
+        message = (
+            "distribution needs a target with a `subgroup_size`, such as `--target xe`"
+        )
+        raise error(message, place_of(anchors[0]))
+    lanes = setup.target.get("subgroup_size")
+    plan = _Plan(module, lanes)
+    for op in ops:
+        if isinstance(op, _MOVES) and not _is_subgroup_form(op):
+            plan.require_native(op)
+    for op in anchors:
+        plan.anchor(op)
+    plan.spread(ops)
+    if plan.faults:
+        raise Error(*(plan.faults[op] for op in ops if op in plan.faults))
+    if anchors:
+        deal_out(
+            ops, {value: found for value, (found, _) in plan.shares.items()}, lanes
+        )
+        check_input(module, setup)
+
+
+def _is_subgroup_form(op: Operation) -> bool:
+    if isinstance(op, xegpu.DpasOp):
+        return types.rank(op.result.type) == 2
+    return isinstance(op, _MOVES) and fragments.Moved(op).is_whole
+
+
+class _Plan:
+    def __init__(self, module: Operation, lanes: int) -> None:
+        self._lanes = lanes
+        self._calls = Calls(module)
+        self.shares: dict[SSAValue, tuple[Shares, Operation]] = {}
+        """Of each vector that is dealt out, with the op that says how."""
+        self.faults: dict[Operation, Diagnostic] = {}
+        self._fresh: list[SSAValue] = []
+
+    def _refuse(self, op: Operation, why: str, *notes: Note) -> None:
+        message = f"{op_name(op)} cannot be distributed: {why}"
+        self.faults.setdefault(op, Diagnostic(message, place_of(op), notes))
+
+    def require_native(self, op: Operation) -> None:
+        try:
+            if not fragments.Moved(op).is_native(self._lanes):
+                raise ValueError(
+                    "it is in lane form, with a layout that the hardware lacks"
+                    " and stock MLIR's conversion would ignore"
+                )
+        except ValueError as fault:
+            self._refuse(op, str(fault))
+
+    def anchor(self, op: Any) -> None:
+        try:
+            if isinstance(op, _MOVES):
+                self._deal(op.value, fragments.Moved(op).shares(self._lanes), op, op)
+                return
+            if (columns := types.shape(op.result.type)[1]) != self._lanes:
+                raise ValueError(
+                    f"each of {self._lanes} lanes takes one column, and it has {columns}"
+                )
+            for value in (*op.operands, op.result):
+                bits = types.bits(types.elem(value.type))
+                self._deal(
+                    value,
+                    fragments.matrix_shares(types.shape(value.type), bits, self._lanes),
+                    op,
+                    op,
+                )
+        except ValueError as fault:
+            self._refuse(op, str(fault))
+
+    def _deal(
+        self, value: SSAValue, shares: Shares, anchor: Operation, op: Operation
+    ) -> None:
+        if value not in self.shares:
+            self.shares[value] = shares, anchor
+            self._fresh.append(value)
+        elif self.shares[value][0] != shares:
+            sides = dict.fromkeys([self.shares[value][1], anchor])
+            notes = (
+                Note(f"{side.name} deals it out one way", place_of(side))
+                for side in sides
+                if side is not op
+            )
+            self._refuse(
+                op,
+                f"a {value.type} would be dealt out to the lanes in two ways",
+                *notes,
+            )
+
+    def spread(self, ops: Sequence[Operation]) -> None:
+        ties: dict[SSAValue, list[tuple[SSAValue, Operation]]] = {}
+        for op in ops:
+            for one, other in self._ties(op):
+                if isinstance(one.type, VectorType) and isinstance(
+                    other.type, VectorType
+                ):
+                    ties.setdefault(one, []).append((other, op))
+                    ties.setdefault(other, []).append((one, op))
+        while self._fresh:
+            value = self._fresh.pop()
+            for other, op in ties.get(value, ()):
+                self._deal(other, *self.shares[value], op)
+        for op in ops:
+            dealt = [
+                v for v in (*op.operands, *defined_by_regions(op)) if v in self.shares
+            ]
+            if dealt and not self._takes_fragments(op):
+                anchor = self.shares[dealt[0]][1]
+                note = Note(f"{anchor.name} deals it out", place_of(anchor))
+                self._refuse(
+                    op,
+                    f"it needs the whole {dealt[0].type}, of which each lane has only a part",
+                    note,
+                )
+
+    def _ties(self, op: Operation) -> Iterator[tuple[SSAValue, SSAValue]]:
+        """The pairs of values that must be dealt out alike."""
+        if has_trait(type(op), traits.Elementwise):
+            yield from (
+                (v, op.results[0]) for v in (*op.operands, *op.results) if op.results
+            )
+        elif isinstance(op, prelude.RegionFlow):
+            yield from region_flow(op).pairs
+        elif op.successors:
+            yield from branch_flow(op).pairs
+        elif isinstance(op, func.FuncOp):
+            first, *others = returns_of(op) or [None]
+            yield from (
+                p
+                for other in others
+                for p in zip(first.operands, other.operands, strict=True)
+            )
+        elif isinstance(op, func.CallOp):
+            for callee in self._calls.callees(op):
+                yield from zip(
+                    op.operands, callee.regions[0].blocks[0].args, strict=True
+                )
+                yield from (
+                    p
+                    for end in returns_of(callee)
+                    for p in zip(op.results, end.operands, strict=True)
+                )
+
+    def _takes_fragments(self, op: Operation) -> bool:
+        if isinstance(op, vector.BroadcastOp):
+            return not isinstance(op.source.type, VectorType)
+        if isinstance(op, func.CallOp):
+            return bool(self._calls.callees(op))
+        is_passed_on = op.next_op is None and isinstance(
+            op.parent_op(), prelude.RegionFlow
+        )
+        return bool(
+            _is_subgroup_form(op)
+            or has_trait(type(op), traits.Elementwise)
+            or isinstance(
+                op, (prelude.RegionFlow, arith.ConstantOp, func.FuncOp, func.ReturnOp)
+            )
+            or op.successors
+            or is_passed_on
+        )

@@ -1,0 +1,171 @@
+"""Which elements of a block the subgroup's vector holds, and which each lane's does."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+from odsgen.generator.runtime.types import type_functions as types
+
+Place = tuple[int, int]
+Shares = tuple[tuple[int, ...], ...]
+"""For each lane, where the elements of its fragment are in the whole vector."""
+
+
+class Digit(NamedTuple):
+    """A digit of an element's number, and how far in the block one step of it goes."""
+
+    size: int
+    rows: int
+    columns: int
+
+
+class Dealing(NamedTuple):
+    """The digits of a lane's number and of an element's, the slowest first."""
+
+    lanes: Sequence[Digit]
+    elements: Sequence[Digit]
+
+
+def places(digits: Sequence[Digit]) -> list[Place]:
+    steps = ([(at * d.rows, at * d.columns) for at in range(d.size)] for d in digits)
+    return [
+        (sum(r for r, _ in each), sum(c for _, c in each)) for each in product(*steps)
+    ]
+
+
+def _turned(digits: Sequence[Digit]) -> list[Digit]:
+    return [Digit(size, columns, rows) for size, rows, columns in digits]
+
+
+def _plane(items: Sequence[int]) -> Place:
+    """A block of one dimension is one row."""
+    return (items[0], items[1]) if len(items) == 2 else (1, items[0])
+
+
+def _dealt(
+    shape: Place, grid: Place, patch: Place, is_by_columns: bool = False
+) -> Dealing:
+    (rows, columns), (down, across), (high, wide) = shape, grid, patch
+    if rows % (down * high) or columns % (across * wide):
+        raise ValueError(
+            f"a block of {rows}x{columns} cannot be dealt out to {down * across} lanes"
+        )
+    lanes = [Digit(down, high, 0), Digit(across, 0, wide)]
+    elements = [
+        Digit(rows // (down * high), down * high, 0),
+        Digit(high, 1, 0),
+        Digit(columns // (across * wide), 0, across * wide),
+        Digit(wide, 0, 1),
+    ]
+    return Dealing(lanes[::-1] if is_by_columns else lanes, elements)
+
+
+def usual(shape: Place, bits: int, lanes: int) -> Dealing:
+    """Lanes side by side, each with 16 bits or more. A narrow block gives them several rows."""
+    across = math.gcd(shape[1], lanes)
+    wide = max(1, 16 // bits)
+    return _dealt(
+        shape, (lanes // across, across), (1, 1 if shape[1] % (across * wide) else wide)
+    )
+
+
+class Moved:
+    """What one load or store moves."""
+
+    def __init__(self, op: Any) -> None:
+        self._descriptor = descriptor = op.TensorDesc.type
+        self._is_turned = tuple(getattr(op, "transpose", None) or ()) == (1, 0)
+        self._is_packed = getattr(op, "packed", False)
+        self._can_pack = hasattr(op, "packed")
+        self._shape = _plane(descriptor.shape)
+        self._bits = types.bits(descriptor.elem)
+        self._layout = descriptor.layout or op.layout
+        count = descriptor.encoding.array_length if descriptor.encoding else 1
+        self._blocks = [Digit(count, 0, self._shape[1])]
+        self.size = count * math.prod(self._shape)
+        self.is_whole = types.lanes(op.value.type) == self.size
+
+    @property
+    def whole(self) -> list[Digit]:
+        rows, columns = self._shape
+        down, across = Digit(rows, 1, 0), Digit(columns, 0, 1)
+        if self._is_packed:
+            word = 32 // self._bits
+            return [
+                *self._blocks,
+                Digit(rows // word, word, 0),
+                across,
+                Digit(word, 1, 0),
+            ]
+        return self._blocks + ([across, down] if self._is_turned else [down, across])
+
+    @property
+    def wants_packing(self) -> bool:
+        """Whether each lane takes several rows of a column as one word."""
+        patch = self._layout and self._layout.lane_data
+        is_word = bool(patch) and _plane(patch) == (32 // self._bits, 1) != (1, 1)
+        return (is_word or self._is_packed) and not self._is_turned
+
+    def dealing(self, lanes: int) -> Dealing:
+        layout = self._layout
+        if layout and layout.sg_layout:
+            raise ValueError(
+                "its layout is a workgroup's, and must first be divided among subgroups"
+            )
+        if layout and layout.lane_layout:
+            if math.prod(layout.lane_layout) != lanes:
+                raise ValueError(
+                    f"its layout does not have the {lanes} lanes of a subgroup"
+                )
+            if len(layout.lane_layout) != len(self._descriptor.shape):
+                raise ValueError("its layout and its block differ in their dimensions")
+            patch = _plane(layout.lane_data) if layout.lane_data else (1, 1)
+            found = _dealt(
+                self._shape, _plane(layout.lane_layout), patch, layout.order == (0, 1)
+            )
+            elements = list(found.elements)
+            if self._is_turned:
+                elements = elements[2:] + elements[:2]
+            return Dealing(found.lanes, self._blocks + elements)
+        return self._in_hardware(lanes, self._is_packed)
+
+    def _in_hardware(self, lanes: int, is_packed: bool) -> Dealing:
+        shape = (self._shape[1], self._shape[0]) if self._is_turned else self._shape
+        found = usual(shape, 32 if is_packed else self._bits, lanes)
+        if self._is_turned:
+            found = Dealing(*map(_turned, found))
+        return Dealing(found.lanes, [*self._blocks, *found.elements])
+
+    def shares(self, lanes: int) -> Shares:
+        """As the hardware deals it out, which stock MLIR's conversion does for any layout."""
+        self.dealing(lanes)
+        is_packed = self._can_pack and self.wants_packing
+        return shares(self.whole, self._in_hardware(lanes, is_packed))
+
+    def is_native(self, lanes: int) -> bool:
+        """Whether the hardware deals it out as its layout says."""
+        native = self._in_hardware(lanes, self._is_packed)
+        return shares(self.whole, self.dealing(lanes)) == shares(self.whole, native)
+
+
+def shares(whole: Sequence[Digit], dealing: Dealing) -> Shares:
+    number = {place: at for at, place in enumerate(places(whole))}
+    own = places(dealing.elements)
+    return tuple(
+        tuple(number[top + row, left + column] for row, column in own)
+        for top, left in places(dealing.lanes)
+    )
+
+
+def matrix(shape: Sequence[int]) -> list[Digit]:
+    """Of an operand of a matrix product. One of three dimensions is packed."""
+    rows, columns, word = (*shape, 1)[:3]
+    return [Digit(rows, word, 0), Digit(columns, 0, 1), Digit(word, 1, 0)]
+
+
+def matrix_shares(shape: Sequence[int], bits: int, lanes: int) -> Shares:
+    rows, columns, word = (*shape, 1)[:3]
+    return shares(matrix(shape), usual((rows * word, columns), bits, lanes))

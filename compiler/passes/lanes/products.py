@@ -1,0 +1,105 @@
+"""Lowers the matrix product for the CPU."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from xdsl.ir import Attribute, SSAValue
+
+from odsgen.compiler.lowering.unrolling import join_rows
+from odsgen.compiler.passes.lanes import fragments, routines
+from odsgen.compiler.passes.lanes.blocks import (
+    flattened,
+    require_cpu,
+    reshaped,
+    simulated_lanes,
+)
+from odsgen.generated import llvm, lockstep, xegpu
+from odsgen.generator.runtime.rewriting.conversion import Converting
+from odsgen.generator.runtime.types import type_functions as types
+from odsgen.generator.runtime.types import type_sets
+
+
+def dpas(op: xegpu.DpasOp, rewriter: Converting) -> list[SSAValue]:
+    result, element = op.result.type, types.elem(op.result.type)
+    require_cpu(rewriter, types.elem(op.lhs.type))
+    if types.rank(result) == 2:
+        (rows, columns), depth = types.shape(result), types.shape(op.lhs.type)[1]
+        order = [
+            r * columns + c
+            for r, c in fragments.places(fragments.matrix(types.shape(op.rhs.type)))
+        ]
+        lhs = flattened(rewriter, op.lhs)
+        rhs = _sorted(rewriter, flattened(rewriter, op.rhs), order)
+    else:
+        rows, depth, columns = types.lanes(result), types.lanes(op.rhs.type), 1
+        lhs, rhs = _gathered(rewriter, op.lhs, (rows, depth)), op.rhs
+    # The hardware sums narrow elements in 32 bits, and narrows only the total.
+    word = "f32" if element in type_sets.Float else "i32"
+    summed = (
+        rewriter.converter.lowered(element)
+        if types.bits(element) > 32
+        else types.scalar_named(word)
+    )
+    assert summed is not None
+    if op.acc is None:
+        acc = rewriter.constant(0, types.vector(rows * columns, summed))
+    else:
+        acc = _resized(rewriter, flattened(rewriter, op.acc), element, summed)
+    operands = [
+        _resized(rewriter, value, types.elem(given.type), summed)
+        for value, given in ((lhs, op.lhs), (rhs, op.rhs))
+    ]
+    text = routines.multiply(rows, depth, columns, summed)
+    (total,) = routines.call_routine(rewriter, text, [*operands, acc])
+    narrow = _resized(rewriter, total, summed, element)
+    return [
+        reshaped(
+            rewriter,
+            rewriter.cast(narrow, types.with_elem(total.type, element)),
+            result,
+        )
+    ]
+
+
+def _resized(
+    rewriter: Converting, value: SSAValue, element: Attribute, to: Attribute
+) -> SSAValue:
+    """Signless integers are read as signed."""
+    if types.bits(element) == types.bits(to):
+        return rewriter.lowered(value)
+    is_float, is_wider = element in type_sets.Float, types.bits(to) > types.bits(
+        element
+    )
+    widening = (
+        llvm.FpextOp
+        if is_float
+        else llvm.ZextOp if element in type_sets.Unsigned else llvm.SextOp
+    )
+    narrowing = llvm.FptruncOp if is_float else llvm.TruncOp
+    return rewriter.value(
+        widening if is_wider else narrowing, value, res=types.with_elem(value.type, to)
+    )
+
+
+def _sorted(rewriter: Converting, flat: SSAValue, ranks: Sequence[int]) -> SSAValue:
+    """With each element at the place that `ranks` has for it."""
+    mask = sorted(range(len(ranks)), key=ranks.__getitem__)
+    if mask == sorted(mask):
+        return flat
+    return rewriter.value(llvm.ShufflevectorOp, flat, flat, mask=mask)
+
+
+def _gathered(
+    rewriter: Converting, fragment: SSAValue, shape: tuple[int, int]
+) -> SSAValue:
+    """The whole matrix, row by row, from the fragments of all the lanes."""
+    lanes, element = simulated_lanes(rewriter), types.elem(fragment.type)
+    shares = fragments.matrix_shares(shape, types.bits(element), lanes)
+    own = rewriter.value(llvm.FreezeOp, fragment)
+    rows = [rewriter.value(lockstep.ReadOp, own, lane) for lane in range(lanes)]
+    stacked = types.vector([lanes, len(shares[0])], element)
+    whole = rewriter.cast(join_rows(rewriter, rows, stacked), stacked)
+    return _sorted(
+        rewriter, flattened(rewriter, whole), [at for share in shares for at in share]
+    )

@@ -1,0 +1,97 @@
+"""Gives the vectors that are dealt out the types of their fragments."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from xdsl.dialects.builtin import DYNAMIC_INDEX, FunctionType
+from xdsl.ir import Attribute, Operation, SSAValue
+
+from odsgen.compiler.passes.lanes import fragments
+from odsgen.compiler.passes.lanes.fragments import Shares
+from odsgen.generated import arith, func, gpu, vector, xegpu
+from odsgen.generator.runtime.attributes import dense
+from odsgen.generator.runtime.expressions.constants import make_attribute
+from odsgen.generator.runtime.ir.walk import erase, replace_uses
+from odsgen.generator.runtime.rewriting.rewriter import Rewriter
+from odsgen.generator.runtime.types import type_functions as types
+
+
+def returns_of(function: Operation) -> list[Any]:
+    ends = (block.last_op for block in function.regions[0].blocks)
+    return [op for op in ends if isinstance(op, func.ReturnOp)]
+
+
+def deal_out(
+    ops: Sequence[Operation], shares: dict[SSAValue, Shares], lanes: int
+) -> None:
+    for op in ops:
+        if isinstance(op, xegpu.LoadNdOp) and op.value in shares:
+            op.packed = fragments.Moved(op).wants_packing
+        if isinstance(op, xegpu.DpasOp) and op.result in shares:
+            op.layout_a = op.layout_b = op.layout_cd = None
+        # Stock MLIR refuses lane form on a descriptor that has a layout, so the op keeps it.
+        if isinstance(op, xegpu.LoadNdOp | xegpu.StoreNdOp):
+            layout = getattr(op.TensorDesc.type, "layout") or op.layout  # noqa: B009
+            op.layout = layout if fragments.Moved(op).is_native(lanes) else None
+    for op in ops:
+        arguments = (a for region in op.regions for b in region.blocks for a in b.args)
+        for value in (*op.results, *arguments):
+            value._type = _in_lane_form(value, shares.get(value))
+    for op in ops:
+        if isinstance(op, arith.ConstantOp) and op.result in shares:
+            _deal_constant(op, shares[op.result])
+        elif isinstance(op, func.FuncOp):
+            declared: Any = _without_layout(op.function_type)
+            inputs = (
+                op.body.first_block.arg_types
+                if op.body.first_block
+                else declared.inputs
+            )
+            outputs = next(
+                (end.operand_types for end in returns_of(op)), declared.outputs
+            )
+            op.function_type = FunctionType.from_lists(list(inputs), list(outputs))
+
+
+def _in_lane_form(value: SSAValue, shares: Shares | None) -> Attribute:
+    if shares is None:
+        return _without_layout(value.type)
+    return types.vector(len(shares[0]), types.elem(value.type))
+
+
+def _without_layout(type: Attribute) -> Attribute:
+    if isinstance(type, FunctionType):
+        inputs, outputs = (
+            list(map(_without_layout, t)) for t in (type.inputs, type.outputs)
+        )
+        return FunctionType.from_lists(inputs, outputs)
+    if isinstance(type, xegpu.TensorDescType):
+        return xegpu.TensorDescType(type.shape, type.elem, type.encoding)
+    return type
+
+
+def _deal_constant(op: Any, shares: Shares) -> None:
+    numbers = dense.dense_numbers(op.value)
+    rows = [[numbers[at] for at in share] for share in shares]
+    fragment = op.result.type
+    if all(repr(row) == repr(rows[0]) for row in rows):
+        op.value = make_attribute(rows[0], fragment)
+        return
+    rewriter = Rewriter(op, arith.ConstantOp)
+    lane = rewriter.value(gpu.LaneIdOp)
+    column = types.vector(len(rows), types.elem(fragment))
+    elements = [
+        rewriter.value(
+            vector.ExtractOp,
+            rewriter.constant(each, column),
+            [lane],
+            static_position=[DYNAMIC_INDEX],
+        )
+        for each in zip(*rows, strict=True)
+    ]
+    replace_uses(
+        op.result, rewriter.value(vector.FromElementsOp, elements, dest=fragment)
+    )
+    erase(op)

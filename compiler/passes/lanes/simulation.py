@@ -1,0 +1,122 @@
+"""Prepares lane code to be run in lockstep on the CPU."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Any
+
+from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.traits import MemoryEffectKind, get_effects
+
+from odsgen.compiler.ir.traits import traits_of
+from odsgen.compiler.passes.lanes import may_vary
+from odsgen.compiler.passes.lanes.calls import Calls, has_body
+from odsgen.compiler.passes.lanes.checks import notes
+from odsgen.compiler.passes.lanes.fragments import Moved
+from odsgen.compiler.passes.lanes.uniformity import Uniformity
+from odsgen.compiler.passes.setup import Setup
+from odsgen.generated import arith, func, llvm, lockstep, scf, xegpu
+from odsgen.generator.runtime.ir import casts
+from odsgen.generator.runtime.ir.locations import place_of
+from odsgen.generator.runtime.ir.walk import detach, walk
+from odsgen.generator.runtime.rewriting.rewriter import Rewriter
+from odsgen.generator.runtime.support.diagnostics import error
+
+MOST_LANES = 64
+_ONCE = (MemoryEffectKind.ALLOC, MemoryEffectKind.FREE)
+
+
+def prepare(module: Operation, setup: Setup, entries: Collection[str]) -> set[str]:
+    """Gives the functions to run in lockstep: all, or where no lane differs, none."""
+    ops = walk(module)
+    uniformity = Uniformity(module) if may_vary(ops) else None
+    stores = (Moved(op) for op in ops if isinstance(op, xegpu.StoreNdOp))
+    if uniformity is None or (
+        not any(frame.varying for frame in uniformity.frames)
+        and all(store.is_whole for store in stores)
+    ):
+        return set()
+    if not 1 <= setup.target.get("subgroup_size") <= MOST_LANES:
+        message = f"a simulated subgroup has 1 to {MOST_LANES} lanes"
+        raise error(message, setup.target._place_of("subgroup_size"))
+    calls = Calls(module)
+    for op in ops:
+        if calls.is_indirect(op):
+            raise error(
+                "a call through a pointer cannot be simulated in lane form",
+                place_of(op),
+            )
+        if (
+            isinstance(op, func.ReturnOp)
+            and getattr(op.parent_op(), "sym_name", None) in entries
+        ):
+            _require_one_result(op, uniformity)
+        if _is_for_the_subgroup(op, calls) and not any(
+            map(uniformity.varies, (*op.operands, *op.results))
+        ):
+            _do_once(op, setup)
+    functions: Any = (
+        op
+        for op in module.regions[0].ops
+        if op.name in (func.FuncOp.name, llvm.FuncOp.name)
+    )
+    return {function.sym_name for function in functions if has_body(function)}
+
+
+def _require_one_result(op: Operation, uniformity: Uniformity) -> None:
+    outermost = uniformity.frames[0]
+    for value in op.operands:
+        if reason := outermost.varying.get(value) or outermost.divergence(op):
+            message = "each lane would return its own value to a caller that takes one; store it instead"
+            raise error(message, place_of(op), *notes(op, reason))
+
+
+def _is_for_the_subgroup(op: Operation, calls: Calls) -> bool:
+    """Whether doing it once for each lane would differ from doing it once."""
+    traits = traits_of(type(op))
+    if (
+        op.regions
+        or traits.terminator
+        or traits.symbol
+        or traits.convergent
+        or calls.callees(op)
+    ):
+        return False
+    effects = get_effects(op)
+    return effects is None or any(effect.kind in _ONCE for effect in effects)
+
+
+def _do_once(op: Operation, setup: Setup) -> None:
+    """The first lane does it, and the others get its results."""
+    lowered = [setup.converter.convert(type) for type in op.result_types]
+    if None in lowered:
+        return
+    rewriter = Rewriter(op, arith.ConstantOp)
+
+    def cast(value: SSAValue, to: Attribute) -> SSAValue:
+        return (
+            value
+            if value.type == to
+            else rewriter.insert(casts.new_cast([value], [to])).results[0]
+        )
+
+    users = [list(result.uses) for result in op.results]
+    first = rewriter.value(lockstep.FirstOp)
+    is_first = rewriter.value(
+        arith.CmpiOp, rewriter.value(lockstep.LaneOp), first, predicate="eq"
+    )
+    blocks = Block(), Block()
+    regions = {"thenRegion": Region(blocks[0]), "elseRegion": Region(blocks[1])}
+    choice = rewriter.build(scf.IfOp, is_first, results_=lowered, **regions)
+    for uses, old, new in zip(users, op.results, choice.results, strict=True):
+        shared = cast(rewriter.value(lockstep.ReadOp, new, first), old.type)
+        for use in uses:
+            use.operation.operands[use.index] = shared
+    detach(op)
+    blocks[0].add_op(op)
+    rewriter.move_to(blocks[0])
+    rewriter.build(scf.YieldOp, list(map(cast, op.results, choice.result_types)))
+    rewriter.move_to(blocks[1])
+    rewriter.build(
+        scf.YieldOp, [rewriter.value(llvm.MlirPoisonOp, result=t) for t in lowered]
+    )

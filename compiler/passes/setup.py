@@ -1,0 +1,74 @@
+"""What every pass is given beside the module."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from xdsl.ir import Attribute, Operation
+
+from odsgen.compiler.ir.context import Context
+from odsgen.compiler.target import Target, no_target
+
+if TYPE_CHECKING:
+    from odsgen.compiler.passes.costs.estimates import Estimates
+    from odsgen.generator.runtime.rewriting.type_converter import (
+        MemRefPassing,
+        ResultPassing,
+        TypeConverter,
+    )
+
+TypeRules = Sequence[Callable[[Attribute], Attribute | None]]
+
+
+class Setup:
+    def __init__(
+        self,
+        target: Target,
+        context: Context,
+        memrefs: MemRefPassing | None = None,
+        results: ResultPassing | None = None,
+        type_rules: TypeRules = (),
+    ) -> None:
+        self.target = target
+        self.context = context
+        self._memrefs = memrefs
+        self._results = results
+        self._type_rules = type_rules
+        self.casts_left: list[Operation] | None = None
+        """Those to blame, once all is converted to LLVM. From then on, none may be left."""
+        self._inner: dict[Operation, Setup] = {}
+
+    def for_target(self, target: Target) -> Setup:
+        return Setup(
+            target, self.context, self._memrefs, self._results, self._type_rules
+        )
+
+    def of_inner(self, module: Operation) -> Setup:
+        """For a module within this one, whose attributes say more of the target."""
+        if module not in self._inner:
+            self._inner[module] = self.for_target(self.target._for_inner(module))
+        return self._inner[module]
+
+    @cached_property
+    def estimates(self) -> Estimates | None:
+        """What choices are made by. With no target, the first choice is always taken."""
+        if self.target is no_target():
+            return None
+        from odsgen.compiler.passes.costs.estimates import Estimates
+
+        return Estimates(self)
+
+    @cached_property
+    def converter(self) -> TypeConverter:
+        from odsgen.compiler.lowering import conventions
+        from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
+
+        defined = [rule.__call__ for rule in self.context.type_rules()]
+        return TypeConverter(
+            self.target,
+            [*self._type_rules, *defined],
+            self._memrefs or conventions.Descriptors(),
+            self._results or conventions.StructResults(),
+        )

@@ -1,0 +1,150 @@
+"""Whether two memrefs share memory: known from the IR, or else asked when it runs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import reduce
+from itertools import product
+from typing import Any
+
+from xdsl.dialects.builtin import (
+    DYNAMIC_INDEX,
+    AnyFloat,
+    IndexType,
+    IntegerType,
+    MemRefType,
+    NoneAttr,
+    StridedLayoutAttr,
+    VectorType,
+)
+from xdsl.ir import Attribute, BlockArgument, OpResult, SSAValue
+
+from odsgen.compiler.passes.tiling.accesses import ALLOCATIONS, VIEWS, Access
+from odsgen.compiler.passes.tiling.building import INDEX, Builder
+from odsgen.compiler.passes.tiling.nests import defined_by
+from odsgen.generator.runtime.types import type_functions as types
+
+Pair = tuple[SSAValue, SSAValue]
+
+
+def doubtful_pairs(accesses: Sequence[Access]) -> list[Pair] | None:
+    """The memrefs that must be apart, and may not be; None if that cannot be asked."""
+    written = dict.fromkeys(access.memref for access in accesses if access.writes)
+    touched = dict.fromkeys(access.memref for access in accesses)
+    pairs: list[Pair] = []
+    for one, other in product(written, touched):
+        if (
+            one is other
+            or (other, one) in pairs
+            or _are_apart(_root(one), _root(other))
+        ):
+            continue
+        if not (_has_extent(one.type) and _has_extent(other.type)):
+            return None
+        if types.space(one.type) != types.space(other.type):
+            return None
+        pairs.append((one, other))
+    return pairs
+
+
+def _root(memref: SSAValue) -> SSAValue:
+    while isinstance(memref, OpResult) and memref.op.name in VIEWS:
+        memref = memref.op.operands[0]
+    return memref
+
+
+def _kind(root: SSAValue) -> str:
+    if defined_by(root) in ALLOCATIONS:
+        return "own"
+    if defined_by(root) == "memref.get_global":
+        return "global"
+    if not isinstance(root, BlockArgument):
+        return "unknown"
+    function = root.block.parent_op()
+    if function is None or function.name != "func.func" or root.block.prev_block:
+        return "unknown"
+    attributes: Any = function.get_attr_or_prop("arg_attrs")
+    is_own = (
+        attributes is not None and "llvm.noalias" in attributes.data[root.index].data
+    )
+    return "own" if is_own else "argument"
+
+
+def _are_apart(one: SSAValue, other: SSAValue) -> bool:
+    kinds = {_kind(one), _kind(other)}
+    if one is other or "unknown" in kinds:
+        return False
+    if kinds == {"global"}:
+        assert isinstance(one, OpResult) and isinstance(other, OpResult)
+        return one.op.get_attr_or_prop("name") != other.op.get_attr_or_prop("name")
+    return "own" in kinds
+
+
+def _element_bytes(type: Attribute) -> int | None:
+    """Where it is the same on every target."""
+    element = types.elem(type)
+    scalar = element.element_type if isinstance(element, VectorType) else element
+    if not isinstance(scalar, IntegerType | IndexType | AnyFloat):
+        return None
+    if scalar is not element and types.scalable(element):
+        return None
+    size: int = -(-types.bits(element) // 8)
+    return size if size.bit_count() == 1 else None
+
+
+def _has_extent(type: Attribute) -> bool:
+    is_strided = isinstance(type, MemRefType) and isinstance(
+        type.layout, NoneAttr | StridedLayoutAttr
+    )
+    return is_strided and _element_bytes(type) is not None
+
+
+def all_apart(builder: Builder, pairs: Sequence[Pair]) -> SSAValue:
+    """The differences wrap round, so this is also right where `index` cuts addresses short."""
+    memrefs = dict.fromkeys(memref for pair in pairs for memref in pair)
+    extents = {memref: _extent(builder, memref) for memref in memrefs}
+    answers = []
+    for one, other in (order for pair in pairs for order in (pair, pair[::-1])):
+        (start, size), (other_start, _) = extents[one], extents[other]
+        answers.append(
+            builder.at_least(builder.index("arith.subi", other_start, start), size)
+        )
+    return reduce(builder.both, answers)
+
+
+def _extent(builder: Builder, memref: SSAValue) -> tuple[SSAValue, SSAValue]:
+    """Its lowest address, and its length in bytes."""
+    type: Any = memref.type
+    element, shape = _element_bytes(type), types.shape(type)
+    assert element is not None
+    start = builder.index("memref.extract_aligned_pointer_as_index", memref)
+    if isinstance(type.layout, NoneAttr):
+        size = builder.value(
+            reduce(int.__mul__, (n for n in shape if n != DYNAMIC_INDEX), element)
+        )
+        for n in (n for n, length in enumerate(shape) if length == DYNAMIC_INDEX):
+            size = builder.index(
+                "arith.muli", size, builder.index("memref.dim", memref, n)
+            )
+        return start, size
+    base = MemRefType(type.element_type, [], memory_space=type.memory_space)
+    results = [base, *[INDEX] * (1 + 2 * len(shape))]
+    _, low, *rest = builder.op(
+        "memref.extract_strided_metadata", [memref], results
+    ).results
+    first: SSAValue = low
+    count = builder.value(1)
+    for length, stride in zip(rest[: len(shape)], rest[len(shape) :], strict=True):
+        reach = builder.index(
+            "arith.muli", builder.index("arith.subi", length, 1), stride
+        )
+        backwards = builder.index("arith.minsi", reach, 0)
+        forwards = builder.index("arith.maxsi", reach, 0)
+        first = builder.index("arith.addi", first, backwards)
+        count = builder.index(
+            "arith.addi", count, builder.index("arith.subi", forwards, backwards)
+        )
+    start = builder.index(
+        "arith.addi", start, builder.index("arith.muli", first, element)
+    )
+    return start, builder.index("arith.muli", count, element)

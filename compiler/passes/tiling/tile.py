@@ -1,0 +1,146 @@
+"""Wraps a nest in loops over its tiles."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from xdsl.ir import Operation, SSAValue
+
+from odsgen.compiler.ir.context import Context
+from odsgen.compiler.ir.traits import holds_convergent
+from odsgen.compiler.passes.setup import Setup
+from odsgen.compiler.passes.tiling import nests
+from odsgen.compiler.passes.tiling.accesses import Access, accesses_in
+from odsgen.compiler.passes.tiling.building import INDEX, Builder
+from odsgen.compiler.passes.tiling.dependences import may_tile
+from odsgen.compiler.passes.tiling.nests import Loop
+from odsgen.compiler.passes.tiling.overlap import all_apart, doubtful_pairs
+from odsgen.compiler.passes.tiling.scaling import is_scale, scale_op, vscales
+from odsgen.compiler.passes.tiling.sizes import tile_sizes, vector_lanes
+from odsgen.compiler.target import Target
+from odsgen.generator.runtime.expressions.environment import INDEX_BITS, using
+from odsgen.generator.runtime.ir.walk import walk
+
+
+def tile_loops(module: Operation, setup: Setup) -> None:
+    """Tiles the outermost band of each nest that it can."""
+    target, context = setup.target, setup.context
+    done: set[Operation] = set()
+    with using(INDEX_BITS, target.get("index_bits")):
+        for op in walk(module):
+            outer = None if op in done else nests.as_loop(op, is_scale)
+            for band in nests.bands(
+                nests.deepest_nest(outer, is_scale) if outer else ()
+            ):
+                if _tile(band, target, context):
+                    done.update(walk(op))
+                    break
+
+
+def _tile(nest: Sequence[Loop], target: Target, context: Context) -> bool:
+    if holds_convergent(nest[0].op):
+        return False
+    accesses = accesses_in(nest)
+    if accesses is None or (pairs := doubtful_pairs(accesses)) is None:
+        return False
+    scales = any(loop.scalable for loop in nest) or any(
+        subscript.scalable
+        for access in accesses
+        for subscript in access.subscripts or ()
+    )
+    if not may_tile(nest, accesses, vscales(target) if scales else [1]):
+        return False
+    if (sizes := tile_sizes(nest, accesses, target)) is None:
+        return False
+    tiled = [n for n, loop in enumerate(nest) if sizes[n] != loop.trips()]
+    if not tiled:
+        return False
+    # Tiles that are one iteration long in all but their last loop keep the old order.
+    guarded = range(tiled[-1]) if pairs else range(0)
+    tiled = sorted({*guarded, *tiled})
+    if not all(_has_headroom(nest[n], sizes[n], nest, accesses, target) for n in tiled):
+        return False
+
+    outer = nest[0].op
+    bounds = [value for loop in nest for value in loop.op.operands]
+    builder = Builder(context, outer)
+    for op in nests.to_hoist(bounds, outer, is_scale) or ():
+        assert op.parent is not None and outer.parent is not None
+        outer.parent.insert_op_before(op.parent.detach_op(op), outer)
+    apart = all_apart(builder, pairs) if guarded else None
+    steps = {}
+    for n in tiled:
+        lanes = vector_lanes(accesses, target) if n == len(nest) - 1 else None
+        steps[n] = _step(builder, nest[n], sizes[n], lanes, target, context)
+        if apart is not None and n in guarded:
+            steps[n] = builder.index(
+                "arith.select", apart, steps[n], nest[n].op.operands[2]
+            )
+    for n in tiled:
+        _split(builder, nest[n], outer, steps[n])
+    return True
+
+
+def _step(
+    builder: Builder,
+    loop: Loop,
+    size: int,
+    lanes: int | None,
+    target: Target,
+    context: Context,
+) -> SSAValue:
+    """With scalable vectors, the innermost side is a whole number of registers."""
+    granule = 1 if loop.scalable else lanes
+    if granule is None or size % granule:
+        return builder.value(size * loop.step)
+    if loop.scalable:
+        (vscale,) = nests.as_sum(loop.op.operands[2], {}).terms
+    elif (scale := scale_op(context, target)) is not None:
+        vscale = builder.insert(scale.create(result_types=[INDEX])).results[0]
+    else:
+        return builder.value(size * loop.step)
+    registers = builder.index("arith.divui", size // granule, vscale)
+    granules = builder.index(
+        "arith.muli", builder.index("arith.maxui", registers, 1), vscale
+    )
+    return builder.index("arith.muli", granules, granule * loop.step)
+
+
+def _split(builder: Builder, loop: Loop, outer: Operation, step: SSAValue) -> None:
+    low, high, _ = loop.op.operands
+    start = builder.loop_around(outer, [low, high, step]).regions[0].block.args[0]
+    if loop.variable.name_hint:
+        start.name_hint = f"{loop.variable.name_hint}_tile"
+    inside = builder.at(outer)
+    end = inside.index("arith.addi", start, step)
+    extent, length = loop.extent, nests.constant(step)
+    if extent is None or length is None or extent % length:
+        end = inside.index("arith.minsi", end, high)
+    loop.op.operands[0], loop.op.operands[1] = start, end
+
+
+def _has_headroom(
+    loop: Loop,
+    size: int,
+    nest: Sequence[Loop],
+    accesses: Sequence[Access],
+    target: Target,
+) -> bool:
+    """Whether one more tile past the upper bound still fits in `index`."""
+    limit: int = 1 << target.get("index_bits") - 1
+    reach = size * loop.step * max(vscales(target))
+    low, high, _ = loop.op.operands
+    if (bound := nests.constant(high)) is not None:
+        return bound + reach < limit and reach < limit
+    # No buffer comes that near to filling half of the address space. A subscript such as
+    # `i - low` bounds only how far the variable goes from its start.
+    start, variables = nests.constant(low), {each.variable for each in nest}
+    starts_low = start is not None and start < limit >> 6
+    always = [a for a in accesses if a.op.parent_op() is nest[-1].op]
+    is_subscript = any(
+        loop.variable in terms and (starts_low or terms.keys() <= variables)
+        for terms in (s.sum.terms for a in always for s in a.subscripts or ())
+    )
+    return reach < limit >> 6 and (
+        is_subscript or nests.defined_by(high) == "memref.dim"
+    )

@@ -1,0 +1,232 @@
+"""A description that names a triple, and so stands on LLVM's knowledge of it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from importlib import import_module
+from typing import Any
+
+from odsgen.compiler.backend import Machine, host_machine
+from odsgen.compiler.target.architectures import (
+    Architecture,
+    Features,
+    Switch,
+    architecture_of,
+    data_layout_of,
+    endianness_in,
+    pointer_bits_in,
+)
+from odsgen.generator.runtime.ops.requirements import ABSENT
+from odsgen.generator.runtime.support.diagnostics import Error, Note, error
+from odsgen.generator.runtime.targets import Description, Layer, Setting, keys
+from odsgen.generator.runtime.targets.description import Key
+from odsgen.generator.runtime.targets.triples import NATIVE, first_word
+
+# What is said of one architecture does not hold for the next.
+_FIXED_BY_TRIPLE = ("endianness", "pointer_bits", "data_layout")
+_WIDTHS = ("index_bits", "vector_bits", "max_vscale", "subgroup_size")
+_MACHINE_KEYS = frozenset(["cpu", "features", *_FIXED_BY_TRIPLE, *_WIDTHS])
+
+
+def defaults(name: str) -> list[Layer]:
+    """The layers of one target of `defs/target_defaults.ods`."""
+    targets = import_module("odsgen.generated.target_defaults").DIALECT.targets
+    return targets[name].layers() if name in targets else []
+
+
+class OnAnyMachine(Setting):
+    """A setting that a later change of the architecture does not set aside."""
+
+
+class StatedTriple(Setting):
+    """A module's. It may be of any architecture, for as long as no code is made for it."""
+
+
+def machine_of(target: Description) -> Machine | None:
+    return target._machine if isinstance(target, MachineDescription) else None
+
+
+class MachineDescription(Description):
+    """Without a `triple` it has no machine, and lacks no feature."""
+
+    @property
+    def architecture(self) -> str | None:
+        """As `requires` spells it: "x86", "aarch64", "riscv" and so on."""
+        return self._architecture.name if self._architecture else None
+
+    def has(self, feature: str) -> bool:
+        if self._architecture is None:
+            return "triple" not in self._stacks
+        architecture, _, word = feature.partition(".")
+        if architecture != self._architecture.name:
+            return False
+        name = self._architecture.feature(word.removeprefix(ABSENT))
+        return not word or (name in self._features) != word.startswith(ABSENT)
+
+    @cached_property
+    def _machine(self) -> Machine | None:
+        """What LLVM's back end is given."""
+        if "triple" not in self._stacks:
+            return None
+        architecture = architecture_of(self.get("triple"), self._place_of("triple"))
+        triple, cpu = self.get("triple"), self.get("cpu")
+        for key in _FIXED_BY_TRIPLE:
+            own, llvm = self.get(key), self._fixed[key]
+            if own != llvm:
+                message = f"`{key}` is {keys.shown(own)}, but LLVM compiles for {triple} with {keys.shown(llvm)}"
+                raise error(message, self._place_of(key))
+        machine = Machine(triple, cpu)
+        if self._is_native:
+            machine = host_machine()._replace(triple=triple)
+        start, end = self._base_features, self._features
+        return machine.with_features(*architecture.fewest_switches(start, end))
+
+    def keys(self) -> list[str]:
+        return sorted(
+            key for key in {*self._stacks, *_MACHINE_KEYS} if self._stack(key)
+        )
+
+    @cached_property
+    def _architecture(self) -> Architecture | None:
+        if "triple" not in self._stacks:
+            return None
+        try:
+            return architecture_of(self.get("triple"), self._place_of("triple"))
+        except Error:
+            if isinstance(self._stack("triple")[-1], StatedTriple):
+                return None
+            raise
+
+    @cached_property
+    def _fixed(self) -> dict[str, Any]:
+        layout = data_layout_of(self.get("triple"))
+        return {
+            "data_layout": layout,
+            "endianness": endianness_in(layout),
+            "pointer_bits": pointer_bits_in(layout),
+        }
+
+    @cached_property
+    def _llvm_settings(self) -> list[Setting]:
+        """What the machine keys are until a source says otherwise."""
+        layers = defaults("no_machine")
+        if self._architecture is not None:
+            source = f"LLVM, for {self.get('triple')}"
+            layers = [
+                [Setting(key, value, source) for key, value in self._fixed.items()],
+                [Setting("features", (), "LLVM, for the CPU", appends=True)],
+                *(defaults(f"any_{self.architecture}") or defaults("any_machine")),
+            ]
+        return [e for layer in layers for e in layer if isinstance(e, Setting)]
+
+    @cached_property
+    def _first_layer(self) -> int:
+        """The layer since which the architecture has been what it is."""
+        word, first = first_word(self.get("triple")), 0
+        for number, setting in reversed(self._stacks["triple"]):
+            if first_word(self._combine(("triple",), [setting])) != word:
+                return first
+            first = number
+        return 0
+
+    def _stack(self, key: str) -> list[Setting]:
+        if key not in _MACHINE_KEYS:
+            return super()._stack(key)
+        since = self._first_layer if "triple" in self._stacks else 0
+        return [
+            *(setting for setting in self._llvm_settings if setting.key == key),
+            *(
+                own
+                for number, own in self._stacks.get(key, ())
+                if number >= since or isinstance(own, OnAnyMachine)
+            ),
+        ]
+
+    def _combine(self, key: Key, settings: Sequence[Setting]) -> Any:
+        if key == ("features",) and self._architecture:
+            return tuple(sorted(self._features))
+        value = super()._combine(key, settings)
+        if key == ("triple",) and value == NATIVE:
+            return host_machine().triple
+        if key == ("cpu",) and value == NATIVE:
+            return host_machine().cpu
+        return value
+
+    @cached_property
+    def _is_native(self) -> bool:
+        if self._last(("cpu",)) != NATIVE:
+            return False
+        host, triple = host_machine(), self.get("triple")
+        if architecture_of(host.triple) is not self._architecture:
+            message = f"this computer is {host.triple}, so {triple} has no native CPU"
+            raise error(message, self._place_of("cpu"))
+        return True
+
+    @cached_property
+    def _cpu_features(self) -> Features:
+        architecture, cpu = self._architecture, self.get("cpu")
+        assert architecture is not None
+        is_native = self._is_native
+        features = architecture.cpu_features(cpu, self._place_of("cpu"))
+        self._check_cpu_width(features)
+        if not is_native:
+            return features
+        detected = [
+            Switch(text[0] == "+", text[1:])
+            for text in host_machine().features.split(",")
+            if architecture.feature(text[1:])
+        ]
+        return architecture.switched(features, detected)
+
+    def _check_cpu_width(self, features: Features) -> None:
+        is_wide = self._fixed["pointer_bits"] == 64
+        if (self.architecture == "x86" and is_wide and "64bit" not in features) or (
+            self.architecture == "riscv"
+            and ("32bit" if is_wide else "64bit") in features
+        ):
+            width = 32 if is_wide else 64
+            message = f"`{self.get('cpu')}` is a {width}-bit CPU, and does not run {self.get('triple')}"
+            note = Note("the triple is set here", self._place_of("triple"))
+            raise error(message, self._place_of("cpu"), note)
+
+    @cached_property
+    def _base_features(self) -> Features:
+        """What the triple and the CPU give, before any other source speaks."""
+        own = [s for s in self._llvm_settings if s.key == "features"]
+        return self._switched(self._cpu_features, own)
+
+    @cached_property
+    def _features(self) -> Features:
+        return self._switched(self._base_features, self._feature_settings)
+
+    @property
+    def _feature_settings(self) -> list[Setting]:
+        """`=` sets aside what earlier layers switched, but never the CPU's features."""
+        settings: list[Setting] = []
+        for setting in self._stack("features"):
+            if not any(setting is llvm for llvm in self._llvm_settings):
+                settings = [*settings, setting] if setting.appends else [setting]
+        return settings
+
+    def _switched(self, features: Features, settings: Sequence[Setting]) -> Features:
+        assert self._architecture is not None
+        for setting in settings:
+            texts = super()._combine(("features",), [setting])
+            switches = self._architecture.switches(texts, setting.place)
+            features = self._architecture.switched(features, switches)
+        return features
+
+    def _restated(self, values: Mapping[str, Any]) -> Mapping[str, Any]:
+        restated = dict(super()._restated(values))
+        if self._architecture is None:
+            return restated
+        if "triple" in restated:
+            restated |= {key: values[key] for key in _MACHINE_KEYS & values.keys()}
+        if "cpu" in restated or "features" in restated or self._parent is None:
+            # Read back, these go on top of the named CPU's, so the missing ones count.
+            own = [s for s in self._llvm_settings if s.key == "features"]
+            given = self._switched(self._architecture.cpu_features(values["cpu"]), own)
+            off = self._architecture.fewest_switches(given, given & self._features)
+            restated["features"] = (*off, *values["features"])
+        return restated

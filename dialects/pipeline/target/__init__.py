@@ -1,5 +1,0 @@
-"""The one place where passes ask about the machine."""
-
-from odsgen.dialects.pipeline.target.target import Target, no_target
-
-__all__ = ["Target", "no_target"]

@@ -1,5 +1,0 @@
-"""Tiles nests of `scf.for` for the target's cache, where that is shown to be safe."""
-
-from odsgen.dialects.pipeline.tiling.tile import tile_loops
-
-__all__ = ["tile_loops"]

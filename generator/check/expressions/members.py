@@ -1,0 +1,112 @@
+"""What `x.name` asks of a type, a value, a region or an op."""
+
+from __future__ import annotations
+
+from itertools import chain
+
+from odsgen.generator.check.checker import Checker
+from odsgen.generator.check.expressions import source_text
+from odsgen.generator.check.names.resolution import Env
+from odsgen.generator.check.names.vocabulary import PARAMETRICS, declared_parts
+from odsgen.generator.model import sorts
+from odsgen.generator.model.definitions import Attr, Parametric
+from odsgen.generator.model.expressions import OPERATION, Expr, builtin, constant
+from odsgen.generator.model.sorts import Sort
+from odsgen.generator.runtime.support.diagnostics import Place, error
+from odsgen.generator.syntax import tree
+
+# By the owner's sort and the name: the function of the runtime, and its sort.
+_MEMBERS: dict[str, dict[str, tuple[str, Sort]]] = {
+    "type": {
+        name: (name, sort)
+        for sort, names in {
+            sorts.TYPE: "elem",
+            sorts.TYPES: "inputs outputs",
+            sorts.INT: "bits rank lanes offset space",
+            sorts.INTS: "shape strides",
+            sorts.BOOL: "scalable",
+            sorts.list_of(sorts.BOOL): "scalable_dims",
+        }.items()
+        for name in names.split()
+    },
+    "value": {"value": ("value_of", sorts.ANY), "op": ("defining_op", sorts.OP)},
+    "region": {
+        "arguments": ("arguments", sorts.VALUES),
+        "yielded": ("yielded", sorts.VALUES),
+        "blocks": ("blocks", sorts.list_of(sorts.BLOCK)),
+        "is_empty": ("is_empty", sorts.BOOL),
+    },
+    "block": {"arguments": ("arguments", sorts.VALUES)},
+    "op": {
+        "name": ("op_name", sorts.STRING),
+        "parent": ("parent", sorts.OP),
+        "operands": ("operands", sorts.VALUES),
+        "results": ("results", sorts.VALUES),
+    },
+}
+MEMBER_NAMES = ("type", *(name for names in _MEMBERS.values() for name in names))
+
+
+def is_type_member(name: str) -> bool:
+    return name in _MEMBERS["type"]
+
+
+def members_of(sort: Sort) -> dict[str, Sort]:
+    """Those that everything of the sort has."""
+    found = {name: of for name, (_, of) in _MEMBERS.get(sort.name, {}).items()}
+    if sort.name in ("value", "attribute"):
+        found["type"] = Sort("type", about=sort.about if sort.name == "value" else None)
+    elif sort.item and sort.item.name in ("value", "any"):
+        found["type"] = sorts.TYPES
+    # An attribute may be a type.
+    return members_of(sorts.TYPE) | found if sort == sorts.ATTRIBUTE else found
+
+
+def check_member(env: Env, owner: Expr, name: tree.Name) -> Expr:
+    sort, text = owner.sort, name.text
+    parameters = parameters_of(env.checker, sort, name.span)
+    if text in parameters:
+        return Expr("part", parameters[text].kind.sort, text, (owner,))
+    members = _MEMBERS.get(sort.name, {})
+    if text == "name" and (owner.form, owner.value) == ("builtin", "defining_op"):
+        return builtin("defining_name", sorts.STRING, *owner.arguments)
+    if text in members:
+        return builtin(*members[text], owner)
+    if text == "type" and sort.name in ("value", "attribute"):
+        about = sort.about if sort.name == "value" else None
+        return Expr("part", Sort("type", about=about), text, (owner,))
+    if text == "type" and sort.item and sort.item.name == "value":
+        return builtin("types_of", sorts.TYPES, owner)
+    if owner == OPERATION and env.parts is not None and text not in env.parts:
+        hint = env.checker.hint(text, chain(env.parts, members))
+        raise error(f"this op has no `{text}`{hint}", name.span)
+    is_open = sort.name in ("type", "attribute") and not sort.about
+    if sort.name in ("any", "map", "op") or (is_open and _is_parameter(env, text)):
+        return builtin("member", sorts.ANY, owner, constant(text)).at(name.span)
+    known = [*members, *parameters, *(["type"] if sort.name == "value" else [])]
+    hint = env.checker.hint(text, known)
+    if sort.name == "value" and is_type_member(text):
+        hint = f"; its type has, as `.type.{text}`"
+    elif known and not hint:
+        hint = source_text.it_has(known)
+    raise error(f"{sort} has no `{text}`{hint}", name.span)
+
+
+def parameters_of(checker: Checker, sort: Sort, place: Place = None) -> dict[str, Attr]:
+    if sort.name not in ("type", "attribute") or not sort.about:
+        return {}
+    parametric: Parametric = checker.head(checker.declared[sort.about], place)
+    return {attr.name: attr for attr in parametric.parameters}
+
+
+def _is_parameter(env: Env, name: str) -> bool:
+    """Whether some type or attribute that the file can see has a parameter of that name."""
+    modules = [env.file.namespace, *map(env.module, env.file.uses)]
+    memo = env.checker.memo
+    for module in filter(None, modules):
+        if ("parameters", module) not in memo:
+            types = (d for d in module.items if d.keyword in PARAMETRICS)
+            memo["parameters", module] = {n for d in types for n in declared_parts(d)}
+        if name in memo["parameters", module]:
+            return True
+    return False

@@ -1,0 +1,126 @@
+"""Gathers the clauses of a body with those of its traits, and checks the common ones."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from odsgen.generator.check.checker import Checker
+from odsgen.generator.check.expressions import dependencies, source_text
+from odsgen.generator.check.expressions.arguments import plain
+from odsgen.generator.check.expressions.literals import interpolate
+from odsgen.generator.check.names.resolution import Env
+from odsgen.generator.check.sources import Declared, File
+from odsgen.generator.model import sorts
+from odsgen.generator.model.definitions import Check, Trait
+from odsgen.generator.model.library import TraitDefinition
+from odsgen.generator.model.sorts import Home
+from odsgen.generator.runtime.ops import traits as runtime_traits
+from odsgen.generator.runtime.support.diagnostics import Span, error
+from odsgen.generator.runtime.support.limits import MAX_CHAIN
+from odsgen.generator.syntax import tree
+
+PRELUDE = Home("prelude", True)
+_REPLACING = ("format", "implements")
+
+
+class Written(NamedTuple):
+    """A clause, with the file in which its names are to be looked up."""
+
+    clause: tree.Clause
+    file: File
+
+
+class Body:
+    def __init__(self, checker: Checker, clauses: Sequence[Written]) -> None:
+        self._checker = checker
+        self._clauses: dict[str, list[Written]] = {}
+        self.in_order: list[Written] = []
+        self.traits: dict[Trait, Span] = {}
+        self._gather(clauses)
+
+    def __getitem__(self, keyword: str) -> Sequence[Written]:
+        return self._clauses.get(keyword, ())
+
+    def allow_only(self, keywords: Collection[str], owner: str) -> None:
+        for clause, _ in self.in_order:
+            if clause.keyword.text not in keywords:
+                message = f"{owner} cannot have `{clause.keyword.text}`"
+                self._checker.report(message, clause.keyword.span)
+
+    def _gather(self, clauses: Sequence[Written]) -> None:
+        """Formats and answers come after those of the traits, which they replace."""
+        for written in sorted(
+            clauses, key=lambda w: w.clause.keyword.text in _REPLACING
+        ):
+            keyword = written.clause.keyword.text
+            if keyword != "is":
+                self.in_order.append(written)
+                self._clauses.setdefault(keyword, []).append(written)
+                continue
+            for value in written.clause.values:
+                with self._checker:
+                    self._add_trait(Env(self._checker, written.file), value)
+
+    def _add_trait(self, env: Env, expr: tree.Expr) -> None:
+        call = expr if isinstance(expr, tree.Call) else None
+        declared = env.need(call.callee if call else expr, "trait")
+        definition: TraitDefinition = self._checker.head(declared)
+        is_ours = definition.ref.home == PRELUDE
+        takes_ops = is_ours and declared.name == "HasParent"
+        if takes_ops != bool(call and call.arguments):
+            wanted = "the names of ops" if takes_ops else "no arguments"
+            raise error(f"{declared.name} takes {wanted}", expr.span)
+        names = map(plain, call.arguments if call else ())
+        trait = Trait(
+            declared.name if is_ours else declared.full_name,
+            None if definition.is_in_runtime else definition.ref,
+            tuple(env.op_name(tree.dotted(n) or n.span.text, n.span) for n in names),
+        )
+        if trait not in self.traits:
+            if len(self.traits) == MAX_CHAIN:
+                first = next(iter(self.traits.values()))
+                raise error(f"this comes to more than {MAX_CHAIN} traits", first)
+            self.traits[trait] = expr.span
+            self._gather([Written(c, declared.file) for c in declared.item.body])
+
+
+def check_trait(checker: Checker, declared: Declared) -> TraitDefinition:
+    ref, item = checker.ref(declared), declared.item
+    is_in_runtime = ref.home == PRELUDE and hasattr(runtime_traits, declared.name)
+    return TraitDefinition(ref, item.doc, item.name.span, is_in_runtime)
+
+
+def check_whole_trait(checker: Checker, declared: Declared) -> TraitDefinition:
+    """Its other clauses name the parts of an op, so they are checked with each op."""
+    Body(checker, clauses_of(checker, declared))
+    definition: TraitDefinition = checker.head(declared)
+    return definition
+
+
+def check_verify(env: Env, written: Written) -> Check:
+    clause, env = written.clause, env.at(written.file)
+    assert clause.text is not None
+    message = None
+    with env.checker:
+        message = interpolate(env, clause.text)
+    condition = env.check(clause.values[0], sorts.BOOL, "the condition of `verify`")
+    env.require_no_ops(condition, clause.values[0].span, "`verify`")
+    if message and message.arguments:
+        env.require_no_ops(message, clause.text.span, "`verify`")
+        needs = dependencies.inputs(env.checker, message) - dependencies.inputs(
+            env.checker, condition
+        )
+        if "target" in needs:
+            fault = "the message can name the target only if the condition does"
+            raise error(fault, clause.text.span)
+    return Check(
+        condition, message or condition, source_text.written(clause.values[0].span)
+    )
+
+
+def clauses_of(checker: Checker, declared: Declared) -> list[Written]:
+    body = declared.item.body
+    for clause in [c for c in body if c.keyword.text == "format"][1:]:
+        checker.report("there is a format already", clause.keyword.span)
+    return [Written(clause, declared.file) for clause in body]

@@ -1,0 +1,258 @@
+"""An op's operands, attributes, results, regions and successors."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from odsgen.generator.check.expressions import dependencies
+from odsgen.generator.check.expressions.arguments import plain
+from odsgen.generator.check.names.duplicates import Distinct
+from odsgen.generator.check.names.resolution import Env, coerce
+from odsgen.generator.check.ops.clauses import Body
+from odsgen.generator.check.ops.generics import Bound, Generics, generic_field
+from odsgen.generator.check.sources import File
+from odsgen.generator.check.types import kinds
+from odsgen.generator.model import sorts
+from odsgen.generator.model.definitions import (
+    Attr,
+    Check,
+    Op,
+    Region,
+    Slot,
+    Successor,
+)
+from odsgen.generator.model.expressions import (
+    OPERATION,
+    UNKNOWN,
+    Expr,
+    builtin,
+    constant,
+    operator,
+)
+from odsgen.generator.model.sorts import Sort
+from odsgen.generator.runtime.support.diagnostics import error
+from odsgen.generator.runtime.support.python_names import field_name
+from odsgen.generator.syntax import tree
+
+
+def _field(name: str, sort: Sort, arity: str = "") -> Expr:
+    return Expr("field", sorts.list_of(sort) if arity == "..." else sort, name)
+
+
+def _slot_field(slot: Slot) -> Expr:
+    return _field(slot.name, Sort("value", about=slot.type.sort.about), slot.arity)
+
+
+def fields_of(op: Op) -> dict[str, Expr]:
+    fields = [*map(generic_field, op.generics)]
+    fields += map(_slot_field, (*op.operands, *op.results))
+    fields += [_field(attr.name, attr.kind.sort) for attr in op.attributes]
+    fields += [_field(part.name, sorts.REGION, part.arity) for part in op.regions]
+    fields += [_field(part.name, sorts.BLOCK, part.arity) for part in op.successors]
+    named = {field.value: field for field in fields}
+    # Whatever it is called, the only result is also `result`.
+    return (
+        {"result": named[op.results[0].name], **named}
+        if len(op.results) == 1
+        else named
+    )
+
+
+def part_names(op: Op) -> set[str]:
+    """What `self.name` can read."""
+    parts = (
+        op.generics,
+        op.operands,
+        op.attributes,
+        op.results,
+        op.regions,
+        op.successors,
+    )
+    sizes = filter(None, (slot.sizes for slot in op.operands))
+    return {part.name for group in parts for part in group}.union(sizes)
+
+
+class Signature:
+    """Checks the parts in an order in which each can name the others."""
+
+    def __init__(
+        self, env: Env, item: tree.Item, bounds: Sequence[Bound], body: Body
+    ) -> None:
+        self._checker = env.checker
+        self._fields: dict[str, Expr] = {}
+        self.env = env._replace(names=self._fields, has_op=True)
+        self._names = Distinct(env.checker, field_name)
+        generics = Generics(self.env)
+        for bound in bounds:
+            self._names.add(bound.name)
+        self.generics = tuple(map(generics.add, bounds))
+        self._fields |= generics.env.names
+        self.rows = generics.rows
+        self.checks = generics.checks
+        """What a bound or a kind says that only a `verify` clause can enforce."""
+        operands = self._distinct(item.signature.params, env.file)
+        self.params = self._distinct(item.signature.attributes, env.file)
+        results = self._distinct(item.results, env.file)
+        is_symbol = any(trait.name == "Symbol" for trait in body.traits)
+        attrs = [self._attr(param, is_symbol) for param, _ in self.params]
+        self._fields |= {attr.name: _field(attr.name, attr.kind.sort) for attr in attrs}
+        self.successors, sizes = self._successors(body, operands)
+        for param, _ in (*operands, *results):
+            self._fields[param.name.text] = _field(
+                param.name.text, sorts.VALUE, param.arity
+            )
+        regions = [
+            written for written in body["region"] if self._declare(written.clause)
+        ]
+        self.operands = tuple(self._own_slot(*each, sizes) for each in operands)
+        self.results = tuple(self._own_slot(*each, sizes) for each in results)
+        self.regions = tuple(self._region(*written) for written in regions)
+        self.attributes = tuple(
+            kinds.finish_attr(self.env, attr, param)
+            for attr, (param, _) in zip(attrs, self.params, strict=True)
+        )
+        self._require_divisible()
+        self.env = self.env._replace(parts={*self._fields, *sizes.values()})
+
+    def _require_divisible(self) -> None:
+        """That the op's flat lists can be shared out among its parts."""
+        regions = [region for region in self.regions if region.arity == "..."]
+        blocks = [successor for successor in self.successors if successor.arity]
+        for noun, parts in ("region", regions), ("successor", blocks):
+            for part in parts[1:]:
+                message = f"only one {noun} can stand for a varying number of them"
+                self._checker.report(message, part.span)
+        taken = {slot.sizes for slot in self.operands}
+        for noun, slots in ("operand", self.operands), ("result", self.results):
+            if sum(bool(slot.arity) for slot in slots) > 1:
+                taken.add(f"{noun}SegmentSizes")
+        for attr in self.attributes:
+            if attr.name in taken:
+                message = f"`{attr.name}` is added for you, to hold the sizes of lists"
+                self._checker.report(message, attr.span)
+
+    def _distinct(
+        self, params: Sequence[tree.Param], file: File
+    ) -> list[tuple[tree.Param, File]]:
+        return [(param, file) for param in params if self._names.add(param.name)]
+
+    def _declare(self, clause: tree.Clause) -> bool:
+        assert clause.name is not None
+        sort = sorts.REGION if clause.keyword.text == "region" else sorts.BLOCK
+        if is_new := self._names.add(clause.name):
+            self._fields[clause.name.text] = _field(
+                clause.name.text, sort, clause.arity
+            )
+        return is_new
+
+    def _attr(self, param: tree.Param, is_symbol: bool) -> Attr:
+        kind, name = param.kind, param.name.text
+        if isinstance(kind, tree.Call) and tree.dotted(kind.callee) == "symbol":
+            with self._checker:
+                if param.arity == "...":
+                    raise error("a list holds only plain `symbol`s", kind.span)
+                self._require_symbol(name, kind)
+            param = param._replace(kind=kind.callee)
+        elif is_symbol and (name, tree.dotted(kind)) == ("sym_name", "string"):
+            param = param._replace(kind=tree.Name("symbol_name", kind.span))
+        return kinds.declare_attr(self.env, param)
+
+    def _require_symbol(self, name: str, kind: tree.Call) -> None:
+        """`symbol(func.func)` must name such an op, and `symbol()` any."""
+        spans = [plain(argument).span for argument in kind.arguments]
+        names = [constant(self.env.op_name(span.text, span)) for span in spans]
+        symbol = _field(name, sorts.STRING)
+        found = builtin("lookup", sorts.OP, OPERATION, symbol, *names)
+        absent = operator("not", sorts.BOOL, builtin("present", sorts.BOOL, symbol))
+        test = operator("or", sorts.BOOL, absent, builtin("present", sorts.BOOL, found))
+        self.checks.append(Check(test, constant(""), f"{name}: {kind.span.text}"))
+
+    def _successors(
+        self, body: Body, operands: list[tuple[tree.Param, File]]
+    ) -> tuple[tuple[Successor, ...], dict[str, str]]:
+        """Their arguments become operands. Those of several blocks need their sizes."""
+        found, sizes = [], {}
+        for clause, file in body["successor"]:
+            if not self._declare(clause) or not clause.name:
+                continue
+            params = self._arguments(clause)
+            operands += self._distinct(params or (), file)
+            names = None if params is None else tuple(p.name.text for p in params)
+            if params and clause.arity == "...":
+                if [param.arity for param in params] != ["..."]:
+                    message = "several successors take one variadic list of operands"
+                    self._checker.report(message, params[0].name.span)
+                default = f"{params[0].name.text}_segments"
+                sizes[params[0].name.text] = (
+                    clause.other.text if clause.other else default
+                )
+            elif clause.other:
+                message = "`as` names the sizes of the operands of several successors"
+                self._checker.report(message, clause.other.span)
+            found.append(
+                Successor(clause.name.text, clause.name.span, clause.arity, names)
+            )
+        return tuple(found), sizes
+
+    def _arguments(self, clause: tree.Clause) -> tuple[tree.Param, ...] | None:
+        for param in clause.signature.attributes if clause.signature else ():
+            self._checker.report("a block takes no attributes", param.name.span)
+        return clause.signature.params if clause.signature else None
+
+    def _region(self, clause: tree.Clause, file: File) -> Region:
+        assert clause.name is not None
+        params, ends = self._arguments(clause), None
+        names = Distinct(self._checker)
+        slots = tuple(self._slot(p, file) for p in params or () if names.add(p.name))
+        for slot in [slot for slot in slots if slot.arity][1:]:
+            message = "only one argument of a region can be variadic or optional"
+            self._checker.report(message, slot.span)
+        with self._checker:
+            ends = clause.other and self.env.at(file).op_name(*clause.other)
+        name = clause.name
+        return Region(
+            name.text, name.span, clause.arity, None if params is None else slots, ends
+        )
+
+    def _own_slot(self, param: tree.Param, file: File, sizes: dict[str, str]) -> Slot:
+        slot = self._slot(param, file)
+        self._fields[slot.name] = _slot_field(slot)
+        return evolve(slot, sizes=sizes[slot.name]) if slot.name in sizes else slot
+
+    def _slot(self, param: tree.Param, file: File) -> Slot:
+        name, span, found = param.name, param.kind.span, UNKNOWN
+        with self._checker:
+            if extra := param.range or param.default:
+                message = (
+                    "only an attribute has a range or a default; those follow a `;`"
+                )
+                raise error(message, extra.span)
+            found = self._type(self.env.at(file), param)
+        return Slot(name.text, found, span, name.span, param.arity, param.doc)
+
+    def _type(self, env: Env, param: tree.Param) -> Expr:
+        span = param.kind.span
+        if kinds.is_only_for_attributes(env, param.kind):
+            message = f"`{span.text}` is a kind of attribute; attributes follow a `;`"
+            raise error(message, span)
+        found = env.infer(param.kind, sorts.SET)
+        is_list = found.sort.name == "list" and param.arity
+        wanted = sorts.TYPES if is_list else sorts.SET
+        coerce(found, wanted, span, f"the type of `{param.name.text}`")
+        if found.form == "part" and found.fields == {param.name.text}:
+            raise error("a type cannot be given by the value that has it", span)
+        inputs = (
+            dependencies.inputs(self._checker, found)
+            if found.arguments or found.form == "call"
+            else ()
+        )
+        if "target" in inputs:
+            raise error("a type cannot depend on the target; use `verify`", span)
+        if "build" in inputs:
+            raise error("a type cannot make ops", span)
+        for attr, _ in self.params if found.form == "field" and not param.arity else ():
+            if attr.name.text == found.value and attr.arity == "?" and not attr.default:
+                raise error(f"`{found.value}` may be absent; give it a default", span)
+        return found

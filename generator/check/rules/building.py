@@ -1,0 +1,125 @@
+"""An op in the right side of a rule."""
+
+from __future__ import annotations
+
+from odsgen.generator.check.expressions.arguments import match_arguments, plain
+from odsgen.generator.check.names.resolution import Env, coerce
+from odsgen.generator.check.ops.inference import unknown_slots
+from odsgen.generator.check.sources import Declared
+from odsgen.generator.model import sorts
+from odsgen.generator.model.definitions import Attr, Op, Slot
+from odsgen.generator.model.expressions import Expr, builtin
+from odsgen.generator.model.sorts import Sort
+from odsgen.generator.runtime.support.diagnostics import error
+from odsgen.generator.syntax import tree
+
+
+def split_arguments(
+    op: Op, call: tree.Call, others: list[str], required: list[str]
+) -> dict[str, list[tree.Argument]]:
+    """By part. A last operand that is variadic takes all the unnamed ones that are left."""
+    names = [slot.name for slot in op.operands]
+    arguments = list(call.arguments)
+    extra: list[tree.Argument] = []
+    gathers = bool(op.operands) and op.operands[-1].arity == "..."
+    if gathers:
+        unnamed = next((at for at, a in enumerate(arguments) if a.name), len(arguments))
+        extra = arguments[len(names) : unnamed]
+        del arguments[len(names) : unnamed]
+    most = len(names) + (0 if gathers else len(op.attributes))
+    names += [attr.name for attr in op.attributes] + others
+    required = [slot.name for slot in op.operands if not slot.arity] + required
+    given = match_arguments(op.name, arguments, names, required, call.span, most)
+    parts = {name: [argument] for name, argument in given.items()}
+    if extra:
+        parts[op.operands[-1].name] += extra
+    return parts
+
+
+def check_build(env: Env, declared: Declared, call: tree.Call) -> Expr:
+    if not env.builds:
+        message = "an op can be made only by `lower`, `rewrite` and `convert`"
+        raise error(message, call.callee.span)
+    op: Op = env.checker.head(declared, call.callee.span)
+    if op.regions:
+        message = f"a rule cannot make {op.name}, which has regions; an extern can"
+        raise error(message, call.callee.span)
+    others = [slot.name for slot in op.results] + [part.name for part in op.successors]
+    required = [attr.name for attr in op.attributes if attr.is_required]
+    required += [part.name for part in op.successors if not part.arity]
+    operands = {slot.name: slot for slot in op.operands}
+    attrs = {attr.name: attr for attr in op.attributes}
+    results = {slot.name: slot for slot in op.results}
+    parts: dict[str, Expr] = {}
+    for name, given in split_arguments(op, call, others, required).items():
+        what = f"`{name}` of {op.name}"
+        if name in operands:
+            parts[name] = _operand(env, operands[name], given, what)
+        elif name in attrs:
+            parts[name] = _attribute(env, attrs[name], plain(given[0]), what)
+        else:
+            one = sorts.TYPE if name in results else sorts.BLOCK
+            found = env.infer(plain(given[0]), one)
+            wanted = sorts.list_of(one) if found.sort.name == "list" else one
+            parts[name] = coerce(found, wanted, given[0].value.span, what)
+    _require_types(op, parts, call)
+    is_single = len(op.results) == 1 and not op.results[0].arity
+    sort = Sort("value", about=op.results[0].type.sort.about) if is_single else sorts.OP
+    return Expr("build", sort, op, tuple(parts.values()), tuple(parts), call.span)
+
+
+def _operand(env: Env, slot: Slot, given: list[tree.Argument], what: str) -> Expr:
+    if slot.arity != "...":
+        return env.check(plain(given[0]), sorts.VALUE, what)
+    items = []
+    for argument in given:
+        found = env.infer(plain(argument._replace(spread=False)))
+        if found.sort.name == "op":
+            found = builtin("results", sorts.VALUES, found)
+        if slot.sizes and len(given) == 1:
+            return coerce(found, sorts.list_of(sorts.VALUES), argument.value.span, what)
+        if argument.spread or found.sort.name == "list":
+            if found.sort.name == "value":
+                found = builtin("as_list", sorts.VALUES, found)
+            coerce(found, sorts.VALUES, argument.value.span, what)
+            found = Expr("spread", sorts.VALUES, None, (found,))
+        else:
+            coerce(found, sorts.VALUE, argument.value.span, what)
+        items.append(found)
+    if len(items) == 1 and items[0].form == "spread":
+        return items[0].arguments[0]
+    return Expr("list", sorts.VALUES, None, tuple(items))
+
+
+def _attribute(env: Env, attr: Attr, value: tree.Expr, what: str) -> Expr:
+    wanted = attr.kind.sort
+    found = coerce(
+        env.infer(value, wanted), sorts.of_any_enum(wanted), value.span, what
+    )
+    theirs = found.sort.about
+    if wanted.name == "enum" and theirs and wanted.about and theirs != wanted.about:
+        ours = {case.name for case in env.checker.definition(wanted.about).cases}
+        cases = {case.name for case in env.checker.definition(theirs).cases}
+        if found.form == "case":
+            cases = {found.value[1]} - {None} or ours
+        if cases.isdisjoint(ours):
+            raise error(f"{wanted.about.name} has no case of this name", value.span)
+    return found
+
+
+def is_untyped_constant(expr: Expr) -> bool:
+    return (expr.form, expr.value, len(expr.arguments)) == ("builtin", "Constant", 1)
+
+
+def _require_types(op: Op, parts: dict[str, Expr], call: tree.Call) -> None:
+    absent = [slot.name for slot in (*op.operands, *op.results) if slot.arity]
+    known = {name for name, part in parts.items() if not is_untyped_constant(part)}
+    for name in unknown_slots(op, known):
+        if name in parts:
+            hint = "write `const(value, type)`"
+        elif name not in absent:
+            hint = f"give it as `{name} = TYPE`"
+        else:
+            continue
+        message = f"the type of `{name}` of {op.name} cannot be inferred; {hint}"
+        raise error(message, call.span)

@@ -1,0 +1,231 @@
+"""Follows the types that values can have through a rule, to find one that cannot fire."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from xdsl.utils.exceptions import VerifyException
+
+from odsgen.generator.check.checker import Checker
+from odsgen.generator.check.expressions import dependencies
+from odsgen.generator.check.expressions.evaluation import scope_of
+from odsgen.generator.check.rules.building import is_untyped_constant
+from odsgen.generator.model.definitions import Op, Slot
+from odsgen.generator.model.expressions import Expr
+from odsgen.generator.model.python_fields import attr_code
+from odsgen.generator.runtime.expressions.environment import UNDEFINED
+from odsgen.generator.runtime.support.diagnostics import Span, error
+from odsgen.generator.runtime.types import type_sets
+from odsgen.generator.runtime.types.type_functions import INDEX
+from odsgen.generator.runtime.types.type_sets import OPEN_SETS, TypeSet
+
+_APART = {"Int", "Signed", "Unsigned", "Float", "Complex", "Function"}
+_APART |= {"Vector", "MemRef", "Tensor"}
+_INTEGERS = type_sets.like(type_sets.union(type_sets.Int, INDEX))
+_NOT_INTEGERS = TypeSet("a float", lambda type: type not in _INTEGERS)
+
+
+class Possible(NamedTuple):
+    types: TypeSet = type_sets.Any
+    tie: object = None
+    """Values with equal ties have equal types."""
+
+    def is_within(self, other: TypeSet) -> bool:
+        if self.types.members is not None:
+            return all(member in other for member in self.types.members)
+        return other is type_sets.Any or str(other) == str(self.types)
+
+    def is_always(self, other: Possible) -> bool:
+        members = self.types.members or ()
+        is_single = len(members) == 1 and members == other.types.members
+        return is_single or (self.tie is not None and self.tie == other.tie)
+
+
+def common_types(left: TypeSet, right: TypeSet) -> TypeSet | None:
+    """No fewer types than the two have in common; None where they surely have none."""
+    for one, other in (left, right), (right, left):
+        if one.members is not None:
+            common = [member for member in one.members if member in other]
+            return type_sets.finite(common) if common else None
+    names = {str(left), str(right)}
+    if names == {"Int", str(_NOT_INTEGERS)}:
+        return None
+    if len(names) == 2 and all(name in _APART or _is_family(name) for name in names):
+        return None
+    return right if str(left) in OPEN_SETS and right is not type_sets.Any else left
+
+
+def may_be_of_a_dialect(types: TypeSet) -> bool:
+    """Whether a member may be, or end in, a name such as `!llvm.ptr`."""
+    if types.members is not None:
+        return any(re.search(r"![\w.$]+$", str(member)) for member in types.members)
+    return bool(re.search(r"(^|\| )(!|Any\b|LLVMType|Function|where)", str(types)))
+
+
+def _is_family(name: str) -> bool:
+    return name[0] == "!" and " " not in name
+
+
+class Typing:
+    def __init__(self, checker: Checker, lowers: bool) -> None:
+        """`lowers` says that builtin types turn into LLVM's on the way."""
+        self._checker = checker
+        self._lowers = lowers
+        self.values: dict[str, Possible] = {}
+        self.is_certain = True
+        """Whether the replacement always verifies."""
+
+    def of_slot(self, op: Op, slot: Slot, ties: dict[str, Possible]) -> Possible:
+        evaluator, found = self._checker.evaluator, slot.type
+        if op.has("Unrollable") or op.has("Dual"):
+            return Possible()
+        if slot.generic in ties:
+            return ties[slot.generic]
+        if op.table and slot.name in op.table.columns:
+            at = op.table.columns.index(slot.name)
+            cells = (evaluator.literal(row[at]) for row in op.table.rows)
+            return Possible(type_sets.finite(cells))
+        found = next((g.bound for g in op.generics if g.name == slot.generic), found)
+        if found.sort.name not in ("set", "type") or not dependencies.is_closed(
+            self._checker, found
+        ):
+            return Possible()
+        return Possible(type_sets.as_set(evaluator.value(found, slot.span)))
+
+    def own(self, op: Op) -> list[Possible]:
+        """For a clause, which sees its op's operands. Gives the op's results."""
+        ties: dict[str, Possible] = {}
+        for slot in op.operands:
+            self.values[slot.name] = self._tied(
+                op, slot, ties, self.of_slot(op, slot, ties)
+            )
+        return [self.of_slot(op, slot, ties) for slot in op.results]
+
+    def _tied(
+        self, op: Op, slot: Slot, ties: dict[str, Possible], found: Possible
+    ) -> Possible:
+        if any(generic.name == slot.generic for generic in op.generics):
+            found = ties[slot.generic or ""] = found._replace(tie=found.tie or object())
+        return found
+
+    def _narrow(
+        self,
+        found: Possible,
+        other: Possible,
+        what: str,
+        span: Span | None,
+        advice: str = "",
+    ) -> Possible:
+        types = common_types(found.types, other.types)
+        if types is None:
+            message = f"this can never fire: {what} must be {other.types}, but it is {found.types}"
+            raise error(message + advice, span)
+        return Possible(types, found.tie or other.tie)
+
+    def match(self, pattern: Expr, result: Possible | None = None) -> list[Possible]:
+        op: Op = pattern.value
+        ties: dict[str, Possible] = {}
+        if result and len(op.results) == 1:
+            own = self.of_slot(op, op.results[0], ties)
+            own = self._narrow(own, result, f"the result of {op.name}", pattern.span)
+            self._tied(op, op.results[0], ties, own)
+        parts = pattern.named
+        for slot in op.operands:
+            found = self._tied(op, slot, ties, self.of_slot(op, slot, ties))
+            if slot.name in parts and slot.arity != "...":
+                self._tied(op, slot, ties, self._matched(parts[slot.name], found))
+        for attr in op.attributes:
+            if attr.name in parts and parts[attr.name].value == "Equals":
+                part = parts[attr.name]
+                self._require_value(op, attr.name, part.arguments[0], part.span)
+        return [self.of_slot(op, slot, ties) for slot in op.results]
+
+    def _matched(self, pattern: Expr, found: Possible) -> Possible:
+        if pattern.form == "match":
+            self.match(pattern, found)
+        elif pattern.form == "bind" and pattern.value != "_":
+            earlier = self.values.get(pattern.value, found)
+            found = self._narrow(earlier, found, f"`{pattern.value}`", pattern.span)
+            self.values[pattern.value] = found
+        elif pattern.value == "Of":
+            test = self._checker.evaluator.value(pattern.arguments[1], pattern.span)
+            tested = Possible(type_sets.as_set(test), found.tie)
+            found = self._narrow(tested, found, "this operand", pattern.span)
+            return self._matched(pattern.arguments[0], found)
+        return found
+
+    def _require_value(self, op: Op, name: str, value: Expr, span: Span | None) -> None:
+        attr = next(attr for attr in op.attributes if attr.name == name)
+        evaluator = self._checker.evaluator
+        if (
+            not dependencies.is_closed(self._checker, value)
+            or attr.kind.form != "number"
+        ):
+            return
+        made = evaluator.run(attr_code(evaluator.python, attr))
+        try:
+            stored = made.store(op.name, evaluator.value(value, span))
+            if attr.allowed and dependencies.is_closed(self._checker, attr.allowed):
+                made.check_range(op.name, stored, scope_of({}))
+        except (VerifyException, *UNDEFINED) as fault:
+            raise error(f"this can never fire: {fault}", span) from None
+
+    def of(self, expr: Expr) -> Possible:
+        if expr.form == "field" and expr.sort.name == "value":
+            return self.values.get(expr.value, Possible())
+        if expr.form == "build":
+            return self._built(expr)
+        self.is_certain = False
+        if (
+            expr.arguments[0] if is_untyped_constant(expr) else expr
+        ).sort.name == "float":
+            return Possible(_NOT_INTEGERS)
+        if (
+            (expr.form, expr.value) == ("builtin", "Constant")
+            and expr.arguments[-1].form == "literal"
+            and len(expr.arguments) == 2
+        ):
+            return Possible(
+                type_sets.finite(
+                    [self._checker.evaluator.literal(expr.arguments[1].value)]
+                )
+            )
+        for argument in expr.arguments if expr.form not in ("if", "let", "for") else ():
+            self.of(argument)
+        return Possible()
+
+    def _built(self, expr: Expr) -> Possible:
+        op: Op = expr.value
+        parts, ties = expr.named, dict[str, Possible]()
+        is_cast = self._lowers or op.name.startswith("llvm.")
+        if is_cast or op.checks or op.requires or op.target_checks or op.attributes:
+            self.is_certain = False
+        for slot in op.operands:
+            found = self.of(parts[slot.name]) if slot.name in parts else None
+            if found and not is_cast:
+                wanted = self.of_slot(op, slot, ties)
+                is_tied = slot.generic in ties or slot.type.fields - {slot.generic}
+                fits = (
+                    found.is_always(wanted)
+                    if is_tied
+                    else found.is_within(wanted.types)
+                )
+                self.is_certain &= fits
+                what = f"`{slot.name}` of {op.name}"
+                self._tied(op, slot, ties, self._narrow(found, wanted, what, expr.span))
+        for attr in op.attributes:
+            if attr.name in parts:
+                self._require_value(op, attr.name, parts[attr.name], expr.span)
+        is_single = len(op.results) == 1 and not is_cast
+        return self.of_slot(op, op.results[0], ties) if is_single else Possible()
+
+    def replace(
+        self, results: list[Possible], replacement: Expr, span: Span, stage: str = ""
+    ) -> None:
+        found = self.of(replacement)
+        if len(results) == 1 and not self._lowers:
+            crosses = stage == "lower" and "!" in f"{found.types}{results[0].types}"
+            advice = "; a `convert` rule for the op sees converted types" * crosses
+            self._narrow(found, results[0], "the replacement", span, advice)
+        self.is_certain &= len(results) == 1 and found.is_always(results[0])

@@ -1,0 +1,1 @@
+"""Checks types, attributes and enums."""

@@ -1,0 +1,279 @@
+"""The kinds of attributes, and the sorts of functions' parameters."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+
+from attrs import evolve
+from xdsl.dialects.builtin import IntegerType
+from xdsl.utils.exceptions import VerifyException
+
+from odsgen.generator.check.expressions import dependencies
+from odsgen.generator.check.expressions.arguments import plain
+from odsgen.generator.check.expressions.evaluation import scope_of
+from odsgen.generator.check.expressions.literals import parametric_named
+from odsgen.generator.check.names.resolution import Env, coerce
+from odsgen.generator.model import sorts
+from odsgen.generator.model.definitions import Attr, Enum, Kind
+from odsgen.generator.model.expressions import Expr, constant
+from odsgen.generator.model.python_fields import attr_code
+from odsgen.generator.model.sorts import Sort
+from odsgen.generator.runtime.expressions.environment import UNDEFINED, Unknown
+from odsgen.generator.runtime.expressions.functions import Choices
+from odsgen.generator.runtime.support.diagnostics import error
+from odsgen.generator.runtime.types import type_sets
+from odsgen.generator.runtime.types.type_functions import INDEX, scalar_named
+from odsgen.generator.syntax import tree
+
+_PLAIN = {
+    name: Kind(form, sort, name)
+    for name, form, sort in [
+        ("bool", "BOOL", sorts.BOOL),
+        ("unit", "UNIT", sorts.UNIT),
+        ("string", "STRING", sorts.STRING),
+        ("symbol", "SYMBOL", sorts.STRING),
+        ("symbol_name", "SYMBOL_NAME", sorts.STRING),
+        ("flat_symbol", "FLAT_SYMBOL", sorts.STRING),
+        ("affine_map", "AFFINE_MAP", sorts.ATTRIBUTE),
+        ("affine_set", "AFFINE_SET", sorts.ATTRIBUTE),
+        ("any_integer", "ANY_INTEGER", sorts.ATTRIBUTE),
+        ("any_float", "ANY_FLOAT", sorts.ATTRIBUTE),
+        ("typed", "TYPED", sorts.ATTRIBUTE),
+        ("dims", "DIMS", sorts.INTS),
+        ("dictionary", "DICTIONARY", sorts.ATTRIBUTE),
+        ("elements", "ELEMENTS", sorts.ATTRIBUTE),
+        ("Attribute", "ATTRIBUTE", sorts.ATTRIBUTE),
+        ("Type", "type", sorts.TYPE),
+    ]
+}
+_ONLY_SORTS = {
+    "int": sorts.INT,
+    "float": sorts.FLOAT,
+    "any": sorts.ANY,
+    "TypeSet": sorts.SET,
+    "Value": sorts.VALUE,
+    "Op": sorts.OP,
+    "Region": sorts.REGION,
+    "Block": sorts.BLOCK,
+    "Rewriter": sorts.REWRITER,
+}
+_FULL_NAME = re.compile(r"[A-Za-z_][\w$]*\.[\w$.]+", re.ASCII)
+KIND_NAMES = (*_PLAIN, *_ONLY_SORTS, "array", "list")
+UNKNOWN_KIND = Kind("ATTRIBUTE", sorts.ANY, "")
+
+
+def check_kind(env: Env, expr: tree.Expr) -> Kind:
+    """`env.names` holds the generics, and nothing else."""
+    text, name = expr.span.text, tree.dotted(expr)
+    if isinstance(expr, tree.Call) and len(expr.arguments) == 1:
+        callee, inner = tree.dotted(expr.callee), plain(expr.arguments[0])
+        if callee in ("array", "list"):
+            item = check_kind(env, inner)
+            _require_item(env, item, inner)
+            return Kind(callee, sorts.list_of(item.sort), text, item=item)
+        if callee == "Type":
+            return _of_type(env, inner, text)
+        if callee == "Attribute":
+            if not isinstance(inner, tree.Text) or not _FULL_NAME.fullmatch(
+                inner.value
+            ):
+                raise error('write the name in full, as "dialect.name"', inner.span)
+            return Kind("named", sorts.ATTRIBUTE, text, constant(inner.value))
+    if name and name in env.names:
+        coerce(env.names[name], sorts.TYPE, expr.span, "the kind of an attribute")
+        return Kind("TYPED", sorts.ATTRIBUTE, text)
+    declared = env.find(name) if name else None
+    if isinstance(expr, tree.Mlir) and text[0] == "#" and "<" not in text:
+        declared = parametric_named(env, "#", text[1:], expr.span)
+    if declared and declared.keyword in ("enum", "flags", "attr"):
+        is_attr, ref = declared.keyword == "attr", env.checker.ref(declared)
+        sort = Sort("attribute" if is_attr else "enum", about=ref)
+        return Kind("dialect" if is_attr else "enum", sort, text)
+    if name in _PLAIN:
+        return _PLAIN[name]
+    if name in ("int", "float"):
+        raise error(f"the IR needs a width: write `{name[0]}64` or another", expr.span)
+    if name and not (declared or scalar_named(name) or name in type_sets.OPEN_SETS):
+        if "." not in name or env.module(name.partition(".")[0]):
+            others = [*_PLAIN, *env.names, "i32", "i64", "f32", "f64"]
+            keywords = ["enum", "flags", "attr", "alias"]
+            raise env.unknown("kind of attribute", name, expr.span, keywords, others)
+    return _number_or_type(env, expr)
+
+
+def _require_item(env: Env, item: Kind, expr: tree.Expr) -> None:
+    if item.form == "UNIT":
+        raise error("a list cannot hold `unit`; use `bool`", expr.span)
+    if item.text in env.names:
+        message = f"a list cannot bind `{item.text}`; use `typed`, and a `verify`"
+        raise error(message, expr.span)
+    if item.form == "enum" and item.sort.about:
+        enum: Enum = env.checker.definition(item.sort.about)
+        is_bare = enum.storage[0] != "#" and "," in (enum.separator or "")
+        if enum.is_flags and is_bare:
+            message = "commas part the items of a list, so they cannot also join flags"
+            raise error(message, expr.span)
+
+
+def _number_or_type(env: Env, expr: tree.Expr) -> Kind:
+    kind = _of_type(env, expr, expr.span.text)
+    assert kind.value is not None
+    if kind.value.sort.name == "set":
+        return kind
+    found = env.checker.evaluator.value(kind.value, expr.span)
+    if found in type_sets.Float:
+        return Kind("number", sorts.FLOAT, kind.text, kind.value)
+    if found == INDEX or found.name == "integer_type":
+        return Kind("number", sorts.INT, kind.text, kind.value)
+    message = f"no kind of attribute is called {found}; `Type({found})` holds that type"
+    raise error(message, expr.span)
+
+
+def _of_type(env: Env, expr: tree.Expr, text: str) -> Kind:
+    allowed = env.check(expr, sorts.SET, "the kind of an attribute")
+    if not dependencies.is_closed(env.checker, allowed):
+        raise error("the kind of an attribute cannot vary; use `verify`", expr.span)
+    env.checker.evaluator.value(allowed, expr.span)
+    return Kind("type", Sort("type", about=allowed.sort.about), text, allowed)
+
+
+def check_sort(env: Env, expr: tree.Expr, arity: str = "") -> Sort:
+    """Of a parameter or the result of a function."""
+    name = tree.dotted(expr)
+    if name in _ONLY_SORTS:
+        sort = _ONLY_SORTS[name]
+    elif isinstance(expr, tree.Call) and tree.dotted(expr.callee) in ("array", "list"):
+        if len(expr.arguments) != 1:
+            raise error("this takes the kind of its items", expr.span)
+        sort = sorts.list_of(check_sort(env, plain(expr.arguments[0])))
+    elif name and not (env.find(name) or scalar_named(name) or name in _PLAIN):
+        if name not in type_sets.OPEN_SETS:
+            others = [*_ONLY_SORTS, *_PLAIN]
+            raise env.unknown("kind", name, expr.span, ["enum", "attr"], others)
+        sort = sorts.TYPE
+    else:
+        sort = check_kind(env._replace(names={}), expr).sort
+    sort = sorts.BOOL if sort is sorts.UNIT else sort
+    return sorts.list_of(sort) if arity == "..." else sort
+
+
+def declare_attr(env: Env, param: tree.Param) -> Attr:
+    """All but its range and its default, which may name its neighbours."""
+    kind = UNKNOWN_KIND
+    with env.checker:
+        kind = check_kind(env, param.kind)
+        if param.arity == "...":
+            _require_item(env, kind, param.kind)
+    if param.arity == "...":
+        kind = Kind("several", sorts.list_of(kind.sort), f"{kind.text}...", item=kind)
+    generic = kind.text if kind.form == "TYPED" and kind.text in env.names else None
+    name = param.name
+    return Attr(
+        name.text, kind, name.span, param.doc, param.arity == "?", generic=generic
+    )
+
+
+def finish_attr(env: Env, attr: Attr, param: tree.Param) -> Attr:
+    if param.range is None and param.default is None:
+        return attr
+    allowed = default = None
+    sort = attr.kind.sort
+    with env.checker:
+        allowed = param.range and _range(env, param.range, sort.item or sort).at(
+            param.range.span
+        )
+    with env.checker:
+        default = param.default and _default(env, attr, param.default).at(
+            param.default.span
+        )
+    return evolve(attr, default=default, allowed=allowed)
+
+
+def _range(env: Env, expr: tree.Expr, sort: Sort) -> Expr:
+    found = env.infer(expr, sort)
+    item = found.sort.item or found.sort
+    if not sorts.fits(sort, sorts.CHOICES):
+        raise error(f"{sort} has no range; use `verify`", expr.span)
+    for each in (
+        [part.sort for part in found.arguments] if found.form == "list" else [item]
+    ):
+        if each.name != "choices" and not sorts.fits(each, sort):
+            raise error(f"each choice must be {sort}, not {each}", expr.span)
+    if "target" in dependencies.inputs(env.checker, found):
+        raise error("a range cannot depend on the target; use `verify`", expr.span)
+    if found.sort.name in ("choices", "list"):
+        return found
+    return Expr("builtin", Sort("choices", item), "either", (found,))
+
+
+def _default(env: Env, attr: Attr, expr: tree.Expr) -> Expr:
+    if attr.kind.form == "UNIT" or attr.generic:
+        raise error(f"`{attr.kind.text}` cannot have a default", expr.span)
+    fixed = env._replace(names={}) if attr.kind.form == "enum" else env
+    found = fixed.check(expr, attr.kind.sort, f"the default of `{attr.name}`")
+    if not dependencies.is_closed(env.checker, found):
+        raise error("a default must be a constant", expr.span)
+    env.checker.evaluator.value(found, expr.span)
+    return found
+
+
+def verify_attr(
+    env: Env, attr: Attr, param: tree.Param, rows: Sequence[Mapping[str, object]]
+) -> None:
+    """That the default is a value of the kind, and that each overload has a range."""
+    evaluator = env.checker.evaluator
+    place = (param.default or param.range or param.name).span
+    try:
+        made = evaluator.run(attr_code(evaluator.python, attr))
+        if made.default is not None and not made.kind.holds(made.default):
+            raise ValueError
+        if attr.default and attr.kind.sort == sorts.FLOAT:
+            if math.isinf(made.read(None)) != math.isinf(
+                evaluator.value(attr.default, place)
+            ):
+                raise OverflowError
+    except Unknown:
+        return
+    except (VerifyException, *UNDEFINED):
+        raise error(f"the default is not a value of {attr.kind.text}", place) from None
+    if (
+        not attr.allowed
+        or not param.range
+        or dependencies.inputs(env.checker, attr.allowed)
+    ):
+        return
+    fields = attr.allowed.fields
+    if not fields <= set(rows[0]):
+        return
+    rows = rows if fields else [{}]
+    ranges = evaluator.values(attr.allowed, param.range.span, rows)
+    for row, allowed in zip(rows, ranges, strict=True):
+        if not allowed or not _can_hold(made.kind, allowed):
+            given = "".join(f" for {name} = {row[name]}" for name in sorted(fields))
+            fault = f"has no value of {attr.kind.text}" if allowed else "is empty"
+            raise error(f"this range {fault}{given}", param.range.span)
+        try:
+            made.check_range("", None, scope_of(row))
+        except VerifyException as fault:
+            message = f"the default is out of range: it{fault}"
+            raise error(message, place) from None
+
+
+def _can_hold(kind: object, allowed: object) -> bool:
+    stored = getattr(kind, "type", None)
+    if not isinstance(stored, IntegerType) or not isinstance(allowed, Choices):
+        return True
+    least, beyond = stored.value_range()
+    return any(low < beyond and high >= least for low, high in allowed.ranges)
+
+
+def is_only_for_attributes(env: Env, expr: tree.Expr) -> bool:
+    """Whether it is a kind that cannot be meant as the type of a value."""
+    if not isinstance(expr, tree.Name) or expr.text in env.names:
+        return False
+    declared = env.find(expr.text)
+    if declared:
+        return declared.keyword in ("enum", "flags", "attr")
+    return expr.text in _PLAIN

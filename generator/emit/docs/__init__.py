@@ -1,0 +1,1 @@
+"""Reference pages, and what `explain` prints."""

@@ -1,0 +1,253 @@
+"""The facts about an op in words: what `explain` prints, and the reference pages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from attrs import frozen
+
+from odsgen.generator.check.expressions.evaluation import Evaluator
+from odsgen.generator.emit.examples.ops import ExampleOps
+from odsgen.generator.emit.examples.search import example_of
+from odsgen.generator.emit.quoting import (
+    attr_type,
+    called,
+    grouped,
+    guarded,
+    signature,
+    slot_type,
+    slots_text,
+    source,
+    summary,
+)
+from odsgen.generator.model import definitions as model
+from odsgen.generator.model.expressions import Expr
+from odsgen.generator.model.library import Library
+from odsgen.generator.runtime.expressions import functions
+from odsgen.generator.runtime.expressions.environment import Unknown
+from odsgen.generator.runtime.ops import requirements
+from odsgen.generator.runtime.support.diagnostics import Error
+
+_WITHOUT_EFFECTS = ("Pure", "NoMemoryEffect")
+
+
+@frozen
+class Part:
+    name: str
+    role: str
+    type: str
+    doc: str
+
+
+@frozen
+class OpFacts:
+    """Its fields are the keys of `explain --json`."""
+
+    name: str
+    summary: str
+    doc: str
+    defined_at: str
+    signature: str
+    where: list[str]
+    """What the aliases and the enums of the signature stand for."""
+    parts: list[Part]
+    overloads: list[str]
+    requires: str
+    features: list[list[str]]
+    immediates: list[str]
+    traits: list[str]
+    effects: list[str]
+    interfaces: list[str]
+    checks: list[str]
+    format: str | None
+    intrinsics: list[str]
+    raw_ops: list[str]
+    selects: list[str]
+    lowering: list[str]
+    rules: list[str]
+    unproven: bool
+    example: str
+
+
+class Reference:
+    def __init__(self, library: Library, runs_externs: bool = False) -> None:
+        self._library = library
+        self._evaluator = Evaluator(library, runs_externs)
+        self._runs_externs = runs_externs
+        self._rules: dict[str, list[model.Rule]] = {}
+        self._extensions: dict[str, list[model.Implementation]] = {}
+        for module in library.modules:
+            for extension in module.extensions:
+                found = self._extensions.setdefault(extension.op, [])
+                found.append(extension.implementation)
+            for rule in module.rules:
+                built = (e for e in rule.replacement.walk() if e.form == "build")
+                for named in dict.fromkeys(
+                    e.value.name for e in (rule.pattern, *built) if e
+                ):
+                    self._rules.setdefault(named, []).append(rule)
+
+    @cached_property
+    def _ops(self) -> ExampleOps:
+        return ExampleOps(self._library, self._runs_externs)
+
+    def facts(
+        self,
+        op: model.Op,
+        raw: model.Intrinsic | None = None,
+        with_example: bool = True,
+    ) -> OpFacts:
+        """Of the op, or of the raw op of one of its `intrinsic` clauses."""
+        with self._evaluator.meter.definition(op.span):
+            return self._facts(op, raw, with_example)
+
+    def _facts(
+        self, op: model.Op, raw: model.Intrinsic | None, with_example: bool
+    ) -> OpFacts:
+        rules = [] if raw else self._rules.get(op.name, [])
+        intrinsics = [raw] if raw else op.intrinsics
+        name = raw.raw_name if raw and raw.raw_name else op.name
+        doc = f"The raw op of `{op.name}`, on LLVM's types. {op.doc}" if raw else op.doc
+        implements = (*op.implements, *self._extensions.get(op.name, ()))
+        return OpFacts(
+            name=name,
+            summary=summary(doc),
+            doc=doc.strip(),
+            defined_at=str(op.span),
+            signature=name + signature(op),
+            where=list(dict.fromkeys(self._meanings(op))),
+            parts=list(_parts(op)),
+            overloads=self._overloads(op, (raw and op.llvm_table) or op.table),
+            requires=op.requires_text,
+            features=[list(choice) for choice in op.needs],
+            immediates=[f"{a.name}: {attr_type(a)}" for a in _immediates(op)],
+            traits=[called(t.name, t.arguments) for t in op.traits],
+            effects=_effects(op),
+            interfaces=list(map(_implementation, implements)),
+            checks=[check.text for check in (*op.checks, *op.target_checks)],
+            format=op.format.text,
+            intrinsics=[i.name for i in intrinsics],
+            raw_ops=[i.raw_name for i in intrinsics if i.raw_name],
+            selects=[guarded(each.text.value, each.guard) for each in op.selects],
+            lowering=[f"calls {raw.name}"] if raw else list(_lowering(op, rules)),
+            rules=[] if raw else list(_rules(op, rules)),
+            unproven=op.has("Unproven"),
+            example=example_of(self._ops, op, raw) if with_example else "",
+        )
+
+    def _meanings(self, op: model.Op) -> Iterator[str]:
+        sets = [(g.text, g.bound) for g in op.generics if not g.is_finite]
+        sets += [(source(s.type_span), s.type) for s in (*op.operands, *op.results)]
+        for text, expr in sets:
+            if text.isidentifier() and expr.arguments and not expr.fields:
+                with suppress(Error, Unknown):
+                    yield f"{text} is {self._evaluator.value(expr, None)}"
+        for attr in op.attributes:
+            about = (attr.kind.item or attr.kind).sort.about
+            if about and isinstance(enum := self._library.evaluable(about), model.Enum):
+                names = ", ".join(case.name for case in enum.cases)
+                yield f"{about.name} is {'any' if enum.is_flags else 'one'} of {names}"
+
+    def _overloads(self, op: model.Op, table: model.Table | None) -> list[str]:
+        if table is None:
+            return []
+        lines = []
+        for cells in table.rows:
+            row = dict(zip(table.columns, cells, strict=True))
+            operands, results = (
+                [str(row.get(s.name, source(s.type_span))) + s.arity for s in slots]
+                for slots in (op.operands, op.results)
+            )
+            line = f"({', '.join(operands)}) -> {grouped(results)}"
+            lines.append("; ".join([line, *self._by_overload(op, row)]))
+        return list(dict.fromkeys(lines))
+
+    def _by_overload(self, op: model.Op, row: dict[str, Any]) -> Iterator[str]:
+        """The ranges and the features that differ from row to row."""
+
+        def value(expr: Expr | None) -> Any:
+            if expr and expr.fields and expr.fields <= {g.name for g in op.generics}:
+                with suppress(Error, Unknown, KeyError):
+                    cells = {name: row[name] for name in expr.fields}
+                    spelled = {k: v for k, v in cells.items() if isinstance(v, str)}
+                    cells |= {k: self._evaluator.literal(v) for k, v in spelled.items()}
+                    return self._evaluator.value(expr, None, cells)
+            return None
+
+        for attr in op.attributes:
+            if (allowed := value(attr.allowed)) is not None:
+                yield f"{attr.name} in {functions.text(allowed)}"
+        if (needs := value(op.requires)) is not None:
+            needs = requirements.as_needs(needs)
+            yield (
+                f"requires {requirements.describe(needs) or 'nothing'}"
+                if needs
+                else "no target has it"
+            )
+
+
+def _parts(op: model.Op) -> Iterator[Part]:
+    yield from (Part(s.name, "operand", slot_type(s), s.doc) for s in op.operands)
+    yield from (Part(a.name, "attribute", attr_type(a), a.doc) for a in op.attributes)
+    yield from (Part(s.name, "result", slot_type(s), s.doc) for s in op.results)
+    for region in op.regions:
+        words = [region.arity]
+        if region.arguments is not None:
+            words.append(f"({', '.join(slots_text(region.arguments))})")
+        words.append(f"ends {region.ends}" if region.ends else "")
+        yield Part(region.name, "region", " ".join(filter(None, words)), "")
+    for block in op.successors:
+        passed = called("", block.operands or ())
+        yield Part(block.name, "successor", block.arity + passed, "")
+
+
+def _immediates(op: model.Op) -> list[model.Attr]:
+    names: set[str] = set()
+    for intrinsic in op.intrinsics:
+        if intrinsic.arguments is None:
+            return list(op.attributes)
+        parts = (e for e in intrinsic.arguments.walk() if e.form == "builtin")
+        names |= {e.arguments[1].value for e in parts if e.value == "immediate"}
+    return [attr for attr in op.attributes if attr.name in names]
+
+
+def _effects(op: model.Op) -> list[str]:
+    found = [guarded(f"{e.verb} {e.on or 'memory'}", e.guard) for e in op.effects]
+    found += ["those of its regions"] * op.has("RecursiveMemoryEffects")
+    return found or ["none" if any(map(op.has, _WITHOUT_EFFECTS)) else "unknown"]
+
+
+def _implementation(found: model.Implementation) -> str:
+    answers = [f"{a.name} = {' '.join(a.text.split())}" for a in found.answers]
+    return called(found.interface.name, answers)
+
+
+def _lowering(op: model.Op, rules: Sequence[model.Rule]) -> Iterator[str]:
+    for rule in rules:
+        if (
+            rule.stage == "convert"
+            and rule.pattern
+            and rule.pattern.value.name == op.name
+        ):
+            yield f"convert {rule.text}"
+    for intrinsic in op.intrinsics:
+        through = f" through {intrinsic.raw_name}" if intrinsic.raw_name else ""
+        yield guarded(f"calls {intrinsic.name}{through}", intrinsic.guard)
+    raw_names = {op.name, *(intrinsic.raw_name for intrinsic in op.intrinsics)}
+    for way in op.lowerings:
+        if isinstance(way, model.Rule):
+            yield way.text
+        elif way.name not in raw_names:
+            yield f"wraps {way.name}"
+    for instruction in op.instructions:
+        yield guarded(f"llvm {source(instruction.span)}", instruction.guard)
+
+
+def _rules(op: model.Op, rules: Sequence[model.Rule]) -> Iterator[str]:
+    yield from (fold.text for fold in op.folds)
+    for rule in rules:
+        if rule.stage != "convert":
+            yield f"rewrite {rule.name.strip('`')}: {rule.text}"

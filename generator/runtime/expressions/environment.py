@@ -1,0 +1,52 @@
+"""What an expression can ask beyond its own op: the target, the rewriter, symbols."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from xdsl.ir import Operation
+
+    from odsgen.generator.runtime.rewriting.rewriter import Rewriter
+    from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
+    from odsgen.generator.runtime.targets import Description
+
+_T = TypeVar("_T")
+
+
+class Unknown(Exception):
+    """The answer is not to be had here: no target, no constant, no parent yet."""
+
+
+# How an expression fails on values that it has no meaning for, such as an absent
+# operand, a division by zero or an index past the end.
+UNDEFINED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+
+INDEX_BITS: ContextVar[int] = ContextVar("index_bits", default=64)
+TARGET: ContextVar[Description | None] = ContextVar("target", default=None)
+CONVERTER: ContextVar[TypeConverter | None] = ContextVar("converter", default=None)
+REWRITER: ContextVar[Rewriter | None] = ContextVar("rewriter", default=None)
+SPELLING: ContextVar[Callable[[Any], str] | None] = ContextVar("spelling", default=None)
+"""How values, types and blocks read in text, where that is not as in a message."""
+SYMBOLS: ContextVar[dict[Operation, dict[str, Operation]] | None] = ContextVar(
+    "symbols", default=None
+)
+
+
+@contextmanager
+def using(variable: ContextVar[_T], value: _T) -> Iterator[None]:
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
+
+
+def need(variable: ContextVar[_T | None]) -> _T:
+    value = variable.get()
+    if value is None:
+        raise Unknown(f"there is no {variable.name} here")
+    return value

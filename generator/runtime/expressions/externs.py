@@ -1,0 +1,130 @@
+"""Python that a definition names: imported when first used, and blamed when it fails."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import cached_property, reduce
+from types import ModuleType
+from typing import Any
+
+from xdsl.ir import Operation
+from xdsl.utils.exceptions import ParseError, VerifyException
+
+from odsgen.generator.runtime.expressions.environment import Unknown
+from odsgen.generator.runtime.ir.locations import place_of
+from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, Note, Place
+
+# Of each module that was imported from beside an `.ods` file.
+_FOLDER_OF: dict[str, str] = {}
+# `sys.path` and `sys.modules` serve one folder at a time.
+_IMPORTING = threading.RLock()
+
+
+class ExternFault(Error):
+    """Its place is the extern's declaration."""
+
+    def noting(self, message: str, place: Place) -> Error:
+        note = Note(message, place)
+        return Error(*(d._replace(notes=(*d.notes, note)) for d in self.diagnostics))
+
+
+def blame_on(op: Operation, fault: Error, doing: str) -> Error:
+    """An extern's fault, with the op that it was called for. Any other as it is."""
+    if not isinstance(fault, ExternFault):
+        return fault
+    return fault.noting(f"while {doing} this {op.name}", place_of(op))
+
+
+class Extern:
+    def __init__(
+        self,
+        name: str,
+        path: str,
+        place: str,
+        module: Mapping[str, Any],
+        folder: str | None = None,
+        returns: type | tuple[type, ...] = object,
+    ) -> None:
+        """`folder` holds the `.ods` file, and is relative to the generated `module`."""
+        self.name = name
+        self._path = path
+        self._place = place
+        self._returns = returns
+        here = os.path.dirname(os.path.abspath(module.get("__file__", "")))
+        self._folder = (
+            None if folder is None else os.path.realpath(os.path.join(here, folder))
+        )
+
+    @cached_property
+    def target(self) -> Any:
+        module, _, attribute = self._path.partition(":")
+        try:
+            return reduce(getattr, attribute.split("."), _import(module, self._folder))
+        except (Exception, SystemExit) as fault:
+            raise self.blame(f"cannot be loaded from {self._path}", fault) from fault
+
+    def __call__(self, *arguments: Any) -> Any:
+        result = self.guarded(self.target, *arguments)
+        if not isinstance(result, self._returns):
+            raise self.blame(
+                f"returned {result!r}, which its declaration does not allow"
+            )
+        return result
+
+    def guarded(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        try:
+            return function(*arguments)
+        except (Error, ParseError, Unknown, VerifyException):
+            raise
+        except (Exception, SystemExit) as fault:
+            raise self.blame("failed", fault) from fault
+
+    def blame(self, what: str, fault: BaseException | None = None) -> Error:
+        notes, frame = [], fault and fault.__traceback__
+        while frame and frame.tb_next:
+            frame = frame.tb_next
+        if frame and frame.tb_frame.f_globals is not globals():
+            file = frame.tb_frame.f_code.co_filename
+            if not file.startswith("<"):
+                notes = [Note("raised here", f"{file}:{frame.tb_lineno}:1")]
+        cause = f": {type(fault).__name__}: {fault}" if fault else ""
+        message = f"the extern `{self.name}` {what}{cause}"
+        return ExternFault(Diagnostic(message, self._place, tuple(notes)))
+
+
+def _import(module: str, folder: str | None) -> ModuleType:
+    """From the Python path, or else from the folder."""
+    if folder is None:
+        return importlib.import_module(module)
+    with _IMPORTING:
+        return _import_beside(module, folder)
+
+
+def _import_beside(module: str, folder: str) -> ModuleType:
+    # Two dialects may each have a `support.py` beside them.
+    for name, origin in list(_FOLDER_OF.items()):
+        if origin != folder and _is_in(folder, name):
+            del _FOLDER_OF[name]
+            sys.modules.pop(name, None)
+    with suppress(ModuleNotFoundError):
+        return importlib.import_module(module)
+    before = set(sys.modules)
+    sys.path.append(folder)
+    try:
+        importlib.invalidate_caches()
+        return importlib.import_module(module)
+    finally:
+        # By identity: the program may have the same folder on its path.
+        sys.path[:] = [entry for entry in sys.path if entry is not folder]
+        added = sys.modules.keys() - before
+        _FOLDER_OF.update((name, folder) for name in added if _is_in(folder, name))
+
+
+def _is_in(folder: str, module: str) -> bool:
+    top = os.path.join(folder, module.partition(".")[0])
+    return os.path.isdir(top) or os.path.isfile(f"{top}.py")

@@ -1,0 +1,1 @@
+"""Helpers for IR of any dialect."""

@@ -1,0 +1,86 @@
+"""Simplifies one op: by its traits, by its folds, and then by rewrites."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any
+
+from xdsl.ir import Operation, OpResult, SSAValue
+
+from odsgen.generator.runtime.expressions.constants import (
+    Constant,
+    is_constant,
+    unsigned,
+)
+from odsgen.generator.runtime.expressions.environment import INDEX_BITS, using
+from odsgen.generator.runtime.ops import traits
+from odsgen.generator.runtime.rewriting.rewriter import Rewriter, flatten
+from odsgen.generator.runtime.rewriting.rules import Rule, attempt
+from odsgen.generator.runtime.types import type_functions as types
+
+_BY_TRAIT = Rule("fold", lambda op: None, name="a fold by trait")
+
+
+def simplify(
+    op: Operation, rewrites: Iterable[Rule], rewriter: Rewriter
+) -> tuple[Rule, Sequence[SSAValue]] | None:
+    """The rule that fired, and what is to replace the op's results."""
+    if definition := getattr(op, "_definition", None):
+        if (value := _fold_by_traits(op, definition)) is not None:
+            return _BY_TRAIT, [value]
+        for fold in definition.spec.folds:
+            if (found := attempt(fold, rewriter, partial(_fold, fold))) is not None:
+                return fold, found
+    for rule in rewrites:
+        if (found := attempt(rule, rewriter)) is not None:
+            return rule, found
+    return None
+
+
+def move_constants_right(op: Operation) -> bool:
+    """For a commutative op. Says whether any moved."""
+    if len(set(op.operand_types)) != 1:
+        return False
+    ordered = sorted(op._operands, key=is_constant)
+    if has_moved := ordered != list(op._operands):
+        op.operands = ordered
+    return has_moved
+
+
+def _fold_by_traits(op: Operation, definition: Any) -> SSAValue | None:
+    is_idempotent = definition.has(traits.Idempotent)
+    if not is_idempotent and not definition.has(traits.Involution):
+        return None
+    first, *others = op.operands
+    if others:
+        return first if others == [first] else None
+    if isinstance(first, OpResult) and first.op is not op:
+        if (first.op.name, first.op.properties) == (op.name, op.properties):
+            return first if is_idempotent else first.op.operands[0]
+    return None
+
+
+def _fold(fold: Rule, op: Operation) -> Any:
+    """The width of `index` is the target's, so a fold must hold at 32 and 64 bits."""
+    if not any(types.elem(v.type) == types.INDEX for v in (*op.operands, *op.results)):
+        return fold.evaluate(op)
+    with using(INDEX_BITS, 64):
+        wide = fold.evaluate(op)
+    if wide is None:
+        return None
+    with using(INDEX_BITS, 32):
+        narrow = fold.evaluate(op)
+    outcomes = zip(flatten(wide), flatten(narrow), op.results, strict=False)
+    return (
+        wide if narrow is not None and all(_agree(*each) for each in outcomes) else None
+    )
+
+
+def _agree(wide: Any, narrow: Any, result: SSAValue) -> bool:
+    wide, narrow = (v.value if isinstance(v, Constant) else v for v in (wide, narrow))
+    if not isinstance(wide, int) or not isinstance(narrow, int):
+        return bool(wide == narrow)
+    with using(INDEX_BITS, 32):
+        width = types.bits(types.elem(result.type))
+    return unsigned(wide, width) == unsigned(narrow, width)

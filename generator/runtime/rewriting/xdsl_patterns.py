@@ -1,0 +1,68 @@
+"""Lets xDSL's own `canonicalize` run the folds and rewrites of generated ops."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
+
+from xdsl.ir import Operation
+from xdsl.traits import (
+    Commutative,
+    HasCanonicalizationPatternsTrait,
+    HasFolder,
+    OpTrait,
+)
+
+if TYPE_CHECKING:
+    from odsgen.generator.runtime.ops.definition import Definition
+
+
+class _ConstantValue(HasFolder):
+    @classmethod
+    def fold(cls, op: Any) -> Any:
+        return (op.properties[op._definition.constant_attribute],)
+
+
+class _Simplifies(HasCanonicalizationPatternsTrait):
+    @classmethod
+    def get_canonicalization_patterns(cls) -> tuple[Any, ...]:
+        return (_pattern(),)
+
+
+def bridge_traits(definition: Definition) -> list[OpTrait]:
+    return [_ConstantValue() if definition.constant_attribute else _Simplifies()]
+
+
+@cache
+def _pattern() -> Any:
+    # Imported late: only users of xDSL's passes should pay for these.
+    from xdsl.dialects.arith import ConstantOp
+    from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
+
+    from odsgen.generator.runtime.registry.dialect import IMPORTED
+    from odsgen.generator.runtime.rewriting import folding, rule_history
+    from odsgen.generator.runtime.rewriting.rewriter import Rewriter
+
+    made_by: WeakKeyDictionary[Operation, rule_history.Origin] = WeakKeyDictionary()
+
+    class Simplify(RewritePattern):
+        def match_and_rewrite(self, op: Any, rewriter: PatternRewriter, /) -> None:
+            if op.has_trait(Commutative) and folding.move_constants_right(op):
+                rewriter.notify_op_modified(op)
+            own = op._definition.dialect
+            others = (d for d in reversed(IMPORTED.values()) if d.name != own.name)
+            rules = [r for d in (*others, own) for r in d.rules("rewrite", op.name)]
+            attempt = Rewriter(op, ConstantOp)
+            if not (found := folding.simplify(op, rules, attempt)):
+                return
+            origin = rule_history.after(made_by.get(op), found[0])
+            if origin.depth > rule_history.LONGEST_CHAIN:
+                attempt.abandon()
+                raise rule_history.endless(op, origin)
+            for created in attempt.created:
+                made_by[created] = origin
+                op.parent.detach_op(created)
+            rewriter.replace(op, attempt.created, found[1])
+
+    return Simplify()

@@ -1,0 +1,159 @@
+"""The base of generated types and attributes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+
+from xdsl.dialects.builtin import NoneAttr
+from xdsl.ir import (
+    Attribute,
+    OpaqueSyntaxAttribute,
+    ParametrizedAttribute,
+    TypeAttribute,
+)
+from xdsl.traits import OpTrait
+
+from odsgen.generator.runtime.expressions.scope import scope_with
+from odsgen.generator.runtime.formats.grammar import is_bracketed
+from odsgen.generator.runtime.ops.fields import Attr, Check, Formula
+from odsgen.generator.runtime.support.python_names import field_name
+
+if TYPE_CHECKING:
+    from xdsl.parser import AttrParser
+    from xdsl.printer import Printer
+
+    from odsgen.generator.runtime.expressions.externs import Extern
+    from odsgen.generator.runtime.formats.parameter_format import ParameterFormat
+
+_ABSENT = NoneAttr()
+
+
+class AttributeSpec(NamedTuple):
+    """What generated code returns from a type's or an attribute's `_define`."""
+
+    parameters: Sequence[Attr] = ()
+    traits: Sequence[OpTrait] = ()
+    checks: Sequence[Check] = ()
+    format: str | None = None
+    directives: Mapping[str, Extern] = {}
+    llvm: Formula | None = None
+    """How LLVM IR spells the type."""
+
+
+class _Definition:
+    def __init__(self, owner: type[DialectAttribute]) -> None:
+        self.name = owner.name
+        self.title = ("!" if issubclass(owner, TypeAttribute) else "#") + owner.name
+        self.spec = owner._define()
+
+    @cached_property
+    def format(self) -> ParameterFormat:
+        from odsgen.generator.runtime.formats.parameter_format import ParameterFormat
+
+        return ParameterFormat(self.name, self.title, self.spec)
+
+
+class DialectAttribute(ParametrizedAttribute):
+    """Its parameters are attributes to xDSL, and plain Python values by their names."""
+
+    _known: ClassVar[_Definition]
+    _parameters: tuple[Attribute, ...]
+    _hash: int
+
+    def __init__(self) -> None:
+        self._build()
+
+    @staticmethod
+    def _define() -> AttributeSpec:
+        return AttributeSpec()
+
+    @classmethod
+    def _described(cls) -> _Definition:
+        if "_known" not in vars(cls):
+            cls._known = _Definition(cls)
+            if not is_bracketed(cls._known.spec.format or ""):
+                OpaqueSyntaxAttribute.register(cls)
+        return cls._known
+
+    def _build(self, **fields: Any) -> None:
+        definition = self._described()
+        self._initialise(
+            [
+                attr.store(definition.title, fields.get(field_name(attr.name)))
+                for attr in definition.spec.parameters
+            ]
+        )
+
+    @classmethod
+    def new(cls, params: Sequence[Attribute]) -> Self:
+        made = cls.__new__(cls)
+        made._initialise(
+            [None if type(found) is NoneAttr else found for found in params]
+        )
+        return made
+
+    def _initialise(self, given: Sequence[Attribute | None]) -> None:
+        title, spec = self._described().title, self._described().spec
+        values, stored = {}, []
+        for attr, attribute in zip(spec.parameters, given, strict=True):
+            attr.check_kind(title, attribute)
+            values[attr.name] = attr.read(attribute)
+            found = attr.default if attribute is None else attribute
+            stored.append(_ABSENT if found is None else found)
+        scope = scope_with(values)
+        for attr, attribute in zip(spec.parameters, given, strict=True):
+            attr.check_range(title, attribute, scope)
+        for check in spec.checks:
+            check.run(title, scope)
+        vars(self).update({field_name(name): value for name, value in values.items()})
+        vars(self).update(_parameters=tuple(stored), _hash=hash((self.name, *stored)))
+
+    def _fields(self) -> dict[str, Any]:
+        return {k: v for k, v in vars(self).items() if not k.startswith("_")}
+
+    @property
+    def parameters(self) -> tuple[Attribute, ...]:
+        return self._parameters
+
+    def _verify(self) -> None:
+        """Nothing is left to do: an instance is verified as it is made."""
+
+    @classmethod
+    def parse_parameters(cls, parser: AttrParser) -> Sequence[Attribute]:
+        found = cls._described().format.parse(parser)
+        return [
+            found.get(attr.name, _ABSENT) for attr in cls._described().spec.parameters
+        ]
+
+    def print_parameters(self, printer: Printer) -> None:
+        definition = self._described()
+        pairs = zip(definition.spec.parameters, self._parameters, strict=True)
+        given = {attr.name: found for attr, found in pairs if found is not _ABSENT}
+        definition.format.print(printer, given)
+
+    def _has_text_after_name(self) -> bool:
+        return str(self) != self._described().title
+
+    def __eq__(self, other: object) -> bool:
+        # By name, so that a dialect that is loaded twice still has one set of types.
+        return self is other or (
+            isinstance(other, DialectAttribute)
+            and self._hash == other._hash
+            and (self.name, self._parameters) == (other.name, other._parameters)
+            and isinstance(self, TypeAttribute) == isinstance(other, TypeAttribute)
+        )
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError(f"{self} cannot be changed")
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+class DialectType(DialectAttribute, TypeAttribute):
+    """The base of generated types."""

@@ -1,0 +1,213 @@
+"""Sets of types: finite ones, which list their members, and open ones, which test."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any as Anything
+
+from xdsl.dialects import builtin
+from xdsl.dialects.builtin import IntegerType, Signedness, VectorType
+from xdsl.ir import Attribute, TypeAttribute
+
+from odsgen.generator.runtime.expressions.environment import UNDEFINED
+from odsgen.generator.runtime.support.limits import MAX_OVERLOADS
+from odsgen.generator.runtime.types import type_functions as types
+
+Test = Callable[[Attribute], bool]
+
+
+class TypeSet:
+    def __init__(
+        self, description: str, test: Test, members: tuple[Attribute, ...] | None = None
+    ) -> None:
+        """With no description, it is described by its members, and only when asked."""
+        self._description = description
+        self.members = members
+        self._test = test
+        self.family: str | None = None
+        """The name of the dialect's type, if all members are instances of one."""
+
+    def __contains__(self, candidate: Attribute) -> bool:
+        return self._test(candidate)
+
+    def __str__(self) -> str:
+        return self._description or " | ".join(map(str, self.members or ()))
+
+
+def finite(members: Iterable[Attribute]) -> TypeSet:
+    unique = dict.fromkeys(members)
+    return TypeSet("", unique.__contains__, tuple(unique))
+
+
+def as_set(value: TypeSet | Attribute) -> TypeSet:
+    return value if isinstance(value, TypeSet) else finite([value])
+
+
+def union(*parts: TypeSet | Attribute) -> TypeSet:
+    sets = [as_set(part) for part in parts]
+    if all(part.members is not None for part in sets):
+        return finite(member for part in sets for member in part.members or ())
+    return TypeSet(
+        " | ".join(map(str, sets)), lambda type: any(type in part for part in sets)
+    )
+
+
+def isa(candidate: Attribute, allowed: TypeSet | Attribute) -> bool:
+    return (
+        candidate in allowed if isinstance(allowed, TypeSet) else candidate == allowed
+    )
+
+
+def family(name: str) -> TypeSet:
+    """Every instance of a dialect's type, such as `!poly.poly`."""
+    found = TypeSet(f"!{name}", lambda type: type.name == name)
+    found.family = name
+    return found
+
+
+def where(among: TypeSet | Attribute, condition: Test, description: str) -> TypeSet:
+    """The members for which the condition has a value, and holds."""
+    whole = as_set(among)
+
+    def test(type: Attribute) -> bool:
+        try:
+            return type in whole and condition(type)
+        except UNDEFINED:
+            return False
+
+    found = TypeSet(description, test)
+    if whole.members is not None:
+        found = finite(filter(test, whole.members))
+    found.family = whole.family
+    return found
+
+
+def _instances(description: str, *classes: type) -> TypeSet:
+    return TypeSet(description, lambda type: isinstance(type, classes))
+
+
+def _integers(description: str, signedness: Signedness) -> TypeSet:
+    return TypeSet(
+        description,
+        lambda type: isinstance(type, IntegerType)
+        and type.signedness.data is signedness,
+    )
+
+
+Any = _instances("Any", TypeAttribute, builtin.FixedBitwidthType, builtin.IndexType)
+Int = _integers("Int", Signedness.SIGNLESS)
+Signed = _integers("Signed", Signedness.SIGNED)
+Unsigned = _integers("Unsigned", Signedness.UNSIGNED)
+Float = _instances("Float", *types.FLOATS)
+Complex = _instances("Complex", builtin.ComplexType)
+Function = _instances("Function", builtin.FunctionType)
+Tuple = _instances("Tuple", builtin.TupleType)
+Vector = _instances("Vector", VectorType)
+MemRef = _instances("MemRef", builtin.MemRefType)
+Tensor = _instances("Tensor", builtin.TensorType, builtin.UnrankedTensorType)
+Unranked = _instances("Unranked", *types.UNRANKED)
+Shaped = _instances("Shaped", *types.RANKED, *types.UNRANKED)
+
+OPEN_SETS = {
+    str(known): known
+    for known in (
+        *(Any, Int, Signed, Unsigned, Float, Complex, Function, Tuple),
+        *(Vector, MemRef, Tensor, Unranked, Shaped),
+    )
+}
+
+
+def _containers(
+    name: str, container: TypeSet, elements: TypeSet | Attribute, rank: int | None
+) -> TypeSet:
+    def test(type: Attribute) -> bool:
+        if type not in container or not isa(types.elem(type), elements):
+            return False
+        return rank is None or (type not in Unranked and types.rank(type) == rank)
+
+    ranked = "" if rank is None else f", rank = {rank}"
+    return TypeSet(f"{name}({elements}{ranked})", test)
+
+
+def vector_of(elements: TypeSet | Attribute, rank: int | None = None) -> TypeSet:
+    return _containers("vector_of", Vector, elements, rank)
+
+
+def memref_of(elements: TypeSet | Attribute, rank: int | None = None) -> TypeSet:
+    return _containers("memref_of", MemRef, elements, rank)
+
+
+def tensor_of(elements: TypeSet | Attribute, rank: int | None = None) -> TypeSet:
+    return _containers("tensor_of", Tensor, elements, rank)
+
+
+def complex_of(elements: TypeSet | Attribute) -> TypeSet:
+    return _containers("complex_of", Complex, elements, None)
+
+
+def like(elements: TypeSet | Attribute) -> TypeSet:
+    """The scalars themselves, and vectors and tensors of them."""
+
+    def test(type: Attribute) -> bool:
+        shaped = type in Vector or type in Tensor
+        return isa(types.elem(type) if shaped else type, elements)
+
+    return TypeSet(f"{elements}, or a vector or tensor of that", test)
+
+
+def vectors(
+    elements: TypeSet | Attribute,
+    bits: Anything = None,
+    lanes: Anything = None,
+    scalable: bool = False,
+) -> TypeSet:
+    """The 1-D vectors of those elements with one of those widths or lane counts."""
+    if (bits is None) == (lanes is None):
+        raise ValueError("`vectors` takes either `bits` or `lanes`")
+    members = as_set(elements).members
+    if members is None:
+        raise ValueError(f"`vectors` needs a finite set; try `vector_of({elements})`")
+    sizes: Sequence[int] = lanes if bits is None else bits
+    found = []
+    for size in [sizes] if isinstance(sizes, int) else sizes:
+        for element in members:
+            count, rest = divmod(size, 1 if bits is None else types.bits(element))
+            if count and not rest:
+                found.append(types.vector(count, element, scalable))
+        if len(found) > MAX_OVERLOADS:
+            raise ValueError(f"`vectors` may list {MAX_OVERLOADS} types, no more")
+    return finite(found)
+
+
+def _is_llvm_type(type: Attribute) -> bool:
+    if isinstance(type, VectorType):
+        return type.get_num_dims() == 1 and _is_llvm_type(type.element_type)
+    floats = ("f16", "bf16", "f32", "f64", "f80", "f128")
+    return type in Int or type.name in floats or type.name.startswith("llvm.")
+
+
+LLVMType = OPEN_SETS["LLVMType"] = TypeSet("LLVMType", _is_llvm_type)
+
+
+def has_own_types(source: TypeSet | Attribute) -> bool:
+    """Whether it has a dialect's types, which become whatever a `convert` rule says."""
+    return "!" in str(source).replace("!llvm.", "")
+
+
+def lowered_set(source: TypeSet | Attribute) -> TypeSet:
+    """The LLVM types that members of `source` can become, on some target."""
+    if has_own_types(source):
+        return LLVMType
+
+    def test(type: Attribute) -> bool:
+        element = types.elem(type) if type in Vector else type
+        origins = [element]
+        if isinstance(element, IntegerType):
+            origins += [types.integer(element.bitwidth, sign) for sign in Signedness]
+            origins += [types.INDEX] * (element.bitwidth in (16, 32, 64))
+        return type in LLVMType and (
+            "." in type.name
+            or any(isa(types.with_elem(type, origin), source) for origin in origins)
+        )
+
+    return TypeSet(f"the LLVM form of {source}", test)
