@@ -14,7 +14,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
 OFFLINE = ["--no-deps", "--no-build-isolation", "--no-index"]
-FOLDERS = ["defs", "dialects", "generated", "generator"]
+FOLDERS = ["cli", "compiler", "defs", "dialects", "generated", "generator"]
 
 
 def run(*command, **options):
