@@ -16,6 +16,7 @@ from xdsl.dialects.builtin import Builtin
 from xdsl.ir import Attribute, Operation, TypeAttribute
 
 from odsgen.generated import _index
+from odsgen.generator.runtime.ir.xdsl_internals import loaded_classes
 from odsgen.generator.runtime.registry.dialect import Dialect
 from odsgen.generator.runtime.registry.plugins import installed_dialects
 from odsgen.generator.runtime.rewriting.rule_index import RuleIndex
@@ -43,6 +44,7 @@ class Context(xdsl.context.Context):
         """Of two dialects that define one name, the later wins."""
         super().__init__(allow_unregistered)
         self.load_dialect(Builtin)
+        self._xdsl_ops, self._xdsl_types, self._xdsl_attributes = loaded_classes(self)
         self.dialects = list(dialects)
         self._found: dict[tuple[str, bool], Any] = {}
         self._rules: dict[tuple[str, str], RuleIndex] = {}
@@ -83,7 +85,7 @@ class Context(xdsl.context.Context):
         for dialect in self._owners(name):
             if found := dialect.op_class(name):
                 return found
-        return self._loaded_ops.get(name)
+        return self._xdsl_ops.get(name)
 
     def _attribute(self, name: str, is_type: bool) -> Any:
         if (name, is_type) not in self._found:
@@ -100,10 +102,10 @@ class Context(xdsl.context.Context):
         return self._found[name, is_type]
 
     def get_optional_type(self, name: str) -> Any:
-        return self._attribute(name, True) or self._loaded_types.get(name)
+        return self._attribute(name, True) or self._xdsl_types.get(name)
 
     def get_optional_attr(self, name: str) -> type[Attribute] | None:
-        return self._attribute(name, False) or self._loaded_attrs.get(name)
+        return self._attribute(name, False) or self._xdsl_attributes.get(name)
 
     def known_names(self, near: str) -> Iterator[str]:
         """Of ops, types and attributes: those that a misspelt name could have meant."""

@@ -10,6 +10,7 @@ from xdsl.ir import Block, Operation
 from odsgen.compiler.ir.traits import traits_of
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import op_name
+from odsgen.generator.runtime.ir.xdsl_internals import successors_of
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Note
 
 
@@ -26,12 +27,12 @@ def placement_fault(op: Operation) -> Diagnostic | None:
     if op is not block.last_op:
         if traits.terminator:
             return fault_at(op, "must be the last operation in the parent block")
-        if op._successors:
+        if successors_of(op):
             return fault_at(op, "with block successors must terminate its parent block")
     elif traits.registered and not traits.terminator and _needs_terminator(block):
         message = f"block with no terminator, has '{op_name(op)}' as its last op"
         return Diagnostic(message, place_of(op))
-    for successor in op._successors:
+    for successor in successors_of(op):
         if successor.parent is not block.parent:
             return fault_at(op, "is branching to a block of a different region")
     if traits.symbol and _symbol_name(op) is not None and (parent := op.parent_op()):

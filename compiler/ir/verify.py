@@ -17,6 +17,7 @@ from odsgen.compiler.ir.traits import is_xdsls, traits_of
 from odsgen.generator.runtime.expressions.environment import SYMBOLS, using
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import op_name, walk
+from odsgen.generator.runtime.ir.xdsl_internals import operands_of
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, Note
 
 
@@ -80,7 +81,7 @@ class _Verifier:
                 self._redefinitions[symbol] = redefinition
                 self._broken_inside.add(op)
         fault = None
-        for number, value in enumerate(op._operands):
+        for number, value in enumerate(operands_of(op)):
             # Look at all of them, to learn of every isolated op that is broken.
             found = self._operand_fault(op, number, value)
             fault = fault or found

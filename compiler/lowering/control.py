@@ -17,6 +17,7 @@ from odsgen.generated import llvm, scf
 from odsgen.generator.runtime.expressions.constants import signed
 from odsgen.generator.runtime.ir import symbols
 from odsgen.generator.runtime.ir.walk import erase, replace_uses
+from odsgen.generator.runtime.ir.xdsl_internals import set_arguments, set_name
 from odsgen.generator.runtime.rewriting.conversion import Converting
 from odsgen.generator.runtime.rewriting.rewriter import rewriter as current_rewriter
 from odsgen.generator.runtime.types import type_functions as types
@@ -53,9 +54,8 @@ class Blocks:
     def _cut_before(self, op: Operation) -> Block:
         # Ops are lowered in order, so moving the earlier ones keeps the whole linear.
         head, tail = self.add(), self.after
-        head._args, tail._args = tail._args, ()
-        for argument in head._args:
-            argument.block = head
+        set_arguments(head, tail.args)
+        set_arguments(tail, ())
         for use in tuple(tail.uses):
             use.operation.successors[use.index] = head
         while (first := tail.first_op) is not op:
@@ -132,9 +132,9 @@ def for_(op: Any, rewriter: Converting) -> list[SSAValue]:
     blocks.jump(header, [op.lowerBound, *op.initArgs])
     (body,) = blocks.take(op.region)
     for old, new in zip(body.args, header.args, strict=True):
-        new._name = old._name
+        set_name(new, old.name_hint)
         replace_uses(old, new)
-    body._args = ()
+    set_arguments(body, ())
     rewriter.move_to(header)
     below = "ult" if op.unsignedCmp else "slt"
     goes_on = rewriter.value(llvm.IcmpOp, counter, op.upperBound, predicate=below)

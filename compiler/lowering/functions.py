@@ -24,6 +24,7 @@ from odsgen.generated import func, llvm
 from odsgen.generator.runtime.ir import casts, symbols
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import replace_uses
+from odsgen.generator.runtime.ir.xdsl_internals import set_name
 from odsgen.generator.runtime.rewriting.conversion import Converting
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
 from odsgen.generator.runtime.support.diagnostics import Error, Note, error
@@ -191,7 +192,7 @@ def _move_body(
     old, entry = body.blocks[0], _enter(made, boundary, rewriter)
     values = boundary.arguments(entry, rewriter)
     for argument, value in zip(old.args, values, strict=True):
-        value._name = value._name or argument._name
+        set_name(value, value.name_hint or argument.name_hint)
         replace_uses(argument, rewriter.cast(value, argument.type))
     for inner in list(old.ops):
         entry.add_op(old.detach_op(inner))

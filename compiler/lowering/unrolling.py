@@ -11,6 +11,7 @@ from xdsl.ir import Attribute, Operation, SSAValue
 
 from odsgen.compiler.lowering.descriptors import filled
 from odsgen.generated import llvm
+from odsgen.generator.runtime.ir.xdsl_internals import operands_of
 from odsgen.generator.runtime.ops.signature import row_type
 from odsgen.generator.runtime.rewriting.conversion import Converting
 from odsgen.generator.runtime.rewriting.rewriter import rewriter as current_rewriter
@@ -31,7 +32,7 @@ def _leading(vector: Attribute) -> tuple[int, ...]:
 
 def require_few_rows(op: Operation) -> None:
     """Nearly every lowering of an n-D vector goes through its rows."""
-    for value in (*op.results, *op._operands):
+    for value in (*op.results, *operands_of(op)):
         if isinstance(value.type, VectorType) and len(value.type.shape.data) > 1:
             _leading(value.type)
 

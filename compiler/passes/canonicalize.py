@@ -18,6 +18,7 @@ from odsgen.generator.runtime.expressions.environment import TARGET, using
 from odsgen.generator.runtime.expressions.scope import Scope, operation
 from odsgen.generator.runtime.ir import casts
 from odsgen.generator.runtime.ir.walk import detach, erase, replace_uses, walk
+from odsgen.generator.runtime.ir.xdsl_internals import operands_of, set_name
 from odsgen.generator.runtime.ops.interfaces import bound
 from odsgen.generator.runtime.rewriting import folding
 from odsgen.generator.runtime.rewriting.conversion import can_lower
@@ -139,14 +140,14 @@ def _replace(
 ) -> None:
     for old, new in zip(op.results, values, strict=True):
         replace_uses(old, new)
-        if new._name is None and new.owner in created and not is_constant(new):
-            new._name = old._name
+        if new.name_hint is None and new.owner in created and not is_constant(new):
+            set_name(new, old.name_hint)
     # What only this op used goes at once, so that no later rule is spent on it.
     doomed = [op]
     while doomed:
         last = doomed.pop()
         if last.parent is not None and (last is op or is_dead(last)):
-            doomed += [v.op for v in last._operands if isinstance(v, OpResult)]
+            doomed += [v.op for v in operands_of(last) if isinstance(v, OpResult)]
             erase(last)
 
 

@@ -11,6 +11,7 @@ from odsgen.compiler.ir.effects import CHANGES, PURE, READS, effects_of
 from odsgen.compiler.ir.traits import holds_convergent, traits_of
 from odsgen.compiler.passes.dead_code import is_dead
 from odsgen.generator.runtime.ir.walk import erase, replace_uses, walk
+from odsgen.generator.runtime.ir.xdsl_internals import operands_of
 from odsgen.generator.runtime.support.limits import room_to_recurse
 
 # The ops that dominate the one at hand, by what they compute, the nearest last.
@@ -89,12 +90,12 @@ class _Keys:
     def of(self, op: Operation) -> Hashable | None:
         """None if the op holds a region of several blocks, which is not compared."""
         if not op.regions:
-            return self._without_regions(op, [id(value) for value in op._operands])
+            return self._without_regions(op, [id(value) for value in operands_of(op)])
         # Values defined inside go by their order, negated to differ from identities.
         inside: dict[SSAValue, int] = {}
         parts: list[Hashable] = []
         for part in walk(op):
-            operands = [inside.get(value, id(value)) for value in part._operands]
+            operands = [inside.get(value, id(value)) for value in operands_of(part)]
             parts += (self._without_regions(part, operands), len(part.regions))
             defined: list[SSAValue] = [*part.results]
             for region in part.regions:

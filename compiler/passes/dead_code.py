@@ -7,6 +7,7 @@ from xdsl.ir import Operation, OpResult, Region
 from odsgen.compiler.ir.effects import CHANGES, effects_of
 from odsgen.compiler.ir.traits import traits_of
 from odsgen.generator.runtime.ir.walk import erase, reverse_post_order, walk
+from odsgen.generator.runtime.ir.xdsl_internals import operands_of
 
 
 def is_dead(op: Operation) -> bool:
@@ -30,7 +31,7 @@ def remove_dead_code(module: Operation) -> None:
         op = pending.pop()
         if op.parent is not None and is_dead(op):
             for user in walk(op):
-                pending += [v.op for v in user._operands if isinstance(v, OpResult)]
+                pending += [v.op for v in operands_of(user) if isinstance(v, OpResult)]
             erase(op)
 
 

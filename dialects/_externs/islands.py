@@ -12,6 +12,7 @@ from odsgen.generator.runtime.expressions.environment import Unknown
 from odsgen.generator.runtime.expressions.functions import join
 from odsgen.generator.runtime.expressions.scope import arguments, yielded
 from odsgen.generator.runtime.ir.walk import detach, erase, replace_uses, walk
+from odsgen.generator.runtime.ir.xdsl_internals import set_name
 from odsgen.generator.runtime.rewriting.conversion import Converting
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 from odsgen.generator.runtime.support.diagnostics import error, plural
@@ -89,7 +90,7 @@ def merge(op: bridge.IslandOp, rewriter: Rewriter) -> list[SSAValue] | None:
     kept = [r for r in first.results if any(use.operation is not op for use in r.uses)]
     block = Block(arg_types=[inner[value].type for value in inputs])
     for value, argument in zip(inputs, block.args, strict=True):
-        argument._name = inner[value]._name
+        set_name(argument, inner[value].name_hint)
     inner = dict(zip(inputs, block.args, strict=True))
     for island in first, op:
         found = _move_body(island, [inner[value] for value in island.operands], block)

@@ -16,6 +16,7 @@ from odsgen.dialects._externs import cf_syntax, func_syntax
 from odsgen.dialects._externs.func_syntax import Dictionaries
 from odsgen.generated import llvm
 from odsgen.generator.runtime.formats.parameter_format import ShortType
+from odsgen.generator.runtime.ir.xdsl_internals import peek
 from odsgen.generator.runtime.types import type_functions as types
 
 _T = TypeVar("_T")
@@ -89,7 +90,7 @@ class GlobalLinked:
 
 class GlobalType:
     def parse(self, parser: Parser, value: Attribute | None) -> Attribute:
-        if parser._current_token.text != ":" and (type := self._of_string(value)):
+        if peek(parser) != ":" and (type := self._of_string(value)):
             return type
         parser.parse_punctuation(":")
         return parser.parse_type()
@@ -286,7 +287,7 @@ class Bundles:
         def parse_bundle() -> tuple[str, int]:
             tag, before = parser.parse_str_literal(), len(operands)
             with parser.in_parens():
-                if parser._current_token.text != ")":
+                if peek(parser) != ")":
                     listed, bare = (
                         parser.parse_comma_separated_list,
                         parser.Delimiter.NONE,
@@ -352,7 +353,7 @@ class CallType:
         inputs = parser.parse_comma_separated_list(
             parser.Delimiter.PAREN, lambda: func_syntax.parse_item(parser)
         )
-        if parser._current_token.text != "->":
+        if peek(parser) != "->":
             parser.raise_error("expected `->`")
         result, result_attributes = _parse_result(parser)
         attributes = func_syntax.unless_empty([each for _, each in inputs])

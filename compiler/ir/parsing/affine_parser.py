@@ -55,7 +55,7 @@ class AffineParser(TokenParser):
         names: dict[str, AffineExpr] = {}
 
         def define(expression: AffineExpr) -> None:
-            name = self._parse_token(Kind.BARE_IDENT, "expected bare identifier")
+            name = self.parse_token(Kind.BARE_IDENT, "expected bare identifier")
             if name.text in names:
                 self.raise_error(f"redefinition of identifier '{name.text}'", name.span)
             names[name.text] = expression
@@ -69,10 +69,10 @@ class AffineParser(TokenParser):
         return names, dimensions
 
     def _parse_constraint(self, names: _Names) -> AffineConstraintExpr:
-        left, relation = self._parse_sum(names), self._current_token.text
+        left, relation = self._parse_sum(names), self.token.text
         if relation not in ("<", ">", "="):
             self.raise_error("expected '==', '>=' or '<=' in an affine constraint")
-        self._consume_token()
+        self.consume()
         self.parse_characters("=", " in an affine constraint")
         right = self._parse_sum(names)
         if relation == "=":
@@ -82,8 +82,8 @@ class AffineParser(TokenParser):
 
     def _parse_sum(self, names: _Names) -> AffineExpr:
         total = self._parse_product(names)
-        while (sign := self._current_token.text) in ("+", "-"):
-            self._consume_token()
+        while (sign := self.token.text) in ("+", "-"):
+            self.consume()
             term = self._parse_product(names)
             total = _combined(
                 Operator.Add, total, _negated(term) if sign == "-" else term
@@ -92,8 +92,8 @@ class AffineParser(TokenParser):
 
     def _parse_product(self, names: _Names) -> AffineExpr:
         left = self._parse_factor(names)
-        while (token := self._current_token).text in _PRODUCTS:
-            self._consume_token()
+        while (token := self.token).text in _PRODUCTS:
+            self.consume()
             operator, right = _PRODUCTS[token.text], self._parse_factor(names)
             if _has_dimension(right) and (token.text != "*" or _has_dimension(left)):
                 which = "one" if token.text == "*" else "the right"
@@ -105,7 +105,7 @@ class AffineParser(TokenParser):
         return left
 
     def _parse_factor(self, names: _Names) -> AffineExpr:
-        token = self._current_token
+        token = self.token
         if self.parse_optional_characters("-"):
             return _negated(self._parse_factor(names))
         if token.text == "(":
@@ -119,7 +119,7 @@ class AffineParser(TokenParser):
             self.raise_error("expected affine expression")
         if token.text not in names:
             self.raise_error(f"use of undeclared identifier '{token.text}'")
-        return names[self._consume_token().text]
+        return names[self.consume().text]
 
 
 def _constraint(

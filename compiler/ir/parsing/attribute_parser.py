@@ -33,6 +33,7 @@ from odsgen.compiler.ir.traits import is_xdsls
 from odsgen.generator.runtime.attributes.attribute_printer import attribute_text
 from odsgen.generator.runtime.attributes.dense import unverified
 from odsgen.generator.runtime.attributes.verbatim import Alias, Verbatim, VerbatimType
+from odsgen.generator.runtime.ir.xdsl_internals import seek
 from odsgen.generator.runtime.support.diagnostics import (
     Source,
     Span,
@@ -87,12 +88,12 @@ class AttributeParser(ElementsParser):
     def parse_type(self) -> TypeAttribute:
         type = self.parse_optional_type()
         if type is None:
-            near = did_you_mean(self._current_token.text, _COMMON_TYPES)
+            near = did_you_mean(self.token.text, _COMMON_TYPES)
             self.raise_error(f"expected type{near}")
         return type
 
     def parse_optional_type(self) -> TypeAttribute | None:
-        state = self._parser_state
+        state = self.state
         token = state.current_token
         if token.kind is _EXCLAMATION_IDENT or token.text in _CONTAINERS:
             return self._remembered(self._types, self._parse_new_type, "this type")
@@ -108,7 +109,7 @@ class AttributeParser(ElementsParser):
         return type
 
     def _parse_new_type(self) -> TypeAttribute | None:
-        if self._current_token.kind is _EXCLAMATION_IDENT:
+        if self.token.kind is _EXCLAMATION_IDENT:
             return self._parse_symbol()  # type: ignore[no-any-return]
         type = super().parse_optional_type()
         try:
@@ -117,11 +118,11 @@ class AttributeParser(ElementsParser):
             raise error(str(fault)) from None
 
     def parse_optional_function_type(self) -> FunctionType | None:
-        if self._current_token.text != "(":
+        if self.token.text != "(":
             return None
         inputs = self._parse_type_list()
         self.parse_characters("->", " in function type")
-        if self._current_token.text == "(":
+        if self.token.text == "(":
             outputs = self._parse_type_list()
         else:
             outputs = [self.parse_type()]
@@ -135,34 +136,31 @@ class AttributeParser(ElementsParser):
         return self.parse_list(self.Delimiter.PAREN, self.parse_type)
 
     def parse_optional_attribute(self) -> Attribute | None:
-        first = self._parser_state.current_token
+        first = self.state.current_token
         if first.kind is not _HASH_IDENT:
             return self._nested(self._parse_new_attribute, "this attribute")
         found = self._remembered(self._attributes, self._parse_symbol, "this attribute")
-        if self._current_token.text == ":" and not self._is_alias(first):
+        if self.token.text == ":" and not self._is_alias(first):
             if isinstance(found, Verbatim) or is_xdsls(type(found)):
                 return self._with_type(self._verbatim_symbol(first))
         return found
 
     def _parse_new_attribute(self) -> Attribute | None:
-        first = self._current_token
+        first = self.token
         if (number := self.parse_optional_builtin_int_or_float_attr()) is not None:
             return number
         if (elements := self.parse_optional_elements()) is not None:
             return elements
-        if self.parse_optional_keyword("loc"):
-            with self.in_parens():
-                return self._parse_location()
         if first.text == "distinct":
             return self._parse_distinct()
         found = super().parse_optional_attribute()
-        if first.text[:1] == '"' and self._current_token.text == ":":
+        if first.text[:1] == '"' and self.token.text == ":":
             return self._with_type(found)
         return found
 
     def _with_type(self, untyped: Any) -> Attribute:
         """A string or a dialect's attribute, with the `: type` that is next."""
-        self._consume_token()
+        self.consume()
         if isinstance(type := self.parse_type(), NoneType):
             return untyped  # type: ignore[no-any-return]
         text = attribute_text(untyped)
@@ -172,20 +170,20 @@ class AttributeParser(ElementsParser):
 
     def _parse_distinct(self) -> Attribute:
         """It keeps its number, which the text of an unknown attribute may also hold."""
-        first = self._consume_token()
+        first = self.consume()
         with self.in_square_brackets():
             number = self.parse_integer(allow_boolean=False, allow_negative=False)
         self.parse_characters("<", " after distinct ID")
-        is_unit = self._current_token.text == ">"
+        is_unit = self.token.text == ">"
         referenced = UnitAttr() if is_unit else self.parse_attribute()
-        text = self.source.text[first.start : self._current_token.end]
+        text = self.source.text[first.start : self.token.end]
         self.parse_characters(">", " to close distinct attribute")
         if self._distinct.setdefault(number, referenced) != referenced:
             raise error("referenced attribute does not match previous definition")
         aliases = self._aliases.named_in(text)
         return Verbatim(text, f"distinct[{number}]", None, aliases)
 
-    def _parse_memref_attrs(self) -> MemRefType | UnrankedMemRefType:
+    def parse_memref_parameters(self) -> MemRefType | UnrankedMemRefType:
         shape, element = self.parse_shape()
         given = []
         while self.parse_optional_characters(","):
@@ -207,7 +205,7 @@ class AttributeParser(ElementsParser):
         self, known: dict[str, _A], parse: Callable[[], _A | None], subject: str
     ) -> _A | None:
         """Parses a name and its `<...>`, unless the very same text came before."""
-        token, text = self._parser_state.current_token, self.source.text
+        token, text = self.state.current_token, self.source.text
         parameters = _parameters(text, token.end)
         if parameters is None:
             return self._nested(parse, subject)
@@ -215,8 +213,8 @@ class AttributeParser(ElementsParser):
         spelling = text[token.start : end]
         attribute = known.get(spelling)
         if attribute is not None:
-            self._parser_state.lexer.pos = end
-            self._parser_state.current_token = self._lex()
+            self.state.lexer.pos = end
+            self.state.current_token = self._lex()
             return attribute
         attribute = self._nested(parse, subject)
         if attribute is not None and text[token.start : self.pos].rstrip() == spelling:
@@ -225,7 +223,7 @@ class AttributeParser(ElementsParser):
 
     def _nested(self, parse: Callable[[], _A | None], subject: str) -> _A | None:
         """Parses one level further in; a fault with no place is blamed on this level."""
-        first = self._parser_state.current_token
+        first = self.state.current_token
         if self._depth == MAX_ATTRIBUTE_DEPTH:
             self._refuse_depth(first)
         self._depth += 1
@@ -247,7 +245,7 @@ class AttributeParser(ElementsParser):
 
     def _parse_symbol(self) -> Any:
         """An alias, or a dialect's type or attribute."""
-        first = self._consume_token()
+        first = self.consume()
         is_type = first.kind is _EXCLAMATION_IDENT
         if self._is_alias(first):
             if first.text not in self._aliases:
@@ -256,7 +254,7 @@ class AttributeParser(ElementsParser):
             return self._aliases[first.text].value
         name = self._symbol_name(first)
         find = self.ctx.get_optional_type if is_type else self.ctx.get_optional_attr
-        parse = partial(self._parse_extended_type_or_attribute, first.text[1:], is_type)
+        parse = partial(self.parse_dialect_symbol, first.text[1:], is_type)
         if (known := find(name)) is None:
             # Stock's importer marks nearly every op of LLVM IR with one of these.
             is_annotation = not is_type and name.startswith("llvm.")
@@ -281,7 +279,7 @@ class AttributeParser(ElementsParser):
                     aliases = self._aliases.named_in(text)
                     vars(found)["_verbatim"] = Verbatim(text, key, None, aliases)
                     return found
-        self._resume_from(end)
+        seek(self, end)
         return symbol
 
     def _is_alias(self, token: Token) -> bool:
@@ -304,12 +302,12 @@ class AttributeParser(ElementsParser):
 
     def parse_optional_dictionary_attr_dict(self) -> dict[str, Attribute]:
         entries: dict[str, Attribute] = {}
-        if self._parser_state.current_token.text == "{":
+        if self.state.current_token.text == "{":
             self.parse_list(self.Delimiter.BRACES, lambda: self._add_entry(entries))
         return entries
 
     def _add_entry(self, entries: dict[str, Attribute]) -> None:
-        key = self._current_token
+        key = self.token
         name = self.parse_optional_identifier_or_str_literal()
         if not name:
             self.raise_error("expected attribute name", key.span)
@@ -322,14 +320,14 @@ class AttributeParser(ElementsParser):
     def parse_optional_properties_dict(self) -> dict[str, Attribute]:
         if not self.parse_optional_characters("<"):
             return {}
-        if self._current_token.text != "{":
+        if self.token.text != "{":
             self.raise_error("expected '{' to begin the properties")
         properties = self.parse_optional_dictionary_attr_dict()
         self.parse_characters(">", " to close the properties")
         return properties
 
-    def _parse_alias_def(self) -> None:
-        token = self._consume_token()
+    def parse_alias_definition(self) -> None:
+        token = self.consume()
         name, place = token.text, self.span_of(token)
         if "." in name:
             raise error("names with a '.' are reserved for dialects", place)
@@ -355,6 +353,6 @@ class AttributeParser(ElementsParser):
         self._aliases[name] = Alias(len(self._aliases), name, value)
 
     def _at_undefined_alias(self) -> bool:
-        token = self._current_token
+        token = self.token
         is_alias = token.kind is _HASH_IDENT and self._is_alias(token)
         return is_alias and token.text not in self._aliases

@@ -46,9 +46,9 @@ class ElementsParser(NumberParser):
 
     def parse_optional_elements(self, type: Attribute | None = None) -> Elements | None:
         """With a `type`, none follows in the text."""
-        if self._current_token.text not in ("dense", "sparse", "dense_resource"):
+        if self.token.text not in ("dense", "sparse", "dense_resource"):
             return None
-        return self._parse_elements(self._consume_token().text, type)
+        return self._parse_elements(self.consume().text, type)
 
     def parse_dense_int_or_fp_elements_attr(self, type: Any) -> Any:
         """xDSL's name for what follows `dense`, which directives may call."""
@@ -67,10 +67,10 @@ class ElementsParser(NumberParser):
             build = partial(self._dense, self._parse_listed())
         else:
             indices = self._parse_listed()
-            if self._current_token.text != ">":
+            if self.token.text != ">":
                 self.parse_characters(",", " after the indices")
             build = partial(self._sparse, indices, self._parse_listed())
-        end = self._current_token.end
+        end = self.token.end
         self.parse_characters(">")
         if type is None:
             self.parse_characters(":", " and the type of the elements")
@@ -86,12 +86,12 @@ class ElementsParser(NumberParser):
 
     def _parse_listed(self) -> _Listed:
         elements: list[tuple[Literal, ...]] = []
-        is_empty = self._current_token.text == ">"
+        is_empty = self.token.text == ">"
         return _Listed(elements, [] if is_empty else self._parse_nest(elements, 0))
 
     def _parse_nest(self, elements: list[tuple[Literal, ...]], depth: int) -> list[int]:
         """Adds an element, or nested lists of them, and returns their shape."""
-        first = self._current_token
+        first = self.token
         if first.text == "[":
             if depth == MAX_ATTRIBUTE_DEPTH:
                 self.raise_error(f"lists nest more than {MAX_ATTRIBUTE_DEPTH} deep")
@@ -103,7 +103,7 @@ class ElementsParser(NumberParser):
                 raise error(f"{message} between elements", self.span_of(first))
             return [len(shapes), *shapes[0]] if shapes else [0]
         if first.kind in _STRINGS:
-            elements.append((Literal(self._consume_token(), False),))
+            elements.append((Literal(self.consume(), False),))
         elif self.parse_optional_characters("("):
             real = self._parse_literal()
             self.parse_characters(",", " between complex elements")
@@ -170,7 +170,7 @@ class ElementsParser(NumberParser):
             return key
 
         def parse_section() -> None:
-            token, section = self._current_token, parse_key()
+            token, section = self.token, parse_key()
             if section not in ("dialect_resources", "external_resources"):
                 message = f"unknown key '{section}' in file metadata dictionary"
                 self.raise_error(message, token.span)
@@ -181,12 +181,12 @@ class ElementsParser(NumberParser):
             self.parse_list(self.Delimiter.BRACES, entry)
 
         def parse_entry(section: str, owner: str) -> None:
-            key, value = parse_key(), self._current_token
+            key, value = parse_key(), self.token
             if value.kind not in _STRINGS and value.text not in ("true", "false"):
                 self.raise_error("expected a string, 'true' or 'false'")
-            self.resources.add(section, owner, key, self.span_of(self._consume_token()))
+            self.resources.add(section, owner, key, self.span_of(self.consume()))
 
-        self._consume_token()
+        self.consume()
         if not self.parse_optional_characters("#-}"):
             self.parse_list(self.Delimiter.NONE, parse_section)
             self.parse_characters("#-}", " to close the file metadata")

@@ -36,14 +36,20 @@ class LocationParser(AttributeParser):
         super().__init__(source, context)
         self._waiting: list[tuple[Operation | BlockArgument, Token, Span]] = []
 
+    def _parse_new_attribute(self) -> Attribute | None:
+        if not self.parse_optional_keyword("loc"):
+            return super()._parse_new_attribute()
+        with self.in_parens():
+            return self.parse_location_body()
+
     def _parse_trailing_location(self) -> Trailing | None:
-        if self._parser_state.current_token.text != "loc":
+        if self.state.current_token.text != "loc":
             return None
-        self._consume_token()
+        self.consume()
         with self.in_parens():
             if self._at_undefined_alias():
-                return self._consume_token()
-            return self._parse_location()
+                return self.consume()
+            return self.parse_location_body()
 
     def _locate(
         self, item: Operation | BlockArgument, given: Trailing | None, place: Span
@@ -65,8 +71,8 @@ class LocationParser(AttributeParser):
                 raise error(message, self.span_of(alias))
             item.location = written_at(location, place)
 
-    def _parse_location(self, depth: int = 0) -> LocationAttr:
-        first = self._current_token
+    def parse_location_body(self, depth: int = 0) -> LocationAttr:
+        first = self.token
         self._check_location_depth(depth, first)
         location: LocationAttr
         if first.kind is Kind.HASH_IDENT:
@@ -78,9 +84,9 @@ class LocationParser(AttributeParser):
             return UNKNOWN_LOC
         if self.parse_optional_keyword("callsite"):
             self.parse_characters("(", " in callsite location")
-            parts = [self._parse_location(depth + 1)]
+            parts = [self.parse_location_body(depth + 1)]
             self.parse_keyword("at", " in callsite location")
-            parts.append(self._parse_location(depth + 1))
+            parts.append(self.parse_location_body(depth + 1))
             self.parse_characters(")", " in callsite location")
             location = unverified(CallSiteLoc, *parts)
         elif self.parse_optional_keyword("fused"):
@@ -89,7 +95,7 @@ class LocationParser(AttributeParser):
                 metadata = self.parse_attribute()
                 self.parse_characters(">", " after fused location metadata")
             parts = self.parse_list(
-                self.Delimiter.SQUARE, lambda: self._parse_location(depth + 1)
+                self.Delimiter.SQUARE, lambda: self.parse_location_body(depth + 1)
             )
             location = unverified(FusedLoc, ArrayAttr(parts), metadata)
         elif (name := self.parse_optional_str_literal()) is None:
@@ -97,7 +103,7 @@ class LocationParser(AttributeParser):
         elif self.parse_optional_characters(":"):
             return self._parse_position_in(name)
         elif self.parse_optional_characters("("):
-            parts = [self._parse_location(depth + 1)]
+            parts = [self.parse_location_body(depth + 1)]
             self.parse_characters(")", " after the location of a name")
             location = unverified(NameLoc, StringAttr(name), *parts)
         else:
@@ -118,13 +124,13 @@ class LocationParser(AttributeParser):
         if self.parse_optional_characters(":"):
             column = self._parse_position()
             if self.parse_optional_keyword("to"):
-                last = "" if self._current_token.text == ":" else self._parse_position()
+                last = "" if self.token.text == ":" else self._parse_position()
                 self.parse_characters(":", " in the end of a range")
                 end = f"{last}:{self._parse_position()}"
         return file_location(file, line, column, end)
 
     def _parse_position(self) -> int:
-        text = self._current_token.text
+        text = self.token.text
         if not (text.isdigit() and len(text) <= 10 and int(text) < 1 << 32):
             self.raise_error("expected a line or column number")
-        return int(self._consume_token().text)
+        return int(self.consume().text)

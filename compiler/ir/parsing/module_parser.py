@@ -27,6 +27,7 @@ from odsgen.compiler.ir.printing.value_names import is_chosen_name
 from odsgen.compiler.ir.traits import is_xdsls, traits_of
 from odsgen.generator.runtime.expressions.externs import ExternFault
 from odsgen.generator.runtime.ir.locations import location_of
+from odsgen.generator.runtime.ir.xdsl_internals import set_arguments, set_name
 from odsgen.generator.runtime.support.diagnostics import Source, Span, error, plural
 from odsgen.generator.runtime.support.host import collector_paused
 from odsgen.generator.runtime.support.limits import MAX_REGION_DEPTH, room_to_recurse
@@ -72,9 +73,9 @@ class ModuleParser(LocationParser):
 
     def parse_file(self) -> ModuleOp:
         ops = []
-        while (token := self._current_token).kind is not Kind.EOF:
+        while (token := self.token).kind is not Kind.EOF:
             if token.kind in (_HASH_IDENT, Kind.EXCLAMATION_IDENT):
-                self._parse_alias_def()
+                self.parse_alias_definition()
             elif token.kind is Kind.FILE_METADATA_BEGIN:
                 self.parse_resources()
             else:
@@ -93,7 +94,7 @@ class ModuleParser(LocationParser):
     # Operations
 
     def parse_operation(self) -> Operation:
-        state = self._parser_state
+        state = self.state
         groups = self._parse_result_groups()
         token = state.current_token
         place = self.span_of(token)
@@ -200,7 +201,7 @@ class ModuleParser(LocationParser):
         raise error(f"custom op '{name}' is unknown{near}")
 
     def _generic_op_class(self) -> type[Operation]:
-        token = self._current_token
+        token = self.token
         if token.kind is not Kind.STRING_LIT:
             if token.kind is Kind.EOF and self._open_ops:
                 self.raise_error("expected '}' to close a region")
@@ -218,10 +219,10 @@ class ModuleParser(LocationParser):
 
     def _parse_result_groups(self) -> list[_ResultGroup]:
         groups: list[_ResultGroup] = []
-        if self._parser_state.current_token.kind is not _PERCENT_IDENT:
+        if self.state.current_token.kind is not _PERCENT_IDENT:
             return groups
         while not groups or self.parse_optional_characters(","):
-            name = self._parse_token(_PERCENT_IDENT, "expected valid ssa identifier")
+            name = self.parse_token(_PERCENT_IDENT, "expected valid ssa identifier")
             size = (
                 self._parse_group_size() if self.parse_optional_characters(":") else 1
             )
@@ -230,10 +231,10 @@ class ModuleParser(LocationParser):
         return groups
 
     def _parse_group_size(self) -> int:
-        text = self._current_token.text
+        text = self.token.text
         if not (text.isdigit() and len(text) < 10 and int(text)):
             self.raise_error("expected a positive number of results")
-        self._consume_token()
+        self.consume()
         return int(text)
 
     def _bind_results(self, op: Operation, groups: list[_ResultGroup]) -> None:
@@ -261,17 +262,16 @@ class ModuleParser(LocationParser):
         self._values.define(name, values, place)
         if is_chosen_name(name):
             for value in values:
-                # The public setter would turn `a_1` into `a`.
-                value._name = name
+                set_name(value, name)
 
     def parse_optional_unresolved_operand(self) -> UnresolvedOperand | None:
-        state = self._parser_state
+        state = self.state
         name = state.current_token
         if name.kind is not _PERCENT_IDENT:
             return None
         after = state.current_token = self._lex()
         if after.kind is _HASH_IDENT and after.text[1].isdigit():
-            return UnresolvedOperand(name.span, int(self._consume_token().text[1:]))
+            return UnresolvedOperand(name.span, int(self.consume().text[1:]))
         return UnresolvedOperand(name.span, 0)
 
     def parse_unresolved_operand(
@@ -288,7 +288,7 @@ class ModuleParser(LocationParser):
         start, end = operand.span.start, operand.span.end
         name = self.source.text[start + 1 : end]
         values = self.ssa_values.get(name, ())
-        if operand.index < len(values) and values[operand.index]._type is type:
+        if operand.index < len(values) and values[operand.index].type is type:
             return values[operand.index]
         return self._values.use(
             name, operand.index, type, Span(self.source, start, end)
@@ -312,12 +312,12 @@ class ModuleParser(LocationParser):
     def parse_optional_region(
         self, arguments: Sequence[Parser.Argument] | None = None
     ) -> Region | None:
-        if self._current_token.text != "{":
+        if self.token.text != "{":
             return None
         if len(self._open_ops) > MAX_REGION_DEPTH:
             self.raise_error(f"regions nest more than {MAX_REGION_DEPTH} deep")
-        start = self._consume_token().start
-        is_labelled = self._current_token.kind is _CARET_IDENT
+        start = self.consume().start
+        is_labelled = self.token.kind is _CARET_IDENT
         outer_values, outer_labels = self._values, self._labels
         outer_names = len(outer_values.values)
         self._labels = BlockScope()
@@ -327,7 +327,7 @@ class ModuleParser(LocationParser):
 
         region = Region(self._parse_blocks(arguments))
 
-        end = self._consume_token().end
+        end = self.consume().end
         if is_xdsls(self._open_ops[-1]):
             written = WrittenRegion(start, end, region.first_block, is_labelled)
             self._foreign_regions.append(written)
@@ -342,13 +342,13 @@ class ModuleParser(LocationParser):
 
     def _parse_blocks(self, arguments: Sequence[Parser.Argument] | None) -> list[Block]:
         blocks = []
-        if self._current_token.kind is _CARET_IDENT:
+        if self.token.kind is _CARET_IDENT:
             if arguments:
                 self.raise_error("invalid block name in region with named arguments")
-        elif arguments is not None or self._current_token.text != "}":
+        elif arguments is not None or self.token.text != "}":
             blocks.append(self._fill_block(Block(), arguments or ()))
-        while self._current_token.text != "}":
-            block = self._labels.define(self.span_of(self._consume_token()))
+        while self.token.text != "}":
+            block = self._labels.define(self.span_of(self.consume()))
             declared = self.parse_optional_comma_separated_list(
                 self.Delimiter.PAREN, self._parse_block_argument
             )
@@ -390,9 +390,8 @@ class ModuleParser(LocationParser):
                     self._foreign_holes.append((text.start, hole))
             self._define(place, (value,))
             values.append(value)
-        # Adding them one by one would copy all the earlier ones each time.
-        block._args = tuple(values)
-        state = self._parser_state
+        set_arguments(block, values)
+        state = self.state
         while (token := state.current_token).kind is not _CARET_IDENT:
             if token.text == "}":
                 break
@@ -400,5 +399,5 @@ class ModuleParser(LocationParser):
         return block
 
     def parse_optional_successor(self) -> Block | None:
-        label = self._parse_optional_token(_CARET_IDENT)
+        label = self.parse_optional_token(_CARET_IDENT)
         return None if label is None else self._labels.use(self.span_of(label))

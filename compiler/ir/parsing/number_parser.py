@@ -66,13 +66,13 @@ class NumberParser(AffineParser):
 
     def _parse_optional_literal(self) -> Literal | None:
         negative = self.parse_optional_characters("-") is not None
-        token = self._parser_state.current_token
+        token = self.state.current_token
         if token.kind is not _INTEGER_LIT and token.kind is not _FLOAT_LIT:
             if negative:
                 self.raise_error("expected constant integer or floating point value")
             if token.text not in _BOOLEANS:
                 return None
-        return Literal(self._consume_token(), negative)
+        return Literal(self.consume(), negative)
 
     def _parse_literal(self) -> Literal:
         message = "expected integer or floating point literal"
@@ -153,9 +153,9 @@ class NumberParser(AffineParser):
     def _refuse(self, literal: Literal, message: str, *notes: Note) -> NoReturn:
         raise error(message, self.span_of(literal.token), *notes)
 
-    def _parse_builtin_densearray_attr(self) -> DenseArrayBase:
+    def parse_dense_array(self) -> DenseArrayBase:
         self.parse_characters("<", " after 'array'")
-        place = self.span_of(self._current_token)
+        place = self.span_of(self.token)
         type = self.parse_type()
         if not isinstance(type, IntegerType | AnyFloat):
             raise error(f"expected integer or float type, got '{type}'", place)

@@ -10,6 +10,7 @@ from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
 from xdsl.utils.mlir_lexer import PunctuationSpelling
 
 from odsgen.compiler.ir.parsing.lexer import Lexer, Token
+from odsgen.generator.runtime.ir.xdsl_internals import ParserHooks
 from odsgen.generator.runtime.support.diagnostics import Source, Span, did_you_mean
 
 _BARE_IDENT = Kind.BARE_IDENT
@@ -20,23 +21,22 @@ class _State(ParserState[Kind, str]):
     current_token: Token
 
 
-class TokenParser(Parser):
-    _parser_state: _State
-
+class TokenParser(ParserHooks, Parser):
     def __init__(self, source: Source, context: Context) -> None:
         super().__init__(context, "")
         lexer = Lexer(Input(source.text, source.name))
         self.source = source
         self._lex = lexer.lex
-        self._parser_state = _State(lexer)
+        self.state = _State(lexer)
+        self.use_state(self.state)
 
     @property
-    def _current_token(self) -> Token:
-        return self._parser_state.current_token
+    def token(self) -> Token:
+        return self.state.current_token
 
     @property
     def pos(self) -> int:
-        return self._parser_state.current_token.start
+        return self.state.current_token.start
 
     def span_of(self, token: Token) -> Span:
         return Span(self.source, token.start, token.start + len(token.text))
@@ -46,24 +46,24 @@ class TokenParser(Parser):
         known_names = getattr(self.ctx, "known_names", None)
         return "" if known_names is None else did_you_mean(name, known_names(name))
 
-    def _consume_token(self, expected_kind: Kind | None = None) -> Token:
-        state = self._parser_state
+    def consume(self, expected_kind: Kind | None = None) -> Token:
+        state = self.state
         token = state.current_token
         if expected_kind is not None and token.kind is not expected_kind:
             self.raise_error(f"unexpected '{token.text}'")
         state.current_token = self._lex()
         return token
 
-    def _parse_optional_token(self, expected_kind: Kind) -> Token | None:
-        state = self._parser_state
+    def parse_optional_token(self, expected_kind: Kind) -> Token | None:
+        state = self.state
         token = state.current_token
         if token.kind is not expected_kind:
             return None
         state.current_token = self._lex()
         return token
 
-    def _parse_token(self, expected_kind: Kind, error_msg: str) -> Token:
-        state = self._parser_state
+    def parse_token(self, expected_kind: Kind, error_msg: str) -> Token:
+        state = self.state
         token = state.current_token
         if token.kind is not expected_kind:
             self.raise_error(error_msg)
@@ -71,14 +71,14 @@ class TokenParser(Parser):
         return token
 
     def parse_optional_characters(self, text: str) -> str | None:
-        state = self._parser_state
+        state = self.state
         if state.current_token.text != text:
             return None
         state.current_token = self._lex()
         return text
 
     def parse_characters(self, text: str, context_msg: str = "") -> str:
-        state = self._parser_state
+        state = self.state
         if state.current_token.text != text:
             # Some of xDSL's callers pass a sentence of their own, not a clause.
             clause = context_msg if context_msg.startswith(" ") else ""
@@ -93,7 +93,7 @@ class TokenParser(Parser):
     def parse_optional_punctuation(
         self, punctuation: PunctuationSpelling
     ) -> PunctuationSpelling | None:
-        state = self._parser_state
+        state = self.state
         if state.current_token.text != punctuation:
             return None
         state.current_token = self._lex()
@@ -107,17 +107,17 @@ class TokenParser(Parser):
 
     def parse_ranked_shape(self) -> tuple[list[int], Attribute]:
         shape = []
-        while self._current_token.kind in (Kind.INTEGER_LIT, Kind.QUESTION):
+        while self.token.kind in (Kind.INTEGER_LIT, Kind.QUESTION):
             shape.append(self.parse_shape_dimension())
             self.parse_shape_delimiter()
         return shape, self.parse_type()
 
     def parse_optional_identifier(self) -> str | None:
-        token = self._parse_optional_token(_BARE_IDENT)
+        token = self.parse_optional_token(_BARE_IDENT)
         return None if token is None else token.text
 
     def parse_optional_str_literal(self) -> str | None:
-        token = self._parse_optional_token(_STRING_LIT)
+        token = self.parse_optional_token(_STRING_LIT)
         return None if token is None else self.text_of_string(token)
 
     def text_of_string(self, token: Token) -> str:

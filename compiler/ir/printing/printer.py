@@ -23,6 +23,7 @@ from odsgen.compiler.ir.traits import traits_of
 from odsgen.generator.runtime.attributes.attribute_printer import AttributePrinter
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import op_name
+from odsgen.generator.runtime.ir.xdsl_internals import operands_of, successors_of
 from odsgen.generator.runtime.support.limits import room_to_recurse
 
 # The prefix that is left off the ops directly inside each of these.
@@ -79,7 +80,7 @@ class ModulePrinter(AttributePrinter):
 
     def print_op(self, op: Operation) -> None:
         if op.results:
-            self._pieces.append(self._names.of_results[op] + " = ")
+            self.write(self._names.of_results[op] + " = ")
         outer_prefix, self._implied_prefix = self._implied_prefix, ""
         is_ours = traits_of(type(op)).registered
         is_generic = self.print_generic_format or op in self._read_back.generic
@@ -93,21 +94,24 @@ class ModulePrinter(AttributePrinter):
             self._implied_prefix = _IMPLIED_PREFIX.get(name, "")
             short = name.removeprefix(outer_prefix)
             is_full = "." in short or op in self._read_back.qualified
-            self._pieces.append(name if is_full else short)
+            self.write(name if is_full else short)
             op.print(self)
         self._implied_prefix = outer_prefix
         if self.print_debuginfo:
-            self._write(" ")
+            self.write(" ")
             self.print_attribute(op.location)
 
     def print_op_with_default_format(self, op: Operation) -> None:
-        self.print_operands(op._operands)
-        self.print_successors(op._successors)
-        self._print_op_properties(op.properties)
+        self.print_operands(operands_of(op))
+        self.print_successors(successors_of(op))
+        if op.properties:
+            self.write(" <")
+            self.print_attr_dict(op.properties)
+            self.write(">")
         self.print_regions(op.regions)
         hidden = (_UNREGISTERED_NAME,) if op.name == UnregisteredOp.name else ()
         self.print_op_attributes(op.attributes, reserved_attr_names=hidden)
-        self._pieces.append(" : ")
+        self.write(" : ")
         self.print_function_type(op.operand_types, op.result_types)
 
     def _print_as_written(self, op: Operation, written: AsWritten) -> None:
@@ -126,7 +130,7 @@ class ModulePrinter(AttributePrinter):
                 case Body(number, is_labelled):
                     self.print_region(op.regions[number], is_labelled, is_labelled)
                 case str():
-                    self._write(piece)
+                    self.write(piece)
 
     def _spell(self, attribute: Attribute) -> None:
         self._read_back.require_readable(attribute)
@@ -134,7 +138,7 @@ class ModulePrinter(AttributePrinter):
 
     def print_ssa_value(self, value: SSAValue) -> str:
         name = self._names.of_value.get(value, "<<UNKNOWN SSA VALUE>>")
-        self._pieces.append(name)
+        self.write(name)
         return name[1:]
 
     def print_successors(self, successors: Sequence[Block]) -> None:
@@ -142,7 +146,12 @@ class ModulePrinter(AttributePrinter):
             with self.in_square_brackets():
                 self.print_list(successors, self.print_block_name)
 
-    def _get_block_name(self, block: Block) -> str:
+    def print_block_name(self, block: Block) -> str:
+        name = self._block_name(block)
+        self.write(f"^{name}")
+        return name
+
+    def _block_name(self, block: Block) -> str:
         number = self._block_numbers.get(block)
         return "INVALIDBLOCK" if number is None else f"bb{number}"
 
@@ -155,7 +164,7 @@ class ModulePrinter(AttributePrinter):
     ) -> None:
         blocks = list(region.blocks)
         self._block_numbers.update((block, at) for at, block in enumerate(blocks))
-        self._write("{")
+        self.write("{")
         for block in blocks:
             labelled = (
                 block is not blocks[0]
@@ -163,7 +172,7 @@ class ModulePrinter(AttributePrinter):
                 or (print_empty_block and block.is_empty)
             )
             self.print_block(block, labelled, print_block_terminators)
-        self._write(self._line_break() + "}")
+        self.write(self.line_break() + "}")
 
     def print_block(
         self,
@@ -179,28 +188,25 @@ class ModulePrinter(AttributePrinter):
         if ops and not print_block_terminator and traits_of(type(ops[-1])).terminator:
             ops.pop()
         with self.indented():
-            line_break = self._line_break()
+            line_break = self.line_break()
             for op in ops:
-                self._pieces.append(line_break)
+                self.write(line_break)
                 self.print_op(op)
 
     def _print_label(self, block: Block) -> None:
-        self._write(self._line_break())
+        self.write(self.line_break())
         self.print_block_name(block)
         if block.args:
             with self.in_parens():
                 self.print_list(block.args, self.print_block_argument)
-        self._write(":")
+        self.write(":")
         sources = sorted(
             block.predecessors(), key=lambda source: self._block_numbers.get(source, -1)
         )
-        labels = ", ".join(f"^{self._get_block_name(source)}" for source in sources)
+        labels = ", ".join(f"^{self._block_name(source)}" for source in sources)
         if len(sources) > 1:
-            self._write(f"  // {len(sources)} preds: {labels}")
+            self.write(f"  // {len(sources)} preds: {labels}")
         elif sources:
-            self._write(f"  // pred: {labels}")
+            self.write(f"  // pred: {labels}")
         elif block.prev_block is not None:
-            self._write("  // no predecessors")
-
-    def _line_break(self) -> str:
-        return "\n" + " " * (self._indent * self.indent_num_spaces)
+            self.write("  // no predecessors")

@@ -28,6 +28,7 @@ from odsgen.generator.runtime.attributes.attribute_printer import (
 )
 from odsgen.generator.runtime.attributes.enums import EnumKind
 from odsgen.generator.runtime.ir.walk import op_name
+from odsgen.generator.runtime.ir.xdsl_internals import operands_of, successors_of
 from odsgen.generator.runtime.ops.definition import Definition
 from odsgen.generator.runtime.ops.operation import Op
 from odsgen.generator.runtime.registry.dialect import IMPORTED
@@ -120,7 +121,7 @@ def _is_doubtful(op_class: type[Operation]) -> bool:
 def _shape(op: Op) -> tuple[object, ...]:
     """What can decide how the op's custom form is read."""
     definition = op._definition
-    counts = len(op._operands), len(op.results), len(op._successors)
+    counts = len(operands_of(op)), len(op.results), len(successors_of(op))
     whole = (type(op), counts, *op.attributes, *map(_region_shape, op.regions))
     attrs = definition.attributes
     if _is_built_in(op.name):
@@ -194,11 +195,13 @@ class _Sketch(AttributePrinter):
 
     def print_ssa_value(self, value: SSAValue) -> str:
         name = f"v{self._numbers.setdefault(value, len(self._numbers))}"
-        self._write(f"%{name}")
+        self.write(f"%{name}")
         return name
 
-    def _get_block_name(self, block: Block) -> str:
-        return f"bb{self._numbers.setdefault(block, len(self._numbers))}"
+    def print_block_name(self, block: Block) -> str:
+        name = f"bb{self._numbers.setdefault(block, len(self._numbers))}"
+        self.write(f"^{name}")
+        return name
 
     def print_block(
         self,
@@ -213,11 +216,11 @@ class _Sketch(AttributePrinter):
             if block.args:
                 with self.in_parens():
                     self.print_list(block.args, self.print_block_argument)
-            self._write(": ")
+            self.write(": ")
         ops, last = _outline(block), block.last_op
         if last and not print_block_terminator and traits_of(type(last)).terminator:
             ops = ops[:-1]
-        self._write(" ".join(ops))
+        self.write(" ".join(ops))
 
     def generic_text(self, op: Any) -> str:
         self.print_operands(op.operands)

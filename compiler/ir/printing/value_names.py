@@ -10,6 +10,7 @@ from itertools import groupby
 from xdsl.ir import Operation, Region, SSAValue
 
 from odsgen.compiler.ir.traits import traits_of
+from odsgen.generator.runtime.ir.xdsl_internals import operands_of
 
 # `%0` and `%arg0` are MLIR's numbering, and are given out afresh at each printing.
 is_chosen_name = re.compile(r"(?!arg\d+\Z)[A-Za-z$._-][\w$.-]*", re.ASCII).fullmatch
@@ -47,8 +48,8 @@ class ValueNames:
             for block in region.blocks:
                 defined.update(block.args)
                 for inner in block.ops:
-                    if not defined.issuperset(inner._operands):
-                        self._used_early.update(set(inner._operands) - defined)
+                    if not defined.issuperset(operands_of(inner)):
+                        self._used_early.update(set(operands_of(inner)) - defined)
                     if inner.regions:
                         self._find_early_uses(inner, defined)
                     defined.update(inner.results)
@@ -97,7 +98,7 @@ class ValueNames:
         taken: set[str] = set()
         clashing = []
         for group in groups:
-            hint = group.values[0]._name
+            hint = group.values[0].name_hint
             if not (hint and is_chosen_name(hint)):
                 if group.is_entry_argument:
                     group.name = f"arg{counters.arguments}"
@@ -148,5 +149,5 @@ def _result_groups(op: Operation) -> Iterator[_Group]:
     if len(op.results) == 1:
         yield _Group(tuple(op.results), op)
     else:
-        for _, run in groupby(op.results, lambda result: result._name):
+        for _, run in groupby(op.results, lambda result: result.name_hint):
             yield _Group(tuple(run), op)

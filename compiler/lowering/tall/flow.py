@@ -18,6 +18,7 @@ from odsgen.compiler.lowering.tall.buffers import POINTER, Buffers, before, is_t
 from odsgen.generated import cf, func, scf
 from odsgen.generator.runtime.ir import casts
 from odsgen.generator.runtime.ir.walk import erase, replace_uses, walk
+from odsgen.generator.runtime.ir.xdsl_internals import set_type
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
 from odsgen.generator.runtime.types import type_functions as types
 
@@ -114,7 +115,7 @@ def pass_addresses(
 def _arrive(value: SSAValue, first_user: Any, buffers: Buffers) -> None:
     if buffers.is_tall(value):
         whole = _stand_in(value, first_user)
-        value._type = POINTER
+        set_type(value, POINTER)
         buffers.fill(whole, buffers.rows_at(value, whole.type))
         buffers.replace(whole.op)
 

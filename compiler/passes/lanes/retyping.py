@@ -14,6 +14,7 @@ from odsgen.generated import arith, func, gpu, vector, xegpu
 from odsgen.generator.runtime.attributes import dense
 from odsgen.generator.runtime.expressions.constants import make_attribute
 from odsgen.generator.runtime.ir.walk import erase, replace_uses
+from odsgen.generator.runtime.ir.xdsl_internals import set_type
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 from odsgen.generator.runtime.types import type_functions as types
 
@@ -38,7 +39,7 @@ def deal_out(
     for op in ops:
         arguments = (a for region in op.regions for b in region.blocks for a in b.args)
         for value in (*op.results, *arguments):
-            value._type = _in_lane_form(value, shares.get(value))
+            set_type(value, _in_lane_form(value, shares.get(value)))
     for op in ops:
         if isinstance(op, arith.ConstantOp) and op.result in shares:
             _deal_constant(op, shares[op.result])

@@ -24,6 +24,7 @@ from odsgen.generator.model.python import local_name
 from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime import v1 as ods
 from odsgen.generator.runtime.expressions.environment import UNDEFINED, Unknown
+from odsgen.generator.runtime.ir.xdsl_internals import seek
 from odsgen.generator.runtime.ops.overloads import read_table
 from odsgen.generator.runtime.support.diagnostics import Error, Place, error
 from odsgen.generator.runtime.support.python_names import case_name, field_name
@@ -43,7 +44,7 @@ class _Unparsed(Data[str]):
         for match in _BRACKETS.finditer(text, start) if text[start:][:1] == "<" else ():
             depth += (match[0] == "<") - (match[0] == ">")
             if not depth:
-                parser._resume_from(match.end())
+                seek(parser, match.end())
                 return str(text[start : match.end()])
         return ""
 

@@ -20,6 +20,7 @@ from xdsl.dialects.builtin import (
     MemRefType,
     NameLoc,
     NoneAttr,
+    UnitAttr,
     UnknownLoc,
     UnrankedMemRefType,
     f64,
@@ -34,6 +35,7 @@ from odsgen.generator.runtime.attributes.dense_text import elements_text, number
 from odsgen.generator.runtime.attributes.float_text import float_text
 from odsgen.generator.runtime.attributes.verbatim import Alias, Verbatim
 from odsgen.generator.runtime.ir.locations import position_text
+from odsgen.generator.runtime.ir.xdsl_internals import PrinterHooks
 
 _ESCAPED = re.compile(rb"[^ !#-\[\]-~]")
 
@@ -52,12 +54,13 @@ def key_text(key: str) -> str:
     return printer.text()
 
 
-class AttributePrinter(Printer):
+class AttributePrinter(PrinterHooks, Printer):
     """A printer that collects its output, to be fetched with `text`."""
 
     def __init__(self, generic: bool = False) -> None:
         super().__init__(print_generic_format=generic)
         self._pieces: list[str] = []
+        self.write = self._pieces.append
         # Hashing an attribute costs about as much as printing it, so go by identity.
         self._printed: dict[int, tuple[Attribute, str]] = {}
         self._locations: dict[int, tuple[Attribute, str]] = {}
@@ -67,18 +70,15 @@ class AttributePrinter(Printer):
     def text(self) -> str:
         return "".join(self._pieces)
 
-    def _write(self, content: str) -> None:
-        self._pieces.append(content)
-
     def print_string(self, text: str, *, indent: int | None = None) -> None:
         if "\n" in text:
             super().print_string(text, indent=indent)
         else:
-            self._pieces.append(text)
+            self.write(text)
 
     def print_attribute(self, attribute: Attribute) -> None:
         if known := self._printed.get(id(attribute)):
-            self._pieces.append(known[1])
+            self.write(known[1])
         else:
             first = len(self._pieces)
             self._spell(attribute)
@@ -92,25 +92,25 @@ class AttributePrinter(Printer):
                 with self.in_square_brackets():
                     self.print_list(attribute.data, self._print_without_default_type)
             case DenseIntOrFPElementsAttr():
-                self._write(f"dense<{elements_text(attribute)}> : ")
+                self.write(f"dense<{elements_text(attribute)}> : ")
                 self.print_attribute(attribute.type)
             case DenseArrayBase(elt_type=type):
                 items = [number_text(each, type) for each in dense_numbers(attribute)]
-                self._write("array<")
+                self.write("array<")
                 self.print_attribute(type)
-                self._write(f": {', '.join(items)}>" if items else ">")
+                self.write(f": {', '.join(items)}>" if items else ">")
             case AffineMapAttr():
-                self._write(f"affine_map<{map_text(attribute.data)}>")
+                self.write(f"affine_map<{map_text(attribute.data)}>")
             case AffineSetAttr():
-                self._write(f"affine_set<{set_text(attribute.data)}>")
+                self.write(f"affine_set<{set_text(attribute.data)}>")
             case Verbatim():
                 self.aliases |= {alias.order: alias for alias in attribute.aliases}
-                self._write(attribute.text)
+                self.write(attribute.text)
                 if attribute.type is not None:
-                    self._write(" : ")
+                    self.write(" : ")
                     self.print_attribute(attribute.type)
             case FileLineColLoc() | NameLoc() | CallSiteLoc() | FusedLoc():
-                self._write(f"loc({self._location_text(attribute)})")
+                self.write(f"loc({self._location_text(attribute)})")
             case MemRefType() | UnrankedMemRefType():
                 self._print_memref(attribute)
             case _ if written := getattr(attribute, "_verbatim", None):
@@ -154,40 +154,47 @@ class AttributePrinter(Printer):
 
     def _print_without_default_type(self, attribute: Attribute) -> None:
         if isinstance(attribute, IntegerAttr) and attribute.type == i64:
-            self._write(str(attribute.value.data))
+            self.write(str(attribute.value.data))
             return
         if isinstance(attribute, FloatAttr) and attribute.type == f64:
             text = float_text(attribute.value.data, f64)
             if not text.startswith("0x"):
-                self._write(text)
+                self.write(text)
                 return
         self.print_attribute(attribute)
 
     def _print_memref(self, type: MemRefType | UnrankedMemRefType) -> None:
-        self._write("memref<")
+        self.write("memref<")
         if isinstance(type, UnrankedMemRefType):
-            self._write("*x")
+            self.write("*x")
         elif shape := type.get_shape():
             self.print_dimension_list(shape)
-            self._write("x")
+            self.write("x")
         self.print_attribute(type.element_type)
         layout = type.layout if isinstance(type, MemRefType) else NoneAttr()
         for parameter in (layout, type.memory_space):
             if not isinstance(parameter, NoneAttr):
-                self._write(", ")
+                self.write(", ")
                 self._print_without_default_type(parameter)
-        self._write(">")
+        self.write(">")
 
     def print_float(self, value: float, type: AnyFloat) -> None:
-        self._write(float_text(value, type))
+        self.write(float_text(value, type))
 
     def print_bytes_literal(self, bytestring: bytes) -> None:
-        self._write(f'"{_ESCAPED.sub(_escape, bytestring).decode()}"')
+        self.write(f'"{_ESCAPED.sub(_escape, bytestring).decode()}"')
 
     def print_attr_dict(self, attr_dict: Mapping[str, Attribute]) -> None:
-        self._write("{")
-        self.print_list(sorted(attr_dict.items()), self._print_attr_string)
-        self._write("}")
+        self.write("{")
+        self.print_list(sorted(attr_dict.items()), self._print_entry)
+        self.write("}")
+
+    def _print_entry(self, entry: tuple[str, Attribute]) -> None:
+        name, value = entry
+        self.print_identifier_or_string_literal(name)
+        if not isinstance(value, UnitAttr):
+            self.write(" = ")
+            self.print_attribute(value)
 
 
 def _escape(byte: re.Match[bytes]) -> bytes:

@@ -9,6 +9,7 @@ from xdsl.dialects import builtin
 from xdsl.ir import Attribute
 
 from odsgen.generator.runtime.attributes.kinds import Kind
+from odsgen.generator.runtime.ir.xdsl_internals import peek
 
 if TYPE_CHECKING:
     from xdsl.parser import AttrParser
@@ -26,7 +27,7 @@ class OfDialect(Kind):
         return bool(attribute.name == self._find_class().name)
 
     def parse(self, parser: AttrParser) -> Attribute | None:
-        if parser._current_token.text[:1] == "#":
+        if peek(parser)[:1] == "#":
             return parser.parse_optional_attribute()
         return parse_unqualified(parser, self._find_class())
 
@@ -47,7 +48,7 @@ class Named(Kind):
         return attribute.name == self._name
 
     def parse(self, parser: AttrParser) -> Attribute | None:
-        if parser._current_token.text[:1] == "#":
+        if peek(parser)[:1] == "#":
             return parser.parse_optional_attribute()
         known: Any = parser.ctx.get_optional_attr(self._name)
         if hasattr(known, "_described"):

@@ -13,6 +13,7 @@ from xdsl.ir import Attribute, Data, OpaqueSyntaxAttribute
 
 from odsgen.generator.runtime.attributes.kinds import Kind
 from odsgen.generator.runtime.formats.grammar import is_bracketed
+from odsgen.generator.runtime.ir.xdsl_internals import peek, seek
 from odsgen.generator.runtime.support.diagnostics import did_you_mean
 from odsgen.generator.runtime.types.type_functions import scalar_named
 
@@ -186,10 +187,10 @@ class EnumKind(Kind):
 
     def parse(self, parser: AttrParser) -> Attribute | None:
         if self._attribute_name:
-            if parser._current_token.text[:1] == "#":
+            if peek(parser)[:1] == "#":
                 return parser.parse_attribute()
             is_next = self._format_text and self.format.is_next(parser)
-            if is_next or parser._current_token.text == "<":
+            if is_next or peek(parser) == "<":
                 return self.store(self.attribute_class.parse_parameter(parser))
         case = self._parse_cases(parser)
         return None if case is None else self.store(case)
@@ -197,7 +198,7 @@ class EnumKind(Kind):
     def expect_cases(self, parser: AttrParser) -> Any:
         case = self._parse_cases(parser)
         if case is None:
-            word = parser._current_token.text
+            word = peek(parser)
             hint = did_you_mean(word.strip('"'), self._by_spelling)
             parser.raise_error(f"expected {self.description}, found `{word}`{hint}")
         return case
@@ -212,7 +213,7 @@ class EnumKind(Kind):
                 break
             if (more := self._parse_case(parser)) is None:
                 # The comma belongs to the rest of the format.
-                parser._resume_from(before)
+                seek(parser, before)
                 break
             case |= more
         return case
@@ -221,7 +222,7 @@ class EnumKind(Kind):
         before = parser.pos
         word = parser.parse_optional_identifier_or_str_literal()
         if word is not None and word not in self._by_spelling:
-            parser._resume_from(before)
+            seek(parser, before)
         return None if word is None else self._by_spelling.get(word)
 
     def print(self, printer: Printer, attribute: Any) -> None:

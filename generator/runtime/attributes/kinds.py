@@ -21,6 +21,7 @@ from odsgen.generator.runtime.attributes.float_text import float_text
 from odsgen.generator.runtime.attributes.verbatim import Verbatim, VerbatimElements
 from odsgen.generator.runtime.expressions.constants import make_attribute
 from odsgen.generator.runtime.expressions.functions import Choices
+from odsgen.generator.runtime.ir.xdsl_internals import parse_optional_symbol_ref
 from odsgen.generator.runtime.types import type_sets
 
 if TYPE_CHECKING:
@@ -210,7 +211,7 @@ class _Symbol(Kind):
         return SymbolRefAttr(root, nested)
 
     def parse(self, parser: AttrParser) -> Attribute | None:
-        return parser._parse_optional_symref_attr()
+        return parse_optional_symbol_ref(parser)
 
 
 class _FlatSymbol(_Symbol):

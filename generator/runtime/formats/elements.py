@@ -13,6 +13,7 @@ from odsgen.generator.runtime.attributes.enums import EnumKind
 from odsgen.generator.runtime.expressions.externs import Extern
 from odsgen.generator.runtime.expressions.scope import Parts
 from odsgen.generator.runtime.formats.spacing import print_apart
+from odsgen.generator.runtime.ir.xdsl_internals import parse_optional_x, peek
 from odsgen.generator.runtime.ops.fields import Attr
 
 if TYPE_CHECKING:
@@ -112,7 +113,7 @@ class Literal(Element):
         if parser.parse_optional_characters(self.text) is not None:
             return True
         # In `4xi32`, the lexer has joined the `x` to what follows.
-        return self.text == "x" and parser._parse_optional_shape_delimiter() is not None
+        return self.text == "x" and parse_optional_x(parser)
 
     def print(self, printer: Printer, state: State) -> None:
         printer.print_string(self.lead + self.text)
@@ -151,7 +152,7 @@ class AttributeVariable(Element):
 
     def _is_something_else(self, parser: Parser) -> bool:
         """A region, `attr-dict` or the next op also starts as some attribute does."""
-        start, kind = parser._current_token.text[:1], self.attr.kind
+        start, kind = peek(parser)[:1], self.attr.kind
         if start == '"':
             return self.may_be_absent() and starts_next_op(parser)
         kind = self.kind.item if isinstance(self.kind, list_kinds.Several) else kind

@@ -14,6 +14,7 @@ from odsgen.generator.runtime.formats.elements import (
     State,
     starts_next_op,
 )
+from odsgen.generator.runtime.ir.xdsl_internals import peek
 from odsgen.generator.runtime.ops import segments, traits
 from odsgen.generator.runtime.ops.fields import RegionSlot, Slot
 
@@ -140,7 +141,7 @@ class UnqualifiedType(Types):
 
     def parse_one(self, parser: Parser, state: State) -> Any:
         known = self._family and parser.ctx.get_optional_type(self._family)
-        if hasattr(known, "_described") and parser._current_token.text[:1] != "!":
+        if hasattr(known, "_described") and peek(parser)[:1] != "!":
             return dialect_kinds.parse_unqualified(parser, known)
         return super().parse_one(parser, state)
 
@@ -258,7 +259,7 @@ class FunctionalType(Element):
         self._slots = inputs, outputs
 
     def try_parse(self, parser: Parser, state: State) -> bool:
-        if parser._current_token.text != "(":
+        if peek(parser) != "(":
             return False
         found = parser.parse_function_type()
         for slot, types in zip(self._slots, (found.inputs, found.outputs), strict=True):
@@ -285,7 +286,7 @@ class AttrDict(Element):
         self._shown = shown
 
     def try_parse(self, parser: Parser, state: State) -> bool:
-        start, word = parser.pos, parser._current_token.text
+        start, word = parser.pos, peek(parser)
         found: dict[str, Attribute] = {}
         if self._spelling == "prop-dict":
             found = parser.parse_optional_properties_dict()

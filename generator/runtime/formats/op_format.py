@@ -24,6 +24,7 @@ from odsgen.generator.runtime.formats.elements import (
 )
 from odsgen.generator.runtime.formats.grammar import Node, descendants, parse_format
 from odsgen.generator.runtime.formats.spacing import print_apart
+from odsgen.generator.runtime.ir.xdsl_internals import operands_of, successors_of
 from odsgen.generator.runtime.ops import builder
 from odsgen.generator.runtime.ops.fields import RegionSlot, Slot
 from odsgen.generator.runtime.support.diagnostics import plural
@@ -160,9 +161,9 @@ class OpFormat(Compiler):
         )
         if not self._directives_used.isdisjoint(name[1:] for name in _WHOLE):
             state.values |= {
-                "*operands": op._operands,
+                "*operands": operands_of(op),
                 "*regions": op.regions,
-                "*successors": op._successors,
+                "*successors": successors_of(op),
             }
             state.types |= {"*operands": op.operand_types, "*results": op.result_types}
         for group in self.crowded_groups:

@@ -20,6 +20,7 @@ from odsgen.generator.runtime.formats.elements import (
 )
 from odsgen.generator.runtime.formats.grammar import Node, parse_format
 from odsgen.generator.runtime.formats.spacing import print_apart
+from odsgen.generator.runtime.ir.xdsl_internals import peek, seek
 from odsgen.generator.runtime.ops.traits import ShortNested
 from odsgen.generator.runtime.support.diagnostics import did_you_mean
 
@@ -97,7 +98,7 @@ class _Struct(_Parameters):
 
     def try_parse(self, parser: Parser, state: State) -> bool:
         waiting = {variable.attr.name: variable for variable in self._variables}
-        word, text = parser._current_token.text, parser.lexer.input.content
+        word, text = peek(parser), parser.lexer.input.content
         more = word in waiting or _KEY.match(text, parser.pos) is not None
         while more:
             start, key = parser.pos, parser.parse_identifier()
@@ -137,7 +138,7 @@ class ShortType(kinds.OfType):
         self._prefix = f"{dialect}."
 
     def parse(self, parser: Any) -> Attribute | None:
-        word = parser._current_token.text
+        word = peek(parser)
         kind = word.isidentifier() and parser.ctx.get_optional_type(self._prefix + word)
         if not kind or kind.name != self._prefix + word:
             return super().parse(parser)
@@ -208,13 +209,13 @@ class ParameterFormat(Compiler):
                 element = element.first
             if not isinstance(element, Whitespace):
                 found = element.try_parse(parser, State(None, {}))
-                parser._resume_from(start)
+                seek(parser, start)
                 return found
         return False
 
     def _is_bare_name(self, parser: Parser) -> bool:
         """As in MLIR, the `<` of `!d.name <` starts something else, if the name can stand alone."""
-        if not self._may_be_bare or parser._current_token.text != "<":
+        if not self._may_be_bare or peek(parser) != "<":
             return False
         text: str = parser.lexer.input.content
         return text.endswith(f"{self.owner} ", 0, parser.pos)

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from xdsl.dialects.builtin import UnregisteredOp
 from xdsl.ir import Block, Operation, Region, SSAValue
 
+from odsgen.generator.runtime.ir.xdsl_internals import drop_uses, successors_of
+
 
 def op_name(op: Operation) -> str:
     """The name as it is written, which `op.name` is not for an unregistered op."""
@@ -28,10 +30,10 @@ def walk(op: Operation) -> list[Operation]:
         while current is not None:
             ops.append(current)
             if current.regions:
-                pending.append(current._next_op)
+                pending.append(current.next_op)
                 pending += _first_ops_backwards(current)
                 break
-            current = current._next_op
+            current = current.next_op
     return ops
 
 
@@ -46,7 +48,7 @@ def _first_ops_backwards(op: Operation) -> list[Operation | None]:
 def successors(block: Block) -> tuple[Block, ...]:
     """The blocks that the block's last op may branch to."""
     last = block.last_op
-    return () if last is None else last._successors
+    return () if last is None else successors_of(last)
 
 
 def reverse_post_order(region: Region) -> list[Block]:
@@ -87,10 +89,8 @@ def erase(op: Operation) -> None:
         op.parent.detach_op(op)
     for erased in walk(op) if op.regions else (op,):
         erased.parent = None
-        for operand, use in zip(erased._operands, erased._operand_uses, strict=False):
-            operand.remove_use(use)
-        erased._operand_uses = ()
-        if erased._successors:
+        drop_uses(erased)
+        if successors_of(erased):
             erased.successors = ()
 
 

@@ -15,6 +15,7 @@ from xdsl.utils.exceptions import VerifyException
 from odsgen.generator.runtime.attributes import kinds, list_kinds
 from odsgen.generator.runtime.expressions.environment import Unknown
 from odsgen.generator.runtime.expressions.scope import Parts, Scope, Typed
+from odsgen.generator.runtime.ir.xdsl_internals import operands_of, successors_of
 from odsgen.generator.runtime.ops import traits as known_traits
 from odsgen.generator.runtime.ops.fields import (
     Attr,
@@ -197,13 +198,13 @@ class Definition:
         """Raises where the op has the wrong number of operands, results or regions."""
         properties = op.properties
         parts = Parts(self, properties, op)
-        values = self.operands.split(op._operands, properties)
+        values = self.operands.split(operands_of(op), properties)
         values |= self.results.split(op.results, properties)
         parts.types = {name: [v.type for v in group] for name, group in values.items()}
         if op.regions or self.spec.regions:
             values |= self.regions.split(op.regions, properties)
-        if op._successors or self.spec.successors:
-            values |= self.successors.split(op._successors, properties)
+        if successors_of(op) or self.spec.successors:
+            values |= self.successors.split(successors_of(op), properties)
         parts.values = values
         return parts
 

@@ -22,6 +22,7 @@ from odsgen.generator.runtime.expressions.scope import Parts
 from odsgen.generator.runtime.ir import casts, symbols
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import erase, op_name, walk
+from odsgen.generator.runtime.ir.xdsl_internals import set_type
 from odsgen.generator.runtime.ops import requirements, traits
 from odsgen.generator.runtime.ops.definition import Definition
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter
@@ -60,7 +61,7 @@ class Converting(Rewriter):
             old, new = argument.type, self.converter.lowered(argument.type)
             if new is not old:
                 users = list(argument.uses)
-                argument._type = new
+                set_type(argument, new)
                 cast = casts.new_cast([argument], [old])
                 cast.location = argument.location
                 assert block.first_op is not None

@@ -14,6 +14,7 @@ from odsgen.generator.runtime.expressions.constants import (
     unsigned,
 )
 from odsgen.generator.runtime.expressions.environment import INDEX_BITS, using
+from odsgen.generator.runtime.ir.xdsl_internals import operands_of
 from odsgen.generator.runtime.ops import traits
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter, flatten
 from odsgen.generator.runtime.rewriting.rules import Rule, attempt
@@ -42,8 +43,8 @@ def move_constants_right(op: Operation) -> bool:
     """For a commutative op. Says whether any moved."""
     if len(set(op.operand_types)) != 1:
         return False
-    ordered = sorted(op._operands, key=is_constant)
-    if has_moved := ordered != list(op._operands):
+    ordered = sorted(operands_of(op), key=is_constant)
+    if has_moved := ordered != list(operands_of(op)):
         op.operands = ordered
     return has_moved
 

@@ -14,6 +14,7 @@ from odsgen.generator.runtime.expressions.environment import REWRITER, UNDEFINED
 from odsgen.generator.runtime.expressions.scope import Parts
 from odsgen.generator.runtime.ir.locations import locate_new_parts
 from odsgen.generator.runtime.ir.walk import erase, walk
+from odsgen.generator.runtime.ir.xdsl_internals import operands_of, successors_of
 from odsgen.generator.runtime.ops import builder
 from odsgen.generator.runtime.support.diagnostics import error, plural
 from odsgen.generator.runtime.support.python_names import field_name
@@ -124,8 +125,8 @@ class Rewriter:
         _require_inserted(items)
         for made in self.created:
             for op in walk(made) if made.regions else (made,):
-                _require_inserted(op._operands)
-            if made.regions or made._successors:
+                _require_inserted(operands_of(op))
+            if made.regions or successors_of(made):
                 locate_new_parts(made)
         if len(items) != len(wanted):
             found = plural(len(items), "result")

@@ -117,7 +117,7 @@ class DialectAttribute(ParametrizedAttribute):
     def parameters(self) -> tuple[Attribute, ...]:
         return self._parameters
 
-    def _verify(self) -> None:
+    def __post_init__(self) -> None:
         """Nothing is left to do: an instance is verified as it is made."""
 
     @classmethod

@@ -38,8 +38,8 @@ def parse_literal(text: str, find: Finder) -> Attribute:
     from xdsl.parser import Parser
 
     class Checking(Parser):
-        def _parse_optional_builtin_type(self) -> TypeAttribute | None:
-            found = super()._parse_optional_builtin_type()
+        def parse_optional_type(self) -> TypeAttribute | None:
+            found = super().parse_optional_type()
             return None if found is None else checked_type(found)
 
     context = _Context()
