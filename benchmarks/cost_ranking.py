@@ -20,7 +20,7 @@ from odsgen.compiler.backend import find_tool
 from odsgen.compiler.ir.context import Context
 from odsgen.compiler.ir.parsing.module_parser import parse_module
 from odsgen.compiler.passes.costs.report import report_costs
-from odsgen.compiler.passes.setup import Setup
+from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.dialects.pipeline import Target, compile
 from odsgen.generator.runtime.support.diagnostics import Source
 
@@ -59,7 +59,7 @@ def kernel(rng: random.Random, length: int) -> str:
 def estimate(text: str, target: Target) -> float:
     context = Context()
     module = parse_module(Source("kernel", text), context)
-    report = report_costs(module, Setup(target, context), "vector")
+    report = report_costs(module, PassEnvironment(target, context), "vector")
     assert not report.lacking
     return report.total
 

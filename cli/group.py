@@ -14,7 +14,6 @@ import click
 from odsgen.cli import commands
 from odsgen.cli.options import example
 from odsgen.cli.streams import report
-from odsgen.generator.runtime.expressions.environment import using
 from odsgen.generator.runtime.support.diagnostics import (
     ON_WARNING,
     Diagnostic,
@@ -22,6 +21,7 @@ from odsgen.generator.runtime.support.diagnostics import (
     Note,
     did_you_mean,
 )
+from odsgen.generator.runtime.support.environment import using
 from odsgen.generator.runtime.support.files import noting_inputs
 from odsgen.generator.runtime.support.limits import room_to_recurse
 

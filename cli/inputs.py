@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from odsgen.cli.target_options import TargetOptions
     from odsgen.compiler.ir.context import Context
-    from odsgen.compiler.passes.setup import Setup
+    from odsgen.compiler.passes.environment import PassEnvironment
     from odsgen.generator.runtime.registry.dialect import Dialect
     from odsgen.generator.runtime.support.diagnostics import Source
 
@@ -59,15 +59,15 @@ def read_module(
     target_options: TargetOptions,
     convention: str = "descriptor",
     default_target: str | None = "host",
-) -> tuple[Operation, Setup]:
+) -> tuple[Operation, PassEnvironment]:
     """Parsed, but not verified."""
     from odsgen.compiler.ir.parsing.module_parser import parse_module
-    from odsgen.compiler.passes.setup import Setup
+    from odsgen.compiler.passes.environment import PassEnvironment
 
     module = parse_module(source, context)
     target = target_options.resolve(module, context.dialects, default_target)
     if convention == "descriptor":
-        return module, Setup(target, context)
+        return module, PassEnvironment(target, context)
     from odsgen.compiler.lowering.conventions import BarePointers
 
-    return module, Setup(target, context, BarePointers())
+    return module, PassEnvironment(target, context, BarePointers())

@@ -18,7 +18,7 @@ from odsgen.compiler.execution.linking import placed_at
 from odsgen.compiler.ir.context import Context
 from odsgen.compiler.ir.parsing.module_parser import parse_module
 from odsgen.compiler.ir.printing.printer import print_module
-from odsgen.compiler.passes.setup import Setup, TypeRules
+from odsgen.compiler.passes.environment import PassEnvironment, TypeRules
 from odsgen.compiler.program import Program, defined_functions
 from odsgen.compiler.target import Target
 from odsgen.generator.runtime.ir.locations import place_of
@@ -125,14 +125,14 @@ def compile(
     )
     own = _own_copy(module, context)
     target = (target or Target("host")).for_module(own)
-    setup = Setup(target, context, memrefs, results, type_rules)
+    env = PassEnvironment(target, context, memrefs, results, type_rules)
     public = [
         name
         for name, function in defined_functions(own).items()
         if function.properties.get("sym_visibility") is None
         or function.sym_visibility != "private"
     ]
-    return Kernel(Program(own, setup, level, public))
+    return Kernel(Program(own, env, level, public))
 
 
 def _check_convention(name: str, given: object, method: str, example: str) -> None:

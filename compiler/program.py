@@ -17,13 +17,13 @@ from odsgen.compiler.ir.printing.printer import print_module
 from odsgen.compiler.lowering import stages
 from odsgen.compiler.lowering.abi import conform_to_abi
 from odsgen.compiler.passes import canonicalize
+from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.passes.lanes import simulates_lanes
 from odsgen.compiler.passes.manager import check_input
-from odsgen.compiler.passes.setup import Setup
 from odsgen.generated import func, llvm
-from odsgen.generator.runtime.expressions.environment import SYMBOLS, using
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.support.diagnostics import did_you_mean, error
+from odsgen.generator.runtime.support.environment import SYMBOLS, using
 
 if TYPE_CHECKING:
     from odsgen.compiler.execution import Signature
@@ -45,36 +45,36 @@ class Program:
     def __init__(
         self,
         module: Operation,
-        setup: Setup,
+        env: PassEnvironment,
         level: int = 2,
         entries: Collection[str] = (),
     ) -> None:
         """Lowers the module in place. `entries` name the functions to be called from outside."""
-        if setup.target._machine is None:
-            hint = "; choose a device with --device" * any(setup.target.devices())
+        if env.target._machine is None:
+            hint = "; choose a device with --device" * any(env.target.devices())
             raise error(
-                f"the target {setup.target.name} has no `triple` to compile for{hint}"
+                f"the target {env.target.name} has no `triple` to compile for{hint}"
             )
-        self.machine: Machine = setup.target._machine
+        self.machine: Machine = env.target._machine
         self.level = level
         self.signatures: dict[str, Signature] = {}
         self._module = module
-        self._setup = setup
-        check_input(module, setup)
+        self._env = env
+        check_input(module, env)
         # This refuses an inner module, which `mlir-translate` would leave out in silence.
         list(top_level_ops(module))
-        canonicalize.canonicalize(module, setup)
-        canonicalize.select(module, setup)
+        canonicalize.canonicalize(module, env)
+        canonicalize.select(module, env)
         self._in_lockstep: set[str] = set()
-        if simulates_lanes(setup.target):
+        if simulates_lanes(env.target):
             from odsgen.compiler.passes.lanes.simulation import prepare
 
-            self._in_lockstep = prepare(module, setup, entries)
+            self._in_lockstep = prepare(module, env, entries)
         with using(SYMBOLS, {}):
             self._entry_symbols = self._add_entries(entries) if entries else set()
-        stages.convert_to_llvm(module, setup)
-        stages.reconcile_casts(module, setup)
-        conform_to_abi(module, setup.target)
+        stages.convert_to_llvm(module, env)
+        stages.reconcile_casts(module, env)
+        conform_to_abi(module, env.target)
 
     def _add_entries(self, names: Collection[str]) -> set[str]:
         # Imported late: only a program that will be called needs NumPy.
@@ -83,7 +83,7 @@ class Program:
 
         functions, converter, added = (
             defined_functions(self._module),
-            self._setup.converter,
+            self._env.converter,
             set(),
         )
         writes: dict[Any, bool] = {}
@@ -113,10 +113,10 @@ class Program:
 
     def _write(self, op: Operation) -> str:
         if getattr(op, "sym_name", "") not in self._in_lockstep:
-            return write_item(op, self._setup.converter)
+            return write_item(op, self._env.converter)
         from odsgen.compiler.passes.lanes.lockstep import write_in_lockstep
 
-        return write_in_lockstep(op, self._setup.converter, self._in_lockstep)
+        return write_in_lockstep(op, self._env.converter, self._in_lockstep)
 
     def plain_ir(self) -> str:
         """As we write it, before LLVM has seen it."""
@@ -137,7 +137,7 @@ class Program:
 
     def _joined(self, items: Iterable[str]) -> str:
         triple = f'target triple = "{self.machine.triple}"\n'
-        preamble = write_preamble(self._module, self._setup.converter)
+        preamble = write_preamble(self._module, self._env.converter)
         return "\n".join([triple + preamble, *items])
 
     def guarded(self, work: Callable[[], _T]) -> _T:
@@ -148,7 +148,7 @@ class Program:
             from odsgen.compiler.backend.failing_op import blame
 
             raise blame(
-                failure, self._module, self._setup.converter, self.machine
+                failure, self._module, self._env.converter, self.machine
             ) from None
 
     def _through(self, stage: Callable[[str, Machine, int], _T], ir: str) -> _T:
@@ -174,7 +174,7 @@ class Program:
                 place_of(self._module),
             )
         refuse_taken_names(self._module, self._write, self.machine, self.level)
-        stages.prepare_for_stock(self._module, self._setup)
+        stages.prepare_for_stock(self._module, self._env)
         return print_module(self._module, locations=locations)
 
     def llvm_ir(self) -> str:

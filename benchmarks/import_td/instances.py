@@ -13,15 +13,15 @@ from xdsl.ir import Attribute, TypeAttribute
 from xdsl.parser import Parser
 from xdsl.utils.exceptions import ParseError, VerifyException
 
-from odsgen.generator.runtime.attributes import dialect_kinds, kinds, list_kinds
 from odsgen.generator.runtime.attributes.attribute_printer import attribute_text
-from odsgen.generator.runtime.attributes.enums import EnumKind
-from odsgen.generator.runtime.expressions.environment import UNDEFINED, Unknown
+from odsgen.generator.runtime.bases.enums import EnumKind
 from odsgen.generator.runtime.expressions.scope import Parts, Scope
+from odsgen.generator.runtime.fields import dialect_kinds, kinds, list_kinds
+from odsgen.generator.runtime.fields.declarations import Attr, Slot
 from odsgen.generator.runtime.ops import traits
 from odsgen.generator.runtime.ops.definition import Definition
-from odsgen.generator.runtime.ops.fields import Attr, Slot
 from odsgen.generator.runtime.support.diagnostics import Error
+from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown
 from odsgen.generator.runtime.types import type_sets
 from odsgen.generator.runtime.types.type_functions import RANKED, shape
 from odsgen.generator.runtime.types.type_sets import TypeSet

@@ -87,8 +87,8 @@ def command(
         inputs = [read_module(source, context, options, convention) for options in each]
         write_output(getattr(VersionedProgram(inputs, level), _OUTPUTS[emit])(), output)
         return
-    module, setup = read_module(source, context, target_options, convention)
-    program = Program(module, setup, level)
+    module, env = read_module(source, context, target_options, convention)
+    program = Program(module, env, level)
     if emit == "mlir":
         write_output(program.mlir(mlir_print_debuginfo), output, updates=source.name)
     else:

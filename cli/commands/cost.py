@@ -59,9 +59,9 @@ def command(
     from odsgen.compiler.passes.manager import check_input
 
     context = Context(load_dialects(defs, include), allow_unregistered_dialect)
-    module, setup = read_module(read_input(file), context, target_options)
-    check_input(module, setup)
-    found = report_costs(module, setup, model)
+    module, env = read_module(read_input(file), context, target_options)
+    check_input(module, env)
+    found = report_costs(module, env, model)
     report(found.warnings())
     data = {"ops": found.sums, "total": found.total}
     write_output(json.dumps(data) + "\n" if as_json else found.table(), output)

@@ -17,8 +17,8 @@ from odsgen.cli.inputs import (
 from odsgen.cli.options import defs_option, example, include_option, output_option
 from odsgen.cli.streams import read_input, write_output
 from odsgen.cli.target_options import TargetOptions, target_options
-from odsgen.generator.runtime.expressions.environment import using
 from odsgen.generator.runtime.support.diagnostics import ON_WARNING, Diagnostic, Error
+from odsgen.generator.runtime.support.environment import using
 
 if TYPE_CHECKING:
     from odsgen.generator.runtime.support.diagnostics import Source
@@ -114,9 +114,9 @@ def command(
     from odsgen.compiler.passes.manager import check_input, run_passes
 
     def transform(part: Source) -> str:
-        module, setup = read_module(part, context, target_options, convention, None)
-        check_input(module, setup)
-        run_passes(module, passes, setup)
+        module, env = read_module(part, context, target_options, convention, None)
+        check_input(module, env)
+        run_passes(module, passes, env)
         return print_module(module, mlir_print_op_generic, mlir_print_debuginfo)
 
     context = Context(load_dialects(defs, include), allow_unregistered_dialect)

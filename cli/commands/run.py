@@ -63,8 +63,8 @@ def command(
     from odsgen.compiler.program import Program
 
     context = Context(load_dialects(defs, include))
-    module, setup = read_module(read_input(file), context, target_options, convention)
+    module, env = read_module(read_input(file), context, target_options, convention)
     name = entry.removeprefix("@")
-    program = Program(module, setup, level, [name])
+    program = Program(module, env, level, [name])
     values = parse_arguments(arguments, program.signatures[name])
     write_output(as_json(program.run(name, values, vscale)) + "\n", output)

@@ -16,8 +16,8 @@ from odsgen.generator.check.sources import Declared, Namespace
 from odsgen.generator.emit.docs.markdown import code, code_block, paragraphs
 from odsgen.generator.emit.docs.pages import fact_list
 from odsgen.generator.emit.docs.reference import OpFacts, Reference
-from odsgen.generator.runtime.expressions.environment import Unknown
 from odsgen.generator.runtime.support.diagnostics import Error, Span
+from odsgen.generator.runtime.support.environment import Unknown
 from odsgen.generator.runtime.support.limits import room_to_recurse
 from odsgen.generator.syntax import tree
 

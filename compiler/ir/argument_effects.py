@@ -10,7 +10,6 @@ from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import Operation, SSAValue, Use
 from xdsl.traits import MemoryEffectKind
 
-from odsgen.compiler.ir.effects import own_effects
 from odsgen.compiler.ir.flow import (
     branch_flow,
     defined_by_regions,
@@ -18,6 +17,7 @@ from odsgen.compiler.ir.flow import (
     region_flow,
 )
 from odsgen.generator.runtime.ir.symbols import lookup
+from odsgen.generator.runtime.ops.memory_effects import own_effects
 
 # Once an address is a number, anything may write through it.
 _LEAKS = ("memref.extract_aligned_pointer_as_index", "llvm.ptrtoint")

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from xdsl.ir import Block, BlockArgument, Operation, OpResult, Region, SSAValue
 
-from odsgen.compiler.ir.traits import traits_of
 from odsgen.generator.runtime.ir.walk import successors
+from odsgen.generator.runtime.ops.structural_traits import traits_of
 
 
 class DominatorTree:

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Block, Operation
 
-from odsgen.compiler.ir.traits import traits_of
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import op_name
 from odsgen.generator.runtime.ir.xdsl_internals import successors_of
+from odsgen.generator.runtime.ops.structural_traits import traits_of
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Note
 
 

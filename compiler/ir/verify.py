@@ -13,12 +13,12 @@ from odsgen.compiler.ir.dominance import Dominance, defining_block
 from odsgen.compiler.ir.faults import reason
 from odsgen.compiler.ir.parsing.foreign import KEEP_IT, as_written
 from odsgen.compiler.ir.structure import fault_at
-from odsgen.compiler.ir.traits import is_xdsls, traits_of
-from odsgen.generator.runtime.expressions.environment import SYMBOLS, using
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import op_name, walk
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of
+from odsgen.generator.runtime.ops.structural_traits import is_xdsls, traits_of
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, Note
+from odsgen.generator.runtime.support.environment import SYMBOLS, using
 
 
 def verify(module: Operation) -> None:

@@ -7,7 +7,7 @@ from xdsl.ir import Operation
 from odsgen.compiler.backend.library_names import separate_from_library
 from odsgen.compiler.lowering.aggregates import split_aggregates
 from odsgen.compiler.lowering.widening import extend_integers
-from odsgen.generator.runtime.expressions.environment import SYMBOLS, using
+from odsgen.generator.runtime.support.environment import SYMBOLS, using
 from odsgen.generator.runtime.targets import Description
 
 

@@ -20,8 +20,9 @@ from odsgen.compiler.lowering.descriptors import (
 )
 from odsgen.compiler.target.machine_description import machine_of
 from odsgen.generated import llvm, memref, scf
-from odsgen.generator.runtime.expressions.environment import TARGET, need
 from odsgen.generator.runtime.rewriting.conversion import Converting
+from odsgen.generator.runtime.support.environment import need
+from odsgen.generator.runtime.targets.description import TARGET
 from odsgen.generator.runtime.types import type_functions as types
 
 _POINTER = llvm.PtrType()

@@ -7,23 +7,19 @@ from typing import Any, NamedTuple
 from xdsl.ir import Operation, SSAValue
 
 from odsgen.compiler.lowering.inline_asm import spell_out
-from odsgen.compiler.passes.setup import Setup
+from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.generated import llvm
 from odsgen.generator.runtime.expressions.constants import Constant
-from odsgen.generator.runtime.expressions.environment import (
-    CONVERTER,
-    INDEX_BITS,
-    TARGET,
-    using,
-)
-from odsgen.generator.runtime.expressions.immediates import immediate
 from odsgen.generator.runtime.expressions.scope import applies, clause_value, scope_of
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import erase, replace_uses, walk
 from odsgen.generator.runtime.ops.definition import Definition
+from odsgen.generator.runtime.ops.immediates import immediate
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter, flatten
-from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
+from odsgen.generator.runtime.rewriting.type_converter import CONVERTER, TypeConverter
 from odsgen.generator.runtime.support.diagnostics import error
+from odsgen.generator.runtime.support.environment import INDEX_BITS, using
+from odsgen.generator.runtime.targets.description import TARGET
 from odsgen.generator.runtime.types import type_functions as types
 
 
@@ -69,13 +65,13 @@ def _typed(item: Any, converter: TypeConverter) -> Any:
     return item
 
 
-def call_intrinsics(module: Operation, setup: Setup) -> None:
+def call_intrinsics(module: Operation, env: PassEnvironment) -> None:
     """Stock MLIR knows few raw ops, but `llvm.call_intrinsic` carries any intrinsic."""
     for op in walk(module):
         is_stock = op.name.startswith("llvm.") and type(op).__module__.startswith(
             "odsgen."
         )
-        call = None if is_stock else call_of(op, setup.converter)
+        call = None if is_stock else call_of(op, env.converter)
         if call is None:
             continue
         rewriter = Rewriter(op, llvm.MlirConstantOp)
@@ -93,7 +89,7 @@ def call_intrinsics(module: Operation, setup: Setup) -> None:
         if isinstance(op, llvm.CallOp | llvm.CallIntrinsicOp):
             op.operandSegmentSizes = len(op.operands), 0
         elif isinstance(op, llvm.InlineAsmOp):
-            spell_out(op, setup.target)
+            spell_out(op, env.target)
 
 
 def _value(rewriter: Rewriter, argument: SSAValue | Constant | str) -> SSAValue:

@@ -10,8 +10,8 @@ from odsgen.compiler.ir.edges import edges
 from odsgen.dialects._externs.cf_syntax import case_numbers
 from odsgen.generated import cf
 from odsgen.generator.runtime.expressions.constants import signed, unsigned, value_of
-from odsgen.generator.runtime.expressions.environment import Unknown
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter
+from odsgen.generator.runtime.support.environment import Unknown
 from odsgen.generator.runtime.types import type_functions as types
 
 

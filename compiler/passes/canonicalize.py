@@ -6,20 +6,19 @@ from collections.abc import Callable, Sequence
 
 from xdsl.ir import Block, Operation, OpResult, SSAValue
 
-from odsgen.compiler.ir.effects import PURE, effects_of
-from odsgen.compiler.ir.traits import traits_of
 from odsgen.compiler.lowering.streaming import neon_guard
 from odsgen.compiler.passes.dead_code import is_dead, remove_dead_code
-from odsgen.compiler.passes.setup import Setup
+from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.target import no_target
 from odsgen.generated import prelude
 from odsgen.generator.runtime.expressions.constants import Constant, is_constant
-from odsgen.generator.runtime.expressions.environment import TARGET, using
 from odsgen.generator.runtime.expressions.scope import Scope, operation
 from odsgen.generator.runtime.ir import casts
 from odsgen.generator.runtime.ir.walk import detach, erase, replace_uses, walk
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of, set_name
 from odsgen.generator.runtime.ops.interfaces import bound
+from odsgen.generator.runtime.ops.memory_effects import PURE, effects_of
+from odsgen.generator.runtime.ops.structural_traits import traits_of
 from odsgen.generator.runtime.rewriting import folding
 from odsgen.generator.runtime.rewriting.conversion import can_lower
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter
@@ -30,6 +29,8 @@ from odsgen.generator.runtime.rewriting.rule_history import (
     endless,
 )
 from odsgen.generator.runtime.rewriting.rules import Rule, attempt
+from odsgen.generator.runtime.support.environment import using
+from odsgen.generator.runtime.targets.description import TARGET
 from odsgen.generator.runtime.types import type_functions as types
 
 STEPS_FOR_EACH_OP = 100
@@ -52,9 +53,9 @@ def _uses_index(op: Operation) -> bool:
     return any(types.elem(v.type) == types.INDEX for v in (*op.operands, *op.results))
 
 
-def canonicalize(module: Operation, setup: Setup) -> None:
+def canonicalize(module: Operation, env: PassEnvironment) -> None:
     # Rules on `index` are shown to hold only at these widths.
-    is_odd_index = setup.target.get("index_bits") not in (32, 64)
+    is_odd_index = env.target.get("index_bits") not in (32, 64)
 
     def step(op: Operation, rewriter: Rewriter) -> Outcome:
         if op.name == casts.CAST:
@@ -67,48 +68,50 @@ def canonicalize(module: Operation, setup: Setup) -> None:
                 return _BY_BOUNDS, values
         if traits_of(type(op)).commutative:
             folding.move_constants_right(op)
-        return folding.simplify(op, setup.context.rules("rewrite", op), rewriter)
+        return folding.simplify(op, env.context.rules("rewrite", op), rewriter)
 
     casts.reconcile(module)
     remove_dead_code(module)
-    _apply(module, setup, step)
+    _apply(module, env, step)
     remove_dead_code(module)
     _gather_constants(module)
 
 
-def select(module: Operation, setup: Setup) -> None:
-    allows = neon_guard(setup.target)
+def select(module: Operation, env: PassEnvironment) -> None:
+    allows = neon_guard(env.target)
 
     def step(op: Operation, rewriter: Rewriter) -> Outcome:
         choices: list[tuple[Rule | None, float | None]] = []
-        for rule in setup.context.rules("select", op):
+        for rule in env.context.rules("select", op):
             if (found := attempt(rule, rewriter)) is not None:
                 made = rewriter.created
-                if allows(op, made) and all(can_lower(n, setup.target) for n in made):
-                    if setup.estimates is None:
+                if allows(op, made) and all(can_lower(n, env.target) for n in made):
+                    if env.estimates is None:
                         return rule, found
-                    change = setup.estimates.change(op, rewriter.created, found)
+                    change = env.estimates.change(op, rewriter.created, found)
                     choices.append((rule, change))
                 rewriter.abandon()
-        if not choices or setup.estimates is None:
+        if not choices or env.estimates is None:
             return None
         # Leaving the op as it is comes last, so a rule that costs the same is taken.
-        best, _ = setup.estimates.cheapest([*choices, (None, 0)])
+        best, _ = env.estimates.cheapest([*choices, (None, 0)])
         found = best and attempt(best, rewriter)
         return None if best is None or found is None else (best, found)
 
-    _apply(module, setup, step)
+    _apply(module, env, step)
 
 
 def _apply(
-    module: Operation, setup: Setup, step: Callable[[Operation, Rewriter], Outcome]
+    module: Operation,
+    env: PassEnvironment,
+    step: Callable[[Operation, Rewriter], Outcome],
 ) -> None:
     pending = walk(module)[:0:-1]
     waiting = set(pending)
     origins: dict[Operation, Origin] = {}
     steps_left = _STEPS_ANYWAY + STEPS_FOR_EACH_OP * len(pending)
-    constant = setup.context.default_constant
-    with using(TARGET, None if setup.target is no_target() else setup.target):
+    constant = env.context.default_constant
+    with using(TARGET, None if env.target is no_target() else env.target):
         while pending:
             waiting.discard(op := pending.pop())
             if op.parent is None:

@@ -7,11 +7,11 @@ from collections.abc import Hashable, Mapping
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from odsgen.compiler.ir.dominance import DominatorTree
-from odsgen.compiler.ir.effects import CHANGES, PURE, READS, effects_of
-from odsgen.compiler.ir.traits import holds_convergent, traits_of
 from odsgen.compiler.passes.dead_code import is_dead
 from odsgen.generator.runtime.ir.walk import erase, replace_uses, walk
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of
+from odsgen.generator.runtime.ops.memory_effects import CHANGES, PURE, READS, effects_of
+from odsgen.generator.runtime.ops.structural_traits import holds_convergent, traits_of
 from odsgen.generator.runtime.support.limits import room_to_recurse
 
 # The ops that dominate the one at hand, by what they compute, the nearest last.

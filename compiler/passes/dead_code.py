@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from xdsl.ir import Operation, OpResult, Region
 
-from odsgen.compiler.ir.effects import CHANGES, effects_of
-from odsgen.compiler.ir.traits import traits_of
 from odsgen.generator.runtime.ir.walk import erase, reverse_post_order, walk
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of
+from odsgen.generator.runtime.ops.memory_effects import CHANGES, effects_of
+from odsgen.generator.runtime.ops.structural_traits import traits_of
 
 
 def is_dead(op: Operation) -> bool:

@@ -6,17 +6,19 @@ from collections.abc import Callable, Iterator
 
 from xdsl.ir import Operation
 
-from odsgen.compiler.passes.setup import Setup
+from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.target.module_attributes import inner_modules
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error
 
 
 def run_on_each_target(
-    work: Callable[[Operation, Setup], None], module: Operation, setup: Setup
+    work: Callable[[Operation, PassEnvironment], None],
+    module: Operation,
+    env: PassEnvironment,
 ) -> None:
     """No call of `work` sees the body of an inner module that has a target of its own."""
     parts = inner_modules(module)
-    setups = {module: setup}
+    setups = {module: env}
     for part in parts:
         around = next(setups[op] for op in _ancestors(part) if op in setups)
         setups[part] = around.of_inner(part)

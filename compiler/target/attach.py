@@ -12,7 +12,7 @@ from xdsl.ir import Attribute, Operation
 
 from odsgen.compiler.backend import Machine
 from odsgen.compiler.ir.printing.printer import print_module
-from odsgen.compiler.passes.setup import Setup
+from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.target import module_attributes as names
 from odsgen.compiler.target.layouts import ENDIANNESS, Layout
 from odsgen.compiler.target.target import Target
@@ -37,13 +37,13 @@ _NOT_IN_MAP = frozenset(
 _DEFAULT_CPU = re.compile("generic.*|x86-64")
 
 
-def attach_target(module: Operation, setup: Setup) -> None:
+def attach_target(module: Operation, env: PassEnvironment) -> None:
     if module.parent is not None:
         return
-    layout = _own_layout(module, setup.target)
+    layout = _own_layout(module, env.target)
     # With `--device`, the system that the module described is no longer the target.
     module.attributes.pop(names.name_of(names.SYSTEM, module), None)
-    module.attributes |= target_attributes(setup.target, layout)
+    module.attributes |= target_attributes(env.target, layout)
 
 
 def attach_machine(module: Operation, target: Target) -> None:

@@ -20,6 +20,7 @@ from odsgen.compiler.target.architectures import (
 from odsgen.generator.runtime.ops.requirements import ABSENT
 from odsgen.generator.runtime.support.diagnostics import Error, Note, error
 from odsgen.generator.runtime.targets import Description, Layer, Setting, keys
+from odsgen.generator.runtime.targets.canonical import CanonicalDescription
 from odsgen.generator.runtime.targets.description import Key
 from odsgen.generator.runtime.targets.triples import NATIVE, first_word
 
@@ -47,7 +48,7 @@ def machine_of(target: Description) -> Machine | None:
     return target._machine if isinstance(target, MachineDescription) else None
 
 
-class MachineDescription(Description):
+class MachineDescription(CanonicalDescription):
     """Without a `triple` it has no machine, and lacks no feature."""
 
     @property

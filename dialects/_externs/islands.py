@@ -6,16 +6,16 @@ from collections.abc import Sequence
 
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
-from odsgen.compiler.ir.effects import PURE, effects_of
 from odsgen.generated import bridge
-from odsgen.generator.runtime.expressions.environment import Unknown
 from odsgen.generator.runtime.expressions.functions import join
 from odsgen.generator.runtime.expressions.scope import arguments, yielded
 from odsgen.generator.runtime.ir.walk import detach, erase, replace_uses, walk
 from odsgen.generator.runtime.ir.xdsl_internals import set_name
+from odsgen.generator.runtime.ops.memory_effects import PURE, effects_of
 from odsgen.generator.runtime.rewriting.conversion import Converting
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 from odsgen.generator.runtime.support.diagnostics import error, plural
+from odsgen.generator.runtime.support.environment import Unknown
 from odsgen.generator.runtime.types.type_sets import LLVMType, lowered_set
 
 # So many ops may stand between two islands. It keeps canonicalization linear.

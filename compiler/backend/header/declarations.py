@@ -26,12 +26,12 @@ from odsgen.compiler.lowering.widening import (
     attributes_at,
     extension,
 )
+from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.passes.manager import check_input
-from odsgen.compiler.passes.setup import Setup
 from odsgen.compiler.program import Program
 from odsgen.generated import func, llvm, memref
-from odsgen.generator.runtime.expressions.environment import SYMBOLS, using
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
+from odsgen.generator.runtime.support.environment import SYMBOLS, using
 from odsgen.generator.runtime.types import type_functions as types
 
 _TEMPLATE = """\
@@ -69,9 +69,9 @@ class _Function(NamedTuple):
         return self.is_defined and self.op.sym_visibility != "private"
 
 
-def header(module: Operation, setup: Setup) -> str:
+def header(module: Operation, env: PassEnvironment) -> str:
     """Lowers the module in place, for a module that does not compile has no header."""
-    check_input(module, setup)
+    check_input(module, env)
     ops = list(top_level_ops(module))
     writes: dict[SSAValue, bool] = {}
     with using(SYMBOLS, {}):
@@ -80,13 +80,13 @@ def header(module: Operation, setup: Setup) -> str:
             for op in ops
             if isinstance(op, func.FuncOp | llvm.FuncOp)
         }
-    triple = Program(module, setup).machine.triple
+    triple = Program(module, env).machine.triple
     linked = {
         op.sym_name
         for op in top_level_ops(module)
         if isinstance(op, llvm.FuncOp) and op.linkage not in _UNLINKED
     }
-    writer = _Writer(setup.converter, linked)
+    writer = _Writer(env.converter, linked)
     declarations: list[str] = []
     for op in ops:
         if op in functions:

@@ -9,10 +9,11 @@ from odsgen.compiler import backend
 from odsgen.compiler.backend.llvm_ir.attributes import processor_words
 from odsgen.compiler.backend.llvm_ir.spelling import quoted
 from odsgen.compiler.target.machine_description import machine_of
-from odsgen.generator.runtime.expressions.environment import TARGET, need
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.support.diagnostics import error
+from odsgen.generator.runtime.support.environment import need
 from odsgen.generator.runtime.targets import Description
+from odsgen.generator.runtime.targets.description import TARGET
 
 # LLVM keeps no value in these, so it loses nothing by ignoring them.
 _STATE = frozenset(

@@ -21,16 +21,12 @@ from odsgen.compiler.lowering.intrinsic_calls import Call, call_of
 from odsgen.compiler.lowering.streaming import MODES, streaming_mode
 from odsgen.generated import llvm
 from odsgen.generator.runtime.expressions.constants import Constant
-from odsgen.generator.runtime.expressions.environment import (
-    SPELLING,
-    TARGET,
-    UNDEFINED,
-    using,
-)
 from odsgen.generator.runtime.expressions.scope import applies, clause_value
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
 from odsgen.generator.runtime.support.diagnostics import error
+from odsgen.generator.runtime.support.environment import SPELLING, UNDEFINED, using
+from odsgen.generator.runtime.targets.description import TARGET
 
 # No function takes or returns an AMX tile.
 _TILE_AS_VECTOR = "<256 x i32>"

@@ -13,10 +13,10 @@ from odsgen.compiler.backend.llvm_ir.globals import write_alias
 from odsgen.compiler.backend.llvm_ir.instructions import Instructions
 from odsgen.compiler.backend.llvm_ir.spelling import quoted, spell_type
 from odsgen.generated import llvm
-from odsgen.generator.runtime.expressions.environment import UNDEFINED
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
 from odsgen.generator.runtime.support.diagnostics import Note, error
+from odsgen.generator.runtime.support.environment import UNDEFINED
 
 _UNWRITTEN = (llvm.MlirGlobalCtorsOp, llvm.MlirGlobalDtorsOp, llvm.LinkerOptionsOp)
 PREAMBLE_OPS = (llvm.ModuleFlagsOp, llvm.ComdatOp, llvm.MlirAliasOp, *_UNWRITTEN)

@@ -9,9 +9,9 @@ from typing import Any
 from xdsl.dialects.builtin import IntegerType, VectorType
 from xdsl.ir import Attribute
 
-from odsgen.generator.runtime.expressions.environment import SPELLING, using
+from odsgen.generator.runtime.bases.parametric import DialectAttribute
 from odsgen.generator.runtime.expressions.scope import scope_with
-from odsgen.generator.runtime.types.parametric import DialectAttribute
+from odsgen.generator.runtime.support.environment import SPELLING, using
 
 _FLOATS = {
     "f16": "half",

@@ -16,11 +16,11 @@ from odsgen.compiler.backend.llvm_ir.spelling import global_name, quoted, spell_
 from odsgen.compiler.backend.llvm_ir.unwritten import refuse_unwritten
 from odsgen.compiler.ir.edges import edges
 from odsgen.generated import llvm
-from odsgen.generator.runtime.expressions.environment import UNDEFINED
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import reverse_post_order
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
 from odsgen.generator.runtime.support.diagnostics import error
+from odsgen.generator.runtime.support.environment import UNDEFINED
 
 KERNEL_MARKS = {"nvvm.kernel": "ptx_kernel", "rocdl.kernel": "amdgpu_kernel"}
 

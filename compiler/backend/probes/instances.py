@@ -10,13 +10,13 @@ from xdsl.ir import Block, Operation
 from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generated import llvm
-from odsgen.generator.runtime.attributes import kinds, list_kinds
-from odsgen.generator.runtime.attributes.enums import EnumKind
+from odsgen.generator.runtime.bases.enums import EnumKind
 from odsgen.generator.runtime.expressions.constants import make_attribute
-from odsgen.generator.runtime.expressions.environment import UNDEFINED, Unknown
 from odsgen.generator.runtime.expressions.scope import Parts, Scope
+from odsgen.generator.runtime.fields import kinds, list_kinds
+from odsgen.generator.runtime.fields.declarations import Attr
 from odsgen.generator.runtime.ops.definition import Definition
-from odsgen.generator.runtime.ops.fields import Attr
+from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown
 from odsgen.generator.runtime.support.python_names import field_name
 from odsgen.generator.runtime.types import type_functions as types
 from odsgen.generator.runtime.types.type_sets import TypeSet

@@ -17,23 +17,20 @@ from odsgen.compiler.backend import BackendFailure, Machine
 from odsgen.compiler.backend.llvm_ir.instructions import is_immediate, op_alone
 from odsgen.compiler.backend.probes.instances import instances
 from odsgen.compiler.ir.context import Context
-from odsgen.compiler.passes.setup import Setup
+from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.target import Target
 from odsgen.compiler.target.architectures import architecture_of
 from odsgen.compiler.target.target import NOTHING
-from odsgen.generator.runtime.expressions.environment import (
-    CONVERTER,
-    INDEX_BITS,
-    TARGET,
-    using,
-)
 from odsgen.generator.runtime.expressions.functions import join
 from odsgen.generator.runtime.expressions.scope import applies
 from odsgen.generator.runtime.ops.requirements import ABSENT, Needs, describe
 from odsgen.generator.runtime.ops.traits import Terminator
 from odsgen.generator.runtime.rewriting.conversion import Conversion, Converting
 from odsgen.generator.runtime.rewriting.rules import Retype, attempt
+from odsgen.generator.runtime.rewriting.type_converter import CONVERTER
 from odsgen.generator.runtime.support.diagnostics import Error
+from odsgen.generator.runtime.support.environment import INDEX_BITS, using
+from odsgen.generator.runtime.targets.description import TARGET
 
 _TRIPLES = {
     "aarch64": "aarch64-unknown-linux-gnu",
@@ -129,7 +126,7 @@ def _plainest_gpu(triple: str, words: Sequence[str]) -> str:
 
 
 def prove(op_classes: Sequence[Any], context: Context) -> Outcome:
-    setups: dict[tuple[str, ...], Setup] = {}
+    setups: dict[tuple[str, ...], PassEnvironment] = {}
     trials: dict[Machine, list[_Trial]] = {}
     untriable = []
     for op_class in op_classes:
@@ -163,14 +160,14 @@ def prove(op_classes: Sequence[Any], context: Context) -> Outcome:
 
 
 def _trials_on_each_machine(
-    op: Any, setups: dict[tuple[str, ...], Setup], context: Context
+    op: Any, setups: dict[tuple[str, ...], PassEnvironment], context: Context
 ) -> Iterator[tuple[Machine, _Trial]]:
     needs = op._definition.needs(op)
     for features in _ANYWHERE if () in needs else needs:
         if len({feature.partition(".")[0] for feature in features}) > 1:
             continue
         if features not in setups:
-            setups[features] = Setup(_target(features), context)
+            setups[features] = PassEnvironment(_target(features), context)
         machine = _target(features)._machine
         assert machine is not None
         for trial in _trials(op, setups[features], features, needs):
@@ -220,9 +217,9 @@ def _missing(trial: _Trial, at: int, wanted: str, assembly: str) -> Failure | No
 
 
 def _trials(
-    op: Any, setup: Setup, features: tuple[str, ...], needs: Needs
+    op: Any, env: PassEnvironment, features: tuple[str, ...], needs: Needs
 ) -> Iterator[_Trial]:
-    converter, spec = setup.converter, op._definition.spec
+    converter, spec = env.converter, op._definition.spec
     if any(map(is_immediate, op.results)) or op._definition.has(Terminator):
         return
     if not op.parent:
@@ -231,7 +228,7 @@ def _trials(
     immediates = "".join(f", {name} = {value}" for name, value in op.properties.items())
     what = f"{op.name} on {types}{immediates} with only {describe((features,))}"
     with (
-        using(TARGET, setup.target),
+        using(TARGET, env.target),
         using(CONVERTER, converter),
         using(INDEX_BITS, converter.index_bits),
     ):
@@ -240,13 +237,13 @@ def _trials(
             for at, (text, when) in enumerate(spec.selects)
             if applies(op, when)
         }
-        found = list(_raw_ops(op, setup))
+        found = list(_raw_ops(op, env))
     for clause, raw in found:
         if ir := op_alone(raw, converter):
             yield _Trial(type(op), clause, what, ir, selects, needs, features)
 
 
-def _raw_ops(op: Any, setup: Setup) -> Iterator[tuple[int, Operation]]:
+def _raw_ops(op: Any, env: PassEnvironment) -> Iterator[tuple[int, Operation]]:
     """What each clause whose guard holds turns the op into."""
     spec = op._definition.spec
     ways = [
@@ -256,12 +253,12 @@ def _raw_ops(op: Any, setup: Setup) -> Iterator[tuple[int, Operation]]:
         and (way.find_class() is type(op) or getattr(way.find_class(), "_native", None))
     ]
     if not ways and all(
-        setup.converter.convert(v.type) == v.type for v in (*op.operands, *op.results)
+        env.converter.convert(v.type) == v.type for v in (*op.operands, *op.results)
     ):
         guards = [clause.when for clause in spec.intrinsics or spec.instructions]
         chosen = (at for at, when in enumerate(guards) if applies(op, when))
         yield from ((at, op) for at in islice(chosen, 1))
-    conversion = Conversion(setup.converter, bool, lambda op: (), None, {})
+    conversion = Conversion(env.converter, bool, lambda op: (), None, {})
     for at, way in enumerate(ways):
         rewriter = Converting(op, conversion)
         if attempt(way, rewriter) is not None:

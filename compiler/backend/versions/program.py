@@ -11,34 +11,36 @@ from odsgen.compiler import backend
 from odsgen.compiler.backend.versions.detection import needed_features
 from odsgen.compiler.backend.versions.dispatch import join_versions
 from odsgen.compiler.backend.versions.ranking import common_target
-from odsgen.compiler.passes.setup import Setup
+from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.program import Program
 from odsgen.generator.runtime.support.diagnostics import Error, Note, error
 
 _T = TypeVar("_T")
 
 
-def _baseline(module: Operation, setup: Setup, level: int) -> Program:
+def _baseline(module: Operation, env: PassEnvironment, level: int) -> Program:
     try:
-        return Program(module, setup, level)
+        return Program(module, env, level)
     except Error as fault:
-        why = f"{setup.target.name} has what all versions share, for a CPU that runs none of them"
+        why = f"{env.target.name} has what all versions share, for a CPU that runs none of them"
         faults = (d._replace(notes=(*d.notes, Note(why))) for d in fault.diagnostics)
         raise Error(*faults) from None
 
 
 class VersionedProgram:
-    def __init__(self, inputs: Sequence[tuple[Operation, Setup]], level: int) -> None:
+    def __init__(
+        self, inputs: Sequence[tuple[Operation, PassEnvironment]], level: int
+    ) -> None:
         """Each version has a copy of the module, which is lowered in place."""
-        targets = [setup.target for _, setup in inputs]
+        targets = [env.target for _, env in inputs]
         self._common = common_target(targets)
         has_baseline = needed_features(self._common) in map(needed_features, targets)
         spare = None if has_baseline else inputs[0][0].clone()
-        self._programs = [Program(module, setup, level) for module, setup in inputs]
+        self._programs = [Program(module, env, level) for module, env in inputs]
         if spare is not None:
             targets.append(self._common)
-            setup = inputs[0][1].for_target(self._common)
-            self._programs.append(_baseline(spare, setup, level))
+            env = inputs[0][1].for_target(self._common)
+            self._programs.append(_baseline(spare, env, level))
         texts = (program.plain_ir() for program in self._programs)
         self._ir = join_versions(list(zip(targets, texts, strict=True)))
 

@@ -29,11 +29,11 @@ from odsgen.compiler.ir.faults import placed
 from odsgen.compiler.ir.parsing.elements_parser import ElementsParser
 from odsgen.compiler.ir.parsing.lexer import Token
 from odsgen.compiler.ir.parsing.raw_text import Aliases, end_of_body, on_one_line
-from odsgen.compiler.ir.traits import is_xdsls
 from odsgen.generator.runtime.attributes.attribute_printer import attribute_text
 from odsgen.generator.runtime.attributes.dense import unverified
 from odsgen.generator.runtime.attributes.verbatim import Alias, Verbatim, VerbatimType
 from odsgen.generator.runtime.ir.xdsl_internals import seek
+from odsgen.generator.runtime.ops.structural_traits import is_xdsls
 from odsgen.generator.runtime.support.diagnostics import (
     Source,
     Span,

@@ -24,10 +24,10 @@ from odsgen.compiler.ir.parsing.lexer import Token
 from odsgen.compiler.ir.parsing.location_parser import LocationParser, Trailing
 from odsgen.compiler.ir.parsing.scopes import BlockScope, ValueScope
 from odsgen.compiler.ir.printing.value_names import is_chosen_name
-from odsgen.compiler.ir.traits import is_xdsls, traits_of
 from odsgen.generator.runtime.expressions.externs import ExternFault
 from odsgen.generator.runtime.ir.locations import location_of
 from odsgen.generator.runtime.ir.xdsl_internals import set_arguments, set_name
+from odsgen.generator.runtime.ops.structural_traits import is_xdsls, traits_of
 from odsgen.generator.runtime.support.diagnostics import Source, Span, error, plural
 from odsgen.generator.runtime.support.host import collector_paused
 from odsgen.generator.runtime.support.limits import MAX_REGION_DEPTH, room_to_recurse

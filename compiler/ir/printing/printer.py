@@ -19,11 +19,11 @@ from odsgen.compiler.ir.parsing.foreign import (
 from odsgen.compiler.ir.parsing.resources import Resources
 from odsgen.compiler.ir.printing.read_back import ReadBack
 from odsgen.compiler.ir.printing.value_names import ValueNames
-from odsgen.compiler.ir.traits import traits_of
 from odsgen.generator.runtime.attributes.attribute_printer import AttributePrinter
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import op_name
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of, successors_of
+from odsgen.generator.runtime.ops.structural_traits import traits_of
 from odsgen.generator.runtime.support.limits import room_to_recurse
 
 # The prefix that is left off the ops directly inside each of these.

@@ -19,21 +19,21 @@ from xdsl.utils.exceptions import ParseError, VerifyException
 
 from odsgen.compiler.ir.context import Context
 from odsgen.compiler.ir.parsing.module_parser import ModuleParser
-from odsgen.compiler.ir.traits import traits_of
 from odsgen.generated import _index
-from odsgen.generator.runtime.attributes import kinds
 from odsgen.generator.runtime.attributes.attribute_printer import (
     AttributePrinter,
     attribute_text,
 )
-from odsgen.generator.runtime.attributes.enums import EnumKind
+from odsgen.generator.runtime.bases.enums import EnumKind
+from odsgen.generator.runtime.bases.operation import Op
+from odsgen.generator.runtime.bases.parametric import DialectAttribute
+from odsgen.generator.runtime.fields import kinds
 from odsgen.generator.runtime.ir.walk import op_name
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of, successors_of
 from odsgen.generator.runtime.ops.definition import Definition
-from odsgen.generator.runtime.ops.operation import Op
+from odsgen.generator.runtime.ops.structural_traits import traits_of
 from odsgen.generator.runtime.registry.dialect import IMPORTED
 from odsgen.generator.runtime.support.diagnostics import Error, Source, error
-from odsgen.generator.runtime.types.parametric import DialectAttribute
 
 _MISREAD = (ParseError, VerifyException, Error)
 

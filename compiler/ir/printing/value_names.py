@@ -9,8 +9,8 @@ from itertools import groupby
 
 from xdsl.ir import Operation, Region, SSAValue
 
-from odsgen.compiler.ir.traits import traits_of
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of
+from odsgen.generator.runtime.ops.structural_traits import traits_of
 
 # `%0` and `%arg0` are MLIR's numbering, and are given out afresh at each printing.
 is_chosen_name = re.compile(r"(?!arg\d+\Z)[A-Za-z$._-][\w$.-]*", re.ASCII).fullmatch

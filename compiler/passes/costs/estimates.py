@@ -11,27 +11,27 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.compiler.ir.effects import CHANGES, effects_of
 from odsgen.compiler.lowering.stages import conversion_to_llvm
-from odsgen.compiler.passes.setup import Setup
+from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.generated import func, prelude
 from odsgen.generator.runtime.expressions.constants import constant_attribute
-from odsgen.generator.runtime.expressions.environment import (
-    CONVERTER,
-    INDEX_BITS,
-    TARGET,
-    UNDEFINED,
-    Unknown,
-    using,
-)
 from odsgen.generator.runtime.expressions.scope import scope_of
 from odsgen.generator.runtime.ir import casts
 from odsgen.generator.runtime.ir.walk import erase
 from odsgen.generator.runtime.ops.interfaces import behind
+from odsgen.generator.runtime.ops.memory_effects import CHANGES, effects_of
 from odsgen.generator.runtime.rewriting.conversion import Converting, can_lower
 from odsgen.generator.runtime.rewriting.rules import Lowering, Retype, attempt
+from odsgen.generator.runtime.rewriting.type_converter import CONVERTER
 from odsgen.generator.runtime.support.diagnostics import Error
+from odsgen.generator.runtime.support.environment import (
+    INDEX_BITS,
+    UNDEFINED,
+    Unknown,
+    using,
+)
 from odsgen.generator.runtime.targets.costs import cost_model
+from odsgen.generator.runtime.targets.description import TARGET
 from odsgen.generator.runtime.types import type_functions as types
 
 MODEL = "vector"
@@ -46,9 +46,9 @@ ESTIMATES: ContextVar[Estimates | None] = ContextVar("estimates", default=None)
 class Estimates:
     """The `vector` model of one target, with the rules of one context."""
 
-    def __init__(self, setup: Setup) -> None:
-        self._setup = setup
-        self._model = cost_model(setup.target, MODEL)
+    def __init__(self, env: PassEnvironment) -> None:
+        self._env = env
+        self._model = cost_model(env.target, MODEL)
         self._ways: dict[Any, Priced[Lowering]] = {}
         self._open: list[str] = []
 
@@ -61,7 +61,7 @@ class Estimates:
 
     @contextmanager
     def in_force(self) -> Iterator[None]:
-        converter = self._setup.converter
+        converter = self._env.converter
         with (
             using(ESTIMATES, self),
             using(TARGET, converter.target),
@@ -118,7 +118,7 @@ class Estimates:
     def _trials(
         self, op: Operation, clauses: Sequence[Lowering] | None
     ) -> Priced[Lowering]:
-        conversion = conversion_to_llvm(self._setup)
+        conversion = conversion_to_llvm(self._env)
         is_choice = clauses is not None
         if clauses is None:
             for rule in conversion.rules_for(op):
@@ -131,14 +131,14 @@ class Estimates:
         return [(c, self._price(op, c, rewriter)) for c, rewriter in applying]
 
     def _attempt(self, op: Operation, rule: Lowering) -> Converting | None:
-        rewriter = Converting(op, conversion_to_llvm(self._setup))
+        rewriter = Converting(op, conversion_to_llvm(self._env))
         try:
             if attempt(rule, rewriter) is None:
                 return None
         except Error:
             # If it is ever the op's real lowering, that reports the fault.
             return None
-        is_allowed = all(can_lower(new, self._setup.target) for new in rewriter.created)
+        is_allowed = all(can_lower(new, self._env.target) for new in rewriter.created)
         return rewriter if is_allowed else None
 
     def _price(

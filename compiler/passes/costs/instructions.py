@@ -11,9 +11,9 @@ from xdsl.ir import Attribute, Operation, SSAValue
 from odsgen.compiler.passes.costs.tables import CostTable
 from odsgen.generated import prelude
 from odsgen.generator.runtime.expressions import constants
-from odsgen.generator.runtime.expressions.environment import Unknown
 from odsgen.generator.runtime.expressions.scope import applies, scope_of
 from odsgen.generator.runtime.ops.interfaces import behind
+from odsgen.generator.runtime.support.environment import Unknown
 from odsgen.generator.runtime.targets import Description
 from odsgen.generator.runtime.targets.triples import SPELLINGS
 from odsgen.generator.runtime.types import type_functions as types

@@ -9,12 +9,13 @@ from odsgen.compiler.ir.context import Context
 from odsgen.compiler.passes.costs.estimates import ESTIMATES, Estimates
 from odsgen.compiler.passes.costs.instructions import instruction_cost, instruction_of
 from odsgen.compiler.passes.costs.tables import cost_table
-from odsgen.compiler.passes.setup import Setup
+from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.target import Target
-from odsgen.generator.runtime.expressions.environment import TARGET, Unknown, need
 from odsgen.generator.runtime.ir import casts
 from odsgen.generator.runtime.registry.dialect import IMPORTED
 from odsgen.generator.runtime.rewriting.conversion import unmet
+from odsgen.generator.runtime.support.environment import Unknown, need
+from odsgen.generator.runtime.targets.description import TARGET
 
 _BRANCH = 1
 
@@ -45,8 +46,8 @@ def _cost(op: Operation, target: Target) -> float | None:
         return _BRANCH + len(op.operands)
     if (name := instruction_of(op)) is None:
         estimates = ESTIMATES.get()
-        if estimates is None or estimates._setup.target is not target:
-            estimates = Estimates(Setup(target, Context(IMPORTED.values())))
+        if estimates is None or estimates._env.target is not target:
+            estimates = Estimates(PassEnvironment(target, Context(IMPORTED.values())))
         return estimates.of_lowering(op)
     table = cost_table(target._architecture, target.get("cpu"), target._features)
     if table is None or unmet(op, target):

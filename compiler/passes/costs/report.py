@@ -7,8 +7,8 @@ from typing import NamedTuple
 from xdsl.ir import Operation
 
 from odsgen.compiler.passes.costs.estimates import Estimates
+from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.passes.inner_modules import run_on_each_target
-from odsgen.compiler.passes.setup import Setup
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import op_name, walk
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, plural
@@ -58,12 +58,12 @@ def _tidy(number: float) -> float:
     return int(rounded) if rounded == int(rounded) else rounded
 
 
-def report_costs(module: Operation, setup: Setup, name: str) -> Report:
+def report_costs(module: Operation, env: PassEnvironment, name: str) -> Report:
     """Each op counts once, however often it runs."""
     costs: dict[str, list[float]] = {}
     lacking: dict[str, list[Operation]] = {}
 
-    def add(part: Operation, own: Setup) -> None:
+    def add(part: Operation, own: PassEnvironment) -> None:
         model = cost_model(own.target, name)
         with Estimates(own).in_force():
             for op in walk(part)[1:]:
@@ -72,6 +72,6 @@ def report_costs(module: Operation, setup: Setup, name: str) -> Report:
                 else:
                     costs.setdefault(op_name(op), []).append(cost)
 
-    run_on_each_target(add, module, setup)
+    run_on_each_target(add, module, env)
     ordered = sorted(costs, key=lambda op: (-sum(costs[op]), op))
     return Report(name, {op: costs[op] for op in ordered}, lacking)

@@ -8,10 +8,10 @@ from functools import cache
 from xdsl.ir import Attribute, Operation
 
 from odsgen.generated import prelude
+from odsgen.generator.runtime.bases.parametric import DialectAttribute
 from odsgen.generator.runtime.ir.walk import walk
 from odsgen.generator.runtime.support.diagnostics import Error
 from odsgen.generator.runtime.targets import Description
-from odsgen.generator.runtime.types.parametric import DialectAttribute
 
 
 @cache

@@ -9,11 +9,11 @@ from xdsl.dialects.builtin import SymbolRefAttr
 from xdsl.ir import Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.compiler.ir.traits import traits_of
-from odsgen.generator.runtime.attributes.kinds import SYMBOL
-from odsgen.generator.runtime.expressions.environment import SYMBOLS, Unknown, using
+from odsgen.generator.runtime.fields.kinds import SYMBOL
 from odsgen.generator.runtime.ir.symbols import lookup
 from odsgen.generator.runtime.ir.walk import walk
+from odsgen.generator.runtime.ops.structural_traits import traits_of
+from odsgen.generator.runtime.support.environment import SYMBOLS, Unknown, using
 
 
 def has_body(function: Operation) -> bool:

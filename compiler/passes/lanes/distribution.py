@@ -13,12 +13,12 @@ from xdsl.dialects.builtin import VectorType
 from xdsl.ir import Operation, SSAValue
 
 from odsgen.compiler.ir.flow import branch_flow, defined_by_regions, region_flow
+from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.passes.lanes import fragments, has_trait
 from odsgen.compiler.passes.lanes.calls import Calls
 from odsgen.compiler.passes.lanes.fragments import Shares
 from odsgen.compiler.passes.lanes.retyping import deal_out, returns_of
 from odsgen.compiler.passes.manager import check_input
-from odsgen.compiler.passes.setup import Setup
 from odsgen.generated import arith, func, prelude, vector, xegpu
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import op_name, walk
@@ -29,17 +29,17 @@ from odsgen.generator.runtime.types import type_functions as types
 _MOVES = (xegpu.LoadNdOp, xegpu.StoreNdOp)
 
 
-def distribute_lanes(module: Operation, setup: Setup) -> None:
+def distribute_lanes(module: Operation, env: PassEnvironment) -> None:
     ops = walk(module)
     anchors = [op for op in ops if _is_subgroup_form(op)]
-    if "subgroup_size" not in setup.target:
+    if "subgroup_size" not in env.target:
         if not anchors:
             return
         message = (
             "distribution needs a target with a `subgroup_size`, such as `--target xe`"
         )
         raise error(message, place_of(anchors[0]))
-    lanes = setup.target.get("subgroup_size")
+    lanes = env.target.get("subgroup_size")
     plan = _Plan(module, lanes)
     for op in ops:
         if isinstance(op, _MOVES) and not _is_subgroup_form(op):
@@ -53,7 +53,7 @@ def distribute_lanes(module: Operation, setup: Setup) -> None:
         deal_out(
             ops, {value: found for value, (found, _) in plan.shares.items()}, lanes
         )
-        check_input(module, setup)
+        check_input(module, env)
 
 
 def _is_subgroup_form(op: Operation) -> bool:

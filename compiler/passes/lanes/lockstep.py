@@ -16,10 +16,10 @@ from odsgen.compiler.backend.llvm_ir.instructions import Instructions, is_immedi
 from odsgen.compiler.backend.llvm_ir.spelling import global_name, spell_type
 from odsgen.compiler.backend.llvm_ir.writer import function_head, separate_edges
 from odsgen.compiler.ir.edges import edges
-from odsgen.compiler.ir.effects import CHANGES, READS, effects_of
-from odsgen.compiler.ir.traits import traits_of
 from odsgen.compiler.passes.lanes.schedule import Step, schedule
 from odsgen.generated import llvm
+from odsgen.generator.runtime.ops.memory_effects import CHANGES, READS, effects_of
+from odsgen.generator.runtime.ops.structural_traits import traits_of
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
 
 _DONE = -1

@@ -8,17 +8,17 @@ from typing import Any
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.traits import MemoryEffectKind, get_effects
 
-from odsgen.compiler.ir.traits import traits_of
+from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.passes.lanes import may_vary
 from odsgen.compiler.passes.lanes.calls import Calls, has_body
 from odsgen.compiler.passes.lanes.checks import notes
 from odsgen.compiler.passes.lanes.fragments import Moved
 from odsgen.compiler.passes.lanes.uniformity import Uniformity
-from odsgen.compiler.passes.setup import Setup
 from odsgen.generated import arith, func, llvm, lockstep, scf, xegpu
 from odsgen.generator.runtime.ir import casts
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import detach, walk
+from odsgen.generator.runtime.ops.structural_traits import traits_of
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 from odsgen.generator.runtime.support.diagnostics import error
 
@@ -26,7 +26,9 @@ MOST_LANES = 64
 _ONCE = (MemoryEffectKind.ALLOC, MemoryEffectKind.FREE)
 
 
-def prepare(module: Operation, setup: Setup, entries: Collection[str]) -> set[str]:
+def prepare(
+    module: Operation, env: PassEnvironment, entries: Collection[str]
+) -> set[str]:
     """Gives the functions to run in lockstep: all, or where no lane differs, none."""
     ops = walk(module)
     uniformity = Uniformity(module) if may_vary(ops) else None
@@ -36,9 +38,9 @@ def prepare(module: Operation, setup: Setup, entries: Collection[str]) -> set[st
         and all(store.is_whole for store in stores)
     ):
         return set()
-    if not 1 <= setup.target.get("subgroup_size") <= MOST_LANES:
+    if not 1 <= env.target.get("subgroup_size") <= MOST_LANES:
         message = f"a simulated subgroup has 1 to {MOST_LANES} lanes"
-        raise error(message, setup.target._place_of("subgroup_size"))
+        raise error(message, env.target._place_of("subgroup_size"))
     calls = Calls(module)
     for op in ops:
         if calls.is_indirect(op):
@@ -54,7 +56,7 @@ def prepare(module: Operation, setup: Setup, entries: Collection[str]) -> set[st
         if _is_for_the_subgroup(op, calls) and not any(
             map(uniformity.varies, (*op.operands, *op.results))
         ):
-            _do_once(op, setup)
+            _do_once(op, env)
     functions: Any = (
         op
         for op in module.regions[0].ops
@@ -86,9 +88,9 @@ def _is_for_the_subgroup(op: Operation, calls: Calls) -> bool:
     return effects is None or any(effect.kind in _ONCE for effect in effects)
 
 
-def _do_once(op: Operation, setup: Setup) -> None:
+def _do_once(op: Operation, env: PassEnvironment) -> None:
     """The first lane does it, and the others get its results."""
-    lowered = [setup.converter.convert(type) for type in op.result_types]
+    lowered = [env.converter.convert(type) for type in op.result_types]
     if None in lowered:
         return
     rewriter = Rewriter(op, arith.ConstantOp)

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.traits import MemoryEffectKind
 
-from odsgen.compiler.ir.effects import own_effects
 from odsgen.compiler.ir.flow import branch_flow, may_point, region_flow
-from odsgen.compiler.ir.traits import traits_of
+from odsgen.generator.runtime.ops.memory_effects import own_effects
+from odsgen.generator.runtime.ops.structural_traits import traits_of
 
 _ALLOCATIONS = ("memref.alloca", "llvm.alloca")
 

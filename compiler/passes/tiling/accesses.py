@@ -9,9 +9,9 @@ from xdsl.dialects.builtin import MemRefType, VectorType
 from xdsl.ir import Operation, OpResult, SSAValue
 from xdsl.traits import EffectInstance, MemoryEffectKind
 
-from odsgen.compiler.ir.effects import own_effects
 from odsgen.compiler.passes.tiling.nests import Loop, Sum, as_sum, defined_by, is_inside
 from odsgen.generator.runtime.ir.walk import walk
+from odsgen.generator.runtime.ops.memory_effects import own_effects
 from odsgen.generator.runtime.types import type_functions as types
 
 # Which operand is the memref, which its subscripts follow; and whether the op writes.

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from xdsl.dialects.builtin import IndexType, IntegerAttr
 from xdsl.ir import Operation, OpResult, SSAValue
 
-from odsgen.compiler.ir.effects import PURE, effects_of
 from odsgen.generator.runtime.expressions.constants import constant_attribute
 from odsgen.generator.runtime.ir.walk import walk
+from odsgen.generator.runtime.ops.memory_effects import PURE, effects_of
 
 # These can neither fail nor have an effect, so they may run before the nest.
 _MOVABLE = {f"arith.{name}" for name in ("addi", "subi", "muli", "minsi", "maxsi", "index_cast")}  # fmt: skip

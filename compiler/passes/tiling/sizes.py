@@ -9,11 +9,11 @@ from typing import NamedTuple
 from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import Operation, OpResult, SSAValue
 
-from odsgen.compiler.ir.effects import PURE, effects_of
 from odsgen.compiler.passes.tiling.accesses import Access, moved_value
 from odsgen.compiler.passes.tiling.nests import Loop, as_loop, is_inside
 from odsgen.compiler.target import Target
 from odsgen.generator.runtime.ir.walk import walk
+from odsgen.generator.runtime.ops.memory_effects import PURE, effects_of
 from odsgen.generator.runtime.types import type_functions as types
 
 MODEL = "tiling"

@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from xdsl.ir import Operation, SSAValue
 
 from odsgen.compiler.ir.context import Context
-from odsgen.compiler.ir.traits import holds_convergent
-from odsgen.compiler.passes.setup import Setup
+from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.passes.tiling import nests
 from odsgen.compiler.passes.tiling.accesses import Access, accesses_in
 from odsgen.compiler.passes.tiling.building import INDEX, Builder
@@ -18,13 +17,14 @@ from odsgen.compiler.passes.tiling.overlap import all_apart, doubtful_pairs
 from odsgen.compiler.passes.tiling.scaling import is_scale, scale_op, vscales
 from odsgen.compiler.passes.tiling.sizes import tile_sizes, vector_lanes
 from odsgen.compiler.target import Target
-from odsgen.generator.runtime.expressions.environment import INDEX_BITS, using
 from odsgen.generator.runtime.ir.walk import walk
+from odsgen.generator.runtime.ops.structural_traits import holds_convergent
+from odsgen.generator.runtime.support.environment import INDEX_BITS, using
 
 
-def tile_loops(module: Operation, setup: Setup) -> None:
+def tile_loops(module: Operation, env: PassEnvironment) -> None:
     """Tiles the outermost band of each nest that it can."""
-    target, context = setup.target, setup.context
+    target, context = env.target, env.context
     done: set[Operation] = set()
     with using(INDEX_BITS, target.get("index_bits")):
         for op in walk(module):

@@ -23,10 +23,10 @@ from odsgen.generator.model.library import Function, TraitDefinition
 from odsgen.generator.model.python import local_name
 from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime import v1 as ods
-from odsgen.generator.runtime.expressions.environment import UNDEFINED, Unknown
 from odsgen.generator.runtime.ir.xdsl_internals import seek
 from odsgen.generator.runtime.ops.overloads import read_table
 from odsgen.generator.runtime.support.diagnostics import Error, Place, error
+from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown
 from odsgen.generator.runtime.support.python_names import case_name, field_name
 from odsgen.generator.runtime.types.type_functions import scalar_named
 from odsgen.generator.runtime.types.type_parser import parse_literal

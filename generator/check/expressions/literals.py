@@ -12,8 +12,8 @@ from odsgen.generator.check.sources import Declared
 from odsgen.generator.model import sorts
 from odsgen.generator.model.expressions import Expr, builtin, constant
 from odsgen.generator.model.sorts import Sort
-from odsgen.generator.runtime.expressions.environment import UNDEFINED
 from odsgen.generator.runtime.support.diagnostics import Span, error
+from odsgen.generator.runtime.support.environment import UNDEFINED
 from odsgen.generator.syntax import tree
 from odsgen.generator.syntax.parser import parse_embedded
 

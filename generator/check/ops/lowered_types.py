@@ -17,10 +17,10 @@ from odsgen.generator.check.ops.raw_ops import converters
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Op
 from odsgen.generator.model.expressions import SCOPE, Expr, builtin
-from odsgen.generator.runtime.expressions.environment import INDEX_BITS, Unknown, using
 from odsgen.generator.runtime.expressions.scope import Typed
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
 from odsgen.generator.runtime.support.diagnostics import Error, Note, Span, error
+from odsgen.generator.runtime.support.environment import INDEX_BITS, Unknown, using
 from odsgen.generator.runtime.types.type_sets import as_set
 
 _ANSWERS = ("int", "float", "bool", "string")

@@ -21,9 +21,9 @@ from odsgen.generator.model.library import TypeRule
 from odsgen.generator.model.python_fields import type_rule_code
 from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime.expressions.constants import make_attribute
-from odsgen.generator.runtime.expressions.environment import UNDEFINED
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
 from odsgen.generator.runtime.support.diagnostics import Span, error
+from odsgen.generator.runtime.support.environment import UNDEFINED
 from odsgen.generator.runtime.support.python_names import class_name
 from odsgen.generator.runtime.targets import Description, Setting
 from odsgen.generator.runtime.types.type_sets import LLVMType, Shaped, TypeSet, Vector

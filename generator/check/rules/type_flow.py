@@ -14,8 +14,8 @@ from odsgen.generator.check.rules.building import is_untyped_constant
 from odsgen.generator.model.definitions import Op, Slot
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.python_fields import attr_code
-from odsgen.generator.runtime.expressions.environment import UNDEFINED
 from odsgen.generator.runtime.support.diagnostics import Span, error
+from odsgen.generator.runtime.support.environment import UNDEFINED
 from odsgen.generator.runtime.types import type_sets
 from odsgen.generator.runtime.types.type_functions import INDEX
 from odsgen.generator.runtime.types.type_sets import OPEN_SETS, TypeSet

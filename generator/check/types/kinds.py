@@ -20,9 +20,9 @@ from odsgen.generator.model.definitions import Attr, Enum, Kind
 from odsgen.generator.model.expressions import Expr, constant
 from odsgen.generator.model.python_fields import attr_code
 from odsgen.generator.model.sorts import Sort
-from odsgen.generator.runtime.expressions.environment import UNDEFINED, Unknown
 from odsgen.generator.runtime.expressions.functions import Choices
 from odsgen.generator.runtime.support.diagnostics import error
+from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown
 from odsgen.generator.runtime.types import type_sets
 from odsgen.generator.runtime.types.type_functions import INDEX, scalar_named
 from odsgen.generator.syntax import tree

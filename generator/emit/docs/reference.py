@@ -27,9 +27,9 @@ from odsgen.generator.model import definitions as model
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.library import Library
 from odsgen.generator.runtime.expressions import functions
-from odsgen.generator.runtime.expressions.environment import Unknown
 from odsgen.generator.runtime.ops import requirements
 from odsgen.generator.runtime.support.diagnostics import Error
+from odsgen.generator.runtime.support.environment import Unknown
 
 _WITHOUT_EFFECTS = ("Pure", "NoMemoryEffect")
 

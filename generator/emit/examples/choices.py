@@ -11,8 +11,8 @@ from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.emit.examples.samples import Samples
 from odsgen.generator.model.definitions import Attr, Op, Slot
-from odsgen.generator.runtime.expressions.environment import Unknown
 from odsgen.generator.runtime.expressions.scope import Parts, Scope
+from odsgen.generator.runtime.support.environment import Unknown
 
 COUNTS = {"": [1], "?": [1, 0], "...": [1, 0, 2, 3]}
 

@@ -15,7 +15,7 @@ from odsgen.generator.emit.python.specs import Definitions
 from odsgen.generator.model.definitions import Check, Intrinsic, Op
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.library import Library
-from odsgen.generator.runtime.ops import operation
+from odsgen.generator.runtime.bases import operation
 from odsgen.generator.runtime.ops.definition import Spec
 from odsgen.generator.runtime.support.python_names import field_name
 

@@ -18,11 +18,11 @@ from odsgen.generator.emit.examples.ops import ExampleOps, parents, symbols
 from odsgen.generator.model import definitions as model
 from odsgen.generator.model.definitions import Intrinsic, Op
 from odsgen.generator.runtime.attributes.attribute_printer import AttributePrinter
-from odsgen.generator.runtime.expressions.environment import UNDEFINED, Unknown
+from odsgen.generator.runtime.bases.operation import GenericOp
 from odsgen.generator.runtime.expressions.scope import Parts, Scope
 from odsgen.generator.runtime.ops import builder, segments
-from odsgen.generator.runtime.ops.operation import GenericOp
 from odsgen.generator.runtime.support.diagnostics import Error
+from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown
 from odsgen.generator.runtime.support.python_names import field_name
 
 _NO_LUCK = (VerifyException, Unknown, Error, *UNDEFINED)

@@ -15,9 +15,9 @@ from odsgen.generator.model.definitions import Attr, Enum, Kind, Op, Parametric
 from odsgen.generator.model.library import Function, Library
 from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime.expressions.constants import make_attribute
-from odsgen.generator.runtime.expressions.environment import Unknown
 from odsgen.generator.runtime.expressions.functions import Choices
 from odsgen.generator.runtime.expressions.scope import Scope
+from odsgen.generator.runtime.support.environment import Unknown
 from odsgen.generator.runtime.support.python_names import case_name, field_name
 from odsgen.generator.runtime.types.type_sets import TypeSet, as_set
 

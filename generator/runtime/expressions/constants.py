@@ -18,7 +18,7 @@ from xdsl.traits import ConstantLike
 from odsgen.generator.runtime.attributes import dense
 from odsgen.generator.runtime.attributes.float_bits import float_to_bits
 from odsgen.generator.runtime.attributes.verbatim import Verbatim, as_dense
-from odsgen.generator.runtime.expressions.environment import Unknown
+from odsgen.generator.runtime.support.environment import Unknown
 from odsgen.generator.runtime.types import type_functions as types
 from odsgen.generator.runtime.types import type_sets
 

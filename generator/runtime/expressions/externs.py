@@ -15,9 +15,9 @@ from typing import Any
 from xdsl.ir import Operation
 from xdsl.utils.exceptions import ParseError, VerifyException
 
-from odsgen.generator.runtime.expressions.environment import Unknown
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, Note, Place
+from odsgen.generator.runtime.support.environment import Unknown
 
 # Of each module that was imported from beside an `.ods` file.
 _FOLDER_OF: dict[str, str] = {}

@@ -10,7 +10,7 @@ from typing import Any
 from xdsl.dialects.builtin import DYNAMIC_INDEX
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from odsgen.generator.runtime.expressions.environment import SPELLING
+from odsgen.generator.runtime.support.environment import SPELLING
 
 _LONGEST = 1 << 20
 

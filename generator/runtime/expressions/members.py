@@ -16,9 +16,9 @@ from xdsl.ir import (
 )
 
 from odsgen.generator.runtime.expressions import constants, scope
-from odsgen.generator.runtime.expressions.environment import Unknown
 from odsgen.generator.runtime.expressions.functions import types_of
 from odsgen.generator.runtime.ir.walk import op_name
+from odsgen.generator.runtime.support.environment import Unknown
 from odsgen.generator.runtime.support.python_names import field_name
 from odsgen.generator.runtime.types import type_functions as types
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from odsgen.generator.runtime.attributes import kinds
 from odsgen.generator.runtime.expressions.externs import Extern
+from odsgen.generator.runtime.fields import kinds
+from odsgen.generator.runtime.fields.declarations import Attr
 from odsgen.generator.runtime.formats.elements import (
     Custom,
     Element,
@@ -16,7 +17,6 @@ from odsgen.generator.runtime.formats.elements import (
     Whitespace,
 )
 from odsgen.generator.runtime.formats.grammar import Node
-from odsgen.generator.runtime.ops.fields import Attr
 
 
 class Compiler:

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import Attribute
 
-from odsgen.generator.runtime.attributes import kinds, list_kinds
-from odsgen.generator.runtime.attributes.enums import EnumKind
+from odsgen.generator.runtime.bases.enums import EnumKind
 from odsgen.generator.runtime.expressions.externs import Extern
 from odsgen.generator.runtime.expressions.scope import Parts
+from odsgen.generator.runtime.fields import kinds, list_kinds
+from odsgen.generator.runtime.fields.declarations import Attr
 from odsgen.generator.runtime.formats.spacing import print_apart
 from odsgen.generator.runtime.ir.xdsl_internals import parse_optional_x, peek
-from odsgen.generator.runtime.ops.fields import Attr
 
 if TYPE_CHECKING:
     from xdsl.printer import Printer

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import Attribute, Operation
 
-from odsgen.generator.runtime.attributes import dialect_kinds
+from odsgen.generator.runtime.fields import dialect_kinds
+from odsgen.generator.runtime.fields.declarations import RegionSlot, Slot
 from odsgen.generator.runtime.formats.elements import (
     Element,
     Parser,
@@ -16,7 +17,6 @@ from odsgen.generator.runtime.formats.elements import (
 )
 from odsgen.generator.runtime.ir.xdsl_internals import peek
 from odsgen.generator.runtime.ops import segments, traits
-from odsgen.generator.runtime.ops.fields import RegionSlot, Slot
 
 if TYPE_CHECKING:
     from xdsl.printer import Printer

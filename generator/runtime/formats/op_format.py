@@ -9,7 +9,8 @@ from xdsl.ir import Block, Operation, Region
 from xdsl.traits import IsTerminator
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.generator.runtime.attributes import list_kinds
+from odsgen.generator.runtime.fields import list_kinds
+from odsgen.generator.runtime.fields.declarations import RegionSlot, Slot
 from odsgen.generator.runtime.formats import op_elements
 from odsgen.generator.runtime.formats.compiler import Compiler
 from odsgen.generator.runtime.formats.elements import (
@@ -26,7 +27,6 @@ from odsgen.generator.runtime.formats.grammar import Node, descendants, parse_fo
 from odsgen.generator.runtime.formats.spacing import print_apart
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of, successors_of
 from odsgen.generator.runtime.ops import builder
-from odsgen.generator.runtime.ops.fields import RegionSlot, Slot
 from odsgen.generator.runtime.support.diagnostics import plural
 
 if TYPE_CHECKING:

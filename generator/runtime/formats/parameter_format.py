@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import Attribute, TypeAttribute
 
-from odsgen.generator.runtime.attributes import kinds, list_kinds
+from odsgen.generator.runtime.fields import kinds, list_kinds
 from odsgen.generator.runtime.formats.compiler import Compiler
 from odsgen.generator.runtime.formats.elements import (
     AttributeVariable,
@@ -27,7 +27,7 @@ from odsgen.generator.runtime.support.diagnostics import did_you_mean
 if TYPE_CHECKING:
     from xdsl.printer import Printer
 
-    from odsgen.generator.runtime.types.parametric import AttributeSpec
+    from odsgen.generator.runtime.bases.parametric import AttributeSpec
 
 _KEY = re.compile(r"[A-Za-z_]\w*\s*=")
 

@@ -7,8 +7,8 @@ from xdsl.ir import Operation
 from xdsl.traits import SymbolTable
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.generator.runtime.expressions.environment import SYMBOLS, Unknown
 from odsgen.generator.runtime.support.diagnostics import did_you_mean
+from odsgen.generator.runtime.support.environment import SYMBOLS, Unknown
 
 
 def symbols_in(table: Operation) -> dict[str, Operation]:

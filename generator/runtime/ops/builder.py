@@ -10,10 +10,10 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.runtime.expressions.constants import Constant, make_attribute
-from odsgen.generator.runtime.expressions.environment import UNDEFINED, Unknown
 from odsgen.generator.runtime.expressions.scope import Parts, Scope
+from odsgen.generator.runtime.fields.declarations import Attr, RegionSlot, Slot
 from odsgen.generator.runtime.ops import segments, verifier
-from odsgen.generator.runtime.ops.fields import Attr, RegionSlot, Slot
+from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown
 from odsgen.generator.runtime.support.python_names import field_name
 from odsgen.generator.runtime.types.type_sets import TypeSet
 

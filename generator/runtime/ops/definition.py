@@ -12,12 +12,9 @@ from xdsl.ir import Attribute, Operation
 from xdsl.traits import OpTrait
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.generator.runtime.attributes import kinds, list_kinds
-from odsgen.generator.runtime.expressions.environment import Unknown
 from odsgen.generator.runtime.expressions.scope import Parts, Scope, Typed
-from odsgen.generator.runtime.ir.xdsl_internals import operands_of, successors_of
-from odsgen.generator.runtime.ops import traits as known_traits
-from odsgen.generator.runtime.ops.fields import (
+from odsgen.generator.runtime.fields import kinds, list_kinds
+from odsgen.generator.runtime.fields.declarations import (
     Attr,
     Check,
     Formula,
@@ -26,11 +23,14 @@ from odsgen.generator.runtime.ops.fields import (
     SuccessorSlot,
     evaluate,
 )
+from odsgen.generator.runtime.ir.xdsl_internals import operands_of, successors_of
+from odsgen.generator.runtime.ops import traits as known_traits
 from odsgen.generator.runtime.ops.overloads import Overloads
 from odsgen.generator.runtime.ops.requirements import Needs, as_needs
 from odsgen.generator.runtime.ops.segments import Segments
 from odsgen.generator.runtime.ops.signature import Signature
 from odsgen.generator.runtime.ops.verifier import STRUCTURAL
+from odsgen.generator.runtime.support.environment import Unknown
 from odsgen.generator.runtime.support.python_names import field_name
 from odsgen.generator.runtime.types.type_sets import TypeSet, has_own_types
 

@@ -9,15 +9,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from xdsl.ir import Operation, OpResult, SSAValue
 
 from odsgen.generator.runtime.expressions import constants
-from odsgen.generator.runtime.expressions.environment import (
-    TARGET,
-    UNDEFINED,
-    Unknown,
-    using,
-)
 from odsgen.generator.runtime.expressions.scope import Parts, Scope
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.support.diagnostics import error
+from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown, using
+from odsgen.generator.runtime.targets.description import TARGET
 from odsgen.generator.runtime.types import type_functions as types
 
 if TYPE_CHECKING:

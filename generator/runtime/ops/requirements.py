@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from odsgen.generator.runtime.expressions.environment import TARGET, need
+from odsgen.generator.runtime.support.environment import need
+from odsgen.generator.runtime.targets.description import TARGET
 
 # A feature is "x86.avx2", or just "x86". No alternatives means that nothing suffices.
 Needs = tuple[tuple[str, ...], ...]

@@ -9,7 +9,7 @@ from xdsl.dialects.builtin import DenseArrayBase, i32
 from xdsl.ir import Attribute
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.generator.runtime.ops.fields import Slot
+from odsgen.generator.runtime.fields.declarations import Slot
 from odsgen.generator.runtime.support.diagnostics import plural
 
 

@@ -9,11 +9,11 @@ from xdsl.dialects.builtin import VectorType
 from xdsl.ir import Attribute
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.generator.runtime.expressions.environment import Unknown
 from odsgen.generator.runtime.expressions.functions import join
 from odsgen.generator.runtime.expressions.scope import Parts, Scope
-from odsgen.generator.runtime.ops.fields import Attr, Slot, evaluate
+from odsgen.generator.runtime.fields.declarations import Attr, Slot, evaluate
 from odsgen.generator.runtime.ops.overloads import Overloads, Row
+from odsgen.generator.runtime.support.environment import Unknown
 from odsgen.generator.runtime.types import type_functions as types
 from odsgen.generator.runtime.types.type_sets import LLVMType, TypeSet, lowered_set
 

@@ -10,10 +10,10 @@ from xdsl.dialects.builtin import StringAttr, UnregisteredOp
 from xdsl.ir import Operation
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.generator.runtime.expressions.environment import UNDEFINED, Unknown
 from odsgen.generator.runtime.expressions.functions import join
 from odsgen.generator.runtime.expressions.scope import Scope
-from odsgen.generator.runtime.ops.fields import Formula
+from odsgen.generator.runtime.fields.declarations import Formula
+from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown
 from odsgen.generator.runtime.types import type_functions as types
 from odsgen.generator.runtime.types import type_sets
 

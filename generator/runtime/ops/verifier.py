@@ -10,8 +10,8 @@ from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.runtime.expressions.functions import join, types_of
 from odsgen.generator.runtime.expressions.scope import Parts, Scope
+from odsgen.generator.runtime.fields.declarations import RegionSlot, SuccessorSlot
 from odsgen.generator.runtime.ir.walk import op_name
-from odsgen.generator.runtime.ops.fields import RegionSlot, SuccessorSlot
 from odsgen.generator.runtime.ops.segments import Segments, nested
 from odsgen.generator.runtime.ops.signature import Signature
 from odsgen.generator.runtime.ops.traits import (

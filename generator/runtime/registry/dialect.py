@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Any
 import xdsl.ir
 from xdsl.ir import Attribute
 
-from odsgen.generator.runtime.attributes import enums
+from odsgen.generator.runtime.bases import enums
+from odsgen.generator.runtime.bases.operation import Deferred, GenericOp
+from odsgen.generator.runtime.bases.parametric import DialectAttribute
 from odsgen.generator.runtime.ops import interfaces
-from odsgen.generator.runtime.ops.operation import Deferred, GenericOp
 from odsgen.generator.runtime.ops.overloads import Overloads, read_table
-from odsgen.generator.runtime.types.parametric import DialectAttribute
 from odsgen.generator.runtime.types.type_functions import scalar_named
 from odsgen.generator.runtime.types.type_parser import parse_literal
 

@@ -10,13 +10,6 @@ from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.runtime.expressions.constants import Constant
-from odsgen.generator.runtime.expressions.environment import (
-    CONVERTER,
-    INDEX_BITS,
-    SYMBOLS,
-    TARGET,
-    using,
-)
 from odsgen.generator.runtime.expressions.functions import join
 from odsgen.generator.runtime.expressions.scope import Parts
 from odsgen.generator.runtime.ir import casts, symbols
@@ -27,9 +20,11 @@ from odsgen.generator.runtime.ops import requirements, traits
 from odsgen.generator.runtime.ops.definition import Definition
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 from odsgen.generator.runtime.rewriting.rules import Lowering, Retype, attempt
-from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
+from odsgen.generator.runtime.rewriting.type_converter import CONVERTER, TypeConverter
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, Note
+from odsgen.generator.runtime.support.environment import INDEX_BITS, SYMBOLS, using
 from odsgen.generator.runtime.targets import Description
+from odsgen.generator.runtime.targets.description import TARGET
 
 _LONGEST_CHAIN = 100
 

@@ -13,11 +13,11 @@ from odsgen.generator.runtime.expressions.constants import (
     is_constant,
     unsigned,
 )
-from odsgen.generator.runtime.expressions.environment import INDEX_BITS, using
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of
 from odsgen.generator.runtime.ops import traits
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter, flatten
 from odsgen.generator.runtime.rewriting.rules import Rule, attempt
+from odsgen.generator.runtime.support.environment import INDEX_BITS, using
 from odsgen.generator.runtime.types import type_functions as types
 
 _BY_TRAIT = Rule("fold", lambda op: None, name="a fold by trait")

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 
 from odsgen.generator.runtime.expressions import constants
-from odsgen.generator.runtime.expressions.environment import REWRITER
 from odsgen.generator.runtime.expressions.functions import as_list
 from odsgen.generator.runtime.expressions.scope import Scope
 from odsgen.generator.runtime.ops.traits import Convergent
+from odsgen.generator.runtime.rewriting.rewriter import REWRITER
 from odsgen.generator.runtime.support.python_names import field_name
 from odsgen.generator.runtime.types.type_sets import TypeSet, isa
 

@@ -3,30 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.generator.runtime.attributes import kinds
 from odsgen.generator.runtime.expressions.constants import Constant, make_attribute
-from odsgen.generator.runtime.expressions.environment import REWRITER, UNDEFINED, need
 from odsgen.generator.runtime.expressions.scope import Parts
+from odsgen.generator.runtime.fields import kinds
 from odsgen.generator.runtime.ir.locations import locate_new_parts
 from odsgen.generator.runtime.ir.walk import erase, walk
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of, successors_of
 from odsgen.generator.runtime.ops import builder
 from odsgen.generator.runtime.support.diagnostics import error, plural
+from odsgen.generator.runtime.support.environment import UNDEFINED, need
 from odsgen.generator.runtime.support.python_names import field_name
 from odsgen.generator.runtime.types import type_functions as types
 
 if TYPE_CHECKING:
+    from odsgen.generator.runtime.bases.operation import GenericOp
     from odsgen.generator.runtime.ops.definition import Definition
-    from odsgen.generator.runtime.ops.operation import GenericOp
     from odsgen.generator.runtime.registry.dialect import Dialect
 
 _Op = TypeVar("_Op", bound="GenericOp")
 _Any = TypeVar("_Any", bound=Operation)
+
+REWRITER: ContextVar[Rewriter | None] = ContextVar("rewriter", default=None)
 
 
 class Rewriter:

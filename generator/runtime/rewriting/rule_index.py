@@ -10,10 +10,10 @@ from xdsl.ir import Operation, OpResult
 from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.runtime.expressions import constants
-from odsgen.generator.runtime.expressions.environment import UNDEFINED, Unknown
 from odsgen.generator.runtime.ops.definition import Definition
 from odsgen.generator.runtime.rewriting.patterns import Const, Equals, Match, Of
 from odsgen.generator.runtime.rewriting.rules import Rule
+from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown
 
 # So few are quicker to try than to look up.
 _FEW = 4

@@ -8,17 +8,13 @@ from typing import Any, NamedTuple
 from xdsl.ir import Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.generator.runtime.expressions.environment import (
-    REWRITER,
-    UNDEFINED,
-    Unknown,
-)
 from odsgen.generator.runtime.expressions.externs import blame_on
 from odsgen.generator.runtime.expressions.scope import Scope, scope_of
-from odsgen.generator.runtime.ops.fields import Formula
+from odsgen.generator.runtime.fields.declarations import Formula
 from odsgen.generator.runtime.rewriting.patterns import Bindings, Match
-from odsgen.generator.runtime.rewriting.rewriter import Rewriter
+from odsgen.generator.runtime.rewriting.rewriter import REWRITER, Rewriter
 from odsgen.generator.runtime.support.diagnostics import Error
+from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown
 from odsgen.generator.runtime.support.python_names import field_name
 
 

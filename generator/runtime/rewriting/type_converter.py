@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, FloatAttr, IntegerAttr
@@ -12,17 +13,16 @@ from xdsl.utils.exceptions import VerifyException
 from odsgen.generator.runtime.attributes import dense
 from odsgen.generator.runtime.attributes.verbatim import as_dense
 from odsgen.generator.runtime.expressions import constants
-from odsgen.generator.runtime.expressions.environment import (
-    CONVERTER,
+from odsgen.generator.runtime.expressions.scope import scope_with
+from odsgen.generator.runtime.fields.declarations import Formula
+from odsgen.generator.runtime.support.environment import (
     INDEX_BITS,
-    TARGET,
     UNDEFINED,
     Unknown,
     need,
     using,
 )
-from odsgen.generator.runtime.expressions.scope import scope_with
-from odsgen.generator.runtime.ops.fields import Formula
+from odsgen.generator.runtime.targets.description import TARGET
 from odsgen.generator.runtime.types import type_functions as types
 from odsgen.generator.runtime.types.type_sets import (
     LLVMType,
@@ -36,6 +36,8 @@ if TYPE_CHECKING:
     from odsgen.generator.runtime.targets import Description
 
 _DEEPEST = 64
+
+CONVERTER: ContextVar[TypeConverter | None] = ContextVar("converter", default=None)
 
 
 class NoLLVMType(ValueError, VerifyException):

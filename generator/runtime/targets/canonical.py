@@ -4,21 +4,17 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
+from functools import cached_property
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
-from odsgen.generator.runtime.expressions.environment import (
-    TARGET,
-    UNDEFINED,
-    Unknown,
-    using,
-)
 from odsgen.generator.runtime.expressions.externs import Extern
 from odsgen.generator.runtime.expressions.scope import Scope
+from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown, using
 from odsgen.generator.runtime.support.limits import room_to_recurse
 from odsgen.generator.runtime.targets import keys
 from odsgen.generator.runtime.targets.costs import cost_model, model_names
-from odsgen.generator.runtime.targets.description import Description
+from odsgen.generator.runtime.targets.description import TARGET, Description
 from odsgen.generator.runtime.targets.devices import spell
 from odsgen.generator.runtime.targets.entries import Provider, Setting
 
@@ -27,6 +23,26 @@ _MOST_SPELLED_OUT = 64
 
 # Under a cost model's entries, the name of its base.
 BASE = "base"
+
+
+class CanonicalDescription(Description):
+    """Compares, hashes and prints by its canonical form."""
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, CanonicalDescription)
+            and self._identity == other._identity
+        )
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    def __str__(self) -> str:
+        return as_json(self)
+
+    @cached_property
+    def _identity(self) -> Any:
+        return canonical(self).identity
 
 
 class Node(NamedTuple):
@@ -143,10 +159,6 @@ def _code(code: CodeType, names: Mapping[str, Any], within: tuple[Any, ...]) -> 
         if isinstance(names.get(name), FunctionType | Extern)
     ]
     return code.co_code, code.co_names, constants, _identity(called, within)
-
-
-def identity(description: Description) -> Any:
-    return canonical(description).identity
 
 
 def spelled_out(node: Node) -> list[tuple[str, Node]]:

@@ -7,17 +7,12 @@ from fnmatch import fnmatchcase
 
 from xdsl.ir import Operation
 
-from odsgen.generator.runtime.expressions.environment import (
-    TARGET,
-    UNDEFINED,
-    Unknown,
-    using,
-)
 from odsgen.generator.runtime.expressions.scope import scope_of
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import op_name
 from odsgen.generator.runtime.support.diagnostics import Note, did_you_mean, error
-from odsgen.generator.runtime.targets.description import Description
+from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown, using
+from odsgen.generator.runtime.targets.description import TARGET, Description
 from odsgen.generator.runtime.targets.entries import Costs, Provider, Setting
 from odsgen.generator.runtime.targets.keys import is_number, shown
 

@@ -9,13 +9,6 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import Any, Self
 
-from odsgen.generator.runtime.expressions.environment import (
-    TARGET,
-    UNDEFINED,
-    Unknown,
-    need,
-    using,
-)
 from odsgen.generator.runtime.expressions.scope import Scope
 from odsgen.generator.runtime.support.diagnostics import (
     Error,
@@ -23,6 +16,7 @@ from odsgen.generator.runtime.support.diagnostics import (
     did_you_mean,
     error,
 )
+from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown, need, using
 from odsgen.generator.runtime.targets import keys
 from odsgen.generator.runtime.targets.devices import Children, Id, device_path, spell
 from odsgen.generator.runtime.targets.entries import Device, Layer, Provider, Setting
@@ -34,6 +28,8 @@ _LONGEST_CHAIN = 100
 
 # The formulas that are being evaluated: the device, the key and the formula.
 _OPEN: ContextVar[tuple[tuple[int, Key, int], ...]] = ContextVar("open", default=())
+
+TARGET: ContextVar[Description | None] = ContextVar("target", default=None)
 
 
 class Description:
@@ -65,23 +61,6 @@ class Description:
 
     def __repr__(self) -> str:
         return f"<target {self.name}>"
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Description) and self._identity == other._identity
-
-    def __hash__(self) -> int:
-        return hash(self._identity)
-
-    def __str__(self) -> str:
-        from odsgen.generator.runtime.targets.canonical import as_json
-
-        return as_json(self)
-
-    @cached_property
-    def _identity(self) -> Any:
-        from odsgen.generator.runtime.targets.canonical import identity
-
-        return identity(self)
 
     def has(self, feature: str) -> bool:
         """Whether it has "x86.avx2", or is an "x86". Without a machine, nothing is lacking."""

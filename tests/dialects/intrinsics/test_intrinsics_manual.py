@@ -31,7 +31,7 @@ def test_the_commands(tmp_path, monkeypatch):
 
 def test_the_builder_makes_only_the_class_that_it_needs():
     count = """
-from odsgen.generator.runtime.ops.operation import Op
+from odsgen.generator.runtime.bases.operation import Op
 assert [c.name for c in Op.__subclasses__() if hasattr(c, "_dialect")] == ["x86.sse2.pmadd.wd"]
 """
     subprocess.run([sys.executable, "-c", examples("python")[0] + count], check=True)

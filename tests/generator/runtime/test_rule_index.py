@@ -4,10 +4,10 @@ from contextlib import suppress
 from odsgen.compiler.ir.context import Context
 from odsgen.compiler.ir.parsing.module_parser import parse_module
 from odsgen.generator.api import load
-from odsgen.generator.runtime.expressions.environment import Unknown
 from odsgen.generator.runtime.ir.walk import walk
 from odsgen.generator.runtime.rewriting.rule_index import RuleIndex
 from odsgen.generator.runtime.support.diagnostics import Source
+from odsgen.generator.runtime.support.environment import Unknown
 
 OPS = """dialect d
 use arith

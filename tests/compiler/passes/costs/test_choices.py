@@ -9,8 +9,8 @@ from odsgen.compiler.ir.context import Context
 from odsgen.compiler.ir.parsing.module_parser import parse_module
 from odsgen.compiler.ir.printing.printer import print_module
 from odsgen.compiler.passes.costs.report import report_costs
+from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.passes.manager import run_passes
-from odsgen.compiler.passes.setup import Setup
 from odsgen.dialects.pipeline import Error, Target, compile
 from odsgen.generator.api import load
 from odsgen.generator.runtime.registry.dialect import IMPORTED
@@ -67,7 +67,7 @@ def function(body, argument, result=None):
 def after(name, text, target, dialects=()):
     context = Context(dialects)
     module = parse_module(Source("in", text), context)
-    run_passes(module, [name], Setup(target, context))
+    run_passes(module, [name], PassEnvironment(target, context))
     return print_module(module)
 
 
@@ -177,7 +177,7 @@ def test_every_op_of_a_real_kernel_has_a_cost(file):
     module = parse_module(
         read_source(Path(__file__).parents[4] / "examples" / file), context
     )
-    report = report_costs(module, Setup(target, context), "vector")
+    report = report_costs(module, PassEnvironment(target, context), "vector")
     assert not report.lacking
     assert report.sums["memref.dim"] == 0 < report.total
 

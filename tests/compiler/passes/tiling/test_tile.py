@@ -7,7 +7,7 @@ from odsgen.compiler.ir.context import Context
 from odsgen.compiler.ir.parsing.module_parser import parse_module
 from odsgen.compiler.ir.printing.printer import print_module
 from odsgen.compiler.ir.verify import verify
-from odsgen.compiler.passes.setup import Setup
+from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.passes.tiling import tile_loops
 from odsgen.compiler.passes.tiling.nests import constant
 from odsgen.compiler.program import Program
@@ -42,7 +42,7 @@ def tile(text, name="x86_64", **settings):
     context = Context()
     module = parse_module(Source("in", text), context)
     settings = {f"cache.{key}": value for key, value in settings.items()}
-    tile_loops(module, Setup(Target(name, settings=settings), context))
+    tile_loops(module, PassEnvironment(Target(name, settings=settings), context))
     verify(module)
     return module
 
@@ -186,7 +186,9 @@ def test_a_tile_scales_with_the_vectors(name, vscale):
     module = tile(DYNAMIC, name, L1=4096)
     assert "vector.vscale" in print_module(module)
     source = np.arange(37 * 71, dtype=np.int32).reshape(37, 71)
-    program = Program(module, Setup(Target(name), Context()), 1, ["transpose"])
+    program = Program(
+        module, PassEnvironment(Target(name), Context()), 1, ["transpose"]
+    )
     ran = program.run("transpose", [source, np.zeros((71, 37), np.int32)], vscale)
     assert ran["buffers"][1] == source.T.tolist()
 

@@ -7,13 +7,13 @@ import pytest
 
 from odsgen.generator.runtime.support.diagnostics import Error
 from odsgen.generator.runtime.targets import (
-    Description,
     Device,
     Provider,
     Setting,
     TargetDefinition,
     target_value,
 )
+from odsgen.generator.runtime.targets.canonical import CanonicalDescription
 from odsgen.generator.runtime.targets.devices import duplicate_ids
 
 
@@ -59,7 +59,7 @@ CLUSTER = [
     ],
 )
 def test_a_query_is_a_path_and_a_key(steps, value):
-    assert Description("c", CLUSTER).get(*steps) == value
+    assert CanonicalDescription("c", CLUSTER).get(*steps) == value
 
 
 @pytest.mark.parametrize(
@@ -78,11 +78,13 @@ def test_a_query_is_a_path_and_a_key(steps, value):
 )
 def test_what_is_missing_is_named(steps, message):
     with pytest.raises(KeyError, match=message):
-        Description("c", CLUSTER).get(*steps)
+        CanonicalDescription("c", CLUSTER).get(*steps)
 
 
 def test_later_layers_win_and_formulas_follow():
-    target = Description("c", CLUSTER, [Setting("cache", {"L1": 10}, "site.json:2:3")])
+    target = CanonicalDescription(
+        "c", CLUSTER, [Setting("cache", {"L1": 10}, "site.json:2:3")]
+    )
     assert (target.get("tile"), target.get("cache", "L2")) == (5, 1024)
     assert target._place_of("cache", "L1") == "site.json:2:3"
     assert target._place_of("cache", "L2") == "cache.ods:1:1"
@@ -90,35 +92,35 @@ def test_later_layers_win_and_formulas_follow():
 
 def test_a_map_may_read_its_own_keys():
     cache = {"L1": 4, "L2": lambda _: target_value("cache", "L1") * 8}
-    target = Description("t", layer(cache=cache), layer(cache={"L1": 2}))
+    target = CanonicalDescription("t", layer(cache=cache), layer(cache={"L1": 2}))
     assert target.get("cache") == {"L1": 2, "L2": 16}
 
 
 def test_a_device_can_read_its_siblings():
     share = lambda _: target_value("GPU", "A100", 0, "memory") // 2  # noqa: E731
-    target = Description("c", CLUSTER, [Device("CPU", layer(share=share))])
+    target = CanonicalDescription("c", CLUSTER, [Device("CPU", layer(share=share))])
     assert target.get("CPU", "share") == 40
 
 
 def test_appending_needs_one_kind():
     more = [Setting("x", (2,), "more:1:1", appends=True)]
-    assert Description("t", layer(x=(1,)), more).get("x") == (1, 2)
+    assert CanonicalDescription("t", layer(x=(1,)), more).get("x") == (1, 2)
     with pytest.raises(
         Error, match=r"more:1:1: .* a number, so `\+=` cannot add a list"
     ):
-        Description("t", layer(x=1), more).get("x")
+        CanonicalDescription("t", layer(x=1), more).get("x")
 
 
 def test_a_cycle_is_an_error_unless_an_override_breaks_it():
     cycle = layer(a=lambda _: target_value("b") + 1, b=lambda _: target_value("a") + 1)
     with pytest.raises(Error, match=r"a\.ods:1:1: .* a -> b -> a"):
-        Description("t", cycle).get("a")
-    assert Description("t", cycle, layer(b=1)).get("a") == 2
+        CanonicalDescription("t", cycle).get("a")
+    assert CanonicalDescription("t", cycle, layer(b=1)).get("a") == 2
 
 
 def test_two_threads_in_one_formula_are_no_cycle():
     barrier = Barrier(2, timeout=30)
-    target = Description("t", layer(x=lambda _: barrier.wait() * 0 + 7))
+    target = CanonicalDescription("t", layer(x=lambda _: barrier.wait() * 0 + 7))
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(target.get, "xx")) == [7, 7]
 
@@ -134,11 +136,11 @@ def test_two_threads_in_one_formula_are_no_cycle():
 )
 def test_our_own_keys_are_typed(key, value):
     with pytest.raises(Error, match=rf"{key}\.ods:1:1: error: `{key}.*` must be"):
-        Description("t", layer(**{key: value})).get(key)
+        CanonicalDescription("t", layer(**{key: value})).get(key)
 
 
 def test_nothing_can_be_changed():
-    target = Description("c", CLUSTER)
+    target = CanonicalDescription("c", CLUSTER)
     with pytest.raises(AttributeError):
         target.name = "other"
     with pytest.raises(TypeError):
@@ -147,7 +149,7 @@ def test_nothing_can_be_changed():
 
 def test_a_provider_gets_the_rest_of_the_question():
     dma = Provider(lambda target, what, size: (what, size // target.get("tile")))
-    target = Description("c", CLUSTER, layer(dma=dma))
+    target = CanonicalDescription("c", CLUSTER, layer(dma=dma))
     assert target.get("dma", "cycles", 64) == ("cycles", 2)
     assert target.get("GPU", "dma", "cycles", 64) == ("cycles", 16)
     assert "dma" not in json.loads(str(target))
@@ -156,7 +158,7 @@ def test_a_provider_gets_the_rest_of_the_question():
 def test_a_trillion_devices_are_never_spelled_out():
     inner = Device("core", layer(x=1), copies=10**6)
     odd = Device("G[5]/core[7]", layer(x=2))
-    target = Description("t", [Device("G", [inner], copies=10**6)], [odd])
+    target = CanonicalDescription("t", [Device("G", [inner], copies=10**6)], [odd])
     assert [target.get("G", g, "core", 7, "x") for g in (4, 5, 999_999)] == [1, 2, 1]
     assert list(json.loads(str(target))["devices"]["G"]["devices"]) == [
         "0..4",
@@ -168,7 +170,7 @@ def test_a_trillion_devices_are_never_spelled_out():
 def test_a_later_count_replaces_an_earlier_one():
     base = TargetDefinition("a", [Device("G", layer(x=1), copies=4)])
     fewer = TargetDefinition("b", [Device("G", [], copies=2)], lambda: base)
-    target = Description("b", *fewer.layers())
+    target = CanonicalDescription("b", *fewer.layers())
     assert target.get("G", 1, "x") == 1
     with pytest.raises(KeyError, match=r"0\.\.1"):
         target.get("G", 2, "x")
@@ -178,9 +180,9 @@ def test_devices_nest_deeply():
     entries = layer(x=1)
     for _ in range(300):
         entries = [Device("d", entries)]
-    target = Description("t", entries)
+    target = CanonicalDescription("t", entries)
     assert target.get(*"d" * 300, "x") == 1
-    assert target == Description("t", entries)
+    assert target == CanonicalDescription("t", entries)
 
 
 def random_system(rng, depth=3):
@@ -202,18 +204,23 @@ def random_system(rng, depth=3):
 def test_order_never_matters(seed):
     entries = random_system(random.Random(seed))
     one, other = (
-        Description(name, each) for name, each in zip("ab", entries, strict=True)
+        CanonicalDescription(name, each)
+        for name, each in zip("ab", entries, strict=True)
     )
     assert (one, hash(one), str(one)) == (other, hash(other), str(other))
-    assert one != Description("a", entries[0], [Device("G/0", layer(a={"x": 10}))])
+    assert one != CanonicalDescription(
+        "a", entries[0], [Device("G/0", layer(a={"x": 10}))]
+    )
 
 
 def test_copies_equal_the_same_devices_written_out():
     written = [*layer(x=1), Device("1", []), Device("0", layer(x=1))]
-    assert Description("t", [Device("G", layer(x=1), copies=2)]) == Description(
-        "t", [Device("G", written)]
+    assert CanonicalDescription(
+        "t", [Device("G", layer(x=1), copies=2)]
+    ) == CanonicalDescription("t", [Device("G", written)])
+    assert CanonicalDescription("t", layer(x=1)) != CanonicalDescription(
+        "t", layer(x=True)
     )
-    assert Description("t", layer(x=1)) != Description("t", layer(x=True))
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute
 
 from odsgen.generator.runtime.attributes.dense import dense_array, dense_numbers
-from odsgen.generator.runtime.attributes.kinds import Kind, Number
+from odsgen.generator.runtime.fields.kinds import Kind, Number
 from odsgen.generator.runtime.types import type_functions as types
 
 if TYPE_CHECKING:

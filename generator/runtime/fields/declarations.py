@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from xdsl.ir import Attribute
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.generator.runtime.attributes import kinds
 from odsgen.generator.runtime.expressions import functions
-from odsgen.generator.runtime.expressions.environment import UNDEFINED, Unknown
+from odsgen.generator.runtime.fields import kinds
+from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown
 from odsgen.generator.runtime.types.type_sets import TypeSet
 
 # A compiled expression. It takes a `Scope`, whose attributes only its definition knows.

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 TypeRules = Sequence[Callable[[Attribute], Attribute | None]]
 
 
-class Setup:
+class PassEnvironment:
     def __init__(
         self,
         target: Target,
@@ -38,14 +38,14 @@ class Setup:
         self._type_rules = type_rules
         self.casts_left: list[Operation] | None = None
         """Those to blame, once all is converted to LLVM. From then on, none may be left."""
-        self._inner: dict[Operation, Setup] = {}
+        self._inner: dict[Operation, PassEnvironment] = {}
 
-    def for_target(self, target: Target) -> Setup:
-        return Setup(
+    def for_target(self, target: Target) -> PassEnvironment:
+        return PassEnvironment(
             target, self.context, self._memrefs, self._results, self._type_rules
         )
 
-    def of_inner(self, module: Operation) -> Setup:
+    def of_inner(self, module: Operation) -> PassEnvironment:
         """For a module within this one, whose attributes say more of the target."""
         if module not in self._inner:
             self._inner[module] = self.for_target(self.target._for_inner(module))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from xdsl.dialects import builtin
 from xdsl.ir import Attribute
 
-from odsgen.generator.runtime.attributes.kinds import Kind
+from odsgen.generator.runtime.fields.kinds import Kind
 from odsgen.generator.runtime.ir.xdsl_internals import peek
 
 if TYPE_CHECKING:

@@ -16,8 +16,8 @@ from xdsl.ir import (
 from xdsl.traits import OpTrait
 
 from odsgen.generator.runtime.expressions.scope import scope_with
+from odsgen.generator.runtime.fields.declarations import Attr, Check, Formula
 from odsgen.generator.runtime.formats.grammar import is_bracketed
-from odsgen.generator.runtime.ops.fields import Attr, Check, Formula
 from odsgen.generator.runtime.support.python_names import field_name
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from xdsl import traits
 from xdsl.ir import Operation, OpResult
 from xdsl.traits import EffectInstance, MemoryEffect, MemoryEffectKind
 
-from odsgen.compiler.ir.traits import traits_of
+from odsgen.generator.runtime.ops.structural_traits import traits_of
 
 # Plain bits, because `enum.Flag` is slow to combine. ALLOCATES is of an op's own
 # result. CHANGES stands for any other allocation, a write, a free, and the unknown.

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from odsgen.generator.runtime.attributes import kinds
-from odsgen.generator.runtime.attributes.enums import EnumKind
+from odsgen.generator.runtime.bases.enums import EnumKind
 from odsgen.generator.runtime.expressions.constants import Constant
 from odsgen.generator.runtime.expressions.scope import Scope
+from odsgen.generator.runtime.fields import kinds
 
 
 def immediate(scope: Scope, name: str) -> Any:

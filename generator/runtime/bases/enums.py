@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from xdsl.dialects.builtin import IntegerAttr, i32
 from xdsl.ir import Attribute, Data, OpaqueSyntaxAttribute
 
-from odsgen.generator.runtime.attributes.kinds import Kind
+from odsgen.generator.runtime.fields.kinds import Kind
 from odsgen.generator.runtime.formats.grammar import is_bracketed
 from odsgen.generator.runtime.ir.xdsl_internals import peek, seek
 from odsgen.generator.runtime.support.diagnostics import did_you_mean
@@ -137,9 +137,9 @@ class EnumKind(Kind):
 
     @cached_property
     def format(self) -> ParameterFormat:
+        from odsgen.generator.runtime.bases.parametric import AttributeSpec
+        from odsgen.generator.runtime.fields.declarations import Attr
         from odsgen.generator.runtime.formats.parameter_format import ParameterFormat
-        from odsgen.generator.runtime.ops.fields import Attr
-        from odsgen.generator.runtime.types.parametric import AttributeSpec
 
         spec = AttributeSpec(
             [Attr("value", _BareCases(self))], format=self._format_text

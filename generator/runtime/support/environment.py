@@ -1,4 +1,7 @@
-"""What an expression can ask beyond its own op: the target, the rewriter, symbols."""
+"""Context variables, by which an expression asks about more than its own op.
+
+Those of a higher layer stand beside their class: `TARGET`, `REWRITER` and `CONVERTER`.
+"""
 
 from __future__ import annotations
 
@@ -10,9 +13,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 if TYPE_CHECKING:
     from xdsl.ir import Operation
 
-    from odsgen.generator.runtime.rewriting.rewriter import Rewriter
-    from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
-    from odsgen.generator.runtime.targets import Description
 
 _T = TypeVar("_T")
 
@@ -26,9 +26,6 @@ class Unknown(Exception):
 UNDEFINED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
 INDEX_BITS: ContextVar[int] = ContextVar("index_bits", default=64)
-TARGET: ContextVar[Description | None] = ContextVar("target", default=None)
-CONVERTER: ContextVar[TypeConverter | None] = ContextVar("converter", default=None)
-REWRITER: ContextVar[Rewriter | None] = ContextVar("rewriter", default=None)
 SPELLING: ContextVar[Callable[[Any], str] | None] = ContextVar("spelling", default=None)
 """How values, types and blocks read in text, where that is not as in a message."""
 SYMBOLS: ContextVar[dict[Operation, dict[str, Operation]] | None] = ContextVar(

@@ -1,0 +1,1 @@
+"""The base classes of generated ops, types, attributes and enums."""

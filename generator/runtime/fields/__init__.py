@@ -1,0 +1,1 @@
+"""The named parts of ops, types and attributes."""
