@@ -58,7 +58,7 @@ def main() -> None:
         f"generate --check with no cache: {check.seconds:.1f} s,"
         f" {check.seconds / dump.seconds:.1f} times as long"
     )
-    for folder in ("defs/intrinsics", "generated"):
+    for folder in ("defs/imported", "generated"):
         files = [p for p in (ROOT / folder).rglob("*.*") if p.suffix != ".pyc"]
         size = sum(path.stat().st_size for path in files)
         print(f"{folder}: {size / 1e6:.1f} MB")

@@ -117,7 +117,7 @@ def _sources(found: Sequence[Unenforced]) -> Iterator[tuple[Unenforced, str | No
     for each in found:
         by_dialect[each.op.partition(".")[0]].append(each)
     for dialect, own in by_dialect.items():
-        corrected = importer.hand_written(dialect, DEFS / "intrinsics")
+        corrected = importer.hand_written(dialect, DEFS)
         chosen = {each.intrinsic: intrinsics[each.intrinsic] for each in own}
         subjects = survey.subjects_of(list(chosen.values()), llvm)
         subject_of = dict(zip(chosen, subjects, strict=True))

@@ -37,7 +37,9 @@ def _files(*patterns: str) -> list[str]:
 
 def _definitions() -> Iterator[str]:
     """A few items at a time, each with the earlier ones that it names."""
-    for text in _files("defs/*.ods", "tests/**/*.ods", "examples/**/*.ods"):
+    for text in _files(
+        "defs/[dt]*/**/*.ods", "defs/*.ods", "tests/**/*.ods", "examples/**/*.ods"
+    ):
         items = re.findall(r"^[a-z].*\n(?:[ )}\]].*\n|\n(?= ))*", text, re.MULTILINE)
         named = {m[1]: i for i in items if (m := re.match(r"\w+ ([\w.]+)", i))}
         head = [item for item in items if item.startswith("dialect ")]

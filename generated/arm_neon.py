@@ -11,6 +11,22 @@ _prelude = ods.use(globals(), "odsgen.generated.prelude")
 _arith = ods.use(globals(), "odsgen.generated.arith")
 
 
+def _table_sqshlu() -> ods.Anything:
+    return DIALECT.table(
+        ("T a result",),
+        ("i32",),
+        ("i64",),
+        ("vector<8xi8>",),
+        ("vector<4xi16>",),
+        ("vector<2xi32>",),
+        ("vector<1xi64>",),
+        ("vector<16xi8>",),
+        ("vector<8xi16>",),
+        ("vector<4xi32>",),
+        ("vector<2xi64>",),
+    )
+
+
 def _table_facge() -> ods.Anything:
     return DIALECT.table(
         ("T result", "U a b"),
@@ -240,22 +256,6 @@ def _table_smaxv() -> ods.Anything:
         ("vector<16xi8>",),
         ("vector<8xi16>",),
         ("vector<4xi32>",),
-    )
-
-
-def _table_sqabs() -> ods.Anything:
-    return DIALECT.table(
-        ("T a result",),
-        ("i32",),
-        ("i64",),
-        ("vector<8xi8>",),
-        ("vector<4xi16>",),
-        ("vector<2xi32>",),
-        ("vector<1xi64>",),
-        ("vector<16xi8>",),
-        ("vector<8xi16>",),
-        ("vector<4xi32>",),
-        ("vector<2xi64>",),
     )
 
 
@@ -541,6 +541,45 @@ class UmullOp(_UmullSpec):
 
     name = "arm_neon.umull"
     _intrinsic = "llvm.aarch64.neon.umull"
+
+
+class _SqshluFields(ods.IntrinsicOp):
+    a: ods.SSAValue
+    imm: int
+    result: ods.OpResult
+
+    def __init__(
+        self, a: ods.Operand, imm: int, *, result: ods.Attribute | None = None
+    ) -> None:
+        self._build(a=a, imm=imm, result=result)
+
+
+class _SqshluSpec(_SqshluFields):
+    _arguments = staticmethod(lambda op: (op.a, ods.Constant(op.imm, op.T)))
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=_table_sqshlu(),
+            operands=[ods.Slot("a")],
+            attributes=[
+                ods.Attr(
+                    "imm",
+                    ods.Number(_type("i32")),
+                    allowed=lambda op: ods.between(0, ods.bits(ods.elem(op.T)) - 1),
+                ),
+            ],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires="aarch64.neon",
+        )
+
+
+class SqshluOp(_SqshluSpec):
+    """The instruction `sqshlu`."""
+
+    name = "arm_neon.sqshlu"
+    _intrinsic = "llvm.aarch64.neon.sqshlu"
 
 
 class _AbsFields(ods.IntrinsicOp):
@@ -2412,18 +2451,7 @@ class RaddhnOp(_AddhnSpec):
     _intrinsic = "llvm.aarch64.neon.raddhn"
 
 
-class _RshrnFields(ods.IntrinsicOp):
-    a: ods.SSAValue
-    imm: int
-    result: ods.OpResult
-
-    def __init__(
-        self, a: ods.Operand, imm: int, *, result: ods.Attribute | None = None
-    ) -> None:
-        self._build(a=a, imm=imm, result=result)
-
-
-class _RshrnSpec(_RshrnFields):
+class _RshrnSpec(_SqshluFields):
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -2771,7 +2799,7 @@ class _SqabsSpec(_AbsFields):
     @staticmethod
     def _define() -> ods.Spec:
         return ods.Spec(
-            overloads=_table_sqabs(),
+            overloads=_table_sqshlu(),
             operands=[ods.Slot("a")],
             results=[ods.Slot("result")],
             traits=[ods.Pure()],
@@ -3006,7 +3034,7 @@ class SqrshlOp(_SqaddSpec):
     _intrinsic = "llvm.aarch64.neon.sqrshl"
 
 
-class _SqrshrnSpec(_RshrnFields):
+class _SqrshrnSpec(_SqshluFields):
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -4568,36 +4596,9 @@ class VsriOp(_VsriSpec):
     _intrinsic = "llvm.aarch64.neon.vsri"
 
 
-class _SqshluSpec(_RshrnFields):
-    _arguments = staticmethod(lambda op: (op.a, ods.Constant(op.imm, op.T)))
-
-    @staticmethod
-    def _define() -> ods.Spec:
-        return ods.Spec(
-            overloads=_table_sqabs(),
-            operands=[ods.Slot("a")],
-            attributes=[
-                ods.Attr(
-                    "imm",
-                    ods.Number(_type("i32")),
-                    allowed=lambda op: ods.between(0, ods.bits(ods.elem(op.T)) - 1),
-                ),
-            ],
-            results=[ods.Slot("result")],
-            traits=[ods.Pure()],
-            requires="aarch64.neon",
-        )
-
-
-class SqshluOp(_SqshluSpec):
-    """The instruction `sqshlu`."""
-
-    name = "arm_neon.sqshlu"
-    _intrinsic = "llvm.aarch64.neon.sqshlu"
-
-
 smull = SmullOp
 umull = UmullOp
+sqshlu = SqshluOp
 abs = AbsOp
 addhn = AddhnOp
 addp = AddpOp
@@ -4809,7 +4810,6 @@ vluti4q_laneq = Vluti4qLaneqOp
 vluti4q_laneq_x2 = Vluti4qLaneqX2Op
 vsli = VsliOp
 vsri = VsriOp
-sqshlu = SqshluOp
 
 DIALECT: ods.Dialect = ods.Dialect(
     "arm_neon",

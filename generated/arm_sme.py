@@ -5,9 +5,9 @@ from __future__ import annotations
 
 from odsgen.generator.runtime import v1 as ods
 
+_prelude = ods.use(globals(), "odsgen.generated.prelude")
 _own = ods.use(globals())
 _llvm = ods.use(globals(), "odsgen.generated.llvm")
-_prelude = ods.use(globals(), "odsgen.generated.prelude")
 
 
 def _table_fmla_lane_vg1x2() -> ods.Anything:
@@ -214,6 +214,65 @@ def _table_writeq_horiz() -> ods.Anything:
         ("vector<[4]xf32>", "vector<[4]xi1>"),
         ("vector<[2]xf64>", "vector<[2]xi1>"),
     )
+
+
+class ZeroOp(ods.Op):
+    """A tile of zeros, as in upstream MLIR.
+
+    It has no lowering, for nothing here gives values their tiles. The instruction is `zero_tiles`.
+    """
+
+    name = "arm_sme.zero"
+    res: ods.OpResult
+
+    def __init__(self, *, res: ods.Attribute) -> None:
+        self._build(res=res)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T res",),
+                ("vector<[16]x[16]xi8>",),
+                ("vector<[8]x[8]xi16>",),
+                ("vector<[8]x[8]xf16>",),
+                ("vector<[8]x[8]xbf16>",),
+                ("vector<[4]x[4]xi32>",),
+                ("vector<[4]x[4]xf32>",),
+                ("vector<[2]x[2]xi64>",),
+                ("vector<[2]x[2]xf64>",),
+                ("vector<[1]x[1]xi128>",),
+            ),
+            results=[ods.Slot("res")],
+            traits=[ods.Pure(), _prelude.Unproven()],
+            requires="aarch64.sme",
+            format="attr-dict `:` type($res)",
+        )
+
+
+class _InStreamingModeFields(ods.IntrinsicOp):
+    result: ods.OpResult
+
+    def __init__(self, *, result: ods.Attribute | None = None) -> None:
+        self._build(result=result)
+
+
+class _InStreamingModeSpec(_InStreamingModeFields):
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            results=[ods.Slot("result", _type("i1"))],
+            traits=[ods.Pure()],
+            requires="aarch64.sme",
+        )
+
+
+class InStreamingModeOp(_InStreamingModeSpec):
+    """C's `__builtin_arm_in_streaming_mode`."""
+
+    name = "arm_sme.in.streaming.mode"
+    _intrinsic = "llvm.aarch64.sme.in.streaming.mode"
 
 
 class _AddWriteSingleZaVg1x2Fields(ods.IntrinsicOp):
@@ -2658,14 +2717,7 @@ class FvdotLaneZa32Vg1x2Op(_FdotLaneZa32Vg1x2Spec):
     _intrinsic = "llvm.aarch64.sme.fvdot.lane.za32.vg1x2"
 
 
-class _GetTpidr2Fields(ods.IntrinsicOp):
-    result: ods.OpResult
-
-    def __init__(self, *, result: ods.Attribute | None = None) -> None:
-        self._build(result=result)
-
-
-class _GetTpidr2Spec(_GetTpidr2Fields):
+class _GetTpidr2Spec(_InStreamingModeFields):
 
     @staticmethod
     def _define() -> ods.Spec:
@@ -10917,58 +10969,8 @@ class ZeroTilesOp(_ZeroTilesSpec):
     _intrinsic = "llvm.aarch64.sme.zero"
 
 
-class ZeroOp(ods.Op):
-    """A tile of zeros, as in upstream MLIR.
-
-    It has no lowering, for nothing here gives values their tiles. The instruction is `zero_tiles`.
-    """
-
-    name = "arm_sme.zero"
-    res: ods.OpResult
-
-    def __init__(self, *, res: ods.Attribute) -> None:
-        self._build(res=res)
-
-    @staticmethod
-    def _define() -> ods.Spec:
-        return ods.Spec(
-            overloads=DIALECT.table(
-                ("T res",),
-                ("vector<[16]x[16]xi8>",),
-                ("vector<[8]x[8]xi16>",),
-                ("vector<[8]x[8]xf16>",),
-                ("vector<[8]x[8]xbf16>",),
-                ("vector<[4]x[4]xi32>",),
-                ("vector<[4]x[4]xf32>",),
-                ("vector<[2]x[2]xi64>",),
-                ("vector<[2]x[2]xf64>",),
-                ("vector<[1]x[1]xi128>",),
-            ),
-            results=[ods.Slot("res")],
-            traits=[ods.Pure(), _prelude.Unproven()],
-            requires="aarch64.sme",
-            format="attr-dict `:` type($res)",
-        )
-
-
-class _InStreamingModeSpec(_GetTpidr2Fields):
-
-    @staticmethod
-    def _define() -> ods.Spec:
-        return ods.Spec(
-            results=[ods.Slot("result", _type("i1"))],
-            traits=[ods.Pure()],
-            requires="aarch64.sme",
-        )
-
-
-class InStreamingModeOp(_InStreamingModeSpec):
-    """C's `__builtin_arm_in_streaming_mode`."""
-
-    name = "arm_sme.in.streaming.mode"
-    _intrinsic = "llvm.aarch64.sme.in.streaming.mode"
-
-
+zero = ZeroOp
+in_streaming_mode = InStreamingModeOp
 add_write_single_za_vg1x2 = AddWriteSingleZaVg1x2Op
 add_write_single_za_vg1x4 = AddWriteSingleZaVg1x4Op
 add_write_za_vg1x2 = AddWriteZaVg1x2Op
@@ -11452,8 +11454,6 @@ zero_za64_vg4x2 = ZeroZa64Vg4x2Op
 zero_za64_vg4x4 = ZeroZa64Vg4x4Op
 zero_zt = ZeroZtOp
 zero_tiles = ZeroTilesOp
-zero = ZeroOp
-in_streaming_mode = InStreamingModeOp
 
 DIALECT: ods.Dialect = ods.Dialect("arm_sme", globals())
 _type: ods.Anything = DIALECT.literal

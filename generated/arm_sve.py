@@ -6,9 +6,9 @@ from __future__ import annotations
 from odsgen.generator.runtime import v1 as ods
 
 _own = ods.use(globals())
+_arith = ods.use(globals(), "odsgen.generated.arith")
 _llvm = ods.use(globals(), "odsgen.generated.llvm")
 _prelude = ods.use(globals(), "odsgen.generated.prelude")
-_arith = ods.use(globals(), "odsgen.generated.arith")
 
 
 def _table_abs() -> ods.Anything:
@@ -737,6 +737,428 @@ def _table_whilege() -> ods.Anything:
         ("vector<[16]xi1>", "i32"),
         ("vector<[16]xi1>", "i64"),
     )
+
+
+class SdotOp(ods.Op):
+    """Adds the dot product of each four signed lanes to a wider lane."""
+
+    name = "arm_sve.sdot"
+    acc: ods.SSAValue
+    src1: ods.SSAValue
+    src2: ods.SSAValue
+    dst: ods.OpResult
+
+    def __init__(
+        self,
+        acc: ods.Operand,
+        src1: ods.Operand,
+        src2: ods.Operand,
+        *,
+        dst: ods.Attribute | None = None,
+    ) -> None:
+        self._build(acc=acc, src1=src1, src2=src2, dst=dst)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T acc dst", "src1 src2"),
+                ("vector<[4]xi32>", "vector<[16]xi8>"),
+                ("vector<[2]xi64>", "vector<[8]xi16>"),
+            ),
+            operands=[ods.Slot("acc"), ods.Slot("src1"), ods.Slot("src2")],
+            results=[ods.Slot("dst")],
+            traits=[ods.Pure()],
+            requires=ods.any_of("aarch64.sve", "aarch64.sme"),
+            format="$acc `,` $src1 `,` $src2 attr-dict `:` type($src1) `to` type($dst)",
+            lowerings=[
+                ods.Retype(lambda: _own.IntrSdotOp),
+                ods.Retype(lambda: _own.IntrSdotCallOp),
+            ],
+        )
+
+
+class IntrSdotCallOp(ods.RawOp):
+    name = "arm_sve.intr.sdot.call"
+    _native = SdotOp
+    _intrinsic = "llvm.aarch64.sve.sdot"
+
+
+class UdotOp(ods.Op):
+    """Adds the dot product of each four unsigned lanes to a wider lane."""
+
+    name = "arm_sve.udot"
+    acc: ods.SSAValue
+    src1: ods.SSAValue
+    src2: ods.SSAValue
+    dst: ods.OpResult
+
+    def __init__(
+        self,
+        acc: ods.Operand,
+        src1: ods.Operand,
+        src2: ods.Operand,
+        *,
+        dst: ods.Attribute | None = None,
+    ) -> None:
+        self._build(acc=acc, src1=src1, src2=src2, dst=dst)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T acc dst", "src1 src2"),
+                ("vector<[4]xi32>", "vector<[16]xi8>"),
+                ("vector<[2]xi64>", "vector<[8]xi16>"),
+            ),
+            operands=[ods.Slot("acc"), ods.Slot("src1"), ods.Slot("src2")],
+            results=[ods.Slot("dst")],
+            traits=[ods.Pure()],
+            requires=ods.any_of("aarch64.sve", "aarch64.sme"),
+            format="$acc `,` $src1 `,` $src2 attr-dict `:` type($src1) `to` type($dst)",
+            lowerings=[
+                ods.Retype(lambda: _own.IntrUdotOp),
+                ods.Retype(lambda: _own.IntrUdotCallOp),
+            ],
+        )
+
+
+class IntrUdotCallOp(ods.RawOp):
+    name = "arm_sve.intr.udot.call"
+    _native = UdotOp
+    _intrinsic = "llvm.aarch64.sve.udot"
+
+
+class SmmlaOp(ods.Op):
+    """In each 128 bits, adds the product of a signed 2x8 and a signed 8x2 matrix."""
+
+    name = "arm_sve.smmla"
+    acc: ods.SSAValue
+    src1: ods.SSAValue
+    src2: ods.SSAValue
+    dst: ods.OpResult
+
+    def __init__(
+        self,
+        acc: ods.Operand,
+        src1: ods.Operand,
+        src2: ods.Operand,
+        *,
+        dst: ods.Attribute | None = None,
+    ) -> None:
+        self._build(acc=acc, src1=src1, src2=src2, dst=dst)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T acc dst", "src1 src2"), ("vector<[4]xi32>", "vector<[16]xi8>")
+            ),
+            operands=[ods.Slot("acc"), ods.Slot("src1"), ods.Slot("src2")],
+            results=[ods.Slot("dst")],
+            traits=[ods.Pure()],
+            requires=ods.all_of("aarch64.sve", "aarch64.i8mm"),
+            format="$acc `,` $src1 `,` $src2 attr-dict `:` type($src1) `to` type($dst)",
+            lowerings=[
+                ods.Retype(lambda: _own.IntrSmmlaOp),
+                ods.Retype(lambda: _own.IntrSmmlaCallOp),
+            ],
+        )
+
+
+class IntrSmmlaCallOp(ods.RawOp):
+    name = "arm_sve.intr.smmla.call"
+    _native = SmmlaOp
+    _intrinsic = "llvm.aarch64.sve.smmla"
+
+
+class UmmlaOp(ods.Op):
+    """In each 128 bits, adds the product of an unsigned 2x8 and an unsigned 8x2 matrix."""
+
+    name = "arm_sve.ummla"
+    acc: ods.SSAValue
+    src1: ods.SSAValue
+    src2: ods.SSAValue
+    dst: ods.OpResult
+
+    def __init__(
+        self,
+        acc: ods.Operand,
+        src1: ods.Operand,
+        src2: ods.Operand,
+        *,
+        dst: ods.Attribute | None = None,
+    ) -> None:
+        self._build(acc=acc, src1=src1, src2=src2, dst=dst)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T acc dst", "src1 src2"), ("vector<[4]xi32>", "vector<[16]xi8>")
+            ),
+            operands=[ods.Slot("acc"), ods.Slot("src1"), ods.Slot("src2")],
+            results=[ods.Slot("dst")],
+            traits=[ods.Pure()],
+            requires=ods.all_of("aarch64.sve", "aarch64.i8mm"),
+            format="$acc `,` $src1 `,` $src2 attr-dict `:` type($src1) `to` type($dst)",
+            lowerings=[
+                ods.Retype(lambda: _own.IntrUmmlaOp),
+                ods.Retype(lambda: _own.IntrUmmlaCallOp),
+            ],
+        )
+
+
+class IntrUmmlaCallOp(ods.RawOp):
+    name = "arm_sve.intr.ummla.call"
+    _native = UmmlaOp
+    _intrinsic = "llvm.aarch64.sve.ummla"
+
+
+class UsmmlaOp(ods.Op):
+    """In each 128 bits, adds the product of an unsigned 2x8 and a signed 8x2 matrix."""
+
+    name = "arm_sve.usmmla"
+    acc: ods.SSAValue
+    src1: ods.SSAValue
+    src2: ods.SSAValue
+    dst: ods.OpResult
+
+    def __init__(
+        self,
+        acc: ods.Operand,
+        src1: ods.Operand,
+        src2: ods.Operand,
+        *,
+        dst: ods.Attribute | None = None,
+    ) -> None:
+        self._build(acc=acc, src1=src1, src2=src2, dst=dst)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T acc dst", "src1 src2"), ("vector<[4]xi32>", "vector<[16]xi8>")
+            ),
+            operands=[ods.Slot("acc"), ods.Slot("src1"), ods.Slot("src2")],
+            results=[ods.Slot("dst")],
+            traits=[ods.Pure()],
+            requires=ods.all_of("aarch64.sve", "aarch64.i8mm"),
+            format="$acc `,` $src1 `,` $src2 attr-dict `:` type($src1) `to` type($dst)",
+            lowerings=[
+                ods.Retype(lambda: _own.IntrUsmmlaOp),
+                ods.Retype(lambda: _own.IntrUsmmlaCallOp),
+            ],
+        )
+
+
+class IntrUsmmlaCallOp(ods.RawOp):
+    name = "arm_sve.intr.usmmla.call"
+    _native = UsmmlaOp
+    _intrinsic = "llvm.aarch64.sve.usmmla"
+
+
+class PselOp(ods.Op):
+    """The first predicate if that lane of the second is on, and otherwise all off."""
+
+    name = "arm_sve.psel"
+    p1: ods.SSAValue
+    p2: ods.SSAValue
+    index: ods.SSAValue
+    result: ods.OpResult
+
+    def __init__(
+        self,
+        p1: ods.Operand,
+        p2: ods.Operand,
+        index: ods.Operand,
+        *,
+        result: ods.Attribute | None = None,
+    ) -> None:
+        self._build(p1=p1, p2=p2, index=index, result=result)
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T p1 result", "U p2"),
+                ("vector<[2]xi1>", "vector<[2]xi1>"),
+                ("vector<[2]xi1>", "vector<[4]xi1>"),
+                ("vector<[2]xi1>", "vector<[8]xi1>"),
+                ("vector<[2]xi1>", "vector<[16]xi1>"),
+                ("vector<[4]xi1>", "vector<[2]xi1>"),
+                ("vector<[4]xi1>", "vector<[4]xi1>"),
+                ("vector<[4]xi1>", "vector<[8]xi1>"),
+                ("vector<[4]xi1>", "vector<[16]xi1>"),
+                ("vector<[8]xi1>", "vector<[2]xi1>"),
+                ("vector<[8]xi1>", "vector<[4]xi1>"),
+                ("vector<[8]xi1>", "vector<[8]xi1>"),
+                ("vector<[8]xi1>", "vector<[16]xi1>"),
+                ("vector<[16]xi1>", "vector<[2]xi1>"),
+                ("vector<[16]xi1>", "vector<[4]xi1>"),
+                ("vector<[16]xi1>", "vector<[8]xi1>"),
+                ("vector<[16]xi1>", "vector<[16]xi1>"),
+            ),
+            operands=[
+                ods.Slot("p1"),
+                ods.Slot("p2"),
+                ods.Slot("index", _type("index")),
+            ],
+            results=[ods.Slot("result")],
+            traits=[ods.Pure()],
+            requires=ods.any_of("aarch64.sve2p1", "aarch64.sme"),
+            format="$p1 `,` $p2 `[` $index `]` attr-dict `:` type($p1) `,` type($p2)",
+            lowerings=[
+                ods.Rule(
+                    "lower",
+                    lambda op: ods.build(
+                        _own.ConvertFromSvboolOp,
+                        a=ods.build(
+                            _own.PselSvboolOp,
+                            a=ods.build(_own.ConvertToSvboolOp, a=op.p1),
+                            b=op.p2,
+                            c=ods.build(
+                                _arith.IndexCastOp, in_=op.index, out=_type("i32")
+                            ),
+                        ),
+                        result=op.T,
+                    ),
+                ),
+            ],
+        )
+
+
+class ZipX2Op(ods.Op):
+    """Interleaves the lanes of two vectors."""
+
+    name = "arm_sve.zip.x2"
+    sourceV1: ods.SSAValue
+    sourceV2: ods.SSAValue
+    resultV1: ods.OpResult
+    resultV2: ods.OpResult
+
+    def __init__(
+        self,
+        sourceV1: ods.Operand,
+        sourceV2: ods.Operand,
+        *,
+        resultV1: ods.Attribute | None = None,
+        resultV2: ods.Attribute | None = None,
+    ) -> None:
+        self._build(
+            sourceV1=sourceV1, sourceV2=sourceV2, resultV1=resultV1, resultV2=resultV2
+        )
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                ("T sourceV1 sourceV2 resultV1 resultV2",),
+                ("vector<[16]xi8>",),
+                ("vector<[8]xi16>",),
+                ("vector<[4]xi32>",),
+                ("vector<[2]xi64>",),
+                ("vector<[8]xf16>",),
+                ("vector<[8]xbf16>",),
+                ("vector<[4]xf32>",),
+                ("vector<[2]xf64>",),
+            ),
+            operands=[ods.Slot("sourceV1"), ods.Slot("sourceV2")],
+            results=[ods.Slot("resultV1"), ods.Slot("resultV2")],
+            traits=[ods.Pure()],
+            requires="aarch64.sme2",
+            format="$sourceV1 `,` $sourceV2 attr-dict `:` type($sourceV1)",
+            lowerings=[
+                ods.Retype(lambda: _own.IntrZipX2Op),
+                ods.Retype(lambda: _own.IntrZipX2CallOp),
+            ],
+        )
+
+
+class IntrZipX2CallOp(ods.RawOp):
+    name = "arm_sve.intr.zip.x2.call"
+    _native = ZipX2Op
+    _intrinsic = "llvm.aarch64.sve.zip.x2"
+
+
+class ZipX4Op(ods.Op):
+    """Interleaves the lanes of four vectors."""
+
+    name = "arm_sve.zip.x4"
+    sourceV1: ods.SSAValue
+    sourceV2: ods.SSAValue
+    sourceV3: ods.SSAValue
+    sourceV4: ods.SSAValue
+    resultV1: ods.OpResult
+    resultV2: ods.OpResult
+    resultV3: ods.OpResult
+    resultV4: ods.OpResult
+
+    def __init__(
+        self,
+        sourceV1: ods.Operand,
+        sourceV2: ods.Operand,
+        sourceV3: ods.Operand,
+        sourceV4: ods.Operand,
+        *,
+        resultV1: ods.Attribute | None = None,
+        resultV2: ods.Attribute | None = None,
+        resultV3: ods.Attribute | None = None,
+        resultV4: ods.Attribute | None = None,
+    ) -> None:
+        self._build(
+            sourceV1=sourceV1,
+            sourceV2=sourceV2,
+            sourceV3=sourceV3,
+            sourceV4=sourceV4,
+            resultV1=resultV1,
+            resultV2=resultV2,
+            resultV3=resultV3,
+            resultV4=resultV4,
+        )
+
+    @staticmethod
+    def _define() -> ods.Spec:
+        return ods.Spec(
+            overloads=DIALECT.table(
+                (
+                    "T sourceV1 sourceV2 sourceV3 sourceV4 resultV1 resultV2 resultV3 resultV4",
+                ),
+                ("vector<[16]xi8>",),
+                ("vector<[8]xi16>",),
+                ("vector<[4]xi32>",),
+                ("vector<[2]xi64>",),
+                ("vector<[8]xf16>",),
+                ("vector<[8]xbf16>",),
+                ("vector<[4]xf32>",),
+                ("vector<[2]xf64>",),
+            ),
+            operands=[
+                ods.Slot("sourceV1"),
+                ods.Slot("sourceV2"),
+                ods.Slot("sourceV3"),
+                ods.Slot("sourceV4"),
+            ],
+            results=[
+                ods.Slot("resultV1"),
+                ods.Slot("resultV2"),
+                ods.Slot("resultV3"),
+                ods.Slot("resultV4"),
+            ],
+            traits=[ods.Pure()],
+            requires="aarch64.sme2",
+            format="$sourceV1 `,` $sourceV2 `,` $sourceV3 `,` $sourceV4 attr-dict `:` type($sourceV1)",
+            lowerings=[
+                ods.Retype(lambda: _own.IntrZipX4Op),
+                ods.Retype(lambda: _own.IntrZipX4CallOp),
+            ],
+        )
+
+
+class IntrZipX4CallOp(ods.RawOp):
+    name = "arm_sve.intr.zip.x4.call"
+    _native = ZipX4Op
+    _intrinsic = "llvm.aarch64.sve.zip.x4"
 
 
 class _AbsFields(ods.IntrinsicOp):
@@ -15030,428 +15452,14 @@ class Zipq2Op(_Uzpq1Spec):
     _intrinsic = "llvm.aarch64.sve.zipq2"
 
 
-class SdotOp(ods.Op):
-    """Adds the dot product of each four signed lanes to a wider lane."""
-
-    name = "arm_sve.sdot"
-    acc: ods.SSAValue
-    src1: ods.SSAValue
-    src2: ods.SSAValue
-    dst: ods.OpResult
-
-    def __init__(
-        self,
-        acc: ods.Operand,
-        src1: ods.Operand,
-        src2: ods.Operand,
-        *,
-        dst: ods.Attribute | None = None,
-    ) -> None:
-        self._build(acc=acc, src1=src1, src2=src2, dst=dst)
-
-    @staticmethod
-    def _define() -> ods.Spec:
-        return ods.Spec(
-            overloads=DIALECT.table(
-                ("T acc dst", "src1 src2"),
-                ("vector<[4]xi32>", "vector<[16]xi8>"),
-                ("vector<[2]xi64>", "vector<[8]xi16>"),
-            ),
-            operands=[ods.Slot("acc"), ods.Slot("src1"), ods.Slot("src2")],
-            results=[ods.Slot("dst")],
-            traits=[ods.Pure()],
-            requires=ods.any_of("aarch64.sve", "aarch64.sme"),
-            format="$acc `,` $src1 `,` $src2 attr-dict `:` type($src1) `to` type($dst)",
-            lowerings=[
-                ods.Retype(lambda: _own.IntrSdotOp),
-                ods.Retype(lambda: _own.IntrSdotCallOp),
-            ],
-        )
-
-
-class IntrSdotCallOp(ods.RawOp):
-    name = "arm_sve.intr.sdot.call"
-    _native = SdotOp
-    _intrinsic = "llvm.aarch64.sve.sdot"
-
-
-class UdotOp(ods.Op):
-    """Adds the dot product of each four unsigned lanes to a wider lane."""
-
-    name = "arm_sve.udot"
-    acc: ods.SSAValue
-    src1: ods.SSAValue
-    src2: ods.SSAValue
-    dst: ods.OpResult
-
-    def __init__(
-        self,
-        acc: ods.Operand,
-        src1: ods.Operand,
-        src2: ods.Operand,
-        *,
-        dst: ods.Attribute | None = None,
-    ) -> None:
-        self._build(acc=acc, src1=src1, src2=src2, dst=dst)
-
-    @staticmethod
-    def _define() -> ods.Spec:
-        return ods.Spec(
-            overloads=DIALECT.table(
-                ("T acc dst", "src1 src2"),
-                ("vector<[4]xi32>", "vector<[16]xi8>"),
-                ("vector<[2]xi64>", "vector<[8]xi16>"),
-            ),
-            operands=[ods.Slot("acc"), ods.Slot("src1"), ods.Slot("src2")],
-            results=[ods.Slot("dst")],
-            traits=[ods.Pure()],
-            requires=ods.any_of("aarch64.sve", "aarch64.sme"),
-            format="$acc `,` $src1 `,` $src2 attr-dict `:` type($src1) `to` type($dst)",
-            lowerings=[
-                ods.Retype(lambda: _own.IntrUdotOp),
-                ods.Retype(lambda: _own.IntrUdotCallOp),
-            ],
-        )
-
-
-class IntrUdotCallOp(ods.RawOp):
-    name = "arm_sve.intr.udot.call"
-    _native = UdotOp
-    _intrinsic = "llvm.aarch64.sve.udot"
-
-
-class SmmlaOp(ods.Op):
-    """In each 128 bits, adds the product of a signed 2x8 and a signed 8x2 matrix."""
-
-    name = "arm_sve.smmla"
-    acc: ods.SSAValue
-    src1: ods.SSAValue
-    src2: ods.SSAValue
-    dst: ods.OpResult
-
-    def __init__(
-        self,
-        acc: ods.Operand,
-        src1: ods.Operand,
-        src2: ods.Operand,
-        *,
-        dst: ods.Attribute | None = None,
-    ) -> None:
-        self._build(acc=acc, src1=src1, src2=src2, dst=dst)
-
-    @staticmethod
-    def _define() -> ods.Spec:
-        return ods.Spec(
-            overloads=DIALECT.table(
-                ("T acc dst", "src1 src2"), ("vector<[4]xi32>", "vector<[16]xi8>")
-            ),
-            operands=[ods.Slot("acc"), ods.Slot("src1"), ods.Slot("src2")],
-            results=[ods.Slot("dst")],
-            traits=[ods.Pure()],
-            requires=ods.all_of("aarch64.sve", "aarch64.i8mm"),
-            format="$acc `,` $src1 `,` $src2 attr-dict `:` type($src1) `to` type($dst)",
-            lowerings=[
-                ods.Retype(lambda: _own.IntrSmmlaOp),
-                ods.Retype(lambda: _own.IntrSmmlaCallOp),
-            ],
-        )
-
-
-class IntrSmmlaCallOp(ods.RawOp):
-    name = "arm_sve.intr.smmla.call"
-    _native = SmmlaOp
-    _intrinsic = "llvm.aarch64.sve.smmla"
-
-
-class UmmlaOp(ods.Op):
-    """In each 128 bits, adds the product of an unsigned 2x8 and an unsigned 8x2 matrix."""
-
-    name = "arm_sve.ummla"
-    acc: ods.SSAValue
-    src1: ods.SSAValue
-    src2: ods.SSAValue
-    dst: ods.OpResult
-
-    def __init__(
-        self,
-        acc: ods.Operand,
-        src1: ods.Operand,
-        src2: ods.Operand,
-        *,
-        dst: ods.Attribute | None = None,
-    ) -> None:
-        self._build(acc=acc, src1=src1, src2=src2, dst=dst)
-
-    @staticmethod
-    def _define() -> ods.Spec:
-        return ods.Spec(
-            overloads=DIALECT.table(
-                ("T acc dst", "src1 src2"), ("vector<[4]xi32>", "vector<[16]xi8>")
-            ),
-            operands=[ods.Slot("acc"), ods.Slot("src1"), ods.Slot("src2")],
-            results=[ods.Slot("dst")],
-            traits=[ods.Pure()],
-            requires=ods.all_of("aarch64.sve", "aarch64.i8mm"),
-            format="$acc `,` $src1 `,` $src2 attr-dict `:` type($src1) `to` type($dst)",
-            lowerings=[
-                ods.Retype(lambda: _own.IntrUmmlaOp),
-                ods.Retype(lambda: _own.IntrUmmlaCallOp),
-            ],
-        )
-
-
-class IntrUmmlaCallOp(ods.RawOp):
-    name = "arm_sve.intr.ummla.call"
-    _native = UmmlaOp
-    _intrinsic = "llvm.aarch64.sve.ummla"
-
-
-class UsmmlaOp(ods.Op):
-    """In each 128 bits, adds the product of an unsigned 2x8 and a signed 8x2 matrix."""
-
-    name = "arm_sve.usmmla"
-    acc: ods.SSAValue
-    src1: ods.SSAValue
-    src2: ods.SSAValue
-    dst: ods.OpResult
-
-    def __init__(
-        self,
-        acc: ods.Operand,
-        src1: ods.Operand,
-        src2: ods.Operand,
-        *,
-        dst: ods.Attribute | None = None,
-    ) -> None:
-        self._build(acc=acc, src1=src1, src2=src2, dst=dst)
-
-    @staticmethod
-    def _define() -> ods.Spec:
-        return ods.Spec(
-            overloads=DIALECT.table(
-                ("T acc dst", "src1 src2"), ("vector<[4]xi32>", "vector<[16]xi8>")
-            ),
-            operands=[ods.Slot("acc"), ods.Slot("src1"), ods.Slot("src2")],
-            results=[ods.Slot("dst")],
-            traits=[ods.Pure()],
-            requires=ods.all_of("aarch64.sve", "aarch64.i8mm"),
-            format="$acc `,` $src1 `,` $src2 attr-dict `:` type($src1) `to` type($dst)",
-            lowerings=[
-                ods.Retype(lambda: _own.IntrUsmmlaOp),
-                ods.Retype(lambda: _own.IntrUsmmlaCallOp),
-            ],
-        )
-
-
-class IntrUsmmlaCallOp(ods.RawOp):
-    name = "arm_sve.intr.usmmla.call"
-    _native = UsmmlaOp
-    _intrinsic = "llvm.aarch64.sve.usmmla"
-
-
-class PselOp(ods.Op):
-    """The first predicate if that lane of the second is on, and otherwise all off."""
-
-    name = "arm_sve.psel"
-    p1: ods.SSAValue
-    p2: ods.SSAValue
-    index: ods.SSAValue
-    result: ods.OpResult
-
-    def __init__(
-        self,
-        p1: ods.Operand,
-        p2: ods.Operand,
-        index: ods.Operand,
-        *,
-        result: ods.Attribute | None = None,
-    ) -> None:
-        self._build(p1=p1, p2=p2, index=index, result=result)
-
-    @staticmethod
-    def _define() -> ods.Spec:
-        return ods.Spec(
-            overloads=DIALECT.table(
-                ("T p1 result", "U p2"),
-                ("vector<[2]xi1>", "vector<[2]xi1>"),
-                ("vector<[2]xi1>", "vector<[4]xi1>"),
-                ("vector<[2]xi1>", "vector<[8]xi1>"),
-                ("vector<[2]xi1>", "vector<[16]xi1>"),
-                ("vector<[4]xi1>", "vector<[2]xi1>"),
-                ("vector<[4]xi1>", "vector<[4]xi1>"),
-                ("vector<[4]xi1>", "vector<[8]xi1>"),
-                ("vector<[4]xi1>", "vector<[16]xi1>"),
-                ("vector<[8]xi1>", "vector<[2]xi1>"),
-                ("vector<[8]xi1>", "vector<[4]xi1>"),
-                ("vector<[8]xi1>", "vector<[8]xi1>"),
-                ("vector<[8]xi1>", "vector<[16]xi1>"),
-                ("vector<[16]xi1>", "vector<[2]xi1>"),
-                ("vector<[16]xi1>", "vector<[4]xi1>"),
-                ("vector<[16]xi1>", "vector<[8]xi1>"),
-                ("vector<[16]xi1>", "vector<[16]xi1>"),
-            ),
-            operands=[
-                ods.Slot("p1"),
-                ods.Slot("p2"),
-                ods.Slot("index", _type("index")),
-            ],
-            results=[ods.Slot("result")],
-            traits=[ods.Pure()],
-            requires=ods.any_of("aarch64.sve2p1", "aarch64.sme"),
-            format="$p1 `,` $p2 `[` $index `]` attr-dict `:` type($p1) `,` type($p2)",
-            lowerings=[
-                ods.Rule(
-                    "lower",
-                    lambda op: ods.build(
-                        _own.ConvertFromSvboolOp,
-                        a=ods.build(
-                            _own.PselSvboolOp,
-                            a=ods.build(_own.ConvertToSvboolOp, a=op.p1),
-                            b=op.p2,
-                            c=ods.build(
-                                _arith.IndexCastOp, in_=op.index, out=_type("i32")
-                            ),
-                        ),
-                        result=op.T,
-                    ),
-                ),
-            ],
-        )
-
-
-class ZipX2Op(ods.Op):
-    """Interleaves the lanes of two vectors."""
-
-    name = "arm_sve.zip.x2"
-    sourceV1: ods.SSAValue
-    sourceV2: ods.SSAValue
-    resultV1: ods.OpResult
-    resultV2: ods.OpResult
-
-    def __init__(
-        self,
-        sourceV1: ods.Operand,
-        sourceV2: ods.Operand,
-        *,
-        resultV1: ods.Attribute | None = None,
-        resultV2: ods.Attribute | None = None,
-    ) -> None:
-        self._build(
-            sourceV1=sourceV1, sourceV2=sourceV2, resultV1=resultV1, resultV2=resultV2
-        )
-
-    @staticmethod
-    def _define() -> ods.Spec:
-        return ods.Spec(
-            overloads=DIALECT.table(
-                ("T sourceV1 sourceV2 resultV1 resultV2",),
-                ("vector<[16]xi8>",),
-                ("vector<[8]xi16>",),
-                ("vector<[4]xi32>",),
-                ("vector<[2]xi64>",),
-                ("vector<[8]xf16>",),
-                ("vector<[8]xbf16>",),
-                ("vector<[4]xf32>",),
-                ("vector<[2]xf64>",),
-            ),
-            operands=[ods.Slot("sourceV1"), ods.Slot("sourceV2")],
-            results=[ods.Slot("resultV1"), ods.Slot("resultV2")],
-            traits=[ods.Pure()],
-            requires="aarch64.sme2",
-            format="$sourceV1 `,` $sourceV2 attr-dict `:` type($sourceV1)",
-            lowerings=[
-                ods.Retype(lambda: _own.IntrZipX2Op),
-                ods.Retype(lambda: _own.IntrZipX2CallOp),
-            ],
-        )
-
-
-class IntrZipX2CallOp(ods.RawOp):
-    name = "arm_sve.intr.zip.x2.call"
-    _native = ZipX2Op
-    _intrinsic = "llvm.aarch64.sve.zip.x2"
-
-
-class ZipX4Op(ods.Op):
-    """Interleaves the lanes of four vectors."""
-
-    name = "arm_sve.zip.x4"
-    sourceV1: ods.SSAValue
-    sourceV2: ods.SSAValue
-    sourceV3: ods.SSAValue
-    sourceV4: ods.SSAValue
-    resultV1: ods.OpResult
-    resultV2: ods.OpResult
-    resultV3: ods.OpResult
-    resultV4: ods.OpResult
-
-    def __init__(
-        self,
-        sourceV1: ods.Operand,
-        sourceV2: ods.Operand,
-        sourceV3: ods.Operand,
-        sourceV4: ods.Operand,
-        *,
-        resultV1: ods.Attribute | None = None,
-        resultV2: ods.Attribute | None = None,
-        resultV3: ods.Attribute | None = None,
-        resultV4: ods.Attribute | None = None,
-    ) -> None:
-        self._build(
-            sourceV1=sourceV1,
-            sourceV2=sourceV2,
-            sourceV3=sourceV3,
-            sourceV4=sourceV4,
-            resultV1=resultV1,
-            resultV2=resultV2,
-            resultV3=resultV3,
-            resultV4=resultV4,
-        )
-
-    @staticmethod
-    def _define() -> ods.Spec:
-        return ods.Spec(
-            overloads=DIALECT.table(
-                (
-                    "T sourceV1 sourceV2 sourceV3 sourceV4 resultV1 resultV2 resultV3 resultV4",
-                ),
-                ("vector<[16]xi8>",),
-                ("vector<[8]xi16>",),
-                ("vector<[4]xi32>",),
-                ("vector<[2]xi64>",),
-                ("vector<[8]xf16>",),
-                ("vector<[8]xbf16>",),
-                ("vector<[4]xf32>",),
-                ("vector<[2]xf64>",),
-            ),
-            operands=[
-                ods.Slot("sourceV1"),
-                ods.Slot("sourceV2"),
-                ods.Slot("sourceV3"),
-                ods.Slot("sourceV4"),
-            ],
-            results=[
-                ods.Slot("resultV1"),
-                ods.Slot("resultV2"),
-                ods.Slot("resultV3"),
-                ods.Slot("resultV4"),
-            ],
-            traits=[ods.Pure()],
-            requires="aarch64.sme2",
-            format="$sourceV1 `,` $sourceV2 `,` $sourceV3 `,` $sourceV4 attr-dict `:` type($sourceV1)",
-            lowerings=[
-                ods.Retype(lambda: _own.IntrZipX4Op),
-                ods.Retype(lambda: _own.IntrZipX4CallOp),
-            ],
-        )
-
-
-class IntrZipX4CallOp(ods.RawOp):
-    name = "arm_sve.intr.zip.x4.call"
-    _native = ZipX4Op
-    _intrinsic = "llvm.aarch64.sve.zip.x4"
-
-
+sdot = SdotOp
+udot = UdotOp
+smmla = SmmlaOp
+ummla = UmmlaOp
+usmmla = UsmmlaOp
+psel = PselOp
+zip_x2 = ZipX2Op
+zip_x4 = ZipX4Op
 abs = AbsOp
 adclb = AdclbOp
 adclt = AdcltOp
@@ -16423,14 +16431,6 @@ zipq_x2 = ZipqX2Op
 zipq_x4 = ZipqX4Op
 zipq1 = Zipq1Op
 zipq2 = Zipq2Op
-sdot = SdotOp
-udot = UdotOp
-smmla = SmmlaOp
-ummla = UmmlaOp
-usmmla = UsmmlaOp
-psel = PselOp
-zip_x2 = ZipX2Op
-zip_x4 = ZipX4Op
 
 DIALECT: ods.Dialect = ods.Dialect("arm_sve", globals())
 _type: ods.Anything = DIALECT.literal

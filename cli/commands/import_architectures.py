@@ -10,7 +10,7 @@ from odsgen.cli.options import example
 from odsgen.cli.streams import tell
 
 
-@click.command(epilog=example("odsgen import-architectures -o defs/architectures"))
+@click.command(epilog=example("odsgen import-architectures -o defs/imported"))
 @click.option(
     "-o",
     "--output",
@@ -32,7 +32,9 @@ def command(output: Path) -> None:
     texts = import_architectures(find_tool)
     for architecture in SURVEYS:
         tell(f"asking for the costs of {architecture}")
-        texts[f"{architecture}_costs.ods"] = import_costs(architecture, find_tool)
+        texts[f"{architecture}/{architecture}_costs.ods"] = import_costs(
+            architecture, find_tool
+        )
     files = {output / name: text.encode() for name, text in texts.items()}
     changed = write_import(output, files)
     tell(f"wrote {len(changed)} of {len(files)} files in {output}")

@@ -46,7 +46,7 @@ Features = frozenset[str]
 
 
 def import_architectures(find_tool: Callable[[str], str]) -> dict[str, str]:
-    """The text of each file of `defs/architectures`, by its name."""
+    """The text of each file, by its path under `defs/imported`."""
     files = {"data_layouts.ods": import_data_layouts(find_tool)}
     for architecture in TRIPLES:
         files |= import_architecture(architecture, find_tool)
@@ -85,10 +85,10 @@ def import_architecture(
     if refused := sorted(set(cpus) - by_cpu.keys()):
         cpu_notes.append(f"Left out, as LLVM refuses them: {', '.join(refused)}.")
     return {
-        f"{architecture}_features.ods": _table(
+        f"{architecture}/{architecture}_features.ods": _table(
             f"features {architecture}", feature_notes, implied, implied
         ),
-        f"{architecture}_cpus.ods": _table(
+        f"{architecture}/{architecture}_cpus.ods": _table(
             f"cpus {architecture}", cpu_notes, by_cpu, implied
         ),
     }

@@ -8,6 +8,7 @@ import shutil
 import sys
 from pathlib import Path
 
+from odsgen.generator.check.sources import builtin_files
 from odsgen.generator.project.settings import read_settings
 from odsgen.generator.project.step import Report, run_step
 from odsgen.generator.runtime.support.diagnostics import error
@@ -67,8 +68,7 @@ def _name_fault(name: str) -> str | None:
         return "start with a letter, and go on with letters, digits, `_` and `-`"
     if keyword.iskeyword(name) or name in sys.stdlib_module_names or name in _NEEDED:
         return "Python has that name already, so the package could not be imported"
-    built_in = Path(__file__).parents[2] / "defs" / f"{name}.ods"
-    if name in get_all_dialects() or built_in.exists():
+    if name in get_all_dialects() or name in builtin_files():
         return "odsgen or xDSL has a dialect of that name"
     return None
 

@@ -1,6 +1,6 @@
 import pytest
 
-from odsgen.generator.check.sources import BUILTIN_FOLDER
+from odsgen.generator.check.sources import builtin_files
 from tests.support.commands import odsgen
 
 SMULL = "op f(a: vector<8xi8>, b: vector<8xi8>) -> vector<8xi16>"
@@ -62,5 +62,5 @@ def test_a_wrong_one_is_reported_at_its_clause(tmp_path, name):
 
 @pytest.mark.parametrize("name", ["vector", "llvm"])
 def test_the_built_in_definitions_pass(name):
-    outcome = odsgen("check", BUILTIN_FOLDER / f"{name}.ods", "--backend")
+    outcome = odsgen("check", builtin_files()[name][0], "--backend")
     assert outcome.status == 0, outcome.messages

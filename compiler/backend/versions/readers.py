@@ -1,4 +1,4 @@
-"""LLVM IR that reads the registers of `defs/cpu_detection.ods`, with no run-time library."""
+"""LLVM IR that reads the registers of `cpu_detection.ods`, with no run-time library."""
 
 from __future__ import annotations
 

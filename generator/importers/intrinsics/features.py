@@ -101,7 +101,7 @@ def lattice_of(architecture: str) -> Lattice:
 def _table(architecture: str, kind: str) -> Mapping[str, list[str]]:
     if not architecture:
         return {}
-    path = DEFS / "architectures" / f"{architecture}_{kind}.ods"
+    path = DEFS / "imported" / architecture / f"{architecture}_{kind}.ods"
     (item,) = parse_file(read_source(path))[0].items
     return {
         entry.key.text: [n.value for n in entry.value.items if isinstance(n, tree.Text)]

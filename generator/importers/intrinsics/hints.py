@@ -1,4 +1,4 @@
-"""What `defs/intrinsics/hints.toml` says of each family: how to ask, and what to assume."""
+"""What `hints.toml` says of each family: how to ask, and what to assume."""
 
 from __future__ import annotations
 
@@ -116,7 +116,7 @@ def parse_values(text: str, overload: Types = ()) -> Values | None:
 
 @cache
 def _tables() -> Mapping[str, Any]:
-    return tomllib.loads((DEFS / "intrinsics" / "hints.toml").read_text("utf-8"))
+    return tomllib.loads((DEFS / "dialects/corrections/hints.toml").read_text("utf-8"))
 
 
 @cache

@@ -190,7 +190,7 @@ def test_a_project_supplies_the_other_files_and_the_include_folders(editor, tmp_
 
 
 def test_a_built_in_file_can_be_edited(editor):
-    file = Path(__file__).resolve().parents[3] / "defs" / "arm_neon.ods"
+    file = Path(__file__).resolve().parents[3] / "defs/dialects/arm_neon.ods"
     assert editor.diagnostics(file, file.read_text()) == []
     (found,) = editor.diagnostics(file, file.read_text() + "op mine(a: wrong)\n")
     assert "`wrong`" in found.message

@@ -16,7 +16,7 @@ STOCK = ("arith", "cf", "func", "math", "memref", "scf")
 
 def test_every_hand_written_op_has_one(pytestconfig):
     names = []
-    for file in sorted((pytestconfig.rootpath / "defs").glob("*.ods")):
+    for file in sorted((pytestconfig.rootpath / "defs/dialects").rglob("*.ods")):
         if dialect := re.search(r"^dialect (\w+)", text := file.read_text(), re.M):
             ops = re.findall(r'^op "?([\w.]+)', text, re.M)
             names += (f"{dialect[1]}.{name}" for name in ops)

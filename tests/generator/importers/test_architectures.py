@@ -8,12 +8,14 @@ from odsgen.generator.runtime.support.diagnostics import Error
 from odsgen.generator.runtime.support.files import read_source
 from odsgen.generator.syntax.parser import parse_file
 
-FOLDER = Path(__file__).parents[3] / "defs" / "architectures"
+FOLDER = Path(__file__).parents[3] / "defs" / "imported"
 
 
 @cache
 def table(architecture, kind):
-    file, faults = parse_file(read_source(FOLDER / f"{architecture}_{kind}.ods"))
+    file, faults = parse_file(
+        read_source(FOLDER / architecture / f"{architecture}_{kind}.ods")
+    )
     assert faults == []
     (item,) = file.items
     assert (item.keyword, item.name.text) == (kind, architecture)

@@ -4,11 +4,13 @@ from odsgen.compiler.backend import find_tool
 from odsgen.generator.importers.architectures import import_data_layouts
 from odsgen.generator.importers.costs import import_costs
 
-FOLDER = Path(__file__).parents[3] / "defs" / "architectures"
+FOLDER = Path(__file__).parents[3] / "defs" / "imported"
 
 
 def test_importing_the_costs_again_gives_the_committed_file():
-    assert import_costs("wasm", find_tool) == (FOLDER / "wasm_costs.ods").read_text()
+    assert (
+        import_costs("wasm", find_tool) == (FOLDER / "wasm/wasm_costs.ods").read_text()
+    )
 
 
 def test_importing_the_layouts_again_gives_the_committed_file():

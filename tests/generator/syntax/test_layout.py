@@ -10,7 +10,7 @@ from odsgen.generator.syntax.lexer import scan
 from odsgen.generator.syntax.parser import parse_file
 
 SAMPLE = Path(__file__).with_name("laid_out.ods").read_text()
-ARCHITECTURES = Path(__file__).parents[3] / "defs" / "architectures"
+ARCHITECTURES = Path(__file__).parents[3] / "defs" / "imported"
 
 
 def laid_out(text):
@@ -40,7 +40,7 @@ def test_the_sample_is_left_alone():
 
 
 def test_the_imported_architectures_are_left_alone():
-    texts = [path.read_text() for path in sorted(ARCHITECTURES.glob("*.ods"))]
+    texts = [path.read_text() for path in sorted(ARCHITECTURES.glob("*/*_c[op]*s.ods"))]
     assert texts and [laid_out(text) for text in texts] == texts
 
 

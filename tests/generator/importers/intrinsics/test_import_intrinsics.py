@@ -133,7 +133,7 @@ def test_few_are_left_out_and_the_shipped_families_lack_no_other(known):
                 assert f"llvm.{found.name}" in shipped
             else:
                 dialect = family_of(found.name, found.target).dialect
-                listed = (DEFS / "intrinsics" / f"{dialect}.ods").read_text()
+                listed = (DEFS / "imported" / dialect / f"{dialect}.ods").read_text()
                 assert f"llvm.{found.name}" in listed
 
 
