@@ -1,4 +1,8 @@
-"""The bits of every floating-point format, including those that NumPy lacks."""
+"""The floating-point types that a kernel can take and return.
+
+NumPy and ml_dtypes convert those of up to 64 bits. f80 and f128, and numbers that must not be
+rounded to a double first, go by exact ratios.
+"""
 
 from __future__ import annotations
 
@@ -11,12 +15,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from xdsl.dialects import builtin
 
-from odsgen.generator.runtime.attributes.float_bits import bits_to_ratio, ratio_to_bits
+from odsgen.generator.runtime.attributes.float_bits import (
+    LAYOUTS,
+    Layout,
+    bits_to_float,
+    bits_to_ratio,
+    float_to_bits,
+    ratio_to_bits,
+)
 
 # Powers of ten beyond this are out of the range of every format, and costly to work out.
-_FARTHEST = 5000
+_MAX_DECIMAL_EXPONENT = 5000
 # These tell any two values of `f128` apart.
-_MOST_DIGITS = 36
+_MAX_DIGITS = 36
 
 
 class Quad(np.longdouble):
@@ -31,64 +42,54 @@ class Quad(np.longdouble):
 class FloatFormat(NamedTuple):
     llvm: str
     type: builtin.AnyFloat
-    exponent_bits: int
-    fraction_bits: int
-    # x87's format stores the bit before the point, which the others imply.
-    stores_integer_bit: bool = False
 
     @property
-    def exponent_shift(self) -> int:
-        return self.fraction_bits + self.stores_integer_bit
+    def layout(self) -> Layout:
+        return LAYOUTS[self.type.name]
 
     @property
     def width(self) -> int:
-        return 1 + self.exponent_bits + self.exponent_shift
+        return self.type.bitwidth
 
     @property
-    def bias(self) -> int:
-        return (1 << self.exponent_bits - 1) - 1
+    def dtype(self) -> np.dtype[Any]:
+        """Of a format of up to 64 bits."""
+        if self != BFLOAT:
+            return np.dtype(f"f{self.width // 8}")
+        from ml_dtypes import bfloat16
 
-    @property
-    def special_exponent(self) -> int:
-        """The biased exponent of infinities and NaNs."""
-        return (1 << self.exponent_bits) - 1
+        return np.dtype(bfloat16)
 
     def to_bits(self, number: Any) -> int:
         """The nearest value, ties to even. A finite number too large is an OverflowError."""
-        one = 1 << self.fraction_bits
         if isinstance(number, Quad):
             number = Fraction(*number.ratio)
-        if number != number:
-            return self._assemble(False, self.special_exponent, one | one >> 1)
-        negative = bool(number < 0 if number else math.copysign(1, number) < 0)
-        if number in (math.inf, -math.inf):
-            return self._assemble(negative, self.special_exponent, one)
-
+        if number != number or number in (0, math.inf, -math.inf):
+            return float_to_bits(float(number), self.type)
+        sign = bool(number < 0) << self.width - 1
         if (
             isinstance(number, Decimal)
-            and number
-            and abs(number.adjusted()) > _FARTHEST
+            and abs(number.adjusted()) > _MAX_DECIMAL_EXPONENT
         ):
-            number = 10 ** _FARTHEST if number.adjusted() > 0 else 0
+            number = 10 ** _MAX_DECIMAL_EXPONENT if number.adjusted() > 0 else 0
         numerator, denominator = number.as_integer_ratio()
         bits = ratio_to_bits(numerator, denominator, self.type)
-        if bits >> self.exponent_shift & self.special_exponent == self.special_exponent:
+        if self.layout.split(bits)[1] == self.layout.special_exponent:
             raise OverflowError
-        return bits | negative << self.width - 1
+        return bits | sign
 
-    def from_bits(self, bits: int) -> np.longdouble:
-        one = 1 << self.fraction_bits
-        exponent = bits >> self.exponent_shift & self.special_exponent
-        fraction = bits & one - 1
-        if exponent == self.special_exponent:
-            magnitude = np.longdouble(math.nan if fraction else math.inf)
-        else:
-            significand = fraction | one if exponent else fraction
-            power = max(exponent, 1) - self.bias - self.fraction_bits
-            with np.errstate(all="ignore"):
-                magnitude = np.ldexp(np.longdouble(significand), power)
-        nearest = -magnitude if bits >> self.width - 1 & 1 else magnitude
-        if self.width < 128 or not (ratio := self._ratio(bits)):
+    def from_bits(self, bits: int) -> float | np.longdouble:
+        bits &= (1 << self.width) - 1
+        if self.width <= 64:
+            return bits_to_float(bits, self.type)
+        if not (ratio := self._ratio(bits)):
+            return np.longdouble(bits_to_float(bits, self.type))
+        # The denominator is a power of two, and the numerator ends in any number of zeros.
+        zeros = (ratio[0] & -ratio[0]).bit_length() - 1
+        with np.errstate(all="ignore"):
+            power = zeros + 1 - ratio[1].bit_length()
+            nearest: np.longdouble = np.ldexp(np.longdouble(ratio[0] >> zeros), power)
+        if self != QUAD:
             return nearest
         exact = Quad(nearest)
         exact.ratio = Fraction(*ratio).as_integer_ratio()
@@ -109,23 +110,17 @@ class FloatFormat(NamedTuple):
                 ratio_to_bits(*rounded(digits).as_integer_ratio(), self.type) == wanted
             )
 
-        return rounded(bisect_left(range(_MOST_DIGITS), True, 1, key=reads_back))
+        return rounded(bisect_left(range(_MAX_DIGITS), True, 1, key=reads_back))
 
     def _ratio(self, bits: int) -> tuple[int, int] | None:
         """Of a value that is finite, and not zero."""
         ratio = bits_to_ratio(bits & (1 << self.width) - 1, self.type)
         return ratio if ratio and ratio[0] else None
 
-    def _assemble(self, negative: bool, exponent: int, significand: int) -> int:
-        stored = significand & (1 << self.exponent_shift) - 1
-        return negative << self.width - 1 | exponent << self.exponent_shift | stored
 
-
-HALF = FloatFormat("half", builtin.Float16Type(), 5, 10)
-BFLOAT = FloatFormat("bfloat", builtin.BFloat16Type(), 8, 7)
-SINGLE = FloatFormat("float", builtin.Float32Type(), 8, 23)
-DOUBLE = FloatFormat("double", builtin.Float64Type(), 11, 52)
-EXTENDED = FloatFormat(
-    "x86_fp80", builtin.Float80Type(), 15, 63, stores_integer_bit=True
-)
-QUAD = FloatFormat("fp128", builtin.Float128Type(), 15, 112)
+HALF = FloatFormat("half", builtin.Float16Type())
+BFLOAT = FloatFormat("bfloat", builtin.BFloat16Type())
+SINGLE = FloatFormat("float", builtin.Float32Type())
+DOUBLE = FloatFormat("double", builtin.Float64Type())
+EXTENDED = FloatFormat("x86_fp80", builtin.Float80Type())
+QUAD = FloatFormat("fp128", builtin.Float128Type())

@@ -10,8 +10,8 @@ from string import Template
 
 from odsgen.compiler import backend
 from odsgen.compiler.backend import Machine
+from odsgen.compiler.backend.elf import read_symbols
 from odsgen.compiler.execution import forwarding, routines, sme
-from odsgen.compiler.execution.elf import read_symbols
 from odsgen.compiler.execution.emulators import ARCHITECTURES, Architecture
 from odsgen.compiler.execution.forwarding import Forwarded
 from odsgen.compiler.execution.linking import UndefinedSymbol

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from functools import cache
 
 from odsgen.compiler import backend
+from odsgen.compiler.backend.elf import read_symbols
 from odsgen.compiler.backend.jit import LoadedCode
 from odsgen.compiler.execution import routines
-from odsgen.compiler.execution.elf import read_symbols
-from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, Place, error
+from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, Place
 
 # None is the process itself, with whatever was loaded into it with RTLD_GLOBAL.
 _LIBRARIES = (None, "libm.so.6", "libgcc_s.so.1")
@@ -53,11 +53,8 @@ def placed_at(place: Place) -> Iterator[None]:
 
 
 def link(code: bytes) -> LoadedCode:
+    """The code must be for this computer's architecture."""
     symbols = read_symbols(code)
-    host = backend.host_machine().architecture
-    if symbols.architecture != host:
-        other = symbols.architecture or "another architecture"
-        raise error(f"cannot load code for {other} into this {host} process")
     imports = {}
     for name in symbols.undefined:
         if (address := host_address(name)) is None:

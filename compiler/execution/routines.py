@@ -43,26 +43,26 @@ def definition(name: str, machine: Machine) -> str | None:
 def _narrow(name: str, source: FloatFormat, target: FloatFormat) -> str:
     """Rounds to nearest, ties to even. A carry out of the fraction raises the exponent."""
     word = f"i{source.width}"
-    one = 1 << source.fraction_bits
-    dropped = source.fraction_bits - target.fraction_bits
-    infinity = target.special_exponent << target.fraction_bits
+    one = 1 << source.layout.fraction_bits
+    dropped = source.layout.fraction_bits - target.layout.fraction_bits
+    infinity = target.layout.special_exponent << target.layout.fraction_bits
     return f"""
 define {target.llvm} @{name}({source.llvm} %x) {{
   %bits = bitcast {source.llvm} %x to {word}
   %fraction = and {word} %bits, {one - 1}
-  %top = lshr {word} %bits, {source.exponent_shift}
-  %exponent = and {word} %top, {source.special_exponent}
+  %top = lshr {word} %bits, {source.layout.exponent_shift}
+  %exponent = and {word} %top, {source.layout.special_exponent}
   %normal = icmp ne {word} %exponent, 0
   %leading = select i1 %normal, {word} {one}, {word} 0
   %significand = or {word} %fraction, %leading
   %scale = select i1 %normal, {word} %exponent, {word} 1
-  %above = sub {word} %scale, {source.bias - target.bias + 1}
+  %above = sub {word} %scale, {source.layout.bias - target.layout.bias + 1}
   %subnormal = icmp slt {word} %above, 0
   %below = select i1 %subnormal, {word} %above, {word} 0
   %base = select i1 %subnormal, {word} 0, {word} %above
 
   %wanted = sub {word} {dropped}, %below
-  %shift = call {word} @llvm.umin({word} %wanted, {word} {source.fraction_bits + 2})
+  %shift = call {word} @llvm.umin({word} %wanted, {word} {source.layout.fraction_bits + 2})
   %truncated = lshr {word} %significand, %shift
   %odd = and {word} %truncated, 1
   %unit = shl {word} 1, %shift
@@ -71,15 +71,15 @@ define {target.llvm} @{name}({source.llvm} %x) {{
   %nudge = add {word} %nearly, %odd
   %nudged = add {word} %significand, %nudge
   %rounded = lshr {word} %nudged, %shift
-  %placed = shl {word} %base, {target.fraction_bits}
+  %placed = shl {word} %base, {target.layout.fraction_bits}
   %sum = add {word} %placed, %rounded
   %number = call {word} @llvm.umin({word} %sum, {word} {infinity})
 
-  %special = icmp eq {word} %exponent, {source.special_exponent}
+  %special = icmp eq {word} %exponent, {source.layout.special_exponent}
   %payload = select i1 %special, {word} %fraction, {word} 0
   %is_nan = icmp ne {word} %payload, 0
   %kept = lshr {word} %payload, {dropped}
-  %nan = or {word} %kept, {infinity | 1 << target.fraction_bits - 1}
+  %nan = or {word} %kept, {infinity | 1 << target.layout.fraction_bits - 1}
   %magnitude = select i1 %is_nan, {word} %nan, {word} %number
   %negative = icmp slt {word} %bits, 0
   %sign = select i1 %negative, i16 -32768, i16 0
@@ -93,8 +93,8 @@ define {target.llvm} @{name}({source.llvm} %x) {{
 
 def _widen(name: str, source: FloatFormat, target: FloatFormat) -> str:
     """Moves the fields into a float's, then corrects the bias by an exact product."""
-    shift = floats.SINGLE.fraction_bits - source.fraction_bits
-    correction = 2.0 ** (floats.SINGLE.bias - source.bias)
+    shift = floats.SINGLE.layout.fraction_bits - source.layout.fraction_bits
+    correction = 2.0 ** (floats.SINGLE.layout.bias - source.layout.bias)
     conversion = "bitcast" if target == floats.SINGLE else "fpext"
     return f"""
 define {target.llvm} @{name}({source.llvm} %x) {{
@@ -104,7 +104,7 @@ define {target.llvm} @{name}({source.llvm} %x) {{
   %sign = and i32 %bits, -2147483648
   %moved = shl i32 %magnitude, {shift}
   %signed = or i32 %moved, %sign
-  %special = icmp uge i32 %magnitude, {source.special_exponent << source.fraction_bits}
+  %special = icmp uge i32 %magnitude, {source.layout.special_exponent << source.layout.fraction_bits}
   %exponent = select i1 %special, i32 u0x7F800000, i32 0
   %whole = or i32 %signed, %exponent
   %unscaled = bitcast i32 %whole to float

@@ -133,13 +133,28 @@ class Float(Scalar):
         else:
             self.dtype = np.dtype(np.longdouble)
             host = np.finfo(np.longdouble).nmant, self.dtype.itemsize
-            same = host == (format.fraction_bits, size)
+            same = host == (format.layout.fraction_bits, size)
             self.storage = (self.dtype if same else np.dtype(f"V{size}"),)
 
     def is_stored_as(self, dtype: np.dtype[Any]) -> bool:
-        # The packages that add the type to NumPy all give it this name.
-        added = self.format == floats.BFLOAT and dtype.name == "bfloat16"
-        return added or dtype in self.storage
+        return dtype in self.storage or (
+            self.width <= 64 and dtype == self.format.dtype
+        )
+
+    def store(self, values: Array) -> Array:
+        is_float = values.dtype.char in "efd" or values.dtype.name == "bfloat16"
+        if self.width <= 64 and is_float and values.dtype not in self.storage:
+            with np.errstate(all="ignore"):
+                rounded = values.astype(self.format.dtype)
+                # Otherwise the slow way names the number that is out of range.
+                if np.array_equal(np.isinf(rounded), np.isinf(values)):
+                    return rounded.view(self.storage[0])
+        return super().store(values)
+
+    def load(self, stored: Array) -> Array:
+        if self.width <= 64:
+            return stored.view(self.format.dtype).astype(self.dtype)
+        return super().load(stored)
 
     def encode(self, value: Any) -> bytes:
         if isinstance(value, np.integer):
@@ -155,8 +170,7 @@ class Float(Scalar):
             ) from None
 
     def decode(self, data: bytes) -> float | np.longdouble:
-        value = self.format.from_bits(int.from_bytes(data, "little"))
-        return value if self.width > 64 else float(value)
+        return self.format.from_bits(int.from_bytes(data, "little"))
 
     def reported(self, stored: Array) -> Any:
         def shortest(data: bytes) -> Decimal | float:

@@ -1,6 +1,7 @@
 """Converts between Python floats and the bit patterns of MLIR's float types.
 
-xDSL cannot pack f80 or f128, and loses the payload of a NaN in narrower types.
+xDSL packs the types of up to 64 bits, without loading NumPy. This module adds what no library
+has: exact f80 and f128, the payload of a NaN, and rounding from an exact ratio.
 """
 
 from __future__ import annotations
@@ -12,24 +13,31 @@ from typing import NamedTuple
 from xdsl.dialects.builtin import AnyFloat, ReducedPrecisionFloatType
 
 
-class _Layout(NamedTuple):
+class Layout(NamedTuple):
+    """The fields of a format with IEEE's infinities and NaNs."""
+
     exponent_bits: int
     fraction_bits: int
     # Only f80 stores the bit before the point.
     leading_bits: int = 0
 
     @property
-    def top_exponent(self) -> int:
+    def exponent_shift(self) -> int:
+        return self.fraction_bits + self.leading_bits
+
+    @property
+    def special_exponent(self) -> int:
+        """The biased exponent of infinities and NaNs."""
         return (1 << self.exponent_bits) - 1
 
     @property
     def bias(self) -> int:
-        return self.top_exponent // 2
+        return self.special_exponent // 2
 
     def split(self, bits: int) -> tuple[int, int, int]:
-        above = bits >> (self.fraction_bits + self.leading_bits)
+        above = bits >> self.exponent_shift
         fraction = bits & ((1 << self.fraction_bits) - 1)
-        return above >> self.exponent_bits, above & self.top_exponent, fraction
+        return above >> self.exponent_bits, above & self.special_exponent, fraction
 
     def join(self, sign: int, exponent: int, fraction: int) -> int:
         above = (sign << self.exponent_bits | exponent) << self.leading_bits
@@ -38,18 +46,18 @@ class _Layout(NamedTuple):
         return above << self.fraction_bits | fraction
 
 
-_DOUBLE = _Layout(11, 52)
-_LAYOUTS = {
-    "f8E5M2": _Layout(5, 2),
-    "f8E4M3": _Layout(4, 3),
-    "f8E3M4": _Layout(3, 4),
-    "f16": _Layout(5, 10),
-    "bf16": _Layout(8, 7),
-    "tf32": _Layout(8, 10),
-    "f32": _Layout(8, 23),
+_DOUBLE = Layout(11, 52)
+LAYOUTS = {
+    "f8E5M2": Layout(5, 2),
+    "f8E4M3": Layout(4, 3),
+    "f8E3M4": Layout(3, 4),
+    "f16": Layout(5, 10),
+    "bf16": Layout(8, 7),
+    "tf32": Layout(8, 10),
+    "f32": Layout(8, 23),
     "f64": _DOUBLE,
-    "f80": _Layout(15, 63, 1),
-    "f128": _Layout(15, 112),
+    "f80": Layout(15, 63, 1),
+    "f128": Layout(15, 112),
 }
 # A short way for the common types, for a dense constant may have millions of them.
 _NATIVE = {"f32": struct.Struct("<f"), "f64": struct.Struct("<d")}
@@ -60,7 +68,7 @@ def precision(type: AnyFloat) -> int:
     """The number of bits in the type's significand."""
     if isinstance(type, ReducedPrecisionFloatType):
         return type.SEMANTICS.mantissa_bits + 1
-    return _LAYOUTS[type.name].fraction_bits + 1
+    return LAYOUTS[type.name].fraction_bits + 1
 
 
 class WideFloat(float):
@@ -76,7 +84,7 @@ def float_to_bits(value: float, type: AnyFloat) -> int:
         return int.from_bytes(_NATIVE[type.name].pack(value), "little")
     if isinstance(value, WideFloat) and value.type_name == type.name:
         return value.bits
-    layout = _LAYOUTS.get(type.name)
+    layout = LAYOUTS.get(type.name)
     if layout is None or (type.bitwidth <= 64 and not math.isnan(value)):
         nearest = value if math.isnan(value) else type.round(value)
         return int.from_bytes(type.pack((nearest,)), "little")
@@ -86,15 +94,15 @@ def float_to_bits(value: float, type: AnyFloat) -> int:
     payload = _realigned(fraction, _DOUBLE, layout)
     if fraction and not payload:
         payload = 1 << (layout.fraction_bits - 1)
-    return layout.join(sign, layout.top_exponent, payload)
+    return layout.join(sign, layout.special_exponent, payload)
 
 
 def ratio_to_bits(numerator: int, denominator: int, type: AnyFloat) -> int:
     """The pattern of the nearest value, for a type with IEEE's layout."""
-    return _nearest(numerator < 0, abs(numerator), denominator, _LAYOUTS[type.name])
+    return _nearest(numerator < 0, abs(numerator), denominator, LAYOUTS[type.name])
 
 
-def _nearest(sign: int, numerator: int, denominator: int, layout: _Layout) -> int:
+def _nearest(sign: int, numerator: int, denominator: int, layout: Layout) -> int:
     if not numerator:
         return layout.join(sign, 0, 0)
     power = numerator.bit_length() - denominator.bit_length()
@@ -107,16 +115,16 @@ def _nearest(sign: int, numerator: int, denominator: int, layout: _Layout) -> in
     # The leading bit adds one to the exponent, and so does a carry from rounding.
     exponent, fraction = divmod(steps, 1 << layout.fraction_bits)
     exponent += power + layout.bias - 1
-    if exponent >= layout.top_exponent:
-        return layout.join(sign, layout.top_exponent, 0)
+    if exponent >= layout.special_exponent:
+        return layout.join(sign, layout.special_exponent, 0)
     return layout.join(sign, exponent, fraction)
 
 
 def bits_to_ratio(bits: int, type: AnyFloat) -> tuple[int, int] | None:
     """The exact value, for a type with IEEE's layout. None if it is not finite."""
-    layout = _LAYOUTS[type.name]
+    layout = LAYOUTS[type.name]
     sign, exponent, fraction = layout.split(bits)
-    if exponent == layout.top_exponent:
+    if exponent == layout.special_exponent:
         return None
     steps = (-1) ** sign * (bool(exponent) << layout.fraction_bits | fraction)
     power = max(exponent, 1) - layout.bias - layout.fraction_bits
@@ -138,18 +146,23 @@ def bits_to_float(bits: int, type: AnyFloat) -> float:
 
 
 def _nearest_float(bits: int, type: AnyFloat) -> float:
-    if (layout := _LAYOUTS.get(type.name)) is not None:
-        sign, _, fraction = layout.split(bits)
-        if (ratio := bits_to_ratio(bits, type)) is not None:
-            double = _nearest(sign, abs(ratio[0]), ratio[1], _DOUBLE)
-        else:
-            payload = _realigned(fraction, layout, _DOUBLE) or bool(fraction)
-            double = _DOUBLE.join(sign, _DOUBLE.top_exponent, payload)
-        return float(struct.unpack(">d", double.to_bytes(8))[0])
-    value: float = type.unpack(bits.to_bytes(type.size, "little"), 1)[0]
-    is_negative_nan = math.isnan(value) and bits >> (type.bitwidth - 1)
-    return math.copysign(value, -1) if is_negative_nan else value
+    sign = -1 if bits >> (type.bitwidth - 1) else 1
+    if type.bitwidth <= 64:
+        value: float = type.unpack(bits.to_bytes(type.size, "little"), 1)[0]
+        if not math.isnan(value):
+            return value
+    elif (ratio := bits_to_ratio(bits, type)) is not None:
+        try:
+            return math.copysign(ratio[0] / ratio[1], sign)
+        except OverflowError:
+            return sign * math.inf
+    if (layout := LAYOUTS.get(type.name)) is None:
+        return math.copysign(math.nan, sign)
+    negative, _, fraction = layout.split(bits)
+    payload = _realigned(fraction, layout, _DOUBLE) or bool(fraction)
+    double = _DOUBLE.join(negative, _DOUBLE.special_exponent, payload)
+    return float(struct.unpack(">d", double.to_bytes(8))[0])
 
 
-def _realigned(fraction: int, old: _Layout, new: _Layout) -> int:
+def _realigned(fraction: int, old: Layout, new: Layout) -> int:
     return fraction << new.fraction_bits >> old.fraction_bits

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 import shutil
 import signal
@@ -12,7 +11,15 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
-from odsgen.generator.runtime.support.diagnostics import Source, Span, error
+import webencodings
+
+from odsgen.generator.runtime.support.diagnostics import (
+    Error,
+    Note,
+    Source,
+    Span,
+    error,
+)
 from odsgen.generator.runtime.support.limits import MAX_FILE_BYTES
 
 # The name of each file that the command has read, by its device and inode.
@@ -50,28 +57,24 @@ def read_source(path: str | os.PathLike[str]) -> Source:
 
 
 def read_stream(name: str, stream: BinaryIO) -> Source:
-    """In pieces, because a pipe or a device may never end."""
+    """In chunks, because a pipe or a device may never end."""
     note_input(name, stream)
     data = bytearray()
-    while piece := stream.read(1 << 20):
-        data += piece
+    while chunk := stream.read(1 << 20):
+        data += chunk
         if len(data) > MAX_FILE_BYTES:
             raise error(f"a file may have {MAX_FILE_BYTES >> 20} MiB, no more", name)
-    return decode_source(name, data)
+    return decode_source(name, bytes(data))
 
 
-def decode_source(name: str, data: bytes | bytearray) -> Source:
-    if data.startswith(b"PK\x03\x04"):
-        raise error("this is a spreadsheet or another zip archive, not text", name)
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    encoding = "utf-16" if wide else "utf-8-sig"
+def decode_source(name: str, data: bytes) -> Source:
+    """UTF-8, unless a byte-order mark says UTF-16."""
     try:
-        return text_source(name, data.decode(encoding))
-    except UnicodeDecodeError:
-        source = text_source(name, data.decode(encoding, "replace"))
-        at = source.text.index("\ufffd")
-        message = "this is not UTF-8; save the file as UTF-8"
-        raise error(message, Span(source, at, at + 1)) from None
+        text, _ = webencodings.decode(data, "utf-8", "strict")
+    except UnicodeDecodeError as fault:
+        readable = fault.object[: fault.start].decode(fault.encoding)
+        raise _not_text(text_source(name, readable + "\ufffd"), -1) from None
+    return text_source(name, text)
 
 
 def text_source(name: str, text: str) -> Source:
@@ -79,9 +82,19 @@ def text_source(name: str, text: str) -> Source:
     plain = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     source = Source(name, plain)
     if (at := plain.find("\0")) >= 0:
-        message = "a NUL byte: this is a binary file, or UTF-16; save it as UTF-8"
-        raise error(message, Span(source, at, at + 1))
+        raise _not_text(source, at)
     return source
+
+
+def _not_text(source: Source, at: int) -> Error:
+    at %= len(source.text)
+    return error(
+        "this is not UTF-8 text; save the file as UTF-8",
+        Span(source, at, at + 1),
+        Note(
+            "UTF-16 needs a byte-order mark; a spreadsheet or other binary file cannot be read"
+        ),
+    )
 
 
 def ods_files(path: Path) -> list[Path]:

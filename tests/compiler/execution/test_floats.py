@@ -5,6 +5,7 @@ import pytest
 
 from odsgen.compiler.backend import object_code
 from odsgen.compiler.execution import Library, floats, routines
+from odsgen.compiler.execution.scalars import Float
 from tests.compiler.execution.kernels import HOST, entry, signature
 
 EVERY_HALF = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
@@ -40,6 +41,20 @@ def test_rounding_is_numpys():
 def test_formats_that_numpy_lacks(format, number, bits):
     assert format.to_bits(number) == bits
     assert float(format.from_bits(bits)) == pytest.approx(float(number), rel=2**-7)
+
+
+@pytest.mark.parametrize("format", [floats.HALF, floats.BFLOAT, floats.SINGLE])
+def test_an_array_is_rounded_once_as_a_single_number_is(format):
+    """Doubles next to ties, which a detour through a wider format would move onto them."""
+    scalar = Float("f", format, format.width // 8)
+    steps = np.random.default_rng(0).integers(0, 1 << 7, 200) + 0.5
+    ties = 1 + np.ldexp(steps, -format.layout.fraction_bits)
+    values = np.concatenate([ties, np.nextafter(ties, 0), -np.nextafter(ties, 2)])
+    stored = scalar.store(values)
+    assert stored.tobytes() == b"".join(map(scalar.encode, values.tolist()))
+    assert scalar.load(stored).tolist() == [scalar.decode(x.tobytes()) for x in stored]
+    with pytest.raises(ValueError, match="1e\\+300 is out of range"):
+        scalar.store(np.array([np.inf, 1e300]))
 
 
 def apply_routine(name, values, source, target, result_dtype, through=None):

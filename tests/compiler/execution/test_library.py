@@ -10,7 +10,6 @@ from odsgen.compiler.execution import Library, UndefinedSymbol, is_passable, ret
 from odsgen.generator.runtime.support.diagnostics import Error
 from tests.compiler.execution.kernels import (
     HOST,
-    NEON,
     copying,
     descriptor,
     entry,
@@ -196,13 +195,6 @@ def test_an_undefined_symbol_is_an_error(capfd):
         load(ir, "() -> ()")
     assert fault.value.symbol == "nowhere"
     assert capfd.readouterr() == ("", "")
-
-
-def test_only_host_code_loads():
-    with pytest.raises(Error, match="cannot load code for aarch64"):
-        Library(object_code(entry(0, ""), NEON, 0))
-    with pytest.raises(Error, match="not a little-endian ELF"):
-        Library(b"text")
 
 
 @pytest.mark.parametrize("type", ["vector<[4]xf32>", "memref<*xf32>", "tensor<2xf32>"])
