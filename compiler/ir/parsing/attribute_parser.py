@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
-from functools import partial
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from xdsl.context import Context
@@ -26,13 +24,11 @@ from xdsl.utils.exceptions import ParseError
 from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
 
 from odsgen.compiler.ir.faults import placed
-from odsgen.compiler.ir.parsing.elements_parser import ElementsParser
 from odsgen.compiler.ir.parsing.lexer import Token
-from odsgen.compiler.ir.parsing.raw_text import Aliases, end_of_body, on_one_line
+from odsgen.compiler.ir.parsing.symbol_parser import SymbolParser
 from odsgen.generator.runtime.attributes.attribute_printer import attribute_text
 from odsgen.generator.runtime.attributes.dense import unverified
-from odsgen.generator.runtime.attributes.verbatim import Alias, Verbatim, VerbatimType
-from odsgen.generator.runtime.ir.xdsl_internals import seek
+from odsgen.generator.runtime.attributes.verbatim import Alias, Verbatim
 from odsgen.generator.runtime.ops.structural_traits import is_xdsls
 from odsgen.generator.runtime.support.diagnostics import (
     Source,
@@ -62,7 +58,6 @@ def _bracketed(levels: int) -> str:
 
 
 _parameters = re.compile(rf"{_bracketed(3)}|(?!\s*[</])").match
-_mnemonic = re.compile(r"<\s*([A-Za-z_][\w$.]*)").match
 _mentions = re.compile(r"[!#][\w$.-]+").findall
 
 
@@ -73,14 +68,13 @@ class _Expansion(NamedTuple):
     characters: int
 
 
-class AttributeParser(ElementsParser):
+class AttributeParser(SymbolParser):
     def __init__(self, source: Source, context: Context) -> None:
         super().__init__(source, context)
         self._types: dict[str, TypeAttribute] = {}
         self._attributes: dict[str, Attribute] = {}
         self._function_types: dict[tuple[int, ...], FunctionType] = {}
         self._expansions: dict[str, _Expansion] = {}
-        self._aliases = Aliases()
         self._distinct: dict[int, Attribute] = {}
         self._depth = 0
         self._deepest = 0
@@ -243,63 +237,6 @@ class AttributeParser(ElementsParser):
         message = f"types and attributes nest more than {MAX_ATTRIBUTE_DEPTH} deep"
         raise error(message, self.span_of(token))
 
-    def _parse_symbol(self) -> Any:
-        """An alias, or a dialect's type or attribute."""
-        first = self.consume()
-        is_type = first.kind is _EXCLAMATION_IDENT
-        if self._is_alias(first):
-            if first.text not in self._aliases:
-                near = did_you_mean(first.text, self._aliases)
-                raise error(f"undefined symbol alias id '{first.text}'{near}")
-            return self._aliases[first.text].value
-        name = self._symbol_name(first)
-        find = self.ctx.get_optional_type if is_type else self.ctx.get_optional_attr
-        parse = partial(self.parse_dialect_symbol, first.text[1:], is_type)
-        if (known := find(name)) is None:
-            # Stock's importer marks nearly every op of LLVM IR with one of these.
-            is_annotation = not is_type and name.startswith("llvm.")
-            if not (self.ctx.allow_unregistered or is_annotation):
-                what = f"type '!{name}'" if is_type else f"attribute '#{name}'"
-                raise error(f"unknown {what}{self.suggestion(name)}")
-        elif not is_xdsls(known):
-            return parse()
-        symbol = self._verbatim_symbol(first)
-        end = first.start + len(symbol.text)
-        # xDSL's ops need its classes, which serve only where they keep everything.
-        with suppress(Exception) if self.ctx.allow_unregistered else nullcontext():
-            if known:
-                found = parse()
-                # It may have read a `: type` too.
-                text = (
-                    symbol.text + on_one_line(self.source.text[end : self.pos]).rstrip()
-                )
-                if (key := self._aliases.key(text)) == self._aliases.key(
-                    attribute_text(found)
-                ):
-                    aliases = self._aliases.named_in(text)
-                    vars(found)["_verbatim"] = Verbatim(text, key, None, aliases)
-                    return found
-        seek(self, end)
-        return symbol
-
-    def _is_alias(self, token: Token) -> bool:
-        return "." not in token.text and not self.source.text.startswith("<", token.end)
-
-    def _symbol_name(self, token: Token) -> str:
-        """`d.name`, of both `#d.name<...>` and `#d<name ...>`."""
-        if "." in token.text:
-            return token.text[1:]
-        mnemonic = _mnemonic(self.source.text, token.end)
-        return token.text[1:] + (f".{mnemonic[1]}" if mnemonic else "")
-
-    def _verbatim_symbol(self, first: Token) -> Verbatim:
-        has_body = self.source.text.startswith("<", first.end)
-        end = end_of_body(self.source, first.end) if has_body else first.end
-        text, aliases = self.source.text[first.start : end], self._aliases
-        kind = VerbatimType if first.kind is _EXCLAMATION_IDENT else Verbatim
-        name = self._symbol_name(first)
-        return kind(text, aliases.key(text), None, aliases.named_in(text), name)
-
     def parse_optional_dictionary_attr_dict(self) -> dict[str, Attribute]:
         entries: dict[str, Attribute] = {}
         if self.state.current_token.text == "{":
@@ -308,14 +245,18 @@ class AttributeParser(ElementsParser):
 
     def _add_entry(self, entries: dict[str, Attribute]) -> None:
         key = self.token
-        name = self.parse_optional_identifier_or_str_literal()
+        name = self.parse_optional_identifier() or self.parse_optional_name()
         if not name:
             self.raise_error("expected attribute name", key.span)
         if name in entries:
             message = f"duplicate key '{name}' in dictionary attribute"
             self.raise_error(message, key.span)
         valued = self.parse_optional_characters("=")
+        first = self.token
         entries[name] = self.parse_attribute() if valued else UnitAttr()
+        # MLIR lets a dialect's attribute that has no type be given one, and drops it.
+        if first.kind is _HASH_IDENT and self.parse_optional_characters(":"):
+            self.parse_type()
 
     def parse_optional_properties_dict(self) -> dict[str, Attribute]:
         if not self.parse_optional_characters("<"):
@@ -351,8 +292,3 @@ class AttributeParser(ElementsParser):
             raise error(f"this alias expands to more than {limit} MiB of text", place)
         self._expansions[name] = _Expansion(depth, len(text) + hidden)
         self._aliases[name] = Alias(len(self._aliases), name, value)
-
-    def _at_undefined_alias(self) -> bool:
-        token = self.token
-        is_alias = token.kind is _HASH_IDENT and self._is_alias(token)
-        return is_alias and token.text not in self._aliases

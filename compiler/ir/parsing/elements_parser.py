@@ -76,7 +76,8 @@ class ElementsParser(NumberParser):
             self.parse_characters(":", " and the type of the elements")
             type = self.parse_type()
         if not isinstance(type, TensorType | VectorType | MemRefType):
-            raise error(f"elements need a tensor, vector or memref type, not '{type}'")
+            message = f"elements need a ranked tensor, vector or memref, not '{type}'"
+            raise error(message)
         if DYNAMIC_INDEX in type.get_shape() and keyword != "dense_resource":
             raise error("elements literal type must have static shape")
         if isinstance(built := build(type), DenseIntOrFPElementsAttr):
@@ -136,8 +137,10 @@ class ElementsParser(NumberParser):
                 self._refuse(element[0], f"this is not a '{type.element_type}'")
             numbers += [self._number(literal, scalar) for literal in element]
         load = partial(dense.dense_elements, type, numbers)
-        is_huge_splat = not shape and dense.stored_bytes(type) > MAX_DENSE_BYTES
-        return load if is_huge_splat else load()
+        # Laid out, a splat of no elements loses its value, and a huge one fills memory.
+        is_splat = elements and not shape
+        fits = 0 < dense.stored_bytes(type) <= MAX_DENSE_BYTES
+        return load if is_splat and not fits else load()
 
     def _sparse(self, indices: _Listed, values: _Listed, type: Any) -> _Load:
         shape = type.get_shape()

@@ -98,7 +98,7 @@ class LocationParser(AttributeParser):
                 self.Delimiter.SQUARE, lambda: self.parse_location_body(depth + 1)
             )
             location = unverified(FusedLoc, ArrayAttr(parts), metadata)
-        elif (name := self.parse_optional_str_literal()) is None:
+        elif (name := self.parse_optional_name()) is None:
             self.raise_error("expected location instance")
         elif self.parse_optional_characters(":"):
             return self._parse_position_in(name)

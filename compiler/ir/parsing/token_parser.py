@@ -120,6 +120,17 @@ class TokenParser(ParserHooks, Parser):
         token = self.parse_optional_token(_STRING_LIT)
         return None if token is None else self.text_of_string(token)
 
+    def parse_optional_name(self) -> str | None:
+        """A string that need not be UTF-8, such as a file's name."""
+        data = (
+            self.parse_optional_bytes_literal()
+            if self.token.kind is Kind.BYTES_LIT
+            else None
+        )
+        if data is None:
+            return self.parse_optional_str_literal()
+        return data.decode(errors="surrogateescape")
+
     def text_of_string(self, token: Token) -> str:
         if "\\" in token.text:
             return token.kind.get_string_literal_value(token.span)

@@ -108,6 +108,8 @@ class ModulePrinter(AttributePrinter):
             self.write(" <")
             self.print_attr_dict(op.properties)
             self.write(">")
+        elif (opaque := vars(op).get("_opaque_properties")) is not None:
+            self.write(f" <{self._text_of(opaque)}>")
         self.print_regions(op.regions)
         hidden = (_UNREGISTERED_NAME,) if op.name == UnregisteredOp.name else ()
         self.print_op_attributes(op.attributes, reserved_attr_names=hidden)

@@ -181,6 +181,9 @@ class AttributePrinter(PrinterHooks, Printer):
     def print_float(self, value: float, type: AnyFloat) -> None:
         self.write(float_text(value, type))
 
+    def print_string_literal(self, string: str) -> None:
+        self.print_bytes_literal(string.encode(errors="surrogateescape"))
+
     def print_bytes_literal(self, bytestring: bytes) -> None:
         self.write(f'"{_ESCAPED.sub(_escape, bytestring).decode()}"')
 

@@ -31,6 +31,9 @@ sparse<> : tensor<2xf32>
 sparse<[[0]], ["a"]> : tensor<2x!u.text>
 dense<["a", "b\FF"]> : tensor<2x!u.text>
 dense<1.5> : tensor<100000x100000xf32>
+dense<1> : tensor<0xi8>
+{"\FF" = #arith.overflow<nsw> : i32}
+loc("caf\E9.c":1:2)
 dense_resource<__elided__> : tensor<4xf32>
 [distinct[4]<42 : i32>, distinct[2]<42 : i32>, distinct[4]<42 : i32>, distinct[0]<>]
 "text" : i32
@@ -86,6 +89,11 @@ def test_a_long_chain_of_unknown_attributes():
     chain = [f"#a{n + 1} = #u.pair<#a{n}, #a{n}>" for n in range(3000)]
     text = "\n".join(["#a0 = 0 : i8", *chain, with_attribute("#a3000")])
     assert opt(text, KEEP).splitlines()[1:3000] == chain[:-1]
+
+
+def test_properties_that_are_no_dictionary_and_an_alias_for_a_signature():
+    ops = [f'"u.op"() <{properties}> : !none' for properties in ("{}", "[1, 2]", "3")]
+    assert_unchanged("\n".join(["!none = () -> ()", *ops]), KEEP)
 
 
 def test_resources():
