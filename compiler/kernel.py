@@ -28,10 +28,7 @@ from odsgen.generator.runtime.support.diagnostics import did_you_mean, error
 from odsgen.generator.runtime.support.files import text_source
 
 if TYPE_CHECKING:
-    from odsgen.generator.runtime.rewriting.type_converter import (
-        MemRefPassing,
-        ResultPassing,
-    )
+    from odsgen.compiler.lowering.conventions import MemRefPassing, ResultPassing
 
 
 class Kernel:

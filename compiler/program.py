@@ -18,8 +18,8 @@ from odsgen.compiler.lowering import stages
 from odsgen.compiler.lowering.abi import conform_to_abi
 from odsgen.compiler.passes import canonicalize
 from odsgen.compiler.passes.environment import PassEnvironment
-from odsgen.compiler.passes.lanes import simulates_lanes
-from odsgen.compiler.passes.manager import check_input
+from odsgen.compiler.passes.input_checks import check_input
+from odsgen.compiler.passes.lanes.queries import simulates_lanes
 from odsgen.generated import func, llvm
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.support.diagnostics import did_you_mean, error

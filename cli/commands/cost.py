@@ -56,7 +56,7 @@ def command(
     """
     from odsgen.compiler.ir.context import Context
     from odsgen.compiler.passes.costs.report import report_costs
-    from odsgen.compiler.passes.manager import check_input
+    from odsgen.compiler.passes.input_checks import check_input
 
     context = Context(load_dialects(defs, include), allow_unregistered_dialect)
     module, env = read_module(read_input(file), context, target_options)

@@ -111,7 +111,8 @@ def command(
     from odsgen.compiler.ir import expectations
     from odsgen.compiler.ir.context import Context
     from odsgen.compiler.ir.printing.printer import print_module
-    from odsgen.compiler.passes.manager import check_input, run_passes
+    from odsgen.compiler.passes.input_checks import check_input
+    from odsgen.compiler.passes.manager import run_passes
 
     def transform(part: Source) -> str:
         module, env = read_module(part, context, target_options, convention, None)

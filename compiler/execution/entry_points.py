@@ -19,6 +19,7 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from odsgen.compiler.execution.signature import Signature, entry_symbol
 from odsgen.compiler.ir.argument_effects import written_arguments
+from odsgen.compiler.lowering.conventions import LLVMTypeConverter
 from odsgen.compiler.lowering.functions import BARE, own_machine
 from odsgen.compiler.lowering.memref_globals import MARK
 from odsgen.compiler.lowering.tall.buffers import is_tall
@@ -98,7 +99,7 @@ def add_entry(
 
 def _forgets_the_mark(function: Operation, converter: TypeConverter) -> bool:
     """Whether a memref that it returns comes without its allocated pointer."""
-    assert converter.memrefs is not None
+    assert isinstance(converter, LLVMTypeConverter)
     return converter.memrefs.carries_results or BARE in function.attributes
 
 

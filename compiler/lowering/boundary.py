@@ -7,14 +7,15 @@ from collections.abc import Iterator, Sequence
 from xdsl.dialects.builtin import FunctionType, IntegerType, MemRefType
 from xdsl.ir import Attribute, Block, SSAValue
 
+from odsgen.compiler.lowering.conventions import (
+    LLVMTypeConverter,
+    MemRefPassing,
+    ResultPassing,
+)
 from odsgen.compiler.lowering.widening import Attributes, dictionaries, extended
 from odsgen.generated import llvm
 from odsgen.generator.runtime.rewriting.conversion import Converting
-from odsgen.generator.runtime.rewriting.type_converter import (
-    MemRefPassing,
-    ResultPassing,
-    TypeConverter,
-)
+from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
 from odsgen.generator.runtime.support.diagnostics import error
 
 
@@ -27,9 +28,8 @@ class Boundary:
         results: ResultPassing | None = None,
     ) -> None:
         """By default the conventions are the converter's."""
+        assert isinstance(converter, LLVMTypeConverter)
         memrefs, results = memrefs or converter.memrefs, results or converter.results
-        assert memrefs is not None
-        assert results is not None
         self._converter = converter
         self.memrefs = memrefs
         self._results = results

@@ -1,9 +1,9 @@
-"""How memrefs and results cross a function's boundary. Each is a part of the type converter."""
+"""Calling conventions: how memrefs and results cross a function's boundary."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
 
 from xdsl.dialects.builtin import DYNAMIC_INDEX
 from xdsl.ir import Attribute, SSAValue
@@ -12,7 +12,76 @@ from odsgen.compiler.lowering.descriptors import ALIGNED, field_of, pack, positi
 from odsgen.generated import llvm
 from odsgen.generator.runtime.rewriting.conversion import Converting
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
+from odsgen.generator.runtime.targets import Description
 from odsgen.generator.runtime.types import type_functions as types
+
+
+class MemRefPassing(Protocol):
+    """How a memref crosses a function boundary. A descriptor is its form inside."""
+
+    carries_results: bool
+    """Whether a result also travels as an argument does, and not as its descriptor."""
+
+    def argument_types(
+        self, memref: Attribute, converter: TypeConverter
+    ) -> Sequence[Attribute]:
+        """The LLVM parameters that carry it. Raises ValueError where none can."""
+
+    def send(
+        self, descriptor: SSAValue, memref: Attribute, rewriter: Converting
+    ) -> Sequence[SSAValue]:
+        """The caller's side: the values for those parameters."""
+
+    def receive(
+        self, values: Sequence[SSAValue], memref: Attribute, rewriter: Converting
+    ) -> SSAValue:
+        """The callee's side: the descriptor again."""
+
+
+class ResultPassing(Protocol):
+    """How a function's results, already of LLVM's types, get back to its caller."""
+
+    def signature(
+        self, results: Sequence[Attribute]
+    ) -> tuple[Sequence[Attribute], Attribute | None]:
+        """The parameters to put before the function's own, and its return type."""
+
+    def give(
+        self,
+        values: Sequence[SSAValue],
+        extra: Sequence[SSAValue],
+        rewriter: Converting,
+    ) -> SSAValue | None:
+        """The callee's side: the value to return. `extra` holds those parameters."""
+
+    def prepare(
+        self, results: Sequence[Attribute], rewriter: Converting
+    ) -> Sequence[SSAValue]:
+        """The caller's side, before the call: the values for those parameters."""
+
+    def take(
+        self,
+        returned: SSAValue | None,
+        extra: Sequence[SSAValue],
+        results: Sequence[Attribute],
+        rewriter: Converting,
+    ) -> Sequence[SSAValue]:
+        """The caller's side, after the call: the results."""
+
+
+class LLVMTypeConverter(TypeConverter):
+    """A type converter with a calling convention; by default, stock MLIR's."""
+
+    def __init__(
+        self,
+        target: Description,
+        rules: Sequence[Callable[[Attribute], Attribute | None]],
+        memrefs: MemRefPassing | None = None,
+        results: ResultPassing | None = None,
+    ) -> None:
+        super().__init__(target, rules)
+        self.memrefs: MemRefPassing = memrefs or Descriptors()
+        self.results: ResultPassing = results or StructResults()
 
 
 class Descriptors:

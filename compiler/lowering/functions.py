@@ -19,7 +19,7 @@ from odsgen.compiler.lowering.widening import (
     attributes_at,
     dictionaries,
 )
-from odsgen.compiler.passes.lanes import is_gpu
+from odsgen.compiler.passes.lanes.queries import is_gpu
 from odsgen.generated import func, llvm
 from odsgen.generator.runtime.ir import casts, symbols
 from odsgen.generator.runtime.ir.locations import place_of

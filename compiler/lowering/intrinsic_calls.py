@@ -13,7 +13,7 @@ from odsgen.generator.runtime.expressions.constants import Constant
 from odsgen.generator.runtime.expressions.scope import applies, clause_value, scope_of
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import erase, replace_uses, walk
-from odsgen.generator.runtime.ops.definition import Definition
+from odsgen.generator.runtime.ops.definition import definition_of
 from odsgen.generator.runtime.ops.immediates import immediate
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter, flatten
 from odsgen.generator.runtime.rewriting.type_converter import CONVERTER, TypeConverter
@@ -31,7 +31,7 @@ class Call(NamedTuple):
 
 def call_of(op: Operation, converter: TypeConverter) -> Call | None:
     """None where the op is no call of an intrinsic."""
-    definition: Definition | None = getattr(op, "_definition", None)
+    definition = definition_of(op)
     if definition is None or not definition.spec.intrinsics:
         return None
     scope = scope_of(op)

@@ -16,6 +16,7 @@ from odsgen.generator.runtime.expressions.scope import Scope, operation
 from odsgen.generator.runtime.ir import casts
 from odsgen.generator.runtime.ir.walk import detach, erase, replace_uses, walk
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of, set_name
+from odsgen.generator.runtime.ops.definition import Replacement
 from odsgen.generator.runtime.ops.interfaces import bound
 from odsgen.generator.runtime.ops.memory_effects import PURE, effects_of
 from odsgen.generator.runtime.ops.structural_traits import traits_of
@@ -36,7 +37,7 @@ from odsgen.generator.runtime.types import type_functions as types
 STEPS_FOR_EACH_OP = 100
 _STEPS_ANYWAY = 20_000
 
-Outcome = tuple[Rule, Sequence[SSAValue]] | None
+Outcome = tuple[Replacement, Sequence[SSAValue]] | None
 _BY_CASTS = Rule("fold", lambda op: None, name="the folding of casts")
 
 

@@ -12,12 +12,12 @@ from odsgen.compiler.ir.context import Context
 from odsgen.compiler.target import Target, no_target
 
 if TYPE_CHECKING:
-    from odsgen.compiler.passes.costs.estimates import Estimates
-    from odsgen.generator.runtime.rewriting.type_converter import (
+    from odsgen.compiler.lowering.conventions import (
+        LLVMTypeConverter,
         MemRefPassing,
         ResultPassing,
-        TypeConverter,
     )
+    from odsgen.compiler.passes.costs.estimates import Estimates
 
 TypeRules = Sequence[Callable[[Attribute], Attribute | None]]
 
@@ -58,17 +58,11 @@ class PassEnvironment:
             return None
         from odsgen.compiler.passes.costs.estimates import Estimates
 
-        return Estimates(self)
+        return Estimates(self.converter, self.context)
 
     @cached_property
-    def converter(self) -> TypeConverter:
-        from odsgen.compiler.lowering import conventions
-        from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
+    def converter(self) -> LLVMTypeConverter:
+        from odsgen.compiler.lowering.conventions import LLVMTypeConverter
 
-        defined = [rule.__call__ for rule in self.context.type_rules()]
-        return TypeConverter(
-            self.target,
-            [*self._type_rules, *defined],
-            self._memrefs or conventions.Descriptors(),
-            self._results or conventions.StructResults(),
-        )
+        rules = [*self._type_rules, *(r.__call__ for r in self.context.type_rules())]
+        return LLVMTypeConverter(self.target, rules, self._memrefs, self._results)

@@ -18,17 +18,17 @@ def run_on_each_target(
 ) -> None:
     """No call of `work` sees the body of an inner module that has a target of its own."""
     parts = inner_modules(module)
-    setups = {module: env}
+    environments = {module: env}
     for part in parts:
-        around = next(setups[op] for op in _ancestors(part) if op in setups)
-        setups[part] = around.of_inner(part)
+        around = next(environments[op] for op in _ancestors(part) if op in environments)
+        environments[part] = around.of_inner(part)
     bodies = {part: list(part.regions[0].blocks) for part in parts}
     for part, blocks in bodies.items():
         for block in blocks:
             part.regions[0].detach_block(block)
     faults: list[Diagnostic] = []
     # Outermost first, so a body is put back only when all around it is done.
-    for part, own in setups.items():
+    for part, own in environments.items():
         if part in bodies:
             part.regions[0].add_block(bodies[part])
         try:

@@ -27,7 +27,7 @@ from odsgen.compiler.lowering.widening import (
     extension,
 )
 from odsgen.compiler.passes.environment import PassEnvironment
-from odsgen.compiler.passes.manager import check_input
+from odsgen.compiler.passes.input_checks import check_input
 from odsgen.compiler.program import Program
 from odsgen.generated import func, llvm, memref
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter

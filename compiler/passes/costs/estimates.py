@@ -11,18 +11,19 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.compiler.lowering.stages import conversion_to_llvm
-from odsgen.compiler.passes.environment import PassEnvironment
+from odsgen.compiler.ir.context import Context
+from odsgen.compiler.lowering.legality import conversion_to_llvm
 from odsgen.generated import func, prelude
 from odsgen.generator.runtime.expressions.constants import constant_attribute
 from odsgen.generator.runtime.expressions.scope import scope_of
 from odsgen.generator.runtime.ir import casts
 from odsgen.generator.runtime.ir.walk import erase
+from odsgen.generator.runtime.ops.definition import Replacement
 from odsgen.generator.runtime.ops.interfaces import behind
 from odsgen.generator.runtime.ops.memory_effects import CHANGES, effects_of
 from odsgen.generator.runtime.rewriting.conversion import Converting, can_lower
-from odsgen.generator.runtime.rewriting.rules import Lowering, Retype, attempt
-from odsgen.generator.runtime.rewriting.type_converter import CONVERTER
+from odsgen.generator.runtime.rewriting.rules import Retype, attempt
+from odsgen.generator.runtime.rewriting.type_converter import CONVERTER, TypeConverter
 from odsgen.generator.runtime.support.diagnostics import Error
 from odsgen.generator.runtime.support.environment import (
     INDEX_BITS,
@@ -46,10 +47,11 @@ ESTIMATES: ContextVar[Estimates | None] = ContextVar("estimates", default=None)
 class Estimates:
     """The `vector` model of one target, with the rules of one context."""
 
-    def __init__(self, env: PassEnvironment) -> None:
-        self._env = env
-        self._model = cost_model(env.target, MODEL)
-        self._ways: dict[Any, Priced[Lowering]] = {}
+    def __init__(self, converter: TypeConverter, context: Context) -> None:
+        self.converter = converter
+        self._context = context
+        self._model = cost_model(converter.target, MODEL)
+        self._ways: dict[Any, Priced[Replacement]] = {}
         self._open: list[str] = []
 
     @staticmethod
@@ -61,7 +63,7 @@ class Estimates:
 
     @contextmanager
     def in_force(self) -> Iterator[None]:
-        converter = self._env.converter
+        converter = self.converter
         with (
             using(ESTIMATES, self),
             using(TARGET, converter.target),
@@ -88,8 +90,8 @@ class Estimates:
         return self.cheapest(ways)[1] if ways else None
 
     def in_order(
-        self, op: Operation, clauses: Sequence[Lowering]
-    ) -> Sequence[Lowering]:
+        self, op: Operation, clauses: Sequence[Replacement]
+    ) -> Sequence[Replacement]:
         """An op's own clauses, with the cheapest of those that apply first."""
         if op.regions or op.successors or sum(_may_apply(c, op) for c in clauses) < 2:
             return clauses
@@ -101,8 +103,8 @@ class Estimates:
         return [*clauses[:at], best, *(c for c in clauses[at:] if c is not best)]
 
     def _priced(
-        self, op: Operation, clauses: Sequence[Lowering] | None
-    ) -> Priced[Lowering]:
+        self, op: Operation, clauses: Sequence[Replacement] | None
+    ) -> Priced[Replacement]:
         key = (clauses is None, *_signature(op))
         if key not in self._ways:
             if self._open.count(op.name) > 2:
@@ -116,9 +118,9 @@ class Estimates:
         return self._ways[key]
 
     def _trials(
-        self, op: Operation, clauses: Sequence[Lowering] | None
-    ) -> Priced[Lowering]:
-        conversion = conversion_to_llvm(self._env)
+        self, op: Operation, clauses: Sequence[Replacement] | None
+    ) -> Priced[Replacement]:
+        conversion = conversion_to_llvm(self.converter, self._context)
         is_choice = clauses is not None
         if clauses is None:
             for rule in conversion.rules_for(op):
@@ -130,19 +132,21 @@ class Estimates:
             return ()
         return [(c, self._price(op, c, rewriter)) for c, rewriter in applying]
 
-    def _attempt(self, op: Operation, rule: Lowering) -> Converting | None:
-        rewriter = Converting(op, conversion_to_llvm(self._env))
+    def _attempt(self, op: Operation, rule: Replacement) -> Converting | None:
+        rewriter = Converting(op, conversion_to_llvm(self.converter, self._context))
         try:
             if attempt(rule, rewriter) is None:
                 return None
         except Error:
             # If it is ever the op's real lowering, that reports the fault.
             return None
-        is_allowed = all(can_lower(new, self._env.target) for new in rewriter.created)
+        is_allowed = all(
+            can_lower(new, self.converter.target) for new in rewriter.created
+        )
         return rewriter if is_allowed else None
 
     def _price(
-        self, op: Operation, rule: Lowering, rewriter: Converting
+        self, op: Operation, rule: Replacement, rewriter: Converting
     ) -> float | None:
         """What a model says of a native op, it says of the op's intrinsic."""
         if isinstance(rule, Retype):
@@ -157,7 +161,7 @@ def _constant_behind(value: SSAValue) -> SSAValue | None:
     return source if constant_attribute(source) is not None else None
 
 
-def _may_apply(clause: Lowering, op: Operation) -> bool:
+def _may_apply(clause: Replacement, op: Operation) -> bool:
     """By its guard alone, which is far quicker than a trial."""
     try:
         return clause.guard is None or bool(clause.guard(scope_of(op)))

@@ -12,6 +12,7 @@ from odsgen.compiler.passes.costs.tables import CostTable
 from odsgen.generated import prelude
 from odsgen.generator.runtime.expressions import constants
 from odsgen.generator.runtime.expressions.scope import applies, scope_of
+from odsgen.generator.runtime.ops.definition import definition_of
 from odsgen.generator.runtime.ops.interfaces import behind
 from odsgen.generator.runtime.support.environment import Unknown
 from odsgen.generator.runtime.targets import Description
@@ -78,7 +79,7 @@ def instruction_of(op: Operation) -> str | None:
     if op.name == "llvm.call_intrinsic":
         name = str(scope_of(op).intrin)
         return name if name.startswith("llvm.") else None
-    definition = getattr(op, "_definition", None)
+    definition = definition_of(op)
     if definition and (definition.spec.is_raw or op.name.startswith("llvm.")):
         for intrinsic in definition.spec.intrinsics:
             if applies(op, intrinsic.when):

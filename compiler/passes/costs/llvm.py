@@ -46,8 +46,9 @@ def _cost(op: Operation, target: Target) -> float | None:
         return _BRANCH + len(op.operands)
     if (name := instruction_of(op)) is None:
         estimates = ESTIMATES.get()
-        if estimates is None or estimates._env.target is not target:
-            estimates = Estimates(PassEnvironment(target, Context(IMPORTED.values())))
+        if estimates is None or estimates.converter.target is not target:
+            env = PassEnvironment(target, Context(IMPORTED.values()))
+            estimates = Estimates(env.converter, env.context)
         return estimates.of_lowering(op)
     table = cost_table(target._architecture, target.get("cpu"), target._features)
     if table is None or unmet(op, target):

@@ -65,7 +65,7 @@ def report_costs(module: Operation, env: PassEnvironment, name: str) -> Report:
 
     def add(part: Operation, own: PassEnvironment) -> None:
         model = cost_model(own.target, name)
-        with Estimates(own).in_force():
+        with Estimates(own.converter, own.context).in_force():
             for op in walk(part)[1:]:
                 if (cost := model(op)) is None:
                     lacking.setdefault(op_name(op), []).append(op)

@@ -17,7 +17,8 @@ from odsgen.compiler.lowering.descriptors import (
     filled,
     with_operands,
 )
-from odsgen.compiler.passes.lanes import fragments, is_gpu, routines, simulates_lanes
+from odsgen.compiler.passes.lanes import fragments, routines
+from odsgen.compiler.passes.lanes.queries import is_gpu, simulates_lanes
 from odsgen.generated import gpu, llvm, vector, xegpu
 from odsgen.generator.runtime.rewriting.conversion import Converting
 from odsgen.generator.runtime.support.diagnostics import Note, error

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from xdsl.ir import Block, Operation
 
-from odsgen.compiler.passes.lanes import has_trait, is_uniform_type
+from odsgen.compiler.passes.lanes.queries import has_trait, is_uniform_type
 from odsgen.compiler.passes.lanes.uniformity import (
     Frame,
     Reason,
@@ -16,6 +16,7 @@ from odsgen.compiler.passes.lanes.uniformity import (
 from odsgen.generated import prelude
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import op_name, walk
+from odsgen.generator.runtime.ops.definition import definition_of
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Note
 
 _MOST_NOTES = 8
@@ -52,7 +53,7 @@ def _faults(frame: Frame) -> Iterator[tuple[Operation, str, Reason]]:
 
 
 def _operand(op: Operation, value: object) -> str:
-    definition = getattr(op, "_definition", None)
+    definition = definition_of(op)
     parts = definition.parts(op).values if definition else {}
     name = next((name for name, values in parts.items() if value in values), None)
     return f"`{name}`" if name else "this operand"

@@ -14,11 +14,12 @@ from xdsl.ir import Operation, SSAValue
 
 from odsgen.compiler.ir.flow import branch_flow, defined_by_regions, region_flow
 from odsgen.compiler.passes.environment import PassEnvironment
-from odsgen.compiler.passes.lanes import fragments, has_trait
+from odsgen.compiler.passes.input_checks import check_input
+from odsgen.compiler.passes.lanes import fragments
 from odsgen.compiler.passes.lanes.calls import Calls
 from odsgen.compiler.passes.lanes.fragments import Shares
+from odsgen.compiler.passes.lanes.queries import has_trait
 from odsgen.compiler.passes.lanes.retyping import deal_out, returns_of
-from odsgen.compiler.passes.manager import check_input
 from odsgen.generated import arith, func, prelude, vector, xegpu
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import op_name, walk

@@ -9,10 +9,10 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.traits import MemoryEffectKind, get_effects
 
 from odsgen.compiler.passes.environment import PassEnvironment
-from odsgen.compiler.passes.lanes import may_vary
 from odsgen.compiler.passes.lanes.calls import Calls, has_body
 from odsgen.compiler.passes.lanes.checks import notes
 from odsgen.compiler.passes.lanes.fragments import Moved
+from odsgen.compiler.passes.lanes.queries import may_vary
 from odsgen.compiler.passes.lanes.uniformity import Uniformity
 from odsgen.generated import arith, func, llvm, lockstep, scf, xegpu
 from odsgen.generator.runtime.ir import casts

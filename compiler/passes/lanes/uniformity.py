@@ -12,9 +12,10 @@ from typing import NamedTuple
 from xdsl.ir import Block, BlockArgument, Operation, Region, SSAValue
 
 from odsgen.compiler.ir.flow import Flow, branch_flow, may_point, region_flow
-from odsgen.compiler.passes.lanes import has_trait, is_uniform_type, stack
+from odsgen.compiler.passes.lanes import stack
 from odsgen.compiler.passes.lanes.branches import Branches
 from odsgen.compiler.passes.lanes.calls import Calls
+from odsgen.compiler.passes.lanes.queries import has_trait, is_uniform_type
 from odsgen.generated import prelude
 from odsgen.generator.runtime.ir.walk import op_name, walk
 from odsgen.generator.runtime.ops.structural_traits import traits_of

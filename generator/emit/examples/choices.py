@@ -12,6 +12,7 @@ from xdsl.utils.exceptions import VerifyException
 from odsgen.generator.emit.examples.samples import Samples
 from odsgen.generator.model.definitions import Attr, Op, Slot
 from odsgen.generator.runtime.expressions.scope import Parts, Scope
+from odsgen.generator.runtime.ops.definition import Definition
 from odsgen.generator.runtime.support.environment import Unknown
 
 COUNTS = {"": [1], "?": [1, 0], "...": [1, 0, 2, 3]}
@@ -33,7 +34,7 @@ class Choices:
 
     def fill(self, op: Op, parts: Parts) -> None:
         """The generics, then each type and attribute once what it depends on is there."""
-        assert parts.definition is not None
+        assert isinstance(parts.definition, Definition)
         signature = parts.definition.signatures[0]
         table = signature.overloads
         row = self.at(op, "[]").pick(table.rows) if table else {}
@@ -64,7 +65,7 @@ class Choices:
             raise Unknown(pending[0].name)
 
     def _attribute(self, op: Op, attr: Attr, parts: Parts) -> None:
-        assert parts.definition is not None
+        assert isinstance(parts.definition, Definition)
         value = self.at(op, attr.name).attribute(attr, Scope(parts))
         stored = parts.definition.attributes[attr.name].store("", value)
         if stored is not None:

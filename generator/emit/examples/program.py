@@ -21,6 +21,7 @@ from odsgen.generator.runtime.attributes.attribute_printer import AttributePrint
 from odsgen.generator.runtime.bases.operation import GenericOp
 from odsgen.generator.runtime.expressions.scope import Parts, Scope
 from odsgen.generator.runtime.ops import builder, segments
+from odsgen.generator.runtime.ops.definition import Definition
 from odsgen.generator.runtime.support.diagnostics import Error
 from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown
 from odsgen.generator.runtime.support.python_names import field_name
@@ -174,7 +175,7 @@ class Program:
         return Region(block)
 
     def _block(self, op: Op, region: model.Region, parts: Parts) -> Block:
-        assert parts.definition is not None
+        assert isinstance(parts.definition, Definition)
         block, signature = Block(), parts.definition.signatures[0]
         declared = parts.definition.spec.regions[op.regions.index(region)].arguments
         for slot, argument in zip(region.arguments or (), declared or (), strict=True):

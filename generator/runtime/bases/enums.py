@@ -6,11 +6,12 @@ import enum
 import re
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from xdsl.dialects.builtin import IntegerAttr, i32
+from xdsl.dialects.builtin import IntegerAttr, IntegerType, i32
 from xdsl.ir import Attribute, Data, OpaqueSyntaxAttribute
 
+from odsgen.generator.runtime.fields.declarations import Attr
 from odsgen.generator.runtime.fields.kinds import Kind
 from odsgen.generator.runtime.formats.grammar import is_bracketed
 from odsgen.generator.runtime.ir.xdsl_internals import peek, seek
@@ -73,7 +74,7 @@ class EnumKind(Kind):
         self._format_text = format
         self._is_flags = issubclass(cases, enum.Flag)
         self._attribute_name = storage[1:] if storage.startswith("#") else None
-        self._integer: Any = scalar_named(storage) or i32
+        self._integer = cast("IntegerType", scalar_named(storage) or i32)
         self._separator = separator or (", " if self._attribute_name else "|")
         self._quoted = quoted
         self._by_spelling = {
@@ -137,14 +138,10 @@ class EnumKind(Kind):
 
     @cached_property
     def format(self) -> ParameterFormat:
-        from odsgen.generator.runtime.bases.parametric import AttributeSpec
-        from odsgen.generator.runtime.fields.declarations import Attr
         from odsgen.generator.runtime.formats.parameter_format import ParameterFormat
 
-        spec = AttributeSpec(
-            [Attr("value", _BareCases(self))], format=self._format_text
-        )
-        return ParameterFormat("", f"#{self._attribute_name}", spec)
+        value = Attr("value", _BareCases(self))
+        return ParameterFormat(f"#{self._attribute_name}", [value], self._format_text)
 
     def holds(self, attribute: Attribute) -> bool:
         if (
@@ -194,6 +191,12 @@ class EnumKind(Kind):
                 return self.store(self.attribute_class.parse_parameter(parser))
         case = self._parse_cases(parser)
         return None if case is None else self.store(case)
+
+    def explain_mismatch(self, parser: AttrParser) -> None:
+        self.expect_cases(parser)
+
+    def integer_type(self) -> Attribute:
+        return self._integer
 
     def expect_cases(self, parser: AttrParser) -> Any:
         case = self._parse_cases(parser)

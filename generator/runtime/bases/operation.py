@@ -13,7 +13,7 @@ from xdsl.traits import OpTrait
 from odsgen.generator.runtime.expressions.externs import blame_on
 from odsgen.generator.runtime.ops import builder, interfaces, verifier
 from odsgen.generator.runtime.ops.definition import Definition, Intrinsic, Spec, raw
-from odsgen.generator.runtime.ops.traits import DeclaredEffects
+from odsgen.generator.runtime.ops.traits import STRUCTURAL, DeclaredEffects
 from odsgen.generator.runtime.rewriting.xdsl_patterns import bridge_traits
 from odsgen.generator.runtime.support.diagnostics import Error
 from odsgen.generator.runtime.support.python_names import field_name
@@ -201,7 +201,7 @@ class GenericOp(Operation, metaclass=_OpType):
     def verify_(self) -> None:
         self.verify_local()
         for trait in self._definition.spec.traits:
-            if isinstance(trait, verifier.STRUCTURAL):
+            if isinstance(trait, STRUCTURAL):
                 trait.verify(self)
 
     def verify_local(self) -> None:

@@ -18,6 +18,7 @@ from xdsl.traits import OpTrait
 from odsgen.generator.runtime.expressions.scope import scope_with
 from odsgen.generator.runtime.fields.declarations import Attr, Check, Formula
 from odsgen.generator.runtime.formats.grammar import is_bracketed
+from odsgen.generator.runtime.ops.traits import ShortNested
 from odsgen.generator.runtime.support.python_names import field_name
 
 if TYPE_CHECKING:
@@ -44,7 +45,6 @@ class AttributeSpec(NamedTuple):
 
 class _Definition:
     def __init__(self, owner: type[DialectAttribute]) -> None:
-        self.name = owner.name
         self.title = ("!" if issubclass(owner, TypeAttribute) else "#") + owner.name
         self.spec = owner._define()
 
@@ -52,7 +52,11 @@ class _Definition:
     def format(self) -> ParameterFormat:
         from odsgen.generator.runtime.formats.parameter_format import ParameterFormat
 
-        return ParameterFormat(self.name, self.title, self.spec)
+        spec = self.spec
+        is_short = any(isinstance(trait, ShortNested) for trait in spec.traits)
+        return ParameterFormat(
+            self.title, spec.parameters, spec.format, spec.directives, is_short
+        )
 
 
 class DialectAttribute(ParametrizedAttribute):

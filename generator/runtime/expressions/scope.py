@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
@@ -14,8 +14,15 @@ from odsgen.generator.runtime.support.diagnostics import error
 from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown
 from odsgen.generator.runtime.support.python_names import field_name
 
-if TYPE_CHECKING:
-    from odsgen.generator.runtime.ops.definition import Definition
+
+class Namespace(Protocol):
+    """The names that an op's expressions can use. Its definition supplies them."""
+
+    name: str
+    is_raw: bool
+
+    @property
+    def readers(self) -> Mapping[str, Callable[[Parts], Any]]: ...
 
 
 class Parts:
@@ -25,7 +32,7 @@ class Parts:
 
     def __init__(
         self,
-        definition: Definition | None,
+        definition: Namespace | None,
         attributes: dict[str, Attribute],
         op: Operation | None = None,
     ) -> None:
@@ -93,7 +100,7 @@ def operation(scope: Scope) -> Operation:
 def native_only(scope: Scope) -> None:
     """Comes before a question that a raw op's types cannot answer."""
     definition = scope._parts and scope._parts.definition
-    if definition and definition.spec.is_raw:
+    if definition and definition.is_raw:
         raise Unknown("a raw op has only LLVM's types")
 
 

@@ -54,6 +54,13 @@ class Kind:
     def print(self, printer: Printer, attribute: Any) -> None:
         printer.print_attribute(attribute)
 
+    def explain_mismatch(self, parser: AttrParser) -> None:
+        """Where `parse` found nothing, it may raise a better error than "expected"."""
+
+    def integer_type(self) -> Attribute | None:
+        """For an enum, the type that holds the number of a case."""
+        return None
+
     def wrap(self, value: Any) -> Attribute:
         """`value` as an attribute, whether it is one already or a Python value."""
         return value if isinstance(value, Attribute) else self.store(value)

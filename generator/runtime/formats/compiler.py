@@ -29,7 +29,7 @@ class Compiler:
         self.owner = owner
         self.attributes = attributes
         self._directives = directives
-        self.crowded_groups: list[Group] = []
+        self.groups_with_unanchored: list[Group] = []
         """Those with an attribute beside their anchor, which MLIR's printers may lose."""
         self._space = True
         self._after_punctuation = False
@@ -96,7 +96,7 @@ class Compiler:
         anchor = [*then, *otherwise][at]
         group = Group(then, otherwise, anchor)
         if set(group.attributes()).difference(anchor.attributes()):
-            self.crowded_groups.append(group)
+            self.groups_with_unanchored.append(group)
         return group
 
     def _clause(self, nodes: Sequence[Node]) -> list[Element]:

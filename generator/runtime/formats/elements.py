@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import Attribute
 
-from odsgen.generator.runtime.bases.enums import EnumKind
 from odsgen.generator.runtime.expressions.externs import Extern
 from odsgen.generator.runtime.expressions.scope import Parts
 from odsgen.generator.runtime.fields import kinds, list_kinds
 from odsgen.generator.runtime.fields.declarations import Attr
-from odsgen.generator.runtime.formats.spacing import print_apart
+from odsgen.generator.runtime.formats.spacing import would_join
 from odsgen.generator.runtime.ir.xdsl_internals import parse_optional_x, peek
 
 if TYPE_CHECKING:
@@ -161,8 +160,7 @@ class AttributeVariable(Element):
         return start == "{" and is_general and not may_be_dictionary
 
     def fail(self, parser: Parser) -> None:
-        if isinstance(self.kind, EnumKind):
-            self.kind.expect_cases(parser)
+        self.kind.explain_mismatch(parser)
         super().fail(parser)
 
     def may_be_absent(self) -> bool:
@@ -200,6 +198,19 @@ class Flag(AttributeVariable):
 
     def print(self, printer: Printer, state: State) -> None:
         pass
+
+
+def print_apart(elements: Iterable[Element], printer: Printer, state: State) -> None:
+    """With a space between tokens that would join. Only our own printers can tell."""
+    pieces: list[str] = getattr(printer, "_pieces", [])
+    if state.first_piece is None:
+        state.first_piece = len(pieces)
+    for element in elements:
+        at = len(pieces)
+        element.print(printer, state)
+        if not element.lead and len(pieces) > at:
+            if would_join(pieces, at, state.first_piece):
+                pieces.insert(at, " ")
 
 
 def parse_branch(elements: Sequence[Element], parser: Parser, state: State) -> None:

@@ -22,9 +22,9 @@ from odsgen.generator.runtime.formats.elements import (
     Parser,
     State,
     Whitespace,
+    print_apart,
 )
 from odsgen.generator.runtime.formats.grammar import Node, descendants, parse_format
-from odsgen.generator.runtime.formats.spacing import print_apart
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of, successors_of
 from odsgen.generator.runtime.ops import builder
 from odsgen.generator.runtime.support.diagnostics import plural
@@ -166,7 +166,7 @@ class OpFormat(Compiler):
                 "*successors": successors_of(op),
             }
             state.types |= {"*operands": op.operand_types, "*results": op.result_types}
-        for group in self.crowded_groups:
+        for group in self.groups_with_unanchored:
             state.unprinted += group.unprinted(state)
         print_apart(self._elements, printer, state)
 

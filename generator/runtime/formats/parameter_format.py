@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import Attribute, TypeAttribute
 
+from odsgen.generator.runtime.expressions.externs import Extern
 from odsgen.generator.runtime.fields import kinds, list_kinds
+from odsgen.generator.runtime.fields.declarations import Attr
 from odsgen.generator.runtime.formats.compiler import Compiler
 from odsgen.generator.runtime.formats.elements import (
     AttributeVariable,
@@ -17,17 +19,14 @@ from odsgen.generator.runtime.formats.elements import (
     Parser,
     State,
     Whitespace,
+    print_apart,
 )
 from odsgen.generator.runtime.formats.grammar import Node, parse_format
-from odsgen.generator.runtime.formats.spacing import print_apart
 from odsgen.generator.runtime.ir.xdsl_internals import peek, seek
-from odsgen.generator.runtime.ops.traits import ShortNested
 from odsgen.generator.runtime.support.diagnostics import did_you_mean
 
 if TYPE_CHECKING:
     from xdsl.printer import Printer
-
-    from odsgen.generator.runtime.bases.parametric import AttributeSpec
 
 _KEY = re.compile(r"[A-Za-z_]\w*\s*=")
 
@@ -156,18 +155,22 @@ class ShortType(kinds.OfType):
 
 
 class ParameterFormat(Compiler):
-    def __init__(self, name: str, title: str, spec: AttributeSpec) -> None:
+    def __init__(
+        self,
+        title: str,
+        parameters: Sequence[Attr],
+        text: str | None,
+        directives: Mapping[str, Extern] | None = None,
+        is_short_nested: bool = False,
+    ) -> None:
+        """`title` is the name with its `!` or `#`. Without `text` it has the default format."""
         super().__init__(
-            title, {attr.name: attr for attr in spec.parameters}, spec.directives
+            title, {attr.name: attr for attr in parameters}, directives or {}
         )
-        is_short = any(isinstance(trait, ShortNested) for trait in spec.traits)
-        self._short = ShortType(name.partition(".")[0]) if is_short else None
-        required = any(attr.required for attr in spec.parameters)
-        text = (
-            default_format(bool(spec.parameters), required)
-            if spec.format is None
-            else spec.format
-        )
+        dialect = title[1:].partition(".")[0]
+        self._short = ShortType(dialect) if is_short_nested else None
+        if text is None:
+            text = default_format(bool(parameters), any(p.required for p in parameters))
         self._elements = self.sequence(parse_format(text))
         self._may_be_bare = all(
             isinstance(e, Group | Whitespace) for e in self._elements

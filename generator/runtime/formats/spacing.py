@@ -1,15 +1,8 @@
-"""Puts in a space where a format asks for none, but two tokens would be read as one."""
+"""Finds where a format asks for no space, but two tokens would be read as one."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from xdsl.printer import Printer
-
-    from odsgen.generator.runtime.formats.elements import Element, State
 
 # The end of what was printed, a NUL, and the next character.
 _JOINED = re.compile(
@@ -24,20 +17,8 @@ _HEXADECIMAL = re.compile(r"(?<![\d.])0x\0[0-9A-Fa-f]")
 _REACH = 8
 
 
-def print_apart(elements: Iterable[Element], printer: Printer, state: State) -> None:
-    """Only our own printers can look back at their text."""
-    pieces: list[str] = getattr(printer, "_pieces", [])
-    if state.first_piece is None:
-        state.first_piece = len(pieces)
-    for element in elements:
-        at = len(pieces)
-        element.print(printer, state)
-        if not element.lead and len(pieces) > at:
-            if _would_join(pieces, at, state.first_piece):
-                pieces.insert(at, " ")
-
-
-def _would_join(pieces: list[str], at: int, first: int) -> bool:
+def would_join(pieces: list[str], at: int, first: int) -> bool:
+    """Whether piece `at` joins the one before. The format's text starts at `first`."""
     head = next(filter(None, pieces[at : at + _REACH]), " ")[0]
     if head in " \n()[]{},>":
         return False

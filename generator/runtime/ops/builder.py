@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from xdsl.dialects.builtin import UNKNOWN_LOC
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
@@ -13,20 +13,27 @@ from odsgen.generator.runtime.expressions.constants import Constant, make_attrib
 from odsgen.generator.runtime.expressions.scope import Parts, Scope
 from odsgen.generator.runtime.fields.declarations import Attr, RegionSlot, Slot
 from odsgen.generator.runtime.ops import segments, verifier
+from odsgen.generator.runtime.ops.definition import Definition, ParentDialect
 from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown
 from odsgen.generator.runtime.support.python_names import field_name
 from odsgen.generator.runtime.types.type_sets import TypeSet
 
-if TYPE_CHECKING:
-    from odsgen.generator.runtime.ops.definition import Definition
-    from odsgen.generator.runtime.rewriting.rewriter import Rewriter
+
+class Materializer(Protocol):
+    """What a rewriter adds to building an op: casts, and ops for constant operands."""
+
+    def adapt(self, definition: Definition, parts: Parts) -> None: ...
+
+    def constant(
+        self, value: Any, type: Attribute, near: ParentDialect
+    ) -> SSAValue: ...
 
 
 def construct(
     op: Operation,
     definition: Definition,
     fields: Mapping[str, Any],
-    rewriter: Rewriter | None = None,
+    rewriter: Materializer | None = None,
 ) -> None:
     """Initialise `op`. `fields` goes by Python names; a result's field is its type."""
     spec = definition.spec
@@ -38,7 +45,9 @@ def construct(
         if (stored := attr.store(definition.name, given)) is not None:
             parts.attributes[attr.name] = stored
     for slot in spec.operands:
-        _take_operand(slot, fields.get(field_name(slot.name)), parts, rewriter)
+        _take_operand(
+            definition.name, slot, fields.get(field_name(slot.name)), parts, rewriter
+        )
     for slot in spec.results:
         if fields.get(field_name(slot.name)) is not None:
             parts.types[slot.name] = _given(Attribute, slot.name, definition, fields)
@@ -46,8 +55,9 @@ def construct(
         rewriter.adapt(definition, parts)
     if len(parts.types) < len(spec.operands) + len(spec.results):
         definition.infer_types(parts)
-    for slot in spec.operands if rewriter else ():
-        _make_constants(slot, parts, rewriter)
+    if rewriter:
+        for slot in spec.operands:
+            _make_constants(definition, slot, parts, rewriter)
     for slot in spec.results:
         if not slot.arity and slot.name not in parts.types:
             raise VerifyException(
@@ -55,7 +65,7 @@ def construct(
             )
     for region in spec.regions:
         parts.values[region.name] = _given(Region, region.name, definition, fields) or (
-            [] if region.arity == "..." else [_new_region(region, parts)]
+            [] if region.arity == "..." else [_new_region(definition, region, parts)]
         )
     for successor in spec.successors:
         parts.values[successor.name] = _given(Block, successor.name, definition, fields)
@@ -131,10 +141,8 @@ def _given(
 
 
 def _take_operand(
-    slot: Slot, given: Any, parts: Parts, rewriter: Rewriter | None
+    owner: str, slot: Slot, given: Any, parts: Parts, rewriter: Materializer | None
 ) -> None:
-    assert parts.definition is not None
-    owner = parts.definition.name
     if slot.sizes:
         given = segments.flattened(slot, given or (), parts.attributes)
     values: list[Any] = []
@@ -158,16 +166,16 @@ def _take_operand(
         parts.types[slot.name] = [value.type for value in values]
 
 
-def _make_constants(slot: Slot, parts: Parts, rewriter: Rewriter | None) -> None:
-    assert parts.definition is not None
-    assert rewriter is not None
+def _make_constants(
+    definition: Definition, slot: Slot, parts: Parts, rewriter: Materializer
+) -> None:
     values = parts.values[slot.name]
     if any(isinstance(value, Constant) for value in values):
         if slot.name not in parts.types:
             raise VerifyException(
-                f"{parts.definition.name} cannot infer the type of `{slot.name}`"
+                f"{definition.name} cannot infer the type of `{slot.name}`"
             )
-        dialect = parts.definition.dialect
+        dialect = definition.dialect
         parts.values[slot.name] = [
             (
                 rewriter.constant(value.value, type, dialect)
@@ -178,17 +186,14 @@ def _make_constants(slot: Slot, parts: Parts, rewriter: Rewriter | None) -> None
         ]
 
 
-def _new_region(slot: RegionSlot, parts: Parts) -> Region:
+def _new_region(definition: Definition, slot: RegionSlot, parts: Parts) -> Region:
     """An entry block with the declared arguments, where their types are known."""
-    assert parts.definition is not None
     if slot.arity:
         return Region()
     found: list[Attribute] = []
     for argument in slot.arguments or ():
         try:
-            wanted = parts.definition.signatures[0].expected(
-                argument, parts, Scope(parts)
-            )
+            wanted = definition.signatures[0].expected(argument, parts, Scope(parts))
         except Unknown:
             return Region()
         if isinstance(wanted, TypeSet) and not argument.arity:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
 
 from xdsl.dialects.builtin import i32
 from xdsl.ir import Attribute, Operation
 from xdsl.traits import OpTrait
 from xdsl.utils.exceptions import VerifyException
 
+from odsgen.generator.runtime.expressions.externs import Extern
 from odsgen.generator.runtime.expressions.scope import Parts, Scope, Typed
 from odsgen.generator.runtime.fields import kinds, list_kinds
 from odsgen.generator.runtime.fields.declarations import (
@@ -25,23 +26,54 @@ from odsgen.generator.runtime.fields.declarations import (
 )
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of, successors_of
 from odsgen.generator.runtime.ops import traits as known_traits
+from odsgen.generator.runtime.ops.interfaces import Answers, Interface
 from odsgen.generator.runtime.ops.overloads import Overloads
 from odsgen.generator.runtime.ops.requirements import Needs, as_needs
 from odsgen.generator.runtime.ops.segments import Segments
 from odsgen.generator.runtime.ops.signature import Signature
-from odsgen.generator.runtime.ops.verifier import STRUCTURAL
+from odsgen.generator.runtime.support.diagnostics import Place
 from odsgen.generator.runtime.support.environment import Unknown
 from odsgen.generator.runtime.support.python_names import field_name
 from odsgen.generator.runtime.types.type_sets import TypeSet, has_own_types
 
 if TYPE_CHECKING:
-    from odsgen.generator.runtime.expressions.externs import Extern
     from odsgen.generator.runtime.formats.op_format import OpFormat
-    from odsgen.generator.runtime.ops.interfaces import Answers, Interface
-    from odsgen.generator.runtime.registry.dialect import Dialect
-    from odsgen.generator.runtime.rewriting.rules import Lowering, Rule
 
 _SIZES = list_kinds.Array(kinds.Number(i32))
+
+
+class DefinedOp(Operation):
+    """An op of a generated class."""
+
+    _definition: ClassVar[Definition]
+
+
+def definition_of(op: Operation | type[Operation]) -> Definition | None:
+    """None for an op of xDSL's, or an unregistered one."""
+    return getattr(op, "_definition", None)
+
+
+class Replacement(Protocol):
+    """A way to replace an op: a rule, or a clause such as `fold`, `lower` or `wraps`."""
+
+    @property
+    def stage(self) -> str: ...
+    @property
+    def guard(self) -> Formula | None: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def place(self) -> Place: ...
+
+    def evaluate(self, op: Operation) -> Any:
+        """What stands for the op's results, or None where it does not apply."""
+
+
+class ParentDialect(Protocol):
+    """What rewriting an op needs of its dialect."""
+
+    @property
+    def constant_classes(self) -> Sequence[Any]: ...
 
 
 class Intrinsic(NamedTuple):
@@ -81,8 +113,8 @@ class Spec(NamedTuple):
     requires: Needs | str | Formula | None = None
     format: str | None = None
     directives: Mapping[str, Extern] = {}
-    folds: Sequence[Rule] = ()
-    lowerings: Sequence[Lowering] = ()
+    folds: Sequence[Replacement] = ()
+    lowerings: Sequence[Replacement] = ()
     intrinsics: Sequence[Intrinsic] = ()
     instructions: Sequence[Instruction] = ()
     selects: Sequence[Instruction] = ()
@@ -108,10 +140,11 @@ def raw(native: Any, intrinsic: Intrinsic) -> Spec:
 class Definition:
     """A `Spec`, with what follows from it worked out once."""
 
-    def __init__(self, name: str, dialect: Dialect, spec: Spec) -> None:
+    def __init__(self, name: str, dialect: ParentDialect, spec: Spec) -> None:
         self.name = name
         self.dialect = dialect
         self.spec = spec
+        self.is_raw = spec.is_raw
         self.effects = spec.effects
         self.interfaces = spec.interfaces
         self.attributes = {attr.name: attr for attr in spec.attributes}
@@ -153,7 +186,7 @@ class Definition:
             trait
             for trait in self.spec.traits
             if type(trait).verify is not OpTrait.verify
-            and not isinstance(trait, STRUCTURAL)
+            and not isinstance(trait, known_traits.STRUCTURAL)
         ]
 
     def has(self, trait: type[OpTrait]) -> bool:

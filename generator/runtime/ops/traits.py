@@ -29,6 +29,9 @@ ReturnLike = xdsl.ReturnLike
 SymbolTable = xdsl.SymbolTable
 Terminator = xdsl.IsTerminator
 
+# A verifier of whole modules checks these faster, and at a better place.
+STRUCTURAL = (IsolatedFromAbove, SymbolTable, Terminator)
+
 
 class Trait(xdsl.OpTrait):
     """The base of the traits that xDSL lacks, users' own among them."""

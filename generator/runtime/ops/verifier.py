@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from xdsl.ir import Block, Operation, Region
 from xdsl.utils.exceptions import VerifyException
@@ -12,20 +11,10 @@ from odsgen.generator.runtime.expressions.functions import join, types_of
 from odsgen.generator.runtime.expressions.scope import Parts, Scope
 from odsgen.generator.runtime.fields.declarations import RegionSlot, SuccessorSlot
 from odsgen.generator.runtime.ir.walk import op_name
+from odsgen.generator.runtime.ops.definition import Definition
 from odsgen.generator.runtime.ops.segments import Segments, nested
 from odsgen.generator.runtime.ops.signature import Signature
-from odsgen.generator.runtime.ops.traits import (
-    IsolatedFromAbove,
-    SymbolTable,
-    Terminator,
-)
 from odsgen.generator.runtime.support.diagnostics import did_you_mean
-
-if TYPE_CHECKING:
-    from odsgen.generator.runtime.ops.definition import Definition
-
-# A verifier of whole modules checks these faster, and at a better place.
-STRUCTURAL = (IsolatedFromAbove, SymbolTable, Terminator)
 
 
 def verify(definition: Definition, op: Operation, with_regions: bool = True) -> None:

@@ -17,9 +17,13 @@ from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import erase, op_name, walk
 from odsgen.generator.runtime.ir.xdsl_internals import set_type
 from odsgen.generator.runtime.ops import requirements, traits
-from odsgen.generator.runtime.ops.definition import Definition
+from odsgen.generator.runtime.ops.definition import (
+    Definition,
+    Replacement,
+    definition_of,
+)
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter
-from odsgen.generator.runtime.rewriting.rules import Lowering, Retype, attempt
+from odsgen.generator.runtime.rewriting.rules import Retype, attempt
 from odsgen.generator.runtime.rewriting.type_converter import CONVERTER, TypeConverter
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, Note
 from odsgen.generator.runtime.support.environment import INDEX_BITS, SYMBOLS, using
@@ -104,18 +108,18 @@ def _passes_lowered(type: Attribute, declared: Any) -> bool:
 class Conversion(NamedTuple):
     converter: TypeConverter
     is_legal: Callable[[Operation], bool]
-    rules_for: Callable[[Operation], Iterable[Lowering]]
+    rules_for: Callable[[Operation], Iterable[Replacement]]
     """Rules to try before the op's own clauses."""
     default_constant: Any
     shared: dict[Any, Any]
-    in_order: Callable[[Operation, Sequence[Lowering]], Sequence[Lowering]] | None = (
-        None
-    )
+    in_order: (
+        Callable[[Operation, Sequence[Replacement]], Sequence[Replacement]] | None
+    ) = None
     """Puts an op's own clauses in the order to try them in, where it has several."""
 
-    def allowed(self, op: Operation) -> Sequence[Lowering]:
+    def allowed(self, op: Operation) -> Sequence[Replacement]:
         """The op's own clauses that the target can use."""
-        definition: Definition | None = getattr(op, "_definition", None)
+        definition = definition_of(op)
         own = definition.spec.lowerings if definition else ()
         if not unmet(op, self.converter.target):
             return own
@@ -227,7 +231,7 @@ def _placed(fault: Diagnostic, op: Operation, origins: Sequence[str]) -> Diagnos
 
 def unmet(op: Operation, target: Description) -> str:
     """What the op requires and the target lacks, in words; "" where nothing."""
-    definition: Definition | None = getattr(op, "_definition", None)
+    definition = definition_of(op)
     if definition is None or definition.spec.requires is None:
         return ""
     try:
@@ -242,15 +246,15 @@ def unmet(op: Operation, target: Description) -> str:
 
 def can_lower(op: Operation, target: Description) -> bool:
     """Whether the target has what the op requires, or the op has a way round it."""
-    if not unmet(op, target):
+    if not unmet(op, target) or not (definition := definition_of(op)):
         return True
-    own = getattr(op, "_definition").spec.lowerings  # noqa: B009
+    own = definition.spec.lowerings
     return len({isinstance(rule, Retype) for rule in own}) == 2
 
 
 def is_unrolled(op: Operation) -> bool:
     """Whether the op lowers to one op for each row of its n-D vectors."""
-    definition: Definition | None = getattr(op, "_definition", None)
+    definition = definition_of(op)
     return (
         definition is not None
         and any(

@@ -15,6 +15,11 @@ from odsgen.generator.runtime.expressions.constants import (
 )
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of
 from odsgen.generator.runtime.ops import traits
+from odsgen.generator.runtime.ops.definition import (
+    Definition,
+    Replacement,
+    definition_of,
+)
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter, flatten
 from odsgen.generator.runtime.rewriting.rules import Rule, attempt
 from odsgen.generator.runtime.support.environment import INDEX_BITS, using
@@ -24,10 +29,10 @@ _BY_TRAIT = Rule("fold", lambda op: None, name="a fold by trait")
 
 
 def simplify(
-    op: Operation, rewrites: Iterable[Rule], rewriter: Rewriter
-) -> tuple[Rule, Sequence[SSAValue]] | None:
+    op: Operation, rewrites: Iterable[Replacement], rewriter: Rewriter
+) -> tuple[Replacement, Sequence[SSAValue]] | None:
     """The rule that fired, and what is to replace the op's results."""
-    if definition := getattr(op, "_definition", None):
+    if definition := definition_of(op):
         if (value := _fold_by_traits(op, definition)) is not None:
             return _BY_TRAIT, [value]
         for fold in definition.spec.folds:
@@ -49,7 +54,7 @@ def move_constants_right(op: Operation) -> bool:
     return has_moved
 
 
-def _fold_by_traits(op: Operation, definition: Any) -> SSAValue | None:
+def _fold_by_traits(op: Operation, definition: Definition) -> SSAValue | None:
     is_idempotent = definition.has(traits.Idempotent)
     if not is_idempotent and not definition.has(traits.Involution):
         return None
@@ -62,7 +67,7 @@ def _fold_by_traits(op: Operation, definition: Any) -> SSAValue | None:
     return None
 
 
-def _fold(fold: Rule, op: Operation) -> Any:
+def _fold(fold: Replacement, op: Operation) -> Any:
     """The width of `index` is the target's, so a fold must hold at 32 and 64 bits."""
     if not any(types.elem(v.type) == types.INDEX for v in (*op.operands, *op.results)):
         return fold.evaluate(op)

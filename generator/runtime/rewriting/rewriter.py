@@ -16,6 +16,11 @@ from odsgen.generator.runtime.ir.locations import locate_new_parts
 from odsgen.generator.runtime.ir.walk import erase, walk
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of, successors_of
 from odsgen.generator.runtime.ops import builder
+from odsgen.generator.runtime.ops.definition import (
+    Definition,
+    ParentDialect,
+    definition_of,
+)
 from odsgen.generator.runtime.support.diagnostics import error, plural
 from odsgen.generator.runtime.support.environment import UNDEFINED, need
 from odsgen.generator.runtime.support.python_names import field_name
@@ -23,8 +28,6 @@ from odsgen.generator.runtime.types import type_functions as types
 
 if TYPE_CHECKING:
     from odsgen.generator.runtime.bases.operation import GenericOp
-    from odsgen.generator.runtime.ops.definition import Definition
-    from odsgen.generator.runtime.registry.dialect import Dialect
 
 _Op = TypeVar("_Op", bound="GenericOp")
 _Any = TypeVar("_Any", bound=Operation)
@@ -82,11 +85,11 @@ class Rewriter:
         """A chance to change an op's operands and result types before it is built."""
 
     def constant(
-        self, value: Any, type: Attribute, near: Dialect | None = None
+        self, value: Any, type: Attribute, near: ParentDialect | None = None
     ) -> SSAValue:
         """From the `ConstantLike` op of the dialect `near`, or else of the root's."""
-        own = getattr(self.root, "_definition", None)
-        dialects = filter(None, [near, own and own.dialect])
+        own = definition_of(self.root)
+        dialects = filter(None, [near, own.dialect if own else None])
         for op_class in (c for dialect in dialects for c in dialect.constant_classes):
             try:
                 return self._constant(op_class, value, type)

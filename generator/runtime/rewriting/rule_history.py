@@ -7,7 +7,7 @@ from typing import NamedTuple
 from xdsl.ir import Operation
 
 from odsgen.generator.runtime.ir.locations import place_of
-from odsgen.generator.runtime.rewriting.rules import Rule
+from odsgen.generator.runtime.ops.definition import Replacement
 from odsgen.generator.runtime.support.diagnostics import Error, Note, error
 
 LONGEST_CHAIN = 2000
@@ -16,17 +16,17 @@ LONGEST_CHAIN = 2000
 class Origin(NamedTuple):
     """The rule that made an op, and how the op that it replaced came to be."""
 
-    rule: Rule
+    rule: Replacement
     earlier: Origin | None
     depth: int
 
 
-def after(earlier: Origin | None, rule: Rule) -> Origin:
+def after(earlier: Origin | None, rule: Replacement) -> Origin:
     return Origin(rule, earlier, earlier.depth + 1 if earlier else 1)
 
 
 def endless(op: Operation, last: Origin) -> Error:
-    rules: dict[int, Rule] = {}
+    rules: dict[int, Replacement] = {}
     origin: Origin | None = last
     while origin and origin.depth > last.depth // 2:
         rules[id(origin.rule)] = origin.rule

@@ -11,6 +11,7 @@ from xdsl.utils.exceptions import VerifyException
 from odsgen.generator.runtime.expressions.externs import blame_on
 from odsgen.generator.runtime.expressions.scope import Scope, scope_of
 from odsgen.generator.runtime.fields.declarations import Formula
+from odsgen.generator.runtime.ops.definition import Replacement
 from odsgen.generator.runtime.rewriting.patterns import Bindings, Match
 from odsgen.generator.runtime.rewriting.rewriter import REWRITER, Rewriter
 from odsgen.generator.runtime.support.diagnostics import Error
@@ -49,6 +50,8 @@ class Retype(NamedTuple):
     find_class: Callable[[], Any]
     guard: Formula | None = None
     stage: str = "retype"
+    name: str = ""
+    place: str | None = None
 
     def evaluate(self, op: Any) -> Any:
         scope = scope_of(op)
@@ -72,11 +75,8 @@ class Retype(NamedTuple):
         return built
 
 
-Lowering = Rule | Retype
-
-
 def attempt(
-    rule: Lowering,
+    rule: Replacement,
     rewriter: Rewriter,
     evaluate: Callable[[Operation], Any] | None = None,
 ) -> Sequence[SSAValue] | None:

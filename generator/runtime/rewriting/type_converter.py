@@ -1,13 +1,13 @@
-"""Turns builtin types into LLVM's, by `convert` rules and the parts that it is given."""
+"""Turns builtin types into LLVM's, by `convert` rules and any that it is given."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, FloatAttr, IntegerAttr
-from xdsl.ir import Attribute, SSAValue
+from xdsl.ir import Attribute
 from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.runtime.attributes import dense
@@ -22,7 +22,7 @@ from odsgen.generator.runtime.support.environment import (
     need,
     using,
 )
-from odsgen.generator.runtime.targets.description import TARGET
+from odsgen.generator.runtime.targets.description import TARGET, Description
 from odsgen.generator.runtime.types import type_functions as types
 from odsgen.generator.runtime.types.type_sets import (
     LLVMType,
@@ -30,10 +30,6 @@ from odsgen.generator.runtime.types.type_sets import (
     has_own_types,
     isa,
 )
-
-if TYPE_CHECKING:
-    from odsgen.generator.runtime.rewriting.conversion import Converting
-    from odsgen.generator.runtime.targets import Description
 
 _DEEPEST = 64
 
@@ -63,72 +59,15 @@ class TypeRule(NamedTuple):
         return found
 
 
-class MemRefPassing(Protocol):
-    """How a memref crosses a function boundary. A descriptor is its form inside."""
-
-    carries_results: bool
-    """Whether a result also travels as an argument does, and not as its descriptor."""
-
-    def argument_types(
-        self, memref: Attribute, converter: TypeConverter
-    ) -> Sequence[Attribute]:
-        """The LLVM parameters that carry it. Raises ValueError where none can."""
-
-    def send(
-        self, descriptor: SSAValue, memref: Attribute, rewriter: Converting
-    ) -> Sequence[SSAValue]:
-        """The caller's side: the values for those parameters."""
-
-    def receive(
-        self, values: Sequence[SSAValue], memref: Attribute, rewriter: Converting
-    ) -> SSAValue:
-        """The callee's side: the descriptor again."""
-
-
-class ResultPassing(Protocol):
-    """How a function's results, already of LLVM's types, get back to its caller."""
-
-    def signature(
-        self, results: Sequence[Attribute]
-    ) -> tuple[Sequence[Attribute], Attribute | None]:
-        """The parameters to put before the function's own, and its return type."""
-
-    def give(
-        self,
-        values: Sequence[SSAValue],
-        extra: Sequence[SSAValue],
-        rewriter: Converting,
-    ) -> SSAValue | None:
-        """The callee's side: the value to return. `extra` holds those parameters."""
-
-    def prepare(
-        self, results: Sequence[Attribute], rewriter: Converting
-    ) -> Sequence[SSAValue]:
-        """The caller's side, before the call: the values for those parameters."""
-
-    def take(
-        self,
-        returned: SSAValue | None,
-        extra: Sequence[SSAValue],
-        results: Sequence[Attribute],
-        rewriter: Converting,
-    ) -> Sequence[SSAValue]:
-        """The caller's side, after the call: the results."""
-
-
 class TypeConverter:
     def __init__(
         self,
         target: Description,
         rules: Sequence[Callable[[Attribute], Attribute | None]],
-        memrefs: MemRefPassing | None = None,
-        results: ResultPassing | None = None,
     ) -> None:
         """The first rule that gives a type is used, again and again until it is LLVM's."""
         self.target = target
         self.index_bits: int = target.get("index_bits")
-        self.memrefs = memrefs
-        self.results = results
         self._rules = rules
         self._known: dict[Attribute, Attribute | None] = {}
         self._failures: dict[Attribute, str] = {}

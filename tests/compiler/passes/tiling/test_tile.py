@@ -8,8 +8,8 @@ from odsgen.compiler.ir.parsing.module_parser import parse_module
 from odsgen.compiler.ir.printing.printer import print_module
 from odsgen.compiler.ir.verify import verify
 from odsgen.compiler.passes.environment import PassEnvironment
-from odsgen.compiler.passes.tiling import tile_loops
 from odsgen.compiler.passes.tiling.nests import constant
+from odsgen.compiler.passes.tiling.tile import tile_loops
 from odsgen.compiler.program import Program
 from odsgen.dialects.pipeline import Target, compile
 from odsgen.generator.runtime.support.diagnostics import Source
