@@ -17,7 +17,7 @@ def main() -> None:
     _prepare_streams()
     try:
         from odsgen.cli.group import odsgen
-        from odsgen.generator.runtime.support.host import own_process
+        from odsgen.generator.runtime.support.process import own_process
 
         own_process()
         odsgen.main(prog_name="odsgen")

@@ -18,7 +18,7 @@ from odsgen.compiler.backend.isolation import Died, confine, each_isolated
 from odsgen.compiler.backend.machine import Machine
 from odsgen.compiler.backend.tools import find_tool
 from odsgen.generator.runtime.support.diagnostics import error
-from odsgen.generator.runtime.support.host import may_fork
+from odsgen.generator.runtime.support.process import may_fork
 
 # Level 0 would select instructions by other, less complete, means.
 _PROBE_LEVEL = 2

@@ -22,7 +22,7 @@ from odsgen.compiler.ir.argument_effects import written_arguments
 from odsgen.compiler.lowering.conventions import LLVMTypeConverter
 from odsgen.compiler.lowering.functions import BARE, own_machine
 from odsgen.compiler.lowering.memref_globals import MARK
-from odsgen.compiler.lowering.tall.buffers import is_tall
+from odsgen.compiler.lowering.row_loops.buffers import is_tall
 from odsgen.compiler.lowering.unrolling import positions, row_of
 from odsgen.dialects._externs.memref_types import same_space
 from odsgen.generated import arith, func, llvm, memref, vector

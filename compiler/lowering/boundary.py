@@ -14,7 +14,7 @@ from odsgen.compiler.lowering.conventions import (
 )
 from odsgen.compiler.lowering.widening import Attributes, dictionaries, extended
 from odsgen.generated import llvm
-from odsgen.generator.runtime.rewriting.conversion import Converting
+from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
 from odsgen.generator.runtime.support.diagnostics import error
 
@@ -65,35 +65,35 @@ class Boundary:
         return first
 
     def _send(
-        self, value: SSAValue, type: Attribute, rewriter: Converting
+        self, value: SSAValue, type: Attribute, rewriter: ConversionRewriter
     ) -> Sequence[SSAValue]:
         lowered = rewriter.lowered(value)
         is_memref = isinstance(type, MemRefType)
         return self.memrefs.send(lowered, type, rewriter) if is_memref else [lowered]
 
     def _receive(
-        self, values: Sequence[SSAValue], type: Attribute, rewriter: Converting
+        self, values: Sequence[SSAValue], type: Attribute, rewriter: ConversionRewriter
     ) -> SSAValue:
         is_memref = isinstance(type, MemRefType)
         return self.memrefs.receive(values, type, rewriter) if is_memref else values[0]
 
     def parameter_attributes(
-        self, said: Sequence[Attributes], is_extended: bool
+        self, attrs: Sequence[Attributes], is_extended: bool
     ) -> list[Attributes]:
         """From those of each argument. `is_extended` is for a callee that may be C."""
         found: list[Attributes] = [{} for _ in self.extra]
-        for own, type, group in zip(said, self.inputs, self.carriers, strict=True):
+        for own, type, group in zip(attrs, self.inputs, self.carriers, strict=True):
             found += self._spread(own, type, group, is_extended)
         return found
 
-    def result_attributes(self, said: Attributes, is_extended: bool) -> Attributes:
+    def result_attributes(self, attrs: Attributes, is_extended: bool) -> Attributes:
         if self.returned != [self.result]:
             return {}
-        return self._spread(said, self.outputs[0], self.returned, is_extended, True)[0]
+        return self._spread(attrs, self.outputs[0], self.returned, is_extended, True)[0]
 
     def _spread(
         self,
-        said: Attributes,
+        attrs: Attributes,
         type: Attribute,
         carriers: Sequence[Attribute],
         is_extended: bool,
@@ -103,12 +103,12 @@ class Boundary:
 
         A descriptor's two pointers may be equal, and only the aligned one is read through.
         """
-        found = [said]
+        found = [attrs]
         if isinstance(type, MemRefType):
             last = [n for n, t in enumerate(carriers) if isinstance(t, llvm.PtrType)][
                 -1:
             ]
-            found = [said if [n] == last else {} for n in range(len(carriers))]
+            found = [attrs if [n] == last else {} for n in range(len(carriers))]
         if not is_extended:
             return found
         # LLVM's integers have lost their signedness.
@@ -126,13 +126,13 @@ class Boundary:
             yield entry.args[start : start + len(group)]
             start += len(group)
 
-    def arguments(self, entry: Block, rewriter: Converting) -> list[SSAValue]:
+    def arguments(self, entry: Block, rewriter: ConversionRewriter) -> list[SSAValue]:
         """The callee's side: its arguments again, from the parameters that carry them."""
         pairs = zip(self.parameters(entry), self.inputs, strict=True)
         return [self._receive(values, type, rewriter) for values, type in pairs]
 
     def give(
-        self, values: Sequence[SSAValue], entry: Block, rewriter: Converting
+        self, values: Sequence[SSAValue], entry: Block, rewriter: ConversionRewriter
     ) -> None:
         """The callee's side: returns the values."""
         sent = [
@@ -150,7 +150,7 @@ class Boundary:
         self,
         callee: str | SSAValue,
         values: Sequence[SSAValue],
-        rewriter: Converting,
+        rewriter: ConversionRewriter,
         no_inline: bool = False,
         attributes: Sequence[Attributes] = (),
     ) -> list[SSAValue]:

@@ -20,7 +20,7 @@ from odsgen.compiler.lowering.descriptors import (
 )
 from odsgen.compiler.target.machine_description import machine_of
 from odsgen.generated import llvm, memref, scf
-from odsgen.generator.runtime.rewriting.conversion import Converting
+from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.support.environment import need
 from odsgen.generator.runtime.targets.description import TARGET
 from odsgen.generator.runtime.types import type_functions as types
@@ -36,7 +36,7 @@ class _Request(NamedTuple):
     length: SSAValue
 
 
-def _request(op: Any, rewriter: Converting) -> _Request:
+def _request(op: Any, rewriter: ConversionRewriter) -> _Request:
     type, arithmetic = op.memref.type, Arithmetic(rewriter)
     rewriter.converter.lowered(type)
     if not types.has_identity_layout(type):
@@ -50,7 +50,9 @@ def _request(op: Any, rewriter: Converting) -> _Request:
     return _Request(element, sizes, strides, count)
 
 
-def byte_size(rewriter: Converting, count: SSAValue, element: Attribute) -> SSAValue:
+def byte_size(
+    rewriter: ConversionRewriter, count: SSAValue, element: Attribute
+) -> SSAValue:
     """As a `size_t`. LLVM knows the padding: it is how far that many are from null."""
     null = rewriter.value(llvm.MlirZeroOp, result=_POINTER)
     end = advanced(rewriter, null, count, element)
@@ -75,7 +77,7 @@ def _natural_alignment(element: Any) -> int:
     return 1 << ((bits - 1) // 8).bit_length()
 
 
-def alloc(op: Any, rewriter: Converting) -> SSAValue:
+def alloc(op: Any, rewriter: ConversionRewriter) -> SSAValue:
     request, type = _request(op, rewriter), op.memref.type
     size = byte_size(rewriter, request.length, request.element)
     alignment = max(op.alignment or 1, _natural_alignment(request.element))
@@ -91,7 +93,7 @@ def alloc(op: Any, rewriter: Converting) -> SSAValue:
     return pack(rewriter, type, [pointer, pointer, 0, *request.sizes, *request.strides])
 
 
-def _stays_put(buffer: SSAValue) -> bool:
+def _does_not_escape(buffer: SSAValue) -> bool:
     """Whether it is only read and written, so that no use outlives the next allocation."""
     return all(
         any(effect.value is buffer for effect in get_effects(use.operation) or ())
@@ -101,7 +103,7 @@ def _stays_put(buffer: SSAValue) -> bool:
 
 
 def on_stack(
-    rewriter: Converting,
+    rewriter: ConversionRewriter,
     count: Number,
     element: Attribute,
     alignment: int | None = None,
@@ -119,9 +121,9 @@ def on_stack(
     return _in_space(rewriter, pointer, space)
 
 
-def alloca(op: Any, rewriter: Converting) -> SSAValue:
+def alloca(op: Any, rewriter: ConversionRewriter) -> SSAValue:
     entry = op.parent_region().first_block
-    if op.parent is not entry and not op.dynamicSizes and _stays_put(op.memref):
+    if op.parent is not entry and not op.dynamicSizes and _does_not_escape(op.memref):
         # In a loop it would take more of the stack in each turn, and never become registers.
         rewriter.move_to(entry.last_op)
     request, type = _request(op, rewriter), op.memref.type
@@ -130,13 +132,13 @@ def alloca(op: Any, rewriter: Converting) -> SSAValue:
     return pack(rewriter, type, [pointer, pointer, 0, *request.sizes, *request.strides])
 
 
-def dealloc(op: Any, rewriter: Converting) -> list[SSAValue]:
+def dealloc(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
     pointer = Descriptor(rewriter, op.memref).allocated()
     libc.call(rewriter, "free", [_in_space(rewriter, pointer, 0)])
     return []
 
 
-def _in_space(rewriter: Converting, pointer: SSAValue, space: int) -> SSAValue:
+def _in_space(rewriter: ConversionRewriter, pointer: SSAValue, space: int) -> SSAValue:
     wanted = llvm.PtrType(space)
     if pointer.type == wanted:
         return pointer
@@ -154,7 +156,7 @@ def _has_no_gaps(type: Attribute) -> bool:
     )
 
 
-def copy(op: Any, rewriter: Converting) -> list[SSAValue]:
+def copy(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
     source, target = Descriptor(rewriter, op.source), Descriptor(rewriter, op.target)
     arithmetic = Arithmetic(rewriter)
     if _has_no_gaps(source.type) and _has_no_gaps(target.type):

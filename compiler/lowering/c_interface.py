@@ -11,7 +11,7 @@ from odsgen.compiler.lowering.boundary import Boundary
 from odsgen.compiler.lowering.buffers import on_stack
 from odsgen.compiler.lowering.conventions import StructResults
 from odsgen.generated import llvm
-from odsgen.generator.runtime.rewriting.conversion import Converting
+from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
 
 WANTED = "llvm.emit_c_interface"
@@ -35,14 +35,17 @@ class DescriptorPointers:
         return [_POINTER]
 
     def send(
-        self, descriptor: SSAValue, memref: Attribute, rewriter: Converting
+        self, descriptor: SSAValue, memref: Attribute, rewriter: ConversionRewriter
     ) -> Sequence[SSAValue]:
         place = on_stack(rewriter, 1, descriptor.type)
         rewriter.build(llvm.StoreOp, descriptor, place)
         return [place]
 
     def receive(
-        self, values: Sequence[SSAValue], memref: Attribute, rewriter: Converting
+        self,
+        values: Sequence[SSAValue],
+        memref: Attribute,
+        rewriter: ConversionRewriter,
     ) -> SSAValue:
         return rewriter.value(llvm.LoadOp, values[0], res=memref)
 
@@ -65,7 +68,7 @@ class _ResultPointer(StructResults):
         self,
         values: Sequence[SSAValue],
         extra: Sequence[SSAValue],
-        rewriter: Converting,
+        rewriter: ConversionRewriter,
     ) -> SSAValue | None:
         whole = super().give(values, (), rewriter)
         if not extra:
@@ -74,7 +77,7 @@ class _ResultPointer(StructResults):
         return None
 
     def prepare(
-        self, results: Sequence[Attribute], rewriter: Converting
+        self, results: Sequence[Attribute], rewriter: ConversionRewriter
     ) -> Sequence[SSAValue]:
         whole = self._struct(results)
         return [on_stack(rewriter, 1, whole)] if whole else []
@@ -84,7 +87,7 @@ class _ResultPointer(StructResults):
         returned: SSAValue | None,
         extra: Sequence[SSAValue],
         results: Sequence[Attribute],
-        rewriter: Converting,
+        rewriter: ConversionRewriter,
     ) -> Sequence[SSAValue]:
         if extra:
             returned = rewriter.value(llvm.LoadOp, extra[0], res=self._struct(results))

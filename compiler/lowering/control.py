@@ -18,22 +18,22 @@ from odsgen.generator.runtime.expressions.constants import signed
 from odsgen.generator.runtime.ir import symbols
 from odsgen.generator.runtime.ir.walk import erase, replace_uses
 from odsgen.generator.runtime.ir.xdsl_internals import set_arguments, set_name
-from odsgen.generator.runtime.rewriting.conversion import Converting
+from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.rewriting.rewriter import rewriter as current_rewriter
 from odsgen.generator.runtime.types import type_functions as types
 
 
 def retyped(block: Block) -> Block:
     rewriter = current_rewriter()
-    assert isinstance(rewriter, Converting)
+    assert isinstance(rewriter, ConversionRewriter)
     rewriter.lower_arguments(block)
     return block
 
 
-class Blocks:
+class BlockSplitter:
     """Cuts the block of the op that is being lowered, and puts new ones in the gap."""
 
-    def __init__(self, rewriter: Converting) -> None:
+    def __init__(self, rewriter: ConversionRewriter) -> None:
         op = rewriter.root
         if isinstance(op.parent_op(), ModuleOp):
             raise VerifyException("it branches, so it must be inside a function")
@@ -125,8 +125,8 @@ class Blocks:
         return list(results)
 
 
-def for_(op: Any, rewriter: Converting) -> list[SSAValue]:
-    blocks = Blocks(rewriter)
+def for_(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
+    blocks = BlockSplitter(rewriter)
     header = blocks.add(op.region.block.arg_types)
     counter, *carried = header.args
     blocks.jump(header, [op.lowerBound, *op.initArgs])
@@ -144,16 +144,16 @@ def for_(op: Any, rewriter: Converting) -> list[SSAValue]:
     return blocks.finish(carried)
 
 
-def if_(op: Any, rewriter: Converting) -> list[SSAValue]:
-    blocks = Blocks(rewriter)
+def if_(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
+    blocks = BlockSplitter(rewriter)
     results = blocks.receive_results()
     if_true, if_false = map(blocks.take_branch, op.regions)
     blocks.branch(op.condition, if_true, if_false)
     return blocks.finish(results)
 
 
-def while_(op: Any, rewriter: Converting) -> list[SSAValue]:
-    blocks = Blocks(rewriter)
+def while_(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
+    blocks = BlockSplitter(rewriter)
     results = blocks.receive_results()
     (test,), (body,) = map(blocks.take, op.regions)
     blocks.jump(test, op.inits)
@@ -163,15 +163,15 @@ def while_(op: Any, rewriter: Converting) -> list[SSAValue]:
     return blocks.finish(results)
 
 
-def execute_region(op: Any, rewriter: Converting) -> list[SSAValue]:
-    blocks = Blocks(rewriter)
+def execute_region(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
+    blocks = BlockSplitter(rewriter)
     results = blocks.receive_results()
     blocks.jump(blocks.take_branch(op.region))
     return blocks.finish(results)
 
 
-def index_switch(op: Any, rewriter: Converting) -> list[SSAValue]:
-    blocks = Blocks(rewriter)
+def index_switch(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
+    blocks = BlockSplitter(rewriter)
     results = blocks.receive_results()
     default, *entries = map(blocks.take_branch, op.regions)
     flag = rewriter.lowered(op.arg)
@@ -193,7 +193,7 @@ def index_switch(op: Any, rewriter: Converting) -> list[SSAValue]:
     return blocks.finish(results)
 
 
-def switch(op: Any, rewriter: Converting) -> list[SSAValue]:
+def switch(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
     for block in op.successors:
         rewriter.lower_arguments(block)
     flag = rewriter.lowered(op.flag)
@@ -209,8 +209,8 @@ def switch(op: Any, rewriter: Converting) -> list[SSAValue]:
     return []
 
 
-def assert_(op: Any, rewriter: Converting) -> list[SSAValue]:
-    blocks = Blocks(rewriter)
+def assert_(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
+    blocks = BlockSplitter(rewriter)
     failure = blocks.add()
     blocks.branch(op.arg, blocks.after, failure)
     rewriter.move_to(failure)
@@ -227,7 +227,7 @@ def assert_(op: Any, rewriter: Converting) -> list[SSAValue]:
     return blocks.finish()
 
 
-def _text(text: str, rewriter: Converting) -> SSAValue:
+def _text(text: str, rewriter: ConversionRewriter) -> SSAValue:
     """A pointer to it, as C holds it."""
     table = symbols.table_of(rewriter.root)
     key = "text", table, text

@@ -10,7 +10,7 @@ from xdsl.ir import Attribute, SSAValue
 
 from odsgen.compiler.lowering.descriptors import ALIGNED, field_of, pack, positions
 from odsgen.generated import llvm
-from odsgen.generator.runtime.rewriting.conversion import Converting
+from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
 from odsgen.generator.runtime.targets import Description
 from odsgen.generator.runtime.types import type_functions as types
@@ -28,12 +28,15 @@ class MemRefPassing(Protocol):
         """The LLVM parameters that carry it. Raises ValueError where none can."""
 
     def send(
-        self, descriptor: SSAValue, memref: Attribute, rewriter: Converting
+        self, descriptor: SSAValue, memref: Attribute, rewriter: ConversionRewriter
     ) -> Sequence[SSAValue]:
         """The caller's side: the values for those parameters."""
 
     def receive(
-        self, values: Sequence[SSAValue], memref: Attribute, rewriter: Converting
+        self,
+        values: Sequence[SSAValue],
+        memref: Attribute,
+        rewriter: ConversionRewriter,
     ) -> SSAValue:
         """The callee's side: the descriptor again."""
 
@@ -50,12 +53,12 @@ class ResultPassing(Protocol):
         self,
         values: Sequence[SSAValue],
         extra: Sequence[SSAValue],
-        rewriter: Converting,
+        rewriter: ConversionRewriter,
     ) -> SSAValue | None:
         """The callee's side: the value to return. `extra` holds those parameters."""
 
     def prepare(
-        self, results: Sequence[Attribute], rewriter: Converting
+        self, results: Sequence[Attribute], rewriter: ConversionRewriter
     ) -> Sequence[SSAValue]:
         """The caller's side, before the call: the values for those parameters."""
 
@@ -64,7 +67,7 @@ class ResultPassing(Protocol):
         returned: SSAValue | None,
         extra: Sequence[SSAValue],
         results: Sequence[Attribute],
-        rewriter: Converting,
+        rewriter: ConversionRewriter,
     ) -> Sequence[SSAValue]:
         """The caller's side, after the call: the results."""
 
@@ -97,12 +100,15 @@ class Descriptors:
         return [pointer, pointer, *[word] * (1 + 2 * types.rank(memref))]
 
     def send(
-        self, descriptor: SSAValue, memref: Attribute, rewriter: Converting
+        self, descriptor: SSAValue, memref: Attribute, rewriter: ConversionRewriter
     ) -> Sequence[SSAValue]:
         return [field_of(rewriter, descriptor, at) for at in positions(memref)]
 
     def receive(
-        self, values: Sequence[SSAValue | int], memref: Attribute, rewriter: Converting
+        self,
+        values: Sequence[SSAValue | int],
+        memref: Attribute,
+        rewriter: ConversionRewriter,
     ) -> SSAValue:
         """A field may also be given as a number."""
         return pack(rewriter, memref, values)
@@ -123,12 +129,15 @@ class BarePointers:
         return Descriptors().argument_types(memref, converter)[:1]
 
     def send(
-        self, descriptor: SSAValue, memref: Attribute, rewriter: Converting
+        self, descriptor: SSAValue, memref: Attribute, rewriter: ConversionRewriter
     ) -> Sequence[SSAValue]:
         return [field_of(rewriter, descriptor, ALIGNED)]
 
     def receive(
-        self, values: Sequence[SSAValue], memref: Attribute, rewriter: Converting
+        self,
+        values: Sequence[SSAValue],
+        memref: Attribute,
+        rewriter: ConversionRewriter,
     ) -> SSAValue:
         return pack(rewriter, memref, [*values, *values, *self._layout(memref)])
 
@@ -150,7 +159,7 @@ class StructResults:
         self,
         values: Sequence[SSAValue],
         extra: Sequence[SSAValue],
-        rewriter: Converting,
+        rewriter: ConversionRewriter,
     ) -> SSAValue | None:
         if len(values) < 2:
             return next(iter(values), None)
@@ -161,7 +170,7 @@ class StructResults:
         return found
 
     def prepare(
-        self, results: Sequence[Attribute], rewriter: Converting
+        self, results: Sequence[Attribute], rewriter: ConversionRewriter
     ) -> Sequence[SSAValue]:
         return ()
 
@@ -170,7 +179,7 @@ class StructResults:
         returned: SSAValue | None,
         extra: Sequence[SSAValue],
         results: Sequence[Attribute],
-        rewriter: Converting,
+        rewriter: ConversionRewriter,
     ) -> Sequence[SSAValue]:
         if len(results) < 2:
             return [returned] if returned else []

@@ -11,7 +11,7 @@ from xdsl.utils.exceptions import VerifyException
 
 from odsgen.dialects._externs.llvm_syntax import FROM_OPERAND
 from odsgen.generated import llvm
-from odsgen.generator.runtime.rewriting.conversion import Converting
+from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.rewriting.rewriter import rewriter as current_rewriter
 from odsgen.generator.runtime.types import type_functions as types
 
@@ -35,13 +35,15 @@ def with_operands(known: Sequence[int], operands: Sequence[SSAValue]) -> list[Nu
     return [next(given) if number == DYNAMIC_INDEX else number for number in known]
 
 
-def pack(rewriter: Converting, memref: Attribute, fields: Sequence[Number]) -> SSAValue:
+def pack(
+    rewriter: ConversionRewriter, memref: Attribute, fields: Sequence[Number]
+) -> SSAValue:
     """A descriptor of those fields, in the order of `positions`."""
     return filled(rewriter, memref, zip(positions(memref), fields, strict=True))
 
 
 def filled(
-    rewriter: Converting,
+    rewriter: ConversionRewriter,
     whole: Attribute,
     parts: Iterable[tuple[Sequence[int], Number]],
 ) -> SSAValue:
@@ -56,7 +58,7 @@ def filled(
 class Arithmetic:
     """On numbers. It makes no op where the answer is known."""
 
-    def __init__(self, rewriter: Converting, flags: str = "none") -> None:
+    def __init__(self, rewriter: ConversionRewriter, flags: str = "none") -> None:
         self._rewriter = rewriter
         self._flags = flags
 
@@ -109,7 +111,7 @@ class Arithmetic:
 
 
 def field_of(
-    rewriter: Converting, struct: SSAValue, position: tuple[int, ...]
+    rewriter: ConversionRewriter, struct: SSAValue, position: tuple[int, ...]
 ) -> SSAValue:
     """What was put there, where that can be seen; else it is read out."""
     holder = struct
@@ -126,7 +128,7 @@ def field_of(
 class Descriptor:
     """Reads the fields of a memref. Those that its type says cost no op."""
 
-    def __init__(self, rewriter: Converting, memref: SSAValue) -> None:
+    def __init__(self, rewriter: ConversionRewriter, memref: SSAValue) -> None:
         self.type = memref.type
         self._rewriter = rewriter
         self._struct = rewriter.lowered(memref)
@@ -176,7 +178,7 @@ class Descriptor:
 
 
 def advanced(
-    rewriter: Converting,
+    rewriter: ConversionRewriter,
     pointer: SSAValue,
     distance: Number,
     element: Attribute,
@@ -196,7 +198,7 @@ def advanced(
 def _descriptor(buffer: SSAValue) -> Descriptor:
     """For an extern, which is not given the rewriter."""
     rewriter = current_rewriter()
-    if not isinstance(rewriter, Converting):
+    if not isinstance(rewriter, ConversionRewriter):
         raise VerifyException("a memref has an address only once it is lowered")
     if not isinstance(buffer.type, MemRefType):
         raise VerifyException(f"an address is taken in a memref, not in {buffer.type}")

@@ -25,7 +25,7 @@ from odsgen.generator.runtime.ir import casts, symbols
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import replace_uses
 from odsgen.generator.runtime.ir.xdsl_internals import set_name
-from odsgen.generator.runtime.rewriting.conversion import Converting
+from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
 from odsgen.generator.runtime.support.diagnostics import Error, Note, error
 from odsgen.generator.runtime.support.python_names import field_name
@@ -43,7 +43,7 @@ def _type(function: func.FuncOp) -> FunctionType:
     return function.function_type
 
 
-def _boundary(function: func.FuncOp, rewriter: Converting) -> Boundary:
+def _boundary(function: func.FuncOp, rewriter: ConversionRewriter) -> Boundary:
     key = "boundary", function
     if key not in rewriter.shared:
         rewriter.shared[key] = boundary_of(function, rewriter.converter)
@@ -51,12 +51,12 @@ def _boundary(function: func.FuncOp, rewriter: Converting) -> Boundary:
     return found
 
 
-def _original(function: Operation | None, rewriter: Converting) -> Any:
+def _original(function: Operation | None, rewriter: ConversionRewriter) -> Any:
     """The `func.func` that a function is, or was lowered from."""
     return rewriter.shared.get(("original", function), function)
 
 
-def function(op: func.FuncOp, rewriter: Converting) -> list[SSAValue]:
+def function(op: func.FuncOp, rewriter: ConversionRewriter) -> list[SSAValue]:
     boundary, has_body = _boundary(op, rewriter), op.body.first_block is not None
     for block in op.body.blocks:
         for argument in block.args:
@@ -86,7 +86,12 @@ def function(op: func.FuncOp, rewriter: Converting) -> list[SSAValue]:
         if has_body:
             wrapper.properties |= own_machine(op)
             _forward(
-                wrapper, c_side, made, boundary, rewriter, _if_replaced(op, boundary)
+                wrapper,
+                c_side,
+                made,
+                boundary,
+                rewriter,
+                _passing_if_interposable(op, boundary),
             )
         else:
             _forward(made, boundary, wrapper, c_side, rewriter)
@@ -123,9 +128,9 @@ def _declare(
     name: str,
     boundary: Boundary,
     is_defined: bool,
-    rewriter: Converting,
+    rewriter: ConversionRewriter,
 ) -> llvm.FuncOp:
-    arguments = _each_said(op.arg_attrs, boundary)
+    arguments = _argument_attributes(op.arg_attrs, boundary)
     result = attributes_at(op.res_attrs, 0)
     if name != op.sym_name:
         arguments, result = [_only(a, EXTENSIONS) for a in arguments], _only(
@@ -146,26 +151,35 @@ def _declare(
     )
 
 
-def _each_said(listed: Sequence[Any] | None, boundary: Boundary) -> list[Attributes]:
+def _argument_attributes(
+    listed: Sequence[Any] | None, boundary: Boundary
+) -> list[Attributes]:
     return [attributes_at(listed, at) for at in range(len(boundary.inputs))]
 
 
-def _only(said: Attributes, names: Collection[str]) -> Attributes:
-    return {name: value for name, value in said.items() if name in names}
+def _only(attrs: Attributes, names: Collection[str]) -> Attributes:
+    return {name: value for name, value in attrs.items() if name in names}
 
 
 def _passing(op: Any, boundary: Boundary) -> list[Attributes]:
     """How a call, or a function's caller, must pass each parameter for C to find it."""
-    said = [_only(a, EXTENSIONS | MOVING) for a in _each_said(op.arg_attrs, boundary)]
-    return boundary.parameter_attributes(said, is_extended=True)
+    attrs = [
+        _only(a, EXTENSIONS | MOVING)
+        for a in _argument_attributes(op.arg_attrs, boundary)
+    ]
+    return boundary.parameter_attributes(attrs, is_extended=True)
 
 
-def _if_replaced(function: func.FuncOp, boundary: Boundary) -> list[Attributes]:
+def _passing_if_interposable(
+    function: func.FuncOp, boundary: Boundary
+) -> list[Attributes]:
     linkage = getattr(function.attributes.get(_LINKAGE), "data", llvm.Linkage.external)
     return [] if linkage in FINAL else _passing(function, boundary)
 
 
-def _enter(made: llvm.FuncOp, boundary: Boundary, rewriter: Converting) -> Block:
+def _enter(
+    made: llvm.FuncOp, boundary: Boundary, rewriter: ConversionRewriter
+) -> Block:
     entry = Block(arg_types=boundary.llvm_type.inputs)
     made.body.add_block(entry)
     rewriter.move_to(entry)
@@ -177,7 +191,7 @@ def _forward(
     own: Boundary,
     callee: llvm.FuncOp,
     theirs: Boundary,
-    rewriter: Converting,
+    rewriter: ConversionRewriter,
     attributes: Sequence[Attributes] = (),
 ) -> None:
     entry = _enter(caller, own, rewriter)
@@ -187,7 +201,7 @@ def _forward(
 
 
 def _move_body(
-    body: Region, made: llvm.FuncOp, boundary: Boundary, rewriter: Converting
+    body: Region, made: llvm.FuncOp, boundary: Boundary, rewriter: ConversionRewriter
 ) -> None:
     old, entry = body.blocks[0], _enter(made, boundary, rewriter)
     values = boundary.arguments(entry, rewriter)
@@ -202,7 +216,7 @@ def _move_body(
     body.move_blocks(made.body)
 
 
-def return_(op: func.ReturnOp, rewriter: Converting) -> list[SSAValue]:
+def return_(op: func.ReturnOp, rewriter: ConversionRewriter) -> list[SSAValue]:
     owner: Any = op.parent_op()
     _boundary(_original(owner, rewriter), rewriter).give(
         op.operands_, owner.body.first_block, rewriter
@@ -210,12 +224,12 @@ def return_(op: func.ReturnOp, rewriter: Converting) -> list[SSAValue]:
     return []
 
 
-def call(op: Any, rewriter: Converting) -> Sequence[SSAValue]:
+def call(op: Any, rewriter: ConversionRewriter) -> Sequence[SSAValue]:
     callee = op.callee
     if not isinstance(callee, str):
         boundary = Boundary(callee.type, rewriter.converter)
         passing = _passing(op, boundary)
-        _meet(op, callee.type, passing, rewriter)
+        _check_indirect_passing(op, callee.type, passing, rewriter)
         address = rewriter.lowered(callee)
         return boundary.call(address, op.callee_operands, rewriter, attributes=passing)
     function = _original(symbols.lookup(op, callee), rewriter)
@@ -224,11 +238,11 @@ def call(op: Any, rewriter: Converting) -> Sequence[SSAValue]:
     except Error:
         # The fault is the callee's, and is reported there.
         return rewriter.insert(casts.new_cast([], op.result_types)).results
-    passing = _if_replaced(function, boundary)
+    passing = _passing_if_interposable(function, boundary)
     return boundary.call(callee, op.operands, rewriter, op.no_inline, passing)
 
 
-def constant(op: func.ConstantOp, rewriter: Converting) -> SSAValue:
+def constant(op: func.ConstantOp, rewriter: ConversionRewriter) -> SSAValue:
     function = _original(symbols.lookup(op, op.value), rewriter)
     assert isinstance(op.result.type, FunctionType)
     indirect = Boundary(op.result.type, rewriter.converter)
@@ -238,16 +252,19 @@ def constant(op: func.ConstantOp, rewriter: Converting) -> SSAValue:
             place_of(op),
             Note("`--calling-convention bare-ptr` gives every function bare pointers"),
         )
-    _meet(op, op.result.type, _passing(function, indirect), rewriter)
+    _check_indirect_passing(op, op.result.type, _passing(function, indirect), rewriter)
     return rewriter.value(llvm.MlirAddressofOp, op.value, result=llvm.PtrType())
 
 
-def _meet(
-    op: Any, type: Attribute, passing: Sequence[Attributes], rewriter: Converting
+def _check_indirect_passing(
+    op: Any,
+    type: Attribute,
+    passing: Sequence[Attributes],
+    rewriter: ConversionRewriter,
 ) -> None:
     """A call through a value may reach any function of its type whose address is taken."""
     is_call = not isinstance(op, func.ConstantOp)
-    own = tuple(frozenset(said.items()) for said in passing)
+    own = tuple(frozenset(attrs.items()) for attrs in passing)
     rewriter.shared.setdefault(("passing", type, is_call), {}).setdefault(own, op)
     for theirs, other in rewriter.shared.get(
         ("passing", type, not is_call), {}

@@ -13,13 +13,13 @@ from odsgen.compiler.lowering.descriptors import Descriptor
 from odsgen.dialects._externs.inline_asm import pointees
 from odsgen.generated import llvm
 from odsgen.generator.runtime.ir.walk import erase
-from odsgen.generator.runtime.rewriting.conversion import Converting
+from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 from odsgen.generator.runtime.targets import Description
 from odsgen.generator.runtime.types import type_functions as types
 
 
-def lower(op: Any, rewriter: Converting) -> Sequence[SSAValue]:
+def lower(op: Any, rewriter: ConversionRewriter) -> Sequence[SSAValue]:
     def operand(value: SSAValue) -> SSAValue:
         if not isinstance(value.type, MemRefType):
             return rewriter.lowered(value)

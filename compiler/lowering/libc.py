@@ -13,14 +13,14 @@ from odsgen.compiler.target.machine_description import machine_of
 from odsgen.generated import llvm
 from odsgen.generator.runtime.ir import symbols
 from odsgen.generator.runtime.ir.locations import place_of
-from odsgen.generator.runtime.rewriting.conversion import Converting
+from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.support.diagnostics import Note, error
 from odsgen.generator.runtime.types import type_functions as types
 
 _WITHOUT_A_LIBRARY = ("nvptx", "amdgcn", "wasm", "bpf")
 
 
-def size_type(rewriter: Converting) -> Attribute:
+def size_type(rewriter: ConversionRewriter) -> Attribute:
     """C's `size_t`, which is as wide as a pointer whatever `index` is."""
     converter = rewriter.converter
     machine = machine_of(converter.target)
@@ -28,13 +28,13 @@ def size_type(rewriter: Converting) -> Attribute:
     return types.integer(bits)
 
 
-def is_there(rewriter: Converting) -> bool:
+def is_there(rewriter: ConversionRewriter) -> bool:
     target = rewriter.converter.target
     is_bare = any(map(target.has, _WITHOUT_A_LIBRARY))
     return not is_bare or not machine_of(target)
 
 
-def add_to_module(rewriter: Converting, symbol: Operation) -> None:
+def add_to_module(rewriter: ConversionRewriter, symbol: Operation) -> None:
     block = symbols.table_of(rewriter.root).regions[0].blocks[0]
     assert block.first_op is not None
     symbol.location = rewriter.root.location
@@ -43,7 +43,7 @@ def add_to_module(rewriter: Converting, symbol: Operation) -> None:
 
 
 def call(
-    rewriter: Converting,
+    rewriter: ConversionRewriter,
     name: str,
     arguments: Sequence[SSAValue],
     result: Attribute | None = None,
@@ -82,7 +82,7 @@ def _is_defined(symbol: Operation) -> bool:
     return has_body or "llvm.emit_c_interface" in symbol.attributes
 
 
-def _llvm_type(function: Operation, rewriter: Converting) -> Attribute | None:
+def _llvm_type(function: Operation, rewriter: ConversionRewriter) -> Attribute | None:
     type = function.properties.get("function_type")
     if not isinstance(type, FunctionType):
         return type

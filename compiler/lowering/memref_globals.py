@@ -13,14 +13,14 @@ from odsgen.generated import llvm
 from odsgen.generator.runtime.attributes import dense
 from odsgen.generator.runtime.attributes.verbatim import Elements, as_dense
 from odsgen.generator.runtime.expressions.constants import make_attribute, signed
-from odsgen.generator.runtime.rewriting.conversion import Converting
+from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.types import type_functions as types
 
 MARK = 0xDEADBEEF
 """A global's allocated pointer, as in stock MLIR. It says not to free the memref."""
 
 
-def global_(op: Any, rewriter: Converting) -> list[SSAValue]:
+def global_(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
     rewriter.converter.lowered(op.type)
     if not types.has_identity_layout(op.type):
         raise VerifyException(f"{op.type} has a layout, which a global cannot have")
@@ -48,7 +48,7 @@ def global_(op: Any, rewriter: Converting) -> list[SSAValue]:
     return []
 
 
-def _initial(elements: Elements, rewriter: Converting) -> Attribute:
+def _initial(elements: Elements, rewriter: ConversionRewriter) -> Attribute:
     element = elements.type.element_type
     if types.rank(elements.type) and rewriter.converter.lowered(element) == element:
         return elements
@@ -74,7 +74,7 @@ def _wrapped(value: DenseIntOrFPElementsAttr, word: Attribute) -> list[Any]:
     return [signed(int(n), types.bits(word)) for n in dense.dense_numbers(value)]
 
 
-def get_global(op: Any, rewriter: Converting) -> SSAValue:
+def get_global(op: Any, rewriter: ConversionRewriter) -> SSAValue:
     type = op.result.type
     rewriter.converter.lowered(type)
     pointer, sizes = llvm.PtrType(types.space(type)), types.shape(type)

@@ -8,8 +8,8 @@ from xdsl.ir import Operation
 
 from odsgen.compiler.lowering.intrinsic_calls import call_intrinsics
 from odsgen.compiler.lowering.legality import conversion_to_llvm, conversion_to_raw
+from odsgen.compiler.lowering.row_loops import loop_over_rows
 from odsgen.compiler.lowering.streaming import mark_streaming
-from odsgen.compiler.lowering.tall import loop_over_rows
 from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.passes.lanes.queries import is_gpu, simulates_lanes
 from odsgen.compiler.target.attach import attach_machine, detach_machine, layout_holds
@@ -26,7 +26,7 @@ def _run(conversion: Conversion, module: Operation, env: PassEnvironment) -> Non
     def cheapest_first(
         op: Operation, clauses: Sequence[Replacement]
     ) -> Sequence[Replacement]:
-        return env.estimates.in_order(op, clauses) if env.estimates else clauses
+        return env.estimator.in_order(op, clauses) if env.estimator else clauses
 
     conversion._replace(in_order=cheapest_first).run(module)
 

@@ -13,7 +13,7 @@ from odsgen.compiler.lowering.descriptors import filled
 from odsgen.generated import llvm
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of
 from odsgen.generator.runtime.ops.signature import row_type
-from odsgen.generator.runtime.rewriting.conversion import Converting
+from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.rewriting.rewriter import rewriter as current_rewriter
 from odsgen.generator.runtime.rewriting.rules import Rule
 from odsgen.generator.runtime.support.diagnostics import error
@@ -47,7 +47,9 @@ def row_of(type: Attribute) -> Attribute:
     return types.vector(1, types.elem(type)) if is_0d else row_type(type)
 
 
-def take_row(rewriter: Converting, value: SSAValue, position: Position) -> SSAValue:
+def take_row(
+    rewriter: ConversionRewriter, value: SSAValue, position: Position
+) -> SSAValue:
     """With its builtin type. What is not a vector is the same in every row."""
     if not isinstance(value.type, VectorType):
         return value
@@ -57,7 +59,9 @@ def take_row(rewriter: Converting, value: SSAValue, position: Position) -> SSAVa
     return rewriter.cast(row, row_of(value.type))
 
 
-def join_rows(rewriter: Converting, rows: list[SSAValue], whole: Attribute) -> SSAValue:
+def join_rows(
+    rewriter: ConversionRewriter, rows: list[SSAValue], whole: Attribute
+) -> SSAValue:
     """The vector of LLVM's type with those rows."""
     if types.rank(whole) < 2:
         return rewriter.lowered(rows[0])
@@ -66,7 +70,7 @@ def join_rows(rewriter: Converting, rows: list[SSAValue], whole: Attribute) -> S
 
 def _unroll(scope: Any) -> list[SSAValue] | None:
     rewriter = current_rewriter()
-    assert isinstance(rewriter, Converting)
+    assert isinstance(rewriter, ConversionRewriter)
     op = rewriter.root
     if op.regions or not all(isinstance(t, VectorType) for t in op.result_types):
         return None

@@ -16,11 +16,11 @@ from odsgen.compiler.lowering.descriptors import (
 from odsgen.dialects._externs.memref_types import kept_dimensions
 from odsgen.generated import llvm
 from odsgen.generator.runtime.expressions import constants
-from odsgen.generator.runtime.rewriting.conversion import Converting
+from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.types import type_functions as types
 
 
-def dim(op: Any, rewriter: Converting) -> SSAValue:
+def dim(op: Any, rewriter: ConversionRewriter) -> SSAValue:
     source, value = Descriptor(rewriter, op.source), Arithmetic(rewriter).value
     rank, index = types.rank(source.type), rewriter.lowered(op.index)
     if constants.is_constant(index) and constants.value_of(index) in range(rank):
@@ -40,7 +40,7 @@ def _numbers(op: Any) -> tuple[list[Number], list[Number], list[Number]]:
     )
 
 
-def subview(op: Any, rewriter: Converting) -> SSAValue:
+def subview(op: Any, rewriter: ConversionRewriter) -> SSAValue:
     source, arithmetic = Descriptor(rewriter, op.source), Arithmetic(rewriter)
     (offsets, sizes, steps), strides = _numbers(op), source.strides()
     type = op.result.type
@@ -56,7 +56,7 @@ def subview(op: Any, rewriter: Converting) -> SSAValue:
     return pack(rewriter, type, fields)
 
 
-def reinterpret_cast(op: Any, rewriter: Converting) -> SSAValue:
+def reinterpret_cast(op: Any, rewriter: ConversionRewriter) -> SSAValue:
     source = Descriptor(rewriter, op.source)
     numbers = [number for part in _numbers(op) for number in part]
     return pack(
@@ -64,7 +64,7 @@ def reinterpret_cast(op: Any, rewriter: Converting) -> SSAValue:
     )
 
 
-def metadata(op: Any, rewriter: Converting) -> list[SSAValue]:
+def metadata(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
     source = Descriptor(rewriter, op.source)
     base = pack(
         rewriter, op.base_buffer.type, [source.allocated(), source.aligned(), 0]

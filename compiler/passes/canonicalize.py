@@ -87,15 +87,15 @@ def select(module: Operation, env: PassEnvironment) -> None:
             if (found := attempt(rule, rewriter)) is not None:
                 made = rewriter.created
                 if allows(op, made) and all(can_lower(n, env.target) for n in made):
-                    if env.estimates is None:
+                    if env.estimator is None:
                         return rule, found
-                    change = env.estimates.change(op, rewriter.created, found)
+                    change = env.estimator.change(op, rewriter.created, found)
                     choices.append((rule, change))
                 rewriter.abandon()
-        if not choices or env.estimates is None:
+        if not choices or env.estimator is None:
             return None
         # Leaving the op as it is comes last, so a rule that costs the same is taken.
-        best, _ = env.estimates.cheapest([*choices, (None, 0)])
+        best, _ = env.estimator.cheapest([*choices, (None, 0)])
         found = best and attempt(best, rewriter)
         return None if best is None or found is None else (best, found)
 

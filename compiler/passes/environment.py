@@ -17,7 +17,7 @@ if TYPE_CHECKING:
         MemRefPassing,
         ResultPassing,
     )
-    from odsgen.compiler.passes.costs.estimates import Estimates
+    from odsgen.compiler.passes.costs.estimates import CostEstimator
 
 TypeRules = Sequence[Callable[[Attribute], Attribute | None]]
 
@@ -52,13 +52,13 @@ class PassEnvironment:
         return self._inner[module]
 
     @cached_property
-    def estimates(self) -> Estimates | None:
+    def estimator(self) -> CostEstimator | None:
         """What choices are made by. With no target, the first choice is always taken."""
         if self.target is no_target():
             return None
-        from odsgen.compiler.passes.costs.estimates import Estimates
+        from odsgen.compiler.passes.costs.estimates import CostEstimator
 
-        return Estimates(self.converter, self.context)
+        return CostEstimator(self.converter, self.context)
 
     @cached_property
     def converter(self) -> LLVMTypeConverter:

@@ -36,7 +36,7 @@ from odsgen.generator.runtime.support.diagnostics import (
     error,
 )
 from odsgen.generator.runtime.targets import Layer, Setting, keys
-from odsgen.generator.runtime.targets.near_misses import is_near
+from odsgen.generator.runtime.targets.misspellings import is_near
 from odsgen.generator.runtime.targets.triples import SPELLINGS, first_word
 
 LAYOUT = "dlti.dl_spec"

@@ -35,7 +35,7 @@ from odsgen.generator.runtime.targets import (
     keys,
 )
 from odsgen.generator.runtime.targets.devices import Id
-from odsgen.generator.runtime.targets.near_misses import near_misses
+from odsgen.generator.runtime.targets.misspellings import near_misses
 
 if TYPE_CHECKING:
     from odsgen.generator.runtime.registry.dialect import Dialect

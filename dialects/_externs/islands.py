@@ -12,7 +12,7 @@ from odsgen.generator.runtime.expressions.scope import arguments, yielded
 from odsgen.generator.runtime.ir.walk import detach, erase, replace_uses, walk
 from odsgen.generator.runtime.ir.xdsl_internals import set_name
 from odsgen.generator.runtime.ops.memory_effects import PURE, effects_of
-from odsgen.generator.runtime.rewriting.conversion import Converting
+from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 from odsgen.generator.runtime.support.diagnostics import error, plural
 from odsgen.generator.runtime.support.environment import Unknown
@@ -123,7 +123,7 @@ def _move_body(
     return tuple(last.operands)
 
 
-def dissolve(op: bridge.IslandOp, rewriter: Converting) -> list[SSAValue]:
+def dissolve(op: bridge.IslandOp, rewriter: ConversionRewriter) -> list[SSAValue]:
     for _, verb, outside, inside in _sides(op):
         wanted = [rewriter.converter.convert(value.type) for value in outside]
         if wanted != [value.type for value in inside]:

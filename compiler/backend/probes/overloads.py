@@ -25,7 +25,7 @@ from odsgen.generator.runtime.expressions.functions import join
 from odsgen.generator.runtime.expressions.scope import applies
 from odsgen.generator.runtime.ops.requirements import ABSENT, Needs, describe
 from odsgen.generator.runtime.ops.traits import Terminator
-from odsgen.generator.runtime.rewriting.conversion import Conversion, Converting
+from odsgen.generator.runtime.rewriting.conversion import Conversion, ConversionRewriter
 from odsgen.generator.runtime.rewriting.rules import Retype, attempt
 from odsgen.generator.runtime.rewriting.type_converter import CONVERTER
 from odsgen.generator.runtime.support.diagnostics import Error
@@ -260,7 +260,7 @@ def _raw_ops(op: Any, env: PassEnvironment) -> Iterator[tuple[int, Operation]]:
         yield from ((at, op) for at in islice(chosen, 1))
     conversion = Conversion(env.converter, bool, lambda op: (), None, {})
     for at, way in enumerate(ways):
-        rewriter = Converting(op, conversion)
+        rewriter = ConversionRewriter(op, conversion)
         if attempt(way, rewriter) is not None:
             yield at, next(
                 new for new in rewriter.created if hasattr(new, "_definition")

@@ -29,8 +29,8 @@ from odsgen.generator.runtime.expressions.externs import ExternFault
 from odsgen.generator.runtime.ir.locations import location_of
 from odsgen.generator.runtime.ops.structural_traits import is_xdsls
 from odsgen.generator.runtime.support.diagnostics import Source, Span, error, plural
-from odsgen.generator.runtime.support.host import collector_paused
 from odsgen.generator.runtime.support.limits import room_to_recurse
+from odsgen.generator.runtime.support.process import collector_paused
 
 _BARE_IDENT = Kind.BARE_IDENT
 _HASH_IDENT = Kind.HASH_IDENT

@@ -21,7 +21,7 @@ from odsgen.generator.runtime.ir.walk import erase
 from odsgen.generator.runtime.ops.definition import Replacement
 from odsgen.generator.runtime.ops.interfaces import behind
 from odsgen.generator.runtime.ops.memory_effects import CHANGES, effects_of
-from odsgen.generator.runtime.rewriting.conversion import Converting, can_lower
+from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter, can_lower
 from odsgen.generator.runtime.rewriting.rules import Retype, attempt
 from odsgen.generator.runtime.rewriting.type_converter import CONVERTER, TypeConverter
 from odsgen.generator.runtime.support.diagnostics import Error
@@ -41,10 +41,10 @@ _T = TypeVar("_T")
 Priced = Sequence[tuple[_T, float | None]]
 
 # Where the model's default asks what an op lowers to.
-ESTIMATES: ContextVar[Estimates | None] = ContextVar("estimates", default=None)
+ESTIMATOR: ContextVar[CostEstimator | None] = ContextVar("estimates", default=None)
 
 
-class Estimates:
+class CostEstimator:
     """The `vector` model of one target, with the rules of one context."""
 
     def __init__(self, converter: TypeConverter, context: Context) -> None:
@@ -65,7 +65,7 @@ class Estimates:
     def in_force(self) -> Iterator[None]:
         converter = self.converter
         with (
-            using(ESTIMATES, self),
+            using(ESTIMATOR, self),
             using(TARGET, converter.target),
             using(CONVERTER, converter),
             using(INDEX_BITS, converter.index_bits),
@@ -132,8 +132,10 @@ class Estimates:
             return ()
         return [(c, self._price(op, c, rewriter)) for c, rewriter in applying]
 
-    def _attempt(self, op: Operation, rule: Replacement) -> Converting | None:
-        rewriter = Converting(op, conversion_to_llvm(self.converter, self._context))
+    def _attempt(self, op: Operation, rule: Replacement) -> ConversionRewriter | None:
+        rewriter = ConversionRewriter(
+            op, conversion_to_llvm(self.converter, self._context)
+        )
         try:
             if attempt(rule, rewriter) is None:
                 return None
@@ -146,7 +148,7 @@ class Estimates:
         return rewriter if is_allowed else None
 
     def _price(
-        self, op: Operation, rule: Replacement, rewriter: Converting
+        self, op: Operation, rule: Replacement, rewriter: ConversionRewriter
     ) -> float | None:
         """What a model says of a native op, it says of the op's intrinsic."""
         if isinstance(rule, Retype):

@@ -6,7 +6,7 @@ from xdsl.ir import Operation
 from xdsl.traits import ConstantLike, IsTerminator
 
 from odsgen.compiler.ir.context import Context
-from odsgen.compiler.passes.costs.estimates import ESTIMATES, Estimates
+from odsgen.compiler.passes.costs.estimates import ESTIMATOR, CostEstimator
 from odsgen.compiler.passes.costs.instructions import instruction_cost, instruction_of
 from odsgen.compiler.passes.costs.tables import cost_table
 from odsgen.compiler.passes.environment import PassEnvironment
@@ -45,11 +45,11 @@ def _cost(op: Operation, target: Target) -> float | None:
     if op.get_attr_or_prop("callee") is not None:
         return _BRANCH + len(op.operands)
     if (name := instruction_of(op)) is None:
-        estimates = ESTIMATES.get()
-        if estimates is None or estimates.converter.target is not target:
+        estimator = ESTIMATOR.get()
+        if estimator is None or estimator.converter.target is not target:
             env = PassEnvironment(target, Context(IMPORTED.values()))
-            estimates = Estimates(env.converter, env.context)
-        return estimates.of_lowering(op)
+            estimator = CostEstimator(env.converter, env.context)
+        return estimator.of_lowering(op)
     table = cost_table(target._architecture, target.get("cpu"), target._features)
     if table is None or unmet(op, target):
         return None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from xdsl.ir import Operation
 
-from odsgen.compiler.passes.costs.estimates import Estimates
+from odsgen.compiler.passes.costs.estimates import CostEstimator
 from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.passes.inner_modules import run_on_each_target
 from odsgen.generator.runtime.ir.locations import place_of
@@ -65,7 +65,7 @@ def report_costs(module: Operation, env: PassEnvironment, name: str) -> Report:
 
     def add(part: Operation, own: PassEnvironment) -> None:
         model = cost_model(own.target, name)
-        with Estimates(own.converter, own.context).in_force():
+        with CostEstimator(own.converter, own.context).in_force():
             for op in walk(part)[1:]:
                 if (cost := model(op)) is None:
                     lacking.setdefault(op_name(op), []).append(op)

@@ -20,14 +20,14 @@ from odsgen.compiler.lowering.descriptors import (
 from odsgen.compiler.passes.lanes import fragments, routines
 from odsgen.compiler.passes.lanes.queries import is_gpu, simulates_lanes
 from odsgen.generated import gpu, llvm, vector, xegpu
-from odsgen.generator.runtime.rewriting.conversion import Converting
+from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.support.diagnostics import Note, error
 from odsgen.generator.runtime.types import type_functions as types
 
 _TOP, _LEFT, _FIELDS = 1, 4, 7
 
 
-def require_cpu(rewriter: Converting, element: Attribute) -> None:
+def require_cpu(rewriter: ConversionRewriter, element: Attribute) -> None:
     target = rewriter.converter.target
     if is_gpu(target):
         raise error(
@@ -39,7 +39,7 @@ def require_cpu(rewriter: Converting, element: Attribute) -> None:
         )
 
 
-def simulated_lanes(rewriter: Converting) -> int:
+def simulated_lanes(rewriter: ConversionRewriter) -> int:
     target = rewriter.converter.target
     if not simulates_lanes(target):
         raise error(
@@ -51,12 +51,12 @@ def simulated_lanes(rewriter: Converting) -> int:
 
 
 def _packed(
-    rewriter: Converting, type: Attribute, fields: Sequence[Number]
+    rewriter: ConversionRewriter, type: Attribute, fields: Sequence[Number]
 ) -> list[SSAValue]:
     return [filled(rewriter, type, (([at], each) for at, each in enumerate(fields)))]
 
 
-def create(op: xegpu.CreateNdTdescOp, rewriter: Converting) -> list[SSAValue]:
+def create(op: xegpu.CreateNdTdescOp, rewriter: ConversionRewriter) -> list[SSAValue]:
     descriptor: Any = op.TensorDesc.type
     require_cpu(rewriter, descriptor.elem)
     numbers, source = Arithmetic(rewriter), op.source
@@ -80,7 +80,7 @@ def create(op: xegpu.CreateNdTdescOp, rewriter: Converting) -> list[SSAValue]:
     return _packed(rewriter, descriptor, [base, *rows, *columns])
 
 
-def _moved(op: Any, rewriter: Converting) -> list[Number]:
+def _moved(op: Any, rewriter: ConversionRewriter) -> list[Number]:
     """The fields of the op's descriptor, with the op's own offsets added."""
     struct = rewriter.lowered(op.TensorDesc)
     fields: list[Number] = [field_of(rewriter, struct, (at,)) for at in range(_FIELDS)]
@@ -90,46 +90,48 @@ def _moved(op: Any, rewriter: Converting) -> list[Number]:
     return fields
 
 
-def update(op: xegpu.UpdateNdOffsetOp, rewriter: Converting) -> list[SSAValue]:
+def update(op: xegpu.UpdateNdOffsetOp, rewriter: ConversionRewriter) -> list[SSAValue]:
     return _packed(rewriter, op.result.type, _moved(op, rewriter))
 
 
-def reshaped(rewriter: Converting, value: SSAValue, to: Attribute) -> SSAValue:
+def reshaped(rewriter: ConversionRewriter, value: SSAValue, to: Attribute) -> SSAValue:
     if value.type == to:
         return value
     return rewriter.value(vector.ShapeCastOp, value, result=to)
 
 
-def flattened(rewriter: Converting, value: SSAValue) -> SSAValue:
+def flattened(rewriter: ConversionRewriter, value: SSAValue) -> SSAValue:
     flat = types.vector(types.lanes(value.type), types.elem(value.type))
     return reshaped(rewriter, value, flat)
 
 
-def _move(op: Any, rewriter: Converting, *stored: SSAValue) -> Sequence[SSAValue]:
-    block, lowered = fragments.Moved(op), rewriter.converter.lowered
+def _move(
+    op: Any, rewriter: ConversionRewriter, *stored: SSAValue
+) -> Sequence[SSAValue]:
+    block, lowered = fragments.BlockAccess(op), rewriter.converter.lowered
     element, numbers = types.elem(op.value.type), Arithmetic(rewriter)
     require_cpu(rewriter, element)
     if block.is_whole:
-        dealing, lane = fragments.Dealing([], block.whole), numbers.value(0)
+        distribution, lane = fragments.LaneLayout([], block.whole), numbers.value(0)
     else:
         try:
-            dealing = block.dealing(simulated_lanes(rewriter))
+            distribution = block.distribution(simulated_lanes(rewriter))
         except ValueError as fault:
             raise error(f"{op.name}: {fault}") from None
         lane = rewriter.value(gpu.LaneIdOp)
     count = types.lanes(op.value.type)
     text = routines.move(
-        dealing, count, lowered(element), lowered(types.INDEX), bool(stored)
+        distribution, count, lowered(element), lowered(types.INDEX), bool(stored)
     )
     fields = map(numbers.value, _moved(op, rewriter))
     return routines.call_routine(rewriter, text, [*fields, lane, *stored])
 
 
-def load(op: xegpu.LoadNdOp, rewriter: Converting) -> list[SSAValue]:
+def load(op: xegpu.LoadNdOp, rewriter: ConversionRewriter) -> list[SSAValue]:
     (flat,) = _move(op, rewriter)
     own = rewriter.cast(flat, types.with_elem(flat.type, types.elem(op.value.type)))
     return [reshaped(rewriter, own, op.value.type)]
 
 
-def store(op: xegpu.StoreNdOp, rewriter: Converting) -> list[SSAValue]:
+def store(op: xegpu.StoreNdOp, rewriter: ConversionRewriter) -> list[SSAValue]:
     return list(_move(op, rewriter, flattened(rewriter, op.value)))

@@ -17,9 +17,9 @@ from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.passes.input_checks import check_input
 from odsgen.compiler.passes.lanes import fragments
 from odsgen.compiler.passes.lanes.calls import Calls
-from odsgen.compiler.passes.lanes.fragments import Shares
+from odsgen.compiler.passes.lanes.fragments import FragmentMap
 from odsgen.compiler.passes.lanes.queries import has_trait
-from odsgen.compiler.passes.lanes.retyping import deal_out, returns_of
+from odsgen.compiler.passes.lanes.retyping import returns_of, retype_as_fragments
 from odsgen.generated import arith, func, prelude, vector, xegpu
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import op_name, walk
@@ -51,8 +51,10 @@ def distribute_lanes(module: Operation, env: PassEnvironment) -> None:
     if plan.faults:
         raise Error(*(plan.faults[op] for op in ops if op in plan.faults))
     if anchors:
-        deal_out(
-            ops, {value: found for value, (found, _) in plan.shares.items()}, lanes
+        retype_as_fragments(
+            ops,
+            {value: found for value, (found, _) in plan.fragment_maps.items()},
+            lanes,
         )
         check_input(module, env)
 
@@ -60,14 +62,14 @@ def distribute_lanes(module: Operation, env: PassEnvironment) -> None:
 def _is_subgroup_form(op: Operation) -> bool:
     if isinstance(op, xegpu.DpasOp):
         return types.rank(op.result.type) == 2
-    return isinstance(op, _MOVES) and fragments.Moved(op).is_whole
+    return isinstance(op, _MOVES) and fragments.BlockAccess(op).is_whole
 
 
 class _Plan:
     def __init__(self, module: Operation, lanes: int) -> None:
         self._lanes = lanes
         self._calls = Calls(module)
-        self.shares: dict[SSAValue, tuple[Shares, Operation]] = {}
+        self.fragment_maps: dict[SSAValue, tuple[FragmentMap, Operation]] = {}
         """Of each vector that is dealt out, with the op that says how."""
         self.faults: dict[Operation, Diagnostic] = {}
         self._fresh: list[SSAValue] = []
@@ -78,7 +80,7 @@ class _Plan:
 
     def require_native(self, op: Operation) -> None:
         try:
-            if not fragments.Moved(op).is_native(self._lanes):
+            if not fragments.BlockAccess(op).is_native(self._lanes):
                 raise ValueError(
                     "it is in lane form, with a layout that the hardware lacks"
                     " and stock MLIR's conversion would ignore"
@@ -89,7 +91,12 @@ class _Plan:
     def anchor(self, op: Any) -> None:
         try:
             if isinstance(op, _MOVES):
-                self._deal(op.value, fragments.Moved(op).shares(self._lanes), op, op)
+                self._assign(
+                    op.value,
+                    fragments.BlockAccess(op).fragment_map(self._lanes),
+                    op,
+                    op,
+                )
                 return
             if (columns := types.shape(op.result.type)[1]) != self._lanes:
                 raise ValueError(
@@ -97,23 +104,29 @@ class _Plan:
                 )
             for value in (*op.operands, op.result):
                 bits = types.bits(types.elem(value.type))
-                self._deal(
+                self._assign(
                     value,
-                    fragments.matrix_shares(types.shape(value.type), bits, self._lanes),
+                    fragments.matrix_fragment_map(
+                        types.shape(value.type), bits, self._lanes
+                    ),
                     op,
                     op,
                 )
         except ValueError as fault:
             self._refuse(op, str(fault))
 
-    def _deal(
-        self, value: SSAValue, shares: Shares, anchor: Operation, op: Operation
+    def _assign(
+        self,
+        value: SSAValue,
+        fragment_map: FragmentMap,
+        anchor: Operation,
+        op: Operation,
     ) -> None:
-        if value not in self.shares:
-            self.shares[value] = shares, anchor
+        if value not in self.fragment_maps:
+            self.fragment_maps[value] = fragment_map, anchor
             self._fresh.append(value)
-        elif self.shares[value][0] != shares:
-            sides = dict.fromkeys([self.shares[value][1], anchor])
+        elif self.fragment_maps[value][0] != fragment_map:
+            sides = dict.fromkeys([self.fragment_maps[value][1], anchor])
             notes = (
                 Note(f"{side.name} deals it out one way", place_of(side))
                 for side in sides
@@ -137,17 +150,19 @@ class _Plan:
         while self._fresh:
             value = self._fresh.pop()
             for other, op in ties.get(value, ()):
-                self._deal(other, *self.shares[value], op)
+                self._assign(other, *self.fragment_maps[value], op)
         for op in ops:
-            dealt = [
-                v for v in (*op.operands, *defined_by_regions(op)) if v in self.shares
+            distributed = [
+                v
+                for v in (*op.operands, *defined_by_regions(op))
+                if v in self.fragment_maps
             ]
-            if dealt and not self._takes_fragments(op):
-                anchor = self.shares[dealt[0]][1]
+            if distributed and not self._takes_fragments(op):
+                anchor = self.fragment_maps[distributed[0]][1]
                 note = Note(f"{anchor.name} deals it out", place_of(anchor))
                 self._refuse(
                     op,
-                    f"it needs the whole {dealt[0].type}, of which each lane has only a part",
+                    f"it needs the whole {distributed[0].type}, of which each lane has only a part",
                     note,
                 )
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from odsgen.generator.runtime.types import type_functions as types
 
 Place = tuple[int, int]
-Shares = tuple[tuple[int, ...], ...]
+FragmentMap = tuple[tuple[int, ...], ...]
 """For each lane, where the elements of its fragment are in the whole vector."""
 
 
@@ -22,7 +22,7 @@ class Digit(NamedTuple):
     columns: int
 
 
-class Dealing(NamedTuple):
+class LaneLayout(NamedTuple):
     """The digits of a lane's number and of an element's, the slowest first."""
 
     lanes: Sequence[Digit]
@@ -36,7 +36,7 @@ def places(digits: Sequence[Digit]) -> list[Place]:
     ]
 
 
-def _turned(digits: Sequence[Digit]) -> list[Digit]:
+def _transposed(digits: Sequence[Digit]) -> list[Digit]:
     return [Digit(size, columns, rows) for size, rows, columns in digits]
 
 
@@ -45,9 +45,9 @@ def _plane(items: Sequence[int]) -> Place:
     return (items[0], items[1]) if len(items) == 2 else (1, items[0])
 
 
-def _dealt(
+def _distributed(
     shape: Place, grid: Place, patch: Place, is_by_columns: bool = False
-) -> Dealing:
+) -> LaneLayout:
     (rows, columns), (down, across), (high, wide) = shape, grid, patch
     if rows % (down * high) or columns % (across * wide):
         raise ValueError(
@@ -60,24 +60,24 @@ def _dealt(
         Digit(columns // (across * wide), 0, across * wide),
         Digit(wide, 0, 1),
     ]
-    return Dealing(lanes[::-1] if is_by_columns else lanes, elements)
+    return LaneLayout(lanes[::-1] if is_by_columns else lanes, elements)
 
 
-def usual(shape: Place, bits: int, lanes: int) -> Dealing:
+def default_layout(shape: Place, bits: int, lanes: int) -> LaneLayout:
     """Lanes side by side, each with 16 bits or more. A narrow block gives them several rows."""
     across = math.gcd(shape[1], lanes)
     wide = max(1, 16 // bits)
-    return _dealt(
+    return _distributed(
         shape, (lanes // across, across), (1, 1 if shape[1] % (across * wide) else wide)
     )
 
 
-class Moved:
+class BlockAccess:
     """What one load or store moves."""
 
     def __init__(self, op: Any) -> None:
         self._descriptor = descriptor = op.TensorDesc.type
-        self._is_turned = tuple(getattr(op, "transpose", None) or ()) == (1, 0)
+        self._is_transposed = tuple(getattr(op, "transpose", None) or ()) == (1, 0)
         self._is_packed = getattr(op, "packed", False)
         self._can_pack = hasattr(op, "packed")
         self._shape = _plane(descriptor.shape)
@@ -100,16 +100,18 @@ class Moved:
                 across,
                 Digit(word, 1, 0),
             ]
-        return self._blocks + ([across, down] if self._is_turned else [down, across])
+        return self._blocks + (
+            [across, down] if self._is_transposed else [down, across]
+        )
 
     @property
     def wants_packing(self) -> bool:
         """Whether each lane takes several rows of a column as one word."""
         patch = self._layout and self._layout.lane_data
         is_word = bool(patch) and _plane(patch) == (32 // self._bits, 1) != (1, 1)
-        return (is_word or self._is_packed) and not self._is_turned
+        return (is_word or self._is_packed) and not self._is_transposed
 
-    def dealing(self, lanes: int) -> Dealing:
+    def distribution(self, lanes: int) -> LaneLayout:
         layout = self._layout
         if layout and layout.sg_layout:
             raise ValueError(
@@ -123,40 +125,42 @@ class Moved:
             if len(layout.lane_layout) != len(self._descriptor.shape):
                 raise ValueError("its layout and its block differ in their dimensions")
             patch = _plane(layout.lane_data) if layout.lane_data else (1, 1)
-            found = _dealt(
+            found = _distributed(
                 self._shape, _plane(layout.lane_layout), patch, layout.order == (0, 1)
             )
             elements = list(found.elements)
-            if self._is_turned:
+            if self._is_transposed:
                 elements = elements[2:] + elements[:2]
-            return Dealing(found.lanes, self._blocks + elements)
+            return LaneLayout(found.lanes, self._blocks + elements)
         return self._in_hardware(lanes, self._is_packed)
 
-    def _in_hardware(self, lanes: int, is_packed: bool) -> Dealing:
-        shape = (self._shape[1], self._shape[0]) if self._is_turned else self._shape
-        found = usual(shape, 32 if is_packed else self._bits, lanes)
-        if self._is_turned:
-            found = Dealing(*map(_turned, found))
-        return Dealing(found.lanes, [*self._blocks, *found.elements])
+    def _in_hardware(self, lanes: int, is_packed: bool) -> LaneLayout:
+        shape = (self._shape[1], self._shape[0]) if self._is_transposed else self._shape
+        found = default_layout(shape, 32 if is_packed else self._bits, lanes)
+        if self._is_transposed:
+            found = LaneLayout(*map(_transposed, found))
+        return LaneLayout(found.lanes, [*self._blocks, *found.elements])
 
-    def shares(self, lanes: int) -> Shares:
+    def fragment_map(self, lanes: int) -> FragmentMap:
         """As the hardware deals it out, which stock MLIR's conversion does for any layout."""
-        self.dealing(lanes)
+        self.distribution(lanes)
         is_packed = self._can_pack and self.wants_packing
-        return shares(self.whole, self._in_hardware(lanes, is_packed))
+        return fragment_map(self.whole, self._in_hardware(lanes, is_packed))
 
     def is_native(self, lanes: int) -> bool:
         """Whether the hardware deals it out as its layout says."""
         native = self._in_hardware(lanes, self._is_packed)
-        return shares(self.whole, self.dealing(lanes)) == shares(self.whole, native)
+        return fragment_map(self.whole, self.distribution(lanes)) == fragment_map(
+            self.whole, native
+        )
 
 
-def shares(whole: Sequence[Digit], dealing: Dealing) -> Shares:
+def fragment_map(whole: Sequence[Digit], distribution: LaneLayout) -> FragmentMap:
     number = {place: at for at, place in enumerate(places(whole))}
-    own = places(dealing.elements)
+    own = places(distribution.elements)
     return tuple(
         tuple(number[top + row, left + column] for row, column in own)
-        for top, left in places(dealing.lanes)
+        for top, left in places(distribution.lanes)
     )
 
 
@@ -166,6 +170,8 @@ def matrix(shape: Sequence[int]) -> list[Digit]:
     return [Digit(rows, word, 0), Digit(columns, 0, 1), Digit(word, 1, 0)]
 
 
-def matrix_shares(shape: Sequence[int], bits: int, lanes: int) -> Shares:
+def matrix_fragment_map(shape: Sequence[int], bits: int, lanes: int) -> FragmentMap:
     rows, columns, word = (*shape, 1)[:3]
-    return shares(matrix(shape), usual((rows * word, columns), bits, lanes))
+    return fragment_map(
+        matrix(shape), default_layout((rows * word, columns), bits, lanes)
+    )

@@ -15,12 +15,12 @@ from odsgen.compiler.passes.lanes.blocks import (
     simulated_lanes,
 )
 from odsgen.generated import llvm, lockstep, xegpu
-from odsgen.generator.runtime.rewriting.conversion import Converting
+from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.types import type_functions as types
 from odsgen.generator.runtime.types import type_sets
 
 
-def dpas(op: xegpu.DpasOp, rewriter: Converting) -> list[SSAValue]:
+def dpas(op: xegpu.DpasOp, rewriter: ConversionRewriter) -> list[SSAValue]:
     result, element = op.result.type, types.elem(op.result.type)
     require_cpu(rewriter, types.elem(op.lhs.type))
     if types.rank(result) == 2:
@@ -63,7 +63,7 @@ def dpas(op: xegpu.DpasOp, rewriter: Converting) -> list[SSAValue]:
 
 
 def _resized(
-    rewriter: Converting, value: SSAValue, element: Attribute, to: Attribute
+    rewriter: ConversionRewriter, value: SSAValue, element: Attribute, to: Attribute
 ) -> SSAValue:
     """Signless integers are read as signed."""
     if types.bits(element) == types.bits(to):
@@ -82,7 +82,9 @@ def _resized(
     )
 
 
-def _sorted(rewriter: Converting, flat: SSAValue, ranks: Sequence[int]) -> SSAValue:
+def _sorted(
+    rewriter: ConversionRewriter, flat: SSAValue, ranks: Sequence[int]
+) -> SSAValue:
     """With each element at the place that `ranks` has for it."""
     mask = sorted(range(len(ranks)), key=ranks.__getitem__)
     if mask == sorted(mask):
@@ -91,15 +93,17 @@ def _sorted(rewriter: Converting, flat: SSAValue, ranks: Sequence[int]) -> SSAVa
 
 
 def _gathered(
-    rewriter: Converting, fragment: SSAValue, shape: tuple[int, int]
+    rewriter: ConversionRewriter, fragment: SSAValue, shape: tuple[int, int]
 ) -> SSAValue:
     """The whole matrix, row by row, from the fragments of all the lanes."""
     lanes, element = simulated_lanes(rewriter), types.elem(fragment.type)
-    shares = fragments.matrix_shares(shape, types.bits(element), lanes)
+    fragment_map = fragments.matrix_fragment_map(shape, types.bits(element), lanes)
     own = rewriter.value(llvm.FreezeOp, fragment)
     rows = [rewriter.value(lockstep.ReadOp, own, lane) for lane in range(lanes)]
-    stacked = types.vector([lanes, len(shares[0])], element)
+    stacked = types.vector([lanes, len(fragment_map[0])], element)
     whole = rewriter.cast(join_rows(rewriter, rows, stacked), stacked)
     return _sorted(
-        rewriter, flattened(rewriter, whole), [at for share in shares for at in share]
+        rewriter,
+        flattened(rewriter, whole),
+        [at for share in fragment_map for at in share],
     )

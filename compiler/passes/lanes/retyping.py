@@ -9,7 +9,7 @@ from xdsl.dialects.builtin import DYNAMIC_INDEX, FunctionType
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from odsgen.compiler.passes.lanes import fragments
-from odsgen.compiler.passes.lanes.fragments import Shares
+from odsgen.compiler.passes.lanes.fragments import FragmentMap
 from odsgen.generated import arith, func, gpu, vector, xegpu
 from odsgen.generator.runtime.attributes import dense
 from odsgen.generator.runtime.expressions.constants import make_attribute
@@ -24,25 +24,25 @@ def returns_of(function: Operation) -> list[Any]:
     return [op for op in ends if isinstance(op, func.ReturnOp)]
 
 
-def deal_out(
-    ops: Sequence[Operation], shares: dict[SSAValue, Shares], lanes: int
+def retype_as_fragments(
+    ops: Sequence[Operation], fragment_maps: dict[SSAValue, FragmentMap], lanes: int
 ) -> None:
     for op in ops:
-        if isinstance(op, xegpu.LoadNdOp) and op.value in shares:
-            op.packed = fragments.Moved(op).wants_packing
-        if isinstance(op, xegpu.DpasOp) and op.result in shares:
+        if isinstance(op, xegpu.LoadNdOp) and op.value in fragment_maps:
+            op.packed = fragments.BlockAccess(op).wants_packing
+        if isinstance(op, xegpu.DpasOp) and op.result in fragment_maps:
             op.layout_a = op.layout_b = op.layout_cd = None
         # Stock MLIR refuses lane form on a descriptor that has a layout, so the op keeps it.
         if isinstance(op, xegpu.LoadNdOp | xegpu.StoreNdOp):
             layout = getattr(op.TensorDesc.type, "layout") or op.layout  # noqa: B009
-            op.layout = layout if fragments.Moved(op).is_native(lanes) else None
+            op.layout = layout if fragments.BlockAccess(op).is_native(lanes) else None
     for op in ops:
         arguments = (a for region in op.regions for b in region.blocks for a in b.args)
         for value in (*op.results, *arguments):
-            set_type(value, _in_lane_form(value, shares.get(value)))
+            set_type(value, _in_lane_form(value, fragment_maps.get(value)))
     for op in ops:
-        if isinstance(op, arith.ConstantOp) and op.result in shares:
-            _deal_constant(op, shares[op.result])
+        if isinstance(op, arith.ConstantOp) and op.result in fragment_maps:
+            _distribute_constant(op, fragment_maps[op.result])
         elif isinstance(op, func.FuncOp):
             declared: Any = _without_layout(op.function_type)
             inputs = (
@@ -56,10 +56,10 @@ def deal_out(
             op.function_type = FunctionType.from_lists(list(inputs), list(outputs))
 
 
-def _in_lane_form(value: SSAValue, shares: Shares | None) -> Attribute:
-    if shares is None:
+def _in_lane_form(value: SSAValue, fragment_map: FragmentMap | None) -> Attribute:
+    if fragment_map is None:
         return _without_layout(value.type)
-    return types.vector(len(shares[0]), types.elem(value.type))
+    return types.vector(len(fragment_map[0]), types.elem(value.type))
 
 
 def _without_layout(type: Attribute) -> Attribute:
@@ -73,9 +73,9 @@ def _without_layout(type: Attribute) -> Attribute:
     return type
 
 
-def _deal_constant(op: Any, shares: Shares) -> None:
+def _distribute_constant(op: Any, fragment_map: FragmentMap) -> None:
     numbers = dense.dense_numbers(op.value)
-    rows = [[numbers[at] for at in share] for share in shares]
+    rows = [[numbers[at] for at in share] for share in fragment_map]
     fragment = op.result.type
     if all(repr(row) == repr(rows[0]) for row in rows):
         op.value = make_attribute(rows[0], fragment)

@@ -9,11 +9,11 @@ from xdsl.ir import Attribute, SSAValue
 
 from odsgen.compiler.ir.context import Context
 from odsgen.compiler.ir.parsing.module_parser import parse_module
-from odsgen.compiler.passes.lanes.fragments import Dealing, Digit
+from odsgen.compiler.passes.lanes.fragments import Digit, LaneLayout
 from odsgen.generated import func
 from odsgen.generator.runtime.ir import symbols
 from odsgen.generator.runtime.ir.walk import detach, walk
-from odsgen.generator.runtime.rewriting.conversion import Converting
+from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.support.diagnostics import Source
 from odsgen.generator.runtime.types import type_functions as types
 from odsgen.generator.runtime.types import type_sets
@@ -25,7 +25,7 @@ _NAME = "@routine"
 
 
 def call_routine(
-    rewriter: Converting, text: str, arguments: Sequence[SSAValue]
+    rewriter: ConversionRewriter, text: str, arguments: Sequence[SSAValue]
 ) -> Sequence[SSAValue]:
     """Adds the function to the module, unless it is there already."""
     name = _PREFIX + hashlib.sha256(text.encode()).hexdigest()[:12]
@@ -76,7 +76,11 @@ def _walk_digits(
 
 
 def move(
-    dealing: Dealing, count: int, element: Attribute, word: Attribute, is_store: bool
+    distribution: LaneLayout,
+    count: int,
+    element: Attribute,
+    word: Attribute,
+    is_store: bool,
 ) -> str:
     """Takes a descriptor's fields, a lane's number, and for a store the elements."""
     flat, buffer = f"vector<{count}x{element}>", f"memref<{count}x{element}>"
@@ -106,9 +110,9 @@ def move(
         %count = arith.constant {count} : index
         %buffer = memref.alloca() : {buffer}
         {before}
-        {_walk_digits("lane", dealing.lanes, "%lane", "%top", "%left")}
+        {_walk_digits("lane", distribution.lanes, "%lane", "%top", "%left")}
         scf.for %at = %zero to %count step %one {{
-          {_walk_digits("own", dealing.elements, "%at", "%lane.row", "%lane.column")}
+          {_walk_digits("own", distribution.elements, "%at", "%lane.row", "%lane.column")}
           %is_row = arith.cmpi ult, %own.row, %rows : index
           %is_column = arith.cmpi ult, %own.column, %columns : index
           %is_inside = arith.andi %is_row, %is_column : i1

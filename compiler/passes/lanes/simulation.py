@@ -11,7 +11,7 @@ from xdsl.traits import MemoryEffectKind, get_effects
 from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.passes.lanes.calls import Calls, has_body
 from odsgen.compiler.passes.lanes.checks import notes
-from odsgen.compiler.passes.lanes.fragments import Moved
+from odsgen.compiler.passes.lanes.fragments import BlockAccess
 from odsgen.compiler.passes.lanes.queries import may_vary
 from odsgen.compiler.passes.lanes.uniformity import Uniformity
 from odsgen.generated import arith, func, llvm, lockstep, scf, xegpu
@@ -32,7 +32,7 @@ def prepare(
     """Gives the functions to run in lockstep: all, or where no lane differs, none."""
     ops = walk(module)
     uniformity = Uniformity(module) if may_vary(ops) else None
-    stores = (Moved(op) for op in ops if isinstance(op, xegpu.StoreNdOp))
+    stores = (BlockAccess(op) for op in ops if isinstance(op, xegpu.StoreNdOp))
     if uniformity is None or (
         not any(frame.varying for frame in uniformity.frames)
         and all(store.is_whole for store in stores)

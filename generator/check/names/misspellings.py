@@ -29,7 +29,7 @@ from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.ops.requirements import feature_word
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Span, error
 from odsgen.generator.runtime.targets import keys
-from odsgen.generator.runtime.targets.near_misses import is_near
+from odsgen.generator.runtime.targets.misspellings import is_near
 from odsgen.generator.syntax import tree
 
 _SEARCHES = ("contains", "count", "index_of")

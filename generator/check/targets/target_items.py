@@ -18,7 +18,7 @@ from odsgen.generator.runtime.support.diagnostics import Note, Span, did_you_mea
 from odsgen.generator.runtime.targets import Device, keys
 from odsgen.generator.runtime.targets.costs import DEFAULT
 from odsgen.generator.runtime.targets.devices import duplicate_ids, is_id
-from odsgen.generator.runtime.targets.near_misses import near_misses
+from odsgen.generator.runtime.targets.misspellings import near_misses
 from odsgen.generator.syntax import tree
 
 Entries = Sequence[Setting | Group]

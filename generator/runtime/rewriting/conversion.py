@@ -33,7 +33,7 @@ from odsgen.generator.runtime.targets.description import TARGET
 _LONGEST_CHAIN = 100
 
 
-class Converting(Rewriter):
+class ConversionRewriter(Rewriter):
     """A rewriter that casts between builtin types and LLVM's as the new ops need."""
 
     def __init__(self, root: Operation, conversion: Conversion) -> None:
@@ -175,7 +175,7 @@ class Conversion(NamedTuple):
         if len(origins) > _LONGEST_CHAIN:
             loop = " and ".join(dict.fromkeys(origins[-_LONGEST_CHAIN // 2 :]))
             raise Error(Diagnostic(f"lowering does not end: it goes round {loop}"))
-        rewriter = Converting(op, self)
+        rewriter = ConversionRewriter(op, self)
         target = self.converter.target
         lacking, allowed = unmet(op, target), self.allowed(op)
         if len(allowed) > 1 and self.in_order:

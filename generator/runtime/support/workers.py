@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from typing import TypeVar
 
-from odsgen.generator.runtime.support.host import own_process
+from odsgen.generator.runtime.support.process import own_process
 
 _Batch = TypeVar("_Batch")
 _Result = TypeVar("_Result")

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from odsgen.compiler.lowering.tall import buffers
+from odsgen.compiler.lowering.row_loops import buffers
 from odsgen.dialects.pipeline import Target, compile
 from tests.support import differential
 from tests.support.commands import pipeline

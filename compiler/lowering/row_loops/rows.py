@@ -10,14 +10,14 @@ from xdsl.dialects.builtin import DYNAMIC_INDEX, DenseIntOrFPElementsAttr, Vecto
 from xdsl.ir import Attribute, SSAValue
 
 from odsgen.compiler.backend.llvm_ir.constants import is_splat
-from odsgen.compiler.lowering.tall.buffers import (
+from odsgen.compiler.lowering.row_loops.buffers import (
     POINTER,
     Buffers,
     Rows,
     before,
     each_row,
 )
-from odsgen.compiler.lowering.tall.flow import unused_name
+from odsgen.compiler.lowering.row_loops.flow import unused_name
 from odsgen.compiler.lowering.unrolling import row_of
 from odsgen.generated import arith, llvm, vector
 from odsgen.generator.runtime.attributes import dense

@@ -4,8 +4,8 @@ import threading
 
 import pytest
 
-from odsgen.generator.runtime.support.host import collector_paused
 from odsgen.generator.runtime.support.limits import room_to_recurse
+from odsgen.generator.runtime.support.process import collector_paused
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 
 from odsgen.compiler.backend.llvm_ir.writer import KERNEL_MARKS
 from odsgen.compiler.lowering.c_interface import WANTED
-from odsgen.compiler.lowering.tall.buffers import POINTER, Buffers, before, is_tall
+from odsgen.compiler.lowering.row_loops.buffers import POINTER, Buffers, before, is_tall
 from odsgen.generated import cf, func, scf
 from odsgen.generator.runtime.ir import casts
 from odsgen.generator.runtime.ir.walk import erase, replace_uses, walk
@@ -65,10 +65,10 @@ def split_off_body(op: Any, converter: TypeConverter) -> Any:
 def erase_unused(wrappers: Sequence[Any], module: Operation) -> None:
     """At `-O0` LLVM would compile them, at great cost."""
     named = {
-        said.root_reference.data
+        attribute.root_reference.data
         for op in walk(module)
-        for said in (*op.properties.values(), *op.attributes.values())
-        if isinstance(said, SymbolRefAttr)
+        for attribute in (*op.properties.values(), *op.attributes.values())
+        if isinstance(attribute, SymbolRefAttr)
     }
     for op in wrappers:
         is_local = op.sym_visibility == "private" and WANTED not in op.attributes
@@ -76,7 +76,7 @@ def erase_unused(wrappers: Sequence[Any], module: Operation) -> None:
             erase(op)
 
 
-def hands_on(op: Operation) -> bool:
+def forwards_operands(op: Operation) -> bool:
     """Whether its tall operands become arguments or results that `pass_addresses` retypes."""
     if isinstance(op, scf.YieldOp | scf.ConditionOp):
         return isinstance(op.parent_op(), _STRUCTURED)
@@ -105,22 +105,22 @@ def pass_addresses(
             if entry and (is_structured or (op is function and has_signature)):
                 blocks.append(entry)
             for value in (value for block in blocks for value in block.args):
-                _arrive(value, value.owner.first_op, buffers)
+                _receive_address(value, value.owner.first_op, buffers)
         for value in op.results if is_structured else ():
-            _arrive(value, op.next_op, buffers)
+            _receive_address(value, op.next_op, buffers)
     if has_signature:
         _add_result_addresses(function, buffers.converter)
 
 
-def _arrive(value: SSAValue, first_user: Any, buffers: Buffers) -> None:
+def _receive_address(value: SSAValue, first_user: Any, buffers: Buffers) -> None:
     if buffers.is_tall(value):
-        whole = _stand_in(value, first_user)
+        whole = _placeholder(value, first_user)
         set_type(value, POINTER)
         buffers.fill(whole, buffers.rows_at(value, whole.type))
         buffers.replace(whole.op)
 
 
-def _stand_in(value: SSAValue, first_user: Operation) -> Any:
+def _placeholder(value: SSAValue, first_user: Operation) -> Any:
     """Takes over its uses."""
     made = before(first_user).insert(casts.new_cast([], [value.type])).results[0]
     replace_uses(value, made)
@@ -141,13 +141,13 @@ def _add_result_addresses(function: Any, converter: TypeConverter) -> None:
     )
 
 
-def depart(op: Operation, buffers: Buffers) -> None:
+def copy_operands(op: Operation, buffers: Buffers) -> None:
     for at, value in enumerate(op.operands):
         if buffers.is_tall(value):
             op.operands[at] = buffers.copy(value, buffers.new(value.type), op)
 
 
-def give_back(op: Any, function: Any, buffers: Buffers) -> None:
+def return_by_address(op: Any, function: Any, buffers: Buffers) -> None:
     tall = list(filter(buffers.is_tall, op.operands))
     for value, address in zip(
         reversed(tall), reversed(function.body.first_block.args), strict=False

@@ -9,8 +9,8 @@ from __future__ import annotations
 
 from xdsl.ir import Operation
 
-from odsgen.compiler.lowering.tall import flow, rows
-from odsgen.compiler.lowering.tall.buffers import Buffers, is_tall
+from odsgen.compiler.lowering.row_loops import flow, rows
+from odsgen.compiler.lowering.row_loops.buffers import Buffers, is_tall
 from odsgen.generated import func
 from odsgen.generator.runtime.ir.walk import walk
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
@@ -35,9 +35,9 @@ def loop_over_rows(module: Operation, converter: TypeConverter) -> None:
             if isinstance(op, func.CallOp) and op.callee in by_address:
                 flow.call(op, by_address[op.callee], buffers)
             elif isinstance(op, func.ReturnOp) and is_by_address:
-                flow.give_back(op, function, buffers)
-            elif flow.hands_on(op):
-                flow.depart(op, buffers)
+                flow.return_by_address(op, function, buffers)
+            elif flow.forwards_operands(op):
+                flow.copy_operands(op, buffers)
             else:
                 rows.rewrite(op, buffers)
             buffers.release_operands(op)
