@@ -36,18 +36,25 @@ def optimized_ir(ir: str, machine: Machine, level: int) -> str:
     return _compile(ir, machine, level, "llvm").decode()
 
 
+def surviving_functions(ir: str, machine: Machine, level: int) -> list[str]:
+    """The names of those that the pipeline for `-O<level>` leaves in the module."""
+    return _compile(ir, machine, level, "functions").decode().split("\n")
+
+
 def assembly(ir: str, machine: Machine, level: int) -> str:
     return _compile(ir, machine, level, "asm").decode()
 
 
-def object_code(ir: str, machine: Machine, level: int) -> bytes:
-    """A relocatable, position-independent object file."""
+def object_code(
+    ir: str, machine: Machine, level: int, vscale: int | None = None
+) -> bytes:
+    """A relocatable, position-independent object file. `vscale` replaces `llvm.vscale`."""
     if machine.architecture.startswith("nvptx"):
         raise error(
             f"LLVM writes no object files for {machine.architecture}; "
             "use `--emit asm`, and assemble the PTX with NVIDIA's `ptxas`"
         )
-    return _compile(ir, machine, level, "obj")
+    return _compile(ir, machine, level, "obj", vscale)
 
 
 def probe(irs: Sequence[str], machine: Machine) -> list[str | BackendFailure]:
@@ -58,10 +65,16 @@ def probe(irs: Sequence[str], machine: Machine) -> list[str | BackendFailure]:
     ]
 
 
-def _compile(ir: str, machine: Machine, level: int, output: stages.Output) -> bytes:
+def _compile(
+    ir: str,
+    machine: Machine,
+    level: int,
+    output: stages.Output,
+    vscale: int | None = None,
+) -> bytes:
     if level not in range(4):
         raise ValueError(f"the optimisation level is 0, 1, 2 or 3, not {level!r}")
-    return _unless_failed(_translate([ir], machine, level, True, output)[0])
+    return _unless_failed(_translate([ir], machine, level, True, output, vscale)[0])
 
 
 def _translate(
@@ -70,10 +83,11 @@ def _translate(
     level: int,
     optimize: bool,
     output: stages.Output,
+    vscale: int | None = None,
 ) -> list[bytes | BackendFailure]:
     def task(ir: str, output: stages.Output) -> Callable[[], bytes]:
-        work = partial(stages.translate, ir, machine, level, optimize, output)
-        return work if optimize else partial(_before_long, work, _PROBE_SECONDS)
+        work = partial(stages.translate, ir, machine, level, optimize, output, vscale)
+        return work if optimize else partial(_with_time_limit, work, _PROBE_SECONDS)
 
     results = _guarded([task(ir, output) for ir in irs])
     # llvmlite assembles for the host alone. Other inline assembly goes to llc.
@@ -101,7 +115,7 @@ def _guarded(tasks: Sequence[Callable[[], bytes]]) -> list[bytes | BackendFailur
     ]
 
 
-def _before_long(task: Callable[[], bytes], seconds: float) -> bytes:
+def _with_time_limit(task: Callable[[], bytes], seconds: float) -> bytes:
     """Some mixes of features send LLVM into a loop. The timer then ends the child."""
     signal.signal(signal.SIGPROF, signal.SIG_DFL)
     signal.setitimer(signal.ITIMER_PROF, seconds)

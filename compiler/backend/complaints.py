@@ -41,6 +41,15 @@ class BackendFailure(Error):
         self.message = message
         self.args = (message,)
 
+    @property
+    def lacks_a_symbol(self) -> bool:
+        return self.message.startswith("use of undefined value '@")
+
+    def position_of(self, symbol: str) -> int | None:
+        """Where the message first mentions the symbol, as LLVM IR spells it."""
+        found = re.search(rf"{re.escape(symbol)}(?![-\w$.])", self.message)
+        return found.start() if found else None
+
 
 def reports_fault(printed: str) -> bool:
     return _SURVIVED_FAULT.search(printed) is not None

@@ -9,7 +9,7 @@ from xdsl.ir import Operation
 from odsgen.compiler import backend
 from odsgen.compiler.backend import BackendFailure, Machine
 from odsgen.compiler.backend.llvm_ir.instructions import is_immediate, op_alone
-from odsgen.compiler.backend.llvm_ir.spelling import global_name, symbols_in
+from odsgen.compiler.backend.llvm_ir.spelling import global_name
 from odsgen.compiler.backend.llvm_ir.writer import top_level_ops
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import walk
@@ -38,20 +38,22 @@ def blame(
     failed = {
         text: outcome.message
         for text, outcome in zip(texts, outcomes, strict=True)
-        if isinstance(outcome, BackendFailure)
+        if isinstance(outcome, BackendFailure) and not outcome.lacks_a_symbol
     }
     faults = [
         Diagnostic(f"LLVM cannot compile this: {failed[text]}", place_of(op))
         for text, op in suspects.items()
         if text in failed
     ]
-    return Error(*dict.fromkeys(faults or [_of_module(failure.message, module)]))
+    return Error(*dict.fromkeys(faults or [_of_module(failure, module)]))
 
 
-def _of_module(complaint: str, module: Operation) -> Diagnostic:
+def _of_module(failure: BackendFailure, module: Operation) -> Diagnostic:
     """At the first function or global that LLVM names, if it names one."""
     items: list[Any] = list(top_level_ops(module))
-    by_name = {global_name(op.sym_name): op for op in items}
-    named = (by_name[name] for name in symbols_in(complaint) if name in by_name)
-    place = place_of(next(named, items[0] if items else module))
-    return Diagnostic(f"LLVM cannot compile this module: {complaint}", place)
+    named = {failure.position_of(global_name(op.sym_name)): op for op in items}
+    positions = [at for at in named if at is not None]
+    culprit = named[min(positions)] if positions else next(iter(items), module)
+    return Diagnostic(
+        f"LLVM cannot compile this module: {failure.message}", place_of(culprit)
+    )

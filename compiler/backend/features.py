@@ -1,16 +1,15 @@
 """Which features a machine has, counting those that its CPU and other features imply.
 
 llvmlite cannot list them. But LLVM inlines a function only into one that has all its
-features, so a call that survives inlining shows a feature that the caller lacks.
+features, so a callee that survives inlining has a feature that its caller lacks.
 """
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from functools import cache
 
-from odsgen.compiler.backend.codegen import optimized_ir
+from odsgen.compiler.backend.codegen import surviving_functions
 from odsgen.compiler.backend.machine import Machine, host_machine
 
 
@@ -38,7 +37,7 @@ def missing_on_host(machine: Machine) -> tuple[str, ...]:
 def _covers(machine: Machine, others: Sequence[Machine]) -> list[bool]:
     """For each of the others, whether `machine` has all its features."""
     ir = "".join(
-        f"define i32 @callee{index}(i32 %x) {_attributes(other)} {{\n"
+        f"define internal i32 @callee{index}(i32 %x) {_attributes(other)} {{\n"
         "  %y = add i32 %x, 1\n"
         "  ret i32 %y\n"
         "}\n"
@@ -48,8 +47,8 @@ def _covers(machine: Machine, others: Sequence[Machine]) -> list[bool]:
         "}\n"
         for index, other in enumerate(others)
     )
-    kept = re.findall(r"call i32 @callee(\d+)", optimized_ir(ir, machine, 1))
-    return [str(index) not in kept for index in range(len(others))]
+    kept = set(surviving_functions(ir, machine, 1))
+    return [f"callee{index}" not in kept for index in range(len(others))]
 
 
 def _attributes(machine: Machine) -> str:

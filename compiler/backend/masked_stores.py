@@ -7,43 +7,32 @@ masked stores of its own, so this works on its output.
 
 from __future__ import annotations
 
-import re
-from itertools import count
+from typing import Any
 
-STORES = ("llvm.masked.store.", "llvm.vp.store.")
-# The optimiser prints one instruction on each line.
-_STORE = re.compile(
-    r"^(?P<call>  (?:\w+ )?call void @llvm\.(?:masked|vp)\.store\.\S+\()"
-    r"<(?P<lanes>\d+) x i(?P<bits>8|16|32)>"
-    r' [a-z ]*(?P<value>%(?:"[^"]*"|[-\w$.]+))',
-    re.MULTILINE,
-)
+_STORES = ("llvm.masked.store.", "llvm.vp.store.")
 
 
-def guard_masked_stores(ir: str) -> str:
-    """Hides from each masked store of narrow integers how its value was made."""
-    numbers = count()
-
-    def hide_value(store: re.Match[str]) -> str:
-        # A fence costs no instruction, but takes only floats.
-        new, lanes, bits = (
-            f"%odsgen.guard{next(numbers)}",
-            int(store["lanes"]),
-            int(store["bits"]),
-        )
-        words = -(-lanes * bits // 32)
-        narrow, wide = (f"<{n} x i{bits}>" for n in (lanes, words * 32 // bits))
-        floats = f"<{words} x float>"
-        return (
-            f"  {new}.wide = {_resized(narrow, store['value'], lanes, words * 32 // bits)}\n"
-            f"  {new}.floats = bitcast {wide} {new}.wide to {floats}\n"
-            f"  {new}.fenced = call {floats} @llvm.arithmetic.fence({floats} {new}.floats)\n"
-            f"  {new}.back = bitcast {floats} {new}.fenced to {wide}\n"
-            f"  {new} = {_resized(wide, f'{new}.back', lanes, lanes)}\n"
-            f"{store['call']}{narrow} {new}"
-        )
-
-    return _STORE.sub(hide_value, ir)
+def guarded_store(intrinsic: Any) -> str | None:
+    """For a masked store of narrow integers, one that hides how its value was made."""
+    if not intrinsic.name.startswith(_STORES):
+        return None
+    narrow, *others = (argument.type for argument in intrinsic.arguments)
+    element, lanes = next(narrow.elements), narrow.element_count
+    if str(element) not in ("i8", "i16", "i32") or narrow.type_kind.name != "vector":
+        return None
+    # A fence costs no instruction, but takes only floats.
+    words = -(-lanes * element.type_width // 32)
+    padded = words * 32 // element.type_width
+    wide, floats = f"<{padded} x {element}>", f"<{words} x float>"
+    rest = ", ".join(f"{type} %a{n}" for n, type in enumerate(others, 1))
+    return f"""
+  %wide = {_resized(narrow, "%a0", lanes, padded)}
+  %floats = bitcast {wide} %wide to {floats}
+  %fenced = call {floats} @llvm.arithmetic.fence({floats} %floats)
+  %back = bitcast {floats} %fenced to {wide}
+  %value = {_resized(wide, "%back", lanes, lanes)}
+  call void @{intrinsic.name}({narrow} %value, {rest})
+  ret void"""
 
 
 def _resized(type: str, value: str, kept: int, lanes: int) -> str:

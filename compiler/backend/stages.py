@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, partial
 from typing import Any, Literal
 
 from odsgen.compiler.backend.binding import llvm
 from odsgen.compiler.backend.complaints import BackendFailure
 from odsgen.compiler.backend.intrinsics import check_intrinsics
 from odsgen.compiler.backend.machine import Machine
-from odsgen.compiler.backend.masked_stores import STORES, guard_masked_stores
+from odsgen.compiler.backend.masked_stores import guarded_store
+from odsgen.compiler.backend.replacement import replace_intrinsics
 
-Output = Literal["llvm", "asm", "obj"]
+Output = Literal["llvm", "asm", "obj", "functions"]
+"""`functions` is the names of the module's functions, one on each line."""
 
 
 def relocation_model(machine: Machine) -> str:
@@ -24,10 +26,24 @@ def layout(machine: Machine) -> bytes:
 
 
 def translate(
-    ir: str, machine: Machine, level: int, optimize: bool, output: Output
+    ir: str,
+    machine: Machine,
+    level: int,
+    optimize: bool,
+    output: Output,
+    vscale: int | None,
 ) -> bytes:
-    target_machine = _target_machine(machine, level)
-    with _prepare(ir, machine, target_machine, level if optimize else None) as module:
+    target_machine, context = _target_machine(machine, level), llvm().create_context()
+    with _parse(ir, machine, target_machine, context) as module:
+        replace = partial(replace_intrinsics, module, context, target_machine)
+        if vscale:
+            replace(partial(_constant_vscale, vscale))
+        if optimize:
+            _optimize(module, target_machine, level)
+            if machine.architecture in ("x86_64", "i686"):
+                replace(guarded_store)
+        if output == "functions":
+            return "\n".join(function.name for function in module.functions).encode()
         if output == "llvm":
             return str(module).encode()
         if output == "asm":
@@ -50,28 +66,20 @@ def _target_machine(machine: Machine, level: int) -> Any:
     )
 
 
-def _prepare(ir: str, machine: Machine, target_machine: Any, level: int | None) -> Any:
-    module = _parse(ir, machine, target_machine)
-    if level is None:
-        return module
-    _optimize(module, target_machine, level)
-    is_x86 = machine.architecture in ("x86_64", "i686")
-    if is_x86 and any(each.name.startswith(STORES) for each in module.functions):
-        with module as unguarded:
-            text = guard_masked_stores(str(unguarded))
-        module = llvm().parse_assembly(text, llvm().create_context())
-        module.name = "odsgen"
-    return module
+def _constant_vscale(vscale: int, intrinsic: Any) -> str | None:
+    if not intrinsic.name.startswith("llvm.vscale."):
+        return None
+    return f"ret {intrinsic.global_value_type.get_function_return()} {vscale}"
 
 
-def _parse(ir: str, machine: Machine, target_machine: Any) -> Any:
+def _parse(ir: str, machine: Machine, target_machine: Any, context: Any) -> Any:
     # The parser takes default alignments from the layout, so it must come first.
     header = (
         'source_filename = "odsgen"\n'
         f'target datalayout = "{target_machine.target_data}"\n'
         f'target triple = "{machine.triple}"\n'
     )
-    module = llvm().parse_assembly(header + ir, llvm().create_context())
+    module = llvm().parse_assembly(header + ir, context)
     module.name = "odsgen"
     module.verify()
     check_intrinsics(ir, module)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import subprocess
 from enum import IntEnum
 from pathlib import Path
@@ -47,17 +46,16 @@ def build_guest(
             f"the code has no entry point for @{signature.name}", signature.place
         )
 
-    defined = set(kernel.exported)
-    defined |= set(
-        re.findall(r"^(?:define weak .*?)?@(\w+)(?:\(| =)", runtime, re.MULTILINE)
-    )
     word = f"i{8 * architecture.pointer_size}"
     functions: list[Forwarded] = []
-    support, undefined = b"", kernel.undefined
     # What we supply may itself need a routine, so go on until nothing is missing.
-    while (
-        missing := [name for name in undefined if name not in defined]
-    ) or not support:
+    while True:
+        support = backend.object_code(runtime, machine, 0)
+        supplied = read_symbols(support)
+        defined = {*kernel.exported, *supplied.exported}
+        needed = dict.fromkeys([*kernel.undefined, *supplied.undefined])
+        if not (missing := [name for name in needed if name not in defined]):
+            break
         for name in missing:
             if definition := routines.definition(name, machine) or sme.definition(name):
                 runtime += definition
@@ -68,9 +66,6 @@ def build_guest(
                 raise UndefinedSymbol(
                     name, "the small C library that kernels get under qemu"
                 )
-        defined.update(missing)
-        support = backend.object_code(runtime, machine, 0)
-        undefined = read_symbols(support).undefined
 
     objects = {
         program.with_name("kernel.o"): code,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import signal
 import sys
 from collections.abc import Sequence
@@ -19,10 +18,6 @@ from odsgen.compiler.execution.linking import POINTER_SIZE, placed_at
 from odsgen.compiler.execution.native import run_natively
 from odsgen.compiler.execution.signature import Signature
 from odsgen.generator.runtime.support.diagnostics import Note, error
-
-_VSCALE_CALL = re.compile(
-    r"^( *%\S+ = )call (i\d+) @llvm\.vscale[.\w]*\(\)$", re.MULTILINE
-)
 
 
 def run(
@@ -46,9 +41,11 @@ def run(
     natively = on_host and not missing and vscale is None
     vscale = None if natively else _checked_vscale(machine, vscale, signature)
     if vscale and vscale.bit_count() > 1:
-        ir, level = _without_power_of_two_assumption(ir, level, vscale)
-
-    code = backend.object_code(ir, machine, level)
+        # LLVM takes vscale for a power of two, and makes a mask of `n % vscale`. So it gets
+        # the number instead, at a level where the vectoriser writes no such code itself.
+        code = backend.object_code(ir, machine, min(level, 1), vscale)
+    else:
+        code = backend.object_code(ir, machine, level)
     with placed_at(signature.place):
         if natively:
             outcome = run_natively(code, signature, arguments)
@@ -93,13 +90,3 @@ def _checked_vscale(
             signature.place,
         )
     return vscale
-
-
-def _without_power_of_two_assumption(
-    ir: str, level: int, vscale: int
-) -> tuple[str, int]:
-    """LLVM takes vscale for a power of two, and makes a mask of `n % vscale`.
-
-    So give it the number instead, and keep the vectoriser from writing such code itself.
-    """
-    return _VSCALE_CALL.sub(rf"\1add \2 {vscale}, 0", ir), min(level, 1)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, partial
 from types import ModuleType
@@ -15,7 +14,7 @@ from odsgen.compiler.target.machine_description import MachineDescription
 from odsgen.compiler.target.module_attributes import read_module
 from odsgen.compiler.target.overrides import Override, split_features
 from odsgen.compiler.target.sources import Sources, check, find_definition, stack
-from odsgen.generator.runtime.support.diagnostics import Diagnostic
+from odsgen.generator.runtime.support.diagnostics import Diagnostic, warn
 from odsgen.generator.runtime.support.files import read_source
 from odsgen.generator.runtime.targets import Layer, TargetDefinition
 from odsgen.generator.runtime.targets.costs import cost_model
@@ -65,7 +64,7 @@ class Target(MachineDescription):
         )
         resolved = resolve(sources)
         vars(self).update(vars(resolved))
-        _warn(self._warnings)
+        warn(self._warnings)
 
     def for_module(self, module: Operation) -> Target:
         """The same, with what the module's DLTI attributes say in its place among the layers."""
@@ -76,7 +75,7 @@ class Target(MachineDescription):
         if sources == root._sources:
             return self
         found = resolve(sources, self.path)
-        _warn(each for each in found._warnings if each not in root._warnings)
+        warn(each for each in found._warnings if each not in root._warnings)
         return found
 
     def _for_inner(self, module: Operation) -> Target:
@@ -124,18 +123,13 @@ def _config_layer(config: str | os.PathLike[str] | Mapping[str, Any] | None) -> 
 
 def resolve(sources: Sources, path: Sequence[str | int] | None = None) -> Target:
     root = object.__new__(Target)
-    layers, doubts = stack(sources)
+    layers, warnings = stack(sources)
     root._become(sources.definition.name, (), None, layers)
-    vars(root).update(_sources=sources, _warnings=doubts)
+    vars(root).update(_sources=sources, _warnings=warnings)
     check(root)
     device = root.device(*(sources.device if path is None else path))
-    vars(device)["_warnings"] = doubts
+    vars(device)["_warnings"] = warnings
     return device
-
-
-def _warn(diagnostics: Iterable[Diagnostic]) -> None:
-    for diagnostic in diagnostics:
-        warnings.warn(diagnostic.render(), stacklevel=3)
 
 
 @cache

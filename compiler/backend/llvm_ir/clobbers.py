@@ -57,12 +57,12 @@ def heeded_constraints(op: Any, target: Description) -> str:
     registers = tuple(name for name in names if name not in _STATE)
     processor = " ".join(processor_words(op.parent_op()))
     # One question settles the usual case.
-    doubted = (
+    suspects = (
         registers if registers and _complaint(registers, machine, processor) else ()
     )
     if unknown := [
         name
-        for name in doubted
+        for name in suspects
         if "operand number" in _complaint((name,), machine, processor)
     ]:
         raise error(

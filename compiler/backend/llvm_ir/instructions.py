@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from xdsl.dialects.builtin import SymbolRefAttr
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
@@ -15,7 +16,6 @@ from odsgen.compiler.backend.llvm_ir.spelling import (
     quoted,
     spell_part,
     spell_type,
-    symbols_in,
 )
 from odsgen.compiler.lowering.intrinsic_calls import Call, call_of
 from odsgen.compiler.lowering.streaming import MODES, streaming_mode
@@ -127,11 +127,24 @@ class Instructions:
         return f"{spell_type(type)} {'poison' if value is None else spell_numbers(numbers, type)}"
 
 
+def _names_a_symbol(op: Any) -> bool:
+    return any(
+        isinstance(value, SymbolRefAttr)
+        and not value.root_reference.data.startswith("llvm.")
+        for value in op.properties.values()
+    )
+
+
 def op_alone(op: Operation, converter: TypeConverter) -> str | None:
     """A module whose one function does just this op, to ask the back end about it.
 
-    None if the op names a function or a global, without which it cannot be compiled.
+    None if the op names a function or a global, without which it cannot be compiled. If only
+    the text of its `llvm` clause names one, LLVM's failure `lacks_a_symbol`.
     """
+    if any(
+        map(_names_a_symbol, [op, *(v.owner for v in op.operands if is_immediate(v))])
+    ):
+        return None
     instructions = Instructions(converter)
     inputs = dict.fromkeys(value for value in op.operands if not is_immediate(value))
     parameters, body = [], []
@@ -143,9 +156,6 @@ def op_alone(op: Operation, converter: TypeConverter) -> str | None:
             cast = f"@llvm.x86.cast.vector.to.tile({parameters[-1]})"
             body.append(f"{name} = call x86_amx {cast}")
     body += instructions.lines(op)
-    named = (name for line in body for name in symbols_in(line))
-    if not all(name.startswith("@llvm.") for name in named):
-        return None
     result = returned_type(op.result_types)
     value = op if len(op.results) > 1 else next(iter(op.results), None)
     returned = instructions.name(value) if value and result != "void" else ""

@@ -23,8 +23,6 @@ _FLOATS = {
 }
 # A node of LLVM's instruction selector has no more operands, and takes one for each lane.
 MOST_LANES = 65_535
-SYMBOL = re.compile(r'@(?:"[^"]*"|[-\w$.]+)')
-_SYMBOL_OR_STRING = re.compile(rf'({SYMBOL.pattern})|"[^"]*"')
 _PLAIN_NAME = re.compile(r"[-A-Za-z$._][-\w$.]*", re.ASCII)
 
 
@@ -68,8 +66,3 @@ def global_name(name: str) -> str:
         # LLVM would take it for an unnamed value, and drop it.
         raise ValueError("LLVM IR has no empty name")
     return "@" + (name if _PLAIN_NAME.fullmatch(name) else quoted(name))
-
-
-def symbols_in(line: str) -> list[str]:
-    """As `global_name` spells them. What is in a string is none."""
-    return list(filter(None, _SYMBOL_OR_STRING.findall(line)))

@@ -47,6 +47,21 @@ def write_item(op: Any, converter: TypeConverter) -> str:
     raise error("only functions and globals can stand outside a function", place_of(op))
 
 
+def linkage_words(op: Any) -> Iterator[str]:
+    if op.linkage is not llvm.Linkage.external:
+        yield str(op.linkage)
+    yield from attributes.visibility_words(op)
+
+
+def call_site_words(op: Any) -> Iterator[str]:
+    """A function's calling convention and its result's attributes, which a call repeats."""
+    if kernel := [word for key, word in KERNEL_MARKS.items() if key in op.attributes]:
+        yield kernel[0]
+    elif op.CConv is not llvm.Convention.ccc:
+        yield f"cc {op.CConv.value}"
+    yield from attributes.parameter_words(op.res_attrs, 0)
+
+
 def function_head(op: Any, names: Sequence[str] = ()) -> str:
     """All between `define` or `declare` and the body."""
     type, spoken_of = op.function_type, op.arg_attrs
@@ -60,14 +75,9 @@ def function_head(op: Any, names: Sequence[str] = ()) -> str:
         )
         for at, each in enumerate(type.inputs)
     ]
-    kernel = next(
-        (word for key, word in KERNEL_MARKS.items() if key in op.attributes), ""
-    )
     words = [
-        "" if op.linkage is llvm.Linkage.external else str(op.linkage),
-        *attributes.visibility_words(op),
-        kernel or ("" if op.CConv is llvm.Convention.ccc else f"cc {op.CConv.value}"),
-        *attributes.parameter_words(op.res_attrs, 0),
+        *linkage_words(op),
+        *call_site_words(op),
         spell_type(type.result),
         f"{global_name(op.sym_name)}({', '.join(listed + ['...'] * type.is_variadic)})",
         *attributes.address_words(op),

@@ -145,7 +145,7 @@ def prove(op_classes: Sequence[Any], context: Context) -> Outcome:
         first = failures.setdefault(failure[:3], failure)
         if first is not failure:
             failures[failure[:3]] = first._replace(others=first.others + 1)
-    everything = [trial for group in trials.values() for trial in group]
+    everything = [trial for trial, _ in compiled]
     tried = {trial.op_class for trial in everything}
     untried = [op_class for op_class in op_classes if op_class not in tried]
     order = {op_class: at for at, op_class in enumerate(op_classes)}
@@ -179,7 +179,9 @@ def _compiled(
 ) -> Iterator[tuple[_Trial, str | BackendFailure]]:
     for machine, group in trials.items():
         outcomes = backend.probe([trial.ir for trial in group], machine)
-        yield from zip(group, outcomes, strict=True)
+        for trial, outcome in zip(group, outcomes, strict=True):
+            if isinstance(outcome, str) or not outcome.lacks_a_symbol:
+                yield trial, outcome
 
 
 def _failures(

@@ -1,6 +1,7 @@
-"""Several builds of each function in one module, behind a dispatcher."""
+"""Function multiversioning: several builds of each function in one object, behind a dispatcher.
 
-from odsgen.compiler.backend.versions.dispatch import join_versions
-from odsgen.compiler.backend.versions.ranking import common_target
-
-__all__ = ["common_target", "join_versions"]
+`program.py` lowers a copy of the module for each target. `ranking.py` finds what the targets share
+and which a CPU should prefer. `joining.py` renames each copy's functions, in the `llvm` dialect,
+and shares the globals. `dispatcher.py` writes the function that takes each public name, and
+`detection.py` the code that asks the CPU, once, which version it can run.
+"""

@@ -72,8 +72,15 @@ def _conditions(features: Set[str], common: Target) -> list[tuple[Field, ...]]:
     return sorted(conditions)
 
 
-def chooser(common: Target, wanted: Sequence[Set[str]], attributes: str) -> str:
+def processor_attributes(target: Target) -> str:
+    assert target._machine is not None
+    _, cpu, features = target._machine
+    return f'"target-cpu"="{cpu}" "target-features"="{features}"'
+
+
+def chooser(common: Target, wanted: Sequence[Set[str]]) -> str:
     """Defines CHOOSE: the number of the last set of features that the CPU has, or 0."""
+    attributes = processor_attributes(common)
     versions = [_conditions(features, common) for features in wanted[1:]]
     registers = sorted({f.register for all in versions for any in all for f in any})
     lines = [f"define internal i32 {CHOOSE}() noinline cold {attributes} {{"]

@@ -8,8 +8,10 @@ from typing import TypeVar
 from xdsl.ir import Operation
 
 from odsgen.compiler import backend
+from odsgen.compiler.backend.library_names import refuse_taken_names
 from odsgen.compiler.backend.versions.detection import needed_features
-from odsgen.compiler.backend.versions.dispatch import join_versions
+from odsgen.compiler.backend.versions.dispatcher import versioned_name
+from odsgen.compiler.backend.versions.joining import Version, join_versions
 from odsgen.compiler.backend.versions.ranking import common_target
 from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.program import Program
@@ -18,9 +20,25 @@ from odsgen.generator.runtime.support.diagnostics import Error, Note, error
 _T = TypeVar("_T")
 
 
-def _baseline(module: Operation, env: PassEnvironment, level: int) -> Program:
+class _OneVersion(Program):
+    def version(self) -> Version:
+        items, target, in_lockstep = (
+            self._items,
+            self._env.target,
+            set(self._in_lockstep),
+        )
+        refuse_taken_names(self._module, self._write, self.machine, self.level)
+        self._in_lockstep |= {versioned_name(name, target) for name in in_lockstep}
+        return Version(target, items, self._write, in_lockstep)
+
+    def joined_with(self, others: Sequence[_OneVersion]) -> str:
+        """All versions have the same preamble."""
+        return self._joined(join_versions([each.version() for each in (self, *others)]))
+
+
+def _baseline(module: Operation, env: PassEnvironment, level: int) -> _OneVersion:
     try:
-        return Program(module, env, level)
+        return _OneVersion(module, env, level)
     except Error as fault:
         why = f"{env.target.name} has what all versions share, for a CPU that runs none of them"
         faults = (d._replace(notes=(*d.notes, Note(why))) for d in fault.diagnostics)
@@ -36,13 +54,11 @@ class VersionedProgram:
         self._common = common_target(targets)
         has_baseline = needed_features(self._common) in map(needed_features, targets)
         spare = None if has_baseline else inputs[0][0].clone()
-        self._programs = [Program(module, env, level) for module, env in inputs]
+        self._programs = [_OneVersion(module, env, level) for module, env in inputs]
         if spare is not None:
-            targets.append(self._common)
             env = inputs[0][1].for_target(self._common)
             self._programs.append(_baseline(spare, env, level))
-        texts = (program.plain_ir() for program in self._programs)
-        self._ir = join_versions(list(zip(targets, texts, strict=True)))
+        self._ir = self._programs[0].joined_with(self._programs[1:])
 
     def _through(self, stage: Callable[[str, backend.Machine, int], _T]) -> _T:
         assert self._common._machine is not None

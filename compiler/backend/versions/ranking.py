@@ -34,6 +34,9 @@ def common_target(targets: Sequence[Target]) -> Target:
 
 def register_bits(target: Target) -> int:
     """The `vector_bits` that follow from its features, whatever a source says of that key."""
+    # Without vector registers, even a narrow vector is passed in another way.
+    if target.architecture == "riscv" and not target.has("riscv.zve32x"):
+        return 0
     default = [s for s in target._llvm_settings if s.key == "vector_bits"]
     bits: int = target._under(target.name, default).get("vector_bits")
     return bits

@@ -5,46 +5,52 @@ from itertools import permutations
 import pytest
 
 from odsgen.compiler import backend
-from odsgen.compiler.backend.versions import common_target, join_versions
 from odsgen.compiler.backend.versions.detection import (
     CHOOSE,
     chooser,
     detection_tables,
     needed_features,
 )
+from odsgen.compiler.backend.versions.program import VersionedProgram
+from odsgen.compiler.backend.versions.ranking import common_target
+from odsgen.compiler.ir.context import Context
+from odsgen.compiler.ir.parsing.module_parser import parse_module
+from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.target import Target
 from odsgen.compiler.target.architectures import architecture_of
 from odsgen.compiler.target.sources import built_in_targets
 from odsgen.generator.runtime.support.diagnostics import Error
+from odsgen.generator.runtime.support.files import text_source
 
 # Each version tells its number, so a test sees which one ran.
 MODULE = """
-@calls = global i32 0
-@text = private constant [3 x i8] c"@fN"
+llvm.mlir.global @calls(0 : i32) : i32
+llvm.mlir.global private constant @digit(NUMBER : i32) : i32
 
-define internal i32 @"the number"() {
-  %digit = load i8, ptr getelementptr (i8, ptr @text, i32 2), !nontemporal !0
-  %wide = zext i8 %digit to i32
-  %number = sub i32 %wide, 48
-  ret i32 %number
+llvm.func internal @"the number"() -> i32 {
+  %at = llvm.mlir.addressof @digit : !llvm.ptr
+  %number = llvm.load %at : !llvm.ptr -> i32
+  llvm.return %number : i32
 }
 
-define i32 @which() {
-  %old = load i32, ptr @calls
-  %new = add i32 %old, 1
-  store i32 %new, ptr @calls
-  %number = call i32 @"the number"()
-  ret i32 %number
+llvm.func @which() -> i32 {
+  %at = llvm.mlir.addressof @calls : !llvm.ptr
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %old = llvm.load %at : !llvm.ptr -> i32
+  %new = llvm.add %old, %one : i32
+  llvm.store %new, %at : i32, !llvm.ptr
+  %number = llvm.call @"the number"() : () -> i32
+  llvm.return %number : i32
 }
 
-define { <16 x i32>, i8 } @square(i8 signext %tag, <16 x i32> %x, ptr noalias %unused) {
-  %product = mul <16 x i32> %x, %x
-  %half = insertvalue { <16 x i32>, i8 } poison, <16 x i32> %product, 0
-  %both = insertvalue { <16 x i32>, i8 } %half, i8 %tag, 1
-  ret { <16 x i32>, i8 } %both
+!both = !llvm.struct<(vector<16xi32>, i8)>
+llvm.func @square(%tag: i8 {llvm.signext}, %x: vector<16xi32>, %unused: !llvm.ptr {llvm.noalias}) -> !both {
+  %product = llvm.mul %x, %x : vector<16xi32>
+  %none = llvm.mlir.poison : !both
+  %half = llvm.insertvalue %product, %none[0] : !both
+  %both = llvm.insertvalue %tag, %half[1] : !both
+  llvm.return %both : !both
 }
-
-!0 = !{i32 1}
 """
 
 # Exits with 10 times the version, plus 1 if the vectors and the shared global are right.
@@ -80,8 +86,21 @@ EXITS = {
 }
 
 
+def join_versions(versions):
+    """The LLVM IR that LLVM is given, for pairs of a target and a module's text."""
+    context = Context()
+    inputs = [
+        (
+            parse_module(text_source("m.mlir", text), context),
+            PassEnvironment(target, context),
+        )
+        for target, text in versions
+    ]
+    return VersionedProgram(inputs, 0)._ir
+
+
 def program(folder, targets, level=2, edit=str):
-    versions = [(t, MODULE.replace("fN", f"f{n}")) for n, t in enumerate(targets)]
+    versions = [(t, MODULE.replace("NUMBER", str(n))) for n, t in enumerate(targets)]
     common = common_target(targets)
     start = START.replace("EXIT", EXITS[common.architecture])
     for name, ir in ("versions.o", edit(join_versions(versions))), ("start.o", start):
@@ -129,7 +148,7 @@ def test_the_order_of_the_names_means_nothing(tmp_path):
     targets = [Target("x86_64_v3"), Target("x86_64_v4"), Target("x86_64")]
     main = program(tmp_path, targets)
     assert statuses("qemu-x86_64", main, ["Nehalem", "Haswell"]) == [21, 1]
-    module = "define void @f() {\n  ret void\n}\n"
+    module = "llvm.func @f() { llvm.return }"
     texts = {join_versions([(t, module) for t in ts]) for ts in permutations(targets)}
     assert len(texts) == 1
 
@@ -252,7 +271,7 @@ def test_each_feature_is_detected_as_llvm_detects_it(tmp_path):
     assert len(expected) > 5
     calls = []
     for n, name in enumerate(expected):
-        text = chooser(Target("host"), [set(), {name}], "").replace(CHOOSE, f"@has{n}")
+        text = chooser(Target("host"), [set(), {name}]).replace(CHOOSE, f"@has{n}")
         text = text.replace("@odsgen.", f"@odsgen{n}.").replace(
             "!1073741", f"!{n + 1}073741"
         )
@@ -293,7 +312,7 @@ def test_versions_that_cannot_share_an_object(names, message):
 
 @pytest.mark.parametrize("settings", [{}, {"vector_bits": 256}])
 def test_a_wide_vector_cannot_go_to_foreign_code(settings):
-    module = "declare void @take(<8 x float>)\n"
+    module = "llvm.func @take(vector<8xf32>)"
     targets = [Target(name, settings=settings) for name in ("x86_64", "x86_64_v3")]
     with pytest.raises(Error, match="@take is defined elsewhere"):
         join_versions([(target, module) for target in targets])
@@ -304,31 +323,49 @@ def joined(module):
 
 
 def test_the_address_of_a_function_is_its_dispatchers():
-    module = "define ptr @f() {\n  %p = call ptr @f()\n  ret ptr @f\n}\n"
+    module = """llvm.func @f() -> !llvm.ptr {
+      %p = llvm.call @f() : () -> !llvm.ptr
+      %f = llvm.mlir.addressof @f : !llvm.ptr
+      llvm.return %f : !llvm.ptr
+    }"""
     assert "call ptr @f.x86_64_v3()\n  ret ptr @f\n" in joined(module)
 
 
 def test_a_wide_vector_cannot_go_through_an_address():
-    module = (
-        "define void @f(ptr %p) {\n  call void %p(<8 x float> poison)\n  ret void\n}\n"
-    )
+    module = """llvm.func @f(%p: !llvm.ptr, %v: vector<8xf32>) {
+      llvm.call %p(%v) : !llvm.ptr, (vector<8xf32>) -> ()
+      llvm.return
+    }"""
     with pytest.raises(Error, match="@f calls a function by its address"):
         joined(module)
     assert "@f.x86_64" in joined(module.replace("<8", "<4"))
 
 
 def test_a_dispatcher_cannot_keep_streaming_mode():
-    module = 'define void @f() "aarch64_pstate_sm_enabled" {\n  ret void\n}\n'
+    module = "llvm.func @f() attributes {arm_streaming} { llvm.return }"
     with pytest.raises(Error, match="@f is called in streaming mode"):
         join_versions([(named("one", "sme"), module), (named("two", "sme2"), module)])
 
 
-def test_a_weak_function_is_called_by_the_name_that_the_linker_may_replace():
-    module = (
-        "define weak void @hook() {\n  ret void\n}\n"
-        "define void @f() {\n  call void @hook()\n  ret void\n}\n"
+def test_a_functions_own_cpu_gives_way_and_its_own_features_stay():
+    module = """llvm.func @f() attributes {
+      passthrough = [["target-cpu", "nehalem"], ["target-features", "+aes"], "cold"]
+    } { llvm.return }"""
+    (head,) = (
+        line
+        for line in joined(module).split("\n")
+        if "internal void @f.x86_64_v3" in line
     )
+    assert head.endswith('cold "target-cpu"="x86-64-v3" "target-features"="+aes" {')
+
+
+def test_a_weak_function_is_called_by_the_name_that_the_linker_may_replace():
+    module = """llvm.func weak @hook() { llvm.return }
+    llvm.func @f() {
+      llvm.call @hook() : () -> ()
+      llvm.return
+    }"""
     assert joined(module).count("call void @hook()") == 2
     assert "define weak void @hook()" in joined(module)
     with pytest.raises(Error, match="@hook may be replaced"):
-        joined("define weak void @hook(<8 x float> %x) {\n  ret void\n}\n")
+        joined("llvm.func weak @hook(%x: vector<8xf32>) { llvm.return }")
