@@ -133,7 +133,7 @@ def constraints(text: str) -> None:
                 llvm.parse_assembly(f"define void @f() {{ {call} ret void }}").verify()
 
 
-_CLUSTER = ROOT / "tests/cli/targets/cluster.ods"
+_CLUSTER = ROOT / "tests/cli/targets/fixtures/cluster.ods"
 _OPTIONS = [
     "--target=aarch64\n--features=+sve,-neon\n--set=cache.L1=1024\n--cpu=neoverse-v1",
     "--target=cluster\n--set=GPU/A100/3/memory_gib=40\n--device=GPU/A100[3]",

@@ -1,4 +1,4 @@
-"""Each `syntax.mlir` means the same to stock MLIR after a trip through odsgen, in either form."""
+"""Each dialect's sample means the same to stock MLIR after a trip through odsgen, in either form."""
 
 from pathlib import Path
 
@@ -7,11 +7,14 @@ import pytest
 from tests.support.commands import pipeline
 
 GENERIC = "--mlir-print-op-generic"
+FILECHECK = Path(__file__).parents[1] / "filecheck" / "dialects"
 DIALECTS = ["cf", "func", "llvm", "memref", "scf"]
 
 
 def text_of(dialect):
-    return (Path(__file__).parent / dialect / "syntax.mlir").read_text()
+    if dialect == "llvm":
+        return (FILECHECK / "llvm/syntax.mlir").read_text()
+    return (Path(__file__).parent / f"fixtures/{dialect}.mlir").read_text()
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
@@ -34,7 +37,7 @@ def test_stock_takes_our_lowering_in_either_form(dialect):
 
 @pytest.mark.parametrize("dialect", ["cf", "func", "memref", "scf"])
 def test_stock_refuses_what_we_refuse(dialect):
-    text = (Path(__file__).parent / dialect / "invalid.mlir").read_text()
+    text = (FILECHECK / dialect / "invalid.mlir").read_text()
     for case in text.split("// -----"):
         if "Stock MLIR takes this" not in case:
             assert "error" in pipeline("not mlir-opt 2>&1", case)

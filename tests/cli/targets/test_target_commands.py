@@ -14,7 +14,7 @@ CLUSTER = "--defs cluster.ods --target cluster"
 
 @pytest.fixture(autouse=True)
 def beside_the_inputs(monkeypatch):
-    monkeypatch.chdir(Path(__file__).parent)
+    monkeypatch.chdir(Path(__file__).with_name("fixtures"))
 
 
 def run(command, input=None, status=0):

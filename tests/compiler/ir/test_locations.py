@@ -102,11 +102,17 @@ def test_lowering_gives_every_op_a_front_ends_location(seed):
 @pytest.mark.parametrize(
     ("file", "passes"),
     [
-        ("tests/compiler/lowering/calls.mlir", "--convert-to-llvm"),
-        ("tests/compiler/lowering/control.mlir", "--cse --convert-to-llvm"),
-        ("tests/compiler/lowering/buffers.mlir", "--convert-to-llvm"),
-        ("tests/compiler/offered.mlir", "--canonicalize --convert-to-llvm"),
-        ("tests/dialects/select.mlir", "--target aarch64 --select --lower-to-raw"),
+        ("tests/compiler/lowering/fixtures/calls.mlir", "--convert-to-llvm"),
+        ("tests/compiler/lowering/fixtures/control.mlir", "--cse --convert-to-llvm"),
+        ("tests/compiler/lowering/fixtures/buffers.mlir", "--convert-to-llvm"),
+        (
+            "tests/compiler/backend/header/fixtures/offered.mlir",
+            "--canonicalize --convert-to-llvm",
+        ),
+        (
+            "tests/filecheck/dialects/arm_neon/select.mlir",
+            "--target aarch64 --select --lower-to-raw",
+        ),
         ("examples/xegpu/matmul.mlir", "--target xe --distribute-lanes"),
         (
             "benchmarks/throughput/kernels.mlir",

@@ -23,7 +23,7 @@ from tests.compiler.ir.support import (
     stock_error_lines,
 )
 
-INVALID = read_source(Path(__file__).with_name("invalid.mlir"))
+INVALID = read_source(Path(__file__).parent / "fixtures/invalid.mlir")
 
 
 def diagnostics_of(module):

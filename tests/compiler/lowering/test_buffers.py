@@ -8,7 +8,7 @@ import pytest
 from odsgen.dialects.pipeline import Error, Target, compile
 from tests.support.commands import odsgen, pipeline
 
-FILE = Path(__file__).with_name("buffers.mlir")
+FILE = Path(__file__).parent / "fixtures/buffers.mlir"
 GRID = np.arange(35, dtype=np.float32).reshape(7, 5)
 STOCK = "mlir-opt --expand-strided-metadata --lower-affine --convert-scf-to-cf --convert-to-llvm --reconcile-unrealized-casts"
 

@@ -7,7 +7,7 @@ import pytest
 from odsgen.dialects.pipeline import Target, compile
 from tests.support.commands import odsgen, pipeline
 
-FILE = Path(__file__).with_name("control.mlir")
+FILE = Path(__file__).parent / "fixtures/control.mlir"
 
 
 @pytest.fixture(scope="module", params=[0, 2])

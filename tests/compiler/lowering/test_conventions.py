@@ -19,7 +19,7 @@ from odsgen.dialects.pipeline import (
 )
 from tests.support.commands import pipeline
 
-FILE = Path(__file__).with_name("calls.mlir")
+FILE = Path(__file__).parent / "fixtures/calls.mlir"
 POINTER = llvm.PtrType()
 
 

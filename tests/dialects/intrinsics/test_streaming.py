@@ -19,7 +19,7 @@ def test_without_sve_against_numpy(vscale):
     both = np.random.default_rng(vscale).uniform(0, 99, (2, 4 * vscale)).astype("f4")
     arguments = [f"--arg={x}" for x in (both.tolist(), [0.0] * 4 * vscale, 0.5)]
     options = ["--target=aarch64", "--features=+sme", f"--vscale={vscale}"]
-    path = Path(__file__).with_name("streaming.mlir")
+    path = Path(__file__).parents[2] / "filecheck/dialects/intrinsics/streaming.mlir"
     outcome = odsgen("run", path, "--entry=norms", *options, *arguments)
     assert outcome.status == 0, outcome.messages
     printed = json.loads(outcome.output)

@@ -9,11 +9,11 @@ import pytest
 from odsgen.compiler.backend import find_tool
 from tests.support.commands import odsgen, pipeline
 
-HERE = Path(__file__).parent
+FIXTURES = Path(__file__).with_name("fixtures")
 
 
 def imported(source, options):
-    command = f"clang -w {options} {HERE / source} -S -emit-llvm -o - | mlir-translate --import-llvm"
+    command = f"clang -w {options} {FIXTURES / source} -S -emit-llvm -o - | mlir-translate --import-llvm"
     return pipeline(command)
 
 
@@ -28,7 +28,9 @@ def linked_and_run(folder, *inputs):
 def expected(tmp_path_factory):
     folder = tmp_path_factory.mktemp("c")
     subprocess.run(
-        [find_tool("clang"), "-w", "-c", HERE / "ordinary.c"], cwd=folder, check=True
+        [find_tool("clang"), "-w", "-c", FIXTURES / "ordinary.c"],
+        cwd=folder,
+        check=True,
     )
     return linked_and_run(folder, "ordinary.o")
 

@@ -17,7 +17,10 @@ def test_scalable_vectors_against_numpy(target, vscale):
     arguments = [f"--arg={value}" for value in (both.tolist(), out.tolist(), n)]
     options = ["--target", target, "--vscale", vscale, "--entry", "rows"]
     outcome = odsgen(
-        "run", Path(__file__).with_name("scalable.mlir"), *options, *arguments
+        "run",
+        Path(__file__).parents[2] / "filecheck/dialects/vector/scalable.mlir",
+        *options,
+        *arguments,
     )
     assert outcome.status == 0, outcome.messages
 

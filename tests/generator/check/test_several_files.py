@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tests.support.commands import odsgen
 
-FILES = Path(__file__).with_name("several_files")
+FILES = Path(__file__).parents[2] / "filecheck/language/several_files"
 USER = """
 import base, toy
 from xdsl.dialects.builtin import i32

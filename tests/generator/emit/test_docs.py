@@ -6,7 +6,7 @@ import pytest
 from odsgen.generator.emit.docs import markdown
 from tests.support.commands import odsgen
 
-AUTHORED = Path(__file__).parents[1] / "runtime" / "authored"
+AUTHORED = Path(__file__).parents[2] / "filecheck/language/authored"
 
 
 def page(definitions):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.generator.emit.tablegen.sides import HERE, SEPARATOR, in_python
+from tests.generator.emit.tablegen.sides import FIXTURES, SEPARATOR, in_python
 from tests.support.commands import odsgen, tool
 from tests.support.random_dialects import write_dialect
 
@@ -106,7 +106,7 @@ def test_each_loss_is_named_at_its_definition(definition, loss):
 
 
 def test_the_file_holds_the_dialects_whose_types_it_names():
-    generate(HERE / "long.ods")
+    generate(FIXTURES / "long.ods")
     assert accepted(["func.func private @f(!kin.box<i8, 1>)"], "long") == [True]
 
 

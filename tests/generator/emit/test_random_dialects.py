@@ -61,7 +61,7 @@ def damaged(text, random):
 def test_damage_gives_a_diagnostic_or_a_module_that_works(seed, tmp_path, pytestconfig):
     random, file, refused = Random(seed), tmp_path / "d.ods", 0
     written = sorted(
-        (pytestconfig.rootpath / "tests/generator/runtime/authored").glob("*.ods")
+        (pytestconfig.rootpath / "tests/filecheck/language/authored").glob("*.ods")
     )
     whole = (
         written[seed // 3 % len(written)].read_text()

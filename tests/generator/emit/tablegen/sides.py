@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tests.support.commands import odsgen, tool
 
-HERE = Path(__file__).parent
+FIXTURES = Path(__file__).with_name("fixtures")
 SEPARATOR = "// -----\n"
 
 _TYPE = re.compile(
@@ -28,7 +28,7 @@ _PART = re.compile(r", %\w+|\b[a-z]+ %\w+| \{[^{}\n]*\}|\bwide |\bpacked |, \w+(
 
 
 def samples():
-    return (HERE / "programs.mlir").read_text().split(SEPARATOR)
+    return (FIXTURES / "programs.mlir").read_text().split(SEPARATOR)
 
 
 def edited(text, random):
@@ -62,7 +62,7 @@ def in_cpp(plugin, programs, *options):
     return _parts(done.output, len(programs))
 
 
-def in_python(programs, *options, defs=HERE / "long.ods"):
+def in_python(programs, *options, defs=FIXTURES / "long.ods"):
     def run(batch):
         text = SEPARATOR.join(f"{program}\n" for program in batch)
         definitions = "--defs", defs, "--split-input-file"

@@ -8,7 +8,7 @@ import pytest
 from odsgen.compiler.backend import find_tool
 from odsgen.generator.check.expressions.functions import BUILTINS
 from odsgen.generator.emit.tablegen.expressions import cpp_name, support_functions
-from tests.generator.emit.tablegen.sides import HERE
+from tests.generator.emit.tablegen.sides import FIXTURES
 from tests.support.commands import odsgen, tool
 
 
@@ -37,7 +37,7 @@ def test_every_function_of_the_prelude_has_a_cpp_form():
 
 
 def test_mlir_tblgen_documents_the_dialect():
-    odsgen("generate", HERE / "long.ods", "-o", "out", "--emit", "tablegen")
+    odsgen("generate", FIXTURES / "long.ods", "-o", "out", "--emit", "tablegen")
     page = tablegen("long.td", "-gen-dialect-doc", "-dialect=long")
     assert (
         'Text stays text: "quotes", $dollars, {0} braces, }] an end of code, */ é 中'

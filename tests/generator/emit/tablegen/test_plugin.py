@@ -8,7 +8,7 @@ from xdsl.dialects.builtin import ModuleOp
 from odsgen.compiler.ir.printing.printer import print_module
 from odsgen.generator.check import check
 from tests.generator.emit.tablegen.sides import (
-    HERE,
+    FIXTURES,
     edited,
     in_cpp,
     in_python,
@@ -33,7 +33,7 @@ FORMATS = {"seed": 0, "ops": 30, "parametrics": 10}
 def plugin(built_once):
     def build(folder):
         write_dialect(folder / "d.ods", seed=2, count=16)
-        sources = HERE / "long.ods", HERE / "long_support.cpp", folder / "d.ods"
+        sources = FIXTURES / "long.ods", FIXTURES / "long_support.cpp", folder / "d.ods"
         write_formats(folder / "f.ods", **FORMATS)
         done = odsgen("plugin", *sources, folder / "f.ods", "-o", folder / "long.so")
         assert done.status == 0, done.messages
@@ -140,16 +140,16 @@ def test_folds_give_the_same_constants(plugin):
 
 @pytest.mark.parametrize("side", ["python", "c++"])
 def test_canonicalization(plugin, side):
-    file = HERE / "canonical.mlir"
+    file = FIXTURES / "canonical.mlir"
     command = {
-        "python": f"odsgen opt --defs {HERE / 'long.ods'}",
+        "python": f"odsgen opt --defs {FIXTURES / 'long.ods'}",
         "c++": f"mlir-opt --load-dialect-plugin={plugin}",
     }[side]
     pipeline(f"{command} {file} --split-input-file --canonicalize | FileCheck {file}")
 
 
 def test_conversion_to_llvm(plugin):
-    file = HERE / "lowering.mlir"
+    file = FIXTURES / "lowering.mlir"
     pipeline(
         f"mlir-opt --load-dialect-plugin={plugin} {file} --convert-to-llvm"
         f" | mlir-translate --mlir-to-llvmir | FileCheck {file}"

@@ -8,8 +8,8 @@ from click.testing import CliRunner
 
 from odsgen.cli.group import odsgen
 
-HERE = Path(__file__).parent
-DEPOT = HERE / "Depot.td"
+FIXTURES = Path(__file__).with_name("fixtures")
+DEPOT = FIXTURES / "Depot.td"
 HEAD = 'include "mlir/IR/OpBase.td"\ndef D : Dialect { let name = "d"; }\n'
 
 
@@ -31,8 +31,8 @@ def depot(tmp_path_factory):
 
 def test_the_dialect_keeps_its_syntax_and_its_constraints(depot):
     options = ["--defs", depot[0], "--split-input-file", "--verify-diagnostics"]
-    printed = run("opt", HERE / "depot.mlir", *options).stdout
-    filecheck = [sys.executable, "-m", "filecheck", HERE / "depot.mlir"]
+    printed = run("opt", FIXTURES / "depot.mlir", *options).stdout
+    filecheck = [sys.executable, "-m", "filecheck", FIXTURES / "depot.mlir"]
     subprocess.run(filecheck, input=printed, text=True, check=True)
 
 
@@ -148,7 +148,7 @@ def test_another_dialect_is_used_once_it_is_imported(tmp_path):
         def Shop : Dialect {{ let name = "shop"; }}
         def Shop_SellOp : Op<Shop, "sell"> {{ let arguments = (ins Depot_Crate:$c); }}"""
     )
-    command = ["import-td", other, "-I", HERE, "-o"]
+    command = ["import-td", other, "-I", FIXTURES, "-o"]
     assert "`--dialect depot`" in run(*command, tmp_path / "shop.ods").stderr
     run(*command, tmp_path / "depot.ods", "--dialect", "depot")
     run(*command, tmp_path / "shop.ods", "--strict")
@@ -183,7 +183,7 @@ def test_mistakes(text, options, message):
 
 
 def test_the_manuals_example(tmp_path):
-    manual = (HERE.parents[3] / "docs" / "from-ods.md").read_text()
+    manual = (Path(__file__).parents[4] / "docs" / "from-ods.md").read_text()
     script = re.findall(r"```sh\n(.*?)```", manual, re.DOTALL)[0]
     script = f"PATH={Path(sys.executable).parent}:$PATH\n{script}"
     done = subprocess.run(["bash", "-ec", script], cwd=tmp_path, capture_output=True)

@@ -8,7 +8,7 @@ import pytest
 from odsgen.compiler.backend import find_tool
 from tests.support.commands import odsgen, pipeline
 
-FILE = Path(__file__).with_name("offered.mlir")
+FILE = Path(__file__).parent / "fixtures/offered.mlir"
 STRICT = ["-Wall", "-Wextra", "-Werror", "-O1"]
 
 

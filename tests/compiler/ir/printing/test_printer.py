@@ -6,7 +6,7 @@ from odsgen.compiler.ir.printing.printer import print_module
 from odsgen.generator.runtime.ir.walk import walk
 from tests.compiler.ir.support import read, stock
 
-KERNEL = Path(__file__).with_name("kernel.mlir").read_text()
+KERNEL = (Path(__file__).parents[1] / "fixtures/kernel.mlir").read_text()
 GENERIC = "--mlir-print-op-generic"
 UNNAMED = """
 func.func private @pair(i32) -> (i32, i32)

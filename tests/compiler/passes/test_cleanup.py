@@ -15,7 +15,7 @@ from odsgen.generator.runtime.ir.walk import op_name, walk
 from tests.compiler.ir.support import new_context, read, stock
 from tests.support.commands import odsgen
 
-REDUNDANT = Path(__file__).with_name("redundant.mlir").read_text()
+REDUNDANT = (Path(__file__).parent / "fixtures/redundant.mlir").read_text()
 
 
 def test_cse_leaves_what_stock_leaves():

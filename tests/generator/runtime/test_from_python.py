@@ -27,7 +27,7 @@ from odsgen.generator.runtime import v1
 from odsgen.generator.runtime.support.python_names import field_name
 from tests.support.commands import odsgen
 
-HERE = Path(__file__).parent
+AUTHORED = Path(__file__).parents[2] / "filecheck/language/authored"
 PING = (
     "func.func @f(%a: i32) -> i32 {\n%x = k.ping %a : (i32) -> i32\nreturn %x : i32 }"
 )
@@ -35,7 +35,7 @@ PING = (
 
 @pytest.fixture(scope="module")
 def k():
-    return load(HERE / "k.ods")
+    return load(AUTHORED / "k.ods")
 
 
 @pytest.fixture
@@ -91,7 +91,7 @@ def test_no_part_hides_what_xdsl_needs():
 
 @pytest.mark.parametrize("is_generic", [False, True])
 def test_xdsls_printer_and_parser_agree(context, is_generic):
-    module = Parser(context, (HERE / "simplify.mlir").read_text()).parse_module()
+    module = Parser(context, (AUTHORED / "simplify.mlir").read_text()).parse_module()
     module.verify()
     Printer(stream := io.StringIO(), print_generic_format=is_generic).print_op(module)
     again = Parser(context, stream.getvalue()).parse_module()
@@ -99,13 +99,13 @@ def test_xdsls_printer_and_parser_agree(context, is_generic):
 
 
 def test_xdsls_verifier_refuses_what_ours_does(context):
-    for part in (HERE / "invalid.mlir").read_text().split("// -----"):
+    for part in (AUTHORED / "invalid.mlir").read_text().split("// -----"):
         with pytest.raises((ParseError, VerifyException)):
             Parser(context, part).parse_module().verify()
 
 
 def test_xdsls_passes_fold_rewrite_and_respect_effects(context):
-    module = Parser(context, (HERE / "simplify.mlir").read_text()).parse_module()
+    module = Parser(context, (AUTHORED / "simplify.mlir").read_text()).parse_module()
     for each in CanonicalizePass, CommonSubexpressionElimination, DeadCodeElimination:
         each().apply(context, module)
     module.verify()
@@ -117,7 +117,7 @@ def test_xdsls_passes_fold_rewrite_and_respect_effects(context):
 
 def test_rules_that_undo_each_other_stop(context):
     message = "`back` and `there` undo each other"
-    done = odsgen("opt", "--defs", HERE / "k.ods", "--canonicalize", input=PING)
+    done = odsgen("opt", "--defs", AUTHORED / "k.ods", "--canonicalize", input=PING)
     assert f"<stdin>:2:6: error: rewriting does not end: {message}" in done.messages
     with pytest.raises(Error, match=message):
         CanonicalizePass().apply(context, Parser(context, PING).parse_module())
@@ -134,22 +134,22 @@ def test_rules_that_undo_each_other_stop(context):
     ],
 )
 def test_a_faulty_extern_is_blamed_with_its_op(op, extern, cause):
-    before, _ = (HERE / "k.ods").read_text().split(f"extern {extern}(")
+    before, _ = (AUTHORED / "k.ods").read_text().split(f"extern {extern}(")
     line = before.count("\n") + 1
     text = f"%c = k.constant 1 : i32\n{op}"
-    done = odsgen("opt", "--defs", HERE / "k.ods", "--canonicalize", input=text)
+    done = odsgen("opt", "--defs", AUTHORED / "k.ods", "--canonicalize", input=text)
     assert f"k.ods:{line}:8: error: the extern `{extern}`" in done.messages
     assert cause in done.messages
     assert "<stdin>:2:1: note: while" in done.messages
 
 
 def test_an_expression_with_no_value_is_an_error_at_its_op():
-    n = load(HERE / "numbers.ods")
+    n = load(AUTHORED / "numbers.ods")
     assert n.share(2).max == 5
     with pytest.raises(Error, match=r"`Bounded\.max` of n\.share has no value"):
         _ = n.share(0).max
     text = "func.func @f(%m: memref<?xf32>) {\nn.large %m : (memref<?xf32>) -> ()\nreturn }"
-    options = "--defs", HERE / "numbers.ods", "--target=x86_64"
+    options = "--defs", AUTHORED / "numbers.ods", "--target=x86_64"
     assert odsgen("compile", "-", *options, input=text).messages.startswith(
         "<stdin>:2:1: error: n.large: its `requires` clause has no value"
     )

@@ -17,7 +17,7 @@ from odsgen.generator.runtime.support.diagnostics import Error, Span, error
 from odsgen.generator.runtime.support.limits import MAX_REGION_DEPTH
 from tests.compiler.ir.support import faults, read, stock_error_lines, with_attribute
 
-KERNEL = Path(__file__).with_name("kernel.mlir").read_text()
+KERNEL = (Path(__file__).parents[1] / "fixtures/kernel.mlir").read_text()
 DEFINE = '%a = "t.def"() : () -> i32\n'
 USE = '"t.use"(%a) : (i32) -> ()\n'
 

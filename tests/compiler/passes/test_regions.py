@@ -12,7 +12,7 @@ from odsgen.generator.runtime.support.diagnostics import Source
 from tests.compiler.passes.tiling.test_tile import DYNAMIC
 from tests.support.commands import odsgen
 
-DEFS = Path(__file__).with_name("regions.ods")
+DEFS = Path(__file__).parent / "fixtures/regions.ods"
 END = "regions.yield : () -> ()"
 
 
