@@ -16,8 +16,13 @@ from odsgen.generator.runtime.support.diagnostics import error, plural
 @click.command(epilog=example("odsgen import-intrinsics llvm.loongarch.lsx -o lsx"))
 @click.argument("prefixes", metavar="PREFIX...", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="DIR", required=True, help="Write here.")
+@click.option(
+    "--split",
+    is_flag=True,
+    help="Write each dialect as a folder, with a file for each extension.",
+)
 @jobs_option
-def command(prefixes: tuple[str, ...], output: str, jobs: int) -> None:
+def command(prefixes: tuple[str, ...], output: str, split: bool, jobs: int) -> None:
     """Write LLVM's intrinsics as exactly typed ops in .ods.
 
     A PREFIX is the start of their names, such as llvm.ppc.altivec, or `generic` for
@@ -40,7 +45,7 @@ def command(prefixes: tuple[str, ...], output: str, jobs: int) -> None:
 
     with progress("Asking the back end", len(intrinsics)) as advance:
         findings = survey.survey(intrinsics, llvm, probe, _cache(), jobs, advance)
-    files, superseded = importer.write_dialects(findings, left_out, folder)
+    files, superseded = importer.write_dialects(findings, left_out, folder, split)
     contents = {path: text.encode() for path, text in files.items()}
     write_import(folder, contents, superseded)
     proven = sum(finding.proven for finding in findings)

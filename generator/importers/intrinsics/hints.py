@@ -41,6 +41,7 @@ class Family(NamedTuple):
     prefix: str
     dialect: str
     doc: str = ""
+    extensions: Mapping[str, str] = {}
     architecture: str = ""
     builtins: Sequence[str] = ()
     clang_options: Sequence[str] = ()

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from odsgen.generator.importers.intrinsics.definitions import define
+from odsgen.generator.importers.intrinsics.features import DEFS
 from odsgen.generator.importers.intrinsics.findings import Finding
 from odsgen.generator.importers.intrinsics.hints import family_of
 from odsgen.generator.importers.intrinsics.records import Intrinsic, LeftOut
@@ -53,34 +54,42 @@ def is_imported(path: Path) -> bool:
 
 
 def write_dialects(
-    findings: Sequence[Finding], left_out: Sequence[LeftOut], folder: Path
+    findings: Sequence[Finding],
+    left_out: Sequence[LeftOut],
+    folder: Path,
+    split: bool = False,
 ) -> tuple[dict[Path, str], list[Path]]:
     """The files for `folder`, and those of an earlier import that they supersede."""
-    docs = {f.family.dialect: f.family.doc for f in findings}
+    families = {finding.family.dialect: finding.family for finding in findings}
     missing = defaultdict(list)
     for lost in left_out:
         family = family_of(lost.name, lost.target)
         missing[family.dialect].append(lost)
-        docs[family.dialect] = family.doc
+        families[family.dialect] = family
 
     files, superseded = {}, []
-    for dialect, doc in docs.items():
+    for dialect, family in families.items():
         by_hand = hand_written(dialect, folder)
         own = [finding for finding in findings if finding.family.dialect == dialect]
         ops = [op for found in own for op in define(found) if op.name not in by_hand]
         ops.sort(key=lambda op: op.name)
-        for name, text in dialect_files(dialect, doc, ops, missing[dialect]).items():
+        for name, text in dialect_files(family, ops, missing[dialect], split).items():
             if (folder / name).exists() and not is_imported(folder / name):
                 message = "the import would overwrite this file; give it another name"
                 raise error(message, str(folder / name))
             files[folder / name] = text
-        earlier = folder.glob(f"{dialect}_[0-9]*.ods")
-        superseded += [p for p in earlier if p not in files and is_imported(p)]
+        for pattern in (f"{dialect}.ods", f"{dialect}_[0-9]*.ods", f"{dialect}/*.ods"):
+            earlier = filter(is_imported, folder.glob(pattern))
+            superseded += [path for path in earlier if path not in files]
     return files, superseded
 
 
 def hand_written(dialect: str, folder: Path) -> set[str]:
-    """The dialect's ops that a person has defined, under the folder or beside it."""
+    """The dialect's ops that a person has defined, under the folder or beside it.
+
+    For a built-in dialect they may stand anywhere in `defs/`.
+    """
+    folder = DEFS if folder.resolve().is_relative_to(DEFS.resolve()) else folder
     names, faults = set(), []
     for path in (*folder.rglob("*.ods"), *folder.resolve().parent.glob("*.ods")):
         try:

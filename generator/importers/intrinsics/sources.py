@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 
 from odsgen.generator.importers.intrinsics.definitions import Definition
 from odsgen.generator.importers.intrinsics.expressions import LIBRARY
+from odsgen.generator.importers.intrinsics.extensions import file_stems
+from odsgen.generator.importers.intrinsics.hints import Family
 from odsgen.generator.importers.intrinsics.records import LeftOut
 from odsgen.generator.runtime.support.diagnostics import Source
 from odsgen.generator.syntax.layout import lay_out
 
 HEADER = "// Written by `odsgen import-intrinsics` from LLVM 22. Do not edit."
 
-_OPS_IN_A_FILE = 400
+_COMMON = "common"
 _SMALLEST_FAMILY = 3
 _SHORTEST_ALIASED = 40
 _ELEMENT_GROUPS = {
@@ -29,26 +31,53 @@ _Shared = tuple[tuple[str, ...], str, tuple[str, ...]]
 
 
 def dialect_files(
-    dialect: str, doc: str, ops: Sequence[Definition], left_out: Sequence[LeftOut]
+    family: Family, ops: Sequence[Definition], left_out: Sequence[LeftOut], split: bool
 ) -> dict[str, str]:
-    """By name. The first is `DIALECT.ods`, and the rest are numbered."""
+    """By relative path: `DIALECT.ods`, or with `split` a folder `DIALECT`."""
     writer = _Writer(ops)
-    files = {}
-    for number, start in enumerate(range(0, max(len(ops), 1), _OPS_IN_A_FILE)):
-        part = ops[start : start + _OPS_IN_A_FILE]
-        body = "\n\n".join(item for op in part for item in writer.items(op))
-        lines = [HEADER, ""]
-        lines += [f"/// {doc}"] if doc and not number else []
-        lines.append(f"dialect {dialect}")
-        lines += [
-            f"use {name}"
-            for name in ("llvm", LIBRARY)
-            if re.search(rf'[^"]\b{name}\.', body)
-        ]
-        lines += () if number else _left_out(left_out)
-        name = f"{dialect}_{number + 1}.ods" if number else f"{dialect}.ods"
-        files[name] = lay_out(Source(name, "\n".join([*lines, "", body])))
-    return files
+    items = {op.name: list(writer.items(op)) for op in ops}
+    if split:
+        parts = _distribute(items, file_stems(ops, family.extensions))
+        files = {f"{family.dialect}/{stem}.ods": part for stem, part in parts.items()}
+    else:
+        files = {f"{family.dialect}.ods": [i for own in items.values() for i in own]}
+    first = next(iter(files))
+    return {
+        path: (
+            _file_text(family.dialect, part, family.doc, left_out)
+            if path == first
+            else _file_text(family.dialect, part)
+        )
+        for path, part in files.items()
+    }
+
+
+def _distribute(
+    items: Mapping[str, Sequence[str]], stems: Mapping[str, str]
+) -> dict[str, list[str]]:
+    """Puts each op's items in its file, or in the common one if several files need them."""
+    users = defaultdict(set)
+    for op, own in items.items():
+        for item in own:
+            users[item].add(stems[op])
+    parts = defaultdict[str, list[str]](list, {_COMMON: []})
+    for item, (stem, *others) in users.items():
+        parts[_COMMON if others else stem].append(item)
+    return parts
+
+
+def _file_text(
+    dialect: str, items: Sequence[str], doc: str = "", left_out: Sequence[LeftOut] = ()
+) -> str:
+    body = "\n\n".join(dict.fromkeys(items))
+    lines = [HEADER, "", *([f"/// {doc}"] if doc else []), f"dialect {dialect}"]
+    lines += [
+        f"use {name}"
+        for name in ("llvm", LIBRARY)
+        if re.search(rf'[^"]\b{name}\.', body)
+    ]
+    lines += [*_left_out(left_out), "", body]
+    return lay_out(Source(f"{dialect}.ods", "\n".join(lines)))
 
 
 def _left_out(intrinsics: Sequence[LeftOut]) -> Iterator[str]:
@@ -63,7 +92,7 @@ def _shared(op: Definition) -> _Shared:
 
 
 class _Writer:
-    """Defines each alias and family before the first op that uses it."""
+    """Names each alias and family after its first use."""
 
     def __init__(self, ops: Sequence[Definition]) -> None:
         self._members = Counter(_shared(op) for op in ops if not op.family)
@@ -73,10 +102,11 @@ class _Writer:
         self._taken: Counter[str] = Counter()
 
     def items(self, op: Definition) -> Iterator[str]:
+        """The aliases and the family that the op uses, and then the op."""
         for bound in op.bounds.values():
-            worth_it = len(bound) >= _SHORTEST_ALIASED and self._uses[bound] > 1
-            if worth_it and bound not in self._aliases:
-                self._aliases[bound] = self._unique(_alias_name(bound))
+            if len(bound) >= _SHORTEST_ALIASED and self._uses[bound] > 1:
+                if bound not in self._aliases:
+                    self._aliases[bound] = self._unique(_alias_name(bound))
                 yield f"alias {self._aliases[bound]} = {bound}"
         bounds = {name: self._aliases.get(set, set) for name, set in op.bounds.items()}
         plain = re.fullmatch(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", op.name)
@@ -90,11 +120,11 @@ class _Writer:
             yield f"{head}{generics}{op.signature} {_body(*op.clauses, op.call)}"
         else:
             if _shared(op) not in self._families:
-                name = self._unique(_family_name(op.name))
-                self._families[_shared(op)] = name
-                body = _body(*op.clauses) if op.clauses else ""
-                yield f"family {name}{_bracketed([*bounds])}{op.signature} {body}"
-            family = self._families[_shared(op)] + _bracketed([*bounds.values()])
+                self._families[_shared(op)] = self._unique(_family_name(op.name))
+            name = self._families[_shared(op)]
+            body = _body(*op.clauses) if op.clauses else ""
+            yield f"family {name}{_bracketed([*bounds])}{op.signature} {body}"
+            family = name + _bracketed([*bounds.values()])
             yield f"{head} = {family} {_body(op.call)}"
 
     def _unique(self, name: str) -> str:

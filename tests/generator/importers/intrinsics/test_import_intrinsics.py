@@ -87,6 +87,24 @@ def test_a_new_import_requires_what_the_shipped_ops_do(importing, tmp_path):
     assert {op.name: op.needs for op in ops} == {name: shipped[name] for name in names}
 
 
+def test_a_split_import_has_the_same_ops_and_replaces_the_single_file(
+    importing, tmp_path
+):
+    def ops():
+        (module,) = check([tmp_path / "a"], []).modules
+        return {op.name: op.needs for op in module.ops}
+
+    names = ["x86.aesni.aesenc", "x86.sse41", "x86.sse3.hadd.pd"]
+    assert importing(*names).status == 0
+    whole = ops()
+    assert importing(*names, "--split").status == 0
+    assert not texts(tmp_path / "a")
+    files = texts(tmp_path / "a" / "x86")
+    assert sorted(files) == ["base.ods", "common.ods", "sse41.ods"]
+    assert files["sse41.ods"].count("\nop ") == 16
+    assert ops() == whole
+
+
 def test_each_family_that_is_not_shipped_is_asked_too(importing):
     names = "arm.qadd hexagon.A2.add mips.addv.b ppc.altivec.vmaxsw s390.vaccb"
     assert "5 proven" in importing(*(f"llvm.{n}" for n in names.split())).messages
@@ -133,7 +151,7 @@ def test_few_are_left_out_and_the_shipped_families_lack_no_other(known):
                 assert f"llvm.{found.name}" in shipped
             else:
                 dialect = family_of(found.name, found.target).dialect
-                listed = (DEFS / "imported" / dialect / f"{dialect}.ods").read_text()
+                listed = (DEFS / "imported" / dialect / "common.ods").read_text()
                 assert f"llvm.{found.name}" in listed
 
 
