@@ -7,6 +7,7 @@ from typing import Any
 
 from odsgen.generator.check.expressions.evaluation import Evaluator
 from odsgen.generator.check.sources import Declared, Sources
+from odsgen.generator.model.definitions import Op
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime.support.diagnostics import (
@@ -46,6 +47,8 @@ class Checker:
         self.failures = 0
         self.evaluator = Evaluator(self)
         self.declared: dict[Ref, Declared] = {}
+        self.built: dict[Ref, Op] = {}
+        """The heads of the ops that expressions make."""
         self.memo: dict[Any, Any] = {}
         self.noted: list[Any] = []
         """The expressions whose names are judged last, each with its place and its text."""

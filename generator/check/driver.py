@@ -80,7 +80,9 @@ def gather(checker: Checker, modules: Sequence[Module]) -> Library:
     homes = sorted(checker.sources.namespaces, key=lambda home: not home.is_builtin)
     by_name = {home.name: home for home in homes}
     files = checker.sources.paths
-    return Library(tuple(modules), files, by_name, definitions, tuple(diagnostics))
+    return Library(
+        tuple(modules), files, by_name, definitions, checker.built, tuple(diagnostics)
+    )
 
 
 def _position(diagnostic: Diagnostic) -> tuple[str, int]:

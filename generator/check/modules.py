@@ -8,13 +8,14 @@ from typing import Any, TypeVar
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.names.duplicates import Distinct
 from odsgen.generator.check.sources import Declared, Namespace
-from odsgen.generator.model.definitions import Enum, Op, Parametric, Rule
+from odsgen.generator.model.definitions import Enum, Op, Parametric
 from odsgen.generator.model.library import (
     Extension,
     Facts,
     Function,
     Interface,
     Module,
+    PatternRule,
     Target,
     TraitDefinition,
     TypeRule,
@@ -68,7 +69,7 @@ def check_module(
         of(TraitDefinition),
         of(Function),
         of(Extension),
-        of(Rule),
+        of(PatternRule),
         of(TypeRule),
         of(Target),
         of(Facts),

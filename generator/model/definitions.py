@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, ClassVar
 
 from attrs import frozen
 
-from odsgen.generator.model.expressions import Expr
+from odsgen.generator.model.expressions import Expr, Field, List
 from odsgen.generator.model.sorts import Ref, Sort
 from odsgen.generator.runtime.ops.requirements import Needs
 from odsgen.generator.runtime.support.diagnostics import Span
@@ -62,7 +62,7 @@ class Slot:
     @property
     def generic(self) -> str | None:
         """The generic, or the attribute, that is its whole type."""
-        return self.type.value if self.type.form == "field" else None
+        return self.type.name if isinstance(self.type, Field) else None
 
 
 @frozen
@@ -157,7 +157,7 @@ class Instruction:
 @frozen
 class Intrinsic:
     name: str
-    arguments: Expr | None
+    arguments: List | None
     guard: Expr | None
     span: Span
     raw_name: str | None = None
@@ -179,14 +179,20 @@ class Retype:
 
 @frozen
 class Rule:
+    """A `fold` or a `lower` clause of an op, unless it is a `PatternRule`."""
+
     stage: str
     """`fold`, `lower`, `rewrite`, `select` or `convert`."""
     name: str
     replacement: Expr
     guard: Expr | None
-    pattern: Expr | None
     text: str
     span: Span
+
+    if True:
+        pattern: ClassVar[Any] = (
+            None  # Until the emitters tell a `PatternRule` by its class.
+        )
 
 
 @frozen(eq=False)

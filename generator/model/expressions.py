@@ -1,92 +1,367 @@
-"""Expressions, with every name resolved and every sort known."""
+"""Expressions, with every name resolved and every sort known: a class for each kind."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, Self
 
 from attrs import evolve, field, frozen
 
 from odsgen.generator.model import sorts
-from odsgen.generator.model.sorts import Sort
+from odsgen.generator.model.sorts import Ref, Sort
+from odsgen.generator.runtime.ops.requirements import Needs
 from odsgen.generator.runtime.support.diagnostics import Span
 
 
-@frozen
-class Expr:
-    """One node. Its form says what `value` and `arguments` are:
-
-    | form | value | arguments |
-    |---|---|---|
-    | constant | a number, a bool, a string or None | |
-    | literal | a type or an attribute, in MLIR's spelling | |
-    | known | the name of a constant of the runtime | |
-    | field | the name of a part of the op, or of what a pattern bound | |
-    | local | the name of a parameter, or of what `let` or `for` bound | |
-    | scope | | none: it stands for the op at hand |
-    | global | the `Ref` of a class | |
-    | case | an enum's `Ref`, and the name of a case | |
-    | part | the name of a parameter of a type or an attribute, or `type` | its owner |
-    | builtin | the name of a function of the runtime | its arguments |
-    | call | the `Ref` of a `def`, `alias`, `extern`, type or attribute | its arguments |
-    | build | an `Op` | its parts, each with a keyword |
-    | operator | its spelling | one or two |
-    | index | | the list, and the index |
-    | if | | the condition, and both branches |
-    | let | the name | its value, and the body |
-    | for | the name | the list, the item, and perhaps a condition |
-    | where | the name | a set, a condition on its members, and the text of the whole |
-    | list | | the items |
-    | spread | | a list whose items join the list around it |
-    | map | | the values, each with a keyword |
-    | match | an `Op` | a pattern for each part that it names, with a keyword |
-    | bind | the name that a pattern binds, or `_` | |
-    """
-
-    form: str
+@frozen(kw_only=True)
+class _Node:
     sort: Sort
-    value: Any = None
-    arguments: tuple[Expr, ...] = ()
-    keywords: tuple[str, ...] = ()
-    """The names of the last arguments."""
     span: Span | None = field(default=None, eq=False)
 
-    def at(self, span: Span) -> Expr:
-        """The same, remembering how it was written."""
+    @property
+    def children(self) -> tuple[Expr, ...]:
+        return ()
+
+    def at(self, span: Span) -> Self:
+        """The same, remembering where it was written."""
         return evolve(self, span=span)
 
     def walk(self) -> Iterator[Expr]:
-        pending = [self]
+        pending: list[Any] = [self]
         while pending:
             yield (expr := pending.pop())
-            pending += expr.arguments
+            pending += expr.children
 
     @property
     def fields(self) -> set[str]:
-        return {expr.value for expr in self.walk() if expr.form == "field"}
+        return {expr.name for expr in self.walk() if isinstance(expr, Field)}
+
+    if True:
+
+        def __getattr__(self, name: str) -> Any:
+            """Until the emitters match on the classes."""
+            kind = type(self).__name__.lower()
+            runtime = {
+                "targetvalue": "target_value",
+                "member": "member",
+                "lookup": "lookup",
+            }
+            if name == "form":
+                forms = {
+                    "opscope": "scope",
+                    "interfaceref": "global",
+                    "enumcase": "case",
+                }
+                forms |= {
+                    "construct": "call",
+                    "unary": "operator",
+                    "binary": "operator",
+                }
+                return "builtin" if kind in runtime else forms.get(kind, kind)
+            if name == "value":
+                held = (
+                    getattr(self, n, None) for n in ("text", "name", "ref", "operator")
+                )
+                return (
+                    self
+                    if kind == "build"
+                    else runtime.get(kind) or next(filter(None, held), None)
+                )
+            if name == "arguments":
+                return self.children
+            if name == "named":
+                return self.entries
+            raise AttributeError(name)
+
+
+@frozen
+class Constant(_Node):
+    """A number, a bool or a string. With the sort `NEEDS`, the name of a feature."""
+
+    value: bool | int | float | str | None
+
+
+@frozen
+class Literal(_Node):
+    """A type or an attribute, in MLIR's spelling."""
+
+    text: str
+
+
+@frozen
+class Known(_Node):
+    """A constant of the runtime, such as the set `Int`."""
+
+    name: str
+
+
+@frozen
+class Field(_Node):
+    """A part of the op at hand, or what a pattern bound."""
+
+    name: str
+
+
+@frozen
+class Local(_Node):
+    """A function's parameter, or what `let`, `for` or `where` bound."""
+
+    name: str
+
+
+@frozen
+class OpScope(_Node):
+    """All that is known of the op at hand, which may not exist yet."""
+
+
+@frozen
+class InterfaceRef(_Node):
+    ref: Ref
+
+
+@frozen
+class EnumCase(_Node):
+    enum: Ref
+    name: str | None
+    """None for the empty set of flags."""
+
+
+@frozen
+class TargetValue(_Node):
+    """`target.a.b`."""
+
+    key: tuple[str, ...]
+
+
+@frozen
+class Part(_Node):
+    """`owner.name`, for a parameter of a known type or attribute, or for `type`."""
+
+    owner: Expr
+    name: str
 
     @property
-    def named(self) -> dict[str, Expr]:
-        first = len(self.arguments) - len(self.keywords)
-        return dict(zip(self.keywords, self.arguments[first:], strict=True))
+    def children(self) -> tuple[Expr, ...]:
+        return (self.owner,)
 
+
+@frozen
+class Member(_Node):
+    """`owner.name`, where only the owner's value can tell what the name means."""
+
+    owner: Expr
+    name: str
+
+    @property
+    def children(self) -> tuple[Expr, ...]:
+        return (self.owner,)
+
+
+@frozen
+class Lookup(_Node):
+    """The op that a symbol names, seen from the op at hand."""
+
+    symbol: Expr
+    ops: tuple[str, ...]
+    """The names of the ops that it may be; empty for any."""
+
+    @property
+    def children(self) -> tuple[Expr, ...]:
+        return OPERATION, self.symbol
+
+
+@frozen
+class Builtin(_Node):
+    """A call of a function of the runtime, by its Python name."""
+
+    name: str
+    arguments: tuple[Expr, ...]
+    keywords: tuple[str, ...] = ()
+    """The names of the last arguments."""
+
+    @property
+    def children(self) -> tuple[Expr, ...]:
+        return self.arguments
+
+    def split_arguments(self) -> tuple[tuple[Expr, ...], dict[str, Expr]]:
+        """Those without a name, and those with one."""
+        first = len(self.arguments) - len(self.keywords)
+        named = zip(self.keywords, self.arguments[first:], strict=True)
+        return self.arguments[:first], dict(named)
+
+
+@frozen
+class Call(_Node):
+    """Of a `def` or an `extern`, with an argument for every parameter."""
+
+    ref: Ref
+    arguments: tuple[Expr, ...]
+
+    @property
+    def children(self) -> tuple[Expr, ...]:
+        return self.arguments
+
+
+@frozen
+class Construct(_Node):
+    """A dialect's type or attribute, made from its parameters."""
+
+    ref: Ref
+    parameters: Mapping[str, Expr] = field(hash=False)
+
+    @property
+    def children(self) -> tuple[Expr, ...]:
+        return tuple(self.parameters.values())
+
+
+@frozen
+class Build(_Node):
+    """A new op. `Library.built` has its signature."""
+
+    ref: Ref
+    name: str
+    parts: Mapping[str, Expr] = field(hash=False)
+    needs: Needs = field(kw_only=True)
+    """The least that the op asks of a target."""
+
+    @property
+    def children(self) -> tuple[Expr, ...]:
+        return tuple(self.parts.values())
+
+
+@frozen
+class Unary(_Node):
+    operator: str
+    operand: Expr
+
+    @property
+    def children(self) -> tuple[Expr, ...]:
+        return (self.operand,)
+
+
+@frozen
+class Binary(_Node):
+    operator: str
+    left: Expr
+    right: Expr
+
+    @property
+    def children(self) -> tuple[Expr, ...]:
+        return self.left, self.right
+
+
+@frozen
+class Index(_Node):
+    owner: Expr
+    index: Expr
+
+    @property
+    def children(self) -> tuple[Expr, ...]:
+        return self.owner, self.index
+
+
+@frozen
+class If(_Node):
+    condition: Expr
+    then: Expr
+    otherwise: Expr
+
+    @property
+    def children(self) -> tuple[Expr, ...]:
+        return self.condition, self.then, self.otherwise
+
+
+@frozen
+class Let(_Node):
+    name: str
+    bound: Expr
+    body: Expr
+
+    @property
+    def children(self) -> tuple[Expr, ...]:
+        return self.bound, self.body
+
+
+@frozen
+class For(_Node):
+    """A list with `body` for each of `items` that meets the condition."""
+
+    name: str
+    items: Expr
+    body: Expr
+    condition: Expr | None = None
+
+    @property
+    def children(self) -> tuple[Expr, ...]:
+        return self.items, self.body, *filter(None, [self.condition])
+
+
+@frozen
+class Where(_Node):
+    """The members of a set of types that meet a condition."""
+
+    name: str
+    among: Expr
+    condition: Expr
+    text: str
+    """The whole as it is written, for messages."""
+
+    @property
+    def children(self) -> tuple[Expr, ...]:
+        return self.among, self.condition
+
+
+@frozen
+class List(_Node):
+    items: tuple[Expr, ...]
+
+    @property
+    def children(self) -> tuple[Expr, ...]:
+        return self.items
+
+
+@frozen
+class Spread(_Node):
+    """A list whose items join the `List` around it."""
+
+    items: Expr
+
+    @property
+    def children(self) -> tuple[Expr, ...]:
+        return (self.items,)
+
+
+@frozen
+class Map(_Node):
+    entries: Mapping[str, Expr] = field(hash=False)
+
+    @property
+    def children(self) -> tuple[Expr, ...]:
+        return tuple(self.entries.values())
+
+
+_Leaf = Constant | Literal | Known | Field | Local | OpScope | InterfaceRef | EnumCase
+_Read = TargetValue | Part | Member | Lookup | Index
+_Applied = Builtin | Call | Construct | Build | Unary | Binary
+Expr = _Leaf | _Read | _Applied | If | Let | For | Where | List | Spread | Map
 
 _SORTS = {bool: sorts.BOOL, int: sorts.INT, float: sorts.FLOAT, str: sorts.STRING}
 
 
 def constant(value: bool | float | str | None) -> Expr:
-    return Expr("constant", _SORTS.get(type(value), sorts.ANY), value)
+    return Constant(value, sort=_SORTS.get(type(value), sorts.ANY))
 
 
 def builtin(name: str, sort: Sort, *arguments: Expr) -> Expr:
-    return Expr("builtin", sort, name, arguments)
+    return Builtin(name, arguments, sort=sort)
 
 
-def operator(spelling: str, sort: Sort, *arguments: Expr) -> Expr:
-    return Expr("operator", sort, spelling, arguments)
+def negation(test: Expr) -> Expr:
+    return Unary("not", test, sort=sorts.BOOL)
 
 
-SCOPE = Expr("scope", sorts.ANY)
+ANY_TYPE = Known("Any", sort=sorts.SET)
+SCOPE = OpScope(sort=sorts.ANY)
 OPERATION = builtin("operation", sorts.OP, SCOPE)
 # Stands for what had a mistake, so that the rest of its definition is still checked.
 UNKNOWN = constant(None)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from attrs import frozen
+from attrs import field, frozen
 
 from odsgen.generator.model.definitions import (
     Enum,
@@ -15,6 +15,7 @@ from odsgen.generator.model.definitions import (
     Rule,
 )
 from odsgen.generator.model.expressions import Expr
+from odsgen.generator.model.patterns import Match
 from odsgen.generator.model.sorts import Home, Ref, Sort
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Span
 
@@ -70,6 +71,13 @@ class Extension:
     implementation: Implementation
     definition: Op | None = None
     """The op, as far as its signature, where an `.ods` file defines it."""
+
+
+@frozen
+class PatternRule(Rule):
+    """A `rewrite`, or a `convert` of an op."""
+
+    pattern: Match = field()  # type: ignore[misc]
 
 
 @frozen
@@ -133,7 +141,7 @@ class Module:
     traits: tuple[TraitDefinition, ...]
     functions: tuple[Function, ...]
     extensions: tuple[Extension, ...]
-    rules: tuple[Rule, ...]
+    rules: tuple[PatternRule, ...]
     type_rules: tuple[TypeRule, ...]
     targets: tuple[Target, ...]
     facts: tuple[Facts, ...]
@@ -155,6 +163,8 @@ class Library:
         Ref, Enum | Parametric | Function | Interface | TraitDefinition
     ]
     """All that the modules refer to, built-in ones too."""
+    built: Mapping[Ref, Op]
+    """The ops that expressions make, each as far as its signature."""
     warnings: tuple[Diagnostic, ...] = ()
 
     def op_named(self, name: str) -> Op | None:

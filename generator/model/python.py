@@ -9,7 +9,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
+from typing import assert_never
 
+from odsgen.generator.model import expressions as ex
+from odsgen.generator.model import patterns as pat
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime.support.python_names import case_name, field_name
@@ -80,6 +83,8 @@ class Python:
         self.refer = refer
 
     def code(self, expr: Expr) -> str:
+        if isinstance(expr, pat.Match):  # Until the emitters call `pattern`.
+            return self.pattern(expr)
         return self._at(expr, _CONDITIONAL)
 
     def formula(self, expr: Expr, *parameters: str) -> str:
@@ -92,113 +97,133 @@ class Python:
     def literal(self, text: str) -> str:
         return f"_type({string(text)})"
 
+    def pattern(self, pattern: pat.Pattern) -> str:
+        match pattern:
+            case pat.Bind(name):
+                return string("_" if name == "_" else field_name(name))
+            case pat.Match(op, parts):
+                named = (f"{field_name(k)}={self.pattern(v)}" for k, v in parts.items())
+                return call("ods.Match", self.refer(op.ref), *named)
+            case pat.Equals(value):
+                return call("ods.Equals", self.code(value))
+            case pat.Const(inner):
+                return call("ods.Const", self.pattern(inner))
+            case pat.Typed(inner, allowed):
+                return call("ods.Of", self.pattern(inner), self.code(allowed))
+            case pat.Items(first, rest):
+                last = [call("ods.Rest", self.pattern(rest))] if rest else []
+                return call("ods.Items", *map(self.pattern, first), *last)
+            case _:
+                assert_never(pattern)
+
     def _at(self, expr: Expr, level: int) -> str:
         """In parentheses, unless it binds at least that tightly."""
-        if expr.form == "operator":
-            text, own = self._operator(expr)
-        elif expr.form == "if":
-            condition, then, otherwise = (self._at(e, 1) for e in expr.arguments)
-            text, own = f"{then} if {condition} else {otherwise}", _CONDITIONAL
+        text = self._bare(expr)
+        if isinstance(expr, ex.Binary):
+            own = _LEVELS.get(expr.operator, _COMPARISON)
+        elif isinstance(expr, ex.If):
+            own = _CONDITIONAL
+        elif isinstance(expr, ex.Unary) and expr.operator == "not":
+            own = _NEGATION
         else:
-            text = getattr(self, f"_{expr.form}")(expr)
             own = _UNARY if text[0] in "-0123456789" else _ATOM
         return text if own >= level else f"({text})"
 
-    def _operator(self, expr: Expr) -> tuple[str, int]:
-        spelling = expr.value
-        if len(expr.arguments) == 1:
-            level = _NEGATION if spelling == "not" else _UNARY
-            gap = " " if spelling == "not" else ""
-            return f"{spelling}{gap}{self._at(expr.arguments[0], level)}", level
-        level = _LEVELS.get(spelling, _COMPARISON)
-        left = self._at(expr.arguments[0], level + (level == _COMPARISON))
-        return f"{left} {spelling} {self._at(expr.arguments[1], level + 1)}", level
+    def _bare(self, expr: Expr) -> str:
+        code = self.code
+        match expr:
+            case ex.Constant():
+                return plain(expr.value)
+            case ex.Literal():
+                return self.literal(expr.text)
+            case ex.Field():
+                return f"op.{field_name(expr.name)}"
+            case ex.Builtin():
+                return self._builtin(expr)
+            case ex.Known(name):
+                return f"ods.{name}"
+            case ex.Local(name):
+                return local_name(name)
+            case ex.OpScope():
+                return "op"
+            case ex.InterfaceRef(ref):
+                return self.refer(ref)
+            case ex.EnumCase(enum, member):
+                return self.refer(enum) + (f".{case_name(member)}" if member else "(0)")
+            case ex.TargetValue(key):
+                return self._invoke("ods.target_value", *map(string, key))
+            case ex.Part(owner, name):
+                return f"{self._at(owner, _ATOM)}.{field_name(name)}"
+            case ex.Member(owner, name):
+                return self._invoke("ods.member", code(owner), string(name))
+            case ex.Lookup(symbol, ops):
+                start = code(ex.OPERATION)
+                return self._invoke(
+                    "ods.lookup", start, code(symbol), *map(string, ops)
+                )
+            case ex.Call(ref, arguments):
+                return self._invoke(self.refer(ref), *map(code, arguments))
+            case ex.Construct(ref, parameters):
+                return self._invoke(self.refer(ref), *self._keywords(parameters))
+            case ex.Build(ref, _, parts):
+                return call("ods.build", self.refer(ref), *self._keywords(parts))
+            case ex.Unary("not", operand):
+                return f"not {self._at(operand, _NEGATION)}"
+            case ex.Unary(operator, operand):
+                return f"{operator}{self._at(operand, _UNARY)}"
+            case ex.Binary(operator, left, right):
+                level = _LEVELS.get(operator, _COMPARISON)
+                first = self._at(left, level + (level == _COMPARISON))
+                return f"{first} {operator} {self._at(right, level + 1)}"
+            case ex.Index(owner, index):
+                return f"{self._at(owner, _ATOM)}[{code(index)}]"
+            case ex.If():
+                test, then, otherwise = (self._at(part, 1) for part in expr.children)
+                return f"{then} if {test} else {otherwise}"
+            case ex.Let(name, bound, body):
+                return self._invoke("ods.let", code(bound), self._lambda(name, body))
+            case ex.For():
+                return f"tuple({self._generator(expr)})"
+            case ex.Where(name, among, condition, text):
+                return call(
+                    "ods.where",
+                    code(among),
+                    self._lambda(name, condition),
+                    string(text),
+                )
+            case ex.List(items):
+                return row(map(code, items))
+            case ex.Spread(spread):
+                return f"*{self._at(spread, _ATOM)}"
+            case ex.Map(entries):
+                return mapping({string(k): code(v) for k, v in entries.items()}) or "{}"
+            case _:
+                assert_never(expr)
 
-    def _arguments(self, expr: Expr) -> list[str]:
-        codes = list(map(self.code, expr.arguments))
-        first = len(codes) - len(expr.keywords)
-        for at, name in enumerate(expr.keywords, first):
-            codes[at] = f"{field_name(name)}={codes[at]}"
-        return codes
+    def _builtin(self, expr: ex.Builtin) -> str:
+        callee, invoke = f"ods.{expr.name}", self._invoke
+        if expr.arguments and isinstance(loop := expr.arguments[0], ex.For):
+            if expr.name in _TAKES_GENERATOR:
+                return call(callee, self._generator(loop))
+            invoke = call
+        unnamed, named = expr.split_arguments()
+        return invoke(callee, *map(self.code, unnamed), *self._keywords(named))
 
-    def _constant(self, expr: Expr) -> str:
-        return plain(expr.value)
+    def _keywords(self, named: Mapping[str, Expr]) -> list[str]:
+        return [f"{field_name(key)}={self.code(value)}" for key, value in named.items()]
 
-    def _literal(self, expr: Expr) -> str:
-        return self.literal(expr.value)
+    def _lambda(self, name: str, body: Expr) -> str:
+        return f"lambda {local_name(name)}: {self.code(body)}"
 
-    def _known(self, expr: Expr) -> str:
-        return f"ods.{expr.value}"
+    def _generator(self, loop: ex.For) -> str:
+        test = f" if {self._at(loop.condition, 1)}" if loop.condition else ""
+        name = local_name(loop.name)
+        return f"{self.code(loop.body)} for {name} in {self._items(loop.items)}{test}"
 
-    def _field(self, expr: Expr) -> str:
-        return f"op.{field_name(expr.value)}"
+    # All work that can grow without bound goes through these two, which `check` meters.
 
-    def _local(self, expr: Expr) -> str:
-        return local_name(expr.value)
-
-    def _scope(self, expr: Expr) -> str:
-        return "op"
-
-    def _global(self, expr: Expr) -> str:
-        return self.refer(expr.value)
-
-    def _case(self, expr: Expr) -> str:
-        enum, name = expr.value
-        member = "(0)" if name is None else f".{case_name(name)}"
-        return self.refer(enum) + member
-
-    def _part(self, expr: Expr) -> str:
-        return f"{self._at(expr.arguments[0], _ATOM)}.{field_name(expr.value)}"
-
-    def _builtin(self, expr: Expr) -> str:
-        if expr.value in _TAKES_GENERATOR and expr.arguments[0].form == "for":
-            return call(f"ods.{expr.value}", self._generator(expr.arguments[0]))
-        return call(f"ods.{expr.value}", *self._arguments(expr))
-
-    def _call(self, expr: Expr) -> str:
-        return call(self.refer(expr.value), *self._arguments(expr))
-
-    def _build(self, expr: Expr) -> str:
-        return call("ods.build", self.refer(expr.value.ref), *self._arguments(expr))
-
-    def _match(self, expr: Expr) -> str:
-        return call("ods.Match", self.refer(expr.value.ref), *self._arguments(expr))
-
-    def _bind(self, expr: Expr) -> str:
-        return string("_" if expr.value == "_" else field_name(expr.value))
-
-    def _index(self, expr: Expr) -> str:
-        owner, index = expr.arguments
-        return f"{self._at(owner, _ATOM)}[{self.code(index)}]"
-
-    def _let(self, expr: Expr) -> str:
-        value, body = map(self.code, expr.arguments)
-        return call("ods.let", value, f"lambda {local_name(expr.value)}: {body}")
-
-    def _generator(self, expr: Expr) -> str:
-        items, item, *conditions = expr.arguments
-        tests = "".join(f" if {self._at(test, 1)}" for test in conditions)
-        name = local_name(expr.value)
-        return f"{self.code(item)} for {name} in {self._items(items)}{tests}"
+    def _invoke(self, callee: str, *arguments: str) -> str:
+        return call(callee, *arguments)
 
     def _items(self, expr: Expr) -> str:
         return self._at(expr, 1)
-
-    def _for(self, expr: Expr) -> str:
-        return f"tuple({self._generator(expr)})"
-
-    def _where(self, expr: Expr) -> str:
-        among, test, text = map(self.code, expr.arguments)
-        return call(
-            "ods.where", among, f"lambda {local_name(expr.value)}: {test}", text
-        )
-
-    def _list(self, expr: Expr) -> str:
-        return row(map(self.code, expr.arguments))
-
-    def _spread(self, expr: Expr) -> str:
-        return f"*{self._at(expr.arguments[0], _ATOM)}"
-
-    def _map(self, expr: Expr) -> str:
-        pairs = {string(key): self.code(value) for key, value in expr.named.items()}
-        return mapping(pairs) or "{}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.definitions import (
     Attr,
     Check,
@@ -52,7 +53,7 @@ def trait_code(python: Python, trait: Trait) -> str:
 
 
 def check_code(python: Python, check: Check) -> str:
-    is_plain = check.message.form == "constant"
+    is_plain = isinstance(check.message, ex.Constant)
     message = (python.code if is_plain else python.formula)(check.message)
     return call("ods.Check", python.formula(check.condition), message)
 

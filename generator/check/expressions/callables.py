@@ -13,6 +13,7 @@ from odsgen.generator.check.names.duplicates import Distinct
 from odsgen.generator.check.names.resolution import Env
 from odsgen.generator.check.sources import Declared
 from odsgen.generator.check.types.kinds import check_sort
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.expressions import OPERATION, Expr, builtin
 from odsgen.generator.model.library import Function, Interface, Parameter
@@ -50,14 +51,10 @@ def check_alias(checker: Checker, declared: Declared) -> Function:
 
 def _depth(expr: Expr) -> int:
     """The terms of `a + b + c` are all one level down."""
-    return max(
-        (
-            _depth(part)
-            + bool(at or part.form != "operator" or part.value != expr.value)
-            for at, part in enumerate(expr.arguments)
-        ),
-        default=0,
-    )
+    match expr:
+        case ex.Binary(operator, ex.Binary(inner) as left, right) if inner == operator:
+            return max(_depth(left), _depth(right) + 1)
+    return max((_depth(part) + 1 for part in expr.children), default=0)
 
 
 def check_function_head(checker: Checker, declared: Declared) -> Function:
@@ -87,15 +84,22 @@ def check_def(checker: Checker, declared: Declared) -> Function:
 
 
 def _always_calls(expr: Expr, ref: Ref) -> bool:
-    is_lazy = expr.form in ("if", "for", "where") or expr.value in ("and", "or")
-    reached = expr.arguments[:1] if is_lazy else expr.arguments
-    is_call = expr.form == "call" and expr.value == ref
-    return is_call or any(_always_calls(part, ref) for part in reached)
+    match expr:
+        case ex.Call(callee) if callee == ref:
+            return True
+        case (
+            ex.If(first)
+            | ex.For(_, first)
+            | ex.Where(_, first)
+            | ex.Binary("and" | "or", first)
+        ):
+            return _always_calls(first, ref)
+    return any(_always_calls(part, ref) for part in expr.children)
 
 
 def check_body(env: Env, function: Function, expr: tree.Expr) -> Expr:
     """Also of an answer, which may be the bare name of an extern."""
-    names = {p.name: Expr("local", p.sort, p.name) for p in function.parameters}
+    names = {p.name: ex.Local(p.name, sort=p.sort) for p in function.parameters}
     env = env.binding(names)
     found = bare_call(env, expr)
     what = f"`{function.name}`"
@@ -116,7 +120,7 @@ def bare_call(env: Env, expr: tree.Expr) -> Expr | None:
         return None
     function: Function = env.checker.head(declared, expr.span)
     values = tuple(_supply(env, function, p, expr.span) for p in function.parameters)
-    return Expr("call", function.result, function.ref, values, span=expr.span)
+    return ex.Call(function.ref, values, sort=function.result, span=expr.span)
 
 
 def _supply(env: Env, function: Function, parameter: Parameter, span: Span) -> Expr:

@@ -14,14 +14,14 @@ from odsgen.generator.check.expressions.literals import (
 from odsgen.generator.check.names.resolution import Env, coerce
 from odsgen.generator.check.rules.building import check_build
 from odsgen.generator.check.sources import Declared
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Parametric
 from odsgen.generator.model.expressions import (
-    OPERATION,
     Expr,
     builtin,
     constant,
-    operator,
+    negation,
 )
 from odsgen.generator.model.library import Function, Interface
 from odsgen.generator.model.sorts import Sort
@@ -92,24 +92,24 @@ def _call_builtin(env: Env, name: str, function: Builtin, call: tree.Call) -> Ex
         sort = sorts.list_of(first)
     if name == "const" and first.name in ("value", "type", "set"):
         raise error(f"a constant cannot be {first}", call.arguments[0].value.span)
-    return Expr("builtin", sort, function.python, tuple(values), keywords)
+    return ex.Builtin(function.python, tuple(values), keywords, sort=sort)
 
 
 def _is_there(part: Expr) -> Expr | None:
     """Of the parts that are false, empty or without a value where they are absent."""
     if part.sort is sorts.UNIT:
         return part
-    if (part.form, part.value) == ("builtin", "defining_op"):
-        name = builtin("defining_name", sorts.STRING, *part.arguments)
-        return operator("!=", sorts.BOOL, name, constant(""))
-    if (part.form, part.value) == ("builtin", "value_of"):
-        return builtin("is_constant", sorts.BOOL, *part.arguments)
+    match part:
+        case ex.Builtin("defining_op", (value,)):
+            name = builtin("defining_name", sorts.STRING, value)
+            return ex.Binary("!=", name, constant(""), sort=sorts.BOOL)
+        case ex.Builtin("value_of", (value,)):
+            return builtin("is_constant", sorts.BOOL, value)
     if part.sort.name == "region":
-        return operator("not", sorts.BOOL, builtin("is_empty", sorts.BOOL, part))
+        return negation(builtin("is_empty", sorts.BOOL, part))
     if part.sort.item and part.sort.item.name in ("value", "region", "block"):
-        return operator(
-            ">", sorts.BOOL, builtin("length", sorts.INT, part), constant(0)
-        )
+        length = builtin("length", sorts.INT, part)
+        return ex.Binary(">", length, constant(0), sort=sorts.BOOL)
     return None
 
 
@@ -137,7 +137,7 @@ def _misuse(env: Env, name: str, given: list[Sort]) -> str | None:
     return None
 
 
-def _call_function(env: Env, function: Function, call: tree.Call) -> Expr:
+def _call_function(env: Env, function: Function, call: tree.Call) -> ex.Call:
     names = [parameter.name for parameter in function.parameters]
     required = [p.name for p in function.parameters if p.default is None]
     given = match_arguments(function.name, call.arguments, names, required, call.span)
@@ -148,7 +148,7 @@ def _call_function(env: Env, function: Function, call: tree.Call) -> Expr:
             values.append(env.check(plain(given[parameter.name]), parameter.sort, what))
         elif parameter.default:
             values.append(parameter.default)
-    return Expr("call", function.result, function.ref, tuple(values), span=call.span)
+    return ex.Call(function.ref, tuple(values), sort=function.result, span=call.span)
 
 
 def _construct(env: Env, declared: Declared, call: tree.Call) -> Expr:
@@ -157,12 +157,12 @@ def _construct(env: Env, declared: Declared, call: tree.Call) -> Expr:
     required = [name for name, attr in attrs.items() if attr.is_required]
     title = call.callee.span.text
     given = match_arguments(title, call.arguments, list(attrs), required, call.span)
-    values = tuple(
-        env.check(plain(argument), attrs[name].kind.sort, f"`{name}`")
+    values = {
+        name: env.check(plain(argument), attrs[name].kind.sort, f"`{name}`")
         for name, argument in given.items()
-    )
+    }
     sort = Sort("type" if parametric.is_type else "attribute", about=parametric.ref)
-    return Expr("call", sort, parametric.ref, values, tuple(given))
+    return ex.Construct(parametric.ref, values, sort=sort)
 
 
 def _exactly(call: tree.Call, *names: str) -> list[tree.Expr]:
@@ -205,9 +205,11 @@ def _filter(env: Env, call: tree.Call) -> Expr:
     if not isinstance(each, tree.Each):
         raise error("write `filter(for x in items: condition)`", each.span)
     found = env.check(each, sorts.list_of(sorts.BOOL))
-    items, condition = found.arguments
-    item = Expr("local", items.sort.item or sorts.ANY, found.value)
-    return Expr("for", sorts.list_of(item.sort), found.value, (items, item, condition))
+    assert isinstance(found, ex.For)
+    item = ex.Local(found.name, sort=found.items.sort.item or sorts.ANY)
+    return ex.For(
+        found.name, found.items, item, found.body, sort=sorts.list_of(item.sort)
+    )
 
 
 def _where(env: Env, call: tree.Call) -> Expr:
@@ -217,10 +219,8 @@ def _where(env: Env, call: tree.Call) -> Expr:
     name, among = each.name.text, env.check(each.items, sorts.SET)
     inner = env.local(each.name, Sort("type", about=among.sort.about))
     test = inner.check(each.value, sorts.BOOL, "a condition")
-    text = constant(
-        " ".join(call.span.text.split()).replace("( ", "(").replace(" )", ")")
-    )
-    return Expr("where", Sort("set", about=among.sort.about), name, (among, test, text))
+    text = " ".join(call.span.text.split()).replace("( ", "(").replace(" )", ")")
+    return ex.Where(name, among, test, text, sort=Sort("set", about=among.sort.about))
 
 
 def _instances(env: Env, call: tree.Call) -> Expr:
@@ -234,16 +234,16 @@ def _lookup(env: Env, call: tree.Call) -> Expr:
     if not env.has_op or not call.arguments:
         raise error("`lookup(symbol)` needs an op to start from", call.span)
     symbol, *kinds = map(plain, call.arguments)
-    names = [constant(env.op_name(kind.span.text, kind.span)) for kind in kinds]
-    return builtin(
-        "lookup", sorts.OP, OPERATION, env.check(symbol, sorts.STRING), *names
-    )
+    names = tuple(env.op_name(kind.span.text, kind.span) for kind in kinds)
+    return ex.Lookup(env.check(symbol, sorts.STRING), names, sort=sorts.OP)
 
 
 def _prelude_class(env: Env, name: str) -> Expr:
     prelude = env.checker.sources.builtin("prelude")
     assert prelude is not None
-    return Expr("global", sorts.ANY, env.checker.ref(prelude.tables["name"][name]))
+    return ex.InterfaceRef(
+        env.checker.ref(prelude.tables["name"][name]), sort=sorts.ANY
+    )
 
 
 def _behind(env: Env, call: tree.Call) -> Expr:
@@ -259,10 +259,12 @@ def _bound(env: Env, call: tree.Call) -> Expr:
 
 def _implements(env: Env, call: tree.Call) -> Expr:
     op, name = _exactly(call, "op", "interface")
-    found = Expr("global", sorts.ANY, env.checker.ref(env.need(name, "interface")))
+    found = ex.InterfaceRef(
+        env.checker.ref(env.need(name, "interface")), sort=sorts.ANY
+    )
     asked = env.check(op, sorts.OP)
     test, is_there = builtin("is_instance", sorts.BOOL, asked, found), _is_there(asked)
-    return operator("and", sorts.BOOL, is_there, test) if is_there else test
+    return ex.Binary("and", is_there, test, sort=sorts.BOOL) if is_there else test
 
 
 def _ask(env: Env, call: tree.Call) -> Expr:
@@ -279,7 +281,7 @@ def _ask(env: Env, call: tree.Call) -> Expr:
         hint = env.checker.hint(name.name.text, questions)
         raise error(f"{interface.ref.name} has no `{name.name.text}`{hint}", name.span)
     values = _call_function(env, question, call._replace(arguments=call.arguments[2:]))
-    owner = Expr("global", sorts.ANY, interface.ref)
+    owner = ex.InterfaceRef(interface.ref, sort=sorts.ANY)
     asked = env.check(op, sorts.OP), owner, constant(field_name(question.name))
     return builtin("ask", question.result, *asked, *values.arguments)
 

@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Literal
 
 from odsgen.generator.check.checker import Checker
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.definitions import Op
 from odsgen.generator.model.expressions import Expr
 
-_OF_THE_TARGET = ("target_value", "is_met", "lowered")
+Input = Literal["target", "extern", "op", "build"]
+
+# Most expressions are one of these, and need no walk.
+_PLAIN = (ex.Literal, ex.Constant, ex.Known, ex.Field)
 
 
 def reached(checker: Checker, expr: Expr) -> Iterator[Expr]:
@@ -16,31 +21,35 @@ def reached(checker: Checker, expr: Expr) -> Iterator[Expr]:
     while pending:
         for found in pending.pop().walk():
             yield found
-            if found.form == "call" and found.value not in seen:
-                seen.add(found.value)
-                if checker.declared[found.value].keyword == "def":
-                    pending.append(checker.definition(found.value).body)
+            if isinstance(found, ex.Call) and found.ref not in seen:
+                seen.add(found.ref)
+                if checker.declared[found.ref].keyword == "def":
+                    pending.append(checker.definition(found.ref).body)
 
 
-def inputs(checker: Checker, expr: Expr) -> set[str]:
-    """Some of `target`, `extern`, `op` and `build`. Without any, its fields decide it."""
-    found = set()
-    for part in reached(checker, expr):
-        if part.form == "builtin" and part.value in _OF_THE_TARGET:
-            found.add("target")
-        elif part.form == "call" and checker.declared[part.value].keyword == "extern":
-            found.add("extern")
-        elif part.form in ("scope", "build"):
-            found.add("op" if part.form == "scope" else "build")
+def inputs(checker: Checker, expr: Expr) -> set[Input]:
+    """What it needs besides its fields."""
+    found: set[Input] = set()
+    for part in () if isinstance(expr, _PLAIN) else reached(checker, expr):
+        match part:
+            case ex.TargetValue() | ex.Builtin("is_met" | "lowered"):
+                found.add("target")
+            case ex.Call(ref) if checker.declared[ref].keyword == "extern":
+                found.add("extern")
+            case ex.OpScope():
+                found.add("op")
+            case ex.Build():
+                found.add("build")
     return found
 
 
 def is_closed(checker: Checker, expr: Expr) -> bool:
     """Whether it can be evaluated as it stands."""
-    if expr.form in ("literal", "constant", "known"):
-        return True
+    if isinstance(expr, _PLAIN):
+        return not isinstance(expr, ex.Field)
     return not expr.fields and not inputs(checker, expr)
 
 
 def built_ops(checker: Checker, expr: Expr) -> list[Op]:
-    return [part.value for part in reached(checker, expr) if part.form == "build"]
+    parts = reached(checker, expr)
+    return [checker.built[part.ref] for part in parts if isinstance(part, ex.Build)]

@@ -11,6 +11,7 @@ from odsgen.generator.check.expressions.literals import check_literal
 from odsgen.generator.check.names.resolution import Env, as_test
 from odsgen.generator.check.sources import Declared, builtin_files
 from odsgen.generator.check.targets import features
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Enum
 from odsgen.generator.model.expressions import OPERATION, Expr, builtin, constant
@@ -22,12 +23,12 @@ from odsgen.generator.syntax import tree
 
 DEEPEST = 48
 
-_KNOWN = {
+_KNOWN: dict[str, Expr] = {
     "true": constant(True),
     "false": constant(False),
-    "dynamic": Expr("known", sorts.INT, "DYNAMIC"),
-    "infinity": Expr("known", sorts.FLOAT, "INFINITY"),
-    **{name: Expr("known", sorts.SET, name) for name in OPEN_SETS},
+    "dynamic": ex.Known("DYNAMIC", sort=sorts.INT),
+    "infinity": ex.Known("INFINITY", sort=sorts.FLOAT),
+    **{name: ex.Known(name, sort=sorts.SET) for name in OPEN_SETS},
 }
 _OF_THE_OP = {
     "self": OPERATION,
@@ -59,11 +60,11 @@ def _name(env: Env, name: tree.Name, hint: Sort) -> Expr:
     if local and not (wants_type and not sorts.fits(local.sort, sorts.SET)):
         return local
     if text in env.properties:
-        return builtin("target_value", sorts.ANY, constant(text))
+        return ex.TargetValue((text,), sort=sorts.ANY)
     if hint.name == "enum" and hint.about and (found := _case(env, hint.about, text)):
         return found
     if scalar_named(text):
-        return Expr("literal", sorts.TYPE, text)
+        return ex.Literal(text, sort=sorts.TYPE)
     if (declared := env.find(text)) and declared.keyword == "alias":
         return _item(env, declared, name.span)
     if text in _KNOWN or local:
@@ -107,9 +108,9 @@ def _case_names(env: Env, ref: Ref) -> dict[str, None]:
 def _case(env: Env, ref: Ref, name: str) -> Expr | None:
     enum = _enum(env, ref)
     if name in _case_names(env, ref):
-        return Expr("case", Sort("enum", about=ref), (ref, name))
+        return ex.EnumCase(ref, name, sort=Sort("enum", about=ref))
     is_empty = enum.is_flags and name == "none"
-    return Expr("case", Sort("enum", about=ref), (ref, None)) if is_empty else None
+    return ex.EnumCase(ref, None, sort=Sort("enum", about=ref)) if is_empty else None
 
 
 def _no_case(env: Env, ref: Ref, name: tree.Name) -> Exception:
@@ -131,8 +132,7 @@ def _qualified(env: Env, expr: tree.Member, text: str) -> Expr | None:
     head, *rest = _steps(expr)
     if head == "target" or head in env.properties:
         steps = rest if head == "target" else [head, *rest]
-        keys = tuple(map(constant, steps))
-        return Expr("builtin", sorts.ANY, "target_value", keys, span=expr.span)
+        return ex.TargetValue(tuple(steps), sort=sorts.ANY, span=expr.span)
     is_feature = head in features.architectures()
     if is_feature and env.prefers_features and not env.find(text):
         return features.feature(env.checker, text, expr.span)
@@ -179,7 +179,7 @@ def _index(env: Env, expr: tree.Index, hint: Sort) -> Expr:
         raise error(f"this must be a list, but it is {owner.sort}", expr.owner.span)
     wanted = sorts.INT if owner.sort.name == "list" else sorts.ANY
     index = env.check(expr.indices[0], wanted, "an index")
-    return Expr("index", owner.sort.item or sorts.ANY, None, (owner, index))
+    return ex.Index(owner, index, sort=owner.sort.item or sorts.ANY)
 
 
 def _conditional(env: Env, expr: tree.Conditional, hint: Sort) -> Expr:
@@ -194,13 +194,13 @@ def _conditional(env: Env, expr: tree.Conditional, hint: Sort) -> Expr:
     if sort is None:
         message = f"one branch is {then.sort}, and the other {other.sort}"
         raise error(message, expr.span)
-    return Expr("if", sort, None, (condition, then, other))
+    return ex.If(condition, then, other, sort=sort)
 
 
 def _let(env: Env, expr: tree.Let, hint: Sort) -> Expr:
     name, value = expr.name.text, env.infer(expr.value)
     body = env.local(expr.name, value.sort).infer(expr.body, hint)
-    return Expr("let", body.sort, name, (value, body))
+    return ex.Let(name, value, body, sort=body.sort)
 
 
 def _each(env: Env, expr: tree.Each, hint: Sort) -> Expr:
@@ -209,7 +209,7 @@ def _each(env: Env, expr: tree.Each, hint: Sort) -> Expr:
         items = builtin("as_list", sorts.VALUES, items)
     inner = env.local(expr.name, item_sort(items.sort, expr.items.span))
     item = inner.infer(expr.value, hint.item or sorts.ANY)
-    return Expr("for", sorts.list_of(item.sort), name, (items, item))
+    return ex.For(name, items, item, sort=sorts.list_of(item.sort))
 
 
 def _list(env: Env, expr: tree.List, hint: Sort) -> Expr:
@@ -218,7 +218,7 @@ def _list(env: Env, expr: tree.List, hint: Sort) -> Expr:
     for item in items:
         sort = sorts.common(sort, item.sort) or sorts.ANY
     items = tuple(map(as_test, items)) if sort == sorts.ANY else items
-    return Expr("list", sorts.list_of(sort), None, items)
+    return ex.List(items, sort=sorts.list_of(sort))
 
 
 def _map(env: Env, expr: tree.Map, hint: Sort) -> Expr:
@@ -227,7 +227,7 @@ def _map(env: Env, expr: tree.Map, hint: Sort) -> Expr:
         if key.text in values:
             raise error(f"`{key.text}` is given twice", key.span)
         values[key.text] = env.infer(value)
-    return Expr("map", sorts.MAP, None, tuple(values.values()), tuple(values))
+    return ex.Map(values, sort=sorts.MAP)
 
 
 _LEAVES = (tree.Name, tree.Number, tree.Text, tree.Mlir)

@@ -9,6 +9,7 @@ from xdsl.utils.exceptions import ParseError, VerifyException
 
 from odsgen.generator.check.names.resolution import Env
 from odsgen.generator.check.sources import Declared
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.expressions import Expr, builtin, constant
 from odsgen.generator.model.sorts import Sort
@@ -62,7 +63,7 @@ def check_literal(env: Env, literal: tree.Mlir) -> Expr:
     name = "attribute" if text[0] == "#" else "type"
     assert name == "attribute" or isinstance(value, TypeAttribute)
     about = env.checker.ref(outer) if outer else None
-    return Expr("literal", Sort(name, about=about), text)
+    return ex.Literal(text, sort=Sort(name, about=about))
 
 
 def interpolate(env: Env, text: tree.Text) -> Expr:
@@ -75,13 +76,18 @@ def interpolate(env: Env, text: tree.Text) -> Expr:
             raise error(message, text.part(*match.span()))
         else:
             part = constant(match[0][:1] if match[0] in ("{{", "}}") else match[0])
-            if (
-                parts
-                and parts[-1].form == "constant"
-                and parts[-1].sort == sorts.STRING
-            ):
-                part = constant(parts.pop().value + part.value)
+            if parts and (before := _string(parts[-1])) is not None:
+                parts.pop()
+                part = constant(f"{before}{_string(part)}")
         parts.append(part)
-    if all(part.form == "constant" and part.sort == sorts.STRING for part in parts):
-        return constant("".join(part.value for part in parts))
+    strings = [found for part in parts if (found := _string(part)) is not None]
+    if len(strings) == len(parts):
+        return constant("".join(strings))
     return builtin("text", sorts.STRING, *parts)
+
+
+def _string(expr: Expr) -> str | None:
+    match expr:
+        case ex.Constant(str(text), sort=sorts.STRING):
+            return text
+    return None

@@ -8,9 +8,10 @@ from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.expressions import source_text
 from odsgen.generator.check.names.resolution import Env
 from odsgen.generator.check.names.vocabulary import PARAMETRICS, declared_parts
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Attr, Parametric
-from odsgen.generator.model.expressions import OPERATION, Expr, builtin, constant
+from odsgen.generator.model.expressions import OPERATION, Expr, builtin
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.support.diagnostics import Place, error
 from odsgen.generator.syntax import tree
@@ -66,15 +67,15 @@ def check_member(env: Env, owner: Expr, name: tree.Name) -> Expr:
     sort, text = owner.sort, name.text
     parameters = parameters_of(env.checker, sort, name.span)
     if text in parameters:
-        return Expr("part", parameters[text].kind.sort, text, (owner,))
+        return ex.Part(owner, text, sort=parameters[text].kind.sort)
     members = _MEMBERS.get(sort.name, {})
-    if text == "name" and (owner.form, owner.value) == ("builtin", "defining_op"):
+    if text == "name" and isinstance(owner, ex.Builtin) and owner.name == "defining_op":
         return builtin("defining_name", sorts.STRING, *owner.arguments)
     if text in members:
         return builtin(*members[text], owner)
     if text == "type" and sort.name in ("value", "attribute"):
         about = sort.about if sort.name == "value" else None
-        return Expr("part", Sort("type", about=about), text, (owner,))
+        return ex.Part(owner, text, sort=Sort("type", about=about))
     if text == "type" and sort.item and sort.item.name == "value":
         return builtin("types_of", sorts.TYPES, owner)
     if owner == OPERATION and env.parts is not None and text not in env.parts:
@@ -82,7 +83,7 @@ def check_member(env: Env, owner: Expr, name: tree.Name) -> Expr:
         raise error(f"this op has no `{text}`{hint}", name.span)
     is_open = sort.name in ("type", "attribute") and not sort.about
     if sort.name in ("any", "map", "op") or (is_open and _is_parameter(env, text)):
-        return builtin("member", sorts.ANY, owner, constant(text)).at(name.span)
+        return ex.Member(owner, text, sort=sorts.ANY, span=name.span)
     known = [*members, *parameters, *(["type"] if sort.name == "value" else [])]
     hint = env.checker.hint(text, known)
     if sort.name == "value" and is_type_member(text):

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from odsgen.generator.model.expressions import Expr
-from odsgen.generator.model.python import Python
+from odsgen.generator.model.python import Python, call
 from odsgen.generator.runtime.support.diagnostics import Place, error
 from odsgen.generator.runtime.types.type_sets import TypeSet
 
@@ -72,19 +72,8 @@ class Meter:
 class MeteredPython(Python):
     """The same code, which reports to a `Meter` that it calls `_meter`."""
 
-    def _metered(self, callee: str, expr: Expr) -> str:
-        return f"_meter.call({', '.join([callee, *self._arguments(expr)])})"
-
-    def _call(self, expr: Expr) -> str:
-        return self._metered(self.refer(expr.value), expr)
-
-    def _builtin(self, expr: Expr) -> str:
-        if expr.arguments and expr.arguments[0].form == "for":
-            return super()._builtin(expr)
-        return self._metered(f"ods.{expr.value}", expr)
-
-    def _let(self, expr: Expr) -> str:
-        return super()._let(expr).replace("ods.let(", "_meter.call(ods.let, ", 1)
+    def _invoke(self, callee: str, *arguments: str) -> str:
+        return call("_meter.call", callee, *arguments)
 
     def _items(self, expr: Expr) -> str:
         return f"_meter.each({self.code(expr)})"

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from odsgen.generator.check.names.resolution import Env, as_test, coerce
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
-from odsgen.generator.model.expressions import Expr, builtin, constant, operator
+from odsgen.generator.model.expressions import Expr, builtin, constant, negation
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.ops.requirements import negated
 from odsgen.generator.runtime.support.diagnostics import error
@@ -18,16 +19,16 @@ def check_unary(env: Env, expr: tree.Unary, hint: Sort) -> Expr:
     if expr.operator == "not":
         wanted = sorts.NEEDS if env.prefers_features else sorts.BOOL
         found = env.check(expr.operand, wanted)
-        is_feature = (found.form, found.sort) == ("constant", sorts.NEEDS)
-        if is_feature and "." in found.value:
-            return Expr("constant", sorts.NEEDS, negated(found.value))
-        return operator("not", sorts.BOOL, as_test(found))
+        match found:
+            case ex.Constant(str(feature), sort=sorts.NEEDS) if "." in feature:
+                return ex.Constant(negated(feature), sort=sorts.NEEDS)
+        return negation(as_test(found))
     operand = env.check(expr.operand, sorts.FLOAT)
     if expr.operator == "+":
         return operand
-    if operand.form == "constant":
+    if isinstance(operand, ex.Constant) and isinstance(operand.value, int | float):
         return constant(-operand.value)
-    return operator("-", operand.sort, operand)
+    return ex.Unary("-", operand, sort=operand.sort)
 
 
 def check_binary(env: Env, expr: tree.Binary, hint: Sort) -> Expr:
@@ -75,7 +76,7 @@ def _union(env: Env, terms: list[tree.Expr], hint: Sort) -> Expr:
     about = first.sort.about
     if kind == "enum" and about and env.checker.definition(about).is_flags:
         for part in parts[1:]:
-            first = operator("|", first.sort, first, part)
+            first = ex.Binary("|", first, part, sort=first.sort)
         return first
     item = first.sort.item or first.sort
     for part, term in zip(parts, terms, strict=True):
@@ -94,7 +95,7 @@ def _logic(env: Env, terms: list[tree.Expr], spelling: str) -> Expr:
         raise error(f"this joins more than {_LONGEST_CHAIN} terms", terms[0].span)
     found = parts[0]
     for part in parts[1:]:
-        found = operator(spelling, sorts.BOOL, found, part)
+        found = ex.Binary(spelling, found, part, sort=sorts.BOOL)
     return found
 
 
@@ -105,13 +106,13 @@ def _of_features(parts: list[Expr], spelling: str) -> Expr:
         if test.sort.name != "needs" and any(map(_is_about_values, rest)):
             later, decided = _of_features(rest, spelling), constant(spelling == "or")
             branches = (decided, later) if spelling == "or" else (later, decided)
-            parts = [*parts[:at], Expr("if", sorts.NEEDS, None, (test, *branches))]
+            parts = [*parts[:at], ex.If(test, *branches, sort=sorts.NEEDS)]
             break
     return builtin("all_of" if spelling == "and" else "any_of", sorts.NEEDS, *parts)
 
 
 def _is_about_values(expr: Expr) -> bool:
-    sorts_named = (e.sort.name for e in expr.walk() if e.form == "field")
+    sorts_named = (e.sort.name for e in expr.walk() if isinstance(e, ex.Field))
     return not {"value", "list"}.isdisjoint(sorts_named)
 
 
@@ -131,15 +132,15 @@ def _equality(env: Env, expr: tree.Binary) -> Expr:
         raise error(f"{left.sort} never equals {right.sort}{hint}", expr.span)
     if names == {"value"}:
         same = builtin("same", sorts.BOOL, left, right)
-        return same if expr.operator == "==" else operator("not", sorts.BOOL, same)
-    return operator(expr.operator, sorts.BOOL, left, right)
+        return same if expr.operator == "==" else negation(same)
+    return ex.Binary(expr.operator, left, right, sort=sorts.BOOL)
 
 
 def _arithmetic(left: Expr, right: Expr, expr: tree.Binary) -> Expr:
     spelling, sort = expr.operator, sorts.common(left.sort, right.sort)
     joins = spelling == "+" and {left.sort.name, right.sort.name} <= {"list", "any"}
     if joins or (spelling == "+" and sort and sort.name == "string"):
-        return operator("+", sort or sorts.LIST, left, right)
+        return ex.Binary("+", left, right, sort=sort or sorts.LIST)
     for side in (left, right):
         if side.sort.name not in _NUMBERS and not (
             spelling == "+" and sort is sorts.ANY
@@ -152,4 +153,6 @@ def _arithmetic(left: Expr, right: Expr, expr: tree.Binary) -> Expr:
     # A float may be given as an integer, which `divide` would round.
     if spelling == "/" and sorts.FLOAT not in (left.sort, right.sort):
         return builtin("divide", sort, left, right)
-    return operator(spelling, sort if spelling in "+-*/%" else sorts.BOOL, left, right)
+    return ex.Binary(
+        spelling, left, right, sort=sort if spelling in "+-*/%" else sorts.BOOL
+    )

@@ -7,7 +7,7 @@ else, since it asks about other ops, whose own heads may need the one at hand.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 
@@ -22,6 +22,7 @@ from odsgen.generator.check.names.resolution import Env
 from odsgen.generator.check.names.vocabulary import OPS, PARAMETRICS, Vocabulary
 from odsgen.generator.check.ops.signatures import fields_of, part_names
 from odsgen.generator.check.sources import Declared, builtin_files
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Op
 from odsgen.generator.model.expressions import OPERATION, Expr
@@ -32,7 +33,6 @@ from odsgen.generator.runtime.targets import keys
 from odsgen.generator.runtime.targets.misspellings import is_near
 from odsgen.generator.syntax import tree
 
-_SEARCHES = ("contains", "count", "index_of")
 _MOST_COMPARISONS = 100_000
 
 
@@ -45,18 +45,15 @@ def check_spelling(checker: Checker) -> None:
             spelling.check(env, written, found)
 
 
-def _is(expr: Expr, *functions: str) -> bool:
-    return expr.form == "builtin" and expr.value in functions
-
-
 def _strings(expr: Expr) -> Iterator[str]:
     """Those that it is, or lists."""
-    if expr.form == "constant" and expr.sort == sorts.STRING:
-        yield expr.value
-    elif expr.form in ("list", "if") or _is(expr, "either") or expr.value == "+":
-        is_joined = expr.form == "operator" and expr.sort.name != "list"
-        for part in () if is_joined else expr.arguments[expr.form == "if" :]:
-            yield from _strings(part)
+    match expr:
+        case ex.Constant(str(text), sort=sorts.STRING):
+            yield text
+        case ex.If(_, then, otherwise):
+            yield from chain(_strings(then), _strings(otherwise))
+        case ex.List() | ex.Builtin("either") | ex.Binary("+", sort=Sort("list")):
+            yield from chain(*map(_strings, expr.children))
 
 
 def _place_of(text: str, within: Span) -> Span:
@@ -71,32 +68,31 @@ class _Spelling:
     ) -> None:
         self._checker = checker
         self._known = Vocabulary(checker.sources)
-        maps = (found for _, _, found in noted if found.form == "map")
-        self._map_keys = {key for found in maps for key in found.keywords}
+        maps = (found for _, _, found in noted if isinstance(found, ex.Map))
+        self._map_keys = {key for found in maps for key in found.entries}
         self._comparisons = 0
         self._about_foreign_ops: set[Declared | None] = set()
 
     def check(self, env: Env, written: tree.Expr, found: Expr) -> None:
         self._at_hand, span = env.op, written.span
-        if isinstance(written, tree.Member) and _is(found, "member"):
-            self._member(found.arguments[0], *written.name)
-        elif _is(found, "target_value") and span.text.startswith("target"):
-            self._target_key(tuple(step.value for step in found.arguments), span)
-        elif found.form == "index" and found.arguments[0].form == "map":
-            for key in _strings(found.arguments[1]):
-                self._member(found.arguments[0], key, _place_of(key, span))
-        elif isinstance(written, tree.Member):
-            return
-        elif found.form == "operator" and found.value in ("==", "!="):
-            left, right = found.arguments
-            self._require_comparable(left, right, span)
-            self._comparison(left, right, span)
-        elif _is(found, *_SEARCHES):
-            items, item = found.arguments
-            self._comparison(items, item, span)
-        elif _is(found, "starts_with") and self._is_op_name(found.arguments[0]):
-            for start in _strings(found.arguments[1]):
-                self._op_name(start, _place_of(start, span), is_prefix=True)
+        match found:
+            case ex.Member(owner) if isinstance(written, tree.Member):
+                self._member(owner, *written.name)
+            case ex.TargetValue(key) if span.text.startswith("target"):
+                self._target_key(key, span)
+            case ex.Index(ex.Map() as owner, index):
+                for name in _strings(index):
+                    self._member(owner, name, _place_of(name, span))
+            case _ if isinstance(written, tree.Member):
+                return
+            case ex.Binary("==" | "!=", left, right):
+                self._require_comparable(left, right, span)
+                self._comparison(left, right, span)
+            case ex.Builtin("contains" | "count" | "index_of", (items, item)):
+                self._comparison(items, item, span)
+            case ex.Builtin("starts_with", (text, starts)) if self._is_op_name(text):
+                for start in _strings(starts):
+                    self._op_name(start, _place_of(start, span), is_prefix=True)
 
     def _near(self, name: str, candidates: Collection[str]) -> str:
         """A clause to end a message with, where the name is one slip from a known one."""
@@ -114,22 +110,25 @@ class _Spelling:
 
     def _ops(self, owner: Expr) -> list[Op] | None:
         """The ops that it can be: none where it can be any, and None for another's."""
-        names: list[str] = []
-        if owner == OPERATION and self._at_hand and self._at_hand.keyword == "op":
-            return [self._checker.draft(self._at_hand, "head")]
-        if owner.form == "build":
-            return [owner.value]
-        if _is(owner, "lookup"):
-            names = [name.value for name in owner.arguments[2:]]
-            for op in () if names else self._ops(OPERATION) or ():
-                parts = (part for check in op.checks for part in check.condition.walk())
-                same = (p for p in parts if _is(p, "lookup"))
-                declared = (p for p in same if p.arguments[1] == owner.arguments[1])
-                names = [name.value for p in declared for name in p.arguments[2:]]
-        elif _is(owner, "parent"):
-            inner = self._ops(owner.arguments[0]) or ()
-            lists = [[n for t in op.traits for n in t.arguments] for op in inner]
-            names = list(chain(*lists)) if all(lists) else []
+        names: Sequence[str] = ()
+        match owner:
+            case ex.OPERATION if self._at_hand and self._at_hand.keyword == "op":
+                return [self._checker.draft(self._at_hand, "head")]
+            case ex.Build(ref):
+                return [self._checker.built[ref]]
+            case ex.Lookup(symbol, names):
+                for op in () if names else self._ops(OPERATION) or ():
+                    parts = (
+                        part for check in op.checks for part in check.condition.walk()
+                    )
+                    lookups = (part for part in parts if isinstance(part, ex.Lookup))
+                    names = [
+                        n for each in lookups if each.symbol == symbol for n in each.ops
+                    ]
+            case ex.Builtin("parent", (child,)):
+                inner = self._ops(child) or ()
+                lists = [[n for t in op.traits for n in t.arguments] for op in inner]
+                names = list(chain(*lists)) if all(lists) else []
         found = [self._checker.sources.op(name) for name in dict.fromkeys(names)]
         ours = list(filter(None, found))
         return list(map(self._checker.head, ours)) if ours == found else None
@@ -138,14 +137,14 @@ class _Spelling:
         """Those that it can have, where the checker took it for anything; else none."""
         if expr.sort != sorts.ANY:
             return [expr.sort]
-        if expr.form == "index":
-            items = [sort.item for sort in self._sorts(expr.arguments[0])]
+        if isinstance(expr, ex.Index):
+            items = [sort.item for sort in self._sorts(expr.owner)]
             return list(filter(None, items)) if all(items) else []
-        if not _is(expr, "member"):
+        if not isinstance(expr, ex.Member):
             return []
-        owner, name = expr.arguments[0], expr.arguments[1].value
-        if owner.form == "map" and name in owner.named:
-            return self._sorts(owner.named[name])
+        owner, name = expr.owner, expr.name
+        if isinstance(owner, ex.Map) and name in owner.entries:
+            return self._sorts(owner.entries[name])
         found = []
         for sort in self._sorts(owner):
             members = members_of(sort)
@@ -168,8 +167,8 @@ class _Spelling:
 
     def _member(self, owner: Expr, name: str, span: Span) -> None:
         possible = self._sorts(owner)
-        if owner.form == "map":
-            self._require_among(name, owner.keywords, "this map", span)
+        if isinstance(owner, ex.Map):
+            self._require_among(name, owner.entries, "this map", span)
         elif not possible or sorts.MAP in possible:
             self._member_of_anything(owner, name, span)
         elif any(name in members_of(sort) for sort in possible):
@@ -210,7 +209,7 @@ class _Spelling:
     def _member_of_anything(self, owner: Expr, name: str, span: Span) -> None:
         known, words = self._all_members, self._known
         if name not in known and name not in words.target_keys:
-            is_target = any(_is(part, "target_value") for part in owner.walk())
+            is_target = any(isinstance(part, ex.TargetValue) for part in owner.walk())
             is_open = is_target or words.has_open_externs
             self._require_somewhere(name, known, (OPS, PARAMETRICS), is_open, span)
 
@@ -257,7 +256,7 @@ class _Spelling:
 
     def _require_comparable(self, left: Expr, right: Expr, span: Span) -> None:
         pairs = [(a, b) for a in self._sorts(left) for b in self._sorts(right)]
-        is_about_parts = _is(left, "member") or _is(right, "member")
+        is_about_parts = isinstance(left, ex.Member) or isinstance(right, ex.Member)
         # An `i1` attribute may be compared with `true`, or with 1.
         numbers = {"bool", "int", "float"}
         if is_about_parts and pairs:
@@ -273,35 +272,41 @@ class _Spelling:
                     self._string(one, text, _place_of(text, span))
 
     def _is_op_name(self, expr: Expr) -> bool:
-        if expr.form == "for":
-            return self._is_op_name(expr.arguments[1])
-        if _is(expr, "member") and expr.arguments[1].value == "name":
-            return self._sorts(expr.arguments[0]) == [sorts.OP]
-        return _is(expr, "op_name", "defining_name")
+        match expr:
+            case ex.For(body=body):
+                return self._is_op_name(body)
+            case ex.Member(owner, "name"):
+                return self._sorts(owner) == [sorts.OP]
+        return isinstance(expr, ex.Builtin) and expr.name in (
+            "op_name",
+            "defining_name",
+        )
 
     def _string(self, compared: Expr, text: str, span: Span) -> None:
         """That what is compared with the text can be that text."""
-        if self._is_op_name(compared):
-            self._op_name(text, span)
-        elif _is(compared, "target_value"):
-            self._target_value(tuple(s.value for s in compared.arguments), text, span)
-        elif _is(compared, "text") and len(compared.arguments) == 1:
-            sort = compared.arguments[0].sort
-            enum = sort.name == "enum" and sort.about
-            if enum and not (found := self._checker.definition(enum)).is_flags:
-                cases = {case.name for case in found.cases}
-                self._require_among(text, cases, enum.name, span)
-        elif compared.form == "field" and compared.sort == sorts.STRING:
-            attrs = (a for op in self._ops(OPERATION) or () for a in op.attributes)
-            for attr in (a for a in attrs if a.name == compared.value and a.allowed):
-                choices = set(_strings(attr.allowed or compared))
-                if text not in choices and (near := self._near(text, choices)):
-                    self._warn(f"`{attr.name}` is never `{text}`{near}", span)
-        elif compared.form == "local" or _is(compared, "member"):
-            # It may hold an op's name.
-            names = self._op_names(text.partition(".")[0]) if "." in text else set()
-            if text not in names and (near := self._near(text, names)):
-                self._warn(f"there is no op `{text}`{near}", span)
+        match compared:
+            case _ if self._is_op_name(compared):
+                self._op_name(text, span)
+            case ex.TargetValue(key):
+                self._target_value(key, text, span)
+            case ex.Builtin("text", (shown,)):
+                enum = shown.sort.name == "enum" and shown.sort.about
+                if enum and not (found := self._checker.definition(enum)).is_flags:
+                    cases = {case.name for case in found.cases}
+                    self._require_among(text, cases, enum.name, span)
+            case ex.Field(name, sort=sorts.STRING):
+                attrs = (a for op in self._ops(OPERATION) or () for a in op.attributes)
+                for allowed in (
+                    a.allowed for a in attrs if a.name == name and a.allowed
+                ):
+                    choices = set(_strings(allowed))
+                    if text not in choices and (near := self._near(text, choices)):
+                        self._warn(f"`{name}` is never `{text}`{near}", span)
+            case ex.Local() | ex.Member():
+                # It may hold an op's name.
+                names = self._op_names(text.partition(".")[0]) if "." in text else set()
+                if text not in names and (near := self._near(text, names)):
+                    self._warn(f"there is no op `{text}`{near}", span)
 
     def _target_value(self, key: tuple[str, ...], text: str, span: Span) -> None:
         if key in (("features",), ("cpu",)):

@@ -14,6 +14,7 @@ from odsgen.generator.check.expressions import dependencies
 from odsgen.generator.check.names.visibility import is_visible
 from odsgen.generator.check.names.vocabulary import xdsl_ops
 from odsgen.generator.check.sources import Declared, File, Namespace, builtin_files
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.expressions import Expr, builtin
 from odsgen.generator.model.python import local_name
@@ -65,7 +66,7 @@ class Env(NamedTuple):
         hidden = [
             other
             for other, found in self.names.items()
-            if found.form == "local"
+            if isinstance(found, ex.Local)
             and other != name.text
             and local_name(other) == spelled
         ]
@@ -75,7 +76,7 @@ class Env(NamedTuple):
                 f"`{name.text}` and `{hidden[0]}` would both be `{spelled}` in Python"
             )
             raise error(message, name.span)
-        return self.binding({name.text: Expr("local", sort, name.text)})
+        return self.binding({name.text: ex.Local(name.text, sort=sort)})
 
     def require_unhidden(self, name: tree.Name) -> None:
         """That no class of this module has the name of that parameter or local."""
@@ -211,14 +212,19 @@ def as_test(found: Expr) -> Expr:
 def coerce(found: Expr, wanted: Sort, span: Span, what: str = "this") -> Expr:
     if found.sort.name == "needs" and wanted.name in ("bool", "any"):
         return as_test(found)
-    if found.form == "list" and wanted.name == "list" and found.sort.item == sorts.ANY:
+    if (
+        isinstance(found, ex.List)
+        and wanted.name == "list"
+        and found.sort.item == sorts.ANY
+    ):
         wanted_item, each = wanted.item or sorts.ANY, f"each item of {what}"
-        items = (coerce(item, wanted_item, span, each) for item in found.arguments)
-        return evolve(found, arguments=tuple(items))
-    if found.form == "if" and found.sort == sorts.ANY:
-        condition, *branches = found.arguments
-        branches = [coerce(branch, wanted, span, what) for branch in branches]
-        return evolve(found, arguments=(condition, *branches))
+        items = (coerce(item, wanted_item, span, each) for item in found.items)
+        return evolve(found, items=tuple(items))
+    if isinstance(found, ex.If) and found.sort == sorts.ANY:
+        then, other = (
+            coerce(e, wanted, span, what) for e in (found.then, found.otherwise)
+        )
+        return evolve(found, then=then, otherwise=other)
     if not sorts.fits(found.sort, wanted):
         hint = ""
         if found.sort.name == "value" and wanted.name in ("type", "set"):

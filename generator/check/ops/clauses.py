@@ -106,7 +106,7 @@ def check_verify(env: Env, written: Written) -> Check:
         message = interpolate(env, clause.text)
     condition = env.check(clause.values[0], sorts.BOOL, "the condition of `verify`")
     env.require_no_ops(condition, clause.values[0].span, "`verify`")
-    if message and message.arguments:
+    if message:
         env.require_no_ops(message, clause.text.span, "`verify`")
         needs = dependencies.inputs(env.checker, message) - dependencies.inputs(
             env.checker, condition

@@ -11,6 +11,7 @@ from odsgen.generator.check.names.resolution import Env, coerce
 from odsgen.generator.check.ops import overload_tables
 from odsgen.generator.check.rules.type_flow import common_types
 from odsgen.generator.check.sources import File
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import (
     Check,
@@ -27,8 +28,6 @@ from odsgen.generator.runtime.support.diagnostics import error
 from odsgen.generator.runtime.types.type_sets import as_set
 from odsgen.generator.syntax import tree
 
-_ANY_TYPE = Expr("known", sorts.SET, "Any")
-
 
 class Bound(NamedTuple):
     """What a generic ranges over: as its family says, or as the op's `[...]` narrows it."""
@@ -40,14 +39,14 @@ class Bound(NamedTuple):
     """Whether only an op will say what it is, as in a family that is checked alone."""
 
 
-def generic_field(generic: Generic) -> Expr:
+def generic_field(generic: Generic) -> ex.Field:
     bound = generic.bound.sort
     sort = Sort("type", about=bound.about)
     if generic.bound is UNKNOWN:
         sort = sorts.ANY
     elif bound.name in ("choices", "int"):
         sort = sorts.INT
-    return Expr("field", sort, generic.name)
+    return ex.Field(generic.name, sort=sort)
 
 
 class Generics:
@@ -62,7 +61,7 @@ class Generics:
 
     def add(self, bound: Bound) -> Generic:
         name = bound.name
-        generic = Generic(name.text, _ANY_TYPE, "Any", False, name.span)
+        generic = Generic(name.text, ex.ANY_TYPE, "Any", False, name.span)
         with self._checker:
             generic = self._bounded(generic, bound)
         self.env = self.env.binding({name.text: generic_field(generic)})
@@ -79,7 +78,7 @@ class Generics:
         self.rows = rows or self.rows
         if not rows and not dependencies.is_closed(self._checker, found):
             self._require(name, found, expr)
-            found = Expr("known", Sort("set", about=found.sort.about), "Any")
+            found = ex.Known("Any", sort=Sort("set", about=found.sort.about))
         if (
             bound.given
             and bound.declared
@@ -89,7 +88,7 @@ class Generics:
         return Generic(name, found, expr.span.text, bool(rows), generic.span)
 
     def _require(self, name: str, allowed: Expr, expr: tree.Expr) -> None:
-        field = Expr("field", sorts.TYPE, name)
+        field = ex.Field(name, sort=sorts.TYPE)
         words = constant(f"`{name}` must be {expr.span.text}, not ")
         test = builtin("isa", sorts.BOOL, field, allowed)
         message = builtin("text", sorts.STRING, words, field)

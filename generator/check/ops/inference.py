@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from functools import lru_cache
 
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.definitions import Op, Slot, Table
 
 
@@ -49,7 +50,7 @@ def _follows(slot: Slot, known: set[str]) -> bool:
     if slot.type.sort.name == "set":
         return False
     return all(
-        expr.form != "scope" and (expr.form != "field" or expr.value in known)
+        expr.name in known if isinstance(expr, ex.Field) else expr != ex.SCOPE
         for expr in slot.type.walk()
     )
 

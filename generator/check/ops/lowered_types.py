@@ -14,6 +14,7 @@ from xdsl.ir import TypeAttribute
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.expressions import dependencies
 from odsgen.generator.check.ops.raw_ops import converters
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Op
 from odsgen.generator.model.expressions import SCOPE, Expr, builtin
@@ -69,7 +70,7 @@ def _without_questions(checker: Checker, op: Op) -> Op:
         if not asked or not _question(checker, op, asked):
             return owner
         first = builtin("native_only", sorts.ANY, SCOPE)
-        whole = Expr("let", asked.sort, "native", (first, asked), span=asked.span)
+        whole = ex.Let("native", first, asked, sort=asked.sort, span=asked.span)
         return evolve(owner, **{part: whole})
 
     fitted: Op = evolve(
@@ -89,10 +90,14 @@ def _without_questions(checker: Checker, op: Op) -> Op:
 def _question(checker: Checker, op: Op, asked: Expr) -> tuple[Expr, str] | None:
     """The part that the raw op cannot answer, and what it cannot do, in words."""
     if part := _parameter_asked(op, asked):
-        return part, f"know `{part.value}`"
+        return part, f"know `{part.name}`"
     names = {generic.name for generic in op.generics}
     if not any(
-        p.value in names if p.form == "field" else p.sort.name == "type" and p.fields
+        (
+            p.name in names
+            if isinstance(p, ex.Field)
+            else p.sort.name == "type" and p.fields
+        )
         for p in asked.walk()
     ):
         return None
@@ -106,12 +111,12 @@ def _question(checker: Checker, op: Op, asked: Expr) -> tuple[Expr, str] | None:
     return None
 
 
-def _parameter_asked(op: Op, asked: Expr) -> Expr | None:
+def _parameter_asked(op: Op, asked: Expr) -> ex.Part | None:
     """Of a dialect's type, unless the overload table has the type."""
     unlisted = {g.name for g in op.generics if not g.is_finite}
     unlisted.update(slot.name for slot in (*op.operands, *op.results))
     for part in asked.walk():
-        if part.form == "part" and (owner := part.arguments[0]).sort.name == "type":
+        if isinstance(part, ex.Part) and (owner := part.owner).sort.name == "type":
             about = owner.sort.about
             if about and about.home.name != "llvm" and owner.fields & unlisted:
                 return part
@@ -127,7 +132,8 @@ def _lost(
         if (wanted := _answer(checker, op, expr, views.native)) is not None:
             is_lost = _answer(checker, op, expr, views.raw) != wanted
             return expr if is_lost else None
-    parts = (_lost(checker, op, p, views, expr.form == "call") for p in expr.arguments)
+    is_call = isinstance(expr, ex.Call | ex.Construct)
+    parts = (_lost(checker, op, part, views, is_call) for part in expr.children)
     return next(filter(None, parts), None)
 
 
@@ -169,9 +175,8 @@ def _of_table(checker: Checker, op: Op) -> Iterator[_Views]:
 
 def _of_open_sets(checker: Checker, op: Op, asked: Expr) -> Iterator[_Views]:
     evaluator, slots = checker.evaluator, (*op.operands, *op.results)
-    named = [
-        p.value for p in dependencies.reached(checker, asked) if p.form == "literal"
-    ]
+    parts = dependencies.reached(checker, asked)
+    named = [part.text for part in parts if isinstance(part, ex.Literal)]
     probes = [evaluator.literal(text) for text in (*_PROBES, *named)]
     bounds = {g.name: g.bound for g in op.generics if not g.is_finite}
     bounds |= {slot.name: slot.type for slot in slots}

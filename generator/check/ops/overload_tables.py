@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import compress
+from itertools import chain, compress
 from typing import Any, NamedTuple
 
 from odsgen.generator.check.checker import Checker
@@ -30,10 +30,13 @@ class Rows(NamedTuple):
         return expr.fields <= set(self.names) and not dependencies.inputs(checker, expr)
 
 
-def _step(checker: Checker, rows: Rows, *what: Any) -> tuple[Any, ...]:
+def _step(checker: Checker, rows: Rows, *what: str | Expr) -> tuple[Any, ...]:
     # Thousands of ops share a few signatures, so each step is taken once.
     code = checker.evaluator.python.code
-    return (*rows.key, *(code(part) if type(part) is Expr else part for part in what))
+    return (
+        *rows.key,
+        *(part if isinstance(part, str) else code(part) for part in what),
+    )
 
 
 def extend(
@@ -85,7 +88,7 @@ def keep(checker: Checker, rows: Rows, condition: Expr, span: Span) -> Rows:
 def tabulate(checker: Checker, rows: Rows, slots: Sequence[Slot]) -> Table | None:
     """With a column for each slot whose one type follows from the finite generics."""
     decided = [slot for slot in slots if rows.decide(checker, slot.type)]
-    key = _step(checker, rows, "of", *(x for s in decided for x in (s.name, s.type)))
+    key = _step(checker, rows, "of", *chain(*((s.name, s.type) for s in decided)))
     if key not in checker.memo:
         checker.memo[key] = _table(checker, rows, decided)
     table: Table | None = checker.memo[key]

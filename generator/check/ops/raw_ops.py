@@ -14,9 +14,10 @@ from odsgen.generator.check.names.resolution import Env, coerce
 from odsgen.generator.check.ops.inference import unknown_slots
 from odsgen.generator.check.rules.building import is_untyped_constant
 from odsgen.generator.check.rules.erased_values import own_value_in
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Attr, Intrinsic, Op, Retype, Table
-from odsgen.generator.model.expressions import Expr, builtin
+from odsgen.generator.model.expressions import SCOPE, Expr, builtin, constant
 from odsgen.generator.model.library import TypeRule
 from odsgen.generator.model.python_fields import type_rule_code
 from odsgen.generator.model.sorts import Ref
@@ -49,7 +50,7 @@ def check_intrinsic(env: Env, op: Op, clause: tree.Clause, number: int) -> Intri
     arguments = None
     if clause.arguments is not None:
         items = tuple(_argument(env, op, argument) for argument in clause.arguments)
-        arguments = Expr("list", sorts.LIST, None, items)
+        arguments = ex.List(items, sort=sorts.LIST)
     else:
         for attr in op.attributes:
             _require_immediate(attr, attr.span)
@@ -97,8 +98,7 @@ def _argument(env: Env, op: Op, argument: tree.Argument) -> Expr:
     for attr in op.attributes:
         if attr.name == tree.dotted(written):
             _require_immediate(attr, written.span)
-            name = Expr("constant", sorts.STRING, attr.name)
-            return builtin("immediate", sorts.VALUE, Expr("scope", sorts.ANY), name)
+            return builtin("immediate", sorts.VALUE, SCOPE, constant(attr.name))
     found = env.infer(written)
     if own_value_in(found, {slot.name for slot in op.results}):
         raise error("a result cannot be an argument", written.span)
@@ -108,26 +108,24 @@ def _argument(env: Env, op: Op, argument: tree.Argument) -> Expr:
 
 
 def _require_values(env: Env, found: Expr, span: Span) -> None:
-    if found.form in ("list", "if", "let", "for"):
-        parts = found.arguments if found.form == "list" else found.arguments[1:]
-        for part in parts[:1] if found.form == "for" else parts:
-            _require_values(env, part, span)
-    elif (found.sort.item or found.sort).name in (
-        "int",
-        "float",
-        "any",
-    ) or is_untyped_constant(found):
-        raise error("a constant needs its type here: `const(value, i32)`", span)
-    elif found.value == "Constant" and [p.form for p in found.arguments] == [
-        "constant",
-        "literal",
-    ]:
-        value, spelled = (part.value for part in found.arguments)
-        if not _is_constant_of(value, env.checker.evaluator.literal(spelled)):
-            raise error(f"LLVM has no such constant of {spelled}", span)
-    else:
-        wanted = sorts.VALUES if found.sort.name == "list" else sorts.VALUE
-        coerce(found, wanted, span, "an argument")
+    is_number = (found.sort.item or found.sort).name in ("int", "float", "any")
+    match found:
+        case ex.List(items):
+            for item in items:
+                _require_values(env, item, span)
+        case ex.If(_, then, otherwise):
+            _require_values(env, then, span)
+            _require_values(env, otherwise, span)
+        case ex.Let(body=body) | ex.For(body=body):
+            _require_values(env, body, span)
+        case ex.Builtin("Constant", (ex.Constant(value), ex.Literal(spelled))):
+            if not _is_constant_of(value, env.checker.evaluator.literal(spelled)):
+                raise error(f"LLVM has no such constant of {spelled}", span)
+        case _ if is_number or is_untyped_constant(found):
+            raise error("a constant needs its type here: `const(value, i32)`", span)
+        case _:
+            wanted = sorts.VALUES if found.sort.name == "list" else sorts.VALUE
+            coerce(found, wanted, span, "an argument")
 
 
 def _is_constant_of(value: object, of: Attribute) -> bool:

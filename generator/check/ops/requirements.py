@@ -8,6 +8,7 @@ from odsgen.generator.check.expressions.source_text import written
 from odsgen.generator.check.names.resolution import Env
 from odsgen.generator.check.ops.clauses import Body
 from odsgen.generator.check.ops.overload_tables import Rows
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.expressions import Expr, builtin
 from odsgen.generator.runtime.ops.requirements import Needs, all_of, any_of, as_needs
@@ -35,8 +36,8 @@ def check_requires(env: Env, body: Body, rows: Rows) -> tuple[Expr | None, str, 
 
 
 def _least(checker: Checker, found: Expr, span: Span, rows: Rows) -> Needs:
-    if found.form == "constant":
-        return as_needs(found.value)
+    if isinstance(found, ex.Constant):
+        return _at_best(found)
     if "target" in dependencies.inputs(checker, found):
         message = (
             "`requires` joins features with `and` and `or`, and puts `not` before a"
@@ -66,11 +67,13 @@ def _of_some_row(checker: Checker, found: Expr, span: Span, rows: Rows) -> Needs
 
 def _at_best(found: Expr) -> Needs:
     """As if every test that the types do not decide came out well."""
-    if found.form == "constant":
-        return as_needs(found.value)
-    if found.form == "if":
-        return any_of(*map(_at_best, found.arguments[1:]))
-    if found.form == "builtin" and found.value in ("all_of", "any_of"):
-        join = all_of if found.value == "all_of" else any_of
-        return join(*map(_at_best, found.arguments))
+    match found:
+        case ex.Constant(str() | bool() as value):
+            return as_needs(value)
+        case ex.If(_, then, otherwise):
+            return any_of(_at_best(then), _at_best(otherwise))
+        case ex.Builtin("all_of", parts):
+            return all_of(*map(_at_best, parts))
+        case ex.Builtin("any_of", parts):
+            return any_of(*map(_at_best, parts))
     return as_needs(True)

@@ -14,6 +14,7 @@ from odsgen.generator.check.ops.clauses import Body
 from odsgen.generator.check.ops.generics import Bound, Generics, generic_field
 from odsgen.generator.check.sources import File
 from odsgen.generator.check.types import kinds
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import (
     Attr,
@@ -24,12 +25,11 @@ from odsgen.generator.model.definitions import (
     Successor,
 )
 from odsgen.generator.model.expressions import (
-    OPERATION,
     UNKNOWN,
     Expr,
     builtin,
     constant,
-    operator,
+    negation,
 )
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.support.diagnostics import error
@@ -37,21 +37,21 @@ from odsgen.generator.runtime.support.python_names import field_name
 from odsgen.generator.syntax import tree
 
 
-def _field(name: str, sort: Sort, arity: str = "") -> Expr:
-    return Expr("field", sorts.list_of(sort) if arity == "..." else sort, name)
+def _field(name: str, sort: Sort, arity: str = "") -> ex.Field:
+    return ex.Field(name, sort=sorts.list_of(sort) if arity == "..." else sort)
 
 
-def _slot_field(slot: Slot) -> Expr:
+def _slot_field(slot: Slot) -> ex.Field:
     return _field(slot.name, Sort("value", about=slot.type.sort.about), slot.arity)
 
 
-def fields_of(op: Op) -> dict[str, Expr]:
+def fields_of(op: Op) -> dict[str, ex.Field]:
     fields = [*map(generic_field, op.generics)]
     fields += map(_slot_field, (*op.operands, *op.results))
     fields += [_field(attr.name, attr.kind.sort) for attr in op.attributes]
     fields += [_field(part.name, sorts.REGION, part.arity) for part in op.regions]
     fields += [_field(part.name, sorts.BLOCK, part.arity) for part in op.successors]
-    named = {field.value: field for field in fields}
+    named = {field.name: field for field in fields}
     # Whatever it is called, the only result is also `result`.
     return (
         {"result": named[op.results[0].name], **named}
@@ -162,11 +162,11 @@ class Signature:
     def _require_symbol(self, name: str, kind: tree.Call) -> None:
         """`symbol(func.func)` must name such an op, and `symbol()` any."""
         spans = [plain(argument).span for argument in kind.arguments]
-        names = [constant(self.env.op_name(span.text, span)) for span in spans]
+        names = tuple(self.env.op_name(span.text, span) for span in spans)
         symbol = _field(name, sorts.STRING)
-        found = builtin("lookup", sorts.OP, OPERATION, symbol, *names)
-        absent = operator("not", sorts.BOOL, builtin("present", sorts.BOOL, symbol))
-        test = operator("or", sorts.BOOL, absent, builtin("present", sorts.BOOL, found))
+        found = builtin("present", sorts.BOOL, ex.Lookup(symbol, names, sort=sorts.OP))
+        absent = negation(builtin("present", sorts.BOOL, symbol))
+        test = ex.Binary("or", absent, found, sort=sorts.BOOL)
         self.checks.append(Check(test, constant(""), f"{name}: {kind.span.text}"))
 
     def _successors(
@@ -241,18 +241,21 @@ class Signature:
         is_list = found.sort.name == "list" and param.arity
         wanted = sorts.TYPES if is_list else sorts.SET
         coerce(found, wanted, span, f"the type of `{param.name.text}`")
-        if found.form == "part" and found.fields == {param.name.text}:
+        if isinstance(found, ex.Part) and found.fields == {param.name.text}:
             raise error("a type cannot be given by the value that has it", span)
-        inputs = (
-            dependencies.inputs(self._checker, found)
-            if found.arguments or found.form == "call"
-            else ()
-        )
+        inputs = dependencies.inputs(self._checker, found)
         if "target" in inputs:
             raise error("a type cannot depend on the target; use `verify`", span)
         if "build" in inputs:
             raise error("a type cannot make ops", span)
-        for attr, _ in self.params if found.form == "field" and not param.arity else ():
-            if attr.name.text == found.value and attr.arity == "?" and not attr.default:
-                raise error(f"`{found.value}` may be absent; give it a default", span)
+        if isinstance(found, ex.Field) and not param.arity:
+            for attr, _ in self.params:
+                if (
+                    attr.name.text == found.name
+                    and attr.arity == "?"
+                    and not attr.default
+                ):
+                    raise error(
+                        f"`{found.name}` may be absent; give it a default", span
+                    )
         return found

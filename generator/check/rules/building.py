@@ -6,6 +6,7 @@ from odsgen.generator.check.expressions.arguments import match_arguments, plain
 from odsgen.generator.check.names.resolution import Env, coerce
 from odsgen.generator.check.ops.inference import unknown_slots
 from odsgen.generator.check.sources import Declared
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Attr, Op, Slot
 from odsgen.generator.model.expressions import Expr, builtin
@@ -65,7 +66,8 @@ def check_build(env: Env, declared: Declared, call: tree.Call) -> Expr:
     _require_types(op, parts, call)
     is_single = len(op.results) == 1 and not op.results[0].arity
     sort = Sort("value", about=op.results[0].type.sort.about) if is_single else sorts.OP
-    return Expr("build", sort, op, tuple(parts.values()), tuple(parts), call.span)
+    env.checker.built[op.ref] = op
+    return ex.Build(op.ref, op.name, parts, needs=op.needs, sort=sort, span=call.span)
 
 
 def _operand(env: Env, slot: Slot, given: list[tree.Argument], what: str) -> Expr:
@@ -82,13 +84,13 @@ def _operand(env: Env, slot: Slot, given: list[tree.Argument], what: str) -> Exp
             if found.sort.name == "value":
                 found = builtin("as_list", sorts.VALUES, found)
             coerce(found, sorts.VALUES, argument.value.span, what)
-            found = Expr("spread", sorts.VALUES, None, (found,))
+            found = ex.Spread(found, sort=sorts.VALUES)
         else:
             coerce(found, sorts.VALUE, argument.value.span, what)
         items.append(found)
-    if len(items) == 1 and items[0].form == "spread":
-        return items[0].arguments[0]
-    return Expr("list", sorts.VALUES, None, tuple(items))
+    if len(items) == 1 and isinstance(items[0], ex.Spread):
+        return items[0].items
+    return ex.List(tuple(items), sort=sorts.VALUES)
 
 
 def _attribute(env: Env, attr: Attr, value: tree.Expr, what: str) -> Expr:
@@ -100,15 +102,18 @@ def _attribute(env: Env, attr: Attr, value: tree.Expr, what: str) -> Expr:
     if wanted.name == "enum" and theirs and wanted.about and theirs != wanted.about:
         ours = {case.name for case in env.checker.definition(wanted.about).cases}
         cases = {case.name for case in env.checker.definition(theirs).cases}
-        if found.form == "case":
-            cases = {found.value[1]} - {None} or ours
+        if isinstance(found, ex.EnumCase):
+            cases = {found.name} if found.name else ours
         if cases.isdisjoint(ours):
             raise error(f"{wanted.about.name} has no case of this name", value.span)
     return found
 
 
 def is_untyped_constant(expr: Expr) -> bool:
-    return (expr.form, expr.value, len(expr.arguments)) == ("builtin", "Constant", 1)
+    return isinstance(expr, ex.Builtin) and (expr.name, len(expr.arguments)) == (
+        "Constant",
+        1,
+    )
 
 
 def _require_types(op: Op, parts: dict[str, Expr], call: tree.Call) -> None:

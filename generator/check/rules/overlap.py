@@ -2,110 +2,130 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TypeVar, assert_never
 
+from odsgen.generator.model import expressions as ex
+from odsgen.generator.model import patterns as pat
 from odsgen.generator.model.definitions import Op
 from odsgen.generator.model.expressions import Expr
 
+_Part = TypeVar("_Part", bound=pat.Pattern | Expr)
 
-def covers(pattern: Expr, other: Expr, bound: dict[str, object]) -> bool:
+
+def covers(
+    pattern: pat.Pattern, other: pat.Pattern | Expr, bound: dict[str, object]
+) -> bool:
     """Whether the pattern matches all that another pattern matches, or a rule builds."""
-    if pattern.form == "bind":
-        same = _identity(other)
-        return pattern.value == "_" or bound.setdefault(pattern.value, same) == same
-    if (other.form, other.value) == ("builtin", "Of") and pattern.value != "Of":
-        return covers(pattern, other.arguments[0], bound)
-    if pattern.form == "match":
-        if other.form not in ("match", "build") or other.value.ref != pattern.value.ref:
-            return False
-        op: Op = pattern.value
-        ours, theirs = (_without_defaults(op, e.named) for e in (pattern, other))
-        results = {slot.name for slot in op.results}
-        return (theirs.keys() - results) <= ours.keys() and all(
-            covers(part, theirs[name], bound) if name in theirs else part.form == "bind"
-            for name, part in ours.items()
+    match pattern, other:
+        case pat.Bind(name), _:
+            same = _identity(other)
+            return name == "_" or bound.setdefault(name, same) == same
+        case pat.Typed(inner, allowed), pat.Typed(narrower, theirs):
+            return allowed == theirs and covers(inner, narrower, bound)
+        case pat.Typed(inner, allowed), ex.Field(name):
+            return bound.get(f":{name}") == allowed and covers(inner, other, bound)
+        case _, pat.Typed(inner):
+            return covers(pattern, inner, bound)
+        case (
+            pat.Match() as root,
+            pat.Match(Op(ref=ref), parts) | ex.Build(ref, _, parts),
+        ):
+            return root.op.ref == ref and _covers_parts(root, parts, bound)
+        case pat.Equals(value), _:
+            return other in (pattern, value)
+        case pat.Const(inner), pat.Const(held) | ex.Builtin("Constant", (held, *_)):
+            return covers(inner, held, bound)
+        case pat.Items(first, None), ex.List(items):
+            return _covers_each(first, items, bound)
+        case (pat.Items() as ours, pat.Items() as others) if bool(ours.rest) == bool(
+            others.rest
+        ):
+            return _covers_each(pat.children(ours), pat.children(others), bound)
+    return False
+
+
+def _covers_each(
+    patterns: Sequence[pat.Pattern],
+    others: Sequence[pat.Pattern | Expr],
+    bound: dict[str, object],
+) -> bool:
+    pairs = zip(patterns, others, strict=True)
+    return len(patterns) == len(others) and all(covers(*pair, bound) for pair in pairs)
+
+
+def _covers_parts(
+    pattern: pat.Match,
+    parts: Mapping[str, pat.Pattern | Expr],
+    bound: dict[str, object],
+) -> bool:
+    op = pattern.op
+    ours, theirs = _without_defaults(op, pattern.parts), _without_defaults(op, parts)
+    results = {slot.name for slot in op.results}
+    return (theirs.keys() - results) <= ours.keys() and all(
+        (
+            covers(part, theirs[name], bound)
+            if name in theirs
+            else isinstance(part, pat.Bind)
         )
-    if pattern.value == "Equals":
-        return other in (pattern, pattern.arguments[0])
-    if pattern.value == "Const" and other.value == "Constant":
-        return covers(pattern.arguments[0], other.arguments[0], bound)
-    if pattern.value == "Of" and other.form == "field":
-        test = pattern.arguments[1]
-        return bound.get(f":{other.value}") == test and covers(
-            pattern.arguments[0], other, bound
-        )
-    if pattern.value == "Of":
-        return (
-            other.value == "Of"
-            and pattern.arguments[1] == other.arguments[1]
-            and covers(pattern.arguments[0], other.arguments[0], bound)
-        )
-    is_alike = other.value == pattern.value or (pattern.value, other.form) == (
-        "Items",
-        "list",
-    )
-    return (
-        is_alike
-        and len(pattern.arguments) == len(other.arguments)
-        and all(
-            covers(*pair, bound)
-            for pair in zip(pattern.arguments, other.arguments, strict=True)
-        )
+        for name, part in ours.items()
     )
 
 
-def _without_defaults(op: Op, parts: dict[str, Expr]) -> dict[str, Expr]:
+def _without_defaults(op: Op, parts: Mapping[str, _Part]) -> dict[str, _Part]:
     """To give an attribute's default, or to ask for it, is to leave it out."""
     defaults = {attr.name: attr.default for attr in op.attributes}
     return {
         name: part
         for name, part in parts.items()
-        if defaults.get(name) != (part.arguments[0] if part.value == "Equals" else part)
+        if defaults.get(name) != (part.value if isinstance(part, pat.Equals) else part)
     }
 
 
-def demands(pattern: Expr, path: tuple[object, ...] = ()) -> Iterator[object]:
+def demands(pattern: pat.Pattern, path: tuple[object, ...] = ()) -> Iterator[object]:
     """Each op, value and type that the pattern asks for, with the way to it."""
-    if pattern.form == "match":
-        if path:
-            yield path, pattern.value.name
-        for name, part in pattern.named.items():
-            yield from demands(part, (*path, name))
-    elif pattern.form == "builtin" and pattern.value in ("Equals", "Of"):
-        yield path, pattern.arguments[-1]
-        if pattern.value == "Of":
-            yield from demands(pattern.arguments[0], path)
-    elif pattern.form == "builtin":
-        for at, part in enumerate(pattern.arguments):
-            yield from demands(part, (*path, at))
+    match pattern:
+        case pat.Match(op, parts):
+            if path:
+                yield path, op.name
+            for name, part in parts.items():
+                yield from demands(part, (*path, name))
+        case pat.Equals(value):
+            yield path, value
+        case pat.Typed(inner, allowed):
+            yield path, allowed
+            yield from demands(inner, path)
+        case pat.Bind() | pat.Const() | pat.Items():
+            for at, part in enumerate(pat.children(pattern)):
+                yield from demands(part, (*path, at))
+        case _:
+            assert_never(pattern)
 
 
-def _identity(expr: Expr) -> object:
-    if expr.form in ("bind", "field") and expr.value != "_":
-        return expr.value
-    return _identity(expr.arguments[0]) if expr.value == "Of" else object()
+def _identity(part: pat.Pattern | Expr) -> object:
+    if isinstance(part, pat.Bind | ex.Field) and part.name != "_":
+        return part.name
+    return _identity(part.pattern) if isinstance(part, pat.Typed) else object()
 
 
-def rewrites_to_itself(pattern: Expr, replacement: Expr, is_guarded: bool) -> bool:
+def rewrites_to_itself(pattern: pat.Match, replacement: Expr, is_guarded: bool) -> bool:
     """With a guard, only if the very op comes back: any change may make the guard fail."""
     tests: dict[str, object] = {
-        f":{part.arguments[0].value}": part.arguments[1]
-        for part in pattern.walk()
-        if part.value == "Of" and part.arguments[0].form == "bind"
+        f":{part.pattern.name}": part.allowed
+        for part in pat.walk(pattern)
+        if isinstance(part, pat.Typed) and isinstance(part.pattern, pat.Bind)
     }
     if is_guarded:
-        tests |= {p.value: p.value for p in pattern.walk() if p.form == "bind"}
+        tests |= {name: name for name in pat.bound_names(pattern)}
     pending = [replacement]
     while pending:
         found = pending.pop()
-        if found.form == "build":
-            changes_type = any(
-                slot.name in found.keywords for slot in found.value.results
-            )
+        if isinstance(found, ex.Build):
+            changes_type = any(slot.name in found.parts for slot in pattern.op.results)
             if not (is_guarded and changes_type) and covers(
                 pattern, found, dict(tests)
             ):
                 return True
-        if found.form in ("build", "list"):
-            pending += found.arguments
+        if isinstance(found, ex.Build | ex.List):
+            pending += found.children
     return False

@@ -7,6 +7,8 @@ from typing import Any
 
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.expressions import dependencies
+from odsgen.generator.model import expressions as ex
+from odsgen.generator.model import patterns as pat
 from odsgen.generator.model.definitions import Op, Rule, Slot
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.runtime.expressions.scope import Typed
@@ -15,20 +17,18 @@ from odsgen.generator.runtime.support.diagnostics import Error, error
 _MOST_ROWS = 256
 
 
-def require_an_overload(checker: Checker, pattern: Expr, rule: Rule) -> None:
-    op: Op = pattern.value
+def require_an_overload(checker: Checker, pattern: pat.Match, rule: Rule) -> None:
+    op = pattern.op
     operands = {slot.name: slot for slot in op.operands if not slot.arity}
     names = {slot.name: slot for slot in op.results if not slot.arity}
-    for name, part in pattern.named.items():
-        part = part.arguments[0] if part.value == "Of" and part.arguments else part
-        if name in operands and part.form == "bind":
-            names[part.value] = operands[name]
-    kept = (
-        names.get(rule.replacement.value) if rule.replacement.form == "field" else None
-    )
+    for name, part in pattern.parts.items():
+        part = part.pattern if isinstance(part, pat.Typed) else part
+        if name in operands and isinstance(part, pat.Bind):
+            names[part.name] = operands[name]
+    kept = rule.replacement.name if isinstance(rule.replacement, ex.Field) else ""
     result = op.results[0] if len(op.results) == 1 and rule.stage != "convert" else None
-    if kept and result and _differ(op, kept, result):
-        message = f"`{rule.replacement.value}` never has the type of the result"
+    if kept in names and result and _differ(op, names[kept], result):
+        message = f"`{kept}` never has the type of the result"
         raise error(f"this can never fire: {message}", rule.span)
     if rule.guard and not any(_may_hold(checker, op, rule.guard, names)):
         message = f"its condition is false for every overload of {op.name}"
@@ -40,7 +40,8 @@ def _differ(op: Op, one: Slot, other: Slot) -> bool:
         left, right = (op.table.columns.index(slot.name) for slot in (one, other))
         return all(row[left] != row[right] for row in op.table.rows)
     return any(
-        derived.type.value in ("widen", "narrow")
+        isinstance(derived.type, ex.Builtin)
+        and derived.type.name in ("widen", "narrow")
         and derived.type.arguments == (plain.type,)
         for derived, plain in ((one, other), (other, one))
     )
@@ -51,9 +52,9 @@ def _may_hold(
 ) -> Iterator[bool]:
     """For each overload. A guard that needs more than types may always hold."""
     table = op.table
-    uses = sum(e.form == "field" and e.value in names for e in guard.walk())
+    uses = sum(isinstance(e, ex.Field) and e.name in names for e in guard.walk())
     types = sum(
-        e.form == "part" and e.arguments[0].form == "field" and e.value == "type"
+        isinstance(e, ex.Part) and isinstance(e.owner, ex.Field) and e.name == "type"
         for e in guard.walk()
     )
     is_exact = not op.has("Unrollable") and not op.has("Dual") and uses == types

@@ -13,9 +13,11 @@ from odsgen.generator.check.expressions.arguments import plain
 from odsgen.generator.check.names.duplicates import Distinct
 from odsgen.generator.check.names.resolution import Env
 from odsgen.generator.check.rules.building import split_arguments
+from odsgen.generator.model import expressions as ex
+from odsgen.generator.model import patterns as pat
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Attr, Op, Slot
-from odsgen.generator.model.expressions import Expr, builtin, constant
+from odsgen.generator.model.expressions import Expr, constant
 from odsgen.generator.model.python_fields import attr_code
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.support.diagnostics import error
@@ -48,7 +50,7 @@ class Patterns:
         self._first: dict[str, tree.Name] = {}
         self.bindings: dict[str, Expr] = {}
 
-    def op(self, expr: tree.Expr, depth: int = 0) -> Expr:
+    def op(self, expr: tree.Expr, depth: int = 0) -> pat.Match:
         if not isinstance(expr, tree.Call):
             raise error(
                 "expected an op with its operands, as in `add(a, b)`", expr.span
@@ -69,7 +71,7 @@ class Patterns:
                     f" write `{attr.name} = _` to take any"
                 )
                 raise error(message, expr.span)
-        parts = {}
+        parts: dict[str, pat.Pattern] = {}
         for name, arguments in given.items():
             if name in slots:
                 parts[name] = self._slot(slots[name], arguments, depth)
@@ -79,10 +81,9 @@ class Patterns:
                 sort, arity = others[name]
                 sort = sorts.list_of(sort) if arity == "..." else sort
                 parts[name] = self._bind(plain(arguments[0]), sort)
-        values = tuple(parts.values())
-        return Expr("match", sorts.VALUE, op, values, tuple(parts), expr.span)
+        return pat.Match(op, parts, span=expr.span)
 
-    def _bind(self, expr: tree.Expr, sort: Sort) -> Expr:
+    def _bind(self, expr: tree.Expr, sort: Sort) -> pat.Bind:
         if not isinstance(expr, tree.Name):
             raise error("expected a name to bind, or `_`", expr.span)
         if expr.text in _CONSTANTS:
@@ -92,16 +93,16 @@ class Patterns:
             self._first.setdefault(expr.text, expr)
         ):
             earlier = self.bindings.setdefault(
-                expr.text, Expr("field", sort, expr.text)
+                expr.text, ex.Field(expr.text, sort=sort)
             )
             if not sorts.common(earlier.sort, sort):
                 message = (
                     f"`{expr.text}` is {earlier.sort} already, so cannot be {sort}"
                 )
                 raise error(message, expr.span)
-        return Expr("bind", sort, expr.text, span=expr.span)
+        return pat.Bind(expr.text, span=expr.span)
 
-    def _slot(self, slot: Slot, given: list[tree.Argument], depth: int) -> Expr:
+    def _slot(self, slot: Slot, given: list[tree.Argument], depth: int) -> pat.Pattern:
         first, sort = given[0], Sort("value", about=slot.type.sort.about)
         if slot.arity != "...":
             if first.spread:
@@ -113,32 +114,33 @@ class Patterns:
             ]
         elif len(given) == 1 and (first.spread or first.name):
             return self._tested(self._bind(first.value, sorts.list_of(sort)), first)
-        items = []
+        items, rest = [], None
         for argument in given:
             if not argument.spread:
                 items.append(self._value(argument, sort, depth))
             elif argument is given[-1]:
-                rest = self._bind(argument.value, sorts.list_of(sort))
-                items.append(builtin("Rest", rest.sort, self._tested(rest, argument)))
+                rest = self._tested(
+                    self._bind(argument.value, sorts.list_of(sort)), argument
+                )
             else:
                 raise error("only the last item takes the rest", argument.value.span)
-        return builtin("Items", sorts.VALUES, *items)
+        return pat.Items(tuple(items), rest)
 
-    def _value(self, argument: tree.Argument, sort: Sort, depth: int) -> Expr:
+    def _value(self, argument: tree.Argument, sort: Sort, depth: int) -> pat.Pattern:
         expr = argument.value
         if isinstance(expr, tree.Call) and tree.dotted(expr.callee) == "const":
             if len(expr.arguments) == 1 and not expr.arguments[0].name:
                 inner = self._constant(plain(expr.arguments[0]), sorts.ANY)
-                return self._tested(builtin("Const", sort, inner), argument)
+                return self._tested(pat.Const(inner), argument)
         if isinstance(expr, tree.Call):
             found = self.op(expr, depth + 1)
-            if not found.value.results:
-                message = f"this can never match: {found.value.name} has no result"
+            if not found.op.results:
+                message = f"this can never match: {found.op.name} has no result"
                 raise error(message, expr.span)
-            names = [slot.name for slot in found.value.results]
-            if len(names) > 1 and set(names).isdisjoint(found.keywords):
+            names = [slot.name for slot in found.op.results]
+            if len(names) > 1 and set(names).isdisjoint(found.parts):
                 message = (
-                    f"this matches any result of {found.value.name}; to choose one, bind it"
+                    f"this matches any result of {found.op.name}; to choose one, bind it"
                     f" as `{names[0]} = x` and compare that with the operand in an `if`"
                 )
                 self._env.checker.warn(message, expr.span)
@@ -149,13 +151,11 @@ class Patterns:
             sort = Sort("value", about=self._env.infer(argument.test).sort.about)
         return self._tested(self._bind(expr, sort), argument)
 
-    def _tested(self, pattern: Expr, argument: tree.Argument) -> Expr:
+    def _tested(self, pattern: pat.Pattern, argument: tree.Argument) -> pat.Pattern:
         if argument.test is None:
             return pattern
         allowed = self._closed(argument.test, sorts.SET)
-        return Expr(
-            "builtin", pattern.sort, "Of", (pattern, allowed), (), argument.test.span
-        )
+        return pat.Typed(pattern, allowed, span=argument.test.span)
 
     def _closed(self, expr: tree.Expr, sort: Sort) -> Expr:
         found = self._env.check(expr, sort)
@@ -164,7 +164,7 @@ class Patterns:
         self._env.checker.evaluator.value(found, expr.span)
         return found
 
-    def _constant(self, expr: tree.Expr, sort: Sort) -> Expr:
+    def _constant(self, expr: tree.Expr, sort: Sort) -> pat.Pattern:
         name = expr.text if isinstance(expr, tree.Name) else None
         is_known = name in _NUMBERS or (name and self._env.find(name))
         if name and not is_known and not (sort.name == "type" and scalar_named(name)):
@@ -172,9 +172,9 @@ class Patterns:
         found = self._closed(expr, sort)
         if found.sort.name in ("choices", "set"):
             raise error("a pattern holds one constant; use `if` for several", expr.span)
-        return Expr("builtin", sort, "Equals", (found,), (), expr.span)
+        return pat.Equals(found, span=expr.span)
 
-    def _attribute(self, attr: Attr, argument: tree.Argument) -> Expr:
+    def _attribute(self, attr: Attr, argument: tree.Argument) -> pat.Pattern:
         sort, expr = attr.kind.sort, argument.value
         if sort.name == "enum" and sort.about and isinstance(expr, tree.Name):
             cases = self._env.checker.definition(sort.about).cases
@@ -194,10 +194,8 @@ class Patterns:
             raise error(f"{sort} has no type to test", argument.test.span)
         plain(argument._replace(test=None))
         found = self._constant(expr, sort)
-        if found.form == "builtin" and attr.kind.form == "number":
-            found = evolve(
-                found, arguments=(self._as_stored(attr, found.arguments[0]),)
-            )
+        if isinstance(found, pat.Equals) and attr.kind.form == "number":
+            found = evolve(found, value=self._as_stored(attr, found.value))
         return self._tested(found, argument)
 
     def _as_stored(self, attr: Attr, number: Expr) -> Expr:

@@ -16,10 +16,12 @@ from odsgen.generator.check.rules.overloaded_rules import require_an_overload
 from odsgen.generator.check.rules.patterns import Patterns
 from odsgen.generator.check.rules.type_flow import Possible, Typing
 from odsgen.generator.check.sources import Declared
+from odsgen.generator.model import expressions as ex
+from odsgen.generator.model import patterns as pat
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Op, Rule
 from odsgen.generator.model.expressions import Expr
-from odsgen.generator.model.library import TypeRule
+from odsgen.generator.model.library import PatternRule, TypeRule
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.support.diagnostics import Note, Span, error, plural
 from odsgen.generator.syntax import tree
@@ -43,9 +45,8 @@ def check_clause(
     replacement = _replacement(env, op, written, [slot.name for slot in op.results])
     if stage == "fold" and dependencies.built_ops(env.checker, replacement):
         raise error("a fold cannot make ops; use a `rewrite`", written.span)
-    parts = {slot.name: Expr("bind", sorts.ANY, slot.name) for slot in op.operands}
-    parts |= {attr.name: Expr("bind", sorts.ANY, attr.name) for attr in op.attributes}
-    itself = Expr("match", sorts.VALUE, op, tuple(parts.values()), tuple(parts))
+    names = [slot.name for slot in op.operands] + [attr.name for attr in op.attributes]
+    itself = pat.Match(op, {name: pat.Bind(name) for name in names})
     if rewrites_to_itself(itself, replacement, is_guarded=bool(clause.guard)):
         raise error("this lowers the op to itself, which never ends", written.span)
     typing = Typing(env.checker, lowers=False)
@@ -53,7 +54,7 @@ def check_clause(
         typing.replace(typing.own(op), replacement, written.span, stage)
     text = _words(clause.keyword.span, clause.guard or written)
     name = f"a {stage} of {op.name}"
-    rule = Rule(stage, name, replacement, guard, None, text, clause.keyword.span)
+    rule = Rule(stage, name, replacement, guard, text, clause.keyword.span)
     # A family's clause may be meant for only some of its ops.
     declared = env.checker.declared[op.ref]
     if is_sound and clause in declared.item.body:
@@ -73,7 +74,7 @@ def _replacement(env: Env, op: Op, written: tree.Expr, own: Collection[str]) -> 
     """`own` names the results that are replaced."""
     found = bare_call(env, written) or env.infer(written, sorts.VALUE)
     _require_replacing(found, written.span)
-    count = _count(found)
+    count = _count(env.checker, found)
     fixed = sum(not slot.arity for slot in op.results)
     if count is not None and (count < fixed or (count > fixed == len(op.results))):
         message = (
@@ -86,33 +87,34 @@ def _replacement(env: Env, op: Op, written: tree.Expr, own: Collection[str]) -> 
     return found
 
 
-def _count(replacement: Expr) -> int | None:
-    if replacement.form == "build":
-        results = replacement.value.results
+def _count(checker: Checker, replacement: Expr) -> int | None:
+    if isinstance(replacement, ex.Build):
+        results = checker.built[replacement.ref].results
         return None if any(slot.arity for slot in results) else len(results)
-    if replacement.form == "list":
-        counts = list(map(_count, replacement.arguments))
+    if isinstance(replacement, ex.List):
+        counts = [_count(checker, item) for item in replacement.items]
         return None if None in counts else sum(filter(None, counts))
     return None if replacement.sort.name in ("list", "op", "any") else 1
 
 
 def _require_replacing(found: Expr, span: Span) -> None:
-    if found.form in ("list", "if"):
-        for part in found.arguments[found.form == "if" :]:
+    if isinstance(found, ex.List | ex.If):
+        for part in (
+            found.items if isinstance(found, ex.List) else (found.then, found.otherwise)
+        ):
             _require_replacing(part, span)
     elif (found.sort.item or found.sort).name not in _REPLACES:
         raise error(f"a replacement is values or constants, not {found.sort}", span)
 
 
-def _result_names(pattern: Expr, bound: Collection[str]) -> set[str]:
+def _result_names(pattern: pat.Match, bound: Collection[str]) -> set[str]:
     """What a rule calls the results of its root."""
-    names = {slot.name for slot in pattern.value.results}
-    given = (part for name, part in pattern.named.items() if name in names)
-    binds = (e.value for part in given for e in part.walk() if e.form == "bind")
-    return names.difference(bound).union(binds)
+    names = {slot.name for slot in pattern.op.results}
+    given = (part for name, part in pattern.parts.items() if name in names)
+    return names.difference(bound).union(*map(pat.bound_names, given))
 
 
-def check_rule(checker: Checker, declared: Declared) -> Rule | TypeRule:
+def check_rule(checker: Checker, declared: Declared) -> PatternRule | TypeRule:
     item, env = declared.item, Env(checker, declared.file)
     assert item.pattern is not None
     assert item.value is not None
@@ -124,13 +126,13 @@ def check_rule(checker: Checker, declared: Declared) -> Rule | TypeRule:
         raise error("test the type of a result by its name", item.pattern.test.span)
     patterns = Patterns(env)
     pattern = patterns.op(subject)
-    op: Op = pattern.value
+    op = pattern.op
     visible = {part.name for part in op.generics} | {s.name for s in op.results}
-    root = {k: v for k, v in fields_of(op).items() if v.value in visible}
+    root = {k: v for k, v in fields_of(op).items() if v.name in visible}
     env = Env(
         checker,
         declared.file,
-        root | patterns.bindings,
+        {**root, **patterns.bindings},
         has_op=True,
         builds=True,
         parts=part_names(op),
@@ -152,7 +154,7 @@ def check_rule(checker: Checker, declared: Declared) -> Rule | TypeRule:
     stage = "convert" if is_convert else "select" if selects else "rewrite"
     name = f"the conversion of {op.name}" if is_convert else f"`{declared.name}`"
     text = _words(subject.span, item.guard or item.value)
-    rule = Rule(stage, name, replacement, guard, pattern, text, item.name.span)
+    rule = PatternRule(stage, name, replacement, guard, text, item.name.span, pattern)
     require_an_overload(checker, pattern, rule)
     _require_reachable(checker, declared, rule, typing.is_certain)
     return rule
@@ -166,16 +168,16 @@ def _names_op(env: Env, subject: tree.Expr) -> bool:
 
 
 def _require_reachable(
-    checker: Checker, declared: Declared, rule: Rule, is_certain: bool
+    checker: Checker, declared: Declared, rule: PatternRule, is_certain: bool
 ) -> None:
-    assert rule.pattern is not None
-    key = declared.file.namespace, rule.stage, rule.pattern.value.name
+    key = declared.file.namespace, rule.stage, rule.pattern.op.name
     # A rule can hide only those that demand all that it does. So it is filed under one
     # of its demands, the rarest, and thousands of rules are not compared pair by pair.
-    earlier: dict[object, list[tuple[Rule, bool]]] = checker.memo.setdefault(key, {})
+    earlier: dict[object, list[tuple[PatternRule, bool]]] = checker.memo.setdefault(
+        key, {}
+    )
     demanded = [*demands(rule.pattern), None]
     for other, always_fires in (e for d in demanded for e in earlier.get(d, ())):
-        assert other.pattern is not None
         if always_fires or other.text == rule.text:
             if covers(other.pattern, rule.pattern, {}):
                 note = Note("this one always fires first", other.span)
@@ -200,7 +202,7 @@ def _type_rule(
         )
     env.checker.evaluator.value(source, written.span)
     env = env.binding(
-        {name: Expr("field", Sort("type", about=source.sort.about), name)}
+        {name: ex.Field(name, sort=Sort("type", about=source.sort.about))}
     )
     replacement = env.check(value, sorts.TYPE, "what a type converts to")
     text = _words(pattern.value.span, item.guard or value)

@@ -11,6 +11,8 @@ from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.expressions import dependencies
 from odsgen.generator.check.expressions.evaluation import scope_of
 from odsgen.generator.check.rules.building import is_untyped_constant
+from odsgen.generator.model import expressions as ex
+from odsgen.generator.model import patterns as pat
 from odsgen.generator.model.definitions import Op, Slot
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.python_fields import attr_code
@@ -123,36 +125,38 @@ class Typing:
             raise error(message + advice, span)
         return Possible(types, found.tie or other.tie)
 
-    def match(self, pattern: Expr, result: Possible | None = None) -> list[Possible]:
-        op: Op = pattern.value
+    def match(
+        self, pattern: pat.Match, result: Possible | None = None
+    ) -> list[Possible]:
+        op = pattern.op
         ties: dict[str, Possible] = {}
         if result and len(op.results) == 1:
             own = self.of_slot(op, op.results[0], ties)
             own = self._narrow(own, result, f"the result of {op.name}", pattern.span)
             self._tied(op, op.results[0], ties, own)
-        parts = pattern.named
+        parts = pattern.parts
         for slot in op.operands:
             found = self._tied(op, slot, ties, self.of_slot(op, slot, ties))
             if slot.name in parts and slot.arity != "...":
                 self._tied(op, slot, ties, self._matched(parts[slot.name], found))
         for attr in op.attributes:
-            if attr.name in parts and parts[attr.name].value == "Equals":
-                part = parts[attr.name]
-                self._require_value(op, attr.name, part.arguments[0], part.span)
+            if isinstance(part := parts.get(attr.name), pat.Equals):
+                self._require_value(op, attr.name, part.value, part.span)
         return [self.of_slot(op, slot, ties) for slot in op.results]
 
-    def _matched(self, pattern: Expr, found: Possible) -> Possible:
-        if pattern.form == "match":
-            self.match(pattern, found)
-        elif pattern.form == "bind" and pattern.value != "_":
-            earlier = self.values.get(pattern.value, found)
-            found = self._narrow(earlier, found, f"`{pattern.value}`", pattern.span)
-            self.values[pattern.value] = found
-        elif pattern.value == "Of":
-            test = self._checker.evaluator.value(pattern.arguments[1], pattern.span)
-            tested = Possible(type_sets.as_set(test), found.tie)
-            found = self._narrow(tested, found, "this operand", pattern.span)
-            return self._matched(pattern.arguments[0], found)
+    def _matched(self, pattern: pat.Pattern, found: Possible) -> Possible:
+        match pattern:
+            case pat.Match():
+                self.match(pattern, found)
+            case pat.Bind(name) if name != "_":
+                earlier = self.values.get(name, found)
+                found = self._narrow(earlier, found, f"`{name}`", pattern.span)
+                self.values[name] = found
+            case pat.Typed(inner, allowed):
+                test = self._checker.evaluator.value(allowed, pattern.span)
+                tested = Possible(type_sets.as_set(test), found.tie)
+                found = self._narrow(tested, found, "this operand", pattern.span)
+                return self._matched(inner, found)
         return found
 
     def _require_value(self, op: Op, name: str, value: Expr, span: Span | None) -> None:
@@ -172,32 +176,27 @@ class Typing:
             raise error(f"this can never fire: {fault}", span) from None
 
     def of(self, expr: Expr) -> Possible:
-        if expr.form == "field" and expr.sort.name == "value":
-            return self.values.get(expr.value, Possible())
-        if expr.form == "build":
+        if isinstance(expr, ex.Field) and expr.sort.name == "value":
+            return self.values.get(expr.name, Possible())
+        if isinstance(expr, ex.Build):
             return self._built(expr)
         self.is_certain = False
         if (
-            expr.arguments[0] if is_untyped_constant(expr) else expr
+            expr.children[0] if is_untyped_constant(expr) else expr
         ).sort.name == "float":
             return Possible(_NOT_INTEGERS)
-        if (
-            (expr.form, expr.value) == ("builtin", "Constant")
-            and expr.arguments[-1].form == "literal"
-            and len(expr.arguments) == 2
-        ):
-            return Possible(
-                type_sets.finite(
-                    [self._checker.evaluator.literal(expr.arguments[1].value)]
+        match expr:
+            case ex.Builtin("Constant", (_, ex.Literal(text))):
+                return Possible(
+                    type_sets.finite([self._checker.evaluator.literal(text)])
                 )
-            )
-        for argument in expr.arguments if expr.form not in ("if", "let", "for") else ():
-            self.of(argument)
+        for part in () if isinstance(expr, ex.If | ex.Let | ex.For) else expr.children:
+            self.of(part)
         return Possible()
 
-    def _built(self, expr: Expr) -> Possible:
-        op: Op = expr.value
-        parts, ties = expr.named, dict[str, Possible]()
+    def _built(self, expr: ex.Build) -> Possible:
+        op = self._checker.built[expr.ref]
+        parts, ties = expr.parts, dict[str, Possible]()
         is_cast = self._lowers or op.name.startswith("llvm.")
         if is_cast or op.checks or op.requires or op.target_checks or op.attributes:
             self.is_certain = False

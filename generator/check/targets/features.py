@@ -6,6 +6,7 @@ from functools import cache
 
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.sources import Declared, builtin_files
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.library import Facts
@@ -42,7 +43,7 @@ def feature(checker: Checker, text: str, span: Span) -> Expr:
     if name and (name := feature_word(name)) not in _features(checker, architecture):
         hint = checker.hint(name, _features(checker, architecture))
         raise error(f"{architecture} has no feature `{name}`{hint}", span)
-    return Expr("constant", sorts.NEEDS, f"{architecture}.{name}".rstrip("."))
+    return ex.Constant(f"{architecture}.{name}".rstrip("."), sort=sorts.NEEDS)
 
 
 def _features(checker: Checker, architecture: str) -> set[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from odsgen.generator.check.checker import Checker
@@ -10,6 +10,7 @@ from odsgen.generator.check.names.resolution import Env, coerce
 from odsgen.generator.check.ops.signatures import fields_of
 from odsgen.generator.check.sources import Declared
 from odsgen.generator.check.targets.target_values import check_values
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.expressions import OPERATION, Expr, builtin, constant
 from odsgen.generator.model.library import Group, Setting, Target
@@ -28,7 +29,7 @@ _ALWAYS = frozenset(path[0] for path in keys.RULES)
 _DATA = ("any", "bool", "int", "float", "string", "list", "map")
 DEEPEST_DEVICE = 32
 _RESULTS = builtin("results", sorts.VALUES, OPERATION)
-_FIRST_RESULT = Expr("index", sorts.VALUE, None, (_RESULTS, constant(0)))
+_FIRST_RESULT = ex.Index(_RESULTS, constant(0), sort=sorts.VALUE)
 
 
 def check_target(checker: Checker, declared: Declared) -> Target:
@@ -47,9 +48,9 @@ def _outline(entries: Entries) -> targets.Layer:
     """Its keys, with enough of each value to tell its kind."""
 
     def value(expr: Expr) -> object:
-        if expr.form == "map":
-            return {name: value(inner) for name, inner in expr.named.items()}
-        return expr.value if expr.form == "constant" else None
+        if isinstance(expr, ex.Map):
+            return {name: value(inner) for name, inner in expr.entries.items()}
+        return expr.value if isinstance(expr, ex.Constant) else None
 
     found: list[Any] = []
     for entry in entries:
@@ -155,8 +156,8 @@ def _require_data(value: Expr, span: Span) -> None:
     if sort.name not in _DATA:
         kinds = "a number, a string, true or false, a list or a map"
         raise error(f"a property is {kinds}, and cannot hold {sort}", span)
-    if value.form in ("list", "map", "if"):
-        for inner in value.arguments:
+    if isinstance(value, ex.List | ex.Map | ex.If):
+        for inner in value.children:
             _require_data(inner, span)
 
 
@@ -212,13 +213,14 @@ def _cost(env: Env, entry: tree.Entry) -> Setting:
     name, span = entry.key
     if entry.value is None or entry.operator != "=":
         raise error("a cost model holds only `op = cost`", span)
-    fields = {"result": _FIRST_RESULT}
+    fields: Mapping[str, Expr] = {"result": _FIRST_RESULT}
     if name != DEFAULT and set(name).isdisjoint("*?["):
         name = env.op_name(name, span)
         if declared := env.checker.sources.op(name):
             fields = fields_of(env.checker.head(declared, span))
     inner = env._replace(names=fields, has_op=True)
     cost = inner.check(entry.value, sorts.FLOAT, "a cost")
-    if cost.form == "constant" and cost.value < 0:
-        raise error("a cost is zero or more", entry.value.span)
+    match cost:
+        case ex.Constant(int() | float() as number) if number < 0:
+            raise error("a cost is zero or more", entry.value.span)
     return Setting(name, cost.at(entry.value.span), False, span)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.expressions import dependencies
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.library import Group, Setting
 from odsgen.generator.runtime import targets
@@ -108,18 +109,18 @@ def _known(
 
 
 def _flat(key: Key, value: Expr) -> Iterator[tuple[Key, Expr]]:
-    if value.form != "map" or not value.arguments:
+    if not isinstance(value, ex.Map) or not value.entries:
         yield key, value
         return
-    for name, inner in value.named.items():
+    for name, inner in value.entries.items():
         yield from _flat((*key, name), inner)
 
 
 def _references(checker: Checker, value: Expr) -> Iterator[tuple[Key, Span | None]]:
     for part in dependencies.reached(checker, value):
-        if (part.form, part.value) == ("builtin", "target_value"):
-            yield tuple(step.value for step in part.arguments), part.span
-        elif (part.form, part.value) == ("builtin", "is_met"):
+        if isinstance(part, ex.TargetValue):
+            yield part.key, part.span
+        elif isinstance(part, ex.Builtin) and part.name == "is_met":
             yield ("features",), None
 
 
@@ -165,9 +166,9 @@ def _in_order(
 
 def _runnable(checker: Checker, setting: Setting) -> targets.Setting:
     def value(expr: Expr) -> Any:
-        if expr.form == "map":
-            return {name: value(inner) for name, inner in expr.named.items()}
-        if expr.form == "constant":
+        if isinstance(expr, ex.Map):
+            return {name: value(inner) for name, inner in expr.entries.items()}
+        if isinstance(expr, ex.Constant):
             return expr.value
         evaluator = checker.evaluator
         return lambda scope: evaluator.run(evaluator.python.formula(expr))(scope)

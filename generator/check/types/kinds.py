@@ -15,9 +15,10 @@ from odsgen.generator.check.expressions.arguments import plain
 from odsgen.generator.check.expressions.evaluation import scope_of
 from odsgen.generator.check.expressions.literals import parametric_named
 from odsgen.generator.check.names.resolution import Env, coerce
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Attr, Enum, Kind
-from odsgen.generator.model.expressions import Expr, constant
+from odsgen.generator.model.expressions import Expr, builtin, constant
 from odsgen.generator.model.python_fields import attr_code
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.expressions.functions import Choices
@@ -196,16 +197,15 @@ def _range(env: Env, expr: tree.Expr, sort: Sort) -> Expr:
     item = found.sort.item or found.sort
     if not sorts.fits(sort, sorts.CHOICES):
         raise error(f"{sort} has no range; use `verify`", expr.span)
-    for each in (
-        [part.sort for part in found.arguments] if found.form == "list" else [item]
-    ):
+    is_list = isinstance(found, ex.List)
+    for each in [part.sort for part in found.children] if is_list else [item]:
         if each.name != "choices" and not sorts.fits(each, sort):
             raise error(f"each choice must be {sort}, not {each}", expr.span)
     if "target" in dependencies.inputs(env.checker, found):
         raise error("a range cannot depend on the target; use `verify`", expr.span)
     if found.sort.name in ("choices", "list"):
         return found
-    return Expr("builtin", Sort("choices", item), "either", (found,))
+    return builtin("either", Sort("choices", item), found)
 
 
 def _default(env: Env, attr: Attr, expr: tree.Expr) -> Expr:

@@ -16,6 +16,7 @@ from odsgen.generator.check.ops.clauses import Body, check_verify, clauses_of
 from odsgen.generator.check.ops.traits import check_parametric_traits
 from odsgen.generator.check.sources import Declared
 from odsgen.generator.check.types import kinds
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.definitions import Format, Parametric
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.runtime.support.diagnostics import error
@@ -40,7 +41,7 @@ def check_parameters(checker: Checker, declared: Declared) -> Parametric:
     names = Distinct(checker, field_name)
     params = tuple(param for param in params if names.add(param.name))
     attrs = [kinds.declare_attr(env, param) for param in params]
-    env = env.binding({a.name: Expr("field", a.kind.sort, a.name) for a in attrs})
+    env = env.binding({a.name: ex.Field(a.name, sort=a.kind.sort) for a in attrs})
     for at, param in enumerate(params):
         attrs[at] = kinds.finish_attr(env, attrs[at], param)
         if attrs[at].default or attrs[at].allowed:
@@ -62,7 +63,7 @@ def check_parameters(checker: Checker, declared: Declared) -> Parametric:
 
 def check_parametric(checker: Checker, declared: Declared) -> Parametric:
     head: Parametric = checker.draft(declared, "head")
-    names = {a.name: Expr("field", a.kind.sort, a.name) for a in head.parameters}
+    names = {a.name: ex.Field(a.name, sort=a.kind.sort) for a in head.parameters}
     env = Env(checker, declared.file, names)
     body = Body(checker, clauses_of(checker, declared))
     if head.is_type:
@@ -70,7 +71,8 @@ def check_parametric(checker: Checker, declared: Declared) -> Parametric:
     else:
         body.allow_only(("verify", "format"), "an attribute")
     check_parametric_traits(checker, body)
-    checks, llvm, format = [], None, head.format
+    checks, format = [], head.format
+    llvm: Expr | None = None
     for written in body["verify"]:
         with checker:
             checks.append(check := check_verify(env, written))
@@ -87,11 +89,7 @@ def check_parametric(checker: Checker, declared: Declared) -> Parametric:
                 raise error(
                     "the last `llvm` of a type takes no `if`", clause.keyword.span
                 )
-            llvm = (
-                Expr("if", text.sort, None, (guard, text, llvm))
-                if guard and llvm
-                else text
-            )
+            llvm = ex.If(guard, text, llvm, sort=text.sort) if guard and llvm else text
     found = evolve(head, traits=tuple(body.traits), checks=tuple(checks), llvm=llvm)
     with checker:
         format = check_parameter_format(env, found, body["format"][-1:])

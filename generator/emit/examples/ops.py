@@ -12,8 +12,8 @@ from odsgen.generator.check.expressions.evaluation import Evaluator
 from odsgen.generator.check.selection import check_ops
 from odsgen.generator.emit.examples.samples import Samples
 from odsgen.generator.emit.python.specs import Definitions
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.definitions import Check, Intrinsic, Op
-from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.library import Library
 from odsgen.generator.runtime.bases import operation
 from odsgen.generator.runtime.ops.definition import Spec
@@ -79,10 +79,9 @@ def symbols(op: Op) -> dict[str, Sequence[str]]:
     """The attributes that it looks up, each with the ops that it may name, if it says."""
     found: dict[str, Sequence[str]] = {}
     for part in (part for check in op.checks for part in check.condition.walk()):
-        if (part.form, part.value) == ("builtin", "lookup"):
-            _, symbol, *names = part.arguments
-            for attr in symbol.fields:
-                found[attr] = found.get(attr) or [name.value for name in names]
+        if isinstance(part, ex.Lookup):
+            for attr in part.symbol.fields:
+                found[attr] = found.get(attr) or part.ops
     return found
 
 
@@ -96,9 +95,9 @@ def _related(op: Op) -> Iterator[str]:
 
 def _one_by_one(checks: Sequence[Check]) -> Iterator[Check]:
     for check in checks:
-        condition: Expr = check.condition
-        if (condition.form, condition.value) == ("operator", "and"):
-            sides = [evolve(check, condition=side) for side in condition.arguments]
+        condition = check.condition
+        if isinstance(condition, ex.Binary) and condition.operator == "and":
+            sides = [evolve(check, condition=side) for side in condition.children]
             yield from _one_by_one(sides)
         else:
             yield check

@@ -11,6 +11,7 @@ from xdsl.dialects.builtin import DYNAMIC_INDEX
 from xdsl.ir import Attribute
 
 from odsgen.generator.check.expressions.evaluation import Evaluator
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.definitions import Attr, Enum, Kind, Op, Parametric
 from odsgen.generator.model.library import Function, Library
 from odsgen.generator.model.sorts import Ref
@@ -173,7 +174,7 @@ class Samples:
         pending += [a.allowed for a in attrs if a.allowed] + [s.type for s in slots]
         seen: set[Ref] = set()
         while pending and not self._runs_externs:
-            called = {e.value for e in pending.pop().walk() if e.form == "call"}
+            called = {e.ref for e in pending.pop().walk() if isinstance(e, ex.Call)}
             for found in map(self._library.evaluable, called - seen):
                 if isinstance(found, Function):
                     if not found.body:

@@ -13,6 +13,7 @@ from odsgen.generator.emit.tablegen.spelling import (
     cpp_string,
     indent,
 )
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.definitions import (
     Attr,
     Check,
@@ -78,7 +79,7 @@ class AttrDescriptions(Cpp):
         if kind.form == "dialect":
             text = f"#{self.dialect.definition(kind.sort.about).name}"
             self.dialect.need(text)
-        elif kind.form == "named" and value:
+        elif kind.form == "named" and isinstance(value, ex.Constant):
             text, value = f"#{value.value}", None
         fields = [f"ods::Kind::{form}", cpp_string(text), self.formula(value)]
         if kind.form == "enum":

@@ -11,7 +11,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from odsgen.generator.emit.tablegen.dialect import Dialect
-from odsgen.generator.emit.tablegen.expressions import case_value
 from odsgen.generator.emit.tablegen.spelling import (
     boolean,
     constraint_summary,
@@ -19,6 +18,7 @@ from odsgen.generator.emit.tablegen.spelling import (
     identifier,
     td_string,
 )
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.definitions import Attr, Enum, Kind, Op, Slot
 from odsgen.generator.model.expressions import Expr
 
@@ -138,19 +138,16 @@ def _literal(dialect: Dialect, text: str) -> TypeConstraint | None:
 
 
 def _set(dialect: Dialect, expr: Expr) -> TypeConstraint | None:
-    if expr.form == "literal":
-        return _literal(dialect, expr.value)
-    if expr.form == "known" and expr.value in _SETS:
-        return TypeConstraint(_SETS[expr.value])
-    if expr.form == "builtin" and expr.value == "union":
-        return _any_of([_set(dialect, part) for part in expr.arguments])
-    if (
-        expr.form == "builtin"
-        and expr.value in _CONTAINERS
-        and len(expr.arguments) == 1
-    ):
-        inner = _set(dialect, expr.arguments[0])
-        return inner and TypeConstraint(f"{_CONTAINERS[expr.value]}<[{inner.text}]>")
+    match expr:
+        case ex.Literal(text):
+            return _literal(dialect, text)
+        case ex.Known(name) if name in _SETS:
+            return TypeConstraint(_SETS[name])
+        case ex.Builtin("union", parts):
+            return _any_of([_set(dialect, part) for part in parts])
+        case ex.Builtin(name, (elements,)) if name in _CONTAINERS:
+            inner = _set(dialect, elements)
+            return inner and TypeConstraint(f"{_CONTAINERS[name]}<[{inner.text}]>")
     if expr.sort.name in ("type", "set") and dialect.owns(expr.sort.about):
         return _own_class(dialect, dialect.definition(expr.sort.about).name)
     return None
@@ -165,8 +162,8 @@ class AttrConstraint(NamedTuple):
 
 
 def _number_text(kind: Kind) -> str:
-    is_plain = kind.form == "number" and kind.value and kind.value.form == "literal"
-    return kind.value.value if is_plain and kind.value else ""
+    is_number = kind.form == "number"
+    return kind.value.text if is_number and isinstance(kind.value, ex.Literal) else ""
 
 
 def _of_kind(dialect: Dialect, kind: Kind) -> AttrConstraint | None:
@@ -218,30 +215,24 @@ def case_names(enum: Enum) -> Mapping[str, str]:
 
 def _plain_default(dialect: Dialect, attr: Attr) -> str | None:
     """In C++, where ODS can build the attribute from that."""
-    assert attr.default is not None
-    form, value = attr.kind.form, attr.default.value
-    if attr.default.form == "case" and value[0] == attr.kind.sort.about:
-        enum = dialect.definition(value[0])
-        names = case_names(enum)
-        owner = dialect.enum_class(enum)
-        if value[1] in names:
-            return f"{owner}::{names[value[1]]}"
-        return f"static_cast<{owner}>({case_value(enum, value[1])})"
-    if attr.default.form != "constant":
-        return None
-    if form in ("BOOL", "STRING"):
-        return boolean(value) if form == "BOOL" else cpp_string(value)
-    is_small = (
-        isinstance(value, int)
-        and 0 <= value < 1 << 7
-        and "i1" not in attr.kind.text[-2:]
-    )
-    is_wide = _number_text(attr.kind) in ("i32", "i64") and 0 <= value < 1 << 31
-    return (
-        str(int(value))
-        if attr.kind.sort.name == "int" and (is_small or is_wide)
-        else None
-    )
+    match attr.default, attr.kind.form:
+        case ex.EnumCase(ref, name), _ if ref == attr.kind.sort.about:
+            enum = dialect.definition(ref)
+            owner = dialect.enum_class(enum)
+            if name:
+                return f"{owner}::{case_names(enum)[name]}"
+            return f"static_cast<{owner}>(0)"
+        case ex.Constant(value), "BOOL":
+            return boolean(value)
+        case ex.Constant(str(text)), "STRING":
+            return cpp_string(text)
+        case ex.Constant(int(number)), _ if attr.kind.sort.name == "int":
+            is_small = 0 <= number < 1 << 7 and "i1" not in attr.kind.text[-2:]
+            is_wide = (
+                _number_text(attr.kind) in ("i32", "i64") and 0 <= number < 1 << 31
+            )
+            return str(int(number)) if is_small or is_wide else None
+    return None
 
 
 def attr_constraint(dialect: Dialect, attr: Attr, info: str) -> AttrConstraint:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from odsgen.generator.emit.tablegen.dialect import Dialect
 from odsgen.generator.emit.tablegen.spelling import (
@@ -15,9 +14,6 @@ from odsgen.generator.emit.tablegen.spelling import (
 from odsgen.generator.model.definitions import Op
 from odsgen.generator.model.library import Function
 from odsgen.generator.model.sorts import Sort
-
-if TYPE_CHECKING:
-    from odsgen.generator.emit.tablegen.expressions import Cpp
 
 _REFUSING = "return parser.emitError(parser.getCurrentLocation()) << @;"
 _COMPLAINING = 'printer << "<<" << @ << ">>";'
@@ -62,14 +58,6 @@ def parameters(dialect: Dialect, function: Function) -> list[tuple[str, str]]:
     ]
 
 
-def to_value(cpp: Cpp, sort: Sort, code: str) -> str:
-    """From the C++ type of the sort."""
-    value = f"::odsgen::toVal({code})"
-    if sort.name == "enum" and sort.about:
-        return f"fn::as_case({cpp.enum(cpp.dialect.definition(sort.about))}, {value})"
-    return value
-
-
 def _head(result: str, name: str, parameters: Sequence[tuple[str, str]]) -> str:
     return f"{declared(result, name)}({', '.join(declared(*p) for p in parameters)})"
 
@@ -99,19 +87,6 @@ def declare_extern(dialect: Dialect, extern: Function) -> str:
     stub = "::odsgen::invalid(@);\nreturn {};"
     _warn(dialect, extern, within, [_declare(dialect, within, head, stub)])
     return f"{within}::{name}"
-
-
-def call_extern(cpp: Cpp, extern: Function) -> list[str]:
-    from odsgen.generator.emit.tablegen.expressions import local
-
-    lines = [
-        f"auto given{at} = ods::as<{owned_type(cpp.dialect, p.sort)}>({local(p.name)});"
-        for at, p in enumerate(extern.parameters)
-    ]
-    given = ", ".join(f"given{at}" for at in range(len(lines)))
-    call = f"{declare_extern(cpp.dialect, extern)}({given})"
-    result = to_value(cpp, extern.result, call)
-    return [*lines, f"return ods::faulted() ? ods::Val() : {result};"]
 
 
 def declare_syntax(dialect: Dialect, op: Op, class_name: str, reason: str) -> None:

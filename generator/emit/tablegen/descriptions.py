@@ -12,6 +12,7 @@ from odsgen.generator.emit.tablegen.spelling import (
     braces,
     cpp_string,
 )
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import (
     Implementation,
@@ -23,6 +24,7 @@ from odsgen.generator.model.definitions import (
     Table,
 )
 from odsgen.generator.model.expressions import SCOPE, Expr, builtin, constant
+from odsgen.generator.model.library import PatternRule
 from odsgen.generator.runtime.support.python_names import field_name
 
 _ARITIES = {"": "One", "?": "Optional", "...": "Variadic"}
@@ -148,7 +150,7 @@ class Descriptions(AttrDescriptions):
     def rule(self, rule: Rule) -> str:
         outer, self.place = self.place, rule.span
         fields = [self.formula(rule.replacement), self.formula(rule.guard)]
-        if rule.pattern:
+        if isinstance(rule, PatternRule):
             fields.append(f"[] {{ return {self.pattern(rule.pattern)}; }}")
         self.place = outer
         return f"ods::Rule{block(fields)}"
@@ -170,11 +172,10 @@ class Descriptions(AttrDescriptions):
     def _call_of(self, op: Op, intrinsic: Intrinsic, guard: Expr | None = None) -> str:
         arguments = intrinsic.arguments or _all_arguments(op)
         strings = {a.name for a in op.attributes if a.kind.sort == sorts.STRING}
-        built = (item for item in arguments.arguments if item.form == "builtin")
-        passed = {
-            item.arguments[1].value for item in built if item.value == "immediate"
-        }
-        if passed & strings or any(a.sort == sorts.STRING for a in arguments.arguments):
+        metadata = [
+            builtin("immediate", sorts.VALUE, SCOPE, constant(s)) for s in strings
+        ]
+        if any(a.sort == sorts.STRING or a in metadata for a in arguments.items):
             message = (
                 "MLIR cannot pass metadata to an intrinsic, so this does not lower"
             )
@@ -198,15 +199,15 @@ class Descriptions(AttrDescriptions):
         return f"registry.interfaces{entry} = {{{info}, {block(answers) or '{}'}}};"
 
 
-def _all_arguments(op: Op) -> Expr:
+def _all_arguments(op: Op) -> ex.List:
     items: Sequence[Expr] = [
-        *(Expr("field", sorts.VALUE, slot.name) for slot in op.operands),
+        *(ex.Field(slot.name, sort=sorts.VALUE) for slot in op.operands),
         *(
             builtin("immediate", sorts.VALUE, SCOPE, constant(a.name))
             for a in op.attributes
         ),
     ]
-    return Expr("list", sorts.LIST, None, tuple(items))
+    return ex.List(tuple(items), sort=sorts.LIST)
 
 
 def _tidy(text: str) -> str:

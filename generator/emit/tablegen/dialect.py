@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from odsgen.generator.emit.tablegen.spelling import function, identifier, namespace
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.definitions import Attr, Enum
 from odsgen.generator.model.library import Library, Module
 from odsgen.generator.model.sorts import Ref
@@ -64,7 +65,11 @@ class Dialect:
             kind = kind.item
         if kind.form not in ("named", "dialect"):
             return
-        name = kind.value.value if kind.value else self.definition(kind.sort.about).name
+        name = (
+            kind.value.value
+            if isinstance(kind.value, ex.Constant)
+            else self.definition(kind.sort.about).name
+        )
         at_hand = (each for m in self.library.modules for each in m.parametrics)
         if all(each.is_type or each.name != name for each in at_hand):
             message = f"C++ prints and reads `{attr.name}` in full, as #{name}<...>"

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, assert_never
 
 from odsgen.generator.check.expressions.functions import BUILTINS
-from odsgen.generator.emit.tablegen import cpp_externs
+from odsgen.generator.emit.tablegen.cpp_externs import declare_extern, owned_type
 from odsgen.generator.emit.tablegen.dialect import Dialect
 from odsgen.generator.emit.tablegen.spelling import boolean, braces, cpp_string
+from odsgen.generator.model import expressions as ex
+from odsgen.generator.model import patterns as pat
 from odsgen.generator.model.definitions import Enum, Op, Parametric
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.library import Function
@@ -28,7 +30,6 @@ _RENAMED = {
     "Constant": "constant",
 }
 _PARAMETERS = {each.python: list(each.parameters) for each in BUILTINS.values()}
-_PATTERNS = {"Const": "constant", "Of": "of"}
 
 
 @cache
@@ -55,10 +56,6 @@ def value_list(items: Iterable[str]) -> str:
     return f"ods::List{braces(items)}"
 
 
-def case_value(enum: Enum, name: str | None) -> int:
-    return next((case.value for case in enum.cases if case.name == name), 0)
-
-
 class Cpp:
     if TYPE_CHECKING:
 
@@ -71,8 +68,79 @@ class Cpp:
         """The definition at hand, for warnings."""
 
     def code(self, expr: Expr) -> str:
-        found: str = getattr(self, f"_{expr.form}")(expr)
-        return found
+        code = self.code
+        match expr:
+            case ex.Constant(value):
+                return _constant(value)
+            case ex.Literal(text):
+                self.dialect.need_those_in(text)
+                return f"ods::literal({cpp_string(text)})"
+            case ex.Known(name):
+                return f"fn::known({cpp_string(name)})"
+            case ex.Field(name):
+                return f"op[{cpp_string(name)}]"
+            case ex.Local(name):
+                return local(name)
+            case ex.OpScope():
+                return "op"
+            case ex.InterfaceRef(ref):
+                return f"ods::Val({interface_name(ref)})"
+            case ex.EnumCase(ref, member):
+                enum = self.dialect.definition(ref)
+                number = next((c.value for c in enum.cases if c.name == member), 0)
+                return f"ods::Val::caseOf({self.enum(enum)}, {number % (1 << 64)}u)"
+            case ex.TargetValue(key):
+                if key != ("index_bits",):
+                    return self._lost(f"`target.{'.'.join(key)}`")
+                return f"fn::target_value({value_list(map(_constant, key))})"
+            case ex.Part(owner, name):
+                about = owner.sort.about
+                if owner.sort.name != "value" and about and not self._is_at_hand(about):
+                    return self._lost(f"the parameter `{name}` of {about.name}")
+                return f"fn::member({code(owner)}, {cpp_string(name)})"
+            case ex.Member(owner, name):
+                return f"fn::member({code(owner)}, {_constant(name)})"
+            case ex.Lookup(_, ops):
+                codes = *map(code, expr.children), *map(_constant, ops)
+                return f"fn::lookup({value_list(codes)})"
+            case ex.Builtin():
+                return self._builtin(expr)
+            case ex.Call(ref, arguments):
+                callee = self._function(self.dialect.definition(ref))
+                return f"{callee}({', '.join(map(code, arguments))})"
+            case ex.Construct():
+                return self._construct(expr)
+            case ex.Build(ref, name, parts):
+                self.dialect.need(name)
+                op = self.op(self.dialect.library.built[ref])
+                return f"ods::build({op}, {self._fields(parts)})"
+            case ex.Unary(operator, operand):
+                return f"{'ods::Val(!' if operator == 'not' else '(-'}{code(operand)})"
+            case ex.Binary(operator, left, right):
+                spelling = {"and": "&&", "or": "||"}.get(operator, operator)
+                is_test = spelling not in ("+", "-", "*", "/", "%", "|")
+                return f"{'ods::Val' * is_test}({code(left)} {spelling} {code(right)})"
+            case ex.Index(owner, index):
+                name = "member" if owner.sort.name == "map" else "at"
+                return f"fn::{name}({code(owner)}, {code(index)})"
+            case ex.If(condition, then, otherwise):
+                return f"({code(condition)} ? {code(then)} : {code(otherwise)})"
+            case ex.Let(name, bound, body):
+                return f"{self._lambda(name, body)}({code(bound)})"
+            case ex.For(name, items, body, test):
+                lambdas = (self._lambda(name, each) for each in (body, test) if each)
+                return f"fn::each({code(items)}, {', '.join(lambdas)})"
+            case ex.Where(name, among, condition):
+                # The set outlives the call that makes it, so its test keeps copies.
+                return f"fn::where({code(among)}, {self._lambda(name, condition, '=')})"
+            case ex.List():
+                return self._list(expr)
+            case ex.Spread(items):
+                return code(items)
+            case ex.Map():
+                return self._lost("a map")
+            case _:
+                assert_never(expr)
 
     def formula(self, expr: Expr | None) -> str:
         if expr is None:
@@ -94,55 +162,9 @@ class Cpp:
         mutable = " mutable" if capture == "=" else ""
         return f"{head}{mutable} -> ods::Val {{ return {self.code(body)}; }}"
 
-    def _fields(self, expr: Expr) -> str:
-        pairs = ((cpp_string(k), self.code(v)) for k, v in expr.named.items())
+    def _fields(self, named: Mapping[str, Expr]) -> str:
+        pairs = ((cpp_string(k), self.code(v)) for k, v in named.items())
         return f"ods::Fields{braces(map(braces, pairs))}"
-
-    def _constant(self, expr: Expr) -> str:
-        value = expr.value
-        if isinstance(value, bool):
-            return f"ods::Val({boolean(value)})"
-        if isinstance(value, int):
-            is_small = abs(value) < 1 << 31
-            return f"ods::Val({value})" if is_small else f'ods::literal("{value}")'
-        if isinstance(value, float) and math.isinf(value):
-            return f'({"-" * (value < 0)}fn::known("INFINITY"))'
-        if isinstance(value, str):
-            size = len(value.encode("utf-8", "surrogatepass"))
-            whole = f"llvm::StringRef({cpp_string(value)}, {size})"
-            return f"ods::Val({whole if chr(0) in value else cpp_string(value)})"
-        return "ods::Val()" if value is None else f"ods::Val({value!r})"
-
-    def _literal(self, expr: Expr) -> str:
-        self.dialect.need_those_in(expr.value)
-        return f"ods::literal({cpp_string(expr.value)})"
-
-    def _known(self, expr: Expr) -> str:
-        return f"fn::known({cpp_string(expr.value)})"
-
-    def _field(self, expr: Expr) -> str:
-        return f"op[{cpp_string(expr.value)}]"
-
-    def _local(self, expr: Expr) -> str:
-        return local(expr.value)
-
-    def _scope(self, expr: Expr) -> str:
-        return "op"
-
-    def _global(self, expr: Expr) -> str:
-        return f"ods::Val({interface_name(expr.value)})"
-
-    def _case(self, expr: Expr) -> str:
-        enum = self.dialect.definition(expr.value[0])
-        value = case_value(enum, expr.value[1]) % (1 << 64)
-        return f"ods::Val::caseOf({self.enum(enum)}, {value}u)"
-
-    def _part(self, expr: Expr) -> str:
-        owner = expr.arguments[0]
-        about = owner.sort.about
-        if owner.sort.name != "value" and about and not self._is_at_hand(about):
-            return self._lost(f"the parameter `{expr.value}` of {about.name}")
-        return f"fn::member({self.code(owner)}, {cpp_string(expr.value)})"
 
     def _is_at_hand(self, ref: Ref) -> bool:
         """Whether C++ can make and take apart that type or attribute."""
@@ -150,48 +172,41 @@ class Cpp:
         homes = {module.home for module in self.dialect.library.modules}
         return ref.home in homes or (found.is_type and found.name.startswith("llvm."))
 
-    def _builtin(self, expr: Expr) -> str:
-        name, arguments = cpp_name(expr.value), expr.arguments
-        if name == "operation":
-            return "op.self()"
-        if name == "native_only":
-            return """(op.info->isRaw ? ods::unknown("it is a raw op") : ods::Val())"""
-        if name == "immediate":
-            return f"ods::immediate(op, {cpp_string(arguments[1].value)})"
-        if name in ("all_true", "any_true") and arguments[0].form == "for":
-            loop = arguments[0]
-            if len(loop.arguments) == 2:
-                items, test = loop.arguments
-                parts = self.code(items), self._lambda(loop.value, test)
-                return f"fn::search({boolean(name == 'any_true')}, {', '.join(parts)})"
-        if name == "target_value" and [a.value for a in arguments] != ["index_bits"]:
-            return self._lost(f"`target.{'.'.join(a.value for a in arguments)}`")
-        if name == "is_met":
-            message = "stock MLIR has no target, so every feature counts as present"
-            self.dialect.warn(message, self.place)
-        if name not in support_functions():
-            return self._lost(f"the function `{name}`")
-        codes = list(map(self.code, arguments[: len(arguments) - len(expr.keywords)]))
-        named = expr.named
-        for key in _PARAMETERS[expr.value][len(codes) :] if named else ():
+    def _builtin(self, expr: ex.Builtin) -> str:
+        match expr:
+            case ex.Builtin("operation"):
+                return "op.self()"
+            case ex.Builtin("native_only"):
+                return '(op.info->isRaw ? ods::unknown("it is a raw op") : ods::Val())'
+            case ex.Builtin("immediate", (_, ex.Constant(str(attribute)))):
+                return f"ods::immediate(op, {cpp_string(attribute)})"
+            case ex.Builtin(
+                "all_true" | "any_true", (ex.For(name, items, test, None),)
+            ):
+                parts = self.code(items), self._lambda(name, test)
+                return f"fn::search({boolean(expr.name == 'any_true')}, {', '.join(parts)})"
+            case ex.Builtin("is_met"):
+                message = "stock MLIR has no target, so every feature counts as present"
+                self.dialect.warn(message, self.place)
+        name, (unnamed, named) = cpp_name(expr.name), expr.split_arguments()
+        codes = list(map(self.code, unnamed))
+        for key in _PARAMETERS[expr.name][len(codes) :] if named else ():
             codes.append(self.code(named[key]) if key in named else "{}")
         joined = value_list(codes) if support_functions()[name] else ", ".join(codes)
         return f"fn::{name}({joined})"
 
-    def _call(self, expr: Expr) -> str:
-        callee = self.dialect.definition(expr.value)
-        if isinstance(callee, Parametric):
-            name = ("!" if callee.is_type else "#") + callee.name
-            if not self._is_at_hand(callee.ref):
-                return self._lost(f"making a {name}")
-            self.dialect.need(name)
-            return f"ods::construct({cpp_string(name)}, {self._fields(expr)})"
-        return f"{self._function(callee)}({', '.join(map(self.code, expr.arguments))})"
+    def _construct(self, expr: ex.Construct) -> str:
+        made: Parametric = self.dialect.definition(expr.ref)
+        name = ("!" if made.is_type else "#") + made.name
+        if not self._is_at_hand(made.ref):
+            return self._lost(f"making a {name}")
+        self.dialect.need(name)
+        return f"ods::construct({cpp_string(name)}, {self._fields(expr.parameters)})"
 
     def _function(self, function: Function) -> str:
         def body() -> list[str]:
             if function.body is None:
-                return cpp_externs.call_extern(self, function)
+                return self._call_extern(function)
             code = self.code(function.body)
             return [f"return ods::call([&]() -> ods::Val {{ return {code}; }});"]
 
@@ -199,76 +214,59 @@ class Cpp:
         head = f"ods::Val @({', '.join(names)})"
         return self.dialect.static(function.ref, f"call_{function.name}", head, body)
 
-    def _build(self, expr: Expr) -> str:
-        self.dialect.need(expr.value.name)
-        return f"ods::build({self.op(expr.value)}, {self._fields(expr)})"
+    def _call_extern(self, extern: Function) -> list[str]:
+        lines = [
+            f"auto given{at} = ods::as<{owned_type(self.dialect, p.sort)}>({local(p.name)});"
+            for at, p in enumerate(extern.parameters)
+        ]
+        given = ", ".join(f"given{at}" for at in range(len(lines)))
+        call = f"{declare_extern(self.dialect, extern)}({given})"
+        result, sort = f"::odsgen::toVal({call})", extern.result
+        if sort.name == "enum" and sort.about:
+            result = f"fn::as_case({self.enum(self.dialect.definition(sort.about))}, {result})"
+        return [*lines, f"return ods::faulted() ? ods::Val() : {result};"]
 
-    def _operator(self, expr: Expr) -> str:
-        spelling, codes = expr.value, list(map(self.code, expr.arguments))
-        if spelling == "not":
-            return f"ods::Val(!{codes[0]})"
-        if len(codes) == 1:
-            return f"(-{codes[0]})"
-        spelling = {"and": "&&", "or": "||"}.get(spelling, spelling)
-        is_test = spelling not in ("+", "-", "*", "/", "%", "|")
-        return f"{'ods::Val' * is_test}({codes[0]} {spelling} {codes[1]})"
-
-    def _index(self, expr: Expr) -> str:
-        name = "at" if expr.arguments[0].sort.name != "map" else "member"
-        return f"fn::{name}({', '.join(map(self.code, expr.arguments))})"
-
-    def _if(self, expr: Expr) -> str:
-        condition, then, otherwise = map(self.code, expr.arguments)
-        return f"({condition} ? {then} : {otherwise})"
-
-    def _let(self, expr: Expr) -> str:
-        value, body = expr.arguments
-        return f"{self._lambda(expr.value, body)}({self.code(value)})"
-
-    def _for(self, expr: Expr) -> str:
-        items, *bodies = expr.arguments
-        lambdas = (self._lambda(expr.value, body) for body in bodies)
-        return f"fn::each({self.code(items)}, {', '.join(lambdas)})"
-
-    def _where(self, expr: Expr) -> str:
-        """The set outlives the call that makes it, so its test keeps copies."""
-        among, test, _ = expr.arguments
-        return f"fn::where({self.code(among)}, {self._lambda(expr.value, test, '=')})"
-
-    def _list(self, expr: Expr) -> str:
-        if all(item.form != "spread" for item in expr.arguments):
-            return f"ods::Val({value_list(map(self.code, expr.arguments))})"
+    def _list(self, expr: ex.List) -> str:
+        if not any(isinstance(item, ex.Spread) for item in expr.items):
+            return f"ods::Val({value_list(map(self.code, expr.items))})"
         lists = (
-            (
-                self.code(item.arguments[0])
-                if item.form == "spread"
-                else f"ods::Val({value_list([self.code(item)])})"
-            )
-            for item in expr.arguments
+            item if isinstance(item, ex.Spread) else ex.List((item,), sort=expr.sort)
+            for item in expr.items
         )
-        return f"fn::concatenated({value_list(lists)})"
+        return f"fn::concatenated({value_list(map(self.code, lists))})"
 
-    def _map(self, expr: Expr) -> str:
-        return self._lost("a map")
-
-    def pattern(self, expr: Expr) -> str:
+    def pattern(self, pattern: pat.Pattern) -> str:
         """The left side of a rule. It has the type `ods::Pattern`."""
-        arguments = expr.arguments
-        if expr.form == "bind":
-            return f"ods::match::bind({cpp_string(expr.value)})"
-        if expr.form == "match":
-            pairs = ((cpp_string(k), self.pattern(v)) for k, v in expr.named.items())
-            parts = f"ods::match::Parts{braces(map(braces, pairs))}"
-            return f"ods::match::op({self.op(expr.value)}, {parts})"
-        if expr.value == "Equals":
-            return f"ods::match::equals({self.code(arguments[0])})"
-        if expr.value == "Items":
-            rest = [self.pattern(a.arguments[0]) for a in arguments if _is_rest(a)]
-            first = braces(self.pattern(a) for a in arguments if not _is_rest(a))
-            return f"ods::match::items({', '.join([first, *rest])})"
-        codes = [self.pattern(arguments[0]), *map(self.code, arguments[1:])]
-        return f"ods::match::{_PATTERNS[expr.value]}({', '.join(codes)})"
+        match pattern:
+            case pat.Bind(name):
+                return f"ods::match::bind({cpp_string(name)})"
+            case pat.Match(op, parts):
+                pairs = ((cpp_string(k), self.pattern(v)) for k, v in parts.items())
+                named = f"ods::match::Parts{braces(map(braces, pairs))}"
+                return f"ods::match::op({self.op(op)}, {named})"
+            case pat.Equals(value):
+                return f"ods::match::equals({self.code(value)})"
+            case pat.Const(inner):
+                return f"ods::match::constant({self.pattern(inner)})"
+            case pat.Typed(inner, allowed):
+                return f"ods::match::of({self.pattern(inner)}, {self.code(allowed)})"
+            case pat.Items(first, rest):
+                last = f", {self.pattern(rest)}" if rest else ""
+                return f"ods::match::items({braces(map(self.pattern, first))}{last})"
+            case _:
+                assert_never(pattern)
 
 
-def _is_rest(pattern: Expr) -> bool:
-    return (pattern.form, pattern.value) == ("builtin", "Rest")
+def _constant(value: bool | float | str | None) -> str:
+    if isinstance(value, bool):
+        return f"ods::Val({boolean(value)})"
+    if isinstance(value, int):
+        is_small = abs(value) < 1 << 31
+        return f"ods::Val({value})" if is_small else f'ods::literal("{value}")'
+    if isinstance(value, float) and math.isinf(value):
+        return f'({"-" * (value < 0)}fn::known("INFINITY"))'
+    if isinstance(value, str):
+        size = len(value.encode("utf-8", "surrogatepass"))
+        whole = f"llvm::StringRef({cpp_string(value)}, {size})"
+        return f"ods::Val({whole if chr(0) in value else cpp_string(value)})"
+    return "ods::Val()" if value is None else f"ods::Val({value!r})"

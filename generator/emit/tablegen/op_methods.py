@@ -17,6 +17,7 @@ from odsgen.generator.emit.tablegen.spelling import (
     function,
     indent,
 )
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.definitions import Intrinsic, Op
 
 _EFFECTS = {
@@ -103,7 +104,7 @@ class OpMethods:
         slots = {slot.name: slot for slot in op.operands}
         passed = [[slots[name] for name in s.operands or ()] for s in op.successors]
         free = (
-            each.arity == "..." and each.type.value == "Any"
+            each.arity == "..." and each.type == ex.ANY_TYPE
             for lists in passed
             for each in lists
         )

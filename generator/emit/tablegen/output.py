@@ -18,8 +18,8 @@ from odsgen.generator.emit.tablegen.spelling import (
     cpp_string,
 )
 from odsgen.generator.emit.tablegen.traits import interface_record, write_interface
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.definitions import Attr, Op, Rule
-from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.library import Library, Module
 
 # What `mlir-tblgen` writes for each dialect: the file, its generator, and its filter.
@@ -59,8 +59,8 @@ class Output(NamedTuple):
 def _rule_groups(cpp: Descriptions, stage: str) -> dict[str, tuple[Op, list[Rule]]]:
     groups: dict[str, tuple[Op, list[Rule]]] = {}
     for rule in cpp.dialect.module.rules:
-        if rule.stage == stage and rule.pattern:
-            root = rule.pattern.value
+        if rule.stage == stage:
+            root = rule.pattern.op
             groups.setdefault(root.name, (root, []))[1].append(rule)
     return groups
 
@@ -130,7 +130,7 @@ def _with_empty_defaults(op: Op) -> Op:
     def completed(attr: Attr) -> Attr:
         if attr.kind.form != "several" or attr.name not in parts.spelled(op):
             return attr
-        return evolve(attr, default=attr.default or Expr("list", attr.kind.sort))
+        return evolve(attr, default=attr.default or ex.List((), sort=attr.kind.sort))
 
     return evolve(op, attributes=tuple(map(completed, op.attributes)))
 
@@ -169,7 +169,7 @@ def gather(library: Library, module: Module) -> Output:
         dialect.need("llvm")
     if any(op.has("Unrollable") or op.has("Elementwise") for op in module.ops):
         dialect.needed |= {"ub", "vector"} - {dialect.name}
-    roots = (rule.pattern.value.ref for rule in module.rules if rule.pattern)
+    roots = (rule.pattern.op.ref for rule in module.rules)
     return Output(
         dialect,
         registrations,
