@@ -5,12 +5,19 @@ from __future__ import annotations
 import enum
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from xdsl.dialects.builtin import DYNAMIC_INDEX
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from odsgen.generator.runtime.support.environment import SPELLING
+from odsgen.generator.runtime.support.language import (
+    AnyCase,
+    function,
+)
+
+_T = TypeVar("_T")
+_Number = TypeVar("_Number", int, float)
 
 _LONGEST = 1 << 20
 
@@ -54,7 +61,9 @@ def either(*parts: Any) -> Choices:
     return Choices(*(span for part in spans for span in part))
 
 
+@function(example="contains(1..4 | 8, 8)")
 def contains(items: Any, item: Any) -> bool:
+    """Whether a list, a range, a set, a string or a map has the item."""
     return item in items
 
 
@@ -66,57 +75,111 @@ def divide(left: Any, right: Any) -> Any:
     return left / right
 
 
+def least(*numbers: Any) -> Any:
+    return min(*numbers)
+
+
+def most(*numbers: Any) -> Any:
+    return max(*numbers)
+
+
+@function("abs")
+def magnitude(value: _Number) -> _Number:
+    """The absolute value."""
+    return abs(value)
+
+
+@function("float")
+def to_float(value: float) -> float:
+    """The number as a float."""
+    return float(value)
+
+
+@function(example="floor(2.5) == 2")
+def floor(value: float) -> int:
+    """The number rounded down."""
+    return math.floor(value)
+
+
+@function()
+def is_nan(value: float) -> bool:
+    """Whether it is a NaN."""
+    return math.isnan(value)
+
+
+@function(example="trunc_div(-7, 2) == -3")
 def trunc_div(left: int, right: int) -> int:
+    """The quotient, rounded towards zero."""
     return abs(left) // abs(right) * (-1 if (left < 0) != (right < 0) else 1)
 
 
+@function()
 def trunc_rem(left: int, right: int) -> int:
+    """The remainder of `trunc_div`."""
     return int(left) - int(right) * trunc_div(left, right)
 
 
+@function()
 def ceil_div(left: int, right: int) -> int:
+    """The quotient, rounded up."""
     return -(-int(left) // right)
 
 
+@function()
 def shl(value: int, places: int) -> int:
+    """A shift to the left. Integers are unbounded."""
     if places > _LONGEST:
         raise OverflowError(f"cannot shift by {places}")
     return value << places
 
 
+@function(example="shr(-8, 1) == -4")
 def shr(value: int, places: int) -> int:
+    """An arithmetic shift to the right."""
     return value >> places
 
 
-def power(base: Any, exponent: Any) -> Any:
+@function("pow", example="pow(2, 3) == 8")
+def power(base: _Number, exponent: _Number) -> _Number:
+    """The power, which is an integer if both are."""
     if not isinstance(base, int) or not isinstance(exponent, int):
         return math.pow(base, exponent)
     if exponent < 0 or exponent * base.bit_length() > _LONGEST:
         raise OverflowError(f"cannot raise {base} to the power {exponent}")
-    return base**exponent
+    return int(base**exponent)
 
 
+@function()
 def log2(value: int) -> int:
+    """The logarithm to base 2, rounded down."""
     if value <= 0:
         raise ValueError(f"{value} has no logarithm")
     return value.bit_length() - 1
 
 
+@function()
 def popcount(value: int) -> int:
+    """How many bits are set."""
     if value < 0:
         raise ValueError("read a constant with `unsigned` to count its bits")
     return value.bit_count()
 
 
+@function()
 def bit_and(left: int, right: int) -> int:
+    """The bitwise and."""
     return int(left) & int(right)
 
 
+@function()
 def bit_or(left: int, right: int) -> int:
+    """The bitwise or."""
     return int(left) | int(right)
 
 
+@function()
 def bit_xor(left: int, right: int) -> int:
+    """The bitwise exclusive or."""
     return int(left) ^ int(right)
 
 
@@ -124,23 +187,57 @@ def let(value: Any, body: Callable[[Any], Any]) -> Any:
     return body(value)
 
 
-def ordinal(case: enum.Enum) -> Any:
-    return case.value
+@function()
+def ordinal(case: AnyCase) -> int:
+    """The number of an enum's case."""
+    return int(case.value)
 
 
-def has_flags(flags: Any, wanted: Any) -> bool:
+@function("has")
+def has_flags(flags: AnyCase, wanted: AnyCase) -> bool:
+    """Whether all the wanted flags are set."""
     return flags is not None and wanted in flags
 
 
+@function()
 def present(value: Any) -> bool:
+    """Whether an optional part is there, a list of values has items, or a region has a block."""
     return value is not None
 
 
+@function("all")
+def all_true(items: Iterable[bool]) -> bool:
+    """Whether every item is true."""
+    return all(items)
+
+
+@function("any")
+def any_true(items: Iterable[bool]) -> bool:
+    """Whether some item is true."""
+    return any(items)
+
+
+@function("sum", example="sum(for n in 1..3: n * n) == 14")
+def total(items: Iterable[_Number]) -> _Number:
+    """The sum of the items."""
+    return sum(items)
+
+
+@function()
+def product(items: Iterable[_Number]) -> _Number:
+    """The product of the items."""
+    return math.prod(items)
+
+
+@function("range", example="range(2) == [0, 1]")
 def indices(number: int) -> tuple[int, ...]:
+    """The integers from 0 to `number - 1`."""
     return tuple(between(0, number - 1))
 
 
-def backwards(items: Sequence[Any]) -> tuple[Any, ...]:
+@function("reversed")
+def backwards(items: Sequence[_T]) -> tuple[_T, ...]:
+    """The items from last to first."""
     return tuple(reversed(items))
 
 
@@ -151,48 +248,63 @@ def as_list(items: Any) -> tuple[Any, ...]:
     return () if items is None else (items,)
 
 
+@function()
 def index_of(items: Sequence[Any], item: Any) -> int:
+    """The position of the first item that equals it."""
     return list(items).index(item)
 
 
+@function("len", example="len([4, 4]) == 2")
 def length(items: Any) -> int:
-    """Of a list or a string; an optional value has one item or none."""
+    """The length of a list or a string. An optional part has one item or none."""
     if isinstance(items, tuple | list | str | dict):
         return len(items)
     return 0 if items is None else 1
 
 
+@function()
 def count(items: Sequence[Any], item: Any) -> int:
+    """How many items equal it."""
     return sum(other == item for other in items)
 
 
-def take(items: Sequence[Any], number: int) -> tuple[Any, ...]:
+@function(example="take([1, 2, 3], -1) == [1, 2]")
+def take(items: Sequence[_T], number: int) -> tuple[_T, ...]:
     """The first `number` items, or all but the last `-number`."""
     return tuple(items[:number])
 
 
-def drop(items: Sequence[Any], number: int) -> tuple[Any, ...]:
+@function()
+def drop(items: Sequence[_T], number: int) -> tuple[_T, ...]:
     """All but the first `number` items, or the last `-number`."""
     return tuple(items[number:])
 
 
-def repeat(item: Any, times: int) -> tuple[Any, ...]:
+@function(example="repeat(7, 2) == [7, 7]")
+def repeat(item: _T, times: int) -> tuple[_T, ...]:
+    """A list of that many copies."""
     if times > _LONGEST:
         raise OverflowError(f"cannot repeat anything {times} times")
     return (item,) * times
 
 
+@function("types")
 def types_of(values: Any) -> tuple[Attribute, ...]:
+    """The types of the values."""
     if not isinstance(values, tuple | list):
         values = () if values is None else (values,)
     return tuple(value.type for value in values)
 
 
+@function()
 def starts_with(text: str, start: str) -> bool:
+    """Whether the string starts so."""
     return text.startswith(start)
 
 
+@function(example='join([i8, i16]) == "i8, i16"')
 def join(items: Iterable[Any], separator: str = ", ") -> str:
+    """The items as text, by default with commas between."""
     return separator.join(map(text, items))
 
 

@@ -1,12 +1,11 @@
-"""`x.name`, where only the value of `x` can tell what the name means."""
+"""The members of values, regions and ops, and `x.name` for an `x` of any sort."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from xdsl.ir import (
-    Attribute,
     Block,
     BlockArgument,
     Operation,
@@ -17,12 +16,24 @@ from xdsl.ir import (
 
 from odsgen.generator.runtime.expressions import constants, scope
 from odsgen.generator.runtime.expressions.functions import types_of
-from odsgen.generator.runtime.ir.walk import op_name
+from odsgen.generator.runtime.ir import walk
 from odsgen.generator.runtime.support.environment import Unknown
+from odsgen.generator.runtime.support.language import (
+    MEMBERS,
+    member_of,
+)
 from odsgen.generator.runtime.support.python_names import field_name
-from odsgen.generator.runtime.types import type_functions as types
+
+value_of = member_of(SSAValue, "value")(constants.value_of)
+arguments = member_of(Region | Block)(scope.arguments)
+yielded = member_of(Region)(scope.yielded)
+blocks = member_of(Region)(scope.blocks)
+is_empty = member_of(Region)(scope.is_empty)
+op_name = member_of(Operation, "name")(walk.op_name)
+parent = member_of(Operation)(scope.parent)
 
 
+@member_of(SSAValue, "op")
 def defining_op(value: SSAValue) -> Operation:
     if not isinstance(value, OpResult):
         raise Unknown("no op defines a block's argument")
@@ -34,27 +45,14 @@ def defining_name(value: SSAValue) -> str:
     return "" if isinstance(value, BlockArgument) else op_name(defining_op(value))
 
 
+@member_of(Operation)
 def operands(op: Operation) -> tuple[SSAValue, ...]:
     return tuple(op.operands)
 
 
+@member_of(Operation)
 def results(op: Operation) -> tuple[SSAValue, ...]:
     return op.results
-
-
-_OF_TYPES = (
-    *("elem", "bits", "rank", "shape", "lanes", "scalable", "scalable_dims"),
-    *("strides", "offset", "space", "inputs", "outputs"),
-)
-_READERS: list[tuple[Any, Mapping[str, Callable[[Any], Any]]]] = [
-    (Attribute, {name: getattr(types, name) for name in _OF_TYPES}),
-    (SSAValue, {"value": constants.value_of, "op": defining_op}),
-    (Region, {"yielded": scope.yielded, "is_empty": scope.is_empty}),
-    (Region | Block, {"arguments": scope.arguments}),
-    (Operation, {"operands": operands, "results": results}),
-    (Operation, {"name": op_name, "parent": scope.parent}),
-    (tuple, {"type": types_of}),
-]
 
 
 def member(owner: Any, name: str) -> Any:
@@ -64,9 +62,10 @@ def member(owner: Any, name: str) -> Any:
         return getattr(owner, field_name(name))
     if name == "type" and isinstance(owner, scope.Typed | constants.Constant):
         return owner.type
-    for kind, readers in _READERS:
-        if name in readers and isinstance(owner, kind):
-            return readers[name](owner)
+    if name == "type" and isinstance(owner, tuple):
+        return types_of(owner)
+    if (declared := MEMBERS.get(name)) and isinstance(owner, declared.owner):
+        return declared.run(owner)
     if isinstance(owner, Operation):
         return scope.field(owner, name)
     if name != "type":

@@ -25,6 +25,11 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute
 
 from odsgen.generator.runtime.support.environment import INDEX_BITS
+from odsgen.generator.runtime.support.language import (
+    AnyType,
+    function,
+    member_of,
+)
 from odsgen.generator.runtime.types.builtin_types import WIDEST_INTEGER, checked_type
 from odsgen.generator.runtime.types.linear_forms import linear_terms
 
@@ -53,19 +58,22 @@ def scalar_named(word: str) -> Attribute | None:
     return _NAMED.get(word)
 
 
+@function("int", example="int(8) == i8")
 @cache
 def integer(width: int, signedness: Signedness = Signedness.SIGNLESS) -> Attribute:
+    """The signless integer type of that width."""
     if not 0 < width <= WIDEST_INTEGER:
         raise ValueError(f"no integer type has {width} bits")
     return IntegerType(int(width), signedness)
 
 
+@function(example="vector([4], i8, scalable = true) == vector<[4]xi8>")
 def vector(
     dims: Sequence[int] | int,
     element: Attribute,
     scalable: Sequence[bool] | bool = False,
 ) -> Attribute:
-    """`scalable` is a flag for each dimension, or one for the last."""
+    """A vector type. `scalable` is a flag for each dimension, or one for the last."""
     dims = (dims,) if isinstance(dims, int) else tuple(dims)
     if isinstance(scalable, bool):
         scalable = [scalable and at == len(dims) - 1 for at in range(len(dims))]
@@ -82,24 +90,32 @@ def _vector(
     return checked_type(VectorType(element, [int(size) for size in dims], flags))
 
 
+@function()
 def memref(dims: Sequence[int], element: Attribute) -> Attribute:
+    """A memref type."""
     return checked_type(MemRefType(element, dims))
 
 
+@function()
 def tensor(dims: Sequence[int], element: Attribute) -> Attribute:
+    """A tensor type."""
     return checked_type(TensorType(element, dims))
 
 
-def complex_type(element: Any) -> Attribute:
+@function("complex")
+def complex_type(element: AnyType) -> Attribute:
+    """A complex type."""
     if not isinstance(element, (IntegerType, *FLOATS)):
         raise ValueError(f"a complex number cannot be made of {element}")
     part: Any = element
     return ComplexType(part)
 
 
+@function("function")
 def function_type(
     inputs: Sequence[Attribute], outputs: Sequence[Attribute]
 ) -> Attribute:
+    """A function type."""
     return FunctionType.from_lists(inputs, outputs)
 
 
@@ -108,39 +124,24 @@ def _parameter(of: Attribute, name: str, default: Any) -> Any:
     return vars(of).get(name, default) if "." in of.name else default
 
 
+@member_of(Attribute)
 def elem(of: Attribute) -> Attribute:
     """The element type. A scalar is its own."""
     found: Attribute = getattr(of, "element_type", None) or _parameter(of, "elem", of)
     return found
 
 
-def shape(of: Attribute) -> tuple[int, ...]:
-    if isinstance(of, RANKED):
-        return of.get_shape()
-    if isinstance(of, UNRANKED):
-        raise ValueError(f"{of} has no rank")
-    return tuple(_parameter(of, "shape", ()))
+@member_of(Attribute)
+def inputs(of: Any) -> tuple[Attribute, ...]:
+    return tuple(of.inputs)
 
 
-def rank(of: Attribute) -> int:
-    return len(shape(of))
+@member_of(Attribute)
+def outputs(of: Any) -> tuple[Attribute, ...]:
+    return tuple(of.outputs)
 
 
-def lanes(of: Attribute) -> int:
-    dims = shape(of)
-    if DYNAMIC_INDEX in dims:
-        raise ValueError(f"{of} has no static size")
-    return math.prod(dims)
-
-
-def scalable_dims(of: Attribute) -> tuple[bool, ...]:
-    return of.get_scalable_dims() if isinstance(of, VectorType) else (False,) * rank(of)
-
-
-def scalable(of: Attribute) -> bool:
-    return isinstance(of, VectorType) and any(of.get_scalable_dims())
-
-
+@member_of(Attribute)
 def bits(of: Attribute) -> int:
     """The whole width, and the minimum if it is scalable."""
     if isinstance(of, IndexType):
@@ -154,6 +155,50 @@ def bits(of: Attribute) -> int:
     return int(width)
 
 
+@member_of(Attribute)
+def rank(of: Attribute) -> int:
+    return len(shape(of))
+
+
+@member_of(Attribute)
+def lanes(of: Attribute) -> int:
+    dims = shape(of)
+    if DYNAMIC_INDEX in dims:
+        raise ValueError(f"{of} has no static size")
+    return math.prod(dims)
+
+
+@member_of(Attribute)
+def offset(of: Any) -> int:
+    strides(of)
+    layout = of.layout
+    if isinstance(layout, builtin.AffineMapAttr) and not has_identity_layout(of):
+        return _linear_layout(of)[0]
+    found = layout.get_offset() if isinstance(layout, builtin.StridedLayoutAttr) else 0
+    return DYNAMIC_INDEX if found is None else found
+
+
+@member_of(Attribute)
+def space(of: Any) -> int:
+    """A memref's address space."""
+    found = of.memory_space
+    if isinstance(found, builtin.IntegerAttr):
+        return found.value.data
+    if not isinstance(found, builtin.NoneAttr):
+        raise ValueError(f"the memory space of {of} is not a number")
+    return 0
+
+
+@member_of(Attribute)
+def shape(of: Attribute) -> tuple[int, ...]:
+    if isinstance(of, RANKED):
+        return of.get_shape()
+    if isinstance(of, UNRANKED):
+        raise ValueError(f"{of} has no rank")
+    return tuple(_parameter(of, "shape", ()))
+
+
+@member_of(Attribute)
 def strides(of: Attribute) -> tuple[int, ...]:
     """A memref's strides in elements, each `dynamic` where the type does not say."""
     if not isinstance(of, MemRefType):
@@ -170,6 +215,16 @@ def strides(of: Attribute) -> tuple[int, ...]:
     return tuple(reversed(found))
 
 
+@member_of(Attribute)
+def scalable(of: Attribute) -> bool:
+    return isinstance(of, VectorType) and any(of.get_scalable_dims())
+
+
+@member_of(Attribute)
+def scalable_dims(of: Attribute) -> tuple[bool, ...]:
+    return of.get_scalable_dims() if isinstance(of, VectorType) else (False,) * rank(of)
+
+
 def _linear_layout(of: MemRefType) -> tuple[int, ...]:
     """The offset and the strides that a map such as `(i, j) -> (8 * i + j + 2)` stands for."""
     layout = of.layout
@@ -179,41 +234,17 @@ def _linear_layout(of: MemRefType) -> tuple[int, ...]:
     raise ValueError(f"the layout of {of} is not strided")
 
 
-def offset(of: Any) -> int:
-    strides(of)
-    layout = of.layout
-    if isinstance(layout, builtin.AffineMapAttr) and not has_identity_layout(of):
-        return _linear_layout(of)[0]
-    found = layout.get_offset() if isinstance(layout, builtin.StridedLayoutAttr) else 0
-    return DYNAMIC_INDEX if found is None else found
-
-
+@function(example="has_identity_layout(memref<4xf32>)")
 def has_identity_layout(of: Attribute) -> bool:
+    """Whether a memref has the default layout."""
     layout = getattr(of, "layout", None)
     if isinstance(layout, builtin.AffineMapAttr):
         return layout.data == layout.data.identity(layout.data.num_dims)
     return layout is None or isinstance(layout, builtin.NoneAttr)
 
 
-def space(of: Any) -> int:
-    """A memref's address space."""
-    found = of.memory_space
-    if isinstance(found, builtin.IntegerAttr):
-        return found.value.data
-    if not isinstance(found, builtin.NoneAttr):
-        raise ValueError(f"the memory space of {of} is not a number")
-    return 0
-
-
-def inputs(of: Any) -> tuple[Attribute, ...]:
-    return tuple(of.inputs)
-
-
-def outputs(of: Any) -> tuple[Attribute, ...]:
-    return tuple(of.outputs)
-
-
-def with_elem(of: Any, element: Attribute) -> Attribute:
+@function()
+def with_elem(of: AnyType, element: Attribute) -> Attribute:
     """The same shape of another element. For a scalar, that element."""
     if isinstance(of, VectorType):
         return vector(of.get_shape(), element, of.get_scalable_dims())
@@ -229,11 +260,15 @@ def with_elem(of: Any, element: Attribute) -> Attribute:
     return element
 
 
+@function(example="mask(vector<4xf32>) == vector<4xi1>")
 def mask(of: Attribute) -> Attribute:
+    """The same shape of `i1`."""
     return with_elem(of, integer(1))
 
 
+@function()
 def widen(of: Attribute) -> Attribute:
+    """The same shape of an element twice as wide."""
     element = elem(of)
     if isinstance(element, IntegerType):
         return with_elem(of, integer(element.bitwidth * 2, element.signedness.data))
@@ -242,7 +277,9 @@ def widen(of: Attribute) -> Attribute:
     return with_elem(of, _NAMED[_WIDER[element.name]])
 
 
+@function()
 def narrow(of: Attribute) -> Attribute:
+    """The same shape of an element half as wide."""
     element = elem(of)
     if isinstance(element, IntegerType) and element.bitwidth % 2 == 0:
         return with_elem(of, integer(element.bitwidth // 2, element.signedness.data))

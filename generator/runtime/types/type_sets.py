@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any as Anything
 
 from xdsl.dialects import builtin
 from xdsl.dialects.builtin import IntegerType, Signedness, VectorType
 from xdsl.ir import Attribute, TypeAttribute
 
 from odsgen.generator.runtime.support.environment import UNDEFINED
+from odsgen.generator.runtime.support.language import (
+    AnyChoices,
+    function,
+)
 from odsgen.generator.runtime.support.limits import MAX_OVERLOADS
 from odsgen.generator.runtime.types import type_functions as types
 
@@ -52,7 +55,9 @@ def union(*parts: TypeSet | Attribute) -> TypeSet:
     )
 
 
+@function()
 def isa(candidate: Attribute, allowed: TypeSet | Attribute) -> bool:
+    """Whether the type is in the set."""
     return (
         candidate in allowed if isinstance(allowed, TypeSet) else candidate == allowed
     )
@@ -129,22 +134,31 @@ def _containers(
     return TypeSet(f"{name}({elements}{ranked})", test)
 
 
+@function()
 def vector_of(elements: TypeSet | Attribute, rank: int | None = None) -> TypeSet:
+    """The open set of vectors of those elements, perhaps of one rank."""
     return _containers("vector_of", Vector, elements, rank)
 
 
+@function(example="not isa(memref<4xf32>, memref_of(Float, rank = 2))")
 def memref_of(elements: TypeSet | Attribute, rank: int | None = None) -> TypeSet:
+    """The open set of memrefs of those elements, perhaps of one rank."""
     return _containers("memref_of", MemRef, elements, rank)
 
 
+@function()
 def tensor_of(elements: TypeSet | Attribute, rank: int | None = None) -> TypeSet:
+    """The open set of tensors of those elements, perhaps of one rank."""
     return _containers("tensor_of", Tensor, elements, rank)
 
 
+@function()
 def complex_of(elements: TypeSet | Attribute) -> TypeSet:
+    """The open set of complex types of those elements."""
     return _containers("complex_of", Complex, elements, None)
 
 
+@function(example="isa(tensor<2xi8>, like(Int))")
 def like(elements: TypeSet | Attribute) -> TypeSet:
     """The scalars themselves, and vectors and tensors of them."""
 
@@ -155,13 +169,14 @@ def like(elements: TypeSet | Attribute) -> TypeSet:
     return TypeSet(f"{elements}, or a vector or tensor of that", test)
 
 
+@function(example="isa(vector<8xi16>, vectors(i8 | i16, bits = 64 | 128))")
 def vectors(
     elements: TypeSet | Attribute,
-    bits: Anything = None,
-    lanes: Anything = None,
+    bits: AnyChoices = None,
+    lanes: AnyChoices = None,
     scalable: bool = False,
 ) -> TypeSet:
-    """The 1-D vectors of those elements with one of those widths or lane counts."""
+    """The finite set of 1-D vectors of those elements, by `bits` or by `lanes`."""
     if (bits is None) == (lanes is None):
         raise ValueError("`vectors` takes either `bits` or `lanes`")
     members = as_set(elements).members
