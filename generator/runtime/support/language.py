@@ -16,6 +16,8 @@ AnyAttribute = Annotated[Any, "attribute"]
 AnyCase = Annotated[Any, "enum"]
 AnyChoices = Annotated[Any, "choices"]
 AnyType = Annotated[Any, "type"]
+# Like a type variable, where the sort stays but the Python class does not.
+Same = Annotated[Any, "same"]
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 
