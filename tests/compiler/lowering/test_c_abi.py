@@ -336,3 +336,32 @@ def test_a_wrapper_passes_vectors_with_the_features_of_its_function(dialect, sai
         "odsgen run - --target x86_64 --entry f --arg [1,2,3,4,5,6,7,8]", module
     )
     assert json.loads(ran)["results"] == [list(range(2, 17, 2))]
+
+
+NEEDS_THE_ABI = """
+llvm.func @narrow(i8, i1) -> i16
+llvm.func @wide(!llvm.struct<(array<2 x vector<8xf32>>, i64)>)
+llvm.func internal @exp(%x: f64) -> f64 { llvm.return %x : f64 }
+llvm.func @f(%a: i8, %b: i1, %x: f64, %s: !llvm.struct<(array<2 x vector<8xf32>>, i64)>) -> f64 {
+  %r = llvm.call @narrow(%a, %b) : (i8, i1) -> i16
+  llvm.call @wide(%s) : (!llvm.struct<(array<2 x vector<8xf32>>, i64)>) -> ()
+  %y = llvm.call @exp(%x) : (f64) -> f64
+  llvm.return %y : f64
+}
+"""
+
+
+@pytest.mark.parametrize("target", ["x86_64", "aarch64", "riscv64_v"])
+def test_opt_converts_for_a_target_as_compile_does(target):
+    opt = f"odsgen opt --target {target} --convert-to-llvm"
+    compile = f"odsgen compile - --target {target} --emit"
+    converted = pipeline(opt, NEEDS_THE_ABI)
+    assert converted == pipeline(f"{compile} mlir", NEEDS_THE_ABI)
+    assert "no-builtin-exp" in converted
+    assembly = pipeline(f"{compile} asm", NEEDS_THE_ABI)
+    assert pipeline(f"{compile} asm", converted) == assembly
+
+
+def test_opt_without_a_target_assumes_no_abi():
+    converted = pipeline("odsgen opt --convert-to-llvm", NEEDS_THE_ABI)
+    assert not re.search("signext|zeroext|no-builtin", converted)
