@@ -6,10 +6,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from odsgen.cli.streams import report
 from odsgen.cli.target_options import TargetOptions
 from odsgen.generator.runtime.registry.catalogue import Entry, built_in_entries
-from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, error
+from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, error, warn
 
 if TYPE_CHECKING:
     from odsgen.compiler.target import Target
@@ -27,7 +26,7 @@ class KnownOps:
             from odsgen.generator.check import check
 
             self._given = check(defs, include)
-            report(self._given.warnings)
+            warn(self._given.warnings)
             self._add(
                 self._given, {m.name for m in self._given.modules if m.is_dialect}
             )
@@ -52,10 +51,8 @@ class KnownOps:
             except Error as fault:
                 cause = fault.diagnostics[0]
                 message = f"the installed dialect `{name}` is left out: {cause.message}"
-                report(
-                    [Diagnostic(message, cause.place, severity="warning")]
-                    * is_wanted(name)
-                )
+                if is_wanted(name):
+                    warn([Diagnostic(message, cause.place, severity="warning")])
 
     def library_of(self, op: str) -> Library | None:
         """None for a built-in op."""

@@ -57,7 +57,7 @@ def write_output(
 
 
 def report(diagnostics: Iterable[Diagnostic]) -> None:
-    """Prints to standard error. To fail as well, raise `Error` instead."""
+    """Prints to standard error. A command itself raises `Error`, or calls `warn`."""
     colour = _wants_colour()
     for diagnostic in diagnostics:
         tell(diagnostic.render(colour))

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from odsgen.cli.streams import read_input, report
+from odsgen.cli.streams import read_input
+from odsgen.generator.runtime.support.diagnostics import warn
 
 if TYPE_CHECKING:
     from xdsl.ir import Operation
 
     from odsgen.compiler.target import Target
     from odsgen.generator.runtime.registry.dialect import Dialect
-    from odsgen.generator.runtime.support.diagnostics import Diagnostic
 
 _OPTIONS = (
     click.option(
@@ -98,23 +98,16 @@ class TargetOptions(NamedTuple):
         found = sources.Sources(definition, stated, configured, overrides, device)
         is_empty = found == sources.Sources(target.NOTHING, overrides=[])
         resolved = target.no_target() if is_empty else target.resolve(found)
-        _report_once(resolved._warnings)
+        warn(resolved._warnings)
         for inner in inner_modules(module) if module else ():
-            _report_once(resolved._for_inner(inner)._warnings)
+            warn(resolved._for_inner(inner)._warnings)
         if self.target is not None:
-            _report_once(sources.displaced_triple(found))
+            warn(sources.displaced_triple(found))
         return resolved
 
 
 # One command may resolve several times, and standard input or a pipe is read only once.
 _read_once = functools.cache(read_input)
-_reported: set[str] = set()
-
-
-def _report_once(warnings: Iterable[Diagnostic]) -> None:
-    new = {each.render(): each for each in warnings if each.render() not in _reported}
-    _reported.update(new)
-    report(new.values())
 
 
 def target_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -123,7 +116,6 @@ def target_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(command)
     def with_target(**arguments: Any) -> Any:
         _read_once.cache_clear()
-        _reported.clear()
         given = {name: arguments.pop(name) for name in TargetOptions._fields}
         return command(target_options=TargetOptions(**given), **arguments)
 

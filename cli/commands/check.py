@@ -7,7 +7,8 @@ from pathlib import Path
 import click
 
 from odsgen.cli.options import example, include_option
-from odsgen.cli.streams import report, tell
+from odsgen.cli.streams import tell
+from odsgen.generator.runtime.support.diagnostics import warn
 
 
 @click.command(epilog=example("odsgen check defs", "odsgen check toy.ods --backend"))
@@ -28,7 +29,7 @@ def command(paths: tuple[Path, ...], include: tuple[Path, ...], backend: bool) -
     from odsgen.generator.check import check
 
     library = check(paths, include)
-    report(library.warnings)
+    warn(library.warnings)
     if backend:
         from odsgen.cli.backend_check import check_backend
 

@@ -9,8 +9,9 @@ import click
 
 from odsgen.cli.inputs import file_argument, load_dialects, read_module
 from odsgen.cli.options import defs_option, example, include_option, output_option
-from odsgen.cli.streams import read_input, report, write_output
+from odsgen.cli.streams import read_input, write_output
 from odsgen.cli.target_options import TargetOptions, target_options
+from odsgen.generator.runtime.support.diagnostics import warn
 
 
 @click.command(
@@ -62,6 +63,6 @@ def command(
     module, env = read_module(read_input(file), context, target_options)
     check_input(module, env)
     found = report_costs(module, env, model)
-    report(found.warnings())
+    warn(found.warnings())
     data = {"ops": found.sums, "total": found.total}
     write_output(json.dumps(data) + "\n" if as_json else found.table(), output)

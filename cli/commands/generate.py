@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from odsgen.cli.options import example, include_option
-from odsgen.cli.streams import report, tell, write_output
-from odsgen.generator.runtime.support.diagnostics import plural
+from odsgen.cli.streams import tell, write_output
+from odsgen.generator.runtime.support.diagnostics import plural, warn
 
 _PATH = click.Path(path_type=Path, readable=False)
 _MOST_FILES_NAMED = 6
@@ -74,10 +74,10 @@ def command(
     settings = choose_settings(paths, Path() if printing else output, kinds, include)
     if printing:
         run, contents = render(settings)
-        report(run.warnings)
+        warn(run.warnings)
         write_output(b"".join(contents.values()))
         return
-    outcome = run_step(settings, report, check, depfile)
+    outcome = run_step(settings, warn, check, depfile)
     if not outcome.outputs:
         tell("warning: these definitions give no output; is `dialect NAME` missing?")
     if len(outcome.written) > _MOST_FILES_NAMED:

@@ -8,7 +8,8 @@ from pathlib import Path
 import click
 
 from odsgen.cli.options import example
-from odsgen.cli.streams import report, tell
+from odsgen.cli.streams import tell
+from odsgen.generator.runtime.support.diagnostics import warn
 
 
 @click.command(epilog=example("odsgen new toy"))
@@ -20,6 +21,6 @@ def command(folder: Path) -> None:
     """
     from odsgen.generator.project.scaffold import create_package
 
-    name = create_package(folder, report)
+    name = create_package(folder, warn)
     tell(f"created {folder}. Edit {folder / 'defs' / name}.ods, then:")
     tell(f"  cd {shlex.quote(str(folder))} && odsgen generate && python -m pytest")

@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from odsgen.cli.options import example, include_option
-from odsgen.cli.streams import report, write_output
-from odsgen.generator.runtime.support.diagnostics import error
+from odsgen.cli.streams import write_output
+from odsgen.generator.runtime.support.diagnostics import error, warn
 
 _CPP = (".cpp", ".cc", ".cxx")
 
@@ -53,7 +53,7 @@ def command(paths: tuple[Path, ...], output: Path, include: tuple[Path, ...]) ->
         raise error("there is no such file", str(missing))
     library = check([path for path in paths if path not in sources], include)
     files, outputs = write_dialects(library)
-    report([*library.warnings, *files.warnings])
+    warn([*library.warnings, *files.warnings])
     if not outputs:
         raise error("these files define no dialect; is `dialect NAME` missing?")
     toolchain = plugin.find_toolchain(find_tool)

@@ -12,9 +12,9 @@ import click
 
 from odsgen.cli.inputs import load_dialects, read_module
 from odsgen.cli.options import defs_option, example, include_option, output_option
-from odsgen.cli.streams import read_input, report, write_output
+from odsgen.cli.streams import read_input, write_output
 from odsgen.cli.target_options import TargetOptions, target_options
-from odsgen.generator.runtime.support.diagnostics import error
+from odsgen.generator.runtime.support.diagnostics import error, warn
 
 if TYPE_CHECKING:
     from odsgen.compiler.target import Target
@@ -76,7 +76,7 @@ def show(target: Target, form: str) -> str:
 
     if form == "text":
         return as_text(target)
-    report(left_out(target))
+    warn(left_out(target))
     if form == "json":
         return str(target)
     from odsgen.compiler.target.attach import as_module

@@ -8,6 +8,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 _WIDEST_EXCERPT = 160
@@ -141,7 +142,13 @@ class Error(Exception):
 
 
 def _warn_in_python(warning: Diagnostic) -> None:
-    warnings.warn(warning.render(), stacklevel=3)
+    """Attributed to the line of the user's program that called into odsgen."""
+    from inspect import currentframe
+    from traceback import walk_stack
+
+    modules = (f.f_globals.get("__name__", "") for f, _ in walk_stack(currentframe()))
+    ours = takewhile(lambda module: module.startswith("odsgen."), modules)
+    warnings.warn(warning.render(), stacklevel=len(list(ours)) + 1)
 
 
 ON_WARNING: ContextVar[Callable[[Diagnostic], None]] = ContextVar(

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from odsgen.dialects.pipeline import Target
+from odsgen.dialects.pipeline import Target, compile
 from tests.support.commands import odsgen
 
 SLIPS = [
@@ -86,3 +86,9 @@ def test_definitions(tmp_path):
 def test_python():
     with pytest.warns(UserWarning, match="did you mean `vector_bits`"):
         Target("x86_64", settings={"vector_bit": 64})
+
+
+def test_a_warning_in_python_names_the_line_of_the_caller():
+    with pytest.warns(UserWarning, match="did you mean") as caught:
+        compile("func.func @f() attributes {llvm.emit_c_interfase} { return }")
+    assert [warning.filename for warning in caught] == [__file__]
