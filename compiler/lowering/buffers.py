@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from xdsl.dialects.builtin import DYNAMIC_INDEX, MemRefType
 from xdsl.ir import Attribute, SSAValue
@@ -36,7 +36,9 @@ class _Request(NamedTuple):
     length: SSAValue
 
 
-def _request(op: Any, rewriter: ConversionRewriter) -> _Request:
+def _request(
+    op: memref.AllocOp | memref.AllocaOp, rewriter: ConversionRewriter
+) -> _Request:
     type, arithmetic = op.memref.type, Arithmetic(rewriter)
     rewriter.converter.lowered(type)
     if not types.has_identity_layout(type):
@@ -65,7 +67,7 @@ def is_big_endian() -> bool:
     return "endianness" in target and target.get("endianness") == "big"
 
 
-def _natural_alignment(element: Any) -> int:
+def _natural_alignment(element: Attribute) -> int:
     """What code from stock MLIR takes for granted: a vector's is its whole size."""
     if isinstance(element, llvm.ArrayType):
         return _natural_alignment(element.elem)
@@ -77,7 +79,7 @@ def _natural_alignment(element: Any) -> int:
     return 1 << ((bits - 1) // 8).bit_length()
 
 
-def alloc(op: Any, rewriter: ConversionRewriter) -> SSAValue:
+def alloc(op: memref.AllocOp, rewriter: ConversionRewriter) -> SSAValue:
     request, type = _request(op, rewriter), op.memref.type
     size = byte_size(rewriter, request.length, request.element)
     alignment = max(op.alignment or 1, _natural_alignment(request.element))
@@ -121,18 +123,20 @@ def on_stack(
     return _in_space(rewriter, pointer, space)
 
 
-def alloca(op: Any, rewriter: ConversionRewriter) -> SSAValue:
-    entry = op.parent_region().first_block
+def alloca(op: memref.AllocaOp, rewriter: ConversionRewriter) -> SSAValue:
+    region = op.parent_region()
+    assert region is not None
+    entry = region.blocks[0]
     if op.parent is not entry and not op.dynamicSizes and _does_not_escape(op.memref):
         # In a loop it would take more of the stack in each turn, and never become registers.
-        rewriter.move_to(entry.last_op)
+        rewriter.move_to(entry.last_op or entry)
     request, type = _request(op, rewriter), op.memref.type
     space = types.space(type)
     pointer = on_stack(rewriter, request.length, request.element, op.alignment, space)
     return pack(rewriter, type, [pointer, pointer, 0, *request.sizes, *request.strides])
 
 
-def dealloc(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
+def dealloc(op: memref.DeallocOp, rewriter: ConversionRewriter) -> list[SSAValue]:
     pointer = Descriptor(rewriter, op.memref).allocated()
     libc.call(rewriter, "free", [_in_space(rewriter, pointer, 0)])
     return []
@@ -156,7 +160,7 @@ def _has_no_gaps(type: Attribute) -> bool:
     )
 
 
-def copy(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
+def copy(op: memref.CopyOp, rewriter: ConversionRewriter) -> list[SSAValue]:
     source, target = Descriptor(rewriter, op.source), Descriptor(rewriter, op.target)
     arithmetic = Arithmetic(rewriter)
     if _has_no_gaps(source.type) and _has_no_gaps(target.type):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 from xdsl.dialects.builtin import ModuleOp, StringAttr
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
@@ -21,6 +21,9 @@ from odsgen.generator.runtime.ir.xdsl_internals import set_arguments, set_name
 from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.rewriting.rewriter import rewriter as current_rewriter
 from odsgen.generator.runtime.types import type_functions as types
+
+if TYPE_CHECKING:
+    from odsgen.generated import cf
 
 
 def retyped(block: Block) -> Block:
@@ -125,7 +128,7 @@ class BlockSplitter:
         return list(results)
 
 
-def for_(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
+def for_(op: scf.ForOp, rewriter: ConversionRewriter) -> list[SSAValue]:
     blocks = BlockSplitter(rewriter)
     header = blocks.add(op.region.block.arg_types)
     counter, *carried = header.args
@@ -144,7 +147,7 @@ def for_(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
     return blocks.finish(carried)
 
 
-def if_(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
+def if_(op: scf.IfOp, rewriter: ConversionRewriter) -> list[SSAValue]:
     blocks = BlockSplitter(rewriter)
     results = blocks.receive_results()
     if_true, if_false = map(blocks.take_branch, op.regions)
@@ -152,7 +155,7 @@ def if_(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
     return blocks.finish(results)
 
 
-def while_(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
+def while_(op: scf.WhileOp, rewriter: ConversionRewriter) -> list[SSAValue]:
     blocks = BlockSplitter(rewriter)
     results = blocks.receive_results()
     (test,), (body,) = map(blocks.take, op.regions)
@@ -163,14 +166,16 @@ def while_(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
     return blocks.finish(results)
 
 
-def execute_region(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
+def execute_region(
+    op: scf.ExecuteRegionOp, rewriter: ConversionRewriter
+) -> list[SSAValue]:
     blocks = BlockSplitter(rewriter)
     results = blocks.receive_results()
     blocks.jump(blocks.take_branch(op.region))
     return blocks.finish(results)
 
 
-def index_switch(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
+def index_switch(op: scf.IndexSwitchOp, rewriter: ConversionRewriter) -> list[SSAValue]:
     blocks = BlockSplitter(rewriter)
     results = blocks.receive_results()
     default, *entries = map(blocks.take_branch, op.regions)
@@ -193,7 +198,7 @@ def index_switch(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
     return blocks.finish(results)
 
 
-def switch(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
+def switch(op: cf.SwitchOp, rewriter: ConversionRewriter) -> list[SSAValue]:
     for block in op.successors:
         rewriter.lower_arguments(block)
     flag = rewriter.lowered(op.flag)
@@ -209,7 +214,7 @@ def switch(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
     return []
 
 
-def assert_(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
+def assert_(op: cf.AssertOp, rewriter: ConversionRewriter) -> list[SSAValue]:
     blocks = BlockSplitter(rewriter)
     failure = blocks.add()
     blocks.branch(op.arg, blocks.after, failure)

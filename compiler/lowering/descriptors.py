@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from xdsl.dialects.builtin import DYNAMIC_INDEX, MemRefType
 from xdsl.ir import Attribute, OpResult, SSAValue
@@ -70,7 +69,9 @@ class Arithmetic:
             raise VerifyException(f"{number} does not fit an index of {bits} bits")
         return self._rewriter.constant(number, types.integer(bits), llvm.DIALECT)
 
-    def _build(self, op_class: Any, left: Number, right: Number) -> SSAValue:
+    def _build(
+        self, op_class: type[llvm.AddOp | llvm.MulOp], left: Number, right: Number
+    ) -> SSAValue:
         operands = self.value(left), self.value(right)
         return self._rewriter.value(op_class, *operands, overflowFlags=self._flags)
 
@@ -133,7 +134,7 @@ class Descriptor:
         self._rewriter = rewriter
         self._struct = rewriter.lowered(memref)
 
-    def _field(self, position: tuple[int, ...], known: int = DYNAMIC_INDEX) -> Any:
+    def _field(self, position: tuple[int, ...], known: int = DYNAMIC_INDEX) -> Number:
         if known != DYNAMIC_INDEX:
             return known
         return field_of(self._rewriter, self._struct, position)
@@ -145,12 +146,10 @@ class Descriptor:
         return field_of(self._rewriter, self._struct, ALIGNED)
 
     def offset(self) -> Number:
-        found: Number = self._field(OFFSET, types.offset(self.type))
-        return found
+        return self._field(OFFSET, types.offset(self.type))
 
     def size(self, at: int) -> Number:
-        found: Number = self._field((_SIZES, at), types.shape(self.type)[at])
-        return found
+        return self._field((_SIZES, at), types.shape(self.type)[at])
 
     def sizes(self) -> list[Number]:
         return [self.size(at) for at in range(types.rank(self.type))]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import Any, cast
 
 from xdsl.dialects.builtin import ArrayAttr, FunctionType, StringAttr
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
@@ -35,10 +35,10 @@ BARE, _LINKAGE = "llvm.bareptr", "llvm.linkage"
 
 def boundary_of(function: func.FuncOp, converter: TypeConverter) -> Boundary:
     memrefs = BarePointers() if BARE in function.attributes else None
-    return Boundary(_type(function), converter, memrefs)
+    return Boundary(type_of(function), converter, memrefs)
 
 
-def _type(function: func.FuncOp) -> FunctionType:
+def type_of(function: func.FuncOp) -> FunctionType:
     assert isinstance(function.function_type, FunctionType)
     return function.function_type
 
@@ -51,9 +51,10 @@ def _boundary(function: func.FuncOp, rewriter: ConversionRewriter) -> Boundary:
     return found
 
 
-def _original(function: Operation | None, rewriter: ConversionRewriter) -> Any:
+def _original(function: Operation, rewriter: ConversionRewriter) -> func.FuncOp:
     """The `func.func` that a function is, or was lowered from."""
-    return rewriter.shared.get(("original", function), function)
+    found: func.FuncOp = rewriter.shared.get(("original", function), function)
+    return found
 
 
 def function(op: func.FuncOp, rewriter: ConversionRewriter) -> list[SSAValue]:
@@ -81,7 +82,7 @@ def function(op: func.FuncOp, rewriter: ConversionRewriter) -> list[SSAValue]:
             made.attributes[name] = attribute
     rewriter.shared["original", made] = op
     if wants_c:
-        c_side = c_interface.c_boundary(_type(op), rewriter.converter)
+        c_side = c_interface.c_boundary(type_of(op), rewriter.converter)
         wrapper = _declare(op, c_name, c_side, has_body, rewriter)
         if has_body:
             wrapper.properties |= own_machine(op)
@@ -161,7 +162,9 @@ def _only(attrs: Attributes, names: Collection[str]) -> Attributes:
     return {name: value for name, value in attrs.items() if name in names}
 
 
-def _passing(op: Any, boundary: Boundary) -> list[Attributes]:
+def _passing(
+    op: func.FuncOp | func.CallOp | func.CallIndirectOp, boundary: Boundary
+) -> list[Attributes]:
     """How a call, or a function's caller, must pass each parameter for C to find it."""
     attrs = [
         _only(a, EXTENSIONS | MOVING)
@@ -217,21 +220,24 @@ def _move_body(
 
 
 def return_(op: func.ReturnOp, rewriter: ConversionRewriter) -> list[SSAValue]:
-    owner: Any = op.parent_op()
-    _boundary(_original(owner, rewriter), rewriter).give(
-        op.operands_, owner.body.first_block, rewriter
-    )
+    owner = op.parent_op()
+    assert owner is not None
+    boundary = _boundary(_original(owner, rewriter), rewriter)
+    boundary.give(op.operands_, owner.regions[0].blocks[0], rewriter)
     return []
 
 
-def call(op: Any, rewriter: ConversionRewriter) -> Sequence[SSAValue]:
+def call(
+    op: func.CallOp | func.CallIndirectOp, rewriter: ConversionRewriter
+) -> Sequence[SSAValue]:
     callee = op.callee
     if not isinstance(callee, str):
+        assert isinstance(callee.type, FunctionType)
         boundary = Boundary(callee.type, rewriter.converter)
         passing = _passing(op, boundary)
         _check_indirect_passing(op, callee.type, passing, rewriter)
         address = rewriter.lowered(callee)
-        return boundary.call(address, op.callee_operands, rewriter, attributes=passing)
+        return boundary.call(address, op.operands[1:], rewriter, attributes=passing)
     function = _original(symbols.lookup(op, callee), rewriter)
     try:
         boundary = _boundary(function, rewriter)
@@ -239,7 +245,9 @@ def call(op: Any, rewriter: ConversionRewriter) -> Sequence[SSAValue]:
         # The fault is the callee's, and is reported there.
         return rewriter.insert(casts.new_cast([], op.result_types)).results
     passing = _passing_if_interposable(function, boundary)
-    return boundary.call(callee, op.operands, rewriter, op.no_inline, passing)
+    return boundary.call(
+        callee, op.operands, rewriter, cast("func.CallOp", op).no_inline, passing
+    )
 
 
 def constant(op: func.ConstantOp, rewriter: ConversionRewriter) -> SSAValue:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 from xdsl.dialects.builtin import DictionaryAttr, MemRefType
 from xdsl.ir import Attribute, SSAValue
@@ -18,8 +18,11 @@ from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 from odsgen.generator.runtime.targets import Description
 from odsgen.generator.runtime.types import type_functions as types
 
+if TYPE_CHECKING:
+    from odsgen.generated import bridge
 
-def lower(op: Any, rewriter: ConversionRewriter) -> Sequence[SSAValue]:
+
+def lower(op: bridge.InlineAsmOp, rewriter: ConversionRewriter) -> Sequence[SSAValue]:
     def operand(value: SSAValue) -> SSAValue:
         if not isinstance(value.type, MemRefType):
             return rewriter.lowered(value)
@@ -35,7 +38,7 @@ def lower(op: Any, rewriter: ConversionRewriter) -> Sequence[SSAValue]:
     return rewriter.insert(made).results
 
 
-def spell_out(op: Any, target: Description) -> None:
+def spell_out(op: llvm.InlineAsmOp, target: Description) -> None:
     """Stock MLIR supplies no `elementtype`, and misplaces those of an op with no result."""
     op.constraints = heeded_constraints(op, target)
     _set_pointees(op, pointees(op))
@@ -50,6 +53,6 @@ def spell_out(op: Any, target: Description) -> None:
         erase(op)
 
 
-def _set_pointees(op: Any, found: Iterable[Attribute | None]) -> None:
+def _set_pointees(op: llvm.InlineAsmOp, found: Iterable[Attribute | None]) -> None:
     listed = [DictionaryAttr({"elementtype": type} if type else {}) for type in found]
-    op.operand_attrs = listed if any(each.data for each in listed) else None
+    op.operand_attrs = tuple(listed) if any(each.data for each in listed) else None

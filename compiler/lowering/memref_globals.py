@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
 from xdsl.dialects.builtin import ArrayAttr, DenseIntOrFPElementsAttr, UnitAttr
 from xdsl.ir import Attribute, Block, Region, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from odsgen.compiler.lowering.descriptors import Arithmetic, pack
-from odsgen.generated import llvm
+from odsgen.generated import llvm, memref
 from odsgen.generator.runtime.attributes import dense
 from odsgen.generator.runtime.attributes.verbatim import Elements, as_dense
 from odsgen.generator.runtime.expressions.constants import make_attribute, signed
@@ -20,7 +20,7 @@ MARK = 0xDEADBEEF
 """A global's allocated pointer, as in stock MLIR. It says not to free the memref."""
 
 
-def global_(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
+def global_(op: memref.GlobalOp, rewriter: ConversionRewriter) -> list[SSAValue]:
     rewriter.converter.lowered(op.type)
     if not types.has_identity_layout(op.type):
         raise VerifyException(f"{op.type} has a layout, which a global cannot have")
@@ -35,7 +35,11 @@ def global_(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
         global_type=whole,
         linkage="private" if is_local else "external",
         constant=op.constant,
-        value=None if is_blank or value is None else _initial(value, rewriter),
+        value=(
+            None
+            if is_blank or value is None
+            else _initial(cast("Elements", value), rewriter)
+        ),
         alignment=op.alignment,
         addr_space=types.space(op.type),
         initializer=Region([Block()] if is_blank else []),
@@ -74,7 +78,7 @@ def _wrapped(value: DenseIntOrFPElementsAttr, word: Attribute) -> list[Any]:
     return [signed(int(n), types.bits(word)) for n in dense.dense_numbers(value)]
 
 
-def get_global(op: Any, rewriter: ConversionRewriter) -> SSAValue:
+def get_global(op: memref.GetGlobalOp, rewriter: ConversionRewriter) -> SSAValue:
     type = op.result.type
     rewriter.converter.lowered(type)
     pointer, sizes = llvm.PtrType(types.space(type)), types.shape(type)

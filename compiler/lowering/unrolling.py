@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from itertools import product
-from typing import Any
 
 from xdsl.dialects.builtin import VectorType
 from xdsl.ir import Attribute, Operation, SSAValue
@@ -68,7 +67,7 @@ def join_rows(
     return filled(rewriter, whole, zip(positions(whole), rows, strict=True))
 
 
-def _unroll(scope: Any) -> list[SSAValue] | None:
+def _unroll(scope: object) -> list[SSAValue] | None:
     rewriter = current_rewriter()
     assert isinstance(rewriter, ConversionRewriter)
     op = rewriter.root

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
-
+from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import SSAValue
 
 from odsgen.compiler.lowering.descriptors import (
@@ -14,13 +13,13 @@ from odsgen.compiler.lowering.descriptors import (
     with_operands,
 )
 from odsgen.dialects._externs.memref_types import kept_dimensions
-from odsgen.generated import llvm
+from odsgen.generated import llvm, memref
 from odsgen.generator.runtime.expressions import constants
 from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.types import type_functions as types
 
 
-def dim(op: Any, rewriter: ConversionRewriter) -> SSAValue:
+def dim(op: memref.DimOp, rewriter: ConversionRewriter) -> SSAValue:
     source, value = Descriptor(rewriter, op.source), Arithmetic(rewriter).value
     rank, index = types.rank(source.type), rewriter.lowered(op.index)
     if constants.is_constant(index) and constants.value_of(index) in range(rank):
@@ -32,7 +31,9 @@ def dim(op: Any, rewriter: ConversionRewriter) -> SSAValue:
     return found
 
 
-def _numbers(op: Any) -> tuple[list[Number], list[Number], list[Number]]:
+def _numbers(
+    op: memref.SubviewOp | memref.ReinterpretCastOp,
+) -> tuple[list[Number], list[Number], list[Number]]:
     return (
         with_operands(op.static_offsets, op.offsets),
         with_operands(op.static_sizes, op.sizes),
@@ -40,11 +41,13 @@ def _numbers(op: Any) -> tuple[list[Number], list[Number], list[Number]]:
     )
 
 
-def subview(op: Any, rewriter: ConversionRewriter) -> SSAValue:
+def subview(op: memref.SubviewOp, rewriter: ConversionRewriter) -> SSAValue:
     source, arithmetic = Descriptor(rewriter, op.source), Arithmetic(rewriter)
     (offsets, sizes, steps), strides = _numbers(op), source.strides()
-    type = op.result.type
-    kept = kept_dimensions(op.source.type, type, op.static_sizes, op.static_strides)
+    whole, type = op.source.type, op.result.type
+    assert isinstance(whole, MemRefType)
+    assert isinstance(type, MemRefType)
+    kept = kept_dimensions(whole, type, op.static_sizes, op.static_strides)
     assert kept is not None
     fields = [
         source.allocated(),
@@ -56,7 +59,9 @@ def subview(op: Any, rewriter: ConversionRewriter) -> SSAValue:
     return pack(rewriter, type, fields)
 
 
-def reinterpret_cast(op: Any, rewriter: ConversionRewriter) -> SSAValue:
+def reinterpret_cast(
+    op: memref.ReinterpretCastOp, rewriter: ConversionRewriter
+) -> SSAValue:
     source = Descriptor(rewriter, op.source)
     numbers = [number for part in _numbers(op) for number in part]
     return pack(
@@ -64,7 +69,9 @@ def reinterpret_cast(op: Any, rewriter: ConversionRewriter) -> SSAValue:
     )
 
 
-def metadata(op: Any, rewriter: ConversionRewriter) -> list[SSAValue]:
+def metadata(
+    op: memref.ExtractStridedMetadataOp, rewriter: ConversionRewriter
+) -> list[SSAValue]:
     source = Descriptor(rewriter, op.source)
     base = pack(
         rewriter, op.base_buffer.type, [source.allocated(), source.aligned(), 0]

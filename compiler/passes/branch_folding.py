@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 from xdsl.ir import Operation, Region, SSAValue
 
@@ -13,6 +13,9 @@ from odsgen.generator.runtime.expressions.constants import signed, unsigned, val
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 from odsgen.generator.runtime.support.environment import Unknown
 from odsgen.generator.runtime.types import type_functions as types
+
+if TYPE_CHECKING:
+    from odsgen.generated import scf
 
 
 def _inline(region: Region, op: Operation) -> list[SSAValue]:
@@ -26,15 +29,15 @@ def _inline(region: Region, op: Operation) -> list[SSAValue]:
     return list(last.operands)
 
 
-def if_(op: Any, rewriter: Rewriter) -> list[SSAValue]:
+def if_(op: scf.IfOp, rewriter: Rewriter) -> list[SSAValue]:
     return _inline(op.thenRegion if value_of(op.condition) else op.elseRegion, op)
 
 
-def execute_region(op: Any, rewriter: Rewriter) -> list[SSAValue]:
+def execute_region(op: scf.ExecuteRegionOp, rewriter: Rewriter) -> list[SSAValue]:
     return _inline(op.region, op)
 
 
-def index_switch(op: Any, rewriter: Rewriter) -> list[SSAValue]:
+def index_switch(op: scf.IndexSwitchOp, rewriter: Rewriter) -> list[SSAValue]:
     number = signed(value_of(op.arg), 64)
     if number != signed(number, 32):
         raise Unknown("the case depends on the width of index")
@@ -42,7 +45,7 @@ def index_switch(op: Any, rewriter: Rewriter) -> list[SSAValue]:
     return _inline(regions.get(number, op.defaultRegion), op)
 
 
-def switch(op: Any, rewriter: Rewriter) -> list[SSAValue]:
+def switch(op: cf.SwitchOp, rewriter: Rewriter) -> list[SSAValue]:
     bits = types.bits(op.flag.type)
     numbers = [unsigned(number, bits) for number in case_numbers(op.case_values)]
     default, *others = edges(op)

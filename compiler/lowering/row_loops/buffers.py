@@ -12,7 +12,7 @@ from xdsl.ir import Attribute, Block, Operation, OpResult, Region, SSAValue
 
 from odsgen.compiler.lowering.unrolling import MOST_ROWS, row_of
 from odsgen.dialects._externs.llvm_syntax import FROM_OPERAND
-from odsgen.generated import arith, llvm, scf
+from odsgen.generated import arith, func, llvm, scf
 from odsgen.generator.runtime.ir import casts
 from odsgen.generator.runtime.ir.walk import erase, replace_uses
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter
@@ -65,7 +65,7 @@ def each_row(op: Operation, vector: Attribute) -> Iterator[tuple[Rewriter, SSAVa
 class Buffers:
     """An op that was turned into a loop stays until `finish`, for the users that were not."""
 
-    def __init__(self, function: Operation, converter: TypeConverter) -> None:
+    def __init__(self, function: func.FuncOp, converter: TypeConverter) -> None:
         self.converter = converter
         self.function = function
         self._addresses: dict[SSAValue, SSAValue] = {}

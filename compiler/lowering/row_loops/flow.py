@@ -10,10 +10,11 @@ from itertools import count
 from typing import Any
 
 from xdsl.dialects.builtin import DictionaryAttr, SymbolRefAttr, UnitAttr, VectorType
-from xdsl.ir import Block, Operation, Region, SSAValue
+from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
 
 from odsgen.compiler.backend.llvm_ir.writer import KERNEL_MARKS
 from odsgen.compiler.lowering.c_interface import WANTED
+from odsgen.compiler.lowering.functions import type_of
 from odsgen.compiler.lowering.row_loops.buffers import POINTER, Buffers, before, is_tall
 from odsgen.generated import cf, func, scf
 from odsgen.generator.runtime.ir import casts
@@ -26,18 +27,19 @@ _BRANCHES = (cf.BrOp, cf.CondBrOp, cf.SwitchOp)
 _STRUCTURED = (scf.ForOp, scf.IfOp, scf.WhileOp, scf.IndexSwitchOp, scf.ExecuteRegionOp)
 
 
-def unused_name(function: Any, suffix: str) -> str:
+def unused_name(function: func.FuncOp, suffix: str) -> str:
+    assert function.parent is not None
     taken = {getattr(op, "sym_name", None) for op in function.parent.ops}
     names = (f"{function.sym_name}.{suffix}{number or ''}" for number in count())
     return next(name for name in names if name not in taken)
 
 
-def split_off_body(op: Any, converter: TypeConverter) -> Any:
+def split_off_body(op: func.FuncOp, converter: TypeConverter) -> func.FuncOp | None:
     """Moves the body to a private function, for which `pass_addresses` makes the signature.
 
     The op keeps stock MLIR's calling convention, and only calls that function.
     """
-    type = op.function_type
+    type = type_of(op)
     is_replaceable = "llvm.linkage" in op.attributes
     if is_replaceable or not any(
         is_tall(t, converter) for t in (*type.inputs, *type.outputs)
@@ -62,7 +64,7 @@ def split_off_body(op: Any, converter: TypeConverter) -> Any:
     return inner
 
 
-def erase_unused(wrappers: Sequence[Any], module: Operation) -> None:
+def erase_unused(wrappers: Sequence[func.FuncOp], module: Operation) -> None:
     """At `-O0` LLVM would compile them, at great cost."""
     named = {
         attribute.root_reference.data
@@ -94,20 +96,23 @@ def _only_cf_branches(region: Region | None) -> bool:
 
 
 def pass_addresses(
-    function: Any, ops: Sequence[Operation], buffers: Buffers, has_signature: bool
+    function: func.FuncOp,
+    ops: Sequence[Operation],
+    buffers: Buffers,
+    has_signature: bool,
 ) -> None:
     """Retypes the arguments of blocks and the results of `scf`, and perhaps the function's."""
     for op in (function, *ops):
         is_structured = isinstance(op, _STRUCTURED)
         for region in op.regions:
-            entry, *others = region.blocks or [None]
-            blocks = others if _only_cf_branches(region) else []
-            if entry and (is_structured or (op is function and has_signature)):
-                blocks.append(entry)
+            every = list(region.blocks)
+            blocks = every[1:] if _only_cf_branches(region) else []
+            if is_structured or (op is function and has_signature):
+                blocks += every[:1]
             for value in (value for block in blocks for value in block.args):
                 _receive_address(value, value.owner.first_op, buffers)
-        for value in op.results if is_structured else ():
-            _receive_address(value, op.next_op, buffers)
+        for result in op.results if is_structured else ():
+            _receive_address(result, op.next_op, buffers)
     if has_signature:
         _add_result_addresses(function, buffers.converter)
 
@@ -120,22 +125,22 @@ def _receive_address(value: SSAValue, first_user: Any, buffers: Buffers) -> None
         buffers.replace(whole.op)
 
 
-def _placeholder(value: SSAValue, first_user: Operation) -> Any:
+def _placeholder(value: SSAValue, first_user: Operation) -> OpResult:
     """Takes over its uses."""
     made = before(first_user).insert(casts.new_cast([], [value.type])).results[0]
     replace_uses(value, made)
     return made
 
 
-def _add_result_addresses(function: Any, converter: TypeConverter) -> None:
-    entry, outputs = function.body.first_block, function.function_type.outputs
+def _add_result_addresses(function: func.FuncOp, converter: TypeConverter) -> None:
+    entry, outputs = function.body.blocks[0], type_of(function).outputs
     kept = [at for at, type in enumerate(outputs) if not is_tall(type, converter)]
     for _ in range(len(outputs) - len(kept)):
         entry.insert_arg(POINTER, len(entry.args))
         if function.arg_attrs:
-            function.arg_attrs = [*function.arg_attrs, DictionaryAttr({})]
+            function.arg_attrs = (*function.arg_attrs, DictionaryAttr({}))
     if function.res_attrs:
-        function.res_attrs = [function.res_attrs[at] for at in kept] or None
+        function.res_attrs = tuple(function.res_attrs[at] for at in kept) or None
     function.function_type = types.function_type(
         entry.arg_types, [outputs.data[at] for at in kept]
     )
@@ -147,16 +152,18 @@ def copy_operands(op: Operation, buffers: Buffers) -> None:
             op.operands[at] = buffers.copy(value, buffers.new(value.type), op)
 
 
-def return_by_address(op: Any, function: Any, buffers: Buffers) -> None:
+def return_by_address(
+    op: func.ReturnOp, function: func.FuncOp, buffers: Buffers
+) -> None:
     tall = list(filter(buffers.is_tall, op.operands))
     for value, address in zip(
-        reversed(tall), reversed(function.body.first_block.args), strict=False
+        reversed(tall), reversed(function.body.blocks[0].args), strict=False
     ):
         buffers.copy(value, address, op)
     op.operands = [value for value in op.operands if not buffers.is_tall(value)]
 
 
-def call(op: Any, callee: Any, buffers: Buffers) -> None:
+def call(op: func.CallOp, callee: func.FuncOp, buffers: Buffers) -> None:
     tall = filter(buffers.is_tall, dict.fromkeys(op.operands))
     copies = {
         value: buffers.copy(value, buffers.take(value.type, op), op) for value in tall
@@ -178,6 +185,6 @@ def call(op: Any, callee: Any, buffers: Buffers) -> None:
         replace_uses(old, new)
     for value, address in addresses.items():
         buffers.define(value, address)
-    for value, address in copies.items():
-        buffers.release(address, value.type, op)
+    for operand, address in copies.items():
+        buffers.release(address, operand.type, op)
     buffers.replace(op)

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 from xdsl.dialects.builtin import DYNAMIC_INDEX, DenseIntOrFPElementsAttr, VectorType
-from xdsl.ir import Attribute, SSAValue
+from xdsl.ir import Attribute, Operation, SSAValue
 
 from odsgen.compiler.backend.llvm_ir.constants import is_splat
 from odsgen.compiler.lowering.row_loops.buffers import (
@@ -30,7 +29,7 @@ _ACCESSES = (vector.LoadOp, vector.StoreOp, vector.MaskedloadOp, vector.Maskedst
 _ROWWISE = (vector.GatherOp, vector.ScatterOp, vector.BitcastOp)
 
 
-def rewrite(op: Any, buffers: Buffers) -> None:
+def rewrite(op: Operation, buffers: Buffers) -> None:
     tall = next(filter(buffers.is_tall, (*op.results, *op.operands)), None)
     if tall is None or op.regions:
         return
@@ -45,7 +44,7 @@ def rewrite(op: Any, buffers: Buffers) -> None:
     elif isinstance(op, arith.ConstantOp) and isinstance(
         op.value, DenseIntOrFPElementsAttr
     ):
-        buffers.recompute(op.result, _constant(op, buffers))
+        buffers.recompute(op.result, _constant(op, op.value, buffers))
     elif isinstance(op, vector.BroadcastOp):
         _broadcast(op, buffers)
     elif isinstance(op, vector.ShapeCastOp) and row_of(op.source.type) == row_of(
@@ -89,7 +88,7 @@ def _number(at: Rewriter, position: Sequence[SSAValue], type: Attribute) -> SSAV
     return number
 
 
-def _each_row(op: Any, type: Attribute, buffers: Buffers) -> None:
+def _each_row(op: Operation, type: Attribute, buffers: Buffers) -> None:
     sources = list(map(buffers.rows, op.operands))
     addresses = [buffers.take(result.type, op) for result in op.results]
     with each_row(op, type) as (at, number):
@@ -117,23 +116,25 @@ def _each_row(op: Any, type: Attribute, buffers: Buffers) -> None:
         buffers.define(result, address)
 
 
-def _constant(op: Any, buffers: Buffers) -> Rows:
+def _constant(
+    op: arith.ConstantOp, value: DenseIntOrFPElementsAttr, buffers: Buffers
+) -> Rows:
     type, row = op.result.type, row_of(op.result.type)
-    if is_splat(op.value):
-        lane = dense.dense_numbers(op.value)[0]
+    if is_splat(value):
+        lane = dense.dense_numbers(value)[0]
         return lambda at, number: at.constant(lane, row)
     name, whole = unused_name(buffers.function, "constant"), buffers.converter.lowered(
         type
     )
     before(buffers.function).build(
-        llvm.MlirGlobalOp, name, whole, "private", True, op.value
+        llvm.MlirGlobalOp, name, whole, "private", True, value
     )
     return buffers.rows_at(
         before(op).value(llvm.MlirAddressofOp, name, result=POINTER), type
     )
 
 
-def _broadcast(op: Any, buffers: Buffers) -> None:
+def _broadcast(op: vector.BroadcastOp, buffers: Buffers) -> None:
     source, type = op.source.type, op.vector.type
     rows, has_rows = (
         buffers.rows(op.source),
@@ -150,7 +151,7 @@ def _broadcast(op: Any, buffers: Buffers) -> None:
     (buffers.fill if has_rows else buffers.recompute)(op.vector, stretched)
 
 
-def _transposed(op: Any, rows: Rows) -> Rows:
+def _transposed(op: vector.TransposeOp, rows: Rows) -> Rows:
     def row(at: Rewriter, number: SSAValue) -> SSAValue:
         position = _position(at, number, op.result.type)
         old = [position[op.permutation.index(d)] for d in range(len(position))]
@@ -159,11 +160,13 @@ def _transposed(op: Any, rows: Rows) -> Rows:
     return row
 
 
-def _mask(op: Any) -> Rows:
+def _mask(op: vector.CreateMaskOp | vector.ConstantMaskOp) -> Rows:
     def row(at: Rewriter, number: SSAValue) -> SSAValue:
-        *bounds, lanes = op.operands or [
-            at.constant(n, types.INDEX) for n in op.mask_dim_sizes
-        ]
+        *bounds, lanes = (
+            [at.constant(n, types.INDEX) for n in op.mask_dim_sizes]
+            if isinstance(op, vector.ConstantMaskOp)
+            else op.operands
+        )
         for index, bound in zip(
             _position(at, number, op.result.type), bounds, strict=True
         ):
@@ -174,14 +177,16 @@ def _mask(op: Any) -> Rows:
     return row
 
 
-def _picks_a_row(op: Any, whole: SSAValue, buffers: Buffers) -> bool:
+def _picks_a_row(
+    op: vector.ExtractOp | vector.InsertOp, whole: SSAValue, buffers: Buffers
+) -> bool:
     return (
         buffers.holds(whole) and len(op.static_position) >= types.rank(whole.type) - 1
     )
 
 
 def _row_and_lane(
-    at: Rewriter, op: Any, type: Attribute
+    at: Rewriter, op: vector.ExtractOp | vector.InsertOp, type: Attribute
 ) -> tuple[SSAValue, list[SSAValue]]:
     given, depth = iter(op.dynamic_position), types.rank(type) - 1
     position = [
@@ -191,7 +196,7 @@ def _row_and_lane(
     return _number(at, position[:depth], type), position[depth:]
 
 
-def _extract(op: Any, buffers: Buffers) -> None:
+def _extract(op: vector.ExtractOp, buffers: Buffers) -> None:
     at = before(op)
     number, lane = _row_and_lane(at, op, op.source.type)
     found = buffers.rows(op.source)(at, number)
@@ -200,7 +205,7 @@ def _extract(op: Any, buffers: Buffers) -> None:
     replace_uses(op.result, found)
 
 
-def _insert(op: Any, buffers: Buffers) -> None:
+def _insert(op: vector.InsertOp, buffers: Buffers) -> None:
     address, at, row = buffers.inherit(op.dest, op), before(op), op.valueToStore
     number, lane = _row_and_lane(at, op, op.dest.type)
     if lane:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import Attribute, SSAValue
@@ -57,7 +56,8 @@ def _packed(
 
 
 def create(op: xegpu.CreateNdTdescOp, rewriter: ConversionRewriter) -> list[SSAValue]:
-    descriptor: Any = op.TensorDesc.type
+    descriptor = op.TensorDesc.type
+    assert isinstance(descriptor, xegpu.TensorDescType)
     require_cpu(rewriter, descriptor.elem)
     numbers, source = Arithmetic(rewriter), op.source
     sizes = with_operands(op.const_shape or (), op.shape)
@@ -80,7 +80,10 @@ def create(op: xegpu.CreateNdTdescOp, rewriter: ConversionRewriter) -> list[SSAV
     return _packed(rewriter, descriptor, [base, *rows, *columns])
 
 
-def _moved(op: Any, rewriter: ConversionRewriter) -> list[Number]:
+def _moved(
+    op: xegpu.LoadNdOp | xegpu.StoreNdOp | xegpu.UpdateNdOffsetOp,
+    rewriter: ConversionRewriter,
+) -> list[Number]:
     """The fields of the op's descriptor, with the op's own offsets added."""
     struct = rewriter.lowered(op.TensorDesc)
     fields: list[Number] = [field_of(rewriter, struct, (at,)) for at in range(_FIELDS)]
@@ -106,7 +109,9 @@ def flattened(rewriter: ConversionRewriter, value: SSAValue) -> SSAValue:
 
 
 def _move(
-    op: Any, rewriter: ConversionRewriter, *stored: SSAValue
+    op: xegpu.LoadNdOp | xegpu.StoreNdOp,
+    rewriter: ConversionRewriter,
+    *stored: SSAValue,
 ) -> Sequence[SSAValue]:
     block, lowered = fragments.BlockAccess(op), rewriter.converter.lowered
     element, numbers = types.elem(op.value.type), Arithmetic(rewriter)

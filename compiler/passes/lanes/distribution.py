@@ -7,7 +7,6 @@ elementwise ops, regions, branches and calls. A vector that it does not reach st
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from xdsl.dialects.builtin import VectorType
 from xdsl.ir import Operation, SSAValue
@@ -28,11 +27,12 @@ from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, Note
 from odsgen.generator.runtime.types import type_functions as types
 
 _MOVES = (xegpu.LoadNdOp, xegpu.StoreNdOp)
+_ANCHORS = (*_MOVES, xegpu.DpasOp)
 
 
 def distribute_lanes(module: Operation, env: PassEnvironment) -> None:
     ops = walk(module)
-    anchors = [op for op in ops if _is_subgroup_form(op)]
+    anchors = [op for op in ops if isinstance(op, _ANCHORS) and _is_subgroup_form(op)]
     if "subgroup_size" not in env.target:
         if not anchors:
             return
@@ -78,7 +78,7 @@ class _Plan:
         message = f"{op_name(op)} cannot be distributed: {why}"
         self.faults.setdefault(op, Diagnostic(message, place_of(op), notes))
 
-    def require_native(self, op: Operation) -> None:
+    def require_native(self, op: xegpu.LoadNdOp | xegpu.StoreNdOp) -> None:
         try:
             if not fragments.BlockAccess(op).is_native(self._lanes):
                 raise ValueError(
@@ -88,7 +88,7 @@ class _Plan:
         except ValueError as fault:
             self._refuse(op, str(fault))
 
-    def anchor(self, op: Any) -> None:
+    def anchor(self, op: xegpu.LoadNdOp | xegpu.StoreNdOp | xegpu.DpasOp) -> None:
         try:
             if isinstance(op, _MOVES):
                 self._assign(
@@ -177,12 +177,9 @@ class _Plan:
         elif op.successors:
             yield from branch_flow(op).pairs
         elif isinstance(op, func.FuncOp):
-            first, *others = returns_of(op) or [None]
-            yield from (
-                p
-                for other in others
-                for p in zip(first.operands, other.operands, strict=True)
-            )
+            returns = returns_of(op)
+            for other in returns[1:]:
+                yield from zip(returns[0].operands, other.operands, strict=True)
         elif isinstance(op, func.CallOp):
             for callee in self._calls.callees(op):
                 yield from zip(

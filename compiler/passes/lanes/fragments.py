@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from odsgen.generated import xegpu
 from odsgen.generator.runtime.types import type_functions as types
 
 Place = tuple[int, int]
@@ -75,8 +76,10 @@ def default_layout(shape: Place, bits: int, lanes: int) -> LaneLayout:
 class BlockAccess:
     """What one load or store moves."""
 
-    def __init__(self, op: Any) -> None:
-        self._descriptor = descriptor = op.TensorDesc.type
+    def __init__(self, op: xegpu.LoadNdOp | xegpu.StoreNdOp) -> None:
+        descriptor = op.TensorDesc.type
+        assert isinstance(descriptor, xegpu.TensorDescType)
+        self._descriptor = descriptor
         self._is_transposed = tuple(getattr(op, "transpose", None) or ()) == (1, 0)
         self._is_packed = getattr(op, "packed", False)
         self._can_pack = hasattr(op, "packed")
@@ -107,9 +110,9 @@ class BlockAccess:
     @property
     def wants_packing(self) -> bool:
         """Whether each lane takes several rows of a column as one word."""
-        patch = self._layout and self._layout.lane_data
-        is_word = bool(patch) and _plane(patch) == (32 // self._bits, 1) != (1, 1)
-        return (is_word or self._is_packed) and not self._is_transposed
+        patch = self._layout.lane_data if self._layout else None
+        is_word = patch and _plane(patch) == (32 // self._bits, 1) != (1, 1)
+        return bool(is_word or self._is_packed) and not self._is_transposed
 
     def distribution(self, lanes: int) -> LaneLayout:
         layout = self._layout

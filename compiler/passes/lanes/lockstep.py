@@ -8,10 +8,11 @@ stretch ends wherever one lane could see what another does.
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import Any
+from typing import TypeGuard, cast
 
 from xdsl.ir import Block, Operation, SSAValue
 
+from odsgen.compiler.backend.llvm_ir.attributes import processor_words
 from odsgen.compiler.backend.llvm_ir.instructions import Instructions, is_immediate
 from odsgen.compiler.backend.llvm_ir.spelling import global_name, spell_type
 from odsgen.compiler.backend.llvm_ir.writer import function_head, separate_edges
@@ -60,7 +61,7 @@ class _Names(Instructions):
 
 class _Writer:
     def __init__(
-        self, op: Any, converter: TypeConverter, functions: Collection[str]
+        self, op: llvm.FuncOp, converter: TypeConverter, functions: Collection[str]
     ) -> None:
         self._op = op
         self._converter = converter
@@ -70,7 +71,7 @@ class _Writer:
         separate_edges(op.body)
         self._steps = {step: at for at, step in enumerate(schedule(op.body))}
         self._arrays: dict[object, str] = {
-            a: f"%in{a.index}" for a in op.body.first_block.args
+            a: f"%in{a.index}" for a in op.body.blocks[0].args
         }
         self._allocas: list[str] = []
         self._lines: list[str] = []
@@ -84,12 +85,13 @@ class _Writer:
             self._step(step)
             self._lines.append("br label %choose")
         parameters = "".join(
-            f", ptr %in{a.index}" for a in self._op.body.first_block.args
+            f", ptr %in{a.index}" for a in self._op.body.blocks[0].args
         )
         cases = " ".join(f"i32 {at}, label %step{at}" for at in self._steps.values())
         lanes, all = self._lanes, self._all
+        processor = "".join(f"{word} " for word in processor_words(self._op))
         lines = [
-            f"define internal void {_together(self._op.sym_name)}(i64 %called, ptr %out{parameters}) {{",
+            f"define internal void {_together(self._op.sym_name)}(i64 %called, ptr %out{parameters}) {processor}{{",
             "%lane = alloca i32",
             f"%steps = alloca {all}",
             *self._allocas,
@@ -117,8 +119,8 @@ class _Writer:
     def _for_callers(self) -> str:
         """The function under its own name: all lanes start with the same arguments."""
         arguments, result = (
-            self._op.body.first_block.args,
-            self._op.function_type.result,
+            self._op.body.blocks[0].args,
+            cast("llvm.FuncType", self._op.function_type).result,
         )
         lines = []
         for at, type in enumerate(spell_type(argument.type) for argument in arguments):
@@ -151,7 +153,7 @@ class _Writer:
             ]
             return
         for stretch in _stretches(step.block):
-            call: Any = next(filter(self._is_called_together, stretch), None)
+            call = next(filter(self._is_called_together, stretch), None)
             at = stretch.index(call) if call else len(stretch)
             self._for_each_lane(stretch[:at], call)
             if call:
@@ -159,13 +161,13 @@ class _Writer:
                 arrays = "".join(
                     f", ptr {self._arrays[call, n]}" for n in range(len(call.operands))
                 )
-                callee = _together(call.callee)
+                callee = _together(str(call.callee))
                 self._lines.append(
                     f"call void {callee}(i64 %active, ptr {out}{arrays})"
                 )
                 self._for_each_lane(stretch[at + 1 :], None)
 
-    def _is_called_together(self, op: Any) -> Any:
+    def _is_called_together(self, op: Operation) -> TypeGuard[llvm.CallOp]:
         return isinstance(op, llvm.CallOp) and op.callee in self._functions
 
     def _array(self, value: SSAValue, key: object = None) -> str:
@@ -188,7 +190,9 @@ class _Writer:
     def _keep(self, typed: str, type: str, array: str) -> None:
         self._lines.append(f"store {typed}, ptr {self._item(array, type)}")
 
-    def _for_each_lane(self, ops: Sequence[Operation], call: Any) -> None:
+    def _for_each_lane(
+        self, ops: Sequence[Operation], call: llvm.CallOp | None
+    ) -> None:
         """The arguments of a call that follows are put into arrays of their own."""
         self._labels += 1
         before, label = self._label, f"lanes{self._labels}"
@@ -216,7 +220,9 @@ class _Writer:
         ]
         self._label = f"{label}.done"
 
-    def _compute(self, ops: Sequence[Operation], call: Any, names: _Names) -> None:
+    def _compute(
+        self, ops: Sequence[Operation], call: llvm.CallOp | None, names: _Names
+    ) -> None:
         inside = set(ops)
         wanted = (value for op in (*ops, call) if op for value in op.operands)
         for value in dict.fromkeys(wanted):
@@ -276,4 +282,5 @@ def write_in_lockstep(
     op: Operation, converter: TypeConverter, functions: Collection[str]
 ) -> str:
     """`functions` are all that are written so, and so are called by all lanes at once."""
+    assert isinstance(op, llvm.FuncOp)
     return _Writer(op, converter, functions).text()

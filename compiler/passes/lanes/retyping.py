@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
-from xdsl.dialects.builtin import DYNAMIC_INDEX, FunctionType
+from xdsl.dialects.builtin import DYNAMIC_INDEX, DenseIntOrFPElementsAttr, FunctionType
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from odsgen.compiler.passes.lanes import fragments
@@ -19,7 +19,7 @@ from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 from odsgen.generator.runtime.types import type_functions as types
 
 
-def returns_of(function: Operation) -> list[Any]:
+def returns_of(function: Operation) -> list[func.ReturnOp]:
     ends = (block.last_op for block in function.regions[0].blocks)
     return [op for op in ends if isinstance(op, func.ReturnOp)]
 
@@ -73,8 +73,8 @@ def _without_layout(type: Attribute) -> Attribute:
     return type
 
 
-def _distribute_constant(op: Any, fragment_map: FragmentMap) -> None:
-    numbers = dense.dense_numbers(op.value)
+def _distribute_constant(op: arith.ConstantOp, fragment_map: FragmentMap) -> None:
+    numbers = dense.dense_numbers(cast("DenseIntOrFPElementsAttr", op.value))
     rows = [[numbers[at] for at in share] for share in fragment_map]
     fragment = op.result.type
     if all(repr(row) == repr(rows[0]) for row in rows):
