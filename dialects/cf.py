@@ -1,8 +1,54 @@
-from typing import TYPE_CHECKING
+"""The `cf` dialect, with the syntax of a switch's cases."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from xdsl.ir import Attribute, Block, SSAValue
 
 from odsgen.dialects._forwarding import forward
+from odsgen.dialects._switch_cases import (
+    case_fields,
+    case_numbers,
+    parse_case,
+    parse_edge,
+    print_cases,
+)
 
 if TYPE_CHECKING:
+    from xdsl.parser import Parser
+    from xdsl.printer import Printer
+
     from odsgen.generated.cf import *  # noqa: F403
 
 forward(globals())
+
+
+class CasesWithDefault:
+    """`[default: ^a, 2: ^b(%x : i32)]`"""
+
+    def parse(self, parser: Parser, type: Attribute) -> tuple[Any, ...]:
+        parser.parse_punctuation("[")
+        parser.parse_keyword("default")
+        parser.parse_punctuation(":")
+        default, cases = parse_edge(parser), []
+        while parser.parse_optional_punctuation(","):
+            cases.append(parse_case(parser, type))
+        parser.parse_punctuation("]")
+        return *default, *case_fields(cases, type)
+
+    def print(
+        self,
+        printer: Printer,
+        type: Attribute,
+        default: Block,
+        default_operands: Sequence[SSAValue],
+        default_types: object,
+        values: Attribute | None,
+        blocks: Sequence[Block],
+        operands: Sequence[Sequence[SSAValue]],
+        operand_types: object,
+    ) -> None:
+        cases = zip(case_numbers(values), blocks, operands, strict=True)
+        print_cases(printer, [("default", default, default_operands), *cases])

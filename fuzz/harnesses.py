@@ -14,7 +14,7 @@ from xdsl.dialects.builtin import i32
 from odsgen.cli.lsp import completion, hover, meanings
 from odsgen.cli.lsp.workspace import Document, Workspace
 from odsgen.cli.target_options import TargetOptions
-from odsgen.dialects._externs import inline_asm
+from odsgen.dialects.llvm.assembly import fault as constraint_fault
 from odsgen.generator.check import check
 from odsgen.generator.emit import KINDS, emit
 from odsgen.generator.emit.docs.reference import Reference
@@ -125,7 +125,7 @@ def constraints(text: str) -> None:
     for count in range(3):
         for result in ("void", "i32"):
             results = [i32] * (result == "i32")
-            if not inline_asm.fault(
+            if not constraint_fault(
                 assembly, string, [i32] * count, results, [None] * count
             ):
                 operands = ", ".join(["i32 1"] * count)

@@ -10,16 +10,13 @@ _own = ods.use(globals())
 _prelude = ods.use(globals(), "odsgen.generated.prelude")
 _extern_is_splat = ods.Extern(
     "is_splat",
-    "odsgen.compiler.backend.llvm_ir.constants:is_splat",
+    "odsgen.dialects.arith:is_splat",
     "arith.ods:53:8",
     globals(),
     returns=bool,
 )
 _directive_SelectTypes = ods.Extern(
-    "SelectTypes",
-    "odsgen.dialects._externs.arith_syntax:SelectTypes",
-    "arith.ods:368:11",
-    globals(),
+    "SelectTypes", "odsgen.dialects.arith:SelectTypes", "arith.ods:368:11", globals()
 )
 
 
@@ -3073,14 +3070,14 @@ DIALECT: ods.Dialect = ods.Dialect(
                 lambda op: op.a,
                 pattern=ods.Match(_own.TrunciOp, in_=ods.Match(_own.ExtsiOp, in_="a")),
                 name="`undo_extsi`",
-                place="arith.ods:416:9",
+                place="arith.ods:415:9",
             ),
             ods.Rule(
                 "rewrite",
                 lambda op: op.a,
                 pattern=ods.Match(_own.TrunciOp, in_=ods.Match(_own.ExtuiOp, in_="a")),
                 name="`undo_extui`",
-                place="arith.ods:417:9",
+                place="arith.ods:416:9",
             ),
         ],
         "arith.extsi": lambda: [
@@ -3089,7 +3086,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                 lambda op: ods.build(_own.ExtsiOp, in_=op.a, out=op.B),
                 pattern=ods.Match(_own.ExtsiOp, in_=ods.Match(_own.ExtsiOp, in_="a")),
                 name="`join_extsi`",
-                place="arith.ods:418:9",
+                place="arith.ods:417:9",
             ),
         ],
         "arith.extui": lambda: [
@@ -3098,7 +3095,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                 lambda op: ods.build(_own.ExtuiOp, in_=op.a, out=op.B),
                 pattern=ods.Match(_own.ExtuiOp, in_=ods.Match(_own.ExtuiOp, in_="a")),
                 name="`join_extui`",
-                place="arith.ods:419:9",
+                place="arith.ods:418:9",
             ),
         ],
     },

@@ -17,21 +17,21 @@ _extern_lower_asm = ods.Extern(
 )
 _extern_island_fault = ods.Extern(
     "island_fault",
-    "odsgen.dialects._externs.islands:fault",
+    "odsgen.dialects.bridge:island_fault",
     "bridge.ods:19:8",
     globals(),
     returns=str,
 )
 _extern_merged = ods.Extern(
     "merged",
-    "odsgen.dialects._externs.islands:merge",
+    "odsgen.dialects.bridge:merge",
     "bridge.ods:22:8",
     globals(),
     returns=(tuple, list, ods.NoneType),
 )
 _extern_dissolved = ods.Extern(
     "dissolved",
-    "odsgen.dialects._externs.islands:dissolve",
+    "odsgen.dialects.bridge:dissolve",
     "bridge.ods:24:8",
     globals(),
     returns=(tuple, list),
@@ -243,7 +243,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                 lambda op: _extern_merged(ods.operation(op), ods.rewriter()),
                 pattern=ods.Match(_own.IslandOp, inputs="inputs"),
                 name="`merge_islands`",
-                place="bridge.ods:53:9",
+                place="bridge.ods:52:9",
             ),
         ],
     },

@@ -11,10 +11,7 @@ _extern_retyped = ods.Extern(
     "retyped", "odsgen.compiler.lowering.control:retyped", "cf.ods:6:8", globals()
 )
 _directive_Cases = ods.Extern(
-    "Cases",
-    "odsgen.dialects._externs.cf_syntax:CasesWithDefault",
-    "cf.ods:42:11",
-    globals(),
+    "Cases", "odsgen.dialects.cf:CasesWithDefault", "cf.ods:42:11", globals()
 )
 _extern_lower_switch = ods.Extern(
     "lower_switch", "odsgen.compiler.lowering.control:switch", "cf.ods:59:8", globals()
@@ -301,7 +298,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                 guard=lambda op: ods.same(op.c, ods.Constant(1)),
                 pattern=ods.Match(_own.AssertOp, arg="c", msg="_"),
                 name="`always_holds`",
-                place="cf.ods:76:9",
+                place="cf.ods:75:9",
             ),
         ],
     },

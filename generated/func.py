@@ -7,36 +7,33 @@ from odsgen.generator.runtime import v1 as ods
 
 _own = ods.use(globals())
 _directive_Visibility = ods.Extern(
-    "Visibility",
-    "odsgen.dialects._externs.func_syntax:Visibility",
-    "func.ods:5:11",
-    globals(),
+    "Visibility", "odsgen.dialects.func:Visibility", "func.ods:5:11", globals()
 )
 _directive_Signature = ods.Extern(
     "Signature",
-    "odsgen.dialects._externs.func_syntax:Signature",
+    "odsgen.dialects._function_syntax:Signature",
     "func.ods:7:11",
     globals(),
 )
 _extern_lower_function = ods.Extern(
     "lower_function",
     "odsgen.compiler.lowering.functions:function",
-    "func.ods:11:8",
+    "func.ods:10:8",
     globals(),
 )
 _extern_lower_return = ods.Extern(
     "lower_return",
     "odsgen.compiler.lowering.functions:return_",
-    "func.ods:13:8",
+    "func.ods:11:8",
     globals(),
 )
 _extern_lower_call = ods.Extern(
-    "lower_call", "odsgen.compiler.lowering.functions:call", "func.ods:15:8", globals()
+    "lower_call", "odsgen.compiler.lowering.functions:call", "func.ods:12:8", globals()
 )
 _extern_lower_constant = ods.Extern(
     "lower_constant",
     "odsgen.compiler.lowering.functions:constant",
-    "func.ods:17:8",
+    "func.ods:14:8",
     globals(),
 )
 
@@ -427,7 +424,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     callee_operands="arguments",
                 ),
                 name="`direct_call`",
-                place="func.ods:72:9",
+                place="func.ods:68:9",
             ),
         ],
     },

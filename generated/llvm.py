@@ -11,140 +11,116 @@ from odsgen.generator.runtime import v1 as ods
 
 _prelude = ods.use(globals(), "odsgen.generated.prelude")
 _directive_Parameters = ods.Extern(
-    "Parameters",
-    "odsgen.dialects._externs.llvm_syntax:Parameters",
-    "llvm.ods:31:11",
-    globals(),
+    "Parameters", "odsgen.dialects.llvm.syntax:Parameters", "llvm.ods:31:11", globals()
 )
 _extern_fits = ods.Extern(
     "fits",
-    "odsgen.compiler.backend.llvm_ir.constants:fits",
-    "llvm.ods:248:8",
+    "odsgen.dialects.llvm.constants:fits",
+    "llvm.ods:247:8",
     globals(),
     returns=bool,
 )
 _extern_typed_as = ods.Extern(
     "typed_as",
     "odsgen.compiler.backend.llvm_ir.constants:spell_constant",
-    "llvm.ods:252:8",
+    "llvm.ods:250:8",
     globals(),
     returns=str,
 )
 _extern_global = ods.Extern(
     "global",
     "odsgen.compiler.backend.llvm_ir.spelling:global_name",
-    "llvm.ods:272:8",
+    "llvm.ods:270:8",
     globals(),
     returns=str,
 )
 _directive_Indices = ods.Extern(
-    "Indices",
-    "odsgen.dialects._externs.llvm_syntax:Indices",
-    "llvm.ods:647:11",
-    globals(),
+    "Indices", "odsgen.dialects.llvm.syntax:Indices", "llvm.ods:645:11", globals()
 )
 _directive_Cases = ods.Extern(
-    "Cases", "odsgen.dialects._externs.cf_syntax:Cases", "llvm.ods:698:11", globals()
+    "Cases", "odsgen.dialects.llvm.syntax:Cases", "llvm.ods:695:11", globals()
 )
 _extern_case_numbers = ods.Extern(
     "case_numbers",
-    "odsgen.dialects._externs.cf_syntax:case_numbers",
-    "llvm.ods:702:8",
+    "odsgen.dialects._switch_cases:case_numbers",
+    "llvm.ods:699:8",
     globals(),
     returns=(tuple, list),
 )
 _extern_cases_fault = ods.Extern(
     "cases_fault",
-    "odsgen.dialects._externs.cf_syntax:cases_fault",
-    "llvm.ods:706:8",
+    "odsgen.dialects._switch_cases:cases_fault",
+    "llvm.ods:702:8",
     globals(),
     returns=str,
 )
 _directive_Signature = ods.Extern(
-    "Signature",
-    "odsgen.dialects._externs.llvm_syntax:Signature",
-    "llvm.ods:756:11",
-    globals(),
+    "Signature", "odsgen.dialects.llvm.syntax:Signature", "llvm.ods:752:11", globals()
 )
 _directive_Linked = ods.Extern(
-    "Linked",
-    "odsgen.dialects._externs.llvm_syntax:Linked",
-    "llvm.ods:761:11",
-    globals(),
+    "Linked", "odsgen.dialects.llvm.syntax:Linked", "llvm.ods:756:11", globals()
 )
 _directive_GlobalLinked = ods.Extern(
     "GlobalLinked",
-    "odsgen.dialects._externs.llvm_syntax:GlobalLinked",
-    "llvm.ods:765:11",
+    "odsgen.dialects.llvm.syntax:GlobalLinked",
+    "llvm.ods:760:11",
     globals(),
 )
 _directive_GlobalType = ods.Extern(
-    "GlobalType",
-    "odsgen.dialects._externs.llvm_syntax:GlobalType",
-    "llvm.ods:769:11",
-    globals(),
+    "GlobalType", "odsgen.dialects.llvm.syntax:GlobalType", "llvm.ods:764:11", globals()
 )
 _directive_VscaleRange = ods.Extern(
     "VscaleRange",
-    "odsgen.dialects._externs.llvm_syntax:VscaleRange",
-    "llvm.ods:773:11",
+    "odsgen.dialects.llvm.syntax:VscaleRange",
+    "llvm.ods:767:11",
     globals(),
 )
 _directive_Callee = ods.Extern(
-    "Callee",
-    "odsgen.dialects._externs.llvm_syntax:Callee",
-    "llvm.ods:825:11",
-    globals(),
+    "Callee", "odsgen.dialects.llvm.syntax:Callee", "llvm.ods:819:11", globals()
 )
 _directive_CallType = ods.Extern(
-    "CallType",
-    "odsgen.dialects._externs.llvm_syntax:CallType",
-    "llvm.ods:828:11",
-    globals(),
+    "CallType", "odsgen.dialects.llvm.syntax:CallType", "llvm.ods:822:11", globals()
 )
 _directive_NoBundles = ods.Extern(
-    "NoBundles",
-    "odsgen.dialects._externs.llvm_syntax:NoBundles",
-    "llvm.ods:833:11",
-    globals(),
+    "NoBundles", "odsgen.dialects.llvm.syntax:NoBundles", "llvm.ods:827:11", globals()
 )
 _extern_call_words = ods.Extern(
     "call_words",
     "odsgen.compiler.backend.llvm_ir.attributes:call_words",
-    "llvm.ods:891:8",
+    "llvm.ods:884:8",
     globals(),
     returns=str,
 )
 _extern_passed = ods.Extern(
     "passed",
     "odsgen.compiler.backend.llvm_ir.attributes:passed",
-    "llvm.ods:894:8",
+    "llvm.ods:887:8",
     globals(),
     returns=str,
 )
 _extern_result_words = ods.Extern(
     "result_words",
     "odsgen.compiler.backend.llvm_ir.attributes:result_words",
-    "llvm.ods:898:8",
+    "llvm.ods:891:8",
     globals(),
     returns=str,
 )
 _directive_IntrinsicType = ods.Extern(
     "IntrinsicType",
-    "odsgen.dialects._externs.llvm_syntax:CallType",
-    "llvm.ods:901:11",
+    "odsgen.dialects.llvm.syntax:CallType",
+    "llvm.ods:894:11",
     globals(),
 )
 _extern_quoted = ods.Extern(
     "quoted",
     "odsgen.compiler.backend.llvm_ir.spelling:quoted",
-    "llvm.ods:920:8",
+    "llvm.ods:913:8",
     globals(),
     returns=str,
 )
 _extern_asm_fault = ods.Extern(
     "asm_fault",
-    "odsgen.dialects._externs.inline_asm:fault_of",
+    "odsgen.dialects.llvm.assembly:fault_of",
     "llvm_asm.ods:5:8",
     globals(),
     returns=str,
@@ -158,40 +134,28 @@ _extern_asm_constraints = ods.Extern(
 )
 _extern_asm_operands = ods.Extern(
     "asm_operands",
-    "odsgen.dialects._externs.inline_asm:spell_operands",
-    "llvm_asm.ods:20:8",
+    "odsgen.dialects.llvm.assembly:spell_operands",
+    "llvm_asm.ods:19:8",
     globals(),
     returns=str,
 )
 _directive_Bundles = ods.Extern(
-    "Bundles",
-    "odsgen.dialects._externs.llvm_syntax:Bundles",
-    "llvm_hints.ods:14:11",
-    globals(),
+    "Bundles", "odsgen.dialects.llvm.syntax:Bundles", "llvm_hints.ods:14:11", globals()
 )
 _directive_Invoked = ods.Extern(
-    "Invoked",
-    "odsgen.dialects._externs.llvm_syntax:Invoked",
-    "llvm_jumps.ods:4:11",
-    globals(),
+    "Invoked", "odsgen.dialects.llvm.syntax:Invoked", "llvm_jumps.ods:4:11", globals()
 )
 _directive_NoEdges = ods.Extern(
-    "NoEdges",
-    "odsgen.dialects._externs.llvm_syntax:NoEdges",
-    "llvm_jumps.ods:8:11",
-    globals(),
+    "NoEdges", "odsgen.dialects.llvm.syntax:NoEdges", "llvm_jumps.ods:8:11", globals()
 )
 _directive_Handlers = ods.Extern(
     "Handlers",
-    "odsgen.dialects._externs.llvm_syntax:Handlers",
+    "odsgen.dialects.llvm.syntax:Handlers",
     "llvm_jumps.ods:35:11",
     globals(),
 )
 _directive_Edges = ods.Extern(
-    "Edges",
-    "odsgen.dialects._externs.llvm_syntax:Edges",
-    "llvm_jumps.ods:75:11",
-    globals(),
+    "Edges", "odsgen.dialects.llvm.syntax:Edges", "llvm_jumps.ods:74:11", globals()
 )
 
 

@@ -35,85 +35,82 @@ _extern_lower_dealloc = ods.Extern(
 )
 _extern_layout_symbols = ods.Extern(
     "layout_symbols",
-    "odsgen.dialects._externs.memref_types:layout_symbols",
-    "memref.ods:72:8",
+    "odsgen.dialects.memref:layout_symbols",
+    "memref.ods:71:8",
     globals(),
     returns=int,
 )
 _extern_lower_copy = ods.Extern(
-    "lower_copy", "odsgen.compiler.lowering.buffers:copy", "memref.ods:97:8", globals()
+    "lower_copy", "odsgen.compiler.lowering.buffers:copy", "memref.ods:96:8", globals()
 )
 _directive_Initialized = ods.Extern(
-    "Initialized",
-    "odsgen.dialects._externs.memref_syntax:Initialized",
-    "memref.ods:122:11",
-    globals(),
+    "Initialized", "odsgen.dialects.memref:Initialized", "memref.ods:121:11", globals()
 )
 _extern_initial_fault = ods.Extern(
     "initial_fault",
-    "odsgen.dialects._externs.memref_types:initial_fault",
-    "memref.ods:125:8",
+    "odsgen.dialects.memref:initial_fault",
+    "memref.ods:123:8",
     globals(),
     returns=str,
 )
 _extern_lower_global = ods.Extern(
     "lower_global",
     "odsgen.compiler.lowering.memref_globals:global_",
-    "memref.ods:128:8",
+    "memref.ods:126:8",
     globals(),
 )
 _extern_lower_get_global = ods.Extern(
     "lower_get_global",
     "odsgen.compiler.lowering.memref_globals:get_global",
-    "memref.ods:130:8",
+    "memref.ods:127:8",
     globals(),
 )
 _extern_lower_dim = ods.Extern(
-    "lower_dim", "odsgen.compiler.lowering.views:dim", "memref.ods:155:8", globals()
+    "lower_dim", "odsgen.compiler.lowering.views:dim", "memref.ods:152:8", globals()
 )
 _extern_cast_fault = ods.Extern(
     "cast_fault",
-    "odsgen.dialects._externs.memref_types:cast_fault",
-    "memref.ods:186:8",
+    "odsgen.dialects.memref:cast_fault",
+    "memref.ods:183:8",
     globals(),
     returns=str,
 )
 _extern_subview_fault = ods.Extern(
     "subview_fault",
-    "odsgen.dialects._externs.memref_types:subview_fault",
-    "memref.ods:203:8",
+    "odsgen.dialects.memref:subview_fault",
+    "memref.ods:199:8",
     globals(),
     returns=str,
 )
 _extern_lower_subview = ods.Extern(
     "lower_subview",
     "odsgen.compiler.lowering.views:subview",
-    "memref.ods:207:8",
+    "memref.ods:202:8",
     globals(),
 )
 _extern_lower_reinterpret_cast = ods.Extern(
     "lower_reinterpret_cast",
     "odsgen.compiler.lowering.views:reinterpret_cast",
-    "memref.ods:208:8",
+    "memref.ods:203:8",
     globals(),
 )
 _extern_lower_metadata = ods.Extern(
     "lower_metadata",
     "odsgen.compiler.lowering.views:metadata",
-    "memref.ods:210:8",
+    "memref.ods:205:8",
     globals(),
 )
 _extern_same_space = ods.Extern(
     "same_space",
-    "odsgen.dialects._externs.memref_types:same_space",
-    "memref.ods:255:8",
+    "odsgen.dialects.memref:same_space",
+    "memref.ods:249:8",
     globals(),
     returns=bool,
 )
 _extern_aligned_pointer = ods.Extern(
     "aligned_pointer",
     "odsgen.compiler.lowering.descriptors:aligned_pointer",
-    "memref.ods:274:8",
+    "memref.ods:268:8",
     globals(),
     returns=(ods.SSAValue, ods.Constant),
 )
@@ -1293,7 +1290,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                 lambda op: (),
                 pattern=ods.Match(_own.CopyOp, source="buffer", target="buffer"),
                 name="`copy_onto_itself`",
-                place="memref.ods:118:9",
+                place="memref.ods:117:9",
             ),
         ],
         "memref.dim": lambda: [
@@ -1315,7 +1312,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     index="at",
                 ),
                 name="`size_of_alloc`",
-                place="memref.ods:170:9",
+                place="memref.ods:167:9",
             ),
             ods.Rule(
                 "rewrite",
@@ -1335,7 +1332,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     index="at",
                 ),
                 name="`size_of_alloca`",
-                place="memref.ods:173:9",
+                place="memref.ods:170:9",
             ),
             ods.Rule(
                 "rewrite",
@@ -1346,7 +1343,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     index="at",
                 ),
                 name="`size_before_cast`",
-                place="memref.ods:200:9",
+                place="memref.ods:196:9",
             ),
         ],
         "memref.cast": lambda: [
@@ -1357,7 +1354,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     _own.CastOp, source=ods.Match(_own.CastOp, source="buffer")
                 ),
                 name="`cast_back`",
-                place="memref.ods:198:9",
+                place="memref.ods:194:9",
             ),
         ],
     },

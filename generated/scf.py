@@ -23,55 +23,46 @@ _extern_lower_execute_region = ods.Extern(
     globals(),
 )
 _directive_LoopHead = ods.Extern(
-    "LoopHead",
-    "odsgen.dialects._externs.scf_syntax:LoopHead",
-    "scf.ods:10:11",
-    globals(),
+    "LoopHead", "odsgen.dialects.scf:LoopHead", "scf.ods:10:11", globals()
 )
 _directive_WhileHead = ods.Extern(
-    "WhileHead",
-    "odsgen.dialects._externs.scf_syntax:WhileHead",
-    "scf.ods:13:11",
-    globals(),
+    "WhileHead", "odsgen.dialects.scf:WhileHead", "scf.ods:13:11", globals()
 )
 _directive_Results = ods.Extern(
-    "Results", "odsgen.dialects._externs.scf_syntax:Results", "scf.ods:16:11", globals()
+    "Results", "odsgen.dialects.scf:Results", "scf.ods:16:11", globals()
 )
 _directive_EnclosedResults = ods.Extern(
-    "EnclosedResults",
-    "odsgen.dialects._externs.scf_syntax:EnclosedResults",
-    "scf.ods:17:11",
-    globals(),
+    "EnclosedResults", "odsgen.dialects.scf:EnclosedResults", "scf.ods:17:11", globals()
 )
 _directive_Cases = ods.Extern(
-    "Cases", "odsgen.dialects._externs.scf_syntax:Cases", "scf.ods:77:11", globals()
+    "Cases", "odsgen.dialects.scf:Cases", "scf.ods:77:11", globals()
 )
 _extern_lower_index_switch = ods.Extern(
     "lower_index_switch",
     "odsgen.compiler.lowering.control:index_switch",
-    "scf.ods:80:8",
+    "scf.ods:79:8",
     globals(),
 )
 _extern_first_repeated = ods.Extern(
     "first_repeated",
-    "odsgen.dialects._externs.cf_syntax:first_repeated",
-    "scf.ods:83:8",
+    "odsgen.dialects._switch_cases:first_repeated",
+    "scf.ods:82:8",
     globals(),
     returns=(int, ods.NoneType),
 )
 _extern_decide_if = ods.Extern(
-    "decide_if", "odsgen.compiler.passes.branch_folding:if_", "scf.ods:135:8", globals()
+    "decide_if", "odsgen.compiler.passes.branch_folding:if_", "scf.ods:134:8", globals()
 )
 _extern_decide_index_switch = ods.Extern(
     "decide_index_switch",
     "odsgen.compiler.passes.branch_folding:index_switch",
-    "scf.ods:136:8",
+    "scf.ods:135:8",
     globals(),
 )
 _extern_unwrap = ods.Extern(
     "unwrap",
     "odsgen.compiler.passes.branch_folding:execute_region",
-    "scf.ods:138:8",
+    "scf.ods:137:8",
     globals(),
 )
 
@@ -605,7 +596,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                 guard=lambda op: ods.is_constant(op.c),
                 pattern=ods.Match(_own.IfOp, condition="c"),
                 name="`known_branch`",
-                place="scf.ods:143:9",
+                place="scf.ods:142:9",
             ),
         ],
         "scf.index_switch": lambda: [
@@ -617,7 +608,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                 guard=lambda op: ods.is_constant(op.arg),
                 pattern=ods.Match(_own.IndexSwitchOp, arg="arg", cases="_"),
                 name="`known_case`",
-                place="scf.ods:144:9",
+                place="scf.ods:143:9",
             ),
         ],
         "scf.execute_region": lambda: [
@@ -627,7 +618,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                 guard=lambda op: ods.length(ods.blocks(op.body)) == 1,
                 pattern=ods.Match(_own.ExecuteRegionOp, region="body"),
                 name="`one_block`",
-                place="scf.ods:145:9",
+                place="scf.ods:144:9",
             ),
         ],
         "scf.for": lambda: [
@@ -647,7 +638,7 @@ DIALECT: ods.Dialect = ods.Dialect(
                     unsignedCmp="_",
                 ),
                 name="`no_turn`",
-                place="scf.ods:147:9",
+                place="scf.ods:146:9",
             ),
         ],
     },

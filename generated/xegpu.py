@@ -11,51 +11,42 @@ from odsgen.generator.runtime import v1 as ods
 _prelude = ods.use(globals(), "odsgen.generated.prelude")
 _llvm = ods.use(globals(), "odsgen.generated.llvm")
 _directive_BlockOptions = ods.Extern(
-    "BlockOptions",
-    "odsgen.dialects._externs.xegpu_syntax:BlockOptions",
-    "xegpu.ods:21:11",
-    globals(),
+    "BlockOptions", "odsgen.dialects.xegpu:BlockOptions", "xegpu.ods:21:11", globals()
 )
 _directive_Options = ods.Extern(
-    "Options",
-    "odsgen.dialects._externs.xegpu_syntax:Options",
-    "xegpu.ods:50:11",
-    globals(),
+    "Options", "odsgen.dialects.xegpu:Options", "xegpu.ods:50:11", globals()
 )
 _directive_Offsets = ods.Extern(
-    "Offsets",
-    "odsgen.dialects._externs.xegpu_syntax:Offsets",
-    "xegpu.ods:74:11",
-    globals(),
+    "Offsets", "odsgen.dialects.xegpu:Offsets", "xegpu.ods:73:11", globals()
 )
 _extern_lower_create = ods.Extern(
     "lower_create",
     "odsgen.compiler.passes.lanes.blocks:create",
-    "xegpu.ods:80:8",
+    "xegpu.ods:78:8",
     globals(),
 )
 _extern_lower_update = ods.Extern(
     "lower_update",
     "odsgen.compiler.passes.lanes.blocks:update",
-    "xegpu.ods:81:8",
+    "xegpu.ods:79:8",
     globals(),
 )
 _extern_lower_load = ods.Extern(
     "lower_load",
     "odsgen.compiler.passes.lanes.blocks:load",
-    "xegpu.ods:82:8",
+    "xegpu.ods:80:8",
     globals(),
 )
 _extern_lower_store = ods.Extern(
     "lower_store",
     "odsgen.compiler.passes.lanes.blocks:store",
-    "xegpu.ods:83:8",
+    "xegpu.ods:81:8",
     globals(),
 )
 _extern_lower_dpas = ods.Extern(
     "lower_dpas",
     "odsgen.compiler.passes.lanes.products:dpas",
-    "xegpu.ods:84:8",
+    "xegpu.ods:82:8",
     globals(),
 )
 

@@ -24,7 +24,7 @@ from odsgen.compiler.lowering.functions import BARE, own_machine
 from odsgen.compiler.lowering.memref_globals import MARK
 from odsgen.compiler.lowering.row_loops.buffers import is_tall
 from odsgen.compiler.lowering.unrolling import positions, row_of
-from odsgen.dialects._externs.memref_types import same_space
+from odsgen.dialects.memref import same_space
 from odsgen.generated import arith, func, llvm, memref, vector
 from odsgen.generator.runtime.expressions.constants import make_attribute
 from odsgen.generator.runtime.ir import casts, symbols

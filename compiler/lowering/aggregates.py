@@ -12,8 +12,8 @@ from typing import Any
 from xdsl.dialects.builtin import VectorType
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from odsgen.compiler.backend.llvm_ir.constants import members_of
 from odsgen.compiler.lowering.widening import attributes_at, dictionaries
+from odsgen.dialects.llvm.constants import members_of
 from odsgen.generated import llvm
 from odsgen.generator.runtime.ir.walk import replace_uses, walk
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter

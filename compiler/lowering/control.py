@@ -12,7 +12,7 @@ from xdsl.utils.exceptions import VerifyException
 
 from odsgen.compiler.ir.edges import edges
 from odsgen.compiler.lowering import libc
-from odsgen.dialects._externs.cf_syntax import case_numbers, case_values
+from odsgen.dialects._switch_cases import case_numbers, case_values
 from odsgen.generated import llvm, scf
 from odsgen.generator.runtime.expressions.constants import signed
 from odsgen.generator.runtime.ir import symbols

@@ -10,7 +10,7 @@ from xdsl.ir import Attribute, SSAValue
 
 from odsgen.compiler.backend.llvm_ir.clobbers import heeded_constraints
 from odsgen.compiler.lowering.descriptors import Descriptor
-from odsgen.dialects._externs.inline_asm import pointees
+from odsgen.dialects.llvm.assembly import pointees
 from odsgen.generated import llvm
 from odsgen.generator.runtime.ir.walk import erase
 from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter

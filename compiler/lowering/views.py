@@ -12,7 +12,7 @@ from odsgen.compiler.lowering.descriptors import (
     pack,
     with_operands,
 )
-from odsgen.dialects._externs.memref_types import kept_dimensions
+from odsgen.dialects.memref import kept_dimensions
 from odsgen.generated import llvm, memref
 from odsgen.generator.runtime.expressions import constants
 from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter

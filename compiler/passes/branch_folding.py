@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from xdsl.ir import Operation, Region, SSAValue
 
 from odsgen.compiler.ir.edges import edges
-from odsgen.dialects._externs.cf_syntax import case_numbers
+from odsgen.dialects._switch_cases import case_numbers
 from odsgen.generated import cf
 from odsgen.generator.runtime.expressions.constants import signed, unsigned, value_of
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter

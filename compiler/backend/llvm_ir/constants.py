@@ -1,4 +1,4 @@
-"""Whether an attribute can be a constant of a type, and how LLVM IR spells it."""
+"""How LLVM IR spells an attribute as a constant of a type."""
 
 from __future__ import annotations
 
@@ -10,7 +10,6 @@ from typing import Any
 from xdsl.dialects.builtin import (
     ArrayAttr,
     BytesAttr,
-    DenseIntOrFPElementsAttr,
     FloatAttr,
     IntegerAttr,
     IntegerType,
@@ -20,6 +19,7 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute
 
 from odsgen.compiler.backend.llvm_ir.spelling import quoted, spell_type
+from odsgen.dialects.llvm.constants import ARRAY, STRUCT, members_of, scalars_of
 from odsgen.generator.runtime.attributes import dense
 from odsgen.generator.runtime.attributes.float_bits import float_to_bits
 from odsgen.generator.runtime.attributes.verbatim import Elements, as_dense
@@ -28,56 +28,9 @@ from odsgen.generator.runtime.types import type_functions as types
 from odsgen.generator.runtime.types import type_sets
 
 _HEX_LETTERS = {"f16": "H", "bf16": "R", "f80": "K"}
-_ARRAY, _STRUCT = "llvm.array", "llvm.struct"
 _PLAIN_SCALARS = (IntegerType.name, "f16", "bf16", "f32", "f64")
 _LONG_ARRAY = 4096
-_BYTE, _BIT = IntegerType(8), IntegerType(1)
-
-
-def members_of(type: Any) -> Sequence[Attribute]:
-    return [type.elem] * type.size if type.name == _ARRAY else type.members
-
-
-def fits(value: Any, type: Any) -> bool:
-    if isinstance(value, IntegerAttr | FloatAttr):
-        return _can_be(value.type, type)
-    if isinstance(value, StringAttr | BytesAttr):
-        data = value.data.encode() if isinstance(value, StringAttr) else value.data
-        return type.name == _ARRAY and (type.size, type.elem) == (len(data), _BYTE)
-    if isinstance(value, ArrayAttr) and type.name in (_ARRAY, _STRUCT):
-        size = type.size if type.name == _ARRAY else len(type.members)
-        return size == len(value) and all(map(fits, value, members_of(type)))
-    if isinstance(value, Elements) and dense.is_numeric(value.type.element_type):
-        given, parts = dense.scalar_of(value.type.element_type)
-        count, scalar, is_scalable = _scalars(type)
-        is_whole = types.lanes(value.type) * parts == count
-        return (
-            is_whole and _can_be(given, scalar) and (not is_scalable or is_splat(value))
-        )
-    return False
-
-
-def _scalars(type: Any) -> tuple[int, Attribute, bool]:
-    """How many there are, their type, and whether vscale multiplies them."""
-    if type.name == _ARRAY:
-        size, inner = type.size, type.elem
-    elif type.name == _STRUCT and len(set(type.members)) == 1:
-        size, inner = len(type.members), type.members[0]
-    elif isinstance(type, VectorType):
-        return types.lanes(type), type.element_type, types.scalable(type)
-    else:
-        return 1, type, False
-    count, scalar, is_scalable = _scalars(inner)
-    return size * count, scalar, is_scalable
-
-
-def _can_be(given: Any, scalar: Attribute) -> bool:
-    """An integer takes any width, and a float can also be the integer of its bits."""
-    if given not in type_sets.Float:
-        return isinstance(scalar, IntegerType)
-    if isinstance(scalar, IntegerType):
-        return scalar.bitwidth == types.bits(given)
-    return given == scalar or scalar.name == "llvm.ppc_fp128"
+_BIT = IntegerType(1)
 
 
 def _as(scalar: Attribute, numbers: Sequence[Any], given: Any) -> Sequence[Any]:
@@ -86,14 +39,6 @@ def _as(scalar: Attribute, numbers: Sequence[Any], given: Any) -> Sequence[Any]:
     if isinstance(scalar, IntegerType) and given in type_sets.Float:
         return [float_to_bits(number, given) for number in numbers]
     return numbers
-
-
-def is_splat(value: Attribute) -> bool:
-    if not isinstance(value, DenseIntOrFPElementsAttr):
-        return False
-    data = value.data.data
-    size = len(data) // max(types.lanes(value.type), 1)
-    return data[size:] == data[: len(data) - size]
 
 
 def spell_constant(value: Any, type: Any) -> str:
@@ -107,7 +52,7 @@ def spell_constant(value: Any, type: Any) -> str:
     if data.count(0) == len(data):
         return "zeroinitializer"
     given, _ = dense.scalar_of(value.type.element_type)
-    _, scalar, _ = _scalars(type)
+    _, scalar, _ = scalars_of(type)
     size = dense.stored_size(given)
 
     # Weights repeat, and a splat of any size costs one number and a repeated string.
@@ -126,7 +71,7 @@ def spell_constant(value: Any, type: Any) -> str:
 
 def memory_image(value: Any, type: Any, is_big_endian: bool) -> bytes | None:
     """The bytes of a long array of plain numbers, which LLVM reads far sooner as a string."""
-    while type.name == _ARRAY:
+    while type.name == ARRAY:
         type = type.elem
     if not isinstance(value, Elements) or types.lanes(value.type) < _LONG_ARRAY:
         return None
@@ -145,7 +90,7 @@ def memory_image(value: Any, type: Any, is_big_endian: bool) -> bytes | None:
 
 def spell_numbers(numbers: Sequence[Any], type: Any) -> str:
     """In row-major order. One number stands for all."""
-    _, scalar, _ = _scalars(type)
+    _, scalar, _ = scalars_of(type)
     return _nested([spell_number(number, scalar) for number in numbers], type)
 
 
@@ -155,7 +100,7 @@ def _nested(scalars: Sequence[str], type: Any) -> str:
         if len(set(scalars)) == 1:
             return f"splat ({element} {scalars[0]})"
         return f"<{element} {f', {element} '.join(scalars)}>"
-    if type.name not in (_ARRAY, _STRUCT):
+    if type.name not in (ARRAY, STRUCT):
         return scalars[0]
     members = members_of(type)
     if len(scalars) == 1:
@@ -163,14 +108,14 @@ def _nested(scalars: Sequence[str], type: Any) -> str:
             type, [_nested(scalars, each) for each in members[:1]] * len(members)
         )
     size = len(scalars) // max(len(members), 1)
-    if size > 1 or (members and members[0].name in (_ARRAY, _STRUCT, VectorType.name)):
+    if size > 1 or (members and members[0].name in (ARRAY, STRUCT, VectorType.name)):
         rows = (scalars[at * size : (at + 1) * size] for at in range(len(members)))
         scalars = list(map(_nested, rows, members))
     return aggregate(type, scalars)
 
 
 def aggregate(type: Any, items: Sequence[str]) -> str:
-    if type.name == _ARRAY:
+    if type.name == ARRAY:
         element = spell_type(type.elem)
         return f"[{element} {f', {element} '.join(items)}]" if items else "[]"
     pairs = zip(type.members, items, strict=True)

@@ -9,13 +9,13 @@ from xdsl.ir import Attribute, SSAValue
 from odsgen.compiler.backend.llvm_ir import attributes
 from odsgen.compiler.backend.llvm_ir.constants import (
     aggregate,
-    members_of,
     memory_image,
     spell_constant,
 )
 from odsgen.compiler.backend.llvm_ir.instructions import Instructions, is_immediate
 from odsgen.compiler.backend.llvm_ir.spelling import global_name, spell_type
-from odsgen.dialects._externs.llvm_syntax import FROM_OPERAND
+from odsgen.dialects.llvm.constants import members_of
+from odsgen.dialects.llvm.syntax import FROM_OPERAND
 from odsgen.generated import llvm
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.support.diagnostics import error

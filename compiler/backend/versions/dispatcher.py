@@ -14,11 +14,11 @@ from xdsl.dialects.builtin import VectorType
 from xdsl.ir import Attribute
 
 from odsgen.compiler.backend.llvm_ir.attributes import parameter_words
-from odsgen.compiler.backend.llvm_ir.constants import members_of
 from odsgen.compiler.backend.llvm_ir.spelling import global_name, spell_type
 from odsgen.compiler.backend.llvm_ir.writer import call_site_words, linkage_words
 from odsgen.compiler.backend.versions.detection import CHOOSE, processor_attributes
 from odsgen.compiler.target import Target
+from odsgen.dialects.llvm.constants import members_of
 from odsgen.generated import llvm
 
 _CHOSEN = "@odsgen.version"

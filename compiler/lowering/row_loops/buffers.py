@@ -11,7 +11,7 @@ from xdsl.dialects.builtin import VectorType
 from xdsl.ir import Attribute, Block, Operation, OpResult, Region, SSAValue
 
 from odsgen.compiler.lowering.unrolling import MOST_ROWS, row_of
-from odsgen.dialects._externs.llvm_syntax import FROM_OPERAND
+from odsgen.dialects.llvm.syntax import FROM_OPERAND
 from odsgen.generated import arith, func, llvm, scf
 from odsgen.generator.runtime.ir import casts
 from odsgen.generator.runtime.ir.walk import erase, replace_uses

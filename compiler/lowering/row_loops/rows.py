@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from xdsl.dialects.builtin import DYNAMIC_INDEX, DenseIntOrFPElementsAttr, VectorType
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from odsgen.compiler.backend.llvm_ir.constants import is_splat
 from odsgen.compiler.lowering.row_loops.buffers import (
     POINTER,
     Buffers,
@@ -18,6 +17,7 @@ from odsgen.compiler.lowering.row_loops.buffers import (
 )
 from odsgen.compiler.lowering.row_loops.flow import unused_name
 from odsgen.compiler.lowering.unrolling import row_of
+from odsgen.dialects.arith import is_splat
 from odsgen.generated import arith, llvm, vector
 from odsgen.generator.runtime.attributes import dense
 from odsgen.generator.runtime.ir.walk import replace_uses

@@ -1,19 +1,21 @@
-"""The cases of `cf.switch` and `llvm.switch`."""
+"""The cases of a switch, which `cf`, `llvm` and `scf` share."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from xdsl.dialects.builtin import IntegerType
 from xdsl.ir import Attribute, Block, SSAValue
-from xdsl.parser import Parser
-from xdsl.printer import Printer
 
 from odsgen.generator.runtime.attributes import dense
 from odsgen.generator.runtime.expressions.constants import signed
 from odsgen.generator.runtime.support.diagnostics import plural
 from odsgen.generator.runtime.types import type_functions as types
+
+if TYPE_CHECKING:
+    from xdsl.parser import Parser
+    from xdsl.printer import Printer
 
 _Edge = tuple[Block, list[Any], list[Attribute]]
 
@@ -63,7 +65,7 @@ def parse_edge(parser: Parser) -> _Edge:
     return block, values, list(found)
 
 
-def _parse_case(parser: Parser, type: Attribute) -> tuple[int, _Edge]:
+def parse_case(parser: Parser, type: Attribute) -> tuple[int, _Edge]:
     start, number = parser.pos, parser.parse_integer(allow_boolean=False)
     if not isinstance(type, IntegerType):
         parser.raise_error(f"a switch chooses by an integer, not {type}", start)
@@ -73,7 +75,7 @@ def _parse_case(parser: Parser, type: Attribute) -> tuple[int, _Edge]:
     return number, parse_edge(parser)
 
 
-def _fields(cases: Sequence[tuple[int, _Edge]], type: Attribute) -> tuple[Any, ...]:
+def case_fields(cases: Sequence[tuple[int, _Edge]], type: Attribute) -> tuple[Any, ...]:
     columns = ([edge[at] for _, edge in cases] for at in range(3))
     return case_values([number for number, _ in cases], type), *columns
 
@@ -87,7 +89,7 @@ def print_edge(printer: Printer, block: Block, values: Sequence[SSAValue]) -> No
             printer.print_list([v.type for v in values], printer.print_attribute)
 
 
-def _print_cases(
+def print_cases(
     printer: Printer, cases: Iterable[tuple[object, Block, Sequence[SSAValue]]]
 ) -> None:
     printer.print_string("[")
@@ -96,53 +98,3 @@ def _print_cases(
             printer.print_string(f"{',' if at else ''}\n{label}: ")
             print_edge(printer, block, values)
     printer.print_string("\n]")
-
-
-class Cases:
-    """`[1: ^a(%x : i32), 2: ^b]`"""
-
-    def parse(self, parser: Parser, type: Attribute) -> tuple[Any, ...]:
-        cases = parser.parse_comma_separated_list(
-            parser.Delimiter.SQUARE, lambda: _parse_case(parser, type)
-        )
-        return _fields(cases, type)
-
-    def print(
-        self,
-        printer: Printer,
-        type: Attribute,
-        values: Attribute | None,
-        blocks: Sequence[Block],
-        operands: Sequence[Sequence[SSAValue]],
-        operand_types: object,
-    ) -> None:
-        _print_cases(printer, zip(case_numbers(values), blocks, operands, strict=True))
-
-
-class CasesWithDefault:
-    """`[default: ^a, 2: ^b(%x : i32)]`"""
-
-    def parse(self, parser: Parser, type: Attribute) -> tuple[Any, ...]:
-        parser.parse_punctuation("[")
-        parser.parse_keyword("default")
-        parser.parse_punctuation(":")
-        default, cases = parse_edge(parser), []
-        while parser.parse_optional_punctuation(","):
-            cases.append(_parse_case(parser, type))
-        parser.parse_punctuation("]")
-        return *default, *_fields(cases, type)
-
-    def print(
-        self,
-        printer: Printer,
-        type: Attribute,
-        default: Block,
-        default_operands: Sequence[SSAValue],
-        default_types: object,
-        values: Attribute | None,
-        blocks: Sequence[Block],
-        operands: Sequence[Sequence[SSAValue]],
-        operand_types: object,
-    ) -> None:
-        cases = zip(case_numbers(values), blocks, operands, strict=True)
-        _print_cases(printer, [("default", default, default_operands), *cases])

@@ -12,8 +12,16 @@ from xdsl.ir import Attribute, Block, SSAValue
 from xdsl.parser import AttrParser, Parser
 from xdsl.printer import Printer
 
-from odsgen.dialects._externs import cf_syntax, func_syntax
-from odsgen.dialects._externs.func_syntax import Dictionaries
+from odsgen.dialects import _function_syntax as functions
+from odsgen.dialects._function_syntax import Dictionaries
+from odsgen.dialects._switch_cases import (
+    case_fields,
+    case_numbers,
+    parse_case,
+    parse_edge,
+    print_cases,
+    print_edge,
+)
 from odsgen.generated import llvm
 from odsgen.generator.runtime.formats.parameter_format import ShortType
 from odsgen.generator.runtime.ir.xdsl_internals import peek
@@ -25,11 +33,11 @@ FROM_OPERAND = -(2**31)
 _SHORT = ShortType("llvm")
 
 
-def _parse_case(parser: Parser, cases: Iterable[Enum]) -> str | None:
+def _parse_enum(parser: Parser, cases: Iterable[Enum]) -> str | None:
     return parser.parse_optional_keyword_in({str(case) for case in cases})
 
 
-def _print_cases(printer: Printer, *cases: Enum) -> None:
+def _print_enums(printer: Printer, *cases: Enum) -> None:
     """Each with a space after it. The first case of an enum goes without saying."""
     for case in cases:
         printer.print_string("" if case is next(iter(type(case))) else f"{case} ")
@@ -71,15 +79,15 @@ class Linked:
     def parse(self, parser: Parser) -> list[str | None]:
         enums = llvm.Linkage, llvm.Visibility, llvm.UnnamedAddr, llvm.Convention
         # As in stock MLIR, one that goes without saying is stored all the same.
-        return [_parse_case(parser, cases) or str(next(iter(cases))) for cases in enums]
+        return [_parse_enum(parser, cases) or str(next(iter(cases))) for cases in enums]
 
     def print(self, printer: Printer, *cases: Enum) -> None:
-        _print_cases(printer, *cases)
+        _print_enums(printer, *cases)
 
 
 class GlobalLinked:
     def parse(self, parser: Parser) -> tuple[str | None, str | None]:
-        return _parse_case(parser, llvm.Linkage), _parse_case(parser, llvm.Visibility)
+        return _parse_enum(parser, llvm.Linkage), _parse_enum(parser, llvm.Visibility)
 
     def print(
         self, printer: Printer, linkage: llvm.Linkage, visibility: llvm.Visibility
@@ -107,7 +115,7 @@ class GlobalType:
         return llvm.ArrayType(len(data), types.integer(8))
 
 
-class Signature(func_syntax.Signature):
+class Signature(functions.Signature):
     def parse_type(
         self, parser: Parser, parse_parameter: Callable[[], Attribute]
     ) -> tuple[Attribute, Dictionaries]:
@@ -121,7 +129,7 @@ class Signature(func_syntax.Signature):
 
 
 def _parse_result(parser: Parser) -> tuple[Attribute | None, Dictionaries]:
-    start, (outputs, attributes) = parser.pos, func_syntax.parse_results(parser)
+    start, (outputs, attributes) = parser.pos, functions.parse_results(parser)
     if len(outputs) > 1:
         parser.raise_error("an LLVM function has at most one result", start)
     return next(iter(outputs), None), attributes
@@ -165,7 +173,7 @@ class Callee:
     """`fastcc tail @name(%a, %b)` or `%pointer(%a, %b)`."""
 
     def parse(self, parser: Parser) -> tuple[Any, ...]:
-        words = _parse_case(parser, llvm.Convention), _parse_case(parser, llvm.TailCall)
+        words = _parse_enum(parser, llvm.Convention), _parse_enum(parser, llvm.TailCall)
         name = parser.parse_optional_symbol_name()
         pointer = [] if name else [parser.parse_unresolved_operand()]
         arguments = parser.parse_comma_separated_list(
@@ -181,7 +189,7 @@ class Callee:
         name: str | None,
         operands: Sequence[SSAValue],
     ) -> None:
-        _print_cases(printer, convention, tail)
+        _print_enums(printer, convention, tail)
         if name is None:
             printer.print_operand(operands[0])
         else:
@@ -234,10 +242,31 @@ class Handlers:
             printer.print_string(")")
 
 
+class Cases:
+    """`[1: ^a(%x : i32), 2: ^b]`"""
+
+    def parse(self, parser: Parser, type: Attribute) -> tuple[Any, ...]:
+        cases = parser.parse_comma_separated_list(
+            parser.Delimiter.SQUARE, lambda: parse_case(parser, type)
+        )
+        return case_fields(cases, type)
+
+    def print(
+        self,
+        printer: Printer,
+        type: Attribute,
+        values: Attribute | None,
+        blocks: Sequence[Block],
+        operands: Sequence[Sequence[SSAValue]],
+        operand_types: object,
+    ) -> None:
+        print_cases(printer, zip(case_numbers(values), blocks, operands, strict=True))
+
+
 class Edges:
     def parse(self, parser: Parser) -> tuple[Any, ...]:
         edges = parser.parse_comma_separated_list(
-            parser.Delimiter.SQUARE, lambda: cf_syntax.parse_edge(parser)
+            parser.Delimiter.SQUARE, lambda: parse_edge(parser)
         )
         return tuple([edge[part] for edge in edges] for part in range(3))
 
@@ -250,7 +279,7 @@ class Edges:
     ) -> None:
         with printer.in_square_brackets():
             edges = zip(blocks, operands, strict=True)
-            printer.print_list(edges, lambda edge: cf_syntax.print_edge(printer, *edge))
+            printer.print_list(edges, lambda edge: print_edge(printer, *edge))
 
 
 class NoEdges:
@@ -351,12 +380,12 @@ class CallType:
         if pointer:
             parser.parse_punctuation(",")
         inputs = parser.parse_comma_separated_list(
-            parser.Delimiter.PAREN, lambda: func_syntax.parse_item(parser)
+            parser.Delimiter.PAREN, lambda: functions.parse_item(parser)
         )
         if peek(parser) != "->":
             parser.raise_error("expected `->`")
         result, result_attributes = _parse_result(parser)
-        attributes = func_syntax.unless_empty([each for _, each in inputs])
+        attributes = functions.unless_empty([each for _, each in inputs])
         return (
             [*pointer, *(t for t, _ in inputs)],
             result,
@@ -378,7 +407,5 @@ class CallType:
             printer.print_string(", ")
         with printer.in_parens():
             inputs = operands[name is None :]
-            func_syntax.print_items(printer, inputs, argument_attributes)
-        func_syntax.print_results(
-            printer, [result] if result else [], result_attributes
-        )
+            functions.print_items(printer, inputs, argument_attributes)
+        functions.print_results(printer, [result] if result else [], result_attributes)

@@ -1,3 +1,5 @@
+"""The `llvm` dialect. Its externs are in `syntax`, `constants` and `assembly`."""
+
 from typing import TYPE_CHECKING
 
 from odsgen.dialects._forwarding import forward

@@ -1,24 +1,18 @@
-"""The custom syntax of functions."""
+"""The syntax of signatures and result lists, which `func`, `llvm` and `scf` share."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from xdsl.dialects.builtin import DictionaryAttr, FunctionType
 from xdsl.ir import Attribute, SSAValue
-from xdsl.parser import Parser
-from xdsl.printer import Printer
+
+if TYPE_CHECKING:
+    from xdsl.parser import Parser
+    from xdsl.printer import Printer
 
 Dictionaries = Sequence[DictionaryAttr] | None
-
-
-class Visibility:
-    def parse(self, parser: Parser) -> str | None:
-        return parser.parse_optional_keyword_in({"public", "private", "nested"})
-
-    def print(self, printer: Printer, visibility: str | None) -> None:
-        printer.print_string(f"{visibility} " if visibility else "")
 
 
 class Signature:

@@ -1,1 +1,0 @@
-"""The Python that the built-in definitions name, outside the pipeline."""
