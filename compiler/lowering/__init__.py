@@ -1,1 +1,10 @@
-"""From any dialect to the `llvm` one: what the rules in `defs/` cannot say themselves."""
+"""Conversion to the `llvm` dialect: the part that the rules in `defs/` cannot say.
+
+Start at `stages`, which has the passes; `legality` tells the runtime's conversion
+driver which ops are legal. Most other modules hold externs that a definition names in a
+`lower` clause. Each takes the op and a `ConversionRewriter`, and returns the values
+that replace its results: `control` for `scf` and `cf`, `functions` for `func`, and
+`buffers`, `views` and `memref_globals` for `memref`, over the struct in `descriptors`.
+`boundary` applies the calling `conventions` to a function type. N-D vectors go through
+`unrolling` or `row_loops`. Last, `abi` does what LLVM leaves to a C front end.
+"""

@@ -1,1 +1,22 @@
-"""What generated code stands on. Generated modules import `v1` alone."""
+"""The library that generated code runs on.
+
+Generated code declares, and the runtime acts. A generated op class holds tables and
+compiled expressions; from those the runtime builds, verifies, parses, prints and
+rewrites the op, on xDSL's IR. It knows no op by name, and loads nothing of the
+generator. Generated modules import it through `v1`. Start at `ops/definition.py`.
+
+Each folder imports only those that are listed below it:
+
+    registry     a generated module as a dialect, and installed dialects
+    bases        the base classes of generated ops, types, attributes and enums
+    rewriting    patterns, folding, type conversion and the conversion driver
+    formats      assembly formats
+    ops          an op's definition, builder, verifier, traits and interfaces
+    fields       operands, results and attributes, with their constraints
+    targets      target descriptions and cost models
+    expressions  what compiled expressions call
+    types        functions on types, and type constraints
+    attributes   the values and the text of builtin attributes
+    ir           walks, locations, symbols and casts
+    support      diagnostics, files and limits
+"""

@@ -1,8 +1,9 @@
 """Keeps vectors of many rows in stack memory, and turns the ops on them into loops.
 
-Unrolled, they make huge blocks and aggregates, on which LLVM takes quadratic time. `buffers`
-holds the values, `rows` has the loop of each op, and `flow` carries them between blocks and
-functions. Any other op gets its whole vector back, and is unrolled.
+A vector is called tall when it has more than `MOST_UNROLLED_ROWS` rows. Unrolled, such
+vectors make huge blocks and aggregates, on which LLVM takes quadratic time. `buffers`
+holds the values, `rows` has the loop of each op, and `flow` carries them between blocks
+and functions. Any other op gets its whole vector back, and is unrolled.
 """
 
 from __future__ import annotations

@@ -1,7 +1,7 @@
 """Finds the values that may differ from lane to lane, and the code that only some reach.
 
 A function is analysed once for each set of varying arguments that it is called with, so
-that a call with varying ones does not spoil the others.
+that a call with varying ones does not make the others vary.
 """
 
 from __future__ import annotations

@@ -27,7 +27,7 @@ from odsgen.generator.runtime.types import type_functions as types
 Pair = tuple[SSAValue, SSAValue]
 
 
-def doubtful_pairs(accesses: Sequence[Access]) -> list[Pair] | None:
+def may_alias_pairs(accesses: Sequence[Access]) -> list[Pair] | None:
     """The memrefs that must be apart, and may not be; None if that cannot be asked."""
     written = dict.fromkeys(access.memref for access in accesses if access.writes)
     touched = dict.fromkeys(access.memref for access in accesses)

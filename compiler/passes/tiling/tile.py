@@ -13,7 +13,7 @@ from odsgen.compiler.passes.tiling.accesses import Access, accesses_in
 from odsgen.compiler.passes.tiling.building import INDEX, Builder
 from odsgen.compiler.passes.tiling.dependences import may_tile
 from odsgen.compiler.passes.tiling.nests import Loop
-from odsgen.compiler.passes.tiling.overlap import all_apart, doubtful_pairs
+from odsgen.compiler.passes.tiling.overlap import all_apart, may_alias_pairs
 from odsgen.compiler.passes.tiling.scaling import is_scale, scale_op, vscales
 from odsgen.compiler.passes.tiling.sizes import tile_sizes, vector_lanes
 from odsgen.compiler.target import Target
@@ -41,7 +41,7 @@ def _tile(nest: Sequence[Loop], target: Target, context: Context) -> bool:
     if holds_convergent(nest[0].op):
         return False
     accesses = accesses_in(nest)
-    if accesses is None or (pairs := doubtful_pairs(accesses)) is None:
+    if accesses is None or (pairs := may_alias_pairs(accesses)) is None:
         return False
     scales = any(loop.scalable for loop in nest) or any(
         subscript.scalable
