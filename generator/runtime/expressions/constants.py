@@ -19,6 +19,10 @@ from odsgen.generator.runtime.attributes import dense
 from odsgen.generator.runtime.attributes.float_bits import float_to_bits
 from odsgen.generator.runtime.attributes.verbatim import Verbatim, as_dense
 from odsgen.generator.runtime.support.environment import Unknown
+from odsgen.generator.runtime.support.language import (
+    AnyAttribute,
+    function,
+)
 from odsgen.generator.runtime.types import type_functions as types
 from odsgen.generator.runtime.types import type_sets
 
@@ -78,14 +82,18 @@ class Bits(int):
     __rmul__ = __mul__
 
 
+@function(example="unsigned(-1, 8) == 255")
 def unsigned(value: int, bits: int | None = None) -> int:
+    """A constant's bits as an unsigned number, perhaps at another width."""
     bits = bits or getattr(value, "width", None)
     if bits is None and value < 0:
         raise ValueError(f"{value} has no width to be read as unsigned in")
     return int(value) if bits is None else int(value) % (1 << bits)
 
 
+@function()
 def signed(value: int, bits: int | None = None) -> int:
+    """A constant's bits as a signed number, perhaps at another width."""
     bits = bits or getattr(value, "width", None)
     if bits is None:
         return int(value)
@@ -93,8 +101,9 @@ def signed(value: int, bits: int | None = None) -> int:
     return (int(value) + half) % (2 * half) - half
 
 
+@function("const")
 class Constant(NamedTuple):
-    """What `const(0)` stands for, until its use decides the type."""
+    """A constant value. Without `type`, its use decides the type."""
 
     value: Any
     type: Attribute | None = None
@@ -110,10 +119,13 @@ def constant_attribute(value: SSAValue) -> Attribute | None:
     return value.op.properties.get(definition.constant_attribute)
 
 
+@function()
 def is_constant(value: SSAValue) -> bool:
+    """Whether a constant op defines the value."""
     return constant_attribute(value) is not None
 
 
+@function()
 def poison(type: Attribute) -> Constant:
     """An argument of an intrinsic whose value does not matter."""
     return Constant(None, type)
@@ -153,16 +165,18 @@ def number_of(attribute: Any, element: Attribute) -> Any:
     return number
 
 
-def attribute_number(attribute: Any) -> Any:
-    """Of an integer, a float or a splat."""
+@function("number")
+def attribute_number(attribute: AnyAttribute) -> Any:
+    """The number of an integer, a float or a splat attribute."""
     attribute = as_dense(attribute)
     if not isinstance(attribute, IntegerAttr | FloatAttr | DenseIntOrFPElementsAttr):
         raise ValueError(f"{attribute} is not a number")
     return number_of(attribute, types.elem(attribute.type))
 
 
-def attribute_numbers(attribute: Any) -> tuple[Any, ...]:
-    """Of dense elements, in row-major order. An absent attribute has none."""
+@function("numbers")
+def attribute_numbers(attribute: AnyAttribute) -> tuple[Any, ...]:
+    """The numbers of dense elements, in row-major order; none if they are absent."""
     return () if attribute is None else tuple(dense.dense_numbers(attribute))
 
 

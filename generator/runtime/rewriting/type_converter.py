@@ -22,6 +22,7 @@ from odsgen.generator.runtime.support.environment import (
     need,
     using,
 )
+from odsgen.generator.runtime.support.language import Same, function
 from odsgen.generator.runtime.targets.description import TARGET, Description
 from odsgen.generator.runtime.types import type_functions as types
 from odsgen.generator.runtime.types.type_sets import (
@@ -114,7 +115,8 @@ class TypeConverter:
 _SAME: Any = object()
 
 
-def lowered(item: Any) -> Any:
+@function()
+def lowered(item: Same) -> Same:
     """The LLVM form of a type, of a list of types, or of a constant's attribute."""
     converter = need(CONVERTER)
     if isinstance(item, tuple | list):
