@@ -16,7 +16,7 @@ from odsgen.dialects._switch_cases import case_numbers, case_values
 from odsgen.generated import llvm, scf
 from odsgen.generator.runtime.expressions.constants import signed
 from odsgen.generator.runtime.ir import symbols
-from odsgen.generator.runtime.ir.walk import erase, replace_uses
+from odsgen.generator.runtime.ir.walk import block_arguments, erase, replace_uses
 from odsgen.generator.runtime.ir.xdsl_internals import set_arguments, set_name
 from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.rewriting.rewriter import rewriter as current_rewriter
@@ -41,8 +41,7 @@ class BlockSplitter:
         if isinstance(op.parent_op(), ModuleOp):
             raise VerifyException("it branches, so it must be inside a function")
         # What follows cannot be taken back, so any type that LLVM lacks must show now.
-        arguments = [a for region in op.regions for b in region.blocks for a in b.args]
-        for value in (*op.operands, *op.results, *arguments):
+        for value in (*op.operands, *op.results, *block_arguments(op)):
             rewriter.converter.lowered(value.type)
         assert op.parent is not None
         assert op.parent.parent is not None

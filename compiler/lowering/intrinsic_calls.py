@@ -16,10 +16,8 @@ from odsgen.generator.runtime.ir.walk import erase, replace_uses, walk
 from odsgen.generator.runtime.ops.definition import definition_of
 from odsgen.generator.runtime.ops.immediates import immediate
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter, flatten
-from odsgen.generator.runtime.rewriting.type_converter import CONVERTER, TypeConverter
+from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
 from odsgen.generator.runtime.support.diagnostics import error
-from odsgen.generator.runtime.support.environment import INDEX_BITS, using
-from odsgen.generator.runtime.targets.description import TARGET
 from odsgen.generator.runtime.types import type_functions as types
 
 
@@ -35,11 +33,7 @@ def call_of(op: Operation, converter: TypeConverter) -> Call | None:
     if definition is None or not definition.spec.intrinsics:
         return None
     scope = scope_of(op)
-    with (
-        using(TARGET, converter.target),
-        using(CONVERTER, converter),
-        using(INDEX_BITS, converter.index_bits),
-    ):
+    with converter.in_force():
         for intrinsic in definition.spec.intrinsics:
             if not applies(op, intrinsic.when):
                 continue

@@ -17,7 +17,7 @@ from odsgen.compiler.target.attach import attach_machine, detach_machine, layout
 from odsgen.generator.runtime.expressions.functions import join
 from odsgen.generator.runtime.ir import casts
 from odsgen.generator.runtime.ir.locations import place_of
-from odsgen.generator.runtime.ir.walk import erase, walk
+from odsgen.generator.runtime.ir.walk import block_arguments, erase, walk
 from odsgen.generator.runtime.ops.definition import Replacement
 from odsgen.generator.runtime.rewriting.conversion import Conversion, unmet
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error
@@ -73,8 +73,9 @@ def _require_support(module: Operation, env: PassEnvironment) -> None:
     faults, converter = [], env.converter
     for op in walk(module):
         lacking = unmet(op, env.target)
-        arguments = [a for region in op.regions for b in region.blocks for a in b.args]
-        for value in (*op.results, *arguments) if op.name != casts.CAST else ():
+        for value in (
+            (*op.results, *block_arguments(op)) if op.name != casts.CAST else ()
+        ):
             if not lacking and converter.convert(value.type) is None:
                 lacking = f"the target {env.target.name} has no type {value.type}"
         if lacking:

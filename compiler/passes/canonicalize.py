@@ -32,7 +32,6 @@ from odsgen.generator.runtime.rewriting.rule_history import (
 from odsgen.generator.runtime.rewriting.rules import Rule, attempt
 from odsgen.generator.runtime.support.environment import using
 from odsgen.generator.runtime.targets.description import TARGET
-from odsgen.generator.runtime.types import type_functions as types
 
 STEPS_FOR_EACH_OP = 100
 _STEPS_ANYWAY = 20_000
@@ -50,10 +49,6 @@ def _only_value(scope: Scope) -> Constant | None:
 _BY_BOUNDS = Rule("fold", _only_value, name="the folding of bounded ops")
 
 
-def _uses_index(op: Operation) -> bool:
-    return any(types.elem(v.type) == types.INDEX for v in (*op.operands, *op.results))
-
-
 def canonicalize(module: Operation, env: PassEnvironment) -> None:
     # Rules on `index` are shown to hold only at these widths.
     is_odd_index = env.target.get("index_bits") not in (32, 64)
@@ -62,7 +57,7 @@ def canonicalize(module: Operation, env: PassEnvironment) -> None:
         if op.name == casts.CAST:
             found = casts.uncast(tuple(op.operands), op.result_types)
             return (_BY_CASTS, found) if found else None
-        if is_odd_index and _uses_index(op):
+        if is_odd_index and folding.uses_index(op):
             return None
         if isinstance(op, prelude.Bounded) and effects_of(op) == PURE:
             if (values := attempt(_BY_BOUNDS, rewriter)) is not None:

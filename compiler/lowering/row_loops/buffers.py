@@ -13,7 +13,6 @@ from xdsl.ir import Attribute, Block, Operation, OpResult, Region, SSAValue
 from odsgen.compiler.lowering.unrolling import MOST_ROWS, row_of
 from odsgen.dialects.llvm.syntax import FROM_OPERAND
 from odsgen.generated import arith, func, llvm, scf
-from odsgen.generator.runtime.ir import casts
 from odsgen.generator.runtime.ir.walk import erase, replace_uses
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
@@ -41,14 +40,6 @@ def is_tall(type: Attribute, converter: TypeConverter) -> bool:
 
 def before(op: Operation) -> Rewriter:
     return Rewriter(op, arith.ConstantOp)
-
-
-def cast(at: Rewriter, value: SSAValue, to: Attribute) -> SSAValue:
-    return (
-        value
-        if value.type == to
-        else at.insert(casts.new_cast([value], [to])).results[0]
-    )
 
 
 @contextmanager
@@ -146,14 +137,14 @@ class Buffers:
         def load(at: Rewriter, number: SSAValue) -> SSAValue:
             row = self._row(vector)
             found = at.value(llvm.LoadOp, self._step(at, address, number, row), res=row)
-            return cast(at, found, row_of(vector))
+            return at.cast(found, row_of(vector))
 
         return load
 
     def store(
         self, at: Rewriter, row: SSAValue, address: SSAValue, number: SSAValue
     ) -> None:
-        row = cast(at, row, self.converter.lowered(row.type))
+        row = at.cast(row, self.converter.lowered(row.type))
         at.build(llvm.StoreOp, row, self._step(at, address, number, row.type))
 
     def finish(self) -> None:
@@ -162,7 +153,7 @@ class Buffers:
                 if value.first_use and value in self._addresses:
                     at, whole = before(op), self.converter.lowered(value.type)
                     loaded = at.value(llvm.LoadOp, self._addresses[value], res=whole)
-                    replace_uses(value, cast(at, loaded, value.type))
+                    replace_uses(value, at.cast(loaded, value.type))
             if not any(value.first_use for value in op.results):
                 erase(op)
 
@@ -173,7 +164,7 @@ class Buffers:
         if isinstance(owner, Block) and address.owner.parent is owner:
             at.move_to(getattr(address.owner, "next_op"))  # noqa: B009
         at.build(
-            llvm.StoreOp, cast(at, value, self.converter.lowered(value.type)), address
+            llvm.StoreOp, at.cast(value, self.converter.lowered(value.type)), address
         )
 
     def _row(self, vector: Attribute) -> Attribute:
@@ -185,7 +176,7 @@ class Buffers:
         return at.value(
             llvm.GetelementptrOp,
             address,
-            [cast(at, number, self.converter.lowered(number.type))],
+            [at.cast(number, self.converter.lowered(number.type))],
             rawConstantIndices=[FROM_OPERAND],
             elem_type=row,
             res=POINTER,

@@ -23,16 +23,14 @@ from odsgen.generator.runtime.ops.interfaces import behind
 from odsgen.generator.runtime.ops.memory_effects import CHANGES, effects_of
 from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter, can_lower
 from odsgen.generator.runtime.rewriting.rules import Retype, attempt
-from odsgen.generator.runtime.rewriting.type_converter import CONVERTER, TypeConverter
+from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
 from odsgen.generator.runtime.support.diagnostics import Error
 from odsgen.generator.runtime.support.environment import (
-    INDEX_BITS,
     UNDEFINED,
     Unknown,
     using,
 )
 from odsgen.generator.runtime.targets.costs import cost_model
-from odsgen.generator.runtime.targets.description import TARGET
 from odsgen.generator.runtime.types import type_functions as types
 
 MODEL = "vector"
@@ -63,13 +61,7 @@ class CostEstimator:
 
     @contextmanager
     def in_force(self) -> Iterator[None]:
-        converter = self.converter
-        with (
-            using(ESTIMATOR, self),
-            using(TARGET, converter.target),
-            using(CONVERTER, converter),
-            using(INDEX_BITS, converter.index_bits),
-        ):
+        with using(ESTIMATOR, self), self.converter.in_force():
             yield
 
     def total(self, ops: Iterable[Operation]) -> float | None:

@@ -13,7 +13,7 @@ from odsgen.compiler.passes.lanes.fragments import FragmentMap
 from odsgen.generated import arith, func, gpu, vector, xegpu
 from odsgen.generator.runtime.attributes import dense
 from odsgen.generator.runtime.expressions.constants import make_attribute
-from odsgen.generator.runtime.ir.walk import erase, replace_uses
+from odsgen.generator.runtime.ir.walk import block_arguments, erase, replace_uses
 from odsgen.generator.runtime.ir.xdsl_internals import set_type
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 from odsgen.generator.runtime.types import type_functions as types
@@ -37,8 +37,7 @@ def retype_as_fragments(
             layout = getattr(op.TensorDesc.type, "layout") or op.layout  # noqa: B009
             op.layout = layout if fragments.BlockAccess(op).is_native(lanes) else None
     for op in ops:
-        arguments = (a for region in op.regions for b in region.blocks for a in b.args)
-        for value in (*op.results, *arguments):
+        for value in (*op.results, *block_arguments(op)):
             set_type(value, _in_lane_form(value, fragment_maps.get(value)))
     for op in ops:
         if isinstance(op, arith.ConstantOp) and op.result in fragment_maps:

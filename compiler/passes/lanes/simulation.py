@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import Any
 
-from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.ir import Block, Operation, Region
 from xdsl.traits import MemoryEffectKind, get_effects
 
 from odsgen.compiler.passes.environment import PassEnvironment
@@ -15,7 +15,6 @@ from odsgen.compiler.passes.lanes.fragments import BlockAccess
 from odsgen.compiler.passes.lanes.queries import may_vary
 from odsgen.compiler.passes.lanes.uniformity import Uniformity
 from odsgen.generated import arith, func, llvm, lockstep, scf, xegpu
-from odsgen.generator.runtime.ir import casts
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import detach, walk
 from odsgen.generator.runtime.ops.structural_traits import traits_of
@@ -95,13 +94,6 @@ def _do_once(op: Operation, env: PassEnvironment) -> None:
         return
     rewriter = Rewriter(op, arith.ConstantOp)
 
-    def cast(value: SSAValue, to: Attribute) -> SSAValue:
-        return (
-            value
-            if value.type == to
-            else rewriter.insert(casts.new_cast([value], [to])).results[0]
-        )
-
     users = [list(result.uses) for result in op.results]
     first = rewriter.value(lockstep.FirstOp)
     is_first = rewriter.value(
@@ -111,13 +103,15 @@ def _do_once(op: Operation, env: PassEnvironment) -> None:
     regions = {"thenRegion": Region(blocks[0]), "elseRegion": Region(blocks[1])}
     choice = rewriter.build(scf.IfOp, is_first, results_=lowered, **regions)
     for uses, old, new in zip(users, op.results, choice.results, strict=True):
-        shared = cast(rewriter.value(lockstep.ReadOp, new, first), old.type)
+        shared = rewriter.cast(rewriter.value(lockstep.ReadOp, new, first), old.type)
         for use in uses:
             use.operation.operands[use.index] = shared
     detach(op)
     blocks[0].add_op(op)
     rewriter.move_to(blocks[0])
-    rewriter.build(scf.YieldOp, list(map(cast, op.results, choice.result_types)))
+    rewriter.build(
+        scf.YieldOp, list(map(rewriter.cast, op.results, choice.result_types))
+    )
     rewriter.move_to(blocks[1])
     rewriter.build(
         scf.YieldOp, [rewriter.value(llvm.MlirPoisonOp, result=t) for t in lowered]

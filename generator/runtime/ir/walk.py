@@ -45,6 +45,11 @@ def _first_ops_backwards(op: Operation) -> list[Operation | None]:
     ]
 
 
+def block_arguments(op: Operation) -> list[SSAValue]:
+    """Of all the blocks of the op's own regions."""
+    return [a for region in op.regions for block in region.blocks for a in block.args]
+
+
 def successors(block: Block) -> tuple[Block, ...]:
     """The blocks that the block's last op may branch to."""
     last = block.last_op

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from odsgen.generator.runtime.support.environment import need
-from odsgen.generator.runtime.targets.description import TARGET
+from odsgen.generator.runtime.targets.description import TARGET, Description
 
 # A feature is "x86.avx2", or just "x86". No alternatives means that nothing suffices.
 Needs = tuple[tuple[str, ...], ...]
@@ -63,7 +63,10 @@ def feature_word(llvm_name: str) -> str:
     return llvm_name.replace(".", "_").replace("-", "_")
 
 
+def satisfies(target: Description, needs: Needs) -> bool:
+    return any(all(map(target.has, choice)) for choice in needs)
+
+
 def is_met(part: Needs | str | bool) -> bool:
     """Features as a condition on the target at hand."""
-    target = need(TARGET)
-    return any(all(map(target.has, choice)) for choice in as_needs(part))
+    return satisfies(need(TARGET), as_needs(part))

@@ -24,11 +24,10 @@ from odsgen.generator.runtime.ops.definition import (
 )
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 from odsgen.generator.runtime.rewriting.rules import Retype, attempt
-from odsgen.generator.runtime.rewriting.type_converter import CONVERTER, TypeConverter
+from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, Note
-from odsgen.generator.runtime.support.environment import INDEX_BITS, SYMBOLS, using
+from odsgen.generator.runtime.support.environment import SYMBOLS, using
 from odsgen.generator.runtime.targets import Description
-from odsgen.generator.runtime.targets.description import TARGET
 
 _LONGEST_CHAIN = 100
 
@@ -130,13 +129,7 @@ class Conversion(NamedTuple):
     def run(self, root: Operation) -> None:
         """Raises with a diagnostic for every op that cannot be lowered."""
         faults: list[Diagnostic] = []
-        converter = self.converter
-        with (
-            using(CONVERTER, converter),
-            using(TARGET, converter.target),
-            using(INDEX_BITS, converter.index_bits),
-            using(SYMBOLS, {}),
-        ):
+        with self.converter.in_force(), using(SYMBOLS, {}):
             # An extern may also put ops in a region, or anywhere else, by itself.
             for _ in range(_LONGEST_CHAIN):
                 left = [op for op in walk(root)[1:] if not self.is_legal(op)]
@@ -238,7 +231,7 @@ def unmet(op: Operation, target: Description) -> str:
         needs = definition.needs(op)
     except VerifyException as fault:
         return str(fault)
-    if any(all(map(target.has, choice)) for choice in needs):
+    if requirements.satisfies(target, needs):
         return ""
     wanted = requirements.describe(needs) or "types that its `requires` clause allows"
     return f"{op.name} requires {wanted}, which the target {target.name} does not have"

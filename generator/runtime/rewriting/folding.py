@@ -54,6 +54,10 @@ def move_constants_right(op: Operation) -> bool:
     return has_moved
 
 
+def uses_index(op: Operation) -> bool:
+    return any(types.elem(v.type) == types.INDEX for v in (*op.operands, *op.results))
+
+
 def _fold_by_traits(op: Operation, definition: Definition) -> SSAValue | None:
     is_idempotent = definition.has(traits.Idempotent)
     if not is_idempotent and not definition.has(traits.Involution):
@@ -69,7 +73,7 @@ def _fold_by_traits(op: Operation, definition: Definition) -> SSAValue | None:
 
 def _fold(fold: Replacement, op: Operation) -> Any:
     """The width of `index` is the target's, so a fold must hold at 32 and 64 bits."""
-    if not any(types.elem(v.type) == types.INDEX for v in (*op.operands, *op.results)):
+    if not uses_index(op):
         return fold.evaluate(op)
     with using(INDEX_BITS, 64):
         wide = fold.evaluate(op)

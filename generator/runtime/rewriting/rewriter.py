@@ -12,6 +12,7 @@ from xdsl.utils.exceptions import VerifyException
 from odsgen.generator.runtime.expressions.constants import Constant, make_attribute
 from odsgen.generator.runtime.expressions.scope import Parts
 from odsgen.generator.runtime.fields import kinds
+from odsgen.generator.runtime.ir.casts import new_cast
 from odsgen.generator.runtime.ir.locations import locate_new_parts
 from odsgen.generator.runtime.ir.walk import erase, walk
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of, successors_of
@@ -80,6 +81,14 @@ class Rewriter:
         self, op_class: type[GenericOp], /, *arguments: Any, **fields: Any
     ) -> SSAValue:
         return self.build(op_class, *arguments, **fields).results[0]
+
+    def cast(self, value: SSAValue, to: Attribute) -> SSAValue:
+        """By an `unrealized_conversion_cast`, unless the value has that type."""
+        return (
+            value
+            if value.type == to
+            else self.insert(new_cast([value], [to])).results[0]
+        )
 
     def adapt(self, definition: Definition, parts: Parts) -> None:
         """A chance to change an op's operands and result types before it is built."""

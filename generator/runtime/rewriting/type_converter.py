@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
@@ -74,6 +75,16 @@ class TypeConverter:
         self._failures: dict[Attribute, str] = {}
         self._depth = 0
 
+    @contextmanager
+    def in_force(self) -> Iterator[None]:
+        """Expressions see this converter, its target and its width of `index`."""
+        with (
+            using(CONVERTER, self),
+            using(TARGET, self.target),
+            using(INDEX_BITS, self.index_bits),
+        ):
+            yield
+
     def convert(self, type: Attribute) -> Attribute | None:
         """The type itself where it is LLVM's already; None where the target lacks it."""
         try:
@@ -95,11 +106,7 @@ class TypeConverter:
             return None
         self._depth += 1
         try:
-            with (
-                using(CONVERTER, self),
-                using(TARGET, self.target),
-                using(INDEX_BITS, self.index_bits),
-            ):
+            with self.in_force():
                 found = next(filter(None, (rule(type) for rule in self._rules)), None)
                 if found is None or found == type:
                     return _SAME if found and found in LLVMType else None
