@@ -10,12 +10,13 @@ from odsgen.cli.lsp.meanings import Feature, Function, Meaning
 from odsgen.cli.lsp.stretches import Local, Stretches
 from odsgen.generator.check.checker import Broken, Checker
 from odsgen.generator.check.driver import gather
-from odsgen.generator.check.expressions.functions import BUILTINS
+from odsgen.generator.check.expressions.special_forms import SPECIAL_FORMS
 from odsgen.generator.check.selection import modules_about
 from odsgen.generator.check.sources import Declared, Namespace
 from odsgen.generator.emit.docs.markdown import code, code_block, paragraphs
 from odsgen.generator.emit.docs.pages import fact_list
 from odsgen.generator.emit.docs.reference import OpFacts, Reference
+from odsgen.generator.model.functions import FUNCTIONS, signature
 from odsgen.generator.runtime.support.diagnostics import Error, Span
 from odsgen.generator.runtime.support.environment import Unknown
 from odsgen.generator.runtime.support.limits import room_to_recurse
@@ -53,7 +54,11 @@ def _blocks(checker: Checker, meaning: Meaning) -> Iterator[str]:
             yield fact_list(implies=[item.span.text.strip('"') for item in implied])
         case Function(name):
             yield f"The function {code(name)}"
-            if function := BUILTINS.get(name):
+            if form := SPECIAL_FORMS.get(name):
+                yield f"{code(form.usage)}: {form.doc}"
+            else:
+                yield FUNCTIONS[name].run.__doc__ or ""
+                function = signature(FUNCTIONS[name])
                 for at, (key, sort) in enumerate(function.parameters.items()):
                     yield f"- {code(key)}: {sort}{', optional' * (at >= function.required)}"
 

@@ -16,9 +16,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from odsgen.generator.cache import cache_folder
-from odsgen.generator.emit.tablegen.expressions import SUPPORT
 from odsgen.generator.emit.tablegen.files import PLUGIN_SOURCE
 from odsgen.generator.emit.tablegen.output import Output
+from odsgen.generator.emit.tablegen.support_library import SUPPORT
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, Note, error
 from odsgen.generator.runtime.support.files import write_files
 

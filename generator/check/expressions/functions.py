@@ -1,104 +1,101 @@
-"""The prelude's functions that the runtime implements."""
+"""Calls of the runtime's functions, and of `def`s and externs."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
+from odsgen.generator.check.expressions.arguments import match_arguments, plain
+from odsgen.generator.check.names.resolution import Env
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
+from odsgen.generator.model.expressions import (
+    Expr,
+    builtin,
+    constant,
+    negation,
+)
+from odsgen.generator.model.functions import FUNCTIONS, signature
+from odsgen.generator.model.library import Function
 from odsgen.generator.model.sorts import Sort
+from odsgen.generator.runtime.support.diagnostics import error
+from odsgen.generator.syntax import tree
 
 
-class Builtin(NamedTuple):
-    python: str
-    parameters: dict[str, Sort]
-    required: int
-    result: Sort | str
-    """`same` is the sort of the first argument, and `item` that of its items."""
+def call_builtin(env: Env, name: str, call: tree.Call) -> Expr:
+    function = signature(FUNCTIONS[name])
+    names = list(function.parameters)
+    required = names[: function.required]
+    given = match_arguments(name, call.arguments, names, required, call.span)
+    values: list[Expr] = []
+    for key, argument in given.items():
+        wanted = function.parameters[key]
+        if wanted is sorts.ENUM and values:
+            wanted = values[0].sort
+        values.append(env.check(plain(argument), wanted, f"`{key}` of `{name}`"))
+    in_order = list(given) == names[: len(given)] and not call.arguments[-1].name
+    keywords = () if in_order else tuple(given)[function.required :]
+    first = values[0].sort
+    sort = function.result_for({k: v.sort for k, v in zip(given, values, strict=True)})
+    if name == "present" and (there := presence_test(values[0])):
+        return there
+    if fault := _misuse(env, name, [value.sort for value in values]):
+        raise error(fault, call.span)
+    if name == "len" and first.name == "choices":
+        values[0] = builtin("as_list", sorts.LIST, values[0])
+    if name == "const" and first.name in ("value", "type", "set"):
+        raise error(f"a constant cannot be {first}", call.arguments[0].value.span)
+    return ex.Builtin(function.python, tuple(values), keywords, sort=sort)
 
 
-_SORTS = {
-    **{sort.name: sort for sort in vars(sorts).values() if isinstance(sort, Sort)},
-    "list": sorts.LIST,
-    "ints": sorts.INTS,
-    "types": sorts.TYPES,
-    "bools": sorts.list_of(sorts.BOOL),
-    "numbers": sorts.list_of(sorts.FLOAT),
-}
-
-# name = the runtime's name, where it differs | parameters | result
-_TABLE = """
-widen | of:type | type
-narrow | of:type | type
-mask | of:type | type
-with_elem | of:type element:type | type
-vector | dims:any element:type scalable:any? | type
-memref | dims:ints element:type | type
-tensor | dims:ints element:type | type
-complex = complex_type | element:type | type
-function = function_type | inputs:types outputs:types | type
-int = integer | width:int | type
-lowered | item:any | same
-has_identity_layout | of:type | bool
-isa | candidate:type allowed:set | bool
-types = types_of | values:any | types
-vectors | elements:set bits:choices? lanes:choices? scalable:bool? | set
-vector_of | elements:set rank:int? | set
-memref_of | elements:set rank:int? | set
-tensor_of | elements:set rank:int? | set
-complex_of | elements:set | set
-like | elements:set | set
-signed | value:int bits:int? | int
-unsigned | value:int bits:int? | int
-abs = magnitude | value:float | same
-trunc_div | left:int right:int | int
-trunc_rem | left:int right:int | int
-ceil_div | left:int right:int | int
-shl | value:int places:int | int
-shr | value:int places:int | int
-bit_and | left:int right:int | int
-bit_or | left:int right:int | int
-bit_xor | left:int right:int | int
-pow = power | base:float exponent:float | same
-log2 | value:int | int
-popcount | value:int | int
-float = to_float | value:float | float
-floor | value:float | int
-is_nan | value:float | bool
-len = length | items:any | int
-present | value:any | bool
-all = all_true | items:bools | bool
-any = any_true | items:bools | bool
-sum = total | items:numbers | item
-product | items:numbers | item
-contains | items:any item:any | bool
-count | items:list item:any | int
-index_of | items:list item:any | int
-take | items:list number:int | same
-drop | items:list number:int | same
-reversed = backwards | items:list | same
-range = indices | number:int | ints
-repeat | item:any times:int | list
-join | items:list separator:string? | string
-starts_with | text:string start:string | bool
-has = has_flags | flags:enum wanted:enum | bool
-ordinal | case:enum | int
-const = Constant | value:any type:type? | value
-poison | type:type | value
-number = attribute_number | attribute:attribute | any
-numbers = attribute_numbers | attribute:attribute | list
-is_constant | value:value | bool
-"""
+def presence_test(part: Expr) -> Expr | None:
+    """Of the parts that are false, empty or without a value where they are absent."""
+    if part.sort is sorts.UNIT:
+        return part
+    match part:
+        case ex.Builtin("defining_op", (value,)):
+            name = builtin("defining_name", sorts.STRING, value)
+            return ex.Binary("!=", name, constant(""), sort=sorts.BOOL)
+        case ex.Builtin("value_of", (value,)):
+            return builtin("is_constant", sorts.BOOL, value)
+    if part.sort.name == "region":
+        return negation(builtin("is_empty", sorts.BOOL, part))
+    if part.sort.item and part.sort.item.name in ("value", "region", "block"):
+        length = builtin("length", sorts.INT, part)
+        return ex.Binary(">", length, constant(0), sort=sorts.BOOL)
+    return None
 
 
-def _read(line: str) -> tuple[str, Builtin]:
-    names, parameters, result = (part.strip() for part in line.split("|"))
-    pairs = [parameter.split(":") for parameter in parameters.split()]
-    return names.split()[0], Builtin(
-        names.split()[-1],
-        {name: _SORTS[sort.rstrip("?")] for name, sort in pairs},
-        sum(not sort.endswith("?") for _, sort in pairs),
-        _SORTS.get(result, result),
-    )
+def _misuse(env: Env, name: str, given: list[Sort]) -> str | None:
+    """What the sorts of its parameters are too coarse to say."""
+    first = given[0]
+    if name == "len" and first.name == "set":
+        return "`len` takes a list, not a set of types"
+    if name == "types" and (first.item or first).name not in ("value", "any"):
+        return f"`types` takes values, not {first}"
+    if (
+        name == "has"
+        and first.about
+        and not env.checker.definition(first.about).is_flags
+    ):
+        return f"`has` is for flags; compare {first} with `==`"
+    if name in ("contains", "count", "index_of"):
+        item = {"set": sorts.TYPE, "string": first, "map": sorts.STRING}.get(first.name)
+        if first.name not in ("list", "choices", "any") and not item:
+            return f"`{name}` looks in a list or a range, not in {first}"
+        if first.item and first.item.name in ("set", "choices"):
+            return f"each item is {first.item}; join them with `|`, not in a list"
+        if not sorts.common(item := item or first.item or sorts.ANY, given[1]):
+            return f"{item} never equals {given[1]}"
+    return None
 
 
-BUILTINS = dict(map(_read, _TABLE.strip().splitlines()))
+def call_function(env: Env, function: Function, call: tree.Call) -> ex.Call:
+    names = [parameter.name for parameter in function.parameters]
+    required = [p.name for p in function.parameters if p.default is None]
+    given = match_arguments(function.name, call.arguments, names, required, call.span)
+    values = []
+    for parameter in function.parameters:
+        if parameter.name in given:
+            what = f"`{parameter.name}` of `{function.name}`"
+            values.append(env.check(plain(given[parameter.name]), parameter.sort, what))
+        elif parameter.default:
+            values.append(parameter.default)
+    return ex.Call(function.ref, tuple(values), sort=function.result, span=call.span)

@@ -9,52 +9,23 @@ from odsgen.generator.check.expressions import source_text
 from odsgen.generator.check.names.resolution import Env
 from odsgen.generator.check.names.vocabulary import PARAMETRICS, declared_parts
 from odsgen.generator.model import expressions as ex
-from odsgen.generator.model import sorts
+from odsgen.generator.model import functions, sorts
 from odsgen.generator.model.definitions import Attr, Parametric
 from odsgen.generator.model.expressions import OPERATION, Expr, builtin
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.support.diagnostics import Place, error
 from odsgen.generator.syntax import tree
 
-# By the owner's sort and the name: the function of the runtime, and its sort.
-_MEMBERS: dict[str, dict[str, tuple[str, Sort]]] = {
-    "type": {
-        name: (name, sort)
-        for sort, names in {
-            sorts.TYPE: "elem",
-            sorts.TYPES: "inputs outputs",
-            sorts.INT: "bits rank lanes offset space",
-            sorts.INTS: "shape strides",
-            sorts.BOOL: "scalable",
-            sorts.list_of(sorts.BOOL): "scalable_dims",
-        }.items()
-        for name in names.split()
-    },
-    "value": {"value": ("value_of", sorts.ANY), "op": ("defining_op", sorts.OP)},
-    "region": {
-        "arguments": ("arguments", sorts.VALUES),
-        "yielded": ("yielded", sorts.VALUES),
-        "blocks": ("blocks", sorts.list_of(sorts.BLOCK)),
-        "is_empty": ("is_empty", sorts.BOOL),
-    },
-    "block": {"arguments": ("arguments", sorts.VALUES)},
-    "op": {
-        "name": ("op_name", sorts.STRING),
-        "parent": ("parent", sorts.OP),
-        "operands": ("operands", sorts.VALUES),
-        "results": ("results", sorts.VALUES),
-    },
-}
-MEMBER_NAMES = ("type", *(name for names in _MEMBERS.values() for name in names))
+MEMBER_NAMES = ("type", *functions.MEMBERS)
 
 
 def is_type_member(name: str) -> bool:
-    return name in _MEMBERS["type"]
+    return name in functions.members("type")
 
 
 def members_of(sort: Sort) -> dict[str, Sort]:
     """Those that everything of the sort has."""
-    found = {name: of for name, (_, of) in _MEMBERS.get(sort.name, {}).items()}
+    found = {name: of.result for name, of in functions.members(sort.name).items()}
     if sort.name in ("value", "attribute"):
         found["type"] = Sort("type", about=sort.about if sort.name == "value" else None)
     elif sort.item and sort.item.name in ("value", "any"):
@@ -68,11 +39,11 @@ def check_member(env: Env, owner: Expr, name: tree.Name) -> Expr:
     parameters = parameters_of(env.checker, sort, name.span)
     if text in parameters:
         return ex.Part(owner, text, sort=parameters[text].kind.sort)
-    members = _MEMBERS.get(sort.name, {})
+    members = functions.members(sort.name)
     if text == "name" and isinstance(owner, ex.Builtin) and owner.name == "defining_op":
         return builtin("defining_name", sorts.STRING, *owner.arguments)
     if text in members:
-        return builtin(*members[text], owner)
+        return builtin(members[text].python, members[text].result, owner)
     if text == "type" and sort.name in ("value", "attribute"):
         about = sort.about if sort.name == "value" else None
         return ex.Part(owner, text, sort=Sort("type", about=about))

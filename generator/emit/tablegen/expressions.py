@@ -5,14 +5,16 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable, Mapping
-from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, assert_never
 
-from odsgen.generator.check.expressions.functions import BUILTINS
 from odsgen.generator.emit.tablegen.cpp_externs import declare_extern, owned_type
 from odsgen.generator.emit.tablegen.dialect import Dialect
 from odsgen.generator.emit.tablegen.spelling import boolean, braces, cpp_string
+from odsgen.generator.emit.tablegen.support_library import (
+    cpp_name,
+    signatures,
+    takes_list,
+)
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import patterns as pat
 from odsgen.generator.model.definitions import Enum, Op, Parametric
@@ -20,28 +22,6 @@ from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.library import Function
 from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime.support.diagnostics import Span
-
-SUPPORT = Path(__file__).with_name("support")
-
-_RENAMED = {
-    "signed": "as_signed",
-    "unsigned": "as_unsigned",
-    "union": "one_of",
-    "Constant": "constant",
-}
-_PARAMETERS = {each.python: list(each.parameters) for each in BUILTINS.values()}
-
-
-@cache
-def support_functions() -> dict[str, bool]:
-    """Those that the support library declares, with whether each takes one list."""
-    text = (SUPPORT / "Functions.h").read_text()
-    found = re.findall(r"^Val (\w+)\((const List &)?", text, re.MULTILINE)
-    return {name: bool(takes_list) for name, takes_list in found}
-
-
-def cpp_name(builtin: str) -> str:
-    return _RENAMED.get(builtin, builtin)
 
 
 def interface_name(ref: Ref) -> str:
@@ -190,9 +170,9 @@ class Cpp:
                 self.dialect.warn(message, self.place)
         name, (unnamed, named) = cpp_name(expr.name), expr.split_arguments()
         codes = list(map(self.code, unnamed))
-        for key in _PARAMETERS[expr.name][len(codes) :] if named else ():
+        for key in [*signatures()[expr.name].parameters][len(codes) :] if named else ():
             codes.append(self.code(named[key]) if key in named else "{}")
-        joined = value_list(codes) if support_functions()[name] else ", ".join(codes)
+        joined = value_list(codes) if takes_list(expr.name) else ", ".join(codes)
         return f"fn::{name}({joined})"
 
     def _construct(self, expr: ex.Construct) -> str:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from odsgen.generator.emit import Files
 from odsgen.generator.emit.rendering import header, render
-from odsgen.generator.emit.tablegen.expressions import SUPPORT
 from odsgen.generator.emit.tablegen.output import Output, gather
 from odsgen.generator.emit.tablegen.spelling import (
     cpp_string,
@@ -14,19 +13,11 @@ from odsgen.generator.emit.tablegen.spelling import (
     indent,
     td_string,
 )
+from odsgen.generator.emit.tablegen.support_library import support_files
 from odsgen.generator.model.library import Library
 from odsgen.generator.runtime.support.diagnostics import Diagnostic
 
 PLUGIN_SOURCE = "Plugin.cpp"
-
-
-def _support_files(mark: str) -> dict[str, str]:
-    files = sorted(
-        path for path in SUPPORT.iterdir() if path.suffix in (".h", ".cpp", ".td")
-    )
-    return {
-        f"odsgen/{path.name}": f"// {mark}\n{path.read_text('utf-8')}" for path in files
-    }
 
 
 def write_dialects(library: Library) -> tuple[Files, list[Output]]:
@@ -57,7 +48,7 @@ def write_dialects(library: Library) -> tuple[Files, list[Output]]:
             text = render(f"tablegen/dialect.{suffix}.jinja", **values)
             files[f"{dialect.title}Dialect.{suffix}"] = text
     mark = header(file for output in outputs for file in output.dialect.module.files)
-    support = _support_files(mark)
+    support = support_files(mark)
     values = {
         "header": mark,
         "outputs": outputs,

@@ -6,8 +6,6 @@ from pathlib import Path
 import pytest
 
 from odsgen.compiler.backend import find_tool
-from odsgen.generator.check.expressions.functions import BUILTINS
-from odsgen.generator.emit.tablegen.expressions import cpp_name, support_functions
 from tests.generator.emit.tablegen.sides import FIXTURES
 from tests.support.commands import odsgen, tool
 
@@ -29,11 +27,6 @@ def tablegen(file, *options):
     done = tool("mlir-tblgen", "-I", include, "-I", "out", f"out/{file}", *options)
     assert (done.status, done.messages) == (0, "")
     return done.output
-
-
-def test_every_function_of_the_prelude_has_a_cpp_form():
-    names = {cpp_name(function.python) for function in BUILTINS.values()}
-    assert names - support_functions().keys() == set()
 
 
 def test_mlir_tblgen_documents_the_dialect():

@@ -1,0 +1,52 @@
+"""The C++ library in support/, and its declarations of the language's functions."""
+
+from __future__ import annotations
+
+from functools import cache
+from pathlib import Path
+
+from odsgen.generator.emit.rendering import render
+from odsgen.generator.emit.tablegen.spelling import identifier
+from odsgen.generator.model.functions import FUNCTIONS, MEMBERS, Signature, signature
+
+SUPPORT = Path(__file__).with_name("support")
+
+_RENAMED = {
+    "signed": "as_signed",
+    "unsigned": "as_unsigned",
+    "union": "one_of",
+    "Constant": "constant",
+}
+
+
+def cpp_name(builtin: str) -> str:
+    return _RENAMED.get(builtin, builtin)
+
+
+@cache
+def takes_list(builtin: str) -> bool:
+    """What is variadic in Python takes one list in C++."""
+    header = (SUPPORT / "Functions.h").read_text("utf-8")
+    return f"Val {cpp_name(builtin)}(const List &" in header
+
+
+@cache
+def signatures() -> dict[str, Signature]:
+    """Of the functions and members, by their Python names."""
+    found = map(signature, (*FUNCTIONS.values(), *MEMBERS.values()))
+    return {each.python: each for each in found}
+
+
+def support_files(header: str) -> dict[str, str]:
+    paths = sorted(p for p in SUPPORT.iterdir() if p.suffix in (".h", ".cpp", ".td"))
+    files = {f"odsgen/{p.name}": f"// {header}\n{p.read_text('utf-8')}" for p in paths}
+    functions = sorted((cpp_name(k), _parameters(v)) for k, v in signatures().items())
+    text = render("tablegen/Builtins.h.jinja", header=header, functions=functions)
+    return files | {"odsgen/Builtins.h": text}
+
+
+def _parameters(function: Signature) -> list[str]:
+    return [
+        f"In {identifier(name)}{' = {}' * (at >= function.required)}"
+        for at, name in enumerate(function.parameters)
+    ]
