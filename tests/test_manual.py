@@ -51,14 +51,27 @@ def test_the_python_runs(page, folder):
     )
 
 
+def prose(page):
+    return re.sub(r"(?s)```\w+\n.*?```", "", page.read_text())
+
+
+def anchors(page):
+    """GitHub's anchor for each heading."""
+    headings = re.findall(r"(?m)^#+ (.*)", prose(page))
+    return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
+
+
+@pytest.mark.parametrize("page", sorted(ROOT.glob("docs/*.md")), ids=lambda p: p.name)
+def test_the_readme_lists_each_page(page):
+    assert f"(docs/{page.name})" in (ROOT / "README.md").read_text()
+
+
 @pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda p: p.name
+    "page", sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]), ids=lambda p: p.name
 )
-def test_each_page_is_listed_and_its_links_lead_somewhere(page):
-    assert (
-        page.name == "README.md"
-        or f"(docs/{page.name})" in (ROOT / "README.md").read_text()
-    )
-    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text())
-    for link in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", prose):
-        assert (page.parent / link).exists(), link
+def test_each_link_leads_to_a_file_and_a_heading(page):
+    text = re.sub(r"`[^`\n]*`", "", prose(page))
+    for path, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", text):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
