@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -30,6 +29,7 @@ def command(prefixes: tuple[str, ...], output: str, split: bool, jobs: int) -> N
     and an op that a hand-written file in DIR or beside it defines is passed over. The
     back end's answers are kept, so an import that was stopped carries on where it was.
     """
+    from odsgen.cli.catalogue_probes import probe
     from odsgen.compiler.backend import find_tool
     from odsgen.generator.importers.intrinsics import importer, records, survey
     from odsgen.generator.project.ownership import write_import
@@ -53,15 +53,6 @@ def command(prefixes: tuple[str, ...], output: str, split: bool, jobs: int) -> N
         f"imported {plural(len(findings), 'intrinsic')} into {output}:"
         f" {proven} proven, {len(left_out)} left out"
     )
-
-
-def probe(
-    modules: Sequence[str], triple: str, cpu: str, features: str
-) -> list[str | None]:
-    from odsgen.compiler import backend
-
-    results = backend.probe(modules, backend.Machine(triple, cpu, features))
-    return [result if isinstance(result, str) else None for result in results]
 
 
 def _cache() -> Path | None:

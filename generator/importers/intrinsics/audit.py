@@ -11,7 +11,6 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from odsgen.generator.importers.intrinsics.bench import Code, Probe, instructions
 from odsgen.generator.importers.intrinsics.features import (
     Alternatives,
     Features,
@@ -22,6 +21,7 @@ from odsgen.generator.importers.intrinsics.features import (
 )
 from odsgen.generator.importers.intrinsics.findings import Subject
 from odsgen.generator.importers.intrinsics.hints import Family, family_of
+from odsgen.generator.importers.intrinsics.prober import Code, Probe, instructions
 from odsgen.generator.runtime.ops.requirements import ABSENT, feature_word
 
 _Machine = tuple[str, str, str]

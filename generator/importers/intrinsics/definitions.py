@@ -11,7 +11,7 @@ from odsgen.generator.importers.intrinsics import signatures
 from odsgen.generator.importers.intrinsics.expressions import derived
 from odsgen.generator.importers.intrinsics.findings import Finding
 from odsgen.generator.importers.intrinsics.llvm_types import Type
-from odsgen.generator.importers.intrinsics.records import Intrinsic, Shape
+from odsgen.generator.importers.intrinsics.records import Intrinsic, TypeDescriptor
 
 _MOST_INSTRUCTIONS = 4
 
@@ -51,32 +51,36 @@ def _native(finding: Finding) -> Definition:
     intrinsic, overloads, family = finding.intrinsic, finding.overloads, finding.family
     constants = sorted(overloads[0].ranges)
     if intrinsic.slots and not overloads[0].types:
-        shapes = [intrinsic.params[at] for at in constants]
-        pinned = {shape.slot for shape in shapes if shape.relation == "same"}
+        descriptors = [intrinsic.params[at] for at in constants]
+        pinned = {
+            descriptor.slot
+            for descriptor in descriptors
+            if descriptor.relation == "same"
+        }
         generics = signatures.open_generics(intrinsic.slots, pinned)
     else:
         generics = signatures.finite_generics(tuple(o.types for o in overloads))
 
-    def spell(shape: Shape) -> str:
-        if shape.relation == "fixed" or overloads[0].types:
-            types = {shape.resolve(overload.types) for overload in overloads}
+    def spell(descriptor: TypeDescriptor) -> str:
+        if descriptor.relation == "fixed" or overloads[0].types:
+            types = {descriptor.resolve(overload.types) for overload in overloads}
             if len(types) == 1 and (type := types.pop()):
                 return type.ods
-        return derived(shape, generics.slots[shape.slot])
+        return derived(descriptor, generics.slots[descriptor.slot])
 
     names = _names(len(intrinsic.params), constants)
     operands, attributes = [], []
-    for at, shape in enumerate(intrinsic.params):
-        param = f"{names[at]}: {spell(shape)}"
+    for at, descriptor in enumerate(intrinsic.params):
+        param = f"{names[at]}: {spell(descriptor)}"
         if at not in constants:
             operands.append(param)
             continue
         ranges = [overload.ranges[at] for overload in overloads]
-        bits = Type(spell(shape)).elem_bits
+        bits = Type(spell(descriptor)).elem_bits
         allowed = signatures.range_text(generics.table, ranges, bits)
         attributes.append(f"{param} in {allowed}" if allowed else param)
     inside = ", ".join(operands) + (f"; {', '.join(attributes)}" if attributes else "")
-    results = [spell(shape) for shape in intrinsic.results]
+    results = [spell(descriptor) for descriptor in intrinsic.results]
 
     clauses = list(_effects(finding, names, constants))
     if family.architecture:
@@ -167,9 +171,16 @@ def _accesses(intrinsic: Intrinsic, names: Sequence[str]) -> Iterator[str]:
     has = intrinsic.properties.__contains__
     pointers = [
         at
-        for at, shape in enumerate(intrinsic.params)
-        if (shape.relation == "fixed" and shape.type and shape.type.is_pointer)
-        or (shape.relation == "same" and intrinsic.slots[shape.slot] == "pointer")
+        for at, descriptor in enumerate(intrinsic.params)
+        if (
+            descriptor.relation == "fixed"
+            and descriptor.type
+            and descriptor.type.is_pointer
+        )
+        or (
+            descriptor.relation == "same"
+            and intrinsic.slots[descriptor.slot] == "pointer"
+        )
     ]
     by_argument = has("IntrArgMemOnly") and pointers
     if not (by_argument or has("IntrReadMem") or has("IntrWriteMem")):

@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from odsgen.generator.importers.intrinsics.llvm_types import Type, Types
-from odsgen.generator.importers.intrinsics.records import Shape
+from odsgen.generator.importers.intrinsics.records import TypeDescriptor
 
 GENERICS = "TUVWXY"
 LIBRARY = "overloaded"
@@ -46,8 +46,8 @@ def _vectors(types: Sequence[Type], measure: str) -> list[str]:
     ]
 
 
-def derived(shape: Shape, base: str) -> str:
-    match shape.relation:
+def derived(descriptor: TypeDescriptor, base: str) -> str:
+    match descriptor.relation:
         case "wider":
             return f"widen({base})"
         case "narrower":
@@ -56,12 +56,12 @@ def derived(shape: Shape, base: str) -> str:
             return f"{base}.elem"
         case "integers":
             return f"{LIBRARY}.integers({base})"
-        case "same lanes" if shape.type == Type("i1"):
+        case "same lanes" if descriptor.type == Type("i1"):
             return f"mask({base})"
-        case "same lanes" if shape.type:
-            return f"with_elem({base}, {shape.type.ods})"
+        case "same lanes" if descriptor.type:
+            return f"with_elem({base}, {descriptor.type.ods})"
         case "subdivided" | "fraction":
-            return f"{LIBRARY}.{shape.relation}({base}, {shape.parts})"
+            return f"{LIBRARY}.{descriptor.relation}({base}, {descriptor.parts})"
     return base
 
 
@@ -70,15 +70,19 @@ def relatives(name: str, column: Types) -> Iterator[tuple[str, Column]]:
     yield name, column
     if not all(type.is_number for type in column):
         return
-    shapes = [
-        *map(Shape, ("wider", "narrower", "element")),
-        Shape("same lanes", type=Type("i1")),
-        Shape("integers"),
-        *(Shape("same lanes", type=Type(f"i{bits}")) for bits in (8, 16, 32, 64)),
-        *(Shape("subdivided", parts=parts) for parts in (2, 4)),
+    descriptors = [
+        *map(TypeDescriptor, ("wider", "narrower", "element")),
+        TypeDescriptor("same lanes", type=Type("i1")),
+        TypeDescriptor("integers"),
+        *(
+            TypeDescriptor("same lanes", type=Type(f"i{bits}"))
+            for bits in (8, 16, 32, 64)
+        ),
+        *(TypeDescriptor("subdivided", parts=parts) for parts in (2, 4)),
     ]
     makers: dict[str, Callable[[Type], Type | None]] = {
-        derived(shape, name): partial(_resolved, shape) for shape in shapes
+        derived(descriptor, name): partial(_resolved, descriptor)
+        for descriptor in descriptors
     }
     makers[f"narrow({name}.elem)"] = lambda type: Type(type.elem).narrowed()
     for bits in (64, 128):
@@ -88,8 +92,8 @@ def relatives(name: str, column: Types) -> Iterator[tuple[str, Column]]:
             yield text, values
 
 
-def _resolved(shape: Shape, type: Type) -> Type | None:
-    return shape.resolve((type,))
+def _resolved(descriptor: TypeDescriptor, type: Type) -> Type | None:
+    return descriptor.resolve((type,))
 
 
 def _resized(bits: int, type: Type) -> Type | None:

@@ -1,4 +1,4 @@
-"""The import from end to end: choose intrinsics, study them, and write their dialects."""
+"""The import from end to end: choose intrinsics, analyze them, and write their dialects."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from odsgen.generator.importers.intrinsics.features import DEFS
 from odsgen.generator.importers.intrinsics.findings import Finding
 from odsgen.generator.importers.intrinsics.hints import family_of
 from odsgen.generator.importers.intrinsics.records import Intrinsic, LeftOut
-from odsgen.generator.importers.intrinsics.sources import HEADER, dialect_files
+from odsgen.generator.importers.intrinsics.writer import HEADER, dialect_files
 from odsgen.generator.runtime.support.diagnostics import (
     Diagnostic,
     Error,

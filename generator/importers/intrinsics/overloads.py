@@ -7,11 +7,11 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from odsgen.generator.importers.intrinsics.bench import Bench, Call, Code
 from odsgen.generator.importers.intrinsics.features import Features
 from odsgen.generator.importers.intrinsics.findings import Ranges, Subject
 from odsgen.generator.importers.intrinsics.hints import Mode, parse_types
 from odsgen.generator.importers.intrinsics.llvm_types import Type, Types
+from odsgen.generator.importers.intrinsics.prober import Call, Code, Prober
 from odsgen.generator.importers.intrinsics.records import Intrinsic, fits
 
 _MOST_CANDIDATES = 1500
@@ -60,7 +60,9 @@ def _combinations(
 ) -> list[Types]:
     """Each choice from the pools. Given `legal`, the vectors derived must be so too."""
     constant = {intrinsic.params[at] for at in intrinsic.immediates}
-    pinned = {shape.slot for shape in constant if shape.relation == "same"}
+    pinned = {
+        descriptor.slot for descriptor in constant if descriptor.relation == "same"
+    }
     # LLVM would take a pointer for any integer of its size.
     pools = [
         tuple(t for t in pool if not legal or t.is_pointer == (kind == "pointer"))
@@ -72,9 +74,9 @@ def _combinations(
     ]
     if math.prod(map(len, choices)) > _MOST_CANDIDATES:
         return []
-    shapes = (*intrinsic.results, *intrinsic.params)
+    descriptors = (*intrinsic.results, *intrinsic.params)
     derived = {
-        s for s in shapes if s.relation not in ("fixed", "same lanes", "element")
+        s for s in descriptors if s.relation not in ("fixed", "same lanes", "element")
     }
     return [
         overload
@@ -85,24 +87,24 @@ def _combinations(
 
 
 def find_witnesses(
-    bench: Bench,
+    prober: Prober,
     overloads: Sequence[Types],
     known: Mapping[Types, Ranges],
     modes: Mapping[Mode, Features],
 ) -> list[Witness]:
     """Of the first modes in which something compiles, and only as the instruction."""
-    intrinsic = bench.intrinsic
+    intrinsic = prober.intrinsic
     indices = [
         at
-        for at, shape in enumerate(intrinsic.params)
-        if shape.type in _INDICES and shape.relation == "fixed"
+        for at, descriptor in enumerate(intrinsic.params)
+        if descriptor.type in _INDICES and descriptor.relation == "fixed"
     ]
     hidden = [at for at in indices if at not in intrinsic.immediates]
-    for extra in ([], hidden) if hidden and bench.family.scan else ([],):
+    for extra in ([], hidden) if hidden and prober.family.scan else ([],):
         for guess in _GUESSES:
             calls = [_guessed(types, known[types], extra, guess) for types in overloads]
-            if found := _in_modes(bench, calls, modes):
-                return _fewest_constants(bench, _direct(found), extra, modes)
+            if found := _in_modes(prober, calls, modes):
+                return _fewest_constants(prober, _direct(found), extra, modes)
     return []
 
 
@@ -114,13 +116,13 @@ def _guessed(types: Types, known: Ranges, extra: Sequence[int], guess: int) -> C
 
 
 def _in_modes(
-    bench: Bench, calls: Sequence[Call], modes: Mapping[Mode, Features]
+    prober: Prober, calls: Sequence[Call], modes: Mapping[Mode, Features]
 ) -> list[Witness]:
     found: dict[Types, list[Witness]] = {}
     for mode, everything in modes.items():
         if found and not mode.marker:
             break
-        codes = bench.each(calls, mode, everything)
+        codes = prober.each(calls, mode, everything)
         for call, code in zip(calls, codes, strict=True):
             if code:
                 found.setdefault(call.types, []).append(Witness(call, mode, code))
@@ -134,7 +136,7 @@ def _direct(witnesses: Sequence[Witness]) -> list[Witness]:
 
 
 def _fewest_constants(
-    bench: Bench,
+    prober: Prober,
     witnesses: list[Witness],
     extra: Sequence[int],
     modes: Mapping[Mode, Features],
@@ -142,7 +144,7 @@ def _fewest_constants(
     """Frees each of the extra constants that may as well be a value."""
     for at in extra if len(extra) > 1 else ():
         freed = [w._replace(call=_freed(w.call, at)) for w in witnesses]
-        if bench.one(freed[0].call, freed[0].mode, modes[freed[0].mode]):
+        if prober.one(freed[0].call, freed[0].mode, modes[freed[0].mode]):
             witnesses = freed
     return witnesses
 

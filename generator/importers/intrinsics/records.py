@@ -32,7 +32,7 @@ _REASONS = {
 }
 
 
-class Shape(NamedTuple):
+class TypeDescriptor(NamedTuple):
     """The type of a parameter or a result: fixed, or derived from an overloaded one."""
 
     relation: str
@@ -79,8 +79,8 @@ class Intrinsic(NamedTuple):
     builtin: str
     slots: tuple[str, ...]
     """What each overloaded type is: "int", "float", "vector", "pointer" or "any"."""
-    results: tuple[Shape, ...]
-    params: tuple[Shape, ...]
+    results: tuple[TypeDescriptor, ...]
+    params: tuple[TypeDescriptor, ...]
     properties: frozenset[str]
     param_properties: Mapping[int, frozenset[str]]
     ranges: Mapping[int, range]
@@ -93,7 +93,9 @@ class Intrinsic(NamedTuple):
 
     def signature(self, overload: Types) -> tuple[Types, Types] | None:
         """The types of the results and of the parameters, if there are such types."""
-        found = [shape.resolve(overload) for shape in (*self.results, *self.params)]
+        found = [
+            descriptor.resolve(overload) for descriptor in (*self.results, *self.params)
+        ]
         types = tuple(filter(None, found))
         count = len(self.results)
         return (types[:count], types[count:]) if len(types) == len(found) else None
@@ -152,7 +154,10 @@ def _intrinsic(
     slots: list[str] = []
     try:
         results, params = (
-            tuple(_shape(records, records[type["def"]], slots) for type in record[key])
+            tuple(
+                _descriptor(records, records[type["def"]], slots)
+                for type in record[key]
+            )
             for key in ("RetTypes", "ParamTypes")
         )
     except _Inexpressible as reason:
@@ -183,31 +188,33 @@ def _intrinsic(
     )
 
 
-def _shape(records: Record, type: Record, slots: list[str]) -> Shape:
+def _descriptor(records: Record, type: Record, slots: list[str]) -> TypeDescriptor:
     """Appends to `slots` where the type is a new overloaded one."""
     value_type, last = type["VT"]["def"], type["Sig"][-1] if type["Sig"] else 0
     classes = type["!superclasses"]
     if type["isAny"]:
         slots.append(_KINDS.get(value_type, "any"))
-        return Shape("same", len(slots) - 1)
+        return TypeDescriptor("same", len(slots) - 1)
     if "LLVMQualPointerType" in classes:
-        return Shape("fixed", type=Type(f"p{last if len(type['Sig']) > 1 else 0}"))
+        return TypeDescriptor(
+            "fixed", type=Type(f"p{last if len(type['Sig']) > 1 else 0}")
+        )
     derived = next((name for name in reversed(classes) if name in _RELATIONS), None)
     if derived is None:
-        return Shape("fixed", type=_fixed(value_type))
-    shape = Shape(_RELATIONS[derived], type["Number"])
+        return TypeDescriptor("fixed", type=_fixed(value_type))
+    descriptor = TypeDescriptor(_RELATIONS[derived], type["Number"])
     match derived:
         case "LLVMVectorOfAnyPointersToElt":
-            return shape._replace(type=Type("p0"))
+            return descriptor._replace(type=Type("p0"))
         case "LLVMScalarOrSameVectorWidth":
-            return shape._replace(type=_coded(records, last))
+            return descriptor._replace(type=_coded(records, last))
         case "LLVMOneNthElementsVectorType":
-            return shape._replace(parts=last)
+            return descriptor._replace(parts=last)
         case "LLVMSubdivide2VectorType":
-            return shape._replace(parts=2)
+            return descriptor._replace(parts=2)
         case "LLVMSubdivide4VectorType":
-            return shape._replace(parts=4)
-    return shape
+            return descriptor._replace(parts=4)
+    return descriptor
 
 
 def _fixed(value_type: str) -> Type:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 
-from odsgen.generator.importers.intrinsics.bench import Bench, Call, Code
 from odsgen.generator.importers.intrinsics.features import (
     Alternatives,
     Features,
@@ -12,6 +11,7 @@ from odsgen.generator.importers.intrinsics.features import (
     meets,
 )
 from odsgen.generator.importers.intrinsics.hints import Family, Mode
+from odsgen.generator.importers.intrinsics.prober import Call, Code, Prober
 from odsgen.generator.runtime.ops.requirements import ABSENT
 
 Works = Callable[[Features], bool]
@@ -24,24 +24,26 @@ class Search:
         self.modes = modes
         self._last: dict[Mode, Features] = {}
 
-    def needs(self, bench: Bench, call: Call, reference: Code) -> Alternatives:
-        family = bench.family
+    def needs(self, prober: Prober, call: Call, reference: Code) -> Alternatives:
+        family = prober.family
         found: set[Features] = set()
-        known = family.rule(bench.intrinsic.name, "at_least") or ()
+        known = family.rule(prober.intrinsic.name, "at_least") or ()
         settled = False
         for mode in self.modes:
             if mode.fallback and settled:
                 break
             if mode.marker and found:
-                return self._by_word_size(bench, call, found)
-            choices = self._in_mode(bench, call, mode, reference)
+                return self._by_word_size(prober, call, found)
+            choices = self._in_mode(prober, call, mode, reference)
             found |= {c | {*mode.given, *known} | {mode.marker} - {""} for c in choices}
             settled = bool(found) and not mode.fallback
         return family.lattice.simplified(found)
 
-    def of_models(self, bench: Bench, call: Call, stated: Alternatives) -> Alternatives:
+    def of_models(
+        self, prober: Prober, call: Call, stated: Alternatives
+    ) -> Alternatives:
         """What sets apart the GPUs that compile the call, among those that `stated` admits."""
-        family = bench.family
+        family = prober.family
         words = next(iter(self.modes.values()))
         kinds: dict[Features, Mode] = {}
         for model, have in family.models.items():
@@ -49,37 +51,37 @@ class Search:
         found: set[Features] = set()
         for choice in stated:
             tried = [have for have in kinds if meets(have, choice)]
-            able = [have for have in tried if bench.one(call, kinds[have], Features())]
+            able = [have for have in tried if prober.one(call, kinds[have], Features())]
             unable = [have for have in kinds if have not in able]
             found.update(_separating(family, choice, able, unable))
         return family.lattice.simplified(found)
 
     def with_word_size(
-        self, bench: Bench, call: Call, needs: Alternatives
+        self, prober: Prober, call: Call, needs: Alternatives
     ) -> Alternatives:
         """Adds the word size to features that suffice in only one."""
         markers = [mode for mode in self.modes if mode.marker]
         marked = set()
         for choice in needs:
-            able = [m.marker for m in markers if bench.one(call, m, choice)]
+            able = [m.marker for m in markers if prober.one(call, m, choice)]
             marked.add(choice | {*able} if len(able) == 1 else choice)
         return Alternatives(marked)
 
     def _by_word_size(
-        self, bench: Bench, call: Call, found: set[Features]
+        self, prober: Prober, call: Call, found: set[Features]
     ) -> Alternatives:
         markers = {mode.marker for mode in self.modes}
-        plain = bench.family.lattice.simplified(choice - markers for choice in found)
-        return self.with_word_size(bench, call, plain)
+        plain = prober.family.lattice.simplified(choice - markers for choice in found)
+        return self.with_word_size(prober, call, plain)
 
     def _in_mode(
-        self, bench: Bench, call: Call, mode: Mode, reference: Code
+        self, prober: Prober, call: Call, mode: Mode, reference: Code
     ) -> set[Features]:
-        lattice = bench.family.lattice
+        lattice = prober.family.lattice
 
         def works(features: Features) -> bool:
-            code = bench.one(call, mode, features)
-            return code is not None and code.is_as_direct_as(reference, bench.family)
+            code = prober.one(call, mode, features)
+            return code is not None and code.is_as_direct_as(reference, prober.family)
 
         found: set[Features] = set()
         pending = [self.modes[mode] - lattice.closure(mode.given)]

@@ -106,7 +106,9 @@ def vector_overloads(
 
 def _word_size(intrinsic: Intrinsic, types: Types) -> set[str]:
     """Lengths are `i64` here, which RV32 does not take."""
-    takes_length = any(shape.resolve(types) == _XLEN for shape in intrinsic.params)
+    takes_length = any(
+        descriptor.resolve(types) == _XLEN for descriptor in intrinsic.params
+    )
     return {"64bit"} if takes_length else set()
 
 
@@ -174,8 +176,12 @@ def _unify(
         if not intrinsic.params or len(given) > len(intrinsic.params):
             continue
         pairs = list(zip(intrinsic.params, given, strict=False))
-        pairs += [(shape, result) for shape in intrinsic.results[:1]]
-        bound = {shape.slot: type for shape, type in pairs if shape.relation == "same"}
+        pairs += [(descriptor, result) for descriptor in intrinsic.results[:1]]
+        bound = {
+            descriptor.slot: type
+            for descriptor, type in pairs
+            if descriptor.relation == "same"
+        }
         overload = tuple(
             bound.get(slot, base.with_elem("i1") if kind == "vector" else _XLEN)
             for slot, kind in enumerate(intrinsic.slots)
@@ -183,7 +189,7 @@ def _unify(
         unbound = [k for slot, k in enumerate(intrinsic.slots) if slot not in bound]
         length = intrinsic.params[_length_at(intrinsic)].resolve(overload)
         if (
-            all(shape.resolve(overload) == type for shape, type in pairs)
+            all(descriptor.resolve(overload) == type for descriptor, type in pairs)
             and all(map(fits, intrinsic.slots, overload))
             and "any" not in unbound
             and unbound.count("vector") <= builtin.masked

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from odsgen.generator.importers.intrinsics import clang_tables, riscv_vectors
-from odsgen.generator.importers.intrinsics.bench import Bench, Probe
+from odsgen.generator.importers.intrinsics.analysis import Analysis
 from odsgen.generator.importers.intrinsics.clang_checks import accepted_constants
 from odsgen.generator.importers.intrinsics.features import Alternatives, Features
 from odsgen.generator.importers.intrinsics.findings import Finding, Subject
 from odsgen.generator.importers.intrinsics.hints import Family, Mode, family_of
+from odsgen.generator.importers.intrinsics.prober import Probe, Prober
 from odsgen.generator.importers.intrinsics.records import Intrinsic
 from odsgen.generator.importers.intrinsics.requirements import Search
-from odsgen.generator.importers.intrinsics.study import Study
 from odsgen.generator.runtime.support.workers import in_workers
 
 _BATCH = 24
@@ -53,18 +53,18 @@ def survey(
 ) -> list[Finding]:
     batches = list(_batches(intrinsics, llvm))
     findings: list[Finding] = []
-    for found in in_workers(partial(_study, probe, cache), batches, jobs):
+    for found in in_workers(partial(_analyze, probe, cache), batches, jobs):
         findings += found
         advance(len(found))
     return findings
 
 
-def _study(probe: Probe, cache: Path | None, batch: _Batch) -> list[Finding]:
+def _analyze(probe: Probe, cache: Path | None, batch: _Batch) -> list[Finding]:
     search, findings = Search(batch.modes), []
     for subject in batch.subjects:
-        bench = Bench(subject.intrinsic, subject.family, probe, cache)
-        findings.append(Study(subject, bench, search).finding())
-        bench.save()
+        prober = Prober(subject.intrinsic, subject.family, probe, cache)
+        findings.append(Analysis(subject, prober, search).finding())
+        prober.save()
     return findings
 
 

@@ -6,7 +6,11 @@ import re
 
 from odsgen.generator.importers.tablegen import builtin_classes, cpp, vocabulary
 from odsgen.generator.importers.tablegen.context import Context, full_name
-from odsgen.generator.importers.tablegen.declared import OWN_TYPE, Attribute
+from odsgen.generator.importers.tablegen.declared import (
+    OWN_TYPE,
+    Attribute,
+    tested_class,
+)
 from odsgen.generator.importers.tablegen.defaults import default_of
 from odsgen.generator.importers.tablegen.enums import enum_of
 from odsgen.generator.importers.tablegen.items import Item, quote
@@ -15,10 +19,11 @@ from odsgen.generator.importers.tablegen.records import Record
 from odsgen.generator.importers.tablegen.terms import (
     ANY,
     SELF,
+    Member,
     Term,
     all_of,
     isa,
-    member,
+    isa_set,
     quoted,
 )
 from odsgen.generator.importers.tablegen.type_sets import (
@@ -110,7 +115,7 @@ class Attributes:
             found.enum = enum_of(self._context, record)
             kind = found.enum and found.enum.name
         else:
-            kind = (spelling := self._context.spelling(record)) and spelling.text
+            kind = str(self._context.spelling(record) or "")
         found.kind = kind or "Attribute"
         if not kind and record["mnemonic"]:
             found.kind = f"Attribute({quoted(full_name(record))})"
@@ -131,18 +136,18 @@ class Attributes:
     def _set_builtin(self, found: Attribute, tests: list[Term]) -> list[Term]:
         """Picks the kind from the first test of a class, and returns the other tests."""
         first, *rest = tests
-        if not first.is_call("$is") or not self._set_class(found, first.parts[1].text):
+        cpp_class = tested_class(first)
+        if not cpp_class or not self._set_class(found, cpp_class):
             return tests
         if found.kind == "Type":
             self._item.lose_conditions(all_of(rest), f"the type of `{found.name}`")
             found.kind = _type_kind(self._sets.allowed(all_of(rest)))
             return []
-        if first.parts[1].text in _ELEMENTS and not rest:
-            rest = [isa(member(OWN_TYPE, "elem"), _ELEMENTS[first.parts[1].text])]
+        if cpp_class in _ELEMENTS and not rest:
+            rest = [isa(Member(OWN_TYPE, "elem"), _ELEMENTS[cpp_class])]
         if found.kind in ("any_integer", "any_float") and rest:
-            typed = rest[0].is_call("isa") and rest[0].parts[0] == OWN_TYPE
-            if typed and is_one_type(rest[0].parts[1]):
-                found.kind = rest.pop(0).parts[1].text
+            if (type := isa_set(rest[0], OWN_TYPE)) and is_one_type(type):
+                found.kind, rest = str(type), rest[1:]
         return rest
 
     def _set_default(self, found: Attribute, code: str | None) -> None:

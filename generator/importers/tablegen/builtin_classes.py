@@ -7,13 +7,15 @@ from collections.abc import Sequence
 
 from odsgen.generator.importers.tablegen.terms import (
     TRUE,
+    Atom,
+    List,
+    Member,
     Term,
     all_of,
     any_of,
     atom,
     call,
     isa,
-    member,
     negated,
     number_of,
 )
@@ -54,8 +56,8 @@ def instance(type: Term, name: str) -> Term | None:
     vector, tensor, unranked = (isa(type, s) for s in ("Vector", "Tensor", "Unranked"))
     return {
         "IntegerType": _integer(type),
-        "FixedVectorType": all_of([vector, negated(member(type, "scalable"))]),
-        "ScalableVectorType": all_of([vector, member(type, "scalable")]),
+        "FixedVectorType": all_of([vector, negated(Member(type, "scalable"))]),
+        "ScalableVectorType": all_of([vector, Member(type, "scalable")]),
         "RankedTensorType": all_of([tensor, negated(unranked)]),
         "UnrankedTensorType": all_of([tensor, unranked]),
         "UnrankedMemRefType": all_of([unranked, negated(tensor)]),
@@ -94,7 +96,7 @@ def built(name: str, given: Sequence[Term]) -> Term | None:
             return atom(scalar)
         case "IntegerType", [width]:
             return atom(f"i{width}") if number_of(width) else call("int", width)
-        case "IntegerType", [width, Term(text="true" | "false" as signed)]:
+        case "IntegerType", [width, Atom("true" | "false" as signed)]:
             return atom(f"{'si' if signed == 'true' else 'ui'}{width}")
         case "ComplexType", [element]:
             return _container("complex", None, element)
@@ -107,7 +109,7 @@ def built(name: str, given: Sequence[Term]) -> Term | None:
 
 
 def _container(word: str, shape: Term | None, element: Term) -> Term:
-    sizes = [*map(number_of, shape.parts)] if shape else []
-    if element.form == "atom" and all(sizes) and (not shape or shape.form == "list"):
+    sizes = [*map(number_of, shape.items)] if isinstance(shape, List) else []
+    if isinstance(element, Atom) and all(sizes) and isinstance(shape, List | None):
         return atom(f"{word}<{''.join(f'{size}x' for size in sizes)}{element}>")
     return call(word, *filter(None, [shape, element]))

@@ -116,10 +116,12 @@ class Context:
         """The name in `.ods` and the C++ type of what a generated getter reads."""
         foreign = None if self.owns(definition) else self._foreign(definition)
         for name, parameter in definition["parameters"]:
-            if squashed(getter) == f"get{squashed(name)}":
+            if getter_key(getter) == f"get{getter_key(name)}":
                 names = [p.name for p in foreign.parameters] if foreign else [name]
                 cpp = parameter if isinstance(parameter, str) else parameter["cppType"]
-                alike = (other for other in names if squashed(other) == squashed(name))
+                alike = (
+                    other for other in names if getter_key(other) == getter_key(name)
+                )
                 return next(((found, plain(cpp)) for found in alike), None)
         return None
 
@@ -150,7 +152,7 @@ def full_name(record: Record) -> str:
     return f"{record['dialect']['name']}.{record['mnemonic']}"
 
 
-def squashed(name: str) -> str:
+def getter_key(name: str) -> str:
     """`address_space` and `addressSpace` have one getter in C++."""
     return name.replace("_", "").lower()
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
+
+from attrs import frozen
 
 from odsgen.generator.importers.tablegen.records import Record
 from odsgen.generator.importers.tablegen.terms import quoted
@@ -23,14 +24,88 @@ _ESCAPES = {b"n": b"\n", b"t": b"\t", **{m: m for m in (b"\\", b'"', b"'", b"?")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
-class Node(NamedTuple):
-    kind: str
-    """`name`, `number`, `string`, `call`, `member`, `index`, `operator`, `list`,
-    `lambda`, or `opaque` for what this reader does not know."""
+# Each node ends with its source text.
+@frozen
+class Name:
+    name: str
+    template: str
     text: str
-    value: str = ""
-    children: tuple[Node, ...] = ()
-    template: str = ""
+
+
+@frozen
+class Number:
+    digits: str
+    text: str
+
+
+@frozen
+class String:
+    quoted: str
+    """As `.ods` spells it."""
+    text: str
+
+
+@frozen
+class Call:
+    function: Node
+    arguments: tuple[Node, ...]
+    text: str
+
+
+@frozen
+class Member:
+    owner: Node
+    name: str
+    template: str
+    text: str
+
+
+@frozen
+class Subscript:
+    items: Node
+    indices: tuple[Node, ...]
+    text: str
+
+
+@frozen
+class Operator:
+    operator: str
+    operands: tuple[Node, ...]
+    text: str
+
+
+@frozen
+class InitializerList:
+    items: tuple[Node, ...]
+    text: str
+
+
+@frozen
+class Lambda:
+    parameter: str
+    body: Node
+    text: str
+
+
+@frozen
+class Opaque:
+    """What this reader does not know."""
+
+    text: str
+
+
+Node = (
+    Name
+    | Number
+    | String
+    | Call
+    | Member
+    | Subscript
+    | Operator
+    | InitializerList
+    | Lambda
+    | Opaque
+)
 
 
 def plain(code: str) -> str:
@@ -73,8 +148,8 @@ def parse(code: str) -> Node:
     try:
         found = reader.expression()
     except _Unreadable:
-        return Node("opaque", text)
-    return Node("opaque", text) if reader.word else found
+        return Opaque(text)
+    return Opaque(text) if reader.word else found
 
 
 class _Unreadable(Exception):
@@ -123,9 +198,10 @@ class _Reader:
         self._at += 1
         return self._tokens[self._at - 1]
 
-    def _node(self, first: int, kind: str, value: str = "", *children: Node) -> Node:
-        start, end = self._tokens[first].start(), self._tokens[self._at - 1].end()
-        return Node(kind, self._text[start:end], value, children)
+    def _since(self, first: int) -> str:
+        return self._text[
+            self._tokens[first].start() : self._tokens[self._at - 1].end()
+        ]
 
     def expression(self) -> Node:
         first, found = self._at, self._binary(0)
@@ -133,61 +209,61 @@ class _Reader:
             return found
         then = self.expression()
         self._expect(":")
-        return self._node(first, "operator", "?", found, then, self.expression())
+        return Operator("?", (found, then, self.expression()), self._since(first))
 
     def _binary(self, level: int) -> Node:
         first, left = self._at, self._unary()
         while _BINDING.get(self.word, -1) >= level:
             mark = self._next()[0]
             right = self._binary(_BINDING[mark] + 1)
-            left = self._node(first, "operator", mark, left, right)
+            left = Operator(mark, (left, right), self._since(first))
         return left
 
     def _unary(self) -> Node:
         first = self._at
         if self.word in ("!", "-", "~", "*"):
-            return self._node(first, "operator", self._next()[0], self._unary())
+            return Operator(self._next()[0], (self._unary(),), self._since(first))
         found = self._atom()
         while True:
-            if self.word == "(" or (self.word == "{" and found.kind == "name"):
-                found = self._node(first, "call", "", found, *self._items())
+            if self.word == "(" or (self.word == "{" and isinstance(found, Name)):
+                found = Call(found, self._items(), self._since(first))
             elif self.word == "[":
-                found = self._node(first, "index", "", found, *self._items())
+                found = Subscript(found, self._items(), self._since(first))
             elif self._take(".") or self._take("->"):
                 token = self._next()
-                found = self._node(first, "member", token["name"] or "", found)
-                found = found._replace(template=token["template"] or "")
+                name, template = token["name"] or "", token["template"] or ""
+                found = Member(found, name, template, self._since(first))
             else:
                 return found
 
-    def _items(self) -> list[Node]:
+    def _items(self) -> tuple[Node, ...]:
         closer, items = _CLOSERS[self._next()[0]], list[Node]()
         while not self._take(closer):
             if items:
                 self._expect(",")
             items.append(self.expression())
-        return items
+        return tuple(items)
 
     def _atom(self) -> Node:
         first = self._at
         if self.word == "(":
             return self._group()
         if self.word == "{":
-            return self._node(first, "list", "", *self._items())
+            return InitializerList(self._items(), self._since(first))
         if self.word == "[":
             return self._lambda()
         token = self._next()
         if token["string"]:
-            return Node("string", token[0], _string(token[0][1:-1]))
-        if re.fullmatch(r"0[0-7]+", token["number"] or ""):
-            return Node("number", token[0], str(int(token["number"], 8)))
-        for kind in ("name", "number"):
-            if token[kind]:
-                return Node(kind, token[0], token[kind], (), token["template"] or "")
+            return String(_string(token[0][1:-1]), token[0])
+        if digits := token["number"]:
+            is_octal = re.fullmatch(r"0[0-7]+", digits)
+            return Number(str(int(digits, 8)) if is_octal else digits, token[0])
+        if token["name"]:
+            return Name(token["name"], token["template"] or "", token[0])
         raise _Unreadable
 
     def _group(self) -> Node:
-        """What cannot be read spoils only the brackets that it stands in."""
+        """What cannot be read makes only the innermost parentheses opaque."""
         first = self._at
         try:
             self._expect("(")
@@ -196,7 +272,7 @@ class _Reader:
         except _Unreadable:
             self._at = first
             self._skip_brackets()
-            return Node("opaque", self._node(first, "").text[1:-1].strip())
+            return Opaque(self._since(first)[1:-1].strip())
         return found
 
     def _skip_brackets(self) -> None:
@@ -216,4 +292,4 @@ class _Reader:
         self._expect("{", "return")
         body = self.expression()
         self._expect(";", "}")
-        return self._node(first, "lambda", parameter, body)
+        return Lambda(parameter, body, self._since(first))

@@ -10,15 +10,20 @@ from odsgen.generator.importers.tablegen.terms import (
     ANY,
     SELF,
     TRUE,
+    Atom,
+    Call,
+    Infix,
+    Member,
     Term,
+    Untranslated,
     all_of,
     atom,
     call,
-    member,
+    equal_to,
+    infix,
     number_of,
-    operation,
     union,
-    unknowns,
+    untranslated_code,
     weakened,
 )
 from odsgen.generator.importers.tablegen.type_sets import (
@@ -27,7 +32,7 @@ from odsgen.generator.importers.tablegen.type_sets import (
 
 # An expression can ask these only for their type.
 _OPAQUE = ("Attribute", "any_float", "any_integer", "dictionary", "elements", "typed")
-OWN_TYPE = member(SELF, "type")
+OWN_TYPE = Member(SELF, "type")
 
 
 @define
@@ -53,50 +58,50 @@ class Attribute:
     def constrain(self, tests: list[Term], item: Item) -> None:
         """Keeps of the tests what `.ods` can say, as a range where it can."""
 
-        def hide(term: Term) -> Term | None:
-            return (
-                Term("unknown", f"isa<{term.parts[1]}>")
-                if term.is_call("$is")
-                else None
-            )
-
         if self.enum:
             tests = [test.replaced(SELF, call("ordinal", SELF)) for test in tests]
         if self.kind.partition("(")[0] in _OPAQUE:
-            unread = Term("unknown", self.summary)
+            unread = Untranslated(self.summary)
             reads = (test.replaced(OWN_TYPE, ANY).mentions(SELF) for test in tests)
             tests = [
-                unread if read and not _has_class_test(test) else test
+                unread if read and not any(map(tested_class, test.walk())) else test
                 for test, read in zip(tests, reads, strict=True)
             ]
-        whole = all_of(tests).mapped(hide)
+        whole = all_of(tests).mapped(_untranslated_class_test)
         item.lose_conditions(whole, f"the constraint on `{self.name}`")
         tests = [test for test in weakened(whole).split("and") if test != TRUE]
         allowed, tests = _range(tests)
         self.allowed = allowed or self.allowed
-        self.conditions = [readable(test) for test in tests if not unknowns(test)]
+        self.conditions = [
+            readable(test) for test in tests if not untranslated_code(test)
+        ]
 
 
-def _has_class_test(test: Term) -> bool:
-    return any(part.is_call("$is") for part in test.walk())
+def tested_class(term: Term) -> str | None:
+    """The C++ class, where the term tests that an attribute is of one."""
+    match term:
+        case Call("$is", (_, Atom(cpp_class))):
+            return cpp_class
+    return None
+
+
+def _untranslated_class_test(term: Term) -> Term | None:
+    return Untranslated(f"isa<{name}>") if (name := tested_class(term)) else None
 
 
 def _range(tests: list[Term]) -> tuple[Term | None, list[Term]]:
     """What follows `in`, and the tests that it does not cover."""
     bounds: dict[str, tuple[Term, int]] = {}
     for test in tests:
-        parts = test.split("or")
-        if not all(len(part.parts) == 2 and part.parts[0] == SELF for part in parts):
-            continue
-        if all(part.form == "==" for part in parts):
-            others = [other for other in tests if other != test]
-            return union(part.parts[1] for part in parts), others
-        number = number_of(test.parts[1])
-        if test.form in ("<", "<=", ">", ">=") and number is not None:
-            step = {"<": -1, ">": 1}.get(test.form, 0)
-            bounds[test.form[0]] = test, number + step
+        if choices := equal_to(test, SELF):
+            return union(choices), [other for other in tests if other != test]
+        match test:
+            case Infix("<" | "<=" | ">" | ">=" as operator, (subject, limit)):
+                if subject == SELF and (number := number_of(limit)) is not None:
+                    step = {"<": -1, ">": 1}.get(operator, 0)
+                    bounds[operator[0]] = test, number + step
     if len(bounds) < 2:
         return None, tests
     (low_test, low), (high_test, high) = bounds[">"], bounds["<"]
     others = [test for test in tests if test not in (low_test, high_test)]
-    return operation("..", atom(low), atom(high)), others
+    return infix("..", atom(low), atom(high)), others

@@ -53,19 +53,19 @@ class Document:
         lines += [*doc_lines(documentation(context.dialect)), f"dialect {context.name}"]
         lines += (f"use {name}" for name in uses)
         lines += (text for name, text in HELPERS.items() if f"{name}(" in code)
-        pieces, length = ["\n".join(lines) + "\n\n"], 0
+        texts, length = ["\n".join(lines) + "\n\n"], 0
         self._starts = []
         for item in (*named, *self._items):
-            length += len(pieces[-1])
+            length += len(texts[-1])
             self._starts.append((length, item))
-            pieces.append(f"{item.text()}\n")
-        return "".join(pieces)
+            texts.append(f"{item.text()}\n")
+        return "".join(texts)
 
     @property
     def items(self) -> list[Item]:
         return [item for _, item in self._starts]
 
-    def give_way(self, diagnostics: Sequence[Diagnostic]) -> bool:
+    def leave_out_refused(self, diagnostics: Sequence[Diagnostic]) -> bool:
         """Leaves out the least that ends these errors in `text()`. False if nothing does."""
         found: dict[Item, tuple[int, str]] = {}
         for diagnostic in diagnostics:

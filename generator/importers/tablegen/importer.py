@@ -189,7 +189,7 @@ def _checked(document: Document, include: Sequence[Path]) -> str:
                     for d in fault.diagnostics
                     if d.severity == "error" and str(d.place).startswith(scratch)
                 ]
-                if not document.give_way(ours):
+                if not document.leave_out_refused(ours):
                     raise
             else:
                 return text

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from odsgen.generator.importers.tablegen.records import Record
-from odsgen.generator.importers.tablegen.terms import Term, quoted, unknowns
+from odsgen.generator.importers.tablegen.terms import Term, quoted, untranslated_code
 
 _WIDTH = 88
 _LONGEST_QUOTE = 160
@@ -42,7 +42,7 @@ class Item:
             self.losses.append(Loss(kind, text))
 
     def lose_conditions(self, term: Term, subject: str) -> None:
-        if found := unknowns(term):
+        if found := untranslated_code(term):
             self.lose("constraint", f"in {subject}, {quote(*found)}")
 
     def verify(self, condition: Term, message: str) -> None:
@@ -63,12 +63,12 @@ class Item:
         return "\n".join(lines) + "\n"
 
 
-def quote(*pieces: str) -> str:
-    """Pieces of C++, short enough for a message."""
-    short = (textwrap.shorten(piece, 10**6) for piece in pieces)
+def quote(*snippets: str) -> str:
+    """Snippets of C++, short enough for a message."""
+    short = (textwrap.shorten(text, 10**6) for text in snippets)
     return ", ".join(
-        f"`{piece[:_LONGEST_QUOTE]}{'...' * (len(piece) > _LONGEST_QUOTE)}`"
-        for piece in short
+        f"`{text[:_LONGEST_QUOTE]}{'...' * (len(text) > _LONGEST_QUOTE)}`"
+        for text in short
     )
 
 

@@ -6,21 +6,30 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from odsgen.generator.importers.tablegen import builtin_classes, cpp, terms, vocabulary
-from odsgen.generator.importers.tablegen.context import Context, squashed
+from odsgen.generator.importers.tablegen import builtin_classes, cpp, vocabulary
+from odsgen.generator.importers.tablegen.context import Context, getter_key
 from odsgen.generator.importers.tablegen.cpp import Node
 from odsgen.generator.importers.tablegen.records import Record
 from odsgen.generator.importers.tablegen.terms import (
     SELF,
     TRUE,
+    Call,
+    Comprehension,
+    If,
+    List,
+    Member,
+    MissingClass,
+    Subscript,
     Term,
+    Untranslated,
     all_of,
     any_of,
     atom,
     call,
-    member,
+    infix,
+    isa,
     negated,
-    operation,
+    number_of,
 )
 
 # C++ rounds a quotient towards zero, and `.ods` rounds it down.
@@ -55,21 +64,23 @@ class Translator:
         self._names = names
 
     def condition(self, node: Node) -> Term:
-        """Each part that has no translation stays in it as `unknown`."""
-        if node.kind == "operator" and node.value in ("&&", "||"):
-            join = all_of if node.value == "&&" else any_of
-            return join(map(self.condition, node.children))
-        if (node.kind, node.value) == ("operator", "!"):
-            return negated(self.condition(node.children[0]))
+        """Each part that has no translation stays in it as `Untranslated`."""
+        match node:
+            case cpp.Operator("&&", operands):
+                return all_of(map(self.condition, operands))
+            case cpp.Operator("||", operands):
+                return any_of(map(self.condition, operands))
+            case cpp.Operator("!", (operand,)):
+                return negated(self.condition(operand))
         try:
             found = self.value(node)
         except Untranslatable:
-            return Term("unknown", node.text)
+            return Untranslated(node.text)
         if found.presence != TRUE:
             return found.presence
         if found.sort in ("type", "value", "attr"):
             return TRUE  # C++ asks whether it is null.
-        return found.term if found.sort == "bool" else Term("unknown", node.text)
+        return found.term if found.sort == "bool" else Untranslated(node.text)
 
     def value(self, node: Node, *sorts: str) -> Value:
         found = self._value(node)
@@ -82,93 +93,92 @@ class Translator:
 
     def _value(self, node: Node) -> Value:
         match node:
-            case Node("number", _, text) if re.fullmatch(r"0x\w+|\d+", text):
+            case cpp.Number(text) if re.fullmatch(r"0x\w+|\d+", text):
                 return Value(atom(int(text, 16 if "x" in text else 10)), "int")
-            case Node("string", _, text):
+            case cpp.String(text):
                 return Value(atom(text), "string")
-            case Node("name", _, name) if name in self._names:
+            case cpp.Name(name) if name in self._names:
                 return self._names[name]
-            case Node("name", _, name) if name in vocabulary.CONSTANTS:
+            case cpp.Name(name) if name in vocabulary.CONSTANTS:
                 return Value(*vocabulary.CONSTANTS[name])
-            case Node("list", _, _, items):
+            case cpp.InitializerList(items):
                 return self._list(items)
-            case Node("index", _, _, (items, at)):
+            case cpp.Subscript(items, (at,)):
                 return self._item(self.value(items), self._term(at, "int"))
-            case Node("member", _, name, (Node(text="getProperties()"),)):
+            case cpp.Member(cpp.Call(text="getProperties()"), name):
                 return self._part(name)
-            case Node("operator"):
+            case cpp.Operator():
                 return self._operator(node)
-            case Node("call", _, _, (Node("member") as method, *arguments)):
+            case cpp.Call(cpp.Member() as method, arguments):
                 return self._method(method, arguments)
-            case Node("call", _, _, (Node("name") as function, *arguments)):
+            case cpp.Call(cpp.Name() as function, arguments):
                 return self._function(function, arguments)
-            case Node("call", _, _, (Node("lambda") as function, argument)):
+            case cpp.Call(cpp.Lambda() as function, (argument,)):
                 return self._within(function, self.value(argument))
         raise Untranslatable
 
-    def _within(self, function: Node, argument: Value) -> Value:
-        inner = Translator(self._context, {**self._names, function.value: argument})
-        return Value(inner.condition(function.children[0]), "bool")
+    def _within(self, function: cpp.Lambda, argument: Value) -> Value:
+        inner = Translator(self._context, {**self._names, function.parameter: argument})
+        return Value(inner.condition(function.body), "bool")
 
     def _list(self, nodes: Sequence[Node]) -> Value:
         items = [self.value(node) for node in nodes]
         sort = items[0].sort if items else "int"
-        return Value(terms.listed(item.term for item in items), f"{sort}s")
+        return Value(List(tuple(item.term for item in items)), f"{sort}s")
 
     def _item(self, items: Value, at: Term) -> Value:
         sort = "attr" if items.sort == "attr" else _singular(items.sort)
-        return Value(Term("item", "", (items.term, at)), sort)
+        return Value(Subscript(items.term, at), sort)
 
     def _part(self, name: str) -> Value:
         for key, found in self._names.items():
-            if squashed(key) == f"${squashed(name)}":
+            if getter_key(key) == f"${getter_key(name)}":
                 return found
         raise Untranslatable
 
-    def _operator(self, node: Node) -> Value:
-        mark, operands = node.value, node.children
+    def _operator(self, node: cpp.Operator) -> Value:
+        mark, operands = node.operator, node.operands
         if mark in ("&&", "||", "!"):
             return Value(self.condition(node), "bool")
         if mark == "?":
             then, otherwise = map(self.value, operands[1:])
-            choice = operation(
-                "if", self.condition(operands[0]), then.term, otherwise.term
-            )
+            choice = If(self.condition(operands[0]), then.term, otherwise.term)
             return Value(choice, then.sort)
         if mark in ("==", "!="):
             equal = self._equal(*operands)
             return Value(equal if mark == "==" else negated(equal), "bool")
         numbers = [self._term(operand, "int", "attr") for operand in operands]
-        if len(numbers) == 1 and mark == "-" and numbers[0].text.isdigit():
-            return Value(atom(-int(numbers[0].text)), "int")
+        if len(numbers) == 1 and mark == "-" and str(numbers[0]).isdigit():
+            return Value(atom(-int(str(numbers[0]))), "int")
         if len(numbers) == 2 and mark in ("<", "<=", ">", ">="):
             return Value(vocabulary.compared(mark, *numbers), "bool")
-        if mark == "+" and numbers[-1].text.startswith("-"):
-            mark, numbers[-1] = "-", atom(numbers[-1].text[1:])
+        if mark == "+" and (last := number_of(numbers[-1]) or 0) < 0:
+            mark, numbers[-1] = "-", atom(-last)
         if mark in _TRUNCATING and not all(map(_is_natural, numbers)):
             return Value(call(_TRUNCATING[mark], *numbers), "int")
         if len(numbers) == 2 and mark in ("+", "-", "*", "/", "%"):
-            return Value(operation(mark, *numbers), "int")
+            return Value(infix(mark, *numbers), "int")
         raise Untranslatable
 
     def _equal(self, left: Node, right: Node) -> Term:
         first = self.value(left)
         second = self._alike(right, first)
         sides = [first.term, second]
-        if all(side.form == "member" for side in sides):
-            sides.sort()  # `AllMatch` compares each pair both ways round.
-        return TRUE if first.term == second else operation("==", *sides)
+        members = [side for side in sides if isinstance(side, Member)]
+        if len(members) == 2:  # `AllMatch` compares each pair both ways round.
+            sides = [*sorted(members, key=lambda side: (side.name, str(side.owner)))]
+        return TRUE if first.term == second else infix("==", *sides)
 
     def _alike(self, node: Node, other: Value) -> Term:
         """What is compared with `other`, and so may be a case of its enum."""
-        if other.enum_name and other.definition and node.kind == "name":
+        if other.enum_name and other.definition and isinstance(node, cpp.Name):
             for case in other.definition["enumerants"]:
-                if case["symbol"] == node.value.rpartition(":")[2]:
+                if case["symbol"] == node.name.rpartition(":")[2]:
                     return vocabulary.case_of(other.enum_name, case["str"])
         return self._term(node)
 
-    def _method(self, method: Node, arguments: Sequence[Node]) -> Value:
-        name, [owner_node] = method.value, method.children
+    def _method(self, method: cpp.Member, arguments: Sequence[Node]) -> Value:
+        name, owner_node = method.name, method.owner
         if owner_node.text in ("$_op", "this", "*this"):
             return self._function(method, arguments)
         if owner_node.text == "$_builder":
@@ -178,7 +188,7 @@ class Translator:
             return self._classed(name, method.template, owner)
         if owner.definition and owner.definition.isa("AttrOrTypeDef") and not arguments:
             if found := self._context.parameter(owner.definition, name):
-                return Value(member(owner.term, found[0]), vocabulary.sort_of(found[1]))
+                return Value(Member(owner.term, found[0]), vocabulary.sort_of(found[1]))
             if name != "getValue":
                 raise Untranslatable  # It is the class's own C++, whatever its name.
         if (
@@ -192,8 +202,10 @@ class Translator:
             raise Untranslatable
         return Value(*result)
 
-    def _function(self, function: Node, arguments: Sequence[Node]) -> Value:
-        name = function.value
+    def _function(
+        self, function: cpp.Name | cpp.Member, arguments: Sequence[Node]
+    ) -> Value:
+        name = function.name
         key = f"{name}({', '.join(argument.text for argument in arguments)})"
         if key in self._names:
             return self._names[key]
@@ -215,13 +227,13 @@ class Translator:
                 return self._list(arguments)
             case "equal", [left, right]:
                 return Value(self._equal(left, right), "bool")
-            case "is_contained", [Node("list", _, _, choices), subject]:
+            case "is_contained", [cpp.InitializerList(choices), subject]:
                 found = self.value(subject)
                 tests = (
-                    operation("==", found.term, self._alike(c, found)) for c in choices
+                    infix("==", found.term, self._alike(c, found)) for c in choices
                 )
                 return Value(any_of(tests), "bool")
-            case "all_of" | "any_of" | "none_of", [items, Node("lambda") as test]:
+            case "all_of" | "any_of" | "none_of", [items, cpp.Lambda() as test]:
                 return self._quantified(name, self.value(items), test)
             case _, [] if name.startswith("get"):
                 return self._part(name[3:].removesuffix("Attr"))
@@ -232,12 +244,12 @@ class Translator:
             raise Untranslatable
         return Value(*result)
 
-    def _quantified(self, name: str, items: Value, test: Node) -> Value:
-        variable = atom(f"each_{test.value}")
+    def _quantified(self, name: str, items: Value, test: cpp.Lambda) -> Value:
+        variable = atom(f"each_{test.parameter}")
         sort = "attr" if items.sort == "attr" else _singular(items.sort)
         body = self._within(test, Value(variable, sort)).term
         function = "all" if name == "all_of" else "any"
-        found = terms.each(function, variable, items.term, body)
+        found = Comprehension(function, variable, items.term, body)
         return Value(negated(found) if name == "none_of" else found, "bool")
 
     def _classed(self, verb: str, classes: str, subject: Value) -> Value:
@@ -260,11 +272,11 @@ class Translator:
         definition = self._context.class_named(name)
         if definition and definition.isa("TypeDef"):
             if family := self._context.family(definition):
-                return terms.isa(type, family)
+                return isa(type, family)
         elif (test := builtin_classes.instance(type, name)) is not None:
             return test
         is_class = name.endswith("Type") and not self._context.is_interface(name)
-        return Term("absent" if is_class else "unknown", f"isa<{name}>")
+        return (MissingClass if is_class else Untranslated)(f"isa<{name}>")
 
     def _built(self, name: str, arguments: Sequence[Node]) -> Value:
         """`$_builder.getI1Type()`, `$_builder.getType<X>()` or `X::get(...)`."""
@@ -279,7 +291,7 @@ class Translator:
             if family and not given and not definition["parameters"]:
                 return Value(family, "type")
             if family and len(given) == len(definition["parameters"]):
-                made = call(family.text, *(value.term for value in given))
+                made = call(str(family), *(value.term for value in given))
                 return Value(made, "type")
         elif made_type := builtin_classes.built(name, [value.term for value in given]):
             return Value(made_type, "type")
@@ -288,10 +300,14 @@ class Translator:
 
 def _is_natural(number: Term) -> bool:
     """Whether it is sure not to be negative."""
-    if number.form == "item":
-        number = number.parts[0]
-    is_count = number.form == "member" and number.text in _COUNTS
-    return is_count or number.is_call("len") or number.text.isdigit()
+    match number:
+        case Subscript(items):
+            return _is_natural(items)
+        case Member(_, name):
+            return name in _COUNTS
+        case Call("len"):
+            return True
+    return str(number).isdigit()
 
 
 def _singular(sort: str) -> str:

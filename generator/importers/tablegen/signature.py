@@ -22,14 +22,15 @@ from odsgen.generator.importers.tablegen.terms import (
     ANY,
     SELF,
     TRUE,
+    Call,
+    Member,
     Term,
     any_of,
     atom,
     call,
+    infix,
     isa,
-    member,
     negated,
-    operation,
 )
 from odsgen.generator.importers.tablegen.type_sets import TypeSets, is_one_type
 
@@ -50,7 +51,8 @@ class Slot:
     sizes: str | None = None
 
     def __str__(self) -> str:
-        type = f"({self.type})" if self.arity and self.type.form == "|" else self.type
+        is_union = len(self.type.split("|")) > 1
+        type = f"({self.type})" if self.arity and is_union else self.type
         return f"{self.name}: {type}{self.arity}"
 
 
@@ -196,12 +198,12 @@ class Signature:
             self._settled[part.name] = type
             if isinstance(part, Slot):
                 part.type = type
-            elif type.text in self._generics and not part.default:
-                part.kind, part.conditions = type.text, []
+            elif str(type) in self._generics and not part.default:
+                part.kind, part.conditions = str(type), []
             else:
-                own_type = member(atom(part.name), "type")
+                own_type = Member(atom(part.name), "type")
                 self.verify(
-                    operation("==", own_type, type), f"`{part.name}` has the wrong type"
+                    infix("==", own_type, type), f"`{part.name}` has the wrong type"
                 )
         return type
 
@@ -225,11 +227,9 @@ class Signature:
             if (known := self._settle(source.name)) is None:
                 continue
             del self._derived[slot]
-            bound = self._generics.get(known.text, known)
-            is_implied = formula == member(SELF, "elem") and bound.parts[:1] == (
-                allowed,
-            )
-            if not is_implied:
+            bound = self._generics.get(str(known), known)
+            elements = bound.arguments[:1] if isinstance(bound, Call) else ()
+            if formula != Member(SELF, "elem") or allowed not in elements:
                 self._require(slot, allowed)
             return formula.replaced(SELF, known)
         return None
@@ -237,7 +237,7 @@ class Signature:
     def _require(self, slot: Slot, allowed: Term) -> None:
         """Its own constraint, where its type follows from another part."""
         if allowed != ANY and slot.arity != "...":
-            test = isa(member(atom(slot.name), "type"), allowed)
+            test = isa(Member(atom(slot.name), "type"), allowed)
             self.verify(test, f"`{slot.name}` must be {slot.constraint['summary']}")
 
     def _generic(self, allowed: Term) -> Term:
@@ -251,7 +251,7 @@ class Signature:
         absent = [
             negated(call("present", atom(name)))
             for name, part in self.parts.items()
-            if part.arity == "?" and condition.mentions(member(atom(name), "type"))
+            if part.arity == "?" and condition.mentions(Member(atom(name), "type"))
         ]
         if (whole := any_of([*absent, condition])) != TRUE:
             self._item.verify(whole, message)

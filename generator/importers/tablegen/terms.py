@@ -4,82 +4,169 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
 
-_LEVELS = ["if", "or", "and", "not", "== != < <= > >=", "|", "..", "+ -", "* / %"]
+from attrs import astuple, frozen
+
+_LEVELS = ["if", "or", "and", "not", "== != < <= > >=", "|", "..", "+ -", "* / %", "."]
 _BINDING = {mark: at for at, level in enumerate(_LEVELS) for mark in level.split()}
-_TIGHTEST = len(_LEVELS)
 _OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 _ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\t": "\\t"}
 
 
-class Term(NamedTuple):
-    form: str
-    """An operator, `atom`, `call`, `keyword`, `member`, `item`, `list` or `each`.
-
-    Two forms have no spelling, and hold C++: `unknown` may be true or false, and
-    `absent` tests for a class that `.ods` does not have, so nothing passes it.
-    """
-    text: str = ""
-    parts: tuple[Term, ...] = ()
+@frozen
+class Term:
+    """A field of a subclass is text, a term or a tuple of terms."""
 
     def walk(self) -> Iterator[Term]:
         yield self
-        for part in self.parts:
-            yield from part.walk()
+        for value in astuple(self, recurse=False):
+            for part in value if isinstance(value, tuple) else [value]:
+                yield from part.walk() if isinstance(part, Term) else ()
 
     def mentions(self, other: Term) -> bool:
         return other in self.walk()
 
     def mapped(self, change: Callable[[Term], Term | None]) -> Term:
         """With each outermost part replaced for which `change` has an answer."""
-        parts = (part.mapped(change) for part in self.parts)
-        return change(self) or self._replace(parts=tuple(parts))
+
+        def visit(value: object) -> object:
+            if isinstance(value, tuple):
+                return tuple(map(visit, value))
+            return value.mapped(change) if isinstance(value, Term) else value
+
+        return change(self) or type(self)(*map(visit, astuple(self, recurse=False)))
 
     def replaced(self, old: Term, new: Term) -> Term:
         return self.mapped(lambda term: new if term == old else None)
 
-    def split(self, form: str) -> tuple[Term, ...]:
+    def split(self, operator: str) -> tuple[Term, ...]:
         """The operands of `and`, `or` or `|`; any other term is its only one."""
-        return self.parts if self.form == form else (self,)
-
-    def is_call(self, name: str) -> bool:
-        return (self.form, self.text) == ("call", name)
+        if isinstance(self, Infix) and self.operator == operator:
+            return self.operands
+        return (self,)
 
     def __str__(self) -> str:
-        return _spell(self, 0)
+        raise NotImplementedError
 
 
-def _spell(term: Term, at_least: int) -> str:
-    form, text, parts = term
-    if form in _BINDING:
-        level = _BINDING[form]
-        spelled = [_spell(part, level + 1) for part in parts]
-        if form == "if":
-            text = "if {} then {} else {}".format(*spelled)
-        elif form == "not":
-            text = f"not {spelled[0]}"
-        else:
-            text = (form if form == ".." else f" {form} ").join(spelled)
-        return f"({text})" if level < at_least else text
-    match form:
-        case "call":
-            return f"{text}({', '.join(map(str, parts))})"
-        case "keyword":
-            return f"{text} = {parts[0]}"
-        case "member":
-            return f"{_spell(parts[0], _TIGHTEST)}.{text}"
-        case "item":
-            return f"{_spell(parts[0], _TIGHTEST)}[{parts[1]}]"
-        case "list":
-            return f"[{', '.join(map(str, parts))}]"
-        case "each":
-            return "{}(for {} in {}: {})".format(text, *parts)
-    return text
+@frozen
+class Atom(Term):
+    """A name, a literal or a whole type."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@frozen
+class Call(Term):
+    name: str
+    arguments: tuple[Term, ...]
+
+    def __str__(self) -> str:
+        return f"{self.name}({', '.join(map(str, self.arguments))})"
+
+
+@frozen
+class Keyword(Term):
+    name: str
+    value: Term
+
+    def __str__(self) -> str:
+        return f"{self.name} = {self.value}"
+
+
+@frozen
+class Member(Term):
+    owner: Term
+    name: str
+
+    def __str__(self) -> str:
+        return f"{_operand(self.owner)}.{self.name}"
+
+
+@frozen
+class Subscript(Term):
+    items: Term
+    index: Term
+
+    def __str__(self) -> str:
+        return f"{_operand(self.items)}[{self.index}]"
+
+
+@frozen
+class List(Term):
+    items: tuple[Term, ...]
+
+    def __str__(self) -> str:
+        return f"[{', '.join(map(str, self.items))}]"
+
+
+@frozen
+class Comprehension(Term):
+    function: str
+    variable: Term
+    items: Term
+    body: Term
+
+    def __str__(self) -> str:
+        return f"{self.function}(for {self.variable} in {self.items}: {self.body})"
+
+
+@frozen
+class Infix(Term):
+    operator: str
+    operands: tuple[Term, ...]
+
+    def __str__(self) -> str:
+        separator = ".." if self.operator == ".." else f" {self.operator} "
+        return separator.join(_operand(part, self.operator) for part in self.operands)
+
+
+@frozen
+class Not(Term):
+    operand: Term
+
+    def __str__(self) -> str:
+        return f"not {_operand(self.operand, 'not')}"
+
+
+@frozen
+class If(Term):
+    condition: Term
+    then: Term
+    otherwise: Term
+
+    def __str__(self) -> str:
+        parts = self.condition, self.then, self.otherwise
+        return "if {} then {} else {}".format(*(_operand(p, "if") for p in parts))
+
+
+@frozen
+class Untranslated(Term):
+    """C++ that may be true or false."""
+
+    code: str
+
+    def __str__(self) -> str:
+        return self.code
+
+
+@frozen
+class MissingClass(Untranslated):
+    """A test for a C++ class that `.ods` does not have, so that nothing passes it."""
+
+
+def _operand(term: Term, of: str = ".") -> str:
+    """Its text, in parentheses unless it binds more tightly than that operator."""
+    own = {Not: "not", If: "if"}.get(type(term))
+    own = term.operator if isinstance(term, Infix) else own
+    return f"({term})" if own and _BINDING[own] <= _BINDING[of] else str(term)
 
 
 def atom(text: object) -> Term:
-    return Term("atom", str(text))
+    return Atom(str(text))
 
 
 TRUE, FALSE, ANY = atom("true"), atom("false"), atom("Any")
@@ -88,36 +175,25 @@ SELF = atom("$_self")
 
 
 def call(name: str, *arguments: Term, **keywords: Term) -> Term:
-    named = (Term("keyword", key, (value,)) for key, value in keywords.items())
-    return Term("call", name, (*arguments, *named))
+    return Call(name, (*arguments, *map(Keyword, keywords, keywords.values())))
 
 
-def member(owner: Term, name: str) -> Term:
-    return Term("member", name, (owner,))
-
-
-def operation(mark: str, *operands: Term) -> Term:
-    return Term(mark, "", operands)
-
-
-def listed(items: Iterable[Term]) -> Term:
-    return Term("list", "", tuple(items))
-
-
-def each(function: str, variable: Term, items: Term, body: Term) -> Term:
-    return Term("each", function, (variable, items, body))
+def infix(operator: str, *operands: Term) -> Term:
+    return Infix(operator, operands)
 
 
 def isa(type: Term, allowed: Term | str) -> Term:
     return call("isa", type, atom(allowed) if isinstance(allowed, str) else allowed)
 
 
-def _joined(form: str, terms: Iterable[Term], neutral: Term, decisive: Term) -> Term:
-    parts = dict.fromkeys(part for term in terms for part in term.split(form))
+def _joined(
+    operator: str, terms: Iterable[Term], neutral: Term, decisive: Term
+) -> Term:
+    parts = dict.fromkeys(part for term in terms for part in term.split(operator))
     parts.pop(neutral, None)
     if decisive in parts:
         return decisive
-    return operation(form, *parts) if len(parts) > 1 else next(iter(parts), neutral)
+    return infix(operator, *parts) if len(parts) > 1 else next(iter(parts), neutral)
 
 
 def all_of(terms: Iterable[Term]) -> Term:
@@ -135,37 +211,58 @@ def union(sets: Iterable[Term]) -> Term:
 def negated(term: Term) -> Term:
     if term in (TRUE, FALSE):
         return FALSE if term == TRUE else TRUE
-    if term.form in _OPPOSITES:
-        return term._replace(form=_OPPOSITES[term.form])
-    return term.parts[0] if term.form == "not" else operation("not", term)
+    if isinstance(term, Infix) and term.operator in _OPPOSITES:
+        return Infix(_OPPOSITES[term.operator], term.operands)
+    return term.operand if isinstance(term, Not) else Not(term)
 
 
 def number_of(term: Term) -> int | None:
-    return int(term.text) if re.fullmatch(r"-?\d+", str(term)) else None
+    return int(str(term)) if re.fullmatch(r"-?\d+", str(term)) else None
 
 
-def unknowns(term: Term) -> list[str]:
-    found = (part.text for part in term.walk() if part.form in ("unknown", "absent"))
+def equal_to(test: Term, subject: Term) -> list[Term]:
+    """The `a` and `b` of `subject == a or subject == b`; none for any other test."""
+    choices = []
+    for part in test.split("or"):
+        match part:
+            case Infix("==", (left, right)) if left == subject:
+                choices.append(right)
+            case _:
+                return []
+    return choices
+
+
+def isa_set(test: Term, subject: Term = SELF) -> Term | None:
+    """The `S` of `isa(subject, S)`."""
+    match test:
+        case Call("isa", (type, allowed)) if type == subject:
+            return allowed
+    return None
+
+
+def untranslated_code(term: Term) -> list[str]:
+    found = (part.code for part in term.walk() if isinstance(part, Untranslated))
     return list(dict.fromkeys(found))
 
 
 def weakened(term: Term, unsure: Term = TRUE) -> Term:
     """A condition with no C++ left in it, which refuses nothing that this accepts."""
-    if term.form == "absent":
-        return FALSE
-    if term.form in ("and", "or"):
-        join = all_of if term.form == "and" else any_of
-        return join(weakened(part, unsure) for part in term.parts)
-    if term.form == "not":
-        return negated(weakened(term.parts[0], negated(unsure)))
-    if term.form == "each" and not unknowns(term.parts[1]):
-        body = weakened(term.parts[2], unsure)
-        return (
-            unsure
-            if body in (TRUE, FALSE)
-            else term._replace(parts=(*term.parts[:2], body))
-        )
-    return unsure if unknowns(term) else term
+    match term:
+        case MissingClass():
+            return FALSE
+        case Infix("and" | "or" as operator, operands):
+            join = all_of if operator == "and" else any_of
+            return join(weakened(part, unsure) for part in operands)
+        case Not(operand):
+            return negated(weakened(operand, negated(unsure)))
+        case Comprehension(function, variable, items, body) if not untranslated_code(
+            items
+        ):
+            body = weakened(body, unsure)
+            if body in (TRUE, FALSE):
+                return unsure
+            return Comprehension(function, variable, items, body)
+    return unsure if untranslated_code(term) else term
 
 
 def quoted(text: str) -> str:

@@ -12,13 +12,13 @@ from odsgen.generator.importers.tablegen.records import Record
 from odsgen.generator.importers.tablegen.signature import Signature, Slot
 from odsgen.generator.importers.tablegen.terms import (
     FALSE,
+    Comprehension,
+    Member,
     Term,
     all_of,
     atom,
     call,
-    each,
-    member,
-    operation,
+    infix,
     weakened,
 )
 from odsgen.generator.importers.tablegen.type_sets import readable
@@ -219,8 +219,8 @@ class Traits:
         self, slots: Sequence[Slot], what: str, with_results: bool
     ) -> None:
         tests: dict[str, Callable[[Term, Term], Term]] = {
-            "ElementType": lambda a, b: operation(
-                "==", member(a, "elem"), member(b, "elem")
+            "ElementType": lambda a, b: infix(
+                "==", Member(a, "elem"), Member(b, "elem")
             ),
             "Shape": lambda a, b: call("same_shape", a, b),
             "Rank": lambda a, b: call("same_rank", a, b),
@@ -229,14 +229,16 @@ class Traits:
         if first is None:
             self._in_cpp.append(f"SameOperands{'AndResult' * with_results}{what}")
             return
-        model, conditions = member(atom(first.name), "type"), []
+        model, conditions = Member(atom(first.name), "type"), list[Term]()
         for slot in slots:
             if slot.arity:
                 item = atom("each_t")
                 types = call("types", atom(slot.name))
-                conditions.append(each("all", item, types, tests[what](item, model)))
+                conditions.append(
+                    Comprehension("all", item, types, tests[what](item, model))
+                )
             elif slot is not first:
-                conditions.append(tests[what](member(atom(slot.name), "type"), model))
+                conditions.append(tests[what](Member(atom(slot.name), "type"), model))
         noun = what.replace("Type", " type").lower()
         whose = "operands and results" if with_results else "operands"
         self._checks.append((all_of(conditions), f"its {whose} need the same {noun}"))

@@ -20,15 +20,20 @@ from odsgen.generator.importers.tablegen.terms import (
     FALSE,
     SELF,
     TRUE,
+    Atom,
+    Call,
+    Comprehension,
+    Infix,
+    List,
+    Member,
     Term,
     all_of,
     any_of,
     atom,
     call,
-    each,
+    equal_to,
     isa,
-    listed,
-    member,
+    isa_set,
     negated,
     number_of,
     union,
@@ -44,9 +49,10 @@ _CONTAINERS = {
 }
 _BROAD = ("Shaped", "Unranked", "LLVMType")
 _LONGEST_UNNAMED = 30
-_ELEMENT = member(SELF, "elem")
+_ELEMENT = Member(SELF, "elem")
+_RANK = Member(SELF, "rank")
 _RANKED = negated(isa(SELF, "Unranked"))
-_SCALABLE = member(SELF, "scalable")
+_SCALABLE = Member(SELF, "scalable")
 
 
 class TypeSets:
@@ -103,25 +109,25 @@ class TypeSets:
         return {weakened(sets.condition(r)): r for r in records if not r.is_anonymous}
 
     def _set(self, condition: Term) -> Term:
-        if condition.form == "or":
-            return _merged([self._set(part) for part in condition.parts])
+        if len(alternatives := condition.split("or")) > 1:
+            return _merged([self._set(part) for part in alternatives])
         tests = [test for test in condition.split("and") if test != TRUE]
-        kinds = sorted(filter(_is_kind, tests), key=lambda t: t.parts[1].text in _BROAD)
-        choices = [test for test in tests if test.form == "or" and _has_kind(test)]
-        if choices and (not kinds or kinds[0].parts[1].text in _BROAD):
+        sets = filter(None, map(isa_set, tests))
+        base = min(sets, key=lambda found: str(found) in _BROAD, default=None)
+        choices = [
+            t for t in tests if len(t.split("or")) > 1 and any(map(isa_set, t.walk()))
+        ]
+        if choices and (base is None or str(base) in _BROAD):
             rest = [test for test in tests if test != choices[0]]
-            if all(map(_is_kind, choices[0].parts)):
-                return _merged(
-                    [self._set(all_of([k, *rest])) for k in choices[0].parts]
-                )
+            if all(map(isa_set, kinds := choices[0].split("or"))):
+                return _merged([self._set(all_of([kind, *rest])) for kind in kinds])
             return _narrowed(self.allowed(choices[0]), rest)
-        if not kinds:
+        if base is None:
             return _narrowed(ANY, tests)
-        base = kinds[0].parts[1]
-        tests = [_given(kinds[0], test) for test in tests if test != kinds[0]]
-        tests = [test for test in all_of(tests).split("and") if test != TRUE]
-        if base.text in _CONTAINERS:
-            return self._container(base.text, tests)
+        remaining = _given(isa(SELF, base), all_of(tests))
+        tests = [test for test in remaining.split("and") if test != TRUE]
+        if str(base) in _CONTAINERS:
+            return self._container(str(base), tests)
         return _narrowed(base, tests)
 
     def _container(self, kind: str, tests: list[Term]) -> Term:
@@ -132,7 +138,7 @@ class TypeSets:
         rank = ranks[0] if len(ranks) == 1 else None
         if rank is not None:
             implied += (t for t in tests if _choices(t, "rank") == ranks)
-            implied += (t for t in tests if _follows_from_rank(t, int(rank.text)))
+            implied += (t for t in tests if _follows_from_rank(t, int(str(rank))))
         if rank is not None or kind != "Tensor":
             implied.append(_RANKED)
         rest = [test for test in tests if test not in implied]
@@ -148,43 +154,34 @@ def readable(term: Term) -> Term:
     """With choices about one thing as one test, and short names for what loops bind."""
 
     def change(found: Term) -> Term | None:
-        if found.form == "atom" and found.text.startswith("each_"):
-            return atom(found.text.removeprefix("each_"))
-        if (
-            found.form != "or"
-            or len({part[:2] + part.parts[:1] for part in found.parts}) > 1
-        ):
-            return None
-        first, choices = found.parts[0], [part.parts[-1:] for part in found.parts]
-        if first.is_call("isa"):
-            return isa(readable(first.parts[0]), union(sum(choices, ())))
-        if first.form == "==" and len(choices) > 2:
-            return call("contains", listed(sum(choices, ())), readable(first.parts[0]))
+        match found:
+            case Atom(name):
+                return atom(name.removeprefix("each_"))
+            case Infix("or", (Call("isa", (type, _)), *_) as tests):
+                sets = [*filter(None, (isa_set(test, type) for test in tests))]
+                if len(sets) == len(tests):
+                    return isa(readable(type), union(sets))
+            case Infix("or", (Infix("==", (subject, _)), *_)):
+                if len(choices := equal_to(found, subject)) > 2:
+                    return call("contains", List(tuple(choices)), readable(subject))
         return None
 
     return term.mapped(change)
 
 
 def is_one_type(allowed: Term) -> bool:
-    return allowed.form == "atom" and (
+    return isinstance(allowed, Atom) and (
         "<" in allowed.text or scalar_named(allowed.text) is not None
     )
 
 
-def _is_kind(test: Term) -> bool:
-    return test.is_call("isa") and test.parts[0] == SELF
-
-
 def _given(fact: Term, test: Term) -> Term:
     """The test, without its own checks of what is known already."""
-    if test.form not in ("and", "or"):
-        return TRUE if test == fact else test
-    join = all_of if test.form == "and" else any_of
-    return join(_given(fact, part) for part in test.parts)
-
-
-def _has_kind(test: Term) -> bool:
-    return any(map(_is_kind, test.walk()))
+    match test:
+        case Infix("and" | "or" as operator, operands):
+            join = all_of if operator == "and" else any_of
+            return join(_given(fact, part) for part in operands)
+    return TRUE if test == fact else test
 
 
 def _is_about_element(test: Term) -> bool:
@@ -195,24 +192,21 @@ def _narrowed(base: Term, tests: Sequence[Term]) -> Term:
     if not tests:
         return base
     body = readable(all_of(tests)).replaced(SELF, atom("T"))
-    return each("where", atom("T"), base, body)
+    return Comprehension("where", atom("T"), base, body)
 
 
 def _choices(test: Term, field: str) -> list[Term]:
     """The numbers in `T.field == 1 or T.field == 2`."""
-    parts = test.split("or")
-    fits = all(
-        part.form == "==" and part.parts[0] == member(SELF, field) for part in parts
-    )
-    numbers = [part.parts[1] for part in parts] if fits else []
-    return numbers if all(number.text.isdigit() for number in numbers) else []
+    numbers = equal_to(test, Member(SELF, field))
+    return numbers if all(str(number).isdigit() for number in numbers) else []
 
 
 def _follows_from_rank(test: Term, rank: int) -> bool:
-    if test.form not in (">", ">=") or test.parts[0] != member(SELF, "rank"):
-        return False
-    least = number_of(test.parts[1])
-    return least is not None and rank >= least + (test.form == ">")
+    match test:
+        case Infix(">" | ">=" as operator, (subject, limit)) if subject == _RANK:
+            least = number_of(limit)
+            return least is not None and rank >= least + (operator == ">")
+    return False
 
 
 def _exact_vectors(elements: Term, rank: Term | None, tests: list[Term]) -> Term | None:
@@ -223,8 +217,9 @@ def _exact_vectors(elements: Term, rank: Term | None, tests: list[Term]) -> Term
     if not all(map(is_one_type, members)) or (len(sizes), len(tests)) != (1, 2):
         return None
     lanes = _choices(sizes[0], "lanes") if rank == atom(1) else []
-    if (sizes[0].form, sizes[0].parts[:1]) == ("==", (member(SELF, "shape"),)):
-        lanes = [*sizes[0].parts[1].parts] if len(sizes[0].parts[1].parts) == 1 else []
+    match equal_to(sizes[0], Member(SELF, "shape")):
+        case [List((size,))]:
+            lanes = [size]
     if not lanes:
         return None
     if len(lanes) == len(members) == 1:
@@ -236,11 +231,10 @@ def _exact_vectors(elements: Term, rank: Term | None, tests: list[Term]) -> Term
 def _merged(sets: list[Term]) -> Term:
     """Their union, with `like(S)` for S and its vectors and tensors."""
     parts = list(union(sets).split("|"))
-    for vectors in [part for part in parts if part.is_call("vector_of")]:
-        elements = vectors.parts[0]
-        alike = [vectors, call("tensor_of", elements), *elements.split("|")]
-        if len(vectors.parts) == 1 and all(part in parts for part in alike):
-            parts = [
-                call("like", elements) if part in alike else part for part in parts
-            ]
+    for vectors in tuple(parts):
+        match vectors:
+            case Call("vector_of", (elements,)):
+                alike = [vectors, call("tensor_of", elements), *elements.split("|")]
+                if all(part in parts for part in alike):
+                    parts = [call("like", elements) if p in alike else p for p in parts]
     return union(parts)

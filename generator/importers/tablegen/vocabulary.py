@@ -10,22 +10,24 @@ from odsgen.generator.importers.tablegen.items import KEYWORDS
 from odsgen.generator.importers.tablegen.terms import (
     FALSE,
     TRUE,
+    Atom,
+    Comprehension,
+    List,
+    Member,
+    Subscript,
     Term,
     all_of,
     any_of,
     atom,
     call,
-    each,
+    infix,
     isa,
-    listed,
-    member,
     negated,
     number_of,
-    operation,
     quoted,
 )
 
-Sorted = tuple[Term, str]
+TermWithSort = tuple[Term, str]
 
 DYNAMIC = atom("dynamic")
 CONSTANTS = {
@@ -55,7 +57,7 @@ def sort_of(cpp_type: str) -> str:
 
 
 def case_of(enum: str, case: str) -> Term:
-    return member(atom(enum), case_text(case))
+    return Member(atom(enum), case_text(case))
 
 
 def case_text(case: str) -> str:
@@ -66,7 +68,7 @@ def case_text(case: str) -> str:
 def compared(mark: str, left: Term, right: Term) -> Term:
     first, second = number_of(left), number_of(right)
     if first is None or second is None:
-        return operation(mark, left, right)
+        return infix(mark, left, right)
     holds = (first == second and "=" in mark) or (
         first < second if "<" in mark else first > second
     )
@@ -74,57 +76,59 @@ def compared(mark: str, left: Term, right: Term) -> Term:
 
 
 def _every(items: Term, test: Callable[[Term], Term]) -> Term:
-    return each("all", atom("each_d"), items, test(atom("each_d")))
+    return Comprehension("all", atom("each_d"), items, test(atom("each_d")))
 
 
-def _of_type(type: Term) -> dict[str, Sorted]:
+def _of_type(type: Term) -> dict[str, TermWithSort]:
     ranked = negated(isa(type, "Unranked"))
-    static = _every(member(type, "shape"), lambda size: operation("!=", size, DYNAMIC))
+    static = _every(Member(type, "shape"), lambda size: infix("!=", size, DYNAMIC))
     return {
-        "getElementType": (member(type, "elem"), "type"),
-        "getRank": (member(type, "rank"), "int"),
-        "getShape": (member(type, "shape"), "ints"),
-        "getNumElements": (member(type, "lanes"), "int"),
-        "getWidth": (member(type, "bits"), "int"),
-        "getIntOrFloatBitWidth": (member(type, "bits"), "int"),
-        "getElementTypeBitWidth": (member(member(type, "elem"), "bits"), "int"),
-        "getScalableDims": (member(type, "scalable_dims"), "bools"),
-        "getMemorySpaceAsInt": (member(type, "space"), "int"),
-        "getInputs": (member(type, "inputs"), "types"),
-        "getResults": (member(type, "outputs"), "types"),
-        "isScalable": (member(type, "scalable"), "bool"),
-        "allDimsScalable": (_every(member(type, "scalable_dims"), lambda d: d), "bool"),
+        "getElementType": (Member(type, "elem"), "type"),
+        "getRank": (Member(type, "rank"), "int"),
+        "getShape": (Member(type, "shape"), "ints"),
+        "getNumElements": (Member(type, "lanes"), "int"),
+        "getWidth": (Member(type, "bits"), "int"),
+        "getIntOrFloatBitWidth": (Member(type, "bits"), "int"),
+        "getElementTypeBitWidth": (Member(Member(type, "elem"), "bits"), "int"),
+        "getScalableDims": (Member(type, "scalable_dims"), "bools"),
+        "getMemorySpaceAsInt": (Member(type, "space"), "int"),
+        "getInputs": (Member(type, "inputs"), "types"),
+        "getResults": (Member(type, "outputs"), "types"),
+        "isScalable": (Member(type, "scalable"), "bool"),
+        "allDimsScalable": (_every(Member(type, "scalable_dims"), lambda d: d), "bool"),
         "hasRank": (ranked, "bool"),
         "hasStaticShape": (all_of([ranked, static]), "bool"),
     }
 
 
-def _of_number(number: Term) -> dict[str, Sorted]:
+def _of_number(number: Term) -> dict[str, TermWithSort]:
     zero, one = atom(0), atom(1)
-    single_bit = operation("==", call("popcount", number), one)
+    single_bit = infix("==", call("popcount", number), one)
     return {
-        "isNegative": (operation("<", number, zero), "bool"),
-        "isNonNegative": (operation(">=", number, zero), "bool"),
-        "isStrictlyPositive": (operation(">", number, zero), "bool"),
-        "isZero": (operation("==", number, zero), "bool"),
-        "isPowerOf2": (all_of([operation(">", number, zero), single_bit]), "bool"),
+        "isNegative": (infix("<", number, zero), "bool"),
+        "isNonNegative": (infix(">=", number, zero), "bool"),
+        "isStrictlyPositive": (infix(">", number, zero), "bool"),
+        "isZero": (infix("==", number, zero), "bool"),
+        "isPowerOf2": (all_of([infix(">", number, zero), single_bit]), "bool"),
     }
 
 
-def _of_list(items: Term, item_sort: str) -> dict[str, Sorted]:
+def _of_list(items: Term, item_sort: str) -> dict[str, TermWithSort]:
     size = call("len", items)
-    last = Term("item", "", (items, operation("-", size, atom(1))))
+    last = Subscript(items, infix("-", size, atom(1)))
     return {
         "size": (size, "int"),
-        "empty": (operation("==", size, atom(0)), "bool"),
-        "front": (Term("item", "", (items, atom(0))), item_sort),
+        "empty": (infix("==", size, atom(0)), "bool"),
+        "front": (Subscript(items, atom(0)), item_sort),
         "back": (last, item_sort),
         "drop_front": (call("drop", items, atom(1)), f"{item_sort}s"),
         "drop_back": (call("take", items, atom(-1)), f"{item_sort}s"),
     }
 
 
-def method(sort: str, name: str, owner: Term, given: Sequence[Term]) -> Sorted | None:
+def method(
+    sort: str, name: str, owner: Term, given: Sequence[Term]
+) -> TermWithSort | None:
     if sort == "type":
         return _type_method(name, owner, given)
     if given:
@@ -132,7 +136,7 @@ def method(sort: str, name: str, owner: Term, given: Sequence[Term]) -> Sorted |
     if name in ("getType", "getTypes") and sort in ("value", "values", "attr"):
         if sort == "values":
             return call("types", owner), "types"
-        return member(owner, "type"), "type"
+        return Member(owner, "type"), "type"
     if sort in ("int", "attr") and name in _of_number(owner):
         return _of_number(owner)[name]
     if sort in ("attr", "string") or sort.endswith("s"):
@@ -140,7 +144,7 @@ def method(sort: str, name: str, owner: Term, given: Sequence[Term]) -> Sorted |
     return None
 
 
-def _type_method(name: str, type: Term, given: Sequence[Term]) -> Sorted | None:
+def _type_method(name: str, type: Term, given: Sequence[Term]) -> TermWithSort | None:
     width = "".join(map(str, given))
     if (width.isdigit() or not given) and (test := type_test(type, name, width)):
         return test, "bool"
@@ -148,27 +152,27 @@ def _type_method(name: str, type: Term, given: Sequence[Term]) -> Sorted | None:
         case _, []:
             return _of_type(type).get(name)
         case "getDimSize", [at]:
-            return Term("item", "", (member(type, "shape"), at)), "int"
-        case ("clone", [element]) | ("cloneWith", [Term("list", _, ()), element]):
+            return Subscript(Member(type, "shape"), at), "int"
+        case ("clone", [element]) | ("cloneWith", [List(()), element]):
             return _with_element(type, element), "type"
         case "setElementType", [element]:
             return _with_element(type, element), "type"
         case "setDim", [at, size]:
-            shape = _spliced(member(type, "shape"), at, [size])
+            shape = _spliced(Member(type, "shape"), at, [size])
             return (
                 call(
-                    "vector", shape, member(type, "elem"), member(type, "scalable_dims")
+                    "vector", shape, Member(type, "elem"), Member(type, "scalable_dims")
                 ),
                 "type",
             )
         case "dropDim", [at]:
             shape, scalable = (
-                _spliced(member(type, n), at, []) for n in ("shape", "scalable_dims")
+                _spliced(Member(type, n), at, []) for n in ("shape", "scalable_dims")
             )
-            return call("vector", shape, member(type, "elem"), scalable), "type"
-        case "scaleElementBitwidth", [Term(text="2")]:
+            return call("vector", shape, Member(type, "elem"), scalable), "type"
+        case "scaleElementBitwidth", [Atom("2")]:
             return call("widen", type), "type"
-        case "scaleElementBitwidth", [Term(text="4")]:
+        case "scaleElementBitwidth", [Atom("4")]:
             return call("widen", call("widen", type)), "type"
     return None
 
@@ -176,34 +180,36 @@ def _type_method(name: str, type: Term, given: Sequence[Term]) -> Sorted | None:
 def _spliced(items: Term, at: Term, new: Sequence[Term]) -> Term:
     """The list, with its item at that index replaced by those."""
     is_first = at == atom(0)
-    after = call("drop", items, atom(1) if is_first else operation("+", at, atom(1)))
+    after = call("drop", items, atom(1) if is_first else infix("+", at, atom(1)))
     parts = [
         *[call("take", items, at)] * (not is_first),
-        *[listed(new)] * bool(new),
+        *[List(tuple(new))] * bool(new),
         after,
     ]
-    return operation("+", *parts) if len(parts) > 1 else after
+    return infix("+", *parts) if len(parts) > 1 else after
 
 
 def _with_element(type: Term, element: Term) -> Term:
     return (
-        call("mask", type) if element.text == "i1" else call("with_elem", type, element)
+        call("mask", type)
+        if element == atom("i1")
+        else call("with_elem", type, element)
     )
 
 
 def _is_flat_vector(type: Term) -> Term:
-    return all_of([isa(type, "Vector"), operation("==", member(type, "rank"), atom(1))])
+    return all_of([isa(type, "Vector"), infix("==", Member(type, "rank"), atom(1))])
 
 
-def function(name: str, given: Sequence[Sorted]) -> Sorted | None:
+def function(name: str, given: Sequence[TermWithSort]) -> TermWithSort | None:
     match name.removeprefix("LLVM::"), given:
         case "getElementTypeOrSelf", [(subject, "type" | "value" | "attr" as sort)]:
-            type = subject if sort == "type" else member(subject, "type")
-            return member(type, "elem"), "type"
+            type = subject if sort == "type" else Member(subject, "type")
+            return Member(type, "elem"), "type"
         case "getI1SameShape" | "getUnaryOpResultType", [(type, "type")]:
             return call("mask", type), "type"
-        case "is_contained", [(Term("list", _, choices), _), (item, _)]:
-            return any_of(operation("==", item, choice) for choice in choices), "bool"
+        case "is_contained", [(List(choices), _), (item, _)]:
+            return any_of(infix("==", item, choice) for choice in choices), "bool"
         case "is_contained", [(items, _), (item, _)]:
             return call("contains", items, item), "bool"
         case "SmallVector", [(count, "int"), (type, "type")]:
@@ -219,5 +225,5 @@ def function(name: str, given: Sequence[Sorted]) -> Sorted | None:
         case "isCompatibleVectorType", [(type, "type")]:
             return _is_flat_vector(type), "bool"
         case "isScalableVectorType", [(type, "type")]:
-            return member(type, "scalable"), "bool"
+            return Member(type, "scalable"), "bool"
     return None

@@ -10,7 +10,7 @@ from odsgen.generator.importers.intrinsics.features import lattice_of
 from odsgen.generator.importers.intrinsics.findings import Finding, Overload
 from odsgen.generator.importers.intrinsics.hints import parse_types
 from odsgen.generator.importers.intrinsics.importer import write_dialects
-from odsgen.generator.importers.intrinsics.records import Intrinsic, Shape
+from odsgen.generator.importers.intrinsics.records import Intrinsic, TypeDescriptor
 from odsgen.generator.runtime.ops.requirements import feature_word
 
 TYPES = parse_types(
@@ -31,7 +31,7 @@ def random_finding(number):
     pool = draw.sample(TYPES, draw.randint(2, 6))
     rows = {tuple(draw.choices(pool, k=slots)): None for _ in range(draw.randint(1, 9))}
     needs, ranges = draw.sample(NEEDS, 3), draw.sample(RANGES, 2)
-    params = [Shape("same", slot) for slot in range(slots)]
+    params = [TypeDescriptor("same", slot) for slot in range(slots)]
     intrinsic = Intrinsic(
         name=f"aarch64.made.up{number}",
         record="",
@@ -39,7 +39,7 @@ def random_finding(number):
         builtin="",
         slots=("any",) * slots,
         results=(),
-        params=(*params, Shape("fixed", type=TYPES[0])),
+        params=(*params, TypeDescriptor("fixed", type=TYPES[0])),
         properties=frozenset(),
         param_properties={},
         ranges={},

@@ -5,10 +5,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from odsgen.generator.importers.intrinsics.bench import Code
 from odsgen.generator.importers.intrinsics.clang_tables import parse_guard
 from odsgen.generator.importers.intrinsics.hints import Family, Mode, parse_values
 from odsgen.generator.importers.intrinsics.immediates import scan_values
+from odsgen.generator.importers.intrinsics.prober import Code
 from odsgen.generator.importers.intrinsics.requirements import Search
 
 
@@ -64,10 +64,10 @@ def test_the_least_features_with_their_alternatives():
         def one(call, mode, features, truth=truth):
             return code if any(c <= lattice.closure(features) for c in truth) else None
 
-        bench = SimpleNamespace(
+        prober = SimpleNamespace(
             family=family, one=one, intrinsic=SimpleNamespace(name="")
         )
-        assert search.needs(bench, None, code) == truth
+        assert search.needs(prober, None, code) == truth
 
 
 def test_clangs_guards():

@@ -55,7 +55,7 @@ class Code(NamedTuple):
         return bool(theirs or not ours)
 
 
-class Bench:
+class Prober:
     def __init__(
         self, intrinsic: Intrinsic, family: Family, probe: Probe, cache: Path | None
     ) -> None:

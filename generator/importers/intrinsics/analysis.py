@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress
 
-from odsgen.generator.importers.intrinsics.bench import Bench, Call
 from odsgen.generator.importers.intrinsics.clang_checks import as_values
 from odsgen.generator.importers.intrinsics.clang_tables import Use
 from odsgen.generator.importers.intrinsics.features import Alternatives, Features, meets
@@ -25,16 +24,17 @@ from odsgen.generator.importers.intrinsics.overloads import (
     candidates,
     find_witnesses,
 )
+from odsgen.generator.importers.intrinsics.prober import Call, Prober
 from odsgen.generator.importers.intrinsics.requirements import Search
 from odsgen.generator.runtime.ops.requirements import ABSENT
 
 
-class Study:
-    def __init__(self, subject: Subject, bench: Bench, search: Search) -> None:
+class Analysis:
+    def __init__(self, subject: Subject, prober: Prober, search: Search) -> None:
         self._subject = subject
         self._intrinsic = subject.intrinsic
         self._family = subject.family
-        self._bench = bench
+        self._prober = prober
         self._search = search
 
     def finding(self) -> Finding:
@@ -55,7 +55,7 @@ class Study:
         codes = [witness.code for witness in witnesses]
         if len(codes) == 1:
             set_up = self._set_up(min(overloads[0].needs, key=sorted))
-            codes = [self._bench.one(witnesses[0].call, *set_up) or codes[0]]
+            codes = [self._prober.one(witnesses[0].call, *set_up) or codes[0]]
         if any(len(code.mnemonics) != 1 for code in codes):
             return []
         return list(dict.fromkeys(code.mnemonics[0] for code in codes))
@@ -86,9 +86,9 @@ class Study:
         for types in self._failing(overloads):
             *_, call = _ends(found[types])
             pool = everything.union(*found[types].needs) - {mode.marker}
-            if code := self._bench.one(call, mode, pool):
+            if code := self._prober.one(call, mode, pool):
                 search = Search({**self._search.modes, mode: pool})
-                needs = search.needs(self._bench, call, code)
+                needs = search.needs(self._prober, call, code)
                 found[types] = found[types]._replace(needs=needs or NO_FEATURE)
             else:
                 del found[types]
@@ -101,7 +101,7 @@ class Study:
             modes = dict(sorted(modes.items(), key=lambda item: item[0] not in first))
         for overloads in candidates(self._subject) if modes else ():
             known = {types: self._known_ranges(types) for types in overloads}
-            if found := find_witnesses(self._bench, overloads, known, modes):
+            if found := find_witnesses(self._prober, overloads, known, modes):
                 return found
         return []
 
@@ -115,17 +115,17 @@ class Study:
         return Overload(types, self._needs(witness) or NO_FEATURE, ranges)
 
     def _needs(self, witness: Witness) -> Alternatives:
-        bench, search, call = self._bench, self._search, witness.call
+        prober, search, call = self._prober, self._search, witness.call
         stated = self._clang_needs(call.types)
         if self._family.by_model:
-            needs = search.of_models(bench, call, stated)
-            return needs or search.of_models(bench, call, NO_FEATURE)
+            needs = search.of_models(prober, call, stated)
+            return needs or search.of_models(prober, call, NO_FEATURE)
         needs = Alternatives(
             choice
-            for choice in search.with_word_size(bench, call, stated)
-            if bench.one(call, *self._set_up(choice))
+            for choice in search.with_word_size(prober, call, stated)
+            if prober.one(call, *self._set_up(choice))
         )
-        needs = needs or search.needs(bench, call, witness.code)
+        needs = needs or search.needs(prober, call, witness.code)
         if ending := self._family.rule(self._intrinsic.name, "unless"):
             return Alternatives(c | {ABSENT + name} for c in needs for name in ending)
         return needs
@@ -140,7 +140,7 @@ class Study:
         def compile(values: Sequence[int]) -> Sequence[object]:
             calls = [Call(types, {**constants, at: value}) for value in values]
             mode = witness.mode
-            return self._bench.each(calls, mode, self._search.modes[mode])
+            return self._prober.each(calls, mode, self._search.modes[mode])
 
         if known and len(known) > 1:
             listed = [value for span in known for value in span]
@@ -210,8 +210,8 @@ class Study:
                 by_choice[choice].extend(_ends(overload))
         failing = []
         for choice, calls in by_choice.items():
-            if not self._bench.all_compile(calls, *self._set_up(choice)):
-                codes = self._bench.each(calls, *self._set_up(choice))
+            if not self._prober.all_compile(calls, *self._set_up(choice)):
+                codes = self._prober.each(calls, *self._set_up(choice))
                 failing += [
                     c.types for c, ok in zip(calls, codes, strict=True) if not ok
                 ]
