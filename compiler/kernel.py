@@ -54,7 +54,7 @@ class Kernel:
 
     def _load(self) -> Library:
         machine, host = self._program.machine, backend.host_machine()
-        if not can_run(machine):
+        if not can_run(self._program._env.target):
             raise error(f"code for {machine.triple} cannot be called on {host.triple}")
         if machine.architecture != host.architecture:
             raise error(

@@ -162,7 +162,7 @@ class Program:
 
         ir, signature = self._ir_to_run(), self.signatures[name]
         return self.guarded(
-            lambda: run(ir, self.machine, self.level, signature, arguments, vscale)
+            lambda: run(ir, self._env.target, self.level, signature, arguments, vscale)
         )
 
     def mlir(self, locations: bool = False) -> str:

@@ -19,6 +19,13 @@ _extern_bytes_moved = ods.Extern(
     globals(),
     returns=int,
 )
+_extern_llvm_ir = ods.Extern(
+    "llvm_ir",
+    "odsgen.compiler.target.facts:llvm_ir",
+    "target_defaults.ods:128:8",
+    globals(),
+    returns=str,
+)
 
 DIALECT: ods.Dialect = ods.Dialect(
     "target_defaults",
@@ -78,198 +85,61 @@ DIALECT: ods.Dialect = ods.Dialect(
                     lambda op: ods.target_value("pointer_bits"),
                     "target_defaults.ods:33:3",
                 ),
-            ],
-        ),
-        ods.TargetDefinition(
-            "any_x86",
-            [
                 ods.Setting(
-                    "cpu",
-                    lambda op: (
-                        "x86-64"
-                        if ods.target_value("pointer_bits") == 64
-                        else "pentium4"
-                    ),
-                    "target_defaults.ods:37:3",
-                ),
-                ods.Setting(
-                    "features",
-                    lambda op: (
-                        ("64bit-mode", "sse2")
-                        if ods.target_value("pointer_bits") == 64
-                        else ("32bit-mode",)
-                    ),
-                    "target_defaults.ods:38:3",
-                    appends=True,
-                ),
-                ods.Setting(
-                    "vector_bits",
-                    lambda op: (
-                        512
-                        if ods.is_met("x86.avx512f")
-                        else (
-                            256
-                            if ods.is_met("x86.avx")
-                            else (
-                                128
-                                if ods.is_met("x86.sse")
-                                else ods.target_value("pointer_bits")
-                            )
-                        )
-                    ),
-                    "target_defaults.ods:39:3",
-                ),
-            ],
-            base=lambda: DIALECT.targets["any_machine"],
-        ),
-        ods.TargetDefinition(
-            "any_aarch64",
-            [
-                ods.Setting(
-                    "vector_bits",
-                    lambda op: 128 if ods.is_met("aarch64.neon") else 64,
-                    "target_defaults.ods:47:3",
-                ),
-                ods.Setting("max_vscale", 16, "target_defaults.ods:49:3"),
-            ],
-            base=lambda: DIALECT.targets["any_machine"],
-        ),
-        ods.TargetDefinition(
-            "any_arm",
-            [
-                ods.Setting(
-                    "vector_bits",
-                    lambda op: (
-                        128 if ods.is_met(ods.any_of("arm.neon", "arm.mve")) else 32
-                    ),
-                    "target_defaults.ods:52:31",
+                    "architecture_facts",
+                    {
+                        "is_gpu": False,
+                        "has_c_library": True,
+                        "stack_address_space": 0,
+                        "extends_results": True,
+                        "i32_extension": "none",
+                        "splits_aggregates": False,
+                        "has_vector_registers": True,
+                        "half_in_integer_register": False,
+                        "target_abi": "",
+                        "clobber_aliases": {},
+                        "state_clobbers": "memory cc ca fflags fpcr fpmr fpsr frm mxcsr vxrm vxsat",
+                        "c_types": {
+                            "long_double": "",
+                            "f128": "",
+                            "has_int128": lambda op: ods.target_value("pointer_bits")
+                            == 64,
+                            "vector_bits": (),
+                        },
+                        "emulator": {
+                            "runs": (),
+                            "qemu": "",
+                            "cpu": "max",
+                            "fallback_cpu": "",
+                            "fallback_options": {},
+                            "system_call": "",
+                            "constraints": "",
+                            "read": 63,
+                            "write": 64,
+                            "mmap": 222,
+                            "exit": 93,
+                            "vscale_bits": 0,
+                            "vscales": (),
+                            "vector_options": "",
+                            "routines": {},
+                            "routine_features": "",
+                            "linker_symbols": (),
+                        },
+                        "cpu_detection": {
+                            "needs_linux": True,
+                            "readers": "",
+                            "registers": {},
+                            "in_any_register": (),
+                            "field_bits": 1,
+                            "signed_field_bits": 0,
+                            "shows_implied": False,
+                            "never_needed": "",
+                            "widest_first": (),
+                        },
+                    },
+                    "target_defaults.ods:36:3",
                 ),
             ],
-            base=lambda: DIALECT.targets["any_machine"],
-        ),
-        ods.TargetDefinition(
-            "any_riscv",
-            [
-                ods.Setting(
-                    "cpu",
-                    lambda op: (
-                        "generic-rv64"
-                        if ods.target_value("pointer_bits") == 64
-                        else "generic-rv32"
-                    ),
-                    "target_defaults.ods:55:3",
-                ),
-                ods.Setting(
-                    "vector_bits",
-                    lambda op: (
-                        1024
-                        if ods.is_met("riscv.zvl1024b")
-                        else (
-                            512
-                            if ods.is_met("riscv.zvl512b")
-                            else (
-                                256
-                                if ods.is_met("riscv.zvl256b")
-                                else (
-                                    128
-                                    if ods.is_met("riscv.zvl128b")
-                                    else ods.target_value("pointer_bits")
-                                )
-                            )
-                        )
-                    ),
-                    "target_defaults.ods:56:3",
-                ),
-                ods.Setting("max_vscale", 1024, "target_defaults.ods:63:3"),
-            ],
-            base=lambda: DIALECT.targets["any_machine"],
-        ),
-        ods.TargetDefinition(
-            "any_nvptx",
-            [
-                ods.Setting("cpu", "sm_80", "target_defaults.ods:67:3"),
-                ods.Setting("vector_bits", 32, "target_defaults.ods:68:3"),
-                ods.Setting("subgroup_size", 32, "target_defaults.ods:69:3"),
-            ],
-            base=lambda: DIALECT.targets["any_machine"],
-        ),
-        ods.TargetDefinition(
-            "any_amdgcn",
-            [
-                ods.Setting("cpu", "gfx90a", "target_defaults.ods:73:3"),
-                ods.Setting("vector_bits", 32, "target_defaults.ods:74:3"),
-                ods.Setting(
-                    "subgroup_size",
-                    lambda op: 32 if ods.is_met("amdgcn.wavefrontsize32") else 64,
-                    "target_defaults.ods:75:3",
-                ),
-            ],
-            base=lambda: DIALECT.targets["any_machine"],
-        ),
-        ods.TargetDefinition(
-            "any_wasm",
-            [
-                ods.Setting(
-                    "vector_bits",
-                    lambda op: 128 if ods.is_met("wasm.simd128") else 64,
-                    "target_defaults.ods:78:32",
-                ),
-            ],
-            base=lambda: DIALECT.targets["any_machine"],
-        ),
-        ods.TargetDefinition(
-            "any_powerpc",
-            [
-                ods.Setting(
-                    "vector_bits",
-                    lambda op: (
-                        128
-                        if ods.is_met("powerpc.altivec")
-                        else ods.target_value("pointer_bits")
-                    ),
-                    "target_defaults.ods:81:3",
-                ),
-            ],
-            base=lambda: DIALECT.targets["any_machine"],
-        ),
-        ods.TargetDefinition(
-            "any_systemz",
-            [
-                ods.Setting(
-                    "vector_bits",
-                    lambda op: 128 if ods.is_met("systemz.vector") else 64,
-                    "target_defaults.ods:84:35",
-                ),
-            ],
-            base=lambda: DIALECT.targets["any_machine"],
-        ),
-        ods.TargetDefinition(
-            "any_loongarch",
-            [
-                ods.Setting(
-                    "cpu",
-                    lambda op: (
-                        "generic-la64"
-                        if ods.target_value("pointer_bits") == 64
-                        else "generic-la32"
-                    ),
-                    "target_defaults.ods:87:3",
-                ),
-                ods.Setting(
-                    "vector_bits",
-                    lambda op: (
-                        256
-                        if ods.is_met("loongarch.lasx")
-                        else (
-                            128
-                            if ods.is_met("loongarch.lsx")
-                            else ods.target_value("pointer_bits")
-                        )
-                    ),
-                    "target_defaults.ods:88:3",
-                ),
-            ],
-            base=lambda: DIALECT.targets["any_machine"],
         ),
     ],
 )

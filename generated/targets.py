@@ -20,76 +20,76 @@ DIALECT: ods.Dialect = ods.Dialect(
         ods.TargetDefinition(
             "host",
             [
-                ods.Setting("triple", "native", "targets.ods:9:3"),
-                ods.Setting("cpu", "native", "targets.ods:10:3"),
+                ods.Setting("triple", "native", "targets.ods:8:3"),
+                ods.Setting("cpu", "native", "targets.ods:9:3"),
                 ods.Setting(
                     "cache",
                     {
                         "L1": lambda op: _extern_host_cache(1, 32768),
                         "L2": lambda op: _extern_host_cache(2, 1048576),
                     },
-                    "targets.ods:11:3",
+                    "targets.ods:10:3",
                 ),
             ],
         ),
         ods.TargetDefinition(
             "x86_64",
-            [ods.Setting("triple", "x86_64-unknown-linux-gnu", "targets.ods:15:17")],
+            [ods.Setting("triple", "x86_64-unknown-linux-gnu", "targets.ods:14:17")],
         ),
         ods.TargetDefinition(
             "x86_64_v3",
-            [ods.Setting("cpu", "x86-64-v3", "targets.ods:18:28")],
+            [ods.Setting("cpu", "x86-64-v3", "targets.ods:17:28")],
             base=lambda: DIALECT.targets["x86_64"],
         ),
         ods.TargetDefinition(
             "x86_64_v4",
-            [ods.Setting("cpu", "x86-64-v4", "targets.ods:21:28")],
+            [ods.Setting("cpu", "x86-64-v4", "targets.ods:20:28")],
             base=lambda: DIALECT.targets["x86_64"],
         ),
         ods.TargetDefinition(
             "i686",
-            [ods.Setting("triple", "i686-unknown-linux-gnu", "targets.ods:24:15")],
+            [ods.Setting("triple", "i686-unknown-linux-gnu", "targets.ods:23:15")],
         ),
         ods.TargetDefinition(
             "aarch64",
-            [ods.Setting("triple", "aarch64-unknown-linux-gnu", "targets.ods:27:18")],
+            [ods.Setting("triple", "aarch64-unknown-linux-gnu", "targets.ods:26:18")],
         ),
         ods.TargetDefinition(
             "aarch64_sve",
-            [ods.Setting("features", ("sve",), "targets.ods:30:31", appends=True)],
+            [ods.Setting("features", ("sve",), "targets.ods:29:31", appends=True)],
             base=lambda: DIALECT.targets["aarch64"],
         ),
         ods.TargetDefinition(
             "riscv64_v",
             [
-                ods.Setting("triple", "riscv64-unknown-linux-gnu", "targets.ods:34:3"),
+                ods.Setting("triple", "riscv64-unknown-linux-gnu", "targets.ods:33:3"),
                 ods.Setting(
                     "features",
                     ("m", "a", "f", "d", "c", "zifencei", "v"),
-                    "targets.ods:35:3",
+                    "targets.ods:34:3",
                     appends=True,
                 ),
             ],
         ),
         ods.TargetDefinition(
             "nvptx64",
-            [ods.Setting("triple", "nvptx64-nvidia-cuda", "targets.ods:39:18")],
+            [ods.Setting("triple", "nvptx64-nvidia-cuda", "targets.ods:38:18")],
         ),
         ods.TargetDefinition(
-            "amdgcn", [ods.Setting("triple", "amdgcn-amd-amdhsa", "targets.ods:42:17")]
+            "amdgcn", [ods.Setting("triple", "amdgcn-amd-amdhsa", "targets.ods:41:17")]
         ),
         ods.TargetDefinition(
             "wasm32",
             [
-                ods.Setting("triple", "wasm32-unknown-unknown", "targets.ods:46:3"),
-                ods.Setting("features", ("simd128",), "targets.ods:47:3", appends=True),
+                ods.Setting("triple", "wasm32-unknown-unknown", "targets.ods:45:3"),
+                ods.Setting("features", ("simd128",), "targets.ods:46:3", appends=True),
             ],
         ),
         ods.TargetDefinition(
             "xe",
             [
-                ods.Setting("subgroup_size", 16, "targets.ods:52:3"),
-                ods.Setting("simulates_lanes", True, "targets.ods:53:3"),
+                ods.Setting("subgroup_size", 16, "targets.ods:51:3"),
+                ods.Setting("simulates_lanes", True, "targets.ods:52:3"),
             ],
             base=lambda: DIALECT.targets["host"],
         ),

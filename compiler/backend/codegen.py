@@ -49,10 +49,10 @@ def object_code(
     ir: str, machine: Machine, level: int, vscale: int | None = None
 ) -> bytes:
     """A relocatable, position-independent object file. `vscale` replaces `llvm.vscale`."""
-    if machine.architecture.startswith("nvptx"):
+    if assembler := machine.back_end.assembler:
         raise error(
             f"LLVM writes no object files for {machine.architecture}; "
-            "use `--emit asm`, and assemble the PTX with NVIDIA's `ptxas`"
+            f"use `--emit asm`, and assemble {assembler}"
         )
     return _compile(ir, machine, level, "obj", vscale)
 
@@ -139,7 +139,7 @@ def _llc(
         f"-O{level}",
         f"-mcpu={machine.cpu}",
         f"-mattr={machine.features}",
-        f"-relocation-model={stages.relocation_model(machine)}",
+        f"-relocation-model={machine.back_end.relocation_model}",
         f"-filetype={output}",
         "-asm-verbose=false",
         "-o=-",

@@ -15,7 +15,7 @@ from odsgen.compiler.backend.machine import Machine, host_machine
 
 @cache
 def enabled_features(machine: Machine, candidates: tuple[str, ...]) -> tuple[str, ...]:
-    """Those of the candidates that are on. For x86, AArch64 and RISC-V."""
+    """Those of the candidates that are on."""
     wanted = [machine.with_features(f"+{name}") for name in candidates]
     covered = _covers(machine, wanted)
     return tuple(name for name, on in zip(candidates, covered, strict=True) if on)

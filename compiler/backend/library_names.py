@@ -15,6 +15,8 @@ from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Operation
 
 from odsgen.compiler import backend
+from odsgen.compiler.backend import binding
+from odsgen.compiler.backend.elf import read_symbols
 from odsgen.compiler.backend.llvm_ir.spelling import global_name
 from odsgen.generated import llvm
 from odsgen.generator.runtime.ir.locations import place_of
@@ -107,9 +109,7 @@ def refuse_taken_names(
     # What is folded at one level is called at another.
     for each in {0, level or 2}:
         try:
-            needed |= _names_in(
-                backend.assembly(_with_hidden(ops, public, write), machine, each)
-            )
+            needed |= _undefined_in(_with_hidden(ops, public, write), machine, each)
         except (Error, backend.BackendFailure):
             # Stock MLIR may compile what we cannot. Any other output reports the fault itself.
             stems = {op.name.removeprefix("llvm.intr.") for op in walk(module)}
@@ -145,7 +145,14 @@ def _with_hidden(
     return f'{ir}, section "llvm.metadata"\n'
 
 
-def _names_in(assembly: str) -> set[str]:
+def _undefined_in(ir: str, machine: backend.Machine, level: int) -> set[str]:
+    """The symbols that the code needs. Where there is no ELF file to read, perhaps more."""
+    if (
+        binding.llvm().get_object_format(machine.triple) == "ELF"
+        and not machine.back_end.assembler
+    ):
+        return set(read_symbols(backend.object_code(ir, machine, level)).undefined)
+    assembly = backend.assembly(ir, machine, level)
     words = set(re.findall(r"(?<![\w.])\w+", " ".join(_OPERANDS.findall(assembly))))
     # Mach-O and 32-bit Windows put an underscore before each name.
     return words | {word.removeprefix("_") for word in words}

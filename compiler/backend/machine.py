@@ -6,14 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from odsgen.compiler.backend.binding import llvm
-
-_ARCHITECTURE_ALIASES = {
-    "amd64": "x86_64",
-    "arm64": "aarch64",
-    "i386": "i686",
-    "i486": "i686",
-    "i586": "i686",
-}
+from odsgen.generator.runtime.targets.triples import BackEnd, back_end_of, first_word
 
 
 class Machine(NamedTuple):
@@ -24,9 +17,14 @@ class Machine(NamedTuple):
     features: str = ""
 
     @property
+    def back_end(self) -> BackEnd:
+        return back_end_of(self.triple)
+
+    @property
     def architecture(self) -> str:
-        name = self.triple.partition("-")[0]
-        return _ARCHITECTURE_ALIASES.get(name, name)
+        """The triple's first word, in its usual spelling."""
+        word = first_word(self.triple)
+        return self.back_end.synonyms.get(word, word)
 
     def with_features(self, *features: str) -> Machine:
         return self._replace(

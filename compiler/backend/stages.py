@@ -16,11 +16,6 @@ Output = Literal["llvm", "asm", "obj", "functions"]
 """`functions` is the names of the module's functions, one on each line."""
 
 
-def relocation_model(machine: Machine) -> str:
-    # WebAssembly's position-independent code is for dynamic linking only.
-    return "static" if machine.architecture.startswith("wasm") else "pic"
-
-
 def layout(machine: Machine) -> bytes:
     return str(_target_machine(machine, 0).target_data).encode()
 
@@ -40,7 +35,7 @@ def translate(
             replace(partial(_constant_vscale, vscale))
         if optimize:
             _optimize(module, target_machine, level)
-            if machine.architecture in ("x86_64", "i686"):
+            if machine.back_end.masked_store_bug:
                 replace(guarded_store)
         if output == "functions":
             return "\n".join(function.name for function in module.functions).encode()
@@ -61,7 +56,7 @@ def _target_machine(machine: Machine, level: int) -> Any:
         machine.cpu,
         machine.features,
         opt=level,
-        reloc=relocation_model(machine),
+        reloc=machine.back_end.relocation_model,
         codemodel="default",
     )
 

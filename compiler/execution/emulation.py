@@ -12,34 +12,33 @@ from struct import Struct
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from odsgen.compiler.backend import Machine
 from odsgen.compiler.backend.isolation import Died, Finished, confine
-from odsgen.compiler.execution.emulators import ARCHITECTURES, qemu_command
+from odsgen.compiler.execution.emulators import qemu_command
 from odsgen.compiler.execution.exchange import Report, exchange
 from odsgen.compiler.execution.forwarding import CELLS_SIZE, HostFunctions
 from odsgen.compiler.execution.guest import Message, build_guest
 from odsgen.compiler.execution.signature import BUFFER_ALIGNMENT, Signature
+from odsgen.compiler.target import Target
 from odsgen.generator.runtime.support.diagnostics import Note, error
 
 NEWER_THAN_QEMU = Note(
     "LLVM uses any feature of the target, and this qemu may lack the newest;"
     " turn them off with `--features`"
 )
-_QEMU_OBITUARY = re.compile(r"qemu: uncaught target signal .*\n?")
+_QEMU_SIGNAL_REPORT = re.compile(r"qemu: uncaught target signal .*\n?")
 
 
 def run_emulated(
     code: bytes,
-    machine: Machine,
+    target: Target,
     signature: Signature,
     arguments: Sequence[Any],
     vscale: int | None,
 ) -> Finished[Report] | Died:
-    architecture = ARCHITECTURES[machine.architecture]
-    command = qemu_command(machine, vscale)
+    command = qemu_command(target, vscale)
     with TemporaryDirectory(prefix="odsgen-") as folder:
         program, log = Path(folder, "kernel"), Path(folder, "printed")
-        functions = HostFunctions(build_guest(code, machine, signature, program))
+        functions = HostFunctions(build_guest(code, target, signature, program))
         channel, guest_end = socket.socketpair()
         with guest_end, log.open("wb") as output:
             qemu = subprocess.Popen(
@@ -49,7 +48,7 @@ def run_emulated(
                 stderr=output,
                 preexec_fn=confine,
             )
-        guest = _Guest(channel, architecture.pointer_size, functions)
+        guest = _Guest(channel, target.get("pointer_bits") // 8, functions)
         report, status = None, None
         try:
             report = exchange(guest, signature, arguments)
@@ -61,7 +60,7 @@ def run_emulated(
             qemu.kill()
             qemu.wait()
             channel.close()
-        printed = _QEMU_OBITUARY.sub("", log.read_text(errors="replace"))
+        printed = _QEMU_SIGNAL_REPORT.sub("", log.read_text(errors="replace"))
     if not guest.has_answered and status != -signal.SIGILL:
         message = f"`{' '.join(command)}` did not start: {printed.strip()}"
         raise error(message, signature.place)

@@ -12,9 +12,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from odsgen.compiler import backend
-from odsgen.compiler.execution.emulators import Architecture
+from odsgen.compiler.execution.floats import DOUBLE, EXTENDED, QUAD
 from odsgen.compiler.execution.linking import EntryPoint, host_address, link
 from odsgen.compiler.execution.routines import FLOAT_MODES, INTEGER_MODES
+from odsgen.compiler.target import Target
+from odsgen.compiler.target.machine_description import fact
+from odsgen.compiler.target.target import host_target
 
 # Cell 0 is the result, and the parameters follow. The guest's runtime sends them all.
 CELL_SIZE = 16
@@ -61,31 +64,36 @@ class Forwarded(NamedTuple):
     parameters: tuple[str, ...]
 
 
-def forwarded(name: str, architecture: Architecture) -> Forwarded | None:
+def forwarded(name: str, target: Target) -> Forwarded | None:
     """How to forward the guest's function, if the host has its like."""
-    found = _math(name, architecture) or _support(name)
+    found = _math(name, target) or _support(name)
     if found is None:
         return None
-    on_x86 = backend.host_machine().architecture in ("x86_64", "i686")
-    if not on_x86 and "x86_fp80" in (found.result, *found.parameters):
+    uses_f80 = EXTENDED.llvm in (found.result, *found.parameters)
+    if uses_f80 and _long_double(host_target()) != EXTENDED.llvm:
         return None
     return found if host_address(found.host_name) else None
 
 
-def _math(name: str, architecture: Architecture) -> Forwarded | None:
+def _long_double(target: Target) -> str:
+    formats = {"f80": EXTENDED, "f128": QUAD, "": DOUBLE}
+    return formats[fact(target, "c_types", "long_double")].llvm
+
+
+def _math(name: str, target: Target) -> Forwarded | None:
     floats = {
         "": "double",
         "f": "float",
-        "l": architecture.long_double,
+        "l": _long_double(target),
         "f128": "fp128",
     }
     for suffix, float_type in floats.items():
         stem = name.removesuffix(suffix)
         if name.endswith(suffix) and stem in _MATH_TYPES:
             types = _MATH_TYPES[stem].replace("F", float_type)
-            types = types.replace("long", f"i{8 * architecture.pointer_size}")
+            types = types.replace("long", f"i{target.get('pointer_bits')}")
             result, *parameters = types.split()
-            host_name = f"{stem}f128" if float_type == "fp128" else name
+            host_name = stem + {"fp128": "f128", "double": ""}.get(float_type, suffix)
             return Forwarded(name, host_name, result, tuple(parameters))
     return None
 
@@ -172,7 +180,7 @@ def _cell(cell: int) -> str:
 
 
 def _extended(type: str) -> str:
-    # RISC-V's ABI has every 32-bit integer sign-extended in its register.
+    # C's `int`. Some ABIs have it sign-extended in its register, and the others ignore this.
     return "signext i32" if type == "i32" else type
 
 

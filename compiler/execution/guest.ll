@@ -49,7 +49,7 @@ unknown:
 ; ---- The system, and the parent
 
 define internal $word @odsgen.system($word %n, $word %a, $word %b, $word %c, $word %d, $word %e) {
-  %result = call $word asm sideeffect "$system_call", "$constraints,~{memory}"
+  %result = call $word asm sideeffect $system_call, $constraints
       ($word %n, $word %a, $word %b, $word %c, $word %d, $word %e)
   ret $word %result
 }

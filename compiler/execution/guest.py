@@ -8,13 +8,14 @@ from pathlib import Path
 from string import Template
 
 from odsgen.compiler import backend
-from odsgen.compiler.backend import Machine
 from odsgen.compiler.backend.elf import read_symbols
-from odsgen.compiler.execution import forwarding, routines, sme
-from odsgen.compiler.execution.emulators import ARCHITECTURES, Architecture
+from odsgen.compiler.backend.llvm_ir.spelling import quoted
+from odsgen.compiler.execution import forwarding, routines
+from odsgen.compiler.execution.emulators import emulator_fact, system_routine
 from odsgen.compiler.execution.forwarding import Forwarded
 from odsgen.compiler.execution.linking import UndefinedSymbol
 from odsgen.compiler.execution.signature import Signature, entry_symbol
+from odsgen.compiler.target import Target
 from odsgen.generator.runtime.support.diagnostics import error
 
 
@@ -33,33 +34,40 @@ class Message(IntEnum):
 
 
 def build_guest(
-    code: bytes, machine: Machine, signature: Signature, program: Path
+    code: bytes, target: Target, signature: Signature, program: Path
 ) -> list[Forwarded]:
     """Write the program. Its calls to the host are numbered as in the list returned."""
     linker = backend.find_tool("ld.lld")
-    architecture = ARCHITECTURES[machine.architecture]
+    machine = target._machine
+    assert machine is not None
     entry = entry_symbol(signature.name)
-    runtime = _runtime(architecture, entry)
+    runtime = _runtime(target, entry)
     kernel = read_symbols(code)
     if entry not in kernel.exported:
         raise error(
             f"the code has no entry point for @{signature.name}", signature.place
         )
 
-    word = f"i{8 * architecture.pointer_size}"
+    word = f"i{target.get('pointer_bits')}"
     functions: list[Forwarded] = []
     # What we supply may itself need a routine, so go on until nothing is missing.
     while True:
         support = backend.object_code(runtime, machine, 0)
         supplied = read_symbols(support)
-        defined = {*kernel.exported, *supplied.exported}
+        defined = {
+            *kernel.exported,
+            *supplied.exported,
+            *emulator_fact(target, "linker_symbols"),
+        }
         needed = dict.fromkeys([*kernel.undefined, *supplied.undefined])
         if not (missing := [name for name in needed if name not in defined]):
             break
         for name in missing:
-            if definition := routines.definition(name, machine) or sme.definition(name):
+            if definition := routines.definition(name, target) or system_routine(
+                name, target
+            ):
                 runtime += definition
-            elif function := forwarding.forwarded(name, architecture):
+            elif function := forwarding.forwarded(name, target):
                 runtime += forwarding.guest_stub(len(functions), function, word)
                 functions.append(function)
             else:
@@ -82,9 +90,8 @@ def build_guest(
     return functions
 
 
-def _runtime(architecture: Architecture, entry: str) -> str:
-    bits = 8 * architecture.pointer_size
-    read, write, mmap, exit = architecture.numbers
+def _runtime(target: Target, entry: str) -> str:
+    bits = target.get("pointer_bits")
     template = Template(Path(__file__).with_name("guest.ll").read_text())
     return template.substitute(
         {message.name: message.value for message in Message},
@@ -92,12 +99,12 @@ def _runtime(architecture: Architecture, entry: str) -> str:
         word=f"i{bits}",
         bits=bits,
         largest_logarithm=bits - 2,
-        header_size=3 * architecture.pointer_size,
+        header_size=3 * bits // 8,
         cells_size=forwarding.CELLS_SIZE,
-        system_call=architecture.system_call,
-        constraints=architecture.constraints,
-        read=read,
-        write=write,
-        mmap=mmap,
-        exit=exit,
+        system_call=quoted(emulator_fact(target, "system_call")),
+        constraints=quoted(emulator_fact(target, "constraints") + ",~{memory}"),
+        **{
+            name: emulator_fact(target, name)
+            for name in ("read", "write", "mmap", "exit")
+        },
     )

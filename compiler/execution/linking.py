@@ -11,6 +11,7 @@ from odsgen.compiler import backend
 from odsgen.compiler.backend.elf import read_symbols
 from odsgen.compiler.backend.jit import LoadedCode
 from odsgen.compiler.execution import routines
+from odsgen.compiler.target.target import host_target
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, Place
 
 # None is the process itself, with whatever was loaded into it with RTLD_GLOBAL.
@@ -69,9 +70,8 @@ def host_address(name: str) -> int | None:
             return ctypes.cast(library[name], ctypes.c_void_p).value
         except AttributeError:
             continue
-    host = backend.host_machine()
-    if name not in _ROUTINES and (ir := routines.definition(name, host)):
-        code = backend.object_code(ir, host, 0)
+    if name not in _ROUTINES and (ir := routines.definition(name, host_target())):
+        code = backend.object_code(ir, backend.host_machine(), 0)
         # Code that was linked against a routine holds no reference to it, so it stays.
         _ROUTINES.setdefault(name, link(code))
     return _ROUTINES[name].address(name) if name in _ROUTINES else None

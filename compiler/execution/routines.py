@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import re
 
-from odsgen.compiler.backend import Machine, enabled_features
 from odsgen.compiler.execution import floats
 from odsgen.compiler.execution.floats import FloatFormat
+from odsgen.compiler.target import Target
+from odsgen.compiler.target.machine_description import fact
 
 # GCC's names for types, which the routines' names are made of.
 FLOAT_MODES = {
@@ -25,14 +26,13 @@ INTEGER_MODES = {"si": "i32", "di": "i64", "ti": "i128"}
 _DIVISIONS = {"div": "sdiv", "udiv": "udiv", "mod": "srem", "umod": "urem"}
 
 
-def definition(name: str, machine: Machine) -> str | None:
+def definition(name: str, target: Target) -> str | None:
     """The IR that defines the routine, if it is one of ours."""
     if match := re.fullmatch(r"__trunc([sdxt]f)([hb]f)2", name):
-        target = FLOAT_MODES[match[2]]
-        # Without SSE2, LLVM expects the bits of the result in an integer register.
-        if machine.architecture == "i686" and not enabled_features(machine, ("sse2",)):
-            target = target._replace(llvm="i16")
-        return _narrow(name, FLOAT_MODES[match[1]], target)
+        result = FLOAT_MODES[match[2]]
+        if fact(target, "half_in_integer_register"):
+            result = result._replace(llvm="i16")
+        return _narrow(name, FLOAT_MODES[match[1]], result)
     if match := re.fullmatch(r"__extend([hb]f)([sdxt]f)2", name):
         return _widen(name, FLOAT_MODES[match[1]], FLOAT_MODES[match[2]])
     if match := re.fullmatch(r"__(u?div|u?mod)([dt]i)3", name):

@@ -8,21 +8,25 @@ from collections.abc import Sequence
 from typing import Any
 
 from odsgen.compiler import backend
-from odsgen.compiler.backend import Machine
 from odsgen.compiler.backend.isolation import Died
 from odsgen.compiler.execution.crashes import crash
 from odsgen.compiler.execution.emulation import NEWER_THAN_QEMU, run_emulated
-from odsgen.compiler.execution.emulators import ARCHITECTURES, can_run, possible_vscales
+from odsgen.compiler.execution.emulators import (
+    can_run,
+    emulated_architectures,
+    possible_vscales,
+)
 from odsgen.compiler.execution.exchange import Report
 from odsgen.compiler.execution.linking import POINTER_SIZE, placed_at
 from odsgen.compiler.execution.native import run_natively
 from odsgen.compiler.execution.signature import Signature
+from odsgen.compiler.target import Target
 from odsgen.generator.runtime.support.diagnostics import Note, error
 
 
 def run(
     ir: str,
-    machine: Machine,
+    target: Target,
     level: int,
     signature: Signature,
     arguments: Sequence[Any],
@@ -30,16 +34,18 @@ def run(
 ) -> Report:
     """{"results": [...], "buffers": [...]}. What the kernel prints goes to standard error."""
     signature.slots(POINTER_SIZE)
-    if not can_run(machine):
+    machine = target._machine
+    assert machine is not None
+    if not can_run(target):
         raise error(
             f"cannot run code for {machine.triple}; `odsgen compile` can still build it",
             signature.place,
-            Note(f"what runs is Linux code for {', '.join(sorted(ARCHITECTURES))}"),
+            Note(f"what runs is Linux code for {', '.join(emulated_architectures())}"),
         )
     on_host = machine.architecture == backend.host_machine().architecture
     missing = backend.missing_on_host(machine) if on_host else ()
     natively = on_host and not missing and vscale is None
-    vscale = None if natively else _checked_vscale(machine, vscale, signature)
+    vscale = None if natively else _checked_vscale(target, vscale, signature)
     if vscale and vscale.bit_count() > 1:
         # LLVM takes vscale for a power of two, and makes a mask of `n % vscale`. So it gets
         # the number instead, at a level where the vectoriser writes no such code itself.
@@ -50,7 +56,7 @@ def run(
         if natively:
             outcome = run_natively(code, signature, arguments)
         else:
-            outcome = run_emulated(code, machine, signature, arguments, vscale)
+            outcome = run_emulated(code, target, signature, arguments, vscale)
 
     if isinstance(outcome, Died):
         if missing and outcome.status == -signal.SIGILL:
@@ -69,10 +75,10 @@ def run(
 
 
 def _checked_vscale(
-    machine: Machine, vscale: int | None, signature: Signature
+    target: Target, vscale: int | None, signature: Signature
 ) -> int | None:
     """The vscale to run at: the smallest, unless one is asked for."""
-    possible = possible_vscales(machine)
+    possible, machine = possible_vscales(target), backend.Machine(target.get("triple"))
     if possible is not None and not possible:
         raise error("qemu has no vectors as long as this target's", signature.place)
     if vscale is None:

@@ -13,6 +13,7 @@ from xdsl.dialects.builtin import VectorType
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from odsgen.compiler.lowering.widening import attributes_at, dictionaries
+from odsgen.compiler.target.machine_description import fact
 from odsgen.dialects.llvm.constants import members_of
 from odsgen.generated import llvm
 from odsgen.generator.runtime.ir.walk import replace_uses, walk
@@ -23,7 +24,7 @@ _Member = tuple[tuple[int, ...], Attribute]
 
 
 def split_aggregates(module: Operation, target: Description) -> None:
-    if target.has("riscv"):
+    if fact(target, "splits_aggregates"):
         splitter = _Splitter(2 * target.get("pointer_bits"))
         for op in walk(module):
             if isinstance(op, llvm.FuncOp) and not op.sym_name.startswith("llvm."):

@@ -18,7 +18,7 @@ from odsgen.compiler.lowering.descriptors import (
     pack,
     with_operands,
 )
-from odsgen.compiler.target.machine_description import machine_of
+from odsgen.compiler.target.machine_description import fact
 from odsgen.generated import llvm, memref, scf
 from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.support.environment import need
@@ -26,7 +26,6 @@ from odsgen.generator.runtime.targets.description import TARGET
 from odsgen.generator.runtime.types import type_functions as types
 
 _POINTER = llvm.PtrType()
-_AMDGPU_STACK = 5
 
 
 class _Request(NamedTuple):
@@ -111,14 +110,14 @@ def on_stack(
     alignment: int | None = None,
     space: int = 0,
 ) -> SSAValue:
-    target = rewriter.converter.target
-    is_apart = not space and machine_of(target) and target.has("amdgcn")
     pointer = rewriter.value(
         llvm.AllocaOp,
         Arithmetic(rewriter).value(count),
         element,
         alignment=alignment,
-        res=llvm.PtrType(_AMDGPU_STACK if is_apart else space),
+        res=llvm.PtrType(
+            space or fact(rewriter.converter.target, "stack_address_space")
+        ),
     )
     return _in_space(rewriter, pointer, space)
 

@@ -9,15 +9,13 @@ from xdsl.dialects.builtin import FunctionType
 from xdsl.ir import Attribute, Operation, Region, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.compiler.target.machine_description import machine_of
+from odsgen.compiler.target.machine_description import fact, machine_of
 from odsgen.generated import llvm
 from odsgen.generator.runtime.ir import symbols
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.support.diagnostics import Note, error
 from odsgen.generator.runtime.types import type_functions as types
-
-_WITHOUT_A_LIBRARY = ("nvptx", "amdgcn", "wasm", "bpf")
 
 
 def size_type(rewriter: ConversionRewriter) -> Attribute:
@@ -29,9 +27,7 @@ def size_type(rewriter: ConversionRewriter) -> Attribute:
 
 
 def is_there(rewriter: ConversionRewriter) -> bool:
-    target = rewriter.converter.target
-    is_bare = any(map(target.has, _WITHOUT_A_LIBRARY))
-    return not is_bare or not machine_of(target)
+    return bool(fact(rewriter.converter.target, "has_c_library"))
 
 
 def add_to_module(rewriter: ConversionRewriter, symbol: Operation) -> None:

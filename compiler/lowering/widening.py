@@ -18,7 +18,7 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from odsgen.compiler.target.machine_description import machine_of
+from odsgen.compiler.target.machine_description import fact, machine_of
 from odsgen.generated import llvm
 from odsgen.generator.runtime.ir import symbols
 from odsgen.generator.runtime.ir.walk import walk
@@ -35,18 +35,15 @@ MOVING = frozenset(
     f"llvm.{name}"
     for name in ("byval", "inalloca", "inreg", "nest", "preallocated", "sret")
 )
-_ALWAYS_BY_SIGN = ("riscv", "loongarch", "mips")
-_BY_TYPE = ("powerpc", "systemz", "sparc")
 FINAL = (llvm.Linkage.external, llvm.Linkage.internal, llvm.Linkage.private)
 """With any other linkage, the linker may put a function of C's in a definition's place."""
 
 
 def extension(type: Attribute, target: Description, is_result: bool) -> str | None:
     """The attribute that extends a value of the type. A signless one counts as signed."""
-    if not isinstance(type, IntegerType) or not (machine := machine_of(target)):
+    if not isinstance(type, IntegerType) or not machine_of(target):
         return None
-    # There C extends no result, and LLVM's callers would trust one of its weak functions to.
-    if is_result and target.has("aarch64") and "-apple-" not in machine.triple:
+    if is_result and not fact(target, "extends_results"):
         return None
     own = UNSIGNED if type.signedness.data is Signedness.UNSIGNED else SIGNED
     if type.bitwidth == 1:
@@ -54,10 +51,7 @@ def extension(type: Attribute, target: Description, is_result: bool) -> str | No
     if type.bitwidth in (8, 16):
         return own
     if type.bitwidth == 32 and target.get("pointer_bits") == 64:
-        if any(map(target.has, _ALWAYS_BY_SIGN)):
-            return SIGNED
-        if any(map(target.has, _BY_TYPE)):
-            return own
+        return {"sign": SIGNED, "type": own}.get(fact(target, "i32_extension"))
     return None
 
 

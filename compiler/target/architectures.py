@@ -16,7 +16,7 @@ from odsgen.generator.runtime.support.diagnostics import (
     did_you_mean,
     error,
 )
-from odsgen.generator.runtime.targets.triples import SPELLINGS, architecture_name
+from odsgen.generator.runtime.targets.triples import architecture_name, back_ends
 
 Features = frozenset[str]
 
@@ -93,9 +93,9 @@ class Architecture:
             if on:
                 features |= self.implied(name)
             elif name in features:
-                # LLVM refuses a RISC-V that has a length of vectors, but no vectors.
-                if self.name == "riscv" and name in self.implied("zve32x"):
-                    features = self._without(features, "zvl32b")
+                for other, dependent in back_ends()[self.name].turned_off_with.items():
+                    if name in self.implied(other):
+                        features = self._without(features, dependent)
                 features = self._without(features, name)
         return features
 
@@ -120,7 +120,7 @@ _architecture = cache(Architecture)
 
 
 def _elsewhere(kind: str, name: str) -> str:
-    owners = [other for other in SPELLINGS if name in _table(kind, other)]
+    owners = [other for other in back_ends() if name in _table(kind, other)]
     return f" (it is {' and '.join(owners)}'s)" if owners else ""
 
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
+from fnmatch import fnmatchcase
 from typing import Any
 
 from xdsl.dialects import builtin
@@ -15,6 +15,7 @@ from odsgen.compiler.ir.printing.printer import print_module
 from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.target import module_attributes as names
 from odsgen.compiler.target.layouts import ENDIANNESS, Layout
+from odsgen.compiler.target.machine_description import fact
 from odsgen.compiler.target.target import Target
 from odsgen.dialects import dlti
 from odsgen.generated import llvm
@@ -28,13 +29,12 @@ from odsgen.generator.runtime.targets.canonical import (
     plain,
     spelled_out,
 )
+from odsgen.generator.runtime.targets.triples import back_end_of
 
 # These have attributes of their own.
 _NOT_IN_MAP = frozenset(
     ["triple", "cpu", "features", "data_layout", "endianness", "pointer_bits"]
 )
-# LLVM's back end takes these where no CPU is named.
-_DEFAULT_CPU = re.compile("generic.*|x86-64")
 
 
 def attach_target(module: Operation, env: PassEnvironment) -> None:
@@ -58,15 +58,17 @@ def attach_machine(module: Operation, target: Target) -> None:
         module.attributes[names.LAYOUT] = layout
     module.attributes |= _machine(target)
     # `mlir-translate` drops `llvm.target`, so each function must say it too.
+    implicit = back_end_of(machine.triple).implicit_cpus
+    names_cpu = not any(fnmatchcase(machine.cpu, glob) for glob in implicit)
     for function in _functions(module):
         # A function's own CPU or features take the place of the target's, as in LLVM.
         passed = str(function.passthrough)
-        if not _DEFAULT_CPU.fullmatch(machine.cpu) and "target-cpu" not in passed:
+        if names_cpu and "target-cpu" not in passed:
             function.target_cpu = function.target_cpu or machine.cpu
         if machine.features and "target-features" not in passed:
             function.target_features = function.target_features or _switches(machine)
-    if target.architecture == "riscv":
-        _state_abi(module, target)
+    if abi := fact(target, "target_abi"):
+        _state_abi(module, abi)
 
 
 def detach_machine(module: Operation) -> None:
@@ -88,13 +90,10 @@ def _switches(machine: Machine) -> llvm.TargetFeaturesAttr:
     return llvm.TargetFeaturesAttr(tuple(filter(None, machine.features.split(","))))
 
 
-def _state_abi(module: Operation, target: Target) -> None:
-    """Else `llc` marks a RISC-V object as soft-float, and no linker joins it with C's."""
+def _state_abi(module: Operation, abi: str) -> None:
     block, key = module.regions[0].block, "target-abi"
     stated = [op.flags for op in block.ops if isinstance(op, llvm.ModuleFlagsOp)]
     if all(flag.key != key for flags in stated for flag in flags):
-        base = "lp64" if target.get("pointer_bits") == 64 else "ilp32"
-        abi = base + next((kind for kind in "edf" if target.has(f"riscv.{kind}")), "")
         flag = llvm.MlirModuleFlagAttr(llvm.FlagMerge.error, key, StringAttr(abi))
         block.add_op(op := llvm.ModuleFlagsOp([flag]))
         op.location = module.location
@@ -129,8 +128,8 @@ def layout_holds(module: Operation, target: Target) -> bool:
     for name, layout in layouts.items():
         if name != names.LLVM_LAYOUT and layout.is_default:
             continue
-        for subject, fact, own, other in layout.differences(real):
-            message = f"`{name}` gives {fact} as {own}, but LLVM compiles for {machine.triple} with {other}"
+        for subject, what, own, other in layout.differences(real):
+            message = f"`{name}` gives {what} as {own}, but LLVM compiles for {machine.triple} with {other}"
             texts = [name] if name == names.LLVM_LAYOUT else [name, subject]
             raise error(message, names.place_within(module, *texts))
     return True

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import import_module
 from typing import Any
 
@@ -17,23 +17,51 @@ from odsgen.compiler.target.architectures import (
     endianness_in,
     pointer_bits_in,
 )
+from odsgen.compiler.target.facts import FACTS
 from odsgen.generator.runtime.ops.requirements import ABSENT
 from odsgen.generator.runtime.support.diagnostics import Error, Note, error
 from odsgen.generator.runtime.targets import Description, Layer, Setting, keys
 from odsgen.generator.runtime.targets.canonical import CanonicalDescription
 from odsgen.generator.runtime.targets.description import Key
-from odsgen.generator.runtime.targets.triples import NATIVE, first_word
+from odsgen.generator.runtime.targets.triples import NATIVE, back_end_of, first_word
 
 # What is said of one architecture does not hold for the next.
 _FIXED_BY_TRIPLE = ("endianness", "pointer_bits", "data_layout")
 _WIDTHS = ("index_bits", "vector_bits", "max_vscale", "subgroup_size")
-_MACHINE_KEYS = frozenset(["cpu", "features", *_FIXED_BY_TRIPLE, *_WIDTHS])
+_MACHINE_KEYS = frozenset(["cpu", "features", *_FIXED_BY_TRIPLE, *_WIDTHS, FACTS])
+# The target's own facts over its architecture's. No source sets this key, so it is never shown.
+_ALL_FACTS = "architecture facts"
 
 
-def defaults(name: str) -> list[Layer]:
-    """The layers of one target of `defs/target_defaults.ods`."""
-    targets = import_module("odsgen.generated.target_defaults").DIALECT.targets
-    return targets[name].layers() if name in targets else []
+def defaults(name: str, library: str = "target_defaults") -> list[Layer]:
+    """The layers of one target in `defs/targets/`."""
+    layers: list[Layer] = (
+        import_module(f"odsgen.generated.{library}").DIALECT.targets[name].layers()
+    )
+    return layers
+
+
+@cache
+def _architecture_settings(name: str | None) -> list[Setting]:
+    layers = (
+        defaults(f"any_{name}", f"{name}_target") if name else defaults("any_machine")
+    )
+    return [entry for layer in layers for entry in layer if isinstance(entry, Setting)]
+
+
+def declared_facts() -> Mapping[str, Any]:
+    """Each with its default, which is not evaluated."""
+    facts: Mapping[str, Any] = next(
+        s.value for s in _architecture_settings(None) if s.key == FACTS
+    )
+    return facts
+
+
+def fact(target: Description, *path: str) -> Any:
+    """One of the `architecture_facts`. Without a machine it is the default."""
+    if not isinstance(target, MachineDescription):
+        target = MachineDescription(target.name)
+    return target._value((_ALL_FACTS, *path))
 
 
 class OnAnyMachine(Setting):
@@ -117,7 +145,11 @@ class MachineDescription(CanonicalDescription):
             layers = [
                 [Setting(key, value, source) for key, value in self._fixed.items()],
                 [Setting("features", (), "LLVM, for the CPU", appends=True)],
-                *(defaults(f"any_{self.architecture}") or defaults("any_machine")),
+                [
+                    s
+                    for s in _architecture_settings(self.architecture)
+                    if s.key != FACTS
+                ],
             ]
         return [e for layer in layers for e in layer if isinstance(e, Setting)]
 
@@ -132,6 +164,9 @@ class MachineDescription(CanonicalDescription):
         return 0
 
     def _stack(self, key: str) -> list[Setting]:
+        if key == _ALL_FACTS:
+            built_in = _architecture_settings(self.architecture)
+            return [*(s for s in built_in if s.key == FACTS), *self._stack(FACTS)]
         if key not in _MACHINE_KEYS:
             return super()._stack(key)
         since = self._first_layer if "triple" in self._stacks else 0
@@ -181,12 +216,10 @@ class MachineDescription(CanonicalDescription):
         return architecture.switched(features, detected)
 
     def _check_cpu_width(self, features: Features) -> None:
-        is_wide = self._fixed["pointer_bits"] == 64
-        if (self.architecture == "x86" and is_wide and "64bit" not in features) or (
-            self.architecture == "riscv"
-            and ("32bit" if is_wide else "64bit") in features
-        ):
-            width = 32 if is_wide else 64
+        bits = self._fixed["pointer_bits"]
+        switch = back_end_of(self.get("triple")).cpu_requires.get(str(bits))
+        if switch and (switch[1:] in features) != (switch[0] == "+"):
+            width = 32 if bits == 64 else 64
             message = f"`{self.get('cpu')}` is a {width}-bit CPU, and does not run {self.get('triple')}"
             note = Note("the triple is set here", self._place_of("triple"))
             raise error(message, self._place_of("cpu"), note)

@@ -37,7 +37,7 @@ from odsgen.generator.runtime.support.diagnostics import (
 )
 from odsgen.generator.runtime.targets import Layer, Setting, keys
 from odsgen.generator.runtime.targets.misspellings import is_near
-from odsgen.generator.runtime.targets.triples import SPELLINGS, first_word
+from odsgen.generator.runtime.targets.triples import first_word, spellings
 
 LAYOUT = "dlti.dl_spec"
 SYSTEM = "dlti.target_system_spec"
@@ -188,7 +188,7 @@ def _near_misses(
                 yield key, known, at
     if "triple" in machine:
         word = first_word(machine["triple"].value)
-        words = " ".join(SPELLINGS.values()).split()
+        words = spellings()
         if word not in words:
             at = machine["triple"].place
             yield from ((word, w, at) for w in words if sorted(w) == sorted(word))

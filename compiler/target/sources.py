@@ -7,9 +7,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 from odsgen.compiler.backend import Machine
+from odsgen.compiler.target.facts import FACTS, fact_faults
 from odsgen.compiler.target.machine_description import (
     MachineDescription,
     OnAnyMachine,
+    declared_facts,
     defaults,
 )
 from odsgen.compiler.target.module_attributes import Stated
@@ -136,6 +138,8 @@ def check(root: Description) -> None:
         node = pending.pop()
         pending += reversed([child for _, child in node.devices()])
         own = {e.key for layer in node._own for e in layer if isinstance(e, Setting)}
+        if FACTS in own and FACTS in node:
+            faults += fact_faults(node, declared_facts())
         if node is not root and own.isdisjoint([*typed, *keys.UPSTREAM]):
             continue
         for key in sorted(typed):

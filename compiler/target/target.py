@@ -136,3 +136,8 @@ def resolve(sources: Sources, path: Sequence[str | int] | None = None) -> Target
 def no_target() -> Target:
     """What `opt` has by default: no machine, a 64-bit `index`, and no feature lacking."""
     return resolve(Sources(NOTHING))
+
+
+@cache
+def host_target() -> Target:
+    return Target("host")

@@ -8,36 +8,12 @@ from typing import Any
 from odsgen.compiler import backend
 from odsgen.compiler.backend.llvm_ir.attributes import processor_words
 from odsgen.compiler.backend.llvm_ir.spelling import quoted
-from odsgen.compiler.target.machine_description import machine_of
+from odsgen.compiler.target.machine_description import fact, machine_of
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.support.diagnostics import error
 from odsgen.generator.runtime.support.environment import need
 from odsgen.generator.runtime.targets import Description
 from odsgen.generator.runtime.targets.description import TARGET
-
-# LLVM keeps no value in these, so it loses nothing by ignoring them.
-_STATE = frozenset(
-    [
-        "memory",
-        "cc",
-        "ca",
-        "fflags",
-        "fpcr",
-        "fpmr",
-        "fpsr",
-        "frm",
-        "mxcsr",
-        "vxrm",
-        "vxsat",
-    ]
-)
-# The assembler's usual names for registers that LLVM knows only by others.
-_SYNONYMS = {
-    "x86_64": {"cc": "flags"},
-    "i686": {"cc": "flags"},
-    "aarch64": {"x29": "fp", "x30": "lr"},
-    "arm": {"r13": "sp", "r14": "lr"},
-}
 
 
 def constraints_of(op: Any) -> str:
@@ -51,10 +27,11 @@ def heeded_constraints(op: Any, target: Description) -> str:
     if machine is None or "~" not in constraints:
         return constraints
     others, *clobbers = constraints.split("~{")
-    synonyms = _SYNONYMS.get(machine.architecture, {})
+    synonyms = fact(target, "clobber_aliases")
+    state = fact(target, "state_clobbers").split()
     given = (clobber.partition("}")[0] for clobber in clobbers)
     names = dict.fromkeys(synonyms.get(name.lower(), name) for name in given)
-    registers = tuple(name for name in names if name not in _STATE)
+    registers = tuple(name for name in names if name not in state)
     processor = " ".join(processor_words(op.parent_op()))
     # One question settles the usual case.
     suspects = (

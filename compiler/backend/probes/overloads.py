@@ -31,27 +31,8 @@ from odsgen.generator.runtime.rewriting.type_converter import CONVERTER
 from odsgen.generator.runtime.support.diagnostics import Error
 from odsgen.generator.runtime.support.environment import INDEX_BITS, using
 from odsgen.generator.runtime.targets.description import TARGET
+from odsgen.generator.runtime.targets.triples import back_end_of, back_ends
 
-_TRIPLES = {
-    "aarch64": "aarch64-unknown-linux-gnu",
-    "amdgcn": "amdgcn-amd-amdhsa",
-    "arm": "armv7-unknown-linux-gnueabihf",
-    "bpf": "bpfel",
-    "hexagon": "hexagon-unknown-elf",
-    "loongarch": "loongarch64-unknown-linux-gnu",
-    "mips": "mips64el-unknown-linux-gnuabi64",
-    "nvptx": "nvptx64-nvidia-cuda",
-    "powerpc": "powerpc64le-unknown-linux-gnu",
-    "riscv": "riscv64-unknown-linux-gnu",
-    "systemz": "s390x-unknown-linux-gnu",
-    "wasm": "wasm32-unknown-unknown",
-    "x86": "x86_64-unknown-linux-gnu",
-}
-_NARROW = {
-    "riscv.32bit": "riscv32-unknown-linux-gnu",
-    "x86.32bit_mode": "i686-unknown-linux-gnu",
-}
-_GPU = re.compile(r"gfx[\da-f]+|sm_\w+")
 # An op that requires nothing claims to compile anywhere. Two architectures test that.
 _ANYWHERE = (("x86",), ("aarch64",))
 
@@ -95,14 +76,13 @@ class _Trial(NamedTuple):
 
 @cache
 def _target(features: tuple[str, ...]) -> Target:
-    architecture = features[0].partition(".")[0]
-    triple = next(
-        (_NARROW[f] for f in features if f in _NARROW), _TRIPLES[architecture]
-    )
+    back_end = back_ends()[features[0].partition(".")[0]]
     words = [f.partition(".")[2] for f in features if "." in f]
+    special = (back_end.probe_triples[w] for w in words if w in back_end.probe_triples)
+    triple = next(special, back_end.probe_triple)
     switches = [f"+{word}" for word in words if not word.startswith(ABSENT)]
     config = {"triple": triple}
-    if architecture in ("amdgcn", "nvptx"):
+    if back_end.gpu_names:
         config["cpu"] = _plainest_gpu(triple, words)
     else:
         switches += [f"-{word[1:]}" for word in words if word.startswith(ABSENT)]
@@ -122,7 +102,8 @@ def _plainest_gpu(triple: str, words: Sequence[str]) -> str:
         owned = architecture.cpu_features(cpu)
         return sum((f in owned) != on for f, on in wanted.items()), len(owned), cpu
 
-    return min(filter(_GPU.fullmatch, architecture.cpus), key=distance)
+    is_gpu = re.compile(back_end_of(triple).gpu_names).fullmatch
+    return min(filter(is_gpu, architecture.cpus), key=distance)
 
 
 def prove(op_classes: Sequence[Any], context: Context) -> Outcome:
@@ -207,11 +188,9 @@ def _failures(
 def _missing(trial: _Trial, at: int, wanted: str, assembly: str) -> Failure | None:
     mnemonics = re.findall(r"^\s+(?:@%p\d+\s+)?([a-z][\w.:]*)", assembly, re.MULTILINE)
     lines = "\n".join(" ".join(line.split()) for line in assembly.split("\n"))
-    # VEX's `v` and AT&T's size are no part of an x86 instruction's name in the manual.
-    vex, size = (
-        ("v?", "[bwlq]?") if "x86" in trial.what.rpartition(" with ")[2] else ("", "")
-    )
-    if re.search(rf"^{vex}{re.escape(wanted)}{size}(?!\w)", lines, re.MULTILINE):
+    back_end = back_ends()[trial.choice[0].partition(".")[0]]
+    prefix, suffix = back_end.mnemonic_prefix, back_end.mnemonic_suffix
+    if re.search(rf"^{prefix}{re.escape(wanted)}{suffix}(?!\w)", lines, re.MULTILINE):
         return None
     got = ", ".join(dict.fromkeys(mnemonics))
     message = f"LLVM does not select `{wanted}` for {trial.what}; it gives {got}"

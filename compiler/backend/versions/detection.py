@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from fnmatch import fnmatchcase
-from functools import cache
-from importlib import import_module
-from typing import NamedTuple
+from string import Template
+from typing import Any, NamedTuple
 
-from odsgen.compiler.backend.versions.readers import reading
+from odsgen.compiler.backend.llvm_ir.spelling import global_name, quoted
 from odsgen.compiler.target import Target
 from odsgen.compiler.target.architectures import architecture_of
-from odsgen.generator.runtime.targets import Description
+from odsgen.compiler.target.machine_description import fact
 
 CHOOSE = "@odsgen.choose_version"
 
@@ -23,19 +22,13 @@ class Field(NamedTuple):
     least: int
 
 
-@cache
-def detection_tables() -> Mapping[str, Description]:
-    targets = import_module("odsgen.generated.cpu_detection").DIALECT.targets
-    return {name: Description(name, *t.layers()) for name, t in targets.items()}
-
-
-def table_of(target: Target) -> Description:
-    return detection_tables()[target.architecture or ""]
+def detection_fact(target: Target, name: str) -> Any:
+    return fact(target, "cpu_detection", name)
 
 
 def needed_features(target: Target) -> frozenset[str]:
     """Those that a CPU must have to run the target's code."""
-    patterns = table_of(target).get("never_needed").split()
+    patterns = detection_fact(target, "never_needed").split()
     return frozenset(
         name
         for name in target.get("features")
@@ -44,28 +37,27 @@ def needed_features(target: Target) -> frozenset[str]:
 
 
 def fields_of(feature: str, target: Target) -> list[Field]:
-    table = table_of(target)
-    usual = table.get("field_bits"), 1
+    usual = detection_fact(target, "field_bits"), 1
     return [
         Field(register, *(at if isinstance(at, tuple) else (at, *usual)))
-        for register, entries in table.get("registers").items()
+        for register, entries in detection_fact(target, "registers").items()
         if (at := entries.get(feature)) is not None
     ]
 
 
 def _conditions(features: Set[str], common: Target) -> list[tuple[Field, ...]]:
     """All must hold, and each holds if any of its fields does."""
-    table, architecture = table_of(common), architecture_of(common.get("triple"))
+    architecture = architecture_of(common.get("triple"))
     fields = {name: fields_of(name, common) for name in features}
     shown = {
         (implied, field.register)
-        for name in (features if table.get("shows_implied") else ())
+        for name in (features if detection_fact(common, "shows_implied") else ())
         for implied in architecture.implied(name) - {name}
         for field in fields[name]
     }
     conditions: set[tuple[Field, ...]] = set()
     for name, each in fields.items():
-        if name in table.get("in_any_register"):
+        if name in detection_fact(common, "in_any_register"):
             conditions.add(tuple(each))
         else:
             conditions.update((f,) for f in each if (name, f.register) not in shown)
@@ -84,11 +76,10 @@ def chooser(common: Target, wanted: Sequence[Set[str]]) -> str:
     versions = [_conditions(features, common) for features in wanted[1:]]
     registers = sorted({f.register for all in versions for any in all for f in any})
     lines = [f"define internal i32 {CHOOSE}() noinline cold {attributes} {{"]
-    definitions: list[str] = []
+    readers = detection_fact(common, "readers") if registers else ""
     for number, register in enumerate(registers):
-        instruction, needed = reading(register, number, common)
-        lines.append(f"  %r{number} = {instruction}")
-        definitions += (text.replace("ATTRIBUTES", attributes) for text in needed)
+        lines.append(f"  %r{number} = call i64 {_reader(register, bool(readers))}")
+    signed_bits = detection_fact(common, "signed_field_bits")
     choice = "0"
     for version, conditions in enumerate(versions, 1):
         has_all = "true"
@@ -96,7 +87,9 @@ def chooser(common: Target, wanted: Sequence[Set[str]]) -> str:
             has_any = "false"
             for field in fields:
                 at = registers.index(field.register)
-                lines += _test(name := f"%v{version}.{number}.{at}", f"%r{at}", field)
+                lines += _test(
+                    name := f"%v{version}.{number}.{at}", f"%r{at}", field, signed_bits
+                )
                 lines.append(f"  {name}.any = or i1 {has_any}, {name}")
                 has_any = f"{name}.any"
             lines.append(f"  {has_any}.all = and i1 {has_all}, {has_any}")
@@ -105,13 +98,22 @@ def chooser(common: Target, wanted: Sequence[Set[str]]) -> str:
             f"  %v{version} = select i1 {has_all}, i32 {version}, i32 {choice}"
         )
         choice = f"%v{version}"
-    lines += [f"  ret i32 {choice}", "}", ""]
-    return "\n".join([*lines, *dict.fromkeys(definitions)])
+    word = f"i{common.get('pointer_bits')}"
+    definitions = Template(readers).safe_substitute(word=word, attributes=attributes)
+    return "\n".join([*lines, f"  ret i32 {choice}", "}", "", definitions, ""])
 
 
-def _test(name: str, register: str, field: Field) -> Iterator[str]:
-    # Arm's fields of four bits are signed: all ones means that the feature is absent.
-    predicate = "sge" if field.bits == 4 else "uge"
+def _reader(register: str, has_readers: bool) -> str:
+    """The callee and the arguments of a call that gives the register."""
+    if not has_readers:
+        return f"@llvm.read_volatile_register.i64(metadata !{{!{quoted(register)}}})"
+    name, _, numbers = register.partition(" ")
+    arguments = ", ".join(f"i32 {n.replace('0x', 'u0x')}" for n in numbers.split())
+    return f"{global_name(f'odsgen.{name}')}({arguments})"
+
+
+def _test(name: str, register: str, field: Field, signed_bits: int) -> Iterator[str]:
+    predicate = "sge" if field.bits == signed_bits else "uge"
     yield f"  {name}.low = lshr i64 {register}, {field.position}"
     yield f"  {name}.field = trunc i64 {name}.low to i{field.bits}"
     yield f"  {name} = icmp {predicate} i{field.bits} {name}.field, u0x{field.least:X}"

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from odsgen.compiler.backend.versions.detection import (
-    detection_tables,
+    detection_fact,
     fields_of,
     needed_features,
-    table_of,
 )
 from odsgen.compiler.target import Target
+from odsgen.compiler.target.machine_description import fact
 from odsgen.generator.runtime.support.diagnostics import Note, error
 from odsgen.generator.runtime.targets import Setting
 
@@ -34,8 +34,7 @@ def common_target(targets: Sequence[Target]) -> Target:
 
 def register_bits(target: Target) -> int:
     """The `vector_bits` that follow from its features, whatever a source says of that key."""
-    # Without vector registers, even a narrow vector is passed in another way.
-    if target.architecture == "riscv" and not target.has("riscv.zve32x"):
+    if not fact(target, "has_vector_registers"):
         return 0
     default = [s for s in target._llvm_settings if s.key == "vector_bits"]
     bits: int = target._under(target.name, default).get("vector_bits")
@@ -45,23 +44,25 @@ def register_bits(target: Target) -> int:
 def rank(target: Target) -> tuple[list[bool], int, list[str]]:
     """Higher for wider vectors, then for more features. So a superset is always higher."""
     features = needed_features(target)
-    widths = [name in features for name in table_of(target).get("widest_first")]
+    widths = [name in features for name in detection_fact(target, "widest_first")]
     return widths, len(features), sorted(features)
 
 
 def _check_alike(targets: Sequence[Target]) -> None:
     first = targets[0]
     for target in targets:
-        if target.architecture not in detection_tables():
+        if not detection_fact(target, "registers"):
             raise error(
-                f"--versions supports x86, AArch64 and RISC-V, but not {target.name}"
+                f"--versions supports x86, AArch64 and RISC-V, but not {target.name}",
+                None,
+                Note("`architecture_facts.cpu_detection` says how to ask another CPU"),
             )
         for key in _SAME_IN_ALL:
             one, other = (t.get(key) if key in t else "none" for t in (first, target))
             if one != other:
                 values = f"{first.name} has {one} and {target.name} has {other}"
                 raise error(f"all versions must have the same `{key}`, but {values}")
-    if first.architecture != "x86" and "linux" not in first.get("triple"):
+    if detection_fact(first, "needs_linux") and "linux" not in first.get("triple"):
         raise error(
             f"on {first.architecture}, --versions can ask only Linux about the CPU"
         )

@@ -16,7 +16,7 @@ from odsgen.generator.runtime.ops.definition import definition_of
 from odsgen.generator.runtime.ops.interfaces import behind
 from odsgen.generator.runtime.support.environment import Unknown
 from odsgen.generator.runtime.targets import Description
-from odsgen.generator.runtime.targets.triples import SPELLINGS
+from odsgen.generator.runtime.targets.triples import back_ends
 from odsgen.generator.runtime.types import type_functions as types
 
 # What LLVM gives a plain instruction, such as any of a target's own intrinsics.
@@ -60,7 +60,7 @@ _LIKE = {
     }.items()
     for name in names.split()
 }
-_OF_TARGETS = {*SPELLINGS, "nvvm", "ppc", "s390"}
+_OF_TARGETS = {*back_ends(), "nvvm", "ppc", "s390"}
 _CASTS = {
     "sext",
     "zext",

@@ -7,6 +7,7 @@ from functools import cache
 
 from xdsl.ir import Attribute, Operation
 
+from odsgen.compiler.target.machine_description import fact
 from odsgen.generated import prelude
 from odsgen.generator.runtime.bases.parametric import DialectAttribute
 from odsgen.generator.runtime.targets import Description
@@ -18,7 +19,7 @@ def has_trait(op_class: type[Operation], trait: type) -> bool:
 
 
 def is_gpu(target: Description) -> bool:
-    return getattr(target, "architecture", None) in ("nvptx", "amdgcn")
+    return bool(fact(target, "is_gpu"))
 
 
 def simulates_lanes(target: Description) -> bool:

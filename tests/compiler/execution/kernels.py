@@ -3,8 +3,11 @@
 from xdsl.context import Context
 from xdsl.parser import Parser
 
+from odsgen.compiler import execution
 from odsgen.compiler.backend import Machine, host_machine, object_code
 from odsgen.compiler.execution import Library, Signature, entry_symbol
+from odsgen.compiler.target import Target
+from odsgen.compiler.target.target import NOTHING, host_target
 
 HOST = host_machine()
 NEON = Machine("aarch64-unknown-linux-gnu", "generic", "+neon")
@@ -12,6 +15,17 @@ SVE = NEON.with_features("+sve")
 RISCV = Machine("riscv64-unknown-linux-gnu", "generic-rv64", "+m,+a,+f,+d,+c,+v")
 I686 = Machine("i686-unknown-linux-gnu", "pentium4", "")
 MACHINES = {"host": HOST, "aarch64": NEON, "riscv64": RISCV, "i686": I686}
+
+
+def run(ir, machine, *rest):
+    """`execution.run`, for the target that is just this machine."""
+    config = {"triple": machine.triple} | ({"cpu": machine.cpu} if machine.cpu else {})
+    target = (
+        host_target()
+        if machine == HOST
+        else Target(NOTHING, config=config, features=machine.features)
+    )
+    return execution.run(ir, target, *rest)
 
 
 def signature(function_type: str, index_bits: int = 64, written=()) -> Signature:

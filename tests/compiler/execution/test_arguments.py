@@ -3,9 +3,9 @@ import math
 import numpy as np
 import pytest
 
-from odsgen.compiler.execution import parse_arguments, run
+from odsgen.compiler.execution import parse_arguments
 from odsgen.generator.runtime.support.diagnostics import Error
-from tests.compiler.execution.kernels import HOST, entry, signature
+from tests.compiler.execution.kernels import HOST, entry, run, signature
 
 
 def test_json_values():

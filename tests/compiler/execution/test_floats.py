@@ -6,6 +6,7 @@ import pytest
 from odsgen.compiler.backend import object_code
 from odsgen.compiler.execution import Library, floats, routines
 from odsgen.compiler.execution.scalars import Float
+from odsgen.compiler.target.target import host_target
 from tests.compiler.execution.kernels import HOST, entry, signature
 
 EVERY_HALF = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
@@ -77,7 +78,7 @@ def apply_routine(name, values, source, target, result_dtype, through=None):
       br i1 %more, label %loop, label %done
     done:"""
     library = Library(
-        object_code(routines.definition(name, HOST) + entry(2, body), HOST, 0)
+        object_code(routines.definition(name, host_target()) + entry(2, body), HOST, 0)
     )
     results = np.zeros(len(values), result_dtype)
     convert = library.function(signature("(memref<?xi8>, memref<?xi8>) -> ()"))

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from odsgen.compiler.backend import Machine
-from odsgen.compiler.execution import UndefinedSymbol, run
+from odsgen.compiler.execution import UndefinedSymbol
 from odsgen.compiler.execution.exchange import as_json
 from odsgen.generator.runtime.support.diagnostics import Error
 from tests.compiler.execution.kernels import (
@@ -17,6 +17,7 @@ from tests.compiler.execution.kernels import (
     SVE,
     descriptor,
     entry,
+    run,
     signature,
 )
 

@@ -8,7 +8,7 @@ from odsgen.compiler import backend
 from odsgen.compiler.backend.versions.detection import (
     CHOOSE,
     chooser,
-    detection_tables,
+    detection_fact,
     needed_features,
 )
 from odsgen.compiler.backend.versions.program import VersionedProgram
@@ -261,7 +261,7 @@ def test_aarch64_cpus_get_the_best_version_that_they_support(tmp_path):
 
 def test_each_feature_is_detected_as_llvm_detects_it(tmp_path):
     host = backend.host_machine()
-    registers = detection_tables()[architecture_of(host.triple).name].get("registers")
+    registers = detection_fact(Target("host"), "registers")
     listed = {name for entries in registers.values() for name in entries}
     expected = {
         text[1:]: text[0] == "+"
@@ -272,9 +272,7 @@ def test_each_feature_is_detected_as_llvm_detects_it(tmp_path):
     calls = []
     for n, name in enumerate(expected):
         text = chooser(Target("host"), [set(), {name}]).replace(CHOOSE, f"@has{n}")
-        text = text.replace("@odsgen.", f"@odsgen{n}.").replace(
-            "!1073741", f"!{n + 1}073741"
-        )
+        text = text.replace("@odsgen.", f"@odsgen{n}.")
         calls.append(text.replace(f"internal i32 @has{n}", f"i32 @has{n}"))
     (tmp_path / "has.o").write_bytes(backend.object_code("\n".join(calls), host, 0))
     subprocess.run(["cc", "-shared", "has.o", "-o", "has.so"], cwd=tmp_path, check=True)
@@ -284,10 +282,10 @@ def test_each_feature_is_detected_as_llvm_detects_it(tmp_path):
     } == expected
 
 
-@pytest.mark.parametrize("triple", ["x86_64", "aarch64", "riscv64"])
-def test_the_tables_name_only_llvms_features(triple):
-    architecture = architecture_of(triple)
-    registers = detection_tables()[architecture.name].get("registers")
+@pytest.mark.parametrize("name", ["x86_64", "aarch64", "riscv64_v"])
+def test_the_tables_name_only_llvms_features(name):
+    architecture = architecture_of(Target(name).get("triple"))
+    registers = detection_fact(Target(name), "registers")
     assert [
         n
         for entries in registers.values()
