@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from importlib import import_module
 from typing import NamedTuple
 
 from odsgen.generator.runtime.ops.requirements import feature_word
+from odsgen.generator.runtime.registry.built_ins import built_in
 from odsgen.generator.runtime.support.diagnostics import (
     Diagnostic,
     Error,
@@ -33,8 +33,9 @@ def architecture_of(triple: str, place: Place = None) -> Architecture:
 
 
 def _table(kind: str, architecture: str) -> Mapping[str, str]:
-    module = import_module(f"odsgen.generated.{architecture}_{kind}")
-    table: Mapping[str, str] = module.DIALECT.tables[f"{kind} {architecture}"]
+    table: Mapping[str, str] = built_in(f"{architecture}_{kind}").tables[
+        f"{kind} {architecture}"
+    ]
     return table
 
 
@@ -126,7 +127,7 @@ def _elsewhere(kind: str, name: str) -> str:
 
 def data_layout_of(triple: str) -> str:
     """From the imported table; LLVM is asked only about a rarer triple."""
-    table = import_module("odsgen.generated.data_layouts").DIALECT.targets
+    table = built_in("data_layouts").targets
     for setting in table["data_layouts"].settings:
         if setting.key == triple:
             return str(setting.value)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
-from importlib import import_module
 from typing import Any
 
 from odsgen.compiler.backend import Machine, host_machine
@@ -19,6 +18,7 @@ from odsgen.compiler.target.architectures import (
 )
 from odsgen.compiler.target.facts import FACTS
 from odsgen.generator.runtime.ops.requirements import ABSENT
+from odsgen.generator.runtime.registry.built_ins import built_in
 from odsgen.generator.runtime.support.diagnostics import Error, Note, error
 from odsgen.generator.runtime.targets import Description, Layer, Setting, keys
 from odsgen.generator.runtime.targets.canonical import CanonicalDescription
@@ -35,9 +35,7 @@ _ALL_FACTS = "architecture facts"
 
 def defaults(name: str, library: str = "target_defaults") -> list[Layer]:
     """The layers of one target in `defs/targets/`."""
-    layers: list[Layer] = (
-        import_module(f"odsgen.generated.{library}").DIALECT.targets[name].layers()
-    )
+    layers: list[Layer] = built_in(library).targets[name].layers()
     return layers
 
 

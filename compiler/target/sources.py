@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 from odsgen.compiler.backend import Machine
@@ -21,6 +20,7 @@ from odsgen.compiler.target.overrides import (
     kind_faults,
     override_layer,
 )
+from odsgen.generator.runtime.registry.built_ins import built_in
 from odsgen.generator.runtime.registry.plugins import installed_dialects
 from odsgen.generator.runtime.support.diagnostics import (
     Diagnostic,
@@ -53,7 +53,7 @@ class Sources(NamedTuple):
 
 
 def built_in_targets() -> Mapping[str, TargetDefinition]:
-    return dict(import_module("odsgen.generated.targets").DIALECT.targets)
+    return dict(built_in("targets").targets)
 
 
 def find_definition(name: str, dialects: Iterable[Dialect]) -> TargetDefinition:
