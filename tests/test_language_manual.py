@@ -66,9 +66,9 @@ def test_a_section_of_the_reference(title):
 
 
 def test_the_examples_of_functions_are_true():
-    table = LANGUAGE.partition("| Functions | Give | For example |")[2].partition(
-        "\n\n"
-    )[0]
+    table = LANGUAGE.partition("| Functions | Result | Example |")[2].partition("\n\n")[
+        0
+    ]
     claims = [c.replace(r"\|", "|") for c in re.findall(r"(?m)\| `([^`]*)` \|$", table)]
     assert len(claims) > 10
     ops = (f'op o{at}() {{ verify {c} else "" }}\n' for at, c in enumerate(claims))
