@@ -22,7 +22,7 @@ from odsgen.cli.streams import tell
 def command(output: Path) -> None:
     """Write LLVM's CPUs, features, data layouts and costs as .ods.
 
-    It asks the installed llc, opt, llvm-mca and mlir-opt, which takes a few minutes.
+    It runs the installed llc, opt, llvm-mca and mlir-opt, which takes a few minutes.
     """
     from odsgen.compiler.backend import find_tool
     from odsgen.generator.importers.architectures import import_architectures

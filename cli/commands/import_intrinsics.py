@@ -26,8 +26,8 @@ def command(prefixes: tuple[str, ...], output: str, split: bool, jobs: int) -> N
 
     A PREFIX is the start of their names, such as llvm.ppc.altivec, or `generic` for
     those of no architecture. Each dialect's files replace those of an earlier import,
-    and an op that a hand-written file in DIR or beside it defines is passed over. The
-    back end's answers are kept, so an import that was stopped carries on where it was.
+    and an op that a hand-written file in DIR or beside it defines is skipped. The
+    results of probing the back end are cached, so an interrupted import resumes.
     """
     from odsgen.cli.catalogue_probes import probe
     from odsgen.compiler.backend import find_tool

@@ -31,8 +31,8 @@ _EDITED = (
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A folder of included .td files, or of other dialects' .ods. May be repeated.",
 )
-@click.option("--dialect", metavar="NAME", help="Which one, if the files have several.")
-@click.option("--strict", is_flag=True, help="Fail where C++ would be left behind.")
+@click.option("--dialect", metavar="NAME", help="The dialect, if there are several.")
+@click.option("--strict", is_flag=True, help="Fail if any C++ is not imported.")
 @output_option
 def command(
     paths: tuple[str, ...],
@@ -43,7 +43,7 @@ def command(
 ) -> None:
     """Turn a dialect in MLIR's TableGen into .ods.
 
-    What only C++ can say is named in a warning, and in a comment at its place. This
+    C++ that cannot be imported gets a warning, and a comment in the output. This
     needs llvm-tblgen of LLVM 22; the .td files of the MLIR beside it need no -I.
     """
     from odsgen.compiler.backend import find_tool
