@@ -4,7 +4,7 @@ Users commit generated modules, and those must load on every later release. So n
 here is ever removed or given another meaning. It is not for hand-written code.
 """
 
-# ruff: noqa: F401, I001
+# ruff: noqa: F401, F403, I001
 
 from __future__ import annotations
 
@@ -21,15 +21,6 @@ from xdsl.ir import Attribute, Block, Operation, OpResult, Region, SSAValue
 from odsgen.generator.runtime.bases.parametric import AttributeSpec
 from odsgen.generator.runtime.bases.parametric import DialectAttribute
 from odsgen.generator.runtime.bases.parametric import DialectType
-from odsgen.generator.runtime.expressions.constants import Constant
-from odsgen.generator.runtime.expressions.constants import is_constant
-from odsgen.generator.runtime.expressions.constants import poison
-from odsgen.generator.runtime.expressions.constants import same
-from odsgen.generator.runtime.expressions.constants import signed
-from odsgen.generator.runtime.expressions.constants import unsigned
-from odsgen.generator.runtime.expressions.constants import value_of
-from odsgen.generator.runtime.expressions.constants import attribute_number
-from odsgen.generator.runtime.expressions.constants import attribute_numbers
 from odsgen.generator.runtime.ops.definition import Instruction
 from odsgen.generator.runtime.ops.definition import Intrinsic
 from odsgen.generator.runtime.ops.definition import Spec
@@ -47,38 +38,6 @@ from odsgen.generator.runtime.fields.declarations import Check
 from odsgen.generator.runtime.fields.declarations import RegionSlot
 from odsgen.generator.runtime.fields.declarations import Slot
 from odsgen.generator.runtime.fields.declarations import SuccessorSlot
-from odsgen.generator.runtime.expressions.functions import as_list
-from odsgen.generator.runtime.expressions.functions import backwards
-from odsgen.generator.runtime.expressions.functions import between
-from odsgen.generator.runtime.expressions.functions import bit_and
-from odsgen.generator.runtime.expressions.functions import bit_or
-from odsgen.generator.runtime.expressions.functions import bit_xor
-from odsgen.generator.runtime.expressions.functions import ceil_div
-from odsgen.generator.runtime.expressions.functions import contains
-from odsgen.generator.runtime.expressions.functions import count
-from odsgen.generator.runtime.expressions.functions import divide
-from odsgen.generator.runtime.expressions.functions import drop
-from odsgen.generator.runtime.expressions.functions import either
-from odsgen.generator.runtime.expressions.functions import has_flags
-from odsgen.generator.runtime.expressions.functions import index_of
-from odsgen.generator.runtime.expressions.functions import indices
-from odsgen.generator.runtime.expressions.functions import join
-from odsgen.generator.runtime.expressions.functions import length
-from odsgen.generator.runtime.expressions.functions import let
-from odsgen.generator.runtime.expressions.functions import log2
-from odsgen.generator.runtime.expressions.functions import ordinal
-from odsgen.generator.runtime.expressions.functions import popcount
-from odsgen.generator.runtime.expressions.functions import power
-from odsgen.generator.runtime.expressions.functions import present
-from odsgen.generator.runtime.expressions.functions import repeat
-from odsgen.generator.runtime.expressions.functions import shl
-from odsgen.generator.runtime.expressions.functions import shr
-from odsgen.generator.runtime.expressions.functions import take
-from odsgen.generator.runtime.expressions.functions import text
-from odsgen.generator.runtime.expressions.functions import trunc_div
-from odsgen.generator.runtime.expressions.functions import trunc_rem
-from odsgen.generator.runtime.expressions.functions import starts_with
-from odsgen.generator.runtime.expressions.functions import types_of
 from odsgen.generator.runtime.ops.immediates import immediate
 from odsgen.generator.runtime.ops.interfaces import Extension
 from odsgen.generator.runtime.ops.interfaces import Interface
@@ -104,11 +63,6 @@ from odsgen.generator.runtime.fields.kinds import FLAT_SYMBOL
 from odsgen.generator.runtime.fields.list_kinds import DIMS
 from odsgen.generator.runtime.fields.list_kinds import Array
 from odsgen.generator.runtime.fields.list_kinds import Several
-from odsgen.generator.runtime.expressions.members import defining_name
-from odsgen.generator.runtime.expressions.members import defining_op
-from odsgen.generator.runtime.expressions.members import member
-from odsgen.generator.runtime.expressions.members import operands
-from odsgen.generator.runtime.expressions.members import results
 from odsgen.generator.runtime.bases.operation import GenericOp
 from odsgen.generator.runtime.bases.operation import GenericRawOp
 from odsgen.generator.runtime.bases.operation import IntrinsicOp
@@ -127,13 +81,8 @@ from odsgen.generator.runtime.rewriting.rewriter import build
 from odsgen.generator.runtime.rewriting.rewriter import rewriter
 from odsgen.generator.runtime.rewriting.rules import Retype
 from odsgen.generator.runtime.rewriting.rules import Rule
-from odsgen.generator.runtime.expressions.scope import arguments
-from odsgen.generator.runtime.expressions.scope import blocks
 from odsgen.generator.runtime.expressions.scope import field
-from odsgen.generator.runtime.expressions.scope import is_empty
 from odsgen.generator.runtime.expressions.scope import operation
-from odsgen.generator.runtime.expressions.scope import parent
-from odsgen.generator.runtime.expressions.scope import yielded
 from odsgen.generator.runtime.expressions.scope import native_only
 from odsgen.generator.runtime.ir.symbols import lookup
 from odsgen.generator.runtime.targets import Costs
@@ -169,68 +118,17 @@ from odsgen.generator.runtime.ops.traits import SameVariadicOperandSize
 from odsgen.generator.runtime.ops.traits import SameVariadicResultSize
 from odsgen.generator.runtime.rewriting.type_converter import TypeRule
 from odsgen.generator.runtime.rewriting.type_converter import lowered
-from odsgen.generator.runtime.types.type_functions import bits
-from odsgen.generator.runtime.types.type_functions import complex_type
-from odsgen.generator.runtime.types.type_functions import elem
-from odsgen.generator.runtime.types.type_functions import function_type
-from odsgen.generator.runtime.types.type_functions import has_identity_layout
-from odsgen.generator.runtime.types.type_functions import inputs
-from odsgen.generator.runtime.types.type_functions import integer
-from odsgen.generator.runtime.types.type_functions import lanes
-from odsgen.generator.runtime.types.type_functions import mask
-from odsgen.generator.runtime.types.type_functions import memref
-from odsgen.generator.runtime.types.type_functions import narrow
-from odsgen.generator.runtime.types.type_functions import offset
-from odsgen.generator.runtime.types.type_functions import outputs
-from odsgen.generator.runtime.types.type_functions import rank
-from odsgen.generator.runtime.types.type_functions import scalable
-from odsgen.generator.runtime.types.type_functions import scalable_dims
-from odsgen.generator.runtime.types.type_functions import shape
-from odsgen.generator.runtime.types.type_functions import space
-from odsgen.generator.runtime.types.type_functions import strides
-from odsgen.generator.runtime.types.type_functions import tensor
-from odsgen.generator.runtime.types.type_functions import vector
-from odsgen.generator.runtime.types.type_functions import widen
-from odsgen.generator.runtime.types.type_functions import with_elem
-from odsgen.generator.runtime.types.type_sets import Any
-from odsgen.generator.runtime.types.type_sets import Complex
-from odsgen.generator.runtime.types.type_sets import Float
-from odsgen.generator.runtime.types.type_sets import Function
-from odsgen.generator.runtime.types.type_sets import Int
-from odsgen.generator.runtime.types.type_sets import LLVMType
-from odsgen.generator.runtime.types.type_sets import MemRef
-from odsgen.generator.runtime.types.type_sets import Shaped
-from odsgen.generator.runtime.types.type_sets import Signed
-from odsgen.generator.runtime.types.type_sets import Tensor
-from odsgen.generator.runtime.types.type_sets import Unranked
-from odsgen.generator.runtime.types.type_sets import Unsigned
-from odsgen.generator.runtime.types.type_sets import Vector
-from odsgen.generator.runtime.types.type_sets import complex_of
-from odsgen.generator.runtime.types.type_sets import family
-from odsgen.generator.runtime.types.type_sets import isa
-from odsgen.generator.runtime.types.type_sets import like
-from odsgen.generator.runtime.types.type_sets import memref_of
-from odsgen.generator.runtime.types.type_sets import tensor_of
-from odsgen.generator.runtime.types.type_sets import union
-from odsgen.generator.runtime.types.type_sets import vector_of
-from odsgen.generator.runtime.types.type_sets import vectors
-from odsgen.generator.runtime.types.type_sets import Tuple
-from odsgen.generator.runtime.types.type_sets import where
-from odsgen.generator.runtime.ir.walk import op_name
+
+# The functions, members and sets of the language. The last has our `Any`.
+from odsgen.generator.runtime.expressions.constants import *
+from odsgen.generator.runtime.expressions.functions import *
+from odsgen.generator.runtime.expressions.members import *
+from odsgen.generator.runtime.types.type_functions import *
+from odsgen.generator.runtime.types.type_sets import *
 
 Operand = SSAValue | Operation
 
 # An op may be called `max` or `all`, so generated code cannot name Python's own.
 _Function = _Callable[..., Anything]
-all_true: _Function = _builtins.all
-any_true: _Function = _builtins.any
-total: _Function = _builtins.sum
-least: _Function = _builtins.min
-most: _Function = _builtins.max
-magnitude: _Function = _builtins.abs
 is_instance: _Function = _builtins.isinstance
-product: _Function = _math.prod
-floor: _Function = _math.floor
-is_nan: _Function = _math.isnan
-to_float: _Function = _builtins.float
 INFINITY = _math.inf
