@@ -55,7 +55,7 @@ def check_op(checker: Checker, declared: Declared) -> Op:
     op = evolve(
         op,
         format=format.format,
-        uninferred=tuple(unknown_slots(op, [slot.name for slot in op.operands])),
+        uninferred=unknown_slots(op, [slot.name for slot in op.operands]),
         implements=_implementations(env, body, declared.item.body),
         llvm_table=table,
         intrinsics=tuple(intrinsics),
