@@ -1,4 +1,13 @@
-"""From `.ods` files to the model. One run reports every independent mistake."""
+"""From `.ods` files to the model. One run reports every independent mistake.
+
+`sources` finds and parses the files, and `driver` says which function checks which kind of
+item. `checker.Checker` runs those on demand and remembers the results, so a built-in dialect
+costs only what is used of it. An item has two stages: its head, which is all that others
+need (an op's signature), and the whole. That lets definitions name each other in any order.
+`with checker:` records a mistake and goes on; what depends on a broken item raises `Broken`,
+which reports nothing more. Read `driver`, then `ops.declarations`, then
+`expressions.elaboration`.
+"""
 
 from __future__ import annotations
 
