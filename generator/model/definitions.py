@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from attrs import frozen
 
@@ -11,14 +11,24 @@ from odsgen.generator.model.sorts import Ref, Sort
 from odsgen.generator.runtime.ops.requirements import Needs
 from odsgen.generator.runtime.support.diagnostics import Span
 
+# In capitals, the names of the runtime's kinds that have no parameter.
+_Plain = Literal[
+    "BOOL", "UNIT", "STRING", "SYMBOL", "SYMBOL_NAME", "FLAT_SYMBOL", "DIMS"
+]
+_Opaque = Literal["ATTRIBUTE", "AFFINE_MAP", "AFFINE_SET", "DICTIONARY", "ELEMENTS"]
+_Typed = Literal["TYPED", "ANY_INTEGER", "ANY_FLOAT"]
+_Lists = Literal["array", "list", "several"]
+KindForm = Literal[
+    _Plain, _Opaque, _Typed, _Lists, "number", "type", "enum", "dialect", "named"
+]
+Stage = Literal["fold", "lower", "rewrite", "select", "convert"]
+
 
 @frozen
 class Kind:
     """What an attribute holds."""
 
-    form: str
-    """`number`, `type`, `enum`, `dialect`, `named`, `array`, `list`, `several`, or the
-    name of one of the runtime's plain kinds, such as `STRING`."""
+    form: KindForm
     sort: Sort
     text: str
     """As the definition spells it."""
@@ -181,8 +191,7 @@ class Retype:
 class Rule:
     """A `fold` or a `lower` clause of an op, unless it is a `PatternRule`."""
 
-    stage: str
-    """`fold`, `lower`, `rewrite`, `select` or `convert`."""
+    stage: Stage
     name: str
     replacement: Expr
     guard: Expr | None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Literal
 
 from attrs import field, frozen
 
@@ -101,7 +102,7 @@ class Setting:
 class Group:
     """A `device` or a `cost` block."""
 
-    keyword: str
+    keyword: Literal["device", "cost"]
     key: str
     entries: tuple[Setting | Group, ...]
     span: Span

@@ -2,7 +2,13 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 from attrs import frozen
+
+_Data = Literal["any", "bool", "int", "float", "string", "enum", "list", "map"]
+_OfTheIR = Literal["type", "attribute", "value", "op", "region", "block", "rewriter"]
+SortName = Literal[_Data, _OfTheIR, "set", "choices", "needs"]
 
 
 @frozen(cache_hash=True)
@@ -23,7 +29,7 @@ class Ref:
 
 @frozen(cache_hash=True)
 class Sort:
-    name: str
+    name: SortName
     item: Sort | None = None
     """Of a list, or of a range."""
     about: Ref | None = None

@@ -12,7 +12,7 @@ from odsgen.generator.check.sources import Declared
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.expressions import Expr, builtin, constant
-from odsgen.generator.model.sorts import Sort
+from odsgen.generator.model.sorts import Sort, SortName
 from odsgen.generator.runtime.support.diagnostics import Span, error
 from odsgen.generator.runtime.support.environment import UNDEFINED
 from odsgen.generator.syntax import tree
@@ -60,7 +60,7 @@ def check_literal(env: Env, literal: tree.Mlir) -> Expr:
         cause = fault.msg if isinstance(fault, ParseError) else str(fault)
         message = f"`{text}` is not valid: {cause[:1].lower()}{cause[1:]}"
         raise error(message, literal.span) from None
-    name = "attribute" if text[0] == "#" else "type"
+    name: SortName = "attribute" if text[0] == "#" else "type"
     assert name == "attribute" or isinstance(value, TypeAttribute)
     about = env.checker.ref(outer) if outer else None
     return ex.Literal(text, sort=Sort(name, about=about))

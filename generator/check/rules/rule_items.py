@@ -19,7 +19,7 @@ from odsgen.generator.check.sources import Declared
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import patterns as pat
 from odsgen.generator.model import sorts
-from odsgen.generator.model.definitions import Op, Rule
+from odsgen.generator.model.definitions import Op, Rule, Stage
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.library import PatternRule, TypeRule
 from odsgen.generator.model.sorts import Sort
@@ -37,7 +37,8 @@ def check_clause(
     env: Env, op: Op, clause: tree.Clause, is_sound: bool
 ) -> tuple[Rule, bool]:
     """The rule, and whether it always fires."""
-    stage, written = clause.keyword.text, clause.values[0]
+    stage: Stage = "fold" if clause.keyword.text == "fold" else "lower"
+    written = clause.values[0]
     env = env._replace(builds=stage == "lower")
     guard = None
     with env.checker:
@@ -151,7 +152,7 @@ def check_rule(checker: Checker, declared: Declared) -> PatternRule | TypeRule:
     results: list[Possible] = typing.match(pattern)
     typing.replace(results, replacement, item.value.span)
     selects = any(new.requires for new in dependencies.built_ops(checker, replacement))
-    stage = "convert" if is_convert else "select" if selects else "rewrite"
+    stage: Stage = "convert" if is_convert else "select" if selects else "rewrite"
     name = f"the conversion of {op.name}" if is_convert else f"`{declared.name}`"
     text = _words(subject.span, item.guard or item.value)
     rule = PatternRule(stage, name, replacement, guard, text, item.name.span, pattern)

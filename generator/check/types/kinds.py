@@ -17,7 +17,7 @@ from odsgen.generator.check.expressions.literals import parametric_named
 from odsgen.generator.check.names.resolution import Env, coerce
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
-from odsgen.generator.model.definitions import Attr, Enum, Kind
+from odsgen.generator.model.definitions import Attr, Enum, Kind, KindForm
 from odsgen.generator.model.expressions import Expr, builtin, constant
 from odsgen.generator.model.python_fields import attr_code
 from odsgen.generator.model.sorts import Sort
@@ -29,24 +29,24 @@ from odsgen.generator.runtime.types.type_functions import INDEX, scalar_named
 from odsgen.generator.syntax import tree
 
 _PLAIN = {
-    name: Kind(form, sort, name)
-    for name, form, sort in [
-        ("bool", "BOOL", sorts.BOOL),
-        ("unit", "UNIT", sorts.UNIT),
-        ("string", "STRING", sorts.STRING),
-        ("symbol", "SYMBOL", sorts.STRING),
-        ("symbol_name", "SYMBOL_NAME", sorts.STRING),
-        ("flat_symbol", "FLAT_SYMBOL", sorts.STRING),
-        ("affine_map", "AFFINE_MAP", sorts.ATTRIBUTE),
-        ("affine_set", "AFFINE_SET", sorts.ATTRIBUTE),
-        ("any_integer", "ANY_INTEGER", sorts.ATTRIBUTE),
-        ("any_float", "ANY_FLOAT", sorts.ATTRIBUTE),
-        ("typed", "TYPED", sorts.ATTRIBUTE),
-        ("dims", "DIMS", sorts.INTS),
-        ("dictionary", "DICTIONARY", sorts.ATTRIBUTE),
-        ("elements", "ELEMENTS", sorts.ATTRIBUTE),
-        ("Attribute", "ATTRIBUTE", sorts.ATTRIBUTE),
-        ("Type", "type", sorts.TYPE),
+    kind.text: kind
+    for kind in [
+        Kind("BOOL", sorts.BOOL, "bool"),
+        Kind("UNIT", sorts.UNIT, "unit"),
+        Kind("STRING", sorts.STRING, "string"),
+        Kind("SYMBOL", sorts.STRING, "symbol"),
+        Kind("SYMBOL_NAME", sorts.STRING, "symbol_name"),
+        Kind("FLAT_SYMBOL", sorts.STRING, "flat_symbol"),
+        Kind("AFFINE_MAP", sorts.ATTRIBUTE, "affine_map"),
+        Kind("AFFINE_SET", sorts.ATTRIBUTE, "affine_set"),
+        Kind("ANY_INTEGER", sorts.ATTRIBUTE, "any_integer"),
+        Kind("ANY_FLOAT", sorts.ATTRIBUTE, "any_float"),
+        Kind("TYPED", sorts.ATTRIBUTE, "typed"),
+        Kind("DIMS", sorts.INTS, "dims"),
+        Kind("DICTIONARY", sorts.ATTRIBUTE, "dictionary"),
+        Kind("ELEMENTS", sorts.ATTRIBUTE, "elements"),
+        Kind("ATTRIBUTE", sorts.ATTRIBUTE, "Attribute"),
+        Kind("type", sorts.TYPE, "Type"),
     ]
 }
 _ONLY_SORTS = {
@@ -73,7 +73,8 @@ def check_kind(env: Env, expr: tree.Expr) -> Kind:
         if callee in ("array", "list"):
             item = check_kind(env, inner)
             _require_item(env, item, inner)
-            return Kind(callee, sorts.list_of(item.sort), text, item=item)
+            form: KindForm = "array" if callee == "array" else "list"
+            return Kind(form, sorts.list_of(item.sort), text, item=item)
         if callee == "Type":
             return _of_type(env, inner, text)
         if callee == "Attribute":
