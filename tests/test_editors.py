@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from odsgen.generator.syntax.lexer import (
+from odsgen.generator.syntax.tokens import (
     CLAUSE_KEYWORDS,
     INNER_KEYWORDS,
     ITEM_KEYWORDS,

@@ -20,7 +20,7 @@ CONSTANTS = """
 generator.runtime.support.limits.MAX_FILE_BYTES
 generator.syntax.parser.LONGEST_FILE
 compiler.target.config._DEEPEST
-generator.syntax.parser._MOST_STATES
+generator.syntax.grammar.DEEPEST_BRACKET
 generator.check.expressions.elaboration.DEEPEST
 generator.check.expressions.operators._LONGEST_CHAIN
 generator.check.rules.patterns._DEEPEST

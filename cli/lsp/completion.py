@@ -15,7 +15,7 @@ from odsgen.generator.check.sources import Declared, builtin_files
 from odsgen.generator.check.targets.features import architectures
 from odsgen.generator.check.types.kinds import KIND_NAMES
 from odsgen.generator.runtime.targets import keys
-from odsgen.generator.syntax.lexer import (
+from odsgen.generator.syntax.tokens import (
     CLAUSE_KEYWORDS,
     INNER_KEYWORDS,
     ITEM_KEYWORDS,

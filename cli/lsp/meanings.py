@@ -17,7 +17,8 @@ from odsgen.generator.check.targets.features import architectures
 from odsgen.generator.runtime.ops.requirements import feature_word
 from odsgen.generator.runtime.support.diagnostics import Span
 from odsgen.generator.syntax import tree
-from odsgen.generator.syntax.lexer import CLAUSE_KEYWORDS, Token, scan
+from odsgen.generator.syntax.grammar import scan
+from odsgen.generator.syntax.tokens import CLAUSE_KEYWORDS, Token
 
 _NAME = re.compile(r'[!#$]?[A-Za-z_]\w*(?:\.\w+|\."[\w.]*"?|\.(?!\.))*|[!#$]', re.ASCII)
 _STEP = re.compile(r'"[^"]*"?|\w+')
@@ -100,7 +101,7 @@ class Cursor:
             elif token.type in CLOSERS:
                 opened = opened[:-1]
             elif opened == "{" and token.text in CLAUSE_KEYWORDS:
-                is_dotted = token.source.text.startswith(".", token.end)
+                is_dotted = token.span.source.text.startswith(".", token.end)
                 keyword = keyword if is_dotted or previous.text == "." else token.text
         return opened, keyword
 

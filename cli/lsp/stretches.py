@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from odsgen.generator.runtime.support.diagnostics import Span
 from odsgen.generator.syntax import tree
-from odsgen.generator.syntax.lexer import ITEM_KEYWORDS, Token, scan
-from odsgen.generator.syntax.parser import starts_item
+from odsgen.generator.syntax.grammar import scan
+from odsgen.generator.syntax.tokens import ITEM_KEYWORDS, Token, starts_item
 
 OPENERS = ("LPAR", "LSQB", "LBRACE")
 CLOSERS = ("RPAR", "RSQB", "RBRACE")

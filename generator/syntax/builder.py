@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import re
+from contextvars import ContextVar
 from typing import Any
 
 from odsgen.generator.runtime.support.diagnostics import Span, error
 from odsgen.generator.syntax import tree
-from odsgen.generator.syntax.lexer import Token
+from odsgen.generator.syntax.tokens import Token
 
 # Lark hands each rule its children as one list, of kinds that only the grammar knows.
 Children = list[Any]
+
+# The items of the running parse. They are kept as they come, to outlast a syntax error.
+ITEMS: ContextVar[list[tree.Item]] = ContextVar("ITEMS")
 
 _ESCAPES = {"n": "\n", "t": "\t", "\\": "\\", '"': '"'}
 _LONGEST_NUMBER = 400
@@ -35,7 +39,7 @@ def _text(tokens: list[Token]) -> tree.Text:
             if match[1] and match[1] not in _ESCAPES:
                 raise error(
                     f'unknown escape `{match[0]}`; there are \\n, \\t, \\" and \\\\',
-                    Span(token.source, at, at + 2),
+                    Span(token.span.source, at, at + 2),
                 )
             characters.append(_ESCAPES[match[1]] if match[1] else match[0])
             offsets.append(at)
@@ -61,9 +65,9 @@ class Builder:
     text = staticmethod(_text)
     start = generics = params = results = entries = staticmethod(tuple)
 
-    def item(self, children: Children) -> tree.Item:
-        item: tree.Item = children[1]
-        return item._replace(doc=children[0]) if children[0] else item
+    def item(self, children: Children) -> None:
+        doc, item = children
+        ITEMS.get().append(item._replace(doc=doc) if doc else item)
 
     def dialect(self, children: Children) -> tree.Item:
         return tree.Item("dialect", _name(children[0]))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import pairwise
 
 from odsgen.generator.runtime.support.diagnostics import Source, error
-from odsgen.generator.syntax.lexer import scan
+from odsgen.generator.syntax.grammar import scan
 from odsgen.generator.syntax.line_breaks import (
     BLANK_LINE,
     COLUMNS,

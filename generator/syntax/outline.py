@@ -6,12 +6,10 @@ from collections.abc import Iterator
 
 from odsgen.generator.runtime.support.diagnostics import Error, Source, Span
 from odsgen.generator.syntax import tree
-from odsgen.generator.syntax.lexer import Token, scan
+from odsgen.generator.syntax.grammar import scan
 from odsgen.generator.syntax.line_breaks import Comment
 from odsgen.generator.syntax.parser import parse_file
-
-_OPENERS = frozenset({"LPAR", "LSQB", "LBRACE"})
-_CLOSERS = frozenset({"RPAR", "RSQB", "RBRACE"})
+from odsgen.generator.syntax.tokens import CLOSERS, OPENERS, Token
 
 
 class Word:
@@ -66,7 +64,7 @@ def outline(source: Source) -> Bracket:
     above: list[Comment] = []
     for token, line_ends in _with_line_ends(source):
         line += line_ends
-        at_edge = token.type in _CLOSERS or token.type == "END"
+        at_edge = token.type in CLOSERS or token.type == "END"
         at_edge |= isinstance(previous, Bracket) and not above
         blank = line_ends > 1 and not at_edge
         if token.type in ("COMMENT", "DOC"):
@@ -82,7 +80,7 @@ def outline(source: Source) -> Bracket:
         if above:
             above[-1] = above[-1]._replace(blank_after=blank)
             word.above, above = above, []
-        if token.type in _CLOSERS or token.type == "END":
+        if token.type in CLOSERS or token.type == "END":
             bracket, first_line = open_brackets.pop()
             bracket.closer, bracket.was_one_line = word, line == first_line
         else:
@@ -99,7 +97,7 @@ def _with_line_ends(source: Source) -> Iterator[tuple[Token, int]]:
     for token in scan(source):
         yield token, source.text.count("\n", end, token.start)
         end = token.end
-    yield Token("END", "", source, end), 0
+    yield Token.at("END", "", Span(source, end, end)), 0
 
 
 class _Roles:
@@ -136,7 +134,7 @@ class _Roles:
         if kind == "NAME" and previous.kind != "DOT":
             is_name = (start, token.text) in self._names and start not in self._keywords
             kind = kind if is_name else token.text
-        word = (Bracket if kind in _OPENERS else Word)(kind, token.text)
+        word = (Bracket if kind in OPENERS else Word)(kind, token.text)
         word.starts_statement = start in self._starts
         previous.starts_statement |= start in self._follows_start
         return word

@@ -4,30 +4,29 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from contextvars import copy_context
+from typing import NamedTuple
 
 from odsgen.generator.runtime.support.diagnostics import (
     Diagnostic,
     Error,
     Source,
-    Span,
-    did_you_mean,
     error,
 )
+from odsgen.generator.runtime.support.process import collector_paused
 from odsgen.generator.syntax import tree
-from odsgen.generator.syntax.automaton import Automaton
-from odsgen.generator.syntax.lexer import (
+from odsgen.generator.syntax.builder import ITEMS
+from odsgen.generator.syntax.grammar import Parser, scan
+from odsgen.generator.syntax.messages import describe, syntax_error
+from odsgen.generator.syntax.tokens import (
     CLAUSE_KEYWORDS,
+    CLOSERS,
     ITEM_KEYWORDS,
-    KEYWORDS,
-    MARKS,
     Token,
-    scan,
+    starts_item,
 )
 
-_SPELLINGS = {name: text for text, name in (MARKS | KEYWORDS).items()}
 LONGEST_FILE = 1 << 24
-# Far more than the checker's own limits on nesting can use.
-_MOST_STATES = 1000
 _DECLARED = re.compile(r'\w+\s+"?([\w.]+)')
 
 
@@ -38,65 +37,149 @@ def parse_file(
     if len(source.text) > LONGEST_FILE:
         message = f"a .ods file may have {LONGEST_FILE >> 20} MiB, no more; split it"
         return tree.File(source, ()), [Diagnostic(message, source.name)]
-    tokens = [token for token in scan(source, start, end) if token.type != "COMMENT"]
-    items: list[tree.Item] = []
-    faults: list[Diagnostic] = []
-    spoiled: list[int] = []
-    parser, at = Automaton("start", _MOST_STATES), 0
-    while at <= len(tokens):
-        resumed = at
-        try:
-            while at < len(tokens) and parser.feed(tokens[at]):
-                at += 1
-            if at == len(tokens) and (found := parser.finish()) is not None:
-                items += found
-                break
-            expected = parser.expected()
-            # An unfinished line has swallowed the keyword that starts the next.
-            if is_cut_short := _follows_doubt(parser, tokens, at):
-                assert parser.doubt is not None
-                at, expected = at - 1, parser.doubt[1]
-                parser.doubt = None
-            faults.append(_syntax_error(source, tokens, at, expected, is_cut_short))
-        except Error as fault:
-            expected = set()
-            faults += fault.diagnostics
-        at_line_start = at < len(tokens) and tokens[at].indent is not None
-        if "$END" in expected and at_line_start:
+    with collector_paused():
+        tokens = [t for t in scan(source, start, end) if t.type != "COMMENT"]
+        return copy_context().run(_FileParser(source, tokens).parse)
+
+
+def parse_embedded(text: tree.Text, start: int, end: int) -> tree.Expr:
+    """Parse `text.value[start:end]`, with spans that point into the string."""
+    parser = Parser("expr")
+    for token in scan(Source("", text.value), start, end):
+        token.span = text.part(token.start, token.end)
+        if not parser.feed(token):
+            wanted = describe(parser.expected(), otherwise="`}`")
+            raise error(f"expected {wanted}, found `{token.text}`", token.span)
+    expr: tree.Expr | None = parser.finish()
+    if expr is None:
+        message = "expected an expression in these braces; write `{{` for a brace"
+        raise error(message, text.part(start - 1, end + 1))
+    return expr
+
+
+class _Checkpoint(NamedTuple):
+    parser: Parser
+    at: int
+    item_count: int
+
+
+class _FileParser:
+    """After an error it resumes at the next line that starts a clause or an item."""
+
+    def __init__(self, source: Source, tokens: list[Token]) -> None:
+        self._source = source
+        self._tokens = tokens
+        self._at = 0
+        self._parser = Parser("start")
+        self._items: list[tree.Item] = []
+        self._faults: list[Diagnostic] = []
+        self._damaged: list[int] = []
+        """An offset within each item that an error touched."""
+        self._body: _Checkpoint | None = None
+        """Just after the `{` of the last body."""
+
+    def parse(self) -> tuple[tree.File, list[Diagnostic]]:
+        ITEMS.set(self._items)
+        while True:
+            resumed = _Checkpoint(self._parser.copy(), self._at, len(self._items))
             try:
-                items += parser.finish() or parser.finished_items()
+                if self._read():
+                    return self._undamaged(), self._faults
+                expected = self._report(resumed)
             except Error as fault:
-                faults += fault.diagnostics
-                items += parser.finished_items()
-            spoiled.append(tokens[at].start)
-            at = _next_line(tokens, at + 1, ITEM_KEYWORDS)
+                expected = set()
+                self._faults += fault.diagnostics
+            self._recover(resumed.at, is_between_items="$END" in expected)
+
+    def _read(self) -> bool:
+        """Up to the next error. True at the end of the file, if nothing is unfinished."""
+        parser, tokens = self._parser, self._tokens
+        while self._at < len(tokens):
+            token = tokens[self._at]
+            if not parser.feed(token):
+                return False
+            if token.type == "LBRACE" and parser.may_take("IS"):
+                self._body = _Checkpoint(parser.copy(), self._at, len(self._items))
+            self._at += 1
+        return parser.finish() is not None
+
+    def _report(self, resumed: _Checkpoint) -> set[str]:
+        """Notes the error, and gives the terminals that were due."""
+        is_cut_short = self._at > resumed.at and _took_keyword(self._tokens, self._at)
+        self._at -= is_cut_short
+        # Lark cannot step back, so the state before the error is reached anew.
+        self._parser, tokens = resumed.parser, self._tokens
+        del self._items[resumed.item_count :]
+        for token in tokens[resumed.at : self._at + (not is_cut_short)]:
+            self._parser.feed_unchanged(token)
+        if self._at == len(tokens):
+            self._parser.finish()
+        expected = self._parser.expected()
+        fault = syntax_error(self._source, tokens, self._at, expected, is_cut_short)
+        self._faults.append(fault)
+        return expected
+
+    def _recover(self, resumed: int, is_between_items: bool) -> None:
+        tokens, at = self._tokens, self._at
+        if is_between_items and at < len(tokens) and tokens[at].indent is not None:
+            try:
+                self._parser.finish()
+            except Error as fault:
+                self._faults += fault.diagnostics
+            self._damaged.append(tokens[at].start)
+            at += 1
         else:
-            spoiled += [token.start for token in tokens[max(at - 1, 0) :][:1]]
+            self._damaged.append(tokens[max(at - 1, 0)].start)
             # To start again from the same token would fail in the same way for ever.
             at = min(max(at, resumed + 1), len(tokens))
             at = _next_line(tokens, at, ITEM_KEYWORDS | CLAUSE_KEYWORDS | {"}"})
-            inside = at < len(tokens) and not starts_item(tokens, at)
-            if inside and parser.return_to_body():
-                continue
-            items += parser.finished_items()
-            at = _next_line(tokens, at, ITEM_KEYWORDS)
-        parser = Automaton("start", _MOST_STATES)
-    return _without_spoiled(source, tokens, items, spoiled), faults
+            is_inside = at < len(tokens) and not starts_item(tokens, at)
+            if (
+                is_inside
+                and (body := self._body)
+                and body.item_count == len(self._items)
+            ):
+                self._damaged.append(tokens[body.at].start)
+                self._parser, self._at = body.parser.copy(), at
+                return
+        self._parser, self._body = Parser("start"), None
+        self._at = _next_line(tokens, at, ITEM_KEYWORDS)
+
+    def _undamaged(self) -> tree.File:
+        """Without what an error touched, whose gaps would be reported as mistakes."""
+        source, tokens = self._source, self._tokens
+        broken, lines = set(), set()
+        heads = [
+            token.start
+            for at, token in enumerate(tokens if self._damaged else ())
+            if starts_item(tokens, at)
+            or (token.indent == 0 and token.type not in CLOSERS)
+        ]
+        for offset in self._damaged:
+            before = bisect_right(heads, offset)
+            if before and (match := _DECLARED.match(source.text, heads[before - 1])):
+                broken.add(match[1])
+                lines.add(source.position(match.start())[0])
+        kept = []
+        for item in self._items:
+            is_header = item.keyword in ("dialect", "use")
+            if lines and not is_header and item.name.span.line in lines:
+                broken.add(item.name.text)
+            else:
+                kept.append(item)
+        return tree.File(source, tuple(kept), frozenset(broken))
 
 
-def _follows_doubt(parser: Automaton, tokens: list[Token], at: int) -> bool:
-    if not parser.doubt or at == len(tokens) or tokens[at - 1] is not parser.doubt[0]:
-        return False
-    return tokens[at].type in ("NAME", "STRING", "MLIR") and tokens[at].indent is None
-
-
-def starts_item(tokens: list[Token], at: int) -> bool:
-    # `type: i32` on a line of its own is a parameter, and `features += x` a key.
-    following = tokens[at + 1].type if at + 1 < len(tokens) else ""
+def _took_keyword(tokens: list[Token], at: int) -> bool:
+    """Whether an unfinished line has taken the keyword of the next line for a name."""
+    word = tokens[at - 1]
     return (
-        tokens[at].text in ITEM_KEYWORDS
-        and following in ("NAME", "STRING", "MLIR")
-        and tokens[at].indent is not None
+        word.type == "NAME"
+        and word.text in ITEM_KEYWORDS | CLAUSE_KEYWORDS
+        and word.indent is not None
+        and at < len(tokens)
+        and tokens[at].type in ("NAME", "STRING", "MLIR")
+        and tokens[at].indent is None
     )
 
 
@@ -109,89 +192,3 @@ def _next_line(tokens: list[Token], at: int, words: frozenset[str]) -> int:
                 break
         at += 1
     return at
-
-
-def _without_spoiled(
-    source: Source, tokens: list[Token], items: list[tree.Item], spoiled: list[int]
-) -> tree.File:
-    """Drop what a syntax error touched, lest its gaps be reported as mistakes."""
-    broken = set()
-    lines = set()
-    heads = [
-        token.start
-        for at, token in enumerate(tokens if spoiled else ())
-        if starts_item(tokens, at) or (token.indent == 0 and token.type != "RBRACE")
-    ]
-    for offset in spoiled:
-        before = bisect_right(heads, offset)
-        if before and (match := _DECLARED.match(source.text, heads[before - 1])):
-            broken.add(match[1])
-            lines.add(source.position(match.start())[0])
-    kept = [
-        item
-        for item in items
-        if item.keyword in ("dialect", "use")
-        or not lines
-        or item.name.span.line not in lines
-    ]
-    return tree.File(source, tuple(kept), frozenset(broken))
-
-
-def _syntax_error(
-    source: Source, tokens: list[Token], at: int, expected: set[str], is_cut_short: bool
-) -> Diagnostic:
-    previous = tokens[at - 1] if at else None
-    if previous and previous.type == "DOC":
-        if at == len(tokens) or tokens[at].type != "NAME":
-            message = "this `///` documents nothing; a plain comment starts with `//`"
-            return Diagnostic(message, previous.span)
-    wanted = _describe(expected)
-    if previous and (is_cut_short or at == len(tokens) or starts_item(tokens, at)):
-        after = Span(source, previous.end, previous.end + 1)
-        return Diagnostic(f"expected {wanted} after this", after)
-    token = tokens[at]
-    if token.type == "INVALID":
-        message = f"unexpected character `{token.text}`"
-        if not token.text[0].isprintable():
-            message = f"unexpected invisible character U+{ord(token.text[0]):04X}"
-        if token.text.startswith('"'):
-            message = "this string does not end on its line"
-        elif len(token.text) > 1:
-            message = "this `<` is not closed on its line"
-        return Diagnostic(message, token.span)
-    words = [word for word, terminal in KEYWORDS.items() if terminal in expected]
-    hint = did_you_mean(token.text, words) if token.type == "NAME" else ""
-    return Diagnostic(f"expected {wanted}, found `{token.text}`{hint}", token.span)
-
-
-def _describe(expected: set[str], otherwise: str = "something else") -> str:
-    choices = []
-    spelled = {_SPELLINGS[name] for name in expected if name in _SPELLINGS}
-    if "MLIR" in expected:
-        return "an expression"
-    if "OR" in expected:
-        spelled -= {"(", "[", ".", "..", "|", "and", "or", "...", "?", "in"}
-    for noun, words in ("a clause", CLAUSE_KEYWORDS), ("a definition", ITEM_KEYWORDS):
-        if words <= spelled:
-            spelled -= words
-            choices.append(noun)
-    nouns = {"NAME": "a name", "STRING": "a string", "INT": "a number"}
-    choices += [noun for name, noun in nouns.items() if name in expected]
-    choices += [f"`{text}`" for text in sorted(spelled)]
-    *others, last = choices or [otherwise]
-    return f"{', '.join(others)} or {last}" if others else last
-
-
-def parse_embedded(text: tree.Text, start: int, end: int) -> tree.Expr:
-    """Parse `text.value[start:end]`, with spans that point into the string."""
-    parser = Automaton("expr", _MOST_STATES)
-    for token in scan(Source("", text.value), start, end):
-        token.source, token.start, token.end = text.part(token.start, token.end)
-        if not parser.feed(token):
-            wanted = _describe(parser.expected(), otherwise="`}`")
-            raise error(f"expected {wanted}, found `{token.text}`", token.span)
-    expr: tree.Expr | None = parser.finish()
-    if expr is None:
-        message = "expected an expression in these braces; write `{{` for a brace"
-        raise error(message, text.part(start - 1, end + 1))
-    return expr

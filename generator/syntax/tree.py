@@ -207,7 +207,7 @@ class File(NamedTuple):
     source: Source
     items: tuple[Item, ...]
     broken: frozenset[str] = frozenset()
-    """The names of the items that a syntax error spoiled."""
+    """The names of the items that have a syntax error."""
 
 
 def dotted(expr: Expr) -> str | None:

@@ -5,8 +5,8 @@ import pytest
 
 from odsgen.generator.runtime.support.diagnostics import Error, Source, Span
 from odsgen.generator.syntax import tree
+from odsgen.generator.syntax.grammar import scan
 from odsgen.generator.syntax.layout import lay_out
-from odsgen.generator.syntax.lexer import scan
 from odsgen.generator.syntax.parser import parse_file
 
 SAMPLE = Path(__file__).with_name("laid_out.ods").read_text()
