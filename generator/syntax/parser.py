@@ -139,7 +139,7 @@ class _FileParser:
                 and (body := self._body)
                 and body.item_count == len(self._items)
             ):
-                self._damaged.append(tokens[body.at].start)
+                self._damaged.append(_item_keyword(tokens, body.at).start)
                 self._parser, self._at = body.parser.copy(), at
                 return
         self._parser, self._body = Parser("start"), None
@@ -160,13 +160,13 @@ class _FileParser:
             if before and (match := _DECLARED.match(source.text, heads[before - 1])):
                 broken.add(match[1])
                 lines.add(source.position(match.start())[0])
-        kept = []
-        for item in self._items:
-            is_header = item.keyword in ("dialect", "use")
-            if lines and not is_header and item.name.span.line in lines:
-                broken.add(item.name.text)
-            else:
-                kept.append(item)
+        kept = [
+            item
+            for item in self._items
+            if item.keyword in ("dialect", "use")
+            or not lines
+            or item.name.span.line not in lines
+        ]
         return tree.File(source, tuple(kept), frozenset(broken))
 
 
@@ -181,6 +181,13 @@ def _took_keyword(tokens: list[Token], at: int) -> bool:
         and tokens[at].type in ("NAME", "STRING", "MLIR")
         and tokens[at].indent is None
     )
+
+
+def _item_keyword(tokens: list[Token], at: int) -> Token:
+    """Of the item that the parser was in when it took `tokens[at]`."""
+    while tokens[at].type == "NAME" or tokens[at].text not in ITEM_KEYWORDS:
+        at -= 1
+    return tokens[at]
 
 
 def _next_line(tokens: list[Token], at: int, words: frozenset[str]) -> int:
