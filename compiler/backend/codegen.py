@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 
 from odsgen.compiler.backend import stages
-from odsgen.compiler.backend.complaints import (
+from odsgen.compiler.backend.failures import (
     BackendFailure,
     failure_from_exception,
     failure_from_output,

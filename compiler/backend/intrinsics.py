@@ -1,11 +1,15 @@
-"""Catches the misspelt intrinsics that LLVM's parser lets through."""
+"""Catches the misspelt intrinsics that LLVM's parser lets through.
+
+The parser takes anything after an overloaded intrinsic's name for its types, and renames the call.
+So the name as written, which may come from the text of an author's `llvm` clause, is only in the IR.
+"""
 
 from __future__ import annotations
 
 import re
 from typing import Any
 
-from odsgen.compiler.backend.complaints import BackendFailure
+from odsgen.compiler.backend.failures import BackendFailure
 
 # A string is matched too, so that nothing in it is taken for a call.
 _CALLED = re.compile(r'@"?(llvm\.[\w.]+)"?\(|"[^"\n]*"')
@@ -27,7 +31,6 @@ def check_intrinsics(ir: str, module: Any) -> None:
                 raise BackendFailure(f"unknown intrinsic '{function.name}'")
             declared.add(function.name)
 
-    # The parser takes anything after an overloaded intrinsic's name for its types.
     for name in sorted(called - declared):
         if any(other.startswith(name + ".") for other in declared):
             continue

@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any
 
 from odsgen.compiler.backend.binding import llvm, llvm_lock
-from odsgen.compiler.backend.complaints import failure_from_exception
+from odsgen.compiler.backend.failures import failure_from_exception
 
 _SERIAL_NUMBERS = count()
 

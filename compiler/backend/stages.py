@@ -6,7 +6,7 @@ from functools import cache, partial
 from typing import Any, Literal
 
 from odsgen.compiler.backend.binding import llvm
-from odsgen.compiler.backend.complaints import BackendFailure
+from odsgen.compiler.backend.failures import BackendFailure
 from odsgen.compiler.backend.intrinsics import check_intrinsics
 from odsgen.compiler.backend.machine import Machine
 from odsgen.compiler.backend.masked_stores import guarded_store

@@ -58,7 +58,8 @@ class FloatFormat(NamedTuple):
             return np.dtype(f"f{self.width // 8}")
         from ml_dtypes import bfloat16
 
-        return np.dtype(bfloat16)
+        added: np.dtype[Any] = np.dtype(bfloat16)
+        return added
 
     def to_bits(self, number: Any) -> int:
         """The nearest value, ties to even. A finite number too large is an OverflowError."""

@@ -1,4 +1,4 @@
-"""What the functions and globals of a module must be like for us to load and run it."""
+"""Adjusts or refuses the functions and globals of a module that is to be run."""
 
 from __future__ import annotations
 

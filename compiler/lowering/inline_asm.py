@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from xdsl.dialects.builtin import DictionaryAttr, MemRefType
 from xdsl.ir import Attribute, SSAValue
 
-from odsgen.compiler.backend.llvm_ir.clobbers import heeded_constraints
+from odsgen.compiler.backend.llvm_ir.clobbers import checked_constraints
 from odsgen.compiler.lowering.descriptors import Descriptor
 from odsgen.dialects.llvm.assembly import pointees
 from odsgen.generated import llvm
@@ -40,7 +40,7 @@ def lower(op: bridge.InlineAsmOp, rewriter: ConversionRewriter) -> Sequence[SSAV
 
 def spell_out(op: llvm.InlineAsmOp, target: Description) -> None:
     """Stock MLIR supplies no `elementtype`, and misplaces those of an op with no result."""
-    op.constraints = heeded_constraints(op, target)
+    op.constraints = checked_constraints(op, target)
     _set_pointees(op, pointees(op))
     if op.operand_attrs and not op.results:
         made = llvm.InlineAsmOp.create(

@@ -56,11 +56,18 @@ def extension(type: Attribute, target: Description, is_result: bool) -> str | No
 
 
 def extended(
-    said: Attributes, type: Attribute, target: Description, is_result: bool = False
+    attributes: Attributes,
+    type: Attribute,
+    target: Description,
+    is_result: bool = False,
 ) -> Attributes:
     """The attributes with the type's extension, unless they have one already."""
     word = extension(type, target, is_result)
-    return {word: UnitAttr(), **said} if word and EXTENSIONS.isdisjoint(said) else said
+    return (
+        {word: UnitAttr(), **attributes}
+        if word and EXTENSIONS.isdisjoint(attributes)
+        else attributes
+    )
 
 
 def attributes_at(listed: Sequence[Any] | None, at: int) -> Attributes:
@@ -88,10 +95,10 @@ def extend_integers(module: Operation, target: Description) -> None:
         # After such a call nothing can be done to the result, which is the callee's to extend.
         if all(call.TailCallKind is not llvm.TailCall.musttail for call in calls):
             type: Any = function.function_type
-            said = extended(
+            attributes = extended(
                 attributes_at(function.res_attrs, 0), type.result, target, True
             )
-            function.res_attrs = dictionaries([said])
+            function.res_attrs = dictionaries([attributes])
 
 
 def _extend_arguments(call: Any, target: Description) -> None:
@@ -102,23 +109,27 @@ def _extend_arguments(call: Any, target: Description) -> None:
     declared = getattr(callee, "arg_attrs", None)
     passed = []
     for at, value in enumerate(list(call.operands)[first:]):
-        said = attributes_at(call.arg_attrs, at)
+        attributes = attributes_at(call.arg_attrs, at)
         if variadic and at >= len(variadic.inputs):
-            promoted = call.operands[first + at] = _promoted(value, said, call)
-            said, value = (said if promoted is value else {}), promoted
+            promoted = call.operands[first + at] = _promoted(value, attributes, call)
+            attributes, value = (attributes if promoted is value else {}), promoted
         # LLVM gives a call the attributes of the function that it names.
         is_declared = EXTENSIONS & attributes_at(declared, at).keys()
-        passed.append(said if is_declared else extended(said, value.type, target))
+        passed.append(
+            attributes if is_declared else extended(attributes, value.type, target)
+        )
     call.arg_attrs = dictionaries(passed)
 
 
-def _promoted(value: SSAValue, said: Attributes, call: Operation) -> SSAValue:
+def _promoted(value: SSAValue, attributes: Attributes, call: Operation) -> SSAValue:
     """C reads what follows the named parameters as an `int` or a `double` at least."""
     type, rewriter = value.type, Rewriter(call, llvm.MlirConstantOp)
     if type.name == "f32":
         return rewriter.value(llvm.FpextOp, value, res=Float64Type())
     if isinstance(type, IntegerType) and type.bitwidth < 32:
-        is_unsigned = UNSIGNED in said or (type.bitwidth == 1 and SIGNED not in said)
+        is_unsigned = UNSIGNED in attributes or (
+            type.bitwidth == 1 and SIGNED not in attributes
+        )
         extend = llvm.ZextOp if is_unsigned else llvm.SextOp
         return rewriter.value(extend, value, res=types.integer(32))
     return value

@@ -16,6 +16,7 @@ from odsgen.generator.runtime.support.diagnostics import (
     did_you_mean,
     error,
 )
+from odsgen.generator.runtime.targets import Setting
 from odsgen.generator.runtime.targets.triples import architecture_name, back_ends
 
 Features = frozenset[str]
@@ -129,7 +130,7 @@ def data_layout_of(triple: str) -> str:
     """From the imported table; LLVM is asked only about a rarer triple."""
     table = built_in("data_layouts").targets
     for setting in table["data_layouts"].settings:
-        if setting.key == triple:
+        if isinstance(setting, Setting) and setting.key == triple:
             return str(setting.value)
     from odsgen.compiler.backend import Machine, data_layout
 

@@ -1,4 +1,4 @@
-"""What this computer tells of itself beyond its CPU. `defs/targets.ods` asks."""
+"""This computer's cache sizes, for the target `host` of `defs/targets/targets.ods`."""
 
 from __future__ import annotations
 

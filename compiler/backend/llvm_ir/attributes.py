@@ -1,4 +1,4 @@
-"""How LLVM IR spells what is said of a parameter, a function or a symbol."""
+"""How LLVM IR spells the attributes of a parameter, a function or a global."""
 
 from __future__ import annotations
 

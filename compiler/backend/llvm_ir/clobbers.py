@@ -17,10 +17,10 @@ from odsgen.generator.runtime.targets.description import TARGET
 
 
 def constraints_of(op: Any) -> str:
-    return heeded_constraints(op, need(TARGET))
+    return checked_constraints(op, need(TARGET))
 
 
-def heeded_constraints(op: Any, target: Description) -> str:
+def checked_constraints(op: Any, target: Description) -> str:
     """Raises at a clobber that is no register of the op's function."""
     constraints: str = op.constraints
     machine = machine_of(target)
@@ -35,12 +35,12 @@ def heeded_constraints(op: Any, target: Description) -> str:
     processor = " ".join(processor_words(op.parent_op()))
     # One question settles the usual case.
     suspects = (
-        registers if registers and _complaint(registers, machine, processor) else ()
+        registers if registers and _probe_failure(registers, machine, processor) else ()
     )
     if unknown := [
         name
         for name in suspects
-        if "operand number" in _complaint((name,), machine, processor)
+        if "operand number" in _probe_failure((name,), machine, processor)
     ]:
         raise error(
             f"it clobbers `{'`, `'.join(unknown)}`, but the target {target.name} has no such register",
@@ -50,7 +50,9 @@ def heeded_constraints(op: Any, target: Description) -> str:
 
 
 @cache
-def _complaint(names: tuple[str, ...], machine: backend.Machine, processor: str) -> str:
+def _probe_failure(
+    names: tuple[str, ...], machine: backend.Machine, processor: str
+) -> str:
     """LLVM gives the instruction two operands for each clobber that it knows.
 
     It checks an operand's number against those, even in a syntax variant that it does not print.

@@ -1,4 +1,4 @@
-"""What a module says beside its functions and globals."""
+"""Module-level assembly, flags, comdats and aliases."""
 
 from __future__ import annotations
 
@@ -18,8 +18,8 @@ from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
 from odsgen.generator.runtime.support.diagnostics import Note, error
 from odsgen.generator.runtime.support.environment import UNDEFINED
 
-_UNWRITTEN = (llvm.MlirGlobalCtorsOp, llvm.MlirGlobalDtorsOp, llvm.LinkerOptionsOp)
-PREAMBLE_OPS = (llvm.ModuleFlagsOp, llvm.ComdatOp, llvm.MlirAliasOp, *_UNWRITTEN)
+_UNSUPPORTED = (llvm.MlirGlobalCtorsOp, llvm.MlirGlobalDtorsOp, llvm.LinkerOptionsOp)
+PREAMBLE_OPS = (llvm.ModuleFlagsOp, llvm.ComdatOp, llvm.MlirAliasOp, *_UNSUPPORTED)
 
 
 def write_preamble(module: Operation, converter: TypeConverter) -> str:
@@ -35,7 +35,7 @@ def write_preamble(module: Operation, converter: TypeConverter) -> str:
                 lines.append(write_alias(op, Instructions(converter)))
         except UNDEFINED as fault:
             raise error(f"{op.name} has no LLVM IR: {fault}", place_of(op)) from None
-        if isinstance(op, _UNWRITTEN):
+        if isinstance(op, _UNSUPPORTED):
             hint = Note("`--emit mlir` keeps it for stock `mlir-translate`")
             raise error(
                 f"odsgen does not write {op.name} as LLVM IR", place_of(op), hint

@@ -13,7 +13,7 @@ from odsgen.compiler.backend.llvm_ir.globals import write_global
 from odsgen.compiler.backend.llvm_ir.instructions import Instructions
 from odsgen.compiler.backend.llvm_ir.preamble import PREAMBLE_OPS
 from odsgen.compiler.backend.llvm_ir.spelling import global_name, quoted, spell_type
-from odsgen.compiler.backend.llvm_ir.unwritten import refuse_unwritten
+from odsgen.compiler.backend.llvm_ir.unsupported import refuse_unsupported
 from odsgen.compiler.ir.edges import edges
 from odsgen.generated import llvm
 from odsgen.generator.runtime.ir.locations import place_of
@@ -36,7 +36,7 @@ def top_level_ops(module: Operation) -> Iterator[Operation]:
 
 def write_item(op: Any, converter: TypeConverter) -> str:
     """A function or a global."""
-    refuse_unwritten(op)
+    refuse_unsupported(op)
     try:
         if op.name == llvm.FuncOp.name:
             return _function(op, Instructions(converter))
@@ -64,12 +64,12 @@ def call_site_words(op: Any) -> Iterator[str]:
 
 def function_head(op: Any, names: Sequence[str] = ()) -> str:
     """All between `define` or `declare` and the body."""
-    type, spoken_of = op.function_type, op.arg_attrs
+    type, arg_attrs = op.function_type, op.arg_attrs
     listed = [
         " ".join(
             [
                 spell_type(each),
-                *attributes.parameter_words(spoken_of, at),
+                *attributes.parameter_words(arg_attrs, at),
                 *names[at : at + 1],
             ]
         )

@@ -121,6 +121,11 @@ def test_only_a_targets_own_facts_are_shown_and_stored():
     assert fact(Target(config=stored), "emulator", "qemu") == "ppc64le"
 
 
+def test_the_facts_travel_with_a_module():
+    module = pipeline("odsgen opt - --config power.json --attach-target", KERNEL)
+    assert json.loads(pipeline(RUN, module))["results"][1] == 49
+
+
 def test_another_triple_sets_the_facts_aside():
     target = Target(config=POWER, settings={"triple": "aarch64-unknown-linux-gnu"})
     assert fact(target, "emulator", "qemu") == "aarch64"

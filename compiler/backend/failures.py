@@ -1,4 +1,4 @@
-"""Boils what LLVM prints as it fails down to a line or two."""
+"""Turns what LLVM prints as it fails into a message of a line or two."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error
 _LONGEST_LINE = 240
 
 # The first that matches wins.
-_COMPLAINTS = tuple(
+_MESSAGES = tuple(
     (re.compile(pattern, re.MULTILINE), wording)
     for pattern, wording in (
         (r"^'(.*)' is not a recognized processor", r"LLVM knows no CPU `\1` here"),
@@ -57,7 +57,7 @@ def reports_fault(printed: str) -> bool:
 
 def failure_from_output(printed: str) -> BackendFailure:
     """The failure of an LLVM that printed this."""
-    for pattern, wording in _COMPLAINTS:
+    for pattern, wording in _MESSAGES:
         if match := pattern.search(printed):
             return BackendFailure(_one_line(match.expand(wording)))
     return BackendFailure("LLVM crashed on this code without saying why")

@@ -7,7 +7,7 @@ from xdsl.ir import Operation
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.support.diagnostics import Note, error
 
-_UNWRITTEN = {
+_UNSUPPORTED = {
     "llvm.func": """intel_reqd_sub_group_size reqd_work_group_size vec_type_hint
         work_group_size_hint nvvm.blocksareclusters nvvm.cluster_dim nvvm.cluster_max_blocks
         nvvm.maxnreg nvvm.maxntid nvvm.minctasm nvvm.reqntid rocdl.flat_work_group_size
@@ -16,8 +16,8 @@ _UNWRITTEN = {
 }
 
 
-def refuse_unwritten(op: Operation) -> None:
-    for name in _UNWRITTEN.get(op.name, ()):
+def refuse_unsupported(op: Operation) -> None:
+    for name in _UNSUPPORTED.get(op.name, ()):
         if name in op.properties or name in op.attributes:
             hint = (
                 "`--emit mlir` keeps it for stock `mlir-translate`,"
