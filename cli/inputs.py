@@ -25,7 +25,7 @@ convention_option = click.option(
     type=click.Choice(["descriptor", "bare-ptr"]),
     default="descriptor",
     show_default=True,
-    help="How memrefs cross a function's boundary.",
+    help="How memrefs are passed to and returned from functions.",
 )
 
 debuginfo_option = click.option(
@@ -40,7 +40,7 @@ level_option = click.option(
     type=click.IntRange(0, 3),
     default=2,
     metavar="0|1|2|3",
-    help="LLVM's pipeline of optimisations: -O0 to -O3. The default is -O2.",
+    help="LLVM's optimization level: -O0 to -O3. The default is -O2.",
 )
 
 

@@ -22,7 +22,7 @@ from odsgen.generator.runtime.support.diagnostics import warn
     help="Also compile every overload with LLVM, with only its `requires` on.",
 )
 def command(paths: tuple[Path, ...], include: tuple[Path, ...], backend: bool) -> None:
-    """Report every mistake in .ods files, and write nothing.
+    """Check .ods files and report every error, writing nothing.
 
     A PATH is a file, a folder of them, or - for standard input.
     """

@@ -61,7 +61,7 @@ def command(
     include: tuple[Path, ...],
     output: str,
 ) -> None:
-    """Run the whole pipeline, by default for this computer."""
+    """Compile IR to machine code, by default for the host."""
     from odsgen.compiler.ir.context import Context
     from odsgen.compiler.program import Program
 

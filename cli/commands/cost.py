@@ -34,7 +34,7 @@ from odsgen.generator.runtime.support.diagnostics import warn
 @click.option(
     "--allow-unregistered-dialect",
     is_flag=True,
-    help="Take ops of unknown dialects, in the generic form.",
+    help="Accept ops of unregistered dialects, in the generic form.",
 )
 @target_options
 @defs_option
@@ -50,7 +50,7 @@ def command(
     include: tuple[Path, ...],
     output: str,
 ) -> None:
-    """Estimate what the ops of a module cost, summed by their names.
+    """Estimate the cost of a module's ops, summed by op name.
 
     Each op counts once, however often it runs. A warning names each op that the model
     has no cost for.

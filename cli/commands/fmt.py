@@ -22,7 +22,7 @@ from odsgen.generator.runtime.support.files import (
 @click.option("--check", is_flag=True, help="Write nothing; fail if a file differs.")
 @click.option("-o", "--output", metavar="FILE", help="Write here, not in place.")
 def command(paths: tuple[str, ...], check: bool, output: str | None) -> None:
-    """Lay out .ods files in the one way, keeping comments.
+    """Format .ods files in the standard style, keeping comments.
 
     A PATH is a file, a folder of them, or - for standard input. If any file has a
     syntax error, none is changed.

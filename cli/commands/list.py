@@ -33,7 +33,7 @@ from odsgen.generator.runtime.support.diagnostics import plural
 @click.option(
     "--unproven",
     is_flag=True,
-    help="With a target, also name the ops that were not shown to compile.",
+    help="With a target, also list the ops that are not proven to compile.",
 )
 @defs_option
 @include_option
@@ -48,7 +48,7 @@ def command(
     target_options: TargetOptions,
     output: str,
 ) -> None:
-    """Name the ops whose name or intrinsic matches a glob, one a line.
+    """List the ops whose name or intrinsic matches a glob, one per line.
 
     With a target, only those that compile for it.
     """

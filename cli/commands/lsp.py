@@ -16,7 +16,7 @@ from odsgen.cli.options import example, include_option
 @include_option
 @click.option("--stdio", is_flag=True, hidden=True, expose_value=False)
 def command(include: tuple[Path, ...]) -> None:
-    """Serve an editor, on standard input and output.
+    """Run the language server, on standard input and output.
 
     It gives diagnostics, hover, go to definition, completion, an outline and formatting
     for .ods files, in the Language Server Protocol. It runs no extern and writes no file.

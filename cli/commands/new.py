@@ -15,7 +15,7 @@ from odsgen.generator.runtime.support.diagnostics import warn
 @click.command(epilog=example("odsgen new toy"))
 @click.argument("folder", metavar="NAME", type=click.Path(path_type=Path))
 def command(folder: Path) -> None:
-    """Start a package with one dialect, its test and the build step.
+    """Create a package with one dialect, its test and the build step.
 
     NAME is a new or empty folder. Its last part names the package and the dialect.
     """

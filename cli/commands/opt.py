@@ -24,15 +24,15 @@ if TYPE_CHECKING:
     from odsgen.generator.runtime.support.diagnostics import Source
 
 _PASSES = {
-    "canonicalize": "Fold, rewrite, and remove what is unused.",
-    "cse": "Merge ops that must give the same results.",
-    "select": "Turn portable ops into the target's own.",
+    "canonicalize": "Apply folds and rewrite patterns, and erase dead ops.",
+    "cse": "Eliminate common subexpressions.",
+    "select": "Select target-specific ops in place of portable ones.",
     "tile-loops": "Tile nests of scf.for for the target's cache, where that is safe.",
     "attach-target": "Write the target onto the module, as DLTI attributes.",
-    "distribute-lanes": "Turn a subgroup's blocks into each lane's fragments.",
-    "lower-to-raw": "Turn native ops into raw ops with casts, and leave the rest.",
+    "distribute-lanes": "Distribute subgroup-level XeGPU ops to lanes (SIMT).",
+    "lower-to-raw": "Convert only native ops, to raw ops with casts.",
     "convert-to-llvm": "Lower everything to the llvm dialect.",
-    "reconcile-unrealized-casts": "Remove the casts that undo each other.",
+    "reconcile-unrealized-casts": "Remove conversion casts that cancel out.",
 }
 
 
@@ -69,7 +69,7 @@ def _pass_options(function: Callable[..., Any]) -> Callable[..., Any]:
 @click.option(
     "--split-input-file",
     is_flag=True,
-    help="Take each part between `// -----` lines alone.",
+    help="Process each chunk between `// -----` lines separately.",
 )
 @click.option(
     "--verify-diagnostics",

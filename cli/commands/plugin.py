@@ -37,7 +37,7 @@ def command(paths: tuple[Path, ...], output: Path, include: tuple[Path, ...]) ->
 
     A FILE is an .ods file, a folder of them, - for standard input, or a C++ file that
     defines their externs. It needs mlir-tblgen, MLIR's headers and a C++ compiler, and
-    heeds CXX, CXXFLAGS and LDFLAGS.
+    respects CXX, CXXFLAGS and LDFLAGS.
     """
     from odsgen.compiler.backend.tools import find_tool
     from odsgen.generator.check import check

@@ -26,7 +26,7 @@ from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, erro
 @click.option(
     "--unenforced",
     is_flag=True,
-    help="List each feature that LLVM was not shown to need, with what asks for it.",
+    help="List each feature that LLVM was not shown to need, with its source.",
 )
 @jobs_option
 @output_option
@@ -38,12 +38,12 @@ def command(
     jobs: int,
     output: str,
 ) -> None:
-    """Compile the built-in intrinsics again, and print how many are proven.
+    """Check the built-in intrinsics against LLVM, and count the proven ones.
 
     Every overload of each op whose name or intrinsic matches the glob is compiled with
     only its `requires` on, and with its immediates at both ends of their ranges. Then
-    each feature is taken away in turn. It is an error if an op fails that does not say
-    `Unproven`, or requires what neither LLVM, clang nor the architecture manual does.
+    each feature is disabled in turn. It is an error if an op without `Unproven` fails,
+    or requires a feature that neither LLVM, clang nor the architecture manual does.
     """
     from odsgen.cli import catalogue_probes
     from odsgen.generator.runtime.registry.catalogue import built_in_entries

@@ -25,7 +25,7 @@ _GET = "odsgen target get GPU A100 3 memory_gib --defs cluster.ods --target clus
 
 @click.group(epilog=example(_SHOW, _GET))
 def command() -> None:
-    """Ask about a target, after every override."""
+    """Query a target description, with all overrides applied."""
 
 
 def _about_target(answer: Callable[..., str]) -> Callable[..., None]:
