@@ -48,6 +48,7 @@ compiler.passes.canonicalize._STEPS_ANYWAY
 generator.runtime.rewriting.conversion._LONGEST_CHAIN
 generator.runtime.rewriting.type_converter._DEEPEST
 compiler.lowering.unrolling.MOST_ROWS
+compiler.lowering.row_loops.buffers.MOST_STACK_BYTES
 compiler.backend.llvm_ir.spelling.MOST_LANES
 """
 

@@ -66,12 +66,12 @@ def is_big_endian() -> bool:
     return "endianness" in target and target.get("endianness") == "big"
 
 
-def _natural_alignment(element: Attribute) -> int:
+def natural_alignment(element: Attribute) -> int:
     """What code from stock MLIR takes for granted: a vector's is its whole size."""
     if isinstance(element, llvm.ArrayType):
-        return _natural_alignment(element.elem)
+        return natural_alignment(element.elem)
     if isinstance(element, llvm.StructType):
-        return max(map(_natural_alignment, element.members), default=1)
+        return max(map(natural_alignment, element.members), default=1)
     if isinstance(types.elem(element), llvm.PtrType):
         return 8 * types.lanes(element)
     bits = 128 if element == llvm.PpcFp128Type() else types.bits(element)
@@ -81,7 +81,7 @@ def _natural_alignment(element: Attribute) -> int:
 def alloc(op: memref.AllocOp, rewriter: ConversionRewriter) -> SSAValue:
     request, type = _request(op, rewriter), op.memref.type
     size = byte_size(rewriter, request.length, request.element)
-    alignment = max(op.alignment or 1, _natural_alignment(request.element))
+    alignment = max(op.alignment or 1, natural_alignment(request.element))
     # One pointer is both the allocated and the aligned one, so a bare pointer can be freed.
     if alignment <= 2 * types.bits(size.type) // 8:
         memory = libc.call(rewriter, "malloc", [size], _POINTER)

@@ -10,16 +10,21 @@ from typing import Any
 from xdsl.dialects.builtin import VectorType
 from xdsl.ir import Attribute, Block, Operation, OpResult, Region, SSAValue
 
+from odsgen.compiler.lowering.buffers import natural_alignment
 from odsgen.compiler.lowering.unrolling import MOST_ROWS, row_of
 from odsgen.dialects.llvm.syntax import FROM_OPERAND
 from odsgen.generated import arith, func, llvm, scf
+from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import erase, replace_uses
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
+from odsgen.generator.runtime.support.diagnostics import error
 from odsgen.generator.runtime.types import type_functions as types
 
 # No machine has registers for so many, so nothing is gained by unrolling more.
 MOST_UNROLLED_ROWS = 128
+# A thread has 8 MiB of stack by default, and a function may call others.
+MOST_STACK_BYTES = 2 << 20
 POINTER = llvm.PtrType()
 Rows = Callable[[Rewriter, SSAValue], SSAValue]
 """Builds the row of a vector that has the given number."""
@@ -59,6 +64,7 @@ class Buffers:
     def __init__(self, function: func.FuncOp, converter: TypeConverter) -> None:
         self.converter = converter
         self.function = function
+        self._stack_bytes = 0
         self._addresses: dict[SSAValue, SSAValue] = {}
         self._recomputed: dict[SSAValue, Rows] = {}
         self._replaced: list[Operation] = []
@@ -72,7 +78,15 @@ class Buffers:
     def holds(self, value: SSAValue) -> bool:
         return value in self._addresses or value in self._recomputed
 
-    def new(self, vector: Attribute) -> SSAValue:
+    def new(self, vector: Attribute, user: Operation) -> SSAValue:
+        # LLVM pads a row to its alignment.
+        self._stack_bytes += height(vector) * natural_alignment(self._row(vector))
+        if self._stack_bytes > MOST_STACK_BYTES:
+            raise error(
+                f"the vectors of this function need more than {MOST_STACK_BYTES >> 20} MiB"
+                " of stack memory; process them in parts",
+                place_of(user),
+            )
         first: Any = self.function.regions[0].blocks[0].first_op
         at = before(first)
         count = at.constant(height(vector), types.integer(32))
@@ -81,7 +95,7 @@ class Buffers:
     def take(self, vector: Attribute, user: Operation) -> SSAValue:
         """A buffer that is free from that op on."""
         free = self._free.get((user.parent, vector))
-        return free.pop() if free else self.new(vector)
+        return free.pop() if free else self.new(vector, user)
 
     def release(self, address: SSAValue, vector: Attribute, user: Operation) -> None:
         self._free.setdefault((user.parent, vector), []).append(address)
@@ -158,8 +172,9 @@ class Buffers:
                 erase(op)
 
     def _spill(self, value: SSAValue) -> None:
-        self._addresses[value] = address = self.new(value.type)
         owner: Any = value.owner
+        blamed = owner if isinstance(value, OpResult) else owner.parent_op()
+        self._addresses[value] = address = self.new(value.type, blamed)
         at = before(owner.next_op if isinstance(value, OpResult) else owner.first_op)
         if isinstance(owner, Block) and address.owner.parent is owner:
             at.move_to(getattr(address.owner, "next_op"))  # noqa: B009

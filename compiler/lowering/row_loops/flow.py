@@ -149,7 +149,7 @@ def _add_result_addresses(function: func.FuncOp, converter: TypeConverter) -> No
 def copy_operands(op: Operation, buffers: Buffers) -> None:
     for at, value in enumerate(op.operands):
         if buffers.is_tall(value):
-            op.operands[at] = buffers.copy(value, buffers.new(value.type), op)
+            op.operands[at] = buffers.copy(value, buffers.new(value.type, op), op)
 
 
 def return_by_address(

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from odsgen.compiler.lowering.row_loops import buffers
-from odsgen.dialects.pipeline import Target, compile
+from odsgen.dialects.pipeline import Error, Target, compile
 from tests.support import differential
 from tests.support.commands import pipeline
 
@@ -106,3 +106,26 @@ def test_rows_that_only_change_places():
 def test_random_programs_equal_stock_with_a_loop_for_every_few_rows(monkeypatch):
     monkeypatch.setattr(buffers, "MOST_UNROLLED_ROWS", 1)
     assert set(differential.verdicts(range(8), 1).values()) == {differential.EQUAL}
+
+
+DOUBLES = """
+func.func @doubles(%m: memref<SHAPExf32>) {
+  %c0 = arith.constant 0 : index
+  %v = vector.load %m[%c0, %c0] : memref<SHAPExf32>, vector<SHAPExf32>
+  %w = arith.addf %v, %v : vector<SHAPExf32>
+  vector.store %w, %m[%c0, %c0] : memref<SHAPExf32>, vector<SHAPExf32>
+  return
+}"""
+
+
+def test_vectors_that_just_fit_the_stack():
+    x = np.arange(4096 * 64, dtype=np.float32).reshape(4096, 64)
+    doubled = 2 * x
+    compile(DOUBLES.replace("SHAPE", "4096x64")).doubles(x)
+    assert np.array_equal(x, doubled)
+
+
+@pytest.mark.parametrize(("shape", "line"), [("4096x1024", 4), ("4096x65", 5)])
+def test_vectors_that_would_overflow_the_stack_are_refused(shape, line):
+    with pytest.raises(Error, match=f":{line}:.*more than 2 MiB of stack memory"):
+        compile(DOUBLES.replace("SHAPE", shape))
