@@ -172,7 +172,9 @@ def did_you_mean(name: str, candidates: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     by_folded = {other.lower(): other for other in sorted(candidates) if other != name}
-    near = get_close_matches(name.lower(), by_folded, n=1, cutoff=0.6)
+    near = get_close_matches(name.lower(), by_folded, n=8, cutoff=0.6)
+    # difflib counts a swap of two letters as no nearer than a wrong letter.
+    near.sort(key=lambda other: sorted(other) != sorted(name.lower()))
     return f"; did you mean `{by_folded[near[0]]}`?" if near else ""
 
 
