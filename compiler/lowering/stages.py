@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from xdsl.ir import Operation
 
-from odsgen.compiler.lowering.abi import conform_to_abi
 from odsgen.compiler.lowering.intrinsic_calls import call_intrinsics
 from odsgen.compiler.lowering.legality import conversion_to_llvm, conversion_to_raw
 from odsgen.compiler.lowering.row_loops import loop_over_rows
@@ -59,6 +58,8 @@ def convert_to_stock_llvm(module: Operation, env: PassEnvironment) -> None:
     """What `compile --emit mlir` does, but for the passes that come first."""
     convert_to_llvm(module, env)
     if env.target._machine is not None:
+        from odsgen.compiler.lowering.abi import conform_to_abi
+
         conform_to_abi(module, env.target)
     prepare_for_stock(module, env)
 

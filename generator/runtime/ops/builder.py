@@ -6,7 +6,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 from xdsl.dialects.builtin import UNKNOWN_LOC
-from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
+from xdsl.ir import (
+    Attribute,
+    Block,
+    BlockArgument,
+    Operation,
+    OpResult,
+    Region,
+    SSAValue,
+)
 from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.runtime.expressions.constants import Constant, make_attribute
@@ -143,6 +151,10 @@ def _given(
 def _take_operand(
     owner: str, slot: Slot, given: Any, parts: Parts, rewriter: Materializer | None
 ) -> None:
+    # The usual case, without `isinstance`, which is slow on xDSL's abstract classes.
+    if type(given) in (OpResult, BlockArgument) and not slot.sizes:
+        parts.values[slot.name], parts.types[slot.name] = [given], [given.type]
+        return
     if slot.sizes:
         given = segments.flattened(slot, given or (), parts.attributes)
     values: list[Any] = []

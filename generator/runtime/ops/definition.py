@@ -145,6 +145,7 @@ class Definition:
         self.dialect = dialect
         self.spec = spec
         self.is_raw = spec.is_raw
+        self._trait_classes = {c for trait in spec.traits for c in type(trait).__mro__}
         self.effects = spec.effects
         self.interfaces = spec.interfaces
         self.attributes = {attr.name: attr for attr in spec.attributes}
@@ -190,7 +191,7 @@ class Definition:
         ]
 
     def has(self, trait: type[OpTrait]) -> bool:
-        return any(isinstance(found, trait) for found in self.spec.traits)
+        return trait in self._trait_classes
 
     def family_of(self, slot: Slot) -> str | None:
         """The name of the dialect's type that the slot always has, if there is one."""
