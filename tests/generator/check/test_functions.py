@@ -1,7 +1,9 @@
 """All that follows from the one declaration of a function."""
 
 import re
+from pathlib import Path
 
+from odsgen.generator.check.expressions.special_forms import SPECIAL_FORMS
 from odsgen.generator.emit.tablegen.support_library import SUPPORT, cpp_name, signatures
 from odsgen.generator.model import sorts
 from odsgen.generator.model.functions import FUNCTIONS, MEMBERS, signature
@@ -29,3 +31,24 @@ def test_a_type_variable_makes_the_result_follow_the_arguments():
     assert result("take", items=sorts.TYPES, number=sorts.INT) == sorts.TYPES
     assert result("repeat", item=sorts.VALUE, times=sorts.INT) == sorts.VALUES
     assert result("lowered", item=sorts.TYPES) == sorts.TYPES
+
+
+def test_the_manual_has_the_table_of_the_declarations():
+    rows = {name: form[1:] for name, form in SPECIAL_FORMS.items()}
+    for name, declared in FUNCTIONS.items():
+        found = signature(declared)
+        names = (
+            p + "?" * (at >= found.required) for at, p in enumerate(found.parameters)
+        )
+        rows[name] = (
+            f"{name}({', '.join(names)})",
+            declared.run.__doc__,
+            declared.example,
+        )
+    lines = ["| Functions | Result | Example |", "|---|---|---|"]
+    for _, (usage, doc, example) in sorted(rows.items()):
+        cells = f"`{usage}`", doc, example and f"`{example}`"
+        lines.append("| " + " | ".join(c.replace("|", r"\|") for c in cells) + " |")
+    table = "\n".join(lines) + "\n\n"
+    manual = (Path(__file__).parents[3] / "docs" / "language.md").read_text()
+    assert table in manual, f"docs/language.md should have:\n\n{table}"
