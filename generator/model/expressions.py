@@ -13,10 +13,15 @@ from odsgen.generator.runtime.ops.requirements import Needs
 from odsgen.generator.runtime.support.diagnostics import Span
 
 
-@frozen(kw_only=True)
+# To generate a `__repr__` for each class would double the time that they take to import.
+@frozen(kw_only=True, repr=False)
 class _Node:
     sort: Sort
     span: Span | None = field(default=None, eq=False)
+
+    def __repr__(self) -> str:
+        values = (getattr(self, name) for name in getattr(self, "__match_args__", ()))
+        return f"{type(self).__name__}({', '.join(map(repr, values))})"
 
     @property
     def children(self) -> tuple[Expr, ...]:
@@ -34,7 +39,7 @@ class _Node:
 
     @property
     def fields(self) -> set[str]:
-        return {expr.name for expr in self.walk() if isinstance(expr, Field)}
+        return {expr.name for expr in self.walk() if type(expr) is Field}
 
     if True:
 
@@ -74,66 +79,66 @@ class _Node:
             raise AttributeError(name)
 
 
-@frozen
+@frozen(repr=False)
 class Constant(_Node):
     """A number, a bool or a string. With the sort `NEEDS`, the name of a feature."""
 
     value: bool | int | float | str | None
 
 
-@frozen
+@frozen(repr=False)
 class Literal(_Node):
     """A type or an attribute, in MLIR's spelling."""
 
     text: str
 
 
-@frozen
+@frozen(repr=False)
 class Known(_Node):
     """A constant of the runtime, such as the set `Int`."""
 
     name: str
 
 
-@frozen
+@frozen(repr=False)
 class Field(_Node):
     """A part of the op at hand, or what a pattern bound."""
 
     name: str
 
 
-@frozen
+@frozen(repr=False)
 class Local(_Node):
     """A function's parameter, or what `let`, `for` or `where` bound."""
 
     name: str
 
 
-@frozen
+@frozen(repr=False)
 class OpScope(_Node):
     """All that is known of the op at hand, which may not exist yet."""
 
 
-@frozen
+@frozen(repr=False)
 class InterfaceRef(_Node):
     ref: Ref
 
 
-@frozen
+@frozen(repr=False)
 class EnumCase(_Node):
     enum: Ref
     name: str | None
     """None for the empty set of flags."""
 
 
-@frozen
+@frozen(repr=False)
 class TargetValue(_Node):
     """`target.a.b`."""
 
     key: tuple[str, ...]
 
 
-@frozen
+@frozen(repr=False)
 class Part(_Node):
     """`owner.name`, for a parameter of a known type or attribute, or for `type`."""
 
@@ -145,7 +150,7 @@ class Part(_Node):
         return (self.owner,)
 
 
-@frozen
+@frozen(repr=False)
 class Member(_Node):
     """`owner.name`, where only the owner's value can tell what the name means."""
 
@@ -157,7 +162,7 @@ class Member(_Node):
         return (self.owner,)
 
 
-@frozen
+@frozen(repr=False)
 class Lookup(_Node):
     """The op that a symbol names, seen from the op at hand."""
 
@@ -170,7 +175,7 @@ class Lookup(_Node):
         return OPERATION, self.symbol
 
 
-@frozen
+@frozen(repr=False)
 class Builtin(_Node):
     """A call of a function of the runtime, by its Python name."""
 
@@ -190,7 +195,7 @@ class Builtin(_Node):
         return self.arguments[:first], dict(named)
 
 
-@frozen
+@frozen(repr=False)
 class Call(_Node):
     """Of a `def` or an `extern`, with an argument for every parameter."""
 
@@ -202,7 +207,7 @@ class Call(_Node):
         return self.arguments
 
 
-@frozen
+@frozen(repr=False)
 class Construct(_Node):
     """A dialect's type or attribute, made from its parameters."""
 
@@ -214,7 +219,7 @@ class Construct(_Node):
         return tuple(self.parameters.values())
 
 
-@frozen
+@frozen(repr=False)
 class Build(_Node):
     """A new op. `Library.built` has its signature."""
 
@@ -229,7 +234,7 @@ class Build(_Node):
         return tuple(self.parts.values())
 
 
-@frozen
+@frozen(repr=False)
 class Unary(_Node):
     operator: str
     operand: Expr
@@ -239,7 +244,7 @@ class Unary(_Node):
         return (self.operand,)
 
 
-@frozen
+@frozen(repr=False)
 class Binary(_Node):
     operator: str
     left: Expr
@@ -250,7 +255,7 @@ class Binary(_Node):
         return self.left, self.right
 
 
-@frozen
+@frozen(repr=False)
 class Index(_Node):
     owner: Expr
     index: Expr
@@ -260,7 +265,7 @@ class Index(_Node):
         return self.owner, self.index
 
 
-@frozen
+@frozen(repr=False)
 class If(_Node):
     condition: Expr
     then: Expr
@@ -271,7 +276,7 @@ class If(_Node):
         return self.condition, self.then, self.otherwise
 
 
-@frozen
+@frozen(repr=False)
 class Let(_Node):
     name: str
     bound: Expr
@@ -282,7 +287,7 @@ class Let(_Node):
         return self.bound, self.body
 
 
-@frozen
+@frozen(repr=False)
 class For(_Node):
     """A list with `body` for each of `items` that meets the condition."""
 
@@ -296,7 +301,7 @@ class For(_Node):
         return self.items, self.body, *filter(None, [self.condition])
 
 
-@frozen
+@frozen(repr=False)
 class Where(_Node):
     """The members of a set of types that meet a condition."""
 
@@ -311,7 +316,7 @@ class Where(_Node):
         return self.among, self.condition
 
 
-@frozen
+@frozen(repr=False)
 class List(_Node):
     items: tuple[Expr, ...]
 
@@ -320,7 +325,7 @@ class List(_Node):
         return self.items
 
 
-@frozen
+@frozen(repr=False)
 class Spread(_Node):
     """A list whose items join the `List` around it."""
 
@@ -331,7 +336,7 @@ class Spread(_Node):
         return (self.items,)
 
 
-@frozen
+@frozen(repr=False)
 class Map(_Node):
     entries: Mapping[str, Expr] = field(hash=False)
 

@@ -27,20 +27,28 @@ def reached(checker: Checker, expr: Expr) -> Iterator[Expr]:
                     pending.append(checker.definition(found.ref).body)
 
 
-def inputs(checker: Checker, expr: Expr) -> set[Input]:
+def inputs(checker: Checker, expr: Expr) -> frozenset[Input]:
     """What it needs besides its fields."""
-    found: set[Input] = set()
-    for part in () if isinstance(expr, _PLAIN) else reached(checker, expr):
+    if isinstance(expr, _PLAIN):
+        return frozenset()
+    # All uses of an alias are one object. It is kept, so that its id stays its own.
+    if (key := ("inputs", id(expr))) not in checker.memo:
+        checker.memo[key] = expr, frozenset(_inputs(checker, expr))
+    found: frozenset[Input] = checker.memo[key][1]
+    return found
+
+
+def _inputs(checker: Checker, expr: Expr) -> Iterator[Input]:
+    for part in reached(checker, expr):
         match part:
             case ex.TargetValue() | ex.Builtin("is_met" | "lowered"):
-                found.add("target")
+                yield "target"
             case ex.Call(ref) if checker.declared[ref].keyword == "extern":
-                found.add("extern")
+                yield "extern"
             case ex.OpScope():
-                found.add("op")
+                yield "op"
             case ex.Build():
-                found.add("build")
-    return found
+                yield "build"
 
 
 def is_closed(checker: Checker, expr: Expr) -> bool:

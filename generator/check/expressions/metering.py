@@ -8,6 +8,7 @@ from typing import Any
 
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.python import Python, call
+from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime.support.diagnostics import Place, error
 from odsgen.generator.runtime.types.type_sets import TypeSet
 
@@ -71,6 +72,16 @@ class Meter:
 
 class MeteredPython(Python):
     """The same code, which reports to a `Meter` that it calls `_meter`."""
+
+    def __init__(self, refer: Callable[[Ref], str]) -> None:
+        super().__init__(refer)
+        self._codes: dict[int, tuple[Expr, str]] = {}
+
+    def code(self, expr: Expr) -> str:
+        """All uses of an alias are one object, which is translated once."""
+        if id(expr) not in self._codes:
+            self._codes[id(expr)] = expr, super().code(expr)
+        return self._codes[id(expr)][1]
 
     def _invoke(self, callee: str, *arguments: str) -> str:
         return call("_meter.call", callee, *arguments)

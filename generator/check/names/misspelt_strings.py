@@ -134,6 +134,9 @@ class Strings:
                     f"an op's name starts with its dialect, unlike `{text}`", span
                 )
             return
+        module = self._checker.sources.named(dialect)
+        if module and rest in module.tables["op"]:
+            return  # Without loading xDSL's dialect of that name, which is slow.
         names, homes = self._op_names(dialect), self._checker.sources.namespaces
 
         def is_known(among: set[str], name: str) -> bool:
@@ -144,7 +147,6 @@ class Strings:
 
         if is_known(names, text) or (names and self._members.known.names_raw_op(text)):
             return
-        module = self._checker.sources.named(dialect)
         near = "" if is_prefix else self._members.near(text, names)
         for other in (
             () if names else sorted({*builtin_files(), *(h.name for h in homes)})
