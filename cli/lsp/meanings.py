@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from odsgen.cli.lsp.stretches import CLOSERS, OPENERS, Local, Stretches
+from odsgen.cli.lsp.stretches import Local, Stretches
 from odsgen.cli.lsp.workspace import Analysis
 from odsgen.generator.check.checker import Broken
 from odsgen.generator.check.expressions.calls import FUNCTION_NAMES
@@ -18,7 +18,7 @@ from odsgen.generator.runtime.ops.requirements import feature_word
 from odsgen.generator.runtime.support.diagnostics import Span
 from odsgen.generator.syntax import tree
 from odsgen.generator.syntax.grammar import scan
-from odsgen.generator.syntax.tokens import CLAUSE_KEYWORDS, Token
+from odsgen.generator.syntax.tokens import CLAUSE_KEYWORDS, CLOSERS, OPENERS, Token
 
 _NAME = re.compile(r'[!#$]?[A-Za-z_]\w*(?:\.\w+|\."[\w.]*"?|\.(?!\.))*|[!#$]', re.ASCII)
 _STEP = re.compile(r'"[^"]*"?|\w+')

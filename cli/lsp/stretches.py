@@ -12,10 +12,14 @@ from typing import NamedTuple
 from odsgen.generator.runtime.support.diagnostics import Span
 from odsgen.generator.syntax import tree
 from odsgen.generator.syntax.grammar import scan
-from odsgen.generator.syntax.tokens import ITEM_KEYWORDS, Token, starts_item
+from odsgen.generator.syntax.tokens import (
+    CLOSERS,
+    ITEM_KEYWORDS,
+    OPENERS,
+    Token,
+    starts_item,
+)
 
-OPENERS = ("LPAR", "LSQB", "LBRACE")
-CLOSERS = ("RPAR", "RSQB", "RBRACE")
 TABLES = ("target", "features", "cpus")
 DOTTED = re.compile(r'\w+(?:\.\w+|\."[^"\n]*")*|"[^"\n]*"')
 _BINDERS = ("let", "for", "region", "successor", "device", "cost")

@@ -153,7 +153,7 @@ def _prelude_class(env: Env, name: str) -> Expr:
     )
 
 
-@_form("behind(value)", "The value without its `SeeThrough` ops.")
+@_form("behind(value)", "The value behind any `SeeThrough` ops.")
 def _behind(env: Env, call: tree.Call) -> Expr:
     value = env.check(_exactly(call, "value")[0], sorts.VALUE)
     return builtin("behind", sorts.VALUE, value, _prelude_class(env, "SeeThrough"))
@@ -182,7 +182,7 @@ def _implements(env: Env, call: tree.Call) -> Expr:
 
 @_form(
     "ask(op, Interface.question, arguments...)",
-    "The op's answer, as in `ask(x.op, Costed.cycles)`.",
+    "Queries an interface on the op, as in `ask(x.op, Costed.cycles)`.",
 )
 def _ask(env: Env, call: tree.Call) -> Expr:
     head = call._replace(arguments=call.arguments[:2])

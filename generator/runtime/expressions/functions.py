@@ -298,7 +298,7 @@ def types_of(values: Any) -> tuple[Attribute, ...]:
 
 @function()
 def starts_with(text: str, start: str) -> bool:
-    """Whether the string starts so."""
+    """Whether the string has that prefix."""
     return text.startswith(start)
 
 

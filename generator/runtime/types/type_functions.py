@@ -245,7 +245,7 @@ def has_identity_layout(of: Attribute) -> bool:
 
 @function()
 def with_elem(of: AnyType, element: Attribute) -> Attribute:
-    """The same shape of another element. For a scalar, that element."""
+    """The same shape with another element. For a scalar, that element."""
     if isinstance(of, VectorType):
         return vector(of.get_shape(), element, of.get_scalable_dims())
     if isinstance(of, ComplexType):
@@ -262,13 +262,13 @@ def with_elem(of: AnyType, element: Attribute) -> Attribute:
 
 @function(example="mask(vector<4xf32>) == vector<4xi1>")
 def mask(of: Attribute) -> Attribute:
-    """The same shape of `i1`."""
+    """The same shape with `i1`."""
     return with_elem(of, integer(1))
 
 
 @function()
 def widen(of: Attribute) -> Attribute:
-    """The same shape of an element twice as wide."""
+    """The same shape with an element twice as wide."""
     element = elem(of)
     if isinstance(element, IntegerType):
         return with_elem(of, integer(element.bitwidth * 2, element.signedness.data))
@@ -279,7 +279,7 @@ def widen(of: Attribute) -> Attribute:
 
 @function()
 def narrow(of: Attribute) -> Attribute:
-    """The same shape of an element half as wide."""
+    """The same shape with an element half as wide."""
     element = elem(of)
     if isinstance(element, IntegerType) and element.bitwidth % 2 == 0:
         return with_elem(of, integer(element.bitwidth // 2, element.signedness.data))

@@ -136,19 +136,19 @@ def _containers(
 
 @function()
 def vector_of(elements: TypeSet | Attribute, rank: int | None = None) -> TypeSet:
-    """The open set of vectors of those elements, perhaps of one rank."""
+    """The open set of vectors of those elements, optionally of one rank."""
     return _containers("vector_of", Vector, elements, rank)
 
 
 @function(example="not isa(memref<4xf32>, memref_of(Float, rank = 2))")
 def memref_of(elements: TypeSet | Attribute, rank: int | None = None) -> TypeSet:
-    """The open set of memrefs of those elements, perhaps of one rank."""
+    """The open set of memrefs of those elements, optionally of one rank."""
     return _containers("memref_of", MemRef, elements, rank)
 
 
 @function()
 def tensor_of(elements: TypeSet | Attribute, rank: int | None = None) -> TypeSet:
-    """The open set of tensors of those elements, perhaps of one rank."""
+    """The open set of tensors of those elements, optionally of one rank."""
     return _containers("tensor_of", Tensor, elements, rank)
 
 

@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+from xdsl.ir import Block, Region
+
 from odsgen.generator.check.expressions.special_forms import SPECIAL_FORMS
 from odsgen.generator.emit.tablegen.support_library import SUPPORT, cpp_name, signatures
 from odsgen.generator.model import sorts
@@ -13,6 +15,11 @@ from odsgen.generator.runtime import v1 as ods
 def test_generated_code_reaches_each_by_its_python_name():
     for declared in (*FUNCTIONS.values(), *MEMBERS.values()):
         assert callable(getattr(ods, declared.run.__name__))
+
+
+def test_a_member_is_also_found_where_only_the_value_tells_its_sort():
+    block = Block()
+    assert ods.member(Region(block), "blocks") == (block,)
 
 
 def test_the_support_library_defines_each():
