@@ -84,7 +84,7 @@ class Bits(int):
 
 @function(example="unsigned(-1, 8) == 255")
 def unsigned(value: int, bits: int | None = None) -> int:
-    """A constant's bits as an unsigned number, perhaps at another width."""
+    """A constant's bits as an unsigned number, optionally at another width."""
     bits = bits or getattr(value, "width", None)
     if bits is None and value < 0:
         raise ValueError(f"{value} has no width to be read as unsigned in")
@@ -93,7 +93,7 @@ def unsigned(value: int, bits: int | None = None) -> int:
 
 @function()
 def signed(value: int, bits: int | None = None) -> int:
-    """A constant's bits as a signed number, perhaps at another width."""
+    """A constant's bits as a signed number, optionally at another width."""
     bits = bits or getattr(value, "width", None)
     if bits is None:
         return int(value)
@@ -127,7 +127,7 @@ def is_constant(value: SSAValue) -> bool:
 
 @function()
 def poison(type: Attribute) -> Constant:
-    """An argument of an intrinsic whose value does not matter."""
+    """A poison value, for an intrinsic argument that is ignored."""
     return Constant(None, type)
 
 

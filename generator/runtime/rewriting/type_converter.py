@@ -124,7 +124,7 @@ _SAME: Any = object()
 
 @function()
 def lowered(item: Same) -> Same:
-    """The LLVM form of a type, of a list of types, or of a constant's attribute."""
+    """A type, a list of types or a constant's attribute, converted to LLVM."""
     converter = need(CONVERTER)
     if isinstance(item, tuple | list):
         return tuple(map(lowered, item))
