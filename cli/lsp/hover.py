@@ -13,8 +13,7 @@ from odsgen.generator.check.driver import gather
 from odsgen.generator.check.expressions.special_forms import SPECIAL_FORMS
 from odsgen.generator.check.selection import modules_about
 from odsgen.generator.check.sources import Declared, Namespace
-from odsgen.generator.emit.docs.markdown import code, code_block, paragraphs
-from odsgen.generator.emit.docs.pages import fact_list
+from odsgen.generator.emit.docs.markdown import code, code_block, fact_list, paragraphs
 from odsgen.generator.emit.docs.reference import OpFacts, Reference
 from odsgen.generator.model.functions import FUNCTIONS, signature
 from odsgen.generator.runtime.support.diagnostics import Error, Span

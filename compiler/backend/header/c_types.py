@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from xdsl.dialects.builtin import IntegerType, MemRefType, Signedness, VectorType
 from xdsl.ir import Attribute
@@ -22,6 +23,15 @@ class NotInC(Exception):
     """C has no way to say it. The message tells why."""
 
 
+class Struct(NamedTuple):
+    members: list[str]
+
+
+class Vector(NamedTuple):
+    element: str
+    bytes: int
+
+
 def declarator(type: str, name: str) -> str:
     return f"{type}{name}" if type.endswith("*") else f"{type} {name}".rstrip()
 
@@ -30,8 +40,8 @@ class CTypes:
     def __init__(self, converter: TypeConverter) -> None:
         self._converter = converter
         self._target = converter.target
-        self.definitions: dict[str, str] = {}
-        """The typedefs that the types spelled so far need, by name."""
+        self.typedefs: dict[str, Struct | Vector] = {}
+        """Those that the types spelled so far need, by name."""
 
     @property
     def index(self) -> str:
@@ -107,10 +117,8 @@ class CTypes:
         if not is_row or types.bits(lowered) not in widths:
             raise NotInC(f"C has no type that is passed as {type} is")
         name = f"odsgen_vector_{types.lanes(type)}x{type.element_type}"
-        size = f"__attribute__((vector_size({types.bits(lowered) // 8})))"
-        self.definitions[name] = (
-            f"typedef {self._scalar(type.element_type)} {name} {size};"
-        )
+        element = self._scalar(type.element_type)
+        self.typedefs[name] = Vector(element, types.bits(lowered) // 8)
         return name
 
     def _descriptor(self, type: MemRefType) -> str:
@@ -125,6 +133,5 @@ class CTypes:
         return self.struct(name, members)
 
     def struct(self, name: str, members: list[str]) -> str:
-        lines = "".join(f"  {member};\n" for member in members)
-        self.definitions[name] = f"typedef struct {{\n{lines}}} {name};"
+        self.typedefs[name] = Struct(members)
         return name

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence, Set
+from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
+import jinja2
 from xdsl.dialects.builtin import FunctionType, IntegerType, MemRefType, Signedness
 from xdsl.ir import Attribute, Operation, SSAValue
 
@@ -34,20 +37,6 @@ from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
 from odsgen.generator.runtime.support.environment import SYMBOLS, using
 from odsgen.generator.runtime.types import type_functions as types
 
-_TEMPLATE = """\
-{origin}
-
-#include <stdbool.h>
-#include <stdint.h>
-
-{definitions}#ifdef __cplusplus
-extern "C" {{
-#endif
-
-{declarations}#ifdef __cplusplus
-}}
-#endif
-"""
 _RISKY_PAIR = re.compile(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)")
 _UNLINKED = (
     llvm.Linkage.internal,
@@ -69,6 +58,38 @@ class _Function(NamedTuple):
         return self.is_defined and self.op.sym_visibility != "private"
 
 
+class _Prototype(NamedTuple):
+    symbol: str
+    type: str
+    """In MLIR's spelling."""
+    is_defined: bool
+    declarator: str
+    parameters: list[str]
+
+
+class _Variable(NamedTuple):
+    declarator: str
+    shape: Sequence[int]
+    is_constant: bool
+
+
+class _Undeclared(NamedTuple):
+    name: str
+    reason: str
+
+
+@cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["comment"] = _comment
+    return environment.get_template("header.h.jinja")
+
+
 def header(module: Operation, env: PassEnvironment) -> str:
     """Lowers the module in place, for a module that does not compile has no header."""
     check_input(module, env)
@@ -87,21 +108,14 @@ def header(module: Operation, env: PassEnvironment) -> str:
         if isinstance(op, llvm.FuncOp) and op.linkage not in _UNLINKED
     }
     writer = _Writer(env.converter, linked)
-    declarations: list[str] = []
+    declarations: list[_Prototype | _Variable | _Undeclared] = []
     for op in ops:
         if op in functions:
             declarations += writer.function(functions[op])
         elif isinstance(op, memref.GlobalOp):
             declarations += writer.variable(op)
-    # Another header of ours may define the same types.
-    definitions = (
-        f"#ifndef {name}_defined\n#define {name}_defined\n{text}\n#endif\n\n"
-        for name, text in writer.types.definitions.items()
-    )
-    return _TEMPLATE.format(
-        origin=_comment(f"Written by odsgen, for {triple}."),
-        definitions="".join(definitions),
-        declarations="".join(f"{text}\n\n" for text in declarations),
+    return _template().render(
+        triple=triple, typedefs=writer.types.typedefs, declarations=declarations
     )
 
 
@@ -117,20 +131,17 @@ def _function(op: Any, writes: dict[SSAValue, bool]) -> _Function:
 def _comment(text: str) -> str:
     """With no end or start of a comment within it, no trigraph, and no character that hides text."""
     plain = "".join(each if each.isprintable() else " " for each in text)
-    return f"/* {_RISKY_PAIR.sub(' ', plain)} */"
+    return _RISKY_PAIR.sub(" ", plain)
 
 
-def _prototype(result: str, name: str, parameters: Sequence[tuple[str, str]]) -> str:
+def _declarators(parameters: Sequence[tuple[str, str]]) -> list[str]:
     names = [each for _, each in parameters]
-    listed = [
+    return [
         declarator(
             type, each if is_parameter_name(each) and names.count(each) == 1 else ""
         )
         for type, each in parameters
     ]
-    line = f"{declarator(result, name)}({', '.join(listed) or 'void'});"
-    broken = ",\n    ".join(listed)
-    return line if len(line) <= 100 else f"{declarator(result, name)}(\n    {broken});"
 
 
 class _Writer:
@@ -139,7 +150,7 @@ class _Writer:
         self._linked = linked
         self.types = CTypes(converter)
 
-    def function(self, function: _Function) -> Iterator[str]:
+    def function(self, function: _Function) -> Iterator[_Prototype | _Undeclared]:
         op, ways = function.op, []
         is_func = isinstance(op, func.FuncOp)
         if function.is_offered and op.sym_name in self._linked:
@@ -147,14 +158,18 @@ class _Writer:
         if is_func and c_interface.WANTED in op.attributes:
             ways.append((c_interface.symbol(op.sym_name), self._through_pointers))
         for name, spell in ways:
-            about = f"@{op.sym_name}: {op.function_type}"
-            about += "" if function.is_defined else ", which C must define"
             try:
                 require_symbol_name(name)
                 result, parameters = spell(function)
-                yield f"{_comment(about)}\n{_prototype(result, name, parameters)}"
+                yield _Prototype(
+                    op.sym_name,
+                    str(op.function_type),
+                    function.is_defined,
+                    declarator(result, name),
+                    _declarators(parameters),
+                )
             except NotInC as fault:
-                yield _comment(f"{name} is not declared: {fault}.")
+                yield _Undeclared(name, str(fault))
 
     def _in_llvm_types(self, function: _Function) -> tuple[str, list[tuple[str, str]]]:
         type = function.op.function_type
@@ -251,14 +266,15 @@ class _Writer:
         spelled = self.types.value(type)
         return f"{spelled} *" if isinstance(type, MemRefType) else spelled
 
-    def variable(self, op: memref.GlobalOp) -> Iterator[str]:
+    def variable(self, op: memref.GlobalOp) -> Iterator[_Variable | _Undeclared]:
         if op.sym_visibility == "private" or op.initial_value is None:
             return
         try:
             require_symbol_name(op.sym_name)
             element = self.types.stored(types.elem(op.type))
         except NotInC as fault:
-            yield _comment(f"{op.sym_name} is not declared: {fault}.")
+            yield _Undeclared(op.sym_name, str(fault))
             return
-        sizes = "".join(f"[{size}]" for size in types.shape(op.type))
-        yield f"extern {'const ' * op.constant}{declarator(element, op.sym_name)}{sizes};"
+        yield _Variable(
+            declarator(element, op.sym_name), types.shape(op.type), op.constant
+        )

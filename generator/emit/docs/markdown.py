@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 import textwrap
+from collections.abc import Sequence
 
 _ITEM = r" *+(?:[-+]|\d+[.)]) ++"
 _CODE_BLOCK = re.compile(
@@ -36,13 +37,13 @@ def _prose(text: str) -> str:
 
 def paragraphs(text: str) -> str:
     text = _CONTROL.sub("?", text).expandtabs(4).strip()
-    pieces, start = [], 0
+    blocks, start = [], 0
     for found in _CODE_BLOCK.finditer(text):
         if (lines := found["fenced"] or found["indented"]) is not None:
             block = code_block(textwrap.dedent(lines), found["language"] or "")
-            pieces += [_prose(text[start : found.start()]), block]
+            blocks += [_prose(text[start : found.start()]), block]
             start = found.end()
-    return "".join([*pieces, _prose(text[start:])])
+    return "".join([*blocks, _prose(text[start:])])
 
 
 def line(text: str) -> str:
@@ -61,14 +62,20 @@ def code_block(text: str, language: str = "") -> str:
     return f"{ticks}{language}\n{_CONTROL.sub('?', text).rstrip()}\n{ticks}"
 
 
-def table(heads: list[str], rows: list[list[str]]) -> str:
-    """Of cells that are Markdown already. A column that is empty is left out."""
+def without_empty_columns(heads: list[str], rows: list[list[str]]) -> list[list[str]]:
+    """A table's head and its rows, of cells that are Markdown already."""
     kept = [at for at in range(len(heads)) if any(row[at] for row in rows)]
-    lines = [
-        "| " + " | ".join(re.sub(r"\\?\|", r"\\|", row[at]) for at in kept) + " |"
-        for row in (heads, ["---"] * len(heads), *rows)
-    ]
-    return "\n".join(lines) if kept else ""
+    table = (heads, *rows) if kept else ()
+    return [[re.sub(r"\\?\|", r"\\|", row[at]) for at in kept] for row in table]
+
+
+def fact_list(**facts: Sequence[str]) -> str:
+    """A list, with a line for each fact that has any items."""
+    return "\n".join(
+        f"- {title.replace('_', ' ').capitalize()}: {', '.join(map(code, items))}"
+        for title, items in facts.items()
+        if any(items)
+    )
 
 
 def _longer_run(text: str, least: int) -> str:

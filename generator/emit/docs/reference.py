@@ -24,8 +24,9 @@ from odsgen.generator.emit.quoting import (
     summary,
 )
 from odsgen.generator.model import definitions as model
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.expressions import Expr
-from odsgen.generator.model.library import Library
+from odsgen.generator.model.library import Library, PatternRule
 from odsgen.generator.runtime.expressions import functions
 from odsgen.generator.runtime.ops import requirements
 from odsgen.generator.runtime.support.diagnostics import Error
@@ -77,17 +78,17 @@ class Reference:
         self._library = library
         self._evaluator = Evaluator(library, runs_externs)
         self._runs_externs = runs_externs
-        self._rules: dict[str, list[model.Rule]] = {}
+        self._rules: dict[str, list[PatternRule]] = {}
         self._extensions: dict[str, list[model.Implementation]] = {}
         for module in library.modules:
             for extension in module.extensions:
                 found = self._extensions.setdefault(extension.op, [])
                 found.append(extension.implementation)
             for rule in module.rules:
-                built = (e for e in rule.replacement.walk() if e.form == "build")
-                for named in dict.fromkeys(
-                    e.value.name for e in (rule.pattern, *built) if e
-                ):
+                built = (
+                    e.name for e in rule.replacement.walk() if isinstance(e, ex.Build)
+                )
+                for named in dict.fromkeys([rule.pattern.op.name, *built]):
                     self._rules.setdefault(named, []).append(rule)
 
     @cached_property
@@ -142,7 +143,7 @@ class Reference:
         sets = [(g.text, g.bound) for g in op.generics if not g.is_finite]
         sets += [(source(s.type_span), s.type) for s in (*op.operands, *op.results)]
         for text, expr in sets:
-            if text.isidentifier() and expr.arguments and not expr.fields:
+            if text.isidentifier() and expr.children and not expr.fields:
                 with suppress(Error, Unknown):
                     yield f"{text} is {self._evaluator.value(expr, None)}"
         for attr in op.attributes:
@@ -209,8 +210,10 @@ def _immediates(op: model.Op) -> list[model.Attr]:
     for intrinsic in op.intrinsics:
         if intrinsic.arguments is None:
             return list(op.attributes)
-        parts = (e for e in intrinsic.arguments.walk() if e.form == "builtin")
-        names |= {e.arguments[1].value for e in parts if e.value == "immediate"}
+        for part in intrinsic.arguments.walk():
+            match part:
+                case ex.Builtin("immediate", (_, ex.Constant(str(name)), *_)):
+                    names.add(name)
     return [attr for attr in op.attributes if attr.name in names]
 
 
@@ -225,14 +228,10 @@ def _implementation(found: model.Implementation) -> str:
     return called(found.interface.name, answers)
 
 
-def _lowering(op: model.Op, rules: Sequence[model.Rule]) -> Iterator[str]:
+def _lowering(op: model.Op, rules: Sequence[PatternRule]) -> Iterator[str]:
     for rule in rules:
-        if (
-            rule.stage == "convert"
-            and rule.pattern
-            and rule.pattern.value.name == op.name
-        ):
-            yield f"convert {rule.text}"
+        if rule.stage == "convert" and rule.pattern.op.name == op.name:
+            yield rule_text(rule)
     for intrinsic in op.intrinsics:
         through = f" through {intrinsic.raw_name}" if intrinsic.raw_name else ""
         yield guarded(f"calls {intrinsic.name}{through}", intrinsic.guard)
@@ -246,8 +245,12 @@ def _lowering(op: model.Op, rules: Sequence[model.Rule]) -> Iterator[str]:
         yield guarded(f"llvm {source(instruction.span)}", instruction.guard)
 
 
-def _rules(op: model.Op, rules: Sequence[model.Rule]) -> Iterator[str]:
+def _rules(op: model.Op, rules: Sequence[PatternRule]) -> Iterator[str]:
     yield from (fold.text for fold in op.folds)
-    for rule in rules:
-        if rule.stage != "convert":
-            yield f"rewrite {rule.name.strip('`')}: {rule.text}"
+    yield from (rule_text(rule) for rule in rules if rule.stage != "convert")
+
+
+def rule_text(rule: PatternRule) -> str:
+    if rule.stage == "convert":
+        return f"convert {rule.text}"
+    return f"rewrite {rule.name.strip('`')}: {rule.text}"

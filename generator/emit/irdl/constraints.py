@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.definitions import Attr, Enum, Kind, Parametric
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.library import Library
@@ -62,22 +64,34 @@ def symbol(name: str) -> str:
     return f'@"{name}"' if name[0].isdigit() else f"@{name}"
 
 
+class Definition(NamedTuple):
+    """An op, a type or an attribute, as the template takes it."""
+
+    keyword: str
+    name: str
+    doc: str
+    constraints: Sequence[str]
+    """The first is `%0`."""
+    parts: Mapping[str, Sequence[tuple[str, str]]]
+    """The label and the constraint of each of its `operands`, `parameters` and so on."""
+    attributes: Sequence[tuple[str, str]] = ()
+
+
 class Body:
     """IRDL binds a constraint to the first type that meets it, so only equal types share one."""
 
     def __init__(self, library: Library, defined: dict[str, Parametric]) -> None:
         self._library = library
         self._defined = defined
-        self.lines: list[str] = []
+        self.constraints: list[str] = []
         self.dialects: set[str] = set()
         """Those whose types or attributes it names."""
         self.is_exact = True
         """Cleared when a constraint lets more through than it should."""
 
     def add(self, operation: str) -> str:
-        name = f"%{len(self.lines)}"
-        self.lines.append(f"{name} = {operation}")
-        return name
+        self.constraints.append(operation)
+        return f"%{len(self.constraints) - 1}"
 
     def any_of(self, choices: Iterable[str]) -> str:
         unique = list(dict.fromkeys(choices))
@@ -108,32 +122,34 @@ class Body:
 
     def types(self, expr: Expr) -> list[str]:
         """The choices for a type, or for a set of them."""
-        name = expr.value if expr.form in ("known", "builtin") else None
-        classes = _EXACT_SETS.get(name or "") or _WIDER_SETS.get(name or "", [])
-        bases = [f'irdl.base "!builtin.{each}"' for each in classes]
-        if expr.form == "literal":
-            return self.literal(expr.value)
-        if name in ("Any", "Float"):
-            return (
-                [_ANY] if name == "Any" else [f"irdl.is {t}" for t in _FLOATS.split()]
-            )
-        if name == "union":
-            return [choice for part in expr.arguments for choice in self.types(part)]
-        if name == "family":
-            return self._instances(f"!{expr.arguments[0].value}")
-        if name == "like":
-            return self._wider(bases + self.types(expr.arguments[0]))
-        if expr.form == "where":
-            return self._wider(self.types(expr.arguments[0]))
-        return bases if name in _EXACT_SETS else self._wider(bases or [_ANY])
+        match expr:
+            case ex.Literal(text):
+                return self.literal(text)
+            case ex.Known("Any"):
+                return [_ANY]
+            case ex.Known("Float"):
+                return [f"irdl.is {name}" for name in _FLOATS.split()]
+            case ex.Builtin("union", parts):
+                return [choice for part in parts for choice in self.types(part)]
+            case ex.Builtin("family", (ex.Constant(str(name)), *_)):
+                return self._instances(f"!{name}")
+            case ex.Builtin("like", (inner, *_)):
+                return self._wider(_bases(_WIDER_SETS["like"]) + self.types(inner))
+            case ex.Where(among=among):
+                return self._wider(self.types(among))
+            case ex.Known(name) | ex.Builtin(name) if name in _EXACT_SETS:
+                return _bases(_EXACT_SETS[name])
+            case ex.Known(name) | ex.Builtin(name) if name in _WIDER_SETS:
+                return self._wider(_bases(_WIDER_SETS[name]))
+        return self._wider([_ANY])
 
     def attribute(self, attr: Attr, is_parameter: bool) -> list[str]:
         """A parameter's number is read without its type, and so gets 64 bits."""
         kind = attr.kind
-        if kind.form == "number" and kind.sort.name == "int" and kind.value:
-            type = "i64" if is_parameter else kind.value.value
-            numbers = attr.allowed and _numbers(attr.allowed)
-            if numbers and kind.value.form == "literal":
+        is_integer = kind.form == "number" and kind.sort.name == "int"
+        if is_integer and isinstance(kind.value, ex.Literal) and attr.allowed:
+            type = "i64" if is_parameter else kind.value.text
+            if numbers := _numbers(attr.allowed):
                 return [f"irdl.is {n} : {type}" for n in numbers if _fits(n, type)]
         found = self._of_kind(kind, is_parameter)
         return self._wider(found) if attr.allowed or attr.generic else found
@@ -148,7 +164,7 @@ class Body:
             return self._wider([f'irdl.base "#builtin.{name}"'])
         if kind.form == "BOOL":
             return ["irdl.is true", "irdl.is false"]
-        if kind.form == "type" and kind.value and kind.value.value != "Any":
+        if kind.form == "type" and kind.value and kind.value != ex.ANY_TYPE:
             return self.types(kind.value)
         owner = kind.sort.about and self._library.definitions[kind.sort.about]
         if kind.form == "dialect" and isinstance(owner, Parametric):
@@ -157,6 +173,10 @@ class Body:
             if owner.storage[0] != "#" and (values := _values(owner)):
                 return [f"irdl.is {value} : {owner.storage}" for value in values]
         return [_ANY] if kind.form == "ATTRIBUTE" else self._wider([_ANY])
+
+
+def _bases(classes: Iterable[str]) -> list[str]:
+    return [f'irdl.base "!builtin.{name}"' for name in classes]
 
 
 def _fits(number: int, type: str) -> bool:
@@ -174,14 +194,14 @@ def _values(enum: Enum) -> list[int]:
     return sorted(values)
 
 
-def _numbers(allowed: Expr) -> list[int] | None:
-    """Of a range that is short, and written in plain numbers."""
-    if allowed.form == "constant":
-        return [allowed.value] if isinstance(allowed.value, int) else None
-    parts = [found for part in allowed.arguments if (found := _numbers(part))]
-    if not parts or len(parts) < len(allowed.arguments):
-        return None
-    if allowed.value == "between" and parts[1][0] - parts[0][0] < _MOST_CHOICES:
-        return list(range(parts[0][0], parts[1][0] + 1))
-    is_several = allowed.value == "either" or allowed.form == "list"
-    return [number for part in parts for number in part] if is_several else None
+def _numbers(allowed: Expr) -> list[int]:
+    """Of a range that is short, and written in plain numbers. Else empty."""
+    match allowed:
+        case ex.Constant(int(number)):
+            return [number]
+        case ex.Builtin("between", (ex.Constant(int(low)), ex.Constant(int(high)))):
+            return list(range(low, high + 1)) if high - low < _MOST_CHOICES else []
+        case ex.Builtin("either", items) | ex.List(items):
+            parts = list(map(_numbers, items))
+            return [number for part in parts for number in part] if all(parts) else []
+    return []

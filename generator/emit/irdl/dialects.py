@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from odsgen.generator.emit import Files
 from odsgen.generator.emit.irdl.constraints import (
     Body,
+    Definition,
     can_define,
     is_valid_name,
     symbol,
 )
 from odsgen.generator.emit.irdl.ops import OpBody, free_label, quoted
-from odsgen.generator.emit.rendering import header
+from odsgen.generator.emit.rendering import header, render
 from odsgen.generator.model.definitions import Op, Parametric
 from odsgen.generator.model.library import Library, Module
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Span
@@ -23,17 +23,9 @@ _NAMES = "IRDL's names hold only small letters, digits and single underscores"
 _SPELLED_ALIKE = ("STRING", "SYMBOL", "FLAT_SYMBOL", "BOOL", "type", "ATTRIBUTE")
 
 
-def _comment(doc: str) -> list[str]:
-    printable = (
-        "".join(c if c.isprintable() else " " for c in line) for line in doc.split("\n")
-    )
-    return [f"// {line}".rstrip() for line in printable if doc]
-
-
-def _definition(keyword: str, name: str, doc: str, lines: Sequence[str]) -> list[str]:
-    head = f"irdl.{keyword} {symbol(name)}"
-    body = [f"{head} {{", *(f"  {line}".rstrip() for line in lines), "}"]
-    return [*_comment(doc), *(body if lines else [head])]
+def _comment_lines(doc: str) -> list[str]:
+    printable = "".join(c if c.isprintable() or c == "\n" else " " for c in doc)
+    return [line.rstrip() for line in printable.split("\n") if doc]
 
 
 class _Dialect:
@@ -45,7 +37,7 @@ class _Dialect:
         self.module = module
         self.warnings: list[Diagnostic] = []
         self.uses: set[str] = set()
-        self._lines: list[str] = []
+        self.definitions: list[Definition] = []
         for parametric in module.parametrics:
             self._parametric(parametric)
         for op in module.ops:
@@ -57,20 +49,24 @@ class _Dialect:
                 )
         for rule in module.rules:
             self._warn(f"IRDL leaves out {rule.name}: it has no rules", rule.span)
-        self.lines = _definition("dialect", module.name, module.doc, self._lines[1:])
 
     def _warn(self, message: str, place: Span) -> None:
         self.warnings.append(Diagnostic(message, place, severity="warning"))
 
     def _add(
-        self, title: str, span: Span, losses: list[str], body: Body, lines: list[str]
+        self,
+        title: str,
+        span: Span,
+        losses: list[str],
+        body: Body,
+        definition: Definition,
     ) -> None:
         if losses:
             self._warn(
                 f"IRDL cannot keep all of {title}. It loses {'; '.join(losses)}", span
             )
         self.uses |= body.dialects
-        self._lines += ["", *lines]
+        self.definitions.append(definition)
 
     def _parametric(self, it: Parametric) -> None:
         title = _title(it)
@@ -83,18 +79,17 @@ class _Dialect:
         for attr in it.parameters:
             body.is_exact = True
             constraint = body.any_of(body.attribute(attr, is_parameter=True))
-            listed.append(f"{free_label(attr.name, labels)}: {constraint}")
+            listed.append((free_label(attr.name, labels), constraint))
             losses += [f"what `{attr.name}` may hold"] * (not body.is_exact)
             losses += [f"that `{attr.name}` may be left out"] * (not attr.is_required)
         is_alike = all(attr.kind.form in _SPELLED_ALIKE for attr in it.parameters)
         losses += ["its syntax"] * (it.format.text is not None or not is_alike)
         losses += ["its `verify` clauses"] * bool(it.checks)
         losses += [quoted(trait.name for trait in it.traits)] * bool(it.traits)
-        lines = [*body.lines, f"irdl.parameters({', '.join(listed)})"] if listed else []
         keyword, name = "type" if it.is_type else "attribute", it.name.partition(".")[2]
-        self._add(
-            title, it.span, losses, body, _definition(keyword, name, it.doc, lines)
-        )
+        parts = {"parameters": listed}
+        definition = Definition(keyword, name, it.doc, body.constraints, parts)
+        self._add(title, it.span, losses, body, definition)
 
     def _op(self, op: Op) -> None:
         name = op.name.partition(".")[2]
@@ -105,8 +100,8 @@ class _Dialect:
             return
         body = Body(self._library, self._defined)
         writer = OpBody(op, body)
-        lines = _definition("operation", name, op.doc, writer.lines())
-        self._add(op.name, op.span, writer.losses, body, lines)
+        definition = writer.definition()
+        self._add(op.name, op.span, writer.losses, body, definition)
 
 
 def _title(parametric: Parametric) -> str:
@@ -151,13 +146,14 @@ def emit_irdl(library: Library, folder: Path) -> Files:
         for m in modules
         if m.name not in dialects
     ]
-    texts = {}
-    for name, dialect in dialects.items():
-        lines = [f"// {header(dialect.module.files)}"]
-        lines += [
-            line
-            for each in _with_those_used(dialect, dialects)
-            for line in ("", *each.lines)
-        ]
-        texts[f"{name}.irdl.mlir"] = "\n".join([*lines, ""])
+    texts = {
+        f"{name}.irdl.mlir": render(
+            "irdl/dialect.irdl.mlir.jinja",
+            header=header(dialect.module.files),
+            dialects=_with_those_used(dialect, dialects),
+            comment_lines=_comment_lines,
+            symbol=symbol,
+        )
+        for name, dialect in dialects.items()
+    }
     return Files(texts, warnings)

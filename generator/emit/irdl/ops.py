@@ -6,9 +6,7 @@ import math
 import re
 from collections.abc import Iterable
 
-from odsgen.generator.emit.irdl.constraints import (
-    Body,
-)
+from odsgen.generator.emit.irdl.constraints import Body, Definition
 from odsgen.generator.model.definitions import Attr, Op, Region, Slot
 
 _VARIADICITY = {"": "", "?": "optional ", "...": "variadic "}
@@ -22,26 +20,19 @@ class OpBody:
         self._labels: set[str] = set()
         self.losses: list[str] = []
 
-    def lines(self) -> list[str]:
+    def definition(self) -> Definition:
         op = self._op
-        listed = {
+        parts = {
             "operands": [self._slot(slot) for slot in op.operands],
             "results": [self._slot(slot) for slot in op.results],
             "regions": [
                 self._region(region) for region in op.regions if region.arity != "..."
             ],
         }
-        ends = [
-            f"irdl.{noun}({', '.join(items)})"
-            for noun, items in listed.items()
-            if items
-        ]
-        if attributes := [
-            self._attribute(attr) for attr in op.attributes if attr.is_required
-        ]:
-            ends.append(f"irdl.attributes {{{', '.join(attributes)}}}")
+        attributes = [self._attribute(a) for a in op.attributes if a.is_required]
         self._note_the_rest()
-        return [*self._body.lines, *ends]
+        name, constraints = op.name.partition(".")[2], self._body.constraints
+        return Definition("operation", name, op.doc, constraints, parts, attributes)
 
     def _column(self, name: str) -> tuple[object, ...] | None:
         table = self._op.table
@@ -66,13 +57,16 @@ class OpBody:
             self._shared[key] = body.any_of(choices)
         return self._shared[key]
 
-    def _slot(self, slot: Slot) -> str:
+    def _slot(self, slot: Slot) -> tuple[str, str]:
         if slot.arity == "..." and slot.type.sort.name != "type":
             self.losses.append(f"that the types in `{slot.name}` may differ")
         constraint = self._type(slot, self._column(slot.name))
-        return f"{free_label(slot.name, self._labels)}: {_VARIADICITY[slot.arity]}{constraint}"
+        return (
+            free_label(slot.name, self._labels),
+            _VARIADICITY[slot.arity] + constraint,
+        )
 
-    def _region(self, region: Region) -> str:
+    def _region(self, region: Region) -> tuple[str, str]:
         slots, arguments = region.arguments, ""
         if slots and any(slot.arity for slot in slots):
             self.losses.append(f"the arguments of `{region.name}`")
@@ -82,13 +76,14 @@ class OpBody:
             )
             arguments = f"({', '.join(types)})"
         self.losses += [f"what ends `{region.name}`"] * bool(region.ends)
-        return f"{free_label(region.name, self._labels)}: {self._body.add(f'irdl.region{arguments}')}"
+        constraint = self._body.add(f"irdl.region{arguments}")
+        return free_label(region.name, self._labels), constraint
 
-    def _attribute(self, attr: Attr) -> str:
+    def _attribute(self, attr: Attr) -> tuple[str, str]:
         self._body.is_exact = True
         constraint = self._body.any_of(self._body.attribute(attr, is_parameter=False))
         self.losses += [f"what `{attr.name}` may hold"] * (not self._body.is_exact)
-        return f'"{attr.name}" = {constraint}'
+        return attr.name, constraint
 
     def _note_the_rest(self) -> None:
         op = self._op
