@@ -15,7 +15,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from odsgen.generator.runtime.support.diagnostics import Error, Source
+from odsgen.generator.runtime.support.diagnostics import Diagnostic, Source
 from odsgen.generator.runtime.support.files import read_source
 from odsgen.generator.syntax.grammar import scan
 from odsgen.generator.syntax.parser import parse_file
@@ -27,6 +27,7 @@ class Contents(NamedTuple):
     dialect: str
     """Empty for a library."""
     encoded: str
+    faults: tuple[Diagnostic, ...] = ()
 
     def items(self) -> list[tuple[str, str, int, int]]:
         """The keyword, the name, the start and the end of each. Its docs are within."""
@@ -38,7 +39,6 @@ class Contents(NamedTuple):
 
 
 def contents(source: Source) -> Contents:
-    """Raises `Error` where the source has syntax errors."""
     known, key = _known(), _key(source)
     if key not in known:
         known[key] = parsed_contents(source)
@@ -47,8 +47,6 @@ def contents(source: Source) -> Contents:
 
 def parsed_contents(source: Source) -> Contents:
     file, faults = parse_file(source)
-    if faults:
-        raise Error(*faults)
     # An item is taken to reach from the end of the one before it to its last token.
     tokens = [token for token in scan(source) if token.type not in ("COMMENT", "DOC")]
     starts = [token.start for token in tokens]
@@ -57,19 +55,20 @@ def parsed_contents(source: Source) -> Contents:
         bisect_left(starts, item.name.span.start) - (item.keyword != "convert")
         for item in file.items
     ]
-    cuts = [0, *(tokens[at - 1].end for at in (*keywords[1:], len(tokens)) if at)]
+    ends = [tokens[at - 1].end for at in keywords[1:]]
+    cuts = [0, *ends, len(source.text)] if file.items else []
     items = [
         (item.keyword, item.name.text, end - start)
         for item, (start, end) in zip(file.items, pairwise(cuts), strict=True)
     ]
     dialect = next((name for keyword, name, _ in items if keyword == "dialect"), "")
-    return Contents(dialect, json.dumps(items, separators=(",", ":")))
+    return Contents(dialect, json.dumps(items, separators=(",", ":")), tuple(faults))
 
 
 def stored_lines(paths: Iterable[Path]) -> list[str]:
     """What `STORED` holds after its header: a line for each file."""
     sources = map(read_source, sorted(paths))
-    return ["\t".join((_key(source), *contents(source))) for source in sources]
+    return ["\t".join((_key(source), *contents(source)[:2])) for source in sources]
 
 
 def _key(source: Source) -> str:
@@ -80,4 +79,4 @@ def _key(source: Source) -> str:
 def _known() -> dict[str, Contents]:
     lines = STORED.read_text(encoding="utf-8").splitlines() if STORED.exists() else []
     rows = (line.split("\t") for line in lines)
-    return {row[0]: Contents(*row[1:]) for row in rows if len(row) == 3}
+    return {row[0]: Contents(row[1], row[2]) for row in rows if len(row) == 3}

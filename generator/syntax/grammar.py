@@ -79,7 +79,8 @@ class Parser:
     """Lark's interactive parser. It gives a word or a string the type that fits."""
 
     def __init__(self, start: str) -> None:
-        self._parser = _lark().parse_interactive("", start=start)
+        # Lark leaves its methods unannotated.
+        self._parser: Any = _lark().parse_interactive("", start=start)
         self._previous = ""
         self._depth = 0
 

@@ -8,15 +8,12 @@ from typing import NamedTuple
 from xdsl.dialects.builtin import IntegerType, MemRefType, Signedness, VectorType
 from xdsl.ir import Attribute
 
+from odsgen.compiler.target.machine_description import fact
 from odsgen.generated import llvm
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
 from odsgen.generator.runtime.types import type_functions as types
 
 _FLOATS = {"f16": "_Float16", "f32": "float", "f64": "double"}
-# Where `long double` is not the architecture's widest float.
-_SHORT_LONG_DOUBLE = re.compile(
-    r"^(aarch64|arm64).*-(apple|windows)|-msvc|^(x86_64|i.86).*-android"
-)
 
 
 class NotInC(Exception):
@@ -83,13 +80,9 @@ class CTypes:
             return self.index
         if type.name in _FLOATS:
             return _FLOATS[type.name]
-        has_long_double = not _SHORT_LONG_DOUBLE.search(self._target.get("triple"))
-        if type.name == "f80" and has_long_double:
-            return "long double"
-        if type.name == "f128" and self._target.has("x86"):
-            return "__float128"
-        is_quad = has_long_double and any(map(self._target.has, ("aarch64", "riscv")))
-        if type.name == "f128" and is_quad:
+        if type.name == "f128" and (name := fact(self._target, "c_types", "f128")):
+            return str(name)
+        if type.name == fact(self._target, "c_types", "long_double"):
             return "long double"
         if isinstance(type, IntegerType):
             is_unsigned = type.signedness.data is Signedness.UNSIGNED
@@ -97,18 +90,12 @@ class CTypes:
                 return "bool"
             if type.bitwidth in (8, 16, 32, 64):
                 return f"{'u' * is_unsigned}int{type.bitwidth}_t"
-            # On Windows, C passes one by address and LLVM in registers.
-            is_pair = self._target.get("pointer_bits") == 64 and not (
-                self._target.has("x86") and "-windows" in self._target.get("triple")
-            )
-            if type.bitwidth == 128 and is_pair:
+            if type.bitwidth == 128 and fact(self._target, "c_types", "has_int128"):
                 return f"__{'u' * is_unsigned}int128_t"
         raise NotInC(f"C has no type that is passed as {type} is")
 
     def _vector(self, type: VectorType) -> str:
-        # Other widths travel as the C compiler's own options say, or in ways C lacks.
-        is_x86_64 = self._target.has("x86") and self._target.get("pointer_bits") == 64
-        widths = (64, 128) if self._target.has("aarch64.neon") else (128,) * is_x86_64
+        widths = fact(self._target, "c_types", "vector_bits")
         lowered = self._converter.lowered(type)
         is_row = isinstance(lowered, VectorType) and not types.scalable(type)
         is_row = (

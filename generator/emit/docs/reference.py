@@ -132,7 +132,11 @@ class Reference:
             format=op.format.text,
             intrinsics=[i.name for i in intrinsics],
             raw_ops=[i.raw_name for i in intrinsics if i.raw_name],
-            selects=[guarded(each.text.value, each.guard) for each in op.selects],
+            selects=[
+                guarded(str(each.text.value), each.guard)
+                for each in op.selects
+                if isinstance(each.text, ex.Constant)
+            ],
             lowering=[f"calls {raw.name}"] if raw else list(_lowering(op, rules)),
             rules=[] if raw else list(_rules(op, rules)),
             unproven=op.has("Unproven"),
