@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import glob
 import os
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,8 @@ from hatchling.plugin import hookimpl
 
 from odsgen.generator.project.settings import read_settings
 from odsgen.generator.project.step import run_step
-from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error
+from odsgen.generator.runtime.support.diagnostics import ON_WARNING, Error
+from odsgen.generator.runtime.support.environment import using
 
 
 class _Hook(BuildHookInterface):  # type: ignore[type-arg]
@@ -22,16 +22,13 @@ class _Hook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         try:
             settings = read_settings(Path(os.path.relpath(self.root), "pyproject.toml"))
-            outputs = run_step(settings, self._report).outputs
+            with using(ON_WARNING, lambda w: self.app.display_warning(w.render())):
+                outputs = run_step(settings).outputs
         except Error as fault:
             raise SystemExit(str(fault)) from None
         # Without this, hatchling leaves out what Git ignores.
         inside = (Path(os.path.relpath(file, self.root)) for file in outputs)
         build_data["artifacts"] += (f"/{glob.escape(f.as_posix())}" for f in inside)
-
-    def _report(self, diagnostics: Iterable[Diagnostic]) -> None:
-        for diagnostic in diagnostics:
-            self.app.display_warning(diagnostic.render())
 
 
 @hookimpl

@@ -8,12 +8,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from odsgen.cli.streams import report
 from odsgen.generator.loading import Compiled, compile_library, run_modules
 from odsgen.generator.project.memo import Memo, Run
 from odsgen.generator.project.settings import Settings
 from odsgen.generator.runtime.registry.dialect import Dialect
-from odsgen.generator.runtime.support.diagnostics import Error
+from odsgen.generator.runtime.support.diagnostics import Error, warn
 from odsgen.generator.runtime.support.files import write_files
 
 
@@ -31,12 +30,12 @@ def _compiled(defs: Sequence[Path], include: Sequence[Path]) -> list[Compiled]:
         with suppress(OSError, ValueError, EOFError):
             stored = binascii.a2b_base64(run.outputs[0].read_bytes())
             compiled: list[Compiled] = marshal.loads(stored)
-            report(run.warnings)
+            warn(run.warnings)
             return compiled
     from odsgen.generator.check import check
 
     library = check(defs, include)
-    report(library.warnings)
+    warn(library.warnings)
     compiled = compile_library(library)
     if store := memo.companion():
         # The memo takes every output for text, whose line ends do not count.

@@ -12,7 +12,7 @@ def forward(namespace: dict[str, Any], *own: str) -> None:
     generated = importlib.import_module(f"odsgen.generated.{name}")
 
     def members() -> list[str]:
-        return sorted([*dir(generated), *own])
+        return sorted([*generated.DIALECT.members(), *own])
 
     def member(name: str) -> Any:
         return members() if name == "__all__" else generated.DIALECT.member(name)

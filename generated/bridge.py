@@ -3,249 +3,31 @@
 
 from __future__ import annotations
 
-from odsgen.generator.runtime import v1 as ods
+import typing as _typing
 
-_llvm = ods.use(globals(), "odsgen.generated.llvm")
-_prelude = ods.use(globals(), "odsgen.generated.prelude")
-_own = ods.use(globals())
-_extern_lower_asm = ods.Extern(
-    "lower_asm",
-    "odsgen.compiler.lowering.inline_asm:lower",
-    "bridge.ods:5:8",
-    globals(),
-    returns=(tuple, list),
-)
-_extern_island_fault = ods.Extern(
-    "island_fault",
-    "odsgen.dialects.bridge:island_fault",
-    "bridge.ods:19:8",
-    globals(),
-    returns=str,
-)
-_extern_merged = ods.Extern(
-    "merged",
-    "odsgen.dialects.bridge:merge",
-    "bridge.ods:22:8",
-    globals(),
-    returns=(tuple, list, ods.NoneType),
-)
-_extern_dissolved = ods.Extern(
-    "dissolved",
-    "odsgen.dialects.bridge:dissolve",
-    "bridge.ods:24:8",
-    globals(),
-    returns=(tuple, list),
-)
+from odsgen.generator.runtime import ods
 
+ods.require_format(2, globals())
 
-class InlineAsmOp(ods.Op):
-    """`llvm.inline_asm` on builtin types. A memref stands for the address of its first element."""
-
-    name = "bridge.inline_asm"
-    args: tuple[ods.SSAValue, ...]
-    asm_string: str
-    constraints: str
-    has_side_effects: bool
-    is_align_stack: bool
-    asm_dialect: ods.Anything | None
-    tail_call_kind: ods.Anything
-    operand_attrs: tuple[ods.Attribute, ...] | None
-    result: ods.OpResult | None
-
-    def __init__(
-        self,
-        args: ods.Sequence[ods.Operand] = (),
-        *,
-        asm_string: str,
-        constraints: str,
-        has_side_effects: bool = False,
-        is_align_stack: bool = False,
-        asm_dialect: ods.Anything | None = None,
-        tail_call_kind: ods.Anything | None = None,
-        operand_attrs: ods.Sequence[ods.Attribute] | None = None,
-        result: ods.Attribute | None = None,
-    ) -> None:
-        self._build(
-            args=args,
-            asm_string=asm_string,
-            constraints=constraints,
-            has_side_effects=has_side_effects,
-            is_align_stack=is_align_stack,
-            asm_dialect=asm_dialect,
-            tail_call_kind=tail_call_kind,
-            operand_attrs=operand_attrs,
-            result=result,
-        )
-
-    @staticmethod
-    def _define() -> ods.Spec:
-        return ods.Spec(
-            operands=[ods.Slot("args", ods.Any, arity="...")],
-            attributes=[
-                ods.Attr("asm_string", ods.STRING),
-                ods.Attr("constraints", ods.STRING),
-                ods.Attr("has_side_effects", ods.UNIT),
-                ods.Attr("is_align_stack", ods.UNIT),
-                ods.Attr("asm_dialect", ods.kind_of(_llvm.AsmDialect), optional=True),
-                ods.Attr(
-                    "tail_call_kind",
-                    ods.kind_of(_llvm.TailCall),
-                    default=_llvm.TailCall.none,
-                ),
-                ods.Attr(
-                    "operand_attrs",
-                    ods.Array(ods.DICTIONARY, dense=False),
-                    optional=True,
-                ),
-            ],
-            results=[ods.Slot("result", ods.Any, arity="?")],
-            traits=[_llvm.Assembly()],
-            checks=[
-                ods.Check(
-                    lambda op: _llvm._extern_asm_fault(ods.operation(op)) == "",
-                    lambda op: ods.text(_llvm._extern_asm_fault(ods.operation(op))),
-                ),
-                ods.Check(
-                    lambda op: not ods.any_true(
-                        ods.isa(T, ods.MemRef) for T in ods.types_of(op.result)
-                    ),
-                    "a memref cannot be an output; give an `!llvm.ptr`",
-                ),
-            ],
-            format="(`has_side_effects` $has_side_effects^)? (`is_align_stack` $is_align_stack^)? (`tail_call_kind` `=` $tail_call_kind^)? (`asm_dialect` `=` $asm_dialect^)? (`operand_attrs` `=` $operand_attrs^)? attr-dict $asm_string `,` $constraints operands `:` functional-type(operands, results)",
-            lowerings=[
-                ods.Rule(
-                    "lower",
-                    lambda op: _extern_lower_asm(ods.operation(op), ods.rewriter()),
-                ),
-            ],
-        )
-
-
-class IslandOp(ods.Op):
-    """Ops on LLVM's types, with builtin types outside.
-
-    The region's arguments are the operands in their LLVM form, and what it yields are the
-    results in theirs.
-    """
-
-    name = "bridge.island"
-    inputs: tuple[ods.SSAValue, ...]
-    outputs: tuple[ods.OpResult, ...]
-    body: ods.Region
-
-    def __init__(
-        self,
-        inputs: ods.Sequence[ods.Operand] = (),
-        *,
-        outputs: ods.Sequence[ods.Attribute] | None = None,
-        body: ods.Region | None = None,
-    ) -> None:
-        self._build(inputs=inputs, outputs=outputs, body=body)
-
-    @staticmethod
-    def _define() -> ods.Spec:
-        return ods.Spec(
-            operands=[ods.Slot("inputs", ods.Any, arity="...")],
-            results=[ods.Slot("outputs", ods.Any, arity="...")],
-            regions=[
-                ods.RegionSlot(
-                    "body",
-                    arguments=[ods.Slot("arguments", ods.LLVMType, arity="...")],
-                    ends="bridge.yield",
-                ),
-            ],
-            traits=[
-                ods.IsolatedFromAbove(),
-                ods.SingleBlock(),
-                ods.RecursiveMemoryEffects(),
-            ],
-            interfaces={
-                _prelude.RegionFlow: {
-                    "deciders": lambda op: (),
-                    "sources": lambda op: op.inputs + ods.yielded(op.body),
-                    "destinations": lambda op: ods.arguments(op.body) + op.outputs,
-                },
-            },
-            checks=[
-                ods.Check(
-                    lambda op: _extern_island_fault(ods.operation(op)) == "",
-                    lambda op: ods.text(_extern_island_fault(ods.operation(op))),
-                ),
-            ],
-            target_checks=[
-                ods.Check(
-                    lambda op: ods.types_of(ods.arguments(op.body))
-                    == ods.lowered(ods.types_of(op.inputs)),
-                    lambda op: ods.text(
-                        "on this target its region must take (",
-                        ods.join(ods.lowered(ods.types_of(op.inputs))),
-                        "), not (",
-                        ods.join(ods.types_of(ods.arguments(op.body))),
-                        ")",
-                    ),
-                ),
-                ods.Check(
-                    lambda op: ods.types_of(ods.yielded(op.body))
-                    == ods.lowered(ods.types_of(op.outputs)),
-                    lambda op: ods.text(
-                        "on this target its region must yield (",
-                        ods.join(ods.lowered(ods.types_of(op.outputs))),
-                        "), not (",
-                        ods.join(ods.types_of(ods.yielded(op.body))),
-                        ")",
-                    ),
-                ),
-            ],
-            lowerings=[
-                ods.Rule(
-                    "lower",
-                    lambda op: _extern_dissolved(ods.operation(op), ods.rewriter()),
-                ),
-            ],
-        )
-
-
-class YieldOp(ods.Op):
-    """Gives an island its results."""
-
-    name = "bridge.yield"
-    values: tuple[ods.SSAValue, ...]
-
-    def __init__(self, values: ods.Sequence[ods.Operand] = ()) -> None:
-        self._build(values=values)
-
-    @staticmethod
-    def _define() -> ods.Spec:
-        return ods.Spec(
-            operands=[ods.Slot("values", ods.LLVMType, arity="...")],
-            traits=[
-                ods.Terminator(),
-                ods.Pure(),
-                ods.ReturnLike(),
-                ods.HasParent("bridge.island"),
-            ],
-            format="attr-dict ($values^ `:` type($values))?",
-        )
-
-
-inline_asm = InlineAsmOp
-island = IslandOp
-yield_ = YieldOp
-
-DIALECT: ods.Dialect = ods.Dialect(
+DIALECT = ods.Dialect(
     "bridge",
     globals(),
-    rules={
-        "bridge.island": lambda: [
-            ods.Rule(
-                "rewrite",
-                lambda op: _extern_merged(ods.operation(op), ods.rewriter()),
-                pattern=ods.Match(_own.IslandOp, inputs="inputs"),
-                name="`merge_islands`",
-                place="bridge.ods:52:9",
-            ),
+    uses=["llvm", "prelude"],
+    parts={
+        ".dialects.bridge": [
+            "_extern_lower_asm",
+            "_extern_island_fault",
+            "_extern_merged",
+            "_extern_dissolved",
+            "inline_asm InlineAsmOp",
+            "island IslandOp",
+            "yield_ YieldOp",
+            "_RULES",
         ],
     },
 )
-_type: ods.Anything = DIALECT.literal
+
+if _typing.TYPE_CHECKING:
+    from .dialects.bridge import *  # noqa: F403
+else:
+    __getattr__, __dir__ = DIALECT.member, DIALECT.members

@@ -3,304 +3,33 @@
 
 from __future__ import annotations
 
-from odsgen.generator.runtime import v1 as ods
+import typing as _typing
 
-_llvm = ods.use(globals(), "odsgen.generated.llvm")
-_own = ods.use(globals())
-_extern_retyped = ods.Extern(
-    "retyped", "odsgen.compiler.lowering.control:retyped", "cf.ods:6:8", globals()
-)
-_directive_Cases = ods.Extern(
-    "Cases", "odsgen.dialects.cf:CasesWithDefault", "cf.ods:42:11", globals()
-)
-_extern_lower_switch = ods.Extern(
-    "lower_switch", "odsgen.compiler.lowering.control:switch", "cf.ods:59:8", globals()
-)
-_extern_decide_switch = ods.Extern(
-    "decide_switch",
-    "odsgen.compiler.passes.branch_folding:switch",
-    "cf.ods:61:8",
-    globals(),
-)
-_extern_lower_assert = ods.Extern(
-    "lower_assert", "odsgen.compiler.lowering.control:assert_", "cf.ods:66:8", globals()
-)
+from odsgen.generator.runtime import ods
 
+ods.require_format(2, globals())
 
-class BrOp(ods.Op):
-    """`cf.br`"""
-
-    name = "cf.br"
-    destOperands: tuple[ods.SSAValue, ...]
-    dest: ods.Block
-
-    def __init__(
-        self, destOperands: ods.Sequence[ods.Operand] = (), *, dest: ods.Block
-    ) -> None:
-        self._build(destOperands=destOperands, dest=dest)
-
-    @staticmethod
-    def _define() -> ods.Spec:
-        return ods.Spec(
-            operands=[ods.Slot("destOperands", ods.Any, arity="...")],
-            successors=[ods.SuccessorSlot("dest", operands=["destOperands"])],
-            traits=[ods.Terminator(), ods.Pure()],
-            format="$dest (`(` $destOperands^ `:` type($destOperands) `)`)? attr-dict",
-            lowerings=[
-                ods.Rule(
-                    "lower",
-                    lambda op: ods.build(
-                        _llvm.BrOp,
-                        destOperands=op.destOperands,
-                        dest=_extern_retyped(op.dest),
-                    ),
-                ),
-            ],
-        )
-
-
-class CondBrOp(ods.Op):
-    """`cf.cond_br`"""
-
-    name = "cf.cond_br"
-    condition: ods.SSAValue
-    trueDestOperands: tuple[ods.SSAValue, ...]
-    falseDestOperands: tuple[ods.SSAValue, ...]
-    branch_weights: tuple[int, ...] | None
-    trueDest: ods.Block
-    falseDest: ods.Block
-
-    def __init__(
-        self,
-        condition: ods.Operand,
-        trueDestOperands: ods.Sequence[ods.Operand] = (),
-        falseDestOperands: ods.Sequence[ods.Operand] = (),
-        branch_weights: ods.Sequence[int] | None = None,
-        *,
-        trueDest: ods.Block,
-        falseDest: ods.Block,
-    ) -> None:
-        self._build(
-            condition=condition,
-            trueDestOperands=trueDestOperands,
-            falseDestOperands=falseDestOperands,
-            branch_weights=branch_weights,
-            trueDest=trueDest,
-            falseDest=falseDest,
-        )
-
-    @staticmethod
-    def _define() -> ods.Spec:
-        return ods.Spec(
-            operands=[
-                ods.Slot("condition", _type("i1")),
-                ods.Slot("trueDestOperands", ods.Any, arity="..."),
-                ods.Slot("falseDestOperands", ods.Any, arity="..."),
-            ],
-            attributes=[
-                ods.Attr(
-                    "branch_weights", ods.Array(ods.Number(_type("i32"))), optional=True
-                ),
-            ],
-            successors=[
-                ods.SuccessorSlot("trueDest", operands=["trueDestOperands"]),
-                ods.SuccessorSlot("falseDest", operands=["falseDestOperands"]),
-            ],
-            traits=[ods.Terminator(), ods.Pure()],
-            checks=[
-                ods.Check(
-                    lambda op: not ods.present(op.branch_weights)
-                    or ods.length(op.branch_weights) == 2,
-                    lambda op: ods.text(
-                        "it needs one weight for each of its 2 blocks, not ",
-                        ods.length(op.branch_weights),
-                    ),
-                ),
-            ],
-            format="$condition (`weights` `(` $branch_weights^ `)`)? `,` $trueDest (`(` $trueDestOperands^ `:` type($trueDestOperands) `)`)? `,` $falseDest (`(` $falseDestOperands^ `:` type($falseDestOperands) `)`)? attr-dict",
-            lowerings=[
-                ods.Rule(
-                    "lower",
-                    lambda op: ods.build(
-                        _llvm.CondBrOp,
-                        condition=op.condition,
-                        trueDestOperands=op.trueDestOperands,
-                        falseDestOperands=op.falseDestOperands,
-                        branch_weights=op.branch_weights,
-                        trueDest=_extern_retyped(op.trueDest),
-                        falseDest=_extern_retyped(op.falseDest),
-                    ),
-                ),
-            ],
-        )
-
-
-class SwitchOp(ods.Op):
-    """Goes to the block of the case that equals `flag`, or else to the default."""
-
-    name = "cf.switch"
-    flag: ods.SSAValue
-    defaultOperands: tuple[ods.SSAValue, ...]
-    caseOperands: tuple[ods.SSAValue, ...]
-    case_values: ods.Attribute | None
-    defaultDestination: ods.Block
-    caseDestinations: tuple[ods.Block, ...]
-
-    def __init__(
-        self,
-        flag: ods.Operand,
-        defaultOperands: ods.Sequence[ods.Operand] = (),
-        caseOperands: ods.Sequence[ods.Sequence[ods.Operand]] = (),
-        case_values: ods.Attribute | None = None,
-        *,
-        defaultDestination: ods.Block,
-        caseDestinations: ods.Sequence[ods.Block] = (),
-    ) -> None:
-        self._build(
-            flag=flag,
-            defaultOperands=defaultOperands,
-            caseOperands=caseOperands,
-            case_values=case_values,
-            defaultDestination=defaultDestination,
-            caseDestinations=caseDestinations,
-        )
-
-    @staticmethod
-    def _define() -> ods.Spec:
-        return ods.Spec(
-            generics={"T": ods.union(ods.Int, ods.Signed, ods.Unsigned)},
-            operands=[
-                ods.Slot("flag", "T"),
-                ods.Slot("defaultOperands", ods.Any, arity="..."),
-                ods.Slot(
-                    "caseOperands", ods.Any, arity="...", sizes="case_operand_segments"
-                ),
-            ],
-            attributes=[ods.Attr("case_values", ods.ELEMENTS, optional=True)],
-            successors=[
-                ods.SuccessorSlot("defaultDestination", operands=["defaultOperands"]),
-                ods.SuccessorSlot(
-                    "caseDestinations", arity="...", operands=["caseOperands"]
-                ),
-            ],
-            traits=[ods.Terminator(), ods.Pure()],
-            checks=[
-                ods.Check(
-                    lambda op: _llvm._extern_cases_fault(
-                        op.T, op.case_values, ods.length(op.caseDestinations)
-                    )
-                    == "",
-                    lambda op: ods.text(
-                        _llvm._extern_cases_fault(
-                            op.T, op.case_values, ods.length(op.caseDestinations)
-                        ),
-                    ),
-                ),
-            ],
-            format="$flag `:` type($flag) `,` custom<Cases>(ref(type($flag)), $defaultDestination, $defaultOperands, type($defaultOperands), $case_values, $caseDestinations, $caseOperands, type($caseOperands)) attr-dict",
-            directives={"Cases": _directive_Cases},
-            lowerings=[
-                ods.Rule(
-                    "lower",
-                    lambda op: _extern_lower_switch(ods.operation(op), ods.rewriter()),
-                ),
-            ],
-        )
-
-
-class AssertOp(ods.Op):
-    """Where `arg` is false, prints the message and aborts."""
-
-    name = "cf.assert"
-    arg: ods.SSAValue
-    msg: str
-
-    def __init__(self, arg: ods.Operand, msg: str) -> None:
-        self._build(arg=arg, msg=msg)
-
-    @staticmethod
-    def _define() -> ods.Spec:
-        return ods.Spec(
-            operands=[ods.Slot("arg", _type("i1"))],
-            attributes=[ods.Attr("msg", ods.STRING)],
-            effects=[ods.Effect("writes")],
-            format="$arg `,` $msg attr-dict",
-            lowerings=[
-                ods.Rule(
-                    "lower",
-                    lambda op: _extern_lower_assert(ods.operation(op), ods.rewriter()),
-                ),
-            ],
-        )
-
-
-br = BrOp
-cond_br = CondBrOp
-switch = SwitchOp
-assert_ = AssertOp
-
-DIALECT: ods.Dialect = ods.Dialect(
+DIALECT = ods.Dialect(
     "cf",
     globals(),
-    rules={
-        "cf.cond_br": lambda: [
-            ods.Rule(
-                "rewrite",
-                lambda op: ods.build(_own.BrOp, destOperands=op.values, dest=op.block),
-                guard=lambda op: ods.same(op.c, ods.Constant(1)),
-                pattern=ods.Match(
-                    _own.CondBrOp,
-                    condition="c",
-                    trueDestOperands="values",
-                    falseDestOperands="_",
-                    branch_weights="_",
-                    trueDest="block",
-                ),
-                name="`always_taken`",
-                place="cf.ods:34:9",
-            ),
-            ods.Rule(
-                "rewrite",
-                lambda op: ods.build(_own.BrOp, destOperands=op.values, dest=op.block),
-                guard=lambda op: ods.same(op.c, ods.Constant(0)),
-                pattern=ods.Match(
-                    _own.CondBrOp,
-                    condition="c",
-                    trueDestOperands="_",
-                    falseDestOperands="values",
-                    branch_weights="_",
-                    falseDest="block",
-                ),
-                name="`never_taken`",
-                place="cf.ods:38:9",
-            ),
-        ],
-        "cf.switch": lambda: [
-            ods.Rule(
-                "rewrite",
-                lambda op: _extern_decide_switch(ods.operation(op), ods.rewriter()),
-                guard=lambda op: ods.is_constant(op.flag),
-                pattern=ods.Match(
-                    _own.SwitchOp,
-                    flag="flag",
-                    defaultOperands="_",
-                    caseOperands="_",
-                    case_values="_",
-                ),
-                name="`known_case`",
-                place="cf.ods:63:9",
-            ),
-        ],
-        "cf.assert": lambda: [
-            ods.Rule(
-                "rewrite",
-                lambda op: (),
-                guard=lambda op: ods.same(op.c, ods.Constant(1)),
-                pattern=ods.Match(_own.AssertOp, arg="c", msg="_"),
-                name="`always_holds`",
-                place="cf.ods:75:9",
-            ),
+    uses=["llvm"],
+    parts={
+        ".dialects.cf": [
+            "_extern_retyped",
+            "_directive_Cases",
+            "_extern_lower_switch",
+            "_extern_decide_switch",
+            "_extern_lower_assert",
+            "br BrOp",
+            "cond_br CondBrOp",
+            "switch SwitchOp",
+            "assert_ AssertOp",
+            "_RULES",
         ],
     },
 )
-_type: ods.Anything = DIALECT.literal
+
+if _typing.TYPE_CHECKING:
+    from .dialects.cf import *  # noqa: F403
+else:
+    __getattr__, __dir__ = DIALECT.member, DIALECT.members

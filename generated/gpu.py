@@ -3,122 +3,21 @@
 
 from __future__ import annotations
 
-from odsgen.generator.runtime import v1 as ods
+import typing as _typing
 
-_prelude = ods.use(globals(), "odsgen.generated.prelude")
-_arith = ods.use(globals(), "odsgen.generated.arith")
-_lockstep = ods.use(globals(), "odsgen.generated.lockstep")
-_llvm = ods.use(globals(), "odsgen.generated.llvm")
+from odsgen.generator.runtime import ods
 
+ods.require_format(2, globals())
 
-def _def_called(name_: ods.Anything, arguments: ods.Anything) -> ods.Anything:
-    return ods.results(
-        ods.build(
-            _llvm.CallIntrinsicOp, args=arguments, intrin=name_, result=_type("i32")
-        )
-    )[0]
-
-
-class LaneIdOp(ods.Op):
-    """The number of this lane within its subgroup."""
-
-    name = "gpu.lane_id"
-    upper_bound: int | None
-    result: ods.OpResult
-
-    def __init__(
-        self, upper_bound: int | None = None, *, result: ods.Attribute | None = None
-    ) -> None:
-        self._build(upper_bound=upper_bound, result=result)
-
-    @staticmethod
-    def _define() -> ods.Spec:
-        return ods.Spec(
-            attributes=[
-                ods.Attr(
-                    "upper_bound",
-                    ods.Number(_type("index")),
-                    optional=True,
-                    allowed=lambda op: ods.between(1, 128),
-                ),
-            ],
-            results=[ods.Slot("result", _type("index"))],
-            traits=[ods.Pure(), _prelude.LaneVarying()],
-            interfaces={
-                _prelude.Bounded: {
-                    "min": lambda op: 0,
-                    "max": lambda op: (
-                        op.upper_bound - 1 if ods.present(op.upper_bound) else 127
-                    ),
-                },
-            },
-            format="(`upper_bound` $upper_bound^)? attr-dict",
-            lowerings=[
-                ods.Rule(
-                    "lower",
-                    lambda op: ods.build(
-                        _arith.IndexCastuiOp,
-                        in_=ods.build(_lockstep.LaneOp),
-                        out=_type("index"),
-                    ),
-                    guard=lambda op: ods.target_value("simulates_lanes"),
-                ),
-                ods.Rule(
-                    "lower",
-                    lambda op: ods.build(
-                        _arith.IndexCastuiOp,
-                        in_=_def_called("llvm.nvvm.read.ptx.sreg.laneid", ()),
-                        out=_type("index"),
-                    ),
-                    guard=lambda op: ods.is_met("nvptx"),
-                ),
-                ods.Rule(
-                    "lower",
-                    lambda op: ods.build(
-                        _arith.IndexCastuiOp,
-                        in_=_def_called(
-                            "llvm.amdgcn.mbcnt.hi",
-                            (
-                                ods.Constant(-1, _type("i32")),
-                                _def_called(
-                                    "llvm.amdgcn.mbcnt.lo",
-                                    (
-                                        ods.Constant(-1, _type("i32")),
-                                        ods.Constant(0, _type("i32")),
-                                    ),
-                                ),
-                            ),
-                        ),
-                        out=_type("index"),
-                    ),
-                    guard=lambda op: ods.is_met("amdgcn"),
-                ),
-            ],
-        )
-
-
-lane_id = LaneIdOp
-
-DIALECT: ods.Dialect = ods.Dialect(
+DIALECT = ods.Dialect(
     "gpu",
     globals(),
-    extensions=lambda: [
-        ods.Extension(
-            "gpu.thread_id",
-            _prelude.Lanewise,
-            {
-                "uniform": lambda op: (),
-                "varying": lambda op: ods.results(ods.operation(op)),
-            },
-        ),
-        ods.Extension(
-            "gpu.global_id",
-            _prelude.Lanewise,
-            {
-                "uniform": lambda op: (),
-                "varying": lambda op: ods.results(ods.operation(op)),
-            },
-        ),
-    ],
+    uses=["llvm", "prelude", "arith", "lockstep"],
+    parts={".dialects.gpu": ["_def_called", "lane_id LaneIdOp"]},
 )
-_type: ods.Anything = DIALECT.literal
+DIALECT.load(".dialects.gpu")  # It extends other dialects' ops.
+
+if _typing.TYPE_CHECKING:
+    from .dialects.gpu import *  # noqa: F403
+else:
+    __getattr__, __dir__ = DIALECT.member, DIALECT.members

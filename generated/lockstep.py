@@ -6,101 +6,20 @@ These have a meaning only in the functions that the simulation writes.
 
 from __future__ import annotations
 
-from odsgen.generator.runtime import v1 as ods
+import typing as _typing
 
-_prelude = ods.use(globals(), "odsgen.generated.prelude")
+from odsgen.generator.runtime import ods
 
+ods.require_format(2, globals())
 
-class LaneOp(ods.Op):
-    """The number of the lane that is running."""
+DIALECT = ods.Dialect(
+    "lockstep",
+    globals(),
+    uses=["prelude"],
+    parts={".dialects.lockstep": ["lane LaneOp", "first FirstOp", "read ReadOp"]},
+)
 
-    name = "lockstep.lane"
-    result: ods.OpResult
-
-    def __init__(self, *, result: ods.Attribute | None = None) -> None:
-        self._build(result=result)
-
-    @staticmethod
-    def _define() -> ods.Spec:
-        return ods.Spec(
-            results=[ods.Slot("result", _type("i32"))],
-            traits=[ods.Pure(), _prelude.LaneVarying(), _prelude.Unproven()],
-            instructions=[ods.Instruction("load i32, ptr %lane")],
-        )
-
-
-class FirstOp(ods.Op):
-    """The number of the first lane among those that have come here together."""
-
-    name = "lockstep.first"
-    result: ods.OpResult
-
-    def __init__(self, *, result: ods.Attribute | None = None) -> None:
-        self._build(result=result)
-
-    @staticmethod
-    def _define() -> ods.Spec:
-        return ods.Spec(
-            results=[ods.Slot("result", _type("i32"))],
-            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
-            instructions=[ods.Instruction("trunc i64 %first to i32")],
-        )
-
-
-class ReadOp(ods.Op):
-    """What another lane has for a value."""
-
-    name = "lockstep.read"
-    value: ods.SSAValue
-    lane: ods.SSAValue
-    result: ods.OpResult
-
-    def __init__(
-        self,
-        value: ods.Operand,
-        lane: ods.Operand,
-        *,
-        result: ods.Attribute | None = None,
-    ) -> None:
-        self._build(value=value, lane=lane, result=result)
-
-    @staticmethod
-    def _define() -> ods.Spec:
-        return ods.Spec(
-            generics={"T": ods.LLVMType},
-            operands=[ods.Slot("value", "T"), ods.Slot("lane", _type("i32"))],
-            results=[ods.Slot("result", "T")],
-            traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
-            interfaces={
-                _prelude.Lanewise: {
-                    "uniform": lambda op: (op.result,),
-                    "varying": lambda op: (),
-                },
-            },
-            instructions=[
-                ods.Instruction(
-                    lambda op: ods.text(
-                        op.result,
-                        ".at = getelementptr ",
-                        op.T,
-                        ", ptr ",
-                        op.value,
-                        ".all, i32 ",
-                        op.lane,
-                        "\nload ",
-                        op.T,
-                        ", ptr ",
-                        op.result,
-                        ".at",
-                    ),
-                ),
-            ],
-        )
-
-
-lane = LaneOp
-first = FirstOp
-read = ReadOp
-
-DIALECT: ods.Dialect = ods.Dialect("lockstep", globals())
-_type: ods.Anything = DIALECT.literal
+if _typing.TYPE_CHECKING:
+    from .dialects.lockstep import *  # noqa: F403
+else:
+    __getattr__, __dir__ = DIALECT.member, DIALECT.members

@@ -3,7 +3,11 @@
 
 from __future__ import annotations
 
-from odsgen.generator.runtime import v1 as ods
+from odsgen.generator.runtime import ods
+
+ods.require_format(2, globals())
+
+DIALECT = ods.Dialect("prelude", globals())
 
 _directive_Shape = ods.Extern(
     "Shape",
@@ -11,6 +15,7 @@ _directive_Shape = ods.Extern(
     "prelude.ods:111:11",
     globals(),
 )
+
 _directive_DynamicIndexList = ods.Extern(
     "DynamicIndexList",
     "odsgen.generator.runtime.formats.directives:DynamicIndexList",
@@ -75,15 +80,10 @@ class SeeThrough(ods.Interface):
     sources: tuple[ods.SSAValue, ...] | None
 
 
-DIALECT: ods.Dialect = ods.Dialect(
-    "prelude",
-    globals(),
-    extensions=lambda: [
-        ods.Extension(
-            "builtin.unrealized_conversion_cast",
-            SeeThrough,
-            {"sources": lambda op: ods.operands(ods.operation(op))},
-        ),
-    ],
+ods.extend(
+    ods.Extension(
+        "builtin.unrealized_conversion_cast",
+        SeeThrough,
+        {"sources": lambda op: ods.operands(ods.operation(op))},
+    ),
 )
-_type: ods.Anything = DIALECT.literal

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from types import ModuleType
 
 from odsgen.generator.project.settings import choose_settings
 from odsgen.generator.project.step import run_step
-from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error
+from odsgen.generator.runtime.support.diagnostics import Error, warn
 
 __all__ = ["Error", "generate", "load"]
 
@@ -32,7 +31,7 @@ def generate(
     kinds = emit.split(",") if isinstance(emit, str) else list(emit)
     folder = None if output is None else Path(output)
     settings = choose_settings(_paths(paths), folder, kinds, _paths(include))
-    return run_step(settings, _warn, check).outputs
+    return run_step(settings, check).outputs
 
 
 def load(path: _Path, *, include: _Path | Iterable[_Path] = ()) -> ModuleType:
@@ -44,14 +43,9 @@ def load(path: _Path, *, include: _Path | Iterable[_Path] = ()) -> ModuleType:
     from odsgen.generator.loading import load_library
 
     library = check([Path(path)], _paths(include))
-    _warn(library.warnings)
+    warn(library.warnings)
     return load_library(library)[library.modules[0]]
 
 
 def _paths(given: _Path | Iterable[_Path]) -> list[Path]:
     return [*map(Path, [given] if isinstance(given, str | os.PathLike) else given)]
-
-
-def _warn(diagnostics: Iterable[Diagnostic]) -> None:
-    for diagnostic in diagnostics:
-        warnings.warn(diagnostic.render(), stacklevel=4)

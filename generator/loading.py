@@ -8,7 +8,7 @@ from functools import partial
 from types import CodeType, ModuleType
 from typing import TYPE_CHECKING
 
-from odsgen.generator.runtime.registry.dialect import SIBLINGS
+from odsgen.generator.runtime.registry.modules import SIBLINGS
 
 if TYPE_CHECKING:
     from odsgen.generator.model.library import Library, Module
@@ -19,11 +19,12 @@ Compiled = tuple[str, str, CodeType]
 
 def compile_library(library: Library) -> list[Compiled]:
     """Every module that the library would generate."""
-    from odsgen.generator.emit.python.module import module_path, python_module
+    from odsgen.generator.emit.python.module import whole_module
+    from odsgen.generator.emit.python.names import module_path
 
     compiled = []
     for module in library.modules:
-        text = python_module(library, module, None)
+        text = whole_module(library, module, None)
         # Not a file's name, lest a traceback show lines of some other text.
         code = compile(text, f"<odsgen {module.files[0]}>", "exec")
         compiled.append((module_path(module.home), text, code))

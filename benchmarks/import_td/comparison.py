@@ -101,7 +101,7 @@ def _load(file: Path) -> tuple[Context, list[Dialect]]:
     """A context, and the file's dialect with those that it uses."""
     library = check([file])
     dialects = [load_library(library)[library.modules[0]].DIALECT]
-    dialects += (used.DIALECT for used in dialects[0].used)
+    dialects += dialects[0].used
     return Context(reversed(dialects), allow_unregistered=True), dialects
 
 

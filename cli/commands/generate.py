@@ -73,11 +73,11 @@ def command(
 
     settings = choose_settings(paths, Path() if printing else output, kinds, include)
     if printing:
-        run, contents = render(settings)
+        run, contents = render(settings, splits=False)
         warn(run.warnings)
         write_output(b"".join(contents.values()))
         return
-    outcome = run_step(settings, warn, check, depfile)
+    outcome = run_step(settings, check, depfile)
     if not outcome.outputs:
         tell("warning: these definitions give no output; is `dialect NAME` missing?")
     if len(outcome.written) > _MOST_FILES_NAMED:

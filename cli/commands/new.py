@@ -9,7 +9,6 @@ import click
 
 from odsgen.cli.options import example
 from odsgen.cli.streams import tell
-from odsgen.generator.runtime.support.diagnostics import warn
 
 
 @click.command(epilog=example("odsgen new toy"))
@@ -21,6 +20,6 @@ def command(folder: Path) -> None:
     """
     from odsgen.generator.project.scaffold import create_package
 
-    name = create_package(folder, warn)
+    name = create_package(folder)
     tell(f"created {folder}. Edit {folder / 'defs' / name}.ods, then:")
     tell(f"  cd {shlex.quote(str(folder))} && odsgen generate && python -m pytest")

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 import xdsl.context
@@ -17,6 +17,7 @@ from xdsl.ir import Attribute, Operation, TypeAttribute
 
 from odsgen.generated import _index
 from odsgen.generator.runtime.ir.xdsl_internals import loaded_classes
+from odsgen.generator.runtime.registry.built_ins import built_in
 from odsgen.generator.runtime.registry.dialect import Dialect
 from odsgen.generator.runtime.registry.plugins import installed_dialects
 from odsgen.generator.runtime.rewriting.rule_index import RuleIndex
@@ -25,12 +26,6 @@ from odsgen.generator.runtime.rewriting.type_converter import TypeRule
 
 # Ours may lack an op of these, and xDSL's then has the same meaning.
 _SHARED_WITH_XDSL = ("arith", "cf", "func", "gpu", "math", "memref", "scf", "vector")
-
-
-@cache
-def built_in(module: str) -> Dialect:
-    dialect: Dialect = importlib.import_module(f"odsgen.generated.{module}").DIALECT
-    return dialect
 
 
 def _built_ins(table: dict[str, list[str]], key: str) -> Iterator[Dialect]:
@@ -73,12 +68,11 @@ class Context(xdsl.context.Context):
             self.load_dialect(get_all_dialects()[prefix]())
 
     def _install(self, dialect: Dialect) -> Dialect:
-        is_users = not dialect._namespace["__name__"].startswith("odsgen.generated.")
-        if is_users and dialect not in self.dialects:
+        if not dialect.is_built_in and dialect not in self.dialects:
             self.dialects.insert(0, dialect)
             self._rules.clear()
-            for module in dialect.used:
-                self._install(module.DIALECT)
+            for used in dialect.used:
+                self._install(used)
         return dialect
 
     def get_optional_op(self, name: str, **options: Any) -> type[Operation] | None:

@@ -1,4 +1,9 @@
-"""From the model to files: one small emitter for each kind of output."""
+"""From the model to files: a package for each kind of output.
+
+An emitter takes the checked `Library` and returns the text of each file by its name. It
+decides nothing that the checker could, and writes nothing. The text is in `templates/`,
+which `rendering.py` fills in. `examples/` finds the sample IR that reference pages show.
+"""
 
 from __future__ import annotations
 
@@ -30,13 +35,21 @@ class Files(dict[str, str]):
 
 @room_to_recurse()
 def emit(
-    library: Library, kinds: Sequence[str], folder: Path, index: bool = False
+    library: Library,
+    kinds: Sequence[str],
+    folder: Path,
+    index: bool = False,
+    splits: bool = True,
 ) -> Files:
-    """The text of each output, by its name within `folder`. Nothing is written."""
+    """The text of each output, by its name within `folder`. Nothing is written.
+
+    Unless it `splits`, each dialect is one Python module.
+    """
     files = Files({})
     for kind in kinds:
         emitter = importlib.import_module(f"{__name__}.{_MODULES.get(kind, kind)}")
-        emitted = getattr(emitter, f"emit_{kind}")(library, folder)
+        options = {"splits": splits} if kind == "python" else {}
+        emitted = getattr(emitter, f"emit_{kind}")(library, folder, **options)
         files |= emitted
         files.warnings += emitted.warnings if isinstance(emitted, Files) else ()
     if index and "python" in kinds:

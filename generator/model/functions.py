@@ -12,7 +12,7 @@ from attrs import frozen
 
 from odsgen.generator.model import sorts
 from odsgen.generator.model.sorts import Sort
-from odsgen.generator.runtime import v1 as ods  # Importing it declares them all.
+from odsgen.generator.runtime import ods  # Importing it declares them all.
 from odsgen.generator.runtime.support.language import FUNCTIONS, MEMBERS, Declaration
 from odsgen.generator.runtime.types.type_sets import TypeSet
 

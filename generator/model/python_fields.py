@@ -66,30 +66,39 @@ def format_codes(python: Python, format: Format) -> dict[str, str | None]:
     }
 
 
-def parametric_code(python: Python, parametric: Parametric) -> str:
-    return call(
-        "ods.AttributeSpec",
-        parameters=listing(attr_code(python, attr) for attr in parametric.parameters),
-        traits=listing(trait_code(python, trait) for trait in parametric.traits),
-        checks=listing(check_code(python, check) for check in parametric.checks),
+def parametric_keywords(
+    python: Python, parametric: Parametric
+) -> dict[str, str | None]:
+    """The arguments of its `AttributeSpec`."""
+    return {
+        "parameters": listing(
+            attr_code(python, attr) for attr in parametric.parameters
+        ),
+        "traits": listing(trait_code(python, trait) for trait in parametric.traits),
+        "checks": listing(check_code(python, check) for check in parametric.checks),
         **format_codes(python, parametric.format),
-        llvm=python.optional_formula(parametric.llvm),
-    )
+        "llvm": python.optional_formula(parametric.llvm),
+    }
+
+
+def parametric_code(python: Python, parametric: Parametric) -> str:
+    return call("ods.AttributeSpec", **parametric_keywords(python, parametric))
+
+
+def spellings(enum: Enum) -> dict[str, str]:
+    """Of the cases that Python must call something else, by that name."""
+    names = (case.name for case in enum.cases)
+    return {case_name(name): name for name in names if case_name(name) != name}
 
 
 def storage_code(enum: Enum) -> str:
     """The decorator of the enum's class."""
-    spellings = {
-        string(case_name(case.name)): string(case.name)
-        for case in enum.cases
-        if case_name(case.name) != case.name
-    }
     return call(
         "ods.stored",
         string(enum.storage),
         separator=enum.separator and string(enum.separator),
         quoted="True" if enum.is_quoted else None,
-        spellings=mapping(spellings),
+        spellings=mapping({string(k): string(v) for k, v in spellings(enum).items()}),
         format=enum.format and string(enum.format),
     )
 

@@ -26,12 +26,13 @@ _FOR_MAKE = str.maketrans({"=": "$(strip =)", "%": r"\%", ";": r"\\\;"})
 
 def depfile_text(settings: Settings, run: Run, contents: Mapping[Path, bytes]) -> bytes:
     # Ninja refuses a target that its build file does not declare, so the modules of
-    # the files that the sources only `use` are left out.
+    # the files that the sources only `use` are left out, and so are a large dialect's parts.
     named = {file.name for path in settings.sources for file in ods_files(path)}
     own = [
         file
         for file in run.outputs
         if named.intersection(marked_sources(file, contents[file]) or ())
+        and not file.match("_*_parts/*.py")
     ]
     targets = " ".join(map(_target, own or run.outputs or settings.outputs.values()))
     project = [settings.project] if settings.project else []

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from odsgen.generator.check.sources import builtin_files
 from odsgen.generator.project.settings import read_settings
-from odsgen.generator.project.step import Report, run_step
+from odsgen.generator.project.step import run_step
 from odsgen.generator.runtime.support.diagnostics import error
 from odsgen.generator.runtime.support.files import write_files
 
@@ -29,7 +29,7 @@ _NEEDED = {"odsgen", "xdsl", "pytest", "numpy", "llvmlite", "lark", "click", "bl
 _NEEDED |= {"attr", "attrs", "jinja2"}
 
 
-def create_package(folder: Path, report: Report) -> str:
+def create_package(folder: Path) -> str:
     """Makes the package in `folder`, and returns the name of its dialect."""
     project = folder.resolve().name
     name = project.replace("-", "_")
@@ -54,7 +54,7 @@ def create_package(folder: Path, report: Report) -> str:
     files[folder / "src" / name / "py.typed"] = b""
     try:
         write_files({path: data for path, data in files.items() if not path.exists()})
-        run_step(read_settings(folder / "pyproject.toml"), report)
+        run_step(read_settings(folder / "pyproject.toml"))
     except BaseException:
         _undo(folder, before)
         raise

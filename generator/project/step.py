@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -14,10 +14,8 @@ from odsgen.generator.project.memo import Memo, Run
 from odsgen.generator.project.outputs import locked, output_folders
 from odsgen.generator.project.ownership import saved_bytes
 from odsgen.generator.project.settings import Settings
-from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, error
+from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, error, warn
 from odsgen.generator.runtime.support.files import write_files
-
-Report = Callable[[Iterable[Diagnostic]], None]
 
 _ORPHAN = "orphaned; `odsgen generate` removes it"
 _KEPT_ORPHAN = (
@@ -36,7 +34,7 @@ class Outcome(NamedTuple):
 
 
 def run_step(
-    settings: Settings, report: Report, check: bool = False, depfile: Path | None = None
+    settings: Settings, check: bool = False, depfile: Path | None = None
 ) -> Outcome:
     """Brings the output up to date; with `check`, raises `Error` where it is not."""
     memo = Memo(settings)
@@ -45,7 +43,7 @@ def run_step(
         memo.keep(run, contents)
     else:
         contents = memo.contents
-    report(run.warnings)
+    warn(run.warnings)
     listing = {}
     if depfile is not None:
         listing = _changed_depfile(depfile, settings, run, contents)
@@ -79,12 +77,12 @@ def run_step(
         removed = [file for file, ours in orphans.items() if ours]
         for file in removed:
             ownership.remove(file)
-    report(Diagnostic(text, str(f), severity="warning") for f, text in warnings.items())
+    warn(Diagnostic(text, str(f), severity="warning") for f, text in warnings.items())
     return Outcome([*run.outputs], [*changed], removed)
 
 
-def render(settings: Settings) -> tuple[Run, dict[Path, bytes]]:
-    """What every output file should hold."""
+def render(settings: Settings, splits: bool = True) -> tuple[Run, dict[Path, bytes]]:
+    """What every output file should hold. Unless it `splits`, a dialect is one module."""
     from odsgen.generator.check import check
     from odsgen.generator.emit import emit
 
@@ -93,7 +91,7 @@ def render(settings: Settings) -> tuple[Run, dict[Path, bytes]]:
     warnings = list(library.warnings)
     for folder in dict.fromkeys(settings.outputs.values()):
         kinds = [kind for kind, at in settings.outputs.items() if at == folder]
-        files = emit(library, kinds, folder, settings.with_index)
+        files = emit(library, kinds, folder, settings.with_index, splits)
         warnings += files.warnings
         for name, text in files.items():
             contents[folder / name] = text.encode("utf-8", "surrogateescape")

@@ -3,7 +3,7 @@
 Generated code declares, and the runtime acts. A generated op class holds tables and
 compiled expressions; from those the runtime builds, verifies, parses, prints and
 rewrites the op, on xDSL's IR. It knows no op by name, and loads nothing of the
-generator. Generated modules import it through `v1`. Start at `ops/definition.py`.
+generator. Generated modules import it through `ods`. Start at `ops/definition.py`.
 
 Each folder imports only those that are listed below it:
 
@@ -20,3 +20,16 @@ Each folder imports only those that are listed below it:
     ir           walks, locations, symbols and casts
     support      diagnostics, files and limits
 """
+
+
+def __getattr__(name: str) -> object:
+    if name == "v1":  # All that a module of the first format imports.
+        from sys import _getframe
+
+        from odsgen.generator.runtime.support.format_version import require_format
+
+        caller = _getframe(1)
+        while caller.f_back and caller.f_code.co_filename.startswith("<frozen"):
+            caller = caller.f_back
+        require_format(1, caller.f_globals)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

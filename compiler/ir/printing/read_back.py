@@ -80,7 +80,7 @@ class ReadBack:
 
     def _survives(self, op: Any, following: str) -> bool:
         try:
-            following = following if op._definition.format.ends_open else "}"
+            following = following if op._format.ends_open else "}"
             shape = following, *_shape(op)
             if shape not in self._outcomes:
                 self._outcomes[shape] = _op_reads_back(op, following)
@@ -113,7 +113,7 @@ def _is_doubtful(op_class: type[Operation]) -> bool:
     if not issubclass(op_class, Op):
         return False
     definition = op_class._definition
-    if definition.spec.regions or definition.format.ends_open:
+    if definition.spec.regions or op_class._format.ends_open:
         return True
     return definition.spec.format is not None and not _is_built_in(op_class.name)
 
@@ -237,7 +237,7 @@ class _Seen(Context):
     """Knows the types and attributes that were printed, whoever defines them."""
 
     def __init__(self, sketch: _Sketch, op: Op | None = None) -> None:
-        own = [op._dialect] if op else []
+        own = [op._definition.spec.dialect] if op else []
         super().__init__([*IMPORTED.values(), *own], allow_unregistered=True)
         self._found.update(sketch.classes)
 

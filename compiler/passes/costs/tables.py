@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
-from importlib import import_module
-from importlib.util import find_spec
 from math import ceil
 
 from odsgen.compiler.target.architectures import Architecture, Features
+from odsgen.generated import _index
+from odsgen.generator.runtime.registry.built_ins import built_in
 from odsgen.generator.runtime.targets import Description, TargetDefinition
 
 
@@ -53,12 +53,10 @@ def cost_table(
     architecture: Architecture, cpu: str, features: Features
 ) -> CostTable | None:
     """That of the CPU, or where its features were changed, of the likest one."""
-    module = f"odsgen.generated.{architecture.name}_costs"
-    if find_spec(module) is None:
+    module = f"{architecture.name}_costs"
+    if module not in _index.LIBRARIES:
         return None
-    index = Description(
-        "index", *import_module(module).DIALECT.targets["index"].layers()
-    )
+    index = Description("index", *built_in(module).targets["index"].layers())
     deciding, tables = index.get("deciding").split(), index.get("tables")
 
     def distance(sample: str) -> tuple[list[bool], bool, int]:
@@ -75,4 +73,4 @@ def cost_table(
 
 @cache
 def _table(module: str, name: str) -> CostTable:
-    return CostTable(import_module(module).DIALECT.targets[name])
+    return CostTable(built_in(module).targets[name])

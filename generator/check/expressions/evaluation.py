@@ -22,7 +22,7 @@ from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.library import Function, TraitDefinition
 from odsgen.generator.model.python import local_name
 from odsgen.generator.model.sorts import Ref
-from odsgen.generator.runtime import v1 as ods
+from odsgen.generator.runtime import ods
 from odsgen.generator.runtime.ir.xdsl_internals import seek
 from odsgen.generator.runtime.ops.overloads import read_table
 from odsgen.generator.runtime.support.diagnostics import Error, Place, error

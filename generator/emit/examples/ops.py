@@ -11,7 +11,7 @@ from xdsl.dialects.func import FuncOp
 from odsgen.generator.check.expressions.evaluation import Evaluator
 from odsgen.generator.check.selection import check_ops
 from odsgen.generator.emit.examples.samples import Samples
-from odsgen.generator.emit.python.specs import Definitions
+from odsgen.generator.emit.python.ops import spec_code
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.definitions import Check, Intrinsic, Op
 from odsgen.generator.model.library import Library
@@ -37,7 +37,6 @@ class ExampleOps:
         library = evolve(library, definitions=definitions)
         self.evaluator = Evaluator(library, runs_externs)
         self.samples = Samples(library, self.evaluator, runs_externs)
-        self._code = Definitions(self.evaluator.python, str)
         self._classes: dict[str, Any] = {}
 
     def terminator_of(self, op: Op) -> Op | None:
@@ -54,7 +53,7 @@ class ExampleOps:
             is_generic |= not self.evaluator.can_spell(op.format)
             bare = evolve(op, implements=(), intrinsics=(), folds=(), lowerings=())
             bare = evolve(bare, checks=tuple(_one_by_one(op.checks)))
-            whole: Spec = self.evaluator.run(self._code.op(bare))
+            whole: Spec = self.evaluator.run(spec_code(self.evaluator.python, bare))
             spec = whole._replace(is_raw=bool(raw), checks=())
             parts: list[Any] = [*op.operands, *op.attributes, *op.results]
             parts += [*op.regions, *op.successors]
@@ -66,8 +65,7 @@ class ExampleOps:
                 "__annotations__": dict.fromkeys(field_name(p.name) for p in parts),
             }
             base = operation.GenericOp if is_generic else operation.Op
-            deferred = operation.Deferred(op.ref.name, (base,), body)
-            self._classes[name] = deferred.op_class
+            self._classes[name] = type(op.ref.name, (base,), body)
         return self._classes[name]
 
 

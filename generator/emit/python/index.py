@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-from odsgen.generator.emit.python import layout
+from odsgen.generator.emit.python.formatting import format_module
 from odsgen.generator.emit.python.module import module_name
-from odsgen.generator.emit.rendering import header, render
+from odsgen.generator.emit.python.parts import whole
+from odsgen.generator.emit.python.templates import render
+from odsgen.generator.emit.rendering import header
 from odsgen.generator.model.definitions import Op, Retype
+from odsgen.generator.model.expressions import Build
 from odsgen.generator.model.library import Library
-from odsgen.generator.model.python import listing, mapping, string
 from odsgen.generator.runtime.ops.requirements import Needs, all_of, any_of
 from odsgen.generator.runtime.registry.catalogue import Entry
+from odsgen.generator.syntax import contents
 
 
 def emit_index(library: Library) -> dict[str, str]:
@@ -26,9 +29,7 @@ def emit_index(library: Library) -> dict[str, str]:
         keys = {
             "DIALECTS": [module.name] * module.is_dialect,
             "FOREIGN_OPS": [n for n in raw_names if n.partition(".")[0] != module.name],
-            "RULES": [
-                f"{r.stage} {r.pattern.value.name}" for r in module.rules if r.pattern
-            ],
+            "RULES": [f"{r.stage} {r.pattern.op.name}" for r in module.rules],
             "PROVIDERS": [
                 kind
                 for kind in ("type_rules", "extensions", "targets")
@@ -38,22 +39,21 @@ def emit_index(library: Library) -> dict[str, str]:
         for table, names in keys.items():
             for name in names:
                 tables[table].setdefault(name, {})[module_name(module.home)] = None
-    lines = [
-        layout.statement(f"{name}: Modules = {_code(table) or '{}'}")
-        for name, table in tables.items()
-    ]
+    libraries = {
+        module_name(m.home): whole(m).path for m in library.modules if not m.is_dialect
+    }
     title = header([Path("all definitions")])
     entries = sorted(catalogue(op for module in library.modules for op in module.ops))
+    index = render("index", header=title, libraries=libraries, tables=tables)
     return {
-        "_index.py": render("index.py.jinja", header=title, tables=lines),
-        "catalogue.txt": "".join(f"{line}\n" for line in (f"# {title}", *entries)),
+        "_index.py": format_module(index),
+        "catalogue.txt": _listing(title, entries),
+        contents.STORED.name: _listing(title, contents.stored_lines(library.files)),
     }
 
 
-def _code(table: dict[str, dict[str, None]]) -> str:
-    return mapping(
-        {string(k): listing(map(string, v)) for k, v in sorted(table.items())}
-    )
+def _listing(title: str, lines: Iterable[object]) -> str:
+    return "".join(f"{line}\n" for line in (f"# {title}", *lines))
 
 
 def catalogue(ops: Iterable[Op]) -> list[Entry]:
@@ -83,9 +83,9 @@ def _to_run(op: Op) -> Needs:
             else all_of(
                 has_way_round or op.needs,
                 *(
-                    new.value.needs
+                    new.needs
                     for new in way.replacement.walk()
-                    if new.form == "build"
+                    if isinstance(new, Build)
                 ),
             )
         )

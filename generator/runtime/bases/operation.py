@@ -1,18 +1,23 @@
-"""The base of generated op classes."""
+"""The bases of generated op classes."""
 
 from __future__ import annotations
 
-from abc import ABCMeta
-from collections.abc import Callable
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from xdsl.ir import Operation, OpTraits, SSAValue
 from xdsl.traits import OpTrait
 
 from odsgen.generator.runtime.expressions.externs import blame_on
 from odsgen.generator.runtime.ops import builder, interfaces, verifier
-from odsgen.generator.runtime.ops.definition import Definition, Intrinsic, Spec, raw
+from odsgen.generator.runtime.ops.definition import (
+    DefinedOp,
+    Definition,
+    Intrinsic,
+    Replacement,
+    Spec,
+    raw,
+)
 from odsgen.generator.runtime.ops.traits import STRUCTURAL, DeclaredEffects
 from odsgen.generator.runtime.rewriting.xdsl_patterns import bridge_traits
 from odsgen.generator.runtime.support.diagnostics import Error
@@ -22,82 +27,7 @@ if TYPE_CHECKING:
     from xdsl.parser import Parser
     from xdsl.printer import Printer
 
-    from odsgen.generator.runtime.registry.dialect import Dialect
-
-
-class Deferred:
-    """A class statement that has run, but whose class is made only when first used.
-
-    As the base of a class statement it is also the metaclass, and lends it its body.
-    """
-
-    def __init__(self, name: str, bases: tuple[Any, ...], body: dict[str, Any]) -> None:
-        self._own = name, bases, body
-        self.op_name: str = body.get("name", "")
-        self.dialect: Dialect | None = None
-
-    @property
-    def _statement(self) -> tuple[str, tuple[Any, ...], dict[str, Any]]:
-        name, bases, body = self._own
-        if isinstance(bases[0], Deferred):
-            _, bases, inherited = bases[0]._statement
-            return name, bases, inherited | body
-        return self._own
-
-    @property
-    def raw_name(self) -> str | None:
-        """Of the raw op that an `IntrinsicOp` implies."""
-        is_short = self.op_name and isinstance(self._own[1][0], Deferred)
-        return self.op_name.replace(".", ".intr.", 1) if is_short else None
-
-    def implied_raw_op(self) -> Deferred:
-        name, _, body = self._statement
-        arguments = body["_arguments"].__func__ if "_arguments" in body else None
-        intrinsic = Intrinsic(body["_intrinsic"], arguments)
-        name = f"Intr{name}"
-        own = {"name": self.raw_name, "_native": self, "_intrinsic": intrinsic}
-        found = Deferred(name, (RawOp,), own | {"__qualname__": name})
-        found.dialect = self.dialect
-        return found
-
-    @cached_property
-    def op_class(self) -> type[GenericOp]:
-        name, bases, body = self._statement
-        if native := body.get("_native"):
-            body = native._statement[2] | body | _raw_body(native, body["_intrinsic"])
-        elif raw_name := self.raw_name:
-            body = body | _lowering_body(body["_define"], self.dialect, raw_name)
-        accessors = {
-            field: _Accessor(field) for field in body.get("__annotations__", ())
-        }
-        body = body | accessors | {"_dialect": self.dialect}
-        return cast("type[GenericOp]", ABCMeta.__new__(_OpType, name, bases, body))
-
-
-def _raw_body(native: Deferred, intrinsic: Any) -> dict[str, Any]:
-    def define() -> Spec:
-        found = Intrinsic(intrinsic) if isinstance(intrinsic, str) else intrinsic
-        return raw(native.op_class, found)
-
-    return {"_define": staticmethod(define)}
-
-
-def _lowering_body(
-    define: Callable[[], Spec], dialect: Any, raw_name: str
-) -> dict[str, Any]:
-    def with_lowering() -> Spec:
-        from odsgen.generator.runtime.rewriting.rules import Retype
-
-        return define()._replace(lowerings=[Retype(lambda: dialect.op_class(raw_name))])
-
-    return {"_define": staticmethod(with_lowering)}
-
-
-class _OpType(ABCMeta):
-    def __new__(cls, name: str, bases: tuple[type, ...], body: dict[str, Any]) -> Any:
-        if "_define" in body or "_native" in body:
-            return Deferred(name, bases, body)
-        return super().__new__(cls, name, bases, body)
+    from odsgen.generator.runtime.formats.op_format import OpFormat
 
 
 class _Accessor:
@@ -148,7 +78,7 @@ class _OncePerClass:
         self._name = name
 
     def __get__(self, op: object, owner: type[GenericOp]) -> Any:
-        if not hasattr(owner, "_dialect"):
+        if not hasattr(owner, "name"):
             return self
         value = self._make(owner)
         setattr(owner, self._name, value)
@@ -164,22 +94,39 @@ def _traits(op_class: type[GenericOp]) -> OpTraits:
     return OpTraits(make)
 
 
-class GenericOp(Operation, metaclass=_OpType):
-    """A generated op that has only MLIR's generic form."""
+def _read_format(op_class: type[GenericOp]) -> OpFormat:
+    from odsgen.generator.runtime.formats.op_format import OpFormat
 
-    _dialect: ClassVar[Dialect]
-    _definition: ClassVar[Definition]
-    if TYPE_CHECKING:
+    return OpFormat(op_class._definition)
 
-        @staticmethod
-        def _define() -> Spec: ...
 
-    else:
-        _definition = _OncePerClass(
-            lambda c: Definition(c.name, c._dialect, c._define())
-        )
+class GenericOp(DefinedOp):
+    """A generated op that has only MLIR's generic form.
+
+    Each public name that its class annotates is an accessor. Its definition, its traits
+    and its format are worked out when they are first used.
+    """
+
+    _lowerings: ClassVar[Sequence[Replacement]] = ()
+    _format: ClassVar[OpFormat]
+    if not TYPE_CHECKING:
+        _definition = _OncePerClass(lambda cls: Definition(cls.name, cls._spec()))
+        _format = _OncePerClass(_read_format)
         traits = _OncePerClass(_traits)
         __getattr__ = _answer
+
+    def __init_subclass__(cls) -> None:
+        for name in vars(cls).get("__annotations__", ()):
+            if not name.startswith("_") and name not in vars(cls):
+                setattr(cls, name, _Accessor(name))
+
+    @staticmethod
+    def _define() -> Spec:
+        raise NotImplementedError
+
+    @classmethod
+    def _spec(cls) -> Spec:
+        return cls._define()._replace(lowerings=cls._lowerings)
 
     def _build(self, **fields: Any) -> None:
         builder.construct(self, self._definition, fields)
@@ -217,35 +164,27 @@ class Op(GenericOp):
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
-        return cls.create(**cls._definition.format.parse(parser))
+        return cls.create(**cls._format.parse(parser))
 
     def print(self, printer: Printer) -> None:
-        self._definition.format.print(printer, self)
+        self._format.print(printer, self)
 
 
 class GenericRawOp(GenericOp):
-    """The call of an intrinsic. It has the builder and the accessors of its native op."""
+    """The call of `_intrinsic`: the op `_native`, on LLVM's types.
 
-    _native: ClassVar[Any]
-    _intrinsic: ClassVar[str | Intrinsic]
-    if TYPE_CHECKING:
+    The two get their builder and their accessors from one base class.
+    """
 
-        def __init__(self, *arguments: Any, **fields: Any) -> None: ...
+    _native: ClassVar[type[GenericOp]]
+    _intrinsic: ClassVar[str]
+    _arguments: ClassVar[Any] = None
+    """A formula for the call's arguments. By default they are the operands, then the attributes."""
 
-        def __getattr__(self, name: str) -> Any: ...
+    @classmethod
+    def _spec(cls) -> Spec:
+        return raw(cls._native, Intrinsic(cls._intrinsic, cls._arguments))
 
 
 class RawOp(GenericRawOp, Op):
     """A raw op that also has the format of its native op."""
-
-
-if TYPE_CHECKING:
-
-    class IntrinsicOp(Op):
-        """An op that lowers to `_intrinsic`. Its raw op, `IntrNameOp`, goes without saying."""
-
-        _intrinsic: ClassVar[str]
-        _arguments: ClassVar[Any]
-
-else:
-    IntrinsicOp = Deferred("IntrinsicOp", (Op,), {})

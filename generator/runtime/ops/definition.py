@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 from xdsl.dialects.builtin import i32
 from xdsl.ir import Attribute, Operation
@@ -35,9 +35,6 @@ from odsgen.generator.runtime.support.diagnostics import Place
 from odsgen.generator.runtime.support.environment import Unknown
 from odsgen.generator.runtime.support.python_names import field_name
 from odsgen.generator.runtime.types.type_sets import TypeSet, has_own_types
-
-if TYPE_CHECKING:
-    from odsgen.generator.runtime.formats.op_format import OpFormat
 
 _SIZES = list_kinds.Array(kinds.Number(i32))
 
@@ -75,6 +72,8 @@ class ParentDialect(Protocol):
     @property
     def constant_classes(self) -> Sequence[Any]: ...
 
+    def rewrites_for(self, root: str) -> Sequence[Replacement]: ...
+
 
 class Intrinsic(NamedTuple):
     """The call of an LLVM intrinsic that a raw op stands for."""
@@ -95,6 +94,7 @@ class Instruction(NamedTuple):
 class Spec(NamedTuple):
     """What generated code returns from an op class's `_define`."""
 
+    dialect: Any = None
     generics: Mapping[str, TypeSet] = {}
     """The open ones. The finite ones are columns of `overloads`."""
     overloads: Overloads | None = None
@@ -140,9 +140,9 @@ def raw(native: Any, intrinsic: Intrinsic) -> Spec:
 class Definition:
     """A `Spec`, with what follows from it worked out once."""
 
-    def __init__(self, name: str, dialect: ParentDialect, spec: Spec) -> None:
+    def __init__(self, name: str, spec: Spec) -> None:
         self.name = name
-        self.dialect = dialect
+        self.dialect: ParentDialect = spec.dialect
         self.spec = spec
         self.is_raw = spec.is_raw
         self._trait_classes = {c for trait in spec.traits for c in type(trait).__mro__}
@@ -221,12 +221,6 @@ class Definition:
             unrollable=self.has(known_traits.Unrollable),
             lowered=lowered,
         )
-
-    @cached_property
-    def format(self) -> OpFormat:
-        from odsgen.generator.runtime.formats.op_format import OpFormat
-
-        return OpFormat(self)
 
     def parts(self, op: Operation) -> Parts:
         """Raises where the op has the wrong number of operands, results or regions."""

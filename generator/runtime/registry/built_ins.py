@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from functools import cache
-from importlib import import_module
 
 from odsgen.generator.runtime.registry.dialect import Dialect
+from odsgen.generator.runtime.registry.modules import import_built_in
 
 
 @cache
 def built_in(name: str) -> Dialect:
-    dialect: Dialect = import_module(f"odsgen.generated.{name}").DIALECT
+    dialect: Dialect = import_built_in(name).DIALECT
     return dialect

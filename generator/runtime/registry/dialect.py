@@ -1,23 +1,19 @@
-"""A generated module as an xDSL dialect, whose op classes are made on demand."""
+"""A generated module as an xDSL dialect, which imports its parts as they are needed."""
 
 from __future__ import annotations
 
-import importlib
-import importlib.util
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import xdsl.ir
 from xdsl.ir import Attribute
 
 from odsgen.generator.runtime.bases import enums
-from odsgen.generator.runtime.bases.operation import Deferred, GenericOp
-from odsgen.generator.runtime.bases.parametric import DialectAttribute
-from odsgen.generator.runtime.ops import interfaces
+from odsgen.generator.runtime.bases.operation import GenericOp
 from odsgen.generator.runtime.ops.overloads import Overloads, read_table
+from odsgen.generator.runtime.registry.modules import BUILT_IN_PACKAGE, import_generated
+from odsgen.generator.runtime.support.python_names import class_name
 from odsgen.generator.runtime.types.type_functions import scalar_named
 from odsgen.generator.runtime.types.type_parser import parse_literal
 
@@ -26,52 +22,28 @@ if TYPE_CHECKING:
     from odsgen.generator.runtime.rewriting.type_converter import TypeRule
     from odsgen.generator.runtime.targets import TargetDefinition
 
-# Where `load` puts a loader for each module that it makes, by its import path.
-SIBLINGS = "__odsgen_siblings__"
+RulesByRoot = Mapping[str, Callable[[], Sequence["Rule"]]]
+Tables = Mapping[str, Mapping[str, str]]
 
 # The users' dialects that this process has imported or loaded; the newest of each name.
 IMPORTED: dict[str, Dialect] = {}
 
 
-class Use:
-    """Another generated module, or this one, imported when first asked for something."""
+def dialect_at(path: str, namespace: Mapping[str, Any]) -> Dialect:
+    """That of the generated module at `path`, as seen from the one with this namespace."""
+    dialect: Dialect = import_generated(path, namespace).DIALECT
+    return dialect
 
-    def __init__(self, namespace: dict[str, Any], path: str | None) -> None:
-        self._namespace = namespace
-        self._path = path
+
+class _LazyModule:
+    def __init__(self, find: Callable[[], Dialect]) -> None:
+        self.__find = find
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        if self._path is None:
-            dialect = self._namespace["DIALECT"]
-        else:
-            dialect = _import(self._path, self._namespace).DIALECT
-        value = vars(self)[name] = dialect.member(name)
+        value = vars(self)[name] = self.__find().member(name)
         return value
-
-
-def use(namespace: dict[str, Any], path: str | None = None) -> Any:
-    return Use(namespace, path)
-
-
-def _import(path: str, namespace: dict[str, Any]) -> Any:
-    if path in namespace.get(SIBLINGS, ()):
-        return namespace[SIBLINGS][path]()
-    if not path.startswith(".") or namespace.get("__package__"):
-        return importlib.import_module(path, namespace.get("__package__"))
-    name = path[1:]
-    beside = Path(namespace["__file__"]).with_name(f"{name}.py")
-    for key in (name, str(beside)):
-        if getattr(sys.modules.get(key), "__file__", None) == str(beside):
-            return sys.modules[key]
-    spec = importlib.util.spec_from_file_location(name, beside)
-    assert spec is not None
-    assert spec.loader is not None
-    module = importlib.util.module_from_spec(spec)
-    sys.modules[str(beside) if name in sys.modules else name] = module
-    spec.loader.exec_module(module)
-    return module
 
 
 class Dialect(xdsl.ir.Dialect):
@@ -80,122 +52,147 @@ class Dialect(xdsl.ir.Dialect):
         name: str,
         namespace: dict[str, Any],
         *,
-        rules: Mapping[str, Callable[[], Sequence[Rule]]] | None = None,
-        type_rules: Callable[[], Sequence[TypeRule]] = tuple,
-        extensions: Callable[[], Sequence[interfaces.Extension]] = tuple,
-        targets: Callable[[], Sequence[TargetDefinition]] = tuple,
-        constants: Sequence[str] = (),
-        tables: Mapping[str, Mapping[str, str]] | None = None,
+        uses: Sequence[str] = (),
+        parts: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
-        """Takes the op classes out of the module's `namespace`, to serve them lazily."""
+        """The definitions are in the module's `namespace`, or else in its `parts`.
+
+        For the path of each part, that has the names in it; a string may hold several.
+        """
         super().__init__(name)
         self._namespace = namespace
-        self._rule_makers = rules or {}
+        self._uses = uses
+        self._parts = parts or {}
+        self._ops: dict[str, type[GenericOp] | None] = {}
         self._rules: dict[tuple[str, str], Sequence[Rule]] = {}
-        self._targets = targets
-        self._constants = constants
         self._literals: dict[str, Attribute] = {}
-        self.type_rules = type_rules
-        self.tables = tables or {}
-        self._deferred = {k: v for k, v in namespace.items() if isinstance(v, Deferred)}
-        for key, found in self._deferred.items():
-            found.dialect = self
-            del namespace[key]
-        self._ops = {op.op_name: op for op in self._deferred.values() if op.op_name}
-        namespace.update(DIALECT=self, __getattr__=self.member, __dir__=self._members)
-        if not namespace["__name__"].startswith("odsgen.generated."):
+        self.is_built_in = namespace["__name__"].startswith(f"{BUILT_IN_PACKAGE}.")
+        if not self.is_built_in:
             IMPORTED.pop(name, None)
             IMPORTED[name] = self
-        for extension in extensions():
-            interfaces.extend(extension)
 
-    def member(self, name: str) -> Any:
-        if name in self._deferred:
-            return self._deferred[name].op_class
-        native = self._deferred.get(name.removeprefix("Intr"))
-        if native and native.raw_name and name.endswith("Op"):
-            return self.op_class(native.raw_name)
-        if name == "__all__":
-            return self._members()
-        if name not in self._namespace or name.startswith("__"):
-            module = self._namespace["__name__"]
-            raise AttributeError(f"module {module!r} has no attribute {name!r}")
-        return self._namespace[name]
-
-    def _members(self) -> list[str]:
-        names = {*self._namespace, *self._deferred} - {"annotations", "ods"}
-        names |= {
-            f"Intr{name}"
-            for name, found in self._deferred.items()
-            if found.raw_name and name.endswith("Op")
-        }
-        return sorted(name for name in names if not name.startswith("_"))
+    def use(self, path: str) -> Any:
+        """Another generated module, imported when it is first asked for something."""
+        return _LazyModule(lambda: dialect_at(path, self._namespace))
 
     @property
-    def op_names(self) -> Iterable[str]:
-        implied = filter(None, (found.raw_name for found in self._ops.values()))
-        return dict.fromkeys([*self._ops, *implied])
+    def used(self) -> Iterator[Dialect]:
+        return (dialect_at(path, self._namespace) for path in self._uses)
+
+    def load(self, part: str) -> Mapping[str, Any]:
+        return vars(import_generated(part, self._namespace))
+
+    @cached_property
+    def _part_of(self) -> dict[str, str]:
+        listed = self._parts.items()
+        return {
+            name: part for part, names in listed for name in " ".join(names).split()
+        }
+
+    def _find(self, name: str) -> Any:
+        if name not in self._namespace and name in self._part_of:
+            self._namespace[name] = self.load(self._part_of[name])[name]
+        return self._namespace.get(name)
+
+    def _collect(self, name: str) -> list[Any]:
+        """What the module, or each of its parts, has under a name that parts may share."""
+        if self._parts:
+            return [
+                self.load(p)[name] for p, names in self._parts.items() if name in names
+            ]
+        return [self._namespace[name]] if name in self._namespace else []
+
+    def member(self, name: str) -> Any:
+        """The module's `__getattr__`."""
+        if name == "__all__":
+            return self.members()
+        if name.startswith("__") or (found := self._find(name)) is None:
+            module = self._namespace["__name__"]
+            raise AttributeError(f"module {module!r} has no attribute {name!r}")
+        return found
+
+    def members(self) -> list[str]:
+        """The module's `__dir__`."""
+        names = {*self._namespace, *self._part_of} - {"annotations", "ods"}
+        return sorted(name for name in names if not name.startswith("_"))
 
     def op_class(self, name: str) -> type[GenericOp] | None:
         if name not in self._ops:
-            native = self._ops.get(name.replace(".intr.", ".", 1))
-            if native is None or native.raw_name != name:
-                return None
-            self._ops[name] = native.implied_raw_op()
-        return self._ops[name].op_class
+            found = self._find(class_name(name.removeprefix(f"{self.name}."), "Op"))
+            self._ops[name] = found if _is_op(found) and found.name == name else None
+        return self._ops[name]
 
     @property
     def operations(self) -> Iterator[type[xdsl.ir.Operation]]:
-        return filter(None, map(self.op_class, self.op_names))
+        """This imports every part."""
+        modules = map(self.load, self._parts) if self._parts else [self._namespace]
+        found = (each for module in modules for each in module.values() if _is_op(each))
+        return iter(dict.fromkeys(found))
+
+    @property
+    def op_names(self) -> list[str]:
+        return [op.name for op in self.operations]
+
+    @cached_property
+    def _attribute_classes(self) -> list[type[Attribute]]:
+        return [
+            each if issubclass(each, Attribute) else enums.kind_of(each).attribute_class
+            for classes in self._collect("_ATTRIBUTES")
+            for each in classes
+        ]
 
     @property
     def attributes(self) -> Iterator[type[Attribute]]:
-        for found in list(self._namespace.values()):
-            if isinstance(found, type) and issubclass(found, DialectAttribute):
-                yield found
-            elif isinstance(found, type) and issubclass(
-                found, enums.Enum | enums.Flags
-            ):
-                yield from filter(None, [enums.kind_of(found).attribute_class])
+        return iter(self._attribute_classes)
 
-    @property
+    @cached_property
     def constant_classes(self) -> list[type[GenericOp]]:
-        return [self._ops[name].op_class for name in self._constants]
+        return [each for classes in self._collect("_CONSTANTS") for each in classes]
 
     @cached_property
     def targets(self) -> dict[str, TargetDefinition]:
-        return {target.name: target for target in self._targets()}
+        makers = self._collect("_define_targets")
+        return {target.name: target for make in makers for target in make()}
+
+    @cached_property
+    def tables(self) -> Tables:
+        return {k: v for tables in self._collect("_TABLES") for k, v in tables.items()}
+
+    def type_rules(self) -> list[TypeRule]:
+        return [rule for make in self._collect("_define_type_rules") for rule in make()]
 
     @property
     def rule_roots(self) -> Iterable[str]:
-        return self._rule_makers
+        return {root: None for by_root in self._collect("_RULES") for root in by_root}
 
     def rules(self, stage: str, root: str) -> Sequence[Rule]:
         """The `rewrite`, `select` or `convert` rules for ops of that name."""
         if (stage, root) not in self._rules:
-            made = self._rule_makers.get(root, tuple)()
+            makers = (by_root.get(root, tuple) for by_root in self._collect("_RULES"))
+            made = (rule for make in makers for rule in make())
             self._rules[stage, root] = [rule for rule in made if rule.stage == stage]
         return self._rules[stage, root]
 
-    @property
-    def used(self) -> list[Use]:
-        return [v for v in self._namespace.values() if isinstance(v, Use) and v._path]
+    def rewrites_for(self, root: str) -> list[Rule]:
+        """The `rewrite` rules of the other imported dialects, newest first, then its own."""
+        others = (d for d in reversed(IMPORTED.values()) if d.name != self.name)
+        return [rule for d in (*others, self) for rule in d.rules("rewrite", root)]
 
     def literal(self, text: str) -> Any:
         """A type or an attribute, from its spelling in MLIR."""
         if text not in self._literals:
-            self._literals[text] = scalar_named(text) or parse_literal(text, self._find)
+            self._literals[text] = scalar_named(text) or parse_literal(
+                text, self._named
+            )
         return self._literals[text]
 
     def table(self, columns: Sequence[str], *rows: Sequence[str | int]) -> Overloads:
         return read_table(self.literal, columns, *rows)
 
-    def _find(self, name: str) -> Iterator[type[Attribute]]:
+    def _named(self, name: str) -> Iterator[type[Attribute]]:
         yield from (found for found in self.attributes if found.name == name)
-        for module in self.used:
-            yield from (
-                found for found in module.DIALECT.attributes if found.name == name
-            )
+        for dialect in self.used:
+            yield from (found for found in dialect.attributes if found.name == name)
 
     def __eq__(self, other: object) -> bool:
         return self is other
@@ -205,3 +202,12 @@ class Dialect(xdsl.ir.Dialect):
 
     def __repr__(self) -> str:
         return f"<dialect {self.name}>"
+
+
+def _is_op(found: Any) -> bool:
+    """A class with no name is the signature that some ops share."""
+    return (
+        isinstance(found, type)
+        and issubclass(found, GenericOp)
+        and "name" in vars(found)
+    )

@@ -12,7 +12,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from odsgen.generator.runtime.support.diagnostics import Note, error
+from odsgen.generator.runtime.support.diagnostics import Error, Note, error
+from odsgen.generator.runtime.support.format_version import OutdatedModule
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -42,6 +43,10 @@ def _load(name: str, offers: Sequence[EntryPoint]) -> Dialect:
         raise error(message, None, *notes)
     try:
         found = offers[0].load()
+    except OutdatedModule as fault:
+        raise Error(
+            *(d._replace(notes=tuple(notes)) for d in fault.diagnostics)
+        ) from None
     except (Exception, SystemExit) as fault:
         cause = f"{type(fault).__name__}: {fault}"
         message = f"the installed dialect `{name}` cannot be loaded: {cause}"

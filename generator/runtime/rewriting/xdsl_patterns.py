@@ -40,7 +40,6 @@ def _pattern() -> Any:
     from xdsl.dialects.arith import ConstantOp
     from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
 
-    from odsgen.generator.runtime.registry.dialect import IMPORTED
     from odsgen.generator.runtime.rewriting import folding, rule_history
     from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 
@@ -50,9 +49,7 @@ def _pattern() -> Any:
         def match_and_rewrite(self, op: Any, rewriter: PatternRewriter, /) -> None:
             if op.has_trait(Commutative) and folding.move_constants_right(op):
                 rewriter.notify_op_modified(op)
-            own = op._definition.dialect
-            others = (d for d in reversed(IMPORTED.values()) if d.name != own.name)
-            rules = [r for d in (*others, own) for r in d.rules("rewrite", op.name)]
+            rules = op._definition.dialect.rewrites_for(op.name)
             attempt = Rewriter(op, ConstantOp)
             if not (found := folding.simplify(op, rules, attempt)):
                 return

@@ -9,7 +9,7 @@ from odsgen.generator.check.expressions.special_forms import SPECIAL_FORMS
 from odsgen.generator.emit.tablegen.support_library import SUPPORT, cpp_name, signatures
 from odsgen.generator.model import sorts
 from odsgen.generator.model.functions import FUNCTIONS, MEMBERS, signature
-from odsgen.generator.runtime import v1 as ods
+from odsgen.generator.runtime import ods
 
 
 def test_generated_code_reaches_each_by_its_python_name():

@@ -78,7 +78,7 @@ def test_damage_gives_a_diagnostic_or_a_module_that_works(seed, tmp_path, pytest
             continue
         dialect = load_library(library)[library.modules[0]].DIALECT
         for op in dialect.operations:
-            assert op._definition.format
+            assert op._format
         for root in dialect.rule_roots:
             assert dialect.rules("rewrite", root)
     assert refused

@@ -23,7 +23,7 @@ from xdsl.utils.exceptions import ParseError, VerifyException
 from odsgen.dialects import arith as our_arith
 from odsgen.dialects import func as our_func
 from odsgen.generator.api import Error, load
-from odsgen.generator.runtime import v1
+from odsgen.generator.runtime import ods
 from odsgen.generator.runtime.support.python_names import field_name
 from tests.support.commands import odsgen
 
@@ -84,7 +84,7 @@ def test_traits_are_xdsls(k):
 
 
 def test_no_part_hides_what_xdsl_needs():
-    public = {name for base in (v1.Op, v1.DialectType) for name in dir(base)}
+    public = {name for base in (ods.Op, ods.DialectType) for name in dir(base)}
     public |= set(Operation.__dataclass_fields__)
     assert not public & {field_name(name.rstrip("_")) for name in public}
 
