@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from odsgen.cli.options import example, output_option
-from odsgen.cli.streams import read_input, report, tell, write_output
-from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error
+from odsgen.cli.streams import read_input, tell, write_output
+from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, warn
 
 _EDITED = (
     "this file was edited, or not written by import-td, so it will not be replaced; "
@@ -68,6 +68,6 @@ def command(
             Path(output),
             _EDITED,
         )
-    report(imported.warnings)
+    warn(imported.warnings)
     write_output(ownership.with_checksum(plain), output, suffix=".ods")
     tell(imported.summary)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue
 from xdsl.utils.exceptions import VerifyException
@@ -18,6 +18,7 @@ from odsgen.generator.runtime.ir.walk import erase, walk
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of, successors_of
 from odsgen.generator.runtime.ops import builder
 from odsgen.generator.runtime.ops.definition import (
+    DefinedOp,
     Definition,
     ParentDialect,
     definition_of,
@@ -27,10 +28,7 @@ from odsgen.generator.runtime.support.environment import UNDEFINED, need
 from odsgen.generator.runtime.support.python_names import field_name
 from odsgen.generator.runtime.types import type_functions as types
 
-if TYPE_CHECKING:
-    from odsgen.generator.runtime.bases.operation import GenericOp
-
-_Op = TypeVar("_Op", bound="GenericOp")
+_Op = TypeVar("_Op", bound=DefinedOp)
 _Any = TypeVar("_Any", bound=Operation)
 
 REWRITER: ContextVar[Rewriter | None] = ContextVar("rewriter", default=None)
@@ -78,7 +76,7 @@ class Rewriter:
         return self.insert(op)
 
     def value(
-        self, op_class: type[GenericOp], /, *arguments: Any, **fields: Any
+        self, op_class: type[DefinedOp], /, *arguments: Any, **fields: Any
     ) -> SSAValue:
         return self.build(op_class, *arguments, **fields).results[0]
 
@@ -110,7 +108,7 @@ class Rewriter:
         return self.insert(foreign).results[0]
 
     def _constant(
-        self, op_class: type[GenericOp], value: Any, type: Attribute
+        self, op_class: type[DefinedOp], value: Any, type: Attribute
     ) -> SSAValue:
         definition = op_class._definition
         attr = definition.spec.attributes[0]
@@ -192,7 +190,7 @@ def rewriter() -> Rewriter:
     return need(REWRITER)
 
 
-def build(op_class: type[GenericOp], /, **fields: Any) -> Any:
+def build(op_class: type[DefinedOp], /, **fields: Any) -> Any:
     """An op in a rule's right side: its result where it has just one, else the op."""
     op = need(REWRITER).build(op_class, **fields)
     results = op_class._definition.spec.results
