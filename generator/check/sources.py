@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
@@ -19,6 +18,7 @@ from odsgen.generator.runtime.support.diagnostics import (
 from odsgen.generator.runtime.support.files import ods_files, read_source, read_stream
 from odsgen.generator.runtime.support.python_names import global_name
 from odsgen.generator.syntax import tree
+from odsgen.generator.syntax.contents import contents
 from odsgen.generator.syntax.parser import parse_file
 
 BUILTIN_FOLDER = Path(__file__).resolve().parents[2] / "defs"
@@ -26,8 +26,6 @@ BUILTIN_FOLDER = Path(__file__).resolve().parents[2] / "defs"
 # Ops, types and targets each have names of their own. All other items share theirs.
 _TABLES = {"op": "op", "type": "type", "target": "target"}
 _NAMELESS = ("extend", "convert", "rewrite", "features", "cpus")
-_DIALECT = re.compile(r"^dialect (\w+)", re.MULTILINE)
-_ITEM = re.compile(r'^(?:///.*\n)*([a-z]+) ([\w.]*(?:"[^"]*"[\w.]*)*)', re.MULTILINE)
 
 
 class File:
@@ -107,9 +105,9 @@ def builtin_files() -> dict[str, list[Path]]:
     """By the name of their dialect, or for a library by the file's."""
     found: dict[str, list[Path]] = {}
     for path in sorted(BUILTIN_FOLDER.rglob("*.ods")):
-        with path.open(encoding="utf-8", errors="replace") as file:
-            match = _DIALECT.search(file.read(4096))
-        found.setdefault(match[1] if match else path.stem, []).append(path)
+        text = path.read_text(encoding="utf-8", errors="replace")
+        name = contents(Source(str(path), text)).dialect or path.stem
+        found.setdefault(name, []).append(path)
     return found
 
 
@@ -156,7 +154,7 @@ class Sources:
         if home not in self.namespaces and name in builtin_files():
             self.namespaces[home] = namespace = Namespace(home, is_dialect=False)
             for path in builtin_files()[name]:
-                self._skim(path, namespace)
+                self._declare_unparsed(path, namespace)
         return self.namespaces.get(home)
 
     def named(self, name: str) -> Namespace | None:
@@ -173,20 +171,18 @@ class Sources:
             return file.uses[name] or self.builtin(name)
         return file.uses.get(name)
 
-    def _skim(self, path: Path, namespace: Namespace) -> None:
-        """Built-in files are laid out by `fmt`, so an item is known by its first line."""
+    def _declare_unparsed(self, path: Path, namespace: Namespace) -> None:
         file = self._files[path] = File(path, read_source(path), namespace)
         namespace.files.append(file)
-        heads = list(_ITEM.finditer(file.source.text))
-        ends = [*(head.start() for head in heads[1:]), len(file.source.text)]
-        for head, end in zip(heads, ends, strict=False):
-            keyword, name = head[1], head[2].replace('"', "")
+        listed = contents(file.source)
+        self.diagnostics += listed.faults
+        for keyword, name, start, end in listed.items():
             if keyword == "use":
                 file.uses[name] = None
             elif keyword == "dialect":
                 namespace.is_dialect = True
             else:
-                namespace.add(Declared(keyword, name, file, (head.start(), end)))
+                namespace.add(Declared(keyword, name, file, (start, end)))
 
     def _load(self, path: Path) -> File | None:
         real = path.resolve()
