@@ -68,6 +68,14 @@ extern "C" mlir::DialectPluginLibraryInfo mlirGetDialectPluginInfo() {
 """
 
 
+BUILD_SMULL = """
+from xdsl.dialects.builtin import VectorType, i8
+from xdsl.ir import Block
+import bench
+bench.mul2500(*Block(arg_types=[VectorType(i8, [8])] * 2).args)
+"""
+
+
 def smull_uses(count: int) -> str:
     uses = "".join(
         f"  %r{at} = bench.mul{at} %a, %a : vector<8xi8> to vector<8xi16>\n"

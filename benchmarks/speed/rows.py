@@ -105,7 +105,7 @@ def edit_loop() -> Iterator[Row]:
         mine,
         "`mlir-tblgen`, `g++`, `mlir-opt`",
         peer,
-        1 / 30,
+        1 / 45,
     )
 
 
@@ -123,23 +123,22 @@ def generate() -> Iterator[Row]:
         partial(_tblgen, "op-decls", "op-defs"), cold, again
     )
     yield Row(
-        "Generate 5,000 smull-shaped ops, cold", first, "`mlir-tblgen`", theirs, 2.5
+        "Generate 5,000 smull-shaped ops, cold", first, "`mlir-tblgen`", theirs, 3
     )
     yield Row("Generate with nothing changed", second, "`mlir-tblgen`", theirs, 1 / 4)
 
 
 def importing() -> Iterator[Row]:
-    programs = (BUILD_ONE_OP, "import xdsl.dialects.builtin")
-    ours, theirs = side_by_side(
+    once(ODSGEN, "generate", _saved("bench.ods", inputs.smull_ods(5000)))
+    once(sys.executable, "-m", "compileall", "-q", ".")
+    programs = ("import xdsl.dialects.builtin", BUILD_ONE_OP, inputs.BUILD_SMULL)
+    theirs, *ours = side_by_side(
         *(partial(once, sys.executable, "-c", p) for p in programs), rounds=15
     )
-    yield Row(
-        "Import the largest dialect and use one op",
-        ours,
-        "importing `xdsl.dialects.builtin`",
-        theirs,
-        1.5,
-    )
+    works = ("the largest dialect", "a user's dialect of 5,000 ops")
+    for work, cost in zip(works, ours, strict=True):
+        peer = "importing `xdsl.dialects.builtin`"
+        yield Row(f"Import {work} and use one op", cost, peer, theirs, 1.5)
 
 
 def large_module() -> Iterator[Row]:
