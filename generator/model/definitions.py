@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 from attrs import frozen
 
@@ -197,11 +197,6 @@ class Rule:
     guard: Expr | None
     text: str
     span: Span
-
-    if True:
-        pattern: ClassVar[Any] = (
-            None  # Until the emitters tell a `PatternRule` by its class.
-        )
 
 
 @frozen(eq=False)

@@ -41,43 +41,6 @@ class _Node:
     def fields(self) -> set[str]:
         return {expr.name for expr in self.walk() if type(expr) is Field}
 
-    if True:
-
-        def __getattr__(self, name: str) -> Any:
-            """Until the emitters match on the classes."""
-            kind = type(self).__name__.lower()
-            runtime = {
-                "targetvalue": "target_value",
-                "member": "member",
-                "lookup": "lookup",
-            }
-            if name == "form":
-                forms = {
-                    "opscope": "scope",
-                    "interfaceref": "global",
-                    "enumcase": "case",
-                }
-                forms |= {
-                    "construct": "call",
-                    "unary": "operator",
-                    "binary": "operator",
-                }
-                return "builtin" if kind in runtime else forms.get(kind, kind)
-            if name == "value":
-                held = (
-                    getattr(self, n, None) for n in ("text", "name", "ref", "operator")
-                )
-                return (
-                    self
-                    if kind == "build"
-                    else runtime.get(kind) or next(filter(None, held), None)
-                )
-            if name == "arguments":
-                return self.children
-            if name == "named":
-                return self.entries
-            raise AttributeError(name)
-
 
 @frozen(repr=False)
 class Constant(_Node):

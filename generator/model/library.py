@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Literal
 
-from attrs import field, frozen
+from attrs import frozen
 
 from odsgen.generator.model.definitions import (
     Enum,
@@ -78,7 +78,7 @@ class Extension:
 class PatternRule(Rule):
     """A `rewrite`, or a `convert` of an op."""
 
-    pattern: Match = field()  # type: ignore[misc]
+    pattern: Match
 
 
 @frozen

@@ -31,9 +31,6 @@ class Match(_Node):
     op: Op
     parts: Mapping[str, Pattern] = field(hash=False)
 
-    if True:
-        value = property(lambda self: self.op)  # Until the emitters read `op`.
-
 
 @frozen
 class Equals(_Node):

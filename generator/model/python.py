@@ -83,8 +83,6 @@ class Python:
         self.refer = refer
 
     def code(self, expr: Expr) -> str:
-        if isinstance(expr, pat.Match):  # Until the emitters call `pattern`.
-            return self.pattern(expr)
         return self._at(expr, _CONDITIONAL)
 
     def formula(self, expr: Expr, *parameters: str) -> str:
