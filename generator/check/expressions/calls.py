@@ -4,18 +4,14 @@ from __future__ import annotations
 
 from odsgen.generator.check.expressions.arguments import match_arguments, plain
 from odsgen.generator.check.expressions.functions import call_builtin, call_function
-from odsgen.generator.check.expressions.literals import (
-    parametric_named,
-)
+from odsgen.generator.check.expressions.literals import parametric_named
 from odsgen.generator.check.expressions.special_forms import SPECIAL_FORMS
 from odsgen.generator.check.names.resolution import Env
 from odsgen.generator.check.rules.building import check_build
 from odsgen.generator.check.sources import Declared
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.definitions import Parametric
-from odsgen.generator.model.expressions import (
-    Expr,
-)
+from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.functions import FUNCTIONS
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.support.diagnostics import error

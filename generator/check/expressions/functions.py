@@ -6,12 +6,7 @@ from odsgen.generator.check.expressions.arguments import match_arguments, plain
 from odsgen.generator.check.names.resolution import Env
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
-from odsgen.generator.model.expressions import (
-    Expr,
-    builtin,
-    constant,
-    negation,
-)
+from odsgen.generator.model.expressions import Expr, builtin, constant, negation
 from odsgen.generator.model.functions import FUNCTIONS, signature
 from odsgen.generator.model.library import Function
 from odsgen.generator.model.sorts import Sort

@@ -15,11 +15,7 @@ from odsgen.generator.check.expressions.literals import (
 from odsgen.generator.check.names.resolution import Env, coerce
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
-from odsgen.generator.model.expressions import (
-    Expr,
-    builtin,
-    constant,
-)
+from odsgen.generator.model.expressions import Expr, builtin, constant
 from odsgen.generator.model.library import Interface
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.support.diagnostics import error

@@ -13,16 +13,8 @@ from odsgen.generator.check.rules.type_flow import common_types
 from odsgen.generator.check.sources import File
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
-from odsgen.generator.model.definitions import (
-    Check,
-    Generic,
-)
-from odsgen.generator.model.expressions import (
-    UNKNOWN,
-    Expr,
-    builtin,
-    constant,
-)
+from odsgen.generator.model.definitions import Check, Generic
+from odsgen.generator.model.expressions import UNKNOWN, Expr, builtin, constant
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.support.diagnostics import error
 from odsgen.generator.runtime.types.type_sets import as_set

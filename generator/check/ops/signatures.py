@@ -16,14 +16,7 @@ from odsgen.generator.check.sources import File
 from odsgen.generator.check.types import kinds
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
-from odsgen.generator.model.definitions import (
-    Attr,
-    Check,
-    Op,
-    Region,
-    Slot,
-    Successor,
-)
+from odsgen.generator.model.definitions import Attr, Check, Op, Region, Slot, Successor
 from odsgen.generator.model.expressions import (
     UNKNOWN,
     Expr,

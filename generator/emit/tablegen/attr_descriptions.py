@@ -14,12 +14,7 @@ from odsgen.generator.emit.tablegen.spelling import (
     indent,
 )
 from odsgen.generator.model import expressions as ex
-from odsgen.generator.model.definitions import (
-    Attr,
-    Check,
-    Enum,
-    Kind,
-)
+from odsgen.generator.model.definitions import Attr, Check, Enum, Kind
 
 
 def described(kind: str, fields: dict[str, str], *before: str) -> list[str]:

@@ -7,11 +7,7 @@ from collections.abc import Iterable, Sequence
 from odsgen.generator.emit.tablegen import parts
 from odsgen.generator.emit.tablegen.attr_descriptions import AttrDescriptions, described
 from odsgen.generator.emit.tablegen.expressions import interface_name, local
-from odsgen.generator.emit.tablegen.spelling import (
-    block,
-    braces,
-    cpp_string,
-)
+from odsgen.generator.emit.tablegen.spelling import block, braces, cpp_string
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import (

@@ -8,15 +8,9 @@ from attrs import evolve
 
 from odsgen.generator.check.ops.inference import unknown_slots
 from odsgen.generator.emit.tablegen import parts
-from odsgen.generator.emit.tablegen.constraints import (
-    TypeConstraint,
-)
+from odsgen.generator.emit.tablegen.constraints import TypeConstraint
 from odsgen.generator.emit.tablegen.descriptions import Descriptions
-from odsgen.generator.emit.tablegen.spelling import (
-    camel,
-    function,
-    indent,
-)
+from odsgen.generator.emit.tablegen.spelling import camel, function, indent
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.definitions import Intrinsic, Op
 

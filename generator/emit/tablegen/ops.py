@@ -18,13 +18,7 @@ from odsgen.generator.emit.tablegen.spelling import (
     td_string,
 )
 from odsgen.generator.emit.tablegen.traits import marker
-from odsgen.generator.model.definitions import (
-    Intrinsic,
-    Op,
-    Region,
-    Slot,
-    Successor,
-)
+from odsgen.generator.model.definitions import Intrinsic, Op, Region, Slot, Successor
 
 _LET_IT_MOVE = (
     "Pure",

@@ -13,10 +13,7 @@ from odsgen.generator.emit.tablegen.dialect import Dialect
 from odsgen.generator.emit.tablegen.enums import write_enum
 from odsgen.generator.emit.tablegen.ops import OpWriter
 from odsgen.generator.emit.tablegen.parametrics import ParametricWriter
-from odsgen.generator.emit.tablegen.spelling import (
-    block,
-    cpp_string,
-)
+from odsgen.generator.emit.tablegen.spelling import block, cpp_string
 from odsgen.generator.emit.tablegen.traits import interface_record, write_interface
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.definitions import Attr, Op, Rule

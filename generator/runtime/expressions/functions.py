@@ -11,10 +11,7 @@ from xdsl.dialects.builtin import DYNAMIC_INDEX
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from odsgen.generator.runtime.support.environment import SPELLING
-from odsgen.generator.runtime.support.language import (
-    AnyCase,
-    function,
-)
+from odsgen.generator.runtime.support.language import AnyCase, function
 
 _T = TypeVar("_T")
 _Number = TypeVar("_Number", int, float)

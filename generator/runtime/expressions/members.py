@@ -5,23 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from xdsl.ir import (
-    Block,
-    BlockArgument,
-    Operation,
-    OpResult,
-    Region,
-    SSAValue,
-)
+from xdsl.ir import Block, BlockArgument, Operation, OpResult, Region, SSAValue
 
 from odsgen.generator.runtime.expressions import constants, scope
 from odsgen.generator.runtime.expressions.functions import types_of
 from odsgen.generator.runtime.ir import walk
 from odsgen.generator.runtime.support.environment import Unknown
-from odsgen.generator.runtime.support.language import (
-    MEMBERS,
-    member_of,
-)
+from odsgen.generator.runtime.support.language import MEMBERS, member_of
 from odsgen.generator.runtime.support.python_names import field_name
 
 value_of = member_of(SSAValue, "value")(constants.value_of)

@@ -25,11 +25,7 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute
 
 from odsgen.generator.runtime.support.environment import INDEX_BITS
-from odsgen.generator.runtime.support.language import (
-    AnyType,
-    function,
-    member_of,
-)
+from odsgen.generator.runtime.support.language import AnyType, function, member_of
 from odsgen.generator.runtime.types.builtin_types import WIDEST_INTEGER, checked_type
 from odsgen.generator.runtime.types.linear_forms import linear_terms
 

@@ -9,10 +9,7 @@ from xdsl.dialects.builtin import IntegerType, Signedness, VectorType
 from xdsl.ir import Attribute, TypeAttribute
 
 from odsgen.generator.runtime.support.environment import UNDEFINED
-from odsgen.generator.runtime.support.language import (
-    AnyChoices,
-    function,
-)
+from odsgen.generator.runtime.support.language import AnyChoices, function
 from odsgen.generator.runtime.support.limits import MAX_OVERLOADS
 from odsgen.generator.runtime.types import type_functions as types
 
