@@ -48,21 +48,24 @@ def spelling(terminal: str) -> str | None:
 
 def scan(source: Source, start: int = 0, end: int | None = None) -> Iterator[Token]:
     """Every token, comments too. Keywords come as NAME, and faults as INVALID."""
-    lexers = [(start, _lark().lex(source.text[start:end]))]
-    while lexers:
-        offset, lexer = lexers[-1]
-        for found in lexer:
-            kind, text, rest = found.type, found.value, ""
-            if kind == "OPEN_MLIR":
-                kind, text, rest = _cut_mlir(text)
-            first = offset + (found.start_pos or 0)
-            token = Token.at(kind, text, Span(source, first, first + len(text)))
-            yield token
-            if rest:
-                lexers.append((token.end, _lark().lex(rest)))
-                break
-        else:
-            lexers.pop()
+    for found in _lark().lex(source.text[start:end]):
+        token, rest = _placed(found, source, start)
+        yield token
+        # An OPEN_MLIR took the rest of its line, which may end in another.
+        while rest and not rest.isspace():
+            offset = token.end
+            for more in _lark().lex(rest):
+                token, rest = _placed(more, source, offset)
+                yield token
+
+
+def _placed(found: lark.Token, source: Source, offset: int) -> tuple[Token, str]:
+    """The token, and the text that it took but that is no part of it."""
+    kind, text, rest = found.type, found.value, ""
+    if kind == "OPEN_MLIR":
+        kind, text, rest = _cut_mlir(text)
+    first = offset + (found.start_pos or 0)
+    return Token.at(kind, text, Span(source, first, first + len(text))), rest
 
 
 def _cut_mlir(line: str) -> tuple[str, str, str]:

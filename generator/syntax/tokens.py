@@ -34,8 +34,9 @@ class Token(lark.Token):
 
     @classmethod
     def at(cls, type: str, text: str, span: Span) -> Token:
-        token = cls(type, text)
-        token.span = span
+        # Lark's constructor is slow, and sets positions that the span replaces.
+        token = str.__new__(cls, text)
+        token.type, token.value, token.span = type, text, span
         return token
 
     @property

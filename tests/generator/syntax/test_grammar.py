@@ -22,6 +22,6 @@ def test_a_keyword_is_a_name_after_an_expression(word):
     ["!d.t", "vector<8xi8>", "!d.f<() -> i8>", '#d.a<">//">', "tuple<" * 99 + ">" * 99],
 )
 def test_a_type_in_mlirs_spelling_is_one_token(type):
-    tokens = list(scan(Source("", f"{type} > {type}\n>")))
+    tokens = list(scan(Source("", f"{type} > {type} \n>")))
     assert [token.span.text for token in tokens] == [type, ">", type, ">"]
     assert [token.type for token in tokens] == ["MLIR", "COMPARE"] * 2
