@@ -5,16 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import NamedTuple, NoReturn
+from typing import Literal, NamedTuple, NoReturn
 
 _TOKEN = re.compile(r"\s*(`[^`]*`|\$[A-Za-z_]\w*|[A-Za-z_][\w.-]*|\S)", re.ASCII)
 _DEEPEST = 32
 WHITESPACE = ("", " ", "\\n", "\n")
 
+NodeKind = Literal[
+    "literal", "space", "variable", "directive", "custom", "group", "clause"
+]
+
 
 class Node(NamedTuple):
-    kind: str
-    """`literal`, `space`, `variable`, `directive`, `custom`, `group` or `clause`."""
+    kind: NodeKind
     text: str
     start: int
     end: int
@@ -105,7 +108,7 @@ class _Reader:
             self.fail(f"expected a literal, a variable or a directive{hint}")
         self.advance()
         if word[0] == "`":
-            kind = "space" if word[1:-1] in WHITESPACE else "literal"
+            kind: NodeKind = "space" if word[1:-1] in WHITESPACE else "literal"
             return Node(kind, word[1:-1], start, self.last_end)
         if word[0] == "$":
             return Node("variable", word[1:], start, self.last_end)
