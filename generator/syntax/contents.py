@@ -27,6 +27,8 @@ class Contents(NamedTuple):
     dialect: str
     """Empty for a library."""
     encoded: str
+    features: str
+    """The names in its `features` table, which nearly every op asks about."""
     faults: tuple[Diagnostic, ...] = ()
 
     def items(self) -> list[tuple[str, str, int, int]]:
@@ -62,13 +64,16 @@ def parsed_contents(source: Source) -> Contents:
         for item, (start, end) in zip(file.items, pairwise(cuts), strict=True)
     ]
     dialect = next((name for keyword, name, _ in items if keyword == "dialect"), "")
-    return Contents(dialect, json.dumps(items, separators=(",", ":")), tuple(faults))
+    tables = (item for item in file.items if item.keyword == "features")
+    features = " ".join(entry.key.text for table in tables for entry in table.entries)
+    encoded = json.dumps(items, separators=(",", ":"))
+    return Contents(dialect, encoded, features, tuple(faults))
 
 
 def stored_lines(paths: Iterable[Path]) -> list[str]:
     """What `STORED` holds after its header: a line for each file."""
     sources = map(read_source, sorted(paths))
-    return ["\t".join((_key(source), *contents(source)[:2])) for source in sources]
+    return ["\t".join((_key(source), *contents(source)[:3])) for source in sources]
 
 
 def _key(source: Source) -> str:
@@ -79,4 +84,4 @@ def _key(source: Source) -> str:
 def _known() -> dict[str, Contents]:
     lines = STORED.read_text(encoding="utf-8").splitlines() if STORED.exists() else []
     rows = (line.split("\t") for line in lines)
-    return {row[0]: Contents(row[1], row[2]) for row in rows if len(row) == 3}
+    return {row[0]: Contents(row[1], row[2], row[3]) for row in rows if len(row) == 4}

@@ -13,6 +13,7 @@ from odsgen.generator.model.library import Facts
 from odsgen.generator.runtime.ops.requirements import feature_word
 from odsgen.generator.runtime.support.diagnostics import Span, did_you_mean, error
 from odsgen.generator.syntax import tree
+from odsgen.generator.syntax.contents import contents
 
 _SUFFIX = "_features"
 
@@ -51,7 +52,7 @@ def _features(checker: Checker, architecture: str) -> set[str]:
     if key not in checker.memo:
         namespace = checker.sources.builtin(architecture + _SUFFIX)
         assert namespace is not None
-        rows = checker.head(namespace.items[0]).rows
-        checker.memo[key] = {feature_word(name) for name, _ in rows}
+        listed = contents(namespace.files[0].source).features
+        checker.memo[key] = {feature_word(name) for name in listed.split()}
     names: set[str] = checker.memo[key]
     return names
