@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, MutableMapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -27,9 +27,15 @@ class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
             super().dump_bytecode(bucket)
 
 
+class _Environment(jinja2.Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> dict[str, Any]:
+        """A plain dict: jinja's chain of them is slow to copy, as each `include` does."""
+        return {**self.globals, **(d or {})}
+
+
 def new_environment() -> jinja2.Environment:
     folder = cache_folder()
-    return jinja2.Environment(
+    return _Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         bytecode_cache=folder and _CompiledTemplates(str(folder), "template-%s"),
         undefined=jinja2.StrictUndefined,

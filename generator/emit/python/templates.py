@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import jinja2
@@ -81,6 +81,7 @@ def _is_list_of_data(expr: ex.Expr) -> bool:
     return is_data and isinstance(expr, ex.List)
 
 
+@lru_cache(maxsize=1024)
 def merged_rows(table: Table) -> list[list[str]]:
     """The code of the names, and then of each row. Equal columns are written once."""
     groups: dict[tuple[object, ...], list[str]] = {}
