@@ -116,8 +116,11 @@ class GenericOp(DefinedOp):
         __getattr__ = _answer
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if any(hasattr(base, "name") for base in cls.__bases__):
+            return  # A program's own subclass of an op.
         for name in vars(cls).get("__annotations__", ()):
-            if not name.startswith("_") and name not in vars(cls):
+            if not name.startswith("_"):
                 setattr(cls, name, _Accessor(name))
 
     @staticmethod

@@ -10,6 +10,8 @@ from random import Random
 
 import black
 import pytest
+from xdsl.dialects.builtin import VectorType, i8
+from xdsl.ir import Block
 
 from odsgen.compiler.ir.context import Context
 from odsgen.generated import _index, arm_neon
@@ -62,6 +64,16 @@ def test_an_op_and_its_raw_op_are_what_their_source_says():
         assert list(op_class.__bases__) == bases
     assert "IntrSmullOp" in inspect.getsource(arm_neon.SmullOp)
     assert not issubclass(arm_neon.IntrSmullOp, arm_neon.SmullOp)
+
+
+def test_a_subclass_of_an_op_may_have_fields_of_its_own():
+    class Tagged(arm_neon.SmullOp):
+        tag: int
+
+    (a,) = Block(arg_types=[VectorType(i8, [8])]).args
+    op = Tagged(a, a)
+    op.tag = 3
+    assert (op.tag, op.b) == (3, a)
 
 
 def test_an_op_costs_the_import_of_its_own_file_alone():
