@@ -964,12 +964,12 @@ class RemsiOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(_llvm.SremOp, lhs=op.lhs, rhs=op.rhs),
         ),
-    ]
+    )
 
 
 remsi = RemsiOp
@@ -1017,12 +1017,12 @@ class RemuiOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(_llvm.UremOp, lhs=op.lhs, rhs=op.rhs),
         ),
-    ]
+    )
 
 
 remui = RemuiOp
@@ -1072,7 +1072,7 @@ class CeildivsiOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.let(
@@ -1085,7 +1085,7 @@ class CeildivsiOp(ods.Op):
                 ),
             ),
         ),
-    ]
+    )
 
 
 ceildivsi = CeildivsiOp
@@ -1135,7 +1135,7 @@ class FloordivsiOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.let(
@@ -1148,7 +1148,7 @@ class FloordivsiOp(ods.Op):
                 ),
             ),
         ),
-    ]
+    )
 
 
 floordivsi = FloordivsiOp
@@ -1193,7 +1193,7 @@ class CeildivuiOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
@@ -1213,7 +1213,7 @@ class CeildivuiOp(ods.Op):
                 ),
             ),
         ),
-    ]
+    )
 
 
 ceildivui = CeildivuiOp
@@ -1265,12 +1265,12 @@ class AndiOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(_llvm.AndOp, lhs=op.lhs, rhs=op.rhs),
         ),
-    ]
+    )
 
 
 andi = AndiOp
@@ -1322,12 +1322,12 @@ class OriOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(_llvm.OrOp, lhs=op.lhs, rhs=op.rhs),
         ),
-    ]
+    )
 
 
 ori = OriOp
@@ -1379,12 +1379,12 @@ class XoriOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(_llvm.XorOp, lhs=op.lhs, rhs=op.rhs),
         ),
-    ]
+    )
 
 
 xori = XoriOp
@@ -1440,12 +1440,12 @@ class MaxsiOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(_llvm.IntrSmaxOp, a=op.lhs, b=op.rhs),
         ),
-    ]
+    )
 
 
 maxsi = MaxsiOp
@@ -1501,12 +1501,12 @@ class MinsiOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(_llvm.IntrSminOp, a=op.lhs, b=op.rhs),
         ),
-    ]
+    )
 
 
 minsi = MinsiOp
@@ -1551,12 +1551,12 @@ class MaxuiOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(_llvm.IntrUmaxOp, a=op.lhs, b=op.rhs),
         ),
-    ]
+    )
 
 
 maxui = MaxuiOp
@@ -1601,12 +1601,12 @@ class MinuiOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(_llvm.IntrUminOp, a=op.lhs, b=op.rhs),
         ),
-    ]
+    )
 
 
 minui = MinuiOp
@@ -1645,7 +1645,7 @@ class AdduiExtendedOp(ods.Op):
             format="$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.let(
@@ -1658,7 +1658,7 @@ class AdduiExtendedOp(ods.Op):
                 ),
             ),
         ),
-    ]
+    )
 
 
 addui_extended = AdduiExtendedOp
@@ -1694,7 +1694,7 @@ class MulsiExtendedOp(ods.Op):
             format="$lhs `,` $rhs attr-dict `:` type($lhs)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.let(
@@ -1709,7 +1709,7 @@ class MulsiExtendedOp(ods.Op):
                 ),
             ),
         ),
-    ]
+    )
 
 
 mulsi_extended = MulsiExtendedOp
@@ -1745,7 +1745,7 @@ class MuluiExtendedOp(ods.Op):
             format="$lhs `,` $rhs attr-dict `:` type($lhs)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.let(
@@ -1760,7 +1760,7 @@ class MuluiExtendedOp(ods.Op):
                 ),
             ),
         ),
-    ]
+    )
 
 
 mului_extended = MuluiExtendedOp
@@ -1812,14 +1812,14 @@ class AddfOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.FaddOp, lhs=op.lhs, rhs=op.rhs, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 addf = AddfOp
@@ -1871,14 +1871,14 @@ class SubfOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.FsubOp, lhs=op.lhs, rhs=op.rhs, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 subf = SubfOp
@@ -1930,14 +1930,14 @@ class MulfOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.FmulOp, lhs=op.lhs, rhs=op.rhs, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 mulf = MulfOp
@@ -1989,14 +1989,14 @@ class DivfOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.FdivOp, lhs=op.lhs, rhs=op.rhs, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 divf = DivfOp
@@ -2035,14 +2035,14 @@ class RemfOp(ods.Op):
             format="$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.FremOp, lhs=op.lhs, rhs=op.rhs, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 remf = RemfOp
@@ -2081,14 +2081,14 @@ class MaximumfOp(ods.Op):
             format="$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrMaximumOp, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 maximumf = MaximumfOp
@@ -2127,14 +2127,14 @@ class MinimumfOp(ods.Op):
             format="$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrMinimumOp, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 minimumf = MinimumfOp
@@ -2173,14 +2173,14 @@ class MaxnumfOp(ods.Op):
             format="$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrMaxnumOp, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 maxnumf = MaxnumfOp
@@ -2219,14 +2219,14 @@ class MinnumfOp(ods.Op):
             format="$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrMinnumOp, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 minnumf = MinnumfOp
@@ -2269,14 +2269,14 @@ class NegfOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.FnegOp, operand=op.operand, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 negf = NegfOp
@@ -2373,14 +2373,14 @@ class CmpiOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IcmpOp, lhs=op.lhs, rhs=op.rhs, predicate=op.predicate
             ),
         ),
-    ]
+    )
 
 
 cmpi = CmpiOp
@@ -2428,7 +2428,7 @@ class CmpfOp(ods.Op):
             format="$predicate `,` $lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.Constant(op.predicate == FloatPredicate.true),
@@ -2445,7 +2445,7 @@ class CmpfOp(ods.Op):
                 fastmathFlags=op.fastmath,
             ),
         ),
-    ]
+    )
 
 
 cmpf = CmpfOp
@@ -2513,7 +2513,7 @@ class SelectOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
@@ -2523,7 +2523,7 @@ class SelectOp(ods.Op):
                 falseValue=op.false_value,
             ),
         ),
-    ]
+    )
 
 
 select = SelectOp
@@ -2568,12 +2568,12 @@ class ExtsiOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(_llvm.SextOp, arg=op.in_, res=op.B),
         ),
-    ]
+    )
 
 
 extsi = ExtsiOp
@@ -2618,12 +2618,12 @@ class ExtuiOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(_llvm.ZextOp, arg=op.in_, res=op.B),
         ),
-    ]
+    )
 
 
 extui = ExtuiOp
@@ -2676,14 +2676,14 @@ class TrunciOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.TruncOp, arg=op.in_, overflowFlags=op.overflowFlags, res=op.B
             ),
         ),
-    ]
+    )
 
 
 trunci = TrunciOp
@@ -2734,12 +2734,12 @@ class ExtfOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(_llvm.FpextOp, arg=op.in_, res=op.B),
         ),
-    ]
+    )
 
 
 extf = ExtfOp
@@ -2789,7 +2789,7 @@ class TruncfOp(ods.Op):
             format="$in ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($in) `to` type($out)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(_llvm.FptruncOp, arg=op.in_, res=op.B),
@@ -2805,7 +2805,7 @@ class TruncfOp(ods.Op):
             and op.roundingmode != Rounding.to_nearest_even
             and ods.elem(op.B) != _type("f80"),
         ),
-    ]
+    )
 
 
 truncf = TruncfOp
@@ -2852,7 +2852,7 @@ class ScalingExtfOp(ods.Op):
             format="$in `,` $scale (`fastmath` `` $fastmath^)? attr-dict `:` type($in) `,` type($scale) `to` type($out)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
@@ -2861,7 +2861,7 @@ class ScalingExtfOp(ods.Op):
                 rhs=_def_power_of_two(op.scale, op.B),
             ),
         ),
-    ]
+    )
 
 
 scaling_extf = ScalingExtfOp
@@ -2919,7 +2919,7 @@ class ScalingTruncfOp(ods.Op):
             format="$in `,` $scale ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($in) `,` type($scale) `to` type($out)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
@@ -2931,7 +2931,7 @@ class ScalingTruncfOp(ods.Op):
                 out=op.B,
             ),
         ),
-    ]
+    )
 
 
 scaling_truncf = ScalingTruncfOp
@@ -2974,12 +2974,12 @@ class SitofpOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(_llvm.SitofpOp, arg=op.in_, res=op.B),
         ),
-    ]
+    )
 
 
 sitofp = SitofpOp
@@ -3022,12 +3022,12 @@ class UitofpOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(_llvm.UitofpOp, arg=op.in_, res=op.B),
         ),
-    ]
+    )
 
 
 uitofp = UitofpOp
@@ -3060,12 +3060,12 @@ class FptosiOp(ods.Op):
             format="$in attr-dict `:` type($in) `to` type($out)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(_llvm.FptosiOp, arg=op.in_, res=op.B),
         ),
-    ]
+    )
 
 
 fptosi = FptosiOp
@@ -3098,12 +3098,12 @@ class FptouiOp(ods.Op):
             format="$in attr-dict `:` type($in) `to` type($out)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(_llvm.FptouiOp, arg=op.in_, res=op.B),
         ),
-    ]
+    )
 
 
 fptoui = FptouiOp
@@ -3150,12 +3150,12 @@ class BitcastOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(_llvm.BitcastOp, arg=op.in_, res=op.B),
         ),
-    ]
+    )
 
 
 bitcast = BitcastOp
@@ -3206,7 +3206,7 @@ class IndexCastOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: op.in_,
@@ -3221,7 +3221,7 @@ class IndexCastOp(ods.Op):
             "lower",
             replacement=lambda op: ods.build(_llvm.SextOp, arg=op.in_, res=op.B),
         ),
-    ]
+    )
 
 
 index_cast = IndexCastOp
@@ -3272,7 +3272,7 @@ class IndexCastuiOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: op.in_,
@@ -3287,7 +3287,7 @@ class IndexCastuiOp(ods.Op):
             "lower",
             replacement=lambda op: ods.build(_llvm.ZextOp, arg=op.in_, res=op.B),
         ),
-    ]
+    )
 
 
 index_castui = IndexCastuiOp

@@ -49,7 +49,7 @@ class SmullOp(_BinarySignature, ods.Op):
             selects=[ods.Instruction("smull")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmullOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmullOp),)
 
 
 class IntrSmullOp(_BinarySignature, ods.RawOp):
@@ -83,7 +83,7 @@ class UmullOp(_BinarySignature, ods.Op):
             selects=[ods.Instruction("umull")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUmullOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmullOp),)
 
 
 class IntrUmullOp(_BinarySignature, ods.RawOp):

@@ -127,12 +127,12 @@ class InlineAsmOp(ods.Op):
             format="(`has_side_effects` $has_side_effects^)? (`is_align_stack` $is_align_stack^)? (`tail_call_kind` `=` $tail_call_kind^)? (`asm_dialect` `=` $asm_dialect^)? (`operand_attrs` `=` $operand_attrs^)? attr-dict $asm_string `,` $constraints operands `:` functional-type(operands, results)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_asm(ods.operation(op), ods.rewriter()),
         ),
-    ]
+    )
 
 
 inline_asm = InlineAsmOp
@@ -216,12 +216,12 @@ class IslandOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_dissolved(ods.operation(op), ods.rewriter()),
         ),
-    ]
+    )
 
 
 island = IslandOp

@@ -72,14 +72,14 @@ class BrOp(ods.Op):
             format="$dest (`(` $destOperands^ `:` type($destOperands) `)`)? attr-dict",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.BrOp, destOperands=op.destOperands, dest=_extern_retyped(op.dest)
             ),
         ),
-    ]
+    )
 
 
 br = BrOp
@@ -147,7 +147,7 @@ class CondBrOp(ods.Op):
             format="$condition (`weights` `(` $branch_weights^ `)`)? `,` $trueDest (`(` $trueDestOperands^ `:` type($trueDestOperands) `)`)? `,` $falseDest (`(` $falseDestOperands^ `:` type($falseDestOperands) `)`)? attr-dict",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
@@ -160,7 +160,7 @@ class CondBrOp(ods.Op):
                 falseDest=_extern_retyped(op.falseDest),
             ),
         ),
-    ]
+    )
 
 
 cond_br = CondBrOp
@@ -238,14 +238,14 @@ class SwitchOp(ods.Op):
             directives={"Cases": _directive_Cases},
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_switch(
                 ods.operation(op), ods.rewriter()
             ),
         ),
-    ]
+    )
 
 
 switch = SwitchOp
@@ -271,14 +271,14 @@ class AssertOp(ods.Op):
             format="$arg `,` $msg attr-dict",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_assert(
                 ods.operation(op), ods.rewriter()
             ),
         ),
-    ]
+    )
 
 
 assert_ = AssertOp

@@ -146,14 +146,14 @@ class FuncOp(ods.Op):
             },
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_function(
                 ods.operation(op), ods.rewriter()
             ),
         ),
-    ]
+    )
 
 
 func = FuncOp
@@ -207,14 +207,14 @@ class ReturnOp(ods.Op):
             format="attr-dict ($operands^ `:` type($operands))?",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_return(
                 ods.operation(op), ods.rewriter()
             ),
         ),
-    ]
+    )
 
 
 return_ = ReturnOp
@@ -305,14 +305,14 @@ class CallOp(ods.Op):
             format="$callee `(` $operands `)` attr-dict `:` functional-type($operands, $results)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_call(
                 ods.operation(op), ods.rewriter()
             ),
         ),
-    ]
+    )
 
 
 call = CallOp
@@ -366,14 +366,14 @@ class CallIndirectOp(ods.Op):
             format="$callee `(` $callee_operands `)` attr-dict `:` type($callee)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_call(
                 ods.operation(op), ods.rewriter()
             ),
         ),
-    ]
+    )
 
 
 call_indirect = CallIndirectOp
@@ -431,14 +431,14 @@ class ConstantOp(ods.Op):
             format="attr-dict $value `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_constant(
                 ods.operation(op), ods.rewriter()
             ),
         ),
-    ]
+    )
 
 
 constant = ConstantOp

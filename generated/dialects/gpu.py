@@ -63,7 +63,7 @@ class LaneIdOp(ods.Op):
             format="(`upper_bound` $upper_bound^)? attr-dict",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
@@ -103,7 +103,7 @@ class LaneIdOp(ods.Op):
             ),
             guard=lambda op: ods.is_met("amdgcn"),
         ),
-    ]
+    )
 
 
 lane_id = LaneIdOp

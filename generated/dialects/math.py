@@ -56,14 +56,14 @@ class AbsiOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrAbsOp, in_=op.operand, is_int_min_poison=False
             ),
         ),
-    ]
+    )
 
 
 absi = AbsiOp
@@ -110,14 +110,14 @@ class CtlzOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrCtlzOp, in_=op.operand, is_zero_poison=False
             ),
         ),
-    ]
+    )
 
 
 ctlz = CtlzOp
@@ -167,14 +167,14 @@ class CttzOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrCttzOp, in_=op.operand, is_zero_poison=False
             ),
         ),
-    ]
+    )
 
 
 cttz = CttzOp
@@ -214,12 +214,12 @@ class CtpopOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(_llvm.IntrCtpopOp, in_=op.operand),
         ),
-    ]
+    )
 
 
 ctpop = CtpopOp
@@ -300,14 +300,14 @@ class AbsfOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrFabsOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 absf = AbsfOp
@@ -361,14 +361,14 @@ class FloorOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrFloorOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 floor = FloorOp
@@ -422,14 +422,14 @@ class CeilOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrCeilOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 ceil = CeilOp
@@ -470,14 +470,14 @@ class TruncOp(ods.Op):
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrTruncOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 trunc = TruncOp
@@ -518,14 +518,14 @@ class RoundOp(ods.Op):
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrRoundOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 round = RoundOp
@@ -566,14 +566,14 @@ class RoundevenOp(ods.Op):
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrRoundevenOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 roundeven = RoundevenOp
@@ -614,14 +614,14 @@ class SqrtOp(ods.Op):
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrSqrtOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 sqrt = SqrtOp
@@ -662,14 +662,14 @@ class ExpOp(ods.Op):
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrExpOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 exp = ExpOp
@@ -710,14 +710,14 @@ class Exp2Op(ods.Op):
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrExp2Op, in_=op.operand, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 exp2 = Exp2Op
@@ -758,14 +758,14 @@ class LogOp(ods.Op):
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrLogOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 log = LogOp
@@ -806,14 +806,14 @@ class Log2Op(ods.Op):
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrLog2Op, in_=op.operand, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 log2 = Log2Op
@@ -854,14 +854,14 @@ class Log10Op(ods.Op):
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrLog10Op, in_=op.operand, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 log10 = Log10Op
@@ -902,14 +902,14 @@ class SinOp(ods.Op):
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrSinOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 sin = SinOp
@@ -950,14 +950,14 @@ class CosOp(ods.Op):
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrCosOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 cos = CosOp
@@ -998,14 +998,14 @@ class TanOp(ods.Op):
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrTanOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 tan = TanOp
@@ -1046,14 +1046,14 @@ class AsinOp(ods.Op):
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrAsinOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 asin = AsinOp
@@ -1094,14 +1094,14 @@ class AcosOp(ods.Op):
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrAcosOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 acos = AcosOp
@@ -1142,14 +1142,14 @@ class AtanOp(ods.Op):
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrAtanOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 atan = AtanOp
@@ -1190,14 +1190,14 @@ class SinhOp(ods.Op):
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrSinhOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 sinh = SinhOp
@@ -1238,14 +1238,14 @@ class CoshOp(ods.Op):
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrCoshOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 cosh = CoshOp
@@ -1286,14 +1286,14 @@ class TanhOp(ods.Op):
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrTanhOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 tanh = TanhOp
@@ -1334,7 +1334,7 @@ class RsqrtOp(ods.Op):
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
@@ -1344,7 +1344,7 @@ class RsqrtOp(ods.Op):
                 fastmath=op.fastmath,
             ),
         ),
-    ]
+    )
 
 
 rsqrt = RsqrtOp
@@ -1385,7 +1385,7 @@ class Log1pOp(ods.Op):
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.let(
@@ -1412,7 +1412,7 @@ class Log1pOp(ods.Op):
                 ),
             ),
         ),
-    ]
+    )
 
 
 log1p = Log1pOp
@@ -1453,7 +1453,7 @@ class Expm1Op(ods.Op):
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.let(
@@ -1487,7 +1487,7 @@ class Expm1Op(ods.Op):
                 ),
             ),
         ),
-    ]
+    )
 
 
 expm1 = Expm1Op
@@ -1764,7 +1764,7 @@ class SincosOp(ods.Op):
             format="$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($operand)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: (
@@ -1772,7 +1772,7 @@ class SincosOp(ods.Op):
                 ods.build(_llvm.IntrCosOp, in_=op.operand, fastmathFlags=op.fastmath),
             ),
         ),
-    ]
+    )
 
 
 sincos = SincosOp
@@ -1822,14 +1822,14 @@ class CopysignOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrCopysignOp, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 copysign = CopysignOp
@@ -1872,14 +1872,14 @@ class PowfOp(ods.Op):
             format="$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrPowOp, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 powf = PowfOp
@@ -1922,14 +1922,14 @@ class Atan2Op(ods.Op):
             format="$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrAtan2Op, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 atan2 = Atan2Op
@@ -1981,7 +1981,7 @@ class FpowiOp(ods.Op):
             format="$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs) `,` type($rhs)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
@@ -2012,7 +2012,7 @@ class FpowiOp(ods.Op):
             ),
             guard=lambda op: op.N != _type("i32"),
         ),
-    ]
+    )
 
 
 fpowi = FpowiOp
@@ -2057,14 +2057,14 @@ class FmaOp(ods.Op):
             format="$a `,` $b `,` $c (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrFmaOp, a=op.a, b=op.b, c=op.c, fastmathFlags=op.fastmath
             ),
         ),
-    ]
+    )
 
 
 fma = FmaOp
@@ -2113,7 +2113,7 @@ class ClampfOp(ods.Op):
             format="$value `to` ` ` `[` $min `,` $max `]` (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
@@ -2125,7 +2125,7 @@ class ClampfOp(ods.Op):
                 fastmath=op.fastmath,
             ),
         ),
-    ]
+    )
 
 
 clampf = ClampfOp
@@ -2174,14 +2174,14 @@ class IsnanOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrIsFpclassOp, in_=op.operand, bit=3
             ),
         ),
-    ]
+    )
 
 
 isnan = IsnanOp
@@ -2222,14 +2222,14 @@ class IsinfOp(ods.Op):
             format="$operand attr-dict `:` type($operand)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrIsFpclassOp, in_=op.operand, bit=516
             ),
         ),
-    ]
+    )
 
 
 isinf = IsinfOp
@@ -2270,14 +2270,14 @@ class IsfiniteOp(ods.Op):
             format="$operand attr-dict `:` type($operand)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrIsFpclassOp, in_=op.operand, bit=504
             ),
         ),
-    ]
+    )
 
 
 isfinite = IsfiniteOp
@@ -2318,14 +2318,14 @@ class IsnormalOp(ods.Op):
             format="$operand attr-dict `:` type($operand)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrIsFpclassOp, in_=op.operand, bit=264
             ),
         ),
-    ]
+    )
 
 
 isnormal = IsnormalOp

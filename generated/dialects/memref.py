@@ -281,7 +281,7 @@ class LoadOp(ods.Op):
             format="$memref `[` $indices `]` attr-dict `:` type($memref)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
@@ -292,7 +292,7 @@ class LoadOp(ods.Op):
                 res=ods.elem(op.T),
             ),
         ),
-    ]
+    )
 
 
 load = LoadOp
@@ -363,7 +363,7 @@ class StoreOp(ods.Op):
             format="$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
@@ -374,7 +374,7 @@ class StoreOp(ods.Op):
                 nontemporal=ods.present(op.nontemporal) and op.nontemporal,
             ),
         ),
-    ]
+    )
 
 
 store = StoreOp
@@ -453,14 +453,14 @@ class AllocOp(ods.Op):
             format="`(` $dynamicSizes `)` (`` `[` $symbolOperands^ `]`)? attr-dict `:` type($memref)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_alloc(
                 ods.operation(op), ods.rewriter()
             ),
         ),
-    ]
+    )
 
 
 alloc = AllocOp
@@ -539,14 +539,14 @@ class AllocaOp(ods.Op):
             format="`(` $dynamicSizes `)` (`` `[` $symbolOperands^ `]`)? attr-dict `:` type($memref)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_alloca(
                 ods.operation(op), ods.rewriter()
             ),
         ),
-    ]
+    )
 
 
 alloca = AllocaOp
@@ -582,14 +582,14 @@ class DeallocOp(ods.Op):
             format="$memref attr-dict `:` type($memref)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_dealloc(
                 ods.operation(op), ods.rewriter()
             ),
         ),
-    ]
+    )
 
 
 dealloc = DeallocOp
@@ -644,14 +644,14 @@ class CopyOp(ods.Op):
             format="$source `,` $target attr-dict `:` type($source) `to` type($target)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_copy(
                 ods.operation(op), ods.rewriter()
             ),
         ),
-    ]
+    )
 
 
 copy = CopyOp
@@ -724,14 +724,14 @@ class GlobalOp(ods.Op):
             directives={"Initialized": _directive_Initialized},
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_global(
                 ods.operation(op), ods.rewriter()
             ),
         ),
-    ]
+    )
 
 
 global_ = GlobalOp
@@ -785,14 +785,14 @@ class GetGlobalOp(ods.Op):
             format="$name `:` type($result) attr-dict",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_get_global(
                 ods.operation(op), ods.rewriter()
             ),
         ),
-    ]
+    )
 
 
 get_global = GetGlobalOp
@@ -853,12 +853,12 @@ class DimOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_dim(ods.operation(op), ods.rewriter()),
         ),
-    ]
+    )
 
 
 dim = DimOp
@@ -902,9 +902,9 @@ class RankOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule("lower", replacement=lambda op: ods.Constant(ods.rank(op.T))),
-    ]
+    )
 
 
 rank = RankOp
@@ -967,7 +967,7 @@ class CastOp(ods.Op):
             ],
         )
 
-    _lowerings = [ods.Rule("lower", replacement=lambda op: op.source)]
+    _lowerings = (ods.Rule("lower", replacement=lambda op: op.source),)
 
 
 cast = CastOp
@@ -1076,14 +1076,14 @@ class SubviewOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_subview(
                 ods.operation(op), ods.rewriter()
             ),
         ),
-    ]
+    )
 
 
 subview = SubviewOp
@@ -1207,14 +1207,14 @@ class ReinterpretCastOp(ods.Op):
             directives={"DynamicIndexList": _prelude._directive_DynamicIndexList},
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_reinterpret_cast(
                 ods.operation(op), ods.rewriter()
             ),
         ),
-    ]
+    )
 
 
 reinterpret_cast = ReinterpretCastOp
@@ -1282,14 +1282,14 @@ class ExtractStridedMetadataOp(ods.Op):
             format="$source `:` type($source) `->` type(results) attr-dict",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_metadata(
                 ods.operation(op), ods.rewriter()
             ),
         ),
-    ]
+    )
 
 
 extract_strided_metadata = ExtractStridedMetadataOp
@@ -1332,7 +1332,7 @@ class ExtractAlignedPointerAsIndexOp(ods.Op):
             format="$source `:` type($source) `->` type(results) attr-dict",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
@@ -1341,7 +1341,7 @@ class ExtractAlignedPointerAsIndexOp(ods.Op):
                 res=_type("index"),
             ),
         ),
-    ]
+    )
 
 
 extract_aligned_pointer_as_index = ExtractAlignedPointerAsIndexOp
@@ -1395,7 +1395,7 @@ class AssumeAlignmentOp(ods.Op):
             format="$memref `,` $alignment attr-dict `:` type($memref)",
         )
 
-    _lowerings = [ods.Rule("lower", replacement=lambda op: op.memref)]
+    _lowerings = (ods.Rule("lower", replacement=lambda op: op.memref),)
 
 
 assume_alignment = AssumeAlignmentOp

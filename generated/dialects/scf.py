@@ -236,12 +236,12 @@ class ForOp(ods.Op):
             directives={"LoopHead": _directive_LoopHead},
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_for(ods.operation(op), ods.rewriter()),
         ),
-    ]
+    )
 
 
 for_ = ForOp
@@ -329,12 +329,12 @@ class IfOp(ods.Op):
             directives={"EnclosedResults": _directive_EnclosedResults},
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_if(ods.operation(op), ods.rewriter()),
         ),
-    ]
+    )
 
 
 if_ = IfOp
@@ -429,14 +429,14 @@ class WhileOp(ods.Op):
             directives={"WhileHead": _directive_WhileHead},
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_while(
                 ods.operation(op), ods.rewriter()
             ),
         ),
-    ]
+    )
 
 
 while_ = WhileOp
@@ -522,14 +522,14 @@ class IndexSwitchOp(ods.Op):
             directives={"Cases": _directive_Cases},
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_index_switch(
                 ods.operation(op), ods.rewriter()
             ),
         ),
-    ]
+    )
 
 
 index_switch = IndexSwitchOp
@@ -567,14 +567,14 @@ class ExecuteRegionOp(ods.Op):
             directives={"Results": _directive_Results},
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_execute_region(
                 ods.operation(op), ods.rewriter()
             ),
         ),
-    ]
+    )
 
 
 execute_region = ExecuteRegionOp

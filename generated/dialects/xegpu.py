@@ -561,14 +561,14 @@ class CreateNdTdescOp(ods.Op):
             },
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_create(
                 ods.operation(op), ods.rewriter()
             ),
         ),
-    ]
+    )
 
 
 create_nd_tdesc = CreateNdTdescOp
@@ -631,14 +631,14 @@ class UpdateNdOffsetOp(ods.Op):
             directives={"DynamicIndexList": _prelude._directive_DynamicIndexList},
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_update(
                 ods.operation(op), ods.rewriter()
             ),
         ),
-    ]
+    )
 
 
 update_nd_offset = UpdateNdOffsetOp
@@ -809,14 +809,14 @@ class LoadNdOp(ods.Op):
             directives={"Offsets": _directive_Offsets},
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_load(
                 ods.operation(op), ods.rewriter()
             ),
         ),
-    ]
+    )
 
 
 load_nd = LoadNdOp
@@ -962,14 +962,14 @@ class StoreNdOp(ods.Op):
             directives={"Offsets": _directive_Offsets},
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_store(
                 ods.operation(op), ods.rewriter()
             ),
         ),
-    ]
+    )
 
 
 store_nd = StoreNdOp
@@ -1062,7 +1062,7 @@ class PrefetchNdOp(ods.Op):
             directives={"Offsets": _directive_Offsets},
         )
 
-    _lowerings = [ods.Rule("lower", replacement=lambda op: ())]
+    _lowerings = (ods.Rule("lower", replacement=lambda op: ()),)
 
 
 prefetch_nd = PrefetchNdOp
@@ -1202,14 +1202,14 @@ class DpasOp(ods.Op):
             format="$lhs `,` $rhs (`,` $acc^)? attr-dict `:` type($lhs) `,` type($rhs) (`,` type($acc)^)? `->` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _extern_lower_dpas(
                 ods.operation(op), ods.rewriter()
             ),
         ),
-    ]
+    )
 
 
 dpas = DpasOp

@@ -61,7 +61,7 @@ class SqshluOp(_UnaryImmediateSignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqshluOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqshluOp),)
 
 
 class IntrSqshluOp(_UnaryImmediateSignature, ods.RawOp):

@@ -71,7 +71,7 @@ class InStreamingModeOp(_NullarySignature, ods.Op):
             requires="aarch64.sme",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrInStreamingModeOp)]
+    _lowerings = (ods.Retype(lambda: IntrInStreamingModeOp),)
 
 
 class IntrInStreamingModeOp(_NullarySignature, ods.RawOp):

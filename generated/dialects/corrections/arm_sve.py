@@ -51,10 +51,10 @@ class SdotOp(_TernarySignature, ods.Op):
             format="$acc `,` $src1 `,` $src2 attr-dict `:` type($src1) `to` type($dst)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: _arm_sve.IntrSdotOp),
         ods.Retype(lambda: IntrSdotCallOp),
-    ]
+    )
 
 
 class IntrSdotCallOp(_TernarySignature, ods.RawOp):
@@ -71,10 +71,10 @@ class UdotOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.udot"
     _define = staticmethod(SdotOp._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: _arm_sve.IntrUdotOp),
         ods.Retype(lambda: IntrUdotCallOp),
-    ]
+    )
 
 
 class IntrUdotCallOp(_TernarySignature, ods.RawOp):
@@ -106,10 +106,10 @@ class SmmlaOp(_TernarySignature, ods.Op):
             format="$acc `,` $src1 `,` $src2 attr-dict `:` type($src1) `to` type($dst)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: _arm_sve.IntrSmmlaOp),
         ods.Retype(lambda: IntrSmmlaCallOp),
-    ]
+    )
 
 
 class IntrSmmlaCallOp(_TernarySignature, ods.RawOp):
@@ -126,10 +126,10 @@ class UmmlaOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.ummla"
     _define = staticmethod(SmmlaOp._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: _arm_sve.IntrUmmlaOp),
         ods.Retype(lambda: IntrUmmlaCallOp),
-    ]
+    )
 
 
 class IntrUmmlaCallOp(_TernarySignature, ods.RawOp):
@@ -146,10 +146,10 @@ class UsmmlaOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.usmmla"
     _define = staticmethod(SmmlaOp._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: _arm_sve.IntrUsmmlaOp),
         ods.Retype(lambda: IntrUsmmlaCallOp),
-    ]
+    )
 
 
 class IntrUsmmlaCallOp(_TernarySignature, ods.RawOp):
@@ -214,7 +214,7 @@ class PselOp(ods.Op):
             format="$p1 `,` $p2 `[` $index `]` attr-dict `:` type($p1) `,` type($p2)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
@@ -228,7 +228,7 @@ class PselOp(ods.Op):
                 result=op.T,
             ),
         ),
-    ]
+    )
 
 
 psel = PselOp
@@ -283,10 +283,10 @@ class ZipX2Op(_BinarySignature, ods.Op):
             format="$sourceV1 `,` $sourceV2 attr-dict `:` type($sourceV1)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: _arm_sve.IntrZipX2Op),
         ods.Retype(lambda: IntrZipX2CallOp),
-    ]
+    )
 
 
 class IntrZipX2CallOp(_BinarySignature, ods.RawOp):
@@ -371,10 +371,10 @@ class ZipX4Op(_Arity4Signature, ods.Op):
             format="$sourceV1 `,` $sourceV2 `,` $sourceV3 `,` $sourceV4 attr-dict `:` type($sourceV1)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: _arm_sve.IntrZipX4Op),
         ods.Retype(lambda: IntrZipX4CallOp),
-    ]
+    )
 
 
 class IntrZipX4CallOp(_Arity4Signature, ods.RawOp):

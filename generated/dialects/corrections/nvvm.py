@@ -40,7 +40,7 @@ class CpAsyncMbarrierArriveOp(_VoidUnaryImmediateSignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncMbarrierArriveOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncMbarrierArriveOp),)
 
 
 class IntrCpAsyncMbarrierArriveOp(_VoidUnaryImmediateSignature, ods.RawOp):
@@ -90,7 +90,7 @@ class MbarrierArriveOp(_UnaryImmediateSignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMbarrierArriveOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierArriveOp),)
 
 
 class IntrMbarrierArriveOp(_UnaryImmediateSignature, ods.RawOp):
@@ -142,7 +142,7 @@ class MbarrierTestWaitOp(_BinaryImmediateSignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMbarrierTestWaitOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierTestWaitOp),)
 
 
 class IntrMbarrierTestWaitOp(_BinaryImmediateSignature, ods.RawOp):
@@ -200,7 +200,7 @@ class PrmtOp(_TernaryImmediateSignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPrmtOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrmtOp),)
 
 
 class IntrPrmtOp(_TernaryImmediateSignature, ods.RawOp):

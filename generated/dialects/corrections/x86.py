@@ -55,7 +55,7 @@ class SseCmpPsOp(_BinaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSseCmpPsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseCmpPsOp),)
 
 
 class IntrSseCmpPsOp(_BinaryImmediateSignature, ods.RawOp):
@@ -72,7 +72,7 @@ class SseCmpSsOp(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.sse.cmp.ss"
     _define = staticmethod(SseCmpPsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSseCmpSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseCmpSsOp),)
 
 
 class IntrSseCmpSsOp(_BinaryImmediateSignature, ods.RawOp):
@@ -111,7 +111,7 @@ class Sse2CmpPdOp(_BinaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse2CmpPdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2CmpPdOp),)
 
 
 class IntrSse2CmpPdOp(_BinaryImmediateSignature, ods.RawOp):
@@ -128,7 +128,7 @@ class Sse2CmpSdOp(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.sse2.cmp.sd"
     _define = staticmethod(Sse2CmpPdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2CmpSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2CmpSdOp),)
 
 
 class IntrSse2CmpSdOp(_BinaryImmediateSignature, ods.RawOp):

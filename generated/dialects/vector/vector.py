@@ -320,7 +320,7 @@ class VscaleOp(_NullarySignature, ods.Op):
             format="attr-dict",
         )
 
-    _lowerings = [ods.Retype(lambda: LlvmIntrVscaleOp)]
+    _lowerings = (ods.Retype(lambda: LlvmIntrVscaleOp),)
 
 
 class LlvmIntrVscaleOp(_NullarySignature, ods.GenericRawOp):
@@ -351,7 +351,7 @@ class StepOp(ods.Op):
             format="attr-dict `:` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(_llvm.IntrStepvectorOp, res=op.T),
@@ -362,7 +362,7 @@ class StepOp(ods.Op):
             replacement=lambda op: ods.Constant(ods.indices(ods.lanes(op.T))),
             guard=lambda op: not ods.scalable(op.T),
         ),
-    ]
+    )
 
 
 step = StepOp
@@ -424,7 +424,7 @@ class CreateMaskOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.let(
@@ -441,7 +441,7 @@ class CreateMaskOp(ods.Op):
                 ),
             ),
         ),
-    ]
+    )
 
 
 create_mask = CreateMaskOp
@@ -525,7 +525,7 @@ class ConstantMaskOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.Constant(
@@ -550,7 +550,7 @@ class ConstantMaskOp(ods.Op):
             ),
             guard=lambda op: ods.scalable(op.T),
         ),
-    ]
+    )
 
 
 constant_mask = ConstantMaskOp
@@ -586,14 +586,14 @@ class FmaOp(ods.Op):
             format="$lhs `,` $rhs `,` $acc attr-dict `:` type($lhs)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrFmuladdOp, a=op.lhs, b=op.rhs, c=op.acc
             ),
         ),
-    ]
+    )
 
 
 fma = FmaOp
@@ -659,7 +659,7 @@ class ReductionOp(ods.Op):
             format="$kind `,` $vector (`,` $acc^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($vector) `into` type($dest)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
@@ -696,7 +696,7 @@ class ReductionOp(ods.Op):
             guard=lambda op: not ods.present(op.acc)
             and not _def_is_ordered(op.kind, op.T),
         ),
-    ]
+    )
 
 
 reduction = ReductionOp

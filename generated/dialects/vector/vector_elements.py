@@ -288,7 +288,7 @@ class BroadcastOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _vector._def_from_rows(
@@ -328,7 +328,7 @@ class BroadcastOp(ods.Op):
             ),
             guard=lambda op: op.A != ods.elem(op.B),
         ),
-    ]
+    )
 
 
 broadcast = BroadcastOp
@@ -428,14 +428,14 @@ class ExtractOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _def_extracted(
                 op.source, op.dynamic_position, op.static_position
             ),
         ),
-    ]
+    )
 
 
 extract = ExtractOp
@@ -533,14 +533,14 @@ class InsertOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _def_inserted(
                 op.valueToStore, op.dest, op.dynamic_position, op.static_position
             ),
         ),
-    ]
+    )
 
 
 insert = InsertOp
@@ -592,12 +592,12 @@ class FromElementsOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _vector._def_from_lanes(op.T, op.elements),
         ),
-    ]
+    )
 
 
 from_elements = FromElementsOp
@@ -641,7 +641,7 @@ class ToElementsOp(ods.Op):
             format="$source attr-dict `:` type($source)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.let(
@@ -655,7 +655,7 @@ class ToElementsOp(ods.Op):
                 ),
             ),
         ),
-    ]
+    )
 
 
 to_elements = ToElementsOp

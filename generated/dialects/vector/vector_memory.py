@@ -271,7 +271,7 @@ class LoadOp(ods.Op):
             format="$base `[` $indices `]` attr-dict `:` type($base) `,` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
@@ -303,7 +303,7 @@ class LoadOp(ods.Op):
             ),
             guard=lambda op: _def_has_rows(op.base.type, op.T),
         ),
-    ]
+    )
 
 
 load = LoadOp
@@ -395,7 +395,7 @@ class StoreOp(ods.Op):
             format="$valueToStore `,` $base `[` $indices `]` attr-dict `:` type($base) `,` type($valueToStore)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
@@ -421,7 +421,7 @@ class StoreOp(ods.Op):
             ),
             guard=lambda op: _def_has_rows(op.base.type, op.T),
         ),
-    ]
+    )
 
 
 store = StoreOp
@@ -515,7 +515,7 @@ class MaskedloadOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _vector._def_from_rows(
@@ -537,7 +537,7 @@ class MaskedloadOp(ods.Op):
             ),
             guard=lambda op: _def_has_rows(op.base.type, op.T),
         ),
-    ]
+    )
 
 
 maskedload = MaskedloadOp
@@ -616,7 +616,7 @@ class MaskedstoreOp(ods.Op):
             format="$base `[` $indices `]` `,` $mask `,` $valueToStore attr-dict `:` type($base) `,` type($mask) `,` type($valueToStore)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: tuple(
@@ -631,7 +631,7 @@ class MaskedstoreOp(ods.Op):
             ),
             guard=lambda op: _def_has_rows(op.base.type, op.T),
         ),
-    ]
+    )
 
 
 maskedstore = MaskedstoreOp
@@ -726,7 +726,7 @@ class ExpandloadOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _def_unpadded(
@@ -740,7 +740,7 @@ class ExpandloadOp(ods.Op):
             ),
             guard=lambda op: ods.rank(op.T) == 1 and _def_has_rows(op.base.type, op.T),
         ),
-    ]
+    )
 
 
 expandload = ExpandloadOp
@@ -823,7 +823,7 @@ class CompressstoreOp(ods.Op):
             format="$base `[` $indices `]` `,` $mask `,` $valueToStore attr-dict `:` type($base) `,` type($mask) `,` type($valueToStore)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
@@ -834,7 +834,7 @@ class CompressstoreOp(ods.Op):
             ),
             guard=lambda op: ods.rank(op.T) == 1 and _def_has_rows(op.base.type, op.T),
         ),
-    ]
+    )
 
 
 compressstore = CompressstoreOp
@@ -940,7 +940,7 @@ class GatherOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.let(
@@ -970,7 +970,7 @@ class GatherOp(ods.Op):
             guard=lambda op: _def_has_unit_stride(op.base.type)
             and _def_is_padded_so(ods.elem(op.T)),
         ),
-    ]
+    )
 
 
 gather = GatherOp
@@ -1074,7 +1074,7 @@ class ScatterOp(ods.Op):
             format="$base `[` $offsets `]` `[` $indices `]` `,` $mask `,` $valueToStore attr-dict `:` type($base) `,` type($indices) `,` type($mask) `,` type($valueToStore) (`->` type($result)^)?",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.let(
@@ -1093,7 +1093,7 @@ class ScatterOp(ods.Op):
             guard=lambda op: _def_has_unit_stride(op.base.type)
             and _def_is_padded_so(ods.elem(op.T)),
         ),
-    ]
+    )
 
 
 scatter = ScatterOp

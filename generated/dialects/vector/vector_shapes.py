@@ -196,7 +196,7 @@ class ShapeCastOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _vector._def_from_lanes(
@@ -222,7 +222,7 @@ class ShapeCastOp(ods.Op):
             guard=lambda op: not ods.scalable(op.A)
             or _vector._def_width(op.A) == _vector._def_width(op.B),
         ),
-    ]
+    )
 
 
 shape_cast = ShapeCastOp
@@ -273,7 +273,7 @@ class BitcastOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _vector._def_from_rows(
@@ -284,7 +284,7 @@ class BitcastOp(ods.Op):
                 ),
             ),
         ),
-    ]
+    )
 
 
 bitcast = BitcastOp
@@ -366,7 +366,7 @@ class ShuffleOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.let(
@@ -403,7 +403,7 @@ class ShuffleOp(ods.Op):
             ),
             guard=lambda op: ods.rank(op.A) >= 2,
         ),
-    ]
+    )
 
 
 shuffle = ShuffleOp
@@ -459,7 +459,7 @@ class TransposeOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _vector._def_picked(
@@ -478,7 +478,7 @@ class TransposeOp(ods.Op):
                 ),
             ),
         ),
-    ]
+    )
 
 
 transpose = TransposeOp
@@ -519,7 +519,7 @@ class InterleaveOp(ods.Op):
             format="$lhs `,` $rhs attr-dict `:` type($lhs) `->` type($result)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _vector._def_from_rows(
@@ -532,7 +532,7 @@ class InterleaveOp(ods.Op):
                 ),
             ),
         ),
-    ]
+    )
 
 
 interleave = InterleaveOp
@@ -577,7 +577,7 @@ class DeinterleaveOp(ods.Op):
             format="$source attr-dict `:` type($source) `->` type($res1)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: tuple(
@@ -591,7 +591,7 @@ class DeinterleaveOp(ods.Op):
                 for first in (0, 1)
             ),
         ),
-    ]
+    )
 
 
 deinterleave = DeinterleaveOp
@@ -686,7 +686,7 @@ class ExtractStridedSliceOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.let(
@@ -705,7 +705,7 @@ class ExtractStridedSliceOp(ods.Op):
                 ),
             ),
         ),
-    ]
+    )
 
 
 extract_strided_slice = ExtractStridedSliceOp
@@ -793,7 +793,7 @@ class InsertStridedSliceOp(ods.Op):
             ],
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: _vector._def_picked(
@@ -820,7 +820,7 @@ class InsertStridedSliceOp(ods.Op):
                 ),
             ),
         ),
-    ]
+    )
 
 
 insert_strided_slice = InsertStridedSliceOp
@@ -879,14 +879,14 @@ class ScalableExtractOp(ods.Op):
             format="$source `[` $pos `]` attr-dict `:` type($result) `from` type($source)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.IntrVectorExtractOp, srcvec=op.source, pos=op.pos, res=op.Part
             ),
         ),
-    ]
+    )
 
 
 scalable_extract = ScalableExtractOp
@@ -953,7 +953,7 @@ class ScalableInsertOp(ods.Op):
             format="$valueToStore `,` $dest `[` $pos `]` attr-dict `:` type($valueToStore) `into` type($dest)",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Rule(
             "lower",
             replacement=lambda op: ods.build(
@@ -963,7 +963,7 @@ class ScalableInsertOp(ods.Op):
                 pos=op.pos,
             ),
         ),
-    ]
+    )
 
 
 scalable_insert = ScalableInsertOp

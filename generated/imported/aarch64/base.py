@@ -49,7 +49,7 @@ class AddgOp(_UnaryImmediateSignature, ods.Op):
             requires="aarch64.mte",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddgOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddgOp),)
 
 
 class IntrAddgOp(_UnaryImmediateSignature, ods.RawOp):
@@ -87,7 +87,7 @@ class BreakOp(_VoidNullaryImmediateSignature, ods.Op):
             requires="aarch64",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBreakOp)]
+    _lowerings = (ods.Retype(lambda: IntrBreakOp),)
 
 
 class IntrBreakOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -122,7 +122,7 @@ class ChkfeatOp(_UnarySignature, ods.Op):
             requires="aarch64",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrChkfeatOp)]
+    _lowerings = (ods.Retype(lambda: IntrChkfeatOp),)
 
 
 class IntrChkfeatOp(_UnarySignature, ods.RawOp):
@@ -148,7 +148,7 @@ class ClrexOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires="aarch64")
 
-    _lowerings = [ods.Retype(lambda: IntrClrexOp)]
+    _lowerings = (ods.Retype(lambda: IntrClrexOp),)
 
 
 class IntrClrexOp(_VoidNullarySignature, ods.RawOp):
@@ -175,7 +175,7 @@ class ClsOp(_UnarySignature, ods.Op):
             requires="aarch64",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrClsOp)]
+    _lowerings = (ods.Retype(lambda: IntrClsOp),)
 
 
 class IntrClsOp(_UnarySignature, ods.RawOp):
@@ -202,7 +202,7 @@ class Cls64Op(_UnarySignature, ods.Op):
             requires="aarch64",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCls64Op)]
+    _lowerings = (ods.Retype(lambda: IntrCls64Op),)
 
 
 class IntrCls64Op(_UnarySignature, ods.RawOp):
@@ -244,7 +244,7 @@ class Crc32bOp(_BinarySignature, ods.Op):
             requires="aarch64.crc",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCrc32bOp)]
+    _lowerings = (ods.Retype(lambda: IntrCrc32bOp),)
 
 
 class IntrCrc32bOp(_BinarySignature, ods.RawOp):
@@ -261,7 +261,7 @@ class Crc32cbOp(_BinarySignature, ods.Op):
 
     name = "aarch64.crc32cb"
     _define = staticmethod(Crc32bOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCrc32cbOp)]
+    _lowerings = (ods.Retype(lambda: IntrCrc32cbOp),)
 
 
 class IntrCrc32cbOp(_BinarySignature, ods.RawOp):
@@ -278,7 +278,7 @@ class Crc32chOp(_BinarySignature, ods.Op):
 
     name = "aarch64.crc32ch"
     _define = staticmethod(Crc32bOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCrc32chOp)]
+    _lowerings = (ods.Retype(lambda: IntrCrc32chOp),)
 
 
 class IntrCrc32chOp(_BinarySignature, ods.RawOp):
@@ -295,7 +295,7 @@ class Crc32cwOp(_BinarySignature, ods.Op):
 
     name = "aarch64.crc32cw"
     _define = staticmethod(Crc32bOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCrc32cwOp)]
+    _lowerings = (ods.Retype(lambda: IntrCrc32cwOp),)
 
 
 class IntrCrc32cwOp(_BinarySignature, ods.RawOp):
@@ -322,7 +322,7 @@ class Crc32cxOp(_BinarySignature, ods.Op):
             requires="aarch64.crc",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCrc32cxOp)]
+    _lowerings = (ods.Retype(lambda: IntrCrc32cxOp),)
 
 
 class IntrCrc32cxOp(_BinarySignature, ods.RawOp):
@@ -339,7 +339,7 @@ class Crc32hOp(_BinarySignature, ods.Op):
 
     name = "aarch64.crc32h"
     _define = staticmethod(Crc32bOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCrc32hOp)]
+    _lowerings = (ods.Retype(lambda: IntrCrc32hOp),)
 
 
 class IntrCrc32hOp(_BinarySignature, ods.RawOp):
@@ -356,7 +356,7 @@ class Crc32wOp(_BinarySignature, ods.Op):
 
     name = "aarch64.crc32w"
     _define = staticmethod(Crc32bOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCrc32wOp)]
+    _lowerings = (ods.Retype(lambda: IntrCrc32wOp),)
 
 
 class IntrCrc32wOp(_BinarySignature, ods.RawOp):
@@ -373,7 +373,7 @@ class Crc32xOp(_BinarySignature, ods.Op):
 
     name = "aarch64.crc32x"
     _define = staticmethod(Crc32cxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCrc32xOp)]
+    _lowerings = (ods.Retype(lambda: IntrCrc32xOp),)
 
 
 class IntrCrc32xOp(_BinarySignature, ods.RawOp):
@@ -404,7 +404,7 @@ class DmbOp(_VoidNullaryImmediateSignature, ods.Op):
             requires="aarch64",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDmbOp)]
+    _lowerings = (ods.Retype(lambda: IntrDmbOp),)
 
 
 class IntrDmbOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -421,7 +421,7 @@ class DsbOp(_VoidNullaryImmediateSignature, ods.Op):
 
     name = "aarch64.dsb"
     _define = staticmethod(DmbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrDsbOp)]
+    _lowerings = (ods.Retype(lambda: IntrDsbOp),)
 
 
 class IntrDsbOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -448,7 +448,7 @@ class FjcvtzsOp(_UnarySignature, ods.Op):
             requires="aarch64.jsconv",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFjcvtzsOp)]
+    _lowerings = (ods.Retype(lambda: IntrFjcvtzsOp),)
 
 
 class IntrFjcvtzsOp(_UnarySignature, ods.RawOp):
@@ -476,7 +476,7 @@ class Frint32xOp(_UnarySignature, ods.Op):
             requires="aarch64.fptoint",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFrint32xOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrint32xOp),)
 
 
 class IntrFrint32xOp(_UnarySignature, ods.RawOp):
@@ -493,7 +493,7 @@ class Frint32zOp(_UnarySignature, ods.Op):
 
     name = "aarch64.frint32z"
     _define = staticmethod(Frint32xOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFrint32zOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrint32zOp),)
 
 
 class IntrFrint32zOp(_UnarySignature, ods.RawOp):
@@ -510,7 +510,7 @@ class Frint64xOp(_UnarySignature, ods.Op):
 
     name = "aarch64.frint64x"
     _define = staticmethod(Frint32xOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFrint64xOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrint64xOp),)
 
 
 class IntrFrint64xOp(_UnarySignature, ods.RawOp):
@@ -527,7 +527,7 @@ class Frint64zOp(_UnarySignature, ods.Op):
 
     name = "aarch64.frint64z"
     _define = staticmethod(Frint32xOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFrint64zOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrint64zOp),)
 
 
 class IntrFrint64zOp(_UnarySignature, ods.RawOp):
@@ -553,7 +553,7 @@ class GcspopmOp(_UnarySignature, ods.Op):
             requires="aarch64.gcs",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrGcspopmOp)]
+    _lowerings = (ods.Retype(lambda: IntrGcspopmOp),)
 
 
 class IntrGcspopmOp(_UnarySignature, ods.RawOp):
@@ -579,7 +579,7 @@ class GcsssOp(_UnarySignature, ods.Op):
             requires="aarch64.gcs",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrGcsssOp)]
+    _lowerings = (ods.Retype(lambda: IntrGcsssOp),)
 
 
 class IntrGcsssOp(_UnarySignature, ods.RawOp):
@@ -611,7 +611,7 @@ class GetFpcrOp(_NullarySignature, ods.Op):
             requires="aarch64",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrGetFpcrOp)]
+    _lowerings = (ods.Retype(lambda: IntrGetFpcrOp),)
 
 
 class IntrGetFpcrOp(_NullarySignature, ods.RawOp):
@@ -628,7 +628,7 @@ class GetFpsrOp(_NullarySignature, ods.Op):
 
     name = "aarch64.get.fpsr"
     _define = staticmethod(GetFpcrOp._define)
-    _lowerings = [ods.Retype(lambda: IntrGetFpsrOp)]
+    _lowerings = (ods.Retype(lambda: IntrGetFpsrOp),)
 
 
 class IntrGetFpsrOp(_NullarySignature, ods.RawOp):
@@ -655,7 +655,7 @@ class GmiOp(_BinarySignature, ods.Op):
             requires="aarch64.mte",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrGmiOp)]
+    _lowerings = (ods.Retype(lambda: IntrGmiOp),)
 
 
 class IntrGmiOp(_BinarySignature, ods.RawOp):
@@ -686,7 +686,7 @@ class HintOp(_VoidNullaryImmediateSignature, ods.Op):
             requires="aarch64",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrHintOp)]
+    _lowerings = (ods.Retype(lambda: IntrHintOp),)
 
 
 class IntrHintOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -703,7 +703,7 @@ class HltOp(_VoidNullaryImmediateSignature, ods.Op):
 
     name = "aarch64.hlt"
     _define = staticmethod(BreakOp._define)
-    _lowerings = [ods.Retype(lambda: IntrHltOp)]
+    _lowerings = (ods.Retype(lambda: IntrHltOp),)
 
 
 class IntrHltOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -729,7 +729,7 @@ class IrgOp(_BinarySignature, ods.Op):
             requires="aarch64.mte",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrIrgOp)]
+    _lowerings = (ods.Retype(lambda: IntrIrgOp),)
 
 
 class IntrIrgOp(_BinarySignature, ods.RawOp):
@@ -755,7 +755,7 @@ class IrgSpOp(_UnarySignature, ods.Op):
             requires="aarch64.mte",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrIrgSpOp)]
+    _lowerings = (ods.Retype(lambda: IntrIrgSpOp),)
 
 
 class IntrIrgSpOp(_UnarySignature, ods.RawOp):
@@ -772,7 +772,7 @@ class IsbOp(_VoidNullaryImmediateSignature, ods.Op):
 
     name = "aarch64.isb"
     _define = staticmethod(DmbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrIsbOp)]
+    _lowerings = (ods.Retype(lambda: IntrIsbOp),)
 
 
 class IntrIsbOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -844,7 +844,7 @@ class Ld64bOp(_UnarySignature2, ods.Op):
             requires="aarch64.ls64",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd64bOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd64bOp),)
 
 
 class IntrLd64bOp(_UnarySignature2, ods.RawOp):
@@ -885,7 +885,7 @@ class LdaxpOp(_UnarySignature3, ods.Op):
             requires="aarch64",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLdaxpOp)]
+    _lowerings = (ods.Retype(lambda: IntrLdaxpOp),)
 
 
 class IntrLdaxpOp(_UnarySignature3, ods.RawOp):
@@ -913,7 +913,7 @@ class LdaxrOp(_UnarySignature, ods.Op):
             requires="aarch64",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLdaxrOp)]
+    _lowerings = (ods.Retype(lambda: IntrLdaxrOp),)
 
 
 class IntrLdaxrOp(_UnarySignature, ods.RawOp):
@@ -943,7 +943,7 @@ class LdgOp(_BinarySignature, ods.Op):
             requires="aarch64.mte",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLdgOp)]
+    _lowerings = (ods.Retype(lambda: IntrLdgOp),)
 
 
 class IntrLdgOp(_BinarySignature, ods.RawOp):
@@ -960,7 +960,7 @@ class LdxpOp(_UnarySignature3, ods.Op):
 
     name = "aarch64.ldxp"
     _define = staticmethod(LdaxpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLdxpOp)]
+    _lowerings = (ods.Retype(lambda: IntrLdxpOp),)
 
 
 class IntrLdxpOp(_UnarySignature3, ods.RawOp):
@@ -977,7 +977,7 @@ class LdxrOp(_UnarySignature, ods.Op):
 
     name = "aarch64.ldxr"
     _define = staticmethod(LdaxrOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLdxrOp)]
+    _lowerings = (ods.Retype(lambda: IntrLdxrOp),)
 
 
 class IntrLdxrOp(_UnarySignature, ods.RawOp):
@@ -1025,7 +1025,7 @@ class MopsMemsetTagOp(_TernarySignature, ods.Op):
             requires=ods.all_of("aarch64.mops", "aarch64.mte"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMopsMemsetTagOp)]
+    _lowerings = (ods.Retype(lambda: IntrMopsMemsetTagOp),)
 
 
 class IntrMopsMemsetTagOp(_TernarySignature, ods.RawOp):
@@ -1090,7 +1090,7 @@ class PrefetchOp(_VoidUnaryImmediateSignature, ods.Op):
             requires="aarch64",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPrefetchOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrefetchOp),)
 
 
 class IntrPrefetchOp(_VoidUnaryImmediateSignature, ods.RawOp):
@@ -1137,7 +1137,7 @@ class RangePrefetchOp(_VoidBinaryImmediateSignature, ods.Op):
             requires="aarch64",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRangePrefetchOp)]
+    _lowerings = (ods.Retype(lambda: IntrRangePrefetchOp),)
 
 
 class IntrRangePrefetchOp(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -1178,7 +1178,7 @@ class RndrOp(_NullarySignature2, ods.Op):
             requires="aarch64.rand",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRndrOp)]
+    _lowerings = (ods.Retype(lambda: IntrRndrOp),)
 
 
 class IntrRndrOp(_NullarySignature2, ods.RawOp):
@@ -1195,7 +1195,7 @@ class RndrrsOp(_NullarySignature2, ods.Op):
 
     name = "aarch64.rndrrs"
     _define = staticmethod(RndrOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRndrrsOp)]
+    _lowerings = (ods.Retype(lambda: IntrRndrrsOp),)
 
 
 class IntrRndrrsOp(_NullarySignature2, ods.RawOp):
@@ -1223,7 +1223,7 @@ class SdivOp(_BinarySignature, ods.Op):
             requires="aarch64",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSdivOp)]
+    _lowerings = (ods.Retype(lambda: IntrSdivOp),)
 
 
 class IntrSdivOp(_BinarySignature, ods.RawOp):
@@ -1255,7 +1255,7 @@ class SetFpcrOp(_VoidUnarySignature, ods.Op):
             requires="aarch64",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSetFpcrOp)]
+    _lowerings = (ods.Retype(lambda: IntrSetFpcrOp),)
 
 
 class IntrSetFpcrOp(_VoidUnarySignature, ods.RawOp):
@@ -1281,7 +1281,7 @@ class SetFpmrOp(_VoidUnarySignature, ods.Op):
             requires="aarch64",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSetFpmrOp)]
+    _lowerings = (ods.Retype(lambda: IntrSetFpmrOp),)
 
 
 class IntrSetFpmrOp(_VoidUnarySignature, ods.RawOp):
@@ -1298,7 +1298,7 @@ class SetFpsrOp(_VoidUnarySignature, ods.Op):
 
     name = "aarch64.set.fpsr"
     _define = staticmethod(SetFpcrOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSetFpsrOp)]
+    _lowerings = (ods.Retype(lambda: IntrSetFpsrOp),)
 
 
 class IntrSetFpsrOp(_VoidUnarySignature, ods.RawOp):
@@ -1333,7 +1333,7 @@ class SettagOp(_VoidBinarySignature, ods.Op):
             requires="aarch64.mte",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSettagOp)]
+    _lowerings = (ods.Retype(lambda: IntrSettagOp),)
 
 
 class IntrSettagOp(_VoidBinarySignature, ods.RawOp):
@@ -1350,7 +1350,7 @@ class SettagZeroOp(_VoidBinarySignature, ods.Op):
 
     name = "aarch64.settag.zero"
     _define = staticmethod(SettagOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSettagZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSettagZeroOp),)
 
 
 class IntrSettagZeroOp(_VoidBinarySignature, ods.RawOp):
@@ -1387,7 +1387,7 @@ class SisdFabdOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSisdFabdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSisdFabdOp),)
 
 
 class IntrSisdFabdOp(_BinarySignature, ods.RawOp):
@@ -1414,7 +1414,7 @@ class SisdFcvtxnOp(_UnarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSisdFcvtxnOp)]
+    _lowerings = (ods.Retype(lambda: IntrSisdFcvtxnOp),)
 
 
 class IntrSisdFcvtxnOp(_UnarySignature, ods.RawOp):
@@ -1442,7 +1442,7 @@ class SpaceOp(_UnaryImmediateSignature, ods.Op):
             requires="aarch64",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSpaceOp)]
+    _lowerings = (ods.Retype(lambda: IntrSpaceOp),)
 
 
 class IntrSpaceOp(_UnaryImmediateSignature, ods.RawOp):
@@ -1504,7 +1504,7 @@ class St64bOp(_VoidArity9Signature, ods.Op):
             requires="aarch64.ls64",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt64bOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt64bOp),)
 
 
 class IntrSt64bOp(_VoidArity9Signature, ods.RawOp):
@@ -1569,7 +1569,7 @@ class St64bvOp(_Arity9Signature, ods.Op):
             requires="aarch64.ls64",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt64bvOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt64bvOp),)
 
 
 class IntrSt64bvOp(_Arity9Signature, ods.RawOp):
@@ -1586,7 +1586,7 @@ class St64bv0Op(_Arity9Signature, ods.Op):
 
     name = "aarch64.st64bv0"
     _define = staticmethod(St64bvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSt64bv0Op)]
+    _lowerings = (ods.Retype(lambda: IntrSt64bv0Op),)
 
 
 class IntrSt64bv0Op(_Arity9Signature, ods.RawOp):
@@ -1615,7 +1615,7 @@ class StgOp(_VoidBinarySignature, ods.Op):
             requires="aarch64.mte",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStgOp)]
+    _lowerings = (ods.Retype(lambda: IntrStgOp),)
 
 
 class IntrStgOp(_VoidBinarySignature, ods.RawOp):
@@ -1654,7 +1654,7 @@ class StgpOp(_VoidTernarySignature, ods.Op):
             requires="aarch64.mte",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStgpOp)]
+    _lowerings = (ods.Retype(lambda: IntrStgpOp),)
 
 
 class IntrStgpOp(_VoidTernarySignature, ods.RawOp):
@@ -1684,7 +1684,7 @@ class StlxpOp(_TernarySignature, ods.Op):
             requires="aarch64",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStlxpOp)]
+    _lowerings = (ods.Retype(lambda: IntrStlxpOp),)
 
 
 class IntrStlxpOp(_TernarySignature, ods.RawOp):
@@ -1712,7 +1712,7 @@ class StlxrOp(_BinarySignature, ods.Op):
             requires="aarch64",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStlxrOp)]
+    _lowerings = (ods.Retype(lambda: IntrStlxrOp),)
 
 
 class IntrStlxrOp(_BinarySignature, ods.RawOp):
@@ -1729,7 +1729,7 @@ class StxpOp(_TernarySignature, ods.Op):
 
     name = "aarch64.stxp"
     _define = staticmethod(StlxpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStxpOp)]
+    _lowerings = (ods.Retype(lambda: IntrStxpOp),)
 
 
 class IntrStxpOp(_TernarySignature, ods.RawOp):
@@ -1746,7 +1746,7 @@ class StxrOp(_BinarySignature, ods.Op):
 
     name = "aarch64.stxr"
     _define = staticmethod(StlxrOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStxrOp)]
+    _lowerings = (ods.Retype(lambda: IntrStxrOp),)
 
 
 class IntrStxrOp(_BinarySignature, ods.RawOp):
@@ -1776,7 +1776,7 @@ class SubpOp(_BinarySignature, ods.Op):
             requires="aarch64.mte",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSubpOp)]
+    _lowerings = (ods.Retype(lambda: IntrSubpOp),)
 
 
 class IntrSubpOp(_BinarySignature, ods.RawOp):
@@ -1830,7 +1830,7 @@ class TagpOp(_BinaryImmediateSignature, ods.Op):
             requires="aarch64.mte",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTagpOp)]
+    _lowerings = (ods.Retype(lambda: IntrTagpOp),)
 
 
 class IntrTagpOp(_BinaryImmediateSignature, ods.RawOp):
@@ -1847,7 +1847,7 @@ class UdivOp(_BinarySignature, ods.Op):
 
     name = "aarch64.udiv"
     _define = staticmethod(SdivOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUdivOp)]
+    _lowerings = (ods.Retype(lambda: IntrUdivOp),)
 
 
 class IntrUdivOp(_BinarySignature, ods.RawOp):

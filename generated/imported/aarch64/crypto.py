@@ -54,7 +54,7 @@ class CryptoAesdOp(_BinarySignature, ods.Op):
             requires="aarch64.aes",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCryptoAesdOp)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoAesdOp),)
 
 
 class IntrCryptoAesdOp(_BinarySignature, ods.RawOp):
@@ -71,7 +71,7 @@ class CryptoAeseOp(_BinarySignature, ods.Op):
 
     name = "aarch64.crypto.aese"
     _define = staticmethod(CryptoAesdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCryptoAeseOp)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoAeseOp),)
 
 
 class IntrCryptoAeseOp(_BinarySignature, ods.RawOp):
@@ -106,7 +106,7 @@ class CryptoAesimcOp(_UnarySignature, ods.Op):
             requires="aarch64.aes",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCryptoAesimcOp)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoAesimcOp),)
 
 
 class IntrCryptoAesimcOp(_UnarySignature, ods.RawOp):
@@ -123,7 +123,7 @@ class CryptoAesmcOp(_UnarySignature, ods.Op):
 
     name = "aarch64.crypto.aesmc"
     _define = staticmethod(CryptoAesimcOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCryptoAesmcOp)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoAesmcOp),)
 
 
 class IntrCryptoAesmcOp(_UnarySignature, ods.RawOp):
@@ -168,7 +168,7 @@ class CryptoBcaxsOp(_TernarySignature, ods.Op):
             requires="aarch64.sha3",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCryptoBcaxsOp)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoBcaxsOp),)
 
 
 class IntrCryptoBcaxsOp(_TernarySignature, ods.RawOp):
@@ -185,7 +185,7 @@ class CryptoBcaxuOp(_TernarySignature, ods.Op):
 
     name = "aarch64.crypto.bcaxu"
     _define = staticmethod(CryptoBcaxsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCryptoBcaxuOp)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoBcaxuOp),)
 
 
 class IntrCryptoBcaxuOp(_TernarySignature, ods.RawOp):
@@ -202,7 +202,7 @@ class CryptoEor3sOp(_TernarySignature, ods.Op):
 
     name = "aarch64.crypto.eor3s"
     _define = staticmethod(CryptoBcaxsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCryptoEor3sOp)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoEor3sOp),)
 
 
 class IntrCryptoEor3sOp(_TernarySignature, ods.RawOp):
@@ -219,7 +219,7 @@ class CryptoEor3uOp(_TernarySignature, ods.Op):
 
     name = "aarch64.crypto.eor3u"
     _define = staticmethod(CryptoBcaxsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCryptoEor3uOp)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoEor3uOp),)
 
 
 class IntrCryptoEor3uOp(_TernarySignature, ods.RawOp):
@@ -249,7 +249,7 @@ class CryptoRax1Op(_BinarySignature, ods.Op):
             requires="aarch64.sha3",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCryptoRax1Op)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoRax1Op),)
 
 
 class IntrCryptoRax1Op(_BinarySignature, ods.RawOp):
@@ -280,7 +280,7 @@ class CryptoSha1cOp(_TernarySignature, ods.Op):
             requires="aarch64.sha2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCryptoSha1cOp)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoSha1cOp),)
 
 
 class IntrCryptoSha1cOp(_TernarySignature, ods.RawOp):
@@ -307,7 +307,7 @@ class CryptoSha1hOp(_UnarySignature, ods.Op):
             requires="aarch64.sha2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCryptoSha1hOp)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoSha1hOp),)
 
 
 class IntrCryptoSha1hOp(_UnarySignature, ods.RawOp):
@@ -324,7 +324,7 @@ class CryptoSha1mOp(_TernarySignature, ods.Op):
 
     name = "aarch64.crypto.sha1m"
     _define = staticmethod(CryptoSha1cOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCryptoSha1mOp)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoSha1mOp),)
 
 
 class IntrCryptoSha1mOp(_TernarySignature, ods.RawOp):
@@ -341,7 +341,7 @@ class CryptoSha1pOp(_TernarySignature, ods.Op):
 
     name = "aarch64.crypto.sha1p"
     _define = staticmethod(CryptoSha1cOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCryptoSha1pOp)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoSha1pOp),)
 
 
 class IntrCryptoSha1pOp(_TernarySignature, ods.RawOp):
@@ -372,7 +372,7 @@ class CryptoSha1su0Op(_TernarySignature, ods.Op):
             requires="aarch64.sha2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCryptoSha1su0Op)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoSha1su0Op),)
 
 
 class IntrCryptoSha1su0Op(_TernarySignature, ods.RawOp):
@@ -402,7 +402,7 @@ class CryptoSha1su1Op(_BinarySignature, ods.Op):
             requires="aarch64.sha2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCryptoSha1su1Op)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoSha1su1Op),)
 
 
 class IntrCryptoSha1su1Op(_BinarySignature, ods.RawOp):
@@ -419,7 +419,7 @@ class CryptoSha256hOp(_TernarySignature, ods.Op):
 
     name = "aarch64.crypto.sha256h"
     _define = staticmethod(CryptoSha1su0Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCryptoSha256hOp)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoSha256hOp),)
 
 
 class IntrCryptoSha256hOp(_TernarySignature, ods.RawOp):
@@ -436,7 +436,7 @@ class CryptoSha256h2Op(_TernarySignature, ods.Op):
 
     name = "aarch64.crypto.sha256h2"
     _define = staticmethod(CryptoSha1su0Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCryptoSha256h2Op)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoSha256h2Op),)
 
 
 class IntrCryptoSha256h2Op(_TernarySignature, ods.RawOp):
@@ -453,7 +453,7 @@ class CryptoSha256su0Op(_BinarySignature, ods.Op):
 
     name = "aarch64.crypto.sha256su0"
     _define = staticmethod(CryptoSha1su1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCryptoSha256su0Op)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoSha256su0Op),)
 
 
 class IntrCryptoSha256su0Op(_BinarySignature, ods.RawOp):
@@ -470,7 +470,7 @@ class CryptoSha256su1Op(_TernarySignature, ods.Op):
 
     name = "aarch64.crypto.sha256su1"
     _define = staticmethod(CryptoSha1su0Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCryptoSha256su1Op)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoSha256su1Op),)
 
 
 class IntrCryptoSha256su1Op(_TernarySignature, ods.RawOp):
@@ -501,7 +501,7 @@ class CryptoSha512hOp(_TernarySignature, ods.Op):
             requires="aarch64.sha3",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCryptoSha512hOp)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoSha512hOp),)
 
 
 class IntrCryptoSha512hOp(_TernarySignature, ods.RawOp):
@@ -518,7 +518,7 @@ class CryptoSha512h2Op(_TernarySignature, ods.Op):
 
     name = "aarch64.crypto.sha512h2"
     _define = staticmethod(CryptoSha512hOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCryptoSha512h2Op)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoSha512h2Op),)
 
 
 class IntrCryptoSha512h2Op(_TernarySignature, ods.RawOp):
@@ -535,7 +535,7 @@ class CryptoSha512su0Op(_BinarySignature, ods.Op):
 
     name = "aarch64.crypto.sha512su0"
     _define = staticmethod(CryptoRax1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCryptoSha512su0Op)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoSha512su0Op),)
 
 
 class IntrCryptoSha512su0Op(_BinarySignature, ods.RawOp):
@@ -552,7 +552,7 @@ class CryptoSha512su1Op(_TernarySignature, ods.Op):
 
     name = "aarch64.crypto.sha512su1"
     _define = staticmethod(CryptoSha512hOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCryptoSha512su1Op)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoSha512su1Op),)
 
 
 class IntrCryptoSha512su1Op(_TernarySignature, ods.RawOp):
@@ -583,7 +583,7 @@ class CryptoSm3partw1Op(_TernarySignature, ods.Op):
             requires="aarch64.sm4",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCryptoSm3partw1Op)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoSm3partw1Op),)
 
 
 class IntrCryptoSm3partw1Op(_TernarySignature, ods.RawOp):
@@ -600,7 +600,7 @@ class CryptoSm3partw2Op(_TernarySignature, ods.Op):
 
     name = "aarch64.crypto.sm3partw2"
     _define = staticmethod(CryptoSm3partw1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCryptoSm3partw2Op)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoSm3partw2Op),)
 
 
 class IntrCryptoSm3partw2Op(_TernarySignature, ods.RawOp):
@@ -617,7 +617,7 @@ class CryptoSm3ss1Op(_TernarySignature, ods.Op):
 
     name = "aarch64.crypto.sm3ss1"
     _define = staticmethod(CryptoSm3partw1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCryptoSm3ss1Op)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoSm3ss1Op),)
 
 
 class IntrCryptoSm3ss1Op(_TernarySignature, ods.RawOp):
@@ -674,7 +674,7 @@ class CryptoSm3tt1aOp(_TernaryImmediateSignature, ods.Op):
             requires="aarch64.sm4",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCryptoSm3tt1aOp)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoSm3tt1aOp),)
 
 
 class IntrCryptoSm3tt1aOp(_TernaryImmediateSignature, ods.RawOp):
@@ -691,7 +691,7 @@ class CryptoSm3tt1bOp(_TernaryImmediateSignature, ods.Op):
 
     name = "aarch64.crypto.sm3tt1b"
     _define = staticmethod(CryptoSm3tt1aOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCryptoSm3tt1bOp)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoSm3tt1bOp),)
 
 
 class IntrCryptoSm3tt1bOp(_TernaryImmediateSignature, ods.RawOp):
@@ -708,7 +708,7 @@ class CryptoSm3tt2aOp(_TernaryImmediateSignature, ods.Op):
 
     name = "aarch64.crypto.sm3tt2a"
     _define = staticmethod(CryptoSm3tt1aOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCryptoSm3tt2aOp)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoSm3tt2aOp),)
 
 
 class IntrCryptoSm3tt2aOp(_TernaryImmediateSignature, ods.RawOp):
@@ -725,7 +725,7 @@ class CryptoSm3tt2bOp(_TernaryImmediateSignature, ods.Op):
 
     name = "aarch64.crypto.sm3tt2b"
     _define = staticmethod(CryptoSm3tt1aOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCryptoSm3tt2bOp)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoSm3tt2bOp),)
 
 
 class IntrCryptoSm3tt2bOp(_TernaryImmediateSignature, ods.RawOp):
@@ -755,7 +755,7 @@ class CryptoSm4eOp(_BinarySignature, ods.Op):
             requires="aarch64.sm4",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCryptoSm4eOp)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoSm4eOp),)
 
 
 class IntrCryptoSm4eOp(_BinarySignature, ods.RawOp):
@@ -772,7 +772,7 @@ class CryptoSm4ekeyOp(_BinarySignature, ods.Op):
 
     name = "aarch64.crypto.sm4ekey"
     _define = staticmethod(CryptoSm4eOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCryptoSm4ekeyOp)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoSm4ekeyOp),)
 
 
 class IntrCryptoSm4ekeyOp(_BinarySignature, ods.RawOp):
@@ -826,7 +826,7 @@ class CryptoXarOp(_BinaryImmediateSignature, ods.Op):
             requires="aarch64.sha3",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCryptoXarOp)]
+    _lowerings = (ods.Retype(lambda: IntrCryptoXarOp),)
 
 
 class IntrCryptoXarOp(_BinaryImmediateSignature, ods.RawOp):

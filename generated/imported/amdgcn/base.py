@@ -51,7 +51,7 @@ class AddMaxI32Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.add_min_max_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddMaxI32Op)]
+    _lowerings = (ods.Retype(lambda: IntrAddMaxI32Op),)
 
 
 class IntrAddMaxI32Op(_TernaryImmediateSignature, ods.RawOp):
@@ -68,7 +68,7 @@ class AddMaxU32Op(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.add.max.u32"
     _define = staticmethod(AddMaxI32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAddMaxU32Op)]
+    _lowerings = (ods.Retype(lambda: IntrAddMaxU32Op),)
 
 
 class IntrAddMaxU32Op(_TernaryImmediateSignature, ods.RawOp):
@@ -85,7 +85,7 @@ class AddMinI32Op(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.add.min.i32"
     _define = staticmethod(AddMaxI32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAddMinI32Op)]
+    _lowerings = (ods.Retype(lambda: IntrAddMinI32Op),)
 
 
 class IntrAddMinI32Op(_TernaryImmediateSignature, ods.RawOp):
@@ -102,7 +102,7 @@ class AddMinU32Op(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.add.min.u32"
     _define = staticmethod(AddMaxI32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAddMinU32Op)]
+    _lowerings = (ods.Retype(lambda: IntrAddMinU32Op),)
 
 
 class IntrAddMinU32Op(_TernaryImmediateSignature, ods.RawOp):
@@ -156,7 +156,7 @@ class AddrspacecastNonnullOp(_UnarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddrspacecastNonnullOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddrspacecastNonnullOp),)
 
 
 class IntrAddrspacecastNonnullOp(_UnarySignature, ods.RawOp):
@@ -204,7 +204,7 @@ class AlignbyteOp(_TernarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAlignbyteOp)]
+    _lowerings = (ods.Retype(lambda: IntrAlignbyteOp),)
 
 
 class IntrAlignbyteOp(_TernarySignature, ods.RawOp):
@@ -235,7 +235,7 @@ class AshrPkI8I32Op(_TernarySignature, ods.Op):
             requires="amdgcn.ashr_pk_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAshrPkI8I32Op)]
+    _lowerings = (ods.Retype(lambda: IntrAshrPkI8I32Op),)
 
 
 class IntrAshrPkI8I32Op(_TernarySignature, ods.RawOp):
@@ -252,7 +252,7 @@ class AshrPkU8I32Op(_TernarySignature, ods.Op):
 
     name = "amdgcn.ashr.pk.u8.i32"
     _define = staticmethod(AshrPkI8I32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAshrPkU8I32Op)]
+    _lowerings = (ods.Retype(lambda: IntrAshrPkU8I32Op),)
 
 
 class IntrAshrPkU8I32Op(_TernarySignature, ods.RawOp):
@@ -287,7 +287,7 @@ class BallotOp(_UnarySignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBallotOp)]
+    _lowerings = (ods.Retype(lambda: IntrBallotOp),)
 
 
 class IntrBallotOp(_UnarySignature2, ods.RawOp):
@@ -316,7 +316,7 @@ class Bitop3Op(_TernaryImmediateSignature, ods.Op):
             requires=ods.any_of("amdgcn.gfx1250_insts", "amdgcn.gfx950_insts"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBitop3Op)]
+    _lowerings = (ods.Retype(lambda: IntrBitop3Op),)
 
 
 class IntrBitop3Op(_TernaryImmediateSignature, ods.RawOp):
@@ -362,7 +362,7 @@ class ClassOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrClassOp)]
+    _lowerings = (ods.Retype(lambda: IntrClassOp),)
 
 
 class IntrClassOp(_BinarySignature, ods.RawOp):
@@ -393,7 +393,7 @@ class CosOp(_UnarySignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCosOp)]
+    _lowerings = (ods.Retype(lambda: IntrCosOp),)
 
 
 class IntrCosOp(_UnarySignature2, ods.RawOp):
@@ -424,7 +424,7 @@ class CubeidOp(_TernarySignature, ods.Op):
             requires="amdgcn.cube_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCubeidOp)]
+    _lowerings = (ods.Retype(lambda: IntrCubeidOp),)
 
 
 class IntrCubeidOp(_TernarySignature, ods.RawOp):
@@ -441,7 +441,7 @@ class CubemaOp(_TernarySignature, ods.Op):
 
     name = "amdgcn.cubema"
     _define = staticmethod(CubeidOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCubemaOp)]
+    _lowerings = (ods.Retype(lambda: IntrCubemaOp),)
 
 
 class IntrCubemaOp(_TernarySignature, ods.RawOp):
@@ -458,7 +458,7 @@ class CubescOp(_TernarySignature, ods.Op):
 
     name = "amdgcn.cubesc"
     _define = staticmethod(CubeidOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCubescOp)]
+    _lowerings = (ods.Retype(lambda: IntrCubescOp),)
 
 
 class IntrCubescOp(_TernarySignature, ods.RawOp):
@@ -475,7 +475,7 @@ class CubetcOp(_TernarySignature, ods.Op):
 
     name = "amdgcn.cubetc"
     _define = staticmethod(CubeidOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCubetcOp)]
+    _lowerings = (ods.Retype(lambda: IntrCubetcOp),)
 
 
 class IntrCubetcOp(_TernarySignature, ods.RawOp):
@@ -509,7 +509,7 @@ class DeadOp(_NullarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDeadOp)]
+    _lowerings = (ods.Retype(lambda: IntrDeadOp),)
 
 
 class IntrDeadOp(_NullarySignature, ods.RawOp):
@@ -542,7 +542,7 @@ class DispatchIdOp(_NullarySignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDispatchIdOp)]
+    _lowerings = (ods.Retype(lambda: IntrDispatchIdOp),)
 
 
 class IntrDispatchIdOp(_NullarySignature2, ods.RawOp):
@@ -568,7 +568,7 @@ class DispatchPtrOp(_NullarySignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDispatchPtrOp)]
+    _lowerings = (ods.Retype(lambda: IntrDispatchPtrOp),)
 
 
 class IntrDispatchPtrOp(_NullarySignature2, ods.RawOp):
@@ -599,7 +599,7 @@ class DivFixupOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDivFixupOp)]
+    _lowerings = (ods.Retype(lambda: IntrDivFixupOp),)
 
 
 class IntrDivFixupOp(_TernarySignature, ods.RawOp):
@@ -651,7 +651,7 @@ class DivFmasOp(_Arity4Signature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDivFmasOp)]
+    _lowerings = (ods.Retype(lambda: IntrDivFmasOp),)
 
 
 class IntrDivFmasOp(_Arity4Signature, ods.RawOp):
@@ -699,7 +699,7 @@ class DivScaleOp(_BinaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDivScaleOp)]
+    _lowerings = (ods.Retype(lambda: IntrDivScaleOp),)
 
 
 class IntrDivScaleOp(_BinaryImmediateSignature, ods.RawOp):
@@ -730,7 +730,7 @@ class Dot4F32Bf8Bf8Op(_TernarySignature, ods.Op):
             requires="amdgcn.dot11_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDot4F32Bf8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrDot4F32Bf8Bf8Op),)
 
 
 class IntrDot4F32Bf8Bf8Op(_TernarySignature, ods.RawOp):
@@ -747,7 +747,7 @@ class Dot4F32Bf8Fp8Op(_TernarySignature, ods.Op):
 
     name = "amdgcn.dot4.f32.bf8.fp8"
     _define = staticmethod(Dot4F32Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrDot4F32Bf8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrDot4F32Bf8Fp8Op),)
 
 
 class IntrDot4F32Bf8Fp8Op(_TernarySignature, ods.RawOp):
@@ -764,7 +764,7 @@ class Dot4F32Fp8Bf8Op(_TernarySignature, ods.Op):
 
     name = "amdgcn.dot4.f32.fp8.bf8"
     _define = staticmethod(Dot4F32Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrDot4F32Fp8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrDot4F32Fp8Bf8Op),)
 
 
 class IntrDot4F32Fp8Bf8Op(_TernarySignature, ods.RawOp):
@@ -781,7 +781,7 @@ class Dot4F32Fp8Fp8Op(_TernarySignature, ods.Op):
 
     name = "amdgcn.dot4.f32.fp8.fp8"
     _define = staticmethod(Dot4F32Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrDot4F32Fp8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrDot4F32Fp8Fp8Op),)
 
 
 class IntrDot4F32Fp8Fp8Op(_TernarySignature, ods.RawOp):
@@ -827,7 +827,7 @@ class ElseOp(_UnarySignature3, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrElseOp)]
+    _lowerings = (ods.Retype(lambda: IntrElseOp),)
 
 
 class IntrElseOp(_UnarySignature3, ods.RawOp):
@@ -861,7 +861,7 @@ class EndCfOp(_VoidUnarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrEndCfOp)]
+    _lowerings = (ods.Retype(lambda: IntrEndCfOp),)
 
 
 class IntrEndCfOp(_VoidUnarySignature, ods.RawOp):
@@ -887,7 +887,7 @@ class EndpgmOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, traits=[ods.Convergent()], requires="amdgcn")
 
-    _lowerings = [ods.Retype(lambda: IntrEndpgmOp)]
+    _lowerings = (ods.Retype(lambda: IntrEndpgmOp),)
 
 
 class IntrEndpgmOp(_VoidNullarySignature, ods.RawOp):
@@ -950,7 +950,7 @@ class ExpOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrExpOp)]
+    _lowerings = (ods.Retype(lambda: IntrExpOp),)
 
 
 class IntrExpOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1033,7 +1033,7 @@ class ExpComprOp(_VoidBinaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrExpComprOp)]
+    _lowerings = (ods.Retype(lambda: IntrExpComprOp),)
 
 
 class IntrExpComprOp(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -1106,7 +1106,7 @@ class ExpRowOp(_VoidArity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrExpRowOp)]
+    _lowerings = (ods.Retype(lambda: IntrExpRowOp),)
 
 
 class IntrExpRowOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -1135,7 +1135,7 @@ class Exp2Op(_UnarySignature2, ods.Op):
 
     name = "amdgcn.exp2"
     _define = staticmethod(CosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrExp2Op)]
+    _lowerings = (ods.Retype(lambda: IntrExp2Op),)
 
 
 class IntrExp2Op(_UnarySignature2, ods.RawOp):
@@ -1195,7 +1195,7 @@ class FcmpOp(_BinaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcmpOp)]
+    _lowerings = (ods.Retype(lambda: IntrFcmpOp),)
 
 
 class IntrFcmpOp(_BinaryImmediateSignature2, ods.RawOp):
@@ -1222,7 +1222,7 @@ class FdivFastOp(_BinarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFdivFastOp)]
+    _lowerings = (ods.Retype(lambda: IntrFdivFastOp),)
 
 
 class IntrFdivFastOp(_BinarySignature, ods.RawOp):
@@ -1254,7 +1254,7 @@ class Fdot2Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.dot10_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFdot2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFdot2Op),)
 
 
 class IntrFdot2Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1285,7 +1285,7 @@ class Fdot2Bf16Bf16Op(_TernarySignature, ods.Op):
             requires="amdgcn.dot9_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFdot2Bf16Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFdot2Bf16Bf16Op),)
 
 
 class IntrFdot2Bf16Bf16Op(_TernarySignature, ods.RawOp):
@@ -1316,7 +1316,7 @@ class Fdot2F16F16Op(_TernarySignature, ods.Op):
             requires="amdgcn.dot9_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFdot2F16F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFdot2F16F16Op),)
 
 
 class IntrFdot2F16F16Op(_TernarySignature, ods.RawOp):
@@ -1348,7 +1348,7 @@ class Fdot2F32Bf16Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.dot12_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFdot2F32Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFdot2F32Bf16Op),)
 
 
 class IntrFdot2F32Bf16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1380,7 +1380,7 @@ class Fdot2cF32Bf16Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.dot13_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFdot2cF32Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFdot2cF32Bf16Op),)
 
 
 class IntrFdot2cF32Bf16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1411,7 +1411,7 @@ class FmaLegacyOp(_TernarySignature, ods.Op):
             requires="amdgcn.gfx10_3_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaLegacyOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaLegacyOp),)
 
 
 class IntrFmaLegacyOp(_TernarySignature, ods.RawOp):
@@ -1445,7 +1445,7 @@ class FmadFtzOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmadFtzOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmadFtzOp),)
 
 
 class IntrFmadFtzOp(_TernarySignature, ods.RawOp):
@@ -1476,7 +1476,7 @@ class Fmed3Op(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmed3Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmed3Op),)
 
 
 class IntrFmed3Op(_TernarySignature, ods.RawOp):
@@ -1503,7 +1503,7 @@ class FmulLegacyOp(_BinarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmulLegacyOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmulLegacyOp),)
 
 
 class IntrFmulLegacyOp(_BinarySignature, ods.RawOp):
@@ -1534,7 +1534,7 @@ class FractOp(_UnarySignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFractOp)]
+    _lowerings = (ods.Retype(lambda: IntrFractOp),)
 
 
 class IntrFractOp(_UnarySignature2, ods.RawOp):
@@ -1570,7 +1570,7 @@ class FrexpExpOp(_UnarySignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFrexpExpOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrexpExpOp),)
 
 
 class IntrFrexpExpOp(_UnarySignature2, ods.RawOp):
@@ -1587,7 +1587,7 @@ class FrexpMantOp(_UnarySignature2, ods.Op):
 
     name = "amdgcn.frexp.mant"
     _define = staticmethod(FractOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFrexpMantOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrexpMantOp),)
 
 
 class IntrFrexpMantOp(_UnarySignature2, ods.RawOp):
@@ -1613,7 +1613,7 @@ class GroupstaticsizeOp(_NullarySignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrGroupstaticsizeOp)]
+    _lowerings = (ods.Retype(lambda: IntrGroupstaticsizeOp),)
 
 
 class IntrGroupstaticsizeOp(_NullarySignature2, ods.RawOp):
@@ -1656,7 +1656,7 @@ class IcmpOp(_BinaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrIcmpOp)]
+    _lowerings = (ods.Retype(lambda: IntrIcmpOp),)
 
 
 class IntrIcmpOp(_BinaryImmediateSignature2, ods.RawOp):
@@ -1684,7 +1684,7 @@ class IfOp(_UnarySignature3, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrIfOp)]
+    _lowerings = (ods.Retype(lambda: IntrIfOp),)
 
 
 class IntrIfOp(_UnarySignature3, ods.RawOp):
@@ -1712,7 +1712,7 @@ class IfBreakOp(_BinarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrIfBreakOp)]
+    _lowerings = (ods.Retype(lambda: IntrIfBreakOp),)
 
 
 class IntrIfBreakOp(_BinarySignature, ods.RawOp):
@@ -1745,7 +1745,7 @@ class IglpOptOp(_VoidNullaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrIglpOptOp)]
+    _lowerings = (ods.Retype(lambda: IntrIglpOptOp),)
 
 
 class IntrIglpOptOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -1771,7 +1771,7 @@ class ImplicitBufferPtrOp(_NullarySignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImplicitBufferPtrOp)]
+    _lowerings = (ods.Retype(lambda: IntrImplicitBufferPtrOp),)
 
 
 class IntrImplicitBufferPtrOp(_NullarySignature2, ods.RawOp):
@@ -1788,7 +1788,7 @@ class ImplicitargPtrOp(_NullarySignature2, ods.Op):
 
     name = "amdgcn.implicitarg.ptr"
     _define = staticmethod(DispatchPtrOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImplicitargPtrOp)]
+    _lowerings = (ods.Retype(lambda: IntrImplicitargPtrOp),)
 
 
 class IntrImplicitargPtrOp(_NullarySignature2, ods.RawOp):
@@ -1814,7 +1814,7 @@ class InitExecOp(_VoidNullaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrInitExecOp)]
+    _lowerings = (ods.Retype(lambda: IntrInitExecOp),)
 
 
 class IntrInitExecOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -1849,7 +1849,7 @@ class InitExecFromInputOp(_VoidUnaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrInitExecFromInputOp)]
+    _lowerings = (ods.Retype(lambda: IntrInitExecFromInputOp),)
 
 
 class IntrInitExecFromInputOp(_VoidUnaryImmediateSignature, ods.RawOp):
@@ -1875,7 +1875,7 @@ class InitWholeWaveOp(_NullarySignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrInitWholeWaveOp)]
+    _lowerings = (ods.Retype(lambda: IntrInitWholeWaveOp),)
 
 
 class IntrInitWholeWaveOp(_NullarySignature2, ods.RawOp):
@@ -1906,7 +1906,7 @@ class InterpInregP10Op(_TernarySignature, ods.Op):
             requires="amdgcn.gfx11_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrInterpInregP10Op)]
+    _lowerings = (ods.Retype(lambda: IntrInterpInregP10Op),)
 
 
 class IntrInterpInregP10Op(_TernarySignature, ods.RawOp):
@@ -1938,7 +1938,7 @@ class InterpInregP10F16Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx11_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrInterpInregP10F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrInterpInregP10F16Op),)
 
 
 class IntrInterpInregP10F16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1955,7 +1955,7 @@ class InterpInregP2Op(_TernarySignature, ods.Op):
 
     name = "amdgcn.interp.inreg.p2"
     _define = staticmethod(InterpInregP10Op._define)
-    _lowerings = [ods.Retype(lambda: IntrInterpInregP2Op)]
+    _lowerings = (ods.Retype(lambda: IntrInterpInregP2Op),)
 
 
 class IntrInterpInregP2Op(_TernarySignature, ods.RawOp):
@@ -1987,7 +1987,7 @@ class InterpInregP2F16Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx11_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrInterpInregP2F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrInterpInregP2F16Op),)
 
 
 class IntrInterpInregP2F16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -2038,7 +2038,7 @@ class InterpMovOp(_UnaryImmediateSignature, ods.Op):
             requires=ods.all_of("amdgcn.!gfx11_insts", "amdgcn.!gfx90a_insts"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrInterpMovOp)]
+    _lowerings = (ods.Retype(lambda: IntrInterpMovOp),)
 
 
 class IntrInterpMovOp(_UnaryImmediateSignature, ods.RawOp):
@@ -2096,7 +2096,7 @@ class InterpP1Op(_BinaryImmediateSignature3, ods.Op):
             requires=ods.all_of("amdgcn.!gfx11_insts", "amdgcn.!gfx90a_insts"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrInterpP1Op)]
+    _lowerings = (ods.Retype(lambda: IntrInterpP1Op),)
 
 
 class IntrInterpP1Op(_BinaryImmediateSignature3, ods.RawOp):
@@ -2156,7 +2156,7 @@ class InterpP1F16Op(_BinaryImmediateSignature4, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrInterpP1F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrInterpP1F16Op),)
 
 
 class IntrInterpP1F16Op(_BinaryImmediateSignature4, ods.RawOp):
@@ -2182,7 +2182,7 @@ class InterpP10RtzF16Op(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.interp.p10.rtz.f16"
     _define = staticmethod(InterpInregP10F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrInterpP10RtzF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrInterpP10RtzF16Op),)
 
 
 class IntrInterpP10RtzF16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -2238,7 +2238,7 @@ class InterpP2Op(_TernaryImmediateSignature2, ods.Op):
             requires=ods.all_of("amdgcn.!gfx11_insts", "amdgcn.!gfx90a_insts"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrInterpP2Op)]
+    _lowerings = (ods.Retype(lambda: IntrInterpP2Op),)
 
 
 class IntrInterpP2Op(_TernaryImmediateSignature2, ods.RawOp):
@@ -2310,7 +2310,7 @@ class InterpP2F16Op(_TernaryImmediateSignature3, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrInterpP2F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrInterpP2F16Op),)
 
 
 class IntrInterpP2F16Op(_TernaryImmediateSignature3, ods.RawOp):
@@ -2337,7 +2337,7 @@ class InterpP2RtzF16Op(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.interp.p2.rtz.f16"
     _define = staticmethod(InterpInregP2F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrInterpP2RtzF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrInterpP2RtzF16Op),)
 
 
 class IntrInterpP2RtzF16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -2364,7 +2364,7 @@ class InverseBallotOp(_UnarySignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrInverseBallotOp)]
+    _lowerings = (ods.Retype(lambda: IntrInverseBallotOp),)
 
 
 class IntrInverseBallotOp(_UnarySignature2, ods.RawOp):
@@ -2391,7 +2391,7 @@ class IsPrivateOp(_UnarySignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrIsPrivateOp)]
+    _lowerings = (ods.Retype(lambda: IntrIsPrivateOp),)
 
 
 class IntrIsPrivateOp(_UnarySignature2, ods.RawOp):
@@ -2408,7 +2408,7 @@ class IsSharedOp(_UnarySignature2, ods.Op):
 
     name = "amdgcn.is.shared"
     _define = staticmethod(IsPrivateOp._define)
-    _lowerings = [ods.Retype(lambda: IntrIsSharedOp)]
+    _lowerings = (ods.Retype(lambda: IntrIsSharedOp),)
 
 
 class IntrIsSharedOp(_UnarySignature2, ods.RawOp):
@@ -2425,7 +2425,7 @@ class KernargSegmentPtrOp(_NullarySignature2, ods.Op):
 
     name = "amdgcn.kernarg.segment.ptr"
     _define = staticmethod(DispatchPtrOp._define)
-    _lowerings = [ods.Retype(lambda: IntrKernargSegmentPtrOp)]
+    _lowerings = (ods.Retype(lambda: IntrKernargSegmentPtrOp),)
 
 
 class IntrKernargSegmentPtrOp(_NullarySignature2, ods.RawOp):
@@ -2450,7 +2450,7 @@ class KillOp(_VoidUnarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrKillOp)]
+    _lowerings = (ods.Retype(lambda: IntrKillOp),)
 
 
 class IntrKillOp(_VoidUnarySignature, ods.RawOp):
@@ -2477,7 +2477,7 @@ class LdsDirectLoadOp(_UnarySignature2, ods.Op):
             requires=ods.all_of("amdgcn.gfx11_insts", "amdgcn.!gfx1250_insts"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLdsDirectLoadOp)]
+    _lowerings = (ods.Retype(lambda: IntrLdsDirectLoadOp),)
 
 
 class IntrLdsDirectLoadOp(_UnarySignature2, ods.RawOp):
@@ -2494,7 +2494,7 @@ class LdsKernelIdOp(_NullarySignature2, ods.Op):
 
     name = "amdgcn.lds.kernel.id"
     _define = staticmethod(GroupstaticsizeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLdsKernelIdOp)]
+    _lowerings = (ods.Retype(lambda: IntrLdsKernelIdOp),)
 
 
 class IntrLdsKernelIdOp(_NullarySignature2, ods.RawOp):
@@ -2542,7 +2542,7 @@ class LdsParamLoadOp(_UnaryImmediateSignature2, ods.Op):
             requires=ods.all_of("amdgcn.gfx11_insts", "amdgcn.!gfx1250_insts"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLdsParamLoadOp)]
+    _lowerings = (ods.Retype(lambda: IntrLdsParamLoadOp),)
 
 
 class IntrLdsParamLoadOp(_UnaryImmediateSignature2, ods.RawOp):
@@ -2576,7 +2576,7 @@ class LerpOp(_TernarySignature, ods.Op):
             requires="amdgcn.lerp_inst",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLerpOp)]
+    _lowerings = (ods.Retype(lambda: IntrLerpOp),)
 
 
 class IntrLerpOp(_TernarySignature, ods.RawOp):
@@ -2602,7 +2602,7 @@ class LiveMaskOp(_NullarySignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLiveMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrLiveMaskOp),)
 
 
 class IntrLiveMaskOp(_NullarySignature2, ods.RawOp):
@@ -2653,7 +2653,7 @@ class LoadToLdsOp(_VoidBinaryImmediateSignature2, ods.Op):
             requires="amdgcn.vmem_to_lds_load_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLoadToLdsOp)]
+    _lowerings = (ods.Retype(lambda: IntrLoadToLdsOp),)
 
 
 class IntrLoadToLdsOp(_VoidBinaryImmediateSignature2, ods.RawOp):
@@ -2670,7 +2670,7 @@ class LogOp(_UnarySignature2, ods.Op):
 
     name = "amdgcn.log"
     _define = staticmethod(CosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLogOp)]
+    _lowerings = (ods.Retype(lambda: IntrLogOp),)
 
 
 class IntrLogOp(_UnarySignature2, ods.RawOp):
@@ -2697,7 +2697,7 @@ class LogClampOp(_UnarySignature2, ods.Op):
             requires="amdgcn.!gfx8_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLogClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrLogClampOp),)
 
 
 class IntrLogClampOp(_UnarySignature2, ods.RawOp):
@@ -2725,7 +2725,7 @@ class LoopOp(_UnarySignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLoopOp)]
+    _lowerings = (ods.Retype(lambda: IntrLoopOp),)
 
 
 class IntrLoopOp(_UnarySignature2, ods.RawOp):
@@ -2777,7 +2777,7 @@ class MakeBufferRsrcOp(_Arity4Signature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMakeBufferRsrcOp)]
+    _lowerings = (ods.Retype(lambda: IntrMakeBufferRsrcOp),)
 
 
 class IntrMakeBufferRsrcOp(_Arity4Signature2, ods.RawOp):
@@ -2804,7 +2804,7 @@ class MbcntHiOp(_BinarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMbcntHiOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbcntHiOp),)
 
 
 class IntrMbcntHiOp(_BinarySignature, ods.RawOp):
@@ -2821,7 +2821,7 @@ class MbcntLoOp(_BinarySignature, ods.Op):
 
     name = "amdgcn.mbcnt.lo"
     _define = staticmethod(MbcntHiOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbcntLoOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbcntLoOp),)
 
 
 class IntrMbcntLoOp(_BinarySignature, ods.RawOp):
@@ -2876,7 +2876,7 @@ class MovDppOp(_UnaryImmediateSignature3, ods.Op):
             requires="amdgcn.dpp",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMovDppOp)]
+    _lowerings = (ods.Retype(lambda: IntrMovDppOp),)
 
 
 class IntrMovDppOp(_UnaryImmediateSignature3, ods.RawOp):
@@ -2920,7 +2920,7 @@ class MovDpp8Op(_UnaryImmediateSignature4, ods.Op):
             requires="amdgcn.gfx10_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMovDpp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMovDpp8Op),)
 
 
 class IntrMovDpp8Op(_UnaryImmediateSignature4, ods.RawOp):
@@ -2951,7 +2951,7 @@ class MqsadPkU16U8Op(_TernarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMqsadPkU16U8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMqsadPkU16U8Op),)
 
 
 class IntrMqsadPkU16U8Op(_TernarySignature, ods.RawOp):
@@ -2982,7 +2982,7 @@ class MqsadU32U8Op(_TernarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMqsadU32U8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMqsadU32U8Op),)
 
 
 class IntrMqsadU32U8Op(_TernarySignature, ods.RawOp):
@@ -2999,7 +2999,7 @@ class MsadU8Op(_TernarySignature, ods.Op):
 
     name = "amdgcn.msad.u8"
     _define = staticmethod(AlignbyteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMsadU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMsadU8Op),)
 
 
 class IntrMsadU8Op(_TernarySignature, ods.RawOp):
@@ -3042,7 +3042,7 @@ class MulI24Op(_BinarySignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMulI24Op)]
+    _lowerings = (ods.Retype(lambda: IntrMulI24Op),)
 
 
 class IntrMulI24Op(_BinarySignature2, ods.RawOp):
@@ -3059,7 +3059,7 @@ class MulU24Op(_BinarySignature2, ods.Op):
 
     name = "amdgcn.mul.u24"
     _define = staticmethod(MulI24Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMulU24Op)]
+    _lowerings = (ods.Retype(lambda: IntrMulU24Op),)
 
 
 class IntrMulU24Op(_BinarySignature2, ods.RawOp):
@@ -3086,7 +3086,7 @@ class MulhiI24Op(_BinarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMulhiI24Op)]
+    _lowerings = (ods.Retype(lambda: IntrMulhiI24Op),)
 
 
 class IntrMulhiI24Op(_BinarySignature, ods.RawOp):
@@ -3103,7 +3103,7 @@ class MulhiU24Op(_BinarySignature, ods.Op):
 
     name = "amdgcn.mulhi.u24"
     _define = staticmethod(MulhiI24Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMulhiU24Op)]
+    _lowerings = (ods.Retype(lambda: IntrMulhiU24Op),)
 
 
 class IntrMulhiU24Op(_BinarySignature, ods.RawOp):
@@ -3134,7 +3134,7 @@ class PermOp(_TernarySignature, ods.Op):
             requires="amdgcn.gfx8_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPermOp)]
+    _lowerings = (ods.Retype(lambda: IntrPermOp),)
 
 
 class IntrPermOp(_TernarySignature, ods.RawOp):
@@ -3165,7 +3165,7 @@ class PermPk16B4U4Op(_TernarySignature, ods.Op):
             requires="amdgcn.tensor_cvt_lut_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPermPk16B4U4Op)]
+    _lowerings = (ods.Retype(lambda: IntrPermPk16B4U4Op),)
 
 
 class IntrPermPk16B4U4Op(_TernarySignature, ods.RawOp):
@@ -3196,7 +3196,7 @@ class PermPk16B6U4Op(_TernarySignature, ods.Op):
             requires="amdgcn.tensor_cvt_lut_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPermPk16B6U4Op)]
+    _lowerings = (ods.Retype(lambda: IntrPermPk16B6U4Op),)
 
 
 class IntrPermPk16B6U4Op(_TernarySignature, ods.RawOp):
@@ -3227,7 +3227,7 @@ class PermPk16B8U4Op(_TernarySignature, ods.Op):
             requires="amdgcn.tensor_cvt_lut_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPermPk16B8U4Op)]
+    _lowerings = (ods.Retype(lambda: IntrPermPk16B8U4Op),)
 
 
 class IntrPermPk16B8U4Op(_TernarySignature, ods.RawOp):
@@ -3258,7 +3258,7 @@ class PermlaneBcastOp(_TernarySignature, ods.Op):
             requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPermlaneBcastOp)]
+    _lowerings = (ods.Retype(lambda: IntrPermlaneBcastOp),)
 
 
 class IntrPermlaneBcastOp(_TernarySignature, ods.RawOp):
@@ -3275,7 +3275,7 @@ class PermlaneDownOp(_TernarySignature, ods.Op):
 
     name = "amdgcn.permlane.down"
     _define = staticmethod(PermlaneBcastOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPermlaneDownOp)]
+    _lowerings = (ods.Retype(lambda: IntrPermlaneDownOp),)
 
 
 class IntrPermlaneDownOp(_TernarySignature, ods.RawOp):
@@ -3302,7 +3302,7 @@ class PermlaneIdxGenOp(_BinarySignature, ods.Op):
             requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPermlaneIdxGenOp)]
+    _lowerings = (ods.Retype(lambda: IntrPermlaneIdxGenOp),)
 
 
 class IntrPermlaneIdxGenOp(_BinarySignature, ods.RawOp):
@@ -3319,7 +3319,7 @@ class PermlaneUpOp(_TernarySignature, ods.Op):
 
     name = "amdgcn.permlane.up"
     _define = staticmethod(PermlaneBcastOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPermlaneUpOp)]
+    _lowerings = (ods.Retype(lambda: IntrPermlaneUpOp),)
 
 
 class IntrPermlaneUpOp(_TernarySignature, ods.RawOp):
@@ -3336,7 +3336,7 @@ class PermlaneXorOp(_TernarySignature, ods.Op):
 
     name = "amdgcn.permlane.xor"
     _define = staticmethod(PermlaneBcastOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPermlaneXorOp)]
+    _lowerings = (ods.Retype(lambda: IntrPermlaneXorOp),)
 
 
 class IntrPermlaneXorOp(_TernarySignature, ods.RawOp):
@@ -3396,7 +3396,7 @@ class Permlane16Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.gfx10_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPermlane16Op)]
+    _lowerings = (ods.Retype(lambda: IntrPermlane16Op),)
 
 
 class IntrPermlane16Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -3448,7 +3448,7 @@ class Permlane16SwapOp(_BinaryImmediateSignature5, ods.Op):
             requires="amdgcn.permlane16_swap",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPermlane16SwapOp)]
+    _lowerings = (ods.Retype(lambda: IntrPermlane16SwapOp),)
 
 
 class IntrPermlane16SwapOp(_BinaryImmediateSignature5, ods.RawOp):
@@ -3483,7 +3483,7 @@ class Permlane16VarOp(_TernaryImmediateSignature2, ods.Op):
             requires="amdgcn.gfx12_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPermlane16VarOp)]
+    _lowerings = (ods.Retype(lambda: IntrPermlane16VarOp),)
 
 
 class IntrPermlane16VarOp(_TernaryImmediateSignature2, ods.RawOp):
@@ -3514,7 +3514,7 @@ class Permlane32SwapOp(_BinaryImmediateSignature5, ods.Op):
             requires="amdgcn.permlane32_swap",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPermlane32SwapOp)]
+    _lowerings = (ods.Retype(lambda: IntrPermlane32SwapOp),)
 
 
 class IntrPermlane32SwapOp(_BinaryImmediateSignature5, ods.RawOp):
@@ -3542,7 +3542,7 @@ class Permlane64Op(_UnarySignature2, ods.Op):
             requires="amdgcn.gfx11_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPermlane64Op)]
+    _lowerings = (ods.Retype(lambda: IntrPermlane64Op),)
 
 
 class IntrPermlane64Op(_UnarySignature2, ods.RawOp):
@@ -3559,7 +3559,7 @@ class Permlanex16Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.permlanex16"
     _define = staticmethod(Permlane16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrPermlanex16Op)]
+    _lowerings = (ods.Retype(lambda: IntrPermlanex16Op),)
 
 
 class IntrPermlanex16Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -3576,7 +3576,7 @@ class Permlanex16VarOp(_TernaryImmediateSignature2, ods.Op):
 
     name = "amdgcn.permlanex16.var"
     _define = staticmethod(Permlane16VarOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPermlanex16VarOp)]
+    _lowerings = (ods.Retype(lambda: IntrPermlanex16VarOp),)
 
 
 class IntrPermlanex16VarOp(_TernaryImmediateSignature2, ods.RawOp):
@@ -3608,7 +3608,7 @@ class PkAddMaxI16Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.pk_add_min_max_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPkAddMaxI16Op)]
+    _lowerings = (ods.Retype(lambda: IntrPkAddMaxI16Op),)
 
 
 class IntrPkAddMaxI16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -3625,7 +3625,7 @@ class PkAddMaxU16Op(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.pk.add.max.u16"
     _define = staticmethod(PkAddMaxI16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrPkAddMaxU16Op)]
+    _lowerings = (ods.Retype(lambda: IntrPkAddMaxU16Op),)
 
 
 class IntrPkAddMaxU16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -3642,7 +3642,7 @@ class PkAddMinI16Op(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.pk.add.min.i16"
     _define = staticmethod(PkAddMaxI16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrPkAddMinI16Op)]
+    _lowerings = (ods.Retype(lambda: IntrPkAddMinI16Op),)
 
 
 class IntrPkAddMinI16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -3659,7 +3659,7 @@ class PkAddMinU16Op(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.pk.add.min.u16"
     _define = staticmethod(PkAddMaxI16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrPkAddMinU16Op)]
+    _lowerings = (ods.Retype(lambda: IntrPkAddMinU16Op),)
 
 
 class IntrPkAddMinU16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -3684,7 +3684,7 @@ class PopsExitingWaveIdOp(_NullarySignature2, ods.Op):
             requires=ods.all_of("amdgcn.gfx9_insts", "amdgcn.!gfx11_insts"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPopsExitingWaveIdOp)]
+    _lowerings = (ods.Retype(lambda: IntrPopsExitingWaveIdOp),)
 
 
 class IntrPopsExitingWaveIdOp(_NullarySignature2, ods.RawOp):
@@ -3711,7 +3711,7 @@ class PrngB32Op(_UnarySignature2, ods.Op):
             requires="amdgcn.prng_inst",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPrngB32Op)]
+    _lowerings = (ods.Retype(lambda: IntrPrngB32Op),)
 
 
 class IntrPrngB32Op(_UnarySignature2, ods.RawOp):
@@ -3737,7 +3737,7 @@ class PsLiveOp(_NullarySignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPsLiveOp)]
+    _lowerings = (ods.Retype(lambda: IntrPsLiveOp),)
 
 
 class IntrPsLiveOp(_NullarySignature2, ods.RawOp):
@@ -3768,7 +3768,7 @@ class QsadPkU16U8Op(_TernarySignature, ods.Op):
             requires="amdgcn.qsad_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrQsadPkU16U8Op)]
+    _lowerings = (ods.Retype(lambda: IntrQsadPkU16U8Op),)
 
 
 class IntrQsadPkU16U8Op(_TernarySignature, ods.RawOp):
@@ -3785,7 +3785,7 @@ class QueuePtrOp(_NullarySignature2, ods.Op):
 
     name = "amdgcn.queue.ptr"
     _define = staticmethod(DispatchPtrOp._define)
-    _lowerings = [ods.Retype(lambda: IntrQueuePtrOp)]
+    _lowerings = (ods.Retype(lambda: IntrQueuePtrOp),)
 
 
 class IntrQueuePtrOp(_NullarySignature2, ods.RawOp):
@@ -3802,7 +3802,7 @@ class RcpOp(_UnarySignature2, ods.Op):
 
     name = "amdgcn.rcp"
     _define = staticmethod(FractOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRcpOp)]
+    _lowerings = (ods.Retype(lambda: IntrRcpOp),)
 
 
 class IntrRcpOp(_UnarySignature2, ods.RawOp):
@@ -3819,7 +3819,7 @@ class RcpLegacyOp(_UnarySignature2, ods.Op):
 
     name = "amdgcn.rcp.legacy"
     _define = staticmethod(LogClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRcpLegacyOp)]
+    _lowerings = (ods.Retype(lambda: IntrRcpLegacyOp),)
 
 
 class IntrRcpLegacyOp(_UnarySignature2, ods.RawOp):
@@ -3847,7 +3847,7 @@ class ReadfirstlaneOp(_UnarySignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReadfirstlaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadfirstlaneOp),)
 
 
 class IntrReadfirstlaneOp(_UnarySignature2, ods.RawOp):
@@ -3875,7 +3875,7 @@ class ReadlaneOp(_BinarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReadlaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadlaneOp),)
 
 
 class IntrReadlaneOp(_BinarySignature, ods.RawOp):
@@ -3892,7 +3892,7 @@ class RsqOp(_UnarySignature2, ods.Op):
 
     name = "amdgcn.rsq"
     _define = staticmethod(FractOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRsqOp)]
+    _lowerings = (ods.Retype(lambda: IntrRsqOp),)
 
 
 class IntrRsqOp(_UnarySignature2, ods.RawOp):
@@ -3909,7 +3909,7 @@ class RsqClampOp(_UnarySignature2, ods.Op):
 
     name = "amdgcn.rsq.clamp"
     _define = staticmethod(FractOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRsqClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrRsqClampOp),)
 
 
 class IntrRsqClampOp(_UnarySignature2, ods.RawOp):
@@ -3926,7 +3926,7 @@ class RsqLegacyOp(_UnarySignature2, ods.Op):
 
     name = "amdgcn.rsq.legacy"
     _define = staticmethod(LogClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRsqLegacyOp)]
+    _lowerings = (ods.Retype(lambda: IntrRsqLegacyOp),)
 
 
 class IntrRsqLegacyOp(_UnarySignature2, ods.RawOp):
@@ -3957,7 +3957,7 @@ class SadHiU8Op(_TernarySignature, ods.Op):
             requires="amdgcn.sad_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSadHiU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSadHiU8Op),)
 
 
 class IntrSadHiU8Op(_TernarySignature, ods.RawOp):
@@ -3974,7 +3974,7 @@ class SadU16Op(_TernarySignature, ods.Op):
 
     name = "amdgcn.sad.u16"
     _define = staticmethod(SadHiU8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSadU16Op)]
+    _lowerings = (ods.Retype(lambda: IntrSadU16Op),)
 
 
 class IntrSadU16Op(_TernarySignature, ods.RawOp):
@@ -3991,7 +3991,7 @@ class SadU8Op(_TernarySignature, ods.Op):
 
     name = "amdgcn.sad.u8"
     _define = staticmethod(SadHiU8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSadU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSadU8Op),)
 
 
 class IntrSadU8Op(_TernarySignature, ods.RawOp):
@@ -4018,7 +4018,7 @@ class SatPk4I4I8Op(_UnarySignature2, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSatPk4I4I8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSatPk4I4I8Op),)
 
 
 class IntrSatPk4I4I8Op(_UnarySignature2, ods.RawOp):
@@ -4035,7 +4035,7 @@ class SatPk4U4U8Op(_UnarySignature2, ods.Op):
 
     name = "amdgcn.sat.pk4.u4.u8"
     _define = staticmethod(SatPk4I4I8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSatPk4U4U8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSatPk4U4U8Op),)
 
 
 class IntrSatPk4U4U8Op(_UnarySignature2, ods.RawOp):
@@ -4052,7 +4052,7 @@ class SbfeOp(_TernarySignature, ods.Op):
 
     name = "amdgcn.sbfe"
     _define = staticmethod(AlignbyteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSbfeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSbfeOp),)
 
 
 class IntrSbfeOp(_TernarySignature, ods.RawOp):
@@ -4069,7 +4069,7 @@ class SchedBarrierOp(_VoidNullaryImmediateSignature, ods.Op):
 
     name = "amdgcn.sched.barrier"
     _define = staticmethod(IglpOptOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSchedBarrierOp)]
+    _lowerings = (ods.Retype(lambda: IntrSchedBarrierOp),)
 
 
 class IntrSchedBarrierOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -4108,7 +4108,7 @@ class SchedGroupBarrierOp(_VoidNullaryImmediateSignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSchedGroupBarrierOp)]
+    _lowerings = (ods.Retype(lambda: IntrSchedGroupBarrierOp),)
 
 
 class IntrSchedGroupBarrierOp(_VoidNullaryImmediateSignature2, ods.RawOp):
@@ -4140,7 +4140,7 @@ class Sdot2Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.dot2_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSdot2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSdot2Op),)
 
 
 class IntrSdot2Op(_TernaryImmediateSignature, ods.RawOp):
@@ -4172,7 +4172,7 @@ class Sdot4Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.dot1_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSdot4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSdot4Op),)
 
 
 class IntrSdot4Op(_TernaryImmediateSignature, ods.RawOp):
@@ -4189,7 +4189,7 @@ class Sdot8Op(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.sdot8"
     _define = staticmethod(Sdot4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSdot8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSdot8Op),)
 
 
 class IntrSdot8Op(_TernaryImmediateSignature, ods.RawOp):
@@ -4217,7 +4217,7 @@ class SetInactiveOp(_BinarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSetInactiveOp)]
+    _lowerings = (ods.Retype(lambda: IntrSetInactiveOp),)
 
 
 class IntrSetInactiveOp(_BinarySignature, ods.RawOp):
@@ -4245,7 +4245,7 @@ class SetInactiveChainArgOp(_BinarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSetInactiveChainArgOp)]
+    _lowerings = (ods.Retype(lambda: IntrSetInactiveChainArgOp),)
 
 
 class IntrSetInactiveChainArgOp(_BinarySignature, ods.RawOp):
@@ -4272,7 +4272,7 @@ class SffbhOp(_UnarySignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSffbhOp)]
+    _lowerings = (ods.Retype(lambda: IntrSffbhOp),)
 
 
 class IntrSffbhOp(_UnarySignature2, ods.RawOp):
@@ -4289,7 +4289,7 @@ class SinOp(_UnarySignature2, ods.Op):
 
     name = "amdgcn.sin"
     _define = staticmethod(CosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSinOp)]
+    _lowerings = (ods.Retype(lambda: IntrSinOp),)
 
 
 class IntrSinOp(_UnarySignature2, ods.RawOp):
@@ -4317,7 +4317,7 @@ class SoftwqmOp(_UnarySignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSoftwqmOp)]
+    _lowerings = (ods.Retype(lambda: IntrSoftwqmOp),)
 
 
 class IntrSoftwqmOp(_UnarySignature2, ods.RawOp):
@@ -4334,7 +4334,7 @@ class SqrtOp(_UnarySignature2, ods.Op):
 
     name = "amdgcn.sqrt"
     _define = staticmethod(FractOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrtOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrtOp),)
 
 
 class IntrSqrtOp(_UnarySignature2, ods.RawOp):
@@ -4351,7 +4351,7 @@ class StrictWqmOp(_UnarySignature2, ods.Op):
 
     name = "amdgcn.strict.wqm"
     _define = staticmethod(ReadfirstlaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStrictWqmOp)]
+    _lowerings = (ods.Retype(lambda: IntrStrictWqmOp),)
 
 
 class IntrStrictWqmOp(_UnarySignature2, ods.RawOp):
@@ -4368,7 +4368,7 @@ class StrictWwmOp(_UnarySignature2, ods.Op):
 
     name = "amdgcn.strict.wwm"
     _define = staticmethod(ReadfirstlaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStrictWwmOp)]
+    _lowerings = (ods.Retype(lambda: IntrStrictWwmOp),)
 
 
 class IntrStrictWwmOp(_UnarySignature2, ods.RawOp):
@@ -4404,7 +4404,7 @@ class Sudot4Op(_TernaryImmediateSignature3, ods.Op):
             requires="amdgcn.dot8_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSudot4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSudot4Op),)
 
 
 class IntrSudot4Op(_TernaryImmediateSignature3, ods.RawOp):
@@ -4431,7 +4431,7 @@ class Sudot8Op(_TernaryImmediateSignature3, ods.Op):
 
     name = "amdgcn.sudot8"
     _define = staticmethod(Sudot4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSudot8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSudot8Op),)
 
 
 class IntrSudot8Op(_TernaryImmediateSignature3, ods.RawOp):
@@ -4469,7 +4469,7 @@ class TanhOp(_UnarySignature2, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTanhOp)]
+    _lowerings = (ods.Retype(lambda: IntrTanhOp),)
 
 
 class IntrTanhOp(_UnarySignature2, ods.RawOp):
@@ -4519,7 +4519,7 @@ class TensorLoadToLdsOp(_VoidArity4ImmediateSignature2, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTensorLoadToLdsOp)]
+    _lowerings = (ods.Retype(lambda: IntrTensorLoadToLdsOp),)
 
 
 class IntrTensorLoadToLdsOp(_VoidArity4ImmediateSignature2, ods.RawOp):
@@ -4558,7 +4558,7 @@ class TensorLoadToLdsD2Op(_VoidBinaryImmediateSignature3, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTensorLoadToLdsD2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTensorLoadToLdsD2Op),)
 
 
 class IntrTensorLoadToLdsD2Op(_VoidBinaryImmediateSignature3, ods.RawOp):
@@ -4575,7 +4575,7 @@ class TensorStoreFromLdsOp(_VoidArity4ImmediateSignature2, ods.Op):
 
     name = "amdgcn.tensor.store.from.lds"
     _define = staticmethod(TensorLoadToLdsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTensorStoreFromLdsOp)]
+    _lowerings = (ods.Retype(lambda: IntrTensorStoreFromLdsOp),)
 
 
 class IntrTensorStoreFromLdsOp(_VoidArity4ImmediateSignature2, ods.RawOp):
@@ -4592,7 +4592,7 @@ class TensorStoreFromLdsD2Op(_VoidBinaryImmediateSignature3, ods.Op):
 
     name = "amdgcn.tensor.store.from.lds.d2"
     _define = staticmethod(TensorLoadToLdsD2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTensorStoreFromLdsD2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTensorStoreFromLdsD2Op),)
 
 
 class IntrTensorStoreFromLdsD2Op(_VoidBinaryImmediateSignature3, ods.RawOp):
@@ -4619,7 +4619,7 @@ class TrigPreopOp(_BinarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTrigPreopOp)]
+    _lowerings = (ods.Retype(lambda: IntrTrigPreopOp),)
 
 
 class IntrTrigPreopOp(_BinarySignature, ods.RawOp):
@@ -4636,7 +4636,7 @@ class UbfeOp(_TernarySignature, ods.Op):
 
     name = "amdgcn.ubfe"
     _define = staticmethod(AlignbyteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUbfeOp)]
+    _lowerings = (ods.Retype(lambda: IntrUbfeOp),)
 
 
 class IntrUbfeOp(_TernarySignature, ods.RawOp):
@@ -4653,7 +4653,7 @@ class Udot2Op(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.udot2"
     _define = staticmethod(Sdot2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUdot2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUdot2Op),)
 
 
 class IntrUdot2Op(_TernaryImmediateSignature, ods.RawOp):
@@ -4685,7 +4685,7 @@ class Udot4Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.dot7_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUdot4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUdot4Op),)
 
 
 class IntrUdot4Op(_TernaryImmediateSignature, ods.RawOp):
@@ -4702,7 +4702,7 @@ class Udot8Op(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.udot8"
     _define = staticmethod(Udot4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUdot8Op)]
+    _lowerings = (ods.Retype(lambda: IntrUdot8Op),)
 
 
 class IntrUdot8Op(_TernaryImmediateSignature, ods.RawOp):
@@ -4719,7 +4719,7 @@ class UnreachableOp(_VoidNullarySignature, ods.Op):
 
     name = "amdgcn.unreachable"
     _define = staticmethod(EndpgmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUnreachableOp)]
+    _lowerings = (ods.Retype(lambda: IntrUnreachableOp),)
 
 
 class IntrUnreachableOp(_VoidNullarySignature, ods.RawOp):
@@ -4776,7 +4776,7 @@ class UpdateDppOp(_BinaryImmediateSignature6, ods.Op):
             requires="amdgcn.dpp",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUpdateDppOp)]
+    _lowerings = (ods.Retype(lambda: IntrUpdateDppOp),)
 
 
 class IntrUpdateDppOp(_BinaryImmediateSignature6, ods.RawOp):
@@ -4793,7 +4793,7 @@ class WavefrontsizeOp(_NullarySignature2, ods.Op):
 
     name = "amdgcn.wavefrontsize"
     _define = staticmethod(GroupstaticsizeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWavefrontsizeOp)]
+    _lowerings = (ods.Retype(lambda: IntrWavefrontsizeOp),)
 
 
 class IntrWavefrontsizeOp(_NullarySignature2, ods.RawOp):
@@ -4810,7 +4810,7 @@ class WorkgroupIdXOp(_NullarySignature2, ods.Op):
 
     name = "amdgcn.workgroup.id.x"
     _define = staticmethod(GroupstaticsizeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWorkgroupIdXOp)]
+    _lowerings = (ods.Retype(lambda: IntrWorkgroupIdXOp),)
 
 
 class IntrWorkgroupIdXOp(_NullarySignature2, ods.RawOp):
@@ -4827,7 +4827,7 @@ class WorkgroupIdYOp(_NullarySignature2, ods.Op):
 
     name = "amdgcn.workgroup.id.y"
     _define = staticmethod(GroupstaticsizeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWorkgroupIdYOp)]
+    _lowerings = (ods.Retype(lambda: IntrWorkgroupIdYOp),)
 
 
 class IntrWorkgroupIdYOp(_NullarySignature2, ods.RawOp):
@@ -4844,7 +4844,7 @@ class WorkgroupIdZOp(_NullarySignature2, ods.Op):
 
     name = "amdgcn.workgroup.id.z"
     _define = staticmethod(GroupstaticsizeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWorkgroupIdZOp)]
+    _lowerings = (ods.Retype(lambda: IntrWorkgroupIdZOp),)
 
 
 class IntrWorkgroupIdZOp(_NullarySignature2, ods.RawOp):
@@ -4870,7 +4870,7 @@ class WorkitemIdXOp(_NullarySignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWorkitemIdXOp)]
+    _lowerings = (ods.Retype(lambda: IntrWorkitemIdXOp),)
 
 
 class IntrWorkitemIdXOp(_NullarySignature2, ods.RawOp):
@@ -4887,7 +4887,7 @@ class WorkitemIdYOp(_NullarySignature2, ods.Op):
 
     name = "amdgcn.workitem.id.y"
     _define = staticmethod(WorkitemIdXOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWorkitemIdYOp)]
+    _lowerings = (ods.Retype(lambda: IntrWorkitemIdYOp),)
 
 
 class IntrWorkitemIdYOp(_NullarySignature2, ods.RawOp):
@@ -4904,7 +4904,7 @@ class WorkitemIdZOp(_NullarySignature2, ods.Op):
 
     name = "amdgcn.workitem.id.z"
     _define = staticmethod(WorkitemIdXOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWorkitemIdZOp)]
+    _lowerings = (ods.Retype(lambda: IntrWorkitemIdZOp),)
 
 
 class IntrWorkitemIdZOp(_NullarySignature2, ods.RawOp):
@@ -4921,7 +4921,7 @@ class WqmOp(_UnarySignature2, ods.Op):
 
     name = "amdgcn.wqm"
     _define = staticmethod(SoftwqmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWqmOp)]
+    _lowerings = (ods.Retype(lambda: IntrWqmOp),)
 
 
 class IntrWqmOp(_UnarySignature2, ods.RawOp):
@@ -4938,7 +4938,7 @@ class WqmDemoteOp(_VoidUnarySignature, ods.Op):
 
     name = "amdgcn.wqm.demote"
     _define = staticmethod(KillOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWqmDemoteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWqmDemoteOp),)
 
 
 class IntrWqmDemoteOp(_VoidUnarySignature, ods.RawOp):
@@ -4965,7 +4965,7 @@ class WqmVoteOp(_UnarySignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWqmVoteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWqmVoteOp),)
 
 
 class IntrWqmVoteOp(_UnarySignature2, ods.RawOp):
@@ -4997,7 +4997,7 @@ class WritelaneOp(_TernarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWritelaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrWritelaneOp),)
 
 
 class IntrWritelaneOp(_TernarySignature, ods.RawOp):
@@ -5014,7 +5014,7 @@ class WwmOp(_UnarySignature2, ods.Op):
 
     name = "amdgcn.wwm"
     _define = staticmethod(ReadfirstlaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWwmOp)]
+    _lowerings = (ods.Retype(lambda: IntrWwmOp),)
 
 
 class IntrWwmOp(_UnarySignature2, ods.RawOp):

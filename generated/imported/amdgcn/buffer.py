@@ -29,7 +29,7 @@ class BufferWbinvl1Op(_VoidNullarySignature, ods.Op):
             requires=ods.all_of("amdgcn.!gfx10_insts", "amdgcn.!gfx940_insts"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBufferWbinvl1Op)]
+    _lowerings = (ods.Retype(lambda: IntrBufferWbinvl1Op),)
 
 
 class IntrBufferWbinvl1Op(_VoidNullarySignature, ods.RawOp):
@@ -50,7 +50,7 @@ class BufferWbinvl1ScOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires="amdgcn.southern_islands")
 
-    _lowerings = [ods.Retype(lambda: IntrBufferWbinvl1ScOp)]
+    _lowerings = (ods.Retype(lambda: IntrBufferWbinvl1ScOp),)
 
 
 class IntrBufferWbinvl1ScOp(_VoidNullarySignature, ods.RawOp):
@@ -76,7 +76,7 @@ class BufferWbinvl1VolOp(_VoidNullarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBufferWbinvl1VolOp)]
+    _lowerings = (ods.Retype(lambda: IntrBufferWbinvl1VolOp),)
 
 
 class IntrBufferWbinvl1VolOp(_VoidNullarySignature, ods.RawOp):
@@ -128,7 +128,7 @@ class RawAtomicBufferLoadOp(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRawAtomicBufferLoadOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawAtomicBufferLoadOp),)
 
 
 class IntrRawAtomicBufferLoadOp(_TernaryImmediateSignature, ods.RawOp):
@@ -183,7 +183,7 @@ class RawBufferAtomicAddOp(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRawBufferAtomicAddOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawBufferAtomicAddOp),)
 
 
 class IntrRawBufferAtomicAddOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -200,7 +200,7 @@ class RawBufferAtomicAndOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.buffer.atomic.and"
     _define = staticmethod(RawBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawBufferAtomicAndOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawBufferAtomicAndOp),)
 
 
 class IntrRawBufferAtomicAndOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -258,7 +258,7 @@ class RawBufferAtomicCmpswapOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRawBufferAtomicCmpswapOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawBufferAtomicCmpswapOp),)
 
 
 class IntrRawBufferAtomicCmpswapOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -275,7 +275,7 @@ class RawBufferAtomicCondSubU32Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.buffer.atomic.cond.sub.u32"
     _define = staticmethod(RawBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawBufferAtomicCondSubU32Op)]
+    _lowerings = (ods.Retype(lambda: IntrRawBufferAtomicCondSubU32Op),)
 
 
 class IntrRawBufferAtomicCondSubU32Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -292,7 +292,7 @@ class RawBufferAtomicDecOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.buffer.atomic.dec"
     _define = staticmethod(RawBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawBufferAtomicDecOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawBufferAtomicDecOp),)
 
 
 class IntrRawBufferAtomicDecOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -350,7 +350,7 @@ class RawBufferAtomicFaddOp(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRawBufferAtomicFaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawBufferAtomicFaddOp),)
 
 
 class IntrRawBufferAtomicFaddOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -367,7 +367,7 @@ class RawBufferAtomicFmaxOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.buffer.atomic.fmax"
     _define = staticmethod(RawBufferAtomicFaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawBufferAtomicFmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawBufferAtomicFmaxOp),)
 
 
 class IntrRawBufferAtomicFmaxOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -384,7 +384,7 @@ class RawBufferAtomicFminOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.buffer.atomic.fmin"
     _define = staticmethod(RawBufferAtomicFaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawBufferAtomicFminOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawBufferAtomicFminOp),)
 
 
 class IntrRawBufferAtomicFminOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -401,7 +401,7 @@ class RawBufferAtomicIncOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.buffer.atomic.inc"
     _define = staticmethod(RawBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawBufferAtomicIncOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawBufferAtomicIncOp),)
 
 
 class IntrRawBufferAtomicIncOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -418,7 +418,7 @@ class RawBufferAtomicOrOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.buffer.atomic.or"
     _define = staticmethod(RawBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawBufferAtomicOrOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawBufferAtomicOrOp),)
 
 
 class IntrRawBufferAtomicOrOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -435,7 +435,7 @@ class RawBufferAtomicSmaxOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.buffer.atomic.smax"
     _define = staticmethod(RawBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawBufferAtomicSmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawBufferAtomicSmaxOp),)
 
 
 class IntrRawBufferAtomicSmaxOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -452,7 +452,7 @@ class RawBufferAtomicSminOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.buffer.atomic.smin"
     _define = staticmethod(RawBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawBufferAtomicSminOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawBufferAtomicSminOp),)
 
 
 class IntrRawBufferAtomicSminOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -469,7 +469,7 @@ class RawBufferAtomicSubOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.buffer.atomic.sub"
     _define = staticmethod(RawBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawBufferAtomicSubOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawBufferAtomicSubOp),)
 
 
 class IntrRawBufferAtomicSubOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -486,7 +486,7 @@ class RawBufferAtomicSubClampU32Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.buffer.atomic.sub.clamp.u32"
     _define = staticmethod(RawBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawBufferAtomicSubClampU32Op)]
+    _lowerings = (ods.Retype(lambda: IntrRawBufferAtomicSubClampU32Op),)
 
 
 class IntrRawBufferAtomicSubClampU32Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -503,7 +503,7 @@ class RawBufferAtomicSwapOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.buffer.atomic.swap"
     _define = staticmethod(RawBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawBufferAtomicSwapOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawBufferAtomicSwapOp),)
 
 
 class IntrRawBufferAtomicSwapOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -520,7 +520,7 @@ class RawBufferAtomicUmaxOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.buffer.atomic.umax"
     _define = staticmethod(RawBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawBufferAtomicUmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawBufferAtomicUmaxOp),)
 
 
 class IntrRawBufferAtomicUmaxOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -537,7 +537,7 @@ class RawBufferAtomicUminOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.buffer.atomic.umin"
     _define = staticmethod(RawBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawBufferAtomicUminOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawBufferAtomicUminOp),)
 
 
 class IntrRawBufferAtomicUminOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -554,7 +554,7 @@ class RawBufferAtomicXorOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.buffer.atomic.xor"
     _define = staticmethod(RawBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawBufferAtomicXorOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawBufferAtomicXorOp),)
 
 
 class IntrRawBufferAtomicXorOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -588,7 +588,7 @@ class RawBufferLoadOp(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRawBufferLoadOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawBufferLoadOp),)
 
 
 class IntrRawBufferLoadOp(_TernaryImmediateSignature, ods.RawOp):
@@ -605,7 +605,7 @@ class RawBufferLoadFormatOp(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.buffer.load.format"
     _define = staticmethod(RawBufferLoadOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawBufferLoadFormatOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawBufferLoadFormatOp),)
 
 
 class IntrRawBufferLoadFormatOp(_TernaryImmediateSignature, ods.RawOp):
@@ -663,7 +663,7 @@ class RawBufferLoadLdsOp(_VoidArity4ImmediateSignature, ods.Op):
             requires=ods.all_of("amdgcn.gfx9_insts", "amdgcn.!gfx11_insts"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRawBufferLoadLdsOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawBufferLoadLdsOp),)
 
 
 class IntrRawBufferLoadLdsOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -726,7 +726,7 @@ class RawBufferStoreOp(_VoidArity4ImmediateSignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRawBufferStoreOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawBufferStoreOp),)
 
 
 class IntrRawBufferStoreOp(_VoidArity4ImmediateSignature2, ods.RawOp):
@@ -784,7 +784,7 @@ class RawBufferStoreFormatOp(_VoidArity4ImmediateSignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRawBufferStoreFormatOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawBufferStoreFormatOp),)
 
 
 class IntrRawBufferStoreFormatOp(_VoidArity4ImmediateSignature2, ods.RawOp):
@@ -818,7 +818,7 @@ class RawPtrAtomicBufferLoadOp(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRawPtrAtomicBufferLoadOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawPtrAtomicBufferLoadOp),)
 
 
 class IntrRawPtrAtomicBufferLoadOp(_TernaryImmediateSignature, ods.RawOp):
@@ -853,7 +853,7 @@ class RawPtrBufferAtomicAddOp(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRawPtrBufferAtomicAddOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawPtrBufferAtomicAddOp),)
 
 
 class IntrRawPtrBufferAtomicAddOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -870,7 +870,7 @@ class RawPtrBufferAtomicAndOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.ptr.buffer.atomic.and"
     _define = staticmethod(RawPtrBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawPtrBufferAtomicAndOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawPtrBufferAtomicAndOp),)
 
 
 class IntrRawPtrBufferAtomicAndOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -906,7 +906,7 @@ class RawPtrBufferAtomicCmpswapOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRawPtrBufferAtomicCmpswapOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawPtrBufferAtomicCmpswapOp),)
 
 
 class IntrRawPtrBufferAtomicCmpswapOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -923,7 +923,7 @@ class RawPtrBufferAtomicCondSubU32Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.ptr.buffer.atomic.cond.sub.u32"
     _define = staticmethod(RawPtrBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawPtrBufferAtomicCondSubU32Op)]
+    _lowerings = (ods.Retype(lambda: IntrRawPtrBufferAtomicCondSubU32Op),)
 
 
 class IntrRawPtrBufferAtomicCondSubU32Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -940,7 +940,7 @@ class RawPtrBufferAtomicDecOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.ptr.buffer.atomic.dec"
     _define = staticmethod(RawPtrBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawPtrBufferAtomicDecOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawPtrBufferAtomicDecOp),)
 
 
 class IntrRawPtrBufferAtomicDecOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -999,7 +999,7 @@ class RawPtrBufferAtomicFaddOp(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRawPtrBufferAtomicFaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawPtrBufferAtomicFaddOp),)
 
 
 class IntrRawPtrBufferAtomicFaddOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1016,7 +1016,7 @@ class RawPtrBufferAtomicFmaxOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.ptr.buffer.atomic.fmax"
     _define = staticmethod(RawPtrBufferAtomicFaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawPtrBufferAtomicFmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawPtrBufferAtomicFmaxOp),)
 
 
 class IntrRawPtrBufferAtomicFmaxOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1033,7 +1033,7 @@ class RawPtrBufferAtomicFminOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.ptr.buffer.atomic.fmin"
     _define = staticmethod(RawPtrBufferAtomicFaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawPtrBufferAtomicFminOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawPtrBufferAtomicFminOp),)
 
 
 class IntrRawPtrBufferAtomicFminOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1050,7 +1050,7 @@ class RawPtrBufferAtomicIncOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.ptr.buffer.atomic.inc"
     _define = staticmethod(RawPtrBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawPtrBufferAtomicIncOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawPtrBufferAtomicIncOp),)
 
 
 class IntrRawPtrBufferAtomicIncOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1067,7 +1067,7 @@ class RawPtrBufferAtomicOrOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.ptr.buffer.atomic.or"
     _define = staticmethod(RawPtrBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawPtrBufferAtomicOrOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawPtrBufferAtomicOrOp),)
 
 
 class IntrRawPtrBufferAtomicOrOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1084,7 +1084,7 @@ class RawPtrBufferAtomicSmaxOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.ptr.buffer.atomic.smax"
     _define = staticmethod(RawPtrBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawPtrBufferAtomicSmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawPtrBufferAtomicSmaxOp),)
 
 
 class IntrRawPtrBufferAtomicSmaxOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1101,7 +1101,7 @@ class RawPtrBufferAtomicSminOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.ptr.buffer.atomic.smin"
     _define = staticmethod(RawPtrBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawPtrBufferAtomicSminOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawPtrBufferAtomicSminOp),)
 
 
 class IntrRawPtrBufferAtomicSminOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1118,7 +1118,7 @@ class RawPtrBufferAtomicSubOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.ptr.buffer.atomic.sub"
     _define = staticmethod(RawPtrBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawPtrBufferAtomicSubOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawPtrBufferAtomicSubOp),)
 
 
 class IntrRawPtrBufferAtomicSubOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1135,7 +1135,7 @@ class RawPtrBufferAtomicSubClampU32Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.ptr.buffer.atomic.sub.clamp.u32"
     _define = staticmethod(RawPtrBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawPtrBufferAtomicSubClampU32Op)]
+    _lowerings = (ods.Retype(lambda: IntrRawPtrBufferAtomicSubClampU32Op),)
 
 
 class IntrRawPtrBufferAtomicSubClampU32Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -1152,7 +1152,7 @@ class RawPtrBufferAtomicSwapOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.ptr.buffer.atomic.swap"
     _define = staticmethod(RawPtrBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawPtrBufferAtomicSwapOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawPtrBufferAtomicSwapOp),)
 
 
 class IntrRawPtrBufferAtomicSwapOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1169,7 +1169,7 @@ class RawPtrBufferAtomicUmaxOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.ptr.buffer.atomic.umax"
     _define = staticmethod(RawPtrBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawPtrBufferAtomicUmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawPtrBufferAtomicUmaxOp),)
 
 
 class IntrRawPtrBufferAtomicUmaxOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1186,7 +1186,7 @@ class RawPtrBufferAtomicUminOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.ptr.buffer.atomic.umin"
     _define = staticmethod(RawPtrBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawPtrBufferAtomicUminOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawPtrBufferAtomicUminOp),)
 
 
 class IntrRawPtrBufferAtomicUminOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1203,7 +1203,7 @@ class RawPtrBufferAtomicXorOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.raw.ptr.buffer.atomic.xor"
     _define = staticmethod(RawPtrBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRawPtrBufferAtomicXorOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawPtrBufferAtomicXorOp),)
 
 
 class IntrRawPtrBufferAtomicXorOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1237,7 +1237,7 @@ class RawPtrBufferLoadOp(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRawPtrBufferLoadOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawPtrBufferLoadOp),)
 
 
 class IntrRawPtrBufferLoadOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1295,7 +1295,7 @@ class RawPtrBufferLoadFormatOp(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRawPtrBufferLoadFormatOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawPtrBufferLoadFormatOp),)
 
 
 class IntrRawPtrBufferLoadFormatOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1332,7 +1332,7 @@ class RawPtrBufferLoadLdsOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="amdgcn.vmem_to_lds_load_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRawPtrBufferLoadLdsOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawPtrBufferLoadLdsOp),)
 
 
 class IntrRawPtrBufferLoadLdsOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1377,7 +1377,7 @@ class RawPtrBufferStoreOp(_VoidArity4ImmediateSignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRawPtrBufferStoreOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawPtrBufferStoreOp),)
 
 
 class IntrRawPtrBufferStoreOp(_VoidArity4ImmediateSignature2, ods.RawOp):
@@ -1435,7 +1435,7 @@ class RawPtrBufferStoreFormatOp(_VoidArity4ImmediateSignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRawPtrBufferStoreFormatOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawPtrBufferStoreFormatOp),)
 
 
 class IntrRawPtrBufferStoreFormatOp(_VoidArity4ImmediateSignature2, ods.RawOp):
@@ -1493,7 +1493,7 @@ class RawPtrTbufferLoadOp(_TernaryImmediateSignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRawPtrTbufferLoadOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawPtrTbufferLoadOp),)
 
 
 class IntrRawPtrTbufferLoadOp(_TernaryImmediateSignature2, ods.RawOp):
@@ -1550,7 +1550,7 @@ class RawPtrTbufferStoreOp(_VoidArity4ImmediateSignature3, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRawPtrTbufferStoreOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawPtrTbufferStoreOp),)
 
 
 class IntrRawPtrTbufferStoreOp(_VoidArity4ImmediateSignature3, ods.RawOp):
@@ -1587,7 +1587,7 @@ class RawTbufferLoadOp(_TernaryImmediateSignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRawTbufferLoadOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawTbufferLoadOp),)
 
 
 class IntrRawTbufferLoadOp(_TernaryImmediateSignature2, ods.RawOp):
@@ -1624,7 +1624,7 @@ class RawTbufferStoreOp(_VoidArity4ImmediateSignature3, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRawTbufferStoreOp)]
+    _lowerings = (ods.Retype(lambda: IntrRawTbufferStoreOp),)
 
 
 class IntrRawTbufferStoreOp(_VoidArity4ImmediateSignature3, ods.RawOp):
@@ -1679,7 +1679,7 @@ class StructAtomicBufferLoadOp(_Arity4ImmediateSignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStructAtomicBufferLoadOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructAtomicBufferLoadOp),)
 
 
 class IntrStructAtomicBufferLoadOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -1714,7 +1714,7 @@ class StructBufferAtomicAddOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStructBufferAtomicAddOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructBufferAtomicAddOp),)
 
 
 class IntrStructBufferAtomicAddOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1731,7 +1731,7 @@ class StructBufferAtomicAndOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.buffer.atomic.and"
     _define = staticmethod(StructBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructBufferAtomicAndOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructBufferAtomicAndOp),)
 
 
 class IntrStructBufferAtomicAndOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1792,7 +1792,7 @@ class StructBufferAtomicCmpswapOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStructBufferAtomicCmpswapOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructBufferAtomicCmpswapOp),)
 
 
 class IntrStructBufferAtomicCmpswapOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1809,7 +1809,7 @@ class StructBufferAtomicCondSubU32Op(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.buffer.atomic.cond.sub.u32"
     _define = staticmethod(StructBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructBufferAtomicCondSubU32Op)]
+    _lowerings = (ods.Retype(lambda: IntrStructBufferAtomicCondSubU32Op),)
 
 
 class IntrStructBufferAtomicCondSubU32Op(_Arity5ImmediateSignature, ods.RawOp):
@@ -1826,7 +1826,7 @@ class StructBufferAtomicDecOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.buffer.atomic.dec"
     _define = staticmethod(StructBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructBufferAtomicDecOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructBufferAtomicDecOp),)
 
 
 class IntrStructBufferAtomicDecOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1885,7 +1885,7 @@ class StructBufferAtomicFaddOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStructBufferAtomicFaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructBufferAtomicFaddOp),)
 
 
 class IntrStructBufferAtomicFaddOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1902,7 +1902,7 @@ class StructBufferAtomicFmaxOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.buffer.atomic.fmax"
     _define = staticmethod(StructBufferAtomicFaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructBufferAtomicFmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructBufferAtomicFmaxOp),)
 
 
 class IntrStructBufferAtomicFmaxOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1919,7 +1919,7 @@ class StructBufferAtomicFminOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.buffer.atomic.fmin"
     _define = staticmethod(StructBufferAtomicFaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructBufferAtomicFminOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructBufferAtomicFminOp),)
 
 
 class IntrStructBufferAtomicFminOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1936,7 +1936,7 @@ class StructBufferAtomicIncOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.buffer.atomic.inc"
     _define = staticmethod(StructBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructBufferAtomicIncOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructBufferAtomicIncOp),)
 
 
 class IntrStructBufferAtomicIncOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1953,7 +1953,7 @@ class StructBufferAtomicOrOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.buffer.atomic.or"
     _define = staticmethod(StructBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructBufferAtomicOrOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructBufferAtomicOrOp),)
 
 
 class IntrStructBufferAtomicOrOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1970,7 +1970,7 @@ class StructBufferAtomicSmaxOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.buffer.atomic.smax"
     _define = staticmethod(StructBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructBufferAtomicSmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructBufferAtomicSmaxOp),)
 
 
 class IntrStructBufferAtomicSmaxOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1987,7 +1987,7 @@ class StructBufferAtomicSminOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.buffer.atomic.smin"
     _define = staticmethod(StructBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructBufferAtomicSminOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructBufferAtomicSminOp),)
 
 
 class IntrStructBufferAtomicSminOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2004,7 +2004,7 @@ class StructBufferAtomicSubOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.buffer.atomic.sub"
     _define = staticmethod(StructBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructBufferAtomicSubOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructBufferAtomicSubOp),)
 
 
 class IntrStructBufferAtomicSubOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2021,7 +2021,7 @@ class StructBufferAtomicSubClampU32Op(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.buffer.atomic.sub.clamp.u32"
     _define = staticmethod(StructBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructBufferAtomicSubClampU32Op)]
+    _lowerings = (ods.Retype(lambda: IntrStructBufferAtomicSubClampU32Op),)
 
 
 class IntrStructBufferAtomicSubClampU32Op(_Arity5ImmediateSignature, ods.RawOp):
@@ -2038,7 +2038,7 @@ class StructBufferAtomicSwapOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.buffer.atomic.swap"
     _define = staticmethod(StructBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructBufferAtomicSwapOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructBufferAtomicSwapOp),)
 
 
 class IntrStructBufferAtomicSwapOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2055,7 +2055,7 @@ class StructBufferAtomicUmaxOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.buffer.atomic.umax"
     _define = staticmethod(StructBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructBufferAtomicUmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructBufferAtomicUmaxOp),)
 
 
 class IntrStructBufferAtomicUmaxOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2072,7 +2072,7 @@ class StructBufferAtomicUminOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.buffer.atomic.umin"
     _define = staticmethod(StructBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructBufferAtomicUminOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructBufferAtomicUminOp),)
 
 
 class IntrStructBufferAtomicUminOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2089,7 +2089,7 @@ class StructBufferAtomicXorOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.buffer.atomic.xor"
     _define = staticmethod(StructBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructBufferAtomicXorOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructBufferAtomicXorOp),)
 
 
 class IntrStructBufferAtomicXorOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2124,7 +2124,7 @@ class StructBufferLoadOp(_Arity4ImmediateSignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStructBufferLoadOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructBufferLoadOp),)
 
 
 class IntrStructBufferLoadOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -2141,7 +2141,7 @@ class StructBufferLoadFormatOp(_Arity4ImmediateSignature2, ods.Op):
 
     name = "amdgcn.struct.buffer.load.format"
     _define = staticmethod(StructBufferLoadOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructBufferLoadFormatOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructBufferLoadFormatOp),)
 
 
 class IntrStructBufferLoadFormatOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -2202,7 +2202,7 @@ class StructBufferLoadLdsOp(_VoidArity5ImmediateSignature, ods.Op):
             requires=ods.all_of("amdgcn.gfx9_insts", "amdgcn.!gfx11_insts"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStructBufferLoadLdsOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructBufferLoadLdsOp),)
 
 
 class IntrStructBufferLoadLdsOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -2269,7 +2269,7 @@ class StructBufferStoreOp(_VoidArity5ImmediateSignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStructBufferStoreOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructBufferStoreOp),)
 
 
 class IntrStructBufferStoreOp(_VoidArity5ImmediateSignature2, ods.RawOp):
@@ -2286,7 +2286,7 @@ class StructBufferStoreFormatOp(_VoidArity5ImmediateSignature2, ods.Op):
 
     name = "amdgcn.struct.buffer.store.format"
     _define = staticmethod(StructBufferStoreOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructBufferStoreFormatOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructBufferStoreFormatOp),)
 
 
 class IntrStructBufferStoreFormatOp(_VoidArity5ImmediateSignature2, ods.RawOp):
@@ -2321,7 +2321,7 @@ class StructPtrAtomicBufferLoadOp(_Arity4ImmediateSignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStructPtrAtomicBufferLoadOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructPtrAtomicBufferLoadOp),)
 
 
 class IntrStructPtrAtomicBufferLoadOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -2357,7 +2357,7 @@ class StructPtrBufferAtomicAddOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStructPtrBufferAtomicAddOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructPtrBufferAtomicAddOp),)
 
 
 class IntrStructPtrBufferAtomicAddOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2374,7 +2374,7 @@ class StructPtrBufferAtomicAndOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.ptr.buffer.atomic.and"
     _define = staticmethod(StructPtrBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructPtrBufferAtomicAndOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructPtrBufferAtomicAndOp),)
 
 
 class IntrStructPtrBufferAtomicAndOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2411,7 +2411,7 @@ class StructPtrBufferAtomicCmpswapOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStructPtrBufferAtomicCmpswapOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructPtrBufferAtomicCmpswapOp),)
 
 
 class IntrStructPtrBufferAtomicCmpswapOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -2428,7 +2428,7 @@ class StructPtrBufferAtomicCondSubU32Op(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.ptr.buffer.atomic.cond.sub.u32"
     _define = staticmethod(StructPtrBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructPtrBufferAtomicCondSubU32Op)]
+    _lowerings = (ods.Retype(lambda: IntrStructPtrBufferAtomicCondSubU32Op),)
 
 
 class IntrStructPtrBufferAtomicCondSubU32Op(_Arity5ImmediateSignature, ods.RawOp):
@@ -2445,7 +2445,7 @@ class StructPtrBufferAtomicDecOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.ptr.buffer.atomic.dec"
     _define = staticmethod(StructPtrBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructPtrBufferAtomicDecOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructPtrBufferAtomicDecOp),)
 
 
 class IntrStructPtrBufferAtomicDecOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2505,7 +2505,7 @@ class StructPtrBufferAtomicFaddOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStructPtrBufferAtomicFaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructPtrBufferAtomicFaddOp),)
 
 
 class IntrStructPtrBufferAtomicFaddOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2522,7 +2522,7 @@ class StructPtrBufferAtomicFmaxOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.ptr.buffer.atomic.fmax"
     _define = staticmethod(StructPtrBufferAtomicFaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructPtrBufferAtomicFmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructPtrBufferAtomicFmaxOp),)
 
 
 class IntrStructPtrBufferAtomicFmaxOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2539,7 +2539,7 @@ class StructPtrBufferAtomicFminOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.ptr.buffer.atomic.fmin"
     _define = staticmethod(StructPtrBufferAtomicFaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructPtrBufferAtomicFminOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructPtrBufferAtomicFminOp),)
 
 
 class IntrStructPtrBufferAtomicFminOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2556,7 +2556,7 @@ class StructPtrBufferAtomicIncOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.ptr.buffer.atomic.inc"
     _define = staticmethod(StructPtrBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructPtrBufferAtomicIncOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructPtrBufferAtomicIncOp),)
 
 
 class IntrStructPtrBufferAtomicIncOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2573,7 +2573,7 @@ class StructPtrBufferAtomicOrOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.ptr.buffer.atomic.or"
     _define = staticmethod(StructPtrBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructPtrBufferAtomicOrOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructPtrBufferAtomicOrOp),)
 
 
 class IntrStructPtrBufferAtomicOrOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2590,7 +2590,7 @@ class StructPtrBufferAtomicSmaxOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.ptr.buffer.atomic.smax"
     _define = staticmethod(StructPtrBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructPtrBufferAtomicSmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructPtrBufferAtomicSmaxOp),)
 
 
 class IntrStructPtrBufferAtomicSmaxOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2607,7 +2607,7 @@ class StructPtrBufferAtomicSminOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.ptr.buffer.atomic.smin"
     _define = staticmethod(StructPtrBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructPtrBufferAtomicSminOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructPtrBufferAtomicSminOp),)
 
 
 class IntrStructPtrBufferAtomicSminOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2624,7 +2624,7 @@ class StructPtrBufferAtomicSubOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.ptr.buffer.atomic.sub"
     _define = staticmethod(StructPtrBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructPtrBufferAtomicSubOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructPtrBufferAtomicSubOp),)
 
 
 class IntrStructPtrBufferAtomicSubOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2641,7 +2641,7 @@ class StructPtrBufferAtomicSubClampU32Op(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.ptr.buffer.atomic.sub.clamp.u32"
     _define = staticmethod(StructPtrBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructPtrBufferAtomicSubClampU32Op)]
+    _lowerings = (ods.Retype(lambda: IntrStructPtrBufferAtomicSubClampU32Op),)
 
 
 class IntrStructPtrBufferAtomicSubClampU32Op(_Arity5ImmediateSignature, ods.RawOp):
@@ -2658,7 +2658,7 @@ class StructPtrBufferAtomicSwapOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.ptr.buffer.atomic.swap"
     _define = staticmethod(StructPtrBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructPtrBufferAtomicSwapOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructPtrBufferAtomicSwapOp),)
 
 
 class IntrStructPtrBufferAtomicSwapOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2675,7 +2675,7 @@ class StructPtrBufferAtomicUmaxOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.ptr.buffer.atomic.umax"
     _define = staticmethod(StructPtrBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructPtrBufferAtomicUmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructPtrBufferAtomicUmaxOp),)
 
 
 class IntrStructPtrBufferAtomicUmaxOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2692,7 +2692,7 @@ class StructPtrBufferAtomicUminOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.ptr.buffer.atomic.umin"
     _define = staticmethod(StructPtrBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructPtrBufferAtomicUminOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructPtrBufferAtomicUminOp),)
 
 
 class IntrStructPtrBufferAtomicUminOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2709,7 +2709,7 @@ class StructPtrBufferAtomicXorOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.struct.ptr.buffer.atomic.xor"
     _define = staticmethod(StructPtrBufferAtomicAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructPtrBufferAtomicXorOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructPtrBufferAtomicXorOp),)
 
 
 class IntrStructPtrBufferAtomicXorOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2744,7 +2744,7 @@ class StructPtrBufferLoadOp(_Arity4ImmediateSignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStructPtrBufferLoadOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructPtrBufferLoadOp),)
 
 
 class IntrStructPtrBufferLoadOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -2761,7 +2761,7 @@ class StructPtrBufferLoadFormatOp(_Arity4ImmediateSignature2, ods.Op):
 
     name = "amdgcn.struct.ptr.buffer.load.format"
     _define = staticmethod(StructPtrBufferLoadOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructPtrBufferLoadFormatOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructPtrBufferLoadFormatOp),)
 
 
 class IntrStructPtrBufferLoadFormatOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -2799,7 +2799,7 @@ class StructPtrBufferLoadLdsOp(_VoidArity5ImmediateSignature, ods.Op):
             requires="amdgcn.vmem_to_lds_load_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStructPtrBufferLoadLdsOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructPtrBufferLoadLdsOp),)
 
 
 class IntrStructPtrBufferLoadLdsOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -2846,7 +2846,7 @@ class StructPtrBufferStoreOp(_VoidArity5ImmediateSignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStructPtrBufferStoreOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructPtrBufferStoreOp),)
 
 
 class IntrStructPtrBufferStoreOp(_VoidArity5ImmediateSignature2, ods.RawOp):
@@ -2863,7 +2863,7 @@ class StructPtrBufferStoreFormatOp(_VoidArity5ImmediateSignature2, ods.Op):
 
     name = "amdgcn.struct.ptr.buffer.store.format"
     _define = staticmethod(StructPtrBufferStoreOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStructPtrBufferStoreFormatOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructPtrBufferStoreFormatOp),)
 
 
 class IntrStructPtrBufferStoreFormatOp(_VoidArity5ImmediateSignature2, ods.RawOp):
@@ -2924,7 +2924,7 @@ class StructPtrTbufferLoadOp(_Arity4ImmediateSignature3, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStructPtrTbufferLoadOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructPtrTbufferLoadOp),)
 
 
 class IntrStructPtrTbufferLoadOp(_Arity4ImmediateSignature3, ods.RawOp):
@@ -2984,7 +2984,7 @@ class StructPtrTbufferStoreOp(_VoidArity5ImmediateSignature3, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStructPtrTbufferStoreOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructPtrTbufferStoreOp),)
 
 
 class IntrStructPtrTbufferStoreOp(_VoidArity5ImmediateSignature3, ods.RawOp):
@@ -3022,7 +3022,7 @@ class StructTbufferLoadOp(_Arity4ImmediateSignature3, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStructTbufferLoadOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructTbufferLoadOp),)
 
 
 class IntrStructTbufferLoadOp(_Arity4ImmediateSignature3, ods.RawOp):
@@ -3060,7 +3060,7 @@ class StructTbufferStoreOp(_VoidArity5ImmediateSignature3, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStructTbufferStoreOp)]
+    _lowerings = (ods.Retype(lambda: IntrStructTbufferStoreOp),)
 
 
 class IntrStructTbufferStoreOp(_VoidArity5ImmediateSignature3, ods.RawOp):

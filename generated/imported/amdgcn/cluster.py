@@ -33,7 +33,7 @@ class ClusterIdXOp(_NullarySignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrClusterIdXOp)]
+    _lowerings = (ods.Retype(lambda: IntrClusterIdXOp),)
 
 
 class IntrClusterIdXOp(_NullarySignature, ods.RawOp):
@@ -50,7 +50,7 @@ class ClusterIdYOp(_NullarySignature, ods.Op):
 
     name = "amdgcn.cluster.id.y"
     _define = staticmethod(ClusterIdXOp._define)
-    _lowerings = [ods.Retype(lambda: IntrClusterIdYOp)]
+    _lowerings = (ods.Retype(lambda: IntrClusterIdYOp),)
 
 
 class IntrClusterIdYOp(_NullarySignature, ods.RawOp):
@@ -67,7 +67,7 @@ class ClusterIdZOp(_NullarySignature, ods.Op):
 
     name = "amdgcn.cluster.id.z"
     _define = staticmethod(ClusterIdXOp._define)
-    _lowerings = [ods.Retype(lambda: IntrClusterIdZOp)]
+    _lowerings = (ods.Retype(lambda: IntrClusterIdZOp),)
 
 
 class IntrClusterIdZOp(_NullarySignature, ods.RawOp):
@@ -118,7 +118,7 @@ class ClusterLoadAsyncToLdsB128Op(_VoidTernaryImmediateSignature, ods.Op):
             requires=ods.all_of("amdgcn.mcast_load_insts", "amdgcn.wavefrontsize32"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrClusterLoadAsyncToLdsB128Op)]
+    _lowerings = (ods.Retype(lambda: IntrClusterLoadAsyncToLdsB128Op),)
 
 
 class IntrClusterLoadAsyncToLdsB128Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -144,7 +144,7 @@ class ClusterLoadAsyncToLdsB32Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.cluster.load.async.to.lds.b32"
     _define = staticmethod(ClusterLoadAsyncToLdsB128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrClusterLoadAsyncToLdsB32Op)]
+    _lowerings = (ods.Retype(lambda: IntrClusterLoadAsyncToLdsB32Op),)
 
 
 class IntrClusterLoadAsyncToLdsB32Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -170,7 +170,7 @@ class ClusterLoadAsyncToLdsB64Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.cluster.load.async.to.lds.b64"
     _define = staticmethod(ClusterLoadAsyncToLdsB128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrClusterLoadAsyncToLdsB64Op)]
+    _lowerings = (ods.Retype(lambda: IntrClusterLoadAsyncToLdsB64Op),)
 
 
 class IntrClusterLoadAsyncToLdsB64Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -196,7 +196,7 @@ class ClusterLoadAsyncToLdsB8Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.cluster.load.async.to.lds.b8"
     _define = staticmethod(ClusterLoadAsyncToLdsB128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrClusterLoadAsyncToLdsB8Op)]
+    _lowerings = (ods.Retype(lambda: IntrClusterLoadAsyncToLdsB8Op),)
 
 
 class IntrClusterLoadAsyncToLdsB8Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -255,7 +255,7 @@ class ClusterLoadB128Op(_BinaryImmediateSignature, ods.Op):
             requires=ods.all_of("amdgcn.mcast_load_insts", "amdgcn.wavefrontsize32"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrClusterLoadB128Op)]
+    _lowerings = (ods.Retype(lambda: IntrClusterLoadB128Op),)
 
 
 class IntrClusterLoadB128Op(_BinaryImmediateSignature, ods.RawOp):
@@ -273,7 +273,7 @@ class ClusterLoadB32Op(_BinaryImmediateSignature, ods.Op):
 
     name = "amdgcn.cluster.load.b32"
     _define = staticmethod(ClusterLoadB128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrClusterLoadB32Op)]
+    _lowerings = (ods.Retype(lambda: IntrClusterLoadB32Op),)
 
 
 class IntrClusterLoadB32Op(_BinaryImmediateSignature, ods.RawOp):
@@ -291,7 +291,7 @@ class ClusterLoadB64Op(_BinaryImmediateSignature, ods.Op):
 
     name = "amdgcn.cluster.load.b64"
     _define = staticmethod(ClusterLoadB128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrClusterLoadB64Op)]
+    _lowerings = (ods.Retype(lambda: IntrClusterLoadB64Op),)
 
 
 class IntrClusterLoadB64Op(_BinaryImmediateSignature, ods.RawOp):
@@ -309,7 +309,7 @@ class ClusterWorkgroupFlatIdOp(_NullarySignature, ods.Op):
 
     name = "amdgcn.cluster.workgroup.flat.id"
     _define = staticmethod(ClusterIdXOp._define)
-    _lowerings = [ods.Retype(lambda: IntrClusterWorkgroupFlatIdOp)]
+    _lowerings = (ods.Retype(lambda: IntrClusterWorkgroupFlatIdOp),)
 
 
 class IntrClusterWorkgroupFlatIdOp(_NullarySignature, ods.RawOp):
@@ -326,7 +326,7 @@ class ClusterWorkgroupIdXOp(_NullarySignature, ods.Op):
 
     name = "amdgcn.cluster.workgroup.id.x"
     _define = staticmethod(ClusterIdXOp._define)
-    _lowerings = [ods.Retype(lambda: IntrClusterWorkgroupIdXOp)]
+    _lowerings = (ods.Retype(lambda: IntrClusterWorkgroupIdXOp),)
 
 
 class IntrClusterWorkgroupIdXOp(_NullarySignature, ods.RawOp):
@@ -343,7 +343,7 @@ class ClusterWorkgroupIdYOp(_NullarySignature, ods.Op):
 
     name = "amdgcn.cluster.workgroup.id.y"
     _define = staticmethod(ClusterIdXOp._define)
-    _lowerings = [ods.Retype(lambda: IntrClusterWorkgroupIdYOp)]
+    _lowerings = (ods.Retype(lambda: IntrClusterWorkgroupIdYOp),)
 
 
 class IntrClusterWorkgroupIdYOp(_NullarySignature, ods.RawOp):
@@ -360,7 +360,7 @@ class ClusterWorkgroupIdZOp(_NullarySignature, ods.Op):
 
     name = "amdgcn.cluster.workgroup.id.z"
     _define = staticmethod(ClusterIdXOp._define)
-    _lowerings = [ods.Retype(lambda: IntrClusterWorkgroupIdZOp)]
+    _lowerings = (ods.Retype(lambda: IntrClusterWorkgroupIdZOp),)
 
 
 class IntrClusterWorkgroupIdZOp(_NullarySignature, ods.RawOp):
@@ -377,7 +377,7 @@ class ClusterWorkgroupMaxFlatIdOp(_NullarySignature, ods.Op):
 
     name = "amdgcn.cluster.workgroup.max.flat.id"
     _define = staticmethod(ClusterIdXOp._define)
-    _lowerings = [ods.Retype(lambda: IntrClusterWorkgroupMaxFlatIdOp)]
+    _lowerings = (ods.Retype(lambda: IntrClusterWorkgroupMaxFlatIdOp),)
 
 
 class IntrClusterWorkgroupMaxFlatIdOp(_NullarySignature, ods.RawOp):
@@ -394,7 +394,7 @@ class ClusterWorkgroupMaxIdXOp(_NullarySignature, ods.Op):
 
     name = "amdgcn.cluster.workgroup.max.id.x"
     _define = staticmethod(ClusterIdXOp._define)
-    _lowerings = [ods.Retype(lambda: IntrClusterWorkgroupMaxIdXOp)]
+    _lowerings = (ods.Retype(lambda: IntrClusterWorkgroupMaxIdXOp),)
 
 
 class IntrClusterWorkgroupMaxIdXOp(_NullarySignature, ods.RawOp):
@@ -411,7 +411,7 @@ class ClusterWorkgroupMaxIdYOp(_NullarySignature, ods.Op):
 
     name = "amdgcn.cluster.workgroup.max.id.y"
     _define = staticmethod(ClusterIdXOp._define)
-    _lowerings = [ods.Retype(lambda: IntrClusterWorkgroupMaxIdYOp)]
+    _lowerings = (ods.Retype(lambda: IntrClusterWorkgroupMaxIdYOp),)
 
 
 class IntrClusterWorkgroupMaxIdYOp(_NullarySignature, ods.RawOp):
@@ -428,7 +428,7 @@ class ClusterWorkgroupMaxIdZOp(_NullarySignature, ods.Op):
 
     name = "amdgcn.cluster.workgroup.max.id.z"
     _define = staticmethod(ClusterIdXOp._define)
-    _lowerings = [ods.Retype(lambda: IntrClusterWorkgroupMaxIdZOp)]
+    _lowerings = (ods.Retype(lambda: IntrClusterWorkgroupMaxIdZOp),)
 
 
 class IntrClusterWorkgroupMaxIdZOp(_NullarySignature, ods.RawOp):

@@ -42,7 +42,7 @@ class CvtF16Bf8Op(_UnaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtF16Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtF16Bf8Op),)
 
 
 class IntrCvtF16Bf8Op(_UnaryImmediateSignature, ods.RawOp):
@@ -59,7 +59,7 @@ class CvtF16Fp8Op(_UnaryImmediateSignature, ods.Op):
 
     name = "amdgcn.cvt.f16.fp8"
     _define = staticmethod(CvtF16Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtF16Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtF16Fp8Op),)
 
 
 class IntrCvtF16Fp8Op(_UnaryImmediateSignature, ods.RawOp):
@@ -87,7 +87,7 @@ class CvtF32Bf8Op(_UnaryImmediateSignature, ods.Op):
             requires="amdgcn.fp8_conversion_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtF32Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtF32Bf8Op),)
 
 
 class IntrCvtF32Bf8Op(_UnaryImmediateSignature, ods.RawOp):
@@ -104,7 +104,7 @@ class CvtF32Fp8Op(_UnaryImmediateSignature, ods.Op):
 
     name = "amdgcn.cvt.f32.fp8"
     _define = staticmethod(CvtF32Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtF32Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtF32Fp8Op),)
 
 
 class IntrCvtF32Fp8Op(_UnaryImmediateSignature, ods.RawOp):
@@ -132,7 +132,7 @@ class CvtF32Fp8E5m3Op(_UnaryImmediateSignature, ods.Op):
             requires="amdgcn.fp8e5m3_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtF32Fp8E5m3Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtF32Fp8E5m3Op),)
 
 
 class IntrCvtF32Fp8E5m3Op(_UnaryImmediateSignature, ods.RawOp):
@@ -167,7 +167,7 @@ class CvtOffF32I4Op(_UnarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtOffF32I4Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtOffF32I4Op),)
 
 
 class IntrCvtOffF32I4Op(_UnarySignature, ods.RawOp):
@@ -194,7 +194,7 @@ class CvtPkBf8F16Op(_UnarySignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtPkBf8F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtPkBf8F16Op),)
 
 
 class IntrCvtPkBf8F16Op(_UnarySignature, ods.RawOp):
@@ -245,7 +245,7 @@ class CvtPkBf8F32Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.fp8_conversion_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtPkBf8F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtPkBf8F32Op),)
 
 
 class IntrCvtPkBf8F32Op(_TernaryImmediateSignature, ods.RawOp):
@@ -272,7 +272,7 @@ class CvtPkF16Bf8Op(_UnarySignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtPkF16Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtPkF16Bf8Op),)
 
 
 class IntrCvtPkF16Bf8Op(_UnarySignature, ods.RawOp):
@@ -289,7 +289,7 @@ class CvtPkF16Fp8Op(_UnarySignature, ods.Op):
 
     name = "amdgcn.cvt.pk.f16.fp8"
     _define = staticmethod(CvtPkF16Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtPkF16Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtPkF16Fp8Op),)
 
 
 class IntrCvtPkF16Fp8Op(_UnarySignature, ods.RawOp):
@@ -317,7 +317,7 @@ class CvtPkF32Bf8Op(_UnaryImmediateSignature, ods.Op):
             requires="amdgcn.fp8_conversion_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtPkF32Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtPkF32Bf8Op),)
 
 
 class IntrCvtPkF32Bf8Op(_UnaryImmediateSignature, ods.RawOp):
@@ -334,7 +334,7 @@ class CvtPkF32Fp8Op(_UnaryImmediateSignature, ods.Op):
 
     name = "amdgcn.cvt.pk.f32.fp8"
     _define = staticmethod(CvtPkF32Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtPkF32Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtPkF32Fp8Op),)
 
 
 class IntrCvtPkF32Fp8Op(_UnaryImmediateSignature, ods.RawOp):
@@ -351,7 +351,7 @@ class CvtPkFp8F16Op(_UnarySignature, ods.Op):
 
     name = "amdgcn.cvt.pk.fp8.f16"
     _define = staticmethod(CvtPkBf8F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtPkFp8F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtPkFp8F16Op),)
 
 
 class IntrCvtPkFp8F16Op(_UnarySignature, ods.RawOp):
@@ -368,7 +368,7 @@ class CvtPkFp8F32Op(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.cvt.pk.fp8.f32"
     _define = staticmethod(CvtPkBf8F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtPkFp8F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtPkFp8F32Op),)
 
 
 class IntrCvtPkFp8F32Op(_TernaryImmediateSignature, ods.RawOp):
@@ -400,7 +400,7 @@ class CvtPkFp8F32E5m3Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.fp8e5m3_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtPkFp8F32E5m3Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtPkFp8F32E5m3Op),)
 
 
 class IntrCvtPkFp8F32E5m3Op(_TernaryImmediateSignature, ods.RawOp):
@@ -442,7 +442,7 @@ class CvtPkI16Op(_BinarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtPkI16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtPkI16Op),)
 
 
 class IntrCvtPkI16Op(_BinarySignature, ods.RawOp):
@@ -459,7 +459,7 @@ class CvtPkU16Op(_BinarySignature, ods.Op):
 
     name = "amdgcn.cvt.pk.u16"
     _define = staticmethod(CvtPkI16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtPkU16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtPkU16Op),)
 
 
 class IntrCvtPkU16Op(_BinarySignature, ods.RawOp):
@@ -507,7 +507,7 @@ class CvtPkU8F32Op(_TernarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtPkU8F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtPkU8F32Op),)
 
 
 class IntrCvtPkU8F32Op(_TernarySignature, ods.RawOp):
@@ -534,7 +534,7 @@ class CvtPknormI16Op(_BinarySignature, ods.Op):
             requires="amdgcn.cvt_pknorm_vop2_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtPknormI16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtPknormI16Op),)
 
 
 class IntrCvtPknormI16Op(_BinarySignature, ods.RawOp):
@@ -551,7 +551,7 @@ class CvtPknormU16Op(_BinarySignature, ods.Op):
 
     name = "amdgcn.cvt.pknorm.u16"
     _define = staticmethod(CvtPknormI16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtPknormU16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtPknormU16Op),)
 
 
 class IntrCvtPknormU16Op(_BinarySignature, ods.RawOp):
@@ -578,7 +578,7 @@ class CvtPkrtzOp(_BinarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtPkrtzOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvtPkrtzOp),)
 
 
 class IntrCvtPkrtzOp(_BinarySignature, ods.RawOp):
@@ -632,7 +632,7 @@ class CvtScalePk16Bf16Bf6Op(_BinaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalePk16Bf16Bf6Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalePk16Bf16Bf6Op),)
 
 
 class IntrCvtScalePk16Bf16Bf6Op(_BinaryImmediateSignature, ods.RawOp):
@@ -649,7 +649,7 @@ class CvtScalePk16Bf16Fp6Op(_BinaryImmediateSignature, ods.Op):
 
     name = "amdgcn.cvt.scale.pk16.bf16.fp6"
     _define = staticmethod(CvtScalePk16Bf16Bf6Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtScalePk16Bf16Fp6Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalePk16Bf16Fp6Op),)
 
 
 class IntrCvtScalePk16Bf16Fp6Op(_BinaryImmediateSignature, ods.RawOp):
@@ -686,7 +686,7 @@ class CvtScalePk16F16Bf6Op(_BinaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalePk16F16Bf6Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalePk16F16Bf6Op),)
 
 
 class IntrCvtScalePk16F16Bf6Op(_BinaryImmediateSignature, ods.RawOp):
@@ -703,7 +703,7 @@ class CvtScalePk16F16Fp6Op(_BinaryImmediateSignature, ods.Op):
 
     name = "amdgcn.cvt.scale.pk16.f16.fp6"
     _define = staticmethod(CvtScalePk16F16Bf6Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtScalePk16F16Fp6Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalePk16F16Fp6Op),)
 
 
 class IntrCvtScalePk16F16Fp6Op(_BinaryImmediateSignature, ods.RawOp):
@@ -740,7 +740,7 @@ class CvtScalePk16F32Bf6Op(_BinaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalePk16F32Bf6Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalePk16F32Bf6Op),)
 
 
 class IntrCvtScalePk16F32Bf6Op(_BinaryImmediateSignature, ods.RawOp):
@@ -757,7 +757,7 @@ class CvtScalePk16F32Fp6Op(_BinaryImmediateSignature, ods.Op):
 
     name = "amdgcn.cvt.scale.pk16.f32.fp6"
     _define = staticmethod(CvtScalePk16F32Bf6Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtScalePk16F32Fp6Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalePk16F32Fp6Op),)
 
 
 class IntrCvtScalePk16F32Fp6Op(_BinaryImmediateSignature, ods.RawOp):
@@ -794,7 +794,7 @@ class CvtScalePk8Bf16Bf8Op(_BinaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalePk8Bf16Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalePk8Bf16Bf8Op),)
 
 
 class IntrCvtScalePk8Bf16Bf8Op(_BinaryImmediateSignature, ods.RawOp):
@@ -828,7 +828,7 @@ class CvtScalePk8Bf16Fp4Op(_BinaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalePk8Bf16Fp4Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalePk8Bf16Fp4Op),)
 
 
 class IntrCvtScalePk8Bf16Fp4Op(_BinaryImmediateSignature, ods.RawOp):
@@ -845,7 +845,7 @@ class CvtScalePk8Bf16Fp8Op(_BinaryImmediateSignature, ods.Op):
 
     name = "amdgcn.cvt.scale.pk8.bf16.fp8"
     _define = staticmethod(CvtScalePk8Bf16Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtScalePk8Bf16Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalePk8Bf16Fp8Op),)
 
 
 class IntrCvtScalePk8Bf16Fp8Op(_BinaryImmediateSignature, ods.RawOp):
@@ -882,7 +882,7 @@ class CvtScalePk8F16Bf8Op(_BinaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalePk8F16Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalePk8F16Bf8Op),)
 
 
 class IntrCvtScalePk8F16Bf8Op(_BinaryImmediateSignature, ods.RawOp):
@@ -916,7 +916,7 @@ class CvtScalePk8F16Fp4Op(_BinaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalePk8F16Fp4Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalePk8F16Fp4Op),)
 
 
 class IntrCvtScalePk8F16Fp4Op(_BinaryImmediateSignature, ods.RawOp):
@@ -933,7 +933,7 @@ class CvtScalePk8F16Fp8Op(_BinaryImmediateSignature, ods.Op):
 
     name = "amdgcn.cvt.scale.pk8.f16.fp8"
     _define = staticmethod(CvtScalePk8F16Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtScalePk8F16Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalePk8F16Fp8Op),)
 
 
 class IntrCvtScalePk8F16Fp8Op(_BinaryImmediateSignature, ods.RawOp):
@@ -970,7 +970,7 @@ class CvtScalePk8F32Bf8Op(_BinaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalePk8F32Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalePk8F32Bf8Op),)
 
 
 class IntrCvtScalePk8F32Bf8Op(_BinaryImmediateSignature, ods.RawOp):
@@ -1004,7 +1004,7 @@ class CvtScalePk8F32Fp4Op(_BinaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalePk8F32Fp4Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalePk8F32Fp4Op),)
 
 
 class IntrCvtScalePk8F32Fp4Op(_BinaryImmediateSignature, ods.RawOp):
@@ -1021,7 +1021,7 @@ class CvtScalePk8F32Fp8Op(_BinaryImmediateSignature, ods.Op):
 
     name = "amdgcn.cvt.scale.pk8.f32.fp8"
     _define = staticmethod(CvtScalePk8F32Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtScalePk8F32Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalePk8F32Fp8Op),)
 
 
 class IntrCvtScalePk8F32Fp8Op(_BinaryImmediateSignature, ods.RawOp):
@@ -1052,7 +1052,7 @@ class CvtScalef32_2xpk16Bf6F32Op(_TernarySignature, ods.Op):
             requires="amdgcn.gfx950_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32_2xpk16Bf6F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32_2xpk16Bf6F32Op),)
 
 
 class IntrCvtScalef32_2xpk16Bf6F32Op(_TernarySignature, ods.RawOp):
@@ -1069,7 +1069,7 @@ class CvtScalef32_2xpk16Fp6F32Op(_TernarySignature, ods.Op):
 
     name = "amdgcn.cvt.scalef32.2xpk16.fp6.f32"
     _define = staticmethod(CvtScalef32_2xpk16Bf6F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32_2xpk16Fp6F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32_2xpk16Fp6F32Op),)
 
 
 class IntrCvtScalef32_2xpk16Fp6F32Op(_TernarySignature, ods.RawOp):
@@ -1129,7 +1129,7 @@ class CvtScalef32F16Bf8Op(_TernaryImmediateSignature2, ods.Op):
             requires="amdgcn.bf8_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32F16Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32F16Bf8Op),)
 
 
 class IntrCvtScalef32F16Bf8Op(_TernaryImmediateSignature2, ods.RawOp):
@@ -1168,7 +1168,7 @@ class CvtScalef32F16Fp8Op(_TernaryImmediateSignature2, ods.Op):
             requires="amdgcn.fp8_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32F16Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32F16Fp8Op),)
 
 
 class IntrCvtScalef32F16Fp8Op(_TernaryImmediateSignature2, ods.RawOp):
@@ -1202,7 +1202,7 @@ class CvtScalef32F32Bf8Op(_BinaryImmediateSignature, ods.Op):
             requires="amdgcn.bf8_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32F32Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32F32Bf8Op),)
 
 
 class IntrCvtScalef32F32Bf8Op(_BinaryImmediateSignature, ods.RawOp):
@@ -1236,7 +1236,7 @@ class CvtScalef32F32Fp8Op(_BinaryImmediateSignature, ods.Op):
             requires="amdgcn.fp8_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32F32Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32F32Fp8Op),)
 
 
 class IntrCvtScalef32F32Fp8Op(_BinaryImmediateSignature, ods.RawOp):
@@ -1264,7 +1264,7 @@ class CvtScalef32PkBf16Bf8Op(_BinaryImmediateSignature, ods.Op):
             requires="amdgcn.bf8_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32PkBf16Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32PkBf16Bf8Op),)
 
 
 class IntrCvtScalef32PkBf16Bf8Op(_BinaryImmediateSignature, ods.RawOp):
@@ -1298,7 +1298,7 @@ class CvtScalef32PkBf16Fp4Op(_BinaryImmediateSignature, ods.Op):
             requires="amdgcn.fp4_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32PkBf16Fp4Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32PkBf16Fp4Op),)
 
 
 class IntrCvtScalef32PkBf16Fp4Op(_BinaryImmediateSignature, ods.RawOp):
@@ -1326,7 +1326,7 @@ class CvtScalef32PkBf16Fp8Op(_BinaryImmediateSignature, ods.Op):
             requires="amdgcn.fp8_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32PkBf16Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32PkBf16Fp8Op),)
 
 
 class IntrCvtScalef32PkBf16Fp8Op(_BinaryImmediateSignature, ods.RawOp):
@@ -1358,7 +1358,7 @@ class CvtScalef32PkBf8Bf16Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.bf8_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32PkBf8Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32PkBf8Bf16Op),)
 
 
 class IntrCvtScalef32PkBf8Bf16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1390,7 +1390,7 @@ class CvtScalef32PkBf8F16Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.bf8_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32PkBf8F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32PkBf8F16Op),)
 
 
 class IntrCvtScalef32PkBf8F16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1444,7 +1444,7 @@ class CvtScalef32PkBf8F32Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.bf8_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32PkBf8F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32PkBf8F32Op),)
 
 
 class IntrCvtScalef32PkBf8F32Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -1472,7 +1472,7 @@ class CvtScalef32PkF16Bf8Op(_BinaryImmediateSignature, ods.Op):
             requires="amdgcn.bf8_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32PkF16Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32PkF16Bf8Op),)
 
 
 class IntrCvtScalef32PkF16Bf8Op(_BinaryImmediateSignature, ods.RawOp):
@@ -1506,7 +1506,7 @@ class CvtScalef32PkF16Fp4Op(_BinaryImmediateSignature, ods.Op):
             requires="amdgcn.fp4_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32PkF16Fp4Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32PkF16Fp4Op),)
 
 
 class IntrCvtScalef32PkF16Fp4Op(_BinaryImmediateSignature, ods.RawOp):
@@ -1534,7 +1534,7 @@ class CvtScalef32PkF16Fp8Op(_BinaryImmediateSignature, ods.Op):
             requires="amdgcn.fp8_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32PkF16Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32PkF16Fp8Op),)
 
 
 class IntrCvtScalef32PkF16Fp8Op(_BinaryImmediateSignature, ods.RawOp):
@@ -1562,7 +1562,7 @@ class CvtScalef32PkF32Bf8Op(_BinaryImmediateSignature, ods.Op):
             requires="amdgcn.bf8_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32PkF32Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32PkF32Bf8Op),)
 
 
 class IntrCvtScalef32PkF32Bf8Op(_BinaryImmediateSignature, ods.RawOp):
@@ -1596,7 +1596,7 @@ class CvtScalef32PkF32Fp4Op(_BinaryImmediateSignature, ods.Op):
             requires="amdgcn.fp4_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32PkF32Fp4Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32PkF32Fp4Op),)
 
 
 class IntrCvtScalef32PkF32Fp4Op(_BinaryImmediateSignature, ods.RawOp):
@@ -1624,7 +1624,7 @@ class CvtScalef32PkF32Fp8Op(_BinaryImmediateSignature, ods.Op):
             requires="amdgcn.fp8_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32PkF32Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32PkF32Fp8Op),)
 
 
 class IntrCvtScalef32PkF32Fp8Op(_BinaryImmediateSignature, ods.RawOp):
@@ -1662,7 +1662,7 @@ class CvtScalef32PkFp4Bf16Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.fp4_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32PkFp4Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32PkFp4Bf16Op),)
 
 
 class IntrCvtScalef32PkFp4Bf16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1700,7 +1700,7 @@ class CvtScalef32PkFp4F16Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.fp4_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32PkFp4F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32PkFp4F16Op),)
 
 
 class IntrCvtScalef32PkFp4F16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1739,7 +1739,7 @@ class CvtScalef32PkFp4F32Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.fp4_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32PkFp4F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32PkFp4F32Op),)
 
 
 class IntrCvtScalef32PkFp4F32Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -1771,7 +1771,7 @@ class CvtScalef32PkFp8Bf16Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.fp8_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32PkFp8Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32PkFp8Bf16Op),)
 
 
 class IntrCvtScalef32PkFp8Bf16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1803,7 +1803,7 @@ class CvtScalef32PkFp8F16Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.fp8_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32PkFp8F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32PkFp8F16Op),)
 
 
 class IntrCvtScalef32PkFp8F16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1836,7 +1836,7 @@ class CvtScalef32PkFp8F32Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.fp8_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32PkFp8F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32PkFp8F32Op),)
 
 
 class IntrCvtScalef32PkFp8F32Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -1866,7 +1866,7 @@ class CvtScalef32Pk16Bf6Bf16Op(_BinarySignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32Pk16Bf6Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32Pk16Bf6Bf16Op),)
 
 
 class IntrCvtScalef32Pk16Bf6Bf16Op(_BinarySignature, ods.RawOp):
@@ -1896,7 +1896,7 @@ class CvtScalef32Pk16Bf6F16Op(_BinarySignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32Pk16Bf6F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32Pk16Bf6F16Op),)
 
 
 class IntrCvtScalef32Pk16Bf6F16Op(_BinarySignature, ods.RawOp):
@@ -1926,7 +1926,7 @@ class CvtScalef32Pk16Bf6F32Op(_BinarySignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32Pk16Bf6F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32Pk16Bf6F32Op),)
 
 
 class IntrCvtScalef32Pk16Bf6F32Op(_BinarySignature, ods.RawOp):
@@ -1943,7 +1943,7 @@ class CvtScalef32Pk16Fp6Bf16Op(_BinarySignature, ods.Op):
 
     name = "amdgcn.cvt.scalef32.pk16.fp6.bf16"
     _define = staticmethod(CvtScalef32Pk16Bf6Bf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32Pk16Fp6Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32Pk16Fp6Bf16Op),)
 
 
 class IntrCvtScalef32Pk16Fp6Bf16Op(_BinarySignature, ods.RawOp):
@@ -1960,7 +1960,7 @@ class CvtScalef32Pk16Fp6F16Op(_BinarySignature, ods.Op):
 
     name = "amdgcn.cvt.scalef32.pk16.fp6.f16"
     _define = staticmethod(CvtScalef32Pk16Bf6F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32Pk16Fp6F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32Pk16Fp6F16Op),)
 
 
 class IntrCvtScalef32Pk16Fp6F16Op(_BinarySignature, ods.RawOp):
@@ -1977,7 +1977,7 @@ class CvtScalef32Pk16Fp6F32Op(_BinarySignature, ods.Op):
 
     name = "amdgcn.cvt.scalef32.pk16.fp6.f32"
     _define = staticmethod(CvtScalef32Pk16Bf6F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32Pk16Fp6F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32Pk16Fp6F32Op),)
 
 
 class IntrCvtScalef32Pk16Fp6F32Op(_BinarySignature, ods.RawOp):
@@ -2007,7 +2007,7 @@ class CvtScalef32Pk32Bf16Bf6Op(_BinarySignature, ods.Op):
             requires="amdgcn.fp6bf6_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32Pk32Bf16Bf6Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32Pk32Bf16Bf6Op),)
 
 
 class IntrCvtScalef32Pk32Bf16Bf6Op(_BinarySignature, ods.RawOp):
@@ -2024,7 +2024,7 @@ class CvtScalef32Pk32Bf16Fp6Op(_BinarySignature, ods.Op):
 
     name = "amdgcn.cvt.scalef32.pk32.bf16.fp6"
     _define = staticmethod(CvtScalef32Pk32Bf16Bf6Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32Pk32Bf16Fp6Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32Pk32Bf16Fp6Op),)
 
 
 class IntrCvtScalef32Pk32Bf16Fp6Op(_BinarySignature, ods.RawOp):
@@ -2054,7 +2054,7 @@ class CvtScalef32Pk32Bf6Bf16Op(_BinarySignature, ods.Op):
             requires="amdgcn.f16bf16_to_fp6bf6_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32Pk32Bf6Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32Pk32Bf6Bf16Op),)
 
 
 class IntrCvtScalef32Pk32Bf6Bf16Op(_BinarySignature, ods.RawOp):
@@ -2084,7 +2084,7 @@ class CvtScalef32Pk32Bf6F16Op(_BinarySignature, ods.Op):
             requires="amdgcn.f16bf16_to_fp6bf6_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32Pk32Bf6F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32Pk32Bf6F16Op),)
 
 
 class IntrCvtScalef32Pk32Bf6F16Op(_BinarySignature, ods.RawOp):
@@ -2114,7 +2114,7 @@ class CvtScalef32Pk32F16Bf6Op(_BinarySignature, ods.Op):
             requires="amdgcn.fp6bf6_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32Pk32F16Bf6Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32Pk32F16Bf6Op),)
 
 
 class IntrCvtScalef32Pk32F16Bf6Op(_BinarySignature, ods.RawOp):
@@ -2131,7 +2131,7 @@ class CvtScalef32Pk32F16Fp6Op(_BinarySignature, ods.Op):
 
     name = "amdgcn.cvt.scalef32.pk32.f16.fp6"
     _define = staticmethod(CvtScalef32Pk32F16Bf6Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32Pk32F16Fp6Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32Pk32F16Fp6Op),)
 
 
 class IntrCvtScalef32Pk32F16Fp6Op(_BinarySignature, ods.RawOp):
@@ -2161,7 +2161,7 @@ class CvtScalef32Pk32F32Bf6Op(_BinarySignature, ods.Op):
             requires="amdgcn.fp6bf6_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32Pk32F32Bf6Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32Pk32F32Bf6Op),)
 
 
 class IntrCvtScalef32Pk32F32Bf6Op(_BinarySignature, ods.RawOp):
@@ -2178,7 +2178,7 @@ class CvtScalef32Pk32F32Fp6Op(_BinarySignature, ods.Op):
 
     name = "amdgcn.cvt.scalef32.pk32.f32.fp6"
     _define = staticmethod(CvtScalef32Pk32F32Bf6Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32Pk32F32Fp6Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32Pk32F32Fp6Op),)
 
 
 class IntrCvtScalef32Pk32F32Fp6Op(_BinarySignature, ods.RawOp):
@@ -2195,7 +2195,7 @@ class CvtScalef32Pk32Fp6Bf16Op(_BinarySignature, ods.Op):
 
     name = "amdgcn.cvt.scalef32.pk32.fp6.bf16"
     _define = staticmethod(CvtScalef32Pk32Bf6Bf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32Pk32Fp6Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32Pk32Fp6Bf16Op),)
 
 
 class IntrCvtScalef32Pk32Fp6Bf16Op(_BinarySignature, ods.RawOp):
@@ -2212,7 +2212,7 @@ class CvtScalef32Pk32Fp6F16Op(_BinarySignature, ods.Op):
 
     name = "amdgcn.cvt.scalef32.pk32.fp6.f16"
     _define = staticmethod(CvtScalef32Pk32Bf6F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32Pk32Fp6F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32Pk32Fp6F16Op),)
 
 
 class IntrCvtScalef32Pk32Fp6F16Op(_BinarySignature, ods.RawOp):
@@ -2242,7 +2242,7 @@ class CvtScalef32Pk8Bf8Bf16Op(_BinarySignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32Pk8Bf8Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32Pk8Bf8Bf16Op),)
 
 
 class IntrCvtScalef32Pk8Bf8Bf16Op(_BinarySignature, ods.RawOp):
@@ -2272,7 +2272,7 @@ class CvtScalef32Pk8Bf8F16Op(_BinarySignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32Pk8Bf8F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32Pk8Bf8F16Op),)
 
 
 class IntrCvtScalef32Pk8Bf8F16Op(_BinarySignature, ods.RawOp):
@@ -2302,7 +2302,7 @@ class CvtScalef32Pk8Bf8F32Op(_BinarySignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32Pk8Bf8F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32Pk8Bf8F32Op),)
 
 
 class IntrCvtScalef32Pk8Bf8F32Op(_BinarySignature, ods.RawOp):
@@ -2332,7 +2332,7 @@ class CvtScalef32Pk8Fp4Bf16Op(_BinarySignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32Pk8Fp4Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32Pk8Fp4Bf16Op),)
 
 
 class IntrCvtScalef32Pk8Fp4Bf16Op(_BinarySignature, ods.RawOp):
@@ -2362,7 +2362,7 @@ class CvtScalef32Pk8Fp4F16Op(_BinarySignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32Pk8Fp4F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32Pk8Fp4F16Op),)
 
 
 class IntrCvtScalef32Pk8Fp4F16Op(_BinarySignature, ods.RawOp):
@@ -2392,7 +2392,7 @@ class CvtScalef32Pk8Fp4F32Op(_BinarySignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32Pk8Fp4F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32Pk8Fp4F32Op),)
 
 
 class IntrCvtScalef32Pk8Fp4F32Op(_BinarySignature, ods.RawOp):
@@ -2409,7 +2409,7 @@ class CvtScalef32Pk8Fp8Bf16Op(_BinarySignature, ods.Op):
 
     name = "amdgcn.cvt.scalef32.pk8.fp8.bf16"
     _define = staticmethod(CvtScalef32Pk8Bf8Bf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32Pk8Fp8Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32Pk8Fp8Bf16Op),)
 
 
 class IntrCvtScalef32Pk8Fp8Bf16Op(_BinarySignature, ods.RawOp):
@@ -2426,7 +2426,7 @@ class CvtScalef32Pk8Fp8F16Op(_BinarySignature, ods.Op):
 
     name = "amdgcn.cvt.scalef32.pk8.fp8.f16"
     _define = staticmethod(CvtScalef32Pk8Bf8F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32Pk8Fp8F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32Pk8Fp8F16Op),)
 
 
 class IntrCvtScalef32Pk8Fp8F16Op(_BinarySignature, ods.RawOp):
@@ -2443,7 +2443,7 @@ class CvtScalef32Pk8Fp8F32Op(_BinarySignature, ods.Op):
 
     name = "amdgcn.cvt.scalef32.pk8.fp8.f32"
     _define = staticmethod(CvtScalef32Pk8Bf8F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32Pk8Fp8F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32Pk8Fp8F32Op),)
 
 
 class IntrCvtScalef32Pk8Fp8F32Op(_BinarySignature, ods.RawOp):
@@ -2482,7 +2482,7 @@ class CvtScalef32SrBf8Bf16Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.bf8_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrBf8Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrBf8Bf16Op),)
 
 
 class IntrCvtScalef32SrBf8Bf16Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2521,7 +2521,7 @@ class CvtScalef32SrBf8F16Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.bf8_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrBf8F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrBf8F16Op),)
 
 
 class IntrCvtScalef32SrBf8F16Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2560,7 +2560,7 @@ class CvtScalef32SrBf8F32Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.bf8_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrBf8F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrBf8F32Op),)
 
 
 class IntrCvtScalef32SrBf8F32Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2599,7 +2599,7 @@ class CvtScalef32SrFp8Bf16Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.fp8_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrFp8Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrFp8Bf16Op),)
 
 
 class IntrCvtScalef32SrFp8Bf16Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2638,7 +2638,7 @@ class CvtScalef32SrFp8F16Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.fp8_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrFp8F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrFp8F16Op),)
 
 
 class IntrCvtScalef32SrFp8F16Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2677,7 +2677,7 @@ class CvtScalef32SrFp8F32Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.fp8_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrFp8F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrFp8F32Op),)
 
 
 class IntrCvtScalef32SrFp8F32Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2716,7 +2716,7 @@ class CvtScalef32SrPkFp4Bf16Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.fp4_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrPkFp4Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrPkFp4Bf16Op),)
 
 
 class IntrCvtScalef32SrPkFp4Bf16Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2755,7 +2755,7 @@ class CvtScalef32SrPkFp4F16Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.fp4_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrPkFp4F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrPkFp4F16Op),)
 
 
 class IntrCvtScalef32SrPkFp4F16Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2794,7 +2794,7 @@ class CvtScalef32SrPkFp4F32Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.fp4_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrPkFp4F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrPkFp4F32Op),)
 
 
 class IntrCvtScalef32SrPkFp4F32Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2825,7 +2825,7 @@ class CvtScalef32SrPk16Bf6Bf16Op(_TernarySignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrPk16Bf6Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrPk16Bf6Bf16Op),)
 
 
 class IntrCvtScalef32SrPk16Bf6Bf16Op(_TernarySignature, ods.RawOp):
@@ -2856,7 +2856,7 @@ class CvtScalef32SrPk16Bf6F16Op(_TernarySignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrPk16Bf6F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrPk16Bf6F16Op),)
 
 
 class IntrCvtScalef32SrPk16Bf6F16Op(_TernarySignature, ods.RawOp):
@@ -2887,7 +2887,7 @@ class CvtScalef32SrPk16Bf6F32Op(_TernarySignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrPk16Bf6F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrPk16Bf6F32Op),)
 
 
 class IntrCvtScalef32SrPk16Bf6F32Op(_TernarySignature, ods.RawOp):
@@ -2904,7 +2904,7 @@ class CvtScalef32SrPk16Fp6Bf16Op(_TernarySignature, ods.Op):
 
     name = "amdgcn.cvt.scalef32.sr.pk16.fp6.bf16"
     _define = staticmethod(CvtScalef32SrPk16Bf6Bf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrPk16Fp6Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrPk16Fp6Bf16Op),)
 
 
 class IntrCvtScalef32SrPk16Fp6Bf16Op(_TernarySignature, ods.RawOp):
@@ -2921,7 +2921,7 @@ class CvtScalef32SrPk16Fp6F16Op(_TernarySignature, ods.Op):
 
     name = "amdgcn.cvt.scalef32.sr.pk16.fp6.f16"
     _define = staticmethod(CvtScalef32SrPk16Bf6F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrPk16Fp6F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrPk16Fp6F16Op),)
 
 
 class IntrCvtScalef32SrPk16Fp6F16Op(_TernarySignature, ods.RawOp):
@@ -2938,7 +2938,7 @@ class CvtScalef32SrPk16Fp6F32Op(_TernarySignature, ods.Op):
 
     name = "amdgcn.cvt.scalef32.sr.pk16.fp6.f32"
     _define = staticmethod(CvtScalef32SrPk16Bf6F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrPk16Fp6F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrPk16Fp6F32Op),)
 
 
 class IntrCvtScalef32SrPk16Fp6F32Op(_TernarySignature, ods.RawOp):
@@ -2969,7 +2969,7 @@ class CvtScalef32SrPk32Bf6Bf16Op(_TernarySignature, ods.Op):
             requires="amdgcn.f16bf16_to_fp6bf6_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrPk32Bf6Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrPk32Bf6Bf16Op),)
 
 
 class IntrCvtScalef32SrPk32Bf6Bf16Op(_TernarySignature, ods.RawOp):
@@ -3000,7 +3000,7 @@ class CvtScalef32SrPk32Bf6F16Op(_TernarySignature, ods.Op):
             requires="amdgcn.f16bf16_to_fp6bf6_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrPk32Bf6F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrPk32Bf6F16Op),)
 
 
 class IntrCvtScalef32SrPk32Bf6F16Op(_TernarySignature, ods.RawOp):
@@ -3031,7 +3031,7 @@ class CvtScalef32SrPk32Bf6F32Op(_TernarySignature, ods.Op):
             requires="amdgcn.f16bf16_to_fp6bf6_cvt_scale_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrPk32Bf6F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrPk32Bf6F32Op),)
 
 
 class IntrCvtScalef32SrPk32Bf6F32Op(_TernarySignature, ods.RawOp):
@@ -3048,7 +3048,7 @@ class CvtScalef32SrPk32Fp6Bf16Op(_TernarySignature, ods.Op):
 
     name = "amdgcn.cvt.scalef32.sr.pk32.fp6.bf16"
     _define = staticmethod(CvtScalef32SrPk32Bf6Bf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrPk32Fp6Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrPk32Fp6Bf16Op),)
 
 
 class IntrCvtScalef32SrPk32Fp6Bf16Op(_TernarySignature, ods.RawOp):
@@ -3065,7 +3065,7 @@ class CvtScalef32SrPk32Fp6F16Op(_TernarySignature, ods.Op):
 
     name = "amdgcn.cvt.scalef32.sr.pk32.fp6.f16"
     _define = staticmethod(CvtScalef32SrPk32Bf6F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrPk32Fp6F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrPk32Fp6F16Op),)
 
 
 class IntrCvtScalef32SrPk32Fp6F16Op(_TernarySignature, ods.RawOp):
@@ -3082,7 +3082,7 @@ class CvtScalef32SrPk32Fp6F32Op(_TernarySignature, ods.Op):
 
     name = "amdgcn.cvt.scalef32.sr.pk32.fp6.f32"
     _define = staticmethod(CvtScalef32SrPk32Bf6F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrPk32Fp6F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrPk32Fp6F32Op),)
 
 
 class IntrCvtScalef32SrPk32Fp6F32Op(_TernarySignature, ods.RawOp):
@@ -3113,7 +3113,7 @@ class CvtScalef32SrPk8Bf8Bf16Op(_TernarySignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrPk8Bf8Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrPk8Bf8Bf16Op),)
 
 
 class IntrCvtScalef32SrPk8Bf8Bf16Op(_TernarySignature, ods.RawOp):
@@ -3144,7 +3144,7 @@ class CvtScalef32SrPk8Bf8F16Op(_TernarySignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrPk8Bf8F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrPk8Bf8F16Op),)
 
 
 class IntrCvtScalef32SrPk8Bf8F16Op(_TernarySignature, ods.RawOp):
@@ -3175,7 +3175,7 @@ class CvtScalef32SrPk8Bf8F32Op(_TernarySignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrPk8Bf8F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrPk8Bf8F32Op),)
 
 
 class IntrCvtScalef32SrPk8Bf8F32Op(_TernarySignature, ods.RawOp):
@@ -3206,7 +3206,7 @@ class CvtScalef32SrPk8Fp4Bf16Op(_TernarySignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrPk8Fp4Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrPk8Fp4Bf16Op),)
 
 
 class IntrCvtScalef32SrPk8Fp4Bf16Op(_TernarySignature, ods.RawOp):
@@ -3237,7 +3237,7 @@ class CvtScalef32SrPk8Fp4F16Op(_TernarySignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrPk8Fp4F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrPk8Fp4F16Op),)
 
 
 class IntrCvtScalef32SrPk8Fp4F16Op(_TernarySignature, ods.RawOp):
@@ -3268,7 +3268,7 @@ class CvtScalef32SrPk8Fp4F32Op(_TernarySignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrPk8Fp4F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrPk8Fp4F32Op),)
 
 
 class IntrCvtScalef32SrPk8Fp4F32Op(_TernarySignature, ods.RawOp):
@@ -3285,7 +3285,7 @@ class CvtScalef32SrPk8Fp8Bf16Op(_TernarySignature, ods.Op):
 
     name = "amdgcn.cvt.scalef32.sr.pk8.fp8.bf16"
     _define = staticmethod(CvtScalef32SrPk8Bf8Bf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrPk8Fp8Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrPk8Fp8Bf16Op),)
 
 
 class IntrCvtScalef32SrPk8Fp8Bf16Op(_TernarySignature, ods.RawOp):
@@ -3302,7 +3302,7 @@ class CvtScalef32SrPk8Fp8F16Op(_TernarySignature, ods.Op):
 
     name = "amdgcn.cvt.scalef32.sr.pk8.fp8.f16"
     _define = staticmethod(CvtScalef32SrPk8Bf8F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrPk8Fp8F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrPk8Fp8F16Op),)
 
 
 class IntrCvtScalef32SrPk8Fp8F16Op(_TernarySignature, ods.RawOp):
@@ -3319,7 +3319,7 @@ class CvtScalef32SrPk8Fp8F32Op(_TernarySignature, ods.Op):
 
     name = "amdgcn.cvt.scalef32.sr.pk8.fp8.f32"
     _define = staticmethod(CvtScalef32SrPk8Bf8F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtScalef32SrPk8Fp8F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtScalef32SrPk8Fp8F32Op),)
 
 
 class IntrCvtScalef32SrPk8Fp8F32Op(_TernarySignature, ods.RawOp):
@@ -3351,7 +3351,7 @@ class CvtSrBf16F32Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.f32_to_f16bf16_cvt_sr_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtSrBf16F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtSrBf16F32Op),)
 
 
 class IntrCvtSrBf16F32Op(_TernaryImmediateSignature, ods.RawOp):
@@ -3389,7 +3389,7 @@ class CvtSrBf8F16Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtSrBf8F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtSrBf8F16Op),)
 
 
 class IntrCvtSrBf8F16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -3421,7 +3421,7 @@ class CvtSrBf8F32Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.fp8_conversion_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtSrBf8F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtSrBf8F32Op),)
 
 
 class IntrCvtSrBf8F32Op(_TernaryImmediateSignature, ods.RawOp):
@@ -3453,7 +3453,7 @@ class CvtSrF16F32Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.f32_to_f16bf16_cvt_sr_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtSrF16F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtSrF16F32Op),)
 
 
 class IntrCvtSrF16F32Op(_TernaryImmediateSignature, ods.RawOp):
@@ -3470,7 +3470,7 @@ class CvtSrFp8F16Op(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.cvt.sr.fp8.f16"
     _define = staticmethod(CvtSrBf8F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtSrFp8F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtSrFp8F16Op),)
 
 
 class IntrCvtSrFp8F16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -3487,7 +3487,7 @@ class CvtSrFp8F32Op(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.cvt.sr.fp8.f32"
     _define = staticmethod(CvtSrBf8F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCvtSrFp8F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtSrFp8F32Op),)
 
 
 class IntrCvtSrFp8F32Op(_TernaryImmediateSignature, ods.RawOp):
@@ -3519,7 +3519,7 @@ class CvtSrFp8F32E5m3Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.fp8e5m3_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtSrFp8F32E5m3Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtSrFp8F32E5m3Op),)
 
 
 class IntrCvtSrFp8F32E5m3Op(_TernaryImmediateSignature, ods.RawOp):
@@ -3550,7 +3550,7 @@ class CvtSrPkBf16F32Op(_TernarySignature, ods.Op):
             requires=ods.all_of("amdgcn.bf16_cvt_insts", "amdgcn.gfx10_3_insts"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtSrPkBf16F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtSrPkBf16F32Op),)
 
 
 class IntrCvtSrPkBf16F32Op(_TernarySignature, ods.RawOp):
@@ -3581,7 +3581,7 @@ class CvtSrPkF16F32Op(_TernarySignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvtSrPkF16F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCvtSrPkF16F32Op),)
 
 
 class IntrCvtSrPkF16F32Op(_TernarySignature, ods.RawOp):

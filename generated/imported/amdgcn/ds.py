@@ -37,7 +37,7 @@ class DsAddGsRegRtnOp(_UnaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx11",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDsAddGsRegRtnOp)]
+    _lowerings = (ods.Retype(lambda: IntrDsAddGsRegRtnOp),)
 
 
 class IntrDsAddGsRegRtnOp(_UnaryImmediateSignature, ods.RawOp):
@@ -82,7 +82,7 @@ class DsAppendOp(_UnaryImmediateSignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDsAppendOp)]
+    _lowerings = (ods.Retype(lambda: IntrDsAppendOp),)
 
 
 class IntrDsAppendOp(_UnaryImmediateSignature2, ods.RawOp):
@@ -115,7 +115,7 @@ class DsAtomicAsyncBarrierArriveB64Op(_VoidUnarySignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDsAtomicAsyncBarrierArriveB64Op)]
+    _lowerings = (ods.Retype(lambda: IntrDsAtomicAsyncBarrierArriveB64Op),)
 
 
 class IntrDsAtomicAsyncBarrierArriveB64Op(_VoidUnarySignature, ods.RawOp):
@@ -161,7 +161,7 @@ class DsAtomicBarrierArriveRtnB64Op(_BinarySignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDsAtomicBarrierArriveRtnB64Op)]
+    _lowerings = (ods.Retype(lambda: IntrDsAtomicBarrierArriveRtnB64Op),)
 
 
 class IntrDsAtomicBarrierArriveRtnB64Op(_BinarySignature, ods.RawOp):
@@ -188,7 +188,7 @@ class DsBpermuteOp(_BinarySignature, ods.Op):
             requires="amdgcn.gfx8_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDsBpermuteOp)]
+    _lowerings = (ods.Retype(lambda: IntrDsBpermuteOp),)
 
 
 class IntrDsBpermuteOp(_BinarySignature, ods.RawOp):
@@ -215,7 +215,7 @@ class DsBpermuteFiB32Op(_BinarySignature, ods.Op):
             requires="amdgcn.gfx12_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDsBpermuteFiB32Op)]
+    _lowerings = (ods.Retype(lambda: IntrDsBpermuteFiB32Op),)
 
 
 class IntrDsBpermuteFiB32Op(_BinarySignature, ods.RawOp):
@@ -267,7 +267,7 @@ class DsBvhStackPush4Pop1RtnOp(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx11_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDsBvhStackPush4Pop1RtnOp)]
+    _lowerings = (ods.Retype(lambda: IntrDsBvhStackPush4Pop1RtnOp),)
 
 
 class IntrDsBvhStackPush4Pop1RtnOp(_TernaryImmediateSignature, ods.RawOp):
@@ -298,7 +298,7 @@ class DsBvhStackPush8Pop1RtnOp(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx12_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDsBvhStackPush8Pop1RtnOp)]
+    _lowerings = (ods.Retype(lambda: IntrDsBvhStackPush8Pop1RtnOp),)
 
 
 class IntrDsBvhStackPush8Pop1RtnOp(_TernaryImmediateSignature, ods.RawOp):
@@ -329,7 +329,7 @@ class DsBvhStackPush8Pop2RtnOp(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx12_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDsBvhStackPush8Pop2RtnOp)]
+    _lowerings = (ods.Retype(lambda: IntrDsBvhStackPush8Pop2RtnOp),)
 
 
 class IntrDsBvhStackPush8Pop2RtnOp(_TernaryImmediateSignature, ods.RawOp):
@@ -346,7 +346,7 @@ class DsBvhStackRtnOp(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.ds.bvh.stack.rtn"
     _define = staticmethod(DsBvhStackPush4Pop1RtnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrDsBvhStackRtnOp)]
+    _lowerings = (ods.Retype(lambda: IntrDsBvhStackRtnOp),)
 
 
 class IntrDsBvhStackRtnOp(_TernaryImmediateSignature, ods.RawOp):
@@ -363,7 +363,7 @@ class DsConsumeOp(_UnaryImmediateSignature2, ods.Op):
 
     name = "amdgcn.ds.consume"
     _define = staticmethod(DsAppendOp._define)
-    _lowerings = [ods.Retype(lambda: IntrDsConsumeOp)]
+    _lowerings = (ods.Retype(lambda: IntrDsConsumeOp),)
 
 
 class IntrDsConsumeOp(_UnaryImmediateSignature2, ods.RawOp):
@@ -397,7 +397,7 @@ class DsGwsBarrierOp(_VoidBinarySignature, ods.Op):
             requires="amdgcn.gws",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDsGwsBarrierOp)]
+    _lowerings = (ods.Retype(lambda: IntrDsGwsBarrierOp),)
 
 
 class IntrDsGwsBarrierOp(_VoidBinarySignature, ods.RawOp):
@@ -424,7 +424,7 @@ class DsGwsInitOp(_VoidBinarySignature, ods.Op):
             requires="amdgcn.gws",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDsGwsInitOp)]
+    _lowerings = (ods.Retype(lambda: IntrDsGwsInitOp),)
 
 
 class IntrDsGwsInitOp(_VoidBinarySignature, ods.RawOp):
@@ -441,7 +441,7 @@ class DsGwsSemaBrOp(_VoidBinarySignature, ods.Op):
 
     name = "amdgcn.ds.gws.sema.br"
     _define = staticmethod(DsGwsBarrierOp._define)
-    _lowerings = [ods.Retype(lambda: IntrDsGwsSemaBrOp)]
+    _lowerings = (ods.Retype(lambda: IntrDsGwsSemaBrOp),)
 
 
 class IntrDsGwsSemaBrOp(_VoidBinarySignature, ods.RawOp):
@@ -467,7 +467,7 @@ class DsGwsSemaPOp(_VoidUnarySignature, ods.Op):
             requires="amdgcn.gws",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDsGwsSemaPOp)]
+    _lowerings = (ods.Retype(lambda: IntrDsGwsSemaPOp),)
 
 
 class IntrDsGwsSemaPOp(_VoidUnarySignature, ods.RawOp):
@@ -493,7 +493,7 @@ class DsGwsSemaReleaseAllOp(_VoidUnarySignature, ods.Op):
             requires=ods.all_of("amdgcn.ci_insts", "amdgcn.!gfx12_insts"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDsGwsSemaReleaseAllOp)]
+    _lowerings = (ods.Retype(lambda: IntrDsGwsSemaReleaseAllOp),)
 
 
 class IntrDsGwsSemaReleaseAllOp(_VoidUnarySignature, ods.RawOp):
@@ -510,7 +510,7 @@ class DsGwsSemaVOp(_VoidUnarySignature, ods.Op):
 
     name = "amdgcn.ds.gws.sema.v"
     _define = staticmethod(DsGwsSemaPOp._define)
-    _lowerings = [ods.Retype(lambda: IntrDsGwsSemaVOp)]
+    _lowerings = (ods.Retype(lambda: IntrDsGwsSemaVOp),)
 
 
 class IntrDsGwsSemaVOp(_VoidUnarySignature, ods.RawOp):
@@ -547,7 +547,7 @@ class DsLoadTr16B128Op(_UnarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDsLoadTr16B128Op)]
+    _lowerings = (ods.Retype(lambda: IntrDsLoadTr16B128Op),)
 
 
 class IntrDsLoadTr16B128Op(_UnarySignature, ods.RawOp):
@@ -564,7 +564,7 @@ class DsLoadTr4B64Op(_UnarySignature, ods.Op):
 
     name = "amdgcn.ds.load.tr4.b64"
     _define = staticmethod(DsLoadTr16B128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrDsLoadTr4B64Op)]
+    _lowerings = (ods.Retype(lambda: IntrDsLoadTr4B64Op),)
 
 
 class IntrDsLoadTr4B64Op(_UnarySignature, ods.RawOp):
@@ -581,7 +581,7 @@ class DsLoadTr6B96Op(_UnarySignature, ods.Op):
 
     name = "amdgcn.ds.load.tr6.b96"
     _define = staticmethod(DsLoadTr16B128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrDsLoadTr6B96Op)]
+    _lowerings = (ods.Retype(lambda: IntrDsLoadTr6B96Op),)
 
 
 class IntrDsLoadTr6B96Op(_UnarySignature, ods.RawOp):
@@ -598,7 +598,7 @@ class DsLoadTr8B64Op(_UnarySignature, ods.Op):
 
     name = "amdgcn.ds.load.tr8.b64"
     _define = staticmethod(DsLoadTr16B128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrDsLoadTr8B64Op)]
+    _lowerings = (ods.Retype(lambda: IntrDsLoadTr8B64Op),)
 
 
 class IntrDsLoadTr8B64Op(_UnarySignature, ods.RawOp):
@@ -672,7 +672,7 @@ class DsOrderedAddOp(_BinaryImmediateSignature, ods.Op):
             requires=ods.all_of("amdgcn.!gfx10_insts", "amdgcn.!gfx90a_insts"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDsOrderedAddOp)]
+    _lowerings = (ods.Retype(lambda: IntrDsOrderedAddOp),)
 
 
 class IntrDsOrderedAddOp(_BinaryImmediateSignature, ods.RawOp):
@@ -689,7 +689,7 @@ class DsOrderedSwapOp(_BinaryImmediateSignature, ods.Op):
 
     name = "amdgcn.ds.ordered.swap"
     _define = staticmethod(DsOrderedAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrDsOrderedSwapOp)]
+    _lowerings = (ods.Retype(lambda: IntrDsOrderedSwapOp),)
 
 
 class IntrDsOrderedSwapOp(_BinaryImmediateSignature, ods.RawOp):
@@ -706,7 +706,7 @@ class DsPermuteOp(_BinarySignature, ods.Op):
 
     name = "amdgcn.ds.permute"
     _define = staticmethod(DsBpermuteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrDsPermuteOp)]
+    _lowerings = (ods.Retype(lambda: IntrDsPermuteOp),)
 
 
 class IntrDsPermuteOp(_BinarySignature, ods.RawOp):
@@ -723,7 +723,7 @@ class DsReadTr16B64Op(_UnarySignature, ods.Op):
 
     name = "amdgcn.ds.read.tr16.b64"
     _define = staticmethod(DsLoadTr16B128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrDsReadTr16B64Op)]
+    _lowerings = (ods.Retype(lambda: IntrDsReadTr16B64Op),)
 
 
 class IntrDsReadTr16B64Op(_UnarySignature, ods.RawOp):
@@ -740,7 +740,7 @@ class DsReadTr4B64Op(_UnarySignature, ods.Op):
 
     name = "amdgcn.ds.read.tr4.b64"
     _define = staticmethod(DsLoadTr16B128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrDsReadTr4B64Op)]
+    _lowerings = (ods.Retype(lambda: IntrDsReadTr4B64Op),)
 
 
 class IntrDsReadTr4B64Op(_UnarySignature, ods.RawOp):
@@ -757,7 +757,7 @@ class DsReadTr6B96Op(_UnarySignature, ods.Op):
 
     name = "amdgcn.ds.read.tr6.b96"
     _define = staticmethod(DsLoadTr16B128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrDsReadTr6B96Op)]
+    _lowerings = (ods.Retype(lambda: IntrDsReadTr6B96Op),)
 
 
 class IntrDsReadTr6B96Op(_UnarySignature, ods.RawOp):
@@ -774,7 +774,7 @@ class DsReadTr8B64Op(_UnarySignature, ods.Op):
 
     name = "amdgcn.ds.read.tr8.b64"
     _define = staticmethod(DsLoadTr16B128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrDsReadTr8B64Op)]
+    _lowerings = (ods.Retype(lambda: IntrDsReadTr8B64Op),)
 
 
 class IntrDsReadTr8B64Op(_UnarySignature, ods.RawOp):
@@ -791,7 +791,7 @@ class DsSubGsRegRtnOp(_UnaryImmediateSignature, ods.Op):
 
     name = "amdgcn.ds.sub.gs.reg.rtn"
     _define = staticmethod(DsAddGsRegRtnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrDsSubGsRegRtnOp)]
+    _lowerings = (ods.Retype(lambda: IntrDsSubGsRegRtnOp),)
 
 
 class IntrDsSubGsRegRtnOp(_UnaryImmediateSignature, ods.RawOp):
@@ -819,7 +819,7 @@ class DsSwizzleOp(_UnaryImmediateSignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDsSwizzleOp)]
+    _lowerings = (ods.Retype(lambda: IntrDsSwizzleOp),)
 
 
 class IntrDsSwizzleOp(_UnaryImmediateSignature2, ods.RawOp):

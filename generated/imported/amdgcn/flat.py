@@ -56,7 +56,7 @@ class FlatAtomicFmaxNumOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFlatAtomicFmaxNumOp)]
+    _lowerings = (ods.Retype(lambda: IntrFlatAtomicFmaxNumOp),)
 
 
 class IntrFlatAtomicFmaxNumOp(_BinarySignature, ods.RawOp):
@@ -73,7 +73,7 @@ class FlatAtomicFminNumOp(_BinarySignature, ods.Op):
 
     name = "amdgcn.flat.atomic.fmin.num"
     _define = staticmethod(FlatAtomicFmaxNumOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFlatAtomicFminNumOp)]
+    _lowerings = (ods.Retype(lambda: IntrFlatAtomicFminNumOp),)
 
 
 class IntrFlatAtomicFminNumOp(_BinarySignature, ods.RawOp):
@@ -112,7 +112,7 @@ class FlatLoadMonitorB128Op(_UnaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFlatLoadMonitorB128Op)]
+    _lowerings = (ods.Retype(lambda: IntrFlatLoadMonitorB128Op),)
 
 
 class IntrFlatLoadMonitorB128Op(_UnaryImmediateSignature, ods.RawOp):
@@ -129,7 +129,7 @@ class FlatLoadMonitorB32Op(_UnaryImmediateSignature, ods.Op):
 
     name = "amdgcn.flat.load.monitor.b32"
     _define = staticmethod(FlatLoadMonitorB128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFlatLoadMonitorB32Op)]
+    _lowerings = (ods.Retype(lambda: IntrFlatLoadMonitorB32Op),)
 
 
 class IntrFlatLoadMonitorB32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -146,7 +146,7 @@ class FlatLoadMonitorB64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "amdgcn.flat.load.monitor.b64"
     _define = staticmethod(FlatLoadMonitorB128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFlatLoadMonitorB64Op)]
+    _lowerings = (ods.Retype(lambda: IntrFlatLoadMonitorB64Op),)
 
 
 class IntrFlatLoadMonitorB64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -180,7 +180,7 @@ class FlatPrefetchOp(_VoidUnaryImmediateSignature, ods.Op):
             requires="amdgcn.vmem_pref_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFlatPrefetchOp)]
+    _lowerings = (ods.Retype(lambda: IntrFlatPrefetchOp),)
 
 
 class IntrFlatPrefetchOp(_VoidUnaryImmediateSignature, ods.RawOp):
@@ -197,7 +197,7 @@ class GlobalAtomicFmaxNumOp(_BinarySignature, ods.Op):
 
     name = "amdgcn.global.atomic.fmax.num"
     _define = staticmethod(FlatAtomicFmaxNumOp._define)
-    _lowerings = [ods.Retype(lambda: IntrGlobalAtomicFmaxNumOp)]
+    _lowerings = (ods.Retype(lambda: IntrGlobalAtomicFmaxNumOp),)
 
 
 class IntrGlobalAtomicFmaxNumOp(_BinarySignature, ods.RawOp):
@@ -214,7 +214,7 @@ class GlobalAtomicFminNumOp(_BinarySignature, ods.Op):
 
     name = "amdgcn.global.atomic.fmin.num"
     _define = staticmethod(FlatAtomicFmaxNumOp._define)
-    _lowerings = [ods.Retype(lambda: IntrGlobalAtomicFminNumOp)]
+    _lowerings = (ods.Retype(lambda: IntrGlobalAtomicFminNumOp),)
 
 
 class IntrGlobalAtomicFminNumOp(_BinarySignature, ods.RawOp):
@@ -244,7 +244,7 @@ class GlobalAtomicOrderedAddB64Op(_BinarySignature, ods.Op):
             requires=ods.all_of("amdgcn.gfx12_insts", "amdgcn.!gfx1250_insts"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrGlobalAtomicOrderedAddB64Op)]
+    _lowerings = (ods.Retype(lambda: IntrGlobalAtomicOrderedAddB64Op),)
 
 
 class IntrGlobalAtomicOrderedAddB64Op(_BinarySignature, ods.RawOp):
@@ -286,7 +286,7 @@ class GlobalLoadAsyncToLdsB128Op(_VoidBinaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrGlobalLoadAsyncToLdsB128Op)]
+    _lowerings = (ods.Retype(lambda: IntrGlobalLoadAsyncToLdsB128Op),)
 
 
 class IntrGlobalLoadAsyncToLdsB128Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -303,7 +303,7 @@ class GlobalLoadAsyncToLdsB32Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "amdgcn.global.load.async.to.lds.b32"
     _define = staticmethod(GlobalLoadAsyncToLdsB128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrGlobalLoadAsyncToLdsB32Op)]
+    _lowerings = (ods.Retype(lambda: IntrGlobalLoadAsyncToLdsB32Op),)
 
 
 class IntrGlobalLoadAsyncToLdsB32Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -320,7 +320,7 @@ class GlobalLoadAsyncToLdsB64Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "amdgcn.global.load.async.to.lds.b64"
     _define = staticmethod(GlobalLoadAsyncToLdsB128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrGlobalLoadAsyncToLdsB64Op)]
+    _lowerings = (ods.Retype(lambda: IntrGlobalLoadAsyncToLdsB64Op),)
 
 
 class IntrGlobalLoadAsyncToLdsB64Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -337,7 +337,7 @@ class GlobalLoadAsyncToLdsB8Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "amdgcn.global.load.async.to.lds.b8"
     _define = staticmethod(GlobalLoadAsyncToLdsB128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrGlobalLoadAsyncToLdsB8Op)]
+    _lowerings = (ods.Retype(lambda: IntrGlobalLoadAsyncToLdsB8Op),)
 
 
 class IntrGlobalLoadAsyncToLdsB8Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -389,7 +389,7 @@ class GlobalLoadLdsOp(_VoidBinaryImmediateSignature2, ods.Op):
             requires="amdgcn.vmem_to_lds_load_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrGlobalLoadLdsOp)]
+    _lowerings = (ods.Retype(lambda: IntrGlobalLoadLdsOp),)
 
 
 class IntrGlobalLoadLdsOp(_VoidBinaryImmediateSignature2, ods.RawOp):
@@ -419,7 +419,7 @@ class GlobalLoadMonitorB128Op(_UnaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrGlobalLoadMonitorB128Op)]
+    _lowerings = (ods.Retype(lambda: IntrGlobalLoadMonitorB128Op),)
 
 
 class IntrGlobalLoadMonitorB128Op(_UnaryImmediateSignature, ods.RawOp):
@@ -436,7 +436,7 @@ class GlobalLoadMonitorB32Op(_UnaryImmediateSignature, ods.Op):
 
     name = "amdgcn.global.load.monitor.b32"
     _define = staticmethod(GlobalLoadMonitorB128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrGlobalLoadMonitorB32Op)]
+    _lowerings = (ods.Retype(lambda: IntrGlobalLoadMonitorB32Op),)
 
 
 class IntrGlobalLoadMonitorB32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -453,7 +453,7 @@ class GlobalLoadMonitorB64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "amdgcn.global.load.monitor.b64"
     _define = staticmethod(GlobalLoadMonitorB128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrGlobalLoadMonitorB64Op)]
+    _lowerings = (ods.Retype(lambda: IntrGlobalLoadMonitorB64Op),)
 
 
 class IntrGlobalLoadMonitorB64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -490,7 +490,7 @@ class GlobalLoadTrB128Op(_UnarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrGlobalLoadTrB128Op)]
+    _lowerings = (ods.Retype(lambda: IntrGlobalLoadTrB128Op),)
 
 
 class IntrGlobalLoadTrB128Op(_UnarySignature, ods.RawOp):
@@ -507,7 +507,7 @@ class GlobalLoadTrB64Op(_UnarySignature, ods.Op):
 
     name = "amdgcn.global.load.tr.b64"
     _define = staticmethod(GlobalLoadTrB128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrGlobalLoadTrB64Op)]
+    _lowerings = (ods.Retype(lambda: IntrGlobalLoadTrB64Op),)
 
 
 class IntrGlobalLoadTrB64Op(_UnarySignature, ods.RawOp):
@@ -524,7 +524,7 @@ class GlobalLoadTr4B64Op(_UnarySignature, ods.Op):
 
     name = "amdgcn.global.load.tr4.b64"
     _define = staticmethod(GlobalLoadTrB128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrGlobalLoadTr4B64Op)]
+    _lowerings = (ods.Retype(lambda: IntrGlobalLoadTr4B64Op),)
 
 
 class IntrGlobalLoadTr4B64Op(_UnarySignature, ods.RawOp):
@@ -541,7 +541,7 @@ class GlobalLoadTr6B96Op(_UnarySignature, ods.Op):
 
     name = "amdgcn.global.load.tr6.b96"
     _define = staticmethod(GlobalLoadTrB128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrGlobalLoadTr6B96Op)]
+    _lowerings = (ods.Retype(lambda: IntrGlobalLoadTr6B96Op),)
 
 
 class IntrGlobalLoadTr6B96Op(_UnarySignature, ods.RawOp):
@@ -567,7 +567,7 @@ class GlobalPrefetchOp(_VoidUnaryImmediateSignature, ods.Op):
             requires="amdgcn.vmem_pref_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrGlobalPrefetchOp)]
+    _lowerings = (ods.Retype(lambda: IntrGlobalPrefetchOp),)
 
 
 class IntrGlobalPrefetchOp(_VoidUnaryImmediateSignature, ods.RawOp):
@@ -584,7 +584,7 @@ class GlobalStoreAsyncFromLdsB128Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "amdgcn.global.store.async.from.lds.b128"
     _define = staticmethod(GlobalLoadAsyncToLdsB128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrGlobalStoreAsyncFromLdsB128Op)]
+    _lowerings = (ods.Retype(lambda: IntrGlobalStoreAsyncFromLdsB128Op),)
 
 
 class IntrGlobalStoreAsyncFromLdsB128Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -601,7 +601,7 @@ class GlobalStoreAsyncFromLdsB32Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "amdgcn.global.store.async.from.lds.b32"
     _define = staticmethod(GlobalLoadAsyncToLdsB128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrGlobalStoreAsyncFromLdsB32Op)]
+    _lowerings = (ods.Retype(lambda: IntrGlobalStoreAsyncFromLdsB32Op),)
 
 
 class IntrGlobalStoreAsyncFromLdsB32Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -618,7 +618,7 @@ class GlobalStoreAsyncFromLdsB64Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "amdgcn.global.store.async.from.lds.b64"
     _define = staticmethod(GlobalLoadAsyncToLdsB128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrGlobalStoreAsyncFromLdsB64Op)]
+    _lowerings = (ods.Retype(lambda: IntrGlobalStoreAsyncFromLdsB64Op),)
 
 
 class IntrGlobalStoreAsyncFromLdsB64Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -635,7 +635,7 @@ class GlobalStoreAsyncFromLdsB8Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "amdgcn.global.store.async.from.lds.b8"
     _define = staticmethod(GlobalLoadAsyncToLdsB128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrGlobalStoreAsyncFromLdsB8Op)]
+    _lowerings = (ods.Retype(lambda: IntrGlobalStoreAsyncFromLdsB8Op),)
 
 
 class IntrGlobalStoreAsyncFromLdsB8Op(_VoidBinaryImmediateSignature, ods.RawOp):

@@ -68,7 +68,7 @@ class ImageBvhDualIntersectRayOp(_Arity7Signature, ods.Op):
             requires=ods.all_of("amdgcn.gfx12_insts", "amdgcn.!gfx1250_insts"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageBvhDualIntersectRayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageBvhDualIntersectRayOp),)
 
 
 class IntrImageBvhDualIntersectRayOp(_Arity7Signature, ods.RawOp):
@@ -145,7 +145,7 @@ class ImageBvhIntersectRayOp(_Arity6Signature, ods.Op):
             requires="amdgcn.gfx10_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageBvhIntersectRayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageBvhIntersectRayOp),)
 
 
 class IntrImageBvhIntersectRayOp(_Arity6Signature, ods.RawOp):
@@ -184,7 +184,7 @@ class ImageBvh8IntersectRayOp(_Arity7Signature, ods.Op):
             requires=ods.all_of("amdgcn.gfx12_insts", "amdgcn.!gfx1250_insts"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageBvh8IntersectRayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageBvh8IntersectRayOp),)
 
 
 class IntrImageBvh8IntersectRayOp(_Arity7Signature, ods.RawOp):
@@ -279,7 +279,7 @@ class ImageGetlod1dOp(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGetlod1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGetlod1dOp),)
 
 
 class IntrImageGetlod1dOp(_TernaryImmediateSignature, ods.RawOp):
@@ -393,7 +393,7 @@ class ImageGetlod1darrayOp(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGetlod1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGetlod1darrayOp),)
 
 
 class IntrImageGetlod1darrayOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -422,7 +422,7 @@ class ImageGetlod2dOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.getlod.2d"
     _define = staticmethod(ImageGetlod1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGetlod2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGetlod2dOp),)
 
 
 class IntrImageGetlod2dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -541,7 +541,7 @@ class ImageGetlod2darrayOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGetlod2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGetlod2darrayOp),)
 
 
 class IntrImageGetlod2darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -571,7 +571,7 @@ class ImageGetlod3dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.getlod.3d"
     _define = staticmethod(ImageGetlod2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGetlod3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGetlod3dOp),)
 
 
 class IntrImageGetlod3dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -601,7 +601,7 @@ class ImageGetlodCubeOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.getlod.cube"
     _define = staticmethod(ImageGetlod2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGetlodCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGetlodCubeOp),)
 
 
 class IntrImageGetlodCubeOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -694,7 +694,7 @@ class ImageGetresinfo1dOp(_BinaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGetresinfo1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGetresinfo1dOp),)
 
 
 class IntrImageGetresinfo1dOp(_BinaryImmediateSignature, ods.RawOp):
@@ -720,7 +720,7 @@ class ImageGetresinfo1darrayOp(_BinaryImmediateSignature, ods.Op):
 
     name = "amdgcn.image.getresinfo.1darray"
     _define = staticmethod(ImageGetresinfo1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGetresinfo1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGetresinfo1darrayOp),)
 
 
 class IntrImageGetresinfo1darrayOp(_BinaryImmediateSignature, ods.RawOp):
@@ -746,7 +746,7 @@ class ImageGetresinfo2dOp(_BinaryImmediateSignature, ods.Op):
 
     name = "amdgcn.image.getresinfo.2d"
     _define = staticmethod(ImageGetresinfo1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGetresinfo2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGetresinfo2dOp),)
 
 
 class IntrImageGetresinfo2dOp(_BinaryImmediateSignature, ods.RawOp):
@@ -772,7 +772,7 @@ class ImageGetresinfo2darrayOp(_BinaryImmediateSignature, ods.Op):
 
     name = "amdgcn.image.getresinfo.2darray"
     _define = staticmethod(ImageGetresinfo1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGetresinfo2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGetresinfo2darrayOp),)
 
 
 class IntrImageGetresinfo2darrayOp(_BinaryImmediateSignature, ods.RawOp):
@@ -798,7 +798,7 @@ class ImageGetresinfo2darraymsaaOp(_BinaryImmediateSignature, ods.Op):
 
     name = "amdgcn.image.getresinfo.2darraymsaa"
     _define = staticmethod(ImageGetresinfo1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGetresinfo2darraymsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGetresinfo2darraymsaaOp),)
 
 
 class IntrImageGetresinfo2darraymsaaOp(_BinaryImmediateSignature, ods.RawOp):
@@ -824,7 +824,7 @@ class ImageGetresinfo2dmsaaOp(_BinaryImmediateSignature, ods.Op):
 
     name = "amdgcn.image.getresinfo.2dmsaa"
     _define = staticmethod(ImageGetresinfo1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGetresinfo2dmsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGetresinfo2dmsaaOp),)
 
 
 class IntrImageGetresinfo2dmsaaOp(_BinaryImmediateSignature, ods.RawOp):
@@ -850,7 +850,7 @@ class ImageGetresinfo3dOp(_BinaryImmediateSignature, ods.Op):
 
     name = "amdgcn.image.getresinfo.3d"
     _define = staticmethod(ImageGetresinfo1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGetresinfo3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGetresinfo3dOp),)
 
 
 class IntrImageGetresinfo3dOp(_BinaryImmediateSignature, ods.RawOp):
@@ -876,7 +876,7 @@ class ImageGetresinfoCubeOp(_BinaryImmediateSignature, ods.Op):
 
     name = "amdgcn.image.getresinfo.cube"
     _define = staticmethod(ImageGetresinfo1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGetresinfoCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGetresinfoCubeOp),)
 
 
 class IntrImageGetresinfoCubeOp(_BinaryImmediateSignature, ods.RawOp):
@@ -966,7 +966,7 @@ class ImageMsaaLoad2darraymsaaOp(_Arity5ImmediateSignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageMsaaLoad2darraymsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageMsaaLoad2darraymsaaOp),)
 
 
 class IntrImageMsaaLoad2darraymsaaOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -1046,7 +1046,7 @@ class ImageMsaaLoad2dmsaaOp(_Arity4ImmediateSignature2, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageMsaaLoad2dmsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageMsaaLoad2dmsaaOp),)
 
 
 class IntrImageMsaaLoad2dmsaaOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -1074,7 +1074,7 @@ class ImageMsaaLoadX2darraymsaaOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "amdgcn.image.msaa.load.x.2darraymsaa"
     _define = staticmethod(ImageMsaaLoad2darraymsaaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageMsaaLoadX2darraymsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageMsaaLoadX2darraymsaaOp),)
 
 
 class IntrImageMsaaLoadX2darraymsaaOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -1103,7 +1103,7 @@ class ImageMsaaLoadX2dmsaaOp(_Arity4ImmediateSignature2, ods.Op):
 
     name = "amdgcn.image.msaa.load.x.2dmsaa"
     _define = staticmethod(ImageMsaaLoad2dmsaaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageMsaaLoadX2dmsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageMsaaLoadX2dmsaaOp),)
 
 
 class IntrImageMsaaLoadX2dmsaaOp(_Arity4ImmediateSignature2, ods.RawOp):

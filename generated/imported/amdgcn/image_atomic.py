@@ -57,7 +57,7 @@ class ImageAtomicAdd1dOp(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicAdd1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicAdd1dOp),)
 
 
 class IntrImageAtomicAdd1dOp(_TernaryImmediateSignature, ods.RawOp):
@@ -121,7 +121,7 @@ class ImageAtomicAdd1darrayOp(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicAdd1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicAdd1darrayOp),)
 
 
 class IntrImageAtomicAdd1darrayOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -138,7 +138,7 @@ class ImageAtomicAdd2dOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.add.2d"
     _define = staticmethod(ImageAtomicAdd1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicAdd2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicAdd2dOp),)
 
 
 class IntrImageAtomicAdd2dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -205,7 +205,7 @@ class ImageAtomicAdd2darrayOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicAdd2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicAdd2darrayOp),)
 
 
 class IntrImageAtomicAdd2darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -275,7 +275,7 @@ class ImageAtomicAdd2darraymsaaOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicAdd2darraymsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicAdd2darraymsaaOp),)
 
 
 class IntrImageAtomicAdd2darraymsaaOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -292,7 +292,7 @@ class ImageAtomicAdd2dmsaaOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.add.2dmsaa"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicAdd2dmsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicAdd2dmsaaOp),)
 
 
 class IntrImageAtomicAdd2dmsaaOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -309,7 +309,7 @@ class ImageAtomicAdd3dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.add.3d"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicAdd3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicAdd3dOp),)
 
 
 class IntrImageAtomicAdd3dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -326,7 +326,7 @@ class ImageAtomicAddCubeOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.add.cube"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicAddCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicAddCubeOp),)
 
 
 class IntrImageAtomicAddCubeOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -384,7 +384,7 @@ class ImageAtomicAddFlt1dOp(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicAddFlt1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicAddFlt1dOp),)
 
 
 class IntrImageAtomicAddFlt1dOp(_TernaryImmediateSignature, ods.RawOp):
@@ -447,7 +447,7 @@ class ImageAtomicAddFlt1darrayOp(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicAddFlt1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicAddFlt1darrayOp),)
 
 
 class IntrImageAtomicAddFlt1darrayOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -464,7 +464,7 @@ class ImageAtomicAddFlt2dOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.add.flt.2d"
     _define = staticmethod(ImageAtomicAddFlt1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicAddFlt2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicAddFlt2dOp),)
 
 
 class IntrImageAtomicAddFlt2dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -528,7 +528,7 @@ class ImageAtomicAddFlt2darrayOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicAddFlt2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicAddFlt2darrayOp),)
 
 
 class IntrImageAtomicAddFlt2darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -593,7 +593,7 @@ class ImageAtomicAddFlt2darraymsaaOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicAddFlt2darraymsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicAddFlt2darraymsaaOp),)
 
 
 class IntrImageAtomicAddFlt2darraymsaaOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -610,7 +610,7 @@ class ImageAtomicAddFlt2dmsaaOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.add.flt.2dmsaa"
     _define = staticmethod(ImageAtomicAddFlt2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicAddFlt2dmsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicAddFlt2dmsaaOp),)
 
 
 class IntrImageAtomicAddFlt2dmsaaOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -627,7 +627,7 @@ class ImageAtomicAddFlt3dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.add.flt.3d"
     _define = staticmethod(ImageAtomicAddFlt2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicAddFlt3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicAddFlt3dOp),)
 
 
 class IntrImageAtomicAddFlt3dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -644,7 +644,7 @@ class ImageAtomicAddFltCubeOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.add.flt.cube"
     _define = staticmethod(ImageAtomicAddFlt2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicAddFltCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicAddFltCubeOp),)
 
 
 class IntrImageAtomicAddFltCubeOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -661,7 +661,7 @@ class ImageAtomicAnd1dOp(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.and.1d"
     _define = staticmethod(ImageAtomicAdd1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicAnd1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicAnd1dOp),)
 
 
 class IntrImageAtomicAnd1dOp(_TernaryImmediateSignature, ods.RawOp):
@@ -678,7 +678,7 @@ class ImageAtomicAnd1darrayOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.and.1darray"
     _define = staticmethod(ImageAtomicAdd1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicAnd1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicAnd1darrayOp),)
 
 
 class IntrImageAtomicAnd1darrayOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -695,7 +695,7 @@ class ImageAtomicAnd2dOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.and.2d"
     _define = staticmethod(ImageAtomicAdd1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicAnd2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicAnd2dOp),)
 
 
 class IntrImageAtomicAnd2dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -712,7 +712,7 @@ class ImageAtomicAnd2darrayOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.and.2darray"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicAnd2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicAnd2darrayOp),)
 
 
 class IntrImageAtomicAnd2darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -729,7 +729,7 @@ class ImageAtomicAnd2darraymsaaOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.and.2darraymsaa"
     _define = staticmethod(ImageAtomicAdd2darraymsaaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicAnd2darraymsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicAnd2darraymsaaOp),)
 
 
 class IntrImageAtomicAnd2darraymsaaOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -746,7 +746,7 @@ class ImageAtomicAnd2dmsaaOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.and.2dmsaa"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicAnd2dmsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicAnd2dmsaaOp),)
 
 
 class IntrImageAtomicAnd2dmsaaOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -763,7 +763,7 @@ class ImageAtomicAnd3dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.and.3d"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicAnd3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicAnd3dOp),)
 
 
 class IntrImageAtomicAnd3dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -780,7 +780,7 @@ class ImageAtomicAndCubeOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.and.cube"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicAndCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicAndCubeOp),)
 
 
 class IntrImageAtomicAndCubeOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -821,7 +821,7 @@ class ImageAtomicCmpswap1dOp(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicCmpswap1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicCmpswap1dOp),)
 
 
 class IntrImageAtomicCmpswap1dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -863,7 +863,7 @@ class ImageAtomicCmpswap1darrayOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicCmpswap1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicCmpswap1darrayOp),)
 
 
 class IntrImageAtomicCmpswap1darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -880,7 +880,7 @@ class ImageAtomicCmpswap2dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.cmpswap.2d"
     _define = staticmethod(ImageAtomicCmpswap1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicCmpswap2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicCmpswap2dOp),)
 
 
 class IntrImageAtomicCmpswap2dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -923,7 +923,7 @@ class ImageAtomicCmpswap2darrayOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicCmpswap2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicCmpswap2darrayOp),)
 
 
 class IntrImageAtomicCmpswap2darrayOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1007,7 +1007,7 @@ class ImageAtomicCmpswap2darraymsaaOp(_Arity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicCmpswap2darraymsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicCmpswap2darraymsaaOp),)
 
 
 class IntrImageAtomicCmpswap2darraymsaaOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -1024,7 +1024,7 @@ class ImageAtomicCmpswap2dmsaaOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.cmpswap.2dmsaa"
     _define = staticmethod(ImageAtomicCmpswap2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicCmpswap2dmsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicCmpswap2dmsaaOp),)
 
 
 class IntrImageAtomicCmpswap2dmsaaOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1041,7 +1041,7 @@ class ImageAtomicCmpswap3dOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.cmpswap.3d"
     _define = staticmethod(ImageAtomicCmpswap2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicCmpswap3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicCmpswap3dOp),)
 
 
 class IntrImageAtomicCmpswap3dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1058,7 +1058,7 @@ class ImageAtomicCmpswapCubeOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.cmpswap.cube"
     _define = staticmethod(ImageAtomicCmpswap2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicCmpswapCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicCmpswapCubeOp),)
 
 
 class IntrImageAtomicCmpswapCubeOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1075,7 +1075,7 @@ class ImageAtomicDec1dOp(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.dec.1d"
     _define = staticmethod(ImageAtomicAdd1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicDec1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicDec1dOp),)
 
 
 class IntrImageAtomicDec1dOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1092,7 +1092,7 @@ class ImageAtomicDec1darrayOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.dec.1darray"
     _define = staticmethod(ImageAtomicAdd1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicDec1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicDec1darrayOp),)
 
 
 class IntrImageAtomicDec1darrayOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1109,7 +1109,7 @@ class ImageAtomicDec2dOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.dec.2d"
     _define = staticmethod(ImageAtomicAdd1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicDec2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicDec2dOp),)
 
 
 class IntrImageAtomicDec2dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1126,7 +1126,7 @@ class ImageAtomicDec2darrayOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.dec.2darray"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicDec2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicDec2darrayOp),)
 
 
 class IntrImageAtomicDec2darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1143,7 +1143,7 @@ class ImageAtomicDec2darraymsaaOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.dec.2darraymsaa"
     _define = staticmethod(ImageAtomicAdd2darraymsaaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicDec2darraymsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicDec2darraymsaaOp),)
 
 
 class IntrImageAtomicDec2darraymsaaOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1160,7 +1160,7 @@ class ImageAtomicDec2dmsaaOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.dec.2dmsaa"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicDec2dmsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicDec2dmsaaOp),)
 
 
 class IntrImageAtomicDec2dmsaaOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1177,7 +1177,7 @@ class ImageAtomicDec3dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.dec.3d"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicDec3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicDec3dOp),)
 
 
 class IntrImageAtomicDec3dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1194,7 +1194,7 @@ class ImageAtomicDecCubeOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.dec.cube"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicDecCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicDecCubeOp),)
 
 
 class IntrImageAtomicDecCubeOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1211,7 +1211,7 @@ class ImageAtomicFmax1dOp(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.fmax.1d"
     _define = staticmethod(ImageAtomicAddFlt1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicFmax1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicFmax1dOp),)
 
 
 class IntrImageAtomicFmax1dOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1228,7 +1228,7 @@ class ImageAtomicFmax1darrayOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.fmax.1darray"
     _define = staticmethod(ImageAtomicAddFlt1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicFmax1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicFmax1darrayOp),)
 
 
 class IntrImageAtomicFmax1darrayOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1245,7 +1245,7 @@ class ImageAtomicFmax2dOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.fmax.2d"
     _define = staticmethod(ImageAtomicAddFlt1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicFmax2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicFmax2dOp),)
 
 
 class IntrImageAtomicFmax2dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1262,7 +1262,7 @@ class ImageAtomicFmax2darrayOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.fmax.2darray"
     _define = staticmethod(ImageAtomicAddFlt2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicFmax2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicFmax2darrayOp),)
 
 
 class IntrImageAtomicFmax2darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1279,7 +1279,7 @@ class ImageAtomicFmax2darraymsaaOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.fmax.2darraymsaa"
     _define = staticmethod(ImageAtomicAddFlt2darraymsaaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicFmax2darraymsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicFmax2darraymsaaOp),)
 
 
 class IntrImageAtomicFmax2darraymsaaOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1296,7 +1296,7 @@ class ImageAtomicFmax2dmsaaOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.fmax.2dmsaa"
     _define = staticmethod(ImageAtomicAddFlt2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicFmax2dmsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicFmax2dmsaaOp),)
 
 
 class IntrImageAtomicFmax2dmsaaOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1313,7 +1313,7 @@ class ImageAtomicFmax3dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.fmax.3d"
     _define = staticmethod(ImageAtomicAddFlt2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicFmax3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicFmax3dOp),)
 
 
 class IntrImageAtomicFmax3dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1330,7 +1330,7 @@ class ImageAtomicFmaxCubeOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.fmax.cube"
     _define = staticmethod(ImageAtomicAddFlt2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicFmaxCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicFmaxCubeOp),)
 
 
 class IntrImageAtomicFmaxCubeOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1347,7 +1347,7 @@ class ImageAtomicFmin1dOp(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.fmin.1d"
     _define = staticmethod(ImageAtomicAddFlt1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicFmin1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicFmin1dOp),)
 
 
 class IntrImageAtomicFmin1dOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1364,7 +1364,7 @@ class ImageAtomicFmin1darrayOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.fmin.1darray"
     _define = staticmethod(ImageAtomicAddFlt1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicFmin1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicFmin1darrayOp),)
 
 
 class IntrImageAtomicFmin1darrayOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1381,7 +1381,7 @@ class ImageAtomicFmin2dOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.fmin.2d"
     _define = staticmethod(ImageAtomicAddFlt1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicFmin2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicFmin2dOp),)
 
 
 class IntrImageAtomicFmin2dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1398,7 +1398,7 @@ class ImageAtomicFmin2darrayOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.fmin.2darray"
     _define = staticmethod(ImageAtomicAddFlt2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicFmin2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicFmin2darrayOp),)
 
 
 class IntrImageAtomicFmin2darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1415,7 +1415,7 @@ class ImageAtomicFmin2darraymsaaOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.fmin.2darraymsaa"
     _define = staticmethod(ImageAtomicAddFlt2darraymsaaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicFmin2darraymsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicFmin2darraymsaaOp),)
 
 
 class IntrImageAtomicFmin2darraymsaaOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1432,7 +1432,7 @@ class ImageAtomicFmin2dmsaaOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.fmin.2dmsaa"
     _define = staticmethod(ImageAtomicAddFlt2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicFmin2dmsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicFmin2dmsaaOp),)
 
 
 class IntrImageAtomicFmin2dmsaaOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1449,7 +1449,7 @@ class ImageAtomicFmin3dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.fmin.3d"
     _define = staticmethod(ImageAtomicAddFlt2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicFmin3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicFmin3dOp),)
 
 
 class IntrImageAtomicFmin3dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1466,7 +1466,7 @@ class ImageAtomicFminCubeOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.fmin.cube"
     _define = staticmethod(ImageAtomicAddFlt2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicFminCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicFminCubeOp),)
 
 
 class IntrImageAtomicFminCubeOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1483,7 +1483,7 @@ class ImageAtomicInc1dOp(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.inc.1d"
     _define = staticmethod(ImageAtomicAdd1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicInc1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicInc1dOp),)
 
 
 class IntrImageAtomicInc1dOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1500,7 +1500,7 @@ class ImageAtomicInc1darrayOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.inc.1darray"
     _define = staticmethod(ImageAtomicAdd1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicInc1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicInc1darrayOp),)
 
 
 class IntrImageAtomicInc1darrayOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1517,7 +1517,7 @@ class ImageAtomicInc2dOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.inc.2d"
     _define = staticmethod(ImageAtomicAdd1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicInc2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicInc2dOp),)
 
 
 class IntrImageAtomicInc2dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1534,7 +1534,7 @@ class ImageAtomicInc2darrayOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.inc.2darray"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicInc2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicInc2darrayOp),)
 
 
 class IntrImageAtomicInc2darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1551,7 +1551,7 @@ class ImageAtomicInc2darraymsaaOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.inc.2darraymsaa"
     _define = staticmethod(ImageAtomicAdd2darraymsaaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicInc2darraymsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicInc2darraymsaaOp),)
 
 
 class IntrImageAtomicInc2darraymsaaOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1568,7 +1568,7 @@ class ImageAtomicInc2dmsaaOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.inc.2dmsaa"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicInc2dmsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicInc2dmsaaOp),)
 
 
 class IntrImageAtomicInc2dmsaaOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1585,7 +1585,7 @@ class ImageAtomicInc3dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.inc.3d"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicInc3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicInc3dOp),)
 
 
 class IntrImageAtomicInc3dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1602,7 +1602,7 @@ class ImageAtomicIncCubeOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.inc.cube"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicIncCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicIncCubeOp),)
 
 
 class IntrImageAtomicIncCubeOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1619,7 +1619,7 @@ class ImageAtomicMaxFlt1dOp(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.max.flt.1d"
     _define = staticmethod(ImageAtomicAddFlt1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicMaxFlt1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicMaxFlt1dOp),)
 
 
 class IntrImageAtomicMaxFlt1dOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1636,7 +1636,7 @@ class ImageAtomicMaxFlt1darrayOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.max.flt.1darray"
     _define = staticmethod(ImageAtomicAddFlt1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicMaxFlt1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicMaxFlt1darrayOp),)
 
 
 class IntrImageAtomicMaxFlt1darrayOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1653,7 +1653,7 @@ class ImageAtomicMaxFlt2dOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.max.flt.2d"
     _define = staticmethod(ImageAtomicAddFlt1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicMaxFlt2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicMaxFlt2dOp),)
 
 
 class IntrImageAtomicMaxFlt2dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1670,7 +1670,7 @@ class ImageAtomicMaxFlt2darrayOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.max.flt.2darray"
     _define = staticmethod(ImageAtomicAddFlt2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicMaxFlt2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicMaxFlt2darrayOp),)
 
 
 class IntrImageAtomicMaxFlt2darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1687,7 +1687,7 @@ class ImageAtomicMaxFlt2darraymsaaOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.max.flt.2darraymsaa"
     _define = staticmethod(ImageAtomicAddFlt2darraymsaaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicMaxFlt2darraymsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicMaxFlt2darraymsaaOp),)
 
 
 class IntrImageAtomicMaxFlt2darraymsaaOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1704,7 +1704,7 @@ class ImageAtomicMaxFlt2dmsaaOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.max.flt.2dmsaa"
     _define = staticmethod(ImageAtomicAddFlt2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicMaxFlt2dmsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicMaxFlt2dmsaaOp),)
 
 
 class IntrImageAtomicMaxFlt2dmsaaOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1721,7 +1721,7 @@ class ImageAtomicMaxFlt3dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.max.flt.3d"
     _define = staticmethod(ImageAtomicAddFlt2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicMaxFlt3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicMaxFlt3dOp),)
 
 
 class IntrImageAtomicMaxFlt3dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1738,7 +1738,7 @@ class ImageAtomicMaxFltCubeOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.max.flt.cube"
     _define = staticmethod(ImageAtomicAddFlt2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicMaxFltCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicMaxFltCubeOp),)
 
 
 class IntrImageAtomicMaxFltCubeOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1755,7 +1755,7 @@ class ImageAtomicMinFlt1dOp(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.min.flt.1d"
     _define = staticmethod(ImageAtomicAddFlt1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicMinFlt1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicMinFlt1dOp),)
 
 
 class IntrImageAtomicMinFlt1dOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1772,7 +1772,7 @@ class ImageAtomicMinFlt1darrayOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.min.flt.1darray"
     _define = staticmethod(ImageAtomicAddFlt1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicMinFlt1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicMinFlt1darrayOp),)
 
 
 class IntrImageAtomicMinFlt1darrayOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1789,7 +1789,7 @@ class ImageAtomicMinFlt2dOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.min.flt.2d"
     _define = staticmethod(ImageAtomicAddFlt1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicMinFlt2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicMinFlt2dOp),)
 
 
 class IntrImageAtomicMinFlt2dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1806,7 +1806,7 @@ class ImageAtomicMinFlt2darrayOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.min.flt.2darray"
     _define = staticmethod(ImageAtomicAddFlt2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicMinFlt2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicMinFlt2darrayOp),)
 
 
 class IntrImageAtomicMinFlt2darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1823,7 +1823,7 @@ class ImageAtomicMinFlt2darraymsaaOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.min.flt.2darraymsaa"
     _define = staticmethod(ImageAtomicAddFlt2darraymsaaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicMinFlt2darraymsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicMinFlt2darraymsaaOp),)
 
 
 class IntrImageAtomicMinFlt2darraymsaaOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1840,7 +1840,7 @@ class ImageAtomicMinFlt2dmsaaOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.min.flt.2dmsaa"
     _define = staticmethod(ImageAtomicAddFlt2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicMinFlt2dmsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicMinFlt2dmsaaOp),)
 
 
 class IntrImageAtomicMinFlt2dmsaaOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1857,7 +1857,7 @@ class ImageAtomicMinFlt3dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.min.flt.3d"
     _define = staticmethod(ImageAtomicAddFlt2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicMinFlt3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicMinFlt3dOp),)
 
 
 class IntrImageAtomicMinFlt3dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1874,7 +1874,7 @@ class ImageAtomicMinFltCubeOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.min.flt.cube"
     _define = staticmethod(ImageAtomicAddFlt2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicMinFltCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicMinFltCubeOp),)
 
 
 class IntrImageAtomicMinFltCubeOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1891,7 +1891,7 @@ class ImageAtomicOr1dOp(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.or.1d"
     _define = staticmethod(ImageAtomicAdd1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicOr1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicOr1dOp),)
 
 
 class IntrImageAtomicOr1dOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1908,7 +1908,7 @@ class ImageAtomicOr1darrayOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.or.1darray"
     _define = staticmethod(ImageAtomicAdd1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicOr1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicOr1darrayOp),)
 
 
 class IntrImageAtomicOr1darrayOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1925,7 +1925,7 @@ class ImageAtomicOr2dOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.or.2d"
     _define = staticmethod(ImageAtomicAdd1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicOr2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicOr2dOp),)
 
 
 class IntrImageAtomicOr2dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1942,7 +1942,7 @@ class ImageAtomicOr2darrayOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.or.2darray"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicOr2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicOr2darrayOp),)
 
 
 class IntrImageAtomicOr2darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1959,7 +1959,7 @@ class ImageAtomicOr2darraymsaaOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.or.2darraymsaa"
     _define = staticmethod(ImageAtomicAdd2darraymsaaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicOr2darraymsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicOr2darraymsaaOp),)
 
 
 class IntrImageAtomicOr2darraymsaaOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1976,7 +1976,7 @@ class ImageAtomicOr2dmsaaOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.or.2dmsaa"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicOr2dmsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicOr2dmsaaOp),)
 
 
 class IntrImageAtomicOr2dmsaaOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1993,7 +1993,7 @@ class ImageAtomicOr3dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.or.3d"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicOr3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicOr3dOp),)
 
 
 class IntrImageAtomicOr3dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2010,7 +2010,7 @@ class ImageAtomicOrCubeOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.or.cube"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicOrCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicOrCubeOp),)
 
 
 class IntrImageAtomicOrCubeOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2027,7 +2027,7 @@ class ImageAtomicPkAddBf16_1dOp(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.pk.add.bf16.1d"
     _define = staticmethod(ImageAtomicAddFlt1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicPkAddBf16_1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicPkAddBf16_1dOp),)
 
 
 class IntrImageAtomicPkAddBf16_1dOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2044,7 +2044,7 @@ class ImageAtomicPkAddBf16_1darrayOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.pk.add.bf16.1darray"
     _define = staticmethod(ImageAtomicAddFlt1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicPkAddBf16_1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicPkAddBf16_1darrayOp),)
 
 
 class IntrImageAtomicPkAddBf16_1darrayOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2061,7 +2061,7 @@ class ImageAtomicPkAddBf16_2dOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.pk.add.bf16.2d"
     _define = staticmethod(ImageAtomicAddFlt1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicPkAddBf16_2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicPkAddBf16_2dOp),)
 
 
 class IntrImageAtomicPkAddBf16_2dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2078,7 +2078,7 @@ class ImageAtomicPkAddBf16_2darrayOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.pk.add.bf16.2darray"
     _define = staticmethod(ImageAtomicAddFlt2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicPkAddBf16_2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicPkAddBf16_2darrayOp),)
 
 
 class IntrImageAtomicPkAddBf16_2darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2095,7 +2095,7 @@ class ImageAtomicPkAddBf16_2darraymsaaOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.pk.add.bf16.2darraymsaa"
     _define = staticmethod(ImageAtomicAddFlt2darraymsaaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicPkAddBf16_2darraymsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicPkAddBf16_2darraymsaaOp),)
 
 
 class IntrImageAtomicPkAddBf16_2darraymsaaOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -2112,7 +2112,7 @@ class ImageAtomicPkAddBf16_2dmsaaOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.pk.add.bf16.2dmsaa"
     _define = staticmethod(ImageAtomicAddFlt2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicPkAddBf16_2dmsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicPkAddBf16_2dmsaaOp),)
 
 
 class IntrImageAtomicPkAddBf16_2dmsaaOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2129,7 +2129,7 @@ class ImageAtomicPkAddBf16_3dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.pk.add.bf16.3d"
     _define = staticmethod(ImageAtomicAddFlt2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicPkAddBf16_3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicPkAddBf16_3dOp),)
 
 
 class IntrImageAtomicPkAddBf16_3dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2146,7 +2146,7 @@ class ImageAtomicPkAddBf16CubeOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.pk.add.bf16.cube"
     _define = staticmethod(ImageAtomicAddFlt2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicPkAddBf16CubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicPkAddBf16CubeOp),)
 
 
 class IntrImageAtomicPkAddBf16CubeOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2163,7 +2163,7 @@ class ImageAtomicPkAddF16_1dOp(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.pk.add.f16.1d"
     _define = staticmethod(ImageAtomicAddFlt1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicPkAddF16_1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicPkAddF16_1dOp),)
 
 
 class IntrImageAtomicPkAddF16_1dOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2180,7 +2180,7 @@ class ImageAtomicPkAddF16_1darrayOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.pk.add.f16.1darray"
     _define = staticmethod(ImageAtomicAddFlt1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicPkAddF16_1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicPkAddF16_1darrayOp),)
 
 
 class IntrImageAtomicPkAddF16_1darrayOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2197,7 +2197,7 @@ class ImageAtomicPkAddF16_2dOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.pk.add.f16.2d"
     _define = staticmethod(ImageAtomicAddFlt1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicPkAddF16_2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicPkAddF16_2dOp),)
 
 
 class IntrImageAtomicPkAddF16_2dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2214,7 +2214,7 @@ class ImageAtomicPkAddF16_2darrayOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.pk.add.f16.2darray"
     _define = staticmethod(ImageAtomicAddFlt2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicPkAddF16_2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicPkAddF16_2darrayOp),)
 
 
 class IntrImageAtomicPkAddF16_2darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2231,7 +2231,7 @@ class ImageAtomicPkAddF16_2darraymsaaOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.pk.add.f16.2darraymsaa"
     _define = staticmethod(ImageAtomicAddFlt2darraymsaaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicPkAddF16_2darraymsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicPkAddF16_2darraymsaaOp),)
 
 
 class IntrImageAtomicPkAddF16_2darraymsaaOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -2248,7 +2248,7 @@ class ImageAtomicPkAddF16_2dmsaaOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.pk.add.f16.2dmsaa"
     _define = staticmethod(ImageAtomicAddFlt2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicPkAddF16_2dmsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicPkAddF16_2dmsaaOp),)
 
 
 class IntrImageAtomicPkAddF16_2dmsaaOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2265,7 +2265,7 @@ class ImageAtomicPkAddF16_3dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.pk.add.f16.3d"
     _define = staticmethod(ImageAtomicAddFlt2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicPkAddF16_3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicPkAddF16_3dOp),)
 
 
 class IntrImageAtomicPkAddF16_3dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2282,7 +2282,7 @@ class ImageAtomicPkAddF16CubeOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.pk.add.f16.cube"
     _define = staticmethod(ImageAtomicAddFlt2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicPkAddF16CubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicPkAddF16CubeOp),)
 
 
 class IntrImageAtomicPkAddF16CubeOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2299,7 +2299,7 @@ class ImageAtomicSmax1dOp(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.smax.1d"
     _define = staticmethod(ImageAtomicAdd1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSmax1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSmax1dOp),)
 
 
 class IntrImageAtomicSmax1dOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2316,7 +2316,7 @@ class ImageAtomicSmax1darrayOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.smax.1darray"
     _define = staticmethod(ImageAtomicAdd1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSmax1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSmax1darrayOp),)
 
 
 class IntrImageAtomicSmax1darrayOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2333,7 +2333,7 @@ class ImageAtomicSmax2dOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.smax.2d"
     _define = staticmethod(ImageAtomicAdd1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSmax2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSmax2dOp),)
 
 
 class IntrImageAtomicSmax2dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2350,7 +2350,7 @@ class ImageAtomicSmax2darrayOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.smax.2darray"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSmax2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSmax2darrayOp),)
 
 
 class IntrImageAtomicSmax2darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2367,7 +2367,7 @@ class ImageAtomicSmax2darraymsaaOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.smax.2darraymsaa"
     _define = staticmethod(ImageAtomicAdd2darraymsaaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSmax2darraymsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSmax2darraymsaaOp),)
 
 
 class IntrImageAtomicSmax2darraymsaaOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -2384,7 +2384,7 @@ class ImageAtomicSmax2dmsaaOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.smax.2dmsaa"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSmax2dmsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSmax2dmsaaOp),)
 
 
 class IntrImageAtomicSmax2dmsaaOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2401,7 +2401,7 @@ class ImageAtomicSmax3dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.smax.3d"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSmax3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSmax3dOp),)
 
 
 class IntrImageAtomicSmax3dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2418,7 +2418,7 @@ class ImageAtomicSmaxCubeOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.smax.cube"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSmaxCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSmaxCubeOp),)
 
 
 class IntrImageAtomicSmaxCubeOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2435,7 +2435,7 @@ class ImageAtomicSmin1dOp(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.smin.1d"
     _define = staticmethod(ImageAtomicAdd1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSmin1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSmin1dOp),)
 
 
 class IntrImageAtomicSmin1dOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2452,7 +2452,7 @@ class ImageAtomicSmin1darrayOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.smin.1darray"
     _define = staticmethod(ImageAtomicAdd1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSmin1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSmin1darrayOp),)
 
 
 class IntrImageAtomicSmin1darrayOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2469,7 +2469,7 @@ class ImageAtomicSmin2dOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.smin.2d"
     _define = staticmethod(ImageAtomicAdd1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSmin2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSmin2dOp),)
 
 
 class IntrImageAtomicSmin2dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2486,7 +2486,7 @@ class ImageAtomicSmin2darrayOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.smin.2darray"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSmin2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSmin2darrayOp),)
 
 
 class IntrImageAtomicSmin2darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2503,7 +2503,7 @@ class ImageAtomicSmin2darraymsaaOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.smin.2darraymsaa"
     _define = staticmethod(ImageAtomicAdd2darraymsaaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSmin2darraymsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSmin2darraymsaaOp),)
 
 
 class IntrImageAtomicSmin2darraymsaaOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -2520,7 +2520,7 @@ class ImageAtomicSmin2dmsaaOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.smin.2dmsaa"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSmin2dmsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSmin2dmsaaOp),)
 
 
 class IntrImageAtomicSmin2dmsaaOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2537,7 +2537,7 @@ class ImageAtomicSmin3dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.smin.3d"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSmin3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSmin3dOp),)
 
 
 class IntrImageAtomicSmin3dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2554,7 +2554,7 @@ class ImageAtomicSminCubeOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.smin.cube"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSminCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSminCubeOp),)
 
 
 class IntrImageAtomicSminCubeOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2571,7 +2571,7 @@ class ImageAtomicSub1dOp(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.sub.1d"
     _define = staticmethod(ImageAtomicAdd1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSub1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSub1dOp),)
 
 
 class IntrImageAtomicSub1dOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2588,7 +2588,7 @@ class ImageAtomicSub1darrayOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.sub.1darray"
     _define = staticmethod(ImageAtomicAdd1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSub1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSub1darrayOp),)
 
 
 class IntrImageAtomicSub1darrayOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2605,7 +2605,7 @@ class ImageAtomicSub2dOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.sub.2d"
     _define = staticmethod(ImageAtomicAdd1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSub2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSub2dOp),)
 
 
 class IntrImageAtomicSub2dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2622,7 +2622,7 @@ class ImageAtomicSub2darrayOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.sub.2darray"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSub2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSub2darrayOp),)
 
 
 class IntrImageAtomicSub2darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2639,7 +2639,7 @@ class ImageAtomicSub2darraymsaaOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.sub.2darraymsaa"
     _define = staticmethod(ImageAtomicAdd2darraymsaaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSub2darraymsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSub2darraymsaaOp),)
 
 
 class IntrImageAtomicSub2darraymsaaOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -2656,7 +2656,7 @@ class ImageAtomicSub2dmsaaOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.sub.2dmsaa"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSub2dmsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSub2dmsaaOp),)
 
 
 class IntrImageAtomicSub2dmsaaOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2673,7 +2673,7 @@ class ImageAtomicSub3dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.sub.3d"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSub3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSub3dOp),)
 
 
 class IntrImageAtomicSub3dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2690,7 +2690,7 @@ class ImageAtomicSubCubeOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.sub.cube"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSubCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSubCubeOp),)
 
 
 class IntrImageAtomicSubCubeOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2726,7 +2726,7 @@ class ImageAtomicSwap1dOp(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSwap1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSwap1dOp),)
 
 
 class IntrImageAtomicSwap1dOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2767,7 +2767,7 @@ class ImageAtomicSwap1darrayOp(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSwap1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSwap1darrayOp),)
 
 
 class IntrImageAtomicSwap1darrayOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2784,7 +2784,7 @@ class ImageAtomicSwap2dOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.swap.2d"
     _define = staticmethod(ImageAtomicSwap1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSwap2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSwap2dOp),)
 
 
 class IntrImageAtomicSwap2dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2826,7 +2826,7 @@ class ImageAtomicSwap2darrayOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSwap2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSwap2darrayOp),)
 
 
 class IntrImageAtomicSwap2darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2869,7 +2869,7 @@ class ImageAtomicSwap2darraymsaaOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSwap2darraymsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSwap2darraymsaaOp),)
 
 
 class IntrImageAtomicSwap2darraymsaaOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -2886,7 +2886,7 @@ class ImageAtomicSwap2dmsaaOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.swap.2dmsaa"
     _define = staticmethod(ImageAtomicSwap2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSwap2dmsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSwap2dmsaaOp),)
 
 
 class IntrImageAtomicSwap2dmsaaOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2903,7 +2903,7 @@ class ImageAtomicSwap3dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.swap.3d"
     _define = staticmethod(ImageAtomicSwap2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSwap3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSwap3dOp),)
 
 
 class IntrImageAtomicSwap3dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2920,7 +2920,7 @@ class ImageAtomicSwapCubeOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.swap.cube"
     _define = staticmethod(ImageAtomicSwap2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicSwapCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicSwapCubeOp),)
 
 
 class IntrImageAtomicSwapCubeOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2937,7 +2937,7 @@ class ImageAtomicUmax1dOp(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.umax.1d"
     _define = staticmethod(ImageAtomicAdd1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicUmax1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicUmax1dOp),)
 
 
 class IntrImageAtomicUmax1dOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2954,7 +2954,7 @@ class ImageAtomicUmax1darrayOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.umax.1darray"
     _define = staticmethod(ImageAtomicAdd1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicUmax1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicUmax1darrayOp),)
 
 
 class IntrImageAtomicUmax1darrayOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2971,7 +2971,7 @@ class ImageAtomicUmax2dOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.umax.2d"
     _define = staticmethod(ImageAtomicAdd1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicUmax2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicUmax2dOp),)
 
 
 class IntrImageAtomicUmax2dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2988,7 +2988,7 @@ class ImageAtomicUmax2darrayOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.umax.2darray"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicUmax2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicUmax2darrayOp),)
 
 
 class IntrImageAtomicUmax2darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -3005,7 +3005,7 @@ class ImageAtomicUmax2darraymsaaOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.umax.2darraymsaa"
     _define = staticmethod(ImageAtomicAdd2darraymsaaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicUmax2darraymsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicUmax2darraymsaaOp),)
 
 
 class IntrImageAtomicUmax2darraymsaaOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -3022,7 +3022,7 @@ class ImageAtomicUmax2dmsaaOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.umax.2dmsaa"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicUmax2dmsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicUmax2dmsaaOp),)
 
 
 class IntrImageAtomicUmax2dmsaaOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -3039,7 +3039,7 @@ class ImageAtomicUmax3dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.umax.3d"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicUmax3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicUmax3dOp),)
 
 
 class IntrImageAtomicUmax3dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -3056,7 +3056,7 @@ class ImageAtomicUmaxCubeOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.umax.cube"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicUmaxCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicUmaxCubeOp),)
 
 
 class IntrImageAtomicUmaxCubeOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -3073,7 +3073,7 @@ class ImageAtomicUmin1dOp(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.umin.1d"
     _define = staticmethod(ImageAtomicAdd1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicUmin1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicUmin1dOp),)
 
 
 class IntrImageAtomicUmin1dOp(_TernaryImmediateSignature, ods.RawOp):
@@ -3090,7 +3090,7 @@ class ImageAtomicUmin1darrayOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.umin.1darray"
     _define = staticmethod(ImageAtomicAdd1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicUmin1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicUmin1darrayOp),)
 
 
 class IntrImageAtomicUmin1darrayOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3107,7 +3107,7 @@ class ImageAtomicUmin2dOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.umin.2d"
     _define = staticmethod(ImageAtomicAdd1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicUmin2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicUmin2dOp),)
 
 
 class IntrImageAtomicUmin2dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3124,7 +3124,7 @@ class ImageAtomicUmin2darrayOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.umin.2darray"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicUmin2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicUmin2darrayOp),)
 
 
 class IntrImageAtomicUmin2darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -3141,7 +3141,7 @@ class ImageAtomicUmin2darraymsaaOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.umin.2darraymsaa"
     _define = staticmethod(ImageAtomicAdd2darraymsaaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicUmin2darraymsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicUmin2darraymsaaOp),)
 
 
 class IntrImageAtomicUmin2darraymsaaOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -3158,7 +3158,7 @@ class ImageAtomicUmin2dmsaaOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.umin.2dmsaa"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicUmin2dmsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicUmin2dmsaaOp),)
 
 
 class IntrImageAtomicUmin2dmsaaOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -3175,7 +3175,7 @@ class ImageAtomicUmin3dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.umin.3d"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicUmin3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicUmin3dOp),)
 
 
 class IntrImageAtomicUmin3dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -3192,7 +3192,7 @@ class ImageAtomicUminCubeOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.umin.cube"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicUminCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicUminCubeOp),)
 
 
 class IntrImageAtomicUminCubeOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -3209,7 +3209,7 @@ class ImageAtomicXor1dOp(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.xor.1d"
     _define = staticmethod(ImageAtomicAdd1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicXor1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicXor1dOp),)
 
 
 class IntrImageAtomicXor1dOp(_TernaryImmediateSignature, ods.RawOp):
@@ -3226,7 +3226,7 @@ class ImageAtomicXor1darrayOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.xor.1darray"
     _define = staticmethod(ImageAtomicAdd1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicXor1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicXor1darrayOp),)
 
 
 class IntrImageAtomicXor1darrayOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3243,7 +3243,7 @@ class ImageAtomicXor2dOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.xor.2d"
     _define = staticmethod(ImageAtomicAdd1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicXor2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicXor2dOp),)
 
 
 class IntrImageAtomicXor2dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3260,7 +3260,7 @@ class ImageAtomicXor2darrayOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.xor.2darray"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicXor2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicXor2darrayOp),)
 
 
 class IntrImageAtomicXor2darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -3277,7 +3277,7 @@ class ImageAtomicXor2darraymsaaOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.xor.2darraymsaa"
     _define = staticmethod(ImageAtomicAdd2darraymsaaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicXor2darraymsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicXor2darraymsaaOp),)
 
 
 class IntrImageAtomicXor2darraymsaaOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -3294,7 +3294,7 @@ class ImageAtomicXor2dmsaaOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.xor.2dmsaa"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicXor2dmsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicXor2dmsaaOp),)
 
 
 class IntrImageAtomicXor2dmsaaOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -3311,7 +3311,7 @@ class ImageAtomicXor3dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.xor.3d"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicXor3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicXor3dOp),)
 
 
 class IntrImageAtomicXor3dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -3328,7 +3328,7 @@ class ImageAtomicXorCubeOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.atomic.xor.cube"
     _define = staticmethod(ImageAtomicAdd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageAtomicXorCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageAtomicXorCubeOp),)
 
 
 class IntrImageAtomicXorCubeOp(_Arity5ImmediateSignature, ods.RawOp):

@@ -104,7 +104,7 @@ class ImageGather4_2dOp(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGather4_2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4_2dOp),)
 
 
 class IntrImageGather4_2dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -224,7 +224,7 @@ class ImageGather4_2darrayOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGather4_2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4_2darrayOp),)
 
 
 class IntrImageGather4_2darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -328,7 +328,7 @@ class ImageGather4B2dOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGather4B2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4B2dOp),)
 
 
 class IntrImageGather4B2dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -476,7 +476,7 @@ class ImageGather4B2darrayOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGather4B2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4B2darrayOp),)
 
 
 class IntrImageGather4B2darrayOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -507,7 +507,7 @@ class ImageGather4BCl2dOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.b.cl.2d"
     _define = staticmethod(ImageGather4B2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4BCl2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4BCl2dOp),)
 
 
 class IntrImageGather4BCl2dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -660,7 +660,7 @@ class ImageGather4BCl2darrayOp(_Arity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGather4BCl2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4BCl2darrayOp),)
 
 
 class IntrImageGather4BCl2darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -692,7 +692,7 @@ class ImageGather4BClCubeOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.b.cl.cube"
     _define = staticmethod(ImageGather4BCl2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4BClCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4BClCubeOp),)
 
 
 class IntrImageGather4BClCubeOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -800,7 +800,7 @@ class ImageGather4BClO2dOp(_Arity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGather4BClO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4BClO2dOp),)
 
 
 class IntrImageGather4BClO2dOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -958,7 +958,7 @@ class ImageGather4BClO2darrayOp(_Arity8ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGather4BClO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4BClO2darrayOp),)
 
 
 class IntrImageGather4BClO2darrayOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -991,7 +991,7 @@ class ImageGather4BClOCubeOp(_Arity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.b.cl.o.cube"
     _define = staticmethod(ImageGather4BClO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4BClOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4BClOCubeOp),)
 
 
 class IntrImageGather4BClOCubeOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -1024,7 +1024,7 @@ class ImageGather4BCubeOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.b.cube"
     _define = staticmethod(ImageGather4B2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4BCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4BCubeOp),)
 
 
 class IntrImageGather4BCubeOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1130,7 +1130,7 @@ class ImageGather4BO2dOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGather4BO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4BO2dOp),)
 
 
 class IntrImageGather4BO2dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1161,7 +1161,7 @@ class ImageGather4BO2darrayOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.b.o.2darray"
     _define = staticmethod(ImageGather4BClO2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4BO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4BO2darrayOp),)
 
 
 class IntrImageGather4BO2darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -1193,7 +1193,7 @@ class ImageGather4BOCubeOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.b.o.cube"
     _define = staticmethod(ImageGather4BClO2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4BOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4BOCubeOp),)
 
 
 class IntrImageGather4BOCubeOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -1276,7 +1276,7 @@ class ImageGather4C2dOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGather4C2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4C2dOp),)
 
 
 class IntrImageGather4C2dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1358,7 +1358,7 @@ class ImageGather4C2darrayOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGather4C2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4C2darrayOp),)
 
 
 class IntrImageGather4C2darrayOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1464,7 +1464,7 @@ class ImageGather4CB2dOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CB2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CB2dOp),)
 
 
 class IntrImageGather4CB2dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1571,7 +1571,7 @@ class ImageGather4CB2darrayOp(_Arity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CB2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CB2darrayOp),)
 
 
 class IntrImageGather4CB2darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -1603,7 +1603,7 @@ class ImageGather4CBCl2dOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.c.b.cl.2d"
     _define = staticmethod(ImageGather4CB2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CBCl2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CBCl2dOp),)
 
 
 class IntrImageGather4CBCl2dOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -1712,7 +1712,7 @@ class ImageGather4CBCl2darrayOp(_Arity8ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CBCl2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CBCl2darrayOp),)
 
 
 class IntrImageGather4CBCl2darrayOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -1745,7 +1745,7 @@ class ImageGather4CBClCubeOp(_Arity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.c.b.cl.cube"
     _define = staticmethod(ImageGather4CBCl2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CBClCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CBClCubeOp),)
 
 
 class IntrImageGather4CBClCubeOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -1855,7 +1855,7 @@ class ImageGather4CBClO2dOp(_Arity8ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CBClO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CBClO2dOp),)
 
 
 class IntrImageGather4CBClO2dOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -2018,7 +2018,7 @@ class ImageGather4CBClO2darrayOp(_Arity9ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CBClO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CBClO2darrayOp),)
 
 
 class IntrImageGather4CBClO2darrayOp(_Arity9ImmediateSignature, ods.RawOp):
@@ -2052,7 +2052,7 @@ class ImageGather4CBClOCubeOp(_Arity9ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.c.b.cl.o.cube"
     _define = staticmethod(ImageGather4CBClO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CBClOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CBClOCubeOp),)
 
 
 class IntrImageGather4CBClOCubeOp(_Arity9ImmediateSignature, ods.RawOp):
@@ -2086,7 +2086,7 @@ class ImageGather4CBCubeOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.c.b.cube"
     _define = staticmethod(ImageGather4CB2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CBCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CBCubeOp),)
 
 
 class IntrImageGather4CBCubeOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -2194,7 +2194,7 @@ class ImageGather4CBO2dOp(_Arity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CBO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CBO2dOp),)
 
 
 class IntrImageGather4CBO2dOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -2226,7 +2226,7 @@ class ImageGather4CBO2darrayOp(_Arity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.c.b.o.2darray"
     _define = staticmethod(ImageGather4CBClO2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CBO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CBO2darrayOp),)
 
 
 class IntrImageGather4CBO2darrayOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -2259,7 +2259,7 @@ class ImageGather4CBOCubeOp(_Arity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.c.b.o.cube"
     _define = staticmethod(ImageGather4CBClO2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CBOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CBOCubeOp),)
 
 
 class IntrImageGather4CBOCubeOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -2292,7 +2292,7 @@ class ImageGather4CCl2dOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.c.cl.2d"
     _define = staticmethod(ImageGather4C2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CCl2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CCl2dOp),)
 
 
 class IntrImageGather4CCl2dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -2376,7 +2376,7 @@ class ImageGather4CCl2darrayOp(_Arity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CCl2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CCl2darrayOp),)
 
 
 class IntrImageGather4CCl2darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -2408,7 +2408,7 @@ class ImageGather4CClCubeOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.c.cl.cube"
     _define = staticmethod(ImageGather4CCl2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CClCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CClCubeOp),)
 
 
 class IntrImageGather4CClCubeOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -2493,7 +2493,7 @@ class ImageGather4CClO2dOp(_Arity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CClO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CClO2dOp),)
 
 
 class IntrImageGather4CClO2dOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -2579,7 +2579,7 @@ class ImageGather4CClO2darrayOp(_Arity8ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CClO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CClO2darrayOp),)
 
 
 class IntrImageGather4CClO2darrayOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -2612,7 +2612,7 @@ class ImageGather4CClOCubeOp(_Arity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.c.cl.o.cube"
     _define = staticmethod(ImageGather4CClO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CClOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CClOCubeOp),)
 
 
 class IntrImageGather4CClOCubeOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -2645,7 +2645,7 @@ class ImageGather4CCubeOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.c.cube"
     _define = staticmethod(ImageGather4C2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CCubeOp),)
 
 
 class IntrImageGather4CCubeOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -2676,7 +2676,7 @@ class ImageGather4CL2dOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.c.l.2d"
     _define = staticmethod(ImageGather4C2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CL2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CL2dOp),)
 
 
 class IntrImageGather4CL2dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -2707,7 +2707,7 @@ class ImageGather4CL2darrayOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.c.l.2darray"
     _define = staticmethod(ImageGather4CCl2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CL2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CL2darrayOp),)
 
 
 class IntrImageGather4CL2darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -2739,7 +2739,7 @@ class ImageGather4CLCubeOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.c.l.cube"
     _define = staticmethod(ImageGather4CCl2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CLCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CLCubeOp),)
 
 
 class IntrImageGather4CLCubeOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -2771,7 +2771,7 @@ class ImageGather4CLO2dOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.c.l.o.2d"
     _define = staticmethod(ImageGather4CClO2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CLO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CLO2dOp),)
 
 
 class IntrImageGather4CLO2dOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -2803,7 +2803,7 @@ class ImageGather4CLO2darrayOp(_Arity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.c.l.o.2darray"
     _define = staticmethod(ImageGather4CClO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CLO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CLO2darrayOp),)
 
 
 class IntrImageGather4CLO2darrayOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -2836,7 +2836,7 @@ class ImageGather4CLOCubeOp(_Arity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.c.l.o.cube"
     _define = staticmethod(ImageGather4CClO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CLOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CLOCubeOp),)
 
 
 class IntrImageGather4CLOCubeOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -2869,7 +2869,7 @@ class ImageGather4CLz2dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.c.lz.2d"
     _define = staticmethod(ImageGather4C2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CLz2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CLz2dOp),)
 
 
 class IntrImageGather4CLz2dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2899,7 +2899,7 @@ class ImageGather4CLz2darrayOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.c.lz.2darray"
     _define = staticmethod(ImageGather4C2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CLz2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CLz2darrayOp),)
 
 
 class IntrImageGather4CLz2darrayOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -2930,7 +2930,7 @@ class ImageGather4CLzCubeOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.c.lz.cube"
     _define = staticmethod(ImageGather4C2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CLzCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CLzCubeOp),)
 
 
 class IntrImageGather4CLzCubeOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -3013,7 +3013,7 @@ class ImageGather4CLzO2dOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CLzO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CLzO2dOp),)
 
 
 class IntrImageGather4CLzO2dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -3044,7 +3044,7 @@ class ImageGather4CLzO2darrayOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.c.lz.o.2darray"
     _define = staticmethod(ImageGather4CClO2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CLzO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CLzO2darrayOp),)
 
 
 class IntrImageGather4CLzO2darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -3076,7 +3076,7 @@ class ImageGather4CLzOCubeOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.c.lz.o.cube"
     _define = staticmethod(ImageGather4CClO2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CLzOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CLzOCubeOp),)
 
 
 class IntrImageGather4CLzOCubeOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -3108,7 +3108,7 @@ class ImageGather4CO2dOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.c.o.2d"
     _define = staticmethod(ImageGather4CLzO2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CO2dOp),)
 
 
 class IntrImageGather4CO2dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -3139,7 +3139,7 @@ class ImageGather4CO2darrayOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.c.o.2darray"
     _define = staticmethod(ImageGather4CClO2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CO2darrayOp),)
 
 
 class IntrImageGather4CO2darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -3171,7 +3171,7 @@ class ImageGather4COCubeOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.c.o.cube"
     _define = staticmethod(ImageGather4CClO2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4COCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4COCubeOp),)
 
 
 class IntrImageGather4COCubeOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -3203,7 +3203,7 @@ class ImageGather4Cl2dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.cl.2d"
     _define = staticmethod(ImageGather4_2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4Cl2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4Cl2dOp),)
 
 
 class IntrImageGather4Cl2dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -3285,7 +3285,7 @@ class ImageGather4Cl2darrayOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGather4Cl2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4Cl2darrayOp),)
 
 
 class IntrImageGather4Cl2darrayOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -3316,7 +3316,7 @@ class ImageGather4ClCubeOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.cl.cube"
     _define = staticmethod(ImageGather4Cl2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4ClCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4ClCubeOp),)
 
 
 class IntrImageGather4ClCubeOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -3399,7 +3399,7 @@ class ImageGather4ClO2dOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGather4ClO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4ClO2dOp),)
 
 
 class IntrImageGather4ClO2dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -3483,7 +3483,7 @@ class ImageGather4ClO2darrayOp(_Arity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGather4ClO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4ClO2darrayOp),)
 
 
 class IntrImageGather4ClO2darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -3515,7 +3515,7 @@ class ImageGather4ClOCubeOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.cl.o.cube"
     _define = staticmethod(ImageGather4ClO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4ClOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4ClOCubeOp),)
 
 
 class IntrImageGather4ClOCubeOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -3547,7 +3547,7 @@ class ImageGather4CubeOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.cube"
     _define = staticmethod(ImageGather4_2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4CubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4CubeOp),)
 
 
 class IntrImageGather4CubeOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -3577,7 +3577,7 @@ class ImageGather4L2dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.l.2d"
     _define = staticmethod(ImageGather4_2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4L2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4L2dOp),)
 
 
 class IntrImageGather4L2dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -3607,7 +3607,7 @@ class ImageGather4L2darrayOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.l.2darray"
     _define = staticmethod(ImageGather4Cl2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4L2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4L2darrayOp),)
 
 
 class IntrImageGather4L2darrayOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -3638,7 +3638,7 @@ class ImageGather4LCubeOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.l.cube"
     _define = staticmethod(ImageGather4Cl2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4LCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4LCubeOp),)
 
 
 class IntrImageGather4LCubeOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -3669,7 +3669,7 @@ class ImageGather4LO2dOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.l.o.2d"
     _define = staticmethod(ImageGather4ClO2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4LO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4LO2dOp),)
 
 
 class IntrImageGather4LO2dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -3700,7 +3700,7 @@ class ImageGather4LO2darrayOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.l.o.2darray"
     _define = staticmethod(ImageGather4ClO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4LO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4LO2darrayOp),)
 
 
 class IntrImageGather4LO2darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -3732,7 +3732,7 @@ class ImageGather4LOCubeOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.l.o.cube"
     _define = staticmethod(ImageGather4ClO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4LOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4LOCubeOp),)
 
 
 class IntrImageGather4LOCubeOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -3764,7 +3764,7 @@ class ImageGather4Lz2dOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.lz.2d"
     _define = staticmethod(ImageGather4_2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4Lz2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4Lz2dOp),)
 
 
 class IntrImageGather4Lz2dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3793,7 +3793,7 @@ class ImageGather4Lz2darrayOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.lz.2darray"
     _define = staticmethod(ImageGather4_2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4Lz2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4Lz2darrayOp),)
 
 
 class IntrImageGather4Lz2darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -3823,7 +3823,7 @@ class ImageGather4LzCubeOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.lz.cube"
     _define = staticmethod(ImageGather4_2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4LzCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4LzCubeOp),)
 
 
 class IntrImageGather4LzCubeOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -3904,7 +3904,7 @@ class ImageGather4LzO2dOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageGather4LzO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4LzO2dOp),)
 
 
 class IntrImageGather4LzO2dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -3934,7 +3934,7 @@ class ImageGather4LzO2darrayOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.lz.o.2darray"
     _define = staticmethod(ImageGather4ClO2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4LzO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4LzO2darrayOp),)
 
 
 class IntrImageGather4LzO2darrayOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -3965,7 +3965,7 @@ class ImageGather4LzOCubeOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.lz.o.cube"
     _define = staticmethod(ImageGather4ClO2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4LzOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4LzOCubeOp),)
 
 
 class IntrImageGather4LzOCubeOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -3996,7 +3996,7 @@ class ImageGather4O2dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.o.2d"
     _define = staticmethod(ImageGather4LzO2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4O2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4O2dOp),)
 
 
 class IntrImageGather4O2dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -4026,7 +4026,7 @@ class ImageGather4O2darrayOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.o.2darray"
     _define = staticmethod(ImageGather4ClO2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4O2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4O2darrayOp),)
 
 
 class IntrImageGather4O2darrayOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -4057,7 +4057,7 @@ class ImageGather4OCubeOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.gather4.o.cube"
     _define = staticmethod(ImageGather4ClO2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageGather4OCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageGather4OCubeOp),)
 
 
 class IntrImageGather4OCubeOp(_Arity6ImmediateSignature, ods.RawOp):

@@ -59,7 +59,7 @@ class ImageLoad1dOp(_BinaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageLoad1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageLoad1dOp),)
 
 
 class IntrImageLoad1dOp(_BinaryImmediateSignature, ods.RawOp):
@@ -129,7 +129,7 @@ class ImageLoad1darrayOp(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageLoad1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageLoad1darrayOp),)
 
 
 class IntrImageLoad1darrayOp(_TernaryImmediateSignature, ods.RawOp):
@@ -156,7 +156,7 @@ class ImageLoad2dOp(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.image.load.2d"
     _define = staticmethod(ImageLoad1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageLoad2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageLoad2dOp),)
 
 
 class IntrImageLoad2dOp(_TernaryImmediateSignature, ods.RawOp):
@@ -234,7 +234,7 @@ class ImageLoad2darrayOp(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageLoad2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageLoad2darrayOp),)
 
 
 class IntrImageLoad2darrayOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -326,7 +326,7 @@ class ImageLoad2darraymsaaOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageLoad2darraymsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageLoad2darraymsaaOp),)
 
 
 class IntrImageLoad2darraymsaaOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -355,7 +355,7 @@ class ImageLoad2dmsaaOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.load.2dmsaa"
     _define = staticmethod(ImageLoad2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageLoad2dmsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageLoad2dmsaaOp),)
 
 
 class IntrImageLoad2dmsaaOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -383,7 +383,7 @@ class ImageLoad3dOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.load.3d"
     _define = staticmethod(ImageLoad2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageLoad3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageLoad3dOp),)
 
 
 class IntrImageLoad3dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -411,7 +411,7 @@ class ImageLoadCubeOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.load.cube"
     _define = staticmethod(ImageLoad2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageLoadCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageLoadCubeOp),)
 
 
 class IntrImageLoadCubeOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -439,7 +439,7 @@ class ImageLoadMip1dOp(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.image.load.mip.1d"
     _define = staticmethod(ImageLoad1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageLoadMip1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageLoadMip1dOp),)
 
 
 class IntrImageLoadMip1dOp(_TernaryImmediateSignature, ods.RawOp):
@@ -466,7 +466,7 @@ class ImageLoadMip1darrayOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.load.mip.1darray"
     _define = staticmethod(ImageLoad2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageLoadMip1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageLoadMip1darrayOp),)
 
 
 class IntrImageLoadMip1darrayOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -494,7 +494,7 @@ class ImageLoadMip2dOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.load.mip.2d"
     _define = staticmethod(ImageLoad2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageLoadMip2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageLoadMip2dOp),)
 
 
 class IntrImageLoadMip2dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -522,7 +522,7 @@ class ImageLoadMip2darrayOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.load.mip.2darray"
     _define = staticmethod(ImageLoad2darraymsaaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageLoadMip2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageLoadMip2darrayOp),)
 
 
 class IntrImageLoadMip2darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -551,7 +551,7 @@ class ImageLoadMip3dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.load.mip.3d"
     _define = staticmethod(ImageLoad2darraymsaaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageLoadMip3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageLoadMip3dOp),)
 
 
 class IntrImageLoadMip3dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -580,7 +580,7 @@ class ImageLoadMipCubeOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.load.mip.cube"
     _define = staticmethod(ImageLoad2darraymsaaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageLoadMipCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageLoadMipCubeOp),)
 
 
 class IntrImageLoadMipCubeOp(_Arity5ImmediateSignature, ods.RawOp):

@@ -96,7 +96,7 @@ class ImageSample1dOp(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSample1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSample1dOp),)
 
 
 class IntrImageSample1dOp(_TernaryImmediateSignature, ods.RawOp):
@@ -188,7 +188,7 @@ class ImageSample1dNortnOp(_VoidTernaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSample1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSample1dNortnOp),)
 
 
 class IntrImageSample1dNortnOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -303,7 +303,7 @@ class ImageSample1darrayOp(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSample1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSample1darrayOp),)
 
 
 class IntrImageSample1darrayOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -403,7 +403,7 @@ class ImageSample1darrayNortnOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSample1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSample1darrayNortnOp),)
 
 
 class IntrImageSample1darrayNortnOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -432,7 +432,7 @@ class ImageSample2dOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.2d"
     _define = staticmethod(ImageSample1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSample2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSample2dOp),)
 
 
 class IntrImageSample2dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -461,7 +461,7 @@ class ImageSample2dNortnOp(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.2d.nortn"
     _define = staticmethod(ImageSample1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSample2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSample2dNortnOp),)
 
 
 class IntrImageSample2dNortnOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -581,7 +581,7 @@ class ImageSample2darrayOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSample2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSample2darrayOp),)
 
 
 class IntrImageSample2darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -685,7 +685,7 @@ class ImageSample2darrayNortnOp(_VoidArity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSample2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSample2darrayNortnOp),)
 
 
 class IntrImageSample2darrayNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -715,7 +715,7 @@ class ImageSample3dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.3d"
     _define = staticmethod(ImageSample2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSample3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSample3dOp),)
 
 
 class IntrImageSample3dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -745,7 +745,7 @@ class ImageSample3dNortnOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.3d.nortn"
     _define = staticmethod(ImageSample2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSample3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSample3dNortnOp),)
 
 
 class IntrImageSample3dNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -775,7 +775,7 @@ class ImageSampleCubeOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cube"
     _define = staticmethod(ImageSample2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCubeOp),)
 
 
 class IntrImageSampleCubeOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -805,7 +805,7 @@ class ImageSampleCubeNortnOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cube.nortn"
     _define = staticmethod(ImageSample2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCubeNortnOp),)
 
 
 class IntrImageSampleCubeNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):

@@ -127,7 +127,7 @@ class ImageSampleB1dOp(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleB1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleB1dOp),)
 
 
 class IntrImageSampleB1dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -250,7 +250,7 @@ class ImageSampleB1dNortnOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleB1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleB1dNortnOp),)
 
 
 class IntrImageSampleB1dNortnOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -393,7 +393,7 @@ class ImageSampleB1darrayOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleB1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleB1darrayOp),)
 
 
 class IntrImageSampleB1darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -520,7 +520,7 @@ class ImageSampleB1darrayNortnOp(_VoidArity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleB1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleB1darrayNortnOp),)
 
 
 class IntrImageSampleB1darrayNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -550,7 +550,7 @@ class ImageSampleB2dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.2d"
     _define = staticmethod(ImageSampleB1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleB2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleB2dOp),)
 
 
 class IntrImageSampleB2dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -580,7 +580,7 @@ class ImageSampleB2dNortnOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.2d.nortn"
     _define = staticmethod(ImageSampleB1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleB2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleB2dNortnOp),)
 
 
 class IntrImageSampleB2dNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -728,7 +728,7 @@ class ImageSampleB2darrayOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleB2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleB2darrayOp),)
 
 
 class IntrImageSampleB2darrayOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -870,7 +870,7 @@ class ImageSampleB2darrayNortnOp(_VoidArity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleB2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleB2darrayNortnOp),)
 
 
 class IntrImageSampleB2darrayNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -901,7 +901,7 @@ class ImageSampleB3dOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.3d"
     _define = staticmethod(ImageSampleB2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleB3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleB3dOp),)
 
 
 class IntrImageSampleB3dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -932,7 +932,7 @@ class ImageSampleB3dNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.3d.nortn"
     _define = staticmethod(ImageSampleB2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleB3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleB3dNortnOp),)
 
 
 class IntrImageSampleB3dNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -963,7 +963,7 @@ class ImageSampleBCl1dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.cl.1d"
     _define = staticmethod(ImageSampleB1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBCl1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBCl1dOp),)
 
 
 class IntrImageSampleBCl1dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -993,7 +993,7 @@ class ImageSampleBCl1dNortnOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.cl.1d.nortn"
     _define = staticmethod(ImageSampleB1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBCl1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBCl1dNortnOp),)
 
 
 class IntrImageSampleBCl1dNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -1023,7 +1023,7 @@ class ImageSampleBCl1darrayOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.cl.1darray"
     _define = staticmethod(ImageSampleB2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBCl1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBCl1darrayOp),)
 
 
 class IntrImageSampleBCl1darrayOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1054,7 +1054,7 @@ class ImageSampleBCl1darrayNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.cl.1darray.nortn"
     _define = staticmethod(ImageSampleB2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBCl1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBCl1darrayNortnOp),)
 
 
 class IntrImageSampleBCl1darrayNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -1085,7 +1085,7 @@ class ImageSampleBCl2dOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.cl.2d"
     _define = staticmethod(ImageSampleB2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBCl2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBCl2dOp),)
 
 
 class IntrImageSampleBCl2dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1116,7 +1116,7 @@ class ImageSampleBCl2dNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.cl.2d.nortn"
     _define = staticmethod(ImageSampleB2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBCl2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBCl2dNortnOp),)
 
 
 class IntrImageSampleBCl2dNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -1269,7 +1269,7 @@ class ImageSampleBCl2darrayOp(_Arity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBCl2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBCl2darrayOp),)
 
 
 class IntrImageSampleBCl2darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -1416,7 +1416,7 @@ class ImageSampleBCl2darrayNortnOp(_VoidArity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBCl2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBCl2darrayNortnOp),)
 
 
 class IntrImageSampleBCl2darrayNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -1448,7 +1448,7 @@ class ImageSampleBCl3dOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.cl.3d"
     _define = staticmethod(ImageSampleBCl2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBCl3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBCl3dOp),)
 
 
 class IntrImageSampleBCl3dOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -1480,7 +1480,7 @@ class ImageSampleBCl3dNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.cl.3d.nortn"
     _define = staticmethod(ImageSampleBCl2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBCl3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBCl3dNortnOp),)
 
 
 class IntrImageSampleBCl3dNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -1512,7 +1512,7 @@ class ImageSampleBClCubeOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.cl.cube"
     _define = staticmethod(ImageSampleBCl2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBClCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBClCubeOp),)
 
 
 class IntrImageSampleBClCubeOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -1544,7 +1544,7 @@ class ImageSampleBClCubeNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.cl.cube.nortn"
     _define = staticmethod(ImageSampleBCl2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBClCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBClCubeNortnOp),)
 
 
 class IntrImageSampleBClCubeNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -1651,7 +1651,7 @@ class ImageSampleBClO1dOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBClO1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBClO1dOp),)
 
 
 class IntrImageSampleBClO1dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1754,7 +1754,7 @@ class ImageSampleBClO1dNortnOp(_VoidArity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBClO1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBClO1dNortnOp),)
 
 
 class IntrImageSampleBClO1dNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -1861,7 +1861,7 @@ class ImageSampleBClO1darrayOp(_Arity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBClO1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBClO1darrayOp),)
 
 
 class IntrImageSampleBClO1darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -1966,7 +1966,7 @@ class ImageSampleBClO1darrayNortnOp(_VoidArity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBClO1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBClO1darrayNortnOp),)
 
 
 class IntrImageSampleBClO1darrayNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -1998,7 +1998,7 @@ class ImageSampleBClO2dOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.cl.o.2d"
     _define = staticmethod(ImageSampleBClO1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBClO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBClO2dOp),)
 
 
 class IntrImageSampleBClO2dOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -2030,7 +2030,7 @@ class ImageSampleBClO2dNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.cl.o.2d.nortn"
     _define = staticmethod(ImageSampleBClO1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBClO2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBClO2dNortnOp),)
 
 
 class IntrImageSampleBClO2dNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -2188,7 +2188,7 @@ class ImageSampleBClO2darrayOp(_Arity8ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBClO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBClO2darrayOp),)
 
 
 class IntrImageSampleBClO2darrayOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -2340,7 +2340,7 @@ class ImageSampleBClO2darrayNortnOp(_VoidArity8ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBClO2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBClO2darrayNortnOp),)
 
 
 class IntrImageSampleBClO2darrayNortnOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -2373,7 +2373,7 @@ class ImageSampleBClO3dOp(_Arity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.cl.o.3d"
     _define = staticmethod(ImageSampleBClO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBClO3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBClO3dOp),)
 
 
 class IntrImageSampleBClO3dOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -2406,7 +2406,7 @@ class ImageSampleBClO3dNortnOp(_VoidArity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.cl.o.3d.nortn"
     _define = staticmethod(ImageSampleBClO2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBClO3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBClO3dNortnOp),)
 
 
 class IntrImageSampleBClO3dNortnOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -2439,7 +2439,7 @@ class ImageSampleBClOCubeOp(_Arity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.cl.o.cube"
     _define = staticmethod(ImageSampleBClO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBClOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBClOCubeOp),)
 
 
 class IntrImageSampleBClOCubeOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -2472,7 +2472,7 @@ class ImageSampleBClOCubeNortnOp(_VoidArity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.cl.o.cube.nortn"
     _define = staticmethod(ImageSampleBClO2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBClOCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBClOCubeNortnOp),)
 
 
 class IntrImageSampleBClOCubeNortnOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -2505,7 +2505,7 @@ class ImageSampleBCubeOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.cube"
     _define = staticmethod(ImageSampleB2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBCubeOp),)
 
 
 class IntrImageSampleBCubeOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -2536,7 +2536,7 @@ class ImageSampleBCubeNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.cube.nortn"
     _define = staticmethod(ImageSampleB2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBCubeNortnOp),)
 
 
 class IntrImageSampleBCubeNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -2641,7 +2641,7 @@ class ImageSampleBO1dOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBO1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBO1dOp),)
 
 
 class IntrImageSampleBO1dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2742,7 +2742,7 @@ class ImageSampleBO1dNortnOp(_VoidArity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBO1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBO1dNortnOp),)
 
 
 class IntrImageSampleBO1dNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -2772,7 +2772,7 @@ class ImageSampleBO1darrayOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.o.1darray"
     _define = staticmethod(ImageSampleBClO1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBO1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBO1darrayOp),)
 
 
 class IntrImageSampleBO1darrayOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -2803,7 +2803,7 @@ class ImageSampleBO1darrayNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.o.1darray.nortn"
     _define = staticmethod(ImageSampleBClO1dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBO1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBO1darrayNortnOp),)
 
 
 class IntrImageSampleBO1darrayNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -2834,7 +2834,7 @@ class ImageSampleBO2dOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.o.2d"
     _define = staticmethod(ImageSampleBClO1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBO2dOp),)
 
 
 class IntrImageSampleBO2dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -2865,7 +2865,7 @@ class ImageSampleBO2dNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.o.2d.nortn"
     _define = staticmethod(ImageSampleBClO1dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBO2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBO2dNortnOp),)
 
 
 class IntrImageSampleBO2dNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -2896,7 +2896,7 @@ class ImageSampleBO2darrayOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.o.2darray"
     _define = staticmethod(ImageSampleBClO1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBO2darrayOp),)
 
 
 class IntrImageSampleBO2darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -2928,7 +2928,7 @@ class ImageSampleBO2darrayNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.o.2darray.nortn"
     _define = staticmethod(ImageSampleBClO1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBO2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBO2darrayNortnOp),)
 
 
 class IntrImageSampleBO2darrayNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -2960,7 +2960,7 @@ class ImageSampleBO3dOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.o.3d"
     _define = staticmethod(ImageSampleBClO1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBO3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBO3dOp),)
 
 
 class IntrImageSampleBO3dOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -2992,7 +2992,7 @@ class ImageSampleBO3dNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.o.3d.nortn"
     _define = staticmethod(ImageSampleBClO1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBO3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBO3dNortnOp),)
 
 
 class IntrImageSampleBO3dNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -3024,7 +3024,7 @@ class ImageSampleBOCubeOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.o.cube"
     _define = staticmethod(ImageSampleBClO1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBOCubeOp),)
 
 
 class IntrImageSampleBOCubeOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -3056,7 +3056,7 @@ class ImageSampleBOCubeNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.b.o.cube.nortn"
     _define = staticmethod(ImageSampleBClO1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleBOCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleBOCubeNortnOp),)
 
 
 class IntrImageSampleBOCubeNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):

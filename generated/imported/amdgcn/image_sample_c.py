@@ -104,7 +104,7 @@ class ImageSampleC1dOp(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleC1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleC1dOp),)
 
 
 class IntrImageSampleC1dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -204,7 +204,7 @@ class ImageSampleC1dNortnOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleC1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleC1dNortnOp),)
 
 
 class IntrImageSampleC1dNortnOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -324,7 +324,7 @@ class ImageSampleC1darrayOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleC1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleC1darrayOp),)
 
 
 class IntrImageSampleC1darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -428,7 +428,7 @@ class ImageSampleC1darrayNortnOp(_VoidArity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleC1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleC1darrayNortnOp),)
 
 
 class IntrImageSampleC1darrayNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -458,7 +458,7 @@ class ImageSampleC2dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.2d"
     _define = staticmethod(ImageSampleC1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleC2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleC2dOp),)
 
 
 class IntrImageSampleC2dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -488,7 +488,7 @@ class ImageSampleC2dNortnOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.2d.nortn"
     _define = staticmethod(ImageSampleC1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleC2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleC2dNortnOp),)
 
 
 class IntrImageSampleC2dNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -613,7 +613,7 @@ class ImageSampleC2darrayOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleC2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleC2darrayOp),)
 
 
 class IntrImageSampleC2darrayOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -732,7 +732,7 @@ class ImageSampleC2darrayNortnOp(_VoidArity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleC2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleC2darrayNortnOp),)
 
 
 class IntrImageSampleC2darrayNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -763,7 +763,7 @@ class ImageSampleC3dOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.3d"
     _define = staticmethod(ImageSampleC2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleC3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleC3dOp),)
 
 
 class IntrImageSampleC3dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -794,7 +794,7 @@ class ImageSampleC3dNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.3d.nortn"
     _define = staticmethod(ImageSampleC2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleC3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleC3dNortnOp),)
 
 
 class IntrImageSampleC3dNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -899,7 +899,7 @@ class ImageSampleCB1dOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCB1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCB1dOp),)
 
 
 class IntrImageSampleCB1dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1000,7 +1000,7 @@ class ImageSampleCB1dNortnOp(_VoidArity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCB1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCB1dNortnOp),)
 
 
 class IntrImageSampleCB1dNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -1105,7 +1105,7 @@ class ImageSampleCB1darrayOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCB1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCB1darrayOp),)
 
 
 class IntrImageSampleCB1darrayOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1208,7 +1208,7 @@ class ImageSampleCB1darrayNortnOp(_VoidArity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCB1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCB1darrayNortnOp),)
 
 
 class IntrImageSampleCB1darrayNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -1239,7 +1239,7 @@ class ImageSampleCB2dOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.2d"
     _define = staticmethod(ImageSampleCB1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCB2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCB2dOp),)
 
 
 class IntrImageSampleCB2dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1270,7 +1270,7 @@ class ImageSampleCB2dNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.2d.nortn"
     _define = staticmethod(ImageSampleCB1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCB2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCB2dNortnOp),)
 
 
 class IntrImageSampleCB2dNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -1423,7 +1423,7 @@ class ImageSampleCB2darrayOp(_Arity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCB2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCB2darrayOp),)
 
 
 class IntrImageSampleCB2darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -1570,7 +1570,7 @@ class ImageSampleCB2darrayNortnOp(_VoidArity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCB2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCB2darrayNortnOp),)
 
 
 class IntrImageSampleCB2darrayNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -1602,7 +1602,7 @@ class ImageSampleCB3dOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.3d"
     _define = staticmethod(ImageSampleCB2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCB3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCB3dOp),)
 
 
 class IntrImageSampleCB3dOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -1634,7 +1634,7 @@ class ImageSampleCB3dNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.3d.nortn"
     _define = staticmethod(ImageSampleCB2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCB3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCB3dNortnOp),)
 
 
 class IntrImageSampleCB3dNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -1666,7 +1666,7 @@ class ImageSampleCBCl1dOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.cl.1d"
     _define = staticmethod(ImageSampleCB1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBCl1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBCl1dOp),)
 
 
 class IntrImageSampleCBCl1dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1697,7 +1697,7 @@ class ImageSampleCBCl1dNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.cl.1d.nortn"
     _define = staticmethod(ImageSampleCB1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBCl1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBCl1dNortnOp),)
 
 
 class IntrImageSampleCBCl1dNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -1728,7 +1728,7 @@ class ImageSampleCBCl1darrayOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.cl.1darray"
     _define = staticmethod(ImageSampleCB2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBCl1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBCl1darrayOp),)
 
 
 class IntrImageSampleCBCl1darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -1760,7 +1760,7 @@ class ImageSampleCBCl1darrayNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.cl.1darray.nortn"
     _define = staticmethod(ImageSampleCB2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBCl1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBCl1darrayNortnOp),)
 
 
 class IntrImageSampleCBCl1darrayNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -1792,7 +1792,7 @@ class ImageSampleCBCl2dOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.cl.2d"
     _define = staticmethod(ImageSampleCB2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBCl2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBCl2dOp),)
 
 
 class IntrImageSampleCBCl2dOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -1824,7 +1824,7 @@ class ImageSampleCBCl2dNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.cl.2d.nortn"
     _define = staticmethod(ImageSampleCB2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBCl2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBCl2dNortnOp),)
 
 
 class IntrImageSampleCBCl2dNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -1982,7 +1982,7 @@ class ImageSampleCBCl2darrayOp(_Arity8ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBCl2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBCl2darrayOp),)
 
 
 class IntrImageSampleCBCl2darrayOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -2134,7 +2134,7 @@ class ImageSampleCBCl2darrayNortnOp(_VoidArity8ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBCl2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBCl2darrayNortnOp),)
 
 
 class IntrImageSampleCBCl2darrayNortnOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -2167,7 +2167,7 @@ class ImageSampleCBCl3dOp(_Arity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.cl.3d"
     _define = staticmethod(ImageSampleCBCl2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBCl3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBCl3dOp),)
 
 
 class IntrImageSampleCBCl3dOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -2200,7 +2200,7 @@ class ImageSampleCBCl3dNortnOp(_VoidArity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.cl.3d.nortn"
     _define = staticmethod(ImageSampleCBCl2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBCl3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBCl3dNortnOp),)
 
 
 class IntrImageSampleCBCl3dNortnOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -2233,7 +2233,7 @@ class ImageSampleCBClCubeOp(_Arity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.cl.cube"
     _define = staticmethod(ImageSampleCBCl2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBClCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBClCubeOp),)
 
 
 class IntrImageSampleCBClCubeOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -2266,7 +2266,7 @@ class ImageSampleCBClCubeNortnOp(_VoidArity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.cl.cube.nortn"
     _define = staticmethod(ImageSampleCBCl2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBClCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBClCubeNortnOp),)
 
 
 class IntrImageSampleCBClCubeNortnOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -2375,7 +2375,7 @@ class ImageSampleCBClO1dOp(_Arity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBClO1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBClO1dOp),)
 
 
 class IntrImageSampleCBClO1dOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -2480,7 +2480,7 @@ class ImageSampleCBClO1dNortnOp(_VoidArity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBClO1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBClO1dNortnOp),)
 
 
 class IntrImageSampleCBClO1dNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -2589,7 +2589,7 @@ class ImageSampleCBClO1darrayOp(_Arity8ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBClO1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBClO1darrayOp),)
 
 
 class IntrImageSampleCBClO1darrayOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -2696,7 +2696,7 @@ class ImageSampleCBClO1darrayNortnOp(_VoidArity8ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBClO1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBClO1darrayNortnOp),)
 
 
 class IntrImageSampleCBClO1darrayNortnOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -2729,7 +2729,7 @@ class ImageSampleCBClO2dOp(_Arity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.cl.o.2d"
     _define = staticmethod(ImageSampleCBClO1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBClO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBClO2dOp),)
 
 
 class IntrImageSampleCBClO2dOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -2762,7 +2762,7 @@ class ImageSampleCBClO2dNortnOp(_VoidArity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.cl.o.2d.nortn"
     _define = staticmethod(ImageSampleCBClO1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBClO2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBClO2dNortnOp),)
 
 
 class IntrImageSampleCBClO2dNortnOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -2925,7 +2925,7 @@ class ImageSampleCBClO2darrayOp(_Arity9ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBClO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBClO2darrayOp),)
 
 
 class IntrImageSampleCBClO2darrayOp(_Arity9ImmediateSignature, ods.RawOp):
@@ -3082,7 +3082,7 @@ class ImageSampleCBClO2darrayNortnOp(_VoidArity9ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBClO2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBClO2darrayNortnOp),)
 
 
 class IntrImageSampleCBClO2darrayNortnOp(_VoidArity9ImmediateSignature, ods.RawOp):
@@ -3116,7 +3116,7 @@ class ImageSampleCBClO3dOp(_Arity9ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.cl.o.3d"
     _define = staticmethod(ImageSampleCBClO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBClO3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBClO3dOp),)
 
 
 class IntrImageSampleCBClO3dOp(_Arity9ImmediateSignature, ods.RawOp):
@@ -3150,7 +3150,7 @@ class ImageSampleCBClO3dNortnOp(_VoidArity9ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.cl.o.3d.nortn"
     _define = staticmethod(ImageSampleCBClO2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBClO3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBClO3dNortnOp),)
 
 
 class IntrImageSampleCBClO3dNortnOp(_VoidArity9ImmediateSignature, ods.RawOp):
@@ -3184,7 +3184,7 @@ class ImageSampleCBClOCubeOp(_Arity9ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.cl.o.cube"
     _define = staticmethod(ImageSampleCBClO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBClOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBClOCubeOp),)
 
 
 class IntrImageSampleCBClOCubeOp(_Arity9ImmediateSignature, ods.RawOp):
@@ -3218,7 +3218,7 @@ class ImageSampleCBClOCubeNortnOp(_VoidArity9ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.cl.o.cube.nortn"
     _define = staticmethod(ImageSampleCBClO2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBClOCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBClOCubeNortnOp),)
 
 
 class IntrImageSampleCBClOCubeNortnOp(_VoidArity9ImmediateSignature, ods.RawOp):
@@ -3252,7 +3252,7 @@ class ImageSampleCBCubeOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.cube"
     _define = staticmethod(ImageSampleCB2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBCubeOp),)
 
 
 class IntrImageSampleCBCubeOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -3284,7 +3284,7 @@ class ImageSampleCBCubeNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.cube.nortn"
     _define = staticmethod(ImageSampleCB2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBCubeNortnOp),)
 
 
 class IntrImageSampleCBCubeNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -3391,7 +3391,7 @@ class ImageSampleCBO1dOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBO1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBO1dOp),)
 
 
 class IntrImageSampleCBO1dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -3494,7 +3494,7 @@ class ImageSampleCBO1dNortnOp(_VoidArity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBO1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBO1dNortnOp),)
 
 
 class IntrImageSampleCBO1dNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -3525,7 +3525,7 @@ class ImageSampleCBO1darrayOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.o.1darray"
     _define = staticmethod(ImageSampleCBClO1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBO1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBO1darrayOp),)
 
 
 class IntrImageSampleCBO1darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -3557,7 +3557,7 @@ class ImageSampleCBO1darrayNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.o.1darray.nortn"
     _define = staticmethod(ImageSampleCBClO1dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBO1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBO1darrayNortnOp),)
 
 
 class IntrImageSampleCBO1darrayNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -3589,7 +3589,7 @@ class ImageSampleCBO2dOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.o.2d"
     _define = staticmethod(ImageSampleCBClO1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBO2dOp),)
 
 
 class IntrImageSampleCBO2dOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -3621,7 +3621,7 @@ class ImageSampleCBO2dNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.o.2d.nortn"
     _define = staticmethod(ImageSampleCBClO1dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBO2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBO2dNortnOp),)
 
 
 class IntrImageSampleCBO2dNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -3653,7 +3653,7 @@ class ImageSampleCBO2darrayOp(_Arity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.o.2darray"
     _define = staticmethod(ImageSampleCBClO1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBO2darrayOp),)
 
 
 class IntrImageSampleCBO2darrayOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -3686,7 +3686,7 @@ class ImageSampleCBO2darrayNortnOp(_VoidArity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.o.2darray.nortn"
     _define = staticmethod(ImageSampleCBClO1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBO2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBO2darrayNortnOp),)
 
 
 class IntrImageSampleCBO2darrayNortnOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -3719,7 +3719,7 @@ class ImageSampleCBO3dOp(_Arity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.o.3d"
     _define = staticmethod(ImageSampleCBClO1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBO3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBO3dOp),)
 
 
 class IntrImageSampleCBO3dOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -3752,7 +3752,7 @@ class ImageSampleCBO3dNortnOp(_VoidArity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.o.3d.nortn"
     _define = staticmethod(ImageSampleCBClO1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBO3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBO3dNortnOp),)
 
 
 class IntrImageSampleCBO3dNortnOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -3785,7 +3785,7 @@ class ImageSampleCBOCubeOp(_Arity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.o.cube"
     _define = staticmethod(ImageSampleCBClO1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBOCubeOp),)
 
 
 class IntrImageSampleCBOCubeOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -3818,7 +3818,7 @@ class ImageSampleCBOCubeNortnOp(_VoidArity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.b.o.cube.nortn"
     _define = staticmethod(ImageSampleCBClO1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCBOCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCBOCubeNortnOp),)
 
 
 class IntrImageSampleCBOCubeNortnOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -3926,7 +3926,7 @@ class ImageSampleCCd1dOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCd1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCd1dOp),)
 
 
 class IntrImageSampleCCd1dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -4029,7 +4029,7 @@ class ImageSampleCCd1dNortnOp(_VoidArity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCd1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCd1dNortnOp),)
 
 
 class IntrImageSampleCCd1dNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -4136,7 +4136,7 @@ class ImageSampleCCd1darrayOp(_Arity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCd1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCd1darrayOp),)
 
 
 class IntrImageSampleCCd1darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -4241,7 +4241,7 @@ class ImageSampleCCd1darrayNortnOp(_VoidArity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCd1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCd1darrayNortnOp),)
 
 
 class IntrImageSampleCCd1darrayNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -4351,7 +4351,7 @@ class ImageSampleCCd2dOp(_Arity9ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCd2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCd2dOp),)
 
 
 class IntrImageSampleCCd2dOp(_Arity9ImmediateSignature, ods.RawOp):
@@ -4460,7 +4460,7 @@ class ImageSampleCCd2dNortnOp(_VoidArity9ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCd2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCd2dNortnOp),)
 
 
 class IntrImageSampleCCd2dNortnOp(_VoidArity9ImmediateSignature, ods.RawOp):
@@ -4628,7 +4628,7 @@ class ImageSampleCCd2darrayOp(_Arity10ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCd2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCd2darrayOp),)
 
 
 class IntrImageSampleCCd2darrayOp(_Arity10ImmediateSignature, ods.RawOp):
@@ -4790,7 +4790,7 @@ class ImageSampleCCd2darrayNortnOp(_VoidArity10ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCd2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCd2darrayNortnOp),)
 
 
 class IntrImageSampleCCd2darrayNortnOp(_VoidArity10ImmediateSignature, ods.RawOp):
@@ -4967,7 +4967,7 @@ class ImageSampleCCd3dOp(_Arity12ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCd3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCd3dOp),)
 
 
 class IntrImageSampleCCd3dOp(_Arity12ImmediateSignature, ods.RawOp):
@@ -5139,7 +5139,7 @@ class ImageSampleCCd3dNortnOp(_VoidArity12ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCd3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCd3dNortnOp),)
 
 
 class IntrImageSampleCCd3dNortnOp(_VoidArity12ImmediateSignature, ods.RawOp):
@@ -5176,7 +5176,7 @@ class ImageSampleCCdCl1dOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cd.cl.1d"
     _define = staticmethod(ImageSampleCCd1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdCl1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdCl1dOp),)
 
 
 class IntrImageSampleCCdCl1dOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -5208,7 +5208,7 @@ class ImageSampleCCdCl1dNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cd.cl.1d.nortn"
     _define = staticmethod(ImageSampleCCd1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdCl1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdCl1dNortnOp),)
 
 
 class IntrImageSampleCCdCl1dNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -5317,7 +5317,7 @@ class ImageSampleCCdCl1darrayOp(_Arity8ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdCl1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdCl1darrayOp),)
 
 
 class IntrImageSampleCCdCl1darrayOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -5424,7 +5424,7 @@ class ImageSampleCCdCl1darrayNortnOp(_VoidArity8ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdCl1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdCl1darrayNortnOp),)
 
 
 class IntrImageSampleCCdCl1darrayNortnOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -5457,7 +5457,7 @@ class ImageSampleCCdCl2dOp(_Arity10ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cd.cl.2d"
     _define = staticmethod(ImageSampleCCd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdCl2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdCl2dOp),)
 
 
 class IntrImageSampleCCdCl2dOp(_Arity10ImmediateSignature, ods.RawOp):
@@ -5492,7 +5492,7 @@ class ImageSampleCCdCl2dNortnOp(_VoidArity10ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cd.cl.2d.nortn"
     _define = staticmethod(ImageSampleCCd2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdCl2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdCl2dNortnOp),)
 
 
 class IntrImageSampleCCdCl2dNortnOp(_VoidArity10ImmediateSignature, ods.RawOp):
@@ -5665,7 +5665,7 @@ class ImageSampleCCdCl2darrayOp(_Arity11ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdCl2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdCl2darrayOp),)
 
 
 class IntrImageSampleCCdCl2darrayOp(_Arity11ImmediateSignature, ods.RawOp):
@@ -5832,7 +5832,7 @@ class ImageSampleCCdCl2darrayNortnOp(_VoidArity11ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdCl2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdCl2darrayNortnOp),)
 
 
 class IntrImageSampleCCdCl2darrayNortnOp(_VoidArity11ImmediateSignature, ods.RawOp):
@@ -6014,7 +6014,7 @@ class ImageSampleCCdCl3dOp(_Arity13ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdCl3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdCl3dOp),)
 
 
 class IntrImageSampleCCdCl3dOp(_Arity13ImmediateSignature, ods.RawOp):
@@ -6191,7 +6191,7 @@ class ImageSampleCCdCl3dNortnOp(_VoidArity13ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdCl3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdCl3dNortnOp),)
 
 
 class IntrImageSampleCCdCl3dNortnOp(_VoidArity13ImmediateSignature, ods.RawOp):
@@ -6229,7 +6229,7 @@ class ImageSampleCCdClCubeOp(_Arity11ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cd.cl.cube"
     _define = staticmethod(ImageSampleCCdCl2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdClCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdClCubeOp),)
 
 
 class IntrImageSampleCCdClCubeOp(_Arity11ImmediateSignature, ods.RawOp):
@@ -6265,7 +6265,7 @@ class ImageSampleCCdClCubeNortnOp(_VoidArity11ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cd.cl.cube.nortn"
     _define = staticmethod(ImageSampleCCdCl2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdClCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdClCubeNortnOp),)
 
 
 class IntrImageSampleCCdClCubeNortnOp(_VoidArity11ImmediateSignature, ods.RawOp):
@@ -6378,7 +6378,7 @@ class ImageSampleCCdClO1dOp(_Arity8ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdClO1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdClO1dOp),)
 
 
 class IntrImageSampleCCdClO1dOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -6485,7 +6485,7 @@ class ImageSampleCCdClO1dNortnOp(_VoidArity8ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdClO1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdClO1dNortnOp),)
 
 
 class IntrImageSampleCCdClO1dNortnOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -6596,7 +6596,7 @@ class ImageSampleCCdClO1darrayOp(_Arity9ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdClO1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdClO1darrayOp),)
 
 
 class IntrImageSampleCCdClO1darrayOp(_Arity9ImmediateSignature, ods.RawOp):
@@ -6705,7 +6705,7 @@ class ImageSampleCCdClO1darrayNortnOp(_VoidArity9ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdClO1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdClO1darrayNortnOp),)
 
 
 class IntrImageSampleCCdClO1darrayNortnOp(_VoidArity9ImmediateSignature, ods.RawOp):
@@ -6819,7 +6819,7 @@ class ImageSampleCCdClO2dOp(_Arity11ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdClO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdClO2dOp),)
 
 
 class IntrImageSampleCCdClO2dOp(_Arity11ImmediateSignature, ods.RawOp):
@@ -6932,7 +6932,7 @@ class ImageSampleCCdClO2dNortnOp(_VoidArity11ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdClO2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdClO2dNortnOp),)
 
 
 class IntrImageSampleCCdClO2dNortnOp(_VoidArity11ImmediateSignature, ods.RawOp):
@@ -7049,7 +7049,7 @@ class ImageSampleCCdClO2darrayOp(_Arity12ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdClO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdClO2darrayOp),)
 
 
 class IntrImageSampleCCdClO2darrayOp(_Arity12ImmediateSignature, ods.RawOp):
@@ -7164,7 +7164,7 @@ class ImageSampleCCdClO2darrayNortnOp(_VoidArity12ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdClO2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdClO2darrayNortnOp),)
 
 
 class IntrImageSampleCCdClO2darrayNortnOp(_VoidArity12ImmediateSignature, ods.RawOp):
@@ -7351,7 +7351,7 @@ class ImageSampleCCdClO3dOp(_Arity14ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdClO3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdClO3dOp),)
 
 
 class IntrImageSampleCCdClO3dOp(_Arity14ImmediateSignature, ods.RawOp):
@@ -7533,7 +7533,7 @@ class ImageSampleCCdClO3dNortnOp(_VoidArity14ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdClO3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdClO3dNortnOp),)
 
 
 class IntrImageSampleCCdClO3dNortnOp(_VoidArity14ImmediateSignature, ods.RawOp):
@@ -7572,7 +7572,7 @@ class ImageSampleCCdClOCubeOp(_Arity12ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cd.cl.o.cube"
     _define = staticmethod(ImageSampleCCdClO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdClOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdClOCubeOp),)
 
 
 class IntrImageSampleCCdClOCubeOp(_Arity12ImmediateSignature, ods.RawOp):
@@ -7609,7 +7609,7 @@ class ImageSampleCCdClOCubeNortnOp(_VoidArity12ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cd.cl.o.cube.nortn"
     _define = staticmethod(ImageSampleCCdClO2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdClOCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdClOCubeNortnOp),)
 
 
 class IntrImageSampleCCdClOCubeNortnOp(_VoidArity12ImmediateSignature, ods.RawOp):
@@ -7646,7 +7646,7 @@ class ImageSampleCCdCubeOp(_Arity10ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cd.cube"
     _define = staticmethod(ImageSampleCCd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdCubeOp),)
 
 
 class IntrImageSampleCCdCubeOp(_Arity10ImmediateSignature, ods.RawOp):
@@ -7681,7 +7681,7 @@ class ImageSampleCCdCubeNortnOp(_VoidArity10ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cd.cube.nortn"
     _define = staticmethod(ImageSampleCCd2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdCubeNortnOp),)
 
 
 class IntrImageSampleCCdCubeNortnOp(_VoidArity10ImmediateSignature, ods.RawOp):
@@ -7792,7 +7792,7 @@ class ImageSampleCCdO1dOp(_Arity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdO1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdO1dOp),)
 
 
 class IntrImageSampleCCdO1dOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -7897,7 +7897,7 @@ class ImageSampleCCdO1dNortnOp(_VoidArity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdO1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdO1dNortnOp),)
 
 
 class IntrImageSampleCCdO1dNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -7929,7 +7929,7 @@ class ImageSampleCCdO1darrayOp(_Arity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cd.o.1darray"
     _define = staticmethod(ImageSampleCCdClO1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdO1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdO1darrayOp),)
 
 
 class IntrImageSampleCCdO1darrayOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -7962,7 +7962,7 @@ class ImageSampleCCdO1darrayNortnOp(_VoidArity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cd.o.1darray.nortn"
     _define = staticmethod(ImageSampleCCdClO1dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdO1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdO1darrayNortnOp),)
 
 
 class IntrImageSampleCCdO1darrayNortnOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -8074,7 +8074,7 @@ class ImageSampleCCdO2dOp(_Arity10ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdO2dOp),)
 
 
 class IntrImageSampleCCdO2dOp(_Arity10ImmediateSignature, ods.RawOp):
@@ -8185,7 +8185,7 @@ class ImageSampleCCdO2dNortnOp(_VoidArity10ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdO2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdO2dNortnOp),)
 
 
 class IntrImageSampleCCdO2dNortnOp(_VoidArity10ImmediateSignature, ods.RawOp):
@@ -8220,7 +8220,7 @@ class ImageSampleCCdO2darrayOp(_Arity11ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cd.o.2darray"
     _define = staticmethod(ImageSampleCCdClO2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdO2darrayOp),)
 
 
 class IntrImageSampleCCdO2darrayOp(_Arity11ImmediateSignature, ods.RawOp):
@@ -8256,7 +8256,7 @@ class ImageSampleCCdO2darrayNortnOp(_VoidArity11ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cd.o.2darray.nortn"
     _define = staticmethod(ImageSampleCCdClO2dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdO2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdO2darrayNortnOp),)
 
 
 class IntrImageSampleCCdO2darrayNortnOp(_VoidArity11ImmediateSignature, ods.RawOp):
@@ -8374,7 +8374,7 @@ class ImageSampleCCdO3dOp(_Arity13ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdO3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdO3dOp),)
 
 
 class IntrImageSampleCCdO3dOp(_Arity13ImmediateSignature, ods.RawOp):
@@ -8491,7 +8491,7 @@ class ImageSampleCCdO3dNortnOp(_VoidArity13ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdO3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdO3dNortnOp),)
 
 
 class IntrImageSampleCCdO3dNortnOp(_VoidArity13ImmediateSignature, ods.RawOp):
@@ -8529,7 +8529,7 @@ class ImageSampleCCdOCubeOp(_Arity11ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cd.o.cube"
     _define = staticmethod(ImageSampleCCdClO2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdOCubeOp),)
 
 
 class IntrImageSampleCCdOCubeOp(_Arity11ImmediateSignature, ods.RawOp):
@@ -8565,7 +8565,7 @@ class ImageSampleCCdOCubeNortnOp(_VoidArity11ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cd.o.cube.nortn"
     _define = staticmethod(ImageSampleCCdClO2dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCdOCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCdOCubeNortnOp),)
 
 
 class IntrImageSampleCCdOCubeNortnOp(_VoidArity11ImmediateSignature, ods.RawOp):
@@ -8601,7 +8601,7 @@ class ImageSampleCCl1dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cl.1d"
     _define = staticmethod(ImageSampleC1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCl1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCl1dOp),)
 
 
 class IntrImageSampleCCl1dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -8631,7 +8631,7 @@ class ImageSampleCCl1dNortnOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cl.1d.nortn"
     _define = staticmethod(ImageSampleC1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCl1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCl1dNortnOp),)
 
 
 class IntrImageSampleCCl1dNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -8661,7 +8661,7 @@ class ImageSampleCCl1darrayOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cl.1darray"
     _define = staticmethod(ImageSampleC2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCl1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCl1darrayOp),)
 
 
 class IntrImageSampleCCl1darrayOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -8692,7 +8692,7 @@ class ImageSampleCCl1darrayNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cl.1darray.nortn"
     _define = staticmethod(ImageSampleC2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCl1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCl1darrayNortnOp),)
 
 
 class IntrImageSampleCCl1darrayNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -8723,7 +8723,7 @@ class ImageSampleCCl2dOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cl.2d"
     _define = staticmethod(ImageSampleC2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCl2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCl2dOp),)
 
 
 class IntrImageSampleCCl2dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -8754,7 +8754,7 @@ class ImageSampleCCl2dNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cl.2d.nortn"
     _define = staticmethod(ImageSampleC2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCl2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCl2dNortnOp),)
 
 
 class IntrImageSampleCCl2dNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -8838,7 +8838,7 @@ class ImageSampleCCl2darrayOp(_Arity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCl2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCl2darrayOp),)
 
 
 class IntrImageSampleCCl2darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -8920,7 +8920,7 @@ class ImageSampleCCl2darrayNortnOp(_VoidArity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCl2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCl2darrayNortnOp),)
 
 
 class IntrImageSampleCCl2darrayNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -8952,7 +8952,7 @@ class ImageSampleCCl3dOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cl.3d"
     _define = staticmethod(ImageSampleCCl2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCl3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCl3dOp),)
 
 
 class IntrImageSampleCCl3dOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -8984,7 +8984,7 @@ class ImageSampleCCl3dNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cl.3d.nortn"
     _define = staticmethod(ImageSampleCCl2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCl3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCl3dNortnOp),)
 
 
 class IntrImageSampleCCl3dNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -9016,7 +9016,7 @@ class ImageSampleCClCubeOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cl.cube"
     _define = staticmethod(ImageSampleCCl2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCClCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCClCubeOp),)
 
 
 class IntrImageSampleCClCubeOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -9048,7 +9048,7 @@ class ImageSampleCClCubeNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cl.cube.nortn"
     _define = staticmethod(ImageSampleCCl2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCClCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCClCubeNortnOp),)
 
 
 class IntrImageSampleCClCubeNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -9132,7 +9132,7 @@ class ImageSampleCClO1dOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCClO1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCClO1dOp),)
 
 
 class IntrImageSampleCClO1dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -9212,7 +9212,7 @@ class ImageSampleCClO1dNortnOp(_VoidArity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCClO1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCClO1dNortnOp),)
 
 
 class IntrImageSampleCClO1dNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -9296,7 +9296,7 @@ class ImageSampleCClO1darrayOp(_Arity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCClO1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCClO1darrayOp),)
 
 
 class IntrImageSampleCClO1darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -9378,7 +9378,7 @@ class ImageSampleCClO1darrayNortnOp(_VoidArity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCClO1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCClO1darrayNortnOp),)
 
 
 class IntrImageSampleCClO1darrayNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -9410,7 +9410,7 @@ class ImageSampleCClO2dOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cl.o.2d"
     _define = staticmethod(ImageSampleCClO1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCClO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCClO2dOp),)
 
 
 class IntrImageSampleCClO2dOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -9442,7 +9442,7 @@ class ImageSampleCClO2dNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cl.o.2d.nortn"
     _define = staticmethod(ImageSampleCClO1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCClO2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCClO2dNortnOp),)
 
 
 class IntrImageSampleCClO2dNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -9528,7 +9528,7 @@ class ImageSampleCClO2darrayOp(_Arity8ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCClO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCClO2darrayOp),)
 
 
 class IntrImageSampleCClO2darrayOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -9612,7 +9612,7 @@ class ImageSampleCClO2darrayNortnOp(_VoidArity8ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCClO2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCClO2darrayNortnOp),)
 
 
 class IntrImageSampleCClO2darrayNortnOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -9645,7 +9645,7 @@ class ImageSampleCClO3dOp(_Arity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cl.o.3d"
     _define = staticmethod(ImageSampleCClO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCClO3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCClO3dOp),)
 
 
 class IntrImageSampleCClO3dOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -9678,7 +9678,7 @@ class ImageSampleCClO3dNortnOp(_VoidArity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cl.o.3d.nortn"
     _define = staticmethod(ImageSampleCClO2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCClO3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCClO3dNortnOp),)
 
 
 class IntrImageSampleCClO3dNortnOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -9711,7 +9711,7 @@ class ImageSampleCClOCubeOp(_Arity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cl.o.cube"
     _define = staticmethod(ImageSampleCClO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCClOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCClOCubeOp),)
 
 
 class IntrImageSampleCClOCubeOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -9744,7 +9744,7 @@ class ImageSampleCClOCubeNortnOp(_VoidArity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cl.o.cube.nortn"
     _define = staticmethod(ImageSampleCClO2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCClOCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCClOCubeNortnOp),)
 
 
 class IntrImageSampleCClOCubeNortnOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -9777,7 +9777,7 @@ class ImageSampleCCubeOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cube"
     _define = staticmethod(ImageSampleC2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCubeOp),)
 
 
 class IntrImageSampleCCubeOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -9808,7 +9808,7 @@ class ImageSampleCCubeNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.cube.nortn"
     _define = staticmethod(ImageSampleC2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCCubeNortnOp),)
 
 
 class IntrImageSampleCCubeNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -9839,7 +9839,7 @@ class ImageSampleCD1dOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.1d"
     _define = staticmethod(ImageSampleCCd1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCD1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCD1dOp),)
 
 
 class IntrImageSampleCD1dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -9870,7 +9870,7 @@ class ImageSampleCD1dNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.1d.nortn"
     _define = staticmethod(ImageSampleCCd1dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCD1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCD1dNortnOp),)
 
 
 class IntrImageSampleCD1dNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -9901,7 +9901,7 @@ class ImageSampleCD1darrayOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.1darray"
     _define = staticmethod(ImageSampleCCd1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCD1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCD1darrayOp),)
 
 
 class IntrImageSampleCD1darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -9933,7 +9933,7 @@ class ImageSampleCD1darrayNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.1darray.nortn"
     _define = staticmethod(ImageSampleCCd1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCD1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCD1darrayNortnOp),)
 
 
 class IntrImageSampleCD1darrayNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -9965,7 +9965,7 @@ class ImageSampleCD2dOp(_Arity9ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.2d"
     _define = staticmethod(ImageSampleCCd2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCD2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCD2dOp),)
 
 
 class IntrImageSampleCD2dOp(_Arity9ImmediateSignature, ods.RawOp):
@@ -9999,7 +9999,7 @@ class ImageSampleCD2dNortnOp(_VoidArity9ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.2d.nortn"
     _define = staticmethod(ImageSampleCCd2dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCD2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCD2dNortnOp),)
 
 
 class IntrImageSampleCD2dNortnOp(_VoidArity9ImmediateSignature, ods.RawOp):
@@ -10033,7 +10033,7 @@ class ImageSampleCD2darrayOp(_Arity10ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.2darray"
     _define = staticmethod(ImageSampleCCd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCD2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCD2darrayOp),)
 
 
 class IntrImageSampleCD2darrayOp(_Arity10ImmediateSignature, ods.RawOp):
@@ -10068,7 +10068,7 @@ class ImageSampleCD2darrayNortnOp(_VoidArity10ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.2darray.nortn"
     _define = staticmethod(ImageSampleCCd2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCD2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCD2darrayNortnOp),)
 
 
 class IntrImageSampleCD2darrayNortnOp(_VoidArity10ImmediateSignature, ods.RawOp):
@@ -10103,7 +10103,7 @@ class ImageSampleCD3dOp(_Arity12ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.3d"
     _define = staticmethod(ImageSampleCCd3dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCD3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCD3dOp),)
 
 
 class IntrImageSampleCD3dOp(_Arity12ImmediateSignature, ods.RawOp):
@@ -10140,7 +10140,7 @@ class ImageSampleCD3dNortnOp(_VoidArity12ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.3d.nortn"
     _define = staticmethod(ImageSampleCCd3dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCD3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCD3dNortnOp),)
 
 
 class IntrImageSampleCD3dNortnOp(_VoidArity12ImmediateSignature, ods.RawOp):
@@ -10177,7 +10177,7 @@ class ImageSampleCDCl1dOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.cl.1d"
     _define = staticmethod(ImageSampleCCd1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDCl1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDCl1dOp),)
 
 
 class IntrImageSampleCDCl1dOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -10209,7 +10209,7 @@ class ImageSampleCDCl1dNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.cl.1d.nortn"
     _define = staticmethod(ImageSampleCCd1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDCl1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDCl1dNortnOp),)
 
 
 class IntrImageSampleCDCl1dNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -10241,7 +10241,7 @@ class ImageSampleCDCl1darrayOp(_Arity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.cl.1darray"
     _define = staticmethod(ImageSampleCCdCl1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDCl1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDCl1darrayOp),)
 
 
 class IntrImageSampleCDCl1darrayOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -10274,7 +10274,7 @@ class ImageSampleCDCl1darrayNortnOp(_VoidArity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.cl.1darray.nortn"
     _define = staticmethod(ImageSampleCCdCl1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDCl1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDCl1darrayNortnOp),)
 
 
 class IntrImageSampleCDCl1darrayNortnOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -10307,7 +10307,7 @@ class ImageSampleCDCl2dOp(_Arity10ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.cl.2d"
     _define = staticmethod(ImageSampleCCd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDCl2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDCl2dOp),)
 
 
 class IntrImageSampleCDCl2dOp(_Arity10ImmediateSignature, ods.RawOp):
@@ -10342,7 +10342,7 @@ class ImageSampleCDCl2dNortnOp(_VoidArity10ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.cl.2d.nortn"
     _define = staticmethod(ImageSampleCCd2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDCl2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDCl2dNortnOp),)
 
 
 class IntrImageSampleCDCl2dNortnOp(_VoidArity10ImmediateSignature, ods.RawOp):
@@ -10377,7 +10377,7 @@ class ImageSampleCDCl2darrayOp(_Arity11ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.cl.2darray"
     _define = staticmethod(ImageSampleCCdCl2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDCl2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDCl2darrayOp),)
 
 
 class IntrImageSampleCDCl2darrayOp(_Arity11ImmediateSignature, ods.RawOp):
@@ -10413,7 +10413,7 @@ class ImageSampleCDCl2darrayNortnOp(_VoidArity11ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.cl.2darray.nortn"
     _define = staticmethod(ImageSampleCCdCl2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDCl2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDCl2darrayNortnOp),)
 
 
 class IntrImageSampleCDCl2darrayNortnOp(_VoidArity11ImmediateSignature, ods.RawOp):
@@ -10449,7 +10449,7 @@ class ImageSampleCDCl3dOp(_Arity13ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.cl.3d"
     _define = staticmethod(ImageSampleCCdCl3dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDCl3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDCl3dOp),)
 
 
 class IntrImageSampleCDCl3dOp(_Arity13ImmediateSignature, ods.RawOp):
@@ -10487,7 +10487,7 @@ class ImageSampleCDCl3dNortnOp(_VoidArity13ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.cl.3d.nortn"
     _define = staticmethod(ImageSampleCCdCl3dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDCl3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDCl3dNortnOp),)
 
 
 class IntrImageSampleCDCl3dNortnOp(_VoidArity13ImmediateSignature, ods.RawOp):
@@ -10525,7 +10525,7 @@ class ImageSampleCDClCubeOp(_Arity11ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.cl.cube"
     _define = staticmethod(ImageSampleCCdCl2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDClCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDClCubeOp),)
 
 
 class IntrImageSampleCDClCubeOp(_Arity11ImmediateSignature, ods.RawOp):
@@ -10561,7 +10561,7 @@ class ImageSampleCDClCubeNortnOp(_VoidArity11ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.cl.cube.nortn"
     _define = staticmethod(ImageSampleCCdCl2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDClCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDClCubeNortnOp),)
 
 
 class IntrImageSampleCDClCubeNortnOp(_VoidArity11ImmediateSignature, ods.RawOp):
@@ -10597,7 +10597,7 @@ class ImageSampleCDClO1dOp(_Arity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.cl.o.1d"
     _define = staticmethod(ImageSampleCCdClO1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDClO1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDClO1dOp),)
 
 
 class IntrImageSampleCDClO1dOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -10630,7 +10630,7 @@ class ImageSampleCDClO1dNortnOp(_VoidArity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.cl.o.1d.nortn"
     _define = staticmethod(ImageSampleCCdClO1dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDClO1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDClO1dNortnOp),)
 
 
 class IntrImageSampleCDClO1dNortnOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -10663,7 +10663,7 @@ class ImageSampleCDClO1darrayOp(_Arity9ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.cl.o.1darray"
     _define = staticmethod(ImageSampleCCdClO1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDClO1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDClO1darrayOp),)
 
 
 class IntrImageSampleCDClO1darrayOp(_Arity9ImmediateSignature, ods.RawOp):
@@ -10697,7 +10697,7 @@ class ImageSampleCDClO1darrayNortnOp(_VoidArity9ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.cl.o.1darray.nortn"
     _define = staticmethod(ImageSampleCCdClO1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDClO1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDClO1darrayNortnOp),)
 
 
 class IntrImageSampleCDClO1darrayNortnOp(_VoidArity9ImmediateSignature, ods.RawOp):
@@ -10731,7 +10731,7 @@ class ImageSampleCDClO2dOp(_Arity11ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.cl.o.2d"
     _define = staticmethod(ImageSampleCCdClO2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDClO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDClO2dOp),)
 
 
 class IntrImageSampleCDClO2dOp(_Arity11ImmediateSignature, ods.RawOp):
@@ -10767,7 +10767,7 @@ class ImageSampleCDClO2dNortnOp(_VoidArity11ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.cl.o.2d.nortn"
     _define = staticmethod(ImageSampleCCdClO2dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDClO2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDClO2dNortnOp),)
 
 
 class IntrImageSampleCDClO2dNortnOp(_VoidArity11ImmediateSignature, ods.RawOp):
@@ -10803,7 +10803,7 @@ class ImageSampleCDClO2darrayOp(_Arity12ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.cl.o.2darray"
     _define = staticmethod(ImageSampleCCdClO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDClO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDClO2darrayOp),)
 
 
 class IntrImageSampleCDClO2darrayOp(_Arity12ImmediateSignature, ods.RawOp):
@@ -10840,7 +10840,7 @@ class ImageSampleCDClO2darrayNortnOp(_VoidArity12ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.cl.o.2darray.nortn"
     _define = staticmethod(ImageSampleCCdClO2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDClO2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDClO2darrayNortnOp),)
 
 
 class IntrImageSampleCDClO2darrayNortnOp(_VoidArity12ImmediateSignature, ods.RawOp):
@@ -10877,7 +10877,7 @@ class ImageSampleCDClO3dOp(_Arity14ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.cl.o.3d"
     _define = staticmethod(ImageSampleCCdClO3dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDClO3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDClO3dOp),)
 
 
 class IntrImageSampleCDClO3dOp(_Arity14ImmediateSignature, ods.RawOp):
@@ -10916,7 +10916,7 @@ class ImageSampleCDClO3dNortnOp(_VoidArity14ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.cl.o.3d.nortn"
     _define = staticmethod(ImageSampleCCdClO3dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDClO3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDClO3dNortnOp),)
 
 
 class IntrImageSampleCDClO3dNortnOp(_VoidArity14ImmediateSignature, ods.RawOp):
@@ -10955,7 +10955,7 @@ class ImageSampleCDClOCubeOp(_Arity12ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.cl.o.cube"
     _define = staticmethod(ImageSampleCCdClO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDClOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDClOCubeOp),)
 
 
 class IntrImageSampleCDClOCubeOp(_Arity12ImmediateSignature, ods.RawOp):
@@ -10992,7 +10992,7 @@ class ImageSampleCDClOCubeNortnOp(_VoidArity12ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.cl.o.cube.nortn"
     _define = staticmethod(ImageSampleCCdClO2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDClOCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDClOCubeNortnOp),)
 
 
 class IntrImageSampleCDClOCubeNortnOp(_VoidArity12ImmediateSignature, ods.RawOp):
@@ -11029,7 +11029,7 @@ class ImageSampleCDCubeOp(_Arity10ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.cube"
     _define = staticmethod(ImageSampleCCd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDCubeOp),)
 
 
 class IntrImageSampleCDCubeOp(_Arity10ImmediateSignature, ods.RawOp):
@@ -11064,7 +11064,7 @@ class ImageSampleCDCubeNortnOp(_VoidArity10ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.cube.nortn"
     _define = staticmethod(ImageSampleCCd2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDCubeNortnOp),)
 
 
 class IntrImageSampleCDCubeNortnOp(_VoidArity10ImmediateSignature, ods.RawOp):
@@ -11099,7 +11099,7 @@ class ImageSampleCDO1dOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.o.1d"
     _define = staticmethod(ImageSampleCCdO1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDO1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDO1dOp),)
 
 
 class IntrImageSampleCDO1dOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -11131,7 +11131,7 @@ class ImageSampleCDO1dNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.o.1d.nortn"
     _define = staticmethod(ImageSampleCCdO1dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDO1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDO1dNortnOp),)
 
 
 class IntrImageSampleCDO1dNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -11163,7 +11163,7 @@ class ImageSampleCDO1darrayOp(_Arity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.o.1darray"
     _define = staticmethod(ImageSampleCCdClO1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDO1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDO1darrayOp),)
 
 
 class IntrImageSampleCDO1darrayOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -11196,7 +11196,7 @@ class ImageSampleCDO1darrayNortnOp(_VoidArity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.o.1darray.nortn"
     _define = staticmethod(ImageSampleCCdClO1dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDO1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDO1darrayNortnOp),)
 
 
 class IntrImageSampleCDO1darrayNortnOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -11229,7 +11229,7 @@ class ImageSampleCDO2dOp(_Arity10ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.o.2d"
     _define = staticmethod(ImageSampleCCdO2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDO2dOp),)
 
 
 class IntrImageSampleCDO2dOp(_Arity10ImmediateSignature, ods.RawOp):
@@ -11264,7 +11264,7 @@ class ImageSampleCDO2dNortnOp(_VoidArity10ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.o.2d.nortn"
     _define = staticmethod(ImageSampleCCdO2dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDO2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDO2dNortnOp),)
 
 
 class IntrImageSampleCDO2dNortnOp(_VoidArity10ImmediateSignature, ods.RawOp):
@@ -11299,7 +11299,7 @@ class ImageSampleCDO2darrayOp(_Arity11ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.o.2darray"
     _define = staticmethod(ImageSampleCCdClO2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDO2darrayOp),)
 
 
 class IntrImageSampleCDO2darrayOp(_Arity11ImmediateSignature, ods.RawOp):
@@ -11335,7 +11335,7 @@ class ImageSampleCDO2darrayNortnOp(_VoidArity11ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.o.2darray.nortn"
     _define = staticmethod(ImageSampleCCdClO2dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDO2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDO2darrayNortnOp),)
 
 
 class IntrImageSampleCDO2darrayNortnOp(_VoidArity11ImmediateSignature, ods.RawOp):
@@ -11371,7 +11371,7 @@ class ImageSampleCDO3dOp(_Arity13ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.o.3d"
     _define = staticmethod(ImageSampleCCdO3dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDO3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDO3dOp),)
 
 
 class IntrImageSampleCDO3dOp(_Arity13ImmediateSignature, ods.RawOp):
@@ -11409,7 +11409,7 @@ class ImageSampleCDO3dNortnOp(_VoidArity13ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.o.3d.nortn"
     _define = staticmethod(ImageSampleCCdO3dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDO3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDO3dNortnOp),)
 
 
 class IntrImageSampleCDO3dNortnOp(_VoidArity13ImmediateSignature, ods.RawOp):
@@ -11447,7 +11447,7 @@ class ImageSampleCDOCubeOp(_Arity11ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.o.cube"
     _define = staticmethod(ImageSampleCCdClO2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDOCubeOp),)
 
 
 class IntrImageSampleCDOCubeOp(_Arity11ImmediateSignature, ods.RawOp):
@@ -11483,7 +11483,7 @@ class ImageSampleCDOCubeNortnOp(_VoidArity11ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.d.o.cube.nortn"
     _define = staticmethod(ImageSampleCCdClO2dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCDOCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCDOCubeNortnOp),)
 
 
 class IntrImageSampleCDOCubeNortnOp(_VoidArity11ImmediateSignature, ods.RawOp):
@@ -11570,7 +11570,7 @@ class ImageSampleCL1dOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCL1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCL1dOp),)
 
 
 class IntrImageSampleCL1dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -11648,7 +11648,7 @@ class ImageSampleCL1dNortnOp(_VoidArity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCL1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCL1dNortnOp),)
 
 
 class IntrImageSampleCL1dNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -11730,7 +11730,7 @@ class ImageSampleCL1darrayOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCL1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCL1darrayOp),)
 
 
 class IntrImageSampleCL1darrayOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -11810,7 +11810,7 @@ class ImageSampleCL1darrayNortnOp(_VoidArity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCL1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCL1darrayNortnOp),)
 
 
 class IntrImageSampleCL1darrayNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -11841,7 +11841,7 @@ class ImageSampleCL2dOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.l.2d"
     _define = staticmethod(ImageSampleCL1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCL2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCL2dOp),)
 
 
 class IntrImageSampleCL2dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -11872,7 +11872,7 @@ class ImageSampleCL2dNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.l.2d.nortn"
     _define = staticmethod(ImageSampleCL1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCL2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCL2dNortnOp),)
 
 
 class IntrImageSampleCL2dNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -11956,7 +11956,7 @@ class ImageSampleCL2darrayOp(_Arity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCL2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCL2darrayOp),)
 
 
 class IntrImageSampleCL2darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -12038,7 +12038,7 @@ class ImageSampleCL2darrayNortnOp(_VoidArity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCL2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCL2darrayNortnOp),)
 
 
 class IntrImageSampleCL2darrayNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -12070,7 +12070,7 @@ class ImageSampleCL3dOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.l.3d"
     _define = staticmethod(ImageSampleCL2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCL3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCL3dOp),)
 
 
 class IntrImageSampleCL3dOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -12102,7 +12102,7 @@ class ImageSampleCL3dNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.l.3d.nortn"
     _define = staticmethod(ImageSampleCL2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCL3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCL3dNortnOp),)
 
 
 class IntrImageSampleCL3dNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -12134,7 +12134,7 @@ class ImageSampleCLCubeOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.l.cube"
     _define = staticmethod(ImageSampleCL2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLCubeOp),)
 
 
 class IntrImageSampleCLCubeOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -12166,7 +12166,7 @@ class ImageSampleCLCubeNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.l.cube.nortn"
     _define = staticmethod(ImageSampleCL2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLCubeNortnOp),)
 
 
 class IntrImageSampleCLCubeNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -12250,7 +12250,7 @@ class ImageSampleCLO1dOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLO1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLO1dOp),)
 
 
 class IntrImageSampleCLO1dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -12330,7 +12330,7 @@ class ImageSampleCLO1dNortnOp(_VoidArity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLO1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLO1dNortnOp),)
 
 
 class IntrImageSampleCLO1dNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -12414,7 +12414,7 @@ class ImageSampleCLO1darrayOp(_Arity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLO1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLO1darrayOp),)
 
 
 class IntrImageSampleCLO1darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -12496,7 +12496,7 @@ class ImageSampleCLO1darrayNortnOp(_VoidArity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLO1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLO1darrayNortnOp),)
 
 
 class IntrImageSampleCLO1darrayNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -12528,7 +12528,7 @@ class ImageSampleCLO2dOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.l.o.2d"
     _define = staticmethod(ImageSampleCLO1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLO2dOp),)
 
 
 class IntrImageSampleCLO2dOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -12560,7 +12560,7 @@ class ImageSampleCLO2dNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.l.o.2d.nortn"
     _define = staticmethod(ImageSampleCLO1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLO2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLO2dNortnOp),)
 
 
 class IntrImageSampleCLO2dNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -12646,7 +12646,7 @@ class ImageSampleCLO2darrayOp(_Arity8ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLO2darrayOp),)
 
 
 class IntrImageSampleCLO2darrayOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -12730,7 +12730,7 @@ class ImageSampleCLO2darrayNortnOp(_VoidArity8ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLO2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLO2darrayNortnOp),)
 
 
 class IntrImageSampleCLO2darrayNortnOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -12763,7 +12763,7 @@ class ImageSampleCLO3dOp(_Arity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.l.o.3d"
     _define = staticmethod(ImageSampleCLO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLO3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLO3dOp),)
 
 
 class IntrImageSampleCLO3dOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -12796,7 +12796,7 @@ class ImageSampleCLO3dNortnOp(_VoidArity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.l.o.3d.nortn"
     _define = staticmethod(ImageSampleCLO2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLO3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLO3dNortnOp),)
 
 
 class IntrImageSampleCLO3dNortnOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -12829,7 +12829,7 @@ class ImageSampleCLOCubeOp(_Arity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.l.o.cube"
     _define = staticmethod(ImageSampleCLO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLOCubeOp),)
 
 
 class IntrImageSampleCLOCubeOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -12862,7 +12862,7 @@ class ImageSampleCLOCubeNortnOp(_VoidArity8ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.l.o.cube.nortn"
     _define = staticmethod(ImageSampleCLO2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLOCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLOCubeNortnOp),)
 
 
 class IntrImageSampleCLOCubeNortnOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -12945,7 +12945,7 @@ class ImageSampleCLz1dOp(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLz1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLz1dOp),)
 
 
 class IntrImageSampleCLz1dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -13021,7 +13021,7 @@ class ImageSampleCLz1dNortnOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLz1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLz1dNortnOp),)
 
 
 class IntrImageSampleCLz1dNortnOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -13050,7 +13050,7 @@ class ImageSampleCLz1darrayOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.lz.1darray"
     _define = staticmethod(ImageSampleCL1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLz1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLz1darrayOp),)
 
 
 class IntrImageSampleCLz1darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -13080,7 +13080,7 @@ class ImageSampleCLz1darrayNortnOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.lz.1darray.nortn"
     _define = staticmethod(ImageSampleCL1dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLz1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLz1darrayNortnOp),)
 
 
 class IntrImageSampleCLz1darrayNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -13110,7 +13110,7 @@ class ImageSampleCLz2dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.lz.2d"
     _define = staticmethod(ImageSampleCL1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLz2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLz2dOp),)
 
 
 class IntrImageSampleCLz2dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -13140,7 +13140,7 @@ class ImageSampleCLz2dNortnOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.lz.2d.nortn"
     _define = staticmethod(ImageSampleCL1dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLz2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLz2dNortnOp),)
 
 
 class IntrImageSampleCLz2dNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -13170,7 +13170,7 @@ class ImageSampleCLz2darrayOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.lz.2darray"
     _define = staticmethod(ImageSampleCL1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLz2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLz2darrayOp),)
 
 
 class IntrImageSampleCLz2darrayOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -13201,7 +13201,7 @@ class ImageSampleCLz2darrayNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.lz.2darray.nortn"
     _define = staticmethod(ImageSampleCL1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLz2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLz2darrayNortnOp),)
 
 
 class IntrImageSampleCLz2darrayNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -13232,7 +13232,7 @@ class ImageSampleCLz3dOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.lz.3d"
     _define = staticmethod(ImageSampleCL1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLz3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLz3dOp),)
 
 
 class IntrImageSampleCLz3dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -13263,7 +13263,7 @@ class ImageSampleCLz3dNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.lz.3d.nortn"
     _define = staticmethod(ImageSampleCL1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLz3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLz3dNortnOp),)
 
 
 class IntrImageSampleCLz3dNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -13294,7 +13294,7 @@ class ImageSampleCLzCubeOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.lz.cube"
     _define = staticmethod(ImageSampleCL1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLzCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLzCubeOp),)
 
 
 class IntrImageSampleCLzCubeOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -13325,7 +13325,7 @@ class ImageSampleCLzCubeNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.lz.cube.nortn"
     _define = staticmethod(ImageSampleCL1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLzCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLzCubeNortnOp),)
 
 
 class IntrImageSampleCLzCubeNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -13407,7 +13407,7 @@ class ImageSampleCLzO1dOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLzO1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLzO1dOp),)
 
 
 class IntrImageSampleCLzO1dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -13485,7 +13485,7 @@ class ImageSampleCLzO1dNortnOp(_VoidArity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLzO1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLzO1dNortnOp),)
 
 
 class IntrImageSampleCLzO1dNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -13515,7 +13515,7 @@ class ImageSampleCLzO1darrayOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.lz.o.1darray"
     _define = staticmethod(ImageSampleCLO1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLzO1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLzO1darrayOp),)
 
 
 class IntrImageSampleCLzO1darrayOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -13546,7 +13546,7 @@ class ImageSampleCLzO1darrayNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.lz.o.1darray.nortn"
     _define = staticmethod(ImageSampleCLO1dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLzO1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLzO1darrayNortnOp),)
 
 
 class IntrImageSampleCLzO1darrayNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -13577,7 +13577,7 @@ class ImageSampleCLzO2dOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.lz.o.2d"
     _define = staticmethod(ImageSampleCLO1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLzO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLzO2dOp),)
 
 
 class IntrImageSampleCLzO2dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -13608,7 +13608,7 @@ class ImageSampleCLzO2dNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.lz.o.2d.nortn"
     _define = staticmethod(ImageSampleCLO1dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLzO2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLzO2dNortnOp),)
 
 
 class IntrImageSampleCLzO2dNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -13639,7 +13639,7 @@ class ImageSampleCLzO2darrayOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.lz.o.2darray"
     _define = staticmethod(ImageSampleCLO1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLzO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLzO2darrayOp),)
 
 
 class IntrImageSampleCLzO2darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -13671,7 +13671,7 @@ class ImageSampleCLzO2darrayNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.lz.o.2darray.nortn"
     _define = staticmethod(ImageSampleCLO1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLzO2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLzO2darrayNortnOp),)
 
 
 class IntrImageSampleCLzO2darrayNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -13703,7 +13703,7 @@ class ImageSampleCLzO3dOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.lz.o.3d"
     _define = staticmethod(ImageSampleCLO1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLzO3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLzO3dOp),)
 
 
 class IntrImageSampleCLzO3dOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -13735,7 +13735,7 @@ class ImageSampleCLzO3dNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.lz.o.3d.nortn"
     _define = staticmethod(ImageSampleCLO1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLzO3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLzO3dNortnOp),)
 
 
 class IntrImageSampleCLzO3dNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -13767,7 +13767,7 @@ class ImageSampleCLzOCubeOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.lz.o.cube"
     _define = staticmethod(ImageSampleCLO1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLzOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLzOCubeOp),)
 
 
 class IntrImageSampleCLzOCubeOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -13799,7 +13799,7 @@ class ImageSampleCLzOCubeNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.lz.o.cube.nortn"
     _define = staticmethod(ImageSampleCLO1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCLzOCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCLzOCubeNortnOp),)
 
 
 class IntrImageSampleCLzOCubeNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -13882,7 +13882,7 @@ class ImageSampleCO1dOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCO1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCO1dOp),)
 
 
 class IntrImageSampleCO1dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -13960,7 +13960,7 @@ class ImageSampleCO1dNortnOp(_VoidArity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCO1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCO1dNortnOp),)
 
 
 class IntrImageSampleCO1dNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -13990,7 +13990,7 @@ class ImageSampleCO1darrayOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.o.1darray"
     _define = staticmethod(ImageSampleCClO1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCO1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCO1darrayOp),)
 
 
 class IntrImageSampleCO1darrayOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -14021,7 +14021,7 @@ class ImageSampleCO1darrayNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.o.1darray.nortn"
     _define = staticmethod(ImageSampleCClO1dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCO1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCO1darrayNortnOp),)
 
 
 class IntrImageSampleCO1darrayNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -14052,7 +14052,7 @@ class ImageSampleCO2dOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.o.2d"
     _define = staticmethod(ImageSampleCClO1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCO2dOp),)
 
 
 class IntrImageSampleCO2dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -14083,7 +14083,7 @@ class ImageSampleCO2dNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.o.2d.nortn"
     _define = staticmethod(ImageSampleCClO1dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCO2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCO2dNortnOp),)
 
 
 class IntrImageSampleCO2dNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -14114,7 +14114,7 @@ class ImageSampleCO2darrayOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.o.2darray"
     _define = staticmethod(ImageSampleCClO1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCO2darrayOp),)
 
 
 class IntrImageSampleCO2darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -14146,7 +14146,7 @@ class ImageSampleCO2darrayNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.o.2darray.nortn"
     _define = staticmethod(ImageSampleCClO1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCO2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCO2darrayNortnOp),)
 
 
 class IntrImageSampleCO2darrayNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -14178,7 +14178,7 @@ class ImageSampleCO3dOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.o.3d"
     _define = staticmethod(ImageSampleCClO1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCO3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCO3dOp),)
 
 
 class IntrImageSampleCO3dOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -14210,7 +14210,7 @@ class ImageSampleCO3dNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.o.3d.nortn"
     _define = staticmethod(ImageSampleCClO1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCO3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCO3dNortnOp),)
 
 
 class IntrImageSampleCO3dNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -14242,7 +14242,7 @@ class ImageSampleCOCubeOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.o.cube"
     _define = staticmethod(ImageSampleCClO1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCOCubeOp),)
 
 
 class IntrImageSampleCOCubeOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -14274,7 +14274,7 @@ class ImageSampleCOCubeNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.c.o.cube.nortn"
     _define = staticmethod(ImageSampleCClO1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCOCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCOCubeNortnOp),)
 
 
 class IntrImageSampleCOCubeNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):

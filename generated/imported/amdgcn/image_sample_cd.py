@@ -131,7 +131,7 @@ class ImageSampleCd1dOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCd1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCd1dOp),)
 
 
 class IntrImageSampleCd1dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -258,7 +258,7 @@ class ImageSampleCd1dNortnOp(_VoidArity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCd1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCd1dNortnOp),)
 
 
 class IntrImageSampleCd1dNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -406,7 +406,7 @@ class ImageSampleCd1darrayOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCd1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCd1darrayOp),)
 
 
 class IntrImageSampleCd1darrayOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -548,7 +548,7 @@ class ImageSampleCd1darrayNortnOp(_VoidArity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCd1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCd1darrayNortnOp),)
 
 
 class IntrImageSampleCd1darrayNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -705,7 +705,7 @@ class ImageSampleCd2dOp(_Arity8ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCd2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCd2dOp),)
 
 
 class IntrImageSampleCd2dOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -857,7 +857,7 @@ class ImageSampleCd2dNortnOp(_VoidArity8ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCd2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCd2dNortnOp),)
 
 
 class IntrImageSampleCd2dNortnOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -1020,7 +1020,7 @@ class ImageSampleCd2darrayOp(_Arity9ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCd2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCd2darrayOp),)
 
 
 class IntrImageSampleCd2darrayOp(_Arity9ImmediateSignature, ods.RawOp):
@@ -1177,7 +1177,7 @@ class ImageSampleCd2darrayNortnOp(_VoidArity9ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCd2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCd2darrayNortnOp),)
 
 
 class IntrImageSampleCd2darrayNortnOp(_VoidArity9ImmediateSignature, ods.RawOp):
@@ -1349,7 +1349,7 @@ class ImageSampleCd3dOp(_Arity11ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCd3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCd3dOp),)
 
 
 class IntrImageSampleCd3dOp(_Arity11ImmediateSignature, ods.RawOp):
@@ -1516,7 +1516,7 @@ class ImageSampleCd3dNortnOp(_VoidArity11ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCd3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCd3dNortnOp),)
 
 
 class IntrImageSampleCd3dNortnOp(_VoidArity11ImmediateSignature, ods.RawOp):
@@ -1552,7 +1552,7 @@ class ImageSampleCdCl1dOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cd.cl.1d"
     _define = staticmethod(ImageSampleCd1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdCl1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdCl1dOp),)
 
 
 class IntrImageSampleCdCl1dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1583,7 +1583,7 @@ class ImageSampleCdCl1dNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cd.cl.1d.nortn"
     _define = staticmethod(ImageSampleCd1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdCl1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdCl1dNortnOp),)
 
 
 class IntrImageSampleCdCl1dNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -1736,7 +1736,7 @@ class ImageSampleCdCl1darrayOp(_Arity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdCl1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdCl1darrayOp),)
 
 
 class IntrImageSampleCdCl1darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -1883,7 +1883,7 @@ class ImageSampleCdCl1darrayNortnOp(_VoidArity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdCl1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdCl1darrayNortnOp),)
 
 
 class IntrImageSampleCdCl1darrayNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -1915,7 +1915,7 @@ class ImageSampleCdCl2dOp(_Arity9ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cd.cl.2d"
     _define = staticmethod(ImageSampleCd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdCl2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdCl2dOp),)
 
 
 class IntrImageSampleCdCl2dOp(_Arity9ImmediateSignature, ods.RawOp):
@@ -1949,7 +1949,7 @@ class ImageSampleCdCl2dNortnOp(_VoidArity9ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cd.cl.2d.nortn"
     _define = staticmethod(ImageSampleCd2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdCl2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdCl2dNortnOp),)
 
 
 class IntrImageSampleCdCl2dNortnOp(_VoidArity9ImmediateSignature, ods.RawOp):
@@ -2117,7 +2117,7 @@ class ImageSampleCdCl2darrayOp(_Arity10ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdCl2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdCl2darrayOp),)
 
 
 class IntrImageSampleCdCl2darrayOp(_Arity10ImmediateSignature, ods.RawOp):
@@ -2279,7 +2279,7 @@ class ImageSampleCdCl2darrayNortnOp(_VoidArity10ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdCl2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdCl2darrayNortnOp),)
 
 
 class IntrImageSampleCdCl2darrayNortnOp(_VoidArity10ImmediateSignature, ods.RawOp):
@@ -2456,7 +2456,7 @@ class ImageSampleCdCl3dOp(_Arity12ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdCl3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdCl3dOp),)
 
 
 class IntrImageSampleCdCl3dOp(_Arity12ImmediateSignature, ods.RawOp):
@@ -2628,7 +2628,7 @@ class ImageSampleCdCl3dNortnOp(_VoidArity12ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdCl3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdCl3dNortnOp),)
 
 
 class IntrImageSampleCdCl3dNortnOp(_VoidArity12ImmediateSignature, ods.RawOp):
@@ -2665,7 +2665,7 @@ class ImageSampleCdClCubeOp(_Arity10ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cd.cl.cube"
     _define = staticmethod(ImageSampleCdCl2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdClCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdClCubeOp),)
 
 
 class IntrImageSampleCdClCubeOp(_Arity10ImmediateSignature, ods.RawOp):
@@ -2700,7 +2700,7 @@ class ImageSampleCdClCubeNortnOp(_VoidArity10ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cd.cl.cube.nortn"
     _define = staticmethod(ImageSampleCdCl2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdClCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdClCubeNortnOp),)
 
 
 class IntrImageSampleCdClCubeNortnOp(_VoidArity10ImmediateSignature, ods.RawOp):
@@ -2811,7 +2811,7 @@ class ImageSampleCdClO1dOp(_Arity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdClO1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdClO1dOp),)
 
 
 class IntrImageSampleCdClO1dOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -2916,7 +2916,7 @@ class ImageSampleCdClO1dNortnOp(_VoidArity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdClO1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdClO1dNortnOp),)
 
 
 class IntrImageSampleCdClO1dNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -3025,7 +3025,7 @@ class ImageSampleCdClO1darrayOp(_Arity8ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdClO1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdClO1darrayOp),)
 
 
 class IntrImageSampleCdClO1darrayOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -3132,7 +3132,7 @@ class ImageSampleCdClO1darrayNortnOp(_VoidArity8ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdClO1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdClO1darrayNortnOp),)
 
 
 class IntrImageSampleCdClO1darrayNortnOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -3244,7 +3244,7 @@ class ImageSampleCdClO2dOp(_Arity10ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdClO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdClO2dOp),)
 
 
 class IntrImageSampleCdClO2dOp(_Arity10ImmediateSignature, ods.RawOp):
@@ -3355,7 +3355,7 @@ class ImageSampleCdClO2dNortnOp(_VoidArity10ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdClO2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdClO2dNortnOp),)
 
 
 class IntrImageSampleCdClO2dNortnOp(_VoidArity10ImmediateSignature, ods.RawOp):
@@ -3470,7 +3470,7 @@ class ImageSampleCdClO2darrayOp(_Arity11ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdClO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdClO2darrayOp),)
 
 
 class IntrImageSampleCdClO2darrayOp(_Arity11ImmediateSignature, ods.RawOp):
@@ -3583,7 +3583,7 @@ class ImageSampleCdClO2darrayNortnOp(_VoidArity11ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdClO2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdClO2darrayNortnOp),)
 
 
 class IntrImageSampleCdClO2darrayNortnOp(_VoidArity11ImmediateSignature, ods.RawOp):
@@ -3765,7 +3765,7 @@ class ImageSampleCdClO3dOp(_Arity13ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdClO3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdClO3dOp),)
 
 
 class IntrImageSampleCdClO3dOp(_Arity13ImmediateSignature, ods.RawOp):
@@ -3942,7 +3942,7 @@ class ImageSampleCdClO3dNortnOp(_VoidArity13ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdClO3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdClO3dNortnOp),)
 
 
 class IntrImageSampleCdClO3dNortnOp(_VoidArity13ImmediateSignature, ods.RawOp):
@@ -3980,7 +3980,7 @@ class ImageSampleCdClOCubeOp(_Arity11ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cd.cl.o.cube"
     _define = staticmethod(ImageSampleCdClO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdClOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdClOCubeOp),)
 
 
 class IntrImageSampleCdClOCubeOp(_Arity11ImmediateSignature, ods.RawOp):
@@ -4016,7 +4016,7 @@ class ImageSampleCdClOCubeNortnOp(_VoidArity11ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cd.cl.o.cube.nortn"
     _define = staticmethod(ImageSampleCdClO2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdClOCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdClOCubeNortnOp),)
 
 
 class IntrImageSampleCdClOCubeNortnOp(_VoidArity11ImmediateSignature, ods.RawOp):
@@ -4052,7 +4052,7 @@ class ImageSampleCdCubeOp(_Arity9ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cd.cube"
     _define = staticmethod(ImageSampleCd2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdCubeOp),)
 
 
 class IntrImageSampleCdCubeOp(_Arity9ImmediateSignature, ods.RawOp):
@@ -4086,7 +4086,7 @@ class ImageSampleCdCubeNortnOp(_VoidArity9ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cd.cube.nortn"
     _define = staticmethod(ImageSampleCd2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdCubeNortnOp),)
 
 
 class IntrImageSampleCdCubeNortnOp(_VoidArity9ImmediateSignature, ods.RawOp):
@@ -4195,7 +4195,7 @@ class ImageSampleCdO1dOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdO1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdO1dOp),)
 
 
 class IntrImageSampleCdO1dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -4298,7 +4298,7 @@ class ImageSampleCdO1dNortnOp(_VoidArity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdO1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdO1dNortnOp),)
 
 
 class IntrImageSampleCdO1dNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -4329,7 +4329,7 @@ class ImageSampleCdO1darrayOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cd.o.1darray"
     _define = staticmethod(ImageSampleCdClO1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdO1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdO1darrayOp),)
 
 
 class IntrImageSampleCdO1darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -4361,7 +4361,7 @@ class ImageSampleCdO1darrayNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cd.o.1darray.nortn"
     _define = staticmethod(ImageSampleCdClO1dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdO1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdO1darrayNortnOp),)
 
 
 class IntrImageSampleCdO1darrayNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -4471,7 +4471,7 @@ class ImageSampleCdO2dOp(_Arity9ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdO2dOp),)
 
 
 class IntrImageSampleCdO2dOp(_Arity9ImmediateSignature, ods.RawOp):
@@ -4580,7 +4580,7 @@ class ImageSampleCdO2dNortnOp(_VoidArity9ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdO2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdO2dNortnOp),)
 
 
 class IntrImageSampleCdO2dNortnOp(_VoidArity9ImmediateSignature, ods.RawOp):
@@ -4614,7 +4614,7 @@ class ImageSampleCdO2darrayOp(_Arity10ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cd.o.2darray"
     _define = staticmethod(ImageSampleCdClO2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdO2darrayOp),)
 
 
 class IntrImageSampleCdO2darrayOp(_Arity10ImmediateSignature, ods.RawOp):
@@ -4649,7 +4649,7 @@ class ImageSampleCdO2darrayNortnOp(_VoidArity10ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cd.o.2darray.nortn"
     _define = staticmethod(ImageSampleCdClO2dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdO2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdO2darrayNortnOp),)
 
 
 class IntrImageSampleCdO2darrayNortnOp(_VoidArity10ImmediateSignature, ods.RawOp):
@@ -4765,7 +4765,7 @@ class ImageSampleCdO3dOp(_Arity12ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdO3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdO3dOp),)
 
 
 class IntrImageSampleCdO3dOp(_Arity12ImmediateSignature, ods.RawOp):
@@ -4880,7 +4880,7 @@ class ImageSampleCdO3dNortnOp(_VoidArity12ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdO3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdO3dNortnOp),)
 
 
 class IntrImageSampleCdO3dNortnOp(_VoidArity12ImmediateSignature, ods.RawOp):
@@ -4917,7 +4917,7 @@ class ImageSampleCdOCubeOp(_Arity10ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cd.o.cube"
     _define = staticmethod(ImageSampleCdClO2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdOCubeOp),)
 
 
 class IntrImageSampleCdOCubeOp(_Arity10ImmediateSignature, ods.RawOp):
@@ -4952,7 +4952,7 @@ class ImageSampleCdOCubeNortnOp(_VoidArity10ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cd.o.cube.nortn"
     _define = staticmethod(ImageSampleCdClO2dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCdOCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCdOCubeNortnOp),)
 
 
 class IntrImageSampleCdOCubeNortnOp(_VoidArity10ImmediateSignature, ods.RawOp):

@@ -104,7 +104,7 @@ class ImageSampleCl1dOp(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCl1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCl1dOp),)
 
 
 class IntrImageSampleCl1dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -204,7 +204,7 @@ class ImageSampleCl1dNortnOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCl1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCl1dNortnOp),)
 
 
 class IntrImageSampleCl1dNortnOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -324,7 +324,7 @@ class ImageSampleCl1darrayOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCl1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCl1darrayOp),)
 
 
 class IntrImageSampleCl1darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -428,7 +428,7 @@ class ImageSampleCl1darrayNortnOp(_VoidArity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCl1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCl1darrayNortnOp),)
 
 
 class IntrImageSampleCl1darrayNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -458,7 +458,7 @@ class ImageSampleCl2dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cl.2d"
     _define = staticmethod(ImageSampleCl1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCl2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCl2dOp),)
 
 
 class IntrImageSampleCl2dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -488,7 +488,7 @@ class ImageSampleCl2dNortnOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cl.2d.nortn"
     _define = staticmethod(ImageSampleCl1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCl2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCl2dNortnOp),)
 
 
 class IntrImageSampleCl2dNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -613,7 +613,7 @@ class ImageSampleCl2darrayOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCl2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCl2darrayOp),)
 
 
 class IntrImageSampleCl2darrayOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -732,7 +732,7 @@ class ImageSampleCl2darrayNortnOp(_VoidArity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCl2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCl2darrayNortnOp),)
 
 
 class IntrImageSampleCl2darrayNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -763,7 +763,7 @@ class ImageSampleCl3dOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cl.3d"
     _define = staticmethod(ImageSampleCl2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCl3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCl3dOp),)
 
 
 class IntrImageSampleCl3dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -794,7 +794,7 @@ class ImageSampleCl3dNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cl.3d.nortn"
     _define = staticmethod(ImageSampleCl2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleCl3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleCl3dNortnOp),)
 
 
 class IntrImageSampleCl3dNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -825,7 +825,7 @@ class ImageSampleClCubeOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cl.cube"
     _define = staticmethod(ImageSampleCl2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleClCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleClCubeOp),)
 
 
 class IntrImageSampleClCubeOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -856,7 +856,7 @@ class ImageSampleClCubeNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cl.cube.nortn"
     _define = staticmethod(ImageSampleCl2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleClCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleClCubeNortnOp),)
 
 
 class IntrImageSampleClCubeNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -938,7 +938,7 @@ class ImageSampleClO1dOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleClO1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleClO1dOp),)
 
 
 class IntrImageSampleClO1dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1016,7 +1016,7 @@ class ImageSampleClO1dNortnOp(_VoidArity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleClO1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleClO1dNortnOp),)
 
 
 class IntrImageSampleClO1dNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -1098,7 +1098,7 @@ class ImageSampleClO1darrayOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleClO1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleClO1darrayOp),)
 
 
 class IntrImageSampleClO1darrayOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1178,7 +1178,7 @@ class ImageSampleClO1darrayNortnOp(_VoidArity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleClO1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleClO1darrayNortnOp),)
 
 
 class IntrImageSampleClO1darrayNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -1209,7 +1209,7 @@ class ImageSampleClO2dOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cl.o.2d"
     _define = staticmethod(ImageSampleClO1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleClO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleClO2dOp),)
 
 
 class IntrImageSampleClO2dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1240,7 +1240,7 @@ class ImageSampleClO2dNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cl.o.2d.nortn"
     _define = staticmethod(ImageSampleClO1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleClO2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleClO2dNortnOp),)
 
 
 class IntrImageSampleClO2dNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -1370,7 +1370,7 @@ class ImageSampleClO2darrayOp(_Arity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleClO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleClO2darrayOp),)
 
 
 class IntrImageSampleClO2darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -1494,7 +1494,7 @@ class ImageSampleClO2darrayNortnOp(_VoidArity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleClO2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleClO2darrayNortnOp),)
 
 
 class IntrImageSampleClO2darrayNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -1526,7 +1526,7 @@ class ImageSampleClO3dOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cl.o.3d"
     _define = staticmethod(ImageSampleClO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleClO3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleClO3dOp),)
 
 
 class IntrImageSampleClO3dOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -1558,7 +1558,7 @@ class ImageSampleClO3dNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cl.o.3d.nortn"
     _define = staticmethod(ImageSampleClO2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleClO3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleClO3dNortnOp),)
 
 
 class IntrImageSampleClO3dNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -1590,7 +1590,7 @@ class ImageSampleClOCubeOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cl.o.cube"
     _define = staticmethod(ImageSampleClO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleClOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleClOCubeOp),)
 
 
 class IntrImageSampleClOCubeOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -1622,7 +1622,7 @@ class ImageSampleClOCubeNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.cl.o.cube.nortn"
     _define = staticmethod(ImageSampleClO2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleClOCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleClOCubeNortnOp),)
 
 
 class IntrImageSampleClOCubeNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):

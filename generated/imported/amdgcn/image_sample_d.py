@@ -131,7 +131,7 @@ class ImageSampleD1dOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleD1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleD1dOp),)
 
 
 class IntrImageSampleD1dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -258,7 +258,7 @@ class ImageSampleD1dNortnOp(_VoidArity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleD1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleD1dNortnOp),)
 
 
 class IntrImageSampleD1dNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -406,7 +406,7 @@ class ImageSampleD1darrayOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleD1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleD1darrayOp),)
 
 
 class IntrImageSampleD1darrayOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -548,7 +548,7 @@ class ImageSampleD1darrayNortnOp(_VoidArity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleD1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleD1darrayNortnOp),)
 
 
 class IntrImageSampleD1darrayNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -705,7 +705,7 @@ class ImageSampleD2dOp(_Arity8ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleD2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleD2dOp),)
 
 
 class IntrImageSampleD2dOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -857,7 +857,7 @@ class ImageSampleD2dNortnOp(_VoidArity8ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleD2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleD2dNortnOp),)
 
 
 class IntrImageSampleD2dNortnOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -1020,7 +1020,7 @@ class ImageSampleD2darrayOp(_Arity9ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleD2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleD2darrayOp),)
 
 
 class IntrImageSampleD2darrayOp(_Arity9ImmediateSignature, ods.RawOp):
@@ -1177,7 +1177,7 @@ class ImageSampleD2darrayNortnOp(_VoidArity9ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleD2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleD2darrayNortnOp),)
 
 
 class IntrImageSampleD2darrayNortnOp(_VoidArity9ImmediateSignature, ods.RawOp):
@@ -1349,7 +1349,7 @@ class ImageSampleD3dOp(_Arity11ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleD3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleD3dOp),)
 
 
 class IntrImageSampleD3dOp(_Arity11ImmediateSignature, ods.RawOp):
@@ -1516,7 +1516,7 @@ class ImageSampleD3dNortnOp(_VoidArity11ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleD3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleD3dNortnOp),)
 
 
 class IntrImageSampleD3dNortnOp(_VoidArity11ImmediateSignature, ods.RawOp):
@@ -1552,7 +1552,7 @@ class ImageSampleDCl1dOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.d.cl.1d"
     _define = staticmethod(ImageSampleD1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDCl1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDCl1dOp),)
 
 
 class IntrImageSampleDCl1dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1583,7 +1583,7 @@ class ImageSampleDCl1dNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.d.cl.1d.nortn"
     _define = staticmethod(ImageSampleD1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDCl1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDCl1dNortnOp),)
 
 
 class IntrImageSampleDCl1dNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -1736,7 +1736,7 @@ class ImageSampleDCl1darrayOp(_Arity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDCl1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDCl1darrayOp),)
 
 
 class IntrImageSampleDCl1darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -1883,7 +1883,7 @@ class ImageSampleDCl1darrayNortnOp(_VoidArity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDCl1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDCl1darrayNortnOp),)
 
 
 class IntrImageSampleDCl1darrayNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -1915,7 +1915,7 @@ class ImageSampleDCl2dOp(_Arity9ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.d.cl.2d"
     _define = staticmethod(ImageSampleD2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDCl2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDCl2dOp),)
 
 
 class IntrImageSampleDCl2dOp(_Arity9ImmediateSignature, ods.RawOp):
@@ -1949,7 +1949,7 @@ class ImageSampleDCl2dNortnOp(_VoidArity9ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.d.cl.2d.nortn"
     _define = staticmethod(ImageSampleD2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDCl2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDCl2dNortnOp),)
 
 
 class IntrImageSampleDCl2dNortnOp(_VoidArity9ImmediateSignature, ods.RawOp):
@@ -2117,7 +2117,7 @@ class ImageSampleDCl2darrayOp(_Arity10ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDCl2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDCl2darrayOp),)
 
 
 class IntrImageSampleDCl2darrayOp(_Arity10ImmediateSignature, ods.RawOp):
@@ -2279,7 +2279,7 @@ class ImageSampleDCl2darrayNortnOp(_VoidArity10ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDCl2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDCl2darrayNortnOp),)
 
 
 class IntrImageSampleDCl2darrayNortnOp(_VoidArity10ImmediateSignature, ods.RawOp):
@@ -2456,7 +2456,7 @@ class ImageSampleDCl3dOp(_Arity12ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDCl3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDCl3dOp),)
 
 
 class IntrImageSampleDCl3dOp(_Arity12ImmediateSignature, ods.RawOp):
@@ -2628,7 +2628,7 @@ class ImageSampleDCl3dNortnOp(_VoidArity12ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDCl3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDCl3dNortnOp),)
 
 
 class IntrImageSampleDCl3dNortnOp(_VoidArity12ImmediateSignature, ods.RawOp):
@@ -2665,7 +2665,7 @@ class ImageSampleDClCubeOp(_Arity10ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.d.cl.cube"
     _define = staticmethod(ImageSampleDCl2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDClCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDClCubeOp),)
 
 
 class IntrImageSampleDClCubeOp(_Arity10ImmediateSignature, ods.RawOp):
@@ -2700,7 +2700,7 @@ class ImageSampleDClCubeNortnOp(_VoidArity10ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.d.cl.cube.nortn"
     _define = staticmethod(ImageSampleDCl2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDClCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDClCubeNortnOp),)
 
 
 class IntrImageSampleDClCubeNortnOp(_VoidArity10ImmediateSignature, ods.RawOp):
@@ -2811,7 +2811,7 @@ class ImageSampleDClO1dOp(_Arity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDClO1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDClO1dOp),)
 
 
 class IntrImageSampleDClO1dOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -2916,7 +2916,7 @@ class ImageSampleDClO1dNortnOp(_VoidArity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDClO1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDClO1dNortnOp),)
 
 
 class IntrImageSampleDClO1dNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -3025,7 +3025,7 @@ class ImageSampleDClO1darrayOp(_Arity8ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDClO1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDClO1darrayOp),)
 
 
 class IntrImageSampleDClO1darrayOp(_Arity8ImmediateSignature, ods.RawOp):
@@ -3132,7 +3132,7 @@ class ImageSampleDClO1darrayNortnOp(_VoidArity8ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDClO1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDClO1darrayNortnOp),)
 
 
 class IntrImageSampleDClO1darrayNortnOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -3244,7 +3244,7 @@ class ImageSampleDClO2dOp(_Arity10ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDClO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDClO2dOp),)
 
 
 class IntrImageSampleDClO2dOp(_Arity10ImmediateSignature, ods.RawOp):
@@ -3355,7 +3355,7 @@ class ImageSampleDClO2dNortnOp(_VoidArity10ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDClO2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDClO2dNortnOp),)
 
 
 class IntrImageSampleDClO2dNortnOp(_VoidArity10ImmediateSignature, ods.RawOp):
@@ -3470,7 +3470,7 @@ class ImageSampleDClO2darrayOp(_Arity11ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDClO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDClO2darrayOp),)
 
 
 class IntrImageSampleDClO2darrayOp(_Arity11ImmediateSignature, ods.RawOp):
@@ -3583,7 +3583,7 @@ class ImageSampleDClO2darrayNortnOp(_VoidArity11ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDClO2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDClO2darrayNortnOp),)
 
 
 class IntrImageSampleDClO2darrayNortnOp(_VoidArity11ImmediateSignature, ods.RawOp):
@@ -3765,7 +3765,7 @@ class ImageSampleDClO3dOp(_Arity13ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDClO3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDClO3dOp),)
 
 
 class IntrImageSampleDClO3dOp(_Arity13ImmediateSignature, ods.RawOp):
@@ -3942,7 +3942,7 @@ class ImageSampleDClO3dNortnOp(_VoidArity13ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDClO3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDClO3dNortnOp),)
 
 
 class IntrImageSampleDClO3dNortnOp(_VoidArity13ImmediateSignature, ods.RawOp):
@@ -3980,7 +3980,7 @@ class ImageSampleDClOCubeOp(_Arity11ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.d.cl.o.cube"
     _define = staticmethod(ImageSampleDClO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDClOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDClOCubeOp),)
 
 
 class IntrImageSampleDClOCubeOp(_Arity11ImmediateSignature, ods.RawOp):
@@ -4016,7 +4016,7 @@ class ImageSampleDClOCubeNortnOp(_VoidArity11ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.d.cl.o.cube.nortn"
     _define = staticmethod(ImageSampleDClO2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDClOCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDClOCubeNortnOp),)
 
 
 class IntrImageSampleDClOCubeNortnOp(_VoidArity11ImmediateSignature, ods.RawOp):
@@ -4052,7 +4052,7 @@ class ImageSampleDCubeOp(_Arity9ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.d.cube"
     _define = staticmethod(ImageSampleD2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDCubeOp),)
 
 
 class IntrImageSampleDCubeOp(_Arity9ImmediateSignature, ods.RawOp):
@@ -4086,7 +4086,7 @@ class ImageSampleDCubeNortnOp(_VoidArity9ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.d.cube.nortn"
     _define = staticmethod(ImageSampleD2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDCubeNortnOp),)
 
 
 class IntrImageSampleDCubeNortnOp(_VoidArity9ImmediateSignature, ods.RawOp):
@@ -4195,7 +4195,7 @@ class ImageSampleDO1dOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDO1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDO1dOp),)
 
 
 class IntrImageSampleDO1dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -4298,7 +4298,7 @@ class ImageSampleDO1dNortnOp(_VoidArity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDO1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDO1dNortnOp),)
 
 
 class IntrImageSampleDO1dNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -4329,7 +4329,7 @@ class ImageSampleDO1darrayOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.d.o.1darray"
     _define = staticmethod(ImageSampleDClO1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDO1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDO1darrayOp),)
 
 
 class IntrImageSampleDO1darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -4361,7 +4361,7 @@ class ImageSampleDO1darrayNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.d.o.1darray.nortn"
     _define = staticmethod(ImageSampleDClO1dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDO1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDO1darrayNortnOp),)
 
 
 class IntrImageSampleDO1darrayNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -4471,7 +4471,7 @@ class ImageSampleDO2dOp(_Arity9ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDO2dOp),)
 
 
 class IntrImageSampleDO2dOp(_Arity9ImmediateSignature, ods.RawOp):
@@ -4580,7 +4580,7 @@ class ImageSampleDO2dNortnOp(_VoidArity9ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDO2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDO2dNortnOp),)
 
 
 class IntrImageSampleDO2dNortnOp(_VoidArity9ImmediateSignature, ods.RawOp):
@@ -4614,7 +4614,7 @@ class ImageSampleDO2darrayOp(_Arity10ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.d.o.2darray"
     _define = staticmethod(ImageSampleDClO2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDO2darrayOp),)
 
 
 class IntrImageSampleDO2darrayOp(_Arity10ImmediateSignature, ods.RawOp):
@@ -4649,7 +4649,7 @@ class ImageSampleDO2darrayNortnOp(_VoidArity10ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.d.o.2darray.nortn"
     _define = staticmethod(ImageSampleDClO2dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDO2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDO2darrayNortnOp),)
 
 
 class IntrImageSampleDO2darrayNortnOp(_VoidArity10ImmediateSignature, ods.RawOp):
@@ -4765,7 +4765,7 @@ class ImageSampleDO3dOp(_Arity12ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDO3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDO3dOp),)
 
 
 class IntrImageSampleDO3dOp(_Arity12ImmediateSignature, ods.RawOp):
@@ -4880,7 +4880,7 @@ class ImageSampleDO3dNortnOp(_VoidArity12ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDO3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDO3dNortnOp),)
 
 
 class IntrImageSampleDO3dNortnOp(_VoidArity12ImmediateSignature, ods.RawOp):
@@ -4917,7 +4917,7 @@ class ImageSampleDOCubeOp(_Arity10ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.d.o.cube"
     _define = staticmethod(ImageSampleDClO2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDOCubeOp),)
 
 
 class IntrImageSampleDOCubeOp(_Arity10ImmediateSignature, ods.RawOp):
@@ -4952,7 +4952,7 @@ class ImageSampleDOCubeNortnOp(_VoidArity10ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.d.o.cube.nortn"
     _define = staticmethod(ImageSampleDClO2dNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleDOCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleDOCubeNortnOp),)
 
 
 class IntrImageSampleDOCubeNortnOp(_VoidArity10ImmediateSignature, ods.RawOp):

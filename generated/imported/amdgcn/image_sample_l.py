@@ -104,7 +104,7 @@ class ImageSampleL1dOp(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleL1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleL1dOp),)
 
 
 class IntrImageSampleL1dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -204,7 +204,7 @@ class ImageSampleL1dNortnOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleL1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleL1dNortnOp),)
 
 
 class IntrImageSampleL1dNortnOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -324,7 +324,7 @@ class ImageSampleL1darrayOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleL1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleL1darrayOp),)
 
 
 class IntrImageSampleL1darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -428,7 +428,7 @@ class ImageSampleL1darrayNortnOp(_VoidArity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleL1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleL1darrayNortnOp),)
 
 
 class IntrImageSampleL1darrayNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -458,7 +458,7 @@ class ImageSampleL2dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.l.2d"
     _define = staticmethod(ImageSampleL1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleL2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleL2dOp),)
 
 
 class IntrImageSampleL2dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -488,7 +488,7 @@ class ImageSampleL2dNortnOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.l.2d.nortn"
     _define = staticmethod(ImageSampleL1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleL2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleL2dNortnOp),)
 
 
 class IntrImageSampleL2dNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -613,7 +613,7 @@ class ImageSampleL2darrayOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleL2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleL2darrayOp),)
 
 
 class IntrImageSampleL2darrayOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -732,7 +732,7 @@ class ImageSampleL2darrayNortnOp(_VoidArity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleL2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleL2darrayNortnOp),)
 
 
 class IntrImageSampleL2darrayNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -763,7 +763,7 @@ class ImageSampleL3dOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.l.3d"
     _define = staticmethod(ImageSampleL2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleL3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleL3dOp),)
 
 
 class IntrImageSampleL3dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -794,7 +794,7 @@ class ImageSampleL3dNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.l.3d.nortn"
     _define = staticmethod(ImageSampleL2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleL3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleL3dNortnOp),)
 
 
 class IntrImageSampleL3dNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -825,7 +825,7 @@ class ImageSampleLCubeOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.l.cube"
     _define = staticmethod(ImageSampleL2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLCubeOp),)
 
 
 class IntrImageSampleLCubeOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -856,7 +856,7 @@ class ImageSampleLCubeNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.l.cube.nortn"
     _define = staticmethod(ImageSampleL2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLCubeNortnOp),)
 
 
 class IntrImageSampleLCubeNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -938,7 +938,7 @@ class ImageSampleLO1dOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLO1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLO1dOp),)
 
 
 class IntrImageSampleLO1dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1016,7 +1016,7 @@ class ImageSampleLO1dNortnOp(_VoidArity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLO1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLO1dNortnOp),)
 
 
 class IntrImageSampleLO1dNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -1098,7 +1098,7 @@ class ImageSampleLO1darrayOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLO1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLO1darrayOp),)
 
 
 class IntrImageSampleLO1darrayOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1178,7 +1178,7 @@ class ImageSampleLO1darrayNortnOp(_VoidArity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLO1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLO1darrayNortnOp),)
 
 
 class IntrImageSampleLO1darrayNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -1209,7 +1209,7 @@ class ImageSampleLO2dOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.l.o.2d"
     _define = staticmethod(ImageSampleLO1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLO2dOp),)
 
 
 class IntrImageSampleLO2dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1240,7 +1240,7 @@ class ImageSampleLO2dNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.l.o.2d.nortn"
     _define = staticmethod(ImageSampleLO1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLO2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLO2dNortnOp),)
 
 
 class IntrImageSampleLO2dNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -1370,7 +1370,7 @@ class ImageSampleLO2darrayOp(_Arity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLO2darrayOp),)
 
 
 class IntrImageSampleLO2darrayOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -1494,7 +1494,7 @@ class ImageSampleLO2darrayNortnOp(_VoidArity7ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLO2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLO2darrayNortnOp),)
 
 
 class IntrImageSampleLO2darrayNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -1526,7 +1526,7 @@ class ImageSampleLO3dOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.l.o.3d"
     _define = staticmethod(ImageSampleLO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLO3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLO3dOp),)
 
 
 class IntrImageSampleLO3dOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -1558,7 +1558,7 @@ class ImageSampleLO3dNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.l.o.3d.nortn"
     _define = staticmethod(ImageSampleLO2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLO3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLO3dNortnOp),)
 
 
 class IntrImageSampleLO3dNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -1590,7 +1590,7 @@ class ImageSampleLOCubeOp(_Arity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.l.o.cube"
     _define = staticmethod(ImageSampleLO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLOCubeOp),)
 
 
 class IntrImageSampleLOCubeOp(_Arity7ImmediateSignature, ods.RawOp):
@@ -1622,7 +1622,7 @@ class ImageSampleLOCubeNortnOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.l.o.cube.nortn"
     _define = staticmethod(ImageSampleLO2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLOCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLOCubeNortnOp),)
 
 
 class IntrImageSampleLOCubeNortnOp(_VoidArity7ImmediateSignature, ods.RawOp):

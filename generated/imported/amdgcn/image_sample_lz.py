@@ -96,7 +96,7 @@ class ImageSampleLz1dOp(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLz1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLz1dOp),)
 
 
 class IntrImageSampleLz1dOp(_TernaryImmediateSignature, ods.RawOp):
@@ -188,7 +188,7 @@ class ImageSampleLz1dNortnOp(_VoidTernaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLz1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLz1dNortnOp),)
 
 
 class IntrImageSampleLz1dNortnOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -303,7 +303,7 @@ class ImageSampleLz1darrayOp(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLz1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLz1darrayOp),)
 
 
 class IntrImageSampleLz1darrayOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -403,7 +403,7 @@ class ImageSampleLz1darrayNortnOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLz1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLz1darrayNortnOp),)
 
 
 class IntrImageSampleLz1darrayNortnOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -432,7 +432,7 @@ class ImageSampleLz2dOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.lz.2d"
     _define = staticmethod(ImageSampleLz1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLz2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLz2dOp),)
 
 
 class IntrImageSampleLz2dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -461,7 +461,7 @@ class ImageSampleLz2dNortnOp(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.lz.2d.nortn"
     _define = staticmethod(ImageSampleLz1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLz2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLz2dNortnOp),)
 
 
 class IntrImageSampleLz2dNortnOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -581,7 +581,7 @@ class ImageSampleLz2darrayOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLz2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLz2darrayOp),)
 
 
 class IntrImageSampleLz2darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -685,7 +685,7 @@ class ImageSampleLz2darrayNortnOp(_VoidArity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLz2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLz2darrayNortnOp),)
 
 
 class IntrImageSampleLz2darrayNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -715,7 +715,7 @@ class ImageSampleLz3dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.lz.3d"
     _define = staticmethod(ImageSampleLz2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLz3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLz3dOp),)
 
 
 class IntrImageSampleLz3dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -745,7 +745,7 @@ class ImageSampleLz3dNortnOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.lz.3d.nortn"
     _define = staticmethod(ImageSampleLz2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLz3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLz3dNortnOp),)
 
 
 class IntrImageSampleLz3dNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -775,7 +775,7 @@ class ImageSampleLzCubeOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.lz.cube"
     _define = staticmethod(ImageSampleLz2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLzCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLzCubeOp),)
 
 
 class IntrImageSampleLzCubeOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -805,7 +805,7 @@ class ImageSampleLzCubeNortnOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.lz.cube.nortn"
     _define = staticmethod(ImageSampleLz2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLzCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLzCubeNortnOp),)
 
 
 class IntrImageSampleLzCubeNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -885,7 +885,7 @@ class ImageSampleLzO1dOp(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLzO1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLzO1dOp),)
 
 
 class IntrImageSampleLzO1dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -961,7 +961,7 @@ class ImageSampleLzO1dNortnOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLzO1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLzO1dNortnOp),)
 
 
 class IntrImageSampleLzO1dNortnOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1041,7 +1041,7 @@ class ImageSampleLzO1darrayOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLzO1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLzO1darrayOp),)
 
 
 class IntrImageSampleLzO1darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1119,7 +1119,7 @@ class ImageSampleLzO1darrayNortnOp(_VoidArity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLzO1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLzO1darrayNortnOp),)
 
 
 class IntrImageSampleLzO1darrayNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -1149,7 +1149,7 @@ class ImageSampleLzO2dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.lz.o.2d"
     _define = staticmethod(ImageSampleLzO1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLzO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLzO2dOp),)
 
 
 class IntrImageSampleLzO2dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1179,7 +1179,7 @@ class ImageSampleLzO2dNortnOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.lz.o.2d.nortn"
     _define = staticmethod(ImageSampleLzO1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLzO2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLzO2dNortnOp),)
 
 
 class IntrImageSampleLzO2dNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -1304,7 +1304,7 @@ class ImageSampleLzO2darrayOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLzO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLzO2darrayOp),)
 
 
 class IntrImageSampleLzO2darrayOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1423,7 +1423,7 @@ class ImageSampleLzO2darrayNortnOp(_VoidArity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLzO2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLzO2darrayNortnOp),)
 
 
 class IntrImageSampleLzO2darrayNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -1454,7 +1454,7 @@ class ImageSampleLzO3dOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.lz.o.3d"
     _define = staticmethod(ImageSampleLzO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLzO3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLzO3dOp),)
 
 
 class IntrImageSampleLzO3dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1485,7 +1485,7 @@ class ImageSampleLzO3dNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.lz.o.3d.nortn"
     _define = staticmethod(ImageSampleLzO2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLzO3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLzO3dNortnOp),)
 
 
 class IntrImageSampleLzO3dNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -1516,7 +1516,7 @@ class ImageSampleLzOCubeOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.lz.o.cube"
     _define = staticmethod(ImageSampleLzO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLzOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLzOCubeOp),)
 
 
 class IntrImageSampleLzOCubeOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -1547,7 +1547,7 @@ class ImageSampleLzOCubeNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.lz.o.cube.nortn"
     _define = staticmethod(ImageSampleLzO2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleLzOCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleLzOCubeNortnOp),)
 
 
 class IntrImageSampleLzOCubeNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):

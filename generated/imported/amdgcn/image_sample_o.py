@@ -104,7 +104,7 @@ class ImageSampleO1dOp(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleO1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleO1dOp),)
 
 
 class IntrImageSampleO1dOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -204,7 +204,7 @@ class ImageSampleO1dNortnOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleO1dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleO1dNortnOp),)
 
 
 class IntrImageSampleO1dNortnOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -324,7 +324,7 @@ class ImageSampleO1darrayOp(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleO1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleO1darrayOp),)
 
 
 class IntrImageSampleO1darrayOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -428,7 +428,7 @@ class ImageSampleO1darrayNortnOp(_VoidArity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleO1darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleO1darrayNortnOp),)
 
 
 class IntrImageSampleO1darrayNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -458,7 +458,7 @@ class ImageSampleO2dOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.o.2d"
     _define = staticmethod(ImageSampleO1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleO2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleO2dOp),)
 
 
 class IntrImageSampleO2dOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -488,7 +488,7 @@ class ImageSampleO2dNortnOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.o.2d.nortn"
     _define = staticmethod(ImageSampleO1darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleO2dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleO2dNortnOp),)
 
 
 class IntrImageSampleO2dNortnOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -613,7 +613,7 @@ class ImageSampleO2darrayOp(_Arity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleO2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleO2darrayOp),)
 
 
 class IntrImageSampleO2darrayOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -732,7 +732,7 @@ class ImageSampleO2darrayNortnOp(_VoidArity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageSampleO2darrayNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleO2darrayNortnOp),)
 
 
 class IntrImageSampleO2darrayNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -763,7 +763,7 @@ class ImageSampleO3dOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.o.3d"
     _define = staticmethod(ImageSampleO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleO3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleO3dOp),)
 
 
 class IntrImageSampleO3dOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -794,7 +794,7 @@ class ImageSampleO3dNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.o.3d.nortn"
     _define = staticmethod(ImageSampleO2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleO3dNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleO3dNortnOp),)
 
 
 class IntrImageSampleO3dNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -825,7 +825,7 @@ class ImageSampleOCubeOp(_Arity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.o.cube"
     _define = staticmethod(ImageSampleO2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleOCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleOCubeOp),)
 
 
 class IntrImageSampleOCubeOp(_Arity6ImmediateSignature, ods.RawOp):
@@ -856,7 +856,7 @@ class ImageSampleOCubeNortnOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.sample.o.cube.nortn"
     _define = staticmethod(ImageSampleO2darrayNortnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageSampleOCubeNortnOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageSampleOCubeNortnOp),)
 
 
 class IntrImageSampleOCubeNortnOp(_VoidArity6ImmediateSignature, ods.RawOp):

@@ -79,7 +79,7 @@ class ImageStore1dOp(_VoidTernaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageStore1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageStore1dOp),)
 
 
 class IntrImageStore1dOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -175,7 +175,7 @@ class ImageStore1darrayOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageStore1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageStore1darrayOp),)
 
 
 class IntrImageStore1darrayOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -203,7 +203,7 @@ class ImageStore2dOp(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.store.2d"
     _define = staticmethod(ImageStore1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageStore2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageStore2dOp),)
 
 
 class IntrImageStore2dOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -303,7 +303,7 @@ class ImageStore2darrayOp(_VoidArity5ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageStore2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageStore2darrayOp),)
 
 
 class IntrImageStore2darrayOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -407,7 +407,7 @@ class ImageStore2darraymsaaOp(_VoidArity6ImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrImageStore2darraymsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageStore2darraymsaaOp),)
 
 
 class IntrImageStore2darraymsaaOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -437,7 +437,7 @@ class ImageStore2dmsaaOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.store.2dmsaa"
     _define = staticmethod(ImageStore2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageStore2dmsaaOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageStore2dmsaaOp),)
 
 
 class IntrImageStore2dmsaaOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -466,7 +466,7 @@ class ImageStore3dOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.store.3d"
     _define = staticmethod(ImageStore2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageStore3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageStore3dOp),)
 
 
 class IntrImageStore3dOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -495,7 +495,7 @@ class ImageStoreCubeOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.store.cube"
     _define = staticmethod(ImageStore2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageStoreCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageStoreCubeOp),)
 
 
 class IntrImageStoreCubeOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -524,7 +524,7 @@ class ImageStoreMip1dOp(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.store.mip.1d"
     _define = staticmethod(ImageStore1darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageStoreMip1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageStoreMip1dOp),)
 
 
 class IntrImageStoreMip1dOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -552,7 +552,7 @@ class ImageStoreMip1darrayOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.store.mip.1darray"
     _define = staticmethod(ImageStore2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageStoreMip1darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageStoreMip1darrayOp),)
 
 
 class IntrImageStoreMip1darrayOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -581,7 +581,7 @@ class ImageStoreMip2dOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.store.mip.2d"
     _define = staticmethod(ImageStore2darrayOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageStoreMip2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageStoreMip2dOp),)
 
 
 class IntrImageStoreMip2dOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -610,7 +610,7 @@ class ImageStoreMip2darrayOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.store.mip.2darray"
     _define = staticmethod(ImageStore2darraymsaaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageStoreMip2darrayOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageStoreMip2darrayOp),)
 
 
 class IntrImageStoreMip2darrayOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -640,7 +640,7 @@ class ImageStoreMip3dOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.store.mip.3d"
     _define = staticmethod(ImageStore2darraymsaaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageStoreMip3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageStoreMip3dOp),)
 
 
 class IntrImageStoreMip3dOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -670,7 +670,7 @@ class ImageStoreMipCubeOp(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "amdgcn.image.store.mip.cube"
     _define = staticmethod(ImageStore2darraymsaaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrImageStoreMipCubeOp)]
+    _lowerings = (ods.Retype(lambda: IntrImageStoreMipCubeOp),)
 
 
 class IntrImageStoreMipCubeOp(_VoidArity6ImmediateSignature, ods.RawOp):

@@ -59,7 +59,7 @@ class MfmaF32_16x16x16bf16_1kOp(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx90a_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_16x16x16bf16_1kOp)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_16x16x16bf16_1kOp),)
 
 
 class IntrMfmaF32_16x16x16bf16_1kOp(_TernaryImmediateSignature, ods.RawOp):
@@ -95,7 +95,7 @@ class MfmaF32_16x16x16f16Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.mai_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_16x16x16f16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_16x16x16f16Op),)
 
 
 class IntrMfmaF32_16x16x16f16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -131,7 +131,7 @@ class MfmaF32_16x16x1f32Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.mai_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_16x16x1f32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_16x16x1f32Op),)
 
 
 class IntrMfmaF32_16x16x1f32Op(_TernaryImmediateSignature, ods.RawOp):
@@ -167,7 +167,7 @@ class MfmaF32_16x16x2bf16Op(_TernaryImmediateSignature, ods.Op):
             requires=ods.all_of("amdgcn.mai_insts", "amdgcn.!gfx940_insts"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_16x16x2bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_16x16x2bf16Op),)
 
 
 class IntrMfmaF32_16x16x2bf16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -203,7 +203,7 @@ class MfmaF32_16x16x32Bf16Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx950_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_16x16x32Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_16x16x32Bf16Op),)
 
 
 class IntrMfmaF32_16x16x32Bf16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -239,7 +239,7 @@ class MfmaF32_16x16x32Bf8Bf8Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.fp8_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_16x16x32Bf8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_16x16x32Bf8Bf8Op),)
 
 
 class IntrMfmaF32_16x16x32Bf8Bf8Op(_TernaryImmediateSignature, ods.RawOp):
@@ -256,7 +256,7 @@ class MfmaF32_16x16x32Bf8Fp8Op(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.mfma.f32.16x16x32.bf8.fp8"
     _define = staticmethod(MfmaF32_16x16x32Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_16x16x32Bf8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_16x16x32Bf8Fp8Op),)
 
 
 class IntrMfmaF32_16x16x32Bf8Fp8Op(_TernaryImmediateSignature, ods.RawOp):
@@ -292,7 +292,7 @@ class MfmaF32_16x16x32F16Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx950_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_16x16x32F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_16x16x32F16Op),)
 
 
 class IntrMfmaF32_16x16x32F16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -309,7 +309,7 @@ class MfmaF32_16x16x32Fp8Bf8Op(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.mfma.f32.16x16x32.fp8.bf8"
     _define = staticmethod(MfmaF32_16x16x32Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_16x16x32Fp8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_16x16x32Fp8Bf8Op),)
 
 
 class IntrMfmaF32_16x16x32Fp8Bf8Op(_TernaryImmediateSignature, ods.RawOp):
@@ -326,7 +326,7 @@ class MfmaF32_16x16x32Fp8Fp8Op(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.mfma.f32.16x16x32.fp8.fp8"
     _define = staticmethod(MfmaF32_16x16x32Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_16x16x32Fp8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_16x16x32Fp8Fp8Op),)
 
 
 class IntrMfmaF32_16x16x32Fp8Fp8Op(_TernaryImmediateSignature, ods.RawOp):
@@ -362,7 +362,7 @@ class MfmaF32_16x16x4bf16_1kOp(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx90a_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_16x16x4bf16_1kOp)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_16x16x4bf16_1kOp),)
 
 
 class IntrMfmaF32_16x16x4bf16_1kOp(_TernaryImmediateSignature, ods.RawOp):
@@ -398,7 +398,7 @@ class MfmaF32_16x16x4f16Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.mai_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_16x16x4f16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_16x16x4f16Op),)
 
 
 class IntrMfmaF32_16x16x4f16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -434,7 +434,7 @@ class MfmaF32_16x16x4f32Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.mai_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_16x16x4f32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_16x16x4f32Op),)
 
 
 class IntrMfmaF32_16x16x4f32Op(_TernaryImmediateSignature, ods.RawOp):
@@ -470,7 +470,7 @@ class MfmaF32_16x16x8Xf32Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.xf32_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_16x16x8Xf32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_16x16x8Xf32Op),)
 
 
 class IntrMfmaF32_16x16x8Xf32Op(_TernaryImmediateSignature, ods.RawOp):
@@ -506,7 +506,7 @@ class MfmaF32_16x16x8bf16Op(_TernaryImmediateSignature, ods.Op):
             requires=ods.all_of("amdgcn.mai_insts", "amdgcn.!gfx940_insts"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_16x16x8bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_16x16x8bf16Op),)
 
 
 class IntrMfmaF32_16x16x8bf16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -542,7 +542,7 @@ class MfmaF32_32x32x16Bf16Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx950_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_32x32x16Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_32x32x16Bf16Op),)
 
 
 class IntrMfmaF32_32x32x16Bf16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -578,7 +578,7 @@ class MfmaF32_32x32x16Bf8Bf8Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.fp8_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_32x32x16Bf8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_32x32x16Bf8Bf8Op),)
 
 
 class IntrMfmaF32_32x32x16Bf8Bf8Op(_TernaryImmediateSignature, ods.RawOp):
@@ -595,7 +595,7 @@ class MfmaF32_32x32x16Bf8Fp8Op(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.mfma.f32.32x32x16.bf8.fp8"
     _define = staticmethod(MfmaF32_32x32x16Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_32x32x16Bf8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_32x32x16Bf8Fp8Op),)
 
 
 class IntrMfmaF32_32x32x16Bf8Fp8Op(_TernaryImmediateSignature, ods.RawOp):
@@ -631,7 +631,7 @@ class MfmaF32_32x32x16F16Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx950_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_32x32x16F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_32x32x16F16Op),)
 
 
 class IntrMfmaF32_32x32x16F16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -648,7 +648,7 @@ class MfmaF32_32x32x16Fp8Bf8Op(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.mfma.f32.32x32x16.fp8.bf8"
     _define = staticmethod(MfmaF32_32x32x16Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_32x32x16Fp8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_32x32x16Fp8Bf8Op),)
 
 
 class IntrMfmaF32_32x32x16Fp8Bf8Op(_TernaryImmediateSignature, ods.RawOp):
@@ -665,7 +665,7 @@ class MfmaF32_32x32x16Fp8Fp8Op(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.mfma.f32.32x32x16.fp8.fp8"
     _define = staticmethod(MfmaF32_32x32x16Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_32x32x16Fp8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_32x32x16Fp8Fp8Op),)
 
 
 class IntrMfmaF32_32x32x16Fp8Fp8Op(_TernaryImmediateSignature, ods.RawOp):
@@ -701,7 +701,7 @@ class MfmaF32_32x32x1f32Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.mai_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_32x32x1f32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_32x32x1f32Op),)
 
 
 class IntrMfmaF32_32x32x1f32Op(_TernaryImmediateSignature, ods.RawOp):
@@ -737,7 +737,7 @@ class MfmaF32_32x32x2bf16Op(_TernaryImmediateSignature, ods.Op):
             requires=ods.all_of("amdgcn.mai_insts", "amdgcn.!gfx940_insts"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_32x32x2bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_32x32x2bf16Op),)
 
 
 class IntrMfmaF32_32x32x2bf16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -754,7 +754,7 @@ class MfmaF32_32x32x2f32Op(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.mfma.f32.32x32x2f32"
     _define = staticmethod(MfmaF32_16x16x1f32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_32x32x2f32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_32x32x2f32Op),)
 
 
 class IntrMfmaF32_32x32x2f32Op(_TernaryImmediateSignature, ods.RawOp):
@@ -790,7 +790,7 @@ class MfmaF32_32x32x4Xf32Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.xf32_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_32x32x4Xf32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_32x32x4Xf32Op),)
 
 
 class IntrMfmaF32_32x32x4Xf32Op(_TernaryImmediateSignature, ods.RawOp):
@@ -807,7 +807,7 @@ class MfmaF32_32x32x4bf16Op(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.mfma.f32.32x32x4bf16"
     _define = staticmethod(MfmaF32_16x16x2bf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_32x32x4bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_32x32x4bf16Op),)
 
 
 class IntrMfmaF32_32x32x4bf16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -843,7 +843,7 @@ class MfmaF32_32x32x4bf16_1kOp(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx90a_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_32x32x4bf16_1kOp)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_32x32x4bf16_1kOp),)
 
 
 class IntrMfmaF32_32x32x4bf16_1kOp(_TernaryImmediateSignature, ods.RawOp):
@@ -879,7 +879,7 @@ class MfmaF32_32x32x4f16Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.mai_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_32x32x4f16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_32x32x4f16Op),)
 
 
 class IntrMfmaF32_32x32x4f16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -896,7 +896,7 @@ class MfmaF32_32x32x8bf16_1kOp(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.mfma.f32.32x32x8bf16.1k"
     _define = staticmethod(MfmaF32_16x16x4bf16_1kOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_32x32x8bf16_1kOp)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_32x32x8bf16_1kOp),)
 
 
 class IntrMfmaF32_32x32x8bf16_1kOp(_TernaryImmediateSignature, ods.RawOp):
@@ -913,7 +913,7 @@ class MfmaF32_32x32x8f16Op(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.mfma.f32.32x32x8f16"
     _define = staticmethod(MfmaF32_16x16x4f16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_32x32x8f16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_32x32x8f16Op),)
 
 
 class IntrMfmaF32_32x32x8f16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -930,7 +930,7 @@ class MfmaF32_4x4x1f32Op(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.mfma.f32.4x4x1f32"
     _define = staticmethod(MfmaF32_16x16x4f32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_4x4x1f32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_4x4x1f32Op),)
 
 
 class IntrMfmaF32_4x4x1f32Op(_TernaryImmediateSignature, ods.RawOp):
@@ -947,7 +947,7 @@ class MfmaF32_4x4x2bf16Op(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.mfma.f32.4x4x2bf16"
     _define = staticmethod(MfmaF32_16x16x8bf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_4x4x2bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_4x4x2bf16Op),)
 
 
 class IntrMfmaF32_4x4x2bf16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -964,7 +964,7 @@ class MfmaF32_4x4x4bf16_1kOp(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.mfma.f32.4x4x4bf16.1k"
     _define = staticmethod(MfmaF32_16x16x16bf16_1kOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_4x4x4bf16_1kOp)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_4x4x4bf16_1kOp),)
 
 
 class IntrMfmaF32_4x4x4bf16_1kOp(_TernaryImmediateSignature, ods.RawOp):
@@ -981,7 +981,7 @@ class MfmaF32_4x4x4f16Op(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.mfma.f32.4x4x4f16"
     _define = staticmethod(MfmaF32_16x16x16f16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMfmaF32_4x4x4f16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF32_4x4x4f16Op),)
 
 
 class IntrMfmaF32_4x4x4f16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1017,7 +1017,7 @@ class MfmaF64_16x16x4f64Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx90a_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaF64_16x16x4f64Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF64_16x16x4f64Op),)
 
 
 class IntrMfmaF64_16x16x4f64Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1053,7 +1053,7 @@ class MfmaF64_4x4x4f64Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx90a_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaF64_4x4x4f64Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaF64_4x4x4f64Op),)
 
 
 class IntrMfmaF64_4x4x4f64Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1089,7 +1089,7 @@ class MfmaI32_16x16x16i8Op(_TernaryImmediateSignature, ods.Op):
             requires=ods.all_of("amdgcn.mai_insts", "amdgcn.!gfx940_insts"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaI32_16x16x16i8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaI32_16x16x16i8Op),)
 
 
 class IntrMfmaI32_16x16x16i8Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1125,7 +1125,7 @@ class MfmaI32_16x16x32I8Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx940_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaI32_16x16x32I8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaI32_16x16x32I8Op),)
 
 
 class IntrMfmaI32_16x16x32I8Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1161,7 +1161,7 @@ class MfmaI32_16x16x4i8Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.mai_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaI32_16x16x4i8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaI32_16x16x4i8Op),)
 
 
 class IntrMfmaI32_16x16x4i8Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1197,7 +1197,7 @@ class MfmaI32_16x16x64I8Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx950_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaI32_16x16x64I8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaI32_16x16x64I8Op),)
 
 
 class IntrMfmaI32_16x16x64I8Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1233,7 +1233,7 @@ class MfmaI32_32x32x16I8Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx940_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaI32_32x32x16I8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaI32_32x32x16I8Op),)
 
 
 class IntrMfmaI32_32x32x16I8Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1269,7 +1269,7 @@ class MfmaI32_32x32x32I8Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx950_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaI32_32x32x32I8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaI32_32x32x32I8Op),)
 
 
 class IntrMfmaI32_32x32x32I8Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1305,7 +1305,7 @@ class MfmaI32_32x32x4i8Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.mai_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaI32_32x32x4i8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaI32_32x32x4i8Op),)
 
 
 class IntrMfmaI32_32x32x4i8Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1341,7 +1341,7 @@ class MfmaI32_32x32x8i8Op(_TernaryImmediateSignature, ods.Op):
             requires=ods.all_of("amdgcn.mai_insts", "amdgcn.!gfx940_insts"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaI32_32x32x8i8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaI32_32x32x8i8Op),)
 
 
 class IntrMfmaI32_32x32x8i8Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1377,7 +1377,7 @@ class MfmaI32_4x4x4i8Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn.mai_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaI32_4x4x4i8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaI32_4x4x4i8Op),)
 
 
 class IntrMfmaI32_4x4x4i8Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1490,7 +1490,7 @@ class MfmaScaleF32_16x16x128F8f6f4Op(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn.gfx950_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaScaleF32_16x16x128F8f6f4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaScaleF32_16x16x128F8f6f4Op),)
 
 
 class IntrMfmaScaleF32_16x16x128F8f6f4Op(_Arity5ImmediateSignature, ods.RawOp):
@@ -1576,7 +1576,7 @@ class MfmaScaleF32_32x32x64F8f6f4Op(_Arity5ImmediateSignature, ods.Op):
             requires="amdgcn.gfx950_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMfmaScaleF32_32x32x64F8f6f4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMfmaScaleF32_32x32x64F8f6f4Op),)
 
 
 class IntrMfmaScaleF32_32x32x64F8f6f4Op(_Arity5ImmediateSignature, ods.RawOp):

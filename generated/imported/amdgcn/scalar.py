@@ -26,7 +26,7 @@ class SBarrierOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, traits=[ods.Convergent()], requires="amdgcn")
 
-    _lowerings = [ods.Retype(lambda: IntrSBarrierOp)]
+    _lowerings = (ods.Retype(lambda: IntrSBarrierOp),)
 
 
 class IntrSBarrierOp(_VoidNullarySignature, ods.RawOp):
@@ -63,7 +63,7 @@ class SBarrierInitOp(_VoidBinarySignature, ods.Op):
             requires="amdgcn.gfx12_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSBarrierInitOp)]
+    _lowerings = (ods.Retype(lambda: IntrSBarrierInitOp),)
 
 
 class IntrSBarrierInitOp(_VoidBinarySignature, ods.RawOp):
@@ -96,7 +96,7 @@ class SBarrierJoinOp(_VoidUnarySignature, ods.Op):
             requires="amdgcn.gfx12_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSBarrierJoinOp)]
+    _lowerings = (ods.Retype(lambda: IntrSBarrierJoinOp),)
 
 
 class IntrSBarrierJoinOp(_VoidUnarySignature, ods.RawOp):
@@ -129,7 +129,7 @@ class SBarrierLeaveOp(_VoidNullaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx12_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSBarrierLeaveOp)]
+    _lowerings = (ods.Retype(lambda: IntrSBarrierLeaveOp),)
 
 
 class IntrSBarrierLeaveOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -155,7 +155,7 @@ class SBarrierSignalOp(_VoidNullaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx12_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSBarrierSignalOp)]
+    _lowerings = (ods.Retype(lambda: IntrSBarrierSignalOp),)
 
 
 class IntrSBarrierSignalOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -190,7 +190,7 @@ class SBarrierSignalIsfirstOp(_NullaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx12_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSBarrierSignalIsfirstOp)]
+    _lowerings = (ods.Retype(lambda: IntrSBarrierSignalIsfirstOp),)
 
 
 class IntrSBarrierSignalIsfirstOp(_NullaryImmediateSignature, ods.RawOp):
@@ -207,7 +207,7 @@ class SBarrierSignalVarOp(_VoidBinarySignature, ods.Op):
 
     name = "amdgcn.s.barrier.signal.var"
     _define = staticmethod(SBarrierInitOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSBarrierSignalVarOp)]
+    _lowerings = (ods.Retype(lambda: IntrSBarrierSignalVarOp),)
 
 
 class IntrSBarrierSignalVarOp(_VoidBinarySignature, ods.RawOp):
@@ -224,7 +224,7 @@ class SBarrierWaitOp(_VoidNullaryImmediateSignature, ods.Op):
 
     name = "amdgcn.s.barrier.wait"
     _define = staticmethod(SBarrierLeaveOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSBarrierWaitOp)]
+    _lowerings = (ods.Retype(lambda: IntrSBarrierWaitOp),)
 
 
 class IntrSBarrierWaitOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -259,7 +259,7 @@ class SBitreplicateOp(_UnarySignature, ods.Op):
             requires="amdgcn.gfx9_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSBitreplicateOp)]
+    _lowerings = (ods.Retype(lambda: IntrSBitreplicateOp),)
 
 
 class IntrSBitreplicateOp(_UnarySignature, ods.RawOp):
@@ -308,7 +308,7 @@ class SBufferLoadOp(_BinaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSBufferLoadOp)]
+    _lowerings = (ods.Retype(lambda: IntrSBufferLoadOp),)
 
 
 class IntrSBufferLoadOp(_BinaryImmediateSignature, ods.RawOp):
@@ -346,7 +346,7 @@ class SBufferPrefetchDataOp(_VoidBinaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx12_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSBufferPrefetchDataOp)]
+    _lowerings = (ods.Retype(lambda: IntrSBufferPrefetchDataOp),)
 
 
 class IntrSBufferPrefetchDataOp(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -372,7 +372,7 @@ class SClusterBarrierOp(_VoidNullarySignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSClusterBarrierOp)]
+    _lowerings = (ods.Retype(lambda: IntrSClusterBarrierOp),)
 
 
 class IntrSClusterBarrierOp(_VoidNullarySignature, ods.RawOp):
@@ -393,7 +393,7 @@ class SDcacheInvOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires="amdgcn")
 
-    _lowerings = [ods.Retype(lambda: IntrSDcacheInvOp)]
+    _lowerings = (ods.Retype(lambda: IntrSDcacheInvOp),)
 
 
 class IntrSDcacheInvOp(_VoidNullarySignature, ods.RawOp):
@@ -417,7 +417,7 @@ class SDcacheInvVolOp(_VoidNullarySignature, ods.Op):
             requires=ods.all_of("amdgcn.ci_insts", "amdgcn.!gfx10_insts"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSDcacheInvVolOp)]
+    _lowerings = (ods.Retype(lambda: IntrSDcacheInvVolOp),)
 
 
 class IntrSDcacheInvVolOp(_VoidNullarySignature, ods.RawOp):
@@ -441,7 +441,7 @@ class SDcacheWbOp(_VoidNullarySignature, ods.Op):
             requires=ods.all_of("amdgcn.gfx8_insts", "amdgcn.!gfx10_3_insts"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSDcacheWbOp)]
+    _lowerings = (ods.Retype(lambda: IntrSDcacheWbOp),)
 
 
 class IntrSDcacheWbOp(_VoidNullarySignature, ods.RawOp):
@@ -465,7 +465,7 @@ class SDcacheWbVolOp(_VoidNullarySignature, ods.Op):
             requires=ods.all_of("amdgcn.gfx8_insts", "amdgcn.!gfx10_insts"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSDcacheWbVolOp)]
+    _lowerings = (ods.Retype(lambda: IntrSDcacheWbVolOp),)
 
 
 class IntrSDcacheWbVolOp(_VoidNullarySignature, ods.RawOp):
@@ -490,7 +490,7 @@ class SDecperflevelOp(_VoidNullaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSDecperflevelOp)]
+    _lowerings = (ods.Retype(lambda: IntrSDecperflevelOp),)
 
 
 class IntrSDecperflevelOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -517,7 +517,7 @@ class SGetBarrierStateOp(_UnarySignature, ods.Op):
             requires="amdgcn.gfx12_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSGetBarrierStateOp)]
+    _lowerings = (ods.Retype(lambda: IntrSGetBarrierStateOp),)
 
 
 class IntrSGetBarrierStateOp(_UnarySignature, ods.RawOp):
@@ -544,7 +544,7 @@ class SGetNamedBarrierStateOp(_UnarySignature, ods.Op):
             requires="amdgcn.gfx12_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSGetNamedBarrierStateOp)]
+    _lowerings = (ods.Retype(lambda: IntrSGetNamedBarrierStateOp),)
 
 
 class IntrSGetNamedBarrierStateOp(_UnarySignature, ods.RawOp):
@@ -576,7 +576,7 @@ class SGetWaveidInWorkgroupOp(_NullarySignature, ods.Op):
             requires=ods.all_of("amdgcn.gfx10", "amdgcn.!gfx10_3_insts"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSGetWaveidInWorkgroupOp)]
+    _lowerings = (ods.Retype(lambda: IntrSGetWaveidInWorkgroupOp),)
 
 
 class IntrSGetWaveidInWorkgroupOp(_NullarySignature, ods.RawOp):
@@ -602,7 +602,7 @@ class SGetpcOp(_NullarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSGetpcOp)]
+    _lowerings = (ods.Retype(lambda: IntrSGetpcOp),)
 
 
 class IntrSGetpcOp(_NullarySignature, ods.RawOp):
@@ -628,7 +628,7 @@ class SGetregOp(_NullaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSGetregOp)]
+    _lowerings = (ods.Retype(lambda: IntrSGetregOp),)
 
 
 class IntrSGetregOp(_NullaryImmediateSignature, ods.RawOp):
@@ -645,7 +645,7 @@ class SIncperflevelOp(_VoidNullaryImmediateSignature, ods.Op):
 
     name = "amdgcn.s.incperflevel"
     _define = staticmethod(SDecperflevelOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSIncperflevelOp)]
+    _lowerings = (ods.Retype(lambda: IntrSIncperflevelOp),)
 
 
 class IntrSIncperflevelOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -670,7 +670,7 @@ class SMemrealtimeOp(_NullarySignature, ods.Op):
             requires="amdgcn.s_memrealtime",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSMemrealtimeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSMemrealtimeOp),)
 
 
 class IntrSMemrealtimeOp(_NullarySignature, ods.RawOp):
@@ -695,7 +695,7 @@ class SMemtimeOp(_NullarySignature, ods.Op):
             requires="amdgcn.s_memtime_inst",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSMemtimeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSMemtimeOp),)
 
 
 class IntrSMemtimeOp(_NullarySignature, ods.RawOp):
@@ -720,7 +720,7 @@ class SMonitorSleepOp(_VoidNullaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSMonitorSleepOp)]
+    _lowerings = (ods.Retype(lambda: IntrSMonitorSleepOp),)
 
 
 class IntrSMonitorSleepOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -745,7 +745,7 @@ class SNopOp(_VoidNullaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSNopOp)]
+    _lowerings = (ods.Retype(lambda: IntrSNopOp),)
 
 
 class IntrSNopOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -771,7 +771,7 @@ class SPrefetchDataOp(_VoidBinarySignature, ods.Op):
             requires="amdgcn.gfx12_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSPrefetchDataOp)]
+    _lowerings = (ods.Retype(lambda: IntrSPrefetchDataOp),)
 
 
 class IntrSPrefetchDataOp(_VoidBinarySignature, ods.RawOp):
@@ -799,7 +799,7 @@ class SQuadmaskOp(_UnarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSQuadmaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSQuadmaskOp),)
 
 
 class IntrSQuadmaskOp(_UnarySignature, ods.RawOp):
@@ -833,7 +833,7 @@ class SSendmsgOp(_VoidUnaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSSendmsgOp)]
+    _lowerings = (ods.Retype(lambda: IntrSSendmsgOp),)
 
 
 class IntrSSendmsgOp(_VoidUnaryImmediateSignature, ods.RawOp):
@@ -869,7 +869,7 @@ class SSendmsgRtnOp(_NullaryImmediateSignature2, ods.Op):
             requires="amdgcn.gfx11_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSSendmsgRtnOp)]
+    _lowerings = (ods.Retype(lambda: IntrSSendmsgRtnOp),)
 
 
 class IntrSSendmsgRtnOp(_NullaryImmediateSignature2, ods.RawOp):
@@ -886,7 +886,7 @@ class SSendmsghaltOp(_VoidUnaryImmediateSignature, ods.Op):
 
     name = "amdgcn.s.sendmsghalt"
     _define = staticmethod(SSendmsgOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSSendmsghaltOp)]
+    _lowerings = (ods.Retype(lambda: IntrSSendmsghaltOp),)
 
 
 class IntrSSendmsghaltOp(_VoidUnaryImmediateSignature, ods.RawOp):
@@ -904,7 +904,7 @@ class SSethaltOp(_VoidNullaryImmediateSignature, ods.Op):
 
     name = "amdgcn.s.sethalt"
     _define = staticmethod(SDecperflevelOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSSethaltOp)]
+    _lowerings = (ods.Retype(lambda: IntrSSethaltOp),)
 
 
 class IntrSSethaltOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -921,7 +921,7 @@ class SSetprioOp(_VoidNullaryImmediateSignature, ods.Op):
 
     name = "amdgcn.s.setprio"
     _define = staticmethod(SNopOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSSetprioOp)]
+    _lowerings = (ods.Retype(lambda: IntrSSetprioOp),)
 
 
 class IntrSSetprioOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -946,7 +946,7 @@ class SSetprioIncWgOp(_VoidNullaryImmediateSignature, ods.Op):
             requires="amdgcn.setprio_inc_wg_inst",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSSetprioIncWgOp)]
+    _lowerings = (ods.Retype(lambda: IntrSSetprioIncWgOp),)
 
 
 class IntrSSetprioIncWgOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -973,7 +973,7 @@ class SSetregOp(_VoidUnaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSSetregOp)]
+    _lowerings = (ods.Retype(lambda: IntrSSetregOp),)
 
 
 class IntrSSetregOp(_VoidUnaryImmediateSignature, ods.RawOp):
@@ -991,7 +991,7 @@ class SSleepOp(_VoidNullaryImmediateSignature, ods.Op):
 
     name = "amdgcn.s.sleep"
     _define = staticmethod(SDecperflevelOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSSleepOp)]
+    _lowerings = (ods.Retype(lambda: IntrSSleepOp),)
 
 
 class IntrSSleepOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -1016,7 +1016,7 @@ class SSleepVarOp(_VoidUnarySignature, ods.Op):
             requires="amdgcn.gfx12_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSSleepVarOp)]
+    _lowerings = (ods.Retype(lambda: IntrSSleepVarOp),)
 
 
 class IntrSSleepVarOp(_VoidUnarySignature, ods.RawOp):
@@ -1041,7 +1041,7 @@ class STtracedataOp(_VoidUnarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSTtracedataOp)]
+    _lowerings = (ods.Retype(lambda: IntrSTtracedataOp),)
 
 
 class IntrSTtracedataOp(_VoidUnarySignature, ods.RawOp):
@@ -1066,7 +1066,7 @@ class STtracedataImmOp(_VoidNullaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx10_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSTtracedataImmOp)]
+    _lowerings = (ods.Retype(lambda: IntrSTtracedataImmOp),)
 
 
 class IntrSTtracedataImmOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -1083,7 +1083,7 @@ class SWaitAsynccntOp(_VoidNullaryImmediateSignature, ods.Op):
 
     name = "amdgcn.s.wait.asynccnt"
     _define = staticmethod(SMonitorSleepOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSWaitAsynccntOp)]
+    _lowerings = (ods.Retype(lambda: IntrSWaitAsynccntOp),)
 
 
 class IntrSWaitAsynccntOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -1108,7 +1108,7 @@ class SWaitBvhcntOp(_VoidNullaryImmediateSignature, ods.Op):
             requires=ods.all_of("amdgcn.gfx12_insts", "amdgcn.!gfx1250_insts"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSWaitBvhcntOp)]
+    _lowerings = (ods.Retype(lambda: IntrSWaitBvhcntOp),)
 
 
 class IntrSWaitBvhcntOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -1133,7 +1133,7 @@ class SWaitDscntOp(_VoidNullaryImmediateSignature, ods.Op):
             requires="amdgcn.gfx12_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSWaitDscntOp)]
+    _lowerings = (ods.Retype(lambda: IntrSWaitDscntOp),)
 
 
 class IntrSWaitDscntOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -1154,7 +1154,7 @@ class SWaitEventExportReadyOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires="amdgcn.gfx11_insts")
 
-    _lowerings = [ods.Retype(lambda: IntrSWaitEventExportReadyOp)]
+    _lowerings = (ods.Retype(lambda: IntrSWaitEventExportReadyOp),)
 
 
 class IntrSWaitEventExportReadyOp(_VoidNullarySignature, ods.RawOp):
@@ -1171,7 +1171,7 @@ class SWaitExpcntOp(_VoidNullaryImmediateSignature, ods.Op):
 
     name = "amdgcn.s.wait.expcnt"
     _define = staticmethod(SWaitBvhcntOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSWaitExpcntOp)]
+    _lowerings = (ods.Retype(lambda: IntrSWaitExpcntOp),)
 
 
 class IntrSWaitExpcntOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -1188,7 +1188,7 @@ class SWaitKmcntOp(_VoidNullaryImmediateSignature, ods.Op):
 
     name = "amdgcn.s.wait.kmcnt"
     _define = staticmethod(SWaitDscntOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSWaitKmcntOp)]
+    _lowerings = (ods.Retype(lambda: IntrSWaitKmcntOp),)
 
 
 class IntrSWaitKmcntOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -1205,7 +1205,7 @@ class SWaitLoadcntOp(_VoidNullaryImmediateSignature, ods.Op):
 
     name = "amdgcn.s.wait.loadcnt"
     _define = staticmethod(SWaitDscntOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSWaitLoadcntOp)]
+    _lowerings = (ods.Retype(lambda: IntrSWaitLoadcntOp),)
 
 
 class IntrSWaitLoadcntOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -1222,7 +1222,7 @@ class SWaitSamplecntOp(_VoidNullaryImmediateSignature, ods.Op):
 
     name = "amdgcn.s.wait.samplecnt"
     _define = staticmethod(SWaitBvhcntOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSWaitSamplecntOp)]
+    _lowerings = (ods.Retype(lambda: IntrSWaitSamplecntOp),)
 
 
 class IntrSWaitSamplecntOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -1239,7 +1239,7 @@ class SWaitStorecntOp(_VoidNullaryImmediateSignature, ods.Op):
 
     name = "amdgcn.s.wait.storecnt"
     _define = staticmethod(SWaitDscntOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSWaitStorecntOp)]
+    _lowerings = (ods.Retype(lambda: IntrSWaitStorecntOp),)
 
 
 class IntrSWaitStorecntOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -1256,7 +1256,7 @@ class SWaitTensorcntOp(_VoidNullaryImmediateSignature, ods.Op):
 
     name = "amdgcn.s.wait.tensorcnt"
     _define = staticmethod(SMonitorSleepOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSWaitTensorcntOp)]
+    _lowerings = (ods.Retype(lambda: IntrSWaitTensorcntOp),)
 
 
 class IntrSWaitTensorcntOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -1281,7 +1281,7 @@ class SWaitcntOp(_VoidNullaryImmediateSignature, ods.Op):
             requires="amdgcn.!gfx1250_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSWaitcntOp)]
+    _lowerings = (ods.Retype(lambda: IntrSWaitcntOp),)
 
 
 class IntrSWaitcntOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -1307,7 +1307,7 @@ class SWakeupBarrierOp(_VoidUnarySignature, ods.Op):
             requires="amdgcn.s_wakeup_barrier_inst",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSWakeupBarrierOp)]
+    _lowerings = (ods.Retype(lambda: IntrSWakeupBarrierOp),)
 
 
 class IntrSWakeupBarrierOp(_VoidUnarySignature, ods.RawOp):
@@ -1324,7 +1324,7 @@ class SWqmOp(_UnarySignature, ods.Op):
 
     name = "amdgcn.s.wqm"
     _define = staticmethod(SQuadmaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSWqmOp)]
+    _lowerings = (ods.Retype(lambda: IntrSWqmOp),)
 
 
 class IntrSWqmOp(_UnarySignature, ods.RawOp):

@@ -58,7 +58,7 @@ class SmfmacF32_16x16x128Bf8Bf8Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.gfx950_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmfmacF32_16x16x128Bf8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacF32_16x16x128Bf8Bf8Op),)
 
 
 class IntrSmfmacF32_16x16x128Bf8Bf8Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -75,7 +75,7 @@ class SmfmacF32_16x16x128Bf8Fp8Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.smfmac.f32.16x16x128.bf8.fp8"
     _define = staticmethod(SmfmacF32_16x16x128Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmfmacF32_16x16x128Bf8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacF32_16x16x128Bf8Fp8Op),)
 
 
 class IntrSmfmacF32_16x16x128Bf8Fp8Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -92,7 +92,7 @@ class SmfmacF32_16x16x128Fp8Bf8Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.smfmac.f32.16x16x128.fp8.bf8"
     _define = staticmethod(SmfmacF32_16x16x128Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmfmacF32_16x16x128Fp8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacF32_16x16x128Fp8Bf8Op),)
 
 
 class IntrSmfmacF32_16x16x128Fp8Bf8Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -109,7 +109,7 @@ class SmfmacF32_16x16x128Fp8Fp8Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.smfmac.f32.16x16x128.fp8.fp8"
     _define = staticmethod(SmfmacF32_16x16x128Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmfmacF32_16x16x128Fp8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacF32_16x16x128Fp8Fp8Op),)
 
 
 class IntrSmfmacF32_16x16x128Fp8Fp8Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -145,7 +145,7 @@ class SmfmacF32_16x16x32Bf16Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.gfx940_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmfmacF32_16x16x32Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacF32_16x16x32Bf16Op),)
 
 
 class IntrSmfmacF32_16x16x32Bf16Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -181,7 +181,7 @@ class SmfmacF32_16x16x32F16Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.gfx940_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmfmacF32_16x16x32F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacF32_16x16x32F16Op),)
 
 
 class IntrSmfmacF32_16x16x32F16Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -217,7 +217,7 @@ class SmfmacF32_16x16x64Bf16Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.gfx950_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmfmacF32_16x16x64Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacF32_16x16x64Bf16Op),)
 
 
 class IntrSmfmacF32_16x16x64Bf16Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -253,7 +253,7 @@ class SmfmacF32_16x16x64Bf8Bf8Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.fp8_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmfmacF32_16x16x64Bf8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacF32_16x16x64Bf8Bf8Op),)
 
 
 class IntrSmfmacF32_16x16x64Bf8Bf8Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -270,7 +270,7 @@ class SmfmacF32_16x16x64Bf8Fp8Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.smfmac.f32.16x16x64.bf8.fp8"
     _define = staticmethod(SmfmacF32_16x16x64Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmfmacF32_16x16x64Bf8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacF32_16x16x64Bf8Fp8Op),)
 
 
 class IntrSmfmacF32_16x16x64Bf8Fp8Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -306,7 +306,7 @@ class SmfmacF32_16x16x64F16Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.gfx950_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmfmacF32_16x16x64F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacF32_16x16x64F16Op),)
 
 
 class IntrSmfmacF32_16x16x64F16Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -323,7 +323,7 @@ class SmfmacF32_16x16x64Fp8Bf8Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.smfmac.f32.16x16x64.fp8.bf8"
     _define = staticmethod(SmfmacF32_16x16x64Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmfmacF32_16x16x64Fp8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacF32_16x16x64Fp8Bf8Op),)
 
 
 class IntrSmfmacF32_16x16x64Fp8Bf8Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -340,7 +340,7 @@ class SmfmacF32_16x16x64Fp8Fp8Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.smfmac.f32.16x16x64.fp8.fp8"
     _define = staticmethod(SmfmacF32_16x16x64Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmfmacF32_16x16x64Fp8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacF32_16x16x64Fp8Fp8Op),)
 
 
 class IntrSmfmacF32_16x16x64Fp8Fp8Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -376,7 +376,7 @@ class SmfmacF32_32x32x16Bf16Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.gfx940_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmfmacF32_32x32x16Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacF32_32x32x16Bf16Op),)
 
 
 class IntrSmfmacF32_32x32x16Bf16Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -412,7 +412,7 @@ class SmfmacF32_32x32x16F16Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.gfx940_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmfmacF32_32x32x16F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacF32_32x32x16F16Op),)
 
 
 class IntrSmfmacF32_32x32x16F16Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -448,7 +448,7 @@ class SmfmacF32_32x32x32Bf16Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.gfx950_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmfmacF32_32x32x32Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacF32_32x32x32Bf16Op),)
 
 
 class IntrSmfmacF32_32x32x32Bf16Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -484,7 +484,7 @@ class SmfmacF32_32x32x32Bf8Bf8Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.fp8_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmfmacF32_32x32x32Bf8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacF32_32x32x32Bf8Bf8Op),)
 
 
 class IntrSmfmacF32_32x32x32Bf8Bf8Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -501,7 +501,7 @@ class SmfmacF32_32x32x32Bf8Fp8Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.smfmac.f32.32x32x32.bf8.fp8"
     _define = staticmethod(SmfmacF32_32x32x32Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmfmacF32_32x32x32Bf8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacF32_32x32x32Bf8Fp8Op),)
 
 
 class IntrSmfmacF32_32x32x32Bf8Fp8Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -537,7 +537,7 @@ class SmfmacF32_32x32x32F16Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.gfx950_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmfmacF32_32x32x32F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacF32_32x32x32F16Op),)
 
 
 class IntrSmfmacF32_32x32x32F16Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -554,7 +554,7 @@ class SmfmacF32_32x32x32Fp8Bf8Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.smfmac.f32.32x32x32.fp8.bf8"
     _define = staticmethod(SmfmacF32_32x32x32Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmfmacF32_32x32x32Fp8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacF32_32x32x32Fp8Bf8Op),)
 
 
 class IntrSmfmacF32_32x32x32Fp8Bf8Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -571,7 +571,7 @@ class SmfmacF32_32x32x32Fp8Fp8Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.smfmac.f32.32x32x32.fp8.fp8"
     _define = staticmethod(SmfmacF32_32x32x32Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmfmacF32_32x32x32Fp8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacF32_32x32x32Fp8Fp8Op),)
 
 
 class IntrSmfmacF32_32x32x32Fp8Fp8Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -607,7 +607,7 @@ class SmfmacF32_32x32x64Bf8Bf8Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.gfx950_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmfmacF32_32x32x64Bf8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacF32_32x32x64Bf8Bf8Op),)
 
 
 class IntrSmfmacF32_32x32x64Bf8Bf8Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -624,7 +624,7 @@ class SmfmacF32_32x32x64Bf8Fp8Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.smfmac.f32.32x32x64.bf8.fp8"
     _define = staticmethod(SmfmacF32_32x32x64Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmfmacF32_32x32x64Bf8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacF32_32x32x64Bf8Fp8Op),)
 
 
 class IntrSmfmacF32_32x32x64Bf8Fp8Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -641,7 +641,7 @@ class SmfmacF32_32x32x64Fp8Bf8Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.smfmac.f32.32x32x64.fp8.bf8"
     _define = staticmethod(SmfmacF32_32x32x64Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmfmacF32_32x32x64Fp8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacF32_32x32x64Fp8Bf8Op),)
 
 
 class IntrSmfmacF32_32x32x64Fp8Bf8Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -658,7 +658,7 @@ class SmfmacF32_32x32x64Fp8Fp8Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.smfmac.f32.32x32x64.fp8.fp8"
     _define = staticmethod(SmfmacF32_32x32x64Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmfmacF32_32x32x64Fp8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacF32_32x32x64Fp8Fp8Op),)
 
 
 class IntrSmfmacF32_32x32x64Fp8Fp8Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -694,7 +694,7 @@ class SmfmacI32_16x16x128I8Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.gfx950_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmfmacI32_16x16x128I8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacI32_16x16x128I8Op),)
 
 
 class IntrSmfmacI32_16x16x128I8Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -730,7 +730,7 @@ class SmfmacI32_16x16x64I8Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.gfx940_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmfmacI32_16x16x64I8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacI32_16x16x64I8Op),)
 
 
 class IntrSmfmacI32_16x16x64I8Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -766,7 +766,7 @@ class SmfmacI32_32x32x32I8Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.gfx940_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmfmacI32_32x32x32I8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacI32_32x32x32I8Op),)
 
 
 class IntrSmfmacI32_32x32x32I8Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -802,7 +802,7 @@ class SmfmacI32_32x32x64I8Op(_Arity4ImmediateSignature, ods.Op):
             requires="amdgcn.gfx950_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmfmacI32_32x32x64I8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmfmacI32_32x32x64I8Op),)
 
 
 class IntrSmfmacI32_32x32x64I8Op(_Arity4ImmediateSignature, ods.RawOp):

@@ -57,7 +57,7 @@ class SwmmacBf16_16x16x32Bf16Op(_Arity4Signature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSwmmacBf16_16x16x32Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrSwmmacBf16_16x16x32Bf16Op),)
 
 
 class IntrSwmmacBf16_16x16x32Bf16Op(_Arity4Signature, ods.RawOp):
@@ -204,7 +204,7 @@ class SwmmacBf16_16x16x64Bf16Op(_Arity4ImmediateSignature, ods.Op):
             requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSwmmacBf16_16x16x64Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrSwmmacBf16_16x16x64Bf16Op),)
 
 
 class IntrSwmmacBf16_16x16x64Bf16Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -233,7 +233,7 @@ class SwmmacBf16f32_16x16x64Bf16Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.swmmac.bf16f32.16x16x64.bf16"
     _define = staticmethod(SwmmacBf16_16x16x64Bf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSwmmacBf16f32_16x16x64Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrSwmmacBf16f32_16x16x64Bf16Op),)
 
 
 class IntrSwmmacBf16f32_16x16x64Bf16Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -332,7 +332,7 @@ class SwmmacF16_16x16x128Bf8Bf8Op(_Arity4ImmediateSignature2, ods.Op):
             requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSwmmacF16_16x16x128Bf8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSwmmacF16_16x16x128Bf8Bf8Op),)
 
 
 class IntrSwmmacF16_16x16x128Bf8Bf8Op(_Arity4ImmediateSignature2, ods.RawOp):
@@ -349,7 +349,7 @@ class SwmmacF16_16x16x128Bf8Fp8Op(_Arity4ImmediateSignature2, ods.Op):
 
     name = "amdgcn.swmmac.f16.16x16x128.bf8.fp8"
     _define = staticmethod(SwmmacF16_16x16x128Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSwmmacF16_16x16x128Bf8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSwmmacF16_16x16x128Bf8Fp8Op),)
 
 
 class IntrSwmmacF16_16x16x128Bf8Fp8Op(_Arity4ImmediateSignature2, ods.RawOp):
@@ -366,7 +366,7 @@ class SwmmacF16_16x16x128Fp8Bf8Op(_Arity4ImmediateSignature2, ods.Op):
 
     name = "amdgcn.swmmac.f16.16x16x128.fp8.bf8"
     _define = staticmethod(SwmmacF16_16x16x128Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSwmmacF16_16x16x128Fp8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSwmmacF16_16x16x128Fp8Bf8Op),)
 
 
 class IntrSwmmacF16_16x16x128Fp8Bf8Op(_Arity4ImmediateSignature2, ods.RawOp):
@@ -383,7 +383,7 @@ class SwmmacF16_16x16x128Fp8Fp8Op(_Arity4ImmediateSignature2, ods.Op):
 
     name = "amdgcn.swmmac.f16.16x16x128.fp8.fp8"
     _define = staticmethod(SwmmacF16_16x16x128Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSwmmacF16_16x16x128Fp8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSwmmacF16_16x16x128Fp8Fp8Op),)
 
 
 class IntrSwmmacF16_16x16x128Fp8Fp8Op(_Arity4ImmediateSignature2, ods.RawOp):
@@ -487,7 +487,7 @@ class SwmmacF16_16x16x32F16Op(_Arity4Signature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSwmmacF16_16x16x32F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrSwmmacF16_16x16x32F16Op),)
 
 
 class IntrSwmmacF16_16x16x32F16Op(_Arity4Signature, ods.RawOp):
@@ -504,7 +504,7 @@ class SwmmacF16_16x16x64F16Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.swmmac.f16.16x16x64.f16"
     _define = staticmethod(SwmmacBf16_16x16x64Bf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSwmmacF16_16x16x64F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrSwmmacF16_16x16x64F16Op),)
 
 
 class IntrSwmmacF16_16x16x64F16Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -533,7 +533,7 @@ class SwmmacF32_16x16x128Bf8Bf8Op(_Arity4ImmediateSignature2, ods.Op):
 
     name = "amdgcn.swmmac.f32.16x16x128.bf8.bf8"
     _define = staticmethod(SwmmacF16_16x16x128Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSwmmacF32_16x16x128Bf8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSwmmacF32_16x16x128Bf8Bf8Op),)
 
 
 class IntrSwmmacF32_16x16x128Bf8Bf8Op(_Arity4ImmediateSignature2, ods.RawOp):
@@ -550,7 +550,7 @@ class SwmmacF32_16x16x128Bf8Fp8Op(_Arity4ImmediateSignature2, ods.Op):
 
     name = "amdgcn.swmmac.f32.16x16x128.bf8.fp8"
     _define = staticmethod(SwmmacF16_16x16x128Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSwmmacF32_16x16x128Bf8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSwmmacF32_16x16x128Bf8Fp8Op),)
 
 
 class IntrSwmmacF32_16x16x128Bf8Fp8Op(_Arity4ImmediateSignature2, ods.RawOp):
@@ -567,7 +567,7 @@ class SwmmacF32_16x16x128Fp8Bf8Op(_Arity4ImmediateSignature2, ods.Op):
 
     name = "amdgcn.swmmac.f32.16x16x128.fp8.bf8"
     _define = staticmethod(SwmmacF16_16x16x128Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSwmmacF32_16x16x128Fp8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSwmmacF32_16x16x128Fp8Bf8Op),)
 
 
 class IntrSwmmacF32_16x16x128Fp8Bf8Op(_Arity4ImmediateSignature2, ods.RawOp):
@@ -584,7 +584,7 @@ class SwmmacF32_16x16x128Fp8Fp8Op(_Arity4ImmediateSignature2, ods.Op):
 
     name = "amdgcn.swmmac.f32.16x16x128.fp8.fp8"
     _define = staticmethod(SwmmacF16_16x16x128Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSwmmacF32_16x16x128Fp8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSwmmacF32_16x16x128Fp8Fp8Op),)
 
 
 class IntrSwmmacF32_16x16x128Fp8Fp8Op(_Arity4ImmediateSignature2, ods.RawOp):
@@ -644,7 +644,7 @@ class SwmmacF32_16x16x32Bf16Op(_Arity4Signature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSwmmacF32_16x16x32Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrSwmmacF32_16x16x32Bf16Op),)
 
 
 class IntrSwmmacF32_16x16x32Bf16Op(_Arity4Signature, ods.RawOp):
@@ -661,7 +661,7 @@ class SwmmacF32_16x16x32Bf8Bf8Op(_Arity4Signature, ods.Op):
 
     name = "amdgcn.swmmac.f32.16x16x32.bf8.bf8"
     _define = staticmethod(SwmmacF32_16x16x32Bf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSwmmacF32_16x16x32Bf8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSwmmacF32_16x16x32Bf8Bf8Op),)
 
 
 class IntrSwmmacF32_16x16x32Bf8Bf8Op(_Arity4Signature, ods.RawOp):
@@ -678,7 +678,7 @@ class SwmmacF32_16x16x32Bf8Fp8Op(_Arity4Signature, ods.Op):
 
     name = "amdgcn.swmmac.f32.16x16x32.bf8.fp8"
     _define = staticmethod(SwmmacF32_16x16x32Bf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSwmmacF32_16x16x32Bf8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSwmmacF32_16x16x32Bf8Fp8Op),)
 
 
 class IntrSwmmacF32_16x16x32Bf8Fp8Op(_Arity4Signature, ods.RawOp):
@@ -695,7 +695,7 @@ class SwmmacF32_16x16x32F16Op(_Arity4Signature, ods.Op):
 
     name = "amdgcn.swmmac.f32.16x16x32.f16"
     _define = staticmethod(SwmmacF16_16x16x32F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSwmmacF32_16x16x32F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrSwmmacF32_16x16x32F16Op),)
 
 
 class IntrSwmmacF32_16x16x32F16Op(_Arity4Signature, ods.RawOp):
@@ -712,7 +712,7 @@ class SwmmacF32_16x16x32Fp8Bf8Op(_Arity4Signature, ods.Op):
 
     name = "amdgcn.swmmac.f32.16x16x32.fp8.bf8"
     _define = staticmethod(SwmmacF32_16x16x32Bf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSwmmacF32_16x16x32Fp8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSwmmacF32_16x16x32Fp8Bf8Op),)
 
 
 class IntrSwmmacF32_16x16x32Fp8Bf8Op(_Arity4Signature, ods.RawOp):
@@ -729,7 +729,7 @@ class SwmmacF32_16x16x32Fp8Fp8Op(_Arity4Signature, ods.Op):
 
     name = "amdgcn.swmmac.f32.16x16x32.fp8.fp8"
     _define = staticmethod(SwmmacF32_16x16x32Bf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSwmmacF32_16x16x32Fp8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSwmmacF32_16x16x32Fp8Fp8Op),)
 
 
 class IntrSwmmacF32_16x16x32Fp8Fp8Op(_Arity4Signature, ods.RawOp):
@@ -746,7 +746,7 @@ class SwmmacF32_16x16x64Bf16Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.swmmac.f32.16x16x64.bf16"
     _define = staticmethod(SwmmacBf16_16x16x64Bf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSwmmacF32_16x16x64Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrSwmmacF32_16x16x64Bf16Op),)
 
 
 class IntrSwmmacF32_16x16x64Bf16Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -775,7 +775,7 @@ class SwmmacF32_16x16x64F16Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "amdgcn.swmmac.f32.16x16x64.f16"
     _define = staticmethod(SwmmacBf16_16x16x64Bf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSwmmacF32_16x16x64F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrSwmmacF32_16x16x64F16Op),)
 
 
 class IntrSwmmacF32_16x16x64F16Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -872,7 +872,7 @@ class SwmmacI32_16x16x128Iu8Op(_Arity4ImmediateSignature3, ods.Op):
             requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSwmmacI32_16x16x128Iu8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSwmmacI32_16x16x128Iu8Op),)
 
 
 class IntrSwmmacI32_16x16x128Iu8Op(_Arity4ImmediateSignature3, ods.RawOp):
@@ -953,7 +953,7 @@ class SwmmacI32_16x16x32Iu4Op(_Arity4ImmediateSignature4, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSwmmacI32_16x16x32Iu4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSwmmacI32_16x16x32Iu4Op),)
 
 
 class IntrSwmmacI32_16x16x32Iu4Op(_Arity4ImmediateSignature4, ods.RawOp):
@@ -981,7 +981,7 @@ class SwmmacI32_16x16x32Iu8Op(_Arity4ImmediateSignature4, ods.Op):
 
     name = "amdgcn.swmmac.i32.16x16x32.iu8"
     _define = staticmethod(SwmmacI32_16x16x32Iu4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSwmmacI32_16x16x32Iu8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSwmmacI32_16x16x32Iu8Op),)
 
 
 class IntrSwmmacI32_16x16x32Iu8Op(_Arity4ImmediateSignature4, ods.RawOp):
@@ -1009,7 +1009,7 @@ class SwmmacI32_16x16x64Iu4Op(_Arity4ImmediateSignature4, ods.Op):
 
     name = "amdgcn.swmmac.i32.16x16x64.iu4"
     _define = staticmethod(SwmmacI32_16x16x32Iu4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSwmmacI32_16x16x64Iu4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSwmmacI32_16x16x64Iu4Op),)
 
 
 class IntrSwmmacI32_16x16x64Iu4Op(_Arity4ImmediateSignature4, ods.RawOp):

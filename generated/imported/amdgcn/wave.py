@@ -26,7 +26,7 @@ class WaveBarrierOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, traits=[ods.Convergent()], requires="amdgcn")
 
-    _lowerings = [ods.Retype(lambda: IntrWaveBarrierOp)]
+    _lowerings = (ods.Retype(lambda: IntrWaveBarrierOp),)
 
 
 class IntrWaveBarrierOp(_VoidNullarySignature, ods.RawOp):
@@ -59,7 +59,7 @@ class WaveIdOp(_NullarySignature, ods.Op):
             requires="amdgcn.gfx12_insts",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWaveIdOp)]
+    _lowerings = (ods.Retype(lambda: IntrWaveIdOp),)
 
 
 class IntrWaveIdOp(_NullarySignature, ods.RawOp):
@@ -103,7 +103,7 @@ class WaveReduceAddOp(_UnaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWaveReduceAddOp)]
+    _lowerings = (ods.Retype(lambda: IntrWaveReduceAddOp),)
 
 
 class IntrWaveReduceAddOp(_UnaryImmediateSignature, ods.RawOp):
@@ -120,7 +120,7 @@ class WaveReduceAndOp(_UnaryImmediateSignature, ods.Op):
 
     name = "amdgcn.wave.reduce.and"
     _define = staticmethod(WaveReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWaveReduceAndOp)]
+    _lowerings = (ods.Retype(lambda: IntrWaveReduceAndOp),)
 
 
 class IntrWaveReduceAndOp(_UnaryImmediateSignature, ods.RawOp):
@@ -137,7 +137,7 @@ class WaveReduceFaddOp(_UnaryImmediateSignature, ods.Op):
 
     name = "amdgcn.wave.reduce.fadd"
     _define = staticmethod(WaveReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWaveReduceFaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrWaveReduceFaddOp),)
 
 
 class IntrWaveReduceFaddOp(_UnaryImmediateSignature, ods.RawOp):
@@ -154,7 +154,7 @@ class WaveReduceFmaxOp(_UnaryImmediateSignature, ods.Op):
 
     name = "amdgcn.wave.reduce.fmax"
     _define = staticmethod(WaveReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWaveReduceFmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrWaveReduceFmaxOp),)
 
 
 class IntrWaveReduceFmaxOp(_UnaryImmediateSignature, ods.RawOp):
@@ -171,7 +171,7 @@ class WaveReduceFminOp(_UnaryImmediateSignature, ods.Op):
 
     name = "amdgcn.wave.reduce.fmin"
     _define = staticmethod(WaveReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWaveReduceFminOp)]
+    _lowerings = (ods.Retype(lambda: IntrWaveReduceFminOp),)
 
 
 class IntrWaveReduceFminOp(_UnaryImmediateSignature, ods.RawOp):
@@ -188,7 +188,7 @@ class WaveReduceFsubOp(_UnaryImmediateSignature, ods.Op):
 
     name = "amdgcn.wave.reduce.fsub"
     _define = staticmethod(WaveReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWaveReduceFsubOp)]
+    _lowerings = (ods.Retype(lambda: IntrWaveReduceFsubOp),)
 
 
 class IntrWaveReduceFsubOp(_UnaryImmediateSignature, ods.RawOp):
@@ -205,7 +205,7 @@ class WaveReduceMaxOp(_UnaryImmediateSignature, ods.Op):
 
     name = "amdgcn.wave.reduce.max"
     _define = staticmethod(WaveReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWaveReduceMaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrWaveReduceMaxOp),)
 
 
 class IntrWaveReduceMaxOp(_UnaryImmediateSignature, ods.RawOp):
@@ -222,7 +222,7 @@ class WaveReduceMinOp(_UnaryImmediateSignature, ods.Op):
 
     name = "amdgcn.wave.reduce.min"
     _define = staticmethod(WaveReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWaveReduceMinOp)]
+    _lowerings = (ods.Retype(lambda: IntrWaveReduceMinOp),)
 
 
 class IntrWaveReduceMinOp(_UnaryImmediateSignature, ods.RawOp):
@@ -239,7 +239,7 @@ class WaveReduceOrOp(_UnaryImmediateSignature, ods.Op):
 
     name = "amdgcn.wave.reduce.or"
     _define = staticmethod(WaveReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWaveReduceOrOp)]
+    _lowerings = (ods.Retype(lambda: IntrWaveReduceOrOp),)
 
 
 class IntrWaveReduceOrOp(_UnaryImmediateSignature, ods.RawOp):
@@ -256,7 +256,7 @@ class WaveReduceSubOp(_UnaryImmediateSignature, ods.Op):
 
     name = "amdgcn.wave.reduce.sub"
     _define = staticmethod(WaveReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWaveReduceSubOp)]
+    _lowerings = (ods.Retype(lambda: IntrWaveReduceSubOp),)
 
 
 class IntrWaveReduceSubOp(_UnaryImmediateSignature, ods.RawOp):
@@ -273,7 +273,7 @@ class WaveReduceUmaxOp(_UnaryImmediateSignature, ods.Op):
 
     name = "amdgcn.wave.reduce.umax"
     _define = staticmethod(WaveReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWaveReduceUmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrWaveReduceUmaxOp),)
 
 
 class IntrWaveReduceUmaxOp(_UnaryImmediateSignature, ods.RawOp):
@@ -290,7 +290,7 @@ class WaveReduceUminOp(_UnaryImmediateSignature, ods.Op):
 
     name = "amdgcn.wave.reduce.umin"
     _define = staticmethod(WaveReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWaveReduceUminOp)]
+    _lowerings = (ods.Retype(lambda: IntrWaveReduceUminOp),)
 
 
 class IntrWaveReduceUminOp(_UnaryImmediateSignature, ods.RawOp):
@@ -307,7 +307,7 @@ class WaveReduceXorOp(_UnaryImmediateSignature, ods.Op):
 
     name = "amdgcn.wave.reduce.xor"
     _define = staticmethod(WaveReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWaveReduceXorOp)]
+    _lowerings = (ods.Retype(lambda: IntrWaveReduceXorOp),)
 
 
 class IntrWaveReduceXorOp(_UnaryImmediateSignature, ods.RawOp):
@@ -350,7 +350,7 @@ class WaveShuffleOp(_BinarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWaveShuffleOp)]
+    _lowerings = (ods.Retype(lambda: IntrWaveShuffleOp),)
 
 
 class IntrWaveShuffleOp(_BinarySignature, ods.RawOp):

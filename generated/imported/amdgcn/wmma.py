@@ -51,7 +51,7 @@ class WmmaBf16_16x16x16Bf16Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaBf16_16x16x16Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaBf16_16x16x16Bf16Op),)
 
 
 class IntrWmmaBf16_16x16x16Bf16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -68,7 +68,7 @@ class WmmaBf16_16x16x16Bf16TiedOp(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.wmma.bf16.16x16x16.bf16.tied"
     _define = staticmethod(WmmaBf16_16x16x16Bf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaBf16_16x16x16Bf16TiedOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaBf16_16x16x16Bf16TiedOp),)
 
 
 class IntrWmmaBf16_16x16x16Bf16TiedOp(_TernaryImmediateSignature, ods.RawOp):
@@ -187,7 +187,7 @@ class WmmaBf16_16x16x32Bf16Op(_TernaryImmediateSignature2, ods.Op):
             requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaBf16_16x16x32Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaBf16_16x16x32Bf16Op),)
 
 
 class IntrWmmaBf16_16x16x32Bf16Op(_TernaryImmediateSignature2, ods.RawOp):
@@ -341,7 +341,7 @@ class WmmaBf16f32_16x16x32Bf16Op(_TernaryImmediateSignature3, ods.Op):
             requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaBf16f32_16x16x32Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaBf16f32_16x16x32Bf16Op),)
 
 
 class IntrWmmaBf16f32_16x16x32Bf16Op(_TernaryImmediateSignature3, ods.RawOp):
@@ -434,7 +434,7 @@ class WmmaF16_16x16x128Bf8Bf8Op(_TernaryImmediateSignature4, ods.Op):
             requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaF16_16x16x128Bf8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF16_16x16x128Bf8Bf8Op),)
 
 
 class IntrWmmaF16_16x16x128Bf8Bf8Op(_TernaryImmediateSignature4, ods.RawOp):
@@ -461,7 +461,7 @@ class WmmaF16_16x16x128Bf8Fp8Op(_TernaryImmediateSignature4, ods.Op):
 
     name = "amdgcn.wmma.f16.16x16x128.bf8.fp8"
     _define = staticmethod(WmmaF16_16x16x128Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaF16_16x16x128Bf8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF16_16x16x128Bf8Fp8Op),)
 
 
 class IntrWmmaF16_16x16x128Bf8Fp8Op(_TernaryImmediateSignature4, ods.RawOp):
@@ -488,7 +488,7 @@ class WmmaF16_16x16x128Fp8Bf8Op(_TernaryImmediateSignature4, ods.Op):
 
     name = "amdgcn.wmma.f16.16x16x128.fp8.bf8"
     _define = staticmethod(WmmaF16_16x16x128Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaF16_16x16x128Fp8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF16_16x16x128Fp8Bf8Op),)
 
 
 class IntrWmmaF16_16x16x128Fp8Bf8Op(_TernaryImmediateSignature4, ods.RawOp):
@@ -515,7 +515,7 @@ class WmmaF16_16x16x128Fp8Fp8Op(_TernaryImmediateSignature4, ods.Op):
 
     name = "amdgcn.wmma.f16.16x16x128.fp8.fp8"
     _define = staticmethod(WmmaF16_16x16x128Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaF16_16x16x128Fp8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF16_16x16x128Fp8Fp8Op),)
 
 
 class IntrWmmaF16_16x16x128Fp8Fp8Op(_TernaryImmediateSignature4, ods.RawOp):
@@ -601,7 +601,7 @@ class WmmaF16_16x16x16F16Op(_TernaryImmediateSignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaF16_16x16x16F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF16_16x16x16F16Op),)
 
 
 class IntrWmmaF16_16x16x16F16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -618,7 +618,7 @@ class WmmaF16_16x16x16F16TiedOp(_TernaryImmediateSignature, ods.Op):
 
     name = "amdgcn.wmma.f16.16x16x16.f16.tied"
     _define = staticmethod(WmmaF16_16x16x16F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaF16_16x16x16F16TiedOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF16_16x16x16F16TiedOp),)
 
 
 class IntrWmmaF16_16x16x16F16TiedOp(_TernaryImmediateSignature, ods.RawOp):
@@ -635,7 +635,7 @@ class WmmaF16_16x16x32F16Op(_TernaryImmediateSignature2, ods.Op):
 
     name = "amdgcn.wmma.f16.16x16x32.f16"
     _define = staticmethod(WmmaBf16_16x16x32Bf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaF16_16x16x32F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF16_16x16x32F16Op),)
 
 
 class IntrWmmaF16_16x16x32F16Op(_TernaryImmediateSignature2, ods.RawOp):
@@ -664,7 +664,7 @@ class WmmaF16_16x16x64Bf8Bf8Op(_TernaryImmediateSignature4, ods.Op):
 
     name = "amdgcn.wmma.f16.16x16x64.bf8.bf8"
     _define = staticmethod(WmmaF16_16x16x128Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaF16_16x16x64Bf8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF16_16x16x64Bf8Bf8Op),)
 
 
 class IntrWmmaF16_16x16x64Bf8Bf8Op(_TernaryImmediateSignature4, ods.RawOp):
@@ -691,7 +691,7 @@ class WmmaF16_16x16x64Bf8Fp8Op(_TernaryImmediateSignature4, ods.Op):
 
     name = "amdgcn.wmma.f16.16x16x64.bf8.fp8"
     _define = staticmethod(WmmaF16_16x16x128Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaF16_16x16x64Bf8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF16_16x16x64Bf8Fp8Op),)
 
 
 class IntrWmmaF16_16x16x64Bf8Fp8Op(_TernaryImmediateSignature4, ods.RawOp):
@@ -718,7 +718,7 @@ class WmmaF16_16x16x64Fp8Bf8Op(_TernaryImmediateSignature4, ods.Op):
 
     name = "amdgcn.wmma.f16.16x16x64.fp8.bf8"
     _define = staticmethod(WmmaF16_16x16x128Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaF16_16x16x64Fp8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF16_16x16x64Fp8Bf8Op),)
 
 
 class IntrWmmaF16_16x16x64Fp8Bf8Op(_TernaryImmediateSignature4, ods.RawOp):
@@ -745,7 +745,7 @@ class WmmaF16_16x16x64Fp8Fp8Op(_TernaryImmediateSignature4, ods.Op):
 
     name = "amdgcn.wmma.f16.16x16x64.fp8.fp8"
     _define = staticmethod(WmmaF16_16x16x128Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaF16_16x16x64Fp8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF16_16x16x64Fp8Fp8Op),)
 
 
 class IntrWmmaF16_16x16x64Fp8Fp8Op(_TernaryImmediateSignature4, ods.RawOp):
@@ -772,7 +772,7 @@ class WmmaF32_16x16x128Bf8Bf8Op(_TernaryImmediateSignature4, ods.Op):
 
     name = "amdgcn.wmma.f32.16x16x128.bf8.bf8"
     _define = staticmethod(WmmaF16_16x16x128Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaF32_16x16x128Bf8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF32_16x16x128Bf8Bf8Op),)
 
 
 class IntrWmmaF32_16x16x128Bf8Bf8Op(_TernaryImmediateSignature4, ods.RawOp):
@@ -799,7 +799,7 @@ class WmmaF32_16x16x128Bf8Fp8Op(_TernaryImmediateSignature4, ods.Op):
 
     name = "amdgcn.wmma.f32.16x16x128.bf8.fp8"
     _define = staticmethod(WmmaF16_16x16x128Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaF32_16x16x128Bf8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF32_16x16x128Bf8Fp8Op),)
 
 
 class IntrWmmaF32_16x16x128Bf8Fp8Op(_TernaryImmediateSignature4, ods.RawOp):
@@ -868,7 +868,7 @@ class WmmaF32_16x16x128F8f6f4Op(_TernaryImmediateSignature4, ods.Op):
             requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaF32_16x16x128F8f6f4Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF32_16x16x128F8f6f4Op),)
 
 
 class IntrWmmaF32_16x16x128F8f6f4Op(_TernaryImmediateSignature4, ods.RawOp):
@@ -895,7 +895,7 @@ class WmmaF32_16x16x128Fp8Bf8Op(_TernaryImmediateSignature4, ods.Op):
 
     name = "amdgcn.wmma.f32.16x16x128.fp8.bf8"
     _define = staticmethod(WmmaF16_16x16x128Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaF32_16x16x128Fp8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF32_16x16x128Fp8Bf8Op),)
 
 
 class IntrWmmaF32_16x16x128Fp8Bf8Op(_TernaryImmediateSignature4, ods.RawOp):
@@ -922,7 +922,7 @@ class WmmaF32_16x16x128Fp8Fp8Op(_TernaryImmediateSignature4, ods.Op):
 
     name = "amdgcn.wmma.f32.16x16x128.fp8.fp8"
     _define = staticmethod(WmmaF16_16x16x128Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaF32_16x16x128Fp8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF32_16x16x128Fp8Fp8Op),)
 
 
 class IntrWmmaF32_16x16x128Fp8Fp8Op(_TernaryImmediateSignature4, ods.RawOp):
@@ -1002,7 +1002,7 @@ class WmmaF32_16x16x16Bf16Op(_TernarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaF32_16x16x16Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF32_16x16x16Bf16Op),)
 
 
 class IntrWmmaF32_16x16x16Bf16Op(_TernarySignature, ods.RawOp):
@@ -1019,7 +1019,7 @@ class WmmaF32_16x16x16Bf8Bf8Op(_TernarySignature, ods.Op):
 
     name = "amdgcn.wmma.f32.16x16x16.bf8.bf8"
     _define = staticmethod(WmmaF32_16x16x16Bf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaF32_16x16x16Bf8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF32_16x16x16Bf8Bf8Op),)
 
 
 class IntrWmmaF32_16x16x16Bf8Bf8Op(_TernarySignature, ods.RawOp):
@@ -1036,7 +1036,7 @@ class WmmaF32_16x16x16Bf8Fp8Op(_TernarySignature, ods.Op):
 
     name = "amdgcn.wmma.f32.16x16x16.bf8.fp8"
     _define = staticmethod(WmmaF32_16x16x16Bf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaF32_16x16x16Bf8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF32_16x16x16Bf8Fp8Op),)
 
 
 class IntrWmmaF32_16x16x16Bf8Fp8Op(_TernarySignature, ods.RawOp):
@@ -1111,7 +1111,7 @@ class WmmaF32_16x16x16F16Op(_TernarySignature, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaF32_16x16x16F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF32_16x16x16F16Op),)
 
 
 class IntrWmmaF32_16x16x16F16Op(_TernarySignature, ods.RawOp):
@@ -1128,7 +1128,7 @@ class WmmaF32_16x16x16Fp8Bf8Op(_TernarySignature, ods.Op):
 
     name = "amdgcn.wmma.f32.16x16x16.fp8.bf8"
     _define = staticmethod(WmmaF32_16x16x16Bf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaF32_16x16x16Fp8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF32_16x16x16Fp8Bf8Op),)
 
 
 class IntrWmmaF32_16x16x16Fp8Bf8Op(_TernarySignature, ods.RawOp):
@@ -1145,7 +1145,7 @@ class WmmaF32_16x16x16Fp8Fp8Op(_TernarySignature, ods.Op):
 
     name = "amdgcn.wmma.f32.16x16x16.fp8.fp8"
     _define = staticmethod(WmmaF32_16x16x16Bf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaF32_16x16x16Fp8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF32_16x16x16Fp8Fp8Op),)
 
 
 class IntrWmmaF32_16x16x16Fp8Fp8Op(_TernarySignature, ods.RawOp):
@@ -1162,7 +1162,7 @@ class WmmaF32_16x16x32Bf16Op(_TernaryImmediateSignature2, ods.Op):
 
     name = "amdgcn.wmma.f32.16x16x32.bf16"
     _define = staticmethod(WmmaBf16_16x16x32Bf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaF32_16x16x32Bf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF32_16x16x32Bf16Op),)
 
 
 class IntrWmmaF32_16x16x32Bf16Op(_TernaryImmediateSignature2, ods.RawOp):
@@ -1191,7 +1191,7 @@ class WmmaF32_16x16x32F16Op(_TernaryImmediateSignature2, ods.Op):
 
     name = "amdgcn.wmma.f32.16x16x32.f16"
     _define = staticmethod(WmmaBf16_16x16x32Bf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaF32_16x16x32F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF32_16x16x32F16Op),)
 
 
 class IntrWmmaF32_16x16x32F16Op(_TernaryImmediateSignature2, ods.RawOp):
@@ -1220,7 +1220,7 @@ class WmmaF32_16x16x4F32Op(_TernaryImmediateSignature2, ods.Op):
 
     name = "amdgcn.wmma.f32.16x16x4.f32"
     _define = staticmethod(WmmaBf16_16x16x32Bf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaF32_16x16x4F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF32_16x16x4F32Op),)
 
 
 class IntrWmmaF32_16x16x4F32Op(_TernaryImmediateSignature2, ods.RawOp):
@@ -1249,7 +1249,7 @@ class WmmaF32_16x16x64Bf8Bf8Op(_TernaryImmediateSignature4, ods.Op):
 
     name = "amdgcn.wmma.f32.16x16x64.bf8.bf8"
     _define = staticmethod(WmmaF16_16x16x128Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaF32_16x16x64Bf8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF32_16x16x64Bf8Bf8Op),)
 
 
 class IntrWmmaF32_16x16x64Bf8Bf8Op(_TernaryImmediateSignature4, ods.RawOp):
@@ -1276,7 +1276,7 @@ class WmmaF32_16x16x64Bf8Fp8Op(_TernaryImmediateSignature4, ods.Op):
 
     name = "amdgcn.wmma.f32.16x16x64.bf8.fp8"
     _define = staticmethod(WmmaF16_16x16x128Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaF32_16x16x64Bf8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF32_16x16x64Bf8Fp8Op),)
 
 
 class IntrWmmaF32_16x16x64Bf8Fp8Op(_TernaryImmediateSignature4, ods.RawOp):
@@ -1303,7 +1303,7 @@ class WmmaF32_16x16x64Fp8Bf8Op(_TernaryImmediateSignature4, ods.Op):
 
     name = "amdgcn.wmma.f32.16x16x64.fp8.bf8"
     _define = staticmethod(WmmaF16_16x16x128Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaF32_16x16x64Fp8Bf8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF32_16x16x64Fp8Bf8Op),)
 
 
 class IntrWmmaF32_16x16x64Fp8Bf8Op(_TernaryImmediateSignature4, ods.RawOp):
@@ -1330,7 +1330,7 @@ class WmmaF32_16x16x64Fp8Fp8Op(_TernaryImmediateSignature4, ods.Op):
 
     name = "amdgcn.wmma.f32.16x16x64.fp8.fp8"
     _define = staticmethod(WmmaF16_16x16x128Bf8Bf8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaF32_16x16x64Fp8Fp8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF32_16x16x64Fp8Fp8Op),)
 
 
 class IntrWmmaF32_16x16x64Fp8Fp8Op(_TernaryImmediateSignature4, ods.RawOp):
@@ -1395,7 +1395,7 @@ class WmmaF32_32x16x128F4Op(_TernaryImmediateSignature, ods.Op):
             requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaF32_32x16x128F4Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaF32_32x16x128F4Op),)
 
 
 class IntrWmmaF32_32x16x128F4Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1432,7 +1432,7 @@ class WmmaI32_16x16x16Iu4Op(_TernaryImmediateSignature4, ods.Op):
             requires="amdgcn",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaI32_16x16x16Iu4Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaI32_16x16x16Iu4Op),)
 
 
 class IntrWmmaI32_16x16x16Iu4Op(_TernaryImmediateSignature4, ods.RawOp):
@@ -1459,7 +1459,7 @@ class WmmaI32_16x16x16Iu8Op(_TernaryImmediateSignature4, ods.Op):
 
     name = "amdgcn.wmma.i32.16x16x16.iu8"
     _define = staticmethod(WmmaI32_16x16x16Iu4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaI32_16x16x16Iu8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaI32_16x16x16Iu8Op),)
 
 
 class IntrWmmaI32_16x16x16Iu8Op(_TernaryImmediateSignature4, ods.RawOp):
@@ -1486,7 +1486,7 @@ class WmmaI32_16x16x32Iu4Op(_TernaryImmediateSignature4, ods.Op):
 
     name = "amdgcn.wmma.i32.16x16x32.iu4"
     _define = staticmethod(WmmaI32_16x16x16Iu4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaI32_16x16x32Iu4Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaI32_16x16x32Iu4Op),)
 
 
 class IntrWmmaI32_16x16x32Iu4Op(_TernaryImmediateSignature4, ods.RawOp):
@@ -1534,7 +1534,7 @@ class WmmaI32_16x16x64Iu8Op(_TernaryImmediateSignature2, ods.Op):
             requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaI32_16x16x64Iu8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaI32_16x16x64Iu8Op),)
 
 
 class IntrWmmaI32_16x16x64Iu8Op(_TernaryImmediateSignature2, ods.RawOp):
@@ -1672,7 +1672,7 @@ class WmmaScaleF32_16x16x128F8f6f4Op(_Arity5ImmediateSignature, ods.Op):
             requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaScaleF32_16x16x128F8f6f4Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaScaleF32_16x16x128F8f6f4Op),)
 
 
 class IntrWmmaScaleF32_16x16x128F8f6f4Op(_Arity5ImmediateSignature, ods.RawOp):
@@ -1808,7 +1808,7 @@ class WmmaScaleF32_32x16x128F4Op(_Arity5ImmediateSignature2, ods.Op):
             requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaScaleF32_32x16x128F4Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaScaleF32_32x16x128F4Op),)
 
 
 class IntrWmmaScaleF32_32x16x128F4Op(_Arity5ImmediateSignature2, ods.RawOp):
@@ -1895,7 +1895,7 @@ class WmmaScale16F32_16x16x128F8f6f4Op(_Arity5ImmediateSignature, ods.Op):
             requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaScale16F32_16x16x128F8f6f4Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaScale16F32_16x16x128F8f6f4Op),)
 
 
 class IntrWmmaScale16F32_16x16x128F8f6f4Op(_Arity5ImmediateSignature, ods.RawOp):
@@ -1982,7 +1982,7 @@ class WmmaScale16F32_32x16x128F4Op(_Arity5ImmediateSignature2, ods.Op):
             requires=ods.all_of("amdgcn.gfx1250_insts", "amdgcn.wavefrontsize32"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaScale16F32_32x16x128F4Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaScale16F32_32x16x128F4Op),)
 
 
 class IntrWmmaScale16F32_32x16x128F4Op(_Arity5ImmediateSignature2, ods.RawOp):

@@ -95,7 +95,7 @@ class BfdotOp(_TernarySignature, ods.Op):
             requires="aarch64.bf16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBfdotOp)]
+    _lowerings = (ods.Retype(lambda: IntrBfdotOp),)
 
 
 class IntrBfdotOp(_TernarySignature, ods.RawOp):
@@ -126,7 +126,7 @@ class BfmlalbOp(_TernarySignature, ods.Op):
             requires="aarch64.bf16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBfmlalbOp)]
+    _lowerings = (ods.Retype(lambda: IntrBfmlalbOp),)
 
 
 class IntrBfmlalbOp(_TernarySignature, ods.RawOp):
@@ -143,7 +143,7 @@ class BfmlaltOp(_TernarySignature, ods.Op):
 
     name = "arm_neon.bfmlalt"
     _define = staticmethod(BfmlalbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBfmlaltOp)]
+    _lowerings = (ods.Retype(lambda: IntrBfmlaltOp),)
 
 
 class IntrBfmlaltOp(_TernarySignature, ods.RawOp):
@@ -160,10 +160,10 @@ class BfmmlaOp(_TernarySignature, ods.Op):
 
     name = "arm_neon.bfmmla"
     _define = staticmethod(BfmlalbOp._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrBfmmlaOp),
         ods.Retype(lambda: IntrBfmmlaCallOp),
-    ]
+    )
 
 
 class IntrBfmmlaCallOp(_TernarySignature, ods.RawOp):
@@ -206,7 +206,7 @@ class FamaxOp(_BinarySignature, ods.Op):
             requires="aarch64.faminmax",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFamaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrFamaxOp),)
 
 
 class IntrFamaxOp(_BinarySignature, ods.RawOp):
@@ -223,7 +223,7 @@ class FaminOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.famin"
     _define = staticmethod(FamaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFaminOp)]
+    _lowerings = (ods.Retype(lambda: IntrFaminOp),)
 
 
 class IntrFaminOp(_BinarySignature, ods.RawOp):
@@ -255,7 +255,7 @@ class FmlalOp(_TernarySignature, ods.Op):
             requires="aarch64.fp16fml",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmlalOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmlalOp),)
 
 
 class IntrFmlalOp(_TernarySignature, ods.RawOp):
@@ -272,7 +272,7 @@ class Fmlal2Op(_TernarySignature, ods.Op):
 
     name = "arm_neon.fmlal2"
     _define = staticmethod(FmlalOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlal2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlal2Op),)
 
 
 class IntrFmlal2Op(_TernarySignature, ods.RawOp):
@@ -289,7 +289,7 @@ class FmlslOp(_TernarySignature, ods.Op):
 
     name = "arm_neon.fmlsl"
     _define = staticmethod(FmlalOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlslOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmlslOp),)
 
 
 class IntrFmlslOp(_TernarySignature, ods.RawOp):
@@ -306,7 +306,7 @@ class Fmlsl2Op(_TernarySignature, ods.Op):
 
     name = "arm_neon.fmlsl2"
     _define = staticmethod(FmlalOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlsl2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlsl2Op),)
 
 
 class IntrFmlsl2Op(_TernarySignature, ods.RawOp):
@@ -353,7 +353,7 @@ class IntrBfmmlaOp(ods.Op):
             intrinsics=[ods.Intrinsic("llvm.aarch64.neon.bfmmla")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBfmmlaOp)]
+    _lowerings = (ods.Retype(lambda: IntrBfmmlaOp),)
 
 
 intr_bfmmla = IntrBfmmlaOp
@@ -395,7 +395,7 @@ class IntrSdotOp(ods.Op):
             intrinsics=[ods.Intrinsic("llvm.aarch64.neon.sdot")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSdotOp)]
+    _lowerings = (ods.Retype(lambda: IntrSdotOp),)
 
 
 intr_sdot = IntrSdotOp
@@ -436,7 +436,7 @@ class IntrSmmlaOp(ods.Op):
             intrinsics=[ods.Intrinsic("llvm.aarch64.neon.smmla")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmmlaOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmmlaOp),)
 
 
 intr_smmla = IntrSmmlaOp
@@ -477,7 +477,7 @@ class IntrUmmlaOp(ods.Op):
             intrinsics=[ods.Intrinsic("llvm.aarch64.neon.ummla")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUmmlaOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmmlaOp),)
 
 
 intr_ummla = IntrUmmlaOp
@@ -518,7 +518,7 @@ class IntrUsmmlaOp(ods.Op):
             intrinsics=[ods.Intrinsic("llvm.aarch64.neon.usmmla")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUsmmlaOp)]
+    _lowerings = (ods.Retype(lambda: IntrUsmmlaOp),)
 
 
 intr_usmmla = IntrUsmmlaOp
@@ -539,7 +539,7 @@ class Pmull64Op(_BinarySignature, ods.Op):
             requires="aarch64.aes",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPmull64Op)]
+    _lowerings = (ods.Retype(lambda: IntrPmull64Op),)
 
 
 class IntrPmull64Op(_BinarySignature, ods.RawOp):
@@ -571,7 +571,7 @@ class SdotOp(_TernarySignature, ods.Op):
             requires="aarch64.dotprod",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSdotOp), ods.Retype(lambda: IntrSdotCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrSdotOp), ods.Retype(lambda: IntrSdotCallOp))
 
 
 class IntrSdotCallOp(_TernarySignature, ods.RawOp):
@@ -602,7 +602,7 @@ class SmmlaOp(_TernarySignature, ods.Op):
             requires="aarch64.i8mm",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmmlaOp), ods.Retype(lambda: IntrSmmlaCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmmlaOp), ods.Retype(lambda: IntrSmmlaCallOp))
 
 
 class IntrSmmlaCallOp(_TernarySignature, ods.RawOp):
@@ -630,7 +630,7 @@ class SqrdmlahOp(_TernarySignature, ods.Op):
             requires="aarch64.rdm",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqrdmlahOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrdmlahOp),)
 
 
 class IntrSqrdmlahOp(_TernarySignature, ods.RawOp):
@@ -647,7 +647,7 @@ class SqrdmlshOp(_TernarySignature, ods.Op):
 
     name = "arm_neon.sqrdmlsh"
     _define = staticmethod(SqrdmlahOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrdmlshOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrdmlshOp),)
 
 
 class IntrSqrdmlshOp(_TernarySignature, ods.RawOp):
@@ -664,7 +664,7 @@ class UdotOp(_TernarySignature, ods.Op):
 
     name = "arm_neon.udot"
     _define = staticmethod(SdotOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUdotOp)]
+    _lowerings = (ods.Retype(lambda: IntrUdotOp),)
 
 
 class IntrUdotOp(_TernarySignature, ods.RawOp):
@@ -681,7 +681,7 @@ class UmmlaOp(_TernarySignature, ods.Op):
 
     name = "arm_neon.ummla"
     _define = staticmethod(SmmlaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmmlaOp), ods.Retype(lambda: IntrUmmlaCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmmlaOp), ods.Retype(lambda: IntrUmmlaCallOp))
 
 
 class IntrUmmlaCallOp(_TernarySignature, ods.RawOp):
@@ -713,7 +713,7 @@ class UsdotOp(_TernarySignature, ods.Op):
             requires="aarch64.i8mm",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUsdotOp)]
+    _lowerings = (ods.Retype(lambda: IntrUsdotOp),)
 
 
 class IntrUsdotOp(_TernarySignature, ods.RawOp):
@@ -730,10 +730,10 @@ class UsmmlaOp(_TernarySignature, ods.Op):
 
     name = "arm_neon.usmmla"
     _define = staticmethod(SmmlaOp._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrUsmmlaOp),
         ods.Retype(lambda: IntrUsmmlaCallOp),
-    ]
+    )
 
 
 class IntrUsmmlaCallOp(_TernarySignature, ods.RawOp):
@@ -764,7 +764,7 @@ class VcaddRot270Op(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVcaddRot270Op)]
+    _lowerings = (ods.Retype(lambda: IntrVcaddRot270Op),)
 
 
 class IntrVcaddRot270Op(_BinarySignature, ods.RawOp):
@@ -781,7 +781,7 @@ class VcaddRot90Op(_BinarySignature, ods.Op):
 
     name = "arm_neon.vcadd.rot90"
     _define = staticmethod(VcaddRot270Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVcaddRot90Op)]
+    _lowerings = (ods.Retype(lambda: IntrVcaddRot90Op),)
 
 
 class IntrVcaddRot90Op(_BinarySignature, ods.RawOp):
@@ -812,7 +812,7 @@ class VcmlaRot0Op(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVcmlaRot0Op)]
+    _lowerings = (ods.Retype(lambda: IntrVcmlaRot0Op),)
 
 
 class IntrVcmlaRot0Op(_TernarySignature, ods.RawOp):
@@ -829,7 +829,7 @@ class VcmlaRot180Op(_TernarySignature, ods.Op):
 
     name = "arm_neon.vcmla.rot180"
     _define = staticmethod(VcmlaRot0Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVcmlaRot180Op)]
+    _lowerings = (ods.Retype(lambda: IntrVcmlaRot180Op),)
 
 
 class IntrVcmlaRot180Op(_TernarySignature, ods.RawOp):
@@ -846,7 +846,7 @@ class VcmlaRot270Op(_TernarySignature, ods.Op):
 
     name = "arm_neon.vcmla.rot270"
     _define = staticmethod(VcmlaRot0Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVcmlaRot270Op)]
+    _lowerings = (ods.Retype(lambda: IntrVcmlaRot270Op),)
 
 
 class IntrVcmlaRot270Op(_TernarySignature, ods.RawOp):
@@ -863,7 +863,7 @@ class VcmlaRot90Op(_TernarySignature, ods.Op):
 
     name = "arm_neon.vcmla.rot90"
     _define = staticmethod(VcmlaRot0Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVcmlaRot90Op)]
+    _lowerings = (ods.Retype(lambda: IntrVcmlaRot90Op),)
 
 
 class IntrVcmlaRot90Op(_TernarySignature, ods.RawOp):
@@ -919,7 +919,7 @@ class Vluti2LaneOp(_BinaryImmediateSignature, ods.Op):
             requires="aarch64.lut",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVluti2LaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrVluti2LaneOp),)
 
 
 class IntrVluti2LaneOp(_BinaryImmediateSignature, ods.RawOp):
@@ -956,7 +956,7 @@ class Vluti2LaneqOp(_BinaryImmediateSignature, ods.Op):
             requires="aarch64.lut",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVluti2LaneqOp)]
+    _lowerings = (ods.Retype(lambda: IntrVluti2LaneqOp),)
 
 
 class IntrVluti2LaneqOp(_BinaryImmediateSignature, ods.RawOp):
@@ -993,7 +993,7 @@ class Vluti4qLaneOp(_BinaryImmediateSignature, ods.Op):
             requires="aarch64.lut",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVluti4qLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrVluti4qLaneOp),)
 
 
 class IntrVluti4qLaneOp(_BinaryImmediateSignature, ods.RawOp):
@@ -1056,7 +1056,7 @@ class Vluti4qLaneX2Op(_TernaryImmediateSignature, ods.Op):
             requires="aarch64.lut",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVluti4qLaneX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrVluti4qLaneX2Op),)
 
 
 class IntrVluti4qLaneX2Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1093,7 +1093,7 @@ class Vluti4qLaneqOp(_BinaryImmediateSignature, ods.Op):
             requires="aarch64.lut",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVluti4qLaneqOp)]
+    _lowerings = (ods.Retype(lambda: IntrVluti4qLaneqOp),)
 
 
 class IntrVluti4qLaneqOp(_BinaryImmediateSignature, ods.RawOp):
@@ -1137,7 +1137,7 @@ class Vluti4qLaneqX2Op(_TernaryImmediateSignature, ods.Op):
             requires="aarch64.lut",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVluti4qLaneqX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrVluti4qLaneqX2Op),)
 
 
 class IntrVluti4qLaneqX2Op(_TernaryImmediateSignature, ods.RawOp):

@@ -66,7 +66,7 @@ class FmmlaOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmmlaOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmmlaOp),)
 
 
 class IntrFmmlaOp(_TernarySignature, ods.RawOp):
@@ -102,7 +102,7 @@ class Fp8Cvtl1Op(_UnarySignature, ods.Op):
             requires="aarch64.fp8",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8Cvtl1Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8Cvtl1Op),)
 
 
 class IntrFp8Cvtl1Op(_UnarySignature, ods.RawOp):
@@ -119,7 +119,7 @@ class Fp8Cvtl2Op(_UnarySignature, ods.Op):
 
     name = "arm_neon.fp8.cvtl2"
     _define = staticmethod(Fp8Cvtl1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8Cvtl2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8Cvtl2Op),)
 
 
 class IntrFp8Cvtl2Op(_UnarySignature, ods.RawOp):
@@ -167,7 +167,7 @@ class Fp8FcvtnOp(_BinarySignature, ods.Op):
             requires="aarch64.fp8",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FcvtnOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FcvtnOp),)
 
 
 class IntrFp8FcvtnOp(_BinarySignature, ods.RawOp):
@@ -198,7 +198,7 @@ class Fp8Fcvtn2Op(_TernarySignature, ods.Op):
             requires="aarch64.fp8",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8Fcvtn2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8Fcvtn2Op),)
 
 
 class IntrFp8Fcvtn2Op(_TernarySignature, ods.RawOp):
@@ -230,7 +230,7 @@ class Fp8Fdot2Op(_TernarySignature, ods.Op):
             requires="aarch64.fp8dot2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8Fdot2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8Fdot2Op),)
 
 
 class IntrFp8Fdot2Op(_TernarySignature, ods.RawOp):
@@ -292,7 +292,7 @@ class Fp8Fdot2LaneOp(_TernaryImmediateSignature, ods.Op):
             requires="aarch64.fp8dot2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8Fdot2LaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8Fdot2LaneOp),)
 
 
 class IntrFp8Fdot2LaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -324,7 +324,7 @@ class Fp8Fdot4Op(_TernarySignature, ods.Op):
             requires="aarch64.fp8dot4",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8Fdot4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8Fdot4Op),)
 
 
 class IntrFp8Fdot4Op(_TernarySignature, ods.RawOp):
@@ -367,7 +367,7 @@ class Fp8Fdot4LaneOp(_TernaryImmediateSignature, ods.Op):
             requires="aarch64.fp8dot4",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8Fdot4LaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8Fdot4LaneOp),)
 
 
 class IntrFp8Fdot4LaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -398,7 +398,7 @@ class Fp8FmlalbOp(_TernarySignature, ods.Op):
             requires="aarch64.fp8fma",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlalbOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlalbOp),)
 
 
 class IntrFp8FmlalbOp(_TernarySignature, ods.RawOp):
@@ -436,7 +436,7 @@ class Fp8FmlalbLaneOp(_TernaryImmediateSignature, ods.Op):
             requires="aarch64.fp8fma",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlalbLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlalbLaneOp),)
 
 
 class IntrFp8FmlalbLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -467,7 +467,7 @@ class Fp8FmlallbbOp(_TernarySignature, ods.Op):
             requires="aarch64.fp8fma",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlallbbOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlallbbOp),)
 
 
 class IntrFp8FmlallbbOp(_TernarySignature, ods.RawOp):
@@ -505,7 +505,7 @@ class Fp8FmlallbbLaneOp(_TernaryImmediateSignature, ods.Op):
             requires="aarch64.fp8fma",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlallbbLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlallbbLaneOp),)
 
 
 class IntrFp8FmlallbbLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -522,7 +522,7 @@ class Fp8FmlallbtOp(_TernarySignature, ods.Op):
 
     name = "arm_neon.fp8.fmlallbt"
     _define = staticmethod(Fp8FmlallbbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlallbtOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlallbtOp),)
 
 
 class IntrFp8FmlallbtOp(_TernarySignature, ods.RawOp):
@@ -539,7 +539,7 @@ class Fp8FmlallbtLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_neon.fp8.fmlallbt.lane"
     _define = staticmethod(Fp8FmlallbbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlallbtLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlallbtLaneOp),)
 
 
 class IntrFp8FmlallbtLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -556,7 +556,7 @@ class Fp8FmlalltbOp(_TernarySignature, ods.Op):
 
     name = "arm_neon.fp8.fmlalltb"
     _define = staticmethod(Fp8FmlallbbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlalltbOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlalltbOp),)
 
 
 class IntrFp8FmlalltbOp(_TernarySignature, ods.RawOp):
@@ -573,7 +573,7 @@ class Fp8FmlalltbLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_neon.fp8.fmlalltb.lane"
     _define = staticmethod(Fp8FmlallbbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlalltbLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlalltbLaneOp),)
 
 
 class IntrFp8FmlalltbLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -590,7 +590,7 @@ class Fp8FmlallttOp(_TernarySignature, ods.Op):
 
     name = "arm_neon.fp8.fmlalltt"
     _define = staticmethod(Fp8FmlallbbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlallttOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlallttOp),)
 
 
 class IntrFp8FmlallttOp(_TernarySignature, ods.RawOp):
@@ -607,7 +607,7 @@ class Fp8FmlallttLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_neon.fp8.fmlalltt.lane"
     _define = staticmethod(Fp8FmlallbbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlallttLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlallttLaneOp),)
 
 
 class IntrFp8FmlallttLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -624,7 +624,7 @@ class Fp8FmlaltOp(_TernarySignature, ods.Op):
 
     name = "arm_neon.fp8.fmlalt"
     _define = staticmethod(Fp8FmlalbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlaltOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlaltOp),)
 
 
 class IntrFp8FmlaltOp(_TernarySignature, ods.RawOp):
@@ -641,7 +641,7 @@ class Fp8FmlaltLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_neon.fp8.fmlalt.lane"
     _define = staticmethod(Fp8FmlalbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlaltLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlaltLaneOp),)
 
 
 class IntrFp8FmlaltLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -676,7 +676,7 @@ class Fp8FscaleOp(_BinarySignature, ods.Op):
             requires="aarch64.fp8",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FscaleOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FscaleOp),)
 
 
 class IntrFp8FscaleOp(_BinarySignature, ods.RawOp):

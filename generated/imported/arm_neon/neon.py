@@ -469,7 +469,7 @@ class AbsOp(_UnarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAbsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAbsOp),)
 
 
 class IntrAbsOp(_UnarySignature, ods.RawOp):
@@ -517,7 +517,7 @@ class AddhnOp(_BinarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddhnOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddhnOp),)
 
 
 class IntrAddhnOp(_BinarySignature, ods.RawOp):
@@ -562,7 +562,7 @@ class AddpOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddpOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddpOp),)
 
 
 class IntrAddpOp(_BinarySignature, ods.RawOp):
@@ -598,7 +598,7 @@ class ClsOp(_UnarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrClsOp)]
+    _lowerings = (ods.Retype(lambda: IntrClsOp),)
 
 
 class IntrClsOp(_UnarySignature, ods.RawOp):
@@ -637,7 +637,7 @@ class FabdOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFabdOp)]
+    _lowerings = (ods.Retype(lambda: IntrFabdOp),)
 
 
 class IntrFabdOp(_BinarySignature, ods.RawOp):
@@ -668,7 +668,7 @@ class FacgeOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFacgeOp)]
+    _lowerings = (ods.Retype(lambda: IntrFacgeOp),)
 
 
 class IntrFacgeOp(_BinarySignature, ods.RawOp):
@@ -685,7 +685,7 @@ class FacgtOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.facgt"
     _define = staticmethod(FacgeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFacgtOp)]
+    _lowerings = (ods.Retype(lambda: IntrFacgtOp),)
 
 
 class IntrFacgtOp(_BinarySignature, ods.RawOp):
@@ -716,7 +716,7 @@ class FaddpOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFaddpOp)]
+    _lowerings = (ods.Retype(lambda: IntrFaddpOp),)
 
 
 class IntrFaddpOp(_BinarySignature, ods.RawOp):
@@ -749,7 +749,7 @@ class FaddvOp(_UnarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFaddvOp)]
+    _lowerings = (ods.Retype(lambda: IntrFaddvOp),)
 
 
 class IntrFaddvOp(_UnarySignature, ods.RawOp):
@@ -791,7 +791,7 @@ class FcvtasOp(_UnarySignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcvtasOp)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtasOp),)
 
 
 class IntrFcvtasOp(_UnarySignature2, ods.RawOp):
@@ -808,7 +808,7 @@ class FcvtauOp(_UnarySignature2, ods.Op):
 
     name = "arm_neon.fcvtau"
     _define = staticmethod(FcvtasOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFcvtauOp)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtauOp),)
 
 
 class IntrFcvtauOp(_UnarySignature2, ods.RawOp):
@@ -825,7 +825,7 @@ class FcvtmsOp(_UnarySignature2, ods.Op):
 
     name = "arm_neon.fcvtms"
     _define = staticmethod(FcvtasOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFcvtmsOp)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtmsOp),)
 
 
 class IntrFcvtmsOp(_UnarySignature2, ods.RawOp):
@@ -842,7 +842,7 @@ class FcvtmuOp(_UnarySignature2, ods.Op):
 
     name = "arm_neon.fcvtmu"
     _define = staticmethod(FcvtasOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFcvtmuOp)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtmuOp),)
 
 
 class IntrFcvtmuOp(_UnarySignature2, ods.RawOp):
@@ -859,7 +859,7 @@ class FcvtnsOp(_UnarySignature2, ods.Op):
 
     name = "arm_neon.fcvtns"
     _define = staticmethod(FcvtasOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFcvtnsOp)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtnsOp),)
 
 
 class IntrFcvtnsOp(_UnarySignature2, ods.RawOp):
@@ -876,7 +876,7 @@ class FcvtnuOp(_UnarySignature2, ods.Op):
 
     name = "arm_neon.fcvtnu"
     _define = staticmethod(FcvtasOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFcvtnuOp)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtnuOp),)
 
 
 class IntrFcvtnuOp(_UnarySignature2, ods.RawOp):
@@ -893,7 +893,7 @@ class FcvtpsOp(_UnarySignature2, ods.Op):
 
     name = "arm_neon.fcvtps"
     _define = staticmethod(FcvtasOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFcvtpsOp)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtpsOp),)
 
 
 class IntrFcvtpsOp(_UnarySignature2, ods.RawOp):
@@ -910,7 +910,7 @@ class FcvtpuOp(_UnarySignature2, ods.Op):
 
     name = "arm_neon.fcvtpu"
     _define = staticmethod(FcvtasOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFcvtpuOp)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtpuOp),)
 
 
 class IntrFcvtpuOp(_UnarySignature2, ods.RawOp):
@@ -937,7 +937,7 @@ class FcvtxnOp(_UnarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcvtxnOp)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtxnOp),)
 
 
 class IntrFcvtxnOp(_UnarySignature, ods.RawOp):
@@ -954,7 +954,7 @@ class FcvtzsOp(_UnarySignature2, ods.Op):
 
     name = "arm_neon.fcvtzs"
     _define = staticmethod(FcvtasOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFcvtzsOp)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtzsOp),)
 
 
 class IntrFcvtzsOp(_UnarySignature2, ods.RawOp):
@@ -971,7 +971,7 @@ class FcvtzuOp(_UnarySignature2, ods.Op):
 
     name = "arm_neon.fcvtzu"
     _define = staticmethod(FcvtasOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFcvtzuOp)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtzuOp),)
 
 
 class IntrFcvtzuOp(_UnarySignature2, ods.RawOp):
@@ -1002,7 +1002,7 @@ class FmaxOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxOp),)
 
 
 class IntrFmaxOp(_BinarySignature, ods.RawOp):
@@ -1019,7 +1019,7 @@ class FmaxnmOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.fmaxnm"
     _define = staticmethod(FmaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxnmOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxnmOp),)
 
 
 class IntrFmaxnmOp(_BinarySignature, ods.RawOp):
@@ -1036,7 +1036,7 @@ class FmaxnmpOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.fmaxnmp"
     _define = staticmethod(FaddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxnmpOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxnmpOp),)
 
 
 class IntrFmaxnmpOp(_BinarySignature, ods.RawOp):
@@ -1067,7 +1067,7 @@ class FmaxnmvOp(_UnarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaxnmvOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxnmvOp),)
 
 
 class IntrFmaxnmvOp(_UnarySignature, ods.RawOp):
@@ -1084,7 +1084,7 @@ class FmaxpOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.fmaxp"
     _define = staticmethod(FaddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxpOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxpOp),)
 
 
 class IntrFmaxpOp(_BinarySignature, ods.RawOp):
@@ -1101,7 +1101,7 @@ class FmaxvOp(_UnarySignature, ods.Op):
 
     name = "arm_neon.fmaxv"
     _define = staticmethod(FmaxnmvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxvOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxvOp),)
 
 
 class IntrFmaxvOp(_UnarySignature, ods.RawOp):
@@ -1118,7 +1118,7 @@ class FminOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.fmin"
     _define = staticmethod(FmaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFminOp)]
+    _lowerings = (ods.Retype(lambda: IntrFminOp),)
 
 
 class IntrFminOp(_BinarySignature, ods.RawOp):
@@ -1135,7 +1135,7 @@ class FminnmOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.fminnm"
     _define = staticmethod(FmaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFminnmOp)]
+    _lowerings = (ods.Retype(lambda: IntrFminnmOp),)
 
 
 class IntrFminnmOp(_BinarySignature, ods.RawOp):
@@ -1152,7 +1152,7 @@ class FminnmpOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.fminnmp"
     _define = staticmethod(FaddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFminnmpOp)]
+    _lowerings = (ods.Retype(lambda: IntrFminnmpOp),)
 
 
 class IntrFminnmpOp(_BinarySignature, ods.RawOp):
@@ -1169,7 +1169,7 @@ class FminnmvOp(_UnarySignature, ods.Op):
 
     name = "arm_neon.fminnmv"
     _define = staticmethod(FmaxnmvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFminnmvOp)]
+    _lowerings = (ods.Retype(lambda: IntrFminnmvOp),)
 
 
 class IntrFminnmvOp(_UnarySignature, ods.RawOp):
@@ -1186,7 +1186,7 @@ class FminpOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.fminp"
     _define = staticmethod(FaddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFminpOp)]
+    _lowerings = (ods.Retype(lambda: IntrFminpOp),)
 
 
 class IntrFminpOp(_BinarySignature, ods.RawOp):
@@ -1203,7 +1203,7 @@ class FminvOp(_UnarySignature, ods.Op):
 
     name = "arm_neon.fminv"
     _define = staticmethod(FmaxnmvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFminvOp)]
+    _lowerings = (ods.Retype(lambda: IntrFminvOp),)
 
 
 class IntrFminvOp(_UnarySignature, ods.RawOp):
@@ -1234,7 +1234,7 @@ class FmulxOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmulxOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmulxOp),)
 
 
 class IntrFmulxOp(_BinarySignature, ods.RawOp):
@@ -1265,7 +1265,7 @@ class FrecpeOp(_UnarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFrecpeOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrecpeOp),)
 
 
 class IntrFrecpeOp(_UnarySignature, ods.RawOp):
@@ -1282,7 +1282,7 @@ class FrecpsOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.frecps"
     _define = staticmethod(FmaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFrecpsOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrecpsOp),)
 
 
 class IntrFrecpsOp(_BinarySignature, ods.RawOp):
@@ -1313,7 +1313,7 @@ class FrecpxOp(_UnarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFrecpxOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrecpxOp),)
 
 
 class IntrFrecpxOp(_UnarySignature, ods.RawOp):
@@ -1341,7 +1341,7 @@ class Frint32xOp(_UnarySignature, ods.Op):
             requires=ods.all_of("aarch64.fptoint", "aarch64.neon"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFrint32xOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrint32xOp),)
 
 
 class IntrFrint32xOp(_UnarySignature, ods.RawOp):
@@ -1358,7 +1358,7 @@ class Frint32zOp(_UnarySignature, ods.Op):
 
     name = "arm_neon.frint32z"
     _define = staticmethod(Frint32xOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFrint32zOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrint32zOp),)
 
 
 class IntrFrint32zOp(_UnarySignature, ods.RawOp):
@@ -1375,7 +1375,7 @@ class Frint64xOp(_UnarySignature, ods.Op):
 
     name = "arm_neon.frint64x"
     _define = staticmethod(Frint32xOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFrint64xOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrint64xOp),)
 
 
 class IntrFrint64xOp(_UnarySignature, ods.RawOp):
@@ -1392,7 +1392,7 @@ class Frint64zOp(_UnarySignature, ods.Op):
 
     name = "arm_neon.frint64z"
     _define = staticmethod(Frint32xOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFrint64zOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrint64zOp),)
 
 
 class IntrFrint64zOp(_UnarySignature, ods.RawOp):
@@ -1409,7 +1409,7 @@ class FrsqrteOp(_UnarySignature, ods.Op):
 
     name = "arm_neon.frsqrte"
     _define = staticmethod(FrecpeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFrsqrteOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrsqrteOp),)
 
 
 class IntrFrsqrteOp(_UnarySignature, ods.RawOp):
@@ -1426,7 +1426,7 @@ class FrsqrtsOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.frsqrts"
     _define = staticmethod(FmaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFrsqrtsOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrsqrtsOp),)
 
 
 class IntrFrsqrtsOp(_BinarySignature, ods.RawOp):
@@ -1469,7 +1469,7 @@ class Ld1x2Op(_UnarySignature3, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrLd1x2Op),)
 
 
 class IntrLd1x2Op(_UnarySignature3, ods.RawOp):
@@ -1514,7 +1514,7 @@ class Ld1x3Op(_UnarySignature4, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1x3Op)]
+    _lowerings = (ods.Retype(lambda: IntrLd1x3Op),)
 
 
 class IntrLd1x3Op(_UnarySignature4, ods.RawOp):
@@ -1566,7 +1566,7 @@ class Ld1x4Op(_UnarySignature5, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrLd1x4Op),)
 
 
 class IntrLd1x4Op(_UnarySignature5, ods.RawOp):
@@ -1583,7 +1583,7 @@ class Ld2Op(_UnarySignature3, ods.Op):
 
     name = "arm_neon.ld2"
     _define = staticmethod(Ld1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrLd2Op)]
+    _lowerings = (ods.Retype(lambda: IntrLd2Op),)
 
 
 class IntrLd2Op(_UnarySignature3, ods.RawOp):
@@ -1657,7 +1657,7 @@ class Ld2laneOp(_TernaryImmediateSignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd2laneOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd2laneOp),)
 
 
 class IntrLd2laneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1675,7 +1675,7 @@ class Ld2rOp(_UnarySignature3, ods.Op):
 
     name = "arm_neon.ld2r"
     _define = staticmethod(Ld1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrLd2rOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd2rOp),)
 
 
 class IntrLd2rOp(_UnarySignature3, ods.RawOp):
@@ -1692,7 +1692,7 @@ class Ld3Op(_UnarySignature4, ods.Op):
 
     name = "arm_neon.ld3"
     _define = staticmethod(Ld1x3Op._define)
-    _lowerings = [ods.Retype(lambda: IntrLd3Op)]
+    _lowerings = (ods.Retype(lambda: IntrLd3Op),)
 
 
 class IntrLd3Op(_UnarySignature4, ods.RawOp):
@@ -1775,7 +1775,7 @@ class Ld3laneOp(_Arity4ImmediateSignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd3laneOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd3laneOp),)
 
 
 class IntrLd3laneOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1795,7 +1795,7 @@ class Ld3rOp(_UnarySignature4, ods.Op):
 
     name = "arm_neon.ld3r"
     _define = staticmethod(Ld1x3Op._define)
-    _lowerings = [ods.Retype(lambda: IntrLd3rOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd3rOp),)
 
 
 class IntrLd3rOp(_UnarySignature4, ods.RawOp):
@@ -1812,7 +1812,7 @@ class Ld4Op(_UnarySignature5, ods.Op):
 
     name = "arm_neon.ld4"
     _define = staticmethod(Ld1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrLd4Op)]
+    _lowerings = (ods.Retype(lambda: IntrLd4Op),)
 
 
 class IntrLd4Op(_UnarySignature5, ods.RawOp):
@@ -1916,7 +1916,7 @@ class Ld4laneOp(_Arity5ImmediateSignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd4laneOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd4laneOp),)
 
 
 class IntrLd4laneOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1936,7 +1936,7 @@ class Ld4rOp(_UnarySignature5, ods.Op):
 
     name = "arm_neon.ld4r"
     _define = staticmethod(Ld1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrLd4rOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd4rOp),)
 
 
 class IntrLd4rOp(_UnarySignature5, ods.RawOp):
@@ -1968,7 +1968,7 @@ class PmulOp(_BinarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPmulOp)]
+    _lowerings = (ods.Retype(lambda: IntrPmulOp),)
 
 
 class IntrPmulOp(_BinarySignature, ods.RawOp):
@@ -1998,7 +1998,7 @@ class PmullOp(_BinarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPmullOp)]
+    _lowerings = (ods.Retype(lambda: IntrPmullOp),)
 
 
 class IntrPmullOp(_BinarySignature, ods.RawOp):
@@ -2015,7 +2015,7 @@ class RaddhnOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.raddhn"
     _define = staticmethod(AddhnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRaddhnOp)]
+    _lowerings = (ods.Retype(lambda: IntrRaddhnOp),)
 
 
 class IntrRaddhnOp(_BinarySignature, ods.RawOp):
@@ -2070,7 +2070,7 @@ class RshrnOp(_UnaryImmediateSignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRshrnOp)]
+    _lowerings = (ods.Retype(lambda: IntrRshrnOp),)
 
 
 class IntrRshrnOp(_UnaryImmediateSignature, ods.RawOp):
@@ -2087,7 +2087,7 @@ class RsubhnOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.rsubhn"
     _define = staticmethod(AddhnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRsubhnOp)]
+    _lowerings = (ods.Retype(lambda: IntrRsubhnOp),)
 
 
 class IntrRsubhnOp(_BinarySignature, ods.RawOp):
@@ -2115,7 +2115,7 @@ class SabdOp(_BinarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSabdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSabdOp),)
 
 
 class IntrSabdOp(_BinarySignature, ods.RawOp):
@@ -2143,7 +2143,7 @@ class SaddlpOp(_UnarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSaddlpOp)]
+    _lowerings = (ods.Retype(lambda: IntrSaddlpOp),)
 
 
 class IntrSaddlpOp(_UnarySignature, ods.RawOp):
@@ -2171,7 +2171,7 @@ class SaddlvOp(_UnarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSaddlvOp)]
+    _lowerings = (ods.Retype(lambda: IntrSaddlvOp),)
 
 
 class IntrSaddlvOp(_UnarySignature, ods.RawOp):
@@ -2199,7 +2199,7 @@ class SaddvOp(_UnarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSaddvOp)]
+    _lowerings = (ods.Retype(lambda: IntrSaddvOp),)
 
 
 class IntrSaddvOp(_UnarySignature, ods.RawOp):
@@ -2226,7 +2226,7 @@ class ScalarSqxtnOp(_UnarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrScalarSqxtnOp)]
+    _lowerings = (ods.Retype(lambda: IntrScalarSqxtnOp),)
 
 
 class IntrScalarSqxtnOp(_UnarySignature, ods.RawOp):
@@ -2243,7 +2243,7 @@ class ScalarSqxtunOp(_UnarySignature, ods.Op):
 
     name = "arm_neon.scalar.sqxtun"
     _define = staticmethod(ScalarSqxtnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrScalarSqxtunOp)]
+    _lowerings = (ods.Retype(lambda: IntrScalarSqxtunOp),)
 
 
 class IntrScalarSqxtunOp(_UnarySignature, ods.RawOp):
@@ -2260,7 +2260,7 @@ class ScalarUqxtnOp(_UnarySignature, ods.Op):
 
     name = "arm_neon.scalar.uqxtn"
     _define = staticmethod(ScalarSqxtnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrScalarUqxtnOp)]
+    _lowerings = (ods.Retype(lambda: IntrScalarUqxtnOp),)
 
 
 class IntrScalarUqxtnOp(_UnarySignature, ods.RawOp):
@@ -2277,7 +2277,7 @@ class ShaddOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.shadd"
     _define = staticmethod(SabdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrShaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrShaddOp),)
 
 
 class IntrShaddOp(_BinarySignature, ods.RawOp):
@@ -2322,7 +2322,7 @@ class ShllOp(_UnarySignature2, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrShllOp)]
+    _lowerings = (ods.Retype(lambda: IntrShllOp),)
 
 
 class IntrShllOp(_UnarySignature2, ods.RawOp):
@@ -2339,7 +2339,7 @@ class ShsubOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.shsub"
     _define = staticmethod(SabdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrShsubOp)]
+    _lowerings = (ods.Retype(lambda: IntrShsubOp),)
 
 
 class IntrShsubOp(_BinarySignature, ods.RawOp):
@@ -2356,7 +2356,7 @@ class SmaxOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.smax"
     _define = staticmethod(SabdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmaxOp),)
 
 
 class IntrSmaxOp(_BinarySignature, ods.RawOp):
@@ -2373,7 +2373,7 @@ class SmaxpOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.smaxp"
     _define = staticmethod(SabdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSmaxpOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmaxpOp),)
 
 
 class IntrSmaxpOp(_BinarySignature, ods.RawOp):
@@ -2401,7 +2401,7 @@ class SmaxvOp(_UnarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmaxvOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmaxvOp),)
 
 
 class IntrSmaxvOp(_UnarySignature, ods.RawOp):
@@ -2418,7 +2418,7 @@ class SminOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.smin"
     _define = staticmethod(SabdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSminOp)]
+    _lowerings = (ods.Retype(lambda: IntrSminOp),)
 
 
 class IntrSminOp(_BinarySignature, ods.RawOp):
@@ -2435,7 +2435,7 @@ class SminpOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.sminp"
     _define = staticmethod(SabdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSminpOp)]
+    _lowerings = (ods.Retype(lambda: IntrSminpOp),)
 
 
 class IntrSminpOp(_BinarySignature, ods.RawOp):
@@ -2452,7 +2452,7 @@ class SminvOp(_UnarySignature, ods.Op):
 
     name = "arm_neon.sminv"
     _define = staticmethod(SmaxvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSminvOp)]
+    _lowerings = (ods.Retype(lambda: IntrSminvOp),)
 
 
 class IntrSminvOp(_UnarySignature, ods.RawOp):
@@ -2480,7 +2480,7 @@ class SqabsOp(_UnarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqabsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqabsOp),)
 
 
 class IntrSqabsOp(_UnarySignature, ods.RawOp):
@@ -2508,7 +2508,7 @@ class SqaddOp(_BinarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqaddOp),)
 
 
 class IntrSqaddOp(_BinarySignature, ods.RawOp):
@@ -2536,7 +2536,7 @@ class SqdmulhOp(_BinarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqdmulhOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqdmulhOp),)
 
 
 class IntrSqdmulhOp(_BinarySignature, ods.RawOp):
@@ -2590,7 +2590,7 @@ class SqdmulhLaneOp(_BinaryImmediateSignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqdmulhLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqdmulhLaneOp),)
 
 
 class IntrSqdmulhLaneOp(_BinaryImmediateSignature, ods.RawOp):
@@ -2627,7 +2627,7 @@ class SqdmulhLaneqOp(_BinaryImmediateSignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqdmulhLaneqOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqdmulhLaneqOp),)
 
 
 class IntrSqdmulhLaneqOp(_BinaryImmediateSignature, ods.RawOp):
@@ -2659,7 +2659,7 @@ class SqdmullOp(_BinarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqdmullOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqdmullOp),)
 
 
 class IntrSqdmullOp(_BinarySignature, ods.RawOp):
@@ -2686,7 +2686,7 @@ class SqdmullsScalarOp(_BinarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqdmullsScalarOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqdmullsScalarOp),)
 
 
 class IntrSqdmullsScalarOp(_BinarySignature, ods.RawOp):
@@ -2703,7 +2703,7 @@ class SqnegOp(_UnarySignature, ods.Op):
 
     name = "arm_neon.sqneg"
     _define = staticmethod(SqabsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqnegOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqnegOp),)
 
 
 class IntrSqnegOp(_UnarySignature, ods.RawOp):
@@ -2720,7 +2720,7 @@ class SqrdmulhOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.sqrdmulh"
     _define = staticmethod(SqdmulhOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrdmulhOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrdmulhOp),)
 
 
 class IntrSqrdmulhOp(_BinarySignature, ods.RawOp):
@@ -2737,7 +2737,7 @@ class SqrdmulhLaneOp(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_neon.sqrdmulh.lane"
     _define = staticmethod(SqdmulhLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrdmulhLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrdmulhLaneOp),)
 
 
 class IntrSqrdmulhLaneOp(_BinaryImmediateSignature, ods.RawOp):
@@ -2754,7 +2754,7 @@ class SqrdmulhLaneqOp(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_neon.sqrdmulh.laneq"
     _define = staticmethod(SqdmulhLaneqOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrdmulhLaneqOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrdmulhLaneqOp),)
 
 
 class IntrSqrdmulhLaneqOp(_BinaryImmediateSignature, ods.RawOp):
@@ -2771,7 +2771,7 @@ class SqrshlOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.sqrshl"
     _define = staticmethod(SqaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrshlOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrshlOp),)
 
 
 class IntrSqrshlOp(_BinarySignature, ods.RawOp):
@@ -2806,7 +2806,7 @@ class SqrshrnOp(_UnaryImmediateSignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqrshrnOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrshrnOp),)
 
 
 class IntrSqrshrnOp(_UnaryImmediateSignature, ods.RawOp):
@@ -2823,7 +2823,7 @@ class SqrshrunOp(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_neon.sqrshrun"
     _define = staticmethod(SqrshrnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrshrunOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrshrunOp),)
 
 
 class IntrSqrshrunOp(_UnaryImmediateSignature, ods.RawOp):
@@ -2840,7 +2840,7 @@ class SqshlOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.sqshl"
     _define = staticmethod(SqaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqshlOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqshlOp),)
 
 
 class IntrSqshlOp(_BinarySignature, ods.RawOp):
@@ -2857,7 +2857,7 @@ class SqshrnOp(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_neon.sqshrn"
     _define = staticmethod(SqrshrnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqshrnOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqshrnOp),)
 
 
 class IntrSqshrnOp(_UnaryImmediateSignature, ods.RawOp):
@@ -2874,7 +2874,7 @@ class SqshrunOp(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_neon.sqshrun"
     _define = staticmethod(SqrshrnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqshrunOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqshrunOp),)
 
 
 class IntrSqshrunOp(_UnaryImmediateSignature, ods.RawOp):
@@ -2891,7 +2891,7 @@ class SqsubOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.sqsub"
     _define = staticmethod(SqaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqsubOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqsubOp),)
 
 
 class IntrSqsubOp(_BinarySignature, ods.RawOp):
@@ -2924,7 +2924,7 @@ class SqxtnOp(_UnarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqxtnOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqxtnOp),)
 
 
 class IntrSqxtnOp(_UnarySignature, ods.RawOp):
@@ -2941,7 +2941,7 @@ class SqxtunOp(_UnarySignature, ods.Op):
 
     name = "arm_neon.sqxtun"
     _define = staticmethod(SqxtnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqxtunOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqxtunOp),)
 
 
 class IntrSqxtunOp(_UnarySignature, ods.RawOp):
@@ -2958,7 +2958,7 @@ class SrhaddOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.srhadd"
     _define = staticmethod(SabdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSrhaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrSrhaddOp),)
 
 
 class IntrSrhaddOp(_BinarySignature, ods.RawOp):
@@ -2986,7 +2986,7 @@ class SrshlOp(_BinarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSrshlOp)]
+    _lowerings = (ods.Retype(lambda: IntrSrshlOp),)
 
 
 class IntrSrshlOp(_BinarySignature, ods.RawOp):
@@ -3003,7 +3003,7 @@ class SshlOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.sshl"
     _define = staticmethod(SrshlOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSshlOp)]
+    _lowerings = (ods.Retype(lambda: IntrSshlOp),)
 
 
 class IntrSshlOp(_BinarySignature, ods.RawOp):
@@ -3066,7 +3066,7 @@ class SshllOp(_BinarySignature2, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSshllOp)]
+    _lowerings = (ods.Retype(lambda: IntrSshllOp),)
 
 
 class IntrSshllOp(_BinarySignature2, ods.RawOp):
@@ -3102,7 +3102,7 @@ class St1x2Op(_VoidTernarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSt1x2Op),)
 
 
 class IntrSt1x2Op(_VoidTernarySignature, ods.RawOp):
@@ -3150,7 +3150,7 @@ class St1x3Op(_VoidArity4Signature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt1x3Op)]
+    _lowerings = (ods.Retype(lambda: IntrSt1x3Op),)
 
 
 class IntrSt1x3Op(_VoidArity4Signature, ods.RawOp):
@@ -3201,7 +3201,7 @@ class St1x4Op(_VoidArity5Signature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSt1x4Op),)
 
 
 class IntrSt1x4Op(_VoidArity5Signature, ods.RawOp):
@@ -3218,7 +3218,7 @@ class St2Op(_VoidTernarySignature, ods.Op):
 
     name = "arm_neon.st2"
     _define = staticmethod(St1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSt2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSt2Op),)
 
 
 class IntrSt2Op(_VoidTernarySignature, ods.RawOp):
@@ -3268,7 +3268,7 @@ class St2laneOp(_VoidTernaryImmediateSignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt2laneOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt2laneOp),)
 
 
 class IntrSt2laneOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -3286,7 +3286,7 @@ class St3Op(_VoidArity4Signature, ods.Op):
 
     name = "arm_neon.st3"
     _define = staticmethod(St1x3Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSt3Op)]
+    _lowerings = (ods.Retype(lambda: IntrSt3Op),)
 
 
 class IntrSt3Op(_VoidArity4Signature, ods.RawOp):
@@ -3343,7 +3343,7 @@ class St3laneOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt3laneOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt3laneOp),)
 
 
 class IntrSt3laneOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -3363,7 +3363,7 @@ class St4Op(_VoidArity5Signature, ods.Op):
 
     name = "arm_neon.st4"
     _define = staticmethod(St1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSt4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSt4Op),)
 
 
 class IntrSt4Op(_VoidArity5Signature, ods.RawOp):
@@ -3423,7 +3423,7 @@ class St4laneOp(_VoidArity5ImmediateSignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt4laneOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt4laneOp),)
 
 
 class IntrSt4laneOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -3443,7 +3443,7 @@ class SubhnOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.subhn"
     _define = staticmethod(AddhnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSubhnOp)]
+    _lowerings = (ods.Retype(lambda: IntrSubhnOp),)
 
 
 class IntrSubhnOp(_BinarySignature, ods.RawOp):
@@ -3460,7 +3460,7 @@ class SuqaddOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.suqadd"
     _define = staticmethod(SqaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuqaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuqaddOp),)
 
 
 class IntrSuqaddOp(_BinarySignature, ods.RawOp):
@@ -3492,7 +3492,7 @@ class Tbl1Op(_BinarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTbl1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTbl1Op),)
 
 
 class IntrTbl1Op(_BinarySignature, ods.RawOp):
@@ -3545,7 +3545,7 @@ class Tbl2Op(_TernarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTbl2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTbl2Op),)
 
 
 class IntrTbl2Op(_TernarySignature, ods.RawOp):
@@ -3601,7 +3601,7 @@ class Tbl3Op(_Arity4Signature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTbl3Op)]
+    _lowerings = (ods.Retype(lambda: IntrTbl3Op),)
 
 
 class IntrTbl3Op(_Arity4Signature, ods.RawOp):
@@ -3660,7 +3660,7 @@ class Tbl4Op(_Arity5Signature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTbl4Op)]
+    _lowerings = (ods.Retype(lambda: IntrTbl4Op),)
 
 
 class IntrTbl4Op(_Arity5Signature, ods.RawOp):
@@ -3696,7 +3696,7 @@ class Tbx1Op(_TernarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTbx1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTbx1Op),)
 
 
 class IntrTbx1Op(_TernarySignature, ods.RawOp):
@@ -3733,7 +3733,7 @@ class Tbx2Op(_Arity4Signature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTbx2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTbx2Op),)
 
 
 class IntrTbx2Op(_Arity4Signature, ods.RawOp):
@@ -3771,7 +3771,7 @@ class Tbx3Op(_Arity5Signature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTbx3Op)]
+    _lowerings = (ods.Retype(lambda: IntrTbx3Op),)
 
 
 class IntrTbx3Op(_Arity5Signature, ods.RawOp):
@@ -3833,7 +3833,7 @@ class Tbx4Op(_Arity6Signature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTbx4Op)]
+    _lowerings = (ods.Retype(lambda: IntrTbx4Op),)
 
 
 class IntrTbx4Op(_Arity6Signature, ods.RawOp):
@@ -3850,7 +3850,7 @@ class UabdOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.uabd"
     _define = staticmethod(SabdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUabdOp)]
+    _lowerings = (ods.Retype(lambda: IntrUabdOp),)
 
 
 class IntrUabdOp(_BinarySignature, ods.RawOp):
@@ -3867,7 +3867,7 @@ class UaddlpOp(_UnarySignature, ods.Op):
 
     name = "arm_neon.uaddlp"
     _define = staticmethod(SaddlpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUaddlpOp)]
+    _lowerings = (ods.Retype(lambda: IntrUaddlpOp),)
 
 
 class IntrUaddlpOp(_UnarySignature, ods.RawOp):
@@ -3884,7 +3884,7 @@ class UaddlvOp(_UnarySignature, ods.Op):
 
     name = "arm_neon.uaddlv"
     _define = staticmethod(SaddlvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUaddlvOp)]
+    _lowerings = (ods.Retype(lambda: IntrUaddlvOp),)
 
 
 class IntrUaddlvOp(_UnarySignature, ods.RawOp):
@@ -3901,7 +3901,7 @@ class UaddvOp(_UnarySignature, ods.Op):
 
     name = "arm_neon.uaddv"
     _define = staticmethod(SaddvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUaddvOp)]
+    _lowerings = (ods.Retype(lambda: IntrUaddvOp),)
 
 
 class IntrUaddvOp(_UnarySignature, ods.RawOp):
@@ -3918,7 +3918,7 @@ class UhaddOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.uhadd"
     _define = staticmethod(SabdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUhaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrUhaddOp),)
 
 
 class IntrUhaddOp(_BinarySignature, ods.RawOp):
@@ -3935,7 +3935,7 @@ class UhsubOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.uhsub"
     _define = staticmethod(SabdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUhsubOp)]
+    _lowerings = (ods.Retype(lambda: IntrUhsubOp),)
 
 
 class IntrUhsubOp(_BinarySignature, ods.RawOp):
@@ -3952,7 +3952,7 @@ class UmaxOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.umax"
     _define = staticmethod(SabdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmaxOp),)
 
 
 class IntrUmaxOp(_BinarySignature, ods.RawOp):
@@ -3969,7 +3969,7 @@ class UmaxpOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.umaxp"
     _define = staticmethod(SabdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmaxpOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmaxpOp),)
 
 
 class IntrUmaxpOp(_BinarySignature, ods.RawOp):
@@ -3986,7 +3986,7 @@ class UmaxvOp(_UnarySignature, ods.Op):
 
     name = "arm_neon.umaxv"
     _define = staticmethod(SmaxvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmaxvOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmaxvOp),)
 
 
 class IntrUmaxvOp(_UnarySignature, ods.RawOp):
@@ -4003,7 +4003,7 @@ class UminOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.umin"
     _define = staticmethod(SabdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUminOp)]
+    _lowerings = (ods.Retype(lambda: IntrUminOp),)
 
 
 class IntrUminOp(_BinarySignature, ods.RawOp):
@@ -4020,7 +4020,7 @@ class UminpOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.uminp"
     _define = staticmethod(SabdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUminpOp)]
+    _lowerings = (ods.Retype(lambda: IntrUminpOp),)
 
 
 class IntrUminpOp(_BinarySignature, ods.RawOp):
@@ -4037,7 +4037,7 @@ class UminvOp(_UnarySignature, ods.Op):
 
     name = "arm_neon.uminv"
     _define = staticmethod(SmaxvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUminvOp)]
+    _lowerings = (ods.Retype(lambda: IntrUminvOp),)
 
 
 class IntrUminvOp(_UnarySignature, ods.RawOp):
@@ -4054,7 +4054,7 @@ class UqaddOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.uqadd"
     _define = staticmethod(SqaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqaddOp),)
 
 
 class IntrUqaddOp(_BinarySignature, ods.RawOp):
@@ -4071,7 +4071,7 @@ class UqrshlOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.uqrshl"
     _define = staticmethod(SqaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqrshlOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqrshlOp),)
 
 
 class IntrUqrshlOp(_BinarySignature, ods.RawOp):
@@ -4088,7 +4088,7 @@ class UqrshrnOp(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_neon.uqrshrn"
     _define = staticmethod(SqrshrnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqrshrnOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqrshrnOp),)
 
 
 class IntrUqrshrnOp(_UnaryImmediateSignature, ods.RawOp):
@@ -4105,7 +4105,7 @@ class UqshlOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.uqshl"
     _define = staticmethod(SqaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqshlOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqshlOp),)
 
 
 class IntrUqshlOp(_BinarySignature, ods.RawOp):
@@ -4122,7 +4122,7 @@ class UqshrnOp(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_neon.uqshrn"
     _define = staticmethod(SqrshrnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqshrnOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqshrnOp),)
 
 
 class IntrUqshrnOp(_UnaryImmediateSignature, ods.RawOp):
@@ -4139,7 +4139,7 @@ class UqsubOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.uqsub"
     _define = staticmethod(SqaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqsubOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqsubOp),)
 
 
 class IntrUqsubOp(_BinarySignature, ods.RawOp):
@@ -4156,7 +4156,7 @@ class UqxtnOp(_UnarySignature, ods.Op):
 
     name = "arm_neon.uqxtn"
     _define = staticmethod(SqxtnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqxtnOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqxtnOp),)
 
 
 class IntrUqxtnOp(_UnarySignature, ods.RawOp):
@@ -4188,7 +4188,7 @@ class UrecpeOp(_UnarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUrecpeOp)]
+    _lowerings = (ods.Retype(lambda: IntrUrecpeOp),)
 
 
 class IntrUrecpeOp(_UnarySignature, ods.RawOp):
@@ -4205,7 +4205,7 @@ class UrhaddOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.urhadd"
     _define = staticmethod(SabdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUrhaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrUrhaddOp),)
 
 
 class IntrUrhaddOp(_BinarySignature, ods.RawOp):
@@ -4222,7 +4222,7 @@ class UrshlOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.urshl"
     _define = staticmethod(SrshlOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUrshlOp)]
+    _lowerings = (ods.Retype(lambda: IntrUrshlOp),)
 
 
 class IntrUrshlOp(_BinarySignature, ods.RawOp):
@@ -4239,7 +4239,7 @@ class UrsqrteOp(_UnarySignature, ods.Op):
 
     name = "arm_neon.ursqrte"
     _define = staticmethod(UrecpeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUrsqrteOp)]
+    _lowerings = (ods.Retype(lambda: IntrUrsqrteOp),)
 
 
 class IntrUrsqrteOp(_UnarySignature, ods.RawOp):
@@ -4256,7 +4256,7 @@ class UshlOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.ushl"
     _define = staticmethod(SrshlOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUshlOp)]
+    _lowerings = (ods.Retype(lambda: IntrUshlOp),)
 
 
 class IntrUshlOp(_BinarySignature, ods.RawOp):
@@ -4273,7 +4273,7 @@ class UshllOp(_BinarySignature2, ods.Op):
 
     name = "arm_neon.ushll"
     _define = staticmethod(SshllOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUshllOp)]
+    _lowerings = (ods.Retype(lambda: IntrUshllOp),)
 
 
 class IntrUshllOp(_BinarySignature2, ods.RawOp):
@@ -4290,7 +4290,7 @@ class UsqaddOp(_BinarySignature, ods.Op):
 
     name = "arm_neon.usqadd"
     _define = staticmethod(SqaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUsqaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrUsqaddOp),)
 
 
 class IntrUsqaddOp(_BinarySignature, ods.RawOp):
@@ -4355,7 +4355,7 @@ class VcopyLaneOp(_BinaryImmediateSignature2, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVcopyLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrVcopyLaneOp),)
 
 
 class IntrVcopyLaneOp(_BinaryImmediateSignature2, ods.RawOp):
@@ -4405,7 +4405,7 @@ class Vcvtfp2fxsOp(_UnaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVcvtfp2fxsOp)]
+    _lowerings = (ods.Retype(lambda: IntrVcvtfp2fxsOp),)
 
 
 class IntrVcvtfp2fxsOp(_UnaryImmediateSignature2, ods.RawOp):
@@ -4422,7 +4422,7 @@ class Vcvtfp2fxuOp(_UnaryImmediateSignature2, ods.Op):
 
     name = "arm_neon.vcvtfp2fxu"
     _define = staticmethod(Vcvtfp2fxsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVcvtfp2fxuOp)]
+    _lowerings = (ods.Retype(lambda: IntrVcvtfp2fxuOp),)
 
 
 class IntrVcvtfp2fxuOp(_UnaryImmediateSignature2, ods.RawOp):
@@ -4449,7 +4449,7 @@ class Vcvtfp2hfOp(_UnarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVcvtfp2hfOp)]
+    _lowerings = (ods.Retype(lambda: IntrVcvtfp2hfOp),)
 
 
 class IntrVcvtfp2hfOp(_UnarySignature, ods.RawOp):
@@ -4487,7 +4487,7 @@ class Vcvtfxs2fpOp(_UnaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVcvtfxs2fpOp)]
+    _lowerings = (ods.Retype(lambda: IntrVcvtfxs2fpOp),)
 
 
 class IntrVcvtfxs2fpOp(_UnaryImmediateSignature2, ods.RawOp):
@@ -4504,7 +4504,7 @@ class Vcvtfxu2fpOp(_UnaryImmediateSignature2, ods.Op):
 
     name = "arm_neon.vcvtfxu2fp"
     _define = staticmethod(Vcvtfxs2fpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVcvtfxu2fpOp)]
+    _lowerings = (ods.Retype(lambda: IntrVcvtfxu2fpOp),)
 
 
 class IntrVcvtfxu2fpOp(_UnaryImmediateSignature2, ods.RawOp):
@@ -4531,7 +4531,7 @@ class Vcvthf2fpOp(_UnarySignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVcvthf2fpOp)]
+    _lowerings = (ods.Retype(lambda: IntrVcvthf2fpOp),)
 
 
 class IntrVcvthf2fpOp(_UnarySignature, ods.RawOp):
@@ -4566,7 +4566,7 @@ class VsliOp(_BinaryImmediateSignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsliOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsliOp),)
 
 
 class IntrVsliOp(_BinaryImmediateSignature, ods.RawOp):
@@ -4601,7 +4601,7 @@ class VsriOp(_BinaryImmediateSignature, ods.Op):
             requires="aarch64.neon",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsriOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsriOp),)
 
 
 class IntrVsriOp(_BinaryImmediateSignature, ods.RawOp):

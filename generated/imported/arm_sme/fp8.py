@@ -46,7 +46,7 @@ class AddZa16Vg1x2Op(_VoidTernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddZa16Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrAddZa16Vg1x2Op),)
 
 
 class IntrAddZa16Vg1x2Op(_VoidTernarySignature, ods.RawOp):
@@ -108,7 +108,7 @@ class AddZa16Vg1x4Op(_VoidArity5Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddZa16Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrAddZa16Vg1x4Op),)
 
 
 class IntrAddZa16Vg1x4Op(_VoidArity5Signature, ods.RawOp):
@@ -163,7 +163,7 @@ class Fp8FdotLaneZa16Vg1x2Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="aarch64.sme_f8f16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FdotLaneZa16Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FdotLaneZa16Vg1x2Op),)
 
 
 class IntrFp8FdotLaneZa16Vg1x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -224,7 +224,7 @@ class Fp8FdotLaneZa16Vg1x4Op(_VoidArity6ImmediateSignature, ods.Op):
             requires="aarch64.sme_f8f16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FdotLaneZa16Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FdotLaneZa16Vg1x4Op),)
 
 
 class IntrFp8FdotLaneZa16Vg1x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -261,7 +261,7 @@ class Fp8FdotLaneZa32Vg1x2Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="aarch64.sme_f8f32",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FdotLaneZa32Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FdotLaneZa32Vg1x2Op),)
 
 
 class IntrFp8FdotLaneZa32Vg1x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -300,7 +300,7 @@ class Fp8FdotLaneZa32Vg1x4Op(_VoidArity6ImmediateSignature, ods.Op):
             requires="aarch64.sme_f8f32",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FdotLaneZa32Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FdotLaneZa32Vg1x4Op),)
 
 
 class IntrFp8FdotLaneZa32Vg1x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -331,7 +331,7 @@ class Fp8FdotMultiZa16Vg1x2Op(_VoidArity5Signature, ods.Op):
             requires="aarch64.sme_f8f16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FdotMultiZa16Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FdotMultiZa16Vg1x2Op),)
 
 
 class IntrFp8FdotMultiZa16Vg1x2Op(_VoidArity5Signature, ods.RawOp):
@@ -392,7 +392,7 @@ class Fp8FdotMultiZa16Vg1x4Op(_VoidArity9Signature, ods.Op):
             requires="aarch64.sme_f8f16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FdotMultiZa16Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FdotMultiZa16Vg1x4Op),)
 
 
 class IntrFp8FdotMultiZa16Vg1x4Op(_VoidArity9Signature, ods.RawOp):
@@ -423,7 +423,7 @@ class Fp8FdotMultiZa32Vg1x2Op(_VoidArity5Signature, ods.Op):
             requires="aarch64.sme_f8f32",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FdotMultiZa32Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FdotMultiZa32Vg1x2Op),)
 
 
 class IntrFp8FdotMultiZa32Vg1x2Op(_VoidArity5Signature, ods.RawOp):
@@ -458,7 +458,7 @@ class Fp8FdotMultiZa32Vg1x4Op(_VoidArity9Signature, ods.Op):
             requires="aarch64.sme_f8f32",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FdotMultiZa32Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FdotMultiZa32Vg1x4Op),)
 
 
 class IntrFp8FdotMultiZa32Vg1x4Op(_VoidArity9Signature, ods.RawOp):
@@ -504,7 +504,7 @@ class Fp8FdotSingleZa16Vg1x2Op(_VoidArity4Signature, ods.Op):
             requires="aarch64.sme_f8f16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FdotSingleZa16Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FdotSingleZa16Vg1x2Op),)
 
 
 class IntrFp8FdotSingleZa16Vg1x2Op(_VoidArity4Signature, ods.RawOp):
@@ -556,7 +556,7 @@ class Fp8FdotSingleZa16Vg1x4Op(_VoidArity6Signature, ods.Op):
             requires="aarch64.sme_f8f16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FdotSingleZa16Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FdotSingleZa16Vg1x4Op),)
 
 
 class IntrFp8FdotSingleZa16Vg1x4Op(_VoidArity6Signature, ods.RawOp):
@@ -586,7 +586,7 @@ class Fp8FdotSingleZa32Vg1x2Op(_VoidArity4Signature, ods.Op):
             requires="aarch64.sme_f8f32",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FdotSingleZa32Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FdotSingleZa32Vg1x2Op),)
 
 
 class IntrFp8FdotSingleZa32Vg1x2Op(_VoidArity4Signature, ods.RawOp):
@@ -618,7 +618,7 @@ class Fp8FdotSingleZa32Vg1x4Op(_VoidArity6Signature, ods.Op):
             requires="aarch64.sme_f8f32",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FdotSingleZa32Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FdotSingleZa32Vg1x4Op),)
 
 
 class IntrFp8FdotSingleZa32Vg1x4Op(_VoidArity6Signature, ods.RawOp):
@@ -670,7 +670,7 @@ class Fp8FmlalLaneZa16Vg2x1Op(_VoidTernaryImmediateSignature, ods.Op):
             requires="aarch64.sme_f8f16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlalLaneZa16Vg2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlalLaneZa16Vg2x1Op),)
 
 
 class IntrFp8FmlalLaneZa16Vg2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -707,7 +707,7 @@ class Fp8FmlalLaneZa16Vg2x2Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="aarch64.sme_f8f16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlalLaneZa16Vg2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlalLaneZa16Vg2x2Op),)
 
 
 class IntrFp8FmlalLaneZa16Vg2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -746,7 +746,7 @@ class Fp8FmlalLaneZa16Vg2x4Op(_VoidArity6ImmediateSignature, ods.Op):
             requires="aarch64.sme_f8f16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlalLaneZa16Vg2x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlalLaneZa16Vg2x4Op),)
 
 
 class IntrFp8FmlalLaneZa16Vg2x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -763,7 +763,7 @@ class Fp8FmlalMultiZa16Vg2x2Op(_VoidArity5Signature, ods.Op):
 
     name = "arm_sme.fp8.fmlal.multi.za16.vg2x2"
     _define = staticmethod(Fp8FdotMultiZa16Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlalMultiZa16Vg2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlalMultiZa16Vg2x2Op),)
 
 
 class IntrFp8FmlalMultiZa16Vg2x2Op(_VoidArity5Signature, ods.RawOp):
@@ -780,7 +780,7 @@ class Fp8FmlalMultiZa16Vg2x4Op(_VoidArity9Signature, ods.Op):
 
     name = "arm_sme.fp8.fmlal.multi.za16.vg2x4"
     _define = staticmethod(Fp8FdotMultiZa16Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlalMultiZa16Vg2x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlalMultiZa16Vg2x4Op),)
 
 
 class IntrFp8FmlalMultiZa16Vg2x4Op(_VoidArity9Signature, ods.RawOp):
@@ -797,7 +797,7 @@ class Fp8FmlalSingleZa16Vg2x2Op(_VoidArity4Signature, ods.Op):
 
     name = "arm_sme.fp8.fmlal.single.za16.vg2x2"
     _define = staticmethod(Fp8FdotSingleZa16Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlalSingleZa16Vg2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlalSingleZa16Vg2x2Op),)
 
 
 class IntrFp8FmlalSingleZa16Vg2x2Op(_VoidArity4Signature, ods.RawOp):
@@ -814,7 +814,7 @@ class Fp8FmlalSingleZa16Vg2x4Op(_VoidArity6Signature, ods.Op):
 
     name = "arm_sme.fp8.fmlal.single.za16.vg2x4"
     _define = staticmethod(Fp8FdotSingleZa16Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlalSingleZa16Vg2x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlalSingleZa16Vg2x4Op),)
 
 
 class IntrFp8FmlalSingleZa16Vg2x4Op(_VoidArity6Signature, ods.RawOp):
@@ -843,7 +843,7 @@ class Fp8FmlalZa16Vg2x1Op(_VoidTernarySignature, ods.Op):
             requires="aarch64.sme_f8f16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlalZa16Vg2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlalZa16Vg2x1Op),)
 
 
 class IntrFp8FmlalZa16Vg2x1Op(_VoidTernarySignature, ods.RawOp):
@@ -879,7 +879,7 @@ class Fp8FmlallLaneZa32Vg4x1Op(_VoidTernaryImmediateSignature, ods.Op):
             requires="aarch64.sme_f8f32",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlallLaneZa32Vg4x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlallLaneZa32Vg4x1Op),)
 
 
 class IntrFp8FmlallLaneZa32Vg4x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -916,7 +916,7 @@ class Fp8FmlallLaneZa32Vg4x2Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="aarch64.sme_f8f32",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlallLaneZa32Vg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlallLaneZa32Vg4x2Op),)
 
 
 class IntrFp8FmlallLaneZa32Vg4x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -955,7 +955,7 @@ class Fp8FmlallLaneZa32Vg4x4Op(_VoidArity6ImmediateSignature, ods.Op):
             requires="aarch64.sme_f8f32",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlallLaneZa32Vg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlallLaneZa32Vg4x4Op),)
 
 
 class IntrFp8FmlallLaneZa32Vg4x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -972,7 +972,7 @@ class Fp8FmlallMultiZa32Vg4x2Op(_VoidArity5Signature, ods.Op):
 
     name = "arm_sme.fp8.fmlall.multi.za32.vg4x2"
     _define = staticmethod(Fp8FdotMultiZa32Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlallMultiZa32Vg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlallMultiZa32Vg4x2Op),)
 
 
 class IntrFp8FmlallMultiZa32Vg4x2Op(_VoidArity5Signature, ods.RawOp):
@@ -989,7 +989,7 @@ class Fp8FmlallMultiZa32Vg4x4Op(_VoidArity9Signature, ods.Op):
 
     name = "arm_sme.fp8.fmlall.multi.za32.vg4x4"
     _define = staticmethod(Fp8FdotMultiZa32Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlallMultiZa32Vg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlallMultiZa32Vg4x4Op),)
 
 
 class IntrFp8FmlallMultiZa32Vg4x4Op(_VoidArity9Signature, ods.RawOp):
@@ -1006,7 +1006,7 @@ class Fp8FmlallSingleZa32Vg4x2Op(_VoidArity4Signature, ods.Op):
 
     name = "arm_sme.fp8.fmlall.single.za32.vg4x2"
     _define = staticmethod(Fp8FdotSingleZa32Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlallSingleZa32Vg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlallSingleZa32Vg4x2Op),)
 
 
 class IntrFp8FmlallSingleZa32Vg4x2Op(_VoidArity4Signature, ods.RawOp):
@@ -1023,7 +1023,7 @@ class Fp8FmlallSingleZa32Vg4x4Op(_VoidArity6Signature, ods.Op):
 
     name = "arm_sme.fp8.fmlall.single.za32.vg4x4"
     _define = staticmethod(Fp8FdotSingleZa32Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlallSingleZa32Vg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlallSingleZa32Vg4x4Op),)
 
 
 class IntrFp8FmlallSingleZa32Vg4x4Op(_VoidArity6Signature, ods.RawOp):
@@ -1052,7 +1052,7 @@ class Fp8FmlallZa32Vg4x1Op(_VoidTernarySignature, ods.Op):
             requires="aarch64.sme_f8f32",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlallZa32Vg4x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlallZa32Vg4x1Op),)
 
 
 class IntrFp8FmlallZa32Vg4x1Op(_VoidTernarySignature, ods.RawOp):
@@ -1096,7 +1096,7 @@ class Fp8Fmop4aZa16_1x1Op(_VoidBinaryImmediateSignature, ods.Op):
             requires=ods.all_of("aarch64.sme_mop4", "aarch64.sme_f8f16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8Fmop4aZa16_1x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8Fmop4aZa16_1x1Op),)
 
 
 class IntrFp8Fmop4aZa16_1x1Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -1133,7 +1133,7 @@ class Fp8Fmop4aZa16_1x2Op(_VoidTernaryImmediateSignature, ods.Op):
             requires=ods.all_of("aarch64.sme_mop4", "aarch64.sme_f8f16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8Fmop4aZa16_1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8Fmop4aZa16_1x2Op),)
 
 
 class IntrFp8Fmop4aZa16_1x2Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1151,7 +1151,7 @@ class Fp8Fmop4aZa16_2x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.fp8.fmop4a.za16.2x1"
     _define = staticmethod(Fp8Fmop4aZa16_1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8Fmop4aZa16_2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8Fmop4aZa16_2x1Op),)
 
 
 class IntrFp8Fmop4aZa16_2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1189,7 +1189,7 @@ class Fp8Fmop4aZa16_2x2Op(_VoidArity4ImmediateSignature, ods.Op):
             requires=ods.all_of("aarch64.sme_mop4", "aarch64.sme_f8f16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8Fmop4aZa16_2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8Fmop4aZa16_2x2Op),)
 
 
 class IntrFp8Fmop4aZa16_2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1227,7 +1227,7 @@ class Fp8Fmop4aZa32_1x1Op(_VoidBinaryImmediateSignature, ods.Op):
             requires=ods.all_of("aarch64.sme_mop4", "aarch64.sme_f8f32"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8Fmop4aZa32_1x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8Fmop4aZa32_1x1Op),)
 
 
 class IntrFp8Fmop4aZa32_1x1Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -1264,7 +1264,7 @@ class Fp8Fmop4aZa32_1x2Op(_VoidTernaryImmediateSignature, ods.Op):
             requires=ods.all_of("aarch64.sme_mop4", "aarch64.sme_f8f32"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8Fmop4aZa32_1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8Fmop4aZa32_1x2Op),)
 
 
 class IntrFp8Fmop4aZa32_1x2Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1282,7 +1282,7 @@ class Fp8Fmop4aZa32_2x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.fp8.fmop4a.za32.2x1"
     _define = staticmethod(Fp8Fmop4aZa32_1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8Fmop4aZa32_2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8Fmop4aZa32_2x1Op),)
 
 
 class IntrFp8Fmop4aZa32_2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1320,7 +1320,7 @@ class Fp8Fmop4aZa32_2x2Op(_VoidArity4ImmediateSignature, ods.Op):
             requires=ods.all_of("aarch64.sme_mop4", "aarch64.sme_f8f32"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8Fmop4aZa32_2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8Fmop4aZa32_2x2Op),)
 
 
 class IntrFp8Fmop4aZa32_2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1360,7 +1360,7 @@ class Fp8FmopaZa16Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="aarch64.sme_f8f16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FmopaZa16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmopaZa16Op),)
 
 
 class IntrFp8FmopaZa16Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1400,7 +1400,7 @@ class Fp8FmopaZa32Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="aarch64.sme_f8f32",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FmopaZa32Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmopaZa32Op),)
 
 
 class IntrFp8FmopaZa32Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1420,7 +1420,7 @@ class Fp8FvdotLaneZa16Vg1x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.fp8.fvdot.lane.za16.vg1x2"
     _define = staticmethod(Fp8FdotLaneZa16Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8FvdotLaneZa16Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FvdotLaneZa16Vg1x2Op),)
 
 
 class IntrFp8FvdotLaneZa16Vg1x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1437,7 +1437,7 @@ class Fp8FvdotbLaneZa32Vg1x4Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.fp8.fvdotb.lane.za32.vg1x4"
     _define = staticmethod(Fp8FdotLaneZa32Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8FvdotbLaneZa32Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FvdotbLaneZa32Vg1x4Op),)
 
 
 class IntrFp8FvdotbLaneZa32Vg1x4Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1454,7 +1454,7 @@ class Fp8FvdottLaneZa32Vg1x4Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.fp8.fvdott.lane.za32.vg1x4"
     _define = staticmethod(Fp8FdotLaneZa32Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8FvdottLaneZa32Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FvdottLaneZa32Vg1x4Op),)
 
 
 class IntrFp8FvdottLaneZa32Vg1x4Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1506,7 +1506,7 @@ class Fp8ScaleSingleX2Op(_TernarySignature, ods.Op):
             requires=ods.all_of("aarch64.fp8", "aarch64.sme2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8ScaleSingleX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8ScaleSingleX2Op),)
 
 
 class IntrFp8ScaleSingleX2Op(_TernarySignature, ods.RawOp):
@@ -1577,7 +1577,7 @@ class Fp8ScaleSingleX4Op(_Arity5Signature, ods.Op):
             requires=ods.all_of("aarch64.fp8", "aarch64.sme2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8ScaleSingleX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8ScaleSingleX4Op),)
 
 
 class IntrFp8ScaleSingleX4Op(_Arity5Signature, ods.RawOp):
@@ -1631,7 +1631,7 @@ class Fp8ScaleX2Op(_Arity4Signature, ods.Op):
             requires=ods.all_of("aarch64.fp8", "aarch64.sme2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8ScaleX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8ScaleX2Op),)
 
 
 class IntrFp8ScaleX2Op(_Arity4Signature, ods.RawOp):
@@ -1724,7 +1724,7 @@ class Fp8ScaleX4Op(_Arity8Signature, ods.Op):
             requires=ods.all_of("aarch64.fp8", "aarch64.sme2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8ScaleX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8ScaleX4Op),)
 
 
 class IntrFp8ScaleX4Op(_Arity8Signature, ods.RawOp):
@@ -1797,7 +1797,7 @@ class FtmopaZa16Op(_VoidArity4ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFtmopaZa16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFtmopaZa16Op),)
 
 
 class IntrFtmopaZa16Op(_VoidArity4ImmediateSignature2, ods.RawOp):
@@ -1859,7 +1859,7 @@ class FtmopaZa32Op(_VoidArity4ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFtmopaZa32Op)]
+    _lowerings = (ods.Retype(lambda: IntrFtmopaZa32Op),)
 
 
 class IntrFtmopaZa32Op(_VoidArity4ImmediateSignature2, ods.RawOp):
@@ -1886,7 +1886,7 @@ class SubZa16Vg1x2Op(_VoidTernarySignature, ods.Op):
 
     name = "arm_sme.sub.za16.vg1x2"
     _define = staticmethod(AddZa16Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSubZa16Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSubZa16Vg1x2Op),)
 
 
 class IntrSubZa16Vg1x2Op(_VoidTernarySignature, ods.RawOp):
@@ -1903,7 +1903,7 @@ class SubZa16Vg1x4Op(_VoidArity5Signature, ods.Op):
 
     name = "arm_sme.sub.za16.vg1x4"
     _define = staticmethod(AddZa16Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSubZa16Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSubZa16Vg1x4Op),)
 
 
 class IntrSubZa16Vg1x4Op(_VoidArity5Signature, ods.RawOp):

@@ -54,7 +54,7 @@ class AddWriteSingleZaVg1x2Op(_VoidArity4Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddWriteSingleZaVg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrAddWriteSingleZaVg1x2Op),)
 
 
 class IntrAddWriteSingleZaVg1x2Op(_VoidArity4Signature, ods.RawOp):
@@ -115,7 +115,7 @@ class AddWriteSingleZaVg1x4Op(_VoidArity6Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddWriteSingleZaVg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrAddWriteSingleZaVg1x4Op),)
 
 
 class IntrAddWriteSingleZaVg1x4Op(_VoidArity6Signature, ods.RawOp):
@@ -173,7 +173,7 @@ class AddWriteZaVg1x2Op(_VoidArity5Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddWriteZaVg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrAddWriteZaVg1x2Op),)
 
 
 class IntrAddWriteZaVg1x2Op(_VoidArity5Signature, ods.RawOp):
@@ -243,7 +243,7 @@ class AddWriteZaVg1x4Op(_VoidArity9Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddWriteZaVg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrAddWriteZaVg1x4Op),)
 
 
 class IntrAddWriteZaVg1x4Op(_VoidArity9Signature, ods.RawOp):
@@ -286,7 +286,7 @@ class AddZa64Vg1x2Op(_VoidTernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddZa64Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrAddZa64Vg1x2Op),)
 
 
 class IntrAddZa64Vg1x2Op(_VoidTernarySignature, ods.RawOp):
@@ -326,7 +326,7 @@ class AddZa64Vg1x4Op(_VoidArity5Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddZa64Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrAddZa64Vg1x4Op),)
 
 
 class IntrAddZa64Vg1x4Op(_VoidArity5Signature, ods.RawOp):
@@ -386,7 +386,7 @@ class AddhaOp(_VoidTernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddhaOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddhaOp),)
 
 
 class IntrAddhaOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -404,7 +404,7 @@ class AddvaOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.addva"
     _define = staticmethod(AddhaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAddvaOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddvaOp),)
 
 
 class IntrAddvaOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -475,7 +475,7 @@ class IntrSmopaWideOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmopaWideOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmopaWideOp),)
 
 
 intr_smopa_wide = IntrSmopaWideOp
@@ -539,7 +539,7 @@ class IntrSmopsWideOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmopsWideOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmopsWideOp),)
 
 
 intr_smops_wide = IntrSmopsWideOp
@@ -603,7 +603,7 @@ class IntrSumopaWideOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSumopaWideOp)]
+    _lowerings = (ods.Retype(lambda: IntrSumopaWideOp),)
 
 
 intr_sumopa_wide = IntrSumopaWideOp
@@ -667,7 +667,7 @@ class IntrSumopsWideOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSumopsWideOp)]
+    _lowerings = (ods.Retype(lambda: IntrSumopsWideOp),)
 
 
 intr_sumops_wide = IntrSumopsWideOp
@@ -731,7 +731,7 @@ class IntrUmopaWideOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUmopaWideOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmopaWideOp),)
 
 
 intr_umopa_wide = IntrUmopaWideOp
@@ -795,7 +795,7 @@ class IntrUmopsWideOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUmopsWideOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmopsWideOp),)
 
 
 intr_umops_wide = IntrUmopsWideOp
@@ -859,7 +859,7 @@ class IntrUsmopaWideOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUsmopaWideOp)]
+    _lowerings = (ods.Retype(lambda: IntrUsmopaWideOp),)
 
 
 intr_usmopa_wide = IntrUsmopaWideOp
@@ -923,7 +923,7 @@ class IntrUsmopsWideOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUsmopsWideOp)]
+    _lowerings = (ods.Retype(lambda: IntrUsmopsWideOp),)
 
 
 intr_usmops_wide = IntrUsmopsWideOp
@@ -972,7 +972,7 @@ class SdotLaneZa64Vg1x2Op(_VoidArity4ImmediateSignature, ods.Op):
             requires=ods.all_of("aarch64.sme_i16i64", "aarch64.sme2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSdotLaneZa64Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSdotLaneZa64Vg1x2Op),)
 
 
 class IntrSdotLaneZa64Vg1x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1033,7 +1033,7 @@ class SdotLaneZa64Vg1x4Op(_VoidArity6ImmediateSignature, ods.Op):
             requires=ods.all_of("aarch64.sme_i16i64", "aarch64.sme2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSdotLaneZa64Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSdotLaneZa64Vg1x4Op),)
 
 
 class IntrSdotLaneZa64Vg1x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -1063,7 +1063,7 @@ class SdotSingleZa64Vg1x2Op(_VoidArity4Signature, ods.Op):
             requires=ods.all_of("aarch64.sme_i16i64", "aarch64.sme2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSdotSingleZa64Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSdotSingleZa64Vg1x2Op),)
 
 
 class IntrSdotSingleZa64Vg1x2Op(_VoidArity4Signature, ods.RawOp):
@@ -1095,7 +1095,7 @@ class SdotSingleZa64Vg1x4Op(_VoidArity6Signature, ods.Op):
             requires=ods.all_of("aarch64.sme_i16i64", "aarch64.sme2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSdotSingleZa64Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSdotSingleZa64Vg1x4Op),)
 
 
 class IntrSdotSingleZa64Vg1x4Op(_VoidArity6Signature, ods.RawOp):
@@ -1126,7 +1126,7 @@ class SdotZa64Vg1x2Op(_VoidArity5Signature, ods.Op):
             requires=ods.all_of("aarch64.sme_i16i64", "aarch64.sme2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSdotZa64Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSdotZa64Vg1x2Op),)
 
 
 class IntrSdotZa64Vg1x2Op(_VoidArity5Signature, ods.RawOp):
@@ -1161,7 +1161,7 @@ class SdotZa64Vg1x4Op(_VoidArity9Signature, ods.Op):
             requires=ods.all_of("aarch64.sme_i16i64", "aarch64.sme2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSdotZa64Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSdotZa64Vg1x4Op),)
 
 
 class IntrSdotZa64Vg1x4Op(_VoidArity9Signature, ods.RawOp):
@@ -1197,7 +1197,7 @@ class SmlaZa64LaneVg4x1Op(_VoidTernaryImmediateSignature, ods.Op):
             requires=ods.all_of("aarch64.sme_i16i64", "aarch64.sme2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmlaZa64LaneVg4x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlaZa64LaneVg4x1Op),)
 
 
 class IntrSmlaZa64LaneVg4x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1234,7 +1234,7 @@ class SmlaZa64LaneVg4x2Op(_VoidArity4ImmediateSignature, ods.Op):
             requires=ods.all_of("aarch64.sme_i16i64", "aarch64.sme2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmlaZa64LaneVg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlaZa64LaneVg4x2Op),)
 
 
 class IntrSmlaZa64LaneVg4x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1273,7 +1273,7 @@ class SmlaZa64LaneVg4x4Op(_VoidArity6ImmediateSignature, ods.Op):
             requires=ods.all_of("aarch64.sme_i16i64", "aarch64.sme2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmlaZa64LaneVg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlaZa64LaneVg4x4Op),)
 
 
 class IntrSmlaZa64LaneVg4x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -1302,7 +1302,7 @@ class SmlaZa64SingleVg4x1Op(_VoidTernarySignature, ods.Op):
             requires=ods.all_of("aarch64.sme_i16i64", "aarch64.sme2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmlaZa64SingleVg4x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlaZa64SingleVg4x1Op),)
 
 
 class IntrSmlaZa64SingleVg4x1Op(_VoidTernarySignature, ods.RawOp):
@@ -1319,7 +1319,7 @@ class SmlaZa64SingleVg4x2Op(_VoidArity4Signature, ods.Op):
 
     name = "arm_sme.smla.za64.single.vg4x2"
     _define = staticmethod(SdotSingleZa64Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlaZa64SingleVg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlaZa64SingleVg4x2Op),)
 
 
 class IntrSmlaZa64SingleVg4x2Op(_VoidArity4Signature, ods.RawOp):
@@ -1336,7 +1336,7 @@ class SmlaZa64SingleVg4x4Op(_VoidArity6Signature, ods.Op):
 
     name = "arm_sme.smla.za64.single.vg4x4"
     _define = staticmethod(SdotSingleZa64Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlaZa64SingleVg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlaZa64SingleVg4x4Op),)
 
 
 class IntrSmlaZa64SingleVg4x4Op(_VoidArity6Signature, ods.RawOp):
@@ -1353,7 +1353,7 @@ class SmlaZa64Vg4x2Op(_VoidArity5Signature, ods.Op):
 
     name = "arm_sme.smla.za64.vg4x2"
     _define = staticmethod(SdotZa64Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlaZa64Vg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlaZa64Vg4x2Op),)
 
 
 class IntrSmlaZa64Vg4x2Op(_VoidArity5Signature, ods.RawOp):
@@ -1370,7 +1370,7 @@ class SmlaZa64Vg4x4Op(_VoidArity9Signature, ods.Op):
 
     name = "arm_sme.smla.za64.vg4x4"
     _define = staticmethod(SdotZa64Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlaZa64Vg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlaZa64Vg4x4Op),)
 
 
 class IntrSmlaZa64Vg4x4Op(_VoidArity9Signature, ods.RawOp):
@@ -1387,7 +1387,7 @@ class SmlsZa64LaneVg4x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.smls.za64.lane.vg4x1"
     _define = staticmethod(SmlaZa64LaneVg4x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlsZa64LaneVg4x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlsZa64LaneVg4x1Op),)
 
 
 class IntrSmlsZa64LaneVg4x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1404,7 +1404,7 @@ class SmlsZa64LaneVg4x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.smls.za64.lane.vg4x2"
     _define = staticmethod(SmlaZa64LaneVg4x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlsZa64LaneVg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlsZa64LaneVg4x2Op),)
 
 
 class IntrSmlsZa64LaneVg4x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1421,7 +1421,7 @@ class SmlsZa64LaneVg4x4Op(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "arm_sme.smls.za64.lane.vg4x4"
     _define = staticmethod(SmlaZa64LaneVg4x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlsZa64LaneVg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlsZa64LaneVg4x4Op),)
 
 
 class IntrSmlsZa64LaneVg4x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -1438,7 +1438,7 @@ class SmlsZa64SingleVg4x1Op(_VoidTernarySignature, ods.Op):
 
     name = "arm_sme.smls.za64.single.vg4x1"
     _define = staticmethod(SmlaZa64SingleVg4x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlsZa64SingleVg4x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlsZa64SingleVg4x1Op),)
 
 
 class IntrSmlsZa64SingleVg4x1Op(_VoidTernarySignature, ods.RawOp):
@@ -1455,7 +1455,7 @@ class SmlsZa64SingleVg4x2Op(_VoidArity4Signature, ods.Op):
 
     name = "arm_sme.smls.za64.single.vg4x2"
     _define = staticmethod(SdotSingleZa64Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlsZa64SingleVg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlsZa64SingleVg4x2Op),)
 
 
 class IntrSmlsZa64SingleVg4x2Op(_VoidArity4Signature, ods.RawOp):
@@ -1472,7 +1472,7 @@ class SmlsZa64SingleVg4x4Op(_VoidArity6Signature, ods.Op):
 
     name = "arm_sme.smls.za64.single.vg4x4"
     _define = staticmethod(SdotSingleZa64Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlsZa64SingleVg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlsZa64SingleVg4x4Op),)
 
 
 class IntrSmlsZa64SingleVg4x4Op(_VoidArity6Signature, ods.RawOp):
@@ -1489,7 +1489,7 @@ class SmlsZa64Vg4x2Op(_VoidArity5Signature, ods.Op):
 
     name = "arm_sme.smls.za64.vg4x2"
     _define = staticmethod(SdotZa64Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlsZa64Vg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlsZa64Vg4x2Op),)
 
 
 class IntrSmlsZa64Vg4x2Op(_VoidArity5Signature, ods.RawOp):
@@ -1506,7 +1506,7 @@ class SmlsZa64Vg4x4Op(_VoidArity9Signature, ods.Op):
 
     name = "arm_sme.smls.za64.vg4x4"
     _define = staticmethod(SdotZa64Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlsZa64Vg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlsZa64Vg4x4Op),)
 
 
 class IntrSmlsZa64Vg4x4Op(_VoidArity9Signature, ods.RawOp):
@@ -1548,7 +1548,7 @@ class SmopaWideOp(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmopaWideCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmopaWideCallOp),)
 
 
 class IntrSmopaWideCallOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1568,7 +1568,7 @@ class SmopsWideOp(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.smops.wide"
     _define = staticmethod(SmopaWideOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSmopsWideCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmopsWideCallOp),)
 
 
 class IntrSmopsWideCallOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1588,7 +1588,7 @@ class SubWriteSingleZaVg1x2Op(_VoidArity4Signature, ods.Op):
 
     name = "arm_sme.sub.write.single.za.vg1x2"
     _define = staticmethod(AddWriteSingleZaVg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSubWriteSingleZaVg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSubWriteSingleZaVg1x2Op),)
 
 
 class IntrSubWriteSingleZaVg1x2Op(_VoidArity4Signature, ods.RawOp):
@@ -1605,7 +1605,7 @@ class SubWriteSingleZaVg1x4Op(_VoidArity6Signature, ods.Op):
 
     name = "arm_sme.sub.write.single.za.vg1x4"
     _define = staticmethod(AddWriteSingleZaVg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSubWriteSingleZaVg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSubWriteSingleZaVg1x4Op),)
 
 
 class IntrSubWriteSingleZaVg1x4Op(_VoidArity6Signature, ods.RawOp):
@@ -1622,7 +1622,7 @@ class SubWriteZaVg1x2Op(_VoidArity5Signature, ods.Op):
 
     name = "arm_sme.sub.write.za.vg1x2"
     _define = staticmethod(AddWriteZaVg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSubWriteZaVg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSubWriteZaVg1x2Op),)
 
 
 class IntrSubWriteZaVg1x2Op(_VoidArity5Signature, ods.RawOp):
@@ -1639,7 +1639,7 @@ class SubWriteZaVg1x4Op(_VoidArity9Signature, ods.Op):
 
     name = "arm_sme.sub.write.za.vg1x4"
     _define = staticmethod(AddWriteZaVg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSubWriteZaVg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSubWriteZaVg1x4Op),)
 
 
 class IntrSubWriteZaVg1x4Op(_VoidArity9Signature, ods.RawOp):
@@ -1656,7 +1656,7 @@ class SubZa64Vg1x2Op(_VoidTernarySignature, ods.Op):
 
     name = "arm_sme.sub.za64.vg1x2"
     _define = staticmethod(AddZa64Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSubZa64Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSubZa64Vg1x2Op),)
 
 
 class IntrSubZa64Vg1x2Op(_VoidTernarySignature, ods.RawOp):
@@ -1673,7 +1673,7 @@ class SubZa64Vg1x4Op(_VoidArity5Signature, ods.Op):
 
     name = "arm_sme.sub.za64.vg1x4"
     _define = staticmethod(AddZa64Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSubZa64Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSubZa64Vg1x4Op),)
 
 
 class IntrSubZa64Vg1x4Op(_VoidArity5Signature, ods.RawOp):
@@ -1690,7 +1690,7 @@ class SumopaWideOp(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.sumopa.wide"
     _define = staticmethod(SmopaWideOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSumopaWideCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrSumopaWideCallOp),)
 
 
 class IntrSumopaWideCallOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1710,7 +1710,7 @@ class SumopsWideOp(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.sumops.wide"
     _define = staticmethod(SmopaWideOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSumopsWideCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrSumopsWideCallOp),)
 
 
 class IntrSumopsWideCallOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1730,7 +1730,7 @@ class SvdotLaneZa64Vg1x4Op(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "arm_sme.svdot.lane.za64.vg1x4"
     _define = staticmethod(SdotLaneZa64Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSvdotLaneZa64Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSvdotLaneZa64Vg1x4Op),)
 
 
 class IntrSvdotLaneZa64Vg1x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -1747,7 +1747,7 @@ class UdotLaneZa64Vg1x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.udot.lane.za64.vg1x2"
     _define = staticmethod(SdotLaneZa64Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUdotLaneZa64Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUdotLaneZa64Vg1x2Op),)
 
 
 class IntrUdotLaneZa64Vg1x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1764,7 +1764,7 @@ class UdotLaneZa64Vg1x4Op(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "arm_sme.udot.lane.za64.vg1x4"
     _define = staticmethod(SdotLaneZa64Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUdotLaneZa64Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUdotLaneZa64Vg1x4Op),)
 
 
 class IntrUdotLaneZa64Vg1x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -1781,7 +1781,7 @@ class UdotSingleZa64Vg1x2Op(_VoidArity4Signature, ods.Op):
 
     name = "arm_sme.udot.single.za64.vg1x2"
     _define = staticmethod(SdotSingleZa64Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUdotSingleZa64Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUdotSingleZa64Vg1x2Op),)
 
 
 class IntrUdotSingleZa64Vg1x2Op(_VoidArity4Signature, ods.RawOp):
@@ -1798,7 +1798,7 @@ class UdotSingleZa64Vg1x4Op(_VoidArity6Signature, ods.Op):
 
     name = "arm_sme.udot.single.za64.vg1x4"
     _define = staticmethod(SdotSingleZa64Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUdotSingleZa64Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUdotSingleZa64Vg1x4Op),)
 
 
 class IntrUdotSingleZa64Vg1x4Op(_VoidArity6Signature, ods.RawOp):
@@ -1815,7 +1815,7 @@ class UdotZa64Vg1x2Op(_VoidArity5Signature, ods.Op):
 
     name = "arm_sme.udot.za64.vg1x2"
     _define = staticmethod(SdotZa64Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUdotZa64Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUdotZa64Vg1x2Op),)
 
 
 class IntrUdotZa64Vg1x2Op(_VoidArity5Signature, ods.RawOp):
@@ -1832,7 +1832,7 @@ class UdotZa64Vg1x4Op(_VoidArity9Signature, ods.Op):
 
     name = "arm_sme.udot.za64.vg1x4"
     _define = staticmethod(SdotZa64Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUdotZa64Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUdotZa64Vg1x4Op),)
 
 
 class IntrUdotZa64Vg1x4Op(_VoidArity9Signature, ods.RawOp):
@@ -1849,7 +1849,7 @@ class UmlaZa64LaneVg4x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.umla.za64.lane.vg4x1"
     _define = staticmethod(SmlaZa64LaneVg4x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlaZa64LaneVg4x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlaZa64LaneVg4x1Op),)
 
 
 class IntrUmlaZa64LaneVg4x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1866,7 +1866,7 @@ class UmlaZa64LaneVg4x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.umla.za64.lane.vg4x2"
     _define = staticmethod(SmlaZa64LaneVg4x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlaZa64LaneVg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlaZa64LaneVg4x2Op),)
 
 
 class IntrUmlaZa64LaneVg4x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1883,7 +1883,7 @@ class UmlaZa64LaneVg4x4Op(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "arm_sme.umla.za64.lane.vg4x4"
     _define = staticmethod(SmlaZa64LaneVg4x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlaZa64LaneVg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlaZa64LaneVg4x4Op),)
 
 
 class IntrUmlaZa64LaneVg4x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -1900,7 +1900,7 @@ class UmlaZa64SingleVg4x1Op(_VoidTernarySignature, ods.Op):
 
     name = "arm_sme.umla.za64.single.vg4x1"
     _define = staticmethod(SmlaZa64SingleVg4x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlaZa64SingleVg4x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlaZa64SingleVg4x1Op),)
 
 
 class IntrUmlaZa64SingleVg4x1Op(_VoidTernarySignature, ods.RawOp):
@@ -1917,7 +1917,7 @@ class UmlaZa64SingleVg4x2Op(_VoidArity4Signature, ods.Op):
 
     name = "arm_sme.umla.za64.single.vg4x2"
     _define = staticmethod(SdotSingleZa64Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlaZa64SingleVg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlaZa64SingleVg4x2Op),)
 
 
 class IntrUmlaZa64SingleVg4x2Op(_VoidArity4Signature, ods.RawOp):
@@ -1934,7 +1934,7 @@ class UmlaZa64SingleVg4x4Op(_VoidArity6Signature, ods.Op):
 
     name = "arm_sme.umla.za64.single.vg4x4"
     _define = staticmethod(SdotSingleZa64Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlaZa64SingleVg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlaZa64SingleVg4x4Op),)
 
 
 class IntrUmlaZa64SingleVg4x4Op(_VoidArity6Signature, ods.RawOp):
@@ -1951,7 +1951,7 @@ class UmlaZa64Vg4x2Op(_VoidArity5Signature, ods.Op):
 
     name = "arm_sme.umla.za64.vg4x2"
     _define = staticmethod(SdotZa64Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlaZa64Vg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlaZa64Vg4x2Op),)
 
 
 class IntrUmlaZa64Vg4x2Op(_VoidArity5Signature, ods.RawOp):
@@ -1968,7 +1968,7 @@ class UmlaZa64Vg4x4Op(_VoidArity9Signature, ods.Op):
 
     name = "arm_sme.umla.za64.vg4x4"
     _define = staticmethod(SdotZa64Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlaZa64Vg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlaZa64Vg4x4Op),)
 
 
 class IntrUmlaZa64Vg4x4Op(_VoidArity9Signature, ods.RawOp):
@@ -1985,7 +1985,7 @@ class UmlsZa64LaneVg4x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.umls.za64.lane.vg4x1"
     _define = staticmethod(SmlaZa64LaneVg4x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlsZa64LaneVg4x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlsZa64LaneVg4x1Op),)
 
 
 class IntrUmlsZa64LaneVg4x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -2002,7 +2002,7 @@ class UmlsZa64LaneVg4x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.umls.za64.lane.vg4x2"
     _define = staticmethod(SmlaZa64LaneVg4x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlsZa64LaneVg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlsZa64LaneVg4x2Op),)
 
 
 class IntrUmlsZa64LaneVg4x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -2019,7 +2019,7 @@ class UmlsZa64LaneVg4x4Op(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "arm_sme.umls.za64.lane.vg4x4"
     _define = staticmethod(SmlaZa64LaneVg4x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlsZa64LaneVg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlsZa64LaneVg4x4Op),)
 
 
 class IntrUmlsZa64LaneVg4x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -2036,7 +2036,7 @@ class UmlsZa64SingleVg4x1Op(_VoidTernarySignature, ods.Op):
 
     name = "arm_sme.umls.za64.single.vg4x1"
     _define = staticmethod(SmlaZa64SingleVg4x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlsZa64SingleVg4x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlsZa64SingleVg4x1Op),)
 
 
 class IntrUmlsZa64SingleVg4x1Op(_VoidTernarySignature, ods.RawOp):
@@ -2053,7 +2053,7 @@ class UmlsZa64SingleVg4x2Op(_VoidArity4Signature, ods.Op):
 
     name = "arm_sme.umls.za64.single.vg4x2"
     _define = staticmethod(SdotSingleZa64Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlsZa64SingleVg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlsZa64SingleVg4x2Op),)
 
 
 class IntrUmlsZa64SingleVg4x2Op(_VoidArity4Signature, ods.RawOp):
@@ -2070,7 +2070,7 @@ class UmlsZa64SingleVg4x4Op(_VoidArity6Signature, ods.Op):
 
     name = "arm_sme.umls.za64.single.vg4x4"
     _define = staticmethod(SdotSingleZa64Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlsZa64SingleVg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlsZa64SingleVg4x4Op),)
 
 
 class IntrUmlsZa64SingleVg4x4Op(_VoidArity6Signature, ods.RawOp):
@@ -2087,7 +2087,7 @@ class UmlsZa64Vg4x2Op(_VoidArity5Signature, ods.Op):
 
     name = "arm_sme.umls.za64.vg4x2"
     _define = staticmethod(SdotZa64Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlsZa64Vg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlsZa64Vg4x2Op),)
 
 
 class IntrUmlsZa64Vg4x2Op(_VoidArity5Signature, ods.RawOp):
@@ -2104,7 +2104,7 @@ class UmlsZa64Vg4x4Op(_VoidArity9Signature, ods.Op):
 
     name = "arm_sme.umls.za64.vg4x4"
     _define = staticmethod(SdotZa64Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlsZa64Vg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlsZa64Vg4x4Op),)
 
 
 class IntrUmlsZa64Vg4x4Op(_VoidArity9Signature, ods.RawOp):
@@ -2121,7 +2121,7 @@ class UmopaWideOp(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.umopa.wide"
     _define = staticmethod(SmopaWideOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmopaWideCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmopaWideCallOp),)
 
 
 class IntrUmopaWideCallOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -2141,7 +2141,7 @@ class UmopsWideOp(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.umops.wide"
     _define = staticmethod(SmopaWideOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmopsWideCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmopsWideCallOp),)
 
 
 class IntrUmopsWideCallOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -2161,7 +2161,7 @@ class UsmopaWideOp(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.usmopa.wide"
     _define = staticmethod(SmopaWideOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUsmopaWideCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrUsmopaWideCallOp),)
 
 
 class IntrUsmopaWideCallOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -2181,7 +2181,7 @@ class UsmopsWideOp(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.usmops.wide"
     _define = staticmethod(SmopaWideOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUsmopsWideCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrUsmopsWideCallOp),)
 
 
 class IntrUsmopsWideCallOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -2201,7 +2201,7 @@ class UvdotLaneZa64Vg1x4Op(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "arm_sme.uvdot.lane.za64.vg1x4"
     _define = staticmethod(SdotLaneZa64Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUvdotLaneZa64Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUvdotLaneZa64Vg1x4Op),)
 
 
 class IntrUvdotLaneZa64Vg1x4Op(_VoidArity6ImmediateSignature, ods.RawOp):

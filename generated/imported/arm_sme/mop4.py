@@ -84,7 +84,7 @@ class Mop4a1x1Op(_VoidBinaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMop4a1x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrMop4a1x1Op),)
 
 
 class IntrMop4a1x1Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -147,7 +147,7 @@ class Mop4a1x2Op(_VoidTernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMop4a1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrMop4a1x2Op),)
 
 
 class IntrMop4a1x2Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -165,7 +165,7 @@ class Mop4a2x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.mop4a.2x1"
     _define = staticmethod(Mop4a1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMop4a2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrMop4a2x1Op),)
 
 
 class IntrMop4a2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -230,7 +230,7 @@ class Mop4a2x2Op(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMop4a2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrMop4a2x2Op),)
 
 
 class IntrMop4a2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -270,7 +270,7 @@ class Mop4aWide1x1Op(_VoidBinaryImmediateSignature, ods.Op):
             requires="aarch64.sme_mop4",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMop4aWide1x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrMop4aWide1x1Op),)
 
 
 class IntrMop4aWide1x1Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -308,7 +308,7 @@ class Mop4aWide1x2Op(_VoidTernaryImmediateSignature, ods.Op):
             requires="aarch64.sme_mop4",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMop4aWide1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrMop4aWide1x2Op),)
 
 
 class IntrMop4aWide1x2Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -326,7 +326,7 @@ class Mop4aWide2x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.mop4a.wide.2x1"
     _define = staticmethod(Mop4aWide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMop4aWide2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrMop4aWide2x1Op),)
 
 
 class IntrMop4aWide2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -364,7 +364,7 @@ class Mop4aWide2x2Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="aarch64.sme_mop4",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMop4aWide2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrMop4aWide2x2Op),)
 
 
 class IntrMop4aWide2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -384,7 +384,7 @@ class Mop4s1x1Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "arm_sme.mop4s.1x1"
     _define = staticmethod(Mop4a1x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMop4s1x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrMop4s1x1Op),)
 
 
 class IntrMop4s1x1Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -402,7 +402,7 @@ class Mop4s1x2Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.mop4s.1x2"
     _define = staticmethod(Mop4a1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMop4s1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrMop4s1x2Op),)
 
 
 class IntrMop4s1x2Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -420,7 +420,7 @@ class Mop4s2x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.mop4s.2x1"
     _define = staticmethod(Mop4a1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMop4s2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrMop4s2x1Op),)
 
 
 class IntrMop4s2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -438,7 +438,7 @@ class Mop4s2x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.mop4s.2x2"
     _define = staticmethod(Mop4a2x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMop4s2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrMop4s2x2Op),)
 
 
 class IntrMop4s2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -458,7 +458,7 @@ class Mop4sWide1x1Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "arm_sme.mop4s.wide.1x1"
     _define = staticmethod(Mop4aWide1x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMop4sWide1x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrMop4sWide1x1Op),)
 
 
 class IntrMop4sWide1x1Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -476,7 +476,7 @@ class Mop4sWide1x2Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.mop4s.wide.1x2"
     _define = staticmethod(Mop4aWide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMop4sWide1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrMop4sWide1x2Op),)
 
 
 class IntrMop4sWide1x2Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -494,7 +494,7 @@ class Mop4sWide2x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.mop4s.wide.2x1"
     _define = staticmethod(Mop4aWide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMop4sWide2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrMop4sWide2x1Op),)
 
 
 class IntrMop4sWide2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -512,7 +512,7 @@ class Mop4sWide2x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.mop4s.wide.2x2"
     _define = staticmethod(Mop4aWide2x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMop4sWide2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrMop4sWide2x2Op),)
 
 
 class IntrMop4sWide2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -552,7 +552,7 @@ class Smop4aWide1x1Op(_VoidBinaryImmediateSignature, ods.Op):
             requires="aarch64.sme_mop4",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmop4aWide1x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmop4aWide1x1Op),)
 
 
 class IntrSmop4aWide1x1Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -590,7 +590,7 @@ class Smop4aWide1x2Op(_VoidTernaryImmediateSignature, ods.Op):
             requires="aarch64.sme_mop4",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmop4aWide1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmop4aWide1x2Op),)
 
 
 class IntrSmop4aWide1x2Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -608,7 +608,7 @@ class Smop4aWide2x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.smop4a.wide.2x1"
     _define = staticmethod(Smop4aWide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmop4aWide2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmop4aWide2x1Op),)
 
 
 class IntrSmop4aWide2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -646,7 +646,7 @@ class Smop4aWide2x2Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="aarch64.sme_mop4",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmop4aWide2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmop4aWide2x2Op),)
 
 
 class IntrSmop4aWide2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -684,7 +684,7 @@ class Smop4aZa64Wide1x1Op(_VoidBinaryImmediateSignature, ods.Op):
             requires=ods.all_of("aarch64.sme_i16i64", "aarch64.sme_mop4"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmop4aZa64Wide1x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmop4aZa64Wide1x1Op),)
 
 
 class IntrSmop4aZa64Wide1x1Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -721,7 +721,7 @@ class Smop4aZa64Wide1x2Op(_VoidTernaryImmediateSignature, ods.Op):
             requires=ods.all_of("aarch64.sme_i16i64", "aarch64.sme_mop4"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmop4aZa64Wide1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmop4aZa64Wide1x2Op),)
 
 
 class IntrSmop4aZa64Wide1x2Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -739,7 +739,7 @@ class Smop4aZa64Wide2x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.smop4a.za64.wide.2x1"
     _define = staticmethod(Smop4aZa64Wide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmop4aZa64Wide2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmop4aZa64Wide2x1Op),)
 
 
 class IntrSmop4aZa64Wide2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -777,7 +777,7 @@ class Smop4aZa64Wide2x2Op(_VoidArity4ImmediateSignature, ods.Op):
             requires=ods.all_of("aarch64.sme_i16i64", "aarch64.sme_mop4"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmop4aZa64Wide2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmop4aZa64Wide2x2Op),)
 
 
 class IntrSmop4aZa64Wide2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -797,7 +797,7 @@ class Smop4sWide1x1Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "arm_sme.smop4s.wide.1x1"
     _define = staticmethod(Smop4aWide1x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmop4sWide1x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmop4sWide1x1Op),)
 
 
 class IntrSmop4sWide1x1Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -815,7 +815,7 @@ class Smop4sWide1x2Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.smop4s.wide.1x2"
     _define = staticmethod(Smop4aWide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmop4sWide1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmop4sWide1x2Op),)
 
 
 class IntrSmop4sWide1x2Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -833,7 +833,7 @@ class Smop4sWide2x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.smop4s.wide.2x1"
     _define = staticmethod(Smop4aWide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmop4sWide2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmop4sWide2x1Op),)
 
 
 class IntrSmop4sWide2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -851,7 +851,7 @@ class Smop4sWide2x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.smop4s.wide.2x2"
     _define = staticmethod(Smop4aWide2x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmop4sWide2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmop4sWide2x2Op),)
 
 
 class IntrSmop4sWide2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -871,7 +871,7 @@ class Smop4sZa64Wide1x1Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "arm_sme.smop4s.za64.wide.1x1"
     _define = staticmethod(Smop4aZa64Wide1x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmop4sZa64Wide1x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmop4sZa64Wide1x1Op),)
 
 
 class IntrSmop4sZa64Wide1x1Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -889,7 +889,7 @@ class Smop4sZa64Wide1x2Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.smop4s.za64.wide.1x2"
     _define = staticmethod(Smop4aZa64Wide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmop4sZa64Wide1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmop4sZa64Wide1x2Op),)
 
 
 class IntrSmop4sZa64Wide1x2Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -907,7 +907,7 @@ class Smop4sZa64Wide2x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.smop4s.za64.wide.2x1"
     _define = staticmethod(Smop4aZa64Wide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmop4sZa64Wide2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmop4sZa64Wide2x1Op),)
 
 
 class IntrSmop4sZa64Wide2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -925,7 +925,7 @@ class Smop4sZa64Wide2x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.smop4s.za64.wide.2x2"
     _define = staticmethod(Smop4aZa64Wide2x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmop4sZa64Wide2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmop4sZa64Wide2x2Op),)
 
 
 class IntrSmop4sZa64Wide2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -963,7 +963,7 @@ class Sumop4aWide1x1Op(_VoidBinaryImmediateSignature, ods.Op):
             requires="aarch64.sme_mop4",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSumop4aWide1x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSumop4aWide1x1Op),)
 
 
 class IntrSumop4aWide1x1Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -1000,7 +1000,7 @@ class Sumop4aWide1x2Op(_VoidTernaryImmediateSignature, ods.Op):
             requires="aarch64.sme_mop4",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSumop4aWide1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSumop4aWide1x2Op),)
 
 
 class IntrSumop4aWide1x2Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1018,7 +1018,7 @@ class Sumop4aWide2x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.sumop4a.wide.2x1"
     _define = staticmethod(Sumop4aWide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSumop4aWide2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSumop4aWide2x1Op),)
 
 
 class IntrSumop4aWide2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1056,7 +1056,7 @@ class Sumop4aWide2x2Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="aarch64.sme_mop4",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSumop4aWide2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSumop4aWide2x2Op),)
 
 
 class IntrSumop4aWide2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1076,7 +1076,7 @@ class Sumop4aZa64Wide1x1Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "arm_sme.sumop4a.za64.wide.1x1"
     _define = staticmethod(Smop4aZa64Wide1x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSumop4aZa64Wide1x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSumop4aZa64Wide1x1Op),)
 
 
 class IntrSumop4aZa64Wide1x1Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -1094,7 +1094,7 @@ class Sumop4aZa64Wide1x2Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.sumop4a.za64.wide.1x2"
     _define = staticmethod(Smop4aZa64Wide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSumop4aZa64Wide1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSumop4aZa64Wide1x2Op),)
 
 
 class IntrSumop4aZa64Wide1x2Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1112,7 +1112,7 @@ class Sumop4aZa64Wide2x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.sumop4a.za64.wide.2x1"
     _define = staticmethod(Smop4aZa64Wide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSumop4aZa64Wide2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSumop4aZa64Wide2x1Op),)
 
 
 class IntrSumop4aZa64Wide2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1130,7 +1130,7 @@ class Sumop4aZa64Wide2x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.sumop4a.za64.wide.2x2"
     _define = staticmethod(Smop4aZa64Wide2x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSumop4aZa64Wide2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSumop4aZa64Wide2x2Op),)
 
 
 class IntrSumop4aZa64Wide2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1150,7 +1150,7 @@ class Sumop4sWide1x1Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "arm_sme.sumop4s.wide.1x1"
     _define = staticmethod(Sumop4aWide1x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSumop4sWide1x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSumop4sWide1x1Op),)
 
 
 class IntrSumop4sWide1x1Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -1168,7 +1168,7 @@ class Sumop4sWide1x2Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.sumop4s.wide.1x2"
     _define = staticmethod(Sumop4aWide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSumop4sWide1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSumop4sWide1x2Op),)
 
 
 class IntrSumop4sWide1x2Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1186,7 +1186,7 @@ class Sumop4sWide2x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.sumop4s.wide.2x1"
     _define = staticmethod(Sumop4aWide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSumop4sWide2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSumop4sWide2x1Op),)
 
 
 class IntrSumop4sWide2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1204,7 +1204,7 @@ class Sumop4sWide2x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.sumop4s.wide.2x2"
     _define = staticmethod(Sumop4aWide2x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSumop4sWide2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSumop4sWide2x2Op),)
 
 
 class IntrSumop4sWide2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1224,7 +1224,7 @@ class Sumop4sZa64Wide1x1Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "arm_sme.sumop4s.za64.wide.1x1"
     _define = staticmethod(Smop4aZa64Wide1x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSumop4sZa64Wide1x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSumop4sZa64Wide1x1Op),)
 
 
 class IntrSumop4sZa64Wide1x1Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -1242,7 +1242,7 @@ class Sumop4sZa64Wide1x2Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.sumop4s.za64.wide.1x2"
     _define = staticmethod(Smop4aZa64Wide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSumop4sZa64Wide1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSumop4sZa64Wide1x2Op),)
 
 
 class IntrSumop4sZa64Wide1x2Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1260,7 +1260,7 @@ class Sumop4sZa64Wide2x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.sumop4s.za64.wide.2x1"
     _define = staticmethod(Smop4aZa64Wide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSumop4sZa64Wide2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSumop4sZa64Wide2x1Op),)
 
 
 class IntrSumop4sZa64Wide2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1278,7 +1278,7 @@ class Sumop4sZa64Wide2x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.sumop4s.za64.wide.2x2"
     _define = staticmethod(Smop4aZa64Wide2x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSumop4sZa64Wide2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSumop4sZa64Wide2x2Op),)
 
 
 class IntrSumop4sZa64Wide2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1298,7 +1298,7 @@ class Umop4aWide1x1Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "arm_sme.umop4a.wide.1x1"
     _define = staticmethod(Smop4aWide1x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmop4aWide1x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmop4aWide1x1Op),)
 
 
 class IntrUmop4aWide1x1Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -1316,7 +1316,7 @@ class Umop4aWide1x2Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.umop4a.wide.1x2"
     _define = staticmethod(Smop4aWide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmop4aWide1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmop4aWide1x2Op),)
 
 
 class IntrUmop4aWide1x2Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1334,7 +1334,7 @@ class Umop4aWide2x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.umop4a.wide.2x1"
     _define = staticmethod(Smop4aWide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmop4aWide2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmop4aWide2x1Op),)
 
 
 class IntrUmop4aWide2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1352,7 +1352,7 @@ class Umop4aWide2x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.umop4a.wide.2x2"
     _define = staticmethod(Smop4aWide2x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmop4aWide2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmop4aWide2x2Op),)
 
 
 class IntrUmop4aWide2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1372,7 +1372,7 @@ class Umop4aZa64Wide1x1Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "arm_sme.umop4a.za64.wide.1x1"
     _define = staticmethod(Smop4aZa64Wide1x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmop4aZa64Wide1x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmop4aZa64Wide1x1Op),)
 
 
 class IntrUmop4aZa64Wide1x1Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -1390,7 +1390,7 @@ class Umop4aZa64Wide1x2Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.umop4a.za64.wide.1x2"
     _define = staticmethod(Smop4aZa64Wide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmop4aZa64Wide1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmop4aZa64Wide1x2Op),)
 
 
 class IntrUmop4aZa64Wide1x2Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1408,7 +1408,7 @@ class Umop4aZa64Wide2x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.umop4a.za64.wide.2x1"
     _define = staticmethod(Smop4aZa64Wide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmop4aZa64Wide2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmop4aZa64Wide2x1Op),)
 
 
 class IntrUmop4aZa64Wide2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1426,7 +1426,7 @@ class Umop4aZa64Wide2x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.umop4a.za64.wide.2x2"
     _define = staticmethod(Smop4aZa64Wide2x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmop4aZa64Wide2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmop4aZa64Wide2x2Op),)
 
 
 class IntrUmop4aZa64Wide2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1446,7 +1446,7 @@ class Umop4sWide1x1Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "arm_sme.umop4s.wide.1x1"
     _define = staticmethod(Smop4aWide1x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmop4sWide1x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmop4sWide1x1Op),)
 
 
 class IntrUmop4sWide1x1Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -1464,7 +1464,7 @@ class Umop4sWide1x2Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.umop4s.wide.1x2"
     _define = staticmethod(Smop4aWide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmop4sWide1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmop4sWide1x2Op),)
 
 
 class IntrUmop4sWide1x2Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1482,7 +1482,7 @@ class Umop4sWide2x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.umop4s.wide.2x1"
     _define = staticmethod(Smop4aWide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmop4sWide2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmop4sWide2x1Op),)
 
 
 class IntrUmop4sWide2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1500,7 +1500,7 @@ class Umop4sWide2x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.umop4s.wide.2x2"
     _define = staticmethod(Smop4aWide2x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmop4sWide2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmop4sWide2x2Op),)
 
 
 class IntrUmop4sWide2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1520,7 +1520,7 @@ class Umop4sZa64Wide1x1Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "arm_sme.umop4s.za64.wide.1x1"
     _define = staticmethod(Smop4aZa64Wide1x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmop4sZa64Wide1x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmop4sZa64Wide1x1Op),)
 
 
 class IntrUmop4sZa64Wide1x1Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -1538,7 +1538,7 @@ class Umop4sZa64Wide1x2Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.umop4s.za64.wide.1x2"
     _define = staticmethod(Smop4aZa64Wide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmop4sZa64Wide1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmop4sZa64Wide1x2Op),)
 
 
 class IntrUmop4sZa64Wide1x2Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1556,7 +1556,7 @@ class Umop4sZa64Wide2x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.umop4s.za64.wide.2x1"
     _define = staticmethod(Smop4aZa64Wide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmop4sZa64Wide2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmop4sZa64Wide2x1Op),)
 
 
 class IntrUmop4sZa64Wide2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1574,7 +1574,7 @@ class Umop4sZa64Wide2x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.umop4s.za64.wide.2x2"
     _define = staticmethod(Smop4aZa64Wide2x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmop4sZa64Wide2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmop4sZa64Wide2x2Op),)
 
 
 class IntrUmop4sZa64Wide2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1594,7 +1594,7 @@ class Usmop4aWide1x1Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "arm_sme.usmop4a.wide.1x1"
     _define = staticmethod(Sumop4aWide1x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsmop4aWide1x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsmop4aWide1x1Op),)
 
 
 class IntrUsmop4aWide1x1Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -1612,7 +1612,7 @@ class Usmop4aWide1x2Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.usmop4a.wide.1x2"
     _define = staticmethod(Sumop4aWide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsmop4aWide1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsmop4aWide1x2Op),)
 
 
 class IntrUsmop4aWide1x2Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1630,7 +1630,7 @@ class Usmop4aWide2x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.usmop4a.wide.2x1"
     _define = staticmethod(Sumop4aWide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsmop4aWide2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsmop4aWide2x1Op),)
 
 
 class IntrUsmop4aWide2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1648,7 +1648,7 @@ class Usmop4aWide2x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.usmop4a.wide.2x2"
     _define = staticmethod(Sumop4aWide2x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsmop4aWide2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsmop4aWide2x2Op),)
 
 
 class IntrUsmop4aWide2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1668,7 +1668,7 @@ class Usmop4aZa64Wide1x1Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "arm_sme.usmop4a.za64.wide.1x1"
     _define = staticmethod(Smop4aZa64Wide1x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsmop4aZa64Wide1x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsmop4aZa64Wide1x1Op),)
 
 
 class IntrUsmop4aZa64Wide1x1Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -1686,7 +1686,7 @@ class Usmop4aZa64Wide1x2Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.usmop4a.za64.wide.1x2"
     _define = staticmethod(Smop4aZa64Wide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsmop4aZa64Wide1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsmop4aZa64Wide1x2Op),)
 
 
 class IntrUsmop4aZa64Wide1x2Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1704,7 +1704,7 @@ class Usmop4aZa64Wide2x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.usmop4a.za64.wide.2x1"
     _define = staticmethod(Smop4aZa64Wide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsmop4aZa64Wide2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsmop4aZa64Wide2x1Op),)
 
 
 class IntrUsmop4aZa64Wide2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1722,7 +1722,7 @@ class Usmop4aZa64Wide2x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.usmop4a.za64.wide.2x2"
     _define = staticmethod(Smop4aZa64Wide2x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsmop4aZa64Wide2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsmop4aZa64Wide2x2Op),)
 
 
 class IntrUsmop4aZa64Wide2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1742,7 +1742,7 @@ class Usmop4sWide1x1Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "arm_sme.usmop4s.wide.1x1"
     _define = staticmethod(Sumop4aWide1x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsmop4sWide1x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsmop4sWide1x1Op),)
 
 
 class IntrUsmop4sWide1x1Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -1760,7 +1760,7 @@ class Usmop4sWide1x2Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.usmop4s.wide.1x2"
     _define = staticmethod(Sumop4aWide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsmop4sWide1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsmop4sWide1x2Op),)
 
 
 class IntrUsmop4sWide1x2Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1778,7 +1778,7 @@ class Usmop4sWide2x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.usmop4s.wide.2x1"
     _define = staticmethod(Sumop4aWide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsmop4sWide2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsmop4sWide2x1Op),)
 
 
 class IntrUsmop4sWide2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1796,7 +1796,7 @@ class Usmop4sWide2x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.usmop4s.wide.2x2"
     _define = staticmethod(Sumop4aWide2x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsmop4sWide2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsmop4sWide2x2Op),)
 
 
 class IntrUsmop4sWide2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1816,7 +1816,7 @@ class Usmop4sZa64Wide1x1Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "arm_sme.usmop4s.za64.wide.1x1"
     _define = staticmethod(Smop4aZa64Wide1x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsmop4sZa64Wide1x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsmop4sZa64Wide1x1Op),)
 
 
 class IntrUsmop4sZa64Wide1x1Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -1834,7 +1834,7 @@ class Usmop4sZa64Wide1x2Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.usmop4s.za64.wide.1x2"
     _define = staticmethod(Smop4aZa64Wide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsmop4sZa64Wide1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsmop4sZa64Wide1x2Op),)
 
 
 class IntrUsmop4sZa64Wide1x2Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1852,7 +1852,7 @@ class Usmop4sZa64Wide2x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.usmop4s.za64.wide.2x1"
     _define = staticmethod(Smop4aZa64Wide1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsmop4sZa64Wide2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsmop4sZa64Wide2x1Op),)
 
 
 class IntrUsmop4sZa64Wide2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1870,7 +1870,7 @@ class Usmop4sZa64Wide2x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.usmop4s.za64.wide.2x2"
     _define = staticmethod(Smop4aZa64Wide2x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsmop4sZa64Wide2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsmop4sZa64Wide2x2Op),)
 
 
 class IntrUsmop4sZa64Wide2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):

@@ -85,7 +85,7 @@ class CntsdOp(_NullarySignature, ods.Op):
             requires="aarch64.sme",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCntsdOp), ods.Retype(lambda: IntrCntsdCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrCntsdOp), ods.Retype(lambda: IntrCntsdCallOp))
 
 
 class IntrCntsdCallOp(_NullarySignature, ods.RawOp):
@@ -110,7 +110,7 @@ class GetTpidr2Op(_NullarySignature, ods.Op):
             requires="aarch64.sme",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrGetTpidr2Op)]
+    _lowerings = (ods.Retype(lambda: IntrGetTpidr2Op),)
 
 
 class IntrGetTpidr2Op(_NullarySignature, ods.RawOp):
@@ -141,7 +141,7 @@ class IntrCntsdOp(ods.GenericOp):
             intrinsics=[ods.Intrinsic("llvm.aarch64.sme.cntsd")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCntsdOp)]
+    _lowerings = (ods.Retype(lambda: IntrCntsdOp),)
 
 
 intr_cntsd = IntrCntsdOp
@@ -196,7 +196,7 @@ class IntrLd1bHorizOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1bHorizOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1bHorizOp),)
 
 
 intr_ld1b_horiz = IntrLd1bHorizOp
@@ -251,7 +251,7 @@ class IntrLd1bVertOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1bVertOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1bVertOp),)
 
 
 intr_ld1b_vert = IntrLd1bVertOp
@@ -306,7 +306,7 @@ class IntrLd1dHorizOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1dHorizOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1dHorizOp),)
 
 
 intr_ld1d_horiz = IntrLd1dHorizOp
@@ -361,7 +361,7 @@ class IntrLd1dVertOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1dVertOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1dVertOp),)
 
 
 intr_ld1d_vert = IntrLd1dVertOp
@@ -416,7 +416,7 @@ class IntrLd1hHorizOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1hHorizOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1hHorizOp),)
 
 
 intr_ld1h_horiz = IntrLd1hHorizOp
@@ -471,7 +471,7 @@ class IntrLd1hVertOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1hVertOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1hVertOp),)
 
 
 intr_ld1h_vert = IntrLd1hVertOp
@@ -526,7 +526,7 @@ class IntrLd1qHorizOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1qHorizOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1qHorizOp),)
 
 
 intr_ld1q_horiz = IntrLd1qHorizOp
@@ -581,7 +581,7 @@ class IntrLd1qVertOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1qVertOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1qVertOp),)
 
 
 intr_ld1q_vert = IntrLd1qVertOp
@@ -636,7 +636,7 @@ class IntrLd1wHorizOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1wHorizOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1wHorizOp),)
 
 
 intr_ld1w_horiz = IntrLd1wHorizOp
@@ -691,7 +691,7 @@ class IntrLd1wVertOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1wVertOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1wVertOp),)
 
 
 intr_ld1w_vert = IntrLd1wVertOp
@@ -759,7 +759,7 @@ class IntrMopaOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMopaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMopaOp),)
 
 
 intr_mopa = IntrMopaOp
@@ -823,7 +823,7 @@ class IntrMopaWideOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMopaWideOp)]
+    _lowerings = (ods.Retype(lambda: IntrMopaWideOp),)
 
 
 intr_mopa_wide = IntrMopaWideOp
@@ -891,7 +891,7 @@ class IntrMopsOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMopsOp)]
+    _lowerings = (ods.Retype(lambda: IntrMopsOp),)
 
 
 intr_mops = IntrMopsOp
@@ -955,7 +955,7 @@ class IntrMopsWideOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMopsWideOp)]
+    _lowerings = (ods.Retype(lambda: IntrMopsWideOp),)
 
 
 intr_mops_wide = IntrMopsWideOp
@@ -1024,7 +1024,7 @@ class IntrReadHorizOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReadHorizOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadHorizOp),)
 
 
 intr_read_horiz = IntrReadHorizOp
@@ -1093,7 +1093,7 @@ class IntrReadVertOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReadVertOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadVertOp),)
 
 
 intr_read_vert = IntrReadVertOp
@@ -1148,7 +1148,7 @@ class IntrSt1bHorizOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt1bHorizOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1bHorizOp),)
 
 
 intr_st1b_horiz = IntrSt1bHorizOp
@@ -1203,7 +1203,7 @@ class IntrSt1bVertOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt1bVertOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1bVertOp),)
 
 
 intr_st1b_vert = IntrSt1bVertOp
@@ -1258,7 +1258,7 @@ class IntrSt1dHorizOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt1dHorizOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1dHorizOp),)
 
 
 intr_st1d_horiz = IntrSt1dHorizOp
@@ -1313,7 +1313,7 @@ class IntrSt1dVertOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt1dVertOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1dVertOp),)
 
 
 intr_st1d_vert = IntrSt1dVertOp
@@ -1368,7 +1368,7 @@ class IntrSt1hHorizOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt1hHorizOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1hHorizOp),)
 
 
 intr_st1h_horiz = IntrSt1hHorizOp
@@ -1423,7 +1423,7 @@ class IntrSt1hVertOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt1hVertOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1hVertOp),)
 
 
 intr_st1h_vert = IntrSt1hVertOp
@@ -1478,7 +1478,7 @@ class IntrSt1qHorizOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt1qHorizOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1qHorizOp),)
 
 
 intr_st1q_horiz = IntrSt1qHorizOp
@@ -1533,7 +1533,7 @@ class IntrSt1qVertOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt1qVertOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1qVertOp),)
 
 
 intr_st1q_vert = IntrSt1qVertOp
@@ -1588,7 +1588,7 @@ class IntrSt1wHorizOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt1wHorizOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1wHorizOp),)
 
 
 intr_st1w_horiz = IntrSt1wHorizOp
@@ -1643,7 +1643,7 @@ class IntrSt1wVertOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt1wVertOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1wVertOp),)
 
 
 intr_st1w_vert = IntrSt1wVertOp
@@ -1674,7 +1674,7 @@ class IntrStrOp(ods.GenericOp):
             intrinsics=[ods.Intrinsic("llvm.aarch64.sme.str")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStrOp)]
+    _lowerings = (ods.Retype(lambda: IntrStrOp),)
 
 
 intr_str = IntrStrOp
@@ -1738,7 +1738,7 @@ class IntrWriteHorizOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWriteHorizOp)]
+    _lowerings = (ods.Retype(lambda: IntrWriteHorizOp),)
 
 
 intr_write_horiz = IntrWriteHorizOp
@@ -1802,7 +1802,7 @@ class IntrWriteVertOp(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWriteVertOp)]
+    _lowerings = (ods.Retype(lambda: IntrWriteVertOp),)
 
 
 intr_write_vert = IntrWriteVertOp
@@ -1848,7 +1848,7 @@ class Ld1bHorizOp(_VoidTernaryImmediateSignature, ods.Op):
             requires="aarch64.sme",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1bHorizCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1bHorizCallOp),)
 
 
 class IntrLd1bHorizCallOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1866,7 +1866,7 @@ class Ld1bVertOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.ld1b.vert"
     _define = staticmethod(Ld1bHorizOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLd1bVertCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1bVertCallOp),)
 
 
 class IntrLd1bVertCallOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1903,7 +1903,7 @@ class Ld1dHorizOp(_VoidTernaryImmediateSignature, ods.Op):
             requires="aarch64.sme",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1dHorizCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1dHorizCallOp),)
 
 
 class IntrLd1dHorizCallOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1921,7 +1921,7 @@ class Ld1dVertOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.ld1d.vert"
     _define = staticmethod(Ld1dHorizOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLd1dVertCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1dVertCallOp),)
 
 
 class IntrLd1dVertCallOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1958,7 +1958,7 @@ class Ld1hHorizOp(_VoidTernaryImmediateSignature, ods.Op):
             requires="aarch64.sme",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1hHorizCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1hHorizCallOp),)
 
 
 class IntrLd1hHorizCallOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1976,7 +1976,7 @@ class Ld1hVertOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.ld1h.vert"
     _define = staticmethod(Ld1hHorizOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLd1hVertCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1hVertCallOp),)
 
 
 class IntrLd1hVertCallOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -2013,7 +2013,7 @@ class Ld1qHorizOp(_VoidTernaryImmediateSignature, ods.Op):
             requires="aarch64.sme",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1qHorizCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1qHorizCallOp),)
 
 
 class IntrLd1qHorizCallOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -2031,7 +2031,7 @@ class Ld1qVertOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.ld1q.vert"
     _define = staticmethod(Ld1qHorizOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLd1qVertCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1qVertCallOp),)
 
 
 class IntrLd1qVertCallOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -2068,7 +2068,7 @@ class Ld1wHorizOp(_VoidTernaryImmediateSignature, ods.Op):
             requires="aarch64.sme",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1wHorizCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1wHorizCallOp),)
 
 
 class IntrLd1wHorizCallOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -2086,7 +2086,7 @@ class Ld1wVertOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.ld1w.vert"
     _define = staticmethod(Ld1wHorizOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLd1wVertCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1wVertCallOp),)
 
 
 class IntrLd1wVertCallOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -2125,7 +2125,7 @@ class LdrOp(_VoidTernarySignature, ods.Op):
             requires="aarch64.sme",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLdrOp)]
+    _lowerings = (ods.Retype(lambda: IntrLdrOp),)
 
 
 class IntrLdrOp(_VoidTernarySignature, ods.RawOp):
@@ -2190,7 +2190,7 @@ class Luti4ZtX4Op(_BinaryImmediateSignature, ods.Op):
             requires="aarch64.sme_lutv2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLuti4ZtX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrLuti4ZtX4Op),)
 
 
 class IntrLuti4ZtX4Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2255,7 +2255,7 @@ class MopaOp(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMopaCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrMopaCallOp),)
 
 
 class IntrMopaCallOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -2308,7 +2308,7 @@ class MopaNonwideOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="aarch64.sme",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMopaNonwideOp)]
+    _lowerings = (ods.Retype(lambda: IntrMopaNonwideOp),)
 
 
 class IntrMopaNonwideOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -2353,7 +2353,7 @@ class MopaWideOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="aarch64.sme",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMopaWideCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrMopaWideCallOp),)
 
 
 class IntrMopaWideCallOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -2373,7 +2373,7 @@ class MopsOp(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.mops"
     _define = staticmethod(MopaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMopsCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrMopsCallOp),)
 
 
 class IntrMopsCallOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -2393,7 +2393,7 @@ class MopsNonwideOp(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.mops.nonwide"
     _define = staticmethod(MopaNonwideOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMopsNonwideOp)]
+    _lowerings = (ods.Retype(lambda: IntrMopsNonwideOp),)
 
 
 class IntrMopsNonwideOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -2413,7 +2413,7 @@ class MopsWideOp(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.mops.wide"
     _define = staticmethod(MopaWideOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMopsWideCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrMopsWideCallOp),)
 
 
 class IntrMopsWideCallOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -2482,7 +2482,7 @@ class ReadHorizOp(_TernaryImmediateSignature, ods.Op):
             requires="aarch64.sme",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReadHorizCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadHorizCallOp),)
 
 
 class IntrReadHorizCallOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2500,7 +2500,7 @@ class ReadVertOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.read.vert"
     _define = staticmethod(ReadHorizOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadVertCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadVertCallOp),)
 
 
 class IntrReadVertCallOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2536,7 +2536,7 @@ class ReadqHorizOp(_TernaryImmediateSignature, ods.Op):
             requires="aarch64.sme",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReadqHorizOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadqHorizOp),)
 
 
 class IntrReadqHorizOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2554,7 +2554,7 @@ class ReadqVertOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.readq.vert"
     _define = staticmethod(ReadqHorizOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadqVertOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadqVertOp),)
 
 
 class IntrReadqVertOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2587,7 +2587,7 @@ class SetTpidr2Op(_VoidUnarySignature, ods.Op):
             requires="aarch64.sme",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSetTpidr2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSetTpidr2Op),)
 
 
 class IntrSetTpidr2Op(_VoidUnarySignature, ods.RawOp):
@@ -2604,7 +2604,7 @@ class St1bHorizOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.st1b.horiz"
     _define = staticmethod(Ld1bHorizOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSt1bHorizCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1bHorizCallOp),)
 
 
 class IntrSt1bHorizCallOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -2622,7 +2622,7 @@ class St1bVertOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.st1b.vert"
     _define = staticmethod(Ld1bHorizOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSt1bVertCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1bVertCallOp),)
 
 
 class IntrSt1bVertCallOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -2640,7 +2640,7 @@ class St1dHorizOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.st1d.horiz"
     _define = staticmethod(Ld1dHorizOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSt1dHorizCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1dHorizCallOp),)
 
 
 class IntrSt1dHorizCallOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -2658,7 +2658,7 @@ class St1dVertOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.st1d.vert"
     _define = staticmethod(Ld1dHorizOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSt1dVertCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1dVertCallOp),)
 
 
 class IntrSt1dVertCallOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -2676,7 +2676,7 @@ class St1hHorizOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.st1h.horiz"
     _define = staticmethod(Ld1hHorizOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSt1hHorizCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1hHorizCallOp),)
 
 
 class IntrSt1hHorizCallOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -2694,7 +2694,7 @@ class St1hVertOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.st1h.vert"
     _define = staticmethod(Ld1hHorizOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSt1hVertCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1hVertCallOp),)
 
 
 class IntrSt1hVertCallOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -2712,7 +2712,7 @@ class St1qHorizOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.st1q.horiz"
     _define = staticmethod(Ld1qHorizOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSt1qHorizCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1qHorizCallOp),)
 
 
 class IntrSt1qHorizCallOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -2730,7 +2730,7 @@ class St1qVertOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.st1q.vert"
     _define = staticmethod(Ld1qHorizOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSt1qVertCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1qVertCallOp),)
 
 
 class IntrSt1qVertCallOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -2748,7 +2748,7 @@ class St1wHorizOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.st1w.horiz"
     _define = staticmethod(Ld1wHorizOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSt1wHorizCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1wHorizCallOp),)
 
 
 class IntrSt1wHorizCallOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -2766,7 +2766,7 @@ class St1wVertOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.st1w.vert"
     _define = staticmethod(Ld1wHorizOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSt1wVertCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1wVertCallOp),)
 
 
 class IntrSt1wVertCallOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -2834,7 +2834,7 @@ class StmopaZa32Op(_VoidArity4ImmediateSignature2, ods.Op):
             requires="aarch64.sme_tmop",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStmopaZa32Op)]
+    _lowerings = (ods.Retype(lambda: IntrStmopaZa32Op),)
 
 
 class IntrStmopaZa32Op(_VoidArity4ImmediateSignature2, ods.RawOp):
@@ -2861,7 +2861,7 @@ class StrOp(_VoidTernarySignature, ods.Op):
 
     name = "arm_sme.str"
     _define = staticmethod(LdrOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStrOp), ods.Retype(lambda: IntrStrCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrStrOp), ods.Retype(lambda: IntrStrCallOp))
 
 
 class IntrStrCallOp(_VoidTernarySignature, ods.RawOp):
@@ -2903,7 +2903,7 @@ class SutmopaZa32Op(_VoidArity4ImmediateSignature2, ods.Op):
             requires="aarch64.sme_tmop",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSutmopaZa32Op)]
+    _lowerings = (ods.Retype(lambda: IntrSutmopaZa32Op),)
 
 
 class IntrSutmopaZa32Op(_VoidArity4ImmediateSignature2, ods.RawOp):
@@ -2930,7 +2930,7 @@ class UstmopaZa32Op(_VoidArity4ImmediateSignature2, ods.Op):
 
     name = "arm_sme.ustmopa.za32"
     _define = staticmethod(SutmopaZa32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUstmopaZa32Op)]
+    _lowerings = (ods.Retype(lambda: IntrUstmopaZa32Op),)
 
 
 class IntrUstmopaZa32Op(_VoidArity4ImmediateSignature2, ods.RawOp):
@@ -2957,7 +2957,7 @@ class UtmopaZa32Op(_VoidArity4ImmediateSignature2, ods.Op):
 
     name = "arm_sme.utmopa.za32"
     _define = staticmethod(StmopaZa32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUtmopaZa32Op)]
+    _lowerings = (ods.Retype(lambda: IntrUtmopaZa32Op),)
 
 
 class IntrUtmopaZa32Op(_VoidArity4ImmediateSignature2, ods.RawOp):
@@ -3012,7 +3012,7 @@ class WriteHorizOp(_VoidTernaryImmediateSignature, ods.Op):
             requires="aarch64.sme",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWriteHorizCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrWriteHorizCallOp),)
 
 
 class IntrWriteHorizCallOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -3060,7 +3060,7 @@ class WriteLaneZtOp(_VoidUnaryImmediateSignature, ods.Op):
             requires="aarch64.sme_lutv2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWriteLaneZtOp)]
+    _lowerings = (ods.Retype(lambda: IntrWriteLaneZtOp),)
 
 
 class IntrWriteLaneZtOp(_VoidUnaryImmediateSignature, ods.RawOp):
@@ -3080,7 +3080,7 @@ class WriteVertOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.write.vert"
     _define = staticmethod(WriteHorizOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWriteVertCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrWriteVertCallOp),)
 
 
 class IntrWriteVertCallOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -3123,7 +3123,7 @@ class WriteZtOp(_VoidUnaryImmediateSignature2, ods.Op):
             requires="aarch64.sme_lutv2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWriteZtOp)]
+    _lowerings = (ods.Retype(lambda: IntrWriteZtOp),)
 
 
 class IntrWriteZtOp(_VoidUnaryImmediateSignature2, ods.RawOp):
@@ -3157,7 +3157,7 @@ class WriteqHorizOp(_VoidTernaryImmediateSignature, ods.Op):
             requires="aarch64.sme",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWriteqHorizOp)]
+    _lowerings = (ods.Retype(lambda: IntrWriteqHorizOp),)
 
 
 class IntrWriteqHorizOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -3175,7 +3175,7 @@ class WriteqVertOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.writeq.vert"
     _define = staticmethod(WriteqHorizOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWriteqVertOp)]
+    _lowerings = (ods.Retype(lambda: IntrWriteqVertOp),)
 
 
 class IntrWriteqVertOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -3202,7 +3202,7 @@ class ZaDisableOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, effects=[ods.Effect("writes")], requires="aarch64.sme")
 
-    _lowerings = [ods.Retype(lambda: IntrZaDisableOp)]
+    _lowerings = (ods.Retype(lambda: IntrZaDisableOp),)
 
 
 class IntrZaDisableOp(_VoidNullarySignature, ods.RawOp):
@@ -3219,7 +3219,7 @@ class ZaEnableOp(_VoidNullarySignature, ods.Op):
 
     name = "arm_sme.za.enable"
     _define = staticmethod(ZaDisableOp._define)
-    _lowerings = [ods.Retype(lambda: IntrZaEnableOp)]
+    _lowerings = (ods.Retype(lambda: IntrZaEnableOp),)
 
 
 class IntrZaEnableOp(_VoidNullarySignature, ods.RawOp):
@@ -3258,7 +3258,7 @@ class ZeroTilesOp(_VoidNullaryImmediateSignature, ods.Op):
             requires="aarch64.sme",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrZeroTilesOp)]
+    _lowerings = (ods.Retype(lambda: IntrZeroTilesOp),)
 
 
 class IntrZeroTilesOp(_VoidNullaryImmediateSignature, ods.RawOp):

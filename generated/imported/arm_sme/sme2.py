@@ -158,7 +158,7 @@ class AddZa32Vg1x2Op(_VoidTernarySignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddZa32Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrAddZa32Vg1x2Op),)
 
 
 class IntrAddZa32Vg1x2Op(_VoidTernarySignature, ods.RawOp):
@@ -212,7 +212,7 @@ class AddZa32Vg1x4Op(_VoidArity5Signature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddZa32Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrAddZa32Vg1x4Op),)
 
 
 class IntrAddZa32Vg1x4Op(_VoidArity5Signature, ods.RawOp):
@@ -267,7 +267,7 @@ class BmopaZa32Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBmopaZa32Op)]
+    _lowerings = (ods.Retype(lambda: IntrBmopaZa32Op),)
 
 
 class IntrBmopaZa32Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -287,7 +287,7 @@ class BmopsZa32Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.bmops.za32"
     _define = staticmethod(BmopaZa32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrBmopsZa32Op)]
+    _lowerings = (ods.Retype(lambda: IntrBmopsZa32Op),)
 
 
 class IntrBmopsZa32Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -344,7 +344,7 @@ class FamaxX2Op(_Arity4Signature, ods.Op):
             requires=ods.all_of("aarch64.faminmax", "aarch64.sme2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFamaxX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFamaxX2Op),)
 
 
 class IntrFamaxX2Op(_Arity4Signature, ods.RawOp):
@@ -437,7 +437,7 @@ class FamaxX4Op(_Arity8Signature, ods.Op):
             requires=ods.all_of("aarch64.faminmax", "aarch64.sme2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFamaxX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFamaxX4Op),)
 
 
 class IntrFamaxX4Op(_Arity8Signature, ods.RawOp):
@@ -454,7 +454,7 @@ class FaminX2Op(_Arity4Signature, ods.Op):
 
     name = "arm_sme.famin.x2"
     _define = staticmethod(FamaxX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFaminX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFaminX2Op),)
 
 
 class IntrFaminX2Op(_Arity4Signature, ods.RawOp):
@@ -471,7 +471,7 @@ class FaminX4Op(_Arity8Signature, ods.Op):
 
     name = "arm_sme.famin.x4"
     _define = staticmethod(FamaxX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFaminX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFaminX4Op),)
 
 
 class IntrFaminX4Op(_Arity8Signature, ods.RawOp):
@@ -513,7 +513,7 @@ class FdotLaneZa32Vg1x2Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFdotLaneZa32Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFdotLaneZa32Vg1x2Op),)
 
 
 class IntrFdotLaneZa32Vg1x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -579,7 +579,7 @@ class FdotLaneZa32Vg1x4Op(_VoidArity6ImmediateSignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFdotLaneZa32Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFdotLaneZa32Vg1x4Op),)
 
 
 class IntrFdotLaneZa32Vg1x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -630,7 +630,7 @@ class FdotSingleZa32Vg1x2Op(_VoidArity4Signature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFdotSingleZa32Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFdotSingleZa32Vg1x2Op),)
 
 
 class IntrFdotSingleZa32Vg1x2Op(_VoidArity4Signature, ods.RawOp):
@@ -687,7 +687,7 @@ class FdotSingleZa32Vg1x4Op(_VoidArity6Signature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFdotSingleZa32Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFdotSingleZa32Vg1x4Op),)
 
 
 class IntrFdotSingleZa32Vg1x4Op(_VoidArity6Signature, ods.RawOp):
@@ -723,7 +723,7 @@ class FdotZa32Vg1x2Op(_VoidArity5Signature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFdotZa32Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFdotZa32Vg1x2Op),)
 
 
 class IntrFdotZa32Vg1x2Op(_VoidArity5Signature, ods.RawOp):
@@ -789,7 +789,7 @@ class FdotZa32Vg1x4Op(_VoidArity9Signature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFdotZa32Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFdotZa32Vg1x4Op),)
 
 
 class IntrFdotZa32Vg1x4Op(_VoidArity9Signature, ods.RawOp):
@@ -832,7 +832,7 @@ class FmlaLaneVg1x2Op(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmlaLaneVg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlaLaneVg1x2Op),)
 
 
 class IntrFmlaLaneVg1x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -877,7 +877,7 @@ class FmlaLaneVg1x4Op(_VoidArity6ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmlaLaneVg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlaLaneVg1x4Op),)
 
 
 class IntrFmlaLaneVg1x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -913,7 +913,7 @@ class FmlaSingleVg1x2Op(_VoidArity4Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmlaSingleVg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlaSingleVg1x2Op),)
 
 
 class IntrFmlaSingleVg1x2Op(_VoidArity4Signature, ods.RawOp):
@@ -951,7 +951,7 @@ class FmlaSingleVg1x4Op(_VoidArity6Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmlaSingleVg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlaSingleVg1x4Op),)
 
 
 class IntrFmlaSingleVg1x4Op(_VoidArity6Signature, ods.RawOp):
@@ -988,7 +988,7 @@ class FmlaVg1x2Op(_VoidArity5Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmlaVg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlaVg1x2Op),)
 
 
 class IntrFmlaVg1x2Op(_VoidArity5Signature, ods.RawOp):
@@ -1029,7 +1029,7 @@ class FmlaVg1x4Op(_VoidArity9Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmlaVg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlaVg1x4Op),)
 
 
 class IntrFmlaVg1x4Op(_VoidArity9Signature, ods.RawOp):
@@ -1082,7 +1082,7 @@ class FmlalLaneVg2x1Op(_VoidTernaryImmediateSignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmlalLaneVg2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlalLaneVg2x1Op),)
 
 
 class IntrFmlalLaneVg2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1124,7 +1124,7 @@ class FmlalLaneVg2x2Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmlalLaneVg2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlalLaneVg2x2Op),)
 
 
 class IntrFmlalLaneVg2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1168,7 +1168,7 @@ class FmlalLaneVg2x4Op(_VoidArity6ImmediateSignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmlalLaneVg2x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlalLaneVg2x4Op),)
 
 
 class IntrFmlalLaneVg2x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -1198,7 +1198,7 @@ class FmlalSingleVg2x1Op(_VoidTernarySignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmlalSingleVg2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlalSingleVg2x1Op),)
 
 
 class IntrFmlalSingleVg2x1Op(_VoidTernarySignature, ods.RawOp):
@@ -1215,7 +1215,7 @@ class FmlalSingleVg2x2Op(_VoidArity4Signature, ods.Op):
 
     name = "arm_sme.fmlal.single.vg2x2"
     _define = staticmethod(FdotSingleZa32Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlalSingleVg2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlalSingleVg2x2Op),)
 
 
 class IntrFmlalSingleVg2x2Op(_VoidArity4Signature, ods.RawOp):
@@ -1232,7 +1232,7 @@ class FmlalSingleVg2x4Op(_VoidArity6Signature, ods.Op):
 
     name = "arm_sme.fmlal.single.vg2x4"
     _define = staticmethod(FdotSingleZa32Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlalSingleVg2x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlalSingleVg2x4Op),)
 
 
 class IntrFmlalSingleVg2x4Op(_VoidArity6Signature, ods.RawOp):
@@ -1249,7 +1249,7 @@ class FmlalVg2x2Op(_VoidArity5Signature, ods.Op):
 
     name = "arm_sme.fmlal.vg2x2"
     _define = staticmethod(FdotZa32Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlalVg2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlalVg2x2Op),)
 
 
 class IntrFmlalVg2x2Op(_VoidArity5Signature, ods.RawOp):
@@ -1266,7 +1266,7 @@ class FmlalVg2x4Op(_VoidArity9Signature, ods.Op):
 
     name = "arm_sme.fmlal.vg2x4"
     _define = staticmethod(FdotZa32Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlalVg2x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlalVg2x4Op),)
 
 
 class IntrFmlalVg2x4Op(_VoidArity9Signature, ods.RawOp):
@@ -1283,7 +1283,7 @@ class FmlsLaneVg1x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.fmls.lane.vg1x2"
     _define = staticmethod(FmlaLaneVg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlsLaneVg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlsLaneVg1x2Op),)
 
 
 class IntrFmlsLaneVg1x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1300,7 +1300,7 @@ class FmlsLaneVg1x4Op(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "arm_sme.fmls.lane.vg1x4"
     _define = staticmethod(FmlaLaneVg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlsLaneVg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlsLaneVg1x4Op),)
 
 
 class IntrFmlsLaneVg1x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -1317,7 +1317,7 @@ class FmlsSingleVg1x2Op(_VoidArity4Signature, ods.Op):
 
     name = "arm_sme.fmls.single.vg1x2"
     _define = staticmethod(FmlaSingleVg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlsSingleVg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlsSingleVg1x2Op),)
 
 
 class IntrFmlsSingleVg1x2Op(_VoidArity4Signature, ods.RawOp):
@@ -1334,7 +1334,7 @@ class FmlsSingleVg1x4Op(_VoidArity6Signature, ods.Op):
 
     name = "arm_sme.fmls.single.vg1x4"
     _define = staticmethod(FmlaSingleVg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlsSingleVg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlsSingleVg1x4Op),)
 
 
 class IntrFmlsSingleVg1x4Op(_VoidArity6Signature, ods.RawOp):
@@ -1351,7 +1351,7 @@ class FmlsVg1x2Op(_VoidArity5Signature, ods.Op):
 
     name = "arm_sme.fmls.vg1x2"
     _define = staticmethod(FmlaVg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlsVg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlsVg1x2Op),)
 
 
 class IntrFmlsVg1x2Op(_VoidArity5Signature, ods.RawOp):
@@ -1368,7 +1368,7 @@ class FmlsVg1x4Op(_VoidArity9Signature, ods.Op):
 
     name = "arm_sme.fmls.vg1x4"
     _define = staticmethod(FmlaVg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlsVg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlsVg1x4Op),)
 
 
 class IntrFmlsVg1x4Op(_VoidArity9Signature, ods.RawOp):
@@ -1385,7 +1385,7 @@ class FmlslLaneVg2x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.fmlsl.lane.vg2x1"
     _define = staticmethod(FmlalLaneVg2x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlslLaneVg2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlslLaneVg2x1Op),)
 
 
 class IntrFmlslLaneVg2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1402,7 +1402,7 @@ class FmlslLaneVg2x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.fmlsl.lane.vg2x2"
     _define = staticmethod(FmlalLaneVg2x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlslLaneVg2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlslLaneVg2x2Op),)
 
 
 class IntrFmlslLaneVg2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1419,7 +1419,7 @@ class FmlslLaneVg2x4Op(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "arm_sme.fmlsl.lane.vg2x4"
     _define = staticmethod(FmlalLaneVg2x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlslLaneVg2x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlslLaneVg2x4Op),)
 
 
 class IntrFmlslLaneVg2x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -1436,7 +1436,7 @@ class FmlslSingleVg2x1Op(_VoidTernarySignature, ods.Op):
 
     name = "arm_sme.fmlsl.single.vg2x1"
     _define = staticmethod(FmlalSingleVg2x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlslSingleVg2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlslSingleVg2x1Op),)
 
 
 class IntrFmlslSingleVg2x1Op(_VoidTernarySignature, ods.RawOp):
@@ -1453,7 +1453,7 @@ class FmlslSingleVg2x2Op(_VoidArity4Signature, ods.Op):
 
     name = "arm_sme.fmlsl.single.vg2x2"
     _define = staticmethod(FdotSingleZa32Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlslSingleVg2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlslSingleVg2x2Op),)
 
 
 class IntrFmlslSingleVg2x2Op(_VoidArity4Signature, ods.RawOp):
@@ -1470,7 +1470,7 @@ class FmlslSingleVg2x4Op(_VoidArity6Signature, ods.Op):
 
     name = "arm_sme.fmlsl.single.vg2x4"
     _define = staticmethod(FdotSingleZa32Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlslSingleVg2x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlslSingleVg2x4Op),)
 
 
 class IntrFmlslSingleVg2x4Op(_VoidArity6Signature, ods.RawOp):
@@ -1487,7 +1487,7 @@ class FmlslVg2x2Op(_VoidArity5Signature, ods.Op):
 
     name = "arm_sme.fmlsl.vg2x2"
     _define = staticmethod(FdotZa32Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlslVg2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlslVg2x2Op),)
 
 
 class IntrFmlslVg2x2Op(_VoidArity5Signature, ods.RawOp):
@@ -1504,7 +1504,7 @@ class FmlslVg2x4Op(_VoidArity9Signature, ods.Op):
 
     name = "arm_sme.fmlsl.vg2x4"
     _define = staticmethod(FdotZa32Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlslVg2x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmlslVg2x4Op),)
 
 
 class IntrFmlslVg2x4Op(_VoidArity9Signature, ods.RawOp):
@@ -1521,7 +1521,7 @@ class FvdotLaneZa32Vg1x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.fvdot.lane.za32.vg1x2"
     _define = staticmethod(FdotLaneZa32Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFvdotLaneZa32Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFvdotLaneZa32Vg1x2Op),)
 
 
 class IntrFvdotLaneZa32Vg1x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1586,7 +1586,7 @@ class IntrSmopaZa32Op(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmopaZa32Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmopaZa32Op),)
 
 
 intr_smopa_za32 = IntrSmopaZa32Op
@@ -1645,7 +1645,7 @@ class IntrSmopsZa32Op(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmopsZa32Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmopsZa32Op),)
 
 
 intr_smops_za32 = IntrSmopsZa32Op
@@ -1704,7 +1704,7 @@ class IntrUmopaZa32Op(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUmopaZa32Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmopaZa32Op),)
 
 
 intr_umopa_za32 = IntrUmopaZa32Op
@@ -1763,7 +1763,7 @@ class IntrUmopsZa32Op(ods.GenericOp):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUmopsZa32Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmopsZa32Op),)
 
 
 intr_umops_za32 = IntrUmopsZa32Op
@@ -1797,7 +1797,7 @@ class LdrZtOp(_VoidUnaryImmediateSignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLdrZtOp)]
+    _lowerings = (ods.Retype(lambda: IntrLdrZtOp),)
 
 
 class IntrLdrZtOp(_VoidUnaryImmediateSignature, ods.RawOp):
@@ -1855,7 +1855,7 @@ class Luti2LaneZtOp(_UnaryImmediateSignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLuti2LaneZtOp)]
+    _lowerings = (ods.Retype(lambda: IntrLuti2LaneZtOp),)
 
 
 class IntrLuti2LaneZtOp(_UnaryImmediateSignature, ods.RawOp):
@@ -1917,7 +1917,7 @@ class Luti2LaneZtX2Op(_UnaryImmediateSignature2, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLuti2LaneZtX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrLuti2LaneZtX2Op),)
 
 
 class IntrLuti2LaneZtX2Op(_UnaryImmediateSignature2, ods.RawOp):
@@ -1996,7 +1996,7 @@ class Luti2LaneZtX4Op(_UnaryImmediateSignature3, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLuti2LaneZtX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrLuti2LaneZtX4Op),)
 
 
 class IntrLuti2LaneZtX4Op(_UnaryImmediateSignature3, ods.RawOp):
@@ -2039,7 +2039,7 @@ class Luti4LaneZtOp(_UnaryImmediateSignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLuti4LaneZtOp)]
+    _lowerings = (ods.Retype(lambda: IntrLuti4LaneZtOp),)
 
 
 class IntrLuti4LaneZtOp(_UnaryImmediateSignature, ods.RawOp):
@@ -2082,7 +2082,7 @@ class Luti4LaneZtX2Op(_UnaryImmediateSignature2, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLuti4LaneZtX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrLuti4LaneZtX2Op),)
 
 
 class IntrLuti4LaneZtX2Op(_UnaryImmediateSignature2, ods.RawOp):
@@ -2137,7 +2137,7 @@ class Luti4LaneZtX4Op(_UnaryImmediateSignature3, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLuti4LaneZtX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrLuti4LaneZtX4Op),)
 
 
 class IntrLuti4LaneZtX4Op(_UnaryImmediateSignature3, ods.RawOp):
@@ -2204,7 +2204,7 @@ class ReadHorVg2Op(_UnaryImmediateSignature4, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReadHorVg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadHorVg2Op),)
 
 
 class IntrReadHorVg2Op(_UnaryImmediateSignature4, ods.RawOp):
@@ -2278,7 +2278,7 @@ class ReadHorVg4Op(_UnaryImmediateSignature5, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReadHorVg4Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadHorVg4Op),)
 
 
 class IntrReadHorVg4Op(_UnaryImmediateSignature5, ods.RawOp):
@@ -2296,7 +2296,7 @@ class ReadVerVg2Op(_UnaryImmediateSignature4, ods.Op):
 
     name = "arm_sme.read.ver.vg2"
     _define = staticmethod(ReadHorVg2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrReadVerVg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadVerVg2Op),)
 
 
 class IntrReadVerVg2Op(_UnaryImmediateSignature4, ods.RawOp):
@@ -2314,7 +2314,7 @@ class ReadVerVg4Op(_UnaryImmediateSignature5, ods.Op):
 
     name = "arm_sme.read.ver.vg4"
     _define = staticmethod(ReadHorVg4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrReadVerVg4Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadVerVg4Op),)
 
 
 class IntrReadVerVg4Op(_UnaryImmediateSignature5, ods.RawOp):
@@ -2358,7 +2358,7 @@ class ReadVg1x2Op(_UnarySignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReadVg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadVg1x2Op),)
 
 
 class IntrReadVg1x2Op(_UnarySignature, ods.RawOp):
@@ -2410,7 +2410,7 @@ class ReadVg1x4Op(_UnarySignature2, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReadVg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadVg1x4Op),)
 
 
 class IntrReadVg1x4Op(_UnarySignature2, ods.RawOp):
@@ -2452,7 +2452,7 @@ class SdotLaneZa32Vg1x2Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSdotLaneZa32Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSdotLaneZa32Vg1x2Op),)
 
 
 class IntrSdotLaneZa32Vg1x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -2496,7 +2496,7 @@ class SdotLaneZa32Vg1x4Op(_VoidArity6ImmediateSignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSdotLaneZa32Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSdotLaneZa32Vg1x4Op),)
 
 
 class IntrSdotLaneZa32Vg1x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -2531,7 +2531,7 @@ class SdotSingleZa32Vg1x2Op(_VoidArity4Signature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSdotSingleZa32Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSdotSingleZa32Vg1x2Op),)
 
 
 class IntrSdotSingleZa32Vg1x2Op(_VoidArity4Signature, ods.RawOp):
@@ -2568,7 +2568,7 @@ class SdotSingleZa32Vg1x4Op(_VoidArity6Signature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSdotSingleZa32Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSdotSingleZa32Vg1x4Op),)
 
 
 class IntrSdotSingleZa32Vg1x4Op(_VoidArity6Signature, ods.RawOp):
@@ -2604,7 +2604,7 @@ class SdotZa32Vg1x2Op(_VoidArity5Signature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSdotZa32Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSdotZa32Vg1x2Op),)
 
 
 class IntrSdotZa32Vg1x2Op(_VoidArity5Signature, ods.RawOp):
@@ -2644,7 +2644,7 @@ class SdotZa32Vg1x4Op(_VoidArity9Signature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSdotZa32Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSdotZa32Vg1x4Op),)
 
 
 class IntrSdotZa32Vg1x4Op(_VoidArity9Signature, ods.RawOp):
@@ -2680,7 +2680,7 @@ class SmlaZa32LaneVg4x1Op(_VoidTernaryImmediateSignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmlaZa32LaneVg4x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlaZa32LaneVg4x1Op),)
 
 
 class IntrSmlaZa32LaneVg4x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -2717,7 +2717,7 @@ class SmlaZa32LaneVg4x2Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmlaZa32LaneVg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlaZa32LaneVg4x2Op),)
 
 
 class IntrSmlaZa32LaneVg4x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -2756,7 +2756,7 @@ class SmlaZa32LaneVg4x4Op(_VoidArity6ImmediateSignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmlaZa32LaneVg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlaZa32LaneVg4x4Op),)
 
 
 class IntrSmlaZa32LaneVg4x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -2785,7 +2785,7 @@ class SmlaZa32SingleVg4x1Op(_VoidTernarySignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmlaZa32SingleVg4x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlaZa32SingleVg4x1Op),)
 
 
 class IntrSmlaZa32SingleVg4x1Op(_VoidTernarySignature, ods.RawOp):
@@ -2815,7 +2815,7 @@ class SmlaZa32SingleVg4x2Op(_VoidArity4Signature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmlaZa32SingleVg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlaZa32SingleVg4x2Op),)
 
 
 class IntrSmlaZa32SingleVg4x2Op(_VoidArity4Signature, ods.RawOp):
@@ -2847,7 +2847,7 @@ class SmlaZa32SingleVg4x4Op(_VoidArity6Signature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmlaZa32SingleVg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlaZa32SingleVg4x4Op),)
 
 
 class IntrSmlaZa32SingleVg4x4Op(_VoidArity6Signature, ods.RawOp):
@@ -2878,7 +2878,7 @@ class SmlaZa32Vg4x2Op(_VoidArity5Signature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmlaZa32Vg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlaZa32Vg4x2Op),)
 
 
 class IntrSmlaZa32Vg4x2Op(_VoidArity5Signature, ods.RawOp):
@@ -2913,7 +2913,7 @@ class SmlaZa32Vg4x4Op(_VoidArity9Signature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmlaZa32Vg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlaZa32Vg4x4Op),)
 
 
 class IntrSmlaZa32Vg4x4Op(_VoidArity9Signature, ods.RawOp):
@@ -2949,7 +2949,7 @@ class SmlalLaneVg2x1Op(_VoidTernaryImmediateSignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmlalLaneVg2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlalLaneVg2x1Op),)
 
 
 class IntrSmlalLaneVg2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -2986,7 +2986,7 @@ class SmlalLaneVg2x2Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmlalLaneVg2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlalLaneVg2x2Op),)
 
 
 class IntrSmlalLaneVg2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -3025,7 +3025,7 @@ class SmlalLaneVg2x4Op(_VoidArity6ImmediateSignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmlalLaneVg2x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlalLaneVg2x4Op),)
 
 
 class IntrSmlalLaneVg2x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -3054,7 +3054,7 @@ class SmlalSingleVg2x1Op(_VoidTernarySignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmlalSingleVg2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlalSingleVg2x1Op),)
 
 
 class IntrSmlalSingleVg2x1Op(_VoidTernarySignature, ods.RawOp):
@@ -3084,7 +3084,7 @@ class SmlalSingleVg2x2Op(_VoidArity4Signature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmlalSingleVg2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlalSingleVg2x2Op),)
 
 
 class IntrSmlalSingleVg2x2Op(_VoidArity4Signature, ods.RawOp):
@@ -3116,7 +3116,7 @@ class SmlalSingleVg2x4Op(_VoidArity6Signature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmlalSingleVg2x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlalSingleVg2x4Op),)
 
 
 class IntrSmlalSingleVg2x4Op(_VoidArity6Signature, ods.RawOp):
@@ -3147,7 +3147,7 @@ class SmlalVg2x2Op(_VoidArity5Signature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmlalVg2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlalVg2x2Op),)
 
 
 class IntrSmlalVg2x2Op(_VoidArity5Signature, ods.RawOp):
@@ -3182,7 +3182,7 @@ class SmlalVg2x4Op(_VoidArity9Signature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmlalVg2x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlalVg2x4Op),)
 
 
 class IntrSmlalVg2x4Op(_VoidArity9Signature, ods.RawOp):
@@ -3199,7 +3199,7 @@ class SmlsZa32LaneVg4x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.smls.za32.lane.vg4x1"
     _define = staticmethod(SmlaZa32LaneVg4x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlsZa32LaneVg4x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlsZa32LaneVg4x1Op),)
 
 
 class IntrSmlsZa32LaneVg4x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -3216,7 +3216,7 @@ class SmlsZa32LaneVg4x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.smls.za32.lane.vg4x2"
     _define = staticmethod(SmlaZa32LaneVg4x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlsZa32LaneVg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlsZa32LaneVg4x2Op),)
 
 
 class IntrSmlsZa32LaneVg4x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -3233,7 +3233,7 @@ class SmlsZa32LaneVg4x4Op(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "arm_sme.smls.za32.lane.vg4x4"
     _define = staticmethod(SmlaZa32LaneVg4x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlsZa32LaneVg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlsZa32LaneVg4x4Op),)
 
 
 class IntrSmlsZa32LaneVg4x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -3250,7 +3250,7 @@ class SmlsZa32SingleVg4x1Op(_VoidTernarySignature, ods.Op):
 
     name = "arm_sme.smls.za32.single.vg4x1"
     _define = staticmethod(SmlaZa32SingleVg4x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlsZa32SingleVg4x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlsZa32SingleVg4x1Op),)
 
 
 class IntrSmlsZa32SingleVg4x1Op(_VoidTernarySignature, ods.RawOp):
@@ -3267,7 +3267,7 @@ class SmlsZa32SingleVg4x2Op(_VoidArity4Signature, ods.Op):
 
     name = "arm_sme.smls.za32.single.vg4x2"
     _define = staticmethod(SmlaZa32SingleVg4x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlsZa32SingleVg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlsZa32SingleVg4x2Op),)
 
 
 class IntrSmlsZa32SingleVg4x2Op(_VoidArity4Signature, ods.RawOp):
@@ -3284,7 +3284,7 @@ class SmlsZa32SingleVg4x4Op(_VoidArity6Signature, ods.Op):
 
     name = "arm_sme.smls.za32.single.vg4x4"
     _define = staticmethod(SmlaZa32SingleVg4x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlsZa32SingleVg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlsZa32SingleVg4x4Op),)
 
 
 class IntrSmlsZa32SingleVg4x4Op(_VoidArity6Signature, ods.RawOp):
@@ -3301,7 +3301,7 @@ class SmlsZa32Vg4x2Op(_VoidArity5Signature, ods.Op):
 
     name = "arm_sme.smls.za32.vg4x2"
     _define = staticmethod(SmlaZa32Vg4x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlsZa32Vg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlsZa32Vg4x2Op),)
 
 
 class IntrSmlsZa32Vg4x2Op(_VoidArity5Signature, ods.RawOp):
@@ -3318,7 +3318,7 @@ class SmlsZa32Vg4x4Op(_VoidArity9Signature, ods.Op):
 
     name = "arm_sme.smls.za32.vg4x4"
     _define = staticmethod(SmlaZa32Vg4x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlsZa32Vg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlsZa32Vg4x4Op),)
 
 
 class IntrSmlsZa32Vg4x4Op(_VoidArity9Signature, ods.RawOp):
@@ -3335,7 +3335,7 @@ class SmlslLaneVg2x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.smlsl.lane.vg2x1"
     _define = staticmethod(SmlalLaneVg2x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlslLaneVg2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlslLaneVg2x1Op),)
 
 
 class IntrSmlslLaneVg2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -3352,7 +3352,7 @@ class SmlslLaneVg2x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.smlsl.lane.vg2x2"
     _define = staticmethod(SmlalLaneVg2x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlslLaneVg2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlslLaneVg2x2Op),)
 
 
 class IntrSmlslLaneVg2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -3369,7 +3369,7 @@ class SmlslLaneVg2x4Op(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "arm_sme.smlsl.lane.vg2x4"
     _define = staticmethod(SmlalLaneVg2x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlslLaneVg2x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlslLaneVg2x4Op),)
 
 
 class IntrSmlslLaneVg2x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -3386,7 +3386,7 @@ class SmlslSingleVg2x1Op(_VoidTernarySignature, ods.Op):
 
     name = "arm_sme.smlsl.single.vg2x1"
     _define = staticmethod(SmlalSingleVg2x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlslSingleVg2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlslSingleVg2x1Op),)
 
 
 class IntrSmlslSingleVg2x1Op(_VoidTernarySignature, ods.RawOp):
@@ -3403,7 +3403,7 @@ class SmlslSingleVg2x2Op(_VoidArity4Signature, ods.Op):
 
     name = "arm_sme.smlsl.single.vg2x2"
     _define = staticmethod(SmlalSingleVg2x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlslSingleVg2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlslSingleVg2x2Op),)
 
 
 class IntrSmlslSingleVg2x2Op(_VoidArity4Signature, ods.RawOp):
@@ -3420,7 +3420,7 @@ class SmlslSingleVg2x4Op(_VoidArity6Signature, ods.Op):
 
     name = "arm_sme.smlsl.single.vg2x4"
     _define = staticmethod(SmlalSingleVg2x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlslSingleVg2x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlslSingleVg2x4Op),)
 
 
 class IntrSmlslSingleVg2x4Op(_VoidArity6Signature, ods.RawOp):
@@ -3437,7 +3437,7 @@ class SmlslVg2x2Op(_VoidArity5Signature, ods.Op):
 
     name = "arm_sme.smlsl.vg2x2"
     _define = staticmethod(SmlalVg2x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlslVg2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlslVg2x2Op),)
 
 
 class IntrSmlslVg2x2Op(_VoidArity5Signature, ods.RawOp):
@@ -3454,7 +3454,7 @@ class SmlslVg2x4Op(_VoidArity9Signature, ods.Op):
 
     name = "arm_sme.smlsl.vg2x4"
     _define = staticmethod(SmlalVg2x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlslVg2x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmlslVg2x4Op),)
 
 
 class IntrSmlslVg2x4Op(_VoidArity9Signature, ods.RawOp):
@@ -3491,7 +3491,7 @@ class SmopaZa32Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmopaZa32CallOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmopaZa32CallOp),)
 
 
 class IntrSmopaZa32CallOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -3511,7 +3511,7 @@ class SmopsZa32Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.smops.za32"
     _define = staticmethod(SmopaZa32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmopsZa32CallOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmopsZa32CallOp),)
 
 
 class IntrSmopsZa32CallOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -3531,7 +3531,7 @@ class StrZtOp(_VoidUnaryImmediateSignature, ods.Op):
 
     name = "arm_sme.str.zt"
     _define = staticmethod(LdrZtOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStrZtOp)]
+    _lowerings = (ods.Retype(lambda: IntrStrZtOp),)
 
 
 class IntrStrZtOp(_VoidUnaryImmediateSignature, ods.RawOp):
@@ -3549,7 +3549,7 @@ class SubZa32Vg1x2Op(_VoidTernarySignature, ods.Op):
 
     name = "arm_sme.sub.za32.vg1x2"
     _define = staticmethod(AddZa32Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSubZa32Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSubZa32Vg1x2Op),)
 
 
 class IntrSubZa32Vg1x2Op(_VoidTernarySignature, ods.RawOp):
@@ -3566,7 +3566,7 @@ class SubZa32Vg1x4Op(_VoidArity5Signature, ods.Op):
 
     name = "arm_sme.sub.za32.vg1x4"
     _define = staticmethod(AddZa32Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSubZa32Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSubZa32Vg1x4Op),)
 
 
 class IntrSubZa32Vg1x4Op(_VoidArity5Signature, ods.RawOp):
@@ -3603,7 +3603,7 @@ class SudotLaneZa32Vg1x2Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSudotLaneZa32Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSudotLaneZa32Vg1x2Op),)
 
 
 class IntrSudotLaneZa32Vg1x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -3642,7 +3642,7 @@ class SudotLaneZa32Vg1x4Op(_VoidArity6ImmediateSignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSudotLaneZa32Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSudotLaneZa32Vg1x4Op),)
 
 
 class IntrSudotLaneZa32Vg1x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -3659,7 +3659,7 @@ class SudotSingleZa32Vg1x2Op(_VoidArity4Signature, ods.Op):
 
     name = "arm_sme.sudot.single.za32.vg1x2"
     _define = staticmethod(SmlaZa32SingleVg4x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSudotSingleZa32Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSudotSingleZa32Vg1x2Op),)
 
 
 class IntrSudotSingleZa32Vg1x2Op(_VoidArity4Signature, ods.RawOp):
@@ -3676,7 +3676,7 @@ class SudotSingleZa32Vg1x4Op(_VoidArity6Signature, ods.Op):
 
     name = "arm_sme.sudot.single.za32.vg1x4"
     _define = staticmethod(SmlaZa32SingleVg4x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSudotSingleZa32Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSudotSingleZa32Vg1x4Op),)
 
 
 class IntrSudotSingleZa32Vg1x4Op(_VoidArity6Signature, ods.RawOp):
@@ -3693,7 +3693,7 @@ class SumlaZa32LaneVg4x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.sumla.za32.lane.vg4x1"
     _define = staticmethod(SmlaZa32LaneVg4x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSumlaZa32LaneVg4x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSumlaZa32LaneVg4x1Op),)
 
 
 class IntrSumlaZa32LaneVg4x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -3710,7 +3710,7 @@ class SumlaZa32LaneVg4x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.sumla.za32.lane.vg4x2"
     _define = staticmethod(SmlaZa32LaneVg4x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSumlaZa32LaneVg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSumlaZa32LaneVg4x2Op),)
 
 
 class IntrSumlaZa32LaneVg4x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -3727,7 +3727,7 @@ class SumlaZa32LaneVg4x4Op(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "arm_sme.sumla.za32.lane.vg4x4"
     _define = staticmethod(SmlaZa32LaneVg4x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSumlaZa32LaneVg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSumlaZa32LaneVg4x4Op),)
 
 
 class IntrSumlaZa32LaneVg4x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -3744,7 +3744,7 @@ class SumlaZa32SingleVg4x2Op(_VoidArity4Signature, ods.Op):
 
     name = "arm_sme.sumla.za32.single.vg4x2"
     _define = staticmethod(SmlaZa32SingleVg4x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSumlaZa32SingleVg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSumlaZa32SingleVg4x2Op),)
 
 
 class IntrSumlaZa32SingleVg4x2Op(_VoidArity4Signature, ods.RawOp):
@@ -3761,7 +3761,7 @@ class SumlaZa32SingleVg4x4Op(_VoidArity6Signature, ods.Op):
 
     name = "arm_sme.sumla.za32.single.vg4x4"
     _define = staticmethod(SmlaZa32SingleVg4x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSumlaZa32SingleVg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSumlaZa32SingleVg4x4Op),)
 
 
 class IntrSumlaZa32SingleVg4x4Op(_VoidArity6Signature, ods.RawOp):
@@ -3778,7 +3778,7 @@ class SuvdotLaneZa32Vg1x4Op(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "arm_sme.suvdot.lane.za32.vg1x4"
     _define = staticmethod(SudotLaneZa32Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSuvdotLaneZa32Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSuvdotLaneZa32Vg1x4Op),)
 
 
 class IntrSuvdotLaneZa32Vg1x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -3815,7 +3815,7 @@ class SvdotLaneZa32Vg1x2Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSvdotLaneZa32Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSvdotLaneZa32Vg1x2Op),)
 
 
 class IntrSvdotLaneZa32Vg1x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -3832,7 +3832,7 @@ class SvdotLaneZa32Vg1x4Op(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "arm_sme.svdot.lane.za32.vg1x4"
     _define = staticmethod(SudotLaneZa32Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSvdotLaneZa32Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSvdotLaneZa32Vg1x4Op),)
 
 
 class IntrSvdotLaneZa32Vg1x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -3849,7 +3849,7 @@ class UdotLaneZa32Vg1x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.udot.lane.za32.vg1x2"
     _define = staticmethod(SdotLaneZa32Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUdotLaneZa32Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUdotLaneZa32Vg1x2Op),)
 
 
 class IntrUdotLaneZa32Vg1x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -3866,7 +3866,7 @@ class UdotLaneZa32Vg1x4Op(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "arm_sme.udot.lane.za32.vg1x4"
     _define = staticmethod(SdotLaneZa32Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUdotLaneZa32Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUdotLaneZa32Vg1x4Op),)
 
 
 class IntrUdotLaneZa32Vg1x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -3883,7 +3883,7 @@ class UdotSingleZa32Vg1x2Op(_VoidArity4Signature, ods.Op):
 
     name = "arm_sme.udot.single.za32.vg1x2"
     _define = staticmethod(SdotSingleZa32Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUdotSingleZa32Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUdotSingleZa32Vg1x2Op),)
 
 
 class IntrUdotSingleZa32Vg1x2Op(_VoidArity4Signature, ods.RawOp):
@@ -3900,7 +3900,7 @@ class UdotSingleZa32Vg1x4Op(_VoidArity6Signature, ods.Op):
 
     name = "arm_sme.udot.single.za32.vg1x4"
     _define = staticmethod(SdotSingleZa32Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUdotSingleZa32Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUdotSingleZa32Vg1x4Op),)
 
 
 class IntrUdotSingleZa32Vg1x4Op(_VoidArity6Signature, ods.RawOp):
@@ -3917,7 +3917,7 @@ class UdotZa32Vg1x2Op(_VoidArity5Signature, ods.Op):
 
     name = "arm_sme.udot.za32.vg1x2"
     _define = staticmethod(SdotZa32Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUdotZa32Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUdotZa32Vg1x2Op),)
 
 
 class IntrUdotZa32Vg1x2Op(_VoidArity5Signature, ods.RawOp):
@@ -3934,7 +3934,7 @@ class UdotZa32Vg1x4Op(_VoidArity9Signature, ods.Op):
 
     name = "arm_sme.udot.za32.vg1x4"
     _define = staticmethod(SdotZa32Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUdotZa32Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUdotZa32Vg1x4Op),)
 
 
 class IntrUdotZa32Vg1x4Op(_VoidArity9Signature, ods.RawOp):
@@ -3951,7 +3951,7 @@ class UmlaZa32LaneVg4x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.umla.za32.lane.vg4x1"
     _define = staticmethod(SmlaZa32LaneVg4x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlaZa32LaneVg4x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlaZa32LaneVg4x1Op),)
 
 
 class IntrUmlaZa32LaneVg4x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -3968,7 +3968,7 @@ class UmlaZa32LaneVg4x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.umla.za32.lane.vg4x2"
     _define = staticmethod(SmlaZa32LaneVg4x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlaZa32LaneVg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlaZa32LaneVg4x2Op),)
 
 
 class IntrUmlaZa32LaneVg4x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -3985,7 +3985,7 @@ class UmlaZa32LaneVg4x4Op(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "arm_sme.umla.za32.lane.vg4x4"
     _define = staticmethod(SmlaZa32LaneVg4x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlaZa32LaneVg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlaZa32LaneVg4x4Op),)
 
 
 class IntrUmlaZa32LaneVg4x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -4002,7 +4002,7 @@ class UmlaZa32SingleVg4x1Op(_VoidTernarySignature, ods.Op):
 
     name = "arm_sme.umla.za32.single.vg4x1"
     _define = staticmethod(SmlaZa32SingleVg4x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlaZa32SingleVg4x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlaZa32SingleVg4x1Op),)
 
 
 class IntrUmlaZa32SingleVg4x1Op(_VoidTernarySignature, ods.RawOp):
@@ -4019,7 +4019,7 @@ class UmlaZa32SingleVg4x2Op(_VoidArity4Signature, ods.Op):
 
     name = "arm_sme.umla.za32.single.vg4x2"
     _define = staticmethod(SmlaZa32SingleVg4x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlaZa32SingleVg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlaZa32SingleVg4x2Op),)
 
 
 class IntrUmlaZa32SingleVg4x2Op(_VoidArity4Signature, ods.RawOp):
@@ -4036,7 +4036,7 @@ class UmlaZa32SingleVg4x4Op(_VoidArity6Signature, ods.Op):
 
     name = "arm_sme.umla.za32.single.vg4x4"
     _define = staticmethod(SmlaZa32SingleVg4x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlaZa32SingleVg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlaZa32SingleVg4x4Op),)
 
 
 class IntrUmlaZa32SingleVg4x4Op(_VoidArity6Signature, ods.RawOp):
@@ -4053,7 +4053,7 @@ class UmlaZa32Vg4x2Op(_VoidArity5Signature, ods.Op):
 
     name = "arm_sme.umla.za32.vg4x2"
     _define = staticmethod(SmlaZa32Vg4x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlaZa32Vg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlaZa32Vg4x2Op),)
 
 
 class IntrUmlaZa32Vg4x2Op(_VoidArity5Signature, ods.RawOp):
@@ -4070,7 +4070,7 @@ class UmlaZa32Vg4x4Op(_VoidArity9Signature, ods.Op):
 
     name = "arm_sme.umla.za32.vg4x4"
     _define = staticmethod(SmlaZa32Vg4x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlaZa32Vg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlaZa32Vg4x4Op),)
 
 
 class IntrUmlaZa32Vg4x4Op(_VoidArity9Signature, ods.RawOp):
@@ -4087,7 +4087,7 @@ class UmlalLaneVg2x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.umlal.lane.vg2x1"
     _define = staticmethod(SmlalLaneVg2x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlalLaneVg2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlalLaneVg2x1Op),)
 
 
 class IntrUmlalLaneVg2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -4104,7 +4104,7 @@ class UmlalLaneVg2x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.umlal.lane.vg2x2"
     _define = staticmethod(SmlalLaneVg2x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlalLaneVg2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlalLaneVg2x2Op),)
 
 
 class IntrUmlalLaneVg2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -4121,7 +4121,7 @@ class UmlalLaneVg2x4Op(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "arm_sme.umlal.lane.vg2x4"
     _define = staticmethod(SmlalLaneVg2x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlalLaneVg2x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlalLaneVg2x4Op),)
 
 
 class IntrUmlalLaneVg2x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -4138,7 +4138,7 @@ class UmlalSingleVg2x1Op(_VoidTernarySignature, ods.Op):
 
     name = "arm_sme.umlal.single.vg2x1"
     _define = staticmethod(SmlalSingleVg2x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlalSingleVg2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlalSingleVg2x1Op),)
 
 
 class IntrUmlalSingleVg2x1Op(_VoidTernarySignature, ods.RawOp):
@@ -4155,7 +4155,7 @@ class UmlalSingleVg2x2Op(_VoidArity4Signature, ods.Op):
 
     name = "arm_sme.umlal.single.vg2x2"
     _define = staticmethod(SmlalSingleVg2x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlalSingleVg2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlalSingleVg2x2Op),)
 
 
 class IntrUmlalSingleVg2x2Op(_VoidArity4Signature, ods.RawOp):
@@ -4172,7 +4172,7 @@ class UmlalSingleVg2x4Op(_VoidArity6Signature, ods.Op):
 
     name = "arm_sme.umlal.single.vg2x4"
     _define = staticmethod(SmlalSingleVg2x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlalSingleVg2x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlalSingleVg2x4Op),)
 
 
 class IntrUmlalSingleVg2x4Op(_VoidArity6Signature, ods.RawOp):
@@ -4189,7 +4189,7 @@ class UmlalVg2x2Op(_VoidArity5Signature, ods.Op):
 
     name = "arm_sme.umlal.vg2x2"
     _define = staticmethod(SmlalVg2x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlalVg2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlalVg2x2Op),)
 
 
 class IntrUmlalVg2x2Op(_VoidArity5Signature, ods.RawOp):
@@ -4206,7 +4206,7 @@ class UmlalVg2x4Op(_VoidArity9Signature, ods.Op):
 
     name = "arm_sme.umlal.vg2x4"
     _define = staticmethod(SmlalVg2x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlalVg2x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlalVg2x4Op),)
 
 
 class IntrUmlalVg2x4Op(_VoidArity9Signature, ods.RawOp):
@@ -4223,7 +4223,7 @@ class UmlsZa32LaneVg4x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.umls.za32.lane.vg4x1"
     _define = staticmethod(SmlaZa32LaneVg4x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlsZa32LaneVg4x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlsZa32LaneVg4x1Op),)
 
 
 class IntrUmlsZa32LaneVg4x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -4240,7 +4240,7 @@ class UmlsZa32LaneVg4x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.umls.za32.lane.vg4x2"
     _define = staticmethod(SmlaZa32LaneVg4x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlsZa32LaneVg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlsZa32LaneVg4x2Op),)
 
 
 class IntrUmlsZa32LaneVg4x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -4257,7 +4257,7 @@ class UmlsZa32LaneVg4x4Op(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "arm_sme.umls.za32.lane.vg4x4"
     _define = staticmethod(SmlaZa32LaneVg4x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlsZa32LaneVg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlsZa32LaneVg4x4Op),)
 
 
 class IntrUmlsZa32LaneVg4x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -4274,7 +4274,7 @@ class UmlsZa32SingleVg4x1Op(_VoidTernarySignature, ods.Op):
 
     name = "arm_sme.umls.za32.single.vg4x1"
     _define = staticmethod(SmlaZa32SingleVg4x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlsZa32SingleVg4x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlsZa32SingleVg4x1Op),)
 
 
 class IntrUmlsZa32SingleVg4x1Op(_VoidTernarySignature, ods.RawOp):
@@ -4291,7 +4291,7 @@ class UmlsZa32SingleVg4x2Op(_VoidArity4Signature, ods.Op):
 
     name = "arm_sme.umls.za32.single.vg4x2"
     _define = staticmethod(SmlaZa32SingleVg4x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlsZa32SingleVg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlsZa32SingleVg4x2Op),)
 
 
 class IntrUmlsZa32SingleVg4x2Op(_VoidArity4Signature, ods.RawOp):
@@ -4308,7 +4308,7 @@ class UmlsZa32SingleVg4x4Op(_VoidArity6Signature, ods.Op):
 
     name = "arm_sme.umls.za32.single.vg4x4"
     _define = staticmethod(SmlaZa32SingleVg4x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlsZa32SingleVg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlsZa32SingleVg4x4Op),)
 
 
 class IntrUmlsZa32SingleVg4x4Op(_VoidArity6Signature, ods.RawOp):
@@ -4325,7 +4325,7 @@ class UmlsZa32Vg4x2Op(_VoidArity5Signature, ods.Op):
 
     name = "arm_sme.umls.za32.vg4x2"
     _define = staticmethod(SmlaZa32Vg4x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlsZa32Vg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlsZa32Vg4x2Op),)
 
 
 class IntrUmlsZa32Vg4x2Op(_VoidArity5Signature, ods.RawOp):
@@ -4342,7 +4342,7 @@ class UmlsZa32Vg4x4Op(_VoidArity9Signature, ods.Op):
 
     name = "arm_sme.umls.za32.vg4x4"
     _define = staticmethod(SmlaZa32Vg4x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlsZa32Vg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlsZa32Vg4x4Op),)
 
 
 class IntrUmlsZa32Vg4x4Op(_VoidArity9Signature, ods.RawOp):
@@ -4359,7 +4359,7 @@ class UmlslLaneVg2x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.umlsl.lane.vg2x1"
     _define = staticmethod(SmlalLaneVg2x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlslLaneVg2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlslLaneVg2x1Op),)
 
 
 class IntrUmlslLaneVg2x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -4376,7 +4376,7 @@ class UmlslLaneVg2x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.umlsl.lane.vg2x2"
     _define = staticmethod(SmlalLaneVg2x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlslLaneVg2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlslLaneVg2x2Op),)
 
 
 class IntrUmlslLaneVg2x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -4393,7 +4393,7 @@ class UmlslLaneVg2x4Op(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "arm_sme.umlsl.lane.vg2x4"
     _define = staticmethod(SmlalLaneVg2x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlslLaneVg2x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlslLaneVg2x4Op),)
 
 
 class IntrUmlslLaneVg2x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -4410,7 +4410,7 @@ class UmlslSingleVg2x1Op(_VoidTernarySignature, ods.Op):
 
     name = "arm_sme.umlsl.single.vg2x1"
     _define = staticmethod(SmlalSingleVg2x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlslSingleVg2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlslSingleVg2x1Op),)
 
 
 class IntrUmlslSingleVg2x1Op(_VoidTernarySignature, ods.RawOp):
@@ -4427,7 +4427,7 @@ class UmlslSingleVg2x2Op(_VoidArity4Signature, ods.Op):
 
     name = "arm_sme.umlsl.single.vg2x2"
     _define = staticmethod(SmlalSingleVg2x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlslSingleVg2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlslSingleVg2x2Op),)
 
 
 class IntrUmlslSingleVg2x2Op(_VoidArity4Signature, ods.RawOp):
@@ -4444,7 +4444,7 @@ class UmlslSingleVg2x4Op(_VoidArity6Signature, ods.Op):
 
     name = "arm_sme.umlsl.single.vg2x4"
     _define = staticmethod(SmlalSingleVg2x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlslSingleVg2x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlslSingleVg2x4Op),)
 
 
 class IntrUmlslSingleVg2x4Op(_VoidArity6Signature, ods.RawOp):
@@ -4461,7 +4461,7 @@ class UmlslVg2x2Op(_VoidArity5Signature, ods.Op):
 
     name = "arm_sme.umlsl.vg2x2"
     _define = staticmethod(SmlalVg2x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlslVg2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlslVg2x2Op),)
 
 
 class IntrUmlslVg2x2Op(_VoidArity5Signature, ods.RawOp):
@@ -4478,7 +4478,7 @@ class UmlslVg2x4Op(_VoidArity9Signature, ods.Op):
 
     name = "arm_sme.umlsl.vg2x4"
     _define = staticmethod(SmlalVg2x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlslVg2x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmlslVg2x4Op),)
 
 
 class IntrUmlslVg2x4Op(_VoidArity9Signature, ods.RawOp):
@@ -4495,7 +4495,7 @@ class UmopaZa32Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.umopa.za32"
     _define = staticmethod(SmopaZa32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmopaZa32CallOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmopaZa32CallOp),)
 
 
 class IntrUmopaZa32CallOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -4515,7 +4515,7 @@ class UmopsZa32Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.umops.za32"
     _define = staticmethod(SmopaZa32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmopsZa32CallOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmopsZa32CallOp),)
 
 
 class IntrUmopsZa32CallOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -4535,7 +4535,7 @@ class UsdotLaneZa32Vg1x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.usdot.lane.za32.vg1x2"
     _define = staticmethod(SudotLaneZa32Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsdotLaneZa32Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsdotLaneZa32Vg1x2Op),)
 
 
 class IntrUsdotLaneZa32Vg1x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -4552,7 +4552,7 @@ class UsdotLaneZa32Vg1x4Op(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "arm_sme.usdot.lane.za32.vg1x4"
     _define = staticmethod(SudotLaneZa32Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsdotLaneZa32Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsdotLaneZa32Vg1x4Op),)
 
 
 class IntrUsdotLaneZa32Vg1x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -4569,7 +4569,7 @@ class UsdotSingleZa32Vg1x2Op(_VoidArity4Signature, ods.Op):
 
     name = "arm_sme.usdot.single.za32.vg1x2"
     _define = staticmethod(SmlaZa32SingleVg4x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsdotSingleZa32Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsdotSingleZa32Vg1x2Op),)
 
 
 class IntrUsdotSingleZa32Vg1x2Op(_VoidArity4Signature, ods.RawOp):
@@ -4586,7 +4586,7 @@ class UsdotSingleZa32Vg1x4Op(_VoidArity6Signature, ods.Op):
 
     name = "arm_sme.usdot.single.za32.vg1x4"
     _define = staticmethod(SmlaZa32SingleVg4x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsdotSingleZa32Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsdotSingleZa32Vg1x4Op),)
 
 
 class IntrUsdotSingleZa32Vg1x4Op(_VoidArity6Signature, ods.RawOp):
@@ -4603,7 +4603,7 @@ class UsdotZa32Vg1x2Op(_VoidArity5Signature, ods.Op):
 
     name = "arm_sme.usdot.za32.vg1x2"
     _define = staticmethod(SmlaZa32Vg4x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsdotZa32Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsdotZa32Vg1x2Op),)
 
 
 class IntrUsdotZa32Vg1x2Op(_VoidArity5Signature, ods.RawOp):
@@ -4620,7 +4620,7 @@ class UsdotZa32Vg1x4Op(_VoidArity9Signature, ods.Op):
 
     name = "arm_sme.usdot.za32.vg1x4"
     _define = staticmethod(SmlaZa32Vg4x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsdotZa32Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsdotZa32Vg1x4Op),)
 
 
 class IntrUsdotZa32Vg1x4Op(_VoidArity9Signature, ods.RawOp):
@@ -4637,7 +4637,7 @@ class UsmlaZa32LaneVg4x1Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.usmla.za32.lane.vg4x1"
     _define = staticmethod(SmlaZa32LaneVg4x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsmlaZa32LaneVg4x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsmlaZa32LaneVg4x1Op),)
 
 
 class IntrUsmlaZa32LaneVg4x1Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -4654,7 +4654,7 @@ class UsmlaZa32LaneVg4x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.usmla.za32.lane.vg4x2"
     _define = staticmethod(SmlaZa32LaneVg4x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsmlaZa32LaneVg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsmlaZa32LaneVg4x2Op),)
 
 
 class IntrUsmlaZa32LaneVg4x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -4671,7 +4671,7 @@ class UsmlaZa32LaneVg4x4Op(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "arm_sme.usmla.za32.lane.vg4x4"
     _define = staticmethod(SmlaZa32LaneVg4x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsmlaZa32LaneVg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsmlaZa32LaneVg4x4Op),)
 
 
 class IntrUsmlaZa32LaneVg4x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -4688,7 +4688,7 @@ class UsmlaZa32SingleVg4x1Op(_VoidTernarySignature, ods.Op):
 
     name = "arm_sme.usmla.za32.single.vg4x1"
     _define = staticmethod(SmlaZa32SingleVg4x1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsmlaZa32SingleVg4x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsmlaZa32SingleVg4x1Op),)
 
 
 class IntrUsmlaZa32SingleVg4x1Op(_VoidTernarySignature, ods.RawOp):
@@ -4705,7 +4705,7 @@ class UsmlaZa32SingleVg4x2Op(_VoidArity4Signature, ods.Op):
 
     name = "arm_sme.usmla.za32.single.vg4x2"
     _define = staticmethod(SmlaZa32SingleVg4x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsmlaZa32SingleVg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsmlaZa32SingleVg4x2Op),)
 
 
 class IntrUsmlaZa32SingleVg4x2Op(_VoidArity4Signature, ods.RawOp):
@@ -4722,7 +4722,7 @@ class UsmlaZa32SingleVg4x4Op(_VoidArity6Signature, ods.Op):
 
     name = "arm_sme.usmla.za32.single.vg4x4"
     _define = staticmethod(SmlaZa32SingleVg4x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsmlaZa32SingleVg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsmlaZa32SingleVg4x4Op),)
 
 
 class IntrUsmlaZa32SingleVg4x4Op(_VoidArity6Signature, ods.RawOp):
@@ -4739,7 +4739,7 @@ class UsmlaZa32Vg4x2Op(_VoidArity5Signature, ods.Op):
 
     name = "arm_sme.usmla.za32.vg4x2"
     _define = staticmethod(SmlaZa32Vg4x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsmlaZa32Vg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsmlaZa32Vg4x2Op),)
 
 
 class IntrUsmlaZa32Vg4x2Op(_VoidArity5Signature, ods.RawOp):
@@ -4756,7 +4756,7 @@ class UsmlaZa32Vg4x4Op(_VoidArity9Signature, ods.Op):
 
     name = "arm_sme.usmla.za32.vg4x4"
     _define = staticmethod(SmlaZa32Vg4x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsmlaZa32Vg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsmlaZa32Vg4x4Op),)
 
 
 class IntrUsmlaZa32Vg4x4Op(_VoidArity9Signature, ods.RawOp):
@@ -4773,7 +4773,7 @@ class UsvdotLaneZa32Vg1x4Op(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "arm_sme.usvdot.lane.za32.vg1x4"
     _define = staticmethod(SudotLaneZa32Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUsvdotLaneZa32Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUsvdotLaneZa32Vg1x4Op),)
 
 
 class IntrUsvdotLaneZa32Vg1x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -4790,7 +4790,7 @@ class UvdotLaneZa32Vg1x2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "arm_sme.uvdot.lane.za32.vg1x2"
     _define = staticmethod(SvdotLaneZa32Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUvdotLaneZa32Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUvdotLaneZa32Vg1x2Op),)
 
 
 class IntrUvdotLaneZa32Vg1x2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -4807,7 +4807,7 @@ class UvdotLaneZa32Vg1x4Op(_VoidArity6ImmediateSignature, ods.Op):
 
     name = "arm_sme.uvdot.lane.za32.vg1x4"
     _define = staticmethod(SudotLaneZa32Vg1x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUvdotLaneZa32Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUvdotLaneZa32Vg1x4Op),)
 
 
 class IntrUvdotLaneZa32Vg1x4Op(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -4853,7 +4853,7 @@ class WriteHorVg2Op(_VoidTernaryImmediateSignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWriteHorVg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrWriteHorVg2Op),)
 
 
 class IntrWriteHorVg2Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -4926,7 +4926,7 @@ class WriteHorVg4Op(_VoidArity5ImmediateSignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWriteHorVg4Op)]
+    _lowerings = (ods.Retype(lambda: IntrWriteHorVg4Op),)
 
 
 class IntrWriteHorVg4Op(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -4946,7 +4946,7 @@ class WriteVerVg2Op(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sme.write.ver.vg2"
     _define = staticmethod(WriteHorVg2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWriteVerVg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrWriteVerVg2Op),)
 
 
 class IntrWriteVerVg2Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -4964,7 +4964,7 @@ class WriteVerVg4Op(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "arm_sme.write.ver.vg4"
     _define = staticmethod(WriteHorVg4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWriteVerVg4Op)]
+    _lowerings = (ods.Retype(lambda: IntrWriteVerVg4Op),)
 
 
 class IntrWriteVerVg4Op(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -4994,7 +4994,7 @@ class WriteVg1x2Op(_VoidTernarySignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWriteVg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrWriteVg1x2Op),)
 
 
 class IntrWriteVg1x2Op(_VoidTernarySignature, ods.RawOp):
@@ -5027,7 +5027,7 @@ class WriteVg1x4Op(_VoidArity5Signature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWriteVg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrWriteVg1x4Op),)
 
 
 class IntrWriteVg1x4Op(_VoidArity5Signature, ods.RawOp):
@@ -5066,7 +5066,7 @@ class ZeroZtOp(_VoidNullaryImmediateSignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrZeroZtOp)]
+    _lowerings = (ods.Retype(lambda: IntrZeroZtOp),)
 
 
 class IntrZeroZtOp(_VoidNullaryImmediateSignature, ods.RawOp):

@@ -96,7 +96,7 @@ class ReadzHorizOp(_UnaryImmediateSignature, ods.Op):
             requires="aarch64.sme2p1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReadzHorizOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadzHorizOp),)
 
 
 class IntrReadzHorizOp(_UnaryImmediateSignature, ods.RawOp):
@@ -160,7 +160,7 @@ class ReadzHorizX2Op(_UnaryImmediateSignature2, ods.Op):
             requires="aarch64.sme2p1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReadzHorizX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadzHorizX2Op),)
 
 
 class IntrReadzHorizX2Op(_UnaryImmediateSignature2, ods.RawOp):
@@ -233,7 +233,7 @@ class ReadzHorizX4Op(_UnaryImmediateSignature3, ods.Op):
             requires="aarch64.sme2p1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReadzHorizX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadzHorizX4Op),)
 
 
 class IntrReadzHorizX4Op(_UnaryImmediateSignature3, ods.RawOp):
@@ -268,7 +268,7 @@ class ReadzQHorizOp(_UnaryImmediateSignature, ods.Op):
             requires="aarch64.sme2p1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReadzQHorizOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadzQHorizOp),)
 
 
 class IntrReadzQHorizOp(_UnaryImmediateSignature, ods.RawOp):
@@ -286,7 +286,7 @@ class ReadzQVertOp(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sme.readz.q.vert"
     _define = staticmethod(ReadzQHorizOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadzQVertOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadzQVertOp),)
 
 
 class IntrReadzQVertOp(_UnaryImmediateSignature, ods.RawOp):
@@ -304,7 +304,7 @@ class ReadzVertOp(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sme.readz.vert"
     _define = staticmethod(ReadzHorizOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadzVertOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadzVertOp),)
 
 
 class IntrReadzVertOp(_UnaryImmediateSignature, ods.RawOp):
@@ -322,7 +322,7 @@ class ReadzVertX2Op(_UnaryImmediateSignature2, ods.Op):
 
     name = "arm_sme.readz.vert.x2"
     _define = staticmethod(ReadzHorizX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrReadzVertX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadzVertX2Op),)
 
 
 class IntrReadzVertX2Op(_UnaryImmediateSignature2, ods.RawOp):
@@ -340,7 +340,7 @@ class ReadzVertX4Op(_UnaryImmediateSignature3, ods.Op):
 
     name = "arm_sme.readz.vert.x4"
     _define = staticmethod(ReadzHorizX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrReadzVertX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadzVertX4Op),)
 
 
 class IntrReadzVertX4Op(_UnaryImmediateSignature3, ods.RawOp):
@@ -383,7 +383,7 @@ class ReadzX2Op(_UnarySignature, ods.Op):
             requires="aarch64.sme2p1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReadzX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadzX2Op),)
 
 
 class IntrReadzX2Op(_UnarySignature, ods.RawOp):
@@ -434,7 +434,7 @@ class ReadzX4Op(_UnarySignature2, ods.Op):
             requires="aarch64.sme2p1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReadzX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadzX4Op),)
 
 
 class IntrReadzX4Op(_UnarySignature2, ods.RawOp):
@@ -467,7 +467,7 @@ class ZeroZa64Vg1x2Op(_VoidUnarySignature, ods.Op):
             requires="aarch64.sme2p1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrZeroZa64Vg1x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrZeroZa64Vg1x2Op),)
 
 
 class IntrZeroZa64Vg1x2Op(_VoidUnarySignature, ods.RawOp):
@@ -484,7 +484,7 @@ class ZeroZa64Vg1x4Op(_VoidUnarySignature, ods.Op):
 
     name = "arm_sme.zero.za64.vg1x4"
     _define = staticmethod(ZeroZa64Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrZeroZa64Vg1x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrZeroZa64Vg1x4Op),)
 
 
 class IntrZeroZa64Vg1x4Op(_VoidUnarySignature, ods.RawOp):
@@ -501,7 +501,7 @@ class ZeroZa64Vg2x1Op(_VoidUnarySignature, ods.Op):
 
     name = "arm_sme.zero.za64.vg2x1"
     _define = staticmethod(ZeroZa64Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrZeroZa64Vg2x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrZeroZa64Vg2x1Op),)
 
 
 class IntrZeroZa64Vg2x1Op(_VoidUnarySignature, ods.RawOp):
@@ -518,7 +518,7 @@ class ZeroZa64Vg2x2Op(_VoidUnarySignature, ods.Op):
 
     name = "arm_sme.zero.za64.vg2x2"
     _define = staticmethod(ZeroZa64Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrZeroZa64Vg2x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrZeroZa64Vg2x2Op),)
 
 
 class IntrZeroZa64Vg2x2Op(_VoidUnarySignature, ods.RawOp):
@@ -535,7 +535,7 @@ class ZeroZa64Vg2x4Op(_VoidUnarySignature, ods.Op):
 
     name = "arm_sme.zero.za64.vg2x4"
     _define = staticmethod(ZeroZa64Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrZeroZa64Vg2x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrZeroZa64Vg2x4Op),)
 
 
 class IntrZeroZa64Vg2x4Op(_VoidUnarySignature, ods.RawOp):
@@ -552,7 +552,7 @@ class ZeroZa64Vg4x1Op(_VoidUnarySignature, ods.Op):
 
     name = "arm_sme.zero.za64.vg4x1"
     _define = staticmethod(ZeroZa64Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrZeroZa64Vg4x1Op)]
+    _lowerings = (ods.Retype(lambda: IntrZeroZa64Vg4x1Op),)
 
 
 class IntrZeroZa64Vg4x1Op(_VoidUnarySignature, ods.RawOp):
@@ -569,7 +569,7 @@ class ZeroZa64Vg4x2Op(_VoidUnarySignature, ods.Op):
 
     name = "arm_sme.zero.za64.vg4x2"
     _define = staticmethod(ZeroZa64Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrZeroZa64Vg4x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrZeroZa64Vg4x2Op),)
 
 
 class IntrZeroZa64Vg4x2Op(_VoidUnarySignature, ods.RawOp):
@@ -586,7 +586,7 @@ class ZeroZa64Vg4x4Op(_VoidUnarySignature, ods.Op):
 
     name = "arm_sme.zero.za64.vg4x4"
     _define = staticmethod(ZeroZa64Vg1x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrZeroZa64Vg4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrZeroZa64Vg4x4Op),)
 
 
 class IntrZeroZa64Vg4x4Op(_VoidUnarySignature, ods.RawOp):

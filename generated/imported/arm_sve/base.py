@@ -68,7 +68,7 @@ class FmmlaOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmmlaOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmmlaOp),)
 
 
 class IntrFmmlaOp(_TernarySignature, ods.RawOp):
@@ -121,7 +121,7 @@ class Ld1roOp(_BinarySignature, ods.Op):
             requires="aarch64.f64mm",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1roOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1roOp),)
 
 
 class IntrLd1roOp(_BinarySignature, ods.RawOp):
@@ -164,7 +164,7 @@ class Trn1qOp(_BinarySignature2, ods.Op):
             requires="aarch64.f64mm",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTrn1qOp)]
+    _lowerings = (ods.Retype(lambda: IntrTrn1qOp),)
 
 
 class IntrTrn1qOp(_BinarySignature2, ods.RawOp):
@@ -181,7 +181,7 @@ class Trn2qOp(_BinarySignature2, ods.Op):
 
     name = "arm_sve.trn2q"
     _define = staticmethod(Trn1qOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTrn2qOp)]
+    _lowerings = (ods.Retype(lambda: IntrTrn2qOp),)
 
 
 class IntrTrn2qOp(_BinarySignature2, ods.RawOp):
@@ -198,7 +198,7 @@ class Uzp1qOp(_BinarySignature2, ods.Op):
 
     name = "arm_sve.uzp1q"
     _define = staticmethod(Trn1qOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUzp1qOp)]
+    _lowerings = (ods.Retype(lambda: IntrUzp1qOp),)
 
 
 class IntrUzp1qOp(_BinarySignature2, ods.RawOp):
@@ -215,7 +215,7 @@ class Uzp2qOp(_BinarySignature2, ods.Op):
 
     name = "arm_sve.uzp2q"
     _define = staticmethod(Trn1qOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUzp2qOp)]
+    _lowerings = (ods.Retype(lambda: IntrUzp2qOp),)
 
 
 class IntrUzp2qOp(_BinarySignature2, ods.RawOp):
@@ -232,7 +232,7 @@ class Zip1qOp(_BinarySignature2, ods.Op):
 
     name = "arm_sve.zip1q"
     _define = staticmethod(Trn1qOp._define)
-    _lowerings = [ods.Retype(lambda: IntrZip1qOp)]
+    _lowerings = (ods.Retype(lambda: IntrZip1qOp),)
 
 
 class IntrZip1qOp(_BinarySignature2, ods.RawOp):
@@ -249,7 +249,7 @@ class Zip2qOp(_BinarySignature2, ods.Op):
 
     name = "arm_sve.zip2q"
     _define = staticmethod(Trn1qOp._define)
-    _lowerings = [ods.Retype(lambda: IntrZip2qOp)]
+    _lowerings = (ods.Retype(lambda: IntrZip2qOp),)
 
 
 class IntrZip2qOp(_BinarySignature2, ods.RawOp):

@@ -46,7 +46,7 @@ class AesdOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAesdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAesdOp),)
 
 
 class IntrAesdOp(_BinarySignature, ods.RawOp):
@@ -110,7 +110,7 @@ class AesdLaneX2Op(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAesdLaneX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrAesdLaneX2Op),)
 
 
 class IntrAesdLaneX2Op(_TernaryImmediateSignature, ods.RawOp):
@@ -197,7 +197,7 @@ class AesdLaneX4Op(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAesdLaneX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrAesdLaneX4Op),)
 
 
 class IntrAesdLaneX4Op(_Arity5ImmediateSignature, ods.RawOp):
@@ -214,7 +214,7 @@ class AesdimcLaneX2Op(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.aesdimc.lane.x2"
     _define = staticmethod(AesdLaneX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAesdimcLaneX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrAesdimcLaneX2Op),)
 
 
 class IntrAesdimcLaneX2Op(_TernaryImmediateSignature, ods.RawOp):
@@ -231,7 +231,7 @@ class AesdimcLaneX4Op(_Arity5ImmediateSignature, ods.Op):
 
     name = "arm_sve.aesdimc.lane.x4"
     _define = staticmethod(AesdLaneX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAesdimcLaneX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrAesdimcLaneX4Op),)
 
 
 class IntrAesdimcLaneX4Op(_Arity5ImmediateSignature, ods.RawOp):
@@ -248,7 +248,7 @@ class AeseOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.aese"
     _define = staticmethod(AesdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAeseOp)]
+    _lowerings = (ods.Retype(lambda: IntrAeseOp),)
 
 
 class IntrAeseOp(_BinarySignature, ods.RawOp):
@@ -265,7 +265,7 @@ class AeseLaneX2Op(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.aese.lane.x2"
     _define = staticmethod(AesdLaneX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAeseLaneX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrAeseLaneX2Op),)
 
 
 class IntrAeseLaneX2Op(_TernaryImmediateSignature, ods.RawOp):
@@ -282,7 +282,7 @@ class AeseLaneX4Op(_Arity5ImmediateSignature, ods.Op):
 
     name = "arm_sve.aese.lane.x4"
     _define = staticmethod(AesdLaneX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAeseLaneX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrAeseLaneX4Op),)
 
 
 class IntrAeseLaneX4Op(_Arity5ImmediateSignature, ods.RawOp):
@@ -299,7 +299,7 @@ class AesemcLaneX2Op(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.aesemc.lane.x2"
     _define = staticmethod(AesdLaneX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAesemcLaneX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrAesemcLaneX2Op),)
 
 
 class IntrAesemcLaneX2Op(_TernaryImmediateSignature, ods.RawOp):
@@ -316,7 +316,7 @@ class AesemcLaneX4Op(_Arity5ImmediateSignature, ods.Op):
 
     name = "arm_sve.aesemc.lane.x4"
     _define = staticmethod(AesdLaneX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAesemcLaneX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrAesemcLaneX4Op),)
 
 
 class IntrAesemcLaneX4Op(_Arity5ImmediateSignature, ods.RawOp):
@@ -353,7 +353,7 @@ class AesimcOp(_UnarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAesimcOp)]
+    _lowerings = (ods.Retype(lambda: IntrAesimcOp),)
 
 
 class IntrAesimcOp(_UnarySignature, ods.RawOp):
@@ -370,7 +370,7 @@ class AesmcOp(_UnarySignature, ods.Op):
 
     name = "arm_sve.aesmc"
     _define = staticmethod(AesimcOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAesmcOp)]
+    _lowerings = (ods.Retype(lambda: IntrAesmcOp),)
 
 
 class IntrAesmcOp(_UnarySignature, ods.RawOp):
@@ -428,7 +428,7 @@ class PmlalPairX2Op(_Arity4Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPmlalPairX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrPmlalPairX2Op),)
 
 
 class IntrPmlalPairX2Op(_Arity4Signature, ods.RawOp):
@@ -480,7 +480,7 @@ class PmullPairX2Op(_BinarySignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPmullPairX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrPmullPairX2Op),)
 
 
 class IntrPmullPairX2Op(_BinarySignature2, ods.RawOp):
@@ -526,7 +526,7 @@ class PmullbPairOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPmullbPairOp)]
+    _lowerings = (ods.Retype(lambda: IntrPmullbPairOp),)
 
 
 class IntrPmullbPairOp(_BinarySignature, ods.RawOp):
@@ -543,7 +543,7 @@ class PmulltPairOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.pmullt.pair"
     _define = staticmethod(PmullbPairOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPmulltPairOp)]
+    _lowerings = (ods.Retype(lambda: IntrPmulltPairOp),)
 
 
 class IntrPmulltPairOp(_BinarySignature, ods.RawOp):
@@ -575,7 +575,7 @@ class Rax1Op(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRax1Op)]
+    _lowerings = (ods.Retype(lambda: IntrRax1Op),)
 
 
 class IntrRax1Op(_BinarySignature, ods.RawOp):
@@ -605,7 +605,7 @@ class Sm4eOp(_BinarySignature, ods.Op):
             requires=ods.all_of("aarch64.sve", "aarch64.sve_sm4"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSm4eOp)]
+    _lowerings = (ods.Retype(lambda: IntrSm4eOp),)
 
 
 class IntrSm4eOp(_BinarySignature, ods.RawOp):
@@ -622,7 +622,7 @@ class Sm4ekeyOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.sm4ekey"
     _define = staticmethod(Sm4eOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSm4ekeyOp)]
+    _lowerings = (ods.Retype(lambda: IntrSm4ekeyOp),)
 
 
 class IntrSm4ekeyOp(_BinarySignature, ods.RawOp):

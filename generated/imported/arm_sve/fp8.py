@@ -46,7 +46,7 @@ class Fp8CvtX2Op(_BinarySignature, ods.Op):
             requires=ods.all_of("aarch64.fp8", "aarch64.sme2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8CvtX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8CvtX2Op),)
 
 
 class IntrFp8CvtX2Op(_BinarySignature, ods.RawOp):
@@ -97,7 +97,7 @@ class Fp8CvtX4Op(_Arity4Signature, ods.Op):
             requires=ods.all_of("aarch64.fp8", "aarch64.sme2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8CvtX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8CvtX4Op),)
 
 
 class IntrFp8CvtX4Op(_Arity4Signature, ods.RawOp):
@@ -139,7 +139,7 @@ class Fp8Cvt1Op(_UnarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8Cvt1Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8Cvt1Op),)
 
 
 class IntrFp8Cvt1Op(_UnarySignature, ods.RawOp):
@@ -186,7 +186,7 @@ class Fp8Cvt1X2Op(_UnarySignature2, ods.Op):
             requires=ods.all_of("aarch64.fp8", "aarch64.sme2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8Cvt1X2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8Cvt1X2Op),)
 
 
 class IntrFp8Cvt1X2Op(_UnarySignature2, ods.RawOp):
@@ -203,7 +203,7 @@ class Fp8Cvt2Op(_UnarySignature, ods.Op):
 
     name = "arm_sve.fp8.cvt2"
     _define = staticmethod(Fp8Cvt1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8Cvt2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8Cvt2Op),)
 
 
 class IntrFp8Cvt2Op(_UnarySignature, ods.RawOp):
@@ -220,7 +220,7 @@ class Fp8Cvt2X2Op(_UnarySignature2, ods.Op):
 
     name = "arm_sve.fp8.cvt2.x2"
     _define = staticmethod(Fp8Cvt1X2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8Cvt2X2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8Cvt2X2Op),)
 
 
 class IntrFp8Cvt2X2Op(_UnarySignature2, ods.RawOp):
@@ -237,7 +237,7 @@ class Fp8Cvtl1X2Op(_UnarySignature2, ods.Op):
 
     name = "arm_sve.fp8.cvtl1.x2"
     _define = staticmethod(Fp8Cvt1X2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8Cvtl1X2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8Cvtl1X2Op),)
 
 
 class IntrFp8Cvtl1X2Op(_UnarySignature2, ods.RawOp):
@@ -254,7 +254,7 @@ class Fp8Cvtl2X2Op(_UnarySignature2, ods.Op):
 
     name = "arm_sve.fp8.cvtl2.x2"
     _define = staticmethod(Fp8Cvt1X2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8Cvtl2X2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8Cvtl2X2Op),)
 
 
 class IntrFp8Cvtl2X2Op(_UnarySignature2, ods.RawOp):
@@ -271,7 +271,7 @@ class Fp8Cvtlt1Op(_UnarySignature, ods.Op):
 
     name = "arm_sve.fp8.cvtlt1"
     _define = staticmethod(Fp8Cvt1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8Cvtlt1Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8Cvtlt1Op),)
 
 
 class IntrFp8Cvtlt1Op(_UnarySignature, ods.RawOp):
@@ -288,7 +288,7 @@ class Fp8Cvtlt2Op(_UnarySignature, ods.Op):
 
     name = "arm_sve.fp8.cvtlt2"
     _define = staticmethod(Fp8Cvt1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8Cvtlt2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8Cvtlt2Op),)
 
 
 class IntrFp8Cvtlt2Op(_UnarySignature, ods.RawOp):
@@ -322,7 +322,7 @@ class Fp8CvtnOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8CvtnOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8CvtnOp),)
 
 
 class IntrFp8CvtnOp(_BinarySignature, ods.RawOp):
@@ -339,7 +339,7 @@ class Fp8CvtnX4Op(_Arity4Signature, ods.Op):
 
     name = "arm_sve.fp8.cvtn.x4"
     _define = staticmethod(Fp8CvtX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8CvtnX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFp8CvtnX4Op),)
 
 
 class IntrFp8CvtnX4Op(_Arity4Signature, ods.RawOp):
@@ -371,7 +371,7 @@ class Fp8CvtnbOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8CvtnbOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8CvtnbOp),)
 
 
 class IntrFp8CvtnbOp(_BinarySignature, ods.RawOp):
@@ -421,7 +421,7 @@ class Fp8CvtntOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8CvtntOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8CvtntOp),)
 
 
 class IntrFp8CvtntOp(_TernarySignature, ods.RawOp):
@@ -479,7 +479,7 @@ class Fp8FdotOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FdotOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FdotOp),)
 
 
 class IntrFp8FdotOp(_TernarySignature, ods.RawOp):
@@ -563,7 +563,7 @@ class Fp8FdotLaneOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FdotLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FdotLaneOp),)
 
 
 class IntrFp8FdotLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -596,7 +596,7 @@ class Fp8FmlalbOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlalbOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlalbOp),)
 
 
 class IntrFp8FmlalbOp(_TernarySignature, ods.RawOp):
@@ -636,7 +636,7 @@ class Fp8FmlalbLaneOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlalbLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlalbLaneOp),)
 
 
 class IntrFp8FmlalbLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -669,7 +669,7 @@ class Fp8FmlallbbOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlallbbOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlallbbOp),)
 
 
 class IntrFp8FmlallbbOp(_TernarySignature, ods.RawOp):
@@ -709,7 +709,7 @@ class Fp8FmlallbbLaneOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlallbbLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlallbbLaneOp),)
 
 
 class IntrFp8FmlallbbLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -726,7 +726,7 @@ class Fp8FmlallbtOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fp8.fmlallbt"
     _define = staticmethod(Fp8FmlallbbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlallbtOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlallbtOp),)
 
 
 class IntrFp8FmlallbtOp(_TernarySignature, ods.RawOp):
@@ -743,7 +743,7 @@ class Fp8FmlallbtLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.fp8.fmlallbt.lane"
     _define = staticmethod(Fp8FmlallbbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlallbtLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlallbtLaneOp),)
 
 
 class IntrFp8FmlallbtLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -760,7 +760,7 @@ class Fp8FmlalltbOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fp8.fmlalltb"
     _define = staticmethod(Fp8FmlallbbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlalltbOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlalltbOp),)
 
 
 class IntrFp8FmlalltbOp(_TernarySignature, ods.RawOp):
@@ -777,7 +777,7 @@ class Fp8FmlalltbLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.fp8.fmlalltb.lane"
     _define = staticmethod(Fp8FmlallbbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlalltbLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlalltbLaneOp),)
 
 
 class IntrFp8FmlalltbLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -794,7 +794,7 @@ class Fp8FmlallttOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fp8.fmlalltt"
     _define = staticmethod(Fp8FmlallbbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlallttOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlallttOp),)
 
 
 class IntrFp8FmlallttOp(_TernarySignature, ods.RawOp):
@@ -811,7 +811,7 @@ class Fp8FmlallttLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.fp8.fmlalltt.lane"
     _define = staticmethod(Fp8FmlallbbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlallttLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlallttLaneOp),)
 
 
 class IntrFp8FmlallttLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -828,7 +828,7 @@ class Fp8FmlaltOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fp8.fmlalt"
     _define = staticmethod(Fp8FmlalbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlaltOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlaltOp),)
 
 
 class IntrFp8FmlaltOp(_TernarySignature, ods.RawOp):
@@ -845,7 +845,7 @@ class Fp8FmlaltLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.fp8.fmlalt.lane"
     _define = staticmethod(Fp8FmlalbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFp8FmlaltLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmlaltLaneOp),)
 
 
 class IntrFp8FmlaltLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -885,7 +885,7 @@ class Fp8FmmlaOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFp8FmmlaOp)]
+    _lowerings = (ods.Retype(lambda: IntrFp8FmmlaOp),)
 
 
 class IntrFp8FmmlaOp(_TernarySignature, ods.RawOp):

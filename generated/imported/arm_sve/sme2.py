@@ -164,7 +164,7 @@ class AddSingleX2Op(_TernarySignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddSingleX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrAddSingleX2Op),)
 
 
 class IntrAddSingleX2Op(_TernarySignature, ods.RawOp):
@@ -230,7 +230,7 @@ class AddSingleX4Op(_Arity5Signature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddSingleX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrAddSingleX4Op),)
 
 
 class IntrAddSingleX4Op(_Arity5Signature, ods.RawOp):
@@ -286,7 +286,7 @@ class BfclampSingleX2Op(_Arity4Signature, ods.Op):
             requires=ods.all_of("aarch64.sve_b16b16", "aarch64.sme2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBfclampSingleX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrBfclampSingleX2Op),)
 
 
 class IntrBfclampSingleX2Op(_Arity4Signature, ods.RawOp):
@@ -365,7 +365,7 @@ class BfclampSingleX4Op(_Arity6Signature, ods.Op):
             requires=ods.all_of("aarch64.sve_b16b16", "aarch64.sme2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBfclampSingleX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrBfclampSingleX4Op),)
 
 
 class IntrBfclampSingleX4Op(_Arity6Signature, ods.RawOp):
@@ -410,7 +410,7 @@ class BfcvtX2Op(_BinarySignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBfcvtX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrBfcvtX2Op),)
 
 
 class IntrBfcvtX2Op(_BinarySignature, ods.RawOp):
@@ -427,7 +427,7 @@ class BfcvtnX2Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.bfcvtn.x2"
     _define = staticmethod(BfcvtX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrBfcvtnX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrBfcvtnX2Op),)
 
 
 class IntrBfcvtnX2Op(_BinarySignature, ods.RawOp):
@@ -460,7 +460,7 @@ class FclampSingleX2Op(_Arity4Signature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFclampSingleX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFclampSingleX2Op),)
 
 
 class IntrFclampSingleX2Op(_Arity4Signature, ods.RawOp):
@@ -505,7 +505,7 @@ class FclampSingleX4Op(_Arity6Signature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFclampSingleX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFclampSingleX4Op),)
 
 
 class IntrFclampSingleX4Op(_Arity6Signature, ods.RawOp):
@@ -550,7 +550,7 @@ class FcvtWidenX2Op(_UnarySignature, ods.Op):
             requires="aarch64.sme_f16f16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcvtWidenX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtWidenX2Op),)
 
 
 class IntrFcvtWidenX2Op(_UnarySignature, ods.RawOp):
@@ -580,7 +580,7 @@ class FcvtX2Op(_BinarySignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcvtX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtX2Op),)
 
 
 class IntrFcvtX2Op(_BinarySignature, ods.RawOp):
@@ -597,7 +597,7 @@ class FcvtlWidenX2Op(_UnarySignature, ods.Op):
 
     name = "arm_sve.fcvtl.widen.x2"
     _define = staticmethod(FcvtWidenX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFcvtlWidenX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtlWidenX2Op),)
 
 
 class IntrFcvtlWidenX2Op(_UnarySignature, ods.RawOp):
@@ -614,7 +614,7 @@ class FcvtnX2Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.fcvtn.x2"
     _define = staticmethod(FcvtX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFcvtnX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtnX2Op),)
 
 
 class IntrFcvtnX2Op(_BinarySignature, ods.RawOp):
@@ -664,7 +664,7 @@ class FcvtzsX2Op(_BinarySignature2, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcvtzsX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtzsX2Op),)
 
 
 class IntrFcvtzsX2Op(_BinarySignature2, ods.RawOp):
@@ -726,7 +726,7 @@ class FcvtzsX4Op(_Arity4Signature2, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcvtzsX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtzsX4Op),)
 
 
 class IntrFcvtzsX4Op(_Arity4Signature2, ods.RawOp):
@@ -743,7 +743,7 @@ class FcvtzuX2Op(_BinarySignature2, ods.Op):
 
     name = "arm_sve.fcvtzu.x2"
     _define = staticmethod(FcvtzsX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFcvtzuX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtzuX2Op),)
 
 
 class IntrFcvtzuX2Op(_BinarySignature2, ods.RawOp):
@@ -760,7 +760,7 @@ class FcvtzuX4Op(_Arity4Signature2, ods.Op):
 
     name = "arm_sve.fcvtzu.x4"
     _define = staticmethod(FcvtzsX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFcvtzuX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtzuX4Op),)
 
 
 class IntrFcvtzuX4Op(_Arity4Signature2, ods.RawOp):
@@ -791,7 +791,7 @@ class FmaxSingleX2Op(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaxSingleX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxSingleX2Op),)
 
 
 class IntrFmaxSingleX2Op(_TernarySignature, ods.RawOp):
@@ -833,7 +833,7 @@ class FmaxSingleX4Op(_Arity5Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaxSingleX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxSingleX4Op),)
 
 
 class IntrFmaxSingleX4Op(_Arity5Signature, ods.RawOp):
@@ -864,7 +864,7 @@ class FmaxX2Op(_Arity4Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaxX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxX2Op),)
 
 
 class IntrFmaxX2Op(_Arity4Signature, ods.RawOp):
@@ -955,7 +955,7 @@ class FmaxX4Op(_Arity8Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaxX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxX4Op),)
 
 
 class IntrFmaxX4Op(_Arity8Signature, ods.RawOp):
@@ -972,7 +972,7 @@ class FmaxnmSingleX2Op(_TernarySignature, ods.Op):
 
     name = "arm_sve.fmaxnm.single.x2"
     _define = staticmethod(FmaxSingleX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxnmSingleX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxnmSingleX2Op),)
 
 
 class IntrFmaxnmSingleX2Op(_TernarySignature, ods.RawOp):
@@ -989,7 +989,7 @@ class FmaxnmSingleX4Op(_Arity5Signature, ods.Op):
 
     name = "arm_sve.fmaxnm.single.x4"
     _define = staticmethod(FmaxSingleX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxnmSingleX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxnmSingleX4Op),)
 
 
 class IntrFmaxnmSingleX4Op(_Arity5Signature, ods.RawOp):
@@ -1006,7 +1006,7 @@ class FmaxnmX2Op(_Arity4Signature, ods.Op):
 
     name = "arm_sve.fmaxnm.x2"
     _define = staticmethod(FmaxX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxnmX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxnmX2Op),)
 
 
 class IntrFmaxnmX2Op(_Arity4Signature, ods.RawOp):
@@ -1023,7 +1023,7 @@ class FmaxnmX4Op(_Arity8Signature, ods.Op):
 
     name = "arm_sve.fmaxnm.x4"
     _define = staticmethod(FmaxX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxnmX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxnmX4Op),)
 
 
 class IntrFmaxnmX4Op(_Arity8Signature, ods.RawOp):
@@ -1040,7 +1040,7 @@ class FminSingleX2Op(_TernarySignature, ods.Op):
 
     name = "arm_sve.fmin.single.x2"
     _define = staticmethod(FmaxSingleX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminSingleX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminSingleX2Op),)
 
 
 class IntrFminSingleX2Op(_TernarySignature, ods.RawOp):
@@ -1057,7 +1057,7 @@ class FminSingleX4Op(_Arity5Signature, ods.Op):
 
     name = "arm_sve.fmin.single.x4"
     _define = staticmethod(FmaxSingleX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminSingleX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminSingleX4Op),)
 
 
 class IntrFminSingleX4Op(_Arity5Signature, ods.RawOp):
@@ -1074,7 +1074,7 @@ class FminX2Op(_Arity4Signature, ods.Op):
 
     name = "arm_sve.fmin.x2"
     _define = staticmethod(FmaxX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminX2Op),)
 
 
 class IntrFminX2Op(_Arity4Signature, ods.RawOp):
@@ -1091,7 +1091,7 @@ class FminX4Op(_Arity8Signature, ods.Op):
 
     name = "arm_sve.fmin.x4"
     _define = staticmethod(FmaxX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminX4Op),)
 
 
 class IntrFminX4Op(_Arity8Signature, ods.RawOp):
@@ -1108,7 +1108,7 @@ class FminnmSingleX2Op(_TernarySignature, ods.Op):
 
     name = "arm_sve.fminnm.single.x2"
     _define = staticmethod(FmaxSingleX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminnmSingleX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminnmSingleX2Op),)
 
 
 class IntrFminnmSingleX2Op(_TernarySignature, ods.RawOp):
@@ -1125,7 +1125,7 @@ class FminnmSingleX4Op(_Arity5Signature, ods.Op):
 
     name = "arm_sve.fminnm.single.x4"
     _define = staticmethod(FmaxSingleX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminnmSingleX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminnmSingleX4Op),)
 
 
 class IntrFminnmSingleX4Op(_Arity5Signature, ods.RawOp):
@@ -1142,7 +1142,7 @@ class FminnmX2Op(_Arity4Signature, ods.Op):
 
     name = "arm_sve.fminnm.x2"
     _define = staticmethod(FmaxX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminnmX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminnmX2Op),)
 
 
 class IntrFminnmX2Op(_Arity4Signature, ods.RawOp):
@@ -1159,7 +1159,7 @@ class FminnmX4Op(_Arity8Signature, ods.Op):
 
     name = "arm_sve.fminnm.x4"
     _define = staticmethod(FmaxX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminnmX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminnmX4Op),)
 
 
 class IntrFminnmX4Op(_Arity8Signature, ods.RawOp):
@@ -1191,7 +1191,7 @@ class FmulSingleX2Op(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmulSingleX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmulSingleX2Op),)
 
 
 class IntrFmulSingleX2Op(_TernarySignature, ods.RawOp):
@@ -1234,7 +1234,7 @@ class FmulSingleX4Op(_Arity5Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmulSingleX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmulSingleX4Op),)
 
 
 class IntrFmulSingleX4Op(_Arity5Signature, ods.RawOp):
@@ -1266,7 +1266,7 @@ class FmulX2Op(_Arity4Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmulX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmulX2Op),)
 
 
 class IntrFmulX2Op(_Arity4Signature, ods.RawOp):
@@ -1312,7 +1312,7 @@ class FmulX4Op(_Arity8Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmulX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmulX4Op),)
 
 
 class IntrFmulX4Op(_Arity8Signature, ods.RawOp):
@@ -1345,7 +1345,7 @@ class FrintaX2Op(_BinarySignature2, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFrintaX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFrintaX2Op),)
 
 
 class IntrFrintaX2Op(_BinarySignature2, ods.RawOp):
@@ -1382,7 +1382,7 @@ class FrintaX4Op(_Arity4Signature2, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFrintaX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFrintaX4Op),)
 
 
 class IntrFrintaX4Op(_Arity4Signature2, ods.RawOp):
@@ -1399,7 +1399,7 @@ class FrintmX2Op(_BinarySignature2, ods.Op):
 
     name = "arm_sve.frintm.x2"
     _define = staticmethod(FrintaX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFrintmX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFrintmX2Op),)
 
 
 class IntrFrintmX2Op(_BinarySignature2, ods.RawOp):
@@ -1416,7 +1416,7 @@ class FrintmX4Op(_Arity4Signature2, ods.Op):
 
     name = "arm_sve.frintm.x4"
     _define = staticmethod(FrintaX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFrintmX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFrintmX4Op),)
 
 
 class IntrFrintmX4Op(_Arity4Signature2, ods.RawOp):
@@ -1433,7 +1433,7 @@ class FrintnX2Op(_BinarySignature2, ods.Op):
 
     name = "arm_sve.frintn.x2"
     _define = staticmethod(FrintaX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFrintnX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFrintnX2Op),)
 
 
 class IntrFrintnX2Op(_BinarySignature2, ods.RawOp):
@@ -1450,7 +1450,7 @@ class FrintnX4Op(_Arity4Signature2, ods.Op):
 
     name = "arm_sve.frintn.x4"
     _define = staticmethod(FrintaX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFrintnX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFrintnX4Op),)
 
 
 class IntrFrintnX4Op(_Arity4Signature2, ods.RawOp):
@@ -1467,7 +1467,7 @@ class FrintpX2Op(_BinarySignature2, ods.Op):
 
     name = "arm_sve.frintp.x2"
     _define = staticmethod(FrintaX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFrintpX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFrintpX2Op),)
 
 
 class IntrFrintpX2Op(_BinarySignature2, ods.RawOp):
@@ -1484,7 +1484,7 @@ class FrintpX4Op(_Arity4Signature2, ods.Op):
 
     name = "arm_sve.frintp.x4"
     _define = staticmethod(FrintaX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFrintpX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFrintpX4Op),)
 
 
 class IntrFrintpX4Op(_Arity4Signature2, ods.RawOp):
@@ -1518,7 +1518,7 @@ class FscaleSingleX2Op(_TernarySignature, ods.Op):
             requires=ods.all_of("aarch64.sve_bfscale", "aarch64.sme2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFscaleSingleX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFscaleSingleX2Op),)
 
 
 class IntrFscaleSingleX2Op(_TernarySignature, ods.RawOp):
@@ -1556,7 +1556,7 @@ class FscaleSingleX4Op(_Arity5Signature, ods.Op):
             requires=ods.all_of("aarch64.sve_bfscale", "aarch64.sme2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFscaleSingleX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFscaleSingleX4Op),)
 
 
 class IntrFscaleSingleX4Op(_Arity5Signature, ods.RawOp):
@@ -1591,7 +1591,7 @@ class FscaleX2Op(_Arity4Signature, ods.Op):
             requires=ods.all_of("aarch64.sve_bfscale", "aarch64.sme2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFscaleX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFscaleX2Op),)
 
 
 class IntrFscaleX2Op(_Arity4Signature, ods.RawOp):
@@ -1632,7 +1632,7 @@ class FscaleX4Op(_Arity8Signature, ods.Op):
             requires=ods.all_of("aarch64.sve_bfscale", "aarch64.sme2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFscaleX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrFscaleX4Op),)
 
 
 class IntrFscaleX4Op(_Arity8Signature, ods.RawOp):
@@ -1675,7 +1675,7 @@ class IntrZipX2Op(ods.GenericOp):
             intrinsics=[ods.Intrinsic("llvm.aarch64.sve.zip.x2")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrZipX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrZipX2Op),)
 
 
 intr_zip_x2 = IntrZipX2Op
@@ -1725,7 +1725,7 @@ class IntrZipX4Op(ods.GenericOp):
             intrinsics=[ods.Intrinsic("llvm.aarch64.sve.zip.x4")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrZipX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrZipX4Op),)
 
 
 intr_zip_x4 = IntrZipX4Op
@@ -1747,7 +1747,7 @@ class SclampSingleX2Op(_Arity4Signature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSclampSingleX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSclampSingleX2Op),)
 
 
 class IntrSclampSingleX2Op(_Arity4Signature, ods.RawOp):
@@ -1787,7 +1787,7 @@ class SclampSingleX4Op(_Arity6Signature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSclampSingleX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSclampSingleX4Op),)
 
 
 class IntrSclampSingleX4Op(_Arity6Signature, ods.RawOp):
@@ -1820,7 +1820,7 @@ class ScvtfX2Op(_BinarySignature2, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrScvtfX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrScvtfX2Op),)
 
 
 class IntrScvtfX2Op(_BinarySignature2, ods.RawOp):
@@ -1857,7 +1857,7 @@ class ScvtfX4Op(_Arity4Signature2, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrScvtfX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrScvtfX4Op),)
 
 
 class IntrScvtfX4Op(_Arity4Signature2, ods.RawOp):
@@ -1924,7 +1924,7 @@ class SelX2Op(_Arity5Signature2, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSelX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSelX2Op),)
 
 
 class IntrSelX2Op(_Arity5Signature2, ods.RawOp):
@@ -2026,7 +2026,7 @@ class SelX4Op(_Arity9Signature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSelX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSelX4Op),)
 
 
 class IntrSelX4Op(_Arity9Signature, ods.RawOp):
@@ -2043,7 +2043,7 @@ class SmaxSingleX2Op(_TernarySignature, ods.Op):
 
     name = "arm_sve.smax.single.x2"
     _define = staticmethod(AddSingleX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmaxSingleX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmaxSingleX2Op),)
 
 
 class IntrSmaxSingleX2Op(_TernarySignature, ods.RawOp):
@@ -2060,7 +2060,7 @@ class SmaxSingleX4Op(_Arity5Signature, ods.Op):
 
     name = "arm_sve.smax.single.x4"
     _define = staticmethod(AddSingleX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmaxSingleX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmaxSingleX4Op),)
 
 
 class IntrSmaxSingleX4Op(_Arity5Signature, ods.RawOp):
@@ -2077,7 +2077,7 @@ class SmaxX2Op(_Arity4Signature, ods.Op):
 
     name = "arm_sve.smax.x2"
     _define = staticmethod(SclampSingleX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSmaxX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmaxX2Op),)
 
 
 class IntrSmaxX2Op(_Arity4Signature, ods.RawOp):
@@ -2119,7 +2119,7 @@ class SmaxX4Op(_Arity8Signature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmaxX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSmaxX4Op),)
 
 
 class IntrSmaxX4Op(_Arity8Signature, ods.RawOp):
@@ -2136,7 +2136,7 @@ class SminSingleX2Op(_TernarySignature, ods.Op):
 
     name = "arm_sve.smin.single.x2"
     _define = staticmethod(AddSingleX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSminSingleX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSminSingleX2Op),)
 
 
 class IntrSminSingleX2Op(_TernarySignature, ods.RawOp):
@@ -2153,7 +2153,7 @@ class SminSingleX4Op(_Arity5Signature, ods.Op):
 
     name = "arm_sve.smin.single.x4"
     _define = staticmethod(AddSingleX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSminSingleX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSminSingleX4Op),)
 
 
 class IntrSminSingleX4Op(_Arity5Signature, ods.RawOp):
@@ -2170,7 +2170,7 @@ class SminX2Op(_Arity4Signature, ods.Op):
 
     name = "arm_sve.smin.x2"
     _define = staticmethod(SclampSingleX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSminX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSminX2Op),)
 
 
 class IntrSminX2Op(_Arity4Signature, ods.RawOp):
@@ -2187,7 +2187,7 @@ class SminX4Op(_Arity8Signature, ods.Op):
 
     name = "arm_sve.smin.x4"
     _define = staticmethod(SmaxX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSminX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSminX4Op),)
 
 
 class IntrSminX4Op(_Arity8Signature, ods.RawOp):
@@ -2217,7 +2217,7 @@ class SqcvtX2Op(_BinarySignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqcvtX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqcvtX2Op),)
 
 
 class IntrSqcvtX2Op(_BinarySignature, ods.RawOp):
@@ -2268,7 +2268,7 @@ class SqcvtX4Op(_Arity4Signature3, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqcvtX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqcvtX4Op),)
 
 
 class IntrSqcvtX4Op(_Arity4Signature3, ods.RawOp):
@@ -2285,7 +2285,7 @@ class SqcvtnX4Op(_Arity4Signature3, ods.Op):
 
     name = "arm_sve.sqcvtn.x4"
     _define = staticmethod(SqcvtX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqcvtnX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqcvtnX4Op),)
 
 
 class IntrSqcvtnX4Op(_Arity4Signature3, ods.RawOp):
@@ -2302,7 +2302,7 @@ class SqcvtuX2Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.sqcvtu.x2"
     _define = staticmethod(SqcvtX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqcvtuX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqcvtuX2Op),)
 
 
 class IntrSqcvtuX2Op(_BinarySignature, ods.RawOp):
@@ -2319,7 +2319,7 @@ class SqcvtuX4Op(_Arity4Signature3, ods.Op):
 
     name = "arm_sve.sqcvtu.x4"
     _define = staticmethod(SqcvtX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqcvtuX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqcvtuX4Op),)
 
 
 class IntrSqcvtuX4Op(_Arity4Signature3, ods.RawOp):
@@ -2336,7 +2336,7 @@ class SqcvtunX4Op(_Arity4Signature3, ods.Op):
 
     name = "arm_sve.sqcvtun.x4"
     _define = staticmethod(SqcvtX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqcvtunX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqcvtunX4Op),)
 
 
 class IntrSqcvtunX4Op(_Arity4Signature3, ods.RawOp):
@@ -2353,7 +2353,7 @@ class SqdmulhSingleVgx2Op(_TernarySignature, ods.Op):
 
     name = "arm_sve.sqdmulh.single.vgx2"
     _define = staticmethod(AddSingleX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqdmulhSingleVgx2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqdmulhSingleVgx2Op),)
 
 
 class IntrSqdmulhSingleVgx2Op(_TernarySignature, ods.RawOp):
@@ -2370,7 +2370,7 @@ class SqdmulhSingleVgx4Op(_Arity5Signature, ods.Op):
 
     name = "arm_sve.sqdmulh.single.vgx4"
     _define = staticmethod(AddSingleX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqdmulhSingleVgx4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqdmulhSingleVgx4Op),)
 
 
 class IntrSqdmulhSingleVgx4Op(_Arity5Signature, ods.RawOp):
@@ -2387,7 +2387,7 @@ class SqdmulhVgx2Op(_Arity4Signature, ods.Op):
 
     name = "arm_sve.sqdmulh.vgx2"
     _define = staticmethod(SclampSingleX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqdmulhVgx2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqdmulhVgx2Op),)
 
 
 class IntrSqdmulhVgx2Op(_Arity4Signature, ods.RawOp):
@@ -2404,7 +2404,7 @@ class SqdmulhVgx4Op(_Arity8Signature, ods.Op):
 
     name = "arm_sve.sqdmulh.vgx4"
     _define = staticmethod(SmaxX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqdmulhVgx4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqdmulhVgx4Op),)
 
 
 class IntrSqdmulhVgx4Op(_Arity8Signature, ods.RawOp):
@@ -2458,7 +2458,7 @@ class SqrshrX2Op(_BinaryImmediateSignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqrshrX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqrshrX2Op),)
 
 
 class IntrSqrshrX2Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2518,7 +2518,7 @@ class SqrshrX4Op(_Arity4ImmediateSignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqrshrX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqrshrX4Op),)
 
 
 class IntrSqrshrX4Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2535,7 +2535,7 @@ class SqrshrnX4Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "arm_sve.sqrshrn.x4"
     _define = staticmethod(SqrshrX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrshrnX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqrshrnX4Op),)
 
 
 class IntrSqrshrnX4Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2552,7 +2552,7 @@ class SqrshruX2Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqrshru.x2"
     _define = staticmethod(SqrshrX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrshruX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqrshruX2Op),)
 
 
 class IntrSqrshruX2Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2569,7 +2569,7 @@ class SqrshruX4Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "arm_sve.sqrshru.x4"
     _define = staticmethod(SqrshrX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrshruX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqrshruX4Op),)
 
 
 class IntrSqrshruX4Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2586,7 +2586,7 @@ class SqrshrunX4Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "arm_sve.sqrshrun.x4"
     _define = staticmethod(SqrshrX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrshrunX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqrshrunX4Op),)
 
 
 class IntrSqrshrunX4Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2603,7 +2603,7 @@ class SrshlSingleX2Op(_TernarySignature, ods.Op):
 
     name = "arm_sve.srshl.single.x2"
     _define = staticmethod(AddSingleX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSrshlSingleX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSrshlSingleX2Op),)
 
 
 class IntrSrshlSingleX2Op(_TernarySignature, ods.RawOp):
@@ -2620,7 +2620,7 @@ class SrshlSingleX4Op(_Arity5Signature, ods.Op):
 
     name = "arm_sve.srshl.single.x4"
     _define = staticmethod(AddSingleX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSrshlSingleX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSrshlSingleX4Op),)
 
 
 class IntrSrshlSingleX4Op(_Arity5Signature, ods.RawOp):
@@ -2637,7 +2637,7 @@ class SrshlX2Op(_Arity4Signature, ods.Op):
 
     name = "arm_sve.srshl.x2"
     _define = staticmethod(SclampSingleX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSrshlX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSrshlX2Op),)
 
 
 class IntrSrshlX2Op(_Arity4Signature, ods.RawOp):
@@ -2654,7 +2654,7 @@ class SrshlX4Op(_Arity8Signature, ods.Op):
 
     name = "arm_sve.srshl.x4"
     _define = staticmethod(SmaxX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSrshlX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSrshlX4Op),)
 
 
 class IntrSrshlX4Op(_Arity8Signature, ods.RawOp):
@@ -2687,7 +2687,7 @@ class SunpkX2Op(_UnarySignature, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSunpkX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSunpkX2Op),)
 
 
 class IntrSunpkX2Op(_UnarySignature, ods.RawOp):
@@ -2746,7 +2746,7 @@ class SunpkX4Op(_BinarySignature3, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSunpkX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSunpkX4Op),)
 
 
 class IntrSunpkX4Op(_BinarySignature3, ods.RawOp):
@@ -2763,7 +2763,7 @@ class UclampSingleX2Op(_Arity4Signature, ods.Op):
 
     name = "arm_sve.uclamp.single.x2"
     _define = staticmethod(SclampSingleX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUclampSingleX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUclampSingleX2Op),)
 
 
 class IntrUclampSingleX2Op(_Arity4Signature, ods.RawOp):
@@ -2780,7 +2780,7 @@ class UclampSingleX4Op(_Arity6Signature, ods.Op):
 
     name = "arm_sve.uclamp.single.x4"
     _define = staticmethod(SclampSingleX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUclampSingleX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUclampSingleX4Op),)
 
 
 class IntrUclampSingleX4Op(_Arity6Signature, ods.RawOp):
@@ -2797,7 +2797,7 @@ class UcvtfX2Op(_BinarySignature2, ods.Op):
 
     name = "arm_sve.ucvtf.x2"
     _define = staticmethod(ScvtfX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUcvtfX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUcvtfX2Op),)
 
 
 class IntrUcvtfX2Op(_BinarySignature2, ods.RawOp):
@@ -2814,7 +2814,7 @@ class UcvtfX4Op(_Arity4Signature2, ods.Op):
 
     name = "arm_sve.ucvtf.x4"
     _define = staticmethod(ScvtfX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUcvtfX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUcvtfX4Op),)
 
 
 class IntrUcvtfX4Op(_Arity4Signature2, ods.RawOp):
@@ -2831,7 +2831,7 @@ class UmaxSingleX2Op(_TernarySignature, ods.Op):
 
     name = "arm_sve.umax.single.x2"
     _define = staticmethod(AddSingleX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmaxSingleX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmaxSingleX2Op),)
 
 
 class IntrUmaxSingleX2Op(_TernarySignature, ods.RawOp):
@@ -2848,7 +2848,7 @@ class UmaxSingleX4Op(_Arity5Signature, ods.Op):
 
     name = "arm_sve.umax.single.x4"
     _define = staticmethod(AddSingleX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmaxSingleX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmaxSingleX4Op),)
 
 
 class IntrUmaxSingleX4Op(_Arity5Signature, ods.RawOp):
@@ -2865,7 +2865,7 @@ class UmaxX2Op(_Arity4Signature, ods.Op):
 
     name = "arm_sve.umax.x2"
     _define = staticmethod(SclampSingleX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmaxX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmaxX2Op),)
 
 
 class IntrUmaxX2Op(_Arity4Signature, ods.RawOp):
@@ -2882,7 +2882,7 @@ class UmaxX4Op(_Arity8Signature, ods.Op):
 
     name = "arm_sve.umax.x4"
     _define = staticmethod(SmaxX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUmaxX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUmaxX4Op),)
 
 
 class IntrUmaxX4Op(_Arity8Signature, ods.RawOp):
@@ -2899,7 +2899,7 @@ class UminSingleX2Op(_TernarySignature, ods.Op):
 
     name = "arm_sve.umin.single.x2"
     _define = staticmethod(AddSingleX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUminSingleX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUminSingleX2Op),)
 
 
 class IntrUminSingleX2Op(_TernarySignature, ods.RawOp):
@@ -2916,7 +2916,7 @@ class UminSingleX4Op(_Arity5Signature, ods.Op):
 
     name = "arm_sve.umin.single.x4"
     _define = staticmethod(AddSingleX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUminSingleX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUminSingleX4Op),)
 
 
 class IntrUminSingleX4Op(_Arity5Signature, ods.RawOp):
@@ -2933,7 +2933,7 @@ class UminX2Op(_Arity4Signature, ods.Op):
 
     name = "arm_sve.umin.x2"
     _define = staticmethod(SclampSingleX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUminX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUminX2Op),)
 
 
 class IntrUminX2Op(_Arity4Signature, ods.RawOp):
@@ -2950,7 +2950,7 @@ class UminX4Op(_Arity8Signature, ods.Op):
 
     name = "arm_sve.umin.x4"
     _define = staticmethod(SmaxX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUminX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUminX4Op),)
 
 
 class IntrUminX4Op(_Arity8Signature, ods.RawOp):
@@ -2967,7 +2967,7 @@ class UqcvtX2Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.uqcvt.x2"
     _define = staticmethod(SqcvtX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqcvtX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqcvtX2Op),)
 
 
 class IntrUqcvtX2Op(_BinarySignature, ods.RawOp):
@@ -2984,7 +2984,7 @@ class UqcvtX4Op(_Arity4Signature3, ods.Op):
 
     name = "arm_sve.uqcvt.x4"
     _define = staticmethod(SqcvtX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqcvtX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqcvtX4Op),)
 
 
 class IntrUqcvtX4Op(_Arity4Signature3, ods.RawOp):
@@ -3001,7 +3001,7 @@ class UqcvtnX4Op(_Arity4Signature3, ods.Op):
 
     name = "arm_sve.uqcvtn.x4"
     _define = staticmethod(SqcvtX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqcvtnX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqcvtnX4Op),)
 
 
 class IntrUqcvtnX4Op(_Arity4Signature3, ods.RawOp):
@@ -3018,7 +3018,7 @@ class UqrshrX2Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqrshr.x2"
     _define = staticmethod(SqrshrX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqrshrX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqrshrX2Op),)
 
 
 class IntrUqrshrX2Op(_BinaryImmediateSignature, ods.RawOp):
@@ -3035,7 +3035,7 @@ class UqrshrX4Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "arm_sve.uqrshr.x4"
     _define = staticmethod(SqrshrX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqrshrX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqrshrX4Op),)
 
 
 class IntrUqrshrX4Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -3052,7 +3052,7 @@ class UqrshrnX4Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "arm_sve.uqrshrn.x4"
     _define = staticmethod(SqrshrX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqrshrnX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqrshrnX4Op),)
 
 
 class IntrUqrshrnX4Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -3069,7 +3069,7 @@ class UrshlSingleX2Op(_TernarySignature, ods.Op):
 
     name = "arm_sve.urshl.single.x2"
     _define = staticmethod(AddSingleX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUrshlSingleX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUrshlSingleX2Op),)
 
 
 class IntrUrshlSingleX2Op(_TernarySignature, ods.RawOp):
@@ -3086,7 +3086,7 @@ class UrshlSingleX4Op(_Arity5Signature, ods.Op):
 
     name = "arm_sve.urshl.single.x4"
     _define = staticmethod(AddSingleX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUrshlSingleX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUrshlSingleX4Op),)
 
 
 class IntrUrshlSingleX4Op(_Arity5Signature, ods.RawOp):
@@ -3103,7 +3103,7 @@ class UrshlX2Op(_Arity4Signature, ods.Op):
 
     name = "arm_sve.urshl.x2"
     _define = staticmethod(SclampSingleX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUrshlX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUrshlX2Op),)
 
 
 class IntrUrshlX2Op(_Arity4Signature, ods.RawOp):
@@ -3120,7 +3120,7 @@ class UrshlX4Op(_Arity8Signature, ods.Op):
 
     name = "arm_sve.urshl.x4"
     _define = staticmethod(SmaxX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUrshlX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUrshlX4Op),)
 
 
 class IntrUrshlX4Op(_Arity8Signature, ods.RawOp):
@@ -3137,7 +3137,7 @@ class UunpkX2Op(_UnarySignature, ods.Op):
 
     name = "arm_sve.uunpk.x2"
     _define = staticmethod(SunpkX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUunpkX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUunpkX2Op),)
 
 
 class IntrUunpkX2Op(_UnarySignature, ods.RawOp):
@@ -3154,7 +3154,7 @@ class UunpkX4Op(_BinarySignature3, ods.Op):
 
     name = "arm_sve.uunpk.x4"
     _define = staticmethod(SunpkX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUunpkX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUunpkX4Op),)
 
 
 class IntrUunpkX4Op(_BinarySignature3, ods.RawOp):
@@ -3182,7 +3182,7 @@ class UzpX2Op(_BinarySignature2, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUzpX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUzpX2Op),)
 
 
 class IntrUzpX2Op(_BinarySignature2, ods.RawOp):
@@ -3215,7 +3215,7 @@ class UzpX4Op(_Arity4Signature2, ods.Op):
             requires="aarch64.sme2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUzpX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUzpX4Op),)
 
 
 class IntrUzpX4Op(_Arity4Signature2, ods.RawOp):
@@ -3232,7 +3232,7 @@ class UzpqX2Op(_BinarySignature2, ods.Op):
 
     name = "arm_sve.uzpq.x2"
     _define = staticmethod(UzpX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUzpqX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUzpqX2Op),)
 
 
 class IntrUzpqX2Op(_BinarySignature2, ods.RawOp):
@@ -3249,7 +3249,7 @@ class UzpqX4Op(_Arity4Signature2, ods.Op):
 
     name = "arm_sve.uzpq.x4"
     _define = staticmethod(UzpX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUzpqX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrUzpqX4Op),)
 
 
 class IntrUzpqX4Op(_Arity4Signature2, ods.RawOp):
@@ -3266,7 +3266,7 @@ class ZipqX2Op(_BinarySignature2, ods.Op):
 
     name = "arm_sve.zipq.x2"
     _define = staticmethod(UzpX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrZipqX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrZipqX2Op),)
 
 
 class IntrZipqX2Op(_BinarySignature2, ods.RawOp):
@@ -3283,7 +3283,7 @@ class ZipqX4Op(_Arity4Signature2, ods.Op):
 
     name = "arm_sve.zipq.x4"
     _define = staticmethod(UzpX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrZipqX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrZipqX4Op),)
 
 
 class IntrZipqX4Op(_Arity4Signature2, ods.RawOp):

@@ -315,7 +315,7 @@ class AbsOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAbsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAbsOp),)
 
 
 class IntrAbsOp(_TernarySignature, ods.RawOp):
@@ -343,7 +343,7 @@ class AddOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddOp), ods.Retype(lambda: IntrAddCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddOp), ods.Retype(lambda: IntrAddCallOp))
 
 
 class IntrAddCallOp(_TernarySignature, ods.RawOp):
@@ -360,7 +360,7 @@ class AddUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.add.u"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAddUOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddUOp),)
 
 
 class IntrAddUOp(_TernarySignature, ods.RawOp):
@@ -407,7 +407,7 @@ class AdrbOp(_BinarySignature, ods.Op):
             requires="aarch64.sve",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAdrbOp)]
+    _lowerings = (ods.Retype(lambda: IntrAdrbOp),)
 
 
 class IntrAdrbOp(_BinarySignature, ods.RawOp):
@@ -424,7 +424,7 @@ class AdrdOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.adrd"
     _define = staticmethod(AdrbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAdrdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAdrdOp),)
 
 
 class IntrAdrdOp(_BinarySignature, ods.RawOp):
@@ -441,7 +441,7 @@ class AdrhOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.adrh"
     _define = staticmethod(AdrbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAdrhOp)]
+    _lowerings = (ods.Retype(lambda: IntrAdrhOp),)
 
 
 class IntrAdrhOp(_BinarySignature, ods.RawOp):
@@ -458,7 +458,7 @@ class AdrwOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.adrw"
     _define = staticmethod(AdrbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAdrwOp)]
+    _lowerings = (ods.Retype(lambda: IntrAdrwOp),)
 
 
 class IntrAdrwOp(_BinarySignature, ods.RawOp):
@@ -475,7 +475,7 @@ class AndOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.and"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAndOp)]
+    _lowerings = (ods.Retype(lambda: IntrAndOp),)
 
 
 class IntrAndOp(_TernarySignature, ods.RawOp):
@@ -492,7 +492,7 @@ class AndUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.and.u"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAndUOp)]
+    _lowerings = (ods.Retype(lambda: IntrAndUOp),)
 
 
 class IntrAndUOp(_TernarySignature, ods.RawOp):
@@ -523,7 +523,7 @@ class AndZOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAndZOp)]
+    _lowerings = (ods.Retype(lambda: IntrAndZOp),)
 
 
 class IntrAndZOp(_TernarySignature, ods.RawOp):
@@ -551,7 +551,7 @@ class AndvOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAndvOp)]
+    _lowerings = (ods.Retype(lambda: IntrAndvOp),)
 
 
 class IntrAndvOp(_BinarySignature, ods.RawOp):
@@ -568,7 +568,7 @@ class AsrOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.asr"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAsrOp)]
+    _lowerings = (ods.Retype(lambda: IntrAsrOp),)
 
 
 class IntrAsrOp(_TernarySignature, ods.RawOp):
@@ -585,7 +585,7 @@ class AsrUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.asr.u"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAsrUOp)]
+    _lowerings = (ods.Retype(lambda: IntrAsrUOp),)
 
 
 class IntrAsrUOp(_TernarySignature, ods.RawOp):
@@ -622,7 +622,7 @@ class AsrWideOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAsrWideOp)]
+    _lowerings = (ods.Retype(lambda: IntrAsrWideOp),)
 
 
 class IntrAsrWideOp(_TernarySignature, ods.RawOp):
@@ -680,7 +680,7 @@ class AsrdOp(_BinaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAsrdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAsrdOp),)
 
 
 class IntrAsrdOp(_BinaryImmediateSignature, ods.RawOp):
@@ -710,7 +710,7 @@ class BdepXOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBdepXOp)]
+    _lowerings = (ods.Retype(lambda: IntrBdepXOp),)
 
 
 class IntrBdepXOp(_BinarySignature, ods.RawOp):
@@ -727,7 +727,7 @@ class BextXOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.bext.x"
     _define = staticmethod(BdepXOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBextXOp)]
+    _lowerings = (ods.Retype(lambda: IntrBextXOp),)
 
 
 class IntrBextXOp(_BinarySignature, ods.RawOp):
@@ -760,7 +760,7 @@ class BfdotOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBfdotOp)]
+    _lowerings = (ods.Retype(lambda: IntrBfdotOp),)
 
 
 class IntrBfdotOp(_TernarySignature, ods.RawOp):
@@ -819,7 +819,7 @@ class BfdotLaneV2Op(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBfdotLaneV2Op)]
+    _lowerings = (ods.Retype(lambda: IntrBfdotLaneV2Op),)
 
 
 class IntrBfdotLaneV2Op(_TernaryImmediateSignature, ods.RawOp):
@@ -836,7 +836,7 @@ class BfmlalbOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.bfmlalb"
     _define = staticmethod(BfdotOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBfmlalbOp)]
+    _lowerings = (ods.Retype(lambda: IntrBfmlalbOp),)
 
 
 class IntrBfmlalbOp(_TernarySignature, ods.RawOp):
@@ -876,7 +876,7 @@ class BfmlalbLaneV2Op(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBfmlalbLaneV2Op)]
+    _lowerings = (ods.Retype(lambda: IntrBfmlalbLaneV2Op),)
 
 
 class IntrBfmlalbLaneV2Op(_TernaryImmediateSignature, ods.RawOp):
@@ -893,7 +893,7 @@ class BfmlaltOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.bfmlalt"
     _define = staticmethod(BfdotOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBfmlaltOp)]
+    _lowerings = (ods.Retype(lambda: IntrBfmlaltOp),)
 
 
 class IntrBfmlaltOp(_TernarySignature, ods.RawOp):
@@ -910,7 +910,7 @@ class BfmlaltLaneV2Op(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.bfmlalt.lane.v2"
     _define = staticmethod(BfmlalbLaneV2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrBfmlaltLaneV2Op)]
+    _lowerings = (ods.Retype(lambda: IntrBfmlaltLaneV2Op),)
 
 
 class IntrBfmlaltLaneV2Op(_TernaryImmediateSignature, ods.RawOp):
@@ -941,10 +941,10 @@ class BfmmlaOp(_TernarySignature, ods.Op):
             requires=ods.all_of("aarch64.bf16", "aarch64.sve"),
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrBfmmlaOp),
         ods.Retype(lambda: IntrBfmmlaCallOp),
-    ]
+    )
 
 
 class IntrBfmmlaCallOp(_TernarySignature, ods.RawOp):
@@ -961,7 +961,7 @@ class BgrpXOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.bgrp.x"
     _define = staticmethod(BdepXOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBgrpXOp)]
+    _lowerings = (ods.Retype(lambda: IntrBgrpXOp),)
 
 
 class IntrBgrpXOp(_BinarySignature, ods.RawOp):
@@ -978,7 +978,7 @@ class BicOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.bic"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBicOp)]
+    _lowerings = (ods.Retype(lambda: IntrBicOp),)
 
 
 class IntrBicOp(_TernarySignature, ods.RawOp):
@@ -995,7 +995,7 @@ class BicUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.bic.u"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBicUOp)]
+    _lowerings = (ods.Retype(lambda: IntrBicUOp),)
 
 
 class IntrBicUOp(_TernarySignature, ods.RawOp):
@@ -1012,7 +1012,7 @@ class BicZOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.bic.z"
     _define = staticmethod(AndZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBicZOp)]
+    _lowerings = (ods.Retype(lambda: IntrBicZOp),)
 
 
 class IntrBicZOp(_TernarySignature, ods.RawOp):
@@ -1029,7 +1029,7 @@ class BrkaOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.brka"
     _define = staticmethod(AndZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBrkaOp)]
+    _lowerings = (ods.Retype(lambda: IntrBrkaOp),)
 
 
 class IntrBrkaOp(_TernarySignature, ods.RawOp):
@@ -1059,7 +1059,7 @@ class BrkaZOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBrkaZOp)]
+    _lowerings = (ods.Retype(lambda: IntrBrkaZOp),)
 
 
 class IntrBrkaZOp(_BinarySignature, ods.RawOp):
@@ -1076,7 +1076,7 @@ class BrkbOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.brkb"
     _define = staticmethod(AndZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBrkbOp)]
+    _lowerings = (ods.Retype(lambda: IntrBrkbOp),)
 
 
 class IntrBrkbOp(_TernarySignature, ods.RawOp):
@@ -1093,7 +1093,7 @@ class BrkbZOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.brkb.z"
     _define = staticmethod(BrkaZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBrkbZOp)]
+    _lowerings = (ods.Retype(lambda: IntrBrkbZOp),)
 
 
 class IntrBrkbZOp(_BinarySignature, ods.RawOp):
@@ -1110,7 +1110,7 @@ class BrknZOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.brkn.z"
     _define = staticmethod(AndZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBrknZOp)]
+    _lowerings = (ods.Retype(lambda: IntrBrknZOp),)
 
 
 class IntrBrknZOp(_TernarySignature, ods.RawOp):
@@ -1127,7 +1127,7 @@ class BrkpaZOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.brkpa.z"
     _define = staticmethod(AndZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBrkpaZOp)]
+    _lowerings = (ods.Retype(lambda: IntrBrkpaZOp),)
 
 
 class IntrBrkpaZOp(_TernarySignature, ods.RawOp):
@@ -1144,7 +1144,7 @@ class BrkpbZOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.brkpb.z"
     _define = staticmethod(AndZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBrkpbZOp)]
+    _lowerings = (ods.Retype(lambda: IntrBrkpbZOp),)
 
 
 class IntrBrkpbZOp(_TernarySignature, ods.RawOp):
@@ -1172,7 +1172,7 @@ class ClastaOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrClastaOp)]
+    _lowerings = (ods.Retype(lambda: IntrClastaOp),)
 
 
 class IntrClastaOp(_TernarySignature, ods.RawOp):
@@ -1200,7 +1200,7 @@ class ClastaNOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrClastaNOp)]
+    _lowerings = (ods.Retype(lambda: IntrClastaNOp),)
 
 
 class IntrClastaNOp(_TernarySignature, ods.RawOp):
@@ -1217,7 +1217,7 @@ class ClastbOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.clastb"
     _define = staticmethod(ClastaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrClastbOp)]
+    _lowerings = (ods.Retype(lambda: IntrClastbOp),)
 
 
 class IntrClastbOp(_TernarySignature, ods.RawOp):
@@ -1234,7 +1234,7 @@ class ClastbNOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.clastb.n"
     _define = staticmethod(ClastaNOp._define)
-    _lowerings = [ods.Retype(lambda: IntrClastbNOp)]
+    _lowerings = (ods.Retype(lambda: IntrClastbNOp),)
 
 
 class IntrClastbNOp(_TernarySignature, ods.RawOp):
@@ -1251,7 +1251,7 @@ class ClsOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.cls"
     _define = staticmethod(AbsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrClsOp)]
+    _lowerings = (ods.Retype(lambda: IntrClsOp),)
 
 
 class IntrClsOp(_TernarySignature, ods.RawOp):
@@ -1268,7 +1268,7 @@ class ClzOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.clz"
     _define = staticmethod(AbsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrClzOp)]
+    _lowerings = (ods.Retype(lambda: IntrClzOp),)
 
 
 class IntrClzOp(_TernarySignature, ods.RawOp):
@@ -1296,7 +1296,7 @@ class CmpeqOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCmpeqOp)]
+    _lowerings = (ods.Retype(lambda: IntrCmpeqOp),)
 
 
 class IntrCmpeqOp(_TernarySignature, ods.RawOp):
@@ -1333,7 +1333,7 @@ class CmpeqWideOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCmpeqWideOp)]
+    _lowerings = (ods.Retype(lambda: IntrCmpeqWideOp),)
 
 
 class IntrCmpeqWideOp(_TernarySignature, ods.RawOp):
@@ -1350,7 +1350,7 @@ class CmpgeOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.cmpge"
     _define = staticmethod(CmpeqOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCmpgeOp)]
+    _lowerings = (ods.Retype(lambda: IntrCmpgeOp),)
 
 
 class IntrCmpgeOp(_TernarySignature, ods.RawOp):
@@ -1367,7 +1367,7 @@ class CmpgeWideOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.cmpge.wide"
     _define = staticmethod(CmpeqWideOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCmpgeWideOp)]
+    _lowerings = (ods.Retype(lambda: IntrCmpgeWideOp),)
 
 
 class IntrCmpgeWideOp(_TernarySignature, ods.RawOp):
@@ -1384,7 +1384,7 @@ class CmpgtOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.cmpgt"
     _define = staticmethod(CmpeqOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCmpgtOp)]
+    _lowerings = (ods.Retype(lambda: IntrCmpgtOp),)
 
 
 class IntrCmpgtOp(_TernarySignature, ods.RawOp):
@@ -1401,7 +1401,7 @@ class CmpgtWideOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.cmpgt.wide"
     _define = staticmethod(CmpeqWideOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCmpgtWideOp)]
+    _lowerings = (ods.Retype(lambda: IntrCmpgtWideOp),)
 
 
 class IntrCmpgtWideOp(_TernarySignature, ods.RawOp):
@@ -1418,7 +1418,7 @@ class CmphiOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.cmphi"
     _define = staticmethod(CmpeqOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCmphiOp)]
+    _lowerings = (ods.Retype(lambda: IntrCmphiOp),)
 
 
 class IntrCmphiOp(_TernarySignature, ods.RawOp):
@@ -1435,7 +1435,7 @@ class CmphiWideOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.cmphi.wide"
     _define = staticmethod(CmpeqWideOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCmphiWideOp)]
+    _lowerings = (ods.Retype(lambda: IntrCmphiWideOp),)
 
 
 class IntrCmphiWideOp(_TernarySignature, ods.RawOp):
@@ -1452,7 +1452,7 @@ class CmphsOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.cmphs"
     _define = staticmethod(CmpeqOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCmphsOp)]
+    _lowerings = (ods.Retype(lambda: IntrCmphsOp),)
 
 
 class IntrCmphsOp(_TernarySignature, ods.RawOp):
@@ -1469,7 +1469,7 @@ class CmphsWideOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.cmphs.wide"
     _define = staticmethod(CmpeqWideOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCmphsWideOp)]
+    _lowerings = (ods.Retype(lambda: IntrCmphsWideOp),)
 
 
 class IntrCmphsWideOp(_TernarySignature, ods.RawOp):
@@ -1486,7 +1486,7 @@ class CmpleWideOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.cmple.wide"
     _define = staticmethod(CmpeqWideOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCmpleWideOp)]
+    _lowerings = (ods.Retype(lambda: IntrCmpleWideOp),)
 
 
 class IntrCmpleWideOp(_TernarySignature, ods.RawOp):
@@ -1503,7 +1503,7 @@ class CmploWideOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.cmplo.wide"
     _define = staticmethod(CmpeqWideOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCmploWideOp)]
+    _lowerings = (ods.Retype(lambda: IntrCmploWideOp),)
 
 
 class IntrCmploWideOp(_TernarySignature, ods.RawOp):
@@ -1520,7 +1520,7 @@ class CmplsWideOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.cmpls.wide"
     _define = staticmethod(CmpeqWideOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCmplsWideOp)]
+    _lowerings = (ods.Retype(lambda: IntrCmplsWideOp),)
 
 
 class IntrCmplsWideOp(_TernarySignature, ods.RawOp):
@@ -1537,7 +1537,7 @@ class CmpltWideOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.cmplt.wide"
     _define = staticmethod(CmpeqWideOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCmpltWideOp)]
+    _lowerings = (ods.Retype(lambda: IntrCmpltWideOp),)
 
 
 class IntrCmpltWideOp(_TernarySignature, ods.RawOp):
@@ -1554,7 +1554,7 @@ class CmpneOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.cmpne"
     _define = staticmethod(CmpeqOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCmpneOp)]
+    _lowerings = (ods.Retype(lambda: IntrCmpneOp),)
 
 
 class IntrCmpneOp(_TernarySignature, ods.RawOp):
@@ -1571,7 +1571,7 @@ class CmpneWideOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.cmpne.wide"
     _define = staticmethod(CmpeqWideOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCmpneWideOp)]
+    _lowerings = (ods.Retype(lambda: IntrCmpneWideOp),)
 
 
 class IntrCmpneWideOp(_TernarySignature, ods.RawOp):
@@ -1588,7 +1588,7 @@ class CnotOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.cnot"
     _define = staticmethod(AbsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCnotOp)]
+    _lowerings = (ods.Retype(lambda: IntrCnotOp),)
 
 
 class IntrCnotOp(_TernarySignature, ods.RawOp):
@@ -1626,7 +1626,7 @@ class CntOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCntOp)]
+    _lowerings = (ods.Retype(lambda: IntrCntOp),)
 
 
 class IntrCntOp(_TernarySignature, ods.RawOp):
@@ -1667,7 +1667,7 @@ class CntbOp(_NullaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCntbOp)]
+    _lowerings = (ods.Retype(lambda: IntrCntbOp),)
 
 
 class IntrCntbOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1684,7 +1684,7 @@ class CntdOp(_NullaryImmediateSignature, ods.Op):
 
     name = "arm_sve.cntd"
     _define = staticmethod(CntbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCntdOp)]
+    _lowerings = (ods.Retype(lambda: IntrCntdOp),)
 
 
 class IntrCntdOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1701,7 +1701,7 @@ class CnthOp(_NullaryImmediateSignature, ods.Op):
 
     name = "arm_sve.cnth"
     _define = staticmethod(CntbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCnthOp)]
+    _lowerings = (ods.Retype(lambda: IntrCnthOp),)
 
 
 class IntrCnthOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1735,7 +1735,7 @@ class CntpOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCntpOp)]
+    _lowerings = (ods.Retype(lambda: IntrCntpOp),)
 
 
 class IntrCntpOp(_BinarySignature, ods.RawOp):
@@ -1752,7 +1752,7 @@ class CntwOp(_NullaryImmediateSignature, ods.Op):
 
     name = "arm_sve.cntw"
     _define = staticmethod(CntbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCntwOp)]
+    _lowerings = (ods.Retype(lambda: IntrCntwOp),)
 
 
 class IntrCntwOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1795,10 +1795,10 @@ class ConvertFromSvboolOp(_UnarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrConvertFromSvboolOp),
         ods.Retype(lambda: IntrConvertFromSvboolCallOp),
-    ]
+    )
 
 
 class IntrConvertFromSvboolCallOp(_UnarySignature, ods.RawOp):
@@ -1841,10 +1841,10 @@ class ConvertToSvboolOp(_UnarySignature2, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrConvertToSvboolOp),
         ods.Retype(lambda: IntrConvertToSvboolCallOp),
-    ]
+    )
 
 
 class IntrConvertToSvboolCallOp(_UnarySignature2, ods.RawOp):
@@ -1882,7 +1882,7 @@ class DupOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDupOp)]
+    _lowerings = (ods.Retype(lambda: IntrDupOp),)
 
 
 class IntrDupOp(_TernarySignature, ods.RawOp):
@@ -1920,7 +1920,7 @@ class DupXOp(_UnarySignature2, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDupXOp)]
+    _lowerings = (ods.Retype(lambda: IntrDupXOp),)
 
 
 class IntrDupXOp(_UnarySignature2, ods.RawOp):
@@ -1958,7 +1958,7 @@ class DupqLaneOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDupqLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrDupqLaneOp),)
 
 
 class IntrDupqLaneOp(_BinarySignature, ods.RawOp):
@@ -1975,7 +1975,7 @@ class EorOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.eor"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrEorOp)]
+    _lowerings = (ods.Retype(lambda: IntrEorOp),)
 
 
 class IntrEorOp(_TernarySignature, ods.RawOp):
@@ -1992,7 +1992,7 @@ class EorUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.eor.u"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrEorUOp)]
+    _lowerings = (ods.Retype(lambda: IntrEorUOp),)
 
 
 class IntrEorUOp(_TernarySignature, ods.RawOp):
@@ -2009,7 +2009,7 @@ class EorZOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.eor.z"
     _define = staticmethod(AndZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrEorZOp)]
+    _lowerings = (ods.Retype(lambda: IntrEorZOp),)
 
 
 class IntrEorZOp(_TernarySignature, ods.RawOp):
@@ -2026,7 +2026,7 @@ class EorvOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.eorv"
     _define = staticmethod(AndvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrEorvOp)]
+    _lowerings = (ods.Retype(lambda: IntrEorvOp),)
 
 
 class IntrEorvOp(_BinarySignature, ods.RawOp):
@@ -2063,7 +2063,7 @@ class ExtOp(_BinaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrExtOp)]
+    _lowerings = (ods.Retype(lambda: IntrExtOp),)
 
 
 class IntrExtOp(_BinaryImmediateSignature, ods.RawOp):
@@ -2096,7 +2096,7 @@ class FabdOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFabdOp)]
+    _lowerings = (ods.Retype(lambda: IntrFabdOp),)
 
 
 class IntrFabdOp(_TernarySignature, ods.RawOp):
@@ -2113,7 +2113,7 @@ class FabdUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fabd.u"
     _define = staticmethod(FabdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFabdUOp)]
+    _lowerings = (ods.Retype(lambda: IntrFabdUOp),)
 
 
 class IntrFabdUOp(_TernarySignature, ods.RawOp):
@@ -2146,7 +2146,7 @@ class FabsOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFabsOp)]
+    _lowerings = (ods.Retype(lambda: IntrFabsOp),)
 
 
 class IntrFabsOp(_TernarySignature, ods.RawOp):
@@ -2179,7 +2179,7 @@ class FacgeOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFacgeOp)]
+    _lowerings = (ods.Retype(lambda: IntrFacgeOp),)
 
 
 class IntrFacgeOp(_TernarySignature, ods.RawOp):
@@ -2196,7 +2196,7 @@ class FacgtOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.facgt"
     _define = staticmethod(FacgeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFacgtOp)]
+    _lowerings = (ods.Retype(lambda: IntrFacgtOp),)
 
 
 class IntrFacgtOp(_TernarySignature, ods.RawOp):
@@ -2230,7 +2230,7 @@ class FaddOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFaddOp), ods.Retype(lambda: IntrFaddCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrFaddOp), ods.Retype(lambda: IntrFaddCallOp))
 
 
 class IntrFaddCallOp(_TernarySignature, ods.RawOp):
@@ -2247,7 +2247,7 @@ class FaddUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fadd.u"
     _define = staticmethod(FaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFaddUOp)]
+    _lowerings = (ods.Retype(lambda: IntrFaddUOp),)
 
 
 class IntrFaddUOp(_TernarySignature, ods.RawOp):
@@ -2280,7 +2280,7 @@ class FaddaOp(_TernarySignature, ods.Op):
             requires="aarch64.sve",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFaddaOp)]
+    _lowerings = (ods.Retype(lambda: IntrFaddaOp),)
 
 
 class IntrFaddaOp(_TernarySignature, ods.RawOp):
@@ -2313,7 +2313,7 @@ class FaddvOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFaddvOp)]
+    _lowerings = (ods.Retype(lambda: IntrFaddvOp),)
 
 
 class IntrFaddvOp(_BinarySignature, ods.RawOp):
@@ -2353,7 +2353,7 @@ class FcaddOp(_TernaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrFcaddOp),)
 
 
 class IntrFcaddOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2414,7 +2414,7 @@ class FcmlaOp(_Arity4ImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcmlaOp)]
+    _lowerings = (ods.Retype(lambda: IntrFcmlaOp),)
 
 
 class IntrFcmlaOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2481,7 +2481,7 @@ class FcmlaLaneOp(_TernaryImmediateSignature2, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcmlaLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrFcmlaLaneOp),)
 
 
 class IntrFcmlaLaneOp(_TernaryImmediateSignature2, ods.RawOp):
@@ -2498,7 +2498,7 @@ class FcmpeqOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fcmpeq"
     _define = staticmethod(FacgeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFcmpeqOp)]
+    _lowerings = (ods.Retype(lambda: IntrFcmpeqOp),)
 
 
 class IntrFcmpeqOp(_TernarySignature, ods.RawOp):
@@ -2515,7 +2515,7 @@ class FcmpgeOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fcmpge"
     _define = staticmethod(FacgeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFcmpgeOp)]
+    _lowerings = (ods.Retype(lambda: IntrFcmpgeOp),)
 
 
 class IntrFcmpgeOp(_TernarySignature, ods.RawOp):
@@ -2532,7 +2532,7 @@ class FcmpgtOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fcmpgt"
     _define = staticmethod(FacgeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFcmpgtOp)]
+    _lowerings = (ods.Retype(lambda: IntrFcmpgtOp),)
 
 
 class IntrFcmpgtOp(_TernarySignature, ods.RawOp):
@@ -2549,7 +2549,7 @@ class FcmpneOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fcmpne"
     _define = staticmethod(FacgeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFcmpneOp)]
+    _lowerings = (ods.Retype(lambda: IntrFcmpneOp),)
 
 
 class IntrFcmpneOp(_TernarySignature, ods.RawOp):
@@ -2566,7 +2566,7 @@ class FcmpuoOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fcmpuo"
     _define = staticmethod(FacgeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFcmpuoOp)]
+    _lowerings = (ods.Retype(lambda: IntrFcmpuoOp),)
 
 
 class IntrFcmpuoOp(_TernarySignature, ods.RawOp):
@@ -2631,7 +2631,7 @@ class FcvtOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcvtOp)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtOp),)
 
 
 class IntrFcvtOp(_TernarySignature, ods.RawOp):
@@ -2664,7 +2664,7 @@ class FcvtBf16f32V2Op(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcvtBf16f32V2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtBf16f32V2Op),)
 
 
 class IntrFcvtBf16f32V2Op(_TernarySignature, ods.RawOp):
@@ -2695,7 +2695,7 @@ class FcvtF16f32Op(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcvtF16f32Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtF16f32Op),)
 
 
 class IntrFcvtF16f32Op(_TernarySignature, ods.RawOp):
@@ -2726,7 +2726,7 @@ class FcvtF16f64Op(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcvtF16f64Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtF16f64Op),)
 
 
 class IntrFcvtF16f64Op(_TernarySignature, ods.RawOp):
@@ -2757,7 +2757,7 @@ class FcvtF32f16Op(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcvtF32f16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtF32f16Op),)
 
 
 class IntrFcvtF32f16Op(_TernarySignature, ods.RawOp):
@@ -2788,7 +2788,7 @@ class FcvtF32f64Op(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcvtF32f64Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtF32f64Op),)
 
 
 class IntrFcvtF32f64Op(_TernarySignature, ods.RawOp):
@@ -2819,7 +2819,7 @@ class FcvtF64f16Op(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcvtF64f16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtF64f16Op),)
 
 
 class IntrFcvtF64f16Op(_TernarySignature, ods.RawOp):
@@ -2850,7 +2850,7 @@ class FcvtF64f32Op(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcvtF64f32Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtF64f32Op),)
 
 
 class IntrFcvtF64f32Op(_TernarySignature, ods.RawOp):
@@ -2867,7 +2867,7 @@ class FcvtntBf16f32V2Op(_TernarySignature, ods.Op):
 
     name = "arm_sve.fcvtnt.bf16f32.v2"
     _define = staticmethod(FcvtBf16f32V2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFcvtntBf16f32V2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtntBf16f32V2Op),)
 
 
 class IntrFcvtntBf16f32V2Op(_TernarySignature, ods.RawOp):
@@ -2900,7 +2900,7 @@ class FcvtzsOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcvtzsOp)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtzsOp),)
 
 
 class IntrFcvtzsOp(_TernarySignature, ods.RawOp):
@@ -2931,7 +2931,7 @@ class FcvtzsI32f16Op(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcvtzsI32f16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtzsI32f16Op),)
 
 
 class IntrFcvtzsI32f16Op(_TernarySignature, ods.RawOp):
@@ -2962,7 +2962,7 @@ class FcvtzsI32f64Op(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcvtzsI32f64Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtzsI32f64Op),)
 
 
 class IntrFcvtzsI32f64Op(_TernarySignature, ods.RawOp):
@@ -2993,7 +2993,7 @@ class FcvtzsI64f16Op(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcvtzsI64f16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtzsI64f16Op),)
 
 
 class IntrFcvtzsI64f16Op(_TernarySignature, ods.RawOp):
@@ -3024,7 +3024,7 @@ class FcvtzsI64f32Op(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcvtzsI64f32Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtzsI64f32Op),)
 
 
 class IntrFcvtzsI64f32Op(_TernarySignature, ods.RawOp):
@@ -3041,7 +3041,7 @@ class FcvtzuOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fcvtzu"
     _define = staticmethod(FcvtzsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFcvtzuOp)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtzuOp),)
 
 
 class IntrFcvtzuOp(_TernarySignature, ods.RawOp):
@@ -3058,7 +3058,7 @@ class FcvtzuI32f16Op(_TernarySignature, ods.Op):
 
     name = "arm_sve.fcvtzu.i32f16"
     _define = staticmethod(FcvtzsI32f16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFcvtzuI32f16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtzuI32f16Op),)
 
 
 class IntrFcvtzuI32f16Op(_TernarySignature, ods.RawOp):
@@ -3075,7 +3075,7 @@ class FcvtzuI32f64Op(_TernarySignature, ods.Op):
 
     name = "arm_sve.fcvtzu.i32f64"
     _define = staticmethod(FcvtzsI32f64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFcvtzuI32f64Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtzuI32f64Op),)
 
 
 class IntrFcvtzuI32f64Op(_TernarySignature, ods.RawOp):
@@ -3092,7 +3092,7 @@ class FcvtzuI64f16Op(_TernarySignature, ods.Op):
 
     name = "arm_sve.fcvtzu.i64f16"
     _define = staticmethod(FcvtzsI64f16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFcvtzuI64f16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtzuI64f16Op),)
 
 
 class IntrFcvtzuI64f16Op(_TernarySignature, ods.RawOp):
@@ -3109,7 +3109,7 @@ class FcvtzuI64f32Op(_TernarySignature, ods.Op):
 
     name = "arm_sve.fcvtzu.i64f32"
     _define = staticmethod(FcvtzsI64f32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFcvtzuI64f32Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtzuI64f32Op),)
 
 
 class IntrFcvtzuI64f32Op(_TernarySignature, ods.RawOp):
@@ -3126,7 +3126,7 @@ class FdivOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fdiv"
     _define = staticmethod(FabdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFdivOp), ods.Retype(lambda: IntrFdivCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrFdivOp), ods.Retype(lambda: IntrFdivCallOp))
 
 
 class IntrFdivCallOp(_TernarySignature, ods.RawOp):
@@ -3143,7 +3143,7 @@ class FdivUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fdiv.u"
     _define = staticmethod(FabdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFdivUOp)]
+    _lowerings = (ods.Retype(lambda: IntrFdivUOp),)
 
 
 class IntrFdivUOp(_TernarySignature, ods.RawOp):
@@ -3160,7 +3160,7 @@ class FdivrOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fdivr"
     _define = staticmethod(FabdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFdivrOp)]
+    _lowerings = (ods.Retype(lambda: IntrFdivrOp),)
 
 
 class IntrFdivrOp(_TernarySignature, ods.RawOp):
@@ -3193,7 +3193,7 @@ class FexpaXOp(_UnarySignature2, ods.Op):
             requires=ods.any_of("aarch64.ssve_fexpa", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFexpaXOp)]
+    _lowerings = (ods.Retype(lambda: IntrFexpaXOp),)
 
 
 class IntrFexpaXOp(_UnarySignature2, ods.RawOp):
@@ -3245,7 +3245,7 @@ class FmadOp(_Arity4Signature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmadOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmadOp),)
 
 
 class IntrFmadOp(_Arity4Signature, ods.RawOp):
@@ -3262,7 +3262,7 @@ class FmaxOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fmax"
     _define = staticmethod(FaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxOp),)
 
 
 class IntrFmaxOp(_TernarySignature, ods.RawOp):
@@ -3279,7 +3279,7 @@ class FmaxUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fmax.u"
     _define = staticmethod(FaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxUOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxUOp),)
 
 
 class IntrFmaxUOp(_TernarySignature, ods.RawOp):
@@ -3296,7 +3296,7 @@ class FmaxnmOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fmaxnm"
     _define = staticmethod(FaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxnmOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxnmOp),)
 
 
 class IntrFmaxnmOp(_TernarySignature, ods.RawOp):
@@ -3313,7 +3313,7 @@ class FmaxnmUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fmaxnm.u"
     _define = staticmethod(FaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxnmUOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxnmUOp),)
 
 
 class IntrFmaxnmUOp(_TernarySignature, ods.RawOp):
@@ -3330,7 +3330,7 @@ class FmaxnmvOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.fmaxnmv"
     _define = staticmethod(FaddvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxnmvOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxnmvOp),)
 
 
 class IntrFmaxnmvOp(_BinarySignature, ods.RawOp):
@@ -3347,7 +3347,7 @@ class FmaxvOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.fmaxv"
     _define = staticmethod(FaddvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxvOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxvOp),)
 
 
 class IntrFmaxvOp(_BinarySignature, ods.RawOp):
@@ -3364,7 +3364,7 @@ class FminOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fmin"
     _define = staticmethod(FaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFminOp)]
+    _lowerings = (ods.Retype(lambda: IntrFminOp),)
 
 
 class IntrFminOp(_TernarySignature, ods.RawOp):
@@ -3381,7 +3381,7 @@ class FminUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fmin.u"
     _define = staticmethod(FaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFminUOp)]
+    _lowerings = (ods.Retype(lambda: IntrFminUOp),)
 
 
 class IntrFminUOp(_TernarySignature, ods.RawOp):
@@ -3398,7 +3398,7 @@ class FminnmOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fminnm"
     _define = staticmethod(FaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFminnmOp)]
+    _lowerings = (ods.Retype(lambda: IntrFminnmOp),)
 
 
 class IntrFminnmOp(_TernarySignature, ods.RawOp):
@@ -3415,7 +3415,7 @@ class FminnmUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fminnm.u"
     _define = staticmethod(FaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFminnmUOp)]
+    _lowerings = (ods.Retype(lambda: IntrFminnmUOp),)
 
 
 class IntrFminnmUOp(_TernarySignature, ods.RawOp):
@@ -3432,7 +3432,7 @@ class FminnmvOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.fminnmv"
     _define = staticmethod(FaddvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFminnmvOp)]
+    _lowerings = (ods.Retype(lambda: IntrFminnmvOp),)
 
 
 class IntrFminnmvOp(_BinarySignature, ods.RawOp):
@@ -3449,7 +3449,7 @@ class FminvOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.fminv"
     _define = staticmethod(FaddvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFminvOp)]
+    _lowerings = (ods.Retype(lambda: IntrFminvOp),)
 
 
 class IntrFminvOp(_BinarySignature, ods.RawOp):
@@ -3483,7 +3483,7 @@ class FmlaOp(_Arity4Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmlaOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmlaOp),)
 
 
 class IntrFmlaOp(_Arity4Signature, ods.RawOp):
@@ -3524,7 +3524,7 @@ class FmlaLaneOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmlaLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmlaLaneOp),)
 
 
 class IntrFmlaLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -3541,7 +3541,7 @@ class FmlaUOp(_Arity4Signature, ods.Op):
 
     name = "arm_sve.fmla.u"
     _define = staticmethod(FmlaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlaUOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmlaUOp),)
 
 
 class IntrFmlaUOp(_Arity4Signature, ods.RawOp):
@@ -3558,7 +3558,7 @@ class FmlsOp(_Arity4Signature, ods.Op):
 
     name = "arm_sve.fmls"
     _define = staticmethod(FmlaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlsOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmlsOp),)
 
 
 class IntrFmlsOp(_Arity4Signature, ods.RawOp):
@@ -3575,7 +3575,7 @@ class FmlsLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.fmls.lane"
     _define = staticmethod(FmlaLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlsLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmlsLaneOp),)
 
 
 class IntrFmlsLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -3592,7 +3592,7 @@ class FmlsUOp(_Arity4Signature, ods.Op):
 
     name = "arm_sve.fmls.u"
     _define = staticmethod(FmlaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlsUOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmlsUOp),)
 
 
 class IntrFmlsUOp(_Arity4Signature, ods.RawOp):
@@ -3609,7 +3609,7 @@ class FmsbOp(_Arity4Signature, ods.Op):
 
     name = "arm_sve.fmsb"
     _define = staticmethod(FmadOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmsbOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmsbOp),)
 
 
 class IntrFmsbOp(_Arity4Signature, ods.RawOp):
@@ -3626,7 +3626,7 @@ class FmulOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fmul"
     _define = staticmethod(FaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmulOp), ods.Retype(lambda: IntrFmulCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmulOp), ods.Retype(lambda: IntrFmulCallOp))
 
 
 class IntrFmulCallOp(_TernarySignature, ods.RawOp):
@@ -3673,7 +3673,7 @@ class FmulLaneOp(_BinaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmulLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmulLaneOp),)
 
 
 class IntrFmulLaneOp(_BinaryImmediateSignature, ods.RawOp):
@@ -3690,7 +3690,7 @@ class FmulUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fmul.u"
     _define = staticmethod(FaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmulUOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmulUOp),)
 
 
 class IntrFmulUOp(_TernarySignature, ods.RawOp):
@@ -3707,7 +3707,7 @@ class FmulxOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fmulx"
     _define = staticmethod(FabdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmulxOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmulxOp),)
 
 
 class IntrFmulxOp(_TernarySignature, ods.RawOp):
@@ -3724,7 +3724,7 @@ class FmulxUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fmulx.u"
     _define = staticmethod(FabdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmulxUOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmulxUOp),)
 
 
 class IntrFmulxUOp(_TernarySignature, ods.RawOp):
@@ -3741,7 +3741,7 @@ class FnegOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fneg"
     _define = staticmethod(FabsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFnegOp)]
+    _lowerings = (ods.Retype(lambda: IntrFnegOp),)
 
 
 class IntrFnegOp(_TernarySignature, ods.RawOp):
@@ -3758,7 +3758,7 @@ class FnmadOp(_Arity4Signature, ods.Op):
 
     name = "arm_sve.fnmad"
     _define = staticmethod(FmadOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFnmadOp)]
+    _lowerings = (ods.Retype(lambda: IntrFnmadOp),)
 
 
 class IntrFnmadOp(_Arity4Signature, ods.RawOp):
@@ -3775,7 +3775,7 @@ class FnmlaOp(_Arity4Signature, ods.Op):
 
     name = "arm_sve.fnmla"
     _define = staticmethod(FmadOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFnmlaOp)]
+    _lowerings = (ods.Retype(lambda: IntrFnmlaOp),)
 
 
 class IntrFnmlaOp(_Arity4Signature, ods.RawOp):
@@ -3792,7 +3792,7 @@ class FnmlaUOp(_Arity4Signature, ods.Op):
 
     name = "arm_sve.fnmla.u"
     _define = staticmethod(FmadOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFnmlaUOp)]
+    _lowerings = (ods.Retype(lambda: IntrFnmlaUOp),)
 
 
 class IntrFnmlaUOp(_Arity4Signature, ods.RawOp):
@@ -3809,7 +3809,7 @@ class FnmlsOp(_Arity4Signature, ods.Op):
 
     name = "arm_sve.fnmls"
     _define = staticmethod(FmadOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFnmlsOp)]
+    _lowerings = (ods.Retype(lambda: IntrFnmlsOp),)
 
 
 class IntrFnmlsOp(_Arity4Signature, ods.RawOp):
@@ -3826,7 +3826,7 @@ class FnmlsUOp(_Arity4Signature, ods.Op):
 
     name = "arm_sve.fnmls.u"
     _define = staticmethod(FmadOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFnmlsUOp)]
+    _lowerings = (ods.Retype(lambda: IntrFnmlsUOp),)
 
 
 class IntrFnmlsUOp(_Arity4Signature, ods.RawOp):
@@ -3843,7 +3843,7 @@ class FnmsbOp(_Arity4Signature, ods.Op):
 
     name = "arm_sve.fnmsb"
     _define = staticmethod(FmadOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFnmsbOp)]
+    _lowerings = (ods.Retype(lambda: IntrFnmsbOp),)
 
 
 class IntrFnmsbOp(_Arity4Signature, ods.RawOp):
@@ -3876,7 +3876,7 @@ class FrecpeXOp(_UnarySignature2, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFrecpeXOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrecpeXOp),)
 
 
 class IntrFrecpeXOp(_UnarySignature2, ods.RawOp):
@@ -3909,7 +3909,7 @@ class FrecpsXOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFrecpsXOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrecpsXOp),)
 
 
 class IntrFrecpsXOp(_BinarySignature, ods.RawOp):
@@ -3926,7 +3926,7 @@ class FrecpxOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.frecpx"
     _define = staticmethod(FabsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFrecpxOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrecpxOp),)
 
 
 class IntrFrecpxOp(_TernarySignature, ods.RawOp):
@@ -3943,7 +3943,7 @@ class FrintaOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.frinta"
     _define = staticmethod(FabsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFrintaOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrintaOp),)
 
 
 class IntrFrintaOp(_TernarySignature, ods.RawOp):
@@ -3960,7 +3960,7 @@ class FrintiOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.frinti"
     _define = staticmethod(FabsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFrintiOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrintiOp),)
 
 
 class IntrFrintiOp(_TernarySignature, ods.RawOp):
@@ -3977,7 +3977,7 @@ class FrintmOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.frintm"
     _define = staticmethod(FabsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFrintmOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrintmOp),)
 
 
 class IntrFrintmOp(_TernarySignature, ods.RawOp):
@@ -3994,7 +3994,7 @@ class FrintnOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.frintn"
     _define = staticmethod(FabsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFrintnOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrintnOp),)
 
 
 class IntrFrintnOp(_TernarySignature, ods.RawOp):
@@ -4011,7 +4011,7 @@ class FrintpOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.frintp"
     _define = staticmethod(FabsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFrintpOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrintpOp),)
 
 
 class IntrFrintpOp(_TernarySignature, ods.RawOp):
@@ -4028,7 +4028,7 @@ class FrintxOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.frintx"
     _define = staticmethod(FabsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFrintxOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrintxOp),)
 
 
 class IntrFrintxOp(_TernarySignature, ods.RawOp):
@@ -4045,7 +4045,7 @@ class FrintzOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.frintz"
     _define = staticmethod(FabsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFrintzOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrintzOp),)
 
 
 class IntrFrintzOp(_TernarySignature, ods.RawOp):
@@ -4062,7 +4062,7 @@ class FrsqrteXOp(_UnarySignature2, ods.Op):
 
     name = "arm_sve.frsqrte.x"
     _define = staticmethod(FrecpeXOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFrsqrteXOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrsqrteXOp),)
 
 
 class IntrFrsqrteXOp(_UnarySignature2, ods.RawOp):
@@ -4079,7 +4079,7 @@ class FrsqrtsXOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.frsqrts.x"
     _define = staticmethod(FrecpsXOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFrsqrtsXOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrsqrtsXOp),)
 
 
 class IntrFrsqrtsXOp(_BinarySignature, ods.RawOp):
@@ -4119,7 +4119,7 @@ class FscaleOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFscaleOp)]
+    _lowerings = (ods.Retype(lambda: IntrFscaleOp),)
 
 
 class IntrFscaleOp(_TernarySignature, ods.RawOp):
@@ -4136,7 +4136,7 @@ class FsqrtOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fsqrt"
     _define = staticmethod(FabsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFsqrtOp)]
+    _lowerings = (ods.Retype(lambda: IntrFsqrtOp),)
 
 
 class IntrFsqrtOp(_TernarySignature, ods.RawOp):
@@ -4153,7 +4153,7 @@ class FsubOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fsub"
     _define = staticmethod(FaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFsubOp), ods.Retype(lambda: IntrFsubCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrFsubOp), ods.Retype(lambda: IntrFsubCallOp))
 
 
 class IntrFsubCallOp(_TernarySignature, ods.RawOp):
@@ -4170,7 +4170,7 @@ class FsubUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fsub.u"
     _define = staticmethod(FaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFsubUOp)]
+    _lowerings = (ods.Retype(lambda: IntrFsubUOp),)
 
 
 class IntrFsubUOp(_TernarySignature, ods.RawOp):
@@ -4187,7 +4187,7 @@ class FsubrOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fsubr"
     _define = staticmethod(FabdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFsubrOp)]
+    _lowerings = (ods.Retype(lambda: IntrFsubrOp),)
 
 
 class IntrFsubrOp(_TernarySignature, ods.RawOp):
@@ -4227,7 +4227,7 @@ class FtmadXOp(_BinaryImmediateSignature, ods.Op):
             requires="aarch64.sve",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFtmadXOp)]
+    _lowerings = (ods.Retype(lambda: IntrFtmadXOp),)
 
 
 class IntrFtmadXOp(_BinaryImmediateSignature, ods.RawOp):
@@ -4260,7 +4260,7 @@ class FtsmulXOp(_BinarySignature, ods.Op):
             requires="aarch64.sve",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFtsmulXOp)]
+    _lowerings = (ods.Retype(lambda: IntrFtsmulXOp),)
 
 
 class IntrFtsmulXOp(_BinarySignature, ods.RawOp):
@@ -4277,7 +4277,7 @@ class FtsselXOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.ftssel.x"
     _define = staticmethod(FtsmulXOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFtsselXOp)]
+    _lowerings = (ods.Retype(lambda: IntrFtsselXOp),)
 
 
 class IntrFtsselXOp(_BinarySignature, ods.RawOp):
@@ -4311,7 +4311,7 @@ class IndexOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrIndexOp),)
 
 
 class IntrIndexOp(_BinarySignature, ods.RawOp):
@@ -4349,7 +4349,7 @@ class InsrOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrInsrOp)]
+    _lowerings = (ods.Retype(lambda: IntrInsrOp),)
 
 
 class IntrInsrOp(_BinarySignature, ods.RawOp):
@@ -4392,7 +4392,7 @@ class IntrAddOp(ods.GenericOp):
             intrinsics=[ods.Intrinsic("llvm.aarch64.sve.add")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddOp),)
 
 
 intr_add = IntrAddOp
@@ -4432,7 +4432,7 @@ class IntrBfmmlaOp(ods.GenericOp):
             intrinsics=[ods.Intrinsic("llvm.aarch64.sve.bfmmla")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBfmmlaOp)]
+    _lowerings = (ods.Retype(lambda: IntrBfmmlaOp),)
 
 
 intr_bfmmla = IntrBfmmlaOp
@@ -4467,7 +4467,7 @@ class IntrConvertFromSvboolOp(ods.GenericOp):
             intrinsics=[ods.Intrinsic("llvm.aarch64.sve.convert.from.svbool")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrConvertFromSvboolOp)]
+    _lowerings = (ods.Retype(lambda: IntrConvertFromSvboolOp),)
 
 
 intr_convert_from_svbool = IntrConvertFromSvboolOp
@@ -4502,7 +4502,7 @@ class IntrConvertToSvboolOp(ods.GenericOp):
             intrinsics=[ods.Intrinsic("llvm.aarch64.sve.convert.to.svbool")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrConvertToSvboolOp)]
+    _lowerings = (ods.Retype(lambda: IntrConvertToSvboolOp),)
 
 
 intr_convert_to_svbool = IntrConvertToSvboolOp
@@ -4545,7 +4545,7 @@ class IntrFaddOp(ods.GenericOp):
             intrinsics=[ods.Intrinsic("llvm.aarch64.sve.fadd")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrFaddOp),)
 
 
 intr_fadd = IntrFaddOp
@@ -4587,7 +4587,7 @@ class IntrFdivOp(ods.GenericOp):
             intrinsics=[ods.Intrinsic("llvm.aarch64.sve.fdiv")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFdivOp)]
+    _lowerings = (ods.Retype(lambda: IntrFdivOp),)
 
 
 intr_fdiv = IntrFdivOp
@@ -4630,7 +4630,7 @@ class IntrFmulOp(ods.GenericOp):
             intrinsics=[ods.Intrinsic("llvm.aarch64.sve.fmul")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmulOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmulOp),)
 
 
 intr_fmul = IntrFmulOp
@@ -4673,7 +4673,7 @@ class IntrFsubOp(ods.GenericOp):
             intrinsics=[ods.Intrinsic("llvm.aarch64.sve.fsub")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFsubOp)]
+    _lowerings = (ods.Retype(lambda: IntrFsubOp),)
 
 
 intr_fsub = IntrFsubOp
@@ -4710,7 +4710,7 @@ class IntrMulOp(ods.GenericOp):
             intrinsics=[ods.Intrinsic("llvm.aarch64.sve.mul")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMulOp)]
+    _lowerings = (ods.Retype(lambda: IntrMulOp),)
 
 
 intr_mul = IntrMulOp
@@ -4751,7 +4751,7 @@ class IntrSdivOp(ods.GenericOp):
             intrinsics=[ods.Intrinsic("llvm.aarch64.sve.sdiv")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSdivOp)]
+    _lowerings = (ods.Retype(lambda: IntrSdivOp),)
 
 
 intr_sdiv = IntrSdivOp
@@ -4792,7 +4792,7 @@ class IntrSdotOp(ods.GenericOp):
             intrinsics=[ods.Intrinsic("llvm.aarch64.sve.sdot")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSdotOp)]
+    _lowerings = (ods.Retype(lambda: IntrSdotOp),)
 
 
 intr_sdot = IntrSdotOp
@@ -4832,7 +4832,7 @@ class IntrSmmlaOp(ods.GenericOp):
             intrinsics=[ods.Intrinsic("llvm.aarch64.sve.smmla")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmmlaOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmmlaOp),)
 
 
 intr_smmla = IntrSmmlaOp
@@ -4869,7 +4869,7 @@ class IntrSubOp(ods.GenericOp):
             intrinsics=[ods.Intrinsic("llvm.aarch64.sve.sub")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSubOp)]
+    _lowerings = (ods.Retype(lambda: IntrSubOp),)
 
 
 intr_sub = IntrSubOp
@@ -4910,7 +4910,7 @@ class IntrUdivOp(ods.GenericOp):
             intrinsics=[ods.Intrinsic("llvm.aarch64.sve.udiv")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUdivOp)]
+    _lowerings = (ods.Retype(lambda: IntrUdivOp),)
 
 
 intr_udiv = IntrUdivOp
@@ -4951,7 +4951,7 @@ class IntrUdotOp(ods.GenericOp):
             intrinsics=[ods.Intrinsic("llvm.aarch64.sve.udot")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUdotOp)]
+    _lowerings = (ods.Retype(lambda: IntrUdotOp),)
 
 
 intr_udot = IntrUdotOp
@@ -4991,7 +4991,7 @@ class IntrUmmlaOp(ods.GenericOp):
             intrinsics=[ods.Intrinsic("llvm.aarch64.sve.ummla")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUmmlaOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmmlaOp),)
 
 
 intr_ummla = IntrUmmlaOp
@@ -5031,7 +5031,7 @@ class IntrUsmmlaOp(ods.GenericOp):
             intrinsics=[ods.Intrinsic("llvm.aarch64.sve.usmmla")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUsmmlaOp)]
+    _lowerings = (ods.Retype(lambda: IntrUsmmlaOp),)
 
 
 intr_usmmla = IntrUsmmlaOp
@@ -5066,7 +5066,7 @@ class IntrWhileltOp(ods.GenericOp):
             intrinsics=[ods.Intrinsic("llvm.aarch64.sve.whilelt")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWhileltOp)]
+    _lowerings = (ods.Retype(lambda: IntrWhileltOp),)
 
 
 intr_whilelt = IntrWhileltOp
@@ -5088,7 +5088,7 @@ class LastaOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLastaOp)]
+    _lowerings = (ods.Retype(lambda: IntrLastaOp),)
 
 
 class IntrLastaOp(_BinarySignature, ods.RawOp):
@@ -5105,7 +5105,7 @@ class LastbOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.lastb"
     _define = staticmethod(LastaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLastbOp)]
+    _lowerings = (ods.Retype(lambda: IntrLastbOp),)
 
 
 class IntrLastbOp(_BinarySignature, ods.RawOp):
@@ -5148,7 +5148,7 @@ class Ld1Op(_BinarySignature2, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1Op)]
+    _lowerings = (ods.Retype(lambda: IntrLd1Op),)
 
 
 class IntrLd1Op(_BinarySignature2, ods.RawOp):
@@ -5197,7 +5197,7 @@ class Ld1GatherOp(_TernarySignature2, ods.Op):
             requires="aarch64.sve",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1GatherOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1GatherOp),)
 
 
 class IntrLd1GatherOp(_TernarySignature2, ods.RawOp):
@@ -5229,7 +5229,7 @@ class Ld1GatherIndexOp(_TernarySignature2, ods.Op):
             requires="aarch64.sve",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1GatherIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1GatherIndexOp),)
 
 
 class IntrLd1GatherIndexOp(_TernarySignature2, ods.RawOp):
@@ -5257,7 +5257,7 @@ class Ld1GatherScalarOffsetOp(_TernarySignature2, ods.Op):
             requires="aarch64.sve",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1GatherScalarOffsetOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1GatherScalarOffsetOp),)
 
 
 class IntrLd1GatherScalarOffsetOp(_TernarySignature2, ods.RawOp):
@@ -5289,7 +5289,7 @@ class Ld1GatherSxtwOp(_TernarySignature2, ods.Op):
             requires="aarch64.sve",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1GatherSxtwOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1GatherSxtwOp),)
 
 
 class IntrLd1GatherSxtwOp(_TernarySignature2, ods.RawOp):
@@ -5326,7 +5326,7 @@ class Ld1GatherSxtwIndexOp(_TernarySignature2, ods.Op):
             requires="aarch64.sve",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1GatherSxtwIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1GatherSxtwIndexOp),)
 
 
 class IntrLd1GatherSxtwIndexOp(_TernarySignature2, ods.RawOp):
@@ -5343,7 +5343,7 @@ class Ld1GatherUxtwOp(_TernarySignature2, ods.Op):
 
     name = "arm_sve.ld1.gather.uxtw"
     _define = staticmethod(Ld1GatherSxtwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLd1GatherUxtwOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1GatherUxtwOp),)
 
 
 class IntrLd1GatherUxtwOp(_TernarySignature2, ods.RawOp):
@@ -5360,7 +5360,7 @@ class Ld1GatherUxtwIndexOp(_TernarySignature2, ods.Op):
 
     name = "arm_sve.ld1.gather.uxtw.index"
     _define = staticmethod(Ld1GatherSxtwIndexOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLd1GatherUxtwIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1GatherUxtwIndexOp),)
 
 
 class IntrLd1GatherUxtwIndexOp(_TernarySignature2, ods.RawOp):
@@ -5388,7 +5388,7 @@ class Ld1rqOp(_BinarySignature2, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1rqOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1rqOp),)
 
 
 class IntrLd1rqOp(_BinarySignature2, ods.RawOp):
@@ -5443,7 +5443,7 @@ class Ld2SretOp(_BinarySignature3, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd2SretOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd2SretOp),)
 
 
 class IntrLd2SretOp(_BinarySignature3, ods.RawOp):
@@ -5500,7 +5500,7 @@ class Ld3SretOp(_BinarySignature4, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd3SretOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd3SretOp),)
 
 
 class IntrLd3SretOp(_BinarySignature4, ods.RawOp):
@@ -5564,7 +5564,7 @@ class Ld4SretOp(_BinarySignature5, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd4SretOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd4SretOp),)
 
 
 class IntrLd4SretOp(_BinarySignature5, ods.RawOp):
@@ -5591,7 +5591,7 @@ class Ldff1Op(_BinarySignature2, ods.Op):
             requires="aarch64.sve",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLdff1Op)]
+    _lowerings = (ods.Retype(lambda: IntrLdff1Op),)
 
 
 class IntrLdff1Op(_BinarySignature2, ods.RawOp):
@@ -5622,7 +5622,7 @@ class Ldff1GatherOp(_TernarySignature2, ods.Op):
             requires="aarch64.sve",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLdff1GatherOp)]
+    _lowerings = (ods.Retype(lambda: IntrLdff1GatherOp),)
 
 
 class IntrLdff1GatherOp(_TernarySignature2, ods.RawOp):
@@ -5653,7 +5653,7 @@ class Ldff1GatherIndexOp(_TernarySignature2, ods.Op):
             requires="aarch64.sve",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLdff1GatherIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrLdff1GatherIndexOp),)
 
 
 class IntrLdff1GatherIndexOp(_TernarySignature2, ods.RawOp):
@@ -5680,7 +5680,7 @@ class Ldff1GatherScalarOffsetOp(_TernarySignature2, ods.Op):
             requires="aarch64.sve",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLdff1GatherScalarOffsetOp)]
+    _lowerings = (ods.Retype(lambda: IntrLdff1GatherScalarOffsetOp),)
 
 
 class IntrLdff1GatherScalarOffsetOp(_TernarySignature2, ods.RawOp):
@@ -5711,7 +5711,7 @@ class Ldff1GatherSxtwOp(_TernarySignature2, ods.Op):
             requires="aarch64.sve",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLdff1GatherSxtwOp)]
+    _lowerings = (ods.Retype(lambda: IntrLdff1GatherSxtwOp),)
 
 
 class IntrLdff1GatherSxtwOp(_TernarySignature2, ods.RawOp):
@@ -5747,7 +5747,7 @@ class Ldff1GatherSxtwIndexOp(_TernarySignature2, ods.Op):
             requires="aarch64.sve",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLdff1GatherSxtwIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrLdff1GatherSxtwIndexOp),)
 
 
 class IntrLdff1GatherSxtwIndexOp(_TernarySignature2, ods.RawOp):
@@ -5764,7 +5764,7 @@ class Ldff1GatherUxtwOp(_TernarySignature2, ods.Op):
 
     name = "arm_sve.ldff1.gather.uxtw"
     _define = staticmethod(Ldff1GatherSxtwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLdff1GatherUxtwOp)]
+    _lowerings = (ods.Retype(lambda: IntrLdff1GatherUxtwOp),)
 
 
 class IntrLdff1GatherUxtwOp(_TernarySignature2, ods.RawOp):
@@ -5781,7 +5781,7 @@ class Ldff1GatherUxtwIndexOp(_TernarySignature2, ods.Op):
 
     name = "arm_sve.ldff1.gather.uxtw.index"
     _define = staticmethod(Ldff1GatherSxtwIndexOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLdff1GatherUxtwIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrLdff1GatherUxtwIndexOp),)
 
 
 class IntrLdff1GatherUxtwIndexOp(_TernarySignature2, ods.RawOp):
@@ -5798,7 +5798,7 @@ class Ldnf1Op(_BinarySignature2, ods.Op):
 
     name = "arm_sve.ldnf1"
     _define = staticmethod(Ldff1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrLdnf1Op)]
+    _lowerings = (ods.Retype(lambda: IntrLdnf1Op),)
 
 
 class IntrLdnf1Op(_BinarySignature2, ods.RawOp):
@@ -5815,7 +5815,7 @@ class Ldnt1Op(_BinarySignature2, ods.Op):
 
     name = "arm_sve.ldnt1"
     _define = staticmethod(Ld1rqOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLdnt1Op)]
+    _lowerings = (ods.Retype(lambda: IntrLdnt1Op),)
 
 
 class IntrLdnt1Op(_BinarySignature2, ods.RawOp):
@@ -5832,7 +5832,7 @@ class LslOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.lsl"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLslOp)]
+    _lowerings = (ods.Retype(lambda: IntrLslOp),)
 
 
 class IntrLslOp(_TernarySignature, ods.RawOp):
@@ -5849,7 +5849,7 @@ class LslUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.lsl.u"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLslUOp)]
+    _lowerings = (ods.Retype(lambda: IntrLslUOp),)
 
 
 class IntrLslUOp(_TernarySignature, ods.RawOp):
@@ -5866,7 +5866,7 @@ class LslWideOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.lsl.wide"
     _define = staticmethod(AsrWideOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLslWideOp)]
+    _lowerings = (ods.Retype(lambda: IntrLslWideOp),)
 
 
 class IntrLslWideOp(_TernarySignature, ods.RawOp):
@@ -5883,7 +5883,7 @@ class LsrOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.lsr"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLsrOp)]
+    _lowerings = (ods.Retype(lambda: IntrLsrOp),)
 
 
 class IntrLsrOp(_TernarySignature, ods.RawOp):
@@ -5900,7 +5900,7 @@ class LsrUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.lsr.u"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLsrUOp)]
+    _lowerings = (ods.Retype(lambda: IntrLsrUOp),)
 
 
 class IntrLsrUOp(_TernarySignature, ods.RawOp):
@@ -5917,7 +5917,7 @@ class LsrWideOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.lsr.wide"
     _define = staticmethod(AsrWideOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLsrWideOp)]
+    _lowerings = (ods.Retype(lambda: IntrLsrWideOp),)
 
 
 class IntrLsrWideOp(_TernarySignature, ods.RawOp):
@@ -5945,7 +5945,7 @@ class MadOp(_Arity4Signature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMadOp)]
+    _lowerings = (ods.Retype(lambda: IntrMadOp),)
 
 
 class IntrMadOp(_Arity4Signature, ods.RawOp):
@@ -5962,7 +5962,7 @@ class MlaOp(_Arity4Signature, ods.Op):
 
     name = "arm_sve.mla"
     _define = staticmethod(MadOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMlaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMlaOp),)
 
 
 class IntrMlaOp(_Arity4Signature, ods.RawOp):
@@ -5979,7 +5979,7 @@ class MlaUOp(_Arity4Signature, ods.Op):
 
     name = "arm_sve.mla.u"
     _define = staticmethod(MadOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMlaUOp)]
+    _lowerings = (ods.Retype(lambda: IntrMlaUOp),)
 
 
 class IntrMlaUOp(_Arity4Signature, ods.RawOp):
@@ -5996,7 +5996,7 @@ class MlsOp(_Arity4Signature, ods.Op):
 
     name = "arm_sve.mls"
     _define = staticmethod(MadOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMlsOp)]
+    _lowerings = (ods.Retype(lambda: IntrMlsOp),)
 
 
 class IntrMlsOp(_Arity4Signature, ods.RawOp):
@@ -6013,7 +6013,7 @@ class MlsUOp(_Arity4Signature, ods.Op):
 
     name = "arm_sve.mls.u"
     _define = staticmethod(MadOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMlsUOp)]
+    _lowerings = (ods.Retype(lambda: IntrMlsUOp),)
 
 
 class IntrMlsUOp(_Arity4Signature, ods.RawOp):
@@ -6030,7 +6030,7 @@ class MsbOp(_Arity4Signature, ods.Op):
 
     name = "arm_sve.msb"
     _define = staticmethod(MadOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMsbOp)]
+    _lowerings = (ods.Retype(lambda: IntrMsbOp),)
 
 
 class IntrMsbOp(_Arity4Signature, ods.RawOp):
@@ -6047,7 +6047,7 @@ class MulOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.mul"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMulOp), ods.Retype(lambda: IntrMulCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrMulOp), ods.Retype(lambda: IntrMulCallOp))
 
 
 class IntrMulCallOp(_TernarySignature, ods.RawOp):
@@ -6064,7 +6064,7 @@ class MulUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.mul.u"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMulUOp)]
+    _lowerings = (ods.Retype(lambda: IntrMulUOp),)
 
 
 class IntrMulUOp(_TernarySignature, ods.RawOp):
@@ -6081,7 +6081,7 @@ class NandZOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.nand.z"
     _define = staticmethod(AndZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrNandZOp)]
+    _lowerings = (ods.Retype(lambda: IntrNandZOp),)
 
 
 class IntrNandZOp(_TernarySignature, ods.RawOp):
@@ -6098,7 +6098,7 @@ class NegOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.neg"
     _define = staticmethod(AbsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrNegOp)]
+    _lowerings = (ods.Retype(lambda: IntrNegOp),)
 
 
 class IntrNegOp(_TernarySignature, ods.RawOp):
@@ -6115,7 +6115,7 @@ class NorZOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.nor.z"
     _define = staticmethod(AndZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrNorZOp)]
+    _lowerings = (ods.Retype(lambda: IntrNorZOp),)
 
 
 class IntrNorZOp(_TernarySignature, ods.RawOp):
@@ -6132,7 +6132,7 @@ class NotOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.not"
     _define = staticmethod(AbsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrNotOp)]
+    _lowerings = (ods.Retype(lambda: IntrNotOp),)
 
 
 class IntrNotOp(_TernarySignature, ods.RawOp):
@@ -6149,7 +6149,7 @@ class OrnZOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.orn.z"
     _define = staticmethod(AndZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrOrnZOp)]
+    _lowerings = (ods.Retype(lambda: IntrOrnZOp),)
 
 
 class IntrOrnZOp(_TernarySignature, ods.RawOp):
@@ -6166,7 +6166,7 @@ class OrrOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.orr"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrOrrOp)]
+    _lowerings = (ods.Retype(lambda: IntrOrrOp),)
 
 
 class IntrOrrOp(_TernarySignature, ods.RawOp):
@@ -6183,7 +6183,7 @@ class OrrUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.orr.u"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrOrrUOp)]
+    _lowerings = (ods.Retype(lambda: IntrOrrUOp),)
 
 
 class IntrOrrUOp(_TernarySignature, ods.RawOp):
@@ -6200,7 +6200,7 @@ class OrrZOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.orr.z"
     _define = staticmethod(AndZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrOrrZOp)]
+    _lowerings = (ods.Retype(lambda: IntrOrrZOp),)
 
 
 class IntrOrrZOp(_TernarySignature, ods.RawOp):
@@ -6217,7 +6217,7 @@ class OrvOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.orv"
     _define = staticmethod(AndvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrOrvOp)]
+    _lowerings = (ods.Retype(lambda: IntrOrvOp),)
 
 
 class IntrOrvOp(_BinarySignature, ods.RawOp):
@@ -6234,7 +6234,7 @@ class PfirstOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.pfirst"
     _define = staticmethod(BrkaZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPfirstOp)]
+    _lowerings = (ods.Retype(lambda: IntrPfirstOp),)
 
 
 class IntrPfirstOp(_BinarySignature, ods.RawOp):
@@ -6268,7 +6268,7 @@ class PnextOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPnextOp)]
+    _lowerings = (ods.Retype(lambda: IntrPnextOp),)
 
 
 class IntrPnextOp(_BinarySignature, ods.RawOp):
@@ -6317,7 +6317,7 @@ class PrfOp(_VoidBinaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPrfOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrfOp),)
 
 
 class IntrPrfOp(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -6369,7 +6369,7 @@ class PrfbGatherIndexOp(_VoidTernaryImmediateSignature, ods.Op):
             requires="aarch64.sve",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPrfbGatherIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrfbGatherIndexOp),)
 
 
 class IntrPrfbGatherIndexOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -6406,7 +6406,7 @@ class PrfbGatherScalarOffsetOp(_VoidTernaryImmediateSignature, ods.Op):
             requires="aarch64.sve",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPrfbGatherScalarOffsetOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrfbGatherScalarOffsetOp),)
 
 
 class IntrPrfbGatherScalarOffsetOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -6443,7 +6443,7 @@ class PrfbGatherSxtwIndexOp(_VoidTernaryImmediateSignature, ods.Op):
             requires="aarch64.sve",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPrfbGatherSxtwIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrfbGatherSxtwIndexOp),)
 
 
 class IntrPrfbGatherSxtwIndexOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -6460,7 +6460,7 @@ class PrfbGatherUxtwIndexOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.prfb.gather.uxtw.index"
     _define = staticmethod(PrfbGatherSxtwIndexOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPrfbGatherUxtwIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrfbGatherUxtwIndexOp),)
 
 
 class IntrPrfbGatherUxtwIndexOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -6477,7 +6477,7 @@ class PrfdGatherIndexOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.prfd.gather.index"
     _define = staticmethod(PrfbGatherIndexOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPrfdGatherIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrfdGatherIndexOp),)
 
 
 class IntrPrfdGatherIndexOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -6494,7 +6494,7 @@ class PrfdGatherScalarOffsetOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.prfd.gather.scalar.offset"
     _define = staticmethod(PrfbGatherScalarOffsetOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPrfdGatherScalarOffsetOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrfdGatherScalarOffsetOp),)
 
 
 class IntrPrfdGatherScalarOffsetOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -6511,7 +6511,7 @@ class PrfdGatherSxtwIndexOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.prfd.gather.sxtw.index"
     _define = staticmethod(PrfbGatherSxtwIndexOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPrfdGatherSxtwIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrfdGatherSxtwIndexOp),)
 
 
 class IntrPrfdGatherSxtwIndexOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -6528,7 +6528,7 @@ class PrfdGatherUxtwIndexOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.prfd.gather.uxtw.index"
     _define = staticmethod(PrfbGatherSxtwIndexOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPrfdGatherUxtwIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrfdGatherUxtwIndexOp),)
 
 
 class IntrPrfdGatherUxtwIndexOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -6545,7 +6545,7 @@ class PrfhGatherIndexOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.prfh.gather.index"
     _define = staticmethod(PrfbGatherIndexOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPrfhGatherIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrfhGatherIndexOp),)
 
 
 class IntrPrfhGatherIndexOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -6562,7 +6562,7 @@ class PrfhGatherScalarOffsetOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.prfh.gather.scalar.offset"
     _define = staticmethod(PrfbGatherScalarOffsetOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPrfhGatherScalarOffsetOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrfhGatherScalarOffsetOp),)
 
 
 class IntrPrfhGatherScalarOffsetOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -6579,7 +6579,7 @@ class PrfhGatherSxtwIndexOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.prfh.gather.sxtw.index"
     _define = staticmethod(PrfbGatherSxtwIndexOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPrfhGatherSxtwIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrfhGatherSxtwIndexOp),)
 
 
 class IntrPrfhGatherSxtwIndexOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -6596,7 +6596,7 @@ class PrfhGatherUxtwIndexOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.prfh.gather.uxtw.index"
     _define = staticmethod(PrfbGatherSxtwIndexOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPrfhGatherUxtwIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrfhGatherUxtwIndexOp),)
 
 
 class IntrPrfhGatherUxtwIndexOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -6613,7 +6613,7 @@ class PrfwGatherIndexOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.prfw.gather.index"
     _define = staticmethod(PrfbGatherIndexOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPrfwGatherIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrfwGatherIndexOp),)
 
 
 class IntrPrfwGatherIndexOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -6630,7 +6630,7 @@ class PrfwGatherScalarOffsetOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.prfw.gather.scalar.offset"
     _define = staticmethod(PrfbGatherScalarOffsetOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPrfwGatherScalarOffsetOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrfwGatherScalarOffsetOp),)
 
 
 class IntrPrfwGatherScalarOffsetOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -6666,7 +6666,7 @@ class PrfwGatherSxtwIndexOp(_VoidTernaryImmediateSignature, ods.Op):
             requires="aarch64.sve",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPrfwGatherSxtwIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrfwGatherSxtwIndexOp),)
 
 
 class IntrPrfwGatherSxtwIndexOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -6683,7 +6683,7 @@ class PrfwGatherUxtwIndexOp(_VoidTernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.prfw.gather.uxtw.index"
     _define = staticmethod(PrfwGatherSxtwIndexOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPrfwGatherUxtwIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrfwGatherUxtwIndexOp),)
 
 
 class IntrPrfwGatherUxtwIndexOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -6713,7 +6713,7 @@ class PtestAnyOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPtestAnyOp)]
+    _lowerings = (ods.Retype(lambda: IntrPtestAnyOp),)
 
 
 class IntrPtestAnyOp(_BinarySignature, ods.RawOp):
@@ -6730,7 +6730,7 @@ class PtestFirstOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.ptest.first"
     _define = staticmethod(PtestAnyOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPtestFirstOp)]
+    _lowerings = (ods.Retype(lambda: IntrPtestFirstOp),)
 
 
 class IntrPtestFirstOp(_BinarySignature, ods.RawOp):
@@ -6747,7 +6747,7 @@ class PtestLastOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.ptest.last"
     _define = staticmethod(PtestAnyOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPtestLastOp)]
+    _lowerings = (ods.Retype(lambda: IntrPtestLastOp),)
 
 
 class IntrPtestLastOp(_BinarySignature, ods.RawOp):
@@ -6795,7 +6795,7 @@ class PtrueOp(_NullaryImmediateSignature2, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPtrueOp)]
+    _lowerings = (ods.Retype(lambda: IntrPtrueOp),)
 
 
 class IntrPtrueOp(_NullaryImmediateSignature2, ods.RawOp):
@@ -6822,7 +6822,7 @@ class PunpkhiOp(_UnarySignature2, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPunpkhiOp)]
+    _lowerings = (ods.Retype(lambda: IntrPunpkhiOp),)
 
 
 class IntrPunpkhiOp(_UnarySignature2, ods.RawOp):
@@ -6839,7 +6839,7 @@ class PunpkloOp(_UnarySignature2, ods.Op):
 
     name = "arm_sve.punpklo"
     _define = staticmethod(PunpkhiOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPunpkloOp)]
+    _lowerings = (ods.Retype(lambda: IntrPunpkloOp),)
 
 
 class IntrPunpkloOp(_UnarySignature2, ods.RawOp):
@@ -6856,7 +6856,7 @@ class RbitOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.rbit"
     _define = staticmethod(AbsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRbitOp)]
+    _lowerings = (ods.Retype(lambda: IntrRbitOp),)
 
 
 class IntrRbitOp(_TernarySignature, ods.RawOp):
@@ -6889,7 +6889,7 @@ class RdffrOp(_NullarySignature, ods.Op):
             requires="aarch64.sve",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRdffrOp)]
+    _lowerings = (ods.Retype(lambda: IntrRdffrOp),)
 
 
 class IntrRdffrOp(_NullarySignature, ods.RawOp):
@@ -6916,7 +6916,7 @@ class RdffrZOp(_UnarySignature2, ods.Op):
             requires="aarch64.sve",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRdffrZOp)]
+    _lowerings = (ods.Retype(lambda: IntrRdffrZOp),)
 
 
 class IntrRdffrZOp(_UnarySignature2, ods.RawOp):
@@ -6943,7 +6943,7 @@ class RevB16Op(_UnarySignature2, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRevB16Op)]
+    _lowerings = (ods.Retype(lambda: IntrRevB16Op),)
 
 
 class IntrRevB16Op(_UnarySignature2, ods.RawOp):
@@ -6960,7 +6960,7 @@ class RevB32Op(_UnarySignature2, ods.Op):
 
     name = "arm_sve.rev.b32"
     _define = staticmethod(RevB16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrRevB32Op)]
+    _lowerings = (ods.Retype(lambda: IntrRevB32Op),)
 
 
 class IntrRevB32Op(_UnarySignature2, ods.RawOp):
@@ -6977,7 +6977,7 @@ class RevB64Op(_UnarySignature2, ods.Op):
 
     name = "arm_sve.rev.b64"
     _define = staticmethod(RevB16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrRevB64Op)]
+    _lowerings = (ods.Retype(lambda: IntrRevB64Op),)
 
 
 class IntrRevB64Op(_UnarySignature2, ods.RawOp):
@@ -7010,7 +7010,7 @@ class RevbOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRevbOp)]
+    _lowerings = (ods.Retype(lambda: IntrRevbOp),)
 
 
 class IntrRevbOp(_TernarySignature, ods.RawOp):
@@ -7042,7 +7042,7 @@ class RevhOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRevhOp)]
+    _lowerings = (ods.Retype(lambda: IntrRevhOp),)
 
 
 class IntrRevhOp(_TernarySignature, ods.RawOp):
@@ -7073,7 +7073,7 @@ class RevwOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRevwOp)]
+    _lowerings = (ods.Retype(lambda: IntrRevwOp),)
 
 
 class IntrRevwOp(_TernarySignature, ods.RawOp):
@@ -7090,7 +7090,7 @@ class SabdOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sabd"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSabdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSabdOp),)
 
 
 class IntrSabdOp(_TernarySignature, ods.RawOp):
@@ -7107,7 +7107,7 @@ class SabdUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sabd.u"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSabdUOp)]
+    _lowerings = (ods.Retype(lambda: IntrSabdUOp),)
 
 
 class IntrSabdUOp(_TernarySignature, ods.RawOp):
@@ -7135,7 +7135,7 @@ class SaddvOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSaddvOp)]
+    _lowerings = (ods.Retype(lambda: IntrSaddvOp),)
 
 
 class IntrSaddvOp(_BinarySignature, ods.RawOp):
@@ -7168,7 +7168,7 @@ class ScvtfOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrScvtfOp)]
+    _lowerings = (ods.Retype(lambda: IntrScvtfOp),)
 
 
 class IntrScvtfOp(_TernarySignature, ods.RawOp):
@@ -7199,7 +7199,7 @@ class ScvtfF16i32Op(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrScvtfF16i32Op)]
+    _lowerings = (ods.Retype(lambda: IntrScvtfF16i32Op),)
 
 
 class IntrScvtfF16i32Op(_TernarySignature, ods.RawOp):
@@ -7230,7 +7230,7 @@ class ScvtfF16i64Op(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrScvtfF16i64Op)]
+    _lowerings = (ods.Retype(lambda: IntrScvtfF16i64Op),)
 
 
 class IntrScvtfF16i64Op(_TernarySignature, ods.RawOp):
@@ -7261,7 +7261,7 @@ class ScvtfF32i64Op(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrScvtfF32i64Op)]
+    _lowerings = (ods.Retype(lambda: IntrScvtfF32i64Op),)
 
 
 class IntrScvtfF32i64Op(_TernarySignature, ods.RawOp):
@@ -7292,7 +7292,7 @@ class ScvtfF64i32Op(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrScvtfF64i32Op)]
+    _lowerings = (ods.Retype(lambda: IntrScvtfF64i32Op),)
 
 
 class IntrScvtfF64i32Op(_TernarySignature, ods.RawOp):
@@ -7324,7 +7324,7 @@ class SdivOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSdivOp), ods.Retype(lambda: IntrSdivCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrSdivOp), ods.Retype(lambda: IntrSdivCallOp))
 
 
 class IntrSdivCallOp(_TernarySignature, ods.RawOp):
@@ -7341,7 +7341,7 @@ class SdivUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sdiv.u"
     _define = staticmethod(SdivOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSdivUOp)]
+    _lowerings = (ods.Retype(lambda: IntrSdivUOp),)
 
 
 class IntrSdivUOp(_TernarySignature, ods.RawOp):
@@ -7358,7 +7358,7 @@ class SdivrOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sdivr"
     _define = staticmethod(SdivOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSdivrOp)]
+    _lowerings = (ods.Retype(lambda: IntrSdivrOp),)
 
 
 class IntrSdivrOp(_TernarySignature, ods.RawOp):
@@ -7397,7 +7397,7 @@ class SdotLaneOp(_TernaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSdotLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrSdotLaneOp),)
 
 
 class IntrSdotLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -7414,7 +7414,7 @@ class SelOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sel"
     _define = staticmethod(ClastaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSelOp)]
+    _lowerings = (ods.Retype(lambda: IntrSelOp),)
 
 
 class IntrSelOp(_TernarySignature, ods.RawOp):
@@ -7440,7 +7440,7 @@ class SetffrOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, effects=[ods.Effect("writes")], requires="aarch64.sve")
 
-    _lowerings = [ods.Retype(lambda: IntrSetffrOp)]
+    _lowerings = (ods.Retype(lambda: IntrSetffrOp),)
 
 
 class IntrSetffrOp(_VoidNullarySignature, ods.RawOp):
@@ -7457,7 +7457,7 @@ class SmaxOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.smax"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmaxOp),)
 
 
 class IntrSmaxOp(_TernarySignature, ods.RawOp):
@@ -7474,7 +7474,7 @@ class SmaxUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.smax.u"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSmaxUOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmaxUOp),)
 
 
 class IntrSmaxUOp(_TernarySignature, ods.RawOp):
@@ -7491,7 +7491,7 @@ class SmaxvOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.smaxv"
     _define = staticmethod(AndvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSmaxvOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmaxvOp),)
 
 
 class IntrSmaxvOp(_BinarySignature, ods.RawOp):
@@ -7508,7 +7508,7 @@ class SminOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.smin"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSminOp)]
+    _lowerings = (ods.Retype(lambda: IntrSminOp),)
 
 
 class IntrSminOp(_TernarySignature, ods.RawOp):
@@ -7525,7 +7525,7 @@ class SminUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.smin.u"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSminUOp)]
+    _lowerings = (ods.Retype(lambda: IntrSminUOp),)
 
 
 class IntrSminUOp(_TernarySignature, ods.RawOp):
@@ -7542,7 +7542,7 @@ class SminvOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.sminv"
     _define = staticmethod(AndvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSminvOp)]
+    _lowerings = (ods.Retype(lambda: IntrSminvOp),)
 
 
 class IntrSminvOp(_BinarySignature, ods.RawOp):
@@ -7559,7 +7559,7 @@ class SmulhOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.smulh"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSmulhOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmulhOp),)
 
 
 class IntrSmulhOp(_TernarySignature, ods.RawOp):
@@ -7576,7 +7576,7 @@ class SmulhUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.smulh.u"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSmulhUOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmulhUOp),)
 
 
 class IntrSmulhUOp(_TernarySignature, ods.RawOp):
@@ -7593,7 +7593,7 @@ class SpliceOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.splice"
     _define = staticmethod(ClastaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSpliceOp)]
+    _lowerings = (ods.Retype(lambda: IntrSpliceOp),)
 
 
 class IntrSpliceOp(_TernarySignature, ods.RawOp):
@@ -7621,7 +7621,7 @@ class SqaddXOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqaddXOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqaddXOp),)
 
 
 class IntrSqaddXOp(_BinarySignature, ods.RawOp):
@@ -7677,7 +7677,7 @@ class SqdecbN32Op(_UnaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqdecbN32Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqdecbN32Op),)
 
 
 class IntrSqdecbN32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -7716,7 +7716,7 @@ class SqdecbN64Op(_UnaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqdecbN64Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqdecbN64Op),)
 
 
 class IntrSqdecbN64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -7755,7 +7755,7 @@ class SqdecdOp(_UnaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqdecdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqdecdOp),)
 
 
 class IntrSqdecdOp(_UnaryImmediateSignature, ods.RawOp):
@@ -7772,7 +7772,7 @@ class SqdecdN32Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqdecd.n32"
     _define = staticmethod(SqdecbN32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqdecdN32Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqdecdN32Op),)
 
 
 class IntrSqdecdN32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -7789,7 +7789,7 @@ class SqdecdN64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqdecd.n64"
     _define = staticmethod(SqdecbN64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqdecdN64Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqdecdN64Op),)
 
 
 class IntrSqdecdN64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -7828,7 +7828,7 @@ class SqdechOp(_UnaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqdechOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqdechOp),)
 
 
 class IntrSqdechOp(_UnaryImmediateSignature, ods.RawOp):
@@ -7845,7 +7845,7 @@ class SqdechN32Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqdech.n32"
     _define = staticmethod(SqdecbN32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqdechN32Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqdechN32Op),)
 
 
 class IntrSqdechN32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -7862,7 +7862,7 @@ class SqdechN64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqdech.n64"
     _define = staticmethod(SqdecbN64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqdechN64Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqdechN64Op),)
 
 
 class IntrSqdechN64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -7895,7 +7895,7 @@ class SqdecpOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqdecpOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqdecpOp),)
 
 
 class IntrSqdecpOp(_BinarySignature, ods.RawOp):
@@ -7923,7 +7923,7 @@ class SqdecpN32Op(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqdecpN32Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqdecpN32Op),)
 
 
 class IntrSqdecpN32Op(_BinarySignature, ods.RawOp):
@@ -7951,7 +7951,7 @@ class SqdecpN64Op(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqdecpN64Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqdecpN64Op),)
 
 
 class IntrSqdecpN64Op(_BinarySignature, ods.RawOp):
@@ -7990,7 +7990,7 @@ class SqdecwOp(_UnaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqdecwOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqdecwOp),)
 
 
 class IntrSqdecwOp(_UnaryImmediateSignature, ods.RawOp):
@@ -8007,7 +8007,7 @@ class SqdecwN32Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqdecw.n32"
     _define = staticmethod(SqdecbN32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqdecwN32Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqdecwN32Op),)
 
 
 class IntrSqdecwN32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -8024,7 +8024,7 @@ class SqdecwN64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqdecw.n64"
     _define = staticmethod(SqdecbN64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqdecwN64Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqdecwN64Op),)
 
 
 class IntrSqdecwN64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -8041,7 +8041,7 @@ class SqincbN32Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqincb.n32"
     _define = staticmethod(SqdecbN32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqincbN32Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqincbN32Op),)
 
 
 class IntrSqincbN32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -8058,7 +8058,7 @@ class SqincbN64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqincb.n64"
     _define = staticmethod(SqdecbN64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqincbN64Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqincbN64Op),)
 
 
 class IntrSqincbN64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -8075,7 +8075,7 @@ class SqincdOp(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqincd"
     _define = staticmethod(SqdecdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqincdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqincdOp),)
 
 
 class IntrSqincdOp(_UnaryImmediateSignature, ods.RawOp):
@@ -8092,7 +8092,7 @@ class SqincdN32Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqincd.n32"
     _define = staticmethod(SqdecbN32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqincdN32Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqincdN32Op),)
 
 
 class IntrSqincdN32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -8109,7 +8109,7 @@ class SqincdN64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqincd.n64"
     _define = staticmethod(SqdecbN64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqincdN64Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqincdN64Op),)
 
 
 class IntrSqincdN64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -8126,7 +8126,7 @@ class SqinchOp(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqinch"
     _define = staticmethod(SqdechOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqinchOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqinchOp),)
 
 
 class IntrSqinchOp(_UnaryImmediateSignature, ods.RawOp):
@@ -8143,7 +8143,7 @@ class SqinchN32Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqinch.n32"
     _define = staticmethod(SqdecbN32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqinchN32Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqinchN32Op),)
 
 
 class IntrSqinchN32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -8160,7 +8160,7 @@ class SqinchN64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqinch.n64"
     _define = staticmethod(SqdecbN64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqinchN64Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqinchN64Op),)
 
 
 class IntrSqinchN64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -8177,7 +8177,7 @@ class SqincpOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.sqincp"
     _define = staticmethod(SqdecpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqincpOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqincpOp),)
 
 
 class IntrSqincpOp(_BinarySignature, ods.RawOp):
@@ -8194,7 +8194,7 @@ class SqincpN32Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.sqincp.n32"
     _define = staticmethod(SqdecpN32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqincpN32Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqincpN32Op),)
 
 
 class IntrSqincpN32Op(_BinarySignature, ods.RawOp):
@@ -8211,7 +8211,7 @@ class SqincpN64Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.sqincp.n64"
     _define = staticmethod(SqdecpN64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqincpN64Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqincpN64Op),)
 
 
 class IntrSqincpN64Op(_BinarySignature, ods.RawOp):
@@ -8228,7 +8228,7 @@ class SqincwOp(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqincw"
     _define = staticmethod(SqdecwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqincwOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqincwOp),)
 
 
 class IntrSqincwOp(_UnaryImmediateSignature, ods.RawOp):
@@ -8245,7 +8245,7 @@ class SqincwN32Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqincw.n32"
     _define = staticmethod(SqdecbN32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqincwN32Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqincwN32Op),)
 
 
 class IntrSqincwN32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -8262,7 +8262,7 @@ class SqincwN64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqincw.n64"
     _define = staticmethod(SqdecbN64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqincwN64Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqincwN64Op),)
 
 
 class IntrSqincwN64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -8279,7 +8279,7 @@ class SqsubXOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.sqsub.x"
     _define = staticmethod(SqaddXOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqsubXOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqsubXOp),)
 
 
 class IntrSqsubXOp(_BinarySignature, ods.RawOp):
@@ -8331,7 +8331,7 @@ class St1Op(_VoidTernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSt1Op),)
 
 
 class IntrSt1Op(_VoidTernarySignature, ods.RawOp):
@@ -8386,7 +8386,7 @@ class St1ScatterOp(_VoidArity4Signature, ods.Op):
             requires="aarch64.sve",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt1ScatterOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1ScatterOp),)
 
 
 class IntrSt1ScatterOp(_VoidArity4Signature, ods.RawOp):
@@ -8424,7 +8424,7 @@ class St1ScatterIndexOp(_VoidArity4Signature, ods.Op):
             requires="aarch64.sve",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt1ScatterIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1ScatterIndexOp),)
 
 
 class IntrSt1ScatterIndexOp(_VoidArity4Signature, ods.RawOp):
@@ -8467,7 +8467,7 @@ class St1ScatterScalarOffsetOp(_VoidArity4Signature, ods.Op):
             requires="aarch64.sve",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt1ScatterScalarOffsetOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1ScatterScalarOffsetOp),)
 
 
 class IntrSt1ScatterScalarOffsetOp(_VoidArity4Signature, ods.RawOp):
@@ -8499,7 +8499,7 @@ class St1ScatterSxtwOp(_VoidArity4Signature, ods.Op):
             requires="aarch64.sve",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt1ScatterSxtwOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1ScatterSxtwOp),)
 
 
 class IntrSt1ScatterSxtwOp(_VoidArity4Signature, ods.RawOp):
@@ -8536,7 +8536,7 @@ class St1ScatterSxtwIndexOp(_VoidArity4Signature, ods.Op):
             requires="aarch64.sve",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt1ScatterSxtwIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1ScatterSxtwIndexOp),)
 
 
 class IntrSt1ScatterSxtwIndexOp(_VoidArity4Signature, ods.RawOp):
@@ -8553,7 +8553,7 @@ class St1ScatterUxtwOp(_VoidArity4Signature, ods.Op):
 
     name = "arm_sve.st1.scatter.uxtw"
     _define = staticmethod(St1ScatterSxtwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSt1ScatterUxtwOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1ScatterUxtwOp),)
 
 
 class IntrSt1ScatterUxtwOp(_VoidArity4Signature, ods.RawOp):
@@ -8570,7 +8570,7 @@ class St1ScatterUxtwIndexOp(_VoidArity4Signature, ods.Op):
 
     name = "arm_sve.st1.scatter.uxtw.index"
     _define = staticmethod(St1ScatterSxtwIndexOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSt1ScatterUxtwIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1ScatterUxtwIndexOp),)
 
 
 class IntrSt1ScatterUxtwIndexOp(_VoidArity4Signature, ods.RawOp):
@@ -8612,7 +8612,7 @@ class St2Op(_VoidArity4Signature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSt2Op),)
 
 
 class IntrSt2Op(_VoidArity4Signature, ods.RawOp):
@@ -8673,7 +8673,7 @@ class St3Op(_VoidArity5Signature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt3Op)]
+    _lowerings = (ods.Retype(lambda: IntrSt3Op),)
 
 
 class IntrSt3Op(_VoidArity5Signature, ods.RawOp):
@@ -8737,7 +8737,7 @@ class St4Op(_VoidArity6Signature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSt4Op),)
 
 
 class IntrSt4Op(_VoidArity6Signature, ods.RawOp):
@@ -8774,7 +8774,7 @@ class Stnt1Op(_VoidTernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStnt1Op)]
+    _lowerings = (ods.Retype(lambda: IntrStnt1Op),)
 
 
 class IntrStnt1Op(_VoidTernarySignature, ods.RawOp):
@@ -8791,7 +8791,7 @@ class SubOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sub"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSubOp), ods.Retype(lambda: IntrSubCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrSubOp), ods.Retype(lambda: IntrSubCallOp))
 
 
 class IntrSubCallOp(_TernarySignature, ods.RawOp):
@@ -8808,7 +8808,7 @@ class SubUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sub.u"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSubUOp)]
+    _lowerings = (ods.Retype(lambda: IntrSubUOp),)
 
 
 class IntrSubUOp(_TernarySignature, ods.RawOp):
@@ -8825,7 +8825,7 @@ class SubrOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.subr"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSubrOp)]
+    _lowerings = (ods.Retype(lambda: IntrSubrOp),)
 
 
 class IntrSubrOp(_TernarySignature, ods.RawOp):
@@ -8865,7 +8865,7 @@ class SudotLaneOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSudotLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrSudotLaneOp),)
 
 
 class IntrSudotLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -8898,7 +8898,7 @@ class SunpkhiOp(_UnarySignature2, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSunpkhiOp)]
+    _lowerings = (ods.Retype(lambda: IntrSunpkhiOp),)
 
 
 class IntrSunpkhiOp(_UnarySignature2, ods.RawOp):
@@ -8915,7 +8915,7 @@ class SunpkloOp(_UnarySignature2, ods.Op):
 
     name = "arm_sve.sunpklo"
     _define = staticmethod(SunpkhiOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSunpkloOp)]
+    _lowerings = (ods.Retype(lambda: IntrSunpkloOp),)
 
 
 class IntrSunpkloOp(_UnarySignature2, ods.RawOp):
@@ -8932,7 +8932,7 @@ class SxtbOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sxtb"
     _define = staticmethod(RevbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSxtbOp)]
+    _lowerings = (ods.Retype(lambda: IntrSxtbOp),)
 
 
 class IntrSxtbOp(_TernarySignature, ods.RawOp):
@@ -8949,7 +8949,7 @@ class SxthOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sxth"
     _define = staticmethod(RevhOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSxthOp)]
+    _lowerings = (ods.Retype(lambda: IntrSxthOp),)
 
 
 class IntrSxthOp(_TernarySignature, ods.RawOp):
@@ -8966,7 +8966,7 @@ class SxtwOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sxtw"
     _define = staticmethod(RevwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSxtwOp)]
+    _lowerings = (ods.Retype(lambda: IntrSxtwOp),)
 
 
 class IntrSxtwOp(_TernarySignature, ods.RawOp):
@@ -9004,7 +9004,7 @@ class TblOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTblOp)]
+    _lowerings = (ods.Retype(lambda: IntrTblOp),)
 
 
 class IntrTblOp(_BinarySignature, ods.RawOp):
@@ -9032,7 +9032,7 @@ class Trn1Op(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTrn1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTrn1Op),)
 
 
 class IntrTrn1Op(_BinarySignature, ods.RawOp):
@@ -9049,7 +9049,7 @@ class Trn1B16Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.trn1.b16"
     _define = staticmethod(BrkaZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTrn1B16Op)]
+    _lowerings = (ods.Retype(lambda: IntrTrn1B16Op),)
 
 
 class IntrTrn1B16Op(_BinarySignature, ods.RawOp):
@@ -9066,7 +9066,7 @@ class Trn1B32Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.trn1.b32"
     _define = staticmethod(BrkaZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTrn1B32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTrn1B32Op),)
 
 
 class IntrTrn1B32Op(_BinarySignature, ods.RawOp):
@@ -9083,7 +9083,7 @@ class Trn1B64Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.trn1.b64"
     _define = staticmethod(BrkaZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTrn1B64Op)]
+    _lowerings = (ods.Retype(lambda: IntrTrn1B64Op),)
 
 
 class IntrTrn1B64Op(_BinarySignature, ods.RawOp):
@@ -9100,7 +9100,7 @@ class Trn2Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.trn2"
     _define = staticmethod(Trn1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTrn2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTrn2Op),)
 
 
 class IntrTrn2Op(_BinarySignature, ods.RawOp):
@@ -9117,7 +9117,7 @@ class Trn2B16Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.trn2.b16"
     _define = staticmethod(BrkaZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTrn2B16Op)]
+    _lowerings = (ods.Retype(lambda: IntrTrn2B16Op),)
 
 
 class IntrTrn2B16Op(_BinarySignature, ods.RawOp):
@@ -9134,7 +9134,7 @@ class Trn2B32Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.trn2.b32"
     _define = staticmethod(BrkaZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTrn2B32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTrn2B32Op),)
 
 
 class IntrTrn2B32Op(_BinarySignature, ods.RawOp):
@@ -9151,7 +9151,7 @@ class Trn2B64Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.trn2.b64"
     _define = staticmethod(BrkaZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTrn2B64Op)]
+    _lowerings = (ods.Retype(lambda: IntrTrn2B64Op),)
 
 
 class IntrTrn2B64Op(_BinarySignature, ods.RawOp):
@@ -9168,7 +9168,7 @@ class UabdOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.uabd"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUabdOp)]
+    _lowerings = (ods.Retype(lambda: IntrUabdOp),)
 
 
 class IntrUabdOp(_TernarySignature, ods.RawOp):
@@ -9185,7 +9185,7 @@ class UabdUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.uabd.u"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUabdUOp)]
+    _lowerings = (ods.Retype(lambda: IntrUabdUOp),)
 
 
 class IntrUabdUOp(_TernarySignature, ods.RawOp):
@@ -9202,7 +9202,7 @@ class UaddvOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.uaddv"
     _define = staticmethod(SaddvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUaddvOp)]
+    _lowerings = (ods.Retype(lambda: IntrUaddvOp),)
 
 
 class IntrUaddvOp(_BinarySignature, ods.RawOp):
@@ -9219,7 +9219,7 @@ class UcvtfOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.ucvtf"
     _define = staticmethod(ScvtfOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUcvtfOp)]
+    _lowerings = (ods.Retype(lambda: IntrUcvtfOp),)
 
 
 class IntrUcvtfOp(_TernarySignature, ods.RawOp):
@@ -9236,7 +9236,7 @@ class UcvtfF16i32Op(_TernarySignature, ods.Op):
 
     name = "arm_sve.ucvtf.f16i32"
     _define = staticmethod(ScvtfF16i32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUcvtfF16i32Op)]
+    _lowerings = (ods.Retype(lambda: IntrUcvtfF16i32Op),)
 
 
 class IntrUcvtfF16i32Op(_TernarySignature, ods.RawOp):
@@ -9253,7 +9253,7 @@ class UcvtfF16i64Op(_TernarySignature, ods.Op):
 
     name = "arm_sve.ucvtf.f16i64"
     _define = staticmethod(ScvtfF16i64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUcvtfF16i64Op)]
+    _lowerings = (ods.Retype(lambda: IntrUcvtfF16i64Op),)
 
 
 class IntrUcvtfF16i64Op(_TernarySignature, ods.RawOp):
@@ -9270,7 +9270,7 @@ class UcvtfF32i64Op(_TernarySignature, ods.Op):
 
     name = "arm_sve.ucvtf.f32i64"
     _define = staticmethod(ScvtfF32i64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUcvtfF32i64Op)]
+    _lowerings = (ods.Retype(lambda: IntrUcvtfF32i64Op),)
 
 
 class IntrUcvtfF32i64Op(_TernarySignature, ods.RawOp):
@@ -9287,7 +9287,7 @@ class UcvtfF64i32Op(_TernarySignature, ods.Op):
 
     name = "arm_sve.ucvtf.f64i32"
     _define = staticmethod(ScvtfF64i32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUcvtfF64i32Op)]
+    _lowerings = (ods.Retype(lambda: IntrUcvtfF64i32Op),)
 
 
 class IntrUcvtfF64i32Op(_TernarySignature, ods.RawOp):
@@ -9304,7 +9304,7 @@ class UdivOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.udiv"
     _define = staticmethod(SdivOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUdivOp), ods.Retype(lambda: IntrUdivCallOp)]
+    _lowerings = (ods.Retype(lambda: IntrUdivOp), ods.Retype(lambda: IntrUdivCallOp))
 
 
 class IntrUdivCallOp(_TernarySignature, ods.RawOp):
@@ -9321,7 +9321,7 @@ class UdivUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.udiv.u"
     _define = staticmethod(SdivOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUdivUOp)]
+    _lowerings = (ods.Retype(lambda: IntrUdivUOp),)
 
 
 class IntrUdivUOp(_TernarySignature, ods.RawOp):
@@ -9338,7 +9338,7 @@ class UdivrOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.udivr"
     _define = staticmethod(SdivOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUdivrOp)]
+    _lowerings = (ods.Retype(lambda: IntrUdivrOp),)
 
 
 class IntrUdivrOp(_TernarySignature, ods.RawOp):
@@ -9355,7 +9355,7 @@ class UdotLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.udot.lane"
     _define = staticmethod(SdotLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUdotLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrUdotLaneOp),)
 
 
 class IntrUdotLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -9372,7 +9372,7 @@ class UmaxOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.umax"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmaxOp),)
 
 
 class IntrUmaxOp(_TernarySignature, ods.RawOp):
@@ -9389,7 +9389,7 @@ class UmaxUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.umax.u"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmaxUOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmaxUOp),)
 
 
 class IntrUmaxUOp(_TernarySignature, ods.RawOp):
@@ -9406,7 +9406,7 @@ class UmaxvOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.umaxv"
     _define = staticmethod(AndvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmaxvOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmaxvOp),)
 
 
 class IntrUmaxvOp(_BinarySignature, ods.RawOp):
@@ -9423,7 +9423,7 @@ class UminOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.umin"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUminOp)]
+    _lowerings = (ods.Retype(lambda: IntrUminOp),)
 
 
 class IntrUminOp(_TernarySignature, ods.RawOp):
@@ -9440,7 +9440,7 @@ class UminUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.umin.u"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUminUOp)]
+    _lowerings = (ods.Retype(lambda: IntrUminUOp),)
 
 
 class IntrUminUOp(_TernarySignature, ods.RawOp):
@@ -9457,7 +9457,7 @@ class UminvOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.uminv"
     _define = staticmethod(AndvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUminvOp)]
+    _lowerings = (ods.Retype(lambda: IntrUminvOp),)
 
 
 class IntrUminvOp(_BinarySignature, ods.RawOp):
@@ -9474,7 +9474,7 @@ class UmulhOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.umulh"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmulhOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmulhOp),)
 
 
 class IntrUmulhOp(_TernarySignature, ods.RawOp):
@@ -9491,7 +9491,7 @@ class UmulhUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.umulh.u"
     _define = staticmethod(AddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmulhUOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmulhUOp),)
 
 
 class IntrUmulhUOp(_TernarySignature, ods.RawOp):
@@ -9508,7 +9508,7 @@ class UqaddXOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.uqadd.x"
     _define = staticmethod(SqaddXOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqaddXOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqaddXOp),)
 
 
 class IntrUqaddXOp(_BinarySignature, ods.RawOp):
@@ -9525,7 +9525,7 @@ class UqdecbN32Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqdecb.n32"
     _define = staticmethod(SqdecbN32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqdecbN32Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqdecbN32Op),)
 
 
 class IntrUqdecbN32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -9542,7 +9542,7 @@ class UqdecbN64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqdecb.n64"
     _define = staticmethod(SqdecbN64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqdecbN64Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqdecbN64Op),)
 
 
 class IntrUqdecbN64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -9559,7 +9559,7 @@ class UqdecdOp(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqdecd"
     _define = staticmethod(SqdecdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqdecdOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqdecdOp),)
 
 
 class IntrUqdecdOp(_UnaryImmediateSignature, ods.RawOp):
@@ -9576,7 +9576,7 @@ class UqdecdN32Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqdecd.n32"
     _define = staticmethod(SqdecbN32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqdecdN32Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqdecdN32Op),)
 
 
 class IntrUqdecdN32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -9593,7 +9593,7 @@ class UqdecdN64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqdecd.n64"
     _define = staticmethod(SqdecbN64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqdecdN64Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqdecdN64Op),)
 
 
 class IntrUqdecdN64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -9610,7 +9610,7 @@ class UqdechOp(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqdech"
     _define = staticmethod(SqdechOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqdechOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqdechOp),)
 
 
 class IntrUqdechOp(_UnaryImmediateSignature, ods.RawOp):
@@ -9627,7 +9627,7 @@ class UqdechN32Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqdech.n32"
     _define = staticmethod(SqdecbN32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqdechN32Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqdechN32Op),)
 
 
 class IntrUqdechN32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -9644,7 +9644,7 @@ class UqdechN64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqdech.n64"
     _define = staticmethod(SqdecbN64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqdechN64Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqdechN64Op),)
 
 
 class IntrUqdechN64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -9661,7 +9661,7 @@ class UqdecpOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.uqdecp"
     _define = staticmethod(SqdecpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqdecpOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqdecpOp),)
 
 
 class IntrUqdecpOp(_BinarySignature, ods.RawOp):
@@ -9678,7 +9678,7 @@ class UqdecpN32Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.uqdecp.n32"
     _define = staticmethod(SqdecpN32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqdecpN32Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqdecpN32Op),)
 
 
 class IntrUqdecpN32Op(_BinarySignature, ods.RawOp):
@@ -9695,7 +9695,7 @@ class UqdecpN64Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.uqdecp.n64"
     _define = staticmethod(SqdecpN64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqdecpN64Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqdecpN64Op),)
 
 
 class IntrUqdecpN64Op(_BinarySignature, ods.RawOp):
@@ -9712,7 +9712,7 @@ class UqdecwOp(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqdecw"
     _define = staticmethod(SqdecwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqdecwOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqdecwOp),)
 
 
 class IntrUqdecwOp(_UnaryImmediateSignature, ods.RawOp):
@@ -9729,7 +9729,7 @@ class UqdecwN32Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqdecw.n32"
     _define = staticmethod(SqdecbN32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqdecwN32Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqdecwN32Op),)
 
 
 class IntrUqdecwN32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -9746,7 +9746,7 @@ class UqdecwN64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqdecw.n64"
     _define = staticmethod(SqdecbN64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqdecwN64Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqdecwN64Op),)
 
 
 class IntrUqdecwN64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -9763,7 +9763,7 @@ class UqincbN32Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqincb.n32"
     _define = staticmethod(SqdecbN32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqincbN32Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqincbN32Op),)
 
 
 class IntrUqincbN32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -9780,7 +9780,7 @@ class UqincbN64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqincb.n64"
     _define = staticmethod(SqdecbN64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqincbN64Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqincbN64Op),)
 
 
 class IntrUqincbN64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -9797,7 +9797,7 @@ class UqincdOp(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqincd"
     _define = staticmethod(SqdecdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqincdOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqincdOp),)
 
 
 class IntrUqincdOp(_UnaryImmediateSignature, ods.RawOp):
@@ -9814,7 +9814,7 @@ class UqincdN32Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqincd.n32"
     _define = staticmethod(SqdecbN32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqincdN32Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqincdN32Op),)
 
 
 class IntrUqincdN32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -9831,7 +9831,7 @@ class UqincdN64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqincd.n64"
     _define = staticmethod(SqdecbN64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqincdN64Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqincdN64Op),)
 
 
 class IntrUqincdN64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -9848,7 +9848,7 @@ class UqinchOp(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqinch"
     _define = staticmethod(SqdechOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqinchOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqinchOp),)
 
 
 class IntrUqinchOp(_UnaryImmediateSignature, ods.RawOp):
@@ -9865,7 +9865,7 @@ class UqinchN32Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqinch.n32"
     _define = staticmethod(SqdecbN32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqinchN32Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqinchN32Op),)
 
 
 class IntrUqinchN32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -9882,7 +9882,7 @@ class UqinchN64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqinch.n64"
     _define = staticmethod(SqdecbN64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqinchN64Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqinchN64Op),)
 
 
 class IntrUqinchN64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -9899,7 +9899,7 @@ class UqincpOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.uqincp"
     _define = staticmethod(SqdecpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqincpOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqincpOp),)
 
 
 class IntrUqincpOp(_BinarySignature, ods.RawOp):
@@ -9916,7 +9916,7 @@ class UqincpN32Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.uqincp.n32"
     _define = staticmethod(SqdecpN32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqincpN32Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqincpN32Op),)
 
 
 class IntrUqincpN32Op(_BinarySignature, ods.RawOp):
@@ -9933,7 +9933,7 @@ class UqincpN64Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.uqincp.n64"
     _define = staticmethod(SqdecpN64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqincpN64Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqincpN64Op),)
 
 
 class IntrUqincpN64Op(_BinarySignature, ods.RawOp):
@@ -9950,7 +9950,7 @@ class UqincwOp(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqincw"
     _define = staticmethod(SqdecwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqincwOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqincwOp),)
 
 
 class IntrUqincwOp(_UnaryImmediateSignature, ods.RawOp):
@@ -9967,7 +9967,7 @@ class UqincwN32Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqincw.n32"
     _define = staticmethod(SqdecbN32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqincwN32Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqincwN32Op),)
 
 
 class IntrUqincwN32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -9984,7 +9984,7 @@ class UqincwN64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqincw.n64"
     _define = staticmethod(SqdecbN64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqincwN64Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqincwN64Op),)
 
 
 class IntrUqincwN64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -10001,7 +10001,7 @@ class UqsubXOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.uqsub.x"
     _define = staticmethod(SqaddXOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqsubXOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqsubXOp),)
 
 
 class IntrUqsubXOp(_BinarySignature, ods.RawOp):
@@ -10034,7 +10034,7 @@ class UsdotOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUsdotOp)]
+    _lowerings = (ods.Retype(lambda: IntrUsdotOp),)
 
 
 class IntrUsdotOp(_TernarySignature, ods.RawOp):
@@ -10051,7 +10051,7 @@ class UsdotLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.usdot.lane"
     _define = staticmethod(SudotLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUsdotLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrUsdotLaneOp),)
 
 
 class IntrUsdotLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -10068,7 +10068,7 @@ class UunpkhiOp(_UnarySignature2, ods.Op):
 
     name = "arm_sve.uunpkhi"
     _define = staticmethod(SunpkhiOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUunpkhiOp)]
+    _lowerings = (ods.Retype(lambda: IntrUunpkhiOp),)
 
 
 class IntrUunpkhiOp(_UnarySignature2, ods.RawOp):
@@ -10085,7 +10085,7 @@ class UunpkloOp(_UnarySignature2, ods.Op):
 
     name = "arm_sve.uunpklo"
     _define = staticmethod(SunpkhiOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUunpkloOp)]
+    _lowerings = (ods.Retype(lambda: IntrUunpkloOp),)
 
 
 class IntrUunpkloOp(_UnarySignature2, ods.RawOp):
@@ -10102,7 +10102,7 @@ class UxtbOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.uxtb"
     _define = staticmethod(RevbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUxtbOp)]
+    _lowerings = (ods.Retype(lambda: IntrUxtbOp),)
 
 
 class IntrUxtbOp(_TernarySignature, ods.RawOp):
@@ -10119,7 +10119,7 @@ class UxthOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.uxth"
     _define = staticmethod(RevhOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUxthOp)]
+    _lowerings = (ods.Retype(lambda: IntrUxthOp),)
 
 
 class IntrUxthOp(_TernarySignature, ods.RawOp):
@@ -10136,7 +10136,7 @@ class UxtwOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.uxtw"
     _define = staticmethod(RevwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUxtwOp)]
+    _lowerings = (ods.Retype(lambda: IntrUxtwOp),)
 
 
 class IntrUxtwOp(_TernarySignature, ods.RawOp):
@@ -10153,7 +10153,7 @@ class Uzp1Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.uzp1"
     _define = staticmethod(Trn1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUzp1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUzp1Op),)
 
 
 class IntrUzp1Op(_BinarySignature, ods.RawOp):
@@ -10170,7 +10170,7 @@ class Uzp1B16Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.uzp1.b16"
     _define = staticmethod(BrkaZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUzp1B16Op)]
+    _lowerings = (ods.Retype(lambda: IntrUzp1B16Op),)
 
 
 class IntrUzp1B16Op(_BinarySignature, ods.RawOp):
@@ -10187,7 +10187,7 @@ class Uzp1B32Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.uzp1.b32"
     _define = staticmethod(BrkaZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUzp1B32Op)]
+    _lowerings = (ods.Retype(lambda: IntrUzp1B32Op),)
 
 
 class IntrUzp1B32Op(_BinarySignature, ods.RawOp):
@@ -10204,7 +10204,7 @@ class Uzp1B64Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.uzp1.b64"
     _define = staticmethod(BrkaZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUzp1B64Op)]
+    _lowerings = (ods.Retype(lambda: IntrUzp1B64Op),)
 
 
 class IntrUzp1B64Op(_BinarySignature, ods.RawOp):
@@ -10221,7 +10221,7 @@ class Uzp2Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.uzp2"
     _define = staticmethod(Trn1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUzp2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUzp2Op),)
 
 
 class IntrUzp2Op(_BinarySignature, ods.RawOp):
@@ -10238,7 +10238,7 @@ class Uzp2B16Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.uzp2.b16"
     _define = staticmethod(BrkaZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUzp2B16Op)]
+    _lowerings = (ods.Retype(lambda: IntrUzp2B16Op),)
 
 
 class IntrUzp2B16Op(_BinarySignature, ods.RawOp):
@@ -10255,7 +10255,7 @@ class Uzp2B32Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.uzp2.b32"
     _define = staticmethod(BrkaZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUzp2B32Op)]
+    _lowerings = (ods.Retype(lambda: IntrUzp2B32Op),)
 
 
 class IntrUzp2B32Op(_BinarySignature, ods.RawOp):
@@ -10272,7 +10272,7 @@ class Uzp2B64Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.uzp2.b64"
     _define = staticmethod(BrkaZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUzp2B64Op)]
+    _lowerings = (ods.Retype(lambda: IntrUzp2B64Op),)
 
 
 class IntrUzp2B64Op(_BinarySignature, ods.RawOp):
@@ -10300,7 +10300,7 @@ class WhileleOp(_BinarySignature2, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWhileleOp)]
+    _lowerings = (ods.Retype(lambda: IntrWhileleOp),)
 
 
 class IntrWhileleOp(_BinarySignature2, ods.RawOp):
@@ -10317,7 +10317,7 @@ class WhileloOp(_BinarySignature2, ods.Op):
 
     name = "arm_sve.whilelo"
     _define = staticmethod(WhileleOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWhileloOp)]
+    _lowerings = (ods.Retype(lambda: IntrWhileloOp),)
 
 
 class IntrWhileloOp(_BinarySignature2, ods.RawOp):
@@ -10334,7 +10334,7 @@ class WhilelsOp(_BinarySignature2, ods.Op):
 
     name = "arm_sve.whilels"
     _define = staticmethod(WhileleOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilelsOp)]
+    _lowerings = (ods.Retype(lambda: IntrWhilelsOp),)
 
 
 class IntrWhilelsOp(_BinarySignature2, ods.RawOp):
@@ -10351,10 +10351,10 @@ class WhileltOp(_BinarySignature2, ods.Op):
 
     name = "arm_sve.whilelt"
     _define = staticmethod(WhileleOp._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrWhileltOp),
         ods.Retype(lambda: IntrWhileltCallOp),
-    ]
+    )
 
 
 class IntrWhileltCallOp(_BinarySignature2, ods.RawOp):
@@ -10387,7 +10387,7 @@ class WrffrOp(_VoidUnarySignature, ods.Op):
             requires="aarch64.sve",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWrffrOp)]
+    _lowerings = (ods.Retype(lambda: IntrWrffrOp),)
 
 
 class IntrWrffrOp(_VoidUnarySignature, ods.RawOp):
@@ -10404,7 +10404,7 @@ class Zip1Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.zip1"
     _define = staticmethod(Trn1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrZip1Op)]
+    _lowerings = (ods.Retype(lambda: IntrZip1Op),)
 
 
 class IntrZip1Op(_BinarySignature, ods.RawOp):
@@ -10421,7 +10421,7 @@ class Zip1B16Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.zip1.b16"
     _define = staticmethod(BrkaZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrZip1B16Op)]
+    _lowerings = (ods.Retype(lambda: IntrZip1B16Op),)
 
 
 class IntrZip1B16Op(_BinarySignature, ods.RawOp):
@@ -10438,7 +10438,7 @@ class Zip1B32Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.zip1.b32"
     _define = staticmethod(BrkaZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrZip1B32Op)]
+    _lowerings = (ods.Retype(lambda: IntrZip1B32Op),)
 
 
 class IntrZip1B32Op(_BinarySignature, ods.RawOp):
@@ -10455,7 +10455,7 @@ class Zip1B64Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.zip1.b64"
     _define = staticmethod(BrkaZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrZip1B64Op)]
+    _lowerings = (ods.Retype(lambda: IntrZip1B64Op),)
 
 
 class IntrZip1B64Op(_BinarySignature, ods.RawOp):
@@ -10472,7 +10472,7 @@ class Zip2Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.zip2"
     _define = staticmethod(Trn1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrZip2Op)]
+    _lowerings = (ods.Retype(lambda: IntrZip2Op),)
 
 
 class IntrZip2Op(_BinarySignature, ods.RawOp):
@@ -10489,7 +10489,7 @@ class Zip2B16Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.zip2.b16"
     _define = staticmethod(BrkaZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrZip2B16Op)]
+    _lowerings = (ods.Retype(lambda: IntrZip2B16Op),)
 
 
 class IntrZip2B16Op(_BinarySignature, ods.RawOp):
@@ -10506,7 +10506,7 @@ class Zip2B32Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.zip2.b32"
     _define = staticmethod(BrkaZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrZip2B32Op)]
+    _lowerings = (ods.Retype(lambda: IntrZip2B32Op),)
 
 
 class IntrZip2B32Op(_BinarySignature, ods.RawOp):
@@ -10523,7 +10523,7 @@ class Zip2B64Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.zip2.b64"
     _define = staticmethod(BrkaZOp._define)
-    _lowerings = [ods.Retype(lambda: IntrZip2B64Op)]
+    _lowerings = (ods.Retype(lambda: IntrZip2B64Op),)
 
 
 class IntrZip2B64Op(_BinarySignature, ods.RawOp):

@@ -136,7 +136,7 @@ class AdclbOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAdclbOp)]
+    _lowerings = (ods.Retype(lambda: IntrAdclbOp),)
 
 
 class IntrAdclbOp(_TernarySignature, ods.RawOp):
@@ -153,7 +153,7 @@ class AdcltOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.adclt"
     _define = staticmethod(AdclbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAdcltOp)]
+    _lowerings = (ods.Retype(lambda: IntrAdcltOp),)
 
 
 class IntrAdcltOp(_TernarySignature, ods.RawOp):
@@ -201,7 +201,7 @@ class AddhnbOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddhnbOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddhnbOp),)
 
 
 class IntrAddhnbOp(_BinarySignature, ods.RawOp):
@@ -234,7 +234,7 @@ class AddhntOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddhntOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddhntOp),)
 
 
 class IntrAddhntOp(_TernarySignature, ods.RawOp):
@@ -262,7 +262,7 @@ class AddpOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddpOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddpOp),)
 
 
 class IntrAddpOp(_TernarySignature, ods.RawOp):
@@ -290,7 +290,7 @@ class BcaxOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBcaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrBcaxOp),)
 
 
 class IntrBcaxOp(_TernarySignature, ods.RawOp):
@@ -307,7 +307,7 @@ class BslOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.bsl"
     _define = staticmethod(BcaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBslOp)]
+    _lowerings = (ods.Retype(lambda: IntrBslOp),)
 
 
 class IntrBslOp(_TernarySignature, ods.RawOp):
@@ -324,7 +324,7 @@ class Bsl1nOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.bsl1n"
     _define = staticmethod(BcaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBsl1nOp)]
+    _lowerings = (ods.Retype(lambda: IntrBsl1nOp),)
 
 
 class IntrBsl1nOp(_TernarySignature, ods.RawOp):
@@ -341,7 +341,7 @@ class Bsl2nOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.bsl2n"
     _define = staticmethod(BcaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBsl2nOp)]
+    _lowerings = (ods.Retype(lambda: IntrBsl2nOp),)
 
 
 class IntrBsl2nOp(_TernarySignature, ods.RawOp):
@@ -393,7 +393,7 @@ class CaddXOp(_BinaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCaddXOp)]
+    _lowerings = (ods.Retype(lambda: IntrCaddXOp),)
 
 
 class IntrCaddXOp(_BinaryImmediateSignature, ods.RawOp):
@@ -451,7 +451,7 @@ class CdotOp(_TernaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCdotOp)]
+    _lowerings = (ods.Retype(lambda: IntrCdotOp),)
 
 
 class IntrCdotOp(_TernaryImmediateSignature, ods.RawOp):
@@ -516,7 +516,7 @@ class CdotLaneOp(_TernaryImmediateSignature2, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCdotLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrCdotLaneOp),)
 
 
 class IntrCdotLaneOp(_TernaryImmediateSignature2, ods.RawOp):
@@ -562,7 +562,7 @@ class CmlaLaneXOp(_TernaryImmediateSignature2, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCmlaLaneXOp)]
+    _lowerings = (ods.Retype(lambda: IntrCmlaLaneXOp),)
 
 
 class IntrCmlaLaneXOp(_TernaryImmediateSignature2, ods.RawOp):
@@ -597,7 +597,7 @@ class CmlaXOp(_TernaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCmlaXOp)]
+    _lowerings = (ods.Retype(lambda: IntrCmlaXOp),)
 
 
 class IntrCmlaXOp(_TernaryImmediateSignature, ods.RawOp):
@@ -614,7 +614,7 @@ class Eor3Op(_TernarySignature, ods.Op):
 
     name = "arm_sve.eor3"
     _define = staticmethod(BcaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrEor3Op)]
+    _lowerings = (ods.Retype(lambda: IntrEor3Op),)
 
 
 class IntrEor3Op(_TernarySignature, ods.RawOp):
@@ -631,7 +631,7 @@ class EorbtOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.eorbt"
     _define = staticmethod(BcaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrEorbtOp)]
+    _lowerings = (ods.Retype(lambda: IntrEorbtOp),)
 
 
 class IntrEorbtOp(_TernarySignature, ods.RawOp):
@@ -648,7 +648,7 @@ class EortbOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.eortb"
     _define = staticmethod(BcaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrEortbOp)]
+    _lowerings = (ods.Retype(lambda: IntrEortbOp),)
 
 
 class IntrEortbOp(_TernarySignature, ods.RawOp):
@@ -681,7 +681,7 @@ class FaddpOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFaddpOp)]
+    _lowerings = (ods.Retype(lambda: IntrFaddpOp),)
 
 
 class IntrFaddpOp(_TernarySignature, ods.RawOp):
@@ -716,7 +716,7 @@ class FamaxOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFamaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrFamaxOp),)
 
 
 class IntrFamaxOp(_TernarySignature, ods.RawOp):
@@ -733,7 +733,7 @@ class FamaxUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.famax.u"
     _define = staticmethod(FamaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFamaxUOp)]
+    _lowerings = (ods.Retype(lambda: IntrFamaxUOp),)
 
 
 class IntrFamaxUOp(_TernarySignature, ods.RawOp):
@@ -750,7 +750,7 @@ class FaminOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.famin"
     _define = staticmethod(FamaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFaminOp)]
+    _lowerings = (ods.Retype(lambda: IntrFaminOp),)
 
 
 class IntrFaminOp(_TernarySignature, ods.RawOp):
@@ -767,7 +767,7 @@ class FaminUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.famin.u"
     _define = staticmethod(FamaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFaminUOp)]
+    _lowerings = (ods.Retype(lambda: IntrFaminUOp),)
 
 
 class IntrFaminUOp(_TernarySignature, ods.RawOp):
@@ -798,7 +798,7 @@ class FcvtltF32f16Op(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcvtltF32f16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtltF32f16Op),)
 
 
 class IntrFcvtltF32f16Op(_TernarySignature, ods.RawOp):
@@ -829,7 +829,7 @@ class FcvtltF64f32Op(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcvtltF64f32Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtltF64f32Op),)
 
 
 class IntrFcvtltF64f32Op(_TernarySignature, ods.RawOp):
@@ -860,7 +860,7 @@ class FcvtntF16f32Op(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcvtntF16f32Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtntF16f32Op),)
 
 
 class IntrFcvtntF16f32Op(_TernarySignature, ods.RawOp):
@@ -891,7 +891,7 @@ class FcvtntF32f64Op(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcvtntF32f64Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtntF32f64Op),)
 
 
 class IntrFcvtntF32f64Op(_TernarySignature, ods.RawOp):
@@ -908,7 +908,7 @@ class FcvtxF32f64Op(_TernarySignature, ods.Op):
 
     name = "arm_sve.fcvtx.f32f64"
     _define = staticmethod(FcvtntF32f64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFcvtxF32f64Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtxF32f64Op),)
 
 
 class IntrFcvtxF32f64Op(_TernarySignature, ods.RawOp):
@@ -925,7 +925,7 @@ class FcvtxntF32f64Op(_TernarySignature, ods.Op):
 
     name = "arm_sve.fcvtxnt.f32f64"
     _define = staticmethod(FcvtntF32f64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFcvtxntF32f64Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtxntF32f64Op),)
 
 
 class IntrFcvtxntF32f64Op(_TernarySignature, ods.RawOp):
@@ -958,7 +958,7 @@ class FlogbOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFlogbOp)]
+    _lowerings = (ods.Retype(lambda: IntrFlogbOp),)
 
 
 class IntrFlogbOp(_TernarySignature, ods.RawOp):
@@ -975,7 +975,7 @@ class FmaxnmpOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fmaxnmp"
     _define = staticmethod(FaddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxnmpOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxnmpOp),)
 
 
 class IntrFmaxnmpOp(_TernarySignature, ods.RawOp):
@@ -992,7 +992,7 @@ class FmaxpOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fmaxp"
     _define = staticmethod(FaddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxpOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxpOp),)
 
 
 class IntrFmaxpOp(_TernarySignature, ods.RawOp):
@@ -1009,7 +1009,7 @@ class FminnmpOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fminnmp"
     _define = staticmethod(FaddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFminnmpOp)]
+    _lowerings = (ods.Retype(lambda: IntrFminnmpOp),)
 
 
 class IntrFminnmpOp(_TernarySignature, ods.RawOp):
@@ -1026,7 +1026,7 @@ class FminpOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fminp"
     _define = staticmethod(FaddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFminpOp)]
+    _lowerings = (ods.Retype(lambda: IntrFminpOp),)
 
 
 class IntrFminpOp(_TernarySignature, ods.RawOp):
@@ -1057,7 +1057,7 @@ class FmlalbOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmlalbOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmlalbOp),)
 
 
 class IntrFmlalbOp(_TernarySignature, ods.RawOp):
@@ -1095,7 +1095,7 @@ class FmlalbLaneOp(_TernaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmlalbLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmlalbLaneOp),)
 
 
 class IntrFmlalbLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1112,7 +1112,7 @@ class FmlaltOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fmlalt"
     _define = staticmethod(FmlalbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlaltOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmlaltOp),)
 
 
 class IntrFmlaltOp(_TernarySignature, ods.RawOp):
@@ -1129,7 +1129,7 @@ class FmlaltLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.fmlalt.lane"
     _define = staticmethod(FmlalbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlaltLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmlaltLaneOp),)
 
 
 class IntrFmlaltLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1146,7 +1146,7 @@ class FmlslbOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fmlslb"
     _define = staticmethod(FmlalbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlslbOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmlslbOp),)
 
 
 class IntrFmlslbOp(_TernarySignature, ods.RawOp):
@@ -1163,7 +1163,7 @@ class FmlslbLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.fmlslb.lane"
     _define = staticmethod(FmlalbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlslbLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmlslbLaneOp),)
 
 
 class IntrFmlslbLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1180,7 +1180,7 @@ class FmlsltOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.fmlslt"
     _define = staticmethod(FmlalbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlsltOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmlsltOp),)
 
 
 class IntrFmlsltOp(_TernarySignature, ods.RawOp):
@@ -1197,7 +1197,7 @@ class FmlsltLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.fmlslt.lane"
     _define = staticmethod(FmlalbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmlsltLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmlsltLaneOp),)
 
 
 class IntrFmlsltLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1229,7 +1229,7 @@ class HistcntOp(_TernarySignature, ods.Op):
             requires="aarch64.sve2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrHistcntOp)]
+    _lowerings = (ods.Retype(lambda: IntrHistcntOp),)
 
 
 class IntrHistcntOp(_TernarySignature, ods.RawOp):
@@ -1259,7 +1259,7 @@ class HistsegOp(_BinarySignature, ods.Op):
             requires="aarch64.sve2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrHistsegOp)]
+    _lowerings = (ods.Retype(lambda: IntrHistsegOp),)
 
 
 class IntrHistsegOp(_BinarySignature, ods.RawOp):
@@ -1315,7 +1315,7 @@ class Ldnt1GatherOp(_TernarySignature2, ods.Op):
             requires="aarch64.sve2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLdnt1GatherOp)]
+    _lowerings = (ods.Retype(lambda: IntrLdnt1GatherOp),)
 
 
 class IntrLdnt1GatherOp(_TernarySignature2, ods.RawOp):
@@ -1353,7 +1353,7 @@ class Ldnt1GatherIndexOp(_TernarySignature2, ods.Op):
             requires="aarch64.sve2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLdnt1GatherIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrLdnt1GatherIndexOp),)
 
 
 class IntrLdnt1GatherIndexOp(_TernarySignature2, ods.RawOp):
@@ -1392,7 +1392,7 @@ class Ldnt1GatherScalarOffsetOp(_TernarySignature2, ods.Op):
             requires="aarch64.sve2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLdnt1GatherScalarOffsetOp)]
+    _lowerings = (ods.Retype(lambda: IntrLdnt1GatherScalarOffsetOp),)
 
 
 class IntrLdnt1GatherScalarOffsetOp(_TernarySignature2, ods.RawOp):
@@ -1430,7 +1430,7 @@ class Ldnt1GatherUxtwOp(_TernarySignature2, ods.Op):
             requires="aarch64.sve2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLdnt1GatherUxtwOp)]
+    _lowerings = (ods.Retype(lambda: IntrLdnt1GatherUxtwOp),)
 
 
 class IntrLdnt1GatherUxtwOp(_TernarySignature2, ods.RawOp):
@@ -1469,7 +1469,7 @@ class Luti2LaneOp(_BinaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLuti2LaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrLuti2LaneOp),)
 
 
 class IntrLuti2LaneOp(_BinaryImmediateSignature, ods.RawOp):
@@ -1510,7 +1510,7 @@ class Luti4LaneOp(_BinaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLuti4LaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrLuti4LaneOp),)
 
 
 class IntrLuti4LaneOp(_BinaryImmediateSignature, ods.RawOp):
@@ -1556,7 +1556,7 @@ class Luti4LaneX2Op(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLuti4LaneX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrLuti4LaneX2Op),)
 
 
 class IntrLuti4LaneX2Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1588,7 +1588,7 @@ class MatchOp(_TernarySignature, ods.Op):
             requires="aarch64.sve2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMatchOp)]
+    _lowerings = (ods.Retype(lambda: IntrMatchOp),)
 
 
 class IntrMatchOp(_TernarySignature, ods.RawOp):
@@ -1628,7 +1628,7 @@ class MlaLaneOp(_TernaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMlaLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrMlaLaneOp),)
 
 
 class IntrMlaLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1645,7 +1645,7 @@ class MlsLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.mls.lane"
     _define = staticmethod(MlaLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMlsLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrMlsLaneOp),)
 
 
 class IntrMlsLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1685,7 +1685,7 @@ class MulLaneOp(_BinaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMulLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrMulLaneOp),)
 
 
 class IntrMulLaneOp(_BinaryImmediateSignature, ods.RawOp):
@@ -1702,7 +1702,7 @@ class NbslOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.nbsl"
     _define = staticmethod(BcaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrNbslOp)]
+    _lowerings = (ods.Retype(lambda: IntrNbslOp),)
 
 
 class IntrNbslOp(_TernarySignature, ods.RawOp):
@@ -1719,7 +1719,7 @@ class NmatchOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.nmatch"
     _define = staticmethod(MatchOp._define)
-    _lowerings = [ods.Retype(lambda: IntrNmatchOp)]
+    _lowerings = (ods.Retype(lambda: IntrNmatchOp),)
 
 
 class IntrNmatchOp(_TernarySignature, ods.RawOp):
@@ -1749,7 +1749,7 @@ class PmulOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPmulOp)]
+    _lowerings = (ods.Retype(lambda: IntrPmulOp),)
 
 
 class IntrPmulOp(_BinarySignature, ods.RawOp):
@@ -1766,7 +1766,7 @@ class RaddhnbOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.raddhnb"
     _define = staticmethod(AddhnbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRaddhnbOp)]
+    _lowerings = (ods.Retype(lambda: IntrRaddhnbOp),)
 
 
 class IntrRaddhnbOp(_BinarySignature, ods.RawOp):
@@ -1783,7 +1783,7 @@ class RaddhntOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.raddhnt"
     _define = staticmethod(AddhntOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRaddhntOp)]
+    _lowerings = (ods.Retype(lambda: IntrRaddhntOp),)
 
 
 class IntrRaddhntOp(_TernarySignature, ods.RawOp):
@@ -1840,7 +1840,7 @@ class RshrnbOp(_UnaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRshrnbOp)]
+    _lowerings = (ods.Retype(lambda: IntrRshrnbOp),)
 
 
 class IntrRshrnbOp(_UnaryImmediateSignature, ods.RawOp):
@@ -1882,7 +1882,7 @@ class RshrntOp(_BinaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRshrntOp)]
+    _lowerings = (ods.Retype(lambda: IntrRshrntOp),)
 
 
 class IntrRshrntOp(_BinaryImmediateSignature, ods.RawOp):
@@ -1899,7 +1899,7 @@ class RsubhnbOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.rsubhnb"
     _define = staticmethod(AddhnbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRsubhnbOp)]
+    _lowerings = (ods.Retype(lambda: IntrRsubhnbOp),)
 
 
 class IntrRsubhnbOp(_BinarySignature, ods.RawOp):
@@ -1916,7 +1916,7 @@ class RsubhntOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.rsubhnt"
     _define = staticmethod(AddhntOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRsubhntOp)]
+    _lowerings = (ods.Retype(lambda: IntrRsubhntOp),)
 
 
 class IntrRsubhntOp(_TernarySignature, ods.RawOp):
@@ -1933,7 +1933,7 @@ class SabaOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.saba"
     _define = staticmethod(BcaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSabaOp)]
+    _lowerings = (ods.Retype(lambda: IntrSabaOp),)
 
 
 class IntrSabaOp(_TernarySignature, ods.RawOp):
@@ -1966,7 +1966,7 @@ class SabalbOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSabalbOp)]
+    _lowerings = (ods.Retype(lambda: IntrSabalbOp),)
 
 
 class IntrSabalbOp(_TernarySignature, ods.RawOp):
@@ -1983,7 +1983,7 @@ class SabaltOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sabalt"
     _define = staticmethod(SabalbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSabaltOp)]
+    _lowerings = (ods.Retype(lambda: IntrSabaltOp),)
 
 
 class IntrSabaltOp(_TernarySignature, ods.RawOp):
@@ -2016,7 +2016,7 @@ class SabdlbOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSabdlbOp)]
+    _lowerings = (ods.Retype(lambda: IntrSabdlbOp),)
 
 
 class IntrSabdlbOp(_BinarySignature, ods.RawOp):
@@ -2033,7 +2033,7 @@ class SabdltOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.sabdlt"
     _define = staticmethod(SabdlbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSabdltOp)]
+    _lowerings = (ods.Retype(lambda: IntrSabdltOp),)
 
 
 class IntrSabdltOp(_BinarySignature, ods.RawOp):
@@ -2066,7 +2066,7 @@ class SadalpOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSadalpOp)]
+    _lowerings = (ods.Retype(lambda: IntrSadalpOp),)
 
 
 class IntrSadalpOp(_TernarySignature, ods.RawOp):
@@ -2083,7 +2083,7 @@ class SaddlbOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.saddlb"
     _define = staticmethod(SabdlbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSaddlbOp)]
+    _lowerings = (ods.Retype(lambda: IntrSaddlbOp),)
 
 
 class IntrSaddlbOp(_BinarySignature, ods.RawOp):
@@ -2100,7 +2100,7 @@ class SaddlbtOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.saddlbt"
     _define = staticmethod(SabdlbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSaddlbtOp)]
+    _lowerings = (ods.Retype(lambda: IntrSaddlbtOp),)
 
 
 class IntrSaddlbtOp(_BinarySignature, ods.RawOp):
@@ -2117,7 +2117,7 @@ class SaddltOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.saddlt"
     _define = staticmethod(SabdlbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSaddltOp)]
+    _lowerings = (ods.Retype(lambda: IntrSaddltOp),)
 
 
 class IntrSaddltOp(_BinarySignature, ods.RawOp):
@@ -2150,7 +2150,7 @@ class SaddwbOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSaddwbOp)]
+    _lowerings = (ods.Retype(lambda: IntrSaddwbOp),)
 
 
 class IntrSaddwbOp(_BinarySignature, ods.RawOp):
@@ -2167,7 +2167,7 @@ class SaddwtOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.saddwt"
     _define = staticmethod(SaddwbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSaddwtOp)]
+    _lowerings = (ods.Retype(lambda: IntrSaddwtOp),)
 
 
 class IntrSaddwtOp(_BinarySignature, ods.RawOp):
@@ -2184,7 +2184,7 @@ class SbclbOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sbclb"
     _define = staticmethod(AdclbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSbclbOp)]
+    _lowerings = (ods.Retype(lambda: IntrSbclbOp),)
 
 
 class IntrSbclbOp(_TernarySignature, ods.RawOp):
@@ -2201,7 +2201,7 @@ class SbcltOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sbclt"
     _define = staticmethod(AdclbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSbcltOp)]
+    _lowerings = (ods.Retype(lambda: IntrSbcltOp),)
 
 
 class IntrSbcltOp(_TernarySignature, ods.RawOp):
@@ -2218,7 +2218,7 @@ class ShaddOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.shadd"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrShaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrShaddOp),)
 
 
 class IntrShaddOp(_TernarySignature, ods.RawOp):
@@ -2235,7 +2235,7 @@ class ShrnbOp(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.shrnb"
     _define = staticmethod(RshrnbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrShrnbOp)]
+    _lowerings = (ods.Retype(lambda: IntrShrnbOp),)
 
 
 class IntrShrnbOp(_UnaryImmediateSignature, ods.RawOp):
@@ -2252,7 +2252,7 @@ class ShrntOp(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.shrnt"
     _define = staticmethod(RshrntOp._define)
-    _lowerings = [ods.Retype(lambda: IntrShrntOp)]
+    _lowerings = (ods.Retype(lambda: IntrShrntOp),)
 
 
 class IntrShrntOp(_BinaryImmediateSignature, ods.RawOp):
@@ -2269,7 +2269,7 @@ class ShsubOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.shsub"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrShsubOp)]
+    _lowerings = (ods.Retype(lambda: IntrShsubOp),)
 
 
 class IntrShsubOp(_TernarySignature, ods.RawOp):
@@ -2286,7 +2286,7 @@ class ShsubUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.shsub.u"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrShsubUOp)]
+    _lowerings = (ods.Retype(lambda: IntrShsubUOp),)
 
 
 class IntrShsubUOp(_TernarySignature, ods.RawOp):
@@ -2303,7 +2303,7 @@ class ShsubrOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.shsubr"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrShsubrOp)]
+    _lowerings = (ods.Retype(lambda: IntrShsubrOp),)
 
 
 class IntrShsubrOp(_TernarySignature, ods.RawOp):
@@ -2338,7 +2338,7 @@ class SliOp(_BinaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSliOp)]
+    _lowerings = (ods.Retype(lambda: IntrSliOp),)
 
 
 class IntrSliOp(_BinaryImmediateSignature, ods.RawOp):
@@ -2355,7 +2355,7 @@ class SmaxpOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.smaxp"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSmaxpOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmaxpOp),)
 
 
 class IntrSmaxpOp(_TernarySignature, ods.RawOp):
@@ -2372,7 +2372,7 @@ class SminpOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sminp"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSminpOp)]
+    _lowerings = (ods.Retype(lambda: IntrSminpOp),)
 
 
 class IntrSminpOp(_TernarySignature, ods.RawOp):
@@ -2389,7 +2389,7 @@ class SmlalbOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.smlalb"
     _define = staticmethod(SabalbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlalbOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmlalbOp),)
 
 
 class IntrSmlalbOp(_TernarySignature, ods.RawOp):
@@ -2430,7 +2430,7 @@ class SmlalbLaneOp(_TernaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmlalbLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmlalbLaneOp),)
 
 
 class IntrSmlalbLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2447,7 +2447,7 @@ class SmlaltOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.smlalt"
     _define = staticmethod(SabalbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlaltOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmlaltOp),)
 
 
 class IntrSmlaltOp(_TernarySignature, ods.RawOp):
@@ -2464,7 +2464,7 @@ class SmlaltLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.smlalt.lane"
     _define = staticmethod(SmlalbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlaltLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmlaltLaneOp),)
 
 
 class IntrSmlaltLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2481,7 +2481,7 @@ class SmlslbOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.smlslb"
     _define = staticmethod(SabalbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlslbOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmlslbOp),)
 
 
 class IntrSmlslbOp(_TernarySignature, ods.RawOp):
@@ -2498,7 +2498,7 @@ class SmlslbLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.smlslb.lane"
     _define = staticmethod(SmlalbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlslbLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmlslbLaneOp),)
 
 
 class IntrSmlslbLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2515,7 +2515,7 @@ class SmlsltOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.smlslt"
     _define = staticmethod(SabalbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlsltOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmlsltOp),)
 
 
 class IntrSmlsltOp(_TernarySignature, ods.RawOp):
@@ -2532,7 +2532,7 @@ class SmlsltLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.smlslt.lane"
     _define = staticmethod(SmlalbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSmlsltLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmlsltLaneOp),)
 
 
 class IntrSmlsltLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2549,7 +2549,7 @@ class SmullbOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.smullb"
     _define = staticmethod(SabdlbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSmullbOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmullbOp),)
 
 
 class IntrSmullbOp(_BinarySignature, ods.RawOp):
@@ -2590,7 +2590,7 @@ class SmullbLaneOp(_BinaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmullbLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmullbLaneOp),)
 
 
 class IntrSmullbLaneOp(_BinaryImmediateSignature, ods.RawOp):
@@ -2607,7 +2607,7 @@ class SmulltOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.smullt"
     _define = staticmethod(SabdlbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSmulltOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmulltOp),)
 
 
 class IntrSmulltOp(_BinarySignature, ods.RawOp):
@@ -2624,7 +2624,7 @@ class SmulltLaneOp(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.smullt.lane"
     _define = staticmethod(SmullbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSmulltLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmulltLaneOp),)
 
 
 class IntrSmulltLaneOp(_BinaryImmediateSignature, ods.RawOp):
@@ -2652,7 +2652,7 @@ class SqabsOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqabsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqabsOp),)
 
 
 class IntrSqabsOp(_TernarySignature, ods.RawOp):
@@ -2669,7 +2669,7 @@ class SqaddOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sqadd"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqaddOp),)
 
 
 class IntrSqaddOp(_TernarySignature, ods.RawOp):
@@ -2686,7 +2686,7 @@ class SqcaddXOp(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqcadd.x"
     _define = staticmethod(CaddXOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqcaddXOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqcaddXOp),)
 
 
 class IntrSqcaddXOp(_BinaryImmediateSignature, ods.RawOp):
@@ -2703,7 +2703,7 @@ class SqdmlalbOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sqdmlalb"
     _define = staticmethod(SabalbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqdmlalbOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqdmlalbOp),)
 
 
 class IntrSqdmlalbOp(_TernarySignature, ods.RawOp):
@@ -2720,7 +2720,7 @@ class SqdmlalbLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqdmlalb.lane"
     _define = staticmethod(SmlalbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqdmlalbLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqdmlalbLaneOp),)
 
 
 class IntrSqdmlalbLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2737,7 +2737,7 @@ class SqdmlalbtOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sqdmlalbt"
     _define = staticmethod(SabalbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqdmlalbtOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqdmlalbtOp),)
 
 
 class IntrSqdmlalbtOp(_TernarySignature, ods.RawOp):
@@ -2754,7 +2754,7 @@ class SqdmlaltOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sqdmlalt"
     _define = staticmethod(SabalbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqdmlaltOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqdmlaltOp),)
 
 
 class IntrSqdmlaltOp(_TernarySignature, ods.RawOp):
@@ -2771,7 +2771,7 @@ class SqdmlaltLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqdmlalt.lane"
     _define = staticmethod(SmlalbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqdmlaltLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqdmlaltLaneOp),)
 
 
 class IntrSqdmlaltLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2788,7 +2788,7 @@ class SqdmlslbOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sqdmlslb"
     _define = staticmethod(SabalbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqdmlslbOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqdmlslbOp),)
 
 
 class IntrSqdmlslbOp(_TernarySignature, ods.RawOp):
@@ -2805,7 +2805,7 @@ class SqdmlslbLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqdmlslb.lane"
     _define = staticmethod(SmlalbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqdmlslbLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqdmlslbLaneOp),)
 
 
 class IntrSqdmlslbLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2822,7 +2822,7 @@ class SqdmlslbtOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sqdmlslbt"
     _define = staticmethod(SabalbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqdmlslbtOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqdmlslbtOp),)
 
 
 class IntrSqdmlslbtOp(_TernarySignature, ods.RawOp):
@@ -2839,7 +2839,7 @@ class SqdmlsltOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sqdmlslt"
     _define = staticmethod(SabalbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqdmlsltOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqdmlsltOp),)
 
 
 class IntrSqdmlsltOp(_TernarySignature, ods.RawOp):
@@ -2856,7 +2856,7 @@ class SqdmlsltLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqdmlslt.lane"
     _define = staticmethod(SmlalbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqdmlsltLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqdmlsltLaneOp),)
 
 
 class IntrSqdmlsltLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2884,7 +2884,7 @@ class SqdmulhOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqdmulhOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqdmulhOp),)
 
 
 class IntrSqdmulhOp(_BinarySignature, ods.RawOp):
@@ -2901,7 +2901,7 @@ class SqdmulhLaneOp(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqdmulh.lane"
     _define = staticmethod(MulLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqdmulhLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqdmulhLaneOp),)
 
 
 class IntrSqdmulhLaneOp(_BinaryImmediateSignature, ods.RawOp):
@@ -2918,7 +2918,7 @@ class SqdmullbOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.sqdmullb"
     _define = staticmethod(SabdlbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqdmullbOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqdmullbOp),)
 
 
 class IntrSqdmullbOp(_BinarySignature, ods.RawOp):
@@ -2935,7 +2935,7 @@ class SqdmullbLaneOp(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqdmullb.lane"
     _define = staticmethod(SmullbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqdmullbLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqdmullbLaneOp),)
 
 
 class IntrSqdmullbLaneOp(_BinaryImmediateSignature, ods.RawOp):
@@ -2952,7 +2952,7 @@ class SqdmulltOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.sqdmullt"
     _define = staticmethod(SabdlbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqdmulltOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqdmulltOp),)
 
 
 class IntrSqdmulltOp(_BinarySignature, ods.RawOp):
@@ -2969,7 +2969,7 @@ class SqdmulltLaneOp(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqdmullt.lane"
     _define = staticmethod(SmullbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqdmulltLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqdmulltLaneOp),)
 
 
 class IntrSqdmulltLaneOp(_BinaryImmediateSignature, ods.RawOp):
@@ -2986,7 +2986,7 @@ class SqnegOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sqneg"
     _define = staticmethod(SqabsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqnegOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqnegOp),)
 
 
 class IntrSqnegOp(_TernarySignature, ods.RawOp):
@@ -3003,7 +3003,7 @@ class SqrdcmlahLaneXOp(_TernaryImmediateSignature2, ods.Op):
 
     name = "arm_sve.sqrdcmlah.lane.x"
     _define = staticmethod(CmlaLaneXOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrdcmlahLaneXOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrdcmlahLaneXOp),)
 
 
 class IntrSqrdcmlahLaneXOp(_TernaryImmediateSignature2, ods.RawOp):
@@ -3020,7 +3020,7 @@ class SqrdcmlahXOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqrdcmlah.x"
     _define = staticmethod(CmlaXOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrdcmlahXOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrdcmlahXOp),)
 
 
 class IntrSqrdcmlahXOp(_TernaryImmediateSignature, ods.RawOp):
@@ -3037,7 +3037,7 @@ class SqrdmlahOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sqrdmlah"
     _define = staticmethod(BcaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrdmlahOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrdmlahOp),)
 
 
 class IntrSqrdmlahOp(_TernarySignature, ods.RawOp):
@@ -3054,7 +3054,7 @@ class SqrdmlahLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqrdmlah.lane"
     _define = staticmethod(MlaLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrdmlahLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrdmlahLaneOp),)
 
 
 class IntrSqrdmlahLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -3071,7 +3071,7 @@ class SqrdmlshOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sqrdmlsh"
     _define = staticmethod(BcaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrdmlshOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrdmlshOp),)
 
 
 class IntrSqrdmlshOp(_TernarySignature, ods.RawOp):
@@ -3088,7 +3088,7 @@ class SqrdmlshLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqrdmlsh.lane"
     _define = staticmethod(MlaLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrdmlshLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrdmlshLaneOp),)
 
 
 class IntrSqrdmlshLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -3105,7 +3105,7 @@ class SqrdmulhOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.sqrdmulh"
     _define = staticmethod(SqdmulhOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrdmulhOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrdmulhOp),)
 
 
 class IntrSqrdmulhOp(_BinarySignature, ods.RawOp):
@@ -3122,7 +3122,7 @@ class SqrdmulhLaneOp(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqrdmulh.lane"
     _define = staticmethod(MulLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrdmulhLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrdmulhLaneOp),)
 
 
 class IntrSqrdmulhLaneOp(_BinaryImmediateSignature, ods.RawOp):
@@ -3139,7 +3139,7 @@ class SqrshlOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sqrshl"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrshlOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrshlOp),)
 
 
 class IntrSqrshlOp(_TernarySignature, ods.RawOp):
@@ -3156,7 +3156,7 @@ class SqrshlUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sqrshl.u"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrshlUOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrshlUOp),)
 
 
 class IntrSqrshlUOp(_TernarySignature, ods.RawOp):
@@ -3173,7 +3173,7 @@ class SqrshrnbOp(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqrshrnb"
     _define = staticmethod(RshrnbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrshrnbOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrshrnbOp),)
 
 
 class IntrSqrshrnbOp(_UnaryImmediateSignature, ods.RawOp):
@@ -3190,7 +3190,7 @@ class SqrshrntOp(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqrshrnt"
     _define = staticmethod(RshrntOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrshrntOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrshrntOp),)
 
 
 class IntrSqrshrntOp(_BinaryImmediateSignature, ods.RawOp):
@@ -3207,7 +3207,7 @@ class SqrshrunbOp(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqrshrunb"
     _define = staticmethod(RshrnbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrshrunbOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrshrunbOp),)
 
 
 class IntrSqrshrunbOp(_UnaryImmediateSignature, ods.RawOp):
@@ -3224,7 +3224,7 @@ class SqrshruntOp(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqrshrunt"
     _define = staticmethod(RshrntOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrshruntOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrshruntOp),)
 
 
 class IntrSqrshruntOp(_BinaryImmediateSignature, ods.RawOp):
@@ -3241,7 +3241,7 @@ class SqshlOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sqshl"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqshlOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqshlOp),)
 
 
 class IntrSqshlOp(_TernarySignature, ods.RawOp):
@@ -3258,7 +3258,7 @@ class SqshlUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sqshl.u"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqshlUOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqshlUOp),)
 
 
 class IntrSqshlUOp(_TernarySignature, ods.RawOp):
@@ -3293,7 +3293,7 @@ class SqshluOp(_BinaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqshluOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqshluOp),)
 
 
 class IntrSqshluOp(_BinaryImmediateSignature, ods.RawOp):
@@ -3310,7 +3310,7 @@ class SqshrnbOp(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqshrnb"
     _define = staticmethod(RshrnbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqshrnbOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqshrnbOp),)
 
 
 class IntrSqshrnbOp(_UnaryImmediateSignature, ods.RawOp):
@@ -3327,7 +3327,7 @@ class SqshrntOp(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqshrnt"
     _define = staticmethod(RshrntOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqshrntOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqshrntOp),)
 
 
 class IntrSqshrntOp(_BinaryImmediateSignature, ods.RawOp):
@@ -3344,7 +3344,7 @@ class SqshrunbOp(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqshrunb"
     _define = staticmethod(RshrnbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqshrunbOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqshrunbOp),)
 
 
 class IntrSqshrunbOp(_UnaryImmediateSignature, ods.RawOp):
@@ -3361,7 +3361,7 @@ class SqshruntOp(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqshrunt"
     _define = staticmethod(RshrntOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqshruntOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqshruntOp),)
 
 
 class IntrSqshruntOp(_BinaryImmediateSignature, ods.RawOp):
@@ -3378,7 +3378,7 @@ class SqsubOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sqsub"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqsubOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqsubOp),)
 
 
 class IntrSqsubOp(_TernarySignature, ods.RawOp):
@@ -3395,7 +3395,7 @@ class SqsubUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sqsub.u"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqsubUOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqsubUOp),)
 
 
 class IntrSqsubUOp(_TernarySignature, ods.RawOp):
@@ -3412,7 +3412,7 @@ class SqsubrOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.sqsubr"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqsubrOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqsubrOp),)
 
 
 class IntrSqsubrOp(_TernarySignature, ods.RawOp):
@@ -3453,7 +3453,7 @@ class SqxtnbOp(_UnarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqxtnbOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqxtnbOp),)
 
 
 class IntrSqxtnbOp(_UnarySignature, ods.RawOp):
@@ -3486,7 +3486,7 @@ class SqxtntOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqxtntOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqxtntOp),)
 
 
 class IntrSqxtntOp(_BinarySignature, ods.RawOp):
@@ -3503,7 +3503,7 @@ class SqxtunbOp(_UnarySignature, ods.Op):
 
     name = "arm_sve.sqxtunb"
     _define = staticmethod(SqxtnbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqxtunbOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqxtunbOp),)
 
 
 class IntrSqxtunbOp(_UnarySignature, ods.RawOp):
@@ -3520,7 +3520,7 @@ class SqxtuntOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.sqxtunt"
     _define = staticmethod(SqxtntOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqxtuntOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqxtuntOp),)
 
 
 class IntrSqxtuntOp(_BinarySignature, ods.RawOp):
@@ -3537,7 +3537,7 @@ class SrhaddOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.srhadd"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSrhaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrSrhaddOp),)
 
 
 class IntrSrhaddOp(_TernarySignature, ods.RawOp):
@@ -3572,7 +3572,7 @@ class SriOp(_BinaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSriOp)]
+    _lowerings = (ods.Retype(lambda: IntrSriOp),)
 
 
 class IntrSriOp(_BinaryImmediateSignature, ods.RawOp):
@@ -3589,7 +3589,7 @@ class SrshlOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.srshl"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSrshlOp)]
+    _lowerings = (ods.Retype(lambda: IntrSrshlOp),)
 
 
 class IntrSrshlOp(_TernarySignature, ods.RawOp):
@@ -3606,7 +3606,7 @@ class SrshlUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.srshl.u"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSrshlUOp)]
+    _lowerings = (ods.Retype(lambda: IntrSrshlUOp),)
 
 
 class IntrSrshlUOp(_TernarySignature, ods.RawOp):
@@ -3641,7 +3641,7 @@ class SrshrOp(_BinaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSrshrOp)]
+    _lowerings = (ods.Retype(lambda: IntrSrshrOp),)
 
 
 class IntrSrshrOp(_BinaryImmediateSignature, ods.RawOp):
@@ -3658,7 +3658,7 @@ class SrsraOp(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.srsra"
     _define = staticmethod(SriOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSrsraOp)]
+    _lowerings = (ods.Retype(lambda: IntrSrsraOp),)
 
 
 class IntrSrsraOp(_BinaryImmediateSignature, ods.RawOp):
@@ -3700,7 +3700,7 @@ class SshllbOp(_UnaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSshllbOp)]
+    _lowerings = (ods.Retype(lambda: IntrSshllbOp),)
 
 
 class IntrSshllbOp(_UnaryImmediateSignature, ods.RawOp):
@@ -3717,7 +3717,7 @@ class SshlltOp(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sshllt"
     _define = staticmethod(SshllbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSshlltOp)]
+    _lowerings = (ods.Retype(lambda: IntrSshlltOp),)
 
 
 class IntrSshlltOp(_UnaryImmediateSignature, ods.RawOp):
@@ -3734,7 +3734,7 @@ class SsraOp(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.ssra"
     _define = staticmethod(SriOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSsraOp)]
+    _lowerings = (ods.Retype(lambda: IntrSsraOp),)
 
 
 class IntrSsraOp(_BinaryImmediateSignature, ods.RawOp):
@@ -3751,7 +3751,7 @@ class SsublbOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.ssublb"
     _define = staticmethod(SabdlbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSsublbOp)]
+    _lowerings = (ods.Retype(lambda: IntrSsublbOp),)
 
 
 class IntrSsublbOp(_BinarySignature, ods.RawOp):
@@ -3768,7 +3768,7 @@ class SsublbtOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.ssublbt"
     _define = staticmethod(SabdlbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSsublbtOp)]
+    _lowerings = (ods.Retype(lambda: IntrSsublbtOp),)
 
 
 class IntrSsublbtOp(_BinarySignature, ods.RawOp):
@@ -3785,7 +3785,7 @@ class SsubltOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.ssublt"
     _define = staticmethod(SabdlbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSsubltOp)]
+    _lowerings = (ods.Retype(lambda: IntrSsubltOp),)
 
 
 class IntrSsubltOp(_BinarySignature, ods.RawOp):
@@ -3802,7 +3802,7 @@ class SsubltbOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.ssubltb"
     _define = staticmethod(SabdlbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSsubltbOp)]
+    _lowerings = (ods.Retype(lambda: IntrSsubltbOp),)
 
 
 class IntrSsubltbOp(_BinarySignature, ods.RawOp):
@@ -3819,7 +3819,7 @@ class SsubwbOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.ssubwb"
     _define = staticmethod(SaddwbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSsubwbOp)]
+    _lowerings = (ods.Retype(lambda: IntrSsubwbOp),)
 
 
 class IntrSsubwbOp(_BinarySignature, ods.RawOp):
@@ -3836,7 +3836,7 @@ class SsubwtOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.ssubwt"
     _define = staticmethod(SaddwbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSsubwtOp)]
+    _lowerings = (ods.Retype(lambda: IntrSsubwtOp),)
 
 
 class IntrSsubwtOp(_BinarySignature, ods.RawOp):
@@ -3891,7 +3891,7 @@ class Stnt1ScatterOp(_VoidArity4Signature, ods.Op):
             requires="aarch64.sve2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStnt1ScatterOp)]
+    _lowerings = (ods.Retype(lambda: IntrStnt1ScatterOp),)
 
 
 class IntrStnt1ScatterOp(_VoidArity4Signature, ods.RawOp):
@@ -3929,7 +3929,7 @@ class Stnt1ScatterIndexOp(_VoidArity4Signature, ods.Op):
             requires="aarch64.sve2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStnt1ScatterIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrStnt1ScatterIndexOp),)
 
 
 class IntrStnt1ScatterIndexOp(_VoidArity4Signature, ods.RawOp):
@@ -3972,7 +3972,7 @@ class Stnt1ScatterScalarOffsetOp(_VoidArity4Signature, ods.Op):
             requires="aarch64.sve2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStnt1ScatterScalarOffsetOp)]
+    _lowerings = (ods.Retype(lambda: IntrStnt1ScatterScalarOffsetOp),)
 
 
 class IntrStnt1ScatterScalarOffsetOp(_VoidArity4Signature, ods.RawOp):
@@ -4010,7 +4010,7 @@ class Stnt1ScatterUxtwOp(_VoidArity4Signature, ods.Op):
             requires="aarch64.sve2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStnt1ScatterUxtwOp)]
+    _lowerings = (ods.Retype(lambda: IntrStnt1ScatterUxtwOp),)
 
 
 class IntrStnt1ScatterUxtwOp(_VoidArity4Signature, ods.RawOp):
@@ -4027,7 +4027,7 @@ class SubhnbOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.subhnb"
     _define = staticmethod(AddhnbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSubhnbOp)]
+    _lowerings = (ods.Retype(lambda: IntrSubhnbOp),)
 
 
 class IntrSubhnbOp(_BinarySignature, ods.RawOp):
@@ -4044,7 +4044,7 @@ class SubhntOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.subhnt"
     _define = staticmethod(AddhntOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSubhntOp)]
+    _lowerings = (ods.Retype(lambda: IntrSubhntOp),)
 
 
 class IntrSubhntOp(_TernarySignature, ods.RawOp):
@@ -4061,7 +4061,7 @@ class SuqaddOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.suqadd"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuqaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuqaddOp),)
 
 
 class IntrSuqaddOp(_TernarySignature, ods.RawOp):
@@ -4089,7 +4089,7 @@ class Tbl2Op(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTbl2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTbl2Op),)
 
 
 class IntrTbl2Op(_TernarySignature, ods.RawOp):
@@ -4106,7 +4106,7 @@ class TbxOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.tbx"
     _define = staticmethod(Tbl2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTbxOp)]
+    _lowerings = (ods.Retype(lambda: IntrTbxOp),)
 
 
 class IntrTbxOp(_TernarySignature, ods.RawOp):
@@ -4123,7 +4123,7 @@ class UabaOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.uaba"
     _define = staticmethod(BcaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUabaOp)]
+    _lowerings = (ods.Retype(lambda: IntrUabaOp),)
 
 
 class IntrUabaOp(_TernarySignature, ods.RawOp):
@@ -4140,7 +4140,7 @@ class UabalbOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.uabalb"
     _define = staticmethod(SabalbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUabalbOp)]
+    _lowerings = (ods.Retype(lambda: IntrUabalbOp),)
 
 
 class IntrUabalbOp(_TernarySignature, ods.RawOp):
@@ -4157,7 +4157,7 @@ class UabaltOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.uabalt"
     _define = staticmethod(SabalbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUabaltOp)]
+    _lowerings = (ods.Retype(lambda: IntrUabaltOp),)
 
 
 class IntrUabaltOp(_TernarySignature, ods.RawOp):
@@ -4174,7 +4174,7 @@ class UabdlbOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.uabdlb"
     _define = staticmethod(SabdlbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUabdlbOp)]
+    _lowerings = (ods.Retype(lambda: IntrUabdlbOp),)
 
 
 class IntrUabdlbOp(_BinarySignature, ods.RawOp):
@@ -4191,7 +4191,7 @@ class UabdltOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.uabdlt"
     _define = staticmethod(SabdlbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUabdltOp)]
+    _lowerings = (ods.Retype(lambda: IntrUabdltOp),)
 
 
 class IntrUabdltOp(_BinarySignature, ods.RawOp):
@@ -4208,7 +4208,7 @@ class UadalpOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.uadalp"
     _define = staticmethod(SadalpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUadalpOp)]
+    _lowerings = (ods.Retype(lambda: IntrUadalpOp),)
 
 
 class IntrUadalpOp(_TernarySignature, ods.RawOp):
@@ -4225,7 +4225,7 @@ class UaddlbOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.uaddlb"
     _define = staticmethod(SabdlbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUaddlbOp)]
+    _lowerings = (ods.Retype(lambda: IntrUaddlbOp),)
 
 
 class IntrUaddlbOp(_BinarySignature, ods.RawOp):
@@ -4242,7 +4242,7 @@ class UaddltOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.uaddlt"
     _define = staticmethod(SabdlbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUaddltOp)]
+    _lowerings = (ods.Retype(lambda: IntrUaddltOp),)
 
 
 class IntrUaddltOp(_BinarySignature, ods.RawOp):
@@ -4259,7 +4259,7 @@ class UaddwbOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.uaddwb"
     _define = staticmethod(SaddwbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUaddwbOp)]
+    _lowerings = (ods.Retype(lambda: IntrUaddwbOp),)
 
 
 class IntrUaddwbOp(_BinarySignature, ods.RawOp):
@@ -4276,7 +4276,7 @@ class UaddwtOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.uaddwt"
     _define = staticmethod(SaddwbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUaddwtOp)]
+    _lowerings = (ods.Retype(lambda: IntrUaddwtOp),)
 
 
 class IntrUaddwtOp(_BinarySignature, ods.RawOp):
@@ -4293,7 +4293,7 @@ class UhaddOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.uhadd"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUhaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrUhaddOp),)
 
 
 class IntrUhaddOp(_TernarySignature, ods.RawOp):
@@ -4310,7 +4310,7 @@ class UhsubOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.uhsub"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUhsubOp)]
+    _lowerings = (ods.Retype(lambda: IntrUhsubOp),)
 
 
 class IntrUhsubOp(_TernarySignature, ods.RawOp):
@@ -4327,7 +4327,7 @@ class UhsubUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.uhsub.u"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUhsubUOp)]
+    _lowerings = (ods.Retype(lambda: IntrUhsubUOp),)
 
 
 class IntrUhsubUOp(_TernarySignature, ods.RawOp):
@@ -4344,7 +4344,7 @@ class UhsubrOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.uhsubr"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUhsubrOp)]
+    _lowerings = (ods.Retype(lambda: IntrUhsubrOp),)
 
 
 class IntrUhsubrOp(_TernarySignature, ods.RawOp):
@@ -4361,7 +4361,7 @@ class UmaxpOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.umaxp"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmaxpOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmaxpOp),)
 
 
 class IntrUmaxpOp(_TernarySignature, ods.RawOp):
@@ -4378,7 +4378,7 @@ class UminpOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.uminp"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUminpOp)]
+    _lowerings = (ods.Retype(lambda: IntrUminpOp),)
 
 
 class IntrUminpOp(_TernarySignature, ods.RawOp):
@@ -4395,7 +4395,7 @@ class UmlalbOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.umlalb"
     _define = staticmethod(SabalbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlalbOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmlalbOp),)
 
 
 class IntrUmlalbOp(_TernarySignature, ods.RawOp):
@@ -4412,7 +4412,7 @@ class UmlalbLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.umlalb.lane"
     _define = staticmethod(SmlalbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlalbLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmlalbLaneOp),)
 
 
 class IntrUmlalbLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -4429,7 +4429,7 @@ class UmlaltOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.umlalt"
     _define = staticmethod(SabalbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlaltOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmlaltOp),)
 
 
 class IntrUmlaltOp(_TernarySignature, ods.RawOp):
@@ -4446,7 +4446,7 @@ class UmlaltLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.umlalt.lane"
     _define = staticmethod(SmlalbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlaltLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmlaltLaneOp),)
 
 
 class IntrUmlaltLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -4463,7 +4463,7 @@ class UmlslbOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.umlslb"
     _define = staticmethod(SabalbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlslbOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmlslbOp),)
 
 
 class IntrUmlslbOp(_TernarySignature, ods.RawOp):
@@ -4480,7 +4480,7 @@ class UmlslbLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.umlslb.lane"
     _define = staticmethod(SmlalbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlslbLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmlslbLaneOp),)
 
 
 class IntrUmlslbLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -4497,7 +4497,7 @@ class UmlsltOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.umlslt"
     _define = staticmethod(SabalbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlsltOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmlsltOp),)
 
 
 class IntrUmlsltOp(_TernarySignature, ods.RawOp):
@@ -4514,7 +4514,7 @@ class UmlsltLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.umlslt.lane"
     _define = staticmethod(SmlalbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmlsltLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmlsltLaneOp),)
 
 
 class IntrUmlsltLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -4531,7 +4531,7 @@ class UmullbOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.umullb"
     _define = staticmethod(SabdlbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmullbOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmullbOp),)
 
 
 class IntrUmullbOp(_BinarySignature, ods.RawOp):
@@ -4548,7 +4548,7 @@ class UmullbLaneOp(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.umullb.lane"
     _define = staticmethod(SmullbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmullbLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmullbLaneOp),)
 
 
 class IntrUmullbLaneOp(_BinaryImmediateSignature, ods.RawOp):
@@ -4565,7 +4565,7 @@ class UmulltOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.umullt"
     _define = staticmethod(SabdlbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmulltOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmulltOp),)
 
 
 class IntrUmulltOp(_BinarySignature, ods.RawOp):
@@ -4582,7 +4582,7 @@ class UmulltLaneOp(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.umullt.lane"
     _define = staticmethod(SmullbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmulltLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmulltLaneOp),)
 
 
 class IntrUmulltLaneOp(_BinaryImmediateSignature, ods.RawOp):
@@ -4599,7 +4599,7 @@ class UqaddOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.uqadd"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqaddOp),)
 
 
 class IntrUqaddOp(_TernarySignature, ods.RawOp):
@@ -4616,7 +4616,7 @@ class UqrshlOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.uqrshl"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqrshlOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqrshlOp),)
 
 
 class IntrUqrshlOp(_TernarySignature, ods.RawOp):
@@ -4633,7 +4633,7 @@ class UqrshlUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.uqrshl.u"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqrshlUOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqrshlUOp),)
 
 
 class IntrUqrshlUOp(_TernarySignature, ods.RawOp):
@@ -4650,7 +4650,7 @@ class UqrshrnbOp(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqrshrnb"
     _define = staticmethod(RshrnbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqrshrnbOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqrshrnbOp),)
 
 
 class IntrUqrshrnbOp(_UnaryImmediateSignature, ods.RawOp):
@@ -4667,7 +4667,7 @@ class UqrshrntOp(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqrshrnt"
     _define = staticmethod(RshrntOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqrshrntOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqrshrntOp),)
 
 
 class IntrUqrshrntOp(_BinaryImmediateSignature, ods.RawOp):
@@ -4684,7 +4684,7 @@ class UqshlOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.uqshl"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqshlOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqshlOp),)
 
 
 class IntrUqshlOp(_TernarySignature, ods.RawOp):
@@ -4701,7 +4701,7 @@ class UqshlUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.uqshl.u"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqshlUOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqshlUOp),)
 
 
 class IntrUqshlUOp(_TernarySignature, ods.RawOp):
@@ -4718,7 +4718,7 @@ class UqshrnbOp(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqshrnb"
     _define = staticmethod(RshrnbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqshrnbOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqshrnbOp),)
 
 
 class IntrUqshrnbOp(_UnaryImmediateSignature, ods.RawOp):
@@ -4735,7 +4735,7 @@ class UqshrntOp(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqshrnt"
     _define = staticmethod(RshrntOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqshrntOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqshrntOp),)
 
 
 class IntrUqshrntOp(_BinaryImmediateSignature, ods.RawOp):
@@ -4752,7 +4752,7 @@ class UqsubOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.uqsub"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqsubOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqsubOp),)
 
 
 class IntrUqsubOp(_TernarySignature, ods.RawOp):
@@ -4769,7 +4769,7 @@ class UqsubUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.uqsub.u"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqsubUOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqsubUOp),)
 
 
 class IntrUqsubUOp(_TernarySignature, ods.RawOp):
@@ -4786,7 +4786,7 @@ class UqsubrOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.uqsubr"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqsubrOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqsubrOp),)
 
 
 class IntrUqsubrOp(_TernarySignature, ods.RawOp):
@@ -4803,7 +4803,7 @@ class UqxtnbOp(_UnarySignature, ods.Op):
 
     name = "arm_sve.uqxtnb"
     _define = staticmethod(SqxtnbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqxtnbOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqxtnbOp),)
 
 
 class IntrUqxtnbOp(_UnarySignature, ods.RawOp):
@@ -4820,7 +4820,7 @@ class UqxtntOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.uqxtnt"
     _define = staticmethod(SqxtntOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUqxtntOp)]
+    _lowerings = (ods.Retype(lambda: IntrUqxtntOp),)
 
 
 class IntrUqxtntOp(_BinarySignature, ods.RawOp):
@@ -4851,7 +4851,7 @@ class UrecpeOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUrecpeOp)]
+    _lowerings = (ods.Retype(lambda: IntrUrecpeOp),)
 
 
 class IntrUrecpeOp(_TernarySignature, ods.RawOp):
@@ -4868,7 +4868,7 @@ class UrhaddOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.urhadd"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUrhaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrUrhaddOp),)
 
 
 class IntrUrhaddOp(_TernarySignature, ods.RawOp):
@@ -4885,7 +4885,7 @@ class UrshlOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.urshl"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUrshlOp)]
+    _lowerings = (ods.Retype(lambda: IntrUrshlOp),)
 
 
 class IntrUrshlOp(_TernarySignature, ods.RawOp):
@@ -4902,7 +4902,7 @@ class UrshlUOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.urshl.u"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUrshlUOp)]
+    _lowerings = (ods.Retype(lambda: IntrUrshlUOp),)
 
 
 class IntrUrshlUOp(_TernarySignature, ods.RawOp):
@@ -4919,7 +4919,7 @@ class UrshrOp(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.urshr"
     _define = staticmethod(SrshrOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUrshrOp)]
+    _lowerings = (ods.Retype(lambda: IntrUrshrOp),)
 
 
 class IntrUrshrOp(_BinaryImmediateSignature, ods.RawOp):
@@ -4936,7 +4936,7 @@ class UrsqrteOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.ursqrte"
     _define = staticmethod(UrecpeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUrsqrteOp)]
+    _lowerings = (ods.Retype(lambda: IntrUrsqrteOp),)
 
 
 class IntrUrsqrteOp(_TernarySignature, ods.RawOp):
@@ -4953,7 +4953,7 @@ class UrsraOp(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.ursra"
     _define = staticmethod(SriOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUrsraOp)]
+    _lowerings = (ods.Retype(lambda: IntrUrsraOp),)
 
 
 class IntrUrsraOp(_BinaryImmediateSignature, ods.RawOp):
@@ -4970,7 +4970,7 @@ class UshllbOp(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.ushllb"
     _define = staticmethod(SshllbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUshllbOp)]
+    _lowerings = (ods.Retype(lambda: IntrUshllbOp),)
 
 
 class IntrUshllbOp(_UnaryImmediateSignature, ods.RawOp):
@@ -4987,7 +4987,7 @@ class UshlltOp(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.ushllt"
     _define = staticmethod(SshllbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUshlltOp)]
+    _lowerings = (ods.Retype(lambda: IntrUshlltOp),)
 
 
 class IntrUshlltOp(_UnaryImmediateSignature, ods.RawOp):
@@ -5004,7 +5004,7 @@ class UsqaddOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.usqadd"
     _define = staticmethod(AddpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUsqaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrUsqaddOp),)
 
 
 class IntrUsqaddOp(_TernarySignature, ods.RawOp):
@@ -5021,7 +5021,7 @@ class UsraOp(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.usra"
     _define = staticmethod(SriOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUsraOp)]
+    _lowerings = (ods.Retype(lambda: IntrUsraOp),)
 
 
 class IntrUsraOp(_BinaryImmediateSignature, ods.RawOp):
@@ -5038,7 +5038,7 @@ class UsublbOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.usublb"
     _define = staticmethod(SabdlbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUsublbOp)]
+    _lowerings = (ods.Retype(lambda: IntrUsublbOp),)
 
 
 class IntrUsublbOp(_BinarySignature, ods.RawOp):
@@ -5055,7 +5055,7 @@ class UsubltOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.usublt"
     _define = staticmethod(SabdlbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUsubltOp)]
+    _lowerings = (ods.Retype(lambda: IntrUsubltOp),)
 
 
 class IntrUsubltOp(_BinarySignature, ods.RawOp):
@@ -5072,7 +5072,7 @@ class UsubwbOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.usubwb"
     _define = staticmethod(SaddwbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUsubwbOp)]
+    _lowerings = (ods.Retype(lambda: IntrUsubwbOp),)
 
 
 class IntrUsubwbOp(_BinarySignature, ods.RawOp):
@@ -5089,7 +5089,7 @@ class UsubwtOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.usubwt"
     _define = staticmethod(SaddwbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUsubwtOp)]
+    _lowerings = (ods.Retype(lambda: IntrUsubwtOp),)
 
 
 class IntrUsubwtOp(_BinarySignature, ods.RawOp):
@@ -5132,7 +5132,7 @@ class WhilegeOp(_BinarySignature2, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWhilegeOp)]
+    _lowerings = (ods.Retype(lambda: IntrWhilegeOp),)
 
 
 class IntrWhilegeOp(_BinarySignature2, ods.RawOp):
@@ -5149,7 +5149,7 @@ class WhilegtOp(_BinarySignature2, ods.Op):
 
     name = "arm_sve.whilegt"
     _define = staticmethod(WhilegeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilegtOp)]
+    _lowerings = (ods.Retype(lambda: IntrWhilegtOp),)
 
 
 class IntrWhilegtOp(_BinarySignature2, ods.RawOp):
@@ -5166,7 +5166,7 @@ class WhilehiOp(_BinarySignature2, ods.Op):
 
     name = "arm_sve.whilehi"
     _define = staticmethod(WhilegeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilehiOp)]
+    _lowerings = (ods.Retype(lambda: IntrWhilehiOp),)
 
 
 class IntrWhilehiOp(_BinarySignature2, ods.RawOp):
@@ -5183,7 +5183,7 @@ class WhilehsOp(_BinarySignature2, ods.Op):
 
     name = "arm_sve.whilehs"
     _define = staticmethod(WhilegeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilehsOp)]
+    _lowerings = (ods.Retype(lambda: IntrWhilehsOp),)
 
 
 class IntrWhilehsOp(_BinarySignature2, ods.RawOp):
@@ -5213,7 +5213,7 @@ class WhilerwBOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWhilerwBOp)]
+    _lowerings = (ods.Retype(lambda: IntrWhilerwBOp),)
 
 
 class IntrWhilerwBOp(_BinarySignature, ods.RawOp):
@@ -5243,7 +5243,7 @@ class WhilerwDOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWhilerwDOp)]
+    _lowerings = (ods.Retype(lambda: IntrWhilerwDOp),)
 
 
 class IntrWhilerwDOp(_BinarySignature, ods.RawOp):
@@ -5273,7 +5273,7 @@ class WhilerwHOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWhilerwHOp)]
+    _lowerings = (ods.Retype(lambda: IntrWhilerwHOp),)
 
 
 class IntrWhilerwHOp(_BinarySignature, ods.RawOp):
@@ -5303,7 +5303,7 @@ class WhilerwSOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWhilerwSOp)]
+    _lowerings = (ods.Retype(lambda: IntrWhilerwSOp),)
 
 
 class IntrWhilerwSOp(_BinarySignature, ods.RawOp):
@@ -5320,7 +5320,7 @@ class WhilewrBOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.whilewr.b"
     _define = staticmethod(WhilerwBOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilewrBOp)]
+    _lowerings = (ods.Retype(lambda: IntrWhilewrBOp),)
 
 
 class IntrWhilewrBOp(_BinarySignature, ods.RawOp):
@@ -5337,7 +5337,7 @@ class WhilewrDOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.whilewr.d"
     _define = staticmethod(WhilerwDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilewrDOp)]
+    _lowerings = (ods.Retype(lambda: IntrWhilewrDOp),)
 
 
 class IntrWhilewrDOp(_BinarySignature, ods.RawOp):
@@ -5354,7 +5354,7 @@ class WhilewrHOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.whilewr.h"
     _define = staticmethod(WhilerwHOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilewrHOp)]
+    _lowerings = (ods.Retype(lambda: IntrWhilewrHOp),)
 
 
 class IntrWhilewrHOp(_BinarySignature, ods.RawOp):
@@ -5371,7 +5371,7 @@ class WhilewrSOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.whilewr.s"
     _define = staticmethod(WhilerwSOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilewrSOp)]
+    _lowerings = (ods.Retype(lambda: IntrWhilewrSOp),)
 
 
 class IntrWhilewrSOp(_BinarySignature, ods.RawOp):
@@ -5388,7 +5388,7 @@ class XarOp(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.xar"
     _define = staticmethod(SriOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXarOp)]
+    _lowerings = (ods.Retype(lambda: IntrXarOp),)
 
 
 class IntrXarOp(_BinaryImmediateSignature, ods.RawOp):

@@ -180,7 +180,7 @@ class AddqvOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme2p1", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddqvOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddqvOp),)
 
 
 class IntrAddqvOp(_BinarySignature, ods.RawOp):
@@ -197,7 +197,7 @@ class AndqvOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.andqv"
     _define = staticmethod(AddqvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAndqvOp)]
+    _lowerings = (ods.Retype(lambda: IntrAndqvOp),)
 
 
 class IntrAndqvOp(_BinarySignature, ods.RawOp):
@@ -245,7 +245,7 @@ class BfmlslbOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme2", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBfmlslbOp)]
+    _lowerings = (ods.Retype(lambda: IntrBfmlslbOp),)
 
 
 class IntrBfmlslbOp(_TernarySignature, ods.RawOp):
@@ -302,7 +302,7 @@ class BfmlslbLaneOp(_TernaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme2", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBfmlslbLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrBfmlslbLaneOp),)
 
 
 class IntrBfmlslbLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -319,7 +319,7 @@ class BfmlsltOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.bfmlslt"
     _define = staticmethod(BfmlslbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBfmlsltOp)]
+    _lowerings = (ods.Retype(lambda: IntrBfmlsltOp),)
 
 
 class IntrBfmlsltOp(_TernarySignature, ods.RawOp):
@@ -336,7 +336,7 @@ class BfmlsltLaneOp(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.bfmlslt.lane"
     _define = staticmethod(BfmlslbLaneOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBfmlsltLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrBfmlsltLaneOp),)
 
 
 class IntrBfmlsltLaneOp(_TernaryImmediateSignature, ods.RawOp):
@@ -383,7 +383,7 @@ class CntpC16Op(_UnaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme2", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCntpC16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCntpC16Op),)
 
 
 class IntrCntpC16Op(_UnaryImmediateSignature, ods.RawOp):
@@ -400,7 +400,7 @@ class CntpC32Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.cntp.c32"
     _define = staticmethod(CntpC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCntpC32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCntpC32Op),)
 
 
 class IntrCntpC32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -417,7 +417,7 @@ class CntpC64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.cntp.c64"
     _define = staticmethod(CntpC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCntpC64Op)]
+    _lowerings = (ods.Retype(lambda: IntrCntpC64Op),)
 
 
 class IntrCntpC64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -434,7 +434,7 @@ class CntpC8Op(_UnaryImmediateSignature, ods.Op):
 
     name = "arm_sve.cntp.c8"
     _define = staticmethod(CntpC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCntpC8Op)]
+    _lowerings = (ods.Retype(lambda: IntrCntpC8Op),)
 
 
 class IntrCntpC8Op(_UnaryImmediateSignature, ods.RawOp):
@@ -479,7 +479,7 @@ class DupLaneqOp(_UnaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme2p1", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDupLaneqOp)]
+    _lowerings = (ods.Retype(lambda: IntrDupLaneqOp),)
 
 
 class IntrDupLaneqOp(_UnaryImmediateSignature, ods.RawOp):
@@ -496,7 +496,7 @@ class EorqvOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.eorqv"
     _define = staticmethod(AddqvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrEorqvOp)]
+    _lowerings = (ods.Retype(lambda: IntrEorqvOp),)
 
 
 class IntrEorqvOp(_BinarySignature, ods.RawOp):
@@ -548,7 +548,7 @@ class ExtqOp(_BinaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme2p1", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrExtqOp)]
+    _lowerings = (ods.Retype(lambda: IntrExtqOp),)
 
 
 class IntrExtqOp(_BinaryImmediateSignature, ods.RawOp):
@@ -581,7 +581,7 @@ class FaddqvOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme2p1", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFaddqvOp)]
+    _lowerings = (ods.Retype(lambda: IntrFaddqvOp),)
 
 
 class IntrFaddqvOp(_BinarySignature, ods.RawOp):
@@ -621,7 +621,7 @@ class FclampOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFclampOp)]
+    _lowerings = (ods.Retype(lambda: IntrFclampOp),)
 
 
 class IntrFclampOp(_TernarySignature, ods.RawOp):
@@ -659,7 +659,7 @@ class FdotLaneX2Op(_TernaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme2", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFdotLaneX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFdotLaneX2Op),)
 
 
 class IntrFdotLaneX2Op(_TernaryImmediateSignature, ods.RawOp):
@@ -690,7 +690,7 @@ class FdotX2Op(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme2", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFdotX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFdotX2Op),)
 
 
 class IntrFdotX2Op(_TernarySignature, ods.RawOp):
@@ -707,7 +707,7 @@ class FmaxnmqvOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.fmaxnmqv"
     _define = staticmethod(FaddqvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxnmqvOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxnmqvOp),)
 
 
 class IntrFmaxnmqvOp(_BinarySignature, ods.RawOp):
@@ -724,7 +724,7 @@ class FmaxqvOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.fmaxqv"
     _define = staticmethod(FaddqvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxqvOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxqvOp),)
 
 
 class IntrFmaxqvOp(_BinarySignature, ods.RawOp):
@@ -741,7 +741,7 @@ class FminnmqvOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.fminnmqv"
     _define = staticmethod(FaddqvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFminnmqvOp)]
+    _lowerings = (ods.Retype(lambda: IntrFminnmqvOp),)
 
 
 class IntrFminnmqvOp(_BinarySignature, ods.RawOp):
@@ -758,7 +758,7 @@ class FminqvOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.fminqv"
     _define = staticmethod(FaddqvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFminqvOp)]
+    _lowerings = (ods.Retype(lambda: IntrFminqvOp),)
 
 
 class IntrFminqvOp(_BinarySignature, ods.RawOp):
@@ -806,7 +806,7 @@ class Ld1PnX2Op(_BinarySignature2, ods.Op):
             requires=ods.any_of("aarch64.sme2", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1PnX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrLd1PnX2Op),)
 
 
 class IntrLd1PnX2Op(_BinarySignature2, ods.RawOp):
@@ -863,7 +863,7 @@ class Ld1PnX4Op(_BinarySignature3, ods.Op):
             requires=ods.any_of("aarch64.sme2", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1PnX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrLd1PnX4Op),)
 
 
 class IntrLd1PnX4Op(_BinarySignature3, ods.RawOp):
@@ -921,7 +921,7 @@ class Ld1qGatherIndexOp(_TernarySignature2, ods.Op):
             requires="aarch64.sve2p1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1qGatherIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1qGatherIndexOp),)
 
 
 class IntrLd1qGatherIndexOp(_TernarySignature2, ods.RawOp):
@@ -953,7 +953,7 @@ class Ld1qGatherScalarOffsetOp(_TernarySignature2, ods.Op):
             requires="aarch64.sve2p1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1qGatherScalarOffsetOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1qGatherScalarOffsetOp),)
 
 
 class IntrLd1qGatherScalarOffsetOp(_TernarySignature2, ods.RawOp):
@@ -985,7 +985,7 @@ class Ld1qGatherVectorOffsetOp(_TernarySignature2, ods.Op):
             requires="aarch64.sve2p1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1qGatherVectorOffsetOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1qGatherVectorOffsetOp),)
 
 
 class IntrLd1qGatherVectorOffsetOp(_TernarySignature2, ods.RawOp):
@@ -1015,7 +1015,7 @@ class Ld1udqOp(_BinarySignature, ods.Op):
             requires="aarch64.sve2p1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1udqOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1udqOp),)
 
 
 class IntrLd1udqOp(_BinarySignature, ods.RawOp):
@@ -1045,7 +1045,7 @@ class Ld1uwqOp(_BinarySignature, ods.Op):
             requires="aarch64.sve2p1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd1uwqOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd1uwqOp),)
 
 
 class IntrLd1uwqOp(_BinarySignature, ods.RawOp):
@@ -1083,7 +1083,7 @@ class Ld2qSretOp(_BinarySignature2, ods.Op):
             requires=ods.any_of("aarch64.sme2p1", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd2qSretOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd2qSretOp),)
 
 
 class IntrLd2qSretOp(_BinarySignature2, ods.RawOp):
@@ -1140,7 +1140,7 @@ class Ld3qSretOp(_BinarySignature4, ods.Op):
             requires=ods.any_of("aarch64.sme2p1", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd3qSretOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd3qSretOp),)
 
 
 class IntrLd3qSretOp(_BinarySignature4, ods.RawOp):
@@ -1183,7 +1183,7 @@ class Ld4qSretOp(_BinarySignature3, ods.Op):
             requires=ods.any_of("aarch64.sme2p1", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLd4qSretOp)]
+    _lowerings = (ods.Retype(lambda: IntrLd4qSretOp),)
 
 
 class IntrLd4qSretOp(_BinarySignature3, ods.RawOp):
@@ -1200,7 +1200,7 @@ class Ldnt1PnX2Op(_BinarySignature2, ods.Op):
 
     name = "arm_sve.ldnt1.pn.x2"
     _define = staticmethod(Ld1PnX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrLdnt1PnX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrLdnt1PnX2Op),)
 
 
 class IntrLdnt1PnX2Op(_BinarySignature2, ods.RawOp):
@@ -1217,7 +1217,7 @@ class Ldnt1PnX4Op(_BinarySignature3, ods.Op):
 
     name = "arm_sve.ldnt1.pn.x4"
     _define = staticmethod(Ld1PnX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrLdnt1PnX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrLdnt1PnX4Op),)
 
 
 class IntrLdnt1PnX4Op(_BinarySignature3, ods.RawOp):
@@ -1234,7 +1234,7 @@ class OrqvOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.orqv"
     _define = staticmethod(AddqvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrOrqvOp)]
+    _lowerings = (ods.Retype(lambda: IntrOrqvOp),)
 
 
 class IntrOrqvOp(_BinarySignature, ods.RawOp):
@@ -1284,7 +1284,7 @@ class PextOp(_UnaryImmediateSignature2, ods.Op):
             requires=ods.any_of("aarch64.sme2", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPextOp)]
+    _lowerings = (ods.Retype(lambda: IntrPextOp),)
 
 
 class IntrPextOp(_UnaryImmediateSignature2, ods.RawOp):
@@ -1336,7 +1336,7 @@ class PextX2Op(_UnaryImmediateSignature3, ods.Op):
             requires=ods.any_of("aarch64.sme2", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPextX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrPextX2Op),)
 
 
 class IntrPextX2Op(_UnaryImmediateSignature3, ods.RawOp):
@@ -1383,7 +1383,7 @@ class PmovToPredLaneOp(_UnaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme2p1", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPmovToPredLaneOp)]
+    _lowerings = (ods.Retype(lambda: IntrPmovToPredLaneOp),)
 
 
 class IntrPmovToPredLaneOp(_UnaryImmediateSignature, ods.RawOp):
@@ -1419,7 +1419,7 @@ class PmovToPredLaneZeroOp(_UnarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme2p1", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPmovToPredLaneZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrPmovToPredLaneZeroOp),)
 
 
 class IntrPmovToPredLaneZeroOp(_UnarySignature, ods.RawOp):
@@ -1467,7 +1467,7 @@ class PmovToVectorLaneMergingOp(_BinaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme2p1", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPmovToVectorLaneMergingOp)]
+    _lowerings = (ods.Retype(lambda: IntrPmovToVectorLaneMergingOp),)
 
 
 class IntrPmovToVectorLaneMergingOp(_BinaryImmediateSignature, ods.RawOp):
@@ -1501,7 +1501,7 @@ class PmovToVectorLaneZeroingOp(_UnarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme2p1", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPmovToVectorLaneZeroingOp)]
+    _lowerings = (ods.Retype(lambda: IntrPmovToVectorLaneZeroingOp),)
 
 
 class IntrPmovToVectorLaneZeroingOp(_UnarySignature, ods.RawOp):
@@ -1539,7 +1539,7 @@ class PselSvboolOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPselSvboolOp)]
+    _lowerings = (ods.Retype(lambda: IntrPselSvboolOp),)
 
 
 class IntrPselSvboolOp(_TernarySignature, ods.RawOp):
@@ -1572,7 +1572,7 @@ class PtrueC16Op(_NullarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme2", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPtrueC16Op)]
+    _lowerings = (ods.Retype(lambda: IntrPtrueC16Op),)
 
 
 class IntrPtrueC16Op(_NullarySignature, ods.RawOp):
@@ -1589,7 +1589,7 @@ class PtrueC32Op(_NullarySignature, ods.Op):
 
     name = "arm_sve.ptrue.c32"
     _define = staticmethod(PtrueC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrPtrueC32Op)]
+    _lowerings = (ods.Retype(lambda: IntrPtrueC32Op),)
 
 
 class IntrPtrueC32Op(_NullarySignature, ods.RawOp):
@@ -1606,7 +1606,7 @@ class PtrueC64Op(_NullarySignature, ods.Op):
 
     name = "arm_sve.ptrue.c64"
     _define = staticmethod(PtrueC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrPtrueC64Op)]
+    _lowerings = (ods.Retype(lambda: IntrPtrueC64Op),)
 
 
 class IntrPtrueC64Op(_NullarySignature, ods.RawOp):
@@ -1623,7 +1623,7 @@ class PtrueC8Op(_NullarySignature, ods.Op):
 
     name = "arm_sve.ptrue.c8"
     _define = staticmethod(PtrueC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrPtrueC8Op)]
+    _lowerings = (ods.Retype(lambda: IntrPtrueC8Op),)
 
 
 class IntrPtrueC8Op(_NullarySignature, ods.RawOp):
@@ -1661,7 +1661,7 @@ class RevdOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRevdOp)]
+    _lowerings = (ods.Retype(lambda: IntrRevdOp),)
 
 
 class IntrRevdOp(_TernarySignature, ods.RawOp):
@@ -1689,7 +1689,7 @@ class SclampOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSclampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSclampOp),)
 
 
 class IntrSclampOp(_TernarySignature, ods.RawOp):
@@ -1727,7 +1727,7 @@ class SdotLaneX2Op(_TernaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme2", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSdotLaneX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSdotLaneX2Op),)
 
 
 class IntrSdotLaneX2Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1758,7 +1758,7 @@ class SdotX2Op(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme2", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSdotX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSdotX2Op),)
 
 
 class IntrSdotX2Op(_TernarySignature, ods.RawOp):
@@ -1775,7 +1775,7 @@ class SmaxqvOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.smaxqv"
     _define = staticmethod(AddqvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSmaxqvOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmaxqvOp),)
 
 
 class IntrSmaxqvOp(_BinarySignature, ods.RawOp):
@@ -1792,7 +1792,7 @@ class SminqvOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.sminqv"
     _define = staticmethod(AddqvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSminqvOp)]
+    _lowerings = (ods.Retype(lambda: IntrSminqvOp),)
 
 
 class IntrSminqvOp(_BinarySignature, ods.RawOp):
@@ -1822,7 +1822,7 @@ class SqcvtnX2Op(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme2", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqcvtnX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqcvtnX2Op),)
 
 
 class IntrSqcvtnX2Op(_BinarySignature, ods.RawOp):
@@ -1839,7 +1839,7 @@ class SqcvtunX2Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.sqcvtun.x2"
     _define = staticmethod(SqcvtnX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqcvtunX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqcvtunX2Op),)
 
 
 class IntrSqcvtunX2Op(_BinarySignature, ods.RawOp):
@@ -1876,7 +1876,7 @@ class SqrshrnX2Op(_BinaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme2", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqrshrnX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqrshrnX2Op),)
 
 
 class IntrSqrshrnX2Op(_BinaryImmediateSignature, ods.RawOp):
@@ -1893,7 +1893,7 @@ class SqrshrunX2Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.sqrshrun.x2"
     _define = staticmethod(SqrshrnX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrshrunX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSqrshrunX2Op),)
 
 
 class IntrSqrshrunX2Op(_BinaryImmediateSignature, ods.RawOp):
@@ -1941,7 +1941,7 @@ class St1PnX2Op(_VoidArity4Signature, ods.Op):
             requires=ods.any_of("aarch64.sme2", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt1PnX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSt1PnX2Op),)
 
 
 class IntrSt1PnX2Op(_VoidArity4Signature, ods.RawOp):
@@ -1995,7 +1995,7 @@ class St1PnX4Op(_VoidArity6Signature, ods.Op):
             requires=ods.any_of("aarch64.sme2", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt1PnX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSt1PnX4Op),)
 
 
 class IntrSt1PnX4Op(_VoidArity6Signature, ods.RawOp):
@@ -2034,7 +2034,7 @@ class St1dqOp(_VoidTernarySignature, ods.Op):
             requires="aarch64.sve2p1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt1dqOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1dqOp),)
 
 
 class IntrSt1dqOp(_VoidTernarySignature, ods.RawOp):
@@ -2075,7 +2075,7 @@ class St1qScatterIndexOp(_VoidArity4Signature, ods.Op):
             requires="aarch64.sve2p1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt1qScatterIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1qScatterIndexOp),)
 
 
 class IntrSt1qScatterIndexOp(_VoidArity4Signature, ods.RawOp):
@@ -2107,7 +2107,7 @@ class St1qScatterScalarOffsetOp(_VoidArity4Signature, ods.Op):
             requires="aarch64.sve2p1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt1qScatterScalarOffsetOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1qScatterScalarOffsetOp),)
 
 
 class IntrSt1qScatterScalarOffsetOp(_VoidArity4Signature, ods.RawOp):
@@ -2139,7 +2139,7 @@ class St1qScatterVectorOffsetOp(_VoidArity4Signature, ods.Op):
             requires="aarch64.sve2p1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt1qScatterVectorOffsetOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1qScatterVectorOffsetOp),)
 
 
 class IntrSt1qScatterVectorOffsetOp(_VoidArity4Signature, ods.RawOp):
@@ -2169,7 +2169,7 @@ class St1wqOp(_VoidTernarySignature, ods.Op):
             requires="aarch64.sve2p1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt1wqOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt1wqOp),)
 
 
 class IntrSt1wqOp(_VoidTernarySignature, ods.RawOp):
@@ -2211,7 +2211,7 @@ class St2qOp(_VoidArity4Signature, ods.Op):
             requires=ods.any_of("aarch64.sme2p1", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt2qOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt2qOp),)
 
 
 class IntrSt2qOp(_VoidArity4Signature, ods.RawOp):
@@ -2272,7 +2272,7 @@ class St3qOp(_VoidArity5Signature, ods.Op):
             requires=ods.any_of("aarch64.sme2p1", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt3qOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt3qOp),)
 
 
 class IntrSt3qOp(_VoidArity5Signature, ods.RawOp):
@@ -2316,7 +2316,7 @@ class St4qOp(_VoidArity6Signature, ods.Op):
             requires=ods.any_of("aarch64.sme2p1", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSt4qOp)]
+    _lowerings = (ods.Retype(lambda: IntrSt4qOp),)
 
 
 class IntrSt4qOp(_VoidArity6Signature, ods.RawOp):
@@ -2333,7 +2333,7 @@ class Stnt1PnX2Op(_VoidArity4Signature, ods.Op):
 
     name = "arm_sve.stnt1.pn.x2"
     _define = staticmethod(St1PnX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrStnt1PnX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrStnt1PnX2Op),)
 
 
 class IntrStnt1PnX2Op(_VoidArity4Signature, ods.RawOp):
@@ -2350,7 +2350,7 @@ class Stnt1PnX4Op(_VoidArity6Signature, ods.Op):
 
     name = "arm_sve.stnt1.pn.x4"
     _define = staticmethod(St1PnX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrStnt1PnX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrStnt1PnX4Op),)
 
 
 class IntrStnt1PnX4Op(_VoidArity6Signature, ods.RawOp):
@@ -2388,7 +2388,7 @@ class TblqOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme2p1", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTblqOp)]
+    _lowerings = (ods.Retype(lambda: IntrTblqOp),)
 
 
 class IntrTblqOp(_BinarySignature, ods.RawOp):
@@ -2426,7 +2426,7 @@ class TbxqOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme2p1", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTbxqOp)]
+    _lowerings = (ods.Retype(lambda: IntrTbxqOp),)
 
 
 class IntrTbxqOp(_TernarySignature, ods.RawOp):
@@ -2443,7 +2443,7 @@ class UclampOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.uclamp"
     _define = staticmethod(SclampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUclampOp)]
+    _lowerings = (ods.Retype(lambda: IntrUclampOp),)
 
 
 class IntrUclampOp(_TernarySignature, ods.RawOp):
@@ -2460,7 +2460,7 @@ class UdotLaneX2Op(_TernaryImmediateSignature, ods.Op):
 
     name = "arm_sve.udot.lane.x2"
     _define = staticmethod(SdotLaneX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUdotLaneX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUdotLaneX2Op),)
 
 
 class IntrUdotLaneX2Op(_TernaryImmediateSignature, ods.RawOp):
@@ -2477,7 +2477,7 @@ class UdotX2Op(_TernarySignature, ods.Op):
 
     name = "arm_sve.udot.x2"
     _define = staticmethod(SdotX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUdotX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUdotX2Op),)
 
 
 class IntrUdotX2Op(_TernarySignature, ods.RawOp):
@@ -2494,7 +2494,7 @@ class UmaxqvOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.umaxqv"
     _define = staticmethod(AddqvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmaxqvOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmaxqvOp),)
 
 
 class IntrUmaxqvOp(_BinarySignature, ods.RawOp):
@@ -2511,7 +2511,7 @@ class UminqvOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.uminqv"
     _define = staticmethod(AddqvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUminqvOp)]
+    _lowerings = (ods.Retype(lambda: IntrUminqvOp),)
 
 
 class IntrUminqvOp(_BinarySignature, ods.RawOp):
@@ -2528,7 +2528,7 @@ class UqcvtnX2Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.uqcvtn.x2"
     _define = staticmethod(SqcvtnX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqcvtnX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqcvtnX2Op),)
 
 
 class IntrUqcvtnX2Op(_BinarySignature, ods.RawOp):
@@ -2545,7 +2545,7 @@ class UqrshrnX2Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.uqrshrn.x2"
     _define = staticmethod(SqrshrnX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUqrshrnX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUqrshrnX2Op),)
 
 
 class IntrUqrshrnX2Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2573,7 +2573,7 @@ class Uzpq1Op(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme2p1", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUzpq1Op)]
+    _lowerings = (ods.Retype(lambda: IntrUzpq1Op),)
 
 
 class IntrUzpq1Op(_BinarySignature, ods.RawOp):
@@ -2590,7 +2590,7 @@ class Uzpq2Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.uzpq2"
     _define = staticmethod(Uzpq1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrUzpq2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUzpq2Op),)
 
 
 class IntrUzpq2Op(_BinarySignature, ods.RawOp):
@@ -2622,7 +2622,7 @@ class WhilegeC16Op(_BinaryImmediateSignature, ods.Op):
             requires=ods.any_of("aarch64.sme2", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWhilegeC16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhilegeC16Op),)
 
 
 class IntrWhilegeC16Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2639,7 +2639,7 @@ class WhilegeC32Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilege.c32"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilegeC32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhilegeC32Op),)
 
 
 class IntrWhilegeC32Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2656,7 +2656,7 @@ class WhilegeC64Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilege.c64"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilegeC64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhilegeC64Op),)
 
 
 class IntrWhilegeC64Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2673,7 +2673,7 @@ class WhilegeC8Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilege.c8"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilegeC8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhilegeC8Op),)
 
 
 class IntrWhilegeC8Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2701,7 +2701,7 @@ class WhilegeX2Op(_BinarySignature2, ods.Op):
             requires=ods.any_of("aarch64.sme2", "aarch64.sve2p1"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWhilegeX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhilegeX2Op),)
 
 
 class IntrWhilegeX2Op(_BinarySignature2, ods.RawOp):
@@ -2718,7 +2718,7 @@ class WhilegtC16Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilegt.c16"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilegtC16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhilegtC16Op),)
 
 
 class IntrWhilegtC16Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2735,7 +2735,7 @@ class WhilegtC32Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilegt.c32"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilegtC32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhilegtC32Op),)
 
 
 class IntrWhilegtC32Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2752,7 +2752,7 @@ class WhilegtC64Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilegt.c64"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilegtC64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhilegtC64Op),)
 
 
 class IntrWhilegtC64Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2769,7 +2769,7 @@ class WhilegtC8Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilegt.c8"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilegtC8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhilegtC8Op),)
 
 
 class IntrWhilegtC8Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2786,7 +2786,7 @@ class WhilegtX2Op(_BinarySignature2, ods.Op):
 
     name = "arm_sve.whilegt.x2"
     _define = staticmethod(WhilegeX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilegtX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhilegtX2Op),)
 
 
 class IntrWhilegtX2Op(_BinarySignature2, ods.RawOp):
@@ -2803,7 +2803,7 @@ class WhilehiC16Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilehi.c16"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilehiC16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhilehiC16Op),)
 
 
 class IntrWhilehiC16Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2820,7 +2820,7 @@ class WhilehiC32Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilehi.c32"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilehiC32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhilehiC32Op),)
 
 
 class IntrWhilehiC32Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2837,7 +2837,7 @@ class WhilehiC64Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilehi.c64"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilehiC64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhilehiC64Op),)
 
 
 class IntrWhilehiC64Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2854,7 +2854,7 @@ class WhilehiC8Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilehi.c8"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilehiC8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhilehiC8Op),)
 
 
 class IntrWhilehiC8Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2871,7 +2871,7 @@ class WhilehiX2Op(_BinarySignature2, ods.Op):
 
     name = "arm_sve.whilehi.x2"
     _define = staticmethod(WhilegeX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilehiX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhilehiX2Op),)
 
 
 class IntrWhilehiX2Op(_BinarySignature2, ods.RawOp):
@@ -2888,7 +2888,7 @@ class WhilehsC16Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilehs.c16"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilehsC16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhilehsC16Op),)
 
 
 class IntrWhilehsC16Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2905,7 +2905,7 @@ class WhilehsC32Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilehs.c32"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilehsC32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhilehsC32Op),)
 
 
 class IntrWhilehsC32Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2922,7 +2922,7 @@ class WhilehsC64Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilehs.c64"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilehsC64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhilehsC64Op),)
 
 
 class IntrWhilehsC64Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2939,7 +2939,7 @@ class WhilehsC8Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilehs.c8"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilehsC8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhilehsC8Op),)
 
 
 class IntrWhilehsC8Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2956,7 +2956,7 @@ class WhilehsX2Op(_BinarySignature2, ods.Op):
 
     name = "arm_sve.whilehs.x2"
     _define = staticmethod(WhilegeX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilehsX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhilehsX2Op),)
 
 
 class IntrWhilehsX2Op(_BinarySignature2, ods.RawOp):
@@ -2973,7 +2973,7 @@ class WhileleC16Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilele.c16"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhileleC16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhileleC16Op),)
 
 
 class IntrWhileleC16Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2990,7 +2990,7 @@ class WhileleC32Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilele.c32"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhileleC32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhileleC32Op),)
 
 
 class IntrWhileleC32Op(_BinaryImmediateSignature, ods.RawOp):
@@ -3007,7 +3007,7 @@ class WhileleC64Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilele.c64"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhileleC64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhileleC64Op),)
 
 
 class IntrWhileleC64Op(_BinaryImmediateSignature, ods.RawOp):
@@ -3024,7 +3024,7 @@ class WhileleC8Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilele.c8"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhileleC8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhileleC8Op),)
 
 
 class IntrWhileleC8Op(_BinaryImmediateSignature, ods.RawOp):
@@ -3041,7 +3041,7 @@ class WhileleX2Op(_BinarySignature2, ods.Op):
 
     name = "arm_sve.whilele.x2"
     _define = staticmethod(WhilegeX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhileleX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhileleX2Op),)
 
 
 class IntrWhileleX2Op(_BinarySignature2, ods.RawOp):
@@ -3058,7 +3058,7 @@ class WhileloC16Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilelo.c16"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhileloC16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhileloC16Op),)
 
 
 class IntrWhileloC16Op(_BinaryImmediateSignature, ods.RawOp):
@@ -3075,7 +3075,7 @@ class WhileloC32Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilelo.c32"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhileloC32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhileloC32Op),)
 
 
 class IntrWhileloC32Op(_BinaryImmediateSignature, ods.RawOp):
@@ -3092,7 +3092,7 @@ class WhileloC64Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilelo.c64"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhileloC64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhileloC64Op),)
 
 
 class IntrWhileloC64Op(_BinaryImmediateSignature, ods.RawOp):
@@ -3109,7 +3109,7 @@ class WhileloC8Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilelo.c8"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhileloC8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhileloC8Op),)
 
 
 class IntrWhileloC8Op(_BinaryImmediateSignature, ods.RawOp):
@@ -3126,7 +3126,7 @@ class WhileloX2Op(_BinarySignature2, ods.Op):
 
     name = "arm_sve.whilelo.x2"
     _define = staticmethod(WhilegeX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhileloX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhileloX2Op),)
 
 
 class IntrWhileloX2Op(_BinarySignature2, ods.RawOp):
@@ -3143,7 +3143,7 @@ class WhilelsC16Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilels.c16"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilelsC16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhilelsC16Op),)
 
 
 class IntrWhilelsC16Op(_BinaryImmediateSignature, ods.RawOp):
@@ -3160,7 +3160,7 @@ class WhilelsC32Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilels.c32"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilelsC32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhilelsC32Op),)
 
 
 class IntrWhilelsC32Op(_BinaryImmediateSignature, ods.RawOp):
@@ -3177,7 +3177,7 @@ class WhilelsC64Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilels.c64"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilelsC64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhilelsC64Op),)
 
 
 class IntrWhilelsC64Op(_BinaryImmediateSignature, ods.RawOp):
@@ -3194,7 +3194,7 @@ class WhilelsC8Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilels.c8"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilelsC8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhilelsC8Op),)
 
 
 class IntrWhilelsC8Op(_BinaryImmediateSignature, ods.RawOp):
@@ -3211,7 +3211,7 @@ class WhilelsX2Op(_BinarySignature2, ods.Op):
 
     name = "arm_sve.whilels.x2"
     _define = staticmethod(WhilegeX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhilelsX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhilelsX2Op),)
 
 
 class IntrWhilelsX2Op(_BinarySignature2, ods.RawOp):
@@ -3228,7 +3228,7 @@ class WhileltC16Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilelt.c16"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhileltC16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhileltC16Op),)
 
 
 class IntrWhileltC16Op(_BinaryImmediateSignature, ods.RawOp):
@@ -3245,7 +3245,7 @@ class WhileltC32Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilelt.c32"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhileltC32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhileltC32Op),)
 
 
 class IntrWhileltC32Op(_BinaryImmediateSignature, ods.RawOp):
@@ -3262,7 +3262,7 @@ class WhileltC64Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilelt.c64"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhileltC64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhileltC64Op),)
 
 
 class IntrWhileltC64Op(_BinaryImmediateSignature, ods.RawOp):
@@ -3279,7 +3279,7 @@ class WhileltC8Op(_BinaryImmediateSignature, ods.Op):
 
     name = "arm_sve.whilelt.c8"
     _define = staticmethod(WhilegeC16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhileltC8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhileltC8Op),)
 
 
 class IntrWhileltC8Op(_BinaryImmediateSignature, ods.RawOp):
@@ -3296,7 +3296,7 @@ class WhileltX2Op(_BinarySignature2, ods.Op):
 
     name = "arm_sve.whilelt.x2"
     _define = staticmethod(WhilegeX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWhileltX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrWhileltX2Op),)
 
 
 class IntrWhileltX2Op(_BinarySignature2, ods.RawOp):
@@ -3313,7 +3313,7 @@ class Zipq1Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.zipq1"
     _define = staticmethod(Uzpq1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrZipq1Op)]
+    _lowerings = (ods.Retype(lambda: IntrZipq1Op),)
 
 
 class IntrZipq1Op(_BinarySignature, ods.RawOp):
@@ -3330,7 +3330,7 @@ class Zipq2Op(_BinarySignature, ods.Op):
 
     name = "arm_sve.zipq2"
     _define = staticmethod(Uzpq1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrZipq2Op)]
+    _lowerings = (ods.Retype(lambda: IntrZipq2Op),)
 
 
 class IntrZipq2Op(_BinarySignature, ods.RawOp):

@@ -69,7 +69,7 @@ class CompactOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCompactOp)]
+    _lowerings = (ods.Retype(lambda: IntrCompactOp),)
 
 
 class IntrCompactOp(_BinarySignature, ods.RawOp):
@@ -97,7 +97,7 @@ class ExpandOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme2p2", "aarch64.sve2p2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrExpandOp)]
+    _lowerings = (ods.Retype(lambda: IntrExpandOp),)
 
 
 class IntrExpandOp(_BinarySignature, ods.RawOp):
@@ -145,7 +145,7 @@ class FcvtntZBf16f32Op(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme2p2", "aarch64.sve2p2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcvtntZBf16f32Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtntZBf16f32Op),)
 
 
 class IntrFcvtntZBf16f32Op(_TernarySignature, ods.RawOp):
@@ -176,7 +176,7 @@ class FcvtntZF16f32Op(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme2p2", "aarch64.sve2p2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcvtntZF16f32Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtntZF16f32Op),)
 
 
 class IntrFcvtntZF16f32Op(_TernarySignature, ods.RawOp):
@@ -207,7 +207,7 @@ class FcvtntZF32f64Op(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme2p2", "aarch64.sve2p2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFcvtntZF32f64Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtntZF32f64Op),)
 
 
 class IntrFcvtntZF32f64Op(_TernarySignature, ods.RawOp):
@@ -224,7 +224,7 @@ class FcvtxntZF32f64Op(_TernarySignature, ods.Op):
 
     name = "arm_sve.fcvtxnt.z.f32f64"
     _define = staticmethod(FcvtntZF32f64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFcvtxntZF32f64Op)]
+    _lowerings = (ods.Retype(lambda: IntrFcvtxntZF32f64Op),)
 
 
 class IntrFcvtxntZF32f64Op(_TernarySignature, ods.RawOp):
@@ -252,7 +252,7 @@ class FirstpOp(_BinarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme2p2", "aarch64.sve2p2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFirstpOp)]
+    _lowerings = (ods.Retype(lambda: IntrFirstpOp),)
 
 
 class IntrFirstpOp(_BinarySignature, ods.RawOp):
@@ -284,7 +284,7 @@ class Frint32xOp(_TernarySignature, ods.Op):
             requires=ods.any_of("aarch64.sme2p2", "aarch64.sve2p2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFrint32xOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrint32xOp),)
 
 
 class IntrFrint32xOp(_TernarySignature, ods.RawOp):
@@ -301,7 +301,7 @@ class Frint32zOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.frint32z"
     _define = staticmethod(Frint32xOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFrint32zOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrint32zOp),)
 
 
 class IntrFrint32zOp(_TernarySignature, ods.RawOp):
@@ -318,7 +318,7 @@ class Frint64xOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.frint64x"
     _define = staticmethod(Frint32xOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFrint64xOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrint64xOp),)
 
 
 class IntrFrint64xOp(_TernarySignature, ods.RawOp):
@@ -335,7 +335,7 @@ class Frint64zOp(_TernarySignature, ods.Op):
 
     name = "arm_sve.frint64z"
     _define = staticmethod(Frint32xOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFrint64zOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrint64zOp),)
 
 
 class IntrFrint64zOp(_TernarySignature, ods.RawOp):
@@ -352,7 +352,7 @@ class LastpOp(_BinarySignature, ods.Op):
 
     name = "arm_sve.lastp"
     _define = staticmethod(FirstpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLastpOp)]
+    _lowerings = (ods.Retype(lambda: IntrLastpOp),)
 
 
 class IntrLastpOp(_BinarySignature, ods.RawOp):

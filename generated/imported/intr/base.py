@@ -43,7 +43,7 @@ class AbsOp(_UnaryImmediateSignature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAbsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAbsOp),)
 
 
 class IntrAbsOp(_UnaryImmediateSignature, ods.RawOp):
@@ -102,7 +102,7 @@ class AcosOp(_UnarySignature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAcosOp)]
+    _lowerings = (ods.Retype(lambda: IntrAcosOp),)
 
 
 class IntrAcosOp(_UnarySignature, ods.RawOp):
@@ -135,7 +135,7 @@ class AddressofreturnaddressOp(_NullarySignature, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddressofreturnaddressOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddressofreturnaddressOp),)
 
 
 class IntrAddressofreturnaddressOp(_NullarySignature, ods.RawOp):
@@ -162,7 +162,7 @@ class AdjustTrampolineOp(_UnarySignature, ods.Op):
             effects=[ods.Effect("reads", "a")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAdjustTrampolineOp)]
+    _lowerings = (ods.Retype(lambda: IntrAdjustTrampolineOp),)
 
 
 class IntrAdjustTrampolineOp(_UnarySignature, ods.RawOp):
@@ -194,7 +194,7 @@ class AllowSanitizeAddressOp(_NullarySignature2, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAllowSanitizeAddressOp)]
+    _lowerings = (ods.Retype(lambda: IntrAllowSanitizeAddressOp),)
 
 
 class IntrAllowSanitizeAddressOp(_NullarySignature2, ods.RawOp):
@@ -211,7 +211,7 @@ class AllowSanitizeHwaddressOp(_NullarySignature2, ods.Op):
 
     name = "intr.allow.sanitize.hwaddress"
     _define = staticmethod(AllowSanitizeAddressOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAllowSanitizeHwaddressOp)]
+    _lowerings = (ods.Retype(lambda: IntrAllowSanitizeHwaddressOp),)
 
 
 class IntrAllowSanitizeHwaddressOp(_NullarySignature2, ods.RawOp):
@@ -228,7 +228,7 @@ class AllowSanitizeMemoryOp(_NullarySignature2, ods.Op):
 
     name = "intr.allow.sanitize.memory"
     _define = staticmethod(AllowSanitizeAddressOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAllowSanitizeMemoryOp)]
+    _lowerings = (ods.Retype(lambda: IntrAllowSanitizeMemoryOp),)
 
 
 class IntrAllowSanitizeMemoryOp(_NullarySignature2, ods.RawOp):
@@ -245,7 +245,7 @@ class AllowSanitizeThreadOp(_NullarySignature2, ods.Op):
 
     name = "intr.allow.sanitize.thread"
     _define = staticmethod(AllowSanitizeAddressOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAllowSanitizeThreadOp)]
+    _lowerings = (ods.Retype(lambda: IntrAllowSanitizeThreadOp),)
 
 
 class IntrAllowSanitizeThreadOp(_NullarySignature2, ods.RawOp):
@@ -279,7 +279,7 @@ class AllowUbsanCheckOp(_NullaryImmediateSignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAllowUbsanCheckOp)]
+    _lowerings = (ods.Retype(lambda: IntrAllowUbsanCheckOp),)
 
 
 class IntrAllowUbsanCheckOp(_NullaryImmediateSignature, ods.RawOp):
@@ -333,7 +333,7 @@ class AnnotationOp(_Arity4Signature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAnnotationOp)]
+    _lowerings = (ods.Retype(lambda: IntrAnnotationOp),)
 
 
 class IntrAnnotationOp(_Arity4Signature, ods.RawOp):
@@ -350,7 +350,7 @@ class ArithmeticFenceOp(_UnarySignature, ods.Op):
 
     name = "intr.arithmetic.fence"
     _define = staticmethod(AcosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrArithmeticFenceOp)]
+    _lowerings = (ods.Retype(lambda: IntrArithmeticFenceOp),)
 
 
 class IntrArithmeticFenceOp(_UnarySignature, ods.RawOp):
@@ -384,7 +384,7 @@ class AsanCheckMemaccessOp(_VoidUnaryImmediateSignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAsanCheckMemaccessOp)]
+    _lowerings = (ods.Retype(lambda: IntrAsanCheckMemaccessOp),)
 
 
 class IntrAsanCheckMemaccessOp(_VoidUnaryImmediateSignature, ods.RawOp):
@@ -401,7 +401,7 @@ class AsinOp(_UnarySignature, ods.Op):
 
     name = "intr.asin"
     _define = staticmethod(AcosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAsinOp)]
+    _lowerings = (ods.Retype(lambda: IntrAsinOp),)
 
 
 class IntrAsinOp(_UnarySignature, ods.RawOp):
@@ -434,7 +434,7 @@ class AssumeOp(_VoidUnarySignature, ods.Op):
             effects=[ods.Effect("writes")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAssumeOp)]
+    _lowerings = (ods.Retype(lambda: IntrAssumeOp),)
 
 
 class IntrAssumeOp(_VoidUnarySignature, ods.RawOp):
@@ -451,7 +451,7 @@ class AtanOp(_UnarySignature, ods.Op):
 
     name = "intr.atan"
     _define = staticmethod(AcosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAtanOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtanOp),)
 
 
 class IntrAtanOp(_UnarySignature, ods.RawOp):
@@ -517,7 +517,7 @@ class Atan2Op(_BinarySignature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAtan2Op)]
+    _lowerings = (ods.Retype(lambda: IntrAtan2Op),)
 
 
 class IntrAtan2Op(_BinarySignature, ods.RawOp):
@@ -544,7 +544,7 @@ class BitreverseOp(_UnarySignature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBitreverseOp)]
+    _lowerings = (ods.Retype(lambda: IntrBitreverseOp),)
 
 
 class IntrBitreverseOp(_UnarySignature, ods.RawOp):
@@ -561,7 +561,7 @@ class BswapOp(_UnarySignature, ods.Op):
 
     name = "intr.bswap"
     _define = staticmethod(BitreverseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBswapOp)]
+    _lowerings = (ods.Retype(lambda: IntrBswapOp),)
 
 
 class IntrBswapOp(_UnarySignature, ods.RawOp):
@@ -588,7 +588,7 @@ class CallPreallocatedArgOp(_UnaryImmediateSignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCallPreallocatedArgOp)]
+    _lowerings = (ods.Retype(lambda: IntrCallPreallocatedArgOp),)
 
 
 class IntrCallPreallocatedArgOp(_UnaryImmediateSignature, ods.RawOp):
@@ -614,7 +614,7 @@ class CallPreallocatedSetupOp(_NullaryImmediateSignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCallPreallocatedSetupOp)]
+    _lowerings = (ods.Retype(lambda: IntrCallPreallocatedSetupOp),)
 
 
 class IntrCallPreallocatedSetupOp(_NullaryImmediateSignature, ods.RawOp):
@@ -639,7 +639,7 @@ class CallPreallocatedTeardownOp(_VoidUnarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCallPreallocatedTeardownOp)]
+    _lowerings = (ods.Retype(lambda: IntrCallPreallocatedTeardownOp),)
 
 
 class IntrCallPreallocatedTeardownOp(_VoidUnarySignature, ods.RawOp):
@@ -666,7 +666,7 @@ class CallbrLandingpadOp(_UnarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCallbrLandingpadOp)]
+    _lowerings = (ods.Retype(lambda: IntrCallbrLandingpadOp),)
 
 
 class IntrCallbrLandingpadOp(_UnarySignature, ods.RawOp):
@@ -683,7 +683,7 @@ class CanonicalizeOp(_UnarySignature, ods.Op):
 
     name = "intr.canonicalize"
     _define = staticmethod(AcosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCanonicalizeOp)]
+    _lowerings = (ods.Retype(lambda: IntrCanonicalizeOp),)
 
 
 class IntrCanonicalizeOp(_UnarySignature, ods.RawOp):
@@ -700,7 +700,7 @@ class CeilOp(_UnarySignature, ods.Op):
 
     name = "intr.ceil"
     _define = staticmethod(AcosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCeilOp)]
+    _lowerings = (ods.Retype(lambda: IntrCeilOp),)
 
 
 class IntrCeilOp(_UnarySignature, ods.RawOp):
@@ -736,7 +736,7 @@ class ClearCacheOp(_VoidBinarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrClearCacheOp)]
+    _lowerings = (ods.Retype(lambda: IntrClearCacheOp),)
 
 
 class IntrClearCacheOp(_VoidBinarySignature, ods.RawOp):
@@ -763,7 +763,7 @@ class ClmulOp(_BinarySignature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrClmulOp)]
+    _lowerings = (ods.Retype(lambda: IntrClmulOp),)
 
 
 class IntrClmulOp(_BinarySignature, ods.RawOp):
@@ -822,7 +822,7 @@ class ConvertFromFp16Op(_UnarySignature2, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrConvertFromFp16Op)]
+    _lowerings = (ods.Retype(lambda: IntrConvertFromFp16Op),)
 
 
 class IntrConvertFromFp16Op(_UnarySignature2, ods.RawOp):
@@ -873,7 +873,7 @@ class ConvertToFp16Op(_UnarySignature, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrConvertToFp16Op)]
+    _lowerings = (ods.Retype(lambda: IntrConvertToFp16Op),)
 
 
 class IntrConvertToFp16Op(_UnarySignature, ods.RawOp):
@@ -890,7 +890,7 @@ class CopysignOp(_BinarySignature, ods.Op):
 
     name = "intr.copysign"
     _define = staticmethod(Atan2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCopysignOp)]
+    _lowerings = (ods.Retype(lambda: IntrCopysignOp),)
 
 
 class IntrCopysignOp(_BinarySignature, ods.RawOp):
@@ -907,7 +907,7 @@ class CosOp(_UnarySignature, ods.Op):
 
     name = "intr.cos"
     _define = staticmethod(AcosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCosOp)]
+    _lowerings = (ods.Retype(lambda: IntrCosOp),)
 
 
 class IntrCosOp(_UnarySignature, ods.RawOp):
@@ -924,7 +924,7 @@ class CoshOp(_UnarySignature, ods.Op):
 
     name = "intr.cosh"
     _define = staticmethod(AcosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCoshOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoshOp),)
 
 
 class IntrCoshOp(_UnarySignature, ods.RawOp):
@@ -941,7 +941,7 @@ class CtlzOp(_UnaryImmediateSignature, ods.Op):
 
     name = "intr.ctlz"
     _define = staticmethod(AbsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCtlzOp)]
+    _lowerings = (ods.Retype(lambda: IntrCtlzOp),)
 
 
 class IntrCtlzOp(_UnaryImmediateSignature, ods.RawOp):
@@ -958,7 +958,7 @@ class CtpopOp(_UnarySignature, ods.Op):
 
     name = "intr.ctpop"
     _define = staticmethod(BitreverseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCtpopOp)]
+    _lowerings = (ods.Retype(lambda: IntrCtpopOp),)
 
 
 class IntrCtpopOp(_UnarySignature, ods.RawOp):
@@ -975,7 +975,7 @@ class CttzOp(_UnaryImmediateSignature, ods.Op):
 
     name = "intr.cttz"
     _define = staticmethod(AbsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCttzOp)]
+    _lowerings = (ods.Retype(lambda: IntrCttzOp),)
 
 
 class IntrCttzOp(_UnaryImmediateSignature, ods.RawOp):
@@ -1001,7 +1001,7 @@ class DebugtrapOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, traits=[_prelude.Unproven()])
 
-    _lowerings = [ods.Retype(lambda: IntrDebugtrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrDebugtrapOp),)
 
 
 class IntrDebugtrapOp(_VoidNullarySignature, ods.RawOp):
@@ -1018,7 +1018,7 @@ class DonothingOp(_VoidNullarySignature, ods.Op):
 
     name = "intr.donothing"
     _define = staticmethod(DebugtrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrDonothingOp)]
+    _lowerings = (ods.Retype(lambda: IntrDonothingOp),)
 
 
 class IntrDonothingOp(_VoidNullarySignature, ods.RawOp):
@@ -1035,7 +1035,7 @@ class ExpOp(_UnarySignature, ods.Op):
 
     name = "intr.exp"
     _define = staticmethod(AcosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrExpOp)]
+    _lowerings = (ods.Retype(lambda: IntrExpOp),)
 
 
 class IntrExpOp(_UnarySignature, ods.RawOp):
@@ -1052,7 +1052,7 @@ class Exp10Op(_UnarySignature, ods.Op):
 
     name = "intr.exp10"
     _define = staticmethod(AcosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrExp10Op)]
+    _lowerings = (ods.Retype(lambda: IntrExp10Op),)
 
 
 class IntrExp10Op(_UnarySignature, ods.RawOp):
@@ -1069,7 +1069,7 @@ class Exp2Op(_UnarySignature, ods.Op):
 
     name = "intr.exp2"
     _define = staticmethod(AcosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrExp2Op)]
+    _lowerings = (ods.Retype(lambda: IntrExp2Op),)
 
 
 class IntrExp2Op(_UnarySignature, ods.RawOp):
@@ -1096,7 +1096,7 @@ class ExpectOp(_BinarySignature, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrExpectOp)]
+    _lowerings = (ods.Retype(lambda: IntrExpectOp),)
 
 
 class IntrExpectOp(_BinarySignature, ods.RawOp):
@@ -1141,7 +1141,7 @@ class ExpectWithProbabilityOp(_BinaryImmediateSignature, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrExpectWithProbabilityOp)]
+    _lowerings = (ods.Retype(lambda: IntrExpectWithProbabilityOp),)
 
 
 class IntrExpectWithProbabilityOp(_BinaryImmediateSignature, ods.RawOp):
@@ -1158,7 +1158,7 @@ class FabsOp(_UnarySignature, ods.Op):
 
     name = "intr.fabs"
     _define = staticmethod(AcosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFabsOp)]
+    _lowerings = (ods.Retype(lambda: IntrFabsOp),)
 
 
 class IntrFabsOp(_UnarySignature, ods.RawOp):
@@ -1175,7 +1175,7 @@ class FloorOp(_UnarySignature, ods.Op):
 
     name = "intr.floor"
     _define = staticmethod(AcosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFloorOp)]
+    _lowerings = (ods.Retype(lambda: IntrFloorOp),)
 
 
 class IntrFloorOp(_UnarySignature, ods.RawOp):
@@ -1243,7 +1243,7 @@ class FmaOp(_TernarySignature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaOp),)
 
 
 class IntrFmaOp(_TernarySignature, ods.RawOp):
@@ -1260,7 +1260,7 @@ class FmuladdOp(_TernarySignature, ods.Op):
 
     name = "intr.fmuladd"
     _define = staticmethod(FmaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmuladdOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmuladdOp),)
 
 
 class IntrFmuladdOp(_TernarySignature, ods.RawOp):
@@ -1312,7 +1312,7 @@ class FptosiSatOp(_UnarySignature2, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFptosiSatOp)]
+    _lowerings = (ods.Retype(lambda: IntrFptosiSatOp),)
 
 
 class IntrFptosiSatOp(_UnarySignature2, ods.RawOp):
@@ -1329,7 +1329,7 @@ class FptouiSatOp(_UnarySignature2, ods.Op):
 
     name = "intr.fptoui.sat"
     _define = staticmethod(FptosiSatOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFptouiSatOp)]
+    _lowerings = (ods.Retype(lambda: IntrFptouiSatOp),)
 
 
 class IntrFptouiSatOp(_UnarySignature2, ods.RawOp):
@@ -1364,7 +1364,7 @@ class FrameaddressOp(_NullaryImmediateSignature2, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFrameaddressOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrameaddressOp),)
 
 
 class IntrFrameaddressOp(_NullaryImmediateSignature2, ods.RawOp):
@@ -1431,7 +1431,7 @@ class FrexpOp(_UnarySignature3, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFrexpOp)]
+    _lowerings = (ods.Retype(lambda: IntrFrexpOp),)
 
 
 class IntrFrexpOp(_UnarySignature3, ods.RawOp):
@@ -1458,7 +1458,7 @@ class FshlOp(_TernarySignature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFshlOp)]
+    _lowerings = (ods.Retype(lambda: IntrFshlOp),)
 
 
 class IntrFshlOp(_TernarySignature, ods.RawOp):
@@ -1475,7 +1475,7 @@ class FshrOp(_TernarySignature, ods.Op):
 
     name = "intr.fshr"
     _define = staticmethod(FshlOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFshrOp)]
+    _lowerings = (ods.Retype(lambda: IntrFshrOp),)
 
 
 class IntrFshrOp(_TernarySignature, ods.RawOp):
@@ -1505,7 +1505,7 @@ class GcreadOp(_BinarySignature, ods.Op):
             effects=[ods.Effect("reads", "a"), ods.Effect("reads", "b")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrGcreadOp)]
+    _lowerings = (ods.Retype(lambda: IntrGcreadOp),)
 
 
 class IntrGcreadOp(_BinarySignature, ods.RawOp):
@@ -1522,7 +1522,7 @@ class GcrootOp(_VoidBinarySignature, ods.Op):
 
     name = "intr.gcroot"
     _define = staticmethod(ClearCacheOp._define)
-    _lowerings = [ods.Retype(lambda: IntrGcrootOp)]
+    _lowerings = (ods.Retype(lambda: IntrGcrootOp),)
 
 
 class IntrGcrootOp(_VoidBinarySignature, ods.RawOp):
@@ -1560,7 +1560,7 @@ class GcwriteOp(_VoidTernarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrGcwriteOp)]
+    _lowerings = (ods.Retype(lambda: IntrGcwriteOp),)
 
 
 class IntrGcwriteOp(_VoidTernarySignature, ods.RawOp):
@@ -1620,7 +1620,7 @@ class GetActiveLaneMaskOp(_BinarySignature2, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrGetActiveLaneMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrGetActiveLaneMaskOp),)
 
 
 class IntrGetActiveLaneMaskOp(_BinarySignature2, ods.RawOp):
@@ -1646,7 +1646,7 @@ class GetDynamicAreaOffsetOp(_NullarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrGetDynamicAreaOffsetOp)]
+    _lowerings = (ods.Retype(lambda: IntrGetDynamicAreaOffsetOp),)
 
 
 class IntrGetDynamicAreaOffsetOp(_NullarySignature, ods.RawOp):
@@ -1663,7 +1663,7 @@ class GetFpenvOp(_NullarySignature, ods.Op):
 
     name = "intr.get.fpenv"
     _define = staticmethod(GetDynamicAreaOffsetOp._define)
-    _lowerings = [ods.Retype(lambda: IntrGetFpenvOp)]
+    _lowerings = (ods.Retype(lambda: IntrGetFpenvOp),)
 
 
 class IntrGetFpenvOp(_NullarySignature, ods.RawOp):
@@ -1680,7 +1680,7 @@ class GetFpmodeOp(_NullarySignature, ods.Op):
 
     name = "intr.get.fpmode"
     _define = staticmethod(GetDynamicAreaOffsetOp._define)
-    _lowerings = [ods.Retype(lambda: IntrGetFpmodeOp)]
+    _lowerings = (ods.Retype(lambda: IntrGetFpmodeOp),)
 
 
 class IntrGetFpmodeOp(_NullarySignature, ods.RawOp):
@@ -1705,7 +1705,7 @@ class GetRoundingOp(_NullarySignature2, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrGetRoundingOp)]
+    _lowerings = (ods.Retype(lambda: IntrGetRoundingOp),)
 
 
 class IntrGetRoundingOp(_NullarySignature2, ods.RawOp):
@@ -1743,7 +1743,7 @@ class HwasanCheckMemaccessOp(_VoidBinaryImmediateSignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrHwasanCheckMemaccessOp)]
+    _lowerings = (ods.Retype(lambda: IntrHwasanCheckMemaccessOp),)
 
 
 class IntrHwasanCheckMemaccessOp(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -1781,7 +1781,7 @@ class HwasanCheckMemaccessFixedshadowOp(_VoidUnaryImmediateSignature2, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrHwasanCheckMemaccessFixedshadowOp)]
+    _lowerings = (ods.Retype(lambda: IntrHwasanCheckMemaccessFixedshadowOp),)
 
 
 class IntrHwasanCheckMemaccessFixedshadowOp(_VoidUnaryImmediateSignature2, ods.RawOp):
@@ -1798,7 +1798,7 @@ class HwasanCheckMemaccessShortgranulesOp(_VoidBinaryImmediateSignature, ods.Op)
 
     name = "intr.hwasan.check.memaccess.shortgranules"
     _define = staticmethod(HwasanCheckMemaccessOp._define)
-    _lowerings = [ods.Retype(lambda: IntrHwasanCheckMemaccessShortgranulesOp)]
+    _lowerings = (ods.Retype(lambda: IntrHwasanCheckMemaccessShortgranulesOp),)
 
 
 class IntrHwasanCheckMemaccessShortgranulesOp(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -1818,9 +1818,9 @@ class HwasanCheckMemaccessShortgranulesFixedshadowOp(
 
     name = "intr.hwasan.check.memaccess.shortgranules.fixedshadow"
     _define = staticmethod(HwasanCheckMemaccessFixedshadowOp._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrHwasanCheckMemaccessShortgranulesFixedshadowOp),
-    ]
+    )
 
 
 class IntrHwasanCheckMemaccessShortgranulesFixedshadowOp(
@@ -1855,7 +1855,7 @@ class InitTrampolineOp(_VoidTernarySignature, ods.Op):
             effects=[ods.Effect("writes", "a")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrInitTrampolineOp)]
+    _lowerings = (ods.Retype(lambda: IntrInitTrampolineOp),)
 
 
 class IntrInitTrampolineOp(_VoidTernarySignature, ods.RawOp):
@@ -1904,7 +1904,7 @@ class InstrprofCallsiteOp(_VoidArity5Signature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrInstrprofCallsiteOp)]
+    _lowerings = (ods.Retype(lambda: IntrInstrprofCallsiteOp),)
 
 
 class IntrInstrprofCallsiteOp(_VoidArity5Signature, ods.RawOp):
@@ -1950,7 +1950,7 @@ class InstrprofCoverOp(_VoidArity4Signature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrInstrprofCoverOp)]
+    _lowerings = (ods.Retype(lambda: IntrInstrprofCoverOp),)
 
 
 class IntrInstrprofCoverOp(_VoidArity4Signature, ods.RawOp):
@@ -1967,7 +1967,7 @@ class InstrprofIncrementOp(_VoidArity4Signature, ods.Op):
 
     name = "intr.instrprof.increment"
     _define = staticmethod(InstrprofCoverOp._define)
-    _lowerings = [ods.Retype(lambda: IntrInstrprofIncrementOp)]
+    _lowerings = (ods.Retype(lambda: IntrInstrprofIncrementOp),)
 
 
 class IntrInstrprofIncrementOp(_VoidArity4Signature, ods.RawOp):
@@ -1998,7 +1998,7 @@ class InstrprofIncrementStepOp(_VoidArity5Signature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrInstrprofIncrementStepOp)]
+    _lowerings = (ods.Retype(lambda: IntrInstrprofIncrementStepOp),)
 
 
 class IntrInstrprofIncrementStepOp(_VoidArity5Signature, ods.RawOp):
@@ -2027,7 +2027,7 @@ class InstrprofMcdcParametersOp(_VoidTernarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrInstrprofMcdcParametersOp)]
+    _lowerings = (ods.Retype(lambda: IntrInstrprofMcdcParametersOp),)
 
 
 class IntrInstrprofMcdcParametersOp(_VoidTernarySignature, ods.RawOp):
@@ -2057,7 +2057,7 @@ class InstrprofMcdcTvbitmapUpdateOp(_VoidArity4Signature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrInstrprofMcdcTvbitmapUpdateOp)]
+    _lowerings = (ods.Retype(lambda: IntrInstrprofMcdcTvbitmapUpdateOp),)
 
 
 class IntrInstrprofMcdcTvbitmapUpdateOp(_VoidArity4Signature, ods.RawOp):
@@ -2074,7 +2074,7 @@ class InstrprofTimestampOp(_VoidArity4Signature, ods.Op):
 
     name = "intr.instrprof.timestamp"
     _define = staticmethod(InstrprofCoverOp._define)
-    _lowerings = [ods.Retype(lambda: IntrInstrprofTimestampOp)]
+    _lowerings = (ods.Retype(lambda: IntrInstrprofTimestampOp),)
 
 
 class IntrInstrprofTimestampOp(_VoidArity4Signature, ods.RawOp):
@@ -2105,7 +2105,7 @@ class InstrprofValueProfileOp(_VoidArity5Signature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrInstrprofValueProfileOp)]
+    _lowerings = (ods.Retype(lambda: IntrInstrprofValueProfileOp),)
 
 
 class IntrInstrprofValueProfileOp(_VoidArity5Signature, ods.RawOp):
@@ -2138,7 +2138,7 @@ class InvariantEndOp(_VoidBinaryImmediateSignature, ods.Op):
             ],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrInvariantEndOp)]
+    _lowerings = (ods.Retype(lambda: IntrInvariantEndOp),)
 
 
 class IntrInvariantEndOp(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -2168,7 +2168,7 @@ class InvariantStartOp(_UnaryImmediateSignature, ods.Op):
             effects=[ods.Effect("reads", "a"), ods.Effect("writes", "a")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrInvariantStartOp)]
+    _lowerings = (ods.Retype(lambda: IntrInvariantStartOp),)
 
 
 class IntrInvariantStartOp(_UnaryImmediateSignature, ods.RawOp):
@@ -2196,7 +2196,7 @@ class IsConstantOp(_UnarySignature, ods.Op):
             traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrIsConstantOp)]
+    _lowerings = (ods.Retype(lambda: IntrIsConstantOp),)
 
 
 class IntrIsConstantOp(_UnarySignature, ods.RawOp):
@@ -2254,7 +2254,7 @@ class IsFpclassOp(_UnaryImmediateSignature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrIsFpclassOp)]
+    _lowerings = (ods.Retype(lambda: IntrIsFpclassOp),)
 
 
 class IntrIsFpclassOp(_UnaryImmediateSignature, ods.RawOp):
@@ -2281,7 +2281,7 @@ class LaunderInvariantGroupOp(_UnarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLaunderInvariantGroupOp)]
+    _lowerings = (ods.Retype(lambda: IntrLaunderInvariantGroupOp),)
 
 
 class IntrLaunderInvariantGroupOp(_UnarySignature, ods.RawOp):
@@ -2333,7 +2333,7 @@ class LdexpOp(_BinarySignature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLdexpOp)]
+    _lowerings = (ods.Retype(lambda: IntrLdexpOp),)
 
 
 class IntrLdexpOp(_BinarySignature, ods.RawOp):
@@ -2360,7 +2360,7 @@ class LifetimeEndOp(_VoidUnarySignature, ods.Op):
             effects=[ods.Effect("reads", "a"), ods.Effect("writes", "a")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLifetimeEndOp)]
+    _lowerings = (ods.Retype(lambda: IntrLifetimeEndOp),)
 
 
 class IntrLifetimeEndOp(_VoidUnarySignature, ods.RawOp):
@@ -2377,7 +2377,7 @@ class LifetimeStartOp(_VoidUnarySignature, ods.Op):
 
     name = "intr.lifetime.start"
     _define = staticmethod(LifetimeEndOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLifetimeStartOp)]
+    _lowerings = (ods.Retype(lambda: IntrLifetimeStartOp),)
 
 
 class IntrLifetimeStartOp(_VoidUnarySignature, ods.RawOp):
@@ -2394,7 +2394,7 @@ class LlrintOp(_UnarySignature2, ods.Op):
 
     name = "intr.llrint"
     _define = staticmethod(FptosiSatOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLlrintOp)]
+    _lowerings = (ods.Retype(lambda: IntrLlrintOp),)
 
 
 class IntrLlrintOp(_UnarySignature2, ods.RawOp):
@@ -2411,7 +2411,7 @@ class LlroundOp(_UnarySignature2, ods.Op):
 
     name = "intr.llround"
     _define = staticmethod(FptosiSatOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLlroundOp)]
+    _lowerings = (ods.Retype(lambda: IntrLlroundOp),)
 
 
 class IntrLlroundOp(_UnarySignature2, ods.RawOp):
@@ -2439,7 +2439,7 @@ class LoadRelativeOp(_BinarySignature, ods.Op):
             effects=[ods.Effect("reads", "a")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLoadRelativeOp)]
+    _lowerings = (ods.Retype(lambda: IntrLoadRelativeOp),)
 
 
 class IntrLoadRelativeOp(_BinarySignature, ods.RawOp):
@@ -2464,7 +2464,7 @@ class LocaladdressOp(_NullarySignature2, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLocaladdressOp)]
+    _lowerings = (ods.Retype(lambda: IntrLocaladdressOp),)
 
 
 class IntrLocaladdressOp(_NullarySignature2, ods.RawOp):
@@ -2511,7 +2511,7 @@ class LocalrecoverOp(_BinaryImmediateSignature2, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLocalrecoverOp)]
+    _lowerings = (ods.Retype(lambda: IntrLocalrecoverOp),)
 
 
 class IntrLocalrecoverOp(_BinaryImmediateSignature2, ods.RawOp):
@@ -2528,7 +2528,7 @@ class LogOp(_UnarySignature, ods.Op):
 
     name = "intr.log"
     _define = staticmethod(AcosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLogOp)]
+    _lowerings = (ods.Retype(lambda: IntrLogOp),)
 
 
 class IntrLogOp(_UnarySignature, ods.RawOp):
@@ -2545,7 +2545,7 @@ class Log10Op(_UnarySignature, ods.Op):
 
     name = "intr.log10"
     _define = staticmethod(AcosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLog10Op)]
+    _lowerings = (ods.Retype(lambda: IntrLog10Op),)
 
 
 class IntrLog10Op(_UnarySignature, ods.RawOp):
@@ -2562,7 +2562,7 @@ class Log2Op(_UnarySignature, ods.Op):
 
     name = "intr.log2"
     _define = staticmethod(AcosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLog2Op)]
+    _lowerings = (ods.Retype(lambda: IntrLog2Op),)
 
 
 class IntrLog2Op(_UnarySignature, ods.RawOp):
@@ -2589,7 +2589,7 @@ class LoopDecrementOp(_UnarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLoopDecrementOp)]
+    _lowerings = (ods.Retype(lambda: IntrLoopDecrementOp),)
 
 
 class IntrLoopDecrementOp(_UnarySignature, ods.RawOp):
@@ -2616,7 +2616,7 @@ class LoopDecrementRegOp(_BinarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLoopDecrementRegOp)]
+    _lowerings = (ods.Retype(lambda: IntrLoopDecrementRegOp),)
 
 
 class IntrLoopDecrementRegOp(_BinarySignature, ods.RawOp):
@@ -2681,7 +2681,7 @@ class LoopDependenceRawMaskOp(_BinaryImmediateSignature3, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLoopDependenceRawMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrLoopDependenceRawMaskOp),)
 
 
 class IntrLoopDependenceRawMaskOp(_BinaryImmediateSignature3, ods.RawOp):
@@ -2698,7 +2698,7 @@ class LoopDependenceWarMaskOp(_BinaryImmediateSignature3, ods.Op):
 
     name = "intr.loop.dependence.war.mask"
     _define = staticmethod(LoopDependenceRawMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLoopDependenceWarMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrLoopDependenceWarMaskOp),)
 
 
 class IntrLoopDependenceWarMaskOp(_BinaryImmediateSignature3, ods.RawOp):
@@ -2715,7 +2715,7 @@ class LrintOp(_UnarySignature2, ods.Op):
 
     name = "intr.lrint"
     _define = staticmethod(FptosiSatOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLrintOp)]
+    _lowerings = (ods.Retype(lambda: IntrLrintOp),)
 
 
 class IntrLrintOp(_UnarySignature2, ods.RawOp):
@@ -2732,7 +2732,7 @@ class LroundOp(_UnarySignature2, ods.Op):
 
     name = "intr.lround"
     _define = staticmethod(FptosiSatOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLroundOp)]
+    _lowerings = (ods.Retype(lambda: IntrLroundOp),)
 
 
 class IntrLroundOp(_UnarySignature2, ods.RawOp):
@@ -2780,7 +2780,7 @@ class MaskedCompressstoreOp(_VoidTernarySignature, ods.Op):
             effects=[ods.Effect("writes", "b")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMaskedCompressstoreOp)]
+    _lowerings = (ods.Retype(lambda: IntrMaskedCompressstoreOp),)
 
 
 class IntrMaskedCompressstoreOp(_VoidTernarySignature, ods.RawOp):
@@ -2829,7 +2829,7 @@ class MaskedExpandloadOp(_TernarySignature, ods.Op):
             effects=[ods.Effect("reads")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMaskedExpandloadOp)]
+    _lowerings = (ods.Retype(lambda: IntrMaskedExpandloadOp),)
 
 
 class IntrMaskedExpandloadOp(_TernarySignature, ods.RawOp):
@@ -2878,7 +2878,7 @@ class MaskedGatherOp(_TernarySignature, ods.Op):
             effects=[ods.Effect("reads")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMaskedGatherOp)]
+    _lowerings = (ods.Retype(lambda: IntrMaskedGatherOp),)
 
 
 class IntrMaskedGatherOp(_TernarySignature, ods.RawOp):
@@ -2928,7 +2928,7 @@ class MaskedLoadOp(_TernarySignature, ods.Op):
             effects=[ods.Effect("reads", "a")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMaskedLoadOp)]
+    _lowerings = (ods.Retype(lambda: IntrMaskedLoadOp),)
 
 
 class IntrMaskedLoadOp(_TernarySignature, ods.RawOp):
@@ -2976,7 +2976,7 @@ class MaskedScatterOp(_VoidTernarySignature, ods.Op):
             effects=[ods.Effect("writes")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMaskedScatterOp)]
+    _lowerings = (ods.Retype(lambda: IntrMaskedScatterOp),)
 
 
 class IntrMaskedScatterOp(_VoidTernarySignature, ods.RawOp):
@@ -3025,7 +3025,7 @@ class MaskedStoreOp(_VoidTernarySignature, ods.Op):
             effects=[ods.Effect("writes", "b")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMaskedStoreOp)]
+    _lowerings = (ods.Retype(lambda: IntrMaskedStoreOp),)
 
 
 class IntrMaskedStoreOp(_VoidTernarySignature, ods.RawOp):
@@ -3097,7 +3097,7 @@ class MatrixColumnMajorLoadOp(_BinaryImmediateSignature4, ods.Op):
             effects=[ods.Effect("reads", "a")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMatrixColumnMajorLoadOp)]
+    _lowerings = (ods.Retype(lambda: IntrMatrixColumnMajorLoadOp),)
 
 
 class IntrMatrixColumnMajorLoadOp(_BinaryImmediateSignature4, ods.RawOp):
@@ -3171,7 +3171,7 @@ class MatrixColumnMajorStoreOp(_VoidTernaryImmediateSignature, ods.Op):
             effects=[ods.Effect("writes", "b")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMatrixColumnMajorStoreOp)]
+    _lowerings = (ods.Retype(lambda: IntrMatrixColumnMajorStoreOp),)
 
 
 class IntrMatrixColumnMajorStoreOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -3252,7 +3252,7 @@ class MatrixMultiplyOp(_BinaryImmediateSignature4, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMatrixMultiplyOp)]
+    _lowerings = (ods.Retype(lambda: IntrMatrixMultiplyOp),)
 
 
 class IntrMatrixMultiplyOp(_BinaryImmediateSignature4, ods.RawOp):
@@ -3317,7 +3317,7 @@ class MatrixTransposeOp(_UnaryImmediateSignature2, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMatrixTransposeOp)]
+    _lowerings = (ods.Retype(lambda: IntrMatrixTransposeOp),)
 
 
 class IntrMatrixTransposeOp(_UnaryImmediateSignature2, ods.RawOp):
@@ -3368,7 +3368,7 @@ class MaximumOp(_BinarySignature, ods.Op):
             traits=[ods.Pure(), ods.Commutative(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMaximumOp)]
+    _lowerings = (ods.Retype(lambda: IntrMaximumOp),)
 
 
 class IntrMaximumOp(_BinarySignature, ods.RawOp):
@@ -3385,7 +3385,7 @@ class MaximumnumOp(_BinarySignature, ods.Op):
 
     name = "intr.maximumnum"
     _define = staticmethod(MaximumOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMaximumnumOp)]
+    _lowerings = (ods.Retype(lambda: IntrMaximumnumOp),)
 
 
 class IntrMaximumnumOp(_BinarySignature, ods.RawOp):
@@ -3402,7 +3402,7 @@ class MaxnumOp(_BinarySignature, ods.Op):
 
     name = "intr.maxnum"
     _define = staticmethod(MaximumOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMaxnumOp)]
+    _lowerings = (ods.Retype(lambda: IntrMaxnumOp),)
 
 
 class IntrMaxnumOp(_BinarySignature, ods.RawOp):
@@ -3450,7 +3450,7 @@ class MemcpyOp(_VoidTernaryImmediateSignature2, ods.Op):
             effects=[ods.Effect("reads", "b"), ods.Effect("writes", "a")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMemcpyOp)]
+    _lowerings = (ods.Retype(lambda: IntrMemcpyOp),)
 
 
 class IntrMemcpyOp(_VoidTernaryImmediateSignature2, ods.RawOp):
@@ -3482,7 +3482,7 @@ class MemcpyElementUnorderedAtomicOp(_VoidTernaryImmediateSignature2, ods.Op):
             effects=[ods.Effect("reads", "b"), ods.Effect("writes", "a")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMemcpyElementUnorderedAtomicOp)]
+    _lowerings = (ods.Retype(lambda: IntrMemcpyElementUnorderedAtomicOp),)
 
 
 class IntrMemcpyElementUnorderedAtomicOp(_VoidTernaryImmediateSignature2, ods.RawOp):
@@ -3499,7 +3499,7 @@ class MemcpyInlineOp(_VoidTernaryImmediateSignature2, ods.Op):
 
     name = "intr.memcpy.inline"
     _define = staticmethod(MemcpyOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMemcpyInlineOp)]
+    _lowerings = (ods.Retype(lambda: IntrMemcpyInlineOp),)
 
 
 class IntrMemcpyInlineOp(_VoidTernaryImmediateSignature2, ods.RawOp):
@@ -3516,7 +3516,7 @@ class MemmoveOp(_VoidTernaryImmediateSignature2, ods.Op):
 
     name = "intr.memmove"
     _define = staticmethod(MemcpyOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMemmoveOp)]
+    _lowerings = (ods.Retype(lambda: IntrMemmoveOp),)
 
 
 class IntrMemmoveOp(_VoidTernaryImmediateSignature2, ods.RawOp):
@@ -3533,7 +3533,7 @@ class MemmoveElementUnorderedAtomicOp(_VoidTernaryImmediateSignature2, ods.Op):
 
     name = "intr.memmove.element.unordered.atomic"
     _define = staticmethod(MemcpyElementUnorderedAtomicOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMemmoveElementUnorderedAtomicOp)]
+    _lowerings = (ods.Retype(lambda: IntrMemmoveElementUnorderedAtomicOp),)
 
 
 class IntrMemmoveElementUnorderedAtomicOp(_VoidTernaryImmediateSignature2, ods.RawOp):
@@ -3568,7 +3568,7 @@ class MemsetOp(_VoidTernaryImmediateSignature2, ods.Op):
             effects=[ods.Effect("writes", "a")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMemsetOp)]
+    _lowerings = (ods.Retype(lambda: IntrMemsetOp),)
 
 
 class IntrMemsetOp(_VoidTernaryImmediateSignature2, ods.RawOp):
@@ -3603,7 +3603,7 @@ class MemsetElementUnorderedAtomicOp(_VoidTernaryImmediateSignature2, ods.Op):
             effects=[ods.Effect("writes", "a")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMemsetElementUnorderedAtomicOp)]
+    _lowerings = (ods.Retype(lambda: IntrMemsetElementUnorderedAtomicOp),)
 
 
 class IntrMemsetElementUnorderedAtomicOp(_VoidTernaryImmediateSignature2, ods.RawOp):
@@ -3620,7 +3620,7 @@ class MemsetInlineOp(_VoidTernaryImmediateSignature2, ods.Op):
 
     name = "intr.memset.inline"
     _define = staticmethod(MemsetOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMemsetInlineOp)]
+    _lowerings = (ods.Retype(lambda: IntrMemsetInlineOp),)
 
 
 class IntrMemsetInlineOp(_VoidTernaryImmediateSignature2, ods.RawOp):
@@ -3637,7 +3637,7 @@ class MinimumOp(_BinarySignature, ods.Op):
 
     name = "intr.minimum"
     _define = staticmethod(MaximumOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMinimumOp)]
+    _lowerings = (ods.Retype(lambda: IntrMinimumOp),)
 
 
 class IntrMinimumOp(_BinarySignature, ods.RawOp):
@@ -3654,7 +3654,7 @@ class MinimumnumOp(_BinarySignature, ods.Op):
 
     name = "intr.minimumnum"
     _define = staticmethod(MaximumOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMinimumnumOp)]
+    _lowerings = (ods.Retype(lambda: IntrMinimumnumOp),)
 
 
 class IntrMinimumnumOp(_BinarySignature, ods.RawOp):
@@ -3671,7 +3671,7 @@ class MinnumOp(_BinarySignature, ods.Op):
 
     name = "intr.minnum"
     _define = staticmethod(MaximumOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMinnumOp)]
+    _lowerings = (ods.Retype(lambda: IntrMinnumOp),)
 
 
 class IntrMinnumOp(_BinarySignature, ods.RawOp):
@@ -3737,7 +3737,7 @@ class ModfOp(_UnarySignature4, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrModfOp)]
+    _lowerings = (ods.Retype(lambda: IntrModfOp),)
 
 
 class IntrModfOp(_UnarySignature4, ods.RawOp):
@@ -3754,7 +3754,7 @@ class NearbyintOp(_UnarySignature, ods.Op):
 
     name = "intr.nearbyint"
     _define = staticmethod(AcosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrNearbyintOp)]
+    _lowerings = (ods.Retype(lambda: IntrNearbyintOp),)
 
 
 class IntrNearbyintOp(_UnarySignature, ods.RawOp):
@@ -3808,7 +3808,7 @@ class ObjectsizeOp(_UnaryImmediateSignature3, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrObjectsizeOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjectsizeOp),)
 
 
 class IntrObjectsizeOp(_UnaryImmediateSignature3, ods.RawOp):
@@ -3833,7 +3833,7 @@ class PcmarkerOp(_VoidUnarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPcmarkerOp)]
+    _lowerings = (ods.Retype(lambda: IntrPcmarkerOp),)
 
 
 class IntrPcmarkerOp(_VoidUnarySignature, ods.RawOp):
@@ -3850,7 +3850,7 @@ class PowOp(_BinarySignature, ods.Op):
 
     name = "intr.pow"
     _define = staticmethod(Atan2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrPowOp)]
+    _lowerings = (ods.Retype(lambda: IntrPowOp),)
 
 
 class IntrPowOp(_BinarySignature, ods.RawOp):
@@ -3867,7 +3867,7 @@ class PowiOp(_BinarySignature, ods.Op):
 
     name = "intr.powi"
     _define = staticmethod(LdexpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPowiOp)]
+    _lowerings = (ods.Retype(lambda: IntrPowiOp),)
 
 
 class IntrPowiOp(_BinarySignature, ods.RawOp):
@@ -3920,7 +3920,7 @@ class PrefetchOp(_VoidUnaryImmediateSignature3, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPrefetchOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrefetchOp),)
 
 
 class IntrPrefetchOp(_VoidUnaryImmediateSignature3, ods.RawOp):
@@ -3968,7 +3968,7 @@ class PreserveArrayAccessIndexOp(_UnaryImmediateSignature4, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPreserveArrayAccessIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrPreserveArrayAccessIndexOp),)
 
 
 class IntrPreserveArrayAccessIndexOp(_UnaryImmediateSignature4, ods.RawOp):
@@ -3994,7 +3994,7 @@ class PreserveStaticOffsetOp(_UnarySignature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPreserveStaticOffsetOp)]
+    _lowerings = (ods.Retype(lambda: IntrPreserveStaticOffsetOp),)
 
 
 class IntrPreserveStaticOffsetOp(_UnarySignature, ods.RawOp):
@@ -4011,7 +4011,7 @@ class PreserveStructAccessIndexOp(_UnaryImmediateSignature4, ods.Op):
 
     name = "intr.preserve.struct.access.index"
     _define = staticmethod(PreserveArrayAccessIndexOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPreserveStructAccessIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrPreserveStructAccessIndexOp),)
 
 
 class IntrPreserveStructAccessIndexOp(_UnaryImmediateSignature4, ods.RawOp):
@@ -4048,7 +4048,7 @@ class PreserveUnionAccessIndexOp(_UnaryImmediateSignature5, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPreserveUnionAccessIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrPreserveUnionAccessIndexOp),)
 
 
 class IntrPreserveUnionAccessIndexOp(_UnaryImmediateSignature5, ods.RawOp):
@@ -4076,7 +4076,7 @@ class ProtectedFieldPtrOp(_BinaryImmediateSignature2, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrProtectedFieldPtrOp)]
+    _lowerings = (ods.Retype(lambda: IntrProtectedFieldPtrOp),)
 
 
 class IntrProtectedFieldPtrOp(_BinaryImmediateSignature2, ods.RawOp):
@@ -4106,7 +4106,7 @@ class PseudoprobeOp(_VoidArity4Signature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPseudoprobeOp)]
+    _lowerings = (ods.Retype(lambda: IntrPseudoprobeOp),)
 
 
 class IntrPseudoprobeOp(_VoidArity4Signature, ods.RawOp):
@@ -4160,7 +4160,7 @@ class PtrAnnotationOp(_Arity5Signature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPtrAnnotationOp)]
+    _lowerings = (ods.Retype(lambda: IntrPtrAnnotationOp),)
 
 
 class IntrPtrAnnotationOp(_Arity5Signature, ods.RawOp):
@@ -4187,7 +4187,7 @@ class PtrauthAuthOp(_BinaryImmediateSignature2, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPtrauthAuthOp)]
+    _lowerings = (ods.Retype(lambda: IntrPtrauthAuthOp),)
 
 
 class IntrPtrauthAuthOp(_BinaryImmediateSignature2, ods.RawOp):
@@ -4214,7 +4214,7 @@ class PtrauthBlendOp(_BinarySignature, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPtrauthBlendOp)]
+    _lowerings = (ods.Retype(lambda: IntrPtrauthBlendOp),)
 
 
 class IntrPtrauthBlendOp(_BinarySignature, ods.RawOp):
@@ -4269,7 +4269,7 @@ class PtrauthResignOp(_TernaryImmediateSignature, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPtrauthResignOp)]
+    _lowerings = (ods.Retype(lambda: IntrPtrauthResignOp),)
 
 
 class IntrPtrauthResignOp(_TernaryImmediateSignature, ods.RawOp):
@@ -4295,7 +4295,7 @@ class PtrauthSignOp(_BinaryImmediateSignature2, ods.Op):
 
     name = "intr.ptrauth.sign"
     _define = staticmethod(PtrauthAuthOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPtrauthSignOp)]
+    _lowerings = (ods.Retype(lambda: IntrPtrauthSignOp),)
 
 
 class IntrPtrauthSignOp(_BinaryImmediateSignature2, ods.RawOp):
@@ -4313,7 +4313,7 @@ class PtrauthSignGenericOp(_BinarySignature, ods.Op):
 
     name = "intr.ptrauth.sign.generic"
     _define = staticmethod(PtrauthBlendOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPtrauthSignGenericOp)]
+    _lowerings = (ods.Retype(lambda: IntrPtrauthSignGenericOp),)
 
 
 class IntrPtrauthSignGenericOp(_BinarySignature, ods.RawOp):
@@ -4340,7 +4340,7 @@ class PtrauthStripOp(_UnaryImmediateSignature, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPtrauthStripOp)]
+    _lowerings = (ods.Retype(lambda: IntrPtrauthStripOp),)
 
 
 class IntrPtrauthStripOp(_UnaryImmediateSignature, ods.RawOp):
@@ -4370,7 +4370,7 @@ class PtrmaskOp(_BinarySignature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPtrmaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrPtrmaskOp),)
 
 
 class IntrPtrmaskOp(_BinarySignature, ods.RawOp):
@@ -4395,7 +4395,7 @@ class ReadcyclecounterOp(_NullarySignature2, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReadcyclecounterOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadcyclecounterOp),)
 
 
 class IntrReadcyclecounterOp(_NullarySignature2, ods.RawOp):
@@ -4412,7 +4412,7 @@ class ReadsteadycounterOp(_NullarySignature2, ods.Op):
 
     name = "intr.readsteadycounter"
     _define = staticmethod(ReadcyclecounterOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadsteadycounterOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadsteadycounterOp),)
 
 
 class IntrReadsteadycounterOp(_NullarySignature2, ods.RawOp):
@@ -4429,7 +4429,7 @@ class ResetFpenvOp(_VoidNullarySignature, ods.Op):
 
     name = "intr.reset.fpenv"
     _define = staticmethod(DebugtrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrResetFpenvOp)]
+    _lowerings = (ods.Retype(lambda: IntrResetFpenvOp),)
 
 
 class IntrResetFpenvOp(_VoidNullarySignature, ods.RawOp):
@@ -4446,7 +4446,7 @@ class ResetFpmodeOp(_VoidNullarySignature, ods.Op):
 
     name = "intr.reset.fpmode"
     _define = staticmethod(DebugtrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrResetFpmodeOp)]
+    _lowerings = (ods.Retype(lambda: IntrResetFpmodeOp),)
 
 
 class IntrResetFpmodeOp(_VoidNullarySignature, ods.RawOp):
@@ -4472,7 +4472,7 @@ class ReturnaddressOp(_NullaryImmediateSignature, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReturnaddressOp)]
+    _lowerings = (ods.Retype(lambda: IntrReturnaddressOp),)
 
 
 class IntrReturnaddressOp(_NullaryImmediateSignature, ods.RawOp):
@@ -4489,7 +4489,7 @@ class RintOp(_UnarySignature, ods.Op):
 
     name = "intr.rint"
     _define = staticmethod(AcosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRintOp)]
+    _lowerings = (ods.Retype(lambda: IntrRintOp),)
 
 
 class IntrRintOp(_UnarySignature, ods.RawOp):
@@ -4506,7 +4506,7 @@ class RoundOp(_UnarySignature, ods.Op):
 
     name = "intr.round"
     _define = staticmethod(AcosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrRoundOp),)
 
 
 class IntrRoundOp(_UnarySignature, ods.RawOp):
@@ -4523,7 +4523,7 @@ class RoundevenOp(_UnarySignature, ods.Op):
 
     name = "intr.roundeven"
     _define = staticmethod(AcosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRoundevenOp)]
+    _lowerings = (ods.Retype(lambda: IntrRoundevenOp),)
 
 
 class IntrRoundevenOp(_UnarySignature, ods.RawOp):
@@ -4550,7 +4550,7 @@ class SaddSatOp(_BinarySignature, ods.Op):
             traits=[ods.Pure(), ods.Commutative(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSaddSatOp)]
+    _lowerings = (ods.Retype(lambda: IntrSaddSatOp),)
 
 
 class IntrSaddSatOp(_BinarySignature, ods.RawOp):
@@ -4594,7 +4594,7 @@ class SaddWithOverflowOp(_BinarySignature3, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSaddWithOverflowOp)]
+    _lowerings = (ods.Retype(lambda: IntrSaddWithOverflowOp),)
 
 
 class IntrSaddWithOverflowOp(_BinarySignature3, ods.RawOp):
@@ -4624,7 +4624,7 @@ class ScmpOp(_BinarySignature2, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrScmpOp)]
+    _lowerings = (ods.Retype(lambda: IntrScmpOp),)
 
 
 class IntrScmpOp(_BinarySignature2, ods.RawOp):
@@ -4652,7 +4652,7 @@ class SdivFixOp(_BinaryImmediateSignature2, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSdivFixOp)]
+    _lowerings = (ods.Retype(lambda: IntrSdivFixOp),)
 
 
 class IntrSdivFixOp(_BinaryImmediateSignature2, ods.RawOp):
@@ -4669,7 +4669,7 @@ class SdivFixSatOp(_BinaryImmediateSignature2, ods.Op):
 
     name = "intr.sdiv.fix.sat"
     _define = staticmethod(SdivFixOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSdivFixSatOp)]
+    _lowerings = (ods.Retype(lambda: IntrSdivFixSatOp),)
 
 
 class IntrSdivFixSatOp(_BinaryImmediateSignature2, ods.RawOp):
@@ -4686,7 +4686,7 @@ class SehScopeBeginOp(_VoidNullarySignature, ods.Op):
 
     name = "intr.seh.scope.begin"
     _define = staticmethod(DebugtrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSehScopeBeginOp)]
+    _lowerings = (ods.Retype(lambda: IntrSehScopeBeginOp),)
 
 
 class IntrSehScopeBeginOp(_VoidNullarySignature, ods.RawOp):
@@ -4703,7 +4703,7 @@ class SehScopeEndOp(_VoidNullarySignature, ods.Op):
 
     name = "intr.seh.scope.end"
     _define = staticmethod(DebugtrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSehScopeEndOp)]
+    _lowerings = (ods.Retype(lambda: IntrSehScopeEndOp),)
 
 
 class IntrSehScopeEndOp(_VoidNullarySignature, ods.RawOp):
@@ -4728,7 +4728,7 @@ class SehTryBeginOp(_VoidNullarySignature, ods.Op):
             effects=[ods.Effect("writes")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSehTryBeginOp)]
+    _lowerings = (ods.Retype(lambda: IntrSehTryBeginOp),)
 
 
 class IntrSehTryBeginOp(_VoidNullarySignature, ods.RawOp):
@@ -4745,7 +4745,7 @@ class SehTryEndOp(_VoidNullarySignature, ods.Op):
 
     name = "intr.seh.try.end"
     _define = staticmethod(SehTryBeginOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSehTryEndOp)]
+    _lowerings = (ods.Retype(lambda: IntrSehTryEndOp),)
 
 
 class IntrSehTryEndOp(_VoidNullarySignature, ods.RawOp):
@@ -4771,7 +4771,7 @@ class SetFpenvOp(_VoidUnarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSetFpenvOp)]
+    _lowerings = (ods.Retype(lambda: IntrSetFpenvOp),)
 
 
 class IntrSetFpenvOp(_VoidUnarySignature, ods.RawOp):
@@ -4788,7 +4788,7 @@ class SetFpmodeOp(_VoidUnarySignature, ods.Op):
 
     name = "intr.set.fpmode"
     _define = staticmethod(SetFpenvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSetFpmodeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSetFpmodeOp),)
 
 
 class IntrSetFpmodeOp(_VoidUnarySignature, ods.RawOp):
@@ -4805,7 +4805,7 @@ class SetLoopIterationsOp(_VoidUnarySignature, ods.Op):
 
     name = "intr.set.loop.iterations"
     _define = staticmethod(SetFpenvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSetLoopIterationsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSetLoopIterationsOp),)
 
 
 class IntrSetLoopIterationsOp(_VoidUnarySignature, ods.RawOp):
@@ -4822,7 +4822,7 @@ class SetRoundingOp(_VoidUnarySignature, ods.Op):
 
     name = "intr.set.rounding"
     _define = staticmethod(PcmarkerOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSetRoundingOp)]
+    _lowerings = (ods.Retype(lambda: IntrSetRoundingOp),)
 
 
 class IntrSetRoundingOp(_VoidUnarySignature, ods.RawOp):
@@ -4839,7 +4839,7 @@ class SideeffectOp(_VoidNullarySignature, ods.Op):
 
     name = "intr.sideeffect"
     _define = staticmethod(DebugtrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSideeffectOp)]
+    _lowerings = (ods.Retype(lambda: IntrSideeffectOp),)
 
 
 class IntrSideeffectOp(_VoidNullarySignature, ods.RawOp):
@@ -4856,7 +4856,7 @@ class SinOp(_UnarySignature, ods.Op):
 
     name = "intr.sin"
     _define = staticmethod(AcosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSinOp)]
+    _lowerings = (ods.Retype(lambda: IntrSinOp),)
 
 
 class IntrSinOp(_UnarySignature, ods.RawOp):
@@ -4873,7 +4873,7 @@ class SincosOp(_UnarySignature4, ods.Op):
 
     name = "intr.sincos"
     _define = staticmethod(ModfOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSincosOp)]
+    _lowerings = (ods.Retype(lambda: IntrSincosOp),)
 
 
 class IntrSincosOp(_UnarySignature4, ods.RawOp):
@@ -4890,7 +4890,7 @@ class SincospiOp(_UnarySignature4, ods.Op):
 
     name = "intr.sincospi"
     _define = staticmethod(ModfOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSincospiOp)]
+    _lowerings = (ods.Retype(lambda: IntrSincospiOp),)
 
 
 class IntrSincospiOp(_UnarySignature4, ods.RawOp):
@@ -4907,7 +4907,7 @@ class SinhOp(_UnarySignature, ods.Op):
 
     name = "intr.sinh"
     _define = staticmethod(AcosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSinhOp)]
+    _lowerings = (ods.Retype(lambda: IntrSinhOp),)
 
 
 class IntrSinhOp(_UnarySignature, ods.RawOp):
@@ -4924,7 +4924,7 @@ class SmaxOp(_BinarySignature, ods.Op):
 
     name = "intr.smax"
     _define = staticmethod(ClmulOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmaxOp),)
 
 
 class IntrSmaxOp(_BinarySignature, ods.RawOp):
@@ -4941,7 +4941,7 @@ class SminOp(_BinarySignature, ods.Op):
 
     name = "intr.smin"
     _define = staticmethod(ClmulOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSminOp)]
+    _lowerings = (ods.Retype(lambda: IntrSminOp),)
 
 
 class IntrSminOp(_BinarySignature, ods.RawOp):
@@ -4969,7 +4969,7 @@ class SmulFixOp(_BinaryImmediateSignature2, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSmulFixOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmulFixOp),)
 
 
 class IntrSmulFixOp(_BinaryImmediateSignature2, ods.RawOp):
@@ -4986,7 +4986,7 @@ class SmulFixSatOp(_BinaryImmediateSignature2, ods.Op):
 
     name = "intr.smul.fix.sat"
     _define = staticmethod(SmulFixOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSmulFixSatOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmulFixSatOp),)
 
 
 class IntrSmulFixSatOp(_BinaryImmediateSignature2, ods.RawOp):
@@ -5003,7 +5003,7 @@ class SmulWithOverflowOp(_BinarySignature3, ods.Op):
 
     name = "intr.smul.with.overflow"
     _define = staticmethod(SaddWithOverflowOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSmulWithOverflowOp)]
+    _lowerings = (ods.Retype(lambda: IntrSmulWithOverflowOp),)
 
 
 class IntrSmulWithOverflowOp(_BinarySignature3, ods.RawOp):
@@ -5020,7 +5020,7 @@ class SponentryOp(_NullarySignature, ods.Op):
 
     name = "intr.sponentry"
     _define = staticmethod(AddressofreturnaddressOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSponentryOp)]
+    _lowerings = (ods.Retype(lambda: IntrSponentryOp),)
 
 
 class IntrSponentryOp(_NullarySignature, ods.RawOp):
@@ -5037,7 +5037,7 @@ class SqrtOp(_UnarySignature, ods.Op):
 
     name = "intr.sqrt"
     _define = staticmethod(AcosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrtOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrtOp),)
 
 
 class IntrSqrtOp(_UnarySignature, ods.RawOp):
@@ -5064,7 +5064,7 @@ class SsaCopyOp(_UnarySignature, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSsaCopyOp)]
+    _lowerings = (ods.Retype(lambda: IntrSsaCopyOp),)
 
 
 class IntrSsaCopyOp(_UnarySignature, ods.RawOp):
@@ -5081,7 +5081,7 @@ class SshlSatOp(_BinarySignature, ods.Op):
 
     name = "intr.sshl.sat"
     _define = staticmethod(ClmulOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSshlSatOp)]
+    _lowerings = (ods.Retype(lambda: IntrSshlSatOp),)
 
 
 class IntrSshlSatOp(_BinarySignature, ods.RawOp):
@@ -5098,7 +5098,7 @@ class SsubSatOp(_BinarySignature, ods.Op):
 
     name = "intr.ssub.sat"
     _define = staticmethod(ClmulOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSsubSatOp)]
+    _lowerings = (ods.Retype(lambda: IntrSsubSatOp),)
 
 
 class IntrSsubSatOp(_BinarySignature, ods.RawOp):
@@ -5115,7 +5115,7 @@ class SsubWithOverflowOp(_BinarySignature3, ods.Op):
 
     name = "intr.ssub.with.overflow"
     _define = staticmethod(SaddWithOverflowOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSsubWithOverflowOp)]
+    _lowerings = (ods.Retype(lambda: IntrSsubWithOverflowOp),)
 
 
 class IntrSsubWithOverflowOp(_BinarySignature3, ods.RawOp):
@@ -5141,7 +5141,7 @@ class StackaddressOp(_NullarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStackaddressOp)]
+    _lowerings = (ods.Retype(lambda: IntrStackaddressOp),)
 
 
 class IntrStackaddressOp(_NullarySignature, ods.RawOp):
@@ -5166,7 +5166,7 @@ class StackguardOp(_NullarySignature2, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStackguardOp)]
+    _lowerings = (ods.Retype(lambda: IntrStackguardOp),)
 
 
 class IntrStackguardOp(_NullarySignature2, ods.RawOp):
@@ -5183,7 +5183,7 @@ class StackprotectorOp(_VoidBinarySignature, ods.Op):
 
     name = "intr.stackprotector"
     _define = staticmethod(ClearCacheOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStackprotectorOp)]
+    _lowerings = (ods.Retype(lambda: IntrStackprotectorOp),)
 
 
 class IntrStackprotectorOp(_VoidBinarySignature, ods.RawOp):
@@ -5209,7 +5209,7 @@ class StackrestoreOp(_VoidUnarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStackrestoreOp)]
+    _lowerings = (ods.Retype(lambda: IntrStackrestoreOp),)
 
 
 class IntrStackrestoreOp(_VoidUnarySignature, ods.RawOp):
@@ -5226,7 +5226,7 @@ class StacksaveOp(_NullarySignature, ods.Op):
 
     name = "intr.stacksave"
     _define = staticmethod(StackaddressOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStacksaveOp)]
+    _lowerings = (ods.Retype(lambda: IntrStacksaveOp),)
 
 
 class IntrStacksaveOp(_NullarySignature, ods.RawOp):
@@ -5253,7 +5253,7 @@ class StartLoopIterationsOp(_UnarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStartLoopIterationsOp)]
+    _lowerings = (ods.Retype(lambda: IntrStartLoopIterationsOp),)
 
 
 class IntrStartLoopIterationsOp(_UnarySignature, ods.RawOp):
@@ -5296,7 +5296,7 @@ class StepvectorOp(_NullarySignature, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStepvectorOp)]
+    _lowerings = (ods.Retype(lambda: IntrStepvectorOp),)
 
 
 class IntrStepvectorOp(_NullarySignature, ods.RawOp):
@@ -5323,7 +5323,7 @@ class StripInvariantGroupOp(_UnarySignature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStripInvariantGroupOp)]
+    _lowerings = (ods.Retype(lambda: IntrStripInvariantGroupOp),)
 
 
 class IntrStripInvariantGroupOp(_UnarySignature, ods.RawOp):
@@ -5340,7 +5340,7 @@ class SwiftAsyncContextAddrOp(_NullarySignature2, ods.Op):
 
     name = "intr.swift.async.context.addr"
     _define = staticmethod(StackguardOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSwiftAsyncContextAddrOp)]
+    _lowerings = (ods.Retype(lambda: IntrSwiftAsyncContextAddrOp),)
 
 
 class IntrSwiftAsyncContextAddrOp(_NullarySignature2, ods.RawOp):
@@ -5357,7 +5357,7 @@ class TanOp(_UnarySignature, ods.Op):
 
     name = "intr.tan"
     _define = staticmethod(AcosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTanOp)]
+    _lowerings = (ods.Retype(lambda: IntrTanOp),)
 
 
 class IntrTanOp(_UnarySignature, ods.RawOp):
@@ -5374,7 +5374,7 @@ class TanhOp(_UnarySignature, ods.Op):
 
     name = "intr.tanh"
     _define = staticmethod(AcosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTanhOp)]
+    _lowerings = (ods.Retype(lambda: IntrTanhOp),)
 
 
 class IntrTanhOp(_UnarySignature, ods.RawOp):
@@ -5391,7 +5391,7 @@ class TestSetLoopIterationsOp(_UnarySignature, ods.Op):
 
     name = "intr.test.set.loop.iterations"
     _define = staticmethod(LoopDecrementOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTestSetLoopIterationsOp)]
+    _lowerings = (ods.Retype(lambda: IntrTestSetLoopIterationsOp),)
 
 
 class IntrTestSetLoopIterationsOp(_UnarySignature, ods.RawOp):
@@ -5418,7 +5418,7 @@ class TestStartLoopIterationsOp(_UnarySignature4, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTestStartLoopIterationsOp)]
+    _lowerings = (ods.Retype(lambda: IntrTestStartLoopIterationsOp),)
 
 
 class IntrTestStartLoopIterationsOp(_UnarySignature4, ods.RawOp):
@@ -5435,7 +5435,7 @@ class ThreadPointerOp(_NullarySignature, ods.Op):
 
     name = "intr.thread.pointer"
     _define = staticmethod(AddressofreturnaddressOp._define)
-    _lowerings = [ods.Retype(lambda: IntrThreadPointerOp)]
+    _lowerings = (ods.Retype(lambda: IntrThreadPointerOp),)
 
 
 class IntrThreadPointerOp(_NullarySignature, ods.RawOp):
@@ -5452,7 +5452,7 @@ class ThreadlocalAddressOp(_UnarySignature, ods.Op):
 
     name = "intr.threadlocal.address"
     _define = staticmethod(StripInvariantGroupOp._define)
-    _lowerings = [ods.Retype(lambda: IntrThreadlocalAddressOp)]
+    _lowerings = (ods.Retype(lambda: IntrThreadlocalAddressOp),)
 
 
 class IntrThreadlocalAddressOp(_UnarySignature, ods.RawOp):
@@ -5469,7 +5469,7 @@ class TrapOp(_VoidNullarySignature, ods.Op):
 
     name = "intr.trap"
     _define = staticmethod(DebugtrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrTrapOp),)
 
 
 class IntrTrapOp(_VoidNullarySignature, ods.RawOp):
@@ -5486,7 +5486,7 @@ class TruncOp(_UnarySignature, ods.Op):
 
     name = "intr.trunc"
     _define = staticmethod(AcosOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTruncOp)]
+    _lowerings = (ods.Retype(lambda: IntrTruncOp),)
 
 
 class IntrTruncOp(_UnarySignature, ods.RawOp):
@@ -5503,7 +5503,7 @@ class UaddSatOp(_BinarySignature, ods.Op):
 
     name = "intr.uadd.sat"
     _define = staticmethod(SaddSatOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUaddSatOp)]
+    _lowerings = (ods.Retype(lambda: IntrUaddSatOp),)
 
 
 class IntrUaddSatOp(_BinarySignature, ods.RawOp):
@@ -5520,7 +5520,7 @@ class UaddWithOverflowOp(_BinarySignature3, ods.Op):
 
     name = "intr.uadd.with.overflow"
     _define = staticmethod(SaddWithOverflowOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUaddWithOverflowOp)]
+    _lowerings = (ods.Retype(lambda: IntrUaddWithOverflowOp),)
 
 
 class IntrUaddWithOverflowOp(_BinarySignature3, ods.RawOp):
@@ -5552,7 +5552,7 @@ class UbsantrapOp(_VoidNullaryImmediateSignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUbsantrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrUbsantrapOp),)
 
 
 class IntrUbsantrapOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -5569,7 +5569,7 @@ class UcmpOp(_BinarySignature2, ods.Op):
 
     name = "intr.ucmp"
     _define = staticmethod(ScmpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUcmpOp)]
+    _lowerings = (ods.Retype(lambda: IntrUcmpOp),)
 
 
 class IntrUcmpOp(_BinarySignature2, ods.RawOp):
@@ -5586,7 +5586,7 @@ class UdivFixOp(_BinaryImmediateSignature2, ods.Op):
 
     name = "intr.udiv.fix"
     _define = staticmethod(SdivFixOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUdivFixOp)]
+    _lowerings = (ods.Retype(lambda: IntrUdivFixOp),)
 
 
 class IntrUdivFixOp(_BinaryImmediateSignature2, ods.RawOp):
@@ -5603,7 +5603,7 @@ class UdivFixSatOp(_BinaryImmediateSignature2, ods.Op):
 
     name = "intr.udiv.fix.sat"
     _define = staticmethod(SdivFixOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUdivFixSatOp)]
+    _lowerings = (ods.Retype(lambda: IntrUdivFixSatOp),)
 
 
 class IntrUdivFixSatOp(_BinaryImmediateSignature2, ods.RawOp):
@@ -5620,7 +5620,7 @@ class UmaxOp(_BinarySignature, ods.Op):
 
     name = "intr.umax"
     _define = staticmethod(ClmulOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmaxOp),)
 
 
 class IntrUmaxOp(_BinarySignature, ods.RawOp):
@@ -5637,7 +5637,7 @@ class UminOp(_BinarySignature, ods.Op):
 
     name = "intr.umin"
     _define = staticmethod(ClmulOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUminOp)]
+    _lowerings = (ods.Retype(lambda: IntrUminOp),)
 
 
 class IntrUminOp(_BinarySignature, ods.RawOp):
@@ -5654,7 +5654,7 @@ class UmulFixOp(_BinaryImmediateSignature2, ods.Op):
 
     name = "intr.umul.fix"
     _define = staticmethod(SmulFixOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmulFixOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmulFixOp),)
 
 
 class IntrUmulFixOp(_BinaryImmediateSignature2, ods.RawOp):
@@ -5671,7 +5671,7 @@ class UmulFixSatOp(_BinaryImmediateSignature2, ods.Op):
 
     name = "intr.umul.fix.sat"
     _define = staticmethod(SmulFixOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmulFixSatOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmulFixSatOp),)
 
 
 class IntrUmulFixSatOp(_BinaryImmediateSignature2, ods.RawOp):
@@ -5688,7 +5688,7 @@ class UmulWithOverflowOp(_BinarySignature3, ods.Op):
 
     name = "intr.umul.with.overflow"
     _define = staticmethod(SaddWithOverflowOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmulWithOverflowOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmulWithOverflowOp),)
 
 
 class IntrUmulWithOverflowOp(_BinarySignature3, ods.RawOp):
@@ -5705,7 +5705,7 @@ class UshlSatOp(_BinarySignature, ods.Op):
 
     name = "intr.ushl.sat"
     _define = staticmethod(ClmulOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUshlSatOp)]
+    _lowerings = (ods.Retype(lambda: IntrUshlSatOp),)
 
 
 class IntrUshlSatOp(_BinarySignature, ods.RawOp):
@@ -5722,7 +5722,7 @@ class UsubSatOp(_BinarySignature, ods.Op):
 
     name = "intr.usub.sat"
     _define = staticmethod(ClmulOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUsubSatOp)]
+    _lowerings = (ods.Retype(lambda: IntrUsubSatOp),)
 
 
 class IntrUsubSatOp(_BinarySignature, ods.RawOp):
@@ -5739,7 +5739,7 @@ class UsubWithOverflowOp(_BinarySignature3, ods.Op):
 
     name = "intr.usub.with.overflow"
     _define = staticmethod(SaddWithOverflowOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUsubWithOverflowOp)]
+    _lowerings = (ods.Retype(lambda: IntrUsubWithOverflowOp),)
 
 
 class IntrUsubWithOverflowOp(_BinarySignature3, ods.RawOp):
@@ -5765,7 +5765,7 @@ class VaCopyOp(_VoidBinarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVaCopyOp)]
+    _lowerings = (ods.Retype(lambda: IntrVaCopyOp),)
 
 
 class IntrVaCopyOp(_VoidBinarySignature, ods.RawOp):
@@ -5782,7 +5782,7 @@ class VaEndOp(_VoidUnarySignature, ods.Op):
 
     name = "intr.va_end"
     _define = staticmethod(StackrestoreOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVaEndOp)]
+    _lowerings = (ods.Retype(lambda: IntrVaEndOp),)
 
 
 class IntrVaEndOp(_VoidUnarySignature, ods.RawOp):
@@ -5799,7 +5799,7 @@ class VaStartOp(_VoidUnarySignature, ods.Op):
 
     name = "intr.va_start"
     _define = staticmethod(StackrestoreOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVaStartOp)]
+    _lowerings = (ods.Retype(lambda: IntrVaStartOp),)
 
 
 class IntrVaStartOp(_VoidUnarySignature, ods.RawOp):
@@ -5831,7 +5831,7 @@ class VarAnnotationOp(_VoidArity5Signature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVarAnnotationOp)]
+    _lowerings = (ods.Retype(lambda: IntrVarAnnotationOp),)
 
 
 class IntrVarAnnotationOp(_VoidArity5Signature, ods.RawOp):
@@ -5857,7 +5857,7 @@ class VscaleOp(_NullarySignature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVscaleOp)]
+    _lowerings = (ods.Retype(lambda: IntrVscaleOp),)
 
 
 class IntrVscaleOp(_NullarySignature, ods.RawOp):
@@ -5882,7 +5882,7 @@ class XrayCustomeventOp(_VoidBinarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXrayCustomeventOp)]
+    _lowerings = (ods.Retype(lambda: IntrXrayCustomeventOp),)
 
 
 class IntrXrayCustomeventOp(_VoidBinarySignature, ods.RawOp):
@@ -5911,7 +5911,7 @@ class XrayTypedeventOp(_VoidTernarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXrayTypedeventOp)]
+    _lowerings = (ods.Retype(lambda: IntrXrayTypedeventOp),)
 
 
 class IntrXrayTypedeventOp(_VoidTernarySignature, ods.RawOp):

@@ -33,7 +33,7 @@ class CoroAlignOp(_NullarySignature, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCoroAlignOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroAlignOp),)
 
 
 class IntrCoroAlignOp(_NullarySignature, ods.RawOp):
@@ -67,7 +67,7 @@ class CoroAllocOp(_UnarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCoroAllocOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroAllocOp),)
 
 
 class IntrCoroAllocOp(_UnarySignature, ods.RawOp):
@@ -109,7 +109,7 @@ class CoroAllocaAllocOp(_BinarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCoroAllocaAllocOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroAllocaAllocOp),)
 
 
 class IntrCoroAllocaAllocOp(_BinarySignature, ods.RawOp):
@@ -141,7 +141,7 @@ class CoroAllocaFreeOp(_VoidUnarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCoroAllocaFreeOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroAllocaFreeOp),)
 
 
 class IntrCoroAllocaFreeOp(_VoidUnarySignature, ods.RawOp):
@@ -167,7 +167,7 @@ class CoroAllocaGetOp(_UnarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCoroAllocaGetOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroAllocaGetOp),)
 
 
 class IntrCoroAllocaGetOp(_UnarySignature, ods.RawOp):
@@ -196,7 +196,7 @@ class CoroAsyncContextAllocOp(_BinarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCoroAsyncContextAllocOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroAsyncContextAllocOp),)
 
 
 class IntrCoroAsyncContextAllocOp(_BinarySignature, ods.RawOp):
@@ -221,7 +221,7 @@ class CoroAsyncContextDeallocOp(_VoidUnarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCoroAsyncContextDeallocOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroAsyncContextDeallocOp),)
 
 
 class IntrCoroAsyncContextDeallocOp(_VoidUnarySignature, ods.RawOp):
@@ -253,7 +253,7 @@ class CoroAsyncResumeOp(_NullarySignature2, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCoroAsyncResumeOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroAsyncResumeOp),)
 
 
 class IntrCoroAsyncResumeOp(_NullarySignature2, ods.RawOp):
@@ -289,7 +289,7 @@ class CoroAsyncSizeReplaceOp(_VoidBinarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCoroAsyncSizeReplaceOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroAsyncSizeReplaceOp),)
 
 
 class IntrCoroAsyncSizeReplaceOp(_VoidBinarySignature, ods.RawOp):
@@ -336,7 +336,7 @@ class CoroAwaitSuspendBoolOp(_TernarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCoroAwaitSuspendBoolOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroAwaitSuspendBoolOp),)
 
 
 class IntrCoroAwaitSuspendBoolOp(_TernarySignature, ods.RawOp):
@@ -374,7 +374,7 @@ class CoroAwaitSuspendHandleOp(_VoidTernarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCoroAwaitSuspendHandleOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroAwaitSuspendHandleOp),)
 
 
 class IntrCoroAwaitSuspendHandleOp(_VoidTernarySignature, ods.RawOp):
@@ -391,7 +391,7 @@ class CoroAwaitSuspendVoidOp(_VoidTernarySignature, ods.Op):
 
     name = "intr.coro.await.suspend.void"
     _define = staticmethod(CoroAwaitSuspendHandleOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCoroAwaitSuspendVoidOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroAwaitSuspendVoidOp),)
 
 
 class IntrCoroAwaitSuspendVoidOp(_VoidTernarySignature, ods.RawOp):
@@ -420,7 +420,7 @@ class CoroBeginOp(_BinarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCoroBeginOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroBeginOp),)
 
 
 class IntrCoroBeginOp(_BinarySignature, ods.RawOp):
@@ -450,7 +450,7 @@ class CoroBeginCustomAbiOp(_TernarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCoroBeginCustomAbiOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroBeginCustomAbiOp),)
 
 
 class IntrCoroBeginCustomAbiOp(_TernarySignature, ods.RawOp):
@@ -467,7 +467,7 @@ class CoroDestroyOp(_VoidUnarySignature, ods.Op):
 
     name = "intr.coro.destroy"
     _define = staticmethod(CoroAsyncContextDeallocOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCoroDestroyOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroDestroyOp),)
 
 
 class IntrCoroDestroyOp(_VoidUnarySignature, ods.RawOp):
@@ -494,7 +494,7 @@ class CoroDoneOp(_UnarySignature, ods.Op):
             effects=[ods.Effect("reads", "a")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCoroDoneOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroDoneOp),)
 
 
 class IntrCoroDoneOp(_UnarySignature, ods.RawOp):
@@ -523,7 +523,7 @@ class CoroEndOp(_VoidTernarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCoroEndOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroEndOp),)
 
 
 class IntrCoroEndOp(_VoidTernarySignature, ods.RawOp):
@@ -548,7 +548,7 @@ class CoroFrameOp(_NullarySignature2, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCoroFrameOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroFrameOp),)
 
 
 class IntrCoroFrameOp(_NullarySignature2, ods.RawOp):
@@ -578,7 +578,7 @@ class CoroFreeOp(_BinarySignature, ods.Op):
             effects=[ods.Effect("reads", "b")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCoroFreeOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroFreeOp),)
 
 
 class IntrCoroFreeOp(_BinarySignature, ods.RawOp):
@@ -629,7 +629,7 @@ class CoroIdOp(_Arity4Signature, ods.Op):
             effects=[ods.Effect("reads", "c"), ods.Effect("reads", "d")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCoroIdOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroIdOp),)
 
 
 class IntrCoroIdOp(_Arity4Signature, ods.RawOp):
@@ -660,7 +660,7 @@ class CoroIdAsyncOp(_Arity4Signature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCoroIdAsyncOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroIdAsyncOp),)
 
 
 class IntrCoroIdAsyncOp(_Arity4Signature, ods.RawOp):
@@ -716,7 +716,7 @@ class CoroIdRetconOp(_Arity6Signature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCoroIdRetconOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroIdRetconOp),)
 
 
 class IntrCoroIdRetconOp(_Arity6Signature, ods.RawOp):
@@ -733,7 +733,7 @@ class CoroIdRetconOnceOp(_Arity6Signature, ods.Op):
 
     name = "intr.coro.id.retcon.once"
     _define = staticmethod(CoroIdRetconOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCoroIdRetconOnceOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroIdRetconOnceOp),)
 
 
 class IntrCoroIdRetconOnceOp(_Arity6Signature, ods.RawOp):
@@ -758,7 +758,7 @@ class CoroIsInRampOp(_NullarySignature2, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCoroIsInRampOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroIsInRampOp),)
 
 
 class IntrCoroIsInRampOp(_NullarySignature2, ods.RawOp):
@@ -775,7 +775,7 @@ class CoroNoopOp(_NullarySignature2, ods.Op):
 
     name = "intr.coro.noop"
     _define = staticmethod(CoroFrameOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCoroNoopOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroNoopOp),)
 
 
 class IntrCoroNoopOp(_NullarySignature2, ods.RawOp):
@@ -801,7 +801,7 @@ class CoroPrepareAsyncOp(_UnarySignature, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCoroPrepareAsyncOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroPrepareAsyncOp),)
 
 
 class IntrCoroPrepareAsyncOp(_UnarySignature, ods.RawOp):
@@ -818,7 +818,7 @@ class CoroPrepareRetconOp(_UnarySignature, ods.Op):
 
     name = "intr.coro.prepare.retcon"
     _define = staticmethod(CoroPrepareAsyncOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCoroPrepareRetconOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroPrepareRetconOp),)
 
 
 class IntrCoroPrepareRetconOp(_UnarySignature, ods.RawOp):
@@ -848,7 +848,7 @@ class CoroPromiseOp(_TernarySignature, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCoroPromiseOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroPromiseOp),)
 
 
 class IntrCoroPromiseOp(_TernarySignature, ods.RawOp):
@@ -865,7 +865,7 @@ class CoroResumeOp(_VoidUnarySignature, ods.Op):
 
     name = "intr.coro.resume"
     _define = staticmethod(CoroAsyncContextDeallocOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCoroResumeOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroResumeOp),)
 
 
 class IntrCoroResumeOp(_VoidUnarySignature, ods.RawOp):
@@ -891,7 +891,7 @@ class CoroSaveOp(_UnarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCoroSaveOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroSaveOp),)
 
 
 class IntrCoroSaveOp(_UnarySignature, ods.RawOp):
@@ -908,7 +908,7 @@ class CoroSizeOp(_NullarySignature, ods.Op):
 
     name = "intr.coro.size"
     _define = staticmethod(CoroAlignOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCoroSizeOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroSizeOp),)
 
 
 class IntrCoroSizeOp(_NullarySignature, ods.RawOp):
@@ -935,7 +935,7 @@ class CoroSubfnAddrOp(_BinarySignature, ods.Op):
             effects=[ods.Effect("reads", "a")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCoroSubfnAddrOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroSubfnAddrOp),)
 
 
 class IntrCoroSubfnAddrOp(_BinarySignature, ods.RawOp):
@@ -961,7 +961,7 @@ class CoroSuspendOp(_BinarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCoroSuspendOp)]
+    _lowerings = (ods.Retype(lambda: IntrCoroSuspendOp),)
 
 
 class IntrCoroSuspendOp(_BinarySignature, ods.RawOp):

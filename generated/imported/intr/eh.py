@@ -34,7 +34,7 @@ class EhDwarfCfaOp(_UnarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrEhDwarfCfaOp)]
+    _lowerings = (ods.Retype(lambda: IntrEhDwarfCfaOp),)
 
 
 class IntrEhDwarfCfaOp(_UnarySignature, ods.RawOp):
@@ -60,7 +60,7 @@ class EhExceptioncodeOp(_UnarySignature, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrEhExceptioncodeOp)]
+    _lowerings = (ods.Retype(lambda: IntrEhExceptioncodeOp),)
 
 
 class IntrEhExceptioncodeOp(_UnarySignature, ods.RawOp):
@@ -95,7 +95,7 @@ class EhExceptionpointerOp(_UnarySignature2, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrEhExceptionpointerOp)]
+    _lowerings = (ods.Retype(lambda: IntrEhExceptionpointerOp),)
 
 
 class IntrEhExceptionpointerOp(_UnarySignature2, ods.RawOp):
@@ -139,7 +139,7 @@ class EhRecoverfpOp(_BinarySignature, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrEhRecoverfpOp)]
+    _lowerings = (ods.Retype(lambda: IntrEhRecoverfpOp),)
 
 
 class IntrEhRecoverfpOp(_BinarySignature, ods.RawOp):
@@ -172,7 +172,7 @@ class EhReturnI32Op(_VoidBinarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrEhReturnI32Op)]
+    _lowerings = (ods.Retype(lambda: IntrEhReturnI32Op),)
 
 
 class IntrEhReturnI32Op(_VoidBinarySignature, ods.RawOp):
@@ -197,7 +197,7 @@ class EhReturnI64Op(_VoidBinarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrEhReturnI64Op)]
+    _lowerings = (ods.Retype(lambda: IntrEhReturnI64Op),)
 
 
 class IntrEhReturnI64Op(_VoidBinarySignature, ods.RawOp):
@@ -229,7 +229,7 @@ class EhSjljCallsiteOp(_VoidNullaryImmediateSignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrEhSjljCallsiteOp)]
+    _lowerings = (ods.Retype(lambda: IntrEhSjljCallsiteOp),)
 
 
 class IntrEhSjljCallsiteOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -261,7 +261,7 @@ class EhSjljFunctioncontextOp(_VoidUnarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrEhSjljFunctioncontextOp)]
+    _lowerings = (ods.Retype(lambda: IntrEhSjljFunctioncontextOp),)
 
 
 class IntrEhSjljFunctioncontextOp(_VoidUnarySignature, ods.RawOp):
@@ -278,7 +278,7 @@ class EhSjljLongjmpOp(_VoidUnarySignature, ods.Op):
 
     name = "intr.eh.sjlj.longjmp"
     _define = staticmethod(EhSjljFunctioncontextOp._define)
-    _lowerings = [ods.Retype(lambda: IntrEhSjljLongjmpOp)]
+    _lowerings = (ods.Retype(lambda: IntrEhSjljLongjmpOp),)
 
 
 class IntrEhSjljLongjmpOp(_VoidUnarySignature, ods.RawOp):
@@ -310,7 +310,7 @@ class EhSjljLsdaOp(_NullarySignature, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrEhSjljLsdaOp)]
+    _lowerings = (ods.Retype(lambda: IntrEhSjljLsdaOp),)
 
 
 class IntrEhSjljLsdaOp(_NullarySignature, ods.RawOp):
@@ -336,7 +336,7 @@ class EhSjljSetjmpOp(_UnarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrEhSjljSetjmpOp)]
+    _lowerings = (ods.Retype(lambda: IntrEhSjljSetjmpOp),)
 
 
 class IntrEhSjljSetjmpOp(_UnarySignature, ods.RawOp):
@@ -362,7 +362,7 @@ class EhSjljSetupDispatchOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, traits=[_prelude.Unproven()])
 
-    _lowerings = [ods.Retype(lambda: IntrEhSjljSetupDispatchOp)]
+    _lowerings = (ods.Retype(lambda: IntrEhSjljSetupDispatchOp),)
 
 
 class IntrEhSjljSetupDispatchOp(_VoidNullarySignature, ods.RawOp):
@@ -389,7 +389,7 @@ class EhTypeidForOp(_UnarySignature, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrEhTypeidForOp)]
+    _lowerings = (ods.Retype(lambda: IntrEhTypeidForOp),)
 
 
 class IntrEhTypeidForOp(_UnarySignature, ods.RawOp):
@@ -406,7 +406,7 @@ class EhUnwindInitOp(_VoidNullarySignature, ods.Op):
 
     name = "intr.eh.unwind.init"
     _define = staticmethod(EhSjljSetupDispatchOp._define)
-    _lowerings = [ods.Retype(lambda: IntrEhUnwindInitOp)]
+    _lowerings = (ods.Retype(lambda: IntrEhUnwindInitOp),)
 
 
 class IntrEhUnwindInitOp(_VoidNullarySignature, ods.RawOp):

@@ -32,7 +32,7 @@ class ExperimentalConvergenceAnchorOp(_NullarySignature, ods.Op):
             traits=[ods.NoMemoryEffect(), ods.Convergent(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrExperimentalConvergenceAnchorOp)]
+    _lowerings = (ods.Retype(lambda: IntrExperimentalConvergenceAnchorOp),)
 
 
 class IntrExperimentalConvergenceAnchorOp(_NullarySignature, ods.RawOp):
@@ -49,7 +49,7 @@ class ExperimentalConvergenceEntryOp(_NullarySignature, ods.Op):
 
     name = "intr.experimental.convergence.entry"
     _define = staticmethod(ExperimentalConvergenceAnchorOp._define)
-    _lowerings = [ods.Retype(lambda: IntrExperimentalConvergenceEntryOp)]
+    _lowerings = (ods.Retype(lambda: IntrExperimentalConvergenceEntryOp),)
 
 
 class IntrExperimentalConvergenceEntryOp(_NullarySignature, ods.RawOp):
@@ -66,7 +66,7 @@ class ExperimentalConvergenceLoopOp(_NullarySignature, ods.Op):
 
     name = "intr.experimental.convergence.loop"
     _define = staticmethod(ExperimentalConvergenceAnchorOp._define)
-    _lowerings = [ods.Retype(lambda: IntrExperimentalConvergenceLoopOp)]
+    _lowerings = (ods.Retype(lambda: IntrExperimentalConvergenceLoopOp),)
 
 
 class IntrExperimentalConvergenceLoopOp(_NullarySignature, ods.RawOp):
@@ -121,7 +121,7 @@ class ExperimentalCttzEltsOp(_UnaryImmediateSignature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrExperimentalCttzEltsOp)]
+    _lowerings = (ods.Retype(lambda: IntrExperimentalCttzEltsOp),)
 
 
 class IntrExperimentalCttzEltsOp(_UnaryImmediateSignature, ods.RawOp):
@@ -156,7 +156,7 @@ class ExperimentalGcGetPointerBaseOp(_UnarySignature, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrExperimentalGcGetPointerBaseOp)]
+    _lowerings = (ods.Retype(lambda: IntrExperimentalGcGetPointerBaseOp),)
 
 
 class IntrExperimentalGcGetPointerBaseOp(_UnarySignature, ods.RawOp):
@@ -191,7 +191,7 @@ class ExperimentalGcGetPointerOffsetOp(_UnarySignature2, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrExperimentalGcGetPointerOffsetOp)]
+    _lowerings = (ods.Retype(lambda: IntrExperimentalGcGetPointerOffsetOp),)
 
 
 class IntrExperimentalGcGetPointerOffsetOp(_UnarySignature2, ods.RawOp):
@@ -239,7 +239,7 @@ class ExperimentalGcRelocateOp(_UnaryImmediateSignature2, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrExperimentalGcRelocateOp)]
+    _lowerings = (ods.Retype(lambda: IntrExperimentalGcRelocateOp),)
 
 
 class IntrExperimentalGcRelocateOp(_UnaryImmediateSignature2, ods.RawOp):
@@ -266,7 +266,7 @@ class ExperimentalGcResultOp(_UnarySignature, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrExperimentalGcResultOp)]
+    _lowerings = (ods.Retype(lambda: IntrExperimentalGcResultOp),)
 
 
 class IntrExperimentalGcResultOp(_UnarySignature, ods.RawOp):
@@ -314,7 +314,7 @@ class ExperimentalGetVectorLengthOp(_UnaryImmediateSignature3, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrExperimentalGetVectorLengthOp)]
+    _lowerings = (ods.Retype(lambda: IntrExperimentalGetVectorLengthOp),)
 
 
 class IntrExperimentalGetVectorLengthOp(_UnaryImmediateSignature3, ods.RawOp):
@@ -362,7 +362,7 @@ class ExperimentalMemsetPatternOp(_VoidTernaryImmediateSignature, ods.Op):
             effects=[ods.Effect("writes", "a")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrExperimentalMemsetPatternOp)]
+    _lowerings = (ods.Retype(lambda: IntrExperimentalMemsetPatternOp),)
 
 
 class IntrExperimentalMemsetPatternOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -427,7 +427,7 @@ class ExperimentalVectorCompressOp(_TernarySignature, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrExperimentalVectorCompressOp)]
+    _lowerings = (ods.Retype(lambda: IntrExperimentalVectorCompressOp),)
 
 
 class IntrExperimentalVectorCompressOp(_TernarySignature, ods.RawOp):
@@ -475,7 +475,7 @@ class ExperimentalVectorExtractLastActiveOp(_TernarySignature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrExperimentalVectorExtractLastActiveOp)]
+    _lowerings = (ods.Retype(lambda: IntrExperimentalVectorExtractLastActiveOp),)
 
 
 class IntrExperimentalVectorExtractLastActiveOp(_TernarySignature, ods.RawOp):
@@ -532,7 +532,7 @@ class ExperimentalVectorHistogramAddOp(_VoidTernarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrExperimentalVectorHistogramAddOp)]
+    _lowerings = (ods.Retype(lambda: IntrExperimentalVectorHistogramAddOp),)
 
 
 class IntrExperimentalVectorHistogramAddOp(_VoidTernarySignature, ods.RawOp):
@@ -549,7 +549,7 @@ class ExperimentalVectorHistogramUaddSatOp(_VoidTernarySignature, ods.Op):
 
     name = "intr.experimental.vector.histogram.uadd.sat"
     _define = staticmethod(ExperimentalVectorHistogramAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrExperimentalVectorHistogramUaddSatOp)]
+    _lowerings = (ods.Retype(lambda: IntrExperimentalVectorHistogramUaddSatOp),)
 
 
 class IntrExperimentalVectorHistogramUaddSatOp(_VoidTernarySignature, ods.RawOp):
@@ -566,7 +566,7 @@ class ExperimentalVectorHistogramUmaxOp(_VoidTernarySignature, ods.Op):
 
     name = "intr.experimental.vector.histogram.umax"
     _define = staticmethod(ExperimentalVectorHistogramAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrExperimentalVectorHistogramUmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrExperimentalVectorHistogramUmaxOp),)
 
 
 class IntrExperimentalVectorHistogramUmaxOp(_VoidTernarySignature, ods.RawOp):
@@ -583,7 +583,7 @@ class ExperimentalVectorHistogramUminOp(_VoidTernarySignature, ods.Op):
 
     name = "intr.experimental.vector.histogram.umin"
     _define = staticmethod(ExperimentalVectorHistogramAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrExperimentalVectorHistogramUminOp)]
+    _lowerings = (ods.Retype(lambda: IntrExperimentalVectorHistogramUminOp),)
 
 
 class IntrExperimentalVectorHistogramUminOp(_VoidTernarySignature, ods.RawOp):
@@ -647,7 +647,7 @@ class ExperimentalVectorMatchOp(_TernarySignature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrExperimentalVectorMatchOp)]
+    _lowerings = (ods.Retype(lambda: IntrExperimentalVectorMatchOp),)
 
 
 class IntrExperimentalVectorMatchOp(_TernarySignature, ods.RawOp):
@@ -695,7 +695,7 @@ class ExperimentalVpReverseOp(_TernarySignature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrExperimentalVpReverseOp)]
+    _lowerings = (ods.Retype(lambda: IntrExperimentalVpReverseOp),)
 
 
 class IntrExperimentalVpReverseOp(_TernarySignature, ods.RawOp):
@@ -769,7 +769,7 @@ class ExperimentalVpSpliceOp(_Arity5ImmediateSignature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrExperimentalVpSpliceOp)]
+    _lowerings = (ods.Retype(lambda: IntrExperimentalVpSpliceOp),)
 
 
 class IntrExperimentalVpSpliceOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -843,7 +843,7 @@ class ExperimentalVpStridedLoadOp(_Arity4Signature, ods.Op):
             effects=[ods.Effect("reads", "a")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrExperimentalVpStridedLoadOp)]
+    _lowerings = (ods.Retype(lambda: IntrExperimentalVpStridedLoadOp),)
 
 
 class IntrExperimentalVpStridedLoadOp(_Arity4Signature, ods.RawOp):
@@ -913,7 +913,7 @@ class ExperimentalVpStridedStoreOp(_VoidArity5Signature, ods.Op):
             effects=[ods.Effect("writes", "b")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrExperimentalVpStridedStoreOp)]
+    _lowerings = (ods.Retype(lambda: IntrExperimentalVpStridedStoreOp),)
 
 
 class IntrExperimentalVpStridedStoreOp(_VoidArity5Signature, ods.RawOp):
@@ -938,7 +938,7 @@ class ExperimentalWidenableConditionOp(_NullarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrExperimentalWidenableConditionOp)]
+    _lowerings = (ods.Retype(lambda: IntrExperimentalWidenableConditionOp),)
 
 
 class IntrExperimentalWidenableConditionOp(_NullarySignature, ods.RawOp):

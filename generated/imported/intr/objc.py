@@ -36,7 +36,7 @@ class ObjcArcAnnotationBottomupBbendOp(_VoidBinarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrObjcArcAnnotationBottomupBbendOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcArcAnnotationBottomupBbendOp),)
 
 
 class IntrObjcArcAnnotationBottomupBbendOp(_VoidBinarySignature, ods.RawOp):
@@ -53,7 +53,7 @@ class ObjcArcAnnotationBottomupBbstartOp(_VoidBinarySignature, ods.Op):
 
     name = "intr.objc.arc.annotation.bottomup.bbstart"
     _define = staticmethod(ObjcArcAnnotationBottomupBbendOp._define)
-    _lowerings = [ods.Retype(lambda: IntrObjcArcAnnotationBottomupBbstartOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcArcAnnotationBottomupBbstartOp),)
 
 
 class IntrObjcArcAnnotationBottomupBbstartOp(_VoidBinarySignature, ods.RawOp):
@@ -70,7 +70,7 @@ class ObjcArcAnnotationTopdownBbendOp(_VoidBinarySignature, ods.Op):
 
     name = "intr.objc.arc.annotation.topdown.bbend"
     _define = staticmethod(ObjcArcAnnotationBottomupBbendOp._define)
-    _lowerings = [ods.Retype(lambda: IntrObjcArcAnnotationTopdownBbendOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcArcAnnotationTopdownBbendOp),)
 
 
 class IntrObjcArcAnnotationTopdownBbendOp(_VoidBinarySignature, ods.RawOp):
@@ -87,7 +87,7 @@ class ObjcArcAnnotationTopdownBbstartOp(_VoidBinarySignature, ods.Op):
 
     name = "intr.objc.arc.annotation.topdown.bbstart"
     _define = staticmethod(ObjcArcAnnotationBottomupBbendOp._define)
-    _lowerings = [ods.Retype(lambda: IntrObjcArcAnnotationTopdownBbstartOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcArcAnnotationTopdownBbstartOp),)
 
 
 class IntrObjcArcAnnotationTopdownBbstartOp(_VoidBinarySignature, ods.RawOp):
@@ -121,7 +121,7 @@ class ObjcAutoreleaseOp(_UnarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrObjcAutoreleaseOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcAutoreleaseOp),)
 
 
 class IntrObjcAutoreleaseOp(_UnarySignature, ods.RawOp):
@@ -153,7 +153,7 @@ class ObjcAutoreleasePoolPopOp(_VoidUnarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrObjcAutoreleasePoolPopOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcAutoreleasePoolPopOp),)
 
 
 class IntrObjcAutoreleasePoolPopOp(_VoidUnarySignature, ods.RawOp):
@@ -185,7 +185,7 @@ class ObjcAutoreleasePoolPushOp(_NullarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrObjcAutoreleasePoolPushOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcAutoreleasePoolPushOp),)
 
 
 class IntrObjcAutoreleasePoolPushOp(_NullarySignature, ods.RawOp):
@@ -202,7 +202,7 @@ class ObjcAutoreleaseReturnValueOp(_UnarySignature, ods.Op):
 
     name = "intr.objc.autoreleaseReturnValue"
     _define = staticmethod(ObjcAutoreleaseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrObjcAutoreleaseReturnValueOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcAutoreleaseReturnValueOp),)
 
 
 class IntrObjcAutoreleaseReturnValueOp(_UnarySignature, ods.RawOp):
@@ -219,7 +219,7 @@ class ObjcClaimAutoreleasedReturnValueOp(_UnarySignature, ods.Op):
 
     name = "intr.objc.claimAutoreleasedReturnValue"
     _define = staticmethod(ObjcAutoreleaseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrObjcClaimAutoreleasedReturnValueOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcClaimAutoreleasedReturnValueOp),)
 
 
 class IntrObjcClaimAutoreleasedReturnValueOp(_UnarySignature, ods.RawOp):
@@ -236,7 +236,7 @@ class ObjcCopyWeakOp(_VoidBinarySignature, ods.Op):
 
     name = "intr.objc.copyWeak"
     _define = staticmethod(ObjcArcAnnotationBottomupBbendOp._define)
-    _lowerings = [ods.Retype(lambda: IntrObjcCopyWeakOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcCopyWeakOp),)
 
 
 class IntrObjcCopyWeakOp(_VoidBinarySignature, ods.RawOp):
@@ -253,7 +253,7 @@ class ObjcDestroyWeakOp(_VoidUnarySignature, ods.Op):
 
     name = "intr.objc.destroyWeak"
     _define = staticmethod(ObjcAutoreleasePoolPopOp._define)
-    _lowerings = [ods.Retype(lambda: IntrObjcDestroyWeakOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcDestroyWeakOp),)
 
 
 class IntrObjcDestroyWeakOp(_VoidUnarySignature, ods.RawOp):
@@ -297,7 +297,7 @@ class ObjcInitWeakOp(_BinarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrObjcInitWeakOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcInitWeakOp),)
 
 
 class IntrObjcInitWeakOp(_BinarySignature, ods.RawOp):
@@ -314,7 +314,7 @@ class ObjcLoadWeakOp(_UnarySignature, ods.Op):
 
     name = "intr.objc.loadWeak"
     _define = staticmethod(ObjcAutoreleaseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrObjcLoadWeakOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcLoadWeakOp),)
 
 
 class IntrObjcLoadWeakOp(_UnarySignature, ods.RawOp):
@@ -331,7 +331,7 @@ class ObjcLoadWeakRetainedOp(_UnarySignature, ods.Op):
 
     name = "intr.objc.loadWeakRetained"
     _define = staticmethod(ObjcAutoreleaseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrObjcLoadWeakRetainedOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcLoadWeakRetainedOp),)
 
 
 class IntrObjcLoadWeakRetainedOp(_UnarySignature, ods.RawOp):
@@ -348,7 +348,7 @@ class ObjcMoveWeakOp(_VoidBinarySignature, ods.Op):
 
     name = "intr.objc.moveWeak"
     _define = staticmethod(ObjcArcAnnotationBottomupBbendOp._define)
-    _lowerings = [ods.Retype(lambda: IntrObjcMoveWeakOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcMoveWeakOp),)
 
 
 class IntrObjcMoveWeakOp(_VoidBinarySignature, ods.RawOp):
@@ -365,7 +365,7 @@ class ObjcReleaseOp(_VoidUnarySignature, ods.Op):
 
     name = "intr.objc.release"
     _define = staticmethod(ObjcAutoreleasePoolPopOp._define)
-    _lowerings = [ods.Retype(lambda: IntrObjcReleaseOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcReleaseOp),)
 
 
 class IntrObjcReleaseOp(_VoidUnarySignature, ods.RawOp):
@@ -382,7 +382,7 @@ class ObjcRetainOp(_UnarySignature, ods.Op):
 
     name = "intr.objc.retain"
     _define = staticmethod(ObjcAutoreleaseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrObjcRetainOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcRetainOp),)
 
 
 class IntrObjcRetainOp(_UnarySignature, ods.RawOp):
@@ -399,7 +399,7 @@ class ObjcRetainThenAutoreleaseOp(_UnarySignature, ods.Op):
 
     name = "intr.objc.retain.then.autorelease"
     _define = staticmethod(ObjcAutoreleaseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrObjcRetainThenAutoreleaseOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcRetainThenAutoreleaseOp),)
 
 
 class IntrObjcRetainThenAutoreleaseOp(_UnarySignature, ods.RawOp):
@@ -416,7 +416,7 @@ class ObjcRetainAutoreleaseOp(_UnarySignature, ods.Op):
 
     name = "intr.objc.retainAutorelease"
     _define = staticmethod(ObjcAutoreleaseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrObjcRetainAutoreleaseOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcRetainAutoreleaseOp),)
 
 
 class IntrObjcRetainAutoreleaseOp(_UnarySignature, ods.RawOp):
@@ -433,7 +433,7 @@ class ObjcRetainAutoreleaseReturnValueOp(_UnarySignature, ods.Op):
 
     name = "intr.objc.retainAutoreleaseReturnValue"
     _define = staticmethod(ObjcAutoreleaseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrObjcRetainAutoreleaseReturnValueOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcRetainAutoreleaseReturnValueOp),)
 
 
 class IntrObjcRetainAutoreleaseReturnValueOp(_UnarySignature, ods.RawOp):
@@ -450,7 +450,7 @@ class ObjcRetainAutoreleasedReturnValueOp(_UnarySignature, ods.Op):
 
     name = "intr.objc.retainAutoreleasedReturnValue"
     _define = staticmethod(ObjcAutoreleaseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrObjcRetainAutoreleasedReturnValueOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcRetainAutoreleasedReturnValueOp),)
 
 
 class IntrObjcRetainAutoreleasedReturnValueOp(_UnarySignature, ods.RawOp):
@@ -467,7 +467,7 @@ class ObjcRetainBlockOp(_UnarySignature, ods.Op):
 
     name = "intr.objc.retainBlock"
     _define = staticmethod(ObjcAutoreleaseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrObjcRetainBlockOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcRetainBlockOp),)
 
 
 class IntrObjcRetainBlockOp(_UnarySignature, ods.RawOp):
@@ -484,7 +484,7 @@ class ObjcRetainedObjectOp(_UnarySignature, ods.Op):
 
     name = "intr.objc.retainedObject"
     _define = staticmethod(ObjcAutoreleaseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrObjcRetainedObjectOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcRetainedObjectOp),)
 
 
 class IntrObjcRetainedObjectOp(_UnarySignature, ods.RawOp):
@@ -501,7 +501,7 @@ class ObjcStoreStrongOp(_VoidBinarySignature, ods.Op):
 
     name = "intr.objc.storeStrong"
     _define = staticmethod(ObjcArcAnnotationBottomupBbendOp._define)
-    _lowerings = [ods.Retype(lambda: IntrObjcStoreStrongOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcStoreStrongOp),)
 
 
 class IntrObjcStoreStrongOp(_VoidBinarySignature, ods.RawOp):
@@ -518,7 +518,7 @@ class ObjcStoreWeakOp(_BinarySignature, ods.Op):
 
     name = "intr.objc.storeWeak"
     _define = staticmethod(ObjcInitWeakOp._define)
-    _lowerings = [ods.Retype(lambda: IntrObjcStoreWeakOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcStoreWeakOp),)
 
 
 class IntrObjcStoreWeakOp(_BinarySignature, ods.RawOp):
@@ -544,7 +544,7 @@ class ObjcSyncEnterOp(_UnarySignature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrObjcSyncEnterOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcSyncEnterOp),)
 
 
 class IntrObjcSyncEnterOp(_UnarySignature, ods.RawOp):
@@ -561,7 +561,7 @@ class ObjcSyncExitOp(_UnarySignature, ods.Op):
 
     name = "intr.objc.sync.exit"
     _define = staticmethod(ObjcSyncEnterOp._define)
-    _lowerings = [ods.Retype(lambda: IntrObjcSyncExitOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcSyncExitOp),)
 
 
 class IntrObjcSyncExitOp(_UnarySignature, ods.RawOp):
@@ -578,7 +578,7 @@ class ObjcUnretainedObjectOp(_UnarySignature, ods.Op):
 
     name = "intr.objc.unretainedObject"
     _define = staticmethod(ObjcAutoreleaseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrObjcUnretainedObjectOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcUnretainedObjectOp),)
 
 
 class IntrObjcUnretainedObjectOp(_UnarySignature, ods.RawOp):
@@ -595,7 +595,7 @@ class ObjcUnretainedPointerOp(_UnarySignature, ods.Op):
 
     name = "intr.objc.unretainedPointer"
     _define = staticmethod(ObjcAutoreleaseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrObjcUnretainedPointerOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcUnretainedPointerOp),)
 
 
 class IntrObjcUnretainedPointerOp(_UnarySignature, ods.RawOp):
@@ -612,7 +612,7 @@ class ObjcUnsafeClaimAutoreleasedReturnValueOp(_UnarySignature, ods.Op):
 
     name = "intr.objc.unsafeClaimAutoreleasedReturnValue"
     _define = staticmethod(ObjcAutoreleaseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrObjcUnsafeClaimAutoreleasedReturnValueOp)]
+    _lowerings = (ods.Retype(lambda: IntrObjcUnsafeClaimAutoreleasedReturnValueOp),)
 
 
 class IntrObjcUnsafeClaimAutoreleasedReturnValueOp(_UnarySignature, ods.RawOp):

@@ -63,7 +63,7 @@ class VectorDeinterleave2Op(_UnarySignature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVectorDeinterleave2Op)]
+    _lowerings = (ods.Retype(lambda: IntrVectorDeinterleave2Op),)
 
 
 class IntrVectorDeinterleave2Op(_UnarySignature, ods.RawOp):
@@ -128,7 +128,7 @@ class VectorDeinterleave3Op(_UnarySignature2, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVectorDeinterleave3Op)]
+    _lowerings = (ods.Retype(lambda: IntrVectorDeinterleave3Op),)
 
 
 class IntrVectorDeinterleave3Op(_UnarySignature2, ods.RawOp):
@@ -196,7 +196,7 @@ class VectorDeinterleave4Op(_UnarySignature3, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVectorDeinterleave4Op)]
+    _lowerings = (ods.Retype(lambda: IntrVectorDeinterleave4Op),)
 
 
 class IntrVectorDeinterleave4Op(_UnarySignature3, ods.RawOp):
@@ -267,7 +267,7 @@ class VectorDeinterleave5Op(_UnarySignature4, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVectorDeinterleave5Op)]
+    _lowerings = (ods.Retype(lambda: IntrVectorDeinterleave5Op),)
 
 
 class IntrVectorDeinterleave5Op(_UnarySignature4, ods.RawOp):
@@ -341,7 +341,7 @@ class VectorDeinterleave6Op(_UnarySignature5, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVectorDeinterleave6Op)]
+    _lowerings = (ods.Retype(lambda: IntrVectorDeinterleave6Op),)
 
 
 class IntrVectorDeinterleave6Op(_UnarySignature5, ods.RawOp):
@@ -427,7 +427,7 @@ class VectorDeinterleave7Op(_UnarySignature6, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVectorDeinterleave7Op)]
+    _lowerings = (ods.Retype(lambda: IntrVectorDeinterleave7Op),)
 
 
 class IntrVectorDeinterleave7Op(_UnarySignature6, ods.RawOp):
@@ -517,7 +517,7 @@ class VectorDeinterleave8Op(_UnarySignature7, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVectorDeinterleave8Op)]
+    _lowerings = (ods.Retype(lambda: IntrVectorDeinterleave8Op),)
 
 
 class IntrVectorDeinterleave8Op(_UnarySignature7, ods.RawOp):
@@ -587,7 +587,7 @@ class VectorExtractOp(_UnaryImmediateSignature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVectorExtractOp)]
+    _lowerings = (ods.Retype(lambda: IntrVectorExtractOp),)
 
 
 class IntrVectorExtractOp(_UnaryImmediateSignature, ods.RawOp):
@@ -665,7 +665,7 @@ class VectorInsertOp(_BinaryImmediateSignature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVectorInsertOp)]
+    _lowerings = (ods.Retype(lambda: IntrVectorInsertOp),)
 
 
 class IntrVectorInsertOp(_BinaryImmediateSignature, ods.RawOp):
@@ -727,7 +727,7 @@ class VectorInterleave2Op(_BinarySignature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVectorInterleave2Op)]
+    _lowerings = (ods.Retype(lambda: IntrVectorInterleave2Op),)
 
 
 class IntrVectorInterleave2Op(_BinarySignature, ods.RawOp):
@@ -792,7 +792,7 @@ class VectorInterleave3Op(_TernarySignature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVectorInterleave3Op)]
+    _lowerings = (ods.Retype(lambda: IntrVectorInterleave3Op),)
 
 
 class IntrVectorInterleave3Op(_TernarySignature, ods.RawOp):
@@ -860,7 +860,7 @@ class VectorInterleave4Op(_Arity4Signature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVectorInterleave4Op)]
+    _lowerings = (ods.Retype(lambda: IntrVectorInterleave4Op),)
 
 
 class IntrVectorInterleave4Op(_Arity4Signature, ods.RawOp):
@@ -931,7 +931,7 @@ class VectorInterleave5Op(_Arity5Signature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVectorInterleave5Op)]
+    _lowerings = (ods.Retype(lambda: IntrVectorInterleave5Op),)
 
 
 class IntrVectorInterleave5Op(_Arity5Signature, ods.RawOp):
@@ -1005,7 +1005,7 @@ class VectorInterleave6Op(_Arity6Signature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVectorInterleave6Op)]
+    _lowerings = (ods.Retype(lambda: IntrVectorInterleave6Op),)
 
 
 class IntrVectorInterleave6Op(_Arity6Signature, ods.RawOp):
@@ -1082,7 +1082,7 @@ class VectorInterleave7Op(_Arity7Signature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVectorInterleave7Op)]
+    _lowerings = (ods.Retype(lambda: IntrVectorInterleave7Op),)
 
 
 class IntrVectorInterleave7Op(_Arity7Signature, ods.RawOp):
@@ -1162,7 +1162,7 @@ class VectorInterleave8Op(_Arity8Signature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVectorInterleave8Op)]
+    _lowerings = (ods.Retype(lambda: IntrVectorInterleave8Op),)
 
 
 class IntrVectorInterleave8Op(_Arity8Signature, ods.RawOp):
@@ -1237,7 +1237,7 @@ class VectorPartialReduceAddOp(_BinarySignature2, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVectorPartialReduceAddOp)]
+    _lowerings = (ods.Retype(lambda: IntrVectorPartialReduceAddOp),)
 
 
 class IntrVectorPartialReduceAddOp(_BinarySignature2, ods.RawOp):
@@ -1311,7 +1311,7 @@ class VectorPartialReduceFaddOp(_BinarySignature2, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVectorPartialReduceFaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrVectorPartialReduceFaddOp),)
 
 
 class IntrVectorPartialReduceFaddOp(_BinarySignature2, ods.RawOp):
@@ -1363,7 +1363,7 @@ class VectorReduceAddOp(_UnarySignature8, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVectorReduceAddOp)]
+    _lowerings = (ods.Retype(lambda: IntrVectorReduceAddOp),)
 
 
 class IntrVectorReduceAddOp(_UnarySignature8, ods.RawOp):
@@ -1380,7 +1380,7 @@ class VectorReduceAndOp(_UnarySignature8, ods.Op):
 
     name = "intr.vector.reduce.and"
     _define = staticmethod(VectorReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVectorReduceAndOp)]
+    _lowerings = (ods.Retype(lambda: IntrVectorReduceAndOp),)
 
 
 class IntrVectorReduceAndOp(_UnarySignature8, ods.RawOp):
@@ -1424,7 +1424,7 @@ class VectorReduceFaddOp(_BinarySignature2, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVectorReduceFaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrVectorReduceFaddOp),)
 
 
 class IntrVectorReduceFaddOp(_BinarySignature2, ods.RawOp):
@@ -1441,7 +1441,7 @@ class VectorReduceFmaxOp(_UnarySignature8, ods.Op):
 
     name = "intr.vector.reduce.fmax"
     _define = staticmethod(VectorReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVectorReduceFmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrVectorReduceFmaxOp),)
 
 
 class IntrVectorReduceFmaxOp(_UnarySignature8, ods.RawOp):
@@ -1458,7 +1458,7 @@ class VectorReduceFmaximumOp(_UnarySignature8, ods.Op):
 
     name = "intr.vector.reduce.fmaximum"
     _define = staticmethod(VectorReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVectorReduceFmaximumOp)]
+    _lowerings = (ods.Retype(lambda: IntrVectorReduceFmaximumOp),)
 
 
 class IntrVectorReduceFmaximumOp(_UnarySignature8, ods.RawOp):
@@ -1475,7 +1475,7 @@ class VectorReduceFminOp(_UnarySignature8, ods.Op):
 
     name = "intr.vector.reduce.fmin"
     _define = staticmethod(VectorReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVectorReduceFminOp)]
+    _lowerings = (ods.Retype(lambda: IntrVectorReduceFminOp),)
 
 
 class IntrVectorReduceFminOp(_UnarySignature8, ods.RawOp):
@@ -1492,7 +1492,7 @@ class VectorReduceFminimumOp(_UnarySignature8, ods.Op):
 
     name = "intr.vector.reduce.fminimum"
     _define = staticmethod(VectorReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVectorReduceFminimumOp)]
+    _lowerings = (ods.Retype(lambda: IntrVectorReduceFminimumOp),)
 
 
 class IntrVectorReduceFminimumOp(_UnarySignature8, ods.RawOp):
@@ -1509,7 +1509,7 @@ class VectorReduceFmulOp(_BinarySignature2, ods.Op):
 
     name = "intr.vector.reduce.fmul"
     _define = staticmethod(VectorReduceFaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVectorReduceFmulOp)]
+    _lowerings = (ods.Retype(lambda: IntrVectorReduceFmulOp),)
 
 
 class IntrVectorReduceFmulOp(_BinarySignature2, ods.RawOp):
@@ -1526,7 +1526,7 @@ class VectorReduceMulOp(_UnarySignature8, ods.Op):
 
     name = "intr.vector.reduce.mul"
     _define = staticmethod(VectorReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVectorReduceMulOp)]
+    _lowerings = (ods.Retype(lambda: IntrVectorReduceMulOp),)
 
 
 class IntrVectorReduceMulOp(_UnarySignature8, ods.RawOp):
@@ -1543,7 +1543,7 @@ class VectorReduceOrOp(_UnarySignature8, ods.Op):
 
     name = "intr.vector.reduce.or"
     _define = staticmethod(VectorReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVectorReduceOrOp)]
+    _lowerings = (ods.Retype(lambda: IntrVectorReduceOrOp),)
 
 
 class IntrVectorReduceOrOp(_UnarySignature8, ods.RawOp):
@@ -1560,7 +1560,7 @@ class VectorReduceSmaxOp(_UnarySignature8, ods.Op):
 
     name = "intr.vector.reduce.smax"
     _define = staticmethod(VectorReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVectorReduceSmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrVectorReduceSmaxOp),)
 
 
 class IntrVectorReduceSmaxOp(_UnarySignature8, ods.RawOp):
@@ -1577,7 +1577,7 @@ class VectorReduceSminOp(_UnarySignature8, ods.Op):
 
     name = "intr.vector.reduce.smin"
     _define = staticmethod(VectorReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVectorReduceSminOp)]
+    _lowerings = (ods.Retype(lambda: IntrVectorReduceSminOp),)
 
 
 class IntrVectorReduceSminOp(_UnarySignature8, ods.RawOp):
@@ -1594,7 +1594,7 @@ class VectorReduceUmaxOp(_UnarySignature8, ods.Op):
 
     name = "intr.vector.reduce.umax"
     _define = staticmethod(VectorReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVectorReduceUmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrVectorReduceUmaxOp),)
 
 
 class IntrVectorReduceUmaxOp(_UnarySignature8, ods.RawOp):
@@ -1611,7 +1611,7 @@ class VectorReduceUminOp(_UnarySignature8, ods.Op):
 
     name = "intr.vector.reduce.umin"
     _define = staticmethod(VectorReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVectorReduceUminOp)]
+    _lowerings = (ods.Retype(lambda: IntrVectorReduceUminOp),)
 
 
 class IntrVectorReduceUminOp(_UnarySignature8, ods.RawOp):
@@ -1628,7 +1628,7 @@ class VectorReduceXorOp(_UnarySignature8, ods.Op):
 
     name = "intr.vector.reduce.xor"
     _define = staticmethod(VectorReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVectorReduceXorOp)]
+    _lowerings = (ods.Retype(lambda: IntrVectorReduceXorOp),)
 
 
 class IntrVectorReduceXorOp(_UnarySignature8, ods.RawOp):
@@ -1672,7 +1672,7 @@ class VectorReverseOp(_UnarySignature8, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVectorReverseOp)]
+    _lowerings = (ods.Retype(lambda: IntrVectorReverseOp),)
 
 
 class IntrVectorReverseOp(_UnarySignature8, ods.RawOp):
@@ -1717,7 +1717,7 @@ class VectorSpliceLeftOp(_BinaryImmediateSignature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVectorSpliceLeftOp)]
+    _lowerings = (ods.Retype(lambda: IntrVectorSpliceLeftOp),)
 
 
 class IntrVectorSpliceLeftOp(_BinaryImmediateSignature, ods.RawOp):
@@ -1734,7 +1734,7 @@ class VectorSpliceRightOp(_BinaryImmediateSignature, ods.Op):
 
     name = "intr.vector.splice.right"
     _define = staticmethod(VectorSpliceLeftOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVectorSpliceRightOp)]
+    _lowerings = (ods.Retype(lambda: IntrVectorSpliceRightOp),)
 
 
 class IntrVectorSpliceRightOp(_BinaryImmediateSignature, ods.RawOp):

@@ -68,7 +68,7 @@ class VpAbsOp(_Arity4Signature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVpAbsOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpAbsOp),)
 
 
 class IntrVpAbsOp(_Arity4Signature, ods.RawOp):
@@ -117,7 +117,7 @@ class VpAddOp(_Arity4Signature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVpAddOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpAddOp),)
 
 
 class IntrVpAddOp(_Arity4Signature, ods.RawOp):
@@ -134,7 +134,7 @@ class VpAndOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.and"
     _define = staticmethod(VpAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpAndOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpAndOp),)
 
 
 class IntrVpAndOp(_Arity4Signature, ods.RawOp):
@@ -151,7 +151,7 @@ class VpAshrOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.ashr"
     _define = staticmethod(VpAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpAshrOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpAshrOp),)
 
 
 class IntrVpAshrOp(_Arity4Signature, ods.RawOp):
@@ -216,7 +216,7 @@ class VpBitreverseOp(_TernarySignature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVpBitreverseOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpBitreverseOp),)
 
 
 class IntrVpBitreverseOp(_TernarySignature, ods.RawOp):
@@ -233,7 +233,7 @@ class VpBswapOp(_TernarySignature, ods.Op):
 
     name = "intr.vp.bswap"
     _define = staticmethod(VpBitreverseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpBswapOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpBswapOp),)
 
 
 class IntrVpBswapOp(_TernarySignature, ods.RawOp):
@@ -250,7 +250,7 @@ class VpCeilOp(_TernarySignature, ods.Op):
 
     name = "intr.vp.ceil"
     _define = staticmethod(VpBitreverseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpCeilOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpCeilOp),)
 
 
 class IntrVpCeilOp(_TernarySignature, ods.RawOp):
@@ -267,7 +267,7 @@ class VpCopysignOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.copysign"
     _define = staticmethod(VpAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpCopysignOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpCopysignOp),)
 
 
 class IntrVpCopysignOp(_Arity4Signature, ods.RawOp):
@@ -335,7 +335,7 @@ class VpCtlzOp(_TernaryImmediateSignature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVpCtlzOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpCtlzOp),)
 
 
 class IntrVpCtlzOp(_TernaryImmediateSignature, ods.RawOp):
@@ -353,7 +353,7 @@ class VpCtpopOp(_TernarySignature, ods.Op):
 
     name = "intr.vp.ctpop"
     _define = staticmethod(VpBitreverseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpCtpopOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpCtpopOp),)
 
 
 class IntrVpCtpopOp(_TernarySignature, ods.RawOp):
@@ -370,7 +370,7 @@ class VpCttzOp(_TernaryImmediateSignature, ods.Op):
 
     name = "intr.vp.cttz"
     _define = staticmethod(VpCtlzOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpCttzOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpCttzOp),)
 
 
 class IntrVpCttzOp(_TernaryImmediateSignature, ods.RawOp):
@@ -440,7 +440,7 @@ class VpCttzEltsOp(_TernaryImmediateSignature2, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVpCttzEltsOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpCttzEltsOp),)
 
 
 class IntrVpCttzEltsOp(_TernaryImmediateSignature2, ods.RawOp):
@@ -458,7 +458,7 @@ class VpFabsOp(_TernarySignature, ods.Op):
 
     name = "intr.vp.fabs"
     _define = staticmethod(VpBitreverseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpFabsOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpFabsOp),)
 
 
 class IntrVpFabsOp(_TernarySignature, ods.RawOp):
@@ -475,7 +475,7 @@ class VpFaddOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.fadd"
     _define = staticmethod(VpAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpFaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpFaddOp),)
 
 
 class IntrVpFaddOp(_Arity4Signature, ods.RawOp):
@@ -492,7 +492,7 @@ class VpFdivOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.fdiv"
     _define = staticmethod(VpAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpFdivOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpFdivOp),)
 
 
 class IntrVpFdivOp(_Arity4Signature, ods.RawOp):
@@ -509,7 +509,7 @@ class VpFloorOp(_TernarySignature, ods.Op):
 
     name = "intr.vp.floor"
     _define = staticmethod(VpBitreverseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpFloorOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpFloorOp),)
 
 
 class IntrVpFloorOp(_TernarySignature, ods.RawOp):
@@ -580,7 +580,7 @@ class VpFmaOp(_Arity5Signature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVpFmaOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpFmaOp),)
 
 
 class IntrVpFmaOp(_Arity5Signature, ods.RawOp):
@@ -597,7 +597,7 @@ class VpFmulOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.fmul"
     _define = staticmethod(VpAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpFmulOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpFmulOp),)
 
 
 class IntrVpFmulOp(_Arity4Signature, ods.RawOp):
@@ -614,7 +614,7 @@ class VpFmuladdOp(_Arity5Signature, ods.Op):
 
     name = "intr.vp.fmuladd"
     _define = staticmethod(VpFmaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpFmuladdOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpFmuladdOp),)
 
 
 class IntrVpFmuladdOp(_Arity5Signature, ods.RawOp):
@@ -631,7 +631,7 @@ class VpFnegOp(_TernarySignature, ods.Op):
 
     name = "intr.vp.fneg"
     _define = staticmethod(VpBitreverseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpFnegOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpFnegOp),)
 
 
 class IntrVpFnegOp(_TernarySignature, ods.RawOp):
@@ -712,7 +712,7 @@ class VpFpextOp(_TernarySignature2, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVpFpextOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpFpextOp),)
 
 
 class IntrVpFpextOp(_TernarySignature2, ods.RawOp):
@@ -729,7 +729,7 @@ class VpFptosiOp(_TernarySignature2, ods.Op):
 
     name = "intr.vp.fptosi"
     _define = staticmethod(VpFpextOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpFptosiOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpFptosiOp),)
 
 
 class IntrVpFptosiOp(_TernarySignature2, ods.RawOp):
@@ -746,7 +746,7 @@ class VpFptouiOp(_TernarySignature2, ods.Op):
 
     name = "intr.vp.fptoui"
     _define = staticmethod(VpFpextOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpFptouiOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpFptouiOp),)
 
 
 class IntrVpFptouiOp(_TernarySignature2, ods.RawOp):
@@ -763,7 +763,7 @@ class VpFptruncOp(_TernarySignature2, ods.Op):
 
     name = "intr.vp.fptrunc"
     _define = staticmethod(VpFpextOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpFptruncOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpFptruncOp),)
 
 
 class IntrVpFptruncOp(_TernarySignature2, ods.RawOp):
@@ -780,7 +780,7 @@ class VpFremOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.frem"
     _define = staticmethod(VpAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpFremOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpFremOp),)
 
 
 class IntrVpFremOp(_Arity4Signature, ods.RawOp):
@@ -797,7 +797,7 @@ class VpFshlOp(_Arity5Signature, ods.Op):
 
     name = "intr.vp.fshl"
     _define = staticmethod(VpFmaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpFshlOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpFshlOp),)
 
 
 class IntrVpFshlOp(_Arity5Signature, ods.RawOp):
@@ -814,7 +814,7 @@ class VpFshrOp(_Arity5Signature, ods.Op):
 
     name = "intr.vp.fshr"
     _define = staticmethod(VpFmaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpFshrOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpFshrOp),)
 
 
 class IntrVpFshrOp(_Arity5Signature, ods.RawOp):
@@ -831,7 +831,7 @@ class VpFsubOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.fsub"
     _define = staticmethod(VpAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpFsubOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpFsubOp),)
 
 
 class IntrVpFsubOp(_Arity4Signature, ods.RawOp):
@@ -880,7 +880,7 @@ class VpGatherOp(_TernarySignature2, ods.Op):
             effects=[ods.Effect("reads")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVpGatherOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpGatherOp),)
 
 
 class IntrVpGatherOp(_TernarySignature2, ods.RawOp):
@@ -897,7 +897,7 @@ class VpInttoptrOp(_TernarySignature2, ods.Op):
 
     name = "intr.vp.inttoptr"
     _define = staticmethod(VpFpextOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpInttoptrOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpInttoptrOp),)
 
 
 class IntrVpInttoptrOp(_TernarySignature2, ods.RawOp):
@@ -952,7 +952,7 @@ class VpIsFpclassOp(_TernaryImmediateSignature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVpIsFpclassOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpIsFpclassOp),)
 
 
 class IntrVpIsFpclassOp(_TernaryImmediateSignature, ods.RawOp):
@@ -970,7 +970,7 @@ class VpLlrintOp(_TernarySignature2, ods.Op):
 
     name = "intr.vp.llrint"
     _define = staticmethod(VpFpextOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpLlrintOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpLlrintOp),)
 
 
 class IntrVpLlrintOp(_TernarySignature2, ods.RawOp):
@@ -1020,7 +1020,7 @@ class VpLoadOp(_TernarySignature2, ods.Op):
             effects=[ods.Effect("reads", "a")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVpLoadOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpLoadOp),)
 
 
 class IntrVpLoadOp(_TernarySignature2, ods.RawOp):
@@ -1089,7 +1089,7 @@ class VpLoadFfOp(_TernarySignature3, ods.Op):
             effects=[ods.Effect("reads", "a")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVpLoadFfOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpLoadFfOp),)
 
 
 class IntrVpLoadFfOp(_TernarySignature3, ods.RawOp):
@@ -1106,7 +1106,7 @@ class VpLrintOp(_TernarySignature2, ods.Op):
 
     name = "intr.vp.lrint"
     _define = staticmethod(VpFpextOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpLrintOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpLrintOp),)
 
 
 class IntrVpLrintOp(_TernarySignature2, ods.RawOp):
@@ -1123,7 +1123,7 @@ class VpLshrOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.lshr"
     _define = staticmethod(VpAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpLshrOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpLshrOp),)
 
 
 class IntrVpLshrOp(_Arity4Signature, ods.RawOp):
@@ -1140,7 +1140,7 @@ class VpMaximumOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.maximum"
     _define = staticmethod(VpAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpMaximumOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpMaximumOp),)
 
 
 class IntrVpMaximumOp(_Arity4Signature, ods.RawOp):
@@ -1157,7 +1157,7 @@ class VpMaxnumOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.maxnum"
     _define = staticmethod(VpAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpMaxnumOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpMaxnumOp),)
 
 
 class IntrVpMaxnumOp(_Arity4Signature, ods.RawOp):
@@ -1206,7 +1206,7 @@ class VpMergeOp(_Arity4Signature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVpMergeOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpMergeOp),)
 
 
 class IntrVpMergeOp(_Arity4Signature, ods.RawOp):
@@ -1223,7 +1223,7 @@ class VpMinimumOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.minimum"
     _define = staticmethod(VpAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpMinimumOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpMinimumOp),)
 
 
 class IntrVpMinimumOp(_Arity4Signature, ods.RawOp):
@@ -1240,7 +1240,7 @@ class VpMinnumOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.minnum"
     _define = staticmethod(VpAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpMinnumOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpMinnumOp),)
 
 
 class IntrVpMinnumOp(_Arity4Signature, ods.RawOp):
@@ -1257,7 +1257,7 @@ class VpMulOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.mul"
     _define = staticmethod(VpAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpMulOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpMulOp),)
 
 
 class IntrVpMulOp(_Arity4Signature, ods.RawOp):
@@ -1274,7 +1274,7 @@ class VpNearbyintOp(_TernarySignature, ods.Op):
 
     name = "intr.vp.nearbyint"
     _define = staticmethod(VpBitreverseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpNearbyintOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpNearbyintOp),)
 
 
 class IntrVpNearbyintOp(_TernarySignature, ods.RawOp):
@@ -1291,7 +1291,7 @@ class VpOrOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.or"
     _define = staticmethod(VpAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpOrOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpOrOp),)
 
 
 class IntrVpOrOp(_Arity4Signature, ods.RawOp):
@@ -1308,7 +1308,7 @@ class VpPtrtointOp(_TernarySignature2, ods.Op):
 
     name = "intr.vp.ptrtoint"
     _define = staticmethod(VpFpextOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpPtrtointOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpPtrtointOp),)
 
 
 class IntrVpPtrtointOp(_TernarySignature2, ods.RawOp):
@@ -1357,7 +1357,7 @@ class VpReduceAddOp(_Arity4Signature, ods.Op):
             traits=[ods.Pure(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVpReduceAddOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpReduceAddOp),)
 
 
 class IntrVpReduceAddOp(_Arity4Signature, ods.RawOp):
@@ -1374,7 +1374,7 @@ class VpReduceAndOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.reduce.and"
     _define = staticmethod(VpReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpReduceAndOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpReduceAndOp),)
 
 
 class IntrVpReduceAndOp(_Arity4Signature, ods.RawOp):
@@ -1391,7 +1391,7 @@ class VpReduceFaddOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.reduce.fadd"
     _define = staticmethod(VpReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpReduceFaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpReduceFaddOp),)
 
 
 class IntrVpReduceFaddOp(_Arity4Signature, ods.RawOp):
@@ -1408,7 +1408,7 @@ class VpReduceFmaxOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.reduce.fmax"
     _define = staticmethod(VpReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpReduceFmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpReduceFmaxOp),)
 
 
 class IntrVpReduceFmaxOp(_Arity4Signature, ods.RawOp):
@@ -1425,7 +1425,7 @@ class VpReduceFmaximumOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.reduce.fmaximum"
     _define = staticmethod(VpReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpReduceFmaximumOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpReduceFmaximumOp),)
 
 
 class IntrVpReduceFmaximumOp(_Arity4Signature, ods.RawOp):
@@ -1442,7 +1442,7 @@ class VpReduceFminOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.reduce.fmin"
     _define = staticmethod(VpReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpReduceFminOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpReduceFminOp),)
 
 
 class IntrVpReduceFminOp(_Arity4Signature, ods.RawOp):
@@ -1459,7 +1459,7 @@ class VpReduceFminimumOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.reduce.fminimum"
     _define = staticmethod(VpReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpReduceFminimumOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpReduceFminimumOp),)
 
 
 class IntrVpReduceFminimumOp(_Arity4Signature, ods.RawOp):
@@ -1476,7 +1476,7 @@ class VpReduceFmulOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.reduce.fmul"
     _define = staticmethod(VpReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpReduceFmulOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpReduceFmulOp),)
 
 
 class IntrVpReduceFmulOp(_Arity4Signature, ods.RawOp):
@@ -1493,7 +1493,7 @@ class VpReduceMulOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.reduce.mul"
     _define = staticmethod(VpReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpReduceMulOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpReduceMulOp),)
 
 
 class IntrVpReduceMulOp(_Arity4Signature, ods.RawOp):
@@ -1510,7 +1510,7 @@ class VpReduceOrOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.reduce.or"
     _define = staticmethod(VpReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpReduceOrOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpReduceOrOp),)
 
 
 class IntrVpReduceOrOp(_Arity4Signature, ods.RawOp):
@@ -1527,7 +1527,7 @@ class VpReduceSmaxOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.reduce.smax"
     _define = staticmethod(VpReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpReduceSmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpReduceSmaxOp),)
 
 
 class IntrVpReduceSmaxOp(_Arity4Signature, ods.RawOp):
@@ -1544,7 +1544,7 @@ class VpReduceSminOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.reduce.smin"
     _define = staticmethod(VpReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpReduceSminOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpReduceSminOp),)
 
 
 class IntrVpReduceSminOp(_Arity4Signature, ods.RawOp):
@@ -1561,7 +1561,7 @@ class VpReduceUmaxOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.reduce.umax"
     _define = staticmethod(VpReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpReduceUmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpReduceUmaxOp),)
 
 
 class IntrVpReduceUmaxOp(_Arity4Signature, ods.RawOp):
@@ -1578,7 +1578,7 @@ class VpReduceUminOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.reduce.umin"
     _define = staticmethod(VpReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpReduceUminOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpReduceUminOp),)
 
 
 class IntrVpReduceUminOp(_Arity4Signature, ods.RawOp):
@@ -1595,7 +1595,7 @@ class VpReduceXorOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.reduce.xor"
     _define = staticmethod(VpReduceAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpReduceXorOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpReduceXorOp),)
 
 
 class IntrVpReduceXorOp(_Arity4Signature, ods.RawOp):
@@ -1612,7 +1612,7 @@ class VpRintOp(_TernarySignature, ods.Op):
 
     name = "intr.vp.rint"
     _define = staticmethod(VpBitreverseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpRintOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpRintOp),)
 
 
 class IntrVpRintOp(_TernarySignature, ods.RawOp):
@@ -1629,7 +1629,7 @@ class VpRoundOp(_TernarySignature, ods.Op):
 
     name = "intr.vp.round"
     _define = staticmethod(VpBitreverseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpRoundOp),)
 
 
 class IntrVpRoundOp(_TernarySignature, ods.RawOp):
@@ -1646,7 +1646,7 @@ class VpRoundevenOp(_TernarySignature, ods.Op):
 
     name = "intr.vp.roundeven"
     _define = staticmethod(VpBitreverseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpRoundevenOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpRoundevenOp),)
 
 
 class IntrVpRoundevenOp(_TernarySignature, ods.RawOp):
@@ -1663,7 +1663,7 @@ class VpRoundtozeroOp(_TernarySignature, ods.Op):
 
     name = "intr.vp.roundtozero"
     _define = staticmethod(VpBitreverseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpRoundtozeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpRoundtozeroOp),)
 
 
 class IntrVpRoundtozeroOp(_TernarySignature, ods.RawOp):
@@ -1680,7 +1680,7 @@ class VpSaddSatOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.sadd.sat"
     _define = staticmethod(VpAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpSaddSatOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpSaddSatOp),)
 
 
 class IntrVpSaddSatOp(_Arity4Signature, ods.RawOp):
@@ -1744,7 +1744,7 @@ class VpScatterOp(_VoidArity4Signature, ods.Op):
             traits=[_prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVpScatterOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpScatterOp),)
 
 
 class IntrVpScatterOp(_VoidArity4Signature, ods.RawOp):
@@ -1793,7 +1793,7 @@ class VpSdivOp(_Arity4Signature, ods.Op):
             traits=[ods.NoMemoryEffect(), _prelude.Unproven()],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVpSdivOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpSdivOp),)
 
 
 class IntrVpSdivOp(_Arity4Signature, ods.RawOp):
@@ -1810,7 +1810,7 @@ class VpSelectOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.select"
     _define = staticmethod(VpMergeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpSelectOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpSelectOp),)
 
 
 class IntrVpSelectOp(_Arity4Signature, ods.RawOp):
@@ -1827,7 +1827,7 @@ class VpSextOp(_TernarySignature2, ods.Op):
 
     name = "intr.vp.sext"
     _define = staticmethod(VpFpextOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpSextOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpSextOp),)
 
 
 class IntrVpSextOp(_TernarySignature2, ods.RawOp):
@@ -1844,7 +1844,7 @@ class VpShlOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.shl"
     _define = staticmethod(VpAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpShlOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpShlOp),)
 
 
 class IntrVpShlOp(_Arity4Signature, ods.RawOp):
@@ -1861,7 +1861,7 @@ class VpSitofpOp(_TernarySignature2, ods.Op):
 
     name = "intr.vp.sitofp"
     _define = staticmethod(VpFpextOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpSitofpOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpSitofpOp),)
 
 
 class IntrVpSitofpOp(_TernarySignature2, ods.RawOp):
@@ -1878,7 +1878,7 @@ class VpSmaxOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.smax"
     _define = staticmethod(VpAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpSmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpSmaxOp),)
 
 
 class IntrVpSmaxOp(_Arity4Signature, ods.RawOp):
@@ -1895,7 +1895,7 @@ class VpSminOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.smin"
     _define = staticmethod(VpAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpSminOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpSminOp),)
 
 
 class IntrVpSminOp(_Arity4Signature, ods.RawOp):
@@ -1912,7 +1912,7 @@ class VpSqrtOp(_TernarySignature, ods.Op):
 
     name = "intr.vp.sqrt"
     _define = staticmethod(VpBitreverseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpSqrtOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpSqrtOp),)
 
 
 class IntrVpSqrtOp(_TernarySignature, ods.RawOp):
@@ -1929,7 +1929,7 @@ class VpSremOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.srem"
     _define = staticmethod(VpSdivOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpSremOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpSremOp),)
 
 
 class IntrVpSremOp(_Arity4Signature, ods.RawOp):
@@ -1946,7 +1946,7 @@ class VpSsubSatOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.ssub.sat"
     _define = staticmethod(VpAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpSsubSatOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpSsubSatOp),)
 
 
 class IntrVpSsubSatOp(_Arity4Signature, ods.RawOp):
@@ -1996,7 +1996,7 @@ class VpStoreOp(_VoidArity4Signature, ods.Op):
             effects=[ods.Effect("writes", "b")],
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVpStoreOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpStoreOp),)
 
 
 class IntrVpStoreOp(_VoidArity4Signature, ods.RawOp):
@@ -2013,7 +2013,7 @@ class VpSubOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.sub"
     _define = staticmethod(VpAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpSubOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpSubOp),)
 
 
 class IntrVpSubOp(_Arity4Signature, ods.RawOp):
@@ -2030,7 +2030,7 @@ class VpTruncOp(_TernarySignature2, ods.Op):
 
     name = "intr.vp.trunc"
     _define = staticmethod(VpFpextOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpTruncOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpTruncOp),)
 
 
 class IntrVpTruncOp(_TernarySignature2, ods.RawOp):
@@ -2047,7 +2047,7 @@ class VpUaddSatOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.uadd.sat"
     _define = staticmethod(VpAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpUaddSatOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpUaddSatOp),)
 
 
 class IntrVpUaddSatOp(_Arity4Signature, ods.RawOp):
@@ -2064,7 +2064,7 @@ class VpUdivOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.udiv"
     _define = staticmethod(VpSdivOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpUdivOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpUdivOp),)
 
 
 class IntrVpUdivOp(_Arity4Signature, ods.RawOp):
@@ -2081,7 +2081,7 @@ class VpUitofpOp(_TernarySignature2, ods.Op):
 
     name = "intr.vp.uitofp"
     _define = staticmethod(VpFpextOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpUitofpOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpUitofpOp),)
 
 
 class IntrVpUitofpOp(_TernarySignature2, ods.RawOp):
@@ -2098,7 +2098,7 @@ class VpUmaxOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.umax"
     _define = staticmethod(VpAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpUmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpUmaxOp),)
 
 
 class IntrVpUmaxOp(_Arity4Signature, ods.RawOp):
@@ -2115,7 +2115,7 @@ class VpUminOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.umin"
     _define = staticmethod(VpAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpUminOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpUminOp),)
 
 
 class IntrVpUminOp(_Arity4Signature, ods.RawOp):
@@ -2132,7 +2132,7 @@ class VpUremOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.urem"
     _define = staticmethod(VpSdivOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpUremOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpUremOp),)
 
 
 class IntrVpUremOp(_Arity4Signature, ods.RawOp):
@@ -2149,7 +2149,7 @@ class VpUsubSatOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.usub.sat"
     _define = staticmethod(VpAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpUsubSatOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpUsubSatOp),)
 
 
 class IntrVpUsubSatOp(_Arity4Signature, ods.RawOp):
@@ -2166,7 +2166,7 @@ class VpXorOp(_Arity4Signature, ods.Op):
 
     name = "intr.vp.xor"
     _define = staticmethod(VpAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpXorOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpXorOp),)
 
 
 class IntrVpXorOp(_Arity4Signature, ods.RawOp):
@@ -2183,7 +2183,7 @@ class VpZextOp(_TernarySignature2, ods.Op):
 
     name = "intr.vp.zext"
     _define = staticmethod(VpFpextOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVpZextOp)]
+    _lowerings = (ods.Retype(lambda: IntrVpZextOp),)
 
 
 class IntrVpZextOp(_TernarySignature2, ods.RawOp):

@@ -41,7 +41,7 @@ class AddRmDOp(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddRmDOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddRmDOp),)
 
 
 class IntrAddRmDOp(_BinarySignature, ods.RawOp):
@@ -68,7 +68,7 @@ class AddRmFOp(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddRmFOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddRmFOp),)
 
 
 class IntrAddRmFOp(_BinarySignature, ods.RawOp):
@@ -85,7 +85,7 @@ class AddRmFtzFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.add.rm.ftz.f"
     _define = staticmethod(AddRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAddRmFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddRmFtzFOp),)
 
 
 class IntrAddRmFtzFOp(_BinarySignature, ods.RawOp):
@@ -102,7 +102,7 @@ class AddRmFtzSatFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.add.rm.ftz.sat.f"
     _define = staticmethod(AddRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAddRmFtzSatFOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddRmFtzSatFOp),)
 
 
 class IntrAddRmFtzSatFOp(_BinarySignature, ods.RawOp):
@@ -119,7 +119,7 @@ class AddRmSatFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.add.rm.sat.f"
     _define = staticmethod(AddRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAddRmSatFOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddRmSatFOp),)
 
 
 class IntrAddRmSatFOp(_BinarySignature, ods.RawOp):
@@ -136,7 +136,7 @@ class AddRnDOp(_BinarySignature, ods.Op):
 
     name = "nvvm.add.rn.d"
     _define = staticmethod(AddRmDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAddRnDOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddRnDOp),)
 
 
 class IntrAddRnDOp(_BinarySignature, ods.RawOp):
@@ -153,7 +153,7 @@ class AddRnFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.add.rn.f"
     _define = staticmethod(AddRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAddRnFOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddRnFOp),)
 
 
 class IntrAddRnFOp(_BinarySignature, ods.RawOp):
@@ -170,7 +170,7 @@ class AddRnFtzFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.add.rn.ftz.f"
     _define = staticmethod(AddRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAddRnFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddRnFtzFOp),)
 
 
 class IntrAddRnFtzFOp(_BinarySignature, ods.RawOp):
@@ -187,7 +187,7 @@ class AddRnFtzSatFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.add.rn.ftz.sat.f"
     _define = staticmethod(AddRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAddRnFtzSatFOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddRnFtzSatFOp),)
 
 
 class IntrAddRnFtzSatFOp(_BinarySignature, ods.RawOp):
@@ -204,7 +204,7 @@ class AddRnSatFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.add.rn.sat.f"
     _define = staticmethod(AddRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAddRnSatFOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddRnSatFOp),)
 
 
 class IntrAddRnSatFOp(_BinarySignature, ods.RawOp):
@@ -221,7 +221,7 @@ class AddRpDOp(_BinarySignature, ods.Op):
 
     name = "nvvm.add.rp.d"
     _define = staticmethod(AddRmDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAddRpDOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddRpDOp),)
 
 
 class IntrAddRpDOp(_BinarySignature, ods.RawOp):
@@ -238,7 +238,7 @@ class AddRpFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.add.rp.f"
     _define = staticmethod(AddRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAddRpFOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddRpFOp),)
 
 
 class IntrAddRpFOp(_BinarySignature, ods.RawOp):
@@ -255,7 +255,7 @@ class AddRpFtzFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.add.rp.ftz.f"
     _define = staticmethod(AddRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAddRpFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddRpFtzFOp),)
 
 
 class IntrAddRpFtzFOp(_BinarySignature, ods.RawOp):
@@ -272,7 +272,7 @@ class AddRpFtzSatFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.add.rp.ftz.sat.f"
     _define = staticmethod(AddRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAddRpFtzSatFOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddRpFtzSatFOp),)
 
 
 class IntrAddRpFtzSatFOp(_BinarySignature, ods.RawOp):
@@ -289,7 +289,7 @@ class AddRpSatFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.add.rp.sat.f"
     _define = staticmethod(AddRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAddRpSatFOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddRpSatFOp),)
 
 
 class IntrAddRpSatFOp(_BinarySignature, ods.RawOp):
@@ -306,7 +306,7 @@ class AddRzDOp(_BinarySignature, ods.Op):
 
     name = "nvvm.add.rz.d"
     _define = staticmethod(AddRmDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAddRzDOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddRzDOp),)
 
 
 class IntrAddRzDOp(_BinarySignature, ods.RawOp):
@@ -323,7 +323,7 @@ class AddRzFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.add.rz.f"
     _define = staticmethod(AddRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAddRzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddRzFOp),)
 
 
 class IntrAddRzFOp(_BinarySignature, ods.RawOp):
@@ -340,7 +340,7 @@ class AddRzFtzFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.add.rz.ftz.f"
     _define = staticmethod(AddRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAddRzFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddRzFtzFOp),)
 
 
 class IntrAddRzFtzFOp(_BinarySignature, ods.RawOp):
@@ -357,7 +357,7 @@ class AddRzFtzSatFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.add.rz.ftz.sat.f"
     _define = staticmethod(AddRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAddRzFtzSatFOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddRzFtzSatFOp),)
 
 
 class IntrAddRzFtzSatFOp(_BinarySignature, ods.RawOp):
@@ -374,7 +374,7 @@ class AddRzSatFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.add.rz.sat.f"
     _define = staticmethod(AddRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAddRzSatFOp)]
+    _lowerings = (ods.Retype(lambda: IntrAddRzSatFOp),)
 
 
 class IntrAddRzSatFOp(_BinarySignature, ods.RawOp):

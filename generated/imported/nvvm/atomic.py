@@ -90,7 +90,7 @@ class AtomicAddGenFCtaOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAtomicAddGenFCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicAddGenFCtaOp),)
 
 
 class IntrAtomicAddGenFCtaOp(_BinarySignature, ods.RawOp):
@@ -107,7 +107,7 @@ class AtomicAddGenFSysOp(_BinarySignature, ods.Op):
 
     name = "nvvm.atomic.add.gen.f.sys"
     _define = staticmethod(AtomicAddGenFCtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAtomicAddGenFSysOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicAddGenFSysOp),)
 
 
 class IntrAtomicAddGenFSysOp(_BinarySignature, ods.RawOp):
@@ -135,7 +135,7 @@ class AtomicAddGenICtaOp(_BinarySignature, ods.Op):
             requires="nvptx.sm_60",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAtomicAddGenICtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicAddGenICtaOp),)
 
 
 class IntrAtomicAddGenICtaOp(_BinarySignature, ods.RawOp):
@@ -152,7 +152,7 @@ class AtomicAddGenISysOp(_BinarySignature, ods.Op):
 
     name = "nvvm.atomic.add.gen.i.sys"
     _define = staticmethod(AtomicAddGenICtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAtomicAddGenISysOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicAddGenISysOp),)
 
 
 class IntrAtomicAddGenISysOp(_BinarySignature, ods.RawOp):
@@ -169,7 +169,7 @@ class AtomicAndGenICtaOp(_BinarySignature, ods.Op):
 
     name = "nvvm.atomic.and.gen.i.cta"
     _define = staticmethod(AtomicAddGenICtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAtomicAndGenICtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicAndGenICtaOp),)
 
 
 class IntrAtomicAndGenICtaOp(_BinarySignature, ods.RawOp):
@@ -186,7 +186,7 @@ class AtomicAndGenISysOp(_BinarySignature, ods.Op):
 
     name = "nvvm.atomic.and.gen.i.sys"
     _define = staticmethod(AtomicAddGenICtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAtomicAndGenISysOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicAndGenISysOp),)
 
 
 class IntrAtomicAndGenISysOp(_BinarySignature, ods.RawOp):
@@ -231,7 +231,7 @@ class AtomicCasGenICtaOp(_TernarySignature, ods.Op):
             requires="nvptx.sm_60",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAtomicCasGenICtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicCasGenICtaOp),)
 
 
 class IntrAtomicCasGenICtaOp(_TernarySignature, ods.RawOp):
@@ -248,7 +248,7 @@ class AtomicCasGenISysOp(_TernarySignature, ods.Op):
 
     name = "nvvm.atomic.cas.gen.i.sys"
     _define = staticmethod(AtomicCasGenICtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAtomicCasGenISysOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicCasGenISysOp),)
 
 
 class IntrAtomicCasGenISysOp(_TernarySignature, ods.RawOp):
@@ -281,7 +281,7 @@ class AtomicDecGenICtaOp(_BinarySignature, ods.Op):
             requires="nvptx.sm_60",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAtomicDecGenICtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicDecGenICtaOp),)
 
 
 class IntrAtomicDecGenICtaOp(_BinarySignature, ods.RawOp):
@@ -298,7 +298,7 @@ class AtomicDecGenISysOp(_BinarySignature, ods.Op):
 
     name = "nvvm.atomic.dec.gen.i.sys"
     _define = staticmethod(AtomicDecGenICtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAtomicDecGenISysOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicDecGenISysOp),)
 
 
 class IntrAtomicDecGenISysOp(_BinarySignature, ods.RawOp):
@@ -315,7 +315,7 @@ class AtomicExchGenICtaOp(_BinarySignature, ods.Op):
 
     name = "nvvm.atomic.exch.gen.i.cta"
     _define = staticmethod(AtomicAddGenICtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAtomicExchGenICtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicExchGenICtaOp),)
 
 
 class IntrAtomicExchGenICtaOp(_BinarySignature, ods.RawOp):
@@ -332,7 +332,7 @@ class AtomicExchGenISysOp(_BinarySignature, ods.Op):
 
     name = "nvvm.atomic.exch.gen.i.sys"
     _define = staticmethod(AtomicAddGenICtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAtomicExchGenISysOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicExchGenISysOp),)
 
 
 class IntrAtomicExchGenISysOp(_BinarySignature, ods.RawOp):
@@ -349,7 +349,7 @@ class AtomicIncGenICtaOp(_BinarySignature, ods.Op):
 
     name = "nvvm.atomic.inc.gen.i.cta"
     _define = staticmethod(AtomicDecGenICtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAtomicIncGenICtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicIncGenICtaOp),)
 
 
 class IntrAtomicIncGenICtaOp(_BinarySignature, ods.RawOp):
@@ -366,7 +366,7 @@ class AtomicIncGenISysOp(_BinarySignature, ods.Op):
 
     name = "nvvm.atomic.inc.gen.i.sys"
     _define = staticmethod(AtomicDecGenICtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAtomicIncGenISysOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicIncGenISysOp),)
 
 
 class IntrAtomicIncGenISysOp(_BinarySignature, ods.RawOp):
@@ -383,7 +383,7 @@ class AtomicMaxGenICtaOp(_BinarySignature, ods.Op):
 
     name = "nvvm.atomic.max.gen.i.cta"
     _define = staticmethod(AtomicAddGenICtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAtomicMaxGenICtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicMaxGenICtaOp),)
 
 
 class IntrAtomicMaxGenICtaOp(_BinarySignature, ods.RawOp):
@@ -400,7 +400,7 @@ class AtomicMaxGenISysOp(_BinarySignature, ods.Op):
 
     name = "nvvm.atomic.max.gen.i.sys"
     _define = staticmethod(AtomicAddGenICtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAtomicMaxGenISysOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicMaxGenISysOp),)
 
 
 class IntrAtomicMaxGenISysOp(_BinarySignature, ods.RawOp):
@@ -417,7 +417,7 @@ class AtomicMinGenICtaOp(_BinarySignature, ods.Op):
 
     name = "nvvm.atomic.min.gen.i.cta"
     _define = staticmethod(AtomicAddGenICtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAtomicMinGenICtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicMinGenICtaOp),)
 
 
 class IntrAtomicMinGenICtaOp(_BinarySignature, ods.RawOp):
@@ -434,7 +434,7 @@ class AtomicMinGenISysOp(_BinarySignature, ods.Op):
 
     name = "nvvm.atomic.min.gen.i.sys"
     _define = staticmethod(AtomicAddGenICtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAtomicMinGenISysOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicMinGenISysOp),)
 
 
 class IntrAtomicMinGenISysOp(_BinarySignature, ods.RawOp):
@@ -451,7 +451,7 @@ class AtomicOrGenICtaOp(_BinarySignature, ods.Op):
 
     name = "nvvm.atomic.or.gen.i.cta"
     _define = staticmethod(AtomicAddGenICtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAtomicOrGenICtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicOrGenICtaOp),)
 
 
 class IntrAtomicOrGenICtaOp(_BinarySignature, ods.RawOp):
@@ -468,7 +468,7 @@ class AtomicOrGenISysOp(_BinarySignature, ods.Op):
 
     name = "nvvm.atomic.or.gen.i.sys"
     _define = staticmethod(AtomicAddGenICtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAtomicOrGenISysOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicOrGenISysOp),)
 
 
 class IntrAtomicOrGenISysOp(_BinarySignature, ods.RawOp):
@@ -485,7 +485,7 @@ class AtomicXorGenICtaOp(_BinarySignature, ods.Op):
 
     name = "nvvm.atomic.xor.gen.i.cta"
     _define = staticmethod(AtomicAddGenICtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAtomicXorGenICtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicXorGenICtaOp),)
 
 
 class IntrAtomicXorGenICtaOp(_BinarySignature, ods.RawOp):
@@ -502,7 +502,7 @@ class AtomicXorGenISysOp(_BinarySignature, ods.Op):
 
     name = "nvvm.atomic.xor.gen.i.sys"
     _define = staticmethod(AtomicAddGenICtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAtomicXorGenISysOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicXorGenISysOp),)
 
 
 class IntrAtomicXorGenISysOp(_BinarySignature, ods.RawOp):

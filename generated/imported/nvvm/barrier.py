@@ -25,7 +25,7 @@ class BarrierClusterArriveOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, traits=[ods.Convergent()], requires="nvptx.sm_90")
 
-    _lowerings = [ods.Retype(lambda: IntrBarrierClusterArriveOp)]
+    _lowerings = (ods.Retype(lambda: IntrBarrierClusterArriveOp),)
 
 
 class IntrBarrierClusterArriveOp(_VoidNullarySignature, ods.RawOp):
@@ -42,7 +42,7 @@ class BarrierClusterArriveAlignedOp(_VoidNullarySignature, ods.Op):
 
     name = "nvvm.barrier.cluster.arrive.aligned"
     _define = staticmethod(BarrierClusterArriveOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBarrierClusterArriveAlignedOp)]
+    _lowerings = (ods.Retype(lambda: IntrBarrierClusterArriveAlignedOp),)
 
 
 class IntrBarrierClusterArriveAlignedOp(_VoidNullarySignature, ods.RawOp):
@@ -67,7 +67,7 @@ class BarrierClusterArriveRelaxedOp(_VoidNullarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBarrierClusterArriveRelaxedOp)]
+    _lowerings = (ods.Retype(lambda: IntrBarrierClusterArriveRelaxedOp),)
 
 
 class IntrBarrierClusterArriveRelaxedOp(_VoidNullarySignature, ods.RawOp):
@@ -84,7 +84,7 @@ class BarrierClusterArriveRelaxedAlignedOp(_VoidNullarySignature, ods.Op):
 
     name = "nvvm.barrier.cluster.arrive.relaxed.aligned"
     _define = staticmethod(BarrierClusterArriveRelaxedOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBarrierClusterArriveRelaxedAlignedOp)]
+    _lowerings = (ods.Retype(lambda: IntrBarrierClusterArriveRelaxedAlignedOp),)
 
 
 class IntrBarrierClusterArriveRelaxedAlignedOp(_VoidNullarySignature, ods.RawOp):
@@ -101,7 +101,7 @@ class BarrierClusterWaitOp(_VoidNullarySignature, ods.Op):
 
     name = "nvvm.barrier.cluster.wait"
     _define = staticmethod(BarrierClusterArriveOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBarrierClusterWaitOp)]
+    _lowerings = (ods.Retype(lambda: IntrBarrierClusterWaitOp),)
 
 
 class IntrBarrierClusterWaitOp(_VoidNullarySignature, ods.RawOp):
@@ -118,7 +118,7 @@ class BarrierClusterWaitAlignedOp(_VoidNullarySignature, ods.Op):
 
     name = "nvvm.barrier.cluster.wait.aligned"
     _define = staticmethod(BarrierClusterArriveOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBarrierClusterWaitAlignedOp)]
+    _lowerings = (ods.Retype(lambda: IntrBarrierClusterWaitAlignedOp),)
 
 
 class IntrBarrierClusterWaitAlignedOp(_VoidNullarySignature, ods.RawOp):
@@ -152,7 +152,7 @@ class BarrierCtaArriveAlignedCountOp(_VoidBinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBarrierCtaArriveAlignedCountOp)]
+    _lowerings = (ods.Retype(lambda: IntrBarrierCtaArriveAlignedCountOp),)
 
 
 class IntrBarrierCtaArriveAlignedCountOp(_VoidBinarySignature, ods.RawOp):
@@ -178,7 +178,7 @@ class BarrierCtaArriveCountOp(_VoidBinarySignature, ods.Op):
             requires="nvptx.ptx60",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBarrierCtaArriveCountOp)]
+    _lowerings = (ods.Retype(lambda: IntrBarrierCtaArriveCountOp),)
 
 
 class IntrBarrierCtaArriveCountOp(_VoidBinarySignature, ods.RawOp):
@@ -220,7 +220,7 @@ class BarrierCtaRedAndAlignedAllOp(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBarrierCtaRedAndAlignedAllOp)]
+    _lowerings = (ods.Retype(lambda: IntrBarrierCtaRedAndAlignedAllOp),)
 
 
 class IntrBarrierCtaRedAndAlignedAllOp(_BinarySignature, ods.RawOp):
@@ -268,7 +268,7 @@ class BarrierCtaRedAndAlignedCountOp(_TernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBarrierCtaRedAndAlignedCountOp)]
+    _lowerings = (ods.Retype(lambda: IntrBarrierCtaRedAndAlignedCountOp),)
 
 
 class IntrBarrierCtaRedAndAlignedCountOp(_TernarySignature, ods.RawOp):
@@ -295,7 +295,7 @@ class BarrierCtaRedAndAllOp(_BinarySignature, ods.Op):
             requires="nvptx.ptx60",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBarrierCtaRedAndAllOp)]
+    _lowerings = (ods.Retype(lambda: IntrBarrierCtaRedAndAllOp),)
 
 
 class IntrBarrierCtaRedAndAllOp(_BinarySignature, ods.RawOp):
@@ -326,7 +326,7 @@ class BarrierCtaRedAndCountOp(_TernarySignature, ods.Op):
             requires="nvptx.ptx60",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBarrierCtaRedAndCountOp)]
+    _lowerings = (ods.Retype(lambda: IntrBarrierCtaRedAndCountOp),)
 
 
 class IntrBarrierCtaRedAndCountOp(_TernarySignature, ods.RawOp):
@@ -343,7 +343,7 @@ class BarrierCtaRedOrAlignedAllOp(_BinarySignature, ods.Op):
 
     name = "nvvm.barrier.cta.red.or.aligned.all"
     _define = staticmethod(BarrierCtaRedAndAlignedAllOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBarrierCtaRedOrAlignedAllOp)]
+    _lowerings = (ods.Retype(lambda: IntrBarrierCtaRedOrAlignedAllOp),)
 
 
 class IntrBarrierCtaRedOrAlignedAllOp(_BinarySignature, ods.RawOp):
@@ -360,7 +360,7 @@ class BarrierCtaRedOrAlignedCountOp(_TernarySignature, ods.Op):
 
     name = "nvvm.barrier.cta.red.or.aligned.count"
     _define = staticmethod(BarrierCtaRedAndAlignedCountOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBarrierCtaRedOrAlignedCountOp)]
+    _lowerings = (ods.Retype(lambda: IntrBarrierCtaRedOrAlignedCountOp),)
 
 
 class IntrBarrierCtaRedOrAlignedCountOp(_TernarySignature, ods.RawOp):
@@ -377,7 +377,7 @@ class BarrierCtaRedOrAllOp(_BinarySignature, ods.Op):
 
     name = "nvvm.barrier.cta.red.or.all"
     _define = staticmethod(BarrierCtaRedAndAllOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBarrierCtaRedOrAllOp)]
+    _lowerings = (ods.Retype(lambda: IntrBarrierCtaRedOrAllOp),)
 
 
 class IntrBarrierCtaRedOrAllOp(_BinarySignature, ods.RawOp):
@@ -394,7 +394,7 @@ class BarrierCtaRedOrCountOp(_TernarySignature, ods.Op):
 
     name = "nvvm.barrier.cta.red.or.count"
     _define = staticmethod(BarrierCtaRedAndCountOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBarrierCtaRedOrCountOp)]
+    _lowerings = (ods.Retype(lambda: IntrBarrierCtaRedOrCountOp),)
 
 
 class IntrBarrierCtaRedOrCountOp(_TernarySignature, ods.RawOp):
@@ -421,7 +421,7 @@ class BarrierCtaRedPopcAlignedAllOp(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBarrierCtaRedPopcAlignedAllOp)]
+    _lowerings = (ods.Retype(lambda: IntrBarrierCtaRedPopcAlignedAllOp),)
 
 
 class IntrBarrierCtaRedPopcAlignedAllOp(_BinarySignature, ods.RawOp):
@@ -452,7 +452,7 @@ class BarrierCtaRedPopcAlignedCountOp(_TernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBarrierCtaRedPopcAlignedCountOp)]
+    _lowerings = (ods.Retype(lambda: IntrBarrierCtaRedPopcAlignedCountOp),)
 
 
 class IntrBarrierCtaRedPopcAlignedCountOp(_TernarySignature, ods.RawOp):
@@ -479,7 +479,7 @@ class BarrierCtaRedPopcAllOp(_BinarySignature, ods.Op):
             requires="nvptx.ptx60",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBarrierCtaRedPopcAllOp)]
+    _lowerings = (ods.Retype(lambda: IntrBarrierCtaRedPopcAllOp),)
 
 
 class IntrBarrierCtaRedPopcAllOp(_BinarySignature, ods.RawOp):
@@ -510,7 +510,7 @@ class BarrierCtaRedPopcCountOp(_TernarySignature, ods.Op):
             requires="nvptx.ptx60",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBarrierCtaRedPopcCountOp)]
+    _lowerings = (ods.Retype(lambda: IntrBarrierCtaRedPopcCountOp),)
 
 
 class IntrBarrierCtaRedPopcCountOp(_TernarySignature, ods.RawOp):
@@ -543,7 +543,7 @@ class BarrierCtaSyncAlignedAllOp(_VoidUnarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBarrierCtaSyncAlignedAllOp)]
+    _lowerings = (ods.Retype(lambda: IntrBarrierCtaSyncAlignedAllOp),)
 
 
 class IntrBarrierCtaSyncAlignedAllOp(_VoidUnarySignature, ods.RawOp):
@@ -560,7 +560,7 @@ class BarrierCtaSyncAlignedCountOp(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.barrier.cta.sync.aligned.count"
     _define = staticmethod(BarrierCtaArriveAlignedCountOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBarrierCtaSyncAlignedCountOp)]
+    _lowerings = (ods.Retype(lambda: IntrBarrierCtaSyncAlignedCountOp),)
 
 
 class IntrBarrierCtaSyncAlignedCountOp(_VoidBinarySignature, ods.RawOp):
@@ -586,7 +586,7 @@ class BarrierCtaSyncAllOp(_VoidUnarySignature, ods.Op):
             requires="nvptx.ptx60",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBarrierCtaSyncAllOp)]
+    _lowerings = (ods.Retype(lambda: IntrBarrierCtaSyncAllOp),)
 
 
 class IntrBarrierCtaSyncAllOp(_VoidUnarySignature, ods.RawOp):
@@ -603,7 +603,7 @@ class BarrierCtaSyncCountOp(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.barrier.cta.sync.count"
     _define = staticmethod(BarrierCtaArriveCountOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBarrierCtaSyncCountOp)]
+    _lowerings = (ods.Retype(lambda: IntrBarrierCtaSyncCountOp),)
 
 
 class IntrBarrierCtaSyncCountOp(_VoidBinarySignature, ods.RawOp):

@@ -48,7 +48,7 @@ class ActivemaskOp(_NullarySignature, ods.Op):
             requires=ods.all_of("nvptx.sm_30", "nvptx.ptx62"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrActivemaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrActivemaskOp),)
 
 
 class IntrActivemaskOp(_NullarySignature, ods.RawOp):
@@ -83,7 +83,7 @@ class ApplypriorityL2EvictNormalOp(_VoidUnaryImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx74", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrApplypriorityL2EvictNormalOp)]
+    _lowerings = (ods.Retype(lambda: IntrApplypriorityL2EvictNormalOp),)
 
 
 class IntrApplypriorityL2EvictNormalOp(_VoidUnaryImmediateSignature, ods.RawOp):
@@ -110,7 +110,7 @@ class ApplypriorityGlobalL2EvictNormalOp(_VoidUnaryImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx74", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrApplypriorityGlobalL2EvictNormalOp)]
+    _lowerings = (ods.Retype(lambda: IntrApplypriorityGlobalL2EvictNormalOp),)
 
 
 class IntrApplypriorityGlobalL2EvictNormalOp(_VoidUnaryImmediateSignature, ods.RawOp):
@@ -143,7 +143,7 @@ class BarWarpSyncOp(_VoidUnarySignature, ods.Op):
             requires=ods.all_of("nvptx.sm_30", "nvptx.ptx60"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBarWarpSyncOp)]
+    _lowerings = (ods.Retype(lambda: IntrBarWarpSyncOp),)
 
 
 class IntrBarWarpSyncOp(_VoidUnarySignature, ods.RawOp):
@@ -189,7 +189,7 @@ class Bf16x2ToUe8m0x2RpOp(_UnarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBf16x2ToUe8m0x2RpOp)]
+    _lowerings = (ods.Retype(lambda: IntrBf16x2ToUe8m0x2RpOp),)
 
 
 class IntrBf16x2ToUe8m0x2RpOp(_UnarySignature, ods.RawOp):
@@ -206,7 +206,7 @@ class Bf16x2ToUe8m0x2RpSatfiniteOp(_UnarySignature, ods.Op):
 
     name = "nvvm.bf16x2.to.ue8m0x2.rp.satfinite"
     _define = staticmethod(Bf16x2ToUe8m0x2RpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBf16x2ToUe8m0x2RpSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrBf16x2ToUe8m0x2RpSatfiniteOp),)
 
 
 class IntrBf16x2ToUe8m0x2RpSatfiniteOp(_UnarySignature, ods.RawOp):
@@ -223,7 +223,7 @@ class Bf16x2ToUe8m0x2RzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.bf16x2.to.ue8m0x2.rz"
     _define = staticmethod(Bf16x2ToUe8m0x2RpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBf16x2ToUe8m0x2RzOp)]
+    _lowerings = (ods.Retype(lambda: IntrBf16x2ToUe8m0x2RzOp),)
 
 
 class IntrBf16x2ToUe8m0x2RzOp(_UnarySignature, ods.RawOp):
@@ -240,7 +240,7 @@ class Bf16x2ToUe8m0x2RzSatfiniteOp(_UnarySignature, ods.Op):
 
     name = "nvvm.bf16x2.to.ue8m0x2.rz.satfinite"
     _define = staticmethod(Bf16x2ToUe8m0x2RpOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBf16x2ToUe8m0x2RzSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrBf16x2ToUe8m0x2RzSatfiniteOp),)
 
 
 class IntrBf16x2ToUe8m0x2RzSatfiniteOp(_UnarySignature, ods.RawOp):
@@ -267,7 +267,7 @@ class Bf2hRnOp(_UnarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBf2hRnOp)]
+    _lowerings = (ods.Retype(lambda: IntrBf2hRnOp),)
 
 
 class IntrBf2hRnOp(_UnarySignature, ods.RawOp):
@@ -284,7 +284,7 @@ class Bf2hRnFtzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.bf2h.rn.ftz"
     _define = staticmethod(Bf2hRnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBf2hRnFtzOp)]
+    _lowerings = (ods.Retype(lambda: IntrBf2hRnFtzOp),)
 
 
 class IntrBf2hRnFtzOp(_UnarySignature, ods.RawOp):
@@ -326,7 +326,7 @@ class BmskClampOp(_BinarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx76", "nvptx.sm_70"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBmskClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrBmskClampOp),)
 
 
 class IntrBmskClampOp(_BinarySignature, ods.RawOp):
@@ -343,7 +343,7 @@ class BmskWrapOp(_BinarySignature, ods.Op):
 
     name = "nvvm.bmsk.wrap"
     _define = staticmethod(BmskClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBmskWrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrBmskWrapOp),)
 
 
 class IntrBmskWrapOp(_BinarySignature, ods.RawOp):
@@ -370,7 +370,7 @@ class CeilDOp(_UnarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCeilDOp)]
+    _lowerings = (ods.Retype(lambda: IntrCeilDOp),)
 
 
 class IntrCeilDOp(_UnarySignature, ods.RawOp):
@@ -397,7 +397,7 @@ class CeilFOp(_UnarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCeilFOp)]
+    _lowerings = (ods.Retype(lambda: IntrCeilFOp),)
 
 
 class IntrCeilFOp(_UnarySignature, ods.RawOp):
@@ -414,7 +414,7 @@ class CeilFtzFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.ceil.ftz.f"
     _define = staticmethod(CeilFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCeilFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrCeilFtzFOp),)
 
 
 class IntrCeilFtzFOp(_UnarySignature, ods.RawOp):
@@ -441,9 +441,9 @@ class ClusterlaunchcontrolQueryCancelGetFirstCtaidXOp(_UnarySignature, ods.Op):
             requires="nvptx.sm_100",
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrClusterlaunchcontrolQueryCancelGetFirstCtaidXOp),
-    ]
+    )
 
 
 class IntrClusterlaunchcontrolQueryCancelGetFirstCtaidXOp(_UnarySignature, ods.RawOp):
@@ -462,9 +462,9 @@ class ClusterlaunchcontrolQueryCancelGetFirstCtaidYOp(_UnarySignature, ods.Op):
 
     name = "nvvm.clusterlaunchcontrol.query_cancel.get_first_ctaid.y"
     _define = staticmethod(ClusterlaunchcontrolQueryCancelGetFirstCtaidXOp._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrClusterlaunchcontrolQueryCancelGetFirstCtaidYOp),
-    ]
+    )
 
 
 class IntrClusterlaunchcontrolQueryCancelGetFirstCtaidYOp(_UnarySignature, ods.RawOp):
@@ -483,9 +483,9 @@ class ClusterlaunchcontrolQueryCancelGetFirstCtaidZOp(_UnarySignature, ods.Op):
 
     name = "nvvm.clusterlaunchcontrol.query_cancel.get_first_ctaid.z"
     _define = staticmethod(ClusterlaunchcontrolQueryCancelGetFirstCtaidXOp._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrClusterlaunchcontrolQueryCancelGetFirstCtaidZOp),
-    ]
+    )
 
 
 class IntrClusterlaunchcontrolQueryCancelGetFirstCtaidZOp(_UnarySignature, ods.RawOp):
@@ -514,7 +514,7 @@ class ClusterlaunchcontrolQueryCancelIsCanceledOp(_UnarySignature, ods.Op):
             requires="nvptx.sm_100",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrClusterlaunchcontrolQueryCancelIsCanceledOp)]
+    _lowerings = (ods.Retype(lambda: IntrClusterlaunchcontrolQueryCancelIsCanceledOp),)
 
 
 class IntrClusterlaunchcontrolQueryCancelIsCanceledOp(_UnarySignature, ods.RawOp):
@@ -563,9 +563,9 @@ class ClusterlaunchcontrolTryCancelAsyncMulticastSharedOp(_VoidBinarySignature, 
             ),
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrClusterlaunchcontrolTryCancelAsyncMulticastSharedOp),
-    ]
+    )
 
 
 class IntrClusterlaunchcontrolTryCancelAsyncMulticastSharedOp(
@@ -598,7 +598,7 @@ class ClusterlaunchcontrolTryCancelAsyncSharedOp(_VoidBinarySignature, ods.Op):
             requires="nvptx.sm_100",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrClusterlaunchcontrolTryCancelAsyncSharedOp)]
+    _lowerings = (ods.Retype(lambda: IntrClusterlaunchcontrolTryCancelAsyncSharedOp),)
 
 
 class IntrClusterlaunchcontrolTryCancelAsyncSharedOp(_VoidBinarySignature, ods.RawOp):
@@ -631,7 +631,7 @@ class CompilerErrorOp(_VoidUnarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCompilerErrorOp)]
+    _lowerings = (ods.Retype(lambda: IntrCompilerErrorOp),)
 
 
 class IntrCompilerErrorOp(_VoidUnarySignature, ods.RawOp):
@@ -648,7 +648,7 @@ class CompilerWarnOp(_VoidUnarySignature, ods.Op):
 
     name = "nvvm.compiler.warn"
     _define = staticmethod(CompilerErrorOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCompilerWarnOp)]
+    _lowerings = (ods.Retype(lambda: IntrCompilerWarnOp),)
 
 
 class IntrCompilerWarnOp(_VoidUnarySignature, ods.RawOp):
@@ -665,7 +665,7 @@ class CosApproxFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.cos.approx.f"
     _define = staticmethod(CeilFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCosApproxFOp)]
+    _lowerings = (ods.Retype(lambda: IntrCosApproxFOp),)
 
 
 class IntrCosApproxFOp(_UnarySignature, ods.RawOp):
@@ -682,7 +682,7 @@ class CosApproxFtzFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.cos.approx.ftz.f"
     _define = staticmethod(CeilFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCosApproxFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrCosApproxFtzFOp),)
 
 
 class IntrCosApproxFtzFOp(_UnarySignature, ods.RawOp):
@@ -709,7 +709,7 @@ class D2fRmOp(_UnarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrD2fRmOp)]
+    _lowerings = (ods.Retype(lambda: IntrD2fRmOp),)
 
 
 class IntrD2fRmOp(_UnarySignature, ods.RawOp):
@@ -726,7 +726,7 @@ class D2fRmFtzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.d2f.rm.ftz"
     _define = staticmethod(D2fRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrD2fRmFtzOp)]
+    _lowerings = (ods.Retype(lambda: IntrD2fRmFtzOp),)
 
 
 class IntrD2fRmFtzOp(_UnarySignature, ods.RawOp):
@@ -743,7 +743,7 @@ class D2fRnOp(_UnarySignature, ods.Op):
 
     name = "nvvm.d2f.rn"
     _define = staticmethod(D2fRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrD2fRnOp)]
+    _lowerings = (ods.Retype(lambda: IntrD2fRnOp),)
 
 
 class IntrD2fRnOp(_UnarySignature, ods.RawOp):
@@ -760,7 +760,7 @@ class D2fRnFtzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.d2f.rn.ftz"
     _define = staticmethod(D2fRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrD2fRnFtzOp)]
+    _lowerings = (ods.Retype(lambda: IntrD2fRnFtzOp),)
 
 
 class IntrD2fRnFtzOp(_UnarySignature, ods.RawOp):
@@ -777,7 +777,7 @@ class D2fRpOp(_UnarySignature, ods.Op):
 
     name = "nvvm.d2f.rp"
     _define = staticmethod(D2fRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrD2fRpOp)]
+    _lowerings = (ods.Retype(lambda: IntrD2fRpOp),)
 
 
 class IntrD2fRpOp(_UnarySignature, ods.RawOp):
@@ -794,7 +794,7 @@ class D2fRpFtzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.d2f.rp.ftz"
     _define = staticmethod(D2fRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrD2fRpFtzOp)]
+    _lowerings = (ods.Retype(lambda: IntrD2fRpFtzOp),)
 
 
 class IntrD2fRpFtzOp(_UnarySignature, ods.RawOp):
@@ -811,7 +811,7 @@ class D2fRzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.d2f.rz"
     _define = staticmethod(D2fRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrD2fRzOp)]
+    _lowerings = (ods.Retype(lambda: IntrD2fRzOp),)
 
 
 class IntrD2fRzOp(_UnarySignature, ods.RawOp):
@@ -828,7 +828,7 @@ class D2fRzFtzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.d2f.rz.ftz"
     _define = staticmethod(D2fRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrD2fRzFtzOp)]
+    _lowerings = (ods.Retype(lambda: IntrD2fRzFtzOp),)
 
 
 class IntrD2fRzFtzOp(_UnarySignature, ods.RawOp):
@@ -855,7 +855,7 @@ class D2iHiOp(_UnarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrD2iHiOp)]
+    _lowerings = (ods.Retype(lambda: IntrD2iHiOp),)
 
 
 class IntrD2iHiOp(_UnarySignature, ods.RawOp):
@@ -872,7 +872,7 @@ class D2iLoOp(_UnarySignature, ods.Op):
 
     name = "nvvm.d2i.lo"
     _define = staticmethod(D2iHiOp._define)
-    _lowerings = [ods.Retype(lambda: IntrD2iLoOp)]
+    _lowerings = (ods.Retype(lambda: IntrD2iLoOp),)
 
 
 class IntrD2iLoOp(_UnarySignature, ods.RawOp):
@@ -889,7 +889,7 @@ class D2iRmOp(_UnarySignature, ods.Op):
 
     name = "nvvm.d2i.rm"
     _define = staticmethod(D2iHiOp._define)
-    _lowerings = [ods.Retype(lambda: IntrD2iRmOp)]
+    _lowerings = (ods.Retype(lambda: IntrD2iRmOp),)
 
 
 class IntrD2iRmOp(_UnarySignature, ods.RawOp):
@@ -906,7 +906,7 @@ class D2iRnOp(_UnarySignature, ods.Op):
 
     name = "nvvm.d2i.rn"
     _define = staticmethod(D2iHiOp._define)
-    _lowerings = [ods.Retype(lambda: IntrD2iRnOp)]
+    _lowerings = (ods.Retype(lambda: IntrD2iRnOp),)
 
 
 class IntrD2iRnOp(_UnarySignature, ods.RawOp):
@@ -923,7 +923,7 @@ class D2iRpOp(_UnarySignature, ods.Op):
 
     name = "nvvm.d2i.rp"
     _define = staticmethod(D2iHiOp._define)
-    _lowerings = [ods.Retype(lambda: IntrD2iRpOp)]
+    _lowerings = (ods.Retype(lambda: IntrD2iRpOp),)
 
 
 class IntrD2iRpOp(_UnarySignature, ods.RawOp):
@@ -940,7 +940,7 @@ class D2iRzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.d2i.rz"
     _define = staticmethod(D2iHiOp._define)
-    _lowerings = [ods.Retype(lambda: IntrD2iRzOp)]
+    _lowerings = (ods.Retype(lambda: IntrD2iRzOp),)
 
 
 class IntrD2iRzOp(_UnarySignature, ods.RawOp):
@@ -967,7 +967,7 @@ class D2llRmOp(_UnarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrD2llRmOp)]
+    _lowerings = (ods.Retype(lambda: IntrD2llRmOp),)
 
 
 class IntrD2llRmOp(_UnarySignature, ods.RawOp):
@@ -984,7 +984,7 @@ class D2llRnOp(_UnarySignature, ods.Op):
 
     name = "nvvm.d2ll.rn"
     _define = staticmethod(D2llRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrD2llRnOp)]
+    _lowerings = (ods.Retype(lambda: IntrD2llRnOp),)
 
 
 class IntrD2llRnOp(_UnarySignature, ods.RawOp):
@@ -1001,7 +1001,7 @@ class D2llRpOp(_UnarySignature, ods.Op):
 
     name = "nvvm.d2ll.rp"
     _define = staticmethod(D2llRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrD2llRpOp)]
+    _lowerings = (ods.Retype(lambda: IntrD2llRpOp),)
 
 
 class IntrD2llRpOp(_UnarySignature, ods.RawOp):
@@ -1018,7 +1018,7 @@ class D2llRzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.d2ll.rz"
     _define = staticmethod(D2llRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrD2llRzOp)]
+    _lowerings = (ods.Retype(lambda: IntrD2llRzOp),)
 
 
 class IntrD2llRzOp(_UnarySignature, ods.RawOp):
@@ -1035,7 +1035,7 @@ class D2uiRmOp(_UnarySignature, ods.Op):
 
     name = "nvvm.d2ui.rm"
     _define = staticmethod(D2iHiOp._define)
-    _lowerings = [ods.Retype(lambda: IntrD2uiRmOp)]
+    _lowerings = (ods.Retype(lambda: IntrD2uiRmOp),)
 
 
 class IntrD2uiRmOp(_UnarySignature, ods.RawOp):
@@ -1052,7 +1052,7 @@ class D2uiRnOp(_UnarySignature, ods.Op):
 
     name = "nvvm.d2ui.rn"
     _define = staticmethod(D2iHiOp._define)
-    _lowerings = [ods.Retype(lambda: IntrD2uiRnOp)]
+    _lowerings = (ods.Retype(lambda: IntrD2uiRnOp),)
 
 
 class IntrD2uiRnOp(_UnarySignature, ods.RawOp):
@@ -1069,7 +1069,7 @@ class D2uiRpOp(_UnarySignature, ods.Op):
 
     name = "nvvm.d2ui.rp"
     _define = staticmethod(D2iHiOp._define)
-    _lowerings = [ods.Retype(lambda: IntrD2uiRpOp)]
+    _lowerings = (ods.Retype(lambda: IntrD2uiRpOp),)
 
 
 class IntrD2uiRpOp(_UnarySignature, ods.RawOp):
@@ -1086,7 +1086,7 @@ class D2uiRzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.d2ui.rz"
     _define = staticmethod(D2iHiOp._define)
-    _lowerings = [ods.Retype(lambda: IntrD2uiRzOp)]
+    _lowerings = (ods.Retype(lambda: IntrD2uiRzOp),)
 
 
 class IntrD2uiRzOp(_UnarySignature, ods.RawOp):
@@ -1103,7 +1103,7 @@ class D2ullRmOp(_UnarySignature, ods.Op):
 
     name = "nvvm.d2ull.rm"
     _define = staticmethod(D2llRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrD2ullRmOp)]
+    _lowerings = (ods.Retype(lambda: IntrD2ullRmOp),)
 
 
 class IntrD2ullRmOp(_UnarySignature, ods.RawOp):
@@ -1120,7 +1120,7 @@ class D2ullRnOp(_UnarySignature, ods.Op):
 
     name = "nvvm.d2ull.rn"
     _define = staticmethod(D2llRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrD2ullRnOp)]
+    _lowerings = (ods.Retype(lambda: IntrD2ullRnOp),)
 
 
 class IntrD2ullRnOp(_UnarySignature, ods.RawOp):
@@ -1137,7 +1137,7 @@ class D2ullRpOp(_UnarySignature, ods.Op):
 
     name = "nvvm.d2ull.rp"
     _define = staticmethod(D2llRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrD2ullRpOp)]
+    _lowerings = (ods.Retype(lambda: IntrD2ullRpOp),)
 
 
 class IntrD2ullRpOp(_UnarySignature, ods.RawOp):
@@ -1154,7 +1154,7 @@ class D2ullRzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.d2ull.rz"
     _define = staticmethod(D2llRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrD2ullRzOp)]
+    _lowerings = (ods.Retype(lambda: IntrD2ullRzOp),)
 
 
 class IntrD2ullRzOp(_UnarySignature, ods.RawOp):
@@ -1181,7 +1181,7 @@ class DiscardL2Op(_VoidUnaryImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx74", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDiscardL2Op)]
+    _lowerings = (ods.Retype(lambda: IntrDiscardL2Op),)
 
 
 class IntrDiscardL2Op(_VoidUnaryImmediateSignature, ods.RawOp):
@@ -1208,7 +1208,7 @@ class DiscardGlobalL2Op(_VoidUnaryImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx74", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDiscardGlobalL2Op)]
+    _lowerings = (ods.Retype(lambda: IntrDiscardGlobalL2Op),)
 
 
 class IntrDiscardGlobalL2Op(_VoidUnaryImmediateSignature, ods.RawOp):
@@ -1246,7 +1246,7 @@ class E2m1x2ToF16x2RnOp(_UnarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrE2m1x2ToF16x2RnOp)]
+    _lowerings = (ods.Retype(lambda: IntrE2m1x2ToF16x2RnOp),)
 
 
 class IntrE2m1x2ToF16x2RnOp(_UnarySignature, ods.RawOp):
@@ -1263,7 +1263,7 @@ class E2m1x2ToF16x2RnReluOp(_UnarySignature, ods.Op):
 
     name = "nvvm.e2m1x2.to.f16x2.rn.relu"
     _define = staticmethod(E2m1x2ToF16x2RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrE2m1x2ToF16x2RnReluOp)]
+    _lowerings = (ods.Retype(lambda: IntrE2m1x2ToF16x2RnReluOp),)
 
 
 class IntrE2m1x2ToF16x2RnReluOp(_UnarySignature, ods.RawOp):
@@ -1280,7 +1280,7 @@ class E2m3x2ToF16x2RnOp(_UnarySignature, ods.Op):
 
     name = "nvvm.e2m3x2.to.f16x2.rn"
     _define = staticmethod(E2m1x2ToF16x2RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrE2m3x2ToF16x2RnOp)]
+    _lowerings = (ods.Retype(lambda: IntrE2m3x2ToF16x2RnOp),)
 
 
 class IntrE2m3x2ToF16x2RnOp(_UnarySignature, ods.RawOp):
@@ -1297,7 +1297,7 @@ class E2m3x2ToF16x2RnReluOp(_UnarySignature, ods.Op):
 
     name = "nvvm.e2m3x2.to.f16x2.rn.relu"
     _define = staticmethod(E2m1x2ToF16x2RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrE2m3x2ToF16x2RnReluOp)]
+    _lowerings = (ods.Retype(lambda: IntrE2m3x2ToF16x2RnReluOp),)
 
 
 class IntrE2m3x2ToF16x2RnReluOp(_UnarySignature, ods.RawOp):
@@ -1314,7 +1314,7 @@ class E3m2x2ToF16x2RnOp(_UnarySignature, ods.Op):
 
     name = "nvvm.e3m2x2.to.f16x2.rn"
     _define = staticmethod(E2m1x2ToF16x2RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrE3m2x2ToF16x2RnOp)]
+    _lowerings = (ods.Retype(lambda: IntrE3m2x2ToF16x2RnOp),)
 
 
 class IntrE3m2x2ToF16x2RnOp(_UnarySignature, ods.RawOp):
@@ -1331,7 +1331,7 @@ class E3m2x2ToF16x2RnReluOp(_UnarySignature, ods.Op):
 
     name = "nvvm.e3m2x2.to.f16x2.rn.relu"
     _define = staticmethod(E2m1x2ToF16x2RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrE3m2x2ToF16x2RnReluOp)]
+    _lowerings = (ods.Retype(lambda: IntrE3m2x2ToF16x2RnReluOp),)
 
 
 class IntrE3m2x2ToF16x2RnReluOp(_UnarySignature, ods.RawOp):
@@ -1360,7 +1360,7 @@ class E4m3x2ToF16x2RnOp(_UnarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrE4m3x2ToF16x2RnOp)]
+    _lowerings = (ods.Retype(lambda: IntrE4m3x2ToF16x2RnOp),)
 
 
 class IntrE4m3x2ToF16x2RnOp(_UnarySignature, ods.RawOp):
@@ -1377,7 +1377,7 @@ class E4m3x2ToF16x2RnReluOp(_UnarySignature, ods.Op):
 
     name = "nvvm.e4m3x2.to.f16x2.rn.relu"
     _define = staticmethod(E4m3x2ToF16x2RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrE4m3x2ToF16x2RnReluOp)]
+    _lowerings = (ods.Retype(lambda: IntrE4m3x2ToF16x2RnReluOp),)
 
 
 class IntrE4m3x2ToF16x2RnReluOp(_UnarySignature, ods.RawOp):
@@ -1394,7 +1394,7 @@ class E5m2x2ToF16x2RnOp(_UnarySignature, ods.Op):
 
     name = "nvvm.e5m2x2.to.f16x2.rn"
     _define = staticmethod(E4m3x2ToF16x2RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrE5m2x2ToF16x2RnOp)]
+    _lowerings = (ods.Retype(lambda: IntrE5m2x2ToF16x2RnOp),)
 
 
 class IntrE5m2x2ToF16x2RnOp(_UnarySignature, ods.RawOp):
@@ -1411,7 +1411,7 @@ class E5m2x2ToF16x2RnReluOp(_UnarySignature, ods.Op):
 
     name = "nvvm.e5m2x2.to.f16x2.rn.relu"
     _define = staticmethod(E4m3x2ToF16x2RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrE5m2x2ToF16x2RnReluOp)]
+    _lowerings = (ods.Retype(lambda: IntrE5m2x2ToF16x2RnReluOp),)
 
 
 class IntrE5m2x2ToF16x2RnReluOp(_UnarySignature, ods.RawOp):
@@ -1453,7 +1453,7 @@ class ElectSyncOp(_UnarySignature2, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrElectSyncOp)]
+    _lowerings = (ods.Retype(lambda: IntrElectSyncOp),)
 
 
 class IntrElectSyncOp(_UnarySignature2, ods.RawOp):
@@ -1490,7 +1490,7 @@ class Ex2ApproxOp(_UnarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrEx2ApproxOp)]
+    _lowerings = (ods.Retype(lambda: IntrEx2ApproxOp),)
 
 
 class IntrEx2ApproxOp(_UnarySignature, ods.RawOp):
@@ -1525,7 +1525,7 @@ class Ex2ApproxFtzOp(_UnarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrEx2ApproxFtzOp)]
+    _lowerings = (ods.Retype(lambda: IntrEx2ApproxFtzOp),)
 
 
 class IntrEx2ApproxFtzOp(_UnarySignature, ods.RawOp):
@@ -1551,7 +1551,7 @@ class ExitOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, traits=[ods.Convergent()], requires="nvptx")
 
-    _lowerings = [ods.Retype(lambda: IntrExitOp)]
+    _lowerings = (ods.Retype(lambda: IntrExitOp),)
 
 
 class IntrExitOp(_VoidNullarySignature, ods.RawOp):
@@ -1580,7 +1580,7 @@ class F16x2ToE4m3x2RnOp(_UnarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrF16x2ToE4m3x2RnOp)]
+    _lowerings = (ods.Retype(lambda: IntrF16x2ToE4m3x2RnOp),)
 
 
 class IntrF16x2ToE4m3x2RnOp(_UnarySignature, ods.RawOp):
@@ -1597,7 +1597,7 @@ class F16x2ToE4m3x2RnReluOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f16x2.to.e4m3x2.rn.relu"
     _define = staticmethod(F16x2ToE4m3x2RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF16x2ToE4m3x2RnReluOp)]
+    _lowerings = (ods.Retype(lambda: IntrF16x2ToE4m3x2RnReluOp),)
 
 
 class IntrF16x2ToE4m3x2RnReluOp(_UnarySignature, ods.RawOp):
@@ -1614,7 +1614,7 @@ class F16x2ToE5m2x2RnOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f16x2.to.e5m2x2.rn"
     _define = staticmethod(F16x2ToE4m3x2RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF16x2ToE5m2x2RnOp)]
+    _lowerings = (ods.Retype(lambda: IntrF16x2ToE5m2x2RnOp),)
 
 
 class IntrF16x2ToE5m2x2RnOp(_UnarySignature, ods.RawOp):
@@ -1631,7 +1631,7 @@ class F16x2ToE5m2x2RnReluOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f16x2.to.e5m2x2.rn.relu"
     _define = staticmethod(F16x2ToE4m3x2RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF16x2ToE5m2x2RnReluOp)]
+    _lowerings = (ods.Retype(lambda: IntrF16x2ToE5m2x2RnReluOp),)
 
 
 class IntrF16x2ToE5m2x2RnReluOp(_UnarySignature, ods.RawOp):
@@ -1658,7 +1658,7 @@ class F2hRnOp(_UnarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrF2hRnOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2hRnOp),)
 
 
 class IntrF2hRnOp(_UnarySignature, ods.RawOp):
@@ -1675,7 +1675,7 @@ class F2hRnFtzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2h.rn.ftz"
     _define = staticmethod(F2hRnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2hRnFtzOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2hRnFtzOp),)
 
 
 class IntrF2hRnFtzOp(_UnarySignature, ods.RawOp):
@@ -1702,7 +1702,7 @@ class F2iRmOp(_UnarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrF2iRmOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2iRmOp),)
 
 
 class IntrF2iRmOp(_UnarySignature, ods.RawOp):
@@ -1719,7 +1719,7 @@ class F2iRmFtzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2i.rm.ftz"
     _define = staticmethod(F2iRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2iRmFtzOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2iRmFtzOp),)
 
 
 class IntrF2iRmFtzOp(_UnarySignature, ods.RawOp):
@@ -1736,7 +1736,7 @@ class F2iRnOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2i.rn"
     _define = staticmethod(F2iRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2iRnOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2iRnOp),)
 
 
 class IntrF2iRnOp(_UnarySignature, ods.RawOp):
@@ -1753,7 +1753,7 @@ class F2iRnFtzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2i.rn.ftz"
     _define = staticmethod(F2iRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2iRnFtzOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2iRnFtzOp),)
 
 
 class IntrF2iRnFtzOp(_UnarySignature, ods.RawOp):
@@ -1770,7 +1770,7 @@ class F2iRpOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2i.rp"
     _define = staticmethod(F2iRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2iRpOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2iRpOp),)
 
 
 class IntrF2iRpOp(_UnarySignature, ods.RawOp):
@@ -1787,7 +1787,7 @@ class F2iRpFtzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2i.rp.ftz"
     _define = staticmethod(F2iRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2iRpFtzOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2iRpFtzOp),)
 
 
 class IntrF2iRpFtzOp(_UnarySignature, ods.RawOp):
@@ -1804,7 +1804,7 @@ class F2iRzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2i.rz"
     _define = staticmethod(F2iRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2iRzOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2iRzOp),)
 
 
 class IntrF2iRzOp(_UnarySignature, ods.RawOp):
@@ -1821,7 +1821,7 @@ class F2iRzFtzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2i.rz.ftz"
     _define = staticmethod(F2iRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2iRzFtzOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2iRzFtzOp),)
 
 
 class IntrF2iRzFtzOp(_UnarySignature, ods.RawOp):
@@ -1848,7 +1848,7 @@ class F2llRmOp(_UnarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrF2llRmOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2llRmOp),)
 
 
 class IntrF2llRmOp(_UnarySignature, ods.RawOp):
@@ -1865,7 +1865,7 @@ class F2llRmFtzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2ll.rm.ftz"
     _define = staticmethod(F2llRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2llRmFtzOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2llRmFtzOp),)
 
 
 class IntrF2llRmFtzOp(_UnarySignature, ods.RawOp):
@@ -1882,7 +1882,7 @@ class F2llRnOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2ll.rn"
     _define = staticmethod(F2llRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2llRnOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2llRnOp),)
 
 
 class IntrF2llRnOp(_UnarySignature, ods.RawOp):
@@ -1899,7 +1899,7 @@ class F2llRnFtzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2ll.rn.ftz"
     _define = staticmethod(F2llRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2llRnFtzOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2llRnFtzOp),)
 
 
 class IntrF2llRnFtzOp(_UnarySignature, ods.RawOp):
@@ -1916,7 +1916,7 @@ class F2llRpOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2ll.rp"
     _define = staticmethod(F2llRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2llRpOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2llRpOp),)
 
 
 class IntrF2llRpOp(_UnarySignature, ods.RawOp):
@@ -1933,7 +1933,7 @@ class F2llRpFtzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2ll.rp.ftz"
     _define = staticmethod(F2llRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2llRpFtzOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2llRpFtzOp),)
 
 
 class IntrF2llRpFtzOp(_UnarySignature, ods.RawOp):
@@ -1950,7 +1950,7 @@ class F2llRzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2ll.rz"
     _define = staticmethod(F2llRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2llRzOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2llRzOp),)
 
 
 class IntrF2llRzOp(_UnarySignature, ods.RawOp):
@@ -1967,7 +1967,7 @@ class F2llRzFtzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2ll.rz.ftz"
     _define = staticmethod(F2llRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2llRzFtzOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2llRzFtzOp),)
 
 
 class IntrF2llRzFtzOp(_UnarySignature, ods.RawOp):
@@ -1984,7 +1984,7 @@ class F2uiRmOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2ui.rm"
     _define = staticmethod(F2iRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2uiRmOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2uiRmOp),)
 
 
 class IntrF2uiRmOp(_UnarySignature, ods.RawOp):
@@ -2001,7 +2001,7 @@ class F2uiRmFtzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2ui.rm.ftz"
     _define = staticmethod(F2iRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2uiRmFtzOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2uiRmFtzOp),)
 
 
 class IntrF2uiRmFtzOp(_UnarySignature, ods.RawOp):
@@ -2018,7 +2018,7 @@ class F2uiRnOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2ui.rn"
     _define = staticmethod(F2iRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2uiRnOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2uiRnOp),)
 
 
 class IntrF2uiRnOp(_UnarySignature, ods.RawOp):
@@ -2035,7 +2035,7 @@ class F2uiRnFtzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2ui.rn.ftz"
     _define = staticmethod(F2iRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2uiRnFtzOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2uiRnFtzOp),)
 
 
 class IntrF2uiRnFtzOp(_UnarySignature, ods.RawOp):
@@ -2052,7 +2052,7 @@ class F2uiRpOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2ui.rp"
     _define = staticmethod(F2iRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2uiRpOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2uiRpOp),)
 
 
 class IntrF2uiRpOp(_UnarySignature, ods.RawOp):
@@ -2069,7 +2069,7 @@ class F2uiRpFtzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2ui.rp.ftz"
     _define = staticmethod(F2iRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2uiRpFtzOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2uiRpFtzOp),)
 
 
 class IntrF2uiRpFtzOp(_UnarySignature, ods.RawOp):
@@ -2086,7 +2086,7 @@ class F2uiRzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2ui.rz"
     _define = staticmethod(F2iRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2uiRzOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2uiRzOp),)
 
 
 class IntrF2uiRzOp(_UnarySignature, ods.RawOp):
@@ -2103,7 +2103,7 @@ class F2uiRzFtzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2ui.rz.ftz"
     _define = staticmethod(F2iRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2uiRzFtzOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2uiRzFtzOp),)
 
 
 class IntrF2uiRzFtzOp(_UnarySignature, ods.RawOp):
@@ -2120,7 +2120,7 @@ class F2ullRmOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2ull.rm"
     _define = staticmethod(F2llRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2ullRmOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2ullRmOp),)
 
 
 class IntrF2ullRmOp(_UnarySignature, ods.RawOp):
@@ -2137,7 +2137,7 @@ class F2ullRmFtzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2ull.rm.ftz"
     _define = staticmethod(F2llRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2ullRmFtzOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2ullRmFtzOp),)
 
 
 class IntrF2ullRmFtzOp(_UnarySignature, ods.RawOp):
@@ -2154,7 +2154,7 @@ class F2ullRnOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2ull.rn"
     _define = staticmethod(F2llRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2ullRnOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2ullRnOp),)
 
 
 class IntrF2ullRnOp(_UnarySignature, ods.RawOp):
@@ -2171,7 +2171,7 @@ class F2ullRnFtzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2ull.rn.ftz"
     _define = staticmethod(F2llRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2ullRnFtzOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2ullRnFtzOp),)
 
 
 class IntrF2ullRnFtzOp(_UnarySignature, ods.RawOp):
@@ -2188,7 +2188,7 @@ class F2ullRpOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2ull.rp"
     _define = staticmethod(F2llRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2ullRpOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2ullRpOp),)
 
 
 class IntrF2ullRpOp(_UnarySignature, ods.RawOp):
@@ -2205,7 +2205,7 @@ class F2ullRpFtzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2ull.rp.ftz"
     _define = staticmethod(F2llRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2ullRpFtzOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2ullRpFtzOp),)
 
 
 class IntrF2ullRpFtzOp(_UnarySignature, ods.RawOp):
@@ -2222,7 +2222,7 @@ class F2ullRzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2ull.rz"
     _define = staticmethod(F2llRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2ullRzOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2ullRzOp),)
 
 
 class IntrF2ullRzOp(_UnarySignature, ods.RawOp):
@@ -2239,7 +2239,7 @@ class F2ullRzFtzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2ull.rz.ftz"
     _define = staticmethod(F2llRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2ullRzFtzOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2ullRzFtzOp),)
 
 
 class IntrF2ullRzFtzOp(_UnarySignature, ods.RawOp):
@@ -2280,7 +2280,7 @@ class FabsOp(_UnarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFabsOp)]
+    _lowerings = (ods.Retype(lambda: IntrFabsOp),)
 
 
 class IntrFabsOp(_UnarySignature, ods.RawOp):
@@ -2317,7 +2317,7 @@ class FabsFtzOp(_UnarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFabsFtzOp)]
+    _lowerings = (ods.Retype(lambda: IntrFabsFtzOp),)
 
 
 class IntrFabsFtzOp(_UnarySignature, ods.RawOp):
@@ -2361,7 +2361,7 @@ class FloSOp(_UnaryImmediateSignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFloSOp)]
+    _lowerings = (ods.Retype(lambda: IntrFloSOp),)
 
 
 class IntrFloSOp(_UnaryImmediateSignature, ods.RawOp):
@@ -2378,7 +2378,7 @@ class FloUOp(_UnaryImmediateSignature, ods.Op):
 
     name = "nvvm.flo.u"
     _define = staticmethod(FloSOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFloUOp)]
+    _lowerings = (ods.Retype(lambda: IntrFloUOp),)
 
 
 class IntrFloUOp(_UnaryImmediateSignature, ods.RawOp):
@@ -2395,7 +2395,7 @@ class FloorDOp(_UnarySignature, ods.Op):
 
     name = "nvvm.floor.d"
     _define = staticmethod(CeilDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFloorDOp)]
+    _lowerings = (ods.Retype(lambda: IntrFloorDOp),)
 
 
 class IntrFloorDOp(_UnarySignature, ods.RawOp):
@@ -2412,7 +2412,7 @@ class FloorFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.floor.f"
     _define = staticmethod(CeilFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFloorFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFloorFOp),)
 
 
 class IntrFloorFOp(_UnarySignature, ods.RawOp):
@@ -2429,7 +2429,7 @@ class FloorFtzFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.floor.ftz.f"
     _define = staticmethod(CeilFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFloorFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFloorFtzFOp),)
 
 
 class IntrFloorFtzFOp(_UnarySignature, ods.RawOp):
@@ -2477,7 +2477,7 @@ class FnsOp(_TernarySignature, ods.Op):
             requires=ods.all_of("nvptx.sm_30", "nvptx.ptx60"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFnsOp)]
+    _lowerings = (ods.Retype(lambda: IntrFnsOp),)
 
 
 class IntrFnsOp(_TernarySignature, ods.RawOp):
@@ -2508,7 +2508,7 @@ class FshlClampOp(_TernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFshlClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrFshlClampOp),)
 
 
 class IntrFshlClampOp(_TernarySignature, ods.RawOp):
@@ -2525,7 +2525,7 @@ class FshrClampOp(_TernarySignature, ods.Op):
 
     name = "nvvm.fshr.clamp"
     _define = staticmethod(FshlClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFshrClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrFshrClampOp),)
 
 
 class IntrFshrClampOp(_TernarySignature, ods.RawOp):
@@ -2552,7 +2552,7 @@ class GetctarankOp(_UnarySignature, ods.Op):
             requires="nvptx.sm_90",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrGetctarankOp)]
+    _lowerings = (ods.Retype(lambda: IntrGetctarankOp),)
 
 
 class IntrGetctarankOp(_UnarySignature, ods.RawOp):
@@ -2579,7 +2579,7 @@ class GetctarankSharedClusterOp(_UnarySignature, ods.Op):
             requires="nvptx.sm_90",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrGetctarankSharedClusterOp)]
+    _lowerings = (ods.Retype(lambda: IntrGetctarankSharedClusterOp),)
 
 
 class IntrGetctarankSharedClusterOp(_UnarySignature, ods.RawOp):
@@ -2600,7 +2600,7 @@ class GriddepcontrolLaunchDependentsOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires="nvptx.sm_90")
 
-    _lowerings = [ods.Retype(lambda: IntrGriddepcontrolLaunchDependentsOp)]
+    _lowerings = (ods.Retype(lambda: IntrGriddepcontrolLaunchDependentsOp),)
 
 
 class IntrGriddepcontrolLaunchDependentsOp(_VoidNullarySignature, ods.RawOp):
@@ -2617,7 +2617,7 @@ class GriddepcontrolWaitOp(_VoidNullarySignature, ods.Op):
 
     name = "nvvm.griddepcontrol.wait"
     _define = staticmethod(GriddepcontrolLaunchDependentsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrGriddepcontrolWaitOp)]
+    _lowerings = (ods.Retype(lambda: IntrGriddepcontrolWaitOp),)
 
 
 class IntrGriddepcontrolWaitOp(_VoidNullarySignature, ods.RawOp):
@@ -2644,7 +2644,7 @@ class I2dRmOp(_UnarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrI2dRmOp)]
+    _lowerings = (ods.Retype(lambda: IntrI2dRmOp),)
 
 
 class IntrI2dRmOp(_UnarySignature, ods.RawOp):
@@ -2661,7 +2661,7 @@ class I2dRnOp(_UnarySignature, ods.Op):
 
     name = "nvvm.i2d.rn"
     _define = staticmethod(I2dRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrI2dRnOp)]
+    _lowerings = (ods.Retype(lambda: IntrI2dRnOp),)
 
 
 class IntrI2dRnOp(_UnarySignature, ods.RawOp):
@@ -2678,7 +2678,7 @@ class I2dRpOp(_UnarySignature, ods.Op):
 
     name = "nvvm.i2d.rp"
     _define = staticmethod(I2dRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrI2dRpOp)]
+    _lowerings = (ods.Retype(lambda: IntrI2dRpOp),)
 
 
 class IntrI2dRpOp(_UnarySignature, ods.RawOp):
@@ -2695,7 +2695,7 @@ class I2dRzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.i2d.rz"
     _define = staticmethod(I2dRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrI2dRzOp)]
+    _lowerings = (ods.Retype(lambda: IntrI2dRzOp),)
 
 
 class IntrI2dRzOp(_UnarySignature, ods.RawOp):
@@ -2722,7 +2722,7 @@ class I2fRmOp(_UnarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrI2fRmOp)]
+    _lowerings = (ods.Retype(lambda: IntrI2fRmOp),)
 
 
 class IntrI2fRmOp(_UnarySignature, ods.RawOp):
@@ -2739,7 +2739,7 @@ class I2fRnOp(_UnarySignature, ods.Op):
 
     name = "nvvm.i2f.rn"
     _define = staticmethod(I2fRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrI2fRnOp)]
+    _lowerings = (ods.Retype(lambda: IntrI2fRnOp),)
 
 
 class IntrI2fRnOp(_UnarySignature, ods.RawOp):
@@ -2756,7 +2756,7 @@ class I2fRpOp(_UnarySignature, ods.Op):
 
     name = "nvvm.i2f.rp"
     _define = staticmethod(I2fRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrI2fRpOp)]
+    _lowerings = (ods.Retype(lambda: IntrI2fRpOp),)
 
 
 class IntrI2fRpOp(_UnarySignature, ods.RawOp):
@@ -2773,7 +2773,7 @@ class I2fRzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.i2f.rz"
     _define = staticmethod(I2fRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrI2fRzOp)]
+    _lowerings = (ods.Retype(lambda: IntrI2fRzOp),)
 
 
 class IntrI2fRzOp(_UnarySignature, ods.RawOp):
@@ -2824,7 +2824,7 @@ class Idp2aSSOp(_TernaryImmediateSignature, ods.Op):
             requires="nvptx.sm_61",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrIdp2aSSOp)]
+    _lowerings = (ods.Retype(lambda: IntrIdp2aSSOp),)
 
 
 class IntrIdp2aSSOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2842,7 +2842,7 @@ class Idp2aSUOp(_TernaryImmediateSignature, ods.Op):
 
     name = "nvvm.idp2a.s.u"
     _define = staticmethod(Idp2aSSOp._define)
-    _lowerings = [ods.Retype(lambda: IntrIdp2aSUOp)]
+    _lowerings = (ods.Retype(lambda: IntrIdp2aSUOp),)
 
 
 class IntrIdp2aSUOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2860,7 +2860,7 @@ class Idp2aUSOp(_TernaryImmediateSignature, ods.Op):
 
     name = "nvvm.idp2a.u.s"
     _define = staticmethod(Idp2aSSOp._define)
-    _lowerings = [ods.Retype(lambda: IntrIdp2aUSOp)]
+    _lowerings = (ods.Retype(lambda: IntrIdp2aUSOp),)
 
 
 class IntrIdp2aUSOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2878,7 +2878,7 @@ class Idp2aUUOp(_TernaryImmediateSignature, ods.Op):
 
     name = "nvvm.idp2a.u.u"
     _define = staticmethod(Idp2aSSOp._define)
-    _lowerings = [ods.Retype(lambda: IntrIdp2aUUOp)]
+    _lowerings = (ods.Retype(lambda: IntrIdp2aUUOp),)
 
 
 class IntrIdp2aUUOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2910,7 +2910,7 @@ class Idp4aSSOp(_TernarySignature, ods.Op):
             requires="nvptx.sm_61",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrIdp4aSSOp)]
+    _lowerings = (ods.Retype(lambda: IntrIdp4aSSOp),)
 
 
 class IntrIdp4aSSOp(_TernarySignature, ods.RawOp):
@@ -2927,7 +2927,7 @@ class Idp4aSUOp(_TernarySignature, ods.Op):
 
     name = "nvvm.idp4a.s.u"
     _define = staticmethod(Idp4aSSOp._define)
-    _lowerings = [ods.Retype(lambda: IntrIdp4aSUOp)]
+    _lowerings = (ods.Retype(lambda: IntrIdp4aSUOp),)
 
 
 class IntrIdp4aSUOp(_TernarySignature, ods.RawOp):
@@ -2944,7 +2944,7 @@ class Idp4aUSOp(_TernarySignature, ods.Op):
 
     name = "nvvm.idp4a.u.s"
     _define = staticmethod(Idp4aSSOp._define)
-    _lowerings = [ods.Retype(lambda: IntrIdp4aUSOp)]
+    _lowerings = (ods.Retype(lambda: IntrIdp4aUSOp),)
 
 
 class IntrIdp4aUSOp(_TernarySignature, ods.RawOp):
@@ -2961,7 +2961,7 @@ class Idp4aUUOp(_TernarySignature, ods.Op):
 
     name = "nvvm.idp4a.u.u"
     _define = staticmethod(Idp4aSSOp._define)
-    _lowerings = [ods.Retype(lambda: IntrIdp4aUUOp)]
+    _lowerings = (ods.Retype(lambda: IntrIdp4aUUOp),)
 
 
 class IntrIdp4aUUOp(_TernarySignature, ods.RawOp):
@@ -2997,7 +2997,7 @@ class InternalAddrspaceWrapOp(_UnarySignature3, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrInternalAddrspaceWrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrInternalAddrspaceWrapOp),)
 
 
 class IntrInternalAddrspaceWrapOp(_UnarySignature3, ods.RawOp):
@@ -3023,7 +3023,7 @@ class IsExplicitClusterOp(_NullarySignature, ods.Op):
             requires="nvptx.sm_90",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrIsExplicitClusterOp)]
+    _lowerings = (ods.Retype(lambda: IntrIsExplicitClusterOp),)
 
 
 class IntrIsExplicitClusterOp(_NullarySignature, ods.RawOp):
@@ -3050,7 +3050,7 @@ class IsspacepConstOp(_UnarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrIsspacepConstOp)]
+    _lowerings = (ods.Retype(lambda: IntrIsspacepConstOp),)
 
 
 class IntrIsspacepConstOp(_UnarySignature, ods.RawOp):
@@ -3067,7 +3067,7 @@ class IsspacepGlobalOp(_UnarySignature, ods.Op):
 
     name = "nvvm.isspacep.global"
     _define = staticmethod(IsspacepConstOp._define)
-    _lowerings = [ods.Retype(lambda: IntrIsspacepGlobalOp)]
+    _lowerings = (ods.Retype(lambda: IntrIsspacepGlobalOp),)
 
 
 class IntrIsspacepGlobalOp(_UnarySignature, ods.RawOp):
@@ -3084,7 +3084,7 @@ class IsspacepLocalOp(_UnarySignature, ods.Op):
 
     name = "nvvm.isspacep.local"
     _define = staticmethod(IsspacepConstOp._define)
-    _lowerings = [ods.Retype(lambda: IntrIsspacepLocalOp)]
+    _lowerings = (ods.Retype(lambda: IntrIsspacepLocalOp),)
 
 
 class IntrIsspacepLocalOp(_UnarySignature, ods.RawOp):
@@ -3101,7 +3101,7 @@ class IsspacepSharedOp(_UnarySignature, ods.Op):
 
     name = "nvvm.isspacep.shared"
     _define = staticmethod(IsspacepConstOp._define)
-    _lowerings = [ods.Retype(lambda: IntrIsspacepSharedOp)]
+    _lowerings = (ods.Retype(lambda: IntrIsspacepSharedOp),)
 
 
 class IntrIsspacepSharedOp(_UnarySignature, ods.RawOp):
@@ -3128,7 +3128,7 @@ class IsspacepSharedClusterOp(_UnarySignature, ods.Op):
             requires="nvptx.sm_90",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrIsspacepSharedClusterOp)]
+    _lowerings = (ods.Retype(lambda: IntrIsspacepSharedClusterOp),)
 
 
 class IntrIsspacepSharedClusterOp(_UnarySignature, ods.RawOp):
@@ -3155,7 +3155,7 @@ class IstypepSamplerOp(_UnarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrIstypepSamplerOp)]
+    _lowerings = (ods.Retype(lambda: IntrIstypepSamplerOp),)
 
 
 class IntrIstypepSamplerOp(_UnarySignature, ods.RawOp):
@@ -3172,7 +3172,7 @@ class IstypepSurfaceOp(_UnarySignature, ods.Op):
 
     name = "nvvm.istypep.surface"
     _define = staticmethod(IstypepSamplerOp._define)
-    _lowerings = [ods.Retype(lambda: IntrIstypepSurfaceOp)]
+    _lowerings = (ods.Retype(lambda: IntrIstypepSurfaceOp),)
 
 
 class IntrIstypepSurfaceOp(_UnarySignature, ods.RawOp):
@@ -3189,7 +3189,7 @@ class IstypepTextureOp(_UnarySignature, ods.Op):
 
     name = "nvvm.istypep.texture"
     _define = staticmethod(IstypepSamplerOp._define)
-    _lowerings = [ods.Retype(lambda: IntrIstypepTextureOp)]
+    _lowerings = (ods.Retype(lambda: IntrIstypepTextureOp),)
 
 
 class IntrIstypepTextureOp(_UnarySignature, ods.RawOp):
@@ -3258,7 +3258,7 @@ class LduGlobalFOp(_BinarySignature2, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLduGlobalFOp)]
+    _lowerings = (ods.Retype(lambda: IntrLduGlobalFOp),)
 
 
 class IntrLduGlobalFOp(_BinarySignature2, ods.RawOp):
@@ -3290,7 +3290,7 @@ class LduGlobalIOp(_BinarySignature2, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLduGlobalIOp)]
+    _lowerings = (ods.Retype(lambda: IntrLduGlobalIOp),)
 
 
 class IntrLduGlobalIOp(_BinarySignature2, ods.RawOp):
@@ -3319,7 +3319,7 @@ class LduGlobalPOp(_BinarySignature2, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLduGlobalPOp)]
+    _lowerings = (ods.Retype(lambda: IntrLduGlobalPOp),)
 
 
 class IntrLduGlobalPOp(_BinarySignature2, ods.RawOp):
@@ -3336,7 +3336,7 @@ class Lg2ApproxDOp(_UnarySignature, ods.Op):
 
     name = "nvvm.lg2.approx.d"
     _define = staticmethod(CeilDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLg2ApproxDOp)]
+    _lowerings = (ods.Retype(lambda: IntrLg2ApproxDOp),)
 
 
 class IntrLg2ApproxDOp(_UnarySignature, ods.RawOp):
@@ -3353,7 +3353,7 @@ class Lg2ApproxFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.lg2.approx.f"
     _define = staticmethod(CeilFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLg2ApproxFOp)]
+    _lowerings = (ods.Retype(lambda: IntrLg2ApproxFOp),)
 
 
 class IntrLg2ApproxFOp(_UnarySignature, ods.RawOp):
@@ -3370,7 +3370,7 @@ class Lg2ApproxFtzFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.lg2.approx.ftz.f"
     _define = staticmethod(CeilFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLg2ApproxFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrLg2ApproxFtzFOp),)
 
 
 class IntrLg2ApproxFtzFOp(_UnarySignature, ods.RawOp):
@@ -3397,7 +3397,7 @@ class Ll2dRmOp(_UnarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLl2dRmOp)]
+    _lowerings = (ods.Retype(lambda: IntrLl2dRmOp),)
 
 
 class IntrLl2dRmOp(_UnarySignature, ods.RawOp):
@@ -3414,7 +3414,7 @@ class Ll2dRnOp(_UnarySignature, ods.Op):
 
     name = "nvvm.ll2d.rn"
     _define = staticmethod(Ll2dRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLl2dRnOp)]
+    _lowerings = (ods.Retype(lambda: IntrLl2dRnOp),)
 
 
 class IntrLl2dRnOp(_UnarySignature, ods.RawOp):
@@ -3431,7 +3431,7 @@ class Ll2dRpOp(_UnarySignature, ods.Op):
 
     name = "nvvm.ll2d.rp"
     _define = staticmethod(Ll2dRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLl2dRpOp)]
+    _lowerings = (ods.Retype(lambda: IntrLl2dRpOp),)
 
 
 class IntrLl2dRpOp(_UnarySignature, ods.RawOp):
@@ -3448,7 +3448,7 @@ class Ll2dRzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.ll2d.rz"
     _define = staticmethod(Ll2dRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLl2dRzOp)]
+    _lowerings = (ods.Retype(lambda: IntrLl2dRzOp),)
 
 
 class IntrLl2dRzOp(_UnarySignature, ods.RawOp):
@@ -3475,7 +3475,7 @@ class Ll2fRmOp(_UnarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLl2fRmOp)]
+    _lowerings = (ods.Retype(lambda: IntrLl2fRmOp),)
 
 
 class IntrLl2fRmOp(_UnarySignature, ods.RawOp):
@@ -3492,7 +3492,7 @@ class Ll2fRnOp(_UnarySignature, ods.Op):
 
     name = "nvvm.ll2f.rn"
     _define = staticmethod(Ll2fRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLl2fRnOp)]
+    _lowerings = (ods.Retype(lambda: IntrLl2fRnOp),)
 
 
 class IntrLl2fRnOp(_UnarySignature, ods.RawOp):
@@ -3509,7 +3509,7 @@ class Ll2fRpOp(_UnarySignature, ods.Op):
 
     name = "nvvm.ll2f.rp"
     _define = staticmethod(Ll2fRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLl2fRpOp)]
+    _lowerings = (ods.Retype(lambda: IntrLl2fRpOp),)
 
 
 class IntrLl2fRpOp(_UnarySignature, ods.RawOp):
@@ -3526,7 +3526,7 @@ class Ll2fRzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.ll2f.rz"
     _define = staticmethod(Ll2fRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrLl2fRzOp)]
+    _lowerings = (ods.Retype(lambda: IntrLl2fRzOp),)
 
 
 class IntrLl2fRzOp(_UnarySignature, ods.RawOp):
@@ -3553,7 +3553,7 @@ class LohiI2dOp(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLohiI2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrLohiI2dOp),)
 
 
 class IntrLohiI2dOp(_BinarySignature, ods.RawOp):
@@ -3580,7 +3580,7 @@ class MapaOp(_BinarySignature, ods.Op):
             requires="nvptx.sm_90",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMapaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMapaOp),)
 
 
 class IntrMapaOp(_BinarySignature, ods.RawOp):
@@ -3610,7 +3610,7 @@ class MapaSharedClusterOp(_BinarySignature, ods.Op):
             requires="nvptx.sm_90",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMapaSharedClusterOp)]
+    _lowerings = (ods.Retype(lambda: IntrMapaSharedClusterOp),)
 
 
 class IntrMapaSharedClusterOp(_BinarySignature, ods.RawOp):
@@ -3654,7 +3654,7 @@ class MatchAllSyncI32pOp(_BinarySignature3, ods.Op):
             requires="nvptx.sm_70",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMatchAllSyncI32pOp)]
+    _lowerings = (ods.Retype(lambda: IntrMatchAllSyncI32pOp),)
 
 
 class IntrMatchAllSyncI32pOp(_BinarySignature3, ods.RawOp):
@@ -3681,7 +3681,7 @@ class MatchAllSyncI64pOp(_BinarySignature3, ods.Op):
             requires="nvptx.sm_70",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMatchAllSyncI64pOp)]
+    _lowerings = (ods.Retype(lambda: IntrMatchAllSyncI64pOp),)
 
 
 class IntrMatchAllSyncI64pOp(_BinarySignature3, ods.RawOp):
@@ -3708,7 +3708,7 @@ class MatchAnySyncI32Op(_BinarySignature, ods.Op):
             requires="nvptx.sm_70",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMatchAnySyncI32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMatchAnySyncI32Op),)
 
 
 class IntrMatchAnySyncI32Op(_BinarySignature, ods.RawOp):
@@ -3735,7 +3735,7 @@ class MatchAnySyncI64Op(_BinarySignature, ods.Op):
             requires="nvptx.sm_70",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMatchAnySyncI64Op)]
+    _lowerings = (ods.Retype(lambda: IntrMatchAnySyncI64Op),)
 
 
 class IntrMatchAnySyncI64Op(_BinarySignature, ods.RawOp):
@@ -3756,7 +3756,7 @@ class MembarCtaOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires="nvptx")
 
-    _lowerings = [ods.Retype(lambda: IntrMembarCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMembarCtaOp),)
 
 
 class IntrMembarCtaOp(_VoidNullarySignature, ods.RawOp):
@@ -3773,7 +3773,7 @@ class MembarGlOp(_VoidNullarySignature, ods.Op):
 
     name = "nvvm.membar.gl"
     _define = staticmethod(MembarCtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMembarGlOp)]
+    _lowerings = (ods.Retype(lambda: IntrMembarGlOp),)
 
 
 class IntrMembarGlOp(_VoidNullarySignature, ods.RawOp):
@@ -3790,7 +3790,7 @@ class MembarSysOp(_VoidNullarySignature, ods.Op):
 
     name = "nvvm.membar.sys"
     _define = staticmethod(MembarCtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMembarSysOp)]
+    _lowerings = (ods.Retype(lambda: IntrMembarSysOp),)
 
 
 class IntrMembarSysOp(_VoidNullarySignature, ods.RawOp):
@@ -3807,7 +3807,7 @@ class MoveDoubleOp(_UnarySignature, ods.Op):
 
     name = "nvvm.move.double"
     _define = staticmethod(CeilDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMoveDoubleOp)]
+    _lowerings = (ods.Retype(lambda: IntrMoveDoubleOp),)
 
 
 class IntrMoveDoubleOp(_UnarySignature, ods.RawOp):
@@ -3824,7 +3824,7 @@ class MoveFloatOp(_UnarySignature, ods.Op):
 
     name = "nvvm.move.float"
     _define = staticmethod(CeilFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMoveFloatOp)]
+    _lowerings = (ods.Retype(lambda: IntrMoveFloatOp),)
 
 
 class IntrMoveFloatOp(_UnarySignature, ods.RawOp):
@@ -3851,7 +3851,7 @@ class MoveI16Op(_UnarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMoveI16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMoveI16Op),)
 
 
 class IntrMoveI16Op(_UnarySignature, ods.RawOp):
@@ -3878,7 +3878,7 @@ class MoveI32Op(_UnarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMoveI32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMoveI32Op),)
 
 
 class IntrMoveI32Op(_UnarySignature, ods.RawOp):
@@ -3905,7 +3905,7 @@ class MoveI64Op(_UnarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMoveI64Op)]
+    _lowerings = (ods.Retype(lambda: IntrMoveI64Op),)
 
 
 class IntrMoveI64Op(_UnarySignature, ods.RawOp):
@@ -3922,7 +3922,7 @@ class MovePtrOp(_UnarySignature3, ods.Op):
 
     name = "nvvm.move.ptr"
     _define = staticmethod(InternalAddrspaceWrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMovePtrOp)]
+    _lowerings = (ods.Retype(lambda: IntrMovePtrOp),)
 
 
 class IntrMovePtrOp(_UnarySignature3, ods.RawOp):
@@ -3949,7 +3949,7 @@ class Mul24IOp(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMul24IOp)]
+    _lowerings = (ods.Retype(lambda: IntrMul24IOp),)
 
 
 class IntrMul24IOp(_BinarySignature, ods.RawOp):
@@ -3966,7 +3966,7 @@ class Mul24UiOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mul24.ui"
     _define = staticmethod(Mul24IOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMul24UiOp)]
+    _lowerings = (ods.Retype(lambda: IntrMul24UiOp),)
 
 
 class IntrMul24UiOp(_BinarySignature, ods.RawOp):
@@ -3983,7 +3983,7 @@ class MulhiIOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mulhi.i"
     _define = staticmethod(Mul24IOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMulhiIOp)]
+    _lowerings = (ods.Retype(lambda: IntrMulhiIOp),)
 
 
 class IntrMulhiIOp(_BinarySignature, ods.RawOp):
@@ -4010,7 +4010,7 @@ class MulhiLlOp(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMulhiLlOp)]
+    _lowerings = (ods.Retype(lambda: IntrMulhiLlOp),)
 
 
 class IntrMulhiLlOp(_BinarySignature, ods.RawOp):
@@ -4037,7 +4037,7 @@ class MulhiSOp(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMulhiSOp)]
+    _lowerings = (ods.Retype(lambda: IntrMulhiSOp),)
 
 
 class IntrMulhiSOp(_BinarySignature, ods.RawOp):
@@ -4054,7 +4054,7 @@ class MulhiUiOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mulhi.ui"
     _define = staticmethod(Mul24IOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMulhiUiOp)]
+    _lowerings = (ods.Retype(lambda: IntrMulhiUiOp),)
 
 
 class IntrMulhiUiOp(_BinarySignature, ods.RawOp):
@@ -4071,7 +4071,7 @@ class MulhiUllOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mulhi.ull"
     _define = staticmethod(MulhiLlOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMulhiUllOp)]
+    _lowerings = (ods.Retype(lambda: IntrMulhiUllOp),)
 
 
 class IntrMulhiUllOp(_BinarySignature, ods.RawOp):
@@ -4088,7 +4088,7 @@ class MulhiUsOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mulhi.us"
     _define = staticmethod(MulhiSOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMulhiUsOp)]
+    _lowerings = (ods.Retype(lambda: IntrMulhiUsOp),)
 
 
 class IntrMulhiUsOp(_BinarySignature, ods.RawOp):
@@ -4114,7 +4114,7 @@ class NanosleepOp(_VoidUnarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx63", "nvptx.sm_70"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrNanosleepOp)]
+    _lowerings = (ods.Retype(lambda: IntrNanosleepOp),)
 
 
 class IntrNanosleepOp(_VoidUnarySignature, ods.RawOp):
@@ -4141,7 +4141,7 @@ class NegBf16Op(_UnarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrNegBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrNegBf16Op),)
 
 
 class IntrNegBf16Op(_UnarySignature, ods.RawOp):
@@ -4168,7 +4168,7 @@ class NegBf16x2Op(_UnarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrNegBf16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrNegBf16x2Op),)
 
 
 class IntrNegBf16x2Op(_UnarySignature, ods.RawOp):
@@ -4201,7 +4201,7 @@ class PmEventMaskOp(_VoidNullaryImmediateSignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPmEventMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrPmEventMaskOp),)
 
 
 class IntrPmEventMaskOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -4227,7 +4227,7 @@ class PrefetchL1Op(_VoidUnarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPrefetchL1Op)]
+    _lowerings = (ods.Retype(lambda: IntrPrefetchL1Op),)
 
 
 class IntrPrefetchL1Op(_VoidUnarySignature, ods.RawOp):
@@ -4244,7 +4244,7 @@ class PrefetchL2Op(_VoidUnarySignature, ods.Op):
 
     name = "nvvm.prefetch.L2"
     _define = staticmethod(PrefetchL1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrPrefetchL2Op)]
+    _lowerings = (ods.Retype(lambda: IntrPrefetchL2Op),)
 
 
 class IntrPrefetchL2Op(_VoidUnarySignature, ods.RawOp):
@@ -4270,7 +4270,7 @@ class PrefetchGlobalL1Op(_VoidUnarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPrefetchGlobalL1Op)]
+    _lowerings = (ods.Retype(lambda: IntrPrefetchGlobalL1Op),)
 
 
 class IntrPrefetchGlobalL1Op(_VoidUnarySignature, ods.RawOp):
@@ -4287,7 +4287,7 @@ class PrefetchGlobalL2Op(_VoidUnarySignature, ods.Op):
 
     name = "nvvm.prefetch.global.L2"
     _define = staticmethod(PrefetchGlobalL1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrPrefetchGlobalL2Op)]
+    _lowerings = (ods.Retype(lambda: IntrPrefetchGlobalL2Op),)
 
 
 class IntrPrefetchGlobalL2Op(_VoidUnarySignature, ods.RawOp):
@@ -4304,7 +4304,7 @@ class PrefetchGlobalL2EvictLastOp(_VoidUnarySignature, ods.Op):
 
     name = "nvvm.prefetch.global.L2.evict.last"
     _define = staticmethod(PrefetchGlobalL1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrPrefetchGlobalL2EvictLastOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrefetchGlobalL2EvictLastOp),)
 
 
 class IntrPrefetchGlobalL2EvictLastOp(_VoidUnarySignature, ods.RawOp):
@@ -4321,7 +4321,7 @@ class PrefetchGlobalL2EvictNormalOp(_VoidUnarySignature, ods.Op):
 
     name = "nvvm.prefetch.global.L2.evict.normal"
     _define = staticmethod(PrefetchGlobalL1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrPrefetchGlobalL2EvictNormalOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrefetchGlobalL2EvictNormalOp),)
 
 
 class IntrPrefetchGlobalL2EvictNormalOp(_VoidUnarySignature, ods.RawOp):
@@ -4347,7 +4347,7 @@ class PrefetchLocalL1Op(_VoidUnarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPrefetchLocalL1Op)]
+    _lowerings = (ods.Retype(lambda: IntrPrefetchLocalL1Op),)
 
 
 class IntrPrefetchLocalL1Op(_VoidUnarySignature, ods.RawOp):
@@ -4364,7 +4364,7 @@ class PrefetchLocalL2Op(_VoidUnarySignature, ods.Op):
 
     name = "nvvm.prefetch.local.L2"
     _define = staticmethod(PrefetchLocalL1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrPrefetchLocalL2Op)]
+    _lowerings = (ods.Retype(lambda: IntrPrefetchLocalL2Op),)
 
 
 class IntrPrefetchLocalL2Op(_VoidUnarySignature, ods.RawOp):
@@ -4381,7 +4381,7 @@ class PrefetchTensormapOp(_VoidUnarySignature, ods.Op):
 
     name = "nvvm.prefetch.tensormap"
     _define = staticmethod(PrefetchL1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrPrefetchTensormapOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrefetchTensormapOp),)
 
 
 class IntrPrefetchTensormapOp(_VoidUnarySignature, ods.RawOp):
@@ -4398,7 +4398,7 @@ class PrefetchuL1Op(_VoidUnarySignature, ods.Op):
 
     name = "nvvm.prefetchu.L1"
     _define = staticmethod(PrefetchL1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrPrefetchuL1Op)]
+    _lowerings = (ods.Retype(lambda: IntrPrefetchuL1Op),)
 
 
 class IntrPrefetchuL1Op(_VoidUnarySignature, ods.RawOp):
@@ -4415,7 +4415,7 @@ class PrmtB4eOp(_TernarySignature, ods.Op):
 
     name = "nvvm.prmt.b4e"
     _define = staticmethod(FshlClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPrmtB4eOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrmtB4eOp),)
 
 
 class IntrPrmtB4eOp(_TernarySignature, ods.RawOp):
@@ -4442,7 +4442,7 @@ class PrmtEclOp(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPrmtEclOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrmtEclOp),)
 
 
 class IntrPrmtEclOp(_BinarySignature, ods.RawOp):
@@ -4459,7 +4459,7 @@ class PrmtEcrOp(_BinarySignature, ods.Op):
 
     name = "nvvm.prmt.ecr"
     _define = staticmethod(PrmtEclOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPrmtEcrOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrmtEcrOp),)
 
 
 class IntrPrmtEcrOp(_BinarySignature, ods.RawOp):
@@ -4476,7 +4476,7 @@ class PrmtF4eOp(_TernarySignature, ods.Op):
 
     name = "nvvm.prmt.f4e"
     _define = staticmethod(FshlClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPrmtF4eOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrmtF4eOp),)
 
 
 class IntrPrmtF4eOp(_TernarySignature, ods.RawOp):
@@ -4493,7 +4493,7 @@ class PrmtRc16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.prmt.rc16"
     _define = staticmethod(PrmtEclOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPrmtRc16Op)]
+    _lowerings = (ods.Retype(lambda: IntrPrmtRc16Op),)
 
 
 class IntrPrmtRc16Op(_BinarySignature, ods.RawOp):
@@ -4510,7 +4510,7 @@ class PrmtRc8Op(_BinarySignature, ods.Op):
 
     name = "nvvm.prmt.rc8"
     _define = staticmethod(PrmtEclOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPrmtRc8Op)]
+    _lowerings = (ods.Retype(lambda: IntrPrmtRc8Op),)
 
 
 class IntrPrmtRc8Op(_BinarySignature, ods.RawOp):
@@ -4537,7 +4537,7 @@ class ReflectOp(_UnarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReflectOp)]
+    _lowerings = (ods.Retype(lambda: IntrReflectOp),)
 
 
 class IntrReflectOp(_UnarySignature, ods.RawOp):
@@ -4554,7 +4554,7 @@ class RoundDOp(_UnarySignature, ods.Op):
 
     name = "nvvm.round.d"
     _define = staticmethod(CeilDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRoundDOp)]
+    _lowerings = (ods.Retype(lambda: IntrRoundDOp),)
 
 
 class IntrRoundDOp(_UnarySignature, ods.RawOp):
@@ -4571,7 +4571,7 @@ class RoundFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.round.f"
     _define = staticmethod(CeilFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRoundFOp)]
+    _lowerings = (ods.Retype(lambda: IntrRoundFOp),)
 
 
 class IntrRoundFOp(_UnarySignature, ods.RawOp):
@@ -4588,7 +4588,7 @@ class RoundFtzFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.round.ftz.f"
     _define = staticmethod(CeilFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRoundFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrRoundFtzFOp),)
 
 
 class IntrRoundFtzFOp(_UnarySignature, ods.RawOp):
@@ -4605,7 +4605,7 @@ class RsqrtApproxDOp(_UnarySignature, ods.Op):
 
     name = "nvvm.rsqrt.approx.d"
     _define = staticmethod(CeilDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRsqrtApproxDOp)]
+    _lowerings = (ods.Retype(lambda: IntrRsqrtApproxDOp),)
 
 
 class IntrRsqrtApproxDOp(_UnarySignature, ods.RawOp):
@@ -4622,7 +4622,7 @@ class RsqrtApproxFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.rsqrt.approx.f"
     _define = staticmethod(CeilFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRsqrtApproxFOp)]
+    _lowerings = (ods.Retype(lambda: IntrRsqrtApproxFOp),)
 
 
 class IntrRsqrtApproxFOp(_UnarySignature, ods.RawOp):
@@ -4639,7 +4639,7 @@ class RsqrtApproxFtzDOp(_UnarySignature, ods.Op):
 
     name = "nvvm.rsqrt.approx.ftz.d"
     _define = staticmethod(CeilDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRsqrtApproxFtzDOp)]
+    _lowerings = (ods.Retype(lambda: IntrRsqrtApproxFtzDOp),)
 
 
 class IntrRsqrtApproxFtzDOp(_UnarySignature, ods.RawOp):
@@ -4656,7 +4656,7 @@ class RsqrtApproxFtzFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.rsqrt.approx.ftz.f"
     _define = staticmethod(CeilFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRsqrtApproxFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrRsqrtApproxFtzFOp),)
 
 
 class IntrRsqrtApproxFtzFOp(_UnarySignature, ods.RawOp):
@@ -4673,7 +4673,7 @@ class SadIOp(_TernarySignature, ods.Op):
 
     name = "nvvm.sad.i"
     _define = staticmethod(FshlClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSadIOp)]
+    _lowerings = (ods.Retype(lambda: IntrSadIOp),)
 
 
 class IntrSadIOp(_TernarySignature, ods.RawOp):
@@ -4704,7 +4704,7 @@ class SadLlOp(_TernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSadLlOp)]
+    _lowerings = (ods.Retype(lambda: IntrSadLlOp),)
 
 
 class IntrSadLlOp(_TernarySignature, ods.RawOp):
@@ -4735,7 +4735,7 @@ class SadSOp(_TernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSadSOp)]
+    _lowerings = (ods.Retype(lambda: IntrSadSOp),)
 
 
 class IntrSadSOp(_TernarySignature, ods.RawOp):
@@ -4752,7 +4752,7 @@ class SadUiOp(_TernarySignature, ods.Op):
 
     name = "nvvm.sad.ui"
     _define = staticmethod(FshlClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSadUiOp)]
+    _lowerings = (ods.Retype(lambda: IntrSadUiOp),)
 
 
 class IntrSadUiOp(_TernarySignature, ods.RawOp):
@@ -4769,7 +4769,7 @@ class SadUllOp(_TernarySignature, ods.Op):
 
     name = "nvvm.sad.ull"
     _define = staticmethod(SadLlOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSadUllOp)]
+    _lowerings = (ods.Retype(lambda: IntrSadUllOp),)
 
 
 class IntrSadUllOp(_TernarySignature, ods.RawOp):
@@ -4786,7 +4786,7 @@ class SadUsOp(_TernarySignature, ods.Op):
 
     name = "nvvm.sad.us"
     _define = staticmethod(SadSOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSadUsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSadUsOp),)
 
 
 class IntrSadUsOp(_TernarySignature, ods.RawOp):
@@ -4803,7 +4803,7 @@ class SaturateDOp(_UnarySignature, ods.Op):
 
     name = "nvvm.saturate.d"
     _define = staticmethod(CeilDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSaturateDOp)]
+    _lowerings = (ods.Retype(lambda: IntrSaturateDOp),)
 
 
 class IntrSaturateDOp(_UnarySignature, ods.RawOp):
@@ -4820,7 +4820,7 @@ class SaturateFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.saturate.f"
     _define = staticmethod(CeilFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSaturateFOp)]
+    _lowerings = (ods.Retype(lambda: IntrSaturateFOp),)
 
 
 class IntrSaturateFOp(_UnarySignature, ods.RawOp):
@@ -4837,7 +4837,7 @@ class SaturateFtzFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.saturate.ftz.f"
     _define = staticmethod(CeilFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSaturateFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrSaturateFtzFOp),)
 
 
 class IntrSaturateFtzFOp(_UnarySignature, ods.RawOp):
@@ -4881,7 +4881,7 @@ class SetmaxnregDecSyncAlignedU32Op(_VoidNullaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSetmaxnregDecSyncAlignedU32Op)]
+    _lowerings = (ods.Retype(lambda: IntrSetmaxnregDecSyncAlignedU32Op),)
 
 
 class IntrSetmaxnregDecSyncAlignedU32Op(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -4898,7 +4898,7 @@ class SetmaxnregIncSyncAlignedU32Op(_VoidNullaryImmediateSignature, ods.Op):
 
     name = "nvvm.setmaxnreg.inc.sync.aligned.u32"
     _define = staticmethod(SetmaxnregDecSyncAlignedU32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSetmaxnregIncSyncAlignedU32Op)]
+    _lowerings = (ods.Retype(lambda: IntrSetmaxnregIncSyncAlignedU32Op),)
 
 
 class IntrSetmaxnregIncSyncAlignedU32Op(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -4915,7 +4915,7 @@ class SextClampOp(_BinarySignature, ods.Op):
 
     name = "nvvm.sext.clamp"
     _define = staticmethod(BmskClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSextClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSextClampOp),)
 
 
 class IntrSextClampOp(_BinarySignature, ods.RawOp):
@@ -4932,7 +4932,7 @@ class SextWrapOp(_BinarySignature, ods.Op):
 
     name = "nvvm.sext.wrap"
     _define = staticmethod(BmskClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSextWrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSextWrapOp),)
 
 
 class IntrSextWrapOp(_BinarySignature, ods.RawOp):
@@ -4949,7 +4949,7 @@ class SinApproxFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.sin.approx.f"
     _define = staticmethod(CeilFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSinApproxFOp)]
+    _lowerings = (ods.Retype(lambda: IntrSinApproxFOp),)
 
 
 class IntrSinApproxFOp(_UnarySignature, ods.RawOp):
@@ -4966,7 +4966,7 @@ class SinApproxFtzFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.sin.approx.ftz.f"
     _define = staticmethod(CeilFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSinApproxFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrSinApproxFtzFOp),)
 
 
 class IntrSinApproxFtzFOp(_UnarySignature, ods.RawOp):
@@ -5002,7 +5002,7 @@ class StBulkOp(_VoidBinaryImmediateSignature, ods.Op):
             requires="nvptx.sm_100",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStBulkOp)]
+    _lowerings = (ods.Retype(lambda: IntrStBulkOp),)
 
 
 class IntrStBulkOp(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -5032,7 +5032,7 @@ class StBulkSharedCtaOp(_VoidBinaryImmediateSignature, ods.Op):
             requires="nvptx.sm_100",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStBulkSharedCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrStBulkSharedCtaOp),)
 
 
 class IntrStBulkSharedCtaOp(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -5070,7 +5070,7 @@ class StmatrixSyncAlignedM16n8X1TransB8Op(_VoidBinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStmatrixSyncAlignedM16n8X1TransB8Op)]
+    _lowerings = (ods.Retype(lambda: IntrStmatrixSyncAlignedM16n8X1TransB8Op),)
 
 
 class IntrStmatrixSyncAlignedM16n8X1TransB8Op(_VoidBinarySignature, ods.RawOp):
@@ -5121,7 +5121,7 @@ class StmatrixSyncAlignedM16n8X2TransB8Op(_VoidTernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStmatrixSyncAlignedM16n8X2TransB8Op)]
+    _lowerings = (ods.Retype(lambda: IntrStmatrixSyncAlignedM16n8X2TransB8Op),)
 
 
 class IntrStmatrixSyncAlignedM16n8X2TransB8Op(_VoidTernarySignature, ods.RawOp):
@@ -5183,7 +5183,7 @@ class StmatrixSyncAlignedM16n8X4TransB8Op(_VoidArity5Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStmatrixSyncAlignedM16n8X4TransB8Op)]
+    _lowerings = (ods.Retype(lambda: IntrStmatrixSyncAlignedM16n8X4TransB8Op),)
 
 
 class IntrStmatrixSyncAlignedM16n8X4TransB8Op(_VoidArity5Signature, ods.RawOp):
@@ -5210,7 +5210,7 @@ class StmatrixSyncAlignedM8n8X1B16Op(_VoidBinarySignature, ods.Op):
             requires="nvptx.sm_90",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStmatrixSyncAlignedM8n8X1B16Op)]
+    _lowerings = (ods.Retype(lambda: IntrStmatrixSyncAlignedM8n8X1B16Op),)
 
 
 class IntrStmatrixSyncAlignedM8n8X1B16Op(_VoidBinarySignature, ods.RawOp):
@@ -5227,7 +5227,7 @@ class StmatrixSyncAlignedM8n8X1TransB16Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.stmatrix.sync.aligned.m8n8.x1.trans.b16"
     _define = staticmethod(StmatrixSyncAlignedM8n8X1B16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrStmatrixSyncAlignedM8n8X1TransB16Op)]
+    _lowerings = (ods.Retype(lambda: IntrStmatrixSyncAlignedM8n8X1TransB16Op),)
 
 
 class IntrStmatrixSyncAlignedM8n8X1TransB16Op(_VoidBinarySignature, ods.RawOp):
@@ -5258,7 +5258,7 @@ class StmatrixSyncAlignedM8n8X2B16Op(_VoidTernarySignature, ods.Op):
             requires="nvptx.sm_90",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStmatrixSyncAlignedM8n8X2B16Op)]
+    _lowerings = (ods.Retype(lambda: IntrStmatrixSyncAlignedM8n8X2B16Op),)
 
 
 class IntrStmatrixSyncAlignedM8n8X2B16Op(_VoidTernarySignature, ods.RawOp):
@@ -5275,7 +5275,7 @@ class StmatrixSyncAlignedM8n8X2TransB16Op(_VoidTernarySignature, ods.Op):
 
     name = "nvvm.stmatrix.sync.aligned.m8n8.x2.trans.b16"
     _define = staticmethod(StmatrixSyncAlignedM8n8X2B16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrStmatrixSyncAlignedM8n8X2TransB16Op)]
+    _lowerings = (ods.Retype(lambda: IntrStmatrixSyncAlignedM8n8X2TransB16Op),)
 
 
 class IntrStmatrixSyncAlignedM8n8X2TransB16Op(_VoidTernarySignature, ods.RawOp):
@@ -5308,7 +5308,7 @@ class StmatrixSyncAlignedM8n8X4B16Op(_VoidArity5Signature, ods.Op):
             requires="nvptx.sm_90",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStmatrixSyncAlignedM8n8X4B16Op)]
+    _lowerings = (ods.Retype(lambda: IntrStmatrixSyncAlignedM8n8X4B16Op),)
 
 
 class IntrStmatrixSyncAlignedM8n8X4B16Op(_VoidArity5Signature, ods.RawOp):
@@ -5325,7 +5325,7 @@ class StmatrixSyncAlignedM8n8X4TransB16Op(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.stmatrix.sync.aligned.m8n8.x4.trans.b16"
     _define = staticmethod(StmatrixSyncAlignedM8n8X4B16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrStmatrixSyncAlignedM8n8X4TransB16Op)]
+    _lowerings = (ods.Retype(lambda: IntrStmatrixSyncAlignedM8n8X4TransB16Op),)
 
 
 class IntrStmatrixSyncAlignedM8n8X4TransB16Op(_VoidArity5Signature, ods.RawOp):
@@ -5352,7 +5352,7 @@ class SuqArraySizeOp(_UnarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSuqArraySizeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuqArraySizeOp),)
 
 
 class IntrSuqArraySizeOp(_UnarySignature, ods.RawOp):
@@ -5369,7 +5369,7 @@ class SuqChannelDataTypeOp(_UnarySignature, ods.Op):
 
     name = "nvvm.suq.channel.data.type"
     _define = staticmethod(SuqArraySizeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuqChannelDataTypeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuqChannelDataTypeOp),)
 
 
 class IntrSuqChannelDataTypeOp(_UnarySignature, ods.RawOp):
@@ -5386,7 +5386,7 @@ class SuqChannelOrderOp(_UnarySignature, ods.Op):
 
     name = "nvvm.suq.channel.order"
     _define = staticmethod(SuqArraySizeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuqChannelOrderOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuqChannelOrderOp),)
 
 
 class IntrSuqChannelOrderOp(_UnarySignature, ods.RawOp):
@@ -5403,7 +5403,7 @@ class SuqDepthOp(_UnarySignature, ods.Op):
 
     name = "nvvm.suq.depth"
     _define = staticmethod(SuqArraySizeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuqDepthOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuqDepthOp),)
 
 
 class IntrSuqDepthOp(_UnarySignature, ods.RawOp):
@@ -5420,7 +5420,7 @@ class SuqHeightOp(_UnarySignature, ods.Op):
 
     name = "nvvm.suq.height"
     _define = staticmethod(SuqArraySizeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuqHeightOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuqHeightOp),)
 
 
 class IntrSuqHeightOp(_UnarySignature, ods.RawOp):
@@ -5437,7 +5437,7 @@ class SuqWidthOp(_UnarySignature, ods.Op):
 
     name = "nvvm.suq.width"
     _define = staticmethod(SuqArraySizeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuqWidthOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuqWidthOp),)
 
 
 class IntrSuqWidthOp(_UnarySignature, ods.RawOp):
@@ -5477,7 +5477,7 @@ class TensormapReplaceBoxDimOp(_VoidBinaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTensormapReplaceBoxDimOp)]
+    _lowerings = (ods.Retype(lambda: IntrTensormapReplaceBoxDimOp),)
 
 
 class IntrTensormapReplaceBoxDimOp(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -5495,7 +5495,7 @@ class TensormapReplaceElementStrideOp(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "nvvm.tensormap.replace.element.stride"
     _define = staticmethod(TensormapReplaceBoxDimOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTensormapReplaceElementStrideOp)]
+    _lowerings = (ods.Retype(lambda: IntrTensormapReplaceElementStrideOp),)
 
 
 class IntrTensormapReplaceElementStrideOp(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -5532,7 +5532,7 @@ class TensormapReplaceElemtypeOp(_VoidUnaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTensormapReplaceElemtypeOp)]
+    _lowerings = (ods.Retype(lambda: IntrTensormapReplaceElemtypeOp),)
 
 
 class IntrTensormapReplaceElemtypeOp(_VoidUnaryImmediateSignature, ods.RawOp):
@@ -5578,7 +5578,7 @@ class TensormapReplaceFillModeOp(_VoidUnaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTensormapReplaceFillModeOp)]
+    _lowerings = (ods.Retype(lambda: IntrTensormapReplaceFillModeOp),)
 
 
 class IntrTensormapReplaceFillModeOp(_VoidUnaryImmediateSignature, ods.RawOp):
@@ -5617,7 +5617,7 @@ class TensormapReplaceGlobalAddressOp(_VoidBinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTensormapReplaceGlobalAddressOp)]
+    _lowerings = (ods.Retype(lambda: IntrTensormapReplaceGlobalAddressOp),)
 
 
 class IntrTensormapReplaceGlobalAddressOp(_VoidBinarySignature, ods.RawOp):
@@ -5634,7 +5634,7 @@ class TensormapReplaceGlobalDimOp(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "nvvm.tensormap.replace.global.dim"
     _define = staticmethod(TensormapReplaceBoxDimOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTensormapReplaceGlobalDimOp)]
+    _lowerings = (ods.Retype(lambda: IntrTensormapReplaceGlobalDimOp),)
 
 
 class IntrTensormapReplaceGlobalDimOp(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -5675,7 +5675,7 @@ class TensormapReplaceGlobalStrideOp(_VoidBinaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTensormapReplaceGlobalStrideOp)]
+    _lowerings = (ods.Retype(lambda: IntrTensormapReplaceGlobalStrideOp),)
 
 
 class IntrTensormapReplaceGlobalStrideOp(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -5722,7 +5722,7 @@ class TensormapReplaceInterleaveLayoutOp(_VoidUnaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTensormapReplaceInterleaveLayoutOp)]
+    _lowerings = (ods.Retype(lambda: IntrTensormapReplaceInterleaveLayoutOp),)
 
 
 class IntrTensormapReplaceInterleaveLayoutOp(_VoidUnaryImmediateSignature, ods.RawOp):
@@ -5761,7 +5761,7 @@ class TensormapReplaceRankOp(_VoidBinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTensormapReplaceRankOp)]
+    _lowerings = (ods.Retype(lambda: IntrTensormapReplaceRankOp),)
 
 
 class IntrTensormapReplaceRankOp(_VoidBinarySignature, ods.RawOp):
@@ -5806,7 +5806,7 @@ class TensormapReplaceSwizzleAtomicityOp(_VoidUnaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTensormapReplaceSwizzleAtomicityOp)]
+    _lowerings = (ods.Retype(lambda: IntrTensormapReplaceSwizzleAtomicityOp),)
 
 
 class IntrTensormapReplaceSwizzleAtomicityOp(_VoidUnaryImmediateSignature, ods.RawOp):
@@ -5853,7 +5853,7 @@ class TensormapReplaceSwizzleModeOp(_VoidUnaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTensormapReplaceSwizzleModeOp)]
+    _lowerings = (ods.Retype(lambda: IntrTensormapReplaceSwizzleModeOp),)
 
 
 class IntrTensormapReplaceSwizzleModeOp(_VoidUnaryImmediateSignature, ods.RawOp):
@@ -5881,7 +5881,7 @@ class TexsurfHandleInternalOp(_UnarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexsurfHandleInternalOp)]
+    _lowerings = (ods.Retype(lambda: IntrTexsurfHandleInternalOp),)
 
 
 class IntrTexsurfHandleInternalOp(_UnarySignature, ods.RawOp):
@@ -5898,7 +5898,7 @@ class TruncDOp(_UnarySignature, ods.Op):
 
     name = "nvvm.trunc.d"
     _define = staticmethod(CeilDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTruncDOp)]
+    _lowerings = (ods.Retype(lambda: IntrTruncDOp),)
 
 
 class IntrTruncDOp(_UnarySignature, ods.RawOp):
@@ -5915,7 +5915,7 @@ class TruncFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.trunc.f"
     _define = staticmethod(CeilFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTruncFOp)]
+    _lowerings = (ods.Retype(lambda: IntrTruncFOp),)
 
 
 class IntrTruncFOp(_UnarySignature, ods.RawOp):
@@ -5932,7 +5932,7 @@ class TruncFtzFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.trunc.ftz.f"
     _define = staticmethod(CeilFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTruncFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrTruncFtzFOp),)
 
 
 class IntrTruncFtzFOp(_UnarySignature, ods.RawOp):
@@ -5949,7 +5949,7 @@ class TxqArraySizeOp(_UnarySignature, ods.Op):
 
     name = "nvvm.txq.array.size"
     _define = staticmethod(SuqArraySizeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTxqArraySizeOp)]
+    _lowerings = (ods.Retype(lambda: IntrTxqArraySizeOp),)
 
 
 class IntrTxqArraySizeOp(_UnarySignature, ods.RawOp):
@@ -5966,7 +5966,7 @@ class TxqChannelDataTypeOp(_UnarySignature, ods.Op):
 
     name = "nvvm.txq.channel.data.type"
     _define = staticmethod(SuqArraySizeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTxqChannelDataTypeOp)]
+    _lowerings = (ods.Retype(lambda: IntrTxqChannelDataTypeOp),)
 
 
 class IntrTxqChannelDataTypeOp(_UnarySignature, ods.RawOp):
@@ -5983,7 +5983,7 @@ class TxqChannelOrderOp(_UnarySignature, ods.Op):
 
     name = "nvvm.txq.channel.order"
     _define = staticmethod(SuqArraySizeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTxqChannelOrderOp)]
+    _lowerings = (ods.Retype(lambda: IntrTxqChannelOrderOp),)
 
 
 class IntrTxqChannelOrderOp(_UnarySignature, ods.RawOp):
@@ -6000,7 +6000,7 @@ class TxqDepthOp(_UnarySignature, ods.Op):
 
     name = "nvvm.txq.depth"
     _define = staticmethod(SuqArraySizeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTxqDepthOp)]
+    _lowerings = (ods.Retype(lambda: IntrTxqDepthOp),)
 
 
 class IntrTxqDepthOp(_UnarySignature, ods.RawOp):
@@ -6017,7 +6017,7 @@ class TxqHeightOp(_UnarySignature, ods.Op):
 
     name = "nvvm.txq.height"
     _define = staticmethod(SuqArraySizeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTxqHeightOp)]
+    _lowerings = (ods.Retype(lambda: IntrTxqHeightOp),)
 
 
 class IntrTxqHeightOp(_UnarySignature, ods.RawOp):
@@ -6034,7 +6034,7 @@ class TxqNumMipmapLevelsOp(_UnarySignature, ods.Op):
 
     name = "nvvm.txq.num.mipmap.levels"
     _define = staticmethod(SuqArraySizeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTxqNumMipmapLevelsOp)]
+    _lowerings = (ods.Retype(lambda: IntrTxqNumMipmapLevelsOp),)
 
 
 class IntrTxqNumMipmapLevelsOp(_UnarySignature, ods.RawOp):
@@ -6051,7 +6051,7 @@ class TxqNumSamplesOp(_UnarySignature, ods.Op):
 
     name = "nvvm.txq.num.samples"
     _define = staticmethod(SuqArraySizeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTxqNumSamplesOp)]
+    _lowerings = (ods.Retype(lambda: IntrTxqNumSamplesOp),)
 
 
 class IntrTxqNumSamplesOp(_UnarySignature, ods.RawOp):
@@ -6068,7 +6068,7 @@ class TxqWidthOp(_UnarySignature, ods.Op):
 
     name = "nvvm.txq.width"
     _define = staticmethod(SuqArraySizeOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTxqWidthOp)]
+    _lowerings = (ods.Retype(lambda: IntrTxqWidthOp),)
 
 
 class IntrTxqWidthOp(_UnarySignature, ods.RawOp):
@@ -6106,7 +6106,7 @@ class Ue8m0x2ToBf16x2Op(_UnarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUe8m0x2ToBf16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrUe8m0x2ToBf16x2Op),)
 
 
 class IntrUe8m0x2ToBf16x2Op(_UnarySignature, ods.RawOp):
@@ -6123,7 +6123,7 @@ class Ui2dRmOp(_UnarySignature, ods.Op):
 
     name = "nvvm.ui2d.rm"
     _define = staticmethod(I2dRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUi2dRmOp)]
+    _lowerings = (ods.Retype(lambda: IntrUi2dRmOp),)
 
 
 class IntrUi2dRmOp(_UnarySignature, ods.RawOp):
@@ -6140,7 +6140,7 @@ class Ui2dRnOp(_UnarySignature, ods.Op):
 
     name = "nvvm.ui2d.rn"
     _define = staticmethod(I2dRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUi2dRnOp)]
+    _lowerings = (ods.Retype(lambda: IntrUi2dRnOp),)
 
 
 class IntrUi2dRnOp(_UnarySignature, ods.RawOp):
@@ -6157,7 +6157,7 @@ class Ui2dRpOp(_UnarySignature, ods.Op):
 
     name = "nvvm.ui2d.rp"
     _define = staticmethod(I2dRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUi2dRpOp)]
+    _lowerings = (ods.Retype(lambda: IntrUi2dRpOp),)
 
 
 class IntrUi2dRpOp(_UnarySignature, ods.RawOp):
@@ -6174,7 +6174,7 @@ class Ui2dRzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.ui2d.rz"
     _define = staticmethod(I2dRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUi2dRzOp)]
+    _lowerings = (ods.Retype(lambda: IntrUi2dRzOp),)
 
 
 class IntrUi2dRzOp(_UnarySignature, ods.RawOp):
@@ -6191,7 +6191,7 @@ class Ui2fRmOp(_UnarySignature, ods.Op):
 
     name = "nvvm.ui2f.rm"
     _define = staticmethod(I2fRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUi2fRmOp)]
+    _lowerings = (ods.Retype(lambda: IntrUi2fRmOp),)
 
 
 class IntrUi2fRmOp(_UnarySignature, ods.RawOp):
@@ -6208,7 +6208,7 @@ class Ui2fRnOp(_UnarySignature, ods.Op):
 
     name = "nvvm.ui2f.rn"
     _define = staticmethod(I2fRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUi2fRnOp)]
+    _lowerings = (ods.Retype(lambda: IntrUi2fRnOp),)
 
 
 class IntrUi2fRnOp(_UnarySignature, ods.RawOp):
@@ -6225,7 +6225,7 @@ class Ui2fRpOp(_UnarySignature, ods.Op):
 
     name = "nvvm.ui2f.rp"
     _define = staticmethod(I2fRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUi2fRpOp)]
+    _lowerings = (ods.Retype(lambda: IntrUi2fRpOp),)
 
 
 class IntrUi2fRpOp(_UnarySignature, ods.RawOp):
@@ -6242,7 +6242,7 @@ class Ui2fRzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.ui2f.rz"
     _define = staticmethod(I2fRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUi2fRzOp)]
+    _lowerings = (ods.Retype(lambda: IntrUi2fRzOp),)
 
 
 class IntrUi2fRzOp(_UnarySignature, ods.RawOp):
@@ -6259,7 +6259,7 @@ class Ull2dRmOp(_UnarySignature, ods.Op):
 
     name = "nvvm.ull2d.rm"
     _define = staticmethod(Ll2dRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUll2dRmOp)]
+    _lowerings = (ods.Retype(lambda: IntrUll2dRmOp),)
 
 
 class IntrUll2dRmOp(_UnarySignature, ods.RawOp):
@@ -6276,7 +6276,7 @@ class Ull2dRnOp(_UnarySignature, ods.Op):
 
     name = "nvvm.ull2d.rn"
     _define = staticmethod(Ll2dRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUll2dRnOp)]
+    _lowerings = (ods.Retype(lambda: IntrUll2dRnOp),)
 
 
 class IntrUll2dRnOp(_UnarySignature, ods.RawOp):
@@ -6293,7 +6293,7 @@ class Ull2dRpOp(_UnarySignature, ods.Op):
 
     name = "nvvm.ull2d.rp"
     _define = staticmethod(Ll2dRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUll2dRpOp)]
+    _lowerings = (ods.Retype(lambda: IntrUll2dRpOp),)
 
 
 class IntrUll2dRpOp(_UnarySignature, ods.RawOp):
@@ -6310,7 +6310,7 @@ class Ull2dRzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.ull2d.rz"
     _define = staticmethod(Ll2dRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUll2dRzOp)]
+    _lowerings = (ods.Retype(lambda: IntrUll2dRzOp),)
 
 
 class IntrUll2dRzOp(_UnarySignature, ods.RawOp):
@@ -6327,7 +6327,7 @@ class Ull2fRmOp(_UnarySignature, ods.Op):
 
     name = "nvvm.ull2f.rm"
     _define = staticmethod(Ll2fRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUll2fRmOp)]
+    _lowerings = (ods.Retype(lambda: IntrUll2fRmOp),)
 
 
 class IntrUll2fRmOp(_UnarySignature, ods.RawOp):
@@ -6344,7 +6344,7 @@ class Ull2fRnOp(_UnarySignature, ods.Op):
 
     name = "nvvm.ull2f.rn"
     _define = staticmethod(Ll2fRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUll2fRnOp)]
+    _lowerings = (ods.Retype(lambda: IntrUll2fRnOp),)
 
 
 class IntrUll2fRnOp(_UnarySignature, ods.RawOp):
@@ -6361,7 +6361,7 @@ class Ull2fRpOp(_UnarySignature, ods.Op):
 
     name = "nvvm.ull2f.rp"
     _define = staticmethod(Ll2fRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUll2fRpOp)]
+    _lowerings = (ods.Retype(lambda: IntrUll2fRpOp),)
 
 
 class IntrUll2fRpOp(_UnarySignature, ods.RawOp):
@@ -6378,7 +6378,7 @@ class Ull2fRzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.ull2f.rz"
     _define = staticmethod(Ll2fRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUll2fRzOp)]
+    _lowerings = (ods.Retype(lambda: IntrUll2fRzOp),)
 
 
 class IntrUll2fRzOp(_UnarySignature, ods.RawOp):
@@ -6407,7 +6407,7 @@ class VoteAllOp(_UnarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVoteAllOp)]
+    _lowerings = (ods.Retype(lambda: IntrVoteAllOp),)
 
 
 class IntrVoteAllOp(_UnarySignature, ods.RawOp):
@@ -6434,7 +6434,7 @@ class VoteAllSyncOp(_BinarySignature, ods.Op):
             requires=ods.all_of("nvptx.sm_30", "nvptx.ptx60"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVoteAllSyncOp)]
+    _lowerings = (ods.Retype(lambda: IntrVoteAllSyncOp),)
 
 
 class IntrVoteAllSyncOp(_BinarySignature, ods.RawOp):
@@ -6451,7 +6451,7 @@ class VoteAnyOp(_UnarySignature, ods.Op):
 
     name = "nvvm.vote.any"
     _define = staticmethod(VoteAllOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVoteAnyOp)]
+    _lowerings = (ods.Retype(lambda: IntrVoteAnyOp),)
 
 
 class IntrVoteAnyOp(_UnarySignature, ods.RawOp):
@@ -6468,7 +6468,7 @@ class VoteAnySyncOp(_BinarySignature, ods.Op):
 
     name = "nvvm.vote.any.sync"
     _define = staticmethod(VoteAllSyncOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVoteAnySyncOp)]
+    _lowerings = (ods.Retype(lambda: IntrVoteAnySyncOp),)
 
 
 class IntrVoteAnySyncOp(_BinarySignature, ods.RawOp):
@@ -6497,7 +6497,7 @@ class VoteBallotOp(_UnarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVoteBallotOp)]
+    _lowerings = (ods.Retype(lambda: IntrVoteBallotOp),)
 
 
 class IntrVoteBallotOp(_UnarySignature, ods.RawOp):
@@ -6524,7 +6524,7 @@ class VoteBallotSyncOp(_BinarySignature, ods.Op):
             requires=ods.all_of("nvptx.sm_30", "nvptx.ptx60"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVoteBallotSyncOp)]
+    _lowerings = (ods.Retype(lambda: IntrVoteBallotSyncOp),)
 
 
 class IntrVoteBallotSyncOp(_BinarySignature, ods.RawOp):
@@ -6541,7 +6541,7 @@ class VoteUniOp(_UnarySignature, ods.Op):
 
     name = "nvvm.vote.uni"
     _define = staticmethod(VoteAllOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVoteUniOp)]
+    _lowerings = (ods.Retype(lambda: IntrVoteUniOp),)
 
 
 class IntrVoteUniOp(_UnarySignature, ods.RawOp):
@@ -6558,7 +6558,7 @@ class VoteUniSyncOp(_BinarySignature, ods.Op):
 
     name = "nvvm.vote.uni.sync"
     _define = staticmethod(VoteAllSyncOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVoteUniSyncOp)]
+    _lowerings = (ods.Retype(lambda: IntrVoteUniSyncOp),)
 
 
 class IntrVoteUniSyncOp(_BinarySignature, ods.RawOp):
@@ -6579,7 +6579,7 @@ class WgmmaCommitGroupSyncAlignedOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, traits=[ods.Convergent()], requires="nvptx.sm_90a")
 
-    _lowerings = [ods.Retype(lambda: IntrWgmmaCommitGroupSyncAlignedOp)]
+    _lowerings = (ods.Retype(lambda: IntrWgmmaCommitGroupSyncAlignedOp),)
 
 
 class IntrWgmmaCommitGroupSyncAlignedOp(_VoidNullarySignature, ods.RawOp):
@@ -6596,7 +6596,7 @@ class WgmmaFenceSyncAlignedOp(_VoidNullarySignature, ods.Op):
 
     name = "nvvm.wgmma.fence.sync.aligned"
     _define = staticmethod(WgmmaCommitGroupSyncAlignedOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWgmmaFenceSyncAlignedOp)]
+    _lowerings = (ods.Retype(lambda: IntrWgmmaFenceSyncAlignedOp),)
 
 
 class IntrWgmmaFenceSyncAlignedOp(_VoidNullarySignature, ods.RawOp):
@@ -6622,7 +6622,7 @@ class WgmmaWaitGroupSyncAlignedOp(_VoidNullaryImmediateSignature, ods.Op):
             requires="nvptx.sm_90a",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWgmmaWaitGroupSyncAlignedOp)]
+    _lowerings = (ods.Retype(lambda: IntrWgmmaWaitGroupSyncAlignedOp),)
 
 
 class IntrWgmmaWaitGroupSyncAlignedOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -6639,7 +6639,7 @@ class ZextClampOp(_BinarySignature, ods.Op):
 
     name = "nvvm.zext.clamp"
     _define = staticmethod(BmskClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrZextClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrZextClampOp),)
 
 
 class IntrZextClampOp(_BinarySignature, ods.RawOp):
@@ -6656,7 +6656,7 @@ class ZextWrapOp(_BinarySignature, ods.Op):
 
     name = "nvvm.zext.wrap"
     _define = staticmethod(BmskClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrZextWrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrZextWrapOp),)
 
 
 class IntrZextWrapOp(_BinarySignature, ods.RawOp):

@@ -26,7 +26,7 @@ class CpAsyncBulkCommitGroupOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"))
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkCommitGroupOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkCommitGroupOp),)
 
 
 class IntrCpAsyncBulkCommitGroupOp(_VoidNullarySignature, ods.RawOp):
@@ -93,7 +93,7 @@ class CpAsyncBulkGlobalToSharedClusterOp(_VoidArity6ImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkGlobalToSharedClusterOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkGlobalToSharedClusterOp),)
 
 
 class IntrCpAsyncBulkGlobalToSharedClusterOp(_VoidArity6ImmediateSignature, ods.RawOp):
@@ -152,7 +152,7 @@ class CpAsyncBulkGlobalToSharedCtaOp(_VoidArity5ImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkGlobalToSharedCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkGlobalToSharedCtaOp),)
 
 
 class IntrCpAsyncBulkGlobalToSharedCtaOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -200,7 +200,7 @@ class CpAsyncBulkPrefetchL2Op(_VoidTernaryImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkPrefetchL2Op)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkPrefetchL2Op),)
 
 
 class IntrCpAsyncBulkPrefetchL2Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -253,7 +253,7 @@ class CpAsyncBulkSharedCtaToClusterOp(_VoidArity4Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkSharedCtaToClusterOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkSharedCtaToClusterOp),)
 
 
 class IntrCpAsyncBulkSharedCtaToClusterOp(_VoidArity4Signature, ods.RawOp):
@@ -304,7 +304,7 @@ class CpAsyncBulkSharedCtaToGlobalOp(_VoidArity4ImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkSharedCtaToGlobalOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkSharedCtaToGlobalOp),)
 
 
 class IntrCpAsyncBulkSharedCtaToGlobalOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -338,7 +338,7 @@ class CpAsyncBulkSharedCtaToGlobalBytemaskOp(_VoidArity5ImmediateSignature, ods.
             requires="nvptx.sm_100",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkSharedCtaToGlobalBytemaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkSharedCtaToGlobalBytemaskOp),)
 
 
 class IntrCpAsyncBulkSharedCtaToGlobalBytemaskOp(
@@ -406,7 +406,7 @@ class CpAsyncBulkTensorG2sCtaIm2col3dOp(_VoidArity8ImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaIm2col3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaIm2col3dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sCtaIm2col3dOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -474,7 +474,7 @@ class CpAsyncBulkTensorG2sCtaIm2col4dOp(_VoidArity10ImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaIm2col4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaIm2col4dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sCtaIm2col4dOp(_VoidArity10ImmediateSignature, ods.RawOp):
@@ -548,7 +548,7 @@ class CpAsyncBulkTensorG2sCtaIm2col5dOp(_VoidArity12ImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaIm2col5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaIm2col5dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sCtaIm2col5dOp(_VoidArity12ImmediateSignature, ods.RawOp):
@@ -620,7 +620,7 @@ class CpAsyncBulkTensorG2sCtaIm2colW128_3dOp(_VoidArity9ImmediateSignature, ods.
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaIm2colW128_3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaIm2colW128_3dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sCtaIm2colW128_3dOp(
@@ -668,7 +668,7 @@ class CpAsyncBulkTensorG2sCtaIm2colW128_4dOp(_VoidArity10ImmediateSignature, ods
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaIm2colW128_4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaIm2colW128_4dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sCtaIm2colW128_4dOp(
@@ -749,7 +749,7 @@ class CpAsyncBulkTensorG2sCtaIm2colW128_5dOp(_VoidArity11ImmediateSignature, ods
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaIm2colW128_5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaIm2colW128_5dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sCtaIm2colW128_5dOp(
@@ -789,7 +789,7 @@ class CpAsyncBulkTensorG2sCtaIm2colW3dOp(_VoidArity9ImmediateSignature, ods.Op):
             requires="nvptx.sm_100",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaIm2colW3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaIm2colW3dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sCtaIm2colW3dOp(_VoidArity9ImmediateSignature, ods.RawOp):
@@ -827,7 +827,7 @@ class CpAsyncBulkTensorG2sCtaIm2colW4dOp(_VoidArity10ImmediateSignature, ods.Op)
             requires="nvptx.sm_100",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaIm2colW4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaIm2colW4dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sCtaIm2colW4dOp(_VoidArity10ImmediateSignature, ods.RawOp):
@@ -866,7 +866,7 @@ class CpAsyncBulkTensorG2sCtaIm2colW5dOp(_VoidArity11ImmediateSignature, ods.Op)
             requires="nvptx.sm_100",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaIm2colW5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaIm2colW5dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sCtaIm2colW5dOp(_VoidArity11ImmediateSignature, ods.RawOp):
@@ -899,7 +899,7 @@ class CpAsyncBulkTensorG2sCtaTile1dOp(_VoidArity5ImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaTile1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaTile1dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sCtaTile1dOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -955,7 +955,7 @@ class CpAsyncBulkTensorG2sCtaTile2dOp(_VoidArity6ImmediateSignature2, ods.Op):
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaTile2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaTile2dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sCtaTile2dOp(_VoidArity6ImmediateSignature2, ods.RawOp):
@@ -1014,7 +1014,7 @@ class CpAsyncBulkTensorG2sCtaTile3dOp(_VoidArity7ImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaTile3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaTile3dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sCtaTile3dOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -1050,7 +1050,7 @@ class CpAsyncBulkTensorG2sCtaTile4dOp(_VoidArity8ImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaTile4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaTile4dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sCtaTile4dOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -1087,7 +1087,7 @@ class CpAsyncBulkTensorG2sCtaTile5dOp(_VoidArity9ImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaTile5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaTile5dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sCtaTile5dOp(_VoidArity9ImmediateSignature, ods.RawOp):
@@ -1124,7 +1124,7 @@ class CpAsyncBulkTensorG2sCtaTileGather4_2dOp(_VoidArity9ImmediateSignature, ods
             requires="nvptx.sm_100",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaTileGather4_2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sCtaTileGather4_2dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sCtaTileGather4_2dOp(
@@ -1217,7 +1217,7 @@ class CpAsyncBulkTensorG2sIm2col3dOp(_VoidArity9ImmediateSignature2, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sIm2col3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sIm2col3dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sIm2col3dOp(_VoidArity9ImmediateSignature2, ods.RawOp):
@@ -1315,7 +1315,7 @@ class CpAsyncBulkTensorG2sIm2col4dOp(_VoidArity11ImmediateSignature2, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sIm2col4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sIm2col4dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sIm2col4dOp(_VoidArity11ImmediateSignature2, ods.RawOp):
@@ -1421,7 +1421,7 @@ class CpAsyncBulkTensorG2sIm2col5dOp(_VoidArity13ImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sIm2col5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sIm2col5dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sIm2col5dOp(_VoidArity13ImmediateSignature, ods.RawOp):
@@ -1522,7 +1522,7 @@ class CpAsyncBulkTensorG2sIm2colW128_3dOp(_VoidArity10ImmediateSignature2, ods.O
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sIm2colW128_3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sIm2colW128_3dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sIm2colW128_3dOp(
@@ -1579,7 +1579,7 @@ class CpAsyncBulkTensorG2sIm2colW128_4dOp(_VoidArity11ImmediateSignature2, ods.O
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sIm2colW128_4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sIm2colW128_4dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sIm2colW128_4dOp(
@@ -1691,7 +1691,7 @@ class CpAsyncBulkTensorG2sIm2colW128_5dOp(_VoidArity12ImmediateSignature2, ods.O
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sIm2colW128_5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sIm2colW128_5dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sIm2colW128_5dOp(
@@ -1711,7 +1711,7 @@ class CpAsyncBulkTensorG2sIm2colW3dOp(_VoidArity10ImmediateSignature2, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.g2s.im2col.w.3d"
     _define = staticmethod(CpAsyncBulkTensorG2sIm2colW128_3dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sIm2colW3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sIm2colW3dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sIm2colW3dOp(_VoidArity10ImmediateSignature2, ods.RawOp):
@@ -1728,7 +1728,7 @@ class CpAsyncBulkTensorG2sIm2colW4dOp(_VoidArity11ImmediateSignature2, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.g2s.im2col.w.4d"
     _define = staticmethod(CpAsyncBulkTensorG2sIm2colW128_4dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sIm2colW4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sIm2colW4dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sIm2colW4dOp(_VoidArity11ImmediateSignature2, ods.RawOp):
@@ -1745,7 +1745,7 @@ class CpAsyncBulkTensorG2sIm2colW5dOp(_VoidArity12ImmediateSignature2, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.g2s.im2col.w.5d"
     _define = staticmethod(CpAsyncBulkTensorG2sIm2colW128_5dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sIm2colW5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sIm2colW5dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sIm2colW5dOp(_VoidArity12ImmediateSignature2, ods.RawOp):
@@ -1813,7 +1813,7 @@ class CpAsyncBulkTensorG2sTile1dOp(_VoidArity6ImmediateSignature3, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sTile1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sTile1dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sTile1dOp(_VoidArity6ImmediateSignature3, ods.RawOp):
@@ -1884,7 +1884,7 @@ class CpAsyncBulkTensorG2sTile2dOp(_VoidArity7ImmediateSignature2, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sTile2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sTile2dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sTile2dOp(_VoidArity7ImmediateSignature2, ods.RawOp):
@@ -1970,7 +1970,7 @@ class CpAsyncBulkTensorG2sTile3dOp(_VoidArity8ImmediateSignature2, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sTile3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sTile3dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sTile3dOp(_VoidArity8ImmediateSignature2, ods.RawOp):
@@ -2015,7 +2015,7 @@ class CpAsyncBulkTensorG2sTile4dOp(_VoidArity9ImmediateSignature2, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sTile4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sTile4dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sTile4dOp(_VoidArity9ImmediateSignature2, ods.RawOp):
@@ -2061,7 +2061,7 @@ class CpAsyncBulkTensorG2sTile5dOp(_VoidArity10ImmediateSignature2, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sTile5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sTile5dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sTile5dOp(_VoidArity10ImmediateSignature2, ods.RawOp):
@@ -2114,7 +2114,7 @@ class CpAsyncBulkTensorG2sTileGather4_2dOp(_VoidArity10ImmediateSignature2, ods.
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorG2sTileGather4_2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorG2sTileGather4_2dOp),)
 
 
 class IntrCpAsyncBulkTensorG2sTileGather4_2dOp(
@@ -2151,7 +2151,7 @@ class CpAsyncBulkTensorPrefetchIm2col3dOp(_VoidArity6ImmediateSignature2, ods.Op
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchIm2col3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchIm2col3dOp),)
 
 
 class IntrCpAsyncBulkTensorPrefetchIm2col3dOp(
@@ -2190,7 +2190,7 @@ class CpAsyncBulkTensorPrefetchIm2col4dOp(_VoidArity8ImmediateSignature, ods.Op)
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchIm2col4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchIm2col4dOp),)
 
 
 class IntrCpAsyncBulkTensorPrefetchIm2col4dOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -2228,7 +2228,7 @@ class CpAsyncBulkTensorPrefetchIm2col5dOp(_VoidArity10ImmediateSignature, ods.Op
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchIm2col5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchIm2col5dOp),)
 
 
 class IntrCpAsyncBulkTensorPrefetchIm2col5dOp(
@@ -2273,7 +2273,7 @@ class CpAsyncBulkTensorPrefetchIm2colW128_3dOp(_VoidArity7ImmediateSignature, od
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchIm2colW128_3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchIm2colW128_3dOp),)
 
 
 class IntrCpAsyncBulkTensorPrefetchIm2colW128_3dOp(
@@ -2319,7 +2319,7 @@ class CpAsyncBulkTensorPrefetchIm2colW128_4dOp(_VoidArity8ImmediateSignature, od
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchIm2colW128_4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchIm2colW128_4dOp),)
 
 
 class IntrCpAsyncBulkTensorPrefetchIm2colW128_4dOp(
@@ -2366,7 +2366,7 @@ class CpAsyncBulkTensorPrefetchIm2colW128_5dOp(_VoidArity9ImmediateSignature, od
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchIm2colW128_5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchIm2colW128_5dOp),)
 
 
 class IntrCpAsyncBulkTensorPrefetchIm2colW128_5dOp(
@@ -2386,7 +2386,7 @@ class CpAsyncBulkTensorPrefetchIm2colW3dOp(_VoidArity7ImmediateSignature, ods.Op
 
     name = "nvvm.cp.async.bulk.tensor.prefetch.im2col.w.3d"
     _define = staticmethod(CpAsyncBulkTensorPrefetchIm2colW128_3dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchIm2colW3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchIm2colW3dOp),)
 
 
 class IntrCpAsyncBulkTensorPrefetchIm2colW3dOp(
@@ -2406,7 +2406,7 @@ class CpAsyncBulkTensorPrefetchIm2colW4dOp(_VoidArity8ImmediateSignature, ods.Op
 
     name = "nvvm.cp.async.bulk.tensor.prefetch.im2col.w.4d"
     _define = staticmethod(CpAsyncBulkTensorPrefetchIm2colW128_4dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchIm2colW4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchIm2colW4dOp),)
 
 
 class IntrCpAsyncBulkTensorPrefetchIm2colW4dOp(
@@ -2426,7 +2426,7 @@ class CpAsyncBulkTensorPrefetchIm2colW5dOp(_VoidArity9ImmediateSignature, ods.Op
 
     name = "nvvm.cp.async.bulk.tensor.prefetch.im2col.w.5d"
     _define = staticmethod(CpAsyncBulkTensorPrefetchIm2colW128_5dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchIm2colW5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchIm2colW5dOp),)
 
 
 class IntrCpAsyncBulkTensorPrefetchIm2colW5dOp(
@@ -2460,7 +2460,7 @@ class CpAsyncBulkTensorPrefetchTile1dOp(_VoidTernaryImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchTile1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchTile1dOp),)
 
 
 class IntrCpAsyncBulkTensorPrefetchTile1dOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -2492,7 +2492,7 @@ class CpAsyncBulkTensorPrefetchTile2dOp(_VoidArity4ImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchTile2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchTile2dOp),)
 
 
 class IntrCpAsyncBulkTensorPrefetchTile2dOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -2525,7 +2525,7 @@ class CpAsyncBulkTensorPrefetchTile3dOp(_VoidArity5ImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchTile3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchTile3dOp),)
 
 
 class IntrCpAsyncBulkTensorPrefetchTile3dOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -2559,7 +2559,7 @@ class CpAsyncBulkTensorPrefetchTile4dOp(_VoidArity6ImmediateSignature2, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchTile4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchTile4dOp),)
 
 
 class IntrCpAsyncBulkTensorPrefetchTile4dOp(_VoidArity6ImmediateSignature2, ods.RawOp):
@@ -2594,7 +2594,7 @@ class CpAsyncBulkTensorPrefetchTile5dOp(_VoidArity7ImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchTile5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchTile5dOp),)
 
 
 class IntrCpAsyncBulkTensorPrefetchTile5dOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -2636,7 +2636,7 @@ class CpAsyncBulkTensorPrefetchTileGather4_2dOp(_VoidArity7ImmediateSignature, o
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchTileGather4_2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorPrefetchTileGather4_2dOp),)
 
 
 class IntrCpAsyncBulkTensorPrefetchTileGather4_2dOp(
@@ -2675,7 +2675,7 @@ class CpAsyncBulkTensorReduceAddIm2col3dOp(_VoidArity6ImmediateSignature2, ods.O
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAddIm2col3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAddIm2col3dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceAddIm2col3dOp(
@@ -2713,7 +2713,7 @@ class CpAsyncBulkTensorReduceAddIm2col4dOp(_VoidArity7ImmediateSignature, ods.Op
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAddIm2col4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAddIm2col4dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceAddIm2col4dOp(
@@ -2752,7 +2752,7 @@ class CpAsyncBulkTensorReduceAddIm2col5dOp(_VoidArity8ImmediateSignature, ods.Op
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAddIm2col5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAddIm2col5dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceAddIm2col5dOp(
@@ -2787,7 +2787,7 @@ class CpAsyncBulkTensorReduceAddTile1dOp(_VoidArity4ImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAddTile1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAddTile1dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceAddTile1dOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -2820,7 +2820,7 @@ class CpAsyncBulkTensorReduceAddTile2dOp(_VoidArity5ImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAddTile2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAddTile2dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceAddTile2dOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -2837,7 +2837,7 @@ class CpAsyncBulkTensorReduceAddTile3dOp(_VoidArity6ImmediateSignature2, ods.Op)
 
     name = "nvvm.cp.async.bulk.tensor.reduce.add.tile.3d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col3dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAddTile3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAddTile3dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceAddTile3dOp(_VoidArity6ImmediateSignature2, ods.RawOp):
@@ -2854,7 +2854,7 @@ class CpAsyncBulkTensorReduceAddTile4dOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.add.tile.4d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col4dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAddTile4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAddTile4dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceAddTile4dOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -2871,7 +2871,7 @@ class CpAsyncBulkTensorReduceAddTile5dOp(_VoidArity8ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.add.tile.5d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col5dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAddTile5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAddTile5dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceAddTile5dOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -2888,7 +2888,7 @@ class CpAsyncBulkTensorReduceAndIm2col3dOp(_VoidArity6ImmediateSignature2, ods.O
 
     name = "nvvm.cp.async.bulk.tensor.reduce.and.im2col.3d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col3dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAndIm2col3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAndIm2col3dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceAndIm2col3dOp(
@@ -2908,7 +2908,7 @@ class CpAsyncBulkTensorReduceAndIm2col4dOp(_VoidArity7ImmediateSignature, ods.Op
 
     name = "nvvm.cp.async.bulk.tensor.reduce.and.im2col.4d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col4dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAndIm2col4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAndIm2col4dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceAndIm2col4dOp(
@@ -2928,7 +2928,7 @@ class CpAsyncBulkTensorReduceAndIm2col5dOp(_VoidArity8ImmediateSignature, ods.Op
 
     name = "nvvm.cp.async.bulk.tensor.reduce.and.im2col.5d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col5dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAndIm2col5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAndIm2col5dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceAndIm2col5dOp(
@@ -2948,7 +2948,7 @@ class CpAsyncBulkTensorReduceAndTile1dOp(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.and.tile.1d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddTile1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAndTile1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAndTile1dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceAndTile1dOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -2965,7 +2965,7 @@ class CpAsyncBulkTensorReduceAndTile2dOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.and.tile.2d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddTile2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAndTile2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAndTile2dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceAndTile2dOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -2982,7 +2982,7 @@ class CpAsyncBulkTensorReduceAndTile3dOp(_VoidArity6ImmediateSignature2, ods.Op)
 
     name = "nvvm.cp.async.bulk.tensor.reduce.and.tile.3d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col3dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAndTile3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAndTile3dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceAndTile3dOp(_VoidArity6ImmediateSignature2, ods.RawOp):
@@ -2999,7 +2999,7 @@ class CpAsyncBulkTensorReduceAndTile4dOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.and.tile.4d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col4dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAndTile4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAndTile4dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceAndTile4dOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -3016,7 +3016,7 @@ class CpAsyncBulkTensorReduceAndTile5dOp(_VoidArity8ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.and.tile.5d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col5dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAndTile5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceAndTile5dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceAndTile5dOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -3033,7 +3033,7 @@ class CpAsyncBulkTensorReduceDecIm2col3dOp(_VoidArity6ImmediateSignature2, ods.O
 
     name = "nvvm.cp.async.bulk.tensor.reduce.dec.im2col.3d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col3dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceDecIm2col3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceDecIm2col3dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceDecIm2col3dOp(
@@ -3053,7 +3053,7 @@ class CpAsyncBulkTensorReduceDecIm2col4dOp(_VoidArity7ImmediateSignature, ods.Op
 
     name = "nvvm.cp.async.bulk.tensor.reduce.dec.im2col.4d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col4dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceDecIm2col4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceDecIm2col4dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceDecIm2col4dOp(
@@ -3073,7 +3073,7 @@ class CpAsyncBulkTensorReduceDecIm2col5dOp(_VoidArity8ImmediateSignature, ods.Op
 
     name = "nvvm.cp.async.bulk.tensor.reduce.dec.im2col.5d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col5dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceDecIm2col5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceDecIm2col5dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceDecIm2col5dOp(
@@ -3093,7 +3093,7 @@ class CpAsyncBulkTensorReduceDecTile1dOp(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.dec.tile.1d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddTile1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceDecTile1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceDecTile1dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceDecTile1dOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -3110,7 +3110,7 @@ class CpAsyncBulkTensorReduceDecTile2dOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.dec.tile.2d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddTile2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceDecTile2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceDecTile2dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceDecTile2dOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -3127,7 +3127,7 @@ class CpAsyncBulkTensorReduceDecTile3dOp(_VoidArity6ImmediateSignature2, ods.Op)
 
     name = "nvvm.cp.async.bulk.tensor.reduce.dec.tile.3d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col3dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceDecTile3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceDecTile3dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceDecTile3dOp(_VoidArity6ImmediateSignature2, ods.RawOp):
@@ -3144,7 +3144,7 @@ class CpAsyncBulkTensorReduceDecTile4dOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.dec.tile.4d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col4dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceDecTile4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceDecTile4dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceDecTile4dOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -3161,7 +3161,7 @@ class CpAsyncBulkTensorReduceDecTile5dOp(_VoidArity8ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.dec.tile.5d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col5dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceDecTile5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceDecTile5dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceDecTile5dOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -3178,7 +3178,7 @@ class CpAsyncBulkTensorReduceIncIm2col3dOp(_VoidArity6ImmediateSignature2, ods.O
 
     name = "nvvm.cp.async.bulk.tensor.reduce.inc.im2col.3d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col3dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceIncIm2col3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceIncIm2col3dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceIncIm2col3dOp(
@@ -3198,7 +3198,7 @@ class CpAsyncBulkTensorReduceIncIm2col4dOp(_VoidArity7ImmediateSignature, ods.Op
 
     name = "nvvm.cp.async.bulk.tensor.reduce.inc.im2col.4d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col4dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceIncIm2col4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceIncIm2col4dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceIncIm2col4dOp(
@@ -3218,7 +3218,7 @@ class CpAsyncBulkTensorReduceIncIm2col5dOp(_VoidArity8ImmediateSignature, ods.Op
 
     name = "nvvm.cp.async.bulk.tensor.reduce.inc.im2col.5d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col5dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceIncIm2col5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceIncIm2col5dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceIncIm2col5dOp(
@@ -3238,7 +3238,7 @@ class CpAsyncBulkTensorReduceIncTile1dOp(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.inc.tile.1d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddTile1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceIncTile1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceIncTile1dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceIncTile1dOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -3255,7 +3255,7 @@ class CpAsyncBulkTensorReduceIncTile2dOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.inc.tile.2d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddTile2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceIncTile2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceIncTile2dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceIncTile2dOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -3272,7 +3272,7 @@ class CpAsyncBulkTensorReduceIncTile3dOp(_VoidArity6ImmediateSignature2, ods.Op)
 
     name = "nvvm.cp.async.bulk.tensor.reduce.inc.tile.3d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col3dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceIncTile3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceIncTile3dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceIncTile3dOp(_VoidArity6ImmediateSignature2, ods.RawOp):
@@ -3289,7 +3289,7 @@ class CpAsyncBulkTensorReduceIncTile4dOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.inc.tile.4d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col4dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceIncTile4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceIncTile4dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceIncTile4dOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -3306,7 +3306,7 @@ class CpAsyncBulkTensorReduceIncTile5dOp(_VoidArity8ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.inc.tile.5d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col5dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceIncTile5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceIncTile5dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceIncTile5dOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -3323,7 +3323,7 @@ class CpAsyncBulkTensorReduceMaxIm2col3dOp(_VoidArity6ImmediateSignature2, ods.O
 
     name = "nvvm.cp.async.bulk.tensor.reduce.max.im2col.3d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col3dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMaxIm2col3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMaxIm2col3dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceMaxIm2col3dOp(
@@ -3343,7 +3343,7 @@ class CpAsyncBulkTensorReduceMaxIm2col4dOp(_VoidArity7ImmediateSignature, ods.Op
 
     name = "nvvm.cp.async.bulk.tensor.reduce.max.im2col.4d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col4dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMaxIm2col4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMaxIm2col4dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceMaxIm2col4dOp(
@@ -3363,7 +3363,7 @@ class CpAsyncBulkTensorReduceMaxIm2col5dOp(_VoidArity8ImmediateSignature, ods.Op
 
     name = "nvvm.cp.async.bulk.tensor.reduce.max.im2col.5d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col5dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMaxIm2col5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMaxIm2col5dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceMaxIm2col5dOp(
@@ -3383,7 +3383,7 @@ class CpAsyncBulkTensorReduceMaxTile1dOp(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.max.tile.1d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddTile1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMaxTile1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMaxTile1dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceMaxTile1dOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -3400,7 +3400,7 @@ class CpAsyncBulkTensorReduceMaxTile2dOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.max.tile.2d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddTile2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMaxTile2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMaxTile2dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceMaxTile2dOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -3417,7 +3417,7 @@ class CpAsyncBulkTensorReduceMaxTile3dOp(_VoidArity6ImmediateSignature2, ods.Op)
 
     name = "nvvm.cp.async.bulk.tensor.reduce.max.tile.3d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col3dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMaxTile3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMaxTile3dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceMaxTile3dOp(_VoidArity6ImmediateSignature2, ods.RawOp):
@@ -3434,7 +3434,7 @@ class CpAsyncBulkTensorReduceMaxTile4dOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.max.tile.4d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col4dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMaxTile4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMaxTile4dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceMaxTile4dOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -3451,7 +3451,7 @@ class CpAsyncBulkTensorReduceMaxTile5dOp(_VoidArity8ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.max.tile.5d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col5dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMaxTile5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMaxTile5dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceMaxTile5dOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -3468,7 +3468,7 @@ class CpAsyncBulkTensorReduceMinIm2col3dOp(_VoidArity6ImmediateSignature2, ods.O
 
     name = "nvvm.cp.async.bulk.tensor.reduce.min.im2col.3d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col3dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMinIm2col3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMinIm2col3dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceMinIm2col3dOp(
@@ -3488,7 +3488,7 @@ class CpAsyncBulkTensorReduceMinIm2col4dOp(_VoidArity7ImmediateSignature, ods.Op
 
     name = "nvvm.cp.async.bulk.tensor.reduce.min.im2col.4d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col4dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMinIm2col4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMinIm2col4dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceMinIm2col4dOp(
@@ -3508,7 +3508,7 @@ class CpAsyncBulkTensorReduceMinIm2col5dOp(_VoidArity8ImmediateSignature, ods.Op
 
     name = "nvvm.cp.async.bulk.tensor.reduce.min.im2col.5d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col5dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMinIm2col5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMinIm2col5dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceMinIm2col5dOp(
@@ -3528,7 +3528,7 @@ class CpAsyncBulkTensorReduceMinTile1dOp(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.min.tile.1d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddTile1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMinTile1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMinTile1dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceMinTile1dOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -3545,7 +3545,7 @@ class CpAsyncBulkTensorReduceMinTile2dOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.min.tile.2d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddTile2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMinTile2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMinTile2dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceMinTile2dOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -3562,7 +3562,7 @@ class CpAsyncBulkTensorReduceMinTile3dOp(_VoidArity6ImmediateSignature2, ods.Op)
 
     name = "nvvm.cp.async.bulk.tensor.reduce.min.tile.3d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col3dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMinTile3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMinTile3dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceMinTile3dOp(_VoidArity6ImmediateSignature2, ods.RawOp):
@@ -3579,7 +3579,7 @@ class CpAsyncBulkTensorReduceMinTile4dOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.min.tile.4d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col4dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMinTile4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMinTile4dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceMinTile4dOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -3596,7 +3596,7 @@ class CpAsyncBulkTensorReduceMinTile5dOp(_VoidArity8ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.min.tile.5d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col5dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMinTile5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceMinTile5dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceMinTile5dOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -3613,7 +3613,7 @@ class CpAsyncBulkTensorReduceOrIm2col3dOp(_VoidArity6ImmediateSignature2, ods.Op
 
     name = "nvvm.cp.async.bulk.tensor.reduce.or.im2col.3d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col3dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceOrIm2col3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceOrIm2col3dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceOrIm2col3dOp(
@@ -3633,7 +3633,7 @@ class CpAsyncBulkTensorReduceOrIm2col4dOp(_VoidArity7ImmediateSignature, ods.Op)
 
     name = "nvvm.cp.async.bulk.tensor.reduce.or.im2col.4d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col4dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceOrIm2col4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceOrIm2col4dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceOrIm2col4dOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -3650,7 +3650,7 @@ class CpAsyncBulkTensorReduceOrIm2col5dOp(_VoidArity8ImmediateSignature, ods.Op)
 
     name = "nvvm.cp.async.bulk.tensor.reduce.or.im2col.5d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col5dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceOrIm2col5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceOrIm2col5dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceOrIm2col5dOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -3667,7 +3667,7 @@ class CpAsyncBulkTensorReduceOrTile1dOp(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.or.tile.1d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddTile1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceOrTile1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceOrTile1dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceOrTile1dOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -3684,7 +3684,7 @@ class CpAsyncBulkTensorReduceOrTile2dOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.or.tile.2d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddTile2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceOrTile2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceOrTile2dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceOrTile2dOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -3701,7 +3701,7 @@ class CpAsyncBulkTensorReduceOrTile3dOp(_VoidArity6ImmediateSignature2, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.or.tile.3d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col3dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceOrTile3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceOrTile3dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceOrTile3dOp(_VoidArity6ImmediateSignature2, ods.RawOp):
@@ -3718,7 +3718,7 @@ class CpAsyncBulkTensorReduceOrTile4dOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.or.tile.4d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col4dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceOrTile4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceOrTile4dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceOrTile4dOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -3735,7 +3735,7 @@ class CpAsyncBulkTensorReduceOrTile5dOp(_VoidArity8ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.or.tile.5d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col5dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceOrTile5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceOrTile5dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceOrTile5dOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -3752,7 +3752,7 @@ class CpAsyncBulkTensorReduceXorIm2col3dOp(_VoidArity6ImmediateSignature2, ods.O
 
     name = "nvvm.cp.async.bulk.tensor.reduce.xor.im2col.3d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col3dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceXorIm2col3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceXorIm2col3dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceXorIm2col3dOp(
@@ -3772,7 +3772,7 @@ class CpAsyncBulkTensorReduceXorIm2col4dOp(_VoidArity7ImmediateSignature, ods.Op
 
     name = "nvvm.cp.async.bulk.tensor.reduce.xor.im2col.4d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col4dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceXorIm2col4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceXorIm2col4dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceXorIm2col4dOp(
@@ -3792,7 +3792,7 @@ class CpAsyncBulkTensorReduceXorIm2col5dOp(_VoidArity8ImmediateSignature, ods.Op
 
     name = "nvvm.cp.async.bulk.tensor.reduce.xor.im2col.5d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col5dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceXorIm2col5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceXorIm2col5dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceXorIm2col5dOp(
@@ -3812,7 +3812,7 @@ class CpAsyncBulkTensorReduceXorTile1dOp(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.xor.tile.1d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddTile1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceXorTile1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceXorTile1dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceXorTile1dOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -3829,7 +3829,7 @@ class CpAsyncBulkTensorReduceXorTile2dOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.xor.tile.2d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddTile2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceXorTile2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceXorTile2dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceXorTile2dOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -3846,7 +3846,7 @@ class CpAsyncBulkTensorReduceXorTile3dOp(_VoidArity6ImmediateSignature2, ods.Op)
 
     name = "nvvm.cp.async.bulk.tensor.reduce.xor.tile.3d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col3dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceXorTile3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceXorTile3dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceXorTile3dOp(_VoidArity6ImmediateSignature2, ods.RawOp):
@@ -3863,7 +3863,7 @@ class CpAsyncBulkTensorReduceXorTile4dOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.xor.tile.4d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col4dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceXorTile4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceXorTile4dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceXorTile4dOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -3880,7 +3880,7 @@ class CpAsyncBulkTensorReduceXorTile5dOp(_VoidArity8ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.reduce.xor.tile.5d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col5dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorReduceXorTile5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorReduceXorTile5dOp),)
 
 
 class IntrCpAsyncBulkTensorReduceXorTile5dOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -3897,7 +3897,7 @@ class CpAsyncBulkTensorS2gIm2col3dOp(_VoidArity6ImmediateSignature2, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.s2g.im2col.3d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col3dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorS2gIm2col3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorS2gIm2col3dOp),)
 
 
 class IntrCpAsyncBulkTensorS2gIm2col3dOp(_VoidArity6ImmediateSignature2, ods.RawOp):
@@ -3914,7 +3914,7 @@ class CpAsyncBulkTensorS2gIm2col4dOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.s2g.im2col.4d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col4dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorS2gIm2col4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorS2gIm2col4dOp),)
 
 
 class IntrCpAsyncBulkTensorS2gIm2col4dOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -3931,7 +3931,7 @@ class CpAsyncBulkTensorS2gIm2col5dOp(_VoidArity8ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.s2g.im2col.5d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col5dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorS2gIm2col5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorS2gIm2col5dOp),)
 
 
 class IntrCpAsyncBulkTensorS2gIm2col5dOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -3948,7 +3948,7 @@ class CpAsyncBulkTensorS2gTile1dOp(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.s2g.tile.1d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddTile1dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorS2gTile1dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorS2gTile1dOp),)
 
 
 class IntrCpAsyncBulkTensorS2gTile1dOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -3965,7 +3965,7 @@ class CpAsyncBulkTensorS2gTile2dOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.s2g.tile.2d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddTile2dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorS2gTile2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorS2gTile2dOp),)
 
 
 class IntrCpAsyncBulkTensorS2gTile2dOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -3982,7 +3982,7 @@ class CpAsyncBulkTensorS2gTile3dOp(_VoidArity6ImmediateSignature2, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.s2g.tile.3d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col3dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorS2gTile3dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorS2gTile3dOp),)
 
 
 class IntrCpAsyncBulkTensorS2gTile3dOp(_VoidArity6ImmediateSignature2, ods.RawOp):
@@ -3999,7 +3999,7 @@ class CpAsyncBulkTensorS2gTile4dOp(_VoidArity7ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.s2g.tile.4d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col4dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorS2gTile4dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorS2gTile4dOp),)
 
 
 class IntrCpAsyncBulkTensorS2gTile4dOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -4016,7 +4016,7 @@ class CpAsyncBulkTensorS2gTile5dOp(_VoidArity8ImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.tensor.s2g.tile.5d"
     _define = staticmethod(CpAsyncBulkTensorReduceAddIm2col5dOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorS2gTile5dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorS2gTile5dOp),)
 
 
 class IntrCpAsyncBulkTensorS2gTile5dOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -4059,7 +4059,7 @@ class CpAsyncBulkTensorS2gTileScatter4_2dOp(_VoidArity8ImmediateSignature, ods.O
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkTensorS2gTileScatter4_2dOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkTensorS2gTileScatter4_2dOp),)
 
 
 class IntrCpAsyncBulkTensorS2gTileScatter4_2dOp(
@@ -4094,7 +4094,7 @@ class CpAsyncBulkWaitGroupOp(_VoidNullaryImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkWaitGroupOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkWaitGroupOp),)
 
 
 class IntrCpAsyncBulkWaitGroupOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -4111,7 +4111,7 @@ class CpAsyncBulkWaitGroupReadOp(_VoidNullaryImmediateSignature, ods.Op):
 
     name = "nvvm.cp.async.bulk.wait.group.read"
     _define = staticmethod(CpAsyncBulkWaitGroupOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncBulkWaitGroupReadOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncBulkWaitGroupReadOp),)
 
 
 class IntrCpAsyncBulkWaitGroupReadOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -4147,7 +4147,7 @@ class CpAsyncCaSharedGlobal16Op(_VoidBinarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncCaSharedGlobal16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncCaSharedGlobal16Op),)
 
 
 class IntrCpAsyncCaSharedGlobal16Op(_VoidBinarySignature, ods.RawOp):
@@ -4185,7 +4185,7 @@ class CpAsyncCaSharedGlobal16SOp(_VoidTernarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncCaSharedGlobal16SOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncCaSharedGlobal16SOp),)
 
 
 class IntrCpAsyncCaSharedGlobal16SOp(_VoidTernarySignature, ods.RawOp):
@@ -4202,7 +4202,7 @@ class CpAsyncCaSharedGlobal4Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.cp.async.ca.shared.global.4"
     _define = staticmethod(CpAsyncCaSharedGlobal16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncCaSharedGlobal4Op)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncCaSharedGlobal4Op),)
 
 
 class IntrCpAsyncCaSharedGlobal4Op(_VoidBinarySignature, ods.RawOp):
@@ -4219,7 +4219,7 @@ class CpAsyncCaSharedGlobal4SOp(_VoidTernarySignature, ods.Op):
 
     name = "nvvm.cp.async.ca.shared.global.4.s"
     _define = staticmethod(CpAsyncCaSharedGlobal16SOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncCaSharedGlobal4SOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncCaSharedGlobal4SOp),)
 
 
 class IntrCpAsyncCaSharedGlobal4SOp(_VoidTernarySignature, ods.RawOp):
@@ -4236,7 +4236,7 @@ class CpAsyncCaSharedGlobal8Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.cp.async.ca.shared.global.8"
     _define = staticmethod(CpAsyncCaSharedGlobal16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncCaSharedGlobal8Op)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncCaSharedGlobal8Op),)
 
 
 class IntrCpAsyncCaSharedGlobal8Op(_VoidBinarySignature, ods.RawOp):
@@ -4253,7 +4253,7 @@ class CpAsyncCaSharedGlobal8SOp(_VoidTernarySignature, ods.Op):
 
     name = "nvvm.cp.async.ca.shared.global.8.s"
     _define = staticmethod(CpAsyncCaSharedGlobal16SOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncCaSharedGlobal8SOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncCaSharedGlobal8SOp),)
 
 
 class IntrCpAsyncCaSharedGlobal8SOp(_VoidTernarySignature, ods.RawOp):
@@ -4270,7 +4270,7 @@ class CpAsyncCgSharedGlobal16Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.cp.async.cg.shared.global.16"
     _define = staticmethod(CpAsyncCaSharedGlobal16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncCgSharedGlobal16Op)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncCgSharedGlobal16Op),)
 
 
 class IntrCpAsyncCgSharedGlobal16Op(_VoidBinarySignature, ods.RawOp):
@@ -4287,7 +4287,7 @@ class CpAsyncCgSharedGlobal16SOp(_VoidTernarySignature, ods.Op):
 
     name = "nvvm.cp.async.cg.shared.global.16.s"
     _define = staticmethod(CpAsyncCaSharedGlobal16SOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncCgSharedGlobal16SOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncCgSharedGlobal16SOp),)
 
 
 class IntrCpAsyncCgSharedGlobal16SOp(_VoidTernarySignature, ods.RawOp):
@@ -4308,7 +4308,7 @@ class CpAsyncCommitGroupOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires="nvptx.sm_80")
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncCommitGroupOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncCommitGroupOp),)
 
 
 class IntrCpAsyncCommitGroupOp(_VoidNullarySignature, ods.RawOp):
@@ -4341,7 +4341,7 @@ class CpAsyncMbarrierArriveNoincOp(_VoidUnarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncMbarrierArriveNoincOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncMbarrierArriveNoincOp),)
 
 
 class IntrCpAsyncMbarrierArriveNoincOp(_VoidUnarySignature, ods.RawOp):
@@ -4367,7 +4367,7 @@ class CpAsyncMbarrierArriveNoincSharedOp(_VoidUnarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncMbarrierArriveNoincSharedOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncMbarrierArriveNoincSharedOp),)
 
 
 class IntrCpAsyncMbarrierArriveNoincSharedOp(_VoidUnarySignature, ods.RawOp):
@@ -4384,7 +4384,7 @@ class CpAsyncMbarrierArriveSharedOp(_VoidUnarySignature, ods.Op):
 
     name = "nvvm.cp.async.mbarrier.arrive.shared"
     _define = staticmethod(CpAsyncMbarrierArriveNoincSharedOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncMbarrierArriveSharedOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncMbarrierArriveSharedOp),)
 
 
 class IntrCpAsyncMbarrierArriveSharedOp(_VoidUnarySignature, ods.RawOp):
@@ -4401,7 +4401,7 @@ class CpAsyncWaitAllOp(_VoidNullarySignature, ods.Op):
 
     name = "nvvm.cp.async.wait.all"
     _define = staticmethod(CpAsyncCommitGroupOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncWaitAllOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncWaitAllOp),)
 
 
 class IntrCpAsyncWaitAllOp(_VoidNullarySignature, ods.RawOp):
@@ -4426,7 +4426,7 @@ class CpAsyncWaitGroupOp(_VoidNullaryImmediateSignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCpAsyncWaitGroupOp)]
+    _lowerings = (ods.Retype(lambda: IntrCpAsyncWaitGroupOp),)
 
 
 class IntrCpAsyncWaitGroupOp(_VoidNullaryImmediateSignature, ods.RawOp):

@@ -34,7 +34,7 @@ class F2bf16RnOp(_UnarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrF2bf16RnOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2bf16RnOp),)
 
 
 class IntrF2bf16RnOp(_UnarySignature, ods.RawOp):
@@ -51,7 +51,7 @@ class F2bf16RnReluOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2bf16.rn.relu"
     _define = staticmethod(F2bf16RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2bf16RnReluOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2bf16RnReluOp),)
 
 
 class IntrF2bf16RnReluOp(_UnarySignature, ods.RawOp):
@@ -78,7 +78,7 @@ class F2bf16RnReluSatfiniteOp(_UnarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx81", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrF2bf16RnReluSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2bf16RnReluSatfiniteOp),)
 
 
 class IntrF2bf16RnReluSatfiniteOp(_UnarySignature, ods.RawOp):
@@ -95,7 +95,7 @@ class F2bf16RnSatfiniteOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2bf16.rn.satfinite"
     _define = staticmethod(F2bf16RnReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2bf16RnSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2bf16RnSatfiniteOp),)
 
 
 class IntrF2bf16RnSatfiniteOp(_UnarySignature, ods.RawOp):
@@ -112,7 +112,7 @@ class F2bf16RzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2bf16.rz"
     _define = staticmethod(F2bf16RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2bf16RzOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2bf16RzOp),)
 
 
 class IntrF2bf16RzOp(_UnarySignature, ods.RawOp):
@@ -129,7 +129,7 @@ class F2bf16RzReluOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2bf16.rz.relu"
     _define = staticmethod(F2bf16RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2bf16RzReluOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2bf16RzReluOp),)
 
 
 class IntrF2bf16RzReluOp(_UnarySignature, ods.RawOp):
@@ -146,7 +146,7 @@ class F2bf16RzReluSatfiniteOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2bf16.rz.relu.satfinite"
     _define = staticmethod(F2bf16RnReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2bf16RzReluSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2bf16RzReluSatfiniteOp),)
 
 
 class IntrF2bf16RzReluSatfiniteOp(_UnarySignature, ods.RawOp):
@@ -163,7 +163,7 @@ class F2bf16RzSatfiniteOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2bf16.rz.satfinite"
     _define = staticmethod(F2bf16RnReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2bf16RzSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2bf16RzSatfiniteOp),)
 
 
 class IntrF2bf16RzSatfiniteOp(_UnarySignature, ods.RawOp):
@@ -190,7 +190,7 @@ class F2f16RnOp(_UnarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrF2f16RnOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2f16RnOp),)
 
 
 class IntrF2f16RnOp(_UnarySignature, ods.RawOp):
@@ -207,7 +207,7 @@ class F2f16RnReluOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2f16.rn.relu"
     _define = staticmethod(F2f16RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2f16RnReluOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2f16RnReluOp),)
 
 
 class IntrF2f16RnReluOp(_UnarySignature, ods.RawOp):
@@ -234,7 +234,7 @@ class F2f16RnReluSatfiniteOp(_UnarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx81", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrF2f16RnReluSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2f16RnReluSatfiniteOp),)
 
 
 class IntrF2f16RnReluSatfiniteOp(_UnarySignature, ods.RawOp):
@@ -251,7 +251,7 @@ class F2f16RnSatfiniteOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2f16.rn.satfinite"
     _define = staticmethod(F2f16RnReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2f16RnSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2f16RnSatfiniteOp),)
 
 
 class IntrF2f16RnSatfiniteOp(_UnarySignature, ods.RawOp):
@@ -268,7 +268,7 @@ class F2f16RzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2f16.rz"
     _define = staticmethod(F2f16RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2f16RzOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2f16RzOp),)
 
 
 class IntrF2f16RzOp(_UnarySignature, ods.RawOp):
@@ -285,7 +285,7 @@ class F2f16RzReluOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2f16.rz.relu"
     _define = staticmethod(F2f16RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2f16RzReluOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2f16RzReluOp),)
 
 
 class IntrF2f16RzReluOp(_UnarySignature, ods.RawOp):
@@ -302,7 +302,7 @@ class F2f16RzReluSatfiniteOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2f16.rz.relu.satfinite"
     _define = staticmethod(F2f16RnReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2f16RzReluSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2f16RzReluSatfiniteOp),)
 
 
 class IntrF2f16RzReluSatfiniteOp(_UnarySignature, ods.RawOp):
@@ -319,7 +319,7 @@ class F2f16RzSatfiniteOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2f16.rz.satfinite"
     _define = staticmethod(F2f16RnReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2f16RzSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2f16RzSatfiniteOp),)
 
 
 class IntrF2f16RzSatfiniteOp(_UnarySignature, ods.RawOp):
@@ -346,7 +346,7 @@ class F2tf32RnOp(_UnarySignature, ods.Op):
             requires="nvptx.sm_90",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrF2tf32RnOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2tf32RnOp),)
 
 
 class IntrF2tf32RnOp(_UnarySignature, ods.RawOp):
@@ -363,7 +363,7 @@ class F2tf32RnReluOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2tf32.rn.relu"
     _define = staticmethod(F2tf32RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2tf32RnReluOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2tf32RnReluOp),)
 
 
 class IntrF2tf32RnReluOp(_UnarySignature, ods.RawOp):
@@ -390,7 +390,7 @@ class F2tf32RnReluSatfiniteOp(_UnarySignature, ods.Op):
             requires="nvptx.sm_100",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrF2tf32RnReluSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2tf32RnReluSatfiniteOp),)
 
 
 class IntrF2tf32RnReluSatfiniteOp(_UnarySignature, ods.RawOp):
@@ -407,7 +407,7 @@ class F2tf32RnSatfiniteOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2tf32.rn.satfinite"
     _define = staticmethod(F2tf32RnReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2tf32RnSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2tf32RnSatfiniteOp),)
 
 
 class IntrF2tf32RnSatfiniteOp(_UnarySignature, ods.RawOp):
@@ -434,7 +434,7 @@ class F2tf32RnaOp(_UnarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrF2tf32RnaOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2tf32RnaOp),)
 
 
 class IntrF2tf32RnaOp(_UnarySignature, ods.RawOp):
@@ -461,7 +461,7 @@ class F2tf32RnaSatfiniteOp(_UnarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx81", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrF2tf32RnaSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2tf32RnaSatfiniteOp),)
 
 
 class IntrF2tf32RnaSatfiniteOp(_UnarySignature, ods.RawOp):
@@ -478,7 +478,7 @@ class F2tf32RzOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2tf32.rz"
     _define = staticmethod(F2tf32RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2tf32RzOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2tf32RzOp),)
 
 
 class IntrF2tf32RzOp(_UnarySignature, ods.RawOp):
@@ -495,7 +495,7 @@ class F2tf32RzReluOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2tf32.rz.relu"
     _define = staticmethod(F2tf32RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2tf32RzReluOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2tf32RzReluOp),)
 
 
 class IntrF2tf32RzReluOp(_UnarySignature, ods.RawOp):
@@ -512,7 +512,7 @@ class F2tf32RzReluSatfiniteOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2tf32.rz.relu.satfinite"
     _define = staticmethod(F2tf32RnReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2tf32RzReluSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2tf32RzReluSatfiniteOp),)
 
 
 class IntrF2tf32RzReluSatfiniteOp(_UnarySignature, ods.RawOp):
@@ -529,7 +529,7 @@ class F2tf32RzSatfiniteOp(_UnarySignature, ods.Op):
 
     name = "nvvm.f2tf32.rz.satfinite"
     _define = staticmethod(F2tf32RnReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF2tf32RzSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrF2tf32RzSatfiniteOp),)
 
 
 class IntrF2tf32RzSatfiniteOp(_UnarySignature, ods.RawOp):
@@ -576,7 +576,7 @@ class F32x4ToE2m1x4RsReluSatfiniteOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrF32x4ToE2m1x4RsReluSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrF32x4ToE2m1x4RsReluSatfiniteOp),)
 
 
 class IntrF32x4ToE2m1x4RsReluSatfiniteOp(_BinarySignature, ods.RawOp):
@@ -593,7 +593,7 @@ class F32x4ToE2m1x4RsSatfiniteOp(_BinarySignature, ods.Op):
 
     name = "nvvm.f32x4.to.e2m1x4.rs.satfinite"
     _define = staticmethod(F32x4ToE2m1x4RsReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF32x4ToE2m1x4RsSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrF32x4ToE2m1x4RsSatfiniteOp),)
 
 
 class IntrF32x4ToE2m1x4RsSatfiniteOp(_BinarySignature, ods.RawOp):
@@ -625,7 +625,7 @@ class F32x4ToE2m3x4RsReluSatfiniteOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrF32x4ToE2m3x4RsReluSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrF32x4ToE2m3x4RsReluSatfiniteOp),)
 
 
 class IntrF32x4ToE2m3x4RsReluSatfiniteOp(_BinarySignature, ods.RawOp):
@@ -642,7 +642,7 @@ class F32x4ToE2m3x4RsSatfiniteOp(_BinarySignature, ods.Op):
 
     name = "nvvm.f32x4.to.e2m3x4.rs.satfinite"
     _define = staticmethod(F32x4ToE2m3x4RsReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF32x4ToE2m3x4RsSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrF32x4ToE2m3x4RsSatfiniteOp),)
 
 
 class IntrF32x4ToE2m3x4RsSatfiniteOp(_BinarySignature, ods.RawOp):
@@ -659,7 +659,7 @@ class F32x4ToE3m2x4RsReluSatfiniteOp(_BinarySignature, ods.Op):
 
     name = "nvvm.f32x4.to.e3m2x4.rs.relu.satfinite"
     _define = staticmethod(F32x4ToE2m3x4RsReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF32x4ToE3m2x4RsReluSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrF32x4ToE3m2x4RsReluSatfiniteOp),)
 
 
 class IntrF32x4ToE3m2x4RsReluSatfiniteOp(_BinarySignature, ods.RawOp):
@@ -676,7 +676,7 @@ class F32x4ToE3m2x4RsSatfiniteOp(_BinarySignature, ods.Op):
 
     name = "nvvm.f32x4.to.e3m2x4.rs.satfinite"
     _define = staticmethod(F32x4ToE2m3x4RsReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF32x4ToE3m2x4RsSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrF32x4ToE3m2x4RsSatfiniteOp),)
 
 
 class IntrF32x4ToE3m2x4RsSatfiniteOp(_BinarySignature, ods.RawOp):
@@ -693,7 +693,7 @@ class F32x4ToE4m3x4RsReluSatfiniteOp(_BinarySignature, ods.Op):
 
     name = "nvvm.f32x4.to.e4m3x4.rs.relu.satfinite"
     _define = staticmethod(F32x4ToE2m3x4RsReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF32x4ToE4m3x4RsReluSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrF32x4ToE4m3x4RsReluSatfiniteOp),)
 
 
 class IntrF32x4ToE4m3x4RsReluSatfiniteOp(_BinarySignature, ods.RawOp):
@@ -710,7 +710,7 @@ class F32x4ToE4m3x4RsSatfiniteOp(_BinarySignature, ods.Op):
 
     name = "nvvm.f32x4.to.e4m3x4.rs.satfinite"
     _define = staticmethod(F32x4ToE2m3x4RsReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF32x4ToE4m3x4RsSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrF32x4ToE4m3x4RsSatfiniteOp),)
 
 
 class IntrF32x4ToE4m3x4RsSatfiniteOp(_BinarySignature, ods.RawOp):
@@ -727,7 +727,7 @@ class F32x4ToE5m2x4RsReluSatfiniteOp(_BinarySignature, ods.Op):
 
     name = "nvvm.f32x4.to.e5m2x4.rs.relu.satfinite"
     _define = staticmethod(F32x4ToE2m3x4RsReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF32x4ToE5m2x4RsReluSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrF32x4ToE5m2x4RsReluSatfiniteOp),)
 
 
 class IntrF32x4ToE5m2x4RsReluSatfiniteOp(_BinarySignature, ods.RawOp):
@@ -744,7 +744,7 @@ class F32x4ToE5m2x4RsSatfiniteOp(_BinarySignature, ods.Op):
 
     name = "nvvm.f32x4.to.e5m2x4.rs.satfinite"
     _define = staticmethod(F32x4ToE2m3x4RsReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrF32x4ToE5m2x4RsSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrF32x4ToE5m2x4RsSatfiniteOp),)
 
 
 class IntrF32x4ToE5m2x4RsSatfiniteOp(_BinarySignature, ods.RawOp):
@@ -782,7 +782,7 @@ class FfToE2m1x2RnReluSatfiniteOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFfToE2m1x2RnReluSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrFfToE2m1x2RnReluSatfiniteOp),)
 
 
 class IntrFfToE2m1x2RnReluSatfiniteOp(_BinarySignature, ods.RawOp):
@@ -799,7 +799,7 @@ class FfToE2m1x2RnSatfiniteOp(_BinarySignature, ods.Op):
 
     name = "nvvm.ff.to.e2m1x2.rn.satfinite"
     _define = staticmethod(FfToE2m1x2RnReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFfToE2m1x2RnSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrFfToE2m1x2RnSatfiniteOp),)
 
 
 class IntrFfToE2m1x2RnSatfiniteOp(_BinarySignature, ods.RawOp):
@@ -816,7 +816,7 @@ class FfToE2m3x2RnReluSatfiniteOp(_BinarySignature, ods.Op):
 
     name = "nvvm.ff.to.e2m3x2.rn.relu.satfinite"
     _define = staticmethod(FfToE2m1x2RnReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFfToE2m3x2RnReluSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrFfToE2m3x2RnReluSatfiniteOp),)
 
 
 class IntrFfToE2m3x2RnReluSatfiniteOp(_BinarySignature, ods.RawOp):
@@ -833,7 +833,7 @@ class FfToE2m3x2RnSatfiniteOp(_BinarySignature, ods.Op):
 
     name = "nvvm.ff.to.e2m3x2.rn.satfinite"
     _define = staticmethod(FfToE2m1x2RnReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFfToE2m3x2RnSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrFfToE2m3x2RnSatfiniteOp),)
 
 
 class IntrFfToE2m3x2RnSatfiniteOp(_BinarySignature, ods.RawOp):
@@ -850,7 +850,7 @@ class FfToE3m2x2RnReluSatfiniteOp(_BinarySignature, ods.Op):
 
     name = "nvvm.ff.to.e3m2x2.rn.relu.satfinite"
     _define = staticmethod(FfToE2m1x2RnReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFfToE3m2x2RnReluSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrFfToE3m2x2RnReluSatfiniteOp),)
 
 
 class IntrFfToE3m2x2RnReluSatfiniteOp(_BinarySignature, ods.RawOp):
@@ -867,7 +867,7 @@ class FfToE3m2x2RnSatfiniteOp(_BinarySignature, ods.Op):
 
     name = "nvvm.ff.to.e3m2x2.rn.satfinite"
     _define = staticmethod(FfToE2m1x2RnReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFfToE3m2x2RnSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrFfToE3m2x2RnSatfiniteOp),)
 
 
 class IntrFfToE3m2x2RnSatfiniteOp(_BinarySignature, ods.RawOp):
@@ -896,7 +896,7 @@ class FfToE4m3x2RnOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFfToE4m3x2RnOp)]
+    _lowerings = (ods.Retype(lambda: IntrFfToE4m3x2RnOp),)
 
 
 class IntrFfToE4m3x2RnOp(_BinarySignature, ods.RawOp):
@@ -913,7 +913,7 @@ class FfToE4m3x2RnReluOp(_BinarySignature, ods.Op):
 
     name = "nvvm.ff.to.e4m3x2.rn.relu"
     _define = staticmethod(FfToE4m3x2RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFfToE4m3x2RnReluOp)]
+    _lowerings = (ods.Retype(lambda: IntrFfToE4m3x2RnReluOp),)
 
 
 class IntrFfToE4m3x2RnReluOp(_BinarySignature, ods.RawOp):
@@ -930,7 +930,7 @@ class FfToE5m2x2RnOp(_BinarySignature, ods.Op):
 
     name = "nvvm.ff.to.e5m2x2.rn"
     _define = staticmethod(FfToE4m3x2RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFfToE5m2x2RnOp)]
+    _lowerings = (ods.Retype(lambda: IntrFfToE5m2x2RnOp),)
 
 
 class IntrFfToE5m2x2RnOp(_BinarySignature, ods.RawOp):
@@ -947,7 +947,7 @@ class FfToE5m2x2RnReluOp(_BinarySignature, ods.Op):
 
     name = "nvvm.ff.to.e5m2x2.rn.relu"
     _define = staticmethod(FfToE4m3x2RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFfToE5m2x2RnReluOp)]
+    _lowerings = (ods.Retype(lambda: IntrFfToE5m2x2RnReluOp),)
 
 
 class IntrFfToE5m2x2RnReluOp(_BinarySignature, ods.RawOp):
@@ -964,7 +964,7 @@ class FfToUe8m0x2RpOp(_BinarySignature, ods.Op):
 
     name = "nvvm.ff.to.ue8m0x2.rp"
     _define = staticmethod(FfToE2m1x2RnReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFfToUe8m0x2RpOp)]
+    _lowerings = (ods.Retype(lambda: IntrFfToUe8m0x2RpOp),)
 
 
 class IntrFfToUe8m0x2RpOp(_BinarySignature, ods.RawOp):
@@ -981,7 +981,7 @@ class FfToUe8m0x2RpSatfiniteOp(_BinarySignature, ods.Op):
 
     name = "nvvm.ff.to.ue8m0x2.rp.satfinite"
     _define = staticmethod(FfToE2m1x2RnReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFfToUe8m0x2RpSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrFfToUe8m0x2RpSatfiniteOp),)
 
 
 class IntrFfToUe8m0x2RpSatfiniteOp(_BinarySignature, ods.RawOp):
@@ -998,7 +998,7 @@ class FfToUe8m0x2RzOp(_BinarySignature, ods.Op):
 
     name = "nvvm.ff.to.ue8m0x2.rz"
     _define = staticmethod(FfToE2m1x2RnReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFfToUe8m0x2RzOp)]
+    _lowerings = (ods.Retype(lambda: IntrFfToUe8m0x2RzOp),)
 
 
 class IntrFfToUe8m0x2RzOp(_BinarySignature, ods.RawOp):
@@ -1015,7 +1015,7 @@ class FfToUe8m0x2RzSatfiniteOp(_BinarySignature, ods.Op):
 
     name = "nvvm.ff.to.ue8m0x2.rz.satfinite"
     _define = staticmethod(FfToE2m1x2RnReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFfToUe8m0x2RzSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrFfToUe8m0x2RzSatfiniteOp),)
 
 
 class IntrFfToUe8m0x2RzSatfiniteOp(_BinarySignature, ods.RawOp):
@@ -1042,7 +1042,7 @@ class Ff2bf16x2RnOp(_BinarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFf2bf16x2RnOp)]
+    _lowerings = (ods.Retype(lambda: IntrFf2bf16x2RnOp),)
 
 
 class IntrFf2bf16x2RnOp(_BinarySignature, ods.RawOp):
@@ -1059,7 +1059,7 @@ class Ff2bf16x2RnReluOp(_BinarySignature, ods.Op):
 
     name = "nvvm.ff2bf16x2.rn.relu"
     _define = staticmethod(Ff2bf16x2RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFf2bf16x2RnReluOp)]
+    _lowerings = (ods.Retype(lambda: IntrFf2bf16x2RnReluOp),)
 
 
 class IntrFf2bf16x2RnReluOp(_BinarySignature, ods.RawOp):
@@ -1086,7 +1086,7 @@ class Ff2bf16x2RnReluSatfiniteOp(_BinarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx81", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFf2bf16x2RnReluSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrFf2bf16x2RnReluSatfiniteOp),)
 
 
 class IntrFf2bf16x2RnReluSatfiniteOp(_BinarySignature, ods.RawOp):
@@ -1103,7 +1103,7 @@ class Ff2bf16x2RnSatfiniteOp(_BinarySignature, ods.Op):
 
     name = "nvvm.ff2bf16x2.rn.satfinite"
     _define = staticmethod(Ff2bf16x2RnReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFf2bf16x2RnSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrFf2bf16x2RnSatfiniteOp),)
 
 
 class IntrFf2bf16x2RnSatfiniteOp(_BinarySignature, ods.RawOp):
@@ -1153,7 +1153,7 @@ class Ff2bf16x2RsOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFf2bf16x2RsOp)]
+    _lowerings = (ods.Retype(lambda: IntrFf2bf16x2RsOp),)
 
 
 class IntrFf2bf16x2RsOp(_TernarySignature, ods.RawOp):
@@ -1170,7 +1170,7 @@ class Ff2bf16x2RsReluOp(_TernarySignature, ods.Op):
 
     name = "nvvm.ff2bf16x2.rs.relu"
     _define = staticmethod(Ff2bf16x2RsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFf2bf16x2RsReluOp)]
+    _lowerings = (ods.Retype(lambda: IntrFf2bf16x2RsReluOp),)
 
 
 class IntrFf2bf16x2RsReluOp(_TernarySignature, ods.RawOp):
@@ -1187,7 +1187,7 @@ class Ff2bf16x2RsReluSatfiniteOp(_TernarySignature, ods.Op):
 
     name = "nvvm.ff2bf16x2.rs.relu.satfinite"
     _define = staticmethod(Ff2bf16x2RsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFf2bf16x2RsReluSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrFf2bf16x2RsReluSatfiniteOp),)
 
 
 class IntrFf2bf16x2RsReluSatfiniteOp(_TernarySignature, ods.RawOp):
@@ -1204,7 +1204,7 @@ class Ff2bf16x2RsSatfiniteOp(_TernarySignature, ods.Op):
 
     name = "nvvm.ff2bf16x2.rs.satfinite"
     _define = staticmethod(Ff2bf16x2RsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFf2bf16x2RsSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrFf2bf16x2RsSatfiniteOp),)
 
 
 class IntrFf2bf16x2RsSatfiniteOp(_TernarySignature, ods.RawOp):
@@ -1221,7 +1221,7 @@ class Ff2bf16x2RzOp(_BinarySignature, ods.Op):
 
     name = "nvvm.ff2bf16x2.rz"
     _define = staticmethod(Ff2bf16x2RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFf2bf16x2RzOp)]
+    _lowerings = (ods.Retype(lambda: IntrFf2bf16x2RzOp),)
 
 
 class IntrFf2bf16x2RzOp(_BinarySignature, ods.RawOp):
@@ -1238,7 +1238,7 @@ class Ff2bf16x2RzReluOp(_BinarySignature, ods.Op):
 
     name = "nvvm.ff2bf16x2.rz.relu"
     _define = staticmethod(Ff2bf16x2RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFf2bf16x2RzReluOp)]
+    _lowerings = (ods.Retype(lambda: IntrFf2bf16x2RzReluOp),)
 
 
 class IntrFf2bf16x2RzReluOp(_BinarySignature, ods.RawOp):
@@ -1255,7 +1255,7 @@ class Ff2bf16x2RzReluSatfiniteOp(_BinarySignature, ods.Op):
 
     name = "nvvm.ff2bf16x2.rz.relu.satfinite"
     _define = staticmethod(Ff2bf16x2RnReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFf2bf16x2RzReluSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrFf2bf16x2RzReluSatfiniteOp),)
 
 
 class IntrFf2bf16x2RzReluSatfiniteOp(_BinarySignature, ods.RawOp):
@@ -1272,7 +1272,7 @@ class Ff2bf16x2RzSatfiniteOp(_BinarySignature, ods.Op):
 
     name = "nvvm.ff2bf16x2.rz.satfinite"
     _define = staticmethod(Ff2bf16x2RnReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFf2bf16x2RzSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrFf2bf16x2RzSatfiniteOp),)
 
 
 class IntrFf2bf16x2RzSatfiniteOp(_BinarySignature, ods.RawOp):
@@ -1299,7 +1299,7 @@ class Ff2f16x2RnOp(_BinarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFf2f16x2RnOp)]
+    _lowerings = (ods.Retype(lambda: IntrFf2f16x2RnOp),)
 
 
 class IntrFf2f16x2RnOp(_BinarySignature, ods.RawOp):
@@ -1316,7 +1316,7 @@ class Ff2f16x2RnReluOp(_BinarySignature, ods.Op):
 
     name = "nvvm.ff2f16x2.rn.relu"
     _define = staticmethod(Ff2f16x2RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFf2f16x2RnReluOp)]
+    _lowerings = (ods.Retype(lambda: IntrFf2f16x2RnReluOp),)
 
 
 class IntrFf2f16x2RnReluOp(_BinarySignature, ods.RawOp):
@@ -1343,7 +1343,7 @@ class Ff2f16x2RnReluSatfiniteOp(_BinarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx81", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFf2f16x2RnReluSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrFf2f16x2RnReluSatfiniteOp),)
 
 
 class IntrFf2f16x2RnReluSatfiniteOp(_BinarySignature, ods.RawOp):
@@ -1360,7 +1360,7 @@ class Ff2f16x2RnSatfiniteOp(_BinarySignature, ods.Op):
 
     name = "nvvm.ff2f16x2.rn.satfinite"
     _define = staticmethod(Ff2f16x2RnReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFf2f16x2RnSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrFf2f16x2RnSatfiniteOp),)
 
 
 class IntrFf2f16x2RnSatfiniteOp(_BinarySignature, ods.RawOp):
@@ -1393,7 +1393,7 @@ class Ff2f16x2RsOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFf2f16x2RsOp)]
+    _lowerings = (ods.Retype(lambda: IntrFf2f16x2RsOp),)
 
 
 class IntrFf2f16x2RsOp(_TernarySignature, ods.RawOp):
@@ -1410,7 +1410,7 @@ class Ff2f16x2RsReluOp(_TernarySignature, ods.Op):
 
     name = "nvvm.ff2f16x2.rs.relu"
     _define = staticmethod(Ff2f16x2RsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFf2f16x2RsReluOp)]
+    _lowerings = (ods.Retype(lambda: IntrFf2f16x2RsReluOp),)
 
 
 class IntrFf2f16x2RsReluOp(_TernarySignature, ods.RawOp):
@@ -1427,7 +1427,7 @@ class Ff2f16x2RsReluSatfiniteOp(_TernarySignature, ods.Op):
 
     name = "nvvm.ff2f16x2.rs.relu.satfinite"
     _define = staticmethod(Ff2f16x2RsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFf2f16x2RsReluSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrFf2f16x2RsReluSatfiniteOp),)
 
 
 class IntrFf2f16x2RsReluSatfiniteOp(_TernarySignature, ods.RawOp):
@@ -1444,7 +1444,7 @@ class Ff2f16x2RsSatfiniteOp(_TernarySignature, ods.Op):
 
     name = "nvvm.ff2f16x2.rs.satfinite"
     _define = staticmethod(Ff2f16x2RsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFf2f16x2RsSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrFf2f16x2RsSatfiniteOp),)
 
 
 class IntrFf2f16x2RsSatfiniteOp(_TernarySignature, ods.RawOp):
@@ -1461,7 +1461,7 @@ class Ff2f16x2RzOp(_BinarySignature, ods.Op):
 
     name = "nvvm.ff2f16x2.rz"
     _define = staticmethod(Ff2f16x2RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFf2f16x2RzOp)]
+    _lowerings = (ods.Retype(lambda: IntrFf2f16x2RzOp),)
 
 
 class IntrFf2f16x2RzOp(_BinarySignature, ods.RawOp):
@@ -1478,7 +1478,7 @@ class Ff2f16x2RzReluOp(_BinarySignature, ods.Op):
 
     name = "nvvm.ff2f16x2.rz.relu"
     _define = staticmethod(Ff2f16x2RnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFf2f16x2RzReluOp)]
+    _lowerings = (ods.Retype(lambda: IntrFf2f16x2RzReluOp),)
 
 
 class IntrFf2f16x2RzReluOp(_BinarySignature, ods.RawOp):
@@ -1495,7 +1495,7 @@ class Ff2f16x2RzReluSatfiniteOp(_BinarySignature, ods.Op):
 
     name = "nvvm.ff2f16x2.rz.relu.satfinite"
     _define = staticmethod(Ff2f16x2RnReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFf2f16x2RzReluSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrFf2f16x2RzReluSatfiniteOp),)
 
 
 class IntrFf2f16x2RzReluSatfiniteOp(_BinarySignature, ods.RawOp):
@@ -1512,7 +1512,7 @@ class Ff2f16x2RzSatfiniteOp(_BinarySignature, ods.Op):
 
     name = "nvvm.ff2f16x2.rz.satfinite"
     _define = staticmethod(Ff2f16x2RnReluSatfiniteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFf2f16x2RzSatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrFf2f16x2RzSatfiniteOp),)
 
 
 class IntrFf2f16x2RzSatfiniteOp(_BinarySignature, ods.RawOp):

@@ -41,7 +41,7 @@ class DivApproxFOp(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDivApproxFOp)]
+    _lowerings = (ods.Retype(lambda: IntrDivApproxFOp),)
 
 
 class IntrDivApproxFOp(_BinarySignature, ods.RawOp):
@@ -58,7 +58,7 @@ class DivApproxFtzFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.div.approx.ftz.f"
     _define = staticmethod(DivApproxFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrDivApproxFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrDivApproxFtzFOp),)
 
 
 class IntrDivApproxFtzFOp(_BinarySignature, ods.RawOp):
@@ -75,7 +75,7 @@ class DivFullOp(_BinarySignature, ods.Op):
 
     name = "nvvm.div.full"
     _define = staticmethod(DivApproxFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrDivFullOp)]
+    _lowerings = (ods.Retype(lambda: IntrDivFullOp),)
 
 
 class IntrDivFullOp(_BinarySignature, ods.RawOp):
@@ -92,7 +92,7 @@ class DivFullFtzOp(_BinarySignature, ods.Op):
 
     name = "nvvm.div.full.ftz"
     _define = staticmethod(DivApproxFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrDivFullFtzOp)]
+    _lowerings = (ods.Retype(lambda: IntrDivFullFtzOp),)
 
 
 class IntrDivFullFtzOp(_BinarySignature, ods.RawOp):
@@ -119,7 +119,7 @@ class DivRmDOp(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDivRmDOp)]
+    _lowerings = (ods.Retype(lambda: IntrDivRmDOp),)
 
 
 class IntrDivRmDOp(_BinarySignature, ods.RawOp):
@@ -136,7 +136,7 @@ class DivRmFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.div.rm.f"
     _define = staticmethod(DivApproxFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrDivRmFOp)]
+    _lowerings = (ods.Retype(lambda: IntrDivRmFOp),)
 
 
 class IntrDivRmFOp(_BinarySignature, ods.RawOp):
@@ -153,7 +153,7 @@ class DivRmFtzFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.div.rm.ftz.f"
     _define = staticmethod(DivApproxFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrDivRmFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrDivRmFtzFOp),)
 
 
 class IntrDivRmFtzFOp(_BinarySignature, ods.RawOp):
@@ -170,7 +170,7 @@ class DivRnDOp(_BinarySignature, ods.Op):
 
     name = "nvvm.div.rn.d"
     _define = staticmethod(DivRmDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrDivRnDOp)]
+    _lowerings = (ods.Retype(lambda: IntrDivRnDOp),)
 
 
 class IntrDivRnDOp(_BinarySignature, ods.RawOp):
@@ -187,7 +187,7 @@ class DivRnFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.div.rn.f"
     _define = staticmethod(DivApproxFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrDivRnFOp)]
+    _lowerings = (ods.Retype(lambda: IntrDivRnFOp),)
 
 
 class IntrDivRnFOp(_BinarySignature, ods.RawOp):
@@ -204,7 +204,7 @@ class DivRnFtzFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.div.rn.ftz.f"
     _define = staticmethod(DivApproxFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrDivRnFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrDivRnFtzFOp),)
 
 
 class IntrDivRnFtzFOp(_BinarySignature, ods.RawOp):
@@ -221,7 +221,7 @@ class DivRpDOp(_BinarySignature, ods.Op):
 
     name = "nvvm.div.rp.d"
     _define = staticmethod(DivRmDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrDivRpDOp)]
+    _lowerings = (ods.Retype(lambda: IntrDivRpDOp),)
 
 
 class IntrDivRpDOp(_BinarySignature, ods.RawOp):
@@ -238,7 +238,7 @@ class DivRpFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.div.rp.f"
     _define = staticmethod(DivApproxFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrDivRpFOp)]
+    _lowerings = (ods.Retype(lambda: IntrDivRpFOp),)
 
 
 class IntrDivRpFOp(_BinarySignature, ods.RawOp):
@@ -255,7 +255,7 @@ class DivRpFtzFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.div.rp.ftz.f"
     _define = staticmethod(DivApproxFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrDivRpFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrDivRpFtzFOp),)
 
 
 class IntrDivRpFtzFOp(_BinarySignature, ods.RawOp):
@@ -272,7 +272,7 @@ class DivRzDOp(_BinarySignature, ods.Op):
 
     name = "nvvm.div.rz.d"
     _define = staticmethod(DivRmDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrDivRzDOp)]
+    _lowerings = (ods.Retype(lambda: IntrDivRzDOp),)
 
 
 class IntrDivRzDOp(_BinarySignature, ods.RawOp):
@@ -289,7 +289,7 @@ class DivRzFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.div.rz.f"
     _define = staticmethod(DivApproxFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrDivRzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrDivRzFOp),)
 
 
 class IntrDivRzFOp(_BinarySignature, ods.RawOp):
@@ -306,7 +306,7 @@ class DivRzFtzFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.div.rz.ftz.f"
     _define = staticmethod(DivApproxFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrDivRzFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrDivRzFtzFOp),)
 
 
 class IntrDivRzFtzFOp(_BinarySignature, ods.RawOp):

@@ -25,9 +25,9 @@ class FenceAcquireSyncRestrictSpaceClusterScopeClusterOp(_VoidNullarySignature, 
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"))
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrFenceAcquireSyncRestrictSpaceClusterScopeClusterOp),
-    ]
+    )
 
 
 class IntrFenceAcquireSyncRestrictSpaceClusterScopeClusterOp(
@@ -53,7 +53,7 @@ class FenceMbarrierInitReleaseClusterOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"))
 
-    _lowerings = [ods.Retype(lambda: IntrFenceMbarrierInitReleaseClusterOp)]
+    _lowerings = (ods.Retype(lambda: IntrFenceMbarrierInitReleaseClusterOp),)
 
 
 class IntrFenceMbarrierInitReleaseClusterOp(_VoidNullarySignature, ods.RawOp):
@@ -74,7 +74,7 @@ class FenceProxyAliasOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires=ods.all_of("nvptx.ptx75", "nvptx.sm_70"))
 
-    _lowerings = [ods.Retype(lambda: IntrFenceProxyAliasOp)]
+    _lowerings = (ods.Retype(lambda: IntrFenceProxyAliasOp),)
 
 
 class IntrFenceProxyAliasOp(_VoidNullarySignature, ods.RawOp):
@@ -91,7 +91,7 @@ class FenceProxyAsyncOp(_VoidNullarySignature, ods.Op):
 
     name = "nvvm.fence.proxy.async"
     _define = staticmethod(FenceMbarrierInitReleaseClusterOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFenceProxyAsyncOp)]
+    _lowerings = (ods.Retype(lambda: IntrFenceProxyAsyncOp),)
 
 
 class IntrFenceProxyAsyncOp(_VoidNullarySignature, ods.RawOp):
@@ -108,7 +108,7 @@ class FenceProxyAsyncGlobalOp(_VoidNullarySignature, ods.Op):
 
     name = "nvvm.fence.proxy.async.global"
     _define = staticmethod(FenceMbarrierInitReleaseClusterOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFenceProxyAsyncGlobalOp)]
+    _lowerings = (ods.Retype(lambda: IntrFenceProxyAsyncGlobalOp),)
 
 
 class IntrFenceProxyAsyncGlobalOp(_VoidNullarySignature, ods.RawOp):
@@ -125,7 +125,7 @@ class FenceProxyAsyncSharedClusterOp(_VoidNullarySignature, ods.Op):
 
     name = "nvvm.fence.proxy.async.shared_cluster"
     _define = staticmethod(FenceMbarrierInitReleaseClusterOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFenceProxyAsyncSharedClusterOp)]
+    _lowerings = (ods.Retype(lambda: IntrFenceProxyAsyncSharedClusterOp),)
 
 
 class IntrFenceProxyAsyncSharedClusterOp(_VoidNullarySignature, ods.RawOp):
@@ -142,7 +142,7 @@ class FenceProxyAsyncSharedCtaOp(_VoidNullarySignature, ods.Op):
 
     name = "nvvm.fence.proxy.async.shared_cta"
     _define = staticmethod(FenceMbarrierInitReleaseClusterOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFenceProxyAsyncSharedCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrFenceProxyAsyncSharedCtaOp),)
 
 
 class IntrFenceProxyAsyncSharedCtaOp(_VoidNullarySignature, ods.RawOp):
@@ -162,11 +162,11 @@ class FenceProxyAsyncGenericAcquireSyncRestrictSpaceClusterScopeClusterOp(
 
     name = "nvvm.fence.proxy.async_generic.acquire.sync_restrict.space.cluster.scope.cluster"
     _define = staticmethod(FenceAcquireSyncRestrictSpaceClusterScopeClusterOp._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrFenceProxyAsyncGenericAcquireSyncRestrictSpaceClusterScopeClusterOp,
         ),
-    ]
+    )
 
 
 class IntrFenceProxyAsyncGenericAcquireSyncRestrictSpaceClusterScopeClusterOp(
@@ -193,11 +193,11 @@ class FenceProxyAsyncGenericReleaseSyncRestrictSpaceCtaScopeClusterOp(
         "nvvm.fence.proxy.async_generic.release.sync_restrict.space.cta.scope.cluster"
     )
     _define = staticmethod(FenceAcquireSyncRestrictSpaceClusterScopeClusterOp._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrFenceProxyAsyncGenericReleaseSyncRestrictSpaceCtaScopeClusterOp,
         ),
-    ]
+    )
 
 
 class IntrFenceProxyAsyncGenericReleaseSyncRestrictSpaceCtaScopeClusterOp(
@@ -242,7 +242,7 @@ class FenceProxyTensormapGenericAcquireClusterOp(_VoidUnaryImmediateSignature, o
             requires=ods.all_of("nvptx.ptx83", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFenceProxyTensormapGenericAcquireClusterOp)]
+    _lowerings = (ods.Retype(lambda: IntrFenceProxyTensormapGenericAcquireClusterOp),)
 
 
 class IntrFenceProxyTensormapGenericAcquireClusterOp(
@@ -264,7 +264,7 @@ class FenceProxyTensormapGenericAcquireCtaOp(_VoidUnaryImmediateSignature, ods.O
 
     name = "nvvm.fence.proxy.tensormap_generic.acquire.cta"
     _define = staticmethod(FenceProxyTensormapGenericAcquireClusterOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFenceProxyTensormapGenericAcquireCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrFenceProxyTensormapGenericAcquireCtaOp),)
 
 
 class IntrFenceProxyTensormapGenericAcquireCtaOp(
@@ -284,7 +284,7 @@ class FenceProxyTensormapGenericAcquireGpuOp(_VoidUnaryImmediateSignature, ods.O
 
     name = "nvvm.fence.proxy.tensormap_generic.acquire.gpu"
     _define = staticmethod(FenceProxyTensormapGenericAcquireClusterOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFenceProxyTensormapGenericAcquireGpuOp)]
+    _lowerings = (ods.Retype(lambda: IntrFenceProxyTensormapGenericAcquireGpuOp),)
 
 
 class IntrFenceProxyTensormapGenericAcquireGpuOp(
@@ -304,7 +304,7 @@ class FenceProxyTensormapGenericAcquireSysOp(_VoidUnaryImmediateSignature, ods.O
 
     name = "nvvm.fence.proxy.tensormap_generic.acquire.sys"
     _define = staticmethod(FenceProxyTensormapGenericAcquireClusterOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFenceProxyTensormapGenericAcquireSysOp)]
+    _lowerings = (ods.Retype(lambda: IntrFenceProxyTensormapGenericAcquireSysOp),)
 
 
 class IntrFenceProxyTensormapGenericAcquireSysOp(
@@ -328,7 +328,7 @@ class FenceProxyTensormapGenericReleaseClusterOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires=ods.all_of("nvptx.ptx83", "nvptx.sm_90"))
 
-    _lowerings = [ods.Retype(lambda: IntrFenceProxyTensormapGenericReleaseClusterOp)]
+    _lowerings = (ods.Retype(lambda: IntrFenceProxyTensormapGenericReleaseClusterOp),)
 
 
 class IntrFenceProxyTensormapGenericReleaseClusterOp(_VoidNullarySignature, ods.RawOp):
@@ -347,7 +347,7 @@ class FenceProxyTensormapGenericReleaseCtaOp(_VoidNullarySignature, ods.Op):
 
     name = "nvvm.fence.proxy.tensormap_generic.release.cta"
     _define = staticmethod(FenceProxyTensormapGenericReleaseClusterOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFenceProxyTensormapGenericReleaseCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrFenceProxyTensormapGenericReleaseCtaOp),)
 
 
 class IntrFenceProxyTensormapGenericReleaseCtaOp(_VoidNullarySignature, ods.RawOp):
@@ -364,7 +364,7 @@ class FenceProxyTensormapGenericReleaseGpuOp(_VoidNullarySignature, ods.Op):
 
     name = "nvvm.fence.proxy.tensormap_generic.release.gpu"
     _define = staticmethod(FenceProxyTensormapGenericReleaseClusterOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFenceProxyTensormapGenericReleaseGpuOp)]
+    _lowerings = (ods.Retype(lambda: IntrFenceProxyTensormapGenericReleaseGpuOp),)
 
 
 class IntrFenceProxyTensormapGenericReleaseGpuOp(_VoidNullarySignature, ods.RawOp):
@@ -381,7 +381,7 @@ class FenceProxyTensormapGenericReleaseSysOp(_VoidNullarySignature, ods.Op):
 
     name = "nvvm.fence.proxy.tensormap_generic.release.sys"
     _define = staticmethod(FenceProxyTensormapGenericReleaseClusterOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFenceProxyTensormapGenericReleaseSysOp)]
+    _lowerings = (ods.Retype(lambda: IntrFenceProxyTensormapGenericReleaseSysOp),)
 
 
 class IntrFenceProxyTensormapGenericReleaseSysOp(_VoidNullarySignature, ods.RawOp):
@@ -398,9 +398,9 @@ class FenceReleaseSyncRestrictSpaceCtaScopeClusterOp(_VoidNullarySignature, ods.
 
     name = "nvvm.fence.release.sync_restrict.space.cta.scope.cluster"
     _define = staticmethod(FenceAcquireSyncRestrictSpaceClusterScopeClusterOp._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrFenceReleaseSyncRestrictSpaceCtaScopeClusterOp),
-    ]
+    )
 
 
 class IntrFenceReleaseSyncRestrictSpaceCtaScopeClusterOp(
@@ -426,7 +426,7 @@ class FenceScClusterOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires="nvptx.sm_90")
 
-    _lowerings = [ods.Retype(lambda: IntrFenceScClusterOp)]
+    _lowerings = (ods.Retype(lambda: IntrFenceScClusterOp),)
 
 
 class IntrFenceScClusterOp(_VoidNullarySignature, ods.RawOp):

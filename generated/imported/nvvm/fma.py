@@ -48,7 +48,7 @@ class FmaRmDOp(_TernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaRmDOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRmDOp),)
 
 
 class IntrFmaRmDOp(_TernarySignature, ods.RawOp):
@@ -79,7 +79,7 @@ class FmaRmFOp(_TernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaRmFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRmFOp),)
 
 
 class IntrFmaRmFOp(_TernarySignature, ods.RawOp):
@@ -96,7 +96,7 @@ class FmaRmFtzFOp(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rm.ftz.f"
     _define = staticmethod(FmaRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRmFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRmFtzFOp),)
 
 
 class IntrFmaRmFtzFOp(_TernarySignature, ods.RawOp):
@@ -113,7 +113,7 @@ class FmaRmFtzSatFOp(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rm.ftz.sat.f"
     _define = staticmethod(FmaRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRmFtzSatFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRmFtzSatFOp),)
 
 
 class IntrFmaRmFtzSatFOp(_TernarySignature, ods.RawOp):
@@ -130,7 +130,7 @@ class FmaRmSatFOp(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rm.sat.f"
     _define = staticmethod(FmaRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRmSatFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRmSatFOp),)
 
 
 class IntrFmaRmSatFOp(_TernarySignature, ods.RawOp):
@@ -161,7 +161,7 @@ class FmaRnBf16Op(_TernarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaRnBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnBf16Op),)
 
 
 class IntrFmaRnBf16Op(_TernarySignature, ods.RawOp):
@@ -192,7 +192,7 @@ class FmaRnBf16x2Op(_TernarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaRnBf16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnBf16x2Op),)
 
 
 class IntrFmaRnBf16x2Op(_TernarySignature, ods.RawOp):
@@ -209,7 +209,7 @@ class FmaRnDOp(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rn.d"
     _define = staticmethod(FmaRmDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRnDOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnDOp),)
 
 
 class IntrFmaRnDOp(_TernarySignature, ods.RawOp):
@@ -226,7 +226,7 @@ class FmaRnFOp(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rn.f"
     _define = staticmethod(FmaRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRnFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnFOp),)
 
 
 class IntrFmaRnFOp(_TernarySignature, ods.RawOp):
@@ -257,7 +257,7 @@ class FmaRnF16Op(_TernarySignature, ods.Op):
             requires="nvptx.sm_53",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaRnF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnF16Op),)
 
 
 class IntrFmaRnF16Op(_TernarySignature, ods.RawOp):
@@ -288,7 +288,7 @@ class FmaRnF16x2Op(_TernarySignature, ods.Op):
             requires="nvptx.sm_53",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaRnF16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnF16x2Op),)
 
 
 class IntrFmaRnF16x2Op(_TernarySignature, ods.RawOp):
@@ -305,7 +305,7 @@ class FmaRnFtzBf16Op(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rn.ftz.bf16"
     _define = staticmethod(FmaRnBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRnFtzBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnFtzBf16Op),)
 
 
 class IntrFmaRnFtzBf16Op(_TernarySignature, ods.RawOp):
@@ -336,7 +336,7 @@ class FmaRnFtzBf16x2Op(_TernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaRnFtzBf16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnFtzBf16x2Op),)
 
 
 class IntrFmaRnFtzBf16x2Op(_TernarySignature, ods.RawOp):
@@ -353,7 +353,7 @@ class FmaRnFtzFOp(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rn.ftz.f"
     _define = staticmethod(FmaRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRnFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnFtzFOp),)
 
 
 class IntrFmaRnFtzFOp(_TernarySignature, ods.RawOp):
@@ -370,7 +370,7 @@ class FmaRnFtzF16Op(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rn.ftz.f16"
     _define = staticmethod(FmaRnF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRnFtzF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnFtzF16Op),)
 
 
 class IntrFmaRnFtzF16Op(_TernarySignature, ods.RawOp):
@@ -387,7 +387,7 @@ class FmaRnFtzF16x2Op(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rn.ftz.f16x2"
     _define = staticmethod(FmaRnF16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRnFtzF16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnFtzF16x2Op),)
 
 
 class IntrFmaRnFtzF16x2Op(_TernarySignature, ods.RawOp):
@@ -404,7 +404,7 @@ class FmaRnFtzReluBf16Op(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rn.ftz.relu.bf16"
     _define = staticmethod(FmaRnBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRnFtzReluBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnFtzReluBf16Op),)
 
 
 class IntrFmaRnFtzReluBf16Op(_TernarySignature, ods.RawOp):
@@ -421,7 +421,7 @@ class FmaRnFtzReluBf16x2Op(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rn.ftz.relu.bf16x2"
     _define = staticmethod(FmaRnFtzBf16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRnFtzReluBf16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnFtzReluBf16x2Op),)
 
 
 class IntrFmaRnFtzReluBf16x2Op(_TernarySignature, ods.RawOp):
@@ -452,7 +452,7 @@ class FmaRnFtzReluF16Op(_TernarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaRnFtzReluF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnFtzReluF16Op),)
 
 
 class IntrFmaRnFtzReluF16Op(_TernarySignature, ods.RawOp):
@@ -483,7 +483,7 @@ class FmaRnFtzReluF16x2Op(_TernarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaRnFtzReluF16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnFtzReluF16x2Op),)
 
 
 class IntrFmaRnFtzReluF16x2Op(_TernarySignature, ods.RawOp):
@@ -500,7 +500,7 @@ class FmaRnFtzSatBf16Op(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rn.ftz.sat.bf16"
     _define = staticmethod(FmaRnBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRnFtzSatBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnFtzSatBf16Op),)
 
 
 class IntrFmaRnFtzSatBf16Op(_TernarySignature, ods.RawOp):
@@ -517,7 +517,7 @@ class FmaRnFtzSatBf16x2Op(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rn.ftz.sat.bf16x2"
     _define = staticmethod(FmaRnFtzBf16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRnFtzSatBf16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnFtzSatBf16x2Op),)
 
 
 class IntrFmaRnFtzSatBf16x2Op(_TernarySignature, ods.RawOp):
@@ -534,7 +534,7 @@ class FmaRnFtzSatFOp(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rn.ftz.sat.f"
     _define = staticmethod(FmaRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRnFtzSatFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnFtzSatFOp),)
 
 
 class IntrFmaRnFtzSatFOp(_TernarySignature, ods.RawOp):
@@ -551,7 +551,7 @@ class FmaRnFtzSatF16Op(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rn.ftz.sat.f16"
     _define = staticmethod(FmaRnF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRnFtzSatF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnFtzSatF16Op),)
 
 
 class IntrFmaRnFtzSatF16Op(_TernarySignature, ods.RawOp):
@@ -568,7 +568,7 @@ class FmaRnFtzSatF16x2Op(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rn.ftz.sat.f16x2"
     _define = staticmethod(FmaRnF16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRnFtzSatF16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnFtzSatF16x2Op),)
 
 
 class IntrFmaRnFtzSatF16x2Op(_TernarySignature, ods.RawOp):
@@ -585,7 +585,7 @@ class FmaRnReluBf16Op(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rn.relu.bf16"
     _define = staticmethod(FmaRnBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRnReluBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnReluBf16Op),)
 
 
 class IntrFmaRnReluBf16Op(_TernarySignature, ods.RawOp):
@@ -602,7 +602,7 @@ class FmaRnReluBf16x2Op(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rn.relu.bf16x2"
     _define = staticmethod(FmaRnBf16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRnReluBf16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnReluBf16x2Op),)
 
 
 class IntrFmaRnReluBf16x2Op(_TernarySignature, ods.RawOp):
@@ -619,7 +619,7 @@ class FmaRnReluF16Op(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rn.relu.f16"
     _define = staticmethod(FmaRnFtzReluF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRnReluF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnReluF16Op),)
 
 
 class IntrFmaRnReluF16Op(_TernarySignature, ods.RawOp):
@@ -636,7 +636,7 @@ class FmaRnReluF16x2Op(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rn.relu.f16x2"
     _define = staticmethod(FmaRnFtzReluF16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRnReluF16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnReluF16x2Op),)
 
 
 class IntrFmaRnReluF16x2Op(_TernarySignature, ods.RawOp):
@@ -653,7 +653,7 @@ class FmaRnSatBf16Op(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rn.sat.bf16"
     _define = staticmethod(FmaRnBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRnSatBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnSatBf16Op),)
 
 
 class IntrFmaRnSatBf16Op(_TernarySignature, ods.RawOp):
@@ -670,7 +670,7 @@ class FmaRnSatBf16x2Op(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rn.sat.bf16x2"
     _define = staticmethod(FmaRnFtzBf16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRnSatBf16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnSatBf16x2Op),)
 
 
 class IntrFmaRnSatBf16x2Op(_TernarySignature, ods.RawOp):
@@ -687,7 +687,7 @@ class FmaRnSatFOp(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rn.sat.f"
     _define = staticmethod(FmaRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRnSatFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnSatFOp),)
 
 
 class IntrFmaRnSatFOp(_TernarySignature, ods.RawOp):
@@ -704,7 +704,7 @@ class FmaRnSatF16Op(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rn.sat.f16"
     _define = staticmethod(FmaRnF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRnSatF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnSatF16Op),)
 
 
 class IntrFmaRnSatF16Op(_TernarySignature, ods.RawOp):
@@ -721,7 +721,7 @@ class FmaRnSatF16x2Op(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rn.sat.f16x2"
     _define = staticmethod(FmaRnF16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRnSatF16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRnSatF16x2Op),)
 
 
 class IntrFmaRnSatF16x2Op(_TernarySignature, ods.RawOp):
@@ -738,7 +738,7 @@ class FmaRpDOp(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rp.d"
     _define = staticmethod(FmaRmDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRpDOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRpDOp),)
 
 
 class IntrFmaRpDOp(_TernarySignature, ods.RawOp):
@@ -755,7 +755,7 @@ class FmaRpFOp(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rp.f"
     _define = staticmethod(FmaRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRpFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRpFOp),)
 
 
 class IntrFmaRpFOp(_TernarySignature, ods.RawOp):
@@ -772,7 +772,7 @@ class FmaRpFtzFOp(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rp.ftz.f"
     _define = staticmethod(FmaRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRpFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRpFtzFOp),)
 
 
 class IntrFmaRpFtzFOp(_TernarySignature, ods.RawOp):
@@ -789,7 +789,7 @@ class FmaRpFtzSatFOp(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rp.ftz.sat.f"
     _define = staticmethod(FmaRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRpFtzSatFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRpFtzSatFOp),)
 
 
 class IntrFmaRpFtzSatFOp(_TernarySignature, ods.RawOp):
@@ -806,7 +806,7 @@ class FmaRpSatFOp(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rp.sat.f"
     _define = staticmethod(FmaRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRpSatFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRpSatFOp),)
 
 
 class IntrFmaRpSatFOp(_TernarySignature, ods.RawOp):
@@ -823,7 +823,7 @@ class FmaRzDOp(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rz.d"
     _define = staticmethod(FmaRmDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRzDOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRzDOp),)
 
 
 class IntrFmaRzDOp(_TernarySignature, ods.RawOp):
@@ -840,7 +840,7 @@ class FmaRzFOp(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rz.f"
     _define = staticmethod(FmaRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRzFOp),)
 
 
 class IntrFmaRzFOp(_TernarySignature, ods.RawOp):
@@ -857,7 +857,7 @@ class FmaRzFtzFOp(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rz.ftz.f"
     _define = staticmethod(FmaRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRzFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRzFtzFOp),)
 
 
 class IntrFmaRzFtzFOp(_TernarySignature, ods.RawOp):
@@ -874,7 +874,7 @@ class FmaRzFtzSatFOp(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rz.ftz.sat.f"
     _define = staticmethod(FmaRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRzFtzSatFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRzFtzSatFOp),)
 
 
 class IntrFmaRzFtzSatFOp(_TernarySignature, ods.RawOp):
@@ -891,7 +891,7 @@ class FmaRzSatFOp(_TernarySignature, ods.Op):
 
     name = "nvvm.fma.rz.sat.f"
     _define = staticmethod(FmaRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaRzSatFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaRzSatFOp),)
 
 
 class IntrFmaRzSatFOp(_TernarySignature, ods.RawOp):

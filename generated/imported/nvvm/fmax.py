@@ -42,7 +42,7 @@ class FmaxBf16Op(_BinarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaxBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxBf16Op),)
 
 
 class IntrFmaxBf16Op(_BinarySignature, ods.RawOp):
@@ -72,7 +72,7 @@ class FmaxBf16x2Op(_BinarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaxBf16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxBf16x2Op),)
 
 
 class IntrFmaxBf16x2Op(_BinarySignature, ods.RawOp):
@@ -99,7 +99,7 @@ class FmaxDOp(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaxDOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxDOp),)
 
 
 class IntrFmaxDOp(_BinarySignature, ods.RawOp):
@@ -126,7 +126,7 @@ class FmaxFOp(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaxFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxFOp),)
 
 
 class IntrFmaxFOp(_BinarySignature, ods.RawOp):
@@ -153,7 +153,7 @@ class FmaxF16Op(_BinarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaxF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxF16Op),)
 
 
 class IntrFmaxF16Op(_BinarySignature, ods.RawOp):
@@ -183,7 +183,7 @@ class FmaxF16x2Op(_BinarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaxF16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxF16x2Op),)
 
 
 class IntrFmaxF16x2Op(_BinarySignature, ods.RawOp):
@@ -210,7 +210,7 @@ class FmaxFtzBf16Op(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaxFtzBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxFtzBf16Op),)
 
 
 class IntrFmaxFtzBf16Op(_BinarySignature, ods.RawOp):
@@ -240,7 +240,7 @@ class FmaxFtzBf16x2Op(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaxFtzBf16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxFtzBf16x2Op),)
 
 
 class IntrFmaxFtzBf16x2Op(_BinarySignature, ods.RawOp):
@@ -257,7 +257,7 @@ class FmaxFtzFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.fmax.ftz.f"
     _define = staticmethod(FmaxFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxFtzFOp),)
 
 
 class IntrFmaxFtzFOp(_BinarySignature, ods.RawOp):
@@ -274,7 +274,7 @@ class FmaxFtzF16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmax.ftz.f16"
     _define = staticmethod(FmaxF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxFtzF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxFtzF16Op),)
 
 
 class IntrFmaxFtzF16Op(_BinarySignature, ods.RawOp):
@@ -291,7 +291,7 @@ class FmaxFtzF16x2Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmax.ftz.f16x2"
     _define = staticmethod(FmaxF16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxFtzF16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxFtzF16x2Op),)
 
 
 class IntrFmaxFtzF16x2Op(_BinarySignature, ods.RawOp):
@@ -308,7 +308,7 @@ class FmaxFtzNanBf16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmax.ftz.nan.bf16"
     _define = staticmethod(FmaxFtzBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxFtzNanBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxFtzNanBf16Op),)
 
 
 class IntrFmaxFtzNanBf16Op(_BinarySignature, ods.RawOp):
@@ -325,7 +325,7 @@ class FmaxFtzNanBf16x2Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmax.ftz.nan.bf16x2"
     _define = staticmethod(FmaxFtzBf16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxFtzNanBf16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxFtzNanBf16x2Op),)
 
 
 class IntrFmaxFtzNanBf16x2Op(_BinarySignature, ods.RawOp):
@@ -352,7 +352,7 @@ class FmaxFtzNanFOp(_BinarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaxFtzNanFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxFtzNanFOp),)
 
 
 class IntrFmaxFtzNanFOp(_BinarySignature, ods.RawOp):
@@ -369,7 +369,7 @@ class FmaxFtzNanF16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmax.ftz.nan.f16"
     _define = staticmethod(FmaxF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxFtzNanF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxFtzNanF16Op),)
 
 
 class IntrFmaxFtzNanF16Op(_BinarySignature, ods.RawOp):
@@ -386,7 +386,7 @@ class FmaxFtzNanF16x2Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmax.ftz.nan.f16x2"
     _define = staticmethod(FmaxF16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxFtzNanF16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxFtzNanF16x2Op),)
 
 
 class IntrFmaxFtzNanF16x2Op(_BinarySignature, ods.RawOp):
@@ -403,7 +403,7 @@ class FmaxFtzNanXorsignAbsBf16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmax.ftz.nan.xorsign.abs.bf16"
     _define = staticmethod(FmaxFtzBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxFtzNanXorsignAbsBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxFtzNanXorsignAbsBf16Op),)
 
 
 class IntrFmaxFtzNanXorsignAbsBf16Op(_BinarySignature, ods.RawOp):
@@ -420,7 +420,7 @@ class FmaxFtzNanXorsignAbsBf16x2Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmax.ftz.nan.xorsign.abs.bf16x2"
     _define = staticmethod(FmaxFtzBf16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxFtzNanXorsignAbsBf16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxFtzNanXorsignAbsBf16x2Op),)
 
 
 class IntrFmaxFtzNanXorsignAbsBf16x2Op(_BinarySignature, ods.RawOp):
@@ -447,7 +447,7 @@ class FmaxFtzNanXorsignAbsFOp(_BinarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx72", "nvptx.sm_86"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaxFtzNanXorsignAbsFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxFtzNanXorsignAbsFOp),)
 
 
 class IntrFmaxFtzNanXorsignAbsFOp(_BinarySignature, ods.RawOp):
@@ -474,7 +474,7 @@ class FmaxFtzNanXorsignAbsF16Op(_BinarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx72", "nvptx.sm_86"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaxFtzNanXorsignAbsF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxFtzNanXorsignAbsF16Op),)
 
 
 class IntrFmaxFtzNanXorsignAbsF16Op(_BinarySignature, ods.RawOp):
@@ -504,7 +504,7 @@ class FmaxFtzNanXorsignAbsF16x2Op(_BinarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx72", "nvptx.sm_86"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaxFtzNanXorsignAbsF16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxFtzNanXorsignAbsF16x2Op),)
 
 
 class IntrFmaxFtzNanXorsignAbsF16x2Op(_BinarySignature, ods.RawOp):
@@ -521,7 +521,7 @@ class FmaxFtzXorsignAbsBf16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmax.ftz.xorsign.abs.bf16"
     _define = staticmethod(FmaxFtzBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxFtzXorsignAbsBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxFtzXorsignAbsBf16Op),)
 
 
 class IntrFmaxFtzXorsignAbsBf16Op(_BinarySignature, ods.RawOp):
@@ -538,7 +538,7 @@ class FmaxFtzXorsignAbsBf16x2Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmax.ftz.xorsign.abs.bf16x2"
     _define = staticmethod(FmaxFtzBf16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxFtzXorsignAbsBf16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxFtzXorsignAbsBf16x2Op),)
 
 
 class IntrFmaxFtzXorsignAbsBf16x2Op(_BinarySignature, ods.RawOp):
@@ -555,7 +555,7 @@ class FmaxFtzXorsignAbsFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.fmax.ftz.xorsign.abs.f"
     _define = staticmethod(FmaxFtzNanXorsignAbsFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxFtzXorsignAbsFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxFtzXorsignAbsFOp),)
 
 
 class IntrFmaxFtzXorsignAbsFOp(_BinarySignature, ods.RawOp):
@@ -572,7 +572,7 @@ class FmaxFtzXorsignAbsF16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmax.ftz.xorsign.abs.f16"
     _define = staticmethod(FmaxFtzNanXorsignAbsF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxFtzXorsignAbsF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxFtzXorsignAbsF16Op),)
 
 
 class IntrFmaxFtzXorsignAbsF16Op(_BinarySignature, ods.RawOp):
@@ -589,7 +589,7 @@ class FmaxFtzXorsignAbsF16x2Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmax.ftz.xorsign.abs.f16x2"
     _define = staticmethod(FmaxFtzNanXorsignAbsF16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxFtzXorsignAbsF16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxFtzXorsignAbsF16x2Op),)
 
 
 class IntrFmaxFtzXorsignAbsF16x2Op(_BinarySignature, ods.RawOp):
@@ -606,7 +606,7 @@ class FmaxNanBf16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmax.nan.bf16"
     _define = staticmethod(FmaxBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxNanBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxNanBf16Op),)
 
 
 class IntrFmaxNanBf16Op(_BinarySignature, ods.RawOp):
@@ -623,7 +623,7 @@ class FmaxNanBf16x2Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmax.nan.bf16x2"
     _define = staticmethod(FmaxBf16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxNanBf16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxNanBf16x2Op),)
 
 
 class IntrFmaxNanBf16x2Op(_BinarySignature, ods.RawOp):
@@ -640,7 +640,7 @@ class FmaxNanFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.fmax.nan.f"
     _define = staticmethod(FmaxFtzNanFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxNanFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxNanFOp),)
 
 
 class IntrFmaxNanFOp(_BinarySignature, ods.RawOp):
@@ -657,7 +657,7 @@ class FmaxNanF16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmax.nan.f16"
     _define = staticmethod(FmaxF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxNanF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxNanF16Op),)
 
 
 class IntrFmaxNanF16Op(_BinarySignature, ods.RawOp):
@@ -674,7 +674,7 @@ class FmaxNanF16x2Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmax.nan.f16x2"
     _define = staticmethod(FmaxF16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxNanF16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxNanF16x2Op),)
 
 
 class IntrFmaxNanF16x2Op(_BinarySignature, ods.RawOp):
@@ -701,7 +701,7 @@ class FmaxNanXorsignAbsBf16Op(_BinarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx72", "nvptx.sm_86"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaxNanXorsignAbsBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxNanXorsignAbsBf16Op),)
 
 
 class IntrFmaxNanXorsignAbsBf16Op(_BinarySignature, ods.RawOp):
@@ -731,7 +731,7 @@ class FmaxNanXorsignAbsBf16x2Op(_BinarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx72", "nvptx.sm_86"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaxNanXorsignAbsBf16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxNanXorsignAbsBf16x2Op),)
 
 
 class IntrFmaxNanXorsignAbsBf16x2Op(_BinarySignature, ods.RawOp):
@@ -748,7 +748,7 @@ class FmaxNanXorsignAbsFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.fmax.nan.xorsign.abs.f"
     _define = staticmethod(FmaxFtzNanXorsignAbsFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxNanXorsignAbsFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxNanXorsignAbsFOp),)
 
 
 class IntrFmaxNanXorsignAbsFOp(_BinarySignature, ods.RawOp):
@@ -765,7 +765,7 @@ class FmaxNanXorsignAbsF16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmax.nan.xorsign.abs.f16"
     _define = staticmethod(FmaxFtzNanXorsignAbsF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxNanXorsignAbsF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxNanXorsignAbsF16Op),)
 
 
 class IntrFmaxNanXorsignAbsF16Op(_BinarySignature, ods.RawOp):
@@ -782,7 +782,7 @@ class FmaxNanXorsignAbsF16x2Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmax.nan.xorsign.abs.f16x2"
     _define = staticmethod(FmaxFtzNanXorsignAbsF16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxNanXorsignAbsF16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxNanXorsignAbsF16x2Op),)
 
 
 class IntrFmaxNanXorsignAbsF16x2Op(_BinarySignature, ods.RawOp):
@@ -799,7 +799,7 @@ class FmaxXorsignAbsBf16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmax.xorsign.abs.bf16"
     _define = staticmethod(FmaxNanXorsignAbsBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxXorsignAbsBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxXorsignAbsBf16Op),)
 
 
 class IntrFmaxXorsignAbsBf16Op(_BinarySignature, ods.RawOp):
@@ -816,7 +816,7 @@ class FmaxXorsignAbsBf16x2Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmax.xorsign.abs.bf16x2"
     _define = staticmethod(FmaxNanXorsignAbsBf16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxXorsignAbsBf16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxXorsignAbsBf16x2Op),)
 
 
 class IntrFmaxXorsignAbsBf16x2Op(_BinarySignature, ods.RawOp):
@@ -833,7 +833,7 @@ class FmaxXorsignAbsFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.fmax.xorsign.abs.f"
     _define = staticmethod(FmaxFtzNanXorsignAbsFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxXorsignAbsFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxXorsignAbsFOp),)
 
 
 class IntrFmaxXorsignAbsFOp(_BinarySignature, ods.RawOp):
@@ -850,7 +850,7 @@ class FmaxXorsignAbsF16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmax.xorsign.abs.f16"
     _define = staticmethod(FmaxFtzNanXorsignAbsF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxXorsignAbsF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxXorsignAbsF16Op),)
 
 
 class IntrFmaxXorsignAbsF16Op(_BinarySignature, ods.RawOp):
@@ -867,7 +867,7 @@ class FmaxXorsignAbsF16x2Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmax.xorsign.abs.f16x2"
     _define = staticmethod(FmaxFtzNanXorsignAbsF16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFmaxXorsignAbsF16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaxXorsignAbsF16x2Op),)
 
 
 class IntrFmaxXorsignAbsF16x2Op(_BinarySignature, ods.RawOp):

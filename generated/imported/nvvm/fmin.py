@@ -42,7 +42,7 @@ class FminBf16Op(_BinarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFminBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminBf16Op),)
 
 
 class IntrFminBf16Op(_BinarySignature, ods.RawOp):
@@ -72,7 +72,7 @@ class FminBf16x2Op(_BinarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFminBf16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminBf16x2Op),)
 
 
 class IntrFminBf16x2Op(_BinarySignature, ods.RawOp):
@@ -99,7 +99,7 @@ class FminDOp(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFminDOp)]
+    _lowerings = (ods.Retype(lambda: IntrFminDOp),)
 
 
 class IntrFminDOp(_BinarySignature, ods.RawOp):
@@ -126,7 +126,7 @@ class FminFOp(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFminFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFminFOp),)
 
 
 class IntrFminFOp(_BinarySignature, ods.RawOp):
@@ -153,7 +153,7 @@ class FminF16Op(_BinarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFminF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminF16Op),)
 
 
 class IntrFminF16Op(_BinarySignature, ods.RawOp):
@@ -183,7 +183,7 @@ class FminF16x2Op(_BinarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFminF16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminF16x2Op),)
 
 
 class IntrFminF16x2Op(_BinarySignature, ods.RawOp):
@@ -210,7 +210,7 @@ class FminFtzBf16Op(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFminFtzBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminFtzBf16Op),)
 
 
 class IntrFminFtzBf16Op(_BinarySignature, ods.RawOp):
@@ -240,7 +240,7 @@ class FminFtzBf16x2Op(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFminFtzBf16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminFtzBf16x2Op),)
 
 
 class IntrFminFtzBf16x2Op(_BinarySignature, ods.RawOp):
@@ -257,7 +257,7 @@ class FminFtzFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.fmin.ftz.f"
     _define = staticmethod(FminFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFminFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFminFtzFOp),)
 
 
 class IntrFminFtzFOp(_BinarySignature, ods.RawOp):
@@ -274,7 +274,7 @@ class FminFtzF16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmin.ftz.f16"
     _define = staticmethod(FminF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminFtzF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminFtzF16Op),)
 
 
 class IntrFminFtzF16Op(_BinarySignature, ods.RawOp):
@@ -291,7 +291,7 @@ class FminFtzF16x2Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmin.ftz.f16x2"
     _define = staticmethod(FminF16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminFtzF16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminFtzF16x2Op),)
 
 
 class IntrFminFtzF16x2Op(_BinarySignature, ods.RawOp):
@@ -308,7 +308,7 @@ class FminFtzNanBf16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmin.ftz.nan.bf16"
     _define = staticmethod(FminFtzBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminFtzNanBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminFtzNanBf16Op),)
 
 
 class IntrFminFtzNanBf16Op(_BinarySignature, ods.RawOp):
@@ -325,7 +325,7 @@ class FminFtzNanBf16x2Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmin.ftz.nan.bf16x2"
     _define = staticmethod(FminFtzBf16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminFtzNanBf16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminFtzNanBf16x2Op),)
 
 
 class IntrFminFtzNanBf16x2Op(_BinarySignature, ods.RawOp):
@@ -352,7 +352,7 @@ class FminFtzNanFOp(_BinarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFminFtzNanFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFminFtzNanFOp),)
 
 
 class IntrFminFtzNanFOp(_BinarySignature, ods.RawOp):
@@ -369,7 +369,7 @@ class FminFtzNanF16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmin.ftz.nan.f16"
     _define = staticmethod(FminF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminFtzNanF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminFtzNanF16Op),)
 
 
 class IntrFminFtzNanF16Op(_BinarySignature, ods.RawOp):
@@ -386,7 +386,7 @@ class FminFtzNanF16x2Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmin.ftz.nan.f16x2"
     _define = staticmethod(FminF16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminFtzNanF16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminFtzNanF16x2Op),)
 
 
 class IntrFminFtzNanF16x2Op(_BinarySignature, ods.RawOp):
@@ -403,7 +403,7 @@ class FminFtzNanXorsignAbsBf16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmin.ftz.nan.xorsign.abs.bf16"
     _define = staticmethod(FminFtzBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminFtzNanXorsignAbsBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminFtzNanXorsignAbsBf16Op),)
 
 
 class IntrFminFtzNanXorsignAbsBf16Op(_BinarySignature, ods.RawOp):
@@ -420,7 +420,7 @@ class FminFtzNanXorsignAbsBf16x2Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmin.ftz.nan.xorsign.abs.bf16x2"
     _define = staticmethod(FminFtzBf16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminFtzNanXorsignAbsBf16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminFtzNanXorsignAbsBf16x2Op),)
 
 
 class IntrFminFtzNanXorsignAbsBf16x2Op(_BinarySignature, ods.RawOp):
@@ -447,7 +447,7 @@ class FminFtzNanXorsignAbsFOp(_BinarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx72", "nvptx.sm_86"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFminFtzNanXorsignAbsFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFminFtzNanXorsignAbsFOp),)
 
 
 class IntrFminFtzNanXorsignAbsFOp(_BinarySignature, ods.RawOp):
@@ -474,7 +474,7 @@ class FminFtzNanXorsignAbsF16Op(_BinarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx72", "nvptx.sm_86"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFminFtzNanXorsignAbsF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminFtzNanXorsignAbsF16Op),)
 
 
 class IntrFminFtzNanXorsignAbsF16Op(_BinarySignature, ods.RawOp):
@@ -504,7 +504,7 @@ class FminFtzNanXorsignAbsF16x2Op(_BinarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx72", "nvptx.sm_86"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFminFtzNanXorsignAbsF16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminFtzNanXorsignAbsF16x2Op),)
 
 
 class IntrFminFtzNanXorsignAbsF16x2Op(_BinarySignature, ods.RawOp):
@@ -521,7 +521,7 @@ class FminFtzXorsignAbsBf16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmin.ftz.xorsign.abs.bf16"
     _define = staticmethod(FminFtzBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminFtzXorsignAbsBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminFtzXorsignAbsBf16Op),)
 
 
 class IntrFminFtzXorsignAbsBf16Op(_BinarySignature, ods.RawOp):
@@ -538,7 +538,7 @@ class FminFtzXorsignAbsBf16x2Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmin.ftz.xorsign.abs.bf16x2"
     _define = staticmethod(FminFtzBf16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminFtzXorsignAbsBf16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminFtzXorsignAbsBf16x2Op),)
 
 
 class IntrFminFtzXorsignAbsBf16x2Op(_BinarySignature, ods.RawOp):
@@ -555,7 +555,7 @@ class FminFtzXorsignAbsFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.fmin.ftz.xorsign.abs.f"
     _define = staticmethod(FminFtzNanXorsignAbsFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFminFtzXorsignAbsFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFminFtzXorsignAbsFOp),)
 
 
 class IntrFminFtzXorsignAbsFOp(_BinarySignature, ods.RawOp):
@@ -572,7 +572,7 @@ class FminFtzXorsignAbsF16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmin.ftz.xorsign.abs.f16"
     _define = staticmethod(FminFtzNanXorsignAbsF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminFtzXorsignAbsF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminFtzXorsignAbsF16Op),)
 
 
 class IntrFminFtzXorsignAbsF16Op(_BinarySignature, ods.RawOp):
@@ -589,7 +589,7 @@ class FminFtzXorsignAbsF16x2Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmin.ftz.xorsign.abs.f16x2"
     _define = staticmethod(FminFtzNanXorsignAbsF16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminFtzXorsignAbsF16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminFtzXorsignAbsF16x2Op),)
 
 
 class IntrFminFtzXorsignAbsF16x2Op(_BinarySignature, ods.RawOp):
@@ -606,7 +606,7 @@ class FminNanBf16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmin.nan.bf16"
     _define = staticmethod(FminBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminNanBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminNanBf16Op),)
 
 
 class IntrFminNanBf16Op(_BinarySignature, ods.RawOp):
@@ -623,7 +623,7 @@ class FminNanBf16x2Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmin.nan.bf16x2"
     _define = staticmethod(FminBf16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminNanBf16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminNanBf16x2Op),)
 
 
 class IntrFminNanBf16x2Op(_BinarySignature, ods.RawOp):
@@ -640,7 +640,7 @@ class FminNanFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.fmin.nan.f"
     _define = staticmethod(FminFtzNanFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFminNanFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFminNanFOp),)
 
 
 class IntrFminNanFOp(_BinarySignature, ods.RawOp):
@@ -657,7 +657,7 @@ class FminNanF16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmin.nan.f16"
     _define = staticmethod(FminF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminNanF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminNanF16Op),)
 
 
 class IntrFminNanF16Op(_BinarySignature, ods.RawOp):
@@ -674,7 +674,7 @@ class FminNanF16x2Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmin.nan.f16x2"
     _define = staticmethod(FminF16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminNanF16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminNanF16x2Op),)
 
 
 class IntrFminNanF16x2Op(_BinarySignature, ods.RawOp):
@@ -701,7 +701,7 @@ class FminNanXorsignAbsBf16Op(_BinarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx72", "nvptx.sm_86"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFminNanXorsignAbsBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminNanXorsignAbsBf16Op),)
 
 
 class IntrFminNanXorsignAbsBf16Op(_BinarySignature, ods.RawOp):
@@ -731,7 +731,7 @@ class FminNanXorsignAbsBf16x2Op(_BinarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx72", "nvptx.sm_86"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFminNanXorsignAbsBf16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminNanXorsignAbsBf16x2Op),)
 
 
 class IntrFminNanXorsignAbsBf16x2Op(_BinarySignature, ods.RawOp):
@@ -748,7 +748,7 @@ class FminNanXorsignAbsFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.fmin.nan.xorsign.abs.f"
     _define = staticmethod(FminFtzNanXorsignAbsFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFminNanXorsignAbsFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFminNanXorsignAbsFOp),)
 
 
 class IntrFminNanXorsignAbsFOp(_BinarySignature, ods.RawOp):
@@ -765,7 +765,7 @@ class FminNanXorsignAbsF16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmin.nan.xorsign.abs.f16"
     _define = staticmethod(FminFtzNanXorsignAbsF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminNanXorsignAbsF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminNanXorsignAbsF16Op),)
 
 
 class IntrFminNanXorsignAbsF16Op(_BinarySignature, ods.RawOp):
@@ -782,7 +782,7 @@ class FminNanXorsignAbsF16x2Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmin.nan.xorsign.abs.f16x2"
     _define = staticmethod(FminFtzNanXorsignAbsF16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminNanXorsignAbsF16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminNanXorsignAbsF16x2Op),)
 
 
 class IntrFminNanXorsignAbsF16x2Op(_BinarySignature, ods.RawOp):
@@ -799,7 +799,7 @@ class FminXorsignAbsBf16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmin.xorsign.abs.bf16"
     _define = staticmethod(FminNanXorsignAbsBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminXorsignAbsBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminXorsignAbsBf16Op),)
 
 
 class IntrFminXorsignAbsBf16Op(_BinarySignature, ods.RawOp):
@@ -816,7 +816,7 @@ class FminXorsignAbsBf16x2Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmin.xorsign.abs.bf16x2"
     _define = staticmethod(FminNanXorsignAbsBf16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminXorsignAbsBf16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminXorsignAbsBf16x2Op),)
 
 
 class IntrFminXorsignAbsBf16x2Op(_BinarySignature, ods.RawOp):
@@ -833,7 +833,7 @@ class FminXorsignAbsFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.fmin.xorsign.abs.f"
     _define = staticmethod(FminFtzNanXorsignAbsFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFminXorsignAbsFOp)]
+    _lowerings = (ods.Retype(lambda: IntrFminXorsignAbsFOp),)
 
 
 class IntrFminXorsignAbsFOp(_BinarySignature, ods.RawOp):
@@ -850,7 +850,7 @@ class FminXorsignAbsF16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmin.xorsign.abs.f16"
     _define = staticmethod(FminFtzNanXorsignAbsF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminXorsignAbsF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminXorsignAbsF16Op),)
 
 
 class IntrFminXorsignAbsF16Op(_BinarySignature, ods.RawOp):
@@ -867,7 +867,7 @@ class FminXorsignAbsF16x2Op(_BinarySignature, ods.Op):
 
     name = "nvvm.fmin.xorsign.abs.f16x2"
     _define = staticmethod(FminFtzNanXorsignAbsF16x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFminXorsignAbsF16x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrFminXorsignAbsF16x2Op),)
 
 
 class IntrFminXorsignAbsF16x2Op(_BinarySignature, ods.RawOp):

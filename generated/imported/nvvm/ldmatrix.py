@@ -54,7 +54,7 @@ class LdmatrixSyncAlignedM16n16X1TransB8Op(_UnarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLdmatrixSyncAlignedM16n16X1TransB8Op)]
+    _lowerings = (ods.Retype(lambda: IntrLdmatrixSyncAlignedM16n16X1TransB8Op),)
 
 
 class IntrLdmatrixSyncAlignedM16n16X1TransB8Op(_UnarySignature, ods.RawOp):
@@ -71,9 +71,9 @@ class LdmatrixSyncAlignedM16n16X1TransB8x16B4x16P64Op(_UnarySignature, ods.Op):
 
     name = "nvvm.ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b4x16_p64"
     _define = staticmethod(LdmatrixSyncAlignedM16n16X1TransB8Op._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrLdmatrixSyncAlignedM16n16X1TransB8x16B4x16P64Op),
-    ]
+    )
 
 
 class IntrLdmatrixSyncAlignedM16n16X1TransB8x16B4x16P64Op(_UnarySignature, ods.RawOp):
@@ -92,9 +92,9 @@ class LdmatrixSyncAlignedM16n16X1TransB8x16B6x16P32Op(_UnarySignature, ods.Op):
 
     name = "nvvm.ldmatrix.sync.aligned.m16n16.x1.trans.b8x16.b6x16_p32"
     _define = staticmethod(LdmatrixSyncAlignedM16n16X1TransB8Op._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrLdmatrixSyncAlignedM16n16X1TransB8x16B6x16P32Op),
-    ]
+    )
 
 
 class IntrLdmatrixSyncAlignedM16n16X1TransB8x16B6x16P32Op(_UnarySignature, ods.RawOp):
@@ -160,7 +160,7 @@ class LdmatrixSyncAlignedM16n16X2TransB8Op(_UnarySignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLdmatrixSyncAlignedM16n16X2TransB8Op)]
+    _lowerings = (ods.Retype(lambda: IntrLdmatrixSyncAlignedM16n16X2TransB8Op),)
 
 
 class IntrLdmatrixSyncAlignedM16n16X2TransB8Op(_UnarySignature2, ods.RawOp):
@@ -177,9 +177,9 @@ class LdmatrixSyncAlignedM16n16X2TransB8x16B4x16P64Op(_UnarySignature2, ods.Op):
 
     name = "nvvm.ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b4x16_p64"
     _define = staticmethod(LdmatrixSyncAlignedM16n16X2TransB8Op._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrLdmatrixSyncAlignedM16n16X2TransB8x16B4x16P64Op),
-    ]
+    )
 
 
 class IntrLdmatrixSyncAlignedM16n16X2TransB8x16B4x16P64Op(_UnarySignature2, ods.RawOp):
@@ -198,9 +198,9 @@ class LdmatrixSyncAlignedM16n16X2TransB8x16B6x16P32Op(_UnarySignature2, ods.Op):
 
     name = "nvvm.ldmatrix.sync.aligned.m16n16.x2.trans.b8x16.b6x16_p32"
     _define = staticmethod(LdmatrixSyncAlignedM16n16X2TransB8Op._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrLdmatrixSyncAlignedM16n16X2TransB8x16B6x16P32Op),
-    ]
+    )
 
 
 class IntrLdmatrixSyncAlignedM16n16X2TransB8x16B6x16P32Op(_UnarySignature2, ods.RawOp):
@@ -250,7 +250,7 @@ class LdmatrixSyncAlignedM8n16X1B8x16B4x16P64Op(_UnarySignature3, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLdmatrixSyncAlignedM8n16X1B8x16B4x16P64Op)]
+    _lowerings = (ods.Retype(lambda: IntrLdmatrixSyncAlignedM8n16X1B8x16B4x16P64Op),)
 
 
 class IntrLdmatrixSyncAlignedM8n16X1B8x16B4x16P64Op(_UnarySignature3, ods.RawOp):
@@ -269,7 +269,7 @@ class LdmatrixSyncAlignedM8n16X1B8x16B6x16P32Op(_UnarySignature3, ods.Op):
 
     name = "nvvm.ldmatrix.sync.aligned.m8n16.x1.b8x16.b6x16_p32"
     _define = staticmethod(LdmatrixSyncAlignedM8n16X1B8x16B4x16P64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrLdmatrixSyncAlignedM8n16X1B8x16B6x16P32Op)]
+    _lowerings = (ods.Retype(lambda: IntrLdmatrixSyncAlignedM8n16X1B8x16B6x16P32Op),)
 
 
 class IntrLdmatrixSyncAlignedM8n16X1B8x16B6x16P32Op(_UnarySignature3, ods.RawOp):
@@ -288,7 +288,7 @@ class LdmatrixSyncAlignedM8n16X2B8x16B4x16P64Op(_UnarySignature, ods.Op):
 
     name = "nvvm.ldmatrix.sync.aligned.m8n16.x2.b8x16.b4x16_p64"
     _define = staticmethod(LdmatrixSyncAlignedM16n16X1TransB8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrLdmatrixSyncAlignedM8n16X2B8x16B4x16P64Op)]
+    _lowerings = (ods.Retype(lambda: IntrLdmatrixSyncAlignedM8n16X2B8x16B4x16P64Op),)
 
 
 class IntrLdmatrixSyncAlignedM8n16X2B8x16B4x16P64Op(_UnarySignature, ods.RawOp):
@@ -307,7 +307,7 @@ class LdmatrixSyncAlignedM8n16X2B8x16B6x16P32Op(_UnarySignature, ods.Op):
 
     name = "nvvm.ldmatrix.sync.aligned.m8n16.x2.b8x16.b6x16_p32"
     _define = staticmethod(LdmatrixSyncAlignedM16n16X1TransB8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrLdmatrixSyncAlignedM8n16X2B8x16B6x16P32Op)]
+    _lowerings = (ods.Retype(lambda: IntrLdmatrixSyncAlignedM8n16X2B8x16B6x16P32Op),)
 
 
 class IntrLdmatrixSyncAlignedM8n16X2B8x16B6x16P32Op(_UnarySignature, ods.RawOp):
@@ -326,7 +326,7 @@ class LdmatrixSyncAlignedM8n16X4B8x16B4x16P64Op(_UnarySignature2, ods.Op):
 
     name = "nvvm.ldmatrix.sync.aligned.m8n16.x4.b8x16.b4x16_p64"
     _define = staticmethod(LdmatrixSyncAlignedM16n16X2TransB8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrLdmatrixSyncAlignedM8n16X4B8x16B4x16P64Op)]
+    _lowerings = (ods.Retype(lambda: IntrLdmatrixSyncAlignedM8n16X4B8x16B4x16P64Op),)
 
 
 class IntrLdmatrixSyncAlignedM8n16X4B8x16B4x16P64Op(_UnarySignature2, ods.RawOp):
@@ -345,7 +345,7 @@ class LdmatrixSyncAlignedM8n16X4B8x16B6x16P32Op(_UnarySignature2, ods.Op):
 
     name = "nvvm.ldmatrix.sync.aligned.m8n16.x4.b8x16.b6x16_p32"
     _define = staticmethod(LdmatrixSyncAlignedM16n16X2TransB8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrLdmatrixSyncAlignedM8n16X4B8x16B6x16P32Op)]
+    _lowerings = (ods.Retype(lambda: IntrLdmatrixSyncAlignedM8n16X4B8x16B6x16P32Op),)
 
 
 class IntrLdmatrixSyncAlignedM8n16X4B8x16B6x16P32Op(_UnarySignature2, ods.RawOp):
@@ -376,7 +376,7 @@ class LdmatrixSyncAlignedM8n8X1B16Op(_UnarySignature3, ods.Op):
             requires=ods.all_of("nvptx.ptx65", "nvptx.sm_75"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLdmatrixSyncAlignedM8n8X1B16Op)]
+    _lowerings = (ods.Retype(lambda: IntrLdmatrixSyncAlignedM8n8X1B16Op),)
 
 
 class IntrLdmatrixSyncAlignedM8n8X1B16Op(_UnarySignature3, ods.RawOp):
@@ -393,7 +393,7 @@ class LdmatrixSyncAlignedM8n8X1TransB16Op(_UnarySignature3, ods.Op):
 
     name = "nvvm.ldmatrix.sync.aligned.m8n8.x1.trans.b16"
     _define = staticmethod(LdmatrixSyncAlignedM8n8X1B16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrLdmatrixSyncAlignedM8n8X1TransB16Op)]
+    _lowerings = (ods.Retype(lambda: IntrLdmatrixSyncAlignedM8n8X1TransB16Op),)
 
 
 class IntrLdmatrixSyncAlignedM8n8X1TransB16Op(_UnarySignature3, ods.RawOp):
@@ -422,7 +422,7 @@ class LdmatrixSyncAlignedM8n8X2B16Op(_UnarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx65", "nvptx.sm_75"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLdmatrixSyncAlignedM8n8X2B16Op)]
+    _lowerings = (ods.Retype(lambda: IntrLdmatrixSyncAlignedM8n8X2B16Op),)
 
 
 class IntrLdmatrixSyncAlignedM8n8X2B16Op(_UnarySignature, ods.RawOp):
@@ -439,7 +439,7 @@ class LdmatrixSyncAlignedM8n8X2TransB16Op(_UnarySignature, ods.Op):
 
     name = "nvvm.ldmatrix.sync.aligned.m8n8.x2.trans.b16"
     _define = staticmethod(LdmatrixSyncAlignedM8n8X2B16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrLdmatrixSyncAlignedM8n8X2TransB16Op)]
+    _lowerings = (ods.Retype(lambda: IntrLdmatrixSyncAlignedM8n8X2TransB16Op),)
 
 
 class IntrLdmatrixSyncAlignedM8n8X2TransB16Op(_UnarySignature, ods.RawOp):
@@ -473,7 +473,7 @@ class LdmatrixSyncAlignedM8n8X4B16Op(_UnarySignature2, ods.Op):
             requires=ods.all_of("nvptx.ptx65", "nvptx.sm_75"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLdmatrixSyncAlignedM8n8X4B16Op)]
+    _lowerings = (ods.Retype(lambda: IntrLdmatrixSyncAlignedM8n8X4B16Op),)
 
 
 class IntrLdmatrixSyncAlignedM8n8X4B16Op(_UnarySignature2, ods.RawOp):
@@ -490,7 +490,7 @@ class LdmatrixSyncAlignedM8n8X4TransB16Op(_UnarySignature2, ods.Op):
 
     name = "nvvm.ldmatrix.sync.aligned.m8n8.x4.trans.b16"
     _define = staticmethod(LdmatrixSyncAlignedM8n8X4B16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrLdmatrixSyncAlignedM8n8X4TransB16Op)]
+    _lowerings = (ods.Retype(lambda: IntrLdmatrixSyncAlignedM8n8X4TransB16Op),)
 
 
 class IntrLdmatrixSyncAlignedM8n8X4TransB16Op(_UnarySignature2, ods.RawOp):

@@ -34,7 +34,7 @@ class MbarrierArriveDropOp(_UnarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMbarrierArriveDropOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierArriveDropOp),)
 
 
 class IntrMbarrierArriveDropOp(_UnarySignature, ods.RawOp):
@@ -74,11 +74,11 @@ class MbarrierArriveDropExpectTxRelaxedScopeClusterSpaceClusterOp(
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMbarrierArriveDropExpectTxRelaxedScopeClusterSpaceClusterOp,
         ),
-    ]
+    )
 
 
 class IntrMbarrierArriveDropExpectTxRelaxedScopeClusterSpaceClusterOp(
@@ -133,9 +133,9 @@ class MbarrierArriveDropExpectTxRelaxedScopeClusterSpaceCtaOp(_BinarySignature, 
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMbarrierArriveDropExpectTxRelaxedScopeClusterSpaceCtaOp),
-    ]
+    )
 
 
 class IntrMbarrierArriveDropExpectTxRelaxedScopeClusterSpaceCtaOp(
@@ -164,9 +164,9 @@ class MbarrierArriveDropExpectTxRelaxedScopeCtaSpaceClusterOp(
     _define = staticmethod(
         MbarrierArriveDropExpectTxRelaxedScopeClusterSpaceClusterOp._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMbarrierArriveDropExpectTxRelaxedScopeCtaSpaceClusterOp),
-    ]
+    )
 
 
 class IntrMbarrierArriveDropExpectTxRelaxedScopeCtaSpaceClusterOp(
@@ -192,9 +192,9 @@ class MbarrierArriveDropExpectTxRelaxedScopeCtaSpaceCtaOp(_BinarySignature, ods.
     _define = staticmethod(
         MbarrierArriveDropExpectTxRelaxedScopeClusterSpaceCtaOp._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMbarrierArriveDropExpectTxRelaxedScopeCtaSpaceCtaOp),
-    ]
+    )
 
 
 class IntrMbarrierArriveDropExpectTxRelaxedScopeCtaSpaceCtaOp(
@@ -231,9 +231,9 @@ class MbarrierArriveDropExpectTxScopeClusterSpaceClusterOp(
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMbarrierArriveDropExpectTxScopeClusterSpaceClusterOp),
-    ]
+    )
 
 
 class IntrMbarrierArriveDropExpectTxScopeClusterSpaceClusterOp(
@@ -268,9 +268,9 @@ class MbarrierArriveDropExpectTxScopeClusterSpaceCtaOp(_BinarySignature, ods.Op)
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMbarrierArriveDropExpectTxScopeClusterSpaceCtaOp),
-    ]
+    )
 
 
 class IntrMbarrierArriveDropExpectTxScopeClusterSpaceCtaOp(_BinarySignature, ods.RawOp):
@@ -289,9 +289,9 @@ class MbarrierArriveDropExpectTxScopeCtaSpaceClusterOp(_VoidBinarySignature, ods
 
     name = "nvvm.mbarrier.arrive.drop.expect.tx.scope.cta.space.cluster"
     _define = staticmethod(MbarrierArriveDropExpectTxScopeClusterSpaceClusterOp._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMbarrierArriveDropExpectTxScopeCtaSpaceClusterOp),
-    ]
+    )
 
 
 class IntrMbarrierArriveDropExpectTxScopeCtaSpaceClusterOp(
@@ -313,7 +313,7 @@ class MbarrierArriveDropExpectTxScopeCtaSpaceCtaOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mbarrier.arrive.drop.expect.tx.scope.cta.space.cta"
     _define = staticmethod(MbarrierArriveDropExpectTxScopeClusterSpaceCtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierArriveDropExpectTxScopeCtaSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierArriveDropExpectTxScopeCtaSpaceCtaOp),)
 
 
 class IntrMbarrierArriveDropExpectTxScopeCtaSpaceCtaOp(_BinarySignature, ods.RawOp):
@@ -342,7 +342,7 @@ class MbarrierArriveDropNoCompleteOp(_BinarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMbarrierArriveDropNoCompleteOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierArriveDropNoCompleteOp),)
 
 
 class IntrMbarrierArriveDropNoCompleteOp(_BinarySignature, ods.RawOp):
@@ -372,7 +372,7 @@ class MbarrierArriveDropNoCompleteSharedOp(_BinarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMbarrierArriveDropNoCompleteSharedOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierArriveDropNoCompleteSharedOp),)
 
 
 class IntrMbarrierArriveDropNoCompleteSharedOp(_BinarySignature, ods.RawOp):
@@ -391,9 +391,9 @@ class MbarrierArriveDropRelaxedScopeClusterSpaceClusterOp(_VoidBinarySignature, 
     _define = staticmethod(
         MbarrierArriveDropExpectTxRelaxedScopeClusterSpaceClusterOp._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMbarrierArriveDropRelaxedScopeClusterSpaceClusterOp),
-    ]
+    )
 
 
 class IntrMbarrierArriveDropRelaxedScopeClusterSpaceClusterOp(
@@ -417,9 +417,9 @@ class MbarrierArriveDropRelaxedScopeClusterSpaceCtaOp(_BinarySignature, ods.Op):
     _define = staticmethod(
         MbarrierArriveDropExpectTxRelaxedScopeClusterSpaceCtaOp._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMbarrierArriveDropRelaxedScopeClusterSpaceCtaOp),
-    ]
+    )
 
 
 class IntrMbarrierArriveDropRelaxedScopeClusterSpaceCtaOp(_BinarySignature, ods.RawOp):
@@ -440,9 +440,9 @@ class MbarrierArriveDropRelaxedScopeCtaSpaceClusterOp(_VoidBinarySignature, ods.
     _define = staticmethod(
         MbarrierArriveDropExpectTxRelaxedScopeClusterSpaceClusterOp._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMbarrierArriveDropRelaxedScopeCtaSpaceClusterOp),
-    ]
+    )
 
 
 class IntrMbarrierArriveDropRelaxedScopeCtaSpaceClusterOp(
@@ -466,7 +466,7 @@ class MbarrierArriveDropRelaxedScopeCtaSpaceCtaOp(_BinarySignature, ods.Op):
     _define = staticmethod(
         MbarrierArriveDropExpectTxRelaxedScopeClusterSpaceCtaOp._define
     )
-    _lowerings = [ods.Retype(lambda: IntrMbarrierArriveDropRelaxedScopeCtaSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierArriveDropRelaxedScopeCtaSpaceCtaOp),)
 
 
 class IntrMbarrierArriveDropRelaxedScopeCtaSpaceCtaOp(_BinarySignature, ods.RawOp):
@@ -485,7 +485,7 @@ class MbarrierArriveDropScopeClusterSpaceClusterOp(_VoidBinarySignature, ods.Op)
 
     name = "nvvm.mbarrier.arrive.drop.scope.cluster.space.cluster"
     _define = staticmethod(MbarrierArriveDropExpectTxScopeClusterSpaceClusterOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierArriveDropScopeClusterSpaceClusterOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierArriveDropScopeClusterSpaceClusterOp),)
 
 
 class IntrMbarrierArriveDropScopeClusterSpaceClusterOp(_VoidBinarySignature, ods.RawOp):
@@ -504,7 +504,7 @@ class MbarrierArriveDropScopeClusterSpaceCtaOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mbarrier.arrive.drop.scope.cluster.space.cta"
     _define = staticmethod(MbarrierArriveDropExpectTxScopeClusterSpaceCtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierArriveDropScopeClusterSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierArriveDropScopeClusterSpaceCtaOp),)
 
 
 class IntrMbarrierArriveDropScopeClusterSpaceCtaOp(_BinarySignature, ods.RawOp):
@@ -521,7 +521,7 @@ class MbarrierArriveDropScopeCtaSpaceClusterOp(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.mbarrier.arrive.drop.scope.cta.space.cluster"
     _define = staticmethod(MbarrierArriveDropExpectTxScopeClusterSpaceClusterOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierArriveDropScopeCtaSpaceClusterOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierArriveDropScopeCtaSpaceClusterOp),)
 
 
 class IntrMbarrierArriveDropScopeCtaSpaceClusterOp(_VoidBinarySignature, ods.RawOp):
@@ -538,7 +538,7 @@ class MbarrierArriveDropScopeCtaSpaceCtaOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mbarrier.arrive.drop.scope.cta.space.cta"
     _define = staticmethod(MbarrierArriveDropExpectTxScopeClusterSpaceCtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierArriveDropScopeCtaSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierArriveDropScopeCtaSpaceCtaOp),)
 
 
 class IntrMbarrierArriveDropScopeCtaSpaceCtaOp(_BinarySignature, ods.RawOp):
@@ -565,7 +565,7 @@ class MbarrierArriveDropSharedOp(_UnarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMbarrierArriveDropSharedOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierArriveDropSharedOp),)
 
 
 class IntrMbarrierArriveDropSharedOp(_UnarySignature, ods.RawOp):
@@ -587,9 +587,9 @@ class MbarrierArriveExpectTxRelaxedScopeClusterSpaceClusterOp(
     _define = staticmethod(
         MbarrierArriveDropExpectTxRelaxedScopeClusterSpaceClusterOp._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMbarrierArriveExpectTxRelaxedScopeClusterSpaceClusterOp),
-    ]
+    )
 
 
 class IntrMbarrierArriveExpectTxRelaxedScopeClusterSpaceClusterOp(
@@ -615,9 +615,9 @@ class MbarrierArriveExpectTxRelaxedScopeClusterSpaceCtaOp(_BinarySignature, ods.
     _define = staticmethod(
         MbarrierArriveDropExpectTxRelaxedScopeClusterSpaceCtaOp._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMbarrierArriveExpectTxRelaxedScopeClusterSpaceCtaOp),
-    ]
+    )
 
 
 class IntrMbarrierArriveExpectTxRelaxedScopeClusterSpaceCtaOp(
@@ -641,9 +641,9 @@ class MbarrierArriveExpectTxRelaxedScopeCtaSpaceClusterOp(_VoidBinarySignature, 
     _define = staticmethod(
         MbarrierArriveDropExpectTxRelaxedScopeClusterSpaceClusterOp._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMbarrierArriveExpectTxRelaxedScopeCtaSpaceClusterOp),
-    ]
+    )
 
 
 class IntrMbarrierArriveExpectTxRelaxedScopeCtaSpaceClusterOp(
@@ -667,9 +667,9 @@ class MbarrierArriveExpectTxRelaxedScopeCtaSpaceCtaOp(_BinarySignature, ods.Op):
     _define = staticmethod(
         MbarrierArriveDropExpectTxRelaxedScopeClusterSpaceCtaOp._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMbarrierArriveExpectTxRelaxedScopeCtaSpaceCtaOp),
-    ]
+    )
 
 
 class IntrMbarrierArriveExpectTxRelaxedScopeCtaSpaceCtaOp(_BinarySignature, ods.RawOp):
@@ -688,9 +688,9 @@ class MbarrierArriveExpectTxScopeClusterSpaceClusterOp(_VoidBinarySignature, ods
 
     name = "nvvm.mbarrier.arrive.expect.tx.scope.cluster.space.cluster"
     _define = staticmethod(MbarrierArriveDropExpectTxScopeClusterSpaceClusterOp._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMbarrierArriveExpectTxScopeClusterSpaceClusterOp),
-    ]
+    )
 
 
 class IntrMbarrierArriveExpectTxScopeClusterSpaceClusterOp(
@@ -712,7 +712,7 @@ class MbarrierArriveExpectTxScopeClusterSpaceCtaOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mbarrier.arrive.expect.tx.scope.cluster.space.cta"
     _define = staticmethod(MbarrierArriveDropExpectTxScopeClusterSpaceCtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierArriveExpectTxScopeClusterSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierArriveExpectTxScopeClusterSpaceCtaOp),)
 
 
 class IntrMbarrierArriveExpectTxScopeClusterSpaceCtaOp(_BinarySignature, ods.RawOp):
@@ -731,7 +731,7 @@ class MbarrierArriveExpectTxScopeCtaSpaceClusterOp(_VoidBinarySignature, ods.Op)
 
     name = "nvvm.mbarrier.arrive.expect.tx.scope.cta.space.cluster"
     _define = staticmethod(MbarrierArriveDropExpectTxScopeClusterSpaceClusterOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierArriveExpectTxScopeCtaSpaceClusterOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierArriveExpectTxScopeCtaSpaceClusterOp),)
 
 
 class IntrMbarrierArriveExpectTxScopeCtaSpaceClusterOp(_VoidBinarySignature, ods.RawOp):
@@ -750,7 +750,7 @@ class MbarrierArriveExpectTxScopeCtaSpaceCtaOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mbarrier.arrive.expect.tx.scope.cta.space.cta"
     _define = staticmethod(MbarrierArriveDropExpectTxScopeClusterSpaceCtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierArriveExpectTxScopeCtaSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierArriveExpectTxScopeCtaSpaceCtaOp),)
 
 
 class IntrMbarrierArriveExpectTxScopeCtaSpaceCtaOp(_BinarySignature, ods.RawOp):
@@ -767,7 +767,7 @@ class MbarrierArriveNoCompleteOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mbarrier.arrive.noComplete"
     _define = staticmethod(MbarrierArriveDropNoCompleteOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierArriveNoCompleteOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierArriveNoCompleteOp),)
 
 
 class IntrMbarrierArriveNoCompleteOp(_BinarySignature, ods.RawOp):
@@ -784,7 +784,7 @@ class MbarrierArriveNoCompleteSharedOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mbarrier.arrive.noComplete.shared"
     _define = staticmethod(MbarrierArriveDropNoCompleteSharedOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierArriveNoCompleteSharedOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierArriveNoCompleteSharedOp),)
 
 
 class IntrMbarrierArriveNoCompleteSharedOp(_BinarySignature, ods.RawOp):
@@ -803,9 +803,9 @@ class MbarrierArriveRelaxedScopeClusterSpaceClusterOp(_VoidBinarySignature, ods.
     _define = staticmethod(
         MbarrierArriveDropExpectTxRelaxedScopeClusterSpaceClusterOp._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMbarrierArriveRelaxedScopeClusterSpaceClusterOp),
-    ]
+    )
 
 
 class IntrMbarrierArriveRelaxedScopeClusterSpaceClusterOp(
@@ -829,7 +829,7 @@ class MbarrierArriveRelaxedScopeClusterSpaceCtaOp(_BinarySignature, ods.Op):
     _define = staticmethod(
         MbarrierArriveDropExpectTxRelaxedScopeClusterSpaceCtaOp._define
     )
-    _lowerings = [ods.Retype(lambda: IntrMbarrierArriveRelaxedScopeClusterSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierArriveRelaxedScopeClusterSpaceCtaOp),)
 
 
 class IntrMbarrierArriveRelaxedScopeClusterSpaceCtaOp(_BinarySignature, ods.RawOp):
@@ -850,7 +850,7 @@ class MbarrierArriveRelaxedScopeCtaSpaceClusterOp(_VoidBinarySignature, ods.Op):
     _define = staticmethod(
         MbarrierArriveDropExpectTxRelaxedScopeClusterSpaceClusterOp._define
     )
-    _lowerings = [ods.Retype(lambda: IntrMbarrierArriveRelaxedScopeCtaSpaceClusterOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierArriveRelaxedScopeCtaSpaceClusterOp),)
 
 
 class IntrMbarrierArriveRelaxedScopeCtaSpaceClusterOp(_VoidBinarySignature, ods.RawOp):
@@ -871,7 +871,7 @@ class MbarrierArriveRelaxedScopeCtaSpaceCtaOp(_BinarySignature, ods.Op):
     _define = staticmethod(
         MbarrierArriveDropExpectTxRelaxedScopeClusterSpaceCtaOp._define
     )
-    _lowerings = [ods.Retype(lambda: IntrMbarrierArriveRelaxedScopeCtaSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierArriveRelaxedScopeCtaSpaceCtaOp),)
 
 
 class IntrMbarrierArriveRelaxedScopeCtaSpaceCtaOp(_BinarySignature, ods.RawOp):
@@ -888,7 +888,7 @@ class MbarrierArriveScopeClusterSpaceClusterOp(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.mbarrier.arrive.scope.cluster.space.cluster"
     _define = staticmethod(MbarrierArriveDropExpectTxScopeClusterSpaceClusterOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierArriveScopeClusterSpaceClusterOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierArriveScopeClusterSpaceClusterOp),)
 
 
 class IntrMbarrierArriveScopeClusterSpaceClusterOp(_VoidBinarySignature, ods.RawOp):
@@ -905,7 +905,7 @@ class MbarrierArriveScopeClusterSpaceCtaOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mbarrier.arrive.scope.cluster.space.cta"
     _define = staticmethod(MbarrierArriveDropExpectTxScopeClusterSpaceCtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierArriveScopeClusterSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierArriveScopeClusterSpaceCtaOp),)
 
 
 class IntrMbarrierArriveScopeClusterSpaceCtaOp(_BinarySignature, ods.RawOp):
@@ -922,7 +922,7 @@ class MbarrierArriveScopeCtaSpaceClusterOp(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.mbarrier.arrive.scope.cta.space.cluster"
     _define = staticmethod(MbarrierArriveDropExpectTxScopeClusterSpaceClusterOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierArriveScopeCtaSpaceClusterOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierArriveScopeCtaSpaceClusterOp),)
 
 
 class IntrMbarrierArriveScopeCtaSpaceClusterOp(_VoidBinarySignature, ods.RawOp):
@@ -939,7 +939,7 @@ class MbarrierArriveScopeCtaSpaceCtaOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mbarrier.arrive.scope.cta.space.cta"
     _define = staticmethod(MbarrierArriveDropExpectTxScopeClusterSpaceCtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierArriveScopeCtaSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierArriveScopeCtaSpaceCtaOp),)
 
 
 class IntrMbarrierArriveScopeCtaSpaceCtaOp(_BinarySignature, ods.RawOp):
@@ -956,7 +956,7 @@ class MbarrierArriveSharedOp(_UnarySignature, ods.Op):
 
     name = "nvvm.mbarrier.arrive.shared"
     _define = staticmethod(MbarrierArriveDropSharedOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierArriveSharedOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierArriveSharedOp),)
 
 
 class IntrMbarrierArriveSharedOp(_UnarySignature, ods.RawOp):
@@ -973,7 +973,7 @@ class MbarrierCompleteTxScopeClusterSpaceClusterOp(_VoidBinarySignature, ods.Op)
 
     name = "nvvm.mbarrier.complete.tx.scope.cluster.space.cluster"
     _define = staticmethod(MbarrierArriveDropExpectTxScopeClusterSpaceClusterOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierCompleteTxScopeClusterSpaceClusterOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierCompleteTxScopeClusterSpaceClusterOp),)
 
 
 class IntrMbarrierCompleteTxScopeClusterSpaceClusterOp(_VoidBinarySignature, ods.RawOp):
@@ -1004,7 +1004,7 @@ class MbarrierCompleteTxScopeClusterSpaceCtaOp(_VoidBinarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMbarrierCompleteTxScopeClusterSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierCompleteTxScopeClusterSpaceCtaOp),)
 
 
 class IntrMbarrierCompleteTxScopeClusterSpaceCtaOp(_VoidBinarySignature, ods.RawOp):
@@ -1021,7 +1021,7 @@ class MbarrierCompleteTxScopeCtaSpaceClusterOp(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.mbarrier.complete.tx.scope.cta.space.cluster"
     _define = staticmethod(MbarrierArriveDropExpectTxScopeClusterSpaceClusterOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierCompleteTxScopeCtaSpaceClusterOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierCompleteTxScopeCtaSpaceClusterOp),)
 
 
 class IntrMbarrierCompleteTxScopeCtaSpaceClusterOp(_VoidBinarySignature, ods.RawOp):
@@ -1038,7 +1038,7 @@ class MbarrierCompleteTxScopeCtaSpaceCtaOp(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.mbarrier.complete.tx.scope.cta.space.cta"
     _define = staticmethod(MbarrierCompleteTxScopeClusterSpaceCtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierCompleteTxScopeCtaSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierCompleteTxScopeCtaSpaceCtaOp),)
 
 
 class IntrMbarrierCompleteTxScopeCtaSpaceCtaOp(_VoidBinarySignature, ods.RawOp):
@@ -1055,7 +1055,7 @@ class MbarrierExpectTxScopeClusterSpaceClusterOp(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.mbarrier.expect.tx.scope.cluster.space.cluster"
     _define = staticmethod(MbarrierArriveDropExpectTxScopeClusterSpaceClusterOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierExpectTxScopeClusterSpaceClusterOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierExpectTxScopeClusterSpaceClusterOp),)
 
 
 class IntrMbarrierExpectTxScopeClusterSpaceClusterOp(_VoidBinarySignature, ods.RawOp):
@@ -1074,7 +1074,7 @@ class MbarrierExpectTxScopeClusterSpaceCtaOp(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.mbarrier.expect.tx.scope.cluster.space.cta"
     _define = staticmethod(MbarrierCompleteTxScopeClusterSpaceCtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierExpectTxScopeClusterSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierExpectTxScopeClusterSpaceCtaOp),)
 
 
 class IntrMbarrierExpectTxScopeClusterSpaceCtaOp(_VoidBinarySignature, ods.RawOp):
@@ -1091,7 +1091,7 @@ class MbarrierExpectTxScopeCtaSpaceClusterOp(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.mbarrier.expect.tx.scope.cta.space.cluster"
     _define = staticmethod(MbarrierArriveDropExpectTxScopeClusterSpaceClusterOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierExpectTxScopeCtaSpaceClusterOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierExpectTxScopeCtaSpaceClusterOp),)
 
 
 class IntrMbarrierExpectTxScopeCtaSpaceClusterOp(_VoidBinarySignature, ods.RawOp):
@@ -1108,7 +1108,7 @@ class MbarrierExpectTxScopeCtaSpaceCtaOp(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.mbarrier.expect.tx.scope.cta.space.cta"
     _define = staticmethod(MbarrierCompleteTxScopeClusterSpaceCtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierExpectTxScopeCtaSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierExpectTxScopeCtaSpaceCtaOp),)
 
 
 class IntrMbarrierExpectTxScopeCtaSpaceCtaOp(_VoidBinarySignature, ods.RawOp):
@@ -1134,7 +1134,7 @@ class MbarrierInitOp(_VoidBinarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMbarrierInitOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierInitOp),)
 
 
 class IntrMbarrierInitOp(_VoidBinarySignature, ods.RawOp):
@@ -1163,7 +1163,7 @@ class MbarrierInitSharedOp(_VoidBinarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMbarrierInitSharedOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierInitSharedOp),)
 
 
 class IntrMbarrierInitSharedOp(_VoidBinarySignature, ods.RawOp):
@@ -1196,7 +1196,7 @@ class MbarrierInvalOp(_VoidUnarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMbarrierInvalOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierInvalOp),)
 
 
 class IntrMbarrierInvalOp(_VoidUnarySignature, ods.RawOp):
@@ -1222,7 +1222,7 @@ class MbarrierInvalSharedOp(_VoidUnarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMbarrierInvalSharedOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierInvalSharedOp),)
 
 
 class IntrMbarrierInvalSharedOp(_VoidUnarySignature, ods.RawOp):
@@ -1249,7 +1249,7 @@ class MbarrierPendingCountOp(_UnarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMbarrierPendingCountOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierPendingCountOp),)
 
 
 class IntrMbarrierPendingCountOp(_UnarySignature, ods.RawOp):
@@ -1280,9 +1280,9 @@ class MbarrierTestWaitParityRelaxedScopeClusterSpaceCtaOp(_BinarySignature, ods.
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMbarrierTestWaitParityRelaxedScopeClusterSpaceCtaOp),
-    ]
+    )
 
 
 class IntrMbarrierTestWaitParityRelaxedScopeClusterSpaceCtaOp(
@@ -1304,9 +1304,9 @@ class MbarrierTestWaitParityRelaxedScopeCtaSpaceCtaOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mbarrier.test.wait.parity.relaxed.scope.cta.space.cta"
     _define = staticmethod(MbarrierTestWaitParityRelaxedScopeClusterSpaceCtaOp._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMbarrierTestWaitParityRelaxedScopeCtaSpaceCtaOp),
-    ]
+    )
 
 
 class IntrMbarrierTestWaitParityRelaxedScopeCtaSpaceCtaOp(_BinarySignature, ods.RawOp):
@@ -1338,7 +1338,7 @@ class MbarrierTestWaitParityScopeClusterSpaceCtaOp(_BinarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMbarrierTestWaitParityScopeClusterSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierTestWaitParityScopeClusterSpaceCtaOp),)
 
 
 class IntrMbarrierTestWaitParityScopeClusterSpaceCtaOp(_BinarySignature, ods.RawOp):
@@ -1370,7 +1370,7 @@ class MbarrierTestWaitParityScopeCtaSpaceCtaOp(_BinarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx71", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMbarrierTestWaitParityScopeCtaSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierTestWaitParityScopeCtaSpaceCtaOp),)
 
 
 class IntrMbarrierTestWaitParityScopeCtaSpaceCtaOp(_BinarySignature, ods.RawOp):
@@ -1401,7 +1401,9 @@ class MbarrierTestWaitRelaxedScopeClusterSpaceCtaOp(_BinarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMbarrierTestWaitRelaxedScopeClusterSpaceCtaOp)]
+    _lowerings = (
+        ods.Retype(lambda: IntrMbarrierTestWaitRelaxedScopeClusterSpaceCtaOp),
+    )
 
 
 class IntrMbarrierTestWaitRelaxedScopeClusterSpaceCtaOp(_BinarySignature, ods.RawOp):
@@ -1420,7 +1422,7 @@ class MbarrierTestWaitRelaxedScopeCtaSpaceCtaOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mbarrier.test.wait.relaxed.scope.cta.space.cta"
     _define = staticmethod(MbarrierTestWaitRelaxedScopeClusterSpaceCtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierTestWaitRelaxedScopeCtaSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierTestWaitRelaxedScopeCtaSpaceCtaOp),)
 
 
 class IntrMbarrierTestWaitRelaxedScopeCtaSpaceCtaOp(_BinarySignature, ods.RawOp):
@@ -1452,7 +1454,7 @@ class MbarrierTestWaitScopeClusterSpaceCtaOp(_BinarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMbarrierTestWaitScopeClusterSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierTestWaitScopeClusterSpaceCtaOp),)
 
 
 class IntrMbarrierTestWaitScopeClusterSpaceCtaOp(_BinarySignature, ods.RawOp):
@@ -1482,7 +1484,7 @@ class MbarrierTestWaitScopeCtaSpaceCtaOp(_BinarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMbarrierTestWaitScopeCtaSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierTestWaitScopeCtaSpaceCtaOp),)
 
 
 class IntrMbarrierTestWaitScopeCtaSpaceCtaOp(_BinarySignature, ods.RawOp):
@@ -1499,7 +1501,7 @@ class MbarrierTestWaitSharedOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mbarrier.test.wait.shared"
     _define = staticmethod(MbarrierTestWaitScopeCtaSpaceCtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierTestWaitSharedOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierTestWaitSharedOp),)
 
 
 class IntrMbarrierTestWaitSharedOp(_BinarySignature, ods.RawOp):
@@ -1516,9 +1518,9 @@ class MbarrierTryWaitParityRelaxedScopeClusterSpaceCtaOp(_BinarySignature, ods.O
 
     name = "nvvm.mbarrier.try.wait.parity.relaxed.scope.cluster.space.cta"
     _define = staticmethod(MbarrierTestWaitParityRelaxedScopeClusterSpaceCtaOp._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMbarrierTryWaitParityRelaxedScopeClusterSpaceCtaOp),
-    ]
+    )
 
 
 class IntrMbarrierTryWaitParityRelaxedScopeClusterSpaceCtaOp(
@@ -1540,9 +1542,9 @@ class MbarrierTryWaitParityRelaxedScopeCtaSpaceCtaOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mbarrier.try.wait.parity.relaxed.scope.cta.space.cta"
     _define = staticmethod(MbarrierTestWaitParityRelaxedScopeClusterSpaceCtaOp._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMbarrierTryWaitParityRelaxedScopeCtaSpaceCtaOp),
-    ]
+    )
 
 
 class IntrMbarrierTryWaitParityRelaxedScopeCtaSpaceCtaOp(_BinarySignature, ods.RawOp):
@@ -1561,7 +1563,7 @@ class MbarrierTryWaitParityScopeClusterSpaceCtaOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mbarrier.try.wait.parity.scope.cluster.space.cta"
     _define = staticmethod(MbarrierTestWaitParityScopeClusterSpaceCtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierTryWaitParityScopeClusterSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierTryWaitParityScopeClusterSpaceCtaOp),)
 
 
 class IntrMbarrierTryWaitParityScopeClusterSpaceCtaOp(_BinarySignature, ods.RawOp):
@@ -1593,7 +1595,7 @@ class MbarrierTryWaitParityScopeCtaSpaceCtaOp(_BinarySignature, ods.Op):
             requires="nvptx.sm_90",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMbarrierTryWaitParityScopeCtaSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierTryWaitParityScopeCtaSpaceCtaOp),)
 
 
 class IntrMbarrierTryWaitParityScopeCtaSpaceCtaOp(_BinarySignature, ods.RawOp):
@@ -1642,9 +1644,9 @@ class MbarrierTryWaitParityTlRelaxedScopeClusterSpaceCtaOp(_TernarySignature, od
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMbarrierTryWaitParityTlRelaxedScopeClusterSpaceCtaOp),
-    ]
+    )
 
 
 class IntrMbarrierTryWaitParityTlRelaxedScopeClusterSpaceCtaOp(
@@ -1666,9 +1668,9 @@ class MbarrierTryWaitParityTlRelaxedScopeCtaSpaceCtaOp(_TernarySignature, ods.Op
 
     name = "nvvm.mbarrier.try.wait.parity.tl.relaxed.scope.cta.space.cta"
     _define = staticmethod(MbarrierTryWaitParityTlRelaxedScopeClusterSpaceCtaOp._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMbarrierTryWaitParityTlRelaxedScopeCtaSpaceCtaOp),
-    ]
+    )
 
 
 class IntrMbarrierTryWaitParityTlRelaxedScopeCtaSpaceCtaOp(
@@ -1704,7 +1706,9 @@ class MbarrierTryWaitParityTlScopeClusterSpaceCtaOp(_TernarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMbarrierTryWaitParityTlScopeClusterSpaceCtaOp)]
+    _lowerings = (
+        ods.Retype(lambda: IntrMbarrierTryWaitParityTlScopeClusterSpaceCtaOp),
+    )
 
 
 class IntrMbarrierTryWaitParityTlScopeClusterSpaceCtaOp(_TernarySignature, ods.RawOp):
@@ -1737,7 +1741,7 @@ class MbarrierTryWaitParityTlScopeCtaSpaceCtaOp(_TernarySignature, ods.Op):
             requires="nvptx.sm_90",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMbarrierTryWaitParityTlScopeCtaSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierTryWaitParityTlScopeCtaSpaceCtaOp),)
 
 
 class IntrMbarrierTryWaitParityTlScopeCtaSpaceCtaOp(_TernarySignature, ods.RawOp):
@@ -1756,7 +1760,7 @@ class MbarrierTryWaitRelaxedScopeClusterSpaceCtaOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mbarrier.try.wait.relaxed.scope.cluster.space.cta"
     _define = staticmethod(MbarrierTestWaitRelaxedScopeClusterSpaceCtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierTryWaitRelaxedScopeClusterSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierTryWaitRelaxedScopeClusterSpaceCtaOp),)
 
 
 class IntrMbarrierTryWaitRelaxedScopeClusterSpaceCtaOp(_BinarySignature, ods.RawOp):
@@ -1775,7 +1779,7 @@ class MbarrierTryWaitRelaxedScopeCtaSpaceCtaOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mbarrier.try.wait.relaxed.scope.cta.space.cta"
     _define = staticmethod(MbarrierTestWaitRelaxedScopeClusterSpaceCtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierTryWaitRelaxedScopeCtaSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierTryWaitRelaxedScopeCtaSpaceCtaOp),)
 
 
 class IntrMbarrierTryWaitRelaxedScopeCtaSpaceCtaOp(_BinarySignature, ods.RawOp):
@@ -1792,7 +1796,7 @@ class MbarrierTryWaitScopeClusterSpaceCtaOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mbarrier.try.wait.scope.cluster.space.cta"
     _define = staticmethod(MbarrierTestWaitScopeClusterSpaceCtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierTryWaitScopeClusterSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierTryWaitScopeClusterSpaceCtaOp),)
 
 
 class IntrMbarrierTryWaitScopeClusterSpaceCtaOp(_BinarySignature, ods.RawOp):
@@ -1822,7 +1826,7 @@ class MbarrierTryWaitScopeCtaSpaceCtaOp(_BinarySignature, ods.Op):
             requires="nvptx.sm_90",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMbarrierTryWaitScopeCtaSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierTryWaitScopeCtaSpaceCtaOp),)
 
 
 class IntrMbarrierTryWaitScopeCtaSpaceCtaOp(_BinarySignature, ods.RawOp):
@@ -1854,9 +1858,9 @@ class MbarrierTryWaitTlRelaxedScopeClusterSpaceCtaOp(_TernarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx86", "nvptx.sm_90"),
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMbarrierTryWaitTlRelaxedScopeClusterSpaceCtaOp),
-    ]
+    )
 
 
 class IntrMbarrierTryWaitTlRelaxedScopeClusterSpaceCtaOp(_TernarySignature, ods.RawOp):
@@ -1875,7 +1879,7 @@ class MbarrierTryWaitTlRelaxedScopeCtaSpaceCtaOp(_TernarySignature, ods.Op):
 
     name = "nvvm.mbarrier.try.wait.tl.relaxed.scope.cta.space.cta"
     _define = staticmethod(MbarrierTryWaitTlRelaxedScopeClusterSpaceCtaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMbarrierTryWaitTlRelaxedScopeCtaSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierTryWaitTlRelaxedScopeCtaSpaceCtaOp),)
 
 
 class IntrMbarrierTryWaitTlRelaxedScopeCtaSpaceCtaOp(_TernarySignature, ods.RawOp):
@@ -1908,7 +1912,7 @@ class MbarrierTryWaitTlScopeClusterSpaceCtaOp(_TernarySignature, ods.Op):
             requires=ods.all_of("nvptx.ptx80", "nvptx.sm_90"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMbarrierTryWaitTlScopeClusterSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierTryWaitTlScopeClusterSpaceCtaOp),)
 
 
 class IntrMbarrierTryWaitTlScopeClusterSpaceCtaOp(_TernarySignature, ods.RawOp):
@@ -1939,7 +1943,7 @@ class MbarrierTryWaitTlScopeCtaSpaceCtaOp(_TernarySignature, ods.Op):
             requires="nvptx.sm_90",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMbarrierTryWaitTlScopeCtaSpaceCtaOp)]
+    _lowerings = (ods.Retype(lambda: IntrMbarrierTryWaitTlScopeCtaSpaceCtaOp),)
 
 
 class IntrMbarrierTryWaitTlScopeCtaSpaceCtaOp(_TernarySignature, ods.RawOp):

@@ -82,7 +82,7 @@ class MmaAndPopcM16n8k128RowColB1Op(_Arity7Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx71", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaAndPopcM16n8k128RowColB1Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaAndPopcM16n8k128RowColB1Op),)
 
 
 class IntrMmaAndPopcM16n8k128RowColB1Op(_Arity7Signature, ods.RawOp):
@@ -177,7 +177,7 @@ class MmaAndPopcM16n8k256RowColB1Op(_Arity10Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx71", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaAndPopcM16n8k256RowColB1Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaAndPopcM16n8k256RowColB1Op),)
 
 
 class IntrMmaAndPopcM16n8k256RowColB1Op(_Arity10Signature, ods.RawOp):
@@ -230,7 +230,7 @@ class MmaAndPopcM8n8k128RowColB1Op(_Arity4Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx71", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaAndPopcM8n8k128RowColB1Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaAndPopcM8n8k128RowColB1Op),)
 
 
 class IntrMmaAndPopcM8n8k128RowColB1Op(_Arity4Signature, ods.RawOp):
@@ -270,7 +270,7 @@ class MmaM16n8k4RowColF64Op(_Arity7Signature, ods.Op):
             requires="nvptx.sm_90",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k4RowColF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k4RowColF64Op),)
 
 
 class IntrMmaM16n8k4RowColF64Op(_Arity7Signature, ods.RawOp):
@@ -310,7 +310,7 @@ class MmaM16n8k4RowColTf32Op(_Arity7Signature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k4RowColTf32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k4RowColTf32Op),)
 
 
 class IntrMmaM16n8k4RowColTf32Op(_Arity7Signature, ods.RawOp):
@@ -353,7 +353,7 @@ class MmaM16n8k64RowColS4Op(_Arity10Signature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k64RowColS4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k64RowColS4Op),)
 
 
 class IntrMmaM16n8k64RowColS4Op(_Arity10Signature, ods.RawOp):
@@ -370,7 +370,7 @@ class MmaM16n8k64RowColS4U4Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k64.row.col.s4.u4"
     _define = staticmethod(MmaM16n8k64RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k64RowColS4U4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k64RowColS4U4Op),)
 
 
 class IntrMmaM16n8k64RowColS4U4Op(_Arity10Signature, ods.RawOp):
@@ -387,7 +387,7 @@ class MmaM16n8k64RowColSatfiniteS4Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k64.row.col.satfinite.s4"
     _define = staticmethod(MmaM16n8k64RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k64RowColSatfiniteS4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k64RowColSatfiniteS4Op),)
 
 
 class IntrMmaM16n8k64RowColSatfiniteS4Op(_Arity10Signature, ods.RawOp):
@@ -404,7 +404,7 @@ class MmaM16n8k64RowColSatfiniteS4U4Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k64.row.col.satfinite.s4.u4"
     _define = staticmethod(MmaM16n8k64RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k64RowColSatfiniteS4U4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k64RowColSatfiniteS4U4Op),)
 
 
 class IntrMmaM16n8k64RowColSatfiniteS4U4Op(_Arity10Signature, ods.RawOp):
@@ -421,7 +421,7 @@ class MmaM16n8k64RowColSatfiniteU4Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k64.row.col.satfinite.u4"
     _define = staticmethod(MmaM16n8k64RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k64RowColSatfiniteU4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k64RowColSatfiniteU4Op),)
 
 
 class IntrMmaM16n8k64RowColSatfiniteU4Op(_Arity10Signature, ods.RawOp):
@@ -438,7 +438,7 @@ class MmaM16n8k64RowColSatfiniteU4S4Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k64.row.col.satfinite.u4.s4"
     _define = staticmethod(MmaM16n8k64RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k64RowColSatfiniteU4S4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k64RowColSatfiniteU4S4Op),)
 
 
 class IntrMmaM16n8k64RowColSatfiniteU4S4Op(_Arity10Signature, ods.RawOp):
@@ -455,7 +455,7 @@ class MmaM16n8k64RowColU4Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k64.row.col.u4"
     _define = staticmethod(MmaM16n8k64RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k64RowColU4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k64RowColU4Op),)
 
 
 class IntrMmaM16n8k64RowColU4Op(_Arity10Signature, ods.RawOp):
@@ -472,7 +472,7 @@ class MmaM16n8k64RowColU4S4Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k64.row.col.u4.s4"
     _define = staticmethod(MmaM16n8k64RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k64RowColU4S4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k64RowColU4S4Op),)
 
 
 class IntrMmaM16n8k64RowColU4S4Op(_Arity10Signature, ods.RawOp):
@@ -512,7 +512,7 @@ class MmaM16n8k8RowColBf16Op(_Arity7Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx65", "nvptx.sm_75"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k8RowColBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k8RowColBf16Op),)
 
 
 class IntrMmaM16n8k8RowColBf16Op(_Arity7Signature, ods.RawOp):
@@ -571,7 +571,7 @@ class MmaM16n8k8RowColF16F16Op(_Arity5Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx65", "nvptx.sm_75"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k8RowColF16F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k8RowColF16F16Op),)
 
 
 class IntrMmaM16n8k8RowColF16F16Op(_Arity5Signature, ods.RawOp):
@@ -611,7 +611,7 @@ class MmaM16n8k8RowColF32F32Op(_Arity7Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx65", "nvptx.sm_75"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k8RowColF32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k8RowColF32F32Op),)
 
 
 class IntrMmaM16n8k8RowColF32F32Op(_Arity7Signature, ods.RawOp):
@@ -654,7 +654,7 @@ class MmaM16n8k8RowColF64Op(_Arity10Signature, ods.Op):
             requires="nvptx.sm_90",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k8RowColF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k8RowColF64Op),)
 
 
 class IntrMmaM16n8k8RowColF64Op(_Arity10Signature, ods.RawOp):
@@ -697,7 +697,7 @@ class MmaM16n8k8RowColTf32Op(_Arity10Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx65", "nvptx.sm_75"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k8RowColTf32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k8RowColTf32Op),)
 
 
 class IntrMmaM16n8k8RowColTf32Op(_Arity10Signature, ods.RawOp):
@@ -729,7 +729,7 @@ class MmaM8n8k16RowColS8Op(_Arity4Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx65", "nvptx.sm_75"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k16RowColS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k16RowColS8Op),)
 
 
 class IntrMmaM8n8k16RowColS8Op(_Arity4Signature, ods.RawOp):
@@ -746,7 +746,7 @@ class MmaM8n8k16RowColS8U8Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.mma.m8n8k16.row.col.s8.u8"
     _define = staticmethod(MmaM8n8k16RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k16RowColS8U8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k16RowColS8U8Op),)
 
 
 class IntrMmaM8n8k16RowColS8U8Op(_Arity4Signature, ods.RawOp):
@@ -763,7 +763,7 @@ class MmaM8n8k16RowColSatfiniteS8Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.mma.m8n8k16.row.col.satfinite.s8"
     _define = staticmethod(MmaM8n8k16RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k16RowColSatfiniteS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k16RowColSatfiniteS8Op),)
 
 
 class IntrMmaM8n8k16RowColSatfiniteS8Op(_Arity4Signature, ods.RawOp):
@@ -780,7 +780,7 @@ class MmaM8n8k16RowColSatfiniteS8U8Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.mma.m8n8k16.row.col.satfinite.s8.u8"
     _define = staticmethod(MmaM8n8k16RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k16RowColSatfiniteS8U8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k16RowColSatfiniteS8U8Op),)
 
 
 class IntrMmaM8n8k16RowColSatfiniteS8U8Op(_Arity4Signature, ods.RawOp):
@@ -797,7 +797,7 @@ class MmaM8n8k16RowColSatfiniteU8Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.mma.m8n8k16.row.col.satfinite.u8"
     _define = staticmethod(MmaM8n8k16RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k16RowColSatfiniteU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k16RowColSatfiniteU8Op),)
 
 
 class IntrMmaM8n8k16RowColSatfiniteU8Op(_Arity4Signature, ods.RawOp):
@@ -814,7 +814,7 @@ class MmaM8n8k16RowColSatfiniteU8S8Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.mma.m8n8k16.row.col.satfinite.u8.s8"
     _define = staticmethod(MmaM8n8k16RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k16RowColSatfiniteU8S8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k16RowColSatfiniteU8S8Op),)
 
 
 class IntrMmaM8n8k16RowColSatfiniteU8S8Op(_Arity4Signature, ods.RawOp):
@@ -831,7 +831,7 @@ class MmaM8n8k16RowColU8Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.mma.m8n8k16.row.col.u8"
     _define = staticmethod(MmaM8n8k16RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k16RowColU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k16RowColU8Op),)
 
 
 class IntrMmaM8n8k16RowColU8Op(_Arity4Signature, ods.RawOp):
@@ -848,7 +848,7 @@ class MmaM8n8k16RowColU8S8Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.mma.m8n8k16.row.col.u8.s8"
     _define = staticmethod(MmaM8n8k16RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k16RowColU8S8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k16RowColU8S8Op),)
 
 
 class IntrMmaM8n8k16RowColU8S8Op(_Arity4Signature, ods.RawOp):
@@ -865,7 +865,7 @@ class MmaM8n8k32RowColS4Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.mma.m8n8k32.row.col.s4"
     _define = staticmethod(MmaM8n8k16RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k32RowColS4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k32RowColS4Op),)
 
 
 class IntrMmaM8n8k32RowColS4Op(_Arity4Signature, ods.RawOp):
@@ -882,7 +882,7 @@ class MmaM8n8k32RowColS4U4Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.mma.m8n8k32.row.col.s4.u4"
     _define = staticmethod(MmaM8n8k16RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k32RowColS4U4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k32RowColS4U4Op),)
 
 
 class IntrMmaM8n8k32RowColS4U4Op(_Arity4Signature, ods.RawOp):
@@ -899,7 +899,7 @@ class MmaM8n8k32RowColSatfiniteS4Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.mma.m8n8k32.row.col.satfinite.s4"
     _define = staticmethod(MmaM8n8k16RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k32RowColSatfiniteS4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k32RowColSatfiniteS4Op),)
 
 
 class IntrMmaM8n8k32RowColSatfiniteS4Op(_Arity4Signature, ods.RawOp):
@@ -916,7 +916,7 @@ class MmaM8n8k32RowColSatfiniteS4U4Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.mma.m8n8k32.row.col.satfinite.s4.u4"
     _define = staticmethod(MmaM8n8k16RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k32RowColSatfiniteS4U4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k32RowColSatfiniteS4U4Op),)
 
 
 class IntrMmaM8n8k32RowColSatfiniteS4U4Op(_Arity4Signature, ods.RawOp):
@@ -933,7 +933,7 @@ class MmaM8n8k32RowColSatfiniteU4Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.mma.m8n8k32.row.col.satfinite.u4"
     _define = staticmethod(MmaM8n8k16RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k32RowColSatfiniteU4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k32RowColSatfiniteU4Op),)
 
 
 class IntrMmaM8n8k32RowColSatfiniteU4Op(_Arity4Signature, ods.RawOp):
@@ -950,7 +950,7 @@ class MmaM8n8k32RowColSatfiniteU4S4Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.mma.m8n8k32.row.col.satfinite.u4.s4"
     _define = staticmethod(MmaM8n8k16RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k32RowColSatfiniteU4S4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k32RowColSatfiniteU4S4Op),)
 
 
 class IntrMmaM8n8k32RowColSatfiniteU4S4Op(_Arity4Signature, ods.RawOp):
@@ -967,7 +967,7 @@ class MmaM8n8k32RowColU4Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.mma.m8n8k32.row.col.u4"
     _define = staticmethod(MmaM8n8k16RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k32RowColU4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k32RowColU4Op),)
 
 
 class IntrMmaM8n8k32RowColU4Op(_Arity4Signature, ods.RawOp):
@@ -984,7 +984,7 @@ class MmaM8n8k32RowColU4S4Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.mma.m8n8k32.row.col.u4.s4"
     _define = staticmethod(MmaM8n8k16RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k32RowColU4S4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k32RowColU4S4Op),)
 
 
 class IntrMmaM8n8k32RowColU4S4Op(_Arity4Signature, ods.RawOp):
@@ -1024,7 +1024,7 @@ class MmaXorPopcM16n8k128RowColB1Op(_Arity7Signature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaXorPopcM16n8k128RowColB1Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaXorPopcM16n8k128RowColB1Op),)
 
 
 class IntrMmaXorPopcM16n8k128RowColB1Op(_Arity7Signature, ods.RawOp):
@@ -1041,7 +1041,7 @@ class MmaXorPopcM16n8k256RowColB1Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.xor.popc.m16n8k256.row.col.b1"
     _define = staticmethod(MmaM16n8k64RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaXorPopcM16n8k256RowColB1Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaXorPopcM16n8k256RowColB1Op),)
 
 
 class IntrMmaXorPopcM16n8k256RowColB1Op(_Arity10Signature, ods.RawOp):
@@ -1073,7 +1073,7 @@ class MmaXorPopcM8n8k128RowColB1Op(_Arity4Signature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaXorPopcM8n8k128RowColB1Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaXorPopcM8n8k128RowColB1Op),)
 
 
 class IntrMmaXorPopcM8n8k128RowColB1Op(_Arity4Signature, ods.RawOp):

@@ -123,11 +123,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op(
             ),
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op(
@@ -156,11 +156,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m3F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m3F32Ue8m0Op(
@@ -189,11 +189,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E3m2F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E3m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E3m2F32Ue8m0Op(
@@ -222,11 +222,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E4m3F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E4m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E4m3F32Ue8m0Op(
@@ -255,11 +255,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E5m2F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E5m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E5m2F32Ue8m0Op(
@@ -288,11 +288,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m3E2m1F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m3E2m1F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m3E2m1F32Ue8m0Op(
@@ -321,11 +321,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m3E2m3F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m3E2m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m3E2m3F32Ue8m0Op(
@@ -354,11 +354,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m3E3m2F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m3E3m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m3E3m2F32Ue8m0Op(
@@ -387,11 +387,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m3E4m3F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m3E4m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m3E4m3F32Ue8m0Op(
@@ -420,11 +420,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m3E5m2F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m3E5m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m3E5m2F32Ue8m0Op(
@@ -453,11 +453,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4F32E3m2E2m1F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E3m2E2m1F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E3m2E2m1F32Ue8m0Op(
@@ -486,11 +486,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4F32E3m2E2m3F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E3m2E2m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E3m2E2m3F32Ue8m0Op(
@@ -519,11 +519,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4F32E3m2E3m2F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E3m2E3m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E3m2E3m2F32Ue8m0Op(
@@ -552,11 +552,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4F32E3m2E4m3F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E3m2E4m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E3m2E4m3F32Ue8m0Op(
@@ -585,11 +585,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4F32E3m2E5m2F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E3m2E5m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E3m2E5m2F32Ue8m0Op(
@@ -618,11 +618,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4F32E4m3E2m1F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E4m3E2m1F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E4m3E2m1F32Ue8m0Op(
@@ -651,11 +651,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4F32E4m3E2m3F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E4m3E2m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E4m3E2m3F32Ue8m0Op(
@@ -684,11 +684,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4F32E4m3E3m2F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E4m3E3m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E4m3E3m2F32Ue8m0Op(
@@ -717,11 +717,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4F32E4m3E4m3F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E4m3E4m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E4m3E4m3F32Ue8m0Op(
@@ -750,11 +750,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4F32E4m3E5m2F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E4m3E5m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E4m3E5m2F32Ue8m0Op(
@@ -783,11 +783,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4F32E5m2E2m1F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E5m2E2m1F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E5m2E2m1F32Ue8m0Op(
@@ -816,11 +816,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4F32E5m2E2m3F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E5m2E2m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E5m2E2m3F32Ue8m0Op(
@@ -849,11 +849,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4F32E5m2E3m2F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E5m2E3m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E5m2E3m2F32Ue8m0Op(
@@ -882,11 +882,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4F32E5m2E4m3F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E5m2E4m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E5m2E4m3F32Ue8m0Op(
@@ -915,11 +915,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4F32E5m2E5m2F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E5m2E5m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4F32E5m2E5m2F32Ue8m0Op(
@@ -948,11 +948,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m1E2m1F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m1E2m1F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m1E2m1F32Ue8m0Op(
@@ -979,11 +979,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m1E2m3F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m1E2m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m1E2m3F32Ue8m0Op(
@@ -1010,11 +1010,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m1E3m2F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m1E3m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m1E3m2F32Ue8m0Op(
@@ -1041,11 +1041,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m1E4m3F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m1E4m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m1E4m3F32Ue8m0Op(
@@ -1072,11 +1072,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m1E5m2F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m1E5m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m1E5m2F32Ue8m0Op(
@@ -1103,11 +1103,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m3E2m1F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m3E2m1F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m3E2m1F32Ue8m0Op(
@@ -1134,11 +1134,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m3E2m3F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m3E2m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m3E2m3F32Ue8m0Op(
@@ -1165,11 +1165,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m3E3m2F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m3E3m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m3E3m2F32Ue8m0Op(
@@ -1196,11 +1196,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m3E4m3F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m3E4m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m3E4m3F32Ue8m0Op(
@@ -1227,11 +1227,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m3E5m2F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m3E5m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E2m3E5m2F32Ue8m0Op(
@@ -1258,11 +1258,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E3m2E2m1F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E3m2E2m1F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E3m2E2m1F32Ue8m0Op(
@@ -1289,11 +1289,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E3m2E2m3F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E3m2E2m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E3m2E2m3F32Ue8m0Op(
@@ -1320,11 +1320,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E3m2E3m2F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E3m2E3m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E3m2E3m2F32Ue8m0Op(
@@ -1351,11 +1351,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E3m2E4m3F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E3m2E4m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E3m2E4m3F32Ue8m0Op(
@@ -1382,11 +1382,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E3m2E5m2F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E3m2E5m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E3m2E5m2F32Ue8m0Op(
@@ -1413,11 +1413,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E4m3E2m1F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E4m3E2m1F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E4m3E2m1F32Ue8m0Op(
@@ -1444,11 +1444,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E4m3E2m3F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E4m3E2m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E4m3E2m3F32Ue8m0Op(
@@ -1475,11 +1475,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E4m3E3m2F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E4m3E3m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E4m3E3m2F32Ue8m0Op(
@@ -1506,11 +1506,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E4m3E4m3F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E4m3E4m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E4m3E4m3F32Ue8m0Op(
@@ -1537,11 +1537,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E4m3E5m2F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E4m3E5m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E4m3E5m2F32Ue8m0Op(
@@ -1568,11 +1568,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E5m2E2m1F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E5m2E2m1F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E5m2E2m1F32Ue8m0Op(
@@ -1599,11 +1599,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E5m2E2m3F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E5m2E2m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E5m2E2m3F32Ue8m0Op(
@@ -1630,11 +1630,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E5m2E3m2F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E5m2E3m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E5m2E3m2F32Ue8m0Op(
@@ -1661,11 +1661,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E5m2E4m3F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E5m2E4m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E5m2E4m3F32Ue8m0Op(
@@ -1692,11 +1692,11 @@ class MmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E5m2E5m2F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E5m2E5m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k32RowColMxf8f6f4Scale1xF32E5m2E5m2F32Ue8m0Op(
@@ -1720,9 +1720,9 @@ class MmaBlockScaleM16n8k64RowColMxf4F32E2m1E2m1F32Ue8m0Op(_Arity16Signature, od
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMmaBlockScaleM16n8k64RowColMxf4F32E2m1E2m1F32Ue8m0Op),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k64RowColMxf4F32E2m1E2m1F32Ue8m0Op(
@@ -1751,11 +1751,11 @@ class MmaBlockScaleM16n8k64RowColMxf4Scale2xF32E2m1E2m1F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k64RowColMxf4Scale2xF32E2m1E2m1F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k64RowColMxf4Scale2xF32E2m1E2m1F32Ue8m0Op(
@@ -1782,11 +1782,11 @@ class MmaBlockScaleM16n8k64RowColMxf4nvf4Scale2xF32E2m1E2m1F32Ue8m0Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k64RowColMxf4nvf4Scale2xF32E2m1E2m1F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k64RowColMxf4nvf4Scale2xF32E2m1E2m1F32Ue8m0Op(
@@ -1813,11 +1813,11 @@ class MmaBlockScaleM16n8k64RowColMxf4nvf4Scale4xF32E2m1E2m1F32Ue4m3Op(
     _define = staticmethod(
         MmaBlockScaleM16n8k32RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaBlockScaleM16n8k64RowColMxf4nvf4Scale4xF32E2m1E2m1F32Ue4m3Op,
         ),
-    ]
+    )
 
 
 class IntrMmaBlockScaleM16n8k64RowColMxf4nvf4Scale4xF32E2m1E2m1F32Ue4m3Op(

@@ -94,7 +94,7 @@ class MmaM16n8k16RowColBf16Op(_Arity10Signature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k16RowColBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k16RowColBf16Op),)
 
 
 class IntrMmaM16n8k16RowColBf16Op(_Arity10Signature, ods.RawOp):
@@ -153,7 +153,7 @@ class MmaM16n8k16RowColF16E4m3E4m3F16Op(_Arity5Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx87", "nvptx.sm_89"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k16RowColF16E4m3E4m3F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k16RowColF16E4m3E4m3F16Op),)
 
 
 class IntrMmaM16n8k16RowColF16E4m3E4m3F16Op(_Arity5Signature, ods.RawOp):
@@ -170,7 +170,7 @@ class MmaM16n8k16RowColF16E4m3E5m2F16Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k16.row.col.f16.e4m3.e5m2.f16"
     _define = staticmethod(MmaM16n8k16RowColF16E4m3E4m3F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k16RowColF16E4m3E5m2F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k16RowColF16E4m3E5m2F16Op),)
 
 
 class IntrMmaM16n8k16RowColF16E4m3E5m2F16Op(_Arity5Signature, ods.RawOp):
@@ -187,7 +187,7 @@ class MmaM16n8k16RowColF16E5m2E4m3F16Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k16.row.col.f16.e5m2.e4m3.f16"
     _define = staticmethod(MmaM16n8k16RowColF16E4m3E4m3F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k16RowColF16E5m2E4m3F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k16RowColF16E5m2E4m3F16Op),)
 
 
 class IntrMmaM16n8k16RowColF16E5m2E4m3F16Op(_Arity5Signature, ods.RawOp):
@@ -204,7 +204,7 @@ class MmaM16n8k16RowColF16E5m2E5m2F16Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k16.row.col.f16.e5m2.e5m2.f16"
     _define = staticmethod(MmaM16n8k16RowColF16E4m3E4m3F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k16RowColF16E5m2E5m2F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k16RowColF16E5m2E5m2F16Op),)
 
 
 class IntrMmaM16n8k16RowColF16E5m2E5m2F16Op(_Arity5Signature, ods.RawOp):
@@ -272,7 +272,7 @@ class MmaM16n8k16RowColF16F16Op(_Arity8Signature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k16RowColF16F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k16RowColF16F16Op),)
 
 
 class IntrMmaM16n8k16RowColF16F16Op(_Arity8Signature, ods.RawOp):
@@ -355,7 +355,7 @@ class MmaM16n8k16RowColF32E4m3E4m3F32Op(_Arity7Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx87", "nvptx.sm_89"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k16RowColF32E4m3E4m3F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k16RowColF32E4m3E4m3F32Op),)
 
 
 class IntrMmaM16n8k16RowColF32E4m3E4m3F32Op(_Arity7Signature, ods.RawOp):
@@ -372,7 +372,7 @@ class MmaM16n8k16RowColF32E4m3E5m2F32Op(_Arity7Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k16.row.col.f32.e4m3.e5m2.f32"
     _define = staticmethod(MmaM16n8k16RowColF32E4m3E4m3F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k16RowColF32E4m3E5m2F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k16RowColF32E4m3E5m2F32Op),)
 
 
 class IntrMmaM16n8k16RowColF32E4m3E5m2F32Op(_Arity7Signature, ods.RawOp):
@@ -389,7 +389,7 @@ class MmaM16n8k16RowColF32E5m2E4m3F32Op(_Arity7Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k16.row.col.f32.e5m2.e4m3.f32"
     _define = staticmethod(MmaM16n8k16RowColF32E4m3E4m3F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k16RowColF32E5m2E4m3F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k16RowColF32E5m2E4m3F32Op),)
 
 
 class IntrMmaM16n8k16RowColF32E5m2E4m3F32Op(_Arity7Signature, ods.RawOp):
@@ -406,7 +406,7 @@ class MmaM16n8k16RowColF32E5m2E5m2F32Op(_Arity7Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k16.row.col.f32.e5m2.e5m2.f32"
     _define = staticmethod(MmaM16n8k16RowColF32E4m3E4m3F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k16RowColF32E5m2E5m2F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k16RowColF32E5m2E5m2F32Op),)
 
 
 class IntrMmaM16n8k16RowColF32E5m2E5m2F32Op(_Arity7Signature, ods.RawOp):
@@ -449,7 +449,7 @@ class MmaM16n8k16RowColF32F32Op(_Arity10Signature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k16RowColF32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k16RowColF32F32Op),)
 
 
 class IntrMmaM16n8k16RowColF32F32Op(_Arity10Signature, ods.RawOp):
@@ -568,7 +568,7 @@ class MmaM16n8k16RowColF64Op(_Arity16Signature, ods.Op):
             requires="nvptx.sm_90",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k16RowColF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k16RowColF64Op),)
 
 
 class IntrMmaM16n8k16RowColF64Op(_Arity16Signature, ods.RawOp):
@@ -608,7 +608,7 @@ class MmaM16n8k16RowColS8Op(_Arity7Signature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k16RowColS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k16RowColS8Op),)
 
 
 class IntrMmaM16n8k16RowColS8Op(_Arity7Signature, ods.RawOp):
@@ -625,7 +625,7 @@ class MmaM16n8k16RowColS8U8Op(_Arity7Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k16.row.col.s8.u8"
     _define = staticmethod(MmaM16n8k16RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k16RowColS8U8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k16RowColS8U8Op),)
 
 
 class IntrMmaM16n8k16RowColS8U8Op(_Arity7Signature, ods.RawOp):
@@ -642,7 +642,7 @@ class MmaM16n8k16RowColSatfiniteS8Op(_Arity7Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k16.row.col.satfinite.s8"
     _define = staticmethod(MmaM16n8k16RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k16RowColSatfiniteS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k16RowColSatfiniteS8Op),)
 
 
 class IntrMmaM16n8k16RowColSatfiniteS8Op(_Arity7Signature, ods.RawOp):
@@ -659,7 +659,7 @@ class MmaM16n8k16RowColSatfiniteS8U8Op(_Arity7Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k16.row.col.satfinite.s8.u8"
     _define = staticmethod(MmaM16n8k16RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k16RowColSatfiniteS8U8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k16RowColSatfiniteS8U8Op),)
 
 
 class IntrMmaM16n8k16RowColSatfiniteS8U8Op(_Arity7Signature, ods.RawOp):
@@ -676,7 +676,7 @@ class MmaM16n8k16RowColSatfiniteU8Op(_Arity7Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k16.row.col.satfinite.u8"
     _define = staticmethod(MmaM16n8k16RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k16RowColSatfiniteU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k16RowColSatfiniteU8Op),)
 
 
 class IntrMmaM16n8k16RowColSatfiniteU8Op(_Arity7Signature, ods.RawOp):
@@ -693,7 +693,7 @@ class MmaM16n8k16RowColSatfiniteU8S8Op(_Arity7Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k16.row.col.satfinite.u8.s8"
     _define = staticmethod(MmaM16n8k16RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k16RowColSatfiniteU8S8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k16RowColSatfiniteU8S8Op),)
 
 
 class IntrMmaM16n8k16RowColSatfiniteU8S8Op(_Arity7Signature, ods.RawOp):
@@ -710,7 +710,7 @@ class MmaM16n8k16RowColU8Op(_Arity7Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k16.row.col.u8"
     _define = staticmethod(MmaM16n8k16RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k16RowColU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k16RowColU8Op),)
 
 
 class IntrMmaM16n8k16RowColU8Op(_Arity7Signature, ods.RawOp):
@@ -727,7 +727,7 @@ class MmaM16n8k16RowColU8S8Op(_Arity7Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k16.row.col.u8.s8"
     _define = staticmethod(MmaM16n8k16RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k16RowColU8S8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k16RowColU8S8Op),)
 
 
 class IntrMmaM16n8k16RowColU8S8Op(_Arity7Signature, ods.RawOp):

@@ -67,7 +67,7 @@ class MmaM16n8k32RowColF16E4m3E4m3F16Op(_Arity8Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx84", "nvptx.sm_89"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColF16E4m3E4m3F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColF16E4m3E4m3F16Op),)
 
 
 class IntrMmaM16n8k32RowColF16E4m3E4m3F16Op(_Arity8Signature, ods.RawOp):
@@ -84,7 +84,7 @@ class MmaM16n8k32RowColF16E4m3E5m2F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.f16.e4m3.e5m2.f16"
     _define = staticmethod(MmaM16n8k32RowColF16E4m3E4m3F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColF16E4m3E5m2F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColF16E4m3E5m2F16Op),)
 
 
 class IntrMmaM16n8k32RowColF16E4m3E5m2F16Op(_Arity8Signature, ods.RawOp):
@@ -101,7 +101,7 @@ class MmaM16n8k32RowColF16E5m2E4m3F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.f16.e5m2.e4m3.f16"
     _define = staticmethod(MmaM16n8k32RowColF16E4m3E4m3F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColF16E5m2E4m3F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColF16E5m2E4m3F16Op),)
 
 
 class IntrMmaM16n8k32RowColF16E5m2E4m3F16Op(_Arity8Signature, ods.RawOp):
@@ -118,7 +118,7 @@ class MmaM16n8k32RowColF16E5m2E5m2F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.f16.e5m2.e5m2.f16"
     _define = staticmethod(MmaM16n8k32RowColF16E4m3E4m3F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColF16E5m2E5m2F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColF16E5m2E5m2F16Op),)
 
 
 class IntrMmaM16n8k32RowColF16E5m2E5m2F16Op(_Arity8Signature, ods.RawOp):
@@ -213,7 +213,7 @@ class MmaM16n8k32RowColF32E4m3E4m3F32Op(_Arity10Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx84", "nvptx.sm_89"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColF32E4m3E4m3F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColF32E4m3E4m3F32Op),)
 
 
 class IntrMmaM16n8k32RowColF32E4m3E4m3F32Op(_Arity10Signature, ods.RawOp):
@@ -230,7 +230,7 @@ class MmaM16n8k32RowColF32E4m3E5m2F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.f32.e4m3.e5m2.f32"
     _define = staticmethod(MmaM16n8k32RowColF32E4m3E4m3F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColF32E4m3E5m2F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColF32E4m3E5m2F32Op),)
 
 
 class IntrMmaM16n8k32RowColF32E4m3E5m2F32Op(_Arity10Signature, ods.RawOp):
@@ -247,7 +247,7 @@ class MmaM16n8k32RowColF32E5m2E4m3F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.f32.e5m2.e4m3.f32"
     _define = staticmethod(MmaM16n8k32RowColF32E4m3E4m3F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColF32E5m2E4m3F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColF32E5m2E4m3F32Op),)
 
 
 class IntrMmaM16n8k32RowColF32E5m2E4m3F32Op(_Arity10Signature, ods.RawOp):
@@ -264,7 +264,7 @@ class MmaM16n8k32RowColF32E5m2E5m2F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.f32.e5m2.e5m2.f32"
     _define = staticmethod(MmaM16n8k32RowColF32E4m3E4m3F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColF32E5m2E5m2F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColF32E5m2E5m2F32Op),)
 
 
 class IntrMmaM16n8k32RowColF32E5m2E5m2F32Op(_Arity10Signature, ods.RawOp):
@@ -305,7 +305,7 @@ class MmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op(_Arity8Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op(_Arity8Signature, ods.RawOp):
@@ -324,7 +324,7 @@ class MmaM16n8k32RowColKindF8f6f4F16E2m1E2m3F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m1.e2m3.f16"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E2m1E2m3F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E2m1E2m3F16Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F16E2m1E2m3F16Op(_Arity8Signature, ods.RawOp):
@@ -343,7 +343,7 @@ class MmaM16n8k32RowColKindF8f6f4F16E2m1E3m2F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m1.e3m2.f16"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E2m1E3m2F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E2m1E3m2F16Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F16E2m1E3m2F16Op(_Arity8Signature, ods.RawOp):
@@ -362,7 +362,7 @@ class MmaM16n8k32RowColKindF8f6f4F16E2m1E4m3F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m1.e4m3.f16"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E2m1E4m3F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E2m1E4m3F16Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F16E2m1E4m3F16Op(_Arity8Signature, ods.RawOp):
@@ -381,7 +381,7 @@ class MmaM16n8k32RowColKindF8f6f4F16E2m1E5m2F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m1.e5m2.f16"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E2m1E5m2F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E2m1E5m2F16Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F16E2m1E5m2F16Op(_Arity8Signature, ods.RawOp):
@@ -400,7 +400,7 @@ class MmaM16n8k32RowColKindF8f6f4F16E2m3E2m1F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m3.e2m1.f16"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E2m3E2m1F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E2m3E2m1F16Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F16E2m3E2m1F16Op(_Arity8Signature, ods.RawOp):
@@ -419,7 +419,7 @@ class MmaM16n8k32RowColKindF8f6f4F16E2m3E2m3F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m3.e2m3.f16"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E2m3E2m3F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E2m3E2m3F16Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F16E2m3E2m3F16Op(_Arity8Signature, ods.RawOp):
@@ -438,7 +438,7 @@ class MmaM16n8k32RowColKindF8f6f4F16E2m3E3m2F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m3.e3m2.f16"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E2m3E3m2F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E2m3E3m2F16Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F16E2m3E3m2F16Op(_Arity8Signature, ods.RawOp):
@@ -457,7 +457,7 @@ class MmaM16n8k32RowColKindF8f6f4F16E2m3E4m3F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m3.e4m3.f16"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E2m3E4m3F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E2m3E4m3F16Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F16E2m3E4m3F16Op(_Arity8Signature, ods.RawOp):
@@ -476,7 +476,7 @@ class MmaM16n8k32RowColKindF8f6f4F16E2m3E5m2F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e2m3.e5m2.f16"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E2m3E5m2F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E2m3E5m2F16Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F16E2m3E5m2F16Op(_Arity8Signature, ods.RawOp):
@@ -495,7 +495,7 @@ class MmaM16n8k32RowColKindF8f6f4F16E3m2E2m1F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e3m2.e2m1.f16"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E3m2E2m1F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E3m2E2m1F16Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F16E3m2E2m1F16Op(_Arity8Signature, ods.RawOp):
@@ -514,7 +514,7 @@ class MmaM16n8k32RowColKindF8f6f4F16E3m2E2m3F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e3m2.e2m3.f16"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E3m2E2m3F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E3m2E2m3F16Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F16E3m2E2m3F16Op(_Arity8Signature, ods.RawOp):
@@ -533,7 +533,7 @@ class MmaM16n8k32RowColKindF8f6f4F16E3m2E3m2F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e3m2.e3m2.f16"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E3m2E3m2F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E3m2E3m2F16Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F16E3m2E3m2F16Op(_Arity8Signature, ods.RawOp):
@@ -552,7 +552,7 @@ class MmaM16n8k32RowColKindF8f6f4F16E3m2E4m3F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e3m2.e4m3.f16"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E3m2E4m3F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E3m2E4m3F16Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F16E3m2E4m3F16Op(_Arity8Signature, ods.RawOp):
@@ -571,7 +571,7 @@ class MmaM16n8k32RowColKindF8f6f4F16E3m2E5m2F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e3m2.e5m2.f16"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E3m2E5m2F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E3m2E5m2F16Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F16E3m2E5m2F16Op(_Arity8Signature, ods.RawOp):
@@ -590,7 +590,7 @@ class MmaM16n8k32RowColKindF8f6f4F16E4m3E2m1F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e4m3.e2m1.f16"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E4m3E2m1F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E4m3E2m1F16Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F16E4m3E2m1F16Op(_Arity8Signature, ods.RawOp):
@@ -609,7 +609,7 @@ class MmaM16n8k32RowColKindF8f6f4F16E4m3E2m3F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e4m3.e2m3.f16"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E4m3E2m3F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E4m3E2m3F16Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F16E4m3E2m3F16Op(_Arity8Signature, ods.RawOp):
@@ -628,7 +628,7 @@ class MmaM16n8k32RowColKindF8f6f4F16E4m3E3m2F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e4m3.e3m2.f16"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E4m3E3m2F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E4m3E3m2F16Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F16E4m3E3m2F16Op(_Arity8Signature, ods.RawOp):
@@ -647,7 +647,7 @@ class MmaM16n8k32RowColKindF8f6f4F16E4m3E4m3F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E4m3E4m3F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E4m3E4m3F16Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F16E4m3E4m3F16Op(_Arity8Signature, ods.RawOp):
@@ -666,7 +666,7 @@ class MmaM16n8k32RowColKindF8f6f4F16E4m3E5m2F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e4m3.e5m2.f16"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E4m3E5m2F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E4m3E5m2F16Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F16E4m3E5m2F16Op(_Arity8Signature, ods.RawOp):
@@ -685,7 +685,7 @@ class MmaM16n8k32RowColKindF8f6f4F16E5m2E2m1F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e5m2.e2m1.f16"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E5m2E2m1F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E5m2E2m1F16Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F16E5m2E2m1F16Op(_Arity8Signature, ods.RawOp):
@@ -704,7 +704,7 @@ class MmaM16n8k32RowColKindF8f6f4F16E5m2E2m3F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e5m2.e2m3.f16"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E5m2E2m3F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E5m2E2m3F16Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F16E5m2E2m3F16Op(_Arity8Signature, ods.RawOp):
@@ -723,7 +723,7 @@ class MmaM16n8k32RowColKindF8f6f4F16E5m2E3m2F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e5m2.e3m2.f16"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E5m2E3m2F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E5m2E3m2F16Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F16E5m2E3m2F16Op(_Arity8Signature, ods.RawOp):
@@ -742,7 +742,7 @@ class MmaM16n8k32RowColKindF8f6f4F16E5m2E4m3F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e5m2.e4m3.f16"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E5m2E4m3F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E5m2E4m3F16Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F16E5m2E4m3F16Op(_Arity8Signature, ods.RawOp):
@@ -761,7 +761,7 @@ class MmaM16n8k32RowColKindF8f6f4F16E5m2E5m2F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f16.e5m2.e5m2.f16"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F16E2m1E2m1F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E5m2E5m2F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F16E5m2E5m2F16Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F16E5m2E5m2F16Op(_Arity8Signature, ods.RawOp):
@@ -808,7 +808,7 @@ class MmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op(_Arity10Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op(_Arity10Signature, ods.RawOp):
@@ -827,7 +827,7 @@ class MmaM16n8k32RowColKindF8f6f4F32E2m1E2m3F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m1.e2m3.f32"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E2m1E2m3F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E2m1E2m3F32Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F32E2m1E2m3F32Op(_Arity10Signature, ods.RawOp):
@@ -846,7 +846,7 @@ class MmaM16n8k32RowColKindF8f6f4F32E2m1E3m2F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m1.e3m2.f32"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E2m1E3m2F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E2m1E3m2F32Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F32E2m1E3m2F32Op(_Arity10Signature, ods.RawOp):
@@ -865,7 +865,7 @@ class MmaM16n8k32RowColKindF8f6f4F32E2m1E4m3F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m1.e4m3.f32"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E2m1E4m3F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E2m1E4m3F32Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F32E2m1E4m3F32Op(_Arity10Signature, ods.RawOp):
@@ -884,7 +884,7 @@ class MmaM16n8k32RowColKindF8f6f4F32E2m1E5m2F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m1.e5m2.f32"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E2m1E5m2F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E2m1E5m2F32Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F32E2m1E5m2F32Op(_Arity10Signature, ods.RawOp):
@@ -903,7 +903,7 @@ class MmaM16n8k32RowColKindF8f6f4F32E2m3E2m1F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m3.e2m1.f32"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E2m3E2m1F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E2m3E2m1F32Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F32E2m3E2m1F32Op(_Arity10Signature, ods.RawOp):
@@ -922,7 +922,7 @@ class MmaM16n8k32RowColKindF8f6f4F32E2m3E2m3F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m3.e2m3.f32"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E2m3E2m3F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E2m3E2m3F32Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F32E2m3E2m3F32Op(_Arity10Signature, ods.RawOp):
@@ -941,7 +941,7 @@ class MmaM16n8k32RowColKindF8f6f4F32E2m3E3m2F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m3.e3m2.f32"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E2m3E3m2F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E2m3E3m2F32Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F32E2m3E3m2F32Op(_Arity10Signature, ods.RawOp):
@@ -960,7 +960,7 @@ class MmaM16n8k32RowColKindF8f6f4F32E2m3E4m3F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m3.e4m3.f32"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E2m3E4m3F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E2m3E4m3F32Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F32E2m3E4m3F32Op(_Arity10Signature, ods.RawOp):
@@ -979,7 +979,7 @@ class MmaM16n8k32RowColKindF8f6f4F32E2m3E5m2F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e2m3.e5m2.f32"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E2m3E5m2F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E2m3E5m2F32Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F32E2m3E5m2F32Op(_Arity10Signature, ods.RawOp):
@@ -998,7 +998,7 @@ class MmaM16n8k32RowColKindF8f6f4F32E3m2E2m1F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e3m2.e2m1.f32"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E3m2E2m1F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E3m2E2m1F32Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F32E3m2E2m1F32Op(_Arity10Signature, ods.RawOp):
@@ -1017,7 +1017,7 @@ class MmaM16n8k32RowColKindF8f6f4F32E3m2E2m3F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e3m2.e2m3.f32"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E3m2E2m3F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E3m2E2m3F32Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F32E3m2E2m3F32Op(_Arity10Signature, ods.RawOp):
@@ -1036,7 +1036,7 @@ class MmaM16n8k32RowColKindF8f6f4F32E3m2E3m2F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e3m2.e3m2.f32"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E3m2E3m2F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E3m2E3m2F32Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F32E3m2E3m2F32Op(_Arity10Signature, ods.RawOp):
@@ -1055,7 +1055,7 @@ class MmaM16n8k32RowColKindF8f6f4F32E3m2E4m3F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e3m2.e4m3.f32"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E3m2E4m3F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E3m2E4m3F32Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F32E3m2E4m3F32Op(_Arity10Signature, ods.RawOp):
@@ -1074,7 +1074,7 @@ class MmaM16n8k32RowColKindF8f6f4F32E3m2E5m2F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e3m2.e5m2.f32"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E3m2E5m2F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E3m2E5m2F32Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F32E3m2E5m2F32Op(_Arity10Signature, ods.RawOp):
@@ -1093,7 +1093,7 @@ class MmaM16n8k32RowColKindF8f6f4F32E4m3E2m1F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e4m3.e2m1.f32"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E4m3E2m1F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E4m3E2m1F32Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F32E4m3E2m1F32Op(_Arity10Signature, ods.RawOp):
@@ -1112,7 +1112,7 @@ class MmaM16n8k32RowColKindF8f6f4F32E4m3E2m3F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e4m3.e2m3.f32"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E4m3E2m3F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E4m3E2m3F32Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F32E4m3E2m3F32Op(_Arity10Signature, ods.RawOp):
@@ -1131,7 +1131,7 @@ class MmaM16n8k32RowColKindF8f6f4F32E4m3E3m2F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e4m3.e3m2.f32"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E4m3E3m2F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E4m3E3m2F32Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F32E4m3E3m2F32Op(_Arity10Signature, ods.RawOp):
@@ -1150,7 +1150,7 @@ class MmaM16n8k32RowColKindF8f6f4F32E4m3E4m3F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e4m3.e4m3.f32"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E4m3E4m3F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E4m3E4m3F32Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F32E4m3E4m3F32Op(_Arity10Signature, ods.RawOp):
@@ -1169,7 +1169,7 @@ class MmaM16n8k32RowColKindF8f6f4F32E4m3E5m2F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e4m3.e5m2.f32"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E4m3E5m2F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E4m3E5m2F32Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F32E4m3E5m2F32Op(_Arity10Signature, ods.RawOp):
@@ -1188,7 +1188,7 @@ class MmaM16n8k32RowColKindF8f6f4F32E5m2E2m1F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e5m2.e2m1.f32"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E5m2E2m1F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E5m2E2m1F32Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F32E5m2E2m1F32Op(_Arity10Signature, ods.RawOp):
@@ -1207,7 +1207,7 @@ class MmaM16n8k32RowColKindF8f6f4F32E5m2E2m3F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e5m2.e2m3.f32"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E5m2E2m3F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E5m2E2m3F32Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F32E5m2E2m3F32Op(_Arity10Signature, ods.RawOp):
@@ -1226,7 +1226,7 @@ class MmaM16n8k32RowColKindF8f6f4F32E5m2E3m2F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e5m2.e3m2.f32"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E5m2E3m2F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E5m2E3m2F32Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F32E5m2E3m2F32Op(_Arity10Signature, ods.RawOp):
@@ -1245,7 +1245,7 @@ class MmaM16n8k32RowColKindF8f6f4F32E5m2E4m3F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e5m2.e4m3.f32"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E5m2E4m3F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E5m2E4m3F32Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F32E5m2E4m3F32Op(_Arity10Signature, ods.RawOp):
@@ -1264,7 +1264,7 @@ class MmaM16n8k32RowColKindF8f6f4F32E5m2E5m2F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.kind.f8f6f4.f32.e5m2.e5m2.f32"
     _define = staticmethod(MmaM16n8k32RowColKindF8f6f4F32E2m1E2m1F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E5m2E5m2F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColKindF8f6f4F32E5m2E5m2F32Op),)
 
 
 class IntrMmaM16n8k32RowColKindF8f6f4F32E5m2E5m2F32Op(_Arity10Signature, ods.RawOp):
@@ -1349,7 +1349,7 @@ class MmaM16n8k32RowColS4Op(_Arity7Signature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColS4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColS4Op),)
 
 
 class IntrMmaM16n8k32RowColS4Op(_Arity7Signature, ods.RawOp):
@@ -1366,7 +1366,7 @@ class MmaM16n8k32RowColS4U4Op(_Arity7Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.s4.u4"
     _define = staticmethod(MmaM16n8k32RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColS4U4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColS4U4Op),)
 
 
 class IntrMmaM16n8k32RowColS4U4Op(_Arity7Signature, ods.RawOp):
@@ -1409,7 +1409,7 @@ class MmaM16n8k32RowColS8Op(_Arity10Signature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColS8Op),)
 
 
 class IntrMmaM16n8k32RowColS8Op(_Arity10Signature, ods.RawOp):
@@ -1426,7 +1426,7 @@ class MmaM16n8k32RowColS8U8Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.s8.u8"
     _define = staticmethod(MmaM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColS8U8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColS8U8Op),)
 
 
 class IntrMmaM16n8k32RowColS8U8Op(_Arity10Signature, ods.RawOp):
@@ -1443,7 +1443,7 @@ class MmaM16n8k32RowColSatfiniteS4Op(_Arity7Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.satfinite.s4"
     _define = staticmethod(MmaM16n8k32RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColSatfiniteS4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColSatfiniteS4Op),)
 
 
 class IntrMmaM16n8k32RowColSatfiniteS4Op(_Arity7Signature, ods.RawOp):
@@ -1460,7 +1460,7 @@ class MmaM16n8k32RowColSatfiniteS4U4Op(_Arity7Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.satfinite.s4.u4"
     _define = staticmethod(MmaM16n8k32RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColSatfiniteS4U4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColSatfiniteS4U4Op),)
 
 
 class IntrMmaM16n8k32RowColSatfiniteS4U4Op(_Arity7Signature, ods.RawOp):
@@ -1477,7 +1477,7 @@ class MmaM16n8k32RowColSatfiniteS8Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.satfinite.s8"
     _define = staticmethod(MmaM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColSatfiniteS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColSatfiniteS8Op),)
 
 
 class IntrMmaM16n8k32RowColSatfiniteS8Op(_Arity10Signature, ods.RawOp):
@@ -1494,7 +1494,7 @@ class MmaM16n8k32RowColSatfiniteS8U8Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.satfinite.s8.u8"
     _define = staticmethod(MmaM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColSatfiniteS8U8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColSatfiniteS8U8Op),)
 
 
 class IntrMmaM16n8k32RowColSatfiniteS8U8Op(_Arity10Signature, ods.RawOp):
@@ -1511,7 +1511,7 @@ class MmaM16n8k32RowColSatfiniteU4Op(_Arity7Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.satfinite.u4"
     _define = staticmethod(MmaM16n8k32RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColSatfiniteU4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColSatfiniteU4Op),)
 
 
 class IntrMmaM16n8k32RowColSatfiniteU4Op(_Arity7Signature, ods.RawOp):
@@ -1528,7 +1528,7 @@ class MmaM16n8k32RowColSatfiniteU4S4Op(_Arity7Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.satfinite.u4.s4"
     _define = staticmethod(MmaM16n8k32RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColSatfiniteU4S4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColSatfiniteU4S4Op),)
 
 
 class IntrMmaM16n8k32RowColSatfiniteU4S4Op(_Arity7Signature, ods.RawOp):
@@ -1545,7 +1545,7 @@ class MmaM16n8k32RowColSatfiniteU8Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.satfinite.u8"
     _define = staticmethod(MmaM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColSatfiniteU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColSatfiniteU8Op),)
 
 
 class IntrMmaM16n8k32RowColSatfiniteU8Op(_Arity10Signature, ods.RawOp):
@@ -1562,7 +1562,7 @@ class MmaM16n8k32RowColSatfiniteU8S8Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.satfinite.u8.s8"
     _define = staticmethod(MmaM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColSatfiniteU8S8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColSatfiniteU8S8Op),)
 
 
 class IntrMmaM16n8k32RowColSatfiniteU8S8Op(_Arity10Signature, ods.RawOp):
@@ -1579,7 +1579,7 @@ class MmaM16n8k32RowColU4Op(_Arity7Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.u4"
     _define = staticmethod(MmaM16n8k32RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColU4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColU4Op),)
 
 
 class IntrMmaM16n8k32RowColU4Op(_Arity7Signature, ods.RawOp):
@@ -1596,7 +1596,7 @@ class MmaM16n8k32RowColU4S4Op(_Arity7Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.u4.s4"
     _define = staticmethod(MmaM16n8k32RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColU4S4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColU4S4Op),)
 
 
 class IntrMmaM16n8k32RowColU4S4Op(_Arity7Signature, ods.RawOp):
@@ -1613,7 +1613,7 @@ class MmaM16n8k32RowColU8Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.u8"
     _define = staticmethod(MmaM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColU8Op),)
 
 
 class IntrMmaM16n8k32RowColU8Op(_Arity10Signature, ods.RawOp):
@@ -1630,7 +1630,7 @@ class MmaM16n8k32RowColU8S8Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.mma.m16n8k32.row.col.u8.s8"
     _define = staticmethod(MmaM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM16n8k32RowColU8S8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM16n8k32RowColU8S8Op),)
 
 
 class IntrMmaM16n8k32RowColU8S8Op(_Arity10Signature, ods.RawOp):

@@ -86,7 +86,7 @@ class MmaM8n8k4ColColF16F16Op(_Arity8Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx64", "nvptx.sm_70"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k4ColColF16F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k4ColColF16F16Op),)
 
 
 class IntrMmaM8n8k4ColColF16F16Op(_Arity8Signature, ods.RawOp):
@@ -189,7 +189,7 @@ class MmaM8n8k4ColColF32F16Op(_Arity8Signature2, ods.Op):
             requires=ods.all_of("nvptx.ptx64", "nvptx.sm_70"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k4ColColF32F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k4ColColF32F16Op),)
 
 
 class IntrMmaM8n8k4ColColF32F16Op(_Arity8Signature2, ods.RawOp):
@@ -308,7 +308,7 @@ class MmaM8n8k4ColColF32F32Op(_Arity12Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx64", "nvptx.sm_70"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k4ColColF32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k4ColColF32F32Op),)
 
 
 class IntrMmaM8n8k4ColColF32F32Op(_Arity12Signature, ods.RawOp):
@@ -325,7 +325,7 @@ class MmaM8n8k4ColRowF16F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m8n8k4.col.row.f16.f16"
     _define = staticmethod(MmaM8n8k4ColColF16F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k4ColRowF16F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k4ColRowF16F16Op),)
 
 
 class IntrMmaM8n8k4ColRowF16F16Op(_Arity8Signature, ods.RawOp):
@@ -342,7 +342,7 @@ class MmaM8n8k4ColRowF32F16Op(_Arity8Signature2, ods.Op):
 
     name = "nvvm.mma.m8n8k4.col.row.f32.f16"
     _define = staticmethod(MmaM8n8k4ColColF32F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k4ColRowF32F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k4ColRowF32F16Op),)
 
 
 class IntrMmaM8n8k4ColRowF32F16Op(_Arity8Signature2, ods.RawOp):
@@ -359,7 +359,7 @@ class MmaM8n8k4ColRowF32F32Op(_Arity12Signature, ods.Op):
 
     name = "nvvm.mma.m8n8k4.col.row.f32.f32"
     _define = staticmethod(MmaM8n8k4ColColF32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k4ColRowF32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k4ColRowF32F32Op),)
 
 
 class IntrMmaM8n8k4ColRowF32F32Op(_Arity12Signature, ods.RawOp):
@@ -376,7 +376,7 @@ class MmaM8n8k4RowColF16F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m8n8k4.row.col.f16.f16"
     _define = staticmethod(MmaM8n8k4ColColF16F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k4RowColF16F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k4RowColF16F16Op),)
 
 
 class IntrMmaM8n8k4RowColF16F16Op(_Arity8Signature, ods.RawOp):
@@ -393,7 +393,7 @@ class MmaM8n8k4RowColF32F16Op(_Arity8Signature2, ods.Op):
 
     name = "nvvm.mma.m8n8k4.row.col.f32.f16"
     _define = staticmethod(MmaM8n8k4ColColF32F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k4RowColF32F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k4RowColF32F16Op),)
 
 
 class IntrMmaM8n8k4RowColF32F16Op(_Arity8Signature2, ods.RawOp):
@@ -410,7 +410,7 @@ class MmaM8n8k4RowColF32F32Op(_Arity12Signature, ods.Op):
 
     name = "nvvm.mma.m8n8k4.row.col.f32.f32"
     _define = staticmethod(MmaM8n8k4ColColF32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k4RowColF32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k4RowColF32F32Op),)
 
 
 class IntrMmaM8n8k4RowColF32F32Op(_Arity12Signature, ods.RawOp):
@@ -463,7 +463,7 @@ class MmaM8n8k4RowColF64Op(_Arity4Signature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k4RowColF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k4RowColF64Op),)
 
 
 class IntrMmaM8n8k4RowColF64Op(_Arity4Signature, ods.RawOp):
@@ -480,7 +480,7 @@ class MmaM8n8k4RowRowF16F16Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.mma.m8n8k4.row.row.f16.f16"
     _define = staticmethod(MmaM8n8k4ColColF16F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k4RowRowF16F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k4RowRowF16F16Op),)
 
 
 class IntrMmaM8n8k4RowRowF16F16Op(_Arity8Signature, ods.RawOp):
@@ -497,7 +497,7 @@ class MmaM8n8k4RowRowF32F16Op(_Arity8Signature2, ods.Op):
 
     name = "nvvm.mma.m8n8k4.row.row.f32.f16"
     _define = staticmethod(MmaM8n8k4ColColF32F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k4RowRowF32F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k4RowRowF32F16Op),)
 
 
 class IntrMmaM8n8k4RowRowF32F16Op(_Arity8Signature2, ods.RawOp):
@@ -514,7 +514,7 @@ class MmaM8n8k4RowRowF32F32Op(_Arity12Signature, ods.Op):
 
     name = "nvvm.mma.m8n8k4.row.row.f32.f32"
     _define = staticmethod(MmaM8n8k4ColColF32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaM8n8k4RowRowF32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaM8n8k4RowRowF32F32Op),)
 
 
 class IntrMmaM8n8k4RowRowF32F32Op(_Arity12Signature, ods.RawOp):

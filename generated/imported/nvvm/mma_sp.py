@@ -116,7 +116,7 @@ class MmaSpM16n8k128RowColS4Op(_Arity13ImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx71", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k128RowColS4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k128RowColS4Op),)
 
 
 class IntrMmaSpM16n8k128RowColS4Op(_Arity13ImmediateSignature, ods.RawOp):
@@ -133,7 +133,7 @@ class MmaSpM16n8k128RowColS4U4Op(_Arity13ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k128.row.col.s4.u4"
     _define = staticmethod(MmaSpM16n8k128RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k128RowColS4U4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k128RowColS4U4Op),)
 
 
 class IntrMmaSpM16n8k128RowColS4U4Op(_Arity13ImmediateSignature, ods.RawOp):
@@ -150,7 +150,7 @@ class MmaSpM16n8k128RowColSatfiniteS4Op(_Arity13ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k128.row.col.satfinite.s4"
     _define = staticmethod(MmaSpM16n8k128RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k128RowColSatfiniteS4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k128RowColSatfiniteS4Op),)
 
 
 class IntrMmaSpM16n8k128RowColSatfiniteS4Op(_Arity13ImmediateSignature, ods.RawOp):
@@ -167,7 +167,7 @@ class MmaSpM16n8k128RowColSatfiniteS4U4Op(_Arity13ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k128.row.col.satfinite.s4.u4"
     _define = staticmethod(MmaSpM16n8k128RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k128RowColSatfiniteS4U4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k128RowColSatfiniteS4U4Op),)
 
 
 class IntrMmaSpM16n8k128RowColSatfiniteS4U4Op(_Arity13ImmediateSignature, ods.RawOp):
@@ -184,7 +184,7 @@ class MmaSpM16n8k128RowColSatfiniteU4Op(_Arity13ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k128.row.col.satfinite.u4"
     _define = staticmethod(MmaSpM16n8k128RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k128RowColSatfiniteU4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k128RowColSatfiniteU4Op),)
 
 
 class IntrMmaSpM16n8k128RowColSatfiniteU4Op(_Arity13ImmediateSignature, ods.RawOp):
@@ -201,7 +201,7 @@ class MmaSpM16n8k128RowColSatfiniteU4S4Op(_Arity13ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k128.row.col.satfinite.u4.s4"
     _define = staticmethod(MmaSpM16n8k128RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k128RowColSatfiniteU4S4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k128RowColSatfiniteU4S4Op),)
 
 
 class IntrMmaSpM16n8k128RowColSatfiniteU4S4Op(_Arity13ImmediateSignature, ods.RawOp):
@@ -218,7 +218,7 @@ class MmaSpM16n8k128RowColU4Op(_Arity13ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k128.row.col.u4"
     _define = staticmethod(MmaSpM16n8k128RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k128RowColU4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k128RowColU4Op),)
 
 
 class IntrMmaSpM16n8k128RowColU4Op(_Arity13ImmediateSignature, ods.RawOp):
@@ -235,7 +235,7 @@ class MmaSpM16n8k128RowColU4S4Op(_Arity13ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k128.row.col.u4.s4"
     _define = staticmethod(MmaSpM16n8k128RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k128RowColU4S4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k128RowColU4S4Op),)
 
 
 class IntrMmaSpM16n8k128RowColU4S4Op(_Arity13ImmediateSignature, ods.RawOp):
@@ -336,7 +336,7 @@ class MmaSpM16n8k16RowColBf16Op(_Arity9ImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx71", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k16RowColBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k16RowColBf16Op),)
 
 
 class IntrMmaSpM16n8k16RowColBf16Op(_Arity9ImmediateSignature, ods.RawOp):
@@ -410,7 +410,7 @@ class MmaSpM16n8k16RowColF16F16Op(_Arity7ImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx71", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k16RowColF16F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k16RowColF16F16Op),)
 
 
 class IntrMmaSpM16n8k16RowColF16F16Op(_Arity7ImmediateSignature, ods.RawOp):
@@ -459,7 +459,7 @@ class MmaSpM16n8k16RowColF32F32Op(_Arity9ImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx71", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k16RowColF32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k16RowColF32F32Op),)
 
 
 class IntrMmaSpM16n8k16RowColF32F32Op(_Arity9ImmediateSignature, ods.RawOp):
@@ -512,7 +512,7 @@ class MmaSpM16n8k16RowColTf32Op(_Arity13ImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx71", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k16RowColTf32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k16RowColTf32Op),)
 
 
 class IntrMmaSpM16n8k16RowColTf32Op(_Arity13ImmediateSignature, ods.RawOp):
@@ -529,7 +529,7 @@ class MmaSpM16n8k32RowColBf16Op(_Arity13ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k32.row.col.bf16"
     _define = staticmethod(MmaSpM16n8k16RowColTf32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k32RowColBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k32RowColBf16Op),)
 
 
 class IntrMmaSpM16n8k32RowColBf16Op(_Arity13ImmediateSignature, ods.RawOp):
@@ -630,7 +630,7 @@ class MmaSpM16n8k32RowColF16F16Op(_Arity11ImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx71", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k32RowColF16F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k32RowColF16F16Op),)
 
 
 class IntrMmaSpM16n8k32RowColF16F16Op(_Arity11ImmediateSignature, ods.RawOp):
@@ -683,7 +683,7 @@ class MmaSpM16n8k32RowColF32F32Op(_Arity13ImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx71", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k32RowColF32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k32RowColF32F32Op),)
 
 
 class IntrMmaSpM16n8k32RowColF32F32Op(_Arity13ImmediateSignature, ods.RawOp):
@@ -732,7 +732,7 @@ class MmaSpM16n8k32RowColS8Op(_Arity9ImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx71", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k32RowColS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k32RowColS8Op),)
 
 
 class IntrMmaSpM16n8k32RowColS8Op(_Arity9ImmediateSignature, ods.RawOp):
@@ -749,7 +749,7 @@ class MmaSpM16n8k32RowColS8U8Op(_Arity9ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k32.row.col.s8.u8"
     _define = staticmethod(MmaSpM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k32RowColS8U8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k32RowColS8U8Op),)
 
 
 class IntrMmaSpM16n8k32RowColS8U8Op(_Arity9ImmediateSignature, ods.RawOp):
@@ -766,7 +766,7 @@ class MmaSpM16n8k32RowColSatfiniteS8Op(_Arity9ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k32.row.col.satfinite.s8"
     _define = staticmethod(MmaSpM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k32RowColSatfiniteS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k32RowColSatfiniteS8Op),)
 
 
 class IntrMmaSpM16n8k32RowColSatfiniteS8Op(_Arity9ImmediateSignature, ods.RawOp):
@@ -783,7 +783,7 @@ class MmaSpM16n8k32RowColSatfiniteS8U8Op(_Arity9ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k32.row.col.satfinite.s8.u8"
     _define = staticmethod(MmaSpM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k32RowColSatfiniteS8U8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k32RowColSatfiniteS8U8Op),)
 
 
 class IntrMmaSpM16n8k32RowColSatfiniteS8U8Op(_Arity9ImmediateSignature, ods.RawOp):
@@ -800,7 +800,7 @@ class MmaSpM16n8k32RowColSatfiniteU8Op(_Arity9ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k32.row.col.satfinite.u8"
     _define = staticmethod(MmaSpM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k32RowColSatfiniteU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k32RowColSatfiniteU8Op),)
 
 
 class IntrMmaSpM16n8k32RowColSatfiniteU8Op(_Arity9ImmediateSignature, ods.RawOp):
@@ -817,7 +817,7 @@ class MmaSpM16n8k32RowColSatfiniteU8S8Op(_Arity9ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k32.row.col.satfinite.u8.s8"
     _define = staticmethod(MmaSpM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k32RowColSatfiniteU8S8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k32RowColSatfiniteU8S8Op),)
 
 
 class IntrMmaSpM16n8k32RowColSatfiniteU8S8Op(_Arity9ImmediateSignature, ods.RawOp):
@@ -834,7 +834,7 @@ class MmaSpM16n8k32RowColU8Op(_Arity9ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k32.row.col.u8"
     _define = staticmethod(MmaSpM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k32RowColU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k32RowColU8Op),)
 
 
 class IntrMmaSpM16n8k32RowColU8Op(_Arity9ImmediateSignature, ods.RawOp):
@@ -851,7 +851,7 @@ class MmaSpM16n8k32RowColU8S8Op(_Arity9ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k32.row.col.u8.s8"
     _define = staticmethod(MmaSpM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k32RowColU8S8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k32RowColU8S8Op),)
 
 
 class IntrMmaSpM16n8k32RowColU8S8Op(_Arity9ImmediateSignature, ods.RawOp):
@@ -904,7 +904,7 @@ class MmaSpM16n8k64RowColF32E4m3E4m3F32Op(_Arity13ImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx84", "nvptx.sm_89"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k64RowColF32E4m3E4m3F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k64RowColF32E4m3E4m3F32Op),)
 
 
 class IntrMmaSpM16n8k64RowColF32E4m3E4m3F32Op(_Arity13ImmediateSignature, ods.RawOp):
@@ -921,7 +921,7 @@ class MmaSpM16n8k64RowColF32E4m3E5m2F32Op(_Arity13ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k64.row.col.f32.e4m3.e5m2.f32"
     _define = staticmethod(MmaSpM16n8k64RowColF32E4m3E4m3F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k64RowColF32E4m3E5m2F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k64RowColF32E4m3E5m2F32Op),)
 
 
 class IntrMmaSpM16n8k64RowColF32E4m3E5m2F32Op(_Arity13ImmediateSignature, ods.RawOp):
@@ -938,7 +938,7 @@ class MmaSpM16n8k64RowColF32E5m2E4m3F32Op(_Arity13ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k64.row.col.f32.e5m2.e4m3.f32"
     _define = staticmethod(MmaSpM16n8k64RowColF32E4m3E4m3F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k64RowColF32E5m2E4m3F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k64RowColF32E5m2E4m3F32Op),)
 
 
 class IntrMmaSpM16n8k64RowColF32E5m2E4m3F32Op(_Arity13ImmediateSignature, ods.RawOp):
@@ -955,7 +955,7 @@ class MmaSpM16n8k64RowColF32E5m2E5m2F32Op(_Arity13ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k64.row.col.f32.e5m2.e5m2.f32"
     _define = staticmethod(MmaSpM16n8k64RowColF32E4m3E4m3F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k64RowColF32E5m2E5m2F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k64RowColF32E5m2E5m2F32Op),)
 
 
 class IntrMmaSpM16n8k64RowColF32E5m2E5m2F32Op(_Arity13ImmediateSignature, ods.RawOp):
@@ -972,7 +972,7 @@ class MmaSpM16n8k64RowColS4Op(_Arity9ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k64.row.col.s4"
     _define = staticmethod(MmaSpM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k64RowColS4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k64RowColS4Op),)
 
 
 class IntrMmaSpM16n8k64RowColS4Op(_Arity9ImmediateSignature, ods.RawOp):
@@ -989,7 +989,7 @@ class MmaSpM16n8k64RowColS4U4Op(_Arity9ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k64.row.col.s4.u4"
     _define = staticmethod(MmaSpM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k64RowColS4U4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k64RowColS4U4Op),)
 
 
 class IntrMmaSpM16n8k64RowColS4U4Op(_Arity9ImmediateSignature, ods.RawOp):
@@ -1006,7 +1006,7 @@ class MmaSpM16n8k64RowColS8Op(_Arity13ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k64.row.col.s8"
     _define = staticmethod(MmaSpM16n8k128RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k64RowColS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k64RowColS8Op),)
 
 
 class IntrMmaSpM16n8k64RowColS8Op(_Arity13ImmediateSignature, ods.RawOp):
@@ -1023,7 +1023,7 @@ class MmaSpM16n8k64RowColS8U8Op(_Arity13ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k64.row.col.s8.u8"
     _define = staticmethod(MmaSpM16n8k128RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k64RowColS8U8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k64RowColS8U8Op),)
 
 
 class IntrMmaSpM16n8k64RowColS8U8Op(_Arity13ImmediateSignature, ods.RawOp):
@@ -1040,7 +1040,7 @@ class MmaSpM16n8k64RowColSatfiniteS4Op(_Arity9ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k64.row.col.satfinite.s4"
     _define = staticmethod(MmaSpM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k64RowColSatfiniteS4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k64RowColSatfiniteS4Op),)
 
 
 class IntrMmaSpM16n8k64RowColSatfiniteS4Op(_Arity9ImmediateSignature, ods.RawOp):
@@ -1057,7 +1057,7 @@ class MmaSpM16n8k64RowColSatfiniteS4U4Op(_Arity9ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k64.row.col.satfinite.s4.u4"
     _define = staticmethod(MmaSpM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k64RowColSatfiniteS4U4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k64RowColSatfiniteS4U4Op),)
 
 
 class IntrMmaSpM16n8k64RowColSatfiniteS4U4Op(_Arity9ImmediateSignature, ods.RawOp):
@@ -1074,7 +1074,7 @@ class MmaSpM16n8k64RowColSatfiniteS8Op(_Arity13ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k64.row.col.satfinite.s8"
     _define = staticmethod(MmaSpM16n8k128RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k64RowColSatfiniteS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k64RowColSatfiniteS8Op),)
 
 
 class IntrMmaSpM16n8k64RowColSatfiniteS8Op(_Arity13ImmediateSignature, ods.RawOp):
@@ -1091,7 +1091,7 @@ class MmaSpM16n8k64RowColSatfiniteS8U8Op(_Arity13ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k64.row.col.satfinite.s8.u8"
     _define = staticmethod(MmaSpM16n8k128RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k64RowColSatfiniteS8U8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k64RowColSatfiniteS8U8Op),)
 
 
 class IntrMmaSpM16n8k64RowColSatfiniteS8U8Op(_Arity13ImmediateSignature, ods.RawOp):
@@ -1108,7 +1108,7 @@ class MmaSpM16n8k64RowColSatfiniteU4Op(_Arity9ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k64.row.col.satfinite.u4"
     _define = staticmethod(MmaSpM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k64RowColSatfiniteU4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k64RowColSatfiniteU4Op),)
 
 
 class IntrMmaSpM16n8k64RowColSatfiniteU4Op(_Arity9ImmediateSignature, ods.RawOp):
@@ -1125,7 +1125,7 @@ class MmaSpM16n8k64RowColSatfiniteU4S4Op(_Arity9ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k64.row.col.satfinite.u4.s4"
     _define = staticmethod(MmaSpM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k64RowColSatfiniteU4S4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k64RowColSatfiniteU4S4Op),)
 
 
 class IntrMmaSpM16n8k64RowColSatfiniteU4S4Op(_Arity9ImmediateSignature, ods.RawOp):
@@ -1142,7 +1142,7 @@ class MmaSpM16n8k64RowColSatfiniteU8Op(_Arity13ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k64.row.col.satfinite.u8"
     _define = staticmethod(MmaSpM16n8k128RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k64RowColSatfiniteU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k64RowColSatfiniteU8Op),)
 
 
 class IntrMmaSpM16n8k64RowColSatfiniteU8Op(_Arity13ImmediateSignature, ods.RawOp):
@@ -1159,7 +1159,7 @@ class MmaSpM16n8k64RowColSatfiniteU8S8Op(_Arity13ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k64.row.col.satfinite.u8.s8"
     _define = staticmethod(MmaSpM16n8k128RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k64RowColSatfiniteU8S8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k64RowColSatfiniteU8S8Op),)
 
 
 class IntrMmaSpM16n8k64RowColSatfiniteU8S8Op(_Arity13ImmediateSignature, ods.RawOp):
@@ -1176,7 +1176,7 @@ class MmaSpM16n8k64RowColU4Op(_Arity9ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k64.row.col.u4"
     _define = staticmethod(MmaSpM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k64RowColU4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k64RowColU4Op),)
 
 
 class IntrMmaSpM16n8k64RowColU4Op(_Arity9ImmediateSignature, ods.RawOp):
@@ -1193,7 +1193,7 @@ class MmaSpM16n8k64RowColU4S4Op(_Arity9ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k64.row.col.u4.s4"
     _define = staticmethod(MmaSpM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k64RowColU4S4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k64RowColU4S4Op),)
 
 
 class IntrMmaSpM16n8k64RowColU4S4Op(_Arity9ImmediateSignature, ods.RawOp):
@@ -1210,7 +1210,7 @@ class MmaSpM16n8k64RowColU8Op(_Arity13ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k64.row.col.u8"
     _define = staticmethod(MmaSpM16n8k128RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k64RowColU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k64RowColU8Op),)
 
 
 class IntrMmaSpM16n8k64RowColU8Op(_Arity13ImmediateSignature, ods.RawOp):
@@ -1227,7 +1227,7 @@ class MmaSpM16n8k64RowColU8S8Op(_Arity13ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k64.row.col.u8.s8"
     _define = staticmethod(MmaSpM16n8k128RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k64RowColU8S8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k64RowColU8S8Op),)
 
 
 class IntrMmaSpM16n8k64RowColU8S8Op(_Arity13ImmediateSignature, ods.RawOp):
@@ -1244,7 +1244,7 @@ class MmaSpM16n8k8RowColTf32Op(_Arity9ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.m16n8k8.row.col.tf32"
     _define = staticmethod(MmaSpM16n8k16RowColBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpM16n8k8RowColTf32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpM16n8k8RowColTf32Op),)
 
 
 class IntrMmaSpM16n8k8RowColTf32Op(_Arity9ImmediateSignature, ods.RawOp):
@@ -1390,11 +1390,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op(
             ),
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op(
@@ -1445,11 +1445,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4Scale2xF32E2m1E2m1F32Ue8m
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4Scale2xF32E2m1E2m1F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4Scale2xF32E2m1E2m1F32Ue8m0Op(
@@ -1502,11 +1502,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4nvf4Scale2xF32E2m1E2m1F32
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4nvf4Scale2xF32E2m1E2m1F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4nvf4Scale2xF32E2m1E2m1F32Ue8m0Op(
@@ -1557,11 +1557,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4nvf4Scale4xF32E2m1E2m1F32
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4nvf4Scale4xF32E2m1E2m1F32Ue4m3Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4nvf4Scale4xF32E2m1E2m1F32Ue4m3Op(
@@ -1612,11 +1612,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op(
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m1E2m1F32Ue8m0Op(
@@ -1667,11 +1667,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m1E2m3F32Ue8m0Op(
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m1E2m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m1E2m3F32Ue8m0Op(
@@ -1722,11 +1722,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m1E3m2F32Ue8m0Op(
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m1E3m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m1E3m2F32Ue8m0Op(
@@ -1777,11 +1777,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m1E4m3F32Ue8m0Op(
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m1E4m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m1E4m3F32Ue8m0Op(
@@ -1832,11 +1832,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m1E5m2F32Ue8m0Op(
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m1E5m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m1E5m2F32Ue8m0Op(
@@ -1887,11 +1887,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m3E2m1F32Ue8m0Op(
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m3E2m1F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m3E2m1F32Ue8m0Op(
@@ -1942,11 +1942,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m3E2m3F32Ue8m0Op(
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m3E2m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m3E2m3F32Ue8m0Op(
@@ -1997,11 +1997,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m3E3m2F32Ue8m0Op(
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m3E3m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m3E3m2F32Ue8m0Op(
@@ -2052,11 +2052,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m3E4m3F32Ue8m0Op(
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m3E4m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m3E4m3F32Ue8m0Op(
@@ -2107,11 +2107,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m3E5m2F32Ue8m0Op(
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m3E5m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E2m3E5m2F32Ue8m0Op(
@@ -2162,11 +2162,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E3m2E2m1F32Ue8m0Op(
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E3m2E2m1F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E3m2E2m1F32Ue8m0Op(
@@ -2217,11 +2217,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E3m2E2m3F32Ue8m0Op(
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E3m2E2m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E3m2E2m3F32Ue8m0Op(
@@ -2272,11 +2272,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E3m2E3m2F32Ue8m0Op(
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E3m2E3m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E3m2E3m2F32Ue8m0Op(
@@ -2327,11 +2327,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E3m2E4m3F32Ue8m0Op(
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E3m2E4m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E3m2E4m3F32Ue8m0Op(
@@ -2382,11 +2382,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E3m2E5m2F32Ue8m0Op(
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E3m2E5m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E3m2E5m2F32Ue8m0Op(
@@ -2437,11 +2437,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E4m3E2m1F32Ue8m0Op(
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E4m3E2m1F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E4m3E2m1F32Ue8m0Op(
@@ -2492,11 +2492,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E4m3E2m3F32Ue8m0Op(
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E4m3E2m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E4m3E2m3F32Ue8m0Op(
@@ -2547,11 +2547,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E4m3E3m2F32Ue8m0Op(
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E4m3E3m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E4m3E3m2F32Ue8m0Op(
@@ -2602,11 +2602,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E4m3E4m3F32Ue8m0Op(
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E4m3E4m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E4m3E4m3F32Ue8m0Op(
@@ -2657,11 +2657,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E4m3E5m2F32Ue8m0Op(
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E4m3E5m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E4m3E5m2F32Ue8m0Op(
@@ -2712,11 +2712,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E5m2E2m1F32Ue8m0Op(
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E5m2E2m1F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E5m2E2m1F32Ue8m0Op(
@@ -2767,11 +2767,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E5m2E2m3F32Ue8m0Op(
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E5m2E2m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E5m2E2m3F32Ue8m0Op(
@@ -2822,11 +2822,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E5m2E3m2F32Ue8m0Op(
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E5m2E3m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E5m2E3m2F32Ue8m0Op(
@@ -2877,11 +2877,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E5m2E4m3F32Ue8m0Op(
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E5m2E4m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E5m2E4m3F32Ue8m0Op(
@@ -2932,11 +2932,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E5m2E5m2F32Ue8m0Op(
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E5m2E5m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4F32E5m2E5m2F32Ue8m0Op(
@@ -2987,11 +2987,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m1E2m1F32U
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m1E2m1F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m1E2m1F32Ue8m0Op(
@@ -3044,11 +3044,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m1E2m3F32U
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m1E2m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m1E2m3F32Ue8m0Op(
@@ -3101,11 +3101,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m1E3m2F32U
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m1E3m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m1E3m2F32Ue8m0Op(
@@ -3158,11 +3158,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m1E4m3F32U
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m1E4m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m1E4m3F32Ue8m0Op(
@@ -3215,11 +3215,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m1E5m2F32U
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m1E5m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m1E5m2F32Ue8m0Op(
@@ -3272,11 +3272,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m3E2m1F32U
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m3E2m1F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m3E2m1F32Ue8m0Op(
@@ -3329,11 +3329,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m3E2m3F32U
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m3E2m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m3E2m3F32Ue8m0Op(
@@ -3386,11 +3386,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m3E3m2F32U
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m3E3m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m3E3m2F32Ue8m0Op(
@@ -3443,11 +3443,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m3E4m3F32U
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m3E4m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m3E4m3F32Ue8m0Op(
@@ -3500,11 +3500,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m3E5m2F32U
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m3E5m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E2m3E5m2F32Ue8m0Op(
@@ -3557,11 +3557,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E3m2E2m1F32U
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E3m2E2m1F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E3m2E2m1F32Ue8m0Op(
@@ -3614,11 +3614,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E3m2E2m3F32U
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E3m2E2m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E3m2E2m3F32Ue8m0Op(
@@ -3671,11 +3671,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E3m2E3m2F32U
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E3m2E3m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E3m2E3m2F32Ue8m0Op(
@@ -3728,11 +3728,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E3m2E4m3F32U
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E3m2E4m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E3m2E4m3F32Ue8m0Op(
@@ -3785,11 +3785,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E3m2E5m2F32U
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E3m2E5m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E3m2E5m2F32Ue8m0Op(
@@ -3842,11 +3842,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E4m3E2m1F32U
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E4m3E2m1F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E4m3E2m1F32Ue8m0Op(
@@ -3899,11 +3899,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E4m3E2m3F32U
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E4m3E2m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E4m3E2m3F32Ue8m0Op(
@@ -3956,11 +3956,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E4m3E3m2F32U
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E4m3E3m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E4m3E3m2F32Ue8m0Op(
@@ -4013,11 +4013,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E4m3E4m3F32U
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E4m3E4m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E4m3E4m3F32Ue8m0Op(
@@ -4070,11 +4070,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E4m3E5m2F32U
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E4m3E5m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E4m3E5m2F32Ue8m0Op(
@@ -4127,11 +4127,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E5m2E2m1F32U
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E5m2E2m1F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E5m2E2m1F32Ue8m0Op(
@@ -4184,11 +4184,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E5m2E2m3F32U
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E5m2E2m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E5m2E2m3F32Ue8m0Op(
@@ -4241,11 +4241,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E5m2E3m2F32U
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E5m2E3m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E5m2E3m2F32Ue8m0Op(
@@ -4298,11 +4298,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E5m2E4m3F32U
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E5m2E4m3F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E5m2E4m3F32Ue8m0Op(
@@ -4355,11 +4355,11 @@ class MmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E5m2E5m2F32U
     _define = staticmethod(
         MmaSpOrderedMetadataBlockScaleM16n8k128RowColMxf4F32E2m1E2m1F32Ue8m0Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E5m2E5m2F32Ue8m0Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataBlockScaleM16n8k64RowColMxf8f6f4Scale1xF32E5m2E5m2F32Ue8m0Op(
@@ -4443,7 +4443,7 @@ class MmaSpOrderedMetadataM16n8k128RowColS4Op(_Arity13ImmediateSignature, ods.Op
             requires=ods.all_of("nvptx.ptx85", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k128RowColS4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k128RowColS4Op),)
 
 
 class IntrMmaSpOrderedMetadataM16n8k128RowColS4Op(
@@ -4463,7 +4463,7 @@ class MmaSpOrderedMetadataM16n8k128RowColS4U4Op(_Arity13ImmediateSignature, ods.
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.s4.u4"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k128RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k128RowColS4U4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k128RowColS4U4Op),)
 
 
 class IntrMmaSpOrderedMetadataM16n8k128RowColS4U4Op(
@@ -4488,9 +4488,9 @@ class MmaSpOrderedMetadataM16n8k128RowColSatfiniteS4Op(
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.satfinite.s4"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k128RowColS4Op._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k128RowColSatfiniteS4Op),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k128RowColSatfiniteS4Op(
@@ -4515,9 +4515,9 @@ class MmaSpOrderedMetadataM16n8k128RowColSatfiniteS4U4Op(
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.satfinite.s4.u4"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k128RowColS4Op._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k128RowColSatfiniteS4U4Op),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k128RowColSatfiniteS4U4Op(
@@ -4542,9 +4542,9 @@ class MmaSpOrderedMetadataM16n8k128RowColSatfiniteU4Op(
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.satfinite.u4"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k128RowColS4Op._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k128RowColSatfiniteU4Op),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k128RowColSatfiniteU4Op(
@@ -4569,9 +4569,9 @@ class MmaSpOrderedMetadataM16n8k128RowColSatfiniteU4S4Op(
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.satfinite.u4.s4"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k128RowColS4Op._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k128RowColSatfiniteU4S4Op),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k128RowColSatfiniteU4S4Op(
@@ -4593,7 +4593,7 @@ class MmaSpOrderedMetadataM16n8k128RowColU4Op(_Arity13ImmediateSignature, ods.Op
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.u4"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k128RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k128RowColU4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k128RowColU4Op),)
 
 
 class IntrMmaSpOrderedMetadataM16n8k128RowColU4Op(
@@ -4613,7 +4613,7 @@ class MmaSpOrderedMetadataM16n8k128RowColU4S4Op(_Arity13ImmediateSignature, ods.
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k128.row.col.u4.s4"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k128RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k128RowColU4S4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k128RowColU4S4Op),)
 
 
 class IntrMmaSpOrderedMetadataM16n8k128RowColU4S4Op(
@@ -4667,7 +4667,7 @@ class MmaSpOrderedMetadataM16n8k16RowColBf16Op(_Arity9ImmediateSignature, ods.Op
             requires=ods.all_of("nvptx.ptx85", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k16RowColBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k16RowColBf16Op),)
 
 
 class IntrMmaSpOrderedMetadataM16n8k16RowColBf16Op(
@@ -4715,7 +4715,7 @@ class MmaSpOrderedMetadataM16n8k16RowColF16F16Op(_Arity7ImmediateSignature, ods.
             requires=ods.all_of("nvptx.ptx85", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k16RowColF16F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k16RowColF16F16Op),)
 
 
 class IntrMmaSpOrderedMetadataM16n8k16RowColF16F16Op(
@@ -4769,7 +4769,7 @@ class MmaSpOrderedMetadataM16n8k16RowColF32F32Op(_Arity9ImmediateSignature, ods.
             requires=ods.all_of("nvptx.ptx85", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k16RowColF32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k16RowColF32F32Op),)
 
 
 class IntrMmaSpOrderedMetadataM16n8k16RowColF32F32Op(
@@ -4827,7 +4827,7 @@ class MmaSpOrderedMetadataM16n8k16RowColTf32Op(_Arity13ImmediateSignature, ods.O
             requires=ods.all_of("nvptx.ptx85", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k16RowColTf32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k16RowColTf32Op),)
 
 
 class IntrMmaSpOrderedMetadataM16n8k16RowColTf32Op(
@@ -4847,7 +4847,7 @@ class MmaSpOrderedMetadataM16n8k32RowColBf16Op(_Arity13ImmediateSignature, ods.O
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.bf16"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k16RowColTf32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k32RowColBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k32RowColBf16Op),)
 
 
 class IntrMmaSpOrderedMetadataM16n8k32RowColBf16Op(
@@ -4899,7 +4899,7 @@ class MmaSpOrderedMetadataM16n8k32RowColF16F16Op(_Arity11ImmediateSignature, ods
             requires=ods.all_of("nvptx.ptx85", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k32RowColF16F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k32RowColF16F16Op),)
 
 
 class IntrMmaSpOrderedMetadataM16n8k32RowColF16F16Op(
@@ -4957,7 +4957,7 @@ class MmaSpOrderedMetadataM16n8k32RowColF32F32Op(_Arity13ImmediateSignature, ods
             requires=ods.all_of("nvptx.ptx85", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k32RowColF32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k32RowColF32F32Op),)
 
 
 class IntrMmaSpOrderedMetadataM16n8k32RowColF32F32Op(
@@ -5011,7 +5011,7 @@ class MmaSpOrderedMetadataM16n8k32RowColS8Op(_Arity9ImmediateSignature, ods.Op):
             requires=ods.all_of("nvptx.ptx85", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k32RowColS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k32RowColS8Op),)
 
 
 class IntrMmaSpOrderedMetadataM16n8k32RowColS8Op(_Arity9ImmediateSignature, ods.RawOp):
@@ -5028,7 +5028,7 @@ class MmaSpOrderedMetadataM16n8k32RowColS8U8Op(_Arity9ImmediateSignature, ods.Op
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.s8.u8"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k32RowColS8U8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k32RowColS8U8Op),)
 
 
 class IntrMmaSpOrderedMetadataM16n8k32RowColS8U8Op(
@@ -5053,9 +5053,9 @@ class MmaSpOrderedMetadataM16n8k32RowColSatfiniteS8Op(
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.satfinite.s8"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k32RowColS8Op._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k32RowColSatfiniteS8Op),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k32RowColSatfiniteS8Op(
@@ -5080,9 +5080,9 @@ class MmaSpOrderedMetadataM16n8k32RowColSatfiniteS8U8Op(
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.satfinite.s8.u8"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k32RowColS8Op._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k32RowColSatfiniteS8U8Op),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k32RowColSatfiniteS8U8Op(
@@ -5107,9 +5107,9 @@ class MmaSpOrderedMetadataM16n8k32RowColSatfiniteU8Op(
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.satfinite.u8"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k32RowColS8Op._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k32RowColSatfiniteU8Op),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k32RowColSatfiniteU8Op(
@@ -5134,9 +5134,9 @@ class MmaSpOrderedMetadataM16n8k32RowColSatfiniteU8S8Op(
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.satfinite.u8.s8"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k32RowColS8Op._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k32RowColSatfiniteU8S8Op),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k32RowColSatfiniteU8S8Op(
@@ -5158,7 +5158,7 @@ class MmaSpOrderedMetadataM16n8k32RowColU8Op(_Arity9ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.u8"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k32RowColU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k32RowColU8Op),)
 
 
 class IntrMmaSpOrderedMetadataM16n8k32RowColU8Op(_Arity9ImmediateSignature, ods.RawOp):
@@ -5175,7 +5175,7 @@ class MmaSpOrderedMetadataM16n8k32RowColU8S8Op(_Arity9ImmediateSignature, ods.Op
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k32.row.col.u8.s8"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k32RowColU8S8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k32RowColU8S8Op),)
 
 
 class IntrMmaSpOrderedMetadataM16n8k32RowColU8S8Op(
@@ -5236,9 +5236,9 @@ class MmaSpOrderedMetadataM16n8k64RowColF32E4m3E4m3F32Op(
             requires=ods.all_of("nvptx.ptx85", "nvptx.sm_89"),
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColF32E4m3E4m3F32Op),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColF32E4m3E4m3F32Op(
@@ -5263,9 +5263,9 @@ class MmaSpOrderedMetadataM16n8k64RowColF32E4m3E5m2F32Op(
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.f32.e4m3.e5m2.f32"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k64RowColF32E4m3E4m3F32Op._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColF32E4m3E5m2F32Op),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColF32E4m3E5m2F32Op(
@@ -5290,9 +5290,9 @@ class MmaSpOrderedMetadataM16n8k64RowColF32E5m2E4m3F32Op(
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.f32.e5m2.e4m3.f32"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k64RowColF32E4m3E4m3F32Op._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColF32E5m2E4m3F32Op),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColF32E5m2E4m3F32Op(
@@ -5317,9 +5317,9 @@ class MmaSpOrderedMetadataM16n8k64RowColF32E5m2E5m2F32Op(
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.f32.e5m2.e5m2.f32"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k64RowColF32E4m3E4m3F32Op._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColF32E5m2E5m2F32Op),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColF32E5m2E5m2F32Op(
@@ -5378,11 +5378,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m1F16Op(
             ),
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m1F16Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m1F16Op(
@@ -5409,11 +5409,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m3F16Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m1F16Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m3F16Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m3F16Op(
@@ -5440,11 +5440,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E3m2F16Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m1F16Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E3m2F16Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E3m2F16Op(
@@ -5471,11 +5471,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E4m3F16Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m1F16Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E4m3F16Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E4m3F16Op(
@@ -5502,11 +5502,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E5m2F16Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m1F16Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E5m2F16Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E5m2F16Op(
@@ -5533,11 +5533,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m3E2m1F16Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m1F16Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m3E2m1F16Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m3E2m1F16Op(
@@ -5564,11 +5564,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m3E2m3F16Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m1F16Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m3E2m3F16Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m3E2m3F16Op(
@@ -5595,11 +5595,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m3E3m2F16Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m1F16Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m3E3m2F16Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m3E3m2F16Op(
@@ -5626,11 +5626,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m3E4m3F16Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m1F16Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m3E4m3F16Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m3E4m3F16Op(
@@ -5657,11 +5657,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m3E5m2F16Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m1F16Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m3E5m2F16Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m3E5m2F16Op(
@@ -5688,11 +5688,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E3m2E2m1F16Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m1F16Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E3m2E2m1F16Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E3m2E2m1F16Op(
@@ -5719,11 +5719,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E3m2E2m3F16Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m1F16Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E3m2E2m3F16Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E3m2E2m3F16Op(
@@ -5750,11 +5750,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E3m2E3m2F16Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m1F16Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E3m2E3m2F16Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E3m2E3m2F16Op(
@@ -5781,11 +5781,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E3m2E4m3F16Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m1F16Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E3m2E4m3F16Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E3m2E4m3F16Op(
@@ -5812,11 +5812,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E3m2E5m2F16Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m1F16Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E3m2E5m2F16Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E3m2E5m2F16Op(
@@ -5843,11 +5843,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E4m3E2m1F16Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m1F16Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E4m3E2m1F16Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E4m3E2m1F16Op(
@@ -5874,11 +5874,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E4m3E2m3F16Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m1F16Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E4m3E2m3F16Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E4m3E2m3F16Op(
@@ -5905,11 +5905,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E4m3E3m2F16Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m1F16Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E4m3E3m2F16Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E4m3E3m2F16Op(
@@ -5936,11 +5936,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E4m3E4m3F16Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m1F16Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E4m3E4m3F16Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E4m3E4m3F16Op(
@@ -5967,11 +5967,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E4m3E5m2F16Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m1F16Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E4m3E5m2F16Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E4m3E5m2F16Op(
@@ -5998,11 +5998,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E5m2E2m1F16Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m1F16Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E5m2E2m1F16Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E5m2E2m1F16Op(
@@ -6029,11 +6029,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E5m2E2m3F16Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m1F16Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E5m2E2m3F16Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E5m2E2m3F16Op(
@@ -6060,11 +6060,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E5m2E3m2F16Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m1F16Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E5m2E3m2F16Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E5m2E3m2F16Op(
@@ -6091,11 +6091,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E5m2E4m3F16Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m1F16Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E5m2E4m3F16Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E5m2E4m3F16Op(
@@ -6122,11 +6122,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E5m2E5m2F16Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E2m1E2m1F16Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E5m2E5m2F16Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F16E5m2E5m2F16Op(
@@ -6189,11 +6189,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m1F32Op(
             ),
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m1F32Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m1F32Op(
@@ -6220,11 +6220,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m3F32Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m1F32Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m3F32Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m3F32Op(
@@ -6251,11 +6251,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E3m2F32Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m1F32Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E3m2F32Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E3m2F32Op(
@@ -6282,11 +6282,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E4m3F32Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m1F32Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E4m3F32Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E4m3F32Op(
@@ -6313,11 +6313,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E5m2F32Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m1F32Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E5m2F32Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E5m2F32Op(
@@ -6344,11 +6344,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m3E2m1F32Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m1F32Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m3E2m1F32Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m3E2m1F32Op(
@@ -6375,11 +6375,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m3E2m3F32Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m1F32Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m3E2m3F32Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m3E2m3F32Op(
@@ -6406,11 +6406,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m3E3m2F32Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m1F32Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m3E3m2F32Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m3E3m2F32Op(
@@ -6437,11 +6437,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m3E4m3F32Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m1F32Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m3E4m3F32Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m3E4m3F32Op(
@@ -6468,11 +6468,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m3E5m2F32Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m1F32Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m3E5m2F32Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m3E5m2F32Op(
@@ -6499,11 +6499,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E3m2E2m1F32Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m1F32Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E3m2E2m1F32Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E3m2E2m1F32Op(
@@ -6530,11 +6530,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E3m2E2m3F32Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m1F32Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E3m2E2m3F32Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E3m2E2m3F32Op(
@@ -6561,11 +6561,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E3m2E3m2F32Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m1F32Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E3m2E3m2F32Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E3m2E3m2F32Op(
@@ -6592,11 +6592,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E3m2E4m3F32Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m1F32Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E3m2E4m3F32Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E3m2E4m3F32Op(
@@ -6623,11 +6623,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E3m2E5m2F32Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m1F32Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E3m2E5m2F32Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E3m2E5m2F32Op(
@@ -6654,11 +6654,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E4m3E2m1F32Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m1F32Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E4m3E2m1F32Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E4m3E2m1F32Op(
@@ -6685,11 +6685,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E4m3E2m3F32Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m1F32Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E4m3E2m3F32Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E4m3E2m3F32Op(
@@ -6716,11 +6716,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E4m3E3m2F32Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m1F32Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E4m3E3m2F32Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E4m3E3m2F32Op(
@@ -6747,11 +6747,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E4m3E4m3F32Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m1F32Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E4m3E4m3F32Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E4m3E4m3F32Op(
@@ -6778,11 +6778,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E4m3E5m2F32Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m1F32Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E4m3E5m2F32Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E4m3E5m2F32Op(
@@ -6809,11 +6809,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E5m2E2m1F32Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m1F32Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E5m2E2m1F32Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E5m2E2m1F32Op(
@@ -6840,11 +6840,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E5m2E2m3F32Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m1F32Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E5m2E2m3F32Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E5m2E2m3F32Op(
@@ -6871,11 +6871,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E5m2E3m2F32Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m1F32Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E5m2E3m2F32Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E5m2E3m2F32Op(
@@ -6902,11 +6902,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E5m2E4m3F32Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m1F32Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E5m2E4m3F32Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E5m2E4m3F32Op(
@@ -6933,11 +6933,11 @@ class MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E5m2E5m2F32Op(
     _define = staticmethod(
         MmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E2m1E2m1F32Op._define
     )
-    _lowerings = [
+    _lowerings = (
         ods.Retype(
             lambda: IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E5m2E5m2F32Op,
         ),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColKindF8f6f4F32E5m2E5m2F32Op(
@@ -6959,7 +6959,7 @@ class MmaSpOrderedMetadataM16n8k64RowColS4Op(_Arity9ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.s4"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColS4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColS4Op),)
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColS4Op(_Arity9ImmediateSignature, ods.RawOp):
@@ -6976,7 +6976,7 @@ class MmaSpOrderedMetadataM16n8k64RowColS4U4Op(_Arity9ImmediateSignature, ods.Op
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.s4.u4"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColS4U4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColS4U4Op),)
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColS4U4Op(
@@ -6998,7 +6998,7 @@ class MmaSpOrderedMetadataM16n8k64RowColS8Op(_Arity13ImmediateSignature, ods.Op)
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.s8"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k128RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColS8Op),)
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColS8Op(_Arity13ImmediateSignature, ods.RawOp):
@@ -7015,7 +7015,7 @@ class MmaSpOrderedMetadataM16n8k64RowColS8U8Op(_Arity13ImmediateSignature, ods.O
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.s8.u8"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k128RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColS8U8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColS8U8Op),)
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColS8U8Op(
@@ -7040,9 +7040,9 @@ class MmaSpOrderedMetadataM16n8k64RowColSatfiniteS4Op(
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.s4"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k32RowColS8Op._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColSatfiniteS4Op),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColSatfiniteS4Op(
@@ -7067,9 +7067,9 @@ class MmaSpOrderedMetadataM16n8k64RowColSatfiniteS4U4Op(
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.s4.u4"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k32RowColS8Op._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColSatfiniteS4U4Op),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColSatfiniteS4U4Op(
@@ -7094,9 +7094,9 @@ class MmaSpOrderedMetadataM16n8k64RowColSatfiniteS8Op(
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.s8"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k128RowColS4Op._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColSatfiniteS8Op),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColSatfiniteS8Op(
@@ -7121,9 +7121,9 @@ class MmaSpOrderedMetadataM16n8k64RowColSatfiniteS8U8Op(
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.s8.u8"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k128RowColS4Op._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColSatfiniteS8U8Op),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColSatfiniteS8U8Op(
@@ -7148,9 +7148,9 @@ class MmaSpOrderedMetadataM16n8k64RowColSatfiniteU4Op(
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.u4"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k32RowColS8Op._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColSatfiniteU4Op),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColSatfiniteU4Op(
@@ -7175,9 +7175,9 @@ class MmaSpOrderedMetadataM16n8k64RowColSatfiniteU4S4Op(
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.u4.s4"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k32RowColS8Op._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColSatfiniteU4S4Op),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColSatfiniteU4S4Op(
@@ -7202,9 +7202,9 @@ class MmaSpOrderedMetadataM16n8k64RowColSatfiniteU8Op(
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.u8"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k128RowColS4Op._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColSatfiniteU8Op),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColSatfiniteU8Op(
@@ -7229,9 +7229,9 @@ class MmaSpOrderedMetadataM16n8k64RowColSatfiniteU8S8Op(
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.satfinite.u8.s8"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k128RowColS4Op._define)
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColSatfiniteU8S8Op),
-    ]
+    )
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColSatfiniteU8S8Op(
@@ -7253,7 +7253,7 @@ class MmaSpOrderedMetadataM16n8k64RowColU4Op(_Arity9ImmediateSignature, ods.Op):
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.u4"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColU4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColU4Op),)
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColU4Op(_Arity9ImmediateSignature, ods.RawOp):
@@ -7270,7 +7270,7 @@ class MmaSpOrderedMetadataM16n8k64RowColU4S4Op(_Arity9ImmediateSignature, ods.Op
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.u4.s4"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k32RowColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColU4S4Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColU4S4Op),)
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColU4S4Op(
@@ -7292,7 +7292,7 @@ class MmaSpOrderedMetadataM16n8k64RowColU8Op(_Arity13ImmediateSignature, ods.Op)
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.u8"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k128RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColU8Op),)
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColU8Op(_Arity13ImmediateSignature, ods.RawOp):
@@ -7309,7 +7309,7 @@ class MmaSpOrderedMetadataM16n8k64RowColU8S8Op(_Arity13ImmediateSignature, ods.O
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.u8.s8"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k128RowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColU8S8Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k64RowColU8S8Op),)
 
 
 class IntrMmaSpOrderedMetadataM16n8k64RowColU8S8Op(
@@ -7331,7 +7331,7 @@ class MmaSpOrderedMetadataM16n8k8RowColTf32Op(_Arity9ImmediateSignature, ods.Op)
 
     name = "nvvm.mma.sp.ordered.metadata.m16n8k8.row.col.tf32"
     _define = staticmethod(MmaSpOrderedMetadataM16n8k16RowColBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k8RowColTf32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMmaSpOrderedMetadataM16n8k8RowColTf32Op),)
 
 
 class IntrMmaSpOrderedMetadataM16n8k8RowColTf32Op(_Arity9ImmediateSignature, ods.RawOp):

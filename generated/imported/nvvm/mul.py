@@ -41,7 +41,7 @@ class MulRmDOp(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMulRmDOp)]
+    _lowerings = (ods.Retype(lambda: IntrMulRmDOp),)
 
 
 class IntrMulRmDOp(_BinarySignature, ods.RawOp):
@@ -68,7 +68,7 @@ class MulRmFOp(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMulRmFOp)]
+    _lowerings = (ods.Retype(lambda: IntrMulRmFOp),)
 
 
 class IntrMulRmFOp(_BinarySignature, ods.RawOp):
@@ -85,7 +85,7 @@ class MulRmFtzFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mul.rm.ftz.f"
     _define = staticmethod(MulRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMulRmFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrMulRmFtzFOp),)
 
 
 class IntrMulRmFtzFOp(_BinarySignature, ods.RawOp):
@@ -102,7 +102,7 @@ class MulRnDOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mul.rn.d"
     _define = staticmethod(MulRmDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMulRnDOp)]
+    _lowerings = (ods.Retype(lambda: IntrMulRnDOp),)
 
 
 class IntrMulRnDOp(_BinarySignature, ods.RawOp):
@@ -119,7 +119,7 @@ class MulRnFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mul.rn.f"
     _define = staticmethod(MulRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMulRnFOp)]
+    _lowerings = (ods.Retype(lambda: IntrMulRnFOp),)
 
 
 class IntrMulRnFOp(_BinarySignature, ods.RawOp):
@@ -136,7 +136,7 @@ class MulRnFtzFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mul.rn.ftz.f"
     _define = staticmethod(MulRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMulRnFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrMulRnFtzFOp),)
 
 
 class IntrMulRnFtzFOp(_BinarySignature, ods.RawOp):
@@ -153,7 +153,7 @@ class MulRpDOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mul.rp.d"
     _define = staticmethod(MulRmDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMulRpDOp)]
+    _lowerings = (ods.Retype(lambda: IntrMulRpDOp),)
 
 
 class IntrMulRpDOp(_BinarySignature, ods.RawOp):
@@ -170,7 +170,7 @@ class MulRpFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mul.rp.f"
     _define = staticmethod(MulRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMulRpFOp)]
+    _lowerings = (ods.Retype(lambda: IntrMulRpFOp),)
 
 
 class IntrMulRpFOp(_BinarySignature, ods.RawOp):
@@ -187,7 +187,7 @@ class MulRpFtzFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mul.rp.ftz.f"
     _define = staticmethod(MulRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMulRpFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrMulRpFtzFOp),)
 
 
 class IntrMulRpFtzFOp(_BinarySignature, ods.RawOp):
@@ -204,7 +204,7 @@ class MulRzDOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mul.rz.d"
     _define = staticmethod(MulRmDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMulRzDOp)]
+    _lowerings = (ods.Retype(lambda: IntrMulRzDOp),)
 
 
 class IntrMulRzDOp(_BinarySignature, ods.RawOp):
@@ -221,7 +221,7 @@ class MulRzFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mul.rz.f"
     _define = staticmethod(MulRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMulRzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrMulRzFOp),)
 
 
 class IntrMulRzFOp(_BinarySignature, ods.RawOp):
@@ -238,7 +238,7 @@ class MulRzFtzFOp(_BinarySignature, ods.Op):
 
     name = "nvvm.mul.rz.ftz.f"
     _define = staticmethod(MulRmFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMulRzFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrMulRzFtzFOp),)
 
 
 class IntrMulRzFtzFOp(_BinarySignature, ods.RawOp):

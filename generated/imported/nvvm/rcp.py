@@ -34,7 +34,7 @@ class RcpApproxFtzDOp(_UnarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRcpApproxFtzDOp)]
+    _lowerings = (ods.Retype(lambda: IntrRcpApproxFtzDOp),)
 
 
 class IntrRcpApproxFtzDOp(_UnarySignature, ods.RawOp):
@@ -61,7 +61,7 @@ class RcpApproxFtzFOp(_UnarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRcpApproxFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrRcpApproxFtzFOp),)
 
 
 class IntrRcpApproxFtzFOp(_UnarySignature, ods.RawOp):
@@ -78,7 +78,7 @@ class RcpRmDOp(_UnarySignature, ods.Op):
 
     name = "nvvm.rcp.rm.d"
     _define = staticmethod(RcpApproxFtzDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRcpRmDOp)]
+    _lowerings = (ods.Retype(lambda: IntrRcpRmDOp),)
 
 
 class IntrRcpRmDOp(_UnarySignature, ods.RawOp):
@@ -95,7 +95,7 @@ class RcpRmFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.rcp.rm.f"
     _define = staticmethod(RcpApproxFtzFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRcpRmFOp)]
+    _lowerings = (ods.Retype(lambda: IntrRcpRmFOp),)
 
 
 class IntrRcpRmFOp(_UnarySignature, ods.RawOp):
@@ -112,7 +112,7 @@ class RcpRmFtzFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.rcp.rm.ftz.f"
     _define = staticmethod(RcpApproxFtzFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRcpRmFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrRcpRmFtzFOp),)
 
 
 class IntrRcpRmFtzFOp(_UnarySignature, ods.RawOp):
@@ -129,7 +129,7 @@ class RcpRnDOp(_UnarySignature, ods.Op):
 
     name = "nvvm.rcp.rn.d"
     _define = staticmethod(RcpApproxFtzDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRcpRnDOp)]
+    _lowerings = (ods.Retype(lambda: IntrRcpRnDOp),)
 
 
 class IntrRcpRnDOp(_UnarySignature, ods.RawOp):
@@ -146,7 +146,7 @@ class RcpRnFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.rcp.rn.f"
     _define = staticmethod(RcpApproxFtzFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRcpRnFOp)]
+    _lowerings = (ods.Retype(lambda: IntrRcpRnFOp),)
 
 
 class IntrRcpRnFOp(_UnarySignature, ods.RawOp):
@@ -163,7 +163,7 @@ class RcpRnFtzFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.rcp.rn.ftz.f"
     _define = staticmethod(RcpApproxFtzFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRcpRnFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrRcpRnFtzFOp),)
 
 
 class IntrRcpRnFtzFOp(_UnarySignature, ods.RawOp):
@@ -180,7 +180,7 @@ class RcpRpDOp(_UnarySignature, ods.Op):
 
     name = "nvvm.rcp.rp.d"
     _define = staticmethod(RcpApproxFtzDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRcpRpDOp)]
+    _lowerings = (ods.Retype(lambda: IntrRcpRpDOp),)
 
 
 class IntrRcpRpDOp(_UnarySignature, ods.RawOp):
@@ -197,7 +197,7 @@ class RcpRpFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.rcp.rp.f"
     _define = staticmethod(RcpApproxFtzFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRcpRpFOp)]
+    _lowerings = (ods.Retype(lambda: IntrRcpRpFOp),)
 
 
 class IntrRcpRpFOp(_UnarySignature, ods.RawOp):
@@ -214,7 +214,7 @@ class RcpRpFtzFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.rcp.rp.ftz.f"
     _define = staticmethod(RcpApproxFtzFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRcpRpFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrRcpRpFtzFOp),)
 
 
 class IntrRcpRpFtzFOp(_UnarySignature, ods.RawOp):
@@ -231,7 +231,7 @@ class RcpRzDOp(_UnarySignature, ods.Op):
 
     name = "nvvm.rcp.rz.d"
     _define = staticmethod(RcpApproxFtzDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRcpRzDOp)]
+    _lowerings = (ods.Retype(lambda: IntrRcpRzDOp),)
 
 
 class IntrRcpRzDOp(_UnarySignature, ods.RawOp):
@@ -248,7 +248,7 @@ class RcpRzFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.rcp.rz.f"
     _define = staticmethod(RcpApproxFtzFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRcpRzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrRcpRzFOp),)
 
 
 class IntrRcpRzFOp(_UnarySignature, ods.RawOp):
@@ -265,7 +265,7 @@ class RcpRzFtzFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.rcp.rz.ftz.f"
     _define = staticmethod(RcpApproxFtzFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRcpRzFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrRcpRzFtzFOp),)
 
 
 class IntrRcpRzFtzFOp(_UnarySignature, ods.RawOp):

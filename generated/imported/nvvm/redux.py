@@ -41,7 +41,7 @@ class ReduxSyncAddOp(_BinarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReduxSyncAddOp)]
+    _lowerings = (ods.Retype(lambda: IntrReduxSyncAddOp),)
 
 
 class IntrReduxSyncAddOp(_BinarySignature, ods.RawOp):
@@ -58,7 +58,7 @@ class ReduxSyncAndOp(_BinarySignature, ods.Op):
 
     name = "nvvm.redux.sync.and"
     _define = staticmethod(ReduxSyncAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReduxSyncAndOp)]
+    _lowerings = (ods.Retype(lambda: IntrReduxSyncAndOp),)
 
 
 class IntrReduxSyncAndOp(_BinarySignature, ods.RawOp):
@@ -87,7 +87,7 @@ class ReduxSyncFmaxOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReduxSyncFmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrReduxSyncFmaxOp),)
 
 
 class IntrReduxSyncFmaxOp(_BinarySignature, ods.RawOp):
@@ -104,7 +104,7 @@ class ReduxSyncFmaxNaNOp(_BinarySignature, ods.Op):
 
     name = "nvvm.redux.sync.fmax.NaN"
     _define = staticmethod(ReduxSyncFmaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReduxSyncFmaxNaNOp)]
+    _lowerings = (ods.Retype(lambda: IntrReduxSyncFmaxNaNOp),)
 
 
 class IntrReduxSyncFmaxNaNOp(_BinarySignature, ods.RawOp):
@@ -121,7 +121,7 @@ class ReduxSyncFmaxAbsOp(_BinarySignature, ods.Op):
 
     name = "nvvm.redux.sync.fmax.abs"
     _define = staticmethod(ReduxSyncFmaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReduxSyncFmaxAbsOp)]
+    _lowerings = (ods.Retype(lambda: IntrReduxSyncFmaxAbsOp),)
 
 
 class IntrReduxSyncFmaxAbsOp(_BinarySignature, ods.RawOp):
@@ -138,7 +138,7 @@ class ReduxSyncFmaxAbsNaNOp(_BinarySignature, ods.Op):
 
     name = "nvvm.redux.sync.fmax.abs.NaN"
     _define = staticmethod(ReduxSyncFmaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReduxSyncFmaxAbsNaNOp)]
+    _lowerings = (ods.Retype(lambda: IntrReduxSyncFmaxAbsNaNOp),)
 
 
 class IntrReduxSyncFmaxAbsNaNOp(_BinarySignature, ods.RawOp):
@@ -155,7 +155,7 @@ class ReduxSyncFminOp(_BinarySignature, ods.Op):
 
     name = "nvvm.redux.sync.fmin"
     _define = staticmethod(ReduxSyncFmaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReduxSyncFminOp)]
+    _lowerings = (ods.Retype(lambda: IntrReduxSyncFminOp),)
 
 
 class IntrReduxSyncFminOp(_BinarySignature, ods.RawOp):
@@ -172,7 +172,7 @@ class ReduxSyncFminNaNOp(_BinarySignature, ods.Op):
 
     name = "nvvm.redux.sync.fmin.NaN"
     _define = staticmethod(ReduxSyncFmaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReduxSyncFminNaNOp)]
+    _lowerings = (ods.Retype(lambda: IntrReduxSyncFminNaNOp),)
 
 
 class IntrReduxSyncFminNaNOp(_BinarySignature, ods.RawOp):
@@ -189,7 +189,7 @@ class ReduxSyncFminAbsOp(_BinarySignature, ods.Op):
 
     name = "nvvm.redux.sync.fmin.abs"
     _define = staticmethod(ReduxSyncFmaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReduxSyncFminAbsOp)]
+    _lowerings = (ods.Retype(lambda: IntrReduxSyncFminAbsOp),)
 
 
 class IntrReduxSyncFminAbsOp(_BinarySignature, ods.RawOp):
@@ -206,7 +206,7 @@ class ReduxSyncFminAbsNaNOp(_BinarySignature, ods.Op):
 
     name = "nvvm.redux.sync.fmin.abs.NaN"
     _define = staticmethod(ReduxSyncFmaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReduxSyncFminAbsNaNOp)]
+    _lowerings = (ods.Retype(lambda: IntrReduxSyncFminAbsNaNOp),)
 
 
 class IntrReduxSyncFminAbsNaNOp(_BinarySignature, ods.RawOp):
@@ -223,7 +223,7 @@ class ReduxSyncMaxOp(_BinarySignature, ods.Op):
 
     name = "nvvm.redux.sync.max"
     _define = staticmethod(ReduxSyncAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReduxSyncMaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrReduxSyncMaxOp),)
 
 
 class IntrReduxSyncMaxOp(_BinarySignature, ods.RawOp):
@@ -240,7 +240,7 @@ class ReduxSyncMinOp(_BinarySignature, ods.Op):
 
     name = "nvvm.redux.sync.min"
     _define = staticmethod(ReduxSyncAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReduxSyncMinOp)]
+    _lowerings = (ods.Retype(lambda: IntrReduxSyncMinOp),)
 
 
 class IntrReduxSyncMinOp(_BinarySignature, ods.RawOp):
@@ -257,7 +257,7 @@ class ReduxSyncOrOp(_BinarySignature, ods.Op):
 
     name = "nvvm.redux.sync.or"
     _define = staticmethod(ReduxSyncAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReduxSyncOrOp)]
+    _lowerings = (ods.Retype(lambda: IntrReduxSyncOrOp),)
 
 
 class IntrReduxSyncOrOp(_BinarySignature, ods.RawOp):
@@ -274,7 +274,7 @@ class ReduxSyncUmaxOp(_BinarySignature, ods.Op):
 
     name = "nvvm.redux.sync.umax"
     _define = staticmethod(ReduxSyncAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReduxSyncUmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrReduxSyncUmaxOp),)
 
 
 class IntrReduxSyncUmaxOp(_BinarySignature, ods.RawOp):
@@ -291,7 +291,7 @@ class ReduxSyncUminOp(_BinarySignature, ods.Op):
 
     name = "nvvm.redux.sync.umin"
     _define = staticmethod(ReduxSyncAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReduxSyncUminOp)]
+    _lowerings = (ods.Retype(lambda: IntrReduxSyncUminOp),)
 
 
 class IntrReduxSyncUminOp(_BinarySignature, ods.RawOp):
@@ -308,7 +308,7 @@ class ReduxSyncXorOp(_BinarySignature, ods.Op):
 
     name = "nvvm.redux.sync.xor"
     _define = staticmethod(ReduxSyncAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReduxSyncXorOp)]
+    _lowerings = (ods.Retype(lambda: IntrReduxSyncXorOp),)
 
 
 class IntrReduxSyncXorOp(_BinarySignature, ods.RawOp):

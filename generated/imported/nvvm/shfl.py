@@ -49,7 +49,7 @@ class ShflBflyF32Op(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrShflBflyF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrShflBflyF32Op),)
 
 
 class IntrShflBflyF32Op(_TernarySignature, ods.RawOp):
@@ -101,7 +101,7 @@ class ShflBflyF32pOp(_TernarySignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrShflBflyF32pOp)]
+    _lowerings = (ods.Retype(lambda: IntrShflBflyF32pOp),)
 
 
 class IntrShflBflyF32pOp(_TernarySignature2, ods.RawOp):
@@ -134,7 +134,7 @@ class ShflBflyI32Op(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrShflBflyI32Op)]
+    _lowerings = (ods.Retype(lambda: IntrShflBflyI32Op),)
 
 
 class IntrShflBflyI32Op(_TernarySignature, ods.RawOp):
@@ -167,7 +167,7 @@ class ShflBflyI32pOp(_TernarySignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrShflBflyI32pOp)]
+    _lowerings = (ods.Retype(lambda: IntrShflBflyI32pOp),)
 
 
 class IntrShflBflyI32pOp(_TernarySignature2, ods.RawOp):
@@ -184,7 +184,7 @@ class ShflDownF32Op(_TernarySignature, ods.Op):
 
     name = "nvvm.shfl.down.f32"
     _define = staticmethod(ShflBflyF32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrShflDownF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrShflDownF32Op),)
 
 
 class IntrShflDownF32Op(_TernarySignature, ods.RawOp):
@@ -201,7 +201,7 @@ class ShflDownF32pOp(_TernarySignature2, ods.Op):
 
     name = "nvvm.shfl.down.f32p"
     _define = staticmethod(ShflBflyF32pOp._define)
-    _lowerings = [ods.Retype(lambda: IntrShflDownF32pOp)]
+    _lowerings = (ods.Retype(lambda: IntrShflDownF32pOp),)
 
 
 class IntrShflDownF32pOp(_TernarySignature2, ods.RawOp):
@@ -218,7 +218,7 @@ class ShflDownI32Op(_TernarySignature, ods.Op):
 
     name = "nvvm.shfl.down.i32"
     _define = staticmethod(ShflBflyI32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrShflDownI32Op)]
+    _lowerings = (ods.Retype(lambda: IntrShflDownI32Op),)
 
 
 class IntrShflDownI32Op(_TernarySignature, ods.RawOp):
@@ -235,7 +235,7 @@ class ShflDownI32pOp(_TernarySignature2, ods.Op):
 
     name = "nvvm.shfl.down.i32p"
     _define = staticmethod(ShflBflyI32pOp._define)
-    _lowerings = [ods.Retype(lambda: IntrShflDownI32pOp)]
+    _lowerings = (ods.Retype(lambda: IntrShflDownI32pOp),)
 
 
 class IntrShflDownI32pOp(_TernarySignature2, ods.RawOp):
@@ -252,7 +252,7 @@ class ShflIdxF32Op(_TernarySignature, ods.Op):
 
     name = "nvvm.shfl.idx.f32"
     _define = staticmethod(ShflBflyF32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrShflIdxF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrShflIdxF32Op),)
 
 
 class IntrShflIdxF32Op(_TernarySignature, ods.RawOp):
@@ -269,7 +269,7 @@ class ShflIdxF32pOp(_TernarySignature2, ods.Op):
 
     name = "nvvm.shfl.idx.f32p"
     _define = staticmethod(ShflBflyF32pOp._define)
-    _lowerings = [ods.Retype(lambda: IntrShflIdxF32pOp)]
+    _lowerings = (ods.Retype(lambda: IntrShflIdxF32pOp),)
 
 
 class IntrShflIdxF32pOp(_TernarySignature2, ods.RawOp):
@@ -286,7 +286,7 @@ class ShflIdxI32Op(_TernarySignature, ods.Op):
 
     name = "nvvm.shfl.idx.i32"
     _define = staticmethod(ShflBflyI32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrShflIdxI32Op)]
+    _lowerings = (ods.Retype(lambda: IntrShflIdxI32Op),)
 
 
 class IntrShflIdxI32Op(_TernarySignature, ods.RawOp):
@@ -303,7 +303,7 @@ class ShflIdxI32pOp(_TernarySignature2, ods.Op):
 
     name = "nvvm.shfl.idx.i32p"
     _define = staticmethod(ShflBflyI32pOp._define)
-    _lowerings = [ods.Retype(lambda: IntrShflIdxI32pOp)]
+    _lowerings = (ods.Retype(lambda: IntrShflIdxI32pOp),)
 
 
 class IntrShflIdxI32pOp(_TernarySignature2, ods.RawOp):
@@ -354,7 +354,7 @@ class ShflSyncBflyF32Op(_Arity4Signature, ods.Op):
             requires=ods.all_of("nvptx.sm_30", "nvptx.ptx60"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrShflSyncBflyF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrShflSyncBflyF32Op),)
 
 
 class IntrShflSyncBflyF32Op(_Arity4Signature, ods.RawOp):
@@ -407,7 +407,7 @@ class ShflSyncBflyF32pOp(_Arity4Signature2, ods.Op):
             requires=ods.all_of("nvptx.sm_30", "nvptx.ptx60"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrShflSyncBflyF32pOp)]
+    _lowerings = (ods.Retype(lambda: IntrShflSyncBflyF32pOp),)
 
 
 class IntrShflSyncBflyF32pOp(_Arity4Signature2, ods.RawOp):
@@ -439,7 +439,7 @@ class ShflSyncBflyI32Op(_Arity4Signature, ods.Op):
             requires=ods.all_of("nvptx.sm_30", "nvptx.ptx60"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrShflSyncBflyI32Op)]
+    _lowerings = (ods.Retype(lambda: IntrShflSyncBflyI32Op),)
 
 
 class IntrShflSyncBflyI32Op(_Arity4Signature, ods.RawOp):
@@ -471,7 +471,7 @@ class ShflSyncBflyI32pOp(_Arity4Signature2, ods.Op):
             requires=ods.all_of("nvptx.sm_30", "nvptx.ptx60"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrShflSyncBflyI32pOp)]
+    _lowerings = (ods.Retype(lambda: IntrShflSyncBflyI32pOp),)
 
 
 class IntrShflSyncBflyI32pOp(_Arity4Signature2, ods.RawOp):
@@ -488,7 +488,7 @@ class ShflSyncDownF32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.shfl.sync.down.f32"
     _define = staticmethod(ShflSyncBflyF32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrShflSyncDownF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrShflSyncDownF32Op),)
 
 
 class IntrShflSyncDownF32Op(_Arity4Signature, ods.RawOp):
@@ -505,7 +505,7 @@ class ShflSyncDownF32pOp(_Arity4Signature2, ods.Op):
 
     name = "nvvm.shfl.sync.down.f32p"
     _define = staticmethod(ShflSyncBflyF32pOp._define)
-    _lowerings = [ods.Retype(lambda: IntrShflSyncDownF32pOp)]
+    _lowerings = (ods.Retype(lambda: IntrShflSyncDownF32pOp),)
 
 
 class IntrShflSyncDownF32pOp(_Arity4Signature2, ods.RawOp):
@@ -522,7 +522,7 @@ class ShflSyncDownI32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.shfl.sync.down.i32"
     _define = staticmethod(ShflSyncBflyI32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrShflSyncDownI32Op)]
+    _lowerings = (ods.Retype(lambda: IntrShflSyncDownI32Op),)
 
 
 class IntrShflSyncDownI32Op(_Arity4Signature, ods.RawOp):
@@ -539,7 +539,7 @@ class ShflSyncDownI32pOp(_Arity4Signature2, ods.Op):
 
     name = "nvvm.shfl.sync.down.i32p"
     _define = staticmethod(ShflSyncBflyI32pOp._define)
-    _lowerings = [ods.Retype(lambda: IntrShflSyncDownI32pOp)]
+    _lowerings = (ods.Retype(lambda: IntrShflSyncDownI32pOp),)
 
 
 class IntrShflSyncDownI32pOp(_Arity4Signature2, ods.RawOp):
@@ -556,7 +556,7 @@ class ShflSyncIdxF32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.shfl.sync.idx.f32"
     _define = staticmethod(ShflSyncBflyF32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrShflSyncIdxF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrShflSyncIdxF32Op),)
 
 
 class IntrShflSyncIdxF32Op(_Arity4Signature, ods.RawOp):
@@ -573,7 +573,7 @@ class ShflSyncIdxF32pOp(_Arity4Signature2, ods.Op):
 
     name = "nvvm.shfl.sync.idx.f32p"
     _define = staticmethod(ShflSyncBflyF32pOp._define)
-    _lowerings = [ods.Retype(lambda: IntrShflSyncIdxF32pOp)]
+    _lowerings = (ods.Retype(lambda: IntrShflSyncIdxF32pOp),)
 
 
 class IntrShflSyncIdxF32pOp(_Arity4Signature2, ods.RawOp):
@@ -590,7 +590,7 @@ class ShflSyncIdxI32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.shfl.sync.idx.i32"
     _define = staticmethod(ShflSyncBflyI32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrShflSyncIdxI32Op)]
+    _lowerings = (ods.Retype(lambda: IntrShflSyncIdxI32Op),)
 
 
 class IntrShflSyncIdxI32Op(_Arity4Signature, ods.RawOp):
@@ -607,7 +607,7 @@ class ShflSyncIdxI32pOp(_Arity4Signature2, ods.Op):
 
     name = "nvvm.shfl.sync.idx.i32p"
     _define = staticmethod(ShflSyncBflyI32pOp._define)
-    _lowerings = [ods.Retype(lambda: IntrShflSyncIdxI32pOp)]
+    _lowerings = (ods.Retype(lambda: IntrShflSyncIdxI32pOp),)
 
 
 class IntrShflSyncIdxI32pOp(_Arity4Signature2, ods.RawOp):
@@ -624,7 +624,7 @@ class ShflSyncUpF32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.shfl.sync.up.f32"
     _define = staticmethod(ShflSyncBflyF32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrShflSyncUpF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrShflSyncUpF32Op),)
 
 
 class IntrShflSyncUpF32Op(_Arity4Signature, ods.RawOp):
@@ -641,7 +641,7 @@ class ShflSyncUpF32pOp(_Arity4Signature2, ods.Op):
 
     name = "nvvm.shfl.sync.up.f32p"
     _define = staticmethod(ShflSyncBflyF32pOp._define)
-    _lowerings = [ods.Retype(lambda: IntrShflSyncUpF32pOp)]
+    _lowerings = (ods.Retype(lambda: IntrShflSyncUpF32pOp),)
 
 
 class IntrShflSyncUpF32pOp(_Arity4Signature2, ods.RawOp):
@@ -658,7 +658,7 @@ class ShflSyncUpI32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.shfl.sync.up.i32"
     _define = staticmethod(ShflSyncBflyI32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrShflSyncUpI32Op)]
+    _lowerings = (ods.Retype(lambda: IntrShflSyncUpI32Op),)
 
 
 class IntrShflSyncUpI32Op(_Arity4Signature, ods.RawOp):
@@ -675,7 +675,7 @@ class ShflSyncUpI32pOp(_Arity4Signature2, ods.Op):
 
     name = "nvvm.shfl.sync.up.i32p"
     _define = staticmethod(ShflSyncBflyI32pOp._define)
-    _lowerings = [ods.Retype(lambda: IntrShflSyncUpI32pOp)]
+    _lowerings = (ods.Retype(lambda: IntrShflSyncUpI32pOp),)
 
 
 class IntrShflSyncUpI32pOp(_Arity4Signature2, ods.RawOp):
@@ -692,7 +692,7 @@ class ShflUpF32Op(_TernarySignature, ods.Op):
 
     name = "nvvm.shfl.up.f32"
     _define = staticmethod(ShflBflyF32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrShflUpF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrShflUpF32Op),)
 
 
 class IntrShflUpF32Op(_TernarySignature, ods.RawOp):
@@ -709,7 +709,7 @@ class ShflUpF32pOp(_TernarySignature2, ods.Op):
 
     name = "nvvm.shfl.up.f32p"
     _define = staticmethod(ShflBflyF32pOp._define)
-    _lowerings = [ods.Retype(lambda: IntrShflUpF32pOp)]
+    _lowerings = (ods.Retype(lambda: IntrShflUpF32pOp),)
 
 
 class IntrShflUpF32pOp(_TernarySignature2, ods.RawOp):
@@ -726,7 +726,7 @@ class ShflUpI32Op(_TernarySignature, ods.Op):
 
     name = "nvvm.shfl.up.i32"
     _define = staticmethod(ShflBflyI32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrShflUpI32Op)]
+    _lowerings = (ods.Retype(lambda: IntrShflUpI32Op),)
 
 
 class IntrShflUpI32Op(_TernarySignature, ods.RawOp):
@@ -743,7 +743,7 @@ class ShflUpI32pOp(_TernarySignature2, ods.Op):
 
     name = "nvvm.shfl.up.i32p"
     _define = staticmethod(ShflBflyI32pOp._define)
-    _lowerings = [ods.Retype(lambda: IntrShflUpI32pOp)]
+    _lowerings = (ods.Retype(lambda: IntrShflUpI32pOp),)
 
 
 class IntrShflUpI32pOp(_TernarySignature2, ods.RawOp):

@@ -34,7 +34,7 @@ class SqrtApproxFOp(_UnarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqrtApproxFOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrtApproxFOp),)
 
 
 class IntrSqrtApproxFOp(_UnarySignature, ods.RawOp):
@@ -51,7 +51,7 @@ class SqrtApproxFtzFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.sqrt.approx.ftz.f"
     _define = staticmethod(SqrtApproxFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrtApproxFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrtApproxFtzFOp),)
 
 
 class IntrSqrtApproxFtzFOp(_UnarySignature, ods.RawOp):
@@ -68,7 +68,7 @@ class SqrtFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.sqrt.f"
     _define = staticmethod(SqrtApproxFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrtFOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrtFOp),)
 
 
 class IntrSqrtFOp(_UnarySignature, ods.RawOp):
@@ -95,7 +95,7 @@ class SqrtRmDOp(_UnarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSqrtRmDOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrtRmDOp),)
 
 
 class IntrSqrtRmDOp(_UnarySignature, ods.RawOp):
@@ -112,7 +112,7 @@ class SqrtRmFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.sqrt.rm.f"
     _define = staticmethod(SqrtApproxFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrtRmFOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrtRmFOp),)
 
 
 class IntrSqrtRmFOp(_UnarySignature, ods.RawOp):
@@ -129,7 +129,7 @@ class SqrtRmFtzFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.sqrt.rm.ftz.f"
     _define = staticmethod(SqrtApproxFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrtRmFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrtRmFtzFOp),)
 
 
 class IntrSqrtRmFtzFOp(_UnarySignature, ods.RawOp):
@@ -146,7 +146,7 @@ class SqrtRnDOp(_UnarySignature, ods.Op):
 
     name = "nvvm.sqrt.rn.d"
     _define = staticmethod(SqrtRmDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrtRnDOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrtRnDOp),)
 
 
 class IntrSqrtRnDOp(_UnarySignature, ods.RawOp):
@@ -163,7 +163,7 @@ class SqrtRnFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.sqrt.rn.f"
     _define = staticmethod(SqrtApproxFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrtRnFOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrtRnFOp),)
 
 
 class IntrSqrtRnFOp(_UnarySignature, ods.RawOp):
@@ -180,7 +180,7 @@ class SqrtRnFtzFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.sqrt.rn.ftz.f"
     _define = staticmethod(SqrtApproxFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrtRnFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrtRnFtzFOp),)
 
 
 class IntrSqrtRnFtzFOp(_UnarySignature, ods.RawOp):
@@ -197,7 +197,7 @@ class SqrtRpDOp(_UnarySignature, ods.Op):
 
     name = "nvvm.sqrt.rp.d"
     _define = staticmethod(SqrtRmDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrtRpDOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrtRpDOp),)
 
 
 class IntrSqrtRpDOp(_UnarySignature, ods.RawOp):
@@ -214,7 +214,7 @@ class SqrtRpFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.sqrt.rp.f"
     _define = staticmethod(SqrtApproxFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrtRpFOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrtRpFOp),)
 
 
 class IntrSqrtRpFOp(_UnarySignature, ods.RawOp):
@@ -231,7 +231,7 @@ class SqrtRpFtzFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.sqrt.rp.ftz.f"
     _define = staticmethod(SqrtApproxFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrtRpFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrtRpFtzFOp),)
 
 
 class IntrSqrtRpFtzFOp(_UnarySignature, ods.RawOp):
@@ -248,7 +248,7 @@ class SqrtRzDOp(_UnarySignature, ods.Op):
 
     name = "nvvm.sqrt.rz.d"
     _define = staticmethod(SqrtRmDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrtRzDOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrtRzDOp),)
 
 
 class IntrSqrtRzDOp(_UnarySignature, ods.RawOp):
@@ -265,7 +265,7 @@ class SqrtRzFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.sqrt.rz.f"
     _define = staticmethod(SqrtApproxFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrtRzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrtRzFOp),)
 
 
 class IntrSqrtRzFOp(_UnarySignature, ods.RawOp):
@@ -282,7 +282,7 @@ class SqrtRzFtzFOp(_UnarySignature, ods.Op):
 
     name = "nvvm.sqrt.rz.ftz.f"
     _define = staticmethod(SqrtApproxFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSqrtRzFtzFOp)]
+    _lowerings = (ods.Retype(lambda: IntrSqrtRzFtzFOp),)
 
 
 class IntrSqrtRzFtzFOp(_UnarySignature, ods.RawOp):

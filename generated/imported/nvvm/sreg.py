@@ -54,7 +54,7 @@ class ReadPtxSregAggrSmemSizeOp(_NullaryImmediateSignature, ods.Op):
             format="(`range` $range^)? attr-dict `:` type($res)",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregAggrSmemSizeOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregAggrSmemSizeOp),)
 
 
 class IntrReadPtxSregAggrSmemSizeOp(_NullaryImmediateSignature, ods.RawOp):
@@ -89,7 +89,7 @@ class ReadPtxSregClockOp(_NullaryImmediateSignature, ods.Op):
             format="(`range` $range^)? attr-dict `:` type($res)",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregClockOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregClockOp),)
 
 
 class IntrReadPtxSregClockOp(_NullaryImmediateSignature, ods.RawOp):
@@ -124,7 +124,7 @@ class ReadPtxSregClock64Op(_NullaryImmediateSignature, ods.Op):
             format="(`range` $range^)? attr-dict `:` type($res)",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregClock64Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregClock64Op),)
 
 
 class IntrReadPtxSregClock64Op(_NullaryImmediateSignature, ods.RawOp):
@@ -160,7 +160,7 @@ class ReadPtxSregClusterCtaidWOp(_NullaryImmediateSignature, ods.Op):
             format="(`range` $range^)? attr-dict `:` type($res)",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregClusterCtaidWOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregClusterCtaidWOp),)
 
 
 class IntrReadPtxSregClusterCtaidWOp(_NullaryImmediateSignature, ods.RawOp):
@@ -178,7 +178,7 @@ class ReadPtxSregClusterCtaidXOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.cluster.ctaid.x"
     _define = staticmethod(ReadPtxSregClusterCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregClusterCtaidXOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregClusterCtaidXOp),)
 
 
 class IntrReadPtxSregClusterCtaidXOp(_NullaryImmediateSignature, ods.RawOp):
@@ -196,7 +196,7 @@ class ReadPtxSregClusterCtaidYOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.cluster.ctaid.y"
     _define = staticmethod(ReadPtxSregClusterCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregClusterCtaidYOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregClusterCtaidYOp),)
 
 
 class IntrReadPtxSregClusterCtaidYOp(_NullaryImmediateSignature, ods.RawOp):
@@ -214,7 +214,7 @@ class ReadPtxSregClusterCtaidZOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.cluster.ctaid.z"
     _define = staticmethod(ReadPtxSregClusterCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregClusterCtaidZOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregClusterCtaidZOp),)
 
 
 class IntrReadPtxSregClusterCtaidZOp(_NullaryImmediateSignature, ods.RawOp):
@@ -232,7 +232,7 @@ class ReadPtxSregClusterCtarankOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.cluster.ctarank"
     _define = staticmethod(ReadPtxSregClusterCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregClusterCtarankOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregClusterCtarankOp),)
 
 
 class IntrReadPtxSregClusterCtarankOp(_NullaryImmediateSignature, ods.RawOp):
@@ -250,7 +250,7 @@ class ReadPtxSregClusterNctaidWOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.cluster.nctaid.w"
     _define = staticmethod(ReadPtxSregClusterCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregClusterNctaidWOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregClusterNctaidWOp),)
 
 
 class IntrReadPtxSregClusterNctaidWOp(_NullaryImmediateSignature, ods.RawOp):
@@ -268,7 +268,7 @@ class ReadPtxSregClusterNctaidXOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.cluster.nctaid.x"
     _define = staticmethod(ReadPtxSregClusterCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregClusterNctaidXOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregClusterNctaidXOp),)
 
 
 class IntrReadPtxSregClusterNctaidXOp(_NullaryImmediateSignature, ods.RawOp):
@@ -286,7 +286,7 @@ class ReadPtxSregClusterNctaidYOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.cluster.nctaid.y"
     _define = staticmethod(ReadPtxSregClusterCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregClusterNctaidYOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregClusterNctaidYOp),)
 
 
 class IntrReadPtxSregClusterNctaidYOp(_NullaryImmediateSignature, ods.RawOp):
@@ -304,7 +304,7 @@ class ReadPtxSregClusterNctaidZOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.cluster.nctaid.z"
     _define = staticmethod(ReadPtxSregClusterCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregClusterNctaidZOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregClusterNctaidZOp),)
 
 
 class IntrReadPtxSregClusterNctaidZOp(_NullaryImmediateSignature, ods.RawOp):
@@ -322,7 +322,7 @@ class ReadPtxSregClusterNctarankOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.cluster.nctarank"
     _define = staticmethod(ReadPtxSregClusterCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregClusterNctarankOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregClusterNctarankOp),)
 
 
 class IntrReadPtxSregClusterNctarankOp(_NullaryImmediateSignature, ods.RawOp):
@@ -340,7 +340,7 @@ class ReadPtxSregClusteridWOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.clusterid.w"
     _define = staticmethod(ReadPtxSregClusterCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregClusteridWOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregClusteridWOp),)
 
 
 class IntrReadPtxSregClusteridWOp(_NullaryImmediateSignature, ods.RawOp):
@@ -358,7 +358,7 @@ class ReadPtxSregClusteridXOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.clusterid.x"
     _define = staticmethod(ReadPtxSregClusterCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregClusteridXOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregClusteridXOp),)
 
 
 class IntrReadPtxSregClusteridXOp(_NullaryImmediateSignature, ods.RawOp):
@@ -376,7 +376,7 @@ class ReadPtxSregClusteridYOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.clusterid.y"
     _define = staticmethod(ReadPtxSregClusterCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregClusteridYOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregClusteridYOp),)
 
 
 class IntrReadPtxSregClusteridYOp(_NullaryImmediateSignature, ods.RawOp):
@@ -394,7 +394,7 @@ class ReadPtxSregClusteridZOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.clusterid.z"
     _define = staticmethod(ReadPtxSregClusterCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregClusteridZOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregClusteridZOp),)
 
 
 class IntrReadPtxSregClusteridZOp(_NullaryImmediateSignature, ods.RawOp):
@@ -430,7 +430,7 @@ class ReadPtxSregCtaidWOp(_NullaryImmediateSignature, ods.Op):
             format="(`range` $range^)? attr-dict `:` type($res)",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregCtaidWOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregCtaidWOp),)
 
 
 class IntrReadPtxSregCtaidWOp(_NullaryImmediateSignature, ods.RawOp):
@@ -448,7 +448,7 @@ class ReadPtxSregCtaidXOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.ctaid.x"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregCtaidXOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregCtaidXOp),)
 
 
 class IntrReadPtxSregCtaidXOp(_NullaryImmediateSignature, ods.RawOp):
@@ -466,7 +466,7 @@ class ReadPtxSregCtaidYOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.ctaid.y"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregCtaidYOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregCtaidYOp),)
 
 
 class IntrReadPtxSregCtaidYOp(_NullaryImmediateSignature, ods.RawOp):
@@ -484,7 +484,7 @@ class ReadPtxSregCtaidZOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.ctaid.z"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregCtaidZOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregCtaidZOp),)
 
 
 class IntrReadPtxSregCtaidZOp(_NullaryImmediateSignature, ods.RawOp):
@@ -502,7 +502,7 @@ class ReadPtxSregDynamicSmemSizeOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.dynamic_smem_size"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregDynamicSmemSizeOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregDynamicSmemSizeOp),)
 
 
 class IntrReadPtxSregDynamicSmemSizeOp(_NullaryImmediateSignature, ods.RawOp):
@@ -520,7 +520,7 @@ class ReadPtxSregEnvreg0Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg0"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg0Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg0Op),)
 
 
 class IntrReadPtxSregEnvreg0Op(_NullaryImmediateSignature, ods.RawOp):
@@ -538,7 +538,7 @@ class ReadPtxSregEnvreg1Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg1"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg1Op),)
 
 
 class IntrReadPtxSregEnvreg1Op(_NullaryImmediateSignature, ods.RawOp):
@@ -556,7 +556,7 @@ class ReadPtxSregEnvreg10Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg10"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg10Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg10Op),)
 
 
 class IntrReadPtxSregEnvreg10Op(_NullaryImmediateSignature, ods.RawOp):
@@ -574,7 +574,7 @@ class ReadPtxSregEnvreg11Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg11"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg11Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg11Op),)
 
 
 class IntrReadPtxSregEnvreg11Op(_NullaryImmediateSignature, ods.RawOp):
@@ -592,7 +592,7 @@ class ReadPtxSregEnvreg12Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg12"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg12Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg12Op),)
 
 
 class IntrReadPtxSregEnvreg12Op(_NullaryImmediateSignature, ods.RawOp):
@@ -610,7 +610,7 @@ class ReadPtxSregEnvreg13Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg13"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg13Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg13Op),)
 
 
 class IntrReadPtxSregEnvreg13Op(_NullaryImmediateSignature, ods.RawOp):
@@ -628,7 +628,7 @@ class ReadPtxSregEnvreg14Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg14"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg14Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg14Op),)
 
 
 class IntrReadPtxSregEnvreg14Op(_NullaryImmediateSignature, ods.RawOp):
@@ -646,7 +646,7 @@ class ReadPtxSregEnvreg15Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg15"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg15Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg15Op),)
 
 
 class IntrReadPtxSregEnvreg15Op(_NullaryImmediateSignature, ods.RawOp):
@@ -664,7 +664,7 @@ class ReadPtxSregEnvreg16Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg16"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg16Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg16Op),)
 
 
 class IntrReadPtxSregEnvreg16Op(_NullaryImmediateSignature, ods.RawOp):
@@ -682,7 +682,7 @@ class ReadPtxSregEnvreg17Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg17"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg17Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg17Op),)
 
 
 class IntrReadPtxSregEnvreg17Op(_NullaryImmediateSignature, ods.RawOp):
@@ -700,7 +700,7 @@ class ReadPtxSregEnvreg18Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg18"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg18Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg18Op),)
 
 
 class IntrReadPtxSregEnvreg18Op(_NullaryImmediateSignature, ods.RawOp):
@@ -718,7 +718,7 @@ class ReadPtxSregEnvreg19Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg19"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg19Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg19Op),)
 
 
 class IntrReadPtxSregEnvreg19Op(_NullaryImmediateSignature, ods.RawOp):
@@ -736,7 +736,7 @@ class ReadPtxSregEnvreg2Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg2"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg2Op),)
 
 
 class IntrReadPtxSregEnvreg2Op(_NullaryImmediateSignature, ods.RawOp):
@@ -754,7 +754,7 @@ class ReadPtxSregEnvreg20Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg20"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg20Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg20Op),)
 
 
 class IntrReadPtxSregEnvreg20Op(_NullaryImmediateSignature, ods.RawOp):
@@ -772,7 +772,7 @@ class ReadPtxSregEnvreg21Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg21"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg21Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg21Op),)
 
 
 class IntrReadPtxSregEnvreg21Op(_NullaryImmediateSignature, ods.RawOp):
@@ -790,7 +790,7 @@ class ReadPtxSregEnvreg22Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg22"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg22Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg22Op),)
 
 
 class IntrReadPtxSregEnvreg22Op(_NullaryImmediateSignature, ods.RawOp):
@@ -808,7 +808,7 @@ class ReadPtxSregEnvreg23Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg23"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg23Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg23Op),)
 
 
 class IntrReadPtxSregEnvreg23Op(_NullaryImmediateSignature, ods.RawOp):
@@ -826,7 +826,7 @@ class ReadPtxSregEnvreg24Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg24"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg24Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg24Op),)
 
 
 class IntrReadPtxSregEnvreg24Op(_NullaryImmediateSignature, ods.RawOp):
@@ -844,7 +844,7 @@ class ReadPtxSregEnvreg25Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg25"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg25Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg25Op),)
 
 
 class IntrReadPtxSregEnvreg25Op(_NullaryImmediateSignature, ods.RawOp):
@@ -862,7 +862,7 @@ class ReadPtxSregEnvreg26Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg26"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg26Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg26Op),)
 
 
 class IntrReadPtxSregEnvreg26Op(_NullaryImmediateSignature, ods.RawOp):
@@ -880,7 +880,7 @@ class ReadPtxSregEnvreg27Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg27"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg27Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg27Op),)
 
 
 class IntrReadPtxSregEnvreg27Op(_NullaryImmediateSignature, ods.RawOp):
@@ -898,7 +898,7 @@ class ReadPtxSregEnvreg28Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg28"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg28Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg28Op),)
 
 
 class IntrReadPtxSregEnvreg28Op(_NullaryImmediateSignature, ods.RawOp):
@@ -916,7 +916,7 @@ class ReadPtxSregEnvreg29Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg29"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg29Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg29Op),)
 
 
 class IntrReadPtxSregEnvreg29Op(_NullaryImmediateSignature, ods.RawOp):
@@ -934,7 +934,7 @@ class ReadPtxSregEnvreg3Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg3"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg3Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg3Op),)
 
 
 class IntrReadPtxSregEnvreg3Op(_NullaryImmediateSignature, ods.RawOp):
@@ -952,7 +952,7 @@ class ReadPtxSregEnvreg30Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg30"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg30Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg30Op),)
 
 
 class IntrReadPtxSregEnvreg30Op(_NullaryImmediateSignature, ods.RawOp):
@@ -970,7 +970,7 @@ class ReadPtxSregEnvreg31Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg31"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg31Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg31Op),)
 
 
 class IntrReadPtxSregEnvreg31Op(_NullaryImmediateSignature, ods.RawOp):
@@ -988,7 +988,7 @@ class ReadPtxSregEnvreg4Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg4"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg4Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg4Op),)
 
 
 class IntrReadPtxSregEnvreg4Op(_NullaryImmediateSignature, ods.RawOp):
@@ -1006,7 +1006,7 @@ class ReadPtxSregEnvreg5Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg5"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg5Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg5Op),)
 
 
 class IntrReadPtxSregEnvreg5Op(_NullaryImmediateSignature, ods.RawOp):
@@ -1024,7 +1024,7 @@ class ReadPtxSregEnvreg6Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg6"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg6Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg6Op),)
 
 
 class IntrReadPtxSregEnvreg6Op(_NullaryImmediateSignature, ods.RawOp):
@@ -1042,7 +1042,7 @@ class ReadPtxSregEnvreg7Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg7"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg7Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg7Op),)
 
 
 class IntrReadPtxSregEnvreg7Op(_NullaryImmediateSignature, ods.RawOp):
@@ -1060,7 +1060,7 @@ class ReadPtxSregEnvreg8Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg8"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg8Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg8Op),)
 
 
 class IntrReadPtxSregEnvreg8Op(_NullaryImmediateSignature, ods.RawOp):
@@ -1078,7 +1078,7 @@ class ReadPtxSregEnvreg9Op(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.envreg9"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregEnvreg9Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregEnvreg9Op),)
 
 
 class IntrReadPtxSregEnvreg9Op(_NullaryImmediateSignature, ods.RawOp):
@@ -1096,7 +1096,7 @@ class ReadPtxSregGlobaltimerOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.globaltimer"
     _define = staticmethod(ReadPtxSregClock64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregGlobaltimerOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregGlobaltimerOp),)
 
 
 class IntrReadPtxSregGlobaltimerOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1114,7 +1114,7 @@ class ReadPtxSregGlobaltimerLoOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.globaltimer.lo"
     _define = staticmethod(ReadPtxSregClockOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregGlobaltimerLoOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregGlobaltimerLoOp),)
 
 
 class IntrReadPtxSregGlobaltimerLoOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1132,7 +1132,7 @@ class ReadPtxSregGrididOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.gridid"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregGrididOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregGrididOp),)
 
 
 class IntrReadPtxSregGrididOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1168,7 +1168,7 @@ class ReadPtxSregLaneidOp(_NullaryImmediateSignature, ods.Op):
             format="(`range` $range^)? attr-dict `:` type($res)",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregLaneidOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregLaneidOp),)
 
 
 class IntrReadPtxSregLaneidOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1186,7 +1186,7 @@ class ReadPtxSregLanemaskEqOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.lanemask.eq"
     _define = staticmethod(ReadPtxSregLaneidOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregLanemaskEqOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregLanemaskEqOp),)
 
 
 class IntrReadPtxSregLanemaskEqOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1204,7 +1204,7 @@ class ReadPtxSregLanemaskGeOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.lanemask.ge"
     _define = staticmethod(ReadPtxSregLaneidOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregLanemaskGeOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregLanemaskGeOp),)
 
 
 class IntrReadPtxSregLanemaskGeOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1222,7 +1222,7 @@ class ReadPtxSregLanemaskGtOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.lanemask.gt"
     _define = staticmethod(ReadPtxSregLaneidOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregLanemaskGtOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregLanemaskGtOp),)
 
 
 class IntrReadPtxSregLanemaskGtOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1240,7 +1240,7 @@ class ReadPtxSregLanemaskLeOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.lanemask.le"
     _define = staticmethod(ReadPtxSregLaneidOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregLanemaskLeOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregLanemaskLeOp),)
 
 
 class IntrReadPtxSregLanemaskLeOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1258,7 +1258,7 @@ class ReadPtxSregLanemaskLtOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.lanemask.lt"
     _define = staticmethod(ReadPtxSregLaneidOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregLanemaskLtOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregLanemaskLtOp),)
 
 
 class IntrReadPtxSregLanemaskLtOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1276,7 +1276,7 @@ class ReadPtxSregNclusteridWOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.nclusterid.w"
     _define = staticmethod(ReadPtxSregClusterCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregNclusteridWOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregNclusteridWOp),)
 
 
 class IntrReadPtxSregNclusteridWOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1294,7 +1294,7 @@ class ReadPtxSregNclusteridXOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.nclusterid.x"
     _define = staticmethod(ReadPtxSregClusterCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregNclusteridXOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregNclusteridXOp),)
 
 
 class IntrReadPtxSregNclusteridXOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1312,7 +1312,7 @@ class ReadPtxSregNclusteridYOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.nclusterid.y"
     _define = staticmethod(ReadPtxSregClusterCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregNclusteridYOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregNclusteridYOp),)
 
 
 class IntrReadPtxSregNclusteridYOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1330,7 +1330,7 @@ class ReadPtxSregNclusteridZOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.nclusterid.z"
     _define = staticmethod(ReadPtxSregClusterCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregNclusteridZOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregNclusteridZOp),)
 
 
 class IntrReadPtxSregNclusteridZOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1348,7 +1348,7 @@ class ReadPtxSregNctaidWOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.nctaid.w"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregNctaidWOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregNctaidWOp),)
 
 
 class IntrReadPtxSregNctaidWOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1366,7 +1366,7 @@ class ReadPtxSregNctaidXOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.nctaid.x"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregNctaidXOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregNctaidXOp),)
 
 
 class IntrReadPtxSregNctaidXOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1384,7 +1384,7 @@ class ReadPtxSregNctaidYOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.nctaid.y"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregNctaidYOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregNctaidYOp),)
 
 
 class IntrReadPtxSregNctaidYOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1402,7 +1402,7 @@ class ReadPtxSregNctaidZOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.nctaid.z"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregNctaidZOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregNctaidZOp),)
 
 
 class IntrReadPtxSregNctaidZOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1420,7 +1420,7 @@ class ReadPtxSregNsmidOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.nsmid"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregNsmidOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregNsmidOp),)
 
 
 class IntrReadPtxSregNsmidOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1438,7 +1438,7 @@ class ReadPtxSregNtidWOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.ntid.w"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregNtidWOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregNtidWOp),)
 
 
 class IntrReadPtxSregNtidWOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1456,7 +1456,7 @@ class ReadPtxSregNtidXOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.ntid.x"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregNtidXOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregNtidXOp),)
 
 
 class IntrReadPtxSregNtidXOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1474,7 +1474,7 @@ class ReadPtxSregNtidYOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.ntid.y"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregNtidYOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregNtidYOp),)
 
 
 class IntrReadPtxSregNtidYOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1492,7 +1492,7 @@ class ReadPtxSregNtidZOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.ntid.z"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregNtidZOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregNtidZOp),)
 
 
 class IntrReadPtxSregNtidZOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1510,7 +1510,7 @@ class ReadPtxSregNwarpidOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.nwarpid"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregNwarpidOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregNwarpidOp),)
 
 
 class IntrReadPtxSregNwarpidOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1543,7 +1543,7 @@ class ReadPtxSregPm0Op(_NullarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregPm0Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregPm0Op),)
 
 
 class IntrReadPtxSregPm0Op(_NullarySignature, ods.RawOp):
@@ -1560,7 +1560,7 @@ class ReadPtxSregPm1Op(_NullarySignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.pm1"
     _define = staticmethod(ReadPtxSregPm0Op._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregPm1Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregPm1Op),)
 
 
 class IntrReadPtxSregPm1Op(_NullarySignature, ods.RawOp):
@@ -1577,7 +1577,7 @@ class ReadPtxSregPm2Op(_NullarySignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.pm2"
     _define = staticmethod(ReadPtxSregPm0Op._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregPm2Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregPm2Op),)
 
 
 class IntrReadPtxSregPm2Op(_NullarySignature, ods.RawOp):
@@ -1594,7 +1594,7 @@ class ReadPtxSregPm3Op(_NullarySignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.pm3"
     _define = staticmethod(ReadPtxSregPm0Op._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregPm3Op)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregPm3Op),)
 
 
 class IntrReadPtxSregPm3Op(_NullarySignature, ods.RawOp):
@@ -1611,7 +1611,7 @@ class ReadPtxSregSmidOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.smid"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregSmidOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregSmidOp),)
 
 
 class IntrReadPtxSregSmidOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1629,7 +1629,7 @@ class ReadPtxSregTidWOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.tid.w"
     _define = staticmethod(ReadPtxSregLaneidOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregTidWOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregTidWOp),)
 
 
 class IntrReadPtxSregTidWOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1647,7 +1647,7 @@ class ReadPtxSregTidXOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.tid.x"
     _define = staticmethod(ReadPtxSregLaneidOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregTidXOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregTidXOp),)
 
 
 class IntrReadPtxSregTidXOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1665,7 +1665,7 @@ class ReadPtxSregTidYOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.tid.y"
     _define = staticmethod(ReadPtxSregLaneidOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregTidYOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregTidYOp),)
 
 
 class IntrReadPtxSregTidYOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1683,7 +1683,7 @@ class ReadPtxSregTidZOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.tid.z"
     _define = staticmethod(ReadPtxSregLaneidOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregTidZOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregTidZOp),)
 
 
 class IntrReadPtxSregTidZOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1701,7 +1701,7 @@ class ReadPtxSregTotalSmemSizeOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.total_smem_size"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregTotalSmemSizeOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregTotalSmemSizeOp),)
 
 
 class IntrReadPtxSregTotalSmemSizeOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1719,7 +1719,7 @@ class ReadPtxSregWarpidOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.warpid"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregWarpidOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregWarpidOp),)
 
 
 class IntrReadPtxSregWarpidOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1737,7 +1737,7 @@ class ReadPtxSregWarpsizeOp(_NullaryImmediateSignature, ods.Op):
 
     name = "nvvm.read.ptx.sreg.warpsize"
     _define = staticmethod(ReadPtxSregCtaidWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrReadPtxSregWarpsizeOp)]
+    _lowerings = (ods.Retype(lambda: IntrReadPtxSregWarpsizeOp),)
 
 
 class IntrReadPtxSregWarpsizeOp(_NullaryImmediateSignature, ods.RawOp):

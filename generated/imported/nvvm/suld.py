@@ -47,7 +47,7 @@ class Suld1dArrayI16ClampOp(_TernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayI16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayI16ClampOp),)
 
 
 class IntrSuld1dArrayI16ClampOp(_TernarySignature, ods.RawOp):
@@ -64,7 +64,7 @@ class Suld1dArrayI16TrapOp(_TernarySignature, ods.Op):
 
     name = "nvvm.suld.1d.array.i16.trap"
     _define = staticmethod(Suld1dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayI16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayI16TrapOp),)
 
 
 class IntrSuld1dArrayI16TrapOp(_TernarySignature, ods.RawOp):
@@ -81,7 +81,7 @@ class Suld1dArrayI16ZeroOp(_TernarySignature, ods.Op):
 
     name = "nvvm.suld.1d.array.i16.zero"
     _define = staticmethod(Suld1dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayI16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayI16ZeroOp),)
 
 
 class IntrSuld1dArrayI16ZeroOp(_TernarySignature, ods.RawOp):
@@ -112,7 +112,7 @@ class Suld1dArrayI32ClampOp(_TernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayI32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayI32ClampOp),)
 
 
 class IntrSuld1dArrayI32ClampOp(_TernarySignature, ods.RawOp):
@@ -129,7 +129,7 @@ class Suld1dArrayI32TrapOp(_TernarySignature, ods.Op):
 
     name = "nvvm.suld.1d.array.i32.trap"
     _define = staticmethod(Suld1dArrayI32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayI32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayI32TrapOp),)
 
 
 class IntrSuld1dArrayI32TrapOp(_TernarySignature, ods.RawOp):
@@ -146,7 +146,7 @@ class Suld1dArrayI32ZeroOp(_TernarySignature, ods.Op):
 
     name = "nvvm.suld.1d.array.i32.zero"
     _define = staticmethod(Suld1dArrayI32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayI32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayI32ZeroOp),)
 
 
 class IntrSuld1dArrayI32ZeroOp(_TernarySignature, ods.RawOp):
@@ -177,7 +177,7 @@ class Suld1dArrayI64ClampOp(_TernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayI64ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayI64ClampOp),)
 
 
 class IntrSuld1dArrayI64ClampOp(_TernarySignature, ods.RawOp):
@@ -194,7 +194,7 @@ class Suld1dArrayI64TrapOp(_TernarySignature, ods.Op):
 
     name = "nvvm.suld.1d.array.i64.trap"
     _define = staticmethod(Suld1dArrayI64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayI64TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayI64TrapOp),)
 
 
 class IntrSuld1dArrayI64TrapOp(_TernarySignature, ods.RawOp):
@@ -211,7 +211,7 @@ class Suld1dArrayI64ZeroOp(_TernarySignature, ods.Op):
 
     name = "nvvm.suld.1d.array.i64.zero"
     _define = staticmethod(Suld1dArrayI64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayI64ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayI64ZeroOp),)
 
 
 class IntrSuld1dArrayI64ZeroOp(_TernarySignature, ods.RawOp):
@@ -228,7 +228,7 @@ class Suld1dArrayI8ClampOp(_TernarySignature, ods.Op):
 
     name = "nvvm.suld.1d.array.i8.clamp"
     _define = staticmethod(Suld1dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayI8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayI8ClampOp),)
 
 
 class IntrSuld1dArrayI8ClampOp(_TernarySignature, ods.RawOp):
@@ -245,7 +245,7 @@ class Suld1dArrayI8TrapOp(_TernarySignature, ods.Op):
 
     name = "nvvm.suld.1d.array.i8.trap"
     _define = staticmethod(Suld1dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayI8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayI8TrapOp),)
 
 
 class IntrSuld1dArrayI8TrapOp(_TernarySignature, ods.RawOp):
@@ -262,7 +262,7 @@ class Suld1dArrayI8ZeroOp(_TernarySignature, ods.Op):
 
     name = "nvvm.suld.1d.array.i8.zero"
     _define = staticmethod(Suld1dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayI8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayI8ZeroOp),)
 
 
 class IntrSuld1dArrayI8ZeroOp(_TernarySignature, ods.RawOp):
@@ -312,7 +312,7 @@ class Suld1dArrayV2i16ClampOp(_TernarySignature2, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayV2i16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayV2i16ClampOp),)
 
 
 class IntrSuld1dArrayV2i16ClampOp(_TernarySignature2, ods.RawOp):
@@ -329,7 +329,7 @@ class Suld1dArrayV2i16TrapOp(_TernarySignature2, ods.Op):
 
     name = "nvvm.suld.1d.array.v2i16.trap"
     _define = staticmethod(Suld1dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayV2i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayV2i16TrapOp),)
 
 
 class IntrSuld1dArrayV2i16TrapOp(_TernarySignature2, ods.RawOp):
@@ -346,7 +346,7 @@ class Suld1dArrayV2i16ZeroOp(_TernarySignature2, ods.Op):
 
     name = "nvvm.suld.1d.array.v2i16.zero"
     _define = staticmethod(Suld1dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayV2i16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayV2i16ZeroOp),)
 
 
 class IntrSuld1dArrayV2i16ZeroOp(_TernarySignature2, ods.RawOp):
@@ -377,7 +377,7 @@ class Suld1dArrayV2i32ClampOp(_TernarySignature2, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayV2i32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayV2i32ClampOp),)
 
 
 class IntrSuld1dArrayV2i32ClampOp(_TernarySignature2, ods.RawOp):
@@ -394,7 +394,7 @@ class Suld1dArrayV2i32TrapOp(_TernarySignature2, ods.Op):
 
     name = "nvvm.suld.1d.array.v2i32.trap"
     _define = staticmethod(Suld1dArrayV2i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayV2i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayV2i32TrapOp),)
 
 
 class IntrSuld1dArrayV2i32TrapOp(_TernarySignature2, ods.RawOp):
@@ -411,7 +411,7 @@ class Suld1dArrayV2i32ZeroOp(_TernarySignature2, ods.Op):
 
     name = "nvvm.suld.1d.array.v2i32.zero"
     _define = staticmethod(Suld1dArrayV2i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayV2i32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayV2i32ZeroOp),)
 
 
 class IntrSuld1dArrayV2i32ZeroOp(_TernarySignature2, ods.RawOp):
@@ -442,7 +442,7 @@ class Suld1dArrayV2i64ClampOp(_TernarySignature2, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayV2i64ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayV2i64ClampOp),)
 
 
 class IntrSuld1dArrayV2i64ClampOp(_TernarySignature2, ods.RawOp):
@@ -459,7 +459,7 @@ class Suld1dArrayV2i64TrapOp(_TernarySignature2, ods.Op):
 
     name = "nvvm.suld.1d.array.v2i64.trap"
     _define = staticmethod(Suld1dArrayV2i64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayV2i64TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayV2i64TrapOp),)
 
 
 class IntrSuld1dArrayV2i64TrapOp(_TernarySignature2, ods.RawOp):
@@ -476,7 +476,7 @@ class Suld1dArrayV2i64ZeroOp(_TernarySignature2, ods.Op):
 
     name = "nvvm.suld.1d.array.v2i64.zero"
     _define = staticmethod(Suld1dArrayV2i64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayV2i64ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayV2i64ZeroOp),)
 
 
 class IntrSuld1dArrayV2i64ZeroOp(_TernarySignature2, ods.RawOp):
@@ -493,7 +493,7 @@ class Suld1dArrayV2i8ClampOp(_TernarySignature2, ods.Op):
 
     name = "nvvm.suld.1d.array.v2i8.clamp"
     _define = staticmethod(Suld1dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayV2i8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayV2i8ClampOp),)
 
 
 class IntrSuld1dArrayV2i8ClampOp(_TernarySignature2, ods.RawOp):
@@ -510,7 +510,7 @@ class Suld1dArrayV2i8TrapOp(_TernarySignature2, ods.Op):
 
     name = "nvvm.suld.1d.array.v2i8.trap"
     _define = staticmethod(Suld1dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayV2i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayV2i8TrapOp),)
 
 
 class IntrSuld1dArrayV2i8TrapOp(_TernarySignature2, ods.RawOp):
@@ -527,7 +527,7 @@ class Suld1dArrayV2i8ZeroOp(_TernarySignature2, ods.Op):
 
     name = "nvvm.suld.1d.array.v2i8.zero"
     _define = staticmethod(Suld1dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayV2i8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayV2i8ZeroOp),)
 
 
 class IntrSuld1dArrayV2i8ZeroOp(_TernarySignature2, ods.RawOp):
@@ -586,7 +586,7 @@ class Suld1dArrayV4i16ClampOp(_TernarySignature3, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayV4i16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayV4i16ClampOp),)
 
 
 class IntrSuld1dArrayV4i16ClampOp(_TernarySignature3, ods.RawOp):
@@ -603,7 +603,7 @@ class Suld1dArrayV4i16TrapOp(_TernarySignature3, ods.Op):
 
     name = "nvvm.suld.1d.array.v4i16.trap"
     _define = staticmethod(Suld1dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayV4i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayV4i16TrapOp),)
 
 
 class IntrSuld1dArrayV4i16TrapOp(_TernarySignature3, ods.RawOp):
@@ -620,7 +620,7 @@ class Suld1dArrayV4i16ZeroOp(_TernarySignature3, ods.Op):
 
     name = "nvvm.suld.1d.array.v4i16.zero"
     _define = staticmethod(Suld1dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayV4i16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayV4i16ZeroOp),)
 
 
 class IntrSuld1dArrayV4i16ZeroOp(_TernarySignature3, ods.RawOp):
@@ -656,7 +656,7 @@ class Suld1dArrayV4i32ClampOp(_TernarySignature3, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayV4i32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayV4i32ClampOp),)
 
 
 class IntrSuld1dArrayV4i32ClampOp(_TernarySignature3, ods.RawOp):
@@ -673,7 +673,7 @@ class Suld1dArrayV4i32TrapOp(_TernarySignature3, ods.Op):
 
     name = "nvvm.suld.1d.array.v4i32.trap"
     _define = staticmethod(Suld1dArrayV4i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayV4i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayV4i32TrapOp),)
 
 
 class IntrSuld1dArrayV4i32TrapOp(_TernarySignature3, ods.RawOp):
@@ -690,7 +690,7 @@ class Suld1dArrayV4i32ZeroOp(_TernarySignature3, ods.Op):
 
     name = "nvvm.suld.1d.array.v4i32.zero"
     _define = staticmethod(Suld1dArrayV4i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayV4i32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayV4i32ZeroOp),)
 
 
 class IntrSuld1dArrayV4i32ZeroOp(_TernarySignature3, ods.RawOp):
@@ -707,7 +707,7 @@ class Suld1dArrayV4i8ClampOp(_TernarySignature3, ods.Op):
 
     name = "nvvm.suld.1d.array.v4i8.clamp"
     _define = staticmethod(Suld1dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayV4i8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayV4i8ClampOp),)
 
 
 class IntrSuld1dArrayV4i8ClampOp(_TernarySignature3, ods.RawOp):
@@ -724,7 +724,7 @@ class Suld1dArrayV4i8TrapOp(_TernarySignature3, ods.Op):
 
     name = "nvvm.suld.1d.array.v4i8.trap"
     _define = staticmethod(Suld1dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayV4i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayV4i8TrapOp),)
 
 
 class IntrSuld1dArrayV4i8TrapOp(_TernarySignature3, ods.RawOp):
@@ -741,7 +741,7 @@ class Suld1dArrayV4i8ZeroOp(_TernarySignature3, ods.Op):
 
     name = "nvvm.suld.1d.array.v4i8.zero"
     _define = staticmethod(Suld1dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dArrayV4i8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dArrayV4i8ZeroOp),)
 
 
 class IntrSuld1dArrayV4i8ZeroOp(_TernarySignature3, ods.RawOp):
@@ -783,7 +783,7 @@ class Suld1dI16ClampOp(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSuld1dI16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dI16ClampOp),)
 
 
 class IntrSuld1dI16ClampOp(_BinarySignature, ods.RawOp):
@@ -800,7 +800,7 @@ class Suld1dI16TrapOp(_BinarySignature, ods.Op):
 
     name = "nvvm.suld.1d.i16.trap"
     _define = staticmethod(Suld1dI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dI16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dI16TrapOp),)
 
 
 class IntrSuld1dI16TrapOp(_BinarySignature, ods.RawOp):
@@ -817,7 +817,7 @@ class Suld1dI16ZeroOp(_BinarySignature, ods.Op):
 
     name = "nvvm.suld.1d.i16.zero"
     _define = staticmethod(Suld1dI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dI16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dI16ZeroOp),)
 
 
 class IntrSuld1dI16ZeroOp(_BinarySignature, ods.RawOp):
@@ -844,7 +844,7 @@ class Suld1dI32ClampOp(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSuld1dI32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dI32ClampOp),)
 
 
 class IntrSuld1dI32ClampOp(_BinarySignature, ods.RawOp):
@@ -861,7 +861,7 @@ class Suld1dI32TrapOp(_BinarySignature, ods.Op):
 
     name = "nvvm.suld.1d.i32.trap"
     _define = staticmethod(Suld1dI32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dI32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dI32TrapOp),)
 
 
 class IntrSuld1dI32TrapOp(_BinarySignature, ods.RawOp):
@@ -878,7 +878,7 @@ class Suld1dI32ZeroOp(_BinarySignature, ods.Op):
 
     name = "nvvm.suld.1d.i32.zero"
     _define = staticmethod(Suld1dI32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dI32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dI32ZeroOp),)
 
 
 class IntrSuld1dI32ZeroOp(_BinarySignature, ods.RawOp):
@@ -905,7 +905,7 @@ class Suld1dI64ClampOp(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSuld1dI64ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dI64ClampOp),)
 
 
 class IntrSuld1dI64ClampOp(_BinarySignature, ods.RawOp):
@@ -922,7 +922,7 @@ class Suld1dI64TrapOp(_BinarySignature, ods.Op):
 
     name = "nvvm.suld.1d.i64.trap"
     _define = staticmethod(Suld1dI64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dI64TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dI64TrapOp),)
 
 
 class IntrSuld1dI64TrapOp(_BinarySignature, ods.RawOp):
@@ -939,7 +939,7 @@ class Suld1dI64ZeroOp(_BinarySignature, ods.Op):
 
     name = "nvvm.suld.1d.i64.zero"
     _define = staticmethod(Suld1dI64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dI64ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dI64ZeroOp),)
 
 
 class IntrSuld1dI64ZeroOp(_BinarySignature, ods.RawOp):
@@ -956,7 +956,7 @@ class Suld1dI8ClampOp(_BinarySignature, ods.Op):
 
     name = "nvvm.suld.1d.i8.clamp"
     _define = staticmethod(Suld1dI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dI8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dI8ClampOp),)
 
 
 class IntrSuld1dI8ClampOp(_BinarySignature, ods.RawOp):
@@ -973,7 +973,7 @@ class Suld1dI8TrapOp(_BinarySignature, ods.Op):
 
     name = "nvvm.suld.1d.i8.trap"
     _define = staticmethod(Suld1dI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dI8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dI8TrapOp),)
 
 
 class IntrSuld1dI8TrapOp(_BinarySignature, ods.RawOp):
@@ -990,7 +990,7 @@ class Suld1dI8ZeroOp(_BinarySignature, ods.Op):
 
     name = "nvvm.suld.1d.i8.zero"
     _define = staticmethod(Suld1dI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dI8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dI8ZeroOp),)
 
 
 class IntrSuld1dI8ZeroOp(_BinarySignature, ods.RawOp):
@@ -1034,7 +1034,7 @@ class Suld1dV2i16ClampOp(_BinarySignature2, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSuld1dV2i16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dV2i16ClampOp),)
 
 
 class IntrSuld1dV2i16ClampOp(_BinarySignature2, ods.RawOp):
@@ -1051,7 +1051,7 @@ class Suld1dV2i16TrapOp(_BinarySignature2, ods.Op):
 
     name = "nvvm.suld.1d.v2i16.trap"
     _define = staticmethod(Suld1dV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dV2i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dV2i16TrapOp),)
 
 
 class IntrSuld1dV2i16TrapOp(_BinarySignature2, ods.RawOp):
@@ -1068,7 +1068,7 @@ class Suld1dV2i16ZeroOp(_BinarySignature2, ods.Op):
 
     name = "nvvm.suld.1d.v2i16.zero"
     _define = staticmethod(Suld1dV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dV2i16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dV2i16ZeroOp),)
 
 
 class IntrSuld1dV2i16ZeroOp(_BinarySignature2, ods.RawOp):
@@ -1095,7 +1095,7 @@ class Suld1dV2i32ClampOp(_BinarySignature2, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSuld1dV2i32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dV2i32ClampOp),)
 
 
 class IntrSuld1dV2i32ClampOp(_BinarySignature2, ods.RawOp):
@@ -1112,7 +1112,7 @@ class Suld1dV2i32TrapOp(_BinarySignature2, ods.Op):
 
     name = "nvvm.suld.1d.v2i32.trap"
     _define = staticmethod(Suld1dV2i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dV2i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dV2i32TrapOp),)
 
 
 class IntrSuld1dV2i32TrapOp(_BinarySignature2, ods.RawOp):
@@ -1129,7 +1129,7 @@ class Suld1dV2i32ZeroOp(_BinarySignature2, ods.Op):
 
     name = "nvvm.suld.1d.v2i32.zero"
     _define = staticmethod(Suld1dV2i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dV2i32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dV2i32ZeroOp),)
 
 
 class IntrSuld1dV2i32ZeroOp(_BinarySignature2, ods.RawOp):
@@ -1156,7 +1156,7 @@ class Suld1dV2i64ClampOp(_BinarySignature2, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSuld1dV2i64ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dV2i64ClampOp),)
 
 
 class IntrSuld1dV2i64ClampOp(_BinarySignature2, ods.RawOp):
@@ -1173,7 +1173,7 @@ class Suld1dV2i64TrapOp(_BinarySignature2, ods.Op):
 
     name = "nvvm.suld.1d.v2i64.trap"
     _define = staticmethod(Suld1dV2i64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dV2i64TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dV2i64TrapOp),)
 
 
 class IntrSuld1dV2i64TrapOp(_BinarySignature2, ods.RawOp):
@@ -1190,7 +1190,7 @@ class Suld1dV2i64ZeroOp(_BinarySignature2, ods.Op):
 
     name = "nvvm.suld.1d.v2i64.zero"
     _define = staticmethod(Suld1dV2i64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dV2i64ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dV2i64ZeroOp),)
 
 
 class IntrSuld1dV2i64ZeroOp(_BinarySignature2, ods.RawOp):
@@ -1207,7 +1207,7 @@ class Suld1dV2i8ClampOp(_BinarySignature2, ods.Op):
 
     name = "nvvm.suld.1d.v2i8.clamp"
     _define = staticmethod(Suld1dV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dV2i8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dV2i8ClampOp),)
 
 
 class IntrSuld1dV2i8ClampOp(_BinarySignature2, ods.RawOp):
@@ -1224,7 +1224,7 @@ class Suld1dV2i8TrapOp(_BinarySignature2, ods.Op):
 
     name = "nvvm.suld.1d.v2i8.trap"
     _define = staticmethod(Suld1dV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dV2i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dV2i8TrapOp),)
 
 
 class IntrSuld1dV2i8TrapOp(_BinarySignature2, ods.RawOp):
@@ -1241,7 +1241,7 @@ class Suld1dV2i8ZeroOp(_BinarySignature2, ods.Op):
 
     name = "nvvm.suld.1d.v2i8.zero"
     _define = staticmethod(Suld1dV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dV2i8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dV2i8ZeroOp),)
 
 
 class IntrSuld1dV2i8ZeroOp(_BinarySignature2, ods.RawOp):
@@ -1294,7 +1294,7 @@ class Suld1dV4i16ClampOp(_BinarySignature3, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSuld1dV4i16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dV4i16ClampOp),)
 
 
 class IntrSuld1dV4i16ClampOp(_BinarySignature3, ods.RawOp):
@@ -1311,7 +1311,7 @@ class Suld1dV4i16TrapOp(_BinarySignature3, ods.Op):
 
     name = "nvvm.suld.1d.v4i16.trap"
     _define = staticmethod(Suld1dV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dV4i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dV4i16TrapOp),)
 
 
 class IntrSuld1dV4i16TrapOp(_BinarySignature3, ods.RawOp):
@@ -1328,7 +1328,7 @@ class Suld1dV4i16ZeroOp(_BinarySignature3, ods.Op):
 
     name = "nvvm.suld.1d.v4i16.zero"
     _define = staticmethod(Suld1dV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dV4i16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dV4i16ZeroOp),)
 
 
 class IntrSuld1dV4i16ZeroOp(_BinarySignature3, ods.RawOp):
@@ -1360,7 +1360,7 @@ class Suld1dV4i32ClampOp(_BinarySignature3, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSuld1dV4i32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dV4i32ClampOp),)
 
 
 class IntrSuld1dV4i32ClampOp(_BinarySignature3, ods.RawOp):
@@ -1377,7 +1377,7 @@ class Suld1dV4i32TrapOp(_BinarySignature3, ods.Op):
 
     name = "nvvm.suld.1d.v4i32.trap"
     _define = staticmethod(Suld1dV4i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dV4i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dV4i32TrapOp),)
 
 
 class IntrSuld1dV4i32TrapOp(_BinarySignature3, ods.RawOp):
@@ -1394,7 +1394,7 @@ class Suld1dV4i32ZeroOp(_BinarySignature3, ods.Op):
 
     name = "nvvm.suld.1d.v4i32.zero"
     _define = staticmethod(Suld1dV4i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dV4i32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dV4i32ZeroOp),)
 
 
 class IntrSuld1dV4i32ZeroOp(_BinarySignature3, ods.RawOp):
@@ -1411,7 +1411,7 @@ class Suld1dV4i8ClampOp(_BinarySignature3, ods.Op):
 
     name = "nvvm.suld.1d.v4i8.clamp"
     _define = staticmethod(Suld1dV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dV4i8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dV4i8ClampOp),)
 
 
 class IntrSuld1dV4i8ClampOp(_BinarySignature3, ods.RawOp):
@@ -1428,7 +1428,7 @@ class Suld1dV4i8TrapOp(_BinarySignature3, ods.Op):
 
     name = "nvvm.suld.1d.v4i8.trap"
     _define = staticmethod(Suld1dV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dV4i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dV4i8TrapOp),)
 
 
 class IntrSuld1dV4i8TrapOp(_BinarySignature3, ods.RawOp):
@@ -1445,7 +1445,7 @@ class Suld1dV4i8ZeroOp(_BinarySignature3, ods.Op):
 
     name = "nvvm.suld.1d.v4i8.zero"
     _define = staticmethod(Suld1dV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld1dV4i8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld1dV4i8ZeroOp),)
 
 
 class IntrSuld1dV4i8ZeroOp(_BinarySignature3, ods.RawOp):
@@ -1496,7 +1496,7 @@ class Suld2dArrayI16ClampOp(_Arity4Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayI16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayI16ClampOp),)
 
 
 class IntrSuld2dArrayI16ClampOp(_Arity4Signature, ods.RawOp):
@@ -1513,7 +1513,7 @@ class Suld2dArrayI16TrapOp(_Arity4Signature, ods.Op):
 
     name = "nvvm.suld.2d.array.i16.trap"
     _define = staticmethod(Suld2dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayI16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayI16TrapOp),)
 
 
 class IntrSuld2dArrayI16TrapOp(_Arity4Signature, ods.RawOp):
@@ -1530,7 +1530,7 @@ class Suld2dArrayI16ZeroOp(_Arity4Signature, ods.Op):
 
     name = "nvvm.suld.2d.array.i16.zero"
     _define = staticmethod(Suld2dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayI16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayI16ZeroOp),)
 
 
 class IntrSuld2dArrayI16ZeroOp(_Arity4Signature, ods.RawOp):
@@ -1562,7 +1562,7 @@ class Suld2dArrayI32ClampOp(_Arity4Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayI32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayI32ClampOp),)
 
 
 class IntrSuld2dArrayI32ClampOp(_Arity4Signature, ods.RawOp):
@@ -1579,7 +1579,7 @@ class Suld2dArrayI32TrapOp(_Arity4Signature, ods.Op):
 
     name = "nvvm.suld.2d.array.i32.trap"
     _define = staticmethod(Suld2dArrayI32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayI32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayI32TrapOp),)
 
 
 class IntrSuld2dArrayI32TrapOp(_Arity4Signature, ods.RawOp):
@@ -1596,7 +1596,7 @@ class Suld2dArrayI32ZeroOp(_Arity4Signature, ods.Op):
 
     name = "nvvm.suld.2d.array.i32.zero"
     _define = staticmethod(Suld2dArrayI32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayI32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayI32ZeroOp),)
 
 
 class IntrSuld2dArrayI32ZeroOp(_Arity4Signature, ods.RawOp):
@@ -1628,7 +1628,7 @@ class Suld2dArrayI64ClampOp(_Arity4Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayI64ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayI64ClampOp),)
 
 
 class IntrSuld2dArrayI64ClampOp(_Arity4Signature, ods.RawOp):
@@ -1645,7 +1645,7 @@ class Suld2dArrayI64TrapOp(_Arity4Signature, ods.Op):
 
     name = "nvvm.suld.2d.array.i64.trap"
     _define = staticmethod(Suld2dArrayI64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayI64TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayI64TrapOp),)
 
 
 class IntrSuld2dArrayI64TrapOp(_Arity4Signature, ods.RawOp):
@@ -1662,7 +1662,7 @@ class Suld2dArrayI64ZeroOp(_Arity4Signature, ods.Op):
 
     name = "nvvm.suld.2d.array.i64.zero"
     _define = staticmethod(Suld2dArrayI64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayI64ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayI64ZeroOp),)
 
 
 class IntrSuld2dArrayI64ZeroOp(_Arity4Signature, ods.RawOp):
@@ -1679,7 +1679,7 @@ class Suld2dArrayI8ClampOp(_Arity4Signature, ods.Op):
 
     name = "nvvm.suld.2d.array.i8.clamp"
     _define = staticmethod(Suld2dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayI8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayI8ClampOp),)
 
 
 class IntrSuld2dArrayI8ClampOp(_Arity4Signature, ods.RawOp):
@@ -1696,7 +1696,7 @@ class Suld2dArrayI8TrapOp(_Arity4Signature, ods.Op):
 
     name = "nvvm.suld.2d.array.i8.trap"
     _define = staticmethod(Suld2dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayI8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayI8TrapOp),)
 
 
 class IntrSuld2dArrayI8TrapOp(_Arity4Signature, ods.RawOp):
@@ -1713,7 +1713,7 @@ class Suld2dArrayI8ZeroOp(_Arity4Signature, ods.Op):
 
     name = "nvvm.suld.2d.array.i8.zero"
     _define = staticmethod(Suld2dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayI8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayI8ZeroOp),)
 
 
 class IntrSuld2dArrayI8ZeroOp(_Arity4Signature, ods.RawOp):
@@ -1766,7 +1766,7 @@ class Suld2dArrayV2i16ClampOp(_Arity4Signature2, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayV2i16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayV2i16ClampOp),)
 
 
 class IntrSuld2dArrayV2i16ClampOp(_Arity4Signature2, ods.RawOp):
@@ -1783,7 +1783,7 @@ class Suld2dArrayV2i16TrapOp(_Arity4Signature2, ods.Op):
 
     name = "nvvm.suld.2d.array.v2i16.trap"
     _define = staticmethod(Suld2dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayV2i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayV2i16TrapOp),)
 
 
 class IntrSuld2dArrayV2i16TrapOp(_Arity4Signature2, ods.RawOp):
@@ -1800,7 +1800,7 @@ class Suld2dArrayV2i16ZeroOp(_Arity4Signature2, ods.Op):
 
     name = "nvvm.suld.2d.array.v2i16.zero"
     _define = staticmethod(Suld2dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayV2i16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayV2i16ZeroOp),)
 
 
 class IntrSuld2dArrayV2i16ZeroOp(_Arity4Signature2, ods.RawOp):
@@ -1832,7 +1832,7 @@ class Suld2dArrayV2i32ClampOp(_Arity4Signature2, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayV2i32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayV2i32ClampOp),)
 
 
 class IntrSuld2dArrayV2i32ClampOp(_Arity4Signature2, ods.RawOp):
@@ -1849,7 +1849,7 @@ class Suld2dArrayV2i32TrapOp(_Arity4Signature2, ods.Op):
 
     name = "nvvm.suld.2d.array.v2i32.trap"
     _define = staticmethod(Suld2dArrayV2i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayV2i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayV2i32TrapOp),)
 
 
 class IntrSuld2dArrayV2i32TrapOp(_Arity4Signature2, ods.RawOp):
@@ -1866,7 +1866,7 @@ class Suld2dArrayV2i32ZeroOp(_Arity4Signature2, ods.Op):
 
     name = "nvvm.suld.2d.array.v2i32.zero"
     _define = staticmethod(Suld2dArrayV2i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayV2i32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayV2i32ZeroOp),)
 
 
 class IntrSuld2dArrayV2i32ZeroOp(_Arity4Signature2, ods.RawOp):
@@ -1898,7 +1898,7 @@ class Suld2dArrayV2i64ClampOp(_Arity4Signature2, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayV2i64ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayV2i64ClampOp),)
 
 
 class IntrSuld2dArrayV2i64ClampOp(_Arity4Signature2, ods.RawOp):
@@ -1915,7 +1915,7 @@ class Suld2dArrayV2i64TrapOp(_Arity4Signature2, ods.Op):
 
     name = "nvvm.suld.2d.array.v2i64.trap"
     _define = staticmethod(Suld2dArrayV2i64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayV2i64TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayV2i64TrapOp),)
 
 
 class IntrSuld2dArrayV2i64TrapOp(_Arity4Signature2, ods.RawOp):
@@ -1932,7 +1932,7 @@ class Suld2dArrayV2i64ZeroOp(_Arity4Signature2, ods.Op):
 
     name = "nvvm.suld.2d.array.v2i64.zero"
     _define = staticmethod(Suld2dArrayV2i64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayV2i64ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayV2i64ZeroOp),)
 
 
 class IntrSuld2dArrayV2i64ZeroOp(_Arity4Signature2, ods.RawOp):
@@ -1949,7 +1949,7 @@ class Suld2dArrayV2i8ClampOp(_Arity4Signature2, ods.Op):
 
     name = "nvvm.suld.2d.array.v2i8.clamp"
     _define = staticmethod(Suld2dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayV2i8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayV2i8ClampOp),)
 
 
 class IntrSuld2dArrayV2i8ClampOp(_Arity4Signature2, ods.RawOp):
@@ -1966,7 +1966,7 @@ class Suld2dArrayV2i8TrapOp(_Arity4Signature2, ods.Op):
 
     name = "nvvm.suld.2d.array.v2i8.trap"
     _define = staticmethod(Suld2dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayV2i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayV2i8TrapOp),)
 
 
 class IntrSuld2dArrayV2i8TrapOp(_Arity4Signature2, ods.RawOp):
@@ -1983,7 +1983,7 @@ class Suld2dArrayV2i8ZeroOp(_Arity4Signature2, ods.Op):
 
     name = "nvvm.suld.2d.array.v2i8.zero"
     _define = staticmethod(Suld2dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayV2i8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayV2i8ZeroOp),)
 
 
 class IntrSuld2dArrayV2i8ZeroOp(_Arity4Signature2, ods.RawOp):
@@ -2045,7 +2045,7 @@ class Suld2dArrayV4i16ClampOp(_Arity4Signature3, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayV4i16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayV4i16ClampOp),)
 
 
 class IntrSuld2dArrayV4i16ClampOp(_Arity4Signature3, ods.RawOp):
@@ -2062,7 +2062,7 @@ class Suld2dArrayV4i16TrapOp(_Arity4Signature3, ods.Op):
 
     name = "nvvm.suld.2d.array.v4i16.trap"
     _define = staticmethod(Suld2dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayV4i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayV4i16TrapOp),)
 
 
 class IntrSuld2dArrayV4i16TrapOp(_Arity4Signature3, ods.RawOp):
@@ -2079,7 +2079,7 @@ class Suld2dArrayV4i16ZeroOp(_Arity4Signature3, ods.Op):
 
     name = "nvvm.suld.2d.array.v4i16.zero"
     _define = staticmethod(Suld2dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayV4i16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayV4i16ZeroOp),)
 
 
 class IntrSuld2dArrayV4i16ZeroOp(_Arity4Signature3, ods.RawOp):
@@ -2116,7 +2116,7 @@ class Suld2dArrayV4i32ClampOp(_Arity4Signature3, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayV4i32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayV4i32ClampOp),)
 
 
 class IntrSuld2dArrayV4i32ClampOp(_Arity4Signature3, ods.RawOp):
@@ -2133,7 +2133,7 @@ class Suld2dArrayV4i32TrapOp(_Arity4Signature3, ods.Op):
 
     name = "nvvm.suld.2d.array.v4i32.trap"
     _define = staticmethod(Suld2dArrayV4i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayV4i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayV4i32TrapOp),)
 
 
 class IntrSuld2dArrayV4i32TrapOp(_Arity4Signature3, ods.RawOp):
@@ -2150,7 +2150,7 @@ class Suld2dArrayV4i32ZeroOp(_Arity4Signature3, ods.Op):
 
     name = "nvvm.suld.2d.array.v4i32.zero"
     _define = staticmethod(Suld2dArrayV4i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayV4i32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayV4i32ZeroOp),)
 
 
 class IntrSuld2dArrayV4i32ZeroOp(_Arity4Signature3, ods.RawOp):
@@ -2167,7 +2167,7 @@ class Suld2dArrayV4i8ClampOp(_Arity4Signature3, ods.Op):
 
     name = "nvvm.suld.2d.array.v4i8.clamp"
     _define = staticmethod(Suld2dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayV4i8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayV4i8ClampOp),)
 
 
 class IntrSuld2dArrayV4i8ClampOp(_Arity4Signature3, ods.RawOp):
@@ -2184,7 +2184,7 @@ class Suld2dArrayV4i8TrapOp(_Arity4Signature3, ods.Op):
 
     name = "nvvm.suld.2d.array.v4i8.trap"
     _define = staticmethod(Suld2dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayV4i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayV4i8TrapOp),)
 
 
 class IntrSuld2dArrayV4i8TrapOp(_Arity4Signature3, ods.RawOp):
@@ -2201,7 +2201,7 @@ class Suld2dArrayV4i8ZeroOp(_Arity4Signature3, ods.Op):
 
     name = "nvvm.suld.2d.array.v4i8.zero"
     _define = staticmethod(Suld2dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dArrayV4i8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dArrayV4i8ZeroOp),)
 
 
 class IntrSuld2dArrayV4i8ZeroOp(_Arity4Signature3, ods.RawOp):
@@ -2218,7 +2218,7 @@ class Suld2dI16ClampOp(_TernarySignature, ods.Op):
 
     name = "nvvm.suld.2d.i16.clamp"
     _define = staticmethod(Suld1dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dI16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dI16ClampOp),)
 
 
 class IntrSuld2dI16ClampOp(_TernarySignature, ods.RawOp):
@@ -2235,7 +2235,7 @@ class Suld2dI16TrapOp(_TernarySignature, ods.Op):
 
     name = "nvvm.suld.2d.i16.trap"
     _define = staticmethod(Suld1dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dI16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dI16TrapOp),)
 
 
 class IntrSuld2dI16TrapOp(_TernarySignature, ods.RawOp):
@@ -2252,7 +2252,7 @@ class Suld2dI16ZeroOp(_TernarySignature, ods.Op):
 
     name = "nvvm.suld.2d.i16.zero"
     _define = staticmethod(Suld1dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dI16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dI16ZeroOp),)
 
 
 class IntrSuld2dI16ZeroOp(_TernarySignature, ods.RawOp):
@@ -2269,7 +2269,7 @@ class Suld2dI32ClampOp(_TernarySignature, ods.Op):
 
     name = "nvvm.suld.2d.i32.clamp"
     _define = staticmethod(Suld1dArrayI32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dI32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dI32ClampOp),)
 
 
 class IntrSuld2dI32ClampOp(_TernarySignature, ods.RawOp):
@@ -2286,7 +2286,7 @@ class Suld2dI32TrapOp(_TernarySignature, ods.Op):
 
     name = "nvvm.suld.2d.i32.trap"
     _define = staticmethod(Suld1dArrayI32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dI32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dI32TrapOp),)
 
 
 class IntrSuld2dI32TrapOp(_TernarySignature, ods.RawOp):
@@ -2303,7 +2303,7 @@ class Suld2dI32ZeroOp(_TernarySignature, ods.Op):
 
     name = "nvvm.suld.2d.i32.zero"
     _define = staticmethod(Suld1dArrayI32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dI32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dI32ZeroOp),)
 
 
 class IntrSuld2dI32ZeroOp(_TernarySignature, ods.RawOp):
@@ -2320,7 +2320,7 @@ class Suld2dI64ClampOp(_TernarySignature, ods.Op):
 
     name = "nvvm.suld.2d.i64.clamp"
     _define = staticmethod(Suld1dArrayI64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dI64ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dI64ClampOp),)
 
 
 class IntrSuld2dI64ClampOp(_TernarySignature, ods.RawOp):
@@ -2337,7 +2337,7 @@ class Suld2dI64TrapOp(_TernarySignature, ods.Op):
 
     name = "nvvm.suld.2d.i64.trap"
     _define = staticmethod(Suld1dArrayI64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dI64TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dI64TrapOp),)
 
 
 class IntrSuld2dI64TrapOp(_TernarySignature, ods.RawOp):
@@ -2354,7 +2354,7 @@ class Suld2dI64ZeroOp(_TernarySignature, ods.Op):
 
     name = "nvvm.suld.2d.i64.zero"
     _define = staticmethod(Suld1dArrayI64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dI64ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dI64ZeroOp),)
 
 
 class IntrSuld2dI64ZeroOp(_TernarySignature, ods.RawOp):
@@ -2371,7 +2371,7 @@ class Suld2dI8ClampOp(_TernarySignature, ods.Op):
 
     name = "nvvm.suld.2d.i8.clamp"
     _define = staticmethod(Suld1dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dI8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dI8ClampOp),)
 
 
 class IntrSuld2dI8ClampOp(_TernarySignature, ods.RawOp):
@@ -2388,7 +2388,7 @@ class Suld2dI8TrapOp(_TernarySignature, ods.Op):
 
     name = "nvvm.suld.2d.i8.trap"
     _define = staticmethod(Suld1dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dI8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dI8TrapOp),)
 
 
 class IntrSuld2dI8TrapOp(_TernarySignature, ods.RawOp):
@@ -2405,7 +2405,7 @@ class Suld2dI8ZeroOp(_TernarySignature, ods.Op):
 
     name = "nvvm.suld.2d.i8.zero"
     _define = staticmethod(Suld1dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dI8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dI8ZeroOp),)
 
 
 class IntrSuld2dI8ZeroOp(_TernarySignature, ods.RawOp):
@@ -2422,7 +2422,7 @@ class Suld2dV2i16ClampOp(_TernarySignature2, ods.Op):
 
     name = "nvvm.suld.2d.v2i16.clamp"
     _define = staticmethod(Suld1dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dV2i16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dV2i16ClampOp),)
 
 
 class IntrSuld2dV2i16ClampOp(_TernarySignature2, ods.RawOp):
@@ -2439,7 +2439,7 @@ class Suld2dV2i16TrapOp(_TernarySignature2, ods.Op):
 
     name = "nvvm.suld.2d.v2i16.trap"
     _define = staticmethod(Suld1dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dV2i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dV2i16TrapOp),)
 
 
 class IntrSuld2dV2i16TrapOp(_TernarySignature2, ods.RawOp):
@@ -2456,7 +2456,7 @@ class Suld2dV2i16ZeroOp(_TernarySignature2, ods.Op):
 
     name = "nvvm.suld.2d.v2i16.zero"
     _define = staticmethod(Suld1dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dV2i16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dV2i16ZeroOp),)
 
 
 class IntrSuld2dV2i16ZeroOp(_TernarySignature2, ods.RawOp):
@@ -2473,7 +2473,7 @@ class Suld2dV2i32ClampOp(_TernarySignature2, ods.Op):
 
     name = "nvvm.suld.2d.v2i32.clamp"
     _define = staticmethod(Suld1dArrayV2i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dV2i32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dV2i32ClampOp),)
 
 
 class IntrSuld2dV2i32ClampOp(_TernarySignature2, ods.RawOp):
@@ -2490,7 +2490,7 @@ class Suld2dV2i32TrapOp(_TernarySignature2, ods.Op):
 
     name = "nvvm.suld.2d.v2i32.trap"
     _define = staticmethod(Suld1dArrayV2i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dV2i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dV2i32TrapOp),)
 
 
 class IntrSuld2dV2i32TrapOp(_TernarySignature2, ods.RawOp):
@@ -2507,7 +2507,7 @@ class Suld2dV2i32ZeroOp(_TernarySignature2, ods.Op):
 
     name = "nvvm.suld.2d.v2i32.zero"
     _define = staticmethod(Suld1dArrayV2i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dV2i32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dV2i32ZeroOp),)
 
 
 class IntrSuld2dV2i32ZeroOp(_TernarySignature2, ods.RawOp):
@@ -2524,7 +2524,7 @@ class Suld2dV2i64ClampOp(_TernarySignature2, ods.Op):
 
     name = "nvvm.suld.2d.v2i64.clamp"
     _define = staticmethod(Suld1dArrayV2i64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dV2i64ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dV2i64ClampOp),)
 
 
 class IntrSuld2dV2i64ClampOp(_TernarySignature2, ods.RawOp):
@@ -2541,7 +2541,7 @@ class Suld2dV2i64TrapOp(_TernarySignature2, ods.Op):
 
     name = "nvvm.suld.2d.v2i64.trap"
     _define = staticmethod(Suld1dArrayV2i64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dV2i64TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dV2i64TrapOp),)
 
 
 class IntrSuld2dV2i64TrapOp(_TernarySignature2, ods.RawOp):
@@ -2558,7 +2558,7 @@ class Suld2dV2i64ZeroOp(_TernarySignature2, ods.Op):
 
     name = "nvvm.suld.2d.v2i64.zero"
     _define = staticmethod(Suld1dArrayV2i64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dV2i64ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dV2i64ZeroOp),)
 
 
 class IntrSuld2dV2i64ZeroOp(_TernarySignature2, ods.RawOp):
@@ -2575,7 +2575,7 @@ class Suld2dV2i8ClampOp(_TernarySignature2, ods.Op):
 
     name = "nvvm.suld.2d.v2i8.clamp"
     _define = staticmethod(Suld1dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dV2i8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dV2i8ClampOp),)
 
 
 class IntrSuld2dV2i8ClampOp(_TernarySignature2, ods.RawOp):
@@ -2592,7 +2592,7 @@ class Suld2dV2i8TrapOp(_TernarySignature2, ods.Op):
 
     name = "nvvm.suld.2d.v2i8.trap"
     _define = staticmethod(Suld1dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dV2i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dV2i8TrapOp),)
 
 
 class IntrSuld2dV2i8TrapOp(_TernarySignature2, ods.RawOp):
@@ -2609,7 +2609,7 @@ class Suld2dV2i8ZeroOp(_TernarySignature2, ods.Op):
 
     name = "nvvm.suld.2d.v2i8.zero"
     _define = staticmethod(Suld1dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dV2i8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dV2i8ZeroOp),)
 
 
 class IntrSuld2dV2i8ZeroOp(_TernarySignature2, ods.RawOp):
@@ -2626,7 +2626,7 @@ class Suld2dV4i16ClampOp(_TernarySignature3, ods.Op):
 
     name = "nvvm.suld.2d.v4i16.clamp"
     _define = staticmethod(Suld1dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dV4i16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dV4i16ClampOp),)
 
 
 class IntrSuld2dV4i16ClampOp(_TernarySignature3, ods.RawOp):
@@ -2643,7 +2643,7 @@ class Suld2dV4i16TrapOp(_TernarySignature3, ods.Op):
 
     name = "nvvm.suld.2d.v4i16.trap"
     _define = staticmethod(Suld1dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dV4i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dV4i16TrapOp),)
 
 
 class IntrSuld2dV4i16TrapOp(_TernarySignature3, ods.RawOp):
@@ -2660,7 +2660,7 @@ class Suld2dV4i16ZeroOp(_TernarySignature3, ods.Op):
 
     name = "nvvm.suld.2d.v4i16.zero"
     _define = staticmethod(Suld1dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dV4i16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dV4i16ZeroOp),)
 
 
 class IntrSuld2dV4i16ZeroOp(_TernarySignature3, ods.RawOp):
@@ -2677,7 +2677,7 @@ class Suld2dV4i32ClampOp(_TernarySignature3, ods.Op):
 
     name = "nvvm.suld.2d.v4i32.clamp"
     _define = staticmethod(Suld1dArrayV4i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dV4i32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dV4i32ClampOp),)
 
 
 class IntrSuld2dV4i32ClampOp(_TernarySignature3, ods.RawOp):
@@ -2694,7 +2694,7 @@ class Suld2dV4i32TrapOp(_TernarySignature3, ods.Op):
 
     name = "nvvm.suld.2d.v4i32.trap"
     _define = staticmethod(Suld1dArrayV4i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dV4i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dV4i32TrapOp),)
 
 
 class IntrSuld2dV4i32TrapOp(_TernarySignature3, ods.RawOp):
@@ -2711,7 +2711,7 @@ class Suld2dV4i32ZeroOp(_TernarySignature3, ods.Op):
 
     name = "nvvm.suld.2d.v4i32.zero"
     _define = staticmethod(Suld1dArrayV4i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dV4i32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dV4i32ZeroOp),)
 
 
 class IntrSuld2dV4i32ZeroOp(_TernarySignature3, ods.RawOp):
@@ -2728,7 +2728,7 @@ class Suld2dV4i8ClampOp(_TernarySignature3, ods.Op):
 
     name = "nvvm.suld.2d.v4i8.clamp"
     _define = staticmethod(Suld1dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dV4i8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dV4i8ClampOp),)
 
 
 class IntrSuld2dV4i8ClampOp(_TernarySignature3, ods.RawOp):
@@ -2745,7 +2745,7 @@ class Suld2dV4i8TrapOp(_TernarySignature3, ods.Op):
 
     name = "nvvm.suld.2d.v4i8.trap"
     _define = staticmethod(Suld1dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dV4i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dV4i8TrapOp),)
 
 
 class IntrSuld2dV4i8TrapOp(_TernarySignature3, ods.RawOp):
@@ -2762,7 +2762,7 @@ class Suld2dV4i8ZeroOp(_TernarySignature3, ods.Op):
 
     name = "nvvm.suld.2d.v4i8.zero"
     _define = staticmethod(Suld1dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld2dV4i8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld2dV4i8ZeroOp),)
 
 
 class IntrSuld2dV4i8ZeroOp(_TernarySignature3, ods.RawOp):
@@ -2779,7 +2779,7 @@ class Suld3dI16ClampOp(_Arity4Signature, ods.Op):
 
     name = "nvvm.suld.3d.i16.clamp"
     _define = staticmethod(Suld2dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dI16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dI16ClampOp),)
 
 
 class IntrSuld3dI16ClampOp(_Arity4Signature, ods.RawOp):
@@ -2796,7 +2796,7 @@ class Suld3dI16TrapOp(_Arity4Signature, ods.Op):
 
     name = "nvvm.suld.3d.i16.trap"
     _define = staticmethod(Suld2dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dI16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dI16TrapOp),)
 
 
 class IntrSuld3dI16TrapOp(_Arity4Signature, ods.RawOp):
@@ -2813,7 +2813,7 @@ class Suld3dI16ZeroOp(_Arity4Signature, ods.Op):
 
     name = "nvvm.suld.3d.i16.zero"
     _define = staticmethod(Suld2dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dI16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dI16ZeroOp),)
 
 
 class IntrSuld3dI16ZeroOp(_Arity4Signature, ods.RawOp):
@@ -2830,7 +2830,7 @@ class Suld3dI32ClampOp(_Arity4Signature, ods.Op):
 
     name = "nvvm.suld.3d.i32.clamp"
     _define = staticmethod(Suld2dArrayI32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dI32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dI32ClampOp),)
 
 
 class IntrSuld3dI32ClampOp(_Arity4Signature, ods.RawOp):
@@ -2847,7 +2847,7 @@ class Suld3dI32TrapOp(_Arity4Signature, ods.Op):
 
     name = "nvvm.suld.3d.i32.trap"
     _define = staticmethod(Suld2dArrayI32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dI32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dI32TrapOp),)
 
 
 class IntrSuld3dI32TrapOp(_Arity4Signature, ods.RawOp):
@@ -2864,7 +2864,7 @@ class Suld3dI32ZeroOp(_Arity4Signature, ods.Op):
 
     name = "nvvm.suld.3d.i32.zero"
     _define = staticmethod(Suld2dArrayI32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dI32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dI32ZeroOp),)
 
 
 class IntrSuld3dI32ZeroOp(_Arity4Signature, ods.RawOp):
@@ -2881,7 +2881,7 @@ class Suld3dI64ClampOp(_Arity4Signature, ods.Op):
 
     name = "nvvm.suld.3d.i64.clamp"
     _define = staticmethod(Suld2dArrayI64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dI64ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dI64ClampOp),)
 
 
 class IntrSuld3dI64ClampOp(_Arity4Signature, ods.RawOp):
@@ -2898,7 +2898,7 @@ class Suld3dI64TrapOp(_Arity4Signature, ods.Op):
 
     name = "nvvm.suld.3d.i64.trap"
     _define = staticmethod(Suld2dArrayI64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dI64TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dI64TrapOp),)
 
 
 class IntrSuld3dI64TrapOp(_Arity4Signature, ods.RawOp):
@@ -2915,7 +2915,7 @@ class Suld3dI64ZeroOp(_Arity4Signature, ods.Op):
 
     name = "nvvm.suld.3d.i64.zero"
     _define = staticmethod(Suld2dArrayI64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dI64ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dI64ZeroOp),)
 
 
 class IntrSuld3dI64ZeroOp(_Arity4Signature, ods.RawOp):
@@ -2932,7 +2932,7 @@ class Suld3dI8ClampOp(_Arity4Signature, ods.Op):
 
     name = "nvvm.suld.3d.i8.clamp"
     _define = staticmethod(Suld2dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dI8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dI8ClampOp),)
 
 
 class IntrSuld3dI8ClampOp(_Arity4Signature, ods.RawOp):
@@ -2949,7 +2949,7 @@ class Suld3dI8TrapOp(_Arity4Signature, ods.Op):
 
     name = "nvvm.suld.3d.i8.trap"
     _define = staticmethod(Suld2dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dI8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dI8TrapOp),)
 
 
 class IntrSuld3dI8TrapOp(_Arity4Signature, ods.RawOp):
@@ -2966,7 +2966,7 @@ class Suld3dI8ZeroOp(_Arity4Signature, ods.Op):
 
     name = "nvvm.suld.3d.i8.zero"
     _define = staticmethod(Suld2dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dI8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dI8ZeroOp),)
 
 
 class IntrSuld3dI8ZeroOp(_Arity4Signature, ods.RawOp):
@@ -2983,7 +2983,7 @@ class Suld3dV2i16ClampOp(_Arity4Signature2, ods.Op):
 
     name = "nvvm.suld.3d.v2i16.clamp"
     _define = staticmethod(Suld2dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dV2i16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dV2i16ClampOp),)
 
 
 class IntrSuld3dV2i16ClampOp(_Arity4Signature2, ods.RawOp):
@@ -3000,7 +3000,7 @@ class Suld3dV2i16TrapOp(_Arity4Signature2, ods.Op):
 
     name = "nvvm.suld.3d.v2i16.trap"
     _define = staticmethod(Suld2dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dV2i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dV2i16TrapOp),)
 
 
 class IntrSuld3dV2i16TrapOp(_Arity4Signature2, ods.RawOp):
@@ -3017,7 +3017,7 @@ class Suld3dV2i16ZeroOp(_Arity4Signature2, ods.Op):
 
     name = "nvvm.suld.3d.v2i16.zero"
     _define = staticmethod(Suld2dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dV2i16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dV2i16ZeroOp),)
 
 
 class IntrSuld3dV2i16ZeroOp(_Arity4Signature2, ods.RawOp):
@@ -3034,7 +3034,7 @@ class Suld3dV2i32ClampOp(_Arity4Signature2, ods.Op):
 
     name = "nvvm.suld.3d.v2i32.clamp"
     _define = staticmethod(Suld2dArrayV2i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dV2i32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dV2i32ClampOp),)
 
 
 class IntrSuld3dV2i32ClampOp(_Arity4Signature2, ods.RawOp):
@@ -3051,7 +3051,7 @@ class Suld3dV2i32TrapOp(_Arity4Signature2, ods.Op):
 
     name = "nvvm.suld.3d.v2i32.trap"
     _define = staticmethod(Suld2dArrayV2i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dV2i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dV2i32TrapOp),)
 
 
 class IntrSuld3dV2i32TrapOp(_Arity4Signature2, ods.RawOp):
@@ -3068,7 +3068,7 @@ class Suld3dV2i32ZeroOp(_Arity4Signature2, ods.Op):
 
     name = "nvvm.suld.3d.v2i32.zero"
     _define = staticmethod(Suld2dArrayV2i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dV2i32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dV2i32ZeroOp),)
 
 
 class IntrSuld3dV2i32ZeroOp(_Arity4Signature2, ods.RawOp):
@@ -3085,7 +3085,7 @@ class Suld3dV2i64ClampOp(_Arity4Signature2, ods.Op):
 
     name = "nvvm.suld.3d.v2i64.clamp"
     _define = staticmethod(Suld2dArrayV2i64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dV2i64ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dV2i64ClampOp),)
 
 
 class IntrSuld3dV2i64ClampOp(_Arity4Signature2, ods.RawOp):
@@ -3102,7 +3102,7 @@ class Suld3dV2i64TrapOp(_Arity4Signature2, ods.Op):
 
     name = "nvvm.suld.3d.v2i64.trap"
     _define = staticmethod(Suld2dArrayV2i64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dV2i64TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dV2i64TrapOp),)
 
 
 class IntrSuld3dV2i64TrapOp(_Arity4Signature2, ods.RawOp):
@@ -3119,7 +3119,7 @@ class Suld3dV2i64ZeroOp(_Arity4Signature2, ods.Op):
 
     name = "nvvm.suld.3d.v2i64.zero"
     _define = staticmethod(Suld2dArrayV2i64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dV2i64ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dV2i64ZeroOp),)
 
 
 class IntrSuld3dV2i64ZeroOp(_Arity4Signature2, ods.RawOp):
@@ -3136,7 +3136,7 @@ class Suld3dV2i8ClampOp(_Arity4Signature2, ods.Op):
 
     name = "nvvm.suld.3d.v2i8.clamp"
     _define = staticmethod(Suld2dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dV2i8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dV2i8ClampOp),)
 
 
 class IntrSuld3dV2i8ClampOp(_Arity4Signature2, ods.RawOp):
@@ -3153,7 +3153,7 @@ class Suld3dV2i8TrapOp(_Arity4Signature2, ods.Op):
 
     name = "nvvm.suld.3d.v2i8.trap"
     _define = staticmethod(Suld2dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dV2i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dV2i8TrapOp),)
 
 
 class IntrSuld3dV2i8TrapOp(_Arity4Signature2, ods.RawOp):
@@ -3170,7 +3170,7 @@ class Suld3dV2i8ZeroOp(_Arity4Signature2, ods.Op):
 
     name = "nvvm.suld.3d.v2i8.zero"
     _define = staticmethod(Suld2dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dV2i8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dV2i8ZeroOp),)
 
 
 class IntrSuld3dV2i8ZeroOp(_Arity4Signature2, ods.RawOp):
@@ -3187,7 +3187,7 @@ class Suld3dV4i16ClampOp(_Arity4Signature3, ods.Op):
 
     name = "nvvm.suld.3d.v4i16.clamp"
     _define = staticmethod(Suld2dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dV4i16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dV4i16ClampOp),)
 
 
 class IntrSuld3dV4i16ClampOp(_Arity4Signature3, ods.RawOp):
@@ -3204,7 +3204,7 @@ class Suld3dV4i16TrapOp(_Arity4Signature3, ods.Op):
 
     name = "nvvm.suld.3d.v4i16.trap"
     _define = staticmethod(Suld2dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dV4i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dV4i16TrapOp),)
 
 
 class IntrSuld3dV4i16TrapOp(_Arity4Signature3, ods.RawOp):
@@ -3221,7 +3221,7 @@ class Suld3dV4i16ZeroOp(_Arity4Signature3, ods.Op):
 
     name = "nvvm.suld.3d.v4i16.zero"
     _define = staticmethod(Suld2dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dV4i16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dV4i16ZeroOp),)
 
 
 class IntrSuld3dV4i16ZeroOp(_Arity4Signature3, ods.RawOp):
@@ -3238,7 +3238,7 @@ class Suld3dV4i32ClampOp(_Arity4Signature3, ods.Op):
 
     name = "nvvm.suld.3d.v4i32.clamp"
     _define = staticmethod(Suld2dArrayV4i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dV4i32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dV4i32ClampOp),)
 
 
 class IntrSuld3dV4i32ClampOp(_Arity4Signature3, ods.RawOp):
@@ -3255,7 +3255,7 @@ class Suld3dV4i32TrapOp(_Arity4Signature3, ods.Op):
 
     name = "nvvm.suld.3d.v4i32.trap"
     _define = staticmethod(Suld2dArrayV4i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dV4i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dV4i32TrapOp),)
 
 
 class IntrSuld3dV4i32TrapOp(_Arity4Signature3, ods.RawOp):
@@ -3272,7 +3272,7 @@ class Suld3dV4i32ZeroOp(_Arity4Signature3, ods.Op):
 
     name = "nvvm.suld.3d.v4i32.zero"
     _define = staticmethod(Suld2dArrayV4i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dV4i32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dV4i32ZeroOp),)
 
 
 class IntrSuld3dV4i32ZeroOp(_Arity4Signature3, ods.RawOp):
@@ -3289,7 +3289,7 @@ class Suld3dV4i8ClampOp(_Arity4Signature3, ods.Op):
 
     name = "nvvm.suld.3d.v4i8.clamp"
     _define = staticmethod(Suld2dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dV4i8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dV4i8ClampOp),)
 
 
 class IntrSuld3dV4i8ClampOp(_Arity4Signature3, ods.RawOp):
@@ -3306,7 +3306,7 @@ class Suld3dV4i8TrapOp(_Arity4Signature3, ods.Op):
 
     name = "nvvm.suld.3d.v4i8.trap"
     _define = staticmethod(Suld2dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dV4i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dV4i8TrapOp),)
 
 
 class IntrSuld3dV4i8TrapOp(_Arity4Signature3, ods.RawOp):
@@ -3323,7 +3323,7 @@ class Suld3dV4i8ZeroOp(_Arity4Signature3, ods.Op):
 
     name = "nvvm.suld.3d.v4i8.zero"
     _define = staticmethod(Suld2dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSuld3dV4i8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSuld3dV4i8ZeroOp),)
 
 
 class IntrSuld3dV4i8ZeroOp(_Arity4Signature3, ods.RawOp):

@@ -46,7 +46,7 @@ class SustB1dArrayI16ClampOp(_VoidArity4Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayI16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayI16ClampOp),)
 
 
 class IntrSustB1dArrayI16ClampOp(_VoidArity4Signature, ods.RawOp):
@@ -76,7 +76,7 @@ class SustB1dArrayI16TrapOp(_VoidArity4Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayI16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayI16TrapOp),)
 
 
 class IntrSustB1dArrayI16TrapOp(_VoidArity4Signature, ods.RawOp):
@@ -93,7 +93,7 @@ class SustB1dArrayI16ZeroOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.array.i16.zero"
     _define = staticmethod(SustB1dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayI16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayI16ZeroOp),)
 
 
 class IntrSustB1dArrayI16ZeroOp(_VoidArity4Signature, ods.RawOp):
@@ -124,7 +124,7 @@ class SustB1dArrayI32ClampOp(_VoidArity4Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayI32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayI32ClampOp),)
 
 
 class IntrSustB1dArrayI32ClampOp(_VoidArity4Signature, ods.RawOp):
@@ -154,7 +154,7 @@ class SustB1dArrayI32TrapOp(_VoidArity4Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayI32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayI32TrapOp),)
 
 
 class IntrSustB1dArrayI32TrapOp(_VoidArity4Signature, ods.RawOp):
@@ -171,7 +171,7 @@ class SustB1dArrayI32ZeroOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.array.i32.zero"
     _define = staticmethod(SustB1dArrayI32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayI32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayI32ZeroOp),)
 
 
 class IntrSustB1dArrayI32ZeroOp(_VoidArity4Signature, ods.RawOp):
@@ -202,7 +202,7 @@ class SustB1dArrayI64ClampOp(_VoidArity4Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayI64ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayI64ClampOp),)
 
 
 class IntrSustB1dArrayI64ClampOp(_VoidArity4Signature, ods.RawOp):
@@ -232,7 +232,7 @@ class SustB1dArrayI64TrapOp(_VoidArity4Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayI64TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayI64TrapOp),)
 
 
 class IntrSustB1dArrayI64TrapOp(_VoidArity4Signature, ods.RawOp):
@@ -249,7 +249,7 @@ class SustB1dArrayI64ZeroOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.array.i64.zero"
     _define = staticmethod(SustB1dArrayI64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayI64ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayI64ZeroOp),)
 
 
 class IntrSustB1dArrayI64ZeroOp(_VoidArity4Signature, ods.RawOp):
@@ -266,7 +266,7 @@ class SustB1dArrayI8ClampOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.array.i8.clamp"
     _define = staticmethod(SustB1dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayI8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayI8ClampOp),)
 
 
 class IntrSustB1dArrayI8ClampOp(_VoidArity4Signature, ods.RawOp):
@@ -283,7 +283,7 @@ class SustB1dArrayI8TrapOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.array.i8.trap"
     _define = staticmethod(SustB1dArrayI16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayI8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayI8TrapOp),)
 
 
 class IntrSustB1dArrayI8TrapOp(_VoidArity4Signature, ods.RawOp):
@@ -300,7 +300,7 @@ class SustB1dArrayI8ZeroOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.array.i8.zero"
     _define = staticmethod(SustB1dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayI8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayI8ZeroOp),)
 
 
 class IntrSustB1dArrayI8ZeroOp(_VoidArity4Signature, ods.RawOp):
@@ -350,7 +350,7 @@ class SustB1dArrayV2i16ClampOp(_VoidArity5Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayV2i16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayV2i16ClampOp),)
 
 
 class IntrSustB1dArrayV2i16ClampOp(_VoidArity5Signature, ods.RawOp):
@@ -381,7 +381,7 @@ class SustB1dArrayV2i16TrapOp(_VoidArity5Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayV2i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayV2i16TrapOp),)
 
 
 class IntrSustB1dArrayV2i16TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -398,7 +398,7 @@ class SustB1dArrayV2i16ZeroOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.array.v2i16.zero"
     _define = staticmethod(SustB1dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayV2i16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayV2i16ZeroOp),)
 
 
 class IntrSustB1dArrayV2i16ZeroOp(_VoidArity5Signature, ods.RawOp):
@@ -430,7 +430,7 @@ class SustB1dArrayV2i32ClampOp(_VoidArity5Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayV2i32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayV2i32ClampOp),)
 
 
 class IntrSustB1dArrayV2i32ClampOp(_VoidArity5Signature, ods.RawOp):
@@ -461,7 +461,7 @@ class SustB1dArrayV2i32TrapOp(_VoidArity5Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayV2i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayV2i32TrapOp),)
 
 
 class IntrSustB1dArrayV2i32TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -478,7 +478,7 @@ class SustB1dArrayV2i32ZeroOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.array.v2i32.zero"
     _define = staticmethod(SustB1dArrayV2i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayV2i32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayV2i32ZeroOp),)
 
 
 class IntrSustB1dArrayV2i32ZeroOp(_VoidArity5Signature, ods.RawOp):
@@ -510,7 +510,7 @@ class SustB1dArrayV2i64ClampOp(_VoidArity5Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayV2i64ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayV2i64ClampOp),)
 
 
 class IntrSustB1dArrayV2i64ClampOp(_VoidArity5Signature, ods.RawOp):
@@ -541,7 +541,7 @@ class SustB1dArrayV2i64TrapOp(_VoidArity5Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayV2i64TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayV2i64TrapOp),)
 
 
 class IntrSustB1dArrayV2i64TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -558,7 +558,7 @@ class SustB1dArrayV2i64ZeroOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.array.v2i64.zero"
     _define = staticmethod(SustB1dArrayV2i64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayV2i64ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayV2i64ZeroOp),)
 
 
 class IntrSustB1dArrayV2i64ZeroOp(_VoidArity5Signature, ods.RawOp):
@@ -575,7 +575,7 @@ class SustB1dArrayV2i8ClampOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.array.v2i8.clamp"
     _define = staticmethod(SustB1dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayV2i8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayV2i8ClampOp),)
 
 
 class IntrSustB1dArrayV2i8ClampOp(_VoidArity5Signature, ods.RawOp):
@@ -592,7 +592,7 @@ class SustB1dArrayV2i8TrapOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.array.v2i8.trap"
     _define = staticmethod(SustB1dArrayV2i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayV2i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayV2i8TrapOp),)
 
 
 class IntrSustB1dArrayV2i8TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -609,7 +609,7 @@ class SustB1dArrayV2i8ZeroOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.array.v2i8.zero"
     _define = staticmethod(SustB1dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayV2i8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayV2i8ZeroOp),)
 
 
 class IntrSustB1dArrayV2i8ZeroOp(_VoidArity5Signature, ods.RawOp):
@@ -665,7 +665,7 @@ class SustB1dArrayV4i16ClampOp(_VoidArity7Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayV4i16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayV4i16ClampOp),)
 
 
 class IntrSustB1dArrayV4i16ClampOp(_VoidArity7Signature, ods.RawOp):
@@ -698,7 +698,7 @@ class SustB1dArrayV4i16TrapOp(_VoidArity7Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayV4i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayV4i16TrapOp),)
 
 
 class IntrSustB1dArrayV4i16TrapOp(_VoidArity7Signature, ods.RawOp):
@@ -715,7 +715,7 @@ class SustB1dArrayV4i16ZeroOp(_VoidArity7Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.array.v4i16.zero"
     _define = staticmethod(SustB1dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayV4i16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayV4i16ZeroOp),)
 
 
 class IntrSustB1dArrayV4i16ZeroOp(_VoidArity7Signature, ods.RawOp):
@@ -749,7 +749,7 @@ class SustB1dArrayV4i32ClampOp(_VoidArity7Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayV4i32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayV4i32ClampOp),)
 
 
 class IntrSustB1dArrayV4i32ClampOp(_VoidArity7Signature, ods.RawOp):
@@ -782,7 +782,7 @@ class SustB1dArrayV4i32TrapOp(_VoidArity7Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayV4i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayV4i32TrapOp),)
 
 
 class IntrSustB1dArrayV4i32TrapOp(_VoidArity7Signature, ods.RawOp):
@@ -799,7 +799,7 @@ class SustB1dArrayV4i32ZeroOp(_VoidArity7Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.array.v4i32.zero"
     _define = staticmethod(SustB1dArrayV4i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayV4i32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayV4i32ZeroOp),)
 
 
 class IntrSustB1dArrayV4i32ZeroOp(_VoidArity7Signature, ods.RawOp):
@@ -816,7 +816,7 @@ class SustB1dArrayV4i8ClampOp(_VoidArity7Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.array.v4i8.clamp"
     _define = staticmethod(SustB1dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayV4i8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayV4i8ClampOp),)
 
 
 class IntrSustB1dArrayV4i8ClampOp(_VoidArity7Signature, ods.RawOp):
@@ -833,7 +833,7 @@ class SustB1dArrayV4i8TrapOp(_VoidArity7Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.array.v4i8.trap"
     _define = staticmethod(SustB1dArrayV4i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayV4i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayV4i8TrapOp),)
 
 
 class IntrSustB1dArrayV4i8TrapOp(_VoidArity7Signature, ods.RawOp):
@@ -850,7 +850,7 @@ class SustB1dArrayV4i8ZeroOp(_VoidArity7Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.array.v4i8.zero"
     _define = staticmethod(SustB1dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dArrayV4i8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dArrayV4i8ZeroOp),)
 
 
 class IntrSustB1dArrayV4i8ZeroOp(_VoidArity7Signature, ods.RawOp):
@@ -889,7 +889,7 @@ class SustB1dI16ClampOp(_VoidTernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dI16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dI16ClampOp),)
 
 
 class IntrSustB1dI16ClampOp(_VoidTernarySignature, ods.RawOp):
@@ -918,7 +918,7 @@ class SustB1dI16TrapOp(_VoidTernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dI16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dI16TrapOp),)
 
 
 class IntrSustB1dI16TrapOp(_VoidTernarySignature, ods.RawOp):
@@ -935,7 +935,7 @@ class SustB1dI16ZeroOp(_VoidTernarySignature, ods.Op):
 
     name = "nvvm.sust.b.1d.i16.zero"
     _define = staticmethod(SustB1dI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dI16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dI16ZeroOp),)
 
 
 class IntrSustB1dI16ZeroOp(_VoidTernarySignature, ods.RawOp):
@@ -965,7 +965,7 @@ class SustB1dI32ClampOp(_VoidTernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dI32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dI32ClampOp),)
 
 
 class IntrSustB1dI32ClampOp(_VoidTernarySignature, ods.RawOp):
@@ -994,7 +994,7 @@ class SustB1dI32TrapOp(_VoidTernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dI32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dI32TrapOp),)
 
 
 class IntrSustB1dI32TrapOp(_VoidTernarySignature, ods.RawOp):
@@ -1011,7 +1011,7 @@ class SustB1dI32ZeroOp(_VoidTernarySignature, ods.Op):
 
     name = "nvvm.sust.b.1d.i32.zero"
     _define = staticmethod(SustB1dI32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dI32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dI32ZeroOp),)
 
 
 class IntrSustB1dI32ZeroOp(_VoidTernarySignature, ods.RawOp):
@@ -1041,7 +1041,7 @@ class SustB1dI64ClampOp(_VoidTernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dI64ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dI64ClampOp),)
 
 
 class IntrSustB1dI64ClampOp(_VoidTernarySignature, ods.RawOp):
@@ -1070,7 +1070,7 @@ class SustB1dI64TrapOp(_VoidTernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dI64TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dI64TrapOp),)
 
 
 class IntrSustB1dI64TrapOp(_VoidTernarySignature, ods.RawOp):
@@ -1087,7 +1087,7 @@ class SustB1dI64ZeroOp(_VoidTernarySignature, ods.Op):
 
     name = "nvvm.sust.b.1d.i64.zero"
     _define = staticmethod(SustB1dI64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dI64ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dI64ZeroOp),)
 
 
 class IntrSustB1dI64ZeroOp(_VoidTernarySignature, ods.RawOp):
@@ -1104,7 +1104,7 @@ class SustB1dI8ClampOp(_VoidTernarySignature, ods.Op):
 
     name = "nvvm.sust.b.1d.i8.clamp"
     _define = staticmethod(SustB1dI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dI8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dI8ClampOp),)
 
 
 class IntrSustB1dI8ClampOp(_VoidTernarySignature, ods.RawOp):
@@ -1121,7 +1121,7 @@ class SustB1dI8TrapOp(_VoidTernarySignature, ods.Op):
 
     name = "nvvm.sust.b.1d.i8.trap"
     _define = staticmethod(SustB1dI16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dI8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dI8TrapOp),)
 
 
 class IntrSustB1dI8TrapOp(_VoidTernarySignature, ods.RawOp):
@@ -1138,7 +1138,7 @@ class SustB1dI8ZeroOp(_VoidTernarySignature, ods.Op):
 
     name = "nvvm.sust.b.1d.i8.zero"
     _define = staticmethod(SustB1dI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dI8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dI8ZeroOp),)
 
 
 class IntrSustB1dI8ZeroOp(_VoidTernarySignature, ods.RawOp):
@@ -1169,7 +1169,7 @@ class SustB1dV2i16ClampOp(_VoidArity4Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dV2i16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dV2i16ClampOp),)
 
 
 class IntrSustB1dV2i16ClampOp(_VoidArity4Signature, ods.RawOp):
@@ -1199,7 +1199,7 @@ class SustB1dV2i16TrapOp(_VoidArity4Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dV2i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dV2i16TrapOp),)
 
 
 class IntrSustB1dV2i16TrapOp(_VoidArity4Signature, ods.RawOp):
@@ -1216,7 +1216,7 @@ class SustB1dV2i16ZeroOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.v2i16.zero"
     _define = staticmethod(SustB1dV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dV2i16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dV2i16ZeroOp),)
 
 
 class IntrSustB1dV2i16ZeroOp(_VoidArity4Signature, ods.RawOp):
@@ -1233,7 +1233,7 @@ class SustB1dV2i32ClampOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.v2i32.clamp"
     _define = staticmethod(SustB1dArrayI32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dV2i32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dV2i32ClampOp),)
 
 
 class IntrSustB1dV2i32ClampOp(_VoidArity4Signature, ods.RawOp):
@@ -1250,7 +1250,7 @@ class SustB1dV2i32TrapOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.v2i32.trap"
     _define = staticmethod(SustB1dArrayI32TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dV2i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dV2i32TrapOp),)
 
 
 class IntrSustB1dV2i32TrapOp(_VoidArity4Signature, ods.RawOp):
@@ -1267,7 +1267,7 @@ class SustB1dV2i32ZeroOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.v2i32.zero"
     _define = staticmethod(SustB1dArrayI32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dV2i32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dV2i32ZeroOp),)
 
 
 class IntrSustB1dV2i32ZeroOp(_VoidArity4Signature, ods.RawOp):
@@ -1298,7 +1298,7 @@ class SustB1dV2i64ClampOp(_VoidArity4Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dV2i64ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dV2i64ClampOp),)
 
 
 class IntrSustB1dV2i64ClampOp(_VoidArity4Signature, ods.RawOp):
@@ -1328,7 +1328,7 @@ class SustB1dV2i64TrapOp(_VoidArity4Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dV2i64TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dV2i64TrapOp),)
 
 
 class IntrSustB1dV2i64TrapOp(_VoidArity4Signature, ods.RawOp):
@@ -1345,7 +1345,7 @@ class SustB1dV2i64ZeroOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.v2i64.zero"
     _define = staticmethod(SustB1dV2i64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dV2i64ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dV2i64ZeroOp),)
 
 
 class IntrSustB1dV2i64ZeroOp(_VoidArity4Signature, ods.RawOp):
@@ -1362,7 +1362,7 @@ class SustB1dV2i8ClampOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.v2i8.clamp"
     _define = staticmethod(SustB1dV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dV2i8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dV2i8ClampOp),)
 
 
 class IntrSustB1dV2i8ClampOp(_VoidArity4Signature, ods.RawOp):
@@ -1379,7 +1379,7 @@ class SustB1dV2i8TrapOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.v2i8.trap"
     _define = staticmethod(SustB1dV2i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dV2i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dV2i8TrapOp),)
 
 
 class IntrSustB1dV2i8TrapOp(_VoidArity4Signature, ods.RawOp):
@@ -1396,7 +1396,7 @@ class SustB1dV2i8ZeroOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.v2i8.zero"
     _define = staticmethod(SustB1dV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dV2i8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dV2i8ZeroOp),)
 
 
 class IntrSustB1dV2i8ZeroOp(_VoidArity4Signature, ods.RawOp):
@@ -1449,7 +1449,7 @@ class SustB1dV4i16ClampOp(_VoidArity6Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dV4i16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dV4i16ClampOp),)
 
 
 class IntrSustB1dV4i16ClampOp(_VoidArity6Signature, ods.RawOp):
@@ -1481,7 +1481,7 @@ class SustB1dV4i16TrapOp(_VoidArity6Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dV4i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dV4i16TrapOp),)
 
 
 class IntrSustB1dV4i16TrapOp(_VoidArity6Signature, ods.RawOp):
@@ -1498,7 +1498,7 @@ class SustB1dV4i16ZeroOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.v4i16.zero"
     _define = staticmethod(SustB1dV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dV4i16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dV4i16ZeroOp),)
 
 
 class IntrSustB1dV4i16ZeroOp(_VoidArity6Signature, ods.RawOp):
@@ -1531,7 +1531,7 @@ class SustB1dV4i32ClampOp(_VoidArity6Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dV4i32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dV4i32ClampOp),)
 
 
 class IntrSustB1dV4i32ClampOp(_VoidArity6Signature, ods.RawOp):
@@ -1563,7 +1563,7 @@ class SustB1dV4i32TrapOp(_VoidArity6Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB1dV4i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dV4i32TrapOp),)
 
 
 class IntrSustB1dV4i32TrapOp(_VoidArity6Signature, ods.RawOp):
@@ -1580,7 +1580,7 @@ class SustB1dV4i32ZeroOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.v4i32.zero"
     _define = staticmethod(SustB1dV4i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dV4i32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dV4i32ZeroOp),)
 
 
 class IntrSustB1dV4i32ZeroOp(_VoidArity6Signature, ods.RawOp):
@@ -1597,7 +1597,7 @@ class SustB1dV4i8ClampOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.v4i8.clamp"
     _define = staticmethod(SustB1dV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dV4i8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dV4i8ClampOp),)
 
 
 class IntrSustB1dV4i8ClampOp(_VoidArity6Signature, ods.RawOp):
@@ -1614,7 +1614,7 @@ class SustB1dV4i8TrapOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.v4i8.trap"
     _define = staticmethod(SustB1dV4i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dV4i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dV4i8TrapOp),)
 
 
 class IntrSustB1dV4i8TrapOp(_VoidArity6Signature, ods.RawOp):
@@ -1631,7 +1631,7 @@ class SustB1dV4i8ZeroOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.b.1d.v4i8.zero"
     _define = staticmethod(SustB1dV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB1dV4i8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB1dV4i8ZeroOp),)
 
 
 class IntrSustB1dV4i8ZeroOp(_VoidArity6Signature, ods.RawOp):
@@ -1663,7 +1663,7 @@ class SustB2dArrayI16ClampOp(_VoidArity5Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayI16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayI16ClampOp),)
 
 
 class IntrSustB2dArrayI16ClampOp(_VoidArity5Signature, ods.RawOp):
@@ -1694,7 +1694,7 @@ class SustB2dArrayI16TrapOp(_VoidArity5Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayI16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayI16TrapOp),)
 
 
 class IntrSustB2dArrayI16TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -1711,7 +1711,7 @@ class SustB2dArrayI16ZeroOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.array.i16.zero"
     _define = staticmethod(SustB2dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayI16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayI16ZeroOp),)
 
 
 class IntrSustB2dArrayI16ZeroOp(_VoidArity5Signature, ods.RawOp):
@@ -1728,7 +1728,7 @@ class SustB2dArrayI32ClampOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.array.i32.clamp"
     _define = staticmethod(SustB1dArrayV2i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayI32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayI32ClampOp),)
 
 
 class IntrSustB2dArrayI32ClampOp(_VoidArity5Signature, ods.RawOp):
@@ -1745,7 +1745,7 @@ class SustB2dArrayI32TrapOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.array.i32.trap"
     _define = staticmethod(SustB1dArrayV2i32TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayI32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayI32TrapOp),)
 
 
 class IntrSustB2dArrayI32TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -1762,7 +1762,7 @@ class SustB2dArrayI32ZeroOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.array.i32.zero"
     _define = staticmethod(SustB1dArrayV2i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayI32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayI32ZeroOp),)
 
 
 class IntrSustB2dArrayI32ZeroOp(_VoidArity5Signature, ods.RawOp):
@@ -1794,7 +1794,7 @@ class SustB2dArrayI64ClampOp(_VoidArity5Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayI64ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayI64ClampOp),)
 
 
 class IntrSustB2dArrayI64ClampOp(_VoidArity5Signature, ods.RawOp):
@@ -1825,7 +1825,7 @@ class SustB2dArrayI64TrapOp(_VoidArity5Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayI64TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayI64TrapOp),)
 
 
 class IntrSustB2dArrayI64TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -1842,7 +1842,7 @@ class SustB2dArrayI64ZeroOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.array.i64.zero"
     _define = staticmethod(SustB2dArrayI64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayI64ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayI64ZeroOp),)
 
 
 class IntrSustB2dArrayI64ZeroOp(_VoidArity5Signature, ods.RawOp):
@@ -1859,7 +1859,7 @@ class SustB2dArrayI8ClampOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.array.i8.clamp"
     _define = staticmethod(SustB2dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayI8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayI8ClampOp),)
 
 
 class IntrSustB2dArrayI8ClampOp(_VoidArity5Signature, ods.RawOp):
@@ -1876,7 +1876,7 @@ class SustB2dArrayI8TrapOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.array.i8.trap"
     _define = staticmethod(SustB2dArrayI16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayI8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayI8TrapOp),)
 
 
 class IntrSustB2dArrayI8TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -1893,7 +1893,7 @@ class SustB2dArrayI8ZeroOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.array.i8.zero"
     _define = staticmethod(SustB2dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayI8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayI8ZeroOp),)
 
 
 class IntrSustB2dArrayI8ZeroOp(_VoidArity5Signature, ods.RawOp):
@@ -1926,7 +1926,7 @@ class SustB2dArrayV2i16ClampOp(_VoidArity6Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayV2i16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayV2i16ClampOp),)
 
 
 class IntrSustB2dArrayV2i16ClampOp(_VoidArity6Signature, ods.RawOp):
@@ -1958,7 +1958,7 @@ class SustB2dArrayV2i16TrapOp(_VoidArity6Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayV2i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayV2i16TrapOp),)
 
 
 class IntrSustB2dArrayV2i16TrapOp(_VoidArity6Signature, ods.RawOp):
@@ -1975,7 +1975,7 @@ class SustB2dArrayV2i16ZeroOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.array.v2i16.zero"
     _define = staticmethod(SustB2dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayV2i16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayV2i16ZeroOp),)
 
 
 class IntrSustB2dArrayV2i16ZeroOp(_VoidArity6Signature, ods.RawOp):
@@ -1992,7 +1992,7 @@ class SustB2dArrayV2i32ClampOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.array.v2i32.clamp"
     _define = staticmethod(SustB1dV4i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayV2i32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayV2i32ClampOp),)
 
 
 class IntrSustB2dArrayV2i32ClampOp(_VoidArity6Signature, ods.RawOp):
@@ -2009,7 +2009,7 @@ class SustB2dArrayV2i32TrapOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.array.v2i32.trap"
     _define = staticmethod(SustB1dV4i32TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayV2i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayV2i32TrapOp),)
 
 
 class IntrSustB2dArrayV2i32TrapOp(_VoidArity6Signature, ods.RawOp):
@@ -2026,7 +2026,7 @@ class SustB2dArrayV2i32ZeroOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.array.v2i32.zero"
     _define = staticmethod(SustB1dV4i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayV2i32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayV2i32ZeroOp),)
 
 
 class IntrSustB2dArrayV2i32ZeroOp(_VoidArity6Signature, ods.RawOp):
@@ -2059,7 +2059,7 @@ class SustB2dArrayV2i64ClampOp(_VoidArity6Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayV2i64ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayV2i64ClampOp),)
 
 
 class IntrSustB2dArrayV2i64ClampOp(_VoidArity6Signature, ods.RawOp):
@@ -2091,7 +2091,7 @@ class SustB2dArrayV2i64TrapOp(_VoidArity6Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayV2i64TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayV2i64TrapOp),)
 
 
 class IntrSustB2dArrayV2i64TrapOp(_VoidArity6Signature, ods.RawOp):
@@ -2108,7 +2108,7 @@ class SustB2dArrayV2i64ZeroOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.array.v2i64.zero"
     _define = staticmethod(SustB2dArrayV2i64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayV2i64ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayV2i64ZeroOp),)
 
 
 class IntrSustB2dArrayV2i64ZeroOp(_VoidArity6Signature, ods.RawOp):
@@ -2125,7 +2125,7 @@ class SustB2dArrayV2i8ClampOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.array.v2i8.clamp"
     _define = staticmethod(SustB2dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayV2i8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayV2i8ClampOp),)
 
 
 class IntrSustB2dArrayV2i8ClampOp(_VoidArity6Signature, ods.RawOp):
@@ -2142,7 +2142,7 @@ class SustB2dArrayV2i8TrapOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.array.v2i8.trap"
     _define = staticmethod(SustB2dArrayV2i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayV2i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayV2i8TrapOp),)
 
 
 class IntrSustB2dArrayV2i8TrapOp(_VoidArity6Signature, ods.RawOp):
@@ -2159,7 +2159,7 @@ class SustB2dArrayV2i8ZeroOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.array.v2i8.zero"
     _define = staticmethod(SustB2dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayV2i8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayV2i8ZeroOp),)
 
 
 class IntrSustB2dArrayV2i8ZeroOp(_VoidArity6Signature, ods.RawOp):
@@ -2218,7 +2218,7 @@ class SustB2dArrayV4i16ClampOp(_VoidArity8Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayV4i16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayV4i16ClampOp),)
 
 
 class IntrSustB2dArrayV4i16ClampOp(_VoidArity8Signature, ods.RawOp):
@@ -2252,7 +2252,7 @@ class SustB2dArrayV4i16TrapOp(_VoidArity8Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayV4i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayV4i16TrapOp),)
 
 
 class IntrSustB2dArrayV4i16TrapOp(_VoidArity8Signature, ods.RawOp):
@@ -2269,7 +2269,7 @@ class SustB2dArrayV4i16ZeroOp(_VoidArity8Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.array.v4i16.zero"
     _define = staticmethod(SustB2dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayV4i16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayV4i16ZeroOp),)
 
 
 class IntrSustB2dArrayV4i16ZeroOp(_VoidArity8Signature, ods.RawOp):
@@ -2304,7 +2304,7 @@ class SustB2dArrayV4i32ClampOp(_VoidArity8Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayV4i32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayV4i32ClampOp),)
 
 
 class IntrSustB2dArrayV4i32ClampOp(_VoidArity8Signature, ods.RawOp):
@@ -2338,7 +2338,7 @@ class SustB2dArrayV4i32TrapOp(_VoidArity8Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayV4i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayV4i32TrapOp),)
 
 
 class IntrSustB2dArrayV4i32TrapOp(_VoidArity8Signature, ods.RawOp):
@@ -2355,7 +2355,7 @@ class SustB2dArrayV4i32ZeroOp(_VoidArity8Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.array.v4i32.zero"
     _define = staticmethod(SustB2dArrayV4i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayV4i32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayV4i32ZeroOp),)
 
 
 class IntrSustB2dArrayV4i32ZeroOp(_VoidArity8Signature, ods.RawOp):
@@ -2372,7 +2372,7 @@ class SustB2dArrayV4i8ClampOp(_VoidArity8Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.array.v4i8.clamp"
     _define = staticmethod(SustB2dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayV4i8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayV4i8ClampOp),)
 
 
 class IntrSustB2dArrayV4i8ClampOp(_VoidArity8Signature, ods.RawOp):
@@ -2389,7 +2389,7 @@ class SustB2dArrayV4i8TrapOp(_VoidArity8Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.array.v4i8.trap"
     _define = staticmethod(SustB2dArrayV4i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayV4i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayV4i8TrapOp),)
 
 
 class IntrSustB2dArrayV4i8TrapOp(_VoidArity8Signature, ods.RawOp):
@@ -2406,7 +2406,7 @@ class SustB2dArrayV4i8ZeroOp(_VoidArity8Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.array.v4i8.zero"
     _define = staticmethod(SustB2dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dArrayV4i8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dArrayV4i8ZeroOp),)
 
 
 class IntrSustB2dArrayV4i8ZeroOp(_VoidArity8Signature, ods.RawOp):
@@ -2423,7 +2423,7 @@ class SustB2dI16ClampOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.i16.clamp"
     _define = staticmethod(SustB1dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dI16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dI16ClampOp),)
 
 
 class IntrSustB2dI16ClampOp(_VoidArity4Signature, ods.RawOp):
@@ -2440,7 +2440,7 @@ class SustB2dI16TrapOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.i16.trap"
     _define = staticmethod(SustB1dArrayI16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dI16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dI16TrapOp),)
 
 
 class IntrSustB2dI16TrapOp(_VoidArity4Signature, ods.RawOp):
@@ -2457,7 +2457,7 @@ class SustB2dI16ZeroOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.i16.zero"
     _define = staticmethod(SustB1dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dI16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dI16ZeroOp),)
 
 
 class IntrSustB2dI16ZeroOp(_VoidArity4Signature, ods.RawOp):
@@ -2474,7 +2474,7 @@ class SustB2dI32ClampOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.i32.clamp"
     _define = staticmethod(SustB1dArrayI32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dI32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dI32ClampOp),)
 
 
 class IntrSustB2dI32ClampOp(_VoidArity4Signature, ods.RawOp):
@@ -2491,7 +2491,7 @@ class SustB2dI32TrapOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.i32.trap"
     _define = staticmethod(SustB1dArrayI32TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dI32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dI32TrapOp),)
 
 
 class IntrSustB2dI32TrapOp(_VoidArity4Signature, ods.RawOp):
@@ -2508,7 +2508,7 @@ class SustB2dI32ZeroOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.i32.zero"
     _define = staticmethod(SustB1dArrayI32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dI32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dI32ZeroOp),)
 
 
 class IntrSustB2dI32ZeroOp(_VoidArity4Signature, ods.RawOp):
@@ -2525,7 +2525,7 @@ class SustB2dI64ClampOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.i64.clamp"
     _define = staticmethod(SustB1dArrayI64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dI64ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dI64ClampOp),)
 
 
 class IntrSustB2dI64ClampOp(_VoidArity4Signature, ods.RawOp):
@@ -2542,7 +2542,7 @@ class SustB2dI64TrapOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.i64.trap"
     _define = staticmethod(SustB1dArrayI64TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dI64TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dI64TrapOp),)
 
 
 class IntrSustB2dI64TrapOp(_VoidArity4Signature, ods.RawOp):
@@ -2559,7 +2559,7 @@ class SustB2dI64ZeroOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.i64.zero"
     _define = staticmethod(SustB1dArrayI64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dI64ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dI64ZeroOp),)
 
 
 class IntrSustB2dI64ZeroOp(_VoidArity4Signature, ods.RawOp):
@@ -2576,7 +2576,7 @@ class SustB2dI8ClampOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.i8.clamp"
     _define = staticmethod(SustB1dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dI8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dI8ClampOp),)
 
 
 class IntrSustB2dI8ClampOp(_VoidArity4Signature, ods.RawOp):
@@ -2593,7 +2593,7 @@ class SustB2dI8TrapOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.i8.trap"
     _define = staticmethod(SustB1dArrayI16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dI8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dI8TrapOp),)
 
 
 class IntrSustB2dI8TrapOp(_VoidArity4Signature, ods.RawOp):
@@ -2610,7 +2610,7 @@ class SustB2dI8ZeroOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.i8.zero"
     _define = staticmethod(SustB1dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dI8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dI8ZeroOp),)
 
 
 class IntrSustB2dI8ZeroOp(_VoidArity4Signature, ods.RawOp):
@@ -2627,7 +2627,7 @@ class SustB2dV2i16ClampOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.v2i16.clamp"
     _define = staticmethod(SustB1dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dV2i16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dV2i16ClampOp),)
 
 
 class IntrSustB2dV2i16ClampOp(_VoidArity5Signature, ods.RawOp):
@@ -2644,7 +2644,7 @@ class SustB2dV2i16TrapOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.v2i16.trap"
     _define = staticmethod(SustB1dArrayV2i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dV2i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dV2i16TrapOp),)
 
 
 class IntrSustB2dV2i16TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -2661,7 +2661,7 @@ class SustB2dV2i16ZeroOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.v2i16.zero"
     _define = staticmethod(SustB1dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dV2i16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dV2i16ZeroOp),)
 
 
 class IntrSustB2dV2i16ZeroOp(_VoidArity5Signature, ods.RawOp):
@@ -2678,7 +2678,7 @@ class SustB2dV2i32ClampOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.v2i32.clamp"
     _define = staticmethod(SustB1dArrayV2i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dV2i32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dV2i32ClampOp),)
 
 
 class IntrSustB2dV2i32ClampOp(_VoidArity5Signature, ods.RawOp):
@@ -2695,7 +2695,7 @@ class SustB2dV2i32TrapOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.v2i32.trap"
     _define = staticmethod(SustB1dArrayV2i32TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dV2i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dV2i32TrapOp),)
 
 
 class IntrSustB2dV2i32TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -2712,7 +2712,7 @@ class SustB2dV2i32ZeroOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.v2i32.zero"
     _define = staticmethod(SustB1dArrayV2i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dV2i32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dV2i32ZeroOp),)
 
 
 class IntrSustB2dV2i32ZeroOp(_VoidArity5Signature, ods.RawOp):
@@ -2729,7 +2729,7 @@ class SustB2dV2i64ClampOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.v2i64.clamp"
     _define = staticmethod(SustB1dArrayV2i64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dV2i64ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dV2i64ClampOp),)
 
 
 class IntrSustB2dV2i64ClampOp(_VoidArity5Signature, ods.RawOp):
@@ -2746,7 +2746,7 @@ class SustB2dV2i64TrapOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.v2i64.trap"
     _define = staticmethod(SustB1dArrayV2i64TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dV2i64TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dV2i64TrapOp),)
 
 
 class IntrSustB2dV2i64TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -2763,7 +2763,7 @@ class SustB2dV2i64ZeroOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.v2i64.zero"
     _define = staticmethod(SustB1dArrayV2i64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dV2i64ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dV2i64ZeroOp),)
 
 
 class IntrSustB2dV2i64ZeroOp(_VoidArity5Signature, ods.RawOp):
@@ -2780,7 +2780,7 @@ class SustB2dV2i8ClampOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.v2i8.clamp"
     _define = staticmethod(SustB1dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dV2i8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dV2i8ClampOp),)
 
 
 class IntrSustB2dV2i8ClampOp(_VoidArity5Signature, ods.RawOp):
@@ -2797,7 +2797,7 @@ class SustB2dV2i8TrapOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.v2i8.trap"
     _define = staticmethod(SustB1dArrayV2i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dV2i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dV2i8TrapOp),)
 
 
 class IntrSustB2dV2i8TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -2814,7 +2814,7 @@ class SustB2dV2i8ZeroOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.v2i8.zero"
     _define = staticmethod(SustB1dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dV2i8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dV2i8ZeroOp),)
 
 
 class IntrSustB2dV2i8ZeroOp(_VoidArity5Signature, ods.RawOp):
@@ -2831,7 +2831,7 @@ class SustB2dV4i16ClampOp(_VoidArity7Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.v4i16.clamp"
     _define = staticmethod(SustB1dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dV4i16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dV4i16ClampOp),)
 
 
 class IntrSustB2dV4i16ClampOp(_VoidArity7Signature, ods.RawOp):
@@ -2848,7 +2848,7 @@ class SustB2dV4i16TrapOp(_VoidArity7Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.v4i16.trap"
     _define = staticmethod(SustB1dArrayV4i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dV4i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dV4i16TrapOp),)
 
 
 class IntrSustB2dV4i16TrapOp(_VoidArity7Signature, ods.RawOp):
@@ -2865,7 +2865,7 @@ class SustB2dV4i16ZeroOp(_VoidArity7Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.v4i16.zero"
     _define = staticmethod(SustB1dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dV4i16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dV4i16ZeroOp),)
 
 
 class IntrSustB2dV4i16ZeroOp(_VoidArity7Signature, ods.RawOp):
@@ -2882,7 +2882,7 @@ class SustB2dV4i32ClampOp(_VoidArity7Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.v4i32.clamp"
     _define = staticmethod(SustB1dArrayV4i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dV4i32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dV4i32ClampOp),)
 
 
 class IntrSustB2dV4i32ClampOp(_VoidArity7Signature, ods.RawOp):
@@ -2899,7 +2899,7 @@ class SustB2dV4i32TrapOp(_VoidArity7Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.v4i32.trap"
     _define = staticmethod(SustB1dArrayV4i32TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dV4i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dV4i32TrapOp),)
 
 
 class IntrSustB2dV4i32TrapOp(_VoidArity7Signature, ods.RawOp):
@@ -2916,7 +2916,7 @@ class SustB2dV4i32ZeroOp(_VoidArity7Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.v4i32.zero"
     _define = staticmethod(SustB1dArrayV4i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dV4i32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dV4i32ZeroOp),)
 
 
 class IntrSustB2dV4i32ZeroOp(_VoidArity7Signature, ods.RawOp):
@@ -2933,7 +2933,7 @@ class SustB2dV4i8ClampOp(_VoidArity7Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.v4i8.clamp"
     _define = staticmethod(SustB1dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dV4i8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dV4i8ClampOp),)
 
 
 class IntrSustB2dV4i8ClampOp(_VoidArity7Signature, ods.RawOp):
@@ -2950,7 +2950,7 @@ class SustB2dV4i8TrapOp(_VoidArity7Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.v4i8.trap"
     _define = staticmethod(SustB1dArrayV4i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dV4i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dV4i8TrapOp),)
 
 
 class IntrSustB2dV4i8TrapOp(_VoidArity7Signature, ods.RawOp):
@@ -2967,7 +2967,7 @@ class SustB2dV4i8ZeroOp(_VoidArity7Signature, ods.Op):
 
     name = "nvvm.sust.b.2d.v4i8.zero"
     _define = staticmethod(SustB1dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB2dV4i8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB2dV4i8ZeroOp),)
 
 
 class IntrSustB2dV4i8ZeroOp(_VoidArity7Signature, ods.RawOp):
@@ -2984,7 +2984,7 @@ class SustB3dI16ClampOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.i16.clamp"
     _define = staticmethod(SustB2dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dI16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dI16ClampOp),)
 
 
 class IntrSustB3dI16ClampOp(_VoidArity5Signature, ods.RawOp):
@@ -3001,7 +3001,7 @@ class SustB3dI16TrapOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.i16.trap"
     _define = staticmethod(SustB2dArrayI16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dI16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dI16TrapOp),)
 
 
 class IntrSustB3dI16TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -3018,7 +3018,7 @@ class SustB3dI16ZeroOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.i16.zero"
     _define = staticmethod(SustB2dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dI16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dI16ZeroOp),)
 
 
 class IntrSustB3dI16ZeroOp(_VoidArity5Signature, ods.RawOp):
@@ -3035,7 +3035,7 @@ class SustB3dI32ClampOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.i32.clamp"
     _define = staticmethod(SustB1dArrayV2i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dI32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dI32ClampOp),)
 
 
 class IntrSustB3dI32ClampOp(_VoidArity5Signature, ods.RawOp):
@@ -3052,7 +3052,7 @@ class SustB3dI32TrapOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.i32.trap"
     _define = staticmethod(SustB1dArrayV2i32TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dI32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dI32TrapOp),)
 
 
 class IntrSustB3dI32TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -3069,7 +3069,7 @@ class SustB3dI32ZeroOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.i32.zero"
     _define = staticmethod(SustB1dArrayV2i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dI32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dI32ZeroOp),)
 
 
 class IntrSustB3dI32ZeroOp(_VoidArity5Signature, ods.RawOp):
@@ -3086,7 +3086,7 @@ class SustB3dI64ClampOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.i64.clamp"
     _define = staticmethod(SustB2dArrayI64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dI64ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dI64ClampOp),)
 
 
 class IntrSustB3dI64ClampOp(_VoidArity5Signature, ods.RawOp):
@@ -3103,7 +3103,7 @@ class SustB3dI64TrapOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.i64.trap"
     _define = staticmethod(SustB2dArrayI64TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dI64TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dI64TrapOp),)
 
 
 class IntrSustB3dI64TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -3120,7 +3120,7 @@ class SustB3dI64ZeroOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.i64.zero"
     _define = staticmethod(SustB2dArrayI64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dI64ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dI64ZeroOp),)
 
 
 class IntrSustB3dI64ZeroOp(_VoidArity5Signature, ods.RawOp):
@@ -3137,7 +3137,7 @@ class SustB3dI8ClampOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.i8.clamp"
     _define = staticmethod(SustB2dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dI8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dI8ClampOp),)
 
 
 class IntrSustB3dI8ClampOp(_VoidArity5Signature, ods.RawOp):
@@ -3154,7 +3154,7 @@ class SustB3dI8TrapOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.i8.trap"
     _define = staticmethod(SustB2dArrayI16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dI8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dI8TrapOp),)
 
 
 class IntrSustB3dI8TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -3171,7 +3171,7 @@ class SustB3dI8ZeroOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.i8.zero"
     _define = staticmethod(SustB2dArrayI16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dI8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dI8ZeroOp),)
 
 
 class IntrSustB3dI8ZeroOp(_VoidArity5Signature, ods.RawOp):
@@ -3188,7 +3188,7 @@ class SustB3dV2i16ClampOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.v2i16.clamp"
     _define = staticmethod(SustB2dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dV2i16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dV2i16ClampOp),)
 
 
 class IntrSustB3dV2i16ClampOp(_VoidArity6Signature, ods.RawOp):
@@ -3205,7 +3205,7 @@ class SustB3dV2i16TrapOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.v2i16.trap"
     _define = staticmethod(SustB2dArrayV2i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dV2i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dV2i16TrapOp),)
 
 
 class IntrSustB3dV2i16TrapOp(_VoidArity6Signature, ods.RawOp):
@@ -3222,7 +3222,7 @@ class SustB3dV2i16ZeroOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.v2i16.zero"
     _define = staticmethod(SustB2dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dV2i16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dV2i16ZeroOp),)
 
 
 class IntrSustB3dV2i16ZeroOp(_VoidArity6Signature, ods.RawOp):
@@ -3239,7 +3239,7 @@ class SustB3dV2i32ClampOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.v2i32.clamp"
     _define = staticmethod(SustB1dV4i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dV2i32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dV2i32ClampOp),)
 
 
 class IntrSustB3dV2i32ClampOp(_VoidArity6Signature, ods.RawOp):
@@ -3256,7 +3256,7 @@ class SustB3dV2i32TrapOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.v2i32.trap"
     _define = staticmethod(SustB1dV4i32TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dV2i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dV2i32TrapOp),)
 
 
 class IntrSustB3dV2i32TrapOp(_VoidArity6Signature, ods.RawOp):
@@ -3273,7 +3273,7 @@ class SustB3dV2i32ZeroOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.v2i32.zero"
     _define = staticmethod(SustB1dV4i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dV2i32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dV2i32ZeroOp),)
 
 
 class IntrSustB3dV2i32ZeroOp(_VoidArity6Signature, ods.RawOp):
@@ -3290,7 +3290,7 @@ class SustB3dV2i64ClampOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.v2i64.clamp"
     _define = staticmethod(SustB2dArrayV2i64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dV2i64ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dV2i64ClampOp),)
 
 
 class IntrSustB3dV2i64ClampOp(_VoidArity6Signature, ods.RawOp):
@@ -3307,7 +3307,7 @@ class SustB3dV2i64TrapOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.v2i64.trap"
     _define = staticmethod(SustB2dArrayV2i64TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dV2i64TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dV2i64TrapOp),)
 
 
 class IntrSustB3dV2i64TrapOp(_VoidArity6Signature, ods.RawOp):
@@ -3324,7 +3324,7 @@ class SustB3dV2i64ZeroOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.v2i64.zero"
     _define = staticmethod(SustB2dArrayV2i64ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dV2i64ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dV2i64ZeroOp),)
 
 
 class IntrSustB3dV2i64ZeroOp(_VoidArity6Signature, ods.RawOp):
@@ -3341,7 +3341,7 @@ class SustB3dV2i8ClampOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.v2i8.clamp"
     _define = staticmethod(SustB2dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dV2i8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dV2i8ClampOp),)
 
 
 class IntrSustB3dV2i8ClampOp(_VoidArity6Signature, ods.RawOp):
@@ -3358,7 +3358,7 @@ class SustB3dV2i8TrapOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.v2i8.trap"
     _define = staticmethod(SustB2dArrayV2i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dV2i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dV2i8TrapOp),)
 
 
 class IntrSustB3dV2i8TrapOp(_VoidArity6Signature, ods.RawOp):
@@ -3375,7 +3375,7 @@ class SustB3dV2i8ZeroOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.v2i8.zero"
     _define = staticmethod(SustB2dArrayV2i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dV2i8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dV2i8ZeroOp),)
 
 
 class IntrSustB3dV2i8ZeroOp(_VoidArity6Signature, ods.RawOp):
@@ -3392,7 +3392,7 @@ class SustB3dV4i16ClampOp(_VoidArity8Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.v4i16.clamp"
     _define = staticmethod(SustB2dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dV4i16ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dV4i16ClampOp),)
 
 
 class IntrSustB3dV4i16ClampOp(_VoidArity8Signature, ods.RawOp):
@@ -3409,7 +3409,7 @@ class SustB3dV4i16TrapOp(_VoidArity8Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.v4i16.trap"
     _define = staticmethod(SustB2dArrayV4i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dV4i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dV4i16TrapOp),)
 
 
 class IntrSustB3dV4i16TrapOp(_VoidArity8Signature, ods.RawOp):
@@ -3426,7 +3426,7 @@ class SustB3dV4i16ZeroOp(_VoidArity8Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.v4i16.zero"
     _define = staticmethod(SustB2dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dV4i16ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dV4i16ZeroOp),)
 
 
 class IntrSustB3dV4i16ZeroOp(_VoidArity8Signature, ods.RawOp):
@@ -3443,7 +3443,7 @@ class SustB3dV4i32ClampOp(_VoidArity8Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.v4i32.clamp"
     _define = staticmethod(SustB2dArrayV4i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dV4i32ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dV4i32ClampOp),)
 
 
 class IntrSustB3dV4i32ClampOp(_VoidArity8Signature, ods.RawOp):
@@ -3460,7 +3460,7 @@ class SustB3dV4i32TrapOp(_VoidArity8Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.v4i32.trap"
     _define = staticmethod(SustB2dArrayV4i32TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dV4i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dV4i32TrapOp),)
 
 
 class IntrSustB3dV4i32TrapOp(_VoidArity8Signature, ods.RawOp):
@@ -3477,7 +3477,7 @@ class SustB3dV4i32ZeroOp(_VoidArity8Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.v4i32.zero"
     _define = staticmethod(SustB2dArrayV4i32ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dV4i32ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dV4i32ZeroOp),)
 
 
 class IntrSustB3dV4i32ZeroOp(_VoidArity8Signature, ods.RawOp):
@@ -3494,7 +3494,7 @@ class SustB3dV4i8ClampOp(_VoidArity8Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.v4i8.clamp"
     _define = staticmethod(SustB2dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dV4i8ClampOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dV4i8ClampOp),)
 
 
 class IntrSustB3dV4i8ClampOp(_VoidArity8Signature, ods.RawOp):
@@ -3511,7 +3511,7 @@ class SustB3dV4i8TrapOp(_VoidArity8Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.v4i8.trap"
     _define = staticmethod(SustB2dArrayV4i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dV4i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dV4i8TrapOp),)
 
 
 class IntrSustB3dV4i8TrapOp(_VoidArity8Signature, ods.RawOp):
@@ -3528,7 +3528,7 @@ class SustB3dV4i8ZeroOp(_VoidArity8Signature, ods.Op):
 
     name = "nvvm.sust.b.3d.v4i8.zero"
     _define = staticmethod(SustB2dArrayV4i16ClampOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustB3dV4i8ZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustB3dV4i8ZeroOp),)
 
 
 class IntrSustB3dV4i8ZeroOp(_VoidArity8Signature, ods.RawOp):
@@ -3545,7 +3545,7 @@ class SustP1dArrayI16TrapOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.p.1d.array.i16.trap"
     _define = staticmethod(SustB1dArrayI16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP1dArrayI16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP1dArrayI16TrapOp),)
 
 
 class IntrSustP1dArrayI16TrapOp(_VoidArity4Signature, ods.RawOp):
@@ -3562,7 +3562,7 @@ class SustP1dArrayI32TrapOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.p.1d.array.i32.trap"
     _define = staticmethod(SustB1dArrayI32TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP1dArrayI32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP1dArrayI32TrapOp),)
 
 
 class IntrSustP1dArrayI32TrapOp(_VoidArity4Signature, ods.RawOp):
@@ -3579,7 +3579,7 @@ class SustP1dArrayI8TrapOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.p.1d.array.i8.trap"
     _define = staticmethod(SustB1dArrayI16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP1dArrayI8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP1dArrayI8TrapOp),)
 
 
 class IntrSustP1dArrayI8TrapOp(_VoidArity4Signature, ods.RawOp):
@@ -3596,7 +3596,7 @@ class SustP1dArrayV2i16TrapOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.p.1d.array.v2i16.trap"
     _define = staticmethod(SustB1dArrayV2i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP1dArrayV2i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP1dArrayV2i16TrapOp),)
 
 
 class IntrSustP1dArrayV2i16TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -3613,7 +3613,7 @@ class SustP1dArrayV2i32TrapOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.p.1d.array.v2i32.trap"
     _define = staticmethod(SustB1dArrayV2i32TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP1dArrayV2i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP1dArrayV2i32TrapOp),)
 
 
 class IntrSustP1dArrayV2i32TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -3630,7 +3630,7 @@ class SustP1dArrayV2i8TrapOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.p.1d.array.v2i8.trap"
     _define = staticmethod(SustB1dArrayV2i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP1dArrayV2i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP1dArrayV2i8TrapOp),)
 
 
 class IntrSustP1dArrayV2i8TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -3647,7 +3647,7 @@ class SustP1dArrayV4i16TrapOp(_VoidArity7Signature, ods.Op):
 
     name = "nvvm.sust.p.1d.array.v4i16.trap"
     _define = staticmethod(SustB1dArrayV4i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP1dArrayV4i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP1dArrayV4i16TrapOp),)
 
 
 class IntrSustP1dArrayV4i16TrapOp(_VoidArity7Signature, ods.RawOp):
@@ -3664,7 +3664,7 @@ class SustP1dArrayV4i32TrapOp(_VoidArity7Signature, ods.Op):
 
     name = "nvvm.sust.p.1d.array.v4i32.trap"
     _define = staticmethod(SustB1dArrayV4i32TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP1dArrayV4i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP1dArrayV4i32TrapOp),)
 
 
 class IntrSustP1dArrayV4i32TrapOp(_VoidArity7Signature, ods.RawOp):
@@ -3681,7 +3681,7 @@ class SustP1dArrayV4i8TrapOp(_VoidArity7Signature, ods.Op):
 
     name = "nvvm.sust.p.1d.array.v4i8.trap"
     _define = staticmethod(SustB1dArrayV4i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP1dArrayV4i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP1dArrayV4i8TrapOp),)
 
 
 class IntrSustP1dArrayV4i8TrapOp(_VoidArity7Signature, ods.RawOp):
@@ -3698,7 +3698,7 @@ class SustP1dI16TrapOp(_VoidTernarySignature, ods.Op):
 
     name = "nvvm.sust.p.1d.i16.trap"
     _define = staticmethod(SustB1dI16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP1dI16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP1dI16TrapOp),)
 
 
 class IntrSustP1dI16TrapOp(_VoidTernarySignature, ods.RawOp):
@@ -3715,7 +3715,7 @@ class SustP1dI32TrapOp(_VoidTernarySignature, ods.Op):
 
     name = "nvvm.sust.p.1d.i32.trap"
     _define = staticmethod(SustB1dI32TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP1dI32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP1dI32TrapOp),)
 
 
 class IntrSustP1dI32TrapOp(_VoidTernarySignature, ods.RawOp):
@@ -3732,7 +3732,7 @@ class SustP1dI8TrapOp(_VoidTernarySignature, ods.Op):
 
     name = "nvvm.sust.p.1d.i8.trap"
     _define = staticmethod(SustB1dI16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP1dI8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP1dI8TrapOp),)
 
 
 class IntrSustP1dI8TrapOp(_VoidTernarySignature, ods.RawOp):
@@ -3749,7 +3749,7 @@ class SustP1dV2i16TrapOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.p.1d.v2i16.trap"
     _define = staticmethod(SustB1dV2i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP1dV2i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP1dV2i16TrapOp),)
 
 
 class IntrSustP1dV2i16TrapOp(_VoidArity4Signature, ods.RawOp):
@@ -3766,7 +3766,7 @@ class SustP1dV2i32TrapOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.p.1d.v2i32.trap"
     _define = staticmethod(SustB1dArrayI32TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP1dV2i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP1dV2i32TrapOp),)
 
 
 class IntrSustP1dV2i32TrapOp(_VoidArity4Signature, ods.RawOp):
@@ -3783,7 +3783,7 @@ class SustP1dV2i8TrapOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.p.1d.v2i8.trap"
     _define = staticmethod(SustB1dV2i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP1dV2i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP1dV2i8TrapOp),)
 
 
 class IntrSustP1dV2i8TrapOp(_VoidArity4Signature, ods.RawOp):
@@ -3800,7 +3800,7 @@ class SustP1dV4i16TrapOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.p.1d.v4i16.trap"
     _define = staticmethod(SustB1dV4i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP1dV4i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP1dV4i16TrapOp),)
 
 
 class IntrSustP1dV4i16TrapOp(_VoidArity6Signature, ods.RawOp):
@@ -3817,7 +3817,7 @@ class SustP1dV4i32TrapOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.p.1d.v4i32.trap"
     _define = staticmethod(SustB1dV4i32TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP1dV4i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP1dV4i32TrapOp),)
 
 
 class IntrSustP1dV4i32TrapOp(_VoidArity6Signature, ods.RawOp):
@@ -3834,7 +3834,7 @@ class SustP1dV4i8TrapOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.p.1d.v4i8.trap"
     _define = staticmethod(SustB1dV4i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP1dV4i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP1dV4i8TrapOp),)
 
 
 class IntrSustP1dV4i8TrapOp(_VoidArity6Signature, ods.RawOp):
@@ -3851,7 +3851,7 @@ class SustP2dArrayI16TrapOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.p.2d.array.i16.trap"
     _define = staticmethod(SustB2dArrayI16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP2dArrayI16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP2dArrayI16TrapOp),)
 
 
 class IntrSustP2dArrayI16TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -3868,7 +3868,7 @@ class SustP2dArrayI32TrapOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.p.2d.array.i32.trap"
     _define = staticmethod(SustB1dArrayV2i32TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP2dArrayI32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP2dArrayI32TrapOp),)
 
 
 class IntrSustP2dArrayI32TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -3885,7 +3885,7 @@ class SustP2dArrayI8TrapOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.p.2d.array.i8.trap"
     _define = staticmethod(SustB2dArrayI16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP2dArrayI8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP2dArrayI8TrapOp),)
 
 
 class IntrSustP2dArrayI8TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -3902,7 +3902,7 @@ class SustP2dArrayV2i16TrapOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.p.2d.array.v2i16.trap"
     _define = staticmethod(SustB2dArrayV2i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP2dArrayV2i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP2dArrayV2i16TrapOp),)
 
 
 class IntrSustP2dArrayV2i16TrapOp(_VoidArity6Signature, ods.RawOp):
@@ -3919,7 +3919,7 @@ class SustP2dArrayV2i32TrapOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.p.2d.array.v2i32.trap"
     _define = staticmethod(SustB1dV4i32TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP2dArrayV2i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP2dArrayV2i32TrapOp),)
 
 
 class IntrSustP2dArrayV2i32TrapOp(_VoidArity6Signature, ods.RawOp):
@@ -3936,7 +3936,7 @@ class SustP2dArrayV2i8TrapOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.p.2d.array.v2i8.trap"
     _define = staticmethod(SustB2dArrayV2i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP2dArrayV2i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP2dArrayV2i8TrapOp),)
 
 
 class IntrSustP2dArrayV2i8TrapOp(_VoidArity6Signature, ods.RawOp):
@@ -3953,7 +3953,7 @@ class SustP2dArrayV4i16TrapOp(_VoidArity8Signature, ods.Op):
 
     name = "nvvm.sust.p.2d.array.v4i16.trap"
     _define = staticmethod(SustB2dArrayV4i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP2dArrayV4i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP2dArrayV4i16TrapOp),)
 
 
 class IntrSustP2dArrayV4i16TrapOp(_VoidArity8Signature, ods.RawOp):
@@ -3970,7 +3970,7 @@ class SustP2dArrayV4i32TrapOp(_VoidArity8Signature, ods.Op):
 
     name = "nvvm.sust.p.2d.array.v4i32.trap"
     _define = staticmethod(SustB2dArrayV4i32TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP2dArrayV4i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP2dArrayV4i32TrapOp),)
 
 
 class IntrSustP2dArrayV4i32TrapOp(_VoidArity8Signature, ods.RawOp):
@@ -3987,7 +3987,7 @@ class SustP2dArrayV4i8TrapOp(_VoidArity8Signature, ods.Op):
 
     name = "nvvm.sust.p.2d.array.v4i8.trap"
     _define = staticmethod(SustB2dArrayV4i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP2dArrayV4i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP2dArrayV4i8TrapOp),)
 
 
 class IntrSustP2dArrayV4i8TrapOp(_VoidArity8Signature, ods.RawOp):
@@ -4004,7 +4004,7 @@ class SustP2dI16TrapOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.p.2d.i16.trap"
     _define = staticmethod(SustB1dArrayI16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP2dI16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP2dI16TrapOp),)
 
 
 class IntrSustP2dI16TrapOp(_VoidArity4Signature, ods.RawOp):
@@ -4021,7 +4021,7 @@ class SustP2dI32TrapOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.p.2d.i32.trap"
     _define = staticmethod(SustB1dArrayI32TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP2dI32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP2dI32TrapOp),)
 
 
 class IntrSustP2dI32TrapOp(_VoidArity4Signature, ods.RawOp):
@@ -4038,7 +4038,7 @@ class SustP2dI8TrapOp(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.sust.p.2d.i8.trap"
     _define = staticmethod(SustB1dArrayI16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP2dI8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP2dI8TrapOp),)
 
 
 class IntrSustP2dI8TrapOp(_VoidArity4Signature, ods.RawOp):
@@ -4055,7 +4055,7 @@ class SustP2dV2i16TrapOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.p.2d.v2i16.trap"
     _define = staticmethod(SustB1dArrayV2i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP2dV2i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP2dV2i16TrapOp),)
 
 
 class IntrSustP2dV2i16TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -4072,7 +4072,7 @@ class SustP2dV2i32TrapOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.p.2d.v2i32.trap"
     _define = staticmethod(SustB1dArrayV2i32TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP2dV2i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP2dV2i32TrapOp),)
 
 
 class IntrSustP2dV2i32TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -4089,7 +4089,7 @@ class SustP2dV2i8TrapOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.p.2d.v2i8.trap"
     _define = staticmethod(SustB1dArrayV2i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP2dV2i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP2dV2i8TrapOp),)
 
 
 class IntrSustP2dV2i8TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -4106,7 +4106,7 @@ class SustP2dV4i16TrapOp(_VoidArity7Signature, ods.Op):
 
     name = "nvvm.sust.p.2d.v4i16.trap"
     _define = staticmethod(SustB1dArrayV4i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP2dV4i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP2dV4i16TrapOp),)
 
 
 class IntrSustP2dV4i16TrapOp(_VoidArity7Signature, ods.RawOp):
@@ -4123,7 +4123,7 @@ class SustP2dV4i32TrapOp(_VoidArity7Signature, ods.Op):
 
     name = "nvvm.sust.p.2d.v4i32.trap"
     _define = staticmethod(SustB1dArrayV4i32TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP2dV4i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP2dV4i32TrapOp),)
 
 
 class IntrSustP2dV4i32TrapOp(_VoidArity7Signature, ods.RawOp):
@@ -4140,7 +4140,7 @@ class SustP2dV4i8TrapOp(_VoidArity7Signature, ods.Op):
 
     name = "nvvm.sust.p.2d.v4i8.trap"
     _define = staticmethod(SustB1dArrayV4i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP2dV4i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP2dV4i8TrapOp),)
 
 
 class IntrSustP2dV4i8TrapOp(_VoidArity7Signature, ods.RawOp):
@@ -4157,7 +4157,7 @@ class SustP3dI16TrapOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.p.3d.i16.trap"
     _define = staticmethod(SustB2dArrayI16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP3dI16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP3dI16TrapOp),)
 
 
 class IntrSustP3dI16TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -4174,7 +4174,7 @@ class SustP3dI32TrapOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.p.3d.i32.trap"
     _define = staticmethod(SustB1dArrayV2i32TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP3dI32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP3dI32TrapOp),)
 
 
 class IntrSustP3dI32TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -4191,7 +4191,7 @@ class SustP3dI8TrapOp(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.sust.p.3d.i8.trap"
     _define = staticmethod(SustB2dArrayI16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP3dI8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP3dI8TrapOp),)
 
 
 class IntrSustP3dI8TrapOp(_VoidArity5Signature, ods.RawOp):
@@ -4208,7 +4208,7 @@ class SustP3dV2i16TrapOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.p.3d.v2i16.trap"
     _define = staticmethod(SustB2dArrayV2i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP3dV2i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP3dV2i16TrapOp),)
 
 
 class IntrSustP3dV2i16TrapOp(_VoidArity6Signature, ods.RawOp):
@@ -4225,7 +4225,7 @@ class SustP3dV2i32TrapOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.p.3d.v2i32.trap"
     _define = staticmethod(SustB1dV4i32TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP3dV2i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP3dV2i32TrapOp),)
 
 
 class IntrSustP3dV2i32TrapOp(_VoidArity6Signature, ods.RawOp):
@@ -4242,7 +4242,7 @@ class SustP3dV2i8TrapOp(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.sust.p.3d.v2i8.trap"
     _define = staticmethod(SustB2dArrayV2i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP3dV2i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP3dV2i8TrapOp),)
 
 
 class IntrSustP3dV2i8TrapOp(_VoidArity6Signature, ods.RawOp):
@@ -4259,7 +4259,7 @@ class SustP3dV4i16TrapOp(_VoidArity8Signature, ods.Op):
 
     name = "nvvm.sust.p.3d.v4i16.trap"
     _define = staticmethod(SustB2dArrayV4i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP3dV4i16TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP3dV4i16TrapOp),)
 
 
 class IntrSustP3dV4i16TrapOp(_VoidArity8Signature, ods.RawOp):
@@ -4276,7 +4276,7 @@ class SustP3dV4i32TrapOp(_VoidArity8Signature, ods.Op):
 
     name = "nvvm.sust.p.3d.v4i32.trap"
     _define = staticmethod(SustB2dArrayV4i32TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP3dV4i32TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP3dV4i32TrapOp),)
 
 
 class IntrSustP3dV4i32TrapOp(_VoidArity8Signature, ods.RawOp):
@@ -4293,7 +4293,7 @@ class SustP3dV4i8TrapOp(_VoidArity8Signature, ods.Op):
 
     name = "nvvm.sust.p.3d.v4i8.trap"
     _define = staticmethod(SustB2dArrayV4i16TrapOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSustP3dV4i8TrapOp)]
+    _lowerings = (ods.Retype(lambda: IntrSustP3dV4i8TrapOp),)
 
 
 class IntrSustP3dV4i8TrapOp(_VoidArity8Signature, ods.RawOp):

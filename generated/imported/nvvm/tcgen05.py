@@ -41,7 +41,7 @@ class Tcgen05AllocCg1Op(_VoidBinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05AllocCg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05AllocCg1Op),)
 
 
 class IntrTcgen05AllocCg1Op(_VoidBinarySignature, ods.RawOp):
@@ -58,7 +58,7 @@ class Tcgen05AllocCg2Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.alloc.cg2"
     _define = staticmethod(Tcgen05AllocCg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05AllocCg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05AllocCg2Op),)
 
 
 class IntrTcgen05AllocCg2Op(_VoidBinarySignature, ods.RawOp):
@@ -94,7 +94,7 @@ class Tcgen05AllocSharedCg1Op(_VoidBinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05AllocSharedCg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05AllocSharedCg1Op),)
 
 
 class IntrTcgen05AllocSharedCg1Op(_VoidBinarySignature, ods.RawOp):
@@ -111,7 +111,7 @@ class Tcgen05AllocSharedCg2Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.alloc.shared.cg2"
     _define = staticmethod(Tcgen05AllocSharedCg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05AllocSharedCg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05AllocSharedCg2Op),)
 
 
 class IntrTcgen05AllocSharedCg2Op(_VoidBinarySignature, ods.RawOp):
@@ -151,7 +151,7 @@ class Tcgen05CommitCg1Op(_VoidUnarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05CommitCg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05CommitCg1Op),)
 
 
 class IntrTcgen05CommitCg1Op(_VoidUnarySignature, ods.RawOp):
@@ -168,7 +168,7 @@ class Tcgen05CommitCg2Op(_VoidUnarySignature, ods.Op):
 
     name = "nvvm.tcgen05.commit.cg2"
     _define = staticmethod(Tcgen05CommitCg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05CommitCg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05CommitCg2Op),)
 
 
 class IntrTcgen05CommitCg2Op(_VoidUnarySignature, ods.RawOp):
@@ -201,7 +201,7 @@ class Tcgen05CommitMcCg1Op(_VoidBinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05CommitMcCg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05CommitMcCg1Op),)
 
 
 class IntrTcgen05CommitMcCg1Op(_VoidBinarySignature, ods.RawOp):
@@ -218,7 +218,7 @@ class Tcgen05CommitMcCg2Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.commit.mc.cg2"
     _define = staticmethod(Tcgen05CommitMcCg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05CommitMcCg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05CommitMcCg2Op),)
 
 
 class IntrTcgen05CommitMcCg2Op(_VoidBinarySignature, ods.RawOp):
@@ -254,7 +254,7 @@ class Tcgen05CommitMcSharedCg1Op(_VoidBinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05CommitMcSharedCg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05CommitMcSharedCg1Op),)
 
 
 class IntrTcgen05CommitMcSharedCg1Op(_VoidBinarySignature, ods.RawOp):
@@ -271,7 +271,7 @@ class Tcgen05CommitMcSharedCg2Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.commit.mc.shared.cg2"
     _define = staticmethod(Tcgen05CommitMcSharedCg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05CommitMcSharedCg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05CommitMcSharedCg2Op),)
 
 
 class IntrTcgen05CommitMcSharedCg2Op(_VoidBinarySignature, ods.RawOp):
@@ -304,7 +304,7 @@ class Tcgen05CommitSharedCg1Op(_VoidUnarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05CommitSharedCg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05CommitSharedCg1Op),)
 
 
 class IntrTcgen05CommitSharedCg1Op(_VoidUnarySignature, ods.RawOp):
@@ -321,7 +321,7 @@ class Tcgen05CommitSharedCg2Op(_VoidUnarySignature, ods.Op):
 
     name = "nvvm.tcgen05.commit.shared.cg2"
     _define = staticmethod(Tcgen05CommitSharedCg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05CommitSharedCg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05CommitSharedCg2Op),)
 
 
 class IntrTcgen05CommitSharedCg2Op(_VoidUnarySignature, ods.RawOp):
@@ -357,7 +357,7 @@ class Tcgen05Cp128x128bB4x16P64Cg1Op(_VoidBinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp128x128bB4x16P64Cg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp128x128bB4x16P64Cg1Op),)
 
 
 class IntrTcgen05Cp128x128bB4x16P64Cg1Op(_VoidBinarySignature, ods.RawOp):
@@ -374,7 +374,7 @@ class Tcgen05Cp128x128bB4x16P64Cg2Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.128x128b.b4x16_p64.cg2"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp128x128bB4x16P64Cg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp128x128bB4x16P64Cg2Op),)
 
 
 class IntrTcgen05Cp128x128bB4x16P64Cg2Op(_VoidBinarySignature, ods.RawOp):
@@ -391,7 +391,7 @@ class Tcgen05Cp128x128bB6x16P32Cg1Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.128x128b.b6x16_p32.cg1"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp128x128bB6x16P32Cg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp128x128bB6x16P32Cg1Op),)
 
 
 class IntrTcgen05Cp128x128bB6x16P32Cg1Op(_VoidBinarySignature, ods.RawOp):
@@ -408,7 +408,7 @@ class Tcgen05Cp128x128bB6x16P32Cg2Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.128x128b.b6x16_p32.cg2"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp128x128bB6x16P32Cg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp128x128bB6x16P32Cg2Op),)
 
 
 class IntrTcgen05Cp128x128bB6x16P32Cg2Op(_VoidBinarySignature, ods.RawOp):
@@ -425,7 +425,7 @@ class Tcgen05Cp128x128bCg1Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.128x128b.cg1"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp128x128bCg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp128x128bCg1Op),)
 
 
 class IntrTcgen05Cp128x128bCg1Op(_VoidBinarySignature, ods.RawOp):
@@ -442,7 +442,7 @@ class Tcgen05Cp128x128bCg2Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.128x128b.cg2"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp128x128bCg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp128x128bCg2Op),)
 
 
 class IntrTcgen05Cp128x128bCg2Op(_VoidBinarySignature, ods.RawOp):
@@ -459,7 +459,7 @@ class Tcgen05Cp128x256bB4x16P64Cg1Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.128x256b.b4x16_p64.cg1"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp128x256bB4x16P64Cg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp128x256bB4x16P64Cg1Op),)
 
 
 class IntrTcgen05Cp128x256bB4x16P64Cg1Op(_VoidBinarySignature, ods.RawOp):
@@ -476,7 +476,7 @@ class Tcgen05Cp128x256bB4x16P64Cg2Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.128x256b.b4x16_p64.cg2"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp128x256bB4x16P64Cg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp128x256bB4x16P64Cg2Op),)
 
 
 class IntrTcgen05Cp128x256bB4x16P64Cg2Op(_VoidBinarySignature, ods.RawOp):
@@ -493,7 +493,7 @@ class Tcgen05Cp128x256bB6x16P32Cg1Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.128x256b.b6x16_p32.cg1"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp128x256bB6x16P32Cg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp128x256bB6x16P32Cg1Op),)
 
 
 class IntrTcgen05Cp128x256bB6x16P32Cg1Op(_VoidBinarySignature, ods.RawOp):
@@ -510,7 +510,7 @@ class Tcgen05Cp128x256bB6x16P32Cg2Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.128x256b.b6x16_p32.cg2"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp128x256bB6x16P32Cg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp128x256bB6x16P32Cg2Op),)
 
 
 class IntrTcgen05Cp128x256bB6x16P32Cg2Op(_VoidBinarySignature, ods.RawOp):
@@ -527,7 +527,7 @@ class Tcgen05Cp128x256bCg1Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.128x256b.cg1"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp128x256bCg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp128x256bCg1Op),)
 
 
 class IntrTcgen05Cp128x256bCg1Op(_VoidBinarySignature, ods.RawOp):
@@ -544,7 +544,7 @@ class Tcgen05Cp128x256bCg2Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.128x256b.cg2"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp128x256bCg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp128x256bCg2Op),)
 
 
 class IntrTcgen05Cp128x256bCg2Op(_VoidBinarySignature, ods.RawOp):
@@ -561,7 +561,7 @@ class Tcgen05Cp32x128bWarpx4B4x16P64Cg1Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.32x128b_warpx4.b4x16_p64.cg1"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp32x128bWarpx4B4x16P64Cg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp32x128bWarpx4B4x16P64Cg1Op),)
 
 
 class IntrTcgen05Cp32x128bWarpx4B4x16P64Cg1Op(_VoidBinarySignature, ods.RawOp):
@@ -578,7 +578,7 @@ class Tcgen05Cp32x128bWarpx4B4x16P64Cg2Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.32x128b_warpx4.b4x16_p64.cg2"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp32x128bWarpx4B4x16P64Cg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp32x128bWarpx4B4x16P64Cg2Op),)
 
 
 class IntrTcgen05Cp32x128bWarpx4B4x16P64Cg2Op(_VoidBinarySignature, ods.RawOp):
@@ -595,7 +595,7 @@ class Tcgen05Cp32x128bWarpx4B6x16P32Cg1Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.32x128b_warpx4.b6x16_p32.cg1"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp32x128bWarpx4B6x16P32Cg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp32x128bWarpx4B6x16P32Cg1Op),)
 
 
 class IntrTcgen05Cp32x128bWarpx4B6x16P32Cg1Op(_VoidBinarySignature, ods.RawOp):
@@ -612,7 +612,7 @@ class Tcgen05Cp32x128bWarpx4B6x16P32Cg2Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.32x128b_warpx4.b6x16_p32.cg2"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp32x128bWarpx4B6x16P32Cg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp32x128bWarpx4B6x16P32Cg2Op),)
 
 
 class IntrTcgen05Cp32x128bWarpx4B6x16P32Cg2Op(_VoidBinarySignature, ods.RawOp):
@@ -629,7 +629,7 @@ class Tcgen05Cp32x128bWarpx4Cg1Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.32x128b_warpx4.cg1"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp32x128bWarpx4Cg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp32x128bWarpx4Cg1Op),)
 
 
 class IntrTcgen05Cp32x128bWarpx4Cg1Op(_VoidBinarySignature, ods.RawOp):
@@ -646,7 +646,7 @@ class Tcgen05Cp32x128bWarpx4Cg2Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.32x128b_warpx4.cg2"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp32x128bWarpx4Cg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp32x128bWarpx4Cg2Op),)
 
 
 class IntrTcgen05Cp32x128bWarpx4Cg2Op(_VoidBinarySignature, ods.RawOp):
@@ -663,7 +663,7 @@ class Tcgen05Cp4x256bB4x16P64Cg1Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.4x256b.b4x16_p64.cg1"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp4x256bB4x16P64Cg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp4x256bB4x16P64Cg1Op),)
 
 
 class IntrTcgen05Cp4x256bB4x16P64Cg1Op(_VoidBinarySignature, ods.RawOp):
@@ -680,7 +680,7 @@ class Tcgen05Cp4x256bB4x16P64Cg2Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.4x256b.b4x16_p64.cg2"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp4x256bB4x16P64Cg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp4x256bB4x16P64Cg2Op),)
 
 
 class IntrTcgen05Cp4x256bB4x16P64Cg2Op(_VoidBinarySignature, ods.RawOp):
@@ -697,7 +697,7 @@ class Tcgen05Cp4x256bB6x16P32Cg1Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.4x256b.b6x16_p32.cg1"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp4x256bB6x16P32Cg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp4x256bB6x16P32Cg1Op),)
 
 
 class IntrTcgen05Cp4x256bB6x16P32Cg1Op(_VoidBinarySignature, ods.RawOp):
@@ -714,7 +714,7 @@ class Tcgen05Cp4x256bB6x16P32Cg2Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.4x256b.b6x16_p32.cg2"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp4x256bB6x16P32Cg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp4x256bB6x16P32Cg2Op),)
 
 
 class IntrTcgen05Cp4x256bB6x16P32Cg2Op(_VoidBinarySignature, ods.RawOp):
@@ -731,7 +731,7 @@ class Tcgen05Cp4x256bCg1Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.4x256b.cg1"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp4x256bCg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp4x256bCg1Op),)
 
 
 class IntrTcgen05Cp4x256bCg1Op(_VoidBinarySignature, ods.RawOp):
@@ -748,7 +748,7 @@ class Tcgen05Cp4x256bCg2Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.4x256b.cg2"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp4x256bCg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp4x256bCg2Op),)
 
 
 class IntrTcgen05Cp4x256bCg2Op(_VoidBinarySignature, ods.RawOp):
@@ -765,7 +765,7 @@ class Tcgen05Cp64x128bWarpx2_01_23B4x16P64Cg1Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.64x128b_warpx2_01_23.b4x16_p64.cg1"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp64x128bWarpx2_01_23B4x16P64Cg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp64x128bWarpx2_01_23B4x16P64Cg1Op),)
 
 
 class IntrTcgen05Cp64x128bWarpx2_01_23B4x16P64Cg1Op(_VoidBinarySignature, ods.RawOp):
@@ -784,7 +784,7 @@ class Tcgen05Cp64x128bWarpx2_01_23B4x16P64Cg2Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.64x128b_warpx2_01_23.b4x16_p64.cg2"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp64x128bWarpx2_01_23B4x16P64Cg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp64x128bWarpx2_01_23B4x16P64Cg2Op),)
 
 
 class IntrTcgen05Cp64x128bWarpx2_01_23B4x16P64Cg2Op(_VoidBinarySignature, ods.RawOp):
@@ -803,7 +803,7 @@ class Tcgen05Cp64x128bWarpx2_01_23B6x16P32Cg1Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.64x128b_warpx2_01_23.b6x16_p32.cg1"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp64x128bWarpx2_01_23B6x16P32Cg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp64x128bWarpx2_01_23B6x16P32Cg1Op),)
 
 
 class IntrTcgen05Cp64x128bWarpx2_01_23B6x16P32Cg1Op(_VoidBinarySignature, ods.RawOp):
@@ -822,7 +822,7 @@ class Tcgen05Cp64x128bWarpx2_01_23B6x16P32Cg2Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.64x128b_warpx2_01_23.b6x16_p32.cg2"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp64x128bWarpx2_01_23B6x16P32Cg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp64x128bWarpx2_01_23B6x16P32Cg2Op),)
 
 
 class IntrTcgen05Cp64x128bWarpx2_01_23B6x16P32Cg2Op(_VoidBinarySignature, ods.RawOp):
@@ -841,7 +841,7 @@ class Tcgen05Cp64x128bWarpx2_01_23Cg1Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.64x128b_warpx2_01_23.cg1"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp64x128bWarpx2_01_23Cg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp64x128bWarpx2_01_23Cg1Op),)
 
 
 class IntrTcgen05Cp64x128bWarpx2_01_23Cg1Op(_VoidBinarySignature, ods.RawOp):
@@ -858,7 +858,7 @@ class Tcgen05Cp64x128bWarpx2_01_23Cg2Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.64x128b_warpx2_01_23.cg2"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp64x128bWarpx2_01_23Cg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp64x128bWarpx2_01_23Cg2Op),)
 
 
 class IntrTcgen05Cp64x128bWarpx2_01_23Cg2Op(_VoidBinarySignature, ods.RawOp):
@@ -875,7 +875,7 @@ class Tcgen05Cp64x128bWarpx2_02_13B4x16P64Cg1Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.64x128b_warpx2_02_13.b4x16_p64.cg1"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp64x128bWarpx2_02_13B4x16P64Cg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp64x128bWarpx2_02_13B4x16P64Cg1Op),)
 
 
 class IntrTcgen05Cp64x128bWarpx2_02_13B4x16P64Cg1Op(_VoidBinarySignature, ods.RawOp):
@@ -894,7 +894,7 @@ class Tcgen05Cp64x128bWarpx2_02_13B4x16P64Cg2Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.64x128b_warpx2_02_13.b4x16_p64.cg2"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp64x128bWarpx2_02_13B4x16P64Cg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp64x128bWarpx2_02_13B4x16P64Cg2Op),)
 
 
 class IntrTcgen05Cp64x128bWarpx2_02_13B4x16P64Cg2Op(_VoidBinarySignature, ods.RawOp):
@@ -913,7 +913,7 @@ class Tcgen05Cp64x128bWarpx2_02_13B6x16P32Cg1Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.64x128b_warpx2_02_13.b6x16_p32.cg1"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp64x128bWarpx2_02_13B6x16P32Cg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp64x128bWarpx2_02_13B6x16P32Cg1Op),)
 
 
 class IntrTcgen05Cp64x128bWarpx2_02_13B6x16P32Cg1Op(_VoidBinarySignature, ods.RawOp):
@@ -932,7 +932,7 @@ class Tcgen05Cp64x128bWarpx2_02_13B6x16P32Cg2Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.64x128b_warpx2_02_13.b6x16_p32.cg2"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp64x128bWarpx2_02_13B6x16P32Cg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp64x128bWarpx2_02_13B6x16P32Cg2Op),)
 
 
 class IntrTcgen05Cp64x128bWarpx2_02_13B6x16P32Cg2Op(_VoidBinarySignature, ods.RawOp):
@@ -951,7 +951,7 @@ class Tcgen05Cp64x128bWarpx2_02_13Cg1Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.64x128b_warpx2_02_13.cg1"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp64x128bWarpx2_02_13Cg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp64x128bWarpx2_02_13Cg1Op),)
 
 
 class IntrTcgen05Cp64x128bWarpx2_02_13Cg1Op(_VoidBinarySignature, ods.RawOp):
@@ -968,7 +968,7 @@ class Tcgen05Cp64x128bWarpx2_02_13Cg2Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.cp.64x128b_warpx2_02_13.cg2"
     _define = staticmethod(Tcgen05Cp128x128bB4x16P64Cg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Cp64x128bWarpx2_02_13Cg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Cp64x128bWarpx2_02_13Cg2Op),)
 
 
 class IntrTcgen05Cp64x128bWarpx2_02_13Cg2Op(_VoidBinarySignature, ods.RawOp):
@@ -1004,7 +1004,7 @@ class Tcgen05DeallocCg1Op(_VoidBinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05DeallocCg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05DeallocCg1Op),)
 
 
 class IntrTcgen05DeallocCg1Op(_VoidBinarySignature, ods.RawOp):
@@ -1021,7 +1021,7 @@ class Tcgen05DeallocCg2Op(_VoidBinarySignature, ods.Op):
 
     name = "nvvm.tcgen05.dealloc.cg2"
     _define = staticmethod(Tcgen05DeallocCg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05DeallocCg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05DeallocCg2Op),)
 
 
 class IntrTcgen05DeallocCg2Op(_VoidBinarySignature, ods.RawOp):
@@ -1057,7 +1057,7 @@ class Tcgen05FenceAfterThreadSyncOp(_VoidNullarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05FenceAfterThreadSyncOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05FenceAfterThreadSyncOp),)
 
 
 class IntrTcgen05FenceAfterThreadSyncOp(_VoidNullarySignature, ods.RawOp):
@@ -1074,7 +1074,7 @@ class Tcgen05FenceBeforeThreadSyncOp(_VoidNullarySignature, ods.Op):
 
     name = "nvvm.tcgen05.fence.before.thread.sync"
     _define = staticmethod(Tcgen05FenceAfterThreadSyncOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05FenceBeforeThreadSyncOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05FenceBeforeThreadSyncOp),)
 
 
 class IntrTcgen05FenceBeforeThreadSyncOp(_VoidNullarySignature, ods.RawOp):
@@ -1125,7 +1125,7 @@ class Tcgen05Ld16x128bX1Op(_UnaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x128bX1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x128bX1Op),)
 
 
 class IntrTcgen05Ld16x128bX1Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1161,7 +1161,7 @@ class Tcgen05Ld16x128bX16Op(_UnaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x128bX16Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x128bX16Op),)
 
 
 class IntrTcgen05Ld16x128bX16Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1197,7 +1197,7 @@ class Tcgen05Ld16x128bX2Op(_UnaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x128bX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x128bX2Op),)
 
 
 class IntrTcgen05Ld16x128bX2Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1233,7 +1233,7 @@ class Tcgen05Ld16x128bX32Op(_UnaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x128bX32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x128bX32Op),)
 
 
 class IntrTcgen05Ld16x128bX32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1269,7 +1269,7 @@ class Tcgen05Ld16x128bX4Op(_UnaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x128bX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x128bX4Op),)
 
 
 class IntrTcgen05Ld16x128bX4Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1305,7 +1305,7 @@ class Tcgen05Ld16x128bX64Op(_UnaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x128bX64Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x128bX64Op),)
 
 
 class IntrTcgen05Ld16x128bX64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1341,7 +1341,7 @@ class Tcgen05Ld16x128bX8Op(_UnaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x128bX8Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x128bX8Op),)
 
 
 class IntrTcgen05Ld16x128bX8Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1358,7 +1358,7 @@ class Tcgen05Ld16x256bX1Op(_UnaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.ld.16x256b.x1"
     _define = staticmethod(Tcgen05Ld16x128bX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x256bX1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x256bX1Op),)
 
 
 class IntrTcgen05Ld16x256bX1Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1375,7 +1375,7 @@ class Tcgen05Ld16x256bX16Op(_UnaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.ld.16x256b.x16"
     _define = staticmethod(Tcgen05Ld16x128bX32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x256bX16Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x256bX16Op),)
 
 
 class IntrTcgen05Ld16x256bX16Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1392,7 +1392,7 @@ class Tcgen05Ld16x256bX2Op(_UnaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.ld.16x256b.x2"
     _define = staticmethod(Tcgen05Ld16x128bX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x256bX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x256bX2Op),)
 
 
 class IntrTcgen05Ld16x256bX2Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1409,7 +1409,7 @@ class Tcgen05Ld16x256bX32Op(_UnaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.ld.16x256b.x32"
     _define = staticmethod(Tcgen05Ld16x128bX64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x256bX32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x256bX32Op),)
 
 
 class IntrTcgen05Ld16x256bX32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1426,7 +1426,7 @@ class Tcgen05Ld16x256bX4Op(_UnaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.ld.16x256b.x4"
     _define = staticmethod(Tcgen05Ld16x128bX8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x256bX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x256bX4Op),)
 
 
 class IntrTcgen05Ld16x256bX4Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1443,7 +1443,7 @@ class Tcgen05Ld16x256bX8Op(_UnaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.ld.16x256b.x8"
     _define = staticmethod(Tcgen05Ld16x128bX16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x256bX8Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x256bX8Op),)
 
 
 class IntrTcgen05Ld16x256bX8Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1499,7 +1499,7 @@ class Tcgen05Ld16x32bx2X1Op(_UnaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x32bx2X1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x32bx2X1Op),)
 
 
 class IntrTcgen05Ld16x32bx2X1Op(_UnaryImmediateSignature2, ods.RawOp):
@@ -1538,7 +1538,7 @@ class Tcgen05Ld16x32bx2X128Op(_UnaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x32bx2X128Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x32bx2X128Op),)
 
 
 class IntrTcgen05Ld16x32bx2X128Op(_UnaryImmediateSignature2, ods.RawOp):
@@ -1577,7 +1577,7 @@ class Tcgen05Ld16x32bx2X16Op(_UnaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x32bx2X16Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x32bx2X16Op),)
 
 
 class IntrTcgen05Ld16x32bx2X16Op(_UnaryImmediateSignature2, ods.RawOp):
@@ -1616,7 +1616,7 @@ class Tcgen05Ld16x32bx2X2Op(_UnaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x32bx2X2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x32bx2X2Op),)
 
 
 class IntrTcgen05Ld16x32bx2X2Op(_UnaryImmediateSignature2, ods.RawOp):
@@ -1655,7 +1655,7 @@ class Tcgen05Ld16x32bx2X32Op(_UnaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x32bx2X32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x32bx2X32Op),)
 
 
 class IntrTcgen05Ld16x32bx2X32Op(_UnaryImmediateSignature2, ods.RawOp):
@@ -1694,7 +1694,7 @@ class Tcgen05Ld16x32bx2X4Op(_UnaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x32bx2X4Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x32bx2X4Op),)
 
 
 class IntrTcgen05Ld16x32bx2X4Op(_UnaryImmediateSignature2, ods.RawOp):
@@ -1733,7 +1733,7 @@ class Tcgen05Ld16x32bx2X64Op(_UnaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x32bx2X64Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x32bx2X64Op),)
 
 
 class IntrTcgen05Ld16x32bx2X64Op(_UnaryImmediateSignature2, ods.RawOp):
@@ -1772,7 +1772,7 @@ class Tcgen05Ld16x32bx2X8Op(_UnaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x32bx2X8Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x32bx2X8Op),)
 
 
 class IntrTcgen05Ld16x32bx2X8Op(_UnaryImmediateSignature2, ods.RawOp):
@@ -1808,7 +1808,7 @@ class Tcgen05Ld16x64bX1Op(_UnaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x64bX1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x64bX1Op),)
 
 
 class IntrTcgen05Ld16x64bX1Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1825,7 +1825,7 @@ class Tcgen05Ld16x64bX128Op(_UnaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.ld.16x64b.x128"
     _define = staticmethod(Tcgen05Ld16x128bX64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x64bX128Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x64bX128Op),)
 
 
 class IntrTcgen05Ld16x64bX128Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1842,7 +1842,7 @@ class Tcgen05Ld16x64bX16Op(_UnaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.ld.16x64b.x16"
     _define = staticmethod(Tcgen05Ld16x128bX8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x64bX16Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x64bX16Op),)
 
 
 class IntrTcgen05Ld16x64bX16Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1859,7 +1859,7 @@ class Tcgen05Ld16x64bX2Op(_UnaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.ld.16x64b.x2"
     _define = staticmethod(Tcgen05Ld16x128bX1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x64bX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x64bX2Op),)
 
 
 class IntrTcgen05Ld16x64bX2Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1876,7 +1876,7 @@ class Tcgen05Ld16x64bX32Op(_UnaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.ld.16x64b.x32"
     _define = staticmethod(Tcgen05Ld16x128bX16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x64bX32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x64bX32Op),)
 
 
 class IntrTcgen05Ld16x64bX32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1893,7 +1893,7 @@ class Tcgen05Ld16x64bX4Op(_UnaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.ld.16x64b.x4"
     _define = staticmethod(Tcgen05Ld16x128bX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x64bX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x64bX4Op),)
 
 
 class IntrTcgen05Ld16x64bX4Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1910,7 +1910,7 @@ class Tcgen05Ld16x64bX64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.ld.16x64b.x64"
     _define = staticmethod(Tcgen05Ld16x128bX32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x64bX64Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x64bX64Op),)
 
 
 class IntrTcgen05Ld16x64bX64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1927,7 +1927,7 @@ class Tcgen05Ld16x64bX8Op(_UnaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.ld.16x64b.x8"
     _define = staticmethod(Tcgen05Ld16x128bX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld16x64bX8Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld16x64bX8Op),)
 
 
 class IntrTcgen05Ld16x64bX8Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1944,7 +1944,7 @@ class Tcgen05Ld32x32bX1Op(_UnaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.ld.32x32b.x1"
     _define = staticmethod(Tcgen05Ld16x64bX1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld32x32bX1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld32x32bX1Op),)
 
 
 class IntrTcgen05Ld32x32bX1Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1961,7 +1961,7 @@ class Tcgen05Ld32x32bX128Op(_UnaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.ld.32x32b.x128"
     _define = staticmethod(Tcgen05Ld16x128bX64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld32x32bX128Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld32x32bX128Op),)
 
 
 class IntrTcgen05Ld32x32bX128Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1978,7 +1978,7 @@ class Tcgen05Ld32x32bX16Op(_UnaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.ld.32x32b.x16"
     _define = staticmethod(Tcgen05Ld16x128bX8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld32x32bX16Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld32x32bX16Op),)
 
 
 class IntrTcgen05Ld32x32bX16Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1995,7 +1995,7 @@ class Tcgen05Ld32x32bX2Op(_UnaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.ld.32x32b.x2"
     _define = staticmethod(Tcgen05Ld16x128bX1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld32x32bX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld32x32bX2Op),)
 
 
 class IntrTcgen05Ld32x32bX2Op(_UnaryImmediateSignature, ods.RawOp):
@@ -2012,7 +2012,7 @@ class Tcgen05Ld32x32bX32Op(_UnaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.ld.32x32b.x32"
     _define = staticmethod(Tcgen05Ld16x128bX16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld32x32bX32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld32x32bX32Op),)
 
 
 class IntrTcgen05Ld32x32bX32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -2029,7 +2029,7 @@ class Tcgen05Ld32x32bX4Op(_UnaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.ld.32x32b.x4"
     _define = staticmethod(Tcgen05Ld16x128bX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld32x32bX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld32x32bX4Op),)
 
 
 class IntrTcgen05Ld32x32bX4Op(_UnaryImmediateSignature, ods.RawOp):
@@ -2046,7 +2046,7 @@ class Tcgen05Ld32x32bX64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.ld.32x32b.x64"
     _define = staticmethod(Tcgen05Ld16x128bX32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld32x32bX64Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld32x32bX64Op),)
 
 
 class IntrTcgen05Ld32x32bX64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -2063,7 +2063,7 @@ class Tcgen05Ld32x32bX8Op(_UnaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.ld.32x32b.x8"
     _define = staticmethod(Tcgen05Ld16x128bX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05Ld32x32bX8Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05Ld32x32bX8Op),)
 
 
 class IntrTcgen05Ld32x32bX8Op(_UnaryImmediateSignature, ods.RawOp):
@@ -2144,7 +2144,7 @@ class Tcgen05MmaSharedOp(_VoidArity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSharedOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSharedOp),)
 
 
 class IntrTcgen05MmaSharedOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -2221,7 +2221,7 @@ class Tcgen05MmaSharedDisableOutputLaneCg1Op(_VoidArity6ImmediateSignature, ods.
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSharedDisableOutputLaneCg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSharedDisableOutputLaneCg1Op),)
 
 
 class IntrTcgen05MmaSharedDisableOutputLaneCg1Op(
@@ -2277,7 +2277,7 @@ class Tcgen05MmaSharedDisableOutputLaneCg2Op(_VoidArity6ImmediateSignature, ods.
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSharedDisableOutputLaneCg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSharedDisableOutputLaneCg2Op),)
 
 
 class IntrTcgen05MmaSharedDisableOutputLaneCg2Op(
@@ -2365,7 +2365,7 @@ class Tcgen05MmaSharedMxf4BlockScaleOp(_VoidArity7ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSharedMxf4BlockScaleOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSharedMxf4BlockScaleOp),)
 
 
 class IntrTcgen05MmaSharedMxf4BlockScaleOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -2424,7 +2424,7 @@ class Tcgen05MmaSharedMxf4BlockScaleBlock32Op(_VoidArity7ImmediateSignature, ods
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSharedMxf4BlockScaleBlock32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSharedMxf4BlockScaleBlock32Op),)
 
 
 class IntrTcgen05MmaSharedMxf4BlockScaleBlock32Op(
@@ -2447,7 +2447,7 @@ class Tcgen05MmaSharedMxf4nvf4BlockScaleBlock16Op(
 
     name = "nvvm.tcgen05.mma.shared.mxf4nvf4.block_scale.block16"
     _define = staticmethod(Tcgen05MmaSharedMxf4BlockScaleBlock32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSharedMxf4nvf4BlockScaleBlock16Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSharedMxf4nvf4BlockScaleBlock16Op),)
 
 
 class IntrTcgen05MmaSharedMxf4nvf4BlockScaleBlock16Op(
@@ -2472,7 +2472,7 @@ class Tcgen05MmaSharedMxf4nvf4BlockScaleBlock32Op(
 
     name = "nvvm.tcgen05.mma.shared.mxf4nvf4.block_scale.block32"
     _define = staticmethod(Tcgen05MmaSharedMxf4BlockScaleBlock32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSharedMxf4nvf4BlockScaleBlock32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSharedMxf4nvf4BlockScaleBlock32Op),)
 
 
 class IntrTcgen05MmaSharedMxf4nvf4BlockScaleBlock32Op(
@@ -2494,7 +2494,7 @@ class Tcgen05MmaSharedMxf8f6f4BlockScaleOp(_VoidArity7ImmediateSignature, ods.Op
 
     name = "nvvm.tcgen05.mma.shared.mxf8f6f4.block_scale"
     _define = staticmethod(Tcgen05MmaSharedMxf4BlockScaleOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSharedMxf8f6f4BlockScaleOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSharedMxf8f6f4BlockScaleOp),)
 
 
 class IntrTcgen05MmaSharedMxf8f6f4BlockScaleOp(
@@ -2517,7 +2517,7 @@ class Tcgen05MmaSharedMxf8f6f4BlockScaleBlock32Op(
 
     name = "nvvm.tcgen05.mma.shared.mxf8f6f4.block_scale.block32"
     _define = staticmethod(Tcgen05MmaSharedMxf4BlockScaleBlock32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSharedMxf8f6f4BlockScaleBlock32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSharedMxf8f6f4BlockScaleBlock32Op),)
 
 
 class IntrTcgen05MmaSharedMxf8f6f4BlockScaleBlock32Op(
@@ -2604,7 +2604,7 @@ class Tcgen05MmaSharedScaleDOp(_VoidArity5ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSharedScaleDOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSharedScaleDOp),)
 
 
 class IntrTcgen05MmaSharedScaleDOp(_VoidArity5ImmediateSignature2, ods.RawOp):
@@ -2685,7 +2685,7 @@ class Tcgen05MmaSharedScaleDDisableOutputLaneCg1Op(
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSharedScaleDDisableOutputLaneCg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSharedScaleDDisableOutputLaneCg1Op),)
 
 
 class IntrTcgen05MmaSharedScaleDDisableOutputLaneCg1Op(
@@ -2758,7 +2758,7 @@ class Tcgen05MmaSharedScaleDDisableOutputLaneCg2Op(
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSharedScaleDDisableOutputLaneCg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSharedScaleDDisableOutputLaneCg2Op),)
 
 
 class IntrTcgen05MmaSharedScaleDDisableOutputLaneCg2Op(
@@ -2838,7 +2838,7 @@ class Tcgen05MmaSpSharedOp(_VoidArity6ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSpSharedOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSpSharedOp),)
 
 
 class IntrTcgen05MmaSpSharedOp(_VoidArity6ImmediateSignature2, ods.RawOp):
@@ -2896,7 +2896,7 @@ class Tcgen05MmaSpSharedDisableOutputLaneCg1Op(_VoidArity7ImmediateSignature, od
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSpSharedDisableOutputLaneCg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSpSharedDisableOutputLaneCg1Op),)
 
 
 class IntrTcgen05MmaSpSharedDisableOutputLaneCg1Op(
@@ -2957,7 +2957,7 @@ class Tcgen05MmaSpSharedDisableOutputLaneCg2Op(_VoidArity7ImmediateSignature, od
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSpSharedDisableOutputLaneCg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSpSharedDisableOutputLaneCg2Op),)
 
 
 class IntrTcgen05MmaSpSharedDisableOutputLaneCg2Op(
@@ -3043,7 +3043,7 @@ class Tcgen05MmaSpSharedMxf4BlockScaleOp(_VoidArity8ImmediateSignature, ods.Op):
             requires=ods.any_of("nvptx.sm_100a", "nvptx.sm_103a", "nvptx.sm_110a"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSpSharedMxf4BlockScaleOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSpSharedMxf4BlockScaleOp),)
 
 
 class IntrTcgen05MmaSpSharedMxf4BlockScaleOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -3060,7 +3060,7 @@ class Tcgen05MmaSpSharedMxf4BlockScaleBlock32Op(_VoidArity8ImmediateSignature, o
 
     name = "nvvm.tcgen05.mma.sp.shared.mxf4.block_scale.block32"
     _define = staticmethod(Tcgen05MmaSpSharedMxf4BlockScaleOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSpSharedMxf4BlockScaleBlock32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSpSharedMxf4BlockScaleBlock32Op),)
 
 
 class IntrTcgen05MmaSpSharedMxf4BlockScaleBlock32Op(
@@ -3127,7 +3127,9 @@ class Tcgen05MmaSpSharedMxf4nvf4BlockScaleBlock16Op(
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSpSharedMxf4nvf4BlockScaleBlock16Op)]
+    _lowerings = (
+        ods.Retype(lambda: IntrTcgen05MmaSpSharedMxf4nvf4BlockScaleBlock16Op),
+    )
 
 
 class IntrTcgen05MmaSpSharedMxf4nvf4BlockScaleBlock16Op(
@@ -3152,7 +3154,9 @@ class Tcgen05MmaSpSharedMxf4nvf4BlockScaleBlock32Op(
 
     name = "nvvm.tcgen05.mma.sp.shared.mxf4nvf4.block_scale.block32"
     _define = staticmethod(Tcgen05MmaSpSharedMxf4nvf4BlockScaleBlock16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSpSharedMxf4nvf4BlockScaleBlock32Op)]
+    _lowerings = (
+        ods.Retype(lambda: IntrTcgen05MmaSpSharedMxf4nvf4BlockScaleBlock32Op),
+    )
 
 
 class IntrTcgen05MmaSpSharedMxf4nvf4BlockScaleBlock32Op(
@@ -3219,7 +3223,7 @@ class Tcgen05MmaSpSharedMxf8f6f4BlockScaleOp(_VoidArity8ImmediateSignature, ods.
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSpSharedMxf8f6f4BlockScaleOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSpSharedMxf8f6f4BlockScaleOp),)
 
 
 class IntrTcgen05MmaSpSharedMxf8f6f4BlockScaleOp(
@@ -3287,7 +3291,9 @@ class Tcgen05MmaSpSharedMxf8f6f4BlockScaleBlock32Op(
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSpSharedMxf8f6f4BlockScaleBlock32Op)]
+    _lowerings = (
+        ods.Retype(lambda: IntrTcgen05MmaSpSharedMxf8f6f4BlockScaleBlock32Op),
+    )
 
 
 class IntrTcgen05MmaSpSharedMxf8f6f4BlockScaleBlock32Op(
@@ -3392,7 +3398,7 @@ class Tcgen05MmaSpSharedScaleDOp(_VoidArity6ImmediateSignature3, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSpSharedScaleDOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSpSharedScaleDOp),)
 
 
 class IntrTcgen05MmaSpSharedScaleDOp(_VoidArity6ImmediateSignature3, ods.RawOp):
@@ -3480,9 +3486,9 @@ class Tcgen05MmaSpSharedScaleDDisableOutputLaneCg1Op(
             ),
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrTcgen05MmaSpSharedScaleDDisableOutputLaneCg1Op),
-    ]
+    )
 
 
 class IntrTcgen05MmaSpSharedScaleDDisableOutputLaneCg1Op(
@@ -3561,9 +3567,9 @@ class Tcgen05MmaSpSharedScaleDDisableOutputLaneCg2Op(
             ),
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrTcgen05MmaSpSharedScaleDDisableOutputLaneCg2Op),
-    ]
+    )
 
 
 class IntrTcgen05MmaSpSharedScaleDDisableOutputLaneCg2Op(
@@ -3645,7 +3651,7 @@ class Tcgen05MmaSpTensorOp(_VoidArity6ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSpTensorOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSpTensorOp),)
 
 
 class IntrTcgen05MmaSpTensorOp(_VoidArity6ImmediateSignature2, ods.RawOp):
@@ -3708,7 +3714,7 @@ class Tcgen05MmaSpTensorAshiftOp(_VoidArity6ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSpTensorAshiftOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSpTensorAshiftOp),)
 
 
 class IntrTcgen05MmaSpTensorAshiftOp(_VoidArity6ImmediateSignature2, ods.RawOp):
@@ -3767,7 +3773,7 @@ class Tcgen05MmaSpTensorDisableOutputLaneCg1Op(_VoidArity7ImmediateSignature, od
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSpTensorDisableOutputLaneCg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSpTensorDisableOutputLaneCg1Op),)
 
 
 class IntrTcgen05MmaSpTensorDisableOutputLaneCg1Op(
@@ -3832,9 +3838,9 @@ class Tcgen05MmaSpTensorDisableOutputLaneCg1AshiftOp(
             ),
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrTcgen05MmaSpTensorDisableOutputLaneCg1AshiftOp),
-    ]
+    )
 
 
 class IntrTcgen05MmaSpTensorDisableOutputLaneCg1AshiftOp(
@@ -3898,7 +3904,7 @@ class Tcgen05MmaSpTensorDisableOutputLaneCg2Op(_VoidArity7ImmediateSignature, od
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSpTensorDisableOutputLaneCg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSpTensorDisableOutputLaneCg2Op),)
 
 
 class IntrTcgen05MmaSpTensorDisableOutputLaneCg2Op(
@@ -3963,9 +3969,9 @@ class Tcgen05MmaSpTensorDisableOutputLaneCg2AshiftOp(
             ),
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrTcgen05MmaSpTensorDisableOutputLaneCg2AshiftOp),
-    ]
+    )
 
 
 class IntrTcgen05MmaSpTensorDisableOutputLaneCg2AshiftOp(
@@ -4026,7 +4032,7 @@ class Tcgen05MmaSpTensorMxf4BlockScaleOp(_VoidArity8ImmediateSignature, ods.Op):
             requires=ods.any_of("nvptx.sm_100a", "nvptx.sm_103a", "nvptx.sm_110a"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSpTensorMxf4BlockScaleOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSpTensorMxf4BlockScaleOp),)
 
 
 class IntrTcgen05MmaSpTensorMxf4BlockScaleOp(_VoidArity8ImmediateSignature, ods.RawOp):
@@ -4043,7 +4049,7 @@ class Tcgen05MmaSpTensorMxf4BlockScaleBlock32Op(_VoidArity8ImmediateSignature, o
 
     name = "nvvm.tcgen05.mma.sp.tensor.mxf4.block_scale.block32"
     _define = staticmethod(Tcgen05MmaSpTensorMxf4BlockScaleOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSpTensorMxf4BlockScaleBlock32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSpTensorMxf4BlockScaleBlock32Op),)
 
 
 class IntrTcgen05MmaSpTensorMxf4BlockScaleBlock32Op(
@@ -4111,7 +4117,9 @@ class Tcgen05MmaSpTensorMxf4nvf4BlockScaleBlock16Op(
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSpTensorMxf4nvf4BlockScaleBlock16Op)]
+    _lowerings = (
+        ods.Retype(lambda: IntrTcgen05MmaSpTensorMxf4nvf4BlockScaleBlock16Op),
+    )
 
 
 class IntrTcgen05MmaSpTensorMxf4nvf4BlockScaleBlock16Op(
@@ -4136,7 +4144,9 @@ class Tcgen05MmaSpTensorMxf4nvf4BlockScaleBlock32Op(
 
     name = "nvvm.tcgen05.mma.sp.tensor.mxf4nvf4.block_scale.block32"
     _define = staticmethod(Tcgen05MmaSpTensorMxf4nvf4BlockScaleBlock16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSpTensorMxf4nvf4BlockScaleBlock32Op)]
+    _lowerings = (
+        ods.Retype(lambda: IntrTcgen05MmaSpTensorMxf4nvf4BlockScaleBlock32Op),
+    )
 
 
 class IntrTcgen05MmaSpTensorMxf4nvf4BlockScaleBlock32Op(
@@ -4204,7 +4214,7 @@ class Tcgen05MmaSpTensorMxf8f6f4BlockScaleOp(_VoidArity8ImmediateSignature, ods.
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSpTensorMxf8f6f4BlockScaleOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSpTensorMxf8f6f4BlockScaleOp),)
 
 
 class IntrTcgen05MmaSpTensorMxf8f6f4BlockScaleOp(
@@ -4273,7 +4283,9 @@ class Tcgen05MmaSpTensorMxf8f6f4BlockScaleBlock32Op(
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSpTensorMxf8f6f4BlockScaleBlock32Op)]
+    _lowerings = (
+        ods.Retype(lambda: IntrTcgen05MmaSpTensorMxf8f6f4BlockScaleBlock32Op),
+    )
 
 
 class IntrTcgen05MmaSpTensorMxf8f6f4BlockScaleBlock32Op(
@@ -4340,7 +4352,7 @@ class Tcgen05MmaSpTensorScaleDOp(_VoidArity6ImmediateSignature3, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSpTensorScaleDOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSpTensorScaleDOp),)
 
 
 class IntrTcgen05MmaSpTensorScaleDOp(_VoidArity6ImmediateSignature3, ods.RawOp):
@@ -4402,7 +4414,7 @@ class Tcgen05MmaSpTensorScaleDAshiftOp(_VoidArity6ImmediateSignature3, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaSpTensorScaleDAshiftOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaSpTensorScaleDAshiftOp),)
 
 
 class IntrTcgen05MmaSpTensorScaleDAshiftOp(_VoidArity6ImmediateSignature3, ods.RawOp):
@@ -4463,9 +4475,9 @@ class Tcgen05MmaSpTensorScaleDDisableOutputLaneCg1Op(
             ),
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrTcgen05MmaSpTensorScaleDDisableOutputLaneCg1Op),
-    ]
+    )
 
 
 class IntrTcgen05MmaSpTensorScaleDDisableOutputLaneCg1Op(
@@ -4545,9 +4557,9 @@ class Tcgen05MmaSpTensorScaleDDisableOutputLaneCg1AshiftOp(
             ),
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrTcgen05MmaSpTensorScaleDDisableOutputLaneCg1AshiftOp),
-    ]
+    )
 
 
 class IntrTcgen05MmaSpTensorScaleDDisableOutputLaneCg1AshiftOp(
@@ -4629,9 +4641,9 @@ class Tcgen05MmaSpTensorScaleDDisableOutputLaneCg2Op(
             ),
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrTcgen05MmaSpTensorScaleDDisableOutputLaneCg2Op),
-    ]
+    )
 
 
 class IntrTcgen05MmaSpTensorScaleDDisableOutputLaneCg2Op(
@@ -4711,9 +4723,9 @@ class Tcgen05MmaSpTensorScaleDDisableOutputLaneCg2AshiftOp(
             ),
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrTcgen05MmaSpTensorScaleDDisableOutputLaneCg2AshiftOp),
-    ]
+    )
 
 
 class IntrTcgen05MmaSpTensorScaleDDisableOutputLaneCg2AshiftOp(
@@ -4791,7 +4803,7 @@ class Tcgen05MmaTensorOp(_VoidArity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaTensorOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaTensorOp),)
 
 
 class IntrTcgen05MmaTensorOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -4848,7 +4860,7 @@ class Tcgen05MmaTensorAshiftOp(_VoidArity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaTensorAshiftOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaTensorAshiftOp),)
 
 
 class IntrTcgen05MmaTensorAshiftOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -4901,7 +4913,7 @@ class Tcgen05MmaTensorDisableOutputLaneCg1Op(_VoidArity6ImmediateSignature, ods.
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaTensorDisableOutputLaneCg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaTensorDisableOutputLaneCg1Op),)
 
 
 class IntrTcgen05MmaTensorDisableOutputLaneCg1Op(
@@ -4960,7 +4972,7 @@ class Tcgen05MmaTensorDisableOutputLaneCg1AshiftOp(
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaTensorDisableOutputLaneCg1AshiftOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaTensorDisableOutputLaneCg1AshiftOp),)
 
 
 class IntrTcgen05MmaTensorDisableOutputLaneCg1AshiftOp(
@@ -5018,7 +5030,7 @@ class Tcgen05MmaTensorDisableOutputLaneCg2Op(_VoidArity6ImmediateSignature, ods.
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaTensorDisableOutputLaneCg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaTensorDisableOutputLaneCg2Op),)
 
 
 class IntrTcgen05MmaTensorDisableOutputLaneCg2Op(
@@ -5077,7 +5089,7 @@ class Tcgen05MmaTensorDisableOutputLaneCg2AshiftOp(
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaTensorDisableOutputLaneCg2AshiftOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaTensorDisableOutputLaneCg2AshiftOp),)
 
 
 class IntrTcgen05MmaTensorDisableOutputLaneCg2AshiftOp(
@@ -5142,7 +5154,7 @@ class Tcgen05MmaTensorMxf4BlockScaleOp(_VoidArity7ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaTensorMxf4BlockScaleOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaTensorMxf4BlockScaleOp),)
 
 
 class IntrTcgen05MmaTensorMxf4BlockScaleOp(_VoidArity7ImmediateSignature, ods.RawOp):
@@ -5202,7 +5214,7 @@ class Tcgen05MmaTensorMxf4BlockScaleBlock32Op(_VoidArity7ImmediateSignature, ods
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaTensorMxf4BlockScaleBlock32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaTensorMxf4BlockScaleBlock32Op),)
 
 
 class IntrTcgen05MmaTensorMxf4BlockScaleBlock32Op(
@@ -5225,7 +5237,7 @@ class Tcgen05MmaTensorMxf4nvf4BlockScaleBlock16Op(
 
     name = "nvvm.tcgen05.mma.tensor.mxf4nvf4.block_scale.block16"
     _define = staticmethod(Tcgen05MmaTensorMxf4BlockScaleBlock32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaTensorMxf4nvf4BlockScaleBlock16Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaTensorMxf4nvf4BlockScaleBlock16Op),)
 
 
 class IntrTcgen05MmaTensorMxf4nvf4BlockScaleBlock16Op(
@@ -5250,7 +5262,7 @@ class Tcgen05MmaTensorMxf4nvf4BlockScaleBlock32Op(
 
     name = "nvvm.tcgen05.mma.tensor.mxf4nvf4.block_scale.block32"
     _define = staticmethod(Tcgen05MmaTensorMxf4BlockScaleBlock32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaTensorMxf4nvf4BlockScaleBlock32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaTensorMxf4nvf4BlockScaleBlock32Op),)
 
 
 class IntrTcgen05MmaTensorMxf4nvf4BlockScaleBlock32Op(
@@ -5272,7 +5284,7 @@ class Tcgen05MmaTensorMxf8f6f4BlockScaleOp(_VoidArity7ImmediateSignature, ods.Op
 
     name = "nvvm.tcgen05.mma.tensor.mxf8f6f4.block_scale"
     _define = staticmethod(Tcgen05MmaTensorMxf4BlockScaleOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaTensorMxf8f6f4BlockScaleOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaTensorMxf8f6f4BlockScaleOp),)
 
 
 class IntrTcgen05MmaTensorMxf8f6f4BlockScaleOp(
@@ -5295,7 +5307,7 @@ class Tcgen05MmaTensorMxf8f6f4BlockScaleBlock32Op(
 
     name = "nvvm.tcgen05.mma.tensor.mxf8f6f4.block_scale.block32"
     _define = staticmethod(Tcgen05MmaTensorMxf4BlockScaleBlock32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaTensorMxf8f6f4BlockScaleBlock32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaTensorMxf8f6f4BlockScaleBlock32Op),)
 
 
 class IntrTcgen05MmaTensorMxf8f6f4BlockScaleBlock32Op(
@@ -5356,7 +5368,7 @@ class Tcgen05MmaTensorScaleDOp(_VoidArity5ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaTensorScaleDOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaTensorScaleDOp),)
 
 
 class IntrTcgen05MmaTensorScaleDOp(_VoidArity5ImmediateSignature2, ods.RawOp):
@@ -5412,7 +5424,7 @@ class Tcgen05MmaTensorScaleDAshiftOp(_VoidArity5ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaTensorScaleDAshiftOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaTensorScaleDAshiftOp),)
 
 
 class IntrTcgen05MmaTensorScaleDAshiftOp(_VoidArity5ImmediateSignature2, ods.RawOp):
@@ -5467,7 +5479,7 @@ class Tcgen05MmaTensorScaleDDisableOutputLaneCg1Op(
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaTensorScaleDDisableOutputLaneCg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaTensorScaleDDisableOutputLaneCg1Op),)
 
 
 class IntrTcgen05MmaTensorScaleDDisableOutputLaneCg1Op(
@@ -5540,9 +5552,9 @@ class Tcgen05MmaTensorScaleDDisableOutputLaneCg1AshiftOp(
             ),
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrTcgen05MmaTensorScaleDDisableOutputLaneCg1AshiftOp),
-    ]
+    )
 
 
 class IntrTcgen05MmaTensorScaleDDisableOutputLaneCg1AshiftOp(
@@ -5615,7 +5627,7 @@ class Tcgen05MmaTensorScaleDDisableOutputLaneCg2Op(
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaTensorScaleDDisableOutputLaneCg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaTensorScaleDDisableOutputLaneCg2Op),)
 
 
 class IntrTcgen05MmaTensorScaleDDisableOutputLaneCg2Op(
@@ -5688,9 +5700,9 @@ class Tcgen05MmaTensorScaleDDisableOutputLaneCg2AshiftOp(
             ),
         )
 
-    _lowerings = [
+    _lowerings = (
         ods.Retype(lambda: IntrTcgen05MmaTensorScaleDDisableOutputLaneCg2AshiftOp),
-    ]
+    )
 
 
 class IntrTcgen05MmaTensorScaleDDisableOutputLaneCg2AshiftOp(
@@ -5765,7 +5777,7 @@ class Tcgen05MmaWsSharedOp(_VoidArity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaWsSharedOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaWsSharedOp),)
 
 
 class IntrTcgen05MmaWsSharedOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -5823,7 +5835,7 @@ class Tcgen05MmaWsSharedZeroColMaskOp(_VoidArity6ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaWsSharedZeroColMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaWsSharedZeroColMaskOp),)
 
 
 class IntrTcgen05MmaWsSharedZeroColMaskOp(_VoidArity6ImmediateSignature2, ods.RawOp):
@@ -5885,7 +5897,7 @@ class Tcgen05MmaWsSpSharedOp(_VoidArity6ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaWsSpSharedOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaWsSpSharedOp),)
 
 
 class IntrTcgen05MmaWsSpSharedOp(_VoidArity6ImmediateSignature2, ods.RawOp):
@@ -5948,7 +5960,7 @@ class Tcgen05MmaWsSpSharedZeroColMaskOp(_VoidArity7ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaWsSpSharedZeroColMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaWsSpSharedZeroColMaskOp),)
 
 
 class IntrTcgen05MmaWsSpSharedZeroColMaskOp(_VoidArity7ImmediateSignature2, ods.RawOp):
@@ -6011,7 +6023,7 @@ class Tcgen05MmaWsSpTensorOp(_VoidArity6ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaWsSpTensorOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaWsSpTensorOp),)
 
 
 class IntrTcgen05MmaWsSpTensorOp(_VoidArity6ImmediateSignature2, ods.RawOp):
@@ -6075,7 +6087,7 @@ class Tcgen05MmaWsSpTensorZeroColMaskOp(_VoidArity7ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaWsSpTensorZeroColMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaWsSpTensorZeroColMaskOp),)
 
 
 class IntrTcgen05MmaWsSpTensorZeroColMaskOp(_VoidArity7ImmediateSignature2, ods.RawOp):
@@ -6132,7 +6144,7 @@ class Tcgen05MmaWsTensorOp(_VoidArity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaWsTensorOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaWsTensorOp),)
 
 
 class IntrTcgen05MmaWsTensorOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -6190,7 +6202,7 @@ class Tcgen05MmaWsTensorZeroColMaskOp(_VoidArity6ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05MmaWsTensorZeroColMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05MmaWsTensorZeroColMaskOp),)
 
 
 class IntrTcgen05MmaWsTensorZeroColMaskOp(_VoidArity6ImmediateSignature2, ods.RawOp):
@@ -6222,7 +6234,7 @@ class Tcgen05RelinqAllocPermitCg1Op(_VoidNullarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05RelinqAllocPermitCg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05RelinqAllocPermitCg1Op),)
 
 
 class IntrTcgen05RelinqAllocPermitCg1Op(_VoidNullarySignature, ods.RawOp):
@@ -6239,7 +6251,7 @@ class Tcgen05RelinqAllocPermitCg2Op(_VoidNullarySignature, ods.Op):
 
     name = "nvvm.tcgen05.relinq.alloc.permit.cg2"
     _define = staticmethod(Tcgen05RelinqAllocPermitCg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05RelinqAllocPermitCg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05RelinqAllocPermitCg2Op),)
 
 
 class IntrTcgen05RelinqAllocPermitCg2Op(_VoidNullarySignature, ods.RawOp):
@@ -6265,7 +6277,7 @@ class Tcgen05ShiftDownCg1Op(_VoidUnarySignature, ods.Op):
             requires=ods.any_of("nvptx.sm_100a", "nvptx.sm_103a", "nvptx.sm_110a"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05ShiftDownCg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05ShiftDownCg1Op),)
 
 
 class IntrTcgen05ShiftDownCg1Op(_VoidUnarySignature, ods.RawOp):
@@ -6282,7 +6294,7 @@ class Tcgen05ShiftDownCg2Op(_VoidUnarySignature, ods.Op):
 
     name = "nvvm.tcgen05.shift.down.cg2"
     _define = staticmethod(Tcgen05ShiftDownCg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05ShiftDownCg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05ShiftDownCg2Op),)
 
 
 class IntrTcgen05ShiftDownCg2Op(_VoidUnarySignature, ods.RawOp):
@@ -6328,7 +6340,7 @@ class Tcgen05St16x128bX1Op(_VoidBinaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x128bX1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x128bX1Op),)
 
 
 class IntrTcgen05St16x128bX1Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -6365,7 +6377,7 @@ class Tcgen05St16x128bX16Op(_VoidBinaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x128bX16Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x128bX16Op),)
 
 
 class IntrTcgen05St16x128bX16Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -6402,7 +6414,7 @@ class Tcgen05St16x128bX2Op(_VoidBinaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x128bX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x128bX2Op),)
 
 
 class IntrTcgen05St16x128bX2Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -6439,7 +6451,7 @@ class Tcgen05St16x128bX32Op(_VoidBinaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x128bX32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x128bX32Op),)
 
 
 class IntrTcgen05St16x128bX32Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -6476,7 +6488,7 @@ class Tcgen05St16x128bX4Op(_VoidBinaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x128bX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x128bX4Op),)
 
 
 class IntrTcgen05St16x128bX4Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -6513,7 +6525,7 @@ class Tcgen05St16x128bX64Op(_VoidBinaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x128bX64Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x128bX64Op),)
 
 
 class IntrTcgen05St16x128bX64Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -6550,7 +6562,7 @@ class Tcgen05St16x128bX8Op(_VoidBinaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x128bX8Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x128bX8Op),)
 
 
 class IntrTcgen05St16x128bX8Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -6567,7 +6579,7 @@ class Tcgen05St16x256bX1Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.st.16x256b.x1"
     _define = staticmethod(Tcgen05St16x128bX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x256bX1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x256bX1Op),)
 
 
 class IntrTcgen05St16x256bX1Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -6584,7 +6596,7 @@ class Tcgen05St16x256bX16Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.st.16x256b.x16"
     _define = staticmethod(Tcgen05St16x128bX32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x256bX16Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x256bX16Op),)
 
 
 class IntrTcgen05St16x256bX16Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -6601,7 +6613,7 @@ class Tcgen05St16x256bX2Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.st.16x256b.x2"
     _define = staticmethod(Tcgen05St16x128bX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x256bX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x256bX2Op),)
 
 
 class IntrTcgen05St16x256bX2Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -6618,7 +6630,7 @@ class Tcgen05St16x256bX32Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.st.16x256b.x32"
     _define = staticmethod(Tcgen05St16x128bX64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x256bX32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x256bX32Op),)
 
 
 class IntrTcgen05St16x256bX32Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -6635,7 +6647,7 @@ class Tcgen05St16x256bX4Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.st.16x256b.x4"
     _define = staticmethod(Tcgen05St16x128bX8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x256bX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x256bX4Op),)
 
 
 class IntrTcgen05St16x256bX4Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -6652,7 +6664,7 @@ class Tcgen05St16x256bX8Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.st.16x256b.x8"
     _define = staticmethod(Tcgen05St16x128bX16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x256bX8Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x256bX8Op),)
 
 
 class IntrTcgen05St16x256bX8Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -6702,7 +6714,7 @@ class Tcgen05St16x32bx2X1Op(_VoidBinaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x32bx2X1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x32bx2X1Op),)
 
 
 class IntrTcgen05St16x32bx2X1Op(_VoidBinaryImmediateSignature2, ods.RawOp):
@@ -6745,7 +6757,7 @@ class Tcgen05St16x32bx2X128Op(_VoidBinaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x32bx2X128Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x32bx2X128Op),)
 
 
 class IntrTcgen05St16x32bx2X128Op(_VoidBinaryImmediateSignature2, ods.RawOp):
@@ -6788,7 +6800,7 @@ class Tcgen05St16x32bx2X16Op(_VoidBinaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x32bx2X16Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x32bx2X16Op),)
 
 
 class IntrTcgen05St16x32bx2X16Op(_VoidBinaryImmediateSignature2, ods.RawOp):
@@ -6831,7 +6843,7 @@ class Tcgen05St16x32bx2X2Op(_VoidBinaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x32bx2X2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x32bx2X2Op),)
 
 
 class IntrTcgen05St16x32bx2X2Op(_VoidBinaryImmediateSignature2, ods.RawOp):
@@ -6874,7 +6886,7 @@ class Tcgen05St16x32bx2X32Op(_VoidBinaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x32bx2X32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x32bx2X32Op),)
 
 
 class IntrTcgen05St16x32bx2X32Op(_VoidBinaryImmediateSignature2, ods.RawOp):
@@ -6917,7 +6929,7 @@ class Tcgen05St16x32bx2X4Op(_VoidBinaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x32bx2X4Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x32bx2X4Op),)
 
 
 class IntrTcgen05St16x32bx2X4Op(_VoidBinaryImmediateSignature2, ods.RawOp):
@@ -6960,7 +6972,7 @@ class Tcgen05St16x32bx2X64Op(_VoidBinaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x32bx2X64Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x32bx2X64Op),)
 
 
 class IntrTcgen05St16x32bx2X64Op(_VoidBinaryImmediateSignature2, ods.RawOp):
@@ -7003,7 +7015,7 @@ class Tcgen05St16x32bx2X8Op(_VoidBinaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x32bx2X8Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x32bx2X8Op),)
 
 
 class IntrTcgen05St16x32bx2X8Op(_VoidBinaryImmediateSignature2, ods.RawOp):
@@ -7043,7 +7055,7 @@ class Tcgen05St16x64bX1Op(_VoidBinaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x64bX1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x64bX1Op),)
 
 
 class IntrTcgen05St16x64bX1Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -7060,7 +7072,7 @@ class Tcgen05St16x64bX128Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.st.16x64b.x128"
     _define = staticmethod(Tcgen05St16x128bX64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x64bX128Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x64bX128Op),)
 
 
 class IntrTcgen05St16x64bX128Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -7077,7 +7089,7 @@ class Tcgen05St16x64bX16Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.st.16x64b.x16"
     _define = staticmethod(Tcgen05St16x128bX8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x64bX16Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x64bX16Op),)
 
 
 class IntrTcgen05St16x64bX16Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -7094,7 +7106,7 @@ class Tcgen05St16x64bX2Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.st.16x64b.x2"
     _define = staticmethod(Tcgen05St16x128bX1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x64bX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x64bX2Op),)
 
 
 class IntrTcgen05St16x64bX2Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -7111,7 +7123,7 @@ class Tcgen05St16x64bX32Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.st.16x64b.x32"
     _define = staticmethod(Tcgen05St16x128bX16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x64bX32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x64bX32Op),)
 
 
 class IntrTcgen05St16x64bX32Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -7128,7 +7140,7 @@ class Tcgen05St16x64bX4Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.st.16x64b.x4"
     _define = staticmethod(Tcgen05St16x128bX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x64bX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x64bX4Op),)
 
 
 class IntrTcgen05St16x64bX4Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -7145,7 +7157,7 @@ class Tcgen05St16x64bX64Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.st.16x64b.x64"
     _define = staticmethod(Tcgen05St16x128bX32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x64bX64Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x64bX64Op),)
 
 
 class IntrTcgen05St16x64bX64Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -7162,7 +7174,7 @@ class Tcgen05St16x64bX8Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.st.16x64b.x8"
     _define = staticmethod(Tcgen05St16x128bX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St16x64bX8Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St16x64bX8Op),)
 
 
 class IntrTcgen05St16x64bX8Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -7179,7 +7191,7 @@ class Tcgen05St32x32bX1Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.st.32x32b.x1"
     _define = staticmethod(Tcgen05St16x64bX1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St32x32bX1Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St32x32bX1Op),)
 
 
 class IntrTcgen05St32x32bX1Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -7196,7 +7208,7 @@ class Tcgen05St32x32bX128Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.st.32x32b.x128"
     _define = staticmethod(Tcgen05St16x128bX64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St32x32bX128Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St32x32bX128Op),)
 
 
 class IntrTcgen05St32x32bX128Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -7213,7 +7225,7 @@ class Tcgen05St32x32bX16Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.st.32x32b.x16"
     _define = staticmethod(Tcgen05St16x128bX8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St32x32bX16Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St32x32bX16Op),)
 
 
 class IntrTcgen05St32x32bX16Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -7230,7 +7242,7 @@ class Tcgen05St32x32bX2Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.st.32x32b.x2"
     _define = staticmethod(Tcgen05St16x128bX1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St32x32bX2Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St32x32bX2Op),)
 
 
 class IntrTcgen05St32x32bX2Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -7247,7 +7259,7 @@ class Tcgen05St32x32bX32Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.st.32x32b.x32"
     _define = staticmethod(Tcgen05St16x128bX16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St32x32bX32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St32x32bX32Op),)
 
 
 class IntrTcgen05St32x32bX32Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -7264,7 +7276,7 @@ class Tcgen05St32x32bX4Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.st.32x32b.x4"
     _define = staticmethod(Tcgen05St16x128bX2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St32x32bX4Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St32x32bX4Op),)
 
 
 class IntrTcgen05St32x32bX4Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -7281,7 +7293,7 @@ class Tcgen05St32x32bX64Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.st.32x32b.x64"
     _define = staticmethod(Tcgen05St16x128bX32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St32x32bX64Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St32x32bX64Op),)
 
 
 class IntrTcgen05St32x32bX64Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -7298,7 +7310,7 @@ class Tcgen05St32x32bX8Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "nvvm.tcgen05.st.32x32b.x8"
     _define = staticmethod(Tcgen05St16x128bX4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05St32x32bX8Op)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05St32x32bX8Op),)
 
 
 class IntrTcgen05St32x32bX8Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -7315,7 +7327,7 @@ class Tcgen05WaitLdOp(_VoidNullarySignature, ods.Op):
 
     name = "nvvm.tcgen05.wait.ld"
     _define = staticmethod(Tcgen05RelinqAllocPermitCg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05WaitLdOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05WaitLdOp),)
 
 
 class IntrTcgen05WaitLdOp(_VoidNullarySignature, ods.RawOp):
@@ -7332,7 +7344,7 @@ class Tcgen05WaitStOp(_VoidNullarySignature, ods.Op):
 
     name = "nvvm.tcgen05.wait.st"
     _define = staticmethod(Tcgen05RelinqAllocPermitCg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTcgen05WaitStOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcgen05WaitStOp),)
 
 
 class IntrTcgen05WaitStOp(_VoidNullarySignature, ods.RawOp):

@@ -78,7 +78,7 @@ class Tex1dArrayGradV4f32F32Op(_Arity6Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTex1dArrayGradV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex1dArrayGradV4f32F32Op),)
 
 
 class IntrTex1dArrayGradV4f32F32Op(_Arity6Signature, ods.RawOp):
@@ -117,7 +117,7 @@ class Tex1dArrayGradV4s32F32Op(_Arity6Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTex1dArrayGradV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex1dArrayGradV4s32F32Op),)
 
 
 class IntrTex1dArrayGradV4s32F32Op(_Arity6Signature, ods.RawOp):
@@ -134,7 +134,7 @@ class Tex1dArrayGradV4u32F32Op(_Arity6Signature, ods.Op):
 
     name = "nvvm.tex.1d.array.grad.v4u32.f32"
     _define = staticmethod(Tex1dArrayGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex1dArrayGradV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex1dArrayGradV4u32F32Op),)
 
 
 class IntrTex1dArrayGradV4u32F32Op(_Arity6Signature, ods.RawOp):
@@ -199,7 +199,7 @@ class Tex1dArrayLevelV4f32F32Op(_Arity5Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTex1dArrayLevelV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex1dArrayLevelV4f32F32Op),)
 
 
 class IntrTex1dArrayLevelV4f32F32Op(_Arity5Signature, ods.RawOp):
@@ -237,7 +237,7 @@ class Tex1dArrayLevelV4s32F32Op(_Arity5Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTex1dArrayLevelV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex1dArrayLevelV4s32F32Op),)
 
 
 class IntrTex1dArrayLevelV4s32F32Op(_Arity5Signature, ods.RawOp):
@@ -254,7 +254,7 @@ class Tex1dArrayLevelV4u32F32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.1d.array.level.v4u32.f32"
     _define = staticmethod(Tex1dArrayLevelV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex1dArrayLevelV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex1dArrayLevelV4u32F32Op),)
 
 
 class IntrTex1dArrayLevelV4u32F32Op(_Arity5Signature, ods.RawOp):
@@ -316,7 +316,7 @@ class Tex1dArrayV4f32F32Op(_Arity4Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTex1dArrayV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex1dArrayV4f32F32Op),)
 
 
 class IntrTex1dArrayV4f32F32Op(_Arity4Signature, ods.RawOp):
@@ -353,7 +353,7 @@ class Tex1dArrayV4f32S32Op(_Arity4Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTex1dArrayV4f32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex1dArrayV4f32S32Op),)
 
 
 class IntrTex1dArrayV4f32S32Op(_Arity4Signature, ods.RawOp):
@@ -390,7 +390,7 @@ class Tex1dArrayV4s32F32Op(_Arity4Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTex1dArrayV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex1dArrayV4s32F32Op),)
 
 
 class IntrTex1dArrayV4s32F32Op(_Arity4Signature, ods.RawOp):
@@ -427,7 +427,7 @@ class Tex1dArrayV4s32S32Op(_Arity4Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTex1dArrayV4s32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex1dArrayV4s32S32Op),)
 
 
 class IntrTex1dArrayV4s32S32Op(_Arity4Signature, ods.RawOp):
@@ -444,7 +444,7 @@ class Tex1dArrayV4u32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tex.1d.array.v4u32.f32"
     _define = staticmethod(Tex1dArrayV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex1dArrayV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex1dArrayV4u32F32Op),)
 
 
 class IntrTex1dArrayV4u32F32Op(_Arity4Signature, ods.RawOp):
@@ -461,7 +461,7 @@ class Tex1dArrayV4u32S32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tex.1d.array.v4u32.s32"
     _define = staticmethod(Tex1dArrayV4s32S32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex1dArrayV4u32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex1dArrayV4u32S32Op),)
 
 
 class IntrTex1dArrayV4u32S32Op(_Arity4Signature, ods.RawOp):
@@ -499,7 +499,7 @@ class Tex1dGradV4f32F32Op(_Arity5Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTex1dGradV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex1dGradV4f32F32Op),)
 
 
 class IntrTex1dGradV4f32F32Op(_Arity5Signature, ods.RawOp):
@@ -537,7 +537,7 @@ class Tex1dGradV4s32F32Op(_Arity5Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTex1dGradV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex1dGradV4s32F32Op),)
 
 
 class IntrTex1dGradV4s32F32Op(_Arity5Signature, ods.RawOp):
@@ -554,7 +554,7 @@ class Tex1dGradV4u32F32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.1d.grad.v4u32.f32"
     _define = staticmethod(Tex1dGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex1dGradV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex1dGradV4u32F32Op),)
 
 
 class IntrTex1dGradV4u32F32Op(_Arity5Signature, ods.RawOp):
@@ -591,7 +591,7 @@ class Tex1dLevelV4f32F32Op(_Arity4Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTex1dLevelV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex1dLevelV4f32F32Op),)
 
 
 class IntrTex1dLevelV4f32F32Op(_Arity4Signature, ods.RawOp):
@@ -628,7 +628,7 @@ class Tex1dLevelV4s32F32Op(_Arity4Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTex1dLevelV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex1dLevelV4s32F32Op),)
 
 
 class IntrTex1dLevelV4s32F32Op(_Arity4Signature, ods.RawOp):
@@ -645,7 +645,7 @@ class Tex1dLevelV4u32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tex.1d.level.v4u32.f32"
     _define = staticmethod(Tex1dLevelV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex1dLevelV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex1dLevelV4u32F32Op),)
 
 
 class IntrTex1dLevelV4u32F32Op(_Arity4Signature, ods.RawOp):
@@ -704,7 +704,7 @@ class Tex1dV4f32F32Op(_TernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTex1dV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex1dV4f32F32Op),)
 
 
 class IntrTex1dV4f32F32Op(_TernarySignature, ods.RawOp):
@@ -740,7 +740,7 @@ class Tex1dV4f32S32Op(_TernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTex1dV4f32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex1dV4f32S32Op),)
 
 
 class IntrTex1dV4f32S32Op(_TernarySignature, ods.RawOp):
@@ -776,7 +776,7 @@ class Tex1dV4s32F32Op(_TernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTex1dV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex1dV4s32F32Op),)
 
 
 class IntrTex1dV4s32F32Op(_TernarySignature, ods.RawOp):
@@ -812,7 +812,7 @@ class Tex1dV4s32S32Op(_TernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTex1dV4s32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex1dV4s32S32Op),)
 
 
 class IntrTex1dV4s32S32Op(_TernarySignature, ods.RawOp):
@@ -829,7 +829,7 @@ class Tex1dV4u32F32Op(_TernarySignature, ods.Op):
 
     name = "nvvm.tex.1d.v4u32.f32"
     _define = staticmethod(Tex1dV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex1dV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex1dV4u32F32Op),)
 
 
 class IntrTex1dV4u32F32Op(_TernarySignature, ods.RawOp):
@@ -846,7 +846,7 @@ class Tex1dV4u32S32Op(_TernarySignature, ods.Op):
 
     name = "nvvm.tex.1d.v4u32.s32"
     _define = staticmethod(Tex1dV4s32S32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex1dV4u32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex1dV4u32S32Op),)
 
 
 class IntrTex1dV4u32S32Op(_TernarySignature, ods.RawOp):
@@ -937,7 +937,7 @@ class Tex2dArrayGradV4f32F32Op(_Arity9Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTex2dArrayGradV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex2dArrayGradV4f32F32Op),)
 
 
 class IntrTex2dArrayGradV4f32F32Op(_Arity9Signature, ods.RawOp):
@@ -979,7 +979,7 @@ class Tex2dArrayGradV4s32F32Op(_Arity9Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTex2dArrayGradV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex2dArrayGradV4s32F32Op),)
 
 
 class IntrTex2dArrayGradV4s32F32Op(_Arity9Signature, ods.RawOp):
@@ -996,7 +996,7 @@ class Tex2dArrayGradV4u32F32Op(_Arity9Signature, ods.Op):
 
     name = "nvvm.tex.2d.array.grad.v4u32.f32"
     _define = staticmethod(Tex2dArrayGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex2dArrayGradV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex2dArrayGradV4u32F32Op),)
 
 
 class IntrTex2dArrayGradV4u32F32Op(_Arity9Signature, ods.RawOp):
@@ -1013,7 +1013,7 @@ class Tex2dArrayLevelV4f32F32Op(_Arity6Signature, ods.Op):
 
     name = "nvvm.tex.2d.array.level.v4f32.f32"
     _define = staticmethod(Tex1dArrayGradV4f32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex2dArrayLevelV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex2dArrayLevelV4f32F32Op),)
 
 
 class IntrTex2dArrayLevelV4f32F32Op(_Arity6Signature, ods.RawOp):
@@ -1030,7 +1030,7 @@ class Tex2dArrayLevelV4s32F32Op(_Arity6Signature, ods.Op):
 
     name = "nvvm.tex.2d.array.level.v4s32.f32"
     _define = staticmethod(Tex1dArrayGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex2dArrayLevelV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex2dArrayLevelV4s32F32Op),)
 
 
 class IntrTex2dArrayLevelV4s32F32Op(_Arity6Signature, ods.RawOp):
@@ -1047,7 +1047,7 @@ class Tex2dArrayLevelV4u32F32Op(_Arity6Signature, ods.Op):
 
     name = "nvvm.tex.2d.array.level.v4u32.f32"
     _define = staticmethod(Tex1dArrayGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex2dArrayLevelV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex2dArrayLevelV4u32F32Op),)
 
 
 class IntrTex2dArrayLevelV4u32F32Op(_Arity6Signature, ods.RawOp):
@@ -1064,7 +1064,7 @@ class Tex2dArrayV4f32F32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.2d.array.v4f32.f32"
     _define = staticmethod(Tex1dArrayLevelV4f32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex2dArrayV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex2dArrayV4f32F32Op),)
 
 
 class IntrTex2dArrayV4f32F32Op(_Arity5Signature, ods.RawOp):
@@ -1102,7 +1102,7 @@ class Tex2dArrayV4f32S32Op(_Arity5Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTex2dArrayV4f32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex2dArrayV4f32S32Op),)
 
 
 class IntrTex2dArrayV4f32S32Op(_Arity5Signature, ods.RawOp):
@@ -1119,7 +1119,7 @@ class Tex2dArrayV4s32F32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.2d.array.v4s32.f32"
     _define = staticmethod(Tex1dArrayLevelV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex2dArrayV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex2dArrayV4s32F32Op),)
 
 
 class IntrTex2dArrayV4s32F32Op(_Arity5Signature, ods.RawOp):
@@ -1157,7 +1157,7 @@ class Tex2dArrayV4s32S32Op(_Arity5Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTex2dArrayV4s32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex2dArrayV4s32S32Op),)
 
 
 class IntrTex2dArrayV4s32S32Op(_Arity5Signature, ods.RawOp):
@@ -1174,7 +1174,7 @@ class Tex2dArrayV4u32F32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.2d.array.v4u32.f32"
     _define = staticmethod(Tex1dArrayLevelV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex2dArrayV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex2dArrayV4u32F32Op),)
 
 
 class IntrTex2dArrayV4u32F32Op(_Arity5Signature, ods.RawOp):
@@ -1191,7 +1191,7 @@ class Tex2dArrayV4u32S32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.2d.array.v4u32.s32"
     _define = staticmethod(Tex2dArrayV4s32S32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex2dArrayV4u32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex2dArrayV4u32S32Op),)
 
 
 class IntrTex2dArrayV4u32S32Op(_Arity5Signature, ods.RawOp):
@@ -1278,7 +1278,7 @@ class Tex2dGradV4f32F32Op(_Arity8Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTex2dGradV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex2dGradV4f32F32Op),)
 
 
 class IntrTex2dGradV4f32F32Op(_Arity8Signature, ods.RawOp):
@@ -1319,7 +1319,7 @@ class Tex2dGradV4s32F32Op(_Arity8Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTex2dGradV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex2dGradV4s32F32Op),)
 
 
 class IntrTex2dGradV4s32F32Op(_Arity8Signature, ods.RawOp):
@@ -1336,7 +1336,7 @@ class Tex2dGradV4u32F32Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.tex.2d.grad.v4u32.f32"
     _define = staticmethod(Tex2dGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex2dGradV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex2dGradV4u32F32Op),)
 
 
 class IntrTex2dGradV4u32F32Op(_Arity8Signature, ods.RawOp):
@@ -1353,7 +1353,7 @@ class Tex2dLevelV4f32F32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.2d.level.v4f32.f32"
     _define = staticmethod(Tex1dGradV4f32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex2dLevelV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex2dLevelV4f32F32Op),)
 
 
 class IntrTex2dLevelV4f32F32Op(_Arity5Signature, ods.RawOp):
@@ -1370,7 +1370,7 @@ class Tex2dLevelV4s32F32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.2d.level.v4s32.f32"
     _define = staticmethod(Tex1dGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex2dLevelV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex2dLevelV4s32F32Op),)
 
 
 class IntrTex2dLevelV4s32F32Op(_Arity5Signature, ods.RawOp):
@@ -1387,7 +1387,7 @@ class Tex2dLevelV4u32F32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.2d.level.v4u32.f32"
     _define = staticmethod(Tex1dGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex2dLevelV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex2dLevelV4u32F32Op),)
 
 
 class IntrTex2dLevelV4u32F32Op(_Arity5Signature, ods.RawOp):
@@ -1404,7 +1404,7 @@ class Tex2dV4f32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tex.2d.v4f32.f32"
     _define = staticmethod(Tex1dLevelV4f32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex2dV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex2dV4f32F32Op),)
 
 
 class IntrTex2dV4f32F32Op(_Arity4Signature, ods.RawOp):
@@ -1421,7 +1421,7 @@ class Tex2dV4f32S32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tex.2d.v4f32.s32"
     _define = staticmethod(Tex1dArrayV4f32S32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex2dV4f32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex2dV4f32S32Op),)
 
 
 class IntrTex2dV4f32S32Op(_Arity4Signature, ods.RawOp):
@@ -1438,7 +1438,7 @@ class Tex2dV4s32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tex.2d.v4s32.f32"
     _define = staticmethod(Tex1dLevelV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex2dV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex2dV4s32F32Op),)
 
 
 class IntrTex2dV4s32F32Op(_Arity4Signature, ods.RawOp):
@@ -1455,7 +1455,7 @@ class Tex2dV4s32S32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tex.2d.v4s32.s32"
     _define = staticmethod(Tex1dArrayV4s32S32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex2dV4s32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex2dV4s32S32Op),)
 
 
 class IntrTex2dV4s32S32Op(_Arity4Signature, ods.RawOp):
@@ -1472,7 +1472,7 @@ class Tex2dV4u32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tex.2d.v4u32.f32"
     _define = staticmethod(Tex1dLevelV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex2dV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex2dV4u32F32Op),)
 
 
 class IntrTex2dV4u32F32Op(_Arity4Signature, ods.RawOp):
@@ -1489,7 +1489,7 @@ class Tex2dV4u32S32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tex.2d.v4u32.s32"
     _define = staticmethod(Tex1dArrayV4s32S32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex2dV4u32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex2dV4u32S32Op),)
 
 
 class IntrTex2dV4u32S32Op(_Arity4Signature, ods.RawOp):
@@ -1588,7 +1588,7 @@ class Tex3dGradV4f32F32Op(_Arity11Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTex3dGradV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex3dGradV4f32F32Op),)
 
 
 class IntrTex3dGradV4f32F32Op(_Arity11Signature, ods.RawOp):
@@ -1632,7 +1632,7 @@ class Tex3dGradV4s32F32Op(_Arity11Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTex3dGradV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex3dGradV4s32F32Op),)
 
 
 class IntrTex3dGradV4s32F32Op(_Arity11Signature, ods.RawOp):
@@ -1649,7 +1649,7 @@ class Tex3dGradV4u32F32Op(_Arity11Signature, ods.Op):
 
     name = "nvvm.tex.3d.grad.v4u32.f32"
     _define = staticmethod(Tex3dGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex3dGradV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex3dGradV4u32F32Op),)
 
 
 class IntrTex3dGradV4u32F32Op(_Arity11Signature, ods.RawOp):
@@ -1688,7 +1688,7 @@ class Tex3dLevelV4f32F32Op(_Arity6Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTex3dLevelV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex3dLevelV4f32F32Op),)
 
 
 class IntrTex3dLevelV4f32F32Op(_Arity6Signature, ods.RawOp):
@@ -1727,7 +1727,7 @@ class Tex3dLevelV4s32F32Op(_Arity6Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTex3dLevelV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex3dLevelV4s32F32Op),)
 
 
 class IntrTex3dLevelV4s32F32Op(_Arity6Signature, ods.RawOp):
@@ -1744,7 +1744,7 @@ class Tex3dLevelV4u32F32Op(_Arity6Signature, ods.Op):
 
     name = "nvvm.tex.3d.level.v4u32.f32"
     _define = staticmethod(Tex3dLevelV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex3dLevelV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex3dLevelV4u32F32Op),)
 
 
 class IntrTex3dLevelV4u32F32Op(_Arity6Signature, ods.RawOp):
@@ -1761,7 +1761,7 @@ class Tex3dV4f32F32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.3d.v4f32.f32"
     _define = staticmethod(Tex1dGradV4f32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex3dV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex3dV4f32F32Op),)
 
 
 class IntrTex3dV4f32F32Op(_Arity5Signature, ods.RawOp):
@@ -1778,7 +1778,7 @@ class Tex3dV4f32S32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.3d.v4f32.s32"
     _define = staticmethod(Tex2dArrayV4f32S32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex3dV4f32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex3dV4f32S32Op),)
 
 
 class IntrTex3dV4f32S32Op(_Arity5Signature, ods.RawOp):
@@ -1795,7 +1795,7 @@ class Tex3dV4s32F32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.3d.v4s32.f32"
     _define = staticmethod(Tex1dGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex3dV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex3dV4s32F32Op),)
 
 
 class IntrTex3dV4s32F32Op(_Arity5Signature, ods.RawOp):
@@ -1812,7 +1812,7 @@ class Tex3dV4s32S32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.3d.v4s32.s32"
     _define = staticmethod(Tex2dArrayV4s32S32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex3dV4s32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex3dV4s32S32Op),)
 
 
 class IntrTex3dV4s32S32Op(_Arity5Signature, ods.RawOp):
@@ -1829,7 +1829,7 @@ class Tex3dV4u32F32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.3d.v4u32.f32"
     _define = staticmethod(Tex1dGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex3dV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex3dV4u32F32Op),)
 
 
 class IntrTex3dV4u32F32Op(_Arity5Signature, ods.RawOp):
@@ -1846,7 +1846,7 @@ class Tex3dV4u32S32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.3d.v4u32.s32"
     _define = staticmethod(Tex2dArrayV4s32S32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTex3dV4u32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTex3dV4u32S32Op),)
 
 
 class IntrTex3dV4u32S32Op(_Arity5Signature, ods.RawOp):
@@ -1929,7 +1929,7 @@ class TexCubeArrayLevelV4f32F32Op(_Arity7Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexCubeArrayLevelV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexCubeArrayLevelV4f32F32Op),)
 
 
 class IntrTexCubeArrayLevelV4f32F32Op(_Arity7Signature, ods.RawOp):
@@ -1969,7 +1969,7 @@ class TexCubeArrayLevelV4s32F32Op(_Arity7Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexCubeArrayLevelV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexCubeArrayLevelV4s32F32Op),)
 
 
 class IntrTexCubeArrayLevelV4s32F32Op(_Arity7Signature, ods.RawOp):
@@ -1986,7 +1986,7 @@ class TexCubeArrayLevelV4u32F32Op(_Arity7Signature, ods.Op):
 
     name = "nvvm.tex.cube.array.level.v4u32.f32"
     _define = staticmethod(TexCubeArrayLevelV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexCubeArrayLevelV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexCubeArrayLevelV4u32F32Op),)
 
 
 class IntrTexCubeArrayLevelV4u32F32Op(_Arity7Signature, ods.RawOp):
@@ -2003,7 +2003,7 @@ class TexCubeArrayV4f32F32Op(_Arity6Signature, ods.Op):
 
     name = "nvvm.tex.cube.array.v4f32.f32"
     _define = staticmethod(Tex1dArrayGradV4f32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexCubeArrayV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexCubeArrayV4f32F32Op),)
 
 
 class IntrTexCubeArrayV4f32F32Op(_Arity6Signature, ods.RawOp):
@@ -2020,7 +2020,7 @@ class TexCubeArrayV4s32F32Op(_Arity6Signature, ods.Op):
 
     name = "nvvm.tex.cube.array.v4s32.f32"
     _define = staticmethod(Tex1dArrayGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexCubeArrayV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexCubeArrayV4s32F32Op),)
 
 
 class IntrTexCubeArrayV4s32F32Op(_Arity6Signature, ods.RawOp):
@@ -2037,7 +2037,7 @@ class TexCubeArrayV4u32F32Op(_Arity6Signature, ods.Op):
 
     name = "nvvm.tex.cube.array.v4u32.f32"
     _define = staticmethod(Tex1dArrayGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexCubeArrayV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexCubeArrayV4u32F32Op),)
 
 
 class IntrTexCubeArrayV4u32F32Op(_Arity6Signature, ods.RawOp):
@@ -2054,7 +2054,7 @@ class TexCubeLevelV4f32F32Op(_Arity6Signature, ods.Op):
 
     name = "nvvm.tex.cube.level.v4f32.f32"
     _define = staticmethod(Tex3dLevelV4f32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexCubeLevelV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexCubeLevelV4f32F32Op),)
 
 
 class IntrTexCubeLevelV4f32F32Op(_Arity6Signature, ods.RawOp):
@@ -2071,7 +2071,7 @@ class TexCubeLevelV4s32F32Op(_Arity6Signature, ods.Op):
 
     name = "nvvm.tex.cube.level.v4s32.f32"
     _define = staticmethod(Tex3dLevelV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexCubeLevelV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexCubeLevelV4s32F32Op),)
 
 
 class IntrTexCubeLevelV4s32F32Op(_Arity6Signature, ods.RawOp):
@@ -2088,7 +2088,7 @@ class TexCubeLevelV4u32F32Op(_Arity6Signature, ods.Op):
 
     name = "nvvm.tex.cube.level.v4u32.f32"
     _define = staticmethod(Tex3dLevelV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexCubeLevelV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexCubeLevelV4u32F32Op),)
 
 
 class IntrTexCubeLevelV4u32F32Op(_Arity6Signature, ods.RawOp):
@@ -2105,7 +2105,7 @@ class TexCubeV4f32F32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.cube.v4f32.f32"
     _define = staticmethod(Tex1dGradV4f32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexCubeV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexCubeV4f32F32Op),)
 
 
 class IntrTexCubeV4f32F32Op(_Arity5Signature, ods.RawOp):
@@ -2122,7 +2122,7 @@ class TexCubeV4s32F32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.cube.v4s32.f32"
     _define = staticmethod(Tex1dGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexCubeV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexCubeV4s32F32Op),)
 
 
 class IntrTexCubeV4s32F32Op(_Arity5Signature, ods.RawOp):
@@ -2139,7 +2139,7 @@ class TexCubeV4u32F32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.cube.v4u32.f32"
     _define = staticmethod(Tex1dGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexCubeV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexCubeV4u32F32Op),)
 
 
 class IntrTexCubeV4u32F32Op(_Arity5Signature, ods.RawOp):
@@ -2177,7 +2177,7 @@ class TexUnified1dArrayGradV4f32F32Op(_Arity5Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnified1dArrayGradV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified1dArrayGradV4f32F32Op),)
 
 
 class IntrTexUnified1dArrayGradV4f32F32Op(_Arity5Signature, ods.RawOp):
@@ -2215,7 +2215,7 @@ class TexUnified1dArrayGradV4s32F32Op(_Arity5Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnified1dArrayGradV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified1dArrayGradV4s32F32Op),)
 
 
 class IntrTexUnified1dArrayGradV4s32F32Op(_Arity5Signature, ods.RawOp):
@@ -2232,7 +2232,7 @@ class TexUnified1dArrayGradV4u32F32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.unified.1d.array.grad.v4u32.f32"
     _define = staticmethod(TexUnified1dArrayGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified1dArrayGradV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified1dArrayGradV4u32F32Op),)
 
 
 class IntrTexUnified1dArrayGradV4u32F32Op(_Arity5Signature, ods.RawOp):
@@ -2269,7 +2269,7 @@ class TexUnified1dArrayLevelV4f32F32Op(_Arity4Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnified1dArrayLevelV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified1dArrayLevelV4f32F32Op),)
 
 
 class IntrTexUnified1dArrayLevelV4f32F32Op(_Arity4Signature, ods.RawOp):
@@ -2306,7 +2306,7 @@ class TexUnified1dArrayLevelV4s32F32Op(_Arity4Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnified1dArrayLevelV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified1dArrayLevelV4s32F32Op),)
 
 
 class IntrTexUnified1dArrayLevelV4s32F32Op(_Arity4Signature, ods.RawOp):
@@ -2323,7 +2323,7 @@ class TexUnified1dArrayLevelV4u32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tex.unified.1d.array.level.v4u32.f32"
     _define = staticmethod(TexUnified1dArrayLevelV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified1dArrayLevelV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified1dArrayLevelV4u32F32Op),)
 
 
 class IntrTexUnified1dArrayLevelV4u32F32Op(_Arity4Signature, ods.RawOp):
@@ -2359,7 +2359,7 @@ class TexUnified1dArrayV4f32F32Op(_TernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnified1dArrayV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified1dArrayV4f32F32Op),)
 
 
 class IntrTexUnified1dArrayV4f32F32Op(_TernarySignature, ods.RawOp):
@@ -2395,7 +2395,7 @@ class TexUnified1dArrayV4f32S32Op(_TernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnified1dArrayV4f32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified1dArrayV4f32S32Op),)
 
 
 class IntrTexUnified1dArrayV4f32S32Op(_TernarySignature, ods.RawOp):
@@ -2431,7 +2431,7 @@ class TexUnified1dArrayV4s32F32Op(_TernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnified1dArrayV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified1dArrayV4s32F32Op),)
 
 
 class IntrTexUnified1dArrayV4s32F32Op(_TernarySignature, ods.RawOp):
@@ -2467,7 +2467,7 @@ class TexUnified1dArrayV4s32S32Op(_TernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnified1dArrayV4s32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified1dArrayV4s32S32Op),)
 
 
 class IntrTexUnified1dArrayV4s32S32Op(_TernarySignature, ods.RawOp):
@@ -2484,7 +2484,7 @@ class TexUnified1dArrayV4u32F32Op(_TernarySignature, ods.Op):
 
     name = "nvvm.tex.unified.1d.array.v4u32.f32"
     _define = staticmethod(TexUnified1dArrayV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified1dArrayV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified1dArrayV4u32F32Op),)
 
 
 class IntrTexUnified1dArrayV4u32F32Op(_TernarySignature, ods.RawOp):
@@ -2501,7 +2501,7 @@ class TexUnified1dArrayV4u32S32Op(_TernarySignature, ods.Op):
 
     name = "nvvm.tex.unified.1d.array.v4u32.s32"
     _define = staticmethod(TexUnified1dArrayV4s32S32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified1dArrayV4u32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified1dArrayV4u32S32Op),)
 
 
 class IntrTexUnified1dArrayV4u32S32Op(_TernarySignature, ods.RawOp):
@@ -2538,7 +2538,7 @@ class TexUnified1dGradV4f32F32Op(_Arity4Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnified1dGradV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified1dGradV4f32F32Op),)
 
 
 class IntrTexUnified1dGradV4f32F32Op(_Arity4Signature, ods.RawOp):
@@ -2575,7 +2575,7 @@ class TexUnified1dGradV4s32F32Op(_Arity4Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnified1dGradV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified1dGradV4s32F32Op),)
 
 
 class IntrTexUnified1dGradV4s32F32Op(_Arity4Signature, ods.RawOp):
@@ -2592,7 +2592,7 @@ class TexUnified1dGradV4u32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tex.unified.1d.grad.v4u32.f32"
     _define = staticmethod(TexUnified1dGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified1dGradV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified1dGradV4u32F32Op),)
 
 
 class IntrTexUnified1dGradV4u32F32Op(_Arity4Signature, ods.RawOp):
@@ -2628,7 +2628,7 @@ class TexUnified1dLevelV4f32F32Op(_TernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnified1dLevelV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified1dLevelV4f32F32Op),)
 
 
 class IntrTexUnified1dLevelV4f32F32Op(_TernarySignature, ods.RawOp):
@@ -2664,7 +2664,7 @@ class TexUnified1dLevelV4s32F32Op(_TernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnified1dLevelV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified1dLevelV4s32F32Op),)
 
 
 class IntrTexUnified1dLevelV4s32F32Op(_TernarySignature, ods.RawOp):
@@ -2681,7 +2681,7 @@ class TexUnified1dLevelV4u32F32Op(_TernarySignature, ods.Op):
 
     name = "nvvm.tex.unified.1d.level.v4u32.f32"
     _define = staticmethod(TexUnified1dLevelV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified1dLevelV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified1dLevelV4u32F32Op),)
 
 
 class IntrTexUnified1dLevelV4u32F32Op(_TernarySignature, ods.RawOp):
@@ -2734,7 +2734,7 @@ class TexUnified1dV4f32F32Op(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnified1dV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified1dV4f32F32Op),)
 
 
 class IntrTexUnified1dV4f32F32Op(_BinarySignature, ods.RawOp):
@@ -2766,7 +2766,7 @@ class TexUnified1dV4f32S32Op(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnified1dV4f32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified1dV4f32S32Op),)
 
 
 class IntrTexUnified1dV4f32S32Op(_BinarySignature, ods.RawOp):
@@ -2798,7 +2798,7 @@ class TexUnified1dV4s32F32Op(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnified1dV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified1dV4s32F32Op),)
 
 
 class IntrTexUnified1dV4s32F32Op(_BinarySignature, ods.RawOp):
@@ -2830,7 +2830,7 @@ class TexUnified1dV4s32S32Op(_BinarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnified1dV4s32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified1dV4s32S32Op),)
 
 
 class IntrTexUnified1dV4s32S32Op(_BinarySignature, ods.RawOp):
@@ -2847,7 +2847,7 @@ class TexUnified1dV4u32F32Op(_BinarySignature, ods.Op):
 
     name = "nvvm.tex.unified.1d.v4u32.f32"
     _define = staticmethod(TexUnified1dV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified1dV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified1dV4u32F32Op),)
 
 
 class IntrTexUnified1dV4u32F32Op(_BinarySignature, ods.RawOp):
@@ -2864,7 +2864,7 @@ class TexUnified1dV4u32S32Op(_BinarySignature, ods.Op):
 
     name = "nvvm.tex.unified.1d.v4u32.s32"
     _define = staticmethod(TexUnified1dV4s32S32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified1dV4u32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified1dV4u32S32Op),)
 
 
 class IntrTexUnified1dV4u32S32Op(_BinarySignature, ods.RawOp):
@@ -2905,7 +2905,7 @@ class TexUnified2dArrayGradV4f32F32Op(_Arity8Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnified2dArrayGradV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified2dArrayGradV4f32F32Op),)
 
 
 class IntrTexUnified2dArrayGradV4f32F32Op(_Arity8Signature, ods.RawOp):
@@ -2946,7 +2946,7 @@ class TexUnified2dArrayGradV4s32F32Op(_Arity8Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnified2dArrayGradV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified2dArrayGradV4s32F32Op),)
 
 
 class IntrTexUnified2dArrayGradV4s32F32Op(_Arity8Signature, ods.RawOp):
@@ -2963,7 +2963,7 @@ class TexUnified2dArrayGradV4u32F32Op(_Arity8Signature, ods.Op):
 
     name = "nvvm.tex.unified.2d.array.grad.v4u32.f32"
     _define = staticmethod(TexUnified2dArrayGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified2dArrayGradV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified2dArrayGradV4u32F32Op),)
 
 
 class IntrTexUnified2dArrayGradV4u32F32Op(_Arity8Signature, ods.RawOp):
@@ -2980,7 +2980,7 @@ class TexUnified2dArrayLevelV4f32F32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.unified.2d.array.level.v4f32.f32"
     _define = staticmethod(TexUnified1dArrayGradV4f32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified2dArrayLevelV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified2dArrayLevelV4f32F32Op),)
 
 
 class IntrTexUnified2dArrayLevelV4f32F32Op(_Arity5Signature, ods.RawOp):
@@ -2997,7 +2997,7 @@ class TexUnified2dArrayLevelV4s32F32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.unified.2d.array.level.v4s32.f32"
     _define = staticmethod(TexUnified1dArrayGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified2dArrayLevelV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified2dArrayLevelV4s32F32Op),)
 
 
 class IntrTexUnified2dArrayLevelV4s32F32Op(_Arity5Signature, ods.RawOp):
@@ -3014,7 +3014,7 @@ class TexUnified2dArrayLevelV4u32F32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.unified.2d.array.level.v4u32.f32"
     _define = staticmethod(TexUnified1dArrayGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified2dArrayLevelV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified2dArrayLevelV4u32F32Op),)
 
 
 class IntrTexUnified2dArrayLevelV4u32F32Op(_Arity5Signature, ods.RawOp):
@@ -3031,7 +3031,7 @@ class TexUnified2dArrayV4f32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tex.unified.2d.array.v4f32.f32"
     _define = staticmethod(TexUnified1dArrayLevelV4f32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified2dArrayV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified2dArrayV4f32F32Op),)
 
 
 class IntrTexUnified2dArrayV4f32F32Op(_Arity4Signature, ods.RawOp):
@@ -3068,7 +3068,7 @@ class TexUnified2dArrayV4f32S32Op(_Arity4Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnified2dArrayV4f32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified2dArrayV4f32S32Op),)
 
 
 class IntrTexUnified2dArrayV4f32S32Op(_Arity4Signature, ods.RawOp):
@@ -3085,7 +3085,7 @@ class TexUnified2dArrayV4s32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tex.unified.2d.array.v4s32.f32"
     _define = staticmethod(TexUnified1dArrayLevelV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified2dArrayV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified2dArrayV4s32F32Op),)
 
 
 class IntrTexUnified2dArrayV4s32F32Op(_Arity4Signature, ods.RawOp):
@@ -3122,7 +3122,7 @@ class TexUnified2dArrayV4s32S32Op(_Arity4Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnified2dArrayV4s32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified2dArrayV4s32S32Op),)
 
 
 class IntrTexUnified2dArrayV4s32S32Op(_Arity4Signature, ods.RawOp):
@@ -3139,7 +3139,7 @@ class TexUnified2dArrayV4u32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tex.unified.2d.array.v4u32.f32"
     _define = staticmethod(TexUnified1dArrayLevelV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified2dArrayV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified2dArrayV4u32F32Op),)
 
 
 class IntrTexUnified2dArrayV4u32F32Op(_Arity4Signature, ods.RawOp):
@@ -3156,7 +3156,7 @@ class TexUnified2dArrayV4u32S32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tex.unified.2d.array.v4u32.s32"
     _define = staticmethod(TexUnified2dArrayV4s32S32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified2dArrayV4u32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified2dArrayV4u32S32Op),)
 
 
 class IntrTexUnified2dArrayV4u32S32Op(_Arity4Signature, ods.RawOp):
@@ -3196,7 +3196,7 @@ class TexUnified2dGradV4f32F32Op(_Arity7Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnified2dGradV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified2dGradV4f32F32Op),)
 
 
 class IntrTexUnified2dGradV4f32F32Op(_Arity7Signature, ods.RawOp):
@@ -3236,7 +3236,7 @@ class TexUnified2dGradV4s32F32Op(_Arity7Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnified2dGradV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified2dGradV4s32F32Op),)
 
 
 class IntrTexUnified2dGradV4s32F32Op(_Arity7Signature, ods.RawOp):
@@ -3253,7 +3253,7 @@ class TexUnified2dGradV4u32F32Op(_Arity7Signature, ods.Op):
 
     name = "nvvm.tex.unified.2d.grad.v4u32.f32"
     _define = staticmethod(TexUnified2dGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified2dGradV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified2dGradV4u32F32Op),)
 
 
 class IntrTexUnified2dGradV4u32F32Op(_Arity7Signature, ods.RawOp):
@@ -3270,7 +3270,7 @@ class TexUnified2dLevelV4f32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tex.unified.2d.level.v4f32.f32"
     _define = staticmethod(TexUnified1dGradV4f32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified2dLevelV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified2dLevelV4f32F32Op),)
 
 
 class IntrTexUnified2dLevelV4f32F32Op(_Arity4Signature, ods.RawOp):
@@ -3287,7 +3287,7 @@ class TexUnified2dLevelV4s32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tex.unified.2d.level.v4s32.f32"
     _define = staticmethod(TexUnified1dGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified2dLevelV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified2dLevelV4s32F32Op),)
 
 
 class IntrTexUnified2dLevelV4s32F32Op(_Arity4Signature, ods.RawOp):
@@ -3304,7 +3304,7 @@ class TexUnified2dLevelV4u32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tex.unified.2d.level.v4u32.f32"
     _define = staticmethod(TexUnified1dGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified2dLevelV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified2dLevelV4u32F32Op),)
 
 
 class IntrTexUnified2dLevelV4u32F32Op(_Arity4Signature, ods.RawOp):
@@ -3321,7 +3321,7 @@ class TexUnified2dV4f32F32Op(_TernarySignature, ods.Op):
 
     name = "nvvm.tex.unified.2d.v4f32.f32"
     _define = staticmethod(TexUnified1dLevelV4f32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified2dV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified2dV4f32F32Op),)
 
 
 class IntrTexUnified2dV4f32F32Op(_TernarySignature, ods.RawOp):
@@ -3338,7 +3338,7 @@ class TexUnified2dV4f32S32Op(_TernarySignature, ods.Op):
 
     name = "nvvm.tex.unified.2d.v4f32.s32"
     _define = staticmethod(TexUnified1dArrayV4f32S32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified2dV4f32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified2dV4f32S32Op),)
 
 
 class IntrTexUnified2dV4f32S32Op(_TernarySignature, ods.RawOp):
@@ -3355,7 +3355,7 @@ class TexUnified2dV4s32F32Op(_TernarySignature, ods.Op):
 
     name = "nvvm.tex.unified.2d.v4s32.f32"
     _define = staticmethod(TexUnified1dLevelV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified2dV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified2dV4s32F32Op),)
 
 
 class IntrTexUnified2dV4s32F32Op(_TernarySignature, ods.RawOp):
@@ -3372,7 +3372,7 @@ class TexUnified2dV4s32S32Op(_TernarySignature, ods.Op):
 
     name = "nvvm.tex.unified.2d.v4s32.s32"
     _define = staticmethod(TexUnified1dArrayV4s32S32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified2dV4s32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified2dV4s32S32Op),)
 
 
 class IntrTexUnified2dV4s32S32Op(_TernarySignature, ods.RawOp):
@@ -3389,7 +3389,7 @@ class TexUnified2dV4u32F32Op(_TernarySignature, ods.Op):
 
     name = "nvvm.tex.unified.2d.v4u32.f32"
     _define = staticmethod(TexUnified1dLevelV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified2dV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified2dV4u32F32Op),)
 
 
 class IntrTexUnified2dV4u32F32Op(_TernarySignature, ods.RawOp):
@@ -3406,7 +3406,7 @@ class TexUnified2dV4u32S32Op(_TernarySignature, ods.Op):
 
     name = "nvvm.tex.unified.2d.v4u32.s32"
     _define = staticmethod(TexUnified1dArrayV4s32S32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified2dV4u32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified2dV4u32S32Op),)
 
 
 class IntrTexUnified2dV4u32S32Op(_TernarySignature, ods.RawOp):
@@ -3501,7 +3501,7 @@ class TexUnified3dGradV4f32F32Op(_Arity10Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnified3dGradV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified3dGradV4f32F32Op),)
 
 
 class IntrTexUnified3dGradV4f32F32Op(_Arity10Signature, ods.RawOp):
@@ -3544,7 +3544,7 @@ class TexUnified3dGradV4s32F32Op(_Arity10Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnified3dGradV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified3dGradV4s32F32Op),)
 
 
 class IntrTexUnified3dGradV4s32F32Op(_Arity10Signature, ods.RawOp):
@@ -3561,7 +3561,7 @@ class TexUnified3dGradV4u32F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.tex.unified.3d.grad.v4u32.f32"
     _define = staticmethod(TexUnified3dGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified3dGradV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified3dGradV4u32F32Op),)
 
 
 class IntrTexUnified3dGradV4u32F32Op(_Arity10Signature, ods.RawOp):
@@ -3599,7 +3599,7 @@ class TexUnified3dLevelV4f32F32Op(_Arity5Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnified3dLevelV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified3dLevelV4f32F32Op),)
 
 
 class IntrTexUnified3dLevelV4f32F32Op(_Arity5Signature, ods.RawOp):
@@ -3637,7 +3637,7 @@ class TexUnified3dLevelV4s32F32Op(_Arity5Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnified3dLevelV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified3dLevelV4s32F32Op),)
 
 
 class IntrTexUnified3dLevelV4s32F32Op(_Arity5Signature, ods.RawOp):
@@ -3654,7 +3654,7 @@ class TexUnified3dLevelV4u32F32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.unified.3d.level.v4u32.f32"
     _define = staticmethod(TexUnified3dLevelV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified3dLevelV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified3dLevelV4u32F32Op),)
 
 
 class IntrTexUnified3dLevelV4u32F32Op(_Arity5Signature, ods.RawOp):
@@ -3671,7 +3671,7 @@ class TexUnified3dV4f32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tex.unified.3d.v4f32.f32"
     _define = staticmethod(TexUnified1dGradV4f32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified3dV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified3dV4f32F32Op),)
 
 
 class IntrTexUnified3dV4f32F32Op(_Arity4Signature, ods.RawOp):
@@ -3688,7 +3688,7 @@ class TexUnified3dV4f32S32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tex.unified.3d.v4f32.s32"
     _define = staticmethod(TexUnified2dArrayV4f32S32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified3dV4f32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified3dV4f32S32Op),)
 
 
 class IntrTexUnified3dV4f32S32Op(_Arity4Signature, ods.RawOp):
@@ -3705,7 +3705,7 @@ class TexUnified3dV4s32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tex.unified.3d.v4s32.f32"
     _define = staticmethod(TexUnified1dGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified3dV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified3dV4s32F32Op),)
 
 
 class IntrTexUnified3dV4s32F32Op(_Arity4Signature, ods.RawOp):
@@ -3722,7 +3722,7 @@ class TexUnified3dV4s32S32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tex.unified.3d.v4s32.s32"
     _define = staticmethod(TexUnified2dArrayV4s32S32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified3dV4s32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified3dV4s32S32Op),)
 
 
 class IntrTexUnified3dV4s32S32Op(_Arity4Signature, ods.RawOp):
@@ -3739,7 +3739,7 @@ class TexUnified3dV4u32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tex.unified.3d.v4u32.f32"
     _define = staticmethod(TexUnified1dGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified3dV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified3dV4u32F32Op),)
 
 
 class IntrTexUnified3dV4u32F32Op(_Arity4Signature, ods.RawOp):
@@ -3756,7 +3756,7 @@ class TexUnified3dV4u32S32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tex.unified.3d.v4u32.s32"
     _define = staticmethod(TexUnified2dArrayV4s32S32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnified3dV4u32S32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnified3dV4u32S32Op),)
 
 
 class IntrTexUnified3dV4u32S32Op(_Arity4Signature, ods.RawOp):
@@ -3800,7 +3800,7 @@ class TexUnifiedCubeArrayGradV4f32F32Op(_Arity11Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnifiedCubeArrayGradV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnifiedCubeArrayGradV4f32F32Op),)
 
 
 class IntrTexUnifiedCubeArrayGradV4f32F32Op(_Arity11Signature, ods.RawOp):
@@ -3844,7 +3844,7 @@ class TexUnifiedCubeArrayGradV4s32F32Op(_Arity11Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnifiedCubeArrayGradV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnifiedCubeArrayGradV4s32F32Op),)
 
 
 class IntrTexUnifiedCubeArrayGradV4s32F32Op(_Arity11Signature, ods.RawOp):
@@ -3861,7 +3861,7 @@ class TexUnifiedCubeArrayGradV4u32F32Op(_Arity11Signature, ods.Op):
 
     name = "nvvm.tex.unified.cube.array.grad.v4u32.f32"
     _define = staticmethod(TexUnifiedCubeArrayGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnifiedCubeArrayGradV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnifiedCubeArrayGradV4u32F32Op),)
 
 
 class IntrTexUnifiedCubeArrayGradV4u32F32Op(_Arity11Signature, ods.RawOp):
@@ -3900,7 +3900,7 @@ class TexUnifiedCubeArrayLevelV4f32F32Op(_Arity6Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnifiedCubeArrayLevelV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnifiedCubeArrayLevelV4f32F32Op),)
 
 
 class IntrTexUnifiedCubeArrayLevelV4f32F32Op(_Arity6Signature, ods.RawOp):
@@ -3939,7 +3939,7 @@ class TexUnifiedCubeArrayLevelV4s32F32Op(_Arity6Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTexUnifiedCubeArrayLevelV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnifiedCubeArrayLevelV4s32F32Op),)
 
 
 class IntrTexUnifiedCubeArrayLevelV4s32F32Op(_Arity6Signature, ods.RawOp):
@@ -3956,7 +3956,7 @@ class TexUnifiedCubeArrayLevelV4u32F32Op(_Arity6Signature, ods.Op):
 
     name = "nvvm.tex.unified.cube.array.level.v4u32.f32"
     _define = staticmethod(TexUnifiedCubeArrayLevelV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnifiedCubeArrayLevelV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnifiedCubeArrayLevelV4u32F32Op),)
 
 
 class IntrTexUnifiedCubeArrayLevelV4u32F32Op(_Arity6Signature, ods.RawOp):
@@ -3973,7 +3973,7 @@ class TexUnifiedCubeArrayV4f32F32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.unified.cube.array.v4f32.f32"
     _define = staticmethod(TexUnified1dArrayGradV4f32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnifiedCubeArrayV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnifiedCubeArrayV4f32F32Op),)
 
 
 class IntrTexUnifiedCubeArrayV4f32F32Op(_Arity5Signature, ods.RawOp):
@@ -3990,7 +3990,7 @@ class TexUnifiedCubeArrayV4s32F32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.unified.cube.array.v4s32.f32"
     _define = staticmethod(TexUnified1dArrayGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnifiedCubeArrayV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnifiedCubeArrayV4s32F32Op),)
 
 
 class IntrTexUnifiedCubeArrayV4s32F32Op(_Arity5Signature, ods.RawOp):
@@ -4007,7 +4007,7 @@ class TexUnifiedCubeArrayV4u32F32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.unified.cube.array.v4u32.f32"
     _define = staticmethod(TexUnified1dArrayGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnifiedCubeArrayV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnifiedCubeArrayV4u32F32Op),)
 
 
 class IntrTexUnifiedCubeArrayV4u32F32Op(_Arity5Signature, ods.RawOp):
@@ -4024,7 +4024,7 @@ class TexUnifiedCubeGradV4f32F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.tex.unified.cube.grad.v4f32.f32"
     _define = staticmethod(TexUnified3dGradV4f32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnifiedCubeGradV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnifiedCubeGradV4f32F32Op),)
 
 
 class IntrTexUnifiedCubeGradV4f32F32Op(_Arity10Signature, ods.RawOp):
@@ -4041,7 +4041,7 @@ class TexUnifiedCubeGradV4s32F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.tex.unified.cube.grad.v4s32.f32"
     _define = staticmethod(TexUnified3dGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnifiedCubeGradV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnifiedCubeGradV4s32F32Op),)
 
 
 class IntrTexUnifiedCubeGradV4s32F32Op(_Arity10Signature, ods.RawOp):
@@ -4058,7 +4058,7 @@ class TexUnifiedCubeGradV4u32F32Op(_Arity10Signature, ods.Op):
 
     name = "nvvm.tex.unified.cube.grad.v4u32.f32"
     _define = staticmethod(TexUnified3dGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnifiedCubeGradV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnifiedCubeGradV4u32F32Op),)
 
 
 class IntrTexUnifiedCubeGradV4u32F32Op(_Arity10Signature, ods.RawOp):
@@ -4075,7 +4075,7 @@ class TexUnifiedCubeLevelV4f32F32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.unified.cube.level.v4f32.f32"
     _define = staticmethod(TexUnified3dLevelV4f32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnifiedCubeLevelV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnifiedCubeLevelV4f32F32Op),)
 
 
 class IntrTexUnifiedCubeLevelV4f32F32Op(_Arity5Signature, ods.RawOp):
@@ -4092,7 +4092,7 @@ class TexUnifiedCubeLevelV4s32F32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.unified.cube.level.v4s32.f32"
     _define = staticmethod(TexUnified3dLevelV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnifiedCubeLevelV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnifiedCubeLevelV4s32F32Op),)
 
 
 class IntrTexUnifiedCubeLevelV4s32F32Op(_Arity5Signature, ods.RawOp):
@@ -4109,7 +4109,7 @@ class TexUnifiedCubeLevelV4u32F32Op(_Arity5Signature, ods.Op):
 
     name = "nvvm.tex.unified.cube.level.v4u32.f32"
     _define = staticmethod(TexUnified3dLevelV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnifiedCubeLevelV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnifiedCubeLevelV4u32F32Op),)
 
 
 class IntrTexUnifiedCubeLevelV4u32F32Op(_Arity5Signature, ods.RawOp):
@@ -4126,7 +4126,7 @@ class TexUnifiedCubeV4f32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tex.unified.cube.v4f32.f32"
     _define = staticmethod(TexUnified1dGradV4f32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnifiedCubeV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnifiedCubeV4f32F32Op),)
 
 
 class IntrTexUnifiedCubeV4f32F32Op(_Arity4Signature, ods.RawOp):
@@ -4143,7 +4143,7 @@ class TexUnifiedCubeV4s32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tex.unified.cube.v4s32.f32"
     _define = staticmethod(TexUnified1dGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnifiedCubeV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnifiedCubeV4s32F32Op),)
 
 
 class IntrTexUnifiedCubeV4s32F32Op(_Arity4Signature, ods.RawOp):
@@ -4160,7 +4160,7 @@ class TexUnifiedCubeV4u32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tex.unified.cube.v4u32.f32"
     _define = staticmethod(TexUnified1dGradV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTexUnifiedCubeV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTexUnifiedCubeV4u32F32Op),)
 
 
 class IntrTexUnifiedCubeV4u32F32Op(_Arity4Signature, ods.RawOp):

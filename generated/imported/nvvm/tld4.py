@@ -61,7 +61,7 @@ class Tld4A2dV4f32F32Op(_Arity4Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTld4A2dV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTld4A2dV4f32F32Op),)
 
 
 class IntrTld4A2dV4f32F32Op(_Arity4Signature, ods.RawOp):
@@ -98,7 +98,7 @@ class Tld4A2dV4s32F32Op(_Arity4Signature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTld4A2dV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTld4A2dV4s32F32Op),)
 
 
 class IntrTld4A2dV4s32F32Op(_Arity4Signature, ods.RawOp):
@@ -115,7 +115,7 @@ class Tld4A2dV4u32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tld4.a.2d.v4u32.f32"
     _define = staticmethod(Tld4A2dV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTld4A2dV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTld4A2dV4u32F32Op),)
 
 
 class IntrTld4A2dV4u32F32Op(_Arity4Signature, ods.RawOp):
@@ -132,7 +132,7 @@ class Tld4B2dV4f32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tld4.b.2d.v4f32.f32"
     _define = staticmethod(Tld4A2dV4f32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTld4B2dV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTld4B2dV4f32F32Op),)
 
 
 class IntrTld4B2dV4f32F32Op(_Arity4Signature, ods.RawOp):
@@ -149,7 +149,7 @@ class Tld4B2dV4s32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tld4.b.2d.v4s32.f32"
     _define = staticmethod(Tld4A2dV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTld4B2dV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTld4B2dV4s32F32Op),)
 
 
 class IntrTld4B2dV4s32F32Op(_Arity4Signature, ods.RawOp):
@@ -166,7 +166,7 @@ class Tld4B2dV4u32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tld4.b.2d.v4u32.f32"
     _define = staticmethod(Tld4A2dV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTld4B2dV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTld4B2dV4u32F32Op),)
 
 
 class IntrTld4B2dV4u32F32Op(_Arity4Signature, ods.RawOp):
@@ -183,7 +183,7 @@ class Tld4G2dV4f32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tld4.g.2d.v4f32.f32"
     _define = staticmethod(Tld4A2dV4f32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTld4G2dV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTld4G2dV4f32F32Op),)
 
 
 class IntrTld4G2dV4f32F32Op(_Arity4Signature, ods.RawOp):
@@ -200,7 +200,7 @@ class Tld4G2dV4s32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tld4.g.2d.v4s32.f32"
     _define = staticmethod(Tld4A2dV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTld4G2dV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTld4G2dV4s32F32Op),)
 
 
 class IntrTld4G2dV4s32F32Op(_Arity4Signature, ods.RawOp):
@@ -217,7 +217,7 @@ class Tld4G2dV4u32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tld4.g.2d.v4u32.f32"
     _define = staticmethod(Tld4A2dV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTld4G2dV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTld4G2dV4u32F32Op),)
 
 
 class IntrTld4G2dV4u32F32Op(_Arity4Signature, ods.RawOp):
@@ -234,7 +234,7 @@ class Tld4R2dV4f32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tld4.r.2d.v4f32.f32"
     _define = staticmethod(Tld4A2dV4f32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTld4R2dV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTld4R2dV4f32F32Op),)
 
 
 class IntrTld4R2dV4f32F32Op(_Arity4Signature, ods.RawOp):
@@ -251,7 +251,7 @@ class Tld4R2dV4s32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tld4.r.2d.v4s32.f32"
     _define = staticmethod(Tld4A2dV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTld4R2dV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTld4R2dV4s32F32Op),)
 
 
 class IntrTld4R2dV4s32F32Op(_Arity4Signature, ods.RawOp):
@@ -268,7 +268,7 @@ class Tld4R2dV4u32F32Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.tld4.r.2d.v4u32.f32"
     _define = staticmethod(Tld4A2dV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTld4R2dV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTld4R2dV4u32F32Op),)
 
 
 class IntrTld4R2dV4u32F32Op(_Arity4Signature, ods.RawOp):
@@ -327,7 +327,7 @@ class Tld4UnifiedA2dV4f32F32Op(_TernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTld4UnifiedA2dV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTld4UnifiedA2dV4f32F32Op),)
 
 
 class IntrTld4UnifiedA2dV4f32F32Op(_TernarySignature, ods.RawOp):
@@ -363,7 +363,7 @@ class Tld4UnifiedA2dV4s32F32Op(_TernarySignature, ods.Op):
             requires="nvptx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTld4UnifiedA2dV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTld4UnifiedA2dV4s32F32Op),)
 
 
 class IntrTld4UnifiedA2dV4s32F32Op(_TernarySignature, ods.RawOp):
@@ -380,7 +380,7 @@ class Tld4UnifiedA2dV4u32F32Op(_TernarySignature, ods.Op):
 
     name = "nvvm.tld4.unified.a.2d.v4u32.f32"
     _define = staticmethod(Tld4UnifiedA2dV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTld4UnifiedA2dV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTld4UnifiedA2dV4u32F32Op),)
 
 
 class IntrTld4UnifiedA2dV4u32F32Op(_TernarySignature, ods.RawOp):
@@ -397,7 +397,7 @@ class Tld4UnifiedB2dV4f32F32Op(_TernarySignature, ods.Op):
 
     name = "nvvm.tld4.unified.b.2d.v4f32.f32"
     _define = staticmethod(Tld4UnifiedA2dV4f32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTld4UnifiedB2dV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTld4UnifiedB2dV4f32F32Op),)
 
 
 class IntrTld4UnifiedB2dV4f32F32Op(_TernarySignature, ods.RawOp):
@@ -414,7 +414,7 @@ class Tld4UnifiedB2dV4s32F32Op(_TernarySignature, ods.Op):
 
     name = "nvvm.tld4.unified.b.2d.v4s32.f32"
     _define = staticmethod(Tld4UnifiedA2dV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTld4UnifiedB2dV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTld4UnifiedB2dV4s32F32Op),)
 
 
 class IntrTld4UnifiedB2dV4s32F32Op(_TernarySignature, ods.RawOp):
@@ -431,7 +431,7 @@ class Tld4UnifiedB2dV4u32F32Op(_TernarySignature, ods.Op):
 
     name = "nvvm.tld4.unified.b.2d.v4u32.f32"
     _define = staticmethod(Tld4UnifiedA2dV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTld4UnifiedB2dV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTld4UnifiedB2dV4u32F32Op),)
 
 
 class IntrTld4UnifiedB2dV4u32F32Op(_TernarySignature, ods.RawOp):
@@ -448,7 +448,7 @@ class Tld4UnifiedG2dV4f32F32Op(_TernarySignature, ods.Op):
 
     name = "nvvm.tld4.unified.g.2d.v4f32.f32"
     _define = staticmethod(Tld4UnifiedA2dV4f32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTld4UnifiedG2dV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTld4UnifiedG2dV4f32F32Op),)
 
 
 class IntrTld4UnifiedG2dV4f32F32Op(_TernarySignature, ods.RawOp):
@@ -465,7 +465,7 @@ class Tld4UnifiedG2dV4s32F32Op(_TernarySignature, ods.Op):
 
     name = "nvvm.tld4.unified.g.2d.v4s32.f32"
     _define = staticmethod(Tld4UnifiedA2dV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTld4UnifiedG2dV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTld4UnifiedG2dV4s32F32Op),)
 
 
 class IntrTld4UnifiedG2dV4s32F32Op(_TernarySignature, ods.RawOp):
@@ -482,7 +482,7 @@ class Tld4UnifiedG2dV4u32F32Op(_TernarySignature, ods.Op):
 
     name = "nvvm.tld4.unified.g.2d.v4u32.f32"
     _define = staticmethod(Tld4UnifiedA2dV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTld4UnifiedG2dV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTld4UnifiedG2dV4u32F32Op),)
 
 
 class IntrTld4UnifiedG2dV4u32F32Op(_TernarySignature, ods.RawOp):
@@ -499,7 +499,7 @@ class Tld4UnifiedR2dV4f32F32Op(_TernarySignature, ods.Op):
 
     name = "nvvm.tld4.unified.r.2d.v4f32.f32"
     _define = staticmethod(Tld4UnifiedA2dV4f32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTld4UnifiedR2dV4f32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTld4UnifiedR2dV4f32F32Op),)
 
 
 class IntrTld4UnifiedR2dV4f32F32Op(_TernarySignature, ods.RawOp):
@@ -516,7 +516,7 @@ class Tld4UnifiedR2dV4s32F32Op(_TernarySignature, ods.Op):
 
     name = "nvvm.tld4.unified.r.2d.v4s32.f32"
     _define = staticmethod(Tld4UnifiedA2dV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTld4UnifiedR2dV4s32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTld4UnifiedR2dV4s32F32Op),)
 
 
 class IntrTld4UnifiedR2dV4s32F32Op(_TernarySignature, ods.RawOp):
@@ -533,7 +533,7 @@ class Tld4UnifiedR2dV4u32F32Op(_TernarySignature, ods.Op):
 
     name = "nvvm.tld4.unified.r.2d.v4u32.f32"
     _define = staticmethod(Tld4UnifiedA2dV4s32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTld4UnifiedR2dV4u32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTld4UnifiedR2dV4u32F32Op),)
 
 
 class IntrTld4UnifiedR2dV4u32F32Op(_TernarySignature, ods.RawOp):

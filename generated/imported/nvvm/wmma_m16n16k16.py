@@ -56,7 +56,7 @@ class WmmaM16n16k16LoadAColBf16Op(_UnarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadAColBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadAColBf16Op),)
 
 
 class IntrWmmaM16n16k16LoadAColBf16Op(_UnarySignature, ods.RawOp):
@@ -135,7 +135,7 @@ class WmmaM16n16k16LoadAColF16Op(_UnarySignature2, ods.Op):
             requires="nvptx.sm_70",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadAColF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadAColF16Op),)
 
 
 class IntrWmmaM16n16k16LoadAColF16Op(_UnarySignature2, ods.RawOp):
@@ -183,7 +183,7 @@ class WmmaM16n16k16LoadAColS8Op(_UnarySignature3, ods.Op):
             requires=ods.all_of("nvptx.ptx63", "nvptx.sm_72"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadAColS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadAColS8Op),)
 
 
 class IntrWmmaM16n16k16LoadAColS8Op(_UnarySignature3, ods.RawOp):
@@ -242,7 +242,7 @@ class WmmaM16n16k16LoadAColStrideBf16Op(_BinarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadAColStrideBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadAColStrideBf16Op),)
 
 
 class IntrWmmaM16n16k16LoadAColStrideBf16Op(_BinarySignature, ods.RawOp):
@@ -324,7 +324,7 @@ class WmmaM16n16k16LoadAColStrideF16Op(_BinarySignature2, ods.Op):
             requires="nvptx.sm_70",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadAColStrideF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadAColStrideF16Op),)
 
 
 class IntrWmmaM16n16k16LoadAColStrideF16Op(_BinarySignature2, ods.RawOp):
@@ -374,7 +374,7 @@ class WmmaM16n16k16LoadAColStrideS8Op(_BinarySignature3, ods.Op):
             requires=ods.all_of("nvptx.ptx63", "nvptx.sm_72"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadAColStrideS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadAColStrideS8Op),)
 
 
 class IntrWmmaM16n16k16LoadAColStrideS8Op(_BinarySignature3, ods.RawOp):
@@ -391,7 +391,7 @@ class WmmaM16n16k16LoadAColStrideU8Op(_BinarySignature3, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.a.col.stride.u8"
     _define = staticmethod(WmmaM16n16k16LoadAColStrideS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadAColStrideU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadAColStrideU8Op),)
 
 
 class IntrWmmaM16n16k16LoadAColStrideU8Op(_BinarySignature3, ods.RawOp):
@@ -408,7 +408,7 @@ class WmmaM16n16k16LoadAColU8Op(_UnarySignature3, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.a.col.u8"
     _define = staticmethod(WmmaM16n16k16LoadAColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadAColU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadAColU8Op),)
 
 
 class IntrWmmaM16n16k16LoadAColU8Op(_UnarySignature3, ods.RawOp):
@@ -425,7 +425,7 @@ class WmmaM16n16k16LoadARowBf16Op(_UnarySignature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.a.row.bf16"
     _define = staticmethod(WmmaM16n16k16LoadAColBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadARowBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadARowBf16Op),)
 
 
 class IntrWmmaM16n16k16LoadARowBf16Op(_UnarySignature, ods.RawOp):
@@ -442,7 +442,7 @@ class WmmaM16n16k16LoadARowF16Op(_UnarySignature2, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.a.row.f16"
     _define = staticmethod(WmmaM16n16k16LoadAColF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadARowF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadARowF16Op),)
 
 
 class IntrWmmaM16n16k16LoadARowF16Op(_UnarySignature2, ods.RawOp):
@@ -459,7 +459,7 @@ class WmmaM16n16k16LoadARowS8Op(_UnarySignature3, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.a.row.s8"
     _define = staticmethod(WmmaM16n16k16LoadAColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadARowS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadARowS8Op),)
 
 
 class IntrWmmaM16n16k16LoadARowS8Op(_UnarySignature3, ods.RawOp):
@@ -476,7 +476,7 @@ class WmmaM16n16k16LoadARowStrideBf16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.a.row.stride.bf16"
     _define = staticmethod(WmmaM16n16k16LoadAColStrideBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadARowStrideBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadARowStrideBf16Op),)
 
 
 class IntrWmmaM16n16k16LoadARowStrideBf16Op(_BinarySignature, ods.RawOp):
@@ -493,7 +493,7 @@ class WmmaM16n16k16LoadARowStrideF16Op(_BinarySignature2, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.a.row.stride.f16"
     _define = staticmethod(WmmaM16n16k16LoadAColStrideF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadARowStrideF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadARowStrideF16Op),)
 
 
 class IntrWmmaM16n16k16LoadARowStrideF16Op(_BinarySignature2, ods.RawOp):
@@ -510,7 +510,7 @@ class WmmaM16n16k16LoadARowStrideS8Op(_BinarySignature3, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.a.row.stride.s8"
     _define = staticmethod(WmmaM16n16k16LoadAColStrideS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadARowStrideS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadARowStrideS8Op),)
 
 
 class IntrWmmaM16n16k16LoadARowStrideS8Op(_BinarySignature3, ods.RawOp):
@@ -527,7 +527,7 @@ class WmmaM16n16k16LoadARowStrideU8Op(_BinarySignature3, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.a.row.stride.u8"
     _define = staticmethod(WmmaM16n16k16LoadAColStrideS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadARowStrideU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadARowStrideU8Op),)
 
 
 class IntrWmmaM16n16k16LoadARowStrideU8Op(_BinarySignature3, ods.RawOp):
@@ -544,7 +544,7 @@ class WmmaM16n16k16LoadARowU8Op(_UnarySignature3, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.a.row.u8"
     _define = staticmethod(WmmaM16n16k16LoadAColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadARowU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadARowU8Op),)
 
 
 class IntrWmmaM16n16k16LoadARowU8Op(_UnarySignature3, ods.RawOp):
@@ -561,7 +561,7 @@ class WmmaM16n16k16LoadBColBf16Op(_UnarySignature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.b.col.bf16"
     _define = staticmethod(WmmaM16n16k16LoadAColBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadBColBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadBColBf16Op),)
 
 
 class IntrWmmaM16n16k16LoadBColBf16Op(_UnarySignature, ods.RawOp):
@@ -578,7 +578,7 @@ class WmmaM16n16k16LoadBColF16Op(_UnarySignature2, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.b.col.f16"
     _define = staticmethod(WmmaM16n16k16LoadAColF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadBColF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadBColF16Op),)
 
 
 class IntrWmmaM16n16k16LoadBColF16Op(_UnarySignature2, ods.RawOp):
@@ -595,7 +595,7 @@ class WmmaM16n16k16LoadBColS8Op(_UnarySignature3, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.b.col.s8"
     _define = staticmethod(WmmaM16n16k16LoadAColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadBColS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadBColS8Op),)
 
 
 class IntrWmmaM16n16k16LoadBColS8Op(_UnarySignature3, ods.RawOp):
@@ -612,7 +612,7 @@ class WmmaM16n16k16LoadBColStrideBf16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.b.col.stride.bf16"
     _define = staticmethod(WmmaM16n16k16LoadAColStrideBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadBColStrideBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadBColStrideBf16Op),)
 
 
 class IntrWmmaM16n16k16LoadBColStrideBf16Op(_BinarySignature, ods.RawOp):
@@ -629,7 +629,7 @@ class WmmaM16n16k16LoadBColStrideF16Op(_BinarySignature2, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.b.col.stride.f16"
     _define = staticmethod(WmmaM16n16k16LoadAColStrideF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadBColStrideF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadBColStrideF16Op),)
 
 
 class IntrWmmaM16n16k16LoadBColStrideF16Op(_BinarySignature2, ods.RawOp):
@@ -646,7 +646,7 @@ class WmmaM16n16k16LoadBColStrideS8Op(_BinarySignature3, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.b.col.stride.s8"
     _define = staticmethod(WmmaM16n16k16LoadAColStrideS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadBColStrideS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadBColStrideS8Op),)
 
 
 class IntrWmmaM16n16k16LoadBColStrideS8Op(_BinarySignature3, ods.RawOp):
@@ -663,7 +663,7 @@ class WmmaM16n16k16LoadBColStrideU8Op(_BinarySignature3, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.b.col.stride.u8"
     _define = staticmethod(WmmaM16n16k16LoadAColStrideS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadBColStrideU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadBColStrideU8Op),)
 
 
 class IntrWmmaM16n16k16LoadBColStrideU8Op(_BinarySignature3, ods.RawOp):
@@ -680,7 +680,7 @@ class WmmaM16n16k16LoadBColU8Op(_UnarySignature3, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.b.col.u8"
     _define = staticmethod(WmmaM16n16k16LoadAColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadBColU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadBColU8Op),)
 
 
 class IntrWmmaM16n16k16LoadBColU8Op(_UnarySignature3, ods.RawOp):
@@ -697,7 +697,7 @@ class WmmaM16n16k16LoadBRowBf16Op(_UnarySignature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.b.row.bf16"
     _define = staticmethod(WmmaM16n16k16LoadAColBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadBRowBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadBRowBf16Op),)
 
 
 class IntrWmmaM16n16k16LoadBRowBf16Op(_UnarySignature, ods.RawOp):
@@ -714,7 +714,7 @@ class WmmaM16n16k16LoadBRowF16Op(_UnarySignature2, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.b.row.f16"
     _define = staticmethod(WmmaM16n16k16LoadAColF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadBRowF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadBRowF16Op),)
 
 
 class IntrWmmaM16n16k16LoadBRowF16Op(_UnarySignature2, ods.RawOp):
@@ -731,7 +731,7 @@ class WmmaM16n16k16LoadBRowS8Op(_UnarySignature3, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.b.row.s8"
     _define = staticmethod(WmmaM16n16k16LoadAColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadBRowS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadBRowS8Op),)
 
 
 class IntrWmmaM16n16k16LoadBRowS8Op(_UnarySignature3, ods.RawOp):
@@ -748,7 +748,7 @@ class WmmaM16n16k16LoadBRowStrideBf16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.b.row.stride.bf16"
     _define = staticmethod(WmmaM16n16k16LoadAColStrideBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadBRowStrideBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadBRowStrideBf16Op),)
 
 
 class IntrWmmaM16n16k16LoadBRowStrideBf16Op(_BinarySignature, ods.RawOp):
@@ -765,7 +765,7 @@ class WmmaM16n16k16LoadBRowStrideF16Op(_BinarySignature2, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.b.row.stride.f16"
     _define = staticmethod(WmmaM16n16k16LoadAColStrideF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadBRowStrideF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadBRowStrideF16Op),)
 
 
 class IntrWmmaM16n16k16LoadBRowStrideF16Op(_BinarySignature2, ods.RawOp):
@@ -782,7 +782,7 @@ class WmmaM16n16k16LoadBRowStrideS8Op(_BinarySignature3, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.b.row.stride.s8"
     _define = staticmethod(WmmaM16n16k16LoadAColStrideS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadBRowStrideS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadBRowStrideS8Op),)
 
 
 class IntrWmmaM16n16k16LoadBRowStrideS8Op(_BinarySignature3, ods.RawOp):
@@ -799,7 +799,7 @@ class WmmaM16n16k16LoadBRowStrideU8Op(_BinarySignature3, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.b.row.stride.u8"
     _define = staticmethod(WmmaM16n16k16LoadAColStrideS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadBRowStrideU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadBRowStrideU8Op),)
 
 
 class IntrWmmaM16n16k16LoadBRowStrideU8Op(_BinarySignature3, ods.RawOp):
@@ -816,7 +816,7 @@ class WmmaM16n16k16LoadBRowU8Op(_UnarySignature3, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.b.row.u8"
     _define = staticmethod(WmmaM16n16k16LoadAColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadBRowU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadBRowU8Op),)
 
 
 class IntrWmmaM16n16k16LoadBRowU8Op(_UnarySignature3, ods.RawOp):
@@ -854,7 +854,7 @@ class WmmaM16n16k16LoadCColF16Op(_UnarySignature, ods.Op):
             requires="nvptx.sm_70",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadCColF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadCColF16Op),)
 
 
 class IntrWmmaM16n16k16LoadCColF16Op(_UnarySignature, ods.RawOp):
@@ -896,7 +896,7 @@ class WmmaM16n16k16LoadCColF32Op(_UnarySignature2, ods.Op):
             requires="nvptx.sm_70",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadCColF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadCColF32Op),)
 
 
 class IntrWmmaM16n16k16LoadCColF32Op(_UnarySignature2, ods.RawOp):
@@ -938,7 +938,7 @@ class WmmaM16n16k16LoadCColS32Op(_UnarySignature2, ods.Op):
             requires=ods.all_of("nvptx.ptx63", "nvptx.sm_72"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadCColS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadCColS32Op),)
 
 
 class IntrWmmaM16n16k16LoadCColS32Op(_UnarySignature2, ods.RawOp):
@@ -976,7 +976,7 @@ class WmmaM16n16k16LoadCColStrideF16Op(_BinarySignature, ods.Op):
             requires="nvptx.sm_70",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadCColStrideF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadCColStrideF16Op),)
 
 
 class IntrWmmaM16n16k16LoadCColStrideF16Op(_BinarySignature, ods.RawOp):
@@ -1018,7 +1018,7 @@ class WmmaM16n16k16LoadCColStrideF32Op(_BinarySignature2, ods.Op):
             requires="nvptx.sm_70",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadCColStrideF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadCColStrideF32Op),)
 
 
 class IntrWmmaM16n16k16LoadCColStrideF32Op(_BinarySignature2, ods.RawOp):
@@ -1060,7 +1060,7 @@ class WmmaM16n16k16LoadCColStrideS32Op(_BinarySignature2, ods.Op):
             requires=ods.all_of("nvptx.ptx63", "nvptx.sm_72"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadCColStrideS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadCColStrideS32Op),)
 
 
 class IntrWmmaM16n16k16LoadCColStrideS32Op(_BinarySignature2, ods.RawOp):
@@ -1077,7 +1077,7 @@ class WmmaM16n16k16LoadCRowF16Op(_UnarySignature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.c.row.f16"
     _define = staticmethod(WmmaM16n16k16LoadCColF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadCRowF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadCRowF16Op),)
 
 
 class IntrWmmaM16n16k16LoadCRowF16Op(_UnarySignature, ods.RawOp):
@@ -1094,7 +1094,7 @@ class WmmaM16n16k16LoadCRowF32Op(_UnarySignature2, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.c.row.f32"
     _define = staticmethod(WmmaM16n16k16LoadCColF32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadCRowF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadCRowF32Op),)
 
 
 class IntrWmmaM16n16k16LoadCRowF32Op(_UnarySignature2, ods.RawOp):
@@ -1111,7 +1111,7 @@ class WmmaM16n16k16LoadCRowS32Op(_UnarySignature2, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.c.row.s32"
     _define = staticmethod(WmmaM16n16k16LoadCColS32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadCRowS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadCRowS32Op),)
 
 
 class IntrWmmaM16n16k16LoadCRowS32Op(_UnarySignature2, ods.RawOp):
@@ -1128,7 +1128,7 @@ class WmmaM16n16k16LoadCRowStrideF16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.c.row.stride.f16"
     _define = staticmethod(WmmaM16n16k16LoadCColStrideF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadCRowStrideF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadCRowStrideF16Op),)
 
 
 class IntrWmmaM16n16k16LoadCRowStrideF16Op(_BinarySignature, ods.RawOp):
@@ -1145,7 +1145,7 @@ class WmmaM16n16k16LoadCRowStrideF32Op(_BinarySignature2, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.c.row.stride.f32"
     _define = staticmethod(WmmaM16n16k16LoadCColStrideF32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadCRowStrideF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadCRowStrideF32Op),)
 
 
 class IntrWmmaM16n16k16LoadCRowStrideF32Op(_BinarySignature2, ods.RawOp):
@@ -1162,7 +1162,7 @@ class WmmaM16n16k16LoadCRowStrideS32Op(_BinarySignature2, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.load.c.row.stride.s32"
     _define = staticmethod(WmmaM16n16k16LoadCColStrideS32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16LoadCRowStrideS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16LoadCRowStrideS32Op),)
 
 
 class IntrWmmaM16n16k16LoadCRowStrideS32Op(_BinarySignature2, ods.RawOp):
@@ -1297,7 +1297,7 @@ class WmmaM16n16k16MmaColColBf16Op(_Arity16Signature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaColColBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaColColBf16Op),)
 
 
 class IntrWmmaM16n16k16MmaColColBf16Op(_Arity16Signature, ods.RawOp):
@@ -1432,7 +1432,7 @@ class WmmaM16n16k16MmaColColF16F16Op(_Arity20Signature, ods.Op):
             requires="nvptx.sm_70",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaColColF16F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaColColF16F16Op),)
 
 
 class IntrWmmaM16n16k16MmaColColF16F16Op(_Arity20Signature, ods.RawOp):
@@ -1449,7 +1449,7 @@ class WmmaM16n16k16MmaColColF16F16SatfiniteOp(_Arity20Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.col.col.f16.f16.satfinite"
     _define = staticmethod(WmmaM16n16k16MmaColColF16F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaColColF16F16SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaColColF16F16SatfiniteOp),)
 
 
 class IntrWmmaM16n16k16MmaColColF16F16SatfiniteOp(_Arity20Signature, ods.RawOp):
@@ -1600,7 +1600,7 @@ class WmmaM16n16k16MmaColColF16F32Op(_Arity24Signature, ods.Op):
             requires="nvptx.sm_70",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaColColF16F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaColColF16F32Op),)
 
 
 class IntrWmmaM16n16k16MmaColColF16F32Op(_Arity24Signature, ods.RawOp):
@@ -1617,7 +1617,7 @@ class WmmaM16n16k16MmaColColF16F32SatfiniteOp(_Arity24Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.col.col.f16.f32.satfinite"
     _define = staticmethod(WmmaM16n16k16MmaColColF16F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaColColF16F32SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaColColF16F32SatfiniteOp),)
 
 
 class IntrWmmaM16n16k16MmaColColF16F32SatfiniteOp(_Arity24Signature, ods.RawOp):
@@ -1768,7 +1768,7 @@ class WmmaM16n16k16MmaColColF32F16Op(_Arity20Signature2, ods.Op):
             requires="nvptx.sm_70",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaColColF32F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaColColF32F16Op),)
 
 
 class IntrWmmaM16n16k16MmaColColF32F16Op(_Arity20Signature2, ods.RawOp):
@@ -1785,7 +1785,7 @@ class WmmaM16n16k16MmaColColF32F16SatfiniteOp(_Arity20Signature2, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.col.col.f32.f16.satfinite"
     _define = staticmethod(WmmaM16n16k16MmaColColF32F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaColColF32F16SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaColColF32F16SatfiniteOp),)
 
 
 class IntrWmmaM16n16k16MmaColColF32F16SatfiniteOp(_Arity20Signature2, ods.RawOp):
@@ -1952,7 +1952,7 @@ class WmmaM16n16k16MmaColColF32F32Op(_Arity24Signature2, ods.Op):
             requires="nvptx.sm_70",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaColColF32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaColColF32F32Op),)
 
 
 class IntrWmmaM16n16k16MmaColColF32F32Op(_Arity24Signature2, ods.RawOp):
@@ -1969,7 +1969,7 @@ class WmmaM16n16k16MmaColColF32F32SatfiniteOp(_Arity24Signature2, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.col.col.f32.f32.satfinite"
     _define = staticmethod(WmmaM16n16k16MmaColColF32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaColColF32F32SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaColColF32F32SatfiniteOp),)
 
 
 class IntrWmmaM16n16k16MmaColColF32F32SatfiniteOp(_Arity24Signature2, ods.RawOp):
@@ -2088,7 +2088,7 @@ class WmmaM16n16k16MmaColColS8Op(_Arity12Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx63", "nvptx.sm_72"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaColColS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaColColS8Op),)
 
 
 class IntrWmmaM16n16k16MmaColColS8Op(_Arity12Signature, ods.RawOp):
@@ -2105,7 +2105,7 @@ class WmmaM16n16k16MmaColColS8SatfiniteOp(_Arity12Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.col.col.s8.satfinite"
     _define = staticmethod(WmmaM16n16k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaColColS8SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaColColS8SatfiniteOp),)
 
 
 class IntrWmmaM16n16k16MmaColColS8SatfiniteOp(_Arity12Signature, ods.RawOp):
@@ -2122,7 +2122,7 @@ class WmmaM16n16k16MmaColColU8Op(_Arity12Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.col.col.u8"
     _define = staticmethod(WmmaM16n16k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaColColU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaColColU8Op),)
 
 
 class IntrWmmaM16n16k16MmaColColU8Op(_Arity12Signature, ods.RawOp):
@@ -2139,7 +2139,7 @@ class WmmaM16n16k16MmaColColU8SatfiniteOp(_Arity12Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.col.col.u8.satfinite"
     _define = staticmethod(WmmaM16n16k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaColColU8SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaColColU8SatfiniteOp),)
 
 
 class IntrWmmaM16n16k16MmaColColU8SatfiniteOp(_Arity12Signature, ods.RawOp):
@@ -2156,7 +2156,7 @@ class WmmaM16n16k16MmaColRowBf16Op(_Arity16Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.col.row.bf16"
     _define = staticmethod(WmmaM16n16k16MmaColColBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaColRowBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaColRowBf16Op),)
 
 
 class IntrWmmaM16n16k16MmaColRowBf16Op(_Arity16Signature, ods.RawOp):
@@ -2173,7 +2173,7 @@ class WmmaM16n16k16MmaColRowF16F16Op(_Arity20Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.col.row.f16.f16"
     _define = staticmethod(WmmaM16n16k16MmaColColF16F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaColRowF16F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaColRowF16F16Op),)
 
 
 class IntrWmmaM16n16k16MmaColRowF16F16Op(_Arity20Signature, ods.RawOp):
@@ -2190,7 +2190,7 @@ class WmmaM16n16k16MmaColRowF16F16SatfiniteOp(_Arity20Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.col.row.f16.f16.satfinite"
     _define = staticmethod(WmmaM16n16k16MmaColColF16F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaColRowF16F16SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaColRowF16F16SatfiniteOp),)
 
 
 class IntrWmmaM16n16k16MmaColRowF16F16SatfiniteOp(_Arity20Signature, ods.RawOp):
@@ -2207,7 +2207,7 @@ class WmmaM16n16k16MmaColRowF16F32Op(_Arity24Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.col.row.f16.f32"
     _define = staticmethod(WmmaM16n16k16MmaColColF16F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaColRowF16F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaColRowF16F32Op),)
 
 
 class IntrWmmaM16n16k16MmaColRowF16F32Op(_Arity24Signature, ods.RawOp):
@@ -2224,7 +2224,7 @@ class WmmaM16n16k16MmaColRowF16F32SatfiniteOp(_Arity24Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.col.row.f16.f32.satfinite"
     _define = staticmethod(WmmaM16n16k16MmaColColF16F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaColRowF16F32SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaColRowF16F32SatfiniteOp),)
 
 
 class IntrWmmaM16n16k16MmaColRowF16F32SatfiniteOp(_Arity24Signature, ods.RawOp):
@@ -2241,7 +2241,7 @@ class WmmaM16n16k16MmaColRowF32F16Op(_Arity20Signature2, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.col.row.f32.f16"
     _define = staticmethod(WmmaM16n16k16MmaColColF32F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaColRowF32F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaColRowF32F16Op),)
 
 
 class IntrWmmaM16n16k16MmaColRowF32F16Op(_Arity20Signature2, ods.RawOp):
@@ -2258,7 +2258,7 @@ class WmmaM16n16k16MmaColRowF32F16SatfiniteOp(_Arity20Signature2, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.col.row.f32.f16.satfinite"
     _define = staticmethod(WmmaM16n16k16MmaColColF32F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaColRowF32F16SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaColRowF32F16SatfiniteOp),)
 
 
 class IntrWmmaM16n16k16MmaColRowF32F16SatfiniteOp(_Arity20Signature2, ods.RawOp):
@@ -2275,7 +2275,7 @@ class WmmaM16n16k16MmaColRowF32F32Op(_Arity24Signature2, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.col.row.f32.f32"
     _define = staticmethod(WmmaM16n16k16MmaColColF32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaColRowF32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaColRowF32F32Op),)
 
 
 class IntrWmmaM16n16k16MmaColRowF32F32Op(_Arity24Signature2, ods.RawOp):
@@ -2292,7 +2292,7 @@ class WmmaM16n16k16MmaColRowF32F32SatfiniteOp(_Arity24Signature2, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.col.row.f32.f32.satfinite"
     _define = staticmethod(WmmaM16n16k16MmaColColF32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaColRowF32F32SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaColRowF32F32SatfiniteOp),)
 
 
 class IntrWmmaM16n16k16MmaColRowF32F32SatfiniteOp(_Arity24Signature2, ods.RawOp):
@@ -2309,7 +2309,7 @@ class WmmaM16n16k16MmaColRowS8Op(_Arity12Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.col.row.s8"
     _define = staticmethod(WmmaM16n16k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaColRowS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaColRowS8Op),)
 
 
 class IntrWmmaM16n16k16MmaColRowS8Op(_Arity12Signature, ods.RawOp):
@@ -2326,7 +2326,7 @@ class WmmaM16n16k16MmaColRowS8SatfiniteOp(_Arity12Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.col.row.s8.satfinite"
     _define = staticmethod(WmmaM16n16k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaColRowS8SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaColRowS8SatfiniteOp),)
 
 
 class IntrWmmaM16n16k16MmaColRowS8SatfiniteOp(_Arity12Signature, ods.RawOp):
@@ -2343,7 +2343,7 @@ class WmmaM16n16k16MmaColRowU8Op(_Arity12Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.col.row.u8"
     _define = staticmethod(WmmaM16n16k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaColRowU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaColRowU8Op),)
 
 
 class IntrWmmaM16n16k16MmaColRowU8Op(_Arity12Signature, ods.RawOp):
@@ -2360,7 +2360,7 @@ class WmmaM16n16k16MmaColRowU8SatfiniteOp(_Arity12Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.col.row.u8.satfinite"
     _define = staticmethod(WmmaM16n16k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaColRowU8SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaColRowU8SatfiniteOp),)
 
 
 class IntrWmmaM16n16k16MmaColRowU8SatfiniteOp(_Arity12Signature, ods.RawOp):
@@ -2377,7 +2377,7 @@ class WmmaM16n16k16MmaRowColBf16Op(_Arity16Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.row.col.bf16"
     _define = staticmethod(WmmaM16n16k16MmaColColBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaRowColBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaRowColBf16Op),)
 
 
 class IntrWmmaM16n16k16MmaRowColBf16Op(_Arity16Signature, ods.RawOp):
@@ -2394,7 +2394,7 @@ class WmmaM16n16k16MmaRowColF16F16Op(_Arity20Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.row.col.f16.f16"
     _define = staticmethod(WmmaM16n16k16MmaColColF16F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaRowColF16F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaRowColF16F16Op),)
 
 
 class IntrWmmaM16n16k16MmaRowColF16F16Op(_Arity20Signature, ods.RawOp):
@@ -2411,7 +2411,7 @@ class WmmaM16n16k16MmaRowColF16F16SatfiniteOp(_Arity20Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.row.col.f16.f16.satfinite"
     _define = staticmethod(WmmaM16n16k16MmaColColF16F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaRowColF16F16SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaRowColF16F16SatfiniteOp),)
 
 
 class IntrWmmaM16n16k16MmaRowColF16F16SatfiniteOp(_Arity20Signature, ods.RawOp):
@@ -2428,7 +2428,7 @@ class WmmaM16n16k16MmaRowColF16F32Op(_Arity24Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.row.col.f16.f32"
     _define = staticmethod(WmmaM16n16k16MmaColColF16F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaRowColF16F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaRowColF16F32Op),)
 
 
 class IntrWmmaM16n16k16MmaRowColF16F32Op(_Arity24Signature, ods.RawOp):
@@ -2445,7 +2445,7 @@ class WmmaM16n16k16MmaRowColF16F32SatfiniteOp(_Arity24Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.row.col.f16.f32.satfinite"
     _define = staticmethod(WmmaM16n16k16MmaColColF16F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaRowColF16F32SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaRowColF16F32SatfiniteOp),)
 
 
 class IntrWmmaM16n16k16MmaRowColF16F32SatfiniteOp(_Arity24Signature, ods.RawOp):
@@ -2462,7 +2462,7 @@ class WmmaM16n16k16MmaRowColF32F16Op(_Arity20Signature2, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.row.col.f32.f16"
     _define = staticmethod(WmmaM16n16k16MmaColColF32F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaRowColF32F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaRowColF32F16Op),)
 
 
 class IntrWmmaM16n16k16MmaRowColF32F16Op(_Arity20Signature2, ods.RawOp):
@@ -2479,7 +2479,7 @@ class WmmaM16n16k16MmaRowColF32F16SatfiniteOp(_Arity20Signature2, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.row.col.f32.f16.satfinite"
     _define = staticmethod(WmmaM16n16k16MmaColColF32F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaRowColF32F16SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaRowColF32F16SatfiniteOp),)
 
 
 class IntrWmmaM16n16k16MmaRowColF32F16SatfiniteOp(_Arity20Signature2, ods.RawOp):
@@ -2496,7 +2496,7 @@ class WmmaM16n16k16MmaRowColF32F32Op(_Arity24Signature2, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.row.col.f32.f32"
     _define = staticmethod(WmmaM16n16k16MmaColColF32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaRowColF32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaRowColF32F32Op),)
 
 
 class IntrWmmaM16n16k16MmaRowColF32F32Op(_Arity24Signature2, ods.RawOp):
@@ -2513,7 +2513,7 @@ class WmmaM16n16k16MmaRowColF32F32SatfiniteOp(_Arity24Signature2, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.row.col.f32.f32.satfinite"
     _define = staticmethod(WmmaM16n16k16MmaColColF32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaRowColF32F32SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaRowColF32F32SatfiniteOp),)
 
 
 class IntrWmmaM16n16k16MmaRowColF32F32SatfiniteOp(_Arity24Signature2, ods.RawOp):
@@ -2530,7 +2530,7 @@ class WmmaM16n16k16MmaRowColS8Op(_Arity12Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.row.col.s8"
     _define = staticmethod(WmmaM16n16k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaRowColS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaRowColS8Op),)
 
 
 class IntrWmmaM16n16k16MmaRowColS8Op(_Arity12Signature, ods.RawOp):
@@ -2547,7 +2547,7 @@ class WmmaM16n16k16MmaRowColS8SatfiniteOp(_Arity12Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.row.col.s8.satfinite"
     _define = staticmethod(WmmaM16n16k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaRowColS8SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaRowColS8SatfiniteOp),)
 
 
 class IntrWmmaM16n16k16MmaRowColS8SatfiniteOp(_Arity12Signature, ods.RawOp):
@@ -2564,7 +2564,7 @@ class WmmaM16n16k16MmaRowColU8Op(_Arity12Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.row.col.u8"
     _define = staticmethod(WmmaM16n16k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaRowColU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaRowColU8Op),)
 
 
 class IntrWmmaM16n16k16MmaRowColU8Op(_Arity12Signature, ods.RawOp):
@@ -2581,7 +2581,7 @@ class WmmaM16n16k16MmaRowColU8SatfiniteOp(_Arity12Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.row.col.u8.satfinite"
     _define = staticmethod(WmmaM16n16k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaRowColU8SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaRowColU8SatfiniteOp),)
 
 
 class IntrWmmaM16n16k16MmaRowColU8SatfiniteOp(_Arity12Signature, ods.RawOp):
@@ -2598,7 +2598,7 @@ class WmmaM16n16k16MmaRowRowBf16Op(_Arity16Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.row.row.bf16"
     _define = staticmethod(WmmaM16n16k16MmaColColBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaRowRowBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaRowRowBf16Op),)
 
 
 class IntrWmmaM16n16k16MmaRowRowBf16Op(_Arity16Signature, ods.RawOp):
@@ -2615,7 +2615,7 @@ class WmmaM16n16k16MmaRowRowF16F16Op(_Arity20Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.row.row.f16.f16"
     _define = staticmethod(WmmaM16n16k16MmaColColF16F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaRowRowF16F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaRowRowF16F16Op),)
 
 
 class IntrWmmaM16n16k16MmaRowRowF16F16Op(_Arity20Signature, ods.RawOp):
@@ -2632,7 +2632,7 @@ class WmmaM16n16k16MmaRowRowF16F16SatfiniteOp(_Arity20Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.row.row.f16.f16.satfinite"
     _define = staticmethod(WmmaM16n16k16MmaColColF16F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaRowRowF16F16SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaRowRowF16F16SatfiniteOp),)
 
 
 class IntrWmmaM16n16k16MmaRowRowF16F16SatfiniteOp(_Arity20Signature, ods.RawOp):
@@ -2649,7 +2649,7 @@ class WmmaM16n16k16MmaRowRowF16F32Op(_Arity24Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.row.row.f16.f32"
     _define = staticmethod(WmmaM16n16k16MmaColColF16F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaRowRowF16F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaRowRowF16F32Op),)
 
 
 class IntrWmmaM16n16k16MmaRowRowF16F32Op(_Arity24Signature, ods.RawOp):
@@ -2666,7 +2666,7 @@ class WmmaM16n16k16MmaRowRowF16F32SatfiniteOp(_Arity24Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.row.row.f16.f32.satfinite"
     _define = staticmethod(WmmaM16n16k16MmaColColF16F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaRowRowF16F32SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaRowRowF16F32SatfiniteOp),)
 
 
 class IntrWmmaM16n16k16MmaRowRowF16F32SatfiniteOp(_Arity24Signature, ods.RawOp):
@@ -2683,7 +2683,7 @@ class WmmaM16n16k16MmaRowRowF32F16Op(_Arity20Signature2, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.row.row.f32.f16"
     _define = staticmethod(WmmaM16n16k16MmaColColF32F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaRowRowF32F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaRowRowF32F16Op),)
 
 
 class IntrWmmaM16n16k16MmaRowRowF32F16Op(_Arity20Signature2, ods.RawOp):
@@ -2700,7 +2700,7 @@ class WmmaM16n16k16MmaRowRowF32F16SatfiniteOp(_Arity20Signature2, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.row.row.f32.f16.satfinite"
     _define = staticmethod(WmmaM16n16k16MmaColColF32F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaRowRowF32F16SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaRowRowF32F16SatfiniteOp),)
 
 
 class IntrWmmaM16n16k16MmaRowRowF32F16SatfiniteOp(_Arity20Signature2, ods.RawOp):
@@ -2717,7 +2717,7 @@ class WmmaM16n16k16MmaRowRowF32F32Op(_Arity24Signature2, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.row.row.f32.f32"
     _define = staticmethod(WmmaM16n16k16MmaColColF32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaRowRowF32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaRowRowF32F32Op),)
 
 
 class IntrWmmaM16n16k16MmaRowRowF32F32Op(_Arity24Signature2, ods.RawOp):
@@ -2734,7 +2734,7 @@ class WmmaM16n16k16MmaRowRowF32F32SatfiniteOp(_Arity24Signature2, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.row.row.f32.f32.satfinite"
     _define = staticmethod(WmmaM16n16k16MmaColColF32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaRowRowF32F32SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaRowRowF32F32SatfiniteOp),)
 
 
 class IntrWmmaM16n16k16MmaRowRowF32F32SatfiniteOp(_Arity24Signature2, ods.RawOp):
@@ -2751,7 +2751,7 @@ class WmmaM16n16k16MmaRowRowS8Op(_Arity12Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.row.row.s8"
     _define = staticmethod(WmmaM16n16k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaRowRowS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaRowRowS8Op),)
 
 
 class IntrWmmaM16n16k16MmaRowRowS8Op(_Arity12Signature, ods.RawOp):
@@ -2768,7 +2768,7 @@ class WmmaM16n16k16MmaRowRowS8SatfiniteOp(_Arity12Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.row.row.s8.satfinite"
     _define = staticmethod(WmmaM16n16k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaRowRowS8SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaRowRowS8SatfiniteOp),)
 
 
 class IntrWmmaM16n16k16MmaRowRowS8SatfiniteOp(_Arity12Signature, ods.RawOp):
@@ -2785,7 +2785,7 @@ class WmmaM16n16k16MmaRowRowU8Op(_Arity12Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.row.row.u8"
     _define = staticmethod(WmmaM16n16k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaRowRowU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaRowRowU8Op),)
 
 
 class IntrWmmaM16n16k16MmaRowRowU8Op(_Arity12Signature, ods.RawOp):
@@ -2802,7 +2802,7 @@ class WmmaM16n16k16MmaRowRowU8SatfiniteOp(_Arity12Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.mma.row.row.u8.satfinite"
     _define = staticmethod(WmmaM16n16k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16MmaRowRowU8SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16MmaRowRowU8SatfiniteOp),)
 
 
 class IntrWmmaM16n16k16MmaRowRowU8SatfiniteOp(_Arity12Signature, ods.RawOp):
@@ -2857,7 +2857,7 @@ class WmmaM16n16k16StoreDColF16Op(_VoidArity5Signature, ods.Op):
             requires="nvptx.sm_70",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16StoreDColF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16StoreDColF16Op),)
 
 
 class IntrWmmaM16n16k16StoreDColF16Op(_VoidArity5Signature, ods.RawOp):
@@ -2924,7 +2924,7 @@ class WmmaM16n16k16StoreDColF32Op(_VoidArity9Signature, ods.Op):
             requires="nvptx.sm_70",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16StoreDColF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16StoreDColF32Op),)
 
 
 class IntrWmmaM16n16k16StoreDColF32Op(_VoidArity9Signature, ods.RawOp):
@@ -2965,7 +2965,7 @@ class WmmaM16n16k16StoreDColS32Op(_VoidArity9Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx63", "nvptx.sm_72"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16StoreDColS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16StoreDColS32Op),)
 
 
 class IntrWmmaM16n16k16StoreDColS32Op(_VoidArity9Signature, ods.RawOp):
@@ -3023,7 +3023,7 @@ class WmmaM16n16k16StoreDColStrideF16Op(_VoidArity6Signature, ods.Op):
             requires="nvptx.sm_70",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16StoreDColStrideF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16StoreDColStrideF16Op),)
 
 
 class IntrWmmaM16n16k16StoreDColStrideF16Op(_VoidArity6Signature, ods.RawOp):
@@ -3093,7 +3093,7 @@ class WmmaM16n16k16StoreDColStrideF32Op(_VoidArity10Signature, ods.Op):
             requires="nvptx.sm_70",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16StoreDColStrideF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16StoreDColStrideF32Op),)
 
 
 class IntrWmmaM16n16k16StoreDColStrideF32Op(_VoidArity10Signature, ods.RawOp):
@@ -3135,7 +3135,7 @@ class WmmaM16n16k16StoreDColStrideS32Op(_VoidArity10Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx63", "nvptx.sm_72"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16StoreDColStrideS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16StoreDColStrideS32Op),)
 
 
 class IntrWmmaM16n16k16StoreDColStrideS32Op(_VoidArity10Signature, ods.RawOp):
@@ -3152,7 +3152,7 @@ class WmmaM16n16k16StoreDRowF16Op(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.store.d.row.f16"
     _define = staticmethod(WmmaM16n16k16StoreDColF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16StoreDRowF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16StoreDRowF16Op),)
 
 
 class IntrWmmaM16n16k16StoreDRowF16Op(_VoidArity5Signature, ods.RawOp):
@@ -3169,7 +3169,7 @@ class WmmaM16n16k16StoreDRowF32Op(_VoidArity9Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.store.d.row.f32"
     _define = staticmethod(WmmaM16n16k16StoreDColF32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16StoreDRowF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16StoreDRowF32Op),)
 
 
 class IntrWmmaM16n16k16StoreDRowF32Op(_VoidArity9Signature, ods.RawOp):
@@ -3186,7 +3186,7 @@ class WmmaM16n16k16StoreDRowS32Op(_VoidArity9Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.store.d.row.s32"
     _define = staticmethod(WmmaM16n16k16StoreDColS32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16StoreDRowS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16StoreDRowS32Op),)
 
 
 class IntrWmmaM16n16k16StoreDRowS32Op(_VoidArity9Signature, ods.RawOp):
@@ -3203,7 +3203,7 @@ class WmmaM16n16k16StoreDRowStrideF16Op(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.store.d.row.stride.f16"
     _define = staticmethod(WmmaM16n16k16StoreDColStrideF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16StoreDRowStrideF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16StoreDRowStrideF16Op),)
 
 
 class IntrWmmaM16n16k16StoreDRowStrideF16Op(_VoidArity6Signature, ods.RawOp):
@@ -3220,7 +3220,7 @@ class WmmaM16n16k16StoreDRowStrideF32Op(_VoidArity10Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.store.d.row.stride.f32"
     _define = staticmethod(WmmaM16n16k16StoreDColStrideF32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16StoreDRowStrideF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16StoreDRowStrideF32Op),)
 
 
 class IntrWmmaM16n16k16StoreDRowStrideF32Op(_VoidArity10Signature, ods.RawOp):
@@ -3237,7 +3237,7 @@ class WmmaM16n16k16StoreDRowStrideS32Op(_VoidArity10Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k16.store.d.row.stride.s32"
     _define = staticmethod(WmmaM16n16k16StoreDColStrideS32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k16StoreDRowStrideS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k16StoreDRowStrideS32Op),)
 
 
 class IntrWmmaM16n16k16StoreDRowStrideS32Op(_VoidArity10Signature, ods.RawOp):

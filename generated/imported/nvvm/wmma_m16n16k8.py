@@ -58,7 +58,7 @@ class WmmaM16n16k8LoadAColStrideTf32Op(_BinarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k8LoadAColStrideTf32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k8LoadAColStrideTf32Op),)
 
 
 class IntrWmmaM16n16k8LoadAColStrideTf32Op(_BinarySignature, ods.RawOp):
@@ -115,7 +115,7 @@ class WmmaM16n16k8LoadAColTf32Op(_UnarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k8LoadAColTf32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k8LoadAColTf32Op),)
 
 
 class IntrWmmaM16n16k8LoadAColTf32Op(_UnarySignature, ods.RawOp):
@@ -132,7 +132,7 @@ class WmmaM16n16k8LoadARowStrideTf32Op(_BinarySignature, ods.Op):
 
     name = "nvvm.wmma.m16n16k8.load.a.row.stride.tf32"
     _define = staticmethod(WmmaM16n16k8LoadAColStrideTf32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k8LoadARowStrideTf32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k8LoadARowStrideTf32Op),)
 
 
 class IntrWmmaM16n16k8LoadARowStrideTf32Op(_BinarySignature, ods.RawOp):
@@ -149,7 +149,7 @@ class WmmaM16n16k8LoadARowTf32Op(_UnarySignature, ods.Op):
 
     name = "nvvm.wmma.m16n16k8.load.a.row.tf32"
     _define = staticmethod(WmmaM16n16k8LoadAColTf32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k8LoadARowTf32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k8LoadARowTf32Op),)
 
 
 class IntrWmmaM16n16k8LoadARowTf32Op(_UnarySignature, ods.RawOp):
@@ -166,7 +166,7 @@ class WmmaM16n16k8LoadBColStrideTf32Op(_BinarySignature, ods.Op):
 
     name = "nvvm.wmma.m16n16k8.load.b.col.stride.tf32"
     _define = staticmethod(WmmaM16n16k8LoadAColStrideTf32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k8LoadBColStrideTf32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k8LoadBColStrideTf32Op),)
 
 
 class IntrWmmaM16n16k8LoadBColStrideTf32Op(_BinarySignature, ods.RawOp):
@@ -183,7 +183,7 @@ class WmmaM16n16k8LoadBColTf32Op(_UnarySignature, ods.Op):
 
     name = "nvvm.wmma.m16n16k8.load.b.col.tf32"
     _define = staticmethod(WmmaM16n16k8LoadAColTf32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k8LoadBColTf32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k8LoadBColTf32Op),)
 
 
 class IntrWmmaM16n16k8LoadBColTf32Op(_UnarySignature, ods.RawOp):
@@ -200,7 +200,7 @@ class WmmaM16n16k8LoadBRowStrideTf32Op(_BinarySignature, ods.Op):
 
     name = "nvvm.wmma.m16n16k8.load.b.row.stride.tf32"
     _define = staticmethod(WmmaM16n16k8LoadAColStrideTf32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k8LoadBRowStrideTf32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k8LoadBRowStrideTf32Op),)
 
 
 class IntrWmmaM16n16k8LoadBRowStrideTf32Op(_BinarySignature, ods.RawOp):
@@ -217,7 +217,7 @@ class WmmaM16n16k8LoadBRowTf32Op(_UnarySignature, ods.Op):
 
     name = "nvvm.wmma.m16n16k8.load.b.row.tf32"
     _define = staticmethod(WmmaM16n16k8LoadAColTf32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k8LoadBRowTf32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k8LoadBRowTf32Op),)
 
 
 class IntrWmmaM16n16k8LoadBRowTf32Op(_UnarySignature, ods.RawOp):
@@ -296,7 +296,7 @@ class WmmaM16n16k8LoadCColF32Op(_UnarySignature2, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k8LoadCColF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k8LoadCColF32Op),)
 
 
 class IntrWmmaM16n16k8LoadCColF32Op(_UnarySignature2, ods.RawOp):
@@ -378,7 +378,7 @@ class WmmaM16n16k8LoadCColStrideF32Op(_BinarySignature2, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k8LoadCColStrideF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k8LoadCColStrideF32Op),)
 
 
 class IntrWmmaM16n16k8LoadCColStrideF32Op(_BinarySignature2, ods.RawOp):
@@ -395,7 +395,7 @@ class WmmaM16n16k8LoadCRowF32Op(_UnarySignature2, ods.Op):
 
     name = "nvvm.wmma.m16n16k8.load.c.row.f32"
     _define = staticmethod(WmmaM16n16k8LoadCColF32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k8LoadCRowF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k8LoadCRowF32Op),)
 
 
 class IntrWmmaM16n16k8LoadCRowF32Op(_UnarySignature2, ods.RawOp):
@@ -412,7 +412,7 @@ class WmmaM16n16k8LoadCRowStrideF32Op(_BinarySignature2, ods.Op):
 
     name = "nvvm.wmma.m16n16k8.load.c.row.stride.f32"
     _define = staticmethod(WmmaM16n16k8LoadCColStrideF32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k8LoadCRowStrideF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k8LoadCRowStrideF32Op),)
 
 
 class IntrWmmaM16n16k8LoadCRowStrideF32Op(_BinarySignature2, ods.RawOp):
@@ -547,7 +547,7 @@ class WmmaM16n16k8MmaColColTf32Op(_Arity16Signature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k8MmaColColTf32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k8MmaColColTf32Op),)
 
 
 class IntrWmmaM16n16k8MmaColColTf32Op(_Arity16Signature, ods.RawOp):
@@ -564,7 +564,7 @@ class WmmaM16n16k8MmaColRowTf32Op(_Arity16Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k8.mma.col.row.tf32"
     _define = staticmethod(WmmaM16n16k8MmaColColTf32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k8MmaColRowTf32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k8MmaColRowTf32Op),)
 
 
 class IntrWmmaM16n16k8MmaColRowTf32Op(_Arity16Signature, ods.RawOp):
@@ -581,7 +581,7 @@ class WmmaM16n16k8MmaRowColTf32Op(_Arity16Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k8.mma.row.col.tf32"
     _define = staticmethod(WmmaM16n16k8MmaColColTf32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k8MmaRowColTf32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k8MmaRowColTf32Op),)
 
 
 class IntrWmmaM16n16k8MmaRowColTf32Op(_Arity16Signature, ods.RawOp):
@@ -598,7 +598,7 @@ class WmmaM16n16k8MmaRowRowTf32Op(_Arity16Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k8.mma.row.row.tf32"
     _define = staticmethod(WmmaM16n16k8MmaColColTf32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k8MmaRowRowTf32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k8MmaRowRowTf32Op),)
 
 
 class IntrWmmaM16n16k8MmaRowRowTf32Op(_Arity16Signature, ods.RawOp):
@@ -665,7 +665,7 @@ class WmmaM16n16k8StoreDColF32Op(_VoidArity9Signature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k8StoreDColF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k8StoreDColF32Op),)
 
 
 class IntrWmmaM16n16k8StoreDColF32Op(_VoidArity9Signature, ods.RawOp):
@@ -735,7 +735,7 @@ class WmmaM16n16k8StoreDColStrideF32Op(_VoidArity10Signature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k8StoreDColStrideF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k8StoreDColStrideF32Op),)
 
 
 class IntrWmmaM16n16k8StoreDColStrideF32Op(_VoidArity10Signature, ods.RawOp):
@@ -752,7 +752,7 @@ class WmmaM16n16k8StoreDRowF32Op(_VoidArity9Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k8.store.d.row.f32"
     _define = staticmethod(WmmaM16n16k8StoreDColF32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k8StoreDRowF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k8StoreDRowF32Op),)
 
 
 class IntrWmmaM16n16k8StoreDRowF32Op(_VoidArity9Signature, ods.RawOp):
@@ -769,7 +769,7 @@ class WmmaM16n16k8StoreDRowStrideF32Op(_VoidArity10Signature, ods.Op):
 
     name = "nvvm.wmma.m16n16k8.store.d.row.stride.f32"
     _define = staticmethod(WmmaM16n16k8StoreDColStrideF32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM16n16k8StoreDRowStrideF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM16n16k8StoreDRowStrideF32Op),)
 
 
 class IntrWmmaM16n16k8StoreDRowStrideF32Op(_VoidArity10Signature, ods.RawOp):

@@ -47,7 +47,7 @@ class WmmaM8n32k16LoadAColBf16Op(_UnarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadAColBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadAColBf16Op),)
 
 
 class IntrWmmaM8n32k16LoadAColBf16Op(_UnarySignature, ods.RawOp):
@@ -126,7 +126,7 @@ class WmmaM8n32k16LoadAColF16Op(_UnarySignature2, ods.Op):
             requires=ods.all_of("nvptx.ptx61", "nvptx.sm_70"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadAColF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadAColF16Op),)
 
 
 class IntrWmmaM8n32k16LoadAColF16Op(_UnarySignature2, ods.RawOp):
@@ -167,7 +167,7 @@ class WmmaM8n32k16LoadAColS8Op(_UnarySignature3, ods.Op):
             requires=ods.all_of("nvptx.ptx63", "nvptx.sm_72"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadAColS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadAColS8Op),)
 
 
 class IntrWmmaM8n32k16LoadAColS8Op(_UnarySignature3, ods.RawOp):
@@ -217,7 +217,7 @@ class WmmaM8n32k16LoadAColStrideBf16Op(_BinarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadAColStrideBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadAColStrideBf16Op),)
 
 
 class IntrWmmaM8n32k16LoadAColStrideBf16Op(_BinarySignature, ods.RawOp):
@@ -299,7 +299,7 @@ class WmmaM8n32k16LoadAColStrideF16Op(_BinarySignature2, ods.Op):
             requires=ods.all_of("nvptx.ptx61", "nvptx.sm_70"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadAColStrideF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadAColStrideF16Op),)
 
 
 class IntrWmmaM8n32k16LoadAColStrideF16Op(_BinarySignature2, ods.RawOp):
@@ -347,7 +347,7 @@ class WmmaM8n32k16LoadAColStrideS8Op(_BinarySignature3, ods.Op):
             requires=ods.all_of("nvptx.ptx63", "nvptx.sm_72"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadAColStrideS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadAColStrideS8Op),)
 
 
 class IntrWmmaM8n32k16LoadAColStrideS8Op(_BinarySignature3, ods.RawOp):
@@ -364,7 +364,7 @@ class WmmaM8n32k16LoadAColStrideU8Op(_BinarySignature3, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.a.col.stride.u8"
     _define = staticmethod(WmmaM8n32k16LoadAColStrideS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadAColStrideU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadAColStrideU8Op),)
 
 
 class IntrWmmaM8n32k16LoadAColStrideU8Op(_BinarySignature3, ods.RawOp):
@@ -381,7 +381,7 @@ class WmmaM8n32k16LoadAColU8Op(_UnarySignature3, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.a.col.u8"
     _define = staticmethod(WmmaM8n32k16LoadAColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadAColU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadAColU8Op),)
 
 
 class IntrWmmaM8n32k16LoadAColU8Op(_UnarySignature3, ods.RawOp):
@@ -398,7 +398,7 @@ class WmmaM8n32k16LoadARowBf16Op(_UnarySignature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.a.row.bf16"
     _define = staticmethod(WmmaM8n32k16LoadAColBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadARowBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadARowBf16Op),)
 
 
 class IntrWmmaM8n32k16LoadARowBf16Op(_UnarySignature, ods.RawOp):
@@ -415,7 +415,7 @@ class WmmaM8n32k16LoadARowF16Op(_UnarySignature2, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.a.row.f16"
     _define = staticmethod(WmmaM8n32k16LoadAColF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadARowF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadARowF16Op),)
 
 
 class IntrWmmaM8n32k16LoadARowF16Op(_UnarySignature2, ods.RawOp):
@@ -432,7 +432,7 @@ class WmmaM8n32k16LoadARowS8Op(_UnarySignature3, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.a.row.s8"
     _define = staticmethod(WmmaM8n32k16LoadAColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadARowS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadARowS8Op),)
 
 
 class IntrWmmaM8n32k16LoadARowS8Op(_UnarySignature3, ods.RawOp):
@@ -449,7 +449,7 @@ class WmmaM8n32k16LoadARowStrideBf16Op(_BinarySignature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.a.row.stride.bf16"
     _define = staticmethod(WmmaM8n32k16LoadAColStrideBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadARowStrideBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadARowStrideBf16Op),)
 
 
 class IntrWmmaM8n32k16LoadARowStrideBf16Op(_BinarySignature, ods.RawOp):
@@ -466,7 +466,7 @@ class WmmaM8n32k16LoadARowStrideF16Op(_BinarySignature2, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.a.row.stride.f16"
     _define = staticmethod(WmmaM8n32k16LoadAColStrideF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadARowStrideF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadARowStrideF16Op),)
 
 
 class IntrWmmaM8n32k16LoadARowStrideF16Op(_BinarySignature2, ods.RawOp):
@@ -483,7 +483,7 @@ class WmmaM8n32k16LoadARowStrideS8Op(_BinarySignature3, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.a.row.stride.s8"
     _define = staticmethod(WmmaM8n32k16LoadAColStrideS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadARowStrideS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadARowStrideS8Op),)
 
 
 class IntrWmmaM8n32k16LoadARowStrideS8Op(_BinarySignature3, ods.RawOp):
@@ -500,7 +500,7 @@ class WmmaM8n32k16LoadARowStrideU8Op(_BinarySignature3, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.a.row.stride.u8"
     _define = staticmethod(WmmaM8n32k16LoadAColStrideS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadARowStrideU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadARowStrideU8Op),)
 
 
 class IntrWmmaM8n32k16LoadARowStrideU8Op(_BinarySignature3, ods.RawOp):
@@ -517,7 +517,7 @@ class WmmaM8n32k16LoadARowU8Op(_UnarySignature3, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.a.row.u8"
     _define = staticmethod(WmmaM8n32k16LoadAColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadARowU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadARowU8Op),)
 
 
 class IntrWmmaM8n32k16LoadARowU8Op(_UnarySignature3, ods.RawOp):
@@ -559,7 +559,7 @@ class WmmaM8n32k16LoadBColBf16Op(_UnarySignature2, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadBColBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadBColBf16Op),)
 
 
 class IntrWmmaM8n32k16LoadBColBf16Op(_UnarySignature2, ods.RawOp):
@@ -576,7 +576,7 @@ class WmmaM8n32k16LoadBColF16Op(_UnarySignature2, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.b.col.f16"
     _define = staticmethod(WmmaM8n32k16LoadAColF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadBColF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadBColF16Op),)
 
 
 class IntrWmmaM8n32k16LoadBColF16Op(_UnarySignature2, ods.RawOp):
@@ -633,7 +633,7 @@ class WmmaM8n32k16LoadBColS8Op(_UnarySignature4, ods.Op):
             requires=ods.all_of("nvptx.ptx63", "nvptx.sm_72"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadBColS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadBColS8Op),)
 
 
 class IntrWmmaM8n32k16LoadBColS8Op(_UnarySignature4, ods.RawOp):
@@ -675,7 +675,7 @@ class WmmaM8n32k16LoadBColStrideBf16Op(_BinarySignature2, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadBColStrideBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadBColStrideBf16Op),)
 
 
 class IntrWmmaM8n32k16LoadBColStrideBf16Op(_BinarySignature2, ods.RawOp):
@@ -692,7 +692,7 @@ class WmmaM8n32k16LoadBColStrideF16Op(_BinarySignature2, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.b.col.stride.f16"
     _define = staticmethod(WmmaM8n32k16LoadAColStrideF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadBColStrideF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadBColStrideF16Op),)
 
 
 class IntrWmmaM8n32k16LoadBColStrideF16Op(_BinarySignature2, ods.RawOp):
@@ -751,7 +751,7 @@ class WmmaM8n32k16LoadBColStrideS8Op(_BinarySignature4, ods.Op):
             requires=ods.all_of("nvptx.ptx63", "nvptx.sm_72"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadBColStrideS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadBColStrideS8Op),)
 
 
 class IntrWmmaM8n32k16LoadBColStrideS8Op(_BinarySignature4, ods.RawOp):
@@ -768,7 +768,7 @@ class WmmaM8n32k16LoadBColStrideU8Op(_BinarySignature4, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.b.col.stride.u8"
     _define = staticmethod(WmmaM8n32k16LoadBColStrideS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadBColStrideU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadBColStrideU8Op),)
 
 
 class IntrWmmaM8n32k16LoadBColStrideU8Op(_BinarySignature4, ods.RawOp):
@@ -785,7 +785,7 @@ class WmmaM8n32k16LoadBColU8Op(_UnarySignature4, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.b.col.u8"
     _define = staticmethod(WmmaM8n32k16LoadBColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadBColU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadBColU8Op),)
 
 
 class IntrWmmaM8n32k16LoadBColU8Op(_UnarySignature4, ods.RawOp):
@@ -802,7 +802,7 @@ class WmmaM8n32k16LoadBRowBf16Op(_UnarySignature2, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.b.row.bf16"
     _define = staticmethod(WmmaM8n32k16LoadBColBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadBRowBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadBRowBf16Op),)
 
 
 class IntrWmmaM8n32k16LoadBRowBf16Op(_UnarySignature2, ods.RawOp):
@@ -819,7 +819,7 @@ class WmmaM8n32k16LoadBRowF16Op(_UnarySignature2, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.b.row.f16"
     _define = staticmethod(WmmaM8n32k16LoadAColF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadBRowF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadBRowF16Op),)
 
 
 class IntrWmmaM8n32k16LoadBRowF16Op(_UnarySignature2, ods.RawOp):
@@ -836,7 +836,7 @@ class WmmaM8n32k16LoadBRowS8Op(_UnarySignature4, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.b.row.s8"
     _define = staticmethod(WmmaM8n32k16LoadBColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadBRowS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadBRowS8Op),)
 
 
 class IntrWmmaM8n32k16LoadBRowS8Op(_UnarySignature4, ods.RawOp):
@@ -853,7 +853,7 @@ class WmmaM8n32k16LoadBRowStrideBf16Op(_BinarySignature2, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.b.row.stride.bf16"
     _define = staticmethod(WmmaM8n32k16LoadBColStrideBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadBRowStrideBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadBRowStrideBf16Op),)
 
 
 class IntrWmmaM8n32k16LoadBRowStrideBf16Op(_BinarySignature2, ods.RawOp):
@@ -870,7 +870,7 @@ class WmmaM8n32k16LoadBRowStrideF16Op(_BinarySignature2, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.b.row.stride.f16"
     _define = staticmethod(WmmaM8n32k16LoadAColStrideF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadBRowStrideF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadBRowStrideF16Op),)
 
 
 class IntrWmmaM8n32k16LoadBRowStrideF16Op(_BinarySignature2, ods.RawOp):
@@ -887,7 +887,7 @@ class WmmaM8n32k16LoadBRowStrideS8Op(_BinarySignature4, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.b.row.stride.s8"
     _define = staticmethod(WmmaM8n32k16LoadBColStrideS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadBRowStrideS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadBRowStrideS8Op),)
 
 
 class IntrWmmaM8n32k16LoadBRowStrideS8Op(_BinarySignature4, ods.RawOp):
@@ -904,7 +904,7 @@ class WmmaM8n32k16LoadBRowStrideU8Op(_BinarySignature4, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.b.row.stride.u8"
     _define = staticmethod(WmmaM8n32k16LoadBColStrideS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadBRowStrideU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadBRowStrideU8Op),)
 
 
 class IntrWmmaM8n32k16LoadBRowStrideU8Op(_BinarySignature4, ods.RawOp):
@@ -921,7 +921,7 @@ class WmmaM8n32k16LoadBRowU8Op(_UnarySignature4, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.b.row.u8"
     _define = staticmethod(WmmaM8n32k16LoadBColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadBRowU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadBRowU8Op),)
 
 
 class IntrWmmaM8n32k16LoadBRowU8Op(_UnarySignature4, ods.RawOp):
@@ -959,7 +959,7 @@ class WmmaM8n32k16LoadCColF16Op(_UnarySignature4, ods.Op):
             requires=ods.all_of("nvptx.ptx61", "nvptx.sm_70"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadCColF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadCColF16Op),)
 
 
 class IntrWmmaM8n32k16LoadCColF16Op(_UnarySignature4, ods.RawOp):
@@ -1001,7 +1001,7 @@ class WmmaM8n32k16LoadCColF32Op(_UnarySignature2, ods.Op):
             requires=ods.all_of("nvptx.ptx61", "nvptx.sm_70"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadCColF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadCColF32Op),)
 
 
 class IntrWmmaM8n32k16LoadCColF32Op(_UnarySignature2, ods.RawOp):
@@ -1043,7 +1043,7 @@ class WmmaM8n32k16LoadCColS32Op(_UnarySignature2, ods.Op):
             requires=ods.all_of("nvptx.ptx63", "nvptx.sm_72"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadCColS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadCColS32Op),)
 
 
 class IntrWmmaM8n32k16LoadCColS32Op(_UnarySignature2, ods.RawOp):
@@ -1081,7 +1081,7 @@ class WmmaM8n32k16LoadCColStrideF16Op(_BinarySignature4, ods.Op):
             requires=ods.all_of("nvptx.ptx61", "nvptx.sm_70"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadCColStrideF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadCColStrideF16Op),)
 
 
 class IntrWmmaM8n32k16LoadCColStrideF16Op(_BinarySignature4, ods.RawOp):
@@ -1123,7 +1123,7 @@ class WmmaM8n32k16LoadCColStrideF32Op(_BinarySignature2, ods.Op):
             requires=ods.all_of("nvptx.ptx61", "nvptx.sm_70"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadCColStrideF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadCColStrideF32Op),)
 
 
 class IntrWmmaM8n32k16LoadCColStrideF32Op(_BinarySignature2, ods.RawOp):
@@ -1165,7 +1165,7 @@ class WmmaM8n32k16LoadCColStrideS32Op(_BinarySignature2, ods.Op):
             requires=ods.all_of("nvptx.ptx63", "nvptx.sm_72"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadCColStrideS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadCColStrideS32Op),)
 
 
 class IntrWmmaM8n32k16LoadCColStrideS32Op(_BinarySignature2, ods.RawOp):
@@ -1182,7 +1182,7 @@ class WmmaM8n32k16LoadCRowF16Op(_UnarySignature4, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.c.row.f16"
     _define = staticmethod(WmmaM8n32k16LoadCColF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadCRowF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadCRowF16Op),)
 
 
 class IntrWmmaM8n32k16LoadCRowF16Op(_UnarySignature4, ods.RawOp):
@@ -1199,7 +1199,7 @@ class WmmaM8n32k16LoadCRowF32Op(_UnarySignature2, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.c.row.f32"
     _define = staticmethod(WmmaM8n32k16LoadCColF32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadCRowF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadCRowF32Op),)
 
 
 class IntrWmmaM8n32k16LoadCRowF32Op(_UnarySignature2, ods.RawOp):
@@ -1216,7 +1216,7 @@ class WmmaM8n32k16LoadCRowS32Op(_UnarySignature2, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.c.row.s32"
     _define = staticmethod(WmmaM8n32k16LoadCColS32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadCRowS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadCRowS32Op),)
 
 
 class IntrWmmaM8n32k16LoadCRowS32Op(_UnarySignature2, ods.RawOp):
@@ -1233,7 +1233,7 @@ class WmmaM8n32k16LoadCRowStrideF16Op(_BinarySignature4, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.c.row.stride.f16"
     _define = staticmethod(WmmaM8n32k16LoadCColStrideF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadCRowStrideF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadCRowStrideF16Op),)
 
 
 class IntrWmmaM8n32k16LoadCRowStrideF16Op(_BinarySignature4, ods.RawOp):
@@ -1250,7 +1250,7 @@ class WmmaM8n32k16LoadCRowStrideF32Op(_BinarySignature2, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.c.row.stride.f32"
     _define = staticmethod(WmmaM8n32k16LoadCColStrideF32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadCRowStrideF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadCRowStrideF32Op),)
 
 
 class IntrWmmaM8n32k16LoadCRowStrideF32Op(_BinarySignature2, ods.RawOp):
@@ -1267,7 +1267,7 @@ class WmmaM8n32k16LoadCRowStrideS32Op(_BinarySignature2, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.load.c.row.stride.s32"
     _define = staticmethod(WmmaM8n32k16LoadCColStrideS32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16LoadCRowStrideS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16LoadCRowStrideS32Op),)
 
 
 class IntrWmmaM8n32k16LoadCRowStrideS32Op(_BinarySignature2, ods.RawOp):
@@ -1410,7 +1410,7 @@ class WmmaM8n32k16MmaColColBf16Op(_Arity18Signature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaColColBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaColColBf16Op),)
 
 
 class IntrWmmaM8n32k16MmaColColBf16Op(_Arity18Signature, ods.RawOp):
@@ -1545,7 +1545,7 @@ class WmmaM8n32k16MmaColColF16F16Op(_Arity20Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx61", "nvptx.sm_70"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaColColF16F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaColColF16F16Op),)
 
 
 class IntrWmmaM8n32k16MmaColColF16F16Op(_Arity20Signature, ods.RawOp):
@@ -1562,7 +1562,7 @@ class WmmaM8n32k16MmaColColF16F16SatfiniteOp(_Arity20Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.col.col.f16.f16.satfinite"
     _define = staticmethod(WmmaM8n32k16MmaColColF16F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaColColF16F16SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaColColF16F16SatfiniteOp),)
 
 
 class IntrWmmaM8n32k16MmaColColF16F16SatfiniteOp(_Arity20Signature, ods.RawOp):
@@ -1713,7 +1713,7 @@ class WmmaM8n32k16MmaColColF16F32Op(_Arity24Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx61", "nvptx.sm_70"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaColColF16F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaColColF16F32Op),)
 
 
 class IntrWmmaM8n32k16MmaColColF16F32Op(_Arity24Signature, ods.RawOp):
@@ -1730,7 +1730,7 @@ class WmmaM8n32k16MmaColColF16F32SatfiniteOp(_Arity24Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.col.col.f16.f32.satfinite"
     _define = staticmethod(WmmaM8n32k16MmaColColF16F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaColColF16F32SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaColColF16F32SatfiniteOp),)
 
 
 class IntrWmmaM8n32k16MmaColColF16F32SatfiniteOp(_Arity24Signature, ods.RawOp):
@@ -1881,7 +1881,7 @@ class WmmaM8n32k16MmaColColF32F16Op(_Arity20Signature2, ods.Op):
             requires=ods.all_of("nvptx.ptx61", "nvptx.sm_70"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaColColF32F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaColColF32F16Op),)
 
 
 class IntrWmmaM8n32k16MmaColColF32F16Op(_Arity20Signature2, ods.RawOp):
@@ -1898,7 +1898,7 @@ class WmmaM8n32k16MmaColColF32F16SatfiniteOp(_Arity20Signature2, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.col.col.f32.f16.satfinite"
     _define = staticmethod(WmmaM8n32k16MmaColColF32F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaColColF32F16SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaColColF32F16SatfiniteOp),)
 
 
 class IntrWmmaM8n32k16MmaColColF32F16SatfiniteOp(_Arity20Signature2, ods.RawOp):
@@ -2065,7 +2065,7 @@ class WmmaM8n32k16MmaColColF32F32Op(_Arity24Signature2, ods.Op):
             requires=ods.all_of("nvptx.ptx61", "nvptx.sm_70"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaColColF32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaColColF32F32Op),)
 
 
 class IntrWmmaM8n32k16MmaColColF32F32Op(_Arity24Signature2, ods.RawOp):
@@ -2082,7 +2082,7 @@ class WmmaM8n32k16MmaColColF32F32SatfiniteOp(_Arity24Signature2, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.col.col.f32.f32.satfinite"
     _define = staticmethod(WmmaM8n32k16MmaColColF32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaColColF32F32SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaColColF32F32SatfiniteOp),)
 
 
 class IntrWmmaM8n32k16MmaColColF32F32SatfiniteOp(_Arity24Signature2, ods.RawOp):
@@ -2205,7 +2205,7 @@ class WmmaM8n32k16MmaColColS8Op(_Arity13Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx63", "nvptx.sm_72"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaColColS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaColColS8Op),)
 
 
 class IntrWmmaM8n32k16MmaColColS8Op(_Arity13Signature, ods.RawOp):
@@ -2222,7 +2222,7 @@ class WmmaM8n32k16MmaColColS8SatfiniteOp(_Arity13Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.col.col.s8.satfinite"
     _define = staticmethod(WmmaM8n32k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaColColS8SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaColColS8SatfiniteOp),)
 
 
 class IntrWmmaM8n32k16MmaColColS8SatfiniteOp(_Arity13Signature, ods.RawOp):
@@ -2239,7 +2239,7 @@ class WmmaM8n32k16MmaColColU8Op(_Arity13Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.col.col.u8"
     _define = staticmethod(WmmaM8n32k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaColColU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaColColU8Op),)
 
 
 class IntrWmmaM8n32k16MmaColColU8Op(_Arity13Signature, ods.RawOp):
@@ -2256,7 +2256,7 @@ class WmmaM8n32k16MmaColColU8SatfiniteOp(_Arity13Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.col.col.u8.satfinite"
     _define = staticmethod(WmmaM8n32k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaColColU8SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaColColU8SatfiniteOp),)
 
 
 class IntrWmmaM8n32k16MmaColColU8SatfiniteOp(_Arity13Signature, ods.RawOp):
@@ -2273,7 +2273,7 @@ class WmmaM8n32k16MmaColRowBf16Op(_Arity18Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.col.row.bf16"
     _define = staticmethod(WmmaM8n32k16MmaColColBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaColRowBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaColRowBf16Op),)
 
 
 class IntrWmmaM8n32k16MmaColRowBf16Op(_Arity18Signature, ods.RawOp):
@@ -2290,7 +2290,7 @@ class WmmaM8n32k16MmaColRowF16F16Op(_Arity20Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.col.row.f16.f16"
     _define = staticmethod(WmmaM8n32k16MmaColColF16F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaColRowF16F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaColRowF16F16Op),)
 
 
 class IntrWmmaM8n32k16MmaColRowF16F16Op(_Arity20Signature, ods.RawOp):
@@ -2307,7 +2307,7 @@ class WmmaM8n32k16MmaColRowF16F16SatfiniteOp(_Arity20Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.col.row.f16.f16.satfinite"
     _define = staticmethod(WmmaM8n32k16MmaColColF16F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaColRowF16F16SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaColRowF16F16SatfiniteOp),)
 
 
 class IntrWmmaM8n32k16MmaColRowF16F16SatfiniteOp(_Arity20Signature, ods.RawOp):
@@ -2324,7 +2324,7 @@ class WmmaM8n32k16MmaColRowF16F32Op(_Arity24Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.col.row.f16.f32"
     _define = staticmethod(WmmaM8n32k16MmaColColF16F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaColRowF16F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaColRowF16F32Op),)
 
 
 class IntrWmmaM8n32k16MmaColRowF16F32Op(_Arity24Signature, ods.RawOp):
@@ -2341,7 +2341,7 @@ class WmmaM8n32k16MmaColRowF16F32SatfiniteOp(_Arity24Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.col.row.f16.f32.satfinite"
     _define = staticmethod(WmmaM8n32k16MmaColColF16F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaColRowF16F32SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaColRowF16F32SatfiniteOp),)
 
 
 class IntrWmmaM8n32k16MmaColRowF16F32SatfiniteOp(_Arity24Signature, ods.RawOp):
@@ -2358,7 +2358,7 @@ class WmmaM8n32k16MmaColRowF32F16Op(_Arity20Signature2, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.col.row.f32.f16"
     _define = staticmethod(WmmaM8n32k16MmaColColF32F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaColRowF32F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaColRowF32F16Op),)
 
 
 class IntrWmmaM8n32k16MmaColRowF32F16Op(_Arity20Signature2, ods.RawOp):
@@ -2375,7 +2375,7 @@ class WmmaM8n32k16MmaColRowF32F16SatfiniteOp(_Arity20Signature2, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.col.row.f32.f16.satfinite"
     _define = staticmethod(WmmaM8n32k16MmaColColF32F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaColRowF32F16SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaColRowF32F16SatfiniteOp),)
 
 
 class IntrWmmaM8n32k16MmaColRowF32F16SatfiniteOp(_Arity20Signature2, ods.RawOp):
@@ -2392,7 +2392,7 @@ class WmmaM8n32k16MmaColRowF32F32Op(_Arity24Signature2, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.col.row.f32.f32"
     _define = staticmethod(WmmaM8n32k16MmaColColF32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaColRowF32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaColRowF32F32Op),)
 
 
 class IntrWmmaM8n32k16MmaColRowF32F32Op(_Arity24Signature2, ods.RawOp):
@@ -2409,7 +2409,7 @@ class WmmaM8n32k16MmaColRowF32F32SatfiniteOp(_Arity24Signature2, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.col.row.f32.f32.satfinite"
     _define = staticmethod(WmmaM8n32k16MmaColColF32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaColRowF32F32SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaColRowF32F32SatfiniteOp),)
 
 
 class IntrWmmaM8n32k16MmaColRowF32F32SatfiniteOp(_Arity24Signature2, ods.RawOp):
@@ -2426,7 +2426,7 @@ class WmmaM8n32k16MmaColRowS8Op(_Arity13Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.col.row.s8"
     _define = staticmethod(WmmaM8n32k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaColRowS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaColRowS8Op),)
 
 
 class IntrWmmaM8n32k16MmaColRowS8Op(_Arity13Signature, ods.RawOp):
@@ -2443,7 +2443,7 @@ class WmmaM8n32k16MmaColRowS8SatfiniteOp(_Arity13Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.col.row.s8.satfinite"
     _define = staticmethod(WmmaM8n32k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaColRowS8SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaColRowS8SatfiniteOp),)
 
 
 class IntrWmmaM8n32k16MmaColRowS8SatfiniteOp(_Arity13Signature, ods.RawOp):
@@ -2460,7 +2460,7 @@ class WmmaM8n32k16MmaColRowU8Op(_Arity13Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.col.row.u8"
     _define = staticmethod(WmmaM8n32k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaColRowU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaColRowU8Op),)
 
 
 class IntrWmmaM8n32k16MmaColRowU8Op(_Arity13Signature, ods.RawOp):
@@ -2477,7 +2477,7 @@ class WmmaM8n32k16MmaColRowU8SatfiniteOp(_Arity13Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.col.row.u8.satfinite"
     _define = staticmethod(WmmaM8n32k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaColRowU8SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaColRowU8SatfiniteOp),)
 
 
 class IntrWmmaM8n32k16MmaColRowU8SatfiniteOp(_Arity13Signature, ods.RawOp):
@@ -2494,7 +2494,7 @@ class WmmaM8n32k16MmaRowColBf16Op(_Arity18Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.row.col.bf16"
     _define = staticmethod(WmmaM8n32k16MmaColColBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaRowColBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaRowColBf16Op),)
 
 
 class IntrWmmaM8n32k16MmaRowColBf16Op(_Arity18Signature, ods.RawOp):
@@ -2511,7 +2511,7 @@ class WmmaM8n32k16MmaRowColF16F16Op(_Arity20Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.row.col.f16.f16"
     _define = staticmethod(WmmaM8n32k16MmaColColF16F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaRowColF16F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaRowColF16F16Op),)
 
 
 class IntrWmmaM8n32k16MmaRowColF16F16Op(_Arity20Signature, ods.RawOp):
@@ -2528,7 +2528,7 @@ class WmmaM8n32k16MmaRowColF16F16SatfiniteOp(_Arity20Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.row.col.f16.f16.satfinite"
     _define = staticmethod(WmmaM8n32k16MmaColColF16F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaRowColF16F16SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaRowColF16F16SatfiniteOp),)
 
 
 class IntrWmmaM8n32k16MmaRowColF16F16SatfiniteOp(_Arity20Signature, ods.RawOp):
@@ -2545,7 +2545,7 @@ class WmmaM8n32k16MmaRowColF16F32Op(_Arity24Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.row.col.f16.f32"
     _define = staticmethod(WmmaM8n32k16MmaColColF16F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaRowColF16F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaRowColF16F32Op),)
 
 
 class IntrWmmaM8n32k16MmaRowColF16F32Op(_Arity24Signature, ods.RawOp):
@@ -2562,7 +2562,7 @@ class WmmaM8n32k16MmaRowColF16F32SatfiniteOp(_Arity24Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.row.col.f16.f32.satfinite"
     _define = staticmethod(WmmaM8n32k16MmaColColF16F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaRowColF16F32SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaRowColF16F32SatfiniteOp),)
 
 
 class IntrWmmaM8n32k16MmaRowColF16F32SatfiniteOp(_Arity24Signature, ods.RawOp):
@@ -2579,7 +2579,7 @@ class WmmaM8n32k16MmaRowColF32F16Op(_Arity20Signature2, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.row.col.f32.f16"
     _define = staticmethod(WmmaM8n32k16MmaColColF32F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaRowColF32F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaRowColF32F16Op),)
 
 
 class IntrWmmaM8n32k16MmaRowColF32F16Op(_Arity20Signature2, ods.RawOp):
@@ -2596,7 +2596,7 @@ class WmmaM8n32k16MmaRowColF32F16SatfiniteOp(_Arity20Signature2, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.row.col.f32.f16.satfinite"
     _define = staticmethod(WmmaM8n32k16MmaColColF32F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaRowColF32F16SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaRowColF32F16SatfiniteOp),)
 
 
 class IntrWmmaM8n32k16MmaRowColF32F16SatfiniteOp(_Arity20Signature2, ods.RawOp):
@@ -2613,7 +2613,7 @@ class WmmaM8n32k16MmaRowColF32F32Op(_Arity24Signature2, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.row.col.f32.f32"
     _define = staticmethod(WmmaM8n32k16MmaColColF32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaRowColF32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaRowColF32F32Op),)
 
 
 class IntrWmmaM8n32k16MmaRowColF32F32Op(_Arity24Signature2, ods.RawOp):
@@ -2630,7 +2630,7 @@ class WmmaM8n32k16MmaRowColF32F32SatfiniteOp(_Arity24Signature2, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.row.col.f32.f32.satfinite"
     _define = staticmethod(WmmaM8n32k16MmaColColF32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaRowColF32F32SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaRowColF32F32SatfiniteOp),)
 
 
 class IntrWmmaM8n32k16MmaRowColF32F32SatfiniteOp(_Arity24Signature2, ods.RawOp):
@@ -2647,7 +2647,7 @@ class WmmaM8n32k16MmaRowColS8Op(_Arity13Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.row.col.s8"
     _define = staticmethod(WmmaM8n32k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaRowColS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaRowColS8Op),)
 
 
 class IntrWmmaM8n32k16MmaRowColS8Op(_Arity13Signature, ods.RawOp):
@@ -2664,7 +2664,7 @@ class WmmaM8n32k16MmaRowColS8SatfiniteOp(_Arity13Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.row.col.s8.satfinite"
     _define = staticmethod(WmmaM8n32k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaRowColS8SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaRowColS8SatfiniteOp),)
 
 
 class IntrWmmaM8n32k16MmaRowColS8SatfiniteOp(_Arity13Signature, ods.RawOp):
@@ -2681,7 +2681,7 @@ class WmmaM8n32k16MmaRowColU8Op(_Arity13Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.row.col.u8"
     _define = staticmethod(WmmaM8n32k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaRowColU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaRowColU8Op),)
 
 
 class IntrWmmaM8n32k16MmaRowColU8Op(_Arity13Signature, ods.RawOp):
@@ -2698,7 +2698,7 @@ class WmmaM8n32k16MmaRowColU8SatfiniteOp(_Arity13Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.row.col.u8.satfinite"
     _define = staticmethod(WmmaM8n32k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaRowColU8SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaRowColU8SatfiniteOp),)
 
 
 class IntrWmmaM8n32k16MmaRowColU8SatfiniteOp(_Arity13Signature, ods.RawOp):
@@ -2715,7 +2715,7 @@ class WmmaM8n32k16MmaRowRowBf16Op(_Arity18Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.row.row.bf16"
     _define = staticmethod(WmmaM8n32k16MmaColColBf16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaRowRowBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaRowRowBf16Op),)
 
 
 class IntrWmmaM8n32k16MmaRowRowBf16Op(_Arity18Signature, ods.RawOp):
@@ -2732,7 +2732,7 @@ class WmmaM8n32k16MmaRowRowF16F16Op(_Arity20Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.row.row.f16.f16"
     _define = staticmethod(WmmaM8n32k16MmaColColF16F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaRowRowF16F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaRowRowF16F16Op),)
 
 
 class IntrWmmaM8n32k16MmaRowRowF16F16Op(_Arity20Signature, ods.RawOp):
@@ -2749,7 +2749,7 @@ class WmmaM8n32k16MmaRowRowF16F16SatfiniteOp(_Arity20Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.row.row.f16.f16.satfinite"
     _define = staticmethod(WmmaM8n32k16MmaColColF16F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaRowRowF16F16SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaRowRowF16F16SatfiniteOp),)
 
 
 class IntrWmmaM8n32k16MmaRowRowF16F16SatfiniteOp(_Arity20Signature, ods.RawOp):
@@ -2766,7 +2766,7 @@ class WmmaM8n32k16MmaRowRowF16F32Op(_Arity24Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.row.row.f16.f32"
     _define = staticmethod(WmmaM8n32k16MmaColColF16F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaRowRowF16F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaRowRowF16F32Op),)
 
 
 class IntrWmmaM8n32k16MmaRowRowF16F32Op(_Arity24Signature, ods.RawOp):
@@ -2783,7 +2783,7 @@ class WmmaM8n32k16MmaRowRowF16F32SatfiniteOp(_Arity24Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.row.row.f16.f32.satfinite"
     _define = staticmethod(WmmaM8n32k16MmaColColF16F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaRowRowF16F32SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaRowRowF16F32SatfiniteOp),)
 
 
 class IntrWmmaM8n32k16MmaRowRowF16F32SatfiniteOp(_Arity24Signature, ods.RawOp):
@@ -2800,7 +2800,7 @@ class WmmaM8n32k16MmaRowRowF32F16Op(_Arity20Signature2, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.row.row.f32.f16"
     _define = staticmethod(WmmaM8n32k16MmaColColF32F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaRowRowF32F16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaRowRowF32F16Op),)
 
 
 class IntrWmmaM8n32k16MmaRowRowF32F16Op(_Arity20Signature2, ods.RawOp):
@@ -2817,7 +2817,7 @@ class WmmaM8n32k16MmaRowRowF32F16SatfiniteOp(_Arity20Signature2, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.row.row.f32.f16.satfinite"
     _define = staticmethod(WmmaM8n32k16MmaColColF32F16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaRowRowF32F16SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaRowRowF32F16SatfiniteOp),)
 
 
 class IntrWmmaM8n32k16MmaRowRowF32F16SatfiniteOp(_Arity20Signature2, ods.RawOp):
@@ -2834,7 +2834,7 @@ class WmmaM8n32k16MmaRowRowF32F32Op(_Arity24Signature2, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.row.row.f32.f32"
     _define = staticmethod(WmmaM8n32k16MmaColColF32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaRowRowF32F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaRowRowF32F32Op),)
 
 
 class IntrWmmaM8n32k16MmaRowRowF32F32Op(_Arity24Signature2, ods.RawOp):
@@ -2851,7 +2851,7 @@ class WmmaM8n32k16MmaRowRowF32F32SatfiniteOp(_Arity24Signature2, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.row.row.f32.f32.satfinite"
     _define = staticmethod(WmmaM8n32k16MmaColColF32F32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaRowRowF32F32SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaRowRowF32F32SatfiniteOp),)
 
 
 class IntrWmmaM8n32k16MmaRowRowF32F32SatfiniteOp(_Arity24Signature2, ods.RawOp):
@@ -2868,7 +2868,7 @@ class WmmaM8n32k16MmaRowRowS8Op(_Arity13Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.row.row.s8"
     _define = staticmethod(WmmaM8n32k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaRowRowS8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaRowRowS8Op),)
 
 
 class IntrWmmaM8n32k16MmaRowRowS8Op(_Arity13Signature, ods.RawOp):
@@ -2885,7 +2885,7 @@ class WmmaM8n32k16MmaRowRowS8SatfiniteOp(_Arity13Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.row.row.s8.satfinite"
     _define = staticmethod(WmmaM8n32k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaRowRowS8SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaRowRowS8SatfiniteOp),)
 
 
 class IntrWmmaM8n32k16MmaRowRowS8SatfiniteOp(_Arity13Signature, ods.RawOp):
@@ -2902,7 +2902,7 @@ class WmmaM8n32k16MmaRowRowU8Op(_Arity13Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.row.row.u8"
     _define = staticmethod(WmmaM8n32k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaRowRowU8Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaRowRowU8Op),)
 
 
 class IntrWmmaM8n32k16MmaRowRowU8Op(_Arity13Signature, ods.RawOp):
@@ -2919,7 +2919,7 @@ class WmmaM8n32k16MmaRowRowU8SatfiniteOp(_Arity13Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.mma.row.row.u8.satfinite"
     _define = staticmethod(WmmaM8n32k16MmaColColS8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16MmaRowRowU8SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16MmaRowRowU8SatfiniteOp),)
 
 
 class IntrWmmaM8n32k16MmaRowRowU8SatfiniteOp(_Arity13Signature, ods.RawOp):
@@ -2974,7 +2974,7 @@ class WmmaM8n32k16StoreDColF16Op(_VoidArity5Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx61", "nvptx.sm_70"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16StoreDColF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16StoreDColF16Op),)
 
 
 class IntrWmmaM8n32k16StoreDColF16Op(_VoidArity5Signature, ods.RawOp):
@@ -3041,7 +3041,7 @@ class WmmaM8n32k16StoreDColF32Op(_VoidArity9Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx61", "nvptx.sm_70"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16StoreDColF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16StoreDColF32Op),)
 
 
 class IntrWmmaM8n32k16StoreDColF32Op(_VoidArity9Signature, ods.RawOp):
@@ -3082,7 +3082,7 @@ class WmmaM8n32k16StoreDColS32Op(_VoidArity9Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx63", "nvptx.sm_72"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16StoreDColS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16StoreDColS32Op),)
 
 
 class IntrWmmaM8n32k16StoreDColS32Op(_VoidArity9Signature, ods.RawOp):
@@ -3140,7 +3140,7 @@ class WmmaM8n32k16StoreDColStrideF16Op(_VoidArity6Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx61", "nvptx.sm_70"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16StoreDColStrideF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16StoreDColStrideF16Op),)
 
 
 class IntrWmmaM8n32k16StoreDColStrideF16Op(_VoidArity6Signature, ods.RawOp):
@@ -3210,7 +3210,7 @@ class WmmaM8n32k16StoreDColStrideF32Op(_VoidArity10Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx61", "nvptx.sm_70"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16StoreDColStrideF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16StoreDColStrideF32Op),)
 
 
 class IntrWmmaM8n32k16StoreDColStrideF32Op(_VoidArity10Signature, ods.RawOp):
@@ -3252,7 +3252,7 @@ class WmmaM8n32k16StoreDColStrideS32Op(_VoidArity10Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx63", "nvptx.sm_72"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16StoreDColStrideS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16StoreDColStrideS32Op),)
 
 
 class IntrWmmaM8n32k16StoreDColStrideS32Op(_VoidArity10Signature, ods.RawOp):
@@ -3269,7 +3269,7 @@ class WmmaM8n32k16StoreDRowF16Op(_VoidArity5Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.store.d.row.f16"
     _define = staticmethod(WmmaM8n32k16StoreDColF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16StoreDRowF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16StoreDRowF16Op),)
 
 
 class IntrWmmaM8n32k16StoreDRowF16Op(_VoidArity5Signature, ods.RawOp):
@@ -3286,7 +3286,7 @@ class WmmaM8n32k16StoreDRowF32Op(_VoidArity9Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.store.d.row.f32"
     _define = staticmethod(WmmaM8n32k16StoreDColF32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16StoreDRowF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16StoreDRowF32Op),)
 
 
 class IntrWmmaM8n32k16StoreDRowF32Op(_VoidArity9Signature, ods.RawOp):
@@ -3303,7 +3303,7 @@ class WmmaM8n32k16StoreDRowS32Op(_VoidArity9Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.store.d.row.s32"
     _define = staticmethod(WmmaM8n32k16StoreDColS32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16StoreDRowS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16StoreDRowS32Op),)
 
 
 class IntrWmmaM8n32k16StoreDRowS32Op(_VoidArity9Signature, ods.RawOp):
@@ -3320,7 +3320,7 @@ class WmmaM8n32k16StoreDRowStrideF16Op(_VoidArity6Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.store.d.row.stride.f16"
     _define = staticmethod(WmmaM8n32k16StoreDColStrideF16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16StoreDRowStrideF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16StoreDRowStrideF16Op),)
 
 
 class IntrWmmaM8n32k16StoreDRowStrideF16Op(_VoidArity6Signature, ods.RawOp):
@@ -3337,7 +3337,7 @@ class WmmaM8n32k16StoreDRowStrideF32Op(_VoidArity10Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.store.d.row.stride.f32"
     _define = staticmethod(WmmaM8n32k16StoreDColStrideF32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16StoreDRowStrideF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16StoreDRowStrideF32Op),)
 
 
 class IntrWmmaM8n32k16StoreDRowStrideF32Op(_VoidArity10Signature, ods.RawOp):
@@ -3354,7 +3354,7 @@ class WmmaM8n32k16StoreDRowStrideS32Op(_VoidArity10Signature, ods.Op):
 
     name = "nvvm.wmma.m8n32k16.store.d.row.stride.s32"
     _define = staticmethod(WmmaM8n32k16StoreDColStrideS32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n32k16StoreDRowStrideS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n32k16StoreDRowStrideS32Op),)
 
 
 class IntrWmmaM8n32k16StoreDRowStrideS32Op(_VoidArity10Signature, ods.RawOp):

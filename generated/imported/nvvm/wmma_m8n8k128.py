@@ -40,7 +40,7 @@ class WmmaM8n8k128LoadARowB1Op(_UnarySignature, ods.Op):
             requires="nvptx.sm_75",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k128LoadARowB1Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k128LoadARowB1Op),)
 
 
 class IntrWmmaM8n8k128LoadARowB1Op(_UnarySignature, ods.RawOp):
@@ -88,7 +88,7 @@ class WmmaM8n8k128LoadARowStrideB1Op(_BinarySignature, ods.Op):
             requires="nvptx.sm_75",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k128LoadARowStrideB1Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k128LoadARowStrideB1Op),)
 
 
 class IntrWmmaM8n8k128LoadARowStrideB1Op(_BinarySignature, ods.RawOp):
@@ -105,7 +105,7 @@ class WmmaM8n8k128LoadBColB1Op(_UnarySignature, ods.Op):
 
     name = "nvvm.wmma.m8n8k128.load.b.col.b1"
     _define = staticmethod(WmmaM8n8k128LoadARowB1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k128LoadBColB1Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k128LoadBColB1Op),)
 
 
 class IntrWmmaM8n8k128LoadBColB1Op(_UnarySignature, ods.RawOp):
@@ -122,7 +122,7 @@ class WmmaM8n8k128LoadBColStrideB1Op(_BinarySignature, ods.Op):
 
     name = "nvvm.wmma.m8n8k128.load.b.col.stride.b1"
     _define = staticmethod(WmmaM8n8k128LoadARowStrideB1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k128LoadBColStrideB1Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k128LoadBColStrideB1Op),)
 
 
 class IntrWmmaM8n8k128LoadBColStrideB1Op(_BinarySignature, ods.RawOp):
@@ -170,7 +170,7 @@ class WmmaM8n8k128LoadCColS32Op(_UnarySignature2, ods.Op):
             requires="nvptx.sm_75",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k128LoadCColS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k128LoadCColS32Op),)
 
 
 class IntrWmmaM8n8k128LoadCColS32Op(_UnarySignature2, ods.RawOp):
@@ -220,7 +220,7 @@ class WmmaM8n8k128LoadCColStrideS32Op(_BinarySignature2, ods.Op):
             requires="nvptx.sm_75",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k128LoadCColStrideS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k128LoadCColStrideS32Op),)
 
 
 class IntrWmmaM8n8k128LoadCColStrideS32Op(_BinarySignature2, ods.RawOp):
@@ -237,7 +237,7 @@ class WmmaM8n8k128LoadCRowS32Op(_UnarySignature2, ods.Op):
 
     name = "nvvm.wmma.m8n8k128.load.c.row.s32"
     _define = staticmethod(WmmaM8n8k128LoadCColS32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k128LoadCRowS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k128LoadCRowS32Op),)
 
 
 class IntrWmmaM8n8k128LoadCRowS32Op(_UnarySignature2, ods.RawOp):
@@ -254,7 +254,7 @@ class WmmaM8n8k128LoadCRowStrideS32Op(_BinarySignature2, ods.Op):
 
     name = "nvvm.wmma.m8n8k128.load.c.row.stride.s32"
     _define = staticmethod(WmmaM8n8k128LoadCColStrideS32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k128LoadCRowStrideS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k128LoadCRowStrideS32Op),)
 
 
 class IntrWmmaM8n8k128LoadCRowStrideS32Op(_BinarySignature2, ods.RawOp):
@@ -307,7 +307,7 @@ class WmmaM8n8k128MmaAndPopcRowColB1Op(_Arity4Signature, ods.Op):
             requires=ods.all_of("nvptx.ptx71", "nvptx.sm_80"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k128MmaAndPopcRowColB1Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k128MmaAndPopcRowColB1Op),)
 
 
 class IntrWmmaM8n8k128MmaAndPopcRowColB1Op(_Arity4Signature, ods.RawOp):
@@ -339,7 +339,7 @@ class WmmaM8n8k128MmaXorPopcRowColB1Op(_Arity4Signature, ods.Op):
             requires="nvptx.sm_75",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k128MmaXorPopcRowColB1Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k128MmaXorPopcRowColB1Op),)
 
 
 class IntrWmmaM8n8k128MmaXorPopcRowColB1Op(_Arity4Signature, ods.RawOp):
@@ -383,7 +383,7 @@ class WmmaM8n8k128StoreDColS32Op(_VoidTernarySignature, ods.Op):
             requires="nvptx.sm_75",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k128StoreDColS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k128StoreDColS32Op),)
 
 
 class IntrWmmaM8n8k128StoreDColS32Op(_VoidTernarySignature, ods.RawOp):
@@ -435,7 +435,7 @@ class WmmaM8n8k128StoreDColStrideS32Op(_VoidArity4Signature, ods.Op):
             requires="nvptx.sm_75",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k128StoreDColStrideS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k128StoreDColStrideS32Op),)
 
 
 class IntrWmmaM8n8k128StoreDColStrideS32Op(_VoidArity4Signature, ods.RawOp):
@@ -452,7 +452,7 @@ class WmmaM8n8k128StoreDRowS32Op(_VoidTernarySignature, ods.Op):
 
     name = "nvvm.wmma.m8n8k128.store.d.row.s32"
     _define = staticmethod(WmmaM8n8k128StoreDColS32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k128StoreDRowS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k128StoreDRowS32Op),)
 
 
 class IntrWmmaM8n8k128StoreDRowS32Op(_VoidTernarySignature, ods.RawOp):
@@ -469,7 +469,7 @@ class WmmaM8n8k128StoreDRowStrideS32Op(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.wmma.m8n8k128.store.d.row.stride.s32"
     _define = staticmethod(WmmaM8n8k128StoreDColStrideS32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k128StoreDRowStrideS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k128StoreDRowStrideS32Op),)
 
 
 class IntrWmmaM8n8k128StoreDRowStrideS32Op(_VoidArity4Signature, ods.RawOp):

@@ -40,7 +40,7 @@ class WmmaM8n8k32LoadARowS4Op(_UnarySignature, ods.Op):
             requires="nvptx.sm_75",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k32LoadARowS4Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k32LoadARowS4Op),)
 
 
 class IntrWmmaM8n8k32LoadARowS4Op(_UnarySignature, ods.RawOp):
@@ -88,7 +88,7 @@ class WmmaM8n8k32LoadARowStrideS4Op(_BinarySignature, ods.Op):
             requires="nvptx.sm_75",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k32LoadARowStrideS4Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k32LoadARowStrideS4Op),)
 
 
 class IntrWmmaM8n8k32LoadARowStrideS4Op(_BinarySignature, ods.RawOp):
@@ -105,7 +105,7 @@ class WmmaM8n8k32LoadARowStrideU4Op(_BinarySignature, ods.Op):
 
     name = "nvvm.wmma.m8n8k32.load.a.row.stride.u4"
     _define = staticmethod(WmmaM8n8k32LoadARowStrideS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k32LoadARowStrideU4Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k32LoadARowStrideU4Op),)
 
 
 class IntrWmmaM8n8k32LoadARowStrideU4Op(_BinarySignature, ods.RawOp):
@@ -122,7 +122,7 @@ class WmmaM8n8k32LoadARowU4Op(_UnarySignature, ods.Op):
 
     name = "nvvm.wmma.m8n8k32.load.a.row.u4"
     _define = staticmethod(WmmaM8n8k32LoadARowS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k32LoadARowU4Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k32LoadARowU4Op),)
 
 
 class IntrWmmaM8n8k32LoadARowU4Op(_UnarySignature, ods.RawOp):
@@ -139,7 +139,7 @@ class WmmaM8n8k32LoadBColS4Op(_UnarySignature, ods.Op):
 
     name = "nvvm.wmma.m8n8k32.load.b.col.s4"
     _define = staticmethod(WmmaM8n8k32LoadARowS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k32LoadBColS4Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k32LoadBColS4Op),)
 
 
 class IntrWmmaM8n8k32LoadBColS4Op(_UnarySignature, ods.RawOp):
@@ -156,7 +156,7 @@ class WmmaM8n8k32LoadBColStrideS4Op(_BinarySignature, ods.Op):
 
     name = "nvvm.wmma.m8n8k32.load.b.col.stride.s4"
     _define = staticmethod(WmmaM8n8k32LoadARowStrideS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k32LoadBColStrideS4Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k32LoadBColStrideS4Op),)
 
 
 class IntrWmmaM8n8k32LoadBColStrideS4Op(_BinarySignature, ods.RawOp):
@@ -173,7 +173,7 @@ class WmmaM8n8k32LoadBColStrideU4Op(_BinarySignature, ods.Op):
 
     name = "nvvm.wmma.m8n8k32.load.b.col.stride.u4"
     _define = staticmethod(WmmaM8n8k32LoadARowStrideS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k32LoadBColStrideU4Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k32LoadBColStrideU4Op),)
 
 
 class IntrWmmaM8n8k32LoadBColStrideU4Op(_BinarySignature, ods.RawOp):
@@ -190,7 +190,7 @@ class WmmaM8n8k32LoadBColU4Op(_UnarySignature, ods.Op):
 
     name = "nvvm.wmma.m8n8k32.load.b.col.u4"
     _define = staticmethod(WmmaM8n8k32LoadARowS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k32LoadBColU4Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k32LoadBColU4Op),)
 
 
 class IntrWmmaM8n8k32LoadBColU4Op(_UnarySignature, ods.RawOp):
@@ -238,7 +238,7 @@ class WmmaM8n8k32LoadCColS32Op(_UnarySignature2, ods.Op):
             requires="nvptx.sm_75",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k32LoadCColS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k32LoadCColS32Op),)
 
 
 class IntrWmmaM8n8k32LoadCColS32Op(_UnarySignature2, ods.RawOp):
@@ -288,7 +288,7 @@ class WmmaM8n8k32LoadCColStrideS32Op(_BinarySignature2, ods.Op):
             requires="nvptx.sm_75",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k32LoadCColStrideS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k32LoadCColStrideS32Op),)
 
 
 class IntrWmmaM8n8k32LoadCColStrideS32Op(_BinarySignature2, ods.RawOp):
@@ -305,7 +305,7 @@ class WmmaM8n8k32LoadCRowS32Op(_UnarySignature2, ods.Op):
 
     name = "nvvm.wmma.m8n8k32.load.c.row.s32"
     _define = staticmethod(WmmaM8n8k32LoadCColS32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k32LoadCRowS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k32LoadCRowS32Op),)
 
 
 class IntrWmmaM8n8k32LoadCRowS32Op(_UnarySignature2, ods.RawOp):
@@ -322,7 +322,7 @@ class WmmaM8n8k32LoadCRowStrideS32Op(_BinarySignature2, ods.Op):
 
     name = "nvvm.wmma.m8n8k32.load.c.row.stride.s32"
     _define = staticmethod(WmmaM8n8k32LoadCColStrideS32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k32LoadCRowStrideS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k32LoadCRowStrideS32Op),)
 
 
 class IntrWmmaM8n8k32LoadCRowStrideS32Op(_BinarySignature2, ods.RawOp):
@@ -375,7 +375,7 @@ class WmmaM8n8k32MmaRowColS4Op(_Arity4Signature, ods.Op):
             requires="nvptx.sm_75",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k32MmaRowColS4Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k32MmaRowColS4Op),)
 
 
 class IntrWmmaM8n8k32MmaRowColS4Op(_Arity4Signature, ods.RawOp):
@@ -392,7 +392,7 @@ class WmmaM8n8k32MmaRowColS4SatfiniteOp(_Arity4Signature, ods.Op):
 
     name = "nvvm.wmma.m8n8k32.mma.row.col.s4.satfinite"
     _define = staticmethod(WmmaM8n8k32MmaRowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k32MmaRowColS4SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k32MmaRowColS4SatfiniteOp),)
 
 
 class IntrWmmaM8n8k32MmaRowColS4SatfiniteOp(_Arity4Signature, ods.RawOp):
@@ -409,7 +409,7 @@ class WmmaM8n8k32MmaRowColU4Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.wmma.m8n8k32.mma.row.col.u4"
     _define = staticmethod(WmmaM8n8k32MmaRowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k32MmaRowColU4Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k32MmaRowColU4Op),)
 
 
 class IntrWmmaM8n8k32MmaRowColU4Op(_Arity4Signature, ods.RawOp):
@@ -426,7 +426,7 @@ class WmmaM8n8k32MmaRowColU4SatfiniteOp(_Arity4Signature, ods.Op):
 
     name = "nvvm.wmma.m8n8k32.mma.row.col.u4.satfinite"
     _define = staticmethod(WmmaM8n8k32MmaRowColS4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k32MmaRowColU4SatfiniteOp)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k32MmaRowColU4SatfiniteOp),)
 
 
 class IntrWmmaM8n8k32MmaRowColU4SatfiniteOp(_Arity4Signature, ods.RawOp):
@@ -470,7 +470,7 @@ class WmmaM8n8k32StoreDColS32Op(_VoidTernarySignature, ods.Op):
             requires="nvptx.sm_75",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k32StoreDColS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k32StoreDColS32Op),)
 
 
 class IntrWmmaM8n8k32StoreDColS32Op(_VoidTernarySignature, ods.RawOp):
@@ -522,7 +522,7 @@ class WmmaM8n8k32StoreDColStrideS32Op(_VoidArity4Signature, ods.Op):
             requires="nvptx.sm_75",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k32StoreDColStrideS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k32StoreDColStrideS32Op),)
 
 
 class IntrWmmaM8n8k32StoreDColStrideS32Op(_VoidArity4Signature, ods.RawOp):
@@ -539,7 +539,7 @@ class WmmaM8n8k32StoreDRowS32Op(_VoidTernarySignature, ods.Op):
 
     name = "nvvm.wmma.m8n8k32.store.d.row.s32"
     _define = staticmethod(WmmaM8n8k32StoreDColS32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k32StoreDRowS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k32StoreDRowS32Op),)
 
 
 class IntrWmmaM8n8k32StoreDRowS32Op(_VoidTernarySignature, ods.RawOp):
@@ -556,7 +556,7 @@ class WmmaM8n8k32StoreDRowStrideS32Op(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.wmma.m8n8k32.store.d.row.stride.s32"
     _define = staticmethod(WmmaM8n8k32StoreDColStrideS32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k32StoreDRowStrideS32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k32StoreDRowStrideS32Op),)
 
 
 class IntrWmmaM8n8k32StoreDRowStrideS32Op(_VoidArity4Signature, ods.RawOp):

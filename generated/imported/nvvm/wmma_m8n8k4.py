@@ -40,7 +40,7 @@ class WmmaM8n8k4LoadAColF64Op(_UnarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4LoadAColF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4LoadAColF64Op),)
 
 
 class IntrWmmaM8n8k4LoadAColF64Op(_UnarySignature, ods.RawOp):
@@ -88,7 +88,7 @@ class WmmaM8n8k4LoadAColStrideF64Op(_BinarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4LoadAColStrideF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4LoadAColStrideF64Op),)
 
 
 class IntrWmmaM8n8k4LoadAColStrideF64Op(_BinarySignature, ods.RawOp):
@@ -105,7 +105,7 @@ class WmmaM8n8k4LoadARowF64Op(_UnarySignature, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.load.a.row.f64"
     _define = staticmethod(WmmaM8n8k4LoadAColF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4LoadARowF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4LoadARowF64Op),)
 
 
 class IntrWmmaM8n8k4LoadARowF64Op(_UnarySignature, ods.RawOp):
@@ -122,7 +122,7 @@ class WmmaM8n8k4LoadARowStrideF64Op(_BinarySignature, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.load.a.row.stride.f64"
     _define = staticmethod(WmmaM8n8k4LoadAColStrideF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4LoadARowStrideF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4LoadARowStrideF64Op),)
 
 
 class IntrWmmaM8n8k4LoadARowStrideF64Op(_BinarySignature, ods.RawOp):
@@ -139,7 +139,7 @@ class WmmaM8n8k4LoadBColF64Op(_UnarySignature, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.load.b.col.f64"
     _define = staticmethod(WmmaM8n8k4LoadAColF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4LoadBColF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4LoadBColF64Op),)
 
 
 class IntrWmmaM8n8k4LoadBColF64Op(_UnarySignature, ods.RawOp):
@@ -156,7 +156,7 @@ class WmmaM8n8k4LoadBColStrideF64Op(_BinarySignature, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.load.b.col.stride.f64"
     _define = staticmethod(WmmaM8n8k4LoadAColStrideF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4LoadBColStrideF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4LoadBColStrideF64Op),)
 
 
 class IntrWmmaM8n8k4LoadBColStrideF64Op(_BinarySignature, ods.RawOp):
@@ -173,7 +173,7 @@ class WmmaM8n8k4LoadBRowF64Op(_UnarySignature, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.load.b.row.f64"
     _define = staticmethod(WmmaM8n8k4LoadAColF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4LoadBRowF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4LoadBRowF64Op),)
 
 
 class IntrWmmaM8n8k4LoadBRowF64Op(_UnarySignature, ods.RawOp):
@@ -190,7 +190,7 @@ class WmmaM8n8k4LoadBRowStrideF64Op(_BinarySignature, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.load.b.row.stride.f64"
     _define = staticmethod(WmmaM8n8k4LoadAColStrideF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4LoadBRowStrideF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4LoadBRowStrideF64Op),)
 
 
 class IntrWmmaM8n8k4LoadBRowStrideF64Op(_BinarySignature, ods.RawOp):
@@ -238,7 +238,7 @@ class WmmaM8n8k4LoadCColF64Op(_UnarySignature2, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4LoadCColF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4LoadCColF64Op),)
 
 
 class IntrWmmaM8n8k4LoadCColF64Op(_UnarySignature2, ods.RawOp):
@@ -288,7 +288,7 @@ class WmmaM8n8k4LoadCColStrideF64Op(_BinarySignature2, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4LoadCColStrideF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4LoadCColStrideF64Op),)
 
 
 class IntrWmmaM8n8k4LoadCColStrideF64Op(_BinarySignature2, ods.RawOp):
@@ -305,7 +305,7 @@ class WmmaM8n8k4LoadCRowF64Op(_UnarySignature2, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.load.c.row.f64"
     _define = staticmethod(WmmaM8n8k4LoadCColF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4LoadCRowF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4LoadCRowF64Op),)
 
 
 class IntrWmmaM8n8k4LoadCRowF64Op(_UnarySignature2, ods.RawOp):
@@ -322,7 +322,7 @@ class WmmaM8n8k4LoadCRowStrideF64Op(_BinarySignature2, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.load.c.row.stride.f64"
     _define = staticmethod(WmmaM8n8k4LoadCColStrideF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4LoadCRowStrideF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4LoadCRowStrideF64Op),)
 
 
 class IntrWmmaM8n8k4LoadCRowStrideF64Op(_BinarySignature2, ods.RawOp):
@@ -375,7 +375,7 @@ class WmmaM8n8k4MmaColColF64Op(_Arity4Signature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4MmaColColF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4MmaColColF64Op),)
 
 
 class IntrWmmaM8n8k4MmaColColF64Op(_Arity4Signature, ods.RawOp):
@@ -392,7 +392,7 @@ class WmmaM8n8k4MmaColColRmF64Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.mma.col.col.rm.f64"
     _define = staticmethod(WmmaM8n8k4MmaColColF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4MmaColColRmF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4MmaColColRmF64Op),)
 
 
 class IntrWmmaM8n8k4MmaColColRmF64Op(_Arity4Signature, ods.RawOp):
@@ -409,7 +409,7 @@ class WmmaM8n8k4MmaColColRnF64Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.mma.col.col.rn.f64"
     _define = staticmethod(WmmaM8n8k4MmaColColF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4MmaColColRnF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4MmaColColRnF64Op),)
 
 
 class IntrWmmaM8n8k4MmaColColRnF64Op(_Arity4Signature, ods.RawOp):
@@ -426,7 +426,7 @@ class WmmaM8n8k4MmaColColRpF64Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.mma.col.col.rp.f64"
     _define = staticmethod(WmmaM8n8k4MmaColColF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4MmaColColRpF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4MmaColColRpF64Op),)
 
 
 class IntrWmmaM8n8k4MmaColColRpF64Op(_Arity4Signature, ods.RawOp):
@@ -443,7 +443,7 @@ class WmmaM8n8k4MmaColColRzF64Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.mma.col.col.rz.f64"
     _define = staticmethod(WmmaM8n8k4MmaColColF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4MmaColColRzF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4MmaColColRzF64Op),)
 
 
 class IntrWmmaM8n8k4MmaColColRzF64Op(_Arity4Signature, ods.RawOp):
@@ -460,7 +460,7 @@ class WmmaM8n8k4MmaColRowF64Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.mma.col.row.f64"
     _define = staticmethod(WmmaM8n8k4MmaColColF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4MmaColRowF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4MmaColRowF64Op),)
 
 
 class IntrWmmaM8n8k4MmaColRowF64Op(_Arity4Signature, ods.RawOp):
@@ -477,7 +477,7 @@ class WmmaM8n8k4MmaColRowRmF64Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.mma.col.row.rm.f64"
     _define = staticmethod(WmmaM8n8k4MmaColColF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4MmaColRowRmF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4MmaColRowRmF64Op),)
 
 
 class IntrWmmaM8n8k4MmaColRowRmF64Op(_Arity4Signature, ods.RawOp):
@@ -494,7 +494,7 @@ class WmmaM8n8k4MmaColRowRnF64Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.mma.col.row.rn.f64"
     _define = staticmethod(WmmaM8n8k4MmaColColF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4MmaColRowRnF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4MmaColRowRnF64Op),)
 
 
 class IntrWmmaM8n8k4MmaColRowRnF64Op(_Arity4Signature, ods.RawOp):
@@ -511,7 +511,7 @@ class WmmaM8n8k4MmaColRowRpF64Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.mma.col.row.rp.f64"
     _define = staticmethod(WmmaM8n8k4MmaColColF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4MmaColRowRpF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4MmaColRowRpF64Op),)
 
 
 class IntrWmmaM8n8k4MmaColRowRpF64Op(_Arity4Signature, ods.RawOp):
@@ -528,7 +528,7 @@ class WmmaM8n8k4MmaColRowRzF64Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.mma.col.row.rz.f64"
     _define = staticmethod(WmmaM8n8k4MmaColColF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4MmaColRowRzF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4MmaColRowRzF64Op),)
 
 
 class IntrWmmaM8n8k4MmaColRowRzF64Op(_Arity4Signature, ods.RawOp):
@@ -545,7 +545,7 @@ class WmmaM8n8k4MmaRowColF64Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.mma.row.col.f64"
     _define = staticmethod(WmmaM8n8k4MmaColColF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4MmaRowColF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4MmaRowColF64Op),)
 
 
 class IntrWmmaM8n8k4MmaRowColF64Op(_Arity4Signature, ods.RawOp):
@@ -562,7 +562,7 @@ class WmmaM8n8k4MmaRowColRmF64Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.mma.row.col.rm.f64"
     _define = staticmethod(WmmaM8n8k4MmaColColF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4MmaRowColRmF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4MmaRowColRmF64Op),)
 
 
 class IntrWmmaM8n8k4MmaRowColRmF64Op(_Arity4Signature, ods.RawOp):
@@ -579,7 +579,7 @@ class WmmaM8n8k4MmaRowColRnF64Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.mma.row.col.rn.f64"
     _define = staticmethod(WmmaM8n8k4MmaColColF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4MmaRowColRnF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4MmaRowColRnF64Op),)
 
 
 class IntrWmmaM8n8k4MmaRowColRnF64Op(_Arity4Signature, ods.RawOp):
@@ -596,7 +596,7 @@ class WmmaM8n8k4MmaRowColRpF64Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.mma.row.col.rp.f64"
     _define = staticmethod(WmmaM8n8k4MmaColColF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4MmaRowColRpF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4MmaRowColRpF64Op),)
 
 
 class IntrWmmaM8n8k4MmaRowColRpF64Op(_Arity4Signature, ods.RawOp):
@@ -613,7 +613,7 @@ class WmmaM8n8k4MmaRowColRzF64Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.mma.row.col.rz.f64"
     _define = staticmethod(WmmaM8n8k4MmaColColF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4MmaRowColRzF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4MmaRowColRzF64Op),)
 
 
 class IntrWmmaM8n8k4MmaRowColRzF64Op(_Arity4Signature, ods.RawOp):
@@ -630,7 +630,7 @@ class WmmaM8n8k4MmaRowRowF64Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.mma.row.row.f64"
     _define = staticmethod(WmmaM8n8k4MmaColColF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4MmaRowRowF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4MmaRowRowF64Op),)
 
 
 class IntrWmmaM8n8k4MmaRowRowF64Op(_Arity4Signature, ods.RawOp):
@@ -647,7 +647,7 @@ class WmmaM8n8k4MmaRowRowRmF64Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.mma.row.row.rm.f64"
     _define = staticmethod(WmmaM8n8k4MmaColColF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4MmaRowRowRmF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4MmaRowRowRmF64Op),)
 
 
 class IntrWmmaM8n8k4MmaRowRowRmF64Op(_Arity4Signature, ods.RawOp):
@@ -664,7 +664,7 @@ class WmmaM8n8k4MmaRowRowRnF64Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.mma.row.row.rn.f64"
     _define = staticmethod(WmmaM8n8k4MmaColColF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4MmaRowRowRnF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4MmaRowRowRnF64Op),)
 
 
 class IntrWmmaM8n8k4MmaRowRowRnF64Op(_Arity4Signature, ods.RawOp):
@@ -681,7 +681,7 @@ class WmmaM8n8k4MmaRowRowRpF64Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.mma.row.row.rp.f64"
     _define = staticmethod(WmmaM8n8k4MmaColColF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4MmaRowRowRpF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4MmaRowRowRpF64Op),)
 
 
 class IntrWmmaM8n8k4MmaRowRowRpF64Op(_Arity4Signature, ods.RawOp):
@@ -698,7 +698,7 @@ class WmmaM8n8k4MmaRowRowRzF64Op(_Arity4Signature, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.mma.row.row.rz.f64"
     _define = staticmethod(WmmaM8n8k4MmaColColF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4MmaRowRowRzF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4MmaRowRowRzF64Op),)
 
 
 class IntrWmmaM8n8k4MmaRowRowRzF64Op(_Arity4Signature, ods.RawOp):
@@ -742,7 +742,7 @@ class WmmaM8n8k4StoreDColF64Op(_VoidTernarySignature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4StoreDColF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4StoreDColF64Op),)
 
 
 class IntrWmmaM8n8k4StoreDColF64Op(_VoidTernarySignature, ods.RawOp):
@@ -794,7 +794,7 @@ class WmmaM8n8k4StoreDColStrideF64Op(_VoidArity4Signature, ods.Op):
             requires="nvptx.sm_80",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4StoreDColStrideF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4StoreDColStrideF64Op),)
 
 
 class IntrWmmaM8n8k4StoreDColStrideF64Op(_VoidArity4Signature, ods.RawOp):
@@ -811,7 +811,7 @@ class WmmaM8n8k4StoreDRowF64Op(_VoidTernarySignature, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.store.d.row.f64"
     _define = staticmethod(WmmaM8n8k4StoreDColF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4StoreDRowF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4StoreDRowF64Op),)
 
 
 class IntrWmmaM8n8k4StoreDRowF64Op(_VoidTernarySignature, ods.RawOp):
@@ -828,7 +828,7 @@ class WmmaM8n8k4StoreDRowStrideF64Op(_VoidArity4Signature, ods.Op):
 
     name = "nvvm.wmma.m8n8k4.store.d.row.stride.f64"
     _define = staticmethod(WmmaM8n8k4StoreDColStrideF64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWmmaM8n8k4StoreDRowStrideF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWmmaM8n8k4StoreDRowStrideF64Op),)
 
 
 class IntrWmmaM8n8k4StoreDRowStrideF64Op(_VoidArity4Signature, ods.RawOp):

@@ -38,7 +38,7 @@ class Brev8Op(_UnarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBrev8Op)]
+    _lowerings = (ods.Retype(lambda: IntrBrev8Op),)
 
 
 class IntrBrev8Op(_UnarySignature, ods.RawOp):
@@ -84,7 +84,7 @@ class ClmulOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrClmulOp)]
+    _lowerings = (ods.Retype(lambda: IntrClmulOp),)
 
 
 class IntrClmulOp(_BinarySignature, ods.RawOp):
@@ -116,7 +116,7 @@ class ClmulhOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrClmulhOp)]
+    _lowerings = (ods.Retype(lambda: IntrClmulhOp),)
 
 
 class IntrClmulhOp(_BinarySignature, ods.RawOp):
@@ -148,7 +148,7 @@ class ClmulrOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrClmulrOp)]
+    _lowerings = (ods.Retype(lambda: IntrClmulrOp),)
 
 
 class IntrClmulrOp(_BinarySignature, ods.RawOp):
@@ -205,7 +205,7 @@ class MaskedAtomicrmwAddOp(_TernaryImmediateSignature, ods.Op):
             requires=ods.all_of("riscv.64bit", "riscv.zalrsc"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMaskedAtomicrmwAddOp)]
+    _lowerings = (ods.Retype(lambda: IntrMaskedAtomicrmwAddOp),)
 
 
 class IntrMaskedAtomicrmwAddOp(_TernaryImmediateSignature, ods.RawOp):
@@ -265,7 +265,7 @@ class MaskedAtomicrmwMaxOp(_Arity4ImmediateSignature, ods.Op):
             requires=ods.all_of("riscv.64bit", "riscv.zalrsc"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMaskedAtomicrmwMaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrMaskedAtomicrmwMaxOp),)
 
 
 class IntrMaskedAtomicrmwMaxOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -282,7 +282,7 @@ class MaskedAtomicrmwMinOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.masked.atomicrmw.min"
     _define = staticmethod(MaskedAtomicrmwMaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMaskedAtomicrmwMinOp)]
+    _lowerings = (ods.Retype(lambda: IntrMaskedAtomicrmwMinOp),)
 
 
 class IntrMaskedAtomicrmwMinOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -299,7 +299,7 @@ class MaskedAtomicrmwNandOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.masked.atomicrmw.nand"
     _define = staticmethod(MaskedAtomicrmwAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMaskedAtomicrmwNandOp)]
+    _lowerings = (ods.Retype(lambda: IntrMaskedAtomicrmwNandOp),)
 
 
 class IntrMaskedAtomicrmwNandOp(_TernaryImmediateSignature, ods.RawOp):
@@ -316,7 +316,7 @@ class MaskedAtomicrmwSubOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.masked.atomicrmw.sub"
     _define = staticmethod(MaskedAtomicrmwAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMaskedAtomicrmwSubOp)]
+    _lowerings = (ods.Retype(lambda: IntrMaskedAtomicrmwSubOp),)
 
 
 class IntrMaskedAtomicrmwSubOp(_TernaryImmediateSignature, ods.RawOp):
@@ -333,7 +333,7 @@ class MaskedAtomicrmwUmaxOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.masked.atomicrmw.umax"
     _define = staticmethod(MaskedAtomicrmwAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMaskedAtomicrmwUmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrMaskedAtomicrmwUmaxOp),)
 
 
 class IntrMaskedAtomicrmwUmaxOp(_TernaryImmediateSignature, ods.RawOp):
@@ -350,7 +350,7 @@ class MaskedAtomicrmwUminOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.masked.atomicrmw.umin"
     _define = staticmethod(MaskedAtomicrmwAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMaskedAtomicrmwUminOp)]
+    _lowerings = (ods.Retype(lambda: IntrMaskedAtomicrmwUminOp),)
 
 
 class IntrMaskedAtomicrmwUminOp(_TernaryImmediateSignature, ods.RawOp):
@@ -367,7 +367,7 @@ class MaskedAtomicrmwXchgOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.masked.atomicrmw.xchg"
     _define = staticmethod(MaskedAtomicrmwAddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMaskedAtomicrmwXchgOp)]
+    _lowerings = (ods.Retype(lambda: IntrMaskedAtomicrmwXchgOp),)
 
 
 class IntrMaskedAtomicrmwXchgOp(_TernaryImmediateSignature, ods.RawOp):
@@ -384,7 +384,7 @@ class MaskedCmpxchgOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.masked.cmpxchg"
     _define = staticmethod(MaskedAtomicrmwMaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMaskedCmpxchgOp)]
+    _lowerings = (ods.Retype(lambda: IntrMaskedCmpxchgOp),)
 
 
 class IntrMaskedCmpxchgOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -410,7 +410,7 @@ class MipsEhbOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires="riscv.xmipsexectl")
 
-    _lowerings = [ods.Retype(lambda: IntrMipsEhbOp)]
+    _lowerings = (ods.Retype(lambda: IntrMipsEhbOp),)
 
 
 class IntrMipsEhbOp(_VoidNullarySignature, ods.RawOp):
@@ -427,7 +427,7 @@ class MipsIhbOp(_VoidNullarySignature, ods.Op):
 
     name = "riscv.mips.ihb"
     _define = staticmethod(MipsEhbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMipsIhbOp)]
+    _lowerings = (ods.Retype(lambda: IntrMipsIhbOp),)
 
 
 class IntrMipsIhbOp(_VoidNullarySignature, ods.RawOp):
@@ -444,7 +444,7 @@ class MipsPauseOp(_VoidNullarySignature, ods.Op):
 
     name = "riscv.mips.pause"
     _define = staticmethod(MipsEhbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMipsPauseOp)]
+    _lowerings = (ods.Retype(lambda: IntrMipsPauseOp),)
 
 
 class IntrMipsPauseOp(_VoidNullarySignature, ods.RawOp):
@@ -493,7 +493,7 @@ class MoprOp(_UnaryImmediateSignature, ods.Op):
             requires=ods.all_of("riscv.64bit", "riscv.zimop"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMoprOp)]
+    _lowerings = (ods.Retype(lambda: IntrMoprOp),)
 
 
 class IntrMoprOp(_UnaryImmediateSignature, ods.RawOp):
@@ -544,7 +544,7 @@ class MoprrOp(_BinaryImmediateSignature, ods.Op):
             requires=ods.all_of("riscv.64bit", "riscv.zimop"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMoprrOp)]
+    _lowerings = (ods.Retype(lambda: IntrMoprrOp),)
 
 
 class IntrMoprrOp(_BinaryImmediateSignature, ods.RawOp):
@@ -574,7 +574,7 @@ class OrcBOp(_UnarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrOrcBOp)]
+    _lowerings = (ods.Retype(lambda: IntrOrcBOp),)
 
 
 class IntrOrcBOp(_UnarySignature, ods.RawOp):
@@ -595,7 +595,7 @@ class PauseOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires="riscv.zihintpause")
 
-    _lowerings = [ods.Retype(lambda: IntrPauseOp)]
+    _lowerings = (ods.Retype(lambda: IntrPauseOp),)
 
 
 class IntrPauseOp(_VoidNullarySignature, ods.RawOp):
@@ -663,7 +663,7 @@ class ThVmaqaOp(_Arity4ImmediateSignature, ods.Op):
             requires="riscv.xtheadvdot",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrThVmaqaOp)]
+    _lowerings = (ods.Retype(lambda: IntrThVmaqaOp),)
 
 
 class IntrThVmaqaOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -755,7 +755,7 @@ class ThVmaqaMaskOp(_Arity5ImmediateSignature, ods.Op):
             requires="riscv.xtheadvdot",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrThVmaqaMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrThVmaqaMaskOp),)
 
 
 class IntrThVmaqaMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -772,7 +772,7 @@ class ThVmaqasuOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.th.vmaqasu"
     _define = staticmethod(ThVmaqaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrThVmaqasuOp)]
+    _lowerings = (ods.Retype(lambda: IntrThVmaqasuOp),)
 
 
 class IntrThVmaqasuOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -789,7 +789,7 @@ class ThVmaqasuMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.th.vmaqasu.mask"
     _define = staticmethod(ThVmaqaMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrThVmaqasuMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrThVmaqasuMaskOp),)
 
 
 class IntrThVmaqasuMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -806,7 +806,7 @@ class ThVmaqauOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.th.vmaqau"
     _define = staticmethod(ThVmaqaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrThVmaqauOp)]
+    _lowerings = (ods.Retype(lambda: IntrThVmaqauOp),)
 
 
 class IntrThVmaqauOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -823,7 +823,7 @@ class ThVmaqauMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.th.vmaqau.mask"
     _define = staticmethod(ThVmaqaMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrThVmaqauMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrThVmaqauMaskOp),)
 
 
 class IntrThVmaqauMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -840,7 +840,7 @@ class ThVmaqausOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.th.vmaqaus"
     _define = staticmethod(ThVmaqaOp._define)
-    _lowerings = [ods.Retype(lambda: IntrThVmaqausOp)]
+    _lowerings = (ods.Retype(lambda: IntrThVmaqausOp),)
 
 
 class IntrThVmaqausOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -857,7 +857,7 @@ class ThVmaqausMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.th.vmaqaus.mask"
     _define = staticmethod(ThVmaqaMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrThVmaqausMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrThVmaqausMaskOp),)
 
 
 class IntrThVmaqausMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -884,7 +884,7 @@ class UnzipOp(_UnarySignature, ods.Op):
             requires=ods.all_of("riscv.32bit", "riscv.zbkb"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUnzipOp)]
+    _lowerings = (ods.Retype(lambda: IntrUnzipOp),)
 
 
 class IntrUnzipOp(_UnarySignature, ods.RawOp):
@@ -950,7 +950,7 @@ class VfncvtFFQAltOp(_TernaryImmediateSignature, ods.Op):
             requires="riscv",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfncvtFFQAltOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtFFQAltOp),)
 
 
 class IntrVfncvtFFQAltOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1044,7 +1044,7 @@ class VfncvtFFQAltMaskOp(_Arity4ImmediateSignature2, ods.Op):
             requires="riscv",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfncvtFFQAltMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtFFQAltMaskOp),)
 
 
 class IntrVfncvtFFQAltMaskOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -1071,7 +1071,7 @@ class VfncvtFFWAltOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.vfncvt.f.f.w.alt"
     _define = staticmethod(VfncvtFFQAltOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfncvtFFWAltOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtFFWAltOp),)
 
 
 class IntrVfncvtFFWAltOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1089,7 +1089,7 @@ class VfncvtFFWAltMaskOp(_Arity4ImmediateSignature2, ods.Op):
 
     name = "riscv.vfncvt.f.f.w.alt.mask"
     _define = staticmethod(VfncvtFFQAltMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfncvtFFWAltMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtFFWAltMaskOp),)
 
 
 class IntrVfncvtFFWAltMaskOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -1116,7 +1116,7 @@ class VfncvtSatFFQAltOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.vfncvt.sat.f.f.q.alt"
     _define = staticmethod(VfncvtFFQAltOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfncvtSatFFQAltOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtSatFFQAltOp),)
 
 
 class IntrVfncvtSatFFQAltOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1134,7 +1134,7 @@ class VfncvtSatFFQAltMaskOp(_Arity4ImmediateSignature2, ods.Op):
 
     name = "riscv.vfncvt.sat.f.f.q.alt.mask"
     _define = staticmethod(VfncvtFFQAltMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfncvtSatFFQAltMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtSatFFQAltMaskOp),)
 
 
 class IntrVfncvtSatFFQAltMaskOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -1161,7 +1161,7 @@ class VfncvtSatFFWAltOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.vfncvt.sat.f.f.w.alt"
     _define = staticmethod(VfncvtFFQAltOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfncvtSatFFWAltOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtSatFFWAltOp),)
 
 
 class IntrVfncvtSatFFWAltOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1179,7 +1179,7 @@ class VfncvtSatFFWAltMaskOp(_Arity4ImmediateSignature2, ods.Op):
 
     name = "riscv.vfncvt.sat.f.f.w.alt.mask"
     _define = staticmethod(VfncvtFFQAltMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfncvtSatFFWAltMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtSatFFWAltMaskOp),)
 
 
 class IntrVfncvtSatFFWAltMaskOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -1268,7 +1268,7 @@ class VfwcvtFFVAltOp(_TernarySignature, ods.Op):
             requires="riscv",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfwcvtFFVAltOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwcvtFFVAltOp),)
 
 
 class IntrVfwcvtFFVAltOp(_TernarySignature, ods.RawOp):
@@ -1335,7 +1335,7 @@ class VfwcvtFFVAltMaskOp(_Arity4ImmediateSignature, ods.Op):
             requires="riscv",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfwcvtFFVAltMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwcvtFFVAltMaskOp),)
 
 
 class IntrVfwcvtFFVAltMaskOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1367,7 +1367,7 @@ class Xperm4Op(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXperm4Op)]
+    _lowerings = (ods.Retype(lambda: IntrXperm4Op),)
 
 
 class IntrXperm4Op(_BinarySignature, ods.RawOp):
@@ -1384,7 +1384,7 @@ class Xperm8Op(_BinarySignature, ods.Op):
 
     name = "riscv.xperm8"
     _define = staticmethod(Xperm4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrXperm8Op)]
+    _lowerings = (ods.Retype(lambda: IntrXperm8Op),)
 
 
 class IntrXperm8Op(_BinarySignature, ods.RawOp):
@@ -1401,7 +1401,7 @@ class ZipOp(_UnarySignature, ods.Op):
 
     name = "riscv.zip"
     _define = staticmethod(UnzipOp._define)
-    _lowerings = [ods.Retype(lambda: IntrZipOp)]
+    _lowerings = (ods.Retype(lambda: IntrZipOp),)
 
 
 class IntrZipOp(_UnarySignature, ods.RawOp):

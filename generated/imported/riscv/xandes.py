@@ -126,7 +126,7 @@ class NdsFfbOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrNdsFfbOp)]
+    _lowerings = (ods.Retype(lambda: IntrNdsFfbOp),)
 
 
 class IntrNdsFfbOp(_BinarySignature, ods.RawOp):
@@ -143,7 +143,7 @@ class NdsFfmismOp(_BinarySignature, ods.Op):
 
     name = "riscv.nds.ffmism"
     _define = staticmethod(NdsFfbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrNdsFfmismOp)]
+    _lowerings = (ods.Retype(lambda: IntrNdsFfmismOp),)
 
 
 class IntrNdsFfmismOp(_BinarySignature, ods.RawOp):
@@ -160,7 +160,7 @@ class NdsFfzmismOp(_BinarySignature, ods.Op):
 
     name = "riscv.nds.ffzmism"
     _define = staticmethod(NdsFfbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrNdsFfzmismOp)]
+    _lowerings = (ods.Retype(lambda: IntrNdsFfzmismOp),)
 
 
 class IntrNdsFfzmismOp(_BinarySignature, ods.RawOp):
@@ -177,7 +177,7 @@ class NdsFlmismOp(_BinarySignature, ods.Op):
 
     name = "riscv.nds.flmism"
     _define = staticmethod(NdsFfbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrNdsFlmismOp)]
+    _lowerings = (ods.Retype(lambda: IntrNdsFlmismOp),)
 
 
 class IntrNdsFlmismOp(_BinarySignature, ods.RawOp):
@@ -245,7 +245,7 @@ class NdsVd4dotsOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrNdsVd4dotsOp)]
+    _lowerings = (ods.Retype(lambda: IntrNdsVd4dotsOp),)
 
 
 class IntrNdsVd4dotsOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -316,7 +316,7 @@ class NdsVd4dotsMaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrNdsVd4dotsMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrNdsVd4dotsMaskOp),)
 
 
 class IntrNdsVd4dotsMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -333,7 +333,7 @@ class NdsVd4dotsuOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.nds.vd4dotsu"
     _define = staticmethod(NdsVd4dotsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrNdsVd4dotsuOp)]
+    _lowerings = (ods.Retype(lambda: IntrNdsVd4dotsuOp),)
 
 
 class IntrNdsVd4dotsuOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -350,7 +350,7 @@ class NdsVd4dotsuMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.nds.vd4dotsu.mask"
     _define = staticmethod(NdsVd4dotsMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrNdsVd4dotsuMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrNdsVd4dotsuMaskOp),)
 
 
 class IntrNdsVd4dotsuMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -367,7 +367,7 @@ class NdsVd4dotuOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.nds.vd4dotu"
     _define = staticmethod(NdsVd4dotsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrNdsVd4dotuOp)]
+    _lowerings = (ods.Retype(lambda: IntrNdsVd4dotuOp),)
 
 
 class IntrNdsVd4dotuOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -384,7 +384,7 @@ class NdsVd4dotuMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.nds.vd4dotu.mask"
     _define = staticmethod(NdsVd4dotsMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrNdsVd4dotuMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrNdsVd4dotuMaskOp),)
 
 
 class IntrNdsVd4dotuMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -450,7 +450,7 @@ class NdsVfncvtBf16SOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrNdsVfncvtBf16SOp)]
+    _lowerings = (ods.Retype(lambda: IntrNdsVfncvtBf16SOp),)
 
 
 class IntrNdsVfncvtBf16SOp(_TernaryImmediateSignature, ods.RawOp):
@@ -496,7 +496,7 @@ class NdsVfpmadbOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrNdsVfpmadbOp)]
+    _lowerings = (ods.Retype(lambda: IntrNdsVfpmadbOp),)
 
 
 class IntrNdsVfpmadbOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -575,7 +575,7 @@ class NdsVfpmadbMaskOp(_Arity5ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrNdsVfpmadbMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrNdsVfpmadbMaskOp),)
 
 
 class IntrNdsVfpmadbMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -603,7 +603,7 @@ class NdsVfpmadtOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.nds.vfpmadt"
     _define = staticmethod(NdsVfpmadbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrNdsVfpmadtOp)]
+    _lowerings = (ods.Retype(lambda: IntrNdsVfpmadtOp),)
 
 
 class IntrNdsVfpmadtOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -623,7 +623,7 @@ class NdsVfpmadtMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.nds.vfpmadt.mask"
     _define = staticmethod(NdsVfpmadbMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrNdsVfpmadtMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrNdsVfpmadtMaskOp),)
 
 
 class IntrNdsVfpmadtMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -691,7 +691,7 @@ class NdsVfwcvtSBf16Op(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrNdsVfwcvtSBf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrNdsVfwcvtSBf16Op),)
 
 
 class IntrNdsVfwcvtSBf16Op(_TernarySignature, ods.RawOp):
@@ -727,7 +727,7 @@ class NdsVlnOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrNdsVlnOp)]
+    _lowerings = (ods.Retype(lambda: IntrNdsVlnOp),)
 
 
 class IntrNdsVlnOp(_TernarySignature, ods.RawOp):
@@ -771,7 +771,7 @@ class NdsVlnMaskOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrNdsVlnMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrNdsVlnMaskOp),)
 
 
 class IntrNdsVlnMaskOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -788,7 +788,7 @@ class NdsVlnuOp(_TernarySignature, ods.Op):
 
     name = "riscv.nds.vlnu"
     _define = staticmethod(NdsVlnOp._define)
-    _lowerings = [ods.Retype(lambda: IntrNdsVlnuOp)]
+    _lowerings = (ods.Retype(lambda: IntrNdsVlnuOp),)
 
 
 class IntrNdsVlnuOp(_TernarySignature, ods.RawOp):
@@ -805,7 +805,7 @@ class NdsVlnuMaskOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.nds.vlnu.mask"
     _define = staticmethod(NdsVlnMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrNdsVlnuMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrNdsVlnuMaskOp),)
 
 
 class IntrNdsVlnuMaskOp(_Arity4ImmediateSignature, ods.RawOp):

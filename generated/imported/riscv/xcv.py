@@ -47,7 +47,7 @@ class CvAluAddNOp(_TernarySignature, ods.Op):
             requires=ods.all_of("riscv.32bit", "riscv.xcvalu"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvAluAddNOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvAluAddNOp),)
 
 
 class IntrCvAluAddNOp(_TernarySignature, ods.RawOp):
@@ -64,7 +64,7 @@ class CvAluAddRNOp(_TernarySignature, ods.Op):
 
     name = "riscv.cv.alu.addRN"
     _define = staticmethod(CvAluAddNOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCvAluAddRNOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvAluAddRNOp),)
 
 
 class IntrCvAluAddRNOp(_TernarySignature, ods.RawOp):
@@ -81,7 +81,7 @@ class CvAluAdduNOp(_TernarySignature, ods.Op):
 
     name = "riscv.cv.alu.adduN"
     _define = staticmethod(CvAluAddNOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCvAluAdduNOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvAluAdduNOp),)
 
 
 class IntrCvAluAdduNOp(_TernarySignature, ods.RawOp):
@@ -98,7 +98,7 @@ class CvAluAdduRNOp(_TernarySignature, ods.Op):
 
     name = "riscv.cv.alu.adduRN"
     _define = staticmethod(CvAluAddNOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCvAluAdduRNOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvAluAdduRNOp),)
 
 
 class IntrCvAluAdduRNOp(_TernarySignature, ods.RawOp):
@@ -140,7 +140,7 @@ class CvAluClipOp(_BinarySignature, ods.Op):
             requires=ods.all_of("riscv.32bit", "riscv.xcvalu"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvAluClipOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvAluClipOp),)
 
 
 class IntrCvAluClipOp(_BinarySignature, ods.RawOp):
@@ -157,7 +157,7 @@ class CvAluClipuOp(_BinarySignature, ods.Op):
 
     name = "riscv.cv.alu.clipu"
     _define = staticmethod(CvAluClipOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCvAluClipuOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvAluClipuOp),)
 
 
 class IntrCvAluClipuOp(_BinarySignature, ods.RawOp):
@@ -174,7 +174,7 @@ class CvAluSubNOp(_TernarySignature, ods.Op):
 
     name = "riscv.cv.alu.subN"
     _define = staticmethod(CvAluAddNOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCvAluSubNOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvAluSubNOp),)
 
 
 class IntrCvAluSubNOp(_TernarySignature, ods.RawOp):
@@ -191,7 +191,7 @@ class CvAluSubRNOp(_TernarySignature, ods.Op):
 
     name = "riscv.cv.alu.subRN"
     _define = staticmethod(CvAluAddNOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCvAluSubRNOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvAluSubRNOp),)
 
 
 class IntrCvAluSubRNOp(_TernarySignature, ods.RawOp):
@@ -208,7 +208,7 @@ class CvAluSubuNOp(_TernarySignature, ods.Op):
 
     name = "riscv.cv.alu.subuN"
     _define = staticmethod(CvAluAddNOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCvAluSubuNOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvAluSubuNOp),)
 
 
 class IntrCvAluSubuNOp(_TernarySignature, ods.RawOp):
@@ -225,7 +225,7 @@ class CvAluSubuRNOp(_TernarySignature, ods.Op):
 
     name = "riscv.cv.alu.subuRN"
     _define = staticmethod(CvAluAddNOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCvAluSubuRNOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvAluSubuRNOp),)
 
 
 class IntrCvAluSubuRNOp(_TernarySignature, ods.RawOp):
@@ -252,7 +252,7 @@ class CvBitmanipBclrOp(_BinarySignature, ods.Op):
             requires=ods.all_of("riscv.32bit", "riscv.xcvbitmanip"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvBitmanipBclrOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvBitmanipBclrOp),)
 
 
 class IntrCvBitmanipBclrOp(_BinarySignature, ods.RawOp):
@@ -308,7 +308,7 @@ class CvBitmanipBitrevOp(_UnaryImmediateSignature, ods.Op):
             requires=ods.all_of("riscv.32bit", "riscv.xcvbitmanip"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvBitmanipBitrevOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvBitmanipBitrevOp),)
 
 
 class IntrCvBitmanipBitrevOp(_UnaryImmediateSignature, ods.RawOp):
@@ -325,7 +325,7 @@ class CvBitmanipBsetOp(_BinarySignature, ods.Op):
 
     name = "riscv.cv.bitmanip.bset"
     _define = staticmethod(CvBitmanipBclrOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCvBitmanipBsetOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvBitmanipBsetOp),)
 
 
 class IntrCvBitmanipBsetOp(_BinarySignature, ods.RawOp):
@@ -360,7 +360,7 @@ class CvBitmanipClbOp(_UnarySignature, ods.Op):
             requires=ods.all_of("riscv.32bit", "riscv.xcvbitmanip"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvBitmanipClbOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvBitmanipClbOp),)
 
 
 class IntrCvBitmanipClbOp(_UnarySignature, ods.RawOp):
@@ -377,7 +377,7 @@ class CvBitmanipExtractOp(_BinarySignature, ods.Op):
 
     name = "riscv.cv.bitmanip.extract"
     _define = staticmethod(CvBitmanipBclrOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCvBitmanipExtractOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvBitmanipExtractOp),)
 
 
 class IntrCvBitmanipExtractOp(_BinarySignature, ods.RawOp):
@@ -394,7 +394,7 @@ class CvBitmanipExtractuOp(_BinarySignature, ods.Op):
 
     name = "riscv.cv.bitmanip.extractu"
     _define = staticmethod(CvBitmanipBclrOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCvBitmanipExtractuOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvBitmanipExtractuOp),)
 
 
 class IntrCvBitmanipExtractuOp(_BinarySignature, ods.RawOp):
@@ -425,7 +425,7 @@ class CvBitmanipInsertOp(_TernarySignature, ods.Op):
             requires=ods.all_of("riscv.32bit", "riscv.xcvbitmanip"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvBitmanipInsertOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvBitmanipInsertOp),)
 
 
 class IntrCvBitmanipInsertOp(_TernarySignature, ods.RawOp):
@@ -451,7 +451,7 @@ class CvElwElwOp(_UnarySignature, ods.Op):
             requires=ods.all_of("riscv.32bit", "riscv.xcvelw"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvElwElwOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvElwElwOp),)
 
 
 class IntrCvElwElwOp(_UnarySignature, ods.RawOp):
@@ -482,7 +482,7 @@ class CvMacMacOp(_TernarySignature, ods.Op):
             requires=ods.all_of("riscv.32bit", "riscv.xcvmac"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvMacMacOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvMacMacOp),)
 
 
 class IntrCvMacMacOp(_TernarySignature, ods.RawOp):
@@ -539,7 +539,7 @@ class CvMacMachhsNOp(_TernaryImmediateSignature, ods.Op):
             requires=ods.all_of("riscv.32bit", "riscv.xcvmac"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvMacMachhsNOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvMacMachhsNOp),)
 
 
 class IntrCvMacMachhsNOp(_TernaryImmediateSignature, ods.RawOp):
@@ -556,7 +556,7 @@ class CvMacMachhsRNOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.cv.mac.machhsRN"
     _define = staticmethod(CvMacMachhsNOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCvMacMachhsRNOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvMacMachhsRNOp),)
 
 
 class IntrCvMacMachhsRNOp(_TernaryImmediateSignature, ods.RawOp):
@@ -573,7 +573,7 @@ class CvMacMachhuNOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.cv.mac.machhuN"
     _define = staticmethod(CvMacMachhsNOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCvMacMachhuNOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvMacMachhuNOp),)
 
 
 class IntrCvMacMachhuNOp(_TernaryImmediateSignature, ods.RawOp):
@@ -590,7 +590,7 @@ class CvMacMachhuRNOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.cv.mac.machhuRN"
     _define = staticmethod(CvMacMachhsNOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCvMacMachhuRNOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvMacMachhuRNOp),)
 
 
 class IntrCvMacMachhuRNOp(_TernaryImmediateSignature, ods.RawOp):
@@ -607,7 +607,7 @@ class CvMacMacsNOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.cv.mac.macsN"
     _define = staticmethod(CvMacMachhsNOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCvMacMacsNOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvMacMacsNOp),)
 
 
 class IntrCvMacMacsNOp(_TernaryImmediateSignature, ods.RawOp):
@@ -624,7 +624,7 @@ class CvMacMacsRNOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.cv.mac.macsRN"
     _define = staticmethod(CvMacMachhsNOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCvMacMacsRNOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvMacMacsRNOp),)
 
 
 class IntrCvMacMacsRNOp(_TernaryImmediateSignature, ods.RawOp):
@@ -641,7 +641,7 @@ class CvMacMacuNOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.cv.mac.macuN"
     _define = staticmethod(CvMacMachhsNOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCvMacMacuNOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvMacMacuNOp),)
 
 
 class IntrCvMacMacuNOp(_TernaryImmediateSignature, ods.RawOp):
@@ -658,7 +658,7 @@ class CvMacMacuRNOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.cv.mac.macuRN"
     _define = staticmethod(CvMacMachhsNOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCvMacMacuRNOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvMacMacuRNOp),)
 
 
 class IntrCvMacMacuRNOp(_TernaryImmediateSignature, ods.RawOp):
@@ -675,7 +675,7 @@ class CvMacMsuOp(_TernarySignature, ods.Op):
 
     name = "riscv.cv.mac.msu"
     _define = staticmethod(CvMacMacOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCvMacMsuOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvMacMsuOp),)
 
 
 class IntrCvMacMsuOp(_TernarySignature, ods.RawOp):
@@ -726,7 +726,7 @@ class CvMacMulhhsNOp(_BinaryImmediateSignature, ods.Op):
             requires=ods.all_of("riscv.32bit", "riscv.xcvmac"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCvMacMulhhsNOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvMacMulhhsNOp),)
 
 
 class IntrCvMacMulhhsNOp(_BinaryImmediateSignature, ods.RawOp):
@@ -743,7 +743,7 @@ class CvMacMulhhsRNOp(_BinaryImmediateSignature, ods.Op):
 
     name = "riscv.cv.mac.mulhhsRN"
     _define = staticmethod(CvMacMulhhsNOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCvMacMulhhsRNOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvMacMulhhsRNOp),)
 
 
 class IntrCvMacMulhhsRNOp(_BinaryImmediateSignature, ods.RawOp):
@@ -760,7 +760,7 @@ class CvMacMulhhuNOp(_BinaryImmediateSignature, ods.Op):
 
     name = "riscv.cv.mac.mulhhuN"
     _define = staticmethod(CvMacMulhhsNOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCvMacMulhhuNOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvMacMulhhuNOp),)
 
 
 class IntrCvMacMulhhuNOp(_BinaryImmediateSignature, ods.RawOp):
@@ -777,7 +777,7 @@ class CvMacMulhhuRNOp(_BinaryImmediateSignature, ods.Op):
 
     name = "riscv.cv.mac.mulhhuRN"
     _define = staticmethod(CvMacMulhhsNOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCvMacMulhhuRNOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvMacMulhhuRNOp),)
 
 
 class IntrCvMacMulhhuRNOp(_BinaryImmediateSignature, ods.RawOp):
@@ -794,7 +794,7 @@ class CvMacMulsNOp(_BinaryImmediateSignature, ods.Op):
 
     name = "riscv.cv.mac.mulsN"
     _define = staticmethod(CvMacMulhhsNOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCvMacMulsNOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvMacMulsNOp),)
 
 
 class IntrCvMacMulsNOp(_BinaryImmediateSignature, ods.RawOp):
@@ -811,7 +811,7 @@ class CvMacMulsRNOp(_BinaryImmediateSignature, ods.Op):
 
     name = "riscv.cv.mac.mulsRN"
     _define = staticmethod(CvMacMulhhsNOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCvMacMulsRNOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvMacMulsRNOp),)
 
 
 class IntrCvMacMulsRNOp(_BinaryImmediateSignature, ods.RawOp):
@@ -828,7 +828,7 @@ class CvMacMuluNOp(_BinaryImmediateSignature, ods.Op):
 
     name = "riscv.cv.mac.muluN"
     _define = staticmethod(CvMacMulhhsNOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCvMacMuluNOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvMacMuluNOp),)
 
 
 class IntrCvMacMuluNOp(_BinaryImmediateSignature, ods.RawOp):
@@ -845,7 +845,7 @@ class CvMacMuluRNOp(_BinaryImmediateSignature, ods.Op):
 
     name = "riscv.cv.mac.muluRN"
     _define = staticmethod(CvMacMulhhsNOp._define)
-    _lowerings = [ods.Retype(lambda: IntrCvMacMuluRNOp)]
+    _lowerings = (ods.Retype(lambda: IntrCvMacMuluRNOp),)
 
 
 class IntrCvMacMuluRNOp(_BinaryImmediateSignature, ods.RawOp):

@@ -448,7 +448,7 @@ class SfMmE4m3E4m3Op(_VoidArity5ImmediateSignature, ods.Op):
             requires=ods.all_of("riscv.64bit", "riscv.xsfmm32a8f"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfMmE4m3E4m3Op)]
+    _lowerings = (ods.Retype(lambda: IntrSfMmE4m3E4m3Op),)
 
 
 class IntrSfMmE4m3E4m3Op(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -476,7 +476,7 @@ class SfMmE4m3E5m2Op(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "riscv.sf.mm.e4m3.e5m2"
     _define = staticmethod(SfMmE4m3E4m3Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSfMmE4m3E5m2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSfMmE4m3E5m2Op),)
 
 
 class IntrSfMmE4m3E5m2Op(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -504,7 +504,7 @@ class SfMmE5m2E4m3Op(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "riscv.sf.mm.e5m2.e4m3"
     _define = staticmethod(SfMmE4m3E4m3Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSfMmE5m2E4m3Op)]
+    _lowerings = (ods.Retype(lambda: IntrSfMmE5m2E4m3Op),)
 
 
 class IntrSfMmE5m2E4m3Op(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -532,7 +532,7 @@ class SfMmE5m2E5m2Op(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "riscv.sf.mm.e5m2.e5m2"
     _define = staticmethod(SfMmE4m3E4m3Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSfMmE5m2E5m2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSfMmE5m2E5m2Op),)
 
 
 class IntrSfMmE5m2E5m2Op(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -597,7 +597,7 @@ class SfMmFFOp(_VoidArity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfMmFFOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfMmFFOp),)
 
 
 class IntrSfMmFFOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -648,7 +648,7 @@ class SfMmSSOp(_VoidArity5ImmediateSignature, ods.Op):
             requires=ods.all_of("riscv.64bit", "riscv.xsfmm32a8i"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfMmSSOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfMmSSOp),)
 
 
 class IntrSfMmSSOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -676,7 +676,7 @@ class SfMmSUOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "riscv.sf.mm.s.u"
     _define = staticmethod(SfMmSSOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSfMmSUOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfMmSUOp),)
 
 
 class IntrSfMmSUOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -704,7 +704,7 @@ class SfMmUSOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "riscv.sf.mm.u.s"
     _define = staticmethod(SfMmSSOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSfMmUSOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfMmUSOp),)
 
 
 class IntrSfMmUSOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -732,7 +732,7 @@ class SfMmUUOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "riscv.sf.mm.u.u"
     _define = staticmethod(SfMmSSOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSfMmUUOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfMmUUOp),)
 
 
 class IntrSfMmUUOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -826,7 +826,7 @@ class SfVcFvSeOp(_VoidTernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcFvSeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcFvSeOp),)
 
 
 class IntrSfVcFvSeOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -918,7 +918,7 @@ class SfVcFvvSeOp(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcFvvSeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcFvvSeOp),)
 
 
 class IntrSfVcFvvSeOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -979,7 +979,7 @@ class SfVcFvwSeOp(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcFvwSeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcFvwSeOp),)
 
 
 class IntrSfVcFvwSeOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -1046,7 +1046,7 @@ class SfVcISeOp(_VoidUnaryImmediateSignature, ods.Op):
             requires=ods.all_of("riscv.64bit", "riscv.xsfvcp"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcISeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcISeOp),)
 
 
 class IntrSfVcISeOp(_VoidUnaryImmediateSignature, ods.RawOp):
@@ -1149,7 +1149,7 @@ class SfVcIvSeOp(_VoidBinaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcIvSeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcIvSeOp),)
 
 
 class IntrSfVcIvSeOp(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -1203,7 +1203,7 @@ class SfVcIvvSeOp(_VoidTernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcIvvSeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcIvvSeOp),)
 
 
 class IntrSfVcIvvSeOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1274,7 +1274,7 @@ class SfVcIvwSeOp(_VoidTernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcIvwSeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcIvwSeOp),)
 
 
 class IntrSfVcIvwSeOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -1347,7 +1347,7 @@ class SfVcVFvOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVFvOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVFvOp),)
 
 
 class IntrSfVcVFvOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1392,7 +1392,7 @@ class SfVcVFvSeOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVFvSeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVFvSeOp),)
 
 
 class IntrSfVcVFvSeOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1464,7 +1464,7 @@ class SfVcVFvvOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVFvvOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVFvvOp),)
 
 
 class IntrSfVcVFvvOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1516,7 +1516,7 @@ class SfVcVFvvSeOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVFvvSeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVFvvSeOp),)
 
 
 class IntrSfVcVFvvSeOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1568,7 +1568,7 @@ class SfVcVFvwOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVFvwOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVFvwOp),)
 
 
 class IntrSfVcVFvwOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1619,7 +1619,7 @@ class SfVcVFvwSeOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVFvwSeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVFvwSeOp),)
 
 
 class IntrSfVcVFvwSeOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1693,7 +1693,7 @@ class SfVcVIOp(_UnaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVIOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVIOp),)
 
 
 class IntrSfVcVIOp(_UnaryImmediateSignature, ods.RawOp):
@@ -1752,7 +1752,7 @@ class SfVcVISeOp(_UnaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVISeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVISeOp),)
 
 
 class IntrSfVcVISeOp(_UnaryImmediateSignature, ods.RawOp):
@@ -1826,7 +1826,7 @@ class SfVcVIvOp(_BinaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVIvOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVIvOp),)
 
 
 class IntrSfVcVIvOp(_BinaryImmediateSignature, ods.RawOp):
@@ -1875,7 +1875,7 @@ class SfVcVIvSeOp(_BinaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVIvSeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVIvSeOp),)
 
 
 class IntrSfVcVIvSeOp(_BinaryImmediateSignature, ods.RawOp):
@@ -1946,7 +1946,7 @@ class SfVcVIvvOp(_TernaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVIvvOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVIvvOp),)
 
 
 class IntrSfVcVIvvOp(_TernaryImmediateSignature2, ods.RawOp):
@@ -2001,7 +2001,7 @@ class SfVcVIvvSeOp(_TernaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVIvvSeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVIvvSeOp),)
 
 
 class IntrSfVcVIvvSeOp(_TernaryImmediateSignature2, ods.RawOp):
@@ -2057,7 +2057,7 @@ class SfVcVIvwOp(_TernaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVIvwOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVIvwOp),)
 
 
 class IntrSfVcVIvwOp(_TernaryImmediateSignature2, ods.RawOp):
@@ -2112,7 +2112,7 @@ class SfVcVIvwSeOp(_TernaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVIvwSeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVIvwSeOp),)
 
 
 class IntrSfVcVIvwSeOp(_TernaryImmediateSignature2, ods.RawOp):
@@ -2163,7 +2163,7 @@ class SfVcVVvOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVVvOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVVvOp),)
 
 
 class IntrSfVcVVvOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2205,7 +2205,7 @@ class SfVcVVvSeOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVVvSeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVVvSeOp),)
 
 
 class IntrSfVcVVvSeOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2253,7 +2253,7 @@ class SfVcVVvvOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVVvvOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVVvvOp),)
 
 
 class IntrSfVcVVvvOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2302,7 +2302,7 @@ class SfVcVVvvSeOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVVvvSeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVVvvSeOp),)
 
 
 class IntrSfVcVVvvSeOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2352,7 +2352,7 @@ class SfVcVVvwOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVVvwOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVVvwOp),)
 
 
 class IntrSfVcVVvwOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2401,7 +2401,7 @@ class SfVcVVvwSeOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVVvwSeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVVvwSeOp),)
 
 
 class IntrSfVcVVvwSeOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2470,7 +2470,7 @@ class SfVcVXOp(_BinaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVXOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVXOp),)
 
 
 class IntrSfVcVXOp(_BinaryImmediateSignature2, ods.RawOp):
@@ -2519,7 +2519,7 @@ class SfVcVXSeOp(_BinaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVXSeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVXSeOp),)
 
 
 class IntrSfVcVXSeOp(_BinaryImmediateSignature2, ods.RawOp):
@@ -2564,7 +2564,7 @@ class SfVcVXvOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVXvOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVXvOp),)
 
 
 class IntrSfVcVXvOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2606,7 +2606,7 @@ class SfVcVXvSeOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVXvSeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVXvSeOp),)
 
 
 class IntrSfVcVXvSeOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2654,7 +2654,7 @@ class SfVcVXvvOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVXvvOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVXvvOp),)
 
 
 class IntrSfVcVXvvOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2703,7 +2703,7 @@ class SfVcVXvvSeOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVXvvSeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVXvvSeOp),)
 
 
 class IntrSfVcVXvvSeOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2753,7 +2753,7 @@ class SfVcVXvwOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVXvwOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVXvwOp),)
 
 
 class IntrSfVcVXvwOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2802,7 +2802,7 @@ class SfVcVXvwSeOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVXvwSeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVXvwSeOp),)
 
 
 class IntrSfVcVXvwSeOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2850,7 +2850,7 @@ class SfVcVvSeOp(_VoidTernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVvSeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVvSeOp),)
 
 
 class IntrSfVcVvSeOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -2928,7 +2928,7 @@ class SfVcVvvSeOp(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVvvSeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVvvSeOp),)
 
 
 class IntrSfVcVvvSeOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -2993,7 +2993,7 @@ class SfVcVvwSeOp(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcVvwSeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcVvwSeOp),)
 
 
 class IntrSfVcVvwSeOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -3060,7 +3060,7 @@ class SfVcXSeOp(_VoidBinaryImmediateSignature2, ods.Op):
             requires=ods.all_of("riscv.64bit", "riscv.xsfvcp"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcXSeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcXSeOp),)
 
 
 class IntrSfVcXSeOp(_VoidBinaryImmediateSignature2, ods.RawOp):
@@ -3140,7 +3140,7 @@ class SfVcXvSeOp(_VoidTernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcXvSeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcXvSeOp),)
 
 
 class IntrSfVcXvSeOp(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -3218,7 +3218,7 @@ class SfVcXvvSeOp(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcXvvSeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcXvvSeOp),)
 
 
 class IntrSfVcXvvSeOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -3283,7 +3283,7 @@ class SfVcXvwSeOp(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVcXvwSeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVcXvwSeOp),)
 
 
 class IntrSfVcXvwSeOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -3357,7 +3357,7 @@ class SfVfexpOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVfexpOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVfexpOp),)
 
 
 class IntrSfVfexpOp(_TernarySignature, ods.RawOp):
@@ -3423,7 +3423,7 @@ class SfVfexpMaskOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVfexpMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVfexpMaskOp),)
 
 
 class IntrSfVfexpMaskOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3474,7 +3474,7 @@ class SfVfexpaOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVfexpaOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVfexpaOp),)
 
 
 class IntrSfVfexpaOp(_TernarySignature, ods.RawOp):
@@ -3537,7 +3537,7 @@ class SfVfexpaMaskOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVfexpaMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVfexpaMaskOp),)
 
 
 class IntrSfVfexpaMaskOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3581,7 +3581,7 @@ class SfVfnrclipXFQfOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVfnrclipXFQfOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVfnrclipXFQfOp),)
 
 
 class IntrSfVfnrclipXFQfOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3659,7 +3659,7 @@ class SfVfnrclipXFQfMaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVfnrclipXFQfMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVfnrclipXFQfMaskOp),)
 
 
 class IntrSfVfnrclipXFQfMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -3687,7 +3687,7 @@ class SfVfnrclipXuFQfOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.sf.vfnrclip.xu.f.qf"
     _define = staticmethod(SfVfnrclipXFQfOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSfVfnrclipXuFQfOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVfnrclipXuFQfOp),)
 
 
 class IntrSfVfnrclipXuFQfOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3707,7 +3707,7 @@ class SfVfnrclipXuFQfMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.sf.vfnrclip.xu.f.qf.mask"
     _define = staticmethod(SfVfnrclipXFQfMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSfVfnrclipXuFQfMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVfnrclipXuFQfMaskOp),)
 
 
 class IntrSfVfnrclipXuFQfMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -3769,7 +3769,7 @@ class SfVfwmacc4x4x4Op(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVfwmacc4x4x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSfVfwmacc4x4x4Op),)
 
 
 class IntrSfVfwmacc4x4x4Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -3807,7 +3807,7 @@ class SfVlte16Op(_VoidTernarySignature, ods.Op):
             requires=ods.all_of("riscv.64bit", "riscv.xsfmmbase"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVlte16Op)]
+    _lowerings = (ods.Retype(lambda: IntrSfVlte16Op),)
 
 
 class IntrSfVlte16Op(_VoidTernarySignature, ods.RawOp):
@@ -3824,7 +3824,7 @@ class SfVlte32Op(_VoidTernarySignature, ods.Op):
 
     name = "riscv.sf.vlte32"
     _define = staticmethod(SfVlte16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSfVlte32Op)]
+    _lowerings = (ods.Retype(lambda: IntrSfVlte32Op),)
 
 
 class IntrSfVlte32Op(_VoidTernarySignature, ods.RawOp):
@@ -3841,7 +3841,7 @@ class SfVlte64Op(_VoidTernarySignature, ods.Op):
 
     name = "riscv.sf.vlte64"
     _define = staticmethod(SfVlte16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSfVlte64Op)]
+    _lowerings = (ods.Retype(lambda: IntrSfVlte64Op),)
 
 
 class IntrSfVlte64Op(_VoidTernarySignature, ods.RawOp):
@@ -3858,7 +3858,7 @@ class SfVlte8Op(_VoidTernarySignature, ods.Op):
 
     name = "riscv.sf.vlte8"
     _define = staticmethod(SfVlte16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSfVlte8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSfVlte8Op),)
 
 
 class IntrSfVlte8Op(_VoidTernarySignature, ods.RawOp):
@@ -3898,7 +3898,7 @@ class SfVqmacc2x8x2Op(_Arity4ImmediateSignature, ods.Op):
             requires=ods.all_of("riscv.64bit", "riscv.xsfvqmaccdod"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVqmacc2x8x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSfVqmacc2x8x2Op),)
 
 
 class IntrSfVqmacc2x8x2Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -3938,7 +3938,7 @@ class SfVqmacc4x8x4Op(_Arity4ImmediateSignature, ods.Op):
             requires=ods.all_of("riscv.64bit", "riscv.xsfvqmaccqoq"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVqmacc4x8x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSfVqmacc4x8x4Op),)
 
 
 class IntrSfVqmacc4x8x4Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -3955,7 +3955,7 @@ class SfVqmaccsu2x8x2Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.sf.vqmaccsu.2x8x2"
     _define = staticmethod(SfVqmacc2x8x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSfVqmaccsu2x8x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSfVqmaccsu2x8x2Op),)
 
 
 class IntrSfVqmaccsu2x8x2Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -3972,7 +3972,7 @@ class SfVqmaccsu4x8x4Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.sf.vqmaccsu.4x8x4"
     _define = staticmethod(SfVqmacc4x8x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSfVqmaccsu4x8x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSfVqmaccsu4x8x4Op),)
 
 
 class IntrSfVqmaccsu4x8x4Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -3989,7 +3989,7 @@ class SfVqmaccu2x8x2Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.sf.vqmaccu.2x8x2"
     _define = staticmethod(SfVqmacc2x8x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSfVqmaccu2x8x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSfVqmaccu2x8x2Op),)
 
 
 class IntrSfVqmaccu2x8x2Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -4006,7 +4006,7 @@ class SfVqmaccu4x8x4Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.sf.vqmaccu.4x8x4"
     _define = staticmethod(SfVqmacc4x8x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSfVqmaccu4x8x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSfVqmaccu4x8x4Op),)
 
 
 class IntrSfVqmaccu4x8x4Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -4023,7 +4023,7 @@ class SfVqmaccus2x8x2Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.sf.vqmaccus.2x8x2"
     _define = staticmethod(SfVqmacc2x8x2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSfVqmaccus2x8x2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSfVqmaccus2x8x2Op),)
 
 
 class IntrSfVqmaccus2x8x2Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -4040,7 +4040,7 @@ class SfVqmaccus4x8x4Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.sf.vqmaccus.4x8x4"
     _define = staticmethod(SfVqmacc4x8x4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSfVqmaccus4x8x4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSfVqmaccus4x8x4Op),)
 
 
 class IntrSfVqmaccus4x8x4Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -4096,7 +4096,7 @@ class SfVsettkOp(_UnaryImmediateSignature2, ods.Op):
             requires=ods.all_of("riscv.64bit", "riscv.xsfmmbase"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVsettkOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVsettkOp),)
 
 
 class IntrSfVsettkOp(_UnaryImmediateSignature2, ods.RawOp):
@@ -4113,7 +4113,7 @@ class SfVsettmOp(_UnaryImmediateSignature2, ods.Op):
 
     name = "riscv.sf.vsettm"
     _define = staticmethod(SfVsettkOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSfVsettmOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVsettmOp),)
 
 
 class IntrSfVsettmOp(_UnaryImmediateSignature2, ods.RawOp):
@@ -4130,7 +4130,7 @@ class SfVsettntOp(_UnaryImmediateSignature2, ods.Op):
 
     name = "riscv.sf.vsettnt"
     _define = staticmethod(SfVsettkOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSfVsettntOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVsettntOp),)
 
 
 class IntrSfVsettntOp(_UnaryImmediateSignature2, ods.RawOp):
@@ -4147,7 +4147,7 @@ class SfVste16Op(_VoidTernarySignature, ods.Op):
 
     name = "riscv.sf.vste16"
     _define = staticmethod(SfVlte16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSfVste16Op)]
+    _lowerings = (ods.Retype(lambda: IntrSfVste16Op),)
 
 
 class IntrSfVste16Op(_VoidTernarySignature, ods.RawOp):
@@ -4164,7 +4164,7 @@ class SfVste32Op(_VoidTernarySignature, ods.Op):
 
     name = "riscv.sf.vste32"
     _define = staticmethod(SfVlte16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSfVste32Op)]
+    _lowerings = (ods.Retype(lambda: IntrSfVste32Op),)
 
 
 class IntrSfVste32Op(_VoidTernarySignature, ods.RawOp):
@@ -4181,7 +4181,7 @@ class SfVste64Op(_VoidTernarySignature, ods.Op):
 
     name = "riscv.sf.vste64"
     _define = staticmethod(SfVlte16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSfVste64Op)]
+    _lowerings = (ods.Retype(lambda: IntrSfVste64Op),)
 
 
 class IntrSfVste64Op(_VoidTernarySignature, ods.RawOp):
@@ -4198,7 +4198,7 @@ class SfVste8Op(_VoidTernarySignature, ods.Op):
 
     name = "riscv.sf.vste8"
     _define = staticmethod(SfVlte16Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSfVste8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSfVste8Op),)
 
 
 class IntrSfVste8Op(_VoidTernarySignature, ods.RawOp):
@@ -4224,7 +4224,7 @@ class SfVtdiscardOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires="riscv.xsfmmbase")
 
-    _lowerings = [ods.Retype(lambda: IntrSfVtdiscardOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVtdiscardOp),)
 
 
 class IntrSfVtdiscardOp(_VoidNullarySignature, ods.RawOp):
@@ -4272,7 +4272,7 @@ class SfVtmvTVOp(_VoidTernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVtmvTVOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVtmvTVOp),)
 
 
 class IntrSfVtmvTVOp(_VoidTernarySignature, ods.RawOp):
@@ -4332,7 +4332,7 @@ class SfVtmvVTOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVtmvVTOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVtmvVTOp),)
 
 
 class IntrSfVtmvVTOp(_BinarySignature, ods.RawOp):
@@ -4371,7 +4371,7 @@ class SfVtzeroTOp(_VoidBinaryImmediateSignature, ods.Op):
             requires=ods.all_of("riscv.64bit", "riscv.xsfmmbase"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSfVtzeroTOp)]
+    _lowerings = (ods.Retype(lambda: IntrSfVtzeroTOp),)
 
 
 class IntrSfVtzeroTOp(_VoidBinaryImmediateSignature, ods.RawOp):

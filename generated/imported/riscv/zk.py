@@ -50,7 +50,7 @@ class Aes32dsiOp(_BinaryImmediateSignature, ods.Op):
             requires=ods.all_of("riscv.32bit", "riscv.zknd"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAes32dsiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAes32dsiOp),)
 
 
 class IntrAes32dsiOp(_BinaryImmediateSignature, ods.RawOp):
@@ -67,7 +67,7 @@ class Aes32dsmiOp(_BinaryImmediateSignature, ods.Op):
 
     name = "riscv.aes32dsmi"
     _define = staticmethod(Aes32dsiOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAes32dsmiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAes32dsmiOp),)
 
 
 class IntrAes32dsmiOp(_BinaryImmediateSignature, ods.RawOp):
@@ -101,7 +101,7 @@ class Aes32esiOp(_BinaryImmediateSignature, ods.Op):
             requires=ods.all_of("riscv.32bit", "riscv.zkne"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAes32esiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAes32esiOp),)
 
 
 class IntrAes32esiOp(_BinaryImmediateSignature, ods.RawOp):
@@ -118,7 +118,7 @@ class Aes32esmiOp(_BinaryImmediateSignature, ods.Op):
 
     name = "riscv.aes32esmi"
     _define = staticmethod(Aes32esiOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAes32esmiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAes32esmiOp),)
 
 
 class IntrAes32esmiOp(_BinaryImmediateSignature, ods.RawOp):
@@ -160,7 +160,7 @@ class Aes64dsOp(_BinarySignature, ods.Op):
             requires=ods.all_of("riscv.64bit", "riscv.zknd"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAes64dsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAes64dsOp),)
 
 
 class IntrAes64dsOp(_BinarySignature, ods.RawOp):
@@ -177,7 +177,7 @@ class Aes64dsmOp(_BinarySignature, ods.Op):
 
     name = "riscv.aes64dsm"
     _define = staticmethod(Aes64dsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAes64dsmOp)]
+    _lowerings = (ods.Retype(lambda: IntrAes64dsmOp),)
 
 
 class IntrAes64dsmOp(_BinarySignature, ods.RawOp):
@@ -204,7 +204,7 @@ class Aes64esOp(_BinarySignature, ods.Op):
             requires=ods.all_of("riscv.64bit", "riscv.zkne"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAes64esOp)]
+    _lowerings = (ods.Retype(lambda: IntrAes64esOp),)
 
 
 class IntrAes64esOp(_BinarySignature, ods.RawOp):
@@ -221,7 +221,7 @@ class Aes64esmOp(_BinarySignature, ods.Op):
 
     name = "riscv.aes64esm"
     _define = staticmethod(Aes64esOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAes64esmOp)]
+    _lowerings = (ods.Retype(lambda: IntrAes64esmOp),)
 
 
 class IntrAes64esmOp(_BinarySignature, ods.RawOp):
@@ -256,7 +256,7 @@ class Aes64imOp(_UnarySignature, ods.Op):
             requires=ods.all_of("riscv.64bit", "riscv.zknd"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAes64imOp)]
+    _lowerings = (ods.Retype(lambda: IntrAes64imOp),)
 
 
 class IntrAes64imOp(_UnarySignature, ods.RawOp):
@@ -305,7 +305,7 @@ class Aes64ks1iOp(_UnaryImmediateSignature, ods.Op):
             requires=ods.all_of("riscv.64bit", ods.any_of("riscv.zknd", "riscv.zkne")),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAes64ks1iOp)]
+    _lowerings = (ods.Retype(lambda: IntrAes64ks1iOp),)
 
 
 class IntrAes64ks1iOp(_UnaryImmediateSignature, ods.RawOp):
@@ -332,7 +332,7 @@ class Aes64ks2Op(_BinarySignature, ods.Op):
             requires=ods.all_of("riscv.64bit", ods.any_of("riscv.zknd", "riscv.zkne")),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAes64ks2Op)]
+    _lowerings = (ods.Retype(lambda: IntrAes64ks2Op),)
 
 
 class IntrAes64ks2Op(_BinarySignature, ods.RawOp):
@@ -359,7 +359,7 @@ class Sha256sig0Op(_UnarySignature, ods.Op):
             requires="riscv.zknh",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSha256sig0Op)]
+    _lowerings = (ods.Retype(lambda: IntrSha256sig0Op),)
 
 
 class IntrSha256sig0Op(_UnarySignature, ods.RawOp):
@@ -376,7 +376,7 @@ class Sha256sig1Op(_UnarySignature, ods.Op):
 
     name = "riscv.sha256sig1"
     _define = staticmethod(Sha256sig0Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSha256sig1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSha256sig1Op),)
 
 
 class IntrSha256sig1Op(_UnarySignature, ods.RawOp):
@@ -393,7 +393,7 @@ class Sha256sum0Op(_UnarySignature, ods.Op):
 
     name = "riscv.sha256sum0"
     _define = staticmethod(Sha256sig0Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSha256sum0Op)]
+    _lowerings = (ods.Retype(lambda: IntrSha256sum0Op),)
 
 
 class IntrSha256sum0Op(_UnarySignature, ods.RawOp):
@@ -410,7 +410,7 @@ class Sha256sum1Op(_UnarySignature, ods.Op):
 
     name = "riscv.sha256sum1"
     _define = staticmethod(Sha256sig0Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSha256sum1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSha256sum1Op),)
 
 
 class IntrSha256sum1Op(_UnarySignature, ods.RawOp):
@@ -437,7 +437,7 @@ class Sha512sig0Op(_UnarySignature, ods.Op):
             requires=ods.all_of("riscv.64bit", "riscv.zknh"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSha512sig0Op)]
+    _lowerings = (ods.Retype(lambda: IntrSha512sig0Op),)
 
 
 class IntrSha512sig0Op(_UnarySignature, ods.RawOp):
@@ -464,7 +464,7 @@ class Sha512sig0hOp(_BinarySignature, ods.Op):
             requires=ods.all_of("riscv.32bit", "riscv.zknh"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSha512sig0hOp)]
+    _lowerings = (ods.Retype(lambda: IntrSha512sig0hOp),)
 
 
 class IntrSha512sig0hOp(_BinarySignature, ods.RawOp):
@@ -481,7 +481,7 @@ class Sha512sig0lOp(_BinarySignature, ods.Op):
 
     name = "riscv.sha512sig0l"
     _define = staticmethod(Sha512sig0hOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSha512sig0lOp)]
+    _lowerings = (ods.Retype(lambda: IntrSha512sig0lOp),)
 
 
 class IntrSha512sig0lOp(_BinarySignature, ods.RawOp):
@@ -498,7 +498,7 @@ class Sha512sig1Op(_UnarySignature, ods.Op):
 
     name = "riscv.sha512sig1"
     _define = staticmethod(Sha512sig0Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSha512sig1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSha512sig1Op),)
 
 
 class IntrSha512sig1Op(_UnarySignature, ods.RawOp):
@@ -515,7 +515,7 @@ class Sha512sig1hOp(_BinarySignature, ods.Op):
 
     name = "riscv.sha512sig1h"
     _define = staticmethod(Sha512sig0hOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSha512sig1hOp)]
+    _lowerings = (ods.Retype(lambda: IntrSha512sig1hOp),)
 
 
 class IntrSha512sig1hOp(_BinarySignature, ods.RawOp):
@@ -532,7 +532,7 @@ class Sha512sig1lOp(_BinarySignature, ods.Op):
 
     name = "riscv.sha512sig1l"
     _define = staticmethod(Sha512sig0hOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSha512sig1lOp)]
+    _lowerings = (ods.Retype(lambda: IntrSha512sig1lOp),)
 
 
 class IntrSha512sig1lOp(_BinarySignature, ods.RawOp):
@@ -549,7 +549,7 @@ class Sha512sum0Op(_UnarySignature, ods.Op):
 
     name = "riscv.sha512sum0"
     _define = staticmethod(Sha512sig0Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSha512sum0Op)]
+    _lowerings = (ods.Retype(lambda: IntrSha512sum0Op),)
 
 
 class IntrSha512sum0Op(_UnarySignature, ods.RawOp):
@@ -566,7 +566,7 @@ class Sha512sum0rOp(_BinarySignature, ods.Op):
 
     name = "riscv.sha512sum0r"
     _define = staticmethod(Sha512sig0hOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSha512sum0rOp)]
+    _lowerings = (ods.Retype(lambda: IntrSha512sum0rOp),)
 
 
 class IntrSha512sum0rOp(_BinarySignature, ods.RawOp):
@@ -583,7 +583,7 @@ class Sha512sum1Op(_UnarySignature, ods.Op):
 
     name = "riscv.sha512sum1"
     _define = staticmethod(Sha512sig0Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSha512sum1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSha512sum1Op),)
 
 
 class IntrSha512sum1Op(_UnarySignature, ods.RawOp):
@@ -600,7 +600,7 @@ class Sha512sum1rOp(_BinarySignature, ods.Op):
 
     name = "riscv.sha512sum1r"
     _define = staticmethod(Sha512sig0hOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSha512sum1rOp)]
+    _lowerings = (ods.Retype(lambda: IntrSha512sum1rOp),)
 
 
 class IntrSha512sum1rOp(_BinarySignature, ods.RawOp):
@@ -627,7 +627,7 @@ class Sm3p0Op(_UnarySignature, ods.Op):
             requires="riscv.zksh",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSm3p0Op)]
+    _lowerings = (ods.Retype(lambda: IntrSm3p0Op),)
 
 
 class IntrSm3p0Op(_UnarySignature, ods.RawOp):
@@ -644,7 +644,7 @@ class Sm3p1Op(_UnarySignature, ods.Op):
 
     name = "riscv.sm3p1"
     _define = staticmethod(Sm3p0Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSm3p1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSm3p1Op),)
 
 
 class IntrSm3p1Op(_UnarySignature, ods.RawOp):
@@ -678,7 +678,7 @@ class Sm4edOp(_BinaryImmediateSignature, ods.Op):
             requires="riscv.zksed",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSm4edOp)]
+    _lowerings = (ods.Retype(lambda: IntrSm4edOp),)
 
 
 class IntrSm4edOp(_BinaryImmediateSignature, ods.RawOp):
@@ -695,7 +695,7 @@ class Sm4ksOp(_BinaryImmediateSignature, ods.Op):
 
     name = "riscv.sm4ks"
     _define = staticmethod(Sm4edOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSm4ksOp)]
+    _lowerings = (ods.Retype(lambda: IntrSm4ksOp),)
 
 
 class IntrSm4ksOp(_BinaryImmediateSignature, ods.RawOp):

@@ -1050,7 +1050,7 @@ class VfaddOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfaddOp),)
 
 
 class IntrVfaddOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1134,7 +1134,7 @@ class VfaddMaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfaddMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfaddMaskOp),)
 
 
 class IntrVfaddMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1223,7 +1223,7 @@ class VfclassOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfclassOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfclassOp),)
 
 
 class IntrVfclassOp(_TernarySignature, ods.RawOp):
@@ -1296,7 +1296,7 @@ class VfclassMaskOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfclassMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfclassMaskOp),)
 
 
 class IntrVfclassMaskOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1356,7 +1356,7 @@ class VfcvtFXVOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfcvtFXVOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfcvtFXVOp),)
 
 
 class IntrVfcvtFXVOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1431,7 +1431,7 @@ class VfcvtFXVMaskOp(_Arity4ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfcvtFXVMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfcvtFXVMaskOp),)
 
 
 class IntrVfcvtFXVMaskOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -1458,7 +1458,7 @@ class VfcvtFXuVOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.vfcvt.f.xu.v"
     _define = staticmethod(VfcvtFXVOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfcvtFXuVOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfcvtFXuVOp),)
 
 
 class IntrVfcvtFXuVOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1476,7 +1476,7 @@ class VfcvtFXuVMaskOp(_Arity4ImmediateSignature2, ods.Op):
 
     name = "riscv.vfcvt.f.xu.v.mask"
     _define = staticmethod(VfcvtFXVMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfcvtFXuVMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfcvtFXuVMaskOp),)
 
 
 class IntrVfcvtFXuVMaskOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -1520,7 +1520,7 @@ class VfcvtRtzXFVOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfcvtRtzXFVOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfcvtRtzXFVOp),)
 
 
 class IntrVfcvtRtzXFVOp(_TernarySignature, ods.RawOp):
@@ -1566,7 +1566,7 @@ class VfcvtRtzXFVMaskOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfcvtRtzXFVMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfcvtRtzXFVMaskOp),)
 
 
 class IntrVfcvtRtzXFVMaskOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1583,7 +1583,7 @@ class VfcvtRtzXuFVOp(_TernarySignature, ods.Op):
 
     name = "riscv.vfcvt.rtz.xu.f.v"
     _define = staticmethod(VfcvtRtzXFVOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfcvtRtzXuFVOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfcvtRtzXuFVOp),)
 
 
 class IntrVfcvtRtzXuFVOp(_TernarySignature, ods.RawOp):
@@ -1600,7 +1600,7 @@ class VfcvtRtzXuFVMaskOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vfcvt.rtz.xu.f.v.mask"
     _define = staticmethod(VfcvtRtzXFVMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfcvtRtzXuFVMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfcvtRtzXuFVMaskOp),)
 
 
 class IntrVfcvtRtzXuFVMaskOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1641,7 +1641,7 @@ class VfcvtXFVOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfcvtXFVOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfcvtXFVOp),)
 
 
 class IntrVfcvtXFVOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1693,7 +1693,7 @@ class VfcvtXFVMaskOp(_Arity4ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfcvtXFVMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfcvtXFVMaskOp),)
 
 
 class IntrVfcvtXFVMaskOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -1720,7 +1720,7 @@ class VfcvtXuFVOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.vfcvt.xu.f.v"
     _define = staticmethod(VfcvtXFVOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfcvtXuFVOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfcvtXuFVOp),)
 
 
 class IntrVfcvtXuFVOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1738,7 +1738,7 @@ class VfcvtXuFVMaskOp(_Arity4ImmediateSignature2, ods.Op):
 
     name = "riscv.vfcvt.xu.f.v.mask"
     _define = staticmethod(VfcvtXFVMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfcvtXuFVMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfcvtXuFVMaskOp),)
 
 
 class IntrVfcvtXuFVMaskOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -1826,7 +1826,7 @@ class VfdivOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfdivOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfdivOp),)
 
 
 class IntrVfdivOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1913,7 +1913,7 @@ class VfdivMaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfdivMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfdivMaskOp),)
 
 
 class IntrVfdivMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1979,7 +1979,7 @@ class VfmaccOp(_Arity4ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfmaccOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfmaccOp),)
 
 
 class IntrVfmaccOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -2045,7 +2045,7 @@ class VfmaccMaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfmaccMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfmaccMaskOp),)
 
 
 class IntrVfmaccMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2073,7 +2073,7 @@ class VfmaddOp(_Arity4ImmediateSignature2, ods.Op):
 
     name = "riscv.vfmadd"
     _define = staticmethod(VfmaccOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfmaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfmaddOp),)
 
 
 class IntrVfmaddOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -2100,7 +2100,7 @@ class VfmaddMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vfmadd.mask"
     _define = staticmethod(VfmaccMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfmaddMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfmaddMaskOp),)
 
 
 class IntrVfmaddMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2173,7 +2173,7 @@ class VfmaxOp(_Arity4Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfmaxOp),)
 
 
 class IntrVfmaxOp(_Arity4Signature, ods.RawOp):
@@ -2247,7 +2247,7 @@ class VfmaxMaskOp(_Arity5ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfmaxMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfmaxMaskOp),)
 
 
 class IntrVfmaxMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -2312,7 +2312,7 @@ class VfmergeOp(_Arity5Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfmergeOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfmergeOp),)
 
 
 class IntrVfmergeOp(_Arity5Signature, ods.RawOp):
@@ -2329,7 +2329,7 @@ class VfminOp(_Arity4Signature, ods.Op):
 
     name = "riscv.vfmin"
     _define = staticmethod(VfmaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfminOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfminOp),)
 
 
 class IntrVfminOp(_Arity4Signature, ods.RawOp):
@@ -2346,7 +2346,7 @@ class VfminMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vfmin.mask"
     _define = staticmethod(VfmaxMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfminMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfminMaskOp),)
 
 
 class IntrVfminMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -2363,7 +2363,7 @@ class VfmsacOp(_Arity4ImmediateSignature2, ods.Op):
 
     name = "riscv.vfmsac"
     _define = staticmethod(VfmaccOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfmsacOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfmsacOp),)
 
 
 class IntrVfmsacOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -2390,7 +2390,7 @@ class VfmsacMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vfmsac.mask"
     _define = staticmethod(VfmaccMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfmsacMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfmsacMaskOp),)
 
 
 class IntrVfmsacMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2418,7 +2418,7 @@ class VfmsubOp(_Arity4ImmediateSignature2, ods.Op):
 
     name = "riscv.vfmsub"
     _define = staticmethod(VfmaccOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfmsubOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfmsubOp),)
 
 
 class IntrVfmsubOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -2445,7 +2445,7 @@ class VfmsubMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vfmsub.mask"
     _define = staticmethod(VfmaccMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfmsubMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfmsubMaskOp),)
 
 
 class IntrVfmsubMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2473,7 +2473,7 @@ class VfmulOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vfmul"
     _define = staticmethod(VfaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfmulOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfmulOp),)
 
 
 class IntrVfmulOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2493,7 +2493,7 @@ class VfmulMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vfmul.mask"
     _define = staticmethod(VfaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfmulMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfmulMaskOp),)
 
 
 class IntrVfmulMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -2572,7 +2572,7 @@ class VfmvFSOp(_UnarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfmvFSOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfmvFSOp),)
 
 
 class IntrVfmvFSOp(_UnarySignature, ods.RawOp):
@@ -2610,7 +2610,7 @@ class VfmvSFOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfmvSFOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfmvSFOp),)
 
 
 class IntrVfmvSFOp(_TernarySignature, ods.RawOp):
@@ -2627,7 +2627,7 @@ class VfmvVFOp(_TernarySignature, ods.Op):
 
     name = "riscv.vfmv.v.f"
     _define = staticmethod(VfmvSFOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfmvVFOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfmvVFOp),)
 
 
 class IntrVfmvVFOp(_TernarySignature, ods.RawOp):
@@ -2666,7 +2666,7 @@ class VfncvtFFQOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfncvtFFQOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtFFQOp),)
 
 
 class IntrVfncvtFFQOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2716,7 +2716,7 @@ class VfncvtFFQMaskOp(_Arity4ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfncvtFFQMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtFFQMaskOp),)
 
 
 class IntrVfncvtFFQMaskOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -2766,7 +2766,7 @@ class VfncvtFFWOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfncvtFFWOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtFFWOp),)
 
 
 class IntrVfncvtFFWOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2817,7 +2817,7 @@ class VfncvtFFWMaskOp(_Arity4ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfncvtFFWMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtFFWMaskOp),)
 
 
 class IntrVfncvtFFWMaskOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -2870,7 +2870,7 @@ class VfncvtFXWOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfncvtFXWOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtFXWOp),)
 
 
 class IntrVfncvtFXWOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2924,7 +2924,7 @@ class VfncvtFXWMaskOp(_Arity4ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfncvtFXWMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtFXWMaskOp),)
 
 
 class IntrVfncvtFXWMaskOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -2951,7 +2951,7 @@ class VfncvtFXuWOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.vfncvt.f.xu.w"
     _define = staticmethod(VfncvtFXWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfncvtFXuWOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtFXuWOp),)
 
 
 class IntrVfncvtFXuWOp(_TernaryImmediateSignature, ods.RawOp):
@@ -2969,7 +2969,7 @@ class VfncvtFXuWMaskOp(_Arity4ImmediateSignature2, ods.Op):
 
     name = "riscv.vfncvt.f.xu.w.mask"
     _define = staticmethod(VfncvtFXWMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfncvtFXuWMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtFXuWMaskOp),)
 
 
 class IntrVfncvtFXuWMaskOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -3012,7 +3012,7 @@ class VfncvtRodFFWOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfncvtRodFFWOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtRodFFWOp),)
 
 
 class IntrVfncvtRodFFWOp(_TernarySignature, ods.RawOp):
@@ -3057,7 +3057,7 @@ class VfncvtRodFFWMaskOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfncvtRodFFWMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtRodFFWMaskOp),)
 
 
 class IntrVfncvtRodFFWMaskOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3095,7 +3095,7 @@ class VfncvtRtzXFWOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfncvtRtzXFWOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtRtzXFWOp),)
 
 
 class IntrVfncvtRtzXFWOp(_TernarySignature, ods.RawOp):
@@ -3145,7 +3145,7 @@ class VfncvtRtzXFWMaskOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfncvtRtzXFWMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtRtzXFWMaskOp),)
 
 
 class IntrVfncvtRtzXFWMaskOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3162,7 +3162,7 @@ class VfncvtRtzXuFWOp(_TernarySignature, ods.Op):
 
     name = "riscv.vfncvt.rtz.xu.f.w"
     _define = staticmethod(VfncvtRtzXFWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfncvtRtzXuFWOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtRtzXuFWOp),)
 
 
 class IntrVfncvtRtzXuFWOp(_TernarySignature, ods.RawOp):
@@ -3179,7 +3179,7 @@ class VfncvtRtzXuFWMaskOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vfncvt.rtz.xu.f.w.mask"
     _define = staticmethod(VfncvtRtzXFWMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfncvtRtzXuFWMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtRtzXuFWMaskOp),)
 
 
 class IntrVfncvtRtzXuFWMaskOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3196,7 +3196,7 @@ class VfncvtSatFFQOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.vfncvt.sat.f.f.q"
     _define = staticmethod(VfncvtFFQOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfncvtSatFFQOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtSatFFQOp),)
 
 
 class IntrVfncvtSatFFQOp(_TernaryImmediateSignature, ods.RawOp):
@@ -3214,7 +3214,7 @@ class VfncvtSatFFQMaskOp(_Arity4ImmediateSignature2, ods.Op):
 
     name = "riscv.vfncvt.sat.f.f.q.mask"
     _define = staticmethod(VfncvtFFQMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfncvtSatFFQMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtSatFFQMaskOp),)
 
 
 class IntrVfncvtSatFFQMaskOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -3271,7 +3271,7 @@ class VfncvtSatFFWOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfncvtSatFFWOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtSatFFWOp),)
 
 
 class IntrVfncvtSatFFWOp(_TernaryImmediateSignature, ods.RawOp):
@@ -3329,7 +3329,7 @@ class VfncvtSatFFWMaskOp(_Arity4ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfncvtSatFFWMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtSatFFWMaskOp),)
 
 
 class IntrVfncvtSatFFWMaskOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -3384,7 +3384,7 @@ class VfncvtXFWOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfncvtXFWOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtXFWOp),)
 
 
 class IntrVfncvtXFWOp(_TernaryImmediateSignature, ods.RawOp):
@@ -3440,7 +3440,7 @@ class VfncvtXFWMaskOp(_Arity4ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfncvtXFWMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtXFWMaskOp),)
 
 
 class IntrVfncvtXFWMaskOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -3467,7 +3467,7 @@ class VfncvtXuFWOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.vfncvt.xu.f.w"
     _define = staticmethod(VfncvtXFWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfncvtXuFWOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtXuFWOp),)
 
 
 class IntrVfncvtXuFWOp(_TernaryImmediateSignature, ods.RawOp):
@@ -3485,7 +3485,7 @@ class VfncvtXuFWMaskOp(_Arity4ImmediateSignature2, ods.Op):
 
     name = "riscv.vfncvt.xu.f.w.mask"
     _define = staticmethod(VfncvtXFWMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfncvtXuFWMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtXuFWMaskOp),)
 
 
 class IntrVfncvtXuFWMaskOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -3541,7 +3541,7 @@ class Vfncvtbf16FFWOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfncvtbf16FFWOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtbf16FFWOp),)
 
 
 class IntrVfncvtbf16FFWOp(_TernaryImmediateSignature, ods.RawOp):
@@ -3598,7 +3598,7 @@ class Vfncvtbf16FFWMaskOp(_Arity4ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfncvtbf16FFWMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfncvtbf16FFWMaskOp),)
 
 
 class IntrVfncvtbf16FFWMaskOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -3625,7 +3625,7 @@ class VfnmaccOp(_Arity4ImmediateSignature2, ods.Op):
 
     name = "riscv.vfnmacc"
     _define = staticmethod(VfmaccOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfnmaccOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfnmaccOp),)
 
 
 class IntrVfnmaccOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -3652,7 +3652,7 @@ class VfnmaccMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vfnmacc.mask"
     _define = staticmethod(VfmaccMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfnmaccMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfnmaccMaskOp),)
 
 
 class IntrVfnmaccMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -3680,7 +3680,7 @@ class VfnmaddOp(_Arity4ImmediateSignature2, ods.Op):
 
     name = "riscv.vfnmadd"
     _define = staticmethod(VfmaccOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfnmaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfnmaddOp),)
 
 
 class IntrVfnmaddOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -3707,7 +3707,7 @@ class VfnmaddMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vfnmadd.mask"
     _define = staticmethod(VfmaccMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfnmaddMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfnmaddMaskOp),)
 
 
 class IntrVfnmaddMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -3735,7 +3735,7 @@ class VfnmsacOp(_Arity4ImmediateSignature2, ods.Op):
 
     name = "riscv.vfnmsac"
     _define = staticmethod(VfmaccOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfnmsacOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfnmsacOp),)
 
 
 class IntrVfnmsacOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -3762,7 +3762,7 @@ class VfnmsacMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vfnmsac.mask"
     _define = staticmethod(VfmaccMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfnmsacMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfnmsacMaskOp),)
 
 
 class IntrVfnmsacMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -3790,7 +3790,7 @@ class VfnmsubOp(_Arity4ImmediateSignature2, ods.Op):
 
     name = "riscv.vfnmsub"
     _define = staticmethod(VfmaccOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfnmsubOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfnmsubOp),)
 
 
 class IntrVfnmsubOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -3817,7 +3817,7 @@ class VfnmsubMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vfnmsub.mask"
     _define = staticmethod(VfmaccMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfnmsubMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfnmsubMaskOp),)
 
 
 class IntrVfnmsubMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -3891,7 +3891,7 @@ class VfrdivOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfrdivOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfrdivOp),)
 
 
 class IntrVfrdivOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3963,7 +3963,7 @@ class VfrdivMaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfrdivMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfrdivMaskOp),)
 
 
 class IntrVfrdivMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -4019,7 +4019,7 @@ class Vfrec7Op(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfrec7Op)]
+    _lowerings = (ods.Retype(lambda: IntrVfrec7Op),)
 
 
 class IntrVfrec7Op(_TernaryImmediateSignature, ods.RawOp):
@@ -4075,7 +4075,7 @@ class Vfrec7MaskOp(_Arity4ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfrec7MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfrec7MaskOp),)
 
 
 class IntrVfrec7MaskOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -4124,7 +4124,7 @@ class VfredmaxOp(_Arity4Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfredmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfredmaxOp),)
 
 
 class IntrVfredmaxOp(_Arity4Signature, ods.RawOp):
@@ -4164,7 +4164,7 @@ class VfredmaxMaskOp(_Arity5Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfredmaxMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfredmaxMaskOp),)
 
 
 class IntrVfredmaxMaskOp(_Arity5Signature, ods.RawOp):
@@ -4181,7 +4181,7 @@ class VfredminOp(_Arity4Signature, ods.Op):
 
     name = "riscv.vfredmin"
     _define = staticmethod(VfredmaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfredminOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfredminOp),)
 
 
 class IntrVfredminOp(_Arity4Signature, ods.RawOp):
@@ -4198,7 +4198,7 @@ class VfredminMaskOp(_Arity5Signature, ods.Op):
 
     name = "riscv.vfredmin.mask"
     _define = staticmethod(VfredmaxMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfredminMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfredminMaskOp),)
 
 
 class IntrVfredminMaskOp(_Arity5Signature, ods.RawOp):
@@ -4244,7 +4244,7 @@ class VfredosumOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfredosumOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfredosumOp),)
 
 
 class IntrVfredosumOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -4294,7 +4294,7 @@ class VfredosumMaskOp(_Arity5ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfredosumMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfredosumMaskOp),)
 
 
 class IntrVfredosumMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -4314,7 +4314,7 @@ class VfredusumOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vfredusum"
     _define = staticmethod(VfredosumOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfredusumOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfredusumOp),)
 
 
 class IntrVfredusumOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -4334,7 +4334,7 @@ class VfredusumMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vfredusum.mask"
     _define = staticmethod(VfredosumMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfredusumMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfredusumMaskOp),)
 
 
 class IntrVfredusumMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -4375,7 +4375,7 @@ class Vfrsqrt7Op(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfrsqrt7Op)]
+    _lowerings = (ods.Retype(lambda: IntrVfrsqrt7Op),)
 
 
 class IntrVfrsqrt7Op(_TernarySignature, ods.RawOp):
@@ -4425,7 +4425,7 @@ class Vfrsqrt7MaskOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfrsqrt7MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfrsqrt7MaskOp),)
 
 
 class IntrVfrsqrt7MaskOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -4475,7 +4475,7 @@ class VfrsubOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfrsubOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfrsubOp),)
 
 
 class IntrVfrsubOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -4534,7 +4534,7 @@ class VfrsubMaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfrsubMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfrsubMaskOp),)
 
 
 class IntrVfrsubMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -4562,7 +4562,7 @@ class VfsgnjOp(_Arity4Signature, ods.Op):
 
     name = "riscv.vfsgnj"
     _define = staticmethod(VfmaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfsgnjOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfsgnjOp),)
 
 
 class IntrVfsgnjOp(_Arity4Signature, ods.RawOp):
@@ -4579,7 +4579,7 @@ class VfsgnjMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vfsgnj.mask"
     _define = staticmethod(VfmaxMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfsgnjMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfsgnjMaskOp),)
 
 
 class IntrVfsgnjMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -4596,7 +4596,7 @@ class VfsgnjnOp(_Arity4Signature, ods.Op):
 
     name = "riscv.vfsgnjn"
     _define = staticmethod(VfmaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfsgnjnOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfsgnjnOp),)
 
 
 class IntrVfsgnjnOp(_Arity4Signature, ods.RawOp):
@@ -4613,7 +4613,7 @@ class VfsgnjnMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vfsgnjn.mask"
     _define = staticmethod(VfmaxMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfsgnjnMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfsgnjnMaskOp),)
 
 
 class IntrVfsgnjnMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -4630,7 +4630,7 @@ class VfsgnjxOp(_Arity4Signature, ods.Op):
 
     name = "riscv.vfsgnjx"
     _define = staticmethod(VfmaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfsgnjxOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfsgnjxOp),)
 
 
 class IntrVfsgnjxOp(_Arity4Signature, ods.RawOp):
@@ -4647,7 +4647,7 @@ class VfsgnjxMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vfsgnjx.mask"
     _define = staticmethod(VfmaxMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfsgnjxMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfsgnjxMaskOp),)
 
 
 class IntrVfsgnjxMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -4690,7 +4690,7 @@ class Vfslide1downOp(_Arity4Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfslide1downOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfslide1downOp),)
 
 
 class IntrVfslide1downOp(_Arity4Signature, ods.RawOp):
@@ -4741,7 +4741,7 @@ class Vfslide1downMaskOp(_Arity5ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfslide1downMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfslide1downMaskOp),)
 
 
 class IntrVfslide1downMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -4758,7 +4758,7 @@ class Vfslide1upOp(_Arity4Signature, ods.Op):
 
     name = "riscv.vfslide1up"
     _define = staticmethod(Vfslide1downOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfslide1upOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfslide1upOp),)
 
 
 class IntrVfslide1upOp(_Arity4Signature, ods.RawOp):
@@ -4775,7 +4775,7 @@ class Vfslide1upMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vfslide1up.mask"
     _define = staticmethod(Vfslide1downMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfslide1upMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfslide1upMaskOp),)
 
 
 class IntrVfslide1upMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -4833,7 +4833,7 @@ class VfsqrtOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfsqrtOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfsqrtOp),)
 
 
 class IntrVfsqrtOp(_TernaryImmediateSignature, ods.RawOp):
@@ -4902,7 +4902,7 @@ class VfsqrtMaskOp(_Arity4ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfsqrtMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfsqrtMaskOp),)
 
 
 class IntrVfsqrtMaskOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -4929,7 +4929,7 @@ class VfsubOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vfsub"
     _define = staticmethod(VfaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfsubOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfsubOp),)
 
 
 class IntrVfsubOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -4949,7 +4949,7 @@ class VfsubMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vfsub.mask"
     _define = staticmethod(VfaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfsubMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfsubMaskOp),)
 
 
 class IntrVfsubMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -5005,7 +5005,7 @@ class VfwaddOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfwaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwaddOp),)
 
 
 class IntrVfwaddOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -5059,7 +5059,7 @@ class VfwaddMaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfwaddMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwaddMaskOp),)
 
 
 class IntrVfwaddMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -5115,7 +5115,7 @@ class VfwaddWOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfwaddWOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwaddWOp),)
 
 
 class IntrVfwaddWOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -5169,7 +5169,7 @@ class VfwaddWMaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfwaddWMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwaddWMaskOp),)
 
 
 class IntrVfwaddWMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -5224,7 +5224,7 @@ class VfwcvtFFVOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfwcvtFFVOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwcvtFFVOp),)
 
 
 class IntrVfwcvtFFVOp(_TernarySignature, ods.RawOp):
@@ -5280,7 +5280,7 @@ class VfwcvtFFVMaskOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfwcvtFFVMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwcvtFFVMaskOp),)
 
 
 class IntrVfwcvtFFVMaskOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -5318,7 +5318,7 @@ class VfwcvtFXVOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfwcvtFXVOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwcvtFXVOp),)
 
 
 class IntrVfwcvtFXVOp(_TernarySignature, ods.RawOp):
@@ -5368,7 +5368,7 @@ class VfwcvtFXVMaskOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfwcvtFXVMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwcvtFXVMaskOp),)
 
 
 class IntrVfwcvtFXVMaskOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -5385,7 +5385,7 @@ class VfwcvtFXuVOp(_TernarySignature, ods.Op):
 
     name = "riscv.vfwcvt.f.xu.v"
     _define = staticmethod(VfwcvtFXVOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfwcvtFXuVOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwcvtFXuVOp),)
 
 
 class IntrVfwcvtFXuVOp(_TernarySignature, ods.RawOp):
@@ -5402,7 +5402,7 @@ class VfwcvtFXuVMaskOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vfwcvt.f.xu.v.mask"
     _define = staticmethod(VfwcvtFXVMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfwcvtFXuVMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwcvtFXuVMaskOp),)
 
 
 class IntrVfwcvtFXuVMaskOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -5438,7 +5438,7 @@ class VfwcvtRtzXFVOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfwcvtRtzXFVOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwcvtRtzXFVOp),)
 
 
 class IntrVfwcvtRtzXFVOp(_TernarySignature, ods.RawOp):
@@ -5486,7 +5486,7 @@ class VfwcvtRtzXFVMaskOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfwcvtRtzXFVMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwcvtRtzXFVMaskOp),)
 
 
 class IntrVfwcvtRtzXFVMaskOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -5503,7 +5503,7 @@ class VfwcvtRtzXuFVOp(_TernarySignature, ods.Op):
 
     name = "riscv.vfwcvt.rtz.xu.f.v"
     _define = staticmethod(VfwcvtRtzXFVOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfwcvtRtzXuFVOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwcvtRtzXuFVOp),)
 
 
 class IntrVfwcvtRtzXuFVOp(_TernarySignature, ods.RawOp):
@@ -5520,7 +5520,7 @@ class VfwcvtRtzXuFVMaskOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vfwcvt.rtz.xu.f.v.mask"
     _define = staticmethod(VfwcvtRtzXFVMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfwcvtRtzXuFVMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwcvtRtzXuFVMaskOp),)
 
 
 class IntrVfwcvtRtzXuFVMaskOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -5563,7 +5563,7 @@ class VfwcvtXFVOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfwcvtXFVOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwcvtXFVOp),)
 
 
 class IntrVfwcvtXFVOp(_TernaryImmediateSignature, ods.RawOp):
@@ -5617,7 +5617,7 @@ class VfwcvtXFVMaskOp(_Arity4ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfwcvtXFVMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwcvtXFVMaskOp),)
 
 
 class IntrVfwcvtXFVMaskOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -5644,7 +5644,7 @@ class VfwcvtXuFVOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.vfwcvt.xu.f.v"
     _define = staticmethod(VfwcvtXFVOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfwcvtXuFVOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwcvtXuFVOp),)
 
 
 class IntrVfwcvtXuFVOp(_TernaryImmediateSignature, ods.RawOp):
@@ -5662,7 +5662,7 @@ class VfwcvtXuFVMaskOp(_Arity4ImmediateSignature2, ods.Op):
 
     name = "riscv.vfwcvt.xu.f.v.mask"
     _define = staticmethod(VfwcvtXFVMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfwcvtXuFVMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwcvtXuFVMaskOp),)
 
 
 class IntrVfwcvtXuFVMaskOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -5711,7 +5711,7 @@ class Vfwcvtbf16FFVOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfwcvtbf16FFVOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwcvtbf16FFVOp),)
 
 
 class IntrVfwcvtbf16FFVOp(_TernarySignature, ods.RawOp):
@@ -5762,7 +5762,7 @@ class Vfwcvtbf16FFVMaskOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfwcvtbf16FFVMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwcvtbf16FFVMaskOp),)
 
 
 class IntrVfwcvtbf16FFVMaskOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -5812,7 +5812,7 @@ class VfwmaccOp(_Arity4ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfwmaccOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwmaccOp),)
 
 
 class IntrVfwmaccOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -5873,7 +5873,7 @@ class VfwmaccMaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfwmaccMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwmaccMaskOp),)
 
 
 class IntrVfwmaccMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -5945,7 +5945,7 @@ class Vfwmaccbf16Op(_Arity4ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfwmaccbf16Op)]
+    _lowerings = (ods.Retype(lambda: IntrVfwmaccbf16Op),)
 
 
 class IntrVfwmaccbf16Op(_Arity4ImmediateSignature2, ods.RawOp):
@@ -6042,7 +6042,7 @@ class Vfwmaccbf16MaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfwmaccbf16MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwmaccbf16MaskOp),)
 
 
 class IntrVfwmaccbf16MaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -6070,7 +6070,7 @@ class VfwmsacOp(_Arity4ImmediateSignature2, ods.Op):
 
     name = "riscv.vfwmsac"
     _define = staticmethod(VfwmaccOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfwmsacOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwmsacOp),)
 
 
 class IntrVfwmsacOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -6097,7 +6097,7 @@ class VfwmsacMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vfwmsac.mask"
     _define = staticmethod(VfwmaccMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfwmsacMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwmsacMaskOp),)
 
 
 class IntrVfwmsacMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -6125,7 +6125,7 @@ class VfwmulOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vfwmul"
     _define = staticmethod(VfwaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfwmulOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwmulOp),)
 
 
 class IntrVfwmulOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -6145,7 +6145,7 @@ class VfwmulMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vfwmul.mask"
     _define = staticmethod(VfwaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfwmulMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwmulMaskOp),)
 
 
 class IntrVfwmulMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -6173,7 +6173,7 @@ class VfwnmaccOp(_Arity4ImmediateSignature2, ods.Op):
 
     name = "riscv.vfwnmacc"
     _define = staticmethod(VfwmaccOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfwnmaccOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwnmaccOp),)
 
 
 class IntrVfwnmaccOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -6200,7 +6200,7 @@ class VfwnmaccMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vfwnmacc.mask"
     _define = staticmethod(VfwmaccMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfwnmaccMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwnmaccMaskOp),)
 
 
 class IntrVfwnmaccMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -6228,7 +6228,7 @@ class VfwnmsacOp(_Arity4ImmediateSignature2, ods.Op):
 
     name = "riscv.vfwnmsac"
     _define = staticmethod(VfwmaccOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfwnmsacOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwnmsacOp),)
 
 
 class IntrVfwnmsacOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -6255,7 +6255,7 @@ class VfwnmsacMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vfwnmsac.mask"
     _define = staticmethod(VfwmaccMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfwnmsacMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwnmsacMaskOp),)
 
 
 class IntrVfwnmsacMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -6311,7 +6311,7 @@ class VfwredosumOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfwredosumOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwredosumOp),)
 
 
 class IntrVfwredosumOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -6360,7 +6360,7 @@ class VfwredosumMaskOp(_Arity5ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVfwredosumMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwredosumMaskOp),)
 
 
 class IntrVfwredosumMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -6380,7 +6380,7 @@ class VfwredusumOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vfwredusum"
     _define = staticmethod(VfwredosumOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfwredusumOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwredusumOp),)
 
 
 class IntrVfwredusumOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -6400,7 +6400,7 @@ class VfwredusumMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vfwredusum.mask"
     _define = staticmethod(VfwredosumMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfwredusumMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwredusumMaskOp),)
 
 
 class IntrVfwredusumMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -6420,7 +6420,7 @@ class VfwsubOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vfwsub"
     _define = staticmethod(VfwaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfwsubOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwsubOp),)
 
 
 class IntrVfwsubOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -6440,7 +6440,7 @@ class VfwsubMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vfwsub.mask"
     _define = staticmethod(VfwaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfwsubMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwsubMaskOp),)
 
 
 class IntrVfwsubMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -6468,7 +6468,7 @@ class VfwsubWOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vfwsub.w"
     _define = staticmethod(VfwaddWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfwsubWOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwsubWOp),)
 
 
 class IntrVfwsubWOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -6488,7 +6488,7 @@ class VfwsubWMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vfwsub.w.mask"
     _define = staticmethod(VfwaddWMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfwsubWMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfwsubWMaskOp),)
 
 
 class IntrVfwsubWMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -6537,7 +6537,7 @@ class VmfeqOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVmfeqOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmfeqOp),)
 
 
 class IntrVmfeqOp(_TernarySignature, ods.RawOp):
@@ -6581,7 +6581,7 @@ class VmfeqMaskOp(_Arity5Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVmfeqMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmfeqMaskOp),)
 
 
 class IntrVmfeqMaskOp(_Arity5Signature, ods.RawOp):
@@ -6598,7 +6598,7 @@ class VmfgeOp(_TernarySignature, ods.Op):
 
     name = "riscv.vmfge"
     _define = staticmethod(VmfeqOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmfgeOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmfgeOp),)
 
 
 class IntrVmfgeOp(_TernarySignature, ods.RawOp):
@@ -6615,7 +6615,7 @@ class VmfgeMaskOp(_Arity5Signature, ods.Op):
 
     name = "riscv.vmfge.mask"
     _define = staticmethod(VmfeqMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmfgeMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmfgeMaskOp),)
 
 
 class IntrVmfgeMaskOp(_Arity5Signature, ods.RawOp):
@@ -6632,7 +6632,7 @@ class VmfgtOp(_TernarySignature, ods.Op):
 
     name = "riscv.vmfgt"
     _define = staticmethod(VmfeqOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmfgtOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmfgtOp),)
 
 
 class IntrVmfgtOp(_TernarySignature, ods.RawOp):
@@ -6649,7 +6649,7 @@ class VmfgtMaskOp(_Arity5Signature, ods.Op):
 
     name = "riscv.vmfgt.mask"
     _define = staticmethod(VmfeqMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmfgtMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmfgtMaskOp),)
 
 
 class IntrVmfgtMaskOp(_Arity5Signature, ods.RawOp):
@@ -6666,7 +6666,7 @@ class VmfleOp(_TernarySignature, ods.Op):
 
     name = "riscv.vmfle"
     _define = staticmethod(VmfeqOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmfleOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmfleOp),)
 
 
 class IntrVmfleOp(_TernarySignature, ods.RawOp):
@@ -6683,7 +6683,7 @@ class VmfleMaskOp(_Arity5Signature, ods.Op):
 
     name = "riscv.vmfle.mask"
     _define = staticmethod(VmfeqMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmfleMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmfleMaskOp),)
 
 
 class IntrVmfleMaskOp(_Arity5Signature, ods.RawOp):
@@ -6700,7 +6700,7 @@ class VmfltOp(_TernarySignature, ods.Op):
 
     name = "riscv.vmflt"
     _define = staticmethod(VmfeqOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmfltOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmfltOp),)
 
 
 class IntrVmfltOp(_TernarySignature, ods.RawOp):
@@ -6717,7 +6717,7 @@ class VmfltMaskOp(_Arity5Signature, ods.Op):
 
     name = "riscv.vmflt.mask"
     _define = staticmethod(VmfeqMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmfltMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmfltMaskOp),)
 
 
 class IntrVmfltMaskOp(_Arity5Signature, ods.RawOp):
@@ -6734,7 +6734,7 @@ class VmfneOp(_TernarySignature, ods.Op):
 
     name = "riscv.vmfne"
     _define = staticmethod(VmfeqOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmfneOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmfneOp),)
 
 
 class IntrVmfneOp(_TernarySignature, ods.RawOp):
@@ -6751,7 +6751,7 @@ class VmfneMaskOp(_Arity5Signature, ods.Op):
 
     name = "riscv.vmfne.mask"
     _define = staticmethod(VmfeqMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmfneMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmfneMaskOp),)
 
 
 class IntrVmfneMaskOp(_Arity5Signature, ods.RawOp):
@@ -6795,7 +6795,7 @@ class VqdotOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVqdotOp)]
+    _lowerings = (ods.Retype(lambda: IntrVqdotOp),)
 
 
 class IntrVqdotOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -6840,7 +6840,7 @@ class VqdotMaskOp(_Arity5ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVqdotMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVqdotMaskOp),)
 
 
 class IntrVqdotMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -6857,7 +6857,7 @@ class VqdotsuOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vqdotsu"
     _define = staticmethod(VqdotOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVqdotsuOp)]
+    _lowerings = (ods.Retype(lambda: IntrVqdotsuOp),)
 
 
 class IntrVqdotsuOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -6874,7 +6874,7 @@ class VqdotsuMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vqdotsu.mask"
     _define = staticmethod(VqdotMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVqdotsuMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVqdotsuMaskOp),)
 
 
 class IntrVqdotsuMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -6891,7 +6891,7 @@ class VqdotuOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vqdotu"
     _define = staticmethod(VqdotOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVqdotuOp)]
+    _lowerings = (ods.Retype(lambda: IntrVqdotuOp),)
 
 
 class IntrVqdotuOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -6908,7 +6908,7 @@ class VqdotuMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vqdotu.mask"
     _define = staticmethod(VqdotMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVqdotuMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVqdotuMaskOp),)
 
 
 class IntrVqdotuMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -6959,7 +6959,7 @@ class VqdotusOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVqdotusOp)]
+    _lowerings = (ods.Retype(lambda: IntrVqdotusOp),)
 
 
 class IntrVqdotusOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -7011,7 +7011,7 @@ class VqdotusMaskOp(_Arity5ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVqdotusMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVqdotusMaskOp),)
 
 
 class IntrVqdotusMaskOp(_Arity5ImmediateSignature2, ods.RawOp):

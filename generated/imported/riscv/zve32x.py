@@ -9779,7 +9779,7 @@ class Seg2LoadMaskOp(_TernarySignature, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSeg2LoadMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSeg2LoadMaskOp),)
 
 
 class IntrSeg2LoadMaskOp(_TernarySignature, ods.RawOp):
@@ -9850,7 +9850,7 @@ class Seg2StoreMaskOp(_VoidArity5Signature, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSeg2StoreMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSeg2StoreMaskOp),)
 
 
 class IntrSeg2StoreMaskOp(_VoidArity5Signature, ods.RawOp):
@@ -9927,7 +9927,7 @@ class Seg3LoadMaskOp(_TernarySignature2, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSeg3LoadMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSeg3LoadMaskOp),)
 
 
 class IntrSeg3LoadMaskOp(_TernarySignature2, ods.RawOp):
@@ -10001,7 +10001,7 @@ class Seg3StoreMaskOp(_VoidArity6Signature, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSeg3StoreMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSeg3StoreMaskOp),)
 
 
 class IntrSeg3StoreMaskOp(_VoidArity6Signature, ods.RawOp):
@@ -10081,7 +10081,7 @@ class Seg4LoadMaskOp(_TernarySignature3, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSeg4LoadMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSeg4LoadMaskOp),)
 
 
 class IntrSeg4LoadMaskOp(_TernarySignature3, ods.RawOp):
@@ -10158,7 +10158,7 @@ class Seg4StoreMaskOp(_VoidArity7Signature, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSeg4StoreMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSeg4StoreMaskOp),)
 
 
 class IntrSeg4StoreMaskOp(_VoidArity7Signature, ods.RawOp):
@@ -10241,7 +10241,7 @@ class Seg5LoadMaskOp(_TernarySignature4, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSeg5LoadMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSeg5LoadMaskOp),)
 
 
 class IntrSeg5LoadMaskOp(_TernarySignature4, ods.RawOp):
@@ -10321,7 +10321,7 @@ class Seg5StoreMaskOp(_VoidArity8Signature, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSeg5StoreMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSeg5StoreMaskOp),)
 
 
 class IntrSeg5StoreMaskOp(_VoidArity8Signature, ods.RawOp):
@@ -10417,7 +10417,7 @@ class Seg6LoadMaskOp(_TernarySignature5, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSeg6LoadMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSeg6LoadMaskOp),)
 
 
 class IntrSeg6LoadMaskOp(_TernarySignature5, ods.RawOp):
@@ -10500,7 +10500,7 @@ class Seg6StoreMaskOp(_VoidArity9Signature, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSeg6StoreMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSeg6StoreMaskOp),)
 
 
 class IntrSeg6StoreMaskOp(_VoidArity9Signature, ods.RawOp):
@@ -10600,7 +10600,7 @@ class Seg7LoadMaskOp(_TernarySignature6, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSeg7LoadMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSeg7LoadMaskOp),)
 
 
 class IntrSeg7LoadMaskOp(_TernarySignature6, ods.RawOp):
@@ -10686,7 +10686,7 @@ class Seg7StoreMaskOp(_VoidArity10Signature, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSeg7StoreMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSeg7StoreMaskOp),)
 
 
 class IntrSeg7StoreMaskOp(_VoidArity10Signature, ods.RawOp):
@@ -10790,7 +10790,7 @@ class Seg8LoadMaskOp(_TernarySignature7, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSeg8LoadMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSeg8LoadMaskOp),)
 
 
 class IntrSeg8LoadMaskOp(_TernarySignature7, ods.RawOp):
@@ -10879,7 +10879,7 @@ class Seg8StoreMaskOp(_VoidArity11Signature, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSeg8StoreMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSeg8StoreMaskOp),)
 
 
 class IntrSeg8StoreMaskOp(_VoidArity11Signature, ods.RawOp):
@@ -10954,7 +10954,7 @@ class Sseg2LoadMaskOp(_Arity4Signature, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSseg2LoadMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseg2LoadMaskOp),)
 
 
 class IntrSseg2LoadMaskOp(_Arity4Signature, ods.RawOp):
@@ -11009,7 +11009,7 @@ class Sseg2StoreMaskOp(_VoidArity6Signature, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSseg2StoreMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseg2StoreMaskOp),)
 
 
 class IntrSseg2StoreMaskOp(_VoidArity6Signature, ods.RawOp):
@@ -11090,7 +11090,7 @@ class Sseg3LoadMaskOp(_Arity4Signature2, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSseg3LoadMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseg3LoadMaskOp),)
 
 
 class IntrSseg3LoadMaskOp(_Arity4Signature2, ods.RawOp):
@@ -11146,7 +11146,7 @@ class Sseg3StoreMaskOp(_VoidArity7Signature, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSseg3StoreMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseg3StoreMaskOp),)
 
 
 class IntrSseg3StoreMaskOp(_VoidArity7Signature, ods.RawOp):
@@ -11230,7 +11230,7 @@ class Sseg4LoadMaskOp(_Arity4Signature3, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSseg4LoadMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseg4LoadMaskOp),)
 
 
 class IntrSseg4LoadMaskOp(_Arity4Signature3, ods.RawOp):
@@ -11287,7 +11287,7 @@ class Sseg4StoreMaskOp(_VoidArity8Signature, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSseg4StoreMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseg4StoreMaskOp),)
 
 
 class IntrSseg4StoreMaskOp(_VoidArity8Signature, ods.RawOp):
@@ -11384,7 +11384,7 @@ class Sseg5LoadMaskOp(_Arity4Signature4, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSseg5LoadMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseg5LoadMaskOp),)
 
 
 class IntrSseg5LoadMaskOp(_Arity4Signature4, ods.RawOp):
@@ -11442,7 +11442,7 @@ class Sseg5StoreMaskOp(_VoidArity9Signature, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSseg5StoreMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseg5StoreMaskOp),)
 
 
 class IntrSseg5StoreMaskOp(_VoidArity9Signature, ods.RawOp):
@@ -11543,7 +11543,7 @@ class Sseg6LoadMaskOp(_Arity4Signature5, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSseg6LoadMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseg6LoadMaskOp),)
 
 
 class IntrSseg6LoadMaskOp(_Arity4Signature5, ods.RawOp):
@@ -11602,7 +11602,7 @@ class Sseg6StoreMaskOp(_VoidArity10Signature, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSseg6StoreMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseg6StoreMaskOp),)
 
 
 class IntrSseg6StoreMaskOp(_VoidArity10Signature, ods.RawOp):
@@ -11707,7 +11707,7 @@ class Sseg7LoadMaskOp(_Arity4Signature6, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSseg7LoadMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseg7LoadMaskOp),)
 
 
 class IntrSseg7LoadMaskOp(_Arity4Signature6, ods.RawOp):
@@ -11767,7 +11767,7 @@ class Sseg7StoreMaskOp(_VoidArity11Signature, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSseg7StoreMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseg7StoreMaskOp),)
 
 
 class IntrSseg7StoreMaskOp(_VoidArity11Signature, ods.RawOp):
@@ -11876,7 +11876,7 @@ class Sseg8LoadMaskOp(_Arity4Signature7, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSseg8LoadMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseg8LoadMaskOp),)
 
 
 class IntrSseg8LoadMaskOp(_Arity4Signature7, ods.RawOp):
@@ -11969,7 +11969,7 @@ class Sseg8StoreMaskOp(_VoidArity12Signature, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSseg8StoreMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseg8StoreMaskOp),)
 
 
 class IntrSseg8StoreMaskOp(_VoidArity12Signature, ods.RawOp):
@@ -12025,7 +12025,7 @@ class TupleExtractOp(_UnaryImmediateSignature, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTupleExtractOp)]
+    _lowerings = (ods.Retype(lambda: IntrTupleExtractOp),)
 
 
 class IntrTupleExtractOp(_UnaryImmediateSignature, ods.RawOp):
@@ -12089,7 +12089,7 @@ class TupleInsertOp(_BinaryImmediateSignature, ods.Op):
             requires="riscv.zve32x",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTupleInsertOp)]
+    _lowerings = (ods.Retype(lambda: IntrTupleInsertOp),)
 
 
 class IntrTupleInsertOp(_BinaryImmediateSignature, ods.RawOp):
@@ -12157,7 +12157,7 @@ class VaaddOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVaaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrVaaddOp),)
 
 
 class IntrVaaddOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -12238,7 +12238,7 @@ class VaaddMaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVaaddMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVaaddMaskOp),)
 
 
 class IntrVaaddMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -12266,7 +12266,7 @@ class VaadduOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vaaddu"
     _define = staticmethod(VaaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVaadduOp)]
+    _lowerings = (ods.Retype(lambda: IntrVaadduOp),)
 
 
 class IntrVaadduOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -12286,7 +12286,7 @@ class VaadduMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vaaddu.mask"
     _define = staticmethod(VaaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVaadduMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVaadduMaskOp),)
 
 
 class IntrVaadduMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -12359,7 +12359,7 @@ class VadcOp(_Arity5Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVadcOp)]
+    _lowerings = (ods.Retype(lambda: IntrVadcOp),)
 
 
 class IntrVadcOp(_Arity5Signature, ods.RawOp):
@@ -12418,7 +12418,7 @@ class VaddOp(_Arity4Signature8, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrVaddOp),)
 
 
 class IntrVaddOp(_Arity4Signature8, ods.RawOp):
@@ -12489,7 +12489,7 @@ class VaddMaskOp(_Arity5ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVaddMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVaddMaskOp),)
 
 
 class IntrVaddMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -12506,7 +12506,7 @@ class VandOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vand"
     _define = staticmethod(VaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVandOp)]
+    _lowerings = (ods.Retype(lambda: IntrVandOp),)
 
 
 class IntrVandOp(_Arity4Signature8, ods.RawOp):
@@ -12523,7 +12523,7 @@ class VandMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vand.mask"
     _define = staticmethod(VaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVandMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVandMaskOp),)
 
 
 class IntrVandMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -12540,7 +12540,7 @@ class VasubOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vasub"
     _define = staticmethod(VaaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVasubOp)]
+    _lowerings = (ods.Retype(lambda: IntrVasubOp),)
 
 
 class IntrVasubOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -12560,7 +12560,7 @@ class VasubMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vasub.mask"
     _define = staticmethod(VaaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVasubMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVasubMaskOp),)
 
 
 class IntrVasubMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -12588,7 +12588,7 @@ class VasubuOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vasubu"
     _define = staticmethod(VaaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVasubuOp)]
+    _lowerings = (ods.Retype(lambda: IntrVasubuOp),)
 
 
 class IntrVasubuOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -12608,7 +12608,7 @@ class VasubuMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vasubu.mask"
     _define = staticmethod(VaaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVasubuMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVasubuMaskOp),)
 
 
 class IntrVasubuMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -12708,7 +12708,7 @@ class VcompressOp(_Arity4Signature8, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVcompressOp)]
+    _lowerings = (ods.Retype(lambda: IntrVcompressOp),)
 
 
 class IntrVcompressOp(_Arity4Signature8, ods.RawOp):
@@ -12755,7 +12755,7 @@ class VcpopOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVcpopOp)]
+    _lowerings = (ods.Retype(lambda: IntrVcpopOp),)
 
 
 class IntrVcpopOp(_BinarySignature, ods.RawOp):
@@ -12804,7 +12804,7 @@ class VcpopMaskOp(_TernarySignature8, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVcpopMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVcpopMaskOp),)
 
 
 class IntrVcpopMaskOp(_TernarySignature8, ods.RawOp):
@@ -12821,7 +12821,7 @@ class VdivOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vdiv"
     _define = staticmethod(VaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVdivOp)]
+    _lowerings = (ods.Retype(lambda: IntrVdivOp),)
 
 
 class IntrVdivOp(_Arity4Signature8, ods.RawOp):
@@ -12838,7 +12838,7 @@ class VdivMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vdiv.mask"
     _define = staticmethod(VaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVdivMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVdivMaskOp),)
 
 
 class IntrVdivMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -12855,7 +12855,7 @@ class VdivuOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vdivu"
     _define = staticmethod(VaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVdivuOp)]
+    _lowerings = (ods.Retype(lambda: IntrVdivuOp),)
 
 
 class IntrVdivuOp(_Arity4Signature8, ods.RawOp):
@@ -12872,7 +12872,7 @@ class VdivuMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vdivu.mask"
     _define = staticmethod(VaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVdivuMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVdivuMaskOp),)
 
 
 class IntrVdivuMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -12889,7 +12889,7 @@ class VfirstOp(_BinarySignature, ods.Op):
 
     name = "riscv.vfirst"
     _define = staticmethod(VcpopOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfirstOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfirstOp),)
 
 
 class IntrVfirstOp(_BinarySignature, ods.RawOp):
@@ -12906,7 +12906,7 @@ class VfirstMaskOp(_TernarySignature8, ods.Op):
 
     name = "riscv.vfirst.mask"
     _define = staticmethod(VcpopMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVfirstMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVfirstMaskOp),)
 
 
 class IntrVfirstMaskOp(_TernarySignature8, ods.RawOp):
@@ -12965,7 +12965,7 @@ class VidOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVidOp)]
+    _lowerings = (ods.Retype(lambda: IntrVidOp),)
 
 
 class IntrVidOp(_BinarySignature, ods.RawOp):
@@ -13026,7 +13026,7 @@ class VidMaskOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVidMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVidMaskOp),)
 
 
 class IntrVidMaskOp(_TernaryImmediateSignature, ods.RawOp):
@@ -13061,7 +13061,7 @@ class ViotaOp(_TernarySignature8, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrViotaOp)]
+    _lowerings = (ods.Retype(lambda: IntrViotaOp),)
 
 
 class IntrViotaOp(_TernarySignature8, ods.RawOp):
@@ -13132,7 +13132,7 @@ class ViotaMaskOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrViotaMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrViotaMaskOp),)
 
 
 class IntrViotaMaskOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -13175,7 +13175,7 @@ class VleOp(_TernarySignature8, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVleOp)]
+    _lowerings = (ods.Retype(lambda: IntrVleOp),)
 
 
 class IntrVleOp(_TernarySignature8, ods.RawOp):
@@ -13271,7 +13271,7 @@ class VleMaskOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVleMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVleMaskOp),)
 
 
 class IntrVleMaskOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -13377,7 +13377,7 @@ class VleffOp(_TernarySignature9, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVleffOp)]
+    _lowerings = (ods.Retype(lambda: IntrVleffOp),)
 
 
 class IntrVleffOp(_TernarySignature9, ods.RawOp):
@@ -13495,7 +13495,7 @@ class VleffMaskOp(_Arity4ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVleffMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVleffMaskOp),)
 
 
 class IntrVleffMaskOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -13542,7 +13542,7 @@ class VlmOp(_BinarySignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlmOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlmOp),)
 
 
 class IntrVlmOp(_BinarySignature2, ods.RawOp):
@@ -13598,7 +13598,7 @@ class VloxeiOp(_Arity4Signature8, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVloxeiOp)]
+    _lowerings = (ods.Retype(lambda: IntrVloxeiOp),)
 
 
 class IntrVloxeiOp(_Arity4Signature8, ods.RawOp):
@@ -13662,7 +13662,7 @@ class VloxeiMaskOp(_Arity5ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVloxeiMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVloxeiMaskOp),)
 
 
 class IntrVloxeiMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -13734,7 +13734,7 @@ class Vloxseg2Op(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVloxseg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrVloxseg2Op),)
 
 
 class IntrVloxseg2Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -13812,7 +13812,7 @@ class Vloxseg2MaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVloxseg2MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVloxseg2MaskOp),)
 
 
 class IntrVloxseg2MaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -13878,7 +13878,7 @@ class Vloxseg3Op(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVloxseg3Op)]
+    _lowerings = (ods.Retype(lambda: IntrVloxseg3Op),)
 
 
 class IntrVloxseg3Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -13950,7 +13950,7 @@ class Vloxseg3MaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVloxseg3MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVloxseg3MaskOp),)
 
 
 class IntrVloxseg3MaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -14016,7 +14016,7 @@ class Vloxseg4Op(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVloxseg4Op)]
+    _lowerings = (ods.Retype(lambda: IntrVloxseg4Op),)
 
 
 class IntrVloxseg4Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -14088,7 +14088,7 @@ class Vloxseg4MaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVloxseg4MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVloxseg4MaskOp),)
 
 
 class IntrVloxseg4MaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -14147,7 +14147,7 @@ class Vloxseg5Op(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVloxseg5Op)]
+    _lowerings = (ods.Retype(lambda: IntrVloxseg5Op),)
 
 
 class IntrVloxseg5Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -14212,7 +14212,7 @@ class Vloxseg5MaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVloxseg5MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVloxseg5MaskOp),)
 
 
 class IntrVloxseg5MaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -14271,7 +14271,7 @@ class Vloxseg6Op(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVloxseg6Op)]
+    _lowerings = (ods.Retype(lambda: IntrVloxseg6Op),)
 
 
 class IntrVloxseg6Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -14336,7 +14336,7 @@ class Vloxseg6MaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVloxseg6MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVloxseg6MaskOp),)
 
 
 class IntrVloxseg6MaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -14395,7 +14395,7 @@ class Vloxseg7Op(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVloxseg7Op)]
+    _lowerings = (ods.Retype(lambda: IntrVloxseg7Op),)
 
 
 class IntrVloxseg7Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -14460,7 +14460,7 @@ class Vloxseg7MaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVloxseg7MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVloxseg7MaskOp),)
 
 
 class IntrVloxseg7MaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -14519,7 +14519,7 @@ class Vloxseg8Op(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVloxseg8Op)]
+    _lowerings = (ods.Retype(lambda: IntrVloxseg8Op),)
 
 
 class IntrVloxseg8Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -14584,7 +14584,7 @@ class Vloxseg8MaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVloxseg8MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVloxseg8MaskOp),)
 
 
 class IntrVloxseg8MaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -14628,7 +14628,7 @@ class VlseOp(_Arity4Signature8, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlseOp),)
 
 
 class IntrVlseOp(_Arity4Signature8, ods.RawOp):
@@ -14725,7 +14725,7 @@ class VlseMaskOp(_Arity5ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlseMaskOp),)
 
 
 class IntrVlseMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -14780,7 +14780,7 @@ class Vlseg2Op(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg2Op),)
 
 
 class IntrVlseg2Op(_TernaryImmediateSignature, ods.RawOp):
@@ -14959,7 +14959,7 @@ class Vlseg2MaskOp(_Arity4ImmediateSignature3, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg2MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg2MaskOp),)
 
 
 class IntrVlseg2MaskOp(_Arity4ImmediateSignature3, ods.RawOp):
@@ -15060,7 +15060,7 @@ class Vlseg2ffOp(_TernaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg2ffOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg2ffOp),)
 
 
 class IntrVlseg2ffOp(_TernaryImmediateSignature2, ods.RawOp):
@@ -15240,7 +15240,7 @@ class Vlseg2ffMaskOp(_Arity4ImmediateSignature4, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg2ffMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg2ffMaskOp),)
 
 
 class IntrVlseg2ffMaskOp(_Arity4ImmediateSignature4, ods.RawOp):
@@ -15295,7 +15295,7 @@ class Vlseg3Op(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg3Op)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg3Op),)
 
 
 class IntrVlseg3Op(_TernaryImmediateSignature, ods.RawOp):
@@ -15431,7 +15431,7 @@ class Vlseg3MaskOp(_Arity4ImmediateSignature3, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg3MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg3MaskOp),)
 
 
 class IntrVlseg3MaskOp(_Arity4ImmediateSignature3, ods.RawOp):
@@ -15507,7 +15507,7 @@ class Vlseg3ffOp(_TernaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg3ffOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg3ffOp),)
 
 
 class IntrVlseg3ffOp(_TernaryImmediateSignature2, ods.RawOp):
@@ -15642,7 +15642,7 @@ class Vlseg3ffMaskOp(_Arity4ImmediateSignature4, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg3ffMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg3ffMaskOp),)
 
 
 class IntrVlseg3ffMaskOp(_Arity4ImmediateSignature4, ods.RawOp):
@@ -15697,7 +15697,7 @@ class Vlseg4Op(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg4Op)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg4Op),)
 
 
 class IntrVlseg4Op(_TernaryImmediateSignature, ods.RawOp):
@@ -15833,7 +15833,7 @@ class Vlseg4MaskOp(_Arity4ImmediateSignature3, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg4MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg4MaskOp),)
 
 
 class IntrVlseg4MaskOp(_Arity4ImmediateSignature3, ods.RawOp):
@@ -15909,7 +15909,7 @@ class Vlseg4ffOp(_TernaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg4ffOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg4ffOp),)
 
 
 class IntrVlseg4ffOp(_TernaryImmediateSignature2, ods.RawOp):
@@ -16044,7 +16044,7 @@ class Vlseg4ffMaskOp(_Arity4ImmediateSignature4, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg4ffMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg4ffMaskOp),)
 
 
 class IntrVlseg4ffMaskOp(_Arity4ImmediateSignature4, ods.RawOp):
@@ -16099,7 +16099,7 @@ class Vlseg5Op(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg5Op)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg5Op),)
 
 
 class IntrVlseg5Op(_TernaryImmediateSignature, ods.RawOp):
@@ -16212,7 +16212,7 @@ class Vlseg5MaskOp(_Arity4ImmediateSignature3, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg5MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg5MaskOp),)
 
 
 class IntrVlseg5MaskOp(_Arity4ImmediateSignature3, ods.RawOp):
@@ -16284,7 +16284,7 @@ class Vlseg5ffOp(_TernaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg5ffOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg5ffOp),)
 
 
 class IntrVlseg5ffOp(_TernaryImmediateSignature2, ods.RawOp):
@@ -16396,7 +16396,7 @@ class Vlseg5ffMaskOp(_Arity4ImmediateSignature4, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg5ffMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg5ffMaskOp),)
 
 
 class IntrVlseg5ffMaskOp(_Arity4ImmediateSignature4, ods.RawOp):
@@ -16451,7 +16451,7 @@ class Vlseg6Op(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg6Op)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg6Op),)
 
 
 class IntrVlseg6Op(_TernaryImmediateSignature, ods.RawOp):
@@ -16564,7 +16564,7 @@ class Vlseg6MaskOp(_Arity4ImmediateSignature3, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg6MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg6MaskOp),)
 
 
 class IntrVlseg6MaskOp(_Arity4ImmediateSignature3, ods.RawOp):
@@ -16636,7 +16636,7 @@ class Vlseg6ffOp(_TernaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg6ffOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg6ffOp),)
 
 
 class IntrVlseg6ffOp(_TernaryImmediateSignature2, ods.RawOp):
@@ -16748,7 +16748,7 @@ class Vlseg6ffMaskOp(_Arity4ImmediateSignature4, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg6ffMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg6ffMaskOp),)
 
 
 class IntrVlseg6ffMaskOp(_Arity4ImmediateSignature4, ods.RawOp):
@@ -16803,7 +16803,7 @@ class Vlseg7Op(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg7Op)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg7Op),)
 
 
 class IntrVlseg7Op(_TernaryImmediateSignature, ods.RawOp):
@@ -16916,7 +16916,7 @@ class Vlseg7MaskOp(_Arity4ImmediateSignature3, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg7MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg7MaskOp),)
 
 
 class IntrVlseg7MaskOp(_Arity4ImmediateSignature3, ods.RawOp):
@@ -16988,7 +16988,7 @@ class Vlseg7ffOp(_TernaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg7ffOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg7ffOp),)
 
 
 class IntrVlseg7ffOp(_TernaryImmediateSignature2, ods.RawOp):
@@ -17100,7 +17100,7 @@ class Vlseg7ffMaskOp(_Arity4ImmediateSignature4, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg7ffMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg7ffMaskOp),)
 
 
 class IntrVlseg7ffMaskOp(_Arity4ImmediateSignature4, ods.RawOp):
@@ -17155,7 +17155,7 @@ class Vlseg8Op(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg8Op)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg8Op),)
 
 
 class IntrVlseg8Op(_TernaryImmediateSignature, ods.RawOp):
@@ -17268,7 +17268,7 @@ class Vlseg8MaskOp(_Arity4ImmediateSignature3, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg8MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg8MaskOp),)
 
 
 class IntrVlseg8MaskOp(_Arity4ImmediateSignature3, ods.RawOp):
@@ -17340,7 +17340,7 @@ class Vlseg8ffOp(_TernaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg8ffOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg8ffOp),)
 
 
 class IntrVlseg8ffOp(_TernaryImmediateSignature2, ods.RawOp):
@@ -17452,7 +17452,7 @@ class Vlseg8ffMaskOp(_Arity4ImmediateSignature4, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlseg8ffMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlseg8ffMaskOp),)
 
 
 class IntrVlseg8ffMaskOp(_Arity4ImmediateSignature4, ods.RawOp):
@@ -17508,7 +17508,7 @@ class Vlsseg2Op(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlsseg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrVlsseg2Op),)
 
 
 class IntrVlsseg2Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -17665,7 +17665,7 @@ class Vlsseg2MaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlsseg2MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlsseg2MaskOp),)
 
 
 class IntrVlsseg2MaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -17721,7 +17721,7 @@ class Vlsseg3Op(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlsseg3Op)]
+    _lowerings = (ods.Retype(lambda: IntrVlsseg3Op),)
 
 
 class IntrVlsseg3Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -17858,7 +17858,7 @@ class Vlsseg3MaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlsseg3MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlsseg3MaskOp),)
 
 
 class IntrVlsseg3MaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -17914,7 +17914,7 @@ class Vlsseg4Op(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlsseg4Op)]
+    _lowerings = (ods.Retype(lambda: IntrVlsseg4Op),)
 
 
 class IntrVlsseg4Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -18051,7 +18051,7 @@ class Vlsseg4MaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlsseg4MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlsseg4MaskOp),)
 
 
 class IntrVlsseg4MaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -18107,7 +18107,7 @@ class Vlsseg5Op(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlsseg5Op)]
+    _lowerings = (ods.Retype(lambda: IntrVlsseg5Op),)
 
 
 class IntrVlsseg5Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -18221,7 +18221,7 @@ class Vlsseg5MaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlsseg5MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlsseg5MaskOp),)
 
 
 class IntrVlsseg5MaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -18277,7 +18277,7 @@ class Vlsseg6Op(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlsseg6Op)]
+    _lowerings = (ods.Retype(lambda: IntrVlsseg6Op),)
 
 
 class IntrVlsseg6Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -18391,7 +18391,7 @@ class Vlsseg6MaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlsseg6MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlsseg6MaskOp),)
 
 
 class IntrVlsseg6MaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -18447,7 +18447,7 @@ class Vlsseg7Op(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlsseg7Op)]
+    _lowerings = (ods.Retype(lambda: IntrVlsseg7Op),)
 
 
 class IntrVlsseg7Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -18561,7 +18561,7 @@ class Vlsseg7MaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlsseg7MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlsseg7MaskOp),)
 
 
 class IntrVlsseg7MaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -18617,7 +18617,7 @@ class Vlsseg8Op(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlsseg8Op)]
+    _lowerings = (ods.Retype(lambda: IntrVlsseg8Op),)
 
 
 class IntrVlsseg8Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -18731,7 +18731,7 @@ class Vlsseg8MaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVlsseg8MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVlsseg8MaskOp),)
 
 
 class IntrVlsseg8MaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -18748,7 +18748,7 @@ class VluxeiOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vluxei"
     _define = staticmethod(VloxeiOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVluxeiOp)]
+    _lowerings = (ods.Retype(lambda: IntrVluxeiOp),)
 
 
 class IntrVluxeiOp(_Arity4Signature8, ods.RawOp):
@@ -18765,7 +18765,7 @@ class VluxeiMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vluxei.mask"
     _define = staticmethod(VloxeiMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVluxeiMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVluxeiMaskOp),)
 
 
 class IntrVluxeiMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -18782,7 +18782,7 @@ class Vluxseg2Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vluxseg2"
     _define = staticmethod(Vloxseg2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVluxseg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrVluxseg2Op),)
 
 
 class IntrVluxseg2Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -18799,7 +18799,7 @@ class Vluxseg2MaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vluxseg2.mask"
     _define = staticmethod(Vloxseg2MaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVluxseg2MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVluxseg2MaskOp),)
 
 
 class IntrVluxseg2MaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -18816,7 +18816,7 @@ class Vluxseg3Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vluxseg3"
     _define = staticmethod(Vloxseg3Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVluxseg3Op)]
+    _lowerings = (ods.Retype(lambda: IntrVluxseg3Op),)
 
 
 class IntrVluxseg3Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -18833,7 +18833,7 @@ class Vluxseg3MaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vluxseg3.mask"
     _define = staticmethod(Vloxseg3MaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVluxseg3MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVluxseg3MaskOp),)
 
 
 class IntrVluxseg3MaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -18850,7 +18850,7 @@ class Vluxseg4Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vluxseg4"
     _define = staticmethod(Vloxseg4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVluxseg4Op)]
+    _lowerings = (ods.Retype(lambda: IntrVluxseg4Op),)
 
 
 class IntrVluxseg4Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -18867,7 +18867,7 @@ class Vluxseg4MaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vluxseg4.mask"
     _define = staticmethod(Vloxseg4MaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVluxseg4MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVluxseg4MaskOp),)
 
 
 class IntrVluxseg4MaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -18884,7 +18884,7 @@ class Vluxseg5Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vluxseg5"
     _define = staticmethod(Vloxseg5Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVluxseg5Op)]
+    _lowerings = (ods.Retype(lambda: IntrVluxseg5Op),)
 
 
 class IntrVluxseg5Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -18901,7 +18901,7 @@ class Vluxseg5MaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vluxseg5.mask"
     _define = staticmethod(Vloxseg5MaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVluxseg5MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVluxseg5MaskOp),)
 
 
 class IntrVluxseg5MaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -18918,7 +18918,7 @@ class Vluxseg6Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vluxseg6"
     _define = staticmethod(Vloxseg6Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVluxseg6Op)]
+    _lowerings = (ods.Retype(lambda: IntrVluxseg6Op),)
 
 
 class IntrVluxseg6Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -18935,7 +18935,7 @@ class Vluxseg6MaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vluxseg6.mask"
     _define = staticmethod(Vloxseg6MaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVluxseg6MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVluxseg6MaskOp),)
 
 
 class IntrVluxseg6MaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -18952,7 +18952,7 @@ class Vluxseg7Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vluxseg7"
     _define = staticmethod(Vloxseg7Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVluxseg7Op)]
+    _lowerings = (ods.Retype(lambda: IntrVluxseg7Op),)
 
 
 class IntrVluxseg7Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -18969,7 +18969,7 @@ class Vluxseg7MaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vluxseg7.mask"
     _define = staticmethod(Vloxseg7MaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVluxseg7MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVluxseg7MaskOp),)
 
 
 class IntrVluxseg7MaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -18986,7 +18986,7 @@ class Vluxseg8Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vluxseg8"
     _define = staticmethod(Vloxseg8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVluxseg8Op)]
+    _lowerings = (ods.Retype(lambda: IntrVluxseg8Op),)
 
 
 class IntrVluxseg8Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -19003,7 +19003,7 @@ class Vluxseg8MaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vluxseg8.mask"
     _define = staticmethod(Vloxseg8MaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVluxseg8MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVluxseg8MaskOp),)
 
 
 class IntrVluxseg8MaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -19050,7 +19050,7 @@ class VmaccOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVmaccOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmaccOp),)
 
 
 class IntrVmaccOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -19098,7 +19098,7 @@ class VmaccMaskOp(_Arity5ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVmaccMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmaccMaskOp),)
 
 
 class IntrVmaccMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -19133,7 +19133,7 @@ class VmadcOp(_TernarySignature8, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVmadcOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmadcOp),)
 
 
 class IntrVmadcOp(_TernarySignature8, ods.RawOp):
@@ -19173,7 +19173,7 @@ class VmadcCarryInOp(_Arity4Signature8, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVmadcCarryInOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmadcCarryInOp),)
 
 
 class IntrVmadcCarryInOp(_Arity4Signature8, ods.RawOp):
@@ -19190,7 +19190,7 @@ class VmaddOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vmadd"
     _define = staticmethod(VmaccOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmaddOp),)
 
 
 class IntrVmaddOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -19207,7 +19207,7 @@ class VmaddMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vmadd.mask"
     _define = staticmethod(VmaccMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmaddMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmaddMaskOp),)
 
 
 class IntrVmaddMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -19239,7 +19239,7 @@ class VmandOp(_TernarySignature8, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVmandOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmandOp),)
 
 
 class IntrVmandOp(_TernarySignature8, ods.RawOp):
@@ -19256,7 +19256,7 @@ class VmandnOp(_TernarySignature8, ods.Op):
 
     name = "riscv.vmandn"
     _define = staticmethod(VmandOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmandnOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmandnOp),)
 
 
 class IntrVmandnOp(_TernarySignature8, ods.RawOp):
@@ -19273,7 +19273,7 @@ class VmaxOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vmax"
     _define = staticmethod(VaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmaxOp),)
 
 
 class IntrVmaxOp(_Arity4Signature8, ods.RawOp):
@@ -19290,7 +19290,7 @@ class VmaxMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vmax.mask"
     _define = staticmethod(VaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmaxMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmaxMaskOp),)
 
 
 class IntrVmaxMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -19307,7 +19307,7 @@ class VmaxuOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vmaxu"
     _define = staticmethod(VaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmaxuOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmaxuOp),)
 
 
 class IntrVmaxuOp(_Arity4Signature8, ods.RawOp):
@@ -19324,7 +19324,7 @@ class VmaxuMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vmaxu.mask"
     _define = staticmethod(VaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmaxuMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmaxuMaskOp),)
 
 
 class IntrVmaxuMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -19364,7 +19364,7 @@ class VmclrOp(_UnarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVmclrOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmclrOp),)
 
 
 class IntrVmclrOp(_UnarySignature, ods.RawOp):
@@ -19476,7 +19476,7 @@ class VmergeOp(_Arity5Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVmergeOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmergeOp),)
 
 
 class IntrVmergeOp(_Arity5Signature, ods.RawOp):
@@ -19493,7 +19493,7 @@ class VminOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vmin"
     _define = staticmethod(VaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVminOp)]
+    _lowerings = (ods.Retype(lambda: IntrVminOp),)
 
 
 class IntrVminOp(_Arity4Signature8, ods.RawOp):
@@ -19510,7 +19510,7 @@ class VminMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vmin.mask"
     _define = staticmethod(VaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVminMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVminMaskOp),)
 
 
 class IntrVminMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -19527,7 +19527,7 @@ class VminuOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vminu"
     _define = staticmethod(VaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVminuOp)]
+    _lowerings = (ods.Retype(lambda: IntrVminuOp),)
 
 
 class IntrVminuOp(_Arity4Signature8, ods.RawOp):
@@ -19544,7 +19544,7 @@ class VminuMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vminu.mask"
     _define = staticmethod(VaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVminuMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVminuMaskOp),)
 
 
 class IntrVminuMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -19561,7 +19561,7 @@ class VmnandOp(_TernarySignature8, ods.Op):
 
     name = "riscv.vmnand"
     _define = staticmethod(VmandOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmnandOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmnandOp),)
 
 
 class IntrVmnandOp(_TernarySignature8, ods.RawOp):
@@ -19578,7 +19578,7 @@ class VmnorOp(_TernarySignature8, ods.Op):
 
     name = "riscv.vmnor"
     _define = staticmethod(VmandOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmnorOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmnorOp),)
 
 
 class IntrVmnorOp(_TernarySignature8, ods.RawOp):
@@ -19595,7 +19595,7 @@ class VmorOp(_TernarySignature8, ods.Op):
 
     name = "riscv.vmor"
     _define = staticmethod(VmandOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmorOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmorOp),)
 
 
 class IntrVmorOp(_TernarySignature8, ods.RawOp):
@@ -19612,7 +19612,7 @@ class VmornOp(_TernarySignature8, ods.Op):
 
     name = "riscv.vmorn"
     _define = staticmethod(VmandOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmornOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmornOp),)
 
 
 class IntrVmornOp(_TernarySignature8, ods.RawOp):
@@ -19629,7 +19629,7 @@ class VmsbcOp(_TernarySignature8, ods.Op):
 
     name = "riscv.vmsbc"
     _define = staticmethod(VmadcOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmsbcOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmsbcOp),)
 
 
 class IntrVmsbcOp(_TernarySignature8, ods.RawOp):
@@ -19646,7 +19646,7 @@ class VmsbcBorrowInOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vmsbc.borrow.in"
     _define = staticmethod(VmadcCarryInOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmsbcBorrowInOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmsbcBorrowInOp),)
 
 
 class IntrVmsbcBorrowInOp(_Arity4Signature8, ods.RawOp):
@@ -19678,7 +19678,7 @@ class VmsbfOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVmsbfOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmsbfOp),)
 
 
 class IntrVmsbfOp(_BinarySignature, ods.RawOp):
@@ -19715,7 +19715,7 @@ class VmsbfMaskOp(_Arity4Signature8, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVmsbfMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmsbfMaskOp),)
 
 
 class IntrVmsbfMaskOp(_Arity4Signature8, ods.RawOp):
@@ -19732,7 +19732,7 @@ class VmseqOp(_TernarySignature8, ods.Op):
 
     name = "riscv.vmseq"
     _define = staticmethod(VmadcOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmseqOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmseqOp),)
 
 
 class IntrVmseqOp(_TernarySignature8, ods.RawOp):
@@ -19773,7 +19773,7 @@ class VmseqMaskOp(_Arity5Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVmseqMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmseqMaskOp),)
 
 
 class IntrVmseqMaskOp(_Arity5Signature, ods.RawOp):
@@ -19790,7 +19790,7 @@ class VmsetOp(_UnarySignature, ods.Op):
 
     name = "riscv.vmset"
     _define = staticmethod(VmclrOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmsetOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmsetOp),)
 
 
 class IntrVmsetOp(_UnarySignature, ods.RawOp):
@@ -19807,7 +19807,7 @@ class VmsgeOp(_TernarySignature8, ods.Op):
 
     name = "riscv.vmsge"
     _define = staticmethod(VmadcOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmsgeOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmsgeOp),)
 
 
 class IntrVmsgeOp(_TernarySignature8, ods.RawOp):
@@ -19824,7 +19824,7 @@ class VmsgeMaskOp(_Arity5Signature, ods.Op):
 
     name = "riscv.vmsge.mask"
     _define = staticmethod(VmseqMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmsgeMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmsgeMaskOp),)
 
 
 class IntrVmsgeMaskOp(_Arity5Signature, ods.RawOp):
@@ -19841,7 +19841,7 @@ class VmsgeuOp(_TernarySignature8, ods.Op):
 
     name = "riscv.vmsgeu"
     _define = staticmethod(VmadcOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmsgeuOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmsgeuOp),)
 
 
 class IntrVmsgeuOp(_TernarySignature8, ods.RawOp):
@@ -19858,7 +19858,7 @@ class VmsgeuMaskOp(_Arity5Signature, ods.Op):
 
     name = "riscv.vmsgeu.mask"
     _define = staticmethod(VmseqMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmsgeuMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmsgeuMaskOp),)
 
 
 class IntrVmsgeuMaskOp(_Arity5Signature, ods.RawOp):
@@ -19875,7 +19875,7 @@ class VmsgtOp(_TernarySignature8, ods.Op):
 
     name = "riscv.vmsgt"
     _define = staticmethod(VmadcOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmsgtOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmsgtOp),)
 
 
 class IntrVmsgtOp(_TernarySignature8, ods.RawOp):
@@ -19892,7 +19892,7 @@ class VmsgtMaskOp(_Arity5Signature, ods.Op):
 
     name = "riscv.vmsgt.mask"
     _define = staticmethod(VmseqMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmsgtMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmsgtMaskOp),)
 
 
 class IntrVmsgtMaskOp(_Arity5Signature, ods.RawOp):
@@ -19909,7 +19909,7 @@ class VmsgtuOp(_TernarySignature8, ods.Op):
 
     name = "riscv.vmsgtu"
     _define = staticmethod(VmadcOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmsgtuOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmsgtuOp),)
 
 
 class IntrVmsgtuOp(_TernarySignature8, ods.RawOp):
@@ -19926,7 +19926,7 @@ class VmsgtuMaskOp(_Arity5Signature, ods.Op):
 
     name = "riscv.vmsgtu.mask"
     _define = staticmethod(VmseqMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmsgtuMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmsgtuMaskOp),)
 
 
 class IntrVmsgtuMaskOp(_Arity5Signature, ods.RawOp):
@@ -19943,7 +19943,7 @@ class VmsifOp(_BinarySignature, ods.Op):
 
     name = "riscv.vmsif"
     _define = staticmethod(VmsbfOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmsifOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmsifOp),)
 
 
 class IntrVmsifOp(_BinarySignature, ods.RawOp):
@@ -19960,7 +19960,7 @@ class VmsifMaskOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vmsif.mask"
     _define = staticmethod(VmsbfMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmsifMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmsifMaskOp),)
 
 
 class IntrVmsifMaskOp(_Arity4Signature8, ods.RawOp):
@@ -19977,7 +19977,7 @@ class VmsleOp(_TernarySignature8, ods.Op):
 
     name = "riscv.vmsle"
     _define = staticmethod(VmadcOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmsleOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmsleOp),)
 
 
 class IntrVmsleOp(_TernarySignature8, ods.RawOp):
@@ -19994,7 +19994,7 @@ class VmsleMaskOp(_Arity5Signature, ods.Op):
 
     name = "riscv.vmsle.mask"
     _define = staticmethod(VmseqMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmsleMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmsleMaskOp),)
 
 
 class IntrVmsleMaskOp(_Arity5Signature, ods.RawOp):
@@ -20011,7 +20011,7 @@ class VmsleuOp(_TernarySignature8, ods.Op):
 
     name = "riscv.vmsleu"
     _define = staticmethod(VmadcOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmsleuOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmsleuOp),)
 
 
 class IntrVmsleuOp(_TernarySignature8, ods.RawOp):
@@ -20028,7 +20028,7 @@ class VmsleuMaskOp(_Arity5Signature, ods.Op):
 
     name = "riscv.vmsleu.mask"
     _define = staticmethod(VmseqMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmsleuMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmsleuMaskOp),)
 
 
 class IntrVmsleuMaskOp(_Arity5Signature, ods.RawOp):
@@ -20045,7 +20045,7 @@ class VmsltOp(_TernarySignature8, ods.Op):
 
     name = "riscv.vmslt"
     _define = staticmethod(VmadcOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmsltOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmsltOp),)
 
 
 class IntrVmsltOp(_TernarySignature8, ods.RawOp):
@@ -20062,7 +20062,7 @@ class VmsltMaskOp(_Arity5Signature, ods.Op):
 
     name = "riscv.vmslt.mask"
     _define = staticmethod(VmseqMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmsltMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmsltMaskOp),)
 
 
 class IntrVmsltMaskOp(_Arity5Signature, ods.RawOp):
@@ -20079,7 +20079,7 @@ class VmsltuOp(_TernarySignature8, ods.Op):
 
     name = "riscv.vmsltu"
     _define = staticmethod(VmadcOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmsltuOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmsltuOp),)
 
 
 class IntrVmsltuOp(_TernarySignature8, ods.RawOp):
@@ -20096,7 +20096,7 @@ class VmsltuMaskOp(_Arity5Signature, ods.Op):
 
     name = "riscv.vmsltu.mask"
     _define = staticmethod(VmseqMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmsltuMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmsltuMaskOp),)
 
 
 class IntrVmsltuMaskOp(_Arity5Signature, ods.RawOp):
@@ -20113,7 +20113,7 @@ class VmsneOp(_TernarySignature8, ods.Op):
 
     name = "riscv.vmsne"
     _define = staticmethod(VmadcOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmsneOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmsneOp),)
 
 
 class IntrVmsneOp(_TernarySignature8, ods.RawOp):
@@ -20130,7 +20130,7 @@ class VmsneMaskOp(_Arity5Signature, ods.Op):
 
     name = "riscv.vmsne.mask"
     _define = staticmethod(VmseqMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmsneMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmsneMaskOp),)
 
 
 class IntrVmsneMaskOp(_Arity5Signature, ods.RawOp):
@@ -20147,7 +20147,7 @@ class VmsofOp(_BinarySignature, ods.Op):
 
     name = "riscv.vmsof"
     _define = staticmethod(VmsbfOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmsofOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmsofOp),)
 
 
 class IntrVmsofOp(_BinarySignature, ods.RawOp):
@@ -20164,7 +20164,7 @@ class VmsofMaskOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vmsof.mask"
     _define = staticmethod(VmsbfMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmsofMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmsofMaskOp),)
 
 
 class IntrVmsofMaskOp(_Arity4Signature8, ods.RawOp):
@@ -20181,7 +20181,7 @@ class VmulOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vmul"
     _define = staticmethod(VaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmulOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmulOp),)
 
 
 class IntrVmulOp(_Arity4Signature8, ods.RawOp):
@@ -20198,7 +20198,7 @@ class VmulMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vmul.mask"
     _define = staticmethod(VaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmulMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmulMaskOp),)
 
 
 class IntrVmulMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -20236,7 +20236,7 @@ class VmulhOp(_Arity4Signature8, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVmulhOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmulhOp),)
 
 
 class IntrVmulhOp(_Arity4Signature8, ods.RawOp):
@@ -20282,7 +20282,7 @@ class VmulhMaskOp(_Arity5ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVmulhMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmulhMaskOp),)
 
 
 class IntrVmulhMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -20299,7 +20299,7 @@ class VmulhsuOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vmulhsu"
     _define = staticmethod(VmulhOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmulhsuOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmulhsuOp),)
 
 
 class IntrVmulhsuOp(_Arity4Signature8, ods.RawOp):
@@ -20316,7 +20316,7 @@ class VmulhsuMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vmulhsu.mask"
     _define = staticmethod(VmulhMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmulhsuMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmulhsuMaskOp),)
 
 
 class IntrVmulhsuMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -20333,7 +20333,7 @@ class VmulhuOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vmulhu"
     _define = staticmethod(VmulhOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmulhuOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmulhuOp),)
 
 
 class IntrVmulhuOp(_Arity4Signature8, ods.RawOp):
@@ -20350,7 +20350,7 @@ class VmulhuMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vmulhu.mask"
     _define = staticmethod(VmulhMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmulhuMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmulhuMaskOp),)
 
 
 class IntrVmulhuMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -20385,7 +20385,7 @@ class VmvSXOp(_TernarySignature8, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVmvSXOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmvSXOp),)
 
 
 class IntrVmvSXOp(_TernarySignature8, ods.RawOp):
@@ -20424,7 +20424,7 @@ class VmvVVOp(_TernarySignature8, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVmvVVOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmvVVOp),)
 
 
 class IntrVmvVVOp(_TernarySignature8, ods.RawOp):
@@ -20441,7 +20441,7 @@ class VmvVXOp(_TernarySignature8, ods.Op):
 
     name = "riscv.vmv.v.x"
     _define = staticmethod(VmvSXOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmvVXOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmvVXOp),)
 
 
 class IntrVmvVXOp(_TernarySignature8, ods.RawOp):
@@ -20507,7 +20507,7 @@ class VmvXSOp(_UnarySignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVmvXSOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmvXSOp),)
 
 
 class IntrVmvXSOp(_UnarySignature2, ods.RawOp):
@@ -20524,7 +20524,7 @@ class VmxnorOp(_TernarySignature8, ods.Op):
 
     name = "riscv.vmxnor"
     _define = staticmethod(VmandOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmxnorOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmxnorOp),)
 
 
 class IntrVmxnorOp(_TernarySignature8, ods.RawOp):
@@ -20541,7 +20541,7 @@ class VmxorOp(_TernarySignature8, ods.Op):
 
     name = "riscv.vmxor"
     _define = staticmethod(VmandOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVmxorOp)]
+    _lowerings = (ods.Retype(lambda: IntrVmxorOp),)
 
 
 class IntrVmxorOp(_TernarySignature8, ods.RawOp):
@@ -20588,7 +20588,7 @@ class VnclipOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVnclipOp)]
+    _lowerings = (ods.Retype(lambda: IntrVnclipOp),)
 
 
 class IntrVnclipOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -20644,7 +20644,7 @@ class VnclipMaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVnclipMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVnclipMaskOp),)
 
 
 class IntrVnclipMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -20672,7 +20672,7 @@ class VnclipuOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vnclipu"
     _define = staticmethod(VnclipOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVnclipuOp)]
+    _lowerings = (ods.Retype(lambda: IntrVnclipuOp),)
 
 
 class IntrVnclipuOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -20692,7 +20692,7 @@ class VnclipuMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vnclipu.mask"
     _define = staticmethod(VnclipMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVnclipuMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVnclipuMaskOp),)
 
 
 class IntrVnclipuMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -20720,7 +20720,7 @@ class VnmsacOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vnmsac"
     _define = staticmethod(VmaccOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVnmsacOp)]
+    _lowerings = (ods.Retype(lambda: IntrVnmsacOp),)
 
 
 class IntrVnmsacOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -20737,7 +20737,7 @@ class VnmsacMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vnmsac.mask"
     _define = staticmethod(VmaccMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVnmsacMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVnmsacMaskOp),)
 
 
 class IntrVnmsacMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -20754,7 +20754,7 @@ class VnmsubOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vnmsub"
     _define = staticmethod(VmaccOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVnmsubOp)]
+    _lowerings = (ods.Retype(lambda: IntrVnmsubOp),)
 
 
 class IntrVnmsubOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -20771,7 +20771,7 @@ class VnmsubMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vnmsub.mask"
     _define = staticmethod(VmaccMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVnmsubMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVnmsubMaskOp),)
 
 
 class IntrVnmsubMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -20811,7 +20811,7 @@ class VnsraOp(_Arity4Signature8, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVnsraOp)]
+    _lowerings = (ods.Retype(lambda: IntrVnsraOp),)
 
 
 class IntrVnsraOp(_Arity4Signature8, ods.RawOp):
@@ -20859,7 +20859,7 @@ class VnsraMaskOp(_Arity5ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVnsraMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVnsraMaskOp),)
 
 
 class IntrVnsraMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -20876,7 +20876,7 @@ class VnsrlOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vnsrl"
     _define = staticmethod(VnsraOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVnsrlOp)]
+    _lowerings = (ods.Retype(lambda: IntrVnsrlOp),)
 
 
 class IntrVnsrlOp(_Arity4Signature8, ods.RawOp):
@@ -20893,7 +20893,7 @@ class VnsrlMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vnsrl.mask"
     _define = staticmethod(VnsraMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVnsrlMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVnsrlMaskOp),)
 
 
 class IntrVnsrlMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -20910,7 +20910,7 @@ class VorOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vor"
     _define = staticmethod(VaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVorOp)]
+    _lowerings = (ods.Retype(lambda: IntrVorOp),)
 
 
 class IntrVorOp(_Arity4Signature8, ods.RawOp):
@@ -20927,7 +20927,7 @@ class VorMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vor.mask"
     _define = staticmethod(VaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVorMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVorMaskOp),)
 
 
 class IntrVorMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -20967,7 +20967,7 @@ class VredandOp(_Arity4Signature8, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVredandOp)]
+    _lowerings = (ods.Retype(lambda: IntrVredandOp),)
 
 
 class IntrVredandOp(_Arity4Signature8, ods.RawOp):
@@ -21008,7 +21008,7 @@ class VredandMaskOp(_Arity5Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVredandMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVredandMaskOp),)
 
 
 class IntrVredandMaskOp(_Arity5Signature, ods.RawOp):
@@ -21025,7 +21025,7 @@ class VredmaxOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vredmax"
     _define = staticmethod(VredandOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVredmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrVredmaxOp),)
 
 
 class IntrVredmaxOp(_Arity4Signature8, ods.RawOp):
@@ -21042,7 +21042,7 @@ class VredmaxMaskOp(_Arity5Signature, ods.Op):
 
     name = "riscv.vredmax.mask"
     _define = staticmethod(VredandMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVredmaxMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVredmaxMaskOp),)
 
 
 class IntrVredmaxMaskOp(_Arity5Signature, ods.RawOp):
@@ -21059,7 +21059,7 @@ class VredmaxuOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vredmaxu"
     _define = staticmethod(VredandOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVredmaxuOp)]
+    _lowerings = (ods.Retype(lambda: IntrVredmaxuOp),)
 
 
 class IntrVredmaxuOp(_Arity4Signature8, ods.RawOp):
@@ -21076,7 +21076,7 @@ class VredmaxuMaskOp(_Arity5Signature, ods.Op):
 
     name = "riscv.vredmaxu.mask"
     _define = staticmethod(VredandMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVredmaxuMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVredmaxuMaskOp),)
 
 
 class IntrVredmaxuMaskOp(_Arity5Signature, ods.RawOp):
@@ -21093,7 +21093,7 @@ class VredminOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vredmin"
     _define = staticmethod(VredandOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVredminOp)]
+    _lowerings = (ods.Retype(lambda: IntrVredminOp),)
 
 
 class IntrVredminOp(_Arity4Signature8, ods.RawOp):
@@ -21110,7 +21110,7 @@ class VredminMaskOp(_Arity5Signature, ods.Op):
 
     name = "riscv.vredmin.mask"
     _define = staticmethod(VredandMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVredminMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVredminMaskOp),)
 
 
 class IntrVredminMaskOp(_Arity5Signature, ods.RawOp):
@@ -21127,7 +21127,7 @@ class VredminuOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vredminu"
     _define = staticmethod(VredandOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVredminuOp)]
+    _lowerings = (ods.Retype(lambda: IntrVredminuOp),)
 
 
 class IntrVredminuOp(_Arity4Signature8, ods.RawOp):
@@ -21144,7 +21144,7 @@ class VredminuMaskOp(_Arity5Signature, ods.Op):
 
     name = "riscv.vredminu.mask"
     _define = staticmethod(VredandMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVredminuMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVredminuMaskOp),)
 
 
 class IntrVredminuMaskOp(_Arity5Signature, ods.RawOp):
@@ -21161,7 +21161,7 @@ class VredorOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vredor"
     _define = staticmethod(VredandOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVredorOp)]
+    _lowerings = (ods.Retype(lambda: IntrVredorOp),)
 
 
 class IntrVredorOp(_Arity4Signature8, ods.RawOp):
@@ -21178,7 +21178,7 @@ class VredorMaskOp(_Arity5Signature, ods.Op):
 
     name = "riscv.vredor.mask"
     _define = staticmethod(VredandMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVredorMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVredorMaskOp),)
 
 
 class IntrVredorMaskOp(_Arity5Signature, ods.RawOp):
@@ -21195,7 +21195,7 @@ class VredsumOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vredsum"
     _define = staticmethod(VredandOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVredsumOp)]
+    _lowerings = (ods.Retype(lambda: IntrVredsumOp),)
 
 
 class IntrVredsumOp(_Arity4Signature8, ods.RawOp):
@@ -21212,7 +21212,7 @@ class VredsumMaskOp(_Arity5Signature, ods.Op):
 
     name = "riscv.vredsum.mask"
     _define = staticmethod(VredandMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVredsumMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVredsumMaskOp),)
 
 
 class IntrVredsumMaskOp(_Arity5Signature, ods.RawOp):
@@ -21229,7 +21229,7 @@ class VredxorOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vredxor"
     _define = staticmethod(VredandOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVredxorOp)]
+    _lowerings = (ods.Retype(lambda: IntrVredxorOp),)
 
 
 class IntrVredxorOp(_Arity4Signature8, ods.RawOp):
@@ -21246,7 +21246,7 @@ class VredxorMaskOp(_Arity5Signature, ods.Op):
 
     name = "riscv.vredxor.mask"
     _define = staticmethod(VredandMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVredxorMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVredxorMaskOp),)
 
 
 class IntrVredxorMaskOp(_Arity5Signature, ods.RawOp):
@@ -21263,7 +21263,7 @@ class VremOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vrem"
     _define = staticmethod(VaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVremOp)]
+    _lowerings = (ods.Retype(lambda: IntrVremOp),)
 
 
 class IntrVremOp(_Arity4Signature8, ods.RawOp):
@@ -21280,7 +21280,7 @@ class VremMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vrem.mask"
     _define = staticmethod(VaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVremMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVremMaskOp),)
 
 
 class IntrVremMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -21297,7 +21297,7 @@ class VremuOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vremu"
     _define = staticmethod(VaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVremuOp)]
+    _lowerings = (ods.Retype(lambda: IntrVremuOp),)
 
 
 class IntrVremuOp(_Arity4Signature8, ods.RawOp):
@@ -21314,7 +21314,7 @@ class VremuMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vremu.mask"
     _define = staticmethod(VaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVremuMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVremuMaskOp),)
 
 
 class IntrVremuMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -21403,7 +21403,7 @@ class VrgatherVvOp(_Arity4Signature8, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVrgatherVvOp)]
+    _lowerings = (ods.Retype(lambda: IntrVrgatherVvOp),)
 
 
 class IntrVrgatherVvOp(_Arity4Signature8, ods.RawOp):
@@ -21500,7 +21500,7 @@ class VrgatherVvMaskOp(_Arity5ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVrgatherVvMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVrgatherVvMaskOp),)
 
 
 class IntrVrgatherVvMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -21544,7 +21544,7 @@ class VrgatherVxOp(_Arity4Signature8, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVrgatherVxOp)]
+    _lowerings = (ods.Retype(lambda: IntrVrgatherVxOp),)
 
 
 class IntrVrgatherVxOp(_Arity4Signature8, ods.RawOp):
@@ -21596,7 +21596,7 @@ class VrgatherVxMaskOp(_Arity5ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVrgatherVxMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVrgatherVxMaskOp),)
 
 
 class IntrVrgatherVxMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -21684,7 +21684,7 @@ class Vrgatherei16VvOp(_Arity4Signature8, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVrgatherei16VvOp)]
+    _lowerings = (ods.Retype(lambda: IntrVrgatherei16VvOp),)
 
 
 class IntrVrgatherei16VvOp(_Arity4Signature8, ods.RawOp):
@@ -21780,7 +21780,7 @@ class Vrgatherei16VvMaskOp(_Arity5ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVrgatherei16VvMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVrgatherei16VvMaskOp),)
 
 
 class IntrVrgatherei16VvMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -21820,7 +21820,7 @@ class VrsubOp(_Arity4Signature8, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVrsubOp)]
+    _lowerings = (ods.Retype(lambda: IntrVrsubOp),)
 
 
 class IntrVrsubOp(_Arity4Signature8, ods.RawOp):
@@ -21868,7 +21868,7 @@ class VrsubMaskOp(_Arity5ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVrsubMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVrsubMaskOp),)
 
 
 class IntrVrsubMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -21885,7 +21885,7 @@ class VsaddOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vsadd"
     _define = staticmethod(VaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVsaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsaddOp),)
 
 
 class IntrVsaddOp(_Arity4Signature8, ods.RawOp):
@@ -21902,7 +21902,7 @@ class VsaddMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vsadd.mask"
     _define = staticmethod(VaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVsaddMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsaddMaskOp),)
 
 
 class IntrVsaddMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -21919,7 +21919,7 @@ class VsadduOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vsaddu"
     _define = staticmethod(VaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVsadduOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsadduOp),)
 
 
 class IntrVsadduOp(_Arity4Signature8, ods.RawOp):
@@ -21936,7 +21936,7 @@ class VsadduMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vsaddu.mask"
     _define = staticmethod(VaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVsadduMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsadduMaskOp),)
 
 
 class IntrVsadduMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -21953,7 +21953,7 @@ class VsbcOp(_Arity5Signature, ods.Op):
 
     name = "riscv.vsbc"
     _define = staticmethod(VadcOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVsbcOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsbcOp),)
 
 
 class IntrVsbcOp(_Arity5Signature, ods.RawOp):
@@ -22004,7 +22004,7 @@ class VseOp(_VoidTernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVseOp)]
+    _lowerings = (ods.Retype(lambda: IntrVseOp),)
 
 
 class IntrVseOp(_VoidTernarySignature, ods.RawOp):
@@ -22108,7 +22108,7 @@ class VseMaskOp(_VoidArity4Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVseMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVseMaskOp),)
 
 
 class IntrVseMaskOp(_VoidArity4Signature, ods.RawOp):
@@ -22164,7 +22164,7 @@ class VsetvliOp(_UnaryImmediateSignature2, ods.Op):
             requires=ods.all_of("riscv.64bit", "riscv.zve32x"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsetvliOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsetvliOp),)
 
 
 class IntrVsetvliOp(_UnaryImmediateSignature2, ods.RawOp):
@@ -22217,7 +22217,7 @@ class VsetvlimaxOp(_NullaryImmediateSignature, ods.Op):
             requires=ods.all_of("riscv.64bit", "riscv.zve32x"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsetvlimaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsetvlimaxOp),)
 
 
 class IntrVsetvlimaxOp(_NullaryImmediateSignature, ods.RawOp):
@@ -22252,7 +22252,7 @@ class VsextOp(_TernarySignature8, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsextOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsextOp),)
 
 
 class IntrVsextOp(_TernarySignature8, ods.RawOp):
@@ -22299,7 +22299,7 @@ class VsextMaskOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsextMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsextMaskOp),)
 
 
 class IntrVsextMaskOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -22346,7 +22346,7 @@ class Vsha2chOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsha2chOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsha2chOp),)
 
 
 class IntrVsha2chOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -22363,7 +22363,7 @@ class Vsha2clOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vsha2cl"
     _define = staticmethod(Vsha2chOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVsha2clOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsha2clOp),)
 
 
 class IntrVsha2clOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -22380,7 +22380,7 @@ class Vsha2msOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vsha2ms"
     _define = staticmethod(Vsha2chOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVsha2msOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsha2msOp),)
 
 
 class IntrVsha2msOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -22397,7 +22397,7 @@ class Vslide1downOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vslide1down"
     _define = staticmethod(VrsubOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVslide1downOp)]
+    _lowerings = (ods.Retype(lambda: IntrVslide1downOp),)
 
 
 class IntrVslide1downOp(_Arity4Signature8, ods.RawOp):
@@ -22414,7 +22414,7 @@ class Vslide1downMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vslide1down.mask"
     _define = staticmethod(VrsubMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVslide1downMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVslide1downMaskOp),)
 
 
 class IntrVslide1downMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -22431,7 +22431,7 @@ class Vslide1upOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vslide1up"
     _define = staticmethod(VrsubOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVslide1upOp)]
+    _lowerings = (ods.Retype(lambda: IntrVslide1upOp),)
 
 
 class IntrVslide1upOp(_Arity4Signature8, ods.RawOp):
@@ -22448,7 +22448,7 @@ class Vslide1upMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vslide1up.mask"
     _define = staticmethod(VrsubMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVslide1upMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVslide1upMaskOp),)
 
 
 class IntrVslide1upMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -22499,7 +22499,7 @@ class VslidedownOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVslidedownOp)]
+    _lowerings = (ods.Retype(lambda: IntrVslidedownOp),)
 
 
 class IntrVslidedownOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -22516,7 +22516,7 @@ class VslidedownMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vslidedown.mask"
     _define = staticmethod(VrgatherVxMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVslidedownMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVslidedownMaskOp),)
 
 
 class IntrVslidedownMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -22533,7 +22533,7 @@ class VslideupOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vslideup"
     _define = staticmethod(VslidedownOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVslideupOp)]
+    _lowerings = (ods.Retype(lambda: IntrVslideupOp),)
 
 
 class IntrVslideupOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -22550,7 +22550,7 @@ class VslideupMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vslideup.mask"
     _define = staticmethod(VrgatherVxMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVslideupMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVslideupMaskOp),)
 
 
 class IntrVslideupMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -22590,7 +22590,7 @@ class VsllOp(_Arity4Signature8, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsllOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsllOp),)
 
 
 class IntrVsllOp(_Arity4Signature8, ods.RawOp):
@@ -22638,7 +22638,7 @@ class VsllMaskOp(_Arity5ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsllMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsllMaskOp),)
 
 
 class IntrVsllMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -22673,7 +22673,7 @@ class VsmOp(_VoidTernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsmOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsmOp),)
 
 
 class IntrVsmOp(_VoidTernarySignature, ods.RawOp):
@@ -22718,7 +22718,7 @@ class VsmulOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsmulOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsmulOp),)
 
 
 class IntrVsmulOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -22772,7 +22772,7 @@ class VsmulMaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsmulMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsmulMaskOp),)
 
 
 class IntrVsmulMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -22838,7 +22838,7 @@ class VsoxeiOp(_VoidArity4Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsoxeiOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsoxeiOp),)
 
 
 class IntrVsoxeiOp(_VoidArity4Signature, ods.RawOp):
@@ -22894,7 +22894,7 @@ class VsoxeiMaskOp(_VoidArity5Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsoxeiMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsoxeiMaskOp),)
 
 
 class IntrVsoxeiMaskOp(_VoidArity5Signature, ods.RawOp):
@@ -22983,7 +22983,7 @@ class Vsoxseg2Op(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsoxseg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsoxseg2Op),)
 
 
 class IntrVsoxseg2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -23075,7 +23075,7 @@ class Vsoxseg2MaskOp(_VoidArity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsoxseg2MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsoxseg2MaskOp),)
 
 
 class IntrVsoxseg2MaskOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -23140,7 +23140,7 @@ class Vsoxseg3Op(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsoxseg3Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsoxseg3Op),)
 
 
 class IntrVsoxseg3Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -23206,7 +23206,7 @@ class Vsoxseg3MaskOp(_VoidArity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsoxseg3MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsoxseg3MaskOp),)
 
 
 class IntrVsoxseg3MaskOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -23271,7 +23271,7 @@ class Vsoxseg4Op(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsoxseg4Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsoxseg4Op),)
 
 
 class IntrVsoxseg4Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -23337,7 +23337,7 @@ class Vsoxseg4MaskOp(_VoidArity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsoxseg4MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsoxseg4MaskOp),)
 
 
 class IntrVsoxseg4MaskOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -23395,7 +23395,7 @@ class Vsoxseg5Op(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsoxseg5Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsoxseg5Op),)
 
 
 class IntrVsoxseg5Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -23454,7 +23454,7 @@ class Vsoxseg5MaskOp(_VoidArity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsoxseg5MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsoxseg5MaskOp),)
 
 
 class IntrVsoxseg5MaskOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -23512,7 +23512,7 @@ class Vsoxseg6Op(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsoxseg6Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsoxseg6Op),)
 
 
 class IntrVsoxseg6Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -23571,7 +23571,7 @@ class Vsoxseg6MaskOp(_VoidArity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsoxseg6MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsoxseg6MaskOp),)
 
 
 class IntrVsoxseg6MaskOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -23629,7 +23629,7 @@ class Vsoxseg7Op(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsoxseg7Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsoxseg7Op),)
 
 
 class IntrVsoxseg7Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -23688,7 +23688,7 @@ class Vsoxseg7MaskOp(_VoidArity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsoxseg7MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsoxseg7MaskOp),)
 
 
 class IntrVsoxseg7MaskOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -23746,7 +23746,7 @@ class Vsoxseg8Op(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsoxseg8Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsoxseg8Op),)
 
 
 class IntrVsoxseg8Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -23805,7 +23805,7 @@ class Vsoxseg8MaskOp(_VoidArity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsoxseg8MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsoxseg8MaskOp),)
 
 
 class IntrVsoxseg8MaskOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -23822,7 +23822,7 @@ class VsraOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vsra"
     _define = staticmethod(VsllOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVsraOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsraOp),)
 
 
 class IntrVsraOp(_Arity4Signature8, ods.RawOp):
@@ -23839,7 +23839,7 @@ class VsraMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vsra.mask"
     _define = staticmethod(VsllMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVsraMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsraMaskOp),)
 
 
 class IntrVsraMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -23856,7 +23856,7 @@ class VsrlOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vsrl"
     _define = staticmethod(VsllOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVsrlOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsrlOp),)
 
 
 class IntrVsrlOp(_Arity4Signature8, ods.RawOp):
@@ -23873,7 +23873,7 @@ class VsrlMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vsrl.mask"
     _define = staticmethod(VsllMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVsrlMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsrlMaskOp),)
 
 
 class IntrVsrlMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -23916,7 +23916,7 @@ class VsseOp(_VoidArity4Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsseOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsseOp),)
 
 
 class IntrVsseOp(_VoidArity4Signature, ods.RawOp):
@@ -24005,7 +24005,7 @@ class VsseMaskOp(_VoidArity5Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsseMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsseMaskOp),)
 
 
 class IntrVsseMaskOp(_VoidArity5Signature, ods.RawOp):
@@ -24075,7 +24075,7 @@ class Vsseg2Op(_VoidTernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsseg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsseg2Op),)
 
 
 class IntrVsseg2Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -24225,7 +24225,7 @@ class Vsseg2MaskOp(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsseg2MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsseg2MaskOp),)
 
 
 class IntrVsseg2MaskOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -24279,7 +24279,7 @@ class Vsseg3Op(_VoidTernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsseg3Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsseg3Op),)
 
 
 class IntrVsseg3Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -24409,7 +24409,7 @@ class Vsseg3MaskOp(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsseg3MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsseg3MaskOp),)
 
 
 class IntrVsseg3MaskOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -24463,7 +24463,7 @@ class Vsseg4Op(_VoidTernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsseg4Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsseg4Op),)
 
 
 class IntrVsseg4Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -24593,7 +24593,7 @@ class Vsseg4MaskOp(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsseg4MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsseg4MaskOp),)
 
 
 class IntrVsseg4MaskOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -24647,7 +24647,7 @@ class Vsseg5Op(_VoidTernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsseg5Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsseg5Op),)
 
 
 class IntrVsseg5Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -24754,7 +24754,7 @@ class Vsseg5MaskOp(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsseg5MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsseg5MaskOp),)
 
 
 class IntrVsseg5MaskOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -24808,7 +24808,7 @@ class Vsseg6Op(_VoidTernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsseg6Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsseg6Op),)
 
 
 class IntrVsseg6Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -24915,7 +24915,7 @@ class Vsseg6MaskOp(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsseg6MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsseg6MaskOp),)
 
 
 class IntrVsseg6MaskOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -24969,7 +24969,7 @@ class Vsseg7Op(_VoidTernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsseg7Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsseg7Op),)
 
 
 class IntrVsseg7Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -25076,7 +25076,7 @@ class Vsseg7MaskOp(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsseg7MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsseg7MaskOp),)
 
 
 class IntrVsseg7MaskOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -25130,7 +25130,7 @@ class Vsseg8Op(_VoidTernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsseg8Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsseg8Op),)
 
 
 class IntrVsseg8Op(_VoidTernaryImmediateSignature, ods.RawOp):
@@ -25237,7 +25237,7 @@ class Vsseg8MaskOp(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsseg8MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsseg8MaskOp),)
 
 
 class IntrVsseg8MaskOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -25284,7 +25284,7 @@ class VssraOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVssraOp)]
+    _lowerings = (ods.Retype(lambda: IntrVssraOp),)
 
 
 class IntrVssraOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -25340,7 +25340,7 @@ class VssraMaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVssraMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVssraMaskOp),)
 
 
 class IntrVssraMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -25368,7 +25368,7 @@ class VssrlOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vssrl"
     _define = staticmethod(VssraOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVssrlOp)]
+    _lowerings = (ods.Retype(lambda: IntrVssrlOp),)
 
 
 class IntrVssrlOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -25388,7 +25388,7 @@ class VssrlMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vssrl.mask"
     _define = staticmethod(VssraMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVssrlMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVssrlMaskOp),)
 
 
 class IntrVssrlMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -25454,7 +25454,7 @@ class Vssseg2Op(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVssseg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrVssseg2Op),)
 
 
 class IntrVssseg2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -25605,7 +25605,7 @@ class Vssseg2MaskOp(_VoidArity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVssseg2MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVssseg2MaskOp),)
 
 
 class IntrVssseg2MaskOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -25660,7 +25660,7 @@ class Vssseg3Op(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVssseg3Op)]
+    _lowerings = (ods.Retype(lambda: IntrVssseg3Op),)
 
 
 class IntrVssseg3Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -25791,7 +25791,7 @@ class Vssseg3MaskOp(_VoidArity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVssseg3MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVssseg3MaskOp),)
 
 
 class IntrVssseg3MaskOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -25846,7 +25846,7 @@ class Vssseg4Op(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVssseg4Op)]
+    _lowerings = (ods.Retype(lambda: IntrVssseg4Op),)
 
 
 class IntrVssseg4Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -25977,7 +25977,7 @@ class Vssseg4MaskOp(_VoidArity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVssseg4MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVssseg4MaskOp),)
 
 
 class IntrVssseg4MaskOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -26032,7 +26032,7 @@ class Vssseg5Op(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVssseg5Op)]
+    _lowerings = (ods.Retype(lambda: IntrVssseg5Op),)
 
 
 class IntrVssseg5Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -26140,7 +26140,7 @@ class Vssseg5MaskOp(_VoidArity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVssseg5MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVssseg5MaskOp),)
 
 
 class IntrVssseg5MaskOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -26195,7 +26195,7 @@ class Vssseg6Op(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVssseg6Op)]
+    _lowerings = (ods.Retype(lambda: IntrVssseg6Op),)
 
 
 class IntrVssseg6Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -26303,7 +26303,7 @@ class Vssseg6MaskOp(_VoidArity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVssseg6MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVssseg6MaskOp),)
 
 
 class IntrVssseg6MaskOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -26358,7 +26358,7 @@ class Vssseg7Op(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVssseg7Op)]
+    _lowerings = (ods.Retype(lambda: IntrVssseg7Op),)
 
 
 class IntrVssseg7Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -26466,7 +26466,7 @@ class Vssseg7MaskOp(_VoidArity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVssseg7MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVssseg7MaskOp),)
 
 
 class IntrVssseg7MaskOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -26521,7 +26521,7 @@ class Vssseg8Op(_VoidArity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVssseg8Op)]
+    _lowerings = (ods.Retype(lambda: IntrVssseg8Op),)
 
 
 class IntrVssseg8Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -26629,7 +26629,7 @@ class Vssseg8MaskOp(_VoidArity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVssseg8MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVssseg8MaskOp),)
 
 
 class IntrVssseg8MaskOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -26646,7 +26646,7 @@ class VssubOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vssub"
     _define = staticmethod(VaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVssubOp)]
+    _lowerings = (ods.Retype(lambda: IntrVssubOp),)
 
 
 class IntrVssubOp(_Arity4Signature8, ods.RawOp):
@@ -26663,7 +26663,7 @@ class VssubMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vssub.mask"
     _define = staticmethod(VaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVssubMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVssubMaskOp),)
 
 
 class IntrVssubMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -26680,7 +26680,7 @@ class VssubuOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vssubu"
     _define = staticmethod(VaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVssubuOp)]
+    _lowerings = (ods.Retype(lambda: IntrVssubuOp),)
 
 
 class IntrVssubuOp(_Arity4Signature8, ods.RawOp):
@@ -26697,7 +26697,7 @@ class VssubuMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vssubu.mask"
     _define = staticmethod(VaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVssubuMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVssubuMaskOp),)
 
 
 class IntrVssubuMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -26714,7 +26714,7 @@ class VsubOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vsub"
     _define = staticmethod(VaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVsubOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsubOp),)
 
 
 class IntrVsubOp(_Arity4Signature8, ods.RawOp):
@@ -26731,7 +26731,7 @@ class VsubMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vsub.mask"
     _define = staticmethod(VaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVsubMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsubMaskOp),)
 
 
 class IntrVsubMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -26748,7 +26748,7 @@ class VsuxeiOp(_VoidArity4Signature, ods.Op):
 
     name = "riscv.vsuxei"
     _define = staticmethod(VsoxeiOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVsuxeiOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsuxeiOp),)
 
 
 class IntrVsuxeiOp(_VoidArity4Signature, ods.RawOp):
@@ -26765,7 +26765,7 @@ class VsuxeiMaskOp(_VoidArity5Signature, ods.Op):
 
     name = "riscv.vsuxei.mask"
     _define = staticmethod(VsoxeiMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVsuxeiMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsuxeiMaskOp),)
 
 
 class IntrVsuxeiMaskOp(_VoidArity5Signature, ods.RawOp):
@@ -26782,7 +26782,7 @@ class Vsuxseg2Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "riscv.vsuxseg2"
     _define = staticmethod(Vsoxseg2Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVsuxseg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsuxseg2Op),)
 
 
 class IntrVsuxseg2Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -26799,7 +26799,7 @@ class Vsuxseg2MaskOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "riscv.vsuxseg2.mask"
     _define = staticmethod(Vsoxseg2MaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVsuxseg2MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsuxseg2MaskOp),)
 
 
 class IntrVsuxseg2MaskOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -26816,7 +26816,7 @@ class Vsuxseg3Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "riscv.vsuxseg3"
     _define = staticmethod(Vsoxseg3Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVsuxseg3Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsuxseg3Op),)
 
 
 class IntrVsuxseg3Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -26833,7 +26833,7 @@ class Vsuxseg3MaskOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "riscv.vsuxseg3.mask"
     _define = staticmethod(Vsoxseg3MaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVsuxseg3MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsuxseg3MaskOp),)
 
 
 class IntrVsuxseg3MaskOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -26850,7 +26850,7 @@ class Vsuxseg4Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "riscv.vsuxseg4"
     _define = staticmethod(Vsoxseg4Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVsuxseg4Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsuxseg4Op),)
 
 
 class IntrVsuxseg4Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -26867,7 +26867,7 @@ class Vsuxseg4MaskOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "riscv.vsuxseg4.mask"
     _define = staticmethod(Vsoxseg4MaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVsuxseg4MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsuxseg4MaskOp),)
 
 
 class IntrVsuxseg4MaskOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -26884,7 +26884,7 @@ class Vsuxseg5Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "riscv.vsuxseg5"
     _define = staticmethod(Vsoxseg5Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVsuxseg5Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsuxseg5Op),)
 
 
 class IntrVsuxseg5Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -26901,7 +26901,7 @@ class Vsuxseg5MaskOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "riscv.vsuxseg5.mask"
     _define = staticmethod(Vsoxseg5MaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVsuxseg5MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsuxseg5MaskOp),)
 
 
 class IntrVsuxseg5MaskOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -26918,7 +26918,7 @@ class Vsuxseg6Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "riscv.vsuxseg6"
     _define = staticmethod(Vsoxseg6Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVsuxseg6Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsuxseg6Op),)
 
 
 class IntrVsuxseg6Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -26935,7 +26935,7 @@ class Vsuxseg6MaskOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "riscv.vsuxseg6.mask"
     _define = staticmethod(Vsoxseg6MaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVsuxseg6MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsuxseg6MaskOp),)
 
 
 class IntrVsuxseg6MaskOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -26952,7 +26952,7 @@ class Vsuxseg7Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "riscv.vsuxseg7"
     _define = staticmethod(Vsoxseg7Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVsuxseg7Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsuxseg7Op),)
 
 
 class IntrVsuxseg7Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -26969,7 +26969,7 @@ class Vsuxseg7MaskOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "riscv.vsuxseg7.mask"
     _define = staticmethod(Vsoxseg7MaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVsuxseg7MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsuxseg7MaskOp),)
 
 
 class IntrVsuxseg7MaskOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -26986,7 +26986,7 @@ class Vsuxseg8Op(_VoidArity4ImmediateSignature, ods.Op):
 
     name = "riscv.vsuxseg8"
     _define = staticmethod(Vsoxseg8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVsuxseg8Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsuxseg8Op),)
 
 
 class IntrVsuxseg8Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -27003,7 +27003,7 @@ class Vsuxseg8MaskOp(_VoidArity5ImmediateSignature, ods.Op):
 
     name = "riscv.vsuxseg8.mask"
     _define = staticmethod(Vsoxseg8MaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVsuxseg8MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsuxseg8MaskOp),)
 
 
 class IntrVsuxseg8MaskOp(_VoidArity5ImmediateSignature, ods.RawOp):
@@ -27043,7 +27043,7 @@ class VwaddOp(_Arity4Signature8, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVwaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwaddOp),)
 
 
 class IntrVwaddOp(_Arity4Signature8, ods.RawOp):
@@ -27091,7 +27091,7 @@ class VwaddMaskOp(_Arity5ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVwaddMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwaddMaskOp),)
 
 
 class IntrVwaddMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -27131,7 +27131,7 @@ class VwaddWOp(_Arity4Signature8, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVwaddWOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwaddWOp),)
 
 
 class IntrVwaddWOp(_Arity4Signature8, ods.RawOp):
@@ -27179,7 +27179,7 @@ class VwaddWMaskOp(_Arity5ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVwaddWMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwaddWMaskOp),)
 
 
 class IntrVwaddWMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -27196,7 +27196,7 @@ class VwadduOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vwaddu"
     _define = staticmethod(VwaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVwadduOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwadduOp),)
 
 
 class IntrVwadduOp(_Arity4Signature8, ods.RawOp):
@@ -27213,7 +27213,7 @@ class VwadduMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vwaddu.mask"
     _define = staticmethod(VwaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVwadduMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwadduMaskOp),)
 
 
 class IntrVwadduMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -27230,7 +27230,7 @@ class VwadduWOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vwaddu.w"
     _define = staticmethod(VwaddWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVwadduWOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwadduWOp),)
 
 
 class IntrVwadduWOp(_Arity4Signature8, ods.RawOp):
@@ -27247,7 +27247,7 @@ class VwadduWMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vwaddu.w.mask"
     _define = staticmethod(VwaddWMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVwadduWMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwadduWMaskOp),)
 
 
 class IntrVwadduWMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -27294,7 +27294,7 @@ class VwmaccOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVwmaccOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwmaccOp),)
 
 
 class IntrVwmaccOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -27342,7 +27342,7 @@ class VwmaccMaskOp(_Arity5ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVwmaccMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwmaccMaskOp),)
 
 
 class IntrVwmaccMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -27359,7 +27359,7 @@ class VwmaccsuOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vwmaccsu"
     _define = staticmethod(VwmaccOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVwmaccsuOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwmaccsuOp),)
 
 
 class IntrVwmaccsuOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -27376,7 +27376,7 @@ class VwmaccsuMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vwmaccsu.mask"
     _define = staticmethod(VwmaccMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVwmaccsuMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwmaccsuMaskOp),)
 
 
 class IntrVwmaccsuMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -27393,7 +27393,7 @@ class VwmaccuOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vwmaccu"
     _define = staticmethod(VwmaccOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVwmaccuOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwmaccuOp),)
 
 
 class IntrVwmaccuOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -27410,7 +27410,7 @@ class VwmaccuMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vwmaccu.mask"
     _define = staticmethod(VwmaccMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVwmaccuMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwmaccuMaskOp),)
 
 
 class IntrVwmaccuMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -27474,7 +27474,7 @@ class VwmaccusOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVwmaccusOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwmaccusOp),)
 
 
 class IntrVwmaccusOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -27539,7 +27539,7 @@ class VwmaccusMaskOp(_Arity5ImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVwmaccusMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwmaccusMaskOp),)
 
 
 class IntrVwmaccusMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -27556,7 +27556,7 @@ class VwmulOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vwmul"
     _define = staticmethod(VwaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVwmulOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwmulOp),)
 
 
 class IntrVwmulOp(_Arity4Signature8, ods.RawOp):
@@ -27573,7 +27573,7 @@ class VwmulMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vwmul.mask"
     _define = staticmethod(VwaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVwmulMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwmulMaskOp),)
 
 
 class IntrVwmulMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -27590,7 +27590,7 @@ class VwmulsuOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vwmulsu"
     _define = staticmethod(VwaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVwmulsuOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwmulsuOp),)
 
 
 class IntrVwmulsuOp(_Arity4Signature8, ods.RawOp):
@@ -27607,7 +27607,7 @@ class VwmulsuMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vwmulsu.mask"
     _define = staticmethod(VwaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVwmulsuMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwmulsuMaskOp),)
 
 
 class IntrVwmulsuMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -27624,7 +27624,7 @@ class VwmuluOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vwmulu"
     _define = staticmethod(VwaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVwmuluOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwmuluOp),)
 
 
 class IntrVwmuluOp(_Arity4Signature8, ods.RawOp):
@@ -27641,7 +27641,7 @@ class VwmuluMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vwmulu.mask"
     _define = staticmethod(VwaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVwmuluMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwmuluMaskOp),)
 
 
 class IntrVwmuluMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -27681,7 +27681,7 @@ class VwredsumOp(_Arity4Signature8, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVwredsumOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwredsumOp),)
 
 
 class IntrVwredsumOp(_Arity4Signature8, ods.RawOp):
@@ -27722,7 +27722,7 @@ class VwredsumMaskOp(_Arity5Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVwredsumMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwredsumMaskOp),)
 
 
 class IntrVwredsumMaskOp(_Arity5Signature, ods.RawOp):
@@ -27739,7 +27739,7 @@ class VwredsumuOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vwredsumu"
     _define = staticmethod(VwredsumOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVwredsumuOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwredsumuOp),)
 
 
 class IntrVwredsumuOp(_Arity4Signature8, ods.RawOp):
@@ -27756,7 +27756,7 @@ class VwredsumuMaskOp(_Arity5Signature, ods.Op):
 
     name = "riscv.vwredsumu.mask"
     _define = staticmethod(VwredsumMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVwredsumuMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwredsumuMaskOp),)
 
 
 class IntrVwredsumuMaskOp(_Arity5Signature, ods.RawOp):
@@ -27773,7 +27773,7 @@ class VwsubOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vwsub"
     _define = staticmethod(VwaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVwsubOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwsubOp),)
 
 
 class IntrVwsubOp(_Arity4Signature8, ods.RawOp):
@@ -27790,7 +27790,7 @@ class VwsubMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vwsub.mask"
     _define = staticmethod(VwaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVwsubMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwsubMaskOp),)
 
 
 class IntrVwsubMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -27807,7 +27807,7 @@ class VwsubWOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vwsub.w"
     _define = staticmethod(VwaddWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVwsubWOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwsubWOp),)
 
 
 class IntrVwsubWOp(_Arity4Signature8, ods.RawOp):
@@ -27824,7 +27824,7 @@ class VwsubWMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vwsub.w.mask"
     _define = staticmethod(VwaddWMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVwsubWMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwsubWMaskOp),)
 
 
 class IntrVwsubWMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -27841,7 +27841,7 @@ class VwsubuOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vwsubu"
     _define = staticmethod(VwaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVwsubuOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwsubuOp),)
 
 
 class IntrVwsubuOp(_Arity4Signature8, ods.RawOp):
@@ -27858,7 +27858,7 @@ class VwsubuMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vwsubu.mask"
     _define = staticmethod(VwaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVwsubuMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwsubuMaskOp),)
 
 
 class IntrVwsubuMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -27875,7 +27875,7 @@ class VwsubuWOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vwsubu.w"
     _define = staticmethod(VwaddWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVwsubuWOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwsubuWOp),)
 
 
 class IntrVwsubuWOp(_Arity4Signature8, ods.RawOp):
@@ -27892,7 +27892,7 @@ class VwsubuWMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vwsubu.w.mask"
     _define = staticmethod(VwaddWMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVwsubuWMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwsubuWMaskOp),)
 
 
 class IntrVwsubuWMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -27909,7 +27909,7 @@ class VxorOp(_Arity4Signature8, ods.Op):
 
     name = "riscv.vxor"
     _define = staticmethod(VaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVxorOp)]
+    _lowerings = (ods.Retype(lambda: IntrVxorOp),)
 
 
 class IntrVxorOp(_Arity4Signature8, ods.RawOp):
@@ -27926,7 +27926,7 @@ class VxorMaskOp(_Arity5ImmediateSignature2, ods.Op):
 
     name = "riscv.vxor.mask"
     _define = staticmethod(VaddMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVxorMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVxorMaskOp),)
 
 
 class IntrVxorMaskOp(_Arity5ImmediateSignature2, ods.RawOp):
@@ -27943,7 +27943,7 @@ class VzextOp(_TernarySignature8, ods.Op):
 
     name = "riscv.vzext"
     _define = staticmethod(VsextOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVzextOp)]
+    _lowerings = (ods.Retype(lambda: IntrVzextOp),)
 
 
 class IntrVzextOp(_TernarySignature8, ods.RawOp):
@@ -27960,7 +27960,7 @@ class VzextMaskOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vzext.mask"
     _define = staticmethod(VsextMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVzextMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVzextMaskOp),)
 
 
 class IntrVzextMaskOp(_Arity4ImmediateSignature, ods.RawOp):

@@ -267,7 +267,7 @@ class VaesdfVsOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVaesdfVsOp)]
+    _lowerings = (ods.Retype(lambda: IntrVaesdfVsOp),)
 
 
 class IntrVaesdfVsOp(_TernaryImmediateSignature, ods.RawOp):
@@ -307,7 +307,7 @@ class VaesdfVvOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVaesdfVvOp)]
+    _lowerings = (ods.Retype(lambda: IntrVaesdfVvOp),)
 
 
 class IntrVaesdfVvOp(_TernaryImmediateSignature, ods.RawOp):
@@ -324,7 +324,7 @@ class VaesdmVsOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.vaesdm.vs"
     _define = staticmethod(VaesdfVsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVaesdmVsOp)]
+    _lowerings = (ods.Retype(lambda: IntrVaesdmVsOp),)
 
 
 class IntrVaesdmVsOp(_TernaryImmediateSignature, ods.RawOp):
@@ -341,7 +341,7 @@ class VaesdmVvOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.vaesdm.vv"
     _define = staticmethod(VaesdfVvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVaesdmVvOp)]
+    _lowerings = (ods.Retype(lambda: IntrVaesdmVvOp),)
 
 
 class IntrVaesdmVvOp(_TernaryImmediateSignature, ods.RawOp):
@@ -358,7 +358,7 @@ class VaesefVsOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.vaesef.vs"
     _define = staticmethod(VaesdfVsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVaesefVsOp)]
+    _lowerings = (ods.Retype(lambda: IntrVaesefVsOp),)
 
 
 class IntrVaesefVsOp(_TernaryImmediateSignature, ods.RawOp):
@@ -375,7 +375,7 @@ class VaesefVvOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.vaesef.vv"
     _define = staticmethod(VaesdfVvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVaesefVvOp)]
+    _lowerings = (ods.Retype(lambda: IntrVaesefVvOp),)
 
 
 class IntrVaesefVvOp(_TernaryImmediateSignature, ods.RawOp):
@@ -392,7 +392,7 @@ class VaesemVsOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.vaesem.vs"
     _define = staticmethod(VaesdfVsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVaesemVsOp)]
+    _lowerings = (ods.Retype(lambda: IntrVaesemVsOp),)
 
 
 class IntrVaesemVsOp(_TernaryImmediateSignature, ods.RawOp):
@@ -409,7 +409,7 @@ class VaesemVvOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.vaesem.vv"
     _define = staticmethod(VaesdfVvOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVaesemVvOp)]
+    _lowerings = (ods.Retype(lambda: IntrVaesemVvOp),)
 
 
 class IntrVaesemVvOp(_TernaryImmediateSignature, ods.RawOp):
@@ -449,7 +449,7 @@ class Vaeskf1Op(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVaeskf1Op)]
+    _lowerings = (ods.Retype(lambda: IntrVaeskf1Op),)
 
 
 class IntrVaeskf1Op(_TernaryImmediateSignature, ods.RawOp):
@@ -516,7 +516,7 @@ class Vaeskf2Op(_TernaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVaeskf2Op)]
+    _lowerings = (ods.Retype(lambda: IntrVaeskf2Op),)
 
 
 class IntrVaeskf2Op(_TernaryImmediateSignature2, ods.RawOp):
@@ -542,7 +542,7 @@ class VaeszVsOp(_TernaryImmediateSignature, ods.Op):
 
     name = "riscv.vaesz.vs"
     _define = staticmethod(VaesdfVsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVaeszVsOp)]
+    _lowerings = (ods.Retype(lambda: IntrVaeszVsOp),)
 
 
 class IntrVaeszVsOp(_TernaryImmediateSignature, ods.RawOp):
@@ -647,7 +647,7 @@ class VandnOp(_Arity4Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVandnOp)]
+    _lowerings = (ods.Retype(lambda: IntrVandnOp),)
 
 
 class IntrVandnOp(_Arity4Signature, ods.RawOp):
@@ -764,7 +764,7 @@ class VandnMaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVandnMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVandnMaskOp),)
 
 
 class IntrVandnMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -816,7 +816,7 @@ class VbrevOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVbrevOp)]
+    _lowerings = (ods.Retype(lambda: IntrVbrevOp),)
 
 
 class IntrVbrevOp(_TernarySignature, ods.RawOp):
@@ -884,7 +884,7 @@ class VbrevMaskOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVbrevMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVbrevMaskOp),)
 
 
 class IntrVbrevMaskOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -919,7 +919,7 @@ class Vbrev8Op(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVbrev8Op)]
+    _lowerings = (ods.Retype(lambda: IntrVbrev8Op),)
 
 
 class IntrVbrev8Op(_TernarySignature, ods.RawOp):
@@ -966,7 +966,7 @@ class Vbrev8MaskOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVbrev8MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVbrev8MaskOp),)
 
 
 class IntrVbrev8MaskOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -999,7 +999,7 @@ class VclmulOp(_Arity4Signature, ods.Op):
             requires=ods.all_of("riscv.64bit", "riscv.zvbc"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVclmulOp)]
+    _lowerings = (ods.Retype(lambda: IntrVclmulOp),)
 
 
 class IntrVclmulOp(_Arity4Signature, ods.RawOp):
@@ -1040,7 +1040,7 @@ class VclmulMaskOp(_Arity5ImmediateSignature, ods.Op):
             requires=ods.all_of("riscv.64bit", "riscv.zvbc"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVclmulMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVclmulMaskOp),)
 
 
 class IntrVclmulMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1057,7 +1057,7 @@ class VclmulhOp(_Arity4Signature, ods.Op):
 
     name = "riscv.vclmulh"
     _define = staticmethod(VclmulOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVclmulhOp)]
+    _lowerings = (ods.Retype(lambda: IntrVclmulhOp),)
 
 
 class IntrVclmulhOp(_Arity4Signature, ods.RawOp):
@@ -1074,7 +1074,7 @@ class VclmulhMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vclmulh.mask"
     _define = staticmethod(VclmulMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVclmulhMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVclmulhMaskOp),)
 
 
 class IntrVclmulhMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1091,7 +1091,7 @@ class VclzOp(_TernarySignature, ods.Op):
 
     name = "riscv.vclz"
     _define = staticmethod(VbrevOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVclzOp)]
+    _lowerings = (ods.Retype(lambda: IntrVclzOp),)
 
 
 class IntrVclzOp(_TernarySignature, ods.RawOp):
@@ -1108,7 +1108,7 @@ class VclzMaskOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vclz.mask"
     _define = staticmethod(VbrevMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVclzMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVclzMaskOp),)
 
 
 class IntrVclzMaskOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1125,7 +1125,7 @@ class VcpopvOp(_TernarySignature, ods.Op):
 
     name = "riscv.vcpopv"
     _define = staticmethod(VbrevOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVcpopvOp)]
+    _lowerings = (ods.Retype(lambda: IntrVcpopvOp),)
 
 
 class IntrVcpopvOp(_TernarySignature, ods.RawOp):
@@ -1142,7 +1142,7 @@ class VcpopvMaskOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vcpopv.mask"
     _define = staticmethod(VbrevMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVcpopvMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVcpopvMaskOp),)
 
 
 class IntrVcpopvMaskOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1159,7 +1159,7 @@ class VctzOp(_TernarySignature, ods.Op):
 
     name = "riscv.vctz"
     _define = staticmethod(VbrevOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVctzOp)]
+    _lowerings = (ods.Retype(lambda: IntrVctzOp),)
 
 
 class IntrVctzOp(_TernarySignature, ods.RawOp):
@@ -1176,7 +1176,7 @@ class VctzMaskOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vctz.mask"
     _define = staticmethod(VbrevMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVctzMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVctzMaskOp),)
 
 
 class IntrVctzMaskOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1227,7 +1227,7 @@ class VghshOp(_Arity4ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVghshOp)]
+    _lowerings = (ods.Retype(lambda: IntrVghshOp),)
 
 
 class IntrVghshOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1273,7 +1273,7 @@ class VgmulVvOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVgmulVvOp)]
+    _lowerings = (ods.Retype(lambda: IntrVgmulVvOp),)
 
 
 class IntrVgmulVvOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1290,7 +1290,7 @@ class Vrev8Op(_TernarySignature, ods.Op):
 
     name = "riscv.vrev8"
     _define = staticmethod(Vbrev8Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVrev8Op)]
+    _lowerings = (ods.Retype(lambda: IntrVrev8Op),)
 
 
 class IntrVrev8Op(_TernarySignature, ods.RawOp):
@@ -1307,7 +1307,7 @@ class Vrev8MaskOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "riscv.vrev8.mask"
     _define = staticmethod(Vbrev8MaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVrev8MaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVrev8MaskOp),)
 
 
 class IntrVrev8MaskOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1347,7 +1347,7 @@ class VrolOp(_Arity4Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVrolOp)]
+    _lowerings = (ods.Retype(lambda: IntrVrolOp),)
 
 
 class IntrVrolOp(_Arity4Signature, ods.RawOp):
@@ -1395,7 +1395,7 @@ class VrolMaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVrolMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVrolMaskOp),)
 
 
 class IntrVrolMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1412,7 +1412,7 @@ class VrorOp(_Arity4Signature, ods.Op):
 
     name = "riscv.vror"
     _define = staticmethod(VrolOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVrorOp)]
+    _lowerings = (ods.Retype(lambda: IntrVrorOp),)
 
 
 class IntrVrorOp(_Arity4Signature, ods.RawOp):
@@ -1429,7 +1429,7 @@ class VrorMaskOp(_Arity5ImmediateSignature, ods.Op):
 
     name = "riscv.vror.mask"
     _define = staticmethod(VrolMaskOp._define)
-    _lowerings = [ods.Retype(lambda: IntrVrorMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVrorMaskOp),)
 
 
 class IntrVrorMaskOp(_Arity5ImmediateSignature, ods.RawOp):
@@ -1479,7 +1479,7 @@ class Vsm3cOp(_TernaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsm3cOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsm3cOp),)
 
 
 class IntrVsm3cOp(_TernaryImmediateSignature2, ods.RawOp):
@@ -1531,7 +1531,7 @@ class Vsm3meOp(_Arity4Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsm3meOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsm3meOp),)
 
 
 class IntrVsm3meOp(_Arity4Signature, ods.RawOp):
@@ -1571,7 +1571,7 @@ class Vsm4kOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsm4kOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsm4kOp),)
 
 
 class IntrVsm4kOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1612,7 +1612,7 @@ class Vsm4rVsOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsm4rVsOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsm4rVsOp),)
 
 
 class IntrVsm4rVsOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1652,7 +1652,7 @@ class Vsm4rVvOp(_TernaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsm4rVvOp)]
+    _lowerings = (ods.Retype(lambda: IntrVsm4rVvOp),)
 
 
 class IntrVsm4rVvOp(_TernaryImmediateSignature, ods.RawOp):
@@ -1724,7 +1724,7 @@ class VwsllOp(_Arity4Signature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVwsllOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwsllOp),)
 
 
 class IntrVwsllOp(_Arity4Signature, ods.RawOp):
@@ -1879,7 +1879,7 @@ class VwsllMaskOp(_Arity5ImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVwsllMaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrVwsllMaskOp),)
 
 
 class IntrVwsllMaskOp(_Arity5ImmediateSignature, ods.RawOp):

@@ -56,7 +56,7 @@ class AlltrueOp(_UnarySignature, ods.Op):
             requires=ods.any_of("wasm.relaxed_simd", "wasm.simd128"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAlltrueOp)]
+    _lowerings = (ods.Retype(lambda: IntrAlltrueOp),)
 
 
 class IntrAlltrueOp(_UnarySignature, ods.RawOp):
@@ -73,7 +73,7 @@ class AnytrueOp(_UnarySignature, ods.Op):
 
     name = "wasm.anytrue"
     _define = staticmethod(AlltrueOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAnytrueOp)]
+    _lowerings = (ods.Retype(lambda: IntrAnytrueOp),)
 
 
 class IntrAnytrueOp(_UnarySignature, ods.RawOp):
@@ -120,7 +120,7 @@ class AvgrUnsignedOp(_BinarySignature, ods.Op):
             requires=ods.any_of("wasm.relaxed_simd", "wasm.simd128"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvgrUnsignedOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvgrUnsignedOp),)
 
 
 class IntrAvgrUnsignedOp(_BinarySignature, ods.RawOp):
@@ -137,7 +137,7 @@ class BitmaskOp(_UnarySignature, ods.Op):
 
     name = "wasm.bitmask"
     _define = staticmethod(AlltrueOp._define)
-    _lowerings = [ods.Retype(lambda: IntrBitmaskOp)]
+    _lowerings = (ods.Retype(lambda: IntrBitmaskOp),)
 
 
 class IntrBitmaskOp(_UnarySignature, ods.RawOp):
@@ -190,7 +190,7 @@ class BitselectOp(_TernarySignature, ods.Op):
             requires="wasm.simd128",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBitselectOp)]
+    _lowerings = (ods.Retype(lambda: IntrBitselectOp),)
 
 
 class IntrBitselectOp(_TernarySignature, ods.RawOp):
@@ -230,7 +230,7 @@ class CatchOp(_NullaryImmediateSignature, ods.Op):
             requires="wasm.exception_handling",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCatchOp)]
+    _lowerings = (ods.Retype(lambda: IntrCatchOp),)
 
 
 class IntrCatchOp(_NullaryImmediateSignature, ods.RawOp):
@@ -260,7 +260,7 @@ class DotOp(_BinarySignature, ods.Op):
             requires=ods.any_of("wasm.relaxed_simd", "wasm.simd128"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDotOp)]
+    _lowerings = (ods.Retype(lambda: IntrDotOp),)
 
 
 class IntrDotOp(_BinarySignature, ods.RawOp):
@@ -292,7 +292,7 @@ class ExtaddPairwiseSignedOp(_UnarySignature, ods.Op):
             requires=ods.any_of("wasm.relaxed_simd", "wasm.simd128"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrExtaddPairwiseSignedOp)]
+    _lowerings = (ods.Retype(lambda: IntrExtaddPairwiseSignedOp),)
 
 
 class IntrExtaddPairwiseSignedOp(_UnarySignature, ods.RawOp):
@@ -309,7 +309,7 @@ class ExtaddPairwiseUnsignedOp(_UnarySignature, ods.Op):
 
     name = "wasm.extadd.pairwise.unsigned"
     _define = staticmethod(ExtaddPairwiseSignedOp._define)
-    _lowerings = [ods.Retype(lambda: IntrExtaddPairwiseUnsignedOp)]
+    _lowerings = (ods.Retype(lambda: IntrExtaddPairwiseUnsignedOp),)
 
 
 class IntrExtaddPairwiseUnsignedOp(_UnarySignature, ods.RawOp):
@@ -360,7 +360,7 @@ class ExtractLaneF16x8Op(_UnaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrExtractLaneF16x8Op)]
+    _lowerings = (ods.Retype(lambda: IntrExtractLaneF16x8Op),)
 
 
 class IntrExtractLaneF16x8Op(_UnaryImmediateSignature, ods.RawOp):
@@ -387,7 +387,7 @@ class GetEhselectorOp(_UnarySignature, ods.Op):
             requires="wasm",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrGetEhselectorOp)]
+    _lowerings = (ods.Retype(lambda: IntrGetEhselectorOp),)
 
 
 class IntrGetEhselectorOp(_UnarySignature, ods.RawOp):
@@ -414,7 +414,7 @@ class GetExceptionOp(_UnarySignature, ods.Op):
             requires="wasm",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrGetExceptionOp)]
+    _lowerings = (ods.Retype(lambda: IntrGetExceptionOp),)
 
 
 class IntrGetExceptionOp(_UnarySignature, ods.RawOp):
@@ -449,7 +449,7 @@ class LandingpadIndexOp(_VoidUnaryImmediateSignature, ods.Op):
             requires="wasm",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLandingpadIndexOp)]
+    _lowerings = (ods.Retype(lambda: IntrLandingpadIndexOp),)
 
 
 class IntrLandingpadIndexOp(_VoidUnaryImmediateSignature, ods.RawOp):
@@ -476,7 +476,7 @@ class Loadf16F32Op(_UnarySignature, ods.Op):
             requires="wasm.fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLoadf16F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrLoadf16F32Op),)
 
 
 class IntrLoadf16F32Op(_UnarySignature, ods.RawOp):
@@ -509,7 +509,7 @@ class LsdaOp(_NullarySignature, ods.Op):
             requires="wasm",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLsdaOp)]
+    _lowerings = (ods.Retype(lambda: IntrLsdaOp),)
 
 
 class IntrLsdaOp(_NullarySignature, ods.RawOp):
@@ -535,7 +535,7 @@ class MemoryAtomicNotifyOp(_BinarySignature, ods.Op):
             requires="wasm.atomics",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMemoryAtomicNotifyOp)]
+    _lowerings = (ods.Retype(lambda: IntrMemoryAtomicNotifyOp),)
 
 
 class IntrMemoryAtomicNotifyOp(_BinarySignature, ods.RawOp):
@@ -565,7 +565,7 @@ class MemoryAtomicWait32Op(_TernarySignature, ods.Op):
             requires="wasm.atomics",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMemoryAtomicWait32Op)]
+    _lowerings = (ods.Retype(lambda: IntrMemoryAtomicWait32Op),)
 
 
 class IntrMemoryAtomicWait32Op(_TernarySignature, ods.RawOp):
@@ -595,7 +595,7 @@ class MemoryAtomicWait64Op(_TernarySignature, ods.Op):
             requires="wasm.atomics",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMemoryAtomicWait64Op)]
+    _lowerings = (ods.Retype(lambda: IntrMemoryAtomicWait64Op),)
 
 
 class IntrMemoryAtomicWait64Op(_TernarySignature, ods.RawOp):
@@ -623,7 +623,7 @@ class MemoryGrowOp(_UnaryImmediateSignature, ods.Op):
             requires="wasm",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMemoryGrowOp)]
+    _lowerings = (ods.Retype(lambda: IntrMemoryGrowOp),)
 
 
 class IntrMemoryGrowOp(_UnaryImmediateSignature, ods.RawOp):
@@ -660,7 +660,7 @@ class MemorySizeOp(_NullaryImmediateSignature2, ods.Op):
             requires="wasm",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMemorySizeOp)]
+    _lowerings = (ods.Retype(lambda: IntrMemorySizeOp),)
 
 
 class IntrMemorySizeOp(_NullaryImmediateSignature2, ods.RawOp):
@@ -692,7 +692,7 @@ class NarrowSignedOp(_BinarySignature, ods.Op):
             requires=ods.any_of("wasm.relaxed_simd", "wasm.simd128"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrNarrowSignedOp)]
+    _lowerings = (ods.Retype(lambda: IntrNarrowSignedOp),)
 
 
 class IntrNarrowSignedOp(_BinarySignature, ods.RawOp):
@@ -709,7 +709,7 @@ class NarrowUnsignedOp(_BinarySignature, ods.Op):
 
     name = "wasm.narrow.unsigned"
     _define = staticmethod(NarrowSignedOp._define)
-    _lowerings = [ods.Retype(lambda: IntrNarrowUnsignedOp)]
+    _lowerings = (ods.Retype(lambda: IntrNarrowUnsignedOp),)
 
 
 class IntrNarrowUnsignedOp(_BinarySignature, ods.RawOp):
@@ -745,7 +745,7 @@ class PmaxOp(_BinarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPmaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrPmaxOp),)
 
 
 class IntrPmaxOp(_BinarySignature, ods.RawOp):
@@ -762,7 +762,7 @@ class PminOp(_BinarySignature, ods.Op):
 
     name = "wasm.pmin"
     _define = staticmethod(PmaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrPminOp)]
+    _lowerings = (ods.Retype(lambda: IntrPminOp),)
 
 
 class IntrPminOp(_BinarySignature, ods.RawOp):
@@ -792,7 +792,7 @@ class Q15mulrSatSignedOp(_BinarySignature, ods.Op):
             requires=ods.any_of("wasm.relaxed_simd", "wasm.simd128"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrQ15mulrSatSignedOp)]
+    _lowerings = (ods.Retype(lambda: IntrQ15mulrSatSignedOp),)
 
 
 class IntrQ15mulrSatSignedOp(_BinarySignature, ods.RawOp):
@@ -819,7 +819,7 @@ class RefIsNullExternOp(_UnarySignature, ods.Op):
             requires="wasm.reference_types",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRefIsNullExternOp)]
+    _lowerings = (ods.Retype(lambda: IntrRefIsNullExternOp),)
 
 
 class IntrRefIsNullExternOp(_UnarySignature, ods.RawOp):
@@ -846,7 +846,7 @@ class RefIsNullFuncOp(_UnarySignature, ods.Op):
             requires="wasm.reference_types",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRefIsNullFuncOp)]
+    _lowerings = (ods.Retype(lambda: IntrRefIsNullFuncOp),)
 
 
 class IntrRefIsNullFuncOp(_UnarySignature, ods.RawOp):
@@ -872,7 +872,7 @@ class RefNullExternOp(_NullarySignature, ods.Op):
             requires="wasm.reference_types",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRefNullExternOp)]
+    _lowerings = (ods.Retype(lambda: IntrRefNullExternOp),)
 
 
 class IntrRefNullExternOp(_NullarySignature, ods.RawOp):
@@ -898,7 +898,7 @@ class RefNullFuncOp(_NullarySignature, ods.Op):
             requires="wasm.reference_types",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRefNullFuncOp)]
+    _lowerings = (ods.Retype(lambda: IntrRefNullFuncOp),)
 
 
 class IntrRefNullFuncOp(_NullarySignature, ods.RawOp):
@@ -954,7 +954,7 @@ class ReplaceLaneF16x8Op(_BinaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrReplaceLaneF16x8Op)]
+    _lowerings = (ods.Retype(lambda: IntrReplaceLaneF16x8Op),)
 
 
 class IntrReplaceLaneF16x8Op(_BinaryImmediateSignature, ods.RawOp):
@@ -981,7 +981,7 @@ class RethrowOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires="wasm.exception_handling")
 
-    _lowerings = [ods.Retype(lambda: IntrRethrowOp)]
+    _lowerings = (ods.Retype(lambda: IntrRethrowOp),)
 
 
 class IntrRethrowOp(_VoidNullarySignature, ods.RawOp):
@@ -1160,7 +1160,7 @@ class ShuffleOp(_BinaryImmediateSignature2, ods.Op):
             requires=ods.any_of("wasm.relaxed_simd", "wasm.simd128"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrShuffleOp)]
+    _lowerings = (ods.Retype(lambda: IntrShuffleOp),)
 
 
 class IntrShuffleOp(_BinaryImmediateSignature2, ods.RawOp):
@@ -1187,7 +1187,7 @@ class SplatF16x8Op(_UnarySignature, ods.Op):
             requires="wasm.fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSplatF16x8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSplatF16x8Op),)
 
 
 class IntrSplatF16x8Op(_UnarySignature, ods.RawOp):
@@ -1220,7 +1220,7 @@ class Storef16F32Op(_VoidBinarySignature, ods.Op):
             requires="wasm.fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrStoref16F32Op)]
+    _lowerings = (ods.Retype(lambda: IntrStoref16F32Op),)
 
 
 class IntrStoref16F32Op(_VoidBinarySignature, ods.RawOp):
@@ -1250,7 +1250,7 @@ class SwizzleOp(_BinarySignature, ods.Op):
             requires=ods.any_of("wasm.relaxed_simd", "wasm.simd128"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSwizzleOp)]
+    _lowerings = (ods.Retype(lambda: IntrSwizzleOp),)
 
 
 class IntrSwizzleOp(_BinarySignature, ods.RawOp):
@@ -1300,7 +1300,7 @@ class TableCopyOp(_VoidArity5Signature, ods.Op):
             requires="wasm.reference_types",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTableCopyOp)]
+    _lowerings = (ods.Retype(lambda: IntrTableCopyOp),)
 
 
 class IntrTableCopyOp(_VoidArity5Signature, ods.RawOp):
@@ -1347,7 +1347,7 @@ class TableFillExternrefOp(_VoidArity4Signature, ods.Op):
             requires="wasm",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTableFillExternrefOp)]
+    _lowerings = (ods.Retype(lambda: IntrTableFillExternrefOp),)
 
 
 class IntrTableFillExternrefOp(_VoidArity4Signature, ods.RawOp):
@@ -1378,7 +1378,7 @@ class TableFillFuncrefOp(_VoidArity4Signature, ods.Op):
             requires="wasm",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTableFillFuncrefOp)]
+    _lowerings = (ods.Retype(lambda: IntrTableFillFuncrefOp),)
 
 
 class IntrTableFillFuncrefOp(_VoidArity4Signature, ods.RawOp):
@@ -1409,7 +1409,7 @@ class TableGetExternrefOp(_BinarySignature, ods.Op):
             requires="wasm",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTableGetExternrefOp)]
+    _lowerings = (ods.Retype(lambda: IntrTableGetExternrefOp),)
 
 
 class IntrTableGetExternrefOp(_BinarySignature, ods.RawOp):
@@ -1440,7 +1440,7 @@ class TableGetFuncrefOp(_BinarySignature, ods.Op):
             requires="wasm",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTableGetFuncrefOp)]
+    _lowerings = (ods.Retype(lambda: IntrTableGetFuncrefOp),)
 
 
 class IntrTableGetFuncrefOp(_BinarySignature, ods.RawOp):
@@ -1471,7 +1471,7 @@ class TableGrowExternrefOp(_TernarySignature, ods.Op):
             requires="wasm",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTableGrowExternrefOp)]
+    _lowerings = (ods.Retype(lambda: IntrTableGrowExternrefOp),)
 
 
 class IntrTableGrowExternrefOp(_TernarySignature, ods.RawOp):
@@ -1502,7 +1502,7 @@ class TableGrowFuncrefOp(_TernarySignature, ods.Op):
             requires="wasm",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTableGrowFuncrefOp)]
+    _lowerings = (ods.Retype(lambda: IntrTableGrowFuncrefOp),)
 
 
 class IntrTableGrowFuncrefOp(_TernarySignature, ods.RawOp):
@@ -1542,7 +1542,7 @@ class TableSetExternrefOp(_VoidTernarySignature, ods.Op):
             requires="wasm",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTableSetExternrefOp)]
+    _lowerings = (ods.Retype(lambda: IntrTableSetExternrefOp),)
 
 
 class IntrTableSetExternrefOp(_VoidTernarySignature, ods.RawOp):
@@ -1573,7 +1573,7 @@ class TableSetFuncrefOp(_VoidTernarySignature, ods.Op):
             requires="wasm",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTableSetFuncrefOp)]
+    _lowerings = (ods.Retype(lambda: IntrTableSetFuncrefOp),)
 
 
 class IntrTableSetFuncrefOp(_VoidTernarySignature, ods.RawOp):
@@ -1601,7 +1601,7 @@ class TableSizeOp(_UnarySignature, ods.Op):
             requires="wasm.reference_types",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTableSizeOp)]
+    _lowerings = (ods.Retype(lambda: IntrTableSizeOp),)
 
 
 class IntrTableSizeOp(_UnarySignature, ods.RawOp):
@@ -1633,7 +1633,7 @@ class ThrowOp(_VoidUnaryImmediateSignature, ods.Op):
             requires="wasm.exception_handling",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrThrowOp)]
+    _lowerings = (ods.Retype(lambda: IntrThrowOp),)
 
 
 class IntrThrowOp(_VoidUnaryImmediateSignature, ods.RawOp):
@@ -1660,7 +1660,7 @@ class TlsAlignOp(_NullarySignature, ods.Op):
             requires="wasm.bulk_memory",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTlsAlignOp)]
+    _lowerings = (ods.Retype(lambda: IntrTlsAlignOp),)
 
 
 class IntrTlsAlignOp(_NullarySignature, ods.RawOp):
@@ -1686,7 +1686,7 @@ class TlsBaseOp(_NullarySignature, ods.Op):
             requires="wasm.bulk_memory",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTlsBaseOp)]
+    _lowerings = (ods.Retype(lambda: IntrTlsBaseOp),)
 
 
 class IntrTlsBaseOp(_NullarySignature, ods.RawOp):
@@ -1703,7 +1703,7 @@ class TlsSizeOp(_NullarySignature, ods.Op):
 
     name = "wasm.tls.size"
     _define = staticmethod(TlsAlignOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTlsSizeOp)]
+    _lowerings = (ods.Retype(lambda: IntrTlsSizeOp),)
 
 
 class IntrTlsSizeOp(_NullarySignature, ods.RawOp):
@@ -1764,7 +1764,7 @@ class TruncSaturateSignedOp(_UnarySignature2, ods.Op):
             requires="wasm",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTruncSaturateSignedOp)]
+    _lowerings = (ods.Retype(lambda: IntrTruncSaturateSignedOp),)
 
 
 class IntrTruncSaturateSignedOp(_UnarySignature2, ods.RawOp):
@@ -1781,7 +1781,7 @@ class TruncSaturateUnsignedOp(_UnarySignature2, ods.Op):
 
     name = "wasm.trunc.saturate.unsigned"
     _define = staticmethod(TruncSaturateSignedOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTruncSaturateUnsignedOp)]
+    _lowerings = (ods.Retype(lambda: IntrTruncSaturateUnsignedOp),)
 
 
 class IntrTruncSaturateUnsignedOp(_UnarySignature2, ods.RawOp):
@@ -1809,7 +1809,7 @@ class TruncSignedOp(_UnarySignature2, ods.Op):
             requires="wasm",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTruncSignedOp)]
+    _lowerings = (ods.Retype(lambda: IntrTruncSignedOp),)
 
 
 class IntrTruncSignedOp(_UnarySignature2, ods.RawOp):
@@ -1826,7 +1826,7 @@ class TruncUnsignedOp(_UnarySignature2, ods.Op):
 
     name = "wasm.trunc.unsigned"
     _define = staticmethod(TruncSignedOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTruncUnsignedOp)]
+    _lowerings = (ods.Retype(lambda: IntrTruncUnsignedOp),)
 
 
 class IntrTruncUnsignedOp(_UnarySignature2, ods.RawOp):

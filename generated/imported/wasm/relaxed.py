@@ -47,7 +47,7 @@ class RelaxedDotBf16x8AddF32Op(_TernarySignature, ods.Op):
             requires="wasm.relaxed_simd",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRelaxedDotBf16x8AddF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrRelaxedDotBf16x8AddF32Op),)
 
 
 class IntrRelaxedDotBf16x8AddF32Op(_TernarySignature, ods.RawOp):
@@ -78,7 +78,7 @@ class RelaxedDotI8x16I7x16AddSignedOp(_TernarySignature, ods.Op):
             requires="wasm.relaxed_simd",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRelaxedDotI8x16I7x16AddSignedOp)]
+    _lowerings = (ods.Retype(lambda: IntrRelaxedDotI8x16I7x16AddSignedOp),)
 
 
 class IntrRelaxedDotI8x16I7x16AddSignedOp(_TernarySignature, ods.RawOp):
@@ -123,7 +123,7 @@ class RelaxedDotI8x16I7x16SignedOp(_BinarySignature, ods.Op):
             requires="wasm.relaxed_simd",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRelaxedDotI8x16I7x16SignedOp)]
+    _lowerings = (ods.Retype(lambda: IntrRelaxedDotI8x16I7x16SignedOp),)
 
 
 class IntrRelaxedDotI8x16I7x16SignedOp(_BinarySignature, ods.RawOp):
@@ -157,7 +157,7 @@ class RelaxedLaneselectOp(_TernarySignature, ods.Op):
             requires="wasm.relaxed_simd",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRelaxedLaneselectOp)]
+    _lowerings = (ods.Retype(lambda: IntrRelaxedLaneselectOp),)
 
 
 class IntrRelaxedLaneselectOp(_TernarySignature, ods.RawOp):
@@ -194,7 +194,7 @@ class RelaxedMaddOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRelaxedMaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrRelaxedMaddOp),)
 
 
 class IntrRelaxedMaddOp(_TernarySignature, ods.RawOp):
@@ -226,7 +226,7 @@ class RelaxedMaxOp(_BinarySignature, ods.Op):
             requires="wasm.relaxed_simd",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRelaxedMaxOp)]
+    _lowerings = (ods.Retype(lambda: IntrRelaxedMaxOp),)
 
 
 class IntrRelaxedMaxOp(_BinarySignature, ods.RawOp):
@@ -243,7 +243,7 @@ class RelaxedMinOp(_BinarySignature, ods.Op):
 
     name = "wasm.relaxed.min"
     _define = staticmethod(RelaxedMaxOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRelaxedMinOp)]
+    _lowerings = (ods.Retype(lambda: IntrRelaxedMinOp),)
 
 
 class IntrRelaxedMinOp(_BinarySignature, ods.RawOp):
@@ -260,7 +260,7 @@ class RelaxedNmaddOp(_TernarySignature, ods.Op):
 
     name = "wasm.relaxed.nmadd"
     _define = staticmethod(RelaxedMaddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRelaxedNmaddOp)]
+    _lowerings = (ods.Retype(lambda: IntrRelaxedNmaddOp),)
 
 
 class IntrRelaxedNmaddOp(_TernarySignature, ods.RawOp):
@@ -290,7 +290,7 @@ class RelaxedQ15mulrSignedOp(_BinarySignature, ods.Op):
             requires="wasm.relaxed_simd",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRelaxedQ15mulrSignedOp)]
+    _lowerings = (ods.Retype(lambda: IntrRelaxedQ15mulrSignedOp),)
 
 
 class IntrRelaxedQ15mulrSignedOp(_BinarySignature, ods.RawOp):
@@ -320,7 +320,7 @@ class RelaxedSwizzleOp(_BinarySignature, ods.Op):
             requires="wasm.relaxed_simd",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRelaxedSwizzleOp)]
+    _lowerings = (ods.Retype(lambda: IntrRelaxedSwizzleOp),)
 
 
 class IntrRelaxedSwizzleOp(_BinarySignature, ods.RawOp):
@@ -355,7 +355,7 @@ class RelaxedTruncSignedOp(_UnarySignature, ods.Op):
             requires="wasm.relaxed_simd",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRelaxedTruncSignedOp)]
+    _lowerings = (ods.Retype(lambda: IntrRelaxedTruncSignedOp),)
 
 
 class IntrRelaxedTruncSignedOp(_UnarySignature, ods.RawOp):
@@ -382,7 +382,7 @@ class RelaxedTruncSignedZeroOp(_UnarySignature, ods.Op):
             requires="wasm.relaxed_simd",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRelaxedTruncSignedZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrRelaxedTruncSignedZeroOp),)
 
 
 class IntrRelaxedTruncSignedZeroOp(_UnarySignature, ods.RawOp):
@@ -399,7 +399,7 @@ class RelaxedTruncUnsignedOp(_UnarySignature, ods.Op):
 
     name = "wasm.relaxed.trunc.unsigned"
     _define = staticmethod(RelaxedTruncSignedOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRelaxedTruncUnsignedOp)]
+    _lowerings = (ods.Retype(lambda: IntrRelaxedTruncUnsignedOp),)
 
 
 class IntrRelaxedTruncUnsignedOp(_UnarySignature, ods.RawOp):
@@ -416,7 +416,7 @@ class RelaxedTruncUnsignedZeroOp(_UnarySignature, ods.Op):
 
     name = "wasm.relaxed.trunc.unsigned.zero"
     _define = staticmethod(RelaxedTruncSignedZeroOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRelaxedTruncUnsignedZeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrRelaxedTruncUnsignedZeroOp),)
 
 
 class IntrRelaxedTruncUnsignedZeroOp(_UnarySignature, ods.RawOp):

@@ -44,7 +44,7 @@ class AesniAesdecOp(_BinarySignature, ods.Op):
             requires="x86.aes",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAesniAesdecOp)]
+    _lowerings = (ods.Retype(lambda: IntrAesniAesdecOp),)
 
 
 class IntrAesniAesdecOp(_BinarySignature, ods.RawOp):
@@ -74,7 +74,7 @@ class AesniAesdec256Op(_BinarySignature, ods.Op):
             requires="x86.vaes",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAesniAesdec256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAesniAesdec256Op),)
 
 
 class IntrAesniAesdec256Op(_BinarySignature, ods.RawOp):
@@ -104,7 +104,7 @@ class AesniAesdec512Op(_BinarySignature, ods.Op):
             requires=ods.all_of("x86.vaes", "x86.avx512f"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAesniAesdec512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAesniAesdec512Op),)
 
 
 class IntrAesniAesdec512Op(_BinarySignature, ods.RawOp):
@@ -121,7 +121,7 @@ class AesniAesdeclastOp(_BinarySignature, ods.Op):
 
     name = "x86.aesni.aesdeclast"
     _define = staticmethod(AesniAesdecOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAesniAesdeclastOp)]
+    _lowerings = (ods.Retype(lambda: IntrAesniAesdeclastOp),)
 
 
 class IntrAesniAesdeclastOp(_BinarySignature, ods.RawOp):
@@ -138,7 +138,7 @@ class AesniAesdeclast256Op(_BinarySignature, ods.Op):
 
     name = "x86.aesni.aesdeclast.256"
     _define = staticmethod(AesniAesdec256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAesniAesdeclast256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAesniAesdeclast256Op),)
 
 
 class IntrAesniAesdeclast256Op(_BinarySignature, ods.RawOp):
@@ -155,7 +155,7 @@ class AesniAesdeclast512Op(_BinarySignature, ods.Op):
 
     name = "x86.aesni.aesdeclast.512"
     _define = staticmethod(AesniAesdec512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAesniAesdeclast512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAesniAesdeclast512Op),)
 
 
 class IntrAesniAesdeclast512Op(_BinarySignature, ods.RawOp):
@@ -172,7 +172,7 @@ class AesniAesencOp(_BinarySignature, ods.Op):
 
     name = "x86.aesni.aesenc"
     _define = staticmethod(AesniAesdecOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAesniAesencOp)]
+    _lowerings = (ods.Retype(lambda: IntrAesniAesencOp),)
 
 
 class IntrAesniAesencOp(_BinarySignature, ods.RawOp):
@@ -189,7 +189,7 @@ class AesniAesenc256Op(_BinarySignature, ods.Op):
 
     name = "x86.aesni.aesenc.256"
     _define = staticmethod(AesniAesdec256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAesniAesenc256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAesniAesenc256Op),)
 
 
 class IntrAesniAesenc256Op(_BinarySignature, ods.RawOp):
@@ -206,7 +206,7 @@ class AesniAesenc512Op(_BinarySignature, ods.Op):
 
     name = "x86.aesni.aesenc.512"
     _define = staticmethod(AesniAesdec512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAesniAesenc512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAesniAesenc512Op),)
 
 
 class IntrAesniAesenc512Op(_BinarySignature, ods.RawOp):
@@ -223,7 +223,7 @@ class AesniAesenclastOp(_BinarySignature, ods.Op):
 
     name = "x86.aesni.aesenclast"
     _define = staticmethod(AesniAesdecOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAesniAesenclastOp)]
+    _lowerings = (ods.Retype(lambda: IntrAesniAesenclastOp),)
 
 
 class IntrAesniAesenclastOp(_BinarySignature, ods.RawOp):
@@ -240,7 +240,7 @@ class AesniAesenclast256Op(_BinarySignature, ods.Op):
 
     name = "x86.aesni.aesenclast.256"
     _define = staticmethod(AesniAesdec256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAesniAesenclast256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAesniAesenclast256Op),)
 
 
 class IntrAesniAesenclast256Op(_BinarySignature, ods.RawOp):
@@ -257,7 +257,7 @@ class AesniAesenclast512Op(_BinarySignature, ods.Op):
 
     name = "x86.aesni.aesenclast.512"
     _define = staticmethod(AesniAesdec512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAesniAesenclast512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAesniAesenclast512Op),)
 
 
 class IntrAesniAesenclast512Op(_BinarySignature, ods.RawOp):
@@ -292,7 +292,7 @@ class AesniAesimcOp(_UnarySignature, ods.Op):
             requires="x86.aes",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAesniAesimcOp)]
+    _lowerings = (ods.Retype(lambda: IntrAesniAesimcOp),)
 
 
 class IntrAesniAesimcOp(_UnarySignature, ods.RawOp):
@@ -335,7 +335,7 @@ class AesniAeskeygenassistOp(_UnaryImmediateSignature, ods.Op):
             requires="x86.aes",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAesniAeskeygenassistOp)]
+    _lowerings = (ods.Retype(lambda: IntrAesniAeskeygenassistOp),)
 
 
 class IntrAesniAeskeygenassistOp(_UnaryImmediateSignature, ods.RawOp):

@@ -32,7 +32,7 @@ class LdtilecfgOp(_VoidUnarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_tile"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLdtilecfgOp)]
+    _lowerings = (ods.Retype(lambda: IntrLdtilecfgOp),)
 
 
 class IntrLdtilecfgOp(_VoidUnarySignature, ods.RawOp):
@@ -58,7 +58,7 @@ class LdtilecfgInternalOp(_VoidUnarySignature, ods.Op):
             requires="x86.amx_tile",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLdtilecfgInternalOp)]
+    _lowerings = (ods.Retype(lambda: IntrLdtilecfgInternalOp),)
 
 
 class IntrLdtilecfgInternalOp(_VoidUnarySignature, ods.RawOp):
@@ -75,7 +75,7 @@ class SttilecfgOp(_VoidUnarySignature, ods.Op):
 
     name = "x86.sttilecfg"
     _define = staticmethod(LdtilecfgOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSttilecfgOp)]
+    _lowerings = (ods.Retype(lambda: IntrSttilecfgOp),)
 
 
 class IntrSttilecfgOp(_VoidUnarySignature, ods.RawOp):
@@ -123,7 +123,7 @@ class Tcmmimfp16psOp(_VoidNullaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_complex"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcmmimfp16psOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcmmimfp16psOp),)
 
 
 class IntrTcmmimfp16psOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -179,7 +179,7 @@ class Tcmmimfp16psInternalOp(_Arity6Signature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_complex", "x86.sse2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcmmimfp16psInternalOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcmmimfp16psInternalOp),)
 
 
 class IntrTcmmimfp16psInternalOp(_Arity6Signature, ods.RawOp):
@@ -196,7 +196,7 @@ class Tcmmrlfp16psOp(_VoidNullaryImmediateSignature, ods.Op):
 
     name = "x86.tcmmrlfp16ps"
     _define = staticmethod(Tcmmimfp16psOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTcmmrlfp16psOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcmmrlfp16psOp),)
 
 
 class IntrTcmmrlfp16psOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -213,7 +213,7 @@ class Tcmmrlfp16psInternalOp(_Arity6Signature, ods.Op):
 
     name = "x86.tcmmrlfp16ps.internal"
     _define = staticmethod(Tcmmimfp16psInternalOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTcmmrlfp16psInternalOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcmmrlfp16psInternalOp),)
 
 
 class IntrTcmmrlfp16psInternalOp(_Arity6Signature, ods.RawOp):
@@ -259,7 +259,7 @@ class Tcvtrowd2psOp(_UnaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_avx512", "x86.avx10_2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcvtrowd2psOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcvtrowd2psOp),)
 
 
 class IntrTcvtrowd2psOp(_UnaryImmediateSignature, ods.RawOp):
@@ -310,7 +310,7 @@ class Tcvtrowd2psInternalOp(_Arity4Signature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_avx512", "x86.avx10_2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcvtrowd2psInternalOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcvtrowd2psInternalOp),)
 
 
 class IntrTcvtrowd2psInternalOp(_Arity4Signature, ods.RawOp):
@@ -360,7 +360,7 @@ class Tcvtrowd2psiOp(_NullaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_avx512", "x86.avx10_2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcvtrowd2psiOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcvtrowd2psiOp),)
 
 
 class IntrTcvtrowd2psiOp(_NullaryImmediateSignature, ods.RawOp):
@@ -391,7 +391,7 @@ class Tcvtrowps2bf16hOp(_UnaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_avx512", "x86.avx10_2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcvtrowps2bf16hOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcvtrowps2bf16hOp),)
 
 
 class IntrTcvtrowps2bf16hOp(_UnaryImmediateSignature, ods.RawOp):
@@ -423,7 +423,7 @@ class Tcvtrowps2bf16hInternalOp(_Arity4Signature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_avx512", "x86.avx10_2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcvtrowps2bf16hInternalOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcvtrowps2bf16hInternalOp),)
 
 
 class IntrTcvtrowps2bf16hInternalOp(_Arity4Signature, ods.RawOp):
@@ -458,7 +458,7 @@ class Tcvtrowps2bf16hiOp(_NullaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_avx512", "x86.avx10_2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcvtrowps2bf16hiOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcvtrowps2bf16hiOp),)
 
 
 class IntrTcvtrowps2bf16hiOp(_NullaryImmediateSignature, ods.RawOp):
@@ -475,7 +475,7 @@ class Tcvtrowps2bf16lOp(_UnaryImmediateSignature, ods.Op):
 
     name = "x86.tcvtrowps2bf16l"
     _define = staticmethod(Tcvtrowps2bf16hOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTcvtrowps2bf16lOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcvtrowps2bf16lOp),)
 
 
 class IntrTcvtrowps2bf16lOp(_UnaryImmediateSignature, ods.RawOp):
@@ -493,7 +493,7 @@ class Tcvtrowps2bf16lInternalOp(_Arity4Signature, ods.Op):
 
     name = "x86.tcvtrowps2bf16l.internal"
     _define = staticmethod(Tcvtrowps2bf16hInternalOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTcvtrowps2bf16lInternalOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcvtrowps2bf16lInternalOp),)
 
 
 class IntrTcvtrowps2bf16lInternalOp(_Arity4Signature, ods.RawOp):
@@ -510,7 +510,7 @@ class Tcvtrowps2bf16liOp(_NullaryImmediateSignature, ods.Op):
 
     name = "x86.tcvtrowps2bf16li"
     _define = staticmethod(Tcvtrowps2bf16hiOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTcvtrowps2bf16liOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcvtrowps2bf16liOp),)
 
 
 class IntrTcvtrowps2bf16liOp(_NullaryImmediateSignature, ods.RawOp):
@@ -541,7 +541,7 @@ class Tcvtrowps2phhOp(_UnaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_avx512", "x86.avx10_2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcvtrowps2phhOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcvtrowps2phhOp),)
 
 
 class IntrTcvtrowps2phhOp(_UnaryImmediateSignature, ods.RawOp):
@@ -573,7 +573,7 @@ class Tcvtrowps2phhInternalOp(_Arity4Signature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_avx512", "x86.avx10_2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcvtrowps2phhInternalOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcvtrowps2phhInternalOp),)
 
 
 class IntrTcvtrowps2phhInternalOp(_Arity4Signature, ods.RawOp):
@@ -608,7 +608,7 @@ class Tcvtrowps2phhiOp(_NullaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_avx512", "x86.avx10_2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTcvtrowps2phhiOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcvtrowps2phhiOp),)
 
 
 class IntrTcvtrowps2phhiOp(_NullaryImmediateSignature, ods.RawOp):
@@ -625,7 +625,7 @@ class Tcvtrowps2phlOp(_UnaryImmediateSignature, ods.Op):
 
     name = "x86.tcvtrowps2phl"
     _define = staticmethod(Tcvtrowps2phhOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTcvtrowps2phlOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcvtrowps2phlOp),)
 
 
 class IntrTcvtrowps2phlOp(_UnaryImmediateSignature, ods.RawOp):
@@ -643,7 +643,7 @@ class Tcvtrowps2phlInternalOp(_Arity4Signature, ods.Op):
 
     name = "x86.tcvtrowps2phl.internal"
     _define = staticmethod(Tcvtrowps2phhInternalOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTcvtrowps2phlInternalOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcvtrowps2phlInternalOp),)
 
 
 class IntrTcvtrowps2phlInternalOp(_Arity4Signature, ods.RawOp):
@@ -660,7 +660,7 @@ class Tcvtrowps2phliOp(_NullaryImmediateSignature, ods.Op):
 
     name = "x86.tcvtrowps2phli"
     _define = staticmethod(Tcvtrowps2phhiOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTcvtrowps2phliOp)]
+    _lowerings = (ods.Retype(lambda: IntrTcvtrowps2phliOp),)
 
 
 class IntrTcvtrowps2phliOp(_NullaryImmediateSignature, ods.RawOp):
@@ -699,7 +699,7 @@ class Tdpbf16psOp(_VoidNullaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_bf16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTdpbf16psOp)]
+    _lowerings = (ods.Retype(lambda: IntrTdpbf16psOp),)
 
 
 class IntrTdpbf16psOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -732,7 +732,7 @@ class Tdpbf16psInternalOp(_Arity6Signature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_bf16", "x86.sse2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTdpbf16psInternalOp)]
+    _lowerings = (ods.Retype(lambda: IntrTdpbf16psInternalOp),)
 
 
 class IntrTdpbf16psInternalOp(_Arity6Signature, ods.RawOp):
@@ -771,7 +771,7 @@ class Tdpbf8psOp(_VoidNullaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_fp8"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTdpbf8psOp)]
+    _lowerings = (ods.Retype(lambda: IntrTdpbf8psOp),)
 
 
 class IntrTdpbf8psOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -804,7 +804,7 @@ class Tdpbf8psInternalOp(_Arity6Signature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_fp8", "x86.sse2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTdpbf8psInternalOp)]
+    _lowerings = (ods.Retype(lambda: IntrTdpbf8psInternalOp),)
 
 
 class IntrTdpbf8psInternalOp(_Arity6Signature, ods.RawOp):
@@ -821,7 +821,7 @@ class Tdpbhf8psOp(_VoidNullaryImmediateSignature, ods.Op):
 
     name = "x86.tdpbhf8ps"
     _define = staticmethod(Tdpbf8psOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTdpbhf8psOp)]
+    _lowerings = (ods.Retype(lambda: IntrTdpbhf8psOp),)
 
 
 class IntrTdpbhf8psOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -838,7 +838,7 @@ class Tdpbhf8psInternalOp(_Arity6Signature, ods.Op):
 
     name = "x86.tdpbhf8ps.internal"
     _define = staticmethod(Tdpbf8psInternalOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTdpbhf8psInternalOp)]
+    _lowerings = (ods.Retype(lambda: IntrTdpbhf8psInternalOp),)
 
 
 class IntrTdpbhf8psInternalOp(_Arity6Signature, ods.RawOp):
@@ -877,7 +877,7 @@ class TdpbssdOp(_VoidNullaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_int8"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTdpbssdOp)]
+    _lowerings = (ods.Retype(lambda: IntrTdpbssdOp),)
 
 
 class IntrTdpbssdOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -910,7 +910,7 @@ class TdpbssdInternalOp(_Arity6Signature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_int8", "x86.sse2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTdpbssdInternalOp)]
+    _lowerings = (ods.Retype(lambda: IntrTdpbssdInternalOp),)
 
 
 class IntrTdpbssdInternalOp(_Arity6Signature, ods.RawOp):
@@ -927,7 +927,7 @@ class TdpbsudOp(_VoidNullaryImmediateSignature, ods.Op):
 
     name = "x86.tdpbsud"
     _define = staticmethod(TdpbssdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTdpbsudOp)]
+    _lowerings = (ods.Retype(lambda: IntrTdpbsudOp),)
 
 
 class IntrTdpbsudOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -944,7 +944,7 @@ class TdpbsudInternalOp(_Arity6Signature, ods.Op):
 
     name = "x86.tdpbsud.internal"
     _define = staticmethod(TdpbssdInternalOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTdpbsudInternalOp)]
+    _lowerings = (ods.Retype(lambda: IntrTdpbsudInternalOp),)
 
 
 class IntrTdpbsudInternalOp(_Arity6Signature, ods.RawOp):
@@ -961,7 +961,7 @@ class TdpbusdOp(_VoidNullaryImmediateSignature, ods.Op):
 
     name = "x86.tdpbusd"
     _define = staticmethod(TdpbssdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTdpbusdOp)]
+    _lowerings = (ods.Retype(lambda: IntrTdpbusdOp),)
 
 
 class IntrTdpbusdOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -978,7 +978,7 @@ class TdpbusdInternalOp(_Arity6Signature, ods.Op):
 
     name = "x86.tdpbusd.internal"
     _define = staticmethod(TdpbssdInternalOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTdpbusdInternalOp)]
+    _lowerings = (ods.Retype(lambda: IntrTdpbusdInternalOp),)
 
 
 class IntrTdpbusdInternalOp(_Arity6Signature, ods.RawOp):
@@ -995,7 +995,7 @@ class TdpbuudOp(_VoidNullaryImmediateSignature, ods.Op):
 
     name = "x86.tdpbuud"
     _define = staticmethod(TdpbssdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTdpbuudOp)]
+    _lowerings = (ods.Retype(lambda: IntrTdpbuudOp),)
 
 
 class IntrTdpbuudOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -1012,7 +1012,7 @@ class TdpbuudInternalOp(_Arity6Signature, ods.Op):
 
     name = "x86.tdpbuud.internal"
     _define = staticmethod(TdpbssdInternalOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTdpbuudInternalOp)]
+    _lowerings = (ods.Retype(lambda: IntrTdpbuudInternalOp),)
 
 
 class IntrTdpbuudInternalOp(_Arity6Signature, ods.RawOp):
@@ -1051,7 +1051,7 @@ class Tdpfp16psOp(_VoidNullaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTdpfp16psOp)]
+    _lowerings = (ods.Retype(lambda: IntrTdpfp16psOp),)
 
 
 class IntrTdpfp16psOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -1084,7 +1084,7 @@ class Tdpfp16psInternalOp(_Arity6Signature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_fp16", "x86.sse2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTdpfp16psInternalOp)]
+    _lowerings = (ods.Retype(lambda: IntrTdpfp16psInternalOp),)
 
 
 class IntrTdpfp16psInternalOp(_Arity6Signature, ods.RawOp):
@@ -1101,7 +1101,7 @@ class Tdphbf8psOp(_VoidNullaryImmediateSignature, ods.Op):
 
     name = "x86.tdphbf8ps"
     _define = staticmethod(Tdpbf8psOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTdphbf8psOp)]
+    _lowerings = (ods.Retype(lambda: IntrTdphbf8psOp),)
 
 
 class IntrTdphbf8psOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -1118,7 +1118,7 @@ class Tdphbf8psInternalOp(_Arity6Signature, ods.Op):
 
     name = "x86.tdphbf8ps.internal"
     _define = staticmethod(Tdpbf8psInternalOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTdphbf8psInternalOp)]
+    _lowerings = (ods.Retype(lambda: IntrTdphbf8psInternalOp),)
 
 
 class IntrTdphbf8psInternalOp(_Arity6Signature, ods.RawOp):
@@ -1135,7 +1135,7 @@ class Tdphf8psOp(_VoidNullaryImmediateSignature, ods.Op):
 
     name = "x86.tdphf8ps"
     _define = staticmethod(Tdpbf8psOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTdphf8psOp)]
+    _lowerings = (ods.Retype(lambda: IntrTdphf8psOp),)
 
 
 class IntrTdphf8psOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -1152,7 +1152,7 @@ class Tdphf8psInternalOp(_Arity6Signature, ods.Op):
 
     name = "x86.tdphf8ps.internal"
     _define = staticmethod(Tdpbf8psInternalOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTdphf8psInternalOp)]
+    _lowerings = (ods.Retype(lambda: IntrTdphf8psInternalOp),)
 
 
 class IntrTdphf8psInternalOp(_Arity6Signature, ods.RawOp):
@@ -1191,7 +1191,7 @@ class Tileloadd64Op(_VoidBinaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_tile"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTileloadd64Op)]
+    _lowerings = (ods.Retype(lambda: IntrTileloadd64Op),)
 
 
 class IntrTileloadd64Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -1223,7 +1223,7 @@ class Tileloadd64InternalOp(_Arity4Signature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_tile", "x86.sse2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTileloadd64InternalOp)]
+    _lowerings = (ods.Retype(lambda: IntrTileloadd64InternalOp),)
 
 
 class IntrTileloadd64InternalOp(_Arity4Signature, ods.RawOp):
@@ -1253,7 +1253,7 @@ class Tileloaddrs64Op(_VoidBinaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_movrs"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTileloaddrs64Op)]
+    _lowerings = (ods.Retype(lambda: IntrTileloaddrs64Op),)
 
 
 class IntrTileloaddrs64Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -1285,7 +1285,7 @@ class Tileloaddrs64InternalOp(_Arity4Signature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_movrs", "x86.sse2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTileloaddrs64InternalOp)]
+    _lowerings = (ods.Retype(lambda: IntrTileloaddrs64InternalOp),)
 
 
 class IntrTileloaddrs64InternalOp(_Arity4Signature, ods.RawOp):
@@ -1302,7 +1302,7 @@ class Tileloaddrst164Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "x86.tileloaddrst164"
     _define = staticmethod(Tileloaddrs64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTileloaddrst164Op)]
+    _lowerings = (ods.Retype(lambda: IntrTileloaddrst164Op),)
 
 
 class IntrTileloaddrst164Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -1320,7 +1320,7 @@ class Tileloaddrst164InternalOp(_Arity4Signature, ods.Op):
 
     name = "x86.tileloaddrst164.internal"
     _define = staticmethod(Tileloaddrs64InternalOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTileloaddrst164InternalOp)]
+    _lowerings = (ods.Retype(lambda: IntrTileloaddrst164InternalOp),)
 
 
 class IntrTileloaddrst164InternalOp(_Arity4Signature, ods.RawOp):
@@ -1337,7 +1337,7 @@ class Tileloaddt164Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "x86.tileloaddt164"
     _define = staticmethod(Tileloadd64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTileloaddt164Op)]
+    _lowerings = (ods.Retype(lambda: IntrTileloaddt164Op),)
 
 
 class IntrTileloaddt164Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -1355,7 +1355,7 @@ class Tileloaddt164InternalOp(_Arity4Signature, ods.Op):
 
     name = "x86.tileloaddt164.internal"
     _define = staticmethod(Tileloadd64InternalOp._define)
-    _lowerings = [ods.Retype(lambda: IntrTileloaddt164InternalOp)]
+    _lowerings = (ods.Retype(lambda: IntrTileloaddt164InternalOp),)
 
 
 class IntrTileloaddt164InternalOp(_Arity4Signature, ods.RawOp):
@@ -1386,7 +1386,7 @@ class TilemovrowOp(_UnaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_avx512", "x86.avx10_2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTilemovrowOp)]
+    _lowerings = (ods.Retype(lambda: IntrTilemovrowOp),)
 
 
 class IntrTilemovrowOp(_UnaryImmediateSignature, ods.RawOp):
@@ -1418,7 +1418,7 @@ class TilemovrowInternalOp(_Arity4Signature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_avx512", "x86.avx10_2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTilemovrowInternalOp)]
+    _lowerings = (ods.Retype(lambda: IntrTilemovrowInternalOp),)
 
 
 class IntrTilemovrowInternalOp(_Arity4Signature, ods.RawOp):
@@ -1453,7 +1453,7 @@ class TilemovrowiOp(_NullaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_avx512", "x86.avx10_2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTilemovrowiOp)]
+    _lowerings = (ods.Retype(lambda: IntrTilemovrowiOp),)
 
 
 class IntrTilemovrowiOp(_NullaryImmediateSignature, ods.RawOp):
@@ -1479,7 +1479,7 @@ class TilereleaseOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires=ods.all_of("x86.64bit_mode", "x86.amx_tile"))
 
-    _lowerings = [ods.Retype(lambda: IntrTilereleaseOp)]
+    _lowerings = (ods.Retype(lambda: IntrTilereleaseOp),)
 
 
 class IntrTilereleaseOp(_VoidNullarySignature, ods.RawOp):
@@ -1496,7 +1496,7 @@ class Tilestored64Op(_VoidBinaryImmediateSignature, ods.Op):
 
     name = "x86.tilestored64"
     _define = staticmethod(Tileloadd64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrTilestored64Op)]
+    _lowerings = (ods.Retype(lambda: IntrTilestored64Op),)
 
 
 class IntrTilestored64Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -1546,7 +1546,7 @@ class Tilestored64InternalOp(_VoidArity5Signature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_tile", "x86.sse2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTilestored64InternalOp)]
+    _lowerings = (ods.Retype(lambda: IntrTilestored64InternalOp),)
 
 
 class IntrTilestored64InternalOp(_VoidArity5Signature, ods.RawOp):
@@ -1582,7 +1582,7 @@ class TilezeroOp(_VoidNullaryImmediateSignature2, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_tile"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTilezeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrTilezeroOp),)
 
 
 class IntrTilezeroOp(_VoidNullaryImmediateSignature2, ods.RawOp):
@@ -1623,7 +1623,7 @@ class TilezeroInternalOp(_BinarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_tile", "x86.sse2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTilezeroInternalOp)]
+    _lowerings = (ods.Retype(lambda: IntrTilezeroInternalOp),)
 
 
 class IntrTilezeroInternalOp(_BinarySignature, ods.RawOp):
@@ -1662,7 +1662,7 @@ class Tmmultf32psOp(_VoidNullaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_tf32"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTmmultf32psOp)]
+    _lowerings = (ods.Retype(lambda: IntrTmmultf32psOp),)
 
 
 class IntrTmmultf32psOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -1695,7 +1695,7 @@ class Tmmultf32psInternalOp(_Arity6Signature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.amx_tf32", "x86.sse2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTmmultf32psInternalOp)]
+    _lowerings = (ods.Retype(lambda: IntrTmmultf32psInternalOp),)
 
 
 class IntrTmmultf32psInternalOp(_Arity6Signature, ods.RawOp):

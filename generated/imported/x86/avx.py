@@ -44,7 +44,7 @@ class AvxAddsubPd256Op(_BinarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxAddsubPd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxAddsubPd256Op),)
 
 
 class IntrAvxAddsubPd256Op(_BinarySignature, ods.RawOp):
@@ -74,7 +74,7 @@ class AvxAddsubPs256Op(_BinarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxAddsubPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxAddsubPs256Op),)
 
 
 class IntrAvxAddsubPs256Op(_BinarySignature, ods.RawOp):
@@ -122,7 +122,7 @@ class AvxBlendvPd256Op(_TernarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxBlendvPd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxBlendvPd256Op),)
 
 
 class IntrAvxBlendvPd256Op(_TernarySignature, ods.RawOp):
@@ -153,7 +153,7 @@ class AvxBlendvPs256Op(_TernarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxBlendvPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxBlendvPs256Op),)
 
 
 class IntrAvxBlendvPs256Op(_TernarySignature, ods.RawOp):
@@ -207,7 +207,7 @@ class AvxCmpPd256Op(_BinaryImmediateSignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxCmpPd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxCmpPd256Op),)
 
 
 class IntrAvxCmpPd256Op(_BinaryImmediateSignature, ods.RawOp):
@@ -244,7 +244,7 @@ class AvxCmpPs256Op(_BinaryImmediateSignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxCmpPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxCmpPs256Op),)
 
 
 class IntrAvxCmpPs256Op(_BinaryImmediateSignature, ods.RawOp):
@@ -279,7 +279,7 @@ class AvxCvtPd2Ps256Op(_UnarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxCvtPd2Ps256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxCvtPd2Ps256Op),)
 
 
 class IntrAvxCvtPd2Ps256Op(_UnarySignature, ods.RawOp):
@@ -306,7 +306,7 @@ class AvxCvtPd2dq256Op(_UnarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxCvtPd2dq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxCvtPd2dq256Op),)
 
 
 class IntrAvxCvtPd2dq256Op(_UnarySignature, ods.RawOp):
@@ -333,7 +333,7 @@ class AvxCvtPs2dq256Op(_UnarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxCvtPs2dq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxCvtPs2dq256Op),)
 
 
 class IntrAvxCvtPs2dq256Op(_UnarySignature, ods.RawOp):
@@ -350,7 +350,7 @@ class AvxCvttPd2dq256Op(_UnarySignature, ods.Op):
 
     name = "x86.avx.cvtt.pd2dq.256"
     _define = staticmethod(AvxCvtPd2dq256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvxCvttPd2dq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxCvttPd2dq256Op),)
 
 
 class IntrAvxCvttPd2dq256Op(_UnarySignature, ods.RawOp):
@@ -367,7 +367,7 @@ class AvxCvttPs2dq256Op(_UnarySignature, ods.Op):
 
     name = "x86.avx.cvtt.ps2dq.256"
     _define = staticmethod(AvxCvtPs2dq256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvxCvttPs2dq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxCvttPs2dq256Op),)
 
 
 class IntrAvxCvttPs2dq256Op(_UnarySignature, ods.RawOp):
@@ -398,7 +398,7 @@ class AvxDpPs256Op(_BinaryImmediateSignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxDpPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxDpPs256Op),)
 
 
 class IntrAvxDpPs256Op(_BinaryImmediateSignature, ods.RawOp):
@@ -415,7 +415,7 @@ class AvxHaddPd256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx.hadd.pd.256"
     _define = staticmethod(AvxAddsubPd256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvxHaddPd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxHaddPd256Op),)
 
 
 class IntrAvxHaddPd256Op(_BinarySignature, ods.RawOp):
@@ -432,7 +432,7 @@ class AvxHaddPs256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx.hadd.ps.256"
     _define = staticmethod(AvxAddsubPs256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvxHaddPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxHaddPs256Op),)
 
 
 class IntrAvxHaddPs256Op(_BinarySignature, ods.RawOp):
@@ -449,7 +449,7 @@ class AvxHsubPd256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx.hsub.pd.256"
     _define = staticmethod(AvxAddsubPd256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvxHsubPd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxHsubPd256Op),)
 
 
 class IntrAvxHsubPd256Op(_BinarySignature, ods.RawOp):
@@ -466,7 +466,7 @@ class AvxHsubPs256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx.hsub.ps.256"
     _define = staticmethod(AvxAddsubPs256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvxHsubPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxHsubPs256Op),)
 
 
 class IntrAvxHsubPs256Op(_BinarySignature, ods.RawOp):
@@ -493,7 +493,7 @@ class AvxLduDq256Op(_UnarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxLduDq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxLduDq256Op),)
 
 
 class IntrAvxLduDq256Op(_UnarySignature, ods.RawOp):
@@ -523,7 +523,7 @@ class AvxMaskloadPdOp(_BinarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxMaskloadPdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvxMaskloadPdOp),)
 
 
 class IntrAvxMaskloadPdOp(_BinarySignature, ods.RawOp):
@@ -553,7 +553,7 @@ class AvxMaskloadPd256Op(_BinarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxMaskloadPd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxMaskloadPd256Op),)
 
 
 class IntrAvxMaskloadPd256Op(_BinarySignature, ods.RawOp):
@@ -583,7 +583,7 @@ class AvxMaskloadPsOp(_BinarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxMaskloadPsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvxMaskloadPsOp),)
 
 
 class IntrAvxMaskloadPsOp(_BinarySignature, ods.RawOp):
@@ -613,7 +613,7 @@ class AvxMaskloadPs256Op(_BinarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxMaskloadPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxMaskloadPs256Op),)
 
 
 class IntrAvxMaskloadPs256Op(_BinarySignature, ods.RawOp):
@@ -651,7 +651,7 @@ class AvxMaskstorePdOp(_VoidTernarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxMaskstorePdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvxMaskstorePdOp),)
 
 
 class IntrAvxMaskstorePdOp(_VoidTernarySignature, ods.RawOp):
@@ -680,7 +680,7 @@ class AvxMaskstorePd256Op(_VoidTernarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxMaskstorePd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxMaskstorePd256Op),)
 
 
 class IntrAvxMaskstorePd256Op(_VoidTernarySignature, ods.RawOp):
@@ -709,7 +709,7 @@ class AvxMaskstorePsOp(_VoidTernarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxMaskstorePsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvxMaskstorePsOp),)
 
 
 class IntrAvxMaskstorePsOp(_VoidTernarySignature, ods.RawOp):
@@ -738,7 +738,7 @@ class AvxMaskstorePs256Op(_VoidTernarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxMaskstorePs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxMaskstorePs256Op),)
 
 
 class IntrAvxMaskstorePs256Op(_VoidTernarySignature, ods.RawOp):
@@ -755,7 +755,7 @@ class AvxMaxPd256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx.max.pd.256"
     _define = staticmethod(AvxAddsubPd256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvxMaxPd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxMaxPd256Op),)
 
 
 class IntrAvxMaxPd256Op(_BinarySignature, ods.RawOp):
@@ -772,7 +772,7 @@ class AvxMaxPs256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx.max.ps.256"
     _define = staticmethod(AvxAddsubPs256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvxMaxPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxMaxPs256Op),)
 
 
 class IntrAvxMaxPs256Op(_BinarySignature, ods.RawOp):
@@ -789,7 +789,7 @@ class AvxMinPd256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx.min.pd.256"
     _define = staticmethod(AvxAddsubPd256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvxMinPd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxMinPd256Op),)
 
 
 class IntrAvxMinPd256Op(_BinarySignature, ods.RawOp):
@@ -806,7 +806,7 @@ class AvxMinPs256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx.min.ps.256"
     _define = staticmethod(AvxAddsubPs256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvxMinPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxMinPs256Op),)
 
 
 class IntrAvxMinPs256Op(_BinarySignature, ods.RawOp):
@@ -833,7 +833,7 @@ class AvxMovmskPd256Op(_UnarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxMovmskPd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxMovmskPd256Op),)
 
 
 class IntrAvxMovmskPd256Op(_UnarySignature, ods.RawOp):
@@ -860,7 +860,7 @@ class AvxMovmskPs256Op(_UnarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxMovmskPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxMovmskPs256Op),)
 
 
 class IntrAvxMovmskPs256Op(_UnarySignature, ods.RawOp):
@@ -890,7 +890,7 @@ class AvxPtestc256Op(_BinarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxPtestc256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxPtestc256Op),)
 
 
 class IntrAvxPtestc256Op(_BinarySignature, ods.RawOp):
@@ -907,7 +907,7 @@ class AvxPtestnzc256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx.ptestnzc.256"
     _define = staticmethod(AvxPtestc256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvxPtestnzc256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxPtestnzc256Op),)
 
 
 class IntrAvxPtestnzc256Op(_BinarySignature, ods.RawOp):
@@ -924,7 +924,7 @@ class AvxPtestz256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx.ptestz.256"
     _define = staticmethod(AvxPtestc256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvxPtestz256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxPtestz256Op),)
 
 
 class IntrAvxPtestz256Op(_BinarySignature, ods.RawOp):
@@ -951,7 +951,7 @@ class AvxRcpPs256Op(_UnarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxRcpPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxRcpPs256Op),)
 
 
 class IntrAvxRcpPs256Op(_UnarySignature, ods.RawOp):
@@ -1000,7 +1000,7 @@ class AvxRoundPd256Op(_UnaryImmediateSignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxRoundPd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxRoundPd256Op),)
 
 
 class IntrAvxRoundPd256Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1034,7 +1034,7 @@ class AvxRoundPs256Op(_UnaryImmediateSignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxRoundPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxRoundPs256Op),)
 
 
 class IntrAvxRoundPs256Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1051,7 +1051,7 @@ class AvxRsqrtPs256Op(_UnarySignature, ods.Op):
 
     name = "x86.avx.rsqrt.ps.256"
     _define = staticmethod(AvxRcpPs256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvxRsqrtPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxRsqrtPs256Op),)
 
 
 class IntrAvxRsqrtPs256Op(_UnarySignature, ods.RawOp):
@@ -1081,7 +1081,7 @@ class AvxVpermilvarPdOp(_BinarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxVpermilvarPdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvxVpermilvarPdOp),)
 
 
 class IntrAvxVpermilvarPdOp(_BinarySignature, ods.RawOp):
@@ -1111,7 +1111,7 @@ class AvxVpermilvarPd256Op(_BinarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxVpermilvarPd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxVpermilvarPd256Op),)
 
 
 class IntrAvxVpermilvarPd256Op(_BinarySignature, ods.RawOp):
@@ -1141,7 +1141,7 @@ class AvxVpermilvarPsOp(_BinarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxVpermilvarPsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvxVpermilvarPsOp),)
 
 
 class IntrAvxVpermilvarPsOp(_BinarySignature, ods.RawOp):
@@ -1171,7 +1171,7 @@ class AvxVpermilvarPs256Op(_BinarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxVpermilvarPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxVpermilvarPs256Op),)
 
 
 class IntrAvxVpermilvarPs256Op(_BinarySignature, ods.RawOp):
@@ -1201,7 +1201,7 @@ class AvxVtestcPdOp(_BinarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxVtestcPdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvxVtestcPdOp),)
 
 
 class IntrAvxVtestcPdOp(_BinarySignature, ods.RawOp):
@@ -1231,7 +1231,7 @@ class AvxVtestcPd256Op(_BinarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxVtestcPd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxVtestcPd256Op),)
 
 
 class IntrAvxVtestcPd256Op(_BinarySignature, ods.RawOp):
@@ -1261,7 +1261,7 @@ class AvxVtestcPsOp(_BinarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxVtestcPsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvxVtestcPsOp),)
 
 
 class IntrAvxVtestcPsOp(_BinarySignature, ods.RawOp):
@@ -1291,7 +1291,7 @@ class AvxVtestcPs256Op(_BinarySignature, ods.Op):
             requires="x86.avx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvxVtestcPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxVtestcPs256Op),)
 
 
 class IntrAvxVtestcPs256Op(_BinarySignature, ods.RawOp):
@@ -1308,7 +1308,7 @@ class AvxVtestnzcPdOp(_BinarySignature, ods.Op):
 
     name = "x86.avx.vtestnzc.pd"
     _define = staticmethod(AvxVtestcPdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvxVtestnzcPdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvxVtestnzcPdOp),)
 
 
 class IntrAvxVtestnzcPdOp(_BinarySignature, ods.RawOp):
@@ -1325,7 +1325,7 @@ class AvxVtestnzcPd256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx.vtestnzc.pd.256"
     _define = staticmethod(AvxVtestcPd256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvxVtestnzcPd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxVtestnzcPd256Op),)
 
 
 class IntrAvxVtestnzcPd256Op(_BinarySignature, ods.RawOp):
@@ -1342,7 +1342,7 @@ class AvxVtestnzcPsOp(_BinarySignature, ods.Op):
 
     name = "x86.avx.vtestnzc.ps"
     _define = staticmethod(AvxVtestcPsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvxVtestnzcPsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvxVtestnzcPsOp),)
 
 
 class IntrAvxVtestnzcPsOp(_BinarySignature, ods.RawOp):
@@ -1359,7 +1359,7 @@ class AvxVtestnzcPs256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx.vtestnzc.ps.256"
     _define = staticmethod(AvxVtestcPs256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvxVtestnzcPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxVtestnzcPs256Op),)
 
 
 class IntrAvxVtestnzcPs256Op(_BinarySignature, ods.RawOp):
@@ -1376,7 +1376,7 @@ class AvxVtestzPdOp(_BinarySignature, ods.Op):
 
     name = "x86.avx.vtestz.pd"
     _define = staticmethod(AvxVtestcPdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvxVtestzPdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvxVtestzPdOp),)
 
 
 class IntrAvxVtestzPdOp(_BinarySignature, ods.RawOp):
@@ -1393,7 +1393,7 @@ class AvxVtestzPd256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx.vtestz.pd.256"
     _define = staticmethod(AvxVtestcPd256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvxVtestzPd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxVtestzPd256Op),)
 
 
 class IntrAvxVtestzPd256Op(_BinarySignature, ods.RawOp):
@@ -1410,7 +1410,7 @@ class AvxVtestzPsOp(_BinarySignature, ods.Op):
 
     name = "x86.avx.vtestz.ps"
     _define = staticmethod(AvxVtestcPsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvxVtestzPsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvxVtestzPsOp),)
 
 
 class IntrAvxVtestzPsOp(_BinarySignature, ods.RawOp):
@@ -1427,7 +1427,7 @@ class AvxVtestzPs256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx.vtestz.ps.256"
     _define = staticmethod(AvxVtestcPs256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvxVtestzPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvxVtestzPs256Op),)
 
 
 class IntrAvxVtestzPs256Op(_BinarySignature, ods.RawOp):
@@ -1453,7 +1453,7 @@ class AvxVzeroallOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires="x86.avx")
 
-    _lowerings = [ods.Retype(lambda: IntrAvxVzeroallOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvxVzeroallOp),)
 
 
 class IntrAvxVzeroallOp(_VoidNullarySignature, ods.RawOp):
@@ -1470,7 +1470,7 @@ class AvxVzeroupperOp(_VoidNullarySignature, ods.Op):
 
     name = "x86.avx.vzeroupper"
     _define = staticmethod(AvxVzeroallOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvxVzeroupperOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvxVzeroupperOp),)
 
 
 class IntrAvxVzeroupperOp(_VoidNullarySignature, ods.RawOp):

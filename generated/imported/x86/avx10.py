@@ -49,7 +49,7 @@ class Avx10FpclassBf16_128Op(_UnaryImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10FpclassBf16_128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10FpclassBf16_128Op),)
 
 
 class IntrAvx10FpclassBf16_128Op(_UnaryImmediateSignature, ods.RawOp):
@@ -83,7 +83,7 @@ class Avx10FpclassBf16_256Op(_UnaryImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10FpclassBf16_256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10FpclassBf16_256Op),)
 
 
 class IntrAvx10FpclassBf16_256Op(_UnaryImmediateSignature, ods.RawOp):
@@ -117,7 +117,7 @@ class Avx10FpclassBf16_512Op(_UnaryImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10FpclassBf16_512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10FpclassBf16_512Op),)
 
 
 class IntrAvx10FpclassBf16_512Op(_UnaryImmediateSignature, ods.RawOp):
@@ -165,7 +165,7 @@ class Avx10MaskGetexpBf16_128Op(_TernarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskGetexpBf16_128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskGetexpBf16_128Op),)
 
 
 class IntrAvx10MaskGetexpBf16_128Op(_TernarySignature, ods.RawOp):
@@ -196,7 +196,7 @@ class Avx10MaskGetexpBf16_256Op(_TernarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskGetexpBf16_256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskGetexpBf16_256Op),)
 
 
 class IntrAvx10MaskGetexpBf16_256Op(_TernarySignature, ods.RawOp):
@@ -227,7 +227,7 @@ class Avx10MaskGetexpBf16_512Op(_TernarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskGetexpBf16_512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskGetexpBf16_512Op),)
 
 
 class IntrAvx10MaskGetexpBf16_512Op(_TernarySignature, ods.RawOp):
@@ -284,7 +284,7 @@ class Avx10MaskGetmantBf16_128Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskGetmantBf16_128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskGetmantBf16_128Op),)
 
 
 class IntrAvx10MaskGetmantBf16_128Op(_TernaryImmediateSignature, ods.RawOp):
@@ -323,7 +323,7 @@ class Avx10MaskGetmantBf16_256Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskGetmantBf16_256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskGetmantBf16_256Op),)
 
 
 class IntrAvx10MaskGetmantBf16_256Op(_TernaryImmediateSignature, ods.RawOp):
@@ -362,7 +362,7 @@ class Avx10MaskGetmantBf16_512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskGetmantBf16_512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskGetmantBf16_512Op),)
 
 
 class IntrAvx10MaskGetmantBf16_512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -380,7 +380,7 @@ class Avx10MaskRcpBf16_128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.rcp.bf16.128"
     _define = staticmethod(Avx10MaskGetexpBf16_128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskRcpBf16_128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskRcpBf16_128Op),)
 
 
 class IntrAvx10MaskRcpBf16_128Op(_TernarySignature, ods.RawOp):
@@ -397,7 +397,7 @@ class Avx10MaskRcpBf16_256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.rcp.bf16.256"
     _define = staticmethod(Avx10MaskGetexpBf16_256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskRcpBf16_256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskRcpBf16_256Op),)
 
 
 class IntrAvx10MaskRcpBf16_256Op(_TernarySignature, ods.RawOp):
@@ -414,7 +414,7 @@ class Avx10MaskRcpBf16_512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.rcp.bf16.512"
     _define = staticmethod(Avx10MaskGetexpBf16_512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskRcpBf16_512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskRcpBf16_512Op),)
 
 
 class IntrAvx10MaskRcpBf16_512Op(_TernarySignature, ods.RawOp):
@@ -431,7 +431,7 @@ class Avx10MaskReduceBf16_128Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx10.mask.reduce.bf16.128"
     _define = staticmethod(Avx10MaskGetmantBf16_128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskReduceBf16_128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskReduceBf16_128Op),)
 
 
 class IntrAvx10MaskReduceBf16_128Op(_TernaryImmediateSignature, ods.RawOp):
@@ -449,7 +449,7 @@ class Avx10MaskReduceBf16_256Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx10.mask.reduce.bf16.256"
     _define = staticmethod(Avx10MaskGetmantBf16_256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskReduceBf16_256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskReduceBf16_256Op),)
 
 
 class IntrAvx10MaskReduceBf16_256Op(_TernaryImmediateSignature, ods.RawOp):
@@ -467,7 +467,7 @@ class Avx10MaskReduceBf16_512Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx10.mask.reduce.bf16.512"
     _define = staticmethod(Avx10MaskGetmantBf16_512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskReduceBf16_512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskReduceBf16_512Op),)
 
 
 class IntrAvx10MaskReduceBf16_512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -485,7 +485,7 @@ class Avx10MaskRndscaleBf16_128Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx10.mask.rndscale.bf16.128"
     _define = staticmethod(Avx10MaskGetmantBf16_128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskRndscaleBf16_128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskRndscaleBf16_128Op),)
 
 
 class IntrAvx10MaskRndscaleBf16_128Op(_TernaryImmediateSignature, ods.RawOp):
@@ -503,7 +503,7 @@ class Avx10MaskRndscaleBf16_256Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx10.mask.rndscale.bf16.256"
     _define = staticmethod(Avx10MaskGetmantBf16_256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskRndscaleBf16_256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskRndscaleBf16_256Op),)
 
 
 class IntrAvx10MaskRndscaleBf16_256Op(_TernaryImmediateSignature, ods.RawOp):
@@ -521,7 +521,7 @@ class Avx10MaskRndscaleBf16_512Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx10.mask.rndscale.bf16.512"
     _define = staticmethod(Avx10MaskGetmantBf16_512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskRndscaleBf16_512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskRndscaleBf16_512Op),)
 
 
 class IntrAvx10MaskRndscaleBf16_512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -539,7 +539,7 @@ class Avx10MaskRsqrtBf16_128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.rsqrt.bf16.128"
     _define = staticmethod(Avx10MaskGetexpBf16_128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskRsqrtBf16_128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskRsqrtBf16_128Op),)
 
 
 class IntrAvx10MaskRsqrtBf16_128Op(_TernarySignature, ods.RawOp):
@@ -556,7 +556,7 @@ class Avx10MaskRsqrtBf16_256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.rsqrt.bf16.256"
     _define = staticmethod(Avx10MaskGetexpBf16_256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskRsqrtBf16_256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskRsqrtBf16_256Op),)
 
 
 class IntrAvx10MaskRsqrtBf16_256Op(_TernarySignature, ods.RawOp):
@@ -573,7 +573,7 @@ class Avx10MaskRsqrtBf16_512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.rsqrt.bf16.512"
     _define = staticmethod(Avx10MaskGetexpBf16_512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskRsqrtBf16_512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskRsqrtBf16_512Op),)
 
 
 class IntrAvx10MaskRsqrtBf16_512Op(_TernarySignature, ods.RawOp):
@@ -624,7 +624,7 @@ class Avx10MaskScalefBf16_128Op(_Arity4Signature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskScalefBf16_128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskScalefBf16_128Op),)
 
 
 class IntrAvx10MaskScalefBf16_128Op(_Arity4Signature, ods.RawOp):
@@ -656,7 +656,7 @@ class Avx10MaskScalefBf16_256Op(_Arity4Signature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskScalefBf16_256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskScalefBf16_256Op),)
 
 
 class IntrAvx10MaskScalefBf16_256Op(_Arity4Signature, ods.RawOp):
@@ -688,7 +688,7 @@ class Avx10MaskScalefBf16_512Op(_Arity4Signature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskScalefBf16_512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskScalefBf16_512Op),)
 
 
 class IntrAvx10MaskScalefBf16_512Op(_Arity4Signature, ods.RawOp):
@@ -720,7 +720,7 @@ class Avx10MaskVcvt2ps2phx128Op(_Arity4Signature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvt2ps2phx128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvt2ps2phx128Op),)
 
 
 class IntrAvx10MaskVcvt2ps2phx128Op(_Arity4Signature, ods.RawOp):
@@ -752,7 +752,7 @@ class Avx10MaskVcvt2ps2phx256Op(_Arity4Signature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvt2ps2phx256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvt2ps2phx256Op),)
 
 
 class IntrAvx10MaskVcvt2ps2phx256Op(_Arity4Signature, ods.RawOp):
@@ -812,7 +812,7 @@ class Avx10MaskVcvt2ps2phx512Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvt2ps2phx512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvt2ps2phx512Op),)
 
 
 class IntrAvx10MaskVcvt2ps2phx512Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -844,7 +844,7 @@ class Avx10MaskVcvtbiasph2bf8128Op(_Arity4Signature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtbiasph2bf8128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtbiasph2bf8128Op),)
 
 
 class IntrAvx10MaskVcvtbiasph2bf8128Op(_Arity4Signature, ods.RawOp):
@@ -876,7 +876,7 @@ class Avx10MaskVcvtbiasph2bf8256Op(_Arity4Signature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtbiasph2bf8256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtbiasph2bf8256Op),)
 
 
 class IntrAvx10MaskVcvtbiasph2bf8256Op(_Arity4Signature, ods.RawOp):
@@ -908,7 +908,7 @@ class Avx10MaskVcvtbiasph2bf8512Op(_Arity4Signature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtbiasph2bf8512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtbiasph2bf8512Op),)
 
 
 class IntrAvx10MaskVcvtbiasph2bf8512Op(_Arity4Signature, ods.RawOp):
@@ -925,7 +925,7 @@ class Avx10MaskVcvtbiasph2bf8s128Op(_Arity4Signature, ods.Op):
 
     name = "x86.avx10.mask.vcvtbiasph2bf8s128"
     _define = staticmethod(Avx10MaskVcvtbiasph2bf8128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtbiasph2bf8s128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtbiasph2bf8s128Op),)
 
 
 class IntrAvx10MaskVcvtbiasph2bf8s128Op(_Arity4Signature, ods.RawOp):
@@ -942,7 +942,7 @@ class Avx10MaskVcvtbiasph2bf8s256Op(_Arity4Signature, ods.Op):
 
     name = "x86.avx10.mask.vcvtbiasph2bf8s256"
     _define = staticmethod(Avx10MaskVcvtbiasph2bf8256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtbiasph2bf8s256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtbiasph2bf8s256Op),)
 
 
 class IntrAvx10MaskVcvtbiasph2bf8s256Op(_Arity4Signature, ods.RawOp):
@@ -959,7 +959,7 @@ class Avx10MaskVcvtbiasph2bf8s512Op(_Arity4Signature, ods.Op):
 
     name = "x86.avx10.mask.vcvtbiasph2bf8s512"
     _define = staticmethod(Avx10MaskVcvtbiasph2bf8512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtbiasph2bf8s512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtbiasph2bf8s512Op),)
 
 
 class IntrAvx10MaskVcvtbiasph2bf8s512Op(_Arity4Signature, ods.RawOp):
@@ -976,7 +976,7 @@ class Avx10MaskVcvtbiasph2hf8128Op(_Arity4Signature, ods.Op):
 
     name = "x86.avx10.mask.vcvtbiasph2hf8128"
     _define = staticmethod(Avx10MaskVcvtbiasph2bf8128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtbiasph2hf8128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtbiasph2hf8128Op),)
 
 
 class IntrAvx10MaskVcvtbiasph2hf8128Op(_Arity4Signature, ods.RawOp):
@@ -993,7 +993,7 @@ class Avx10MaskVcvtbiasph2hf8256Op(_Arity4Signature, ods.Op):
 
     name = "x86.avx10.mask.vcvtbiasph2hf8256"
     _define = staticmethod(Avx10MaskVcvtbiasph2bf8256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtbiasph2hf8256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtbiasph2hf8256Op),)
 
 
 class IntrAvx10MaskVcvtbiasph2hf8256Op(_Arity4Signature, ods.RawOp):
@@ -1010,7 +1010,7 @@ class Avx10MaskVcvtbiasph2hf8512Op(_Arity4Signature, ods.Op):
 
     name = "x86.avx10.mask.vcvtbiasph2hf8512"
     _define = staticmethod(Avx10MaskVcvtbiasph2bf8512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtbiasph2hf8512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtbiasph2hf8512Op),)
 
 
 class IntrAvx10MaskVcvtbiasph2hf8512Op(_Arity4Signature, ods.RawOp):
@@ -1027,7 +1027,7 @@ class Avx10MaskVcvtbiasph2hf8s128Op(_Arity4Signature, ods.Op):
 
     name = "x86.avx10.mask.vcvtbiasph2hf8s128"
     _define = staticmethod(Avx10MaskVcvtbiasph2bf8128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtbiasph2hf8s128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtbiasph2hf8s128Op),)
 
 
 class IntrAvx10MaskVcvtbiasph2hf8s128Op(_Arity4Signature, ods.RawOp):
@@ -1044,7 +1044,7 @@ class Avx10MaskVcvtbiasph2hf8s256Op(_Arity4Signature, ods.Op):
 
     name = "x86.avx10.mask.vcvtbiasph2hf8s256"
     _define = staticmethod(Avx10MaskVcvtbiasph2bf8256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtbiasph2hf8s256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtbiasph2hf8s256Op),)
 
 
 class IntrAvx10MaskVcvtbiasph2hf8s256Op(_Arity4Signature, ods.RawOp):
@@ -1061,7 +1061,7 @@ class Avx10MaskVcvtbiasph2hf8s512Op(_Arity4Signature, ods.Op):
 
     name = "x86.avx10.mask.vcvtbiasph2hf8s512"
     _define = staticmethod(Avx10MaskVcvtbiasph2bf8512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtbiasph2hf8s512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtbiasph2hf8s512Op),)
 
 
 class IntrAvx10MaskVcvtbiasph2hf8s512Op(_Arity4Signature, ods.RawOp):
@@ -1092,7 +1092,7 @@ class Avx10MaskVcvthf82ph128Op(_TernarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvthf82ph128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvthf82ph128Op),)
 
 
 class IntrAvx10MaskVcvthf82ph128Op(_TernarySignature, ods.RawOp):
@@ -1123,7 +1123,7 @@ class Avx10MaskVcvthf82ph256Op(_TernarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvthf82ph256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvthf82ph256Op),)
 
 
 class IntrAvx10MaskVcvthf82ph256Op(_TernarySignature, ods.RawOp):
@@ -1154,7 +1154,7 @@ class Avx10MaskVcvthf82ph512Op(_TernarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvthf82ph512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvthf82ph512Op),)
 
 
 class IntrAvx10MaskVcvthf82ph512Op(_TernarySignature, ods.RawOp):
@@ -1185,7 +1185,7 @@ class Avx10MaskVcvtph2bf8128Op(_TernarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtph2bf8128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtph2bf8128Op),)
 
 
 class IntrAvx10MaskVcvtph2bf8128Op(_TernarySignature, ods.RawOp):
@@ -1216,7 +1216,7 @@ class Avx10MaskVcvtph2bf8256Op(_TernarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtph2bf8256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtph2bf8256Op),)
 
 
 class IntrAvx10MaskVcvtph2bf8256Op(_TernarySignature, ods.RawOp):
@@ -1247,7 +1247,7 @@ class Avx10MaskVcvtph2bf8512Op(_TernarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtph2bf8512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtph2bf8512Op),)
 
 
 class IntrAvx10MaskVcvtph2bf8512Op(_TernarySignature, ods.RawOp):
@@ -1264,7 +1264,7 @@ class Avx10MaskVcvtph2bf8s128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvtph2bf8s128"
     _define = staticmethod(Avx10MaskVcvtph2bf8128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtph2bf8s128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtph2bf8s128Op),)
 
 
 class IntrAvx10MaskVcvtph2bf8s128Op(_TernarySignature, ods.RawOp):
@@ -1281,7 +1281,7 @@ class Avx10MaskVcvtph2bf8s256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvtph2bf8s256"
     _define = staticmethod(Avx10MaskVcvtph2bf8256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtph2bf8s256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtph2bf8s256Op),)
 
 
 class IntrAvx10MaskVcvtph2bf8s256Op(_TernarySignature, ods.RawOp):
@@ -1298,7 +1298,7 @@ class Avx10MaskVcvtph2bf8s512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvtph2bf8s512"
     _define = staticmethod(Avx10MaskVcvtph2bf8512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtph2bf8s512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtph2bf8s512Op),)
 
 
 class IntrAvx10MaskVcvtph2bf8s512Op(_TernarySignature, ods.RawOp):
@@ -1315,7 +1315,7 @@ class Avx10MaskVcvtph2hf8128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvtph2hf8128"
     _define = staticmethod(Avx10MaskVcvtph2bf8128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtph2hf8128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtph2hf8128Op),)
 
 
 class IntrAvx10MaskVcvtph2hf8128Op(_TernarySignature, ods.RawOp):
@@ -1332,7 +1332,7 @@ class Avx10MaskVcvtph2hf8256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvtph2hf8256"
     _define = staticmethod(Avx10MaskVcvtph2bf8256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtph2hf8256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtph2hf8256Op),)
 
 
 class IntrAvx10MaskVcvtph2hf8256Op(_TernarySignature, ods.RawOp):
@@ -1349,7 +1349,7 @@ class Avx10MaskVcvtph2hf8512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvtph2hf8512"
     _define = staticmethod(Avx10MaskVcvtph2bf8512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtph2hf8512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtph2hf8512Op),)
 
 
 class IntrAvx10MaskVcvtph2hf8512Op(_TernarySignature, ods.RawOp):
@@ -1366,7 +1366,7 @@ class Avx10MaskVcvtph2hf8s128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvtph2hf8s128"
     _define = staticmethod(Avx10MaskVcvtph2bf8128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtph2hf8s128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtph2hf8s128Op),)
 
 
 class IntrAvx10MaskVcvtph2hf8s128Op(_TernarySignature, ods.RawOp):
@@ -1383,7 +1383,7 @@ class Avx10MaskVcvtph2hf8s256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvtph2hf8s256"
     _define = staticmethod(Avx10MaskVcvtph2bf8256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtph2hf8s256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtph2hf8s256Op),)
 
 
 class IntrAvx10MaskVcvtph2hf8s256Op(_TernarySignature, ods.RawOp):
@@ -1400,7 +1400,7 @@ class Avx10MaskVcvtph2hf8s512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvtph2hf8s512"
     _define = staticmethod(Avx10MaskVcvtph2bf8512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtph2hf8s512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtph2hf8s512Op),)
 
 
 class IntrAvx10MaskVcvtph2hf8s512Op(_TernarySignature, ods.RawOp):
@@ -1431,7 +1431,7 @@ class Avx10MaskVcvtph2ibs128Op(_TernarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtph2ibs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtph2ibs128Op),)
 
 
 class IntrAvx10MaskVcvtph2ibs128Op(_TernarySignature, ods.RawOp):
@@ -1462,7 +1462,7 @@ class Avx10MaskVcvtph2ibs256Op(_TernarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtph2ibs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtph2ibs256Op),)
 
 
 class IntrAvx10MaskVcvtph2ibs256Op(_TernarySignature, ods.RawOp):
@@ -1500,7 +1500,7 @@ class Avx10MaskVcvtph2ibs512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtph2ibs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtph2ibs512Op),)
 
 
 class IntrAvx10MaskVcvtph2ibs512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1517,7 +1517,7 @@ class Avx10MaskVcvtph2iubs128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvtph2iubs128"
     _define = staticmethod(Avx10MaskVcvtph2ibs128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtph2iubs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtph2iubs128Op),)
 
 
 class IntrAvx10MaskVcvtph2iubs128Op(_TernarySignature, ods.RawOp):
@@ -1534,7 +1534,7 @@ class Avx10MaskVcvtph2iubs256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvtph2iubs256"
     _define = staticmethod(Avx10MaskVcvtph2ibs256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtph2iubs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtph2iubs256Op),)
 
 
 class IntrAvx10MaskVcvtph2iubs256Op(_TernarySignature, ods.RawOp):
@@ -1551,7 +1551,7 @@ class Avx10MaskVcvtph2iubs512Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx10.mask.vcvtph2iubs512"
     _define = staticmethod(Avx10MaskVcvtph2ibs512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtph2iubs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtph2iubs512Op),)
 
 
 class IntrAvx10MaskVcvtph2iubs512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1582,7 +1582,7 @@ class Avx10MaskVcvtps2ibs128Op(_TernarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtps2ibs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtps2ibs128Op),)
 
 
 class IntrAvx10MaskVcvtps2ibs128Op(_TernarySignature, ods.RawOp):
@@ -1613,7 +1613,7 @@ class Avx10MaskVcvtps2ibs256Op(_TernarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtps2ibs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtps2ibs256Op),)
 
 
 class IntrAvx10MaskVcvtps2ibs256Op(_TernarySignature, ods.RawOp):
@@ -1651,7 +1651,7 @@ class Avx10MaskVcvtps2ibs512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtps2ibs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtps2ibs512Op),)
 
 
 class IntrAvx10MaskVcvtps2ibs512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1668,7 +1668,7 @@ class Avx10MaskVcvtps2iubs128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvtps2iubs128"
     _define = staticmethod(Avx10MaskVcvtps2ibs128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtps2iubs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtps2iubs128Op),)
 
 
 class IntrAvx10MaskVcvtps2iubs128Op(_TernarySignature, ods.RawOp):
@@ -1685,7 +1685,7 @@ class Avx10MaskVcvtps2iubs256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvtps2iubs256"
     _define = staticmethod(Avx10MaskVcvtps2ibs256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtps2iubs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtps2iubs256Op),)
 
 
 class IntrAvx10MaskVcvtps2iubs256Op(_TernarySignature, ods.RawOp):
@@ -1702,7 +1702,7 @@ class Avx10MaskVcvtps2iubs512Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx10.mask.vcvtps2iubs512"
     _define = staticmethod(Avx10MaskVcvtps2ibs512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvtps2iubs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvtps2iubs512Op),)
 
 
 class IntrAvx10MaskVcvtps2iubs512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1733,7 +1733,7 @@ class Avx10MaskVcvttpd2dqs128Op(_TernarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttpd2dqs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttpd2dqs128Op),)
 
 
 class IntrAvx10MaskVcvttpd2dqs128Op(_TernarySignature, ods.RawOp):
@@ -1764,7 +1764,7 @@ class Avx10MaskVcvttpd2dqs256Op(_TernarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttpd2dqs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttpd2dqs256Op),)
 
 
 class IntrAvx10MaskVcvttpd2dqs256Op(_TernarySignature, ods.RawOp):
@@ -1800,7 +1800,7 @@ class Avx10MaskVcvttpd2dqsRound512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttpd2dqsRound512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttpd2dqsRound512Op),)
 
 
 class IntrAvx10MaskVcvttpd2dqsRound512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1831,7 +1831,7 @@ class Avx10MaskVcvttpd2qqs128Op(_TernarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttpd2qqs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttpd2qqs128Op),)
 
 
 class IntrAvx10MaskVcvttpd2qqs128Op(_TernarySignature, ods.RawOp):
@@ -1862,7 +1862,7 @@ class Avx10MaskVcvttpd2qqs256Op(_TernarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttpd2qqs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttpd2qqs256Op),)
 
 
 class IntrAvx10MaskVcvttpd2qqs256Op(_TernarySignature, ods.RawOp):
@@ -1898,7 +1898,7 @@ class Avx10MaskVcvttpd2qqsRound512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttpd2qqsRound512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttpd2qqsRound512Op),)
 
 
 class IntrAvx10MaskVcvttpd2qqsRound512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1915,7 +1915,7 @@ class Avx10MaskVcvttpd2udqs128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvttpd2udqs.128"
     _define = staticmethod(Avx10MaskVcvttpd2dqs128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttpd2udqs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttpd2udqs128Op),)
 
 
 class IntrAvx10MaskVcvttpd2udqs128Op(_TernarySignature, ods.RawOp):
@@ -1932,7 +1932,7 @@ class Avx10MaskVcvttpd2udqs256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvttpd2udqs.256"
     _define = staticmethod(Avx10MaskVcvttpd2dqs256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttpd2udqs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttpd2udqs256Op),)
 
 
 class IntrAvx10MaskVcvttpd2udqs256Op(_TernarySignature, ods.RawOp):
@@ -1949,7 +1949,7 @@ class Avx10MaskVcvttpd2udqsRound512Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx10.mask.vcvttpd2udqs.round.512"
     _define = staticmethod(Avx10MaskVcvttpd2dqsRound512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttpd2udqsRound512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttpd2udqsRound512Op),)
 
 
 class IntrAvx10MaskVcvttpd2udqsRound512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1966,7 +1966,7 @@ class Avx10MaskVcvttpd2uqqs128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvttpd2uqqs.128"
     _define = staticmethod(Avx10MaskVcvttpd2qqs128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttpd2uqqs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttpd2uqqs128Op),)
 
 
 class IntrAvx10MaskVcvttpd2uqqs128Op(_TernarySignature, ods.RawOp):
@@ -1983,7 +1983,7 @@ class Avx10MaskVcvttpd2uqqs256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvttpd2uqqs.256"
     _define = staticmethod(Avx10MaskVcvttpd2qqs256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttpd2uqqs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttpd2uqqs256Op),)
 
 
 class IntrAvx10MaskVcvttpd2uqqs256Op(_TernarySignature, ods.RawOp):
@@ -2000,7 +2000,7 @@ class Avx10MaskVcvttpd2uqqsRound512Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx10.mask.vcvttpd2uqqs.round.512"
     _define = staticmethod(Avx10MaskVcvttpd2qqsRound512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttpd2uqqsRound512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttpd2uqqsRound512Op),)
 
 
 class IntrAvx10MaskVcvttpd2uqqsRound512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -2017,7 +2017,7 @@ class Avx10MaskVcvttph2ibs128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvttph2ibs128"
     _define = staticmethod(Avx10MaskVcvtph2ibs128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttph2ibs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttph2ibs128Op),)
 
 
 class IntrAvx10MaskVcvttph2ibs128Op(_TernarySignature, ods.RawOp):
@@ -2034,7 +2034,7 @@ class Avx10MaskVcvttph2ibs256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvttph2ibs256"
     _define = staticmethod(Avx10MaskVcvtph2ibs256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttph2ibs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttph2ibs256Op),)
 
 
 class IntrAvx10MaskVcvttph2ibs256Op(_TernarySignature, ods.RawOp):
@@ -2072,7 +2072,7 @@ class Avx10MaskVcvttph2ibs512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttph2ibs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttph2ibs512Op),)
 
 
 class IntrAvx10MaskVcvttph2ibs512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -2089,7 +2089,7 @@ class Avx10MaskVcvttph2iubs128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvttph2iubs128"
     _define = staticmethod(Avx10MaskVcvtph2ibs128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttph2iubs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttph2iubs128Op),)
 
 
 class IntrAvx10MaskVcvttph2iubs128Op(_TernarySignature, ods.RawOp):
@@ -2106,7 +2106,7 @@ class Avx10MaskVcvttph2iubs256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvttph2iubs256"
     _define = staticmethod(Avx10MaskVcvtph2ibs256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttph2iubs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttph2iubs256Op),)
 
 
 class IntrAvx10MaskVcvttph2iubs256Op(_TernarySignature, ods.RawOp):
@@ -2123,7 +2123,7 @@ class Avx10MaskVcvttph2iubs512Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx10.mask.vcvttph2iubs512"
     _define = staticmethod(Avx10MaskVcvttph2ibs512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttph2iubs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttph2iubs512Op),)
 
 
 class IntrAvx10MaskVcvttph2iubs512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -2140,7 +2140,7 @@ class Avx10MaskVcvttps2dqs128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvttps2dqs.128"
     _define = staticmethod(Avx10MaskVcvtps2ibs128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttps2dqs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttps2dqs128Op),)
 
 
 class IntrAvx10MaskVcvttps2dqs128Op(_TernarySignature, ods.RawOp):
@@ -2157,7 +2157,7 @@ class Avx10MaskVcvttps2dqs256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvttps2dqs.256"
     _define = staticmethod(Avx10MaskVcvtps2ibs256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttps2dqs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttps2dqs256Op),)
 
 
 class IntrAvx10MaskVcvttps2dqs256Op(_TernarySignature, ods.RawOp):
@@ -2193,7 +2193,7 @@ class Avx10MaskVcvttps2dqsRound512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttps2dqsRound512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttps2dqsRound512Op),)
 
 
 class IntrAvx10MaskVcvttps2dqsRound512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -2210,7 +2210,7 @@ class Avx10MaskVcvttps2ibs128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvttps2ibs128"
     _define = staticmethod(Avx10MaskVcvtps2ibs128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttps2ibs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttps2ibs128Op),)
 
 
 class IntrAvx10MaskVcvttps2ibs128Op(_TernarySignature, ods.RawOp):
@@ -2227,7 +2227,7 @@ class Avx10MaskVcvttps2ibs256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvttps2ibs256"
     _define = staticmethod(Avx10MaskVcvtps2ibs256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttps2ibs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttps2ibs256Op),)
 
 
 class IntrAvx10MaskVcvttps2ibs256Op(_TernarySignature, ods.RawOp):
@@ -2244,7 +2244,7 @@ class Avx10MaskVcvttps2ibs512Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx10.mask.vcvttps2ibs512"
     _define = staticmethod(Avx10MaskVcvttps2dqsRound512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttps2ibs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttps2ibs512Op),)
 
 
 class IntrAvx10MaskVcvttps2ibs512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -2261,7 +2261,7 @@ class Avx10MaskVcvttps2iubs128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvttps2iubs128"
     _define = staticmethod(Avx10MaskVcvtps2ibs128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttps2iubs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttps2iubs128Op),)
 
 
 class IntrAvx10MaskVcvttps2iubs128Op(_TernarySignature, ods.RawOp):
@@ -2278,7 +2278,7 @@ class Avx10MaskVcvttps2iubs256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvttps2iubs256"
     _define = staticmethod(Avx10MaskVcvtps2ibs256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttps2iubs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttps2iubs256Op),)
 
 
 class IntrAvx10MaskVcvttps2iubs256Op(_TernarySignature, ods.RawOp):
@@ -2316,7 +2316,7 @@ class Avx10MaskVcvttps2iubs512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttps2iubs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttps2iubs512Op),)
 
 
 class IntrAvx10MaskVcvttps2iubs512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -2347,7 +2347,7 @@ class Avx10MaskVcvttps2qqs128Op(_TernarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttps2qqs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttps2qqs128Op),)
 
 
 class IntrAvx10MaskVcvttps2qqs128Op(_TernarySignature, ods.RawOp):
@@ -2378,7 +2378,7 @@ class Avx10MaskVcvttps2qqs256Op(_TernarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttps2qqs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttps2qqs256Op),)
 
 
 class IntrAvx10MaskVcvttps2qqs256Op(_TernarySignature, ods.RawOp):
@@ -2414,7 +2414,7 @@ class Avx10MaskVcvttps2qqsRound512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttps2qqsRound512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttps2qqsRound512Op),)
 
 
 class IntrAvx10MaskVcvttps2qqsRound512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -2431,7 +2431,7 @@ class Avx10MaskVcvttps2udqs128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvttps2udqs.128"
     _define = staticmethod(Avx10MaskVcvtps2ibs128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttps2udqs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttps2udqs128Op),)
 
 
 class IntrAvx10MaskVcvttps2udqs128Op(_TernarySignature, ods.RawOp):
@@ -2448,7 +2448,7 @@ class Avx10MaskVcvttps2udqs256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvttps2udqs.256"
     _define = staticmethod(Avx10MaskVcvtps2ibs256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttps2udqs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttps2udqs256Op),)
 
 
 class IntrAvx10MaskVcvttps2udqs256Op(_TernarySignature, ods.RawOp):
@@ -2465,7 +2465,7 @@ class Avx10MaskVcvttps2udqsRound512Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx10.mask.vcvttps2udqs.round.512"
     _define = staticmethod(Avx10MaskVcvttps2dqsRound512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttps2udqsRound512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttps2udqsRound512Op),)
 
 
 class IntrAvx10MaskVcvttps2udqsRound512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -2482,7 +2482,7 @@ class Avx10MaskVcvttps2uqqs128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvttps2uqqs.128"
     _define = staticmethod(Avx10MaskVcvttps2qqs128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttps2uqqs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttps2uqqs128Op),)
 
 
 class IntrAvx10MaskVcvttps2uqqs128Op(_TernarySignature, ods.RawOp):
@@ -2499,7 +2499,7 @@ class Avx10MaskVcvttps2uqqs256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.mask.vcvttps2uqqs.256"
     _define = staticmethod(Avx10MaskVcvttps2qqs256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttps2uqqs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttps2uqqs256Op),)
 
 
 class IntrAvx10MaskVcvttps2uqqs256Op(_TernarySignature, ods.RawOp):
@@ -2516,7 +2516,7 @@ class Avx10MaskVcvttps2uqqsRound512Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx10.mask.vcvttps2uqqs.round.512"
     _define = staticmethod(Avx10MaskVcvttps2qqsRound512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVcvttps2uqqsRound512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVcvttps2uqqsRound512Op),)
 
 
 class IntrAvx10MaskVcvttps2uqqsRound512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -2583,7 +2583,7 @@ class Avx10MaskVminmaxpdRoundOp(_Arity4ImmediateSignature2, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVminmaxpdRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVminmaxpdRoundOp),)
 
 
 class IntrAvx10MaskVminmaxpdRoundOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -2632,7 +2632,7 @@ class Avx10MaskVminmaxpd128Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVminmaxpd128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVminmaxpd128Op),)
 
 
 class IntrAvx10MaskVminmaxpd128Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2674,7 +2674,7 @@ class Avx10MaskVminmaxpd256Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVminmaxpd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVminmaxpd256Op),)
 
 
 class IntrAvx10MaskVminmaxpd256Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2721,7 +2721,7 @@ class Avx10MaskVminmaxphRoundOp(_Arity4ImmediateSignature2, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVminmaxphRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVminmaxphRoundOp),)
 
 
 class IntrAvx10MaskVminmaxphRoundOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -2770,7 +2770,7 @@ class Avx10MaskVminmaxph128Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVminmaxph128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVminmaxph128Op),)
 
 
 class IntrAvx10MaskVminmaxph128Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2812,7 +2812,7 @@ class Avx10MaskVminmaxph256Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVminmaxph256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVminmaxph256Op),)
 
 
 class IntrAvx10MaskVminmaxph256Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2859,7 +2859,7 @@ class Avx10MaskVminmaxpsRoundOp(_Arity4ImmediateSignature2, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVminmaxpsRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVminmaxpsRoundOp),)
 
 
 class IntrAvx10MaskVminmaxpsRoundOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -2908,7 +2908,7 @@ class Avx10MaskVminmaxps128Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVminmaxps128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVminmaxps128Op),)
 
 
 class IntrAvx10MaskVminmaxps128Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2950,7 +2950,7 @@ class Avx10MaskVminmaxps256Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVminmaxps256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVminmaxps256Op),)
 
 
 class IntrAvx10MaskVminmaxps256Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2997,7 +2997,7 @@ class Avx10MaskVminmaxsdRoundOp(_Arity4ImmediateSignature2, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVminmaxsdRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVminmaxsdRoundOp),)
 
 
 class IntrAvx10MaskVminmaxsdRoundOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -3051,7 +3051,7 @@ class Avx10MaskVminmaxshRoundOp(_Arity4ImmediateSignature2, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVminmaxshRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVminmaxshRoundOp),)
 
 
 class IntrAvx10MaskVminmaxshRoundOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -3105,7 +3105,7 @@ class Avx10MaskVminmaxssRoundOp(_Arity4ImmediateSignature2, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10MaskVminmaxssRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10MaskVminmaxssRoundOp),)
 
 
 class IntrAvx10MaskVminmaxssRoundOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -3160,7 +3160,7 @@ class Avx10Vaddbf16128Op(_BinarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vaddbf16128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vaddbf16128Op),)
 
 
 class IntrAvx10Vaddbf16128Op(_BinarySignature, ods.RawOp):
@@ -3190,7 +3190,7 @@ class Avx10Vaddbf16256Op(_BinarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vaddbf16256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vaddbf16256Op),)
 
 
 class IntrAvx10Vaddbf16256Op(_BinarySignature, ods.RawOp):
@@ -3220,7 +3220,7 @@ class Avx10Vaddbf16512Op(_BinarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vaddbf16512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vaddbf16512Op),)
 
 
 class IntrAvx10Vaddbf16512Op(_BinarySignature, ods.RawOp):
@@ -3268,7 +3268,7 @@ class Avx10Vaddpd256Op(_BinaryImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vaddpd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vaddpd256Op),)
 
 
 class IntrAvx10Vaddpd256Op(_BinaryImmediateSignature, ods.RawOp):
@@ -3299,7 +3299,7 @@ class Avx10Vaddph256Op(_BinaryImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vaddph256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vaddph256Op),)
 
 
 class IntrAvx10Vaddph256Op(_BinaryImmediateSignature, ods.RawOp):
@@ -3330,7 +3330,7 @@ class Avx10Vaddps256Op(_BinaryImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vaddps256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vaddps256Op),)
 
 
 class IntrAvx10Vaddps256Op(_BinaryImmediateSignature, ods.RawOp):
@@ -3360,7 +3360,7 @@ class Avx10Vcomisbf16eqOp(_BinarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcomisbf16eqOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcomisbf16eqOp),)
 
 
 class IntrAvx10Vcomisbf16eqOp(_BinarySignature, ods.RawOp):
@@ -3377,7 +3377,7 @@ class Avx10Vcomisbf16geOp(_BinarySignature, ods.Op):
 
     name = "x86.avx10.vcomisbf16ge"
     _define = staticmethod(Avx10Vcomisbf16eqOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcomisbf16geOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcomisbf16geOp),)
 
 
 class IntrAvx10Vcomisbf16geOp(_BinarySignature, ods.RawOp):
@@ -3394,7 +3394,7 @@ class Avx10Vcomisbf16gtOp(_BinarySignature, ods.Op):
 
     name = "x86.avx10.vcomisbf16gt"
     _define = staticmethod(Avx10Vcomisbf16eqOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcomisbf16gtOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcomisbf16gtOp),)
 
 
 class IntrAvx10Vcomisbf16gtOp(_BinarySignature, ods.RawOp):
@@ -3411,7 +3411,7 @@ class Avx10Vcomisbf16leOp(_BinarySignature, ods.Op):
 
     name = "x86.avx10.vcomisbf16le"
     _define = staticmethod(Avx10Vcomisbf16eqOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcomisbf16leOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcomisbf16leOp),)
 
 
 class IntrAvx10Vcomisbf16leOp(_BinarySignature, ods.RawOp):
@@ -3428,7 +3428,7 @@ class Avx10Vcomisbf16ltOp(_BinarySignature, ods.Op):
 
     name = "x86.avx10.vcomisbf16lt"
     _define = staticmethod(Avx10Vcomisbf16eqOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcomisbf16ltOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcomisbf16ltOp),)
 
 
 class IntrAvx10Vcomisbf16ltOp(_BinarySignature, ods.RawOp):
@@ -3445,7 +3445,7 @@ class Avx10Vcomisbf16neqOp(_BinarySignature, ods.Op):
 
     name = "x86.avx10.vcomisbf16neq"
     _define = staticmethod(Avx10Vcomisbf16eqOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcomisbf16neqOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcomisbf16neqOp),)
 
 
 class IntrAvx10Vcomisbf16neqOp(_BinarySignature, ods.RawOp):
@@ -3475,7 +3475,7 @@ class Avx10Vcvt2ph2bf8128Op(_BinarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvt2ph2bf8128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvt2ph2bf8128Op),)
 
 
 class IntrAvx10Vcvt2ph2bf8128Op(_BinarySignature, ods.RawOp):
@@ -3505,7 +3505,7 @@ class Avx10Vcvt2ph2bf8256Op(_BinarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvt2ph2bf8256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvt2ph2bf8256Op),)
 
 
 class IntrAvx10Vcvt2ph2bf8256Op(_BinarySignature, ods.RawOp):
@@ -3535,7 +3535,7 @@ class Avx10Vcvt2ph2bf8512Op(_BinarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvt2ph2bf8512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvt2ph2bf8512Op),)
 
 
 class IntrAvx10Vcvt2ph2bf8512Op(_BinarySignature, ods.RawOp):
@@ -3552,7 +3552,7 @@ class Avx10Vcvt2ph2bf8s128Op(_BinarySignature, ods.Op):
 
     name = "x86.avx10.vcvt2ph2bf8s128"
     _define = staticmethod(Avx10Vcvt2ph2bf8128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvt2ph2bf8s128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvt2ph2bf8s128Op),)
 
 
 class IntrAvx10Vcvt2ph2bf8s128Op(_BinarySignature, ods.RawOp):
@@ -3569,7 +3569,7 @@ class Avx10Vcvt2ph2bf8s256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx10.vcvt2ph2bf8s256"
     _define = staticmethod(Avx10Vcvt2ph2bf8256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvt2ph2bf8s256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvt2ph2bf8s256Op),)
 
 
 class IntrAvx10Vcvt2ph2bf8s256Op(_BinarySignature, ods.RawOp):
@@ -3586,7 +3586,7 @@ class Avx10Vcvt2ph2bf8s512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx10.vcvt2ph2bf8s512"
     _define = staticmethod(Avx10Vcvt2ph2bf8512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvt2ph2bf8s512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvt2ph2bf8s512Op),)
 
 
 class IntrAvx10Vcvt2ph2bf8s512Op(_BinarySignature, ods.RawOp):
@@ -3603,7 +3603,7 @@ class Avx10Vcvt2ph2hf8128Op(_BinarySignature, ods.Op):
 
     name = "x86.avx10.vcvt2ph2hf8128"
     _define = staticmethod(Avx10Vcvt2ph2bf8128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvt2ph2hf8128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvt2ph2hf8128Op),)
 
 
 class IntrAvx10Vcvt2ph2hf8128Op(_BinarySignature, ods.RawOp):
@@ -3620,7 +3620,7 @@ class Avx10Vcvt2ph2hf8256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx10.vcvt2ph2hf8256"
     _define = staticmethod(Avx10Vcvt2ph2bf8256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvt2ph2hf8256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvt2ph2hf8256Op),)
 
 
 class IntrAvx10Vcvt2ph2hf8256Op(_BinarySignature, ods.RawOp):
@@ -3637,7 +3637,7 @@ class Avx10Vcvt2ph2hf8512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx10.vcvt2ph2hf8512"
     _define = staticmethod(Avx10Vcvt2ph2bf8512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvt2ph2hf8512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvt2ph2hf8512Op),)
 
 
 class IntrAvx10Vcvt2ph2hf8512Op(_BinarySignature, ods.RawOp):
@@ -3654,7 +3654,7 @@ class Avx10Vcvt2ph2hf8s128Op(_BinarySignature, ods.Op):
 
     name = "x86.avx10.vcvt2ph2hf8s128"
     _define = staticmethod(Avx10Vcvt2ph2bf8128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvt2ph2hf8s128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvt2ph2hf8s128Op),)
 
 
 class IntrAvx10Vcvt2ph2hf8s128Op(_BinarySignature, ods.RawOp):
@@ -3671,7 +3671,7 @@ class Avx10Vcvt2ph2hf8s256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx10.vcvt2ph2hf8s256"
     _define = staticmethod(Avx10Vcvt2ph2bf8256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvt2ph2hf8s256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvt2ph2hf8s256Op),)
 
 
 class IntrAvx10Vcvt2ph2hf8s256Op(_BinarySignature, ods.RawOp):
@@ -3688,7 +3688,7 @@ class Avx10Vcvt2ph2hf8s512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx10.vcvt2ph2hf8s512"
     _define = staticmethod(Avx10Vcvt2ph2bf8512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvt2ph2hf8s512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvt2ph2hf8s512Op),)
 
 
 class IntrAvx10Vcvt2ph2hf8s512Op(_BinarySignature, ods.RawOp):
@@ -3723,7 +3723,7 @@ class Avx10Vcvtbf162ibs128Op(_UnarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvtbf162ibs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvtbf162ibs128Op),)
 
 
 class IntrAvx10Vcvtbf162ibs128Op(_UnarySignature, ods.RawOp):
@@ -3750,7 +3750,7 @@ class Avx10Vcvtbf162ibs256Op(_UnarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvtbf162ibs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvtbf162ibs256Op),)
 
 
 class IntrAvx10Vcvtbf162ibs256Op(_UnarySignature, ods.RawOp):
@@ -3777,7 +3777,7 @@ class Avx10Vcvtbf162ibs512Op(_UnarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvtbf162ibs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvtbf162ibs512Op),)
 
 
 class IntrAvx10Vcvtbf162ibs512Op(_UnarySignature, ods.RawOp):
@@ -3794,7 +3794,7 @@ class Avx10Vcvtbf162iubs128Op(_UnarySignature, ods.Op):
 
     name = "x86.avx10.vcvtbf162iubs128"
     _define = staticmethod(Avx10Vcvtbf162ibs128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvtbf162iubs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvtbf162iubs128Op),)
 
 
 class IntrAvx10Vcvtbf162iubs128Op(_UnarySignature, ods.RawOp):
@@ -3811,7 +3811,7 @@ class Avx10Vcvtbf162iubs256Op(_UnarySignature, ods.Op):
 
     name = "x86.avx10.vcvtbf162iubs256"
     _define = staticmethod(Avx10Vcvtbf162ibs256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvtbf162iubs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvtbf162iubs256Op),)
 
 
 class IntrAvx10Vcvtbf162iubs256Op(_UnarySignature, ods.RawOp):
@@ -3828,7 +3828,7 @@ class Avx10Vcvtbf162iubs512Op(_UnarySignature, ods.Op):
 
     name = "x86.avx10.vcvtbf162iubs512"
     _define = staticmethod(Avx10Vcvtbf162ibs512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvtbf162iubs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvtbf162iubs512Op),)
 
 
 class IntrAvx10Vcvtbf162iubs512Op(_UnarySignature, ods.RawOp):
@@ -3845,7 +3845,7 @@ class Avx10Vcvttbf162ibs128Op(_UnarySignature, ods.Op):
 
     name = "x86.avx10.vcvttbf162ibs128"
     _define = staticmethod(Avx10Vcvtbf162ibs128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvttbf162ibs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvttbf162ibs128Op),)
 
 
 class IntrAvx10Vcvttbf162ibs128Op(_UnarySignature, ods.RawOp):
@@ -3862,7 +3862,7 @@ class Avx10Vcvttbf162ibs256Op(_UnarySignature, ods.Op):
 
     name = "x86.avx10.vcvttbf162ibs256"
     _define = staticmethod(Avx10Vcvtbf162ibs256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvttbf162ibs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvttbf162ibs256Op),)
 
 
 class IntrAvx10Vcvttbf162ibs256Op(_UnarySignature, ods.RawOp):
@@ -3879,7 +3879,7 @@ class Avx10Vcvttbf162ibs512Op(_UnarySignature, ods.Op):
 
     name = "x86.avx10.vcvttbf162ibs512"
     _define = staticmethod(Avx10Vcvtbf162ibs512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvttbf162ibs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvttbf162ibs512Op),)
 
 
 class IntrAvx10Vcvttbf162ibs512Op(_UnarySignature, ods.RawOp):
@@ -3896,7 +3896,7 @@ class Avx10Vcvttbf162iubs128Op(_UnarySignature, ods.Op):
 
     name = "x86.avx10.vcvttbf162iubs128"
     _define = staticmethod(Avx10Vcvtbf162ibs128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvttbf162iubs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvttbf162iubs128Op),)
 
 
 class IntrAvx10Vcvttbf162iubs128Op(_UnarySignature, ods.RawOp):
@@ -3913,7 +3913,7 @@ class Avx10Vcvttbf162iubs256Op(_UnarySignature, ods.Op):
 
     name = "x86.avx10.vcvttbf162iubs256"
     _define = staticmethod(Avx10Vcvtbf162ibs256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvttbf162iubs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvttbf162iubs256Op),)
 
 
 class IntrAvx10Vcvttbf162iubs256Op(_UnarySignature, ods.RawOp):
@@ -3930,7 +3930,7 @@ class Avx10Vcvttbf162iubs512Op(_UnarySignature, ods.Op):
 
     name = "x86.avx10.vcvttbf162iubs512"
     _define = staticmethod(Avx10Vcvtbf162ibs512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvttbf162iubs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvttbf162iubs512Op),)
 
 
 class IntrAvx10Vcvttbf162iubs512Op(_UnarySignature, ods.RawOp):
@@ -3964,7 +3964,7 @@ class Avx10Vcvttsd2sisOp(_UnaryImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvttsd2sisOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvttsd2sisOp),)
 
 
 class IntrAvx10Vcvttsd2sisOp(_UnaryImmediateSignature, ods.RawOp):
@@ -3998,7 +3998,7 @@ class Avx10Vcvttsd2sis64Op(_UnaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.avx10_2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvttsd2sis64Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvttsd2sis64Op),)
 
 
 class IntrAvx10Vcvttsd2sis64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -4015,7 +4015,7 @@ class Avx10Vcvttsd2usisOp(_UnaryImmediateSignature, ods.Op):
 
     name = "x86.avx10.vcvttsd2usis"
     _define = staticmethod(Avx10Vcvttsd2sisOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvttsd2usisOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvttsd2usisOp),)
 
 
 class IntrAvx10Vcvttsd2usisOp(_UnaryImmediateSignature, ods.RawOp):
@@ -4032,7 +4032,7 @@ class Avx10Vcvttsd2usis64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "x86.avx10.vcvttsd2usis64"
     _define = staticmethod(Avx10Vcvttsd2sis64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvttsd2usis64Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvttsd2usis64Op),)
 
 
 class IntrAvx10Vcvttsd2usis64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -4066,7 +4066,7 @@ class Avx10Vcvttss2sisOp(_UnaryImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvttss2sisOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvttss2sisOp),)
 
 
 class IntrAvx10Vcvttss2sisOp(_UnaryImmediateSignature, ods.RawOp):
@@ -4100,7 +4100,7 @@ class Avx10Vcvttss2sis64Op(_UnaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.avx10_2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvttss2sis64Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvttss2sis64Op),)
 
 
 class IntrAvx10Vcvttss2sis64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -4117,7 +4117,7 @@ class Avx10Vcvttss2usisOp(_UnaryImmediateSignature, ods.Op):
 
     name = "x86.avx10.vcvttss2usis"
     _define = staticmethod(Avx10Vcvttss2sisOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvttss2usisOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvttss2usisOp),)
 
 
 class IntrAvx10Vcvttss2usisOp(_UnaryImmediateSignature, ods.RawOp):
@@ -4134,7 +4134,7 @@ class Avx10Vcvttss2usis64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "x86.avx10.vcvttss2usis64"
     _define = staticmethod(Avx10Vcvttss2sis64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vcvttss2usis64Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vcvttss2usis64Op),)
 
 
 class IntrAvx10Vcvttss2usis64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -4151,7 +4151,7 @@ class Avx10Vdivbf16128Op(_BinarySignature, ods.Op):
 
     name = "x86.avx10.vdivbf16128"
     _define = staticmethod(Avx10Vaddbf16128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vdivbf16128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vdivbf16128Op),)
 
 
 class IntrAvx10Vdivbf16128Op(_BinarySignature, ods.RawOp):
@@ -4168,7 +4168,7 @@ class Avx10Vdivbf16256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx10.vdivbf16256"
     _define = staticmethod(Avx10Vaddbf16256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vdivbf16256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vdivbf16256Op),)
 
 
 class IntrAvx10Vdivbf16256Op(_BinarySignature, ods.RawOp):
@@ -4185,7 +4185,7 @@ class Avx10Vdivbf16512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx10.vdivbf16512"
     _define = staticmethod(Avx10Vaddbf16512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vdivbf16512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vdivbf16512Op),)
 
 
 class IntrAvx10Vdivbf16512Op(_BinarySignature, ods.RawOp):
@@ -4216,7 +4216,7 @@ class Avx10Vdpphps128Op(_TernarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vdpphps128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vdpphps128Op),)
 
 
 class IntrAvx10Vdpphps128Op(_TernarySignature, ods.RawOp):
@@ -4247,7 +4247,7 @@ class Avx10Vdpphps256Op(_TernarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vdpphps256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vdpphps256Op),)
 
 
 class IntrAvx10Vdpphps256Op(_TernarySignature, ods.RawOp):
@@ -4278,7 +4278,7 @@ class Avx10Vdpphps512Op(_TernarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vdpphps512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vdpphps512Op),)
 
 
 class IntrAvx10Vdpphps512Op(_TernarySignature, ods.RawOp):
@@ -4309,7 +4309,7 @@ class Avx10Vfmadd132bf16128Op(_TernarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfmadd132bf16128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfmadd132bf16128Op),)
 
 
 class IntrAvx10Vfmadd132bf16128Op(_TernarySignature, ods.RawOp):
@@ -4340,7 +4340,7 @@ class Avx10Vfmadd132bf16256Op(_TernarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfmadd132bf16256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfmadd132bf16256Op),)
 
 
 class IntrAvx10Vfmadd132bf16256Op(_TernarySignature, ods.RawOp):
@@ -4371,7 +4371,7 @@ class Avx10Vfmadd132bf16512Op(_TernarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfmadd132bf16512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfmadd132bf16512Op),)
 
 
 class IntrAvx10Vfmadd132bf16512Op(_TernarySignature, ods.RawOp):
@@ -4388,7 +4388,7 @@ class Avx10Vfmadd213bf16128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfmadd213bf16128"
     _define = staticmethod(Avx10Vfmadd132bf16128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfmadd213bf16128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfmadd213bf16128Op),)
 
 
 class IntrAvx10Vfmadd213bf16128Op(_TernarySignature, ods.RawOp):
@@ -4405,7 +4405,7 @@ class Avx10Vfmadd213bf16256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfmadd213bf16256"
     _define = staticmethod(Avx10Vfmadd132bf16256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfmadd213bf16256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfmadd213bf16256Op),)
 
 
 class IntrAvx10Vfmadd213bf16256Op(_TernarySignature, ods.RawOp):
@@ -4422,7 +4422,7 @@ class Avx10Vfmadd231bf16128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfmadd231bf16128"
     _define = staticmethod(Avx10Vfmadd132bf16128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfmadd231bf16128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfmadd231bf16128Op),)
 
 
 class IntrAvx10Vfmadd231bf16128Op(_TernarySignature, ods.RawOp):
@@ -4439,7 +4439,7 @@ class Avx10Vfmadd231bf16256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfmadd231bf16256"
     _define = staticmethod(Avx10Vfmadd132bf16256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfmadd231bf16256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfmadd231bf16256Op),)
 
 
 class IntrAvx10Vfmadd231bf16256Op(_TernarySignature, ods.RawOp):
@@ -4456,7 +4456,7 @@ class Avx10Vfmadd231bf16512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfmadd231bf16512"
     _define = staticmethod(Avx10Vfmadd132bf16512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfmadd231bf16512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfmadd231bf16512Op),)
 
 
 class IntrAvx10Vfmadd231bf16512Op(_TernarySignature, ods.RawOp):
@@ -4473,7 +4473,7 @@ class Avx10Vfmsub132bf16128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfmsub132bf16128"
     _define = staticmethod(Avx10Vfmadd132bf16128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfmsub132bf16128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfmsub132bf16128Op),)
 
 
 class IntrAvx10Vfmsub132bf16128Op(_TernarySignature, ods.RawOp):
@@ -4490,7 +4490,7 @@ class Avx10Vfmsub132bf16256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfmsub132bf16256"
     _define = staticmethod(Avx10Vfmadd132bf16256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfmsub132bf16256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfmsub132bf16256Op),)
 
 
 class IntrAvx10Vfmsub132bf16256Op(_TernarySignature, ods.RawOp):
@@ -4507,7 +4507,7 @@ class Avx10Vfmsub132bf16512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfmsub132bf16512"
     _define = staticmethod(Avx10Vfmadd132bf16512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfmsub132bf16512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfmsub132bf16512Op),)
 
 
 class IntrAvx10Vfmsub132bf16512Op(_TernarySignature, ods.RawOp):
@@ -4524,7 +4524,7 @@ class Avx10Vfmsub213bf16128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfmsub213bf16128"
     _define = staticmethod(Avx10Vfmadd132bf16128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfmsub213bf16128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfmsub213bf16128Op),)
 
 
 class IntrAvx10Vfmsub213bf16128Op(_TernarySignature, ods.RawOp):
@@ -4541,7 +4541,7 @@ class Avx10Vfmsub213bf16256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfmsub213bf16256"
     _define = staticmethod(Avx10Vfmadd132bf16256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfmsub213bf16256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfmsub213bf16256Op),)
 
 
 class IntrAvx10Vfmsub213bf16256Op(_TernarySignature, ods.RawOp):
@@ -4558,7 +4558,7 @@ class Avx10Vfmsub213bf16512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfmsub213bf16512"
     _define = staticmethod(Avx10Vfmadd132bf16512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfmsub213bf16512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfmsub213bf16512Op),)
 
 
 class IntrAvx10Vfmsub213bf16512Op(_TernarySignature, ods.RawOp):
@@ -4575,7 +4575,7 @@ class Avx10Vfmsub231bf16128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfmsub231bf16128"
     _define = staticmethod(Avx10Vfmadd132bf16128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfmsub231bf16128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfmsub231bf16128Op),)
 
 
 class IntrAvx10Vfmsub231bf16128Op(_TernarySignature, ods.RawOp):
@@ -4592,7 +4592,7 @@ class Avx10Vfmsub231bf16256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfmsub231bf16256"
     _define = staticmethod(Avx10Vfmadd132bf16256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfmsub231bf16256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfmsub231bf16256Op),)
 
 
 class IntrAvx10Vfmsub231bf16256Op(_TernarySignature, ods.RawOp):
@@ -4609,7 +4609,7 @@ class Avx10Vfmsub231bf16512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfmsub231bf16512"
     _define = staticmethod(Avx10Vfmadd132bf16512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfmsub231bf16512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfmsub231bf16512Op),)
 
 
 class IntrAvx10Vfmsub231bf16512Op(_TernarySignature, ods.RawOp):
@@ -4626,7 +4626,7 @@ class Avx10Vfnmadd132bf16128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfnmadd132bf16128"
     _define = staticmethod(Avx10Vfmadd132bf16128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfnmadd132bf16128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfnmadd132bf16128Op),)
 
 
 class IntrAvx10Vfnmadd132bf16128Op(_TernarySignature, ods.RawOp):
@@ -4643,7 +4643,7 @@ class Avx10Vfnmadd132bf16256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfnmadd132bf16256"
     _define = staticmethod(Avx10Vfmadd132bf16256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfnmadd132bf16256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfnmadd132bf16256Op),)
 
 
 class IntrAvx10Vfnmadd132bf16256Op(_TernarySignature, ods.RawOp):
@@ -4660,7 +4660,7 @@ class Avx10Vfnmadd132bf16512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfnmadd132bf16512"
     _define = staticmethod(Avx10Vfmadd132bf16512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfnmadd132bf16512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfnmadd132bf16512Op),)
 
 
 class IntrAvx10Vfnmadd132bf16512Op(_TernarySignature, ods.RawOp):
@@ -4677,7 +4677,7 @@ class Avx10Vfnmadd213bf16128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfnmadd213bf16128"
     _define = staticmethod(Avx10Vfmadd132bf16128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfnmadd213bf16128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfnmadd213bf16128Op),)
 
 
 class IntrAvx10Vfnmadd213bf16128Op(_TernarySignature, ods.RawOp):
@@ -4694,7 +4694,7 @@ class Avx10Vfnmadd213bf16256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfnmadd213bf16256"
     _define = staticmethod(Avx10Vfmadd132bf16256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfnmadd213bf16256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfnmadd213bf16256Op),)
 
 
 class IntrAvx10Vfnmadd213bf16256Op(_TernarySignature, ods.RawOp):
@@ -4711,7 +4711,7 @@ class Avx10Vfnmadd213bf16512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfnmadd213bf16512"
     _define = staticmethod(Avx10Vfmadd132bf16512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfnmadd213bf16512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfnmadd213bf16512Op),)
 
 
 class IntrAvx10Vfnmadd213bf16512Op(_TernarySignature, ods.RawOp):
@@ -4728,7 +4728,7 @@ class Avx10Vfnmadd231bf16128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfnmadd231bf16128"
     _define = staticmethod(Avx10Vfmadd132bf16128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfnmadd231bf16128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfnmadd231bf16128Op),)
 
 
 class IntrAvx10Vfnmadd231bf16128Op(_TernarySignature, ods.RawOp):
@@ -4745,7 +4745,7 @@ class Avx10Vfnmadd231bf16256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfnmadd231bf16256"
     _define = staticmethod(Avx10Vfmadd132bf16256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfnmadd231bf16256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfnmadd231bf16256Op),)
 
 
 class IntrAvx10Vfnmadd231bf16256Op(_TernarySignature, ods.RawOp):
@@ -4762,7 +4762,7 @@ class Avx10Vfnmadd231bf16512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfnmadd231bf16512"
     _define = staticmethod(Avx10Vfmadd132bf16512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfnmadd231bf16512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfnmadd231bf16512Op),)
 
 
 class IntrAvx10Vfnmadd231bf16512Op(_TernarySignature, ods.RawOp):
@@ -4779,7 +4779,7 @@ class Avx10Vfnmsub132bf16128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfnmsub132bf16128"
     _define = staticmethod(Avx10Vfmadd132bf16128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfnmsub132bf16128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfnmsub132bf16128Op),)
 
 
 class IntrAvx10Vfnmsub132bf16128Op(_TernarySignature, ods.RawOp):
@@ -4796,7 +4796,7 @@ class Avx10Vfnmsub132bf16256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfnmsub132bf16256"
     _define = staticmethod(Avx10Vfmadd132bf16256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfnmsub132bf16256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfnmsub132bf16256Op),)
 
 
 class IntrAvx10Vfnmsub132bf16256Op(_TernarySignature, ods.RawOp):
@@ -4813,7 +4813,7 @@ class Avx10Vfnmsub132bf16512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfnmsub132bf16512"
     _define = staticmethod(Avx10Vfmadd132bf16512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfnmsub132bf16512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfnmsub132bf16512Op),)
 
 
 class IntrAvx10Vfnmsub132bf16512Op(_TernarySignature, ods.RawOp):
@@ -4830,7 +4830,7 @@ class Avx10Vfnmsub213bf16128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfnmsub213bf16128"
     _define = staticmethod(Avx10Vfmadd132bf16128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfnmsub213bf16128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfnmsub213bf16128Op),)
 
 
 class IntrAvx10Vfnmsub213bf16128Op(_TernarySignature, ods.RawOp):
@@ -4847,7 +4847,7 @@ class Avx10Vfnmsub213bf16256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfnmsub213bf16256"
     _define = staticmethod(Avx10Vfmadd132bf16256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfnmsub213bf16256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfnmsub213bf16256Op),)
 
 
 class IntrAvx10Vfnmsub213bf16256Op(_TernarySignature, ods.RawOp):
@@ -4864,7 +4864,7 @@ class Avx10Vfnmsub213bf16512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfnmsub213bf16512"
     _define = staticmethod(Avx10Vfmadd132bf16512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfnmsub213bf16512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfnmsub213bf16512Op),)
 
 
 class IntrAvx10Vfnmsub213bf16512Op(_TernarySignature, ods.RawOp):
@@ -4881,7 +4881,7 @@ class Avx10Vfnmsub231bf16128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfnmsub231bf16128"
     _define = staticmethod(Avx10Vfmadd132bf16128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfnmsub231bf16128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfnmsub231bf16128Op),)
 
 
 class IntrAvx10Vfnmsub231bf16128Op(_TernarySignature, ods.RawOp):
@@ -4898,7 +4898,7 @@ class Avx10Vfnmsub231bf16256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfnmsub231bf16256"
     _define = staticmethod(Avx10Vfmadd132bf16256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfnmsub231bf16256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfnmsub231bf16256Op),)
 
 
 class IntrAvx10Vfnmsub231bf16256Op(_TernarySignature, ods.RawOp):
@@ -4915,7 +4915,7 @@ class Avx10Vfnmsub231bf16512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vfnmsub231bf16512"
     _define = staticmethod(Avx10Vfmadd132bf16512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vfnmsub231bf16512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vfnmsub231bf16512Op),)
 
 
 class IntrAvx10Vfnmsub231bf16512Op(_TernarySignature, ods.RawOp):
@@ -4945,7 +4945,7 @@ class Avx10Vmaxbf16128Op(_BinarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vmaxbf16128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vmaxbf16128Op),)
 
 
 class IntrAvx10Vmaxbf16128Op(_BinarySignature, ods.RawOp):
@@ -4975,7 +4975,7 @@ class Avx10Vmaxbf16256Op(_BinarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vmaxbf16256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vmaxbf16256Op),)
 
 
 class IntrAvx10Vmaxbf16256Op(_BinarySignature, ods.RawOp):
@@ -5005,7 +5005,7 @@ class Avx10Vmaxbf16512Op(_BinarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vmaxbf16512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vmaxbf16512Op),)
 
 
 class IntrAvx10Vmaxbf16512Op(_BinarySignature, ods.RawOp):
@@ -5022,7 +5022,7 @@ class Avx10Vminbf16128Op(_BinarySignature, ods.Op):
 
     name = "x86.avx10.vminbf16128"
     _define = staticmethod(Avx10Vmaxbf16128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vminbf16128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vminbf16128Op),)
 
 
 class IntrAvx10Vminbf16128Op(_BinarySignature, ods.RawOp):
@@ -5039,7 +5039,7 @@ class Avx10Vminbf16256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx10.vminbf16256"
     _define = staticmethod(Avx10Vmaxbf16256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vminbf16256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vminbf16256Op),)
 
 
 class IntrAvx10Vminbf16256Op(_BinarySignature, ods.RawOp):
@@ -5056,7 +5056,7 @@ class Avx10Vminbf16512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx10.vminbf16512"
     _define = staticmethod(Avx10Vmaxbf16512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vminbf16512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vminbf16512Op),)
 
 
 class IntrAvx10Vminbf16512Op(_BinarySignature, ods.RawOp):
@@ -5093,7 +5093,7 @@ class Avx10Vminmaxbf16128Op(_BinaryImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vminmaxbf16128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vminmaxbf16128Op),)
 
 
 class IntrAvx10Vminmaxbf16128Op(_BinaryImmediateSignature, ods.RawOp):
@@ -5130,7 +5130,7 @@ class Avx10Vminmaxbf16256Op(_BinaryImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vminmaxbf16256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vminmaxbf16256Op),)
 
 
 class IntrAvx10Vminmaxbf16256Op(_BinaryImmediateSignature, ods.RawOp):
@@ -5167,7 +5167,7 @@ class Avx10Vminmaxbf16512Op(_BinaryImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vminmaxbf16512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vminmaxbf16512Op),)
 
 
 class IntrAvx10Vminmaxbf16512Op(_BinaryImmediateSignature, ods.RawOp):
@@ -5198,7 +5198,7 @@ class Avx10Vminmaxpd128Op(_BinaryImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vminmaxpd128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vminmaxpd128Op),)
 
 
 class IntrAvx10Vminmaxpd128Op(_BinaryImmediateSignature, ods.RawOp):
@@ -5215,7 +5215,7 @@ class Avx10Vminmaxpd256Op(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.avx10.vminmaxpd256"
     _define = staticmethod(Avx10Vaddpd256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vminmaxpd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vminmaxpd256Op),)
 
 
 class IntrAvx10Vminmaxpd256Op(_BinaryImmediateSignature, ods.RawOp):
@@ -5246,7 +5246,7 @@ class Avx10Vminmaxph128Op(_BinaryImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vminmaxph128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vminmaxph128Op),)
 
 
 class IntrAvx10Vminmaxph128Op(_BinaryImmediateSignature, ods.RawOp):
@@ -5263,7 +5263,7 @@ class Avx10Vminmaxph256Op(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.avx10.vminmaxph256"
     _define = staticmethod(Avx10Vaddph256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vminmaxph256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vminmaxph256Op),)
 
 
 class IntrAvx10Vminmaxph256Op(_BinaryImmediateSignature, ods.RawOp):
@@ -5294,7 +5294,7 @@ class Avx10Vminmaxps128Op(_BinaryImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vminmaxps128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vminmaxps128Op),)
 
 
 class IntrAvx10Vminmaxps128Op(_BinaryImmediateSignature, ods.RawOp):
@@ -5311,7 +5311,7 @@ class Avx10Vminmaxps256Op(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.avx10.vminmaxps256"
     _define = staticmethod(Avx10Vaddps256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vminmaxps256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vminmaxps256Op),)
 
 
 class IntrAvx10Vminmaxps256Op(_BinaryImmediateSignature, ods.RawOp):
@@ -5338,7 +5338,7 @@ class Avx10Vmovrsb128Op(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.movrs", "x86.avx10_2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vmovrsb128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vmovrsb128Op),)
 
 
 class IntrAvx10Vmovrsb128Op(_UnarySignature, ods.RawOp):
@@ -5365,7 +5365,7 @@ class Avx10Vmovrsb256Op(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.movrs", "x86.avx10_2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vmovrsb256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vmovrsb256Op),)
 
 
 class IntrAvx10Vmovrsb256Op(_UnarySignature, ods.RawOp):
@@ -5392,7 +5392,7 @@ class Avx10Vmovrsb512Op(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.movrs", "x86.avx10_2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vmovrsb512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vmovrsb512Op),)
 
 
 class IntrAvx10Vmovrsb512Op(_UnarySignature, ods.RawOp):
@@ -5419,7 +5419,7 @@ class Avx10Vmovrsd128Op(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.movrs", "x86.avx10_2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vmovrsd128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vmovrsd128Op),)
 
 
 class IntrAvx10Vmovrsd128Op(_UnarySignature, ods.RawOp):
@@ -5446,7 +5446,7 @@ class Avx10Vmovrsd256Op(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.movrs", "x86.avx10_2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vmovrsd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vmovrsd256Op),)
 
 
 class IntrAvx10Vmovrsd256Op(_UnarySignature, ods.RawOp):
@@ -5473,7 +5473,7 @@ class Avx10Vmovrsd512Op(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.movrs", "x86.avx10_2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vmovrsd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vmovrsd512Op),)
 
 
 class IntrAvx10Vmovrsd512Op(_UnarySignature, ods.RawOp):
@@ -5500,7 +5500,7 @@ class Avx10Vmovrsq128Op(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.movrs", "x86.avx10_2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vmovrsq128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vmovrsq128Op),)
 
 
 class IntrAvx10Vmovrsq128Op(_UnarySignature, ods.RawOp):
@@ -5527,7 +5527,7 @@ class Avx10Vmovrsq256Op(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.movrs", "x86.avx10_2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vmovrsq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vmovrsq256Op),)
 
 
 class IntrAvx10Vmovrsq256Op(_UnarySignature, ods.RawOp):
@@ -5554,7 +5554,7 @@ class Avx10Vmovrsq512Op(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.movrs", "x86.avx10_2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vmovrsq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vmovrsq512Op),)
 
 
 class IntrAvx10Vmovrsq512Op(_UnarySignature, ods.RawOp):
@@ -5581,7 +5581,7 @@ class Avx10Vmovrsw128Op(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.movrs", "x86.avx10_2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vmovrsw128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vmovrsw128Op),)
 
 
 class IntrAvx10Vmovrsw128Op(_UnarySignature, ods.RawOp):
@@ -5608,7 +5608,7 @@ class Avx10Vmovrsw256Op(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.movrs", "x86.avx10_2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vmovrsw256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vmovrsw256Op),)
 
 
 class IntrAvx10Vmovrsw256Op(_UnarySignature, ods.RawOp):
@@ -5635,7 +5635,7 @@ class Avx10Vmovrsw512Op(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.movrs", "x86.avx10_2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vmovrsw512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vmovrsw512Op),)
 
 
 class IntrAvx10Vmovrsw512Op(_UnarySignature, ods.RawOp):
@@ -5666,7 +5666,7 @@ class Avx10Vmpsadbw512Op(_BinaryImmediateSignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vmpsadbw512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vmpsadbw512Op),)
 
 
 class IntrAvx10Vmpsadbw512Op(_BinaryImmediateSignature, ods.RawOp):
@@ -5683,7 +5683,7 @@ class Avx10Vmulbf16128Op(_BinarySignature, ods.Op):
 
     name = "x86.avx10.vmulbf16128"
     _define = staticmethod(Avx10Vaddbf16128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vmulbf16128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vmulbf16128Op),)
 
 
 class IntrAvx10Vmulbf16128Op(_BinarySignature, ods.RawOp):
@@ -5700,7 +5700,7 @@ class Avx10Vmulbf16256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx10.vmulbf16256"
     _define = staticmethod(Avx10Vaddbf16256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vmulbf16256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vmulbf16256Op),)
 
 
 class IntrAvx10Vmulbf16256Op(_BinarySignature, ods.RawOp):
@@ -5717,7 +5717,7 @@ class Avx10Vmulbf16512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx10.vmulbf16512"
     _define = staticmethod(Avx10Vaddbf16512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vmulbf16512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vmulbf16512Op),)
 
 
 class IntrAvx10Vmulbf16512Op(_BinarySignature, ods.RawOp):
@@ -5748,7 +5748,7 @@ class Avx10Vpdpbssd512Op(_TernarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vpdpbssd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vpdpbssd512Op),)
 
 
 class IntrAvx10Vpdpbssd512Op(_TernarySignature, ods.RawOp):
@@ -5765,7 +5765,7 @@ class Avx10Vpdpbssds512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vpdpbssds.512"
     _define = staticmethod(Avx10Vpdpbssd512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vpdpbssds512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vpdpbssds512Op),)
 
 
 class IntrAvx10Vpdpbssds512Op(_TernarySignature, ods.RawOp):
@@ -5782,7 +5782,7 @@ class Avx10Vpdpbsud512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vpdpbsud.512"
     _define = staticmethod(Avx10Vpdpbssd512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vpdpbsud512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vpdpbsud512Op),)
 
 
 class IntrAvx10Vpdpbsud512Op(_TernarySignature, ods.RawOp):
@@ -5799,7 +5799,7 @@ class Avx10Vpdpbsuds512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vpdpbsuds.512"
     _define = staticmethod(Avx10Vpdpbssd512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vpdpbsuds512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vpdpbsuds512Op),)
 
 
 class IntrAvx10Vpdpbsuds512Op(_TernarySignature, ods.RawOp):
@@ -5816,7 +5816,7 @@ class Avx10Vpdpbuud512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vpdpbuud.512"
     _define = staticmethod(Avx10Vpdpbssd512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vpdpbuud512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vpdpbuud512Op),)
 
 
 class IntrAvx10Vpdpbuud512Op(_TernarySignature, ods.RawOp):
@@ -5833,7 +5833,7 @@ class Avx10Vpdpbuuds512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vpdpbuuds.512"
     _define = staticmethod(Avx10Vpdpbssd512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vpdpbuuds512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vpdpbuuds512Op),)
 
 
 class IntrAvx10Vpdpbuuds512Op(_TernarySignature, ods.RawOp):
@@ -5864,7 +5864,7 @@ class Avx10Vpdpwsud512Op(_TernarySignature, ods.Op):
             requires="x86.avx10_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vpdpwsud512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vpdpwsud512Op),)
 
 
 class IntrAvx10Vpdpwsud512Op(_TernarySignature, ods.RawOp):
@@ -5881,7 +5881,7 @@ class Avx10Vpdpwsuds512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vpdpwsuds.512"
     _define = staticmethod(Avx10Vpdpwsud512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vpdpwsuds512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vpdpwsuds512Op),)
 
 
 class IntrAvx10Vpdpwsuds512Op(_TernarySignature, ods.RawOp):
@@ -5898,7 +5898,7 @@ class Avx10Vpdpwusd512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vpdpwusd.512"
     _define = staticmethod(Avx10Vpdpwsud512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vpdpwusd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vpdpwusd512Op),)
 
 
 class IntrAvx10Vpdpwusd512Op(_TernarySignature, ods.RawOp):
@@ -5915,7 +5915,7 @@ class Avx10Vpdpwusds512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vpdpwusds.512"
     _define = staticmethod(Avx10Vpdpwsud512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vpdpwusds512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vpdpwusds512Op),)
 
 
 class IntrAvx10Vpdpwusds512Op(_TernarySignature, ods.RawOp):
@@ -5932,7 +5932,7 @@ class Avx10Vpdpwuud512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vpdpwuud.512"
     _define = staticmethod(Avx10Vpdpwsud512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vpdpwuud512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vpdpwuud512Op),)
 
 
 class IntrAvx10Vpdpwuud512Op(_TernarySignature, ods.RawOp):
@@ -5949,7 +5949,7 @@ class Avx10Vpdpwuuds512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx10.vpdpwuuds.512"
     _define = staticmethod(Avx10Vpdpwsud512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vpdpwuuds512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vpdpwuuds512Op),)
 
 
 class IntrAvx10Vpdpwuuds512Op(_TernarySignature, ods.RawOp):
@@ -5966,7 +5966,7 @@ class Avx10Vsubbf16128Op(_BinarySignature, ods.Op):
 
     name = "x86.avx10.vsubbf16128"
     _define = staticmethod(Avx10Vaddbf16128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vsubbf16128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vsubbf16128Op),)
 
 
 class IntrAvx10Vsubbf16128Op(_BinarySignature, ods.RawOp):
@@ -5983,7 +5983,7 @@ class Avx10Vsubbf16256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx10.vsubbf16256"
     _define = staticmethod(Avx10Vaddbf16256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vsubbf16256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vsubbf16256Op),)
 
 
 class IntrAvx10Vsubbf16256Op(_BinarySignature, ods.RawOp):
@@ -6000,7 +6000,7 @@ class Avx10Vsubbf16512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx10.vsubbf16512"
     _define = staticmethod(Avx10Vaddbf16512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx10Vsubbf16512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx10Vsubbf16512Op),)
 
 
 class IntrAvx10Vsubbf16512Op(_BinarySignature, ods.RawOp):

@@ -59,7 +59,7 @@ class Avx2GatherDDOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2GatherDDOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2GatherDDOp),)
 
 
 class IntrAvx2GatherDDOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -98,7 +98,7 @@ class Avx2GatherDD256Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2GatherDD256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2GatherDD256Op),)
 
 
 class IntrAvx2GatherDD256Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -137,7 +137,7 @@ class Avx2GatherDPdOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2GatherDPdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2GatherDPdOp),)
 
 
 class IntrAvx2GatherDPdOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -176,7 +176,7 @@ class Avx2GatherDPd256Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2GatherDPd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2GatherDPd256Op),)
 
 
 class IntrAvx2GatherDPd256Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -215,7 +215,7 @@ class Avx2GatherDPsOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2GatherDPsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2GatherDPsOp),)
 
 
 class IntrAvx2GatherDPsOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -254,7 +254,7 @@ class Avx2GatherDPs256Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2GatherDPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2GatherDPs256Op),)
 
 
 class IntrAvx2GatherDPs256Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -293,7 +293,7 @@ class Avx2GatherDQOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2GatherDQOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2GatherDQOp),)
 
 
 class IntrAvx2GatherDQOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -332,7 +332,7 @@ class Avx2GatherDQ256Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2GatherDQ256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2GatherDQ256Op),)
 
 
 class IntrAvx2GatherDQ256Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -371,7 +371,7 @@ class Avx2GatherQDOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2GatherQDOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2GatherQDOp),)
 
 
 class IntrAvx2GatherQDOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -410,7 +410,7 @@ class Avx2GatherQD256Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2GatherQD256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2GatherQD256Op),)
 
 
 class IntrAvx2GatherQD256Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -449,7 +449,7 @@ class Avx2GatherQPdOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2GatherQPdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2GatherQPdOp),)
 
 
 class IntrAvx2GatherQPdOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -488,7 +488,7 @@ class Avx2GatherQPd256Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2GatherQPd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2GatherQPd256Op),)
 
 
 class IntrAvx2GatherQPd256Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -527,7 +527,7 @@ class Avx2GatherQPsOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2GatherQPsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2GatherQPsOp),)
 
 
 class IntrAvx2GatherQPsOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -566,7 +566,7 @@ class Avx2GatherQPs256Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2GatherQPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2GatherQPs256Op),)
 
 
 class IntrAvx2GatherQPs256Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -605,7 +605,7 @@ class Avx2GatherQQOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2GatherQQOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2GatherQQOp),)
 
 
 class IntrAvx2GatherQQOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -644,7 +644,7 @@ class Avx2GatherQQ256Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2GatherQQ256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2GatherQQ256Op),)
 
 
 class IntrAvx2GatherQQ256Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -689,7 +689,7 @@ class Avx2MaskloadDOp(_BinarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2MaskloadDOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2MaskloadDOp),)
 
 
 class IntrAvx2MaskloadDOp(_BinarySignature, ods.RawOp):
@@ -719,7 +719,7 @@ class Avx2MaskloadD256Op(_BinarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2MaskloadD256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2MaskloadD256Op),)
 
 
 class IntrAvx2MaskloadD256Op(_BinarySignature, ods.RawOp):
@@ -749,7 +749,7 @@ class Avx2MaskloadQOp(_BinarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2MaskloadQOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2MaskloadQOp),)
 
 
 class IntrAvx2MaskloadQOp(_BinarySignature, ods.RawOp):
@@ -779,7 +779,7 @@ class Avx2MaskloadQ256Op(_BinarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2MaskloadQ256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2MaskloadQ256Op),)
 
 
 class IntrAvx2MaskloadQ256Op(_BinarySignature, ods.RawOp):
@@ -817,7 +817,7 @@ class Avx2MaskstoreDOp(_VoidTernarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2MaskstoreDOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2MaskstoreDOp),)
 
 
 class IntrAvx2MaskstoreDOp(_VoidTernarySignature, ods.RawOp):
@@ -846,7 +846,7 @@ class Avx2MaskstoreD256Op(_VoidTernarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2MaskstoreD256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2MaskstoreD256Op),)
 
 
 class IntrAvx2MaskstoreD256Op(_VoidTernarySignature, ods.RawOp):
@@ -875,7 +875,7 @@ class Avx2MaskstoreQOp(_VoidTernarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2MaskstoreQOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2MaskstoreQOp),)
 
 
 class IntrAvx2MaskstoreQOp(_VoidTernarySignature, ods.RawOp):
@@ -904,7 +904,7 @@ class Avx2MaskstoreQ256Op(_VoidTernarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2MaskstoreQ256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2MaskstoreQ256Op),)
 
 
 class IntrAvx2MaskstoreQ256Op(_VoidTernarySignature, ods.RawOp):
@@ -952,7 +952,7 @@ class Avx2MpsadbwOp(_BinaryImmediateSignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2MpsadbwOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2MpsadbwOp),)
 
 
 class IntrAvx2MpsadbwOp(_BinaryImmediateSignature, ods.RawOp):
@@ -982,7 +982,7 @@ class Avx2PackssdwOp(_BinarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2PackssdwOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PackssdwOp),)
 
 
 class IntrAvx2PackssdwOp(_BinarySignature, ods.RawOp):
@@ -1012,7 +1012,7 @@ class Avx2PacksswbOp(_BinarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2PacksswbOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PacksswbOp),)
 
 
 class IntrAvx2PacksswbOp(_BinarySignature, ods.RawOp):
@@ -1029,7 +1029,7 @@ class Avx2PackusdwOp(_BinarySignature, ods.Op):
 
     name = "x86.avx2.packusdw"
     _define = staticmethod(Avx2PackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PackusdwOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PackusdwOp),)
 
 
 class IntrAvx2PackusdwOp(_BinarySignature, ods.RawOp):
@@ -1046,7 +1046,7 @@ class Avx2PackuswbOp(_BinarySignature, ods.Op):
 
     name = "x86.avx2.packuswb"
     _define = staticmethod(Avx2PacksswbOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PackuswbOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PackuswbOp),)
 
 
 class IntrAvx2PackuswbOp(_BinarySignature, ods.RawOp):
@@ -1076,7 +1076,7 @@ class Avx2PavgBOp(_BinarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2PavgBOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PavgBOp),)
 
 
 class IntrAvx2PavgBOp(_BinarySignature, ods.RawOp):
@@ -1106,7 +1106,7 @@ class Avx2PavgWOp(_BinarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2PavgWOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PavgWOp),)
 
 
 class IntrAvx2PavgWOp(_BinarySignature, ods.RawOp):
@@ -1154,7 +1154,7 @@ class Avx2PblendvbOp(_TernarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2PblendvbOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PblendvbOp),)
 
 
 class IntrAvx2PblendvbOp(_TernarySignature, ods.RawOp):
@@ -1184,7 +1184,7 @@ class Avx2PermdOp(_BinarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2PermdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PermdOp),)
 
 
 class IntrAvx2PermdOp(_BinarySignature, ods.RawOp):
@@ -1214,7 +1214,7 @@ class Avx2PermpsOp(_BinarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2PermpsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PermpsOp),)
 
 
 class IntrAvx2PermpsOp(_BinarySignature, ods.RawOp):
@@ -1231,7 +1231,7 @@ class Avx2PhaddDOp(_BinarySignature, ods.Op):
 
     name = "x86.avx2.phadd.d"
     _define = staticmethod(Avx2PermdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PhaddDOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PhaddDOp),)
 
 
 class IntrAvx2PhaddDOp(_BinarySignature, ods.RawOp):
@@ -1261,7 +1261,7 @@ class Avx2PhaddSwOp(_BinarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2PhaddSwOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PhaddSwOp),)
 
 
 class IntrAvx2PhaddSwOp(_BinarySignature, ods.RawOp):
@@ -1278,7 +1278,7 @@ class Avx2PhaddWOp(_BinarySignature, ods.Op):
 
     name = "x86.avx2.phadd.w"
     _define = staticmethod(Avx2PhaddSwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PhaddWOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PhaddWOp),)
 
 
 class IntrAvx2PhaddWOp(_BinarySignature, ods.RawOp):
@@ -1295,7 +1295,7 @@ class Avx2PhsubDOp(_BinarySignature, ods.Op):
 
     name = "x86.avx2.phsub.d"
     _define = staticmethod(Avx2PermdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PhsubDOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PhsubDOp),)
 
 
 class IntrAvx2PhsubDOp(_BinarySignature, ods.RawOp):
@@ -1312,7 +1312,7 @@ class Avx2PhsubSwOp(_BinarySignature, ods.Op):
 
     name = "x86.avx2.phsub.sw"
     _define = staticmethod(Avx2PhaddSwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PhsubSwOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PhsubSwOp),)
 
 
 class IntrAvx2PhsubSwOp(_BinarySignature, ods.RawOp):
@@ -1329,7 +1329,7 @@ class Avx2PhsubWOp(_BinarySignature, ods.Op):
 
     name = "x86.avx2.phsub.w"
     _define = staticmethod(Avx2PhaddSwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PhsubWOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PhsubWOp),)
 
 
 class IntrAvx2PhsubWOp(_BinarySignature, ods.RawOp):
@@ -1359,7 +1359,7 @@ class Avx2PmaddUbSwOp(_BinarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2PmaddUbSwOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PmaddUbSwOp),)
 
 
 class IntrAvx2PmaddUbSwOp(_BinarySignature, ods.RawOp):
@@ -1389,7 +1389,7 @@ class Avx2PmaddWdOp(_BinarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2PmaddWdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PmaddWdOp),)
 
 
 class IntrAvx2PmaddWdOp(_BinarySignature, ods.RawOp):
@@ -1424,7 +1424,7 @@ class Avx2PmovmskbOp(_UnarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2PmovmskbOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PmovmskbOp),)
 
 
 class IntrAvx2PmovmskbOp(_UnarySignature, ods.RawOp):
@@ -1441,7 +1441,7 @@ class Avx2PmulHrSwOp(_BinarySignature, ods.Op):
 
     name = "x86.avx2.pmul.hr.sw"
     _define = staticmethod(Avx2PavgWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PmulHrSwOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PmulHrSwOp),)
 
 
 class IntrAvx2PmulHrSwOp(_BinarySignature, ods.RawOp):
@@ -1458,7 +1458,7 @@ class Avx2PmulhWOp(_BinarySignature, ods.Op):
 
     name = "x86.avx2.pmulh.w"
     _define = staticmethod(Avx2PavgWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PmulhWOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PmulhWOp),)
 
 
 class IntrAvx2PmulhWOp(_BinarySignature, ods.RawOp):
@@ -1475,7 +1475,7 @@ class Avx2PmulhuWOp(_BinarySignature, ods.Op):
 
     name = "x86.avx2.pmulhu.w"
     _define = staticmethod(Avx2PavgWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PmulhuWOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PmulhuWOp),)
 
 
 class IntrAvx2PmulhuWOp(_BinarySignature, ods.RawOp):
@@ -1505,7 +1505,7 @@ class Avx2PsadBwOp(_BinarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2PsadBwOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PsadBwOp),)
 
 
 class IntrAvx2PsadBwOp(_BinarySignature, ods.RawOp):
@@ -1535,7 +1535,7 @@ class Avx2PshufBOp(_BinarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2PshufBOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PshufBOp),)
 
 
 class IntrAvx2PshufBOp(_BinarySignature, ods.RawOp):
@@ -1552,7 +1552,7 @@ class Avx2PsignBOp(_BinarySignature, ods.Op):
 
     name = "x86.avx2.psign.b"
     _define = staticmethod(Avx2PshufBOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PsignBOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PsignBOp),)
 
 
 class IntrAvx2PsignBOp(_BinarySignature, ods.RawOp):
@@ -1569,7 +1569,7 @@ class Avx2PsignDOp(_BinarySignature, ods.Op):
 
     name = "x86.avx2.psign.d"
     _define = staticmethod(Avx2PermdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PsignDOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PsignDOp),)
 
 
 class IntrAvx2PsignDOp(_BinarySignature, ods.RawOp):
@@ -1586,7 +1586,7 @@ class Avx2PsignWOp(_BinarySignature, ods.Op):
 
     name = "x86.avx2.psign.w"
     _define = staticmethod(Avx2PhaddSwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PsignWOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PsignWOp),)
 
 
 class IntrAvx2PsignWOp(_BinarySignature, ods.RawOp):
@@ -1616,7 +1616,7 @@ class Avx2PsllDOp(_BinarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2PsllDOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PsllDOp),)
 
 
 class IntrAvx2PsllDOp(_BinarySignature, ods.RawOp):
@@ -1646,7 +1646,7 @@ class Avx2PsllQOp(_BinarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2PsllQOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PsllQOp),)
 
 
 class IntrAvx2PsllQOp(_BinarySignature, ods.RawOp):
@@ -1676,7 +1676,7 @@ class Avx2PsllWOp(_BinarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2PsllWOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PsllWOp),)
 
 
 class IntrAvx2PsllWOp(_BinarySignature, ods.RawOp):
@@ -1706,7 +1706,7 @@ class Avx2PslliDOp(_BinarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2PslliDOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PslliDOp),)
 
 
 class IntrAvx2PslliDOp(_BinarySignature, ods.RawOp):
@@ -1736,7 +1736,7 @@ class Avx2PslliQOp(_BinarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2PslliQOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PslliQOp),)
 
 
 class IntrAvx2PslliQOp(_BinarySignature, ods.RawOp):
@@ -1766,7 +1766,7 @@ class Avx2PslliWOp(_BinarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2PslliWOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PslliWOp),)
 
 
 class IntrAvx2PslliWOp(_BinarySignature, ods.RawOp):
@@ -1796,7 +1796,7 @@ class Avx2PsllvDOp(_BinarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2PsllvDOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PsllvDOp),)
 
 
 class IntrAvx2PsllvDOp(_BinarySignature, ods.RawOp):
@@ -1813,7 +1813,7 @@ class Avx2PsllvD256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx2.psllv.d.256"
     _define = staticmethod(Avx2PermdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PsllvD256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PsllvD256Op),)
 
 
 class IntrAvx2PsllvD256Op(_BinarySignature, ods.RawOp):
@@ -1843,7 +1843,7 @@ class Avx2PsllvQOp(_BinarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2PsllvQOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PsllvQOp),)
 
 
 class IntrAvx2PsllvQOp(_BinarySignature, ods.RawOp):
@@ -1873,7 +1873,7 @@ class Avx2PsllvQ256Op(_BinarySignature, ods.Op):
             requires="x86.avx2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2PsllvQ256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PsllvQ256Op),)
 
 
 class IntrAvx2PsllvQ256Op(_BinarySignature, ods.RawOp):
@@ -1890,7 +1890,7 @@ class Avx2PsraDOp(_BinarySignature, ods.Op):
 
     name = "x86.avx2.psra.d"
     _define = staticmethod(Avx2PsllDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PsraDOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PsraDOp),)
 
 
 class IntrAvx2PsraDOp(_BinarySignature, ods.RawOp):
@@ -1907,7 +1907,7 @@ class Avx2PsraWOp(_BinarySignature, ods.Op):
 
     name = "x86.avx2.psra.w"
     _define = staticmethod(Avx2PsllWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PsraWOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PsraWOp),)
 
 
 class IntrAvx2PsraWOp(_BinarySignature, ods.RawOp):
@@ -1924,7 +1924,7 @@ class Avx2PsraiDOp(_BinarySignature, ods.Op):
 
     name = "x86.avx2.psrai.d"
     _define = staticmethod(Avx2PslliDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PsraiDOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PsraiDOp),)
 
 
 class IntrAvx2PsraiDOp(_BinarySignature, ods.RawOp):
@@ -1941,7 +1941,7 @@ class Avx2PsraiWOp(_BinarySignature, ods.Op):
 
     name = "x86.avx2.psrai.w"
     _define = staticmethod(Avx2PslliWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PsraiWOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PsraiWOp),)
 
 
 class IntrAvx2PsraiWOp(_BinarySignature, ods.RawOp):
@@ -1958,7 +1958,7 @@ class Avx2PsravDOp(_BinarySignature, ods.Op):
 
     name = "x86.avx2.psrav.d"
     _define = staticmethod(Avx2PsllvDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PsravDOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PsravDOp),)
 
 
 class IntrAvx2PsravDOp(_BinarySignature, ods.RawOp):
@@ -1975,7 +1975,7 @@ class Avx2PsravD256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx2.psrav.d.256"
     _define = staticmethod(Avx2PermdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PsravD256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PsravD256Op),)
 
 
 class IntrAvx2PsravD256Op(_BinarySignature, ods.RawOp):
@@ -1992,7 +1992,7 @@ class Avx2PsrlDOp(_BinarySignature, ods.Op):
 
     name = "x86.avx2.psrl.d"
     _define = staticmethod(Avx2PsllDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PsrlDOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PsrlDOp),)
 
 
 class IntrAvx2PsrlDOp(_BinarySignature, ods.RawOp):
@@ -2009,7 +2009,7 @@ class Avx2PsrlQOp(_BinarySignature, ods.Op):
 
     name = "x86.avx2.psrl.q"
     _define = staticmethod(Avx2PsllQOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PsrlQOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PsrlQOp),)
 
 
 class IntrAvx2PsrlQOp(_BinarySignature, ods.RawOp):
@@ -2026,7 +2026,7 @@ class Avx2PsrlWOp(_BinarySignature, ods.Op):
 
     name = "x86.avx2.psrl.w"
     _define = staticmethod(Avx2PsllWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PsrlWOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PsrlWOp),)
 
 
 class IntrAvx2PsrlWOp(_BinarySignature, ods.RawOp):
@@ -2043,7 +2043,7 @@ class Avx2PsrliDOp(_BinarySignature, ods.Op):
 
     name = "x86.avx2.psrli.d"
     _define = staticmethod(Avx2PslliDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PsrliDOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PsrliDOp),)
 
 
 class IntrAvx2PsrliDOp(_BinarySignature, ods.RawOp):
@@ -2060,7 +2060,7 @@ class Avx2PsrliQOp(_BinarySignature, ods.Op):
 
     name = "x86.avx2.psrli.q"
     _define = staticmethod(Avx2PslliQOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PsrliQOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PsrliQOp),)
 
 
 class IntrAvx2PsrliQOp(_BinarySignature, ods.RawOp):
@@ -2077,7 +2077,7 @@ class Avx2PsrliWOp(_BinarySignature, ods.Op):
 
     name = "x86.avx2.psrli.w"
     _define = staticmethod(Avx2PslliWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PsrliWOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PsrliWOp),)
 
 
 class IntrAvx2PsrliWOp(_BinarySignature, ods.RawOp):
@@ -2094,7 +2094,7 @@ class Avx2PsrlvDOp(_BinarySignature, ods.Op):
 
     name = "x86.avx2.psrlv.d"
     _define = staticmethod(Avx2PsllvDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PsrlvDOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PsrlvDOp),)
 
 
 class IntrAvx2PsrlvDOp(_BinarySignature, ods.RawOp):
@@ -2111,7 +2111,7 @@ class Avx2PsrlvD256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx2.psrlv.d.256"
     _define = staticmethod(Avx2PermdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PsrlvD256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PsrlvD256Op),)
 
 
 class IntrAvx2PsrlvD256Op(_BinarySignature, ods.RawOp):
@@ -2128,7 +2128,7 @@ class Avx2PsrlvQOp(_BinarySignature, ods.Op):
 
     name = "x86.avx2.psrlv.q"
     _define = staticmethod(Avx2PsllvQOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PsrlvQOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PsrlvQOp),)
 
 
 class IntrAvx2PsrlvQOp(_BinarySignature, ods.RawOp):
@@ -2145,7 +2145,7 @@ class Avx2PsrlvQ256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx2.psrlv.q.256"
     _define = staticmethod(Avx2PsllvQ256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2PsrlvQ256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2PsrlvQ256Op),)
 
 
 class IntrAvx2PsrlvQ256Op(_BinarySignature, ods.RawOp):
@@ -2176,7 +2176,7 @@ class Avx2Vpdpbssd128Op(_TernarySignature, ods.Op):
             requires=ods.any_of("x86.avx10_2", "x86.avxvnniint8"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2Vpdpbssd128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2Vpdpbssd128Op),)
 
 
 class IntrAvx2Vpdpbssd128Op(_TernarySignature, ods.RawOp):
@@ -2207,7 +2207,7 @@ class Avx2Vpdpbssd256Op(_TernarySignature, ods.Op):
             requires=ods.any_of("x86.avx10_2", "x86.avxvnniint8"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2Vpdpbssd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2Vpdpbssd256Op),)
 
 
 class IntrAvx2Vpdpbssd256Op(_TernarySignature, ods.RawOp):
@@ -2224,7 +2224,7 @@ class Avx2Vpdpbssds128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx2.vpdpbssds.128"
     _define = staticmethod(Avx2Vpdpbssd128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2Vpdpbssds128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2Vpdpbssds128Op),)
 
 
 class IntrAvx2Vpdpbssds128Op(_TernarySignature, ods.RawOp):
@@ -2241,7 +2241,7 @@ class Avx2Vpdpbssds256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx2.vpdpbssds.256"
     _define = staticmethod(Avx2Vpdpbssd256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2Vpdpbssds256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2Vpdpbssds256Op),)
 
 
 class IntrAvx2Vpdpbssds256Op(_TernarySignature, ods.RawOp):
@@ -2258,7 +2258,7 @@ class Avx2Vpdpbsud128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx2.vpdpbsud.128"
     _define = staticmethod(Avx2Vpdpbssd128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2Vpdpbsud128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2Vpdpbsud128Op),)
 
 
 class IntrAvx2Vpdpbsud128Op(_TernarySignature, ods.RawOp):
@@ -2275,7 +2275,7 @@ class Avx2Vpdpbsud256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx2.vpdpbsud.256"
     _define = staticmethod(Avx2Vpdpbssd256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2Vpdpbsud256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2Vpdpbsud256Op),)
 
 
 class IntrAvx2Vpdpbsud256Op(_TernarySignature, ods.RawOp):
@@ -2292,7 +2292,7 @@ class Avx2Vpdpbsuds128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx2.vpdpbsuds.128"
     _define = staticmethod(Avx2Vpdpbssd128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2Vpdpbsuds128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2Vpdpbsuds128Op),)
 
 
 class IntrAvx2Vpdpbsuds128Op(_TernarySignature, ods.RawOp):
@@ -2309,7 +2309,7 @@ class Avx2Vpdpbsuds256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx2.vpdpbsuds.256"
     _define = staticmethod(Avx2Vpdpbssd256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2Vpdpbsuds256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2Vpdpbsuds256Op),)
 
 
 class IntrAvx2Vpdpbsuds256Op(_TernarySignature, ods.RawOp):
@@ -2326,7 +2326,7 @@ class Avx2Vpdpbuud128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx2.vpdpbuud.128"
     _define = staticmethod(Avx2Vpdpbssd128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2Vpdpbuud128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2Vpdpbuud128Op),)
 
 
 class IntrAvx2Vpdpbuud128Op(_TernarySignature, ods.RawOp):
@@ -2343,7 +2343,7 @@ class Avx2Vpdpbuud256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx2.vpdpbuud.256"
     _define = staticmethod(Avx2Vpdpbssd256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2Vpdpbuud256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2Vpdpbuud256Op),)
 
 
 class IntrAvx2Vpdpbuud256Op(_TernarySignature, ods.RawOp):
@@ -2360,7 +2360,7 @@ class Avx2Vpdpbuuds128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx2.vpdpbuuds.128"
     _define = staticmethod(Avx2Vpdpbssd128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2Vpdpbuuds128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2Vpdpbuuds128Op),)
 
 
 class IntrAvx2Vpdpbuuds128Op(_TernarySignature, ods.RawOp):
@@ -2377,7 +2377,7 @@ class Avx2Vpdpbuuds256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx2.vpdpbuuds.256"
     _define = staticmethod(Avx2Vpdpbssd256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2Vpdpbuuds256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2Vpdpbuuds256Op),)
 
 
 class IntrAvx2Vpdpbuuds256Op(_TernarySignature, ods.RawOp):
@@ -2408,7 +2408,7 @@ class Avx2Vpdpwsud128Op(_TernarySignature, ods.Op):
             requires=ods.any_of("x86.avx10_2", "x86.avxvnniint16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2Vpdpwsud128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2Vpdpwsud128Op),)
 
 
 class IntrAvx2Vpdpwsud128Op(_TernarySignature, ods.RawOp):
@@ -2439,7 +2439,7 @@ class Avx2Vpdpwsud256Op(_TernarySignature, ods.Op):
             requires=ods.any_of("x86.avx10_2", "x86.avxvnniint16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx2Vpdpwsud256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2Vpdpwsud256Op),)
 
 
 class IntrAvx2Vpdpwsud256Op(_TernarySignature, ods.RawOp):
@@ -2456,7 +2456,7 @@ class Avx2Vpdpwsuds128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx2.vpdpwsuds.128"
     _define = staticmethod(Avx2Vpdpwsud128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2Vpdpwsuds128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2Vpdpwsuds128Op),)
 
 
 class IntrAvx2Vpdpwsuds128Op(_TernarySignature, ods.RawOp):
@@ -2473,7 +2473,7 @@ class Avx2Vpdpwsuds256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx2.vpdpwsuds.256"
     _define = staticmethod(Avx2Vpdpwsud256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2Vpdpwsuds256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2Vpdpwsuds256Op),)
 
 
 class IntrAvx2Vpdpwsuds256Op(_TernarySignature, ods.RawOp):
@@ -2490,7 +2490,7 @@ class Avx2Vpdpwusd128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx2.vpdpwusd.128"
     _define = staticmethod(Avx2Vpdpwsud128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2Vpdpwusd128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2Vpdpwusd128Op),)
 
 
 class IntrAvx2Vpdpwusd128Op(_TernarySignature, ods.RawOp):
@@ -2507,7 +2507,7 @@ class Avx2Vpdpwusd256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx2.vpdpwusd.256"
     _define = staticmethod(Avx2Vpdpwsud256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2Vpdpwusd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2Vpdpwusd256Op),)
 
 
 class IntrAvx2Vpdpwusd256Op(_TernarySignature, ods.RawOp):
@@ -2524,7 +2524,7 @@ class Avx2Vpdpwusds128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx2.vpdpwusds.128"
     _define = staticmethod(Avx2Vpdpwsud128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2Vpdpwusds128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2Vpdpwusds128Op),)
 
 
 class IntrAvx2Vpdpwusds128Op(_TernarySignature, ods.RawOp):
@@ -2541,7 +2541,7 @@ class Avx2Vpdpwusds256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx2.vpdpwusds.256"
     _define = staticmethod(Avx2Vpdpwsud256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2Vpdpwusds256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2Vpdpwusds256Op),)
 
 
 class IntrAvx2Vpdpwusds256Op(_TernarySignature, ods.RawOp):
@@ -2558,7 +2558,7 @@ class Avx2Vpdpwuud128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx2.vpdpwuud.128"
     _define = staticmethod(Avx2Vpdpwsud128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2Vpdpwuud128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2Vpdpwuud128Op),)
 
 
 class IntrAvx2Vpdpwuud128Op(_TernarySignature, ods.RawOp):
@@ -2575,7 +2575,7 @@ class Avx2Vpdpwuud256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx2.vpdpwuud.256"
     _define = staticmethod(Avx2Vpdpwsud256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2Vpdpwuud256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2Vpdpwuud256Op),)
 
 
 class IntrAvx2Vpdpwuud256Op(_TernarySignature, ods.RawOp):
@@ -2592,7 +2592,7 @@ class Avx2Vpdpwuuds128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx2.vpdpwuuds.128"
     _define = staticmethod(Avx2Vpdpwsud128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2Vpdpwuuds128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2Vpdpwuuds128Op),)
 
 
 class IntrAvx2Vpdpwuuds128Op(_TernarySignature, ods.RawOp):
@@ -2609,7 +2609,7 @@ class Avx2Vpdpwuuds256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx2.vpdpwuuds.256"
     _define = staticmethod(Avx2Vpdpwsud256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx2Vpdpwuuds256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx2Vpdpwuuds256Op),)
 
 
 class IntrAvx2Vpdpwuuds256Op(_TernarySignature, ods.RawOp):

@@ -65,7 +65,7 @@ class Avx512AddPd512Op(_BinaryImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512AddPd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512AddPd512Op),)
 
 
 class IntrAvx512AddPd512Op(_BinaryImmediateSignature, ods.RawOp):
@@ -102,7 +102,7 @@ class Avx512AddPs512Op(_BinaryImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512AddPs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512AddPs512Op),)
 
 
 class IntrAvx512AddPs512Op(_BinaryImmediateSignature, ods.RawOp):
@@ -137,7 +137,7 @@ class Avx512Broadcastmb128Op(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.avx512cd", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Broadcastmb128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Broadcastmb128Op),)
 
 
 class IntrAvx512Broadcastmb128Op(_UnarySignature, ods.RawOp):
@@ -164,7 +164,7 @@ class Avx512Broadcastmb256Op(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.avx512cd", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Broadcastmb256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Broadcastmb256Op),)
 
 
 class IntrAvx512Broadcastmb256Op(_UnarySignature, ods.RawOp):
@@ -191,7 +191,7 @@ class Avx512Broadcastmb512Op(_UnarySignature, ods.Op):
             requires="x86.avx512cd",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Broadcastmb512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Broadcastmb512Op),)
 
 
 class IntrAvx512Broadcastmb512Op(_UnarySignature, ods.RawOp):
@@ -218,7 +218,7 @@ class Avx512Broadcastmw128Op(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.avx512cd", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Broadcastmw128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Broadcastmw128Op),)
 
 
 class IntrAvx512Broadcastmw128Op(_UnarySignature, ods.RawOp):
@@ -245,7 +245,7 @@ class Avx512Broadcastmw256Op(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.avx512cd", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Broadcastmw256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Broadcastmw256Op),)
 
 
 class IntrAvx512Broadcastmw256Op(_UnarySignature, ods.RawOp):
@@ -272,7 +272,7 @@ class Avx512Broadcastmw512Op(_UnarySignature, ods.Op):
             requires="x86.avx512cd",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Broadcastmw512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Broadcastmw512Op),)
 
 
 class IntrAvx512Broadcastmw512Op(_UnarySignature, ods.RawOp):
@@ -299,7 +299,7 @@ class Avx512ConflictD128Op(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.avx512cd", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512ConflictD128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512ConflictD128Op),)
 
 
 class IntrAvx512ConflictD128Op(_UnarySignature, ods.RawOp):
@@ -326,7 +326,7 @@ class Avx512ConflictD256Op(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.avx512cd", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512ConflictD256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512ConflictD256Op),)
 
 
 class IntrAvx512ConflictD256Op(_UnarySignature, ods.RawOp):
@@ -353,7 +353,7 @@ class Avx512ConflictD512Op(_UnarySignature, ods.Op):
             requires="x86.avx512cd",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512ConflictD512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512ConflictD512Op),)
 
 
 class IntrAvx512ConflictD512Op(_UnarySignature, ods.RawOp):
@@ -380,7 +380,7 @@ class Avx512ConflictQ128Op(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.avx512cd", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512ConflictQ128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512ConflictQ128Op),)
 
 
 class IntrAvx512ConflictQ128Op(_UnarySignature, ods.RawOp):
@@ -407,7 +407,7 @@ class Avx512ConflictQ256Op(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.avx512cd", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512ConflictQ256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512ConflictQ256Op),)
 
 
 class IntrAvx512ConflictQ256Op(_UnarySignature, ods.RawOp):
@@ -434,7 +434,7 @@ class Avx512ConflictQ512Op(_UnarySignature, ods.Op):
             requires="x86.avx512cd",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512ConflictQ512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512ConflictQ512Op),)
 
 
 class IntrAvx512ConflictQ512Op(_UnarySignature, ods.RawOp):
@@ -471,7 +471,7 @@ class Avx512Cvtsi2sd64Op(_BinaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.avx512f"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Cvtsi2sd64Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Cvtsi2sd64Op),)
 
 
 class IntrAvx512Cvtsi2sd64Op(_BinaryImmediateSignature, ods.RawOp):
@@ -508,7 +508,7 @@ class Avx512Cvtsi2ss32Op(_BinaryImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Cvtsi2ss32Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Cvtsi2ss32Op),)
 
 
 class IntrAvx512Cvtsi2ss32Op(_BinaryImmediateSignature, ods.RawOp):
@@ -545,7 +545,7 @@ class Avx512Cvtsi2ss64Op(_BinaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.avx512f"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Cvtsi2ss64Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Cvtsi2ss64Op),)
 
 
 class IntrAvx512Cvtsi2ss64Op(_BinaryImmediateSignature, ods.RawOp):
@@ -594,7 +594,7 @@ class Avx512Cvttsd2siOp(_UnaryImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Cvttsd2siOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Cvttsd2siOp),)
 
 
 class IntrAvx512Cvttsd2siOp(_UnaryImmediateSignature, ods.RawOp):
@@ -628,7 +628,7 @@ class Avx512Cvttsd2si64Op(_UnaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.avx512f"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Cvttsd2si64Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Cvttsd2si64Op),)
 
 
 class IntrAvx512Cvttsd2si64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -645,7 +645,7 @@ class Avx512Cvttsd2usiOp(_UnaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.cvttsd2usi"
     _define = staticmethod(Avx512Cvttsd2siOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Cvttsd2usiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Cvttsd2usiOp),)
 
 
 class IntrAvx512Cvttsd2usiOp(_UnaryImmediateSignature, ods.RawOp):
@@ -662,7 +662,7 @@ class Avx512Cvttsd2usi64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.cvttsd2usi64"
     _define = staticmethod(Avx512Cvttsd2si64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Cvttsd2usi64Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Cvttsd2usi64Op),)
 
 
 class IntrAvx512Cvttsd2usi64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -696,7 +696,7 @@ class Avx512Cvttss2siOp(_UnaryImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Cvttss2siOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Cvttss2siOp),)
 
 
 class IntrAvx512Cvttss2siOp(_UnaryImmediateSignature, ods.RawOp):
@@ -730,7 +730,7 @@ class Avx512Cvttss2si64Op(_UnaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.avx512f"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Cvttss2si64Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Cvttss2si64Op),)
 
 
 class IntrAvx512Cvttss2si64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -747,7 +747,7 @@ class Avx512Cvttss2usiOp(_UnaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.cvttss2usi"
     _define = staticmethod(Avx512Cvttss2siOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Cvttss2usiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Cvttss2usiOp),)
 
 
 class IntrAvx512Cvttss2usiOp(_UnaryImmediateSignature, ods.RawOp):
@@ -764,7 +764,7 @@ class Avx512Cvttss2usi64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.cvttss2usi64"
     _define = staticmethod(Avx512Cvttss2si64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Cvttss2usi64Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Cvttss2usi64Op),)
 
 
 class IntrAvx512Cvttss2usi64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -781,7 +781,7 @@ class Avx512Cvtusi2ssOp(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.cvtusi2ss"
     _define = staticmethod(Avx512Cvtsi2ss32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Cvtusi2ssOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Cvtusi2ssOp),)
 
 
 class IntrAvx512Cvtusi2ssOp(_BinaryImmediateSignature, ods.RawOp):
@@ -798,7 +798,7 @@ class Avx512Cvtusi642sdOp(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.cvtusi642sd"
     _define = staticmethod(Avx512Cvtsi2sd64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Cvtusi642sdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Cvtusi642sdOp),)
 
 
 class IntrAvx512Cvtusi642sdOp(_BinaryImmediateSignature, ods.RawOp):
@@ -815,7 +815,7 @@ class Avx512Cvtusi642ssOp(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.cvtusi642ss"
     _define = staticmethod(Avx512Cvtsi2ss64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Cvtusi642ssOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Cvtusi642ssOp),)
 
 
 class IntrAvx512Cvtusi642ssOp(_BinaryImmediateSignature, ods.RawOp):
@@ -852,7 +852,7 @@ class Avx512Dbpsadbw128Op(_BinaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.avx512bw", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Dbpsadbw128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Dbpsadbw128Op),)
 
 
 class IntrAvx512Dbpsadbw128Op(_BinaryImmediateSignature, ods.RawOp):
@@ -889,7 +889,7 @@ class Avx512Dbpsadbw256Op(_BinaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.avx512bw", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Dbpsadbw256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Dbpsadbw256Op),)
 
 
 class IntrAvx512Dbpsadbw256Op(_BinaryImmediateSignature, ods.RawOp):
@@ -926,7 +926,7 @@ class Avx512Dbpsadbw512Op(_BinaryImmediateSignature, ods.Op):
             requires="x86.avx512bw",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Dbpsadbw512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Dbpsadbw512Op),)
 
 
 class IntrAvx512Dbpsadbw512Op(_BinaryImmediateSignature, ods.RawOp):
@@ -943,7 +943,7 @@ class Avx512DivPd512Op(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.div.pd.512"
     _define = staticmethod(Avx512AddPd512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512DivPd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512DivPd512Op),)
 
 
 class IntrAvx512DivPd512Op(_BinaryImmediateSignature, ods.RawOp):
@@ -960,7 +960,7 @@ class Avx512DivPs512Op(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.div.ps.512"
     _define = staticmethod(Avx512AddPs512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512DivPs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512DivPs512Op),)
 
 
 class IntrAvx512DivPs512Op(_BinaryImmediateSignature, ods.RawOp):
@@ -994,7 +994,7 @@ class Avx512FpclassPd128Op(_UnaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.avx512dq", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512FpclassPd128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512FpclassPd128Op),)
 
 
 class IntrAvx512FpclassPd128Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1028,7 +1028,7 @@ class Avx512FpclassPd256Op(_UnaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.avx512dq", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512FpclassPd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512FpclassPd256Op),)
 
 
 class IntrAvx512FpclassPd256Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1062,7 +1062,7 @@ class Avx512FpclassPd512Op(_UnaryImmediateSignature, ods.Op):
             requires="x86.avx512dq",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512FpclassPd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512FpclassPd512Op),)
 
 
 class IntrAvx512FpclassPd512Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1096,7 +1096,7 @@ class Avx512FpclassPs128Op(_UnaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.avx512dq", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512FpclassPs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512FpclassPs128Op),)
 
 
 class IntrAvx512FpclassPs128Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1130,7 +1130,7 @@ class Avx512FpclassPs256Op(_UnaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.avx512dq", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512FpclassPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512FpclassPs256Op),)
 
 
 class IntrAvx512FpclassPs256Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1164,7 +1164,7 @@ class Avx512FpclassPs512Op(_UnaryImmediateSignature, ods.Op):
             requires="x86.avx512dq",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512FpclassPs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512FpclassPs512Op),)
 
 
 class IntrAvx512FpclassPs512Op(_UnaryImmediateSignature, ods.RawOp):
@@ -1224,7 +1224,7 @@ class Avx512GatherDpd512Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512GatherDpd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512GatherDpd512Op),)
 
 
 class IntrAvx512GatherDpd512Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -1263,7 +1263,7 @@ class Avx512GatherDpi512Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512GatherDpi512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512GatherDpi512Op),)
 
 
 class IntrAvx512GatherDpi512Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -1302,7 +1302,7 @@ class Avx512GatherDpq512Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512GatherDpq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512GatherDpq512Op),)
 
 
 class IntrAvx512GatherDpq512Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -1341,7 +1341,7 @@ class Avx512GatherDps512Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512GatherDps512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512GatherDps512Op),)
 
 
 class IntrAvx512GatherDps512Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -1380,7 +1380,7 @@ class Avx512GatherQpd512Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512GatherQpd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512GatherQpd512Op),)
 
 
 class IntrAvx512GatherQpd512Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -1419,7 +1419,7 @@ class Avx512GatherQpi512Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512GatherQpi512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512GatherQpi512Op),)
 
 
 class IntrAvx512GatherQpi512Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -1458,7 +1458,7 @@ class Avx512GatherQpq512Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512GatherQpq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512GatherQpq512Op),)
 
 
 class IntrAvx512GatherQpq512Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -1497,7 +1497,7 @@ class Avx512GatherQps512Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512GatherQps512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512GatherQps512Op),)
 
 
 class IntrAvx512GatherQps512Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -1536,7 +1536,7 @@ class Avx512Gather3div2DfOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Gather3div2DfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Gather3div2DfOp),)
 
 
 class IntrAvx512Gather3div2DfOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1575,7 +1575,7 @@ class Avx512Gather3div2DiOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Gather3div2DiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Gather3div2DiOp),)
 
 
 class IntrAvx512Gather3div2DiOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1614,7 +1614,7 @@ class Avx512Gather3div4DfOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Gather3div4DfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Gather3div4DfOp),)
 
 
 class IntrAvx512Gather3div4DfOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1653,7 +1653,7 @@ class Avx512Gather3div4DiOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Gather3div4DiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Gather3div4DiOp),)
 
 
 class IntrAvx512Gather3div4DiOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1692,7 +1692,7 @@ class Avx512Gather3div4SfOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Gather3div4SfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Gather3div4SfOp),)
 
 
 class IntrAvx512Gather3div4SfOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1731,7 +1731,7 @@ class Avx512Gather3div4SiOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Gather3div4SiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Gather3div4SiOp),)
 
 
 class IntrAvx512Gather3div4SiOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1770,7 +1770,7 @@ class Avx512Gather3div8SfOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Gather3div8SfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Gather3div8SfOp),)
 
 
 class IntrAvx512Gather3div8SfOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1809,7 +1809,7 @@ class Avx512Gather3div8SiOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Gather3div8SiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Gather3div8SiOp),)
 
 
 class IntrAvx512Gather3div8SiOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1848,7 +1848,7 @@ class Avx512Gather3siv2DfOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Gather3siv2DfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Gather3siv2DfOp),)
 
 
 class IntrAvx512Gather3siv2DfOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1887,7 +1887,7 @@ class Avx512Gather3siv2DiOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Gather3siv2DiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Gather3siv2DiOp),)
 
 
 class IntrAvx512Gather3siv2DiOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1926,7 +1926,7 @@ class Avx512Gather3siv4DfOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Gather3siv4DfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Gather3siv4DfOp),)
 
 
 class IntrAvx512Gather3siv4DfOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1965,7 +1965,7 @@ class Avx512Gather3siv4DiOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Gather3siv4DiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Gather3siv4DiOp),)
 
 
 class IntrAvx512Gather3siv4DiOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2004,7 +2004,7 @@ class Avx512Gather3siv4SfOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Gather3siv4SfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Gather3siv4SfOp),)
 
 
 class IntrAvx512Gather3siv4SfOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2043,7 +2043,7 @@ class Avx512Gather3siv4SiOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Gather3siv4SiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Gather3siv4SiOp),)
 
 
 class IntrAvx512Gather3siv4SiOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2082,7 +2082,7 @@ class Avx512Gather3siv8SfOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Gather3siv8SfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Gather3siv8SfOp),)
 
 
 class IntrAvx512Gather3siv8SfOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2121,7 +2121,7 @@ class Avx512Gather3siv8SiOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Gather3siv8SiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Gather3siv8SiOp),)
 
 
 class IntrAvx512Gather3siv8SiOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2166,7 +2166,7 @@ class Avx512KaddBOp(_BinarySignature, ods.Op):
             requires="x86.avx512dq",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512KaddBOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512KaddBOp),)
 
 
 class IntrAvx512KaddBOp(_BinarySignature, ods.RawOp):
@@ -2196,7 +2196,7 @@ class Avx512KaddDOp(_BinarySignature, ods.Op):
             requires="x86.avx512bw",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512KaddDOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512KaddDOp),)
 
 
 class IntrAvx512KaddDOp(_BinarySignature, ods.RawOp):
@@ -2226,7 +2226,7 @@ class Avx512KaddQOp(_BinarySignature, ods.Op):
             requires="x86.avx512bw",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512KaddQOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512KaddQOp),)
 
 
 class IntrAvx512KaddQOp(_BinarySignature, ods.RawOp):
@@ -2256,7 +2256,7 @@ class Avx512KaddWOp(_BinarySignature, ods.Op):
             requires="x86.avx512dq",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512KaddWOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512KaddWOp),)
 
 
 class IntrAvx512KaddWOp(_BinarySignature, ods.RawOp):
@@ -2286,7 +2286,7 @@ class Avx512KtestcBOp(_BinarySignature, ods.Op):
             requires="x86.avx512dq",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512KtestcBOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512KtestcBOp),)
 
 
 class IntrAvx512KtestcBOp(_BinarySignature, ods.RawOp):
@@ -2316,7 +2316,7 @@ class Avx512KtestcDOp(_BinarySignature, ods.Op):
             requires="x86.avx512bw",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512KtestcDOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512KtestcDOp),)
 
 
 class IntrAvx512KtestcDOp(_BinarySignature, ods.RawOp):
@@ -2346,7 +2346,7 @@ class Avx512KtestcQOp(_BinarySignature, ods.Op):
             requires="x86.avx512bw",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512KtestcQOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512KtestcQOp),)
 
 
 class IntrAvx512KtestcQOp(_BinarySignature, ods.RawOp):
@@ -2376,7 +2376,7 @@ class Avx512KtestcWOp(_BinarySignature, ods.Op):
             requires="x86.avx512dq",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512KtestcWOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512KtestcWOp),)
 
 
 class IntrAvx512KtestcWOp(_BinarySignature, ods.RawOp):
@@ -2393,7 +2393,7 @@ class Avx512KtestzBOp(_BinarySignature, ods.Op):
 
     name = "x86.avx512.ktestz.b"
     _define = staticmethod(Avx512KtestcBOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512KtestzBOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512KtestzBOp),)
 
 
 class IntrAvx512KtestzBOp(_BinarySignature, ods.RawOp):
@@ -2410,7 +2410,7 @@ class Avx512KtestzDOp(_BinarySignature, ods.Op):
 
     name = "x86.avx512.ktestz.d"
     _define = staticmethod(Avx512KtestcDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512KtestzDOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512KtestzDOp),)
 
 
 class IntrAvx512KtestzDOp(_BinarySignature, ods.RawOp):
@@ -2427,7 +2427,7 @@ class Avx512KtestzQOp(_BinarySignature, ods.Op):
 
     name = "x86.avx512.ktestz.q"
     _define = staticmethod(Avx512KtestcQOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512KtestzQOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512KtestzQOp),)
 
 
 class IntrAvx512KtestzQOp(_BinarySignature, ods.RawOp):
@@ -2444,7 +2444,7 @@ class Avx512KtestzWOp(_BinarySignature, ods.Op):
 
     name = "x86.avx512.ktestz.w"
     _define = staticmethod(Avx512KtestcWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512KtestzWOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512KtestzWOp),)
 
 
 class IntrAvx512KtestzWOp(_BinarySignature, ods.RawOp):
@@ -2483,7 +2483,7 @@ class Avx512MaskzFixupimmPd128Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskzFixupimmPd128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskzFixupimmPd128Op),)
 
 
 class IntrAvx512MaskzFixupimmPd128Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2525,7 +2525,7 @@ class Avx512MaskzFixupimmPd256Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskzFixupimmPd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskzFixupimmPd256Op),)
 
 
 class IntrAvx512MaskzFixupimmPd256Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2595,7 +2595,7 @@ class Avx512MaskzFixupimmPd512Op(_Arity4ImmediateSignature2, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskzFixupimmPd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskzFixupimmPd512Op),)
 
 
 class IntrAvx512MaskzFixupimmPd512Op(_Arity4ImmediateSignature2, ods.RawOp):
@@ -2644,7 +2644,7 @@ class Avx512MaskzFixupimmPs128Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskzFixupimmPs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskzFixupimmPs128Op),)
 
 
 class IntrAvx512MaskzFixupimmPs128Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2686,7 +2686,7 @@ class Avx512MaskzFixupimmPs256Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskzFixupimmPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskzFixupimmPs256Op),)
 
 
 class IntrAvx512MaskzFixupimmPs256Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2733,7 +2733,7 @@ class Avx512MaskzFixupimmPs512Op(_Arity4ImmediateSignature2, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskzFixupimmPs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskzFixupimmPs512Op),)
 
 
 class IntrAvx512MaskzFixupimmPs512Op(_Arity4ImmediateSignature2, ods.RawOp):
@@ -2787,7 +2787,7 @@ class Avx512MaskzFixupimmSdOp(_Arity4ImmediateSignature2, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskzFixupimmSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskzFixupimmSdOp),)
 
 
 class IntrAvx512MaskzFixupimmSdOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -2841,7 +2841,7 @@ class Avx512MaskzFixupimmSsOp(_Arity4ImmediateSignature2, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskzFixupimmSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskzFixupimmSsOp),)
 
 
 class IntrAvx512MaskzFixupimmSsOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -2888,7 +2888,7 @@ class Avx512MaxPd512Op(_BinaryImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaxPd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaxPd512Op),)
 
 
 class IntrAvx512MaxPd512Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2925,7 +2925,7 @@ class Avx512MaxPs512Op(_BinaryImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaxPs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaxPs512Op),)
 
 
 class IntrAvx512MaxPs512Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2942,7 +2942,7 @@ class Avx512MinPd512Op(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.min.pd.512"
     _define = staticmethod(Avx512MaxPd512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MinPd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MinPd512Op),)
 
 
 class IntrAvx512MinPd512Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2959,7 +2959,7 @@ class Avx512MinPs512Op(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.min.ps.512"
     _define = staticmethod(Avx512MaxPs512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MinPs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MinPs512Op),)
 
 
 class IntrAvx512MinPs512Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2976,7 +2976,7 @@ class Avx512MulPd512Op(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.mul.pd.512"
     _define = staticmethod(Avx512AddPd512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MulPd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MulPd512Op),)
 
 
 class IntrAvx512MulPd512Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2993,7 +2993,7 @@ class Avx512MulPs512Op(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.mul.ps.512"
     _define = staticmethod(Avx512AddPs512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MulPs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MulPs512Op),)
 
 
 class IntrAvx512MulPs512Op(_BinaryImmediateSignature, ods.RawOp):
@@ -3023,7 +3023,7 @@ class Avx512Packssdw512Op(_BinarySignature, ods.Op):
             requires="x86.avx512bw",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Packssdw512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Packssdw512Op),)
 
 
 class IntrAvx512Packssdw512Op(_BinarySignature, ods.RawOp):
@@ -3053,7 +3053,7 @@ class Avx512Packsswb512Op(_BinarySignature, ods.Op):
             requires="x86.avx512bw",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Packsswb512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Packsswb512Op),)
 
 
 class IntrAvx512Packsswb512Op(_BinarySignature, ods.RawOp):
@@ -3070,7 +3070,7 @@ class Avx512Packusdw512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.packusdw.512"
     _define = staticmethod(Avx512Packssdw512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Packusdw512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Packusdw512Op),)
 
 
 class IntrAvx512Packusdw512Op(_BinarySignature, ods.RawOp):
@@ -3087,7 +3087,7 @@ class Avx512Packuswb512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.packuswb.512"
     _define = staticmethod(Avx512Packsswb512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Packuswb512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Packuswb512Op),)
 
 
 class IntrAvx512Packuswb512Op(_BinarySignature, ods.RawOp):
@@ -3117,7 +3117,7 @@ class Avx512PavgB512Op(_BinarySignature, ods.Op):
             requires="x86.avx512bw",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PavgB512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PavgB512Op),)
 
 
 class IntrAvx512PavgB512Op(_BinarySignature, ods.RawOp):
@@ -3147,7 +3147,7 @@ class Avx512PavgW512Op(_BinarySignature, ods.Op):
             requires="x86.avx512bw",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PavgW512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PavgW512Op),)
 
 
 class IntrAvx512PavgW512Op(_BinarySignature, ods.RawOp):
@@ -3177,7 +3177,7 @@ class Avx512PmaddubsW512Op(_BinarySignature, ods.Op):
             requires="x86.avx512bw",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PmaddubsW512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PmaddubsW512Op),)
 
 
 class IntrAvx512PmaddubsW512Op(_BinarySignature, ods.RawOp):
@@ -3207,7 +3207,7 @@ class Avx512PmaddwD512Op(_BinarySignature, ods.Op):
             requires="x86.avx512bw",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PmaddwD512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PmaddwD512Op),)
 
 
 class IntrAvx512PmaddwD512Op(_BinarySignature, ods.RawOp):
@@ -3237,7 +3237,7 @@ class Avx512PmulHrSw512Op(_BinarySignature, ods.Op):
             requires="x86.avx512bw",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PmulHrSw512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PmulHrSw512Op),)
 
 
 class IntrAvx512PmulHrSw512Op(_BinarySignature, ods.RawOp):
@@ -3254,7 +3254,7 @@ class Avx512PmulhW512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.pmulh.w.512"
     _define = staticmethod(Avx512PmulHrSw512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512PmulhW512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PmulhW512Op),)
 
 
 class IntrAvx512PmulhW512Op(_BinarySignature, ods.RawOp):
@@ -3271,7 +3271,7 @@ class Avx512PmulhuW512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.pmulhu.w.512"
     _define = staticmethod(Avx512PmulHrSw512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512PmulhuW512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PmulhuW512Op),)
 
 
 class IntrAvx512PmulhuW512Op(_BinarySignature, ods.RawOp):
@@ -3301,7 +3301,7 @@ class Avx512PmultishiftQb128Op(_BinarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512vbmi"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PmultishiftQb128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PmultishiftQb128Op),)
 
 
 class IntrAvx512PmultishiftQb128Op(_BinarySignature, ods.RawOp):
@@ -3331,7 +3331,7 @@ class Avx512PmultishiftQb256Op(_BinarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512vbmi"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PmultishiftQb256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PmultishiftQb256Op),)
 
 
 class IntrAvx512PmultishiftQb256Op(_BinarySignature, ods.RawOp):
@@ -3361,7 +3361,7 @@ class Avx512PmultishiftQb512Op(_BinarySignature, ods.Op):
             requires="x86.avx512vbmi",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PmultishiftQb512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PmultishiftQb512Op),)
 
 
 class IntrAvx512PmultishiftQb512Op(_BinarySignature, ods.RawOp):
@@ -3391,7 +3391,7 @@ class Avx512PsadBw512Op(_BinarySignature, ods.Op):
             requires="x86.avx512bw",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsadBw512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsadBw512Op),)
 
 
 class IntrAvx512PsadBw512Op(_BinarySignature, ods.RawOp):
@@ -3408,7 +3408,7 @@ class Avx512PshufB512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.pshuf.b.512"
     _define = staticmethod(Avx512PavgB512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512PshufB512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PshufB512Op),)
 
 
 class IntrAvx512PshufB512Op(_BinarySignature, ods.RawOp):
@@ -3438,7 +3438,7 @@ class Avx512PsllD512Op(_BinarySignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsllD512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsllD512Op),)
 
 
 class IntrAvx512PsllD512Op(_BinarySignature, ods.RawOp):
@@ -3468,7 +3468,7 @@ class Avx512PsllQ512Op(_BinarySignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsllQ512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsllQ512Op),)
 
 
 class IntrAvx512PsllQ512Op(_BinarySignature, ods.RawOp):
@@ -3498,7 +3498,7 @@ class Avx512PsllW512Op(_BinarySignature, ods.Op):
             requires="x86.avx512bw",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsllW512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsllW512Op),)
 
 
 class IntrAvx512PsllW512Op(_BinarySignature, ods.RawOp):
@@ -3528,7 +3528,7 @@ class Avx512PslliD512Op(_BinarySignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PslliD512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PslliD512Op),)
 
 
 class IntrAvx512PslliD512Op(_BinarySignature, ods.RawOp):
@@ -3558,7 +3558,7 @@ class Avx512PslliQ512Op(_BinarySignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PslliQ512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PslliQ512Op),)
 
 
 class IntrAvx512PslliQ512Op(_BinarySignature, ods.RawOp):
@@ -3588,7 +3588,7 @@ class Avx512PslliW512Op(_BinarySignature, ods.Op):
             requires="x86.avx512bw",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PslliW512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PslliW512Op),)
 
 
 class IntrAvx512PslliW512Op(_BinarySignature, ods.RawOp):
@@ -3618,7 +3618,7 @@ class Avx512PsllvD512Op(_BinarySignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsllvD512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsllvD512Op),)
 
 
 class IntrAvx512PsllvD512Op(_BinarySignature, ods.RawOp):
@@ -3648,7 +3648,7 @@ class Avx512PsllvQ512Op(_BinarySignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsllvQ512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsllvQ512Op),)
 
 
 class IntrAvx512PsllvQ512Op(_BinarySignature, ods.RawOp):
@@ -3678,7 +3678,7 @@ class Avx512PsllvW128Op(_BinarySignature, ods.Op):
             requires=ods.all_of("x86.avx512bw", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsllvW128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsllvW128Op),)
 
 
 class IntrAvx512PsllvW128Op(_BinarySignature, ods.RawOp):
@@ -3708,7 +3708,7 @@ class Avx512PsllvW256Op(_BinarySignature, ods.Op):
             requires=ods.all_of("x86.avx512bw", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsllvW256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsllvW256Op),)
 
 
 class IntrAvx512PsllvW256Op(_BinarySignature, ods.RawOp):
@@ -3725,7 +3725,7 @@ class Avx512PsllvW512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.psllv.w.512"
     _define = staticmethod(Avx512PavgW512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsllvW512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsllvW512Op),)
 
 
 class IntrAvx512PsllvW512Op(_BinarySignature, ods.RawOp):
@@ -3742,7 +3742,7 @@ class Avx512PsraD512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.psra.d.512"
     _define = staticmethod(Avx512PsllD512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsraD512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsraD512Op),)
 
 
 class IntrAvx512PsraD512Op(_BinarySignature, ods.RawOp):
@@ -3772,7 +3772,7 @@ class Avx512PsraQ128Op(_BinarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsraQ128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsraQ128Op),)
 
 
 class IntrAvx512PsraQ128Op(_BinarySignature, ods.RawOp):
@@ -3802,7 +3802,7 @@ class Avx512PsraQ256Op(_BinarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsraQ256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsraQ256Op),)
 
 
 class IntrAvx512PsraQ256Op(_BinarySignature, ods.RawOp):
@@ -3819,7 +3819,7 @@ class Avx512PsraQ512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.psra.q.512"
     _define = staticmethod(Avx512PsllQ512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsraQ512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsraQ512Op),)
 
 
 class IntrAvx512PsraQ512Op(_BinarySignature, ods.RawOp):
@@ -3836,7 +3836,7 @@ class Avx512PsraW512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.psra.w.512"
     _define = staticmethod(Avx512PsllW512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsraW512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsraW512Op),)
 
 
 class IntrAvx512PsraW512Op(_BinarySignature, ods.RawOp):
@@ -3853,7 +3853,7 @@ class Avx512PsraiD512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.psrai.d.512"
     _define = staticmethod(Avx512PslliD512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsraiD512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsraiD512Op),)
 
 
 class IntrAvx512PsraiD512Op(_BinarySignature, ods.RawOp):
@@ -3883,7 +3883,7 @@ class Avx512PsraiQ128Op(_BinarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsraiQ128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsraiQ128Op),)
 
 
 class IntrAvx512PsraiQ128Op(_BinarySignature, ods.RawOp):
@@ -3913,7 +3913,7 @@ class Avx512PsraiQ256Op(_BinarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsraiQ256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsraiQ256Op),)
 
 
 class IntrAvx512PsraiQ256Op(_BinarySignature, ods.RawOp):
@@ -3930,7 +3930,7 @@ class Avx512PsraiQ512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.psrai.q.512"
     _define = staticmethod(Avx512PslliQ512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsraiQ512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsraiQ512Op),)
 
 
 class IntrAvx512PsraiQ512Op(_BinarySignature, ods.RawOp):
@@ -3947,7 +3947,7 @@ class Avx512PsraiW512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.psrai.w.512"
     _define = staticmethod(Avx512PslliW512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsraiW512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsraiW512Op),)
 
 
 class IntrAvx512PsraiW512Op(_BinarySignature, ods.RawOp):
@@ -3964,7 +3964,7 @@ class Avx512PsravD512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.psrav.d.512"
     _define = staticmethod(Avx512PsllvD512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsravD512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsravD512Op),)
 
 
 class IntrAvx512PsravD512Op(_BinarySignature, ods.RawOp):
@@ -3981,7 +3981,7 @@ class Avx512PsravQ128Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.psrav.q.128"
     _define = staticmethod(Avx512PsraQ128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsravQ128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsravQ128Op),)
 
 
 class IntrAvx512PsravQ128Op(_BinarySignature, ods.RawOp):
@@ -4011,7 +4011,7 @@ class Avx512PsravQ256Op(_BinarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsravQ256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsravQ256Op),)
 
 
 class IntrAvx512PsravQ256Op(_BinarySignature, ods.RawOp):
@@ -4028,7 +4028,7 @@ class Avx512PsravQ512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.psrav.q.512"
     _define = staticmethod(Avx512PsllvQ512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsravQ512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsravQ512Op),)
 
 
 class IntrAvx512PsravQ512Op(_BinarySignature, ods.RawOp):
@@ -4045,7 +4045,7 @@ class Avx512PsravW128Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.psrav.w.128"
     _define = staticmethod(Avx512PsllvW128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsravW128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsravW128Op),)
 
 
 class IntrAvx512PsravW128Op(_BinarySignature, ods.RawOp):
@@ -4062,7 +4062,7 @@ class Avx512PsravW256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.psrav.w.256"
     _define = staticmethod(Avx512PsllvW256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsravW256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsravW256Op),)
 
 
 class IntrAvx512PsravW256Op(_BinarySignature, ods.RawOp):
@@ -4079,7 +4079,7 @@ class Avx512PsravW512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.psrav.w.512"
     _define = staticmethod(Avx512PavgW512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsravW512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsravW512Op),)
 
 
 class IntrAvx512PsravW512Op(_BinarySignature, ods.RawOp):
@@ -4096,7 +4096,7 @@ class Avx512PsrlD512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.psrl.d.512"
     _define = staticmethod(Avx512PsllD512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsrlD512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsrlD512Op),)
 
 
 class IntrAvx512PsrlD512Op(_BinarySignature, ods.RawOp):
@@ -4113,7 +4113,7 @@ class Avx512PsrlQ512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.psrl.q.512"
     _define = staticmethod(Avx512PsllQ512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsrlQ512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsrlQ512Op),)
 
 
 class IntrAvx512PsrlQ512Op(_BinarySignature, ods.RawOp):
@@ -4130,7 +4130,7 @@ class Avx512PsrlW512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.psrl.w.512"
     _define = staticmethod(Avx512PsllW512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsrlW512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsrlW512Op),)
 
 
 class IntrAvx512PsrlW512Op(_BinarySignature, ods.RawOp):
@@ -4147,7 +4147,7 @@ class Avx512PsrliD512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.psrli.d.512"
     _define = staticmethod(Avx512PslliD512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsrliD512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsrliD512Op),)
 
 
 class IntrAvx512PsrliD512Op(_BinarySignature, ods.RawOp):
@@ -4164,7 +4164,7 @@ class Avx512PsrliQ512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.psrli.q.512"
     _define = staticmethod(Avx512PslliQ512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsrliQ512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsrliQ512Op),)
 
 
 class IntrAvx512PsrliQ512Op(_BinarySignature, ods.RawOp):
@@ -4181,7 +4181,7 @@ class Avx512PsrliW512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.psrli.w.512"
     _define = staticmethod(Avx512PslliW512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsrliW512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsrliW512Op),)
 
 
 class IntrAvx512PsrliW512Op(_BinarySignature, ods.RawOp):
@@ -4198,7 +4198,7 @@ class Avx512PsrlvD512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.psrlv.d.512"
     _define = staticmethod(Avx512PsllvD512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsrlvD512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsrlvD512Op),)
 
 
 class IntrAvx512PsrlvD512Op(_BinarySignature, ods.RawOp):
@@ -4215,7 +4215,7 @@ class Avx512PsrlvQ512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.psrlv.q.512"
     _define = staticmethod(Avx512PsllvQ512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsrlvQ512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsrlvQ512Op),)
 
 
 class IntrAvx512PsrlvQ512Op(_BinarySignature, ods.RawOp):
@@ -4232,7 +4232,7 @@ class Avx512PsrlvW128Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.psrlv.w.128"
     _define = staticmethod(Avx512PsllvW128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsrlvW128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsrlvW128Op),)
 
 
 class IntrAvx512PsrlvW128Op(_BinarySignature, ods.RawOp):
@@ -4249,7 +4249,7 @@ class Avx512PsrlvW256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.psrlv.w.256"
     _define = staticmethod(Avx512PsllvW256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsrlvW256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsrlvW256Op),)
 
 
 class IntrAvx512PsrlvW256Op(_BinarySignature, ods.RawOp):
@@ -4266,7 +4266,7 @@ class Avx512PsrlvW512Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512.psrlv.w.512"
     _define = staticmethod(Avx512PavgW512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512PsrlvW512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PsrlvW512Op),)
 
 
 class IntrAvx512PsrlvW512Op(_BinarySignature, ods.RawOp):
@@ -4323,7 +4323,7 @@ class Avx512PternlogD128Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PternlogD128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PternlogD128Op),)
 
 
 class IntrAvx512PternlogD128Op(_TernaryImmediateSignature, ods.RawOp):
@@ -4361,7 +4361,7 @@ class Avx512PternlogD256Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PternlogD256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PternlogD256Op),)
 
 
 class IntrAvx512PternlogD256Op(_TernaryImmediateSignature, ods.RawOp):
@@ -4399,7 +4399,7 @@ class Avx512PternlogD512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PternlogD512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PternlogD512Op),)
 
 
 class IntrAvx512PternlogD512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -4437,7 +4437,7 @@ class Avx512PternlogQ128Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PternlogQ128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PternlogQ128Op),)
 
 
 class IntrAvx512PternlogQ128Op(_TernaryImmediateSignature, ods.RawOp):
@@ -4475,7 +4475,7 @@ class Avx512PternlogQ256Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PternlogQ256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PternlogQ256Op),)
 
 
 class IntrAvx512PternlogQ256Op(_TernaryImmediateSignature, ods.RawOp):
@@ -4513,7 +4513,7 @@ class Avx512PternlogQ512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PternlogQ512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PternlogQ512Op),)
 
 
 class IntrAvx512PternlogQ512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -4561,7 +4561,7 @@ class Avx512Rcp14Pd128Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Rcp14Pd128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Rcp14Pd128Op),)
 
 
 class IntrAvx512Rcp14Pd128Op(_TernarySignature, ods.RawOp):
@@ -4592,7 +4592,7 @@ class Avx512Rcp14Pd256Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Rcp14Pd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Rcp14Pd256Op),)
 
 
 class IntrAvx512Rcp14Pd256Op(_TernarySignature, ods.RawOp):
@@ -4623,7 +4623,7 @@ class Avx512Rcp14Pd512Op(_TernarySignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Rcp14Pd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Rcp14Pd512Op),)
 
 
 class IntrAvx512Rcp14Pd512Op(_TernarySignature, ods.RawOp):
@@ -4654,7 +4654,7 @@ class Avx512Rcp14Ps128Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Rcp14Ps128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Rcp14Ps128Op),)
 
 
 class IntrAvx512Rcp14Ps128Op(_TernarySignature, ods.RawOp):
@@ -4685,7 +4685,7 @@ class Avx512Rcp14Ps256Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Rcp14Ps256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Rcp14Ps256Op),)
 
 
 class IntrAvx512Rcp14Ps256Op(_TernarySignature, ods.RawOp):
@@ -4716,7 +4716,7 @@ class Avx512Rcp14Ps512Op(_TernarySignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Rcp14Ps512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Rcp14Ps512Op),)
 
 
 class IntrAvx512Rcp14Ps512Op(_TernarySignature, ods.RawOp):
@@ -4767,7 +4767,7 @@ class Avx512Rcp14SdOp(_Arity4Signature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Rcp14SdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Rcp14SdOp),)
 
 
 class IntrAvx512Rcp14SdOp(_Arity4Signature, ods.RawOp):
@@ -4799,7 +4799,7 @@ class Avx512Rcp14SsOp(_Arity4Signature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Rcp14SsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Rcp14SsOp),)
 
 
 class IntrAvx512Rcp14SsOp(_Arity4Signature, ods.RawOp):
@@ -4816,7 +4816,7 @@ class Avx512Rsqrt14Pd128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.rsqrt14.pd.128"
     _define = staticmethod(Avx512Rcp14Pd128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Rsqrt14Pd128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Rsqrt14Pd128Op),)
 
 
 class IntrAvx512Rsqrt14Pd128Op(_TernarySignature, ods.RawOp):
@@ -4833,7 +4833,7 @@ class Avx512Rsqrt14Pd256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.rsqrt14.pd.256"
     _define = staticmethod(Avx512Rcp14Pd256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Rsqrt14Pd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Rsqrt14Pd256Op),)
 
 
 class IntrAvx512Rsqrt14Pd256Op(_TernarySignature, ods.RawOp):
@@ -4850,7 +4850,7 @@ class Avx512Rsqrt14Pd512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.rsqrt14.pd.512"
     _define = staticmethod(Avx512Rcp14Pd512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Rsqrt14Pd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Rsqrt14Pd512Op),)
 
 
 class IntrAvx512Rsqrt14Pd512Op(_TernarySignature, ods.RawOp):
@@ -4867,7 +4867,7 @@ class Avx512Rsqrt14Ps128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.rsqrt14.ps.128"
     _define = staticmethod(Avx512Rcp14Ps128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Rsqrt14Ps128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Rsqrt14Ps128Op),)
 
 
 class IntrAvx512Rsqrt14Ps128Op(_TernarySignature, ods.RawOp):
@@ -4884,7 +4884,7 @@ class Avx512Rsqrt14Ps256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.rsqrt14.ps.256"
     _define = staticmethod(Avx512Rcp14Ps256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Rsqrt14Ps256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Rsqrt14Ps256Op),)
 
 
 class IntrAvx512Rsqrt14Ps256Op(_TernarySignature, ods.RawOp):
@@ -4901,7 +4901,7 @@ class Avx512Rsqrt14Ps512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.rsqrt14.ps.512"
     _define = staticmethod(Avx512Rcp14Ps512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Rsqrt14Ps512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Rsqrt14Ps512Op),)
 
 
 class IntrAvx512Rsqrt14Ps512Op(_TernarySignature, ods.RawOp):
@@ -4918,7 +4918,7 @@ class Avx512Rsqrt14SdOp(_Arity4Signature, ods.Op):
 
     name = "x86.avx512.rsqrt14.sd"
     _define = staticmethod(Avx512Rcp14SdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Rsqrt14SdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Rsqrt14SdOp),)
 
 
 class IntrAvx512Rsqrt14SdOp(_Arity4Signature, ods.RawOp):
@@ -4935,7 +4935,7 @@ class Avx512Rsqrt14SsOp(_Arity4Signature, ods.Op):
 
     name = "x86.avx512.rsqrt14.ss"
     _define = staticmethod(Avx512Rcp14SsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Rsqrt14SsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Rsqrt14SsOp),)
 
 
 class IntrAvx512Rsqrt14SsOp(_Arity4Signature, ods.RawOp):
@@ -4990,7 +4990,7 @@ class Avx512ScatterDpd512Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512ScatterDpd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512ScatterDpd512Op),)
 
 
 class IntrAvx512ScatterDpd512Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -5027,7 +5027,7 @@ class Avx512ScatterDpi512Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512ScatterDpi512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512ScatterDpi512Op),)
 
 
 class IntrAvx512ScatterDpi512Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -5064,7 +5064,7 @@ class Avx512ScatterDpq512Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512ScatterDpq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512ScatterDpq512Op),)
 
 
 class IntrAvx512ScatterDpq512Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -5101,7 +5101,7 @@ class Avx512ScatterDps512Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512ScatterDps512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512ScatterDps512Op),)
 
 
 class IntrAvx512ScatterDps512Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -5138,7 +5138,7 @@ class Avx512ScatterQpd512Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512ScatterQpd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512ScatterQpd512Op),)
 
 
 class IntrAvx512ScatterQpd512Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -5175,7 +5175,7 @@ class Avx512ScatterQpi512Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512ScatterQpi512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512ScatterQpi512Op),)
 
 
 class IntrAvx512ScatterQpi512Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -5212,7 +5212,7 @@ class Avx512ScatterQpq512Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512ScatterQpq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512ScatterQpq512Op),)
 
 
 class IntrAvx512ScatterQpq512Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -5249,7 +5249,7 @@ class Avx512ScatterQps512Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512ScatterQps512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512ScatterQps512Op),)
 
 
 class IntrAvx512ScatterQps512Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -5286,7 +5286,7 @@ class Avx512Scatterdiv2DfOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Scatterdiv2DfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Scatterdiv2DfOp),)
 
 
 class IntrAvx512Scatterdiv2DfOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -5323,7 +5323,7 @@ class Avx512Scatterdiv2DiOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Scatterdiv2DiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Scatterdiv2DiOp),)
 
 
 class IntrAvx512Scatterdiv2DiOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -5360,7 +5360,7 @@ class Avx512Scatterdiv4DfOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Scatterdiv4DfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Scatterdiv4DfOp),)
 
 
 class IntrAvx512Scatterdiv4DfOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -5397,7 +5397,7 @@ class Avx512Scatterdiv4DiOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Scatterdiv4DiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Scatterdiv4DiOp),)
 
 
 class IntrAvx512Scatterdiv4DiOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -5434,7 +5434,7 @@ class Avx512Scatterdiv4SfOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Scatterdiv4SfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Scatterdiv4SfOp),)
 
 
 class IntrAvx512Scatterdiv4SfOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -5471,7 +5471,7 @@ class Avx512Scatterdiv4SiOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Scatterdiv4SiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Scatterdiv4SiOp),)
 
 
 class IntrAvx512Scatterdiv4SiOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -5508,7 +5508,7 @@ class Avx512Scatterdiv8SfOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Scatterdiv8SfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Scatterdiv8SfOp),)
 
 
 class IntrAvx512Scatterdiv8SfOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -5545,7 +5545,7 @@ class Avx512Scatterdiv8SiOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Scatterdiv8SiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Scatterdiv8SiOp),)
 
 
 class IntrAvx512Scatterdiv8SiOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -5582,7 +5582,7 @@ class Avx512Scattersiv2DfOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Scattersiv2DfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Scattersiv2DfOp),)
 
 
 class IntrAvx512Scattersiv2DfOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -5619,7 +5619,7 @@ class Avx512Scattersiv2DiOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Scattersiv2DiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Scattersiv2DiOp),)
 
 
 class IntrAvx512Scattersiv2DiOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -5656,7 +5656,7 @@ class Avx512Scattersiv4DfOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Scattersiv4DfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Scattersiv4DfOp),)
 
 
 class IntrAvx512Scattersiv4DfOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -5693,7 +5693,7 @@ class Avx512Scattersiv4DiOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Scattersiv4DiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Scattersiv4DiOp),)
 
 
 class IntrAvx512Scattersiv4DiOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -5730,7 +5730,7 @@ class Avx512Scattersiv4SfOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Scattersiv4SfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Scattersiv4SfOp),)
 
 
 class IntrAvx512Scattersiv4SfOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -5767,7 +5767,7 @@ class Avx512Scattersiv4SiOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Scattersiv4SiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Scattersiv4SiOp),)
 
 
 class IntrAvx512Scattersiv4SiOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -5804,7 +5804,7 @@ class Avx512Scattersiv8SfOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Scattersiv8SfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Scattersiv8SfOp),)
 
 
 class IntrAvx512Scattersiv8SfOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -5841,7 +5841,7 @@ class Avx512Scattersiv8SiOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Scattersiv8SiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Scattersiv8SiOp),)
 
 
 class IntrAvx512Scattersiv8SiOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -5892,7 +5892,7 @@ class Avx512SitofpRoundOp(_UnaryImmediateSignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512SitofpRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512SitofpRoundOp),)
 
 
 class IntrAvx512SitofpRoundOp(_UnaryImmediateSignature2, ods.RawOp):
@@ -5926,7 +5926,7 @@ class Avx512SqrtPd512Op(_UnaryImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512SqrtPd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512SqrtPd512Op),)
 
 
 class IntrAvx512SqrtPd512Op(_UnaryImmediateSignature, ods.RawOp):
@@ -5960,7 +5960,7 @@ class Avx512SqrtPs512Op(_UnaryImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512SqrtPs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512SqrtPs512Op),)
 
 
 class IntrAvx512SqrtPs512Op(_UnaryImmediateSignature, ods.RawOp):
@@ -5977,7 +5977,7 @@ class Avx512SubPd512Op(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.sub.pd.512"
     _define = staticmethod(Avx512AddPd512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512SubPd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512SubPd512Op),)
 
 
 class IntrAvx512SubPd512Op(_BinaryImmediateSignature, ods.RawOp):
@@ -5994,7 +5994,7 @@ class Avx512SubPs512Op(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.sub.ps.512"
     _define = staticmethod(Avx512AddPs512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512SubPs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512SubPs512Op),)
 
 
 class IntrAvx512SubPs512Op(_BinaryImmediateSignature, ods.RawOp):
@@ -6011,7 +6011,7 @@ class Avx512UitofpRoundOp(_UnaryImmediateSignature2, ods.Op):
 
     name = "x86.avx512.uitofp.round"
     _define = staticmethod(Avx512SitofpRoundOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512UitofpRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512UitofpRoundOp),)
 
 
 class IntrAvx512UitofpRoundOp(_UnaryImmediateSignature2, ods.RawOp):
@@ -6072,7 +6072,7 @@ class Avx512VcomiSdOp(_BinaryImmediateSignature2, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512VcomiSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512VcomiSdOp),)
 
 
 class IntrAvx512VcomiSdOp(_BinaryImmediateSignature2, ods.RawOp):
@@ -6114,7 +6114,7 @@ class Avx512VcomiSsOp(_BinaryImmediateSignature2, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512VcomiSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512VcomiSsOp),)
 
 
 class IntrAvx512VcomiSsOp(_BinaryImmediateSignature2, ods.RawOp):
@@ -6148,7 +6148,7 @@ class Avx512Vcvtsd2si32Op(_UnaryImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vcvtsd2si32Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vcvtsd2si32Op),)
 
 
 class IntrAvx512Vcvtsd2si32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -6182,7 +6182,7 @@ class Avx512Vcvtsd2si64Op(_UnaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.avx512f"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vcvtsd2si64Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vcvtsd2si64Op),)
 
 
 class IntrAvx512Vcvtsd2si64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -6199,7 +6199,7 @@ class Avx512Vcvtsd2usi32Op(_UnaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.vcvtsd2usi32"
     _define = staticmethod(Avx512Vcvtsd2si32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vcvtsd2usi32Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vcvtsd2usi32Op),)
 
 
 class IntrAvx512Vcvtsd2usi32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -6216,7 +6216,7 @@ class Avx512Vcvtsd2usi64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.vcvtsd2usi64"
     _define = staticmethod(Avx512Vcvtsd2si64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vcvtsd2usi64Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vcvtsd2usi64Op),)
 
 
 class IntrAvx512Vcvtsd2usi64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -6250,7 +6250,7 @@ class Avx512Vcvtss2si32Op(_UnaryImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vcvtss2si32Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vcvtss2si32Op),)
 
 
 class IntrAvx512Vcvtss2si32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -6284,7 +6284,7 @@ class Avx512Vcvtss2si64Op(_UnaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.avx512f"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vcvtss2si64Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vcvtss2si64Op),)
 
 
 class IntrAvx512Vcvtss2si64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -6301,7 +6301,7 @@ class Avx512Vcvtss2usi32Op(_UnaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.vcvtss2usi32"
     _define = staticmethod(Avx512Vcvtss2si32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vcvtss2usi32Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vcvtss2usi32Op),)
 
 
 class IntrAvx512Vcvtss2usi32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -6318,7 +6318,7 @@ class Avx512Vcvtss2usi64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.vcvtss2usi64"
     _define = staticmethod(Avx512Vcvtss2si64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vcvtss2usi64Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vcvtss2usi64Op),)
 
 
 class IntrAvx512Vcvtss2usi64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -6356,7 +6356,7 @@ class Avx512VfmaddF32Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512VfmaddF32Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512VfmaddF32Op),)
 
 
 class IntrAvx512VfmaddF32Op(_TernaryImmediateSignature, ods.RawOp):
@@ -6394,7 +6394,7 @@ class Avx512VfmaddF64Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512VfmaddF64Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512VfmaddF64Op),)
 
 
 class IntrAvx512VfmaddF64Op(_TernaryImmediateSignature, ods.RawOp):
@@ -6432,7 +6432,7 @@ class Avx512VfmaddPd512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512VfmaddPd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512VfmaddPd512Op),)
 
 
 class IntrAvx512VfmaddPd512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -6470,7 +6470,7 @@ class Avx512VfmaddPs512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512VfmaddPs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512VfmaddPs512Op),)
 
 
 class IntrAvx512VfmaddPs512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -6487,7 +6487,7 @@ class Avx512VfmaddsubPd512Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.vfmaddsub.pd.512"
     _define = staticmethod(Avx512VfmaddPd512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512VfmaddsubPd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512VfmaddsubPd512Op),)
 
 
 class IntrAvx512VfmaddsubPd512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -6504,7 +6504,7 @@ class Avx512VfmaddsubPs512Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.vfmaddsub.ps.512"
     _define = staticmethod(Avx512VfmaddPs512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512VfmaddsubPs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512VfmaddsubPs512Op),)
 
 
 class IntrAvx512VfmaddsubPs512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -6554,7 +6554,7 @@ class Avx512Vp2intersectD128Op(_BinarySignature2, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512vp2intersect"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vp2intersectD128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vp2intersectD128Op),)
 
 
 class IntrAvx512Vp2intersectD128Op(_BinarySignature2, ods.RawOp):
@@ -6587,7 +6587,7 @@ class Avx512Vp2intersectD256Op(_BinarySignature2, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512vp2intersect"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vp2intersectD256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vp2intersectD256Op),)
 
 
 class IntrAvx512Vp2intersectD256Op(_BinarySignature2, ods.RawOp):
@@ -6620,7 +6620,7 @@ class Avx512Vp2intersectD512Op(_BinarySignature2, ods.Op):
             requires="x86.avx512vp2intersect",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vp2intersectD512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vp2intersectD512Op),)
 
 
 class IntrAvx512Vp2intersectD512Op(_BinarySignature2, ods.RawOp):
@@ -6653,7 +6653,7 @@ class Avx512Vp2intersectQ128Op(_BinarySignature2, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512vp2intersect"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vp2intersectQ128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vp2intersectQ128Op),)
 
 
 class IntrAvx512Vp2intersectQ128Op(_BinarySignature2, ods.RawOp):
@@ -6686,7 +6686,7 @@ class Avx512Vp2intersectQ256Op(_BinarySignature2, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512vp2intersect"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vp2intersectQ256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vp2intersectQ256Op),)
 
 
 class IntrAvx512Vp2intersectQ256Op(_BinarySignature2, ods.RawOp):
@@ -6719,7 +6719,7 @@ class Avx512Vp2intersectQ512Op(_BinarySignature2, ods.Op):
             requires="x86.avx512vp2intersect",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vp2intersectQ512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vp2intersectQ512Op),)
 
 
 class IntrAvx512Vp2intersectQ512Op(_BinarySignature2, ods.RawOp):
@@ -6752,7 +6752,7 @@ class Avx512Vpdpbusd128Op(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpdpbusd128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpdpbusd128Op),)
 
 
 class IntrAvx512Vpdpbusd128Op(_TernarySignature, ods.RawOp):
@@ -6785,7 +6785,7 @@ class Avx512Vpdpbusd256Op(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpdpbusd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpdpbusd256Op),)
 
 
 class IntrAvx512Vpdpbusd256Op(_TernarySignature, ods.RawOp):
@@ -6816,7 +6816,7 @@ class Avx512Vpdpbusd512Op(_TernarySignature, ods.Op):
             requires="x86.avx512vnni",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpdpbusd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpdpbusd512Op),)
 
 
 class IntrAvx512Vpdpbusd512Op(_TernarySignature, ods.RawOp):
@@ -6833,7 +6833,7 @@ class Avx512Vpdpbusds128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.vpdpbusds.128"
     _define = staticmethod(Avx512Vpdpbusd128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpdpbusds128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpdpbusds128Op),)
 
 
 class IntrAvx512Vpdpbusds128Op(_TernarySignature, ods.RawOp):
@@ -6850,7 +6850,7 @@ class Avx512Vpdpbusds256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.vpdpbusds.256"
     _define = staticmethod(Avx512Vpdpbusd256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpdpbusds256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpdpbusds256Op),)
 
 
 class IntrAvx512Vpdpbusds256Op(_TernarySignature, ods.RawOp):
@@ -6867,7 +6867,7 @@ class Avx512Vpdpbusds512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.vpdpbusds.512"
     _define = staticmethod(Avx512Vpdpbusd512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpdpbusds512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpdpbusds512Op),)
 
 
 class IntrAvx512Vpdpbusds512Op(_TernarySignature, ods.RawOp):
@@ -6900,7 +6900,7 @@ class Avx512Vpdpwssd128Op(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpdpwssd128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpdpwssd128Op),)
 
 
 class IntrAvx512Vpdpwssd128Op(_TernarySignature, ods.RawOp):
@@ -6933,7 +6933,7 @@ class Avx512Vpdpwssd256Op(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpdpwssd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpdpwssd256Op),)
 
 
 class IntrAvx512Vpdpwssd256Op(_TernarySignature, ods.RawOp):
@@ -6964,7 +6964,7 @@ class Avx512Vpdpwssd512Op(_TernarySignature, ods.Op):
             requires="x86.avx512vnni",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpdpwssd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpdpwssd512Op),)
 
 
 class IntrAvx512Vpdpwssd512Op(_TernarySignature, ods.RawOp):
@@ -6981,7 +6981,7 @@ class Avx512Vpdpwssds128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.vpdpwssds.128"
     _define = staticmethod(Avx512Vpdpwssd128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpdpwssds128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpdpwssds128Op),)
 
 
 class IntrAvx512Vpdpwssds128Op(_TernarySignature, ods.RawOp):
@@ -6998,7 +6998,7 @@ class Avx512Vpdpwssds256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.vpdpwssds.256"
     _define = staticmethod(Avx512Vpdpwssd256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpdpwssds256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpdpwssds256Op),)
 
 
 class IntrAvx512Vpdpwssds256Op(_TernarySignature, ods.RawOp):
@@ -7015,7 +7015,7 @@ class Avx512Vpdpwssds512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.vpdpwssds.512"
     _define = staticmethod(Avx512Vpdpwssd512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpdpwssds512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpdpwssds512Op),)
 
 
 class IntrAvx512Vpdpwssds512Op(_TernarySignature, ods.RawOp):
@@ -7045,7 +7045,7 @@ class Avx512VpermilvarPd512Op(_BinarySignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512VpermilvarPd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512VpermilvarPd512Op),)
 
 
 class IntrAvx512VpermilvarPd512Op(_BinarySignature, ods.RawOp):
@@ -7075,7 +7075,7 @@ class Avx512VpermilvarPs512Op(_BinarySignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512VpermilvarPs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512VpermilvarPs512Op),)
 
 
 class IntrAvx512VpermilvarPs512Op(_BinarySignature, ods.RawOp):
@@ -7108,7 +7108,7 @@ class Avx512Vpmadd52hUq128Op(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpmadd52hUq128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpmadd52hUq128Op),)
 
 
 class IntrAvx512Vpmadd52hUq128Op(_TernarySignature, ods.RawOp):
@@ -7141,7 +7141,7 @@ class Avx512Vpmadd52hUq256Op(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpmadd52hUq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpmadd52hUq256Op),)
 
 
 class IntrAvx512Vpmadd52hUq256Op(_TernarySignature, ods.RawOp):
@@ -7172,7 +7172,7 @@ class Avx512Vpmadd52hUq512Op(_TernarySignature, ods.Op):
             requires="x86.avx512ifma",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpmadd52hUq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpmadd52hUq512Op),)
 
 
 class IntrAvx512Vpmadd52hUq512Op(_TernarySignature, ods.RawOp):
@@ -7189,7 +7189,7 @@ class Avx512Vpmadd52lUq128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.vpmadd52l.uq.128"
     _define = staticmethod(Avx512Vpmadd52hUq128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpmadd52lUq128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpmadd52lUq128Op),)
 
 
 class IntrAvx512Vpmadd52lUq128Op(_TernarySignature, ods.RawOp):
@@ -7206,7 +7206,7 @@ class Avx512Vpmadd52lUq256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.vpmadd52l.uq.256"
     _define = staticmethod(Avx512Vpmadd52hUq256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpmadd52lUq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpmadd52lUq256Op),)
 
 
 class IntrAvx512Vpmadd52lUq256Op(_TernarySignature, ods.RawOp):
@@ -7223,7 +7223,7 @@ class Avx512Vpmadd52lUq512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.vpmadd52l.uq.512"
     _define = staticmethod(Avx512Vpmadd52hUq512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpmadd52lUq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpmadd52lUq512Op),)
 
 
 class IntrAvx512Vpmadd52lUq512Op(_TernarySignature, ods.RawOp):
@@ -7253,7 +7253,7 @@ class Avx512Vpshufbitqmb128Op(_BinarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512bitalg"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpshufbitqmb128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpshufbitqmb128Op),)
 
 
 class IntrAvx512Vpshufbitqmb128Op(_BinarySignature, ods.RawOp):
@@ -7283,7 +7283,7 @@ class Avx512Vpshufbitqmb256Op(_BinarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512bitalg"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpshufbitqmb256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpshufbitqmb256Op),)
 
 
 class IntrAvx512Vpshufbitqmb256Op(_BinarySignature, ods.RawOp):
@@ -7313,7 +7313,7 @@ class Avx512Vpshufbitqmb512Op(_BinarySignature, ods.Op):
             requires="x86.avx512bitalg",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpshufbitqmb512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpshufbitqmb512Op),)
 
 
 class IntrAvx512Vpshufbitqmb512Op(_BinarySignature, ods.RawOp):

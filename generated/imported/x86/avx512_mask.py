@@ -83,7 +83,7 @@ class Avx512MaskAddSdRoundOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskAddSdRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskAddSdRoundOp),)
 
 
 class IntrAvx512MaskAddSdRoundOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -122,7 +122,7 @@ class Avx512MaskAddSsRoundOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskAddSsRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskAddSsRoundOp),)
 
 
 class IntrAvx512MaskAddSsRoundOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -179,7 +179,7 @@ class Avx512MaskCmpPd128Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCmpPd128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCmpPd128Op),)
 
 
 class IntrAvx512MaskCmpPd128Op(_TernaryImmediateSignature, ods.RawOp):
@@ -218,7 +218,7 @@ class Avx512MaskCmpPd256Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCmpPd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCmpPd256Op),)
 
 
 class IntrAvx512MaskCmpPd256Op(_TernaryImmediateSignature, ods.RawOp):
@@ -283,7 +283,7 @@ class Avx512MaskCmpPd512Op(_TernaryImmediateSignature2, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCmpPd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCmpPd512Op),)
 
 
 class IntrAvx512MaskCmpPd512Op(_TernaryImmediateSignature2, ods.RawOp):
@@ -330,7 +330,7 @@ class Avx512MaskCmpPs128Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCmpPs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCmpPs128Op),)
 
 
 class IntrAvx512MaskCmpPs128Op(_TernaryImmediateSignature, ods.RawOp):
@@ -369,7 +369,7 @@ class Avx512MaskCmpPs256Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCmpPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCmpPs256Op),)
 
 
 class IntrAvx512MaskCmpPs256Op(_TernaryImmediateSignature, ods.RawOp):
@@ -413,7 +413,7 @@ class Avx512MaskCmpPs512Op(_TernaryImmediateSignature2, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCmpPs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCmpPs512Op),)
 
 
 class IntrAvx512MaskCmpPs512Op(_TernaryImmediateSignature2, ods.RawOp):
@@ -465,7 +465,7 @@ class Avx512MaskCmpSdOp(_TernaryImmediateSignature2, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCmpSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCmpSdOp),)
 
 
 class IntrAvx512MaskCmpSdOp(_TernaryImmediateSignature2, ods.RawOp):
@@ -517,7 +517,7 @@ class Avx512MaskCmpSsOp(_TernaryImmediateSignature2, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCmpSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCmpSsOp),)
 
 
 class IntrAvx512MaskCmpSsOp(_TernaryImmediateSignature2, ods.RawOp):
@@ -578,7 +578,7 @@ class Avx512MaskCompressOp(_TernarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCompressOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCompressOp),)
 
 
 class IntrAvx512MaskCompressOp(_TernarySignature, ods.RawOp):
@@ -609,7 +609,7 @@ class Avx512MaskCvtpd2dq128Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtpd2dq128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtpd2dq128Op),)
 
 
 class IntrAvx512MaskCvtpd2dq128Op(_TernarySignature, ods.RawOp):
@@ -647,7 +647,7 @@ class Avx512MaskCvtpd2dq512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtpd2dq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtpd2dq512Op),)
 
 
 class IntrAvx512MaskCvtpd2dq512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -678,7 +678,7 @@ class Avx512MaskCvtpd2psOp(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtpd2psOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtpd2psOp),)
 
 
 class IntrAvx512MaskCvtpd2psOp(_TernarySignature, ods.RawOp):
@@ -716,7 +716,7 @@ class Avx512MaskCvtpd2ps512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtpd2ps512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtpd2ps512Op),)
 
 
 class IntrAvx512MaskCvtpd2ps512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -747,7 +747,7 @@ class Avx512MaskCvtpd2qq128Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512dq", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtpd2qq128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtpd2qq128Op),)
 
 
 class IntrAvx512MaskCvtpd2qq128Op(_TernarySignature, ods.RawOp):
@@ -778,7 +778,7 @@ class Avx512MaskCvtpd2qq256Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512dq", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtpd2qq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtpd2qq256Op),)
 
 
 class IntrAvx512MaskCvtpd2qq256Op(_TernarySignature, ods.RawOp):
@@ -816,7 +816,7 @@ class Avx512MaskCvtpd2qq512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512dq",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtpd2qq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtpd2qq512Op),)
 
 
 class IntrAvx512MaskCvtpd2qq512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -833,7 +833,7 @@ class Avx512MaskCvtpd2udq128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.cvtpd2udq.128"
     _define = staticmethod(Avx512MaskCvtpd2dq128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtpd2udq128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtpd2udq128Op),)
 
 
 class IntrAvx512MaskCvtpd2udq128Op(_TernarySignature, ods.RawOp):
@@ -864,7 +864,7 @@ class Avx512MaskCvtpd2udq256Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtpd2udq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtpd2udq256Op),)
 
 
 class IntrAvx512MaskCvtpd2udq256Op(_TernarySignature, ods.RawOp):
@@ -881,7 +881,7 @@ class Avx512MaskCvtpd2udq512Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.mask.cvtpd2udq.512"
     _define = staticmethod(Avx512MaskCvtpd2dq512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtpd2udq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtpd2udq512Op),)
 
 
 class IntrAvx512MaskCvtpd2udq512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -898,7 +898,7 @@ class Avx512MaskCvtpd2uqq128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.cvtpd2uqq.128"
     _define = staticmethod(Avx512MaskCvtpd2qq128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtpd2uqq128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtpd2uqq128Op),)
 
 
 class IntrAvx512MaskCvtpd2uqq128Op(_TernarySignature, ods.RawOp):
@@ -915,7 +915,7 @@ class Avx512MaskCvtpd2uqq256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.cvtpd2uqq.256"
     _define = staticmethod(Avx512MaskCvtpd2qq256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtpd2uqq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtpd2uqq256Op),)
 
 
 class IntrAvx512MaskCvtpd2uqq256Op(_TernarySignature, ods.RawOp):
@@ -932,7 +932,7 @@ class Avx512MaskCvtpd2uqq512Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.mask.cvtpd2uqq.512"
     _define = staticmethod(Avx512MaskCvtpd2qq512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtpd2uqq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtpd2uqq512Op),)
 
 
 class IntrAvx512MaskCvtpd2uqq512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -963,7 +963,7 @@ class Avx512MaskCvtps2dq128Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtps2dq128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtps2dq128Op),)
 
 
 class IntrAvx512MaskCvtps2dq128Op(_TernarySignature, ods.RawOp):
@@ -994,7 +994,7 @@ class Avx512MaskCvtps2dq256Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtps2dq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtps2dq256Op),)
 
 
 class IntrAvx512MaskCvtps2dq256Op(_TernarySignature, ods.RawOp):
@@ -1032,7 +1032,7 @@ class Avx512MaskCvtps2dq512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtps2dq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtps2dq512Op),)
 
 
 class IntrAvx512MaskCvtps2dq512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1070,7 +1070,7 @@ class Avx512MaskCvtps2pd512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtps2pd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtps2pd512Op),)
 
 
 class IntrAvx512MaskCvtps2pd512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1101,7 +1101,7 @@ class Avx512MaskCvtps2qq128Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512dq", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtps2qq128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtps2qq128Op),)
 
 
 class IntrAvx512MaskCvtps2qq128Op(_TernarySignature, ods.RawOp):
@@ -1132,7 +1132,7 @@ class Avx512MaskCvtps2qq256Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512dq", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtps2qq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtps2qq256Op),)
 
 
 class IntrAvx512MaskCvtps2qq256Op(_TernarySignature, ods.RawOp):
@@ -1170,7 +1170,7 @@ class Avx512MaskCvtps2qq512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512dq",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtps2qq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtps2qq512Op),)
 
 
 class IntrAvx512MaskCvtps2qq512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1187,7 +1187,7 @@ class Avx512MaskCvtps2udq128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.cvtps2udq.128"
     _define = staticmethod(Avx512MaskCvtps2dq128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtps2udq128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtps2udq128Op),)
 
 
 class IntrAvx512MaskCvtps2udq128Op(_TernarySignature, ods.RawOp):
@@ -1204,7 +1204,7 @@ class Avx512MaskCvtps2udq256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.cvtps2udq.256"
     _define = staticmethod(Avx512MaskCvtps2dq256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtps2udq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtps2udq256Op),)
 
 
 class IntrAvx512MaskCvtps2udq256Op(_TernarySignature, ods.RawOp):
@@ -1221,7 +1221,7 @@ class Avx512MaskCvtps2udq512Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.mask.cvtps2udq.512"
     _define = staticmethod(Avx512MaskCvtps2dq512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtps2udq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtps2udq512Op),)
 
 
 class IntrAvx512MaskCvtps2udq512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1238,7 +1238,7 @@ class Avx512MaskCvtps2uqq128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.cvtps2uqq.128"
     _define = staticmethod(Avx512MaskCvtps2qq128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtps2uqq128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtps2uqq128Op),)
 
 
 class IntrAvx512MaskCvtps2uqq128Op(_TernarySignature, ods.RawOp):
@@ -1255,7 +1255,7 @@ class Avx512MaskCvtps2uqq256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.cvtps2uqq.256"
     _define = staticmethod(Avx512MaskCvtps2qq256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtps2uqq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtps2uqq256Op),)
 
 
 class IntrAvx512MaskCvtps2uqq256Op(_TernarySignature, ods.RawOp):
@@ -1272,7 +1272,7 @@ class Avx512MaskCvtps2uqq512Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.mask.cvtps2uqq.512"
     _define = staticmethod(Avx512MaskCvtps2qq512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtps2uqq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtps2uqq512Op),)
 
 
 class IntrAvx512MaskCvtps2uqq512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1303,7 +1303,7 @@ class Avx512MaskCvtqq2ps128Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512dq", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtqq2ps128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtqq2ps128Op),)
 
 
 class IntrAvx512MaskCvtqq2ps128Op(_TernarySignature, ods.RawOp):
@@ -1342,7 +1342,7 @@ class Avx512MaskCvtsd2ssRoundOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtsd2ssRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtsd2ssRoundOp),)
 
 
 class IntrAvx512MaskCvtsd2ssRoundOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1381,7 +1381,7 @@ class Avx512MaskCvtss2sdRoundOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtss2sdRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtss2sdRoundOp),)
 
 
 class IntrAvx512MaskCvtss2sdRoundOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1398,7 +1398,7 @@ class Avx512MaskCvttpd2dq128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.cvttpd2dq.128"
     _define = staticmethod(Avx512MaskCvtpd2dq128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvttpd2dq128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvttpd2dq128Op),)
 
 
 class IntrAvx512MaskCvttpd2dq128Op(_TernarySignature, ods.RawOp):
@@ -1436,7 +1436,7 @@ class Avx512MaskCvttpd2dq512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvttpd2dq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvttpd2dq512Op),)
 
 
 class IntrAvx512MaskCvttpd2dq512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1453,7 +1453,7 @@ class Avx512MaskCvttpd2qq128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.cvttpd2qq.128"
     _define = staticmethod(Avx512MaskCvtpd2qq128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvttpd2qq128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvttpd2qq128Op),)
 
 
 class IntrAvx512MaskCvttpd2qq128Op(_TernarySignature, ods.RawOp):
@@ -1470,7 +1470,7 @@ class Avx512MaskCvttpd2qq256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.cvttpd2qq.256"
     _define = staticmethod(Avx512MaskCvtpd2qq256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvttpd2qq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvttpd2qq256Op),)
 
 
 class IntrAvx512MaskCvttpd2qq256Op(_TernarySignature, ods.RawOp):
@@ -1508,7 +1508,7 @@ class Avx512MaskCvttpd2qq512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512dq",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvttpd2qq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvttpd2qq512Op),)
 
 
 class IntrAvx512MaskCvttpd2qq512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1525,7 +1525,7 @@ class Avx512MaskCvttpd2udq128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.cvttpd2udq.128"
     _define = staticmethod(Avx512MaskCvtpd2dq128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvttpd2udq128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvttpd2udq128Op),)
 
 
 class IntrAvx512MaskCvttpd2udq128Op(_TernarySignature, ods.RawOp):
@@ -1542,7 +1542,7 @@ class Avx512MaskCvttpd2udq256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.cvttpd2udq.256"
     _define = staticmethod(Avx512MaskCvtpd2udq256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvttpd2udq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvttpd2udq256Op),)
 
 
 class IntrAvx512MaskCvttpd2udq256Op(_TernarySignature, ods.RawOp):
@@ -1559,7 +1559,7 @@ class Avx512MaskCvttpd2udq512Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.mask.cvttpd2udq.512"
     _define = staticmethod(Avx512MaskCvttpd2dq512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvttpd2udq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvttpd2udq512Op),)
 
 
 class IntrAvx512MaskCvttpd2udq512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1576,7 +1576,7 @@ class Avx512MaskCvttpd2uqq128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.cvttpd2uqq.128"
     _define = staticmethod(Avx512MaskCvtpd2qq128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvttpd2uqq128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvttpd2uqq128Op),)
 
 
 class IntrAvx512MaskCvttpd2uqq128Op(_TernarySignature, ods.RawOp):
@@ -1593,7 +1593,7 @@ class Avx512MaskCvttpd2uqq256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.cvttpd2uqq.256"
     _define = staticmethod(Avx512MaskCvtpd2qq256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvttpd2uqq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvttpd2uqq256Op),)
 
 
 class IntrAvx512MaskCvttpd2uqq256Op(_TernarySignature, ods.RawOp):
@@ -1610,7 +1610,7 @@ class Avx512MaskCvttpd2uqq512Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.mask.cvttpd2uqq.512"
     _define = staticmethod(Avx512MaskCvttpd2qq512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvttpd2uqq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvttpd2uqq512Op),)
 
 
 class IntrAvx512MaskCvttpd2uqq512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1648,7 +1648,7 @@ class Avx512MaskCvttps2dq512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvttps2dq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvttps2dq512Op),)
 
 
 class IntrAvx512MaskCvttps2dq512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1665,7 +1665,7 @@ class Avx512MaskCvttps2qq128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.cvttps2qq.128"
     _define = staticmethod(Avx512MaskCvtps2qq128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvttps2qq128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvttps2qq128Op),)
 
 
 class IntrAvx512MaskCvttps2qq128Op(_TernarySignature, ods.RawOp):
@@ -1682,7 +1682,7 @@ class Avx512MaskCvttps2qq256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.cvttps2qq.256"
     _define = staticmethod(Avx512MaskCvtps2qq256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvttps2qq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvttps2qq256Op),)
 
 
 class IntrAvx512MaskCvttps2qq256Op(_TernarySignature, ods.RawOp):
@@ -1720,7 +1720,7 @@ class Avx512MaskCvttps2qq512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512dq",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvttps2qq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvttps2qq512Op),)
 
 
 class IntrAvx512MaskCvttps2qq512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1737,7 +1737,7 @@ class Avx512MaskCvttps2udq128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.cvttps2udq.128"
     _define = staticmethod(Avx512MaskCvtps2dq128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvttps2udq128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvttps2udq128Op),)
 
 
 class IntrAvx512MaskCvttps2udq128Op(_TernarySignature, ods.RawOp):
@@ -1754,7 +1754,7 @@ class Avx512MaskCvttps2udq256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.cvttps2udq.256"
     _define = staticmethod(Avx512MaskCvtps2dq256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvttps2udq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvttps2udq256Op),)
 
 
 class IntrAvx512MaskCvttps2udq256Op(_TernarySignature, ods.RawOp):
@@ -1771,7 +1771,7 @@ class Avx512MaskCvttps2udq512Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.mask.cvttps2udq.512"
     _define = staticmethod(Avx512MaskCvttps2dq512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvttps2udq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvttps2udq512Op),)
 
 
 class IntrAvx512MaskCvttps2udq512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1788,7 +1788,7 @@ class Avx512MaskCvttps2uqq128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.cvttps2uqq.128"
     _define = staticmethod(Avx512MaskCvtps2qq128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvttps2uqq128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvttps2uqq128Op),)
 
 
 class IntrAvx512MaskCvttps2uqq128Op(_TernarySignature, ods.RawOp):
@@ -1805,7 +1805,7 @@ class Avx512MaskCvttps2uqq256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.cvttps2uqq.256"
     _define = staticmethod(Avx512MaskCvtps2qq256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvttps2uqq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvttps2uqq256Op),)
 
 
 class IntrAvx512MaskCvttps2uqq256Op(_TernarySignature, ods.RawOp):
@@ -1822,7 +1822,7 @@ class Avx512MaskCvttps2uqq512Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx512.mask.cvttps2uqq.512"
     _define = staticmethod(Avx512MaskCvttps2qq512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvttps2uqq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvttps2uqq512Op),)
 
 
 class IntrAvx512MaskCvttps2uqq512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1839,7 +1839,7 @@ class Avx512MaskCvtuqq2ps128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.cvtuqq2ps.128"
     _define = staticmethod(Avx512MaskCvtqq2ps128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskCvtuqq2ps128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskCvtuqq2ps128Op),)
 
 
 class IntrAvx512MaskCvtuqq2ps128Op(_TernarySignature, ods.RawOp):
@@ -1856,7 +1856,7 @@ class Avx512MaskDivSdRoundOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512.mask.div.sd.round"
     _define = staticmethod(Avx512MaskAddSdRoundOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskDivSdRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskDivSdRoundOp),)
 
 
 class IntrAvx512MaskDivSdRoundOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1873,7 +1873,7 @@ class Avx512MaskDivSsRoundOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512.mask.div.ss.round"
     _define = staticmethod(Avx512MaskAddSsRoundOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskDivSsRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskDivSsRoundOp),)
 
 
 class IntrAvx512MaskDivSsRoundOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1890,7 +1890,7 @@ class Avx512MaskExpandOp(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.expand"
     _define = staticmethod(Avx512MaskCompressOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskExpandOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskExpandOp),)
 
 
 class IntrAvx512MaskExpandOp(_TernarySignature, ods.RawOp):
@@ -1929,7 +1929,7 @@ class Avx512MaskFixupimmPd128Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskFixupimmPd128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskFixupimmPd128Op),)
 
 
 class IntrAvx512MaskFixupimmPd128Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -1971,7 +1971,7 @@ class Avx512MaskFixupimmPd256Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskFixupimmPd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskFixupimmPd256Op),)
 
 
 class IntrAvx512MaskFixupimmPd256Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2041,7 +2041,7 @@ class Avx512MaskFixupimmPd512Op(_Arity4ImmediateSignature2, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskFixupimmPd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskFixupimmPd512Op),)
 
 
 class IntrAvx512MaskFixupimmPd512Op(_Arity4ImmediateSignature2, ods.RawOp):
@@ -2090,7 +2090,7 @@ class Avx512MaskFixupimmPs128Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskFixupimmPs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskFixupimmPs128Op),)
 
 
 class IntrAvx512MaskFixupimmPs128Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2132,7 +2132,7 @@ class Avx512MaskFixupimmPs256Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskFixupimmPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskFixupimmPs256Op),)
 
 
 class IntrAvx512MaskFixupimmPs256Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2179,7 +2179,7 @@ class Avx512MaskFixupimmPs512Op(_Arity4ImmediateSignature2, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskFixupimmPs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskFixupimmPs512Op),)
 
 
 class IntrAvx512MaskFixupimmPs512Op(_Arity4ImmediateSignature2, ods.RawOp):
@@ -2233,7 +2233,7 @@ class Avx512MaskFixupimmSdOp(_Arity4ImmediateSignature2, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskFixupimmSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskFixupimmSdOp),)
 
 
 class IntrAvx512MaskFixupimmSdOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -2287,7 +2287,7 @@ class Avx512MaskFixupimmSsOp(_Arity4ImmediateSignature2, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskFixupimmSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskFixupimmSsOp),)
 
 
 class IntrAvx512MaskFixupimmSsOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -2351,7 +2351,7 @@ class Avx512MaskFpclassSdOp(_BinaryImmediateSignature, ods.Op):
             requires="x86.avx512dq",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskFpclassSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskFpclassSdOp),)
 
 
 class IntrAvx512MaskFpclassSdOp(_BinaryImmediateSignature, ods.RawOp):
@@ -2389,7 +2389,7 @@ class Avx512MaskFpclassSsOp(_BinaryImmediateSignature, ods.Op):
             requires="x86.avx512dq",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskFpclassSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskFpclassSsOp),)
 
 
 class IntrAvx512MaskFpclassSsOp(_BinaryImmediateSignature, ods.RawOp):
@@ -2429,7 +2429,7 @@ class Avx512MaskGatherDpd512Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGatherDpd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGatherDpd512Op),)
 
 
 class IntrAvx512MaskGatherDpd512Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2468,7 +2468,7 @@ class Avx512MaskGatherDpi512Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGatherDpi512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGatherDpi512Op),)
 
 
 class IntrAvx512MaskGatherDpi512Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2507,7 +2507,7 @@ class Avx512MaskGatherDpq512Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGatherDpq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGatherDpq512Op),)
 
 
 class IntrAvx512MaskGatherDpq512Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2546,7 +2546,7 @@ class Avx512MaskGatherDps512Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGatherDps512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGatherDps512Op),)
 
 
 class IntrAvx512MaskGatherDps512Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2585,7 +2585,7 @@ class Avx512MaskGatherQpd512Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGatherQpd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGatherQpd512Op),)
 
 
 class IntrAvx512MaskGatherQpd512Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2624,7 +2624,7 @@ class Avx512MaskGatherQpi512Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGatherQpi512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGatherQpi512Op),)
 
 
 class IntrAvx512MaskGatherQpi512Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2663,7 +2663,7 @@ class Avx512MaskGatherQpq512Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGatherQpq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGatherQpq512Op),)
 
 
 class IntrAvx512MaskGatherQpq512Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2702,7 +2702,7 @@ class Avx512MaskGatherQps512Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGatherQps512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGatherQps512Op),)
 
 
 class IntrAvx512MaskGatherQps512Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -2741,7 +2741,7 @@ class Avx512MaskGather3div2DfOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGather3div2DfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGather3div2DfOp),)
 
 
 class IntrAvx512MaskGather3div2DfOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2780,7 +2780,7 @@ class Avx512MaskGather3div2DiOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGather3div2DiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGather3div2DiOp),)
 
 
 class IntrAvx512MaskGather3div2DiOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2819,7 +2819,7 @@ class Avx512MaskGather3div4DfOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGather3div4DfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGather3div4DfOp),)
 
 
 class IntrAvx512MaskGather3div4DfOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2858,7 +2858,7 @@ class Avx512MaskGather3div4DiOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGather3div4DiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGather3div4DiOp),)
 
 
 class IntrAvx512MaskGather3div4DiOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2897,7 +2897,7 @@ class Avx512MaskGather3div4SfOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGather3div4SfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGather3div4SfOp),)
 
 
 class IntrAvx512MaskGather3div4SfOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2936,7 +2936,7 @@ class Avx512MaskGather3div4SiOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGather3div4SiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGather3div4SiOp),)
 
 
 class IntrAvx512MaskGather3div4SiOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2975,7 +2975,7 @@ class Avx512MaskGather3div8SfOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGather3div8SfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGather3div8SfOp),)
 
 
 class IntrAvx512MaskGather3div8SfOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3014,7 +3014,7 @@ class Avx512MaskGather3div8SiOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGather3div8SiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGather3div8SiOp),)
 
 
 class IntrAvx512MaskGather3div8SiOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3053,7 +3053,7 @@ class Avx512MaskGather3siv2DfOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGather3siv2DfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGather3siv2DfOp),)
 
 
 class IntrAvx512MaskGather3siv2DfOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3092,7 +3092,7 @@ class Avx512MaskGather3siv2DiOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGather3siv2DiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGather3siv2DiOp),)
 
 
 class IntrAvx512MaskGather3siv2DiOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3131,7 +3131,7 @@ class Avx512MaskGather3siv4DfOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGather3siv4DfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGather3siv4DfOp),)
 
 
 class IntrAvx512MaskGather3siv4DfOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3170,7 +3170,7 @@ class Avx512MaskGather3siv4DiOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGather3siv4DiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGather3siv4DiOp),)
 
 
 class IntrAvx512MaskGather3siv4DiOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3209,7 +3209,7 @@ class Avx512MaskGather3siv4SfOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGather3siv4SfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGather3siv4SfOp),)
 
 
 class IntrAvx512MaskGather3siv4SfOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3248,7 +3248,7 @@ class Avx512MaskGather3siv4SiOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGather3siv4SiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGather3siv4SiOp),)
 
 
 class IntrAvx512MaskGather3siv4SiOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3287,7 +3287,7 @@ class Avx512MaskGather3siv8SfOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGather3siv8SfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGather3siv8SfOp),)
 
 
 class IntrAvx512MaskGather3siv8SfOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3326,7 +3326,7 @@ class Avx512MaskGather3siv8SiOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGather3siv8SiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGather3siv8SiOp),)
 
 
 class IntrAvx512MaskGather3siv8SiOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3357,7 +3357,7 @@ class Avx512MaskGetexpPd128Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGetexpPd128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGetexpPd128Op),)
 
 
 class IntrAvx512MaskGetexpPd128Op(_TernarySignature, ods.RawOp):
@@ -3388,7 +3388,7 @@ class Avx512MaskGetexpPd256Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGetexpPd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGetexpPd256Op),)
 
 
 class IntrAvx512MaskGetexpPd256Op(_TernarySignature, ods.RawOp):
@@ -3426,7 +3426,7 @@ class Avx512MaskGetexpPd512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGetexpPd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGetexpPd512Op),)
 
 
 class IntrAvx512MaskGetexpPd512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -3457,7 +3457,7 @@ class Avx512MaskGetexpPs128Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGetexpPs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGetexpPs128Op),)
 
 
 class IntrAvx512MaskGetexpPs128Op(_TernarySignature, ods.RawOp):
@@ -3488,7 +3488,7 @@ class Avx512MaskGetexpPs256Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGetexpPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGetexpPs256Op),)
 
 
 class IntrAvx512MaskGetexpPs256Op(_TernarySignature, ods.RawOp):
@@ -3526,7 +3526,7 @@ class Avx512MaskGetexpPs512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGetexpPs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGetexpPs512Op),)
 
 
 class IntrAvx512MaskGetexpPs512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -3565,7 +3565,7 @@ class Avx512MaskGetexpSdOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGetexpSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGetexpSdOp),)
 
 
 class IntrAvx512MaskGetexpSdOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3604,7 +3604,7 @@ class Avx512MaskGetexpSsOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGetexpSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGetexpSsOp),)
 
 
 class IntrAvx512MaskGetexpSsOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3642,7 +3642,7 @@ class Avx512MaskGetmantPd128Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGetmantPd128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGetmantPd128Op),)
 
 
 class IntrAvx512MaskGetmantPd128Op(_TernaryImmediateSignature, ods.RawOp):
@@ -3681,7 +3681,7 @@ class Avx512MaskGetmantPd256Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGetmantPd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGetmantPd256Op),)
 
 
 class IntrAvx512MaskGetmantPd256Op(_TernaryImmediateSignature, ods.RawOp):
@@ -3725,7 +3725,7 @@ class Avx512MaskGetmantPd512Op(_TernaryImmediateSignature2, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGetmantPd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGetmantPd512Op),)
 
 
 class IntrAvx512MaskGetmantPd512Op(_TernaryImmediateSignature2, ods.RawOp):
@@ -3772,7 +3772,7 @@ class Avx512MaskGetmantPs128Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGetmantPs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGetmantPs128Op),)
 
 
 class IntrAvx512MaskGetmantPs128Op(_TernaryImmediateSignature, ods.RawOp):
@@ -3811,7 +3811,7 @@ class Avx512MaskGetmantPs256Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGetmantPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGetmantPs256Op),)
 
 
 class IntrAvx512MaskGetmantPs256Op(_TernaryImmediateSignature, ods.RawOp):
@@ -3855,7 +3855,7 @@ class Avx512MaskGetmantPs512Op(_TernaryImmediateSignature2, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGetmantPs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGetmantPs512Op),)
 
 
 class IntrAvx512MaskGetmantPs512Op(_TernaryImmediateSignature2, ods.RawOp):
@@ -3908,7 +3908,7 @@ class Avx512MaskGetmantSdOp(_Arity4ImmediateSignature2, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGetmantSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGetmantSdOp),)
 
 
 class IntrAvx512MaskGetmantSdOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -3962,7 +3962,7 @@ class Avx512MaskGetmantSsOp(_Arity4ImmediateSignature2, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskGetmantSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskGetmantSsOp),)
 
 
 class IntrAvx512MaskGetmantSsOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -3989,7 +3989,7 @@ class Avx512MaskMaxSdRoundOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512.mask.max.sd.round"
     _define = staticmethod(Avx512MaskGetexpSdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskMaxSdRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskMaxSdRoundOp),)
 
 
 class IntrAvx512MaskMaxSdRoundOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -4006,7 +4006,7 @@ class Avx512MaskMaxSsRoundOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512.mask.max.ss.round"
     _define = staticmethod(Avx512MaskGetexpSsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskMaxSsRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskMaxSsRoundOp),)
 
 
 class IntrAvx512MaskMaxSsRoundOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -4023,7 +4023,7 @@ class Avx512MaskMinSdRoundOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512.mask.min.sd.round"
     _define = staticmethod(Avx512MaskGetexpSdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskMinSdRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskMinSdRoundOp),)
 
 
 class IntrAvx512MaskMinSdRoundOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -4040,7 +4040,7 @@ class Avx512MaskMinSsRoundOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512.mask.min.ss.round"
     _define = staticmethod(Avx512MaskGetexpSsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskMinSsRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskMinSsRoundOp),)
 
 
 class IntrAvx512MaskMinSsRoundOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -4057,7 +4057,7 @@ class Avx512MaskMulSdRoundOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512.mask.mul.sd.round"
     _define = staticmethod(Avx512MaskAddSdRoundOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskMulSdRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskMulSdRoundOp),)
 
 
 class IntrAvx512MaskMulSdRoundOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -4074,7 +4074,7 @@ class Avx512MaskMulSsRoundOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512.mask.mul.ss.round"
     _define = staticmethod(Avx512MaskAddSsRoundOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskMulSsRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskMulSsRoundOp),)
 
 
 class IntrAvx512MaskMulSsRoundOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -4105,7 +4105,7 @@ class Avx512MaskPmovDb128Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovDb128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovDb128Op),)
 
 
 class IntrAvx512MaskPmovDb128Op(_TernarySignature, ods.RawOp):
@@ -4136,7 +4136,7 @@ class Avx512MaskPmovDb256Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovDb256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovDb256Op),)
 
 
 class IntrAvx512MaskPmovDb256Op(_TernarySignature, ods.RawOp):
@@ -4167,7 +4167,7 @@ class Avx512MaskPmovDb512Op(_TernarySignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovDb512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovDb512Op),)
 
 
 class IntrAvx512MaskPmovDb512Op(_TernarySignature, ods.RawOp):
@@ -4206,7 +4206,7 @@ class Avx512MaskPmovDbMem128Op(_VoidTernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovDbMem128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovDbMem128Op),)
 
 
 class IntrAvx512MaskPmovDbMem128Op(_VoidTernarySignature, ods.RawOp):
@@ -4236,7 +4236,7 @@ class Avx512MaskPmovDbMem256Op(_VoidTernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovDbMem256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovDbMem256Op),)
 
 
 class IntrAvx512MaskPmovDbMem256Op(_VoidTernarySignature, ods.RawOp):
@@ -4266,7 +4266,7 @@ class Avx512MaskPmovDbMem512Op(_VoidTernarySignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovDbMem512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovDbMem512Op),)
 
 
 class IntrAvx512MaskPmovDbMem512Op(_VoidTernarySignature, ods.RawOp):
@@ -4297,7 +4297,7 @@ class Avx512MaskPmovDw128Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovDw128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovDw128Op),)
 
 
 class IntrAvx512MaskPmovDw128Op(_TernarySignature, ods.RawOp):
@@ -4328,7 +4328,7 @@ class Avx512MaskPmovDw256Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovDw256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovDw256Op),)
 
 
 class IntrAvx512MaskPmovDw256Op(_TernarySignature, ods.RawOp):
@@ -4359,7 +4359,7 @@ class Avx512MaskPmovDw512Op(_TernarySignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovDw512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovDw512Op),)
 
 
 class IntrAvx512MaskPmovDw512Op(_TernarySignature, ods.RawOp):
@@ -4376,7 +4376,7 @@ class Avx512MaskPmovDwMem128Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmov.dw.mem.128"
     _define = staticmethod(Avx512MaskPmovDbMem128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovDwMem128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovDwMem128Op),)
 
 
 class IntrAvx512MaskPmovDwMem128Op(_VoidTernarySignature, ods.RawOp):
@@ -4393,7 +4393,7 @@ class Avx512MaskPmovDwMem256Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmov.dw.mem.256"
     _define = staticmethod(Avx512MaskPmovDbMem256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovDwMem256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovDwMem256Op),)
 
 
 class IntrAvx512MaskPmovDwMem256Op(_VoidTernarySignature, ods.RawOp):
@@ -4410,7 +4410,7 @@ class Avx512MaskPmovDwMem512Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmov.dw.mem.512"
     _define = staticmethod(Avx512MaskPmovDbMem512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovDwMem512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovDwMem512Op),)
 
 
 class IntrAvx512MaskPmovDwMem512Op(_VoidTernarySignature, ods.RawOp):
@@ -4441,7 +4441,7 @@ class Avx512MaskPmovQb128Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovQb128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovQb128Op),)
 
 
 class IntrAvx512MaskPmovQb128Op(_TernarySignature, ods.RawOp):
@@ -4472,7 +4472,7 @@ class Avx512MaskPmovQb256Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovQb256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovQb256Op),)
 
 
 class IntrAvx512MaskPmovQb256Op(_TernarySignature, ods.RawOp):
@@ -4503,7 +4503,7 @@ class Avx512MaskPmovQb512Op(_TernarySignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovQb512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovQb512Op),)
 
 
 class IntrAvx512MaskPmovQb512Op(_TernarySignature, ods.RawOp):
@@ -4533,7 +4533,7 @@ class Avx512MaskPmovQbMem128Op(_VoidTernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovQbMem128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovQbMem128Op),)
 
 
 class IntrAvx512MaskPmovQbMem128Op(_VoidTernarySignature, ods.RawOp):
@@ -4563,7 +4563,7 @@ class Avx512MaskPmovQbMem256Op(_VoidTernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovQbMem256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovQbMem256Op),)
 
 
 class IntrAvx512MaskPmovQbMem256Op(_VoidTernarySignature, ods.RawOp):
@@ -4593,7 +4593,7 @@ class Avx512MaskPmovQbMem512Op(_VoidTernarySignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovQbMem512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovQbMem512Op),)
 
 
 class IntrAvx512MaskPmovQbMem512Op(_VoidTernarySignature, ods.RawOp):
@@ -4624,7 +4624,7 @@ class Avx512MaskPmovQd128Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovQd128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovQd128Op),)
 
 
 class IntrAvx512MaskPmovQd128Op(_TernarySignature, ods.RawOp):
@@ -4641,7 +4641,7 @@ class Avx512MaskPmovQdMem128Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmov.qd.mem.128"
     _define = staticmethod(Avx512MaskPmovQbMem128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovQdMem128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovQdMem128Op),)
 
 
 class IntrAvx512MaskPmovQdMem128Op(_VoidTernarySignature, ods.RawOp):
@@ -4658,7 +4658,7 @@ class Avx512MaskPmovQdMem256Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmov.qd.mem.256"
     _define = staticmethod(Avx512MaskPmovQbMem256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovQdMem256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovQdMem256Op),)
 
 
 class IntrAvx512MaskPmovQdMem256Op(_VoidTernarySignature, ods.RawOp):
@@ -4675,7 +4675,7 @@ class Avx512MaskPmovQdMem512Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmov.qd.mem.512"
     _define = staticmethod(Avx512MaskPmovQbMem512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovQdMem512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovQdMem512Op),)
 
 
 class IntrAvx512MaskPmovQdMem512Op(_VoidTernarySignature, ods.RawOp):
@@ -4706,7 +4706,7 @@ class Avx512MaskPmovQw128Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovQw128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovQw128Op),)
 
 
 class IntrAvx512MaskPmovQw128Op(_TernarySignature, ods.RawOp):
@@ -4737,7 +4737,7 @@ class Avx512MaskPmovQw256Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovQw256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovQw256Op),)
 
 
 class IntrAvx512MaskPmovQw256Op(_TernarySignature, ods.RawOp):
@@ -4768,7 +4768,7 @@ class Avx512MaskPmovQw512Op(_TernarySignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovQw512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovQw512Op),)
 
 
 class IntrAvx512MaskPmovQw512Op(_TernarySignature, ods.RawOp):
@@ -4785,7 +4785,7 @@ class Avx512MaskPmovQwMem128Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmov.qw.mem.128"
     _define = staticmethod(Avx512MaskPmovQbMem128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovQwMem128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovQwMem128Op),)
 
 
 class IntrAvx512MaskPmovQwMem128Op(_VoidTernarySignature, ods.RawOp):
@@ -4802,7 +4802,7 @@ class Avx512MaskPmovQwMem256Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmov.qw.mem.256"
     _define = staticmethod(Avx512MaskPmovQbMem256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovQwMem256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovQwMem256Op),)
 
 
 class IntrAvx512MaskPmovQwMem256Op(_VoidTernarySignature, ods.RawOp):
@@ -4819,7 +4819,7 @@ class Avx512MaskPmovQwMem512Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmov.qw.mem.512"
     _define = staticmethod(Avx512MaskPmovQbMem512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovQwMem512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovQwMem512Op),)
 
 
 class IntrAvx512MaskPmovQwMem512Op(_VoidTernarySignature, ods.RawOp):
@@ -4850,7 +4850,7 @@ class Avx512MaskPmovWb128Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512bw", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovWb128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovWb128Op),)
 
 
 class IntrAvx512MaskPmovWb128Op(_TernarySignature, ods.RawOp):
@@ -4880,7 +4880,7 @@ class Avx512MaskPmovWbMem128Op(_VoidTernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512bw", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovWbMem128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovWbMem128Op),)
 
 
 class IntrAvx512MaskPmovWbMem128Op(_VoidTernarySignature, ods.RawOp):
@@ -4910,7 +4910,7 @@ class Avx512MaskPmovWbMem256Op(_VoidTernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512bw", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovWbMem256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovWbMem256Op),)
 
 
 class IntrAvx512MaskPmovWbMem256Op(_VoidTernarySignature, ods.RawOp):
@@ -4940,7 +4940,7 @@ class Avx512MaskPmovWbMem512Op(_VoidTernarySignature, ods.Op):
             requires="x86.avx512bw",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovWbMem512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovWbMem512Op),)
 
 
 class IntrAvx512MaskPmovWbMem512Op(_VoidTernarySignature, ods.RawOp):
@@ -4957,7 +4957,7 @@ class Avx512MaskPmovsDb128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.db.128"
     _define = staticmethod(Avx512MaskPmovDb128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsDb128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsDb128Op),)
 
 
 class IntrAvx512MaskPmovsDb128Op(_TernarySignature, ods.RawOp):
@@ -4974,7 +4974,7 @@ class Avx512MaskPmovsDb256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.db.256"
     _define = staticmethod(Avx512MaskPmovDb256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsDb256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsDb256Op),)
 
 
 class IntrAvx512MaskPmovsDb256Op(_TernarySignature, ods.RawOp):
@@ -4991,7 +4991,7 @@ class Avx512MaskPmovsDb512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.db.512"
     _define = staticmethod(Avx512MaskPmovDb512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsDb512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsDb512Op),)
 
 
 class IntrAvx512MaskPmovsDb512Op(_TernarySignature, ods.RawOp):
@@ -5008,7 +5008,7 @@ class Avx512MaskPmovsDbMem128Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.db.mem.128"
     _define = staticmethod(Avx512MaskPmovDbMem128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsDbMem128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsDbMem128Op),)
 
 
 class IntrAvx512MaskPmovsDbMem128Op(_VoidTernarySignature, ods.RawOp):
@@ -5025,7 +5025,7 @@ class Avx512MaskPmovsDbMem256Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.db.mem.256"
     _define = staticmethod(Avx512MaskPmovDbMem256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsDbMem256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsDbMem256Op),)
 
 
 class IntrAvx512MaskPmovsDbMem256Op(_VoidTernarySignature, ods.RawOp):
@@ -5042,7 +5042,7 @@ class Avx512MaskPmovsDbMem512Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.db.mem.512"
     _define = staticmethod(Avx512MaskPmovDbMem512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsDbMem512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsDbMem512Op),)
 
 
 class IntrAvx512MaskPmovsDbMem512Op(_VoidTernarySignature, ods.RawOp):
@@ -5059,7 +5059,7 @@ class Avx512MaskPmovsDw128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.dw.128"
     _define = staticmethod(Avx512MaskPmovDw128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsDw128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsDw128Op),)
 
 
 class IntrAvx512MaskPmovsDw128Op(_TernarySignature, ods.RawOp):
@@ -5076,7 +5076,7 @@ class Avx512MaskPmovsDw256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.dw.256"
     _define = staticmethod(Avx512MaskPmovDw256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsDw256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsDw256Op),)
 
 
 class IntrAvx512MaskPmovsDw256Op(_TernarySignature, ods.RawOp):
@@ -5093,7 +5093,7 @@ class Avx512MaskPmovsDw512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.dw.512"
     _define = staticmethod(Avx512MaskPmovDw512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsDw512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsDw512Op),)
 
 
 class IntrAvx512MaskPmovsDw512Op(_TernarySignature, ods.RawOp):
@@ -5110,7 +5110,7 @@ class Avx512MaskPmovsDwMem128Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.dw.mem.128"
     _define = staticmethod(Avx512MaskPmovDbMem128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsDwMem128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsDwMem128Op),)
 
 
 class IntrAvx512MaskPmovsDwMem128Op(_VoidTernarySignature, ods.RawOp):
@@ -5127,7 +5127,7 @@ class Avx512MaskPmovsDwMem256Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.dw.mem.256"
     _define = staticmethod(Avx512MaskPmovDbMem256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsDwMem256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsDwMem256Op),)
 
 
 class IntrAvx512MaskPmovsDwMem256Op(_VoidTernarySignature, ods.RawOp):
@@ -5144,7 +5144,7 @@ class Avx512MaskPmovsDwMem512Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.dw.mem.512"
     _define = staticmethod(Avx512MaskPmovDbMem512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsDwMem512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsDwMem512Op),)
 
 
 class IntrAvx512MaskPmovsDwMem512Op(_VoidTernarySignature, ods.RawOp):
@@ -5161,7 +5161,7 @@ class Avx512MaskPmovsQb128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.qb.128"
     _define = staticmethod(Avx512MaskPmovQb128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsQb128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsQb128Op),)
 
 
 class IntrAvx512MaskPmovsQb128Op(_TernarySignature, ods.RawOp):
@@ -5178,7 +5178,7 @@ class Avx512MaskPmovsQb256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.qb.256"
     _define = staticmethod(Avx512MaskPmovQb256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsQb256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsQb256Op),)
 
 
 class IntrAvx512MaskPmovsQb256Op(_TernarySignature, ods.RawOp):
@@ -5195,7 +5195,7 @@ class Avx512MaskPmovsQb512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.qb.512"
     _define = staticmethod(Avx512MaskPmovQb512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsQb512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsQb512Op),)
 
 
 class IntrAvx512MaskPmovsQb512Op(_TernarySignature, ods.RawOp):
@@ -5212,7 +5212,7 @@ class Avx512MaskPmovsQbMem128Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.qb.mem.128"
     _define = staticmethod(Avx512MaskPmovQbMem128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsQbMem128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsQbMem128Op),)
 
 
 class IntrAvx512MaskPmovsQbMem128Op(_VoidTernarySignature, ods.RawOp):
@@ -5229,7 +5229,7 @@ class Avx512MaskPmovsQbMem256Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.qb.mem.256"
     _define = staticmethod(Avx512MaskPmovQbMem256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsQbMem256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsQbMem256Op),)
 
 
 class IntrAvx512MaskPmovsQbMem256Op(_VoidTernarySignature, ods.RawOp):
@@ -5246,7 +5246,7 @@ class Avx512MaskPmovsQbMem512Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.qb.mem.512"
     _define = staticmethod(Avx512MaskPmovQbMem512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsQbMem512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsQbMem512Op),)
 
 
 class IntrAvx512MaskPmovsQbMem512Op(_VoidTernarySignature, ods.RawOp):
@@ -5263,7 +5263,7 @@ class Avx512MaskPmovsQd128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.qd.128"
     _define = staticmethod(Avx512MaskPmovQd128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsQd128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsQd128Op),)
 
 
 class IntrAvx512MaskPmovsQd128Op(_TernarySignature, ods.RawOp):
@@ -5294,7 +5294,7 @@ class Avx512MaskPmovsQd256Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsQd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsQd256Op),)
 
 
 class IntrAvx512MaskPmovsQd256Op(_TernarySignature, ods.RawOp):
@@ -5325,7 +5325,7 @@ class Avx512MaskPmovsQd512Op(_TernarySignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsQd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsQd512Op),)
 
 
 class IntrAvx512MaskPmovsQd512Op(_TernarySignature, ods.RawOp):
@@ -5342,7 +5342,7 @@ class Avx512MaskPmovsQdMem128Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.qd.mem.128"
     _define = staticmethod(Avx512MaskPmovQbMem128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsQdMem128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsQdMem128Op),)
 
 
 class IntrAvx512MaskPmovsQdMem128Op(_VoidTernarySignature, ods.RawOp):
@@ -5359,7 +5359,7 @@ class Avx512MaskPmovsQdMem256Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.qd.mem.256"
     _define = staticmethod(Avx512MaskPmovQbMem256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsQdMem256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsQdMem256Op),)
 
 
 class IntrAvx512MaskPmovsQdMem256Op(_VoidTernarySignature, ods.RawOp):
@@ -5376,7 +5376,7 @@ class Avx512MaskPmovsQdMem512Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.qd.mem.512"
     _define = staticmethod(Avx512MaskPmovQbMem512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsQdMem512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsQdMem512Op),)
 
 
 class IntrAvx512MaskPmovsQdMem512Op(_VoidTernarySignature, ods.RawOp):
@@ -5393,7 +5393,7 @@ class Avx512MaskPmovsQw128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.qw.128"
     _define = staticmethod(Avx512MaskPmovQw128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsQw128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsQw128Op),)
 
 
 class IntrAvx512MaskPmovsQw128Op(_TernarySignature, ods.RawOp):
@@ -5410,7 +5410,7 @@ class Avx512MaskPmovsQw256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.qw.256"
     _define = staticmethod(Avx512MaskPmovQw256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsQw256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsQw256Op),)
 
 
 class IntrAvx512MaskPmovsQw256Op(_TernarySignature, ods.RawOp):
@@ -5427,7 +5427,7 @@ class Avx512MaskPmovsQw512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.qw.512"
     _define = staticmethod(Avx512MaskPmovQw512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsQw512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsQw512Op),)
 
 
 class IntrAvx512MaskPmovsQw512Op(_TernarySignature, ods.RawOp):
@@ -5444,7 +5444,7 @@ class Avx512MaskPmovsQwMem128Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.qw.mem.128"
     _define = staticmethod(Avx512MaskPmovQbMem128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsQwMem128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsQwMem128Op),)
 
 
 class IntrAvx512MaskPmovsQwMem128Op(_VoidTernarySignature, ods.RawOp):
@@ -5461,7 +5461,7 @@ class Avx512MaskPmovsQwMem256Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.qw.mem.256"
     _define = staticmethod(Avx512MaskPmovQbMem256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsQwMem256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsQwMem256Op),)
 
 
 class IntrAvx512MaskPmovsQwMem256Op(_VoidTernarySignature, ods.RawOp):
@@ -5478,7 +5478,7 @@ class Avx512MaskPmovsQwMem512Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.qw.mem.512"
     _define = staticmethod(Avx512MaskPmovQbMem512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsQwMem512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsQwMem512Op),)
 
 
 class IntrAvx512MaskPmovsQwMem512Op(_VoidTernarySignature, ods.RawOp):
@@ -5495,7 +5495,7 @@ class Avx512MaskPmovsWb128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.wb.128"
     _define = staticmethod(Avx512MaskPmovWb128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsWb128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsWb128Op),)
 
 
 class IntrAvx512MaskPmovsWb128Op(_TernarySignature, ods.RawOp):
@@ -5526,7 +5526,7 @@ class Avx512MaskPmovsWb256Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512bw", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsWb256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsWb256Op),)
 
 
 class IntrAvx512MaskPmovsWb256Op(_TernarySignature, ods.RawOp):
@@ -5557,7 +5557,7 @@ class Avx512MaskPmovsWb512Op(_TernarySignature, ods.Op):
             requires="x86.avx512bw",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsWb512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsWb512Op),)
 
 
 class IntrAvx512MaskPmovsWb512Op(_TernarySignature, ods.RawOp):
@@ -5574,7 +5574,7 @@ class Avx512MaskPmovsWbMem128Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.wb.mem.128"
     _define = staticmethod(Avx512MaskPmovWbMem128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsWbMem128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsWbMem128Op),)
 
 
 class IntrAvx512MaskPmovsWbMem128Op(_VoidTernarySignature, ods.RawOp):
@@ -5591,7 +5591,7 @@ class Avx512MaskPmovsWbMem256Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.wb.mem.256"
     _define = staticmethod(Avx512MaskPmovWbMem256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsWbMem256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsWbMem256Op),)
 
 
 class IntrAvx512MaskPmovsWbMem256Op(_VoidTernarySignature, ods.RawOp):
@@ -5608,7 +5608,7 @@ class Avx512MaskPmovsWbMem512Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovs.wb.mem.512"
     _define = staticmethod(Avx512MaskPmovWbMem512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovsWbMem512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovsWbMem512Op),)
 
 
 class IntrAvx512MaskPmovsWbMem512Op(_VoidTernarySignature, ods.RawOp):
@@ -5625,7 +5625,7 @@ class Avx512MaskPmovusDb128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.db.128"
     _define = staticmethod(Avx512MaskPmovDb128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusDb128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusDb128Op),)
 
 
 class IntrAvx512MaskPmovusDb128Op(_TernarySignature, ods.RawOp):
@@ -5642,7 +5642,7 @@ class Avx512MaskPmovusDb256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.db.256"
     _define = staticmethod(Avx512MaskPmovDb256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusDb256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusDb256Op),)
 
 
 class IntrAvx512MaskPmovusDb256Op(_TernarySignature, ods.RawOp):
@@ -5659,7 +5659,7 @@ class Avx512MaskPmovusDb512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.db.512"
     _define = staticmethod(Avx512MaskPmovDb512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusDb512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusDb512Op),)
 
 
 class IntrAvx512MaskPmovusDb512Op(_TernarySignature, ods.RawOp):
@@ -5676,7 +5676,7 @@ class Avx512MaskPmovusDbMem128Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.db.mem.128"
     _define = staticmethod(Avx512MaskPmovDbMem128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusDbMem128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusDbMem128Op),)
 
 
 class IntrAvx512MaskPmovusDbMem128Op(_VoidTernarySignature, ods.RawOp):
@@ -5693,7 +5693,7 @@ class Avx512MaskPmovusDbMem256Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.db.mem.256"
     _define = staticmethod(Avx512MaskPmovDbMem256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusDbMem256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusDbMem256Op),)
 
 
 class IntrAvx512MaskPmovusDbMem256Op(_VoidTernarySignature, ods.RawOp):
@@ -5710,7 +5710,7 @@ class Avx512MaskPmovusDbMem512Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.db.mem.512"
     _define = staticmethod(Avx512MaskPmovDbMem512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusDbMem512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusDbMem512Op),)
 
 
 class IntrAvx512MaskPmovusDbMem512Op(_VoidTernarySignature, ods.RawOp):
@@ -5727,7 +5727,7 @@ class Avx512MaskPmovusDw128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.dw.128"
     _define = staticmethod(Avx512MaskPmovDw128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusDw128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusDw128Op),)
 
 
 class IntrAvx512MaskPmovusDw128Op(_TernarySignature, ods.RawOp):
@@ -5744,7 +5744,7 @@ class Avx512MaskPmovusDw256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.dw.256"
     _define = staticmethod(Avx512MaskPmovDw256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusDw256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusDw256Op),)
 
 
 class IntrAvx512MaskPmovusDw256Op(_TernarySignature, ods.RawOp):
@@ -5761,7 +5761,7 @@ class Avx512MaskPmovusDw512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.dw.512"
     _define = staticmethod(Avx512MaskPmovDw512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusDw512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusDw512Op),)
 
 
 class IntrAvx512MaskPmovusDw512Op(_TernarySignature, ods.RawOp):
@@ -5778,7 +5778,7 @@ class Avx512MaskPmovusDwMem128Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.dw.mem.128"
     _define = staticmethod(Avx512MaskPmovDbMem128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusDwMem128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusDwMem128Op),)
 
 
 class IntrAvx512MaskPmovusDwMem128Op(_VoidTernarySignature, ods.RawOp):
@@ -5795,7 +5795,7 @@ class Avx512MaskPmovusDwMem256Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.dw.mem.256"
     _define = staticmethod(Avx512MaskPmovDbMem256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusDwMem256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusDwMem256Op),)
 
 
 class IntrAvx512MaskPmovusDwMem256Op(_VoidTernarySignature, ods.RawOp):
@@ -5812,7 +5812,7 @@ class Avx512MaskPmovusDwMem512Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.dw.mem.512"
     _define = staticmethod(Avx512MaskPmovDbMem512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusDwMem512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusDwMem512Op),)
 
 
 class IntrAvx512MaskPmovusDwMem512Op(_VoidTernarySignature, ods.RawOp):
@@ -5829,7 +5829,7 @@ class Avx512MaskPmovusQb128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.qb.128"
     _define = staticmethod(Avx512MaskPmovQb128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusQb128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusQb128Op),)
 
 
 class IntrAvx512MaskPmovusQb128Op(_TernarySignature, ods.RawOp):
@@ -5846,7 +5846,7 @@ class Avx512MaskPmovusQb256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.qb.256"
     _define = staticmethod(Avx512MaskPmovQb256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusQb256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusQb256Op),)
 
 
 class IntrAvx512MaskPmovusQb256Op(_TernarySignature, ods.RawOp):
@@ -5863,7 +5863,7 @@ class Avx512MaskPmovusQb512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.qb.512"
     _define = staticmethod(Avx512MaskPmovQb512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusQb512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusQb512Op),)
 
 
 class IntrAvx512MaskPmovusQb512Op(_TernarySignature, ods.RawOp):
@@ -5880,7 +5880,7 @@ class Avx512MaskPmovusQbMem128Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.qb.mem.128"
     _define = staticmethod(Avx512MaskPmovQbMem128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusQbMem128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusQbMem128Op),)
 
 
 class IntrAvx512MaskPmovusQbMem128Op(_VoidTernarySignature, ods.RawOp):
@@ -5897,7 +5897,7 @@ class Avx512MaskPmovusQbMem256Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.qb.mem.256"
     _define = staticmethod(Avx512MaskPmovQbMem256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusQbMem256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusQbMem256Op),)
 
 
 class IntrAvx512MaskPmovusQbMem256Op(_VoidTernarySignature, ods.RawOp):
@@ -5914,7 +5914,7 @@ class Avx512MaskPmovusQbMem512Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.qb.mem.512"
     _define = staticmethod(Avx512MaskPmovQbMem512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusQbMem512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusQbMem512Op),)
 
 
 class IntrAvx512MaskPmovusQbMem512Op(_VoidTernarySignature, ods.RawOp):
@@ -5931,7 +5931,7 @@ class Avx512MaskPmovusQd128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.qd.128"
     _define = staticmethod(Avx512MaskPmovQd128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusQd128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusQd128Op),)
 
 
 class IntrAvx512MaskPmovusQd128Op(_TernarySignature, ods.RawOp):
@@ -5948,7 +5948,7 @@ class Avx512MaskPmovusQd256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.qd.256"
     _define = staticmethod(Avx512MaskPmovsQd256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusQd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusQd256Op),)
 
 
 class IntrAvx512MaskPmovusQd256Op(_TernarySignature, ods.RawOp):
@@ -5965,7 +5965,7 @@ class Avx512MaskPmovusQd512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.qd.512"
     _define = staticmethod(Avx512MaskPmovsQd512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusQd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusQd512Op),)
 
 
 class IntrAvx512MaskPmovusQd512Op(_TernarySignature, ods.RawOp):
@@ -5982,7 +5982,7 @@ class Avx512MaskPmovusQdMem128Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.qd.mem.128"
     _define = staticmethod(Avx512MaskPmovQbMem128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusQdMem128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusQdMem128Op),)
 
 
 class IntrAvx512MaskPmovusQdMem128Op(_VoidTernarySignature, ods.RawOp):
@@ -5999,7 +5999,7 @@ class Avx512MaskPmovusQdMem256Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.qd.mem.256"
     _define = staticmethod(Avx512MaskPmovQbMem256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusQdMem256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusQdMem256Op),)
 
 
 class IntrAvx512MaskPmovusQdMem256Op(_VoidTernarySignature, ods.RawOp):
@@ -6016,7 +6016,7 @@ class Avx512MaskPmovusQdMem512Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.qd.mem.512"
     _define = staticmethod(Avx512MaskPmovQbMem512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusQdMem512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusQdMem512Op),)
 
 
 class IntrAvx512MaskPmovusQdMem512Op(_VoidTernarySignature, ods.RawOp):
@@ -6033,7 +6033,7 @@ class Avx512MaskPmovusQw128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.qw.128"
     _define = staticmethod(Avx512MaskPmovQw128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusQw128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusQw128Op),)
 
 
 class IntrAvx512MaskPmovusQw128Op(_TernarySignature, ods.RawOp):
@@ -6050,7 +6050,7 @@ class Avx512MaskPmovusQw256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.qw.256"
     _define = staticmethod(Avx512MaskPmovQw256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusQw256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusQw256Op),)
 
 
 class IntrAvx512MaskPmovusQw256Op(_TernarySignature, ods.RawOp):
@@ -6067,7 +6067,7 @@ class Avx512MaskPmovusQw512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.qw.512"
     _define = staticmethod(Avx512MaskPmovQw512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusQw512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusQw512Op),)
 
 
 class IntrAvx512MaskPmovusQw512Op(_TernarySignature, ods.RawOp):
@@ -6084,7 +6084,7 @@ class Avx512MaskPmovusQwMem128Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.qw.mem.128"
     _define = staticmethod(Avx512MaskPmovQbMem128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusQwMem128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusQwMem128Op),)
 
 
 class IntrAvx512MaskPmovusQwMem128Op(_VoidTernarySignature, ods.RawOp):
@@ -6101,7 +6101,7 @@ class Avx512MaskPmovusQwMem256Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.qw.mem.256"
     _define = staticmethod(Avx512MaskPmovQbMem256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusQwMem256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusQwMem256Op),)
 
 
 class IntrAvx512MaskPmovusQwMem256Op(_VoidTernarySignature, ods.RawOp):
@@ -6118,7 +6118,7 @@ class Avx512MaskPmovusQwMem512Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.qw.mem.512"
     _define = staticmethod(Avx512MaskPmovQbMem512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusQwMem512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusQwMem512Op),)
 
 
 class IntrAvx512MaskPmovusQwMem512Op(_VoidTernarySignature, ods.RawOp):
@@ -6135,7 +6135,7 @@ class Avx512MaskPmovusWb128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.wb.128"
     _define = staticmethod(Avx512MaskPmovWb128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusWb128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusWb128Op),)
 
 
 class IntrAvx512MaskPmovusWb128Op(_TernarySignature, ods.RawOp):
@@ -6152,7 +6152,7 @@ class Avx512MaskPmovusWb256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.wb.256"
     _define = staticmethod(Avx512MaskPmovsWb256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusWb256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusWb256Op),)
 
 
 class IntrAvx512MaskPmovusWb256Op(_TernarySignature, ods.RawOp):
@@ -6169,7 +6169,7 @@ class Avx512MaskPmovusWb512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.wb.512"
     _define = staticmethod(Avx512MaskPmovsWb512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusWb512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusWb512Op),)
 
 
 class IntrAvx512MaskPmovusWb512Op(_TernarySignature, ods.RawOp):
@@ -6186,7 +6186,7 @@ class Avx512MaskPmovusWbMem128Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.wb.mem.128"
     _define = staticmethod(Avx512MaskPmovWbMem128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusWbMem128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusWbMem128Op),)
 
 
 class IntrAvx512MaskPmovusWbMem128Op(_VoidTernarySignature, ods.RawOp):
@@ -6203,7 +6203,7 @@ class Avx512MaskPmovusWbMem256Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.wb.mem.256"
     _define = staticmethod(Avx512MaskPmovWbMem256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusWbMem256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusWbMem256Op),)
 
 
 class IntrAvx512MaskPmovusWbMem256Op(_VoidTernarySignature, ods.RawOp):
@@ -6220,7 +6220,7 @@ class Avx512MaskPmovusWbMem512Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.avx512.mask.pmovus.wb.mem.512"
     _define = staticmethod(Avx512MaskPmovWbMem512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskPmovusWbMem512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskPmovusWbMem512Op),)
 
 
 class IntrAvx512MaskPmovusWbMem512Op(_VoidTernarySignature, ods.RawOp):
@@ -6259,7 +6259,7 @@ class Avx512MaskRangePd128Op(_Arity4ImmediateSignature, ods.Op):
             requires=ods.all_of("x86.avx512dq", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskRangePd128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskRangePd128Op),)
 
 
 class IntrAvx512MaskRangePd128Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -6301,7 +6301,7 @@ class Avx512MaskRangePd256Op(_Arity4ImmediateSignature, ods.Op):
             requires=ods.all_of("x86.avx512dq", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskRangePd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskRangePd256Op),)
 
 
 class IntrAvx512MaskRangePd256Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -6348,7 +6348,7 @@ class Avx512MaskRangePd512Op(_Arity4ImmediateSignature2, ods.Op):
             requires="x86.avx512dq",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskRangePd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskRangePd512Op),)
 
 
 class IntrAvx512MaskRangePd512Op(_Arity4ImmediateSignature2, ods.RawOp):
@@ -6397,7 +6397,7 @@ class Avx512MaskRangePs128Op(_Arity4ImmediateSignature, ods.Op):
             requires=ods.all_of("x86.avx512dq", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskRangePs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskRangePs128Op),)
 
 
 class IntrAvx512MaskRangePs128Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -6439,7 +6439,7 @@ class Avx512MaskRangePs256Op(_Arity4ImmediateSignature, ods.Op):
             requires=ods.all_of("x86.avx512dq", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskRangePs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskRangePs256Op),)
 
 
 class IntrAvx512MaskRangePs256Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -6486,7 +6486,7 @@ class Avx512MaskRangePs512Op(_Arity4ImmediateSignature2, ods.Op):
             requires="x86.avx512dq",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskRangePs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskRangePs512Op),)
 
 
 class IntrAvx512MaskRangePs512Op(_Arity4ImmediateSignature2, ods.RawOp):
@@ -6540,7 +6540,7 @@ class Avx512MaskRangeSdOp(_Arity4ImmediateSignature2, ods.Op):
             requires="x86.avx512dq",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskRangeSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskRangeSdOp),)
 
 
 class IntrAvx512MaskRangeSdOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -6584,7 +6584,7 @@ class Avx512MaskRangeSsOp(_Arity4ImmediateSignature2, ods.Op):
             requires="x86.avx512dq",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskRangeSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskRangeSsOp),)
 
 
 class IntrAvx512MaskRangeSsOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -6622,7 +6622,7 @@ class Avx512MaskReducePd128Op(_TernaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.avx512dq", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskReducePd128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskReducePd128Op),)
 
 
 class IntrAvx512MaskReducePd128Op(_TernaryImmediateSignature, ods.RawOp):
@@ -6661,7 +6661,7 @@ class Avx512MaskReducePd256Op(_TernaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.avx512dq", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskReducePd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskReducePd256Op),)
 
 
 class IntrAvx512MaskReducePd256Op(_TernaryImmediateSignature, ods.RawOp):
@@ -6705,7 +6705,7 @@ class Avx512MaskReducePd512Op(_TernaryImmediateSignature2, ods.Op):
             requires="x86.avx512dq",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskReducePd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskReducePd512Op),)
 
 
 class IntrAvx512MaskReducePd512Op(_TernaryImmediateSignature2, ods.RawOp):
@@ -6752,7 +6752,7 @@ class Avx512MaskReducePs128Op(_TernaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.avx512dq", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskReducePs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskReducePs128Op),)
 
 
 class IntrAvx512MaskReducePs128Op(_TernaryImmediateSignature, ods.RawOp):
@@ -6791,7 +6791,7 @@ class Avx512MaskReducePs256Op(_TernaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.avx512dq", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskReducePs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskReducePs256Op),)
 
 
 class IntrAvx512MaskReducePs256Op(_TernaryImmediateSignature, ods.RawOp):
@@ -6835,7 +6835,7 @@ class Avx512MaskReducePs512Op(_TernaryImmediateSignature2, ods.Op):
             requires="x86.avx512dq",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskReducePs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskReducePs512Op),)
 
 
 class IntrAvx512MaskReducePs512Op(_TernaryImmediateSignature2, ods.RawOp):
@@ -6861,7 +6861,7 @@ class Avx512MaskReduceSdOp(_Arity4ImmediateSignature2, ods.Op):
 
     name = "x86.avx512.mask.reduce.sd"
     _define = staticmethod(Avx512MaskRangeSdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskReduceSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskReduceSdOp),)
 
 
 class IntrAvx512MaskReduceSdOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -6878,7 +6878,7 @@ class Avx512MaskReduceSsOp(_Arity4ImmediateSignature2, ods.Op):
 
     name = "x86.avx512.mask.reduce.ss"
     _define = staticmethod(Avx512MaskRangeSsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskReduceSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskReduceSsOp),)
 
 
 class IntrAvx512MaskReduceSsOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -6916,7 +6916,7 @@ class Avx512MaskRndscalePd128Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskRndscalePd128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskRndscalePd128Op),)
 
 
 class IntrAvx512MaskRndscalePd128Op(_TernaryImmediateSignature, ods.RawOp):
@@ -6955,7 +6955,7 @@ class Avx512MaskRndscalePd256Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskRndscalePd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskRndscalePd256Op),)
 
 
 class IntrAvx512MaskRndscalePd256Op(_TernaryImmediateSignature, ods.RawOp):
@@ -6999,7 +6999,7 @@ class Avx512MaskRndscalePd512Op(_TernaryImmediateSignature2, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskRndscalePd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskRndscalePd512Op),)
 
 
 class IntrAvx512MaskRndscalePd512Op(_TernaryImmediateSignature2, ods.RawOp):
@@ -7046,7 +7046,7 @@ class Avx512MaskRndscalePs128Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskRndscalePs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskRndscalePs128Op),)
 
 
 class IntrAvx512MaskRndscalePs128Op(_TernaryImmediateSignature, ods.RawOp):
@@ -7085,7 +7085,7 @@ class Avx512MaskRndscalePs256Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskRndscalePs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskRndscalePs256Op),)
 
 
 class IntrAvx512MaskRndscalePs256Op(_TernaryImmediateSignature, ods.RawOp):
@@ -7129,7 +7129,7 @@ class Avx512MaskRndscalePs512Op(_TernaryImmediateSignature2, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskRndscalePs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskRndscalePs512Op),)
 
 
 class IntrAvx512MaskRndscalePs512Op(_TernaryImmediateSignature2, ods.RawOp):
@@ -7182,7 +7182,7 @@ class Avx512MaskRndscaleSdOp(_Arity4ImmediateSignature2, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskRndscaleSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskRndscaleSdOp),)
 
 
 class IntrAvx512MaskRndscaleSdOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -7226,7 +7226,7 @@ class Avx512MaskRndscaleSsOp(_Arity4ImmediateSignature2, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskRndscaleSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskRndscaleSsOp),)
 
 
 class IntrAvx512MaskRndscaleSsOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -7277,7 +7277,7 @@ class Avx512MaskScalefPd128Op(_Arity4Signature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScalefPd128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScalefPd128Op),)
 
 
 class IntrAvx512MaskScalefPd128Op(_Arity4Signature, ods.RawOp):
@@ -7309,7 +7309,7 @@ class Avx512MaskScalefPd256Op(_Arity4Signature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScalefPd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScalefPd256Op),)
 
 
 class IntrAvx512MaskScalefPd256Op(_Arity4Signature, ods.RawOp):
@@ -7348,7 +7348,7 @@ class Avx512MaskScalefPd512Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScalefPd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScalefPd512Op),)
 
 
 class IntrAvx512MaskScalefPd512Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -7380,7 +7380,7 @@ class Avx512MaskScalefPs128Op(_Arity4Signature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScalefPs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScalefPs128Op),)
 
 
 class IntrAvx512MaskScalefPs128Op(_Arity4Signature, ods.RawOp):
@@ -7412,7 +7412,7 @@ class Avx512MaskScalefPs256Op(_Arity4Signature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScalefPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScalefPs256Op),)
 
 
 class IntrAvx512MaskScalefPs256Op(_Arity4Signature, ods.RawOp):
@@ -7451,7 +7451,7 @@ class Avx512MaskScalefPs512Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScalefPs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScalefPs512Op),)
 
 
 class IntrAvx512MaskScalefPs512Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -7468,7 +7468,7 @@ class Avx512MaskScalefSdOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512.mask.scalef.sd"
     _define = staticmethod(Avx512MaskAddSdRoundOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScalefSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScalefSdOp),)
 
 
 class IntrAvx512MaskScalefSdOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -7485,7 +7485,7 @@ class Avx512MaskScalefSsOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512.mask.scalef.ss"
     _define = staticmethod(Avx512MaskAddSsRoundOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScalefSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScalefSsOp),)
 
 
 class IntrAvx512MaskScalefSsOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -7540,7 +7540,7 @@ class Avx512MaskScatterDpd512Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScatterDpd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScatterDpd512Op),)
 
 
 class IntrAvx512MaskScatterDpd512Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -7577,7 +7577,7 @@ class Avx512MaskScatterDpi512Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScatterDpi512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScatterDpi512Op),)
 
 
 class IntrAvx512MaskScatterDpi512Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -7614,7 +7614,7 @@ class Avx512MaskScatterDpq512Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScatterDpq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScatterDpq512Op),)
 
 
 class IntrAvx512MaskScatterDpq512Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -7651,7 +7651,7 @@ class Avx512MaskScatterDps512Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScatterDps512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScatterDps512Op),)
 
 
 class IntrAvx512MaskScatterDps512Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -7688,7 +7688,7 @@ class Avx512MaskScatterQpd512Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScatterQpd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScatterQpd512Op),)
 
 
 class IntrAvx512MaskScatterQpd512Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -7725,7 +7725,7 @@ class Avx512MaskScatterQpi512Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScatterQpi512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScatterQpi512Op),)
 
 
 class IntrAvx512MaskScatterQpi512Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -7762,7 +7762,7 @@ class Avx512MaskScatterQpq512Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScatterQpq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScatterQpq512Op),)
 
 
 class IntrAvx512MaskScatterQpq512Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -7799,7 +7799,7 @@ class Avx512MaskScatterQps512Op(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScatterQps512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScatterQps512Op),)
 
 
 class IntrAvx512MaskScatterQps512Op(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -7836,7 +7836,7 @@ class Avx512MaskScatterdiv2DfOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScatterdiv2DfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScatterdiv2DfOp),)
 
 
 class IntrAvx512MaskScatterdiv2DfOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -7873,7 +7873,7 @@ class Avx512MaskScatterdiv2DiOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScatterdiv2DiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScatterdiv2DiOp),)
 
 
 class IntrAvx512MaskScatterdiv2DiOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -7910,7 +7910,7 @@ class Avx512MaskScatterdiv4DfOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScatterdiv4DfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScatterdiv4DfOp),)
 
 
 class IntrAvx512MaskScatterdiv4DfOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -7947,7 +7947,7 @@ class Avx512MaskScatterdiv4DiOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScatterdiv4DiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScatterdiv4DiOp),)
 
 
 class IntrAvx512MaskScatterdiv4DiOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -7984,7 +7984,7 @@ class Avx512MaskScatterdiv4SfOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScatterdiv4SfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScatterdiv4SfOp),)
 
 
 class IntrAvx512MaskScatterdiv4SfOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -8021,7 +8021,7 @@ class Avx512MaskScatterdiv4SiOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScatterdiv4SiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScatterdiv4SiOp),)
 
 
 class IntrAvx512MaskScatterdiv4SiOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -8058,7 +8058,7 @@ class Avx512MaskScatterdiv8SfOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScatterdiv8SfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScatterdiv8SfOp),)
 
 
 class IntrAvx512MaskScatterdiv8SfOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -8095,7 +8095,7 @@ class Avx512MaskScatterdiv8SiOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScatterdiv8SiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScatterdiv8SiOp),)
 
 
 class IntrAvx512MaskScatterdiv8SiOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -8132,7 +8132,7 @@ class Avx512MaskScattersiv2DfOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScattersiv2DfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScattersiv2DfOp),)
 
 
 class IntrAvx512MaskScattersiv2DfOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -8169,7 +8169,7 @@ class Avx512MaskScattersiv2DiOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScattersiv2DiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScattersiv2DiOp),)
 
 
 class IntrAvx512MaskScattersiv2DiOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -8206,7 +8206,7 @@ class Avx512MaskScattersiv4DfOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScattersiv4DfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScattersiv4DfOp),)
 
 
 class IntrAvx512MaskScattersiv4DfOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -8243,7 +8243,7 @@ class Avx512MaskScattersiv4DiOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScattersiv4DiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScattersiv4DiOp),)
 
 
 class IntrAvx512MaskScattersiv4DiOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -8280,7 +8280,7 @@ class Avx512MaskScattersiv4SfOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScattersiv4SfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScattersiv4SfOp),)
 
 
 class IntrAvx512MaskScattersiv4SfOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -8317,7 +8317,7 @@ class Avx512MaskScattersiv4SiOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScattersiv4SiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScattersiv4SiOp),)
 
 
 class IntrAvx512MaskScattersiv4SiOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -8354,7 +8354,7 @@ class Avx512MaskScattersiv8SfOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScattersiv8SfOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScattersiv8SfOp),)
 
 
 class IntrAvx512MaskScattersiv8SfOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -8391,7 +8391,7 @@ class Avx512MaskScattersiv8SiOp(_VoidArity4ImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskScattersiv8SiOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskScattersiv8SiOp),)
 
 
 class IntrAvx512MaskScattersiv8SiOp(_VoidArity4ImmediateSignature, ods.RawOp):
@@ -8408,7 +8408,7 @@ class Avx512MaskSqrtSdOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512.mask.sqrt.sd"
     _define = staticmethod(Avx512MaskAddSdRoundOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskSqrtSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskSqrtSdOp),)
 
 
 class IntrAvx512MaskSqrtSdOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -8425,7 +8425,7 @@ class Avx512MaskSqrtSsOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512.mask.sqrt.ss"
     _define = staticmethod(Avx512MaskAddSsRoundOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskSqrtSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskSqrtSsOp),)
 
 
 class IntrAvx512MaskSqrtSsOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -8442,7 +8442,7 @@ class Avx512MaskSubSdRoundOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512.mask.sub.sd.round"
     _define = staticmethod(Avx512MaskAddSdRoundOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskSubSdRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskSubSdRoundOp),)
 
 
 class IntrAvx512MaskSubSdRoundOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -8459,7 +8459,7 @@ class Avx512MaskSubSsRoundOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512.mask.sub.ss.round"
     _define = staticmethod(Avx512MaskAddSsRoundOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskSubSsRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskSubSsRoundOp),)
 
 
 class IntrAvx512MaskSubSsRoundOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -8497,7 +8497,7 @@ class Avx512MaskVcvtph2ps512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskVcvtph2ps512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskVcvtph2ps512Op),)
 
 
 class IntrAvx512MaskVcvtph2ps512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -8535,7 +8535,7 @@ class Avx512MaskVcvtps2ph128Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskVcvtps2ph128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskVcvtps2ph128Op),)
 
 
 class IntrAvx512MaskVcvtps2ph128Op(_TernaryImmediateSignature, ods.RawOp):
@@ -8574,7 +8574,7 @@ class Avx512MaskVcvtps2ph256Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskVcvtps2ph256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskVcvtps2ph256Op),)
 
 
 class IntrAvx512MaskVcvtps2ph256Op(_TernaryImmediateSignature, ods.RawOp):
@@ -8613,7 +8613,7 @@ class Avx512MaskVcvtps2ph512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512MaskVcvtps2ph512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512MaskVcvtps2ph512Op),)
 
 
 class IntrAvx512MaskVcvtps2ph512Op(_TernaryImmediateSignature, ods.RawOp):

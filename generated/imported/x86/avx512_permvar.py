@@ -44,7 +44,7 @@ class Avx512PermvarDf256Op(_BinarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PermvarDf256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PermvarDf256Op),)
 
 
 class IntrAvx512PermvarDf256Op(_BinarySignature, ods.RawOp):
@@ -74,7 +74,7 @@ class Avx512PermvarDf512Op(_BinarySignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PermvarDf512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PermvarDf512Op),)
 
 
 class IntrAvx512PermvarDf512Op(_BinarySignature, ods.RawOp):
@@ -104,7 +104,7 @@ class Avx512PermvarDi256Op(_BinarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PermvarDi256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PermvarDi256Op),)
 
 
 class IntrAvx512PermvarDi256Op(_BinarySignature, ods.RawOp):
@@ -134,7 +134,7 @@ class Avx512PermvarDi512Op(_BinarySignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PermvarDi512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PermvarDi512Op),)
 
 
 class IntrAvx512PermvarDi512Op(_BinarySignature, ods.RawOp):
@@ -164,7 +164,7 @@ class Avx512PermvarHi128Op(_BinarySignature, ods.Op):
             requires=ods.all_of("x86.avx512bw", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PermvarHi128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PermvarHi128Op),)
 
 
 class IntrAvx512PermvarHi128Op(_BinarySignature, ods.RawOp):
@@ -194,7 +194,7 @@ class Avx512PermvarHi256Op(_BinarySignature, ods.Op):
             requires=ods.all_of("x86.avx512bw", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PermvarHi256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PermvarHi256Op),)
 
 
 class IntrAvx512PermvarHi256Op(_BinarySignature, ods.RawOp):
@@ -224,7 +224,7 @@ class Avx512PermvarHi512Op(_BinarySignature, ods.Op):
             requires="x86.avx512bw",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PermvarHi512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PermvarHi512Op),)
 
 
 class IntrAvx512PermvarHi512Op(_BinarySignature, ods.RawOp):
@@ -254,7 +254,7 @@ class Avx512PermvarQi128Op(_BinarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512vbmi"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PermvarQi128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PermvarQi128Op),)
 
 
 class IntrAvx512PermvarQi128Op(_BinarySignature, ods.RawOp):
@@ -284,7 +284,7 @@ class Avx512PermvarQi256Op(_BinarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512vbmi"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PermvarQi256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PermvarQi256Op),)
 
 
 class IntrAvx512PermvarQi256Op(_BinarySignature, ods.RawOp):
@@ -314,7 +314,7 @@ class Avx512PermvarQi512Op(_BinarySignature, ods.Op):
             requires="x86.avx512vbmi",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PermvarQi512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PermvarQi512Op),)
 
 
 class IntrAvx512PermvarQi512Op(_BinarySignature, ods.RawOp):
@@ -344,7 +344,7 @@ class Avx512PermvarSf512Op(_BinarySignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PermvarSf512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PermvarSf512Op),)
 
 
 class IntrAvx512PermvarSf512Op(_BinarySignature, ods.RawOp):
@@ -374,7 +374,7 @@ class Avx512PermvarSi512Op(_BinarySignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512PermvarSi512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512PermvarSi512Op),)
 
 
 class IntrAvx512PermvarSi512Op(_BinarySignature, ods.RawOp):

@@ -47,7 +47,7 @@ class Avx512Vpermi2varD128Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpermi2varD128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpermi2varD128Op),)
 
 
 class IntrAvx512Vpermi2varD128Op(_TernarySignature, ods.RawOp):
@@ -78,7 +78,7 @@ class Avx512Vpermi2varD256Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpermi2varD256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpermi2varD256Op),)
 
 
 class IntrAvx512Vpermi2varD256Op(_TernarySignature, ods.RawOp):
@@ -109,7 +109,7 @@ class Avx512Vpermi2varD512Op(_TernarySignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpermi2varD512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpermi2varD512Op),)
 
 
 class IntrAvx512Vpermi2varD512Op(_TernarySignature, ods.RawOp):
@@ -140,7 +140,7 @@ class Avx512Vpermi2varHi128Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512bw", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpermi2varHi128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpermi2varHi128Op),)
 
 
 class IntrAvx512Vpermi2varHi128Op(_TernarySignature, ods.RawOp):
@@ -171,7 +171,7 @@ class Avx512Vpermi2varHi256Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512bw", "x86.avx512vl"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpermi2varHi256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpermi2varHi256Op),)
 
 
 class IntrAvx512Vpermi2varHi256Op(_TernarySignature, ods.RawOp):
@@ -202,7 +202,7 @@ class Avx512Vpermi2varHi512Op(_TernarySignature, ods.Op):
             requires="x86.avx512bw",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpermi2varHi512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpermi2varHi512Op),)
 
 
 class IntrAvx512Vpermi2varHi512Op(_TernarySignature, ods.RawOp):
@@ -233,7 +233,7 @@ class Avx512Vpermi2varPd128Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpermi2varPd128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpermi2varPd128Op),)
 
 
 class IntrAvx512Vpermi2varPd128Op(_TernarySignature, ods.RawOp):
@@ -264,7 +264,7 @@ class Avx512Vpermi2varPd256Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpermi2varPd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpermi2varPd256Op),)
 
 
 class IntrAvx512Vpermi2varPd256Op(_TernarySignature, ods.RawOp):
@@ -295,7 +295,7 @@ class Avx512Vpermi2varPd512Op(_TernarySignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpermi2varPd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpermi2varPd512Op),)
 
 
 class IntrAvx512Vpermi2varPd512Op(_TernarySignature, ods.RawOp):
@@ -326,7 +326,7 @@ class Avx512Vpermi2varPs128Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpermi2varPs128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpermi2varPs128Op),)
 
 
 class IntrAvx512Vpermi2varPs128Op(_TernarySignature, ods.RawOp):
@@ -357,7 +357,7 @@ class Avx512Vpermi2varPs256Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpermi2varPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpermi2varPs256Op),)
 
 
 class IntrAvx512Vpermi2varPs256Op(_TernarySignature, ods.RawOp):
@@ -388,7 +388,7 @@ class Avx512Vpermi2varPs512Op(_TernarySignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpermi2varPs512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpermi2varPs512Op),)
 
 
 class IntrAvx512Vpermi2varPs512Op(_TernarySignature, ods.RawOp):
@@ -419,7 +419,7 @@ class Avx512Vpermi2varQ128Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpermi2varQ128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpermi2varQ128Op),)
 
 
 class IntrAvx512Vpermi2varQ128Op(_TernarySignature, ods.RawOp):
@@ -450,7 +450,7 @@ class Avx512Vpermi2varQ256Op(_TernarySignature, ods.Op):
             requires="x86.avx512vl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpermi2varQ256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpermi2varQ256Op),)
 
 
 class IntrAvx512Vpermi2varQ256Op(_TernarySignature, ods.RawOp):
@@ -481,7 +481,7 @@ class Avx512Vpermi2varQ512Op(_TernarySignature, ods.Op):
             requires="x86.avx512f",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpermi2varQ512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpermi2varQ512Op),)
 
 
 class IntrAvx512Vpermi2varQ512Op(_TernarySignature, ods.RawOp):
@@ -512,7 +512,7 @@ class Avx512Vpermi2varQi128Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512vbmi"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpermi2varQi128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpermi2varQi128Op),)
 
 
 class IntrAvx512Vpermi2varQi128Op(_TernarySignature, ods.RawOp):
@@ -543,7 +543,7 @@ class Avx512Vpermi2varQi256Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512vbmi"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpermi2varQi256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpermi2varQi256Op),)
 
 
 class IntrAvx512Vpermi2varQi256Op(_TernarySignature, ods.RawOp):
@@ -574,7 +574,7 @@ class Avx512Vpermi2varQi512Op(_TernarySignature, ods.Op):
             requires="x86.avx512vbmi",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512Vpermi2varQi512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512Vpermi2varQi512Op),)
 
 
 class IntrAvx512Vpermi2varQi512Op(_TernarySignature, ods.RawOp):

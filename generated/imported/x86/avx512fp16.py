@@ -53,7 +53,7 @@ class Avx512fp16AddPh512Op(_BinaryImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16AddPh512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16AddPh512Op),)
 
 
 class IntrAvx512fp16AddPh512Op(_BinaryImmediateSignature, ods.RawOp):
@@ -70,7 +70,7 @@ class Avx512fp16DivPh512Op(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.div.ph.512"
     _define = staticmethod(Avx512fp16AddPh512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16DivPh512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16DivPh512Op),)
 
 
 class IntrAvx512fp16DivPh512Op(_BinaryImmediateSignature, ods.RawOp):
@@ -119,7 +119,7 @@ class Avx512fp16FpclassPh128Op(_UnaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16FpclassPh128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16FpclassPh128Op),)
 
 
 class IntrAvx512fp16FpclassPh128Op(_UnaryImmediateSignature, ods.RawOp):
@@ -153,7 +153,7 @@ class Avx512fp16FpclassPh256Op(_UnaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16FpclassPh256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16FpclassPh256Op),)
 
 
 class IntrAvx512fp16FpclassPh256Op(_UnaryImmediateSignature, ods.RawOp):
@@ -187,7 +187,7 @@ class Avx512fp16FpclassPh512Op(_UnaryImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16FpclassPh512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16FpclassPh512Op),)
 
 
 class IntrAvx512fp16FpclassPh512Op(_UnaryImmediateSignature, ods.RawOp):
@@ -247,7 +247,7 @@ class Avx512fp16MaskAddShRoundOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskAddShRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskAddShRoundOp),)
 
 
 class IntrAvx512fp16MaskAddShRoundOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -304,7 +304,7 @@ class Avx512fp16MaskCmpPh128Op(_TernaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskCmpPh128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskCmpPh128Op),)
 
 
 class IntrAvx512fp16MaskCmpPh128Op(_TernaryImmediateSignature, ods.RawOp):
@@ -343,7 +343,7 @@ class Avx512fp16MaskCmpPh256Op(_TernaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskCmpPh256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskCmpPh256Op),)
 
 
 class IntrAvx512fp16MaskCmpPh256Op(_TernaryImmediateSignature, ods.RawOp):
@@ -408,7 +408,7 @@ class Avx512fp16MaskCmpPh512Op(_TernaryImmediateSignature2, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskCmpPh512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskCmpPh512Op),)
 
 
 class IntrAvx512fp16MaskCmpPh512Op(_TernaryImmediateSignature2, ods.RawOp):
@@ -460,7 +460,7 @@ class Avx512fp16MaskCmpShOp(_TernaryImmediateSignature2, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskCmpShOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskCmpShOp),)
 
 
 class IntrAvx512fp16MaskCmpShOp(_TernaryImmediateSignature2, ods.RawOp):
@@ -486,7 +486,7 @@ class Avx512fp16MaskDivShRoundOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.mask.div.sh.round"
     _define = staticmethod(Avx512fp16MaskAddShRoundOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskDivShRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskDivShRoundOp),)
 
 
 class IntrAvx512fp16MaskDivShRoundOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -523,7 +523,7 @@ class Avx512fp16MaskFpclassShOp(_BinaryImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskFpclassShOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskFpclassShOp),)
 
 
 class IntrAvx512fp16MaskFpclassShOp(_BinaryImmediateSignature, ods.RawOp):
@@ -572,7 +572,7 @@ class Avx512fp16MaskGetexpPh128Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskGetexpPh128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskGetexpPh128Op),)
 
 
 class IntrAvx512fp16MaskGetexpPh128Op(_TernarySignature, ods.RawOp):
@@ -603,7 +603,7 @@ class Avx512fp16MaskGetexpPh256Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskGetexpPh256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskGetexpPh256Op),)
 
 
 class IntrAvx512fp16MaskGetexpPh256Op(_TernarySignature, ods.RawOp):
@@ -641,7 +641,7 @@ class Avx512fp16MaskGetexpPh512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskGetexpPh512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskGetexpPh512Op),)
 
 
 class IntrAvx512fp16MaskGetexpPh512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -680,7 +680,7 @@ class Avx512fp16MaskGetexpShOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskGetexpShOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskGetexpShOp),)
 
 
 class IntrAvx512fp16MaskGetexpShOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -718,7 +718,7 @@ class Avx512fp16MaskGetmantPh128Op(_TernaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskGetmantPh128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskGetmantPh128Op),)
 
 
 class IntrAvx512fp16MaskGetmantPh128Op(_TernaryImmediateSignature, ods.RawOp):
@@ -757,7 +757,7 @@ class Avx512fp16MaskGetmantPh256Op(_TernaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskGetmantPh256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskGetmantPh256Op),)
 
 
 class IntrAvx512fp16MaskGetmantPh256Op(_TernaryImmediateSignature, ods.RawOp):
@@ -801,7 +801,7 @@ class Avx512fp16MaskGetmantPh512Op(_TernaryImmediateSignature2, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskGetmantPh512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskGetmantPh512Op),)
 
 
 class IntrAvx512fp16MaskGetmantPh512Op(_TernaryImmediateSignature2, ods.RawOp):
@@ -877,7 +877,7 @@ class Avx512fp16MaskGetmantShOp(_Arity4ImmediateSignature2, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskGetmantShOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskGetmantShOp),)
 
 
 class IntrAvx512fp16MaskGetmantShOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -904,7 +904,7 @@ class Avx512fp16MaskMaxShRoundOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.mask.max.sh.round"
     _define = staticmethod(Avx512fp16MaskGetexpShOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskMaxShRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskMaxShRoundOp),)
 
 
 class IntrAvx512fp16MaskMaxShRoundOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -921,7 +921,7 @@ class Avx512fp16MaskMinShRoundOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.mask.min.sh.round"
     _define = staticmethod(Avx512fp16MaskGetexpShOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskMinShRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskMinShRoundOp),)
 
 
 class IntrAvx512fp16MaskMinShRoundOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -938,7 +938,7 @@ class Avx512fp16MaskMulShRoundOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.mask.mul.sh.round"
     _define = staticmethod(Avx512fp16MaskAddShRoundOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskMulShRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskMulShRoundOp),)
 
 
 class IntrAvx512fp16MaskMulShRoundOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -955,7 +955,7 @@ class Avx512fp16MaskRcpPh128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512fp16.mask.rcp.ph.128"
     _define = staticmethod(Avx512fp16MaskGetexpPh128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskRcpPh128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskRcpPh128Op),)
 
 
 class IntrAvx512fp16MaskRcpPh128Op(_TernarySignature, ods.RawOp):
@@ -972,7 +972,7 @@ class Avx512fp16MaskRcpPh256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512fp16.mask.rcp.ph.256"
     _define = staticmethod(Avx512fp16MaskGetexpPh256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskRcpPh256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskRcpPh256Op),)
 
 
 class IntrAvx512fp16MaskRcpPh256Op(_TernarySignature, ods.RawOp):
@@ -1003,7 +1003,7 @@ class Avx512fp16MaskRcpPh512Op(_TernarySignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskRcpPh512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskRcpPh512Op),)
 
 
 class IntrAvx512fp16MaskRcpPh512Op(_TernarySignature, ods.RawOp):
@@ -1054,7 +1054,7 @@ class Avx512fp16MaskRcpShOp(_Arity4Signature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskRcpShOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskRcpShOp),)
 
 
 class IntrAvx512fp16MaskRcpShOp(_Arity4Signature, ods.RawOp):
@@ -1092,7 +1092,7 @@ class Avx512fp16MaskReducePh128Op(_TernaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskReducePh128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskReducePh128Op),)
 
 
 class IntrAvx512fp16MaskReducePh128Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1131,7 +1131,7 @@ class Avx512fp16MaskReducePh256Op(_TernaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskReducePh256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskReducePh256Op),)
 
 
 class IntrAvx512fp16MaskReducePh256Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1175,7 +1175,7 @@ class Avx512fp16MaskReducePh512Op(_TernaryImmediateSignature2, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskReducePh512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskReducePh512Op),)
 
 
 class IntrAvx512fp16MaskReducePh512Op(_TernaryImmediateSignature2, ods.RawOp):
@@ -1228,7 +1228,7 @@ class Avx512fp16MaskReduceShOp(_Arity4ImmediateSignature2, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskReduceShOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskReduceShOp),)
 
 
 class IntrAvx512fp16MaskReduceShOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -1245,7 +1245,7 @@ class Avx512fp16MaskRndscalePh128Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.mask.rndscale.ph.128"
     _define = staticmethod(Avx512fp16MaskReducePh128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskRndscalePh128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskRndscalePh128Op),)
 
 
 class IntrAvx512fp16MaskRndscalePh128Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1263,7 +1263,7 @@ class Avx512fp16MaskRndscalePh256Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.mask.rndscale.ph.256"
     _define = staticmethod(Avx512fp16MaskReducePh256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskRndscalePh256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskRndscalePh256Op),)
 
 
 class IntrAvx512fp16MaskRndscalePh256Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1281,7 +1281,7 @@ class Avx512fp16MaskRndscalePh512Op(_TernaryImmediateSignature2, ods.Op):
 
     name = "x86.avx512fp16.mask.rndscale.ph.512"
     _define = staticmethod(Avx512fp16MaskReducePh512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskRndscalePh512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskRndscalePh512Op),)
 
 
 class IntrAvx512fp16MaskRndscalePh512Op(_TernaryImmediateSignature2, ods.RawOp):
@@ -1307,7 +1307,7 @@ class Avx512fp16MaskRndscaleShOp(_Arity4ImmediateSignature2, ods.Op):
 
     name = "x86.avx512fp16.mask.rndscale.sh"
     _define = staticmethod(Avx512fp16MaskReduceShOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskRndscaleShOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskRndscaleShOp),)
 
 
 class IntrAvx512fp16MaskRndscaleShOp(_Arity4ImmediateSignature2, ods.RawOp):
@@ -1324,7 +1324,7 @@ class Avx512fp16MaskRsqrtPh128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512fp16.mask.rsqrt.ph.128"
     _define = staticmethod(Avx512fp16MaskGetexpPh128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskRsqrtPh128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskRsqrtPh128Op),)
 
 
 class IntrAvx512fp16MaskRsqrtPh128Op(_TernarySignature, ods.RawOp):
@@ -1341,7 +1341,7 @@ class Avx512fp16MaskRsqrtPh256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512fp16.mask.rsqrt.ph.256"
     _define = staticmethod(Avx512fp16MaskGetexpPh256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskRsqrtPh256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskRsqrtPh256Op),)
 
 
 class IntrAvx512fp16MaskRsqrtPh256Op(_TernarySignature, ods.RawOp):
@@ -1358,7 +1358,7 @@ class Avx512fp16MaskRsqrtPh512Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512fp16.mask.rsqrt.ph.512"
     _define = staticmethod(Avx512fp16MaskRcpPh512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskRsqrtPh512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskRsqrtPh512Op),)
 
 
 class IntrAvx512fp16MaskRsqrtPh512Op(_TernarySignature, ods.RawOp):
@@ -1375,7 +1375,7 @@ class Avx512fp16MaskRsqrtShOp(_Arity4Signature, ods.Op):
 
     name = "x86.avx512fp16.mask.rsqrt.sh"
     _define = staticmethod(Avx512fp16MaskRcpShOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskRsqrtShOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskRsqrtShOp),)
 
 
 class IntrAvx512fp16MaskRsqrtShOp(_Arity4Signature, ods.RawOp):
@@ -1407,7 +1407,7 @@ class Avx512fp16MaskScalefPh128Op(_Arity4Signature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskScalefPh128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskScalefPh128Op),)
 
 
 class IntrAvx512fp16MaskScalefPh128Op(_Arity4Signature, ods.RawOp):
@@ -1439,7 +1439,7 @@ class Avx512fp16MaskScalefPh256Op(_Arity4Signature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskScalefPh256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskScalefPh256Op),)
 
 
 class IntrAvx512fp16MaskScalefPh256Op(_Arity4Signature, ods.RawOp):
@@ -1478,7 +1478,7 @@ class Avx512fp16MaskScalefPh512Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskScalefPh512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskScalefPh512Op),)
 
 
 class IntrAvx512fp16MaskScalefPh512Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -1495,7 +1495,7 @@ class Avx512fp16MaskScalefShOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.mask.scalef.sh"
     _define = staticmethod(Avx512fp16MaskAddShRoundOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskScalefShOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskScalefShOp),)
 
 
 class IntrAvx512fp16MaskScalefShOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1512,7 +1512,7 @@ class Avx512fp16MaskSqrtShOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.mask.sqrt.sh"
     _define = staticmethod(Avx512fp16MaskAddShRoundOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskSqrtShOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskSqrtShOp),)
 
 
 class IntrAvx512fp16MaskSqrtShOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1529,7 +1529,7 @@ class Avx512fp16MaskSubShRoundOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.mask.sub.sh.round"
     _define = staticmethod(Avx512fp16MaskAddShRoundOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskSubShRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskSubShRoundOp),)
 
 
 class IntrAvx512fp16MaskSubShRoundOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -1560,7 +1560,7 @@ class Avx512fp16MaskVcvtdq2ph128Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtdq2ph128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtdq2ph128Op),)
 
 
 class IntrAvx512fp16MaskVcvtdq2ph128Op(_TernarySignature, ods.RawOp):
@@ -1591,7 +1591,7 @@ class Avx512fp16MaskVcvtpd2ph128Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtpd2ph128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtpd2ph128Op),)
 
 
 class IntrAvx512fp16MaskVcvtpd2ph128Op(_TernarySignature, ods.RawOp):
@@ -1622,7 +1622,7 @@ class Avx512fp16MaskVcvtpd2ph256Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtpd2ph256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtpd2ph256Op),)
 
 
 class IntrAvx512fp16MaskVcvtpd2ph256Op(_TernarySignature, ods.RawOp):
@@ -1660,7 +1660,7 @@ class Avx512fp16MaskVcvtpd2ph512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtpd2ph512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtpd2ph512Op),)
 
 
 class IntrAvx512fp16MaskVcvtpd2ph512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1691,7 +1691,7 @@ class Avx512fp16MaskVcvtph2dq128Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2dq128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2dq128Op),)
 
 
 class IntrAvx512fp16MaskVcvtph2dq128Op(_TernarySignature, ods.RawOp):
@@ -1722,7 +1722,7 @@ class Avx512fp16MaskVcvtph2dq256Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2dq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2dq256Op),)
 
 
 class IntrAvx512fp16MaskVcvtph2dq256Op(_TernarySignature, ods.RawOp):
@@ -1760,7 +1760,7 @@ class Avx512fp16MaskVcvtph2dq512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2dq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2dq512Op),)
 
 
 class IntrAvx512fp16MaskVcvtph2dq512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1791,7 +1791,7 @@ class Avx512fp16MaskVcvtph2pd128Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2pd128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2pd128Op),)
 
 
 class IntrAvx512fp16MaskVcvtph2pd128Op(_TernarySignature, ods.RawOp):
@@ -1822,7 +1822,7 @@ class Avx512fp16MaskVcvtph2pd256Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2pd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2pd256Op),)
 
 
 class IntrAvx512fp16MaskVcvtph2pd256Op(_TernarySignature, ods.RawOp):
@@ -1860,7 +1860,7 @@ class Avx512fp16MaskVcvtph2pd512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2pd512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2pd512Op),)
 
 
 class IntrAvx512fp16MaskVcvtph2pd512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1891,7 +1891,7 @@ class Avx512fp16MaskVcvtph2psx128Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2psx128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2psx128Op),)
 
 
 class IntrAvx512fp16MaskVcvtph2psx128Op(_TernarySignature, ods.RawOp):
@@ -1922,7 +1922,7 @@ class Avx512fp16MaskVcvtph2psx256Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2psx256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2psx256Op),)
 
 
 class IntrAvx512fp16MaskVcvtph2psx256Op(_TernarySignature, ods.RawOp):
@@ -1960,7 +1960,7 @@ class Avx512fp16MaskVcvtph2psx512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2psx512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2psx512Op),)
 
 
 class IntrAvx512fp16MaskVcvtph2psx512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1991,7 +1991,7 @@ class Avx512fp16MaskVcvtph2qq128Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2qq128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2qq128Op),)
 
 
 class IntrAvx512fp16MaskVcvtph2qq128Op(_TernarySignature, ods.RawOp):
@@ -2022,7 +2022,7 @@ class Avx512fp16MaskVcvtph2qq256Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2qq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2qq256Op),)
 
 
 class IntrAvx512fp16MaskVcvtph2qq256Op(_TernarySignature, ods.RawOp):
@@ -2060,7 +2060,7 @@ class Avx512fp16MaskVcvtph2qq512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2qq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2qq512Op),)
 
 
 class IntrAvx512fp16MaskVcvtph2qq512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -2077,7 +2077,7 @@ class Avx512fp16MaskVcvtph2udq128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vcvtph2udq.128"
     _define = staticmethod(Avx512fp16MaskVcvtph2dq128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2udq128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2udq128Op),)
 
 
 class IntrAvx512fp16MaskVcvtph2udq128Op(_TernarySignature, ods.RawOp):
@@ -2094,7 +2094,7 @@ class Avx512fp16MaskVcvtph2udq256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vcvtph2udq.256"
     _define = staticmethod(Avx512fp16MaskVcvtph2dq256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2udq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2udq256Op),)
 
 
 class IntrAvx512fp16MaskVcvtph2udq256Op(_TernarySignature, ods.RawOp):
@@ -2111,7 +2111,7 @@ class Avx512fp16MaskVcvtph2udq512Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vcvtph2udq.512"
     _define = staticmethod(Avx512fp16MaskVcvtph2dq512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2udq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2udq512Op),)
 
 
 class IntrAvx512fp16MaskVcvtph2udq512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -2128,7 +2128,7 @@ class Avx512fp16MaskVcvtph2uqq128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vcvtph2uqq.128"
     _define = staticmethod(Avx512fp16MaskVcvtph2qq128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2uqq128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2uqq128Op),)
 
 
 class IntrAvx512fp16MaskVcvtph2uqq128Op(_TernarySignature, ods.RawOp):
@@ -2145,7 +2145,7 @@ class Avx512fp16MaskVcvtph2uqq256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vcvtph2uqq.256"
     _define = staticmethod(Avx512fp16MaskVcvtph2qq256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2uqq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2uqq256Op),)
 
 
 class IntrAvx512fp16MaskVcvtph2uqq256Op(_TernarySignature, ods.RawOp):
@@ -2162,7 +2162,7 @@ class Avx512fp16MaskVcvtph2uqq512Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vcvtph2uqq.512"
     _define = staticmethod(Avx512fp16MaskVcvtph2qq512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2uqq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2uqq512Op),)
 
 
 class IntrAvx512fp16MaskVcvtph2uqq512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -2193,7 +2193,7 @@ class Avx512fp16MaskVcvtph2uw128Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2uw128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2uw128Op),)
 
 
 class IntrAvx512fp16MaskVcvtph2uw128Op(_TernarySignature, ods.RawOp):
@@ -2224,7 +2224,7 @@ class Avx512fp16MaskVcvtph2uw256Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2uw256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2uw256Op),)
 
 
 class IntrAvx512fp16MaskVcvtph2uw256Op(_TernarySignature, ods.RawOp):
@@ -2262,7 +2262,7 @@ class Avx512fp16MaskVcvtph2uw512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2uw512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2uw512Op),)
 
 
 class IntrAvx512fp16MaskVcvtph2uw512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -2279,7 +2279,7 @@ class Avx512fp16MaskVcvtph2w128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vcvtph2w.128"
     _define = staticmethod(Avx512fp16MaskVcvtph2uw128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2w128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2w128Op),)
 
 
 class IntrAvx512fp16MaskVcvtph2w128Op(_TernarySignature, ods.RawOp):
@@ -2296,7 +2296,7 @@ class Avx512fp16MaskVcvtph2w256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vcvtph2w.256"
     _define = staticmethod(Avx512fp16MaskVcvtph2uw256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2w256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2w256Op),)
 
 
 class IntrAvx512fp16MaskVcvtph2w256Op(_TernarySignature, ods.RawOp):
@@ -2313,7 +2313,7 @@ class Avx512fp16MaskVcvtph2w512Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vcvtph2w.512"
     _define = staticmethod(Avx512fp16MaskVcvtph2uw512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2w512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtph2w512Op),)
 
 
 class IntrAvx512fp16MaskVcvtph2w512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -2344,7 +2344,7 @@ class Avx512fp16MaskVcvtps2phx128Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtps2phx128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtps2phx128Op),)
 
 
 class IntrAvx512fp16MaskVcvtps2phx128Op(_TernarySignature, ods.RawOp):
@@ -2375,7 +2375,7 @@ class Avx512fp16MaskVcvtps2phx256Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtps2phx256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtps2phx256Op),)
 
 
 class IntrAvx512fp16MaskVcvtps2phx256Op(_TernarySignature, ods.RawOp):
@@ -2413,7 +2413,7 @@ class Avx512fp16MaskVcvtps2phx512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtps2phx512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtps2phx512Op),)
 
 
 class IntrAvx512fp16MaskVcvtps2phx512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -2444,7 +2444,7 @@ class Avx512fp16MaskVcvtqq2ph128Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtqq2ph128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtqq2ph128Op),)
 
 
 class IntrAvx512fp16MaskVcvtqq2ph128Op(_TernarySignature, ods.RawOp):
@@ -2475,7 +2475,7 @@ class Avx512fp16MaskVcvtqq2ph256Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtqq2ph256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtqq2ph256Op),)
 
 
 class IntrAvx512fp16MaskVcvtqq2ph256Op(_TernarySignature, ods.RawOp):
@@ -2514,7 +2514,7 @@ class Avx512fp16MaskVcvtsd2shRoundOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtsd2shRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtsd2shRoundOp),)
 
 
 class IntrAvx512fp16MaskVcvtsd2shRoundOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2553,7 +2553,7 @@ class Avx512fp16MaskVcvtsh2sdRoundOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtsh2sdRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtsh2sdRoundOp),)
 
 
 class IntrAvx512fp16MaskVcvtsh2sdRoundOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2592,7 +2592,7 @@ class Avx512fp16MaskVcvtsh2ssRoundOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtsh2ssRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtsh2ssRoundOp),)
 
 
 class IntrAvx512fp16MaskVcvtsh2ssRoundOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2631,7 +2631,7 @@ class Avx512fp16MaskVcvtss2shRoundOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtss2shRoundOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtss2shRoundOp),)
 
 
 class IntrAvx512fp16MaskVcvtss2shRoundOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -2648,7 +2648,7 @@ class Avx512fp16MaskVcvttph2dq128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vcvttph2dq.128"
     _define = staticmethod(Avx512fp16MaskVcvtph2dq128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2dq128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2dq128Op),)
 
 
 class IntrAvx512fp16MaskVcvttph2dq128Op(_TernarySignature, ods.RawOp):
@@ -2665,7 +2665,7 @@ class Avx512fp16MaskVcvttph2dq256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vcvttph2dq.256"
     _define = staticmethod(Avx512fp16MaskVcvtph2dq256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2dq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2dq256Op),)
 
 
 class IntrAvx512fp16MaskVcvttph2dq256Op(_TernarySignature, ods.RawOp):
@@ -2703,7 +2703,7 @@ class Avx512fp16MaskVcvttph2dq512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2dq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2dq512Op),)
 
 
 class IntrAvx512fp16MaskVcvttph2dq512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -2720,7 +2720,7 @@ class Avx512fp16MaskVcvttph2qq128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vcvttph2qq.128"
     _define = staticmethod(Avx512fp16MaskVcvtph2qq128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2qq128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2qq128Op),)
 
 
 class IntrAvx512fp16MaskVcvttph2qq128Op(_TernarySignature, ods.RawOp):
@@ -2737,7 +2737,7 @@ class Avx512fp16MaskVcvttph2qq256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vcvttph2qq.256"
     _define = staticmethod(Avx512fp16MaskVcvtph2qq256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2qq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2qq256Op),)
 
 
 class IntrAvx512fp16MaskVcvttph2qq256Op(_TernarySignature, ods.RawOp):
@@ -2775,7 +2775,7 @@ class Avx512fp16MaskVcvttph2qq512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2qq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2qq512Op),)
 
 
 class IntrAvx512fp16MaskVcvttph2qq512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -2792,7 +2792,7 @@ class Avx512fp16MaskVcvttph2udq128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vcvttph2udq.128"
     _define = staticmethod(Avx512fp16MaskVcvtph2dq128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2udq128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2udq128Op),)
 
 
 class IntrAvx512fp16MaskVcvttph2udq128Op(_TernarySignature, ods.RawOp):
@@ -2809,7 +2809,7 @@ class Avx512fp16MaskVcvttph2udq256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vcvttph2udq.256"
     _define = staticmethod(Avx512fp16MaskVcvtph2dq256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2udq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2udq256Op),)
 
 
 class IntrAvx512fp16MaskVcvttph2udq256Op(_TernarySignature, ods.RawOp):
@@ -2826,7 +2826,7 @@ class Avx512fp16MaskVcvttph2udq512Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vcvttph2udq.512"
     _define = staticmethod(Avx512fp16MaskVcvttph2dq512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2udq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2udq512Op),)
 
 
 class IntrAvx512fp16MaskVcvttph2udq512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -2843,7 +2843,7 @@ class Avx512fp16MaskVcvttph2uqq128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vcvttph2uqq.128"
     _define = staticmethod(Avx512fp16MaskVcvtph2qq128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2uqq128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2uqq128Op),)
 
 
 class IntrAvx512fp16MaskVcvttph2uqq128Op(_TernarySignature, ods.RawOp):
@@ -2860,7 +2860,7 @@ class Avx512fp16MaskVcvttph2uqq256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vcvttph2uqq.256"
     _define = staticmethod(Avx512fp16MaskVcvtph2qq256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2uqq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2uqq256Op),)
 
 
 class IntrAvx512fp16MaskVcvttph2uqq256Op(_TernarySignature, ods.RawOp):
@@ -2877,7 +2877,7 @@ class Avx512fp16MaskVcvttph2uqq512Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vcvttph2uqq.512"
     _define = staticmethod(Avx512fp16MaskVcvttph2qq512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2uqq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2uqq512Op),)
 
 
 class IntrAvx512fp16MaskVcvttph2uqq512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -2894,7 +2894,7 @@ class Avx512fp16MaskVcvttph2uw128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vcvttph2uw.128"
     _define = staticmethod(Avx512fp16MaskVcvtph2uw128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2uw128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2uw128Op),)
 
 
 class IntrAvx512fp16MaskVcvttph2uw128Op(_TernarySignature, ods.RawOp):
@@ -2911,7 +2911,7 @@ class Avx512fp16MaskVcvttph2uw256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vcvttph2uw.256"
     _define = staticmethod(Avx512fp16MaskVcvtph2uw256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2uw256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2uw256Op),)
 
 
 class IntrAvx512fp16MaskVcvttph2uw256Op(_TernarySignature, ods.RawOp):
@@ -2949,7 +2949,7 @@ class Avx512fp16MaskVcvttph2uw512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2uw512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2uw512Op),)
 
 
 class IntrAvx512fp16MaskVcvttph2uw512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -2966,7 +2966,7 @@ class Avx512fp16MaskVcvttph2w128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vcvttph2w.128"
     _define = staticmethod(Avx512fp16MaskVcvtph2uw128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2w128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2w128Op),)
 
 
 class IntrAvx512fp16MaskVcvttph2w128Op(_TernarySignature, ods.RawOp):
@@ -2983,7 +2983,7 @@ class Avx512fp16MaskVcvttph2w256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vcvttph2w.256"
     _define = staticmethod(Avx512fp16MaskVcvtph2uw256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2w256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2w256Op),)
 
 
 class IntrAvx512fp16MaskVcvttph2w256Op(_TernarySignature, ods.RawOp):
@@ -3000,7 +3000,7 @@ class Avx512fp16MaskVcvttph2w512Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vcvttph2w.512"
     _define = staticmethod(Avx512fp16MaskVcvttph2uw512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2w512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvttph2w512Op),)
 
 
 class IntrAvx512fp16MaskVcvttph2w512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -3017,7 +3017,7 @@ class Avx512fp16MaskVcvtudq2ph128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vcvtudq2ph.128"
     _define = staticmethod(Avx512fp16MaskVcvtdq2ph128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtudq2ph128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtudq2ph128Op),)
 
 
 class IntrAvx512fp16MaskVcvtudq2ph128Op(_TernarySignature, ods.RawOp):
@@ -3034,7 +3034,7 @@ class Avx512fp16MaskVcvtuqq2ph128Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vcvtuqq2ph.128"
     _define = staticmethod(Avx512fp16MaskVcvtqq2ph128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtuqq2ph128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtuqq2ph128Op),)
 
 
 class IntrAvx512fp16MaskVcvtuqq2ph128Op(_TernarySignature, ods.RawOp):
@@ -3051,7 +3051,7 @@ class Avx512fp16MaskVcvtuqq2ph256Op(_TernarySignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vcvtuqq2ph.256"
     _define = staticmethod(Avx512fp16MaskVcvtqq2ph256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVcvtuqq2ph256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVcvtuqq2ph256Op),)
 
 
 class IntrAvx512fp16MaskVcvtuqq2ph256Op(_TernarySignature, ods.RawOp):
@@ -3083,7 +3083,7 @@ class Avx512fp16MaskVfcmaddCph128Op(_Arity4Signature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVfcmaddCph128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVfcmaddCph128Op),)
 
 
 class IntrAvx512fp16MaskVfcmaddCph128Op(_Arity4Signature, ods.RawOp):
@@ -3115,7 +3115,7 @@ class Avx512fp16MaskVfcmaddCph256Op(_Arity4Signature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVfcmaddCph256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVfcmaddCph256Op),)
 
 
 class IntrAvx512fp16MaskVfcmaddCph256Op(_Arity4Signature, ods.RawOp):
@@ -3154,7 +3154,7 @@ class Avx512fp16MaskVfcmaddCph512Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVfcmaddCph512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVfcmaddCph512Op),)
 
 
 class IntrAvx512fp16MaskVfcmaddCph512Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -3193,7 +3193,7 @@ class Avx512fp16MaskVfcmaddCshOp(_Arity4ImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVfcmaddCshOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVfcmaddCshOp),)
 
 
 class IntrAvx512fp16MaskVfcmaddCshOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3210,7 +3210,7 @@ class Avx512fp16MaskVfcmulCph128Op(_Arity4Signature, ods.Op):
 
     name = "x86.avx512fp16.mask.vfcmul.cph.128"
     _define = staticmethod(Avx512fp16MaskVfcmaddCph128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVfcmulCph128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVfcmulCph128Op),)
 
 
 class IntrAvx512fp16MaskVfcmulCph128Op(_Arity4Signature, ods.RawOp):
@@ -3227,7 +3227,7 @@ class Avx512fp16MaskVfcmulCph256Op(_Arity4Signature, ods.Op):
 
     name = "x86.avx512fp16.mask.vfcmul.cph.256"
     _define = staticmethod(Avx512fp16MaskVfcmaddCph256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVfcmulCph256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVfcmulCph256Op),)
 
 
 class IntrAvx512fp16MaskVfcmulCph256Op(_Arity4Signature, ods.RawOp):
@@ -3244,7 +3244,7 @@ class Avx512fp16MaskVfcmulCph512Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vfcmul.cph.512"
     _define = staticmethod(Avx512fp16MaskVfcmaddCph512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVfcmulCph512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVfcmulCph512Op),)
 
 
 class IntrAvx512fp16MaskVfcmulCph512Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -3261,7 +3261,7 @@ class Avx512fp16MaskVfcmulCshOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vfcmul.csh"
     _define = staticmethod(Avx512fp16MaskVfcmaddCshOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVfcmulCshOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVfcmulCshOp),)
 
 
 class IntrAvx512fp16MaskVfcmulCshOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3278,7 +3278,7 @@ class Avx512fp16MaskVfmaddCph128Op(_Arity4Signature, ods.Op):
 
     name = "x86.avx512fp16.mask.vfmadd.cph.128"
     _define = staticmethod(Avx512fp16MaskVfcmaddCph128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVfmaddCph128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVfmaddCph128Op),)
 
 
 class IntrAvx512fp16MaskVfmaddCph128Op(_Arity4Signature, ods.RawOp):
@@ -3295,7 +3295,7 @@ class Avx512fp16MaskVfmaddCph256Op(_Arity4Signature, ods.Op):
 
     name = "x86.avx512fp16.mask.vfmadd.cph.256"
     _define = staticmethod(Avx512fp16MaskVfcmaddCph256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVfmaddCph256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVfmaddCph256Op),)
 
 
 class IntrAvx512fp16MaskVfmaddCph256Op(_Arity4Signature, ods.RawOp):
@@ -3312,7 +3312,7 @@ class Avx512fp16MaskVfmaddCph512Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vfmadd.cph.512"
     _define = staticmethod(Avx512fp16MaskVfcmaddCph512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVfmaddCph512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVfmaddCph512Op),)
 
 
 class IntrAvx512fp16MaskVfmaddCph512Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -3329,7 +3329,7 @@ class Avx512fp16MaskVfmaddCshOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vfmadd.csh"
     _define = staticmethod(Avx512fp16MaskVfcmaddCshOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVfmaddCshOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVfmaddCshOp),)
 
 
 class IntrAvx512fp16MaskVfmaddCshOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3346,7 +3346,7 @@ class Avx512fp16MaskVfmulCph128Op(_Arity4Signature, ods.Op):
 
     name = "x86.avx512fp16.mask.vfmul.cph.128"
     _define = staticmethod(Avx512fp16MaskVfcmaddCph128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVfmulCph128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVfmulCph128Op),)
 
 
 class IntrAvx512fp16MaskVfmulCph128Op(_Arity4Signature, ods.RawOp):
@@ -3363,7 +3363,7 @@ class Avx512fp16MaskVfmulCph256Op(_Arity4Signature, ods.Op):
 
     name = "x86.avx512fp16.mask.vfmul.cph.256"
     _define = staticmethod(Avx512fp16MaskVfcmaddCph256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVfmulCph256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVfmulCph256Op),)
 
 
 class IntrAvx512fp16MaskVfmulCph256Op(_Arity4Signature, ods.RawOp):
@@ -3380,7 +3380,7 @@ class Avx512fp16MaskVfmulCph512Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vfmul.cph.512"
     _define = staticmethod(Avx512fp16MaskVfcmaddCph512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVfmulCph512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVfmulCph512Op),)
 
 
 class IntrAvx512fp16MaskVfmulCph512Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -3397,7 +3397,7 @@ class Avx512fp16MaskVfmulCshOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.mask.vfmul.csh"
     _define = staticmethod(Avx512fp16MaskVfcmaddCshOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskVfmulCshOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskVfmulCshOp),)
 
 
 class IntrAvx512fp16MaskVfmulCshOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3414,7 +3414,7 @@ class Avx512fp16MaskzVfcmaddCph128Op(_Arity4Signature, ods.Op):
 
     name = "x86.avx512fp16.maskz.vfcmadd.cph.128"
     _define = staticmethod(Avx512fp16MaskVfcmaddCph128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskzVfcmaddCph128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskzVfcmaddCph128Op),)
 
 
 class IntrAvx512fp16MaskzVfcmaddCph128Op(_Arity4Signature, ods.RawOp):
@@ -3431,7 +3431,7 @@ class Avx512fp16MaskzVfcmaddCph256Op(_Arity4Signature, ods.Op):
 
     name = "x86.avx512fp16.maskz.vfcmadd.cph.256"
     _define = staticmethod(Avx512fp16MaskVfcmaddCph256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskzVfcmaddCph256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskzVfcmaddCph256Op),)
 
 
 class IntrAvx512fp16MaskzVfcmaddCph256Op(_Arity4Signature, ods.RawOp):
@@ -3448,7 +3448,7 @@ class Avx512fp16MaskzVfcmaddCph512Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.maskz.vfcmadd.cph.512"
     _define = staticmethod(Avx512fp16MaskVfcmaddCph512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskzVfcmaddCph512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskzVfcmaddCph512Op),)
 
 
 class IntrAvx512fp16MaskzVfcmaddCph512Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -3465,7 +3465,7 @@ class Avx512fp16MaskzVfcmaddCshOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.maskz.vfcmadd.csh"
     _define = staticmethod(Avx512fp16MaskVfcmaddCshOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskzVfcmaddCshOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskzVfcmaddCshOp),)
 
 
 class IntrAvx512fp16MaskzVfcmaddCshOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3482,7 +3482,7 @@ class Avx512fp16MaskzVfmaddCph128Op(_Arity4Signature, ods.Op):
 
     name = "x86.avx512fp16.maskz.vfmadd.cph.128"
     _define = staticmethod(Avx512fp16MaskVfcmaddCph128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskzVfmaddCph128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskzVfmaddCph128Op),)
 
 
 class IntrAvx512fp16MaskzVfmaddCph128Op(_Arity4Signature, ods.RawOp):
@@ -3499,7 +3499,7 @@ class Avx512fp16MaskzVfmaddCph256Op(_Arity4Signature, ods.Op):
 
     name = "x86.avx512fp16.maskz.vfmadd.cph.256"
     _define = staticmethod(Avx512fp16MaskVfcmaddCph256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskzVfmaddCph256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskzVfmaddCph256Op),)
 
 
 class IntrAvx512fp16MaskzVfmaddCph256Op(_Arity4Signature, ods.RawOp):
@@ -3516,7 +3516,7 @@ class Avx512fp16MaskzVfmaddCph512Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.maskz.vfmadd.cph.512"
     _define = staticmethod(Avx512fp16MaskVfcmaddCph512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskzVfmaddCph512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskzVfmaddCph512Op),)
 
 
 class IntrAvx512fp16MaskzVfmaddCph512Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -3533,7 +3533,7 @@ class Avx512fp16MaskzVfmaddCshOp(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.maskz.vfmadd.csh"
     _define = staticmethod(Avx512fp16MaskVfcmaddCshOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaskzVfmaddCshOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaskzVfmaddCshOp),)
 
 
 class IntrAvx512fp16MaskzVfmaddCshOp(_Arity4ImmediateSignature, ods.RawOp):
@@ -3578,7 +3578,7 @@ class Avx512fp16MaxPh128Op(_BinarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaxPh128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaxPh128Op),)
 
 
 class IntrAvx512fp16MaxPh128Op(_BinarySignature, ods.RawOp):
@@ -3608,7 +3608,7 @@ class Avx512fp16MaxPh256Op(_BinarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaxPh256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaxPh256Op),)
 
 
 class IntrAvx512fp16MaxPh256Op(_BinarySignature, ods.RawOp):
@@ -3645,7 +3645,7 @@ class Avx512fp16MaxPh512Op(_BinaryImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MaxPh512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MaxPh512Op),)
 
 
 class IntrAvx512fp16MaxPh512Op(_BinaryImmediateSignature, ods.RawOp):
@@ -3662,7 +3662,7 @@ class Avx512fp16MinPh128Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512fp16.min.ph.128"
     _define = staticmethod(Avx512fp16MaxPh128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MinPh128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MinPh128Op),)
 
 
 class IntrAvx512fp16MinPh128Op(_BinarySignature, ods.RawOp):
@@ -3679,7 +3679,7 @@ class Avx512fp16MinPh256Op(_BinarySignature, ods.Op):
 
     name = "x86.avx512fp16.min.ph.256"
     _define = staticmethod(Avx512fp16MaxPh256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MinPh256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MinPh256Op),)
 
 
 class IntrAvx512fp16MinPh256Op(_BinarySignature, ods.RawOp):
@@ -3696,7 +3696,7 @@ class Avx512fp16MinPh512Op(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.min.ph.512"
     _define = staticmethod(Avx512fp16MaxPh512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MinPh512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MinPh512Op),)
 
 
 class IntrAvx512fp16MinPh512Op(_BinaryImmediateSignature, ods.RawOp):
@@ -3713,7 +3713,7 @@ class Avx512fp16MulPh512Op(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.mul.ph.512"
     _define = staticmethod(Avx512fp16AddPh512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16MulPh512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16MulPh512Op),)
 
 
 class IntrAvx512fp16MulPh512Op(_BinaryImmediateSignature, ods.RawOp):
@@ -3747,7 +3747,7 @@ class Avx512fp16SqrtPh512Op(_UnaryImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16SqrtPh512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16SqrtPh512Op),)
 
 
 class IntrAvx512fp16SqrtPh512Op(_UnaryImmediateSignature, ods.RawOp):
@@ -3764,7 +3764,7 @@ class Avx512fp16SubPh512Op(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.sub.ph.512"
     _define = staticmethod(Avx512fp16AddPh512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16SubPh512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16SubPh512Op),)
 
 
 class IntrAvx512fp16SubPh512Op(_BinaryImmediateSignature, ods.RawOp):
@@ -3825,7 +3825,7 @@ class Avx512fp16VcomiShOp(_BinaryImmediateSignature2, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16VcomiShOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16VcomiShOp),)
 
 
 class IntrAvx512fp16VcomiShOp(_BinaryImmediateSignature2, ods.RawOp):
@@ -3859,7 +3859,7 @@ class Avx512fp16Vcvtsh2si32Op(_UnaryImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16Vcvtsh2si32Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16Vcvtsh2si32Op),)
 
 
 class IntrAvx512fp16Vcvtsh2si32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -3893,7 +3893,7 @@ class Avx512fp16Vcvtsh2si64Op(_UnaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16Vcvtsh2si64Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16Vcvtsh2si64Op),)
 
 
 class IntrAvx512fp16Vcvtsh2si64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -3910,7 +3910,7 @@ class Avx512fp16Vcvtsh2usi32Op(_UnaryImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.vcvtsh2usi32"
     _define = staticmethod(Avx512fp16Vcvtsh2si32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16Vcvtsh2usi32Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16Vcvtsh2usi32Op),)
 
 
 class IntrAvx512fp16Vcvtsh2usi32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -3927,7 +3927,7 @@ class Avx512fp16Vcvtsh2usi64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.vcvtsh2usi64"
     _define = staticmethod(Avx512fp16Vcvtsh2si64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16Vcvtsh2usi64Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16Vcvtsh2usi64Op),)
 
 
 class IntrAvx512fp16Vcvtsh2usi64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -3964,7 +3964,7 @@ class Avx512fp16Vcvtsi2shOp(_BinaryImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16Vcvtsi2shOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16Vcvtsi2shOp),)
 
 
 class IntrAvx512fp16Vcvtsi2shOp(_BinaryImmediateSignature, ods.RawOp):
@@ -4001,7 +4001,7 @@ class Avx512fp16Vcvtsi642shOp(_BinaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16Vcvtsi642shOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16Vcvtsi642shOp),)
 
 
 class IntrAvx512fp16Vcvtsi642shOp(_BinaryImmediateSignature, ods.RawOp):
@@ -4035,7 +4035,7 @@ class Avx512fp16Vcvttsh2si32Op(_UnaryImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16Vcvttsh2si32Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16Vcvttsh2si32Op),)
 
 
 class IntrAvx512fp16Vcvttsh2si32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -4069,7 +4069,7 @@ class Avx512fp16Vcvttsh2si64Op(_UnaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16Vcvttsh2si64Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16Vcvttsh2si64Op),)
 
 
 class IntrAvx512fp16Vcvttsh2si64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -4086,7 +4086,7 @@ class Avx512fp16Vcvttsh2usi32Op(_UnaryImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.vcvttsh2usi32"
     _define = staticmethod(Avx512fp16Vcvttsh2si32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16Vcvttsh2usi32Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16Vcvttsh2usi32Op),)
 
 
 class IntrAvx512fp16Vcvttsh2usi32Op(_UnaryImmediateSignature, ods.RawOp):
@@ -4103,7 +4103,7 @@ class Avx512fp16Vcvttsh2usi64Op(_UnaryImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.vcvttsh2usi64"
     _define = staticmethod(Avx512fp16Vcvttsh2si64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16Vcvttsh2usi64Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16Vcvttsh2usi64Op),)
 
 
 class IntrAvx512fp16Vcvttsh2usi64Op(_UnaryImmediateSignature, ods.RawOp):
@@ -4120,7 +4120,7 @@ class Avx512fp16Vcvtusi2shOp(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.vcvtusi2sh"
     _define = staticmethod(Avx512fp16Vcvtsi2shOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16Vcvtusi2shOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16Vcvtusi2shOp),)
 
 
 class IntrAvx512fp16Vcvtusi2shOp(_BinaryImmediateSignature, ods.RawOp):
@@ -4137,7 +4137,7 @@ class Avx512fp16Vcvtusi642shOp(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.vcvtusi642sh"
     _define = staticmethod(Avx512fp16Vcvtsi642shOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16Vcvtusi642shOp)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16Vcvtusi642shOp),)
 
 
 class IntrAvx512fp16Vcvtusi642shOp(_BinaryImmediateSignature, ods.RawOp):
@@ -4175,7 +4175,7 @@ class Avx512fp16VfmaddF16Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16VfmaddF16Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16VfmaddF16Op),)
 
 
 class IntrAvx512fp16VfmaddF16Op(_TernaryImmediateSignature, ods.RawOp):
@@ -4213,7 +4213,7 @@ class Avx512fp16VfmaddPh512Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.avx512fp16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16VfmaddPh512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16VfmaddPh512Op),)
 
 
 class IntrAvx512fp16VfmaddPh512Op(_TernaryImmediateSignature, ods.RawOp):
@@ -4244,7 +4244,7 @@ class Avx512fp16VfmaddsubPh128Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16VfmaddsubPh128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16VfmaddsubPh128Op),)
 
 
 class IntrAvx512fp16VfmaddsubPh128Op(_TernarySignature, ods.RawOp):
@@ -4275,7 +4275,7 @@ class Avx512fp16VfmaddsubPh256Op(_TernarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512fp16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16VfmaddsubPh256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16VfmaddsubPh256Op),)
 
 
 class IntrAvx512fp16VfmaddsubPh256Op(_TernarySignature, ods.RawOp):
@@ -4292,7 +4292,7 @@ class Avx512fp16VfmaddsubPh512Op(_TernaryImmediateSignature, ods.Op):
 
     name = "x86.avx512fp16.vfmaddsub.ph.512"
     _define = staticmethod(Avx512fp16VfmaddPh512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAvx512fp16VfmaddsubPh512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512fp16VfmaddsubPh512Op),)
 
 
 class IntrAvx512fp16VfmaddsubPh512Op(_TernaryImmediateSignature, ods.RawOp):

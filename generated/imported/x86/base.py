@@ -33,7 +33,7 @@ class Aadd32Op(_VoidBinarySignature, ods.Op):
             requires="x86.raoint",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAadd32Op)]
+    _lowerings = (ods.Retype(lambda: IntrAadd32Op),)
 
 
 class IntrAadd32Op(_VoidBinarySignature, ods.RawOp):
@@ -58,7 +58,7 @@ class Aadd64Op(_VoidBinarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.raoint"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAadd64Op)]
+    _lowerings = (ods.Retype(lambda: IntrAadd64Op),)
 
 
 class IntrAadd64Op(_VoidBinarySignature, ods.RawOp):
@@ -75,7 +75,7 @@ class Aand32Op(_VoidBinarySignature, ods.Op):
 
     name = "x86.aand32"
     _define = staticmethod(Aadd32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAand32Op)]
+    _lowerings = (ods.Retype(lambda: IntrAand32Op),)
 
 
 class IntrAand32Op(_VoidBinarySignature, ods.RawOp):
@@ -92,7 +92,7 @@ class Aand64Op(_VoidBinarySignature, ods.Op):
 
     name = "x86.aand64"
     _define = staticmethod(Aadd64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAand64Op)]
+    _lowerings = (ods.Retype(lambda: IntrAand64Op),)
 
 
 class IntrAand64Op(_VoidBinarySignature, ods.RawOp):
@@ -142,7 +142,7 @@ class Addcarry32Op(_TernarySignature, ods.Op):
             requires="x86",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddcarry32Op)]
+    _lowerings = (ods.Retype(lambda: IntrAddcarry32Op),)
 
 
 class IntrAddcarry32Op(_TernarySignature, ods.RawOp):
@@ -173,7 +173,7 @@ class Addcarry64Op(_TernarySignature, ods.Op):
             requires="x86.64bit_mode",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAddcarry64Op)]
+    _lowerings = (ods.Retype(lambda: IntrAddcarry64Op),)
 
 
 class IntrAddcarry64Op(_TernarySignature, ods.RawOp):
@@ -222,7 +222,7 @@ class Aesdec128klOp(_BinarySignature, ods.Op):
             requires="x86.kl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAesdec128klOp)]
+    _lowerings = (ods.Retype(lambda: IntrAesdec128klOp),)
 
 
 class IntrAesdec128klOp(_BinarySignature, ods.RawOp):
@@ -239,7 +239,7 @@ class Aesdec256klOp(_BinarySignature, ods.Op):
 
     name = "x86.aesdec256kl"
     _define = staticmethod(Aesdec128klOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAesdec256klOp)]
+    _lowerings = (ods.Retype(lambda: IntrAesdec256klOp),)
 
 
 class IntrAesdec256klOp(_BinarySignature, ods.RawOp):
@@ -349,7 +349,7 @@ class Aesdecwide128klOp(_Arity9Signature, ods.Op):
             requires="x86.widekl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAesdecwide128klOp)]
+    _lowerings = (ods.Retype(lambda: IntrAesdecwide128klOp),)
 
 
 class IntrAesdecwide128klOp(_Arity9Signature, ods.RawOp):
@@ -366,7 +366,7 @@ class Aesdecwide256klOp(_Arity9Signature, ods.Op):
 
     name = "x86.aesdecwide256kl"
     _define = staticmethod(Aesdecwide128klOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAesdecwide256klOp)]
+    _lowerings = (ods.Retype(lambda: IntrAesdecwide256klOp),)
 
 
 class IntrAesdecwide256klOp(_Arity9Signature, ods.RawOp):
@@ -383,7 +383,7 @@ class Aesenc128klOp(_BinarySignature, ods.Op):
 
     name = "x86.aesenc128kl"
     _define = staticmethod(Aesdec128klOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAesenc128klOp)]
+    _lowerings = (ods.Retype(lambda: IntrAesenc128klOp),)
 
 
 class IntrAesenc128klOp(_BinarySignature, ods.RawOp):
@@ -400,7 +400,7 @@ class Aesenc256klOp(_BinarySignature, ods.Op):
 
     name = "x86.aesenc256kl"
     _define = staticmethod(Aesdec128klOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAesenc256klOp)]
+    _lowerings = (ods.Retype(lambda: IntrAesenc256klOp),)
 
 
 class IntrAesenc256klOp(_BinarySignature, ods.RawOp):
@@ -417,7 +417,7 @@ class Aesencwide128klOp(_Arity9Signature, ods.Op):
 
     name = "x86.aesencwide128kl"
     _define = staticmethod(Aesdecwide128klOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAesencwide128klOp)]
+    _lowerings = (ods.Retype(lambda: IntrAesencwide128klOp),)
 
 
 class IntrAesencwide128klOp(_Arity9Signature, ods.RawOp):
@@ -434,7 +434,7 @@ class Aesencwide256klOp(_Arity9Signature, ods.Op):
 
     name = "x86.aesencwide256kl"
     _define = staticmethod(Aesdecwide128klOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAesencwide256klOp)]
+    _lowerings = (ods.Retype(lambda: IntrAesencwide256klOp),)
 
 
 class IntrAesencwide256klOp(_Arity9Signature, ods.RawOp):
@@ -451,7 +451,7 @@ class Aor32Op(_VoidBinarySignature, ods.Op):
 
     name = "x86.aor32"
     _define = staticmethod(Aadd32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAor32Op)]
+    _lowerings = (ods.Retype(lambda: IntrAor32Op),)
 
 
 class IntrAor32Op(_VoidBinarySignature, ods.RawOp):
@@ -468,7 +468,7 @@ class Aor64Op(_VoidBinarySignature, ods.Op):
 
     name = "x86.aor64"
     _define = staticmethod(Aadd64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAor64Op)]
+    _lowerings = (ods.Retype(lambda: IntrAor64Op),)
 
 
 class IntrAor64Op(_VoidBinarySignature, ods.RawOp):
@@ -521,7 +521,7 @@ class AtomicAddCcOp(_BinaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAtomicAddCcOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicAddCcOp),)
 
 
 class IntrAtomicAddCcOp(_BinaryImmediateSignature, ods.RawOp):
@@ -538,7 +538,7 @@ class AtomicAndCcOp(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.atomic.and.cc"
     _define = staticmethod(AtomicAddCcOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAtomicAndCcOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicAndCcOp),)
 
 
 class IntrAtomicAndCcOp(_BinaryImmediateSignature, ods.RawOp):
@@ -583,7 +583,7 @@ class AtomicBtcOp(_UnaryImmediateSignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAtomicBtcOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicBtcOp),)
 
 
 class IntrAtomicBtcOp(_UnaryImmediateSignature, ods.RawOp):
@@ -627,7 +627,7 @@ class AtomicBtcRmOp(_BinarySignature2, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAtomicBtcRmOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicBtcRmOp),)
 
 
 class IntrAtomicBtcRmOp(_BinarySignature2, ods.RawOp):
@@ -644,7 +644,7 @@ class AtomicBtrOp(_UnaryImmediateSignature, ods.Op):
 
     name = "x86.atomic.btr"
     _define = staticmethod(AtomicBtcOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAtomicBtrOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicBtrOp),)
 
 
 class IntrAtomicBtrOp(_UnaryImmediateSignature, ods.RawOp):
@@ -661,7 +661,7 @@ class AtomicBtrRmOp(_BinarySignature2, ods.Op):
 
     name = "x86.atomic.btr.rm"
     _define = staticmethod(AtomicBtcRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAtomicBtrRmOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicBtrRmOp),)
 
 
 class IntrAtomicBtrRmOp(_BinarySignature2, ods.RawOp):
@@ -678,7 +678,7 @@ class AtomicBtsOp(_UnaryImmediateSignature, ods.Op):
 
     name = "x86.atomic.bts"
     _define = staticmethod(AtomicBtcOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAtomicBtsOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicBtsOp),)
 
 
 class IntrAtomicBtsOp(_UnaryImmediateSignature, ods.RawOp):
@@ -695,7 +695,7 @@ class AtomicBtsRmOp(_BinarySignature2, ods.Op):
 
     name = "x86.atomic.bts.rm"
     _define = staticmethod(AtomicBtcRmOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAtomicBtsRmOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicBtsRmOp),)
 
 
 class IntrAtomicBtsRmOp(_BinarySignature2, ods.RawOp):
@@ -712,7 +712,7 @@ class AtomicOrCcOp(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.atomic.or.cc"
     _define = staticmethod(AtomicAddCcOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAtomicOrCcOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicOrCcOp),)
 
 
 class IntrAtomicOrCcOp(_BinaryImmediateSignature, ods.RawOp):
@@ -729,7 +729,7 @@ class AtomicSubCcOp(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.atomic.sub.cc"
     _define = staticmethod(AtomicAddCcOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAtomicSubCcOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicSubCcOp),)
 
 
 class IntrAtomicSubCcOp(_BinaryImmediateSignature, ods.RawOp):
@@ -746,7 +746,7 @@ class AtomicXorCcOp(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.atomic.xor.cc"
     _define = staticmethod(AtomicAddCcOp._define)
-    _lowerings = [ods.Retype(lambda: IntrAtomicXorCcOp)]
+    _lowerings = (ods.Retype(lambda: IntrAtomicXorCcOp),)
 
 
 class IntrAtomicXorCcOp(_BinaryImmediateSignature, ods.RawOp):
@@ -776,7 +776,7 @@ class Avx512bf16Cvtne2ps2bf16_128Op(_BinarySignature2, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512bf16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512bf16Cvtne2ps2bf16_128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512bf16Cvtne2ps2bf16_128Op),)
 
 
 class IntrAvx512bf16Cvtne2ps2bf16_128Op(_BinarySignature2, ods.RawOp):
@@ -806,7 +806,7 @@ class Avx512bf16Cvtne2ps2bf16_256Op(_BinarySignature2, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512bf16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512bf16Cvtne2ps2bf16_256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512bf16Cvtne2ps2bf16_256Op),)
 
 
 class IntrAvx512bf16Cvtne2ps2bf16_256Op(_BinarySignature2, ods.RawOp):
@@ -836,7 +836,7 @@ class Avx512bf16Cvtne2ps2bf16_512Op(_BinarySignature2, ods.Op):
             requires="x86.avx512bf16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512bf16Cvtne2ps2bf16_512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512bf16Cvtne2ps2bf16_512Op),)
 
 
 class IntrAvx512bf16Cvtne2ps2bf16_512Op(_BinarySignature2, ods.RawOp):
@@ -871,7 +871,7 @@ class Avx512bf16Cvtneps2bf16_256Op(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512bf16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512bf16Cvtneps2bf16_256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512bf16Cvtneps2bf16_256Op),)
 
 
 class IntrAvx512bf16Cvtneps2bf16_256Op(_UnarySignature, ods.RawOp):
@@ -898,7 +898,7 @@ class Avx512bf16Cvtneps2bf16_512Op(_UnarySignature, ods.Op):
             requires="x86.avx512bf16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512bf16Cvtneps2bf16_512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512bf16Cvtneps2bf16_512Op),)
 
 
 class IntrAvx512bf16Cvtneps2bf16_512Op(_UnarySignature, ods.RawOp):
@@ -946,7 +946,7 @@ class Avx512bf16Dpbf16ps128Op(_TernarySignature2, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512bf16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512bf16Dpbf16ps128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512bf16Dpbf16ps128Op),)
 
 
 class IntrAvx512bf16Dpbf16ps128Op(_TernarySignature2, ods.RawOp):
@@ -977,7 +977,7 @@ class Avx512bf16Dpbf16ps256Op(_TernarySignature2, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512bf16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512bf16Dpbf16ps256Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512bf16Dpbf16ps256Op),)
 
 
 class IntrAvx512bf16Dpbf16ps256Op(_TernarySignature2, ods.RawOp):
@@ -1008,7 +1008,7 @@ class Avx512bf16Dpbf16ps512Op(_TernarySignature2, ods.Op):
             requires="x86.avx512bf16",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512bf16Dpbf16ps512Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512bf16Dpbf16ps512Op),)
 
 
 class IntrAvx512bf16Dpbf16ps512Op(_TernarySignature2, ods.RawOp):
@@ -1039,7 +1039,7 @@ class Avx512bf16MaskCvtneps2bf16_128Op(_TernarySignature2, ods.Op):
             requires=ods.all_of("x86.avx512vl", "x86.avx512bf16"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrAvx512bf16MaskCvtneps2bf16_128Op)]
+    _lowerings = (ods.Retype(lambda: IntrAvx512bf16MaskCvtneps2bf16_128Op),)
 
 
 class IntrAvx512bf16MaskCvtneps2bf16_128Op(_TernarySignature2, ods.RawOp):
@@ -1056,7 +1056,7 @@ class Axor32Op(_VoidBinarySignature, ods.Op):
 
     name = "x86.axor32"
     _define = staticmethod(Aadd32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAxor32Op)]
+    _lowerings = (ods.Retype(lambda: IntrAxor32Op),)
 
 
 class IntrAxor32Op(_VoidBinarySignature, ods.RawOp):
@@ -1073,7 +1073,7 @@ class Axor64Op(_VoidBinarySignature, ods.Op):
 
     name = "x86.axor64"
     _define = staticmethod(Aadd64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrAxor64Op)]
+    _lowerings = (ods.Retype(lambda: IntrAxor64Op),)
 
 
 class IntrAxor64Op(_VoidBinarySignature, ods.RawOp):
@@ -1100,7 +1100,7 @@ class BmiBextr32Op(_BinarySignature2, ods.Op):
             requires="x86.bmi",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBmiBextr32Op)]
+    _lowerings = (ods.Retype(lambda: IntrBmiBextr32Op),)
 
 
 class IntrBmiBextr32Op(_BinarySignature2, ods.RawOp):
@@ -1127,7 +1127,7 @@ class BmiBextr64Op(_BinarySignature2, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.bmi"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBmiBextr64Op)]
+    _lowerings = (ods.Retype(lambda: IntrBmiBextr64Op),)
 
 
 class IntrBmiBextr64Op(_BinarySignature2, ods.RawOp):
@@ -1154,7 +1154,7 @@ class BmiBzhi32Op(_BinarySignature2, ods.Op):
             requires="x86.bmi2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBmiBzhi32Op)]
+    _lowerings = (ods.Retype(lambda: IntrBmiBzhi32Op),)
 
 
 class IntrBmiBzhi32Op(_BinarySignature2, ods.RawOp):
@@ -1181,7 +1181,7 @@ class BmiBzhi64Op(_BinarySignature2, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.bmi2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrBmiBzhi64Op)]
+    _lowerings = (ods.Retype(lambda: IntrBmiBzhi64Op),)
 
 
 class IntrBmiBzhi64Op(_BinarySignature2, ods.RawOp):
@@ -1198,7 +1198,7 @@ class BmiPdep32Op(_BinarySignature2, ods.Op):
 
     name = "x86.bmi.pdep.32"
     _define = staticmethod(BmiBzhi32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrBmiPdep32Op)]
+    _lowerings = (ods.Retype(lambda: IntrBmiPdep32Op),)
 
 
 class IntrBmiPdep32Op(_BinarySignature2, ods.RawOp):
@@ -1215,7 +1215,7 @@ class BmiPdep64Op(_BinarySignature2, ods.Op):
 
     name = "x86.bmi.pdep.64"
     _define = staticmethod(BmiBzhi64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrBmiPdep64Op)]
+    _lowerings = (ods.Retype(lambda: IntrBmiPdep64Op),)
 
 
 class IntrBmiPdep64Op(_BinarySignature2, ods.RawOp):
@@ -1232,7 +1232,7 @@ class BmiPext32Op(_BinarySignature2, ods.Op):
 
     name = "x86.bmi.pext.32"
     _define = staticmethod(BmiBzhi32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrBmiPext32Op)]
+    _lowerings = (ods.Retype(lambda: IntrBmiPext32Op),)
 
 
 class IntrBmiPext32Op(_BinarySignature2, ods.RawOp):
@@ -1249,7 +1249,7 @@ class BmiPext64Op(_BinarySignature2, ods.Op):
 
     name = "x86.bmi.pext.64"
     _define = staticmethod(BmiBzhi64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrBmiPext64Op)]
+    _lowerings = (ods.Retype(lambda: IntrBmiPext64Op),)
 
 
 class IntrBmiPext64Op(_BinarySignature2, ods.RawOp):
@@ -1302,7 +1302,7 @@ class CastTileToVectorOp(_UnarySignature2, ods.Op):
             requires="x86",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCastTileToVectorOp)]
+    _lowerings = (ods.Retype(lambda: IntrCastTileToVectorOp),)
 
 
 class IntrCastTileToVectorOp(_UnarySignature2, ods.RawOp):
@@ -1347,7 +1347,7 @@ class CastVectorToTileOp(_UnarySignature, ods.Op):
             requires="x86",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCastVectorToTileOp)]
+    _lowerings = (ods.Retype(lambda: IntrCastVectorToTileOp),)
 
 
 class IntrCastVectorToTileOp(_UnarySignature, ods.RawOp):
@@ -1379,7 +1379,7 @@ class CldemoteOp(_VoidUnarySignature, ods.Op):
             requires="x86.cldemote",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCldemoteOp)]
+    _lowerings = (ods.Retype(lambda: IntrCldemoteOp),)
 
 
 class IntrCldemoteOp(_VoidUnarySignature, ods.RawOp):
@@ -1404,7 +1404,7 @@ class ClflushoptOp(_VoidUnarySignature, ods.Op):
             requires="x86.clflushopt",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrClflushoptOp)]
+    _lowerings = (ods.Retype(lambda: IntrClflushoptOp),)
 
 
 class IntrClflushoptOp(_VoidUnarySignature, ods.RawOp):
@@ -1429,7 +1429,7 @@ class ClrssbsyOp(_VoidUnarySignature, ods.Op):
             requires="x86.shstk",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrClrssbsyOp)]
+    _lowerings = (ods.Retype(lambda: IntrClrssbsyOp),)
 
 
 class IntrClrssbsyOp(_VoidUnarySignature, ods.RawOp):
@@ -1455,7 +1455,7 @@ class CluiOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires=ods.all_of("x86.64bit_mode", "x86.uintr"))
 
-    _lowerings = [ods.Retype(lambda: IntrCluiOp)]
+    _lowerings = (ods.Retype(lambda: IntrCluiOp),)
 
 
 class IntrCluiOp(_VoidNullarySignature, ods.RawOp):
@@ -1480,7 +1480,7 @@ class ClwbOp(_VoidUnarySignature, ods.Op):
             requires="x86.clwb",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrClwbOp)]
+    _lowerings = (ods.Retype(lambda: IntrClwbOp),)
 
 
 class IntrClwbOp(_VoidUnarySignature, ods.RawOp):
@@ -1505,7 +1505,7 @@ class ClzeroOp(_VoidUnarySignature, ods.Op):
             requires="x86.clzero",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrClzeroOp)]
+    _lowerings = (ods.Retype(lambda: IntrClzeroOp),)
 
 
 class IntrClzeroOp(_VoidUnarySignature, ods.RawOp):
@@ -1562,7 +1562,7 @@ class Cmpccxadd32Op(_TernaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.cmpccxadd"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCmpccxadd32Op)]
+    _lowerings = (ods.Retype(lambda: IntrCmpccxadd32Op),)
 
 
 class IntrCmpccxadd32Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1600,7 +1600,7 @@ class Cmpccxadd64Op(_TernaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.cmpccxadd"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrCmpccxadd64Op)]
+    _lowerings = (ods.Retype(lambda: IntrCmpccxadd64Op),)
 
 
 class IntrCmpccxadd64Op(_TernaryImmediateSignature, ods.RawOp):
@@ -1625,7 +1625,7 @@ class Directstore32Op(_VoidBinarySignature, ods.Op):
             requires="x86.movdiri",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDirectstore32Op)]
+    _lowerings = (ods.Retype(lambda: IntrDirectstore32Op),)
 
 
 class IntrDirectstore32Op(_VoidBinarySignature, ods.RawOp):
@@ -1650,7 +1650,7 @@ class Directstore64Op(_VoidBinarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.movdiri"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrDirectstore64Op)]
+    _lowerings = (ods.Retype(lambda: IntrDirectstore64Op),)
 
 
 class IntrDirectstore64Op(_VoidBinarySignature, ods.RawOp):
@@ -1724,7 +1724,7 @@ class Encodekey128Op(_BinarySignature3, ods.Op):
             requires="x86.kl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrEncodekey128Op)]
+    _lowerings = (ods.Retype(lambda: IntrEncodekey128Op),)
 
 
 class IntrEncodekey128Op(_BinarySignature3, ods.RawOp):
@@ -1806,7 +1806,7 @@ class Encodekey256Op(_TernarySignature3, ods.Op):
             requires="x86.kl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrEncodekey256Op)]
+    _lowerings = (ods.Retype(lambda: IntrEncodekey256Op),)
 
 
 class IntrEncodekey256Op(_TernarySignature3, ods.RawOp):
@@ -1835,7 +1835,7 @@ class EnqcmdOp(_BinarySignature2, ods.Op):
             requires="x86.enqcmd",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrEnqcmdOp)]
+    _lowerings = (ods.Retype(lambda: IntrEnqcmdOp),)
 
 
 class IntrEnqcmdOp(_BinarySignature2, ods.RawOp):
@@ -1852,7 +1852,7 @@ class EnqcmdsOp(_BinarySignature2, ods.Op):
 
     name = "x86.enqcmds"
     _define = staticmethod(EnqcmdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrEnqcmdsOp)]
+    _lowerings = (ods.Retype(lambda: IntrEnqcmdsOp),)
 
 
 class IntrEnqcmdsOp(_BinarySignature2, ods.RawOp):
@@ -1884,7 +1884,7 @@ class FlagsReadU32Op(_NullarySignature, ods.Op):
             requires="x86.32bit_mode",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFlagsReadU32Op)]
+    _lowerings = (ods.Retype(lambda: IntrFlagsReadU32Op),)
 
 
 class IntrFlagsReadU32Op(_NullarySignature, ods.RawOp):
@@ -1909,7 +1909,7 @@ class FlagsReadU64Op(_NullarySignature, ods.Op):
             requires="x86.64bit_mode",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFlagsReadU64Op)]
+    _lowerings = (ods.Retype(lambda: IntrFlagsReadU64Op),)
 
 
 class IntrFlagsReadU64Op(_NullarySignature, ods.RawOp):
@@ -1934,7 +1934,7 @@ class FlagsWriteU32Op(_VoidUnarySignature, ods.Op):
             requires="x86.32bit_mode",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFlagsWriteU32Op)]
+    _lowerings = (ods.Retype(lambda: IntrFlagsWriteU32Op),)
 
 
 class IntrFlagsWriteU32Op(_VoidUnarySignature, ods.RawOp):
@@ -1959,7 +1959,7 @@ class FlagsWriteU64Op(_VoidUnarySignature, ods.Op):
             requires="x86.64bit_mode",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFlagsWriteU64Op)]
+    _lowerings = (ods.Retype(lambda: IntrFlagsWriteU64Op),)
 
 
 class IntrFlagsWriteU64Op(_VoidUnarySignature, ods.RawOp):
@@ -1990,7 +1990,7 @@ class FmaVfmaddsubPdOp(_TernarySignature2, ods.Op):
             requires=ods.any_of("x86.fma", "x86.fma4"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaVfmaddsubPdOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaVfmaddsubPdOp),)
 
 
 class IntrFmaVfmaddsubPdOp(_TernarySignature2, ods.RawOp):
@@ -2021,7 +2021,7 @@ class FmaVfmaddsubPd256Op(_TernarySignature2, ods.Op):
             requires=ods.any_of("x86.fma", "x86.fma4"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaVfmaddsubPd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaVfmaddsubPd256Op),)
 
 
 class IntrFmaVfmaddsubPd256Op(_TernarySignature2, ods.RawOp):
@@ -2052,7 +2052,7 @@ class FmaVfmaddsubPsOp(_TernarySignature2, ods.Op):
             requires=ods.any_of("x86.fma", "x86.fma4"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaVfmaddsubPsOp)]
+    _lowerings = (ods.Retype(lambda: IntrFmaVfmaddsubPsOp),)
 
 
 class IntrFmaVfmaddsubPsOp(_TernarySignature2, ods.RawOp):
@@ -2083,7 +2083,7 @@ class FmaVfmaddsubPs256Op(_TernarySignature2, ods.Op):
             requires=ods.any_of("x86.fma", "x86.fma4"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFmaVfmaddsubPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrFmaVfmaddsubPs256Op),)
 
 
 class IntrFmaVfmaddsubPs256Op(_TernarySignature2, ods.RawOp):
@@ -2108,7 +2108,7 @@ class FxrstorOp(_VoidUnarySignature, ods.Op):
             requires="x86.fxsr",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFxrstorOp)]
+    _lowerings = (ods.Retype(lambda: IntrFxrstorOp),)
 
 
 class IntrFxrstorOp(_VoidUnarySignature, ods.RawOp):
@@ -2133,7 +2133,7 @@ class Fxrstor64Op(_VoidUnarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.fxsr"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrFxrstor64Op)]
+    _lowerings = (ods.Retype(lambda: IntrFxrstor64Op),)
 
 
 class IntrFxrstor64Op(_VoidUnarySignature, ods.RawOp):
@@ -2150,7 +2150,7 @@ class FxsaveOp(_VoidUnarySignature, ods.Op):
 
     name = "x86.fxsave"
     _define = staticmethod(FxrstorOp._define)
-    _lowerings = [ods.Retype(lambda: IntrFxsaveOp)]
+    _lowerings = (ods.Retype(lambda: IntrFxsaveOp),)
 
 
 class IntrFxsaveOp(_VoidUnarySignature, ods.RawOp):
@@ -2167,7 +2167,7 @@ class Fxsave64Op(_VoidUnarySignature, ods.Op):
 
     name = "x86.fxsave64"
     _define = staticmethod(Fxrstor64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrFxsave64Op)]
+    _lowerings = (ods.Retype(lambda: IntrFxsave64Op),)
 
 
 class IntrFxsave64Op(_VoidUnarySignature, ods.RawOp):
@@ -2192,7 +2192,7 @@ class IncsspdOp(_VoidUnarySignature, ods.Op):
             requires="x86.shstk",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrIncsspdOp)]
+    _lowerings = (ods.Retype(lambda: IntrIncsspdOp),)
 
 
 class IntrIncsspdOp(_VoidUnarySignature, ods.RawOp):
@@ -2217,7 +2217,7 @@ class IncsspqOp(_VoidUnarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.shstk"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrIncsspqOp)]
+    _lowerings = (ods.Retype(lambda: IntrIncsspqOp),)
 
 
 class IntrIncsspqOp(_VoidUnarySignature, ods.RawOp):
@@ -2249,7 +2249,7 @@ class IntOp(_VoidNullaryImmediateSignature, ods.Op):
             requires="x86",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrIntOp)]
+    _lowerings = (ods.Retype(lambda: IntrIntOp),)
 
 
 class IntrIntOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -2274,7 +2274,7 @@ class InvpcidOp(_VoidBinarySignature, ods.Op):
             requires="x86.invpcid",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrInvpcidOp)]
+    _lowerings = (ods.Retype(lambda: IntrInvpcidOp),)
 
 
 class IntrInvpcidOp(_VoidBinarySignature, ods.RawOp):
@@ -2299,7 +2299,7 @@ class LlwpcbOp(_VoidUnarySignature, ods.Op):
             requires="x86.lwp",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLlwpcbOp)]
+    _lowerings = (ods.Retype(lambda: IntrLlwpcbOp),)
 
 
 class IntrLlwpcbOp(_VoidUnarySignature, ods.RawOp):
@@ -2345,7 +2345,7 @@ class LoadiwkeyOp(_VoidArity4Signature, ods.Op):
             requires="x86.kl",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLoadiwkeyOp)]
+    _lowerings = (ods.Retype(lambda: IntrLoadiwkeyOp),)
 
 
 class IntrLoadiwkeyOp(_VoidArity4Signature, ods.RawOp):
@@ -2372,7 +2372,7 @@ class Lwpins32Op(_BinaryImmediateSignature, ods.Op):
             requires="x86.lwp",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLwpins32Op)]
+    _lowerings = (ods.Retype(lambda: IntrLwpins32Op),)
 
 
 class IntrLwpins32Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2399,7 +2399,7 @@ class Lwpins64Op(_BinaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.lwp"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLwpins64Op)]
+    _lowerings = (ods.Retype(lambda: IntrLwpins64Op),)
 
 
 class IntrLwpins64Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2434,7 +2434,7 @@ class Lwpval32Op(_VoidBinaryImmediateSignature, ods.Op):
             requires="x86.lwp",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLwpval32Op)]
+    _lowerings = (ods.Retype(lambda: IntrLwpval32Op),)
 
 
 class IntrLwpval32Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -2460,7 +2460,7 @@ class Lwpval64Op(_VoidBinaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.lwp"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrLwpval64Op)]
+    _lowerings = (ods.Retype(lambda: IntrLwpval64Op),)
 
 
 class IntrLwpval64Op(_VoidBinaryImmediateSignature, ods.RawOp):
@@ -2498,7 +2498,7 @@ class MonitorxOp(_VoidTernarySignature, ods.Op):
             requires="x86.mwaitx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMonitorxOp)]
+    _lowerings = (ods.Retype(lambda: IntrMonitorxOp),)
 
 
 class IntrMonitorxOp(_VoidTernarySignature, ods.RawOp):
@@ -2526,7 +2526,7 @@ class Movdir64bOp(_VoidBinarySignature, ods.Op):
             requires="x86.movdir64b",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMovdir64bOp)]
+    _lowerings = (ods.Retype(lambda: IntrMovdir64bOp),)
 
 
 class IntrMovdir64bOp(_VoidBinarySignature, ods.RawOp):
@@ -2553,7 +2553,7 @@ class MovrsdiOp(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.movrs"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMovrsdiOp)]
+    _lowerings = (ods.Retype(lambda: IntrMovrsdiOp),)
 
 
 class IntrMovrsdiOp(_UnarySignature, ods.RawOp):
@@ -2580,7 +2580,7 @@ class MovrshiOp(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.movrs"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMovrshiOp)]
+    _lowerings = (ods.Retype(lambda: IntrMovrshiOp),)
 
 
 class IntrMovrshiOp(_UnarySignature, ods.RawOp):
@@ -2607,7 +2607,7 @@ class MovrsqiOp(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.movrs"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMovrsqiOp)]
+    _lowerings = (ods.Retype(lambda: IntrMovrsqiOp),)
 
 
 class IntrMovrsqiOp(_UnarySignature, ods.RawOp):
@@ -2634,7 +2634,7 @@ class MovrssiOp(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.movrs"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMovrssiOp)]
+    _lowerings = (ods.Retype(lambda: IntrMovrssiOp),)
 
 
 class IntrMovrssiOp(_UnarySignature, ods.RawOp):
@@ -2663,7 +2663,7 @@ class MwaitxOp(_VoidTernarySignature, ods.Op):
             requires="x86.mwaitx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMwaitxOp)]
+    _lowerings = (ods.Retype(lambda: IntrMwaitxOp),)
 
 
 class IntrMwaitxOp(_VoidTernarySignature, ods.RawOp):
@@ -2694,7 +2694,7 @@ class PclmulqdqOp(_BinaryImmediateSignature, ods.Op):
             requires="x86.pclmul",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPclmulqdqOp)]
+    _lowerings = (ods.Retype(lambda: IntrPclmulqdqOp),)
 
 
 class IntrPclmulqdqOp(_BinaryImmediateSignature, ods.RawOp):
@@ -2725,7 +2725,7 @@ class Pclmulqdq256Op(_BinaryImmediateSignature, ods.Op):
             requires="x86.vpclmulqdq",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPclmulqdq256Op)]
+    _lowerings = (ods.Retype(lambda: IntrPclmulqdq256Op),)
 
 
 class IntrPclmulqdq256Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2756,7 +2756,7 @@ class Pclmulqdq512Op(_BinaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.vpclmulqdq", "x86.avx512f"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPclmulqdq512Op)]
+    _lowerings = (ods.Retype(lambda: IntrPclmulqdq512Op),)
 
 
 class IntrPclmulqdq512Op(_BinaryImmediateSignature, ods.RawOp):
@@ -2781,7 +2781,7 @@ class PrefetchrsOp(_VoidUnarySignature, ods.Op):
             requires="x86.movrs",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPrefetchrsOp)]
+    _lowerings = (ods.Retype(lambda: IntrPrefetchrsOp),)
 
 
 class IntrPrefetchrsOp(_VoidUnarySignature, ods.RawOp):
@@ -2806,7 +2806,7 @@ class Ptwrite32Op(_VoidUnarySignature, ods.Op):
             requires="x86.ptwrite",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPtwrite32Op)]
+    _lowerings = (ods.Retype(lambda: IntrPtwrite32Op),)
 
 
 class IntrPtwrite32Op(_VoidUnarySignature, ods.RawOp):
@@ -2831,7 +2831,7 @@ class Ptwrite64Op(_VoidUnarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.ptwrite"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrPtwrite64Op)]
+    _lowerings = (ods.Retype(lambda: IntrPtwrite64Op),)
 
 
 class IntrPtwrite64Op(_VoidUnarySignature, ods.RawOp):
@@ -2856,7 +2856,7 @@ class Rdfsbase32Op(_NullarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.fsgsbase"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRdfsbase32Op)]
+    _lowerings = (ods.Retype(lambda: IntrRdfsbase32Op),)
 
 
 class IntrRdfsbase32Op(_NullarySignature, ods.RawOp):
@@ -2881,7 +2881,7 @@ class Rdfsbase64Op(_NullarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.fsgsbase"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRdfsbase64Op)]
+    _lowerings = (ods.Retype(lambda: IntrRdfsbase64Op),)
 
 
 class IntrRdfsbase64Op(_NullarySignature, ods.RawOp):
@@ -2898,7 +2898,7 @@ class Rdgsbase32Op(_NullarySignature, ods.Op):
 
     name = "x86.rdgsbase.32"
     _define = staticmethod(Rdfsbase32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrRdgsbase32Op)]
+    _lowerings = (ods.Retype(lambda: IntrRdgsbase32Op),)
 
 
 class IntrRdgsbase32Op(_NullarySignature, ods.RawOp):
@@ -2915,7 +2915,7 @@ class Rdgsbase64Op(_NullarySignature, ods.Op):
 
     name = "x86.rdgsbase.64"
     _define = staticmethod(Rdfsbase64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrRdgsbase64Op)]
+    _lowerings = (ods.Retype(lambda: IntrRdgsbase64Op),)
 
 
 class IntrRdgsbase64Op(_NullarySignature, ods.RawOp):
@@ -2940,7 +2940,7 @@ class RdpidOp(_NullarySignature, ods.Op):
             requires="x86.rdpid",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRdpidOp)]
+    _lowerings = (ods.Retype(lambda: IntrRdpidOp),)
 
 
 class IntrRdpidOp(_NullarySignature, ods.RawOp):
@@ -2965,7 +2965,7 @@ class RdpkruOp(_NullarySignature, ods.Op):
             requires="x86.pku",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRdpkruOp)]
+    _lowerings = (ods.Retype(lambda: IntrRdpkruOp),)
 
 
 class IntrRdpkruOp(_NullarySignature, ods.RawOp):
@@ -2991,7 +2991,7 @@ class RdpmcOp(_UnarySignature, ods.Op):
             requires="x86",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRdpmcOp)]
+    _lowerings = (ods.Retype(lambda: IntrRdpmcOp),)
 
 
 class IntrRdpmcOp(_UnarySignature, ods.RawOp):
@@ -3017,7 +3017,7 @@ class RdpruOp(_UnarySignature, ods.Op):
             requires="x86.rdpru",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRdpruOp)]
+    _lowerings = (ods.Retype(lambda: IntrRdpruOp),)
 
 
 class IntrRdpruOp(_UnarySignature, ods.RawOp):
@@ -3055,7 +3055,7 @@ class Rdrand16Op(_NullarySignature2, ods.Op):
             requires="x86.rdrnd",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRdrand16Op)]
+    _lowerings = (ods.Retype(lambda: IntrRdrand16Op),)
 
 
 class IntrRdrand16Op(_NullarySignature2, ods.RawOp):
@@ -3080,7 +3080,7 @@ class Rdrand32Op(_NullarySignature2, ods.Op):
             requires="x86.rdrnd",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRdrand32Op)]
+    _lowerings = (ods.Retype(lambda: IntrRdrand32Op),)
 
 
 class IntrRdrand32Op(_NullarySignature2, ods.RawOp):
@@ -3105,7 +3105,7 @@ class Rdrand64Op(_NullarySignature2, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.rdrnd"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRdrand64Op)]
+    _lowerings = (ods.Retype(lambda: IntrRdrand64Op),)
 
 
 class IntrRdrand64Op(_NullarySignature2, ods.RawOp):
@@ -3130,7 +3130,7 @@ class Rdseed16Op(_NullarySignature2, ods.Op):
             requires="x86.rdseed",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRdseed16Op)]
+    _lowerings = (ods.Retype(lambda: IntrRdseed16Op),)
 
 
 class IntrRdseed16Op(_NullarySignature2, ods.RawOp):
@@ -3155,7 +3155,7 @@ class Rdseed32Op(_NullarySignature2, ods.Op):
             requires="x86.rdseed",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRdseed32Op)]
+    _lowerings = (ods.Retype(lambda: IntrRdseed32Op),)
 
 
 class IntrRdseed32Op(_NullarySignature2, ods.RawOp):
@@ -3180,7 +3180,7 @@ class Rdseed64Op(_NullarySignature2, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.rdseed"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRdseed64Op)]
+    _lowerings = (ods.Retype(lambda: IntrRdseed64Op),)
 
 
 class IntrRdseed64Op(_NullarySignature2, ods.RawOp):
@@ -3206,7 +3206,7 @@ class RdsspdOp(_UnarySignature, ods.Op):
             requires="x86.shstk",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRdsspdOp)]
+    _lowerings = (ods.Retype(lambda: IntrRdsspdOp),)
 
 
 class IntrRdsspdOp(_UnarySignature, ods.RawOp):
@@ -3232,7 +3232,7 @@ class RdsspqOp(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.shstk"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRdsspqOp)]
+    _lowerings = (ods.Retype(lambda: IntrRdsspqOp),)
 
 
 class IntrRdsspqOp(_UnarySignature, ods.RawOp):
@@ -3257,7 +3257,7 @@ class RdtscOp(_NullarySignature, ods.Op):
             requires="x86",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRdtscOp)]
+    _lowerings = (ods.Retype(lambda: IntrRdtscOp),)
 
 
 class IntrRdtscOp(_NullarySignature, ods.RawOp):
@@ -3282,7 +3282,7 @@ class RdtscpOp(_NullarySignature2, ods.Op):
             requires="x86",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrRdtscpOp)]
+    _lowerings = (ods.Retype(lambda: IntrRdtscpOp),)
 
 
 class IntrRdtscpOp(_NullarySignature2, ods.RawOp):
@@ -3299,7 +3299,7 @@ class RstorsspOp(_VoidUnarySignature, ods.Op):
 
     name = "x86.rstorssp"
     _define = staticmethod(ClrssbsyOp._define)
-    _lowerings = [ods.Retype(lambda: IntrRstorsspOp)]
+    _lowerings = (ods.Retype(lambda: IntrRstorsspOp),)
 
 
 class IntrRstorsspOp(_VoidUnarySignature, ods.RawOp):
@@ -3320,7 +3320,7 @@ class SaveprevsspOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires="x86.shstk")
 
-    _lowerings = [ods.Retype(lambda: IntrSaveprevsspOp)]
+    _lowerings = (ods.Retype(lambda: IntrSaveprevsspOp),)
 
 
 class IntrSaveprevsspOp(_VoidNullarySignature, ods.RawOp):
@@ -3346,7 +3346,7 @@ class SehEhguardOp(_VoidUnarySignature, ods.Op):
             requires="x86",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSehEhguardOp)]
+    _lowerings = (ods.Retype(lambda: IntrSehEhguardOp),)
 
 
 class IntrSehEhguardOp(_VoidUnarySignature, ods.RawOp):
@@ -3363,7 +3363,7 @@ class SehEhregnodeOp(_VoidUnarySignature, ods.Op):
 
     name = "x86.seh.ehregnode"
     _define = staticmethod(SehEhguardOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSehEhregnodeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSehEhregnodeOp),)
 
 
 class IntrSehEhregnodeOp(_VoidUnarySignature, ods.RawOp):
@@ -3390,7 +3390,7 @@ class SehLsdaOp(_UnarySignature, ods.Op):
             requires="x86",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSehLsdaOp)]
+    _lowerings = (ods.Retype(lambda: IntrSehLsdaOp),)
 
 
 class IntrSehLsdaOp(_UnarySignature, ods.RawOp):
@@ -3415,7 +3415,7 @@ class SenduipiOp(_VoidUnarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.uintr"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSenduipiOp)]
+    _lowerings = (ods.Retype(lambda: IntrSenduipiOp),)
 
 
 class IntrSenduipiOp(_VoidUnarySignature, ods.RawOp):
@@ -3436,7 +3436,7 @@ class SerializeOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires="x86.serialize")
 
-    _lowerings = [ods.Retype(lambda: IntrSerializeOp)]
+    _lowerings = (ods.Retype(lambda: IntrSerializeOp),)
 
 
 class IntrSerializeOp(_VoidNullarySignature, ods.RawOp):
@@ -3453,7 +3453,7 @@ class SetssbsyOp(_VoidNullarySignature, ods.Op):
 
     name = "x86.setssbsy"
     _define = staticmethod(SaveprevsspOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSetssbsyOp)]
+    _lowerings = (ods.Retype(lambda: IntrSetssbsyOp),)
 
 
 class IntrSetssbsyOp(_VoidNullarySignature, ods.RawOp):
@@ -3483,7 +3483,7 @@ class Sha1msg1Op(_BinarySignature2, ods.Op):
             requires="x86.sha",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSha1msg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSha1msg1Op),)
 
 
 class IntrSha1msg1Op(_BinarySignature2, ods.RawOp):
@@ -3500,7 +3500,7 @@ class Sha1msg2Op(_BinarySignature2, ods.Op):
 
     name = "x86.sha1msg2"
     _define = staticmethod(Sha1msg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSha1msg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSha1msg2Op),)
 
 
 class IntrSha1msg2Op(_BinarySignature2, ods.RawOp):
@@ -3517,7 +3517,7 @@ class Sha1nexteOp(_BinarySignature2, ods.Op):
 
     name = "x86.sha1nexte"
     _define = staticmethod(Sha1msg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSha1nexteOp)]
+    _lowerings = (ods.Retype(lambda: IntrSha1nexteOp),)
 
 
 class IntrSha1nexteOp(_BinarySignature2, ods.RawOp):
@@ -3552,7 +3552,7 @@ class Sha1rnds4Op(_BinaryImmediateSignature, ods.Op):
             requires="x86.sha",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSha1rnds4Op)]
+    _lowerings = (ods.Retype(lambda: IntrSha1rnds4Op),)
 
 
 class IntrSha1rnds4Op(_BinaryImmediateSignature, ods.RawOp):
@@ -3569,7 +3569,7 @@ class Sha256msg1Op(_BinarySignature2, ods.Op):
 
     name = "x86.sha256msg1"
     _define = staticmethod(Sha1msg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSha256msg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrSha256msg1Op),)
 
 
 class IntrSha256msg1Op(_BinarySignature2, ods.RawOp):
@@ -3586,7 +3586,7 @@ class Sha256msg2Op(_BinarySignature2, ods.Op):
 
     name = "x86.sha256msg2"
     _define = staticmethod(Sha1msg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSha256msg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSha256msg2Op),)
 
 
 class IntrSha256msg2Op(_BinarySignature2, ods.RawOp):
@@ -3617,7 +3617,7 @@ class Sha256rnds2Op(_TernarySignature2, ods.Op):
             requires="x86.sha",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSha256rnds2Op)]
+    _lowerings = (ods.Retype(lambda: IntrSha256rnds2Op),)
 
 
 class IntrSha256rnds2Op(_TernarySignature2, ods.RawOp):
@@ -3642,7 +3642,7 @@ class SlwpcbOp(_NullarySignature, ods.Op):
             requires="x86.lwp",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSlwpcbOp)]
+    _lowerings = (ods.Retype(lambda: IntrSlwpcbOp),)
 
 
 class IntrSlwpcbOp(_NullarySignature, ods.RawOp):
@@ -3672,7 +3672,7 @@ class Sse3AddsubPdOp(_BinarySignature2, ods.Op):
             requires="x86.sse3",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse3AddsubPdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse3AddsubPdOp),)
 
 
 class IntrSse3AddsubPdOp(_BinarySignature2, ods.RawOp):
@@ -3702,7 +3702,7 @@ class Sse3AddsubPsOp(_BinarySignature2, ods.Op):
             requires="x86.sse3",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse3AddsubPsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse3AddsubPsOp),)
 
 
 class IntrSse3AddsubPsOp(_BinarySignature2, ods.RawOp):
@@ -3719,7 +3719,7 @@ class Sse3HaddPdOp(_BinarySignature2, ods.Op):
 
     name = "x86.sse3.hadd.pd"
     _define = staticmethod(Sse3AddsubPdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse3HaddPdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse3HaddPdOp),)
 
 
 class IntrSse3HaddPdOp(_BinarySignature2, ods.RawOp):
@@ -3736,7 +3736,7 @@ class Sse3HaddPsOp(_BinarySignature2, ods.Op):
 
     name = "x86.sse3.hadd.ps"
     _define = staticmethod(Sse3AddsubPsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse3HaddPsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse3HaddPsOp),)
 
 
 class IntrSse3HaddPsOp(_BinarySignature2, ods.RawOp):
@@ -3753,7 +3753,7 @@ class Sse3HsubPdOp(_BinarySignature2, ods.Op):
 
     name = "x86.sse3.hsub.pd"
     _define = staticmethod(Sse3AddsubPdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse3HsubPdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse3HsubPdOp),)
 
 
 class IntrSse3HsubPdOp(_BinarySignature2, ods.RawOp):
@@ -3770,7 +3770,7 @@ class Sse3HsubPsOp(_BinarySignature2, ods.Op):
 
     name = "x86.sse3.hsub.ps"
     _define = staticmethod(Sse3AddsubPsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse3HsubPsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse3HsubPsOp),)
 
 
 class IntrSse3HsubPsOp(_BinarySignature2, ods.RawOp):
@@ -3797,7 +3797,7 @@ class Sse3LduDqOp(_UnarySignature, ods.Op):
             requires="x86.sse3",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse3LduDqOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse3LduDqOp),)
 
 
 class IntrSse3LduDqOp(_UnarySignature, ods.RawOp):
@@ -3826,7 +3826,7 @@ class Sse3MonitorOp(_VoidTernarySignature, ods.Op):
             requires="x86.sse3",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse3MonitorOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse3MonitorOp),)
 
 
 class IntrSse3MonitorOp(_VoidTernarySignature, ods.RawOp):
@@ -3851,7 +3851,7 @@ class Sse3MwaitOp(_VoidBinarySignature, ods.Op):
             requires="x86.sse3",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse3MwaitOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse3MwaitOp),)
 
 
 class IntrSse3MwaitOp(_VoidBinarySignature, ods.RawOp):
@@ -3881,7 +3881,7 @@ class Sse4aExtrqOp(_BinarySignature2, ods.Op):
             requires="x86.sse4a",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse4aExtrqOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse4aExtrqOp),)
 
 
 class IntrSse4aExtrqOp(_BinarySignature2, ods.RawOp):
@@ -3929,7 +3929,7 @@ class Sse4aExtrqiOp(_UnaryImmediateSignature2, ods.Op):
             requires="x86.sse4a",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse4aExtrqiOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse4aExtrqiOp),)
 
 
 class IntrSse4aExtrqiOp(_UnaryImmediateSignature2, ods.RawOp):
@@ -3959,7 +3959,7 @@ class Sse4aInsertqOp(_BinarySignature2, ods.Op):
             requires="x86.sse4a",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse4aInsertqOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse4aInsertqOp),)
 
 
 class IntrSse4aInsertqOp(_BinarySignature2, ods.RawOp):
@@ -4012,7 +4012,7 @@ class Sse4aInsertqiOp(_BinaryImmediateSignature2, ods.Op):
             requires="x86.sse4a",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse4aInsertqiOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse4aInsertqiOp),)
 
 
 class IntrSse4aInsertqiOp(_BinaryImmediateSignature2, ods.RawOp):
@@ -4029,7 +4029,7 @@ class StuiOp(_VoidNullarySignature, ods.Op):
 
     name = "x86.stui"
     _define = staticmethod(CluiOp._define)
-    _lowerings = [ods.Retype(lambda: IntrStuiOp)]
+    _lowerings = (ods.Retype(lambda: IntrStuiOp),)
 
 
 class IntrStuiOp(_VoidNullarySignature, ods.RawOp):
@@ -4046,7 +4046,7 @@ class Subborrow32Op(_TernarySignature, ods.Op):
 
     name = "x86.subborrow.32"
     _define = staticmethod(Addcarry32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSubborrow32Op)]
+    _lowerings = (ods.Retype(lambda: IntrSubborrow32Op),)
 
 
 class IntrSubborrow32Op(_TernarySignature, ods.RawOp):
@@ -4063,7 +4063,7 @@ class Subborrow64Op(_TernarySignature, ods.Op):
 
     name = "x86.subborrow.64"
     _define = staticmethod(Addcarry64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSubborrow64Op)]
+    _lowerings = (ods.Retype(lambda: IntrSubborrow64Op),)
 
 
 class IntrSubborrow64Op(_TernarySignature, ods.RawOp):
@@ -4106,7 +4106,7 @@ class TbmBextriU32Op(_UnaryImmediateSignature3, ods.Op):
             requires="x86.tbm",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTbmBextriU32Op)]
+    _lowerings = (ods.Retype(lambda: IntrTbmBextriU32Op),)
 
 
 class IntrTbmBextriU32Op(_UnaryImmediateSignature3, ods.RawOp):
@@ -4134,7 +4134,7 @@ class TbmBextriU64Op(_UnaryImmediateSignature3, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.tbm"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTbmBextriU64Op)]
+    _lowerings = (ods.Retype(lambda: IntrTbmBextriU64Op),)
 
 
 class IntrTbmBextriU64Op(_UnaryImmediateSignature3, ods.RawOp):
@@ -4159,7 +4159,7 @@ class TestuiOp(_NullarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.uintr"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTestuiOp)]
+    _lowerings = (ods.Retype(lambda: IntrTestuiOp),)
 
 
 class IntrTestuiOp(_NullarySignature, ods.RawOp):
@@ -4189,7 +4189,7 @@ class TpauseOp(_TernarySignature2, ods.Op):
             requires="x86.waitpkg",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrTpauseOp)]
+    _lowerings = (ods.Retype(lambda: IntrTpauseOp),)
 
 
 class IntrTpauseOp(_TernarySignature2, ods.RawOp):
@@ -4214,7 +4214,7 @@ class UmonitorOp(_VoidUnarySignature, ods.Op):
             requires="x86.waitpkg",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUmonitorOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmonitorOp),)
 
 
 class IntrUmonitorOp(_VoidUnarySignature, ods.RawOp):
@@ -4231,7 +4231,7 @@ class UmwaitOp(_TernarySignature2, ods.Op):
 
     name = "x86.umwait"
     _define = staticmethod(TpauseOp._define)
-    _lowerings = [ods.Retype(lambda: IntrUmwaitOp)]
+    _lowerings = (ods.Retype(lambda: IntrUmwaitOp),)
 
 
 class IntrUmwaitOp(_TernarySignature2, ods.RawOp):
@@ -4257,7 +4257,7 @@ class UrdmsrOp(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.usermsr"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUrdmsrOp)]
+    _lowerings = (ods.Retype(lambda: IntrUrdmsrOp),)
 
 
 class IntrUrdmsrOp(_UnarySignature, ods.RawOp):
@@ -4282,7 +4282,7 @@ class UwrmsrOp(_VoidBinarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.usermsr"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrUwrmsrOp)]
+    _lowerings = (ods.Retype(lambda: IntrUwrmsrOp),)
 
 
 class IntrUwrmsrOp(_VoidBinarySignature, ods.RawOp):
@@ -4309,7 +4309,7 @@ class Vbcstnebf162ps128Op(_UnarySignature, ods.Op):
             requires="x86.avxneconvert",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVbcstnebf162ps128Op)]
+    _lowerings = (ods.Retype(lambda: IntrVbcstnebf162ps128Op),)
 
 
 class IntrVbcstnebf162ps128Op(_UnarySignature, ods.RawOp):
@@ -4336,7 +4336,7 @@ class Vbcstnebf162ps256Op(_UnarySignature, ods.Op):
             requires="x86.avxneconvert",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVbcstnebf162ps256Op)]
+    _lowerings = (ods.Retype(lambda: IntrVbcstnebf162ps256Op),)
 
 
 class IntrVbcstnebf162ps256Op(_UnarySignature, ods.RawOp):
@@ -4353,7 +4353,7 @@ class Vbcstnesh2ps128Op(_UnarySignature, ods.Op):
 
     name = "x86.vbcstnesh2ps128"
     _define = staticmethod(Vbcstnebf162ps128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVbcstnesh2ps128Op)]
+    _lowerings = (ods.Retype(lambda: IntrVbcstnesh2ps128Op),)
 
 
 class IntrVbcstnesh2ps128Op(_UnarySignature, ods.RawOp):
@@ -4370,7 +4370,7 @@ class Vbcstnesh2ps256Op(_UnarySignature, ods.Op):
 
     name = "x86.vbcstnesh2ps256"
     _define = staticmethod(Vbcstnebf162ps256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVbcstnesh2ps256Op)]
+    _lowerings = (ods.Retype(lambda: IntrVbcstnesh2ps256Op),)
 
 
 class IntrVbcstnesh2ps256Op(_UnarySignature, ods.RawOp):
@@ -4387,7 +4387,7 @@ class Vcvtneebf162ps128Op(_UnarySignature, ods.Op):
 
     name = "x86.vcvtneebf162ps128"
     _define = staticmethod(Vbcstnebf162ps128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVcvtneebf162ps128Op)]
+    _lowerings = (ods.Retype(lambda: IntrVcvtneebf162ps128Op),)
 
 
 class IntrVcvtneebf162ps128Op(_UnarySignature, ods.RawOp):
@@ -4404,7 +4404,7 @@ class Vcvtneebf162ps256Op(_UnarySignature, ods.Op):
 
     name = "x86.vcvtneebf162ps256"
     _define = staticmethod(Vbcstnebf162ps256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVcvtneebf162ps256Op)]
+    _lowerings = (ods.Retype(lambda: IntrVcvtneebf162ps256Op),)
 
 
 class IntrVcvtneebf162ps256Op(_UnarySignature, ods.RawOp):
@@ -4421,7 +4421,7 @@ class Vcvtneeph2ps128Op(_UnarySignature, ods.Op):
 
     name = "x86.vcvtneeph2ps128"
     _define = staticmethod(Vbcstnebf162ps128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVcvtneeph2ps128Op)]
+    _lowerings = (ods.Retype(lambda: IntrVcvtneeph2ps128Op),)
 
 
 class IntrVcvtneeph2ps128Op(_UnarySignature, ods.RawOp):
@@ -4438,7 +4438,7 @@ class Vcvtneeph2ps256Op(_UnarySignature, ods.Op):
 
     name = "x86.vcvtneeph2ps256"
     _define = staticmethod(Vbcstnebf162ps256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVcvtneeph2ps256Op)]
+    _lowerings = (ods.Retype(lambda: IntrVcvtneeph2ps256Op),)
 
 
 class IntrVcvtneeph2ps256Op(_UnarySignature, ods.RawOp):
@@ -4455,7 +4455,7 @@ class Vcvtneobf162ps128Op(_UnarySignature, ods.Op):
 
     name = "x86.vcvtneobf162ps128"
     _define = staticmethod(Vbcstnebf162ps128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVcvtneobf162ps128Op)]
+    _lowerings = (ods.Retype(lambda: IntrVcvtneobf162ps128Op),)
 
 
 class IntrVcvtneobf162ps128Op(_UnarySignature, ods.RawOp):
@@ -4472,7 +4472,7 @@ class Vcvtneobf162ps256Op(_UnarySignature, ods.Op):
 
     name = "x86.vcvtneobf162ps256"
     _define = staticmethod(Vbcstnebf162ps256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVcvtneobf162ps256Op)]
+    _lowerings = (ods.Retype(lambda: IntrVcvtneobf162ps256Op),)
 
 
 class IntrVcvtneobf162ps256Op(_UnarySignature, ods.RawOp):
@@ -4489,7 +4489,7 @@ class Vcvtneoph2ps128Op(_UnarySignature, ods.Op):
 
     name = "x86.vcvtneoph2ps128"
     _define = staticmethod(Vbcstnebf162ps128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVcvtneoph2ps128Op)]
+    _lowerings = (ods.Retype(lambda: IntrVcvtneoph2ps128Op),)
 
 
 class IntrVcvtneoph2ps128Op(_UnarySignature, ods.RawOp):
@@ -4506,7 +4506,7 @@ class Vcvtneoph2ps256Op(_UnarySignature, ods.Op):
 
     name = "x86.vcvtneoph2ps256"
     _define = staticmethod(Vbcstnebf162ps256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVcvtneoph2ps256Op)]
+    _lowerings = (ods.Retype(lambda: IntrVcvtneoph2ps256Op),)
 
 
 class IntrVcvtneoph2ps256Op(_UnarySignature, ods.RawOp):
@@ -4535,7 +4535,7 @@ class Vcvtneps2bf16128Op(_UnarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVcvtneps2bf16128Op)]
+    _lowerings = (ods.Retype(lambda: IntrVcvtneps2bf16128Op),)
 
 
 class IntrVcvtneps2bf16128Op(_UnarySignature, ods.RawOp):
@@ -4564,7 +4564,7 @@ class Vcvtneps2bf16256Op(_UnarySignature, ods.Op):
             ),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVcvtneps2bf16256Op)]
+    _lowerings = (ods.Retype(lambda: IntrVcvtneps2bf16256Op),)
 
 
 class IntrVcvtneps2bf16256Op(_UnarySignature, ods.RawOp):
@@ -4598,7 +4598,7 @@ class Vcvtps2ph128Op(_UnaryImmediateSignature3, ods.Op):
             requires="x86.f16c",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVcvtps2ph128Op)]
+    _lowerings = (ods.Retype(lambda: IntrVcvtps2ph128Op),)
 
 
 class IntrVcvtps2ph128Op(_UnaryImmediateSignature3, ods.RawOp):
@@ -4632,7 +4632,7 @@ class Vcvtps2ph256Op(_UnaryImmediateSignature3, ods.Op):
             requires="x86.f16c",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVcvtps2ph256Op)]
+    _lowerings = (ods.Retype(lambda: IntrVcvtps2ph256Op),)
 
 
 class IntrVcvtps2ph256Op(_UnaryImmediateSignature3, ods.RawOp):
@@ -4663,7 +4663,7 @@ class Vgf2p8affineinvqb128Op(_BinaryImmediateSignature, ods.Op):
             requires="x86.gfni",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVgf2p8affineinvqb128Op)]
+    _lowerings = (ods.Retype(lambda: IntrVgf2p8affineinvqb128Op),)
 
 
 class IntrVgf2p8affineinvqb128Op(_BinaryImmediateSignature, ods.RawOp):
@@ -4694,7 +4694,7 @@ class Vgf2p8affineinvqb256Op(_BinaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.gfni", "x86.avx"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVgf2p8affineinvqb256Op)]
+    _lowerings = (ods.Retype(lambda: IntrVgf2p8affineinvqb256Op),)
 
 
 class IntrVgf2p8affineinvqb256Op(_BinaryImmediateSignature, ods.RawOp):
@@ -4725,7 +4725,7 @@ class Vgf2p8affineinvqb512Op(_BinaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.gfni", "x86.avx512f"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVgf2p8affineinvqb512Op)]
+    _lowerings = (ods.Retype(lambda: IntrVgf2p8affineinvqb512Op),)
 
 
 class IntrVgf2p8affineinvqb512Op(_BinaryImmediateSignature, ods.RawOp):
@@ -4742,7 +4742,7 @@ class Vgf2p8affineqb128Op(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.vgf2p8affineqb.128"
     _define = staticmethod(Vgf2p8affineinvqb128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVgf2p8affineqb128Op)]
+    _lowerings = (ods.Retype(lambda: IntrVgf2p8affineqb128Op),)
 
 
 class IntrVgf2p8affineqb128Op(_BinaryImmediateSignature, ods.RawOp):
@@ -4759,7 +4759,7 @@ class Vgf2p8affineqb256Op(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.vgf2p8affineqb.256"
     _define = staticmethod(Vgf2p8affineinvqb256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVgf2p8affineqb256Op)]
+    _lowerings = (ods.Retype(lambda: IntrVgf2p8affineqb256Op),)
 
 
 class IntrVgf2p8affineqb256Op(_BinaryImmediateSignature, ods.RawOp):
@@ -4776,7 +4776,7 @@ class Vgf2p8affineqb512Op(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.vgf2p8affineqb.512"
     _define = staticmethod(Vgf2p8affineinvqb512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVgf2p8affineqb512Op)]
+    _lowerings = (ods.Retype(lambda: IntrVgf2p8affineqb512Op),)
 
 
 class IntrVgf2p8affineqb512Op(_BinaryImmediateSignature, ods.RawOp):
@@ -4806,7 +4806,7 @@ class Vgf2p8mulb128Op(_BinarySignature2, ods.Op):
             requires="x86.gfni",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVgf2p8mulb128Op)]
+    _lowerings = (ods.Retype(lambda: IntrVgf2p8mulb128Op),)
 
 
 class IntrVgf2p8mulb128Op(_BinarySignature2, ods.RawOp):
@@ -4836,7 +4836,7 @@ class Vgf2p8mulb256Op(_BinarySignature2, ods.Op):
             requires=ods.all_of("x86.gfni", "x86.avx"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVgf2p8mulb256Op)]
+    _lowerings = (ods.Retype(lambda: IntrVgf2p8mulb256Op),)
 
 
 class IntrVgf2p8mulb256Op(_BinarySignature2, ods.RawOp):
@@ -4866,7 +4866,7 @@ class Vgf2p8mulb512Op(_BinarySignature2, ods.Op):
             requires=ods.all_of("x86.gfni", "x86.avx512f"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVgf2p8mulb512Op)]
+    _lowerings = (ods.Retype(lambda: IntrVgf2p8mulb512Op),)
 
 
 class IntrVgf2p8mulb512Op(_BinarySignature2, ods.RawOp):
@@ -4896,7 +4896,7 @@ class Vsha512msg1Op(_BinarySignature2, ods.Op):
             requires="x86.sha512",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsha512msg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsha512msg1Op),)
 
 
 class IntrVsha512msg1Op(_BinarySignature2, ods.RawOp):
@@ -4926,7 +4926,7 @@ class Vsha512msg2Op(_BinarySignature2, ods.Op):
             requires="x86.sha512",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsha512msg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsha512msg2Op),)
 
 
 class IntrVsha512msg2Op(_BinarySignature2, ods.RawOp):
@@ -4957,7 +4957,7 @@ class Vsha512rnds2Op(_TernarySignature2, ods.Op):
             requires="x86.sha512",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsha512rnds2Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsha512rnds2Op),)
 
 
 class IntrVsha512rnds2Op(_TernarySignature2, ods.RawOp):
@@ -4988,7 +4988,7 @@ class Vsm3msg1Op(_TernarySignature2, ods.Op):
             requires="x86.sm3",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsm3msg1Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsm3msg1Op),)
 
 
 class IntrVsm3msg1Op(_TernarySignature2, ods.RawOp):
@@ -5005,7 +5005,7 @@ class Vsm3msg2Op(_TernarySignature2, ods.Op):
 
     name = "x86.vsm3msg2"
     _define = staticmethod(Vsm3msg1Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVsm3msg2Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsm3msg2Op),)
 
 
 class IntrVsm3msg2Op(_TernarySignature2, ods.RawOp):
@@ -5043,7 +5043,7 @@ class Vsm3rnds2Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.sm3",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsm3rnds2Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsm3rnds2Op),)
 
 
 class IntrVsm3rnds2Op(_TernaryImmediateSignature, ods.RawOp):
@@ -5073,7 +5073,7 @@ class Vsm4key4128Op(_BinarySignature2, ods.Op):
             requires="x86.sm4",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsm4key4128Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsm4key4128Op),)
 
 
 class IntrVsm4key4128Op(_BinarySignature2, ods.RawOp):
@@ -5103,7 +5103,7 @@ class Vsm4key4256Op(_BinarySignature2, ods.Op):
             requires="x86.sm4",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsm4key4256Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsm4key4256Op),)
 
 
 class IntrVsm4key4256Op(_BinarySignature2, ods.RawOp):
@@ -5133,7 +5133,7 @@ class Vsm4key4512Op(_BinarySignature2, ods.Op):
             requires=ods.all_of("x86.sm4", "x86.avx10_2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrVsm4key4512Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsm4key4512Op),)
 
 
 class IntrVsm4key4512Op(_BinarySignature2, ods.RawOp):
@@ -5150,7 +5150,7 @@ class Vsm4rnds4128Op(_BinarySignature2, ods.Op):
 
     name = "x86.vsm4rnds4128"
     _define = staticmethod(Vsm4key4128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVsm4rnds4128Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsm4rnds4128Op),)
 
 
 class IntrVsm4rnds4128Op(_BinarySignature2, ods.RawOp):
@@ -5167,7 +5167,7 @@ class Vsm4rnds4256Op(_BinarySignature2, ods.Op):
 
     name = "x86.vsm4rnds4256"
     _define = staticmethod(Vsm4key4256Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVsm4rnds4256Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsm4rnds4256Op),)
 
 
 class IntrVsm4rnds4256Op(_BinarySignature2, ods.RawOp):
@@ -5184,7 +5184,7 @@ class Vsm4rnds4512Op(_BinarySignature2, ods.Op):
 
     name = "x86.vsm4rnds4512"
     _define = staticmethod(Vsm4key4512Op._define)
-    _lowerings = [ods.Retype(lambda: IntrVsm4rnds4512Op)]
+    _lowerings = (ods.Retype(lambda: IntrVsm4rnds4512Op),)
 
 
 class IntrVsm4rnds4512Op(_BinarySignature2, ods.RawOp):
@@ -5205,7 +5205,7 @@ class WbinvdOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires="x86")
 
-    _lowerings = [ods.Retype(lambda: IntrWbinvdOp)]
+    _lowerings = (ods.Retype(lambda: IntrWbinvdOp),)
 
 
 class IntrWbinvdOp(_VoidNullarySignature, ods.RawOp):
@@ -5226,7 +5226,7 @@ class WbnoinvdOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires="x86.wbnoinvd")
 
-    _lowerings = [ods.Retype(lambda: IntrWbnoinvdOp)]
+    _lowerings = (ods.Retype(lambda: IntrWbnoinvdOp),)
 
 
 class IntrWbnoinvdOp(_VoidNullarySignature, ods.RawOp):
@@ -5251,7 +5251,7 @@ class Wrfsbase32Op(_VoidUnarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.fsgsbase"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWrfsbase32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWrfsbase32Op),)
 
 
 class IntrWrfsbase32Op(_VoidUnarySignature, ods.RawOp):
@@ -5276,7 +5276,7 @@ class Wrfsbase64Op(_VoidUnarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.fsgsbase"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWrfsbase64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWrfsbase64Op),)
 
 
 class IntrWrfsbase64Op(_VoidUnarySignature, ods.RawOp):
@@ -5293,7 +5293,7 @@ class Wrgsbase32Op(_VoidUnarySignature, ods.Op):
 
     name = "x86.wrgsbase.32"
     _define = staticmethod(Wrfsbase32Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWrgsbase32Op)]
+    _lowerings = (ods.Retype(lambda: IntrWrgsbase32Op),)
 
 
 class IntrWrgsbase32Op(_VoidUnarySignature, ods.RawOp):
@@ -5310,7 +5310,7 @@ class Wrgsbase64Op(_VoidUnarySignature, ods.Op):
 
     name = "x86.wrgsbase.64"
     _define = staticmethod(Wrfsbase64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrWrgsbase64Op)]
+    _lowerings = (ods.Retype(lambda: IntrWrgsbase64Op),)
 
 
 class IntrWrgsbase64Op(_VoidUnarySignature, ods.RawOp):
@@ -5335,7 +5335,7 @@ class WrpkruOp(_VoidUnarySignature, ods.Op):
             requires="x86.pku",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWrpkruOp)]
+    _lowerings = (ods.Retype(lambda: IntrWrpkruOp),)
 
 
 class IntrWrpkruOp(_VoidUnarySignature, ods.RawOp):
@@ -5360,7 +5360,7 @@ class WrssdOp(_VoidBinarySignature, ods.Op):
             requires="x86.shstk",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWrssdOp)]
+    _lowerings = (ods.Retype(lambda: IntrWrssdOp),)
 
 
 class IntrWrssdOp(_VoidBinarySignature, ods.RawOp):
@@ -5385,7 +5385,7 @@ class WrssqOp(_VoidBinarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.shstk"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrWrssqOp)]
+    _lowerings = (ods.Retype(lambda: IntrWrssqOp),)
 
 
 class IntrWrssqOp(_VoidBinarySignature, ods.RawOp):
@@ -5402,7 +5402,7 @@ class WrussdOp(_VoidBinarySignature, ods.Op):
 
     name = "x86.wrussd"
     _define = staticmethod(WrssdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWrussdOp)]
+    _lowerings = (ods.Retype(lambda: IntrWrussdOp),)
 
 
 class IntrWrussdOp(_VoidBinarySignature, ods.RawOp):
@@ -5419,7 +5419,7 @@ class WrussqOp(_VoidBinarySignature, ods.Op):
 
     name = "x86.wrussq"
     _define = staticmethod(WrssqOp._define)
-    _lowerings = [ods.Retype(lambda: IntrWrussqOp)]
+    _lowerings = (ods.Retype(lambda: IntrWrussqOp),)
 
 
 class IntrWrussqOp(_VoidBinarySignature, ods.RawOp):
@@ -5444,7 +5444,7 @@ class XabortOp(_VoidNullaryImmediateSignature, ods.Op):
             requires="x86.rtm",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXabortOp)]
+    _lowerings = (ods.Retype(lambda: IntrXabortOp),)
 
 
 class IntrXabortOp(_VoidNullaryImmediateSignature, ods.RawOp):
@@ -5469,7 +5469,7 @@ class XbeginOp(_NullarySignature, ods.Op):
             requires="x86.rtm",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXbeginOp)]
+    _lowerings = (ods.Retype(lambda: IntrXbeginOp),)
 
 
 class IntrXbeginOp(_NullarySignature, ods.RawOp):
@@ -5490,7 +5490,7 @@ class XendOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires="x86.rtm")
 
-    _lowerings = [ods.Retype(lambda: IntrXendOp)]
+    _lowerings = (ods.Retype(lambda: IntrXendOp),)
 
 
 class IntrXendOp(_VoidNullarySignature, ods.RawOp):
@@ -5516,7 +5516,7 @@ class XgetbvOp(_UnarySignature, ods.Op):
             requires="x86.xsave",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXgetbvOp)]
+    _lowerings = (ods.Retype(lambda: IntrXgetbvOp),)
 
 
 class IntrXgetbvOp(_UnarySignature, ods.RawOp):
@@ -5537,7 +5537,7 @@ class XresldtrkOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires="x86.tsxldtrk")
 
-    _lowerings = [ods.Retype(lambda: IntrXresldtrkOp)]
+    _lowerings = (ods.Retype(lambda: IntrXresldtrkOp),)
 
 
 class IntrXresldtrkOp(_VoidNullarySignature, ods.RawOp):
@@ -5566,7 +5566,7 @@ class XrstorOp(_VoidTernarySignature, ods.Op):
             requires="x86.xsave",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXrstorOp)]
+    _lowerings = (ods.Retype(lambda: IntrXrstorOp),)
 
 
 class IntrXrstorOp(_VoidTernarySignature, ods.RawOp):
@@ -5595,7 +5595,7 @@ class Xrstor64Op(_VoidTernarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.xsave"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXrstor64Op)]
+    _lowerings = (ods.Retype(lambda: IntrXrstor64Op),)
 
 
 class IntrXrstor64Op(_VoidTernarySignature, ods.RawOp):
@@ -5624,7 +5624,7 @@ class XrstorsOp(_VoidTernarySignature, ods.Op):
             requires="x86.xsaves",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXrstorsOp)]
+    _lowerings = (ods.Retype(lambda: IntrXrstorsOp),)
 
 
 class IntrXrstorsOp(_VoidTernarySignature, ods.RawOp):
@@ -5653,7 +5653,7 @@ class Xrstors64Op(_VoidTernarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.xsaves"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXrstors64Op)]
+    _lowerings = (ods.Retype(lambda: IntrXrstors64Op),)
 
 
 class IntrXrstors64Op(_VoidTernarySignature, ods.RawOp):
@@ -5670,7 +5670,7 @@ class XsaveOp(_VoidTernarySignature, ods.Op):
 
     name = "x86.xsave"
     _define = staticmethod(XrstorOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXsaveOp)]
+    _lowerings = (ods.Retype(lambda: IntrXsaveOp),)
 
 
 class IntrXsaveOp(_VoidTernarySignature, ods.RawOp):
@@ -5687,7 +5687,7 @@ class Xsave64Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.xsave64"
     _define = staticmethod(Xrstor64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrXsave64Op)]
+    _lowerings = (ods.Retype(lambda: IntrXsave64Op),)
 
 
 class IntrXsave64Op(_VoidTernarySignature, ods.RawOp):
@@ -5716,7 +5716,7 @@ class XsavecOp(_VoidTernarySignature, ods.Op):
             requires="x86.xsavec",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXsavecOp)]
+    _lowerings = (ods.Retype(lambda: IntrXsavecOp),)
 
 
 class IntrXsavecOp(_VoidTernarySignature, ods.RawOp):
@@ -5745,7 +5745,7 @@ class Xsavec64Op(_VoidTernarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.xsavec"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXsavec64Op)]
+    _lowerings = (ods.Retype(lambda: IntrXsavec64Op),)
 
 
 class IntrXsavec64Op(_VoidTernarySignature, ods.RawOp):
@@ -5774,7 +5774,7 @@ class XsaveoptOp(_VoidTernarySignature, ods.Op):
             requires="x86.xsaveopt",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXsaveoptOp)]
+    _lowerings = (ods.Retype(lambda: IntrXsaveoptOp),)
 
 
 class IntrXsaveoptOp(_VoidTernarySignature, ods.RawOp):
@@ -5803,7 +5803,7 @@ class Xsaveopt64Op(_VoidTernarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.xsaveopt"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXsaveopt64Op)]
+    _lowerings = (ods.Retype(lambda: IntrXsaveopt64Op),)
 
 
 class IntrXsaveopt64Op(_VoidTernarySignature, ods.RawOp):
@@ -5820,7 +5820,7 @@ class XsavesOp(_VoidTernarySignature, ods.Op):
 
     name = "x86.xsaves"
     _define = staticmethod(XrstorsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXsavesOp)]
+    _lowerings = (ods.Retype(lambda: IntrXsavesOp),)
 
 
 class IntrXsavesOp(_VoidTernarySignature, ods.RawOp):
@@ -5837,7 +5837,7 @@ class Xsaves64Op(_VoidTernarySignature, ods.Op):
 
     name = "x86.xsaves64"
     _define = staticmethod(Xrstors64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrXsaves64Op)]
+    _lowerings = (ods.Retype(lambda: IntrXsaves64Op),)
 
 
 class IntrXsaves64Op(_VoidTernarySignature, ods.RawOp):
@@ -5866,7 +5866,7 @@ class XsetbvOp(_VoidTernarySignature, ods.Op):
             requires="x86.xsave",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXsetbvOp)]
+    _lowerings = (ods.Retype(lambda: IntrXsetbvOp),)
 
 
 class IntrXsetbvOp(_VoidTernarySignature, ods.RawOp):
@@ -5883,7 +5883,7 @@ class XsusldtrkOp(_VoidNullarySignature, ods.Op):
 
     name = "x86.xsusldtrk"
     _define = staticmethod(XresldtrkOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXsusldtrkOp)]
+    _lowerings = (ods.Retype(lambda: IntrXsusldtrkOp),)
 
 
 class IntrXsusldtrkOp(_VoidNullarySignature, ods.RawOp):
@@ -5900,7 +5900,7 @@ class XtestOp(_NullarySignature, ods.Op):
 
     name = "x86.xtest"
     _define = staticmethod(XbeginOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXtestOp)]
+    _lowerings = (ods.Retype(lambda: IntrXtestOp),)
 
 
 class IntrXtestOp(_NullarySignature, ods.RawOp):

@@ -25,7 +25,7 @@ class MmxEmmsOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires="x86.mmx")
 
-    _lowerings = [ods.Retype(lambda: IntrMmxEmmsOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxEmmsOp),)
 
 
 class IntrMmxEmmsOp(_VoidNullarySignature, ods.RawOp):
@@ -63,7 +63,7 @@ class MmxMaskmovqOp(_VoidTernarySignature, ods.Op):
             requires=ods.all_of("x86.mmx", "x86.sse"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmxMaskmovqOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxMaskmovqOp),)
 
 
 class IntrMmxMaskmovqOp(_VoidTernarySignature, ods.RawOp):
@@ -99,7 +99,7 @@ class MmxMovntDqOp(_VoidBinarySignature, ods.Op):
             requires=ods.all_of("x86.mmx", "x86.sse"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmxMovntDqOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxMovntDqOp),)
 
 
 class IntrMmxMovntDqOp(_VoidBinarySignature, ods.RawOp):
@@ -144,7 +144,7 @@ class MmxPackssdwOp(_BinarySignature, ods.Op):
             requires="x86.mmx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmxPackssdwOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPackssdwOp),)
 
 
 class IntrMmxPackssdwOp(_BinarySignature, ods.RawOp):
@@ -161,7 +161,7 @@ class MmxPacksswbOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.packsswb"
     _define = staticmethod(MmxPackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPacksswbOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPacksswbOp),)
 
 
 class IntrMmxPacksswbOp(_BinarySignature, ods.RawOp):
@@ -178,7 +178,7 @@ class MmxPackuswbOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.packuswb"
     _define = staticmethod(MmxPackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPackuswbOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPackuswbOp),)
 
 
 class IntrMmxPackuswbOp(_BinarySignature, ods.RawOp):
@@ -208,7 +208,7 @@ class MmxPaddBOp(_BinarySignature, ods.Op):
             requires="x86.mmx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmxPaddBOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPaddBOp),)
 
 
 class IntrMmxPaddBOp(_BinarySignature, ods.RawOp):
@@ -225,7 +225,7 @@ class MmxPaddDOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.padd.d"
     _define = staticmethod(MmxPaddBOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPaddDOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPaddDOp),)
 
 
 class IntrMmxPaddDOp(_BinarySignature, ods.RawOp):
@@ -255,7 +255,7 @@ class MmxPaddQOp(_BinarySignature, ods.Op):
             requires=ods.all_of("x86.mmx", "x86.sse2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmxPaddQOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPaddQOp),)
 
 
 class IntrMmxPaddQOp(_BinarySignature, ods.RawOp):
@@ -272,7 +272,7 @@ class MmxPaddWOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.padd.w"
     _define = staticmethod(MmxPaddBOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPaddWOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPaddWOp),)
 
 
 class IntrMmxPaddWOp(_BinarySignature, ods.RawOp):
@@ -289,7 +289,7 @@ class MmxPaddsBOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.padds.b"
     _define = staticmethod(MmxPaddBOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPaddsBOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPaddsBOp),)
 
 
 class IntrMmxPaddsBOp(_BinarySignature, ods.RawOp):
@@ -306,7 +306,7 @@ class MmxPaddsWOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.padds.w"
     _define = staticmethod(MmxPaddBOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPaddsWOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPaddsWOp),)
 
 
 class IntrMmxPaddsWOp(_BinarySignature, ods.RawOp):
@@ -323,7 +323,7 @@ class MmxPaddusBOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.paddus.b"
     _define = staticmethod(MmxPaddBOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPaddusBOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPaddusBOp),)
 
 
 class IntrMmxPaddusBOp(_BinarySignature, ods.RawOp):
@@ -340,7 +340,7 @@ class MmxPaddusWOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.paddus.w"
     _define = staticmethod(MmxPaddBOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPaddusWOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPaddusWOp),)
 
 
 class IntrMmxPaddusWOp(_BinarySignature, ods.RawOp):
@@ -388,7 +388,7 @@ class MmxPalignrBOp(_BinaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.mmx", "x86.ssse3"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmxPalignrBOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPalignrBOp),)
 
 
 class IntrMmxPalignrBOp(_BinaryImmediateSignature, ods.RawOp):
@@ -405,7 +405,7 @@ class MmxPandOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.pand"
     _define = staticmethod(MmxPaddBOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPandOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPandOp),)
 
 
 class IntrMmxPandOp(_BinarySignature, ods.RawOp):
@@ -422,7 +422,7 @@ class MmxPandnOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.pandn"
     _define = staticmethod(MmxPackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPandnOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPandnOp),)
 
 
 class IntrMmxPandnOp(_BinarySignature, ods.RawOp):
@@ -452,7 +452,7 @@ class MmxPavgBOp(_BinarySignature, ods.Op):
             requires=ods.all_of("x86.mmx", "x86.sse"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmxPavgBOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPavgBOp),)
 
 
 class IntrMmxPavgBOp(_BinarySignature, ods.RawOp):
@@ -469,7 +469,7 @@ class MmxPavgWOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.pavg.w"
     _define = staticmethod(MmxPavgBOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPavgWOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPavgWOp),)
 
 
 class IntrMmxPavgWOp(_BinarySignature, ods.RawOp):
@@ -486,7 +486,7 @@ class MmxPcmpeqBOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.pcmpeq.b"
     _define = staticmethod(MmxPaddBOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPcmpeqBOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPcmpeqBOp),)
 
 
 class IntrMmxPcmpeqBOp(_BinarySignature, ods.RawOp):
@@ -503,7 +503,7 @@ class MmxPcmpeqDOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.pcmpeq.d"
     _define = staticmethod(MmxPaddBOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPcmpeqDOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPcmpeqDOp),)
 
 
 class IntrMmxPcmpeqDOp(_BinarySignature, ods.RawOp):
@@ -520,7 +520,7 @@ class MmxPcmpeqWOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.pcmpeq.w"
     _define = staticmethod(MmxPaddBOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPcmpeqWOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPcmpeqWOp),)
 
 
 class IntrMmxPcmpeqWOp(_BinarySignature, ods.RawOp):
@@ -537,7 +537,7 @@ class MmxPcmpgtBOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.pcmpgt.b"
     _define = staticmethod(MmxPackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPcmpgtBOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPcmpgtBOp),)
 
 
 class IntrMmxPcmpgtBOp(_BinarySignature, ods.RawOp):
@@ -554,7 +554,7 @@ class MmxPcmpgtDOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.pcmpgt.d"
     _define = staticmethod(MmxPackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPcmpgtDOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPcmpgtDOp),)
 
 
 class IntrMmxPcmpgtDOp(_BinarySignature, ods.RawOp):
@@ -571,7 +571,7 @@ class MmxPcmpgtWOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.pcmpgt.w"
     _define = staticmethod(MmxPackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPcmpgtWOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPcmpgtWOp),)
 
 
 class IntrMmxPcmpgtWOp(_BinarySignature, ods.RawOp):
@@ -620,7 +620,7 @@ class MmxPextrWOp(_UnaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.mmx", "x86.sse"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmxPextrWOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPextrWOp),)
 
 
 class IntrMmxPextrWOp(_UnaryImmediateSignature, ods.RawOp):
@@ -657,7 +657,7 @@ class MmxPinsrWOp(_BinaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.mmx", "x86.sse"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmxPinsrWOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPinsrWOp),)
 
 
 class IntrMmxPinsrWOp(_BinaryImmediateSignature, ods.RawOp):
@@ -674,7 +674,7 @@ class MmxPmaddWdOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.pmadd.wd"
     _define = staticmethod(MmxPaddBOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPmaddWdOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPmaddWdOp),)
 
 
 class IntrMmxPmaddWdOp(_BinarySignature, ods.RawOp):
@@ -691,7 +691,7 @@ class MmxPmaxsWOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.pmaxs.w"
     _define = staticmethod(MmxPavgBOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPmaxsWOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPmaxsWOp),)
 
 
 class IntrMmxPmaxsWOp(_BinarySignature, ods.RawOp):
@@ -708,7 +708,7 @@ class MmxPmaxuBOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.pmaxu.b"
     _define = staticmethod(MmxPavgBOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPmaxuBOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPmaxuBOp),)
 
 
 class IntrMmxPmaxuBOp(_BinarySignature, ods.RawOp):
@@ -725,7 +725,7 @@ class MmxPminsWOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.pmins.w"
     _define = staticmethod(MmxPavgBOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPminsWOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPminsWOp),)
 
 
 class IntrMmxPminsWOp(_BinarySignature, ods.RawOp):
@@ -742,7 +742,7 @@ class MmxPminuBOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.pminu.b"
     _define = staticmethod(MmxPavgBOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPminuBOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPminuBOp),)
 
 
 class IntrMmxPminuBOp(_BinarySignature, ods.RawOp):
@@ -777,7 +777,7 @@ class MmxPmovmskbOp(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.mmx", "x86.sse"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmxPmovmskbOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPmovmskbOp),)
 
 
 class IntrMmxPmovmskbOp(_UnarySignature, ods.RawOp):
@@ -794,7 +794,7 @@ class MmxPmulhWOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.pmulh.w"
     _define = staticmethod(MmxPaddBOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPmulhWOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPmulhWOp),)
 
 
 class IntrMmxPmulhWOp(_BinarySignature, ods.RawOp):
@@ -811,7 +811,7 @@ class MmxPmulhuWOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.pmulhu.w"
     _define = staticmethod(MmxPavgBOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPmulhuWOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPmulhuWOp),)
 
 
 class IntrMmxPmulhuWOp(_BinarySignature, ods.RawOp):
@@ -828,7 +828,7 @@ class MmxPmullWOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.pmull.w"
     _define = staticmethod(MmxPaddBOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPmullWOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPmullWOp),)
 
 
 class IntrMmxPmullWOp(_BinarySignature, ods.RawOp):
@@ -845,7 +845,7 @@ class MmxPmuluDqOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.pmulu.dq"
     _define = staticmethod(MmxPaddQOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPmuluDqOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPmuluDqOp),)
 
 
 class IntrMmxPmuluDqOp(_BinarySignature, ods.RawOp):
@@ -862,7 +862,7 @@ class MmxPorOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.por"
     _define = staticmethod(MmxPaddBOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPorOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPorOp),)
 
 
 class IntrMmxPorOp(_BinarySignature, ods.RawOp):
@@ -879,7 +879,7 @@ class MmxPsadBwOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.psad.bw"
     _define = staticmethod(MmxPavgBOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPsadBwOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPsadBwOp),)
 
 
 class IntrMmxPsadBwOp(_BinarySignature, ods.RawOp):
@@ -896,7 +896,7 @@ class MmxPsllDOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.psll.d"
     _define = staticmethod(MmxPackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPsllDOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPsllDOp),)
 
 
 class IntrMmxPsllDOp(_BinarySignature, ods.RawOp):
@@ -913,7 +913,7 @@ class MmxPsllQOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.psll.q"
     _define = staticmethod(MmxPackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPsllQOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPsllQOp),)
 
 
 class IntrMmxPsllQOp(_BinarySignature, ods.RawOp):
@@ -930,7 +930,7 @@ class MmxPsllWOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.psll.w"
     _define = staticmethod(MmxPackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPsllWOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPsllWOp),)
 
 
 class IntrMmxPsllWOp(_BinarySignature, ods.RawOp):
@@ -960,7 +960,7 @@ class MmxPslliDOp(_BinarySignature, ods.Op):
             requires="x86.mmx",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmxPslliDOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPslliDOp),)
 
 
 class IntrMmxPslliDOp(_BinarySignature, ods.RawOp):
@@ -977,7 +977,7 @@ class MmxPslliQOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.pslli.q"
     _define = staticmethod(MmxPslliDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPslliQOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPslliQOp),)
 
 
 class IntrMmxPslliQOp(_BinarySignature, ods.RawOp):
@@ -994,7 +994,7 @@ class MmxPslliWOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.pslli.w"
     _define = staticmethod(MmxPslliDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPslliWOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPslliWOp),)
 
 
 class IntrMmxPslliWOp(_BinarySignature, ods.RawOp):
@@ -1011,7 +1011,7 @@ class MmxPsraDOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.psra.d"
     _define = staticmethod(MmxPackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPsraDOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPsraDOp),)
 
 
 class IntrMmxPsraDOp(_BinarySignature, ods.RawOp):
@@ -1028,7 +1028,7 @@ class MmxPsraWOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.psra.w"
     _define = staticmethod(MmxPackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPsraWOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPsraWOp),)
 
 
 class IntrMmxPsraWOp(_BinarySignature, ods.RawOp):
@@ -1045,7 +1045,7 @@ class MmxPsraiDOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.psrai.d"
     _define = staticmethod(MmxPslliDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPsraiDOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPsraiDOp),)
 
 
 class IntrMmxPsraiDOp(_BinarySignature, ods.RawOp):
@@ -1062,7 +1062,7 @@ class MmxPsraiWOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.psrai.w"
     _define = staticmethod(MmxPslliDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPsraiWOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPsraiWOp),)
 
 
 class IntrMmxPsraiWOp(_BinarySignature, ods.RawOp):
@@ -1079,7 +1079,7 @@ class MmxPsrlDOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.psrl.d"
     _define = staticmethod(MmxPackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPsrlDOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPsrlDOp),)
 
 
 class IntrMmxPsrlDOp(_BinarySignature, ods.RawOp):
@@ -1096,7 +1096,7 @@ class MmxPsrlQOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.psrl.q"
     _define = staticmethod(MmxPackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPsrlQOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPsrlQOp),)
 
 
 class IntrMmxPsrlQOp(_BinarySignature, ods.RawOp):
@@ -1113,7 +1113,7 @@ class MmxPsrlWOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.psrl.w"
     _define = staticmethod(MmxPackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPsrlWOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPsrlWOp),)
 
 
 class IntrMmxPsrlWOp(_BinarySignature, ods.RawOp):
@@ -1130,7 +1130,7 @@ class MmxPsrliDOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.psrli.d"
     _define = staticmethod(MmxPslliDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPsrliDOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPsrliDOp),)
 
 
 class IntrMmxPsrliDOp(_BinarySignature, ods.RawOp):
@@ -1147,7 +1147,7 @@ class MmxPsrliQOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.psrli.q"
     _define = staticmethod(MmxPslliDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPsrliQOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPsrliQOp),)
 
 
 class IntrMmxPsrliQOp(_BinarySignature, ods.RawOp):
@@ -1164,7 +1164,7 @@ class MmxPsrliWOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.psrli.w"
     _define = staticmethod(MmxPslliDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPsrliWOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPsrliWOp),)
 
 
 class IntrMmxPsrliWOp(_BinarySignature, ods.RawOp):
@@ -1181,7 +1181,7 @@ class MmxPsubBOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.psub.b"
     _define = staticmethod(MmxPackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPsubBOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPsubBOp),)
 
 
 class IntrMmxPsubBOp(_BinarySignature, ods.RawOp):
@@ -1198,7 +1198,7 @@ class MmxPsubDOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.psub.d"
     _define = staticmethod(MmxPackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPsubDOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPsubDOp),)
 
 
 class IntrMmxPsubDOp(_BinarySignature, ods.RawOp):
@@ -1228,7 +1228,7 @@ class MmxPsubQOp(_BinarySignature, ods.Op):
             requires=ods.all_of("x86.mmx", "x86.sse2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrMmxPsubQOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPsubQOp),)
 
 
 class IntrMmxPsubQOp(_BinarySignature, ods.RawOp):
@@ -1245,7 +1245,7 @@ class MmxPsubWOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.psub.w"
     _define = staticmethod(MmxPackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPsubWOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPsubWOp),)
 
 
 class IntrMmxPsubWOp(_BinarySignature, ods.RawOp):
@@ -1262,7 +1262,7 @@ class MmxPsubsBOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.psubs.b"
     _define = staticmethod(MmxPackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPsubsBOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPsubsBOp),)
 
 
 class IntrMmxPsubsBOp(_BinarySignature, ods.RawOp):
@@ -1279,7 +1279,7 @@ class MmxPsubsWOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.psubs.w"
     _define = staticmethod(MmxPackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPsubsWOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPsubsWOp),)
 
 
 class IntrMmxPsubsWOp(_BinarySignature, ods.RawOp):
@@ -1296,7 +1296,7 @@ class MmxPsubusBOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.psubus.b"
     _define = staticmethod(MmxPackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPsubusBOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPsubusBOp),)
 
 
 class IntrMmxPsubusBOp(_BinarySignature, ods.RawOp):
@@ -1313,7 +1313,7 @@ class MmxPsubusWOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.psubus.w"
     _define = staticmethod(MmxPackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPsubusWOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPsubusWOp),)
 
 
 class IntrMmxPsubusWOp(_BinarySignature, ods.RawOp):
@@ -1330,7 +1330,7 @@ class MmxPunpckhbwOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.punpckhbw"
     _define = staticmethod(MmxPackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPunpckhbwOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPunpckhbwOp),)
 
 
 class IntrMmxPunpckhbwOp(_BinarySignature, ods.RawOp):
@@ -1347,7 +1347,7 @@ class MmxPunpckhdqOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.punpckhdq"
     _define = staticmethod(MmxPackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPunpckhdqOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPunpckhdqOp),)
 
 
 class IntrMmxPunpckhdqOp(_BinarySignature, ods.RawOp):
@@ -1364,7 +1364,7 @@ class MmxPunpckhwdOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.punpckhwd"
     _define = staticmethod(MmxPackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPunpckhwdOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPunpckhwdOp),)
 
 
 class IntrMmxPunpckhwdOp(_BinarySignature, ods.RawOp):
@@ -1381,7 +1381,7 @@ class MmxPunpcklbwOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.punpcklbw"
     _define = staticmethod(MmxPackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPunpcklbwOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPunpcklbwOp),)
 
 
 class IntrMmxPunpcklbwOp(_BinarySignature, ods.RawOp):
@@ -1398,7 +1398,7 @@ class MmxPunpckldqOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.punpckldq"
     _define = staticmethod(MmxPackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPunpckldqOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPunpckldqOp),)
 
 
 class IntrMmxPunpckldqOp(_BinarySignature, ods.RawOp):
@@ -1415,7 +1415,7 @@ class MmxPunpcklwdOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.punpcklwd"
     _define = staticmethod(MmxPackssdwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPunpcklwdOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPunpcklwdOp),)
 
 
 class IntrMmxPunpcklwdOp(_BinarySignature, ods.RawOp):
@@ -1432,7 +1432,7 @@ class MmxPxorOp(_BinarySignature, ods.Op):
 
     name = "x86.mmx.pxor"
     _define = staticmethod(MmxPaddBOp._define)
-    _lowerings = [ods.Retype(lambda: IntrMmxPxorOp)]
+    _lowerings = (ods.Retype(lambda: IntrMmxPxorOp),)
 
 
 class IntrMmxPxorOp(_BinarySignature, ods.RawOp):

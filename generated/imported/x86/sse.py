@@ -44,7 +44,7 @@ class SseComieqSsOp(_BinarySignature, ods.Op):
             requires="x86.sse",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSseComieqSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseComieqSsOp),)
 
 
 class IntrSseComieqSsOp(_BinarySignature, ods.RawOp):
@@ -61,7 +61,7 @@ class SseComigeSsOp(_BinarySignature, ods.Op):
 
     name = "x86.sse.comige.ss"
     _define = staticmethod(SseComieqSsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSseComigeSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseComigeSsOp),)
 
 
 class IntrSseComigeSsOp(_BinarySignature, ods.RawOp):
@@ -78,7 +78,7 @@ class SseComigtSsOp(_BinarySignature, ods.Op):
 
     name = "x86.sse.comigt.ss"
     _define = staticmethod(SseComieqSsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSseComigtSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseComigtSsOp),)
 
 
 class IntrSseComigtSsOp(_BinarySignature, ods.RawOp):
@@ -95,7 +95,7 @@ class SseComileSsOp(_BinarySignature, ods.Op):
 
     name = "x86.sse.comile.ss"
     _define = staticmethod(SseComieqSsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSseComileSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseComileSsOp),)
 
 
 class IntrSseComileSsOp(_BinarySignature, ods.RawOp):
@@ -112,7 +112,7 @@ class SseComiltSsOp(_BinarySignature, ods.Op):
 
     name = "x86.sse.comilt.ss"
     _define = staticmethod(SseComieqSsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSseComiltSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseComiltSsOp),)
 
 
 class IntrSseComiltSsOp(_BinarySignature, ods.RawOp):
@@ -129,7 +129,7 @@ class SseComineqSsOp(_BinarySignature, ods.Op):
 
     name = "x86.sse.comineq.ss"
     _define = staticmethod(SseComieqSsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSseComineqSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseComineqSsOp),)
 
 
 class IntrSseComineqSsOp(_BinarySignature, ods.RawOp):
@@ -164,7 +164,7 @@ class SseCvtpd2piOp(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.mmx", "x86.sse2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSseCvtpd2piOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseCvtpd2piOp),)
 
 
 class IntrSseCvtpd2piOp(_UnarySignature, ods.RawOp):
@@ -191,7 +191,7 @@ class SseCvtpi2pdOp(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.mmx", "x86.sse2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSseCvtpi2pdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseCvtpi2pdOp),)
 
 
 class IntrSseCvtpi2pdOp(_UnarySignature, ods.RawOp):
@@ -221,7 +221,7 @@ class SseCvtpi2psOp(_BinarySignature, ods.Op):
             requires=ods.all_of("x86.mmx", "x86.sse"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSseCvtpi2psOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseCvtpi2psOp),)
 
 
 class IntrSseCvtpi2psOp(_BinarySignature, ods.RawOp):
@@ -248,7 +248,7 @@ class SseCvtps2piOp(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.mmx", "x86.sse"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSseCvtps2piOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseCvtps2piOp),)
 
 
 class IntrSseCvtps2piOp(_UnarySignature, ods.RawOp):
@@ -275,7 +275,7 @@ class SseCvtss2siOp(_UnarySignature, ods.Op):
             requires="x86.sse",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSseCvtss2siOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseCvtss2siOp),)
 
 
 class IntrSseCvtss2siOp(_UnarySignature, ods.RawOp):
@@ -302,7 +302,7 @@ class SseCvtss2si64Op(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.sse"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSseCvtss2si64Op)]
+    _lowerings = (ods.Retype(lambda: IntrSseCvtss2si64Op),)
 
 
 class IntrSseCvtss2si64Op(_UnarySignature, ods.RawOp):
@@ -319,7 +319,7 @@ class SseCvttpd2piOp(_UnarySignature, ods.Op):
 
     name = "x86.sse.cvttpd2pi"
     _define = staticmethod(SseCvtpd2piOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSseCvttpd2piOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseCvttpd2piOp),)
 
 
 class IntrSseCvttpd2piOp(_UnarySignature, ods.RawOp):
@@ -336,7 +336,7 @@ class SseCvttps2piOp(_UnarySignature, ods.Op):
 
     name = "x86.sse.cvttps2pi"
     _define = staticmethod(SseCvtps2piOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSseCvttps2piOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseCvttps2piOp),)
 
 
 class IntrSseCvttps2piOp(_UnarySignature, ods.RawOp):
@@ -353,7 +353,7 @@ class SseCvttss2siOp(_UnarySignature, ods.Op):
 
     name = "x86.sse.cvttss2si"
     _define = staticmethod(SseCvtss2siOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSseCvttss2siOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseCvttss2siOp),)
 
 
 class IntrSseCvttss2siOp(_UnarySignature, ods.RawOp):
@@ -370,7 +370,7 @@ class SseCvttss2si64Op(_UnarySignature, ods.Op):
 
     name = "x86.sse.cvttss2si64"
     _define = staticmethod(SseCvtss2si64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSseCvttss2si64Op)]
+    _lowerings = (ods.Retype(lambda: IntrSseCvttss2si64Op),)
 
 
 class IntrSseCvttss2si64Op(_UnarySignature, ods.RawOp):
@@ -402,7 +402,7 @@ class SseLdmxcsrOp(_VoidUnarySignature, ods.Op):
             requires="x86.sse",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSseLdmxcsrOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseLdmxcsrOp),)
 
 
 class IntrSseLdmxcsrOp(_VoidUnarySignature, ods.RawOp):
@@ -432,7 +432,7 @@ class SseMaxPsOp(_BinarySignature, ods.Op):
             requires="x86.sse",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSseMaxPsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseMaxPsOp),)
 
 
 class IntrSseMaxPsOp(_BinarySignature, ods.RawOp):
@@ -449,7 +449,7 @@ class SseMaxSsOp(_BinarySignature, ods.Op):
 
     name = "x86.sse.max.ss"
     _define = staticmethod(SseMaxPsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSseMaxSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseMaxSsOp),)
 
 
 class IntrSseMaxSsOp(_BinarySignature, ods.RawOp):
@@ -466,7 +466,7 @@ class SseMinPsOp(_BinarySignature, ods.Op):
 
     name = "x86.sse.min.ps"
     _define = staticmethod(SseMaxPsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSseMinPsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseMinPsOp),)
 
 
 class IntrSseMinPsOp(_BinarySignature, ods.RawOp):
@@ -483,7 +483,7 @@ class SseMinSsOp(_BinarySignature, ods.Op):
 
     name = "x86.sse.min.ss"
     _define = staticmethod(SseMaxPsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSseMinSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseMinSsOp),)
 
 
 class IntrSseMinSsOp(_BinarySignature, ods.RawOp):
@@ -500,7 +500,7 @@ class SseMovmskPsOp(_UnarySignature, ods.Op):
 
     name = "x86.sse.movmsk.ps"
     _define = staticmethod(SseCvtss2siOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSseMovmskPsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseMovmskPsOp),)
 
 
 class IntrSseMovmskPsOp(_UnarySignature, ods.RawOp):
@@ -543,7 +543,7 @@ class SsePshufWOp(_UnaryImmediateSignature, ods.Op):
             requires=ods.all_of("x86.mmx", "x86.sse"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSsePshufWOp)]
+    _lowerings = (ods.Retype(lambda: IntrSsePshufWOp),)
 
 
 class IntrSsePshufWOp(_UnaryImmediateSignature, ods.RawOp):
@@ -570,7 +570,7 @@ class SseRcpPsOp(_UnarySignature, ods.Op):
             requires="x86.sse",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSseRcpPsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseRcpPsOp),)
 
 
 class IntrSseRcpPsOp(_UnarySignature, ods.RawOp):
@@ -587,7 +587,7 @@ class SseRcpSsOp(_UnarySignature, ods.Op):
 
     name = "x86.sse.rcp.ss"
     _define = staticmethod(SseRcpPsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSseRcpSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseRcpSsOp),)
 
 
 class IntrSseRcpSsOp(_UnarySignature, ods.RawOp):
@@ -604,7 +604,7 @@ class SseRsqrtPsOp(_UnarySignature, ods.Op):
 
     name = "x86.sse.rsqrt.ps"
     _define = staticmethod(SseRcpPsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSseRsqrtPsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseRsqrtPsOp),)
 
 
 class IntrSseRsqrtPsOp(_UnarySignature, ods.RawOp):
@@ -621,7 +621,7 @@ class SseRsqrtSsOp(_UnarySignature, ods.Op):
 
     name = "x86.sse.rsqrt.ss"
     _define = staticmethod(SseRcpPsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSseRsqrtSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseRsqrtSsOp),)
 
 
 class IntrSseRsqrtSsOp(_UnarySignature, ods.RawOp):
@@ -647,7 +647,7 @@ class SseSfenceOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires="x86.sse")
 
-    _lowerings = [ods.Retype(lambda: IntrSseSfenceOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseSfenceOp),)
 
 
 class IntrSseSfenceOp(_VoidNullarySignature, ods.RawOp):
@@ -664,7 +664,7 @@ class SseStmxcsrOp(_VoidUnarySignature, ods.Op):
 
     name = "x86.sse.stmxcsr"
     _define = staticmethod(SseLdmxcsrOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSseStmxcsrOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseStmxcsrOp),)
 
 
 class IntrSseStmxcsrOp(_VoidUnarySignature, ods.RawOp):
@@ -681,7 +681,7 @@ class SseUcomieqSsOp(_BinarySignature, ods.Op):
 
     name = "x86.sse.ucomieq.ss"
     _define = staticmethod(SseComieqSsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSseUcomieqSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseUcomieqSsOp),)
 
 
 class IntrSseUcomieqSsOp(_BinarySignature, ods.RawOp):
@@ -698,7 +698,7 @@ class SseUcomigeSsOp(_BinarySignature, ods.Op):
 
     name = "x86.sse.ucomige.ss"
     _define = staticmethod(SseComieqSsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSseUcomigeSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseUcomigeSsOp),)
 
 
 class IntrSseUcomigeSsOp(_BinarySignature, ods.RawOp):
@@ -715,7 +715,7 @@ class SseUcomigtSsOp(_BinarySignature, ods.Op):
 
     name = "x86.sse.ucomigt.ss"
     _define = staticmethod(SseComieqSsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSseUcomigtSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseUcomigtSsOp),)
 
 
 class IntrSseUcomigtSsOp(_BinarySignature, ods.RawOp):
@@ -732,7 +732,7 @@ class SseUcomileSsOp(_BinarySignature, ods.Op):
 
     name = "x86.sse.ucomile.ss"
     _define = staticmethod(SseComieqSsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSseUcomileSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseUcomileSsOp),)
 
 
 class IntrSseUcomileSsOp(_BinarySignature, ods.RawOp):
@@ -749,7 +749,7 @@ class SseUcomiltSsOp(_BinarySignature, ods.Op):
 
     name = "x86.sse.ucomilt.ss"
     _define = staticmethod(SseComieqSsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSseUcomiltSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseUcomiltSsOp),)
 
 
 class IntrSseUcomiltSsOp(_BinarySignature, ods.RawOp):
@@ -766,7 +766,7 @@ class SseUcomineqSsOp(_BinarySignature, ods.Op):
 
     name = "x86.sse.ucomineq.ss"
     _define = staticmethod(SseComieqSsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSseUcomineqSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSseUcomineqSsOp),)
 
 
 class IntrSseUcomineqSsOp(_BinarySignature, ods.RawOp):

@@ -31,7 +31,7 @@ class Sse2ClflushOp(_VoidUnarySignature, ods.Op):
             requires="x86.sse2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse2ClflushOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2ClflushOp),)
 
 
 class IntrSse2ClflushOp(_VoidUnarySignature, ods.RawOp):
@@ -76,7 +76,7 @@ class Sse2ComieqSdOp(_BinarySignature, ods.Op):
             requires="x86.sse2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse2ComieqSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2ComieqSdOp),)
 
 
 class IntrSse2ComieqSdOp(_BinarySignature, ods.RawOp):
@@ -93,7 +93,7 @@ class Sse2ComigeSdOp(_BinarySignature, ods.Op):
 
     name = "x86.sse2.comige.sd"
     _define = staticmethod(Sse2ComieqSdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2ComigeSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2ComigeSdOp),)
 
 
 class IntrSse2ComigeSdOp(_BinarySignature, ods.RawOp):
@@ -110,7 +110,7 @@ class Sse2ComigtSdOp(_BinarySignature, ods.Op):
 
     name = "x86.sse2.comigt.sd"
     _define = staticmethod(Sse2ComieqSdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2ComigtSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2ComigtSdOp),)
 
 
 class IntrSse2ComigtSdOp(_BinarySignature, ods.RawOp):
@@ -127,7 +127,7 @@ class Sse2ComileSdOp(_BinarySignature, ods.Op):
 
     name = "x86.sse2.comile.sd"
     _define = staticmethod(Sse2ComieqSdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2ComileSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2ComileSdOp),)
 
 
 class IntrSse2ComileSdOp(_BinarySignature, ods.RawOp):
@@ -144,7 +144,7 @@ class Sse2ComiltSdOp(_BinarySignature, ods.Op):
 
     name = "x86.sse2.comilt.sd"
     _define = staticmethod(Sse2ComieqSdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2ComiltSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2ComiltSdOp),)
 
 
 class IntrSse2ComiltSdOp(_BinarySignature, ods.RawOp):
@@ -161,7 +161,7 @@ class Sse2ComineqSdOp(_BinarySignature, ods.Op):
 
     name = "x86.sse2.comineq.sd"
     _define = staticmethod(Sse2ComieqSdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2ComineqSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2ComineqSdOp),)
 
 
 class IntrSse2ComineqSdOp(_BinarySignature, ods.RawOp):
@@ -196,7 +196,7 @@ class Sse2Cvtpd2dqOp(_UnarySignature, ods.Op):
             requires="x86.sse2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse2Cvtpd2dqOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2Cvtpd2dqOp),)
 
 
 class IntrSse2Cvtpd2dqOp(_UnarySignature, ods.RawOp):
@@ -223,7 +223,7 @@ class Sse2Cvtpd2psOp(_UnarySignature, ods.Op):
             requires="x86.sse2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse2Cvtpd2psOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2Cvtpd2psOp),)
 
 
 class IntrSse2Cvtpd2psOp(_UnarySignature, ods.RawOp):
@@ -250,7 +250,7 @@ class Sse2Cvtps2dqOp(_UnarySignature, ods.Op):
             requires="x86.sse2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse2Cvtps2dqOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2Cvtps2dqOp),)
 
 
 class IntrSse2Cvtps2dqOp(_UnarySignature, ods.RawOp):
@@ -277,7 +277,7 @@ class Sse2Cvtsd2siOp(_UnarySignature, ods.Op):
             requires="x86.sse2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse2Cvtsd2siOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2Cvtsd2siOp),)
 
 
 class IntrSse2Cvtsd2siOp(_UnarySignature, ods.RawOp):
@@ -304,7 +304,7 @@ class Sse2Cvtsd2si64Op(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.sse2"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse2Cvtsd2si64Op)]
+    _lowerings = (ods.Retype(lambda: IntrSse2Cvtsd2si64Op),)
 
 
 class IntrSse2Cvtsd2si64Op(_UnarySignature, ods.RawOp):
@@ -334,7 +334,7 @@ class Sse2Cvtsd2ssOp(_BinarySignature, ods.Op):
             requires="x86.sse2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse2Cvtsd2ssOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2Cvtsd2ssOp),)
 
 
 class IntrSse2Cvtsd2ssOp(_BinarySignature, ods.RawOp):
@@ -351,7 +351,7 @@ class Sse2Cvttpd2dqOp(_UnarySignature, ods.Op):
 
     name = "x86.sse2.cvttpd2dq"
     _define = staticmethod(Sse2Cvtpd2dqOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2Cvttpd2dqOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2Cvttpd2dqOp),)
 
 
 class IntrSse2Cvttpd2dqOp(_UnarySignature, ods.RawOp):
@@ -368,7 +368,7 @@ class Sse2Cvttps2dqOp(_UnarySignature, ods.Op):
 
     name = "x86.sse2.cvttps2dq"
     _define = staticmethod(Sse2Cvtps2dqOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2Cvttps2dqOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2Cvttps2dqOp),)
 
 
 class IntrSse2Cvttps2dqOp(_UnarySignature, ods.RawOp):
@@ -385,7 +385,7 @@ class Sse2Cvttsd2siOp(_UnarySignature, ods.Op):
 
     name = "x86.sse2.cvttsd2si"
     _define = staticmethod(Sse2Cvtsd2siOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2Cvttsd2siOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2Cvttsd2siOp),)
 
 
 class IntrSse2Cvttsd2siOp(_UnarySignature, ods.RawOp):
@@ -402,7 +402,7 @@ class Sse2Cvttsd2si64Op(_UnarySignature, ods.Op):
 
     name = "x86.sse2.cvttsd2si64"
     _define = staticmethod(Sse2Cvtsd2si64Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2Cvttsd2si64Op)]
+    _lowerings = (ods.Retype(lambda: IntrSse2Cvttsd2si64Op),)
 
 
 class IntrSse2Cvttsd2si64Op(_UnarySignature, ods.RawOp):
@@ -428,7 +428,7 @@ class Sse2LfenceOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires="x86.sse2")
 
-    _lowerings = [ods.Retype(lambda: IntrSse2LfenceOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2LfenceOp),)
 
 
 class IntrSse2LfenceOp(_VoidNullarySignature, ods.RawOp):
@@ -466,7 +466,7 @@ class Sse2MaskmovDquOp(_VoidTernarySignature, ods.Op):
             requires="x86.sse2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse2MaskmovDquOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2MaskmovDquOp),)
 
 
 class IntrSse2MaskmovDquOp(_VoidTernarySignature, ods.RawOp):
@@ -496,7 +496,7 @@ class Sse2MaxPdOp(_BinarySignature, ods.Op):
             requires="x86.sse2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse2MaxPdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2MaxPdOp),)
 
 
 class IntrSse2MaxPdOp(_BinarySignature, ods.RawOp):
@@ -513,7 +513,7 @@ class Sse2MaxSdOp(_BinarySignature, ods.Op):
 
     name = "x86.sse2.max.sd"
     _define = staticmethod(Sse2MaxPdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2MaxSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2MaxSdOp),)
 
 
 class IntrSse2MaxSdOp(_BinarySignature, ods.RawOp):
@@ -530,7 +530,7 @@ class Sse2MfenceOp(_VoidNullarySignature, ods.Op):
 
     name = "x86.sse2.mfence"
     _define = staticmethod(Sse2LfenceOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2MfenceOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2MfenceOp),)
 
 
 class IntrSse2MfenceOp(_VoidNullarySignature, ods.RawOp):
@@ -547,7 +547,7 @@ class Sse2MinPdOp(_BinarySignature, ods.Op):
 
     name = "x86.sse2.min.pd"
     _define = staticmethod(Sse2MaxPdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2MinPdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2MinPdOp),)
 
 
 class IntrSse2MinPdOp(_BinarySignature, ods.RawOp):
@@ -564,7 +564,7 @@ class Sse2MinSdOp(_BinarySignature, ods.Op):
 
     name = "x86.sse2.min.sd"
     _define = staticmethod(Sse2MaxPdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2MinSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2MinSdOp),)
 
 
 class IntrSse2MinSdOp(_BinarySignature, ods.RawOp):
@@ -581,7 +581,7 @@ class Sse2MovmskPdOp(_UnarySignature, ods.Op):
 
     name = "x86.sse2.movmsk.pd"
     _define = staticmethod(Sse2Cvtsd2siOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2MovmskPdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2MovmskPdOp),)
 
 
 class IntrSse2MovmskPdOp(_UnarySignature, ods.RawOp):
@@ -611,7 +611,7 @@ class Sse2Packssdw128Op(_BinarySignature, ods.Op):
             requires="x86.sse2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse2Packssdw128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSse2Packssdw128Op),)
 
 
 class IntrSse2Packssdw128Op(_BinarySignature, ods.RawOp):
@@ -641,7 +641,7 @@ class Sse2Packsswb128Op(_BinarySignature, ods.Op):
             requires="x86.sse2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse2Packsswb128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSse2Packsswb128Op),)
 
 
 class IntrSse2Packsswb128Op(_BinarySignature, ods.RawOp):
@@ -658,7 +658,7 @@ class Sse2Packuswb128Op(_BinarySignature, ods.Op):
 
     name = "x86.sse2.packuswb.128"
     _define = staticmethod(Sse2Packsswb128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2Packuswb128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSse2Packuswb128Op),)
 
 
 class IntrSse2Packuswb128Op(_BinarySignature, ods.RawOp):
@@ -679,7 +679,7 @@ class Sse2PauseOp(_VoidNullarySignature, ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(DIALECT, requires="x86")
 
-    _lowerings = [ods.Retype(lambda: IntrSse2PauseOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2PauseOp),)
 
 
 class IntrSse2PauseOp(_VoidNullarySignature, ods.RawOp):
@@ -709,7 +709,7 @@ class Sse2PavgBOp(_BinarySignature, ods.Op):
             requires="x86.sse2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse2PavgBOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2PavgBOp),)
 
 
 class IntrSse2PavgBOp(_BinarySignature, ods.RawOp):
@@ -739,7 +739,7 @@ class Sse2PavgWOp(_BinarySignature, ods.Op):
             requires="x86.sse2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse2PavgWOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2PavgWOp),)
 
 
 class IntrSse2PavgWOp(_BinarySignature, ods.RawOp):
@@ -769,7 +769,7 @@ class Sse2PmaddWdOp(_BinarySignature, ods.Op):
             requires="x86.sse2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse2PmaddWdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2PmaddWdOp),)
 
 
 class IntrSse2PmaddWdOp(_BinarySignature, ods.RawOp):
@@ -796,7 +796,7 @@ class Sse2Pmovmskb128Op(_UnarySignature, ods.Op):
             requires="x86.sse2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse2Pmovmskb128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSse2Pmovmskb128Op),)
 
 
 class IntrSse2Pmovmskb128Op(_UnarySignature, ods.RawOp):
@@ -813,7 +813,7 @@ class Sse2PmulhWOp(_BinarySignature, ods.Op):
 
     name = "x86.sse2.pmulh.w"
     _define = staticmethod(Sse2PavgWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2PmulhWOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2PmulhWOp),)
 
 
 class IntrSse2PmulhWOp(_BinarySignature, ods.RawOp):
@@ -830,7 +830,7 @@ class Sse2PmulhuWOp(_BinarySignature, ods.Op):
 
     name = "x86.sse2.pmulhu.w"
     _define = staticmethod(Sse2PavgWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2PmulhuWOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2PmulhuWOp),)
 
 
 class IntrSse2PmulhuWOp(_BinarySignature, ods.RawOp):
@@ -860,7 +860,7 @@ class Sse2PsadBwOp(_BinarySignature, ods.Op):
             requires="x86.sse2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse2PsadBwOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2PsadBwOp),)
 
 
 class IntrSse2PsadBwOp(_BinarySignature, ods.RawOp):
@@ -890,7 +890,7 @@ class Sse2PsllDOp(_BinarySignature, ods.Op):
             requires="x86.sse2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse2PsllDOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2PsllDOp),)
 
 
 class IntrSse2PsllDOp(_BinarySignature, ods.RawOp):
@@ -920,7 +920,7 @@ class Sse2PsllQOp(_BinarySignature, ods.Op):
             requires="x86.sse2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse2PsllQOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2PsllQOp),)
 
 
 class IntrSse2PsllQOp(_BinarySignature, ods.RawOp):
@@ -950,7 +950,7 @@ class Sse2PsllWOp(_BinarySignature, ods.Op):
             requires="x86.sse2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse2PsllWOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2PsllWOp),)
 
 
 class IntrSse2PsllWOp(_BinarySignature, ods.RawOp):
@@ -980,7 +980,7 @@ class Sse2PslliDOp(_BinarySignature, ods.Op):
             requires="x86.sse2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse2PslliDOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2PslliDOp),)
 
 
 class IntrSse2PslliDOp(_BinarySignature, ods.RawOp):
@@ -1010,7 +1010,7 @@ class Sse2PslliQOp(_BinarySignature, ods.Op):
             requires="x86.sse2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse2PslliQOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2PslliQOp),)
 
 
 class IntrSse2PslliQOp(_BinarySignature, ods.RawOp):
@@ -1040,7 +1040,7 @@ class Sse2PslliWOp(_BinarySignature, ods.Op):
             requires="x86.sse2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse2PslliWOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2PslliWOp),)
 
 
 class IntrSse2PslliWOp(_BinarySignature, ods.RawOp):
@@ -1057,7 +1057,7 @@ class Sse2PsraDOp(_BinarySignature, ods.Op):
 
     name = "x86.sse2.psra.d"
     _define = staticmethod(Sse2PsllDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2PsraDOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2PsraDOp),)
 
 
 class IntrSse2PsraDOp(_BinarySignature, ods.RawOp):
@@ -1074,7 +1074,7 @@ class Sse2PsraWOp(_BinarySignature, ods.Op):
 
     name = "x86.sse2.psra.w"
     _define = staticmethod(Sse2PsllWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2PsraWOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2PsraWOp),)
 
 
 class IntrSse2PsraWOp(_BinarySignature, ods.RawOp):
@@ -1091,7 +1091,7 @@ class Sse2PsraiDOp(_BinarySignature, ods.Op):
 
     name = "x86.sse2.psrai.d"
     _define = staticmethod(Sse2PslliDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2PsraiDOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2PsraiDOp),)
 
 
 class IntrSse2PsraiDOp(_BinarySignature, ods.RawOp):
@@ -1108,7 +1108,7 @@ class Sse2PsraiWOp(_BinarySignature, ods.Op):
 
     name = "x86.sse2.psrai.w"
     _define = staticmethod(Sse2PslliWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2PsraiWOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2PsraiWOp),)
 
 
 class IntrSse2PsraiWOp(_BinarySignature, ods.RawOp):
@@ -1125,7 +1125,7 @@ class Sse2PsrlDOp(_BinarySignature, ods.Op):
 
     name = "x86.sse2.psrl.d"
     _define = staticmethod(Sse2PsllDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2PsrlDOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2PsrlDOp),)
 
 
 class IntrSse2PsrlDOp(_BinarySignature, ods.RawOp):
@@ -1142,7 +1142,7 @@ class Sse2PsrlQOp(_BinarySignature, ods.Op):
 
     name = "x86.sse2.psrl.q"
     _define = staticmethod(Sse2PsllQOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2PsrlQOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2PsrlQOp),)
 
 
 class IntrSse2PsrlQOp(_BinarySignature, ods.RawOp):
@@ -1159,7 +1159,7 @@ class Sse2PsrlWOp(_BinarySignature, ods.Op):
 
     name = "x86.sse2.psrl.w"
     _define = staticmethod(Sse2PsllWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2PsrlWOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2PsrlWOp),)
 
 
 class IntrSse2PsrlWOp(_BinarySignature, ods.RawOp):
@@ -1176,7 +1176,7 @@ class Sse2PsrliDOp(_BinarySignature, ods.Op):
 
     name = "x86.sse2.psrli.d"
     _define = staticmethod(Sse2PslliDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2PsrliDOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2PsrliDOp),)
 
 
 class IntrSse2PsrliDOp(_BinarySignature, ods.RawOp):
@@ -1193,7 +1193,7 @@ class Sse2PsrliQOp(_BinarySignature, ods.Op):
 
     name = "x86.sse2.psrli.q"
     _define = staticmethod(Sse2PslliQOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2PsrliQOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2PsrliQOp),)
 
 
 class IntrSse2PsrliQOp(_BinarySignature, ods.RawOp):
@@ -1210,7 +1210,7 @@ class Sse2PsrliWOp(_BinarySignature, ods.Op):
 
     name = "x86.sse2.psrli.w"
     _define = staticmethod(Sse2PslliWOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2PsrliWOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2PsrliWOp),)
 
 
 class IntrSse2PsrliWOp(_BinarySignature, ods.RawOp):
@@ -1227,7 +1227,7 @@ class Sse2UcomieqSdOp(_BinarySignature, ods.Op):
 
     name = "x86.sse2.ucomieq.sd"
     _define = staticmethod(Sse2ComieqSdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2UcomieqSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2UcomieqSdOp),)
 
 
 class IntrSse2UcomieqSdOp(_BinarySignature, ods.RawOp):
@@ -1244,7 +1244,7 @@ class Sse2UcomigeSdOp(_BinarySignature, ods.Op):
 
     name = "x86.sse2.ucomige.sd"
     _define = staticmethod(Sse2ComieqSdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2UcomigeSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2UcomigeSdOp),)
 
 
 class IntrSse2UcomigeSdOp(_BinarySignature, ods.RawOp):
@@ -1261,7 +1261,7 @@ class Sse2UcomigtSdOp(_BinarySignature, ods.Op):
 
     name = "x86.sse2.ucomigt.sd"
     _define = staticmethod(Sse2ComieqSdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2UcomigtSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2UcomigtSdOp),)
 
 
 class IntrSse2UcomigtSdOp(_BinarySignature, ods.RawOp):
@@ -1278,7 +1278,7 @@ class Sse2UcomileSdOp(_BinarySignature, ods.Op):
 
     name = "x86.sse2.ucomile.sd"
     _define = staticmethod(Sse2ComieqSdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2UcomileSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2UcomileSdOp),)
 
 
 class IntrSse2UcomileSdOp(_BinarySignature, ods.RawOp):
@@ -1295,7 +1295,7 @@ class Sse2UcomiltSdOp(_BinarySignature, ods.Op):
 
     name = "x86.sse2.ucomilt.sd"
     _define = staticmethod(Sse2ComieqSdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2UcomiltSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2UcomiltSdOp),)
 
 
 class IntrSse2UcomiltSdOp(_BinarySignature, ods.RawOp):
@@ -1312,7 +1312,7 @@ class Sse2UcomineqSdOp(_BinarySignature, ods.Op):
 
     name = "x86.sse2.ucomineq.sd"
     _define = staticmethod(Sse2ComieqSdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse2UcomineqSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse2UcomineqSdOp),)
 
 
 class IntrSse2UcomineqSdOp(_BinarySignature, ods.RawOp):

@@ -47,7 +47,7 @@ class Sse41BlendvpdOp(_TernarySignature, ods.Op):
             requires="x86.sse4_1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse41BlendvpdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse41BlendvpdOp),)
 
 
 class IntrSse41BlendvpdOp(_TernarySignature, ods.RawOp):
@@ -78,7 +78,7 @@ class Sse41BlendvpsOp(_TernarySignature, ods.Op):
             requires="x86.sse4_1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse41BlendvpsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse41BlendvpsOp),)
 
 
 class IntrSse41BlendvpsOp(_TernarySignature, ods.RawOp):
@@ -126,7 +126,7 @@ class Sse41DppdOp(_BinaryImmediateSignature, ods.Op):
             requires="x86.sse4_1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse41DppdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse41DppdOp),)
 
 
 class IntrSse41DppdOp(_BinaryImmediateSignature, ods.RawOp):
@@ -157,7 +157,7 @@ class Sse41DppsOp(_BinaryImmediateSignature, ods.Op):
             requires="x86.sse4_1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse41DppsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse41DppsOp),)
 
 
 class IntrSse41DppsOp(_BinaryImmediateSignature, ods.RawOp):
@@ -174,7 +174,7 @@ class Sse41InsertpsOp(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.sse41.insertps"
     _define = staticmethod(Sse41DppsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse41InsertpsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse41InsertpsOp),)
 
 
 class IntrSse41InsertpsOp(_BinaryImmediateSignature, ods.RawOp):
@@ -205,7 +205,7 @@ class Sse41MpsadbwOp(_BinaryImmediateSignature, ods.Op):
             requires="x86.sse4_1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse41MpsadbwOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse41MpsadbwOp),)
 
 
 class IntrSse41MpsadbwOp(_BinaryImmediateSignature, ods.RawOp):
@@ -250,7 +250,7 @@ class Sse41PackusdwOp(_BinarySignature, ods.Op):
             requires="x86.sse4_1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse41PackusdwOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse41PackusdwOp),)
 
 
 class IntrSse41PackusdwOp(_BinarySignature, ods.RawOp):
@@ -281,7 +281,7 @@ class Sse41PblendvbOp(_TernarySignature, ods.Op):
             requires="x86.sse4_1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse41PblendvbOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse41PblendvbOp),)
 
 
 class IntrSse41PblendvbOp(_TernarySignature, ods.RawOp):
@@ -316,7 +316,7 @@ class Sse41PhminposuwOp(_UnarySignature, ods.Op):
             requires="x86.sse4_1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse41PhminposuwOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse41PhminposuwOp),)
 
 
 class IntrSse41PhminposuwOp(_UnarySignature, ods.RawOp):
@@ -346,7 +346,7 @@ class Sse41PtestcOp(_BinarySignature, ods.Op):
             requires="x86.sse4_1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse41PtestcOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse41PtestcOp),)
 
 
 class IntrSse41PtestcOp(_BinarySignature, ods.RawOp):
@@ -363,7 +363,7 @@ class Sse41PtestnzcOp(_BinarySignature, ods.Op):
 
     name = "x86.sse41.ptestnzc"
     _define = staticmethod(Sse41PtestcOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse41PtestnzcOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse41PtestnzcOp),)
 
 
 class IntrSse41PtestnzcOp(_BinarySignature, ods.RawOp):
@@ -380,7 +380,7 @@ class Sse41PtestzOp(_BinarySignature, ods.Op):
 
     name = "x86.sse41.ptestz"
     _define = staticmethod(Sse41PtestcOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSse41PtestzOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse41PtestzOp),)
 
 
 class IntrSse41PtestzOp(_BinarySignature, ods.RawOp):
@@ -429,7 +429,7 @@ class Sse41RoundPdOp(_UnaryImmediateSignature, ods.Op):
             requires="x86.sse4_1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse41RoundPdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse41RoundPdOp),)
 
 
 class IntrSse41RoundPdOp(_UnaryImmediateSignature, ods.RawOp):
@@ -463,7 +463,7 @@ class Sse41RoundPsOp(_UnaryImmediateSignature, ods.Op):
             requires="x86.sse4_1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse41RoundPsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse41RoundPsOp),)
 
 
 class IntrSse41RoundPsOp(_UnaryImmediateSignature, ods.RawOp):
@@ -500,7 +500,7 @@ class Sse41RoundSdOp(_BinaryImmediateSignature, ods.Op):
             requires="x86.sse4_1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse41RoundSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse41RoundSdOp),)
 
 
 class IntrSse41RoundSdOp(_BinaryImmediateSignature, ods.RawOp):
@@ -537,7 +537,7 @@ class Sse41RoundSsOp(_BinaryImmediateSignature, ods.Op):
             requires="x86.sse4_1",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse41RoundSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrSse41RoundSsOp),)
 
 
 class IntrSse41RoundSsOp(_BinaryImmediateSignature, ods.RawOp):

@@ -41,7 +41,7 @@ class Sse42Crc32_32_16Op(_BinarySignature, ods.Op):
             requires="x86.crc32",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse42Crc32_32_16Op)]
+    _lowerings = (ods.Retype(lambda: IntrSse42Crc32_32_16Op),)
 
 
 class IntrSse42Crc32_32_16Op(_BinarySignature, ods.RawOp):
@@ -68,7 +68,7 @@ class Sse42Crc32_32_32Op(_BinarySignature, ods.Op):
             requires="x86.crc32",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse42Crc32_32_32Op)]
+    _lowerings = (ods.Retype(lambda: IntrSse42Crc32_32_32Op),)
 
 
 class IntrSse42Crc32_32_32Op(_BinarySignature, ods.RawOp):
@@ -95,7 +95,7 @@ class Sse42Crc32_32_8Op(_BinarySignature, ods.Op):
             requires="x86.crc32",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse42Crc32_32_8Op)]
+    _lowerings = (ods.Retype(lambda: IntrSse42Crc32_32_8Op),)
 
 
 class IntrSse42Crc32_32_8Op(_BinarySignature, ods.RawOp):
@@ -122,7 +122,7 @@ class Sse42Crc32_64_64Op(_BinarySignature, ods.Op):
             requires=ods.all_of("x86.64bit_mode", "x86.crc32"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse42Crc32_64_64Op)]
+    _lowerings = (ods.Retype(lambda: IntrSse42Crc32_64_64Op),)
 
 
 class IntrSse42Crc32_64_64Op(_BinarySignature, ods.RawOp):
@@ -176,7 +176,7 @@ class Sse42Pcmpestri128Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.sse4_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse42Pcmpestri128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSse42Pcmpestri128Op),)
 
 
 class IntrSse42Pcmpestri128Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -193,7 +193,7 @@ class Sse42Pcmpestria128Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.sse42.pcmpestria128"
     _define = staticmethod(Sse42Pcmpestri128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSse42Pcmpestria128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSse42Pcmpestria128Op),)
 
 
 class IntrSse42Pcmpestria128Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -210,7 +210,7 @@ class Sse42Pcmpestric128Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.sse42.pcmpestric128"
     _define = staticmethod(Sse42Pcmpestri128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSse42Pcmpestric128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSse42Pcmpestric128Op),)
 
 
 class IntrSse42Pcmpestric128Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -227,7 +227,7 @@ class Sse42Pcmpestrio128Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.sse42.pcmpestrio128"
     _define = staticmethod(Sse42Pcmpestri128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSse42Pcmpestrio128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSse42Pcmpestrio128Op),)
 
 
 class IntrSse42Pcmpestrio128Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -244,7 +244,7 @@ class Sse42Pcmpestris128Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.sse42.pcmpestris128"
     _define = staticmethod(Sse42Pcmpestri128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSse42Pcmpestris128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSse42Pcmpestris128Op),)
 
 
 class IntrSse42Pcmpestris128Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -261,7 +261,7 @@ class Sse42Pcmpestriz128Op(_Arity4ImmediateSignature, ods.Op):
 
     name = "x86.sse42.pcmpestriz128"
     _define = staticmethod(Sse42Pcmpestri128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSse42Pcmpestriz128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSse42Pcmpestriz128Op),)
 
 
 class IntrSse42Pcmpestriz128Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -294,7 +294,7 @@ class Sse42Pcmpestrm128Op(_Arity4ImmediateSignature, ods.Op):
             requires="x86.sse4_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse42Pcmpestrm128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSse42Pcmpestrm128Op),)
 
 
 class IntrSse42Pcmpestrm128Op(_Arity4ImmediateSignature, ods.RawOp):
@@ -342,7 +342,7 @@ class Sse42Pcmpistri128Op(_BinaryImmediateSignature, ods.Op):
             requires="x86.sse4_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse42Pcmpistri128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSse42Pcmpistri128Op),)
 
 
 class IntrSse42Pcmpistri128Op(_BinaryImmediateSignature, ods.RawOp):
@@ -359,7 +359,7 @@ class Sse42Pcmpistria128Op(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.sse42.pcmpistria128"
     _define = staticmethod(Sse42Pcmpistri128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSse42Pcmpistria128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSse42Pcmpistria128Op),)
 
 
 class IntrSse42Pcmpistria128Op(_BinaryImmediateSignature, ods.RawOp):
@@ -376,7 +376,7 @@ class Sse42Pcmpistric128Op(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.sse42.pcmpistric128"
     _define = staticmethod(Sse42Pcmpistri128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSse42Pcmpistric128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSse42Pcmpistric128Op),)
 
 
 class IntrSse42Pcmpistric128Op(_BinaryImmediateSignature, ods.RawOp):
@@ -393,7 +393,7 @@ class Sse42Pcmpistrio128Op(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.sse42.pcmpistrio128"
     _define = staticmethod(Sse42Pcmpistri128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSse42Pcmpistrio128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSse42Pcmpistrio128Op),)
 
 
 class IntrSse42Pcmpistrio128Op(_BinaryImmediateSignature, ods.RawOp):
@@ -410,7 +410,7 @@ class Sse42Pcmpistris128Op(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.sse42.pcmpistris128"
     _define = staticmethod(Sse42Pcmpistri128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSse42Pcmpistris128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSse42Pcmpistris128Op),)
 
 
 class IntrSse42Pcmpistris128Op(_BinaryImmediateSignature, ods.RawOp):
@@ -427,7 +427,7 @@ class Sse42Pcmpistriz128Op(_BinaryImmediateSignature, ods.Op):
 
     name = "x86.sse42.pcmpistriz128"
     _define = staticmethod(Sse42Pcmpistri128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSse42Pcmpistriz128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSse42Pcmpistriz128Op),)
 
 
 class IntrSse42Pcmpistriz128Op(_BinaryImmediateSignature, ods.RawOp):
@@ -458,7 +458,7 @@ class Sse42Pcmpistrm128Op(_BinaryImmediateSignature, ods.Op):
             requires="x86.sse4_2",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSse42Pcmpistrm128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSse42Pcmpistrm128Op),)
 
 
 class IntrSse42Pcmpistrm128Op(_BinaryImmediateSignature, ods.RawOp):

@@ -34,7 +34,7 @@ class Ssse3PabsBOp(_UnarySignature, ods.Op):
             requires=ods.all_of("x86.mmx", "x86.ssse3"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSsse3PabsBOp)]
+    _lowerings = (ods.Retype(lambda: IntrSsse3PabsBOp),)
 
 
 class IntrSsse3PabsBOp(_UnarySignature, ods.RawOp):
@@ -51,7 +51,7 @@ class Ssse3PabsDOp(_UnarySignature, ods.Op):
 
     name = "x86.ssse3.pabs.d"
     _define = staticmethod(Ssse3PabsBOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSsse3PabsDOp)]
+    _lowerings = (ods.Retype(lambda: IntrSsse3PabsDOp),)
 
 
 class IntrSsse3PabsDOp(_UnarySignature, ods.RawOp):
@@ -68,7 +68,7 @@ class Ssse3PabsWOp(_UnarySignature, ods.Op):
 
     name = "x86.ssse3.pabs.w"
     _define = staticmethod(Ssse3PabsBOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSsse3PabsWOp)]
+    _lowerings = (ods.Retype(lambda: IntrSsse3PabsWOp),)
 
 
 class IntrSsse3PabsWOp(_UnarySignature, ods.RawOp):
@@ -113,7 +113,7 @@ class Ssse3PhaddDOp(_BinarySignature, ods.Op):
             requires=ods.all_of("x86.mmx", "x86.ssse3"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSsse3PhaddDOp)]
+    _lowerings = (ods.Retype(lambda: IntrSsse3PhaddDOp),)
 
 
 class IntrSsse3PhaddDOp(_BinarySignature, ods.RawOp):
@@ -143,7 +143,7 @@ class Ssse3PhaddD128Op(_BinarySignature, ods.Op):
             requires="x86.ssse3",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSsse3PhaddD128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSsse3PhaddD128Op),)
 
 
 class IntrSsse3PhaddD128Op(_BinarySignature, ods.RawOp):
@@ -160,7 +160,7 @@ class Ssse3PhaddSwOp(_BinarySignature, ods.Op):
 
     name = "x86.ssse3.phadd.sw"
     _define = staticmethod(Ssse3PhaddDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSsse3PhaddSwOp)]
+    _lowerings = (ods.Retype(lambda: IntrSsse3PhaddSwOp),)
 
 
 class IntrSsse3PhaddSwOp(_BinarySignature, ods.RawOp):
@@ -190,7 +190,7 @@ class Ssse3PhaddSw128Op(_BinarySignature, ods.Op):
             requires="x86.ssse3",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSsse3PhaddSw128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSsse3PhaddSw128Op),)
 
 
 class IntrSsse3PhaddSw128Op(_BinarySignature, ods.RawOp):
@@ -207,7 +207,7 @@ class Ssse3PhaddWOp(_BinarySignature, ods.Op):
 
     name = "x86.ssse3.phadd.w"
     _define = staticmethod(Ssse3PhaddDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSsse3PhaddWOp)]
+    _lowerings = (ods.Retype(lambda: IntrSsse3PhaddWOp),)
 
 
 class IntrSsse3PhaddWOp(_BinarySignature, ods.RawOp):
@@ -224,7 +224,7 @@ class Ssse3PhaddW128Op(_BinarySignature, ods.Op):
 
     name = "x86.ssse3.phadd.w.128"
     _define = staticmethod(Ssse3PhaddSw128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSsse3PhaddW128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSsse3PhaddW128Op),)
 
 
 class IntrSsse3PhaddW128Op(_BinarySignature, ods.RawOp):
@@ -241,7 +241,7 @@ class Ssse3PhsubDOp(_BinarySignature, ods.Op):
 
     name = "x86.ssse3.phsub.d"
     _define = staticmethod(Ssse3PhaddDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSsse3PhsubDOp)]
+    _lowerings = (ods.Retype(lambda: IntrSsse3PhsubDOp),)
 
 
 class IntrSsse3PhsubDOp(_BinarySignature, ods.RawOp):
@@ -258,7 +258,7 @@ class Ssse3PhsubD128Op(_BinarySignature, ods.Op):
 
     name = "x86.ssse3.phsub.d.128"
     _define = staticmethod(Ssse3PhaddD128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSsse3PhsubD128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSsse3PhsubD128Op),)
 
 
 class IntrSsse3PhsubD128Op(_BinarySignature, ods.RawOp):
@@ -275,7 +275,7 @@ class Ssse3PhsubSwOp(_BinarySignature, ods.Op):
 
     name = "x86.ssse3.phsub.sw"
     _define = staticmethod(Ssse3PhaddDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSsse3PhsubSwOp)]
+    _lowerings = (ods.Retype(lambda: IntrSsse3PhsubSwOp),)
 
 
 class IntrSsse3PhsubSwOp(_BinarySignature, ods.RawOp):
@@ -292,7 +292,7 @@ class Ssse3PhsubSw128Op(_BinarySignature, ods.Op):
 
     name = "x86.ssse3.phsub.sw.128"
     _define = staticmethod(Ssse3PhaddSw128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSsse3PhsubSw128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSsse3PhsubSw128Op),)
 
 
 class IntrSsse3PhsubSw128Op(_BinarySignature, ods.RawOp):
@@ -309,7 +309,7 @@ class Ssse3PhsubWOp(_BinarySignature, ods.Op):
 
     name = "x86.ssse3.phsub.w"
     _define = staticmethod(Ssse3PhaddDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSsse3PhsubWOp)]
+    _lowerings = (ods.Retype(lambda: IntrSsse3PhsubWOp),)
 
 
 class IntrSsse3PhsubWOp(_BinarySignature, ods.RawOp):
@@ -326,7 +326,7 @@ class Ssse3PhsubW128Op(_BinarySignature, ods.Op):
 
     name = "x86.ssse3.phsub.w.128"
     _define = staticmethod(Ssse3PhaddSw128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSsse3PhsubW128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSsse3PhsubW128Op),)
 
 
 class IntrSsse3PhsubW128Op(_BinarySignature, ods.RawOp):
@@ -343,7 +343,7 @@ class Ssse3PmaddUbSwOp(_BinarySignature, ods.Op):
 
     name = "x86.ssse3.pmadd.ub.sw"
     _define = staticmethod(Ssse3PhaddDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSsse3PmaddUbSwOp)]
+    _lowerings = (ods.Retype(lambda: IntrSsse3PmaddUbSwOp),)
 
 
 class IntrSsse3PmaddUbSwOp(_BinarySignature, ods.RawOp):
@@ -373,7 +373,7 @@ class Ssse3PmaddUbSw128Op(_BinarySignature, ods.Op):
             requires="x86.ssse3",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSsse3PmaddUbSw128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSsse3PmaddUbSw128Op),)
 
 
 class IntrSsse3PmaddUbSw128Op(_BinarySignature, ods.RawOp):
@@ -403,7 +403,7 @@ class Ssse3PmulHrSwOp(_BinarySignature, ods.Op):
             requires=ods.all_of("x86.mmx", "x86.ssse3"),
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSsse3PmulHrSwOp)]
+    _lowerings = (ods.Retype(lambda: IntrSsse3PmulHrSwOp),)
 
 
 class IntrSsse3PmulHrSwOp(_BinarySignature, ods.RawOp):
@@ -433,7 +433,7 @@ class Ssse3PmulHrSw128Op(_BinarySignature, ods.Op):
             requires="x86.ssse3",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSsse3PmulHrSw128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSsse3PmulHrSw128Op),)
 
 
 class IntrSsse3PmulHrSw128Op(_BinarySignature, ods.RawOp):
@@ -450,7 +450,7 @@ class Ssse3PshufBOp(_BinarySignature, ods.Op):
 
     name = "x86.ssse3.pshuf.b"
     _define = staticmethod(Ssse3PhaddDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSsse3PshufBOp)]
+    _lowerings = (ods.Retype(lambda: IntrSsse3PshufBOp),)
 
 
 class IntrSsse3PshufBOp(_BinarySignature, ods.RawOp):
@@ -480,7 +480,7 @@ class Ssse3PshufB128Op(_BinarySignature, ods.Op):
             requires="x86.ssse3",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrSsse3PshufB128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSsse3PshufB128Op),)
 
 
 class IntrSsse3PshufB128Op(_BinarySignature, ods.RawOp):
@@ -497,7 +497,7 @@ class Ssse3PsignBOp(_BinarySignature, ods.Op):
 
     name = "x86.ssse3.psign.b"
     _define = staticmethod(Ssse3PhaddDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSsse3PsignBOp)]
+    _lowerings = (ods.Retype(lambda: IntrSsse3PsignBOp),)
 
 
 class IntrSsse3PsignBOp(_BinarySignature, ods.RawOp):
@@ -514,7 +514,7 @@ class Ssse3PsignB128Op(_BinarySignature, ods.Op):
 
     name = "x86.ssse3.psign.b.128"
     _define = staticmethod(Ssse3PshufB128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSsse3PsignB128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSsse3PsignB128Op),)
 
 
 class IntrSsse3PsignB128Op(_BinarySignature, ods.RawOp):
@@ -531,7 +531,7 @@ class Ssse3PsignDOp(_BinarySignature, ods.Op):
 
     name = "x86.ssse3.psign.d"
     _define = staticmethod(Ssse3PhaddDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSsse3PsignDOp)]
+    _lowerings = (ods.Retype(lambda: IntrSsse3PsignDOp),)
 
 
 class IntrSsse3PsignDOp(_BinarySignature, ods.RawOp):
@@ -548,7 +548,7 @@ class Ssse3PsignD128Op(_BinarySignature, ods.Op):
 
     name = "x86.ssse3.psign.d.128"
     _define = staticmethod(Ssse3PhaddD128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSsse3PsignD128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSsse3PsignD128Op),)
 
 
 class IntrSsse3PsignD128Op(_BinarySignature, ods.RawOp):
@@ -565,7 +565,7 @@ class Ssse3PsignWOp(_BinarySignature, ods.Op):
 
     name = "x86.ssse3.psign.w"
     _define = staticmethod(Ssse3PhaddDOp._define)
-    _lowerings = [ods.Retype(lambda: IntrSsse3PsignWOp)]
+    _lowerings = (ods.Retype(lambda: IntrSsse3PsignWOp),)
 
 
 class IntrSsse3PsignWOp(_BinarySignature, ods.RawOp):
@@ -582,7 +582,7 @@ class Ssse3PsignW128Op(_BinarySignature, ods.Op):
 
     name = "x86.ssse3.psign.w.128"
     _define = staticmethod(Ssse3PhaddSw128Op._define)
-    _lowerings = [ods.Retype(lambda: IntrSsse3PsignW128Op)]
+    _lowerings = (ods.Retype(lambda: IntrSsse3PsignW128Op),)
 
 
 class IntrSsse3PsignW128Op(_BinarySignature, ods.RawOp):

@@ -34,7 +34,7 @@ class XopVfrczPdOp(_UnarySignature, ods.Op):
             requires="x86.xop",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXopVfrczPdOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVfrczPdOp),)
 
 
 class IntrXopVfrczPdOp(_UnarySignature, ods.RawOp):
@@ -61,7 +61,7 @@ class XopVfrczPd256Op(_UnarySignature, ods.Op):
             requires="x86.xop",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXopVfrczPd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrXopVfrczPd256Op),)
 
 
 class IntrXopVfrczPd256Op(_UnarySignature, ods.RawOp):
@@ -88,7 +88,7 @@ class XopVfrczPsOp(_UnarySignature, ods.Op):
             requires="x86.xop",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXopVfrczPsOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVfrczPsOp),)
 
 
 class IntrXopVfrczPsOp(_UnarySignature, ods.RawOp):
@@ -115,7 +115,7 @@ class XopVfrczPs256Op(_UnarySignature, ods.Op):
             requires="x86.xop",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXopVfrczPs256Op)]
+    _lowerings = (ods.Retype(lambda: IntrXopVfrczPs256Op),)
 
 
 class IntrXopVfrczPs256Op(_UnarySignature, ods.RawOp):
@@ -132,7 +132,7 @@ class XopVfrczSdOp(_UnarySignature, ods.Op):
 
     name = "x86.xop.vfrcz.sd"
     _define = staticmethod(XopVfrczPdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXopVfrczSdOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVfrczSdOp),)
 
 
 class IntrXopVfrczSdOp(_UnarySignature, ods.RawOp):
@@ -149,7 +149,7 @@ class XopVfrczSsOp(_UnarySignature, ods.Op):
 
     name = "x86.xop.vfrcz.ss"
     _define = staticmethod(XopVfrczPsOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXopVfrczSsOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVfrczSsOp),)
 
 
 class IntrXopVfrczSsOp(_UnarySignature, ods.RawOp):
@@ -204,7 +204,7 @@ class XopVpermil2pdOp(_TernaryImmediateSignature, ods.Op):
             requires="x86.xop",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXopVpermil2pdOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVpermil2pdOp),)
 
 
 class IntrXopVpermil2pdOp(_TernaryImmediateSignature, ods.RawOp):
@@ -240,7 +240,7 @@ class XopVpermil2pd256Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.xop",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXopVpermil2pd256Op)]
+    _lowerings = (ods.Retype(lambda: IntrXopVpermil2pd256Op),)
 
 
 class IntrXopVpermil2pd256Op(_TernaryImmediateSignature, ods.RawOp):
@@ -276,7 +276,7 @@ class XopVpermil2psOp(_TernaryImmediateSignature, ods.Op):
             requires="x86.xop",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXopVpermil2psOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVpermil2psOp),)
 
 
 class IntrXopVpermil2psOp(_TernaryImmediateSignature, ods.RawOp):
@@ -312,7 +312,7 @@ class XopVpermil2ps256Op(_TernaryImmediateSignature, ods.Op):
             requires="x86.xop",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXopVpermil2ps256Op)]
+    _lowerings = (ods.Retype(lambda: IntrXopVpermil2ps256Op),)
 
 
 class IntrXopVpermil2ps256Op(_TernaryImmediateSignature, ods.RawOp):
@@ -339,7 +339,7 @@ class XopVphaddbdOp(_UnarySignature, ods.Op):
             requires="x86.xop",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXopVphaddbdOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVphaddbdOp),)
 
 
 class IntrXopVphaddbdOp(_UnarySignature, ods.RawOp):
@@ -366,7 +366,7 @@ class XopVphaddbqOp(_UnarySignature, ods.Op):
             requires="x86.xop",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXopVphaddbqOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVphaddbqOp),)
 
 
 class IntrXopVphaddbqOp(_UnarySignature, ods.RawOp):
@@ -393,7 +393,7 @@ class XopVphaddbwOp(_UnarySignature, ods.Op):
             requires="x86.xop",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXopVphaddbwOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVphaddbwOp),)
 
 
 class IntrXopVphaddbwOp(_UnarySignature, ods.RawOp):
@@ -420,7 +420,7 @@ class XopVphadddqOp(_UnarySignature, ods.Op):
             requires="x86.xop",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXopVphadddqOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVphadddqOp),)
 
 
 class IntrXopVphadddqOp(_UnarySignature, ods.RawOp):
@@ -437,7 +437,7 @@ class XopVphaddubdOp(_UnarySignature, ods.Op):
 
     name = "x86.xop.vphaddubd"
     _define = staticmethod(XopVphaddbdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXopVphaddubdOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVphaddubdOp),)
 
 
 class IntrXopVphaddubdOp(_UnarySignature, ods.RawOp):
@@ -454,7 +454,7 @@ class XopVphaddubqOp(_UnarySignature, ods.Op):
 
     name = "x86.xop.vphaddubq"
     _define = staticmethod(XopVphaddbqOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXopVphaddubqOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVphaddubqOp),)
 
 
 class IntrXopVphaddubqOp(_UnarySignature, ods.RawOp):
@@ -471,7 +471,7 @@ class XopVphaddubwOp(_UnarySignature, ods.Op):
 
     name = "x86.xop.vphaddubw"
     _define = staticmethod(XopVphaddbwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXopVphaddubwOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVphaddubwOp),)
 
 
 class IntrXopVphaddubwOp(_UnarySignature, ods.RawOp):
@@ -488,7 +488,7 @@ class XopVphaddudqOp(_UnarySignature, ods.Op):
 
     name = "x86.xop.vphaddudq"
     _define = staticmethod(XopVphadddqOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXopVphaddudqOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVphaddudqOp),)
 
 
 class IntrXopVphaddudqOp(_UnarySignature, ods.RawOp):
@@ -515,7 +515,7 @@ class XopVphadduwdOp(_UnarySignature, ods.Op):
             requires="x86.xop",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXopVphadduwdOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVphadduwdOp),)
 
 
 class IntrXopVphadduwdOp(_UnarySignature, ods.RawOp):
@@ -542,7 +542,7 @@ class XopVphadduwqOp(_UnarySignature, ods.Op):
             requires="x86.xop",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXopVphadduwqOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVphadduwqOp),)
 
 
 class IntrXopVphadduwqOp(_UnarySignature, ods.RawOp):
@@ -559,7 +559,7 @@ class XopVphaddwdOp(_UnarySignature, ods.Op):
 
     name = "x86.xop.vphaddwd"
     _define = staticmethod(XopVphadduwdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXopVphaddwdOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVphaddwdOp),)
 
 
 class IntrXopVphaddwdOp(_UnarySignature, ods.RawOp):
@@ -576,7 +576,7 @@ class XopVphaddwqOp(_UnarySignature, ods.Op):
 
     name = "x86.xop.vphaddwq"
     _define = staticmethod(XopVphadduwqOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXopVphaddwqOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVphaddwqOp),)
 
 
 class IntrXopVphaddwqOp(_UnarySignature, ods.RawOp):
@@ -593,7 +593,7 @@ class XopVphsubbwOp(_UnarySignature, ods.Op):
 
     name = "x86.xop.vphsubbw"
     _define = staticmethod(XopVphaddbwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXopVphsubbwOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVphsubbwOp),)
 
 
 class IntrXopVphsubbwOp(_UnarySignature, ods.RawOp):
@@ -610,7 +610,7 @@ class XopVphsubdqOp(_UnarySignature, ods.Op):
 
     name = "x86.xop.vphsubdq"
     _define = staticmethod(XopVphadddqOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXopVphsubdqOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVphsubdqOp),)
 
 
 class IntrXopVphsubdqOp(_UnarySignature, ods.RawOp):
@@ -627,7 +627,7 @@ class XopVphsubwdOp(_UnarySignature, ods.Op):
 
     name = "x86.xop.vphsubwd"
     _define = staticmethod(XopVphadduwdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXopVphsubwdOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVphsubwdOp),)
 
 
 class IntrXopVphsubwdOp(_UnarySignature, ods.RawOp):
@@ -675,7 +675,7 @@ class XopVpmacsddOp(_TernarySignature, ods.Op):
             requires="x86.xop",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXopVpmacsddOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVpmacsddOp),)
 
 
 class IntrXopVpmacsddOp(_TernarySignature, ods.RawOp):
@@ -706,7 +706,7 @@ class XopVpmacsdqhOp(_TernarySignature, ods.Op):
             requires="x86.xop",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXopVpmacsdqhOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVpmacsdqhOp),)
 
 
 class IntrXopVpmacsdqhOp(_TernarySignature, ods.RawOp):
@@ -723,7 +723,7 @@ class XopVpmacsdqlOp(_TernarySignature, ods.Op):
 
     name = "x86.xop.vpmacsdql"
     _define = staticmethod(XopVpmacsdqhOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXopVpmacsdqlOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVpmacsdqlOp),)
 
 
 class IntrXopVpmacsdqlOp(_TernarySignature, ods.RawOp):
@@ -740,7 +740,7 @@ class XopVpmacssddOp(_TernarySignature, ods.Op):
 
     name = "x86.xop.vpmacssdd"
     _define = staticmethod(XopVpmacsddOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXopVpmacssddOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVpmacssddOp),)
 
 
 class IntrXopVpmacssddOp(_TernarySignature, ods.RawOp):
@@ -757,7 +757,7 @@ class XopVpmacssdqhOp(_TernarySignature, ods.Op):
 
     name = "x86.xop.vpmacssdqh"
     _define = staticmethod(XopVpmacsdqhOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXopVpmacssdqhOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVpmacssdqhOp),)
 
 
 class IntrXopVpmacssdqhOp(_TernarySignature, ods.RawOp):
@@ -774,7 +774,7 @@ class XopVpmacssdqlOp(_TernarySignature, ods.Op):
 
     name = "x86.xop.vpmacssdql"
     _define = staticmethod(XopVpmacsdqhOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXopVpmacssdqlOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVpmacssdqlOp),)
 
 
 class IntrXopVpmacssdqlOp(_TernarySignature, ods.RawOp):
@@ -805,7 +805,7 @@ class XopVpmacsswdOp(_TernarySignature, ods.Op):
             requires="x86.xop",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXopVpmacsswdOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVpmacsswdOp),)
 
 
 class IntrXopVpmacsswdOp(_TernarySignature, ods.RawOp):
@@ -836,7 +836,7 @@ class XopVpmacsswwOp(_TernarySignature, ods.Op):
             requires="x86.xop",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXopVpmacsswwOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVpmacsswwOp),)
 
 
 class IntrXopVpmacsswwOp(_TernarySignature, ods.RawOp):
@@ -853,7 +853,7 @@ class XopVpmacswdOp(_TernarySignature, ods.Op):
 
     name = "x86.xop.vpmacswd"
     _define = staticmethod(XopVpmacsswdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXopVpmacswdOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVpmacswdOp),)
 
 
 class IntrXopVpmacswdOp(_TernarySignature, ods.RawOp):
@@ -870,7 +870,7 @@ class XopVpmacswwOp(_TernarySignature, ods.Op):
 
     name = "x86.xop.vpmacsww"
     _define = staticmethod(XopVpmacsswwOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXopVpmacswwOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVpmacswwOp),)
 
 
 class IntrXopVpmacswwOp(_TernarySignature, ods.RawOp):
@@ -887,7 +887,7 @@ class XopVpmadcsswdOp(_TernarySignature, ods.Op):
 
     name = "x86.xop.vpmadcsswd"
     _define = staticmethod(XopVpmacsswdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXopVpmadcsswdOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVpmadcsswdOp),)
 
 
 class IntrXopVpmadcsswdOp(_TernarySignature, ods.RawOp):
@@ -904,7 +904,7 @@ class XopVpmadcswdOp(_TernarySignature, ods.Op):
 
     name = "x86.xop.vpmadcswd"
     _define = staticmethod(XopVpmacsswdOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXopVpmadcswdOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVpmadcswdOp),)
 
 
 class IntrXopVpmadcswdOp(_TernarySignature, ods.RawOp):
@@ -935,7 +935,7 @@ class XopVppermOp(_TernarySignature, ods.Op):
             requires="x86.xop",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXopVppermOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVppermOp),)
 
 
 class IntrXopVppermOp(_TernarySignature, ods.RawOp):
@@ -980,7 +980,7 @@ class XopVpshabOp(_BinarySignature, ods.Op):
             requires="x86.xop",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXopVpshabOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVpshabOp),)
 
 
 class IntrXopVpshabOp(_BinarySignature, ods.RawOp):
@@ -1010,7 +1010,7 @@ class XopVpshadOp(_BinarySignature, ods.Op):
             requires="x86.xop",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXopVpshadOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVpshadOp),)
 
 
 class IntrXopVpshadOp(_BinarySignature, ods.RawOp):
@@ -1040,7 +1040,7 @@ class XopVpshaqOp(_BinarySignature, ods.Op):
             requires="x86.xop",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXopVpshaqOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVpshaqOp),)
 
 
 class IntrXopVpshaqOp(_BinarySignature, ods.RawOp):
@@ -1070,7 +1070,7 @@ class XopVpshawOp(_BinarySignature, ods.Op):
             requires="x86.xop",
         )
 
-    _lowerings = [ods.Retype(lambda: IntrXopVpshawOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVpshawOp),)
 
 
 class IntrXopVpshawOp(_BinarySignature, ods.RawOp):
@@ -1087,7 +1087,7 @@ class XopVpshlbOp(_BinarySignature, ods.Op):
 
     name = "x86.xop.vpshlb"
     _define = staticmethod(XopVpshabOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXopVpshlbOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVpshlbOp),)
 
 
 class IntrXopVpshlbOp(_BinarySignature, ods.RawOp):
@@ -1104,7 +1104,7 @@ class XopVpshldOp(_BinarySignature, ods.Op):
 
     name = "x86.xop.vpshld"
     _define = staticmethod(XopVpshadOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXopVpshldOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVpshldOp),)
 
 
 class IntrXopVpshldOp(_BinarySignature, ods.RawOp):
@@ -1121,7 +1121,7 @@ class XopVpshlqOp(_BinarySignature, ods.Op):
 
     name = "x86.xop.vpshlq"
     _define = staticmethod(XopVpshaqOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXopVpshlqOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVpshlqOp),)
 
 
 class IntrXopVpshlqOp(_BinarySignature, ods.RawOp):
@@ -1138,7 +1138,7 @@ class XopVpshlwOp(_BinarySignature, ods.Op):
 
     name = "x86.xop.vpshlw"
     _define = staticmethod(XopVpshawOp._define)
-    _lowerings = [ods.Retype(lambda: IntrXopVpshlwOp)]
+    _lowerings = (ods.Retype(lambda: IntrXopVpshlwOp),)
 
 
 class IntrXopVpshlwOp(_BinarySignature, ods.RawOp):
