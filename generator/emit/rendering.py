@@ -37,7 +37,9 @@ def new_environment() -> jinja2.Environment:
     folder = cache_folder()
     return _Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
-        bytecode_cache=folder and _CompiledTemplates(str(folder), "template-%s"),
+        bytecode_cache=(
+            _CompiledTemplates(str(folder), "template-%s") if folder else None
+        ),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
