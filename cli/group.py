@@ -49,11 +49,10 @@ class _LazyGroup(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: Any) -> None:
         """Each with its whole first sentence, which click would cut to one line."""
-        listed = filter(
-            None, (self.get_command(ctx, n) for n in self.list_commands(ctx))
-        )
+        listed = [self.get_command(ctx, name) for name in self.list_commands(ctx)]
+        rows = [(c.name, c.get_short_help_str(200)) for c in listed if c]
         with formatter.section("Commands"):
-            formatter.write_dl([(c.name, c.get_short_help_str(200)) for c in listed])
+            formatter.write_dl(rows)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with _faults_reported():

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
+
+from odsgen.cli.options import Command, defs_option, include_option, with_options
+from odsgen.cli.target_options import TargetOptions, target_options
 
 if TYPE_CHECKING:
     from xdsl.ir import Operation
 
-    from odsgen.cli.target_options import TargetOptions
     from odsgen.compiler.ir.context import Context
     from odsgen.compiler.passes.environment import PassEnvironment
     from odsgen.generator.runtime.registry.dialect import Dialect
@@ -44,30 +47,57 @@ level_option = click.option(
 )
 
 
-def load_dialects(defs: Sequence[Path], include: Sequence[Path] = ()) -> list[Dialect]:
+class Inputs:
+    """Reads modules as the options say."""
+
+    def __init__(self, options: dict[str, Any]) -> None:
+        """Takes its own out of a command's options. Not every command has the last two."""
+        self.dialects = _load_dialects(options.pop("defs"), options.pop("include"))
+        self.target: TargetOptions = options.pop("target_options")
+        self.convention: str = options.pop("convention", "descriptor")
+        self.allow_unregistered: bool = options.pop("allow_unregistered_dialect", False)
+
+    @cached_property
+    def _context(self) -> Context:
+        from odsgen.compiler.ir.context import Context
+
+        return Context(self.dialects, self.allow_unregistered)
+
+    def read_module(
+        self,
+        source: Source,
+        version: TargetOptions | None = None,
+        default_target: str | None = "host",
+    ) -> tuple[Operation, PassEnvironment]:
+        """Parsed, but not verified. `version` is one of `--versions`."""
+        from odsgen.compiler.ir.parsing.module_parser import parse_module
+        from odsgen.compiler.passes.environment import PassEnvironment
+
+        context, options = self._context, version or self.target
+        module = parse_module(source, context)
+        target = options.resolve(module, context.dialects, default_target)
+        if self.convention == "descriptor":
+            return module, PassEnvironment(target, context)
+        from odsgen.compiler.lowering.conventions import BarePointers
+
+        return module, PassEnvironment(target, context, BarePointers())
+
+
+def input_options(command: Command) -> Command:
+    """Adds the target's options, `--defs` and `-I`, and passes them as one `inputs`."""
+
+    @wraps(command)
+    def with_inputs(**options: Any) -> Any:
+        inputs = Inputs(options)
+        return command(inputs=inputs, **options)
+
+    return with_options(with_inputs, target_options, defs_option, include_option)
+
+
+def _load_dialects(defs: Sequence[Path], include: Sequence[Path]) -> list[Dialect]:
     """Those of the files, and the users' own that they use."""
     if not defs:
         return []
     from odsgen.cli.loaded_defs import dialects_of
 
     return dialects_of(defs, include)
-
-
-def read_module(
-    source: Source,
-    context: Context,
-    target_options: TargetOptions,
-    convention: str = "descriptor",
-    default_target: str | None = "host",
-) -> tuple[Operation, PassEnvironment]:
-    """Parsed, but not verified."""
-    from odsgen.compiler.ir.parsing.module_parser import parse_module
-    from odsgen.compiler.passes.environment import PassEnvironment
-
-    module = parse_module(source, context)
-    target = target_options.resolve(module, context.dialects, default_target)
-    if convention == "descriptor":
-        return module, PassEnvironment(target, context)
-    from odsgen.compiler.lowering.conventions import BarePointers
-
-    return module, PassEnvironment(target, context, BarePointers())

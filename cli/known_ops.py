@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,9 +29,8 @@ class KnownOps:
 
             self._given = check(defs, include)
             warn(self._given.warnings)
-            self._add(
-                self._given, {m.name for m in self._given.modules if m.is_dialect}
-            )
+            dialects = {m.name for m in self._given.modules if m.is_dialect}
+            self._add(self._given, dialects)
 
     def _add(self, library: Library, dialects: set[str]) -> None:
         from odsgen.generator.emit.python.index import catalogue
@@ -41,9 +42,7 @@ class KnownOps:
 
     def add_installed(self, is_wanted: Callable[[str], bool]) -> None:
         """Those of new names. It tells of a wanted one that cannot be read."""
-        from odsgen.cli.installed_defs import installed_definitions
-
-        for name, settings in installed_definitions():
+        for name, settings in _installed_definitions():
             if any(entry.name.startswith(f"{name}.") for entry in self.entries):
                 continue
             try:
@@ -88,3 +87,27 @@ def runs_on(target: Target) -> Callable[[Entry], bool]:
         return decided[entry.needs]
 
     return runs
+
+
+def _installed_definitions() -> Iterator[tuple[str, Settings | None]]:
+    """Each dialect's name, with its sources where they are at hand. It runs no code."""
+    from importlib.metadata import entry_points
+
+    for entry in entry_points(group="odsgen.dialects"):
+        top, *inner = entry.module.split(".")
+        spec = find_spec(top)
+        folders = map(Path, (spec and spec.submodule_search_locations) or ())
+        found = (_sources(folder, folder.joinpath(*inner[:-1])) for folder in folders)
+        yield entry.name, next(filter(None, found), None)
+
+
+def _sources(package: Path, generated: Path) -> Settings | None:
+    """An editable install has its project around it. A wheel may hold the files."""
+    from odsgen.generator.project.settings import Settings, read_settings
+
+    for folder in package.parents:
+        with suppress(Error):
+            settings = read_settings(folder / "pyproject.toml")
+            if generated.resolve() in (f.resolve() for f in settings.outputs.values()):
+                return settings
+    return Settings((package,), {}) if any(package.rglob("*.ods")) else None

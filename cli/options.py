@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
+
+Command = Callable[..., Any]
 
 output_option = click.option(
     "-o",
@@ -40,6 +44,13 @@ jobs_option = click.option(
     default=os.cpu_count() or 1,
     help="Work in N processes; by default one for each core.",
 )
+
+
+def with_options(command: Command, *options: Callable[[Command], Command]) -> Command:
+    """Applies decorators that `--help` then lists in this order."""
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 def example(*lines: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import click
@@ -58,17 +58,16 @@ def write_output(
 
 def report(diagnostics: Iterable[Diagnostic]) -> None:
     """Prints to standard error. A command itself raises `Error`, or calls `warn`."""
-    colour = _wants_colour()
+    refused = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    colour = sys.stderr.isatty() and not refused
     for diagnostic in diagnostics:
         tell(diagnostic.render(colour))
 
 
 def tell(message: str) -> None:
     """Prints a line to standard error. The work goes on if nobody reads it."""
-    try:
+    with suppress(BrokenPipeError):
         print(message, file=sys.stderr, flush=True)
-    except BrokenPipeError:
-        return
 
 
 @contextmanager
@@ -79,8 +78,3 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
         length=total, label=label, show_pos=True, file=sys.stderr, hidden=hidden
     ) as bar:
         yield bar.update
-
-
-def _wants_colour() -> bool:
-    refused = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-    return sys.stderr.isatty() and not refused

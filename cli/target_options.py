@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
+from odsgen.cli.options import Command, with_options
 from odsgen.cli.streams import read_input
 from odsgen.generator.runtime.support.diagnostics import warn
 
@@ -110,7 +111,7 @@ class TargetOptions(NamedTuple):
 _read_once = functools.cache(read_input)
 
 
-def target_options(command: Callable[..., Any]) -> Callable[..., Any]:
+def target_options(command: Command) -> Command:
     """Adds the options, and passes them as one `target_options` argument."""
 
     @functools.wraps(command)
@@ -119,6 +120,4 @@ def target_options(command: Callable[..., Any]) -> Callable[..., Any]:
         given = {name: arguments.pop(name) for name in TargetOptions._fields}
         return command(target_options=TargetOptions(**given), **arguments)
 
-    for option in reversed(_OPTIONS):
-        with_target = option(with_target)
-    return with_target
+    return with_options(with_target, *_OPTIONS)

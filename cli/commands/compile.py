@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 import sys
-from pathlib import Path
 
 import click
 
 from odsgen.cli.inputs import (
+    Inputs,
     convention_option,
     debuginfo_option,
     file_argument,
+    input_options,
     level_option,
-    load_dialects,
-    read_module,
 )
-from odsgen.cli.options import defs_option, example, include_option, output_option
+from odsgen.cli.options import example, output_option
 from odsgen.cli.streams import read_input, write_output
-from odsgen.cli.target_options import TargetOptions, target_options
 
 # Each is a method of `Program`.
 _OUTPUTS = {"mlir": "mlir", "llvm": "llvm_ir", "asm": "assembly", "obj": "object_code"}
@@ -45,9 +43,7 @@ _OUTPUTS = {"mlir": "mlir", "llvm": "llvm_ir", "asm": "assembly", "obj": "object
 @debuginfo_option
 @level_option
 @convention_option
-@target_options
-@defs_option
-@include_option
+@input_options
 @output_option
 def command(
     file: str,
@@ -55,40 +51,36 @@ def command(
     versions: str | None,
     mlir_print_debuginfo: bool,
     level: int,
-    convention: str,
-    target_options: TargetOptions,
-    defs: tuple[Path, ...],
-    include: tuple[Path, ...],
+    inputs: Inputs,
     output: str,
 ) -> None:
     """Compile IR to machine code, by default for the host."""
-    from odsgen.compiler.ir.context import Context
     from odsgen.compiler.program import Program
 
     if emit == "obj" and output == "-" and sys.stdout.isatty():
         raise click.UsageError("an object file is not text; name one with -o")
     if mlir_print_debuginfo and emit != "mlir":
         raise click.UsageError("--mlir-print-debuginfo goes with --emit mlir")
-    context = Context(load_dialects(defs, include))
     source = read_input(file)
     if emit == "header":
         from odsgen.compiler.backend.header.declarations import header
 
         # All versions stand behind the same declarations.
-        first = target_options.of_versions(versions)[0] if versions else target_options
-        write_output(header(*read_module(source, context, first, convention)), output)
+        first = inputs.target.of_versions(versions)[0] if versions else None
+        write_output(header(*inputs.read_module(source, first)), output)
         return
     if versions is not None:
         from odsgen.compiler.backend.versions.program import VersionedProgram
 
         if emit == "mlir":
             raise click.UsageError("--versions are joined as LLVM IR; use --emit llvm")
-        each = target_options.of_versions(versions)
-        inputs = [read_module(source, context, options, convention) for options in each]
-        write_output(getattr(VersionedProgram(inputs, level), _OUTPUTS[emit])(), output)
+        each = inputs.target.of_versions(versions)
+        modules = [inputs.read_module(source, version) for version in each]
+        write_output(
+            getattr(VersionedProgram(modules, level), _OUTPUTS[emit])(), output
+        )
         return
-    module, env = read_module(source, context, target_options, convention)
-    program = Program(module, env, level)
+    program = Program(*inputs.read_module(source), level)
     if emit == "mlir":
         write_output(program.mlir(mlir_print_debuginfo), output, updates=source.name)
     else:

@@ -68,9 +68,8 @@ def command(
     else:
         from odsgen.generator.emit.docs.explanation import explanation
 
-        verdict = (
-            f"{target.name} {'can' if runs else 'cannot'} run it" if target else ""
-        )
+        verb = "can" if runs else "cannot"
+        verdict = f"{target.name} {verb} run it" if target else ""
         write_output(explanation(facts, verdict), output)
 
 
@@ -116,7 +115,6 @@ def _unknown(name: str, entries: Sequence[Entry]) -> Error:
     listed = ", ".join(alike[:_MOST_NAMED])
     notes = [Note(f"ops that end the same way: {listed}")] if alike else []
     if rest and not siblings:
-        notes.append(
-            Note("a dialect of your own must be installed, or needs `--defs FILE.ods`")
-        )
+        advice = "a dialect of your own must be installed, or needs `--defs FILE.ods`"
+        notes.append(Note(advice))
     return error(f"unknown op `{name}`{hint}", None, *notes)

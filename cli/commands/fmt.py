@@ -29,9 +29,7 @@ def command(paths: tuple[str, ...], check: bool, output: str | None) -> None:
     """
     from odsgen.generator.syntax.layout import lay_out
 
-    files = list(
-        dict.fromkeys(file for path in paths for file in ods_files(Path(path)))
-    )
+    files = dict.fromkeys(file for path in paths for file in ods_files(Path(path)))
     if Path("-") in files and output is None and not check:
         output = "-"
     if output is not None and (check or len(files) != 1):

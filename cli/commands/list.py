@@ -72,12 +72,10 @@ def command(
         hint = "" if "*" in pattern else f"; to search, write '*{pattern}*'"
         tell(f"no op matches '{pattern}'{hint}")
     if as_json:
-        objects = [
-            json.dumps(
-                {"name": e.name, "intrinsics": e.intrinsics, "features": e.needs}
-            )
+        objects = (
+            {"name": e.name, "intrinsics": e.intrinsics, "features": e.needs}
             for e in found
-        ]
-        write_output("[" + ",\n ".join(objects) + "]\n", output)
+        )
+        write_output("[" + ",\n ".join(map(json.dumps, objects)) + "]\n", output)
     else:
         write_output("".join(f"{entry.name}\n" for entry in found), output)

@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from functools import partial
 
 import click
 
-from odsgen.cli.inputs import (
-    convention_option,
-    debuginfo_option,
-    load_dialects,
-    read_module,
+from odsgen.cli.inputs import Inputs, convention_option, debuginfo_option, input_options
+from odsgen.cli.options import (
+    Command,
+    example,
+    output_option,
+    with_options,
 )
-from odsgen.cli.options import defs_option, example, include_option, output_option
 from odsgen.cli.streams import read_input, write_output
-from odsgen.cli.target_options import TargetOptions, target_options
-from odsgen.generator.runtime.support.diagnostics import ON_WARNING, Diagnostic, Error
+from odsgen.generator.runtime.support.diagnostics import (
+    ON_WARNING,
+    Diagnostic,
+    Error,
+    Source,
+)
 from odsgen.generator.runtime.support.environment import using
-
-if TYPE_CHECKING:
-    from odsgen.generator.runtime.support.diagnostics import Source
 
 _PASSES = {
     "canonicalize": "Apply folds and rewrite patterns, and erase dead ops.",
@@ -50,11 +49,9 @@ class _InOrder(click.Command):
         return rest
 
 
-def _pass_options(function: Callable[..., Any]) -> Callable[..., Any]:
-    for name, help in reversed(_PASSES.items()):
-        option = click.option(f"--{name}", is_flag=True, expose_value=False, help=help)
-        function = option(function)
-    return function
+def _pass_options(command: Command) -> Command:
+    flag = partial(click.option, is_flag=True, expose_value=False)
+    return with_options(command, *(flag(f"--{n}", help=h) for n, h in _PASSES.items()))
 
 
 @click.command(
@@ -86,9 +83,7 @@ def _pass_options(function: Callable[..., Any]) -> Callable[..., Any]:
     help="Keep the types, attributes and generic ops that odsgen does not define.",
 )
 @convention_option
-@target_options
-@defs_option
-@include_option
+@input_options
 @output_option
 def command(
     file: str,
@@ -97,11 +92,7 @@ def command(
     verify_diagnostics: bool,
     mlir_print_op_generic: bool,
     mlir_print_debuginfo: bool,
-    allow_unregistered_dialect: bool,
-    convention: str,
-    target_options: TargetOptions,
-    defs: tuple[Path, ...],
-    include: tuple[Path, ...],
+    inputs: Inputs,
     output: str,
 ) -> None:
     """Parse and verify IR, run passes in the order given, and print it.
@@ -109,18 +100,16 @@ def command(
     There is no target unless an option or the module names one.
     """
     from odsgen.compiler.ir import expectations
-    from odsgen.compiler.ir.context import Context
     from odsgen.compiler.ir.printing.printer import print_module
     from odsgen.compiler.passes.input_checks import check_input
     from odsgen.compiler.passes.manager import run_passes
 
     def transform(part: Source) -> str:
-        module, env = read_module(part, context, target_options, convention, None)
+        module, env = inputs.read_module(part, default_target=None)
         check_input(module, env)
         run_passes(module, passes, env)
         return print_module(module, mlir_print_op_generic, mlir_print_debuginfo)
 
-    context = Context(load_dialects(defs, include), allow_unregistered_dialect)
     source = read_input(file)
     texts: list[str] = []
     faults: list[Diagnostic] = []

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 import click
 
 from odsgen.cli.inputs import (
+    Inputs,
     convention_option,
     file_argument,
+    input_options,
     level_option,
-    load_dialects,
-    read_module,
 )
-from odsgen.cli.options import defs_option, example, include_option, output_option
+from odsgen.cli.options import example, output_option
 from odsgen.cli.streams import read_input, write_output
-from odsgen.cli.target_options import TargetOptions, target_options
 
 
 @click.command(
@@ -36,9 +33,7 @@ from odsgen.cli.target_options import TargetOptions, target_options
 @click.option("--vscale", type=int, metavar="N", help="The length of scalable vectors.")
 @level_option
 @convention_option
-@target_options
-@defs_option
-@include_option
+@input_options
 @output_option
 def command(
     file: str,
@@ -46,10 +41,7 @@ def command(
     arguments: tuple[str, ...],
     vscale: int | None,
     level: int,
-    convention: str,
-    target_options: TargetOptions,
-    defs: tuple[Path, ...],
-    include: tuple[Path, ...],
+    inputs: Inputs,
     output: str,
 ) -> None:
     """Compile a function and call it: on this CPU, or under qemu for another.
@@ -59,12 +51,9 @@ def command(
     """
     from odsgen.compiler.execution import parse_arguments
     from odsgen.compiler.execution.exchange import as_json
-    from odsgen.compiler.ir.context import Context
     from odsgen.compiler.program import Program
 
-    context = Context(load_dialects(defs, include))
-    module, env = read_module(read_input(file), context, target_options, convention)
     name = entry.removeprefix("@")
-    program = Program(module, env, level, [name])
+    program = Program(*inputs.read_module(read_input(file)), level, [name])
     values = parse_arguments(arguments, program.signatures[name])
     write_output(as_json(program.run(name, values, vscale)) + "\n", output)

@@ -5,15 +5,13 @@ from __future__ import annotations
 import functools
 import json
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from odsgen.cli.inputs import load_dialects, read_module
-from odsgen.cli.options import defs_option, example, include_option, output_option
+from odsgen.cli.inputs import Inputs, input_options
+from odsgen.cli.options import example, output_option
 from odsgen.cli.streams import read_input, write_output
-from odsgen.cli.target_options import TargetOptions, target_options
 from odsgen.generator.runtime.support.diagnostics import error, warn
 
 if TYPE_CHECKING:
@@ -32,29 +30,17 @@ def _about_target(answer: Callable[..., str]) -> Callable[..., None]:
     """Gives `answer` the target that the options name, and prints what it returns."""
 
     @click.option("--module", metavar="FILE.mlir", help="Read its DLTI attributes too.")
-    @target_options
-    @defs_option
-    @include_option
+    @input_options
     @output_option
     @functools.wraps(answer)
-    def run(
-        module: str | None,
-        target_options: TargetOptions,
-        defs: tuple[Path, ...],
-        include: tuple[Path, ...],
-        output: str,
-        **own: Any,
-    ) -> None:
-        dialects = load_dialects(defs, include)
+    def run(module: str | None, inputs: Inputs, output: str, **own: Any) -> None:
         if module is None:
-            target = target_options.resolve(None, dialects)
+            target = inputs.target.resolve(None, inputs.dialects)
         else:
-            from odsgen.compiler.ir.context import Context
-
-            context = Context(dialects, allow_unregistered=True)
-            target = read_module(read_input(module), context, target_options)[1].target
+            inputs.allow_unregistered = True
+            target = inputs.read_module(read_input(module))[1].target
         # JSON is what --config reads, so it may replace that file.
-        updates = target_options.config if own.get("form") == "json" else None
+        updates = inputs.target.config if own.get("form") == "json" else None
         write_output(answer(target, **own).rstrip("\n") + "\n", output, updates=updates)
 
     return run
