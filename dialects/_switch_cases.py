@@ -50,19 +50,32 @@ def cases_fault(type: Attribute, values: Any, blocks: int) -> str:
     return "" if repeated is None else f"the case {repeated} is there twice"
 
 
+def parse_typed_values(parser: Parser) -> tuple[list[Any], list[Attribute]]:
+    """`%a, %b : i32, f32`"""
+    bare = parser.Delimiter.NONE
+    values = parser.parse_comma_separated_list(bare, parser.parse_unresolved_operand)
+    parser.parse_punctuation(":")
+    return values, list(parser.parse_comma_separated_list(bare, parser.parse_type))
+
+
+def print_typed_values(printer: Printer, values: Sequence[SSAValue]) -> None:
+    """In parentheses, which may be empty."""
+    with printer.in_parens():
+        printer.print_list(values, printer.print_ssa_value)
+        printer.print_string(" : " if values else "")
+        printer.print_list([value.type for value in values], printer.print_attribute)
+
+
 def parse_edge(parser: Parser) -> _Edge:
     block = parser.parse_successor()
     if not parser.parse_optional_punctuation("("):
         return block, [], []
-    start, bare = parser.pos, parser.Delimiter.NONE
-    values = parser.parse_comma_separated_list(bare, parser.parse_unresolved_operand)
-    parser.parse_punctuation(":")
-    found = parser.parse_comma_separated_list(bare, parser.parse_type)
+    start, (values, found) = parser.pos, parse_typed_values(parser)
     if len(values) != len(found):
         counts = f"{plural(len(values), 'value')} but {plural(len(found), 'type')}"
         parser.raise_error(f"this passes {counts}", start)
     parser.parse_punctuation(")")
-    return block, values, list(found)
+    return block, values, found
 
 
 def parse_case(parser: Parser, type: Attribute) -> tuple[int, _Edge]:
@@ -83,10 +96,7 @@ def case_fields(cases: Sequence[tuple[int, _Edge]], type: Attribute) -> tuple[An
 def print_edge(printer: Printer, block: Block, values: Sequence[SSAValue]) -> None:
     printer.print_block_name(block)
     if values:
-        with printer.in_parens():
-            printer.print_list(values, printer.print_ssa_value)
-            printer.print_string(" : ")
-            printer.print_list([v.type for v in values], printer.print_attribute)
+        print_typed_values(printer, values)
 
 
 def print_cases(

@@ -24,11 +24,9 @@ class SelectTypes:
 
     def parse(self, parser: Parser) -> tuple[Attribute, Attribute]:
         first = parser.parse_type()
-        return (
-            (first, parser.parse_type())
-            if parser.parse_optional_punctuation(",")
-            else (i1, first)
-        )
+        if parser.parse_optional_punctuation(","):
+            return first, parser.parse_type()
+        return i1, first
 
     def print(self, printer: Printer, condition: Attribute, result: Attribute) -> None:
         shown = [result] if condition == i1 else [condition, result]

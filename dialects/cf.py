@@ -7,14 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import Attribute, Block, SSAValue
 
+from odsgen.dialects import _switch_cases as switches
 from odsgen.dialects._forwarding import forward
-from odsgen.dialects._switch_cases import (
-    case_fields,
-    case_numbers,
-    parse_case,
-    parse_edge,
-    print_cases,
-)
 
 if TYPE_CHECKING:
     from xdsl.parser import Parser
@@ -32,11 +26,11 @@ class CasesWithDefault:
         parser.parse_punctuation("[")
         parser.parse_keyword("default")
         parser.parse_punctuation(":")
-        default, cases = parse_edge(parser), []
+        default, cases = switches.parse_edge(parser), []
         while parser.parse_optional_punctuation(","):
-            cases.append(parse_case(parser, type))
+            cases.append(switches.parse_case(parser, type))
         parser.parse_punctuation("]")
-        return *default, *case_fields(cases, type)
+        return *default, *switches.case_fields(cases, type)
 
     def print(
         self,
@@ -50,5 +44,5 @@ class CasesWithDefault:
         operands: Sequence[Sequence[SSAValue]],
         operand_types: object,
     ) -> None:
-        cases = zip(case_numbers(values), blocks, operands, strict=True)
-        print_cases(printer, [("default", default, default_operands), *cases])
+        cases = zip(switches.case_numbers(values), blocks, operands, strict=True)
+        switches.print_cases(printer, [("default", default, default_operands), *cases])

@@ -35,6 +35,8 @@ if TYPE_CHECKING:
 
 forward(globals())
 
+_Numbers = Sequence[int]
+
 
 class Initialized:
     """`memref<2xi32>`, and then `= dense<[1, 2]>`, `= uninitialized` or nothing."""
@@ -129,18 +131,13 @@ def cast_fault(source: Any, dest: Any) -> str:
         return "their offsets differ"
     # No step is ever taken along a dimension of one element.
     stepped = [at + 1 for at in range(len(before)) if 1 not in (before[at], after[at])]
-    return (
-        "their strides differ"
-        if any(_clash(old[at], new[at]) for at in stepped)
-        else ""
-    )
+    if any(_clash(old[at], new[at]) for at in stepped):
+        return "their strides differ"
+    return ""
 
 
 def _whole_subview(
-    source: MemRefType,
-    offsets: Sequence[int],
-    sizes: Sequence[int],
-    steps: Sequence[int],
+    source: MemRefType, offsets: _Numbers, sizes: _Numbers, steps: _Numbers
 ) -> MemRefType:
     """The type of a subview that keeps every dimension."""
     strides = types.strides(source)
@@ -153,7 +150,7 @@ def _whole_subview(
 
 
 def kept_dimensions(
-    source: MemRefType, result: MemRefType, sizes: Sequence[int], steps: Sequence[int]
+    source: MemRefType, result: MemRefType, sizes: _Numbers, steps: _Numbers
 ) -> list[int] | None:
     """Those of the source that a subview's type has. None where no choice fits."""
     strides = map(times, steps, types.strides(source))
@@ -170,9 +167,9 @@ def kept_dimensions(
 def subview_fault(
     source: MemRefType,
     result: MemRefType,
-    offsets: Sequence[int],
-    sizes: Sequence[int],
-    steps: Sequence[int],
+    offsets: _Numbers,
+    sizes: _Numbers,
+    steps: _Numbers,
 ) -> str:
     shape = source.get_shape()
     if {len(offsets), len(sizes), len(steps)} != {len(shape)}:

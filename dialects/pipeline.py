@@ -27,19 +27,17 @@ __all__ = [
 
 # Each is imported when first asked for: a command that only parses needs none of them.
 _HOMES = {
-    "odsgen.compiler.kernel": ("Kernel", "compile"),
-    "odsgen.compiler.lowering.conventions": (
-        "BarePointers",
-        "Descriptors",
-        "StructResults",
-    ),
-    "odsgen.compiler.target": ("Target",),
-    "odsgen.generator.runtime.support.diagnostics": ("Error",),
+    "BarePointers": "odsgen.compiler.lowering.conventions",
+    "Descriptors": "odsgen.compiler.lowering.conventions",
+    "Error": "odsgen.generator.runtime.support.diagnostics",
+    "Kernel": "odsgen.compiler.kernel",
+    "StructResults": "odsgen.compiler.lowering.conventions",
+    "Target": "odsgen.compiler.target",
+    "compile": "odsgen.compiler.kernel",
 }
 
 
 def __getattr__(name: str) -> Any:
-    for home, names in _HOMES.items():
-        if name in names:
-            return getattr(importlib.import_module(home), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(_HOMES[name]), name)

@@ -143,18 +143,14 @@ def _check_pointee(
 ) -> None:
     if pointee is not None and not isinstance(pointee, TypeAttribute):
         raise ValueError(f"an `elementtype` is a type, not {pointee}")
-    if pointee is not None and not each.is_indirect:
-        raise ValueError(
-            "only an operand whose constraint has `*` takes an `elementtype`"
-        )
-    if each.is_indirect and type.name not in _ADDRESSES:
+    if not each.is_indirect:
+        if pointee is not None:
+            raise ValueError(
+                "only an operand whose constraint has `*` takes an `elementtype`"
+            )
+    elif type.name not in _ADDRESSES:
         raise ValueError(f"a constraint with `*` takes a pointer, not {type}")
-    if (
-        each.is_indirect
-        and not each.is_memory
-        and not pointee
-        and type.name != "memref"
-    ):
+    elif not (each.is_memory or pointee or type.name == "memref"):
         raise ValueError(
             "a register with `*` needs the type of what is pointed to;"
             " give it as in `operand_attrs = [{elementtype = i32}]`"
@@ -196,15 +192,11 @@ def _given_pointees(op: Any) -> list[Attribute | None]:
 def pointees(op: Any) -> list[Attribute | None]:
     """The `elementtype` of each operand whose constraint has `*`, which LLVM needs."""
     takers = [each for each in _parse(op.constraints) if each.takes_operand]
+    found = zip(takers, op.operand_types, _given_pointees(op), strict=True)
+    byte = types.integer(8)
     return [
-        (
-            given or getattr(type, "element_type", types.integer(8))
-            if each.is_indirect
-            else None
-        )
-        for each, type, given in zip(
-            takers, op.operand_types, _given_pointees(op), strict=True
-        )
+        given or getattr(type, "element_type", byte) if each.is_indirect else None
+        for each, type, given in found
     ]
 
 

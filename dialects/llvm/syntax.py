@@ -7,22 +7,16 @@ from enum import Enum
 from itertools import islice
 from typing import Any, TypeVar
 
-from xdsl.dialects.builtin import BytesAttr, DictionaryAttr, IntegerAttr, StringAttr
+from xdsl.dialects.builtin import BytesAttr, IntegerAttr, StringAttr
 from xdsl.ir import Attribute, Block, SSAValue
 from xdsl.parser import AttrParser, Parser
 from xdsl.printer import Printer
 
 from odsgen.dialects import _function_syntax as functions
+from odsgen.dialects import _switch_cases as switches
 from odsgen.dialects._function_syntax import Dictionaries
-from odsgen.dialects._switch_cases import (
-    case_fields,
-    case_numbers,
-    parse_case,
-    parse_edge,
-    print_cases,
-    print_edge,
-)
 from odsgen.generated import llvm
+from odsgen.generator.runtime.formats.directives import print_indices, split_indices
 from odsgen.generator.runtime.formats.parameter_format import ShortType
 from odsgen.generator.runtime.ir.xdsl_internals import peek
 from odsgen.generator.runtime.types import type_functions as types
@@ -139,15 +133,11 @@ class Indices:
     """`%i, 2`: constants among the operands."""
 
     def parse(self, parser: Parser) -> tuple[list[Any], list[int]]:
-        items = parser.parse_comma_separated_list(
-            parser.Delimiter.NONE,
-            lambda: parser.parse_optional_unresolved_operand()
-            or self._constant(parser),
-        )
-        operands = [item for item in items if not isinstance(item, int)]
-        return operands, [
-            item if isinstance(item, int) else FROM_OPERAND for item in items
-        ]
+        def item() -> Any:
+            return parser.parse_optional_unresolved_operand() or self._constant(parser)
+
+        items = parser.parse_comma_separated_list(parser.Delimiter.NONE, item)
+        return split_indices(items, FROM_OPERAND)
 
     def _constant(self, parser: Parser) -> int:
         start, number = parser.pos, parser.parse_integer()
@@ -158,15 +148,7 @@ class Indices:
     def print(
         self, printer: Printer, operands: Sequence[SSAValue], constants: Sequence[int]
     ) -> None:
-        rest = iter(operands)
-        printer.print_list(
-            constants,
-            lambda n: (
-                printer.print_operand(next(rest))
-                if n == FROM_OPERAND
-                else printer.print_int(n)
-            ),
-        )
+        print_indices(printer, operands, constants, FROM_OPERAND)
 
 
 class Callee:
@@ -247,9 +229,9 @@ class Cases:
 
     def parse(self, parser: Parser, type: Attribute) -> tuple[Any, ...]:
         cases = parser.parse_comma_separated_list(
-            parser.Delimiter.SQUARE, lambda: parse_case(parser, type)
+            parser.Delimiter.SQUARE, lambda: switches.parse_case(parser, type)
         )
-        return case_fields(cases, type)
+        return switches.case_fields(cases, type)
 
     def print(
         self,
@@ -260,13 +242,14 @@ class Cases:
         operands: Sequence[Sequence[SSAValue]],
         operand_types: object,
     ) -> None:
-        print_cases(printer, zip(case_numbers(values), blocks, operands, strict=True))
+        numbers = switches.case_numbers(values)
+        switches.print_cases(printer, zip(numbers, blocks, operands, strict=True))
 
 
 class Edges:
     def parse(self, parser: Parser) -> tuple[Any, ...]:
         edges = parser.parse_comma_separated_list(
-            parser.Delimiter.SQUARE, lambda: parse_edge(parser)
+            parser.Delimiter.SQUARE, lambda: switches.parse_edge(parser)
         )
         return tuple([edge[part] for edge in edges] for part in range(3))
 
@@ -279,7 +262,7 @@ class Edges:
     ) -> None:
         with printer.in_square_brackets():
             edges = zip(blocks, operands, strict=True)
-            printer.print_list(edges, lambda edge: print_edge(printer, *edge))
+            printer.print_list(edges, lambda edge: switches.print_edge(printer, *edge))
 
 
 class NoEdges:
@@ -310,33 +293,20 @@ class VscaleRange:
 
 class Bundles:
     def parse(self, parser: Parser) -> tuple[Any, ...]:
-        operands: list[Any] = []
-        operand_types: list[Attribute] = []
-
-        def parse_bundle() -> tuple[str, int]:
-            tag, before = parser.parse_str_literal(), len(operands)
+        def parse_bundle() -> tuple[str, list[Any], list[Attribute]]:
+            tag = parser.parse_str_literal()
             with parser.in_parens():
-                if peek(parser) != ")":
-                    listed, bare = (
-                        parser.parse_comma_separated_list,
-                        parser.Delimiter.NONE,
-                    )
-                    operands.extend(listed(bare, parser.parse_unresolved_operand))
-                    parser.parse_punctuation(":")
-                    operand_types.extend(listed(bare, parser.parse_type))
-            return tag, len(operands) - before
+                if peek(parser) == ")":
+                    return tag, [], []
+                return tag, *switches.parse_typed_values(parser)
 
-        found = (
-            parser.parse_optional_comma_separated_list(
-                parser.Delimiter.SQUARE, parse_bundle
-            )
-            or []
-        )
+        square = parser.Delimiter.SQUARE
+        found = parser.parse_optional_comma_separated_list(square, parse_bundle) or []
         return (
-            operands,
-            operand_types,
-            [size for _, size in found],
-            [tag for tag, _ in found] or None,
+            [operand for _, operands, _ in found for operand in operands],
+            [type for _, _, operand_types in found for type in operand_types],
+            [len(operands) for _, operands, _ in found],
+            [tag for tag, _, _ in found] or None,
         )
 
     def print(
@@ -351,13 +321,7 @@ class Bundles:
 
         def print_bundle(bundle: tuple[str, int]) -> None:
             printer.print_string_literal(bundle[0])
-            own = list(islice(rest, bundle[1]))
-            with printer.in_parens():
-                printer.print_list(own, printer.print_operand)
-                printer.print_string(" : " if own else "")
-                printer.print_list(
-                    [value.type for value in own], printer.print_attribute
-                )
+            switches.print_typed_values(printer, list(islice(rest, bundle[1])))
 
         if tags:
             with printer.in_square_brackets():
@@ -385,13 +349,9 @@ class CallType:
         if peek(parser) != "->":
             parser.raise_error("expected `->`")
         result, result_attributes = _parse_result(parser)
+        operand_types = [*pointer, *(type for type, _ in inputs)]
         attributes = functions.unless_empty([each for _, each in inputs])
-        return (
-            [*pointer, *(t for t, _ in inputs)],
-            result,
-            attributes,
-            result_attributes,
-        )
+        return operand_types, result, attributes, result_attributes
 
     def print(
         self,
@@ -399,8 +359,8 @@ class CallType:
         name: str | None,
         operands: Sequence[Attribute],
         result: Attribute | None,
-        argument_attributes: Sequence[DictionaryAttr] | None,
-        result_attributes: Sequence[DictionaryAttr] | None,
+        argument_attributes: Dictionaries,
+        result_attributes: Dictionaries,
     ) -> None:
         if name is None:
             printer.print_attribute(operands[0])

@@ -33,15 +33,9 @@ class DynamicIndexList:
             operand = parser.parse_optional_unresolved_operand()
             return operand or parser.parse_integer(allow_boolean=False)
 
-        items = parser.parse_optional_comma_separated_list(
-            parser.Delimiter.SQUARE, item
-        )
-        if items is None:
-            return None
-        operands = [found for found in items if not isinstance(found, int)]
-        return operands, [
-            found if isinstance(found, int) else DYNAMIC_INDEX for found in items
-        ]
+        square = parser.Delimiter.SQUARE
+        items = parser.parse_optional_comma_separated_list(square, item)
+        return None if items is None else split_indices(items, DYNAMIC_INDEX)
 
     def print(
         self,
@@ -54,15 +48,26 @@ class DynamicIndexList:
                 f"the list has {wanted} dynamic items, but {len(operands)} operands for them;"
                 " the op needs a `verify` that these agree"
             )
-        if numbers is None:
-            return
-        rest = iter(operands)
+        if numbers is not None:
+            with printer.in_square_brackets():
+                print_indices(printer, operands, numbers, DYNAMIC_INDEX)
 
-        def item(number: int) -> None:
-            if number == DYNAMIC_INDEX:
-                printer.print_ssa_value(next(rest))
-            else:
-                printer.print_int(number)
 
-        with printer.in_square_brackets():
-            printer.print_list(numbers, item)
+def split_indices(items: Sequence[Any], marker: int) -> tuple[list[Any], list[int]]:
+    """The operands, and the numbers with `marker` in the place of each operand."""
+    operands = [item for item in items if not isinstance(item, int)]
+    return operands, [item if isinstance(item, int) else marker for item in items]
+
+
+def print_indices(
+    printer: Printer, operands: Sequence[SSAValue], numbers: Sequence[int], marker: int
+) -> None:
+    rest = iter(operands)
+
+    def item(number: int) -> None:
+        if number == marker:
+            printer.print_ssa_value(next(rest))
+        else:
+            printer.print_int(number)
+
+    printer.print_list(numbers, item)
