@@ -78,9 +78,8 @@ def import_architecture(
     feature_notes = ["Each feature, with the features that it directly implies."]
     if refused := sorted(implied.keys() - known.keys()):
         listed = ", ".join(refused)
-        feature_notes.append(
-            f"LLVM refuses these alone, so they have none here: {listed}."
-        )
+        note = f"LLVM refuses these alone, so they have none here: {listed}."
+        feature_notes.append(note)
     cpu_notes = ["Each CPU, with the fewest features that imply all that it has."]
     if refused := sorted(set(cpus) - by_cpu.keys()):
         cpu_notes.append(f"Left out, as LLVM refuses them: {', '.join(refused)}.")
@@ -106,11 +105,12 @@ class BackEnd(NamedTuple):
     llc: str
     mlir_opt: str
 
+    def run_llc(self, cpu: str) -> subprocess.CompletedProcess[str]:
+        return run_tool([self.llc, f"-mtriple={self.triple}", f"-mcpu={cpu}"], "")
+
     def names(self) -> tuple[list[str], list[str]]:
         """Its CPUs and its features."""
-        printed = run_tool(
-            [self.llc, f"-mtriple={self.triple}", "-mcpu=help"], ""
-        ).stderr
+        printed = self.run_llc("help").stderr
         sections = printed.split("Available ")
         if len(sections) < 3:
             raise error(f"llc lists no CPUs for {self.triple}:\n{printed.strip()}")
@@ -185,10 +185,7 @@ def _ptx_versions(back_end: BackEnd, features: list[str]) -> dict[str, Features]
         return int(re.sub(r"\D", "", name))
 
     def first_ptx(gpu: str) -> int:
-        printed = run_tool(
-            [back_end.llc, f"-mtriple={back_end.triple}", f"-mcpu={gpu}"], ""
-        )
-        return number(re.findall(r"\.version \S+", printed.stdout)[0])
+        return number(re.findall(r"\.version \S+", back_end.run_llc(gpu).stdout)[0])
 
     ptx = {f: number(f) if f.startswith("ptx") else first_ptx(f) for f in features}
 
@@ -225,13 +222,8 @@ def _table(
 ) -> str:
     lines = [HEADER]
     for note in notes:
-        lines += textwrap.wrap(
-            note,
-            100,
-            initial_indent="// ",
-            subsequent_indent="// ",
-            break_on_hyphens=False,
-        )
+        wrapped = textwrap.wrap(note, 97, break_on_hyphens=False)
+        lines += (f"// {line}" for line in wrapped)
     lines += ["", f"{head} {{"]
     for key, names in sorted(rows.items()):
         fewest = names.difference(*(implied[name] for name in names))

@@ -3,12 +3,67 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import permutations, product
 
 _INTEGERS = ("i8", "i16", "i32", "i64")
 _FLOATS = ("f16", "f32", "f64")
+_BOTH = (*_INTEGERS, *_FLOATS)
 _SPELLINGS = {"f16": "half", "f32": "float", "f64": "double"}
+
+
+def _llvm(names: str, group: str = "") -> str:
+    return " ".join(f"llvm.{group}{name}" for name in names.split())
+
+
+def _reductions(names: str) -> str:
+    return _llvm(names, "vector.reduce.")
+
+
+def _by(operand: str, names: str) -> str:
+    """With that kind of second operand, as in `mul/power`."""
+    return " ".join(f"{name}/{operand}" for name in names.split())
+
+
+_UNARY, _BINARY = "call T @$(T %a)", "call T @$(T %a, T %b)"
+_TERNARY = "call T @$(T %a, T %b, T %c)"
+# Element types, names, and the instruction, in which `$` is the name.
+_INSTRUCTIONS = (
+    (_INTEGERS, "add sub mul and or xor shl lshr ashr", "$ T %a, %b"),
+    (_INTEGERS, "sdiv udiv srem urem", "$ T %a, %b"),
+    (_INTEGERS, _by("power", "mul sdiv udiv srem urem"), "$ T %a, SPLAT(4)"),
+    (_INTEGERS, _by("constant", "mul sdiv udiv srem urem"), "$ T %a, SPLAT(7)"),
+    (_INTEGERS, _by("constant", "shl lshr ashr"), "$ T %a, SPLAT(3)"),
+    (_FLOATS, "fadd fsub fmul fdiv frem", "$ T %a, %b"),
+    (_FLOATS, "fneg", "$ T %a"),
+    (_INTEGERS, "icmp", "$ sgt T %a, %b"),
+    (_FLOATS, "fcmp", "$ ogt T %a, %b"),
+    (_BOTH, "select", "$ M %m, T %a, T %b"),
+    (_BOTH, "load", "$ T, ptr %q, align 8"),
+    (_BOTH, "store", "$ T %a, ptr %q, align 8"),
+    (_INTEGERS, _llvm("smax smin umax umin"), _BINARY),
+    (_INTEGERS, _llvm("sadd.sat ssub.sat uadd.sat usub.sat"), _BINARY),
+    (_INTEGERS, _llvm("ctpop bitreverse"), _UNARY),
+    (_INTEGERS[1:], _llvm("bswap"), _UNARY),
+    (_INTEGERS, _llvm("abs ctlz cttz"), "call T @$(T %a, i1 false)"),
+    (_INTEGERS, _llvm("fshl fshr"), _TERNARY),
+    (_FLOATS, _llvm("fabs sqrt floor ceil trunc round roundeven rint"), _UNARY),
+    (_FLOATS, _llvm("exp exp2 log log2 sin cos"), _UNARY),
+    (_FLOATS, _llvm("maxnum minnum maximum minimum copysign pow"), _BINARY),
+    (_FLOATS, _llvm("fma fmuladd"), _TERNARY),
+    (_BOTH, "extractelement", "$ T %a, i32 1"),
+    (_BOTH, "insertelement", "$ T %a, E %e, i32 1"),
+    (_BOTH, "shufflevector/splat", "$ T %a, T poison, I zeroinitializer"),
+    (_BOTH, "shufflevector", "$ T %a, T %b, I MIXED"),
+    (_INTEGERS, _reductions("add mul and or xor"), "call E @$(T %a)"),
+    (_INTEGERS, _reductions("smax smin umax umin"), "call E @$(T %a)"),
+    (_FLOATS, _reductions("fmax fmin fmaximum fminimum"), "call E @$(T %a)"),
+    (_FLOATS, _reductions("fadd fmul"), "call E @$(E %e, T %a)"),
+    (_BOTH, "llvm.masked.load", "call T @$(ptr align 8 %q, M %m, T %a)"),
+    (_BOTH, "llvm.masked.store", "call void @$(T %a, ptr align 8 %q, M %m)"),
+    (_BOTH, "llvm.masked.gather", "call T @$(P align 8 %p, M %m, T %a)"),
+    (_BOTH, "llvm.masked.scatter", "call void @$(T %a, P align 8 %p, M %m)"),
+)
 
 
 def patterns() -> Iterator[tuple[str, str, str, str]]:
@@ -17,75 +72,9 @@ def patterns() -> Iterator[tuple[str, str, str, str]]:
     In the instruction, T and R are those types in the shape at hand, E is the element
     type, M the mask and P the pointers.
     """
-
-    def each(
-        elements: Sequence[str], names: str, text: str
-    ) -> Iterator[tuple[str, str, str, str]]:
+    for elements, names, text in _INSTRUCTIONS:
         for name, element in product(names.split(), elements):
             yield name, element, element, text.replace("$", name.partition("/")[0])
-
-    unary, binary = "call T @$(T %a)", "call T @$(T %a, T %b)"
-    both = (*_INTEGERS, *_FLOATS)
-    yield from each(_INTEGERS, "add sub mul and or xor shl lshr ashr", "$ T %a, %b")
-    yield from each(_INTEGERS, "sdiv udiv srem urem", "$ T %a, %b")
-    for kind, value in (("power", 4), ("constant", 7)):
-        names = " ".join(
-            f"{name}/{kind}" for name in ("mul", "sdiv", "udiv", "srem", "urem")
-        )
-        yield from each(_INTEGERS, names, f"$ T %a, SPLAT({value})")
-    yield from each(
-        _INTEGERS, "shl/constant lshr/constant ashr/constant", "$ T %a, SPLAT(3)"
-    )
-    yield from each(_FLOATS, "fadd fsub fmul fdiv frem", "$ T %a, %b")
-    yield from each(_FLOATS, "fneg", "$ T %a")
-    yield from each(_INTEGERS, "icmp", "$ sgt T %a, %b")
-    yield from each(_FLOATS, "fcmp", "$ ogt T %a, %b")
-    yield from each(both, "select", "$ M %m, T %a, T %b")
-    yield from each(both, "load", "$ T, ptr %q, align 8")
-    yield from each(both, "store", "$ T %a, ptr %q, align 8")
-    yield from each(
-        _INTEGERS,
-        _llvm("smax smin umax umin sadd.sat ssub.sat uadd.sat usub.sat"),
-        binary,
-    )
-    yield from each(_INTEGERS, _llvm("ctpop bitreverse"), unary)
-    yield from each(_INTEGERS[1:], _llvm("bswap"), unary)
-    yield from each(_INTEGERS, _llvm("abs ctlz cttz"), "call T @$(T %a, i1 false)")
-    yield from each(_INTEGERS, _llvm("fshl fshr"), "call T @$(T %a, T %b, T %c)")
-    yield from each(
-        _FLOATS, _llvm("fabs sqrt floor ceil trunc round roundeven rint"), unary
-    )
-    yield from each(_FLOATS, _llvm("exp exp2 log log2 sin cos"), unary)
-    yield from each(
-        _FLOATS, _llvm("maxnum minnum maximum minimum copysign pow"), binary
-    )
-    yield from each(_FLOATS, _llvm("fma fmuladd"), "call T @$(T %a, T %b, T %c)")
-
-    yield from each(both, "extractelement", "$ T %a, i32 1")
-    yield from each(both, "insertelement", "$ T %a, E %e, i32 1")
-    yield from each(both, "shufflevector/splat", "$ T %a, T poison, I zeroinitializer")
-    yield from each(both, "shufflevector", "$ T %a, T %b, I MIXED")
-    reduce = "call E @$(T %a)"
-    yield from each(
-        _INTEGERS,
-        _llvm("add mul and or xor smax smin umax umin", "vector.reduce."),
-        reduce,
-    )
-    yield from each(
-        _FLOATS, _llvm("fmax fmin fmaximum fminimum", "vector.reduce."), reduce
-    )
-    yield from each(
-        _FLOATS, _llvm("fadd fmul", "vector.reduce."), "call E @$(E %e, T %a)"
-    )
-    yield from each(both, "llvm.masked.load", "call T @$(ptr align 8 %q, M %m, T %a)")
-    yield from each(
-        both, "llvm.masked.store", "call void @$(T %a, ptr align 8 %q, M %m)"
-    )
-    yield from each(both, "llvm.masked.gather", "call T @$(P align 8 %p, M %m, T %a)")
-    yield from each(
-        both, "llvm.masked.scatter", "call void @$(T %a, P align 8 %p, M %m)"
-    )
-
     casts = [
         *product(("sitofp", "uitofp"), _INTEGERS, _FLOATS),
         *product(("fptosi", "fptoui"), _FLOATS, _INTEGERS),
@@ -96,15 +85,9 @@ def patterns() -> Iterator[tuple[str, str, str, str]]:
     ):
         for source, result in permutations(kinds, 2):
             widens = kinds.index(source) < kinds.index(result)
-            casts += [
-                (name, source, result) for name in (wider if widens else narrower)
-            ]
+            casts += product(wider if widens else narrower, [source], [result])
     for name, source, result in casts:
         yield name, source, result, f"{name} T %a to R"
-
-
-def _llvm(names: str, group: str = "") -> str:
-    return " ".join(f"llvm.{group}{name}" for name in names.split())
 
 
 def in_shape(
@@ -112,18 +95,14 @@ def in_shape(
 ) -> tuple[str, str] | None:
     """The instruction, and the parameters that it reads; None if it has no such shape."""
     is_scalar = lanes == 1 and not kind
-    if (is_scalar and re.search("element|shuffle|reduce|masked", text)) or (
-        kind and "MIXED" in text
-    ):
+    needs_vector = re.search("element|shuffle|reduce|masked", text)
+    if (is_scalar and needs_vector) or (kind and "MIXED" in text):
         return None
+    count = f"vscale x {lanes}" if kind else lanes
 
     def shaped(element: str) -> str:
         element = _SPELLINGS.get(element, element)
-        return (
-            element
-            if is_scalar
-            else f"<{'vscale x ' if kind else ''}{lanes} x {element}>"
-        )
+        return element if is_scalar else f"<{count} x {element}>"
 
     def spell(text: str) -> str:
         return re.sub(r"\b[A-Z]+\b", lambda word: words[word[0]], text)
@@ -135,8 +114,6 @@ def in_shape(
         "T": shaped(source),
         "R": shaped(result),
         "E": _SPELLINGS.get(source, source),
-    }
-    words |= {
         "M": shaped("i1"),
         "P": shaped("ptr"),
         "I": shaped("i32"),

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from odsgen.generator.importers.architectures import HEADER, BackEnd, run_tool
 from odsgen.generator.importers.cost_instructions import in_shape, patterns
-from odsgen.generator.importers.division_costs import SLOW, busy_cycles
 from odsgen.generator.runtime.support.diagnostics import Source, error
 from odsgen.generator.syntax.layout import lay_out
 
@@ -57,8 +56,11 @@ SURVEYS = {
     ),
 }
 
+# LLVM's cost model prices most of these as it does an addition.
+_SLOW = ("sdiv", "udiv", "srem", "urem", "fdiv", "llvm.sqrt")
 # Past this many shapes of a row, the cycles of a division double with its lanes.
 _MOST_SCHEDULED = 5
+_COST = re.compile(r"Cost Model: (?:Found an estimated cost of (\d+)|Invalid)")
 _LANES = {"": (1, 2, 4, 8, 16, 32, 64), "nx": (1, 2, 4, 8, 16)}
 
 # An instruction's name and its element types, and its cost at each number of lanes.
@@ -73,9 +75,8 @@ class _Questions:
         self._find_tool = find_tool
         self._rows: dict[tuple[str, str], list[tuple[str, int] | None]] = {}
         self._bodies: dict[str, list[str]] = {}
-        for (name, source, result, text), kind in product(
-            patterns(), ["", "nx"][: 1 + survey.scalable]
-        ):
+        kinds = ["", "nx"] if survey.scalable else [""]
+        for (name, source, result, text), kind in product(patterns(), kinds):
             types = kind + source + ("" if source == result else f">{result}")
             row = self._rows[name, types] = []
             for lanes in _LANES[kind]:
@@ -99,12 +100,7 @@ class _Questions:
         if "LLVM ERROR" in done.stderr:
             return None
         functions = done.stderr.split("Printing analysis")[1:]
-        found = [
-            re.findall(
-                r"Cost Model: (?:Found an estimated cost of (\d+)|Invalid)", text
-            )
-            for text in functions
-        ]
+        found = [_COST.findall(text) for text in functions]
         if [len(costs) - 1 for costs in found] != list(map(len, self._bodies.values())):
             raise error(f"opt gives no costs for {cpu}:\n{done.stderr.strip()[-2000:]}")
         costs = dict(zip(self._bodies, found, strict=True))
@@ -119,13 +115,13 @@ class _Questions:
         rows = [
             [at for at in row if at and costs[at[0]][at[1]]]
             for (name, types), row in self._rows.items()
-            if name in SLOW and not types.endswith("f16")
+            if name in _SLOW and not types.endswith("f16")
         ]
         asked = [at for row in rows for at in row[:_MOST_SCHEDULED]]
         instructions = [
             (head.partition(" %a")[0], self._bodies[head][n]) for head, n in asked
         ]
-        cycles = busy_cycles(instructions, machine, self._find_tool)
+        cycles = _busy_cycles(instructions, machine, self._find_tool)
         for row in rows:
             busy = 0
             for column, (head, n) in enumerate(row):
@@ -146,19 +142,11 @@ def import_costs(
     if cpus is None:
         cpus, _ = BackEnd(triples[0], find_tool("llc"), "").names()
     always = [f"+{name}" for name in survey.always.split()]
-    samples = [
-        (survey.cpu, ""),
-        *(
-            (survey.cpu, ",".join([*always, f"+{name}"]))
-            for name in reversed(survey.deciding.split())
-        ),
-        *(
-            (survey.cpu, f"-{name}")
-            for name in ("neon", "sse2")
-            if name in survey.deciding.split()
-        ),
-        *((cpu, "") for cpu in cpus if cpu != survey.cpu),
-    ]
+    deciding = survey.deciding.split()
+    trials = ["", *(",".join([*always, f"+{name}"]) for name in reversed(deciding))]
+    trials += [f"-{name}" for name in ("neon", "sse2") if name in deciding]
+    samples = [(survey.cpu, switches) for switches in trials]
+    samples += [(cpu, "") for cpu in cpus if cpu != survey.cpu]
     tables: list[Table] = []
     chosen = {}
     for cpu, switches in samples:
@@ -167,13 +155,9 @@ def import_costs(
             tables += [] if table in tables else [table]
             chosen[f"{cpu} {switches}".strip()] = f"costs{tables.index(table)}"
     lines = [HEADER, *_NOTES, *[_SCHEDULED] * survey.scheduled, "", "target index {"]
-    lines.append(f'deciding = "{survey.deciding}"')
-    lines += [
-        "tables = {",
-        *(f'"{key}" = "{name}",' for key, name in chosen.items()),
-        "}",
-        "}",
-    ]
+    lines += [f'deciding = "{survey.deciding}"', "tables = {"]
+    lines += (f'"{key}" = "{name}",' for key, name in chosen.items())
+    lines.append("}\n}")
     for number, table in enumerate(tables):
         lines += ["", *_table(number, table, tables[:number])]
     return lay_out(Source(f"costs of {architecture}", "\n".join(lines)))
@@ -207,3 +191,29 @@ def _table(number: int, table: Table, earlier: Sequence[Table]) -> Iterator[str]
         joined = "; ".join(parts)
         yield f'"{name}" = "{joined}",'
     yield "}\n}"
+
+
+def _busy_cycles(
+    instructions: Sequence[tuple[str, str]],
+    machine: Sequence[str],
+    find_tool: Callable[[str], str],
+) -> Mapping[int, int]:
+    """How long each keeps the CPU busy, by position. Empty where it has no scheduling model."""
+    module = "".join(
+        f"define {type} @f{n}({type} %a, {type} %b) nounwind {{\n  %r = {text}\n  ret {type} %r\n}}\n"
+        for n, (type, text) in enumerate(instructions)
+    )
+    compiled = run_tool([find_tool("llc"), *machine, "-asm-verbose=false"], module)
+    comment = "//" if "aarch64" in machine[0] else "#"
+    functions = re.findall(r"(?ms)^f(\d+):\n(.*?)^\s*ret[lq]?\b", compiled.stdout)
+    regions = "".join(
+        f"{comment} LLVM-MCA-BEGIN {number}\n{body}{comment} LLVM-MCA-END\n"
+        for number, body in functions
+    )
+    options = ["--iterations=1", "--all-views=false", "--summary-view"]
+    skipping = "--skip-unsupported-instructions=any"
+    done = run_tool([find_tool("llvm-mca"), *machine, *options, skipping], regions)
+    found = re.findall(
+        r"(?s)Code Region - (\d+)\n.*?RThroughput: ([\d.]+)", done.stdout
+    )
+    return {int(number): round(float(cycles)) for number, cycles in found}

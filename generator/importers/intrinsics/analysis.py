@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress
+from operator import not_
 
 from odsgen.generator.importers.intrinsics.clang_checks import as_values
 from odsgen.generator.importers.intrinsics.clang_tables import Use
@@ -33,7 +34,7 @@ class Analysis:
     def __init__(self, subject: Subject, prober: Prober, search: Search) -> None:
         self._subject = subject
         self._intrinsic = subject.intrinsic
-        self._family = subject.family
+        self._family = subject.intrinsic.family
         self._prober = prober
         self._search = search
 
@@ -69,12 +70,11 @@ class Analysis:
         return Finding(self._intrinsic, [overload], False)
 
     def _confirm_tables(self) -> Finding:
-        overloads = self._repaired(
-            [
-                o._replace(ranges=self._known_ranges(o.types, o.ranges))
-                for o in self._subject.overloads
-            ]
-        )
+        tabled = [
+            o._replace(ranges=self._known_ranges(o.types, o.ranges))
+            for o in self._subject.overloads
+        ]
+        overloads = self._repaired(tabled)
         return Finding(self._intrinsic, overloads, not self._failing(overloads))
 
     def _repaired(self, overloads: Sequence[Overload]) -> Sequence[Overload]:
@@ -208,13 +208,11 @@ class Analysis:
         for overload in overloads:
             for choice in overload.needs:
                 by_choice[choice].extend(_ends(overload))
-        failing = []
+        failing: list[Types] = []
         for choice, calls in by_choice.items():
             if not self._prober.all_compile(calls, *self._set_up(choice)):
                 codes = self._prober.each(calls, *self._set_up(choice))
-                failing += [
-                    c.types for c, ok in zip(calls, codes, strict=True) if not ok
-                ]
+                failing += (call.types for call in compress(calls, map(not_, codes)))
         return list(dict.fromkeys(failing))
 
 

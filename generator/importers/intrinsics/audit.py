@@ -128,11 +128,9 @@ def _is_accepted(probe: Probe, machine: _Machine) -> bool:
 
 
 def _is_the_instruction(assembly: str, claim: Claim) -> bool:
-    family = claim.family
-    ours, theirs = (
-        Code.of(instructions(a), family) for a in (assembly, claim.assembly)
-    )
-    return ours.is_as_direct_as(theirs, family)
+    ours = Code.of(instructions(assembly), claim.family)
+    theirs = Code.of(instructions(claim.assembly), claim.family)
+    return ours.is_as_direct_as(theirs, claim.family)
 
 
 def _weakened(claim: Claim, feature: str) -> tuple[_Machine | None, Features]:
@@ -169,7 +167,7 @@ def _nearest_model(claim: Claim, feature: str) -> tuple[_Machine | None, Feature
 
 def source_of(feature: str, subject: Subject) -> str | None:
     """What asks for a feature where the back end does not: "clang" or "manual"."""
-    family, name = subject.family, subject.intrinsic.name
+    family, name = subject.intrinsic.family, subject.intrinsic.name
     tabled = Alternatives().union(
         *(use.needs for use in subject.uses), *(o.needs for o in subject.overloads)
     )

@@ -22,7 +22,7 @@ _LOCATED = 1
 
 def accepted_constants(
     library: Path, options: Sequence[str], intrinsics: Sequence[Intrinsic]
-) -> dict[tuple[str, int], Values]:
+) -> dict[str, dict[int, Values]]:
     """By intrinsic and parameter, where clang limits the constant."""
     questions = [
         (intrinsic, at, other, value)
@@ -35,12 +35,12 @@ def accepted_constants(
         return {}
     source = "\n".join([_PRELUDE, *(_call(*question) for question in questions), "}"])
     faults = _faults(library, options, source)
-    found: dict[tuple[str, int], Values] = {}
+    found: dict[str, dict[int, Values]] = {}
     for start in reversed(range(0, len(questions), len(_TRIED))):
         intrinsic, at, _, _ = questions[start]
         said = {v: faults.get(start + n + 2, "") for n, v in enumerate(_TRIED)}
         if values := _limit(said):
-            found[intrinsic.name, at] = values
+            found.setdefault(intrinsic.name, {})[at] = values
     return found
 
 

@@ -31,7 +31,7 @@ class Definition(NamedTuple):
 def define(finding: Finding) -> list[Definition]:
     """The op and, where upstream MLIR has a raw op of the usual name, that one too."""
     op = _native(finding)
-    upstream = finding.family.rule(finding.intrinsic.name, "upstream")
+    upstream = finding.intrinsic.family.rule(finding.intrinsic.name, "upstream")
     if upstream is None:
         return [op]
     name, attribute = f"intr.{op.name}", upstream.get("attribute", "imm")
@@ -48,15 +48,11 @@ def define(finding: Finding) -> list[Definition]:
 
 
 def _native(finding: Finding) -> Definition:
-    intrinsic, overloads, family = finding.intrinsic, finding.overloads, finding.family
+    intrinsic, overloads = finding.intrinsic, finding.overloads
+    family = intrinsic.family
     constants = sorted(overloads[0].ranges)
     if intrinsic.slots and not overloads[0].types:
-        descriptors = [intrinsic.params[at] for at in constants]
-        pinned = {
-            descriptor.slot
-            for descriptor in descriptors
-            if descriptor.relation == "same"
-        }
+        pinned = intrinsic.slots_of(constants)
         generics = signatures.open_generics(intrinsic.slots, pinned)
     else:
         generics = signatures.finite_generics(tuple(o.types for o in overloads))
@@ -147,18 +143,16 @@ def _effects(
     traits = []
     if is_known and has("IntrNoMem") and intrinsic.results:
         # A machine's own arithmetic cannot trap, whether or not LLVM says so.
-        harmless = has("IntrSpeculatable") or (
-            intrinsic.target and has("IntrWillReturn")
-        )
-        traits.append(
-            "Pure" if harmless and not has("IntrConvergent") else "NoMemoryEffect"
-        )
+        is_arithmetic = intrinsic.target and has("IntrWillReturn")
+        harmless = has("IntrSpeculatable") or is_arithmetic
+        is_pure = harmless and not has("IntrConvergent")
+        traits.append("Pure" if is_pure else "NoMemoryEffect")
     # LLVM means only the first two arguments by it.
     if has("Commutative") and len(names) == 2 and len(set(intrinsic.params)) == 1:
         traits += [] if constants else ["Commutative"]
     if has("IntrConvergent"):
         traits.append("Convergent")
-    traits += finding.family.rule(intrinsic.name, "traits") or []
+    traits += intrinsic.family.rule(intrinsic.name, "traits") or []
     if not finding.proven:
         traits.append("Unproven")
     if traits:
@@ -171,16 +165,9 @@ def _accesses(intrinsic: Intrinsic, names: Sequence[str]) -> Iterator[str]:
     has = intrinsic.properties.__contains__
     pointers = [
         at
-        for at, descriptor in enumerate(intrinsic.params)
-        if (
-            descriptor.relation == "fixed"
-            and descriptor.type
-            and descriptor.type.is_pointer
-        )
-        or (
-            descriptor.relation == "same"
-            and intrinsic.slots[descriptor.slot] == "pointer"
-        )
+        for at, each in enumerate(intrinsic.params)
+        if (each.relation == "fixed" and each.type and each.type.is_pointer)
+        or (each.relation == "same" and intrinsic.slots[each.slot] == "pointer")
     ]
     by_argument = has("IntrArgMemOnly") and pointers
     if not (by_argument or has("IntrReadMem") or has("IntrWriteMem")):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from odsgen.generator.importers.intrinsics.llvm_types import Type, Types
@@ -74,10 +74,7 @@ def relatives(name: str, column: Types) -> Iterator[tuple[str, Column]]:
         *map(TypeDescriptor, ("wider", "narrower", "element")),
         TypeDescriptor("same lanes", type=Type("i1")),
         TypeDescriptor("integers"),
-        *(
-            TypeDescriptor("same lanes", type=Type(f"i{bits}"))
-            for bits in (8, 16, 32, 64)
-        ),
+        *(TypeDescriptor("same lanes", type=Type(f"i{n}")) for n in (8, 16, 32, 64)),
         *(TypeDescriptor("subdivided", parts=parts) for parts in (2, 4)),
     ]
     makers: dict[str, Callable[[Type], Type | None]] = {
@@ -128,11 +125,9 @@ class Table:
             zip(GENERICS, zip(*rows, strict=True), strict=False)
         )
         self._all = (1 << len(rows)) - 1
-        self._tests: list[_Test] = []
 
     def condition(self, must: Iterable[int], never: Iterable[int]) -> str:
         """An `or` of `and`s that holds in the rows `must`, and in none of `never`."""
-        self._tests = self._tests or self._distinct_tests()
         left, banned = (sum(1 << row for row in rows) for rows in (must, never))
         terms = []
         while left:
@@ -146,16 +141,12 @@ class Table:
         first = left & -left
         usable = [test for test in self._tests if test.rows & first]
         equalities = [test for test in usable if "==" in test.text]
-        terms = [
-            *(
-                term
-                for n in (1, 2, 3)
-                for term in itertools.combinations(equalities, n)
-            ),
-            *(term for n in (1, 2) for term in itertools.combinations(usable, n)),
-            [test for test in equalities if re.match(r"\w == ", test.text)] or usable,
-            usable,
-        ]
+        terms: list[Sequence[_Test]] = []
+        for tests, most in ((equalities, 3), (usable, 2)):
+            for count in range(1, most + 1):
+                terms += itertools.combinations(tests, count)
+        whole_types = [test for test in equalities if re.match(r"\w == ", test.text)]
+        terms += (whole_types or usable, usable)
         best = max(
             (term for term in terms if not self._rows_of(term) & banned),
             key=lambda term: ((self._rows_of(term) & left).bit_count(), -len(term)),
@@ -171,7 +162,9 @@ class Table:
             rows &= test.rows
         return rows
 
-    def _distinct_tests(self) -> list[_Test]:
+    @cached_property
+    def _tests(self) -> list[_Test]:
+        """One for each distinct set of rows."""
         found: dict[int, _Test] = {}
         for text, holds in self._comparisons():
             rows = sum(1 << row for row, held in enumerate(holds) if held)

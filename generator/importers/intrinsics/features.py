@@ -37,9 +37,9 @@ class Lattice:
 
     def __init__(self, architecture: str) -> None:
         self._direct = _table(architecture, "features")
-        self._closures: dict[Features, Features] = {}
-        self._least: dict[Features, Features] = {}
-        self._above: dict[str, Features] = {}
+        self._closure = cache(self._find_closure)
+        self._least = cache(self._find_least)
+        self._implying = cache(self._find_implying)
         self.cpus = _table(architecture, "cpus")
 
     def named(self, name: str) -> str | None:
@@ -51,26 +51,26 @@ class Lattice:
         return Features(name for name in self._direct if re.fullmatch(pattern, name))
 
     def closure(self, features: Iterable[str]) -> Features:
-        key = Features(features)
-        if key not in self._closures:
-            found, pending = set(), list(key)
-            while pending:
-                if (name := pending.pop()) not in found:
-                    found.add(name)
-                    pending += () if name.startswith(ABSENT) else self._direct[name]
-            self._closures[key] = Features(found)
-        return self._closures[key]
+        return self._closure(Features(features))
+
+    def _find_closure(self, features: Features) -> Features:
+        found, pending = set(), list(features)
+        while pending:
+            if (name := pending.pop()) not in found:
+                found.add(name)
+                pending += () if name.startswith(ABSENT) else self._direct[name]
+        return Features(found)
 
     def least(self, features: Iterable[str]) -> Features:
         """Without those that the others imply."""
-        key = Features(features)
-        if key not in self._least:
-            kept: set[str] = set()
-            for name in reversed(self.weakest_first(key)):
-                if name not in self.closure(kept):
-                    kept.add(name)
-            self._least[key] = Features(kept)
-        return self._least[key]
+        return self._least(Features(features))
+
+    def _find_least(self, features: Features) -> Features:
+        kept: set[str] = set()
+        for name in reversed(self.weakest_first(features)):
+            if name not in self.closure(kept):
+                kept.add(name)
+        return Features(kept)
 
     def weakest_first(self, features: Iterable[str]) -> list[str]:
         return sorted(features, key=lambda name: (len(self.closure([name])), name))
@@ -79,11 +79,8 @@ class Lattice:
         """Those that imply none of the banned ones."""
         return Features(features).difference(*map(self._implying, banned))
 
-    def _implying(self, feature: str) -> Features:
-        if feature not in self._above:
-            above = (name for name in self._direct if feature in self.closure([name]))
-            self._above[feature] = Features(above)
-        return self._above[feature]
+    def _find_implying(self, feature: str) -> Features:
+        return Features(n for n in self._direct if feature in self.closure([n]))
 
     def simplified(self, choices: Iterable[Iterable[str]]) -> Alternatives:
         """Each choice at its least, and none that asks more than another."""

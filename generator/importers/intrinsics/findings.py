@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from odsgen.generator.importers.intrinsics.clang_tables import Use
 from odsgen.generator.importers.intrinsics.features import Alternatives, Features
-from odsgen.generator.importers.intrinsics.hints import Family, Values, family_of
+from odsgen.generator.importers.intrinsics.hints import Values
 from odsgen.generator.importers.intrinsics.llvm_types import Types
 from odsgen.generator.importers.intrinsics.records import Intrinsic
 
@@ -32,10 +32,6 @@ class Subject(NamedTuple):
     overloads: Sequence[Overload]
     """Where clang's tables give them all."""
 
-    @property
-    def family(self) -> Family:
-        return family_of(self.intrinsic.name, self.intrinsic.target)
-
 
 class Finding(NamedTuple):
     intrinsic: Intrinsic
@@ -43,7 +39,3 @@ class Finding(NamedTuple):
     """Where they could not be listed, there is one, and it has no types."""
     proven: bool
     instructions: Sequence[str] = ()
-
-    @property
-    def family(self) -> Family:
-        return family_of(self.intrinsic.name, self.intrinsic.target)

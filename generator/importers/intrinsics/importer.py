@@ -60,7 +60,7 @@ def write_dialects(
     split: bool = False,
 ) -> tuple[dict[Path, str], list[Path]]:
     """The files for `folder`, and those of an earlier import that they supersede."""
-    families = {finding.family.dialect: finding.family for finding in findings}
+    families = {f.intrinsic.family.dialect: f.intrinsic.family for f in findings}
     missing = defaultdict(list)
     for lost in left_out:
         family = family_of(lost.name, lost.target)
@@ -70,7 +70,7 @@ def write_dialects(
     files, superseded = {}, []
     for dialect, family in families.items():
         by_hand = hand_written(dialect, folder)
-        own = [finding for finding in findings if finding.family.dialect == dialect]
+        own = [f for f in findings if f.intrinsic.family.dialect == dialect]
         ops = [op for found in own for op in define(found) if op.name not in by_hand]
         ops.sort(key=lambda op: op.name)
         for name, text in dialect_files(family, ops, missing[dialect], split).items():

@@ -30,7 +30,7 @@ class Witness(NamedTuple):
 
 def candidates(subject: Subject) -> Iterator[list[Types]]:
     """Lists of overloads to try, of which each stands in if none before it compiles."""
-    intrinsic, family = subject.intrinsic, subject.family
+    intrinsic, family = subject.intrinsic, subject.intrinsic.family
     if not intrinsic.slots:
         yield [()]
         return
@@ -59,10 +59,7 @@ def _combinations(
     intrinsic: Intrinsic, pools: Sequence[Types], legal: Types
 ) -> list[Types]:
     """Each choice from the pools. Given `legal`, the vectors derived must be so too."""
-    constant = {intrinsic.params[at] for at in intrinsic.immediates}
-    pinned = {
-        descriptor.slot for descriptor in constant if descriptor.relation == "same"
-    }
+    pinned = intrinsic.slots_of(intrinsic.immediates)
     # LLVM would take a pointer for any integer of its size.
     pools = [
         tuple(t for t in pool if not legal or t.is_pointer == (kind == "pointer"))
@@ -74,10 +71,9 @@ def _combinations(
     ]
     if math.prod(map(len, choices)) > _MOST_CANDIDATES:
         return []
+    exempt = ("fixed", "same lanes", "element")
     descriptors = (*intrinsic.results, *intrinsic.params)
-    derived = {
-        s for s in descriptors if s.relation not in ("fixed", "same lanes", "element")
-    }
+    derived = {each for each in descriptors if each.relation not in exempt}
     return [
         overload
         for overload in itertools.product(*choices)

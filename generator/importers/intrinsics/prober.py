@@ -40,9 +40,8 @@ class Code(NamedTuple):
         words = dict.fromkeys(line.split()[0] for line in lines)
         mnemonics = tuple(w for w in words if not re.fullmatch(family.moves, w))
         calls = any(map(_CALL.match, lines))
-        return Code(
-            tuple(lines), mnemonics, max(len(mnemonics), 1) + calls * _CALL_COST
-        )
+        cost = max(len(mnemonics), 1) + calls * _CALL_COST
+        return Code(tuple(lines), mnemonics, cost)
 
     def is_as_direct_as(self, reference: Code, family: Family) -> bool:
         """Whether it is still the instruction, and no expansion, call or detour."""
@@ -113,9 +112,8 @@ class Prober:
         results, params = signature
         arguments, passed, lines = [], [], []
         for at, type in enumerate(params):
-            arguments.append(
-                f"{type.llvm} {_literal(type, call.constants.get(at), at)}"
-            )
+            value = _literal(type, call.constants.get(at), at)
+            arguments.append(f"{type.llvm} {value}")
             if carrier := self.family.carriers.get(type.elem):
                 passed.append(f"{parse_types(carrier[0])[0].llvm} %c{at}")
                 lines.append(f"%a{at} = call {type.llvm} @{carrier[1]}({passed[-1]})")

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import json
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from odsgen.generator.importers.intrinsics.hints import Family, family_of
 from odsgen.generator.importers.intrinsics.llvm_types import Type, Types, parse_type
 from odsgen.generator.runtime.support.diagnostics import error
 
@@ -91,11 +92,18 @@ class Intrinsic(NamedTuple):
             at for at, named in self.param_properties.items() if "ImmArg" in named
         )
 
+    @property
+    def family(self) -> Family:
+        return family_of(self.name, self.target)
+
+    def slots_of(self, params: Iterable[int]) -> set[int]:
+        """The overloaded types that those parameters have."""
+        descriptors = (self.params[at] for at in params)
+        return {each.slot for each in descriptors if each.relation == "same"}
+
     def signature(self, overload: Types) -> tuple[Types, Types] | None:
         """The types of the results and of the parameters, if there are such types."""
-        found = [
-            descriptor.resolve(overload) for descriptor in (*self.results, *self.params)
-        ]
+        found = [each.resolve(overload) for each in (*self.results, *self.params)]
         types = tuple(filter(None, found))
         count = len(self.results)
         return (types[:count], types[count:]) if len(types) == len(found) else None
@@ -153,13 +161,8 @@ def _intrinsic(
     name = record["LLVMName"].removeprefix("llvm.") or stem.replace("_", ".")
     slots: list[str] = []
     try:
-        results, params = (
-            tuple(
-                _descriptor(records, records[type["def"]], slots)
-                for type in record[key]
-            )
-            for key in ("RetTypes", "ParamTypes")
-        )
+        results = _descriptors(records, record["RetTypes"], slots)
+        params = _descriptors(records, record["ParamTypes"], slots)
     except _Inexpressible as reason:
         return LeftOut(name, record["TargetPrefix"], str(reason))
 
@@ -188,6 +191,12 @@ def _intrinsic(
     )
 
 
+def _descriptors(
+    records: Record, types: Any, slots: list[str]
+) -> tuple[TypeDescriptor, ...]:
+    return tuple(_descriptor(records, records[type["def"]], slots) for type in types)
+
+
 def _descriptor(records: Record, type: Record, slots: list[str]) -> TypeDescriptor:
     """Appends to `slots` where the type is a new overloaded one."""
     value_type, last = type["VT"]["def"], type["Sig"][-1] if type["Sig"] else 0
@@ -196,9 +205,8 @@ def _descriptor(records: Record, type: Record, slots: list[str]) -> TypeDescript
         slots.append(_KINDS.get(value_type, "any"))
         return TypeDescriptor("same", len(slots) - 1)
     if "LLVMQualPointerType" in classes:
-        return TypeDescriptor(
-            "fixed", type=Type(f"p{last if len(type['Sig']) > 1 else 0}")
-        )
+        space = last if len(type["Sig"]) > 1 else 0
+        return TypeDescriptor("fixed", type=Type(f"p{space}"))
     derived = next((name for name in reversed(classes) if name in _RELATIONS), None)
     if derived is None:
         return TypeDescriptor("fixed", type=_fixed(value_type))

@@ -61,10 +61,9 @@ def vector_builtins(folder: Path) -> Mapping[str, list[Builtin]]:
         described = re.findall(r"Descriptor\((\d+), (\d+), (\d+)\)", text)
         for line in re.findall(r"(?m)^\{/\*Name.*", text):
             fields = dict(re.findall(r'/\*(\w+)=\*/"?((?<=")[^"]*|\w+)', line))
-            start, length = int(fields["PrototypeIndex"]), int(
-                fields["PrototypeLength"]
-            )
-            prototype = [tuple(map(int, d)) for d in described[start : start + length]]
+            start = int(fields["PrototypeIndex"])
+            end = start + int(fields["PrototypeLength"])
+            prototype = [tuple(map(int, d)) for d in described[start:end]]
             for suffix in ("", "_m"):
                 if record := calls.get(fields["Name"] + suffix):
                     found[record].append(Builtin(prototype, fields, bool(suffix)))
@@ -106,9 +105,7 @@ def vector_overloads(
 
 def _word_size(intrinsic: Intrinsic, types: Types) -> set[str]:
     """Lengths are `i64` here, which RV32 does not take."""
-    takes_length = any(
-        descriptor.resolve(types) == _XLEN for descriptor in intrinsic.params
-    )
+    takes_length = any(each.resolve(types) == _XLEN for each in intrinsic.params)
     return {"64bit"} if takes_length else set()
 
 
@@ -177,11 +174,7 @@ def _unify(
             continue
         pairs = list(zip(intrinsic.params, given, strict=False))
         pairs += [(descriptor, result) for descriptor in intrinsic.results[:1]]
-        bound = {
-            descriptor.slot: type
-            for descriptor, type in pairs
-            if descriptor.relation == "same"
-        }
+        bound = {each.slot: type for each, type in pairs if each.relation == "same"}
         overload = tuple(
             bound.get(slot, base.with_elem("i1") if kind == "vector" else _XLEN)
             for slot, kind in enumerate(intrinsic.slots)

@@ -90,12 +90,9 @@ def _filter(rows: Sequence[Types]) -> str:
     every, legal = list(itertools.product(*sets)), set(rows)
     if len(every) == len(legal):
         return ""
-    return Table(every).condition(*_split([row in legal for row in every]))
-
-
-def _split(holds: Sequence[bool]) -> tuple[list[int], list[int]]:
-    rows = range(len(holds))
-    return [n for n in rows if holds[n]], [n for n in rows if not holds[n]]
+    must = [at for at, row in enumerate(every) if row in legal]
+    never = [at for at, row in enumerate(every) if row not in legal]
+    return Table(every).condition(must, never)
 
 
 def range_text(table: Table, ranges: Sequence[Values | None], bits: int) -> str:
@@ -136,11 +133,8 @@ def requirement(table: Table, architecture: str, needs: Sequence[Alternatives]) 
         if name.startswith(ABSENT):
             return f"not {literal(name[1:])}"
         word = feature_word(name)
-        return (
-            f'{architecture}."{word}"'
-            if word[0].isdigit()
-            else f"{architecture}.{word}"
-        )
+        word = f'"{word}"' if word[0].isdigit() else word
+        return f"{architecture}.{word}"
 
     def spell(features: Iterable[str], word: str) -> str:
         names = sorted(lattice.weakest_first(features), key=lambda n: ABSENT in n)

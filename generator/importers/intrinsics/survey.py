@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import itertools
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -13,7 +13,7 @@ from odsgen.generator.importers.intrinsics.analysis import Analysis
 from odsgen.generator.importers.intrinsics.clang_checks import accepted_constants
 from odsgen.generator.importers.intrinsics.features import Alternatives, Features
 from odsgen.generator.importers.intrinsics.findings import Finding, Subject
-from odsgen.generator.importers.intrinsics.hints import Family, Mode, family_of
+from odsgen.generator.importers.intrinsics.hints import Family, Mode
 from odsgen.generator.importers.intrinsics.prober import Probe, Prober
 from odsgen.generator.importers.intrinsics.records import Intrinsic
 from odsgen.generator.importers.intrinsics.requirements import Search
@@ -62,19 +62,18 @@ def survey(
 def _analyze(probe: Probe, cache: Path | None, batch: _Batch) -> list[Finding]:
     search, findings = Search(batch.modes), []
     for subject in batch.subjects:
-        prober = Prober(subject.intrinsic, subject.family, probe, cache)
+        prober = Prober(subject.intrinsic, subject.intrinsic.family, probe, cache)
         findings.append(Analysis(subject, prober, search).finding())
         prober.save()
     return findings
 
 
 def _batches(intrinsics: Sequence[Intrinsic], llvm: Installation) -> Iterator[_Batch]:
-    def prefix(intrinsic: Intrinsic) -> str:
-        return family_of(intrinsic.name, intrinsic.target).prefix
-
-    for _, group in itertools.groupby(sorted(intrinsics, key=prefix), prefix):
-        members = list(group)
-        family = family_of(members[0].name, members[0].target)
+    by_prefix = defaultdict(list)
+    for intrinsic in intrinsics:
+        by_prefix[intrinsic.family.prefix].append(intrinsic)
+    for _, members in sorted(by_prefix.items()):
+        family = members[0].family
         subjects = _with_checked_ranges(subjects_of(members, llvm), family, llvm)
         modes = _modes(family, _builtins(family, llvm))
         for start in range(0, len(subjects), _BATCH):
@@ -104,7 +103,7 @@ def _builtins(family: Family, llvm: Installation) -> dict[str, Alternatives]:
 
 def subjects_of(intrinsics: Sequence[Intrinsic], llvm: Installation) -> list[Subject]:
     """What clang's tables say of some intrinsics of one family."""
-    family = family_of(intrinsics[0].name, intrinsics[0].target)
+    family = intrinsics[0].family
     builtins = _builtins(family, llvm)
     tables, architecture = llvm.clang_tables, family.architecture
     scalable = clang_tables.scalable_uses(tables) if architecture == "aarch64" else {}
@@ -132,13 +131,4 @@ def _with_checked_ranges(
     constants = accepted_constants(
         llvm.libclang, [*options, *family.clang_options], checked if options else []
     )
-    return [
-        subject._replace(
-            ranges={
-                at: constants[intrinsic.name, at]
-                for at in intrinsic.immediates
-                if (intrinsic.name, at) in constants
-            }
-        )
-        for subject, intrinsic in zip(subjects, intrinsics, strict=True)
-    ]
+    return [s._replace(ranges=constants.get(s.intrinsic.name, {})) for s in subjects]

@@ -41,15 +41,9 @@ def dialect_files(
         files = {f"{family.dialect}/{stem}.ods": part for stem, part in parts.items()}
     else:
         files = {f"{family.dialect}.ods": [i for own in items.values() for i in own]}
-    first = next(iter(files))
-    return {
-        path: (
-            _file_text(family.dialect, part, family.doc, left_out)
-            if path == first
-            else _file_text(family.dialect, part)
-        )
-        for path, part in files.items()
-    }
+    (first, first_part), *others = files.items()
+    texts = {first: _file_text(family.dialect, first_part, family.doc, left_out)}
+    return texts | {path: _file_text(family.dialect, part) for path, part in others}
 
 
 def _distribute(

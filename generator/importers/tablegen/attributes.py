@@ -26,10 +26,7 @@ from odsgen.generator.importers.tablegen.terms import (
     isa_set,
     quoted,
 )
-from odsgen.generator.importers.tablegen.type_sets import (
-    TypeSets,
-    is_one_type,
-)
+from odsgen.generator.importers.tablegen.type_sets import TypeSets, is_one_type
 
 _CLASSES = {
     "Attribute": "Attribute",
@@ -37,10 +34,8 @@ _CLASSES = {
     "ArrayAttr": "list(Attribute)",
     "BoolAttr": "bool",
     "DenseBoolArrayAttr": "array(i1)",
-    **{
-        f"Dense{n.upper()}ArrayAttr": f"array({n})"
-        for n in ["i8", "i16", "i32", "i64", "f32", "f64"]
-    },
+    **{f"DenseI{n}ArrayAttr": f"array(i{n})" for n in (8, 16, 32, 64)},
+    **{f"DenseF{n}ArrayAttr": f"array(f{n})" for n in (32, 64)},
     **dict.fromkeys(["ElementsAttr", "DenseElementsAttr"], "elements"),
     **dict.fromkeys(["DenseIntElementsAttr", "DenseFPElementsAttr"], "elements"),
     "DictionaryAttr": "dictionary",
@@ -63,6 +58,7 @@ _ELEMENTS = {
     "DenseIntElementsAttr": "Int | Signed | Unsigned | index",
     "DenseFPElementsAttr": "Float",
 }
+_CONTAINER = re.compile(r"(ArrayRef|SmallVector|optional)<(.*?)(, ?\d+)?>")
 # How C++ spells the absence of a value.
 _NOTHING = (
     r"nullptr|nullopt|([\w:]*(Attr|Attribute|Type|Loc|Map|>)|string|APInt)?(\(\)|\{\})"
@@ -167,10 +163,8 @@ class Attributes:
         if base.isa("_cls_UnitProp"):
             return Attribute(name, "unit")
         if base.isa("EnumProp"):
-            self._set_defined(
-                found,
-                base["attrForm"] if base["storeInCustomAttribute"] else base["enum"],
-            )
+            stored = "attrForm" if base["storeInCustomAttribute"] else "enum"
+            self._set_defined(found, base[stored])
             found.keyword = base["mnemonic"]
         else:
             brackets = "array" if base.isa("IntArrayProp") else "list"
@@ -211,9 +205,7 @@ class Attributes:
         self, found: Attribute, cpp_type: str, brackets: str | None = None
     ) -> None:
         cpp_type = cpp.plain(cpp_type)
-        if wrapped := re.fullmatch(
-            r"(ArrayRef|SmallVector|optional)<(.*?)(, ?\d+)?>", cpp_type
-        ):
+        if wrapped := _CONTAINER.fullmatch(cpp_type):
             self._set_cpp_type(found, wrapped[2])
             if brackets and wrapped[1] != "optional":
                 found.kind = f"{brackets}({found.kind})"

@@ -54,16 +54,15 @@ def instance(type: Term, name: str) -> Term | None:
     if known := _SETS.get(name) or _scalar(name):
         return TRUE if known == "Any" else isa(type, known)
     vector, tensor, unranked = (isa(type, s) for s in ("Vector", "Tensor", "Unranked"))
+    unranked_memref = all_of([unranked, negated(tensor)])
     return {
         "IntegerType": _integer(type),
         "FixedVectorType": all_of([vector, negated(Member(type, "scalable"))]),
         "ScalableVectorType": all_of([vector, Member(type, "scalable")]),
         "RankedTensorType": all_of([tensor, negated(unranked)]),
         "UnrankedTensorType": all_of([tensor, unranked]),
-        "UnrankedMemRefType": all_of([unranked, negated(tensor)]),
-        "BaseMemRefType": any_of(
-            [isa(type, "MemRef"), all_of([unranked, negated(tensor)])]
-        ),
+        "UnrankedMemRefType": unranked_memref,
+        "BaseMemRefType": any_of([isa(type, "MemRef"), unranked_memref]),
         "ValueSemantics": any_of([vector, tensor]),
     }.get(name)
 
@@ -83,9 +82,8 @@ def type_test(type: Term, name: str, width: str) -> Term | None:
     if found is None:
         scalar = _scalar(name[2:]) if name.startswith("is") else None
         return isa(type, scalar) if scalar else None
-    others = [isa(type, "index")] * bool(found[2]) + [isa(type, "Float")] * bool(
-        found[3]
-    )
+    others = [isa(type, "index")] if found[2] else []
+    others += [isa(type, "Float")] if found[3] else []
     return any_of([_integer(type, found[1], width), *others])
 
 

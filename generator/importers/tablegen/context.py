@@ -29,7 +29,7 @@ class Context:
         self.uses: set[str] = set()
         self.missing: set[str] = set()
         self.enums: dict[tuple[str, str], tuple[str, Item]] = {}
-        self.aliases: dict[Term, tuple[Term, Item]] = {}
+        self.aliases: dict[Term, Item] = {}
         self._find_module = cache(find_module)
         self._taken = set(reserved)
 
@@ -44,9 +44,8 @@ class Context:
             wanted = rest
         wanted = re.sub(r"^(?=\d)|\W", "_", wanted, flags=re.ASCII).lstrip("_")
         # The language's own names for types and kinds start with a small letter.
-        wanted = (
-            wanted[0].upper() + wanted[1:] if wanted[:1].isalpha() else f"Of{wanted}"
-        )
+        is_word = wanted[:1].isalpha()
+        wanted = wanted[0].upper() + wanted[1:] if is_word else f"Of{wanted}"
         name = fresh(wanted, self._taken)
         self._taken.add(name)
         return name
@@ -119,9 +118,7 @@ class Context:
             if getter_key(getter) == f"get{getter_key(name)}":
                 names = [p.name for p in foreign.parameters] if foreign else [name]
                 cpp = parameter if isinstance(parameter, str) else parameter["cppType"]
-                alike = (
-                    other for other in names if getter_key(other) == getter_key(name)
-                )
+                alike = (n for n in names if getter_key(n) == getter_key(name))
                 return next(((found, plain(cpp)) for found in alike), None)
         return None
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from attrs import frozen
+from attrs import field, frozen
 
 from odsgen.generator.importers.tablegen.records import Record
 from odsgen.generator.importers.tablegen.terms import quoted
@@ -24,88 +24,68 @@ _ESCAPES = {b"n": b"\n", b"t": b"\t", **{m: m for m in (b"\\", b'"', b"'", b"?")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
-# Each node ends with its source text.
 @frozen
-class Name:
+class Node:
+    text: str = field(kw_only=True)
+    """Its source."""
+
+
+@frozen
+class Name(Node):
     name: str
     template: str
-    text: str
 
 
 @frozen
-class Number:
+class Number(Node):
     digits: str
-    text: str
 
 
 @frozen
-class String:
+class String(Node):
     quoted: str
     """As `.ods` spells it."""
-    text: str
 
 
 @frozen
-class Call:
+class Call(Node):
     function: Node
     arguments: tuple[Node, ...]
-    text: str
 
 
 @frozen
-class Member:
+class Member(Node):
     owner: Node
     name: str
     template: str
-    text: str
 
 
 @frozen
-class Subscript:
+class Subscript(Node):
     items: Node
     indices: tuple[Node, ...]
-    text: str
 
 
 @frozen
-class Operator:
+class Operator(Node):
     operator: str
     operands: tuple[Node, ...]
-    text: str
 
 
 @frozen
-class InitializerList:
+class InitializerList(Node):
     items: tuple[Node, ...]
-    text: str
 
 
 @frozen
-class Lambda:
+class Lambda(Node):
     parameter: str
     body: Node
-    text: str
 
 
 @frozen
-class Opaque:
+class Opaque(Node):
     """What this reader does not know."""
-
-    text: str
-
-
-Node = (
-    Name
-    | Number
-    | String
-    | Call
-    | Member
-    | Subscript
-    | Operator
-    | InitializerList
-    | Lambda
-    | Opaque
-)
 
 
 def plain(code: str) -> str:
@@ -148,8 +128,8 @@ def parse(code: str) -> Node:
     try:
         found = reader.expression()
     except _Unreadable:
-        return Opaque(text)
-    return Opaque(text) if reader.word else found
+        return Opaque(text=text)
+    return Opaque(text=text) if reader.word else found
 
 
 class _Unreadable(Exception):
@@ -199,9 +179,8 @@ class _Reader:
         return self._tokens[self._at - 1]
 
     def _since(self, first: int) -> str:
-        return self._text[
-            self._tokens[first].start() : self._tokens[self._at - 1].end()
-        ]
+        start, end = self._tokens[first].start(), self._tokens[self._at - 1].end()
+        return self._text[start:end]
 
     def expression(self) -> Node:
         first, found = self._at, self._binary(0)
@@ -209,30 +188,30 @@ class _Reader:
             return found
         then = self.expression()
         self._expect(":")
-        return Operator("?", (found, then, self.expression()), self._since(first))
+        return Operator("?", (found, then, self.expression()), text=self._since(first))
 
     def _binary(self, level: int) -> Node:
         first, left = self._at, self._unary()
         while _BINDING.get(self.word, -1) >= level:
             mark = self._next()[0]
             right = self._binary(_BINDING[mark] + 1)
-            left = Operator(mark, (left, right), self._since(first))
+            left = Operator(mark, (left, right), text=self._since(first))
         return left
 
     def _unary(self) -> Node:
         first = self._at
         if self.word in ("!", "-", "~", "*"):
-            return Operator(self._next()[0], (self._unary(),), self._since(first))
+            return Operator(self._next()[0], (self._unary(),), text=self._since(first))
         found = self._atom()
         while True:
             if self.word == "(" or (self.word == "{" and isinstance(found, Name)):
-                found = Call(found, self._items(), self._since(first))
+                found = Call(found, self._items(), text=self._since(first))
             elif self.word == "[":
-                found = Subscript(found, self._items(), self._since(first))
+                found = Subscript(found, self._items(), text=self._since(first))
             elif self._take(".") or self._take("->"):
                 token = self._next()
                 name, template = token["name"] or "", token["template"] or ""
-                found = Member(found, name, template, self._since(first))
+                found = Member(found, name, template, text=self._since(first))
             else:
                 return found
 
@@ -249,17 +228,17 @@ class _Reader:
         if self.word == "(":
             return self._group()
         if self.word == "{":
-            return InitializerList(self._items(), self._since(first))
+            return InitializerList(self._items(), text=self._since(first))
         if self.word == "[":
             return self._lambda()
         token = self._next()
         if token["string"]:
-            return String(_string(token[0][1:-1]), token[0])
+            return String(_string(token[0][1:-1]), text=token[0])
         if digits := token["number"]:
             is_octal = re.fullmatch(r"0[0-7]+", digits)
-            return Number(str(int(digits, 8)) if is_octal else digits, token[0])
+            return Number(str(int(digits, 8)) if is_octal else digits, text=token[0])
         if token["name"]:
-            return Name(token["name"], token["template"] or "", token[0])
+            return Name(token["name"], token["template"] or "", text=token[0])
         raise _Unreadable
 
     def _group(self) -> Node:
@@ -272,7 +251,7 @@ class _Reader:
         except _Unreadable:
             self._at = first
             self._skip_brackets()
-            return Opaque(self._since(first)[1:-1].strip())
+            return Opaque(text=self._since(first)[1:-1].strip())
         return found
 
     def _skip_brackets(self) -> None:
@@ -292,4 +271,4 @@ class _Reader:
         self._expect("{", "return")
         body = self.expression()
         self._expect(";", "}")
-        return Lambda(parameter, body, self._since(first))
+        return Lambda(parameter, body, text=self._since(first))

@@ -26,9 +26,7 @@ from odsgen.generator.importers.tablegen.terms import (
     untranslated_code,
     weakened,
 )
-from odsgen.generator.importers.tablegen.type_sets import (
-    readable,
-)
+from odsgen.generator.importers.tablegen.type_sets import readable
 
 # An expression can ask these only for their type.
 _OPAQUE = ("Attribute", "any_float", "any_integer", "dictionary", "elements", "typed")
@@ -57,7 +55,6 @@ class Attribute:
 
     def constrain(self, tests: list[Term], item: Item) -> None:
         """Keeps of the tests what `.ods` can say, as a range where it can."""
-
         if self.enum:
             tests = [test.replaced(SELF, call("ordinal", SELF)) for test in tests]
         if self.kind.partition("(")[0] in _OPAQUE:

@@ -28,11 +28,9 @@ def default_of(node: Node, kind: str, enum: EnumUse | None) -> str | None:
         return None if None in found else f"[{', '.join(map(str, found))}]"
     if kind in ("bool", "i1"):
         truth = False if is_empty else _TRUTH.get(node.text)
-        return (
-            None
-            if truth is None
-            else str(int(truth) if kind == "i1" else truth).lower()
-        )
+        if truth is None:
+            return None
+        return str(int(truth) if kind == "i1" else truth).lower()
     if re.fullmatch(r"[su]?i\d+|index|b?f\d+", kind):
         return "0" if is_empty else _number(node, kind)
     if kind == "string" and isinstance(node, cpp.String):
@@ -94,16 +92,9 @@ def _bits(node: Node, enum: EnumUse) -> int | None:
 def _case(enum: EnumUse, value: int | None) -> str | None:
     cases = {case["value"]: case["str"] for case in reversed(enum.info["enumerants"])}
     if value in cases:
-        return (
-            case_text(cases[value])
-            if case_text(cases[value]) == cases[value]
-            else str(case_of(enum.name, cases[value]))
-        )
+        name = cases[value]
+        return name if case_text(name) == name else str(case_of(enum.name, name))
     if value is None or not enum.info.isa("BitEnumBase"):
         return None
-    names = [
-        name for bit, name in cases.items() if bit.bit_count() == 1 and bit & value
-    ]
-    return (
-        " | ".join(str(case_of(enum.name, name)) for name in reversed(names)) or "none"
-    )
+    bits = [bit for bit in reversed(cases) if bit.bit_count() == 1 and bit & value]
+    return " | ".join(str(case_of(enum.name, cases[bit])) for bit in bits) or "none"

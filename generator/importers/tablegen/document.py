@@ -35,20 +35,16 @@ class Document:
 
     def text(self) -> str:
         context = self._context
-        named = [
-            item for _, item in (*context.enums.values(), *context.aliases.values())
-        ]
+        named = [item for _, item in context.enums.values()]
+        named += context.aliases.values()
         code = _code(self._items)
         # An alias may have been made on the way to a set that did not need it.
         for item in reversed(named):
-            if item.head.startswith("alias") and not re.search(
-                rf"\b{item.title}\b", code
-            ):
+            is_alias = item.head.startswith("alias")
+            if is_alias and not re.search(rf"\b{item.title}\b", code):
                 item.head = ""
             code += _code([item])
-        uses = [
-            name for name in sorted(context.uses) if re.search(rf"\b{name}\.", code)
-        ]
+        uses = sorted(name for name in context.uses if re.search(rf"\b{name}\.", code))
         lines = [f"// Imported from {self._origin}.", ""]
         lines += [*doc_lines(documentation(context.dialect)), f"dialect {context.name}"]
         lines += (f"use {name}" for name in uses)
@@ -90,10 +86,9 @@ def _leave_out(item: Item, offset: int, cause: str) -> None:
     for at in reversed(range(len(item.clauses))):
         clause = item.clauses[at]
         start = end - len(clause)
-        if start <= offset <= end and _leave_out_clause(
-            item, at, offset - start, cause
-        ):
-            return
+        if start <= offset <= end:
+            if _leave_out_clause(item, at, offset - start, cause):
+                return
         end = start - 1
     item.head, item.losses = "", []
     item.lose("definition", f"all of {item.title}, since {cause}")
@@ -106,9 +101,8 @@ def _leave_out_clause(item: Item, at: int, offset: int, cause: str) -> bool:
         kept = [GENERIC] * item.record.isa("Op")
         lose_format(item, cause)
     elif keyword == "verify":
-        item.lose(
-            "constraint", f"the check {rest.rpartition(' else ')[2]}, since {cause}"
-        )
+        message = rest.rpartition(" else ")[2]
+        item.lose("constraint", f"the check {message}, since {cause}")
     elif keyword == "is":
         traits = list(re.finditer(r"\w+(\(.*?\))?", rest))
         refused = next(found for found in traits if found.end() + 3 > offset)

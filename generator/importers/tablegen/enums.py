@@ -35,31 +35,29 @@ def _defined(context: Context, info: Record, attribute: Record | None) -> EnumUs
     key = info.name, attribute.name if attribute else ""
     if key not in context.enums:
         is_second = any(name == info.name for name, _ in context.enums)
-        name = context.new_name(
-            info["className"] + "Value" * (is_second and not attribute)
-        )
-        item = Item(
-            f"#{full_name(attribute)}" if attribute else name, attribute or info
-        )
-        item.doc = (
-            "" if info["summary"].startswith("allowed ") else sentence(info["summary"])
-        )
-        cases: dict[str, int] = {}
-        for case in info["enumerants"]:
-            if case["value"] in cases.values() or case["str"] in cases:
-                item.lose(
-                    "enum case", f"the case `{case['str']}`, which repeats another"
-                )
-            else:
-                cases[case["str"]] = case["value"]
-        listed = (
-            f"{case_text(case)} = {value % (1 << info['bitwidth']) if info.isa('BitEnumBase') else value}"
-            for case, value in cases.items()
-        )
-        keyword = "flags" if info.isa("BitEnumBase") else "enum"
-        item.head = f"{keyword} {name}: {_storage(item, info, attribute)} {{ {', '.join(listed)} }}"
-        context.enums[key] = name, item
+        suffix = "Value" if is_second and not attribute else ""
+        name = context.new_name(info["className"] + suffix)
+        context.enums[key] = name, _item(name, info, attribute)
     return EnumUse(context.enums[key][0], info)
+
+
+def _item(name: str, info: Record, attribute: Record | None) -> Item:
+    item = Item(f"#{full_name(attribute)}" if attribute else name, attribute or info)
+    summary, is_flags = info["summary"], info.isa("BitEnumBase")
+    item.doc = "" if summary.startswith("allowed ") else sentence(summary)
+    cases: dict[str, int] = {}
+    for case in info["enumerants"]:
+        if case["value"] in cases.values() or case["str"] in cases:
+            item.lose("enum case", f"the case `{case['str']}`, which repeats another")
+        else:
+            cases[case["str"]] = case["value"]
+    listed = ", ".join(
+        f"{case_text(case)} = {value % (1 << info['bitwidth']) if is_flags else value}"
+        for case, value in cases.items()
+    )
+    keyword = "flags" if is_flags else "enum"
+    item.head = f"{keyword} {name}: {_storage(item, info, attribute)} {{ {listed} }}"
+    return item
 
 
 def _storage(item: Item, info: Record, attribute: Record | None) -> str:

@@ -64,11 +64,9 @@ class Imported(NamedTuple):
             k for item in self.items for k in {loss.kind for loss in item.losses}
         )
         left = ", ".join(plural(count, kind) for kind, count in sorted(lost.items()))
-        ending = (
-            f"Left behind, at each `// Not imported`: {left}."
-            if lost
-            else "Nothing was left behind."
-        )
+        ending = "Nothing was left behind."
+        if lost:
+            ending = f"Left behind, at each `// Not imported`: {left}."
         advice = (
             f"It uses `{name}`: import that first, with `--dialect {name}`, as {name}.ods beside it."
             for name in self.missing
@@ -90,18 +88,15 @@ def import_dialect(
         )
     definitions = records.instances("AttrOrTypeDef")
     reserved = {*OPEN_SETS, *HELPERS, *_prelude_names(), "Type", "Attribute", "T"}
-    reserved |= {
-        found["mnemonic"] for found in definitions if not found.isa("EnumAttr")
-    }
+    reserved |= {r["mnemonic"] for r in definitions if not r.isa("EnumAttr")}
     reserved |= {op["opName"] for op in records.instances("Op")}
     context = Context(records, dialect, lambda used: _module(used, include), reserved)
-    sets, items = TypeSets(context), []
-    for found in filter(context.owns, definitions):
+    sets = TypeSets(context)
+    own = list(filter(context.owns, definitions))
+    for found in own:
         if found.isa("EnumAttr"):
             enum_of(context, found)
-    for found in filter(context.owns, definitions):
-        if not found.isa("EnumAttr"):
-            items.append(import_parametric(context, sets, found))
+    items = [import_parametric(context, sets, r) for r in own if not r.isa("EnumAttr")]
     ops = filter(context.owns, records.instances("Op"))
     items += [import_op(context, sets, op) for op in ops]
     for found in records.instances("EnumInfo"):
@@ -110,22 +105,15 @@ def import_dialect(
             enum_of(context, found)
     items += _left_in_cpp(records, dialect)
     document = Document(context, origin, items)
-    text = _checked(document, include)
-    return Imported(
-        context.name,
-        lay_out(Source(origin, text)),
-        document.items,
-        sorted(context.missing),
-    )
+    text = lay_out(Source(origin, _checked(document, include)))
+    return Imported(context.name, text, document.items, sorted(context.missing))
 
 
 def _left_in_cpp(records: Records, dialect: Record) -> Iterator[Item]:
     """What is neither an op, a type nor an attribute."""
     item = Item(f"the dialect {dialect['name']}", dialect)
-    if any(
-        dialect[f"has{of}AttrVerify"]
-        for of in ("Operation", "RegionArg", "RegionResult")
-    ):
+    holders = ("Operation", "RegionArg", "RegionResult")
+    if any(dialect[f"has{holder}AttrVerify"] for holder in holders):
         item.lose("verifier", "the dialect's verifier of attributes, which is C++")
     if dialect["hasCanonicalizer"]:
         item.lose("folder", "the dialect's canonicalization patterns, which are C++")
@@ -150,10 +138,8 @@ def _choose_dialect(records: Records, name: str | None) -> Record:
     ops = records.instances("Op")
     everything = [*ops, *records.instances("AttrOrTypeDef"), *dialects.values()]
     for scope in (ops, everything):
-        for candidates in (
-            [r for r in scope if r.position[0] in records.main_files],
-            scope,
-        ):
+        in_main_files = [r for r in scope if r.position[0] in records.main_files]
+        for candidates in (in_main_files, scope):
             names = {(r["opDialect"] or r["dialect"] or r)["name"] for r in candidates}
             if len(names) == 1:
                 return dialects[names.pop()]

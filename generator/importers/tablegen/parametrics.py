@@ -29,6 +29,8 @@ from odsgen.generator.importers.tablegen.terms import (
 from odsgen.generator.importers.tablegen.type_sets import TypeSets
 from odsgen.generator.runtime.support.diagnostics import error
 
+_SELF_TYPE = "AttributeSelfTypeParameter"
+
 
 def import_parametric(context: Context, sets: TypeSets, record: Record) -> Item:
     is_type = record.isa("TypeDef")
@@ -46,32 +48,28 @@ def import_parametric(context: Context, sets: TypeSets, record: Record) -> Item:
             raise error(
                 f"each parameter of {record.name} needs a type and a name", record.place
             )
-        if isinstance(parameter, Record) and parameter.isa(
-            "AttributeSelfTypeParameter"
-        ):
+        if isinstance(parameter, Record) and parameter.isa(_SELF_TYPE):
             item.lose("parser", f"`{name}`, the type that follows the attribute")
         else:
             parameters.append(reader.of_definition(name, parameter))
+    format = record["assemblyFormat"] or ""
+    is_in_struct = "struct" in format
     for found in parameters:
-        is_spelled = re.search(rf"\${found.name}\b", record["assemblyFormat"] or "")
-        is_in_struct = "struct" in (record["assemblyFormat"] or "")
-        is_alone = is_spelled and not foreign_directives(record["assemblyFormat"])
-        if found.arity == "..." and (
-            is_in_struct or not (is_alone or found is parameters[-1])
-        ):
+        is_spelled = re.search(rf"\${found.name}\b", format)
+        is_alone = is_spelled and not foreign_directives(format)
+        is_delimited = not is_in_struct and (is_alone or found is parameters[-1])
+        if found.arity == "..." and not is_delimited:
             # Only brackets tell its commas from those between parameters.
             found.kind, found.arity = f"array({found.kind})", "?" * is_in_struct
     signature = f"({declarations(parameters)})" if parameters else ""
-    item.head = (
-        f"{'type' if is_type else 'attr'} {name_text(record['mnemonic'])}{signature}"
-    )
+    keyword = "type" if is_type else "attr"
+    item.head = f"{keyword} {name_text(record['mnemonic'])}{signature}"
     verify_attributes(item, parameters)
     _set_format(item, record)
     if record["genVerifyDecl"]:
         item.lose("verifier", "its verifier, which is C++")
-    if traits := [
-        trait["cppInterfaceName"] or trait.title for trait in record["traits"]
-    ]:
+    traits = [trait["cppInterfaceName"] or trait.title for trait in record["traits"]]
+    if traits:
         item.lose("interface", f"the C++ of {', '.join(traits)}")
     item.lose_helpers()
     return item

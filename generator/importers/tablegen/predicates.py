@@ -34,6 +34,7 @@ from odsgen.generator.importers.tablegen.terms import (
 
 # C++ rounds a quotient towards zero, and `.ods` rounds it down.
 _TRUNCATING = {"/": "trunc_div", "%": "trunc_rem"}
+_CONVERSIONS = ("static_cast", "ArrayRef", "VectorType", "VectorType::Builder")
 _COUNTS = ("bits", "lanes", "rank", "shape")
 
 
@@ -104,7 +105,8 @@ class Translator:
             case cpp.InitializerList(items):
                 return self._list(items)
             case cpp.Subscript(items, (at,)):
-                return self._item(self.value(items), self._term(at, "int"))
+                listed, index = self.value(items), self._term(at, "int")
+                return Value(Subscript(listed.term, index), _item_sort(listed.sort))
             case cpp.Member(cpp.Call(text="getProperties()"), name):
                 return self._part(name)
             case cpp.Operator():
@@ -125,10 +127,6 @@ class Translator:
         items = [self.value(node) for node in nodes]
         sort = items[0].sort if items else "int"
         return Value(List(tuple(item.term for item in items)), f"{sort}s")
-
-    def _item(self, items: Value, at: Term) -> Value:
-        sort = "attr" if items.sort == "attr" else _singular(items.sort)
-        return Value(Subscript(items.term, at), sort)
 
     def _part(self, name: str) -> Value:
         for key, found in self._names.items():
@@ -191,11 +189,8 @@ class Translator:
                 return Value(Member(owner.term, found[0]), vocabulary.sort_of(found[1]))
             if name != "getValue":
                 raise Untranslatable  # It is the class's own C++, whatever its name.
-        if (
-            owner.sort in ("attr", "type")
-            and name in vocabulary.READERS
-            and not arguments
-        ):
+        is_reader = name in vocabulary.READERS and not arguments
+        if is_reader and owner.sort in ("attr", "type"):
             return owner._replace(presence=TRUE)
         given = [self._term(argument) for argument in arguments]
         if (result := vocabulary.method(owner.sort, name, owner.term, given)) is None:
@@ -219,9 +214,7 @@ class Translator:
                 return found
             case "bool", [subject]:
                 return Value(self.condition(subject), "bool")
-            case "static_cast" | "ArrayRef" | "VectorType" | "VectorType::Builder", [
-                subject
-            ]:
+            case _, [subject] if name in _CONVERSIONS:
                 return self.value(subject)
             case "ArrayRef", _:
                 return self._list(arguments)
@@ -229,10 +222,8 @@ class Translator:
                 return Value(self._equal(left, right), "bool")
             case "is_contained", [cpp.InitializerList(choices), subject]:
                 found = self.value(subject)
-                tests = (
-                    infix("==", found.term, self._alike(c, found)) for c in choices
-                )
-                return Value(any_of(tests), "bool")
+                alike = (self._alike(choice, found) for choice in choices)
+                return Value(any_of(infix("==", found.term, c) for c in alike), "bool")
             case "all_of" | "any_of" | "none_of", [items, cpp.Lambda() as test]:
                 return self._quantified(name, self.value(items), test)
             case _, [] if name.startswith("get"):
@@ -246,8 +237,7 @@ class Translator:
 
     def _quantified(self, name: str, items: Value, test: cpp.Lambda) -> Value:
         variable = atom(f"each_{test.parameter}")
-        sort = "attr" if items.sort == "attr" else _singular(items.sort)
-        body = self._within(test, Value(variable, sort)).term
+        body = self._within(test, Value(variable, _item_sort(items.sort))).term
         function = "all" if name == "all_of" else "any"
         found = Comprehension(function, variable, items.term, body)
         return Value(negated(found) if name == "none_of" else found, "bool")
@@ -310,7 +300,7 @@ def _is_natural(number: Term) -> bool:
     return str(number).isdigit()
 
 
-def _singular(sort: str) -> str:
-    if not sort.endswith("s"):
+def _item_sort(sort: str) -> str:
+    if sort != "attr" and not sort.endswith("s"):
         raise Untranslatable
-    return sort[:-1]
+    return sort.removesuffix("s")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 from attrs import define
 
@@ -56,6 +57,9 @@ class Slot:
         return f"{self.name}: {type}{self.arity}"
 
 
+_Part = Slot | Attribute
+
+
 class Signature:
     def __init__(self, context: Context, sets: TypeSets, item: Item) -> None:
         self._context = context
@@ -63,7 +67,6 @@ class Signature:
         self._item = item
         self.operands: list[Slot] = []
         self.attributes: list[Attribute] = []
-        self.results: list[Slot] = []
         self._generics: dict[str, Term] = {}
         self._classes: list[list[Slot | Attribute]] = []
         self._derived: dict[Slot, tuple[Slot | Attribute, Term]] = {}
@@ -73,14 +76,8 @@ class Signature:
         self._taken = {name for name, _ in (*op["arguments"], *op["results"]) if name}
         for name, argument in op["arguments"]:
             self._add_argument(name, argument)
-        self.results = [
-            self._slot(name, "result", found) for name, found in op["results"]
-        ]
-        parts: list[Slot | Attribute] = [
-            *self.operands,
-            *self.attributes,
-            *self.results,
-        ]
+        self.results = [self._slot(n, "result", found) for n, found in op["results"]]
+        parts: list[_Part] = [*self.operands, *self.attributes, *self.results]
         self.parts = {part.name: part for part in parts}
 
     def _name(self, given: str | None, usual: str) -> str:
@@ -95,10 +92,9 @@ class Signature:
             self._item.lose("C++ helper", f"the derived attribute `{name}`")
         else:
             reader = Attributes(self._context, self._sets, self._item)
-            self.attributes.append(
-                reader.of_op(self._name(name, "attribute"), constraint)
-            )
-            self.attributes[-1].doc = argument["summary"] * argument.isa("OpVariable")
+            found = reader.of_op(self._name(name, "attribute"), constraint)
+            found.doc = argument["summary"] * argument.isa("OpVariable")
+            self.attributes.append(found)
             if argument["decorators"]:
                 self._item.lose("effect", f"the effects on the symbol `{name}`")
 
@@ -119,12 +115,10 @@ class Signature:
     def translator(self, **more: Value) -> Translator:
         names = {f"${name}": value_of(part) for name, part in self.parts.items()}
         for noun, slots in (("Operand", self.operands), ("Result", self.results)):
-            fixed = next(
-                (at for at, slot in enumerate(slots) if slot.arity), len(slots)
-            )
-            names |= {f"get{noun}({at})": value_of(slots[at]) for at in range(fixed)}
-            if fixed == len(slots):
-                names[f"getNum{noun}s()"] = Value(atom(fixed), "int")
+            fixed = list(takewhile(lambda slot: not slot.arity, slots))
+            names |= {f"get{noun}({at})": value_of(s) for at, s in enumerate(fixed)}
+            if fixed == slots:
+                names[f"getNum{noun}s()"] = Value(atom(len(slots)), "int")
         return Translator(self._context, names | {f"${k}": v for k, v in more.items()})
 
     def share_type(self, parts: Iterable[Slot | Attribute]) -> None:
@@ -277,6 +271,5 @@ def value_of(part: Slot | Attribute) -> Value:
         return Value(name, "bool")
     if part.enum:
         return Value(name, "attr", part.enum.info, presence, part.enum.name)
-    return Value(
-        name, "type" if part.kind.startswith("Type") else "attr", None, presence
-    )
+    sort = "type" if part.kind.startswith("Type") else "attr"
+    return Value(name, sort, None, presence)

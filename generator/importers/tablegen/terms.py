@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from attrs import astuple, frozen
+from attrs import astuple, evolve, frozen
 
 _LEVELS = ["if", "or", "and", "not", "== != < <= > >=", "|", "..", "+ -", "* / %", "."]
 _BINDING = {mark: at for at, level in enumerate(_LEVELS) for mark in level.split()}
@@ -255,13 +255,9 @@ def weakened(term: Term, unsure: Term = TRUE) -> Term:
             return join(weakened(part, unsure) for part in operands)
         case Not(operand):
             return negated(weakened(operand, negated(unsure)))
-        case Comprehension(function, variable, items, body) if not untranslated_code(
-            items
-        ):
-            body = weakened(body, unsure)
-            if body in (TRUE, FALSE):
-                return unsure
-            return Comprehension(function, variable, items, body)
+        case Comprehension() if not untranslated_code(term.items):
+            body = weakened(term.body, unsure)
+            return unsure if body in (TRUE, FALSE) else evolve(term, body=body)
     return unsure if untranslated_code(term) else term
 
 

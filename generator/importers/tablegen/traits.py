@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from odsgen.generator.importers.tablegen import cpp
 from odsgen.generator.importers.tablegen.context import Context, full_name
@@ -28,38 +28,29 @@ _TRAITS = {
     "AlwaysSpeculatableImplTrait": "AlwaysSpeculatable",
     "HasRecursiveMemoryEffects": "RecursiveMemoryEffects",
     "SymbolOpInterface": "Symbol",
-    **{
-        f"Is{name}": name
-        for name in [
-            "Commutative",
-            "Idempotent",
-            "Involution",
-            "IsolatedFromAbove",
-            "Terminator",
-        ]
-    },
-    **{
-        name: name
-        for name in [
-            "ConstantLike",
-            "Elementwise",
-            "NoTerminator",
-            "ReturnLike",
-            "SingleBlock",
-            "SymbolTable",
-            "SameVariadicOperandSize",
-            "SameVariadicResultSize",
-        ]
-    },
+    "IsCommutative": "Commutative",
+    "IsIdempotent": "Idempotent",
+    "IsInvolution": "Involution",
+    "IsIsolatedFromAbove": "IsolatedFromAbove",
+    "IsTerminator": "Terminator",
+    "ConstantLike": "ConstantLike",
+    "Elementwise": "Elementwise",
+    "NoTerminator": "NoTerminator",
+    "ReturnLike": "ReturnLike",
+    "SingleBlock": "SingleBlock",
+    "SymbolTable": "SymbolTable",
+    "SameVariadicOperandSize": "SameVariadicOperandSize",
+    "SameVariadicResultSize": "SameVariadicResultSize",
 }
+_PURE = {"NoMemoryEffect", "AlwaysSpeculatable"}
 # What the signature, or another trait that always comes with these, says already.
 _IMPLIED = {
-    *(
-        "ConditionallySpeculatable",
-        "NoRegionArguments",
-        "RecursivelySpeculatableImplTrait",
-    ),
-    *("Scalarizable", "Tensorizable", "Vectorizable"),
+    "ConditionallySpeculatable",
+    "NoRegionArguments",
+    "RecursivelySpeculatableImplTrait",
+    "Scalarizable",
+    "Tensorizable",
+    "Vectorizable",
 }
 _SEGMENTED = {
     "AttrSizedOperandSegments": "operands",
@@ -80,6 +71,10 @@ def flattened(traits: Iterable[Record]) -> Iterator[Record]:
 def cpp_name(trait: Record) -> str:
     name = trait["cppInterfaceName"] or trait["trait"] or trait.title
     return str(name.partition("<")[0].rpartition("::")[2])
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(dict.fromkeys(names))
 
 
 def _may_carry_nothing(op: Record | None) -> bool:
@@ -118,30 +113,19 @@ class Traits:
         names = list(dict.fromkeys(self.names))
         if self._effects or "MemoryEffectOpInterface" in self.all:
             names = [name for name in names if name != "NoMemoryEffect"]
-        elif {"NoMemoryEffect", "AlwaysSpeculatable"} <= {*names}:
-            names = [
-                "Pure",
-                *(
-                    n
-                    for n in names
-                    if n not in ("NoMemoryEffect", "AlwaysSpeculatable")
-                ),
-            ]
+        elif _PURE.issubset(names):
+            names = ["Pure", *(name for name in names if name not in _PURE)]
         if names:
             self._item.clauses.append(f"is {', '.join(names)}")
         # Where C++ has a say in the effects, those that are listed may be too few.
         if "MemoryEffectOpInterface" not in self.all:
             for verb, subjects in self._effects.items():
-                self._item.clauses.append(
-                    f"{verb} {', '.join(dict.fromkeys(subjects))}"
-                )
+                self._item.clauses.append(f"{verb} {_listed(subjects)}")
         self._signature.settle()
         for condition, message in self._checks:
             self._signature.verify(readable(condition), message)
         if self._in_cpp:
-            self._item.lose(
-                "interface", f"the C++ of {', '.join(dict.fromkeys(self._in_cpp))}"
-            )
+            self._item.lose("interface", f"the C++ of {_listed(self._in_cpp)}")
 
     def _add(self, trait: Record) -> None:
         name, signature = cpp_name(trait), self._signature
@@ -218,13 +202,11 @@ class Traits:
     def _add_sameness(
         self, slots: Sequence[Slot], what: str, with_results: bool
     ) -> None:
-        tests: dict[str, Callable[[Term, Term], Term]] = {
-            "ElementType": lambda a, b: infix(
-                "==", Member(a, "elem"), Member(b, "elem")
-            ),
-            "Shape": lambda a, b: call("same_shape", a, b),
-            "Rank": lambda a, b: call("same_rank", a, b),
-        }
+        def same(a: Term, b: Term) -> Term:
+            if what == "ElementType":
+                return infix("==", Member(a, "elem"), Member(b, "elem"))
+            return call(f"same_{what.lower()}", a, b)
+
         first = next((slot for slot in slots if not slot.arity), None)
         if first is None:
             self._in_cpp.append(f"SameOperands{'AndResult' * with_results}{what}")
@@ -234,11 +216,9 @@ class Traits:
             if slot.arity:
                 item = atom("each_t")
                 types = call("types", atom(slot.name))
-                conditions.append(
-                    Comprehension("all", item, types, tests[what](item, model))
-                )
+                conditions.append(Comprehension("all", item, types, same(item, model)))
             elif slot is not first:
-                conditions.append(tests[what](Member(atom(slot.name), "type"), model))
+                conditions.append(same(Member(atom(slot.name), "type"), model))
         noun = what.replace("Type", " type").lower()
         whose = "operands and results" if with_results else "operands"
         self._checks.append((all_of(conditions), f"its {whose} need the same {noun}"))

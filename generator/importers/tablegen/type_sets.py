@@ -80,15 +80,14 @@ class TypeSets:
         known = weakened(condition)
         known = TRUE if known == FALSE else known
         if known in self._context.aliases:
-            return self._context.aliases[known][0]
+            return atom(self._context.aliases[known].title)
         found = self._set(known)
         named = named if named and not named.is_anonymous else self._names.get(known)
         if named is None or len(str(found)) <= _LONGEST_UNNAMED:
             return found
         name = self._context.new_name(named.name)
-        item = Item(name, named)
+        item = self._context.aliases[known] = Item(name, named)
         item.head = f"alias {name} = {found}"
-        self._context.aliases[known] = atom(name), item
         return atom(name)
 
     def intersection(self, sets: Sequence[Term]) -> Term:

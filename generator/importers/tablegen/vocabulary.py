@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import re
 from collections.abc import Callable, Sequence
 
@@ -44,6 +45,7 @@ INTEGERS = {
     **{"int": "i32", "unsigned": "ui32", "unsigned int": "ui32", "size_t": "ui64"},
 }
 
+_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _LLVM_FLOATS = ("bf16", "f16", "f32", "f64", "f80", "f128")
 
 
@@ -69,10 +71,7 @@ def compared(mark: str, left: Term, right: Term) -> Term:
     first, second = number_of(left), number_of(right)
     if first is None or second is None:
         return infix(mark, left, right)
-    holds = (first == second and "=" in mark) or (
-        first < second if "<" in mark else first > second
-    )
-    return TRUE if holds else FALSE
+    return TRUE if _ORDERS[mark](first, second) else FALSE
 
 
 def _every(items: Term, test: Callable[[Term], Term]) -> Term:
@@ -148,28 +147,23 @@ def _type_method(name: str, type: Term, given: Sequence[Term]) -> TermWithSort |
     width = "".join(map(str, given))
     if (width.isdigit() or not given) and (test := type_test(type, name, width)):
         return test, "bool"
+    shape: Term = Member(type, "shape")
+    elem = Member(type, "elem")
+    scalable: Term = Member(type, "scalable_dims")
     match name, given:
         case _, []:
             return _of_type(type).get(name)
         case "getDimSize", [at]:
-            return Subscript(Member(type, "shape"), at), "int"
-        case ("clone", [element]) | ("cloneWith", [List(()), element]):
+            return Subscript(shape, at), "int"
+        case "clone" | "setElementType", [element]:
             return _with_element(type, element), "type"
-        case "setElementType", [element]:
+        case "cloneWith", [List(()), element]:
             return _with_element(type, element), "type"
         case "setDim", [at, size]:
-            shape = _spliced(Member(type, "shape"), at, [size])
-            return (
-                call(
-                    "vector", shape, Member(type, "elem"), Member(type, "scalable_dims")
-                ),
-                "type",
-            )
+            return call("vector", _spliced(shape, at, [size]), elem, scalable), "type"
         case "dropDim", [at]:
-            shape, scalable = (
-                _spliced(Member(type, n), at, []) for n in ("shape", "scalable_dims")
-            )
-            return call("vector", shape, Member(type, "elem"), scalable), "type"
+            shape, scalable = _spliced(shape, at, []), _spliced(scalable, at, [])
+            return call("vector", shape, elem, scalable), "type"
         case "scaleElementBitwidth", [Atom("2")]:
             return call("widen", type), "type"
         case "scaleElementBitwidth", [Atom("4")]:
@@ -181,20 +175,14 @@ def _spliced(items: Term, at: Term, new: Sequence[Term]) -> Term:
     """The list, with its item at that index replaced by those."""
     is_first = at == atom(0)
     after = call("drop", items, atom(1) if is_first else infix("+", at, atom(1)))
-    parts = [
-        *[call("take", items, at)] * (not is_first),
-        *[List(tuple(new))] * bool(new),
-        after,
-    ]
+    parts = [] if is_first else [call("take", items, at)]
+    parts += [List(tuple(new)), after] if new else [after]
     return infix("+", *parts) if len(parts) > 1 else after
 
 
 def _with_element(type: Term, element: Term) -> Term:
-    return (
-        call("mask", type)
-        if element == atom("i1")
-        else call("with_elem", type, element)
-    )
+    is_mask = element == atom("i1")
+    return call("mask", type) if is_mask else call("with_elem", type, element)
 
 
 def _is_flat_vector(type: Term) -> Term:

@@ -176,6 +176,6 @@ def test_clang_tells_ranges_and_lists_and_keeps_quiet_on_whole_bytes(known, llvm
     names = ["x86.sha1rnds4", "x86.avx2.gather.d.d", "x86.sse41.dpps"]
     chosen = [found for found in known if found.name in names]
     assert accepted_constants(llvm.libclang, ["--target=x86_64"], chosen) == {
-        ("x86.sha1rnds4", 2): (range(4),),
-        ("x86.avx2.gather.d.d", 4): (range(1, 3), range(4, 5), range(8, 9)),
+        "x86.sha1rnds4": {2: (range(4),)},
+        "x86.avx2.gather.d.d": {4: (range(1, 3), range(4, 5), range(8, 9))},
     }
