@@ -69,10 +69,7 @@ class VerbatimElements(Verbatim):
     """Raises ValueError where there are no numbers to be had."""
 
     def __init__(
-        self,
-        text: str,
-        type: Attribute,
-        load: Callable[[], DenseIntOrFPElementsAttr],
+        self, text: str, type: Attribute, load: Callable[[], DenseIntOrFPElementsAttr]
     ) -> None:
         super().__init__(text, f"{text} : {type}", type)
         vars(self)["load"] = load

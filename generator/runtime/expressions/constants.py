@@ -19,10 +19,7 @@ from odsgen.generator.runtime.attributes import dense
 from odsgen.generator.runtime.attributes.float_bits import float_to_bits
 from odsgen.generator.runtime.attributes.verbatim import Verbatim, as_dense
 from odsgen.generator.runtime.support.environment import Unknown
-from odsgen.generator.runtime.support.language import (
-    AnyAttribute,
-    function,
-)
+from odsgen.generator.runtime.support.language import AnyAttribute, function
 from odsgen.generator.runtime.types import type_functions as types
 from odsgen.generator.runtime.types import type_sets
 
@@ -214,9 +211,8 @@ def make_attribute(value: Any, of: Any) -> Attribute:
     elif any(isinstance(lane, float) for lane in lanes):
         raise ValueError(f"{value} is not a value of {of}")
     else:
-        width = 64 if isinstance(element, IndexType) else element.bitwidth
         wrap = unsigned if element in type_sets.Unsigned else signed
-        lanes = [wrap(int(lane), width) for lane in lanes]
+        lanes = [wrap(int(lane), dense.bit_width(element)) for lane in lanes]
     if len(lanes) not in (1, types.lanes(of)):
         raise ValueError(f"{len(lanes)} values cannot fill {of}")
     if element is not of:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import enum
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
@@ -72,12 +71,9 @@ def divide(left: Any, right: Any) -> Any:
     return left / right
 
 
-def least(*numbers: Any) -> Any:
-    return min(*numbers)
-
-
-def most(*numbers: Any) -> Any:
-    return max(*numbers)
+# An op may be called `min` or `max`, so generated code has these names for them.
+least: Callable[..., Any] = min
+most: Callable[..., Any] = max
 
 
 @function("abs")
@@ -288,9 +284,7 @@ def repeat(item: _T, times: int) -> tuple[_T, ...]:
 @function("types")
 def types_of(values: Any) -> tuple[Attribute, ...]:
     """The types of the values."""
-    if not isinstance(values, tuple | list):
-        values = () if values is None else (values,)
-    return tuple(value.type for value in values)
+    return tuple(value.type for value in as_list(values))
 
 
 @function()
@@ -325,6 +319,4 @@ def _show(value: Any) -> str:
         return f"%{value.name_hint}" if value.name_hint else f"a value of {value.type}"
     if isinstance(value, Operation):
         return value.name
-    if isinstance(value, enum.Enum):
-        return str(value)
     return "nothing" if value is None else str(value)

@@ -53,10 +53,8 @@ class Named(Kind):
         known: Any = parser.ctx.get_optional_attr(self._name)
         if hasattr(known, "_described"):
             return parse_unqualified(parser, known)
-        found: Attribute | None = (
-            known._kind.parse(parser) if hasattr(known, "_kind") else None
-        )
-        return found
+        kind: Kind | None = getattr(known, "_kind", None)
+        return kind.parse(parser) if kind else None
 
     def print(self, printer: Printer, attribute: Any) -> None:
         if hasattr(attribute, "_described"):

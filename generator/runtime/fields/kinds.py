@@ -7,12 +7,7 @@ from math import isfinite
 from typing import TYPE_CHECKING, Any
 
 from xdsl.dialects import builtin
-from xdsl.dialects.builtin import (
-    FloatAttr,
-    IntegerAttr,
-    StringAttr,
-    SymbolRefAttr,
-)
+from xdsl.dialects.builtin import FloatAttr, IntegerAttr, StringAttr, SymbolRefAttr
 from xdsl.ir import Attribute
 from xdsl.utils.exceptions import VerifyException
 
@@ -35,9 +30,10 @@ class Kind:
     description = "an attribute"
     start = ""
     """What its text starts with, as a class of tokens; empty where that may be anything."""
+    classes: tuple[type, ...] = (object,)
 
     def holds(self, attribute: Attribute) -> bool:
-        return True
+        return isinstance(attribute, self.classes)
 
     def read(self, attribute: Any) -> Any:
         """The Python value of an attribute that it holds."""
@@ -71,10 +67,7 @@ class Instance(Kind):
 
     def __init__(self, description: str, *classes: type[Attribute]) -> None:
         self.description = description
-        self._classes = classes
-
-    def holds(self, attribute: Attribute) -> bool:
-        return isinstance(attribute, self._classes)
+        self.classes = classes
 
 
 class _Typed(Instance):
@@ -87,17 +80,15 @@ class Number(Kind):
     """An integer or a float of one type."""
 
     start = "number"
+    classes = (IntegerAttr, FloatAttr)
 
     def __init__(self, type: Attribute) -> None:
         self.type: Any = type
         self.description = f"an attribute of type {type}"
         self._is_float = type in type_sets.Float
 
-    def holds(self, attribute: Attribute) -> bool:
-        return (
-            isinstance(attribute, IntegerAttr | FloatAttr)
-            and attribute.type == self.type
-        )
+    def holds(self, attribute: Any) -> bool:
+        return super().holds(attribute) and attribute.type == self.type
 
     def read(self, attribute: Any) -> Any:
         value = attribute.value.data
@@ -156,9 +147,7 @@ class _Bool(Number):
 
 class _Unit(Kind):
     description = "a unit attribute"
-
-    def holds(self, attribute: Attribute) -> bool:
-        return isinstance(attribute, builtin.UnitAttr)
+    classes = (builtin.UnitAttr,)
 
     def read(self, attribute: Any) -> bool:
         return True
@@ -173,9 +162,7 @@ class _Unit(Kind):
 class _String(Kind):
     description = "a string"
     start = "string"
-
-    def holds(self, attribute: Attribute) -> bool:
-        return isinstance(attribute, StringAttr)
+    classes = (StringAttr,)
 
     def read(self, attribute: Any) -> Any:
         return attribute.data
@@ -205,9 +192,7 @@ class _SymbolName(_String):
 class _Symbol(Kind):
     description = "a symbol, such as @name"
     start = "@"
-
-    def holds(self, attribute: Attribute) -> bool:
-        return isinstance(attribute, SymbolRefAttr)
+    classes = (SymbolRefAttr,)
 
     def read(self, attribute: Any) -> str:
         parts = (attribute.root_reference, *attribute.nested_references)
@@ -224,11 +209,8 @@ class _Symbol(Kind):
 class _FlatSymbol(_Symbol):
     description = "a symbol without `::`"
 
-    def holds(self, attribute: Attribute) -> bool:
-        return (
-            isinstance(attribute, SymbolRefAttr)
-            and not attribute.nested_references.data
-        )
+    def holds(self, attribute: Any) -> bool:
+        return super().holds(attribute) and not attribute.nested_references.data
 
 
 class OfType(Kind):
@@ -238,9 +220,8 @@ class OfType(Kind):
 
     def __init__(self, allowed: type_sets.TypeSet | Attribute = type_sets.Any) -> None:
         self._allowed = allowed
-        self.description = "a type" + (
-            "" if allowed is type_sets.Any else f" of {allowed}"
-        )
+        is_any = allowed is type_sets.Any
+        self.description = "a type" if is_any else f"a type of {allowed}"
 
     def holds(self, attribute: Attribute) -> bool:
         return attribute in type_sets.Any and type_sets.isa(attribute, self._allowed)

@@ -5,11 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from xdsl.dialects import builtin
-from xdsl.dialects.builtin import (
-    DYNAMIC_INDEX,
-    ArrayAttr,
-    DenseArrayBase,
-)
+from xdsl.dialects.builtin import DYNAMIC_INDEX, ArrayAttr, DenseArrayBase
 from xdsl.ir import Attribute
 
 from odsgen.generator.runtime.attributes.dense import dense_array, dense_numbers
@@ -24,9 +20,7 @@ if TYPE_CHECKING:
 def _packs(item: Number) -> bool:
     """MLIR has dense arrays of booleans, and of numbers that fill whole bytes."""
     width = types.bits(item.type)
-    return not isinstance(item.type, builtin.IndexType) and (
-        width == 1 or width % 8 == 0
-    )
+    return item.type != types.INDEX and (width == 1 or width % 8 == 0)
 
 
 class Array(Kind):
@@ -36,17 +30,14 @@ class Array(Kind):
 
     def __init__(self, item: Kind, dense: bool = True) -> None:
         self.item = item
-        self._dense: Any = (
-            item.type if isinstance(item, Number) and dense and _packs(item) else None
-        )
-        self._items_show_type = isinstance(item, Number) and (
-            not dense or item.type == types.INDEX
-        )
-        self.description = (
-            f"an array<{self._dense}: ...>"
-            if self._dense
-            else f"a list, each item {item.description}"
-        )
+        self.description = f"a list, each item {item.description}"
+        self._dense: Any = None
+        self._items_show_type = False
+        if isinstance(item, Number):
+            self._items_show_type = not dense or item.type == types.INDEX
+            if dense and _packs(item):
+                self._dense = item.type
+                self.description = f"an array<{item.type}: ...>"
 
     def holds(self, attribute: Attribute) -> bool:
         if self._dense:

@@ -41,14 +41,10 @@ class Compiler:
     def sequence(
         self, nodes: Sequence[Node], flags: Sequence[Node] = ()
     ) -> list[Element]:
-        return [
-            (
-                Flag(self.owner, self.attributes[node.text])
-                if node in flags
-                else self._element(node)
-            )
-            for node in nodes
-        ]
+        return [self._flag(n) if n in flags else self._element(n) for n in nodes]
+
+    def _flag(self, node: Node) -> Element:
+        return Flag(self.owner, self.attributes[node.text])
 
     def _element(self, node: Node) -> Element:
         if node.kind == "literal":
@@ -73,9 +69,8 @@ class Compiler:
     def _literal(self, text: str) -> Element:
         element = Literal(text)
         tight = ">)}]," if self._after_punctuation else "<>(){}[],"
-        element.lead = (
-            " " if self._space and not (len(text) == 1 and text in tight) else ""
-        )
+        is_tight = len(text) == 1 and text in tight
+        element.lead = " " if self._space and not is_tight else ""
         self._space = text not in ("<", "(", "{", "[")
         self._after_punctuation = not (text[0] == "_" or text[0].isalpha())
         return element
@@ -88,9 +83,8 @@ class Compiler:
         nodes = (*node.children, *node.otherwise)
         at = next(at for at, child in enumerate(nodes) if child.is_anchor)
         first = next(child for child in nodes if child.kind != "space")
-        flags = (
-            [nodes[at]] if self._is_unit(nodes[at]) and nodes[at] is not first else []
-        )
+        is_flag = self._is_unit(nodes[at]) and nodes[at] is not first
+        flags = [nodes[at]] if is_flag else []
         then = self.sequence(node.children, flags)
         otherwise = self.sequence(node.otherwise, flags)
         anchor = [*then, *otherwise][at]
@@ -100,9 +94,8 @@ class Compiler:
         return group
 
     def _clause(self, nodes: Sequence[Node]) -> list[Element]:
-        elements = self.sequence(
-            nodes, nodes[1:] if len(nodes) == 2 and self._is_unit(nodes[1]) else ()
-        )
+        is_flag = len(nodes) == 2 and self._is_unit(nodes[1])
+        elements = self.sequence(nodes, nodes[1:] if is_flag else ())
         values = [e for e in elements if not isinstance(e, Literal | Whitespace)]
         values[0].is_anchor = len(values) == 1
         return elements
@@ -111,7 +104,6 @@ class Compiler:
         arguments = []
         for child in node.children:
             is_reference = child.kind == "directive" and child.text == "ref"
-            arguments.append(
-                (self.leaf(child.children[0] if is_reference else child), is_reference)
-            )
+            element = self.leaf(child.children[0] if is_reference else child)
+            arguments.append((element, is_reference))
         return Custom(self._directives[node.text], arguments)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import dropwhile
 from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import Attribute
@@ -234,16 +235,11 @@ class Group(Element):
         self._otherwise = otherwise
         self._anchor = anchor
         self._inverted = anchor in otherwise
-        self._first = next(
-            at for at, e in enumerate(then) if not isinstance(e, Whitespace)
-        )
-        self.first = then[self._first]
+        self.first, *self._rest = dropwhile(lambda e: isinstance(e, Whitespace), then)
 
     def try_parse(self, parser: Parser, state: State) -> bool:
         found = self.first.try_parse(parser, state)
-        parse_branch(
-            self._then[self._first + 1 :] if found else self._otherwise, parser, state
-        )
+        parse_branch(self._rest if found else self._otherwise, parser, state)
         return True
 
     def is_present(self, state: State) -> bool:
@@ -271,10 +267,8 @@ class Oilist(Element):
         seen: list[Sequence[Element]] = []
         while True:
             start = parser.pos
-            clause = next(
-                (c for c in self._clauses if c[0].try_parse(parser, state)), None
-            )
-            if clause is None:
+            matching = (c for c in self._clauses if c[0].try_parse(parser, state))
+            if (clause := next(matching, None)) is None:
                 return True
             if clause in seen:
                 parser.raise_error(
@@ -304,27 +298,20 @@ class Custom(Element):
         """Each argument comes with whether it is a `ref`, which is read and not parsed."""
         self._extern = extern
         self._arguments = [element for element, _ in arguments]
-        self._references = [
-            element for element, is_reference in arguments if is_reference
-        ]
-        self._parsed = [
-            element for element, is_reference in arguments if not is_reference
-        ]
+        self._references = [element for element, is_ref in arguments if is_ref]
+        self._parsed = [element for element, is_ref in arguments if not is_ref]
         self.wanted = f"the syntax of {extern.name}"
 
     def _call(self, method: str, *arguments: Any) -> Any:
         def call() -> Any:
-            directive = self._extern.target
-            return getattr(
-                directive() if isinstance(directive, type) else directive, method
-            )(*arguments)
+            target = self._extern.target
+            directive = target() if isinstance(target, type) else target
+            return getattr(directive, method)(*arguments)
 
         return self._extern.guarded(call)
 
     def try_parse(self, parser: Parser, state: State) -> bool:
-        found = self._call(
-            "parse", parser, *(element.get(state) for element in self._references)
-        )
+        found = self._call("parse", parser, *(e.get(state) for e in self._references))
         if found is None:
             return not self._parsed
         values = [found] if len(self._parsed) == 1 else found if self._parsed else ()
@@ -347,6 +334,4 @@ class Custom(Element):
 
     def print(self, printer: Printer, state: State) -> None:
         printer.print_string(self.lead)
-        self._call(
-            "print", printer, *(element.get(state) for element in self._arguments)
-        )
+        self._call("print", printer, *(e.get(state) for e in self._arguments))

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
     from odsgen.generator.runtime.ops.definition import Definition
 
+_OPENINGS = {"attr-dict": " ", "prop-dict": " <"}
+
 
 class Items(Element):
     """The operands, types, regions or successors of one slot, with commas between."""
@@ -86,12 +88,11 @@ class Items(Element):
     def set(self, state: State, value: Any) -> None:
         if getattr(self.slot, "sizes", None):
             value = segments.flattened(self.slot, value or (), state.attributes)
-        listed = (
-            []
-            if value is None
-            else list(value) if self.slot.arity == "..." else [value]
-        )
-        self.table(state)[self.name] = listed
+        if value is None:
+            value = ()
+        elif self.slot.arity != "...":
+            value = [value]
+        self.table(state)[self.name] = list(value)
 
 
 class Operands(Items):
@@ -100,11 +101,8 @@ class Operands(Items):
     """Whether its op's format has a line break and an `=`."""
 
     def parse_one(self, parser: Parser, state: State) -> Any:
-        if (
-            self.slot.arity
-            and not self.may_look_like_results
-            and starts_next_op(parser)
-        ):
+        may_end = self.slot.arity and not self.may_look_like_results
+        if may_end and starts_next_op(parser):
             return None
         return parser.parse_optional_unresolved_operand()
 
@@ -175,9 +173,8 @@ class Regions(Items):
         self._hides_arguments = hides_arguments
 
     def parse_one(self, parser: Parser, state: State) -> Any:
-        return parser.parse_optional_region(
-            state.entry_arguments.get(self.name) or None
-        )
+        arguments = state.entry_arguments.get(self.name) or None
+        return parser.parse_optional_region(arguments)
 
     def is_present(self, state: State) -> bool:
         regions = state.values[self.name]
@@ -202,17 +199,15 @@ class Regions(Items):
         is_alone = block is not None and block is item.last_block
         last = block.last_op if is_alone else None
         has_named_arguments = self._hides_arguments and block and block.args
+        hides_label = has_named_arguments or (
+            is_alone and implies_block(definition, slot)
+        )
+        is_implied = last and last.name == implied_terminator(definition, slot)
         printer.print_region(
             item,
             print_entry_block_args=not self._hides_arguments,
-            print_empty_block=not (
-                has_named_arguments or (is_alone and implies_block(definition, slot))
-            ),
-            print_block_terminators=not (
-                last
-                and last.name == implied_terminator(definition, slot)
-                and _is_bare(last)
-            ),
+            print_empty_block=not hides_label,
+            print_block_terminators=not (last and is_implied and _is_bare(last)),
         )
 
 
@@ -283,12 +278,13 @@ class AttrDict(Element):
         """`shown` names the op's own attributes that belong here; None if none can."""
         self._definition = definition
         self._spelling = spelling
+        self._is_properties = spelling == "prop-dict"
         self._shown = shown
 
     def try_parse(self, parser: Parser, state: State) -> bool:
         start, word = parser.pos, peek(parser)
         found: dict[str, Attribute] = {}
-        if self._spelling == "prop-dict":
+        if self._is_properties:
             found = parser.parse_optional_properties_dict()
         elif self._spelling == "attr-dict":
             found = parser.parse_optional_attr_dict() if word == "{" else {}
@@ -297,9 +293,7 @@ class AttrDict(Element):
         for name, attribute in found.items():
             if name in state.attributes:
                 parser.raise_error(f"`{name}` is given twice", start)
-            is_own = (
-                name in self._definition.properties or self._spelling == "prop-dict"
-            )
+            is_own = self._is_properties or name in self._definition.properties
             (state.attributes if is_own else state.discardable)[name] = attribute
         return True
 
@@ -312,14 +306,11 @@ class AttrDict(Element):
             and (name in self._shown or name in state.unprinted)
             and (name not in attrs or state.differs_from_default(attrs[name]))
         }
-        if self._spelling != "prop-dict":
+        if not self._is_properties:
             entries |= state.discardable
-        if not entries and self._spelling == "prop-dict":
-            printer.print_string(" ")
         if entries:
-            opening = {"attr-dict": " ", "prop-dict": " <"}.get(
-                self._spelling, " attributes "
-            )
-            printer.print_string(opening)
+            printer.print_string(_OPENINGS.get(self._spelling, " attributes "))
             printer.print_attr_dict(dict(sorted(entries.items())))
-            printer.print_string(">" if self._spelling == "prop-dict" else "")
+            printer.print_string(">" if self._is_properties else "")
+        elif self._is_properties:
+            printer.print_string(" ")

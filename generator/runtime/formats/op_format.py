@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from xdsl.ir import Block, Operation, Region
-from xdsl.traits import IsTerminator
 from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.runtime.fields import list_kinds
@@ -26,7 +25,7 @@ from odsgen.generator.runtime.formats.elements import (
 )
 from odsgen.generator.runtime.formats.grammar import Node, descendants, parse_format
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of, successors_of
-from odsgen.generator.runtime.ops import builder
+from odsgen.generator.runtime.ops import builder, traits
 from odsgen.generator.runtime.support.diagnostics import plural
 
 if TYPE_CHECKING:
@@ -49,45 +48,32 @@ class OpFormat(Compiler):
         spec = definition.spec
         super().__init__(definition.name, definition.attributes, spec.directives)
         self._definition = definition
-        text = (
-            default_format(bool(spec.successors), bool(spec.regions))
-            if spec.format is None
-            else spec.format
-        )
-        nodes = parse_format(text)
+        default = default_format(bool(spec.successors), bool(spec.regions))
+        nodes = parse_format(default if spec.format is None else spec.format)
         everything = list(descendants(nodes))
-        self._directives_used = {
-            node.text for node in everything if node.kind == "directive"
-        }
+        directives = [node for node in everything if node.kind == "directive"]
+        self._directives_used = {node.text for node in directives}
         self._named_arguments = {
-            node.children[0].text
-            for node in everything
-            if node[:2] == ("directive", "arguments")
+            node.children[0].text for node in directives if node.text == "arguments"
         }
         spelled = {node.text for node in everything if node.kind == "variable"}
         self._unspelled = definition.properties - spelled - definition.size_attributes
         typed = [n.children for n in everything if n.text.endswith("type")]
-        if any(
-            node[:2] == ("directive", "operands") and not any(node in t for t in typed)
-            for node in everything
-        ):
-            self._unspelled |= definition.size_attributes - {
-                definition.results.attribute
-            }
+        result_sizes = definition.size_attributes & {definition.results.attribute}
+        wholes = (node for node in directives if node.text == "operands")
+        if any(not any(node in children for children in typed) for node in wholes):
+            self._unspelled |= definition.size_attributes - result_sizes
         # Only a custom directive spells where each list of a list of lists ends.
         custom = {c.text for n in everything if n.kind == "custom" for c in n.children}
         self._unspelled |= {
             s.sizes for s in spec.operands if s.sizes and s.name not in custom
         }
         if "results" in self._directives_used:
-            self._unspelled |= definition.size_attributes & {
-                definition.results.attribute
-            }
+            self._unspelled |= result_sizes
         self._earlier: set[str] = set()
         marks = {n.text for n in everything if n.kind in ("space", "literal")}
-        self._may_look_like_results = "=" in marks and not marks.isdisjoint(
-            ("\\n", "\n")
-        )
+        has_line_break = not marks.isdisjoint(("\\n", "\n"))
+        self._may_look_like_results = has_line_break and "=" in marks
         self._lists = [
             attr
             for attr in spec.attributes
@@ -124,11 +110,9 @@ class OpFormat(Compiler):
         return op_elements.AttrDict(definition, name, shown)
 
     def _slot(self, node: Node) -> Any:
-        return (
-            self._definition.slots[node.text]
-            if node.kind == "variable"
-            else Slot(f"*{node.text}", arity="...")
-        )
+        if node.kind == "variable":
+            return self._definition.slots[node.text]
+        return Slot(f"*{node.text}", arity="...")
 
     def _items(self, slot: Any) -> op_elements.Items:
         if isinstance(slot, RegionSlot) or slot.name == "*regions":
@@ -154,11 +138,8 @@ class OpFormat(Compiler):
     def print(self, printer: Printer, op: Operation) -> None:
         parts = self._definition.parts(op)
         state = State(self._definition, op.properties)
-        state.values, state.types, state.discardable = (
-            parts.values,
-            parts.types,
-            op.attributes,
-        )
+        state.values, state.types = parts.values, parts.types
+        state.discardable = op.attributes
         if not self._directives_used.isdisjoint(name[1:] for name in _WHOLE):
             state.values |= {
                 "*operands": operands_of(op),
@@ -196,10 +177,9 @@ class OpFormat(Compiler):
 
     def _fail_at_name(self, parser: Parser, after: int, message: str) -> NoReturn:
         text, name = parser.lexer.input.content, self.owner
-        end = text.rfind(name.partition(".")[2], 0, after) + len(name.partition(".")[2])
-        start = end - len(
-            name if text.endswith(name, 0, end) else name.partition(".")[2]
-        )
+        short = name.partition(".")[2]
+        end = text.rfind(short, 0, after) + len(short)
+        start = end - len(name if text.endswith(name, 0, end) else short)
         parser.raise_error(message, max(start, 0), max(end, 0))
         raise AssertionError
 
@@ -235,18 +215,16 @@ class OpFormat(Compiler):
         if len(state.types) < len(spec.operands) + len(spec.results):
             self._definition.infer_types(state)
         for slot in (*spec.operands, *spec.results):
-            if slot.name not in state.types and (
-                not slot.arity or state.values.get(slot.name)
-            ):
+            needs_type = not slot.arity or state.values.get(slot.name)
+            if needs_type and slot.name not in state.types:
                 raise VerifyException(
                     f"{self.owner} cannot infer the type of `{slot.name}`"
                 )
         for slot in spec.operands:
-            pairs = zip(
-                state.values[slot.name], state.types.get(slot.name, ()), strict=False
-            )
+            operands = state.values[slot.name]
+            pairs = zip(operands, state.types.get(slot.name, ()), strict=False)
             resolved = [parser.resolve_operand(*pair) for pair in pairs]
-            if len(resolved) != len(state.values[slot.name]):
+            if len(resolved) != len(operands):
                 raise VerifyException(
                     f"{self.owner} has too many values for `{slot.name}`"
                 )
@@ -257,16 +235,9 @@ class OpFormat(Compiler):
         implicit = op_elements.implied_terminator(self._definition, slot)
         if not region.first_block and op_elements.implies_block(self._definition, slot):
             region.add_block(Block())
-        block = region.last_block
-        if (
-            implicit
-            and block
-            and not (
-                block.last_op
-                and block.last_op.has_trait(IsTerminator, value_if_unregistered=False)
-            )
-        ):
-            block.add_op(parser.ctx.get_op(implicit).create())
+        if implicit and (block := region.last_block):
+            if not traits.is_terminator(block.last_op):
+                block.add_op(parser.ctx.get_op(implicit).create())
         return region
 
 

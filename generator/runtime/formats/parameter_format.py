@@ -49,9 +49,7 @@ class _Parameters(Element):
     def try_parse(self, parser: Parser, state: State) -> bool:
         found, after_comma = False, True
         for variable in self._variables:
-            after_comma = (
-                after_comma or parser.parse_optional_punctuation(",") is not None
-            )
+            after_comma = after_comma or bool(parser.parse_optional_punctuation(","))
             if after_comma and (
                 variable.try_parse(parser, state)
                 or (variable.may_be_absent() and parser.parse_optional_keyword("_"))
@@ -102,14 +100,10 @@ class _Struct(_Parameters):
         while more:
             start, key = parser.pos, parser.parse_identifier()
             if key not in waiting:
-                fault = (
-                    "is given twice"
-                    if key in state.attributes
-                    else "is no parameter here"
-                )
-                parser.raise_error(
-                    f"`{key}` {fault}{did_you_mean(key, waiting)}", start
-                )
+                is_repeated = key in state.attributes
+                fault = "is given twice" if is_repeated else "is no parameter here"
+                hint = did_you_mean(key, waiting)
+                parser.raise_error(f"`{key}` {fault}{hint}", start)
             parser.parse_punctuation("=")
             if not (variable := waiting.pop(key)).try_parse(parser, state):
                 variable.fail(parser)
@@ -146,9 +140,8 @@ class ShortType(kinds.OfType):
         return found
 
     def print(self, printer: Printer, attribute: Any) -> None:
-        if isinstance(attribute, TypeAttribute) and attribute.name.startswith(
-            self._prefix
-        ):
+        is_own = attribute.name.startswith(self._prefix)
+        if is_own and isinstance(attribute, TypeAttribute):
             printer.print_string(str(attribute).removeprefix(f"!{self._prefix}"))
         else:
             printer.print_attribute(attribute)
@@ -164,9 +157,7 @@ class ParameterFormat(Compiler):
         is_short_nested: bool = False,
     ) -> None:
         """`title` is the name with its `!` or `#`. Without `text` it has the default format."""
-        super().__init__(
-            title, {attr.name: attr for attr in parameters}, directives or {}
-        )
+        super().__init__(title, {p.name: p for p in parameters}, directives or {})
         dialect = title[1:].partition(".")[0]
         self._short = ShortType(dialect) if is_short_nested else None
         if text is None:
@@ -182,13 +173,10 @@ class ParameterFormat(Compiler):
         if node.text == "qualified":
             return self._variable(node.children[0].text, qualified=True)
         listed = [
-            child
-            for child in node.children
-            if child.text != "params" or child.kind == "variable"
+            c for c in node.children if c.text != "params" or c.kind == "variable"
         ]
-        variables: list[Any] = [self.leaf(child) for child in listed] or list(
-            map(self._variable, self.attributes)
-        )
+        variables: list[Any] = [self.leaf(child) for child in listed]
+        variables = variables or list(map(self._variable, self.attributes))
         return _Struct(variables) if node.text == "struct" else _Parameters(variables)
 
     def _variable(self, name: str, qualified: bool = False) -> AttributeVariable:
@@ -196,12 +184,9 @@ class ParameterFormat(Compiler):
         kind = variable.kind
         if self._short and isinstance(kind, kinds.OfType):
             variable.kind = self._short
-        elif (
-            self._short
-            and isinstance(kind, list_kinds.Array)
-            and isinstance(kind.item, kinds.OfType)
-        ):
-            variable.kind = type(kind)(self._short)
+        elif self._short and isinstance(kind, list_kinds.Array):
+            if isinstance(kind.item, kinds.OfType):
+                variable.kind = type(kind)(self._short)
         return variable
 
     def is_next(self, parser: Parser) -> bool:

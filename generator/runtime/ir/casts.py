@@ -22,13 +22,10 @@ def uncast(
     """The values of the wanted types that a chain of casts made `values` from."""
     wanted, seen = tuple(wanted), set()
     while tuple(value.type for value in values) != wanted:
-        first = values[0] if values else None
-        if not isinstance(first, OpResult) or first.op.name != CAST or first.op in seen:
+        if (cast := _cast_giving(values)) is None or cast in seen:
             return None
-        if tuple(values) != first.op.results:
-            return None
-        seen.add(first.op)
-        values = tuple(first.op.operands)
+        seen.add(cast)
+        values = tuple(cast.operands)
     return values
 
 
@@ -36,7 +33,7 @@ def reconcile(root: Operation) -> list[Operation]:
     """Remove every cast that undoes others or is unused. Gives those that are left."""
     casts = [op for op in walk(root) if op.name == CAST]
     # Folding one may join the parts of a chain that a cast of several values had cut.
-    while sum(_fold_chains_from(cast) for cast in casts if not _source(cast)):
+    while sum(_fold_chains_from(c) for c in casts if not _cast_giving(c.operands)):
         pass
     live = _feeding_other_ops(casts)
     for cast in casts:
@@ -45,11 +42,11 @@ def reconcile(root: Operation) -> list[Operation]:
     return [cast for cast in casts if cast in live]
 
 
-def _source(cast: Operation) -> Operation | None:
-    """The cast whose results are just this one's operands."""
-    first = cast.operands[0] if cast.operands else None
+def _cast_giving(values: Sequence[SSAValue]) -> Operation | None:
+    """The cast whose results are just these values."""
+    first = values[0] if values else None
     if isinstance(first, OpResult) and first.op.name == CAST:
-        if tuple(cast.operands) == first.op.results:
+        if tuple(values) == first.op.results:
             return first.op
     return None
 
@@ -67,9 +64,8 @@ def _fold_chains_from(first: Operation) -> bool:
         cast = waiting.pop()
         users = dict.fromkeys(use.operation for r in cast.results[:1] for use in r.uses)
         values, waiting = path.setdefault(tuple(cast.result_types), (cast.results, []))
-        waiting += (
-            user for user in users if user.name == CAST and _source(user) is cast
-        )
+        casts = (user for user in users if user.name == CAST)
+        waiting += (user for user in casts if _cast_giving(user.operands) is cast)
         for old, new in zip(cast.results, values, strict=True):
             if old is not new and old.first_use:
                 old.replace_all_uses_with(new)
@@ -81,18 +77,13 @@ def _feeding_other_ops(casts: list[Operation]) -> set[Operation]:
     pending = [
         cast
         for cast in casts
-        if any(
-            use.operation.name != CAST for result in cast.results for use in result.uses
-        )
+        if any(use.operation.name != CAST for r in cast.results for use in r.uses)
     ]
     live = set(pending)
     while pending:
         for operand in pending.pop().operands:
-            if (
-                isinstance(operand, OpResult)
-                and operand.op.name == CAST
-                and operand.op not in live
-            ):
-                live.add(operand.op)
-                pending.append(operand.op)
+            source = operand.op if isinstance(operand, OpResult) else None
+            if source and source.name == CAST and source not in live:
+                live.add(source)
+                pending.append(source)
     return live

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, Protocol
 
 from xdsl.dialects.builtin import UNKNOWN_LOC
@@ -53,9 +53,8 @@ def construct(
         if (stored := attr.store(definition.name, given)) is not None:
             parts.attributes[attr.name] = stored
     for slot in spec.operands:
-        _take_operand(
-            definition.name, slot, fields.get(field_name(slot.name)), parts, rewriter
-        )
+        given = fields.get(field_name(slot.name))
+        _take_operand(definition.name, slot, given, parts, rewriter)
     for slot in spec.results:
         if fields.get(field_name(slot.name)) is not None:
             parts.types[slot.name] = _given(Attribute, slot.name, definition, fields)
@@ -107,13 +106,10 @@ def _typed(
     number: Any, attr: Attr, definition: Definition, fields: Mapping[str, Any]
 ) -> Attribute:
     """A Python number, for an attribute whose type is that of an operand or a result."""
-    table = definition.spec.overloads
+    table, generic = definition.spec.overloads, attr.generic or ""
     for slot in (*definition.spec.operands, *definition.spec.results):
         is_alike = slot.type == attr.generic or (
-            table
-            and all(
-                r.get(slot.name) == r.get(attr.generic or "", 0) for r in table.rows
-            )
+            table and all(r.get(slot.name) == r.get(generic, 0) for r in table.rows)
         )
         for given in _as_list(fields.get(field_name(slot.name))) if is_alike else ():
             type = given if isinstance(given, Attribute) else SSAValue.get(given).type
@@ -129,9 +125,9 @@ def _typed(
 
 def _as_list(given: Any) -> list[Any]:
     single = (SSAValue, Attribute, Operation, Constant, Region, Block, int, float, str)
-    return (
-        [] if given is None else [given] if isinstance(given, single) else list(given)
-    )
+    if given is None:
+        return []
+    return [given] if isinstance(given, single) else list(given)
 
 
 def _given(
@@ -181,21 +177,14 @@ def _take_operand(
 def _make_constants(
     definition: Definition, slot: Slot, parts: Parts, rewriter: Materializer
 ) -> None:
-    values = parts.values[slot.name]
-    if any(isinstance(value, Constant) for value in values):
-        if slot.name not in parts.types:
-            raise VerifyException(
-                f"{definition.name} cannot infer the type of `{slot.name}`"
-            )
-        dialect = definition.dialect
-        parts.values[slot.name] = [
-            (
-                rewriter.constant(value.value, type, dialect)
-                if isinstance(value, Constant)
-                else value
-            )
-            for value, type in zip(values, parts.types[slot.name], strict=True)
-        ]
+    values: Any = parts.values[slot.name]
+    for at, value in enumerate(values):
+        if isinstance(value, Constant):
+            if slot.name not in parts.types:
+                message = f"{definition.name} cannot infer the type of `{slot.name}`"
+                raise VerifyException(message)
+            type = parts.types[slot.name][at]
+            values[at] = rewriter.constant(value.value, type, definition.dialect)
 
 
 def _new_region(definition: Definition, slot: RegionSlot, parts: Parts) -> Region:
@@ -208,10 +197,10 @@ def _new_region(definition: Definition, slot: RegionSlot, parts: Parts) -> Regio
             wanted = definition.signatures[0].expected(argument, parts, Scope(parts))
         except Unknown:
             return Region()
-        if isinstance(wanted, TypeSet) and not argument.arity:
-            return Region()
-        listed: Sequence[Attribute] = (
-            wanted if isinstance(wanted, tuple) else [wanted][: not argument.arity]
-        )
-        found += listed
+        if isinstance(wanted, tuple):
+            found += wanted
+        elif not argument.arity:
+            if isinstance(wanted, TypeSet):
+                return Region()
+            found.append(wanted)
     return Region(Block(arg_types=found))

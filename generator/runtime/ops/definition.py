@@ -149,15 +149,10 @@ class Definition:
         self.effects = spec.effects
         self.interfaces = spec.interfaces
         self.attributes = {attr.name: attr for attr in spec.attributes}
-        self.operands = Segments(
-            name,
-            "operand",
-            spec.operands,
-            self.has(known_traits.SameVariadicOperandSize),
-        )
-        self.results = Segments(
-            name, "result", spec.results, self.has(known_traits.SameVariadicResultSize)
-        )
+        even_operands = self.has(known_traits.SameVariadicOperandSize)
+        even_results = self.has(known_traits.SameVariadicResultSize)
+        self.operands = Segments(name, "operand", spec.operands, even_operands)
+        self.results = Segments(name, "result", spec.results, even_results)
         self.regions = Segments(name, "region", spec.regions)
         self.successors = Segments(name, "successor", spec.successors)
         sizes = [self.operands.attribute, self.results.attribute]
@@ -203,11 +198,9 @@ class Definition:
         elif callable(allowed):
             with suppress(Unknown):
                 allowed = allowed(Scope())
-        return (
-            allowed.name
-            if isinstance(allowed, Attribute)
-            else getattr(allowed, "family", None)
-        )
+        if isinstance(allowed, Attribute):
+            return allowed.name
+        return getattr(allowed, "family", None)
 
     def _signature(self, lowered: bool) -> Signature:
         spec = self.spec

@@ -13,11 +13,8 @@ from odsgen.generator.runtime.expressions.scope import Parts, Scope
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.support.diagnostics import error
 from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown, using
-from odsgen.generator.runtime.targets.description import TARGET
+from odsgen.generator.runtime.targets.description import TARGET, Description
 from odsgen.generator.runtime.types import type_functions as types
-
-if TYPE_CHECKING:
-    from odsgen.generator.runtime.targets import Description
 
 # By Python name. Each takes the op's scope, and then a method's arguments.
 Answers = Mapping[str, Callable[..., Any]]
@@ -43,10 +40,8 @@ def extend(extension: Extension) -> None:
 
 def interfaces_of(op: Operation) -> list[type[Interface]]:
     definition = getattr(op, "_definition", None)
-    return [
-        *(definition.interfaces if definition else ()),
-        *EXTENSIONS.get(op.name, ()),
-    ]
+    own = definition.interfaces if definition else ()
+    return [*own, *EXTENSIONS.get(op.name, ())]
 
 
 class _InterfaceType(type):

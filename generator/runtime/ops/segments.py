@@ -56,9 +56,8 @@ class Segments:
             return dict(zip(self._names, zip(items)))  # noqa: B905  Equal, and hot.
         groups: dict[str, Sequence[Any]] = {}
         items, start = tuple(items), 0
-        for slot, size in zip(
-            self.slots, self._sizes(len(items), attributes), strict=True
-        ):
+        sizes = self._sizes(len(items), attributes)
+        for slot, size in zip(self.slots, sizes, strict=True):
             groups[slot.name] = items[start : start + size]
             start += size
         return groups

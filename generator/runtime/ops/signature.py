@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from xdsl.dialects.builtin import VectorType
@@ -189,11 +190,8 @@ class Signature:
         bound[generic] = type
 
     def _mismatch(self, slot: Slot, wanted: Any, found: Attribute) -> VerifyException:
-        sharers = [
-            name
-            for name, generic in self._typed + self._binders
-            if generic == slot.type
-        ]
+        binders = self._typed + self._binders
+        sharers = [name for name, generic in binders if generic == slot.type]
         why = f", as `{sharers[0]}` is" if sharers and sharers[0] != slot.name else ""
         return VerifyException(
             f"{self.name} needs `{slot.name}` to be {wanted}{why}, not {found}"
@@ -239,19 +237,13 @@ class Signature:
         """Make an `Unrollable` op's vectors 1-D, and give one of them as it was."""
         if not self._unrollable:
             return None
-        vectors = [
-            t
-            for found in parts.types.values()
-            for t in found
-            if isinstance(t, VectorType)
-        ]
+        every = chain.from_iterable(parts.types.values())
+        vectors = [type for type in every if isinstance(type, VectorType)]
         if all(type.get_num_dims() < 2 for type in vectors):
             return None
         if len({(t.get_shape()[:-1], t.get_scalable_dims()[:-1]) for t in vectors}) > 1:
-            message = (
-                f"the same leading dimensions on all its vectors, not {join(vectors)}"
-            )
-            raise VerifyException(f"{self.name} needs {message}")
+            wanted = "the same leading dimensions on all its vectors"
+            raise VerifyException(f"{self.name} needs {wanted}, not {join(vectors)}")
         parts.types = {
             name: list(map(row_type, found)) for name, found in parts.types.items()
         }

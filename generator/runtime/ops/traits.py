@@ -33,6 +33,10 @@ Terminator = xdsl.IsTerminator
 STRUCTURAL = (IsolatedFromAbove, SymbolTable, Terminator)
 
 
+def is_terminator(op: Operation | None) -> bool:
+    return bool(op and op.has_trait(Terminator, value_if_unregistered=False))
+
+
 class Trait(xdsl.OpTrait):
     """The base of the traits that xDSL lacks, users' own among them."""
 

@@ -60,9 +60,8 @@ def _verify_region(
     if slot.arguments is not None:
         groups = Segments(owner, "argument", slot.arguments).split(entry.args, {})
         for argument in slot.arguments:
-            signature.check_slot(
-                argument, types_of(groups[argument.name]), parts, Scope(parts)
-            )
+            types = types_of(groups[argument.name])
+            signature.check_slot(argument, types, parts, Scope(parts))
     for block in region.blocks if slot.ends else ():
         last = block.last_op
         if last is None or (not last.successors and op_name(last) != slot.ends):
@@ -76,21 +75,13 @@ def _verify_successor(
     definition: Definition, slot: SuccessorSlot, parts: Parts
 ) -> None:
     blocks: Sequence[Block] = parts.values[slot.name]
-    operands = [
-        found
-        for found in definition.spec.operands
-        if found.name in (slot.operands or ())
-    ]
-    passed = [
-        [value for found in operands for value in parts.values[found.name]]
-    ] * len(blocks)
+    names = slot.operands or ()
+    operands = [found for found in definition.spec.operands if found.name in names]
+    listed = [value for found in operands for value in parts.values[found.name]]
+    passed = [listed] * len(blocks)
     if operands and operands[0].sizes:
-        passed = nested(
-            definition.name,
-            operands[0],
-            parts.values[operands[0].name],
-            parts.attributes,
-        )
+        lists = parts.values[operands[0].name]
+        passed = nested(definition.name, operands[0], lists, parts.attributes)
         if len(passed) != len(blocks):
             raise VerifyException(
                 f"{definition.name} needs one size in `{operands[0].sizes}` for each of `{slot.name}`"

@@ -25,7 +25,7 @@ from odsgen.generator.runtime.ops.definition import (
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 from odsgen.generator.runtime.rewriting.rules import Retype, attempt
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
-from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, Note
+from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, Note, error
 from odsgen.generator.runtime.support.environment import SYMBOLS, using
 from odsgen.generator.runtime.targets import Description
 
@@ -44,11 +44,8 @@ class ConversionRewriter(Rewriter):
     def cast(self, value: SSAValue, to: Attribute) -> SSAValue:
         if value.type is to:
             return value
-        found = (
-            casts.uncast([value], [to])
-            or self.insert(casts.new_cast([value], [to])).results
-        )
-        return found[0]
+        found = casts.uncast([value], [to])
+        return found[0] if found else super().cast(value, to)
 
     def lowered(self, value: SSAValue) -> SSAValue:
         return self.cast(value, self.converter.lowered(value.type))
@@ -86,12 +83,8 @@ class ConversionRewriter(Rewriter):
                 ]
 
     def fit(self, value: SSAValue, type: Attribute) -> SSAValue:
-        if (
-            value.type is type
-            or self.converter.convert(value.type)
-            == self.converter.convert(type)
-            is not None
-        ):
+        convert = self.converter.convert
+        if value.type is type or convert(value.type) == convert(type) is not None:
             return self.cast(value, type)
         return super().fit(value, type)
 
@@ -145,9 +138,8 @@ class Conversion(NamedTuple):
         faults: list[Diagnostic] = []
         excused: set[Operation | None] = set()
         # Each op comes with the names of those that it was lowered from.
-        pending: list[tuple[Operation, tuple[str, ...]]] = [
-            (op, ()) for op in reversed(ops)
-        ]
+        pending: list[tuple[Operation, tuple[str, ...]]]
+        pending = [(op, ()) for op in reversed(ops)]
         while pending:
             op, origins = pending.pop()
             if op.parent is None or self.is_legal(op) or op in excused:
@@ -157,7 +149,9 @@ class Conversion(NamedTuple):
             except Error as fault:
                 # Its terminators would have gone with it.
                 blocks = (b for region in op.regions for b in region.blocks)
-                excused.update(filter(_is_terminator, (b.last_op for b in blocks)))
+                excused.update(
+                    filter(traits.is_terminator, (b.last_op for b in blocks))
+                )
                 faults += [_placed(found, op, origins) for found in fault.diagnostics]
                 continue
             origins += (op.name,)
@@ -167,7 +161,7 @@ class Conversion(NamedTuple):
     def _lower(self, op: Operation, origins: tuple[str, ...]) -> list[Operation]:
         if len(origins) > _LONGEST_CHAIN:
             loop = " and ".join(dict.fromkeys(origins[-_LONGEST_CHAIN // 2 :]))
-            raise Error(Diagnostic(f"lowering does not end: it goes round {loop}"))
+            raise error(f"lowering does not end: it goes round {loop}")
         rewriter = ConversionRewriter(op, self)
         target = self.converter.target
         lacking, allowed = unmet(op, target), self.allowed(op)
@@ -192,9 +186,7 @@ class Conversion(NamedTuple):
             for made in rewriter.created:
                 symbols.remember(made)
             return rewriter.created
-        raise Error(
-            Diagnostic(lacking or self._why_not(op, bool(candidates), rewriter.refusal))
-        )
+        raise error(lacking or self._why_not(op, bool(candidates), rewriter.refusal))
 
     def _why_not(self, op: Operation, has_rules: bool, refusal: str) -> str:
         name = op_name(op)
@@ -205,16 +197,10 @@ class Conversion(NamedTuple):
                 self.converter.lowered(value.type)
             except ValueError as fault:
                 return f"{name} cannot be lowered: {fault}"
+        if refusal:
+            return f"{name} cannot be lowered: {refusal}"
         types = f"({join(op.operand_types)}) -> ({join(op.result_types)})"
-        return (
-            f"{name} cannot be lowered: {refusal}"
-            if refusal
-            else f"{name} has no lowering for {types}"
-        )
-
-
-def _is_terminator(op: Operation | None) -> bool:
-    return bool(op and op.has_trait(traits.Terminator, value_if_unregistered=False))
+        return f"{name} has no lowering for {types}"
 
 
 def _placed(fault: Diagnostic, op: Operation, origins: Sequence[str]) -> Diagnostic:

@@ -82,9 +82,8 @@ def _fold(fold: Replacement, op: Operation) -> Any:
     with using(INDEX_BITS, 32):
         narrow = fold.evaluate(op)
     outcomes = zip(flatten(wide), flatten(narrow), op.results, strict=False)
-    return (
-        wide if narrow is not None and all(_agree(*each) for each in outcomes) else None
-    )
+    agrees = narrow is not None and all(_agree(*each) for each in outcomes)
+    return wide if agrees else None
 
 
 def _agree(wide: Any, narrow: Any, result: SSAValue) -> bool:

@@ -60,11 +60,9 @@ class Match:
         self.name: str = op_class.name
         self.definition = definition = op_class._definition
         self._fields = fields
-        self._defaults = [
-            attr
-            for attr in definition.spec.attributes
-            if field_name(attr.name) not in fields
-        ]
+        attributes, operands = definition.spec.attributes, definition.spec.operands
+        self._defaults = [a for a in attributes if field_name(a.name) not in fields]
+        self._absent = [s.name for s in operands if field_name(s.name) not in fields]
         self._absent = [
             slot.name
             for slot in definition.spec.operands

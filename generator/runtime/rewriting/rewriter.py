@@ -31,6 +31,9 @@ from odsgen.generator.runtime.types import type_functions as types
 _Op = TypeVar("_Op", bound=DefinedOp)
 _Any = TypeVar("_Any", bound=Operation)
 
+# The kinds whose attribute has the constant's own type.
+_WHOLE_CONSTANTS = (kinds.ATTRIBUTE, kinds.TYPED, kinds.ELEMENTS)
+
 REWRITER: ContextVar[Rewriter | None] = ContextVar("rewriter", default=None)
 
 
@@ -63,14 +66,11 @@ class Rewriter:
         """As the op's builder does, but an operand may also be a number."""
         definition = op_class._definition
         if arguments:
-            named: tuple[Any, ...] = (
-                *definition.spec.operands,
-                *definition.spec.attributes,
+            spec = definition.spec
+            named: tuple[Any, ...] = (*spec.operands, *spec.attributes)
+            fields.update(
+                zip((field_name(p.name) for p in named), arguments, strict=False)
             )
-            fields |= {
-                field_name(p.name): given
-                for p, given in zip(named, arguments, strict=False)
-            }
         op = op_class.__new__(op_class)
         builder.construct(op, definition, fields, self)
         return self.insert(op)
@@ -82,11 +82,9 @@ class Rewriter:
 
     def cast(self, value: SSAValue, to: Attribute) -> SSAValue:
         """By an `unrealized_conversion_cast`, unless the value has that type."""
-        return (
-            value
-            if value.type == to
-            else self.insert(new_cast([value], [to])).results[0]
-        )
+        if value.type == to:
+            return value
+        return self.insert(new_cast([value], [to])).results[0]
 
     def adapt(self, definition: Definition, parts: Parts) -> None:
         """A chance to change an op's operands and result types before it is built."""
@@ -117,11 +115,7 @@ class Rewriter:
             own = attr.kind.type if "." in type.name else types.elem(type)
             wrapped: Any = make_attribute(value, own)
             value = wrapped.value.data
-        elif attr.generic or attr.kind in (
-            kinds.ATTRIBUTE,
-            kinds.TYPED,
-            kinds.ELEMENTS,
-        ):
+        elif attr.generic or attr.kind in _WHOLE_CONSTANTS:
             value = make_attribute(value, type)
         fields = {
             field_name(attr.name): value,

@@ -136,9 +136,7 @@ def lowered(item: Same) -> Same:
         whole = types.with_elem(item.type, element)
         if not types.shape(whole) and whole.name == "vector":
             whole = types.vector(1, element)
-        return (
-            item
-            if whole == item.type
-            else constants.make_attribute(dense.dense_numbers(item), whole)
-        )
+        if whole == item.type:
+            return item
+        return constants.make_attribute(dense.dense_numbers(item), whole)
     return item if isinstance(item, FloatAttr) else converter.lowered(item)

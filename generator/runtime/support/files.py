@@ -6,7 +6,7 @@ import os
 import shutil
 import signal
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
@@ -20,19 +20,15 @@ from odsgen.generator.runtime.support.diagnostics import (
     Span,
     error,
 )
+from odsgen.generator.runtime.support.environment import using
 from odsgen.generator.runtime.support.limits import MAX_FILE_BYTES
 
 # The name of each file that the command has read, by its device and inode.
 _INPUTS: ContextVar[dict[tuple[int, int], str]] = ContextVar("inputs")
 
 
-@contextmanager
-def noting_inputs() -> Iterator[None]:
-    token = _INPUTS.set({})
-    try:
-        yield
-    finally:
-        _INPUTS.reset(token)
+def noting_inputs() -> AbstractContextManager[None]:
+    return using(_INPUTS, {})
 
 
 def note_input(name: str | os.PathLike[str], stream: BinaryIO | None = None) -> None:
@@ -64,13 +60,8 @@ def read_stream(name: str, stream: BinaryIO) -> Source:
         data += chunk
         if len(data) > MAX_FILE_BYTES:
             raise error(f"a file may have {MAX_FILE_BYTES >> 20} MiB, no more", name)
-    return decode_source(name, bytes(data))
-
-
-def decode_source(name: str, data: bytes) -> Source:
-    """UTF-8, unless a byte-order mark says UTF-16."""
-    try:
-        text, _ = webencodings.decode(data, "utf-8", "strict")
+    try:  # UTF-8, unless a byte-order mark says UTF-16.
+        text, _ = webencodings.decode(bytes(data), "utf-8", "strict")
     except UnicodeDecodeError as fault:
         readable = fault.object[: fault.start].decode(fault.encoding)
         raise _not_text(text_source(name, readable + "\ufffd"), -1) from None

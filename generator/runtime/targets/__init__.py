@@ -7,10 +7,7 @@ gives the one form by which targets compare and print. `compiler/target` adds wh
 knows of a machine.
 """
 
-from odsgen.generator.runtime.targets.description import (
-    Description,
-    target_value,
-)
+from odsgen.generator.runtime.targets.description import Description, target_value
 from odsgen.generator.runtime.targets.entries import (
     Costs,
     Device,

@@ -60,11 +60,7 @@ class Node(NamedTuple):
 def canonical(description: Description) -> Node:
     with room_to_recurse():
         values = description._values()
-        return _node(description, _as_root(description, values), {})
-
-
-def _as_root(description: Description, values: Mapping[str, Any]) -> Mapping[str, Any]:
-    return {**values, **description._restated(values)}
+        return _node(description, {**values, **description._restated(values)}, {})
 
 
 def _node(
@@ -176,11 +172,8 @@ def spelled_out(node: Node) -> list[tuple[str, Node]]:
 
 def _with_group_values(child: Node, group: Node) -> Node:
     """So that readers that know no inheritance find `memory_gib` under `A100/3` too."""
-    if (
-        "triple" in child.values
-        or "triple" in group.values
-        or not group.description.path
-    ):
+    has_triple = "triple" in child.values or "triple" in group.values
+    if has_triple or not group.description.path:
         return child
     return child._replace(values={**group.values, **child.values})
 

@@ -45,7 +45,11 @@ def _integer(low: int, high: int) -> Rule:
     )
 
 
-_STRING = Rule("a string", "a string", lambda value: isinstance(value, str))
+def _any(kind: str) -> Rule:
+    return Rule(kind, kind, lambda value: kind_of(value) == kind)
+
+
+_STRING = _any("a string")
 _POSITIVE = _integer(1, 1 << 62)
 
 RULES: dict[tuple[str, ...], Rule] = {
@@ -65,14 +69,12 @@ RULES: dict[tuple[str, ...], Rule] = {
     ("max_vscale",): _POSITIVE,
     ("vector_bits",): _POSITIVE,
     ("subgroup_size",): _POSITIVE,
-    ("cache",): Rule("a map", "a map", lambda value: isinstance(value, Mapping)),
+    ("cache",): _any("a map"),
     ("cache", "L1"): _POSITIVE,
     ("cache", "L2"): _POSITIVE,
     ("cache", "L3"): _POSITIVE,
     ("cache_line",): _POSITIVE,
-    ("simulates_lanes",): Rule(
-        "true or false", "true or false", lambda value: isinstance(value, bool)
-    ),
+    ("simulates_lanes",): _any("true or false"),
 }
 
 # The keys of upstream MLIR's DLTI, each with the one of ours that it sets.

@@ -52,7 +52,7 @@ def near_misses(layer: Layer, beneath: Iterable[Layer] = ()) -> list[Diagnostic]
     if not layer:
         return []
     known = {key: kind for under in beneath for key, kind, _ in _keys(under)} | _OWN
-    spelled = {".".join(key): kind for key, kind in known.items()}
+    spelled = set(map(".".join, known))
     new = [
         (key, kind, place)
         for key, kind, place in _keys(layer)
@@ -93,11 +93,8 @@ def _keys(layer: Layer) -> Iterator[tuple[Key, str, Any]]:
     for entry in pending:
         if isinstance(entry, Device):
             pending += entry.entries
-            pending += (
-                e
-                for each in (entry.base().layers() if entry.base else ())
-                for e in each
-            )
+            for inherited in entry.base().layers() if entry.base else ():
+                pending += inherited
         elif isinstance(entry, Costs):
             yield (keys.COSTS, entry.model), "a map", entry.place
             for cost in entry.entries:

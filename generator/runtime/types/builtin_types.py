@@ -5,10 +5,8 @@ from __future__ import annotations
 from xdsl.dialects.builtin import (
     DYNAMIC_INDEX,
     AffineMapAttr,
-    AnyFloat,
     ComplexType,
     DictionaryAttr,
-    IndexType,
     IntegerAttr,
     IntegerType,
     MemRefType,
@@ -23,14 +21,13 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute, BuiltinAttribute, TypeAttribute
 from xdsl.ir.affine import AffineMap
 
-from odsgen.generator.runtime.attributes.dense import unverified
+from odsgen.generator.runtime.attributes.dense import Scalar, unverified
 from odsgen.generator.runtime.attributes.verbatim import Verbatim
 
 WIDEST_INTEGER = 2**24 - 1
 MOST_DIMENSIONS = 32
-_SCALAR = IntegerType | IndexType | AnyFloat
-_TENSOR_ELEMENT = _SCALAR | ComplexType | VectorType | Verbatim
-_MEMREF_ELEMENT = _SCALAR | ComplexType | VectorType | MemRefType | UnrankedMemRefType
+_TENSOR_ELEMENT = Scalar | ComplexType | VectorType | Verbatim
+_MEMREF_ELEMENT = Scalar | ComplexType | VectorType | MemRefType | UnrankedMemRefType
 _LLVM_VECTOR_ELEMENTS = ("llvm.ptr", "llvm.ppc_fp128")
 
 
@@ -50,15 +47,13 @@ def checked_type(type: TypeAttribute) -> TypeAttribute:
         case VectorType(element_type=element):
             if 0 in type.get_shape():
                 raise ValueError("vector types must have positive constant sizes")
-            if not (
-                isinstance(element, _SCALAR)
-                or element.name in _LLVM_VECTOR_ELEMENTS
-                or _is_users(element)
-            ):
+            is_stock = (
+                isinstance(element, Scalar) or element.name in _LLVM_VECTOR_ELEMENTS
+            )
+            if not is_stock and not _is_users(element):
                 raise ValueError(f"invalid vector element type '{element}'")
-        case TensorType(element_type=element) | UnrankedTensorType(
-            element_type=element
-        ):
+        case TensorType() | UnrankedTensorType():
+            element = type.element_type
             builtin = isinstance(element, BuiltinAttribute)
             if builtin and not isinstance(element, _TENSOR_ELEMENT):
                 raise ValueError(f"invalid tensor element type '{element}'")
