@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator
 from itertools import permutations, product
 
+from odsgen.generator.importers.intrinsics.llvm_types import Type
+
 _INTEGERS = ("i8", "i16", "i32", "i64")
 _FLOATS = ("f16", "f32", "f64")
 _BOTH = (*_INTEGERS, *_FLOATS)
-_SPELLINGS = {"f16": "half", "f32": "float", "f64": "double"}
 
 
 def _llvm(names: str, group: str = "") -> str:
@@ -98,11 +99,9 @@ def in_shape(
     needs_vector = re.search("element|shuffle|reduce|masked", text)
     if (is_scalar and needs_vector) or (kind and "MIXED" in text):
         return None
-    count = f"vscale x {lanes}" if kind else lanes
 
     def shaped(element: str) -> str:
-        element = _SPELLINGS.get(element, element)
-        return element if is_scalar else f"<{count} x {element}>"
+        return Type(element, 0 if is_scalar else lanes, bool(kind)).llvm
 
     def spell(text: str) -> str:
         return re.sub(r"\b[A-Z]+\b", lambda word: words[word[0]], text)
@@ -113,9 +112,9 @@ def in_shape(
     words = {
         "T": shaped(source),
         "R": shaped(result),
-        "E": _SPELLINGS.get(source, source),
+        "E": Type(source).llvm,
         "M": shaped("i1"),
-        "P": shaped("ptr"),
+        "P": shaped("p0"),
         "I": shaped("i32"),
         "MIXED": f"<{mixed}>",
     }

@@ -55,11 +55,9 @@ class Code(NamedTuple):
 
 
 class Prober:
-    def __init__(
-        self, intrinsic: Intrinsic, family: Family, probe: Probe, cache: Path | None
-    ) -> None:
+    def __init__(self, intrinsic: Intrinsic, probe: Probe, cache: Path | None) -> None:
         self.intrinsic = intrinsic
-        self.family = family
+        self.family = intrinsic.family
         self._probe = probe
         self._path = cache and cache / f"{intrinsic.record}.json"
         self._answers: dict[str, list[str] | None] = {}

@@ -62,7 +62,7 @@ def survey(
 def _analyze(probe: Probe, cache: Path | None, batch: _Batch) -> list[Finding]:
     search, findings = Search(batch.modes), []
     for subject in batch.subjects:
-        prober = Prober(subject.intrinsic, subject.intrinsic.family, probe, cache)
+        prober = Prober(subject.intrinsic, probe, cache)
         findings.append(Analysis(subject, prober, search).finding())
         prober.save()
     return findings

@@ -9,7 +9,6 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from odsgen.generator.importers.intrinsics.definitions import Definition
 from odsgen.generator.importers.intrinsics.expressions import LIBRARY
-from odsgen.generator.importers.intrinsics.extensions import file_stems
 from odsgen.generator.importers.intrinsics.hints import Family
 from odsgen.generator.importers.intrinsics.records import LeftOut
 from odsgen.generator.runtime.support.diagnostics import Source
@@ -17,7 +16,10 @@ from odsgen.generator.syntax.layout import lay_out
 
 HEADER = "// Written by `odsgen import-intrinsics` from LLVM 22. Do not edit."
 
-_COMMON = "common"
+# Files are named after extensions, but for these two.
+_COMMON, _REST = "common", "base"
+_FEWEST_OPS = 12
+_MOST_OPS = 300
 _SMALLEST_FAMILY = 3
 _SHORTEST_ALIASED = 40
 _ELEMENT_GROUPS = {
@@ -27,6 +29,7 @@ _ELEMENT_GROUPS = {
     "BFloat": ["bf16"],
 }
 
+_Words = tuple[str, ...]
 _Shared = tuple[tuple[str, ...], str, tuple[str, ...]]
 
 
@@ -37,7 +40,7 @@ def dialect_files(
     writer = _Writer(ops)
     items = {op.name: list(writer.items(op)) for op in ops}
     if split:
-        parts = _distribute(items, file_stems(ops, family.extensions))
+        parts = _distribute(items, _file_stems(ops, family.extensions))
         files = {f"{family.dialect}/{stem}.ods": part for stem, part in parts.items()}
     else:
         files = {f"{family.dialect}.ods": [i for own in items.values() for i in own]}
@@ -149,3 +152,38 @@ def _bracketed(parts: Sequence[str]) -> str:
 
 def _body(*clauses: str) -> str:
     return "{ " + "\n".join(clauses) + " }"
+
+
+def _file_stems(
+    ops: Sequence[Definition], extensions: Mapping[str, str]
+) -> dict[str, str]:
+    """For each op's name, such as `avx2` or `avx512_mask`. A raw op goes with its op."""
+    words = {op.name: _words(op, extensions) for op in ops}
+    stems = dict(_divide(list(words.values()), ()))
+    return {name: stems[own] for name, own in words.items()}
+
+
+def _words(op: Definition, extensions: Mapping[str, str]) -> _Words:
+    """Those of its name, after the extension that the hints give it, if any."""
+    name = op.name.removeprefix("intr.")
+    requires = "".join(text for text in op.clauses if text.startswith("requires "))
+    subjects = [name, *re.findall(r'\b[a-z]\w*\."?(\w+)', requires)]
+    hinted = [
+        extension
+        for extension, pattern in extensions.items()
+        if any(re.fullmatch(pattern, subject) for subject in subjects)
+    ]
+    return (*hinted[:1], *name.split("."))
+
+
+def _divide(ops: Sequence[_Words], prefix: _Words) -> Iterator[tuple[_Words, str]]:
+    """By the word after `prefix`. Ops with a rare one stay in the file of the prefix."""
+    groups = defaultdict(list)
+    for words in ops:
+        groups[words[: len(prefix) + 1]].append(words)
+    for longer, group in groups.items():
+        if len(group) > _MOST_OPS:
+            yield from _divide(group, longer)
+        else:
+            stem = "_".join(longer if len(group) >= _FEWEST_OPS else prefix)
+            yield from ((words, stem or _REST) for words in group)

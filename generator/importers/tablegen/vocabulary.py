@@ -27,6 +27,7 @@ from odsgen.generator.importers.tablegen.terms import (
     number_of,
     quoted,
 )
+from odsgen.generator.runtime.types.type_sets import LLVM_FLOATS
 
 TermWithSort = tuple[Term, str]
 
@@ -46,7 +47,6 @@ INTEGERS = {
 }
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_LLVM_FLOATS = ("bf16", "f16", "f32", "f64", "f80", "f128")
 
 
 def sort_of(cpp_type: str) -> str:
@@ -209,7 +209,7 @@ def function(name: str, given: Sequence[TermWithSort]) -> TermWithSort | None:
         case "isCompatibleOuterType", [(type, "type")]:
             return any_of([isa(type, "LLVMType"), _is_flat_vector(type)]), "bool"
         case "isCompatibleFloatingPointType", [(type, "type")]:
-            return any_of(isa(type, name) for name in _LLVM_FLOATS), "bool"
+            return any_of(isa(type, name) for name in LLVM_FLOATS), "bool"
         case "isCompatibleVectorType", [(type, "type")]:
             return _is_flat_vector(type), "bool"
         case "isScalableVectorType", [(type, "type")]:

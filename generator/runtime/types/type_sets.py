@@ -15,6 +15,8 @@ from odsgen.generator.runtime.types import type_functions as types
 
 Test = Callable[[Attribute], bool]
 
+LLVM_FLOATS = ("bf16", "f16", "f32", "f64", "f80", "f128")
+
 
 class TypeSet:
     def __init__(
@@ -194,8 +196,7 @@ def vectors(
 def _is_llvm_type(type: Attribute) -> bool:
     if isinstance(type, VectorType):
         return type.get_num_dims() == 1 and _is_llvm_type(type.element_type)
-    floats = ("f16", "bf16", "f32", "f64", "f80", "f128")
-    return type in Int or type.name in floats or type.name.startswith("llvm.")
+    return type in Int or type.name in LLVM_FLOATS or type.name.startswith("llvm.")
 
 
 LLVMType = OPEN_SETS["LLVMType"] = TypeSet("LLVMType", _is_llvm_type)
