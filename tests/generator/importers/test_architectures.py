@@ -92,7 +92,10 @@ def test_rows_are_sorted_and_hold_nothing_that_is_implied(architecture):
 
 def test_importing_again_gives_the_committed_files():
     files = import_architecture("loongarch", lambda name: f"{name}-22")
-    assert sorted(files) == ["loongarch_cpus.ods", "loongarch_features.ods"]
+    assert sorted(files) == [
+        "loongarch/loongarch_cpus.ods",
+        "loongarch/loongarch_features.ods",
+    ]
     for name, text in files.items():
         assert text == (FOLDER / name).read_text()
 
