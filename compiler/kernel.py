@@ -117,9 +117,8 @@ def compile(
         raise TypeError(f'`target` is a Target, such as Target("host"), not {target!r}')
     _check_convention("memrefs", memrefs, "argument_types", "BarePointers()")
     _check_convention("results", results, "signature", "StructResults()")
-    context = Context(
-        map(_dialect, IMPORTED.values() if dialects is None else dialects)
-    )
+    given = IMPORTED.values() if dialects is None else dialects
+    context = Context(map(_dialect, given))
     own = _own_copy(module, context)
     target = (target or Target("host")).for_module(own)
     env = PassEnvironment(target, context, memrefs, results, type_rules)
@@ -149,9 +148,8 @@ def _own_copy(module: Operation | str, context: Context) -> Operation:
         return parse_module(text_source("<text>", module), context)
     if not isinstance(module, Operation):
         raise TypeError(f"expected a module or its text, not {type(module).__name__}")
-    copy = parse_module(
-        text_source("<module>", print_module(module, generic=True)), context
-    )
+    text = print_module(module, generic=True)
+    copy = parse_module(text_source("<module>", text), context)
     theirs, ours = walk(module), walk(copy)
     for original, copied in zip(reversed(theirs), reversed(ours), strict=False):
         if place_of(original):

@@ -81,29 +81,23 @@ class Program:
         from odsgen.compiler import execution
         from odsgen.compiler.execution import entry_points
 
-        functions, converter, added = (
-            defined_functions(self._module),
-            self._env.converter,
-            set(),
-        )
+        functions, converter = defined_functions(self._module), self._env.converter
+        added = set()
         writes: dict[Any, bool] = {}
         for name in names:
             if name not in functions:
-                hint = (
-                    did_you_mean(name, functions)
-                    or f"; it has {', '.join(functions) or 'none'}"
-                )
-                raise error(
-                    f"the module defines no function `{name}`{hint}",
-                    place_of(self._module),
-                )
+                listed = f"; it has {', '.join(functions) or 'none'}"
+                hint = did_you_mean(name, functions) or listed
+                message = f"the module defines no function `{name}`{hint}"
+                raise error(message, place_of(self._module))
+            function = functions[name]
             signature = entry_points.signature_of(
-                functions[name], converter.index_bits, writes
+                function, converter.index_bits, writes
             )
             self.signatures[name] = signature
             types = (*signature.arguments, *signature.results)
             if all(execution.is_passable(t) and converter.convert(t) for t in types):
-                entry_points.add_entry(functions[name], signature, converter)
+                entry_points.add_entry(function, signature, converter)
                 added.add(execution.entry_symbol(name))
         return added
 
@@ -147,9 +141,8 @@ class Program:
         except BackendFailure as failure:
             from odsgen.compiler.backend.failing_op import blame
 
-            raise blame(
-                failure, self._module, self._env.converter, self.machine
-            ) from None
+            converter = self._env.converter
+            raise blame(failure, self._module, converter, self.machine) from None
 
     def _through(self, stage: Callable[[str, Machine, int], _T], ir: str) -> _T:
         return self.guarded(lambda: stage(ir, self.machine, self.level))

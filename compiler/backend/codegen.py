@@ -105,14 +105,13 @@ def _guarded(tasks: Sequence[Callable[[], bytes]]) -> list[bytes | BackendFailur
         from odsgen.compiler.backend.worker import each_in_worker
 
         isolate = each_in_worker
-    return [
-        (
-            failure_from_output(outcome.printed)
-            if isinstance(outcome, Died) or reports_fault(outcome.printed)
-            else outcome.value
-        )
-        for outcome in isolate([partial(_attempt, task) for task in tasks])
-    ]
+    results: list[bytes | BackendFailure] = []
+    for outcome in isolate([partial(_attempt, task) for task in tasks]):
+        if isinstance(outcome, Died) or reports_fault(outcome.printed):
+            results.append(failure_from_output(outcome.printed))
+        else:
+            results.append(outcome.value)
+    return results
 
 
 def _with_time_limit(task: Callable[[], bytes], seconds: float) -> bytes:

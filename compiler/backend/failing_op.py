@@ -54,6 +54,5 @@ def _of_module(failure: BackendFailure, module: Operation) -> Diagnostic:
     named = {failure.position_of(global_name(op.sym_name)): op for op in items}
     positions = [at for at in named if at is not None]
     culprit = named[min(positions)] if positions else next(iter(items), module)
-    return Diagnostic(
-        f"LLVM cannot compile this module: {failure.message}", place_of(culprit)
-    )
+    message = f"LLVM cannot compile this module: {failure.message}"
+    return Diagnostic(message, place_of(culprit))

@@ -45,15 +45,12 @@ _OTHERS = """
     toascii tolower toupper vfork vfprintf vfscanf vprintf vscanf vsnprintf vsprintf vsscanf
     wcslen"""
 _SUFFIXES = ("", "f", "l", "f16", "f32", "f64", "f128")
-BUILTINS = frozenset(
-    [
-        *_OTHERS.split(),
-        *(stem + suffix for stem in _MATH.split() for suffix in _SUFFIXES),
-    ]
+BUILTINS = frozenset(_OTHERS.split()).union(
+    stem + suffix for stem in _MATH.split() for suffix in _SUFFIXES
 )
 """The functions that LLVM or a C compiler knows by name."""
 
-_LOCAL = (llvm.Linkage.internal, llvm.Linkage.private)
+LOCAL = (llvm.Linkage.internal, llvm.Linkage.private)
 _OPERANDS = re.compile(r"^[ \t]+[a-z]\S*[ \t](.*)", re.MULTILINE)
 
 
@@ -62,7 +59,7 @@ def is_defined(op: Any) -> bool:
     if op.linkage is llvm.Linkage.available_externally:
         return False
     has_value = isinstance(op, llvm.MlirGlobalOp) and op.value is not None
-    return has_value or op.linkage in _LOCAL or op.regions[0].first_block is not None
+    return has_value or op.linkage in LOCAL or op.regions[0].first_block is not None
 
 
 def takes_a_library_name(op: Any) -> bool:
@@ -84,14 +81,11 @@ def separate_from_library(module: Operation) -> None:
     ops = list(module.regions[0].ops)
     named: list[Any] = list(filter(takes_a_library_name, ops))
     for op in named:
-        if op.linkage in _LOCAL:
+        if op.linkage in LOCAL:
             hidden(op)
     # As with `-fno-builtin-NAME`, the optimiser neither folds calls of these nor makes new ones.
-    words = [
-        StringAttr(f"no-builtin-{op.sym_name}")
-        for op in named
-        if op.sym_name in BUILTINS
-    ]
+    builtins = [op.sym_name for op in named if op.sym_name in BUILTINS]
+    words = [StringAttr(f"no-builtin-{name}") for name in builtins]
     for op in ops if words else ():
         if isinstance(op, llvm.FuncOp) and op.body.first_block:
             op.passthrough = (*(op.passthrough or ()), *words)
@@ -102,7 +96,7 @@ def refuse_taken_names(
 ) -> None:
     """For code that keeps its public names. `write` gives the LLVM IR of one symbol."""
     ops: list[Any] = list(module.regions[0].ops)
-    public = [op for op in ops if takes_a_library_name(op) and op.linkage not in _LOCAL]
+    public = [op for op in ops if takes_a_library_name(op) and op.linkage not in LOCAL]
     if not public:
         return
     needed: set[str] = set()
@@ -110,7 +104,7 @@ def refuse_taken_names(
     for each in {0, level or 2}:
         try:
             needed |= _undefined_in(_with_hidden(ops, public, write), machine, each)
-        except (Error, backend.BackendFailure):
+        except Error:
             # Stock MLIR may compile what we cannot. Any other output reports the fault itself.
             stems = {op.name.removeprefix("llvm.intr.") for op in walk(module)}
             stems |= {"fmod"} if llvm.FremOp.name in stems else set()
@@ -135,11 +129,8 @@ def _with_hidden(
 ) -> str:
     """Only the back end knows what it calls. In this module's code, such a name is the library's."""
     copies = {op: hidden(op.clone()) for op in public}
-    kept = [
-        f"ptr {global_name(op.sym_name)}"
-        for op in public
-        if isinstance(op, llvm.FuncOp)
-    ]
+    functions = [op for op in public if isinstance(op, llvm.FuncOp)]
+    kept = [f"ptr {global_name(op.sym_name)}" for op in functions]
     ir = "\n".join(write(copies.get(op, op)) for op in ops)
     ir += f"@llvm.compiler.used = appending global [{len(kept)} x ptr] [{', '.join(kept)}]"
     return f'{ir}, section "llvm.metadata"\n'
@@ -147,10 +138,8 @@ def _with_hidden(
 
 def _undefined_in(ir: str, machine: backend.Machine, level: int) -> set[str]:
     """The symbols that the code needs. Where there is no ELF file to read, perhaps more."""
-    if (
-        binding.llvm().get_object_format(machine.triple) == "ELF"
-        and not machine.back_end.assembler
-    ):
+    is_elf = binding.llvm().get_object_format(machine.triple) == "ELF"
+    if is_elf and not machine.back_end.assembler:
         return set(read_symbols(backend.object_code(ir, machine, level)).undefined)
     assembly = backend.assembly(ir, machine, level)
     words = set(re.findall(r"(?<![\w.])\w+", " ".join(_OPERANDS.findall(assembly))))

@@ -45,24 +45,19 @@ def emulated_architectures() -> list[str]:
 
 def possible_vscales(target: Target) -> Sequence[int] | None:
     """The values of vscale that the target can be run at; None without scalable vectors."""
-    return (
-        emulator_fact(target, "vscales")
-        if emulator_fact(target, "vscale_bits")
-        else None
-    )
+    is_scalable = emulator_fact(target, "vscale_bits")
+    return emulator_fact(target, "vscales") if is_scalable else None
 
 
 def qemu_command(target: Target, vscale: int | None) -> list[str]:
     qemu = find_tool(f"qemu-{emulator_fact(target, 'qemu')}")
     cpu = [emulator_fact(target, "cpu")]
-    if (fallback := emulator_fact(target, "fallback_cpu")) and cpu[0] not in _cpus(
-        qemu
-    ):
-        options = emulator_fact(target, "fallback_options")
-        cpu = [
-            fallback,
-            *(options[name] for name in target.get("features") if name in options),
-        ]
+    fallback = emulator_fact(target, "fallback_cpu")
+    if fallback and cpu[0] not in _cpus(qemu):
+        options, features = emulator_fact(target, "fallback_options"), target.get(
+            "features"
+        )
+        cpu = [fallback, *(options[name] for name in features if name in options)]
     if vscale:
         bits = vscale * emulator_fact(target, "vscale_bits")
         template = Template(emulator_fact(target, "vector_options"))

@@ -6,7 +6,7 @@ The slots that it reads and writes are described in `execution/signature.py`.
 
 from __future__ import annotations
 
-from typing import Any, TypeVar
+from typing import Any
 
 from xdsl.dialects.builtin import (
     FunctionType,
@@ -26,13 +26,12 @@ from odsgen.compiler.lowering.row_loops.buffers import is_tall
 from odsgen.compiler.lowering.unrolling import positions, row_of
 from odsgen.dialects.memref import same_space
 from odsgen.generated import arith, func, llvm, memref, vector
-from odsgen.generator.runtime.expressions.constants import make_attribute
-from odsgen.generator.runtime.ir import casts, symbols
+from odsgen.generator.runtime.ir import symbols
 from odsgen.generator.runtime.ir.locations import place_of
+from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
 from odsgen.generator.runtime.types import type_functions as types
 
-_Op = TypeVar("_Op", bound=Operation)
 _POINTER = llvm.PtrType()
 
 
@@ -45,16 +44,13 @@ def signature_of(
     else:
         inputs, outputs = type.inputs, (type.result,) * (type.result != llvm.VoidType())
     written = written_arguments(function, known)
+    said = {at: own.data for at, own in enumerate(function.arg_attrs or ())}
     alignments = {
         at: bytes.value.data
-        for at, said in enumerate(function.arg_attrs or ())
-        if isinstance(bytes := said.data.get("llvm.align"), IntegerAttr)
+        for at, own in said.items()
+        if isinstance(bytes := own.get("llvm.align"), IntegerAttr)
     }
-    noalias = frozenset(
-        at
-        for at, said in enumerate(function.arg_attrs or ())
-        if "llvm.noalias" in said.data
-    )
+    noalias = frozenset(at for at, own in said.items() if "llvm.noalias" in own)
     name, place = function.sym_name, place_of(function)
     return Signature(
         name, inputs, outputs, index_bits, written, place, alignments, noalias
@@ -62,45 +58,32 @@ def signature_of(
 
 
 def add_entry(
-    function: Operation, signature: Signature, converter: TypeConverter
-) -> Operation:
+    function: Operation, signature: Signature, converter: LLVMTypeConverter
+) -> None:
     entry = _Entry(function, converter)
-    slots = [
-        entry.slot(at)
-        for at in range(len(signature.arguments) + len(signature.results))
-    ]
-    arguments = [
-        entry.load(*pair) for pair in zip(slots, signature.arguments, strict=False)
-    ]
     name, results = signature.name, signature.results
+    count = len(signature.arguments)
+    slots = list(map(entry.slot, range(count + len(results))))
+    arguments = list(map(entry.load, slots, signature.arguments))
     call: Operation
     if isinstance(function, llvm.FuncOp):
         result, own = next(iter(results), None), function.CConv
         call = llvm.CallOp(arguments, name, no_inline=True, CConv=own, result=result)
     else:
         call = func.CallOp(arguments, callee=name, no_inline=True, results_=results)
-    for slot, value in zip(
-        slots[len(arguments) :], entry.add(call).results, strict=True
-    ):
+    # With a bare pointer, a returned memref comes without its allocated pointer.
+    is_bare = converter.memrefs.carries_results or BARE in function.attributes
+    for slot, value in zip(slots[count:], entry.insert(call).results, strict=True):
         entry.store(slot, value)
-        if isinstance(value.type, MemRefType) and _forgets_the_mark(
-            function, converter
-        ):
+        if is_bare and isinstance(value.type, MemRefType):
             entry.mark_globals(slot, value.type)
-    entry.add(func.ReturnOp())
+    entry.insert(func.ReturnOp())
     type = types.function_type([_POINTER], [])
     made = func.FuncOp(entry_symbol(signature.name), type, body=Region(entry.block))
     made.attributes |= own_machine(function)
     made.location = function.location
     assert function.parent is not None
     function.parent.add_op(made)
-    return made
-
-
-def _forgets_the_mark(function: Operation, converter: TypeConverter) -> bool:
-    """Whether a memref that it returns comes without its allocated pointer."""
-    assert isinstance(converter, LLVMTypeConverter)
-    return converter.memrefs.carries_results or BARE in function.attributes
 
 
 def _stored(type: Attribute) -> Attribute:
@@ -108,33 +91,27 @@ def _stored(type: Attribute) -> Attribute:
     element = types.elem(type)
     if not isinstance(element, IntegerType) or type.name.startswith("llvm."):
         return type
-    return types.with_elem(
-        type, types.integer(max(8, 1 << (element.bitwidth - 1).bit_length()))
-    )
+    width = max(8, 1 << (element.bitwidth - 1).bit_length())
+    return types.with_elem(type, types.integer(width))
 
 
-class _Entry:
+class _Entry(Rewriter):
+    """Builds the entry point's body."""
+
     def __init__(self, function: Operation, converter: TypeConverter) -> None:
+        super().__init__(function, llvm.MlirConstantOp)
         self.block = Block(arg_types=[_POINTER])
-        self._function = function
+        self.move_to(self.block)
         self._converter = converter
 
-    def add(self, op: _Op) -> _Op:
-        op.location = self._function.location
-        self.block.add_op(op)
-        return op
-
-    def _value(self, op: Operation) -> SSAValue:
-        return self.add(op).results[0]
-
-    def _cast(self, value: SSAValue, to: Attribute) -> SSAValue:
-        return value if value.type == to else self._value(casts.new_cast([value], [to]))
-
     def _after(self, address: SSAValue, count: int, element: Attribute) -> SSAValue:
-        return self._value(
-            llvm.GetelementptrOp(
-                address, (), rawConstantIndices=[count], elem_type=element, res=_POINTER
-            )
+        return self.value(
+            llvm.GetelementptrOp,
+            address,
+            (),
+            rawConstantIndices=[count],
+            elem_type=element,
+            res=_POINTER,
         )
 
     def slot(self, at: int) -> SSAValue:
@@ -146,35 +123,32 @@ class _Entry:
         """The address and the number of each, where a vector packs what memory pads."""
         if not isinstance(row, VectorType) or row.element_type.name != "f80":
             return []
-        word = types.integer(32)
+        word, lane = types.integer(32), row.element_type
         return [
-            (
-                self._after(address, at, row.element_type),
-                self._value(llvm.MlirConstantOp(make_attribute(at, word), result=word)),
-            )
+            (self._after(address, at, lane), self.constant(at, word, llvm.DIALECT))
             for at in range(types.lanes(row))
         ]
 
     def _read(self, address: SSAValue, type: Attribute) -> SSAValue:
         if lanes := self._lanes(address, type):
-            row = self._value(llvm.MlirPoisonOp(result=type))
+            row = self.value(llvm.MlirPoisonOp, result=type)
             for place, number in lanes:
                 lane = self._read(place, types.elem(type))
-                row = self._value(llvm.InsertelementOp(row, lane, number))
+                row = self.value(llvm.InsertelementOp, row, lane, number)
             return row
-        value = self._value(llvm.LoadOp(address, alignment=1, res=_stored(type)))
-        return (
-            value if value.type == type else self._value(llvm.TruncOp(value, res=type))
-        )
+        value = self.value(llvm.LoadOp, address, alignment=1, res=_stored(type))
+        if value.type == type:
+            return value
+        return self.value(llvm.TruncOp, value, res=type)
 
     def _write(self, address: SSAValue, value: SSAValue) -> None:
         if lanes := self._lanes(address, value.type):
             for place, number in lanes:
-                self._write(place, self._value(llvm.ExtractelementOp(value, number)))
+                self._write(place, self.value(llvm.ExtractelementOp, value, number))
             return
         if _stored(value.type) != value.type:
-            value = self._value(llvm.ZextOp(value, res=_stored(value.type)))
-        self.add(llvm.StoreOp(value, address, alignment=1))
+            value = self.value(llvm.ZextOp, value, res=_stored(value.type))
+        self.build(llvm.StoreOp, value, address, alignment=1)
 
     def _rows(
         self, slot: SSAValue, type: Attribute
@@ -191,55 +165,49 @@ class _Entry:
         self, slot: SSAValue, type: Attribute
     ) -> tuple[SSAValue, list[SSAValue]] | None:
         """A memref and its origin, through which a tall vector is moved in a loop."""
-        if (
-            not is_tall(type, self._converter)
-            or types.bits(self._converter.lowered(types.elem(type))) > 64
-        ):
+        lowered, element = self._converter.lowered, types.elem(type)
+        if not is_tall(type, self._converter) or types.bits(lowered(element)) > 64:
             return None
-        view = MemRefType(types.elem(type), types.shape(type))
-        unset = self._value(llvm.MlirPoisonOp(result=self._converter.lowered(view)))
-        descriptor = self._value(llvm.InsertvalueOp(unset, slot, [1]))
-        zero = self._value(arith.ConstantOp(make_attribute(0, types.INDEX)))
-        return self._cast(descriptor, view), [zero] * types.rank(type)
+        view = MemRefType(element, types.shape(type))
+        unset = self.value(llvm.MlirPoisonOp, result=lowered(view))
+        descriptor = self.value(llvm.InsertvalueOp, unset, slot, [1])
+        zero = self.constant(0, types.INDEX, arith.DIALECT)
+        return self.cast(descriptor, view), [zero] * types.rank(type)
 
     def load(self, slot: SSAValue, type: Attribute) -> SSAValue:
         if view := self._view(slot, type):
-            return self._value(vector.LoadOp(*view, alignment=1, result=type))
+            return self.value(vector.LoadOp, *view, alignment=1, result=type)
         lowered, rows = self._converter.lowered(type), self._rows(slot, type)
-        value = (
-            self._value(llvm.MlirPoisonOp(result=lowered))
-            if rows
-            else self._read(slot, lowered)
-        )
+        if not rows:
+            return self.cast(self._read(slot, lowered), type)
+        value = self.value(llvm.MlirPoisonOp, result=lowered)
         for address, position in rows:
             row = self._read(address, self._converter.lowered(row_of(type)))
-            value = self._value(llvm.InsertvalueOp(value, row, position))
-        return self._cast(value, type)
+            value = self.value(llvm.InsertvalueOp, value, row, position)
+        return self.cast(value, type)
 
     def store(self, slot: SSAValue, value: SSAValue) -> None:
         if view := self._view(slot, value.type):
-            self.add(vector.StoreOp(value, *view, alignment=1))
+            self.build(vector.StoreOp, value, *view, alignment=1)
             return
         rows = self._rows(slot, value.type)
-        value = self._cast(value, self._converter.lowered(value.type))
+        value = self.cast(value, self._converter.lowered(value.type))
         if not rows:
             self._write(slot, value)
         for address, position in rows:
-            self._write(address, self._value(llvm.ExtractvalueOp(value, position)))
+            self._write(address, self.value(llvm.ExtractvalueOp, value, position))
 
     def mark_globals(self, slot: SSAValue, type: MemRefType) -> None:
         """Where the descriptor in the slot is of a global, keep Python from freeing it."""
-        pointer, word = llvm.PtrType(types.space(type)), types.integer(64)
-        number = llvm.MlirConstantOp(make_attribute(MARK, word), result=word)
-        mark = self._value(llvm.InttoptrOp(self._value(number), res=pointer))
+        pointer = llvm.PtrType(types.space(type))
+        number = self.constant(MARK, types.integer(64), llvm.DIALECT)
+        mark = self.value(llvm.InttoptrOp, number, res=pointer)
         allocated = self._read(slot, pointer)
-        for name, symbol in symbols.symbols_in(
-            symbols.table_of(self._function)
-        ).items():
+        for name, symbol in symbols.symbols_in(symbols.table_of(self.root)).items():
             if not isinstance(symbol, memref.GlobalOp) or symbol.initial_value is None:
                 continue
             if same_space(symbol.type, type):
-                address = self._value(llvm.MlirAddressofOp(name, result=pointer))
-                is_it = self._value(llvm.IcmpOp(allocated, address, "eq"))
-                allocated = self._value(llvm.SelectOp(is_it, mark, allocated))
+                address = self.value(llvm.MlirAddressofOp, name, result=pointer)
+                is_it = self.value(llvm.IcmpOp, allocated, address, "eq")
+                allocated = self.value(llvm.SelectOp, is_it, mark, allocated)
         self._write(slot, allocated)

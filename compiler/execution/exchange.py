@@ -107,12 +107,10 @@ def _fetch(process: Process, signature: Signature, memref: Memref, view: View) -
 
 def _reported(process: Process, signature: Signature, slot: Slot, data: bytes) -> Any:
     if isinstance(slot, Memref):
-        return slot.element.reported(
-            _fetch(process, signature, slot, slot.decode(data))
-        )
-    element, shape = (
-        (slot, ()) if isinstance(slot, Scalar) else (slot.element, slot.shape)
-    )
+        stored = _fetch(process, signature, slot, slot.decode(data))
+        return slot.element.reported(stored)
+    element = slot.element if isinstance(slot, Vector) else slot
+    shape = slot.shape if isinstance(slot, Vector) else ()
     return element.reported(np.frombuffer(data, element.storage[0]).reshape(shape))
 
 

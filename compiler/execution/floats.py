@@ -25,7 +25,7 @@ from odsgen.generator.runtime.attributes.float_bits import (
 )
 
 # Powers of ten beyond this are out of the range of every format, and costly to work out.
-_MAX_DECIMAL_EXPONENT = 5000
+_MAX_EXPONENT = 5000
 # These tell any two values of `f128` apart.
 _MAX_DIGITS = 36
 
@@ -68,11 +68,8 @@ class FloatFormat(NamedTuple):
         if number != number or number in (0, math.inf, -math.inf):
             return float_to_bits(float(number), self.type)
         sign = bool(number < 0) << self.width - 1
-        if (
-            isinstance(number, Decimal)
-            and abs(number.adjusted()) > _MAX_DECIMAL_EXPONENT
-        ):
-            number = 10 ** _MAX_DECIMAL_EXPONENT if number.adjusted() > 0 else 0
+        if isinstance(number, Decimal) and abs(number.adjusted()) > _MAX_EXPONENT:
+            number = 10 ** _MAX_EXPONENT if number.adjusted() > 0 else 0
         numerator, denominator = number.as_integer_ratio()
         bits = ratio_to_bits(numerator, denominator, self.type)
         if self.layout.split(bits)[1] == self.layout.special_exponent:
@@ -107,9 +104,8 @@ class FloatFormat(NamedTuple):
             return Context(digits).divide(numerator, denominator)
 
         def reads_back(digits: int) -> bool:
-            return (
-                ratio_to_bits(*rounded(digits).as_integer_ratio(), self.type) == wanted
-            )
+            exact = rounded(digits).as_integer_ratio()
+            return ratio_to_bits(*exact, self.type) == wanted
 
         return rounded(bisect_left(range(_MAX_DIGITS), True, 1, key=reads_back))
 
@@ -125,3 +121,4 @@ SINGLE = FloatFormat("float", builtin.Float32Type())
 DOUBLE = FloatFormat("double", builtin.Float64Type())
 EXTENDED = FloatFormat("x86_fp80", builtin.Float80Type())
 QUAD = FloatFormat("fp128", builtin.Float128Type())
+FORMATS = {f.type.name: f for f in (HALF, BFLOAT, SINGLE, DOUBLE, EXTENDED, QUAD)}

@@ -81,12 +81,7 @@ def _long_double(target: Target) -> str:
 
 
 def _math(name: str, target: Target) -> Forwarded | None:
-    floats = {
-        "": "double",
-        "f": "float",
-        "l": _long_double(target),
-        "f128": "fp128",
-    }
+    floats = {"": "double", "f": "float", "l": _long_double(target), "f128": "fp128"}
     for suffix, float_type in floats.items():
         stem = name.removesuffix(suffix)
         if name.endswith(suffix) and stem in _MATH_TYPES:

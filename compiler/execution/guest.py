@@ -18,6 +18,8 @@ from odsgen.compiler.execution.signature import Signature, entry_symbol
 from odsgen.compiler.target import Target
 from odsgen.generator.runtime.support.diagnostics import error
 
+_SYSTEM_CALLS = ("read", "write", "mmap", "exit")
+
 
 class Message(IntEnum):
     """What the parent and the guest say to each other, with the operands of each."""
@@ -44,9 +46,7 @@ def build_guest(
     runtime = _runtime(target, entry)
     kernel = read_symbols(code)
     if entry not in kernel.exported:
-        raise error(
-            f"the code has no entry point for @{signature.name}", signature.place
-        )
+        raise signature.no_entry_point()
 
     word = f"i{target.get('pointer_bits')}"
     functions: list[Forwarded] = []
@@ -54,26 +54,20 @@ def build_guest(
     while True:
         support = backend.object_code(runtime, machine, 0)
         supplied = read_symbols(support)
-        defined = {
-            *kernel.exported,
-            *supplied.exported,
-            *emulator_fact(target, "linker_symbols"),
-        }
+        defined = {*kernel.exported, *supplied.exported}
+        defined.update(emulator_fact(target, "linker_symbols"))
         needed = dict.fromkeys([*kernel.undefined, *supplied.undefined])
         if not (missing := [name for name in needed if name not in defined]):
             break
         for name in missing:
-            if definition := routines.definition(name, target) or system_routine(
-                name, target
-            ):
-                runtime += definition
+            if ir := routines.definition(name, target) or system_routine(name, target):
+                runtime += ir
             elif function := forwarding.forwarded(name, target):
                 runtime += forwarding.guest_stub(len(functions), function, word)
                 functions.append(function)
             else:
-                raise UndefinedSymbol(
-                    name, "the small C library that kernels get under qemu"
-                )
+                searched = "the small C library that kernels get under qemu"
+                raise UndefinedSymbol(name, searched)
 
     objects = {
         program.with_name("kernel.o"): code,
@@ -103,8 +97,5 @@ def _runtime(target: Target, entry: str) -> str:
         cells_size=forwarding.CELLS_SIZE,
         system_call=quoted(emulator_fact(target, "system_call")),
         constraints=quoted(emulator_fact(target, "constraints") + ",~{memory}"),
-        **{
-            name: emulator_fact(target, name)
-            for name in ("read", "write", "mmap", "exit")
-        },
+        **{name: emulator_fact(target, name) for name in _SYSTEM_CALLS},
     )

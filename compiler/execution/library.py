@@ -7,8 +7,7 @@ import struct
 from collections.abc import Callable
 from typing import Any
 
-from odsgen.compiler.backend.jit import LoadedCode
-from odsgen.compiler.execution.linking import POINTER_SIZE, EntryPoint, link
+from odsgen.compiler.execution.linking import POINTER_SIZE, EntryPoint, LoadedCode, link
 from odsgen.compiler.execution.passing import argument_writer, require_apart
 from odsgen.compiler.execution.returning import results_reader
 from odsgen.compiler.execution.signature import (
@@ -18,7 +17,7 @@ from odsgen.compiler.execution.signature import (
     lay_out,
     round_up,
 )
-from odsgen.generator.runtime.support.diagnostics import Error, error
+from odsgen.generator.runtime.support.diagnostics import Error
 
 
 class Library:
@@ -46,8 +45,7 @@ def entry_point(code: LoadedCode, signature: Signature) -> Callable[[int], None]
     try:
         entry = EntryPoint(code.address(entry_symbol(signature.name)))
     except KeyError:
-        message = f"the code has no entry point for @{signature.name}"
-        raise error(message, signature.place) from None
+        raise signature.no_entry_point() from None
     # The code stays loaded while its entry point can be called.
     entry.__dict__["code"] = code
     return entry
@@ -65,13 +63,9 @@ def _calling(code: LoadedCode, signature: Signature) -> Callable[..., Any]:
     slots = signature.slots(POINTER_SIZE)
     offsets, size = lay_out(slots, POINTER_SIZE)
     count = len(signature.arguments)
+    written, alignments = signature.written, signature.alignments
     writers = [
-        argument_writer(
-            slots[at],
-            offsets[at],
-            at in signature.written,
-            signature.alignments.get(at, 1),
-        )
+        argument_writer(slots[at], offsets[at], at in written, alignments.get(at, 1))
         for at in range(count)
     ]
     positions, exclusive = range(count), signature.exclusive_pairs()

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
+from itertools import count
+from typing import Any
 
 from odsgen.compiler import backend
+from odsgen.compiler.backend.binding import llvm, llvm_lock
 from odsgen.compiler.backend.elf import read_symbols
-from odsgen.compiler.backend.jit import LoadedCode
+from odsgen.compiler.backend.failures import failure_from_exception
 from odsgen.compiler.execution import routines
 from odsgen.compiler.target.target import host_target
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, Place
@@ -26,6 +29,8 @@ LIBC.aligned_alloc.restype = ctypes.c_void_p
 
 POINTER_SIZE = ctypes.sizeof(ctypes.c_void_p)
 EntryPoint = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
+
+_SERIAL_NUMBERS = count()
 
 
 class UndefinedSymbol(Error):
@@ -80,3 +85,30 @@ def host_address(name: str) -> int | None:
 @cache
 def _libraries() -> list[ctypes.CDLL]:
     return [ctypes.CDLL(name) for name in _LIBRARIES]
+
+
+class LoadedCode:
+    """An object file that LLVM's ORC keeps mapped for as long as this object lives."""
+
+    def __init__(
+        self, code: bytes, imports: Mapping[str, int], exports: Iterable[str]
+    ) -> None:
+        builder = llvm().JITLibraryBuilder().add_object_img(code)
+        for name, address in imports.items():
+            builder.import_symbol(name, address)
+        for name in exports:
+            builder.export_symbol(name)
+        try:
+            with llvm_lock():
+                self._tracker = builder.link(_jit(), f"odsgen{next(_SERIAL_NUMBERS)}")
+        except RuntimeError as exception:
+            raise failure_from_exception(exception) from None
+
+    def address(self, exported: str) -> int:
+        return int(self._tracker[exported])
+
+
+@cache
+def _jit() -> Any:
+    # JITLink keeps an object's sections within reach of the small code model.
+    return llvm().create_lljit_compiler(use_jit_link=True, suppress_errors=True)

@@ -9,7 +9,6 @@ from typing import Any
 
 from odsgen.compiler import backend
 from odsgen.compiler.backend.isolation import Died
-from odsgen.compiler.execution.crashes import crash
 from odsgen.compiler.execution.emulation import NEWER_THAN_QEMU, run_emulated
 from odsgen.compiler.execution.emulators import (
     can_run,
@@ -21,7 +20,18 @@ from odsgen.compiler.execution.linking import POINTER_SIZE, placed_at
 from odsgen.compiler.execution.native import run_natively
 from odsgen.compiler.execution.signature import Signature
 from odsgen.compiler.target import Target
-from odsgen.generator.runtime.support.diagnostics import Note, error
+from odsgen.generator.runtime.support.diagnostics import Error, Note, error
+
+_LINES_SHOWN = 20
+_CAUSES = {
+    signal.SIGSEGV: "it read or wrote memory that is not its own, or overflowed its stack",
+    signal.SIGBUS: "it read or wrote memory that is misaligned or not its own",
+    signal.SIGILL: "it reached a trap, or an instruction that the CPU does not have",
+    signal.SIGTRAP: "it reached a trap",
+    signal.SIGFPE: "an integer division was by zero, or overflowed",
+    signal.SIGABRT: "it aborted",
+    signal.SIGKILL: "it was killed, perhaps for want of memory",
+}
 
 
 def run(
@@ -67,8 +77,8 @@ def run(
             )
         notes = [Note(f"it ran under qemu, as this CPU lacks {', '.join(missing)}")]
         if not natively and outcome.status == -signal.SIGILL:
-            raise crash(signature, outcome, NEWER_THAN_QEMU)
-        raise crash(signature, outcome, *(notes if missing else ()))
+            raise _crash(signature, outcome, NEWER_THAN_QEMU)
+        raise _crash(signature, outcome, *(notes if missing else ()))
     if outcome.printed:
         print(outcome.printed, end="", file=sys.stderr)
     return outcome.value
@@ -96,3 +106,21 @@ def _checked_vscale(
             signature.place,
         )
     return vscale
+
+
+def _crash(signature: Signature, death: Died, *circumstances: Note) -> Error:
+    lines = death.printed.splitlines()[-_LINES_SHOWN:]
+    notes = [Note("\n  ".join(["it printed", *lines]))] if lines else []
+    message = f"@{signature.name} crashed: {_cause_of_death(death.status)}"
+    return error(message, signature.place, *circumstances, *notes)
+
+
+def _cause_of_death(status: int | None) -> str:
+    if status is None:
+        return "it ended its process"
+    if status >= 0:
+        return f"it ended its process with status {status}"
+    for number, cause in _CAUSES.items():
+        if number == -status:
+            return f"{cause} ({number.name})"
+    return f"it was stopped by signal {-status}"

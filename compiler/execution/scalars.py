@@ -64,10 +64,8 @@ class Scalar(ABC):
     def _each(
         self, read: Callable[[bytes], Any], stored: Array, dtype: DTypeLike
     ) -> Array:
-        data = stored.tobytes()
-        values = [
-            read(data[at : at + self.size]) for at in range(0, len(data), self.size)
-        ]
+        data, size = stored.tobytes(), self.size
+        values = [read(data[at : at + size]) for at in range(0, len(data), size)]
         return np.array(values, dtype).reshape(stored.shape)
 
 
@@ -122,9 +120,7 @@ class Float(Scalar):
         self.size = size
         self.width = format.width
         self.format = format
-        self.code = {floats.HALF: "e", floats.SINGLE: "f", floats.DOUBLE: "d"}.get(
-            format
-        )
+        self.code = {"f16": "e", "f32": "f", "f64": "d"}.get(format.type.name)
         if self.code:
             self.dtype = np.dtype(self.code)
             self.storage = (self.dtype,)
@@ -137,9 +133,8 @@ class Float(Scalar):
             self.storage = (self.dtype if same else np.dtype(f"V{size}"),)
 
     def is_stored_as(self, dtype: np.dtype[Any]) -> bool:
-        return dtype in self.storage or (
-            self.width <= 64 and dtype == self.format.dtype
-        )
+        is_own = self.width <= 64 and dtype == self.format.dtype
+        return is_own or dtype in self.storage
 
     def store(self, values: Array) -> Array:
         is_float = values.dtype.char in "efd" or values.dtype.name == "bfloat16"
@@ -165,9 +160,8 @@ class Float(Scalar):
         try:
             return self.format.to_bits(value).to_bytes(self.size, "little")
         except OverflowError:
-            raise ValueError(
-                f"{brief(value)} is out of range for {self.name}"
-            ) from None
+            message = f"{brief(value)} is out of range for {self.name}"
+            raise ValueError(message) from None
 
     def decode(self, data: bytes) -> float | np.longdouble:
         return self.format.from_bits(int.from_bytes(data, "little"))

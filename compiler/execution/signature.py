@@ -16,7 +16,13 @@ from xdsl.ir import Attribute
 from odsgen.compiler.execution import floats
 from odsgen.compiler.execution.scalars import Float, Integer, Scalar
 from odsgen.compiler.execution.shaped import Memref, Vector
-from odsgen.generator.runtime.support.diagnostics import Note, Place, error, plural
+from odsgen.generator.runtime.support.diagnostics import (
+    Error,
+    Note,
+    Place,
+    error,
+    plural,
+)
 from odsgen.generator.runtime.types import type_functions as types
 
 Slot = Scalar | Vector | Memref
@@ -25,15 +31,6 @@ Slot = Scalar | Vector | Memref
 SLOT_ALIGNMENT = 64
 # Enough for a memref whose items are vectors of up to this many bytes.
 BUFFER_ALIGNMENT = 4096
-
-_FLOAT_FORMATS: dict[type[Attribute], floats.FloatFormat] = {
-    builtin.Float16Type: floats.HALF,
-    builtin.BFloat16Type: floats.BFLOAT,
-    builtin.Float32Type: floats.SINGLE,
-    builtin.Float64Type: floats.DOUBLE,
-    builtin.Float80Type: floats.EXTENDED,
-    builtin.Float128Type: floats.QUAD,
-}
 
 
 class Signature(NamedTuple):
@@ -74,16 +71,16 @@ class Signature(NamedTuple):
 
     def exclusive_pairs(self) -> list[tuple[int, int]]:
         """The positions of the memref arguments that must not overlap."""
-        memrefs = [
-            at
-            for at, type in enumerate(self.arguments)
-            if isinstance(type, builtin.MemRefType)
-        ]
+        typed = enumerate(self.arguments)
+        memrefs = [at for at, type in typed if isinstance(type, builtin.MemRefType)]
         return [
             pair
             for pair in combinations(memrefs, 2)
             if not self.noalias.isdisjoint(pair) and not self.written.isdisjoint(pair)
         ]
+
+    def no_entry_point(self) -> Error:
+        return error(f"the code has no entry point for @{self.name}", self.place)
 
     def wrong_count(self, given: int) -> str:
         types = f" ({', '.join(map(str, self.arguments))})" if self.arguments else ""
@@ -125,7 +122,7 @@ def _slot(type: Attribute, index_bits: int, pointer_size: int) -> Slot | None:
         signed = type.signedness.data != builtin.Signedness.UNSIGNED
         unsigned = type.signedness.data != builtin.Signedness.SIGNED
         return Integer(str(type), type.width.data, signed, unsigned)
-    if format := _FLOAT_FORMATS.get(type.__class__):
+    if format := floats.FORMATS.get(type.name):
         padded = round_up(10, pointer_size) if format.width == 80 else format.width // 8
         return Float(str(type), format, padded)
     if isinstance(type, builtin.VectorType) and not type.get_num_scalable_dims():

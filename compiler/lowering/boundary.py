@@ -105,19 +105,17 @@ class Boundary:
         """
         found = [attrs]
         if isinstance(type, MemRefType):
-            last = [n for n, t in enumerate(carriers) if isinstance(t, llvm.PtrType)][
-                -1:
+            pointers = [
+                n for n, t in enumerate(carriers) if isinstance(t, llvm.PtrType)
             ]
-            found = [attrs if [n] == last else {} for n in range(len(carriers))]
+            found = [attrs if n in pointers[-1:] else {} for n in range(len(carriers))]
         if not is_extended:
             return found
         # LLVM's integers have lost their signedness.
         signed = [type] if isinstance(type, IntegerType) else carriers
         target = self._converter.target
-        return [
-            extended(*pair, target, is_result)
-            for pair in zip(found, signed, strict=True)
-        ]
+        pairs = zip(found, signed, strict=True)
+        return [extended(own, each, target, is_result) for own, each in pairs]
 
     def parameters(self, entry: Block) -> Iterator[Sequence[SSAValue]]:
         """Those of each argument."""
@@ -135,14 +133,12 @@ class Boundary:
         self, values: Sequence[SSAValue], entry: Block, rewriter: ConversionRewriter
     ) -> None:
         """The callee's side: returns the values."""
-        sent = [
-            (
-                self._send(value, type, rewriter)[0]
-                if self._returns_as_argument(type)
-                else rewriter.lowered(value)
-            )
-            for value, type in zip(values, self.outputs, strict=True)
-        ]
+        sent = []
+        for value, type in zip(values, self.outputs, strict=True):
+            if self._returns_as_argument(type):
+                sent.append(self._send(value, type, rewriter)[0])
+            else:
+                sent.append(rewriter.lowered(value))
         extra = entry.args[: len(self.extra)]
         rewriter.build(llvm.ReturnOp, self._results.give(sent, extra, rewriter))
 
@@ -169,11 +165,7 @@ class Boundary:
             result=self.result,
         )
         taken = self._results.take(made.result, extra, self.returned, rewriter)
-        return [
-            (
-                self._receive([value], type, rewriter)
-                if self._returns_as_argument(type)
-                else value
-            )
-            for value, type in zip(taken, self.outputs, strict=True)
-        ]
+        if not self.memrefs.carries_results:
+            return list(taken)
+        pairs = zip(taken, self.outputs, strict=True)
+        return [self._receive([value], type, rewriter) for value, type in pairs]

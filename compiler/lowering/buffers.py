@@ -110,15 +110,9 @@ def on_stack(
     alignment: int | None = None,
     space: int = 0,
 ) -> SSAValue:
-    pointer = rewriter.value(
-        llvm.AllocaOp,
-        Arithmetic(rewriter).value(count),
-        element,
-        alignment=alignment,
-        res=llvm.PtrType(
-            space or fact(rewriter.converter.target, "stack_address_space")
-        ),
-    )
+    own = llvm.PtrType(space or fact(rewriter.converter.target, "stack_address_space"))
+    size = Arithmetic(rewriter).value(count)
+    pointer = rewriter.value(llvm.AllocaOp, size, element, alignment=alignment, res=own)
     return _in_space(rewriter, pointer, space)
 
 

@@ -60,9 +60,9 @@ class _ResultPointer(StructResults):
     def signature(
         self, results: Sequence[Attribute]
     ) -> tuple[Sequence[Attribute], Attribute | None]:
-        return (
-            ([_POINTER], None) if self._struct(results) else super().signature(results)
-        )
+        if self._struct(results):
+            return [_POINTER], None
+        return super().signature(results)
 
     def give(
         self,

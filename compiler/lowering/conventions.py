@@ -8,7 +8,13 @@ from typing import Any, Protocol
 from xdsl.dialects.builtin import DYNAMIC_INDEX
 from xdsl.ir import Attribute, SSAValue
 
-from odsgen.compiler.lowering.descriptors import ALIGNED, field_of, pack, positions
+from odsgen.compiler.lowering.descriptors import (
+    ALIGNED,
+    field_of,
+    pack,
+    positions,
+    struct_of,
+)
 from odsgen.generated import llvm
 from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
@@ -151,9 +157,9 @@ class StructResults:
     def signature(
         self, results: Sequence[Attribute]
     ) -> tuple[Sequence[Attribute], Attribute | None]:
-        return (), (
-            llvm.StructType(results) if len(results) > 1 else next(iter(results), None)
-        )
+        if len(results) < 2:
+            return (), next(iter(results), None)
+        return (), llvm.StructType(results)
 
     def give(
         self,
@@ -164,10 +170,7 @@ class StructResults:
         if len(values) < 2:
             return next(iter(values), None)
         whole = llvm.StructType([value.type for value in values])
-        found = rewriter.value(llvm.MlirPoisonOp, result=whole)
-        for at, value in enumerate(values):
-            found = rewriter.value(llvm.InsertvalueOp, found, value, position=[at])
-        return found
+        return struct_of(rewriter, whole, values)
 
     def prepare(
         self, results: Sequence[Attribute], rewriter: ConversionRewriter

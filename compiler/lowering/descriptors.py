@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import reduce
 
 from xdsl.dialects.builtin import DYNAMIC_INDEX, MemRefType
 from xdsl.ir import Attribute, OpResult, SSAValue
@@ -54,6 +55,12 @@ def filled(
     return found
 
 
+def struct_of(
+    rewriter: ConversionRewriter, whole: Attribute, members: Sequence[Number]
+) -> SSAValue:
+    return filled(rewriter, whole, (([at], each) for at, each in enumerate(members)))
+
+
 class Arithmetic:
     """On numbers. It makes no op where the answer is known."""
 
@@ -92,16 +99,10 @@ class Arithmetic:
         return self._build(llvm.MulOp, left, right)
 
     def product(self, numbers: Iterable[Number]) -> Number:
-        found: Number = 1
-        for number in numbers:
-            found = self.multiply(found, number)
-        return found
+        return reduce(self.multiply, numbers, 1)
 
     def dot(self, left: Iterable[Number], right: Iterable[Number]) -> Number:
-        found: Number = 0
-        for term in map(self.multiply, left, right):
-            found = self.add(found, term)
-        return found
+        return reduce(self.add, map(self.multiply, left, right), 0)
 
     def row_major(self, sizes: Sequence[Number]) -> list[Number]:
         """The strides that leave no gaps."""
@@ -144,6 +145,9 @@ class Descriptor:
 
     def aligned(self) -> SSAValue:
         return field_of(self._rewriter, self._struct, ALIGNED)
+
+    def pointers(self) -> tuple[SSAValue, SSAValue]:
+        return self.allocated(), self.aligned()
 
     def offset(self) -> Number:
         return self._field(OFFSET, types.offset(self.type))

@@ -73,7 +73,8 @@ def function(op: func.FuncOp, rewriter: ConversionRewriter) -> list[SSAValue]:
     # A declaration with a C interface gets a body, which calls that.
     is_defined = has_body or wants_c
     made = _declare(op, op.sym_name, boundary, is_defined, rewriter)
-    made.linkage = _linkage(op, is_defined)
+    is_local = is_defined and op.sym_visibility == "private"
+    made.linkage = op.attributes.get(_LINKAGE, "internal" if is_local else "external")
     made.sym_visibility, made.no_inline = op.sym_visibility, op.no_inline
     for name, attribute in op.attributes.items():
         if name in made._definition.properties:
@@ -86,14 +87,8 @@ def function(op: func.FuncOp, rewriter: ConversionRewriter) -> list[SSAValue]:
         wrapper = _declare(op, c_name, c_side, has_body, rewriter)
         if has_body:
             wrapper.properties |= own_machine(op)
-            _forward(
-                wrapper,
-                c_side,
-                made,
-                boundary,
-                rewriter,
-                _passing_if_interposable(op, boundary),
-            )
+            passing = _passing_if_interposable(op, boundary)
+            _forward(wrapper, c_side, made, boundary, rewriter, passing)
         else:
             _forward(made, boundary, wrapper, c_side, rewriter)
     if has_body:
@@ -119,11 +114,6 @@ def own_machine(function: Operation) -> Attributes:
     return found | ({"passthrough": ArrayAttr(pairs)} if pairs else {})
 
 
-def _linkage(op: func.FuncOp, is_defined: bool) -> Any:
-    is_local = is_defined and op.sym_visibility == "private"
-    return op.attributes.get(_LINKAGE, "internal" if is_local else "external")
-
-
 def _declare(
     op: func.FuncOp,
     name: str,
@@ -131,31 +121,23 @@ def _declare(
     is_defined: bool,
     rewriter: ConversionRewriter,
 ) -> llvm.FuncOp:
-    arguments = _argument_attributes(op.arg_attrs, boundary)
+    arguments = [attributes_at(op.arg_attrs, at) for at in range(len(boundary.inputs))]
     result = attributes_at(op.res_attrs, 0)
     if name != op.sym_name:
-        arguments, result = [_only(a, EXTENSIONS) for a in arguments], _only(
-            result, EXTENSIONS
-        )
+        arguments = [_only(each, EXTENSIONS) for each in arguments]
+        result = _only(result, EXTENSIONS)
+    parameters = boundary.parameter_attributes(arguments, not is_defined)
     return rewriter.build(
         llvm.FuncOp,
         sym_name=name,
         function_type=boundary.llvm_type,
-        arg_attrs=dictionaries(
-            boundary.parameter_attributes(arguments, not is_defined)
-        ),
+        arg_attrs=dictionaries(parameters),
         res_attrs=dictionaries([boundary.result_attributes(result, is_defined)]),
         # Else LLVM may move a call of it across control flow that differs by lane.
         convergent=is_gpu(rewriter.converter.target),
         body=Region(),
         unnamed_addr="named",
     )
-
-
-def _argument_attributes(
-    listed: Sequence[Any] | None, boundary: Boundary
-) -> list[Attributes]:
-    return [attributes_at(listed, at) for at in range(len(boundary.inputs))]
 
 
 def _only(attrs: Attributes, names: Collection[str]) -> Attributes:
@@ -166,10 +148,8 @@ def _passing(
     op: func.FuncOp | func.CallOp | func.CallIndirectOp, boundary: Boundary
 ) -> list[Attributes]:
     """How a call, or a function's caller, must pass each parameter for C to find it."""
-    attrs = [
-        _only(a, EXTENSIONS | MOVING)
-        for a in _argument_attributes(op.arg_attrs, boundary)
-    ]
+    given = (attributes_at(op.arg_attrs, at) for at in range(len(boundary.inputs)))
+    attrs = [_only(each, EXTENSIONS | MOVING) for each in given]
     return boundary.parameter_attributes(attrs, is_extended=True)
 
 
@@ -245,9 +225,8 @@ def call(
         # The fault is the callee's, and is reported there.
         return rewriter.insert(casts.new_cast([], op.result_types)).results
     passing = _passing_if_interposable(function, boundary)
-    return boundary.call(
-        callee, op.operands, rewriter, cast("func.CallOp", op).no_inline, passing
-    )
+    no_inline = cast("func.CallOp", op).no_inline
+    return boundary.call(callee, op.operands, rewriter, no_inline, passing)
 
 
 def constant(op: func.ConstantOp, rewriter: ConversionRewriter) -> SSAValue:
@@ -265,18 +244,14 @@ def constant(op: func.ConstantOp, rewriter: ConversionRewriter) -> SSAValue:
 
 
 def _check_indirect_passing(
-    op: Any,
-    type: Attribute,
-    passing: Sequence[Attributes],
-    rewriter: ConversionRewriter,
+    op: Any, type: Attribute, passing: list[Attributes], rewriter: ConversionRewriter
 ) -> None:
     """A call through a value may reach any function of its type whose address is taken."""
     is_call = not isinstance(op, func.ConstantOp)
     own = tuple(frozenset(attrs.items()) for attrs in passing)
     rewriter.shared.setdefault(("passing", type, is_call), {}).setdefault(own, op)
-    for theirs, other in rewriter.shared.get(
-        ("passing", type, not is_call), {}
-    ).items():
+    others = rewriter.shared.get(("passing", type, not is_call), {})
+    for theirs, other in others.items():
         call, taken = (op, other) if is_call else (other, op)
         given, wanted = (own, theirs) if is_call else (theirs, own)
         for has, needs in zip(given, wanted, strict=True):

@@ -40,14 +40,10 @@ def call_of(op: Operation, converter: TypeConverter) -> Call | None:
             if intrinsic.arguments:
                 listed = clause_value(op, intrinsic.arguments, "an argument")
             else:
-                listed = [
-                    *op.operands,
-                    *(immediate(scope, n) for n in definition.attributes),
-                ]
-            found = [
-                _typed(item, converter) for item in flatten(listed) if item is not None
-            ]
-            return Call(intrinsic.name, found)
+                immediates = (immediate(scope, name) for name in definition.attributes)
+                listed = [*op.operands, *immediates]
+            given = (item for item in flatten(listed) if item is not None)
+            return Call(intrinsic.name, [_typed(item, converter) for item in given])
     raise error(f"no `intrinsic` clause of {op.name} takes these types", place_of(op))
 
 
@@ -62,9 +58,8 @@ def _typed(item: Any, converter: TypeConverter) -> Any:
 def call_intrinsics(module: Operation, env: PassEnvironment) -> None:
     """Stock MLIR knows few raw ops, but `llvm.call_intrinsic` carries any intrinsic."""
     for op in walk(module):
-        is_stock = op.name.startswith("llvm.") and type(op).__module__.startswith(
-            "odsgen."
-        )
+        is_built_in = type(op).__module__.startswith("odsgen.")
+        is_stock = is_built_in and op.name.startswith("llvm.")
         call = None if is_stock else call_of(op, env.converter)
         if call is None:
             continue

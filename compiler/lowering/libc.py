@@ -51,9 +51,8 @@ def call(
     is_ignored = result != llvm.PtrType()
     found = symbols.symbols_in(symbols.table_of(rewriter.root)).get(name)
     if found is None:
-        add_to_module(
-            rewriter, llvm.FuncOp(name, wanted, unnamed_addr="named", body=Region())
-        )
+        declaration = llvm.FuncOp(name, wanted, unnamed_addr="named", body=Region())
+        add_to_module(rewriter, declaration)
     elif is_there(rewriter) and _is_defined(found):
         raise error(
             f"{rewriter.root.name} calls C's `{name}`, but the module defines its own @{name}",

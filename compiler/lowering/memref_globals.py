@@ -29,17 +29,14 @@ def global_(op: memref.GlobalOp, rewriter: ConversionRewriter) -> list[SSAValue]
         whole = llvm.ArrayType(size, whole)
     value, is_blank = op.initial_value, isinstance(op.initial_value, UnitAttr)
     is_local = op.sym_visibility == "private" and value is not None
+    elements = None if is_blank else cast("Elements | None", value)
     made = rewriter.build(
         llvm.MlirGlobalOp,
         sym_name=op.sym_name,
         global_type=whole,
         linkage="private" if is_local else "external",
         constant=op.constant,
-        value=(
-            None
-            if is_blank or value is None
-            else _initial(cast("Elements", value), rewriter)
-        ),
+        value=None if elements is None else _initial(elements, rewriter),
         alignment=op.alignment,
         addr_space=types.space(op.type),
         initializer=Region([Block()] if is_blank else []),
@@ -65,17 +62,15 @@ def _initial(elements: Elements, rewriter: ConversionRewriter) -> Attribute:
     if lowered != scalar and parts == 1:
         whole: Any = types.with_elem(value.type, lowered)
         if scalar == types.INDEX:
-            value = dense.dense_elements(whole, _wrapped(value, lowered))
+            bits = types.bits(lowered)
+            wrapped = [signed(int(n), bits) for n in dense.dense_numbers(value)]
+            value = dense.dense_elements(whole, wrapped)
         else:
             value = dense.dense_of_bytes(whole, value.data.data, splat=False)
     if types.rank(value.type):
         return value
     numbers = [make_attribute(number, lowered) for number in dense.dense_numbers(value)]
     return numbers[0] if parts == 1 else ArrayAttr(numbers)
-
-
-def _wrapped(value: DenseIntOrFPElementsAttr, word: Attribute) -> list[Any]:
-    return [signed(int(n), types.bits(word)) for n in dense.dense_numbers(value)]
 
 
 def get_global(op: memref.GetGlobalOp, rewriter: ConversionRewriter) -> SSAValue:

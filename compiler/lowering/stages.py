@@ -74,9 +74,8 @@ def _require_support(module: Operation, env: PassEnvironment) -> None:
     faults, converter = [], env.converter
     for op in walk(module):
         lacking = unmet(op, env.target)
-        for value in (
-            (*op.results, *block_arguments(op)) if op.name != casts.CAST else ()
-        ):
+        values = () if op.name == casts.CAST else (*op.results, *block_arguments(op))
+        for value in values:
             if not lacking and converter.convert(value.type) is None:
                 lacking = f"the target {env.target.name} has no type {value.type}"
         if lacking:

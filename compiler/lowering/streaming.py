@@ -48,9 +48,9 @@ def mark_streaming(module: Operation, target: Any) -> None:
         return
     functions = [op for op in walk(module) if isinstance(op, llvm.FuncOp)]
     for function in functions:
-        if not _mode(function) and (
-            mode := streaming_mode(walk(function), _passed(function), target)
-        ):
+        if _mode(function):
+            continue
+        if mode := streaming_mode(walk(function), _passed(function), target):
             function.properties[mode] = UnitAttr()
     calls = list(_scalable_calls(functions))
     _spread_modes(calls)
@@ -147,11 +147,9 @@ def neon_guard(target: Any) -> Callable[[Operation, Iterable[Operation]], bool]:
 
     @cache
     def may_stream(function: Operation) -> bool:
-        is_named = not MODES.keys().isdisjoint(
-            {*function.attributes, *function.properties}
-        )
-        ops = walk(function)
-        return is_named or any(_uses_scalable(o) or _streams(o, target) for o in ops)
+        if not MODES.keys().isdisjoint({*function.attributes, *function.properties}):
+            return True
+        return any(_uses_scalable(op) or _streams(op, target) for op in walk(function))
 
     def allows(op: Operation, created: Iterable[Operation]) -> bool:
         if not any(_traps_when_streaming(new, target) for new in created):

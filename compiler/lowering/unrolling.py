@@ -58,6 +58,16 @@ def take_row(
     return rewriter.cast(row, row_of(value.type))
 
 
+def on_rows(op: Operation, operands: list[SSAValue]) -> Operation:
+    """A copy of the op that takes those rows, and gives one row of each result."""
+    return op.create(
+        operands=operands,
+        result_types=list(map(row_of, op.result_types)),
+        properties=dict(op.properties),
+        attributes=dict(op.attributes),
+    )
+
+
 def join_rows(
     rewriter: ConversionRewriter, rows: list[SSAValue], whole: Attribute
 ) -> SSAValue:
@@ -76,17 +86,10 @@ def _unroll(scope: object) -> list[SSAValue] | None:
     values = (*op.results, *op.operands)
     vector = next(value.type for value in values if isinstance(value.type, VectorType))
     rewriter.converter.lowered(vector)
-    copies = [
-        rewriter.insert(
-            op.create(
-                operands=[take_row(rewriter, v, position) for v in op.operands],
-                result_types=list(map(row_of, op.result_types)),
-                properties=dict(op.properties),
-                attributes=dict(op.attributes),
-            )
-        )
-        for position in positions(vector)
-    ]
+    copies = []
+    for position in positions(vector):
+        rows = [take_row(rewriter, value, position) for value in op.operands]
+        copies.append(rewriter.insert(on_rows(op, rows)))
     return [
         join_rows(rewriter, [copy.results[at] for copy in copies], type)
         for at, type in enumerate(op.result_types)

@@ -50,8 +50,7 @@ def subview(op: memref.SubviewOp, rewriter: ConversionRewriter) -> SSAValue:
     kept = kept_dimensions(whole, type, op.static_sizes, op.static_strides)
     assert kept is not None
     fields = [
-        source.allocated(),
-        source.aligned(),
+        *source.pointers(),
         arithmetic.add(source.offset(), arithmetic.dot(offsets, strides)),
         *(sizes[at] for at in kept),
         *(arithmetic.multiply(strides[at], steps[at]) for at in kept),
@@ -64,17 +63,13 @@ def reinterpret_cast(
 ) -> SSAValue:
     source = Descriptor(rewriter, op.source)
     numbers = [number for part in _numbers(op) for number in part]
-    return pack(
-        rewriter, op.result.type, [source.allocated(), source.aligned(), *numbers]
-    )
+    return pack(rewriter, op.result.type, [*source.pointers(), *numbers])
 
 
 def metadata(
     op: memref.ExtractStridedMetadataOp, rewriter: ConversionRewriter
 ) -> list[SSAValue]:
     source = Descriptor(rewriter, op.source)
-    base = pack(
-        rewriter, op.base_buffer.type, [source.allocated(), source.aligned(), 0]
-    )
+    base = pack(rewriter, op.base_buffer.type, [*source.pointers(), 0])
     numbers = [source.offset(), *source.sizes(), *source.strides()]
     return [base, *map(Arithmetic(rewriter).value, numbers)]

@@ -63,11 +63,9 @@ def extended(
 ) -> Attributes:
     """The attributes with the type's extension, unless they have one already."""
     word = extension(type, target, is_result)
-    return (
-        {word: UnitAttr(), **attributes}
-        if word and EXTENSIONS.isdisjoint(attributes)
-        else attributes
-    )
+    if word and EXTENSIONS.isdisjoint(attributes):
+        return {word: UnitAttr(), **attributes}
+    return attributes
 
 
 def attributes_at(listed: Sequence[Any] | None, at: int) -> Attributes:
@@ -95,10 +93,10 @@ def extend_integers(module: Operation, target: Description) -> None:
         # After such a call nothing can be done to the result, which is the callee's to extend.
         if all(call.TailCallKind is not llvm.TailCall.musttail for call in calls):
             type: Any = function.function_type
-            attributes = extended(
-                attributes_at(function.res_attrs, 0), type.result, target, True
+            own = attributes_at(function.res_attrs, 0)
+            function.res_attrs = dictionaries(
+                [extended(own, type.result, target, True)]
             )
-            function.res_attrs = dictionaries([attributes])
 
 
 def _extend_arguments(call: Any, target: Description) -> None:
@@ -114,10 +112,9 @@ def _extend_arguments(call: Any, target: Description) -> None:
             promoted = call.operands[first + at] = _promoted(value, attributes, call)
             attributes, value = (attributes if promoted is value else {}), promoted
         # LLVM gives a call the attributes of the function that it names.
-        is_declared = EXTENSIONS & attributes_at(declared, at).keys()
-        passed.append(
-            attributes if is_declared else extended(attributes, value.type, target)
-        )
+        if EXTENSIONS.isdisjoint(attributes_at(declared, at)):
+            attributes = extended(attributes, value.type, target)
+        passed.append(attributes)
     call.arg_attrs = dictionaries(passed)
 
 
@@ -127,9 +124,7 @@ def _promoted(value: SSAValue, attributes: Attributes, call: Operation) -> SSAVa
     if type.name == "f32":
         return rewriter.value(llvm.FpextOp, value, res=Float64Type())
     if isinstance(type, IntegerType) and type.bitwidth < 32:
-        is_unsigned = UNSIGNED in attributes or (
-            type.bitwidth == 1 and SIGNED not in attributes
-        )
-        extend = llvm.ZextOp if is_unsigned else llvm.SextOp
+        is_boolean = type.bitwidth == 1 and SIGNED not in attributes
+        extend = llvm.ZextOp if is_boolean or UNSIGNED in attributes else llvm.SextOp
         return rewriter.value(extend, value, res=types.integer(32))
     return value

@@ -10,6 +10,7 @@ from odsgen.compiler.ir.edges import edges
 from odsgen.dialects._switch_cases import case_numbers
 from odsgen.generated import cf
 from odsgen.generator.runtime.expressions.constants import signed, unsigned, value_of
+from odsgen.generator.runtime.ir.walk import detach
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 from odsgen.generator.runtime.support.environment import Unknown
 from odsgen.generator.runtime.types import type_functions as types
@@ -25,7 +26,7 @@ def _inline(region: Region, op: Operation) -> list[SSAValue]:
     *body, last = region.block.ops
     assert op.parent is not None
     for inner in body:
-        op.parent.insert_op_before(region.block.detach_op(inner), op)
+        op.parent.insert_op_before(detach(inner), op)
     return list(last.operands)
 
 

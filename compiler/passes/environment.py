@@ -1,8 +1,8 @@
-"""What every pass is given beside the module."""
+"""What every pass is given beside the module, which differs for an inner module."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,8 @@ from xdsl.ir import Attribute, Operation
 
 from odsgen.compiler.ir.context import Context
 from odsgen.compiler.target import Target, no_target
+from odsgen.compiler.target.module_attributes import inner_modules
+from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error
 
 if TYPE_CHECKING:
     from odsgen.compiler.lowering.conventions import (
@@ -66,3 +68,36 @@ class PassEnvironment:
 
         rules = [*self._type_rules, *(r.__call__ for r in self.context.type_rules())]
         return LLVMTypeConverter(self.target, rules, self._memrefs, self._results)
+
+
+def run_on_each_target(
+    work: Callable[[Operation, PassEnvironment], None],
+    module: Operation,
+    env: PassEnvironment,
+) -> None:
+    """No call of `work` sees the body of an inner module that has a target of its own."""
+    parts = inner_modules(module)
+    environments = {module: env}
+    for part in parts:
+        around = next(environments[op] for op in _ancestors(part) if op in environments)
+        environments[part] = around.of_inner(part)
+    bodies = {part: list(part.regions[0].blocks) for part in parts}
+    for part, blocks in bodies.items():
+        for block in blocks:
+            part.regions[0].detach_block(block)
+    faults: list[Diagnostic] = []
+    # Outermost first, so a body is put back only when all around it is done.
+    for part, own in environments.items():
+        if part in bodies:
+            part.regions[0].add_block(bodies[part])
+        try:
+            work(part, own)
+        except Error as fault:
+            faults += fault.diagnostics
+    if faults:
+        raise Error(*dict.fromkeys(faults))
+
+
+def _ancestors(op: Operation) -> Iterator[Operation]:
+    while parent := op.parent_op():
+        yield (op := parent)

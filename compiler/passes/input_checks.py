@@ -7,8 +7,7 @@ from xdsl.utils.exceptions import VerifyException
 
 from odsgen.compiler.ir.near_misses import misspelt_attributes
 from odsgen.compiler.ir.verify import verify
-from odsgen.compiler.passes.environment import PassEnvironment
-from odsgen.compiler.passes.inner_modules import run_on_each_target
+from odsgen.compiler.passes.environment import PassEnvironment, run_on_each_target
 from odsgen.compiler.passes.lanes.queries import may_vary
 from odsgen.compiler.target import no_target
 from odsgen.generator.runtime.expressions.scope import scope_of

@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterable
 from xdsl.ir import Operation
 
 from odsgen.compiler.passes.cse import cse
-from odsgen.compiler.passes.environment import PassEnvironment
-from odsgen.compiler.passes.inner_modules import run_on_each_target
+from odsgen.compiler.passes.environment import PassEnvironment, run_on_each_target
 
 Pass = Callable[[Operation, PassEnvironment], None]
 

@@ -34,10 +34,8 @@ def architecture_of(triple: str, place: Place = None) -> Architecture:
 
 
 def _table(kind: str, architecture: str) -> Mapping[str, str]:
-    table: Mapping[str, str] = built_in(f"{architecture}_{kind}").tables[
-        f"{kind} {architecture}"
-    ]
-    return table
+    tables: Mapping[str, Mapping[str, str]] = built_in(f"{architecture}_{kind}").tables
+    return tables[f"{kind} {architecture}"]
 
 
 class Architecture:
@@ -137,10 +135,11 @@ def data_layout_of(triple: str) -> str:
     return data_layout(Machine(triple))
 
 
-def pointer_bits_in(layout: str) -> int:
-    found = re.search(r"(?:^|-)p0?:(\d+)", layout)
-    return int(found[1]) if found else 64
-
-
-def endianness_in(layout: str) -> str:
-    return "big" if "E" in layout.split("-") else "little"
+def keys_of_layout(layout: str) -> dict[str, str | int]:
+    """The keys of a target that follow from its data layout."""
+    pointer = re.search(r"(?:^|-)p0?:(\d+)", layout)
+    return {
+        "data_layout": layout,
+        "endianness": "big" if "E" in layout.split("-") else "little",
+        "pointer_bits": int(pointer[1]) if pointer else 64,
+    }

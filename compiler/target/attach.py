@@ -59,6 +59,7 @@ def attach_machine(module: Operation, target: Target) -> None:
     module.attributes |= _machine(target)
     # `mlir-translate` drops `llvm.target`, so each function must say it too.
     implicit = back_end_of(machine.triple).implicit_cpus
+    features = features_attribute(machine)
     names_cpu = not any(fnmatchcase(machine.cpu, glob) for glob in implicit)
     for function in _functions(module):
         # A function's own CPU or features take the place of the target's, as in LLVM.
@@ -66,7 +67,7 @@ def attach_machine(module: Operation, target: Target) -> None:
         if names_cpu and "target-cpu" not in passed:
             function.target_cpu = function.target_cpu or machine.cpu
         if machine.features and "target-features" not in passed:
-            function.target_features = function.target_features or _switches(machine)
+            function.target_features = function.target_features or features
     if abi := fact(target, "target_abi"):
         _state_abi(module, abi)
 
@@ -86,7 +87,7 @@ def _functions(module: Operation) -> list[llvm.FuncOp]:
     return [op for op in ops if isinstance(op, llvm.FuncOp) and op.body.first_block]
 
 
-def _switches(machine: Machine) -> llvm.TargetFeaturesAttr:
+def features_attribute(machine: Machine) -> llvm.TargetFeaturesAttr:
     return llvm.TargetFeaturesAttr(tuple(filter(None, machine.features.split(","))))
 
 
@@ -144,9 +145,8 @@ def target_attributes(target: Target, layout: Any = None) -> dict[str, Attribute
     hidden = {"index_bits", *(_NOT_IN_MAP if target._machine else {"endianness"})}
     # What follows from the features is left to follow from them again.
     hidden.update(s.key for s in target._llvm_settings if target._stack(s.key)[-1] is s)
-    root = root._replace(
-        values={k: v for k, v in root.values.items() if k not in hidden}
-    )
+    shown = {key: value for key, value in root.values.items() if key not in hidden}
+    root = root._replace(values=shown)
     with room_to_recurse():
         attributes: dict[str, Attribute] = {
             names.LAYOUT: _layout(target, layout),
@@ -160,11 +160,10 @@ def target_attributes(target: Target, layout: Any = None) -> dict[str, Attribute
 def _machine(target: Target) -> dict[str, Attribute]:
     if (machine := target._machine) is None:
         return {}
+    features = features_attribute(machine)
     return {
         names.LLVM_LAYOUT: StringAttr(target.get("data_layout")),
-        names.LLVM_TARGET: llvm.TargetAttr(
-            machine.triple, machine.cpu, _switches(machine)
-        ),
+        names.LLVM_TARGET: llvm.TargetAttr(machine.triple, machine.cpu, features),
         names.LLVM_TRIPLE: StringAttr(machine.triple),
     }
 

@@ -122,7 +122,8 @@ class _Reader:
         # JSON has one kind of number, and some writers give every one a point.
         if path in keys.RULES and isinstance(value, float) and value.is_integer():
             value = int(value)
-        if len(self.faults) == known and (complaint := _complaint(path, value)):
+        is_checkable = len(self.faults) == known and not isinstance(value, Provider)
+        if is_checkable and (complaint := keys.complaint(path, value)):
             self._fault(complaint, field.place)
         elif is_map and field.value:
             for inner in self._unique(field.value):
@@ -174,9 +175,3 @@ def _cache_sizes(caches: Fields) -> Fields:
     if "L1d" in sizes and all(cache.key != "L1" for cache in caches):
         found.append(sizes["L1d"]._replace(key="L1"))
     return found
-
-
-def _complaint(path: tuple[str, ...], value: Any) -> str | None:
-    if isinstance(value, Provider):
-        return None
-    return keys.complaint(path, value)

@@ -38,9 +38,8 @@ def fact_faults(
     for name, value in given.items():
         inner = (*key, name)
         if name not in declared:
-            message = (
-                f"`{'.'.join(key)}` has no fact `{name}`{did_you_mean(name, declared)}"
-            )
+            hint = did_you_mean(name, declared)
+            message = f"`{'.'.join(key)}` has no fact `{name}`{hint}"
             yield Diagnostic(message, target._place_of(*inner))
         elif isinstance(declared[name], Mapping) and declared[name]:
             yield from fact_faults(target, declared[name], inner)
@@ -49,9 +48,8 @@ def fact_faults(
 
 
 def _must_be(wanted: str, target: Description, key: tuple[str, ...]) -> Diagnostic:
-    message = (
-        f"`{'.'.join(key)}` must be {wanted}, not {keys.shown(target._value(key))}"
-    )
+    found = keys.shown(target._value(key))
+    message = f"`{'.'.join(key)}` must be {wanted}, not {found}"
     return Diagnostic(message, target._place_of(*key))
 
 
@@ -75,9 +73,8 @@ def _unmet(name: str, value: Any, default: Any) -> str | None:
         return None if is_right else "a map of maps of positions, or of three integers"
     if name in _OF_NUMBERS:
         return None if all(map(_is_count, items)) else f"{kind} of integers"
-    return (
-        None if all(isinstance(item, str) for item in items) else f"{kind} of strings"
-    )
+    are_strings = all(isinstance(item, str) for item in items)
+    return None if are_strings else f"{kind} of strings"
 
 
 def _is_count(value: Any) -> bool:

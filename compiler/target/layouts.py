@@ -93,11 +93,6 @@ def _key_of(type: Any) -> tuple[str, int] | None:
 
 def _type_of(letter: str, number: int) -> Attribute:
     if letter == "p":
-        text = f"!llvm.ptr<{number}>" if number else "!llvm.ptr"
-        pointer: Attribute = llvm.DIALECT.literal(text)
-        return pointer
-    return (
-        _FLOATS[number]
-        if letter == "f" and number in _FLOATS
-        else builtin.IntegerType(number)
-    )
+        return llvm.PtrType(number)
+    is_float = letter == "f" and number in _FLOATS
+    return _FLOATS[number] if is_float else builtin.IntegerType(number)

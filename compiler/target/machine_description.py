@@ -13,8 +13,7 @@ from odsgen.compiler.target.architectures import (
     Switch,
     architecture_of,
     data_layout_of,
-    endianness_in,
-    pointer_bits_in,
+    keys_of_layout,
 )
 from odsgen.compiler.target.facts import FACTS
 from odsgen.generator.runtime.ops.requirements import ABSENT
@@ -39,20 +38,20 @@ def defaults(name: str, library: str = "target_defaults") -> list[Layer]:
     return layers
 
 
+def _default_settings(*target: str) -> list[Setting]:
+    return [e for layer in defaults(*target) for e in layer if isinstance(e, Setting)]
+
+
 @cache
 def _architecture_settings(name: str | None) -> list[Setting]:
-    layers = (
-        defaults(f"any_{name}", f"{name}_target") if name else defaults("any_machine")
-    )
-    return [entry for layer in layers for entry in layer if isinstance(entry, Setting)]
+    if name is None:
+        return _default_settings("any_machine")
+    return _default_settings(f"any_{name}", f"{name}_target")
 
 
 def declared_facts() -> Mapping[str, Any]:
     """Each with its default, which is not evaluated."""
-    facts: Mapping[str, Any] = next(
-        s.value for s in _architecture_settings(None) if s.key == FACTS
-    )
-    return facts
+    return next(dict(s.value) for s in _architecture_settings(None) if s.key == FACTS)
 
 
 def fact(target: Description, *path: str) -> Any:
@@ -110,9 +109,7 @@ class MachineDescription(CanonicalDescription):
         return machine.with_features(*architecture.fewest_switches(start, end))
 
     def keys(self) -> list[str]:
-        return sorted(
-            key for key in {*self._stacks, *_MACHINE_KEYS} if self._stack(key)
-        )
+        return sorted(filter(self._stack, {*self._stacks, *_MACHINE_KEYS}))
 
     @cached_property
     def _architecture(self) -> Architecture | None:
@@ -127,29 +124,19 @@ class MachineDescription(CanonicalDescription):
 
     @cached_property
     def _fixed(self) -> dict[str, Any]:
-        layout = data_layout_of(self.get("triple"))
-        return {
-            "data_layout": layout,
-            "endianness": endianness_in(layout),
-            "pointer_bits": pointer_bits_in(layout),
-        }
+        return keys_of_layout(data_layout_of(self.get("triple")))
 
     @cached_property
     def _llvm_settings(self) -> list[Setting]:
         """What the machine keys are until a source says otherwise."""
-        layers = defaults("no_machine")
-        if self._architecture is not None:
-            source = f"LLVM, for {self.get('triple')}"
-            layers = [
-                [Setting(key, value, source) for key, value in self._fixed.items()],
-                [Setting("features", (), "LLVM, for the CPU", appends=True)],
-                [
-                    s
-                    for s in _architecture_settings(self.architecture)
-                    if s.key != FACTS
-                ],
-            ]
-        return [e for layer in layers for e in layer if isinstance(e, Setting)]
+        if self._architecture is None:
+            return _default_settings("no_machine")
+        source = f"LLVM, for {self.get('triple')}"
+        return [
+            *(Setting(key, value, source) for key, value in self._fixed.items()),
+            Setting("features", (), "LLVM, for the CPU", appends=True),
+            *(s for s in _architecture_settings(self.architecture) if s.key != FACTS),
+        ]
 
     @cached_property
     def _first_layer(self) -> int:

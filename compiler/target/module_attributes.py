@@ -15,7 +15,6 @@ from xdsl.dialects.builtin import (
     IntAttr,
     IntegerAttr,
     IntegerType,
-    Signedness,
     StringAttr,
     UnitAttr,
     i1,
@@ -38,6 +37,7 @@ from odsgen.generator.runtime.support.diagnostics import (
 from odsgen.generator.runtime.targets import Layer, Setting, keys
 from odsgen.generator.runtime.targets.misspellings import is_near
 from odsgen.generator.runtime.targets.triples import first_word, spellings
+from odsgen.generator.runtime.types import type_sets
 
 LAYOUT = "dlti.dl_spec"
 SYSTEM = "dlti.target_system_spec"
@@ -131,22 +131,18 @@ def read_module(module: Operation) -> Stated:
             system[at] = kind(entry.key, entry.value, entry.place)
     if "triple" in machine and "features" not in machine:
         system += _abi_features(module)
-    warnings = tuple(
-        Diagnostic(
-            f"`{name}` has no effect; did you mean `{meant}`?", at, (), "warning"
-        )
-        for name, meant, at in _near_misses(attributes, layout, machine, place)
-    )
-    return Stated(system, layer_of(layout), warnings)
+    warnings = []
+    for name, meant, where in _near_misses(attributes, layout, machine, place):
+        message = f"`{name}` has no effect; did you mean `{meant}`?"
+        warnings.append(Diagnostic(message, where, severity="warning"))
+    return Stated(system, layer_of(layout), tuple(warnings))
 
 
 def _abi_features(module: Operation) -> Iterator[Setting]:
     """A RISC-V ABI that passes floats in registers needs the feature that has them."""
     for op in module.regions[0].ops:
         for flag in getattr(op, "flags", ()) if op.name == "llvm.module_flags" else ():
-            abi = (
-                getattr(flag.value, "data", None) if flag.key == "target-abi" else None
-            )
+            abi = getattr(flag.value, "data", "") if flag.key == "target-abi" else ""
             if abi in ("ilp32f", "ilp32d", "lp64f", "lp64d"):
                 yield Setting("features", (f"+{abi[-1]}",), place_of(op), appends=True)
 
@@ -254,10 +250,7 @@ def _value(attribute: Attribute, place: _Places) -> Any:
         case IntegerAttr(type=type, value=IntAttr(data=number)):
             if type == i1:
                 return bool(number)
-            if (
-                isinstance(type, IntegerType)
-                and type.signedness.data == Signedness.UNSIGNED
-            ):
+            if isinstance(type, IntegerType) and type in type_sets.Unsigned:
                 return number % (1 << type.bitwidth)
             return number
         case FloatAttr():
@@ -272,7 +265,5 @@ def _value(attribute: Attribute, place: _Places) -> Any:
             return tuple(attribute.get_values())
         case DictionaryAttr():
             items = attribute.data.items()
-            return Fields(
-                Field(key, _value(v, place), place.module) for key, v in items
-            )
+            return Fields(Field(k, _value(v, place), place.module) for k, v in items)
     return _fields(attribute, place) if attribute.name == MAP else str(attribute)

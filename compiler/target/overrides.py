@@ -91,10 +91,11 @@ def _device(root: Description, path: Sequence[Id], place: Place) -> Description:
     try:
         for step in path:
             ids = ids_of(step)
-            ends: list[Id] = (
-                [step] if isinstance(ids, str) or not ids else [ids[-1], ids[0]]
-            )
-            node = [node.device(end) for end in ends][-1]
+            if isinstance(ids, str) or not ids:
+                node = node.device(step)
+            else:
+                node.device(ids[-1])
+                node = node.device(ids[0])
     except KeyError as fault:
         raise error(fault.args[0], place) from None
     return node
@@ -170,11 +171,10 @@ def kind_faults(under: Description, layer: Layer) -> Iterator[Diagnostic]:
             value = entry.value
             while (current := _current(under, key)) is not None:
                 was, kind = keys.kind_of(current), keys.kind_of(value)
-                if (
-                    was != kind
-                    and not isinstance(current, Provider)
-                    and not isinstance(value, Provider)
-                ):
+                is_provided = isinstance(current, Provider) or isinstance(
+                    value, Provider
+                )
+                if was != kind and not is_provided:
                     message = f"`{'.'.join(key)}` is {was}, so it cannot be {keys.shown(value)}"
                     note = Note("it is set here", under._place_of(*key))
                     yield Diagnostic(message, entry.place, (note,))

@@ -75,7 +75,5 @@ def left_out(target: Description) -> list[Diagnostic]:
                 entry = cost_model(node.description, name).entries[op][0]
                 if id(entry) not in built_in:
                     message = f"the `{name}` cost of {op} depends on the op, so it is left out"
-                    warnings.append(
-                        Diagnostic(message, entry.place, severity="warning")
-                    )
+                    warnings.append(Diagnostic(message, entry.place, (), "warning"))
     return warnings

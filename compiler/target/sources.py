@@ -65,9 +65,8 @@ def find_definition(name: str, dialects: Iterable[Dialect]) -> TargetDefinition:
         for load in installed_dialects().values():
             known = load().targets | known
     if name not in known:
-        hint = (
-            did_you_mean(name, known) or f"; the targets are {', '.join(sorted(known))}"
-        )
+        listed = f"; the targets are {', '.join(sorted(known))}"
+        hint = did_you_mean(name, known) or listed
         raise error(f"there is no target `{name}`{hint}")
     return known[name]
 
@@ -118,9 +117,8 @@ def displaced_triple(sources: Sources) -> Iterator[Diagnostic]:
         named = MachineDescription("", *layers).get("triple")
         module = MachineDescription("", sources.module.system)
         if Machine(named).architecture != Machine(module.get("triple")).architecture:
-            message = (
-                f"the module's triple takes the place of {sources.definition.name}'s"
-            )
+            name = sources.definition.name
+            message = f"the module's triple takes the place of {name}'s"
             advice = Note(f"`--set triple={named}` overrides the module")
             yield Diagnostic(message, module._place_of("triple"), (advice,), "warning")
 

@@ -85,9 +85,8 @@ class Target(MachineDescription):
 
     def _under(self, name: str, layer: Layer) -> Target:
         """This device as a system of its own, with one more source on top."""
-        return resolve(
-            Sources(TargetDefinition(name, layer, partial(self._as_definition, name)))
-        )
+        base = partial(self._as_definition, name)
+        return resolve(Sources(TargetDefinition(name, layer, base)))
 
     def _as_definition(self, name: str) -> TargetDefinition:
         definition = TargetDefinition(name, ())

@@ -15,8 +15,11 @@ from odsgen.compiler.backend.llvm_ir.spelling import (
     spell_type,
 )
 from odsgen.compiler.lowering.streaming import MODES, ZA_STATES
+from odsgen.compiler.lowering.widening import attributes_at
 from odsgen.generated import llvm
 from odsgen.generator.runtime.expressions.functions import text
+from odsgen.generator.runtime.ir.locations import place_of
+from odsgen.generator.runtime.support.diagnostics import Note, error
 
 _FLAGS = {
     "no_inline": "noinline",
@@ -51,12 +54,21 @@ _KEYWORDS = frozenset("""
 _ENCODED = ("memory", "uwtable", "vscale_range")
 # These are encoded too, but only help the optimiser.
 _HINTS = ("allockind", "allocsize")
+_RESERVED = _KEYWORDS | {*_ENCODED, *_HINTS, "alignstack"}
+
+# Stock MLIR writes these attributes of a function as LLVM IR, and we would drop them.
+_UNSUPPORTED = """
+    intel_reqd_sub_group_size reqd_work_group_size vec_type_hint work_group_size_hint
+    nvvm.blocksareclusters nvvm.cluster_dim nvvm.cluster_max_blocks nvvm.maxnreg nvvm.maxntid
+    nvvm.minctasm nvvm.reqntid rocdl.flat_work_group_size rocdl.max_flat_work_group_size
+    rocdl.reqd_work_group_size rocdl.uniform_work_group_size rocdl.unsafe_fp_atomics
+    rocdl.waves_per_eu
+    """.split()  # noqa: SIM905
 
 
 def parameter_words(dictionaries: Sequence[Any] | None, at: int) -> Iterator[str]:
     """For `llvm.noalias`, `llvm.align = 16` and the like."""
-    own = dictionaries[at].data if dictionaries and at < len(dictionaries) else {}
-    for key, value in own.items():
+    for key, value in attributes_at(dictionaries, at).items():
         if not key.startswith("llvm."):
             continue
         name = key.removeprefix("llvm.")
@@ -77,9 +89,15 @@ def result_words(dictionaries: Sequence[Any] | None) -> str:
     return "".join(f"{word} " for word in parameter_words(dictionaries, 0))
 
 
+def parameter(
+    type: str, dictionaries: Sequence[Any] | None, at: int, *name: str
+) -> str:
+    return " ".join([type, *parameter_words(dictionaries, at), *name])
+
+
 def passed(arguments: Sequence[SSAValue], dictionaries: Sequence[Any] | None) -> str:
     return ", ".join(
-        " ".join([text(value.type), *parameter_words(dictionaries, at), text(value)])
+        parameter(text(value.type), dictionaries, at, text(value))
         for at, value in enumerate(arguments)
     )
 
@@ -124,17 +142,13 @@ def _passed_through(entry: Attribute) -> str:
     match list(entry) if isinstance(entry, ArrayAttr) else entry:
         case StringAttr(data=word) if word in _KEYWORDS:
             return word
-        case StringAttr(data=word) if word not in (*_ENCODED, *_HINTS, "alignstack"):
+        case StringAttr(data=word) if word not in _RESERVED:
             return quoted(word)
         case [StringAttr(data=key), _] if key in _HINTS:
             return ""
         case [StringAttr(data="alignstack"), StringAttr(data=size)] if size.isdigit():
             return f"alignstack({size})"
-        case [StringAttr(data=key), StringAttr(data=value)] if key not in (
-            *_KEYWORDS,
-            *_ENCODED,
-            "alignstack",
-        ):
+        case [StringAttr(data=key), StringAttr(data=value)] if key not in _RESERVED:
             return f"{quoted(key)}={quoted(value)}"
     raise ValueError(f"`passthrough` cannot hold {entry}")
 
@@ -164,3 +178,14 @@ def placement_words(op: Any) -> Iterator[str]:
         yield f"comdat({comdat_name(selector)})"
     if op.alignment:
         yield f"align {op.alignment}"
+
+
+def refuse_unsupported(op: Operation) -> None:
+    for name in _UNSUPPORTED:
+        if name in op.properties or name in op.attributes:
+            hint = (
+                "`--emit mlir` keeps it for stock `mlir-translate`,"
+                " and `passthrough` takes a function's attributes in LLVM's words"
+            )
+            message = f"odsgen does not write `{name}` of {op.name} as LLVM IR"
+            raise error(message, place_of(op), Note(hint))

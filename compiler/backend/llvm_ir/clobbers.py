@@ -34,18 +34,13 @@ def checked_constraints(op: Any, target: Description) -> str:
     registers = tuple(name for name in names if name not in state)
     processor = " ".join(processor_words(op.parent_op()))
     # One question settles the usual case.
-    suspects = (
-        registers if registers and _probe_failure(registers, machine, processor) else ()
-    )
-    if unknown := [
-        name
-        for name in suspects
-        if "operand number" in _probe_failure((name,), machine, processor)
-    ]:
-        raise error(
-            f"it clobbers `{'`, `'.join(unknown)}`, but the target {target.name} has no such register",
-            place_of(op),
-        )
+    if registers and _probe_failure(registers, machine, processor):
+        failures = {r: _probe_failure((r,), machine, processor) for r in registers}
+        if unknown := [
+            name for name, why in failures.items() if "operand number" in why
+        ]:
+            message = f"it clobbers `{'`, `'.join(unknown)}`, but the target {target.name} has no such register"
+            raise error(message, place_of(op))
     return others + ",".join(f"~{{{name}}}" for name in names)
 
 

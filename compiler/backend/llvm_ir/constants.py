@@ -58,15 +58,13 @@ def spell_constant(value: Any, type: Any) -> str:
     # Weights repeat, and a splat of any size costs one number and a repeated string.
     @cache
     def spelled(stored: bytes) -> str:
-        return spell_number(
-            _as(scalar, dense.unpack(stored, given, size), given)[0], scalar
-        )
+        number = _as(scalar, dense.unpack(stored, given, size), given)[0]
+        return spell_number(number, scalar)
 
     if data[size:] == data[:-size]:
         return _nested([spelled(data[:size])], type)
-    return _nested(
-        [spelled(data[at : at + size]) for at in range(0, len(data), size)], type
-    )
+    scalars = [spelled(data[at : at + size]) for at in range(0, len(data), size)]
+    return _nested(scalars, type)
 
 
 def memory_image(value: Any, type: Any, is_big_endian: bool) -> bytes | None:
@@ -104,9 +102,8 @@ def _nested(scalars: Sequence[str], type: Any) -> str:
         return scalars[0]
     members = members_of(type)
     if len(scalars) == 1:
-        return aggregate(
-            type, [_nested(scalars, each) for each in members[:1]] * len(members)
-        )
+        first = [_nested(scalars, each) for each in members[:1]]
+        return aggregate(type, first * len(members))
     size = len(scalars) // max(len(members), 1)
     if size > 1 or (members and members[0].name in (ARRAY, STRUCT, VectorType.name)):
         rows = (scalars[at * size : (at + 1) * size] for at in range(len(members)))

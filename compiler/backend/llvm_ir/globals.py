@@ -22,14 +22,8 @@ from odsgen.generator.runtime.support.diagnostics import error
 from odsgen.generator.runtime.targets import Description
 
 _UNIFORM = ("undef", "poison", "zeroinitializer")
-_CASTS = (
-    "llvm.ptrtoint",
-    "llvm.inttoptr",
-    "llvm.bitcast",
-    "llvm.addrspacecast",
-    "llvm.trunc",
-)
-_ARITHMETIC = ("llvm.add", "llvm.sub", "llvm.xor")
+_CASTS = ("ptrtoint", "inttoptr", "bitcast", "addrspacecast", "trunc")
+_ARITHMETIC = ("add", "sub", "xor")
 
 
 def write_global(
@@ -91,19 +85,18 @@ def _constant(value: SSAValue, instructions: Instructions) -> str:
 
     if is_immediate(value):
         return instructions.name(value)
-    if op.name in _CASTS:
-        return f"{op.name[5:]} ({typed(op.arg)} to {spell_type(value.type)})"
-    if op.name in _ARITHMETIC:
-        return f"{op.name[5:]} ({typed(op.lhs)}, {typed(op.rhs)})"
-    if op.name == llvm.GetelementptrOp.name:
+    opcode = op.name.removeprefix("llvm.")
+    if opcode in _CASTS:
+        return f"{opcode} ({typed(op.arg)} to {spell_type(value.type)})"
+    if opcode in _ARITHMETIC:
+        return f"{opcode} ({typed(op.lhs)}, {typed(op.rhs)})"
+    if opcode == "getelementptr":
         given = map(typed, op.dynamicIndices)
         indices = ", ".join(
             next(given) if number == FROM_OPERAND else f"i32 {number}"
             for number in op.rawConstantIndices
         )
-        return (
-            f"getelementptr ({spell_type(op.elem_type)}, {typed(op.base)}, {indices})"
-        )
+        return f"{opcode} ({spell_type(op.elem_type)}, {typed(op.base)}, {indices})"
     parts: dict[tuple[int, ...], str] = {}
     while op.name == llvm.InsertvalueOp.name:
         # Going backwards, a member that was replaced later is met second.

@@ -35,11 +35,9 @@ _TILE_AS_VECTOR = "<256 x i32>"
 def returned_type(types: Iterable[Attribute]) -> str:
     """Several results are one struct."""
     spelled = list(map(spell_type, types))
-    return (
-        f"{{ {', '.join(spelled)} }}"
-        if len(spelled) > 1
-        else "".join(spelled) or "void"
-    )
+    if len(spelled) > 1:
+        return f"{{ {', '.join(spelled)} }}"
+    return spelled[0] if spelled else "void"
 
 
 def is_immediate(value: SSAValue) -> bool:
@@ -71,13 +69,11 @@ class Instructions:
             return []
         try:
             call = call_of(op, self._converter)
-            *before, last = (self._call(op, call) if call else self._clause(op)).split(
-                "\n"
-            )
+            text = self._call(op, call) if call else self._clause(op)
         except (VerifyException, *UNDEFINED) as fault:
-            raise error(
-                f"{op.name} has no LLVM IR here: {fault}", place_of(op)
-            ) from None
+            message = f"{op.name} has no LLVM IR here: {fault}"
+            raise error(message, place_of(op)) from None
+        *before, last = text.split("\n")
         if [type.name for type in op.result_types] == [llvm.VoidType.name]:
             return [*before, last]
         if len(op.results) < 2:
@@ -90,9 +86,8 @@ class Instructions:
         ]
 
     def _spell(self, part: Any) -> str:
-        return (
-            self.name(part) if isinstance(part, SSAValue | Block) else spell_part(part)
-        )
+        is_named = isinstance(part, SSAValue | Block)
+        return self.name(part) if is_named else spell_part(part)
 
     def _clause(self, op: Any) -> str:
         with using(SPELLING, self._spell), using(TARGET, self._converter.target):
@@ -109,9 +104,7 @@ class Instructions:
         raise ValueError("none of its `llvm` clauses applies")
 
     def _call(self, op: Operation, call: Call) -> str:
-        flags = (
-            getattr(op, "fastmathFlags", None) if op.name.startswith("llvm.") else None
-        )
+        flags = op.name.startswith("llvm.") and getattr(op, "fastmathFlags", None)
         words = str(flags).replace(",", "") + " " if flags else ""
         arguments = ", ".join(map(self._argument, call.arguments))
         return f"call {words}{returned_type(op.result_types)} {global_name(call.name)}({arguments})"
@@ -141,9 +134,8 @@ def op_alone(op: Operation, converter: TypeConverter) -> str | None:
     None if the op names a function or a global, without which it cannot be compiled. If only
     the text of its `llvm` clause names one, LLVM's failure `lacks_a_symbol`.
     """
-    if any(
-        map(_names_a_symbol, [op, *(v.owner for v in op.operands if is_immediate(v))])
-    ):
+    immediates = [value.owner for value in op.operands if is_immediate(value)]
+    if any(map(_names_a_symbol, [op, *immediates])):
         return None
     instructions = Instructions(converter)
     inputs = dict.fromkeys(value for value in op.operands if not is_immediate(value))

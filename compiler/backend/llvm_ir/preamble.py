@@ -37,14 +37,12 @@ def write_preamble(module: Operation, converter: TypeConverter) -> str:
             raise error(f"{op.name} has no LLVM IR: {fault}", place_of(op)) from None
         if isinstance(op, _UNSUPPORTED):
             hint = Note("`--emit mlir` keeps it for stock `mlir-translate`")
-            raise error(
-                f"odsgen does not write {op.name} as LLVM IR", place_of(op), hint
-            )
+            message = f"odsgen does not write {op.name} as LLVM IR"
+            raise error(message, place_of(op), hint)
     if flags:
         lines += (f"!{at} = {flag}" for at, flag in enumerate(flags))
-        lines.append(
-            f"!llvm.module.flags = !{{{', '.join(f'!{at}' for at in range(len(flags)))}}}"
-        )
+        numbers = ", ".join(f"!{at}" for at in range(len(flags)))
+        lines.append(f"!llvm.module.flags = !{{{numbers}}}")
     return "".join(f"{line}\n" for line in lines)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -13,7 +14,6 @@ from odsgen.compiler.backend.llvm_ir.globals import write_global
 from odsgen.compiler.backend.llvm_ir.instructions import Instructions
 from odsgen.compiler.backend.llvm_ir.preamble import PREAMBLE_OPS
 from odsgen.compiler.backend.llvm_ir.spelling import global_name, quoted, spell_type
-from odsgen.compiler.backend.llvm_ir.unsupported import refuse_unsupported
 from odsgen.compiler.ir.edges import edges
 from odsgen.generated import llvm
 from odsgen.generator.runtime.ir.locations import place_of
@@ -36,9 +36,9 @@ def top_level_ops(module: Operation) -> Iterator[Operation]:
 
 def write_item(op: Any, converter: TypeConverter) -> str:
     """A function or a global."""
-    refuse_unsupported(op)
     try:
         if op.name == llvm.FuncOp.name:
+            attributes.refuse_unsupported(op)
             return _function(op, Instructions(converter))
         if op.name == llvm.MlirGlobalOp.name:
             return write_global(op, Instructions(converter), converter.target)
@@ -64,15 +64,9 @@ def call_site_words(op: Any) -> Iterator[str]:
 
 def function_head(op: Any, names: Sequence[str] = ()) -> str:
     """All between `define` or `declare` and the body."""
-    type, arg_attrs = op.function_type, op.arg_attrs
+    type, personality = op.function_type, op.body.first_block and op.personality
     listed = [
-        " ".join(
-            [
-                spell_type(each),
-                *attributes.parameter_words(arg_attrs, at),
-                *names[at : at + 1],
-            ]
-        )
+        attributes.parameter(spell_type(each), op.arg_attrs, at, *names[at : at + 1])
         for at, each in enumerate(type.inputs)
     ]
     words = [
@@ -84,11 +78,7 @@ def function_head(op: Any, names: Sequence[str] = ()) -> str:
         *attributes.function_words(op),
         *attributes.placement_words(op),
         "" if op.garbageCollector is None else f"gc {quoted(op.garbageCollector)}",
-        (
-            f"personality ptr {global_name(op.personality)}"
-            if op.personality and op.body.first_block
-            else ""
-        ),
+        f"personality ptr {global_name(personality)}" if personality else "",
     ]
     return " ".join(filter(None, words))
 
@@ -100,9 +90,7 @@ def _function(op: Any, instructions: Instructions) -> str:
     separate_edges(op.body)
     head = function_head(op, [instructions.name(argument) for argument in entry.args])
     blocks = reverse_post_order(op.body)
-    incoming: dict[Block, list[tuple[Block, Sequence[SSAValue]]]] = {
-        b: [] for b in blocks
-    }
+    incoming: dict[Block, list[tuple[Block, Sequence[SSAValue]]]] = defaultdict(list)
     for block in blocks:
         for successor, values in edges(block.last_op):
             incoming[successor].append((block, values))
@@ -116,9 +104,8 @@ def _function(op: Any, instructions: Instructions) -> str:
             )
             phi = f"phi {spell_type(argument.type)} {sources}"
             lines.append(f"  {instructions.name(argument)} = {phi}")
-        lines += [
-            f"  {line}" for inner in block.ops for line in instructions.lines(inner)
-        ]
+        for inner in block.ops:
+            lines += [f"  {line}" for line in instructions.lines(inner)]
     return "\n".join([*lines, "}\n"])
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, product
+from itertools import chain, islice, product
 from typing import Any
 
 from xdsl.ir import Block, Operation
@@ -53,15 +53,9 @@ def instances(op_class: Any) -> Iterator[Operation]:
         isinstance(slot.type, TypeSet) and slot.type.members is None for slot in slots
     )
     for row in spec.overloads.rows if spec.overloads else [{}]:
-        made = (
-            found
-            for choice in islice(
-                product(*map(_members, spec.generics.values())), _MOST_TRIES
-            )
-            for found in _of_row(
-                op_class, {**row, **dict(zip(spec.generics, choice, strict=True))}
-            )
-        )
+        choices = islice(product(*map(_members, spec.generics.values())), _MOST_TRIES)
+        rows = ({**row, **dict(zip(spec.generics, c, strict=True))} for c in choices)
+        made = (op for each in rows for op in _of_row(op_class, each))
         yield from islice(made, _MOST_FROM_OPEN_SETS if is_open else None)
 
 
@@ -77,9 +71,8 @@ def _of_row(op_class: Any, row: dict[str, Any]) -> Iterator[Operation]:
                 continue
             seen.append(values)
             for attr in definition.spec.attributes:
-                if (
-                    stored := attr.store(definition.name, values[attr.name])
-                ) is not None:
+                stored = attr.store(definition.name, values[attr.name])
+                if stored is not None:
                     parts.attributes[attr.name] = stored
         except (Unknown, VerifyException, *UNDEFINED):
             continue
@@ -89,9 +82,7 @@ def _of_row(op_class: Any, row: dict[str, Any]) -> Iterator[Operation]:
 def _value(attr: Attr, parts: Parts, end: int) -> Any:
     if attr.allowed:
         allowed = attr.allowed(Scope(parts))
-        ends = [
-            bound for pair in getattr(allowed, "ranges", [allowed]) for bound in pair
-        ]
+        ends = list(chain.from_iterable(getattr(allowed, "ranges", [allowed])))
         return [ends[end]] if isinstance(attr.kind, list_kinds.Array) else ends[end]
     if attr.generic:
         return make_attribute(1, parts.generics[attr.generic])
@@ -114,9 +105,8 @@ def _with_types(
     known: dict[str, Sequence[Any]] = {}
     for slot in signature.slots:
         try:
-            known[slot.name] = _members(
-                signature.expected(slot, parts, Scope(parts), parts.generics)
-            )
+            expected = signature.expected(slot, parts, Scope(parts), parts.generics)
+            known[slot.name] = _members(expected)
         except (Unknown, VerifyException):
             known[slot.name] = _SAMPLES if slot in signature.operands else [None]
     for choice in islice(product(*known.values()), _MOST_TRIES):

@@ -27,10 +27,7 @@ from odsgen.generator.runtime.ops.requirements import ABSENT, Needs, describe
 from odsgen.generator.runtime.ops.traits import Terminator
 from odsgen.generator.runtime.rewriting.conversion import Conversion, ConversionRewriter
 from odsgen.generator.runtime.rewriting.rules import Retype, attempt
-from odsgen.generator.runtime.rewriting.type_converter import CONVERTER
 from odsgen.generator.runtime.support.diagnostics import Error
-from odsgen.generator.runtime.support.environment import INDEX_BITS, using
-from odsgen.generator.runtime.targets.description import TARGET
 from odsgen.generator.runtime.targets.triples import back_end_of, back_ends
 
 # An op that requires nothing claims to compile anywhere. Two architectures test that.
@@ -107,19 +104,20 @@ def _plainest_gpu(triple: str, words: Sequence[str]) -> str:
 
 
 def prove(op_classes: Sequence[Any], context: Context) -> Outcome:
-    setups: dict[tuple[str, ...], PassEnvironment] = {}
-    trials: dict[Machine, list[_Trial]] = {}
+    environment = cache(lambda features: PassEnvironment(_target(features), context))
+    trials: dict[Any, list[_Trial]] = {}
     untriable = []
     for op_class in op_classes:
         for op in instances(op_class):
             try:
-                for machine, trial in _trials_on_each_machine(op, setups, context):
-                    trials.setdefault(machine, []).append(trial)
-            except (Error, VerifyException) as fault:
-                cause = (
-                    fault.diagnostics[0].message if isinstance(fault, Error) else fault
-                )
-                untriable.append(Failure(op_class, 0, False, str(cause)))
+                for features in _alternatives(op):
+                    for trial in _trials(op, environment(features), features):
+                        trials.setdefault(_target(features)._machine, []).append(trial)
+            except Error as fault:
+                cause = fault.diagnostics[0].message
+                untriable.append(Failure(op_class, 0, False, cause))
+            except VerifyException as fault:
+                untriable.append(Failure(op_class, 0, False, str(fault)))
     failures: dict[tuple[Any, int, bool], Failure] = {}
     compiled = list(_compiled(trials))
     for failure in (*untriable, *_failures(compiled)):
@@ -140,19 +138,12 @@ def prove(op_classes: Sequence[Any], context: Context) -> Outcome:
     return Outcome(count, found, untried, list(witnesses.values()))
 
 
-def _trials_on_each_machine(
-    op: Any, setups: dict[tuple[str, ...], PassEnvironment], context: Context
-) -> Iterator[tuple[Machine, _Trial]]:
+def _alternatives(op: Any) -> Iterator[tuple[str, ...]]:
+    """The sets of features to try it with, each of one architecture."""
     needs = op._definition.needs(op)
     for features in _ANYWHERE if () in needs else needs:
-        if len({feature.partition(".")[0] for feature in features}) > 1:
-            continue
-        if features not in setups:
-            setups[features] = PassEnvironment(_target(features), context)
-        machine = _target(features)._machine
-        assert machine is not None
-        for trial in _trials(op, setups[features], features, needs):
-            yield machine, trial
+        if len({feature.partition(".")[0] for feature in features}) == 1:
+            yield features
 
 
 def _compiled(
@@ -198,9 +189,10 @@ def _missing(trial: _Trial, at: int, wanted: str, assembly: str) -> Failure | No
 
 
 def _trials(
-    op: Any, env: PassEnvironment, features: tuple[str, ...], needs: Needs
+    op: Any, env: PassEnvironment, features: tuple[str, ...]
 ) -> Iterator[_Trial]:
     converter, spec = env.converter, op._definition.spec
+    needs = op._definition.needs(op)
     if any(map(is_immediate, op.results)) or op._definition.has(Terminator):
         return
     if not op.parent:
@@ -208,11 +200,7 @@ def _trials(
     types = f"({join(op.operand_types)}) -> ({join(op.result_types)})"
     immediates = "".join(f", {name} = {value}" for name, value in op.properties.items())
     what = f"{op.name} on {types}{immediates} with only {describe((features,))}"
-    with (
-        using(TARGET, env.target),
-        using(CONVERTER, converter),
-        using(INDEX_BITS, converter.index_bits),
-    ):
+    with converter.in_force():
         selects = {
             at: str(text)
             for at, (text, when) in enumerate(spec.selects)
@@ -233,9 +221,8 @@ def _raw_ops(op: Any, env: PassEnvironment) -> Iterator[tuple[int, Operation]]:
         if isinstance(way, Retype)
         and (way.find_class() is type(op) or getattr(way.find_class(), "_native", None))
     ]
-    if not ways and all(
-        env.converter.convert(v.type) == v.type for v in (*op.operands, *op.results)
-    ):
+    types = (*op.operand_types, *op.result_types)
+    if not ways and all(env.converter.convert(type) == type for type in types):
         guards = [clause.when for clause in spec.intrinsics or spec.instructions]
         chosen = (at for at, when in enumerate(guards) if applies(op, when))
         yield from ((at, op) for at in islice(chosen, 1))
@@ -243,6 +230,5 @@ def _raw_ops(op: Any, env: PassEnvironment) -> Iterator[tuple[int, Operation]]:
     for at, way in enumerate(ways):
         rewriter = ConversionRewriter(op, conversion)
         if attempt(way, rewriter) is not None:
-            yield at, next(
-                new for new in rewriter.created if hasattr(new, "_definition")
-            )
+            made = (new for new in rewriter.created if hasattr(new, "_definition"))
+            yield at, next(made)

@@ -87,17 +87,14 @@ def chooser(common: Target, wanted: Sequence[Set[str]]) -> str:
             has_any = "false"
             for field in fields:
                 at = registers.index(field.register)
-                lines += _test(
-                    name := f"%v{version}.{number}.{at}", f"%r{at}", field, signed_bits
-                )
+                name = f"%v{version}.{number}.{at}"
+                lines += _test(name, f"%r{at}", field, signed_bits)
                 lines.append(f"  {name}.any = or i1 {has_any}, {name}")
                 has_any = f"{name}.any"
             lines.append(f"  {has_any}.all = and i1 {has_all}, {has_any}")
             has_all = f"{has_any}.all"
-        lines.append(
-            f"  %v{version} = select i1 {has_all}, i32 {version}, i32 {choice}"
-        )
-        choice = f"%v{version}"
+        earlier, choice = choice, f"%v{version}"
+        lines.append(f"  {choice} = select i1 {has_all}, i32 {version}, i32 {earlier}")
     word = f"i{common.get('pointer_bits')}"
     definitions = Template(readers).safe_substitute(word=word, attributes=attributes)
     return "\n".join([*lines, f"  ret i32 {choice}", "}", "", definitions, ""])

@@ -13,7 +13,7 @@ from typing import Any
 from xdsl.dialects.builtin import VectorType
 from xdsl.ir import Attribute
 
-from odsgen.compiler.backend.llvm_ir.attributes import parameter_words
+from odsgen.compiler.backend.llvm_ir.attributes import parameter
 from odsgen.compiler.backend.llvm_ir.spelling import global_name, spell_type
 from odsgen.compiler.backend.llvm_ir.writer import call_site_words, linkage_words
 from odsgen.compiler.backend.versions.detection import CHOOSE, processor_attributes
@@ -32,9 +32,8 @@ def versioned_name(name: str, target: Target) -> str:
 
 def vectors_in(type: Attribute) -> list[VectorType]:
     if isinstance(type, llvm.ArrayType | llvm.StructType):
-        return [
-            v for member in dict.fromkeys(members_of(type)) for v in vectors_in(member)
-        ]
+        members = dict.fromkeys(members_of(type))
+        return [vector for member in members for vector in vectors_in(member)]
     return [type] if isinstance(type, VectorType) else []
 
 
@@ -57,7 +56,7 @@ class _Writer:
         }
         self.has_vectors = bool(self._vectors or vectors_in(type.result))
         arguments = [
-            " ".join([spell_type(t), *parameter_words(function.arg_attrs, n), f"%a{n}"])
+            parameter(spell_type(t), function.arg_attrs, n, f"%a{n}")
             for n, t in enumerate(type.inputs)
         ]
         self._arguments = ", ".join(arguments)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from xdsl.dialects.builtin import ArrayAttr, StringAttr, VectorType
 from xdsl.ir import Attribute
 
+from odsgen.compiler.backend.library_names import LOCAL
 from odsgen.compiler.backend.llvm_ir.spelling import global_name, spell_type
 from odsgen.compiler.backend.versions.detection import chooser, needed_features
 from odsgen.compiler.backend.versions.dispatcher import (
@@ -19,11 +20,11 @@ from odsgen.compiler.backend.versions.dispatcher import (
 from odsgen.compiler.backend.versions.ranking import common_target, rank, register_bits
 from odsgen.compiler.lowering.streaming import MODES, ZA_STATES
 from odsgen.compiler.target import Target
+from odsgen.compiler.target.attach import features_attribute
 from odsgen.generated import llvm
 from odsgen.generator.runtime.ir.walk import walk
 from odsgen.generator.runtime.support.diagnostics import error
 
-_LOCAL = (llvm.Linkage.internal, llvm.Linkage.private)
 # The linker may take another module's definition, so calls must go by the plain name.
 _REPLACEABLE = (llvm.Linkage.weak, llvm.Linkage.linkonce)
 _CALLS = (llvm.CallOp, llvm.InvokeOp)
@@ -86,7 +87,7 @@ def _share_symbols(version: Version, shared: dict[str, str]) -> set[str]:
     for op, text in version.items.items():
         if _is_definition(op) or shared.setdefault(op.sym_name, text) == text:
             continue
-        if isinstance(op, llvm.MlirGlobalOp) and op.constant and op.linkage in _LOCAL:
+        if isinstance(op, llvm.MlirGlobalOp) and op.constant and op.linkage in LOCAL:
             own.add(op.sym_name)
             copy = op.clone()
             copy.sym_name = versioned_name(op.sym_name, version.target)
@@ -110,9 +111,7 @@ def _versioned_functions(
         for op in walk(copy):
             if isinstance(op, _CALLS) and op.callee and op.callee in direct:
                 op.callee = versioned_name(op.callee, target)
-            elif (
-                isinstance(op, llvm.MlirAddressofOp) and op.global_name in own_constants
-            ):
+            if isinstance(op, llvm.MlirAddressofOp) and op.global_name in own_constants:
                 op.global_name = versioned_name(op.global_name, target)
         yield version.write(copy)
 
@@ -130,18 +129,16 @@ def _set_processor(function: Any, target: Target) -> None:
                 kept.append(entry)
     own += function.target_features.features if function.target_features else ()
     assert target._machine is not None
-    _, cpu, features = target._machine.with_features(*own)
-    function.passthrough, function.target_cpu = kept, cpu
-    function.target_features = llvm.TargetFeaturesAttr(
-        tuple(filter(None, features.split(",")))
-    )
+    machine = target._machine.with_features(*own)
+    function.passthrough, function.target_cpu = kept, machine.cpu
+    function.target_features = features_attribute(machine)
 
 
 def _check_dispatchable(function: Any) -> None:
     symbol = global_name(function.sym_name)
     if function.function_type.is_variadic:
         raise error(f"{symbol} is variadic, so it cannot have versions")
-    if function.linkage not in _LOCAL and any(
+    if function.linkage not in LOCAL and any(
         name in function.properties
         or name in function.attributes
         or StringAttr(word) in (function.passthrough or ())

@@ -22,11 +22,8 @@ _T = TypeVar("_T")
 
 class _OneVersion(Program):
     def version(self) -> Version:
-        items, target, in_lockstep = (
-            self._items,
-            self._env.target,
-            set(self._in_lockstep),
-        )
+        items, target = self._items, self._env.target
+        in_lockstep = set(self._in_lockstep)
         refuse_taken_names(self._module, self._write, self.machine, self.level)
         self._in_lockstep |= {versioned_name(name, target) for name in in_lockstep}
         return Version(target, items, self._write, in_lockstep)
@@ -68,9 +65,8 @@ class VersionedProgram:
             # The version at fault fails alone too, and then names the op.
             for program in self._programs:
                 program.object_code()
-            raise error(
-                f"LLVM cannot compile the versions together: {failure.message}"
-            ) from None
+            message = f"LLVM cannot compile the versions together: {failure.message}"
+            raise error(message) from None
 
     def llvm_ir(self) -> str:
         return self._through(backend.optimized_ir)

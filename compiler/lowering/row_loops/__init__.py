@@ -48,10 +48,7 @@ def loop_over_rows(module: Operation, converter: TypeConverter) -> None:
 
 
 def _has_tall_vectors(function: Operation, converter: TypeConverter) -> bool:
-    types = {
-        value.type for op in walk(function) for value in (*op.operands, *op.results)
-    }
-    block = function.regions[0].first_block
-    return block is not None and any(
-        is_tall(type, converter) for type in (*types, *block.arg_types)
-    )
+    if (block := function.regions[0].first_block) is None:
+        return False
+    types = {v.type for op in walk(function) for v in (*op.operands, *op.results)}
+    return any(is_tall(type, converter) for type in (*types, *block.arg_types))

@@ -128,13 +128,15 @@ class Buffers:
 
     def fill(self, value: OpResult, rows: Rows) -> None:
         address = self.take(value.type, value.op)
-        with each_row(value.op, value.type) as (at, number):
-            self.store(at, rows(at, number), address, number)
-        self.define(value, address)
+        self.define(value, self._write(rows, value.type, address, value.op))
 
     def copy(self, value: SSAValue, address: SSAValue, user: Operation) -> SSAValue:
-        rows = self.rows(value)
-        with each_row(user, value.type) as (at, number):
+        return self._write(self.rows(value), value.type, address, user)
+
+    def _write(
+        self, rows: Rows, type: Attribute, address: SSAValue, op: Operation
+    ) -> SSAValue:
+        with each_row(op, type) as (at, number):
             self.store(at, rows(at, number), address, number)
         return address
 
@@ -178,9 +180,8 @@ class Buffers:
         at = before(owner.next_op if isinstance(value, OpResult) else owner.first_op)
         if isinstance(owner, Block) and address.owner.parent is owner:
             at.move_to(getattr(address.owner, "next_op"))  # noqa: B009
-        at.build(
-            llvm.StoreOp, at.cast(value, self.converter.lowered(value.type)), address
-        )
+        whole = self.converter.lowered(value.type)
+        at.build(llvm.StoreOp, at.cast(value, whole), address)
 
     def _row(self, vector: Attribute) -> Attribute:
         return self.converter.lowered(row_of(vector))

@@ -10,7 +10,7 @@ from itertools import count
 from typing import Any
 
 from xdsl.dialects.builtin import DictionaryAttr, SymbolRefAttr, UnitAttr, VectorType
-from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
+from xdsl.ir import Block, Operation, Region, SSAValue
 
 from odsgen.compiler.backend.llvm_ir.writer import KERNEL_MARKS
 from odsgen.compiler.lowering.c_interface import WANTED
@@ -40,10 +40,9 @@ def split_off_body(op: func.FuncOp, converter: TypeConverter) -> func.FuncOp | N
     The op keeps stock MLIR's calling convention, and only calls that function.
     """
     type = type_of(op)
+    passes_tall = any(is_tall(t, converter) for t in (*type.inputs, *type.outputs))
     is_replaceable = "llvm.linkage" in op.attributes
-    if is_replaceable or not any(
-        is_tall(t, converter) for t in (*type.inputs, *type.outputs)
-    ):
+    if is_replaceable or not passes_tall:
         return None
     inner = op.clone_without_regions()
     inner.sym_name, inner.sym_visibility = unused_name(op, "rows"), "private"
@@ -54,10 +53,8 @@ def split_off_body(op: func.FuncOp, converter: TypeConverter) -> func.FuncOp | N
     at.insert(inner)
     op.body.add_block(block := Block(arg_types=type.inputs))
     at.move_to(block)
-    call = at.insert(
-        func.CallOp(block.args, callee=op.sym_name, results_=list(type.outputs))
-    )
-    at.insert(func.ReturnOp(call.results))
+    call = func.CallOp(block.args, callee=op.sym_name, results_=list(type.outputs))
+    at.insert(func.ReturnOp(at.insert(call).results))
     # To schedule the loads of a tall result takes LLVM quadratic time.
     op.attributes.pop("always_inline", None)
     op.attributes["optimize_none"], op.no_inline = UnitAttr(), True
@@ -82,12 +79,10 @@ def forwards_operands(op: Operation) -> bool:
     """Whether its tall operands become arguments or results that `pass_addresses` retypes."""
     if isinstance(op, scf.YieldOp | scf.ConditionOp):
         return isinstance(op.parent_op(), _STRUCTURED)
-    is_branch = isinstance(op, _BRANCHES) and any(
-        isinstance(t, VectorType) for t in op.operand_types
-    )
-    return isinstance(op, _STRUCTURED) or (
-        is_branch and _only_cf_branches(op.parent_region())
-    )
+    if isinstance(op, _BRANCHES):
+        has_vectors = any(isinstance(type, VectorType) for type in op.operand_types)
+        return has_vectors and _only_cf_branches(op.parent_region())
+    return isinstance(op, _STRUCTURED)
 
 
 def _only_cf_branches(region: Region | None) -> bool:
@@ -96,10 +91,7 @@ def _only_cf_branches(region: Region | None) -> bool:
 
 
 def pass_addresses(
-    function: func.FuncOp,
-    ops: Sequence[Operation],
-    buffers: Buffers,
-    has_signature: bool,
+    function: func.FuncOp, ops: list[Operation], buffers: Buffers, has_signature: bool
 ) -> None:
     """Retypes the arguments of blocks and the results of `scf`, and perhaps the function's."""
     for op in (function, *ops):
@@ -119,17 +111,12 @@ def pass_addresses(
 
 def _receive_address(value: SSAValue, first_user: Any, buffers: Buffers) -> None:
     if buffers.is_tall(value):
-        whole = _placeholder(value, first_user)
+        # A placeholder takes over its uses.
+        (whole,) = before(first_user).insert(casts.new_cast([], [value.type])).results
+        replace_uses(value, whole)
         set_type(value, POINTER)
         buffers.fill(whole, buffers.rows_at(value, whole.type))
         buffers.replace(whole.op)
-
-
-def _placeholder(value: SSAValue, first_user: Operation) -> OpResult:
-    """Takes over its uses."""
-    made = before(first_user).insert(casts.new_cast([], [value.type])).results[0]
-    replace_uses(value, made)
-    return made
 
 
 def _add_result_addresses(function: func.FuncOp, converter: TypeConverter) -> None:
@@ -141,9 +128,8 @@ def _add_result_addresses(function: func.FuncOp, converter: TypeConverter) -> No
             function.arg_attrs = (*function.arg_attrs, DictionaryAttr({}))
     if function.res_attrs:
         function.res_attrs = tuple(function.res_attrs[at] for at in kept) or None
-    function.function_type = types.function_type(
-        entry.arg_types, [outputs.data[at] for at in kept]
-    )
+    results = [outputs.data[at] for at in kept]
+    function.function_type = types.function_type(entry.arg_types, results)
 
 
 def copy_operands(op: Operation, buffers: Buffers) -> None:
@@ -156,31 +142,24 @@ def return_by_address(
     op: func.ReturnOp, function: func.FuncOp, buffers: Buffers
 ) -> None:
     tall = list(filter(buffers.is_tall, op.operands))
-    for value, address in zip(
-        reversed(tall), reversed(function.body.blocks[0].args), strict=False
-    ):
+    addresses = function.body.blocks[0].args
+    for value, address in zip(reversed(tall), reversed(addresses), strict=False):
         buffers.copy(value, address, op)
     op.operands = [value for value in op.operands if not buffers.is_tall(value)]
 
 
 def call(op: func.CallOp, callee: func.FuncOp, buffers: Buffers) -> None:
     tall = filter(buffers.is_tall, dict.fromkeys(op.operands))
-    copies = {
-        value: buffers.copy(value, buffers.take(value.type, op), op) for value in tall
-    }
-    addresses = {
-        value: buffers.take(value.type, op)
-        for value in filter(buffers.is_tall, op.results)
-    }
+    copies = {v: buffers.copy(v, buffers.take(v.type, op), op) for v in tall}
+    addresses = {v: buffers.take(v.type, op) for v in op.results if buffers.is_tall(v)}
     others = [value for value in op.results if value not in addresses]
-    made = before(op).insert(
-        func.CallOp(
-            [*(copies.get(value, value) for value in op.operands), *addresses.values()],
-            callee=callee.sym_name,
-            no_inline=op.no_inline,
-            results_=[value.type for value in others],
-        )
+    made = func.CallOp(
+        [*(copies.get(value, value) for value in op.operands), *addresses.values()],
+        callee=callee.sym_name,
+        no_inline=op.no_inline,
+        results_=[value.type for value in others],
     )
+    before(op).insert(made)
     for old, new in zip(others, made.results, strict=True):
         replace_uses(old, new)
     for value, address in addresses.items():

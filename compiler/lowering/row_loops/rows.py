@@ -16,7 +16,7 @@ from odsgen.compiler.lowering.row_loops.buffers import (
     each_row,
 )
 from odsgen.compiler.lowering.row_loops.flow import unused_name
-from odsgen.compiler.lowering.unrolling import row_of
+from odsgen.compiler.lowering.unrolling import on_rows, row_of
 from odsgen.dialects.arith import is_splat
 from odsgen.generated import arith, llvm, vector
 from odsgen.generator.runtime.attributes import dense
@@ -41,20 +41,19 @@ def rewrite(op: Operation, buffers: Buffers) -> None:
         if not all(map(buffers.is_tall, op.results)):
             return
         _each_row(op, tall.type, buffers)
-    elif isinstance(op, arith.ConstantOp) and isinstance(
-        op.value, DenseIntOrFPElementsAttr
-    ):
+    elif isinstance(op, arith.ConstantOp):
+        if not isinstance(op.value, DenseIntOrFPElementsAttr):
+            return
         buffers.recompute(op.result, _constant(op, op.value, buffers))
     elif isinstance(op, vector.BroadcastOp):
         _broadcast(op, buffers)
-    elif isinstance(op, vector.ShapeCastOp) and row_of(op.source.type) == row_of(
-        op.result.type
-    ):
+    elif isinstance(op, vector.ShapeCastOp):
+        if row_of(op.source.type) != row_of(op.result.type):
+            return
         buffers.fill(op.result, buffers.rows(op.source))
-    elif (
-        isinstance(op, vector.TransposeOp)
-        and op.permutation[-1] == len(op.permutation) - 1
-    ):
+    elif isinstance(op, vector.TransposeOp):
+        if op.permutation[-1] != len(op.permutation) - 1:
+            return
         buffers.fill(op.result, _transposed(op, buffers.rows(op.operands[0])))
     elif isinstance(op, vector.CreateMaskOp | vector.ConstantMaskOp):
         buffers.recompute(tall, _mask(op))
@@ -68,15 +67,11 @@ def rewrite(op: Operation, buffers: Buffers) -> None:
 
 
 def _position(at: Rewriter, number: SSAValue, type: Attribute) -> list[SSAValue]:
-    leading = types.shape(type)[:-1]
-    return [
-        at.value(
-            arith.RemuiOp,
-            at.value(arith.DivuiOp, number, math.prod(leading[d + 1 :])),
-            size,
-        )
-        for d, size in enumerate(leading)
-    ]
+    leading, position = types.shape(type)[:-1], []
+    for d, size in enumerate(leading):
+        quotient = at.value(arith.DivuiOp, number, math.prod(leading[d + 1 :]))
+        position.append(at.value(arith.RemuiOp, quotient, size))
+    return position
 
 
 def _number(at: Rewriter, position: Sequence[SSAValue], type: Attribute) -> SSAValue:
@@ -92,25 +87,18 @@ def _each_row(op: Operation, type: Attribute, buffers: Buffers) -> None:
     sources = list(map(buffers.rows, op.operands))
     addresses = [buffers.take(result.type, op) for result in op.results]
     with each_row(op, type) as (at, number):
-        operands, properties = [rows(at, number) for rows in sources], dict(
-            op.properties
-        )
+        operands = [rows(at, number) for rows in sources]
         if isinstance(op, _ACCESSES):
             last = list(op.operands).index(op.base) + len(op.indices)
             for d, step in enumerate(reversed(_position(at, number, type)), 1):
                 operands[last - d] = at.value(arith.AddiOp, operands[last - d], step)
+        made = at.insert(on_rows(op, operands))
+        if isinstance(made, _ACCESSES):
             # More than an element's alignment is promised only of the first row.
-            if 8 * (op.alignment or 0) > types.bits(
-                buffers.converter.lowered(types.elem(type))
-            ):
-                del properties["alignment"]
-        made = op.create(
-            operands=operands,
-            result_types=list(map(row_of, op.result_types)),
-            properties=properties,
-            attributes=dict(op.attributes),
-        )
-        for row, address in zip(at.insert(made).results, addresses, strict=True):
+            element = buffers.converter.lowered(types.elem(type))
+            if 8 * (made.alignment or 0) > types.bits(element):
+                del made.properties["alignment"]
+        for row, address in zip(made.results, addresses, strict=True):
             buffers.store(at, row, address, number)
     for result, address in zip(op.results, addresses, strict=True):
         buffers.define(result, address)
@@ -123,29 +111,22 @@ def _constant(
     if is_splat(value):
         lane = dense.dense_numbers(value)[0]
         return lambda at, number: at.constant(lane, row)
-    name, whole = unused_name(buffers.function, "constant"), buffers.converter.lowered(
-        type
-    )
-    before(buffers.function).build(
-        llvm.MlirGlobalOp, name, whole, "private", True, value
-    )
-    return buffers.rows_at(
-        before(op).value(llvm.MlirAddressofOp, name, result=POINTER), type
-    )
+    function, whole = buffers.function, buffers.converter.lowered(type)
+    name = unused_name(function, "constant")
+    before(function).build(llvm.MlirGlobalOp, name, whole, "private", True, value)
+    address = before(op).value(llvm.MlirAddressofOp, name, result=POINTER)
+    return buffers.rows_at(address, type)
 
 
 def _broadcast(op: vector.BroadcastOp, buffers: Buffers) -> None:
     source, type = op.source.type, op.vector.type
-    rows, has_rows = (
-        buffers.rows(op.source),
-        isinstance(source, VectorType) and types.rank(source) > 1,
-    )
+    rows = buffers.rows(op.source)
+    has_rows = isinstance(source, VectorType) and types.rank(source) > 1
 
     def stretched(at: Rewriter, number: SSAValue) -> SSAValue:
         if has_rows:
-            number = _number(
-                at, _position(at, number, type)[1 - types.rank(source) :], source
-            )
+            position = _position(at, number, type)[1 - types.rank(source) :]
+            number = _number(at, position, source)
         return at.value(vector.BroadcastOp, rows(at, number), vector=row_of(type))
 
     (buffers.fill if has_rows else buffers.recompute)(op.vector, stretched)
@@ -167,9 +148,8 @@ def _mask(op: vector.CreateMaskOp | vector.ConstantMaskOp) -> Rows:
             if isinstance(op, vector.ConstantMaskOp)
             else op.operands
         )
-        for index, bound in zip(
-            _position(at, number, op.result.type), bounds, strict=True
-        ):
+        position = _position(at, number, op.result.type)
+        for index, bound in zip(position, bounds, strict=True):
             is_set = at.value(arith.CmpiOp, index, bound, predicate="slt")
             lanes = at.value(arith.SelectOp, is_set, lanes, 0)
         return at.value(vector.CreateMaskOp, [lanes], result=row_of(op.result.type))
@@ -180,9 +160,8 @@ def _mask(op: vector.CreateMaskOp | vector.ConstantMaskOp) -> Rows:
 def _picks_a_row(
     op: vector.ExtractOp | vector.InsertOp, whole: SSAValue, buffers: Buffers
 ) -> bool:
-    return (
-        buffers.holds(whole) and len(op.static_position) >= types.rank(whole.type) - 1
-    )
+    reaches_a_row = len(op.static_position) >= types.rank(whole.type) - 1
+    return reaches_a_row and buffers.holds(whole)
 
 
 def _row_and_lane(

@@ -25,11 +25,7 @@ from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter, ca
 from odsgen.generator.runtime.rewriting.rules import Retype, attempt
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
 from odsgen.generator.runtime.support.diagnostics import Error
-from odsgen.generator.runtime.support.environment import (
-    UNDEFINED,
-    Unknown,
-    using,
-)
+from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown, using
 from odsgen.generator.runtime.targets.costs import cost_model
 from odsgen.generator.runtime.types import type_functions as types
 
@@ -47,7 +43,7 @@ class CostEstimator:
 
     def __init__(self, converter: TypeConverter, context: Context) -> None:
         self.converter = converter
-        self._context = context
+        self._conversion = conversion_to_llvm(converter, context)
         self._model = cost_model(converter.target, MODEL)
         self._ways: dict[Any, Priced[Replacement]] = {}
         self._open: list[str] = []
@@ -112,31 +108,27 @@ class CostEstimator:
     def _trials(
         self, op: Operation, clauses: Sequence[Replacement] | None
     ) -> Priced[Replacement]:
-        conversion = conversion_to_llvm(self.converter, self._context)
         is_choice = clauses is not None
         if clauses is None:
-            for rule in conversion.rules_for(op):
+            for rule in self._conversion.rules_for(op):
                 if rewriter := self._attempt(op, rule):
                     return [(rule, self._price(op, rule, rewriter))]
-            clauses = conversion.allowed(op)
+            clauses = self._conversion.allowed(op)
         applying = [(c, found) for c in clauses if (found := self._attempt(op, c))]
         if is_choice and len(applying) < 2:
             return ()
         return [(c, self._price(op, c, rewriter)) for c, rewriter in applying]
 
     def _attempt(self, op: Operation, rule: Replacement) -> ConversionRewriter | None:
-        rewriter = ConversionRewriter(
-            op, conversion_to_llvm(self.converter, self._context)
-        )
+        rewriter = ConversionRewriter(op, self._conversion._replace(shared={}))
         try:
             if attempt(rule, rewriter) is None:
                 return None
         except Error:
             # If it is ever the op's real lowering, that reports the fault.
             return None
-        is_allowed = all(
-            can_lower(new, self.converter.target) for new in rewriter.created
-        )
+        target = self.converter.target
+        is_allowed = all(can_lower(new, target) for new in rewriter.created)
         return rewriter if is_allowed else None
 
     def _price(

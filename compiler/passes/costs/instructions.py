@@ -21,34 +21,23 @@ from odsgen.generator.runtime.types import type_functions as types
 
 # What LLVM gives a plain instruction, such as any of a target's own intrinsics.
 _BASIC = 1
+
+
+def _llvm_names(words: str) -> set[str]:
+    return {f"llvm.{word}" for word in words.split()}
+
+
 # These only name a value anew, or fold into the instruction that uses them.
-_FREE = {
-    f"llvm.{name}"
-    for name in (
-        *("addrspacecast", "bitcast", "br", "extractvalue", "freeze", "func"),
-        *(
-            "getelementptr",
-            "insertvalue",
-            "inttoptr",
-            "ptrtoint",
-            "return",
-            "unreachable",
-        ),
-    )
-}
-_PLAIN = {
-    "llvm.alloca",
-    "llvm.cond_br",
-    "llvm.inline_asm",
-    "llvm.switch",
-    "llvm.vscale",
-    "llvm.stacksave",
-    "llvm.stackrestore",
-    "llvm.trap",
-}
+_FREE = _llvm_names(
+    "addrspacecast bitcast br extractvalue freeze func getelementptr insertvalue"
+    " inttoptr ptrtoint return unreachable"
+)
+_PLAIN = _llvm_names(
+    "alloca cond_br inline_asm switch vscale stacksave stackrestore trap"
+)
 # Intrinsics that the tables lack, by the row that is nearest to what they become.
 _LIKE = {
-    f"llvm.{name}": row
+    name: row
     for row, names in {
         "llvm.sin": "tan asin acos atan atan2 sinh cosh tanh log10 exp10 powi ldexp",
         "llvm.rint": "nearbyint",
@@ -58,20 +47,11 @@ _LIKE = {
         "llvm.masked.gather": "masked.expandload",
         "llvm.masked.scatter": "masked.compressstore",
     }.items()
-    for name in names.split()
+    for name in _llvm_names(names)
 }
 _OF_TARGETS = {*back_ends(), "nvvm", "ppc", "s390"}
-_CASTS = {
-    "sext",
-    "zext",
-    "trunc",
-    "fpext",
-    "fptrunc",
-    "sitofp",
-    "uitofp",
-    "fptosi",
-    "fptoui",
-}
+_INTEGER_CASTS = {"sext", "zext", "trunc"}
+_CASTS = {*_INTEGER_CASTS, "fpext", "fptrunc", "sitofp", "uitofp", "fptosi", "fptoui"}
 
 
 def instruction_of(op: Operation) -> str | None:
@@ -80,13 +60,12 @@ def instruction_of(op: Operation) -> str | None:
         name = str(scope_of(op).intrin)
         return name if name.startswith("llvm.") else None
     definition = definition_of(op)
-    if definition and (definition.spec.is_raw or op.name.startswith("llvm.")):
+    is_llvm = op.name.startswith("llvm.")
+    if definition and (definition.spec.is_raw or is_llvm):
         for intrinsic in definition.spec.intrinsics:
             if applies(op, intrinsic.when):
                 return str(intrinsic.name)
-    return (
-        op.name.replace("llvm.intr.", "llvm.") if op.name.startswith("llvm.") else None
-    )
+    return op.name.replace("llvm.intr.", "llvm.") if is_llvm else None
 
 
 def instruction_cost(
@@ -109,7 +88,7 @@ def instruction_cost(
         return _BASIC if row in ("load", "store", "select") else None
     key, parts = element
     if row in _CASTS:
-        keep_masks = row in ("sext", "zext", "trunc")
+        keep_masks = row in _INTEGER_CASTS
         result, _ = _element(values[-1].type, target, keep_masks) or element
         key, _ = _element(subject, target, keep_masks) or element
         if key == result:
@@ -117,9 +96,8 @@ def instruction_cost(
         key = f"{key}>{result}"
     lanes = types.lanes(subject) if isinstance(subject, VectorType) else 1
     kind = "nx" if types.scalable(subject) else ""
-    variant = next(
-        (f"{row}/{v}" for v in _variants(op, row) if f"{row}/{v}" in table), row
-    )
+    variants = (f"{row}/{each}" for each in _variants(op))
+    variant = next((each for each in variants if each in table), row)
     cost = table.cost(variant, kind + key, lanes)
     if cost is None and lanes == 1 and isinstance(subject, VectorType):
         cost = table.cost(variant, kind + key, 2)
@@ -162,18 +140,15 @@ def _element(
     return f"{'f' if is_float else 'i'}{width}", max(ceil(bits / 64), 1)
 
 
-def _variants(op: Operation, row: str) -> list[str]:
+def _variants(op: Operation) -> list[str]:
     """What makes it cheaper than the instruction in general, the best reason first."""
     if op.name == "llvm.shufflevector":
         return [] if any(scope_of(op).mask) else ["splat"]
     number = splat_of(op.operands[1]) if len(op.operands) == 2 else None
     if not isinstance(number, int):
         return []
-    return (
-        ["power", "constant"]
-        if number > 0 and number.bit_count() == 1
-        else ["constant"]
-    )
+    is_power = number > 0 and number.bit_count() == 1
+    return ["power", "constant"] if is_power else ["constant"]
 
 
 def splat_of(value: SSAValue) -> Any:

@@ -7,8 +7,7 @@ from typing import NamedTuple
 from xdsl.ir import Operation
 
 from odsgen.compiler.passes.costs.estimates import CostEstimator
-from odsgen.compiler.passes.environment import PassEnvironment
-from odsgen.compiler.passes.inner_modules import run_on_each_target
+from odsgen.compiler.passes.environment import PassEnvironment, run_on_each_target
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import op_name, walk
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, plural

@@ -29,19 +29,13 @@ class CostTable:
         if row is None:
             return None
         column = min((lanes - 1).bit_length(), len(row) - 1)
-        return (
-            None
-            if row[column] == "-"
-            else int(row[column]) * ceil(lanes / (1 << column))
-        )
+        cost = row[column]
+        return None if cost == "-" else int(cost) * ceil(lanes / (1 << column))
 
     def _row(self, instruction: str) -> Mapping[str, Sequence[str]]:
         if instruction not in self._rows:
-            parts = (
-                p.split(":")
-                for t in self._texts.get(instruction, ())
-                for p in t.split(";")
-            )
+            texts = self._texts.get(instruction, ())
+            parts = (part.split(":") for text in texts for part in text.split(";"))
             self._rows[instruction] = {
                 name: costs.split() for names, costs in parts for name in names.split()
             }
@@ -62,9 +56,8 @@ def cost_table(
     def distance(sample: str) -> tuple[list[bool], bool, int]:
         name, _, texts = sample.partition(" ")
         switches = architecture.switches(filter(None, texts.split(",")), None)
-        unlike = features ^ architecture.switched(
-            architecture.cpu_features(name), switches
-        )
+        own = architecture.switched(architecture.cpu_features(name), switches)
+        unlike = features ^ own
         return [feature in unlike for feature in deciding], name != cpu, len(unlike)
 
     is_plain = cpu in tables and distance(cpu)[:2] == ([False] * len(deciding), False)

@@ -13,7 +13,7 @@ from odsgen.compiler.lowering.descriptors import (
     Number,
     advanced,
     field_of,
-    filled,
+    struct_of,
     with_operands,
 )
 from odsgen.compiler.passes.lanes import fragments, routines
@@ -49,12 +49,6 @@ def simulated_lanes(rewriter: ConversionRewriter) -> int:
     return int(target.get("subgroup_size"))
 
 
-def _packed(
-    rewriter: ConversionRewriter, type: Attribute, fields: Sequence[Number]
-) -> list[SSAValue]:
-    return [filled(rewriter, type, (([at], each) for at, each in enumerate(fields)))]
-
-
 def create(op: xegpu.CreateNdTdescOp, rewriter: ConversionRewriter) -> list[SSAValue]:
     descriptor = op.TensorDesc.type
     assert isinstance(descriptor, xegpu.TensorDescType)
@@ -77,7 +71,7 @@ def create(op: xegpu.CreateNdTdescOp, rewriter: ConversionRewriter) -> list[SSAV
     dimensions = list(zip(offsets, sizes, strides, strict=True))
     rows, columns = [(0, 1, 0), *dimensions[-rank:]][-2:]
     base = advanced(rewriter, base, start, rewriter.converter.lowered(descriptor.elem))
-    return _packed(rewriter, descriptor, [base, *rows, *columns])
+    return [struct_of(rewriter, descriptor, [base, *rows, *columns])]
 
 
 def _moved(
@@ -94,7 +88,7 @@ def _moved(
 
 
 def update(op: xegpu.UpdateNdOffsetOp, rewriter: ConversionRewriter) -> list[SSAValue]:
-    return _packed(rewriter, op.result.type, _moved(op, rewriter))
+    return [struct_of(rewriter, op.result.type, _moved(op, rewriter))]
 
 
 def reshaped(rewriter: ConversionRewriter, value: SSAValue, to: Attribute) -> SSAValue:

@@ -50,11 +50,8 @@ class Calls:
             for name in op.properties
             if name != "callee"
         )
-        return [
-            f
-            for f in dict.fromkeys(found)
-            if f and has_body(f) and traits_of(type(f)).symbol
-        ]
+        named = filter(None, dict.fromkeys(found))
+        return [op for op in named if has_body(op) and traits_of(type(op)).symbol]
 
     def callees(self, op: Operation) -> list[Operation]:
         """Those with a body that the op may call."""

@@ -38,10 +38,9 @@ def _faults(frame: Frame) -> Iterator[tuple[Operation, str, Reason]]:
         name = op_name(op)
         if has_trait(type(op), prelude.Collective) and (reason := frame.divergence(op)):
             yield op, f"{name} needs all the lanes, but only some of them may reach it", reason
-        shared = (
-            prelude.Lanewise(op).uniform if isinstance(op, prelude.Lanewise) else None
-        )
-        for value in shared or ():
+        if not isinstance(op, prelude.Lanewise):
+            continue
+        for value in prelude.Lanewise(op).uniform or ():
             if value.owner is not op and (reason := first_reason(frame, [value])):
                 yield op, f"{name} needs {_operand(op, value)} to be the same in all lanes", reason
     for value, reason in frame.varying.items():
@@ -68,7 +67,6 @@ def notes(op: Operation, reason: Reason | None) -> tuple[Note, ...]:
         reason = reason.earlier
     found = [Note(step.what, place_of(step.op)) for step in steps]
     if len(found) > _MOST_NOTES:
-        found[_MOST_NOTES - 2 : -1] = [
-            Note(f"and so on, through {len(found) - _MOST_NOTES + 1} more ops")
-        ]
+        rest = Note(f"and so on, through {len(found) - _MOST_NOTES + 1} more ops")
+        found[_MOST_NOTES - 2 : -1] = [rest]
     return tuple(found)

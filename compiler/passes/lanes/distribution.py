@@ -7,6 +7,7 @@ elementwise ops, regions, branches and calls. A vector that it does not reach st
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from xdsl.dialects.builtin import VectorType
 from xdsl.ir import Operation, SSAValue
@@ -16,7 +17,7 @@ from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.passes.input_checks import check_input
 from odsgen.compiler.passes.lanes import fragments
 from odsgen.compiler.passes.lanes.calls import Calls
-from odsgen.compiler.passes.lanes.fragments import FragmentMap
+from odsgen.compiler.passes.lanes.fragments import FragmentMap, matrix_fragment_map
 from odsgen.compiler.passes.lanes.queries import has_trait
 from odsgen.compiler.passes.lanes.retyping import returns_of, retype_as_fragments
 from odsgen.generated import arith, func, prelude, vector, xegpu
@@ -28,6 +29,7 @@ from odsgen.generator.runtime.types import type_functions as types
 
 _MOVES = (xegpu.LoadNdOp, xegpu.StoreNdOp)
 _ANCHORS = (*_MOVES, xegpu.DpasOp)
+_RETYPED = (arith.ConstantOp, func.FuncOp, func.ReturnOp)
 
 
 def distribute_lanes(module: Operation, env: PassEnvironment) -> None:
@@ -51,11 +53,7 @@ def distribute_lanes(module: Operation, env: PassEnvironment) -> None:
     if plan.faults:
         raise Error(*(plan.faults[op] for op in ops if op in plan.faults))
     if anchors:
-        retype_as_fragments(
-            ops,
-            {value: found for value, (found, _) in plan.fragment_maps.items()},
-            lanes,
-        )
+        retype_as_fragments(ops, plan.maps, lanes)
         check_input(module, env)
 
 
@@ -69,8 +67,10 @@ class _Plan:
     def __init__(self, module: Operation, lanes: int) -> None:
         self._lanes = lanes
         self._calls = Calls(module)
-        self.fragment_maps: dict[SSAValue, tuple[FragmentMap, Operation]] = {}
-        """Of each vector that is dealt out, with the op that says how."""
+        self.maps: dict[SSAValue, FragmentMap] = {}
+        """Of each vector that is dealt out."""
+        self._anchors: dict[SSAValue, Operation] = {}
+        """The op that says how."""
         self.faults: dict[Operation, Diagnostic] = {}
         self._fresh: list[SSAValue] = []
 
@@ -89,89 +89,62 @@ class _Plan:
             self._refuse(op, str(fault))
 
     def anchor(self, op: xegpu.LoadNdOp | xegpu.StoreNdOp | xegpu.DpasOp) -> None:
+        lanes = self._lanes
         try:
             if isinstance(op, _MOVES):
-                self._assign(
-                    op.value,
-                    fragments.BlockAccess(op).fragment_map(self._lanes),
-                    op,
-                    op,
-                )
+                found = fragments.BlockAccess(op).fragment_map(lanes)
+                self._assign(op.value, found, op, op)
                 return
-            if (columns := types.shape(op.result.type)[1]) != self._lanes:
+            if (columns := types.shape(op.result.type)[1]) != lanes:
                 raise ValueError(
-                    f"each of {self._lanes} lanes takes one column, and it has {columns}"
+                    f"each of {lanes} lanes takes one column, and it has {columns}"
                 )
             for value in (*op.operands, op.result):
                 bits = types.bits(types.elem(value.type))
-                self._assign(
-                    value,
-                    fragments.matrix_fragment_map(
-                        types.shape(value.type), bits, self._lanes
-                    ),
-                    op,
-                    op,
-                )
+                found = matrix_fragment_map(types.shape(value.type), bits, lanes)
+                self._assign(value, found, op, op)
         except ValueError as fault:
             self._refuse(op, str(fault))
 
     def _assign(
-        self,
-        value: SSAValue,
-        fragment_map: FragmentMap,
-        anchor: Operation,
-        op: Operation,
+        self, value: SSAValue, wanted: FragmentMap, anchor: Operation, op: Operation
     ) -> None:
-        if value not in self.fragment_maps:
-            self.fragment_maps[value] = fragment_map, anchor
+        if value not in self.maps:
+            self.maps[value], self._anchors[value] = wanted, anchor
             self._fresh.append(value)
-        elif self.fragment_maps[value][0] != fragment_map:
-            sides = dict.fromkeys([self.fragment_maps[value][1], anchor])
+        elif self.maps[value] != wanted:
             notes = (
                 Note(f"{side.name} deals it out one way", place_of(side))
-                for side in sides
+                for side in dict.fromkeys([self._anchors[value], anchor])
                 if side is not op
             )
-            self._refuse(
-                op,
-                f"a {value.type} would be dealt out to the lanes in two ways",
-                *notes,
-            )
+            why = f"a {value.type} would be dealt out to the lanes in two ways"
+            self._refuse(op, why, *notes)
 
     def spread(self, ops: Sequence[Operation]) -> None:
         ties: dict[SSAValue, list[tuple[SSAValue, Operation]]] = {}
         for op in ops:
             for one, other in self._ties(op):
-                if isinstance(one.type, VectorType) and isinstance(
-                    other.type, VectorType
-                ):
+                if all(isinstance(value.type, VectorType) for value in (one, other)):
                     ties.setdefault(one, []).append((other, op))
                     ties.setdefault(other, []).append((one, op))
         while self._fresh:
             value = self._fresh.pop()
             for other, op in ties.get(value, ()):
-                self._assign(other, *self.fragment_maps[value], op)
+                self._assign(other, self.maps[value], self._anchors[value], op)
         for op in ops:
-            distributed = [
-                v
-                for v in (*op.operands, *defined_by_regions(op))
-                if v in self.fragment_maps
-            ]
-            if distributed and not self._takes_fragments(op):
-                anchor = self.fragment_maps[distributed[0]][1]
+            values = (*op.operands, *defined_by_regions(op))
+            part = next((value for value in values if value in self.maps), None)
+            if part is not None and not self._takes_fragments(op):
+                anchor = self._anchors[part]
                 note = Note(f"{anchor.name} deals it out", place_of(anchor))
-                self._refuse(
-                    op,
-                    f"it needs the whole {distributed[0].type}, of which each lane has only a part",
-                    note,
-                )
+                why = f"it needs the whole {part.type}, of which each lane has only a part"
+                self._refuse(op, why, note)
 
     def _ties(self, op: Operation) -> Iterator[tuple[SSAValue, SSAValue]]:
         """The pairs of values that must be dealt out alike."""
         if has_trait(type(op), traits.Elementwise):
-            yield from (
-                (v, op.results[0]) for v in (*op.operands, *op.results) if op.results
-            )
+            yield from product((*op.operands, *op.results), op.results[:1])
         elif isinstance(op, prelude.RegionFlow):
             yield from region_flow(op).pairs
         elif op.successors:
@@ -182,29 +155,21 @@ class _Plan:
                 yield from zip(returns[0].operands, other.operands, strict=True)
         elif isinstance(op, func.CallOp):
             for callee in self._calls.callees(op):
-                yield from zip(
-                    op.operands, callee.regions[0].blocks[0].args, strict=True
-                )
-                yield from (
-                    p
-                    for end in returns_of(callee)
-                    for p in zip(op.results, end.operands, strict=True)
-                )
+                parameters = callee.regions[0].blocks[0].args
+                yield from zip(op.operands, parameters, strict=True)
+                for end in returns_of(callee):
+                    yield from zip(op.results, end.operands, strict=True)
 
     def _takes_fragments(self, op: Operation) -> bool:
         if isinstance(op, vector.BroadcastOp):
             return not isinstance(op.source.type, VectorType)
         if isinstance(op, func.CallOp):
             return bool(self._calls.callees(op))
-        is_passed_on = op.next_op is None and isinstance(
-            op.parent_op(), prelude.RegionFlow
-        )
+        owner = op.parent_op()
         return bool(
             _is_subgroup_form(op)
             or has_trait(type(op), traits.Elementwise)
-            or isinstance(
-                op, (prelude.RegionFlow, arith.ConstantOp, func.FuncOp, func.ReturnOp)
-            )
+            or isinstance(op, (prelude.RegionFlow, *_RETYPED))
             or op.successors
-            or is_passed_on
+            or (op.next_op is None and isinstance(owner, prelude.RegionFlow))
         )

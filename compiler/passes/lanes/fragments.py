@@ -68,9 +68,8 @@ def default_layout(shape: Place, bits: int, lanes: int) -> LaneLayout:
     """Lanes side by side, each with 16 bits or more. A narrow block gives them several rows."""
     across = math.gcd(shape[1], lanes)
     wide = max(1, 16 // bits)
-    return _distributed(
-        shape, (lanes // across, across), (1, 1 if shape[1] % (across * wide) else wide)
-    )
+    patch = 1, 1 if shape[1] % (across * wide) else wide
+    return _distributed(shape, (lanes // across, across), patch)
 
 
 class BlockAccess:
@@ -88,8 +87,7 @@ class BlockAccess:
         self._layout = descriptor.layout or op.layout
         count = descriptor.encoding.array_length if descriptor.encoding else 1
         self._blocks = [Digit(count, 0, self._shape[1])]
-        self.size = count * math.prod(self._shape)
-        self.is_whole = types.lanes(op.value.type) == self.size
+        self.is_whole = types.lanes(op.value.type) == count * math.prod(self._shape)
 
     @property
     def whole(self) -> list[Digit]:
@@ -97,15 +95,10 @@ class BlockAccess:
         down, across = Digit(rows, 1, 0), Digit(columns, 0, 1)
         if self._is_packed:
             word = 32 // self._bits
-            return [
-                *self._blocks,
-                Digit(rows // word, word, 0),
-                across,
-                Digit(word, 1, 0),
-            ]
-        return self._blocks + (
-            [across, down] if self._is_transposed else [down, across]
-        )
+            words, within = Digit(rows // word, word, 0), Digit(word, 1, 0)
+            return [*self._blocks, words, across, within]
+        plane = [across, down] if self._is_transposed else [down, across]
+        return self._blocks + plane
 
     @property
     def wants_packing(self) -> bool:
@@ -153,9 +146,8 @@ class BlockAccess:
     def is_native(self, lanes: int) -> bool:
         """Whether the hardware deals it out as its layout says."""
         native = self._in_hardware(lanes, self._is_packed)
-        return fragment_map(self.whole, self.distribution(lanes)) == fragment_map(
-            self.whole, native
-        )
+        stated = self.distribution(lanes)
+        return fragment_map(self.whole, stated) == fragment_map(self.whole, native)
 
 
 def fragment_map(whole: Sequence[Digit], distribution: LaneLayout) -> FragmentMap:
@@ -175,6 +167,5 @@ def matrix(shape: Sequence[int]) -> list[Digit]:
 
 def matrix_fragment_map(shape: Sequence[int], bits: int, lanes: int) -> FragmentMap:
     rows, columns, word = (*shape, 1)[:3]
-    return fragment_map(
-        matrix(shape), default_layout((rows * word, columns), bits, lanes)
-    )
+    layout = default_layout((rows * word, columns), bits, lanes)
+    return fragment_map(matrix(shape), layout)

@@ -70,9 +70,9 @@ class _Writer:
         self._all = f"<{self._lanes} x i32>"
         separate_edges(op.body)
         self._steps = {step: at for at, step in enumerate(schedule(op.body))}
-        self._arrays: dict[object, str] = {
-            a: f"%in{a.index}" for a in op.body.blocks[0].args
-        }
+        self._arguments = op.body.blocks[0].args
+        self._arrays: dict[object, str] = {a: f"%in{a.index}" for a in self._arguments}
+        self._parameters = "".join(f", ptr {name}" for name in self._arrays.values())
         self._allocas: list[str] = []
         self._lines: list[str] = []
         self._label = ""
@@ -84,14 +84,11 @@ class _Writer:
             self._label = f"step{at}"
             self._step(step)
             self._lines.append("br label %choose")
-        parameters = "".join(
-            f", ptr %in{a.index}" for a in self._op.body.blocks[0].args
-        )
         cases = " ".join(f"i32 {at}, label %step{at}" for at in self._steps.values())
         lanes, all = self._lanes, self._all
         processor = "".join(f"{word} " for word in processor_words(self._op))
         lines = [
-            f"define internal void {_together(self._op.sym_name)}(i64 %called, ptr %out{parameters}) {processor}{{",
+            f"define internal void {_together(self._op.sym_name)}(i64 %called, ptr %out{self._parameters}) {processor}{{",
             "%lane = alloca i32",
             f"%steps = alloca {all}",
             *self._allocas,
@@ -118,29 +115,22 @@ class _Writer:
 
     def _for_callers(self) -> str:
         """The function under its own name: all lanes start with the same arguments."""
-        arguments, result = (
-            self._op.body.blocks[0].args,
-            cast("llvm.FuncType", self._op.function_type).result,
-        )
+        result = cast("llvm.FuncType", self._op.function_type).result
         lines = []
-        for at, type in enumerate(spell_type(argument.type) for argument in arguments):
+        for at, type in enumerate(spell_type(a.type) for a in self._arguments):
             lines.append(f"%in{at} = alloca {type}, i32 {self._lanes}")
             for lane in range(self._lanes):
-                lines.append(
-                    f"%in{at}.{lane} = getelementptr {type}, ptr %in{at}, i32 {lane}"
-                )
-                lines.append(f"store {type} %a{at}, ptr %in{at}.{lane}")
+                item = f"%in{at}.{lane}"
+                lines.append(f"{item} = getelementptr {type}, ptr %in{at}, i32 {lane}")
+                lines.append(f"store {type} %a{at}, ptr {item}")
         returned = "i8" if result == llvm.VoidType() else spell_type(result)
-        arrays = "".join(f", ptr %in{argument.index}" for argument in arguments)
         lines += [
             f"%out = alloca {returned}, i32 {self._lanes}",
-            f"call void {_together(self._op.sym_name)}(i64 -1, ptr %out{arrays})",
+            f"call void {_together(self._op.sym_name)}(i64 -1, ptr %out{self._parameters})",
             f"%result = load {returned}, ptr %out",
             "ret void" if result == llvm.VoidType() else f"ret {returned} %result",
         ]
-        head = function_head(
-            self._op, [f"%a{argument.index}" for argument in arguments]
-        )
+        head = function_head(self._op, [f"%a{a.index}" for a in self._arguments])
         return "\n  ".join([f"define {head} {{", *lines]) + "\n}\n"
 
     def _step(self, step: Step) -> None:
@@ -174,21 +164,24 @@ class _Writer:
         key = key or value
         if key not in self._arrays:
             self._arrays[key] = name = f"%array{len(self._arrays)}"
-            self._allocas.append(
-                f"{name} = alloca {spell_type(value.type)}, i32 {self._lanes}"
-            )
+            type = spell_type(value.type)
+            self._allocas.append(f"{name} = alloca {type}, i32 {self._lanes}")
         return self._arrays[key]
 
     def _item(self, array: str, type: str) -> str:
         """The address of the running lane's item."""
-        name = f"%item{len(self._lines)}"
-        self._lines.append(
-            f"{name} = getelementptr {type}, ptr {array}, i64 %{self._label}.lane"
-        )
+        name, lane = f"%item{len(self._lines)}", f"%{self._label}.lane"
+        self._lines.append(f"{name} = getelementptr {type}, ptr {array}, i64 {lane}")
         return name
 
-    def _keep(self, typed: str, type: str, array: str) -> None:
-        self._lines.append(f"store {typed}, ptr {self._item(array, type)}")
+    def _keep(self, value: SSAValue, array: str, names: _Names) -> None:
+        item = self._item(array, spell_type(value.type))
+        self._lines.append(f"store {names.typed(value)}, ptr {item}")
+
+    def _go_to(self, step: int) -> None:
+        """Ends the running lane's turn."""
+        item = self._item("%steps", "i32")
+        self._lines += [f"store i32 {step}, ptr {item}", f"br label %{self._label}.end"]
 
     def _for_each_lane(
         self, ops: Sequence[Operation], call: llvm.CallOp | None
@@ -227,42 +220,26 @@ class _Writer:
         wanted = (value for op in (*ops, call) if op for value in op.operands)
         for value in dict.fromkeys(wanted):
             if value.owner not in inside and not is_immediate(value):
-                held, array, name = (
-                    spell_type(value.type),
-                    self._array(value),
-                    names.name(value),
-                )
-                self._lines.append(
-                    f"{name} = load {held}, ptr {self._item(array, held)}"
-                )
+                type, array = spell_type(value.type), self._array(value)
+                name, item = names.name(value), self._item(array, type)
+                self._lines.append(f"{name} = load {type}, ptr {item}")
                 self._lines.append(f"{name}.all = getelementptr i8, ptr {array}, i32 0")
         for op in ops:
             if traits_of(type(op)).terminator:
                 break
             self._lines += names.lines(op)
             for result in op.results:
-                if not is_immediate(result) and any(
-                    u.operation not in inside for u in result.uses
-                ):
-                    self._keep(
-                        names.typed(result),
-                        spell_type(result.type),
-                        self._array(result),
-                    )
+                is_used_later = any(use.operation not in inside for use in result.uses)
+                if is_used_later and not is_immediate(result):
+                    self._keep(result, self._array(result), names)
         for at, value in enumerate(call.operands if call else ()):
-            self._keep(
-                names.typed(value),
-                spell_type(value.type),
-                self._array(value, (call, at)),
-            )
+            self._keep(value, self._array(value, (call, at)), names)
 
     def _leave(self, last: Operation, names: _Names) -> None:
-        end = f"br label %{self._label}.end"
         if isinstance(last, llvm.ReturnOp):
             for value in last.operands:
-                self._keep(names.typed(value), spell_type(value.type), "%out")
-            self._keep(f"i32 {_DONE}", "i32", "%steps")
-            self._lines.append(end)
+                self._keep(value, "%out", names)
+            self._go_to(_DONE)
             return
         self._lines += names.lines(last)
         assert last.parent is not None
@@ -270,12 +247,9 @@ class _Writer:
         for block, values in dict(edges(last)).items():
             self._lines.append(f"{names.name(block)[1:]}:")
             for argument, value in zip(block.args, values, strict=True):
-                self._keep(
-                    names.typed(value), spell_type(value.type), self._array(argument)
-                )
+                self._keep(value, self._array(argument), names)
             step = Step(block, is_wait=self._steps[Step(block)] <= own)
-            self._keep(f"i32 {self._steps[step]}", "i32", "%steps")
-            self._lines.append(end)
+            self._go_to(self._steps[step])
 
 
 def write_in_lockstep(

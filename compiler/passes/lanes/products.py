@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from xdsl.dialects.builtin import f32
 from xdsl.ir import Attribute, SSAValue
 
 from odsgen.compiler.lowering.unrolling import join_rows
@@ -25,23 +26,17 @@ def dpas(op: xegpu.DpasOp, rewriter: ConversionRewriter) -> list[SSAValue]:
     require_cpu(rewriter, types.elem(op.lhs.type))
     if types.rank(result) == 2:
         (rows, columns), depth = types.shape(result), types.shape(op.lhs.type)[1]
-        order = [
-            r * columns + c
-            for r, c in fragments.places(fragments.matrix(types.shape(op.rhs.type)))
-        ]
+        places = fragments.places(fragments.matrix(types.shape(op.rhs.type)))
+        order = [row * columns + column for row, column in places]
         lhs = flattened(rewriter, op.lhs)
         rhs = _sorted(rewriter, flattened(rewriter, op.rhs), order)
     else:
         rows, depth, columns = types.lanes(result), types.lanes(op.rhs.type), 1
         lhs, rhs = _gathered(rewriter, op.lhs, (rows, depth)), op.rhs
     # The hardware sums narrow elements in 32 bits, and narrows only the total.
-    word = "f32" if element in type_sets.Float else "i32"
-    summed = (
-        rewriter.converter.lowered(element)
-        if types.bits(element) > 32
-        else types.scalar_named(word)
-    )
-    assert summed is not None
+    summed = f32 if element in type_sets.Float else types.integer(32)
+    if types.bits(element) > 32:
+        summed = rewriter.converter.lowered(element)
     if op.acc is None:
         acc = rewriter.constant(0, types.vector(rows * columns, summed))
     else:
@@ -53,13 +48,8 @@ def dpas(op: xegpu.DpasOp, rewriter: ConversionRewriter) -> list[SSAValue]:
     text = routines.multiply(rows, depth, columns, summed)
     (total,) = routines.call_routine(rewriter, text, [*operands, acc])
     narrow = _resized(rewriter, total, summed, element)
-    return [
-        reshaped(
-            rewriter,
-            rewriter.cast(narrow, types.with_elem(total.type, element)),
-            result,
-        )
-    ]
+    flat = rewriter.cast(narrow, types.with_elem(total.type, element))
+    return [reshaped(rewriter, flat, result)]
 
 
 def _resized(
@@ -68,18 +58,12 @@ def _resized(
     """Signless integers are read as signed."""
     if types.bits(element) == types.bits(to):
         return rewriter.lowered(value)
-    is_float, is_wider = element in type_sets.Float, types.bits(to) > types.bits(
-        element
-    )
-    widening = (
-        llvm.FpextOp
-        if is_float
-        else llvm.ZextOp if element in type_sets.Unsigned else llvm.SextOp
-    )
-    narrowing = llvm.FptruncOp if is_float else llvm.TruncOp
-    return rewriter.value(
-        widening if is_wider else narrowing, value, res=types.with_elem(value.type, to)
-    )
+    is_float, res = element in type_sets.Float, types.with_elem(value.type, to)
+    if types.bits(to) < types.bits(element):
+        narrow = llvm.FptruncOp if is_float else llvm.TruncOp
+        return rewriter.value(narrow, value, res=res)
+    extend = llvm.ZextOp if element in type_sets.Unsigned else llvm.SextOp
+    return rewriter.value(llvm.FpextOp if is_float else extend, value, res=res)
 
 
 def _sorted(
@@ -102,8 +86,5 @@ def _gathered(
     rows = [rewriter.value(lockstep.ReadOp, own, lane) for lane in range(lanes)]
     stacked = types.vector([lanes, len(fragment_map[0])], element)
     whole = rewriter.cast(join_rows(rewriter, rows, stacked), stacked)
-    return _sorted(
-        rewriter,
-        flattened(rewriter, whole),
-        [at for share in fragment_map for at in share],
-    )
+    order = [at for share in fragment_map for at in share]
+    return _sorted(rewriter, flattened(rewriter, whole), order)

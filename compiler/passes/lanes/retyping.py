@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, cast
 
 from xdsl.dialects.builtin import DYNAMIC_INDEX, DenseIntOrFPElementsAttr, FunctionType
@@ -44,15 +45,10 @@ def retype_as_fragments(
             _distribute_constant(op, fragment_maps[op.result])
         elif isinstance(op, func.FuncOp):
             declared: Any = _without_layout(op.function_type)
-            inputs = (
-                op.body.first_block.arg_types
-                if op.body.first_block
-                else declared.inputs
-            )
-            outputs = next(
-                (end.operand_types for end in returns_of(op)), declared.outputs
-            )
-            op.function_type = FunctionType.from_lists(list(inputs), list(outputs))
+            entry, ends = op.body.first_block, returns_of(op)
+            inputs = entry.arg_types if entry else declared.inputs
+            outputs = ends[0].operand_types if ends else declared.outputs
+            op.function_type = types.function_type(inputs, outputs)
 
 
 def _in_lane_form(value: SSAValue, fragment_map: FragmentMap | None) -> Attribute:
@@ -63,10 +59,8 @@ def _in_lane_form(value: SSAValue, fragment_map: FragmentMap | None) -> Attribut
 
 def _without_layout(type: Attribute) -> Attribute:
     if isinstance(type, FunctionType):
-        inputs, outputs = (
-            list(map(_without_layout, t)) for t in (type.inputs, type.outputs)
-        )
-        return FunctionType.from_lists(inputs, outputs)
+        inputs = list(map(_without_layout, type.inputs))
+        return types.function_type(inputs, list(map(_without_layout, type.outputs)))
     if isinstance(type, xegpu.TensorDescType):
         return xegpu.TensorDescType(type.shape, type.elem, type.encoding)
     return type
@@ -82,16 +76,9 @@ def _distribute_constant(op: arith.ConstantOp, fragment_map: FragmentMap) -> Non
     rewriter = Rewriter(op, arith.ConstantOp)
     lane = rewriter.value(gpu.LaneIdOp)
     column = types.vector(len(rows), types.elem(fragment))
-    elements = [
-        rewriter.value(
-            vector.ExtractOp,
-            rewriter.constant(each, column),
-            [lane],
-            static_position=[DYNAMIC_INDEX],
-        )
-        for each in zip(*rows, strict=True)
-    ]
-    replace_uses(
-        op.result, rewriter.value(vector.FromElementsOp, elements, dest=fragment)
-    )
+    extract = partial(rewriter.value, vector.ExtractOp, static_position=[DYNAMIC_INDEX])
+    columns = zip(*rows, strict=True)
+    elements = [extract(rewriter.constant(each, column), [lane]) for each in columns]
+    own = rewriter.value(vector.FromElementsOp, elements, dest=fragment)
+    replace_uses(op.result, own)
     erase(op)

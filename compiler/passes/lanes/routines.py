@@ -33,17 +33,15 @@ def call_routine(
     if (table, name) not in rewriter.shared:
         source = Source("<routine>", text.replace(_NAME, f"@{name}"))
         (routine,) = parse_module(source, Context()).body.ops
-        detach(routine)
-        table.regions[0].block.add_op(routine)
+        table.regions[0].block.add_op(detach(routine))
         for op in walk(routine):
             op.location = rewriter.root.location
         rewriter.created += walk(routine)
         rewriter.shared[table, name] = routine.get_attr_or_prop("function_type")
     type = rewriter.shared[table, name]
     given = [rewriter.cast(*pair) for pair in zip(arguments, type.inputs, strict=True)]
-    return rewriter.build(
-        func.CallOp, given, callee=name, results_=list(type.outputs)
-    ).results
+    call = rewriter.build(func.CallOp, given, callee=name, results_=list(type.outputs))
+    return call.results
 
 
 def _zero(element: Attribute) -> str:
@@ -54,10 +52,8 @@ def _walk_digits(
     tag: str, digits: Sequence[Digit], number: str, row: str, column: str
 ) -> str:
     """Defines `%TAG.row` and `%TAG.column`: the place of that number, from the place given."""
-    lines = []
-    for at, (size, rows, columns) in enumerate(
-        reversed([d for d in digits if d.size > 1])
-    ):
+    lines, fastest_first = [], [digit for digit in reversed(digits) if digit.size > 1]
+    for at, (size, rows, columns) in enumerate(fastest_first):
         name = f"%{tag}{at}"
         lines.append(f"""
           {name}.size = arith.constant {size} : index

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from typing import Any
 
 from xdsl.ir import Block, Operation, Region
 from xdsl.traits import MemoryEffectKind, get_effects
@@ -43,25 +42,19 @@ def prepare(
     calls = Calls(module)
     for op in ops:
         if calls.is_indirect(op):
-            raise error(
-                "a call through a pointer cannot be simulated in lane form",
-                place_of(op),
-            )
-        if (
-            isinstance(op, func.ReturnOp)
-            and getattr(op.parent_op(), "sym_name", None) in entries
-        ):
+            message = "a call through a pointer cannot be simulated in lane form"
+            raise error(message, place_of(op))
+        owner = getattr(op.parent_op(), "sym_name", None)
+        if isinstance(op, func.ReturnOp) and owner in entries:
             _require_one_result(op, uniformity)
-        if _is_for_the_subgroup(op, calls) and not any(
-            map(uniformity.varies, (*op.operands, *op.results))
-        ):
+        values = (*op.operands, *op.results)
+        if _is_for_the_subgroup(op, calls) and not any(map(uniformity.varies, values)):
             _do_once(op, env)
-    functions: Any = (
-        op
+    return {
+        op.sym_name
         for op in module.regions[0].ops
-        if op.name in (func.FuncOp.name, llvm.FuncOp.name)
-    )
-    return {function.sym_name for function in functions if has_body(function)}
+        if isinstance(op, func.FuncOp | llvm.FuncOp) and has_body(op)
+    }
 
 
 def _require_one_result(op: Operation, uniformity: Uniformity) -> None:
@@ -75,13 +68,8 @@ def _require_one_result(op: Operation, uniformity: Uniformity) -> None:
 def _is_for_the_subgroup(op: Operation, calls: Calls) -> bool:
     """Whether doing it once for each lane would differ from doing it once."""
     traits = traits_of(type(op))
-    if (
-        op.regions
-        or traits.terminator
-        or traits.symbol
-        or traits.convergent
-        or calls.callees(op)
-    ):
+    is_structure = op.regions or traits.terminator or traits.symbol
+    if is_structure or traits.convergent or calls.callees(op):
         return False
     effects = get_effects(op)
     return effects is None or any(effect.kind in _ONCE for effect in effects)
@@ -96,9 +84,8 @@ def _do_once(op: Operation, env: PassEnvironment) -> None:
 
     users = [list(result.uses) for result in op.results]
     first = rewriter.value(lockstep.FirstOp)
-    is_first = rewriter.value(
-        arith.CmpiOp, rewriter.value(lockstep.LaneOp), first, predicate="eq"
-    )
+    lane = rewriter.value(lockstep.LaneOp)
+    is_first = rewriter.value(arith.CmpiOp, lane, first, predicate="eq")
     blocks = Block(), Block()
     regions = {"thenRegion": Region(blocks[0]), "elseRegion": Region(blocks[1])}
     choice = rewriter.build(scf.IfOp, is_first, results_=lowered, **regions)
@@ -106,13 +93,10 @@ def _do_once(op: Operation, env: PassEnvironment) -> None:
         shared = rewriter.cast(rewriter.value(lockstep.ReadOp, new, first), old.type)
         for use in uses:
             use.operation.operands[use.index] = shared
-    detach(op)
-    blocks[0].add_op(op)
+    blocks[0].add_op(detach(op))
     rewriter.move_to(blocks[0])
-    rewriter.build(
-        scf.YieldOp, list(map(rewriter.cast, op.results, choice.result_types))
-    )
+    results = list(map(rewriter.cast, op.results, choice.result_types))
+    rewriter.build(scf.YieldOp, results)
     rewriter.move_to(blocks[1])
-    rewriter.build(
-        scf.YieldOp, [rewriter.value(llvm.MlirPoisonOp, result=t) for t in lowered]
-    )
+    results = [rewriter.value(llvm.MlirPoisonOp, result=type) for type in lowered]
+    rewriter.build(scf.YieldOp, results)

@@ -50,11 +50,9 @@ class Frame:
         while block is not None and block not in self.divergent:
             owner = block.parent_op()
             block = None if owner is self.root or owner is None else owner.parent
-        return (
-            self.divergent[block]
-            if block
-            else self.entered if counts_the_call else None
-        )
+        if block:
+            return self.divergent[block]
+        return self.entered if counts_the_call else None
 
 
 class Uniformity:
@@ -227,9 +225,8 @@ class Uniformity:
     def _return(self, frame: Frame, op: Operation) -> None:
         apart = frame.divergence(op, counts_the_call=False)
         for at, value in enumerate(op.operands):
-            if at not in frame.returned and (
-                cause := first_reason(frame, [value]) or apart
-            ):
+            cause = first_reason(frame, [value]) or apart
+            if cause and at not in frame.returned:
                 frame.returned[at] = cause
                 self._pending |= dict.fromkeys(frame.callers)
 

@@ -26,10 +26,8 @@ _SUBSCRIPTED = {
 # Each gives another view of its first operand's memory.
 VIEWS = {
     f"memref.{name}"
-    for name in (
-        *("assume_alignment", "cast", "collapse_shape", "expand_shape"),
-        *("reinterpret_cast", "reshape", "subview", "transpose", "view"),
-    )
+    for name in """assume_alignment cast collapse_shape expand_shape reinterpret_cast
+        reshape subview transpose view""".split()  # noqa: SIM905
 }
 ALLOCATIONS = ("memref.alloc", "memref.alloca")
 
@@ -85,12 +83,9 @@ def _subscripted(op: Operation, known: dict[SSAValue, Sum]) -> list[Access]:
     moved = moved_value(op)
     assert moved is not None
     if isinstance(moved.type, VectorType) and moved.type != types.elem(memref.type):
-        dimensions = zip(
-            types.shape(moved.type), types.scalable_dims(moved.type), strict=True
-        )
-        for n, (width, scalable) in enumerate(reversed(list(dimensions)), 1):
-            if n <= rank:
-                subscripts[-n] = Subscript(subscripts[-n].sum, width, bool(scalable))
+        widths, scalable = types.shape(moved.type), types.scalable_dims(moved.type)
+        for n in range(-min(rank, len(widths)), 0):
+            subscripts[n] = Subscript(subscripts[n].sum, widths[n], bool(scalable[n]))
     return [Access(op, memref, writes, subscripts)]
 
 

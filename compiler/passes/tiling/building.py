@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from xdsl.context import Context
-from xdsl.dialects.builtin import IndexType, IntegerAttr, i1, i64
+from xdsl.dialects.builtin import IntegerAttr, i1, i64
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
-INDEX = IndexType()
-_UNSIGNED_AT_LEAST = IntegerAttr(9, i64)
+from odsgen.generator.runtime.ir.walk import detach
+from odsgen.generator.runtime.types.type_functions import INDEX
+
+_UGE = IntegerAttr(9, i64)
 
 
 class Builder:
@@ -32,45 +34,38 @@ class Builder:
     def op(
         self,
         name: str,
-        operands: Sequence[SSAValue],
-        types: Sequence[Attribute],
+        operands: Sequence[SSAValue | int],
+        types: Sequence[Attribute] = (INDEX,),
         **properties: Attribute,
-    ) -> Operation:
-        op_class = self._context.get_op(name)
-        return self.insert(
-            op_class.create(
-                operands=operands, result_types=types, properties=properties
-            )
-        )
+    ) -> Sequence[SSAValue]:
+        values, op_class = list(map(self.value, operands)), self._context.get_op(name)
+        op = op_class.create(operands=values, result_types=types, properties=properties)
+        return self.insert(op).results
 
-    def index(self, name: str, *operands: SSAValue | int) -> SSAValue:
-        return self.op(name, list(map(self.value, operands)), [INDEX]).results[0]
+    def arith(self, name: str, *operands: SSAValue | int) -> SSAValue:
+        """An op of that dialect that gives an `index`."""
+        return self.op(f"arith.{name}", operands)[0]
 
     def value(self, given: SSAValue | int) -> SSAValue:
         if not isinstance(given, int):
             return given
         if given not in self._constants:
-            op = self.op("arith.constant", [], [INDEX], value=IntegerAttr(given, INDEX))
-            self._constants[given] = op.results[0]
+            number = IntegerAttr(given, INDEX)
+            (self._constants[given],) = self.op("arith.constant", [], value=number)
         return self._constants[given]
 
     def at_least(self, left: SSAValue, right: SSAValue) -> SSAValue:
-        op = self.op("arith.cmpi", [left, right], [i1], predicate=_UNSIGNED_AT_LEAST)
-        return op.results[0]
+        return self.op("arith.cmpi", [left, right], [i1], predicate=_UGE)[0]
 
     def both(self, left: SSAValue, right: SSAValue) -> SSAValue:
-        return self.op("arith.andi", [left, right], [i1]).results[0]
+        return self.op("arith.andi", [left, right], [i1])[0]
 
     def loop_around(self, inner: Operation, operands: Sequence[SSAValue]) -> Operation:
         """A new loop in the place of `inner`, which becomes its body."""
         body = Block(arg_types=[INDEX])
-        op_class = self._context.get_op("scf.for")
-        loop = self.at(inner).insert(
-            op_class.create(operands=operands, regions=[Region(body)])
-        )
-        assert inner.parent is not None
-        inner.parent.detach_op(inner)
+        create = self._context.get_op("scf.for").create
+        loop = self.at(inner).insert(create(operands=operands, regions=[Region(body)]))
         end = self._context.get_op("scf.yield").create()
         end.location = body.args[0].location = inner.location
-        body.add_ops([inner, end])
+        body.add_ops([detach(inner), end])
         return loop

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import IndexType, IntegerAttr
 from xdsl.ir import Operation, OpResult, SSAValue
 
+from odsgen.compiler.passes.tiling.scaling import is_scale
 from odsgen.generator.runtime.expressions.constants import constant_attribute
 from odsgen.generator.runtime.ir.walk import walk
 from odsgen.generator.runtime.ops.memory_effects import PURE, effects_of
@@ -17,8 +18,6 @@ _MOVABLE = {f"arith.{name}" for name in ("addi", "subi", "muli", "minsi", "maxsi
 _DEEPEST_SUM = 32
 # The work grows as a power of the depth. A deeper nest is tiled in part.
 _DEEPEST_NEST = 10
-
-IsScale = Callable[[Operation], bool]
 
 
 def constant(value: SSAValue) -> int | None:
@@ -101,15 +100,11 @@ class Loop(NamedTuple):
         return self.step * (vscale if self.scalable else 1)
 
 
-def as_loop(op: Operation, is_scale: IsScale) -> Loop | None:
+def as_loop(op: Operation) -> Loop | None:
     """A signed loop over `index` that carries no value, with a known positive step."""
-    if (
-        op.name != "scf.for"
-        or op.results
-        or op.get_attr_or_prop("unsignedCmp") is not None
-    ):
+    if op.name != "scf.for" or op.results or op.operands[0].type != IndexType():
         return None
-    if not isinstance(op.operands[0].type, IndexType):
+    if op.get_attr_or_prop("unsignedCmp") is not None:
         return None
     step = as_sum(op.operands[2], {})
     if not step.terms:
@@ -120,36 +115,34 @@ def as_loop(op: Operation, is_scale: IsScale) -> Loop | None:
     return Loop(op, factor, True) if is_scalable else None
 
 
-def deepest_nest(outer: Loop, is_scale: IsScale) -> list[Loop]:
+def deepest_nest(outer: Loop) -> list[Loop]:
     """Loops that hold nothing but the next one and pure ops, with bounds known outside."""
     nest = [outer]
     while len(nest) < _DEEPEST_NEST:
         *body, _ = nest[-1].op.regions[0].block.ops
         others = [op for op in body if op.regions or effects_of(op) != PURE]
-        inner = as_loop(others[0], is_scale) if len(others) == 1 else None
-        if inner is None or to_hoist(inner.op.operands, outer.op, is_scale) is None:
+        inner = as_loop(others[0]) if len(others) == 1 else None
+        if inner is None or to_hoist(inner.op.operands, outer.op) is None:
             break
         nest.append(inner)
     return nest
 
 
-def to_hoist(
-    values: Sequence[SSAValue], outer: Operation, is_scale: IsScale
-) -> list[Operation] | None:
+def to_hoist(values: Sequence[SSAValue], outer: Operation) -> list[Operation] | None:
     """The ops that must move before `outer` to define the values there, if they can."""
     needed: set[Operation] = set()
     pending = list(values)
     while pending:
         if not is_inside(value := pending.pop(), outer) or value.owner in needed:
             continue
-        if not isinstance(value, OpResult) or not _is_movable(value.op, is_scale):
+        if not isinstance(value, OpResult) or not _is_movable(value.op):
             return None
         needed.add(value.op)
         pending += value.op.operands
     return [op for op in walk(outer) if op in needed] if needed else []
 
 
-def _is_movable(op: Operation, is_scale: IsScale) -> bool:
+def _is_movable(op: Operation) -> bool:
     if op.name == "memref.dim":
         rank = len(getattr(op.operands[0].type, "shape", ()))
         return constant(op.operands[1]) in range(rank)

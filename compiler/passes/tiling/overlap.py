@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import reduce
 from itertools import product
+from math import prod
 from typing import Any
 
 from xdsl.dialects.builtin import (
@@ -20,7 +21,7 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute, BlockArgument, OpResult, SSAValue
 
 from odsgen.compiler.passes.tiling.accesses import ALLOCATIONS, VIEWS, Access
-from odsgen.compiler.passes.tiling.building import INDEX, Builder
+from odsgen.compiler.passes.tiling.building import Builder
 from odsgen.compiler.passes.tiling.nests import defined_by
 from odsgen.generator.runtime.types import type_functions as types
 
@@ -33,11 +34,8 @@ def may_alias_pairs(accesses: Sequence[Access]) -> list[Pair] | None:
     touched = dict.fromkeys(access.memref for access in accesses)
     pairs: list[Pair] = []
     for one, other in product(written, touched):
-        if (
-            one is other
-            or (other, one) in pairs
-            or _are_apart(_root(one), _root(other))
-        ):
+        is_handled = one is other or (other, one) in pairs
+        if is_handled or _are_apart(_root(one), _root(other)):
             continue
         if not (_has_extent(one.type) and _has_extent(other.type)):
             return None
@@ -64,9 +62,7 @@ def _kind(root: SSAValue) -> str:
     if function is None or function.name != "func.func" or root.block.prev_block:
         return "unknown"
     attributes: Any = function.get_attr_or_prop("arg_attrs")
-    is_own = (
-        attributes is not None and "llvm.noalias" in attributes.data[root.index].data
-    )
+    is_own = attributes and "llvm.noalias" in attributes.data[root.index].data
     return "own" if is_own else "argument"
 
 
@@ -93,10 +89,9 @@ def _element_bytes(type: Attribute) -> int | None:
 
 
 def _has_extent(type: Attribute) -> bool:
-    is_strided = isinstance(type, MemRefType) and isinstance(
-        type.layout, NoneAttr | StridedLayoutAttr
-    )
-    return is_strided and _element_bytes(type) is not None
+    if not isinstance(type, MemRefType) or _element_bytes(type) is None:
+        return False
+    return isinstance(type.layout, NoneAttr | StridedLayoutAttr)
 
 
 def all_apart(builder: Builder, pairs: Sequence[Pair]) -> SSAValue:
@@ -106,9 +101,8 @@ def all_apart(builder: Builder, pairs: Sequence[Pair]) -> SSAValue:
     answers = []
     for one, other in (order for pair in pairs for order in (pair, pair[::-1])):
         (start, size), (other_start, _) = extents[one], extents[other]
-        answers.append(
-            builder.at_least(builder.index("arith.subi", other_start, start), size)
-        )
+        distance = builder.arith("subi", other_start, start)
+        answers.append(builder.at_least(distance, size))
     return reduce(builder.both, answers)
 
 
@@ -117,34 +111,21 @@ def _extent(builder: Builder, memref: SSAValue) -> tuple[SSAValue, SSAValue]:
     type: Any = memref.type
     element, shape = _element_bytes(type), types.shape(type)
     assert element is not None
-    start = builder.index("memref.extract_aligned_pointer_as_index", memref)
+    arith = builder.arith
+    (start,) = builder.op("memref.extract_aligned_pointer_as_index", [memref])
     if isinstance(type.layout, NoneAttr):
-        size = builder.value(
-            reduce(int.__mul__, (n for n in shape if n != DYNAMIC_INDEX), element)
-        )
+        size = builder.value(element * prod(n for n in shape if n != DYNAMIC_INDEX))
         for n in (n for n, length in enumerate(shape) if length == DYNAMIC_INDEX):
-            size = builder.index(
-                "arith.muli", size, builder.index("memref.dim", memref, n)
-            )
+            size = arith("muli", size, *builder.op("memref.dim", [memref, n]))
         return start, size
     base = MemRefType(type.element_type, [], memory_space=type.memory_space)
-    results = [base, *[INDEX] * (1 + 2 * len(shape))]
-    _, low, *rest = builder.op(
-        "memref.extract_strided_metadata", [memref], results
-    ).results
-    first: SSAValue = low
+    results = [base, *[types.INDEX] * (1 + 2 * len(shape))]
+    _, first, *rest = builder.op("memref.extract_strided_metadata", [memref], results)
     count = builder.value(1)
     for length, stride in zip(rest[: len(shape)], rest[len(shape) :], strict=True):
-        reach = builder.index(
-            "arith.muli", builder.index("arith.subi", length, 1), stride
-        )
-        backwards = builder.index("arith.minsi", reach, 0)
-        forwards = builder.index("arith.maxsi", reach, 0)
-        first = builder.index("arith.addi", first, backwards)
-        count = builder.index(
-            "arith.addi", count, builder.index("arith.subi", forwards, backwards)
-        )
-    start = builder.index(
-        "arith.addi", start, builder.index("arith.muli", first, element)
-    )
-    return start, builder.index("arith.muli", count, element)
+        reach = arith("muli", arith("subi", length, 1), stride)
+        backwards, forwards = arith("minsi", reach, 0), arith("maxsi", reach, 0)
+        first = arith("addi", first, backwards)
+        count = arith("addi", count, arith("subi", forwards, backwards))
+    start = arith("addi", start, arith("muli", first, element))
+    return start, arith("muli", count, element)

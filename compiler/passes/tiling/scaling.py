@@ -8,10 +8,10 @@ from xdsl.ir import Operation
 from xdsl.utils.exceptions import VerifyException
 
 from odsgen.compiler.ir.context import Context
-from odsgen.compiler.passes.tiling.building import INDEX
 from odsgen.compiler.target import Target
 from odsgen.generated import prelude, vector
 from odsgen.generator.runtime.rewriting.conversion import unmet
+from odsgen.generator.runtime.types.type_functions import INDEX
 
 _LARGEST_VSCALE = 1024
 
@@ -22,12 +22,8 @@ def is_scale(op: Operation) -> bool:
 
 
 def vscales(target: Target) -> Sequence[int]:
-    known = "max_vscale" in target
-    return range(
-        1,
-        1
-        + min(target.get("max_vscale") if known else _LARGEST_VSCALE, _LARGEST_VSCALE),
-    )
+    largest = target.get("max_vscale") if "max_vscale" in target else _LARGEST_VSCALE
+    return range(1, min(largest, _LARGEST_VSCALE) + 1)
 
 
 def scale_op(context: Context, target: Target) -> type[Operation] | None:

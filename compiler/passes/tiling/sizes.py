@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import ceil, prod
 from typing import NamedTuple
 
@@ -105,42 +105,32 @@ def _footprints(
         if access is None or not access.subscripts:
             footprints[op] = _Footprint(cost, None, everywhere, 1)
             continue
-        *outer, last = movers = [
-            {
-                loop
-                for value in subscript.sum.terms
-                for loop in _loops_moving(value, nest)
-            }
-            for subscript in access.subscripts
-        ]
+        sums = [subscript.sum.terms for subscript in access.subscripts]
+        *outer, last = movers = [_loops_moving(terms, nest) for terms in sums]
         for inner in set().union(*movers) - {loop.op for loop in nest}:
-            loop = as_loop(inner, lambda _: False)
-            cost *= (loop and loop.trips()) or 1
-        terms = access.subscripts[-1].sum.terms
+            if (loop := as_loop(inner)) and not loop.scalable:
+                cost *= loop.trips() or 1
+        terms = sums[-1]
         in_row = [
             n
             for n, loop in enumerate(nest)
             if loop.op in last.difference(*outer) and loop.variable in terms
         ]
         along = min(in_row, key=lambda n: abs(terms[nest[n].variable]), default=None)
-        across = [
-            n for n in everywhere if n != along and nest[n].op in last.union(*outer)
-        ]
+        moving = last.union(*outer)
+        across = [n for n in everywhere if n != along and nest[n].op in moving]
         per_line = target.get("cache_line") / (bytes_moved(op) or 1)
         is_row = not last <= {loop.op for loop in nest}
         # Neighbours, such as a stencil's, share their lines.
-        key = (
-            access.memref,
-            *(frozenset(s.sum.terms.items()) for s in access.subscripts),
-        )
+        key = access.memref, *(frozenset(each.items()) for each in sums)
         found = _Footprint(cost, along, across, 1 if is_row else max(per_line, 1))
         footprints[key] = max(footprints.get(key, found), found, key=lambda f: f.cost)
     return list(footprints.values())
 
 
-def _loops_moving(value: SSAValue, nest: Sequence[Loop]) -> set[Operation]:
-    """The loops, of the nest or within it, whose variables the value is made from."""
-    loops, seen, pending = set(), set(), [value]
+def _loops_moving(values: Iterable[SSAValue], nest: Sequence[Loop]) -> set[Operation]:
+    """The loops, of the nest or within it, whose variables the values are made from."""
+    loops, seen, pending = set(), set(), list(values)
     while pending:
         if (value := pending.pop()) in seen or not is_inside(value, nest[0].op):
             continue

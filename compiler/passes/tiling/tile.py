@@ -6,48 +6,42 @@ from collections.abc import Sequence
 
 from xdsl.ir import Operation, SSAValue
 
-from odsgen.compiler.ir.context import Context
 from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.passes.tiling import nests
 from odsgen.compiler.passes.tiling.accesses import Access, accesses_in
-from odsgen.compiler.passes.tiling.building import INDEX, Builder
+from odsgen.compiler.passes.tiling.building import Builder
 from odsgen.compiler.passes.tiling.dependences import may_tile
 from odsgen.compiler.passes.tiling.nests import Loop
 from odsgen.compiler.passes.tiling.overlap import all_apart, may_alias_pairs
-from odsgen.compiler.passes.tiling.scaling import is_scale, scale_op, vscales
+from odsgen.compiler.passes.tiling.scaling import scale_op, vscales
 from odsgen.compiler.passes.tiling.sizes import tile_sizes, vector_lanes
 from odsgen.compiler.target import Target
-from odsgen.generator.runtime.ir.walk import walk
+from odsgen.generator.runtime.ir.walk import detach, walk
 from odsgen.generator.runtime.ops.structural_traits import holds_convergent
 from odsgen.generator.runtime.support.environment import INDEX_BITS, using
+from odsgen.generator.runtime.types.type_functions import INDEX
 
 
 def tile_loops(module: Operation, env: PassEnvironment) -> None:
     """Tiles the outermost band of each nest that it can."""
-    target, context = env.target, env.context
     done: set[Operation] = set()
-    with using(INDEX_BITS, target.get("index_bits")):
+    with using(INDEX_BITS, env.target.get("index_bits")):
         for op in walk(module):
-            outer = None if op in done else nests.as_loop(op, is_scale)
-            for band in nests.bands(
-                nests.deepest_nest(outer, is_scale) if outer else ()
-            ):
-                if _tile(band, target, context):
-                    done.update(walk(op))
-                    break
+            if op in done or (outer := nests.as_loop(op)) is None:
+                continue
+            if any(_tile(band, env) for band in nests.bands(nests.deepest_nest(outer))):
+                done.update(walk(op))
 
 
-def _tile(nest: Sequence[Loop], target: Target, context: Context) -> bool:
+def _tile(nest: Sequence[Loop], env: PassEnvironment) -> bool:
+    target = env.target
     if holds_convergent(nest[0].op):
         return False
     accesses = accesses_in(nest)
     if accesses is None or (pairs := may_alias_pairs(accesses)) is None:
         return False
-    scales = any(loop.scalable for loop in nest) or any(
-        subscript.scalable
-        for access in accesses
-        for subscript in access.subscripts or ()
-    )
+    subscripts = [each for access in accesses for each in access.subscripts or ()]
+    scales = any(each.scalable for each in (*nest, *subscripts))
     if not may_tile(nest, accesses, vscales(target) if scales else [1]):
         return False
     if (sizes := tile_sizes(nest, accesses, target)) is None:
@@ -63,31 +57,24 @@ def _tile(nest: Sequence[Loop], target: Target, context: Context) -> bool:
 
     outer = nest[0].op
     bounds = [value for loop in nest for value in loop.op.operands]
-    builder = Builder(context, outer)
-    for op in nests.to_hoist(bounds, outer, is_scale) or ():
-        assert op.parent is not None and outer.parent is not None
-        outer.parent.insert_op_before(op.parent.detach_op(op), outer)
+    builder = Builder(env.context, outer)
+    for op in nests.to_hoist(bounds, outer) or ():
+        assert outer.parent is not None
+        outer.parent.insert_op_before(detach(op), outer)
     apart = all_apart(builder, pairs) if guarded else None
     steps = {}
     for n in tiled:
         lanes = vector_lanes(accesses, target) if n == len(nest) - 1 else None
-        steps[n] = _step(builder, nest[n], sizes[n], lanes, target, context)
+        steps[n] = _step(builder, nest[n], sizes[n], lanes, env)
         if apart is not None and n in guarded:
-            steps[n] = builder.index(
-                "arith.select", apart, steps[n], nest[n].op.operands[2]
-            )
+            steps[n] = builder.arith("select", apart, steps[n], nest[n].op.operands[2])
     for n in tiled:
         _split(builder, nest[n], outer, steps[n])
     return True
 
 
 def _step(
-    builder: Builder,
-    loop: Loop,
-    size: int,
-    lanes: int | None,
-    target: Target,
-    context: Context,
+    builder: Builder, loop: Loop, size: int, lanes: int | None, env: PassEnvironment
 ) -> SSAValue:
     """With scalable vectors, the innermost side is a whole number of registers."""
     granule = 1 if loop.scalable else lanes
@@ -95,15 +82,13 @@ def _step(
         return builder.value(size * loop.step)
     if loop.scalable:
         (vscale,) = nests.as_sum(loop.op.operands[2], {}).terms
-    elif (scale := scale_op(context, target)) is not None:
+    elif (scale := scale_op(env.context, env.target)) is not None:
         vscale = builder.insert(scale.create(result_types=[INDEX])).results[0]
     else:
         return builder.value(size * loop.step)
-    registers = builder.index("arith.divui", size // granule, vscale)
-    granules = builder.index(
-        "arith.muli", builder.index("arith.maxui", registers, 1), vscale
-    )
-    return builder.index("arith.muli", granules, granule * loop.step)
+    registers = builder.arith("divui", size // granule, vscale)
+    granules = builder.arith("muli", builder.arith("maxui", registers, 1), vscale)
+    return builder.arith("muli", granules, granule * loop.step)
 
 
 def _split(builder: Builder, loop: Loop, outer: Operation, step: SSAValue) -> None:
@@ -112,10 +97,10 @@ def _split(builder: Builder, loop: Loop, outer: Operation, step: SSAValue) -> No
     if loop.variable.name_hint:
         start.name_hint = f"{loop.variable.name_hint}_tile"
     inside = builder.at(outer)
-    end = inside.index("arith.addi", start, step)
+    end = inside.arith("addi", start, step)
     extent, length = loop.extent, nests.constant(step)
     if extent is None or length is None or extent % length:
-        end = inside.index("arith.minsi", end, high)
+        end = inside.arith("minsi", end, high)
     loop.op.operands[0], loop.op.operands[1] = start, end
 
 
@@ -141,6 +126,5 @@ def _has_headroom(
         loop.variable in terms and (starts_low or terms.keys() <= variables)
         for terms in (s.sum.terms for a in always for s in a.subscripts or ())
     )
-    return reach < limit >> 6 and (
-        is_subscript or nests.defined_by(high) == "memref.dim"
-    )
+    is_dimension = nests.defined_by(high) == "memref.dim"
+    return reach < limit >> 6 and (is_subscript or is_dimension)
