@@ -88,7 +88,8 @@ def separate_from_library(module: Operation) -> None:
     words = [StringAttr(f"no-builtin-{name}") for name in builtins]
     for op in ops if words else ():
         if isinstance(op, llvm.FuncOp) and op.body.first_block:
-            op.passthrough = (*(op.passthrough or ()), *words)
+            own = op.passthrough or ()
+            op.passthrough = (*own, *(word for word in words if word not in own))
 
 
 def refuse_taken_names(

@@ -26,9 +26,10 @@ _Member = tuple[tuple[int, ...], Attribute]
 
 
 def conform_to_abi(module: Operation, target: Description) -> None:
+    """A second run changes nothing, so the members of a split aggregate are extended too."""
+    _split_aggregates(module, target)
     with using(SYMBOLS, {}):
         extend_integers(module, target)
-    _split_aggregates(module, target)
     separate_from_library(module)
 
 

@@ -340,11 +340,11 @@ def test_a_wrapper_passes_vectors_with_the_features_of_its_function(dialect, sai
 
 NEEDS_THE_ABI = """
 llvm.func @narrow(i8, i1) -> i16
-llvm.func @wide(!llvm.struct<(array<2 x vector<8xf32>>, i64)>)
+llvm.func @wide(!llvm.struct<(array<2 x vector<8xf32>>, i8)>)
 llvm.func internal @exp(%x: f64) -> f64 { llvm.return %x : f64 }
-llvm.func @f(%a: i8, %b: i1, %x: f64, %s: !llvm.struct<(array<2 x vector<8xf32>>, i64)>) -> f64 {
+llvm.func @f(%a: i8, %b: i1, %x: f64, %s: !llvm.struct<(array<2 x vector<8xf32>>, i8)>) -> f64 {
   %r = llvm.call @narrow(%a, %b) : (i8, i1) -> i16
-  llvm.call @wide(%s) : (!llvm.struct<(array<2 x vector<8xf32>>, i64)>) -> ()
+  llvm.call @wide(%s) : (!llvm.struct<(array<2 x vector<8xf32>>, i8)>) -> ()
   %y = llvm.call @exp(%x) : (f64) -> f64
   llvm.return %y : f64
 }
@@ -360,6 +360,7 @@ def test_opt_converts_for_a_target_as_compile_does(target):
     assert "no-builtin-exp" in converted
     assembly = pipeline(f"{compile} asm", NEEDS_THE_ABI)
     assert pipeline(f"{compile} asm", converted) == assembly
+    assert pipeline(opt, converted) == converted
 
 
 def test_opt_without_a_target_assumes_no_abi():
