@@ -99,10 +99,12 @@ class Arithmetic:
         return self._build(llvm.MulOp, left, right)
 
     def product(self, numbers: Iterable[Number]) -> Number:
-        return reduce(self.multiply, numbers, 1)
+        one: Number = 1
+        return reduce(self.multiply, numbers, one)
 
     def dot(self, left: Iterable[Number], right: Iterable[Number]) -> Number:
-        return reduce(self.add, map(self.multiply, left, right), 0)
+        zero: Number = 0
+        return reduce(self.add, map(self.multiply, left, right), zero)
 
     def row_major(self, sizes: Sequence[Number]) -> list[Number]:
         """The strides that leave no gaps."""

@@ -74,7 +74,8 @@ def function(op: func.FuncOp, rewriter: ConversionRewriter) -> list[SSAValue]:
     is_defined = has_body or wants_c
     made = _declare(op, op.sym_name, boundary, is_defined, rewriter)
     is_local = is_defined and op.sym_visibility == "private"
-    made.linkage = op.attributes.get(_LINKAGE, "internal" if is_local else "external")
+    linkage: Any = op.attributes.get(_LINKAGE, "internal" if is_local else "external")
+    made.linkage = linkage
     made.sym_visibility, made.no_inline = op.sym_visibility, op.no_inline
     for name, attribute in op.attributes.items():
         if name in made._definition.properties:

@@ -220,9 +220,9 @@ class _Writer:
         wanted = (value for op in (*ops, call) if op for value in op.operands)
         for value in dict.fromkeys(wanted):
             if value.owner not in inside and not is_immediate(value):
-                type, array = spell_type(value.type), self._array(value)
-                name, item = names.name(value), self._item(array, type)
-                self._lines.append(f"{name} = load {type}, ptr {item}")
+                held, array = spell_type(value.type), self._array(value)
+                name, item = names.name(value), self._item(array, held)
+                self._lines.append(f"{name} = load {held}, ptr {item}")
                 self._lines.append(f"{name}.all = getelementptr i8, ptr {array}, i32 0")
         for op in ops:
             if traits_of(type(op)).terminator:

@@ -40,8 +40,8 @@ def _tile(nest: Sequence[Loop], env: PassEnvironment) -> bool:
     accesses = accesses_in(nest)
     if accesses is None or (pairs := may_alias_pairs(accesses)) is None:
         return False
-    subscripts = [each for access in accesses for each in access.subscripts or ()]
-    scales = any(each.scalable for each in (*nest, *subscripts))
+    subscripts = (each for access in accesses for each in access.subscripts or ())
+    scales = any(loop.scalable for loop in nest) or any(s.scalable for s in subscripts)
     if not may_tile(nest, accesses, vscales(target) if scales else [1]):
         return False
     if (sizes := tile_sizes(nest, accesses, target)) is None:
