@@ -75,3 +75,11 @@ def test_each_link_leads_to_a_file_and_a_heading(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_files_that_the_architecture_names_exist():
+    page = (ROOT / "docs/architecture.md").read_text()
+    support = ROOT / "generator/emit/tablegen/support"
+    paths = [ROOT / name for name in re.findall(r"`(\w+/[\w./]*)`", page)]
+    paths += [support / name for name in re.findall(r"`(\w+\.cpp)`", page)]
+    assert len(paths) > 40 and [path for path in paths if not path.exists()] == []

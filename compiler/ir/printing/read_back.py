@@ -48,6 +48,7 @@ class ReadBack:
         """Those that need their dialect's name, even where it is implied."""
         self._prints_locations = prints_locations
         self._outcomes: dict[Hashable, bool] = {}
+        self._types: dict[str, TypeAttribute] = {}
 
     def plan(self, block: Block, implied_prefix: str) -> None:
         """Goes backwards, because the form of an op decides what the one before it meets."""
@@ -83,7 +84,7 @@ class ReadBack:
             following = following if op._format.ends_open else "}"
             shape = following, *_shape(op)
             if shape not in self._outcomes:
-                self._outcomes[shape] = _op_reads_back(op, following)
+                self._outcomes[shape] = _op_reads_back(op, following, self._types)
         except (VerifyException, Error):
             return True  # It cannot be printed, and the printer will say why.
         return self._outcomes[shape]
@@ -162,7 +163,7 @@ def _region_shape(region: Region) -> Hashable:
 
 def _outline(block: Block) -> tuple[str, ...]:
     """Stand-ins for its ops, with all that a format could leave out or add."""
-    body = '"stand.in"() : () -> ()'
+    body = '"stand_in"() : () -> ()'  # With no dialect, no package is searched for it.
     last = block.last_op
     if last is None:
         return ()
@@ -255,7 +256,8 @@ class _Reader(ModuleParser):
         return self._stand_ins.setdefault(operand.operand_name, fresh)
 
 
-def _op_reads_back(op: Op, following: str) -> bool:
+def _op_reads_back(op: Op, following: str, types: dict[str, TypeAttribute]) -> bool:
+    """`types` keeps those that were parsed, by their spelling, from one op to the next."""
     sketch = _Sketch()
     expected = sketch.generic_text(op)
     sketch.print_string(op.name)
@@ -264,6 +266,7 @@ def _op_reads_back(op: Op, following: str) -> bool:
     # On the same line, our parser is as greedy as MLIR's is on the next.
     try:
         parser = _Reader(text + following, sketch, op)
+        parser._types = types
         again = parser.parse_operation()
     except _MISREAD:
         return False
