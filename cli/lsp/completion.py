@@ -11,6 +11,7 @@ from odsgen.generator.check.expressions.calls import FUNCTION_NAMES
 from odsgen.generator.check.expressions.elaboration import KNOWN_NAMES
 from odsgen.generator.check.expressions.members import MEMBER_NAMES
 from odsgen.generator.check.names.visibility import is_visible
+from odsgen.generator.check.ops.traits import EFFECTS
 from odsgen.generator.check.sources import Declared, builtin_files
 from odsgen.generator.check.targets.features import architectures
 from odsgen.generator.check.types.kinds import KIND_NAMES
@@ -23,7 +24,7 @@ from odsgen.generator.syntax.tokens import (
 
 _WITH_CLAUSES = ("op", "family", "type", "attr", "trait", "extend")
 _IN_EXPRESSIONS = ("alias", "def", "extern", "enum", "flags", "attr")
-_EFFECTS = ("reads", "writes", "allocates", "frees")
+
 _TARGET_KEYS = tuple(dict.fromkeys(path[0] for path in keys.RULES))
 _PLAIN = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", re.ASCII)
 
@@ -59,20 +60,18 @@ def _choices(cursor: Cursor, owner: str) -> Iterable[Choice]:
     opened, keyword = cursor.surroundings
     item = cursor.before[0].text if cursor.before else ""
     previous = cursor.previous
-    if cursor.sigil == "$" or (keyword in _EFFECTS and previous in (keyword, ",")):
+    if cursor.sigil == "$" or (keyword in EFFECTS and previous in (keyword, ",")):
         return _plain(cursor.locals, "local")
     if cursor.sigil:
-        found = _items(
-            cursor, "", "type" if cursor.sigil == "!" else "attr", every=True
-        )
+        kind = "type" if cursor.sigil == "!" else "attr"
+        found = _items(cursor, "", kind, every=True)
         return [c for c in found if c.declared and c.name == c.declared.full_name]
     if cursor.is_in_string:
         if previous == "format":
             return _items(cursor, owner, "directive")
         return _expression(cursor, owner)
-    if not item or (
-        cursor.word.source.position(cursor.word.start)[1] == 1 and not opened
-    ):
+    _, column = cursor.word.source.position(cursor.word.start)
+    if not item or (column == 1 and not opened):
         return _plain(ITEM_KEYWORDS, "keyword")
     if len(cursor.before) == 1 and item not in ("extend", "convert"):
         return _modules(cursor) if item == "use" else ()
@@ -101,9 +100,8 @@ def _is_finished(cursor: Cursor) -> bool:
 
 
 def _plain(names: Iterable[str], kind: str, owner: str = "") -> list[Choice]:
-    return [
-        Choice(f"{owner}.{name}" if owner else name, kind) for name in sorted(names)
-    ]
+    prefix = owner and f"{owner}."
+    return [Choice(prefix + name, kind) for name in sorted(names)]
 
 
 def _modules(cursor: Cursor) -> list[Choice]:

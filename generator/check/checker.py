@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, Literal, TypeVar, cast
 
 from odsgen.generator.check.expressions.evaluation import Evaluator
 from odsgen.generator.check.sources import Declared, Sources
+from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.definitions import Op
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.sorts import Ref
@@ -21,6 +22,11 @@ from odsgen.generator.runtime.support.diagnostics import (
 from odsgen.generator.runtime.support.limits import MAX_CHAIN
 from odsgen.generator.runtime.support.python_names import class_name, global_name
 
+_T = TypeVar("_T")
+Input = Literal["target", "extern", "op", "build"]
+
+# Most expressions are one of these, and need no walk.
+_PLAIN = (ex.Literal, ex.Constant, ex.Known, ex.Field)
 _SUFFIXES = {"op": "Op", "type": "Type", "attr": "Attr"}
 _PRIVATE = ("def", "extern", "directive", "alias")
 # Each compares a name with every other, and thousands of mistakes would take minutes.
@@ -73,6 +79,11 @@ class Checker:
         """A clause that suggests one of them. Give a long list as a generator."""
         self._hints += 1
         return did_you_mean(name, candidates) if self._hints <= _MOST_HINTS else ""
+
+    def once(self, key: object, compute: Callable[[], _T]) -> _T:
+        if key not in self.memo:
+            self.memo[key] = compute()
+        return cast(_T, self.memo[key])
 
     def __enter__(self) -> None:
         """`with checker:` notes a mistake in the block, and goes on after it."""
@@ -158,3 +169,45 @@ class Checker:
         names = [item.name for item, _ in (*self._open[self._open.index(key) :], key)]
         message = f"`{key[0].name}` is defined in terms of itself: {' -> '.join(names)}"
         return error(message, place or key[0].item.name.span)
+
+    def reached(self, expr: Expr) -> Iterator[Expr]:
+        """Its parts, and those of the `def`s that it comes to call."""
+        pending, seen = [expr], set()
+        while pending:
+            for found in pending.pop().walk():
+                yield found
+                if isinstance(found, ex.Call) and found.ref not in seen:
+                    seen.add(found.ref)
+                    if self.declared[found.ref].keyword == "def":
+                        pending.append(self.definition(found.ref).body)
+
+    def inputs(self, expr: Expr) -> frozenset[Input]:
+        """What it needs besides its fields."""
+        if isinstance(expr, _PLAIN):
+            return frozenset()
+        # All uses of an alias are one object. It is kept, so that its id stays its own.
+        key = "inputs", id(expr)
+        return self.once(key, lambda: (expr, frozenset(self._inputs(expr))))[1]
+
+    def _inputs(self, expr: Expr) -> Iterator[Input]:
+        for part in self.reached(expr):
+            match part:
+                case ex.TargetValue() | ex.Builtin("is_met" | "lowered"):
+                    yield "target"
+                case ex.Call(ref) if self.declared[ref].keyword == "extern":
+                    yield "extern"
+                case ex.OpScope():
+                    yield "op"
+                case ex.Build():
+                    yield "build"
+
+    def is_closed(self, expr: Expr) -> bool:
+        """Whether it can be evaluated as it stands."""
+        if isinstance(expr, _PLAIN):
+            return not isinstance(expr, ex.Field)
+        return not expr.fields and not self.inputs(expr)
+
+    def built_ops(self, expr: Expr) -> list[Op]:
+        return [
+            self.built[e.ref] for e in self.reached(expr) if isinstance(e, ex.Build)
+        ]

@@ -87,6 +87,6 @@ def gather(checker: Checker, modules: Sequence[Module]) -> Library:
 
 def _position(diagnostic: Diagnostic) -> tuple[str, int]:
     place = diagnostic.place
-    return (
-        (place.source.name, place.start) if isinstance(place, Span) else (str(place), 0)
-    )
+    if isinstance(place, Span):
+        return place.source.name, place.start
+    return str(place), 0

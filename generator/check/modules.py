@@ -8,18 +8,9 @@ from typing import Any, TypeVar
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.names.duplicates import Distinct
 from odsgen.generator.check.sources import Declared, Namespace
+from odsgen.generator.model import library
 from odsgen.generator.model.definitions import Enum, Op, Parametric
-from odsgen.generator.model.library import (
-    Extension,
-    Facts,
-    Function,
-    Interface,
-    Module,
-    PatternRule,
-    Target,
-    TraitDefinition,
-    TypeRule,
-)
+from odsgen.generator.model.library import Interface, Module, TraitDefinition
 from odsgen.generator.runtime.support.diagnostics import error
 from odsgen.generator.syntax import tree
 
@@ -67,12 +58,12 @@ def check_module(
         of(Enum),
         of(Interface),
         of(TraitDefinition),
-        of(Function),
-        of(Extension),
-        of(PatternRule),
-        of(TypeRule),
-        of(Target),
-        of(Facts),
+        of(library.Function),
+        of(library.Extension),
+        of(library.PatternRule),
+        of(library.TypeRule),
+        of(library.Target),
+        of(library.Facts),
     )
 
 
@@ -96,16 +87,14 @@ def _require_distinct(
             extended.add(tree.Name(pair, name.span))
         if isinstance(found, Op | Parametric | Enum | Interface | TraitDefinition):
             is_free = python.add(name, found.ref.name)
-        if (
-            isinstance(found, Op)
-            and is_free
-            and python.add(name._replace(), found.builder)
-        ):
+        # A copy of the name, since `add` takes the same one twice for no clash.
+        copy = tree.Name(*name)
+        if isinstance(found, Op) and is_free and python.add(copy, found.builder):
             for raw in found.intrinsics:
                 if raw.raw and raw.raw_name:
                     short = raw.raw_name.removeprefix(f"{found.ref.home.name}.")
                     python.add(tree.Name(short, raw.span), raw.raw.name)
-        if isinstance(found, Enum) and found.storage[0] == "#":
+        if isinstance(found, Enum) and found.is_attribute:
             attributes.add(tree.Name(found.storage, name.span))
         elif isinstance(found, Parametric) and not found.is_type:
             attributes.add(tree.Name(f"#{found.name}", name.span))

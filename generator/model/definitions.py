@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from attrs import frozen
 
-from odsgen.generator.model.expressions import Expr, Field, List
+from odsgen.generator.model.expressions import Expr, Field, List, Lookup
 from odsgen.generator.model.sorts import Ref, Sort
 from odsgen.generator.runtime.ops.requirements import Needs
 from odsgen.generator.runtime.support.diagnostics import Span
@@ -91,6 +91,10 @@ class Table:
     columns: tuple[str, ...]
     rows: tuple[tuple[Any, ...], ...]
     """A cell is a type in MLIR's spelling, or an integer."""
+
+    def column(self, name: str) -> list[Any]:
+        at = self.columns.index(name)
+        return [row[at] for row in self.rows]
 
 
 @frozen
@@ -234,6 +238,16 @@ class Op:
     folds: tuple[Rule, ...] = ()
     lowerings: tuple[Rule | Retype, ...] = ()
 
+    @property
+    def slots(self) -> tuple[Slot, ...]:
+        return self.operands + self.results
+
+    @property
+    def lookups(self) -> list[Lookup]:
+        """Those in its `verify` clauses."""
+        parts = (part for check in self.checks for part in check.condition.walk())
+        return [part for part in parts if isinstance(part, Lookup)]
+
     def has(self, trait: str) -> bool:
         return any(found.name == trait for found in self.traits)
 
@@ -248,10 +262,10 @@ class Parametric:
     doc: str
     span: Span
     parameters: tuple[Attr, ...]
-    traits: tuple[Trait, ...]
-    checks: tuple[Check, ...]
-    format: Format
-    llvm: Expr | None
+    traits: tuple[Trait, ...] = ()
+    checks: tuple[Check, ...] = ()
+    format: Format = Format(None)
+    llvm: Expr | None = None
     """How LLVM IR spells it."""
 
 
@@ -271,7 +285,11 @@ class Enum:
     cases: tuple[Case, ...]
     storage: str
     """An integer type, or `#dialect.name`."""
-    separator: str | None
-    is_quoted: bool
+    separator: str | None = None
+    is_quoted: bool = False
     format: str | None = None
     """Of its attribute, where that is not `<case>`."""
+
+    @property
+    def is_attribute(self) -> bool:
+        return self.storage[0] == "#"

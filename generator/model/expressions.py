@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any, Self
 
 from attrs import evolve, field, frozen
@@ -40,6 +40,24 @@ class _Node:
     @property
     def fields(self) -> set[str]:
         return {expr.name for expr in self.walk() if type(expr) is Field}
+
+
+class _Compound(_Node):
+    __slots__ = ()
+
+    @property
+    def children(self) -> tuple[Expr, ...]:
+        """The expressions in its fields, in their order."""
+        found: list[Any] = []
+        for name in getattr(self, "__match_args__", ()):
+            value = getattr(self, name)
+            if isinstance(value, _Node):
+                found.append(value)
+            elif isinstance(value, dict):
+                found += value.values()
+            elif isinstance(value, tuple):
+                found += value
+        return tuple(found)
 
 
 @frozen(repr=False)
@@ -102,27 +120,19 @@ class TargetValue(_Node):
 
 
 @frozen(repr=False)
-class Part(_Node):
+class Part(_Compound):
     """`owner.name`, for a parameter of a known type or attribute, or for `type`."""
 
     owner: Expr
     name: str
 
-    @property
-    def children(self) -> tuple[Expr, ...]:
-        return (self.owner,)
-
 
 @frozen(repr=False)
-class Member(_Node):
+class Member(_Compound):
     """`owner.name`, where only the owner's value can tell what the name means."""
 
     owner: Expr
     name: str
-
-    @property
-    def children(self) -> tuple[Expr, ...]:
-        return (self.owner,)
 
 
 @frozen(repr=False)
@@ -139,17 +149,13 @@ class Lookup(_Node):
 
 
 @frozen(repr=False)
-class Builtin(_Node):
+class Builtin(_Compound):
     """A call of a function of the runtime, by its Python name."""
 
     name: str
     arguments: tuple[Expr, ...]
-    keywords: tuple[str, ...] = ()
+    keywords: tuple[str, ...] = field(default=(), kw_only=True)
     """The names of the last arguments."""
-
-    @property
-    def children(self) -> tuple[Expr, ...]:
-        return self.arguments
 
     def split_arguments(self) -> tuple[tuple[Expr, ...], dict[str, Expr]]:
         """Those without a name, and those with one."""
@@ -159,99 +165,67 @@ class Builtin(_Node):
 
 
 @frozen(repr=False)
-class Call(_Node):
+class Call(_Compound):
     """Of a `def` or an `extern`, with an argument for every parameter."""
 
     ref: Ref
     arguments: tuple[Expr, ...]
 
-    @property
-    def children(self) -> tuple[Expr, ...]:
-        return self.arguments
-
 
 @frozen(repr=False)
-class Construct(_Node):
+class Construct(_Compound):
     """A dialect's type or attribute, made from its parameters."""
 
     ref: Ref
-    parameters: Mapping[str, Expr] = field(hash=False)
-
-    @property
-    def children(self) -> tuple[Expr, ...]:
-        return tuple(self.parameters.values())
+    parameters: dict[str, Expr] = field(hash=False)
 
 
 @frozen(repr=False)
-class Build(_Node):
+class Build(_Compound):
     """A new op. `Library.built` has its signature."""
 
     ref: Ref
     name: str
-    parts: Mapping[str, Expr] = field(hash=False)
+    parts: dict[str, Expr] = field(hash=False)
     needs: Needs = field(kw_only=True)
     """The least that the op asks of a target."""
 
-    @property
-    def children(self) -> tuple[Expr, ...]:
-        return tuple(self.parts.values())
-
 
 @frozen(repr=False)
-class Unary(_Node):
+class Unary(_Compound):
     operator: str
     operand: Expr
 
-    @property
-    def children(self) -> tuple[Expr, ...]:
-        return (self.operand,)
-
 
 @frozen(repr=False)
-class Binary(_Node):
+class Binary(_Compound):
     operator: str
     left: Expr
     right: Expr
 
-    @property
-    def children(self) -> tuple[Expr, ...]:
-        return self.left, self.right
-
 
 @frozen(repr=False)
-class Index(_Node):
+class Index(_Compound):
     owner: Expr
     index: Expr
 
-    @property
-    def children(self) -> tuple[Expr, ...]:
-        return self.owner, self.index
-
 
 @frozen(repr=False)
-class If(_Node):
+class If(_Compound):
     condition: Expr
     then: Expr
     otherwise: Expr
 
-    @property
-    def children(self) -> tuple[Expr, ...]:
-        return self.condition, self.then, self.otherwise
-
 
 @frozen(repr=False)
-class Let(_Node):
+class Let(_Compound):
     name: str
     bound: Expr
     body: Expr
 
-    @property
-    def children(self) -> tuple[Expr, ...]:
-        return self.bound, self.body
-
 
 @frozen(repr=False)
-class For(_Node):
+class For(_Compound):
     """A list with `body` for each of `items` that meets the condition."""
 
     name: str
@@ -259,13 +233,9 @@ class For(_Node):
     body: Expr
     condition: Expr | None = None
 
-    @property
-    def children(self) -> tuple[Expr, ...]:
-        return self.items, self.body, *filter(None, [self.condition])
-
 
 @frozen(repr=False)
-class Where(_Node):
+class Where(_Compound):
     """The members of a set of types that meet a condition."""
 
     name: str
@@ -274,38 +244,22 @@ class Where(_Node):
     text: str
     """The whole as it is written, for messages."""
 
-    @property
-    def children(self) -> tuple[Expr, ...]:
-        return self.among, self.condition
-
 
 @frozen(repr=False)
-class List(_Node):
+class List(_Compound):
     items: tuple[Expr, ...]
 
-    @property
-    def children(self) -> tuple[Expr, ...]:
-        return self.items
-
 
 @frozen(repr=False)
-class Spread(_Node):
+class Spread(_Compound):
     """A list whose items join the `List` around it."""
 
     items: Expr
 
-    @property
-    def children(self) -> tuple[Expr, ...]:
-        return (self.items,)
-
 
 @frozen(repr=False)
-class Map(_Node):
-    entries: Mapping[str, Expr] = field(hash=False)
-
-    @property
-    def children(self) -> tuple[Expr, ...]:
-        return tuple(self.entries.values())
+class Map(_Compound):
+    entries: dict[str, Expr] = field(hash=False)
 
 
 _Leaf = Constant | Literal | Known | Field | Local | OpScope | InterfaceRef | EnumCase

@@ -68,10 +68,13 @@ class TraitDefinition:
 @frozen
 class Extension:
     op: str
-    op_class: Ref | None
     implementation: Implementation
     definition: Op | None = None
     """The op, as far as its signature, where an `.ods` file defines it."""
+
+    @property
+    def op_class(self) -> Ref | None:
+        return self.definition.ref if self.definition else None
 
 
 @frozen

@@ -154,11 +154,9 @@ class Python:
                 return f"{self._at(owner, _ATOM)}.{field_name(name)}"
             case ex.Member(owner, name):
                 return self._invoke("ods.member", code(owner), string(name))
-            case ex.Lookup(symbol, ops):
-                start = code(ex.OPERATION)
-                return self._invoke(
-                    "ods.lookup", start, code(symbol), *map(string, ops)
-                )
+            case ex.Lookup(_, ops):
+                operands = map(code, expr.children)
+                return self._invoke("ods.lookup", *operands, *map(string, ops))
             case ex.Call(ref, arguments):
                 return self._invoke(self.refer(ref), *map(code, arguments))
             case ex.Construct(ref, parameters):
@@ -183,12 +181,8 @@ class Python:
             case ex.For():
                 return f"tuple({self._generator(expr)})"
             case ex.Where(name, among, condition, text):
-                return call(
-                    "ods.where",
-                    code(among),
-                    self._lambda(name, condition),
-                    string(text),
-                )
+                test = self._lambda(name, condition)
+                return call("ods.where", code(among), test, string(text))
             case ex.List(items):
                 return row(map(code, items))
             case ex.Spread(spread):

@@ -2,22 +2,14 @@
 
 from __future__ import annotations
 
+from odsgen.generator.model import definitions as model
 from odsgen.generator.model import expressions as ex
-from odsgen.generator.model.definitions import (
-    Attr,
-    Check,
-    Enum,
-    Format,
-    Kind,
-    Parametric,
-    Trait,
-)
 from odsgen.generator.model.library import TypeRule
 from odsgen.generator.model.python import Python, call, listing, mapping, string
 from odsgen.generator.runtime.support.python_names import case_name
 
 
-def kind_code(python: Python, kind: Kind) -> str:
+def kind_code(python: Python, kind: model.Kind) -> str:
     if kind.item:
         item = kind_code(python, kind.item)
         name = "Several" if kind.form == "several" else "Array"
@@ -35,7 +27,7 @@ def kind_code(python: Python, kind: Kind) -> str:
     return f"ods.{kind.form}"
 
 
-def attr_code(python: Python, attr: Attr) -> str:
+def attr_code(python: Python, attr: model.Attr) -> str:
     return call(
         "ods.Attr",
         string(attr.name),
@@ -47,18 +39,18 @@ def attr_code(python: Python, attr: Attr) -> str:
     )
 
 
-def trait_code(python: Python, trait: Trait) -> str:
+def trait_code(python: Python, trait: model.Trait) -> str:
     name = python.refer(trait.ref) if trait.ref else f"ods.{trait.name}"
     return call(name, *map(string, trait.arguments))
 
 
-def check_code(python: Python, check: Check) -> str:
+def check_code(python: Python, check: model.Check) -> str:
     is_plain = isinstance(check.message, ex.Constant)
     message = (python.code if is_plain else python.formula)(check.message)
     return call("ods.Check", python.formula(check.condition), message)
 
 
-def format_codes(python: Python, format: Format) -> dict[str, str | None]:
+def format_codes(python: Python, format: model.Format) -> dict[str, str | None]:
     directives = {string(name): python.refer(ref) for name, ref in format.directives}
     return {
         "format": None if format.text is None else string(format.text),
@@ -67,13 +59,12 @@ def format_codes(python: Python, format: Format) -> dict[str, str | None]:
 
 
 def parametric_keywords(
-    python: Python, parametric: Parametric
+    python: Python, parametric: model.Parametric
 ) -> dict[str, str | None]:
     """The arguments of its `AttributeSpec`."""
+    attrs = parametric.parameters
     return {
-        "parameters": listing(
-            attr_code(python, attr) for attr in parametric.parameters
-        ),
+        "parameters": listing(attr_code(python, attr) for attr in attrs),
         "traits": listing(trait_code(python, trait) for trait in parametric.traits),
         "checks": listing(check_code(python, check) for check in parametric.checks),
         **format_codes(python, parametric.format),
@@ -81,17 +72,17 @@ def parametric_keywords(
     }
 
 
-def parametric_code(python: Python, parametric: Parametric) -> str:
+def parametric_code(python: Python, parametric: model.Parametric) -> str:
     return call("ods.AttributeSpec", **parametric_keywords(python, parametric))
 
 
-def spellings(enum: Enum) -> dict[str, str]:
+def spellings(enum: model.Enum) -> dict[str, str]:
     """Of the cases that Python must call something else, by that name."""
     names = (case.name for case in enum.cases)
     return {case_name(name): name for name in names if case_name(name) != name}
 
 
-def storage_code(enum: Enum) -> str:
+def storage_code(enum: model.Enum) -> str:
     """The decorator of the enum's class."""
     return call(
         "ods.stored",

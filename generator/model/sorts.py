@@ -35,6 +35,11 @@ class Sort:
     about: Ref | None = None
     """The enum of a case, or the dialect's type or attribute where it is known."""
 
+    @property
+    def element(self) -> Sort:
+        """The item of a list or a range; anything else is its own."""
+        return self.item or self
+
     def __str__(self) -> str:
         if self.name == "enum" and self.about:
             return f"a case of {self.about.name}"
@@ -79,6 +84,10 @@ VALUE = Sort("value")
 
 def list_of(item: Sort) -> Sort:
     return Sort("list", item)
+
+
+def with_arity(item: Sort, arity: str) -> Sort:
+    return list_of(item) if arity == "..." else item
 
 
 LIST = list_of(ANY)

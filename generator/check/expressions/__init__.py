@@ -4,6 +4,6 @@ Start at `elaboration`, which has a function for each kind of syntax, and hands 
 `operators`, `members`, `literals` and `calls`. Constructs become simpler ones here where
 they can, so that Python and C++ both get them. `callables` checks the items that hold
 expressions: `alias`, `def`, `extern` and `interface`. There is no interpreter: `evaluation`
-runs the Python that generated code would get, under the step limit of `metering`, and
-`dependencies` says beforehand whether an expression can be run.
+runs the Python that generated code would get, under the step limit of `metering`, once
+`Checker.is_closed` has said that an expression can be run.
 """

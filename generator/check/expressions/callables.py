@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from odsgen.generator.check.checker import Checker
-from odsgen.generator.check.expressions import dependencies, source_text
+from odsgen.generator.check.expressions import source_text
 from odsgen.generator.check.names.duplicates import Distinct
 from odsgen.generator.check.names.resolution import Env
 from odsgen.generator.check.sources import Declared
@@ -42,7 +42,7 @@ def check_alias(checker: Checker, declared: Declared) -> Function:
     if _depth(body) > DEEPEST_ALIAS:
         message = f"an alias may nest {DEEPEST_ALIAS} deep with those in it, no more"
         raise error(message, item.name.span)
-    if body.sort.name != "needs" and dependencies.is_closed(checker, body):
+    if body.sort.name != "needs" and checker.is_closed(body):
         checker.evaluator.value(body, item.value.span)
     ref, span = checker.ref(declared), item.name.span
     found = Function("alias", declared.name, ref, item.doc, span, (), body.sort, body)
@@ -73,7 +73,7 @@ def check_function_head(checker: Checker, declared: Declared) -> Function:
 def check_def(checker: Checker, declared: Declared) -> Function:
     function: Function = checker.head(declared)
     sort = function.result
-    builds = (sort.item or sort).name in ("value", "op")
+    builds = sort.element.name in ("value", "op")
     env = Env(checker, declared.file, builds=builds)
     assert declared.item.value is not None
     body = check_body(env, function, declared.item.value)
@@ -148,16 +148,9 @@ def _signature(env: Env, item: tree.Item, ref: Ref) -> Function:
     for param in item.results:
         with env.checker:
             result = check_sort(env, param.kind, param.arity)
-    return Function(
-        item.keyword,
-        item.name.text,
-        ref,
-        item.doc,
-        item.name.span,
-        _parameters(env, params),
-        result,
-        may_decline=any(param.arity == "?" for param in item.results),
-    )
+    head = item.keyword, item.name.text, ref, item.doc, item.name.span
+    may_decline = any(param.arity == "?" for param in item.results)
+    return Function(*head, _parameters(env, params), result, may_decline=may_decline)
 
 
 def _parameters(env: Env, params: Sequence[tree.Param]) -> tuple[Parameter, ...]:

@@ -93,20 +93,13 @@ def _item(env: Env, declared: Declared, span: Span) -> Expr:
     return body
 
 
-def _enum(env: Env, ref: Ref) -> Enum:
-    enum: Enum = env.checker.definition(ref)
-    return enum
-
-
 def _case_names(env: Env, ref: Ref) -> dict[str, None]:
-    if (key := ("cases", ref)) not in env.checker.memo:
-        env.checker.memo[key] = dict.fromkeys(c.name for c in _enum(env, ref).cases)
-    names: dict[str, None] = env.checker.memo[key]
-    return names
+    names = (case.name for case in env.checker.definition(ref).cases)
+    return env.checker.once(("cases", ref), lambda: dict.fromkeys(names))
 
 
 def _case(env: Env, ref: Ref, name: str) -> Expr | None:
-    enum = _enum(env, ref)
+    enum: Enum = env.checker.definition(ref)
     if name in _case_names(env, ref):
         return ex.EnumCase(ref, name, sort=Sort("enum", about=ref))
     is_empty = enum.is_flags and name == "none"

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from types import SimpleNamespace
 from typing import Any, NoReturn, Protocol
 
@@ -17,7 +17,7 @@ from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.check.expressions.metering import Meter, MeteredPython
 from odsgen.generator.model import python_fields
-from odsgen.generator.model.definitions import Enum, Format, Parametric
+from odsgen.generator.model.definitions import Attr, Enum, Format, Parametric
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.library import Function, TraitDefinition
 from odsgen.generator.model.python import local_name
@@ -77,7 +77,6 @@ class Evaluator:
         self.meter = Meter()
         self._numbers: dict[Ref, int] = {}
         self._refs: list[Ref] = []
-        self._objects: dict[int, Any] = {}
         self._values: dict[str, Any] = {}
         self._literals: dict[str, Any] = {}
         self._spellings: dict[Attribute, str] = {}
@@ -85,7 +84,7 @@ class Evaluator:
             "ods": ods,
             "_meter": self.meter,
             "_type": self.literal,
-            "_get": self._get,
+            "_get": cache(self._get),
             "DIALECT": SimpleNamespace(table=partial(read_table, self.literal)),
         }
 
@@ -121,6 +120,10 @@ class Evaluator:
             found.append(known[key])
         return found
 
+    def attribute(self, attr: Attr) -> Any:
+        """The runtime's declaration of it."""
+        return self.run(python_fields.attr_code(self.python, attr))
+
     def literal(self, text: str) -> Any:
         if text not in self._literals:
             self._literals[text] = scalar_named(text) or parse_literal(text, self._find)
@@ -143,10 +146,7 @@ class Evaluator:
         return f"_get({self._numbers[ref]})"
 
     def _get(self, number: int) -> Any:
-        if number not in self._objects:
-            definition = self._definitions.evaluable(self._refs[number])
-            self._objects[number] = self._make(definition)
-        return self._objects[number]
+        return self._make(self._definitions.evaluable(self._refs[number]))
 
     def _find(self, name: str) -> Iterator[type[Attribute]]:
         return map(self.object_of, self._definitions.parametrics(name))

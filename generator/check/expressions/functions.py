@@ -37,7 +37,7 @@ def call_builtin(env: Env, name: str, call: tree.Call) -> Expr:
         values[0] = builtin("as_list", sorts.LIST, values[0])
     if name == "const" and first.name in ("value", "type", "set"):
         raise error(f"a constant cannot be {first}", call.arguments[0].value.span)
-    return ex.Builtin(function.python, tuple(values), keywords, sort=sort)
+    return ex.Builtin(function.python, tuple(values), keywords=keywords, sort=sort)
 
 
 def presence_test(part: Expr) -> Expr | None:
@@ -63,13 +63,10 @@ def _misuse(env: Env, name: str, given: list[Sort]) -> str | None:
     first = given[0]
     if name == "len" and first.name == "set":
         return "`len` takes a list, not a set of types"
-    if name == "types" and (first.item or first).name not in ("value", "any"):
+    if name == "types" and first.element.name not in ("value", "any"):
         return f"`types` takes values, not {first}"
-    if (
-        name == "has"
-        and first.about
-        and not env.checker.definition(first.about).is_flags
-    ):
+    enum = first.about
+    if name == "has" and enum and not env.checker.definition(enum).is_flags:
         return f"`has` is for flags; compare {first} with `==`"
     if name in ("contains", "count", "index_of"):
         item = {"set": sorts.TYPE, "string": first, "map": sorts.STRING}.get(first.name)

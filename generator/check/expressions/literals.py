@@ -23,12 +23,10 @@ _PIECE = re.compile(r'\{\{|\}\}|\{((?:"[^"]*"|[^{}"])*)\}|[{}]|[^{}]+')
 
 
 def parametric_named(env: Env, sigil: str, name: str, span: Span) -> Declared:
-    keyword = "type" if sigil == "!" else "attr"
+    keyword, noun = ("type", "type") if sigil == "!" else ("attr", "attribute")
     found = env.find(name, "type" if sigil == "!" else "name")
     if found is None or found.keyword != keyword:
-        raise env.unknown(
-            "type" if sigil == "!" else "attribute", name, span, [keyword]
-        )
+        raise env.unknown(noun, name, span, [keyword])
     if name != found.full_name:
         raise error(f"write `{sigil}{found.full_name}`, with its dialect", span)
     return found
@@ -75,10 +73,10 @@ def interpolate(env: Env, text: tree.Text) -> Expr:
             message = f"this brace has no partner; write `{match[0] * 2}` for a brace"
             raise error(message, text.part(*match.span()))
         else:
-            part = constant(match[0][:1] if match[0] in ("{{", "}}") else match[0])
-            if parts and (before := _string(parts[-1])) is not None:
-                parts.pop()
-                part = constant(f"{before}{_string(part)}")
+            words = match[0][:1] if match[0] in ("{{", "}}") else match[0]
+            if parts and _string(parts[-1]) is not None:
+                words = f"{_string(parts.pop())}{words}"
+            part = constant(words)
         parts.append(part)
     strings = [found for part in parts if (found := _string(part)) is not None]
     if len(strings) == len(parts):

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import chain
 
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.expressions import source_text
 from odsgen.generator.check.names.resolution import Env
 from odsgen.generator.check.names.vocabulary import PARAMETRICS, declared_parts
+from odsgen.generator.check.sources import Namespace
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import functions, sorts
 from odsgen.generator.model.definitions import Attr, Parametric
@@ -74,11 +76,12 @@ def parameters_of(checker: Checker, sort: Sort, place: Place = None) -> dict[str
 def _is_parameter(env: Env, name: str) -> bool:
     """Whether some type or attribute that the file can see has a parameter of that name."""
     modules = [env.file.namespace, *map(env.module, env.file.uses)]
-    memo = env.checker.memo
-    for module in filter(None, modules):
-        if ("parameters", module) not in memo:
-            types = (d for d in module.items if d.keyword in PARAMETRICS)
-            memo["parameters", module] = {n for d in types for n in declared_parts(d)}
-        if name in memo["parameters", module]:
-            return True
-    return False
+    return any(
+        name in env.checker.once(("parameters", module), partial(_parameters, module))
+        for module in filter(None, modules)
+    )
+
+
+def _parameters(module: Namespace) -> set[str]:
+    types = (d for d in module.items if d.keyword in PARAMETRICS)
+    return {name for declared in types for name in declared_parts(declared)}

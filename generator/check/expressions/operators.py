@@ -62,11 +62,8 @@ def _chain(expr: tree.Binary) -> list[tree.Expr]:
 def _union(env: Env, terms: list[tree.Expr], hint: Sort) -> Expr:
     first = env.infer(terms[0], hint)
     kind = first.sort.name
-    wanted = (
-        sorts.SET
-        if kind in ("type", "set")
-        else first.sort if kind == "enum" else sorts.CHOICES
-    )
+    wanted = {"type": sorts.SET, "set": sorts.SET, "enum": first.sort}.get(kind)
+    wanted = wanted or sorts.CHOICES
     parts = [coerce(first, wanted, terms[0].span, "a choice")]
     parts += [env.check(term, wanted, "this choice") for term in terms[1:]]
     if wanted is sorts.SET:
@@ -78,9 +75,9 @@ def _union(env: Env, terms: list[tree.Expr], hint: Sort) -> Expr:
         for part in parts[1:]:
             first = ex.Binary("|", first, part, sort=first.sort)
         return first
-    item = first.sort.item or first.sort
+    item = first.sort.element
     for part, term in zip(parts, terms, strict=True):
-        theirs = part.sort.item or part.sort
+        theirs = part.sort.element
         if not (both := sorts.common(item, theirs)):
             raise error(f"this choice must be {item}, but it is {theirs}", term.span)
         item = both
@@ -141,10 +138,9 @@ def _arithmetic(left: Expr, right: Expr, expr: tree.Binary) -> Expr:
     joins = spelling == "+" and {left.sort.name, right.sort.name} <= {"list", "any"}
     if joins or (spelling == "+" and sort and sort.name == "string"):
         return ex.Binary("+", left, right, sort=sort or sorts.LIST)
+    may_join = spelling == "+" and sort is sorts.ANY
     for side in (left, right):
-        if side.sort.name not in _NUMBERS and not (
-            spelling == "+" and sort is sorts.ANY
-        ):
+        if side.sort.name not in _NUMBERS and not may_join:
             hint = "; a constant's number is its `.value`" * (side.sort.name == "value")
             raise error(f"`{spelling}` takes numbers, not {side.sort}{hint}", expr.span)
     assert sort is not None
@@ -153,6 +149,5 @@ def _arithmetic(left: Expr, right: Expr, expr: tree.Binary) -> Expr:
     # A float may be given as an integer, which `divide` would round.
     if spelling == "/" and sorts.FLOAT not in (left.sort, right.sort):
         return builtin("divide", sort, left, right)
-    return ex.Binary(
-        spelling, left, right, sort=sort if spelling in "+-*/%" else sorts.BOOL
-    )
+    result = sort if spelling in "+-*/%" else sorts.BOOL
+    return ex.Binary(spelling, left, right, sort=result)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+from attrs import evolve
+
 from odsgen.generator.check.expressions.arguments import match_arguments, plain
 from odsgen.generator.check.expressions.functions import call_function, presence_test
 from odsgen.generator.check.expressions.literals import (
@@ -13,6 +15,7 @@ from odsgen.generator.check.expressions.literals import (
     parametric_named,
 )
 from odsgen.generator.check.names.resolution import Env, coerce
+from odsgen.generator.check.sources import Declared
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.expressions import Expr, builtin, constant
@@ -58,10 +61,10 @@ def _extreme(env: Env, call: tree.Call) -> Expr:
     if not values:
         raise error("this needs some numbers, or a list of them", call.span)
     wanted = sorts.FLOAT if len(values) > 1 else sorts.list_of(sorts.FLOAT)
-    sort = values[0].sort.item or values[0].sort
+    sort = values[0].sort.element
     for value, argument in zip(values, call.arguments, strict=True):
         coerce(value, wanted, argument.value.span)
-        sort = sorts.common(sort, value.sort.item or value.sort) or sorts.ANY
+        sort = sorts.common(sort, value.sort.element) or sorts.ANY
     name = "least" if call.callee.span.text == "min" else "most"
     return builtin(name, sort, *values)
 
@@ -100,9 +103,7 @@ def _filter(env: Env, call: tree.Call) -> Expr:
     found = env.check(each, sorts.list_of(sorts.BOOL))
     assert isinstance(found, ex.For)
     item = ex.Local(found.name, sort=found.items.sort.item or sorts.ANY)
-    return ex.For(
-        found.name, found.items, item, found.body, sort=sorts.list_of(item.sort)
-    )
+    return evolve(found, body=item, condition=found.body, sort=sorts.list_of(item.sort))
 
 
 @_form(
@@ -141,12 +142,14 @@ def _lookup(env: Env, call: tree.Call) -> Expr:
     return ex.Lookup(env.check(symbol, sorts.STRING), names, sort=sorts.OP)
 
 
+def _interface_class(env: Env, declared: Declared) -> Expr:
+    return ex.InterfaceRef(env.checker.ref(declared), sort=sorts.ANY)
+
+
 def _prelude_class(env: Env, name: str) -> Expr:
     prelude = env.checker.sources.builtin("prelude")
     assert prelude is not None
-    return ex.InterfaceRef(
-        env.checker.ref(prelude.tables["name"][name]), sort=sorts.ANY
-    )
+    return _interface_class(env, prelude.tables["name"][name])
 
 
 @_form("behind(value)", "The value behind any `SeeThrough` ops.")
@@ -166,13 +169,10 @@ def _bound(env: Env, call: tree.Call) -> Expr:
 @_form("implements(op, Interface)", "Whether the op has the interface.")
 def _implements(env: Env, call: tree.Call) -> Expr:
     op, name = _exactly(call, "op", "interface")
-    found = ex.InterfaceRef(
-        env.checker.ref(env.need(name, "interface")), sort=sorts.ANY
-    )
+    found = _interface_class(env, env.need(name, "interface"))
     asked = env.check(op, sorts.OP)
-    test, is_there = builtin("is_instance", sorts.BOOL, asked, found), presence_test(
-        asked
-    )
+    test = builtin("is_instance", sorts.BOOL, asked, found)
+    is_there = presence_test(asked)
     return ex.Binary("and", is_there, test, sort=sorts.BOOL) if is_there else test
 
 
@@ -185,14 +185,13 @@ def _ask(env: Env, call: tree.Call) -> Expr:
     op, name = _exactly(head, "op", "question")
     if not isinstance(name, tree.Member):
         raise error("write `ask(op, Interface.question)`", call.span)
-    interface: Interface = env.checker.head(
-        env.need(name.owner, "interface"), name.span
-    )
+    declared = env.need(name.owner, "interface")
+    interface: Interface = env.checker.head(declared, name.span)
     questions = {question.name: question for question in interface.questions}
     if not (question := questions.get(name.name.text)):
         hint = env.checker.hint(name.name.text, questions)
         raise error(f"{interface.ref.name} has no `{name.name.text}`{hint}", name.span)
     values = call_function(env, question, call._replace(arguments=call.arguments[2:]))
-    owner = ex.InterfaceRef(interface.ref, sort=sorts.ANY)
+    owner = _interface_class(env, declared)
     asked = env.check(op, sorts.OP), owner, constant(field_name(question.name))
     return builtin("ask", question.result, *asked, *values.arguments)

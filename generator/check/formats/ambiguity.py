@@ -82,10 +82,8 @@ def _scan(
 def _choose(piece: Piece, follow: _Follow, found: list[Ambiguity]) -> _Follow:
     if piece.node.kind == "group":
         then, otherwise = piece.branches
-        ways = [
-            _scan(then, follow, found, True),
-            _scan(otherwise, follow, found, False),
-        ]
+        taken = _scan(then, follow, found, True)
+        ways = [taken, _scan(otherwise, follow, found, False)]
     else:
         again = {t: c[0].node for c in piece.branches for t in c[0].first} | follow
         ways = [*(_scan(c, again, found, True) for c in piece.branches), follow]

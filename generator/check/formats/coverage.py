@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from odsgen.generator.check.formats.ambiguity import find_ambiguities
 from odsgen.generator.check.formats.first_sets import (
@@ -16,12 +17,8 @@ from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Attr, Check, Format
 from odsgen.generator.model.library import Function
 from odsgen.generator.model.sorts import Ref
-from odsgen.generator.runtime.formats.grammar import (
-    FormatError,
-    Node,
-    descendants,
-    parse_format,
-)
+from odsgen.generator.runtime.formats import grammar
+from odsgen.generator.runtime.formats.grammar import Node, descendants
 from odsgen.generator.runtime.support.diagnostics import (
     Error,
     Note,
@@ -74,8 +71,8 @@ class FormatChecker:
         checker = self.env.checker
         before = checker.failures
         try:
-            nodes = parse_format(self.text.value)
-        except FormatError as fault:
+            nodes = grammar.parse_format(self.text.value)
+        except grammar.FormatError as fault:
             raise error(str(fault), self.text.part(fault.start, fault.end)) from None
         pieces = self._sequence(nodes, None)
         if checker.failures == before:
@@ -85,9 +82,8 @@ class FormatChecker:
             for node, message, other, is_certain in find_ambiguities(pieces, follow):
                 if is_certain:
                     note = Note("this can come after it", self.span(other))
-                    checker.report(
-                        message, self.span(node), *[note][: other is not node]
-                    )
+                    notes = [] if other is node else [note]
+                    checker.report(message, self.span(node), *notes)
                 else:
                     checker.warn(message, self.span(node))
         return Format(self.text.value, tuple(self.directives.items()))
@@ -120,9 +116,8 @@ class FormatChecker:
 
     def unknown(self, node: Node, variables: Sequence[str]) -> Error:
         if node.kind == "variable":
-            hint = self.env.checker.hint(
-                f"${node.text}", (f"${name}" for name in variables)
-            )
+            known = (f"${name}" for name in variables)
+            hint = self.env.checker.hint(f"${node.text}", known)
             return self.fault(f"there is no `${node.text}`{hint}", node)
         if node.kind != "directive":
             return self.fault("expected a variable or a directive", node)
@@ -166,9 +161,7 @@ class FormatChecker:
         is_dictionary = "-dict" in node.text and node.kind == "directive"
         if inside and is_dictionary:
             raise self.fault(f"`{node.text}` cannot be in an optional part", node)
-        return (
-            piece._replace(is_joined=True) if is_joined and not is_dictionary else piece
-        )
+        return piece._replace(is_joined=is_joined and not is_dictionary)
 
     def _group(self, node: Node) -> Piece:
         before = self.env.checker.failures
@@ -187,11 +180,11 @@ class FormatChecker:
         if then and then[0].branches:
             message = "a group starts with a literal, a variable or a directive"
             raise self.fault(message, then[0].node)
-        if doubt := next(self._doubts(node, anchors[0], then[:1]), None):
-            self.env.checker.warn(doubt[0], self.span(doubt[1]))
+        for message, part in islice(self._losses(node, anchors[0], then[:1]), 1):
+            self.env.checker.warn(message, self.span(part))
         return Piece(node, may_be_absent=True, branches=(then, otherwise))
 
-    def _doubts(
+    def _losses(
         self, group: Node, anchor: Node, first: Sequence[Piece]
     ) -> Iterator[tuple[str, Node]]:
         """What can be there without the anchor, or missing with it."""
@@ -209,11 +202,8 @@ class FormatChecker:
                         ), other
         for piece in first:
             names = self._variables(piece.node)
-            if (
-                names
-                and not piece.is_opaque
-                and names.isdisjoint(decided | self.watched)
-            ):
+            may_be_missing = names and names.isdisjoint(decided | self.watched)
+            if may_be_missing and not piece.is_opaque:
                 message = "the group is not read back where this is absent; start it with a literal"
                 yield message, piece.node
 
@@ -255,9 +245,8 @@ class FormatChecker:
     def _arguments(self, node: Node, function: Function) -> Iterator[Piece]:
         for child, parameter in zip(node.children, function.parameters, strict=True):
             is_reference = child[:2] == ("directive", "ref")
-            piece = self.leaf(
-                self.only_child(child) if is_reference else child, is_reference
-            )
+            inner = self.only_child(child) if is_reference else child
+            piece = self.leaf(inner, is_reference)
             if piece.sort is None:
                 raise self.fault("a custom directive cannot take this", child)
             if not sorts.fits(piece.sort, parameter.sort):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.model.definitions import Attr, Enum, Kind
@@ -103,15 +103,8 @@ def piece_of_attr(checker: Checker, attr: Attr, node: Node) -> Piece:
         is_open = kind.value is None or kind.text == "Type(Any)"
         return ending_in_type(checker, piece, kind.sort.about, is_open)
     if kind.form == "enum" and kind.sort.about:
-        if (key := ("piece", kind.sort.about)) not in checker.memo:
-            checker.memo[key] = _of_enum(piece, checker.definition(kind.sort.about))
-        shared: Piece = checker.memo[key]
-        return shared._replace(
-            node=node,
-            may_be_absent=piece.may_be_absent,
-            repeats=is_list,
-            sort=piece.sort,
-        )
+        enum = checker.definition(kind.sort.about)
+        return piece._replace(**checker.once(enum, lambda: _of_enum(enum)))
     if kind.form == "dialect" and kind.sort.about:
         return _of_dialect(checker, piece, kind.sort.about)
     return piece
@@ -137,9 +130,8 @@ def ending_in_type(
         return piece._replace(may_take=_AFTER_BARE_NAME if is_open else AFTER_WORD)
     signature = checker.declared[family].item.signature
     parameters = (*signature.params, *signature.attributes)
-    if all(
-        p.default or p.arity == "?" or p.kind.span.text == "unit" for p in parameters
-    ):
+    required = (p for p in parameters if not p.default and p.arity != "?")
+    if all(p.kind.span.text == "unit" for p in required):
         return piece._replace(takes=frozenset(["`<`"]), may_take=AFTER_VALUE)
     return piece
 
@@ -157,7 +149,8 @@ def _of_dialect(checker: Checker, piece: Piece, ref: Ref) -> Piece:
     )
 
 
-def _of_enum(piece: Piece, enum: Enum) -> Piece:
+def _of_enum(enum: Enum) -> dict[str, Any]:
+    """The fields of a `Piece` that all attributes of the enum share."""
     names = [case.name for case in enum.cases]
     if enum.is_flags and all(case.value for case in enum.cases):
         names.append("none")
@@ -165,28 +158,23 @@ def _of_enum(piece: Piece, enum: Enum) -> Piece:
         f"`{name}`" if name.isidentifier() and not enum.is_quoted else f'"{name}"'
         for name in names
     )
-    format = enum.format or ("`<` $value `>`" if enum.storage[0] == "#" else "$value")
+    format = enum.format or ("`<` $value `>`" if enum.is_attribute else "$value")
     nodes = [node for node in parse_format(format) if node.kind != "space"]
     either = frozenset(f"{mark}{name}{mark}" for name in names for mark in '`"')
-    piece = piece._replace(first=cases, also_reads=either)
-    if enum.storage[0] == "#":
-        piece = piece._replace(
-            first=(
-                piece_of_literal(nodes[0]).first
-                if nodes[0].kind == "literal"
-                else cases
-            ),
-            also_reads=either | {"`#`", "`<`"},
-            has_own_space=not format.lstrip().startswith("``"),
-        )
+    fields: dict[str, Any] = {"first": cases, "also_reads": either}
+    if enum.is_attribute:
+        if nodes[0].kind == "literal":
+            fields["first"] = piece_of_literal(nodes[0]).first
+        fields["also_reads"] = either | {"`#`", "`<`"}
+        fields["has_own_space"] = not format.lstrip().startswith("``")
     if nodes[-1].kind == "literal":
-        return piece._replace(takes=piece_of_literal(nodes[-1]).takes)
+        return fields | {"takes": piece_of_literal(nodes[-1]).takes}
     takes = set() if enum.is_quoted else set(AFTER_WORD)
     if enum.is_flags:
         takes.add("`|`")
-        if "," in (enum.separator or ("," if enum.storage[0] == "#" else "|")):
+        if "," in (enum.separator or ("," if enum.is_attribute else "|")):
             takes.update(after_comma(cases))
-    return piece._replace(takes=frozenset(takes))
+    return fields | {"takes": frozenset(takes)}
 
 
 def after_comma(tokens: Iterable[str]) -> list[str]:

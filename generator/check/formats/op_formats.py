@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from odsgen.generator.check.formats.coverage import FormatChecker
 from odsgen.generator.check.formats.first_sets import (
@@ -50,7 +50,7 @@ class CheckedFormat(NamedTuple):
 
 
 def _piece(node: Node, first: str, sort: Sort, arity: str) -> Piece:
-    sort = sorts.list_of(sort) if arity == "..." else sort
+    sort = sorts.with_arity(sort, arity)
     takes = AFTER_VALUE if first in ("an SSA value", "a block") else frozenset()
     return Piece(
         node, frozenset([first]), bool(arity), arity == "...", sort, takes=takes
@@ -85,18 +85,7 @@ class _OpFormat(FormatChecker):
         if name == "type":
             return self._types(self.only_child(node), is_reference)._replace(node=node)
         if name == "functional-type":
-            if len(node.children) != 2:
-                raise self.fault("`functional-type` takes inputs and results", node)
-            sides = [self._types(child, False) for child in node.children]
-            may_be_absent = all(side.may_be_absent for side in sides)
-            first = frozenset(["`(`"])
-            return sides[1]._replace(
-                node=node,
-                first=first,
-                may_be_absent=may_be_absent,
-                sort=None,
-                is_counted=True,
-            )
+            return self._functional_type(node)
         if name == "qualified":
             return self._qualified(node, is_reference)
         if name == "unqualified":
@@ -106,6 +95,14 @@ class _OpFormat(FormatChecker):
         if name == "ref":
             raise self.fault("`ref` is for an argument of a custom directive", node)
         raise self.unknown(node, [*self._parts, *self.attrs])
+
+    def _functional_type(self, node: Node) -> Piece:
+        if len(node.children) != 2:
+            raise self.fault("`functional-type` takes inputs and results", node)
+        inputs, results = (self._types(child, False) for child in node.children)
+        piece = results._replace(node=node, first=frozenset(["`(`"]), sort=None)
+        may_be_absent = inputs.may_be_absent and results.may_be_absent
+        return piece._replace(may_be_absent=may_be_absent, is_counted=True)
 
     def _qualified(self, node: Node, is_reference: bool) -> Piece:
         inner = self.only_child(node)
@@ -156,10 +153,8 @@ class _OpFormat(FormatChecker):
     def _types(self, node: Node, is_reference: bool) -> Piece:
         if node.kind == "variable" and node.text not in self._parts | self.attrs:
             raise self.unknown(node, list(self._parts))
-        if not self._names_parts(node) or self._named(node)[1].group not in (
-            "operands",
-            "results",
-        ):
+        group = self._names_parts(node) and self._named(node)[1].group
+        if group not in ("operands", "results"):
             raise self.fault("only operands and results have a type to spell", node)
         names, part = self._named(node)
         for name in names:
@@ -180,7 +175,7 @@ class _OpFormat(FormatChecker):
     def _ending(self, piece: Piece, names: list[str]) -> Piece:
         """With what the last of those types can reach for."""
         checker, op = self.env.checker, self._op
-        for slot in reversed((*op.operands, *op.results)):
+        for slot in reversed(op.slots):
             if slot.name in names:
                 is_open = self._has_angle and may_be_of_a_dialect(
                     Typing(checker, lowers=False).of_slot(op, slot, {}).types
@@ -250,16 +245,15 @@ def check_op_format(
     if clause.text is None:
         return CheckedFormat(Format(None, is_generic=True))
     # Ops of one shape share the outcome, which saves most of the work on a big dialect.
-    checker, slots = env.checker, (*op.operands, *op.results)
+    checker, slots = env.checker, op.slots
     shape = (clause.text.value, file, op.table, *_parts_of(op).items())
     is_plain = not op.attributes and not op.checks
     key = (*shape, *(slot.type for slot in slots)) if is_plain else None
-    if key is None or key not in checker.memo:
-        said = len(checker.diagnostics)
-        format = _OpFormat(env.at(file), clause.text, op, is_sound)
-        checked = CheckedFormat(format.run(), frozenset(format.typed))
-        if key is None or len(checker.diagnostics) > said or not is_sound:
-            return checked
+    if key in checker.memo:
+        return cast(CheckedFormat, checker.memo[key])
+    said = len(checker.diagnostics)
+    format = _OpFormat(env.at(file), clause.text, op, is_sound)
+    checked = CheckedFormat(format.run(), frozenset(format.typed))
+    if key and is_sound and len(checker.diagnostics) == said:
         checker.memo[key] = checked
-    found: CheckedFormat = checker.memo[key]
-    return found
+    return checked

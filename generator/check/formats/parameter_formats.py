@@ -129,15 +129,13 @@ def check_parameter_format(
     for clause, file in formats:
         if clause.text is None:
             raise error("only an op has a generic form", clause.keyword.span)
-        return _ParameterFormat(
-            env.at(file), clause.text, attrs, parametric.checks
-        ).run()
+        format = _ParameterFormat(env.at(file), clause.text, attrs, parametric.checks)
+        return format.run()
     for attr in attrs[:-1]:
         if attr.kind.form == "several":
             message = "only the last parameter can be variadic without a `format`"
             raise error(message, attr.span)
-    pieces = [
-        piece_of_attr(env.checker, a, Node("variable", a.name, 0, 0)) for a in attrs
-    ]
+    node = Node("variable", "", 0, 0)
+    pieces = [piece_of_attr(env.checker, a, node._replace(text=a.name)) for a in attrs]
     _require_apart(pieces, parametric.span)
     return Format(None)

@@ -9,6 +9,12 @@ from odsgen.generator.runtime.support.diagnostics import Note
 from odsgen.generator.syntax import tree
 
 
+def clash(name: str, other: str, spelled: str) -> str:
+    if name == other:
+        return f"`{name}` is defined twice"
+    return f"`{name}` and `{other}` would both be `{spelled}` in Python"
+
+
 class Distinct:
     def __init__(self, checker: Checker, spell: Callable[[str], str] = str) -> None:
         self._checker = checker
@@ -21,11 +27,6 @@ class Distinct:
         first = self._seen.setdefault(spelled, name)
         if first is name:
             return True
-        if first.text == name.text:
-            message = f"`{name.text}` is defined twice"
-        else:
-            message = (
-                f"`{name.text}` and `{first.text}` would both be `{spelled}` in Python"
-            )
+        message = clash(name.text, first.text, spelled)
         self._checker.report(message, name.span, Note("the other is here", first.span))
         return False

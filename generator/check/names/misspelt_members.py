@@ -65,13 +65,8 @@ class Members:
                 return [self._checker.built[ref]]
             case ex.Lookup(symbol, names):
                 for op in () if names else self.ops(OPERATION) or ():
-                    parts = (
-                        part for check in op.checks for part in check.condition.walk()
-                    )
-                    lookups = (part for part in parts if isinstance(part, ex.Lookup))
-                    names = [
-                        n for each in lookups if each.symbol == symbol for n in each.ops
-                    ]
+                    same = (each for each in op.lookups if each.symbol == symbol)
+                    names = [name for each in same for name in each.ops]
             case ex.Builtin("parent", (child,)):
                 inner = self.ops(child) or ()
                 lists = [[n for t in op.traits for n in t.arguments] for op in inner]
@@ -151,14 +146,14 @@ class Members:
         elif name not in self._op_members:
             # Of an op that we do not define, any attribute can be read.
             is_open = ops is None or self.at_hand in self.about_foreign_ops
-            self._require_somewhere(name, self._op_members, (OPS,), is_open, span)
+            self._require_somewhere(name, span, of_op=True, is_open=is_open)
 
     def _member_of_anything(self, owner: Expr, name: str, span: Span) -> None:
         known, words = self._all_members, self.known
         if name not in known and name not in words.target_keys:
             is_target = any(isinstance(part, ex.TargetValue) for part in owner.walk())
             is_open = is_target or words.has_open_externs
-            self._require_somewhere(name, known, (OPS, PARAMETRICS), is_open, span)
+            self._require_somewhere(name, span, of_op=False, is_open=is_open)
 
     @cached_property
     def _op_members(self) -> set[str]:
@@ -171,22 +166,19 @@ class Members:
         return {*MEMBER_NAMES, *self._op_members, *parameters, *self._map_keys}
 
     def _require_somewhere(
-        self,
-        name: str,
-        likely: Collection[str],
-        kinds: tuple[tuple[str, ...], ...],
-        is_open: bool,
-        span: Span,
+        self, name: str, span: Span, of_op: bool, is_open: bool
     ) -> None:
+        kinds = [OPS] if of_op else [OPS, PARAMETRICS]
+        likely = self._op_members if of_op else self._all_members
         near = self.near(name, likely)
         if is_open or any(self._is_part(name, keywords) for keywords in kinds):
             if near:
                 self.warn(f"`{name}` may be misspelt{near}", span)
         elif near or name not in vocabulary.xdsl_attributes():
             hint = near or self._checker.hint(name, likely)
-            if len(kinds) == 1:
+            if of_op:
                 hint = hint or "; if another dialect's op has it, `use` that dialect"
-            owner = "op" if len(kinds) == 1 else "op, type or value"
+            owner = "op" if of_op else "op, type or value"
             raise error(f"no {owner} has `{name}`{hint}", span)
 
     def target_key(self, key: tuple[str, ...], span: Span) -> None:

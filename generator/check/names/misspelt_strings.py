@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, product, starmap
 
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.names import vocabulary
@@ -42,19 +42,10 @@ class Strings:
         self._members = members
 
     def require_comparable(self, left: Expr, right: Expr, span: Span) -> None:
-        pairs = [
-            (a, b)
-            for a in self._members.sorts_of(left)
-            for b in self._members.sorts_of(right)
-        ]
+        pairs = list(product(*map(self._members.sorts_of, (left, right))))
         is_about_parts = isinstance(left, ex.Member) or isinstance(right, ex.Member)
-        # An `i1` attribute may be compared with `true`, or with 1.
-        numbers = {"bool", "int", "float"}
-        if is_about_parts and pairs:
-            if not any(
-                sorts.common(a, b) or {a.name, b.name} <= numbers for a, b in pairs
-            ):
-                raise error(f"{pairs[0][0]} never equals {pairs[0][1]}", span)
+        if is_about_parts and pairs and not any(starmap(_may_be_equal, pairs)):
+            raise error(f"{pairs[0][0]} never equals {pairs[0][1]}", span)
 
     def comparison(self, left: Expr, right: Expr, span: Span) -> None:
         for one, other in (left, right), (right, left):
@@ -64,14 +55,13 @@ class Strings:
 
     def is_op_name(self, expr: Expr) -> bool:
         match expr:
+            case ex.Builtin("op_name" | "defining_name"):
+                return True
             case ex.For(body=body):
                 return self.is_op_name(body)
             case ex.Member(owner, "name"):
                 return self._members.sorts_of(owner) == [sorts.OP]
-        return isinstance(expr, ex.Builtin) and expr.name in (
-            "op_name",
-            "defining_name",
-        )
+        return False
 
     def _string(self, compared: Expr, text: str, span: Span) -> None:
         """That what is compared with the text can be that text."""
@@ -86,18 +76,11 @@ class Strings:
                     cases = {case.name for case in found.cases}
                     self._members.require_among(text, cases, enum.name, span)
             case ex.Field(name, sort=sorts.STRING):
-                attrs = (
-                    a
-                    for op in self._members.ops(OPERATION) or ()
-                    for a in op.attributes
-                )
-                for allowed in (
-                    a.allowed for a in attrs if a.name == name and a.allowed
-                ):
-                    choices = set(strings_in(allowed))
-                    if text not in choices and (
-                        near := self._members.near(text, choices)
-                    ):
+                ops = self._members.ops(OPERATION) or ()
+                attrs = (a for op in ops for a in op.attributes if a.name == name)
+                for choices in (set(strings_in(a.allowed)) for a in attrs if a.allowed):
+                    near = text not in choices and self._members.near(text, choices)
+                    if near:
                         self._members.warn(f"`{name}` is never `{text}`{near}", span)
             case ex.Local() | ex.Member():
                 # It may hold an op's name.
@@ -116,15 +99,14 @@ class Strings:
             raise error(complaint, span)
 
     def _op_names(self, dialect: str) -> set[str]:
-        key = "op names", dialect
-        if key not in self._checker.memo:
+        def collect() -> set[str]:
             module = self._checker.sources.named(dialect)
             names = {f"{dialect}.{n}" for n in module.tables["op"]} if module else set()
             if not module or module.home.is_builtin:
                 names.update(vocabulary.xdsl_ops(dialect))
-            self._checker.memo[key] = names
-        found: set[str] = self._checker.memo[key]
-        return found
+            return names
+
+        return self._checker.once(("op names", dialect), collect)
 
     def op_name(self, text: str, span: Span, is_prefix: bool = False) -> None:
         dialect, dot, rest = text.partition(".")
@@ -148,9 +130,8 @@ class Strings:
         if is_known(names, text) or (names and self._members.known.names_raw_op(text)):
             return
         near = "" if is_prefix else self._members.near(text, names)
-        for other in (
-            () if names else sorted({*builtin_files(), *(h.name for h in homes)})
-        ):
+        dialects = {*builtin_files(), *(home.name for home in homes)}
+        for other in () if names else sorted(dialects):
             is_slip = is_near(dialect, other) or _lacks_a_letter(dialect, other)
             if is_slip and is_known(self._op_names(other), f"{other}.{rest}"):
                 near = f"; did you mean `{other}.{rest}`?"
@@ -163,6 +144,12 @@ class Strings:
         if module:
             self._members.warn(f"odsgen does not define `{text}`", span)
         self._members.about_foreign_ops.add(self._members.at_hand)
+
+
+def _may_be_equal(one: Sort, other: Sort) -> bool:
+    """An `i1` attribute may be compared with `true`, or with 1."""
+    are_numbers = {one.name, other.name} <= {"bool", "int", "float"}
+    return are_numbers or sorts.common(one, other) is not None
 
 
 def _lacks_a_letter(name: str, other: str) -> bool:

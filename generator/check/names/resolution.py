@@ -10,7 +10,7 @@ from typing import NamedTuple
 from attrs import evolve
 
 from odsgen.generator.check.checker import Broken, Checker
-from odsgen.generator.check.expressions import dependencies
+from odsgen.generator.check.names.duplicates import clash
 from odsgen.generator.check.names.visibility import is_visible
 from odsgen.generator.check.names.vocabulary import xdsl_ops
 from odsgen.generator.check.sources import Declared, File, Namespace, builtin_files
@@ -48,6 +48,16 @@ class Env(NamedTuple):
     def check(self, expr: tree.Expr, wanted: Sort, what: str = "this") -> Expr:
         return coerce(self.infer(expr, wanted), wanted, expr.span, what)
 
+    def constant(
+        self, expr: tree.Expr, wanted: Sort, fault: str, what: str = "this"
+    ) -> Expr:
+        """One that has a value as it stands. `fault` is the message if it needs more."""
+        found = self.check(expr, wanted, what)
+        if not self.checker.is_closed(found):
+            raise error(fault, expr.span)
+        self.checker.evaluator.value(found, expr.span)
+        return found
+
     def guard(self, expr: tree.Expr | None) -> Expr | None:
         if expr is None:
             return None
@@ -57,25 +67,17 @@ class Env(NamedTuple):
 
     def require_no_ops(self, expr: Expr, span: Span, what: str) -> None:
         """A `def` may make them, wherever it is called from."""
-        if dependencies.built_ops(self.checker, expr):
+        if self.checker.built_ops(expr):
             raise error(f"{what} cannot make ops", span)
 
     def local(self, name: tree.Name, sort: Sort) -> Env:
         """With what `let` or `for` binds, which in Python must hide nothing else."""
-        spelled = local_name(name.text)
-        hidden = [
-            other
-            for other, found in self.names.items()
-            if isinstance(found, ex.Local)
-            and other != name.text
-            and local_name(other) == spelled
-        ]
         self.require_unhidden(name)
-        if hidden:
-            message = (
-                f"`{name.text}` and `{hidden[0]}` would both be `{spelled}` in Python"
-            )
-            raise error(message, name.span)
+        spelled = local_name(name.text)
+        for other, found in self.names.items():
+            is_local = isinstance(found, ex.Local) and other != name.text
+            if is_local and local_name(other) == spelled:
+                raise error(clash(name.text, other, spelled), name.span)
         return self.binding({name.text: ex.Local(name.text, sort=sort)})
 
     def require_unhidden(self, name: tree.Name) -> None:
@@ -212,18 +214,13 @@ def as_test(found: Expr) -> Expr:
 def coerce(found: Expr, wanted: Sort, span: Span, what: str = "this") -> Expr:
     if found.sort.name == "needs" and wanted.name in ("bool", "any"):
         return as_test(found)
-    if (
-        isinstance(found, ex.List)
-        and wanted.name == "list"
-        and found.sort.item == sorts.ANY
-    ):
+    is_mixed = wanted.name == "list" and found.sort.item == sorts.ANY
+    if isinstance(found, ex.List) and is_mixed:
         wanted_item, each = wanted.item or sorts.ANY, f"each item of {what}"
         items = (coerce(item, wanted_item, span, each) for item in found.items)
         return evolve(found, items=tuple(items))
     if isinstance(found, ex.If) and found.sort == sorts.ANY:
-        then, other = (
-            coerce(e, wanted, span, what) for e in (found.then, found.otherwise)
-        )
+        then, other = (coerce(e, wanted, span, what) for e in found.children[1:])
         return evolve(found, then=then, otherwise=other)
     if not sorts.fits(found.sort, wanted):
         hint = ""

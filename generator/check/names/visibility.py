@@ -22,12 +22,8 @@ def offered(module: str, is_dialect: bool) -> tuple[str, ...]:
     return _OFFERED.get(module, _OF_A_DIALECT if is_public_dialect else ())
 
 
-def is_public(declared: Declared) -> bool:
-    namespace = declared.file.namespace
-    return not namespace.home.is_builtin or declared.keyword in offered(
-        namespace.home.name, namespace.is_dialect
-    )
-
-
 def is_visible(declared: Declared, user: File) -> bool:
-    return user.namespace.home.is_builtin or is_public(declared)
+    home = declared.file.namespace.home
+    if user.namespace.home.is_builtin or not home.is_builtin:
+        return True
+    return declared.keyword in offered(home.name, declared.file.namespace.is_dialect)

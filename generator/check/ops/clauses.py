@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from odsgen.generator.check.checker import Checker
-from odsgen.generator.check.expressions import dependencies, source_text
+from odsgen.generator.check.expressions import source_text
 from odsgen.generator.check.expressions.arguments import plain
 from odsgen.generator.check.expressions.literals import interpolate
 from odsgen.generator.check.names.resolution import Env
@@ -50,9 +50,8 @@ class Body:
 
     def _gather(self, clauses: Sequence[Written]) -> None:
         """Formats and answers come after those of the traits, which they replace."""
-        for written in sorted(
-            clauses, key=lambda w: w.clause.keyword.text in _REPLACING
-        ):
+        in_order = sorted(clauses, key=lambda w: w.clause.keyword.text in _REPLACING)
+        for written in in_order:
             keyword = written.clause.keyword.text
             if keyword != "is":
                 self.in_order.append(written)
@@ -108,15 +107,11 @@ def check_verify(env: Env, written: Written) -> Check:
     env.require_no_ops(condition, clause.values[0].span, "`verify`")
     if message:
         env.require_no_ops(message, clause.text.span, "`verify`")
-        needs = dependencies.inputs(env.checker, message) - dependencies.inputs(
-            env.checker, condition
-        )
-        if "target" in needs:
+        if "target" in env.checker.inputs(message) - env.checker.inputs(condition):
             fault = "the message can name the target only if the condition does"
             raise error(fault, clause.text.span)
-    return Check(
-        condition, message or condition, source_text.written(clause.values[0].span)
-    )
+    text = source_text.written(clause.values[0].span)
+    return Check(condition, message or condition, text)
 
 
 def clauses_of(checker: Checker, declared: Declared) -> list[Written]:

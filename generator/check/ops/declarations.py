@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from odsgen.generator.check.checker import Checker
-from odsgen.generator.check.expressions import dependencies
 from odsgen.generator.check.names.resolution import Env
 from odsgen.generator.check.ops import overload_tables
 from odsgen.generator.check.ops.clauses import Body, check_verify, clauses_of
@@ -11,7 +10,7 @@ from odsgen.generator.check.ops.generics import Bound
 from odsgen.generator.check.ops.inference import determined
 from odsgen.generator.check.ops.requirements import check_requires
 from odsgen.generator.check.ops.signatures import Signature
-from odsgen.generator.check.ops.traits import check_op_traits
+from odsgen.generator.check.ops.traits import EFFECTS, check_op_traits
 from odsgen.generator.check.sources import Declared
 from odsgen.generator.check.types import kinds
 from odsgen.generator.check.types.parametrics import require_dialect
@@ -19,8 +18,6 @@ from odsgen.generator.model.definitions import Check, Effect, Op
 from odsgen.generator.runtime.support.diagnostics import error, plural
 from odsgen.generator.runtime.support.python_names import global_name
 from odsgen.generator.syntax import tree
-
-_EFFECTS = ("reads", "writes", "allocates", "frees")
 
 
 def check_head(checker: Checker, declared: Declared) -> Op:
@@ -34,9 +31,8 @@ def check_head(checker: Checker, declared: Declared) -> Op:
     if family is not declared:
         clauses += clauses_of(checker, declared)
     body = checker.memo[declared] = Body(checker, clauses)
-    signature = Signature(
-        Env(checker, family.file, op=declared), family.item, bounds, body
-    )
+    outer = Env(checker, family.file, op=declared)
+    signature = Signature(outer, family.item, bounds, body)
     # Without its types, what follows from them cannot be judged.
     checker.failures += any(bound.is_open and not bound.declared for bound in bounds)
     env = signature.env
@@ -88,9 +84,8 @@ def _family(checker: Checker, declared: Declared) -> tuple[Declared, list[Bound]
     is_alone = declared.keyword == "family"
     bounds = [Bound(g.name, g.bound, is_open=is_alone) for g in generics]
     if value is not None:
-        if len(given) > len(bounds) or not all(
-            b.declared for b in bounds[len(given) :]
-        ):
+        are_rest_bounded = all(bound.declared for bound in bounds[len(given) :])
+        if len(given) > len(bounds) or not are_rest_bounded:
             count = plural(len(bounds), "set")
             raise error(
                 f"`{family.name}` takes {count} of types in `[...]`", value.span
@@ -112,7 +107,7 @@ def _checks(
             if is_sound and rows.decide(checker, check.condition):
                 span = written.clause.values[0].span
                 rows = overload_tables.keep(checker, rows, check.condition, span)
-            elif "target" in dependencies.inputs(checker, check.condition):
+            elif "target" in checker.inputs(check.condition):
                 target_checks.append(check)
             else:
                 checks.append(check)
@@ -120,11 +115,12 @@ def _checks(
 
 
 def _require_binders(checker: Checker, op: Op) -> None:
-    slots = (*op.operands, *op.results)
-    bound = {slot.generic for slot in slots} | {attr.generic for attr in op.attributes}
+    bound = {slot.generic for slot in op.slots} | {
+        attr.generic for attr in op.attributes
+    }
     loose = [generic for generic in op.generics if generic.name not in bound]
     if loose and op.table:
-        given = bound.union(slot.name for slot in slots)
+        given = bound.union(slot.name for slot in op.slots)
         bound.update(determined(op.table, frozenset(filter(None, given))))
     for generic in loose:
         if generic.name not in bound:
@@ -138,25 +134,17 @@ def _require_binders(checker: Checker, op: Op) -> None:
 def _effects(signature: Signature, body: Body) -> tuple[Effect, ...]:
     env, found = signature.env, []
     names = [slot.name for slot in (*signature.operands, *signature.results)]
-    for verb in _EFFECTS:
+    for verb in EFFECTS:
         for clause, file in body[verb]:
             with env.checker:
                 guard = env.at(file).guard(clause.guard)
-                if (
-                    guard
-                    and clause.guard
-                    and "target" in dependencies.inputs(env.checker, guard)
-                ):
-                    raise error(
-                        "an effect cannot depend on the target", clause.guard.span
-                    )
+                if guard and "target" in env.checker.inputs(guard):
+                    raise error("an effect cannot depend on the target", guard.span)
                 for value in clause.values:
                     name = value.span.text
                     if name not in names and name != "memory":
                         hint = env.checker.hint(name, [*names, "memory"])
-                        message = (
-                            f"`{name}` is no operand or result, nor `memory`{hint}"
-                        )
-                        raise error(message, value.span)
+                        what = "is no operand or result, nor `memory`"
+                        raise error(f"`{name}` {what}{hint}", value.span)
                     found.append(Effect(verb, name if name in names else None, guard))
     return tuple(found)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from odsgen.generator.check.expressions import dependencies
 from odsgen.generator.check.names.resolution import Env, coerce
 from odsgen.generator.check.ops import overload_tables
 from odsgen.generator.check.rules.type_flow import common_types
@@ -64,20 +63,18 @@ class Generics:
         if expr is None:
             return evolve(generic, bound=UNKNOWN) if bound.is_open else generic
         name, found = generic.name, self.env.at(file).infer(expr, sorts.SET)
-        if (found.sort.item or found.sort).name != "int" or found.sort.name == "list":
+        if found.sort.element.name != "int" or found.sort.name == "list":
             coerce(found, sorts.SET, expr.span, f"the bound of `{name}`")
         rows = overload_tables.extend(self._checker, self.rows, name, found, expr.span)
         self.rows = rows or self.rows
-        if not rows and not dependencies.is_closed(self._checker, found):
+        if not rows and not self._checker.is_closed(found):
             self._require(name, found, expr)
             found = ex.Known("Any", sort=Sort("set", about=found.sort.about))
-        if (
-            bound.given
-            and bound.declared
-            and bound.declared.span.text != expr.span.text
-        ):
-            self._within_family(name, found, bound.declared, expr, bool(rows))
-        return Generic(name, found, expr.span.text, bool(rows), generic.span)
+        generic = Generic(name, found, expr.span.text, bool(rows), generic.span)
+        family = bound.declared
+        if bound.given and family and family.span.text != expr.span.text:
+            self._within_family(generic, family, expr)
+        return generic
 
     def _require(self, name: str, allowed: Expr, expr: tree.Expr) -> None:
         field = ex.Field(name, sort=sorts.TYPE)
@@ -87,37 +84,21 @@ class Generics:
         self.checks.append(Check(test, message, f"isa({name}, {expr.span.text})"))
 
     def _within_family(
-        self,
-        name: str,
-        bound: Expr,
-        declared: tree.Expr,
-        given: tree.Expr,
-        is_finite: bool,
+        self, generic: Generic, family: tree.Expr, given: tree.Expr
     ) -> None:
-        allowed = self.env.infer(declared, sorts.SET)
-        if not is_finite or not self.rows.decide(self._checker, allowed):
-            self._require(name, allowed, declared)
-            self._require_overlap(allowed, bound, declared, given)
+        checker, name = self._checker, generic.name
+        allowed = self.env.infer(family, sorts.SET)
+        only = f"the family allows only {family.span.text}"
+        if generic.is_finite and self.rows.decide(checker, allowed):
+            is_single = allowed.sort.name in ("type", "int")
+            for row in self.rows.rows:
+                members = checker.evaluator.value(allowed, family.span, row)
+                if members != row[name] and (is_single or row[name] not in members):
+                    raise error(f"{only}, not {row[name]}", given.span)
             return
-        for row in self.rows.rows:
-            members = self._checker.evaluator.value(allowed, declared.span, row)
-            if members != row[name] and (
-                allowed.sort.name in ("type", "int") or row[name] not in members
-            ):
-                message = (
-                    f"the family allows only {declared.span.text}, not {row[name]}"
-                )
-                raise error(message, given.span)
-
-    def _require_overlap(
-        self, allowed: Expr, bound: Expr, declared: tree.Expr, given: tree.Expr
-    ) -> None:
-        if all(
-            dependencies.is_closed(self._checker, each) for each in (allowed, bound)
-        ):
-            sets = (
-                self._checker.evaluator.value(e, given.span) for e in (allowed, bound)
-            )
+        self._require(name, allowed, family)
+        bounds = allowed, generic.bound
+        if all(map(checker.is_closed, bounds)):
+            sets = (checker.evaluator.value(each, given.span) for each in bounds)
             if common_types(*map(as_set, sets)) is None:
-                only = f"only {declared.span.text}, not {given.span.text}"
-                raise error(f"the family allows {only}", given.span)
+                raise error(f"{only}, not {given.span.text}", given.span)

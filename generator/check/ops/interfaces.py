@@ -50,8 +50,5 @@ def check_extension(checker: Checker, declared: Declared) -> tuple[Extension, ..
             if clause.keyword.text != "implements":
                 raise error("`extend` takes only `implements`", clause.keyword.span)
             for value in clause.values:
-                implementation = check_implementation(env, value)
-                found.append(
-                    Extension(name, op.ref if op else None, implementation, op)
-                )
+                found.append(Extension(name, check_implementation(env, value), op))
     return tuple(found)

@@ -12,7 +12,6 @@ from attrs import evolve
 from xdsl.ir import TypeAttribute
 
 from odsgen.generator.check.checker import Checker
-from odsgen.generator.check.expressions import dependencies
 from odsgen.generator.check.ops.raw_ops import converters
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
@@ -53,7 +52,7 @@ def fit_for_raw_op(checker: Checker, op: Op) -> Op:
             message = f"the raw op has only LLVM's types, so it cannot {found[1]}"
             raise error(message, found[0].span or asked.span or span, advice)
 
-    for slot in (*op.operands, *op.results):
+    for slot in op.slots:
         if _parameter_asked(op, slot.type):
             require(slot.type, slot.type_span, _FINITE)
     for intrinsic in op.intrinsics:
@@ -92,14 +91,10 @@ def _question(checker: Checker, op: Op, asked: Expr) -> tuple[Expr, str] | None:
     if part := _parameter_asked(op, asked):
         return part, f"know `{part.name}`"
     names = {generic.name for generic in op.generics}
-    if not any(
-        (
-            p.name in names
-            if isinstance(p, ex.Field)
-            else p.sort.name == "type" and p.fields
-        )
-        for p in asked.walk()
-    ):
+    types = (
+        p for p in asked.walk() if p.sort.name == "type" and type(p) is not ex.Field
+    )
+    if names.isdisjoint(asked.fields) and not any(part.fields for part in types):
         return None
     for views in (*_of_table(checker, op), *_of_open_sets(checker, op, asked)):
         if views.native != views.raw:
@@ -114,7 +109,7 @@ def _question(checker: Checker, op: Op, asked: Expr) -> tuple[Expr, str] | None:
 def _parameter_asked(op: Op, asked: Expr) -> ex.Part | None:
     """Of a dialect's type, unless the overload table has the type."""
     unlisted = {g.name for g in op.generics if not g.is_finite}
-    unlisted.update(slot.name for slot in (*op.operands, *op.results))
+    unlisted.update(slot.name for slot in op.slots)
     for part in asked.walk():
         if isinstance(part, ex.Part) and (owner := part.owner).sort.name == "type":
             about = owner.sort.about
@@ -139,7 +134,7 @@ def _lost(
 
 def _answer(checker: Checker, op: Op, expr: Expr, types: _Types) -> str | None:
     fields = dict(types)
-    for slot in (*op.operands, *op.results):
+    for slot in op.slots:
         if slot.name in types:
             value = Typed(types[slot.name])
             fields[slot.name] = (value,) if slot.arity == "..." else value
@@ -155,7 +150,7 @@ def _of_table(checker: Checker, op: Op) -> Iterator[_Views]:
     if op.table is None or op.llvm_table is None:
         return
     literal = checker.evaluator.literal
-    slots = [s.name for s in (*op.operands, *op.results) if s.name in op.table.columns]
+    slots = [s.name for s in op.slots if s.name in op.table.columns]
     typed = [a.generic for a in op.attributes if a.generic in op.table.columns]
 
     def key(row: _Types) -> tuple[Any, ...]:
@@ -174,17 +169,15 @@ def _of_table(checker: Checker, op: Op) -> Iterator[_Views]:
 
 
 def _of_open_sets(checker: Checker, op: Op, asked: Expr) -> Iterator[_Views]:
-    evaluator, slots = checker.evaluator, (*op.operands, *op.results)
-    parts = dependencies.reached(checker, asked)
+    evaluator, slots = checker.evaluator, op.slots
+    parts = checker.reached(asked)
     named = [part.text for part in parts if isinstance(part, ex.Literal)]
     probes = [evaluator.literal(text) for text in (*_PROBES, *named)]
     bounds = {g.name: g.bound for g in op.generics if not g.is_finite}
     bounds |= {slot.name: slot.type for slot in slots}
     converter = converters(checker)[0]
     for name, bound in bounds.items():
-        if bound.sort.name not in ("set", "type") or not dependencies.is_closed(
-            checker, bound
-        ):
+        if bound.sort.name not in ("set", "type") or not checker.is_closed(bound):
             continue
         allowed = as_set(evaluator.value(bound, None))
         sharers = [name, *(slot.name for slot in slots if slot.generic == name)]

@@ -18,14 +18,8 @@ from odsgen.generator.check.ops.lowered_types import fit_for_raw_op
 from odsgen.generator.check.ops.signatures import fields_of, part_names
 from odsgen.generator.check.rules.rule_items import check_clause
 from odsgen.generator.check.sources import Declared
-from odsgen.generator.model.definitions import (
-    Implementation,
-    Instruction,
-    Intrinsic,
-    Op,
-    Retype,
-    Rule,
-)
+from odsgen.generator.model import definitions as model
+from odsgen.generator.model.definitions import Instruction, Intrinsic, Op, Retype, Rule
 from odsgen.generator.model.expressions import constant
 from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime.support.diagnostics import Note, error
@@ -111,9 +105,9 @@ def _lowerings(
 
 def _implementations(
     env: Env, body: Body, own: Sequence[tree.Clause]
-) -> tuple[Implementation, ...]:
+) -> tuple[model.Implementation, ...]:
     """An op's own answers replace its family's."""
-    found: dict[Ref, Implementation] = {}
+    found: dict[Ref, model.Implementation] = {}
     listed: set[tuple[Ref, bool]] = set()
     for clause, file in body["implements"]:
         is_own = clause in own
@@ -130,21 +124,22 @@ def _implementations(
 def _instructions(env: Env, clauses: Sequence[Written]) -> tuple[Instruction, ...]:
     found: list[Instruction] = []
     for clause, file in clauses:
-        assert clause.text is not None
+        inner, written = env.at(file), clause.text
+        assert written is not None
         with env.checker:
-            is_llvm, inner = clause.keyword.text == "llvm", env.at(file)
-            if is_llvm and found and found[-1].guard is None:
-                note = Note("this one always applies", found[-1].span)
-                raise error("this clause can never apply", clause.keyword.span, note)
-            text = (
-                interpolate(inner, clause.text)
-                if is_llvm
-                else constant(clause.text.value)
-            )
-            env.require_no_ops(text, clause.text.span, "an instruction")
-            if not clause.text.value.strip() and not is_llvm:
-                raise error("this names no instruction", clause.text.span)
-            found.append(Instruction(text, inner.guard(clause.guard), clause.text.span))
+            if clause.keyword.text == "llvm":
+                if found and found[-1].guard is None:
+                    note = Note("this one always applies", found[-1].span)
+                    raise error(
+                        "this clause can never apply", clause.keyword.span, note
+                    )
+                text = interpolate(inner, written)
+                env.require_no_ops(text, written.span, "an instruction")
+            elif written.value.strip():
+                text = constant(written.value)
+            else:
+                raise error("this names no instruction", written.span)
+            found.append(Instruction(text, inner.guard(clause.guard), written.span))
     return tuple(found)
 
 
@@ -159,10 +154,9 @@ def _check_terminators(env: Env, op: Op, body: Body) -> None:
             if not last.has("Terminator"):
                 message = f"{last.name} cannot end a region without `is Terminator`"
                 raise error(message, clause.other.span, note)
-            needs = [s for s in (*last.operands, *last.results) if not s.arity]
-            if op.has("ImplicitTerminator") and (
-                needs or any(a.is_required for a in last.attributes)
-            ):
+            has_values = any(not slot.arity for slot in last.slots)
+            has_attributes = any(attr.is_required for attr in last.attributes)
+            if op.has("ImplicitTerminator") and (has_values or has_attributes):
                 message = (
                     f"{last.name} cannot be left out, for it always carries something"
                 )

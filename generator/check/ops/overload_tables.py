@@ -7,7 +7,6 @@ from itertools import chain, compress
 from typing import Any, NamedTuple
 
 from odsgen.generator.check.checker import Checker
-from odsgen.generator.check.expressions import dependencies
 from odsgen.generator.model.definitions import Slot, Table
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.runtime.expressions.functions import Choices
@@ -27,16 +26,13 @@ class Rows(NamedTuple):
 
     def decide(self, checker: Checker, expr: Expr) -> bool:
         """Whether a row is all that the expression needs."""
-        return expr.fields <= set(self.names) and not dependencies.inputs(checker, expr)
+        return expr.fields <= set(self.names) and not checker.inputs(expr)
 
 
 def _step(checker: Checker, rows: Rows, *what: str | Expr) -> tuple[Any, ...]:
     # Thousands of ops share a few signatures, so each step is taken once.
     code = checker.evaluator.python.code
-    return (
-        *rows.key,
-        *(part if isinstance(part, str) else code(part) for part in what),
-    )
+    return rows.key + tuple(p if isinstance(p, str) else code(p) for p in what)
 
 
 def extend(
@@ -46,11 +42,8 @@ def extend(
     if not rows.decide(checker, bound):
         return None
     key = _step(checker, rows, name, bound)
-    if key not in checker.memo:
-        found = _extended(checker, rows, name, bound, span)
-        checker.memo[key] = found and Rows(key, (*rows.names, name), found)
-    extended: Rows | None = checker.memo[key]
-    return extended
+    found = checker.once(key, lambda: _extended(checker, rows, name, bound, span))
+    return Rows(key, (*rows.names, name), found) if found else None
 
 
 def _extended(
@@ -73,26 +66,19 @@ def _extended(
 
 def keep(checker: Checker, rows: Rows, condition: Expr, span: Span) -> Rows:
     key = _step(checker, rows, "if", condition)
-    if key not in checker.memo:
-        kept = list(
-            compress(rows.rows, checker.evaluator.values(condition, span, rows.rows))
-        )
-        if not kept:
-            outcome = "holds for no overload" if rows.names else "never holds"
-            raise error(f"this {outcome}, so the op can never be used", span)
-        checker.memo[key] = Rows(key, rows.names, kept)
-    found: Rows = checker.memo[key]
-    return found
+    values = checker.evaluator.values
+    holds = checker.once(key, lambda: values(condition, span, rows.rows))
+    if not any(holds):
+        outcome = "holds for no overload" if rows.names else "never holds"
+        raise error(f"this {outcome}, so the op can never be used", span)
+    return Rows(key, rows.names, list(compress(rows.rows, holds)))
 
 
 def tabulate(checker: Checker, rows: Rows, slots: Sequence[Slot]) -> Table | None:
     """With a column for each slot whose one type follows from the finite generics."""
     decided = [slot for slot in slots if rows.decide(checker, slot.type)]
     key = _step(checker, rows, "of", *chain(*((s.name, s.type) for s in decided)))
-    if key not in checker.memo:
-        checker.memo[key] = _table(checker, rows, decided)
-    table: Table | None = checker.memo[key]
-    return table
+    return checker.once(key, lambda: _table(checker, rows, decided))
 
 
 def _table(checker: Checker, rows: Rows, slots: Sequence[Slot]) -> Table | None:
@@ -100,9 +86,8 @@ def _table(checker: Checker, rows: Rows, slots: Sequence[Slot]) -> Table | None:
     columns = {name: [row[name] for row in rows.rows] for name in rows.names}
     for slot in slots:
         varies = bool(slot.type.fields)
-        cells = evaluator.values(
-            slot.type, slot.type_span, rows.rows if varies else [{}]
-        )
+        choices = rows.rows if varies else [{}]
+        cells = evaluator.values(slot.type, slot.type_span, choices)
         for cell in {id(cell): cell for cell in cells}.values():
             members = cell.members if isinstance(cell, TypeSet) else [cell]
             if members == ():

@@ -8,12 +8,12 @@ from attrs import evolve
 from xdsl.ir import Attribute
 
 from odsgen.generator.check.checker import Checker
-from odsgen.generator.check.expressions import dependencies
 from odsgen.generator.check.expressions.arguments import plain
 from odsgen.generator.check.names.resolution import Env, coerce
 from odsgen.generator.check.ops.inference import unknown_slots
 from odsgen.generator.check.rules.building import is_untyped_constant
 from odsgen.generator.check.rules.erased_values import own_value_in
+from odsgen.generator.check.types.parametrics import misnamed
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Attr, Intrinsic, Op, Retype, Table
@@ -61,19 +61,16 @@ def check_intrinsic(env: Env, op: Op, clause: tree.Clause, number: int) -> Intri
         return found
     raw_name = _raw_name(env, op, clause.other, number)
     short = raw_name.removeprefix(f"{op.ref.home.name}.")
-    return evolve(
-        found, raw_name=raw_name, raw=Ref(op.ref.home, class_name(short, "Op"))
-    )
+    raw = Ref(op.ref.home, class_name(short, "Op"))
+    return evolve(found, raw_name=raw_name, raw=raw)
 
 
 def _raw_name(env: Env, op: Op, given: tree.Name | None, number: int) -> str:
     dialect, _, name = op.name.partition(".")
     if given is None:
         return f"{dialect}.intr.{name}" + (f"_{number}" if number > 1 else "")
-    if not re.fullmatch(r"[\w$][\w$.]*", given.text, re.ASCII):
-        raise error(
-            "MLIR's names hold only letters, digits, `_`, `$` and `.`", given.span
-        )
+    if fault := misnamed(given.text):
+        raise error(fault, given.span)
     if env.find(given.text, "op"):
         message = f"`{given.text}` exists already; to lower to it, use `wraps`"
         raise error(message, given.span)
@@ -108,7 +105,7 @@ def _argument(env: Env, op: Op, argument: tree.Argument) -> Expr:
 
 
 def _require_values(env: Env, found: Expr, span: Span) -> None:
-    is_number = (found.sort.item or found.sort).name in ("int", "float", "any")
+    is_number = found.sort.element.name in ("int", "float", "any")
     match found:
         case ex.List(items):
             for item in items:
@@ -157,68 +154,57 @@ def check_wraps(env: Env, op: Op, clause: tree.Clause) -> Retype:
             hint = env.checker.hint(attr.name, attrs)
             raise error(f"{other.name} has no attribute `{attr.name}`{hint}", attr.span)
         what = f"`{attr.name}`, for {other.name},"
-        coerce(
-            env.names[attr.name],
-            sorts.of_any_enum(attrs.pop(attr.name).kind.sort),
-            attr.span,
-            what,
-        )
+        wanted = sorts.of_any_enum(attrs.pop(attr.name).kind.sort)
+        coerce(env.names[attr.name], wanted, attr.span, what)
     for attr in attrs.values():
         if attr.is_required:
             raise error(f"{other.name} also needs the attribute `{attr.name}`", span)
     return Retype(other.ref, other.name, wrapped=other)
 
 
-def _any_target(index_bits: int) -> Description:
-    """It names no machine, so it lacks no feature and no type."""
-    return Description("any", [Setting("index_bits", index_bits, None)])
-
-
 def converters(checker: Checker) -> list[TypeConverter]:
-    if "converters" not in checker.memo:
-        sources, evaluator = checker.sources, checker.evaluator
-        modules = [m for m in sources.namespaces.values() if not m.home.is_builtin]
-        rules = []
-        for module in filter(None, [*modules, sources.builtin("builtin")]):
-            for declared in module.items:
-                rule = checker.head(declared) if declared.keyword == "convert" else None
-                if isinstance(rule, TypeRule):
-                    rules.append(evaluator.run(type_rule_code(evaluator.python, rule)))
-        targets = map(_any_target, _INDEX_WIDTHS)
-        checker.memo["converters"] = [TypeConverter(t, rules) for t in targets]
-    found: list[TypeConverter] = checker.memo["converters"]
-    return found
+    """One for each width of `index`."""
+    return checker.once("converters", lambda: _converters(checker))
+
+
+def _converters(checker: Checker) -> list[TypeConverter]:
+    sources, evaluator = checker.sources, checker.evaluator
+    modules = [m for m in sources.namespaces.values() if not m.home.is_builtin]
+    rules = []
+    for module in filter(None, [*modules, sources.builtin("builtin")]):
+        for declared in module.items:
+            rule = checker.head(declared) if declared.keyword == "convert" else None
+            if isinstance(rule, TypeRule):
+                rules.append(evaluator.run(type_rule_code(evaluator.python, rule)))
+    # Such a target names no machine, so it lacks no feature and no type.
+    widths = (Setting("index_bits", bits, None) for bits in _INDEX_WIDTHS)
+    return [TypeConverter(Description("any", [width]), rules) for width in widths]
 
 
 def llvm_table(checker: Checker, op: Op, span: Span) -> Table | None:
     """The op's exact types on each target, where they are not LLVM's already."""
-    evaluator, slots = checker.evaluator, (*op.operands, *op.results)
+    evaluator, slots = checker.evaluator, op.slots
     table = op.table or Table((), ((),))
     fixed = {}
     for slot in slots:
-        if slot.name not in table.columns and dependencies.is_closed(
-            checker, slot.type
-        ):
+        if slot.name not in table.columns and checker.is_closed(slot.type):
             value = evaluator.value(slot.type, slot.type_span)
             if not isinstance(value, TypeSet | tuple):
                 fixed[slot.name] = evaluator.spell(value)
     key = table, *fixed.items(), *(slot.name for slot in slots)
-    if key not in checker.memo:
-        rows = tuple((*row, *fixed.values()) for row in table.rows)
-        whole = Table((*table.columns, *fixed), rows)
-        checker.memo[key] = _lowered(checker, whole, {s.name for s in slots}, span)
-    found: Table | None = checker.memo[key]
-    return found
+    return checker.once(key, lambda: _lowered(checker, op, fixed, span))
 
 
 def _lowered(
-    checker: Checker, table: Table, slots: set[str], span: Span
+    checker: Checker, op: Op, fixed: dict[str, str], span: Span
 ) -> Table | None:
-    evaluator = checker.evaluator
+    """`fixed` has the slots that have one type in every overload."""
+    evaluator, slots = checker.evaluator, {slot.name for slot in op.slots}
+    own = op.table or Table((), ((),))
+    whole = tuple((*row, *fixed.values()) for row in own.rows)
+    table = Table((*own.columns, *fixed), whole)
     places = [at for at, name in enumerate(table.columns) if name in slots]
-    if all(
-        evaluator.literal(row[at]) in LLVMType for row in table.rows for at in places
-    ):
+    if all(evaluator.literal(row[at]) in LLVMType for row in whole for at in places):
         return None
     rows = []
     for row in table.rows:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from odsgen.generator.check.checker import Checker
-from odsgen.generator.check.expressions import dependencies
 from odsgen.generator.check.expressions.source_text import written
 from odsgen.generator.check.names.resolution import Env
 from odsgen.generator.check.ops.clauses import Body
@@ -24,9 +23,7 @@ def check_requires(env: Env, body: Body, rows: Rows) -> tuple[Expr | None, str, 
             inner = env._replace(file=file, prefers_features=True)
             parts.append(inner.check(value, sorts.NEEDS, "what an op requires"))
             texts.append(written(value.span))
-            found = (
-                parts[0] if len(parts) == 1 else builtin("all_of", sorts.NEEDS, *parts)
-            )
+            found = builtin("all_of", sorts.NEEDS, *parts) if parts[1:] else parts[0]
             needs = _least(env.checker, found, value.span, rows)
     if not parts:
         return None, "", needs
@@ -38,7 +35,7 @@ def check_requires(env: Env, body: Body, rows: Rows) -> tuple[Expr | None, str, 
 def _least(checker: Checker, found: Expr, span: Span, rows: Rows) -> Needs:
     if isinstance(found, ex.Constant):
         return _at_best(found)
-    if "target" in dependencies.inputs(checker, found):
+    if "target" in checker.inputs(found):
         message = (
             "`requires` joins features with `and` and `or`, and puts `not` before a"
             " single one; use `verify` for this"
@@ -47,16 +44,12 @@ def _least(checker: Checker, found: Expr, span: Span, rows: Rows) -> Needs:
     if not rows.decide(checker, found):
         return _at_best(found)
     key = "requires", rows.key, checker.evaluator.python.code(found)
-    if key not in checker.memo:
-        checker.memo[key] = _of_some_row(checker, found, span, rows)
-    needs: Needs = checker.memo[key]
-    return needs
+    return checker.once(key, lambda: _of_some_row(checker, found, span, rows))
 
 
 def _of_some_row(checker: Checker, found: Expr, span: Span, rows: Rows) -> Needs:
-    each = dict.fromkeys(
-        map(as_needs, checker.evaluator.values(found, span, rows.rows))
-    )
+    values = checker.evaluator.values(found, span, rows.rows)
+    each = dict.fromkeys(map(as_needs, values))
     for needs in each:
         possible = [c for c in needs if len({f.partition(".")[0] for f in c}) < 2]
         if needs and not possible:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from odsgen.generator.check.expressions import dependencies
 from odsgen.generator.check.expressions.arguments import plain
 from odsgen.generator.check.names.duplicates import Distinct
 from odsgen.generator.check.names.resolution import Env, coerce
@@ -17,13 +16,7 @@ from odsgen.generator.check.types import kinds
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Attr, Check, Op, Region, Slot, Successor
-from odsgen.generator.model.expressions import (
-    UNKNOWN,
-    Expr,
-    builtin,
-    constant,
-    negation,
-)
+from odsgen.generator.model.expressions import UNKNOWN, Expr, builtin, constant
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.support.diagnostics import error
 from odsgen.generator.runtime.support.python_names import field_name
@@ -31,7 +24,7 @@ from odsgen.generator.syntax import tree
 
 
 def _field(name: str, sort: Sort, arity: str = "") -> ex.Field:
-    return ex.Field(name, sort=sorts.list_of(sort) if arity == "..." else sort)
+    return ex.Field(name, sort=sorts.with_arity(sort, arity))
 
 
 def _slot_field(slot: Slot) -> ex.Field:
@@ -40,29 +33,20 @@ def _slot_field(slot: Slot) -> ex.Field:
 
 def fields_of(op: Op) -> dict[str, ex.Field]:
     fields = [*map(generic_field, op.generics)]
-    fields += map(_slot_field, (*op.operands, *op.results))
+    fields += map(_slot_field, op.slots)
     fields += [_field(attr.name, attr.kind.sort) for attr in op.attributes]
     fields += [_field(part.name, sorts.REGION, part.arity) for part in op.regions]
     fields += [_field(part.name, sorts.BLOCK, part.arity) for part in op.successors]
     named = {field.name: field for field in fields}
     # Whatever it is called, the only result is also `result`.
-    return (
-        {"result": named[op.results[0].name], **named}
-        if len(op.results) == 1
-        else named
-    )
+    if len(op.results) == 1:
+        return {"result": named[op.results[0].name], **named}
+    return named
 
 
 def part_names(op: Op) -> set[str]:
     """What `self.name` can read."""
-    parts = (
-        op.generics,
-        op.operands,
-        op.attributes,
-        op.results,
-        op.regions,
-        op.successors,
-    )
+    parts = op.generics, op.slots, op.attributes, op.regions, op.successors
     sizes = filter(None, (slot.sizes for slot in op.operands))
     return {part.name for group in parts for part in group}.union(sizes)
 
@@ -93,12 +77,9 @@ class Signature:
         self._fields |= {attr.name: _field(attr.name, attr.kind.sort) for attr in attrs}
         self.successors, sizes = self._successors(body, operands)
         for param, _ in (*operands, *results):
-            self._fields[param.name.text] = _field(
-                param.name.text, sorts.VALUE, param.arity
-            )
-        regions = [
-            written for written in body["region"] if self._declare(written.clause)
-        ]
+            name = param.name.text
+            self._fields[name] = _field(name, sorts.VALUE, param.arity)
+        regions = [each for each in body["region"] if self._declare(each.clause)]
         self.operands = tuple(self._own_slot(*each, sizes) for each in operands)
         self.results = tuple(self._own_slot(*each, sizes) for each in results)
         self.regions = tuple(self._region(*written) for written in regions)
@@ -135,9 +116,8 @@ class Signature:
         assert clause.name is not None
         sort = sorts.REGION if clause.keyword.text == "region" else sorts.BLOCK
         if is_new := self._names.add(clause.name):
-            self._fields[clause.name.text] = _field(
-                clause.name.text, sort, clause.arity
-            )
+            name = clause.name.text
+            self._fields[name] = _field(name, sort, clause.arity)
         return is_new
 
     def _attr(self, param: tree.Param, is_symbol: bool) -> Attr:
@@ -158,7 +138,7 @@ class Signature:
         names = tuple(self.env.op_name(span.text, span) for span in spans)
         symbol = _field(name, sorts.STRING)
         found = builtin("present", sorts.BOOL, ex.Lookup(symbol, names, sort=sorts.OP))
-        absent = negation(builtin("present", sorts.BOOL, symbol))
+        absent = ex.negation(builtin("present", sorts.BOOL, symbol))
         test = ex.Binary("or", absent, found, sort=sorts.BOOL)
         self.checks.append(Check(test, constant(""), f"{name}: {kind.span.text}"))
 
@@ -177,16 +157,12 @@ class Signature:
                 if [param.arity for param in params] != ["..."]:
                     message = "several successors take one variadic list of operands"
                     self._checker.report(message, params[0].name.span)
-                default = f"{params[0].name.text}_segments"
-                sizes[params[0].name.text] = (
-                    clause.other.text if clause.other else default
-                )
+                name = params[0].name.text
+                sizes[name] = clause.other.text if clause.other else f"{name}_segments"
             elif clause.other:
                 message = "`as` names the sizes of the operands of several successors"
                 self._checker.report(message, clause.other.span)
-            found.append(
-                Successor(clause.name.text, clause.name.span, clause.arity, names)
-            )
+            found.append(Successor(*clause.name, clause.arity, names))
         return tuple(found), sizes
 
     def _arguments(self, clause: tree.Clause) -> tuple[tree.Param, ...] | None:
@@ -204,9 +180,8 @@ class Signature:
             self._checker.report(message, slot.span)
         with self._checker:
             ends = clause.other and self.env.at(file).op_name(*clause.other)
-        name = clause.name
         return Region(
-            name.text, name.span, clause.arity, None if params is None else slots, ends
+            *clause.name, clause.arity, None if params is None else slots, ends
         )
 
     def _own_slot(self, param: tree.Param, file: File, sizes: dict[str, str]) -> Slot:
@@ -236,19 +211,13 @@ class Signature:
         coerce(found, wanted, span, f"the type of `{param.name.text}`")
         if isinstance(found, ex.Part) and found.fields == {param.name.text}:
             raise error("a type cannot be given by the value that has it", span)
-        inputs = dependencies.inputs(self._checker, found)
+        inputs = self._checker.inputs(found)
         if "target" in inputs:
             raise error("a type cannot depend on the target; use `verify`", span)
         if "build" in inputs:
             raise error("a type cannot make ops", span)
         if isinstance(found, ex.Field) and not param.arity:
-            for attr, _ in self.params:
-                if (
-                    attr.name.text == found.name
-                    and attr.arity == "?"
-                    and not attr.default
-                ):
-                    raise error(
-                        f"`{found.name}` may be absent; give it a default", span
-                    )
+            optional = (p for p, _ in self.params if p.arity == "?" and not p.default)
+            if any(attr.name.text == found.name for attr in optional):
+                raise error(f"`{found.name}` may be absent; give it a default", span)
         return found

@@ -11,17 +11,18 @@ from odsgen.generator.check.rules.type_flow import Typing, common_types
 from odsgen.generator.model.definitions import Op
 from odsgen.generator.runtime.support.diagnostics import Note, Span
 
+EFFECTS = ("reads", "writes", "allocates", "frees")
 _OF_TYPES = ("Uniform", "ShortNested")
 _OF_ONE_TYPE = ("Commutative", "Idempotent", "Involution")
+_SYMBOL_NAME = ("sym_name", "SYMBOL_NAME")
 _WITHOUT_EFFECTS = ("Pure", "NoMemoryEffect")
 
 
 def _counts(op: Op) -> tuple[int, int] | None:
-    is_fixed = not any(slot.arity for slot in (*op.operands, *op.results))
+    is_fixed = not any(slot.arity for slot in op.slots)
     return (len(op.operands), len(op.results)) if is_fixed else None
 
 
-_HAS_REGIONS = ("a region", lambda op: bool(op.regions))
 _NEEDS: dict[str, tuple[str, Callable[[Op], bool]]] = {
     "Commutative": (
         "two operands or more",
@@ -38,10 +39,7 @@ _NEEDS: dict[str, tuple[str, Callable[[Op], bool]]] = {
     ),
     "Symbol": (
         "the attribute `sym_name: string`",
-        lambda op: any(
-            (attr.name, attr.kind.form) == ("sym_name", "SYMBOL_NAME")
-            for attr in op.attributes
-        ),
+        lambda op: any((a.name, a.kind.form) == _SYMBOL_NAME for a in op.attributes),
     ),
     "SymbolTable": (
         "exactly one region",
@@ -51,7 +49,7 @@ _NEEDS: dict[str, tuple[str, Callable[[Op], bool]]] = {
         "a region that `ends` with an op",
         lambda op: any(region.ends for region in op.regions),
     ),
-    "SingleBlock": _HAS_REGIONS,
+    "SingleBlock": ("a region", lambda op: bool(op.regions)),
     "NoTerminator": (
         "a region that does not say what it `ends` with",
         lambda op: any(not region.ends for region in op.regions),
@@ -72,7 +70,7 @@ def check_op_traits(checker: Checker, op: Op, body: Body, is_sound: bool) -> Non
         elif trait.name in _WITHOUT_EFFECTS:
             note = Note(f"it is {trait.name} here", span)
             for clause, _ in body.in_order:
-                if clause.keyword.text in ("reads", "writes", "allocates", "frees"):
+                if clause.keyword.text in EFFECTS:
                     message = f"an op that is {trait.name} cannot have effects"
                     checker.report(message, clause.keyword.span, note)
     if op.successors and not op.has("Terminator"):
@@ -82,7 +80,7 @@ def check_op_traits(checker: Checker, op: Op, body: Body, is_sound: bool) -> Non
 
 
 def _require_one_type(checker: Checker, op: Op, trait: str, span: Span) -> None:
-    slots = op.operands[:2] if trait == "Commutative" else (*op.operands, *op.results)
+    slots = op.operands[:2] if trait == "Commutative" else op.slots
     typing = Typing(checker, lowers=False)
     for one, other in pairwise(slots):
         if one.type == other.type:

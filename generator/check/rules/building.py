@@ -95,9 +95,8 @@ def _operand(env: Env, slot: Slot, given: list[tree.Argument], what: str) -> Exp
 
 def _attribute(env: Env, attr: Attr, value: tree.Expr, what: str) -> Expr:
     wanted = attr.kind.sort
-    found = coerce(
-        env.infer(value, wanted), sorts.of_any_enum(wanted), value.span, what
-    )
+    given = env.infer(value, wanted)
+    found = coerce(given, sorts.of_any_enum(wanted), value.span, what)
     theirs = found.sort.about
     if wanted.name == "enum" and theirs and wanted.about and theirs != wanted.about:
         ours = {case.name for case in env.checker.definition(wanted.about).cases}
@@ -110,14 +109,12 @@ def _attribute(env: Env, attr: Attr, value: tree.Expr, what: str) -> Expr:
 
 
 def is_untyped_constant(expr: Expr) -> bool:
-    return isinstance(expr, ex.Builtin) and (expr.name, len(expr.arguments)) == (
-        "Constant",
-        1,
-    )
+    is_constant = isinstance(expr, ex.Builtin) and expr.name == "Constant"
+    return is_constant and len(expr.children) == 1
 
 
 def _require_types(op: Op, parts: dict[str, Expr], call: tree.Call) -> None:
-    absent = [slot.name for slot in (*op.operands, *op.results) if slot.arity]
+    absent = [slot.name for slot in op.slots if slot.arity]
     known = {name for name, part in parts.items() if not is_untyped_constant(part)}
     for name in unknown_slots(op, known):
         if name in parts:

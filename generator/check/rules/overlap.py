@@ -10,12 +10,11 @@ from odsgen.generator.model import patterns as pat
 from odsgen.generator.model.definitions import Op
 from odsgen.generator.model.expressions import Expr
 
+_Bound = dict[str, object]
 _Part = TypeVar("_Part", bound=pat.Pattern | Expr)
 
 
-def covers(
-    pattern: pat.Pattern, other: pat.Pattern | Expr, bound: dict[str, object]
-) -> bool:
+def covers(pattern: pat.Pattern, other: pat.Pattern | Expr, bound: _Bound) -> bool:
     """Whether the pattern matches all that another pattern matches, or a rule builds."""
     match pattern, other:
         case pat.Bind(name), _:
@@ -27,40 +26,35 @@ def covers(
             return bound.get(f":{name}") == allowed and covers(inner, other, bound)
         case _, pat.Typed(inner):
             return covers(pattern, inner, bound)
-        case (
-            pat.Match() as root,
-            pat.Match(Op(ref=ref), parts) | ex.Build(ref, _, parts),
+        case pat.Match(op, ours), pat.Match(Op(ref=ref), parts) | ex.Build(
+            ref, _, parts
         ):
-            return root.op.ref == ref and _covers_parts(root, parts, bound)
+            return op.ref == ref and _covers_parts(op, ours, parts, bound)
         case pat.Equals(value), _:
             return other in (pattern, value)
         case pat.Const(inner), pat.Const(held) | ex.Builtin("Constant", (held, *_)):
             return covers(inner, held, bound)
         case pat.Items(first, None), ex.List(items):
             return _covers_each(first, items, bound)
-        case (pat.Items() as ours, pat.Items() as others) if bool(ours.rest) == bool(
-            others.rest
+        case pat.Items(first, rest), pat.Items(others, more) if bool(rest) == bool(
+            more
         ):
-            return _covers_each(pat.children(ours), pat.children(others), bound)
+            are_alike = _covers_each(first, others, bound)
+            return are_alike and (not rest or not more or covers(rest, more, bound))
     return False
 
 
 def _covers_each(
-    patterns: Sequence[pat.Pattern],
-    others: Sequence[pat.Pattern | Expr],
-    bound: dict[str, object],
+    patterns: Sequence[pat.Pattern], others: Sequence[_Part], bound: _Bound
 ) -> bool:
     pairs = zip(patterns, others, strict=True)
     return len(patterns) == len(others) and all(covers(*pair, bound) for pair in pairs)
 
 
 def _covers_parts(
-    pattern: pat.Match,
-    parts: Mapping[str, pat.Pattern | Expr],
-    bound: dict[str, object],
+    op: Op, ours: Mapping[str, pat.Pattern], theirs: Mapping[str, _Part], bound: _Bound
 ) -> bool:
-    op = pattern.op
-    ours, theirs = _without_defaults(op, pattern.parts), _without_defaults(op, parts)
+    ours, theirs = _without_defaults(op, ours), _without_defaults(op, theirs)
     results = {slot.name for slot in op.results}
     return (theirs.keys() - results) <= ours.keys() and all(
         (
@@ -122,9 +116,8 @@ def rewrites_to_itself(pattern: pat.Match, replacement: Expr, is_guarded: bool) 
         found = pending.pop()
         if isinstance(found, ex.Build):
             changes_type = any(slot.name in found.parts for slot in pattern.op.results)
-            if not (is_guarded and changes_type) and covers(
-                pattern, found, dict(tests)
-            ):
+            may_stop = is_guarded and changes_type
+            if not may_stop and covers(pattern, found, dict(tests)):
                 return True
         if isinstance(found, ex.Build | ex.List):
             pending += found.children

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from operator import ne
 from typing import Any
 
 from odsgen.generator.check.checker import Checker
-from odsgen.generator.check.expressions import dependencies
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import patterns as pat
 from odsgen.generator.model.definitions import Op, Rule, Slot
@@ -37,8 +37,7 @@ def require_an_overload(checker: Checker, pattern: pat.Match, rule: Rule) -> Non
 
 def _differ(op: Op, one: Slot, other: Slot) -> bool:
     if op.table and {one.name, other.name} <= set(op.table.columns):
-        left, right = (op.table.columns.index(slot.name) for slot in (one, other))
-        return all(row[left] != row[right] for row in op.table.rows)
+        return all(map(ne, op.table.column(one.name), op.table.column(other.name)))
     return any(
         isinstance(derived.type, ex.Builtin)
         and derived.type.name in ("widen", "narrow")
@@ -66,11 +65,7 @@ def _may_hold(
     columns |= {k: slot.name for k, slot in names.items() if slot.name in table.columns}
     # The width of `index` is the target's.
     has_index = "index" in str(table.rows)
-    if (
-        has_index
-        or not guard.fields <= columns.keys()
-        or dependencies.inputs(checker, guard)
-    ):
+    if has_index or not guard.fields <= columns.keys() or checker.inputs(guard):
         yield True
         return
     for row in table.rows:

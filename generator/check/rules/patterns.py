@@ -8,7 +8,6 @@ from contextlib import suppress
 from attrs import evolve
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.generator.check.expressions import dependencies
 from odsgen.generator.check.expressions.arguments import plain
 from odsgen.generator.check.names.duplicates import Distinct
 from odsgen.generator.check.names.resolution import Env
@@ -18,7 +17,6 @@ from odsgen.generator.model import patterns as pat
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Attr, Op, Slot
 from odsgen.generator.model.expressions import Expr, constant
-from odsgen.generator.model.python_fields import attr_code
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.support.diagnostics import error
 from odsgen.generator.runtime.support.python_names import field_name
@@ -29,18 +27,8 @@ from odsgen.generator.syntax import tree
 
 _DEEPEST = 32
 _NUMBERS = ("true", "false", "dynamic", "infinity")
-_CONSTANTS = {
-    *_NUMBERS,
-    *OPEN_SETS,
-    "none",
-    "i8",
-    "i16",
-    "i32",
-    "i64",
-    "f16",
-    "f32",
-    "f64",
-}
+_SCALARS = ("i8", "i16", "i32", "i64", "f16", "f32", "f64")
+_CONSTANTS = {*_NUMBERS, *OPEN_SETS, *_SCALARS, "none"}
 
 
 class Patterns:
@@ -59,7 +47,7 @@ class Patterns:
             raise error(f"a pattern may nest {_DEEPEST} ops, no more", expr.span)
         declared = self._env.need(expr.callee, "op")
         op: Op = self._env.checker.head(declared, expr.callee.span)
-        slots = {slot.name: slot for slot in (*op.operands, *op.results)}
+        slots = {slot.name: slot for slot in op.slots}
         attrs = {attr.name: attr for attr in op.attributes}
         others = {part.name: (sorts.REGION, part.arity) for part in op.regions}
         others |= {part.name: (sorts.BLOCK, part.arity) for part in op.successors}
@@ -79,7 +67,7 @@ class Patterns:
                 parts[name] = self._attribute(attrs[name], arguments[0])
             else:
                 sort, arity = others[name]
-                sort = sorts.list_of(sort) if arity == "..." else sort
+                sort = sorts.with_arity(sort, arity)
                 parts[name] = self._bind(plain(arguments[0]), sort)
         return pat.Match(op, parts, span=expr.span)
 
@@ -89,18 +77,13 @@ class Patterns:
         if expr.text in _CONSTANTS:
             message = f"this binds the name `{expr.text}`, and so matches anything"
             self._env.checker.warn(message, expr.span)
-        if expr.text != "_" and self._names.add(
-            self._first.setdefault(expr.text, expr)
-        ):
-            earlier = self.bindings.setdefault(
-                expr.text, ex.Field(expr.text, sort=sort)
-            )
+        name = expr.text
+        if name != "_" and self._names.add(self._first.setdefault(name, expr)):
+            earlier = self.bindings.setdefault(name, ex.Field(name, sort=sort))
             if not sorts.common(earlier.sort, sort):
-                message = (
-                    f"`{expr.text}` is {earlier.sort} already, so cannot be {sort}"
-                )
+                message = f"`{name}` is {earlier.sort} already, so cannot be {sort}"
                 raise error(message, expr.span)
-        return pat.Bind(expr.text, span=expr.span)
+        return pat.Bind(name, span=expr.span)
 
     def _slot(self, slot: Slot, given: list[tree.Argument], depth: int) -> pat.Pattern:
         first, sort = given[0], Sort("value", about=slot.type.sort.about)
@@ -109,22 +92,21 @@ class Patterns:
                 raise error(f"`{slot.name}` is not variadic", first.value.span)
             return self._value(first, sort, depth)
         if len(given) == 1 and isinstance(first.value, tree.List):
-            given = [
-                tree.Argument(None, item, None, False) for item in first.value.items
-            ]
+            given = [tree.Argument(None, e, None, False) for e in first.value.items]
         elif len(given) == 1 and (first.spread or first.name):
-            return self._tested(self._bind(first.value, sorts.list_of(sort)), first)
+            return self._all(first, sort)
         items, rest = [], None
         for argument in given:
             if not argument.spread:
                 items.append(self._value(argument, sort, depth))
             elif argument is given[-1]:
-                rest = self._tested(
-                    self._bind(argument.value, sorts.list_of(sort)), argument
-                )
+                rest = self._all(argument, sort)
             else:
                 raise error("only the last item takes the rest", argument.value.span)
         return pat.Items(tuple(items), rest)
+
+    def _all(self, argument: tree.Argument, item: Sort) -> pat.Pattern:
+        return self._tested(self._bind(argument.value, sorts.list_of(item)), argument)
 
     def _value(self, argument: tree.Argument, sort: Sort, depth: int) -> pat.Pattern:
         expr = argument.value
@@ -158,11 +140,8 @@ class Patterns:
         return pat.Typed(pattern, allowed, span=argument.test.span)
 
     def _closed(self, expr: tree.Expr, sort: Sort) -> Expr:
-        found = self._env.check(expr, sort)
-        if not dependencies.is_closed(self._env.checker, found):
-            raise error("a pattern holds only constants; use `if` for this", expr.span)
-        self._env.checker.evaluator.value(found, expr.span)
-        return found
+        fault = "a pattern holds only constants; use `if` for this"
+        return self._env.constant(expr, sort, fault)
 
     def _constant(self, expr: tree.Expr, sort: Sort) -> pat.Pattern:
         name = expr.text if isinstance(expr, tree.Name) else None
@@ -177,18 +156,14 @@ class Patterns:
     def _attribute(self, attr: Attr, argument: tree.Argument) -> pat.Pattern:
         sort, expr = attr.kind.sort, argument.value
         if sort.name == "enum" and sort.about and isinstance(expr, tree.Name):
-            cases = self._env.checker.definition(sort.about).cases
-            if any(case.name == expr.text for case in cases):
-                message = (
-                    f"this binds the name `{expr.text}`, and matches every case;"
-                    f" the case is `{sort.about.name}.{expr.text}`"
-                )
+            enum = self._env.checker.definition(sort.about)
+            cases, owner = [case.name for case in enum.cases], sort.about.name
+            binds = f"this binds the name `{expr.text}`, and matches every case"
+            if expr.text in cases:
+                message = f"{binds}; the case is `{owner}.{expr.text}`"
                 self._env.checker.warn(message, expr.span)
-            elif near := [case for case in cases if is_near(expr.text, case.name)]:
-                message = (
-                    f"this binds the name `{expr.text}`, and matches every case;"
-                    f" did you mean `{sort.about.name}.{near[0].name}`?"
-                )
+            elif near := [case for case in cases if is_near(expr.text, case)]:
+                message = f"{binds}; did you mean `{owner}.{near[0]}`?"
                 self._env.checker.warn(message, expr.span)
         if argument.test and sort.name not in ("type", "attribute"):
             raise error(f"{sort} has no type to test", argument.test.span)
@@ -201,9 +176,7 @@ class Patterns:
     def _as_stored(self, attr: Attr, number: Expr) -> Expr:
         """An `i8` holds 255 as -1, and an `f32` does not hold 0.1."""
         evaluator = self._env.checker.evaluator
-        made, value = evaluator.run(attr_code(evaluator.python, attr)), evaluator.value(
-            number, None
-        )
+        made, value = evaluator.attribute(attr), evaluator.value(number, None)
         with suppress(VerifyException):
             stored = made.read(made.store("", value))
             if stored != value and math.isfinite(stored):

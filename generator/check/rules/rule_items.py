@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from odsgen.generator.check.checker import Checker
-from odsgen.generator.check.expressions import dependencies, source_text
+from odsgen.generator.check.expressions import source_text
 from odsgen.generator.check.expressions.callables import bare_call
 from odsgen.generator.check.expressions.calls import FUNCTION_NAMES
 from odsgen.generator.check.names.resolution import Env
@@ -44,7 +44,7 @@ def check_clause(
     with env.checker:
         guard = _guard(env, clause.guard)
     replacement = _replacement(env, op, written, [slot.name for slot in op.results])
-    if stage == "fold" and dependencies.built_ops(env.checker, replacement):
+    if stage == "fold" and env.checker.built_ops(replacement):
         raise error("a fold cannot make ops; use a `rewrite`", written.span)
     names = [slot.name for slot in op.operands] + [attr.name for attr in op.attributes]
     itself = pat.Match(op, {name: pat.Bind(name) for name in names})
@@ -65,7 +65,7 @@ def check_clause(
 
 def _guard(env: Env, written: tree.Expr | None) -> Expr | None:
     guard = env.guard(written)
-    if guard and written and dependencies.is_closed(env.checker, guard):
+    if guard and written and env.checker.is_closed(guard):
         if not env.checker.evaluator.value(guard, written.span):
             raise error("this can never fire: its condition is false", written.span)
     return guard
@@ -100,11 +100,9 @@ def _count(checker: Checker, replacement: Expr) -> int | None:
 
 def _require_replacing(found: Expr, span: Span) -> None:
     if isinstance(found, ex.List | ex.If):
-        for part in (
-            found.items if isinstance(found, ex.List) else (found.then, found.otherwise)
-        ):
+        for part in found.items if isinstance(found, ex.List) else found.children[1:]:
             _require_replacing(part, span)
-    elif (found.sort.item or found.sort).name not in _REPLACES:
+    elif found.sort.element.name not in _REPLACES:
         raise error(f"a replacement is values or constants, not {found.sort}", span)
 
 
@@ -130,28 +128,20 @@ def check_rule(checker: Checker, declared: Declared) -> PatternRule | TypeRule:
     op = pattern.op
     visible = {part.name for part in op.generics} | {s.name for s in op.results}
     root = {k: v for k, v in fields_of(op).items() if v.name in visible}
-    env = Env(
-        checker,
-        declared.file,
-        {**root, **patterns.bindings},
-        has_op=True,
-        builds=True,
-        parts=part_names(op),
-        op=checker.declared[op.ref],
-    )
+    env = env.binding(root | patterns.bindings)._replace(has_op=True, builds=True)
+    env = env._replace(op=checker.declared[op.ref], parts=part_names(op))
     guard = None
     with checker:
         guard = _guard(env, item.guard)
-    replacement = _replacement(
-        env, op, item.value, _result_names(pattern, patterns.bindings)
-    )
+    replaced = _result_names(pattern, patterns.bindings)
+    replacement = _replacement(env, op, item.value, replaced)
     if rewrites_to_itself(pattern, replacement, is_guarded=bool(item.guard)):
         message = "this rule matches its own replacement, so it never ends"
         raise error(message, item.value.span)
     typing = Typing(checker, lowers=is_convert)
     results: list[Possible] = typing.match(pattern)
     typing.replace(results, replacement, item.value.span)
-    selects = any(new.requires for new in dependencies.built_ops(checker, replacement))
+    selects = any(new.requires for new in checker.built_ops(replacement))
     stage: Stage = "convert" if is_convert else "select" if selects else "rewrite"
     name = f"the conversion of {op.name}" if is_convert else f"`{declared.name}`"
     text = _words(subject.span, item.guard or item.value)
@@ -174,9 +164,7 @@ def _require_reachable(
     key = declared.file.namespace, rule.stage, rule.pattern.op.name
     # A rule can hide only those that demand all that it does. So it is filed under one
     # of its demands, the rarest, and thousands of rules are not compared pair by pair.
-    earlier: dict[object, list[tuple[PatternRule, bool]]] = checker.memo.setdefault(
-        key, {}
-    )
+    earlier = checker.once(key, dict[object, list[tuple[PatternRule, bool]]])
     demanded = [*demands(rule.pattern), None]
     for other, always_fires in (e for d in demanded for e in earlier.get(d, ())):
         if always_fires or other.text == rule.text:
@@ -196,15 +184,10 @@ def _type_rule(
         if not isinstance(written, tree.Name):
             raise error("expected a name for the type", written.span)
         name, written = written.text, pattern.test
-    source = env.check(written, sorts.SET, "what is converted")
-    if not dependencies.is_closed(env.checker, source):
-        raise error(
-            "this must be a fixed set of types; use `if` for the rest", written.span
-        )
-    env.checker.evaluator.value(source, written.span)
-    env = env.binding(
-        {name: ex.Field(name, sort=Sort("type", about=source.sort.about))}
-    )
+    fault = "this must be a fixed set of types; use `if` for the rest"
+    source = env.constant(written, sorts.SET, fault, "what is converted")
+    sort = Sort("type", about=source.sort.about)
+    env = env.binding({name: ex.Field(name, sort=sort)})
     replacement = env.check(value, sorts.TYPE, "what a type converts to")
     text = _words(pattern.value.span, item.guard or value)
     return TypeRule(source, name, replacement, _guard(env, item.guard), text)

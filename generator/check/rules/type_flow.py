@@ -8,14 +8,12 @@ from typing import NamedTuple
 from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.check.checker import Checker
-from odsgen.generator.check.expressions import dependencies
 from odsgen.generator.check.expressions.evaluation import scope_of
 from odsgen.generator.check.rules.building import is_untyped_constant
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import patterns as pat
-from odsgen.generator.model.definitions import Op, Slot
+from odsgen.generator.model.definitions import Attr, Op, Slot
 from odsgen.generator.model.expressions import Expr
-from odsgen.generator.model.python_fields import attr_code
 from odsgen.generator.runtime.support.diagnostics import Span, error
 from odsgen.generator.runtime.support.environment import UNDEFINED
 from odsgen.generator.runtime.types import type_sets
@@ -69,6 +67,22 @@ def _is_family(name: str) -> bool:
     return name[0] == "!" and " " not in name
 
 
+def _tied(op: Op, slot: Slot, ties: dict[str, Possible], found: Possible) -> Possible:
+    if any(generic.name == slot.generic for generic in op.generics):
+        found = ties[slot.generic or ""] = found._replace(tie=found.tie or object())
+    return found
+
+
+def _narrow(
+    found: Possible, other: Possible, what: str, span: Span | None, advice: str = ""
+) -> Possible:
+    types = common_types(found.types, other.types)
+    if types is None:
+        message = f"this can never fire: {what} must be {other.types}, but it is {found.types}"
+        raise error(message + advice, span)
+    return Possible(types, found.tie or other.tie)
+
+
 class Typing:
     def __init__(self, checker: Checker, lowers: bool) -> None:
         """`lowers` says that builtin types turn into LLVM's on the way."""
@@ -85,13 +99,10 @@ class Typing:
         if slot.generic in ties:
             return ties[slot.generic]
         if op.table and slot.name in op.table.columns:
-            at = op.table.columns.index(slot.name)
-            cells = (evaluator.literal(row[at]) for row in op.table.rows)
+            cells = map(evaluator.literal, op.table.column(slot.name))
             return Possible(type_sets.finite(cells))
         found = next((g.bound for g in op.generics if g.name == slot.generic), found)
-        if found.sort.name not in ("set", "type") or not dependencies.is_closed(
-            self._checker, found
-        ):
+        if found.sort.name not in ("set", "type") or not self._checker.is_closed(found):
             return Possible()
         return Possible(type_sets.as_set(evaluator.value(found, slot.span)))
 
@@ -99,31 +110,9 @@ class Typing:
         """For a clause, which sees its op's operands. Gives the op's results."""
         ties: dict[str, Possible] = {}
         for slot in op.operands:
-            self.values[slot.name] = self._tied(
-                op, slot, ties, self.of_slot(op, slot, ties)
-            )
+            found = self.of_slot(op, slot, ties)
+            self.values[slot.name] = _tied(op, slot, ties, found)
         return [self.of_slot(op, slot, ties) for slot in op.results]
-
-    def _tied(
-        self, op: Op, slot: Slot, ties: dict[str, Possible], found: Possible
-    ) -> Possible:
-        if any(generic.name == slot.generic for generic in op.generics):
-            found = ties[slot.generic or ""] = found._replace(tie=found.tie or object())
-        return found
-
-    def _narrow(
-        self,
-        found: Possible,
-        other: Possible,
-        what: str,
-        span: Span | None,
-        advice: str = "",
-    ) -> Possible:
-        types = common_types(found.types, other.types)
-        if types is None:
-            message = f"this can never fire: {what} must be {other.types}, but it is {found.types}"
-            raise error(message + advice, span)
-        return Possible(types, found.tie or other.tie)
 
     def match(
         self, pattern: pat.Match, result: Possible | None = None
@@ -132,16 +121,16 @@ class Typing:
         ties: dict[str, Possible] = {}
         if result and len(op.results) == 1:
             own = self.of_slot(op, op.results[0], ties)
-            own = self._narrow(own, result, f"the result of {op.name}", pattern.span)
-            self._tied(op, op.results[0], ties, own)
+            own = _narrow(own, result, f"the result of {op.name}", pattern.span)
+            _tied(op, op.results[0], ties, own)
         parts = pattern.parts
         for slot in op.operands:
-            found = self._tied(op, slot, ties, self.of_slot(op, slot, ties))
+            found = _tied(op, slot, ties, self.of_slot(op, slot, ties))
             if slot.name in parts and slot.arity != "...":
-                self._tied(op, slot, ties, self._matched(parts[slot.name], found))
+                _tied(op, slot, ties, self._matched(parts[slot.name], found))
         for attr in op.attributes:
             if isinstance(part := parts.get(attr.name), pat.Equals):
-                self._require_value(op, attr.name, part.value, part.span)
+                self._require_value(op, attr, part.value, part.span)
         return [self.of_slot(op, slot, ties) for slot in op.results]
 
     def _matched(self, pattern: pat.Pattern, found: Possible) -> Possible:
@@ -150,27 +139,25 @@ class Typing:
                 self.match(pattern, found)
             case pat.Bind(name) if name != "_":
                 earlier = self.values.get(name, found)
-                found = self._narrow(earlier, found, f"`{name}`", pattern.span)
+                found = _narrow(earlier, found, f"`{name}`", pattern.span)
                 self.values[name] = found
             case pat.Typed(inner, allowed):
                 test = self._checker.evaluator.value(allowed, pattern.span)
                 tested = Possible(type_sets.as_set(test), found.tie)
-                found = self._narrow(tested, found, "this operand", pattern.span)
+                found = _narrow(tested, found, "this operand", pattern.span)
                 return self._matched(inner, found)
         return found
 
-    def _require_value(self, op: Op, name: str, value: Expr, span: Span | None) -> None:
-        attr = next(attr for attr in op.attributes if attr.name == name)
+    def _require_value(
+        self, op: Op, attr: Attr, value: Expr, span: Span | None
+    ) -> None:
         evaluator = self._checker.evaluator
-        if (
-            not dependencies.is_closed(self._checker, value)
-            or attr.kind.form != "number"
-        ):
+        if not self._checker.is_closed(value) or attr.kind.form != "number":
             return
-        made = evaluator.run(attr_code(evaluator.python, attr))
+        made = evaluator.attribute(attr)
         try:
             stored = made.store(op.name, evaluator.value(value, span))
-            if attr.allowed and dependencies.is_closed(self._checker, attr.allowed):
+            if attr.allowed and self._checker.is_closed(attr.allowed):
                 made.check_range(op.name, stored, scope_of({}))
         except (VerifyException, *UNDEFINED) as fault:
             raise error(f"this can never fire: {fault}", span) from None
@@ -181,15 +168,13 @@ class Typing:
         if isinstance(expr, ex.Build):
             return self._built(expr)
         self.is_certain = False
-        if (
-            expr.children[0] if is_untyped_constant(expr) else expr
-        ).sort.name == "float":
+        value = expr.children[0] if is_untyped_constant(expr) else expr
+        if value.sort.name == "float":
             return Possible(_NOT_INTEGERS)
         match expr:
             case ex.Builtin("Constant", (_, ex.Literal(text))):
-                return Possible(
-                    type_sets.finite([self._checker.evaluator.literal(text)])
-                )
+                type = self._checker.evaluator.literal(text)
+                return Possible(type_sets.finite([type]))
         for part in () if isinstance(expr, ex.If | ex.Let | ex.For) else expr.children:
             self.of(part)
         return Possible()
@@ -204,18 +189,15 @@ class Typing:
             found = self.of(parts[slot.name]) if slot.name in parts else None
             if found and not is_cast:
                 wanted = self.of_slot(op, slot, ties)
-                is_tied = slot.generic in ties or slot.type.fields - {slot.generic}
-                fits = (
-                    found.is_always(wanted)
-                    if is_tied
-                    else found.is_within(wanted.types)
-                )
-                self.is_certain &= fits
+                if slot.generic in ties or slot.type.fields - {slot.generic}:
+                    self.is_certain &= found.is_always(wanted)
+                else:
+                    self.is_certain &= found.is_within(wanted.types)
                 what = f"`{slot.name}` of {op.name}"
-                self._tied(op, slot, ties, self._narrow(found, wanted, what, expr.span))
+                _tied(op, slot, ties, _narrow(found, wanted, what, expr.span))
         for attr in op.attributes:
             if attr.name in parts:
-                self._require_value(op, attr.name, parts[attr.name], expr.span)
+                self._require_value(op, attr, parts[attr.name], expr.span)
         is_single = len(op.results) == 1 and not is_cast
         return self.of_slot(op, op.results[0], ties) if is_single else Possible()
 
@@ -226,5 +208,5 @@ class Typing:
         if len(results) == 1 and not self._lowers:
             crosses = stage == "lower" and "!" in f"{found.types}{results[0].types}"
             advice = "; a `convert` rule for the op sees converted types" * crosses
-            self._narrow(found, results[0], "the replacement", span, advice)
+            _narrow(found, results[0], "the replacement", span, advice)
         self.is_certain &= len(results) == 1 and found.is_always(results[0])

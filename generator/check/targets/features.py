@@ -48,11 +48,17 @@ def feature(checker: Checker, text: str, span: Span) -> Expr:
 
 
 def _features(checker: Checker, architecture: str) -> set[str]:
-    key = "features", architecture
-    if key not in checker.memo:
+    def words() -> set[str]:
         namespace = checker.sources.builtin(architecture + _SUFFIX)
         assert namespace is not None
         listed = contents(namespace.files[0].source).features
-        checker.memo[key] = {feature_word(name) for name in listed.split()}
-    names: set[str] = checker.memo[key]
-    return names
+        return set(map(feature_word, listed.split()))
+
+    return checker.once(("features", architecture), words)
+
+
+def llvm_names(checker: Checker, architecture: str, kind: str) -> list[str]:
+    """Its `features` or its `cpus`."""
+    namespace = checker.sources.builtin(f"{architecture}_{kind}")
+    assert namespace is not None
+    return [name for name, _ in checker.head(namespace.items[0]).rows]

@@ -23,6 +23,7 @@ from odsgen.generator.runtime.targets.misspellings import near_misses
 from odsgen.generator.syntax import tree
 
 Entries = Sequence[Setting | Group]
+_Layers = list[Entries]
 
 # What LLVM or the defaults supply, so that no definition needs to.
 _ALWAYS = frozenset(path[0] for path in keys.RULES)
@@ -71,7 +72,7 @@ def _require_shallow(entries: Sequence[tree.Entry]) -> None:
             raise error(message, entry.key.span)
 
 
-def _defaults(checker: Checker) -> list[Entries]:
+def _defaults(checker: Checker) -> _Layers:
     namespace = checker.sources.builtin("target_defaults")
     assert namespace is not None
     return list(_layers(checker.head(namespace.tables["target"]["any_target"])))
@@ -89,10 +90,7 @@ def _layers(target: Target | str | None) -> Iterator[Entries]:
 
 
 def _block(
-    env: Env,
-    around: list[Entries],
-    earlier: list[Entries],
-    written: Sequence[tree.Entry],
+    env: Env, around: _Layers, earlier: _Layers, written: Sequence[tree.Entry]
 ) -> tuple[Setting | Group, ...]:
     """`around` is what its parents say, and `earlier` what other blocks say of it."""
     layers = [*around, *earlier]
@@ -108,9 +106,8 @@ def _block(
                 found.append(_setting(env, entry, entry.value))
             elif entry.operator == "cost":
                 found.append(_costs(env, entry, layers, written))
-    if sum(isinstance(e, Setting) for e in found) == sum(
-        bool(e.value) for e in written
-    ):
+    settings = sum(isinstance(entry, Setting) for entry in found)
+    if settings == sum(bool(entry.value) for entry in written):
         check_values(checker, layers, found)
     own, layers = earlier or around, [*layers, tuple(found)]
     for entry in written:
@@ -121,10 +118,8 @@ def _block(
 
 
 def _refuse_duplicates(checker: Checker, written: Sequence[tree.Entry]) -> None:
-    devices = [
-        Device(e.key.text, (), e.key.span) for e in written if e.operator == "device"
-    ]
-    for first, second in duplicate_ids(d for d in devices if is_id(d.id)):
+    ids = (e.key for e in written if e.operator == "device" and is_id(e.key.text))
+    for first, second in duplicate_ids(Device(id, (), span) for id, span in ids):
         note = Note(f"`{first.id}` is here", first.place)
         checker.report(f"duplicate device id `{second.id}`", second.place, note)
     seen: dict[tuple[bool, str], Span] = {}
@@ -133,9 +128,8 @@ def _refuse_duplicates(checker: Checker, written: Sequence[tree.Entry]) -> None:
             continue
         earlier = seen.setdefault((operator == "cost", text), span)
         if earlier is not span and operator != "+=":
-            checker.report(
-                f"`{text}` is defined twice", span, Note("it is first here", earlier)
-            )
+            note = Note("it is first here", earlier)
+            checker.report(f"`{text}` is defined twice", span, note)
 
 
 def _setting(env: Env, entry: tree.Entry, value: tree.Expr) -> Setting:
@@ -161,9 +155,7 @@ def _require_data(value: Expr, span: Span) -> None:
             _require_data(inner, span)
 
 
-def _device(
-    env: Env, entry: tree.Entry, around: list[Entries], own: list[Entries]
-) -> Group:
+def _device(env: Env, entry: tree.Entry, around: _Layers, own: _Layers) -> Group:
     id, span = entry.key
     if not is_id(id):
         raise error(f"`{id}` names no device", span)
@@ -179,22 +171,21 @@ def _device(
 
 
 def _costs(
-    env: Env, model: tree.Entry, layers: list[Entries], siblings: Sequence[tree.Entry]
+    env: Env, model: tree.Entry, layers: _Layers, siblings: Sequence[tree.Entry]
 ) -> Group:
     name, span = model.key
     if model.copies is not None:
         raise error("only a device has copies", span)
     groups = (e for layer in layers for e in layer if isinstance(e, Group))
     models = {group.key for group in groups if group.keyword == "cost"}
-    models.update(entry.key.text for entry in siblings if entry.operator == "cost")
+    costs = [entry for entry in siblings if entry.operator == "cost"]
+    models.update(entry.key.text for entry in costs)
     if model.base and model.base.text not in models - {name}:
         hint = did_you_mean(model.base.text, models)
         raise error(
             f"there is no other cost model `{model.base.text}`{hint}", model.base.span
         )
-    bases = {
-        e.key.text: e.base.text for e in siblings if e.operator == "cost" and e.base
-    }
+    bases = {entry.key.text: entry.base.text for entry in costs if entry.base}
     ancestor = name
     while ancestor in bases:
         if (ancestor := bases.pop(ancestor)) == name:
@@ -204,9 +195,8 @@ def _costs(
     for entry in model.entries:
         with env.checker:
             entries.append(_cost(env, entry))
-    return Group(
-        "cost", name, tuple(entries), span, base=model.base and model.base.text
-    )
+    base = model.base and model.base.text
+    return Group("cost", name, tuple(entries), span, base=base)
 
 
 def _cost(env: Env, entry: tree.Entry) -> Setting:

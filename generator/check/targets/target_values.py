@@ -8,7 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
 from odsgen.generator.check.checker import Checker
-from odsgen.generator.check.expressions import dependencies
+from odsgen.generator.check.targets.features import llvm_names
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.library import Group, Setting
@@ -19,6 +19,7 @@ from odsgen.generator.runtime.targets import keys
 from odsgen.generator.runtime.targets.triples import NATIVE, architecture_name
 
 Key = tuple[str, ...]
+_Needs = Mapping[Key, set[Key]]
 
 # Their values are LLVM's in the end, whatever a definition gives them.
 _OF_LLVM = (("triple",), ("features",))
@@ -73,7 +74,7 @@ def check_values(
     leaves = _Leaves([*beneath, *own])
     needs = _needs(checker, leaves, ["triple", *(setting.key for setting in own)])
     with checker:
-        order = _in_order(needs, leaves.found, own)
+        order = _in_order(needs, leaves, own)
         known = _known(checker, leaves.found, needs, order)
         named = {key[0]: leaves.stacks[key[0]] for key in known}
         settings = [_runnable(checker, s) for stack in named.values() for s in stack]
@@ -93,16 +94,13 @@ def check_values(
 
 
 def _known(
-    checker: Checker,
-    leaves: Mapping[Key, list[_Leaf]],
-    needs: Mapping[Key, set[Key]],
-    order: Sequence[Key],
+    checker: Checker, leaves: Mapping[Key, list[_Leaf]], needs: _Needs, order: list[Key]
 ) -> dict[Key, int]:
     """The keys that need no extern and no LLVM, each with its longest chain of formulas."""
     known: dict[Key, int] = {}
     for key in order:
         if key in leaves and all(n in known and n not in _OF_LLVM for n in needs[key]):
-            inputs = (dependencies.inputs(checker, leaf.value) for leaf in leaves[key])
+            inputs = (checker.inputs(leaf.value) for leaf in leaves[key])
             if not any("extern" in each for each in inputs):
                 known[key] = 1 + max((known[need] for need in needs[key]), default=0)
     return known
@@ -117,21 +115,17 @@ def _flat(key: Key, value: Expr) -> Iterator[tuple[Key, Expr]]:
 
 
 def _references(checker: Checker, value: Expr) -> Iterator[tuple[Key, Span | None]]:
-    for part in dependencies.reached(checker, value):
+    for part in checker.reached(value):
         if isinstance(part, ex.TargetValue):
             yield part.key, part.span
         elif isinstance(part, ex.Builtin) and part.name == "is_met":
             yield ("features",), None
 
 
-def _needs(
-    checker: Checker, leaves: _Leaves, names: Sequence[str]
-) -> dict[Key, set[Key]]:
+def _needs(checker: Checker, leaves: _Leaves, names: Sequence[str]) -> _Needs:
     """For each key within those properties, and each that they come to name."""
     needs: dict[Key, set[Key]] = {}
-    pending = [
-        key for name in dict.fromkeys(names) for key in leaves.overlapping((name,))
-    ]
+    pending = [k for name in dict.fromkeys(names) for k in leaves.overlapping((name,))]
     for key in pending:
         if key in leaves.found and key not in needs:
             needs[key] = {
@@ -144,24 +138,18 @@ def _needs(
     return needs
 
 
-def _in_order(
-    needs: Mapping[Key, set[Key]],
-    leaves: Mapping[Key, list[_Leaf]],
-    own: Sequence[Setting],
-) -> list[Key]:
+def _in_order(needs: _Needs, leaves: _Leaves, own: Sequence[Setting]) -> list[Key]:
+    graph = {key: sorted(needed) for key, needed in needs.items()}
     try:
-        return list(
-            TopologicalSorter({k: sorted(v) for k, v in needs.items()}).static_order()
-        )
+        return list(TopologicalSorter(graph).static_order())
     except CycleError as fault:
         cycle: list[Key] = fault.args[1][::-1]
-        settings = [leaves[key][-1].setting for key in cycle]
+        settings = [leaves.found[key][-1].setting for key in cycle]
         in_cycle = set(map(id, settings))
         culprit = next((s for s in own if id(s) in in_cycle), settings[0])
         shown = " -> ".join(".".join(key) for key in cycle)
-        raise error(
-            f"these formulas depend on each other: {shown}", culprit.span
-        ) from None
+        message = f"these formulas depend on each other: {shown}"
+        raise error(message, culprit.span) from None
 
 
 def _runnable(checker: Checker, setting: Setting) -> targets.Setting:
@@ -173,9 +161,8 @@ def _runnable(checker: Checker, setting: Setting) -> targets.Setting:
         evaluator = checker.evaluator
         return lambda scope: evaluator.run(evaluator.python.formula(expr))(scope)
 
-    return targets.Setting(
-        setting.key, value(setting.value), setting.span, setting.appends
-    )
+    found = value(setting.value)
+    return targets.Setting(setting.key, found, setting.span, setting.appends)
 
 
 def _check_leaf(checker: Checker, leaves: _Leaves, key: Key) -> None:
@@ -189,11 +176,8 @@ def _check_leaf(checker: Checker, leaves: _Leaves, key: Key) -> None:
             raise error(message, leaf.setting.span)
     for named, span in _references(checker, leaf.value):
         # `target.a.b` may name what only a later source adds.
-        if (
-            span
-            and not span.text.startswith("target")
-            and not leaves.overlapping(named)
-        ):
+        is_bare = span and not span.text.startswith("target")
+        if is_bare and not leaves.overlapping(named):
             near = [".".join(other) for other in leaves.overlapping(named[:1])]
             text = ".".join(named)
             raise error(f"the target has no `{text}`{did_you_mean(text, near)}", span)
@@ -207,38 +191,24 @@ def _check_machine(
 ) -> None:
     if ("triple",) not in known or description.get("triple") == NATIVE:
         return
-    architecture = architecture_name(
-        description.get("triple"), description._place_of("triple")
-    )
+    triple = description.get("triple")
+    architecture = architecture_name(triple, description._place_of("triple"))
     for setting in own:
         if setting.key not in ("cpu", "features") or (setting.key,) not in known:
             continue
-        given = (
-            targets.Description("", [_runnable(checker, setting)])
-            if setting.appends
-            else description
-        )
-        if setting.appends and dependencies.inputs(checker, setting.value):
-            continue
-        names = _names(
-            checker, architecture, "cpus" if setting.key == "cpu" else "features"
-        )
-        value = given.get(setting.key)
-        noun, texts = (
-            ("CPU", [value])
-            if setting.key == "cpu"
-            else ("feature", [t.lstrip("+-") for t in value])
-        )
-        spellings = {NATIVE} if setting.key == "cpu" else set(map(feature_word, names))
+        given = description
+        if setting.appends:
+            if checker.inputs(setting.value):
+                continue
+            given = targets.Description("", [_runnable(checker, setting)])
+        if setting.key == "cpu":
+            names, spellings = llvm_names(checker, architecture, "cpus"), {NATIVE}
+            noun, texts = "CPU", [given.get("cpu")]
+        else:
+            names = llvm_names(checker, architecture, "features")
+            spellings = set(map(feature_word, names))
+            noun, texts = "feature", [t.lstrip("+-") for t in given.get("features")]
         for text in texts:
             if text not in names and text not in spellings:
-                checker.report(
-                    f"{architecture} has no {noun} `{text}`{did_you_mean(text, names)}",
-                    setting.span,
-                )
-
-
-def _names(checker: Checker, architecture: str, kind: str) -> list[str]:
-    namespace = checker.sources.builtin(f"{architecture}_{kind}")
-    assert namespace is not None
-    return [name for name, _ in checker.head(namespace.items[0]).rows]
+                message = f"{architecture} has no {noun} `{text}`"
+                checker.report(message + did_you_mean(text, names), setting.span)

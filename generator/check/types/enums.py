@@ -6,7 +6,6 @@ import re
 from typing import Any
 
 from odsgen.generator.check.checker import Checker
-from odsgen.generator.check.expressions import dependencies
 from odsgen.generator.check.expressions.arguments import match_arguments, plain
 from odsgen.generator.check.names.duplicates import Distinct
 from odsgen.generator.check.names.resolution import Env
@@ -20,6 +19,11 @@ from odsgen.generator.runtime.support.diagnostics import Note, error
 from odsgen.generator.runtime.support.python_names import case_name
 from odsgen.generator.runtime.types.type_functions import scalar_named
 from odsgen.generator.syntax import tree
+
+_OPTIONS = {
+    "separator": ("separator", sorts.STRING),
+    "quoted": ("is_quoted", sorts.BOOL),
+}
 
 
 def check_enum(checker: Checker, declared: Declared) -> Enum:
@@ -54,23 +58,12 @@ def check_enum(checker: Checker, declared: Declared) -> Enum:
             earlier[case.name.text] = constant(value)
             lowest, highest = low, high
             following = 1 << highest.bit_length() if is_flags else value + 1
-    return Enum(
-        checker.ref(declared),
-        is_flags,
-        item.doc,
-        item.name.span,
-        tuple(cases),
-        storage,
-        options.get("separator"),
-        options.get("quoted", False),
-        options.get("format"),
-    )
+    ref, span = checker.ref(declared), item.name.span
+    return Enum(ref, is_flags, item.doc, span, tuple(cases), storage, **options)
 
 
 def _constant(env: Env, expr: tree.Expr, sort: Sort) -> Any:
-    found = env.check(expr, sort)
-    if not dependencies.is_closed(env.checker, found):
-        raise error("this must be a constant", expr.span)
+    found = env.constant(expr, sort, "this must be a constant")
     return env.checker.evaluator.value(found, expr.span)
 
 
@@ -107,9 +100,9 @@ def _storage(env: Env, expr: tree.Expr | None) -> tuple[str, dict[str, Any]]:
     if isinstance(expr, tree.Call) and callee in ("attr", "integer"):
         names = ["storage", "separator", "quoted", *["format"] * (callee == "attr")]
         given = match_arguments(callee, expr.arguments, names, names[:1], expr.span)
-        for name, sort in ("separator", sorts.STRING), ("quoted", sorts.BOOL):
+        for name, (field, sort) in _OPTIONS.items():
             if name in given:
-                options[name] = _constant(env, plain(given[name]), sort)
+                options[field] = _constant(env, plain(given[name]), sort)
         if options.get("separator", ",").strip(" ") not in (",", "|"):
             raise error(
                 "the separator is a comma or a bar", given["separator"].value.span

@@ -10,7 +10,6 @@ from attrs import evolve
 from xdsl.dialects.builtin import IntegerType
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.generator.check.expressions import dependencies
 from odsgen.generator.check.expressions.arguments import plain
 from odsgen.generator.check.expressions.evaluation import scope_of
 from odsgen.generator.check.expressions.literals import parametric_named
@@ -19,7 +18,6 @@ from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Attr, Enum, Kind, KindForm
 from odsgen.generator.model.expressions import Expr, builtin, constant
-from odsgen.generator.model.python_fields import attr_code
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.expressions.functions import Choices
 from odsgen.generator.runtime.support.diagnostics import error
@@ -78,11 +76,10 @@ def check_kind(env: Env, expr: tree.Expr) -> Kind:
         if callee == "Type":
             return _of_type(env, inner, text)
         if callee == "Attribute":
-            if not isinstance(inner, tree.Text) or not _FULL_NAME.fullmatch(
-                inner.value
-            ):
+            full_name = inner.value if isinstance(inner, tree.Text) else ""
+            if not _FULL_NAME.fullmatch(full_name):
                 raise error('write the name in full, as "dialect.name"', inner.span)
-            return Kind("named", sorts.ATTRIBUTE, text, constant(inner.value))
+            return Kind("named", sorts.ATTRIBUTE, text, constant(full_name))
     if name and name in env.names:
         coerce(env.names[name], sorts.TYPE, expr.span, "the kind of an attribute")
         return Kind("TYPED", sorts.ATTRIBUTE, text)
@@ -113,7 +110,7 @@ def _require_item(env: Env, item: Kind, expr: tree.Expr) -> None:
         raise error(message, expr.span)
     if item.form == "enum" and item.sort.about:
         enum: Enum = env.checker.definition(item.sort.about)
-        is_bare = enum.storage[0] != "#" and "," in (enum.separator or "")
+        is_bare = not enum.is_attribute and "," in (enum.separator or "")
         if enum.is_flags and is_bare:
             message = "commas part the items of a list, so they cannot also join flags"
             raise error(message, expr.span)
@@ -134,10 +131,8 @@ def _number_or_type(env: Env, expr: tree.Expr) -> Kind:
 
 
 def _of_type(env: Env, expr: tree.Expr, text: str) -> Kind:
-    allowed = env.check(expr, sorts.SET, "the kind of an attribute")
-    if not dependencies.is_closed(env.checker, allowed):
-        raise error("the kind of an attribute cannot vary; use `verify`", expr.span)
-    env.checker.evaluator.value(allowed, expr.span)
+    what = "the kind of an attribute"
+    allowed = env.constant(expr, sorts.SET, f"{what} cannot vary; use `verify`", what)
     return Kind("type", Sort("type", about=allowed.sort.about), text, allowed)
 
 
@@ -158,7 +153,7 @@ def check_sort(env: Env, expr: tree.Expr, arity: str = "") -> Sort:
     else:
         sort = check_kind(env._replace(names={}), expr).sort
     sort = sorts.BOOL if sort is sorts.UNIT else sort
-    return sorts.list_of(sort) if arity == "..." else sort
+    return sorts.with_arity(sort, arity)
 
 
 def declare_attr(env: Env, param: tree.Param) -> Attr:
@@ -171,38 +166,31 @@ def declare_attr(env: Env, param: tree.Param) -> Attr:
     if param.arity == "...":
         kind = Kind("several", sorts.list_of(kind.sort), f"{kind.text}...", item=kind)
     generic = kind.text if kind.form == "TYPED" and kind.text in env.names else None
-    name = param.name
-    return Attr(
-        name.text, kind, name.span, param.doc, param.arity == "?", generic=generic
-    )
+    (name, span), is_optional = param.name, param.arity == "?"
+    return Attr(name, kind, span, param.doc, is_optional, generic=generic)
 
 
 def finish_attr(env: Env, attr: Attr, param: tree.Param) -> Attr:
-    if param.range is None and param.default is None:
-        return attr
-    allowed = default = None
-    sort = attr.kind.sort
-    with env.checker:
-        allowed = param.range and _range(env, param.range, sort.item or sort).at(
-            param.range.span
-        )
-    with env.checker:
-        default = param.default and _default(env, attr, param.default).at(
-            param.default.span
-        )
-    return evolve(attr, default=default, allowed=allowed)
+    if written := param.range:
+        with env.checker:
+            allowed = _range(env, written, attr.kind.sort.element)
+            attr = evolve(attr, allowed=allowed.at(written.span))
+    if written := param.default:
+        with env.checker:
+            attr = evolve(attr, default=_default(env, attr, written).at(written.span))
+    return attr
 
 
 def _range(env: Env, expr: tree.Expr, sort: Sort) -> Expr:
     found = env.infer(expr, sort)
-    item = found.sort.item or found.sort
+    item = found.sort.element
     if not sorts.fits(sort, sorts.CHOICES):
         raise error(f"{sort} has no range; use `verify`", expr.span)
     is_list = isinstance(found, ex.List)
     for each in [part.sort for part in found.children] if is_list else [item]:
         if each.name != "choices" and not sorts.fits(each, sort):
             raise error(f"each choice must be {sort}, not {each}", expr.span)
-    if "target" in dependencies.inputs(env.checker, found):
+    if "target" in env.checker.inputs(found):
         raise error("a range cannot depend on the target; use `verify`", expr.span)
     if found.sort.name in ("choices", "list"):
         return found
@@ -213,11 +201,8 @@ def _default(env: Env, attr: Attr, expr: tree.Expr) -> Expr:
     if attr.kind.form == "UNIT" or attr.generic:
         raise error(f"`{attr.kind.text}` cannot have a default", expr.span)
     fixed = env._replace(names={}) if attr.kind.form == "enum" else env
-    found = fixed.check(expr, attr.kind.sort, f"the default of `{attr.name}`")
-    if not dependencies.is_closed(env.checker, found):
-        raise error("a default must be a constant", expr.span)
-    env.checker.evaluator.value(found, expr.span)
-    return found
+    what = f"the default of `{attr.name}`"
+    return fixed.constant(expr, attr.kind.sort, "a default must be a constant", what)
 
 
 def verify_attr(
@@ -227,23 +212,18 @@ def verify_attr(
     evaluator = env.checker.evaluator
     place = (param.default or param.range or param.name).span
     try:
-        made = evaluator.run(attr_code(evaluator.python, attr))
+        made = evaluator.attribute(attr)
         if made.default is not None and not made.kind.holds(made.default):
             raise ValueError
         if attr.default and attr.kind.sort == sorts.FLOAT:
-            if math.isinf(made.read(None)) != math.isinf(
-                evaluator.value(attr.default, place)
-            ):
+            stored, written = made.read(None), evaluator.value(attr.default, place)
+            if math.isinf(stored) != math.isinf(written):
                 raise OverflowError
     except Unknown:
         return
     except (VerifyException, *UNDEFINED):
         raise error(f"the default is not a value of {attr.kind.text}", place) from None
-    if (
-        not attr.allowed
-        or not param.range
-        or dependencies.inputs(env.checker, attr.allowed)
-    ):
+    if not attr.allowed or not param.range or env.checker.inputs(attr.allowed):
         return
     fields = attr.allowed.fields
     if not fields <= set(rows[0]):

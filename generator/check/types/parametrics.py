@@ -7,7 +7,6 @@ import re
 from attrs import evolve
 
 from odsgen.generator.check.checker import Checker
-from odsgen.generator.check.expressions import dependencies
 from odsgen.generator.check.expressions.literals import interpolate
 from odsgen.generator.check.formats.parameter_formats import check_parameter_format
 from odsgen.generator.check.names.duplicates import Distinct
@@ -17,10 +16,16 @@ from odsgen.generator.check.ops.traits import check_parametric_traits
 from odsgen.generator.check.sources import Declared
 from odsgen.generator.check.types import kinds
 from odsgen.generator.model import expressions as ex
-from odsgen.generator.model.definitions import Format, Parametric
+from odsgen.generator.model.definitions import Parametric
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.runtime.support.diagnostics import error
 from odsgen.generator.runtime.support.python_names import field_name
+
+
+def misnamed(name: str) -> str | None:
+    """Why the IR cannot have an op, a type or an attribute of that name."""
+    fault = "MLIR's names hold only letters, digits, `_`, `$` and `.`"
+    return None if re.fullmatch(r"[\w$][\w$.]*", name, re.ASCII) else fault
 
 
 def require_dialect(checker: Checker, declared: Declared) -> None:
@@ -29,8 +34,8 @@ def require_dialect(checker: Checker, declared: Declared) -> None:
     if not declared.file.namespace.is_dialect:
         message = "a library cannot define this; start the file with `dialect NAME`"
         checker.report(message, span)
-    elif not re.fullmatch(r"[\w$][\w$.]*", declared.name, re.ASCII):
-        checker.report("MLIR's names hold only letters, digits, `_`, `$` and `.`", span)
+    elif fault := misnamed(declared.name):
+        checker.report(fault, span)
 
 
 def check_parameters(checker: Checker, declared: Declared) -> Parametric:
@@ -47,18 +52,9 @@ def check_parameters(checker: Checker, declared: Declared) -> Parametric:
         if attrs[at].default or attrs[at].allowed:
             with checker:
                 kinds.verify_attr(env, attrs[at], param, [{}])
-    return Parametric(
-        declared.full_name,
-        checker.ref(declared),
-        item.keyword == "type",
-        item.doc,
-        item.name.span,
-        tuple(attrs),
-        (),
-        (),
-        Format(None),
-        None,
-    )
+    name, ref = declared.full_name, checker.ref(declared)
+    is_type = item.keyword == "type"
+    return Parametric(name, ref, is_type, item.doc, item.name.span, tuple(attrs))
 
 
 def check_parametric(checker: Checker, declared: Declared) -> Parametric:
@@ -76,15 +72,14 @@ def check_parametric(checker: Checker, declared: Declared) -> Parametric:
     for written in body["verify"]:
         with checker:
             checks.append(check := check_verify(env, written))
-            if "target" in dependencies.inputs(checker, check.condition):
+            if "target" in checker.inputs(check.condition):
                 message = "a type or an attribute is verified without a target"
                 raise error(message, written.clause.values[0].span)
     for clause, file in reversed(body["llvm"]):
         with checker:
             assert clause.text is not None
-            text, guard = interpolate(env.at(file), clause.text), env.guard(
-                clause.guard
-            )
+            text = interpolate(env.at(file), clause.text)
+            guard = env.guard(clause.guard)
             if guard and llvm is None:
                 raise error(
                     "the last `llvm` of a type takes no `if`", clause.keyword.span

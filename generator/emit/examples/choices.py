@@ -48,7 +48,7 @@ class Choices:
                 parts.generics[generic.name] = self.at(op, generic.name).type(
                     among, about
                 )
-        slots = dict(zip((*op.operands, *op.results), signature.slots, strict=True))
+        slots = dict(zip(op.slots, signature.slots, strict=True))
         pending: list[Attr | Slot] = [*op.attributes, *slots]
         for _ in range(len(pending)):
             for part in list(pending):

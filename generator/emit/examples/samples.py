@@ -169,7 +169,7 @@ class Samples:
     def refuse_python(self, owner: Op | Parametric) -> None:
         """An instance cannot be shown to be valid without running the externs it needs."""
         attrs = owner.attributes if isinstance(owner, Op) else owner.parameters
-        slots = (*owner.operands, *owner.results) if isinstance(owner, Op) else ()
+        slots = owner.slots if isinstance(owner, Op) else ()
         pending = [check.condition for check in owner.checks]
         pending += [a.allowed for a in attrs if a.allowed] + [s.type for s in slots]
         seen: set[Ref] = set()

@@ -41,7 +41,7 @@ class AttrDescriptions(Cpp):
         cases = {case.name: case.value % (1 << 64) for case in enum.cases}
         if enum.is_flags and all(cases.values()):
             cases.setdefault("none", 0)
-        is_attribute = enum.storage[0] == "#"
+        is_attribute = enum.is_attribute
         before, after = around_value(enum.format) if is_attribute else ("", "")
         fields = {
             "name": cpp_string(enum.ref.name),

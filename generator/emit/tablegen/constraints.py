@@ -186,7 +186,7 @@ def _of_kind(dialect: Dialect, kind: Kind) -> AttrConstraint | None:
         name, is_plain = owner.ref.name, True
     elif not dialect.enum_class(owner):
         return None
-    elif owner.storage[0] == "#":
+    elif owner.is_attribute:
         name, is_plain = dialect.class_for(owner.ref, "Attr"), True
     else:
         storage = f"{dialect.namespace}::{dialect.class_for(owner.ref, 'Attr')}"

@@ -28,7 +28,7 @@ class Dialect:
         self.has_types = any(each.is_type for each in module.parametrics)
         self.has_attributes = any(
             not each.is_type for each in module.parametrics
-        ) or any(enum.storage[0] == "#" for enum in module.enums)
+        ) or any(enum.is_attribute for enum in module.enums)
         self._too_wide = {
             enum.ref
             for enum in module.enums

@@ -14,7 +14,7 @@ from odsgen.generator.model.definitions import Enum
 
 
 def write_enum(cpp: Descriptions, enum: Enum) -> None:
-    dialect, is_attribute = cpp.dialect, enum.storage[0] == "#"
+    dialect, is_attribute = cpp.dialect, enum.is_attribute
     name, held = dialect.class_for(enum.ref), dialect.class_for(enum.ref, "Attr")
     doc = enum.doc and description(enum.doc)
     if value_type := dialect.enum_class(enum):
@@ -45,7 +45,7 @@ def write_enum(cpp: Descriptions, enum: Enum) -> None:
 
 
 def _base(enum: Enum, name: str) -> str:
-    is_attribute = enum.storage[0] == "#"
+    is_attribute = enum.is_attribute
     is_wide = any(case.value >= 1 << 32 for case in enum.cases)
     width = int(enum.storage[1:]) if not is_attribute else 64 if is_wide else 32
     cases = []

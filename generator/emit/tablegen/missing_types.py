@@ -44,7 +44,7 @@ def missing_types(
 
 def deciding_attributes(op: Op) -> list[str]:
     """Those in the format on which some type depends."""
-    used = {name for slot in (*op.operands, *op.results) for name in slot.type.fields}
+    used = {name for slot in op.slots for name in slot.type.fields}
     used |= {attr.name for attr in op.attributes if attr.generic}
     return [a.name for a in op.attributes if a.name in used & parts.spelled(op)]
 

@@ -28,7 +28,7 @@ class OpDirectives:
         self._info = info
         self.constraints = constraints
         self._names = parts.op_names(op)
-        self._slots = {slot.name: slot for slot in (*op.operands, *op.results)}
+        self._slots = {slot.name: slot for slot in op.slots}
         self._regions = {region.name: region for region in op.regions}
 
     def _directive(

@@ -62,7 +62,7 @@ class OpFormat:
         self._types = types
         self._names = parts.op_names(op)
         self._attrs = {attr.name: attr for attr in op.attributes}
-        self._slots = {slot.name: slot for slot in (*op.operands, *op.results)}
+        self._slots = {slot.name: slot for slot in op.slots}
         self._regions = {region.name: region for region in op.regions}
         self._successors = {successor.name for successor in op.successors}
         text = op.format.text

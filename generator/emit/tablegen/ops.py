@@ -52,7 +52,7 @@ class OpWriter:
         self.info = cpp.raw_op(op, intrinsic) if intrinsic else cpp.op(op)
         self._types = {
             slot.name: slot_constraint(dialect, op, slot, bool(intrinsic))
-            for slot in (*op.operands, *op.results)
+            for slot in op.slots
         }
         self._attributes = {
             attr.name: attr_constraint(
