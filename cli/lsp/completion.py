@@ -10,7 +10,7 @@ from odsgen.cli.lsp.meanings import BUILDING, Cursor
 from odsgen.generator.check.expressions.calls import FUNCTION_NAMES
 from odsgen.generator.check.expressions.elaboration import KNOWN_NAMES
 from odsgen.generator.check.expressions.members import MEMBER_NAMES
-from odsgen.generator.check.names.visibility import is_visible
+from odsgen.generator.check.names.resolution import is_visible
 from odsgen.generator.check.ops.traits import EFFECTS
 from odsgen.generator.check.sources import Declared, builtin_files
 from odsgen.generator.check.targets.features import architectures

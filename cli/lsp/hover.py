@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from odsgen.cli.lsp.meanings import Feature, Function, Meaning
-from odsgen.cli.lsp.stretches import Local, Stretches
+from odsgen.cli.lsp.stretches import Local, stretch_of
 from odsgen.generator.check.checker import Broken, Checker
 from odsgen.generator.check.driver import gather
 from odsgen.generator.check.expressions.special_forms import SPECIAL_FORMS
@@ -105,7 +105,7 @@ def _op(facts: OpFacts) -> Iterator[str]:
 def _item(checker: Checker, declared: Declared) -> Iterator[str]:
     item = declared.item
     place = item.name.span
-    stretch = Stretches(tree.File(place.source, (item,))).at(place.start)
+    stretch = stretch_of(item)
     yield _listing((stretch.span if stretch else place).text.splitlines())
     yield paragraphs(item.doc)
     if declared.keyword == "alias":

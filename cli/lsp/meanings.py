@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from odsgen.cli.lsp.stretches import Local, Stretches
+from odsgen.cli.lsp.stretches import Local, stretch_of
 from odsgen.cli.lsp.workspace import Analysis
 from odsgen.generator.check.checker import Broken
 from odsgen.generator.check.expressions.calls import FUNCTION_NAMES
@@ -50,21 +50,15 @@ class Cursor:
         source = analysis.document.source
         line = source.text.rfind("\n", 0, offset) + 1
         end = source.text.find("\n", offset) % (len(source.text) + 1)
-        names = (
-            Span(source, *m.span()) for m in _NAME.finditer(source.text, line, end)
-        )
+        matches = _NAME.finditer(source.text, line, end)
+        names = (Span(source, *match.span()) for match in matches)
         nothing = Span(source, offset, offset)
         self.word = next((n for n in names if n.start <= offset <= n.end), nothing)
         self.sigil = self.word.text[:1] if self.word.text[:1] in "!#$" else ""
         self.starts_line = not source.text[line : self.word.start].strip()
-        self.token = next(
-            (t for t in scan(source, line, end) if t.start < offset <= t.end), None
-        )
+        tokens = scan(source, line, end)
+        self.token = next((t for t in tokens if t.start < offset <= t.end), None)
         self.stretch = analysis.document.stretches.at(offset)
-
-    @property
-    def is_in_comment(self) -> bool:
-        return self.token is not None and self.token.type in ("COMMENT", "DOC")
 
     @property
     def is_in_string(self) -> bool:
@@ -76,7 +70,7 @@ class Cursor:
     def is_in_text(self) -> bool:
         """Whether it is in a comment, or in a part of a string that names nothing."""
         if not self.token or not self.is_in_string:
-            return self.is_in_comment
+            return self.token is not None and self.token.type in ("COMMENT", "DOC")
         before = self.token.text[: self.word.start - self.token.start]
         is_braced = before.rfind("{") > before.rfind("}")
         return not (self.sigil or is_braced or before.endswith("custom<"))
@@ -124,9 +118,7 @@ class Cursor:
             named = re.match(r"\s*=\s*([\w.]+)", after)
             family = named and self.find(named[1])
             if family and family.keyword == "family":
-                span = family.item.name.span
-                file = tree.File(span.source, (family.item,))
-                origin = Stretches(file).at(span.start)
+                origin = stretch_of(family.item)
                 return origin.locals if origin else []
         return []
 
@@ -141,10 +133,8 @@ class Cursor:
         return None
 
     def features(self, architecture: str) -> dict[str, tree.Entry]:
-        known = architecture in architectures()
-        namespace = known and self.env.checker.sources.builtin(
-            f"{architecture}_features"
-        )
+        sources, known = self.env.checker.sources, architecture in architectures()
+        namespace = known and sources.builtin(f"{architecture}_features")
         entries = namespace.items[0].item.entries if namespace else ()
         return {feature_word(entry.key.text): entry for entry in entries}
 
@@ -172,10 +162,9 @@ class Cursor:
             return None
         if not item.name.span.start <= self.offset <= item.name.span.end:
             return None
-        items = self.env.file.namespace.items
-        return next(
-            (d for d in items if d.file is self.env.file and d.item is item), None
-        )
+        file = self.env.file
+        same = (d for d in file.namespace.items if d.file is file and d.item is item)
+        return next(same, None)
 
     def _meanings(self, text: str, end: int) -> Iterator[Meaning | None]:
         """The likeliest first, in the order in which the checker tries them."""
@@ -190,9 +179,8 @@ class Cursor:
             yield self.module(text)
         if self.previous == ":" and keyword == "target":
             yield self.find(text, "target")
-        is_op = self.previous in _OP_FOLLOWS or (
-            following == "(" and keyword in BUILDING
-        )
+        is_built = following == "(" and keyword in BUILDING
+        is_op = self.previous in _OP_FOLLOWS or is_built
         if is_op:
             yield self.find(text, "op")
         elif following != "(" and not (self.previous == ":" and self.find(text)):

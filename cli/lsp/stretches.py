@@ -128,3 +128,8 @@ class Stretches:
         """The last item that starts at or before it."""
         count = bisect_right(self.all, offset, key=lambda each: each.span.start)
         return self.all[count - 1] if count else None
+
+
+def stretch_of(item: tree.Item) -> Stretch | None:
+    source, start, _ = item.name.span
+    return Stretches(tree.File(source, (item,))).at(start)

@@ -97,9 +97,8 @@ def _project_of(path: Path) -> tuple[Sequence[Path], Sequence[Path]]:
         if (file := folder / "pyproject.toml").is_file():
             with suppress(Error):
                 settings = read_settings(file)
-                is_source = any(
-                    path.is_relative_to(s.resolve()) for s in settings.sources
-                )
+                sources = map(Path.resolve, settings.sources)
+                is_source = any(map(path.is_relative_to, sources))
                 return settings.sources if is_source else (), settings.include
             break
     return (), ()

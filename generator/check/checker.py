@@ -208,6 +208,5 @@ class Checker:
         return not expr.fields and not self.inputs(expr)
 
     def built_ops(self, expr: Expr) -> list[Op]:
-        return [
-            self.built[e.ref] for e in self.reached(expr) if isinstance(e, ex.Build)
-        ]
+        builds = (part for part in self.reached(expr) if isinstance(part, ex.Build))
+        return [self.built[build.ref] for build in builds]

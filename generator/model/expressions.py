@@ -282,6 +282,11 @@ def negation(test: Expr) -> Expr:
     return Unary("not", test, sort=sorts.BOOL)
 
 
+def immediate(attribute: str) -> Expr:
+    """An attribute of the op at hand, as an argument of an intrinsic."""
+    return builtin("immediate", sorts.VALUE, SCOPE, constant(attribute))
+
+
 ANY_TYPE = Known("Any", sort=sorts.SET)
 SCOPE = OpScope(sort=sorts.ANY)
 OPERATION = builtin("operation", sorts.OP, SCOPE)

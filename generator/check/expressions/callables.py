@@ -36,9 +36,8 @@ def check_alias(checker: Checker, declared: Declared) -> Function:
         raise error(f"`{declared.name}` is a type already", item.name.span)
     body = Env(checker, declared.file).infer(item.value)
     if any(count == LARGEST_ALIAS for count, _ in enumerate(body.walk())):
-        raise error(
-            f"an alias may expand to {LARGEST_ALIAS} terms, no more", item.name.span
-        )
+        message = f"an alias may expand to {LARGEST_ALIAS} terms, no more"
+        raise error(message, item.name.span)
     if _depth(body) > DEEPEST_ALIAS:
         message = f"an alias may nest {DEEPEST_ALIAS} deep with those in it, no more"
         raise error(message, item.name.span)
@@ -64,9 +63,8 @@ def check_function_head(checker: Checker, declared: Declared) -> Function:
         return function
     assert isinstance(item.value, tree.Text)
     if not _PYTHON_PATH.fullmatch(item.value.value):
-        raise error(
-            'expected "module:name", which says where Python has it', item.value.span
-        )
+        message = 'expected "module:name", which says where Python has it'
+        raise error(message, item.value.span)
     return evolve(function, path=item.value.value)
 
 

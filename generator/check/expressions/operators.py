@@ -119,9 +119,8 @@ def _equality(env: Env, expr: tree.Binary) -> Expr:
     names = {left.sort.name, right.sort.name}
     if names & {"set", "choices"}:
         test = "isa(T, set)" if "set" in names else "contains(range, x)"
-        raise error(
-            f"`{expr.operator}` cannot test for one of several; use `{test}`", expr.span
-        )
+        message = f"`{expr.operator}` cannot test for one of several; use `{test}`"
+        raise error(message, expr.span)
     if not sorts.common(left.sort, right.sort):
         hint = ""
         if "value" in names:

@@ -147,9 +147,8 @@ class FormatChecker:
         is_joined, self._is_joined = self._is_joined, False
         if node.kind == "literal":
             if not _LITERAL.fullmatch(node.text):
-                raise self.fault(
-                    "a literal is one keyword, or one mark such as `->`", node
-                )
+                message = "a literal is one keyword, or one mark such as `->`"
+                raise self.fault(message, node)
             return piece_of_literal(node)._replace(is_joined=is_joined)
         for inner in descendants(node.children):
             if inner.is_anchor:
@@ -220,9 +219,8 @@ class FormatChecker:
         clauses = []
         for clause in node.children:
             if not clause.children or clause.children[0].kind != "literal":
-                raise self.fault(
-                    "each clause of `oilist` starts with a literal", clause
-                )
+                message = "each clause of `oilist` starts with a literal"
+                raise self.fault(message, clause)
             if all(child.kind in ("literal", "space") for child in clause.children):
                 raise self.fault("this clause holds nothing to remember it by", clause)
             clauses.append(self._sequence(clause.children, clause))
@@ -235,9 +233,8 @@ class FormatChecker:
         self.directives[node.text] = function.ref
         if len(node.children) != len(function.parameters):
             wanted = plural(len(function.parameters), "argument")
-            raise self.fault(
-                f"{node.text} takes {wanted}, not {len(node.children)}", node
-            )
+            message = f"{node.text} takes {wanted}, not {len(node.children)}"
+            raise self.fault(message, node)
         parsed = list(self._arguments(node, function))
         may_be_absent = all(piece.may_be_absent for piece in parsed)
         return Piece(node, may_be_absent=may_be_absent, is_opaque=True)

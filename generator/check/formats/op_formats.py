@@ -16,7 +16,7 @@ from odsgen.generator.check.formats.first_sets import (
 from odsgen.generator.check.names.resolution import Env
 from odsgen.generator.check.ops.clauses import Written
 from odsgen.generator.check.ops.inference import unknown_slots
-from odsgen.generator.check.rules.type_flow import Typing, may_be_of_a_dialect
+from odsgen.generator.check.rules.type_flow import may_be_of_a_dialect
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Format, Op
 from odsgen.generator.model.sorts import Sort
@@ -177,9 +177,7 @@ class _OpFormat(FormatChecker):
         checker, op = self.env.checker, self._op
         for slot in reversed(op.slots):
             if slot.name in names:
-                is_open = self._has_angle and may_be_of_a_dialect(
-                    Typing(checker, lowers=False).of_slot(op, slot, {}).types
-                )
+                is_open = self._has_angle and may_be_of_a_dialect(checker, op, slot)
                 return ending_in_type(checker, piece, slot.type.sort.about, is_open)
         return piece._replace(first=frozenset())
 
@@ -199,9 +197,8 @@ class _OpFormat(FormatChecker):
             if part.group != "results" and f"${name}" not in self.spelled:
                 report(f"the format leaves out `${name}`", whole)
         if "`attr-dict`" not in self.spelled:
-            report(
-                "the format needs `attr-dict`, or other attributes would be lost", whole
-            )
+            message = "the format needs `attr-dict`, or other attributes would be lost"
+            report(message, whole)
         if self._is_sound:
             self._require_types()
 

@@ -112,9 +112,8 @@ class Strings:
         dialect, dot, rest = text.partition(".")
         if not dot:
             if text and not is_prefix:
-                raise error(
-                    f"an op's name starts with its dialect, unlike `{text}`", span
-                )
+                message = f"an op's name starts with its dialect, unlike `{text}`"
+                raise error(message, span)
             return
         module = self._checker.sources.named(dialect)
         if module and rest in module.tables["op"]:
@@ -138,9 +137,8 @@ class Strings:
         # A built-in dialect may lack some of upstream's ops.
         if near or (module and not module.home.is_builtin):
             what = "no op's name starts with" if is_prefix else "there is no op"
-            raise error(
-                f"{what} `{text}`{near or self._checker.hint(text, names)}", span
-            )
+            message = f"{what} `{text}`{near or self._checker.hint(text, names)}"
+            raise error(message, span)
         if module:
             self._members.warn(f"odsgen does not define `{text}`", span)
         self._members.about_foreign_ops.add(self._members.at_hand)

@@ -11,7 +11,6 @@ from attrs import evolve
 
 from odsgen.generator.check.checker import Broken, Checker
 from odsgen.generator.check.names.duplicates import clash
-from odsgen.generator.check.names.visibility import is_visible
 from odsgen.generator.check.names.vocabulary import xdsl_ops
 from odsgen.generator.check.sources import Declared, File, Namespace, builtin_files
 from odsgen.generator.model import expressions as ex
@@ -21,6 +20,27 @@ from odsgen.generator.model.python import local_name
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.support.diagnostics import Error, Note, Span, error
 from odsgen.generator.syntax import tree
+
+_PRIVATE_DIALECTS = ("lockstep",)
+_OF_A_DIALECT = ("op", "type", "attr", "enum", "flags")
+
+# `import-intrinsics` writes its files with `overloaded` and the aliases of `llvm`.
+_OFFERED = {
+    "llvm": (*_OF_A_DIALECT, "alias"),
+    "overloaded": ("def", "family"),
+    "prelude": ("trait", "interface", "directive"),
+    "targets": ("target",),
+}
+
+
+def is_visible(declared: Declared, user: File) -> bool:
+    """What users may name of the built-in definitions, every release keeps."""
+    namespace = declared.file.namespace
+    if user.namespace.home.is_builtin or not namespace.home.is_builtin:
+        return True
+    module = namespace.home.name
+    is_public = namespace.is_dialect and module not in _PRIVATE_DIALECTS
+    return declared.keyword in _OFFERED.get(module, _OF_A_DIALECT if is_public else ())
 
 
 class Env(NamedTuple):

@@ -87,9 +87,8 @@ def _family(checker: Checker, declared: Declared) -> tuple[Declared, list[Bound]
         are_rest_bounded = all(bound.declared for bound in bounds[len(given) :])
         if len(given) > len(bounds) or not are_rest_bounded:
             count = plural(len(bounds), "set")
-            raise error(
-                f"`{family.name}` takes {count} of types in `[...]`", value.span
-            )
+            message = f"`{family.name}` takes {count} of types in `[...]`"
+            raise error(message, value.span)
         for at, expr in enumerate(given):
             bounds[at] = bounds[at]._replace(given=(expr, declared.file))
     return family, bounds
@@ -115,9 +114,8 @@ def _checks(
 
 
 def _require_binders(checker: Checker, op: Op) -> None:
-    bound = {slot.generic for slot in op.slots} | {
-        attr.generic for attr in op.attributes
-    }
+    bound = {slot.generic for slot in op.slots}
+    bound.update(attr.generic for attr in op.attributes)
     loose = [generic for generic in op.generics if generic.name not in bound]
     if loose and op.table:
         given = bound.union(slot.name for slot in op.slots)

@@ -91,10 +91,9 @@ def _question(checker: Checker, op: Op, asked: Expr) -> tuple[Expr, str] | None:
     if part := _parameter_asked(op, asked):
         return part, f"know `{part.name}`"
     names = {generic.name for generic in op.generics}
-    types = (
-        p for p in asked.walk() if p.sort.name == "type" and type(p) is not ex.Field
-    )
-    if names.isdisjoint(asked.fields) and not any(part.fields for part in types):
+    derived = (part for part in asked.walk() if not isinstance(part, ex.Field))
+    asks_type = any(part.sort.name == "type" and part.fields for part in derived)
+    if not asks_type and names.isdisjoint(asked.fields):
         return None
     for views in (*_of_table(checker, op), *_of_open_sets(checker, op, asked)):
         if views.native != views.raw:

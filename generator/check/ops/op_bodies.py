@@ -39,7 +39,8 @@ def check_op(checker: Checker, declared: Declared) -> Op:
     folds = _folds(env, op, body, is_sound)
     lowerings, intrinsics = _lowerings(env, op, body, is_sound)
     table = None
-    if is_sound and (intrinsics or op.has("Dual")):
+    has_raw_form = is_sound and (intrinsics or op.has("Dual"))
+    if has_raw_form:
         with checker:
             span = intrinsics[0].span if intrinsics else op.span
             table = raw_ops.llvm_table(checker, op, span)
@@ -62,7 +63,7 @@ def check_op(checker: Checker, declared: Declared) -> Op:
         if raw_ops.prints_generically(op, intrinsic, format.typed):
             intrinsics[at] = evolve(intrinsic, raw_is_generic=True)
             op = evolve(op, intrinsics=tuple(intrinsics))
-    if is_sound and (intrinsics or op.has("Dual")):
+    if has_raw_form:
         with checker:
             op = fit_for_raw_op(checker, op)
     return op
@@ -130,9 +131,8 @@ def _instructions(env: Env, clauses: Sequence[Written]) -> tuple[Instruction, ..
             if clause.keyword.text == "llvm":
                 if found and found[-1].guard is None:
                     note = Note("this one always applies", found[-1].span)
-                    raise error(
-                        "this clause can never apply", clause.keyword.span, note
-                    )
+                    message = "this clause can never apply"
+                    raise error(message, clause.keyword.span, note)
                 text = interpolate(inner, written)
                 env.require_no_ops(text, written.span, "an instruction")
             elif written.value.strip():

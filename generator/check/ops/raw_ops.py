@@ -17,7 +17,7 @@ from odsgen.generator.check.types.parametrics import misnamed
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Attr, Intrinsic, Op, Retype, Table
-from odsgen.generator.model.expressions import SCOPE, Expr, builtin, constant
+from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.library import TypeRule
 from odsgen.generator.model.python_fields import type_rule_code
 from odsgen.generator.model.sorts import Ref
@@ -42,9 +42,8 @@ def check_intrinsic(env: Env, op: Op, clause: tree.Clause, number: int) -> Intri
     assert clause.text is not None
     name = clause.text.value
     if not re.fullmatch(r"llvm\.[\w.-]+", name, re.ASCII):
-        raise error(
-            'the name of an intrinsic looks like "llvm.ctpop"', clause.text.span
-        )
+        message = 'the name of an intrinsic looks like "llvm.ctpop"'
+        raise error(message, clause.text.span)
     if op.regions or op.successors:
         raise error("an intrinsic has no regions or successors", clause.keyword.span)
     arguments = None
@@ -95,7 +94,7 @@ def _argument(env: Env, op: Op, argument: tree.Argument) -> Expr:
     for attr in op.attributes:
         if attr.name == tree.dotted(written):
             _require_immediate(attr, written.span)
-            return builtin("immediate", sorts.VALUE, SCOPE, constant(attr.name))
+            return ex.immediate(attr.name)
     found = env.infer(written)
     if own_value_in(found, {slot.name for slot in op.results}):
         raise error("a result cannot be an argument", written.span)
@@ -212,9 +211,8 @@ def _lowered(
             cells = list(row)
             for at in places:
                 if (found := converter.convert(evaluator.literal(row[at]))) is None:
-                    raise error(
-                        f"{row[at]} has no LLVM type; a `convert` can give it one", span
-                    )
+                    message = f"{row[at]} has no LLVM type; a `convert` can give it one"
+                    raise error(message, span)
                 cells[at] = evaluator.spell(found)
             rows.append(tuple(cells))
     return Table(table.columns, tuple(dict.fromkeys(rows)))

@@ -180,9 +180,8 @@ class Signature:
             self._checker.report(message, slot.span)
         with self._checker:
             ends = clause.other and self.env.at(file).op_name(*clause.other)
-        return Region(
-            *clause.name, clause.arity, None if params is None else slots, ends
-        )
+        arguments = None if params is None else slots
+        return Region(*clause.name, clause.arity, arguments, ends)
 
     def _own_slot(self, param: tree.Param, file: File, sizes: dict[str, str]) -> Slot:
         slot = self._slot(param, file)

@@ -62,9 +62,8 @@ def check_op_traits(checker: Checker, op: Op, body: Body, is_sound: bool) -> Non
         if trait.name in _OF_TYPES:
             checker.report(f"{trait.name} is a trait of types, not of ops", span)
         elif trait.name in _NEEDS and not _NEEDS[trait.name][1](op):
-            checker.report(
-                f"an op that is {trait.name} needs {_NEEDS[trait.name][0]}", span
-            )
+            message = f"an op that is {trait.name} needs {_NEEDS[trait.name][0]}"
+            checker.report(message, span)
         elif trait.name in _OF_ONE_TYPE and is_sound:
             _require_one_type(checker, op, trait.name, span)
         elif trait.name in _WITHOUT_EFFECTS:
@@ -74,9 +73,8 @@ def check_op_traits(checker: Checker, op: Op, body: Body, is_sound: bool) -> Non
                     message = f"an op that is {trait.name} cannot have effects"
                     checker.report(message, clause.keyword.span, note)
     if op.successors and not op.has("Terminator"):
-        checker.report(
-            "an op with a successor needs `is Terminator`", op.successors[0].span
-        )
+        message = "an op with a successor needs `is Terminator`"
+        checker.report(message, op.successors[0].span)
 
 
 def _require_one_type(checker: Checker, op: Op, trait: str, span: Span) -> None:

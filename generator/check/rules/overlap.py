@@ -26,21 +26,16 @@ def covers(pattern: pat.Pattern, other: pat.Pattern | Expr, bound: _Bound) -> bo
             return bound.get(f":{name}") == allowed and covers(inner, other, bound)
         case _, pat.Typed(inner):
             return covers(pattern, inner, bound)
-        case pat.Match(op, ours), pat.Match(Op(ref=ref), parts) | ex.Build(
-            ref, _, parts
-        ):
-            return op.ref == ref and _covers_parts(op, ours, parts, bound)
+        case pat.Match(), pat.Match(Op(ref=ref), parts) | ex.Build(ref, _, parts):
+            return pattern.op.ref == ref and _covers_parts(pattern, parts, bound)
         case pat.Equals(value), _:
             return other in (pattern, value)
         case pat.Const(inner), pat.Const(held) | ex.Builtin("Constant", (held, *_)):
             return covers(inner, held, bound)
         case pat.Items(first, None), ex.List(items):
             return _covers_each(first, items, bound)
-        case pat.Items(first, rest), pat.Items(others, more) if bool(rest) == bool(
-            more
-        ):
-            are_alike = _covers_each(first, others, bound)
-            return are_alike and (not rest or not more or covers(rest, more, bound))
+        case pat.Items(_, rest), pat.Items(_, more) if bool(rest) == bool(more):
+            return _covers_each(pat.children(pattern), pat.children(other), bound)
     return False
 
 
@@ -51,18 +46,15 @@ def _covers_each(
     return len(patterns) == len(others) and all(covers(*pair, bound) for pair in pairs)
 
 
-def _covers_parts(
-    op: Op, ours: Mapping[str, pat.Pattern], theirs: Mapping[str, _Part], bound: _Bound
-) -> bool:
-    ours, theirs = _without_defaults(op, ours), _without_defaults(op, theirs)
+def _covers_parts(root: pat.Match, parts: Mapping[str, _Part], bound: _Bound) -> bool:
+    op = root.op
+    ours, theirs = _without_defaults(op, root.parts), _without_defaults(op, parts)
     results = {slot.name for slot in op.results}
-    return (theirs.keys() - results) <= ours.keys() and all(
-        (
-            covers(part, theirs[name], bound)
-            if name in theirs
-            else isinstance(part, pat.Bind)
-        )
-        for name, part in ours.items()
+    if not (theirs.keys() - results) <= ours.keys():
+        return False
+    return all(
+        covers(p, theirs[name], bound) if name in theirs else isinstance(p, pat.Bind)
+        for name, p in ours.items()
     )
 
 

@@ -40,9 +40,8 @@ class Patterns:
 
     def op(self, expr: tree.Expr, depth: int = 0) -> pat.Match:
         if not isinstance(expr, tree.Call):
-            raise error(
-                "expected an op with its operands, as in `add(a, b)`", expr.span
-            )
+            message = "expected an op with its operands, as in `add(a, b)`"
+            raise error(message, expr.span)
         if depth > _DEEPEST:
             raise error(f"a pattern may nest {_DEEPEST} ops, no more", expr.span)
         declared = self._env.need(expr.callee, "op")

@@ -56,8 +56,9 @@ def common_types(left: TypeSet, right: TypeSet) -> TypeSet | None:
     return right if str(left) in OPEN_SETS and right is not type_sets.Any else left
 
 
-def may_be_of_a_dialect(types: TypeSet) -> bool:
-    """Whether a member may be, or end in, a name such as `!llvm.ptr`."""
+def may_be_of_a_dialect(checker: Checker, op: Op, slot: Slot) -> bool:
+    """Whether its type may be, or end in, a name such as `!llvm.ptr`."""
+    types = Typing(checker, lowers=False).of_slot(op, slot, {}).types
     if types.members is not None:
         return any(re.search(r"![\w.$]+$", str(member)) for member in types.members)
     return bool(re.search(r"(^|\| )(!|Any\b|LLVMType|Function|where)", str(types)))

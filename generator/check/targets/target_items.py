@@ -182,9 +182,8 @@ def _costs(
     models.update(entry.key.text for entry in costs)
     if model.base and model.base.text not in models - {name}:
         hint = did_you_mean(model.base.text, models)
-        raise error(
-            f"there is no other cost model `{model.base.text}`{hint}", model.base.span
-        )
+        message = f"there is no other cost model `{model.base.text}`{hint}"
+        raise error(message, model.base.span)
     bases = {entry.key.text: entry.base.text for entry in costs if entry.base}
     ancestor = name
     while ancestor in bases:

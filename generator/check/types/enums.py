@@ -104,9 +104,8 @@ def _storage(env: Env, expr: tree.Expr | None) -> tuple[str, dict[str, Any]]:
             if name in given:
                 options[field] = _constant(env, plain(given[name]), sort)
         if options.get("separator", ",").strip(" ") not in (",", "|"):
-            raise error(
-                "the separator is a comma or a bar", given["separator"].value.span
-            )
+            message = "the separator is a comma or a bar"
+            raise error(message, given["separator"].value.span)
         if "format" in given:
             options["format"] = _format(env, plain(given["format"]))
         expr = plain(given["storage"])

@@ -81,9 +81,8 @@ def check_parametric(checker: Checker, declared: Declared) -> Parametric:
             text = interpolate(env.at(file), clause.text)
             guard = env.guard(clause.guard)
             if guard and llvm is None:
-                raise error(
-                    "the last `llvm` of a type takes no `if`", clause.keyword.span
-                )
+                message = "the last `llvm` of a type takes no `if`"
+                raise error(message, clause.keyword.span)
             llvm = ex.If(guard, text, llvm, sort=text.sort) if guard and llvm else text
     found = evolve(head, traits=tuple(body.traits), checks=tuple(checks), llvm=llvm)
     with checker:

@@ -39,15 +39,10 @@ class Choices:
         table = signature.overloads
         row = self.at(op, "[]").pick(table.rows) if table else {}
         parts.generics = {name: row[name] for name in signature.finite_generics}
-        for generic in op.generics:
-            if not generic.is_finite:
-                among, about = (
-                    signature.generics[generic.name],
-                    generic.bound.sort.about,
-                )
-                parts.generics[generic.name] = self.at(op, generic.name).type(
-                    among, about
-                )
+        for generic in (each for each in op.generics if not each.is_finite):
+            name, about = generic.name, generic.bound.sort.about
+            among = signature.generics[name]
+            parts.generics[name] = self.at(op, name).type(among, about)
         slots = dict(zip(op.slots, signature.slots, strict=True))
         pending: list[Attr | Slot] = [*op.attributes, *slots]
         for _ in range(len(pending)):
@@ -56,9 +51,8 @@ class Choices:
                     if isinstance(part, Attr):
                         self._attribute(op, part, parts)
                     else:
-                        wanted = signature.expected(
-                            slots[part], parts, Scope(parts), row
-                        )
+                        scope = Scope(parts)
+                        wanted = signature.expected(slots[part], parts, scope, row)
                         parts.types[part.name] = self.types(op, part, wanted)
                     pending.remove(part)
         if pending:

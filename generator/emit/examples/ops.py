@@ -55,8 +55,7 @@ class ExampleOps:
             bare = evolve(bare, checks=tuple(_one_by_one(op.checks)))
             whole: Spec = self.evaluator.run(spec_code(self.evaluator.python, bare))
             spec = whole._replace(is_raw=bool(raw), checks=())
-            parts: list[Any] = [*op.operands, *op.attributes, *op.results]
-            parts += [*op.regions, *op.successors]
+            parts: list[Any] = [*op.slots, *op.attributes, *op.regions, *op.successors]
             body = {
                 "name": name,
                 "_define": staticmethod(lambda: spec),
@@ -76,10 +75,9 @@ def parents(op: Op) -> Sequence[str]:
 def symbols(op: Op) -> dict[str, Sequence[str]]:
     """The attributes that it looks up, each with the ops that it may name, if it says."""
     found: dict[str, Sequence[str]] = {}
-    for part in (part for check in op.checks for part in check.condition.walk()):
-        if isinstance(part, ex.Lookup):
-            for attr in part.symbol.fields:
-                found[attr] = found.get(attr) or part.ops
+    for lookup in op.lookups:
+        for attr in lookup.symbol.fields:
+            found[attr] = found.get(attr) or lookup.ops
     return found
 
 

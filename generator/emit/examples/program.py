@@ -26,7 +26,8 @@ from odsgen.generator.runtime.support.diagnostics import Error
 from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown
 from odsgen.generator.runtime.support.python_names import field_name
 
-_NO_LUCK = (VerifyException, Unknown, Error, *UNDEFINED)
+_INVALID = (VerifyException, Unknown, Error, *UNDEFINED)
+_OUTERMOST = (FuncOp.name, ModuleOp.name)
 _MOST_OPS = 12
 _WRONG_TYPES = 1000
 
@@ -55,7 +56,7 @@ class Program:
             self._module = self._whole(op)
             self.faults: float = sum(map(_faults, self._module.walk()))
             self.faults = self.faults or not self._prints()
-        except _NO_LUCK:
+        except _INVALID:
             self.faults = math.inf
 
     def text(self, is_generic: bool = False) -> str:
@@ -69,15 +70,12 @@ class Program:
         """A directive may ask more of the op than its `verify` clauses do."""
         try:
             return bool(self.text())
-        except _NO_LUCK:
+        except _INVALID:
             return False
 
     def _whole(self, op: Op) -> ModuleOp:
         nest = [op]
-        while (around := {*parents(nest[0])}) and not {
-            FuncOp.name,
-            ModuleOp.name,
-        } & around:
+        while (around := {*parents(nest[0])}) and around.isdisjoint(_OUTERMOST):
             nest.insert(0, self._ops.by_name[parents(nest[0])[0]])
             self._count()
         made, is_last = self._op(*nest), nest[0].has("Terminator")
@@ -111,16 +109,13 @@ class Program:
         self.choices.fill(op, parts)
         for slot in op.operands:
             if usual and slot.arity == "...":
-                choices = [*usual, parts.types[slot.name]]
-                parts.types[slot.name] = self.choices.at(op, f"{slot.name}?").pick(
-                    choices
-                )
+                samples = self.choices.at(op, f"{slot.name}?")
+                parts.types[slot.name] = samples.pick([*usual, parts.types[slot.name]])
             parts.values[slot.name] = self._values(slot.name, parts.types[slot.name])
         for region in op.regions:
             is_open = region.ends is None or not held or not held[0].has("Terminator")
-            given, held = (
-                (held, ()) if is_open or region.ends == held[0].name else ((), held)
-            )
+            fits = is_open or region.ends == held[0].name
+            given, held = (held, ()) if fits else ((), held)
             parts.values[region.name] = [self._region(op, region, parts, given)]
         if held:
             raise ValueError(f"{op.name} has no region for {held[0].name}")
@@ -140,9 +135,8 @@ class Program:
             made.properties["sym_name"] = StringAttr(name)
             return made
         called = FunctionType.from_lists(user.operand_types, user.result_types)
-        signature = next(
-            (t for t in user.result_types if isinstance(t, FunctionType)), called
-        )
+        functions = (t for t in user.result_types if isinstance(t, FunctionType))
+        signature = next(functions, called)
         shown = FuncOp.external(name, signature.inputs.data, signature.outputs.data)
         op_class: type[Operation] = self._ops.op_class(self._ops.by_name[FuncOp.name])
         made = op_class.create(properties=dict(shown.properties), regions=[Region()])
@@ -165,10 +159,8 @@ class Program:
             block.add_op(self._op(*held, usual=usual))
         is_ended = held and held[0].has("Terminator")
         if not is_ended and (region.ends or not op.has("NoTerminator")):
-            last = self._ops.by_name.get(region.ends or "") or self._ops.terminator_of(
-                op
-            )
-            if last is None:
+            named = self._ops.by_name.get(region.ends or "")
+            if not (last := named or self._ops.terminator_of(op)):
                 raise ValueError(f"nothing can end `{region.name}`")
             block.add_op(self._op(last, usual=usual))
         self._isolated = outer
@@ -189,9 +181,8 @@ class Program:
         for successor in op.successors:
             names = successor.operands or ()
             types = [type for name in names for type in parts.types[name]]
-            is_there = self.choices.at(op, successor.name).pick(
-                COUNTS[successor.arity][:2]
-            )
+            counts = COUNTS[successor.arity][:2]
+            is_there = self.choices.at(op, successor.name).pick(counts)
             parts.values[successor.name] = [Block(arg_types=types)] * is_there
             self._exits += parts.values[successor.name]
             for name in sized.keys() & names:

@@ -27,9 +27,8 @@ def example_of(ops: ExampleOps, op: Op, raw: Intrinsic | None = None) -> str:
             is_hopeless = attempt > _ATTEMPTS / 5 and math.isinf(best.faults)
             if not best.faults or not best.choices.names or is_hopeless:
                 break
-            names = random.choices(
-                best.choices.names, k=random.randint(1, _MOST_CHANGES)
-            )
+            count = random.randint(1, _MOST_CHANGES)
+            names = random.choices(best.choices.names, k=count)
             changes = {name: random.choice(_SEEDS) for name in names}
             other = Program(ops, op, raw, {**best.choices.seeds, **changes})
             best = min(other, best, key=lambda program: program.faults)

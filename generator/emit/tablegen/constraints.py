@@ -10,31 +10,17 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
+from odsgen.generator.emit.tablegen import spelling
 from odsgen.generator.emit.tablegen.dialect import Dialect
-from odsgen.generator.emit.tablegen.spelling import (
-    boolean,
-    constraint_summary,
-    cpp_string,
-    identifier,
-    td_string,
-)
+from odsgen.generator.emit.tablegen.spelling import boolean, cpp_string, td_string
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.definitions import Attr, Enum, Kind, Op, Slot
 from odsgen.generator.model.expressions import Expr
 
 _MOST_CHOICES = 16
-_SCALARS = {
-    **{
-        f"{s}i{n}": f"{s.upper()}I{n}"
-        for s in ("", "s", "u")
-        for n in (1, 8, 16, 32, 64)
-    },
-    **{
-        name: name.upper()
-        for name in ("i128", "f16", "bf16", "f32", "f64", "f80", "f128")
-    },
-    "index": "Index",
-}
+_INTEGERS = [f"{sign}i{bits}" for sign in ("", "s", "u") for bits in (1, 8, 16, 32, 64)]
+_NUMBERS = [*_INTEGERS, "i128", "f16", "bf16", "f32", "f64", "f80", "f128"]
+_SCALARS = {name: name.upper() for name in _NUMBERS} | {"index": "Index"}
 _SETS = {
     "Any": "AnyType",
     "Int": "AnySignlessInteger",
@@ -87,40 +73,33 @@ def slot_constraint(
     words = " ".join((generic.text if generic else slot.type_span.text).split())
     table = (is_raw and op.llvm_table) or op.table
     found: TypeConstraint | None = None
-    if op.has("Dual") or (op.has("Unrollable") and not is_raw):
-        words += (
-            ", or its LLVM form" if op.has("Dual") else ", with any leading dimensions"
-        )
+    if op.has("Dual"):
+        words += ", or its LLVM form"
+    elif op.has("Unrollable") and not is_raw:
+        words += ", with any leading dimensions"
     elif table and slot.name in table.columns:
-        at = table.columns.index(slot.name)
-        cells = list(dict.fromkeys(str(row[at]) for row in table.rows))
-        found = _any_of(
-            [_literal(dialect, cell) for cell in cells[: _MOST_CHOICES + 1]]
-        )
+        cells = list(dict.fromkeys(table.column(slot.name)))[: _MOST_CHOICES + 1]
+        found = _any_of([_literal(dialect, cell) for cell in cells])
     elif is_raw:
         words = f"the LLVM form of {words}"
     else:
         found = _set(dialect, generic.bound if generic else slot.type)
-    return found or TypeConstraint(f"Odsgen_Verified<{constraint_summary(words)}>")
+    summary = spelling.constraint_summary(words)
+    return found or TypeConstraint(f"Odsgen_Verified<{summary}>")
 
 
 def _any_of(parts: list[TypeConstraint | None]) -> TypeConstraint | None:
     texts = [part.text for part in parts if part]
     if len(texts) < len(parts) or len(parts) > _MOST_CHOICES:
         return None
-    return (
-        parts[0]
-        if len(parts) == 1
-        else TypeConstraint(f"AnyTypeOf<[{', '.join(texts)}]>")
-    )
+    return TypeConstraint(f"AnyTypeOf<[{', '.join(texts)}]>") if parts[1:] else parts[0]
 
 
 def _own_class(dialect: Dialect, name: str) -> TypeConstraint | None:
     for each in dialect.module.parametrics:
         if each.is_type and each.name == name:
-            return TypeConstraint(
-                dialect.record_name(each.ref.name), not each.parameters, True
-            )
+            record = dialect.record_name(each.ref.name)
+            return TypeConstraint(record, not each.parameters, is_own_class=True)
     return None
 
 
@@ -183,19 +162,17 @@ def _of_kind(dialect: Dialect, kind: Kind) -> AttrConstraint | None:
         return None
     owner = dialect.definition(kind.sort.about)
     if not isinstance(owner, Enum):
-        name, is_plain = owner.ref.name, True
-    elif not dialect.enum_class(owner):
-        return None
-    elif owner.is_attribute:
-        name, is_plain = dialect.class_for(owner.ref, "Attr"), True
+        name = record = owner.ref.name
+    elif dialect.enum_class(owner):
+        name = record = dialect.class_for(owner.ref, "Attr")
     else:
-        storage = f"{dialect.namespace}::{dialect.class_for(owner.ref, 'Attr')}"
+        return None
+    is_plain = True
+    if isinstance(owner, Enum) and not owner.is_attribute:
+        record = dialect.class_for(owner.ref)
         is_plain = not (owner.is_flags or owner.is_quoted) and has_plain_cases(owner)
-        record = dialect.record_name(dialect.class_for(owner.ref))
-        return AttrConstraint(record, storage, is_plain)
-    return AttrConstraint(
-        dialect.record_name(name), f"{dialect.namespace}::{name}", is_plain
-    )
+    storage = f"{dialect.namespace}::{name}"
+    return AttrConstraint(dialect.record_name(record), storage, is_plain)
 
 
 @lru_cache(maxsize=64)
@@ -208,7 +185,7 @@ def case_names(enum: Enum) -> Mapping[str, str]:
     """In C++, by their names in the definition."""
     names, taken = {}, set[str]()
     for case in enum.cases:
-        names[case.name] = identifier(case.name, taken)
+        names[case.name] = spelling.identifier(case.name, taken)
         taken.add(names[case.name])
     return names
 
@@ -228,10 +205,9 @@ def _plain_default(dialect: Dialect, attr: Attr) -> str | None:
             return cpp_string(text)
         case ex.Constant(int(number)), _ if attr.kind.sort.name == "int":
             is_small = 0 <= number < 1 << 7 and "i1" not in attr.kind.text[-2:]
-            is_wide = (
-                _number_text(attr.kind) in ("i32", "i64") and 0 <= number < 1 << 31
-            )
-            return str(int(number)) if is_small or is_wide else None
+            is_wide = _number_text(attr.kind) in ("i32", "i64")
+            fits = is_small or (is_wide and 0 <= number < 1 << 31)
+            return str(int(number)) if fits else None
     return None
 
 
@@ -239,7 +215,7 @@ def attr_constraint(dialect: Dialect, attr: Attr, info: str) -> AttrConstraint:
     """`info` is the C++ for the attribute's description."""
     known = _of_kind(dialect, attr.kind)
     found = known or AttrConstraint(
-        f"Odsgen_Attr<{td_string(info)}, {constraint_summary(attr.kind.text)}>",
+        f"Odsgen_Attr<{td_string(info)}, {spelling.constraint_summary(attr.kind.text)}>",
         "::mlir::Attribute",
         False,
     )

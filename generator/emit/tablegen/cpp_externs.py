@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import starmap
 
+from odsgen.generator.emit.tablegen import spelling
 from odsgen.generator.emit.tablegen.dialect import Dialect
-from odsgen.generator.emit.tablegen.spelling import (
-    cpp_string,
-    function,
-    identifier,
-    namespace,
-)
+from odsgen.generator.emit.tablegen.spelling import cpp_string, function, identifier
 from odsgen.generator.model.definitions import Op
 from odsgen.generator.model.library import Function
 from odsgen.generator.model.sorts import Sort
@@ -50,6 +47,10 @@ def declared(type: str, name: str) -> str:
     return f"{type}{name}" if type.endswith(("*", "&")) else f"{type} {name}"
 
 
+def numbered(types: Iterable[str]) -> list[str]:
+    return [declared(type, f"value{at}") for at, type in enumerate(types)]
+
+
 def parameters(dialect: Dialect, function: Function) -> list[tuple[str, str]]:
     """The C++ type and name of each."""
     return [
@@ -58,8 +59,8 @@ def parameters(dialect: Dialect, function: Function) -> list[tuple[str, str]]:
     ]
 
 
-def _head(result: str, name: str, parameters: Sequence[tuple[str, str]]) -> str:
-    return f"{declared(result, name)}({', '.join(declared(*p) for p in parameters)})"
+def _head(result: str, name: str, parameters: Iterable[str]) -> str:
+    return f"{declared(result, name)}({', '.join(parameters)})"
 
 
 def _declare(dialect: Dialect, within: str, head: str, stub: str) -> str:
@@ -82,8 +83,8 @@ def declare_extern(dialect: Dialect, extern: Function) -> str:
     """Its C++ name."""
     result = owned_type(dialect, extern.result)
     result = f"std::optional<{result}>" if extern.may_decline else result
-    within, name = namespace(extern.ref.home), identifier(extern.name)
-    head = _head(result, name, parameters(dialect, extern))
+    within, name = spelling.namespace(extern.ref.home), identifier(extern.name)
+    head = _head(result, name, starmap(declared, parameters(dialect, extern)))
     stub = "::odsgen::invalid(@);\nreturn {};"
     _warn(dialect, extern, within, [_declare(dialect, within, head, stub)])
     return f"{within}::{name}"
@@ -106,11 +107,11 @@ def declare_directive(
     dialect: Dialect,
     directive: Function,
     name: str,
-    parsed: Sequence[tuple[str, str]],
-    printed: Sequence[tuple[str, str]],
+    parsed: Sequence[str],
+    printed: Sequence[str],
     is_optional: bool,
 ) -> None:
-    """The parser and the printer for one use. Each list starts with its tool."""
+    """The parser and the printer for one use, each with those parameters."""
     result = f"::mlir::{'Optional' * is_optional}ParseResult"
     stubs = {
         _head(result, f"parse{name}", parsed): _REFUSING,

@@ -1,67 +1,126 @@
-"""The C++ that tells the support library about ops and rules."""
+"""The C++ that tells the support library about enums, attributes, ops and rules."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from odsgen.generator.emit.tablegen import parts
-from odsgen.generator.emit.tablegen.attr_descriptions import AttrDescriptions, described
-from odsgen.generator.emit.tablegen.expressions import interface_name, local
-from odsgen.generator.emit.tablegen.spelling import block, braces, cpp_string
+from odsgen.generator.emit.tablegen import parts, spelling
+from odsgen.generator.emit.tablegen.expressions import Cpp, interface_name, local
+from odsgen.generator.emit.tablegen.spacing import around_value
+from odsgen.generator.emit.tablegen.spelling import block, boolean, braces, cpp_string
+from odsgen.generator.model import definitions as model
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
-from odsgen.generator.model.definitions import (
-    Implementation,
-    Intrinsic,
-    Op,
-    Retype,
-    Rule,
-    Slot,
-    Table,
-)
-from odsgen.generator.model.expressions import SCOPE, Expr, builtin, constant
+from odsgen.generator.model.definitions import Intrinsic, Op, Retype, Rule, Slot
+from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.library import PatternRule
 from odsgen.generator.runtime.support.python_names import field_name
 
 _ARITIES = {"": "One", "?": "Optional", "...": "Variadic"}
 
 
+def described(kind: str, fields: dict[str, str]) -> list[str]:
+    """The body of a function that gives a description, which is made once."""
+    lines = [f"info.{name} = {value};" for name, value in fields.items() if value]
+    make = spelling.function("[]", f"ods::{kind} info;", *lines, "return info;")
+    return [f"static const ods::{kind} made = {make}();", "return made;"]
+
+
 def _strings(items: Iterable[str]) -> str:
-    """Two bare strings in braces would be taken for a pair of iterators."""
-    listed = [cpp_string(item) for item in items]
-    return f"ods::names({braces(listed)})" if listed else ""
+    """Empty where there are none, so that a description leaves the field out."""
+    listed = list(items)
+    return spelling.strings(listed) if listed else ""
 
 
-class Descriptions(AttrDescriptions):
+class Descriptions(Cpp):
     """Each method gives an expression, and writes the function that it calls."""
+
+    def enum(self, enum: model.Enum) -> str:
+        ref = enum.ref
+        return self.dialect.description(ref, ref.name, "Enum", lambda: self._enum(enum))
+
+    def _enum(self, enum: model.Enum) -> list[str]:
+        cases = {case.name: case.value % (1 << 64) for case in enum.cases}
+        if enum.is_flags and all(cases.values()):
+            cases.setdefault("none", 0)
+        is_attribute = enum.is_attribute
+        before, after = around_value(enum.format) if is_attribute else ("", "")
+        fields = {
+            "name": cpp_string(enum.ref.name),
+            "cases": block(f"{{{cpp_string(k)}, {v}u}}" for k, v in cases.items()),
+            "storage": cpp_string(enum.storage),
+            "isFlags": "true" * enum.is_flags,
+            "isQuoted": "true" * enum.is_quoted,
+            "separator": cpp_string(enum.separator or (", " if is_attribute else "|")),
+            "before": before and cpp_string(before),
+            "after": after and cpp_string(after),
+        }
+        if is_attribute:
+            self.dialect.need(enum.storage)
+        if is_attribute and self.dialect.owns(enum.ref):
+            held = self.dialect.class_for(enum.ref, "Attr")
+            value = self.dialect.enum_class(enum) or "uint64_t"
+            fields["read"] = (
+                "[](::mlir::Attribute held) {"
+                f" return uint64_t(::llvm::cast<{held}>(held).getValue()); }}"
+            )
+            fields["store"] = (
+                "[](::mlir::MLIRContext *context, uint64_t value) -> ::mlir::Attribute {"
+                f" return {held}::get(context, static_cast<{value}>(value)); }}"
+            )
+        return described("EnumInfo", fields)
+
+    def kind(self, kind: model.Kind) -> str:
+        form = kind.form.title().replace("_", "")
+        text, value = kind.text, kind.value
+        if kind.form in ("dialect", "named"):
+            text, value = f"#{self.dialect.attribute_name(kind)}", None
+        if kind.form == "dialect":
+            self.dialect.need(text)
+        fields = [f"ods::Kind::{form}", cpp_string(text), self.formula(value)]
+        if kind.form == "enum":
+            fields.append(f"&{self.enum(self.dialect.definition(kind.sort.about))}")
+        elif kind.item:
+            fields += ["nullptr", f"{{ods::Kind{self.kind(kind.item)}}}"]
+        return braces(fields[:2] if fields[2:] == ["nullptr"] else fields)
+
+    def attr(self, attr: model.Attr, stored_as: str = "", stays: bool = False) -> str:
+        fields = [
+            cpp_string(attr.name),
+            self.kind(attr.kind),
+            boolean(attr.is_optional),
+            self.formula(attr.default),
+            self.formula(attr.allowed),
+            cpp_string(attr.generic or ""),
+            cpp_string(stored_as),
+            boolean(stays),
+        ]
+        while fields[-1] in ("false", "nullptr", '""'):
+            fields.pop()
+        return f"ods::Attr{braces(fields)}"
+
+    def checks(self, checks: Iterable[model.Check]) -> str:
+        return block(
+            braces(map(self.formula, (check.condition, check.message)))
+            for check in checks
+        )
 
     def op(self, op: Op) -> str:
         """An op of another dialect is described as far as its signature."""
         own = self.dialect.owns(op.ref)
-        name = f"describe{'' if own else op.ref.home.name.title()}{op.ref.name}"
-        head = "const ods::OpInfo &@()"
-        return f"{self.dialect.static(op.ref, name, head, lambda: self._op(op))}()"
+        name = op.ref.name if own else op.ref.home.name.title() + op.ref.name
+        return self.dialect.description(op.ref, name, "Op", lambda: self._op(op))
 
     def _op(self, op: Op) -> list[str]:
         is_own = self.dialect.owns(op.ref)
         op = self.dialect.ops[op.ref] if is_own else op
         outer, self.place = self.place, op.span if is_own else self.place
         is_emitted = any(op.ref.home == m.home for m in self.dialect.library.modules)
-        whole = (
-            self.dialect.library.op_named(op.name) if is_emitted and not is_own else op
-        )
-        renamed = parts.op_names(whole) if whole and is_emitted else {}
-        spelled = parts.spelled(whole) if whole and is_emitted else set()
-        stored = {k: v for k, v in renamed.items() if k != v and k in spelled}
+        whole = op if is_own else is_emitted and self.dialect.library.op_named(op.name)
+        stored = parts.renamed(whole) if whole else {}
         fields = {
             "name": cpp_string(op.name),
-            "generics": block(
-                braces(
-                    [*map(cpp_string, (g.name, _tidy(g.text))), self.formula(g.bound)]
-                )
-                for g in op.generics
-                if not g.is_finite
-            ),
+            "generics": block(self._generic(g) for g in op.generics if not g.is_finite),
             "overloads": self._table(op.table),
             "llvmOverloads": self._table(op.llvm_table),
             "operands": block(self._slots(op, op.operands)),
@@ -70,12 +129,7 @@ class Descriptions(AttrDescriptions):
             ),
             "results": block(self._slots(op, op.results)),
             "regions": block(self._regions(op)),
-            "successors": block(
-                braces(
-                    [_slot_head(s.name, s.arity), _strings(s.operands or ()) or "{}"]
-                )
-                for s in op.successors
-            ),
+            "successors": block(map(_successor, op.successors)),
             "traits": _strings(trait.name for trait in op.traits),
         }
         if is_own:
@@ -92,16 +146,18 @@ class Descriptions(AttrDescriptions):
         assert intrinsic.raw is not None
 
         def body() -> list[str]:
-            name, rule = cpp_string(intrinsic.raw_name or ""), self._call_of(
-                op, intrinsic
-            )
+            name = cpp_string(intrinsic.raw_name or "")
+            rule = self._call_of(op, intrinsic)
             made = f"static const ods::OpInfo made = {self.op(op)}.raw({name}, {rule});"
             return [made, "return made;"]
 
-        name, head = f"describe{intrinsic.raw.name}", "const ods::OpInfo &@()"
-        return f"{self.dialect.static(intrinsic.raw, name, head, body)}()"
+        return self.dialect.description(intrinsic.raw, intrinsic.raw.name, "Op", body)
 
-    def _table(self, table: Table | None) -> str:
+    def _generic(self, generic: model.Generic) -> str:
+        texts = map(cpp_string, (generic.name, _tidy(generic.text)))
+        return braces([*texts, self.formula(generic.bound)])
+
+    def _table(self, table: model.Table | None) -> str:
         if table is None:
             return ""
         cells = [[cpp_string(str(cell)) for cell in row] for row in table.rows]
@@ -167,10 +223,8 @@ class Descriptions(AttrDescriptions):
 
     def _call_of(self, op: Op, intrinsic: Intrinsic, guard: Expr | None = None) -> str:
         arguments = intrinsic.arguments or _all_arguments(op)
-        strings = {a.name for a in op.attributes if a.kind.sort == sorts.STRING}
-        metadata = [
-            builtin("immediate", sorts.VALUE, SCOPE, constant(s)) for s in strings
-        ]
+        texts = {a.name for a in op.attributes if a.kind.sort == sorts.STRING}
+        metadata = list(map(ex.immediate, texts))
         if any(a.sort == sorts.STRING or a in metadata for a in arguments.items):
             message = (
                 "MLIR cannot pass metadata to an intrinsic, so this does not lower"
@@ -179,7 +233,9 @@ class Descriptions(AttrDescriptions):
         fields = [self.formula(arguments), self.formula(guard), "nullptr"]
         return f"ods::Rule{block([*fields, cpp_string(intrinsic.name)])}"
 
-    def implementation(self, name: str, op: Op | None, found: Implementation) -> str:
+    def implementation(
+        self, name: str, op: Op | None, found: model.Implementation
+    ) -> str:
         """A statement that adds it to `registry`."""
         answers = []
         for answer in found.answers:
@@ -196,14 +252,14 @@ class Descriptions(AttrDescriptions):
 
 
 def _all_arguments(op: Op) -> ex.List:
-    items: Sequence[Expr] = [
-        *(ex.Field(slot.name, sort=sorts.VALUE) for slot in op.operands),
-        *(
-            builtin("immediate", sorts.VALUE, SCOPE, constant(a.name))
-            for a in op.attributes
-        ),
-    ]
-    return ex.List(tuple(items), sort=sorts.LIST)
+    operands = (ex.Field(slot.name, sort=sorts.VALUE) for slot in op.operands)
+    immediates = (ex.immediate(attr.name) for attr in op.attributes)
+    return ex.List((*operands, *immediates), sort=sorts.LIST)
+
+
+def _successor(successor: model.Successor) -> str:
+    head = _slot_head(successor.name, successor.arity)
+    return braces([head, _strings(successor.operands or ()) or "{}"])
 
 
 def _tidy(text: str) -> str:

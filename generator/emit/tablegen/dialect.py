@@ -8,12 +8,13 @@ from typing import Any
 
 from odsgen.generator.emit.tablegen.spelling import function, identifier, namespace
 from odsgen.generator.model import expressions as ex
-from odsgen.generator.model.definitions import Attr, Enum
+from odsgen.generator.model.definitions import Attr, Enum, Kind
 from odsgen.generator.model.library import Library, Module
 from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Span
 from odsgen.generator.runtime.support.python_names import class_name
 
+_Body = Callable[[], Iterable[str]]
 _DIALECT_NAME = re.compile(r'"(?:\\.|[^"\\])*"|[!#](\w+)[.<]')
 
 
@@ -26,9 +27,8 @@ class Dialect:
         self.title = class_name(module.name, "").replace("_", "")
         self.namespace = namespace(module.home)
         self.has_types = any(each.is_type for each in module.parametrics)
-        self.has_attributes = any(
-            not each.is_type for each in module.parametrics
-        ) or any(enum.is_attribute for enum in module.enums)
+        self.has_attributes = any(not each.is_type for each in module.parametrics)
+        self.has_attributes |= any(enum.is_attribute for enum in module.enums)
         self._too_wide = {
             enum.ref
             for enum in module.enums
@@ -65,15 +65,17 @@ class Dialect:
             kind = kind.item
         if kind.form not in ("named", "dialect"):
             return
-        name = (
-            kind.value.value
-            if isinstance(kind.value, ex.Constant)
-            else self.definition(kind.sort.about).name
-        )
+        name = self.attribute_name(kind)
         at_hand = (each for m in self.library.modules for each in m.parametrics)
         if all(each.is_type or each.name != name for each in at_hand):
             message = f"C++ prints and reads `{attr.name}` in full, as #{name}<...>"
             self.warn(f"{message}, for it does not know that class", attr.span)
+
+    def attribute_name(self, kind: Kind) -> str:
+        """Of a kind that holds one attribute of a dialect."""
+        if isinstance(kind.value, ex.Constant):
+            return str(kind.value.value)
+        return str(self.definition(kind.sort.about).name)
 
     def owns(self, ref: Ref | None) -> bool:
         return ref is not None and ref.home == self.module.home
@@ -93,6 +95,13 @@ class Dialect:
     def record_name(self, name: str) -> str:
         return f"{self.title}_{name}"
 
+    def add_record(self, name: str, base: str, fields: dict[str, str]) -> None:
+        """A field whose value is empty is left out."""
+        lines = [f"  let {key} = {value};" for key, value in fields.items() if value]
+        head = f"def {self.record_name(name)} : {base}"
+        record = "\n".join([f"{head} {{", *lines, "}"]) if lines else f"{head};"
+        self.records.append(record)
+
     def class_for(self, ref: Ref, suffix: str = "") -> str:
         """A free name for the C++ class of an enum, of its attribute or of an interface."""
         if (ref, suffix) not in self._class_names:
@@ -111,13 +120,12 @@ class Dialect:
             return None
         return f"{self.namespace}::{self.class_for(enum.ref)}"
 
-    def static(
-        self,
-        key: Any,
-        name: str,
-        head: str,
-        body: Callable[[], Iterable[str]],
-    ) -> str:
+    def description(self, ref: Ref, name: str, kind: str, body: _Body) -> str:
+        """A call of the function that describes a definition to the support library."""
+        head = f"const ods::{kind}Info &@()"
+        return f"{self.static(ref, f'describe{name}', head, body)}()"
+
+    def static(self, key: Any, name: str, head: str, body: _Body) -> str:
         """The name of a function of the C++ file, which is written when first needed.
 
         `head` has `@` for the name. The functions may call each other in any order.

@@ -4,19 +4,14 @@ from __future__ import annotations
 
 from odsgen.generator.emit.tablegen.constraints import case_names, has_plain_cases
 from odsgen.generator.emit.tablegen.descriptions import Descriptions
-from odsgen.generator.emit.tablegen.spelling import (
-    cpp_string,
-    description,
-    record,
-    td_string,
-)
+from odsgen.generator.emit.tablegen.spelling import cpp_string, description, td_string
 from odsgen.generator.model.definitions import Enum
 
 
 def write_enum(cpp: Descriptions, enum: Enum) -> None:
     dialect, is_attribute = cpp.dialect, enum.is_attribute
     name, held = dialect.class_for(enum.ref), dialect.class_for(enum.ref, "Attr")
-    doc = enum.doc and description(enum.doc)
+    doc = description(enum.doc)
     if value_type := dialect.enum_class(enum):
         fields = {
             "cppNamespace": td_string(dialect.namespace),
@@ -25,9 +20,7 @@ def write_enum(cpp: Descriptions, enum: Enum) -> None:
             "separator": td_string(enum.separator or "|") * enum.is_flags,
             "printBitEnumQuoted": "1" * (enum.is_flags and not has_plain_cases(enum)),
         }
-        dialect.records.append(
-            record(dialect.record_name(name), _base(enum, name), fields)
-        )
+        dialect.add_record(name, _base(enum, name), fields)
     else:
         message = "ODS cannot hold these values in this type, so C++ sees plain numbers"
         dialect.warn(message, enum.span)
@@ -41,7 +34,7 @@ def write_enum(cpp: Descriptions, enum: Enum) -> None:
             "description": doc,
             "assemblyFormat": td_string(enum.format or "`<` $value `>`"),
         }
-        dialect.records.append(record(dialect.record_name(held), base, fields))
+        dialect.add_record(held, base, fields)
 
 
 def _base(enum: Enum, name: str) -> str:

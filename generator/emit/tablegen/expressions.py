@@ -7,14 +7,10 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, assert_never
 
+from odsgen.generator.emit.tablegen import support_library as support
 from odsgen.generator.emit.tablegen.cpp_externs import declare_extern, owned_type
 from odsgen.generator.emit.tablegen.dialect import Dialect
 from odsgen.generator.emit.tablegen.spelling import boolean, braces, cpp_string
-from odsgen.generator.emit.tablegen.support_library import (
-    cpp_name,
-    signatures,
-    takes_list,
-)
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import patterns as pat
 from odsgen.generator.model.definitions import Enum, Op, Parametric
@@ -160,20 +156,20 @@ class Cpp:
                 return '(op.info->isRaw ? ods::unknown("it is a raw op") : ods::Val())'
             case ex.Builtin("immediate", (_, ex.Constant(str(attribute)))):
                 return f"ods::immediate(op, {cpp_string(attribute)})"
-            case ex.Builtin(
-                "all_true" | "any_true", (ex.For(name, items, test, None),)
-            ):
+            case ex.Builtin("all_true" | "any_true", [ex.For(name, items, test, None)]):
                 parts = self.code(items), self._lambda(name, test)
                 return f"fn::search({boolean(expr.name == 'any_true')}, {', '.join(parts)})"
             case ex.Builtin("is_met"):
                 message = "stock MLIR has no target, so every feature counts as present"
                 self.dialect.warn(message, self.place)
-        name, (unnamed, named) = cpp_name(expr.name), expr.split_arguments()
+        name, (unnamed, named) = support.cpp_name(expr.name), expr.split_arguments()
         codes = list(map(self.code, unnamed))
-        for key in [*signatures()[expr.name].parameters][len(codes) :] if named else ():
+        parameters = support.signatures()[expr.name].parameters if named else ()
+        for key in list(parameters)[len(codes) :]:
             codes.append(self.code(named[key]) if key in named else "{}")
-        joined = value_list(codes) if takes_list(expr.name) else ", ".join(codes)
-        return f"fn::{name}({joined})"
+        if support.takes_list(expr.name):
+            codes = [value_list(codes)]
+        return f"fn::{name}({', '.join(codes)})"
 
     def _construct(self, expr: ex.Construct) -> str:
         made: Parametric = self.dialect.definition(expr.ref)

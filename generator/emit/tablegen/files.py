@@ -7,12 +7,7 @@ from pathlib import Path
 from odsgen.generator.emit import Files
 from odsgen.generator.emit.rendering import header, render
 from odsgen.generator.emit.tablegen.output import Output, gather
-from odsgen.generator.emit.tablegen.spelling import (
-    cpp_string,
-    documented,
-    indent,
-    td_string,
-)
+from odsgen.generator.emit.tablegen.spelling import documented, indent
 from odsgen.generator.emit.tablegen.support_library import support_files
 from odsgen.generator.model.library import Library
 from odsgen.generator.runtime.support.diagnostics import Diagnostic
@@ -21,24 +16,20 @@ PLUGIN_SOURCE = "Plugin.cpp"
 
 
 def write_dialects(library: Library) -> tuple[Files, list[Output]]:
-    outputs = [
-        gather(library, module) for module in library.modules if module.is_dialect
-    ]
+    outputs = [gather(library, each) for each in library.modules if each.is_dialect]
     warnings = [warning for output in outputs for warning in output.dialect.warnings]
+    message = "only the rules of a dialect cross to C++, and this file names none"
     for module in library.modules:
         for rule in () if module.is_dialect else module.rules:
-            message = (
-                "only the rules of a dialect cross to C++, and this file names none"
-            )
             warnings.append(Diagnostic(message, rule.span, severity="warning"))
     files = Files({}, warnings)
     if not outputs:
         return files, outputs
-    tools = {"td_string": td_string, "cpp_string": cpp_string, "indent": indent}
+
     for output in outputs:
         dialect = output.dialect
         values = {
-            **tools,
+            "indent": indent,
             **output._asdict(),
             "header": header(dialect.module.files),
             "documentation": documented(dialect.module.doc),
@@ -49,13 +40,12 @@ def write_dialects(library: Library) -> tuple[Files, list[Output]]:
             files[f"{dialect.title}Dialect.{suffix}"] = text
     mark = header(file for output in outputs for file in output.dialect.module.files)
     support = support_files(mark)
+    stubs = dict(pair for o in outputs for pair in o.dialect.supplied.items())
     values = {
         "header": mark,
         "outputs": outputs,
         "title": outputs[0].dialect.title,
-        "stubs": dict(
-            pair for o in outputs for pair in o.dialect.supplied.items()
-        ).values(),
+        "stubs": stubs.values(),
         "support": [name for name in support if name.endswith(".cpp")],
     }
     files[PLUGIN_SOURCE] = render("tablegen/plugin.cpp.jinja", **values)

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from odsgen.generator.check.ops.inference import unknown_slots
 from odsgen.generator.emit.tablegen import parts
-from odsgen.generator.emit.tablegen.constraints import TypeConstraint
 from odsgen.generator.emit.tablegen.cpp_externs import declared
-from odsgen.generator.emit.tablegen.dialect import Dialect
-from odsgen.generator.emit.tablegen.directives import PARSER, PASSED, NoFormat
-from odsgen.generator.emit.tablegen.spelling import braces, cpp_string
+from odsgen.generator.emit.tablegen.op_context import (
+    PARSER,
+    PASSED,
+    NoFormat,
+    OpContext,
+)
+from odsgen.generator.emit.tablegen.spelling import cpp_string, strings
 from odsgen.generator.model.definitions import Op, Slot
 from odsgen.generator.runtime.formats.grammar import Node, descendants
 
@@ -25,9 +28,10 @@ def _typed(nodes: Iterable[Node]) -> list[Node]:
 
 
 def missing_types(
-    op: Op, nodes: Sequence[Node], types: Mapping[str, TypeConstraint], infers: bool
+    context: OpContext, nodes: Sequence[Node], infers: bool
 ) -> list[Slot]:
     """Those that ODS cannot find. `infers` says whether the op infers its results."""
+    op, types = context.op, context.types
     typed = {node[:2] for node in _typed(nodes)}
 
     def untyped(slots: Sequence[Slot], whole: str) -> list[Slot]:
@@ -50,14 +54,10 @@ def deciding_attributes(op: Op) -> list[str]:
 
 
 def inferring_directive(
-    dialect: Dialect,
-    op: Op,
-    name: str,
-    info: str,
-    nodes: Sequence[Node],
-    missing: Sequence[Slot],
+    context: OpContext, nodes: Sequence[Node], missing: Sequence[Slot]
 ) -> str:
-    names, shown = parts.op_names(op), _typed(nodes)
+    dialect, op, shown = context.dialect, context.op, _typed(nodes)
+    name = f"{context.class_name}_Types"
     typed = [node.text for node in shown if node.kind == "variable"]
     unknown = unknown_slots(op, typed) if len(typed) < len(shown) else ()
     if any(slot.name in unknown for slot in missing):
@@ -66,25 +66,26 @@ def inferring_directive(
         )
     arguments = ["ref(attr-dict)"]
     parameters = [PARSER, "const ::mlir::NamedAttrList &attributes"]
-    steps = [f"ods::MissingTypes types({info}, parser, attributes);"]
+    steps = [f"ods::MissingTypes types({context.info}, parser, attributes);"]
 
     def add(argument: str, type: str, step: str, part: str, member: str = "") -> None:
         value = f"value{len(arguments)}"
-        arguments.append(argument.replace("@", f"${names[part]}"))
+        arguments.append(argument.replace("@", context.variable(part)))
         parameters.append(declared(type, value))
-        key = names[part] if step == "attribute" else part
+        key = context.names[part] if step == "attribute" else part
         steps.append(f"types.{step}({cpp_string(key)}, {value}{member});")
 
     for part in deciding_attributes(op):
         add("ref(@)", "::mlir::Attribute", "attribute", part)
+    variables = {node.text for node in descendants(nodes) if node.kind == "variable"}
     for slot in missing:
-        if slot.arity and slot in op.operands and slot.name in _variables(nodes):
+        if slot.arity and slot in op.operands and slot.name in variables:
             count = ".size()" if slot.arity == "..." else ".has_value()"
             add("ref(@)", PASSED["operand"][slot.arity][0], "count", slot.name, count)
     for part in dict.fromkeys(typed):
         add("ref(type(@))", "::llvm::ArrayRef<::mlir::Type>", "known", part)
     wanted = (s.name for s in missing if not s.arity or s in op.operands)
-    steps.append(f"if (types.infer(ods::names({braces(map(cpp_string, wanted))})))")
+    steps.append(f"if (types.infer({strings(wanted)}))")
     steps.append("  return ::mlir::failure();")
     for slot in missing:
         add("type(@)", PASSED["type"][slot.arity][0], "get", slot.name)
@@ -94,7 +95,3 @@ def inferring_directive(
     printer = f"template <typename... T> static void print{name}(T &&...) {{}}"
     dialect.declarations.append(printer)
     return f"`` custom<{name}>({', '.join(arguments)})"
-
-
-def _variables(nodes: Sequence[Node]) -> set[str]:
-    return {node.text for node in descendants(nodes) if node.kind == "variable"}

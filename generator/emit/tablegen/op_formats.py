@@ -6,19 +6,16 @@ cannot infer, go through custom directives.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 
-from odsgen.generator.emit.tablegen import parts
-from odsgen.generator.emit.tablegen.constraints import AttrConstraint, TypeConstraint
-from odsgen.generator.emit.tablegen.dialect import Dialect
-from odsgen.generator.emit.tablegen.directives import NoFormat
+from odsgen.generator.emit.tablegen import op_directives
 from odsgen.generator.emit.tablegen.missing_types import (
     deciding_attributes,
     inferring_directive,
     missing_types,
 )
-from odsgen.generator.emit.tablegen.op_directives import OpDirectives
+from odsgen.generator.emit.tablegen.op_context import NoFormat, OpContext
 from odsgen.generator.model.definitions import Op, Region, Slot
 from odsgen.generator.runtime.formats.grammar import Node, parse_format
 from odsgen.generator.runtime.formats.op_format import default_format
@@ -36,34 +33,22 @@ def _default_format(op: Op) -> str:
     return text
 
 
+def _values(clause: Node) -> list[Node]:
+    return [node for node in clause.children if node.kind not in ("literal", "space")]
+
+
 def _shows_variable(node: Node) -> bool:
     """Other than through its type."""
     is_type = node.kind == "directive" and node.text.endswith("type")
-    return node.kind == "variable" or (
-        not is_type and any(map(_shows_variable, node.children))
-    )
+    inner = () if is_type else node.children
+    return node.kind == "variable" or any(map(_shows_variable, inner))
 
 
 class OpFormat:
-    def __init__(
-        self,
-        dialect: Dialect,
-        op: Op,
-        class_name: str,
-        info: str,
-        types: Mapping[str, TypeConstraint],
-        attributes: Mapping[str, AttrConstraint],
-    ) -> None:
-        self._dialect = dialect
-        self._op = op
-        self._class_name = class_name
-        self._info = info
-        self._directives = OpDirectives(dialect, op, class_name, info, attributes)
-        self._types = types
-        self._names = parts.op_names(op)
+    def __init__(self, context: OpContext) -> None:
+        self._context = context
+        self._op = op = context.op
         self._attrs = {attr.name: attr for attr in op.attributes}
-        self._slots = {slot.name: slot for slot in op.slots}
-        self._regions = {region.name: region for region in op.regions}
         self._successors = {successor.name for successor in op.successors}
         text = op.format.text
         self._nodes = parse_format(_default_format(op) if text is None else text)
@@ -72,7 +57,7 @@ class OpFormat:
 
     def text(self, infers_results: bool) -> str:
         op = self._op
-        self._missing = missing_types(op, self._nodes, self._types, infers_results)
+        self._missing = missing_types(self._context, self._nodes, infers_results)
         has_lists = any(node[:2] == ("directive", "type") for node in self._nodes)
         has_groups = any(n.kind == "group" or n.text == "oilist" for n in self._nodes)
         if self._missing or op.format.directives or has_lists or has_groups:
@@ -80,22 +65,18 @@ class OpFormat:
         text = self._sequence(self._nodes)
         if op.format.text is None and text.startswith("operands"):
             is_loose = all(slot.arity for slot in op.operands)
-            text = (
-                f"`` {self._directives.nothing(before_operands=True)} `` " * is_loose
-                + text
-            )
+            nothing = op_directives.nothing(self._context, before_operands=True)
+            text = f"`` {nothing} `` {text}" if is_loose else text
         if not self._missing:
             return text
-        where = self._dialect, op, f"{self._class_name}_Types", self._info
-        return f"{text} {inferring_directive(*where, self._nodes, self._missing)}"
+        inferred = inferring_directive(self._context, self._nodes, self._missing)
+        return f"{text} {inferred}"
 
     def _by_name(self, node: Node) -> Node:
         """A directive or a group cannot take `operands`, but may take the only one."""
-        wholes = {
-            name: getattr(self._op, name) for name in ("operands", "results", "regions")
-        }
-        if node.kind == "directive" and len(wholes.get(node.text, ())) == 1:
-            return node._replace(kind="variable", text=wholes[node.text][0].name)
+        if node.kind == "directive" and node.text in ("operands", "results", "regions"):
+            if len(whole := getattr(self._op, node.text)) == 1:
+                return node._replace(kind="variable", text=whole[0].name)
         return node._replace(
             children=tuple(map(self._by_name, node.children)),
             otherwise=tuple(map(self._by_name, node.otherwise)),
@@ -104,13 +85,11 @@ class OpFormat:
     def _sequence(self, nodes: Sequence[Node], place: str = "") -> str:
         """`place` is `group` where the first element decides, `else`, `clause` or `among`."""
         first = next((node for node in nodes if node.kind != "space"), None)
-        return " ".join(
-            self._element(
-                node, "first" if place == "group" and node is first else place
-            )
-            + "^" * node.is_anchor
-            for node in nodes
-        )
+        words = []
+        for node in nodes:
+            here = "first" if place == "group" and node is first else place
+            words.append(self._element(node, here) + "^" * node.is_anchor)
+        return " ".join(words)
 
     def _element(self, node: Node, place: str) -> str:
         name, children = node.text, node.children
@@ -120,10 +99,8 @@ class OpFormat:
             return "`\\n`" if name == "\n" else f"`{name}`"
         if node.kind == "group":
             self._warn_of_losses(node)
-            other = f":({self._sequence(node.otherwise, 'else')})" * bool(
-                node.otherwise
-            )
-            return f"({self._sequence(children, 'group')}){other}?"
+            other = self._sequence(node.otherwise, "else")
+            return f"({self._sequence(children, 'group')}){other and f':({other})'}?"
         if place and node.kind == "variable" and name in self._successors:
             raise NoFormat("ODS cannot have a successor in an optional part")
         if place and node.kind == "directive" and name in _WHOLES:
@@ -134,24 +111,17 @@ class OpFormat:
             return self._attribute(name, place, node.is_anchor)
         if node.kind == "variable":
             self._earlier.add(name)
-            is_region = name in self._regions
-            return (
-                self._region(self._regions[name], place)
-                if is_region
-                else self._plain(node)
-            )
+            region = self._context.regions.get(name)
+            return self._region(region, place) if region else self._plain(node)
         if name == "oilist":
             return self._oilist(children)
         if name == "qualified" and children[0].kind == "variable":
-            return self._attribute(
-                children[0].text, place, node.is_anchor, is_qualified=True
-            )
+            inner = children[0].text
+            return self._attribute(inner, place, node.is_anchor, is_qualified=True)
         if name in ("type", "qualified", "unqualified"):
             return self._type(node, place)
         if name == "regions" and self._completes_regions():
-            return " `,` ".join(
-                self._region(region, place) for region in self._op.regions
-            )
+            return " `,` ".join(self._region(each, place) for each in self._op.regions)
         return self._plain(node)
 
     def _oilist(self, clauses: Sequence[Node]) -> str:
@@ -172,36 +142,28 @@ class OpFormat:
                 texts = map(self._clause, run)
                 words.append(f"oilist({' | '.join(texts)})")
             for clause in () if is_clause else run:
-                nodes = list(clause.children)
-                at = next(
-                    at
-                    for at, n in enumerate(nodes)
-                    if n.kind not in ("literal", "space")
-                )
-                nodes[at] = nodes[at]._replace(is_anchor=True)
+                anchor = _values(clause)[0]
+                nodes = [n._replace(is_anchor=n is anchor) for n in clause.children]
                 words.append(f"({self._sequence(nodes, 'group')})?")
         return " ".join(words)
 
     def _clause(self, clause: Node) -> str:
         """Its only value must follow its keyword. Of several, some may be absent."""
-        values = [n for n in clause.children if n.kind not in ("literal", "space")]
-        return self._sequence(clause.children, "among" if values[1:] else "clause")
+        place = "among" if len(_values(clause)) > 1 else "clause"
+        return self._sequence(clause.children, place)
 
     def _warn_of_losses(self, group: Node) -> None:
         for node in (*group.children, *group.otherwise):
-            if (
-                node.kind == "variable"
-                and node.text in self._attrs
-                and not node.is_anchor
-            ):
+            attr = self._attrs.get(node.text) if node.kind == "variable" else None
+            if attr and not node.is_anchor:
                 message = (
-                    f"where its group is left out, ODS's printer drops `{node.text}`"
+                    f"where its group is left out, ODS's printer drops `{attr.name}`"
                 )
-                self._dialect.warn(message, self._attrs[node.text].span)
+                self._context.dialect.warn(message, attr.span)
 
     def _plain(self, node: Node) -> str:
         if node.kind == "variable":
-            return f"${self._names[node.text]}"
+            return self._context.variable(node.text)
         if node.text == "arguments":
             raise NoFormat("ODS has no `arguments(...)`")
         inner = ", ".join(map(self._plain, node.children))
@@ -211,15 +173,15 @@ class OpFormat:
         node = whole if whole.text == "type" else whole.children[0]
         plain, (inner,) = self._plain(node), node.children
         if inner.kind != "variable":
-            return (
-                plain if getattr(self._op, inner.text) else self._directives.nothing()
-            )
-        slot, is_own = self._slots[inner.text], self._types[inner.text].is_own_class
+            has_some = getattr(self._op, inner.text)
+            return plain if has_some else op_directives.nothing(self._context)
+        slot = self._context.slots[inner.text]
+        is_own = self._context.types[inner.text].is_own_class
         if whole.text == "unqualified":
             if is_own and place != "first":
                 return plain
             message = "C++ prints this type in full, for ODS does not know its class"
-            self._dialect.warn(message, slot.span)
+            self._context.dialect.warn(message, slot.span)
         # ODS neither starts a group with a type, nor reads an empty list of them.
         if place == "first":
             return f"custom<SomeTypes>({plain})"
@@ -231,29 +193,27 @@ class OpFormat:
     def _attribute(
         self, name: str, place: str, is_anchor: bool, is_qualified: bool = False
     ) -> str:
-        attr, constraint = self._attrs[name], self._directives.constraints[name]
-        variable = f"${self._names[name]}"
+        attr, constraint = self._attrs[name], self._context.constraints[name]
+        variable = self._context.variable(name)
         if not is_qualified:
-            self._dialect.warn_if_in_full(attr)
+            self._context.dialect.warn_if_in_full(attr)
         is_needed = attr.is_required or is_anchor or place == "clause"
         if attr.kind.form == "UNIT" and is_needed and place != "first":
             decides = self._missing and name in deciding_attributes(self._op)
-            return self._directives.flag(name) if decides else variable
+            return op_directives.flag(self._context, name) if decides else variable
         # There ODS parses an attribute as an optional one, which must be spelled in full.
         is_tentative = place == "first" or (place == "clause" and not attr.is_required)
         # ODS negates only half of its test for a default, unless a directive encloses it.
         is_negated = place == "else" and attr.default
-        if (
-            is_needed
-            and not is_tentative
-            and not is_negated
-            and constraint.prints_alike
-        ):
+        is_plain = constraint.prints_alike and not is_tentative and not is_negated
+        if is_needed and is_plain:
             if not is_qualified:
                 return variable
             if attr.kind.form == "dialect":
                 return f"qualified({variable})"
-        return self._directives.attribute(attr, place, is_needed, is_qualified)
+        return op_directives.attribute(
+            self._context, attr, place, is_needed, is_qualified
+        )
 
     def _completes_regions(self) -> bool:
         op = self._op
@@ -262,14 +222,13 @@ class OpFormat:
         return has_trait or (op.has("SingleBlock") and is_optional)
 
     def _region(self, region: Region, place: str) -> str:
-        variable = f"${self._names[region.name]}"
         # ODS takes even a group with an else branch for something that may be absent.
         has_else = any(node.otherwise for node in self._nodes)
         if not self._completes_regions() and not has_else:
-            return variable
-        return self._directives.region(region, is_optional=place == "first")
+            return self._context.variable(region.name)
+        return op_directives.region(self._context, region, is_optional=place == "first")
 
     def _custom(self, node: Node, is_optional: bool) -> str:
         text = f"custom<{node.text}>({', '.join(map(self._plain, node.children))})"
-        self._directives.declare(node, is_optional)
+        op_directives.declare(self._context, node, is_optional)
         return text

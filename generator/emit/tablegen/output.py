@@ -11,10 +11,11 @@ from odsgen.generator.emit.tablegen import cpp_externs, parts
 from odsgen.generator.emit.tablegen.descriptions import Descriptions
 from odsgen.generator.emit.tablegen.dialect import Dialect
 from odsgen.generator.emit.tablegen.enums import write_enum
-from odsgen.generator.emit.tablegen.ops import OpWriter
+from odsgen.generator.emit.tablegen.op_context import OpContext
+from odsgen.generator.emit.tablegen.ops import write_op
 from odsgen.generator.emit.tablegen.parametrics import ParametricWriter
 from odsgen.generator.emit.tablegen.spelling import block, cpp_string
-from odsgen.generator.emit.tablegen.traits import interface_record, write_interface
+from odsgen.generator.emit.tablegen.traits import write_interface
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.definitions import Attr, Op, Rule
 from odsgen.generator.model.library import Library, Module
@@ -73,17 +74,14 @@ def _rewrites(cpp: Descriptions, stage: str) -> list[str]:
     ]
 
 
-def _conversions(cpp: Descriptions, writers: list[tuple[Op, OpWriter]]) -> list[str]:
+def _conversions(cpp: Descriptions, ops: list[OpContext]) -> list[str]:
     found, groups = [], _rule_groups(cpp, "convert")
     # The converter tries the last rule first.
     for rule in reversed(cpp.dialect.module.type_rules):
-        formulas = ", ".join(
-            map(cpp.formula, (rule.source, rule.replacement, rule.guard))
-        )
-        found.append(
-            f"ods::addTypeRule(converter, {cpp_string(rule.name)}, {formulas});"
-        )
-    roots = {w.name: w.info for op, w in writers if op.lowerings}
+        formulas = map(cpp.formula, (rule.source, rule.replacement, rule.guard))
+        arguments = ", ".join([cpp_string(rule.name), *formulas])
+        found.append(f"ods::addTypeRule(converter, {arguments});")
+    roots = {each.name: each.info for each in ops if each.op.lowerings}
     roots |= {name: cpp.op(root) for name, (root, _) in groups.items()}
     for name, info in roots.items():
         rules = _rules(cpp, groups[name][1] if name in groups else ())
@@ -91,34 +89,25 @@ def _conversions(cpp: Descriptions, writers: list[tuple[Op, OpWriter]]) -> list[
     return found
 
 
-def _write_ops(
-    cpp: Descriptions, registrations: list[str]
-) -> list[tuple[Op, OpWriter]]:
-    dialect, writers = cpp.dialect, []
-    for op in dialect.module.ops:
+def _write_ops(cpp: Descriptions, registrations: list[str]) -> list[OpContext]:
+    dialect, module, written = cpp.dialect, cpp.dialect.module, []
+    for op in module.ops:
         cpp.place = op.span
-        raws = [
-            i
-            for i in op.intrinsics
-            if (i.raw_name or "").startswith(f"{dialect.name}.")
-        ]
-        extended = [
-            e.implementation for e in dialect.module.extensions if e.op == op.name
-        ]
+        prefix = f"{dialect.name}."
+        raws = [i for i in op.intrinsics if (i.raw_name or "").startswith(prefix)]
+        extended = [e.implementation for e in module.extensions if e.op == op.name]
         interfaces = [
-            interface_record(dialect, each.interface)
+            dialect.record_name(dialect.class_for(each.interface))
             for each in (*op.implements, *extended)
             if dialect.owns(each.interface)
         ]
         for intrinsic in (None, *raws):
-            writer = OpWriter(cpp, op, intrinsic)
-            writer.write(list(dict.fromkeys(interfaces)))
-            writers.append((op, writer))
-            registrations.append(f"registry.add({writer.info});")
-            registrations += [
-                cpp.implementation(writer.name, op, i) for i in op.implements
-            ]
-    return writers
+            written.append(context := OpContext(cpp, op, intrinsic))
+            write_op(context, list(dict.fromkeys(interfaces)))
+            registrations.append(f"registry.add({context.info});")
+            for each in op.implements:
+                registrations.append(cpp.implementation(context.name, op, each))
+    return written
 
 
 def _with_empty_defaults(op: Op) -> Op:
@@ -147,7 +136,7 @@ def gather(library: Library, module: Module) -> Output:
     for function in module.functions:
         if function.keyword == "extern":
             cpp_externs.declare_extern(dialect, function)
-    writers = _write_ops(cpp, registrations)
+    ops = _write_ops(cpp, registrations)
     cpp.place = None
     registrations += [
         cpp.implementation(e.op, e.definition, e.implementation)
@@ -172,7 +161,7 @@ def gather(library: Library, module: Module) -> Output:
         registrations,
         _rewrites(cpp, "rewrite"),
         _rewrites(cpp, "select"),
-        _conversions(cpp, writers),
+        _conversions(cpp, ops),
         bool(module.type_rules or module.extensions)
         or not all(map(dialect.owns, roots)),
     )

@@ -4,20 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from odsgen.generator.emit.tablegen import cpp_externs, parts
+from odsgen.generator.emit.tablegen import cpp_externs, parts, spelling
 from odsgen.generator.emit.tablegen.dialect import Dialect
 from odsgen.generator.emit.tablegen.spacing import Spacing
-from odsgen.generator.emit.tablegen.spelling import (
-    boolean,
-    braces,
-    camel,
-    cpp_string,
-    function,
-    td_string,
-)
+from odsgen.generator.emit.tablegen.spelling import boolean, braces, function
 from odsgen.generator.model.definitions import Parametric
 from odsgen.generator.runtime.formats.grammar import Node, descendants, parse_format
 from odsgen.generator.runtime.formats.parameter_format import default_format
+
+_PARSER, _PRINTER = "::mlir::AsmParser &parser", "::mlir::AsmPrinter &printer"
 
 
 class ParametricSyntax:
@@ -52,17 +47,17 @@ class ParametricSyntax:
         has_x = ("literal", "x") in (node[:2] for node in nodes)
         is_named_alike = self._names and self._names == list(self._index)
         if is_plain and is_named_alike and not has_x and not it.checks:
-            return {"assemblyFormat": td_string(self._format)}
+            return {"assemblyFormat": spelling.td_string(self._format)}
         noun, member = ("Type", "type") if it.is_type else ("Attribute", "attribute")
         self._dialect.methods += [
             function(
-                f"::mlir::{noun} {self._class}::parse(::mlir::AsmParser &parser{'' if it.is_type else ', ::mlir::Type'})",
+                f"::mlir::{noun} {self._class}::parse({_PARSER}{'' if it.is_type else ', ::mlir::Type'})",
                 f"ods::ParameterParser steps({info}, parser);",
                 *self._parse(self.nodes),
                 f"return steps.finish().{member};",
             ),
             function(
-                f"void {self._class}::print(::mlir::AsmPrinter &printer) const",
+                f"void {self._class}::print({_PRINTER}) const",
                 f"ods::ParameterPrinter steps({info}, printer, getContext(), *this);",
                 *self._print(self.nodes),
             ),
@@ -70,11 +65,8 @@ class ParametricSyntax:
         return {"hasCustomAssemblyFormat": "1"}
 
     def _warn(self, nodes: Sequence[Node]) -> None:
-        qualified = {
-            node.children[0].text
-            for node in nodes
-            if node[:2] == ("directive", "qualified")
-        }
+        wrappers = (node for node in nodes if node[:2] == ("directive", "qualified"))
+        qualified = {node.children[0].text for node in wrappers}
         for attr in self._it.parameters:
             if attr.name not in qualified:
                 self._dialect.warn_if_in_full(attr)
@@ -83,19 +75,13 @@ class ParametricSyntax:
                 self._dialect.warn(message, attr.span)
 
     def _variables(self, node: Node) -> list[int]:
-        named = [
-            self._index[n.text] for n in descendants([node]) if n.kind == "variable"
-        ]
-        return named or list(self._index.values())
+        names = [n.text for n in descendants([node]) if n.kind == "variable"]
+        return [self._index[name] for name in names or self._index]
 
     def _is_flag(self, node: Node, group: Node | None) -> bool:
         """Whether it is a unit parameter that the literals around it stand for."""
-        if (
-            node.kind != "variable"
-            or not node.is_anchor
-            or not group
-            or node is _first(group)
-        ):
+        is_anchor = node.kind == "variable" and node.is_anchor
+        if not is_anchor or not group or node is _first(group):
             return False
         return self._it.parameters[self._index[node.text]].kind.form == "UNIT"
 
@@ -106,11 +92,8 @@ class ParametricSyntax:
                 first = _first(node)
                 rest = node.children[node.children.index(first) + 1 :]
                 test = self._step(first, is_first=True)
-                lines.append(
-                    _branch(
-                        test, self._parse(rest, node), self._parse(node.otherwise, node)
-                    )
-                )
+                branches = (self._parse(b, node) for b in (rest, node.otherwise))
+                lines.append(_branch(test, *branches))
             elif self._is_flag(node, group):
                 lines.append(f"steps.set({self._index[node.text]}, true);")
             elif node.kind != "space":
@@ -119,46 +102,34 @@ class ParametricSyntax:
 
     def _step(self, node: Node, is_first: bool) -> str:
         if node.kind == "literal":
-            return f"steps.literal({cpp_string(node.text)}, {boolean(not is_first)})"
+            return f"steps.literal({spelling.cpp_string(node.text)}, {boolean(not is_first)})"
         indices = self._variables(node)
         is_required = any(self._it.parameters[at].is_required for at in indices)
         needed = boolean(not is_first and (is_required or node.is_anchor))
         if node.kind == "custom":
             return f"steps.custom({self._custom_parser(node, is_first)}, {needed})"
-        if node.kind == "variable" or node.text == "qualified":
-            return f"steps.variable({indices[0]}, {needed}{', true' * (node.kind != 'variable')})"
-        return f"steps.{'byName' if node.text == 'struct' else 'inOrder'}({braces(map(str, indices))})"
+        return _call(node, indices, after=f", {needed}")
 
     def _custom_parser(self, node: Node, is_optional: bool) -> str:
         indices = [self._variables(child)[0] for child in node.children]
-        pairs = [(self._types[at], f"value{at}") for at in indices]
-        directive = self._dialect.definition(
-            dict(self._it.format.directives)[node.text]
-        )
+        types, dialect = [self._types[at] for at in indices], self._dialect
+        directive = dialect.definition(dict(self._it.format.directives)[node.text])
         if not directive.ref.home.is_builtin:
-            parsed = [
-                ("::mlir::AsmParser &", "parser"),
-                *((f"{t} &", n) for t, n in pairs),
-            ]
-            printed = [
-                ("::mlir::AsmPrinter &", "printer"),
-                *((cpp_externs.passed_type(t), n) for t, n in pairs),
-            ]
+            parsed = [_PARSER, *cpp_externs.numbered(f"{type} &" for type in types)]
+            passed = map(cpp_externs.passed_type, types)
+            printed = [_PRINTER, *cpp_externs.numbered(passed)]
             cpp_externs.declare_directive(
-                self._dialect, directive, node.text, parsed, printed, is_optional
+                dialect, directive, node.text, parsed, printed, is_optional
             )
-        lines, after = [], []
-        for child, at, (type, name) in zip(node.children, indices, pairs, strict=True):
-            is_reference = child[:2] == ("directive", "ref")
-            lines.append(
-                f"auto {name} = ods::as<{type}>(steps.get({at}));"
-                if is_reference
-                else f"{type} {name}{{}};"
-            )
-            after += [f"steps.set({at}, ods::toVal({name}));"] * (not is_reference)
-        call = (
-            f"parse{node.text}({', '.join(['parser', *(name for _, name in pairs)])})"
-        )
+        lines, after, names = [], [], [f"value{at}" for at in range(len(types))]
+        for child, at, name in zip(node.children, indices, names, strict=True):
+            type = self._types[at]
+            if child[:2] == ("directive", "ref"):
+                lines.append(f"auto {name} = ods::as<{type}>(steps.get({at}));")
+            else:
+                lines.append(f"{type} {name}{{}};")
+                after.append(f"steps.set({at}, ods::toVal({name}));")
+        call = f"parse{node.text}({', '.join(['parser', *names])})"
         return function(
             "[&]",
             *lines,
@@ -171,39 +142,34 @@ class ParametricSyntax:
         lines = []
         for node in nodes:
             if node.kind == "group":
-                anchor = next(
-                    n for n in (*node.children, *node.otherwise) if n.is_anchor
-                )
+                branches = node.children, node.otherwise
+                anchor = next(n for branch in branches for n in branch if n.is_anchor)
                 test = f"{'!' * (anchor in node.otherwise)}steps.isPresent({braces(map(str, self._variables(anchor)))})"
-                lines.append(
-                    _branch(
-                        test,
-                        self._print(node.children, node),
-                        self._print(node.otherwise, node),
-                    )
-                )
+                lines.append(_branch(test, *(self._print(b, node) for b in branches)))
             elif not self._is_flag(node, group):
-                lines += self._print_one(node, cpp_string(self._spacing.before(node)))
+                lines += self._print_one(node)
         return lines
 
-    def _print_one(self, node: Node, lead: str) -> list[str]:
+    def _print_one(self, node: Node) -> list[str]:
+        lead = spelling.cpp_string(self._spacing.before(node))
         text = [f"printer << {lead};"] * (lead != '""')
         if node.kind in ("literal", "space"):
             return text
         indices = self._variables(node)
         if node.kind == "custom":
-            getters = (
-                f"get{camel(self._names[self._variables(c)[0]])}()"
-                for c in node.children
-            )
+            names = (self._names[self._variables(c)[0]] for c in node.children)
+            getters = (f"get{spelling.camel(name)}()" for name in names)
             return [*text, f"print{node.text}({', '.join(['printer', *getters])});"]
-        if node.kind == "variable" or node.text == "qualified":
-            return [
-                f"steps.variable({lead}, {indices[0]}{', true' * (node.kind != 'variable')});"
-            ]
-        return [
-            f"steps.{'byName' if node.text == 'struct' else 'inOrder'}({lead}, {braces(map(str, indices))});"
-        ]
+        return [f"{_call(node, indices, before=f'{lead}, ')};"]
+
+
+def _call(node: Node, indices: list[int], before: str = "", after: str = "") -> str:
+    """The step for some parameters. Only that for a single one takes `after`."""
+    if node.kind == "variable" or node.text == "qualified":
+        is_qualified = ", true" * (node.kind != "variable")
+        return f"steps.variable({before}{indices[0]}{after}{is_qualified})"
+    step = "byName" if node.text == "struct" else "inOrder"
+    return f"steps.{step}({before}{braces(map(str, indices))})"
 
 
 def _first(group: Node) -> Node:

@@ -38,6 +38,12 @@ def spelled(op: Op) -> set[str]:
     return {node.text for node in nodes if node.kind == "variable"}
 
 
+def renamed(op: Op) -> dict[str, str]:
+    """The parts that the format spells, and that ODS must call something else."""
+    shown = spelled(op)
+    return {k: name for k, name in op_names(op).items() if k != name and k in shown}
+
+
 def undeclared(op: Op) -> set[str]:
     """Attributes that ODS cannot name. As discardable ones they keep their names."""
     names = op_names(op)

@@ -19,9 +19,8 @@ class Spacing(Compiler):
     def before(self, node: Node) -> str:
         """With the node's own text, where it is a literal or a space."""
         is_text = node.kind in ("literal", "space")
-        (element,) = self.sequence(
-            [node if is_text else node._replace(kind="variable")]
-        )
+        plain = node if is_text else node._replace(kind="variable")
+        (element,) = self.sequence([plain])
         return element.lead + (node.text.replace("\\n", "\n") if is_text else "")
 
 

@@ -32,6 +32,10 @@ _IN_MLIR = """
 """
 
 
+_CPP_BYTES = {b: chr(b) if 32 <= b < 127 else f"\\{b:03o}" for b in range(256)}
+_CPP_BYTES |= {ord('"'): '\\"', ord("\\"): "\\\\", ord("$"): "\\044"}
+
+
 def identifier(name: str, taken: Collection[str] = ()) -> str:
     word = re.sub(r"\W", "_", name, flags=re.ASCII)
     word = word if re.match(r"\D", word) else f"x{word}"
@@ -66,15 +70,7 @@ class Accessors:
 
 def cpp_string(text: str) -> str:
     """Nothing in it means anything to TableGen's substitutions, either."""
-    data = text.encode("utf-8", "surrogatepass")
-    letters = (
-        (
-            f"\\{chr(byte)}"
-            if byte in b'"\\'
-            else chr(byte) if 32 <= byte < 127 and byte not in b"$" else f"\\{byte:03o}"
-        )
-        for byte in data
-    )
+    letters = (_CPP_BYTES[byte] for byte in text.encode("utf-8", "surrogatepass"))
     # Two question marks may start a trigraph.
     return f'"{"".join(letters)}"'.replace("??", "?\\077")
 
@@ -102,7 +98,8 @@ def summary(doc: str) -> str:
 
 
 def description(doc: str) -> str:
-    text = _commentable(doc)
+    if not (text := _commentable(doc)):
+        return ""
     if "}]" in text:
         return td_string(text)
     lines = (f"    {line}".rstrip() for line in text.splitlines())
@@ -111,29 +108,26 @@ def description(doc: str) -> str:
 
 def documented(doc: str) -> dict[str, str]:
     """ODS shows both, so the description goes on from the summary."""
+    if not doc:
+        return {}
     words = map(re.escape, quoting.summary(doc).split())
     rest = re.sub(r"\A\s*" + r"\s+".join(words) + r" *\n*", "", doc)
-    return (
-        {"summary": summary(doc), "description": rest and description(rest)}
-        if doc
-        else {}
-    )
-
-
-def record(name: str, base: str, fields: dict[str, str]) -> str:
-    lines = [f"  let {key} = {value};" for key, value in fields.items() if value]
-    head = f"def {name} : {base}"
-    return "\n".join([f"{head} {{", *lines, "}"]) if lines else f"{head};"
+    return {"summary": summary(doc), "description": description(rest)}
 
 
 def dag(operator: str, items: Iterable[str]) -> str:
-    """Empty where there are no items, so that `record` leaves the field out."""
+    """Empty where there are no items, so that a record leaves the field out."""
     joined = ",\n".join(f"    {item}" for item in items)
     return joined and f"({operator}\n{joined}\n  )"
 
 
 def braces(items: Iterable[str]) -> str:
     return f"{{{', '.join(items)}}}"
+
+
+def strings(items: Iterable[str]) -> str:
+    """Two bare strings in braces would be taken for a pair of iterators."""
+    return f"ods::names({braces(map(cpp_string, items))})"
 
 
 def block(items: Iterable[str]) -> str:
