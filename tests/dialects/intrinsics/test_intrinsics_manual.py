@@ -29,10 +29,11 @@ def test_the_commands(tmp_path, monkeypatch):
     assert "-16..15" in explained
 
 
-def test_the_builder_makes_only_the_class_that_it_needs():
+def test_the_builder_imports_only_the_part_that_it_needs():
     count = """
-from odsgen.generator.runtime.bases.operation import Op
-assert [c.name for c in Op.__subclasses__() if hasattr(c, "_dialect")] == ["x86.sse2.pmadd.wd"]
+import sys
+parts = {name for name in sys.modules if name.startswith("odsgen.generated.imported.x86.")}
+assert {name.rpartition(".")[2] for name in parts} - {"common"} == {"sse2"}, parts
 """
     subprocess.run([sys.executable, "-c", examples("python")[0] + count], check=True)
 
