@@ -16,7 +16,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from odsgen.compiler.backend import find_tool
+from odsgen.compiler.backend.tools import find_tool
 from odsgen.compiler.ir.context import Context
 from odsgen.compiler.ir.parsing.module_parser import parse_module
 from odsgen.compiler.passes.costs.report import report_costs

@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.processes import ODSGEN, ROOT, Cost, compile_sources, once
-from odsgen.compiler.backend import find_tool
+from odsgen.compiler.backend.tools import find_tool
 
 BUILD_ONE_OP = """
 from xdsl.dialects.builtin import f32

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.processes import ODSGEN, once
-from odsgen.compiler.backend import find_tool
+from odsgen.compiler.backend.tools import find_tool
 
 KERNELS = {
     "in memory": """

@@ -6,7 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from odsgen.compiler import backend
+from odsgen.compiler.backend import codegen
+from odsgen.compiler.backend.machine import Machine
+from odsgen.compiler.backend.tools import find_tool
 from odsgen.generator.importers.intrinsics import audit, importer, records, survey
 from odsgen.generator.importers.intrinsics.audit import Claim, Unenforced
 from odsgen.generator.importers.intrinsics.features import DEFS
@@ -103,14 +105,14 @@ def prove_batch(entries: Sequence[Entry]) -> Proof:
 def probe(
     modules: Sequence[str], triple: str, cpu: str, features: str
 ) -> list[str | None]:
-    results = backend.probe(modules, backend.Machine(triple, cpu, features))
+    results = codegen.probe(modules, Machine(triple, cpu, features))
     return [result if isinstance(result, str) else None for result in results]
 
 
 def _sources(found: Sequence[Unenforced]) -> Iterator[tuple[Unenforced, str | None]]:
     if not found:
         return
-    llvm = survey.Installation.of(backend.find_tool("llvm-tblgen"))
+    llvm = survey.Installation.of(find_tool("llvm-tblgen"))
     known = records.read_intrinsics(llvm.tblgen, llvm.include)
     intrinsics = {i.name: i for i in known if isinstance(i, records.Intrinsic)}
     by_dialect = defaultdict(list)

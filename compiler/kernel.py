@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 from xdsl.ir import Dialect as XdslDialect
 from xdsl.ir import Operation
 
-from odsgen.compiler import backend
+from odsgen.compiler.backend.features import missing_on_host
+from odsgen.compiler.backend.machine import host_machine
 from odsgen.compiler.execution import Library
 from odsgen.compiler.execution.emulators import can_run
 from odsgen.compiler.execution.linking import placed_at
@@ -53,7 +54,7 @@ class Kernel:
         return self._program.object_code()
 
     def _load(self) -> Library:
-        machine, host = self._program.machine, backend.host_machine()
+        machine, host = self._program.machine, host_machine()
         if not can_run(self._program._env.target):
             raise error(f"code for {machine.triple} cannot be called on {host.triple}")
         if machine.architecture != host.architecture:
@@ -61,7 +62,7 @@ class Kernel:
                 f"code for {machine.architecture} cannot be called on {host.architecture};"
                 " `odsgen run` runs it under qemu"
             )
-        if missing := backend.missing_on_host(machine):
+        if missing := missing_on_host(machine):
             raise error(
                 f"this code cannot be called here: the CPU lacks {', '.join(missing)}"
             )

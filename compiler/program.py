@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from xdsl.ir import Operation
 
-from odsgen.compiler import backend
-from odsgen.compiler.backend import BackendFailure, Machine
+from odsgen.compiler.backend import codegen
+from odsgen.compiler.backend.failures import BackendFailure
 from odsgen.compiler.backend.library_names import refuse_taken_names
 from odsgen.compiler.backend.llvm_ir.preamble import write_preamble
 from odsgen.compiler.backend.llvm_ir.writer import top_level_ops, write_item
+from odsgen.compiler.backend.machine import Machine
 from odsgen.compiler.ir.printing.printer import print_module
 from odsgen.compiler.lowering import stages
 from odsgen.compiler.lowering.abi import conform_to_abi
@@ -171,13 +172,13 @@ class Program:
         return print_module(self._module, locations=locations)
 
     def llvm_ir(self) -> str:
-        return self._through(backend.optimized_ir, self.plain_ir())
+        return self._through(codegen.optimized_ir, self.plain_ir())
 
     def assembly(self) -> str:
-        return self._through(backend.assembly, self.plain_ir())
+        return self._through(codegen.assembly, self.plain_ir())
 
     def object_code(self) -> bytes:
-        return self._through(backend.object_code, self.plain_ir())
+        return self._through(codegen.object_code, self.plain_ir())
 
     def code_to_run(self) -> bytes:
-        return self._through(backend.object_code, self._ir_to_run())
+        return self._through(codegen.object_code, self._ir_to_run())

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.import_td.instances import Instances
-from odsgen.compiler.backend import find_tool
+from odsgen.compiler.backend.tools import find_tool
 from odsgen.compiler.ir.context import Context
 from odsgen.compiler.ir.parsing.module_parser import parse_module
 from odsgen.compiler.ir.printing.printer import print_module

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from benchmarks.intrinsics import BUILD_ONE_OP
 from benchmarks.processes import ODSGEN, Cost, once, side_by_side
 from benchmarks.speed import inputs
-from odsgen.compiler.backend import find_tool
+from odsgen.compiler.backend.tools import find_tool
 
 XDSL_OPT = str(Path(sys.executable).with_name("xdsl-opt"))
 

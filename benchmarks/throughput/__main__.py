@@ -19,7 +19,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from odsgen.compiler.backend import find_tool, host_machine
+from odsgen.compiler.backend.machine import host_machine
+from odsgen.compiler.backend.tools import find_tool
 from odsgen.dialects.pipeline import compile
 
 KERNELS = Path(__file__).with_name("kernels.mlir")

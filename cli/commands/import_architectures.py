@@ -24,7 +24,7 @@ def command(output: Path) -> None:
 
     It runs the installed llc, opt, llvm-mca and mlir-opt, which takes a few minutes.
     """
-    from odsgen.compiler.backend import find_tool
+    from odsgen.compiler.backend.tools import find_tool
     from odsgen.generator.importers.architectures import import_architectures
     from odsgen.generator.importers.costs import SURVEYS, import_costs
     from odsgen.generator.project.ownership import write_import

@@ -30,7 +30,7 @@ def command(prefixes: tuple[str, ...], output: str, split: bool, jobs: int) -> N
     results of probing the back end are cached, so an interrupted import resumes.
     """
     from odsgen.cli.catalogue_probes import probe
-    from odsgen.compiler.backend import find_tool
+    from odsgen.compiler.backend.tools import find_tool
     from odsgen.generator.importers.intrinsics import importer, records, survey
     from odsgen.generator.project.ownership import write_import
 

@@ -46,7 +46,7 @@ def command(
     C++ that cannot be imported gets a warning, and a comment in the output. This
     needs llvm-tblgen of LLVM 22; the .td files of the MLIR beside it need no -I.
     """
-    from odsgen.compiler.backend import find_tool
+    from odsgen.compiler.backend.tools import find_tool
     from odsgen.generator.importers.tablegen.importer import import_dialect
     from odsgen.generator.importers.tablegen.records import dump_records, locate
     from odsgen.generator.project import ownership

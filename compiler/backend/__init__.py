@@ -10,29 +10,3 @@ definitions against LLVM, and `header/` writes the C header.
 No code here chooses by an architecture's name. `Machine.back_end` has the quirks of LLVM's back
 ends, and a target's `architecture_facts` the rest; both come from `defs/targets/`.
 """
-
-from odsgen.compiler.backend.codegen import (
-    assembly,
-    data_layout,
-    object_code,
-    optimized_ir,
-    probe,
-)
-from odsgen.compiler.backend.failures import BackendFailure
-from odsgen.compiler.backend.features import enabled_features, missing_on_host
-from odsgen.compiler.backend.machine import Machine, host_machine
-from odsgen.compiler.backend.tools import find_tool
-
-__all__ = [
-    "BackendFailure",
-    "Machine",
-    "assembly",
-    "data_layout",
-    "enabled_features",
-    "find_tool",
-    "host_machine",
-    "missing_on_host",
-    "object_code",
-    "optimized_ir",
-    "probe",
-]

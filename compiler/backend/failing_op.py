@@ -6,11 +6,12 @@ from typing import Any
 
 from xdsl.ir import Operation
 
-from odsgen.compiler import backend
-from odsgen.compiler.backend import BackendFailure, Machine
+from odsgen.compiler.backend import codegen
+from odsgen.compiler.backend.failures import BackendFailure
 from odsgen.compiler.backend.llvm_ir.instructions import is_immediate, op_alone
 from odsgen.compiler.backend.llvm_ir.spelling import global_name
 from odsgen.compiler.backend.llvm_ir.writer import top_level_ops
+from odsgen.compiler.backend.machine import Machine
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import walk
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
@@ -34,7 +35,7 @@ def blame(
     # Calls are the likely culprits, so they come first.
     texts = sorted(suspects, key=lambda text: " call " not in text)[:_MOST_PROBES]
     header = f'target triple = "{machine.triple}"\n'
-    outcomes = backend.probe([header + text for text in texts], machine)
+    outcomes = codegen.probe([header + text for text in texts], machine)
     failed = {
         text: outcome.message
         for text, outcome in zip(texts, outcomes, strict=True)

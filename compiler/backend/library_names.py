@@ -14,10 +14,10 @@ from typing import Any
 from xdsl.dialects.builtin import StringAttr
 from xdsl.ir import Operation
 
-from odsgen.compiler import backend
-from odsgen.compiler.backend import binding
+from odsgen.compiler.backend import binding, codegen
 from odsgen.compiler.backend.elf import read_symbols
 from odsgen.compiler.backend.llvm_ir.spelling import global_name
+from odsgen.compiler.backend.machine import Machine
 from odsgen.generated import llvm
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import walk
@@ -93,7 +93,7 @@ def separate_from_library(module: Operation) -> None:
 
 
 def refuse_taken_names(
-    module: Operation, write: Callable[[Any], str], machine: backend.Machine, level: int
+    module: Operation, write: Callable[[Any], str], machine: Machine, level: int
 ) -> None:
     """For code that keeps its public names. `write` gives the LLVM IR of one symbol."""
     ops: list[Any] = list(module.regions[0].ops)
@@ -137,12 +137,12 @@ def _with_hidden(
     return f'{ir}, section "llvm.metadata"\n'
 
 
-def _undefined_in(ir: str, machine: backend.Machine, level: int) -> set[str]:
+def _undefined_in(ir: str, machine: Machine, level: int) -> set[str]:
     """The symbols that the code needs. Where there is no ELF file to read, perhaps more."""
     is_elf = binding.llvm().get_object_format(machine.triple) == "ELF"
     if is_elf and not machine.back_end.assembler:
-        return set(read_symbols(backend.object_code(ir, machine, level)).undefined)
-    assembly = backend.assembly(ir, machine, level)
+        return set(read_symbols(codegen.object_code(ir, machine, level)).undefined)
+    assembly = codegen.assembly(ir, machine, level)
     words = set(re.findall(r"(?<![\w.])\w+", " ".join(_OPERANDS.findall(assembly))))
     # Mach-O and 32-bit Windows put an underscore before each name.
     return words | {word.removeprefix("_") for word in words}

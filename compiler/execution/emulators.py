@@ -8,9 +8,9 @@ from functools import cache
 from string import Template
 from typing import Any
 
-from odsgen.compiler.backend import Machine, find_tool
 from odsgen.compiler.backend.llvm_ir.spelling import global_name, quoted
-from odsgen.compiler.backend.tools import ask
+from odsgen.compiler.backend.machine import Machine
+from odsgen.compiler.backend.tools import ask, find_tool
 from odsgen.compiler.target import Target
 from odsgen.compiler.target.machine_description import MachineDescription, fact
 from odsgen.generator.runtime.targets import Setting

@@ -11,7 +11,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from odsgen.compiler import backend
+from odsgen.compiler.backend import codegen
+from odsgen.compiler.backend.machine import host_machine
 from odsgen.compiler.execution.floats import DOUBLE, EXTENDED, QUAD
 from odsgen.compiler.execution.linking import EntryPoint, host_address, link
 from odsgen.compiler.execution.routines import FLOAT_MODES, INTEGER_MODES
@@ -137,7 +138,7 @@ class HostFunctions:
         if functions:
             declarations = dict.fromkeys(map(_declaration, functions))
             ir = "".join([*declarations, *map(_host_thunk, functions)])
-            self._code = link(backend.object_code(ir, backend.host_machine(), 0))
+            self._code = link(codegen.object_code(ir, host_machine(), 0))
             addresses = (self._code.address(f"serve.{f.name}") for f in functions)
             self._entries = [EntryPoint(address) for address in addresses]
 

@@ -7,9 +7,10 @@ from enum import IntEnum
 from pathlib import Path
 from string import Template
 
-from odsgen.compiler import backend
+from odsgen.compiler.backend import codegen
 from odsgen.compiler.backend.elf import read_symbols
 from odsgen.compiler.backend.llvm_ir.spelling import quoted
+from odsgen.compiler.backend.tools import find_tool
 from odsgen.compiler.execution import forwarding, routines
 from odsgen.compiler.execution.emulators import emulator_fact, system_routine
 from odsgen.compiler.execution.forwarding import Forwarded
@@ -39,7 +40,7 @@ def build_guest(
     code: bytes, target: Target, signature: Signature, program: Path
 ) -> list[Forwarded]:
     """Write the program. Its calls to the host are numbered as in the list returned."""
-    linker = backend.find_tool("ld.lld")
+    linker = find_tool("ld.lld")
     machine = target._machine
     assert machine is not None
     entry = entry_symbol(signature.name)
@@ -52,7 +53,7 @@ def build_guest(
     functions: list[Forwarded] = []
     # What we supply may itself need a routine, so go on until nothing is missing.
     while True:
-        support = backend.object_code(runtime, machine, 0)
+        support = codegen.object_code(runtime, machine, 0)
         supplied = read_symbols(support)
         defined = {*kernel.exported, *supplied.exported}
         defined.update(emulator_fact(target, "linker_symbols"))

@@ -9,10 +9,11 @@ from functools import cache
 from itertools import count
 from typing import Any
 
-from odsgen.compiler import backend
+from odsgen.compiler.backend import codegen
 from odsgen.compiler.backend.binding import llvm, llvm_lock
 from odsgen.compiler.backend.elf import read_symbols
 from odsgen.compiler.backend.failures import failure_from_exception
+from odsgen.compiler.backend.machine import host_machine
 from odsgen.compiler.execution import routines
 from odsgen.compiler.target.target import host_target
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, Place
@@ -76,7 +77,7 @@ def host_address(name: str) -> int | None:
         except AttributeError:
             continue
     if name not in _ROUTINES and (ir := routines.definition(name, host_target())):
-        code = backend.object_code(ir, backend.host_machine(), 0)
+        code = codegen.object_code(ir, host_machine(), 0)
         # Code that was linked against a routine holds no reference to it, so it stays.
         _ROUTINES.setdefault(name, link(code))
     return _ROUTINES[name].address(name) if name in _ROUTINES else None

@@ -7,8 +7,10 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from odsgen.compiler import backend
+from odsgen.compiler.backend import codegen
+from odsgen.compiler.backend.features import missing_on_host
 from odsgen.compiler.backend.isolation import Died
+from odsgen.compiler.backend.machine import Machine, host_machine
 from odsgen.compiler.execution.emulation import NEWER_THAN_QEMU, run_emulated
 from odsgen.compiler.execution.emulators import (
     can_run,
@@ -52,16 +54,16 @@ def run(
             signature.place,
             Note(f"what runs is Linux code for {', '.join(emulated_architectures())}"),
         )
-    on_host = machine.architecture == backend.host_machine().architecture
-    missing = backend.missing_on_host(machine) if on_host else ()
+    on_host = machine.architecture == host_machine().architecture
+    missing = missing_on_host(machine) if on_host else ()
     natively = on_host and not missing and vscale is None
     vscale = None if natively else _checked_vscale(target, vscale, signature)
     if vscale and vscale.bit_count() > 1:
         # LLVM takes vscale for a power of two, and makes a mask of `n % vscale`. So it gets
         # the number instead, at a level where the vectoriser writes no such code itself.
-        code = backend.object_code(ir, machine, min(level, 1), vscale)
+        code = codegen.object_code(ir, machine, min(level, 1), vscale)
     else:
-        code = backend.object_code(ir, machine, level)
+        code = codegen.object_code(ir, machine, level)
     with placed_at(signature.place):
         if natively:
             outcome = run_natively(code, signature, arguments)
@@ -88,7 +90,7 @@ def _checked_vscale(
     target: Target, vscale: int | None, signature: Signature
 ) -> int | None:
     """The vscale to run at: the smallest, unless one is asked for."""
-    possible, machine = possible_vscales(target), backend.Machine(target.get("triple"))
+    possible, machine = possible_vscales(target), Machine(target.get("triple"))
     if possible is not None and not possible:
         raise error("qemu has no vectors as long as this target's", signature.place)
     if vscale is None:

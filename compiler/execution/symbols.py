@@ -5,13 +5,13 @@ from __future__ import annotations
 from mmap import PAGESIZE
 from typing import Any
 
-from odsgen.compiler.backend import Machine, host_machine
 from odsgen.compiler.backend.library_names import (
     hidden,
     is_defined,
     takes_a_library_name,
 )
 from odsgen.compiler.backend.llvm_ir.writer import KERNEL_MARKS
+from odsgen.compiler.backend.machine import Machine, host_machine
 from odsgen.compiler.execution.linking import host_address
 from odsgen.generated import llvm
 from odsgen.generator.runtime.ir.locations import place_of

@@ -130,7 +130,8 @@ def data_layout_of(triple: str) -> str:
     for setting in table["data_layouts"].settings:
         if isinstance(setting, Setting) and setting.key == triple:
             return str(setting.value)
-    from odsgen.compiler.backend import Machine, data_layout
+    from odsgen.compiler.backend.codegen import data_layout
+    from odsgen.compiler.backend.machine import Machine
 
     return data_layout(Machine(triple))
 

@@ -10,7 +10,7 @@ from xdsl.dialects import builtin
 from xdsl.dialects.builtin import ArrayAttr, IntegerAttr, StringAttr, i64
 from xdsl.ir import Attribute, Operation
 
-from odsgen.compiler.backend import Machine
+from odsgen.compiler.backend.machine import Machine
 from odsgen.compiler.ir.printing.printer import print_module
 from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.target import module_attributes as names

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any
 
-from odsgen.compiler.backend import Machine, host_machine
+from odsgen.compiler.backend.machine import Machine, host_machine
 from odsgen.compiler.target.architectures import (
     Architecture,
     Features,

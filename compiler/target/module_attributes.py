@@ -24,7 +24,6 @@ from xdsl.utils.exceptions import VerifyException
 
 from odsgen.compiler.target.data import Field, Fields, layer_of
 from odsgen.compiler.target.machine_description import StatedTriple
-from odsgen.dialects import dlti
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import op_name, walk
 from odsgen.generator.runtime.support.diagnostics import (
@@ -177,6 +176,8 @@ def _near_misses(
         if meant and meant != name and value.name not in (LAYOUT, SYSTEM):
             yield name, meant, place.at(name)
     for key, _, at in layout:
+        from odsgen.dialects import dlti  # Most modules state no layout.
+
         if key == "index":
             yield '"index"', "index", at
         for known in dlti.LAYOUT_KEYS:
@@ -207,6 +208,7 @@ def _machine(attributes: dict[str, Any], place: _Places) -> Iterator[Field]:
 
 def _layout(spec: Any, place: _Places) -> Iterator[Field]:
     from odsgen.compiler.target.layouts import ENDIANNESS, Layout
+    from odsgen.dialects import dlti
 
     places = [place.next(str(entry.key)) for entry in spec.entries]
     for entry, at in zip(spec.entries, places, strict=True):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from odsgen.compiler.backend import Machine
+from odsgen.compiler.backend.machine import Machine
 from odsgen.compiler.target.facts import FACTS, fact_faults
 from odsgen.compiler.target.machine_description import (
     MachineDescription,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from click.testing import CliRunner
 
 from odsgen.cli.group import odsgen as command_group
-from odsgen.compiler.backend import find_tool
+from odsgen.compiler.backend.tools import find_tool
 
 
 class Outcome(NamedTuple):

@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from odsgen.compiler.backend import find_tool
+from odsgen.compiler.backend.tools import find_tool
 
 _BATCH = 100
 _TO_LLVM = [

@@ -5,9 +5,10 @@ from __future__ import annotations
 from functools import cache
 from typing import Any
 
-from odsgen.compiler import backend
+from odsgen.compiler.backend import codegen
 from odsgen.compiler.backend.llvm_ir.attributes import processor_words
 from odsgen.compiler.backend.llvm_ir.spelling import quoted
+from odsgen.compiler.backend.machine import Machine
 from odsgen.compiler.target.machine_description import fact, machine_of
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.support.diagnostics import error
@@ -45,9 +46,7 @@ def checked_constraints(op: Any, target: Description) -> str:
 
 
 @cache
-def _probe_failure(
-    names: tuple[str, ...], machine: backend.Machine, processor: str
-) -> str:
+def _probe_failure(names: tuple[str, ...], machine: Machine, processor: str) -> str:
     """LLVM gives the instruction two operands for each clobber that it knows.
 
     It checks an operand's number against those, even in a syntax variant that it does not print.
@@ -56,5 +55,5 @@ def _probe_failure(
     clobbers = quoted(",".join(f"~{{{name}}}" for name in names))
     call = f'call void asm sideeffect "{text}", {clobbers}()'
     ir = f"define void @probe() {processor} {{ {call} ret void }}"
-    (outcome,) = backend.probe([ir], machine)
+    (outcome,) = codegen.probe([ir], machine)
     return "" if isinstance(outcome, str) else outcome.message

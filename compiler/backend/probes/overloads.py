@@ -12,9 +12,10 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.compiler import backend
-from odsgen.compiler.backend import BackendFailure, Machine
+from odsgen.compiler.backend import codegen
+from odsgen.compiler.backend.failures import BackendFailure
 from odsgen.compiler.backend.llvm_ir.instructions import is_immediate, op_alone
+from odsgen.compiler.backend.machine import Machine
 from odsgen.compiler.backend.probes.instances import instances
 from odsgen.compiler.ir.context import Context
 from odsgen.compiler.passes.environment import PassEnvironment
@@ -150,7 +151,7 @@ def _compiled(
     trials: dict[Machine, list[_Trial]],
 ) -> Iterator[tuple[_Trial, str | BackendFailure]]:
     for machine, group in trials.items():
-        outcomes = backend.probe([trial.ir for trial in group], machine)
+        outcomes = codegen.probe([trial.ir for trial in group], machine)
         for trial, outcome in zip(group, outcomes, strict=True):
             if isinstance(outcome, str) or not outcome.lacks_a_symbol:
                 yield trial, outcome

@@ -7,8 +7,10 @@ from typing import TypeVar
 
 from xdsl.ir import Operation
 
-from odsgen.compiler import backend
+from odsgen.compiler.backend import codegen
+from odsgen.compiler.backend.failures import BackendFailure
 from odsgen.compiler.backend.library_names import refuse_taken_names
+from odsgen.compiler.backend.machine import Machine
 from odsgen.compiler.backend.versions.detection import needed_features
 from odsgen.compiler.backend.versions.dispatcher import versioned_name
 from odsgen.compiler.backend.versions.joining import Version, join_versions
@@ -57,11 +59,11 @@ class VersionedProgram:
             self._programs.append(_baseline(spare, env, level))
         self._ir = self._programs[0].joined_with(self._programs[1:])
 
-    def _through(self, stage: Callable[[str, backend.Machine, int], _T]) -> _T:
+    def _through(self, stage: Callable[[str, Machine, int], _T]) -> _T:
         assert self._common._machine is not None
         try:
             return stage(self._ir, self._common._machine, self._programs[0].level)
-        except backend.BackendFailure as failure:
+        except BackendFailure as failure:
             # The version at fault fails alone too, and then names the op.
             for program in self._programs:
                 program.object_code()
@@ -69,10 +71,10 @@ class VersionedProgram:
             raise error(message) from None
 
     def llvm_ir(self) -> str:
-        return self._through(backend.optimized_ir)
+        return self._through(codegen.optimized_ir)
 
     def assembly(self) -> str:
-        return self._through(backend.assembly)
+        return self._through(codegen.assembly)
 
     def object_code(self) -> bytes:
-        return self._through(backend.object_code)
+        return self._through(codegen.object_code)

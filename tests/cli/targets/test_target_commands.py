@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from odsgen.cli.group import odsgen
-from odsgen.compiler.backend import find_tool
+from odsgen.compiler.backend.tools import find_tool
 
 CLUSTER = "--defs cluster.ods --target cluster"
 

@@ -4,18 +4,16 @@ import subprocess
 
 import pytest
 
-from odsgen.compiler.backend import (
-    BackendFailure,
-    Machine,
+from odsgen.compiler.backend.codegen import (
     assembly,
     data_layout,
-    enabled_features,
-    host_machine,
-    missing_on_host,
     object_code,
     optimized_ir,
     probe,
 )
+from odsgen.compiler.backend.failures import BackendFailure
+from odsgen.compiler.backend.features import enabled_features, missing_on_host
+from odsgen.compiler.backend.machine import Machine, host_machine
 from odsgen.generator.runtime.support.diagnostics import Error
 
 X86 = Machine("x86_64-unknown-linux-gnu", "x86-64-v3", "")

@@ -6,9 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from odsgen.compiler.backend import assembly, host_machine
 from odsgen.compiler.backend.binding import llvm
+from odsgen.compiler.backend.codegen import assembly
 from odsgen.compiler.backend.isolation import Died, Finished, each_isolated, isolated
+from odsgen.compiler.backend.machine import host_machine
 from odsgen.generator.runtime.support.diagnostics import Error
 
 LIBC = ctypes.CDLL(None)

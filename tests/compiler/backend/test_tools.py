@@ -1,6 +1,6 @@
 import pytest
 
-from odsgen.compiler.backend import find_tool
+from odsgen.compiler.backend.tools import find_tool
 from odsgen.generator.runtime.support.diagnostics import Error
 
 

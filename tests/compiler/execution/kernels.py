@@ -4,7 +4,8 @@ from xdsl.context import Context
 from xdsl.parser import Parser
 
 from odsgen.compiler import execution
-from odsgen.compiler.backend import Machine, host_machine, object_code
+from odsgen.compiler.backend.codegen import object_code
+from odsgen.compiler.backend.machine import Machine, host_machine
 from odsgen.compiler.execution import Library, Signature, entry_symbol
 from odsgen.compiler.target import Target
 from odsgen.compiler.target.target import NOTHING, host_target

@@ -3,7 +3,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from odsgen.compiler.backend import object_code
+from odsgen.compiler.backend.codegen import object_code
 from odsgen.compiler.execution import Library, floats, routines
 from odsgen.compiler.execution.scalars import Float
 from odsgen.compiler.target.target import host_target

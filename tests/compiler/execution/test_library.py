@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from odsgen.compiler.backend import object_code
+from odsgen.compiler.backend.codegen import object_code
 from odsgen.compiler.execution import Library, UndefinedSymbol, is_passable, returning
 from odsgen.generator.runtime.support.diagnostics import Error
 from tests.compiler.execution.kernels import (

@@ -4,7 +4,7 @@ import math
 import numpy as np
 import pytest
 
-from odsgen.compiler.backend import Machine
+from odsgen.compiler.backend.machine import Machine
 from odsgen.compiler.execution import UndefinedSymbol
 from odsgen.compiler.execution.exchange import as_json
 from odsgen.generator.runtime.support.diagnostics import Error

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from odsgen.compiler.backend import find_tool
+from odsgen.compiler.backend.tools import find_tool
 from tests.support.commands import odsgen, pipeline
 
 NARROW = {

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from odsgen.compiler.backend import find_tool
+from odsgen.compiler.backend.tools import find_tool
 from odsgen.compiler.target import Target
 from odsgen.compiler.target.facts import FACTS, fact_faults
 from odsgen.compiler.target.machine_description import declared_facts, fact

@@ -5,7 +5,9 @@ import subprocess
 
 import pytest
 
-from odsgen.compiler import backend
+from odsgen.compiler.backend import codegen
+from odsgen.compiler.backend.machine import Machine, host_machine
+from odsgen.compiler.backend.tools import find_tool
 from odsgen.compiler.target import Target, no_target
 from odsgen.compiler.target.architectures import architecture_of, data_layout_of
 from odsgen.compiler.target.sources import built_in_targets
@@ -36,11 +38,11 @@ def test_the_built_in_targets(name, index_bits, vector_bits, has, lacks):
     )
     assert all(map(target.has, has.split()))
     assert not any(map(target.has, lacks.split()))
-    assert "f" in backend.assembly("define void @f() { ret void }", target._machine, 0)
+    assert "f" in codegen.assembly("define void @f() { ret void }", target._machine, 0)
 
 
 def test_the_host_is_what_llvm_detects():
-    host, detected = Target("host"), backend.host_machine()
+    host, detected = Target("host"), host_machine()
     assert host._machine == detected == Target("xe")._machine
     for switch in detected.features.split(","):
         if architecture_of(detected.triple).feature(switch[1:]):
@@ -62,9 +64,7 @@ def test_no_target_lacks_nothing():
 def test_the_imported_layouts_are_the_back_ends():
     for triple in COMMON_TRIPLES:
         if not triple.startswith(("hexagon", "loongarch", "mips", "s390x")):
-            assert data_layout_of(triple) == backend.data_layout(
-                backend.Machine(triple)
-            )
+            assert data_layout_of(triple) == codegen.data_layout(Machine(triple))
 
 
 def stock_features(triple, questions):
@@ -75,7 +75,7 @@ def stock_features(triple, questions):
         return f"module attributes {{llvm.target = #llvm.target<{fields}>}} {{}}"
 
     command = [
-        backend.find_tool("mlir-opt"),
+        find_tool("mlir-opt"),
         "--split-input-file",
         "--llvm-target-to-target-features",
     ]

@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 from odsgen.cli.catalogue_probes import family_of, intrinsic_ops
-from odsgen.compiler.backend import find_tool
+from odsgen.compiler.backend.tools import find_tool
 from odsgen.compiler.ir.context import Context
 from odsgen.generated.prelude import Unproven
 from odsgen.generator.runtime.registry.catalogue import built_in_entries

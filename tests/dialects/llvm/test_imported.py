@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from odsgen.compiler.backend import find_tool
+from odsgen.compiler.backend.tools import find_tool
 from tests.support.commands import odsgen, pipeline
 
 FIXTURES = Path(__file__).with_name("fixtures")

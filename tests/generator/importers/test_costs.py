@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from odsgen.compiler.backend import find_tool
+from odsgen.compiler.backend.tools import find_tool
 from odsgen.generator.importers.architectures import import_data_layouts
 from odsgen.generator.importers.costs import import_costs
 

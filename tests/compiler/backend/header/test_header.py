@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from odsgen.compiler.backend import find_tool
+from odsgen.compiler.backend.tools import find_tool
 from tests.support.commands import odsgen, pipeline
 
 FILE = Path(__file__).parent / "fixtures/offered.mlir"

@@ -4,7 +4,9 @@ from itertools import permutations
 
 import pytest
 
-from odsgen.compiler import backend
+from odsgen.compiler.backend import codegen
+from odsgen.compiler.backend.machine import host_machine
+from odsgen.compiler.backend.tools import find_tool
 from odsgen.compiler.backend.versions.detection import (
     CHOOSE,
     chooser,
@@ -104,9 +106,9 @@ def program(folder, targets, level=2, edit=str):
     common = common_target(targets)
     start = START.replace("EXIT", EXITS[common.architecture])
     for name, ir in ("versions.o", edit(join_versions(versions))), ("start.o", start):
-        (folder / name).write_bytes(backend.object_code(ir, common._machine, level))
+        (folder / name).write_bytes(codegen.object_code(ir, common._machine, level))
     link = [
-        backend.find_tool("ld.lld"),
+        find_tool("ld.lld"),
         "-static",
         "start.o",
         "versions.o",
@@ -118,7 +120,7 @@ def program(folder, targets, level=2, edit=str):
 
 
 def statuses(qemu, main, cpus):
-    command = [backend.find_tool(qemu), "-cpu"]
+    command = [find_tool(qemu), "-cpu"]
     return [
         subprocess.run([*command, cpu, main], capture_output=True).returncode
         for cpu in cpus
@@ -260,7 +262,7 @@ def test_aarch64_cpus_get_the_best_version_that_they_support(tmp_path):
 
 
 def test_each_feature_is_detected_as_llvm_detects_it(tmp_path):
-    host = backend.host_machine()
+    host = host_machine()
     registers = detection_fact(Target("host"), "registers")
     listed = {name for entries in registers.values() for name in entries}
     expected = {
@@ -274,7 +276,7 @@ def test_each_feature_is_detected_as_llvm_detects_it(tmp_path):
         text = chooser(Target("host"), [set(), {name}]).replace(CHOOSE, f"@has{n}")
         text = text.replace("@odsgen.", f"@odsgen{n}.")
         calls.append(text.replace(f"internal i32 @has{n}", f"i32 @has{n}"))
-    (tmp_path / "has.o").write_bytes(backend.object_code("\n".join(calls), host, 0))
+    (tmp_path / "has.o").write_bytes(codegen.object_code("\n".join(calls), host, 0))
     subprocess.run(["cc", "-shared", "has.o", "-o", "has.so"], cwd=tmp_path, check=True)
     library = ctypes.CDLL(str(tmp_path / "has.so"))
     assert {

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from odsgen.compiler.backend import find_tool
+from odsgen.compiler.backend.tools import find_tool
 from tests.generator.emit.tablegen.sides import FIXTURES
 from tests.support.commands import odsgen, tool
 
