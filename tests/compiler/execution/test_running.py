@@ -251,7 +251,7 @@ def test_what_cannot_run(machine, vscale, message):
 
 def test_features_that_the_host_lacks_go_to_qemu(monkeypatch):
     monkeypatch.setattr(
-        "odsgen.compiler.backend.missing_on_host", lambda _: ("avx512f",)
+        "odsgen.compiler.execution.running.missing_on_host", lambda _: ("avx512f",)
     )
     machine = Machine("x86_64-unknown-linux-gnu", "x86-64-v3", "")
     assert evaluate(machine, [("frem float %a, %b", "f32", 7, 4, "f32")]) == [3]
