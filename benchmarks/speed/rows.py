@@ -227,7 +227,26 @@ def large_definitions() -> Iterator[Row]:
         yield Row(work.format(10 * usual), large, "a tenth of that", small, 12, True)
 
 
+def large_constant() -> Iterator[Row]:
+    splat = _saved("splat.mlir", "memref.global @g : memref<2621440xi32> = dense<1>")
+
+    def stock() -> Cost:
+        return _in_turn(
+            once(find_tool("mlir-opt"), "--convert-to-llvm", splat, "-o", "g.mlir"),
+            once(
+                find_tool("mlir-translate"), "--mlir-to-llvmir", "g.mlir", "-o", "g.ll"
+            ),
+            once(find_tool("llc"), "-filetype=obj", "g.ll"),
+        )
+
+    ours, theirs = side_by_side(
+        _odsgen("compile", splat, "--emit=obj", "-o", "g.o"), stock
+    )
+    peer = "`mlir-opt`, `mlir-translate`, `llc`"
+    yield Row("Compile a splat of 10 MiB", ours, peer, theirs, 2)
+
+
 MEASURES = (
     *(edit_loop, generate, importing, large_module),
-    *(many_rules, tenfold, large_definitions),
+    *(many_rules, tenfold, large_definitions, large_constant),
 )
