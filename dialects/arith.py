@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, i1
+from xdsl.dialects.builtin import i1
 from xdsl.ir import Attribute
 
 from odsgen.dialects._forwarding import forward
-from odsgen.generator.runtime.types import type_functions as types
 
 if TYPE_CHECKING:
     from xdsl.parser import Parser
@@ -31,11 +30,3 @@ class SelectTypes:
     def print(self, printer: Printer, condition: Attribute, result: Attribute) -> None:
         shown = [result] if condition == i1 else [condition, result]
         printer.print_list(shown, printer.print_attribute)
-
-
-def is_splat(value: Attribute) -> bool:
-    if not isinstance(value, DenseIntOrFPElementsAttr):
-        return False
-    data = value.data.data
-    size = len(data) // max(types.lanes(value.type), 1)
-    return data[size:] == data[: len(data) - size]

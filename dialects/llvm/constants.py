@@ -42,10 +42,7 @@ def fits(value: Any, type: Any) -> bool:
         given, parts = dense.scalar_of(value.type.element_type)
         count, scalar, is_scalable = scalars_of(type)
         is_whole = types.lanes(value.type) * parts == count
-        if is_scalable:
-            from odsgen.dialects.arith import is_splat
-
-            is_whole = is_whole and is_splat(value)
+        is_whole = is_whole and (not is_scalable or dense.is_splat(value))
         return is_whole and _can_be(given, scalar)
     return False
 

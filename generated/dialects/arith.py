@@ -16,7 +16,7 @@ _prelude = DIALECT.use("prelude")
 
 _extern_is_splat = ods.Extern(
     "is_splat",
-    "odsgen.dialects.arith:is_splat",
+    "odsgen.generator.runtime.attributes.dense:is_splat",
     "arith.ods:53:8",
     globals(),
     returns=bool,

@@ -61,7 +61,7 @@ def spell_constant(value: Any, type: Any) -> str:
         number = _as(scalar, dense.unpack(stored, given, size), given)[0]
         return spell_number(number, scalar)
 
-    if data[size:] == data[:-size]:
+    if dense.repeats(data, size):
         return _nested([spelled(data[:size])], type)
     scalars = [spelled(data[at : at + size]) for at in range(0, len(data), size)]
     return _nested(scalars, type)

@@ -17,9 +17,9 @@ from odsgen.compiler.lowering.row_loops.buffers import (
 )
 from odsgen.compiler.lowering.row_loops.flow import unused_name
 from odsgen.compiler.lowering.unrolling import on_rows, row_of
-from odsgen.dialects.arith import is_splat
 from odsgen.generated import arith, llvm, vector
 from odsgen.generator.runtime.attributes import dense
+from odsgen.generator.runtime.attributes.dense import is_splat
 from odsgen.generator.runtime.ir.walk import replace_uses
 from odsgen.generator.runtime.rewriting.conversion import is_unrolled
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter

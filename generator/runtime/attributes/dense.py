@@ -148,6 +148,18 @@ def unpack_element(attribute: DenseIntOrFPElementsAttr, data: bytes) -> list[Num
     return unpack(data, scalar, stored_size(scalar))
 
 
+def repeats(data: bytes, size: int) -> bool:
+    """Whether it is its first `size` bytes, again and again."""
+    return data[size:] == data[: len(data) - size]
+
+
+def is_splat(value: Attribute) -> bool:
+    if not isinstance(value, DenseIntOrFPElementsAttr):
+        return False
+    scalar, parts = scalar_of(value.get_element_type())
+    return repeats(value.data.data, parts * stored_size(scalar))
+
+
 def dense_elements(
     type: RankedStructure[AnyDenseElement], numbers: Sequence[Number]
 ) -> DenseIntOrFPElementsAttr:

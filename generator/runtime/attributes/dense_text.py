@@ -35,7 +35,7 @@ def elements_text(attribute: DenseIntOrFPElementsAttr) -> str:
     data, size = attribute.data.data, dense.stored_size(scalar)
     count = len(data) // (size * parts)
     first = data[: size * parts]
-    splat = data.count(first) == count
+    splat = dense.is_splat(attribute)
     if count > _MOST_LISTED and not splat:
         return f'"0x{_to_mlir_bytes(data, scalar, parts).hex().upper()}"'
     numbers = dense.unpack(first if splat else data, scalar, size)

@@ -150,7 +150,7 @@ def number_of(attribute: Any, element: Attribute) -> Any:
     if isinstance(attribute, DenseIntOrFPElementsAttr):
         data = attribute.data.data
         size = len(data) // max(types.lanes(attribute.type), 1)
-        if not data or data != data[:size] * (len(data) // size):
+        if not data or not dense.repeats(data, size):
             raise Unknown("not a splat")
         number, *imaginary = dense.unpack_element(attribute, data[:size])
         if imaginary:
