@@ -11,7 +11,7 @@ from xdsl.ir import Operation
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import walk
 from odsgen.generator.runtime.support.diagnostics import Diagnostic
-from odsgen.generator.runtime.targets.misspellings import is_near
+from odsgen.generator.runtime.support.spelling import is_near
 
 # What the lowering reads from a function's discardable attributes.
 _OF_FUNCTIONS = frozenset("""

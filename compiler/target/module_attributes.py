@@ -33,8 +33,8 @@ from odsgen.generator.runtime.support.diagnostics import (
     did_you_mean,
     error,
 )
+from odsgen.generator.runtime.support.spelling import is_near
 from odsgen.generator.runtime.targets import Layer, Setting, keys
-from odsgen.generator.runtime.targets.misspellings import is_near
 from odsgen.generator.runtime.targets.triples import first_word, spellings
 from odsgen.generator.runtime.types import type_sets
 

@@ -23,8 +23,8 @@ from odsgen.generator.model.definitions import Op
 from odsgen.generator.model.expressions import OPERATION, Expr
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Span, error
+from odsgen.generator.runtime.support.spelling import is_near
 from odsgen.generator.runtime.targets import keys
-from odsgen.generator.runtime.targets.misspellings import is_near
 from odsgen.generator.syntax import tree
 
 _MOST_COMPARISONS = 100_000

@@ -15,8 +15,8 @@ from odsgen.generator.model.expressions import OPERATION, Expr
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.ops.requirements import feature_word
 from odsgen.generator.runtime.support.diagnostics import Span, error
+from odsgen.generator.runtime.support.spelling import is_near
 from odsgen.generator.runtime.targets import keys
-from odsgen.generator.runtime.targets.misspellings import is_near
 
 
 def strings_in(expr: Expr) -> Iterator[str]:

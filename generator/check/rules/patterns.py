@@ -20,7 +20,7 @@ from odsgen.generator.model.expressions import Expr, constant
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.support.diagnostics import error
 from odsgen.generator.runtime.support.python_names import field_name
-from odsgen.generator.runtime.targets.misspellings import is_near
+from odsgen.generator.runtime.support.spelling import is_near
 from odsgen.generator.runtime.types.type_functions import scalar_named
 from odsgen.generator.runtime.types.type_sets import OPEN_SETS
 from odsgen.generator.syntax import tree

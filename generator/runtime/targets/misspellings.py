@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from odsgen.generator.runtime.support.diagnostics import Diagnostic
+from odsgen.generator.runtime.support.spelling import SHORT, is_near
 from odsgen.generator.runtime.targets import keys
 from odsgen.generator.runtime.targets.entries import Costs, Device, Layer
 
 Key = tuple[str, ...]
 
-_SHORT, _LONG = 5, 10
 _MOST_COMPARISONS = 50_000
 _OWN: dict[Key, str] = {
     **{key: rule.kind for key, rule in keys.RULES.items()},
@@ -20,31 +19,6 @@ _OWN: dict[Key, str] = {
     (keys.DEVICES,): "a map",
     (keys.COSTS,): "a map",
 }
-
-
-def is_near(name: str, known: str) -> bool:
-    """The same but for case and punctuation, or for one slip; two in a long name."""
-    # `L1` and `L3`, or `size_x` and `size_y`, are siblings.
-    numbered = r"\d+|(?<=_)[a-z]$"
-    if re.sub(numbered, "#", name) == re.sub(numbered, "#", known):
-        return False
-    one, other = (re.sub(r"[\W_]", "", text.lower()) for text in (name, known))
-    if len(other) < _SHORT:
-        return sorted(one) == sorted(other) or one == other + "s"
-    if re.findall(r"\d+", one) != re.findall(r"\d+", other):
-        return False
-    return _within_edits(one, other, 1 if len(other) < _LONG else 2)
-
-
-def _within_edits(one: str, other: str, edits: int) -> bool:
-    if one == other or not edits or abs(len(one) - len(other)) > edits:
-        return one == other
-    while one[:1] == other[:1]:
-        one, other = one[1:], other[1:]
-    rests = [(one[1:], other), (one, other[1:]), (one[1:], other[1:])]
-    if one[:2] == other[1::-1]:
-        rests.append((one[2:], other[2:]))
-    return any(_within_edits(*rest, edits - 1) for rest in rests)
 
 
 def near_misses(layer: Layer, beneath: Iterable[Layer] = ()) -> list[Diagnostic]:
@@ -81,7 +55,7 @@ def _meant(key: Key, kind: str, known: Mapping[Key, str]) -> Key | None:
             continue
         name = ".".join(other[len(key) - 1 :])
         # `cpus = 4` is no slip for `cpu`.
-        is_alike = kind in (other_kind, "opaque") or len(name) > _SHORT or key[:-1]
+        is_alike = kind in (other_kind, "opaque") or len(name) > SHORT or key[:-1]
         if is_alike and is_near(key[-1], name):
             return other
     return None
