@@ -18,7 +18,6 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute, BlockArgument, Operation
 
-from odsgen.generator.runtime.ir.walk import walk
 from odsgen.generator.runtime.support.diagnostics import Note, Place, Span, Traced
 
 MAX_LOCATION_DEPTH = 1000
@@ -61,16 +60,15 @@ def written_at(location: LocationAttr, span: Span) -> LocationAttr:
     return own
 
 
-def locate_new_parts(op: Operation) -> None:
-    """Gives the op's location to what has none in its regions and its successors."""
-    for holder in walk(op) if op.regions else (op,):
-        if holder.location is UNKNOWN_LOC:
-            holder.location = op.location
-        blocks = [block for region in holder.regions for block in region.blocks]
-        for block in (*blocks, *holder.successors):
-            for argument in block.args:
-                if argument.location is UNKNOWN_LOC:
-                    argument.location = holder.location
+def locate_new_op(op: Operation, location: LocationAttr) -> None:
+    """Fills in an unknown location: the op's, and its regions' and successors' arguments'."""
+    if op.location is UNKNOWN_LOC:
+        op.location = location
+    blocks = [block for region in op.regions for block in region.blocks]
+    for block in (*blocks, *op.successors):
+        for argument in block.args:
+            if argument.location is UNKNOWN_LOC:
+                argument.location = op.location
 
 
 def place_of(item: Operation | BlockArgument) -> Place:

@@ -13,7 +13,7 @@ from odsgen.generator.runtime.expressions.constants import Constant, make_attrib
 from odsgen.generator.runtime.expressions.scope import Parts
 from odsgen.generator.runtime.fields import kinds
 from odsgen.generator.runtime.ir.casts import new_cast
-from odsgen.generator.runtime.ir.locations import locate_new_parts
+from odsgen.generator.runtime.ir.locations import locate_new_op
 from odsgen.generator.runtime.ir.walk import erase, walk
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of, successors_of
 from odsgen.generator.runtime.ops import builder
@@ -133,8 +133,8 @@ class Rewriter:
         for made in self.created:
             for op in walk(made) if made.regions else (made,):
                 _require_inserted(operands_of(op))
-            if made.regions or successors_of(made):
-                locate_new_parts(made)
+                if made.regions or successors_of(made):
+                    locate_new_op(op, made.location)
         if len(items) != len(wanted):
             found = plural(len(items), "result")
             raise VerifyException(f"the replacement has {found}, not {len(wanted)}")
