@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from xdsl.context import Context
+from xdsl.ir import Attribute
 from xdsl.utils.mlir_lexer import MLIRTokenKind as Kind
 
 from odsgen.compiler.ir.parsing.elements_parser import ElementsParser
@@ -53,22 +54,23 @@ class SymbolParser(ElementsParser):
             return parse()
         symbol = self._verbatim_symbol(first)
         end = first.start + len(symbol.text)
-        # xDSL's ops need its classes, which serve only where they keep everything.
-        with suppress(Exception) if self.ctx.allow_unregistered else nullcontext():
-            if known:
-                found = parse()
-                # It may have read a `: type` too.
-                text = (
-                    symbol.text + on_one_line(self.source.text[end : self.pos]).rstrip()
-                )
-                if (key := self._aliases.key(text)) == self._aliases.key(
-                    attribute_text(found)
-                ):
-                    aliases = self._aliases.named_in(text)
-                    vars(found)["_verbatim"] = Verbatim(text, key, None, aliases)
+        if known:
+            with suppress(Exception) if self.ctx.allow_unregistered else nullcontext():
+                if self._keeps_text(found := parse(), symbol.text, end):
                     return found
         seek(self, end)
         return symbol
+
+    def _keeps_text(self, found: Attribute, text: str, end: int) -> bool:
+        """xDSL's ops need its classes, which serve only where they lose nothing."""
+        # It may have read a `: type` too.
+        text += on_one_line(self.source.text[end : self.pos]).rstrip()
+        key = self._aliases.key(text)
+        if key != self._aliases.key(attribute_text(found)):
+            return False
+        aliases = self._aliases.named_in(text)
+        vars(found)["_verbatim"] = Verbatim(text, key, None, aliases)
+        return True
 
     def _is_alias(self, token: Token) -> bool:
         return "." not in token.text and not self.source.text.startswith("<", token.end)
