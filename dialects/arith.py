@@ -1,4 +1,4 @@
-"""The `arith` dialect, with the syntax of `select` and the check of a scalable constant."""
+"""The `arith` dialect, with the syntax of `select`."""
 
 from __future__ import annotations
 
