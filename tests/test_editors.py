@@ -28,7 +28,7 @@ def matches(rule, line):
     [
         ("item", ITEM_KEYWORDS | {"device", "cost"}),
         ("clause", CLAUSE_KEYWORDS),
-        ("keyword", INNER_KEYWORDS - {"device", "cost"}),
+        ("keyword", (INNER_KEYWORDS | {"lowers"}) - {"device", "cost"}),
     ],
 )
 def test_a_keyword_is_one_only_where_it_is_no_name(rule, words):

@@ -142,6 +142,18 @@ class Builder:
             "rewrite", _name(name), pattern=pattern, value=value, guard=guard
         )
 
+    def rule_set(self, children: Children) -> tree.Item:
+        parts = list(zip(children[1::2], children[2::2], strict=True))
+        rules = (p._replace(doc=doc) for doc, p in parts if isinstance(p, tree.Item))
+        name = _name(children[0])
+        return tree.Item("pass", name, body=self.body(children), rules=tuple(rules))
+
+    def lowers(self, children: Children) -> tree.Clause:
+        return tree.Clause(_name(children[0]), tuple(map(_name, children[1:])))
+
+    def named_pass(self, children: Children) -> tree.Item:
+        return tree.Item("pass", _name(children[0]), value=children[1])
+
     def table(self, children: Children) -> tree.Item:
         keyword, name, base, entries = children
         return tree.Item(keyword.text, _name(name), base=base, entries=entries)
@@ -269,6 +281,10 @@ class Builder:
     def binding(self, children: Children) -> tree.Let:
         keyword, name, value, body = children
         return tree.Let(_name(name), value, body, keyword.span.to(body.span))
+
+    def do(self, children: Children) -> tree.Do:
+        keyword, (parameters, _), body = children
+        return tree.Do(parameters, body, keyword.span.to(body.span))
 
     def list(self, children: Children) -> tree.List:
         return tree.List(tuple(children[1:-1]), children[0].span.to(children[-1].span))

@@ -20,6 +20,7 @@ from odsgen.generator.syntax.tokens import CLOSERS, KEYWORDS, OPENERS, Token
 
 DEEPEST_BRACKET = 1000
 _AFTER_KEY = re.compile(r"\s*(\+?=(?![=>])|:)")
+_PARENTHESIS = re.compile(r"//.*|\)\s*:|[()]")
 _ANGLE_BRACKET = re.compile(r'->|"(?:\\.|[^"\\\n])*+"|[<>]')
 
 
@@ -100,6 +101,7 @@ class Parser:
         previous, self._previous = self._previous, kind
         if kind == "NAME" and token.value in KEYWORDS:
             is_name = _is_key(token) and self._takes_name(token)
+            is_name |= token.value == "do" and not _has_body(token)
             if not is_name and self._feed_as(KEYWORDS[token.value], token):
                 return True
         elif kind == "STRING" == previous and not _is_key(token):
@@ -150,3 +152,15 @@ class Parser:
 def _is_key(token: Token) -> bool:
     """Whether `=`, `+=` or `:` follows it."""
     return _AFTER_KEY.match(token.span.source.text, token.end) is not None
+
+
+def _has_body(token: Token) -> bool:
+    """Whether a colon follows the next parentheses, so that they are no call's."""
+    depth, text = 0, token.span.source.text
+    if not text[token.end : token.end + 80].lstrip().startswith("("):
+        return False
+    for match in _PARENTHESIS.finditer(text, token.end):
+        depth += (match[0] == "(") - (match[0][0] == ")")
+        if depth <= 0 and match[0][0] == ")":
+            return match[0] != ")"
+    return False

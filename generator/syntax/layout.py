@@ -29,7 +29,7 @@ from odsgen.generator.syntax.outline import Bracket, Word, outline
 
 # From the loosest to the tightest.
 _OPERATORS = ("or", "and", "COMPARE", "BAR", "DOTS", "ADD", "MUL")
-_EXPRESSION_KEYWORDS = ("if", "let", "not")
+_EXPRESSION_KEYWORDS = ("if", "let", "do", "not")
 
 # Breaking anything shorter than these would cost more than it gains.
 _SHORT_BRACKET = 12
@@ -68,7 +68,7 @@ def _statements(words: list[Word]) -> Doc:
 
 
 def _block(brace: Bracket) -> Doc:
-    """A body, an interface's methods, a target's entries or an enum's cases."""
+    """A body, a pass's rules, an interface's methods, a target's entries or an enum's cases."""
     words = brace.inside
     if words and not words[0].starts_statement:
         inside: Doc = []
@@ -252,6 +252,9 @@ class _Phrase:
             )
         if kind in ("if", "let"):
             return doc + self._choices()
+        if kind == "do":
+            head = _text(self._take()) + self._primary() + _text(self._take())
+            return doc + head + group([LINE, *self._expression()], STEP)
         doc += self._primary()
         while True:
             kind = self._next

@@ -108,13 +108,14 @@ class _Roles:
         self._starts: set[int] = set()
         self._follows_start: set[int] = set()
         pending: list[object] = list(file.items)
-        for item in file.items:
+        items = [each for item in file.items for each in (item, *item.rules)]
+        for item in items:
             # A conversion has no name of its own: its keyword stands in for one.
             marks = self._starts if item.keyword == "convert" else self._follows_start
             marks.add(item.name.span.start)
             self._starts.update(method.name.span.start for method in item.methods)
         self._keywords = {
-            item.name.span.start for item in file.items if item.keyword == "convert"
+            item.name.span.start for item in items if item.keyword == "convert"
         }
         while pending:
             node = pending.pop()

@@ -22,6 +22,7 @@ from odsgen.generator.syntax.tokens import (
     CLAUSE_KEYWORDS,
     CLOSERS,
     ITEM_KEYWORDS,
+    PASS_KEYWORDS,
     Token,
     starts_item,
 )
@@ -98,7 +99,7 @@ class _FileParser:
             token = tokens[self._at]
             if not parser.feed(token):
                 return False
-            if token.type == "LBRACE" and parser.may_take("IS"):
+            if token.type == "LBRACE" and any(map(parser.may_take, ("IS", "LOWERS"))):
                 self._body = _Checkpoint(parser.copy(), self._at, len(self._items))
             self._at += 1
         return parser.finish() is not None
@@ -132,12 +133,13 @@ class _FileParser:
             self._damaged.append(tokens[max(at - 1, 0)].start)
             # To start again from the same token would fail in the same way for ever.
             at = min(max(at, resumed + 1), len(tokens))
-            at = _next_line(tokens, at, ITEM_KEYWORDS | CLAUSE_KEYWORDS | {"}"})
-            is_inside = at < len(tokens) and not starts_item(tokens, at)
+            words = ITEM_KEYWORDS | CLAUSE_KEYWORDS | {"lowers", "}"}
+            at = _next_line(tokens, at, words)
+            body = self._body
             if (
-                is_inside
-                and (body := self._body)
+                body
                 and body.item_count == len(self._items)
+                and _is_in(body, tokens, at)
             ):
                 self._damaged.append(_item_keyword(tokens, body.at).start)
                 self._parser, self._at = body.parser.copy(), at
@@ -152,7 +154,7 @@ class _FileParser:
         heads = [
             token.start
             for at, token in enumerate(tokens if self._damaged else ())
-            if starts_item(tokens, at)
+            if (starts_item(tokens, at) and token.text not in PASS_KEYWORDS)
             or (token.indent == 0 and token.type not in CLOSERS)
         ]
         for offset in self._damaged:
@@ -168,6 +170,14 @@ class _FileParser:
             or item.name.span.line not in lines
         ]
         return tree.File(source, tuple(kept), frozenset(broken))
+
+
+def _is_in(body: _Checkpoint, tokens: list[Token], at: int) -> bool:
+    """Whether the line that starts with `tokens[at]` goes on with that body."""
+    if at == len(tokens):
+        return False
+    is_rule = tokens[at].text in PASS_KEYWORDS and bool(tokens[at].indent)
+    return not starts_item(tokens, at) or (is_rule and body.parser.may_take("LOWERS"))
 
 
 def _took_keyword(tokens: list[Token], at: int) -> bool:

@@ -11,17 +11,19 @@ CLOSERS = frozenset({"RPAR", "RSQB", "RBRACE"})
 
 ITEM_KEYWORDS = frozenset(
     "dialect use alias op family enum flags type attr interface trait extern def"  # noqa: SIM905
-    " directive extend convert rewrite target features cpus".split()
+    " directive extend convert rewrite pass target features cpus".split()
 )
 CLAUSE_KEYWORDS = frozenset(
     "is implements reads writes allocates frees requires verify format region"  # noqa: SIM905
     " successor fold lower intrinsic selects llvm wraps".split()
 )
+PASS_KEYWORDS = frozenset({"lowers", "convert", "rewrite"})
 INNER_KEYWORDS = frozenset(
-    "generic ends as in if then else let for and or not device cost".split()  # noqa: SIM905
+    "generic ends as in if then else let for do and or not device cost".split()  # noqa: SIM905
 )
 KEYWORDS = {
-    word: word.upper() for word in ITEM_KEYWORDS | CLAUSE_KEYWORDS | INNER_KEYWORDS
+    word: word.upper()
+    for word in ITEM_KEYWORDS | CLAUSE_KEYWORDS | PASS_KEYWORDS | INNER_KEYWORDS
 }
 """Each with its terminal in the grammar."""
 

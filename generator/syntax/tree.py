@@ -101,6 +101,14 @@ class Let(NamedTuple):
     span: Span
 
 
+class Do(NamedTuple):
+    """`do(parameters): body`"""
+
+    parameters: tuple[Argument, ...]
+    body: Expr
+    span: Span
+
+
 class List(NamedTuple):
     items: tuple[Expr, ...]
     span: Span
@@ -124,6 +132,7 @@ Expr = (
     | Binary
     | Conditional
     | Let
+    | Do
     | List
     | Map
 )
@@ -199,6 +208,8 @@ class Item(NamedTuple):
     guard: Expr | None = None
     cases: tuple[Case, ...] = ()
     methods: tuple[Item, ...] = ()
+    rules: tuple[Item, ...] = ()
+    """Those of a pass. Its `lowers` clauses are its body."""
     base: Name | None = None
     entries: tuple[Entry, ...] = ()
 
