@@ -12,7 +12,7 @@ ods.require_format(2, globals())
 DIALECT = ods.Dialect(
     "cf",
     globals(),
-    uses=["llvm"],
+    uses=["llvm", "prelude"],
     parts={
         ".dialects.cf": [
             "_extern_retyped",

@@ -12,6 +12,7 @@ ods.require_format(2, globals())
 DIALECT = ods.Dialect(
     "func",
     globals(),
+    uses=["prelude"],
     parts={
         ".dialects.func": [
             "_directive_Visibility",

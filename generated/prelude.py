@@ -12,16 +12,36 @@ DIALECT = ods.Dialect("prelude", globals())
 _directive_Shape = ods.Extern(
     "Shape",
     "odsgen.generator.runtime.formats.directives:Shape",
-    "prelude.ods:111:11",
+    "prelude.ods:190:11",
     globals(),
 )
 
 _directive_DynamicIndexList = ods.Extern(
     "DynamicIndexList",
     "odsgen.generator.runtime.formats.directives:DynamicIndexList",
-    "prelude.ods:114:11",
+    "prelude.ods:193:11",
     globals(),
 )
+
+
+class RecursivelySpeculatable(ods.Trait):
+    """May run where the program would not have run it, if all the ops in its regions may."""
+
+
+class NoReturn(ods.Trait):
+    """Ends a block that control never leaves."""
+
+
+class CastLike(ods.Trait):
+    """Gives its operand another type. Inlining builds it where a call and its callee disagree."""
+
+
+class StackAllocation(ods.Trait):
+    """What it allocates lasts until its function returns."""
+
+
+class ExposesAddress(ods.Trait):
+    """Gives an address as a number, through which anything may then write."""
 
 
 class Collective(ods.Trait):
@@ -52,7 +72,7 @@ class Lanewise(ods.Interface):
 
 
 class RegionFlow(ods.Interface):
-    """An op that says how control and values pass through its regions.
+    """An op that says how values pass through its regions, where `RegionBranch` cannot.
 
     The `deciders` choose which regions run, and how often. Each of the `sources` may become the
     block argument or the result that has its place among the `destinations`.
@@ -78,6 +98,137 @@ class SeeThrough(ods.Interface):
     """An op whose results are other values under another type, one for one."""
 
     sources: tuple[ods.SSAValue, ...] | None
+
+
+class Call(ods.Interface):
+    """An op that calls the symbol or the value `callee`, and gives what that returns."""
+
+    callee: ods.Anything | None
+    arguments: tuple[ods.SSAValue, ...] | None
+    may_inline: bool | None
+
+
+class Callable(ods.Interface):
+    """An op whose `body` calls run. `type` is a builtin function type, and an empty body declares it."""
+
+    body: ods.Region | None
+    type: ods.Attribute | None
+    may_inline: bool | None
+
+
+class Branch(ods.Interface):
+    """An op with successors that knows which is `taken`, at least where its operands are constants."""
+
+    taken: ods.Block | None
+
+
+class RegionBranch(ods.Interface):
+    """An op that runs its regions one at a time, in an order that it states.
+
+    It starts with one of the `entry` regions, whose last arguments get the `inits`. To enter an
+    empty region is to leave the op. A region's terminator hands its values to the last arguments
+    of the next region, or to the op's results.
+    """
+
+    entry: tuple[ods.Region, ...] | None
+    inits: tuple[ods.SSAValue, ...] | None
+    may_skip: bool | None
+
+    def next(self, from_: ods.Region) -> tuple[ods.Region, ...] | None:
+        """The regions that may run straight after one."""
+        return self._ask("next", from_)
+
+    def exits(self, from_: ods.Region) -> bool | None:
+        """Whether the op may finish after the region."""
+        return self._ask("exits", from_)
+
+    def may_enter(self, to: ods.Region) -> bool | None:
+        """False where constants show that control never reaches the region."""
+        return self._ask("may_enter", to)
+
+
+class RegionBranchTerminator(ods.Interface):
+    """A terminator that hands on only some of its operands. Any other hands on them all."""
+
+    forwarded: tuple[ods.SSAValue, ...] | None
+
+
+class LoopLike(ods.Interface):
+    """An op that runs its `regions` again and again.
+
+    Each induction variable counts by its step from its lower bound up to, but without, its upper
+    one; these are values or integers. The first region's other arguments are carried from one
+    iteration to the next: they start as the `inits`, and end as the results. A loop of one region
+    that is not parallel needs no `RegionBranch`.
+    """
+
+    regions_: tuple[ods.Region, ...] | None
+    induction_vars: tuple[ods.SSAValue, ...] | None
+    lower_bounds: tuple[ods.Anything, ...] | None
+    upper_bounds: tuple[ods.Anything, ...] | None
+    steps: tuple[ods.Anything, ...] | None
+    inits: tuple[ods.SSAValue, ...] | None
+    is_unsigned: bool | None
+    is_parallel: bool | None
+
+
+class ViewLike(ods.Interface):
+    """An op whose first result is another view of the memory of `source`.
+
+    If there are `offsets`, index `i` of each dimension is `offset + i * stride` in the source.
+    These are values or integers, and strides are 1 unless given.
+    """
+
+    source: ods.SSAValue | None
+    offsets: tuple[ods.Anything, ...] | None
+    strides: tuple[ods.Anything, ...] | None
+
+
+class MemoryAccess(ods.Interface):
+    """An op whose effects on `base` reach only a box that starts at `indices`.
+
+    Without `sizes`, the box has the shape of the op's vectors, or else is one element.
+    """
+
+    base: ods.SSAValue | None
+    indices: tuple[ods.Anything, ...] | None
+    sizes: tuple[int, ...] | None
+
+
+class DestinationStyle(ods.Interface):
+    """An op that computes into its `inits`: in place for a memref, and as a result for a tensor."""
+
+    inits: tuple[ods.SSAValue, ...] | None
+
+
+class AddressOf(ods.Interface):
+    """An op that gives the memory of a global, which no other global shares."""
+
+    symbol: str | None
+
+
+class ShapedDim(ods.Interface):
+    """An op that gives the size of one dimension of `source`, which is a value or an integer."""
+
+    source: ods.SSAValue | None
+    dimension: ods.Anything | None
+
+
+class Linear(ods.Interface):
+    """An op whose integer result is `offset` plus each of the `terms` times its factor."""
+
+    terms: tuple[ods.SSAValue, ...] | None
+    factors: tuple[int, ...] | None
+    offset: int | None
+
+
+class ConditionallySpeculatable(ods.Interface):
+    """An op that may run where the program would not have, if the condition holds.
+
+    The ops in its regions must be speculatable too.
+    """
+
+    condition: bool | None
 
 
 ods.extend(

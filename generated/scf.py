@@ -27,8 +27,6 @@ DIALECT = ods.Dialect(
             "_directive_Cases",
             "_extern_lower_index_switch",
             "_extern_first_repeated",
-            "_def_yielded_by",
-            "_def_repeated",
             "_extern_decide_if",
             "_extern_decide_index_switch",
             "_extern_unwrap",

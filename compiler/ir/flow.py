@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from odsgen.compiler.ir.edges import edges
+from odsgen.compiler.ir.edges import RegionEdge, edges, exits_of, region_edges
 from odsgen.generated import prelude
 from odsgen.generator.runtime.types import type_functions as types
 from odsgen.generator.runtime.types.type_sets import Float, Int, Signed, Unsigned
@@ -35,18 +36,44 @@ def branch_flow(op: Any) -> Flow:
     )
 
 
+def states_flow(op: Operation) -> bool:
+    """Whether the op says how values pass through its regions."""
+    return isinstance(op, prelude.RegionFlow) or region_edges(op) is not None
+
+
 def region_flow(op: Operation) -> Flow:
     """An op that does not say may pass whatever it is given to whatever it defines."""
     if isinstance(op, prelude.RegionFlow):
         said = prelude.RegionFlow(op)
         pairs = zip(said.sources or (), said.destinations or (), strict=False)
         return Flow(said.deciders or (), list(pairs))
-    ends = [block.last_op for region in op.regions for block in region.blocks]
-    yielded = [v for end in ends if end and not end.successors for v in end.operands]
+    ends = [end for region in op.regions for end in exits_of(region)]
+    if (found := region_edges(op)) is not None:
+        return _along(op, ends, found)
+    yielded = [value for end in ends for value in end.operands]
     defined = defined_by_regions(op)
     return Flow(
         op.operands, [(a, b) for a in (*op.operands, *yielded) for b in defined]
     )
+
+
+def _along(op: Operation, ends: list[Operation], found: list[RegionEdge]) -> Flow:
+    """What is not handed on decides, and also gives the arguments that no edge does."""
+    passed = {edge.origin: edge.values for edge in found}
+    deciders = [
+        value
+        for user in (op, *ends)
+        for value in Counter(user.operands) - Counter(passed.get(user, ()))
+    ]
+    pairs = [p for edge in found for p in zip(edge.values, edge.inputs, strict=True)]
+    given = {destination for _, destination in pairs}
+    counters = (v for v in defined_by_regions(op) if v not in given)
+    starts = [value for value in op.operands if value in deciders]
+    if isinstance(op, prelude.LoopLike):
+        loop = prelude.LoopLike(op)
+        counted = (*(loop.lower_bounds or ()), *(loop.steps or ()))
+        starts = [v for v in starts if v in counted or not counted]
+    return Flow(deciders, pairs + [(a, b) for b in counters for a in starts])
 
 
 def defined_by_regions(op: Operation) -> list[SSAValue]:

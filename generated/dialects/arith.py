@@ -25,7 +25,7 @@ _extern_is_splat = ods.Extern(
 _directive_SelectTypes = ods.Extern(
     "SelectTypes",
     "odsgen.dialects.arith:SelectTypes",
-    "arith.ods:368:11",
+    "arith.ods:374:11",
     globals(),
 )
 
@@ -522,6 +522,13 @@ class AddiOp(ods.Op):
             ],
             results=[ods.Slot("result", "T")],
             traits=[ods.Pure(), ods.Elementwise(), ods.Commutative()],
+            interfaces={
+                _prelude.Linear: {
+                    "terms": lambda op: (op.lhs, op.rhs),
+                    "factors": lambda op: (1, 1),
+                    "offset": lambda op: 0,
+                },
+            },
             format="$lhs `,` $rhs (`overflow` `` $overflowFlags^)? attr-dict `:` type($result)",
             folds=[
                 ods.Rule(
@@ -572,6 +579,13 @@ class SubiOp(ods.Op):
             ],
             results=[ods.Slot("result", "T")],
             traits=[ods.Pure(), ods.Elementwise()],
+            interfaces={
+                _prelude.Linear: {
+                    "terms": lambda op: (op.lhs, op.rhs),
+                    "factors": lambda op: (1, -1),
+                    "offset": lambda op: 0,
+                },
+            },
             format="$lhs `,` $rhs (`overflow` `` $overflowFlags^)? attr-dict `:` type($result)",
             folds=[
                 ods.Rule(
@@ -627,6 +641,21 @@ class MuliOp(ods.Op):
             ],
             results=[ods.Slot("result", "T")],
             traits=[ods.Pure(), ods.Elementwise(), ods.Commutative()],
+            interfaces={
+                _prelude.Linear: {
+                    "terms": lambda op: (
+                        op.lhs if ods.is_constant(op.rhs) else op.rhs,
+                    ),
+                    "factors": lambda op: (
+                        (
+                            ods.value_of(op.rhs)
+                            if ods.is_constant(op.rhs)
+                            else ods.value_of(op.lhs)
+                        ),
+                    ),
+                    "offset": lambda op: 0,
+                },
+            },
             format="$lhs `,` $rhs (`overflow` `` $overflowFlags^)? attr-dict `:` type($result)",
             folds=[
                 ods.Rule(
@@ -733,7 +762,13 @@ class DivsiOp(ods.Op):
             operands=[ods.Slot("lhs", "T"), ods.Slot("rhs", "T")],
             attributes=[ods.Attr("isExact", ods.UNIT)],
             results=[ods.Slot("result", "T")],
-            traits=[ods.Elementwise(), ods.NoMemoryEffect()],
+            traits=[ods.Elementwise(), _llvm.SignedDivision(), ods.NoMemoryEffect()],
+            interfaces={
+                _prelude.ConditionallySpeculatable: {
+                    "condition": lambda op: ods.value_of(op.rhs) != 0
+                    and ods.value_of(op.rhs) != -1,
+                },
+            },
             format="$lhs `,` $rhs (`exact` $isExact^)? attr-dict `:` type($result)",
             folds=[
                 ods.Rule(
@@ -790,7 +825,12 @@ class DivuiOp(ods.Op):
             operands=[ods.Slot("lhs", "T"), ods.Slot("rhs", "T")],
             attributes=[ods.Attr("isExact", ods.UNIT)],
             results=[ods.Slot("result", "T")],
-            traits=[ods.Elementwise(), ods.NoMemoryEffect()],
+            traits=[ods.Elementwise(), _llvm.UnsignedDivision(), ods.NoMemoryEffect()],
+            interfaces={
+                _prelude.ConditionallySpeculatable: {
+                    "condition": lambda op: ods.value_of(op.rhs) != 0,
+                },
+            },
             format="$lhs `,` $rhs (`exact` $isExact^)? attr-dict `:` type($result)",
             folds=[
                 ods.Rule(
@@ -944,7 +984,13 @@ class RemsiOp(ods.Op):
             generics={"T": ods.like(ods.union(ods.Int, _type("index")))},
             operands=[ods.Slot("lhs", "T"), ods.Slot("rhs", "T")],
             results=[ods.Slot("result", "T")],
-            traits=[ods.Elementwise(), ods.NoMemoryEffect()],
+            traits=[ods.Elementwise(), _llvm.SignedDivision(), ods.NoMemoryEffect()],
+            interfaces={
+                _prelude.ConditionallySpeculatable: {
+                    "condition": lambda op: ods.value_of(op.rhs) != 0
+                    and ods.value_of(op.rhs) != -1,
+                },
+            },
             format="$lhs `,` $rhs attr-dict `:` type($result)",
             folds=[
                 ods.Rule(
@@ -999,7 +1045,12 @@ class RemuiOp(ods.Op):
             generics={"T": ods.like(ods.union(ods.Int, _type("index")))},
             operands=[ods.Slot("lhs", "T"), ods.Slot("rhs", "T")],
             results=[ods.Slot("result", "T")],
-            traits=[ods.Elementwise(), ods.NoMemoryEffect()],
+            traits=[ods.Elementwise(), _llvm.UnsignedDivision(), ods.NoMemoryEffect()],
+            interfaces={
+                _prelude.ConditionallySpeculatable: {
+                    "condition": lambda op: ods.value_of(op.rhs) != 0,
+                },
+            },
             format="$lhs `,` $rhs attr-dict `:` type($result)",
             folds=[
                 ods.Rule(
@@ -1052,7 +1103,13 @@ class CeildivsiOp(ods.Op):
             generics={"T": ods.like(ods.union(ods.Int, _type("index")))},
             operands=[ods.Slot("lhs", "T"), ods.Slot("rhs", "T")],
             results=[ods.Slot("result", "T")],
-            traits=[ods.Elementwise(), ods.NoMemoryEffect()],
+            traits=[ods.Elementwise(), _llvm.SignedDivision(), ods.NoMemoryEffect()],
+            interfaces={
+                _prelude.ConditionallySpeculatable: {
+                    "condition": lambda op: ods.value_of(op.rhs) != 0
+                    and ods.value_of(op.rhs) != -1,
+                },
+            },
             format="$lhs `,` $rhs attr-dict `:` type($result)",
             folds=[
                 ods.Rule(
@@ -1115,7 +1172,13 @@ class FloordivsiOp(ods.Op):
             generics={"T": ods.like(ods.union(ods.Int, _type("index")))},
             operands=[ods.Slot("lhs", "T"), ods.Slot("rhs", "T")],
             results=[ods.Slot("result", "T")],
-            traits=[ods.Elementwise(), ods.NoMemoryEffect()],
+            traits=[ods.Elementwise(), _llvm.SignedDivision(), ods.NoMemoryEffect()],
+            interfaces={
+                _prelude.ConditionallySpeculatable: {
+                    "condition": lambda op: ods.value_of(op.rhs) != 0
+                    and ods.value_of(op.rhs) != -1,
+                },
+            },
             format="$lhs `,` $rhs attr-dict `:` type($result)",
             folds=[
                 ods.Rule(
@@ -1178,7 +1241,12 @@ class CeildivuiOp(ods.Op):
             generics={"T": ods.like(ods.union(ods.Int, _type("index")))},
             operands=[ods.Slot("lhs", "T"), ods.Slot("rhs", "T")],
             results=[ods.Slot("result", "T")],
-            traits=[ods.Elementwise(), ods.NoMemoryEffect()],
+            traits=[ods.Elementwise(), _llvm.UnsignedDivision(), ods.NoMemoryEffect()],
+            interfaces={
+                _prelude.ConditionallySpeculatable: {
+                    "condition": lambda op: ods.value_of(op.rhs) != 0,
+                },
+            },
             format="$lhs `,` $rhs attr-dict `:` type($result)",
             folds=[
                 ods.Rule(
@@ -3304,7 +3372,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "convert",
             name="the conversion of arith.addi",
-            place="arith.ods:89:1",
+            place="arith.ods:95:1",
             pattern=ods.Match(AddiOp, lhs="a", rhs="b", overflowFlags="f"),
             replacement=lambda op: ods.build(
                 _llvm.AddOp, lhs=op.a, rhs=op.b, overflowFlags=op.f
@@ -3313,7 +3381,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`add_back`",
-            place="arith.ods:94:9",
+            place="arith.ods:100:9",
             pattern=ods.Match(AddiOp, lhs=ods.Match(SubiOp, lhs="a", rhs="b"), rhs="b"),
             replacement=lambda op: op.a,
         ),
@@ -3334,7 +3402,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "convert",
             name="the conversion of arith.divsi",
-            place="arith.ods:130:1",
+            place="arith.ods:136:1",
             pattern=ods.Match(DivsiOp, lhs="a", rhs="b", isExact="e"),
             replacement=lambda op: ods.build(
                 _llvm.SdivOp, lhs=op.a, rhs=op.b, isExact=op.e
@@ -3345,7 +3413,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "convert",
             name="the conversion of arith.divui",
-            place="arith.ods:131:1",
+            place="arith.ods:137:1",
             pattern=ods.Match(DivuiOp, lhs="a", rhs="b", isExact="e"),
             replacement=lambda op: ods.build(
                 _llvm.UdivOp, lhs=op.a, rhs=op.b, isExact=op.e
@@ -3356,7 +3424,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`join_extsi`",
-            place="arith.ods:417:9",
+            place="arith.ods:423:9",
             pattern=ods.Match(ExtsiOp, in_=ods.Match(ExtsiOp, in_="a")),
             replacement=lambda op: ods.build(ExtsiOp, in_=op.a, out=op.B),
         ),
@@ -3365,7 +3433,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`join_extui`",
-            place="arith.ods:418:9",
+            place="arith.ods:424:9",
             pattern=ods.Match(ExtuiOp, in_=ods.Match(ExtuiOp, in_="a")),
             replacement=lambda op: ods.build(ExtuiOp, in_=op.a, out=op.B),
         ),
@@ -3374,7 +3442,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "convert",
             name="the conversion of arith.muli",
-            place="arith.ods:91:1",
+            place="arith.ods:97:1",
             pattern=ods.Match(MuliOp, lhs="a", rhs="b", overflowFlags="f"),
             replacement=lambda op: ods.build(
                 _llvm.MulOp, lhs=op.a, rhs=op.b, overflowFlags=op.f
@@ -3385,7 +3453,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "convert",
             name="the conversion of arith.shli",
-            place="arith.ods:92:1",
+            place="arith.ods:98:1",
             pattern=ods.Match(ShliOp, lhs="a", rhs="b", overflowFlags="f"),
             replacement=lambda op: ods.build(
                 _llvm.ShlOp, lhs=op.a, rhs=op.b, overflowFlags=op.f
@@ -3396,7 +3464,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "convert",
             name="the conversion of arith.shrsi",
-            place="arith.ods:132:1",
+            place="arith.ods:138:1",
             pattern=ods.Match(ShrsiOp, lhs="a", rhs="b", isExact="e"),
             replacement=lambda op: ods.build(
                 _llvm.AshrOp, lhs=op.a, rhs=op.b, isExact=op.e
@@ -3407,7 +3475,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "convert",
             name="the conversion of arith.shrui",
-            place="arith.ods:133:1",
+            place="arith.ods:139:1",
             pattern=ods.Match(ShruiOp, lhs="a", rhs="b", isExact="e"),
             replacement=lambda op: ods.build(
                 _llvm.LshrOp, lhs=op.a, rhs=op.b, isExact=op.e
@@ -3418,7 +3486,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "convert",
             name="the conversion of arith.subi",
-            place="arith.ods:90:1",
+            place="arith.ods:96:1",
             pattern=ods.Match(SubiOp, lhs="a", rhs="b", overflowFlags="f"),
             replacement=lambda op: ods.build(
                 _llvm.SubOp, lhs=op.a, rhs=op.b, overflowFlags=op.f
@@ -3427,7 +3495,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`subtract_back`",
-            place="arith.ods:95:9",
+            place="arith.ods:101:9",
             pattern=ods.Match(SubiOp, lhs=ods.Match(AddiOp, lhs="a", rhs="b"), rhs="b"),
             replacement=lambda op: op.a,
         ),
@@ -3436,14 +3504,14 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`undo_extsi`",
-            place="arith.ods:415:9",
+            place="arith.ods:421:9",
             pattern=ods.Match(TrunciOp, in_=ods.Match(ExtsiOp, in_="a")),
             replacement=lambda op: op.a,
         ),
         ods.Rule(
             "rewrite",
             name="`undo_extui`",
-            place="arith.ods:416:9",
+            place="arith.ods:422:9",
             pattern=ods.Match(TrunciOp, in_=ods.Match(ExtuiOp, in_="a")),
             replacement=lambda op: op.a,
         ),

@@ -10,6 +10,7 @@ ods.require_format(2, globals())
 DIALECT = ods.dialect_at("..cf", globals())
 _type = DIALECT.literal
 _llvm = DIALECT.use("llvm")
+_prelude = DIALECT.use("prelude")
 
 _extern_retyped = ods.Extern(
     "retyped",
@@ -21,28 +22,28 @@ _extern_retyped = ods.Extern(
 _directive_Cases = ods.Extern(
     "Cases",
     "odsgen.dialects.cf:CasesWithDefault",
-    "cf.ods:42:11",
+    "cf.ods:43:11",
     globals(),
 )
 
 _extern_lower_switch = ods.Extern(
     "lower_switch",
     "odsgen.compiler.lowering.control:switch",
-    "cf.ods:59:8",
+    "cf.ods:63:8",
     globals(),
 )
 
 _extern_decide_switch = ods.Extern(
     "decide_switch",
     "odsgen.compiler.passes.branch_folding:switch",
-    "cf.ods:61:8",
+    "cf.ods:65:8",
     globals(),
 )
 
 _extern_lower_assert = ods.Extern(
     "lower_assert",
     "odsgen.compiler.lowering.control:assert_",
-    "cf.ods:66:8",
+    "cf.ods:70:8",
     globals(),
 )
 
@@ -134,6 +135,13 @@ class CondBrOp(ods.Op):
                 ods.SuccessorSlot("falseDest", operands=["falseDestOperands"]),
             ],
             traits=[ods.Terminator(), ods.Pure()],
+            interfaces={
+                _prelude.Branch: {
+                    "taken": lambda op: (
+                        op.trueDest if ods.value_of(op.condition) != 0 else op.falseDest
+                    ),
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: not ods.present(op.branch_weights)
@@ -221,6 +229,16 @@ class SwitchOp(ods.Op):
                 ),
             ],
             traits=[ods.Terminator(), ods.Pure()],
+            interfaces={
+                _prelude.Branch: {
+                    "taken": lambda op: _llvm._def_case_taken(
+                        op.flag,
+                        op.case_values,
+                        op.caseDestinations,
+                        op.defaultDestination,
+                    ),
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: _llvm._extern_cases_fault(
@@ -289,7 +307,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`always_holds`",
-            place="cf.ods:75:9",
+            place="cf.ods:79:9",
             pattern=ods.Match(AssertOp, arg="c", msg="_"),
             replacement=lambda op: (),
             guard=lambda op: ods.same(op.c, ods.Constant(1)),
@@ -299,7 +317,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`always_taken`",
-            place="cf.ods:34:9",
+            place="cf.ods:35:9",
             pattern=ods.Match(
                 CondBrOp,
                 condition="c",
@@ -316,7 +334,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`never_taken`",
-            place="cf.ods:38:9",
+            place="cf.ods:39:9",
             pattern=ods.Match(
                 CondBrOp,
                 condition="c",
@@ -335,7 +353,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`known_case`",
-            place="cf.ods:63:9",
+            place="cf.ods:67:9",
             pattern=ods.Match(
                 SwitchOp,
                 flag="flag",

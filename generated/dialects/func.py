@@ -8,6 +8,7 @@ from odsgen.generator.runtime import ods
 ods.require_format(2, globals())
 
 DIALECT = ods.dialect_at("..func", globals())
+_prelude = DIALECT.use("prelude")
 
 _directive_Visibility = ods.Extern(
     "Visibility",
@@ -115,6 +116,13 @@ class FuncOp(ods.Op):
                 ),
             ],
             traits=[ods.Symbol(), ods.IsolatedFromAbove()],
+            interfaces={
+                _prelude.Callable: {
+                    "body": lambda op: op.body,
+                    "type": lambda op: op.function_type,
+                    "may_inline": lambda op: True,
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: not ods.is_empty(op.body)
@@ -266,6 +274,13 @@ class CallOp(ods.Op):
                 ),
             ],
             results=[ods.Slot("results", ods.Any, arity="...")],
+            interfaces={
+                _prelude.Call: {
+                    "callee": lambda op: op.callee,
+                    "arguments": lambda op: op.operands_,
+                    "may_inline": lambda op: True,
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: not ods.present(op.callee)
@@ -363,6 +378,13 @@ class CallIndirectOp(ods.Op):
                 ),
             ],
             results=[ods.Slot("results", lambda op: ods.outputs(op.F), arity="...")],
+            interfaces={
+                _prelude.Call: {
+                    "callee": lambda op: op.callee,
+                    "arguments": lambda op: op.callee_operands,
+                    "may_inline": lambda op: True,
+                },
+            },
             format="$callee `(` $callee_operands `)` attr-dict `:` type($callee)",
         )
 
@@ -449,7 +471,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`direct_call`",
-            place="func.ods:68:9",
+            place="func.ods:71:9",
             pattern=ods.Match(
                 CallIndirectOp,
                 callee=ods.Match(ConstantOp, value="name_"),

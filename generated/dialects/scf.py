@@ -70,21 +70,21 @@ _directive_EnclosedResults = ods.Extern(
 _directive_Cases = ods.Extern(
     "Cases",
     "odsgen.dialects.scf:Cases",
-    "scf.ods:77:11",
+    "scf.ods:83:11",
     globals(),
 )
 
 _extern_lower_index_switch = ods.Extern(
     "lower_index_switch",
     "odsgen.compiler.lowering.control:index_switch",
-    "scf.ods:79:8",
+    "scf.ods:85:8",
     globals(),
 )
 
 _extern_first_repeated = ods.Extern(
     "first_repeated",
     "odsgen.dialects._switch_cases:first_repeated",
-    "scf.ods:82:8",
+    "scf.ods:88:8",
     globals(),
     returns=(int, ods.NoneType),
 )
@@ -92,43 +92,27 @@ _extern_first_repeated = ods.Extern(
 _extern_decide_if = ods.Extern(
     "decide_if",
     "odsgen.compiler.passes.branch_folding:if_",
-    "scf.ods:134:8",
+    "scf.ods:136:8",
     globals(),
 )
 
 _extern_decide_index_switch = ods.Extern(
     "decide_index_switch",
     "odsgen.compiler.passes.branch_folding:index_switch",
-    "scf.ods:135:8",
+    "scf.ods:137:8",
     globals(),
 )
 
 _extern_unwrap = ods.Extern(
     "unwrap",
     "odsgen.compiler.passes.branch_folding:execute_region",
-    "scf.ods:137:8",
+    "scf.ods:139:8",
     globals(),
 )
 
 
 def _def_listed(values: ods.Anything) -> ods.Anything:
     return ods.text("(", ods.join(ods.types_of(values)), ")")
-
-
-def _def_yielded_by(regions_: ods.Anything) -> ods.Anything:
-    return (
-        ods.yielded(regions_[0])
-        if ods.length(regions_) == 1
-        else _def_yielded_by(ods.take(regions_, ods.divide(ods.length(regions_), 2)))
-        + _def_yielded_by(ods.drop(regions_, ods.divide(ods.length(regions_), 2)))
-    )
-
-
-def _def_repeated(values: ods.Anything, times: ods.Anything) -> ods.Anything:
-    return tuple(
-        values[at % ods.length(values)]
-        for at in ods.indices(ods.length(values) * times)
-    )
 
 
 def _def_is_empty(lower: ods.Anything, upper: ods.Anything) -> ods.Anything:
@@ -204,20 +188,18 @@ class ForOp(ods.Op):
                 ods.ImplicitTerminator(),
             ],
             interfaces={
-                _prelude.RegionFlow: {
-                    "deciders": lambda op: (op.lowerBound, op.upperBound, op.step),
-                    "sources": lambda op: (op.lowerBound, op.step)
-                    + op.initArgs
-                    + ods.yielded(op.region)
-                    + op.initArgs
-                    + ods.yielded(op.region),
-                    "destinations": lambda op: ods.repeat(
-                        ods.arguments(op.region)[0], 2
-                    )
-                    + ods.drop(ods.arguments(op.region), 1)
-                    + ods.drop(ods.arguments(op.region), 1)
-                    + op.results_
-                    + op.results_,
+                _prelude.LoopLike: {
+                    "regions_": lambda op: (op.region,),
+                    "induction_vars": lambda op: ods.take(ods.arguments(op.region), 1),
+                    "lower_bounds": lambda op: (op.lowerBound,),
+                    "upper_bounds": lambda op: (op.upperBound,),
+                    "steps": lambda op: (op.step,),
+                    "inits": lambda op: op.initArgs,
+                    "is_unsigned": lambda op: op.unsignedCmp,
+                    "is_parallel": lambda op: False,
+                },
+                _prelude.ConditionallySpeculatable: {
+                    "condition": lambda op: ods.same(op.step, ods.Constant(1)),
                 },
             },
             checks=[
@@ -283,18 +265,19 @@ class IfOp(ods.Op):
             ],
             traits=[
                 ods.RecursiveMemoryEffects(),
+                _prelude.RecursivelySpeculatable(),
                 ods.SingleBlock(),
                 ods.ImplicitTerminator(),
             ],
             interfaces={
-                _prelude.RegionFlow: {
-                    "deciders": lambda op: (op.condition,),
-                    "sources": lambda op: (
-                        ()
-                        if ods.is_empty(op.elseRegion)
-                        else ods.yielded(op.thenRegion) + ods.yielded(op.elseRegion)
-                    ),
-                    "destinations": lambda op: op.results_ + op.results_,
+                _prelude.RegionBranch: {
+                    "entry": lambda op: (op.thenRegion, op.elseRegion),
+                    "inits": lambda op: (),
+                    "may_skip": lambda op: False,
+                    "next": lambda op, from_: (),
+                    "exits": lambda op, from_: True,
+                    "may_enter": lambda op, to: (to == op.thenRegion)
+                    == (ods.value_of(op.condition) != 0),
                 },
             },
             checks=[
@@ -391,16 +374,26 @@ class WhileOp(ods.Op):
             ],
             traits=[ods.RecursiveMemoryEffects(), ods.SingleBlock()],
             interfaces={
-                _prelude.RegionFlow: {
-                    "deciders": lambda op: ods.take(ods.yielded(op.before), 1),
-                    "sources": lambda op: op.inits
-                    + ods.yielded(op.after)
-                    + ods.drop(ods.yielded(op.before), 1)
-                    + ods.drop(ods.yielded(op.before), 1),
-                    "destinations": lambda op: ods.arguments(op.before)
-                    + ods.arguments(op.before)
-                    + ods.arguments(op.after)
-                    + op.results_,
+                _prelude.LoopLike: {
+                    "regions_": lambda op: (op.before, op.after),
+                    "induction_vars": lambda op: (),
+                    "lower_bounds": lambda op: (),
+                    "upper_bounds": lambda op: (),
+                    "steps": lambda op: (),
+                    "inits": lambda op: op.inits,
+                    "is_unsigned": lambda op: False,
+                    "is_parallel": lambda op: False,
+                },
+                _prelude.RegionBranch: {
+                    "entry": lambda op: (op.before,),
+                    "inits": lambda op: op.inits,
+                    "may_skip": lambda op: False,
+                    "next": lambda op, from_: (
+                        op.after if from_ == op.before else op.before,
+                    ),
+                    "exits": lambda op, from_: from_ == op.before,
+                    "may_enter": lambda op, to: to == op.before
+                    or ods.value_of(ods.yielded(op.before)[0]) != 0,
                 },
             },
             checks=[
@@ -491,13 +484,17 @@ class IndexSwitchOp(ods.Op):
                 ods.ImplicitTerminator(),
             ],
             interfaces={
-                _prelude.RegionFlow: {
-                    "deciders": lambda op: (op.arg,),
-                    "sources": lambda op: _def_yielded_by(
-                        (op.defaultRegion,) + op.caseRegions
-                    ),
-                    "destinations": lambda op: _def_repeated(
-                        op.results_, ods.length(op.cases) + 1
+                _prelude.RegionBranch: {
+                    "entry": lambda op: (op.defaultRegion,) + op.caseRegions,
+                    "inits": lambda op: (),
+                    "may_skip": lambda op: False,
+                    "next": lambda op, from_: (),
+                    "exits": lambda op, from_: True,
+                    "may_enter": lambda op, to: to
+                    == (
+                        op.caseRegions[ods.index_of(op.cases, ods.value_of(op.arg))]
+                        if ods.contains(op.cases, ods.value_of(op.arg))
+                        else op.defaultRegion
                     ),
                 },
             },
@@ -560,6 +557,16 @@ class ExecuteRegionOp(ods.Op):
             results=[ods.Slot("results", ods.Any, arity="...")],
             regions=[ods.RegionSlot("region", arguments=[])],
             traits=[ods.RecursiveMemoryEffects()],
+            interfaces={
+                _prelude.RegionBranch: {
+                    "entry": lambda op: (op.region,),
+                    "inits": lambda op: (),
+                    "may_skip": lambda op: False,
+                    "next": lambda op, from_: (),
+                    "exits": lambda op, from_: True,
+                    "may_enter": lambda op, to: True,
+                },
+            },
             checks=[
                 ods.Check(lambda op: not ods.is_empty(op.region), "it needs a block"),
             ],
@@ -654,6 +661,9 @@ class ConditionOp(ods.Op):
                 ods.Slot("args", ods.Any, arity="..."),
             ],
             traits=[ods.Terminator(), ods.Pure(), ods.HasParent("scf.while")],
+            interfaces={
+                _prelude.RegionBranchTerminator: {"forwarded": lambda op: op.args},
+            },
             format="`(` $condition `)` attr-dict ($args^ `:` type($args))?",
         )
 
@@ -666,7 +676,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`one_block`",
-            place="scf.ods:144:9",
+            place="scf.ods:146:9",
             pattern=ods.Match(ExecuteRegionOp, region="body"),
             replacement=lambda op: _extern_unwrap(ods.operation(op), ods.rewriter()),
             guard=lambda op: ods.length(ods.blocks(op.body)) == 1,
@@ -676,7 +686,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`no_turn`",
-            place="scf.ods:146:9",
+            place="scf.ods:148:9",
             pattern=ods.Match(
                 ForOp,
                 lowerBound="from_",
@@ -696,7 +706,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`known_branch`",
-            place="scf.ods:142:9",
+            place="scf.ods:144:9",
             pattern=ods.Match(IfOp, condition="c"),
             replacement=lambda op: _extern_decide_if(ods.operation(op), ods.rewriter()),
             guard=lambda op: ods.is_constant(op.c),
@@ -706,7 +716,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`known_case`",
-            place="scf.ods:143:9",
+            place="scf.ods:145:9",
             pattern=ods.Match(IndexSwitchOp, arg="arg", cases="_"),
             replacement=lambda op: _extern_decide_index_switch(
                 ods.operation(op), ods.rewriter()

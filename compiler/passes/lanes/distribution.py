@@ -12,7 +12,12 @@ from itertools import product
 from xdsl.dialects.builtin import VectorType
 from xdsl.ir import Operation, SSAValue
 
-from odsgen.compiler.ir.flow import branch_flow, defined_by_regions, region_flow
+from odsgen.compiler.ir.flow import (
+    branch_flow,
+    defined_by_regions,
+    region_flow,
+    states_flow,
+)
 from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.passes.input_checks import check_input
 from odsgen.compiler.passes.lanes import fragments
@@ -20,7 +25,7 @@ from odsgen.compiler.passes.lanes.calls import Calls
 from odsgen.compiler.passes.lanes.fragments import FragmentMap, matrix_fragment_map
 from odsgen.compiler.passes.lanes.queries import has_trait
 from odsgen.compiler.passes.lanes.retyping import returns_of, retype_as_fragments
-from odsgen.generated import arith, func, prelude, vector, xegpu
+from odsgen.generated import arith, func, vector, xegpu
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import op_name, walk
 from odsgen.generator.runtime.ops import traits
@@ -145,7 +150,7 @@ class _Plan:
         """The pairs of values that must be dealt out alike."""
         if has_trait(type(op), traits.Elementwise):
             yield from product((*op.operands, *op.results), op.results[:1])
-        elif isinstance(op, prelude.RegionFlow):
+        elif states_flow(op):
             yield from region_flow(op).pairs
         elif op.successors:
             yield from branch_flow(op).pairs
@@ -169,7 +174,8 @@ class _Plan:
         return bool(
             _is_subgroup_form(op)
             or has_trait(type(op), traits.Elementwise)
-            or isinstance(op, (prelude.RegionFlow, *_RETYPED))
+            or states_flow(op)
+            or isinstance(op, _RETYPED)
             or op.successors
-            or (op.next_op is None and isinstance(owner, prelude.RegionFlow))
+            or (op.next_op is None and owner and states_flow(owner))
         )

@@ -14,6 +14,7 @@ ods.require_format(2, globals())
 
 DIALECT = ods.dialect_at("...llvm", globals())
 _type = DIALECT.literal
+_prelude = DIALECT.use("prelude")
 _llvm = DIALECT.use("llvm")
 
 _directive_Parameters = ods.Extern(
@@ -50,21 +51,21 @@ _extern_global = ods.Extern(
 _directive_Indices = ods.Extern(
     "Indices",
     "odsgen.dialects.llvm.syntax:Indices",
-    "llvm.ods:645:11",
+    "llvm.ods:660:11",
     globals(),
 )
 
 _directive_Cases = ods.Extern(
     "Cases",
     "odsgen.dialects.llvm.syntax:Cases",
-    "llvm.ods:695:11",
+    "llvm.ods:711:11",
     globals(),
 )
 
 _extern_case_numbers = ods.Extern(
     "case_numbers",
     "odsgen.dialects._switch_cases:case_numbers",
-    "llvm.ods:699:8",
+    "llvm.ods:715:8",
     globals(),
     returns=(tuple, list),
 )
@@ -72,7 +73,7 @@ _extern_case_numbers = ods.Extern(
 _extern_cases_fault = ods.Extern(
     "cases_fault",
     "odsgen.dialects._switch_cases:cases_fault",
-    "llvm.ods:702:8",
+    "llvm.ods:718:8",
     globals(),
     returns=str,
 )
@@ -80,63 +81,63 @@ _extern_cases_fault = ods.Extern(
 _directive_Signature = ods.Extern(
     "Signature",
     "odsgen.dialects.llvm.syntax:Signature",
-    "llvm.ods:752:11",
+    "llvm.ods:772:11",
     globals(),
 )
 
 _directive_Linked = ods.Extern(
     "Linked",
     "odsgen.dialects.llvm.syntax:Linked",
-    "llvm.ods:756:11",
+    "llvm.ods:776:11",
     globals(),
 )
 
 _directive_GlobalLinked = ods.Extern(
     "GlobalLinked",
     "odsgen.dialects.llvm.syntax:GlobalLinked",
-    "llvm.ods:760:11",
+    "llvm.ods:780:11",
     globals(),
 )
 
 _directive_GlobalType = ods.Extern(
     "GlobalType",
     "odsgen.dialects.llvm.syntax:GlobalType",
-    "llvm.ods:764:11",
+    "llvm.ods:784:11",
     globals(),
 )
 
 _directive_VscaleRange = ods.Extern(
     "VscaleRange",
     "odsgen.dialects.llvm.syntax:VscaleRange",
-    "llvm.ods:767:11",
+    "llvm.ods:787:11",
     globals(),
 )
 
 _directive_Callee = ods.Extern(
     "Callee",
     "odsgen.dialects.llvm.syntax:Callee",
-    "llvm.ods:819:11",
+    "llvm.ods:860:11",
     globals(),
 )
 
 _directive_CallType = ods.Extern(
     "CallType",
     "odsgen.dialects.llvm.syntax:CallType",
-    "llvm.ods:822:11",
+    "llvm.ods:863:11",
     globals(),
 )
 
 _directive_NoBundles = ods.Extern(
     "NoBundles",
     "odsgen.dialects.llvm.syntax:NoBundles",
-    "llvm.ods:827:11",
+    "llvm.ods:868:11",
     globals(),
 )
 
 _extern_call_words = ods.Extern(
     "call_words",
     "odsgen.compiler.backend.llvm_ir.attributes:call_words",
-    "llvm.ods:884:8",
+    "llvm.ods:932:8",
     globals(),
     returns=str,
 )
@@ -144,7 +145,7 @@ _extern_call_words = ods.Extern(
 _extern_passed = ods.Extern(
     "passed",
     "odsgen.compiler.backend.llvm_ir.attributes:passed",
-    "llvm.ods:887:8",
+    "llvm.ods:935:8",
     globals(),
     returns=str,
 )
@@ -152,7 +153,7 @@ _extern_passed = ods.Extern(
 _extern_result_words = ods.Extern(
     "result_words",
     "odsgen.compiler.backend.llvm_ir.attributes:result_words",
-    "llvm.ods:891:8",
+    "llvm.ods:939:8",
     globals(),
     returns=str,
 )
@@ -160,14 +161,14 @@ _extern_result_words = ods.Extern(
 _directive_IntrinsicType = ods.Extern(
     "IntrinsicType",
     "odsgen.dialects.llvm.syntax:CallType",
-    "llvm.ods:894:11",
+    "llvm.ods:942:11",
     globals(),
 )
 
 _extern_quoted = ods.Extern(
     "quoted",
     "odsgen.compiler.backend.llvm_ir.spelling:quoted",
-    "llvm.ods:913:8",
+    "llvm.ods:961:8",
     globals(),
     returns=str,
 )
@@ -556,6 +557,14 @@ _BoundsName = _typing.Literal["none", "inbounds_flag", "nusw", "nuw", "inbounds"
 
 class Immediate(ods.Trait):
     """Its `llvm` clause is not an instruction, but what each use of its result says."""
+
+
+class UnsignedDivision(ods.Trait):
+    """It is defined unless the divisor is 0."""
+
+
+class SignedDivision(ods.Trait):
+    """It is defined unless the divisor is 0, or -1, which may overflow."""
 
 
 class KeepsLanes(ods.Trait):
@@ -1051,6 +1060,21 @@ def _def_weighted(weights: ods.Anything) -> ods.Anything:
     )
 
 
+def _def_case_taken(
+    flag: ods.Anything,
+    values: ods.Anything,
+    cases: ods.Anything,
+    default: ods.Anything,
+) -> ods.Anything:
+    return (cases + (default,))[
+        ods.index_of(
+            tuple(ods.value_of(flag) == n for n in _extern_case_numbers(values))
+            + (True,),
+            True,
+        )
+    ]
+
+
 def _def_jump_table(
     T: ods.Anything,
     numbers: ods.Anything,
@@ -1073,6 +1097,10 @@ def _def_takes(T: ods.Anything, given: ods.Anything) -> ods.Anything:
     return T.inputs == (
         ods.take(given, ods.length(T.inputs)) if T.is_variadic else given
     )
+
+
+def _def_name_or_pointer(callee: ods.Anything, operands_: ods.Anything) -> ods.Anything:
+    return callee if ods.present(callee) else operands_[0]
 
 
 def _def_called(
@@ -1524,7 +1552,13 @@ class SdivOp(ods.Op):
             operands=[ods.Slot("lhs", "T"), ods.Slot("rhs", "T")],
             attributes=[ods.Attr("isExact", ods.UNIT)],
             results=[ods.Slot("res", "T")],
-            traits=[ods.NoMemoryEffect()],
+            traits=[SignedDivision(), ods.NoMemoryEffect()],
+            interfaces={
+                _prelude.ConditionallySpeculatable: {
+                    "condition": lambda op: ods.value_of(op.rhs) != 0
+                    and ods.value_of(op.rhs) != -1,
+                },
+            },
             format="(`exact` $isExact^)? $lhs `,` $rhs attr-dict `:` type($res)",
             instructions=[
                 ods.Instruction(
@@ -1570,7 +1604,12 @@ class UdivOp(ods.Op):
             operands=[ods.Slot("lhs", "T"), ods.Slot("rhs", "T")],
             attributes=[ods.Attr("isExact", ods.UNIT)],
             results=[ods.Slot("res", "T")],
-            traits=[ods.NoMemoryEffect()],
+            traits=[UnsignedDivision(), ods.NoMemoryEffect()],
+            interfaces={
+                _prelude.ConditionallySpeculatable: {
+                    "condition": lambda op: ods.value_of(op.rhs) != 0,
+                },
+            },
             format="(`exact` $isExact^)? $lhs `,` $rhs attr-dict `:` type($res)",
             instructions=[
                 ods.Instruction(
@@ -1705,7 +1744,13 @@ class SremOp(ods.Op):
             generics={"T": ods.union(ods.Int, ods.vector_of(ods.Int, rank=1))},
             operands=[ods.Slot("lhs", "T"), ods.Slot("rhs", "T")],
             results=[ods.Slot("res", "T")],
-            traits=[ods.NoMemoryEffect()],
+            traits=[SignedDivision(), ods.NoMemoryEffect()],
+            interfaces={
+                _prelude.ConditionallySpeculatable: {
+                    "condition": lambda op: ods.value_of(op.rhs) != 0
+                    and ods.value_of(op.rhs) != -1,
+                },
+            },
             format="$lhs `,` $rhs attr-dict `:` type($res)",
             instructions=[
                 ods.Instruction(
@@ -1742,7 +1787,12 @@ class UremOp(ods.Op):
             generics={"T": ods.union(ods.Int, ods.vector_of(ods.Int, rank=1))},
             operands=[ods.Slot("lhs", "T"), ods.Slot("rhs", "T")],
             results=[ods.Slot("res", "T")],
-            traits=[ods.NoMemoryEffect()],
+            traits=[UnsignedDivision(), ods.NoMemoryEffect()],
+            interfaces={
+                _prelude.ConditionallySpeculatable: {
+                    "condition": lambda op: ods.value_of(op.rhs) != 0,
+                },
+            },
             format="$lhs `,` $rhs attr-dict `:` type($res)",
             instructions=[
                 ods.Instruction(
@@ -2997,7 +3047,7 @@ class PtrtointOp(ods.Op):
             },
             operands=[ods.Slot("arg", "A")],
             results=[ods.Slot("res", "B")],
-            traits=[KeepsLanes(), ods.Pure()],
+            traits=[KeepsLanes(), ods.Pure(), _prelude.ExposesAddress()],
             checks=[
                 ods.Check(
                     lambda op: ods.mask(op.A) == ods.mask(op.B),
@@ -3804,7 +3854,7 @@ class AllocaOp(ods.Op):
                 ods.Attr("inalloca", ods.UNIT),
             ],
             results=[ods.Slot("res", ods.family("llvm.ptr"))],
-            traits=[Aligned()],
+            traits=[Aligned(), _prelude.StackAllocation()],
             effects=[ods.Effect("allocates", "res")],
             checks=[
                 ods.Check(
@@ -4807,6 +4857,13 @@ class CondBrOp(ods.Op):
                 ods.SuccessorSlot("falseDest", operands=["falseDestOperands"]),
             ],
             traits=[ods.Terminator(), ods.Pure()],
+            interfaces={
+                _prelude.Branch: {
+                    "taken": lambda op: (
+                        op.trueDest if ods.value_of(op.condition) != 0 else op.falseDest
+                    ),
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: not ods.present(op.branch_weights)
@@ -4900,6 +4957,16 @@ class SwitchOp(ods.Op):
                 ),
             ],
             traits=[ods.Terminator(), ods.Pure()],
+            interfaces={
+                _prelude.Branch: {
+                    "taken": lambda op: _def_case_taken(
+                        op.value,
+                        op.case_values,
+                        op.caseDestinations,
+                        op.defaultDestination,
+                    ),
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: _extern_cases_fault(
@@ -5024,7 +5091,7 @@ class UnreachableOp(ods.Op):
     def _define() -> ods.Spec:
         return ods.Spec(
             DIALECT,
-            traits=[ods.Terminator()],
+            traits=[_prelude.NoReturn(), ods.Terminator()],
             format="attr-dict",
             instructions=[ods.Instruction("unreachable")],
         )
@@ -5333,6 +5400,33 @@ class FuncOp(ods.Op):
                 ),
             ],
             traits=[ods.Symbol(), ods.IsolatedFromAbove(), Aligned()],
+            interfaces={
+                _prelude.Callable: {
+                    "body": lambda op: op.body,
+                    "type": lambda op: ods.function_type(
+                        op.function_type.inputs, _def_returned(op.function_type)
+                    ),
+                    "may_inline": lambda op: not op.function_type.is_variadic
+                    and not op.optimize_none
+                    and not ods.present(op.personality)
+                    and not ods.present(op.garbageCollector)
+                    and not ods.present(op.passthrough)
+                    and not ods.present(op.arg_attrs)
+                    and not ods.present(op.target_cpu)
+                    and not ods.present(op.target_features)
+                    and not op.arm_streaming
+                    and not op.arm_locally_streaming
+                    and not op.arm_new_za
+                    and (
+                        op.linkage == Linkage.external
+                        or op.linkage == Linkage.internal
+                        or op.linkage == Linkage.private
+                        or op.linkage == Linkage.linkonce_odr
+                        or op.linkage == Linkage.weak_odr
+                        or op.linkage == Linkage.available_externally
+                    ),
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: not ods.present(op.comdat)
@@ -5673,6 +5767,17 @@ class CallOp(ods.Op):
             ],
             results=[ods.Slot("result", ods.LLVMType, arity="?")],
             traits=[Unbundled(), Calls()],
+            interfaces={
+                _prelude.Call: {
+                    "callee": lambda op: _def_name_or_pointer(
+                        op.callee, op.callee_operands
+                    ),
+                    "arguments": lambda op: ods.drop(
+                        op.callee_operands, 0 if ods.present(op.callee) else 1
+                    ),
+                    "may_inline": lambda op: True,
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: not ods.present(op.callee)

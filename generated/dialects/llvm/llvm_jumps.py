@@ -204,6 +204,17 @@ class InvokeOp(ods.Op):
                 ),
             ],
             traits=[ods.Terminator(), _llvm.Calls()],
+            interfaces={
+                _prelude.Call: {
+                    "callee": lambda op: _llvm._def_name_or_pointer(
+                        op.callee, op.callee_operands
+                    ),
+                    "arguments": lambda op: ods.drop(
+                        op.callee_operands, 0 if ods.present(op.callee) else 1
+                    ),
+                    "may_inline": lambda op: True,
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: not ods.present(op.callee)

@@ -13,11 +13,12 @@ _vector = DIALECT.use("vector")
 _llvm = DIALECT.use("llvm")
 _memref = DIALECT.use("memref")
 _arith = DIALECT.use("arith")
+_prelude = DIALECT.use("prelude")
 
 _extern_is_big_endian = ods.Extern(
     "is_big_endian",
     "odsgen.compiler.lowering.buffers:is_big_endian",
-    "vector_memory.ods:51:8",
+    "vector_memory.ods:52:8",
     globals(),
     returns=bool,
 )
@@ -227,6 +228,13 @@ class LoadOp(ods.Op):
             results=[ods.Slot("result", "T")],
             traits=[Unmasked(), Indexed(), _llvm.Aligned()],
             effects=[ods.Effect("reads", "base")],
+            interfaces={
+                _prelude.MemoryAccess: {
+                    "base": lambda op: op.base,
+                    "indices": lambda op: op.indices,
+                    "sizes": lambda op: (),
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: not ods.present(op.alignment)
@@ -351,6 +359,13 @@ class StoreOp(ods.Op):
             ],
             traits=[Unmasked(), Indexed(), _llvm.Aligned()],
             effects=[ods.Effect("writes", "base")],
+            interfaces={
+                _prelude.MemoryAccess: {
+                    "base": lambda op: op.base,
+                    "indices": lambda op: op.indices,
+                    "sizes": lambda op: (),
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: not ods.present(op.alignment)
@@ -475,6 +490,13 @@ class MaskedloadOp(ods.Op):
             results=[ods.Slot("result", "T")],
             traits=[Indexed(), _llvm.Aligned(), OfItsElements()],
             effects=[ods.Effect("reads", "base")],
+            interfaces={
+                _prelude.MemoryAccess: {
+                    "base": lambda op: op.base,
+                    "indices": lambda op: op.indices,
+                    "sizes": lambda op: (),
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: not ods.present(op.alignment)
@@ -583,6 +605,13 @@ class MaskedstoreOp(ods.Op):
             attributes=[ods.Attr("alignment", ods.Number(_type("i64")), optional=True)],
             traits=[Indexed(), _llvm.Aligned(), OfItsElements()],
             effects=[ods.Effect("writes", "base")],
+            interfaces={
+                _prelude.MemoryAccess: {
+                    "base": lambda op: op.base,
+                    "indices": lambda op: op.indices,
+                    "sizes": lambda op: (),
+                },
+            },
             checks=[
                 ods.Check(
                     lambda op: not ods.present(op.alignment)
@@ -1104,7 +1133,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`load_every_lane`",
-            place="vector_memory.ods:175:9",
+            place="vector_memory.ods:178:9",
             pattern=ods.Match(
                 MaskedloadOp,
                 base="base",
@@ -1122,7 +1151,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`store_every_lane`",
-            place="vector_memory.ods:177:9",
+            place="vector_memory.ods:180:9",
             pattern=ods.Match(
                 MaskedstoreOp,
                 base="base",
@@ -1142,7 +1171,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`store_first_lane`",
-            place="vector_memory.ods:181:9",
+            place="vector_memory.ods:184:9",
             pattern=ods.Match(
                 MaskedstoreOp,
                 base="base",
