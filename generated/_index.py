@@ -57,6 +57,8 @@ LIBRARIES: dict[str, str] = {
     "x86_features": "imported.x86.x86_features",
     "x86_target": "targets.x86_target",
 }
+# For each pass, its module and what it does.
+PASSES: dict[str, tuple[str, str]] = {}
 DIALECTS: Modules = {
     "aarch64": ["aarch64"],
     "amdgcn": ["amdgcn"],
@@ -121,6 +123,7 @@ RULES: Modules = {
     "rewrite vector.transpose": ["vector"],
     "select arith.muli": ["arm_neon"],
 }
+LOWERED_BY: Modules = {}
 PROVIDERS: Modules = {
     "extensions": ["gpu", "prelude"],
     "targets": [

@@ -8,6 +8,7 @@ from __future__ import annotations
 import importlib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import xdsl.context
@@ -17,8 +18,10 @@ from xdsl.ir import Attribute, Operation, TypeAttribute
 
 from odsgen.generated import _index
 from odsgen.generator.runtime.ir.xdsl_internals import loaded_classes
+from odsgen.generator.runtime.ops.interfaces import Interface
 from odsgen.generator.runtime.registry.built_ins import built_in
 from odsgen.generator.runtime.registry.dialect import Dialect
+from odsgen.generator.runtime.registry.passes import Pass
 from odsgen.generator.runtime.registry.plugins import installed_dialects
 from odsgen.generator.runtime.rewriting.rule_index import RuleIndex
 from odsgen.generator.runtime.rewriting.rules import Rule
@@ -61,18 +64,19 @@ class Context(xdsl.context.Context):
         if prefix == "dlti":
             self.load_dialect(importlib.import_module("odsgen.dialects.dlti").DIALECT)
         elif not is_ours and (load := installed_dialects().get(prefix)):
-            yield self._install(load())
+            yield self.install(load())
         elif prefix in get_all_dialects() and (
             not is_ours or prefix in _SHARED_WITH_XDSL
         ):
             self.load_dialect(get_all_dialects()[prefix]())
 
-    def _install(self, dialect: Dialect) -> Dialect:
+    def install(self, dialect: Dialect) -> Dialect:
+        """Adds it, and those that it uses, behind the dialects that were given."""
         if not dialect.is_built_in and dialect not in self.dialects:
             self.dialects.insert(0, dialect)
             self._rules.clear()
             for used in dialect.used:
-                self._install(used)
+                self.install(used)
         return dialect
 
     def get_optional_op(self, name: str, **options: Any) -> type[Operation] | None:
@@ -128,6 +132,32 @@ class Context(xdsl.context.Context):
                 [rule for dialect in owners for rule in dialect.rules(stage, root)]
             )
         return self._rules[stage, root].candidates(op)
+
+    def has_dialect(self, name: str) -> bool:
+        return any(dialect.name == name for dialect in self._owners(f"{name}."))
+
+    def find_pass(self, name: str) -> Pass | None:
+        """By its name with dashes."""
+        for dialect in reversed(self.dialects):
+            if name in dialect.passes:
+                return dialect.passes[name]
+        listed = _index.PASSES.get(name)
+        return built_in(listed[0]).passes[name] if listed else None
+
+    def pass_summaries(self) -> dict[str, str]:
+        """What each pass does, by its name. It imports no built-in dialect."""
+        own = (each for dialect in self.dialects for each in dialect.passes.values())
+        built = {name: summary for name, (_, summary) in _index.PASSES.items()}
+        return built | {each.name: each.summary for each in own}
+
+    def pass_lowering(self, what: str | type[Interface]) -> Pass | None:
+        """The first that `lowers` the dialect of that name, or the interface."""
+        key = what if isinstance(what, str) else what.__name__
+        for owner in chain(reversed(self.dialects), _built_ins(_index.LOWERED_BY, key)):
+            for each in owner.passes.values():
+                if what in (*each.lowers, *each.lowered_interfaces()):
+                    return each
+        return None
 
     def type_rules(self) -> list[TypeRule]:
         owners = (*reversed(self.dialects), *_built_ins(_index.PROVIDERS, "type_rules"))

@@ -28,7 +28,7 @@ Input = Literal["target", "extern", "op", "build"]
 # Most expressions are one of these, and need no walk.
 _PLAIN = (ex.Literal, ex.Constant, ex.Known, ex.Field)
 _SUFFIXES = {"op": "Op", "type": "Type", "attr": "Attr"}
-_PRIVATE = ("def", "extern", "directive", "alias")
+_PRIVATE = ("def", "extern", "directive", "alias", "pass")
 # Each compares a name with every other, and thousands of mistakes would take minutes.
 _MOST_HINTS = 50
 

@@ -14,6 +14,7 @@ from odsgen.generator.check.ops import clauses
 from odsgen.generator.check.ops.declarations import check_head
 from odsgen.generator.check.ops.interfaces import check_extension
 from odsgen.generator.check.ops.op_bodies import check_op
+from odsgen.generator.check.rules.passes import check_pass, check_pass_head
 from odsgen.generator.check.rules.rule_items import check_rule
 from odsgen.generator.check.sources import Declared, Parse, Sources, parse_path
 from odsgen.generator.check.targets.features import check_facts
@@ -37,6 +38,7 @@ _CHECKS: dict[str, tuple[_Stage, ...]] = {
     "trait": (clauses.check_trait, clauses.check_whole_trait),
     "extend": (check_extension,),
     "rewrite convert": (check_rule,),
+    "pass": (check_pass_head, check_pass),
     "target": (check_target,),
     "features cpus": (check_facts,),
 }
@@ -46,7 +48,7 @@ _STAGES = {
     for keyword in keywords.split()
     for stage, function in zip(("head", "whole"), functions, strict=False)
 }
-_UNSHARED = ("op", "family", "alias")
+_UNSHARED = ("op", "family", "alias", "pass")
 
 
 def start(

@@ -64,6 +64,7 @@ def check_module(
         of(library.TypeRule),
         of(library.Target),
         of(library.Facts),
+        of(library.Pass),
     )
 
 

@@ -85,12 +85,47 @@ class PatternRule(Rule):
 
 
 @frozen
+class InterfaceRule(Rule):
+    """In a pass, a rule for every op that has the interface. It sees only `self`."""
+
+    interface: Ref
+
+
+@frozen
 class TypeRule:
     source: Expr
     name: str
     replacement: Expr
+    """A type; in a pass, also a list of them."""
     guard: Expr | None
     text: str
+    is_attribute: bool = False
+    """Then the source is an attribute, an enum's case or a `family` of attributes, and the
+    replacement an attribute, a case or an integer."""
+
+
+@frozen(eq=False)
+class Pass:
+    """It has a `path`, or `steps`, or else rules."""
+
+    name: str
+    ref: Ref
+    doc: str
+    span: Span
+    path: str | None = None
+    """`module:function`, for a pass in Python."""
+    steps: tuple[Pass | str, ...] | None = None
+    """Each without its rules. A string is the flag of a pass that is declared nowhere."""
+    lowers: tuple[str, ...] = ()
+    lowered_interfaces: tuple[Ref, ...] = ()
+    """What its `lowers` clause names besides dialects."""
+    rules: tuple[PatternRule, ...] = ()
+    interface_rules: tuple[InterfaceRule, ...] = ()
+    type_rules: tuple[TypeRule, ...] = ()
+
+    @property
+    def flag(self) -> str:
+        return self.name.replace("_", "-")
 
 
 @frozen
@@ -149,6 +184,7 @@ class Module:
     type_rules: tuple[TypeRule, ...]
     targets: tuple[Target, ...]
     facts: tuple[Facts, ...]
+    passes: tuple[Pass, ...]
 
     @property
     def name(self) -> str:

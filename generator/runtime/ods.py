@@ -22,7 +22,8 @@ from odsgen.generator.runtime.ops.definition import Instruction
 from odsgen.generator.runtime.ops.definition import Intrinsic
 from odsgen.generator.runtime.ops.definition import Spec
 from odsgen.generator.runtime.registry.dialect import Dialect
-from odsgen.generator.runtime.registry.dialect import RulesByRoot
+from odsgen.generator.runtime.registry.passes import Pass
+from odsgen.generator.runtime.registry.passes import RulesByRoot
 from odsgen.generator.runtime.registry.dialect import Tables
 from odsgen.generator.runtime.registry.dialect import dialect_at
 from odsgen.generator.runtime.support.format_version import require_format

@@ -38,6 +38,8 @@ def is_visible(declared: Declared, user: File) -> bool:
     namespace = declared.file.namespace
     if user.namespace.home.is_builtin or not namespace.home.is_builtin:
         return True
+    if declared.keyword == "pass":
+        return True
     module = namespace.home.name
     is_public = namespace.is_dialect and module not in _PRIVATE_DIALECTS
     return declared.keyword in _OFFERED.get(module, _OF_A_DIALECT if is_public else ())

@@ -2,27 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.expressions import source_text
 from odsgen.generator.check.expressions.callables import bare_call
-from odsgen.generator.check.expressions.calls import FUNCTION_NAMES
 from odsgen.generator.check.names.resolution import Env
 from odsgen.generator.check.ops.signatures import fields_of, part_names
+from odsgen.generator.check.rules.converted import Converted
 from odsgen.generator.check.rules.erased_values import own_value_in
 from odsgen.generator.check.rules.overlap import covers, demands, rewrites_to_itself
 from odsgen.generator.check.rules.overloaded_rules import require_an_overload
 from odsgen.generator.check.rules.patterns import Patterns
 from odsgen.generator.check.rules.type_flow import Possible, Typing
+from odsgen.generator.check.rules.type_rules import (
+    check_guard,
+    check_type_rule,
+    is_type_rule,
+    root_interface,
+)
 from odsgen.generator.check.sources import Declared
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import patterns as pat
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Op, Rule, Stage
 from odsgen.generator.model.expressions import Expr
-from odsgen.generator.model.library import PatternRule, TypeRule
-from odsgen.generator.model.sorts import Sort
+from odsgen.generator.model.library import InterfaceRule, PatternRule, TypeRule
 from odsgen.generator.runtime.support.diagnostics import Note, Span, error, plural
 from odsgen.generator.syntax import tree
 
@@ -42,8 +47,9 @@ def check_clause(
     env = env._replace(builds=stage == "lower")
     guard = None
     with env.checker:
-        guard = _guard(env, clause.guard)
-    replacement = _replacement(env, op, written, [slot.name for slot in op.results])
+        guard = check_guard(env, clause.guard)
+    own = [slot.name for slot in op.results]
+    replacement = _replacement(env, op, written, own, [1] * len(own))
     if stage == "fold" and env.checker.built_ops(replacement):
         raise error("a fold cannot make ops; use a `rewrite`", written.span)
     names = [slot.name for slot in op.operands] + [attr.name for attr in op.attributes]
@@ -63,25 +69,30 @@ def check_clause(
     return rule, is_sound and typing.is_certain and not clause.guard
 
 
-def _guard(env: Env, written: tree.Expr | None) -> Expr | None:
-    guard = env.guard(written)
-    if guard and written and env.checker.is_closed(guard):
-        if not env.checker.evaluator.value(guard, written.span):
-            raise error("this can never fire: its condition is false", written.span)
-    return guard
-
-
-def _replacement(env: Env, op: Op, written: tree.Expr, own: Collection[str]) -> Expr:
-    """`own` names the results that are replaced."""
+def _replacement(
+    env: Env,
+    op: Op,
+    written: tree.Expr,
+    own: Collection[str],
+    counts: Sequence[int | None],
+) -> Expr:
+    """`own` names the results that are replaced. `counts` has how many values each becomes."""
     found = bare_call(env, written) or env.infer(written, sorts.VALUE)
     _require_replacing(found, written.span)
     count = _count(env.checker, found)
-    fixed = sum(not slot.arity for slot in op.results)
-    if count is not None and (count < fixed or (count > fixed == len(op.results))):
-        message = (
-            f"{op.name} has {plural(fixed, 'result')}, but its replacement has {count}"
-        )
-        raise error(message, written.span)
+    known = [
+        n
+        for slot, n in zip(op.results, counts, strict=True)
+        if n is not None and not slot.arity
+    ]
+    is_split = any(n != 1 for n in counts)
+    # One value may be of a type that becomes several in turn.
+    is_listed = isinstance(found, ex.List) and (count or 0) >= len(counts) + 1
+    if count is not None and (is_listed or not is_split):
+        if count < sum(known) or (count > sum(known) and len(known) == len(counts)):
+            has = plural(sum(known), "result") + " in this pass" * is_split
+            message = f"{op.name} has {has}, but its replacement has {count}"
+            raise error(message, written.span)
     if used := own_value_in(found, own):
         message = f"`{used}` is what is being replaced; only its type can be used"
         raise error(message, written.span)
@@ -115,53 +126,92 @@ def _result_names(pattern: pat.Match, bound: Collection[str]) -> set[str]:
 
 def check_rule(checker: Checker, declared: Declared) -> PatternRule | TypeRule:
     item, env = declared.item, Env(checker, declared.file)
+    if root_interface(env, item):
+        raise error("only a `pass` can have a rule for an interface", item.name.span)
+    check = check_type_rule if is_type_rule(env, item) else check_pattern_rule
+    return check(env, item)
+
+
+def check_pattern_rule(
+    env: Env, item: tree.Item, in_pass: Converted | None = None
+) -> PatternRule:
     assert item.pattern is not None
     assert item.value is not None
-    subject = item.pattern.value
-    is_convert = item.keyword == "convert"
-    if is_convert and not _names_op(env, subject):
-        return _type_rule(env, item, item.pattern, item.value)
+    checker, subject = env.checker, item.pattern.value
     if item.pattern.test:
         raise error("test the type of a result by its name", item.pattern.test.span)
+    is_convert = item.keyword == "convert"
+    converted = in_pass if is_convert and in_pass and in_pass.changes_types else None
     patterns = Patterns(env)
     pattern = patterns.op(subject)
     op = pattern.op
+    typing = Typing(checker, lowers=bool(converted) or (is_convert and not in_pass))
+    results: list[Possible] = typing.match(pattern)
+    replaced = _result_names(pattern, patterns.bindings)
     visible = {part.name for part in op.generics} | {s.name for s in op.results}
-    root = {k: v for k, v in fields_of(op).items() if v.name in visible}
-    env = env.binding(root | patterns.bindings)._replace(has_op=True, builds=True)
+    names = {k: v for k, v in fields_of(op).items() if v.name in visible}
+    names |= patterns.bindings
+    counts: list[int | None] = [1] * len(results)
+    if converted:
+        counts = list(map(converted.count, results))
+        for name, bound in patterns.bindings.items():
+            if bound.sort.element.name == "value" and name not in replaced:
+                sort = converted.sort(bound.sort, typing.values.pop(name, Possible()))
+                names[name] = ex.Field(name, sort=sort)
+    env = env.binding(names)._replace(has_op=True, builds=True)
     env = env._replace(op=checker.declared[op.ref], parts=part_names(op))
     guard = None
     with checker:
-        guard = _guard(env, item.guard)
-    replaced = _result_names(pattern, patterns.bindings)
-    replacement = _replacement(env, op, item.value, replaced)
-    if rewrites_to_itself(pattern, replacement, is_guarded=bool(item.guard)):
-        message = "this rule matches its own replacement, so it never ends"
-        raise error(message, item.value.span)
-    typing = Typing(checker, lowers=is_convert)
-    results: list[Possible] = typing.match(pattern)
+        guard = check_guard(env, item.guard)
+    replacement = _replacement(env, op, item.value, replaced, counts)
+    # What it makes has other types, which a test in its pattern may not pass.
+    may_stop = converted and any(isinstance(p, pat.Typed) for p in pat.walk(pattern))
+    if not (may_stop or (converted and item.guard)):
+        if rewrites_to_itself(pattern, replacement, is_guarded=bool(item.guard)):
+            message = "this rule matches its own replacement, so it never ends"
+            raise error(message, item.value.span)
     typing.replace(results, replacement, item.value.span)
-    selects = any(new.requires for new in checker.built_ops(replacement))
+    selects = not in_pass and any(op.requires for op in checker.built_ops(replacement))
     stage: Stage = "convert" if is_convert else "select" if selects else "rewrite"
-    name = f"the conversion of {op.name}" if is_convert else f"`{declared.name}`"
+    name = _name(item, op.name)
     text = _words(subject.span, item.guard or item.value)
     rule = PatternRule(stage, name, replacement, guard, text, item.name.span, pattern)
-    require_an_overload(checker, pattern, rule)
-    _require_reachable(checker, declared, rule, typing.is_certain)
+    if not converted:
+        require_an_overload(checker, pattern, rule)
+    _require_reachable(checker, in_pass or env.file.namespace, rule, typing.is_certain)
     return rule
 
 
-def _names_op(env: Env, subject: tree.Expr) -> bool:
-    """Anything called is meant as an op, unless it is a function that gives types."""
-    if not isinstance(subject, tree.Call) or not (name := tree.dotted(subject.callee)):
-        return False
-    return bool(env.find(name, "op")) or not (env.find(name) or name in FUNCTION_NAMES)
+def check_interface_rule(
+    env: Env, item: tree.Item, interface: Declared
+) -> InterfaceRule:
+    assert item.pattern is not None
+    assert item.value is not None
+    subject = item.pattern.value
+    if not isinstance(subject, tree.Call) or subject.arguments or item.pattern.test:
+        message = f"write `{interface.name}()`, and reach the op's parts through `self`"
+        raise error(message, subject.span)
+    env = env._replace(has_op=True, builds=True)
+    guard = check_guard(env, item.guard)
+    replacement = bare_call(env, item.value) or env.infer(item.value, sorts.VALUE)
+    _require_replacing(replacement, item.value.span)
+    stage: Stage = "convert" if item.keyword == "convert" else "rewrite"
+    name, text = _name(item, interface.name), _words(
+        subject.span, item.guard or item.value
+    )
+    ref = env.checker.ref(interface)
+    return InterfaceRule(stage, name, replacement, guard, text, item.name.span, ref)
+
+
+def _name(item: tree.Item, root: str) -> str:
+    is_convert = item.keyword == "convert"
+    return f"the conversion of {root}" if is_convert else f"`{item.name.text}`"
 
 
 def _require_reachable(
-    checker: Checker, declared: Declared, rule: PatternRule, is_certain: bool
+    checker: Checker, owner: object, rule: PatternRule, is_certain: bool
 ) -> None:
-    key = declared.file.namespace, rule.stage, rule.pattern.op.name
+    key = owner, rule.stage, rule.pattern.op.name
     # A rule can hide only those that demand all that it does. So it is filed under one
     # of its demands, the rarest, and thousands of rules are not compared pair by pair.
     earlier = checker.once(key, dict[object, list[tuple[PatternRule, bool]]])
@@ -174,20 +224,3 @@ def _require_reachable(
     if rule.guard is None:
         rarest = min(demanded[:-1] or demanded, key=lambda d: len(earlier.get(d, ())))
         earlier.setdefault(rarest, []).append((rule, is_certain))
-
-
-def _type_rule(
-    env: Env, item: tree.Item, pattern: tree.Argument, value: tree.Expr
-) -> TypeRule:
-    name, written = "_", pattern.value
-    if pattern.test:
-        if not isinstance(written, tree.Name):
-            raise error("expected a name for the type", written.span)
-        name, written = written.text, pattern.test
-    fault = "this must be a fixed set of types; use `if` for the rest"
-    source = env.constant(written, sorts.SET, fault, "what is converted")
-    sort = Sort("type", about=source.sort.about)
-    env = env.binding({name: ex.Field(name, sort=sort)})
-    replacement = env.check(value, sorts.TYPE, "what a type converts to")
-    text = _words(pattern.value.span, item.guard or value)
-    return TypeRule(source, name, replacement, _guard(env, item.guard), text)

@@ -9,6 +9,7 @@ from odsgen.generator.emit.python.formatting import format_module
 from odsgen.generator.emit.python.module import module_name
 from odsgen.generator.emit.python.parts import whole
 from odsgen.generator.emit.python.templates import render
+from odsgen.generator.emit.quoting import summary
 from odsgen.generator.emit.rendering import header
 from odsgen.generator.model.definitions import Op, Retype
 from odsgen.generator.model.expressions import Build
@@ -20,7 +21,8 @@ from odsgen.generator.syntax import contents
 
 def emit_index(library: Library) -> dict[str, str]:
     tables: dict[str, dict[str, dict[str, None]]] = {
-        name: {} for name in ("DIALECTS", "FOREIGN_OPS", "RULES", "PROVIDERS")
+        name: {}
+        for name in ("DIALECTS", "FOREIGN_OPS", "RULES", "LOWERED_BY", "PROVIDERS")
     }
     for module in sorted(library.modules, key=lambda module: module.name):
         raw_names = (
@@ -30,6 +32,14 @@ def emit_index(library: Library) -> dict[str, str]:
             "DIALECTS": [module.name] * module.is_dialect,
             "FOREIGN_OPS": [n for n in raw_names if n.partition(".")[0] != module.name],
             "RULES": [f"{r.stage} {r.pattern.op.name}" for r in module.rules],
+            "LOWERED_BY": [
+                name
+                for each in module.passes
+                for name in (
+                    *each.lowers,
+                    *(ref.name for ref in each.lowered_interfaces),
+                )
+            ],
             "PROVIDERS": [
                 kind
                 for kind in ("type_rules", "extensions", "targets")
@@ -42,9 +52,16 @@ def emit_index(library: Library) -> dict[str, str]:
     libraries = {
         module_name(m.home): whole(m).path for m in library.modules if not m.is_dialect
     }
+    passes = {
+        each.flag: (module_name(module.home), summary(each.doc))
+        for module in library.modules
+        for each in module.passes
+    }
     title = header([Path("all definitions")])
     entries = sorted(catalogue(op for module in library.modules for op in module.ops))
-    index = render("index", header=title, libraries=libraries, tables=tables)
+    index = render(
+        "index", header=title, libraries=libraries, passes=passes, tables=tables
+    )
     return {
         "_index.py": format_module(index),
         "catalogue.txt": _listing(title, entries),

@@ -10,6 +10,7 @@ from odsgen.generator.emit.python.formatting import format_module
 from odsgen.generator.emit.python.names import Names
 from odsgen.generator.emit.python.parts import Part, split, whole
 from odsgen.generator.emit.python.templates import render
+from odsgen.generator.emit.quoting import summary
 from odsgen.generator.model.library import Library, Module
 from odsgen.generator.model.sorts import Home
 from odsgen.generator.runtime.support.python_names import global_name
@@ -64,6 +65,7 @@ def _text(names: Names, part: Part, front: str | None, breaks_lines: bool) -> st
         shared_tables=tables,
         attributes=part.attributes,
         constants=part.constants,
+        summary=summary,
     )
     head = render(
         "head", py=names, module=module, front=front, uses=names.uses, parts=()

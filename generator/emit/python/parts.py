@@ -31,6 +31,7 @@ _WITH_SPAN = [
     "functions",
     "rules",
     "targets",
+    "passes",
 ]
 _WITHOUT_SPAN = ("extensions", "type_rules", "facts")
 _NOTHING: dict[str, Any] = dict.fromkeys((*_WITH_SPAN, *_WITHOUT_SPAN), ())
@@ -59,10 +60,11 @@ class Part:
         module = self.module
         traits = (trait for trait in module.traits if not trait.is_in_runtime)
         functions = (f for f in module.functions if f.path or f.keyword == "def")
-        named: list[Any] = [*module.enums, *traits, *module.interfaces]
+        named: list[Any] = [*module.enums, *traits, *module.interfaces, *module.passes]
         collected = {
             "_ATTRIBUTES": self.attributes,
             "_CONSTANTS": self.constants,
+            "_PASSES": module.passes,
             "_RULES": module.rules,
             "_TABLES": module.facts,
             "_define_targets": module.targets,

@@ -53,6 +53,7 @@ class Extern:
         """`folder` holds the `.ods` file, and is relative to the generated `module`."""
         self.name = name
         self._path = path
+        self.is_built_in = path.startswith("odsgen.")
         self._place = place
         self._returns = returns
         here = os.path.dirname(os.path.abspath(module.get("__file__", "")))

@@ -18,11 +18,11 @@ from odsgen.generator.runtime.types.type_functions import scalar_named
 from odsgen.generator.runtime.types.type_parser import parse_literal
 
 if TYPE_CHECKING:
+    from odsgen.generator.runtime.registry.passes import Pass
     from odsgen.generator.runtime.rewriting.rules import Rule
     from odsgen.generator.runtime.rewriting.type_converter import TypeRule
     from odsgen.generator.runtime.targets import TargetDefinition
 
-RulesByRoot = Mapping[str, Callable[[], Sequence["Rule"]]]
 Tables = Mapping[str, Mapping[str, str]]
 
 # The users' dialects that this process has imported or loaded; the newest of each name.
@@ -157,6 +157,11 @@ class Dialect(xdsl.ir.Dialect):
     @cached_property
     def tables(self) -> Tables:
         return {k: v for tables in self._collect("_TABLES") for k, v in tables.items()}
+
+    @cached_property
+    def passes(self) -> dict[str, Pass]:
+        """By their names, with dashes."""
+        return {each.name: each for found in self._collect("_PASSES") for each in found}
 
     def type_rules(self) -> list[TypeRule]:
         return [rule for make in self._collect("_define_type_rules") for rule in make()]

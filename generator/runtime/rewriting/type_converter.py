@@ -50,6 +50,7 @@ class TypeRule(NamedTuple):
     guard: Formula | None = None
     name: str = "_"
     """What its expressions call the type."""
+    is_attribute: bool = False
 
     def __call__(self, type: Attribute) -> Attribute | None:
         if not isa(type, self.source):
