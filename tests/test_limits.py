@@ -43,7 +43,7 @@ generator.runtime.support.limits.MAX_ALIAS_CHARACTERS
 generator.runtime.support.limits.MAX_CONSTANT_BITS
 generator.runtime.support.limits.MAX_DENSE_BYTES
 compiler.passes.canonicalize.LONGEST_CHAIN
-compiler.passes.canonicalize.STEPS_FOR_EACH_OP
+compiler.passes.greedy.STEPS_FOR_EACH_OP
 compiler.passes.canonicalize._STEPS_ANYWAY
 generator.runtime.rewriting.conversion._LONGEST_CHAIN
 generator.runtime.rewriting.type_converter._DEEPEST

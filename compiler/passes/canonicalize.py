@@ -2,41 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-
-from xdsl.ir import Block, Operation, OpResult, SSAValue
+from xdsl.ir import Block, Operation
 
 from odsgen.compiler.lowering.streaming import neon_guard
-from odsgen.compiler.passes.dead_code import is_dead, remove_dead_code
+from odsgen.compiler.passes.dead_code import remove_dead_code
 from odsgen.compiler.passes.environment import PassEnvironment
-from odsgen.compiler.target import no_target
+from odsgen.compiler.passes.greedy import Outcome, apply_greedily
 from odsgen.generated import prelude
 from odsgen.generator.runtime.expressions.constants import Constant, is_constant
 from odsgen.generator.runtime.expressions.scope import Scope, operation
 from odsgen.generator.runtime.ir import casts
 from odsgen.generator.runtime.ir.walk import detach, erase, replace_uses, walk
-from odsgen.generator.runtime.ir.xdsl_internals import operands_of, set_name
-from odsgen.generator.runtime.ops.definition import Replacement
 from odsgen.generator.runtime.ops.interfaces import bound
 from odsgen.generator.runtime.ops.memory_effects import PURE, effects_of
 from odsgen.generator.runtime.ops.structural_traits import traits_of
-from odsgen.generator.runtime.rewriting import folding
+from odsgen.generator.runtime.rewriting import folding, tracing
 from odsgen.generator.runtime.rewriting.conversion import can_lower
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter
-from odsgen.generator.runtime.rewriting.rule_history import (
-    LONGEST_CHAIN,
-    Origin,
-    after,
-    endless,
-)
 from odsgen.generator.runtime.rewriting.rules import Rule, attempt
-from odsgen.generator.runtime.support.environment import using
-from odsgen.generator.runtime.targets.description import TARGET
 
-STEPS_FOR_EACH_OP = 100
-_STEPS_ANYWAY = 20_000
-
-Outcome = tuple[Replacement, Sequence[SSAValue]] | None
 _BY_CASTS = Rule("fold", lambda op: None, name="the folding of casts")
 
 
@@ -68,7 +52,7 @@ def canonicalize(module: Operation, env: PassEnvironment) -> None:
 
     casts.reconcile(module)
     remove_dead_code(module)
-    _apply(module, env, step)
+    apply_greedily(walk(module)[1:], env, step)
     remove_dead_code(module)
     _gather_constants(module)
 
@@ -86,68 +70,20 @@ def select(module: Operation, env: PassEnvironment) -> None:
                         return rule, found
                     change = env.estimator.change(op, rewriter.created, found)
                     choices.append((rule, change))
+                else:
+                    tracing.declined(rule, op, "the target lacks what it needs")
                 rewriter.abandon()
         if not choices or env.estimator is None:
             return None
         # Leaving the op as it is comes last, so a rule that costs the same is taken.
         best, _ = env.estimator.cheapest([*choices, (None, 0)])
+        for other, _ in choices:
+            if other and other is not best:
+                tracing.declined(other, op, "another choice costs no more")
         found = best and attempt(best, rewriter)
         return None if best is None or found is None else (best, found)
 
-    _apply(module, env, step)
-
-
-def _apply(
-    module: Operation,
-    env: PassEnvironment,
-    step: Callable[[Operation, Rewriter], Outcome],
-) -> None:
-    pending = walk(module)[:0:-1]
-    waiting = set(pending)
-    origins: dict[Operation, Origin] = {}
-    steps_left = _STEPS_ANYWAY + STEPS_FOR_EACH_OP * len(pending)
-    constant = env.context.default_constant
-    with using(TARGET, None if env.target is no_target() else env.target):
-        while pending:
-            waiting.discard(op := pending.pop())
-            if op.parent is None:
-                continue
-            rewriter = Rewriter(op, constant)
-            if (outcome := step(op, rewriter)) is None:
-                continue
-            # In a module's own block, an op may use its own result.
-            if any(value.owner is op for value in outcome[1]):
-                rewriter.abandon()
-                continue
-            earlier = origins.pop(op, None)
-            origin = after(earlier, outcome[0])
-            steps_left -= 1
-            if origin.depth > LONGEST_CHAIN or not steps_left:
-                raise endless(op, origin)
-            made = [inner for new in rewriter.created for inner in walk(new)]
-            origins.update(dict.fromkeys(made, origin))
-            users = [use.operation for result in op.results for use in result.uses]
-            _replace(op, outcome[1], rewriter.created)
-            for touched in (*users, *reversed(made)):
-                if touched not in waiting:
-                    waiting.add(touched)
-                    pending.append(touched)
-
-
-def _replace(
-    op: Operation, values: Sequence[SSAValue], created: list[Operation]
-) -> None:
-    for old, new in zip(op.results, values, strict=True):
-        replace_uses(old, new)
-        if new.name_hint is None and new.owner in created and not is_constant(new):
-            set_name(new, old.name_hint)
-    # What only this op used goes at once, so that no later rule is spent on it.
-    doomed = [op]
-    while doomed:
-        last = doomed.pop()
-        if last.parent is not None and (last is op or is_dead(last)):
-            doomed += [v.op for v in operands_of(last) if isinstance(v, OpResult)]
-            erase(last)
+    apply_greedily(walk(module)[1:], env, step)
 
 
 def _gather_constants(module: Operation) -> None:

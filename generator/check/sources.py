@@ -23,8 +23,8 @@ from odsgen.generator.syntax.parser import parse_file
 
 BUILTIN_FOLDER = Path(__file__).resolve().parents[2] / "defs"
 
-# Ops, types and targets each have names of their own. All other items share theirs.
-_TABLES = {"op": "op", "type": "type", "target": "target"}
+# Ops, types, targets and passes each have names of their own. All other items share theirs.
+_TABLES = {"op": "op", "type": "type", "target": "target", "pass": "pass"}
 _NAMELESS = ("extend", "convert", "rewrite", "features", "cpus")
 
 

@@ -23,6 +23,7 @@ from odsgen.generator.runtime.ops.interfaces import behind
 from odsgen.generator.runtime.ops.memory_effects import CHANGES, effects_of
 from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter, can_lower
 from odsgen.generator.runtime.rewriting.rules import Retype, attempt
+from odsgen.generator.runtime.rewriting.tracing import TRACED
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
 from odsgen.generator.runtime.support.diagnostics import Error
 from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown, using
@@ -99,7 +100,7 @@ class CostEstimator:
                 return ()
             self._open.append(op.name)
             try:
-                with self.in_force(), _alone(op) as copy:
+                with self.in_force(), using(TRACED, None), _alone(op) as copy:
                     self._ways[key] = self._trials(copy, clauses)
             finally:
                 self._open.pop()

@@ -123,6 +123,12 @@ def is_constant(value: SSAValue) -> bool:
 
 
 @function()
+def has_one_use(value: SSAValue) -> bool:
+    """Whether exactly one operand of one op is the value."""
+    return value.has_one_use()
+
+
+@function()
 def poison(type: Attribute) -> Constant:
     """A poison value, for an intrinsic argument that is ignored."""
     return Constant(None, type)

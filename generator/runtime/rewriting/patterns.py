@@ -7,18 +7,20 @@ from typing import Any, NamedTuple
 from xdsl.ir import Attribute, Operation, OpResult, SSAValue
 
 from odsgen.generator.runtime.expressions import constants
-from odsgen.generator.runtime.expressions.functions import as_list
+from odsgen.generator.runtime.expressions.functions import as_list, text
 from odsgen.generator.runtime.expressions.scope import Scope
-from odsgen.generator.runtime.ops.traits import Convergent
+from odsgen.generator.runtime.ir.xdsl_internals import operands_of
+from odsgen.generator.runtime.ops.traits import Commutative, Convergent
 from odsgen.generator.runtime.rewriting.rewriter import REWRITER
 from odsgen.generator.runtime.support.python_names import field_name
 from odsgen.generator.runtime.types.type_sets import TypeSet, isa
 
 # A pattern is one of the classes here, or a string, which binds a name.
 Pattern = Any
-Bindings = dict[str, Any]
 
 ANYTHING = "_"
+# Enough for every order of eight commutative ops.
+MOST_TRIES = 256
 
 
 class Equals(NamedTuple):
@@ -53,62 +55,143 @@ class Rest(NamedTuple):
     pattern: Pattern
 
 
+class Search:
+    """Backtracks over the orders of commutative operands. Each try is a `with` block."""
+
+    __slots__ = ("_met", "_swapped", "_tries", "bindings", "mismatch", "swaps")
+
+    def __init__(self) -> None:
+        self.bindings: dict[str, Any] = {}
+        self.swaps: list[bool] = []
+        """For each commutative op, in the order that the match meets them."""
+        self.mismatch: Mismatch | None = None
+        self._swapped: list[Operation] = []
+        self._met = self._tries = 0
+
+    def choose_order(self, op: Operation) -> None:
+        """A swap is made in the op itself, so that `self.lhs` and externs see it too."""
+        if self._met == len(self.swaps):
+            self.swaps.append(False)
+        if self.swaps[self._met]:
+            op.operands = operands_of(op)[::-1]
+            self._swapped.append(op)
+        self._met += 1
+
+    def __enter__(self) -> None:
+        self.bindings, self.mismatch, self._met = {}, None, 0
+
+    def __exit__(self, *_: object) -> None:
+        while self._swapped:
+            op = self._swapped.pop()
+            op.operands = operands_of(op)[::-1]
+
+    def backtrack(self) -> bool:
+        """Prepares the next try, if there is one."""
+        while self.swaps and self.swaps[-1]:
+            self.swaps.pop()
+        self._tries += 1
+        if not self.swaps or self._tries == MOST_TRIES:
+            return False
+        self.swaps[-1] = True
+        return True
+
+
+class Mismatch(NamedTuple):
+    """The innermost part of a pattern that failed."""
+
+    op: str
+    part: str
+    wanted: Pattern
+
+    def __str__(self) -> str:
+        return f"`{self.part}` of {self.op} does not match `{_spelt(self.wanted)}`"
+
+
+def _spelt(pattern: Pattern) -> str:
+    match pattern:
+        case Match():
+            return f"{pattern.name}(...)"
+        case Equals(value):
+            return text(value)
+        case Const(value):
+            return f"const({_spelt(value)})"
+        case Of(inner, type):
+            return f"{_spelt(inner)}: {type}"
+        case Items():
+            return f"[{', '.join(map(_spelt, pattern.patterns))}]"
+        case Rest(inner):
+            return f"{_spelt(inner)}..."
+    return str(pattern)
+
+
 class Match:
     """An op. A part that is left out matches only when it is absent or the default."""
 
     def __init__(self, op_class: Any, /, **fields: Pattern) -> None:
         self.name: str = op_class.name
         self.definition = definition = op_class._definition
-        self._fields = fields
+        self.fields = fields
         attributes, operands = definition.spec.attributes, definition.spec.operands
         self._defaults = [a for a in attributes if field_name(a.name) not in fields]
         self._absent = [s.name for s in operands if field_name(s.name) not in fields]
-        self._absent = [
-            slot.name
-            for slot in definition.spec.operands
-            if field_name(slot.name) not in fields
-        ]
+        commutes = definition.has(Commutative)
+        self.swappable = {field_name(slot.name) for slot in operands if commutes}
+        """The fields whose values may change places."""
 
-    def match(self, op: Operation, bindings: Bindings) -> Scope | None:
+    def match(self, op: Operation, search: Search) -> Scope | None:
         if op.name != self.name:
             return None
         for attr in self._defaults:
             if not attr.is_default(op.properties.get(attr.name)):
-                return None
+                return self._fail(search, attr.name, "its default")
+        if self.swappable and _can_swap(op):
+            search.choose_order(op)
         parts = self.definition.parts(op)
-        if any(parts.values[name] for name in self._absent):
-            return None
+        for name in self._absent:
+            if parts.values[name]:
+                return self._fail(search, name, Items())
         readers = self.definition.readers
-        for name, pattern in self._fields.items():
-            if not _matches(pattern, readers[name](parts), bindings):
-                return None
+        for name, pattern in self.fields.items():
+            if not _matches(pattern, readers[name](parts), search):
+                return self._fail(search, name, pattern)
         return Scope(parts)
 
+    def _fail(self, search: Search, part: str, wanted: Pattern) -> Scope | None:
+        search.mismatch = search.mismatch or Mismatch(self.name, part, wanted)
+        return None
 
-def _matches(pattern: Pattern, found: Any, bindings: Bindings) -> bool:
+
+def _can_swap(op: Operation) -> bool:
+    match operands_of(op):
+        case left, right:
+            return left is not right and left.type == right.type
+    return False
+
+
+def _matches(pattern: Pattern, found: Any, search: Search) -> bool:
     if isinstance(pattern, str):
         return pattern == ANYTHING or constants.is_identical(
-            bindings.setdefault(pattern, found), found
+            search.bindings.setdefault(pattern, found), found
         )
     if isinstance(pattern, Equals):
         return constants.is_identical(found, pattern.value)
     if isinstance(pattern, Items):
-        return _matches_list(pattern.patterns, found, bindings)
+        return _matches_list(pattern.patterns, found, search)
     if isinstance(pattern, Of):
         items: Any = as_list(found)
         return all(
             isa(getattr(item, "type", item), pattern.type) for item in items
-        ) and _matches(pattern.pattern, found, bindings)
+        ) and _matches(pattern.pattern, found, search)
     if not isinstance(found, OpResult):
         return False
     if isinstance(pattern, Const):
         if isinstance(pattern.value, Equals):
             return constants.same(found, constants.Constant(pattern.value.value))
-        return _matches(pattern.value, constants.value_of(found), bindings)
+        return _matches(pattern.value, constants.value_of(found), search)
     # A rule rebuilds what it matched at its root, which other lanes may reach.
     if pattern.definition.has(Convergent) and not _is_used_in_its_block(found):
         return False
-    return pattern.match(found.op, bindings) is not None
+    return pattern.match(found.op, search) is not None
 
 
 def _is_used_in_its_block(value: OpResult) -> bool:
@@ -117,14 +200,14 @@ def _is_used_in_its_block(value: OpResult) -> bool:
 
 
 def _matches_list(
-    patterns: list[Pattern], found: tuple[SSAValue, ...], bindings: Bindings
+    patterns: list[Pattern], found: tuple[SSAValue, ...], search: Search
 ) -> bool:
     if patterns and isinstance(patterns[-1], Rest):
         *patterns, rest = patterns
-        if not _matches(rest.pattern, found[len(patterns) :], bindings):
+        if not _matches(rest.pattern, found[len(patterns) :], search):
             return False
         found = found[: len(patterns)]
     return len(found) == len(patterns) and all(
-        _matches(pattern, item, bindings)
+        _matches(pattern, item, search)
         for pattern, item in zip(patterns, found, strict=True)
     )

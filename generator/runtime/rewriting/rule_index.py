@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from xdsl.ir import Operation, OpResult
@@ -13,22 +14,26 @@ from odsgen.generator.runtime.expressions import constants
 from odsgen.generator.runtime.ops.definition import Definition
 from odsgen.generator.runtime.rewriting.patterns import Const, Equals, Match, Of
 from odsgen.generator.runtime.rewriting.rules import Rule
+from odsgen.generator.runtime.rewriting.tracing import TRACED
 from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown
 
 # So few are quicker to try than to look up.
 _FEW = 4
 
-# The parts to go through from the root, and what to ask of the last: its `value`, the
-# name of the `op` that defines it, or the number that it is a `constant` of.
-Question = tuple[tuple[tuple[Definition, str], ...], str]
+# An op, and the part of it to go on by. Either operand of a commutative op will do.
+_Step = tuple[Definition, tuple[str, ...]]
+# The steps from the root, and what to ask of the last part: its `value`, the name of
+# the `op` that defines it, or the number that it is a `constant` of.
+Question = tuple[tuple[_Step, ...], str]
 _Numbered = tuple[int, Rule, dict[Question, Hashable]]
 
 
 def _demands(
-    pattern: Match, path: tuple[tuple[Definition, str], ...] = ()
+    pattern: Match, path: tuple[_Step, ...] = ()
 ) -> Iterator[tuple[Question, Hashable]]:
-    for name, part in pattern._fields.items():
-        steps = (*path, (pattern.definition, name))
+    for name, part in pattern.fields.items():
+        names = tuple(pattern.swappable) if name in pattern.swappable else (name,)
+        steps = (*path, (pattern.definition, names))
         while isinstance(part, Of):
             part = part.pattern
         if isinstance(part, Match):
@@ -41,21 +46,22 @@ def _demands(
                 yield (steps, "constant"), part.value.value
 
 
-def _answers(op: Operation, question: Question) -> set[Any]:
+def _answers(found: Any, steps: Sequence[_Step], what: str) -> Iterator[Hashable]:
     """An integer constant has two: its signed reading and its unsigned one."""
-    steps, what = question
-    found: Any = op
-    try:
-        for definition, name in steps:
+    with suppress(Unknown, VerifyException, *UNDEFINED):
+        if steps:
+            definition, names = steps[0]
             found = found.op if isinstance(found, OpResult) else found
-            if getattr(found, "name", None) != definition.name:
-                return set()
-            found = definition.readers[name](definition.parts(found))
-        if what == "constant" and isinstance(found := constants.value_of(found), int):
-            return {constants.signed(found), constants.unsigned(found)}
-        return {found.op.name if what == "op" else found}
-    except (Unknown, VerifyException, *UNDEFINED):
-        return set()
+            if getattr(found, "name", None) == definition.name:
+                parts = definition.parts(found)
+                for name in names:
+                    yield from _answers(
+                        definition.readers[name](parts), steps[1:], what
+                    )
+        elif what == "constant" and isinstance(found := constants.value_of(found), int):
+            yield from {constants.signed(found), constants.unsigned(found)}
+        else:
+            yield from {found.op.name if what == "op" else found}
 
 
 class _Node:
@@ -83,7 +89,7 @@ class _Node:
         if self._question is None:
             yield from self._rules
             return
-        for answer in _answers(op, self._question):
+        for answer in set(_answers(op, *self._question)):
             if answer in self._by_answer:
                 yield from self._by_answer[answer].candidates(op)
         yield from self._others.candidates(op)
@@ -101,7 +107,8 @@ class RuleIndex:
 
     def candidates(self, op: Operation) -> Sequence[Rule]:
         """In their order. Each must still be matched."""
-        if not self._tree:
+        # A trace tells why each rule does not match.
+        if not self._tree or TRACED.get():
             return self._rules
         found = sorted(self._tree.candidates(op), key=lambda each: each[0])
         return [rule for _, rule, _ in found]

@@ -5,6 +5,7 @@ from odsgen.compiler.ir.context import Context
 from odsgen.compiler.ir.parsing.module_parser import parse_module
 from odsgen.generator.api import load
 from odsgen.generator.runtime.ir.walk import walk
+from odsgen.generator.runtime.rewriting.patterns import Search
 from odsgen.generator.runtime.rewriting.rule_index import RuleIndex
 from odsgen.generator.runtime.support.diagnostics import Source
 from odsgen.generator.runtime.support.environment import Unknown
@@ -51,7 +52,7 @@ def test_no_rule_that_matches_is_left_out_and_most_others_are(tmp_path):
         found = []
         for rule in rules:
             with suppress(Unknown):
-                found += [rule.name] * (rule.pattern.match(op, {}) is not None)
+                found += [rule.name] * (rule.pattern.match(op, Search()) is not None)
         return found
 
     roots = [op for op in walk(module) if op.name == "d.f"]
