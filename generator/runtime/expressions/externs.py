@@ -61,6 +61,16 @@ class Extern:
             None if folder is None else os.path.realpath(os.path.join(here, folder))
         )
 
+    @property
+    def unwritten(self) -> str | None:
+        """What to tell the user of a directive that is declared as `= "TODO"`."""
+        if ":" in self._path:
+            return None
+        return (
+            f"the directive `{self.name}` is not written yet: write its parser and printer"
+            f' in Python, and put "module:Class" for the "TODO" at {self._place}'
+        )
+
     @cached_property
     def target(self) -> Any:
         module, _, attribute = self._path.partition(":")
