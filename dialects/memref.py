@@ -1,11 +1,9 @@
-"""The `memref` dialect, with the syntax of `global` and its verifiers' checks of types.
-
-A `*_fault` function gives the error message, or "" where there is no error.
-"""
+"""The `memref` dialect, with its custom syntax and what its verifiers ask of layouts."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from xdsl.dialects.builtin import (
@@ -19,13 +17,15 @@ from xdsl.dialects.builtin import (
     TensorType,
     UnitAttr,
 )
-from xdsl.ir import Attribute
+from xdsl.ir import Attribute, Region, SSAValue
+from xdsl.ir.affine import AffineDimExpr
 
 from odsgen.dialects._forwarding import forward
 from odsgen.generator.runtime.attributes.dense_text import elements_text
 from odsgen.generator.runtime.attributes.verbatim import Elements, Verbatim
 from odsgen.generator.runtime.types import type_functions as types
-from odsgen.generator.runtime.types.linear_forms import times
+from odsgen.generator.runtime.ops.memory_effects import effects_of
+from odsgen.generator.runtime.attributes.affine_text import map_text
 
 if TYPE_CHECKING:
     from xdsl.parser import Parser
@@ -35,7 +35,6 @@ if TYPE_CHECKING:
 
 forward(globals())
 
-_Numbers = Sequence[int]
 
 
 class Initialized:
@@ -71,19 +70,130 @@ class Initialized:
             printer.print_string(" = uninitialized")
 
 
+class _Keyword:
+    """One word for false, and another for true."""
+
+    words: tuple[str, str]
+
+    def parse(self, parser: Parser) -> bool:
+        for value, word in enumerate(self.words):
+            if parser.parse_optional_keyword(word):
+                return bool(value)
+        parser.raise_error("expected `{}` or `{}`".format(*self.words))
+
+    def print(self, printer: Printer, value: bool) -> None:
+        printer.print_string(self.words[value])
+
+
+class ReadOrWrite(_Keyword):
+    words = "read", "write"
+
+
+class InstructionsOrData(_Keyword):
+    words = "instr", "data"
+
+
+class BareMap:
+    """`(i, j) -> (j, i)`"""
+
+    def parse(self, parser: Parser) -> AffineMapAttr:
+        return AffineMapAttr(parser.parse_affine_map())
+
+    def print(self, printer: Printer, map: AffineMapAttr) -> None:
+        printer.print_string(map_text(map.data))
+
+
+class Transfer:
+    """`%source[%i], %target[%j], %count, %tag[%k]`, and perhaps `, %stride, %each`."""
+
+    def parse(self, parser: Parser) -> list[Any]:
+        def group() -> list[Any]:
+            operand = parser.parse_unresolved_operand
+            first, square = operand(), parser.Delimiter.SQUARE
+            indices = parser.parse_optional_comma_separated_list(square, operand)
+            return [first, *(indices or ())]
+
+        groups = parser.parse_comma_separated_list(parser.Delimiter.NONE, group)
+        return [operand for each in groups for operand in each]
+
+    def print(self, printer: Printer, operands: Sequence[SSAValue]) -> None:
+        rest = iter(operands)
+
+        # Each memref takes its indices from the operands that are being listed.
+        def group(first: SSAValue) -> None:
+            printer.print_ssa_value(first)
+            if isinstance(first.type, MemRefType):
+                with printer.in_square_brackets():
+                    indices = islice(rest, types.rank(first.type))
+                    printer.print_list(indices, printer.print_ssa_value)
+
+        printer.print_list(rest, group)
+
+
+class TransferTypes:
+    """The types of the source, the target and the tag. All else is an `index`."""
+
+    def parse(self, parser: Parser, operands: Sequence[Any]) -> list[Attribute]:
+        listed = parser.parse_comma_separated_list(
+            parser.Delimiter.NONE, parser.parse_type
+        )
+        found: list[Attribute] = []
+        for at, type in enumerate(listed):
+            count = types.rank(type) if isinstance(type, MemRefType) else 0
+            found += [type, *[types.INDEX] * (count + (at == 1))]
+        return found + [types.INDEX] * (len(operands) - len(found))
+
+    def print(
+        self, printer: Printer, operands: Sequence[SSAValue], all: Sequence[Attribute]
+    ) -> None:
+        memrefs = (type for type in all if isinstance(type, MemRefType))
+        printer.print_list(memrefs, printer.print_attribute)
+
+
+def plain(like: Any, shape: Sequence[int]) -> MemRefType:
+    return MemRefType(like.element_type, shape, NoneAttr(), like.memory_space)
+
+
+def strided(
+    like: Any, shape: Sequence[int], strides: Sequence[int], offset: int
+) -> MemRefType:
+    start, *steps = (None if n == DYNAMIC_INDEX else n for n in (offset, *strides))
+    layout = StridedLayoutAttr(steps, start)
+    return MemRefType(like.element_type, shape, layout, like.memory_space)
+
+
+def is_strided(type: Attribute) -> bool:
+    try:
+        types.strides(type)
+    except ValueError:
+        return False
+    return True
+
+
+def same_layout(left: MemRefType, right: MemRefType) -> bool:
+    return left.layout == right.layout
+
+
 def layout_symbols(type: MemRefType) -> int:
     layout = type.layout
     if isinstance(layout, StridedLayoutAttr):
         return [layout.get_offset(), *layout.get_strides()].count(None)
-    return layout.data.num_symbols if isinstance(layout, AffineMapAttr) else 0
+    if not isinstance(layout, AffineMapAttr):
+        return 0
+    map = layout.data
+    return 0 if map.results == map.identity(map.num_dims).results else map.num_symbols
 
 
-def same_space(left: Any, right: Any) -> bool:
-    def space(found: Attribute) -> object:
-        is_default = isinstance(found, IntegerAttr) and not found.value.data
-        return None if is_default or isinstance(found, NoneAttr) else found
+def permutation_of(map: AffineMapAttr) -> list[int]:
+    order = [
+        each.position if isinstance(each, AffineDimExpr) else -1
+        for each in map.data.results
+    ]
+    return order if sorted(order) == list(range(map.data.num_dims)) else [-1]
 
-    return space(left.memory_space) == space(right.memory_space)
+
+def has_effects(region: Region) -> bool:
+    return any(map(effects_of, region.walk()))
 
 
 def initial_fault(value: Attribute | None, type: MemRefType) -> str:
@@ -94,112 +204,4 @@ def initial_fault(value: Attribute | None, type: MemRefType) -> str:
     wanted = types.tensor(type.get_shape(), type.element_type)
     if value.type != wanted:
         return f"its initial value must be a {wanted}, not a {value.type}"
-    return ""
-
-
-def _layout(type: MemRefType) -> tuple[int, ...] | None:
-    """The offset and the strides, where it has those."""
-    try:
-        return types.offset(type), *types.strides(type)
-    except ValueError:
-        return None
-
-
-def _clash(left: int, right: int) -> bool:
-    return left != right and DYNAMIC_INDEX not in (left, right)
-
-
-def cast_fault(source: Any, dest: Any) -> str:
-    if source.element_type != dest.element_type:
-        return "their elements differ"
-    if not same_space(source, dest):
-        return "their memory spaces differ"
-    ranked = [type for type in (source, dest) if isinstance(type, MemRefType)]
-    if len(ranked) < 2:
-        return "" if ranked else "one of them needs a rank"
-    before, after = source.get_shape(), dest.get_shape()
-    if len(before) != len(after):
-        return "their ranks differ"
-    if any(map(_clash, before, after)):
-        return "their sizes differ"
-    if source.layout == dest.layout:
-        return ""
-    old, new = _layout(source), _layout(dest)
-    if old is None or new is None:
-        return "a layout is not strided"
-    if _clash(old[0], new[0]):
-        return "their offsets differ"
-    # No step is ever taken along a dimension of one element.
-    stepped = [at + 1 for at in range(len(before)) if 1 not in (before[at], after[at])]
-    if any(_clash(old[at], new[at]) for at in stepped):
-        return "their strides differ"
-    return ""
-
-
-def _whole_subview(
-    source: MemRefType, offsets: _Numbers, sizes: _Numbers, steps: _Numbers
-) -> MemRefType:
-    """The type of a subview that keeps every dimension."""
-    strides = types.strides(source)
-    terms = [types.offset(source), *map(times, offsets, strides)]
-    layout = StridedLayoutAttr(
-        [None if n == DYNAMIC_INDEX else n for n in map(times, steps, strides)],
-        None if DYNAMIC_INDEX in terms else sum(terms),
-    )
-    return MemRefType(source.element_type, sizes, layout, source.memory_space)
-
-
-def kept_dimensions(
-    source: MemRefType, result: MemRefType, sizes: _Numbers, steps: _Numbers
-) -> list[int] | None:
-    """Those of the source that a subview's type has. None where no choice fits."""
-    strides = map(times, steps, types.strides(source))
-    wanted = list(zip(result.get_shape(), types.strides(result), strict=True))
-    kept: list[int] = []
-    for at, (size, stride) in enumerate(zip(sizes, strides, strict=True)):
-        if wanted[len(kept) : len(kept) + 1] == [(size, stride)]:
-            kept.append(at)
-        elif size != 1:
-            return None
-    return kept if len(kept) == len(wanted) else None
-
-
-def subview_fault(
-    source: MemRefType,
-    result: MemRefType,
-    offsets: _Numbers,
-    sizes: _Numbers,
-    steps: _Numbers,
-) -> str:
-    shape = source.get_shape()
-    if {len(offsets), len(sizes), len(steps)} != {len(shape)}:
-        return f"{source} needs {len(shape)} each of offsets, sizes and strides"
-    for type in (source, result):
-        if _layout(type) is None:
-            return f"the layout of {type} is not strided"
-    for at, dimension in enumerate(zip(shape, offsets, sizes, steps, strict=True)):
-        if fault := _bounds_fault(*dimension):
-            return f"in dimension {at} of {source}, {fault}"
-    whole = _whole_subview(source, offsets, sizes, steps)
-    if (
-        result.element_type == source.element_type
-        and same_space(source, result)
-        and types.offset(result) == types.offset(whole)
-        and kept_dimensions(source, result, sizes, steps) is not None
-    ):
-        return ""
-    return f"its type must be {whole}, or that without some dimensions of size 1, not {result}"
-
-
-def _bounds_fault(extent: int, offset: int, size: int, step: int) -> str:
-    if offset == DYNAMIC_INDEX:
-        return ""
-    if offset < 0:
-        return f"the offset {offset} is negative"
-    if extent == DYNAMIC_INDEX:
-        return ""
-    last = offset if DYNAMIC_INDEX in (size, step) else offset + (size - 1) * step
-    for reached in (offset, last):
-        if size and reached not in range(extent):
-            return f"it reaches the index {reached}, which is out of bounds"
     return ""

@@ -24,7 +24,6 @@ from odsgen.compiler.lowering.functions import BARE, own_machine
 from odsgen.compiler.lowering.memref_globals import MARK
 from odsgen.compiler.lowering.row_loops.buffers import is_tall
 from odsgen.compiler.lowering.unrolling import positions, row_of
-from odsgen.dialects.memref import same_space
 from odsgen.generated import arith, func, llvm, memref, vector
 from odsgen.generator.runtime.ir import symbols
 from odsgen.generator.runtime.ir.locations import place_of
@@ -206,7 +205,7 @@ class _Entry(Rewriter):
         for name, symbol in symbols.symbols_in(symbols.table_of(self.root)).items():
             if not isinstance(symbol, memref.GlobalOp) or symbol.initial_value is None:
                 continue
-            if same_space(symbol.type, type):
+            if symbol.type.memory_space == type.memory_space:
                 address = self.value(llvm.MlirAddressofOp, name, result=pointer)
                 is_it = self.value(llvm.IcmpOp, allocated, address, "eq")
                 allocated = self.value(llvm.SelectOp, is_it, mark, allocated)

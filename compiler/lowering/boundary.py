@@ -3,15 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
-from xdsl.dialects.builtin import FunctionType, IntegerType, MemRefType
+from xdsl.dialects.builtin import (
+    FunctionType,
+    IntegerType,
+    MemRefType,
+    UnrankedMemRefType,
+)
 from xdsl.ir import Attribute, Block, SSAValue
 
 from odsgen.compiler.lowering.conventions import (
+    Descriptors,
     LLVMTypeConverter,
     MemRefPassing,
     ResultPassing,
 )
+from odsgen.compiler.lowering.memory import relocated
 from odsgen.compiler.lowering.widening import Attributes, dictionaries, extended
 from odsgen.generated import llvm
 from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
@@ -26,12 +34,17 @@ class Boundary:
         converter: TypeConverter,
         memrefs: MemRefPassing | None = None,
         results: ResultPassing | None = None,
+        unranked: MemRefPassing | None = None,
     ) -> None:
-        """By default the conventions are the converter's."""
+        """By default the conventions are the converter's, which know only ranked memrefs."""
         assert isinstance(converter, LLVMTypeConverter)
         memrefs, results = memrefs or converter.memrefs, results or converter.results
         self._converter = converter
         self.memrefs = memrefs
+        self._passing: dict[Any, MemRefPassing] = {
+            MemRefType: memrefs,
+            UnrankedMemRefType: unranked or Descriptors(),
+        }
         self._results = results
         self.inputs, self.outputs = tuple(type.inputs), tuple(type.outputs)
         try:
@@ -47,8 +60,8 @@ class Boundary:
 
     def _carriers(self, type: Attribute) -> Sequence[Attribute]:
         lowered = self._converter.lowered(type)
-        if isinstance(type, MemRefType):
-            return self.memrefs.argument_types(type, self._converter)
+        if passing := self._passing.get(type.__class__):
+            return passing.argument_types(type, self._converter)
         return [lowered]
 
     def _returns_as_argument(self, type: Attribute) -> bool:
@@ -67,15 +80,14 @@ class Boundary:
     def _send(
         self, value: SSAValue, type: Attribute, rewriter: ConversionRewriter
     ) -> Sequence[SSAValue]:
-        lowered = rewriter.lowered(value)
-        is_memref = isinstance(type, MemRefType)
-        return self.memrefs.send(lowered, type, rewriter) if is_memref else [lowered]
+        lowered, passing = rewriter.lowered(value), self._passing.get(type.__class__)
+        return passing.send(lowered, type, rewriter) if passing else [lowered]
 
     def _receive(
         self, values: Sequence[SSAValue], type: Attribute, rewriter: ConversionRewriter
     ) -> SSAValue:
-        is_memref = isinstance(type, MemRefType)
-        return self.memrefs.receive(values, type, rewriter) if is_memref else values[0]
+        passing = self._passing.get(type.__class__)
+        return passing.receive(values, type, rewriter) if passing else values[0]
 
     def parameter_attributes(
         self, attrs: Sequence[Attributes], is_extended: bool
@@ -104,7 +116,10 @@ class Boundary:
         A descriptor's two pointers may be equal, and only the aligned one is read through.
         """
         found = [attrs]
-        if isinstance(type, MemRefType):
+        if isinstance(type, UnrankedMemRefType):
+            # Its pointer is to a descriptor, not to the elements.
+            found = [{} for _ in carriers]
+        elif isinstance(type, MemRefType):
             pointers = [
                 n for n, t in enumerate(carriers) if isinstance(t, llvm.PtrType)
             ]
@@ -137,6 +152,8 @@ class Boundary:
         for value, type in zip(values, self.outputs, strict=True):
             if self._returns_as_argument(type):
                 sent.append(self._send(value, type, rewriter)[0])
+            elif isinstance(type, UnrankedMemRefType):
+                sent.append(relocated(rewriter.lowered(value), type, to_heap=True))
             else:
                 sent.append(rewriter.lowered(value))
         extra = entry.args[: len(self.extra)]
@@ -165,7 +182,14 @@ class Boundary:
             result=self.result,
         )
         taken = self._results.take(made.result, extra, self.returned, rewriter)
-        if not self.memrefs.carries_results:
-            return list(taken)
         pairs = zip(taken, self.outputs, strict=True)
-        return [self._receive([value], type, rewriter) for value, type in pairs]
+        return [self._take(value, type, rewriter) for value, type in pairs]
+
+    def _take(
+        self, value: SSAValue, type: Attribute, rewriter: ConversionRewriter
+    ) -> SSAValue:
+        if self._returns_as_argument(type):
+            return self._receive([value], type, rewriter)
+        if isinstance(type, UnrankedMemRefType):
+            return relocated(value, type, to_heap=False)
+        return value

@@ -8,8 +8,8 @@ from xdsl.dialects.builtin import FunctionType
 from xdsl.ir import Attribute, SSAValue
 
 from odsgen.compiler.lowering.boundary import Boundary
-from odsgen.compiler.lowering.buffers import on_stack
 from odsgen.compiler.lowering.conventions import StructResults
+from odsgen.compiler.lowering.memory import on_stack
 from odsgen.generated import llvm
 from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
@@ -23,7 +23,8 @@ def symbol(name: str) -> str:
 
 
 def c_boundary(type: FunctionType, converter: TypeConverter) -> Boundary:
-    return Boundary(type, converter, DescriptorPointers(), _ResultPointer())
+    pointers = DescriptorPointers()
+    return Boundary(type, converter, pointers, _ResultPointer(), unranked=pointers)
 
 
 class DescriptorPointers:
@@ -37,7 +38,7 @@ class DescriptorPointers:
     def send(
         self, descriptor: SSAValue, memref: Attribute, rewriter: ConversionRewriter
     ) -> Sequence[SSAValue]:
-        place = on_stack(rewriter, 1, descriptor.type)
+        place = on_stack(1, descriptor.type)
         rewriter.build(llvm.StoreOp, descriptor, place)
         return [place]
 
@@ -80,7 +81,7 @@ class _ResultPointer(StructResults):
         self, results: Sequence[Attribute], rewriter: ConversionRewriter
     ) -> Sequence[SSAValue]:
         whole = self._struct(results)
-        return [on_stack(rewriter, 1, whole)] if whole else []
+        return [on_stack(1, whole)] if whole else []
 
     def take(
         self,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
-from xdsl.dialects.builtin import DYNAMIC_INDEX
+from xdsl.dialects.builtin import DYNAMIC_INDEX, UnrankedMemRefType
 from xdsl.ir import Attribute, SSAValue
 
 from odsgen.compiler.lowering.descriptors import (
@@ -102,6 +102,8 @@ class Descriptors:
         self, memref: Attribute, converter: TypeConverter
     ) -> Sequence[Attribute]:
         descriptor: Any = converter.lowered(memref)
+        if isinstance(memref, UnrankedMemRefType):
+            return list(descriptor.members)
         pointer, _, word, *_ = descriptor.members
         return [pointer, pointer, *[word] * (1 + 2 * types.rank(memref))]
 

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import reduce
+from typing import NoReturn
 
-from xdsl.dialects.builtin import DYNAMIC_INDEX, MemRefType
+from xdsl.dialects.builtin import DYNAMIC_INDEX, UnrankedMemRefType
 from xdsl.ir import Attribute, OpResult, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
 from odsgen.dialects.llvm.syntax import FROM_OPERAND
 from odsgen.generated import llvm
+from odsgen.generator.runtime.expressions.constants import Constant
 from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.rewriting.rewriter import rewriter as current_rewriter
 from odsgen.generator.runtime.types import type_functions as types
 
-Number = int | SSAValue
-"""A count of elements or bytes: known now, or a value of `index`'s LLVM type."""
+Number = int | Constant | SSAValue
+"""An `int` stands for a constant of `index`'s LLVM type."""
 
 ALLOCATED, ALIGNED, OFFSET = (0,), (1,), (2,)
 _SIZES, _STRIDES = 3, 4
@@ -24,6 +26,8 @@ _SIZES, _STRIDES = 3, 4
 
 def positions(memref: Attribute) -> list[tuple[int, ...]]:
     """Of all the fields, in the order in which they are passed to a function."""
+    if isinstance(memref, UnrankedMemRefType):
+        return [(0,), (1,)]
     dimensions = range(types.rank(memref))
     arrays = [(part, at) for part in (_SIZES, _STRIDES) for at in dimensions]
     return [ALLOCATED, ALIGNED, OFFSET, *arrays]
@@ -33,6 +37,14 @@ def with_operands(known: Sequence[int], operands: Sequence[SSAValue]) -> list[Nu
     """Each operand in the place of a dynamic number."""
     given = iter(operands)
     return [next(given) if number == DYNAMIC_INDEX else number for number in known]
+
+
+def as_value(rewriter: ConversionRewriter, number: Number) -> SSAValue:
+    if not isinstance(number, int | Constant):
+        return rewriter.lowered(number)
+    value, type = (number, None) if isinstance(number, int) else number
+    lowered = rewriter.converter.lowered(type or types.INDEX)
+    return rewriter.constant(value, lowered, llvm.DIALECT)
 
 
 def pack(
@@ -50,7 +62,7 @@ def filled(
     """A struct or an array, with each part at its position."""
     found = rewriter.value(llvm.MlirPoisonOp, result=whole)
     for position, part in parts:
-        value = Arithmetic(rewriter).value(part)
+        value = as_value(rewriter, part)
         found = rewriter.value(llvm.InsertvalueOp, found, value, position=position)
     return found
 
@@ -200,26 +212,38 @@ def advanced(
     )
 
 
-def _descriptor(buffer: SSAValue) -> Descriptor:
+def lowering() -> ConversionRewriter:
     """For an extern, which is not given the rewriter."""
     rewriter = current_rewriter()
     if not isinstance(rewriter, ConversionRewriter):
-        raise VerifyException("a memref has an address only once it is lowered")
-    if not isinstance(buffer.type, MemRefType):
-        raise VerifyException(f"an address is taken in a memref, not in {buffer.type}")
-    return Descriptor(rewriter, buffer)
+        raise VerifyException("a memref has a descriptor only once it is lowered")
+    return rewriter
 
 
-def aligned_pointer(buffer: SSAValue) -> SSAValue:
-    return _descriptor(buffer).aligned()
+def refuse(reason: str) -> NoReturn:
+    raise VerifyException(reason)
 
 
-def address(buffer: SSAValue, indices: Sequence[SSAValue], in_bounds: bool) -> SSAValue:
-    descriptor = _descriptor(buffer)
-    if len(indices) != types.rank(buffer.type):
-        raise VerifyException(f"{buffer.type} cannot take {len(indices)} indices")
-    numbers = [
-        index if isinstance(index, SSAValue) else getattr(index, "value", index)
-        for index in indices
-    ]
-    return descriptor.address(numbers, in_bounds)
+def packed(memref: Attribute, fields: Sequence[Number]) -> SSAValue:
+    return pack(lowering(), memref, fields)
+
+
+def field(struct: SSAValue, position: Sequence[int]) -> SSAValue:
+    rewriter = lowering()
+    return field_of(rewriter, rewriter.lowered(struct), tuple(position))
+
+
+def first_address(buffer: SSAValue) -> SSAValue:
+    rewriter, known = lowering(), types.offset(buffer.type)
+    start = field(buffer, ALIGNED)
+    if not known:
+        return start
+    offset = field(buffer, OFFSET) if known == DYNAMIC_INDEX else known
+    return rewriter.value(
+        llvm.GetelementptrOp,
+        start,
+        [as_value(rewriter, offset)],
+        rawConstantIndices=[FROM_OPERAND],
+        elem_type=rewriter.converter.lowered(types.elem(buffer.type)),
+        res=start.type,
+    )

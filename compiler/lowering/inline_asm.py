@@ -9,14 +9,13 @@ from xdsl.dialects.builtin import DictionaryAttr, MemRefType
 from xdsl.ir import Attribute, SSAValue
 
 from odsgen.compiler.backend.llvm_ir.clobbers import checked_constraints
-from odsgen.compiler.lowering.descriptors import Descriptor
+from odsgen.compiler.lowering.descriptors import first_address
 from odsgen.dialects.llvm.assembly import pointees
 from odsgen.generated import llvm
 from odsgen.generator.runtime.ir.walk import erase
 from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 from odsgen.generator.runtime.targets import Description
-from odsgen.generator.runtime.types import type_functions as types
 
 if TYPE_CHECKING:
     from odsgen.generated import bridge
@@ -26,7 +25,7 @@ def lower(op: bridge.InlineAsmOp, rewriter: ConversionRewriter) -> Sequence[SSAV
     def operand(value: SSAValue) -> SSAValue:
         if not isinstance(value.type, MemRefType):
             return rewriter.lowered(value)
-        return Descriptor(rewriter, value).address([0] * types.rank(value.type), False)
+        return first_address(value)
 
     lowered = rewriter.converter.lowered
     made = llvm.InlineAsmOp.create(

@@ -8,7 +8,6 @@ from xdsl.dialects.builtin import ArrayAttr, DenseIntOrFPElementsAttr, UnitAttr
 from xdsl.ir import Attribute, Block, Region, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.compiler.lowering.descriptors import Arithmetic, pack
 from odsgen.generated import llvm, memref
 from odsgen.generator.runtime.attributes import dense
 from odsgen.generator.runtime.attributes.verbatim import Elements, as_dense
@@ -71,14 +70,3 @@ def _initial(elements: Elements, rewriter: ConversionRewriter) -> Attribute:
         return value
     numbers = [make_attribute(number, lowered) for number in dense.dense_numbers(value)]
     return numbers[0] if parts == 1 else ArrayAttr(numbers)
-
-
-def get_global(op: memref.GetGlobalOp, rewriter: ConversionRewriter) -> SSAValue:
-    type = op.result.type
-    rewriter.converter.lowered(type)
-    pointer, sizes = llvm.PtrType(types.space(type)), types.shape(type)
-    address = rewriter.value(llvm.MlirAddressofOp, op.name_, result=pointer)
-    number = rewriter.constant(MARK, types.integer(64), llvm.DIALECT)
-    mark = rewriter.value(llvm.InttoptrOp, number, res=pointer)
-    strides = Arithmetic(rewriter).row_major(sizes)
-    return pack(rewriter, type, [mark, address, 0, *sizes, *strides])

@@ -121,6 +121,16 @@ def _define_type_rules() -> list[ods.TypeRule]:
             name="T",
         ),
         ods.TypeRule(
+            ods.Unranked,
+            lambda op: _llvm.StructType(
+                members=(ods.lowered(_type("index")), _type("!llvm.ptr"))
+            ),
+            guard=lambda op: not ods.isa(op.T, ods.Tensor)
+            and ods.isa(ods.lowered(ods.elem(op.T)), ods.LLVMType)
+            and ods.space(op.T) >= 0,
+            name="T",
+        ),
+        ods.TypeRule(
             ods.family("llvm.array"),
             lambda op: _llvm.ArrayType(size=op.T.size, elem=ods.lowered(op.T.elem)),
             name="T",

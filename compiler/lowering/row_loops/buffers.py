@@ -10,7 +10,7 @@ from typing import Any
 from xdsl.dialects.builtin import VectorType
 from xdsl.ir import Attribute, Block, Operation, OpResult, Region, SSAValue
 
-from odsgen.compiler.lowering.buffers import natural_alignment
+from odsgen.compiler.lowering.memory import natural_alignment
 from odsgen.compiler.lowering.unrolling import MOST_ROWS, row_of
 from odsgen.dialects.llvm.syntax import FROM_OPERAND
 from odsgen.generated import arith, func, llvm, scf

@@ -17,7 +17,7 @@ _prelude = DIALECT.use("prelude")
 
 _extern_is_big_endian = ods.Extern(
     "is_big_endian",
-    "odsgen.compiler.lowering.buffers:is_big_endian",
+    "odsgen.compiler.lowering.memory:is_big_endian",
     "vector_memory.ods:52:8",
     globals(),
     returns=bool,
@@ -116,7 +116,7 @@ def _def_row_address(
     """Where the row at a position of the vector starts."""
     return ods.let(
         ods.repeat(0, ods.length(indices) - ods.length(at) - 1) + at + (0,),
-        lambda steps: _memref._extern_address(
+        lambda steps: _memref._def_address(
             base,
             tuple(
                 (
@@ -128,7 +128,6 @@ def _def_row_address(
                 )
                 for d in ods.indices(ods.length(indices))
             ),
-            False,
         ),
     )
 
@@ -284,7 +283,7 @@ class LoadOp(ods.Op):
             "lower",
             replacement=lambda op: ods.build(
                 _llvm.LoadOp,
-                addr=_memref._extern_address(op.base, op.indices, False),
+                addr=_memref._def_address(op.base, op.indices),
                 alignment=_def_row_alignment(op.base, op.alignment, ()),
                 nontemporal=op.nontemporal,
                 res=op.T,
@@ -416,7 +415,7 @@ class StoreOp(ods.Op):
             replacement=lambda op: ods.build(
                 _llvm.StoreOp,
                 value=op.valueToStore,
-                addr=_memref._extern_address(op.base, op.indices, False),
+                addr=_memref._def_address(op.base, op.indices),
                 alignment=_def_row_alignment(op.base, op.alignment, ()),
                 nontemporal=op.nontemporal,
             ),
@@ -761,7 +760,7 @@ class ExpandloadOp(ods.Op):
             replacement=lambda op: _def_unpadded(
                 ods.build(
                     _llvm.IntrMaskedExpandloadOp,
-                    ptr=_memref._extern_address(op.base, op.indices, False),
+                    ptr=_memref._def_address(op.base, op.indices),
                     mask=op.mask,
                     passthru=_def_padded(op.pass_thru),
                 ),
@@ -858,7 +857,7 @@ class CompressstoreOp(ods.Op):
             replacement=lambda op: ods.build(
                 _llvm.IntrMaskedCompressstoreOp,
                 value=_def_padded(op.valueToStore),
-                ptr=_memref._extern_address(op.base, op.indices, False),
+                ptr=_memref._def_address(op.base, op.indices),
                 mask=op.mask,
             ),
             guard=lambda op: ods.rank(op.T) == 1 and _def_has_rows(op.base.type, op.T),
@@ -973,7 +972,7 @@ class GatherOp(ods.Op):
         ods.Rule(
             "lower",
             replacement=lambda op: ods.let(
-                _memref._extern_address(op.base, op.offsets, False),
+                _memref._def_address(op.base, op.offsets),
                 lambda first: _vector._def_from_rows(
                     op.T,
                     tuple(
@@ -1107,7 +1106,7 @@ class ScatterOp(ods.Op):
         ods.Rule(
             "lower",
             replacement=lambda op: ods.let(
-                _memref._extern_address(op.base, op.offsets, False),
+                _memref._def_address(op.base, op.offsets),
                 lambda first: tuple(
                     ods.build(
                         _llvm.IntrMaskedScatterOp,

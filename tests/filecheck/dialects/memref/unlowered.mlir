@@ -16,9 +16,9 @@ func.func @f() {
 
 // -----
 
-func.func @f(%m: memref<4xf32>) {
-  // expected-error @below {{memref<*xf32> has no LLVM type}}
-  %any = memref.cast %m : memref<4xf32> to memref<*xf32>
+func.func @f(%tag: memref<i32>, %n: index) {
+  // expected-error @below {{memref.dma_wait has no lowering}}
+  memref.dma_wait %tag[], %n : memref<i32>
   return
 }
 

@@ -1,0 +1,135 @@
+"""The stack and the C library's heap, for the lowerings in `defs/` and for calling conventions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from xdsl.dialects.builtin import MemRefType, UnrankedMemRefType
+from xdsl.ir import Attribute, Operation, SSAValue
+from xdsl.traits import get_effects
+
+from odsgen.compiler.lowering import libc
+from odsgen.compiler.lowering.descriptors import (
+    Number,
+    as_value,
+    field_of,
+    lowering,
+    struct_of,
+)
+from odsgen.compiler.target.machine_description import fact
+from odsgen.dialects.llvm.syntax import FROM_OPERAND
+from odsgen.dialects.memref import plain
+from odsgen.generated import llvm, prelude
+from odsgen.generator.runtime.ops.structural_traits import traits_of
+from odsgen.generator.runtime.types import type_functions as types
+
+_POINTER = llvm.PtrType()
+
+
+def call_c(
+    name: str, arguments: Sequence[Number], results: Sequence[Attribute]
+) -> list[SSAValue]:
+    rewriter = lowering()
+    values = [as_value(rewriter, each) for each in arguments]
+    found = libc.call(rewriter, name, values, *results)
+    return [found] if results else []
+
+
+def size_type() -> Attribute:
+    return libc.size_type(lowering())
+
+
+def is_big_endian() -> bool:
+    """A definition cannot ask for a key that the target may lack."""
+    target = lowering().converter.target
+    return "endianness" in target and target.get("endianness") == "big"
+
+
+def natural_alignment(element: Attribute) -> int:
+    """What code from stock MLIR takes for granted: a vector's is its whole size."""
+    if isinstance(element, llvm.ArrayType):
+        return natural_alignment(element.elem)
+    if isinstance(element, llvm.StructType):
+        return max(map(natural_alignment, element.members), default=1)
+    if isinstance(types.elem(element), llvm.PtrType):
+        return 8 * types.lanes(element)
+    bits = 128 if element == llvm.PpcFp128Type() else types.bits(element)
+    return 1 << ((bits - 1) // 8).bit_length()
+
+
+def on_stack(
+    count: Number,
+    element: Attribute,
+    is_reused: bool = False,
+    alignment: int = 0,
+    space: int = 0,
+) -> SSAValue:
+    rewriter = lowering()
+    own = llvm.PtrType(space or fact(rewriter.converter.target, "stack_address_space"))
+    if is_reused:
+        # Only in the entry block is it allocated once, and can it become registers.
+        rewriter.move_to(_at_entry(rewriter.root))
+    size, element = as_value(rewriter, count), rewriter.converter.lowered(element)
+    pointer = rewriter.value(
+        llvm.AllocaOp, size, element, alignment=alignment or None, res=own
+    )
+    if is_reused:
+        rewriter.move_to(rewriter.root)
+    if own.address_space == space:
+        return pointer
+    return rewriter.value(llvm.AddrspacecastOp, pointer, res=llvm.PtrType(space))
+
+
+def _at_entry(op: Operation) -> Operation:
+    """An op of the function's entry block that comes no later than this one."""
+    while (parent := op.parent_op()) and not traits_of(type(parent)).isolated:
+        op = parent
+    entry = op.parent_region().first_block  # type: ignore[union-attr]
+    return op if op.parent is entry else entry.last_op  # type: ignore[union-attr,return-value]
+
+
+def does_not_escape(buffer: SSAValue) -> bool:
+    return all(_only_accesses(use.operation, buffer) for use in buffer.uses)
+
+
+def _only_accesses(op: Operation, buffer: SSAValue) -> bool:
+    gives_memrefs = any(
+        isinstance(type, MemRefType | UnrankedMemRefType) for type in op.result_types
+    )
+    effects = get_effects(op) or ()
+    return not gives_memrefs and any(effect.value is buffer for effect in effects)
+
+
+def is_short_lived(unranked: SSAValue) -> bool:
+    """A call and a view copy what they keep of the descriptor."""
+    copying: Any = prelude.Call, prelude.ViewLike, prelude.ShapedDim
+    return all(
+        isinstance(use.operation, copying) or _only_accesses(use.operation, unranked)
+        for use in unranked.uses
+    )
+
+
+def relocated(unranked: SSAValue, type: Attribute, to_heap: bool) -> SSAValue:
+    """A returned unranked memref has its descriptor on the heap, and the caller frees that."""
+    rewriter = lowering()
+    rank, old = (field_of(rewriter, unranked, (at,)) for at in range(2))
+    # The sizes and the strides follow each other as one array.
+    whole = rewriter.converter.lowered(plain(type, [1]))
+    end = rewriter.value(
+        llvm.GetelementptrOp,
+        rewriter.value(llvm.MlirZeroOp, result=_POINTER),
+        [rewriter.value(llvm.MulOp, rank, 2)],
+        rawConstantIndices=[0, 3, FROM_OPERAND],
+        elem_type=whole,
+        res=_POINTER,
+    )
+    size = rewriter.value(llvm.PtrtointOp, end, res=size_type())
+    if to_heap:
+        (new,) = call_c("malloc", [size], [_POINTER])
+    else:
+        new = on_stack(rewriter.value(llvm.AddOp, rank, 1), whole)
+    rewriter.build(llvm.IntrMemcpyOp, new, old, size, isVolatile=False)
+    if not to_heap:
+        call_c("free", [old], [])
+    return struct_of(rewriter, unranked.type, [rank, new])
