@@ -14,7 +14,7 @@ import numpy as np
 from odsgen.compiler.ir.context import Context
 from odsgen.compiler.ir.parsing.module_parser import parse_module
 from odsgen.compiler.passes.environment import PassEnvironment
-from odsgen.compiler.passes.manager import run_passes
+from odsgen.compiler.passes.pipelines import require_step
 from odsgen.dialects.pipeline import Target, compile
 from odsgen.generator.runtime.support.diagnostics import Source
 
@@ -47,7 +47,7 @@ def seconds(work: Callable[[], object]) -> float:
 def main() -> None:
     target, context = Target("host"), Context()
     module = parse_module(Source("transpose", TRANSPOSE), context)
-    run_passes(module, ["tile-loops"], PassEnvironment(target, context))
+    require_step("tile-loops", context).run(module, PassEnvironment(target, context))
     ways = [
         compile(TRANSPOSE, target).transpose,
         compile(module, target).transpose,

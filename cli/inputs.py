@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from odsgen.cli.options import Command, defs_option, include_option, with_options
+from odsgen.cli.pass_options import take_passes
 from odsgen.cli.target_options import TargetOptions, target_options
 
 if TYPE_CHECKING:
     from xdsl.ir import Operation
 
     from odsgen.compiler.ir.context import Context
+    from odsgen.compiler.lowering.conventions import MemRefPassing
     from odsgen.compiler.passes.environment import PassEnvironment
     from odsgen.generator.runtime.registry.dialect import Dialect
     from odsgen.generator.runtime.support.diagnostics import Source
@@ -51,11 +53,13 @@ class Inputs:
     """Reads modules as the options say."""
 
     def __init__(self, options: dict[str, Any]) -> None:
-        """Takes its own out of a command's options. Not every command has the last two."""
+        """Takes its own out of a command's options. Not every command has the last three."""
         self.dialects = _load_dialects(options.pop("defs"), options.pop("include"))
         self.target: TargetOptions = options.pop("target_options")
         self.convention: str = options.pop("convention", "descriptor")
         self.allow_unregistered: bool = options.pop("allow_unregistered_dialect", False)
+        has_passes = "pass_pipeline" in options
+        self.passes = take_passes(options, self._context) if has_passes else []
 
     @cached_property
     def _context(self) -> Context:
@@ -69,18 +73,29 @@ class Inputs:
         version: TargetOptions | None = None,
         default_target: str | None = "host",
     ) -> tuple[Operation, PassEnvironment]:
-        """Parsed, but not verified. `version` is one of `--versions`."""
+        """After the passes; with none, not verified. `version` is one of `--versions`."""
         from odsgen.compiler.ir.parsing.module_parser import parse_module
         from odsgen.compiler.passes.environment import PassEnvironment
+        from odsgen.compiler.passes.input_checks import check_input
+        from odsgen.compiler.passes.instrumentation import timed
+        from odsgen.compiler.passes.manager import run_steps
 
         context, options = self._context, version or self.target
-        module = parse_module(source, context)
+        with timed("Parser"):
+            module = parse_module(source, context)
         target = options.resolve(module, context.dialects, default_target)
+        env = PassEnvironment(target, context, self._memrefs())
+        if self.passes:
+            check_input(module, env)
+            run_steps(self.passes, module, env)
+        return module, env
+
+    def _memrefs(self) -> MemRefPassing | None:
         if self.convention == "descriptor":
-            return module, PassEnvironment(target, context)
+            return None
         from odsgen.compiler.lowering.conventions import BarePointers
 
-        return module, PassEnvironment(target, context, BarePointers())
+        return BarePointers()
 
 
 def input_options(command: Command) -> Command:

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cached_property
 from threading import Lock
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from xdsl.ir import Dialect as XdslDialect
 from xdsl.ir import Operation
 
 from odsgen.compiler.backend.features import missing_on_host
@@ -19,12 +17,12 @@ from odsgen.compiler.execution.linking import placed_at
 from odsgen.compiler.ir.context import Context
 from odsgen.compiler.ir.parsing.module_parser import parse_module
 from odsgen.compiler.ir.printing.printer import print_module
+from odsgen.compiler.modules import Dialects, check_target, context_of
 from odsgen.compiler.passes.environment import PassEnvironment, TypeRules
 from odsgen.compiler.program import Program, defined_functions
 from odsgen.compiler.target import Target
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import walk
-from odsgen.generator.runtime.registry.dialect import IMPORTED, Dialect
 from odsgen.generator.runtime.support.diagnostics import did_you_mean, error
 from odsgen.generator.runtime.support.files import text_source
 
@@ -102,7 +100,7 @@ def compile(
     target: Target | None = None,
     *,
     level: int = 2,
-    dialects: Iterable[Dialect | ModuleType] | None = None,
+    dialects: Dialects = None,
     memrefs: MemRefPassing | None = None,
     results: ResultPassing | None = None,
     type_rules: TypeRules = (),
@@ -114,12 +112,10 @@ def compile(
     """
     if not isinstance(level, int) or level not in range(4):
         raise ValueError(f"the optimisation level is 0, 1, 2 or 3, not {level!r}")
-    if not isinstance(target, Target | None):
-        raise TypeError(f'`target` is a Target, such as Target("host"), not {target!r}')
+    check_target(target)
     _check_convention("memrefs", memrefs, "argument_types", "BarePointers()")
     _check_convention("results", results, "signature", "StructResults()")
-    given = IMPORTED.values() if dialects is None else dialects
-    context = Context(map(_dialect, given))
+    context = context_of(dialects)
     own = _own_copy(module, context)
     target = (target or Target("host")).for_module(own)
     env = PassEnvironment(target, context, memrefs, results, type_rules)
@@ -135,12 +131,6 @@ def compile(
 def _check_convention(name: str, given: object, method: str, example: str) -> None:
     if given is not None and (isinstance(given, type) or not hasattr(given, method)):
         raise TypeError(f"`{name}` is an object such as {example}, not {given!r}")
-
-
-def _dialect(given: object) -> Any:
-    if isinstance(dialect := getattr(given, "DIALECT", given), XdslDialect):
-        return dialect
-    raise TypeError(f"`dialects` holds dialects or their modules, not {given!r}")
 
 
 def _own_copy(module: Operation | str, context: Context) -> Operation:

@@ -20,7 +20,9 @@ from odsgen.compiler.lowering.abi import conform_to_abi
 from odsgen.compiler.passes import canonicalize
 from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.passes.input_checks import check_input
+from odsgen.compiler.passes.instrumentation import timed
 from odsgen.compiler.passes.lanes.queries import simulates_lanes
+from odsgen.compiler.passes.manager import Step, Work
 from odsgen.generated import func, llvm
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.support.diagnostics import did_you_mean, error
@@ -64,8 +66,8 @@ class Program:
         check_input(module, env)
         # This refuses an inner module, which `mlir-translate` would leave out in silence.
         list(top_level_ops(module))
-        canonicalize.canonicalize(module, env)
-        canonicalize.select(module, env)
+        self._run("canonicalize", canonicalize.canonicalize)
+        self._run("select", canonicalize.select)
         self._in_lockstep: set[str] = set()
         if simulates_lanes(env.target):
             from odsgen.compiler.passes.lanes.simulation import prepare
@@ -73,9 +75,12 @@ class Program:
             self._in_lockstep = prepare(module, env, entries)
         with using(SYMBOLS, {}):
             self._entry_symbols = self._add_entries(entries) if entries else set()
-        stages.convert_to_llvm(module, env)
-        stages.reconcile_casts(module, env)
+        self._run("convert-to-llvm", stages.convert_to_llvm)
+        self._run("reconcile-unrealized-casts", stages.reconcile_casts)
         conform_to_abi(module, env.target)
+
+    def _run(self, name: str, work: Work) -> None:
+        Step(name, work).run(self._module, self._env)
 
     def _add_entries(self, names: Collection[str]) -> set[str]:
         # Imported late: only a program that will be called needs NumPy.
@@ -146,7 +151,8 @@ class Program:
             raise blame(failure, self._module, converter, self.machine) from None
 
     def _through(self, stage: Callable[[str, Machine, int], _T], ir: str) -> _T:
-        return self.guarded(lambda: stage(ir, self.machine, self.level))
+        with timed("LLVM"):
+            return self.guarded(lambda: stage(ir, self.machine, self.level))
 
     def run(
         self, name: str, arguments: Sequence[Any], vscale: int | None = None

@@ -12,7 +12,9 @@ if TYPE_CHECKING:
         Descriptors,
         StructResults,
     )
+    from odsgen.compiler.modules import from_xdsl, parse, run_passes, to_text, to_xdsl
     from odsgen.compiler.target import Target
+    from odsgen.generator.runtime.rewriting.rewriter import Rewriter
     from odsgen.generator.runtime.support.diagnostics import Error
 
 __all__ = [
@@ -20,9 +22,15 @@ __all__ = [
     "Descriptors",
     "Error",
     "Kernel",
+    "Rewriter",
     "StructResults",
     "Target",
     "compile",
+    "from_xdsl",
+    "parse",
+    "run_passes",
+    "to_text",
+    "to_xdsl",
 ]
 
 # Each is imported when first asked for: a command that only parses needs none of them.
@@ -31,9 +39,15 @@ _HOMES = {
     "Descriptors": "odsgen.compiler.lowering.conventions",
     "Error": "odsgen.generator.runtime.support.diagnostics",
     "Kernel": "odsgen.compiler.kernel",
+    "Rewriter": "odsgen.generator.runtime.rewriting.rewriter",
     "StructResults": "odsgen.compiler.lowering.conventions",
     "Target": "odsgen.compiler.target",
     "compile": "odsgen.compiler.kernel",
+    "from_xdsl": "odsgen.compiler.modules",
+    "parse": "odsgen.compiler.modules",
+    "run_passes": "odsgen.compiler.modules",
+    "to_text": "odsgen.compiler.modules",
+    "to_xdsl": "odsgen.compiler.modules",
 }
 
 

@@ -35,6 +35,7 @@ LIBRARIES: dict[str, str] = {
     "nvptx_features": "imported.nvptx.nvptx_features",
     "nvptx_target": "targets.nvptx_target",
     "overloaded": "dialects.overloaded",
+    "passes": "passes",
     "powerpc_cpus": "imported.powerpc.powerpc_cpus",
     "powerpc_features": "imported.powerpc.powerpc_features",
     "powerpc_target": "targets.powerpc_target",
@@ -58,7 +59,32 @@ LIBRARIES: dict[str, str] = {
     "x86_target": "targets.x86_target",
 }
 # For each pass, its module and what it does.
-PASSES: dict[str, tuple[str, str]] = {}
+PASSES: dict[str, tuple[str, str]] = {
+    "attach-target": (
+        "passes",
+        "Writes the target onto the module, as DLTI attributes.",
+    ),
+    "canonicalize": (
+        "passes",
+        "Applies folds and rewrites, erases dead ops, and hoists constants.",
+    ),
+    "convert-to-llvm": ("passes", "Lowers everything to the llvm dialect."),
+    "cse": ("passes", "Eliminates common subexpressions."),
+    "distribute-lanes": (
+        "passes",
+        "Distributes subgroup-level XeGPU ops to lanes (SIMT).",
+    ),
+    "lower-to-raw": ("passes", "Converts only native ops, to raw ops with casts."),
+    "reconcile-unrealized-casts": (
+        "passes",
+        "Removes conversion casts that cancel out.",
+    ),
+    "select": ("passes", "Selects the target's own ops in place of portable ones."),
+    "tile-loops": (
+        "passes",
+        "Tiles loop nests for the target's cache, where that is safe.",
+    ),
+}
 DIALECTS: Modules = {
     "aarch64": ["aarch64"],
     "amdgcn": ["amdgcn"],

@@ -15,6 +15,7 @@ from odsgen.cli.inputs import (
     level_option,
 )
 from odsgen.cli.options import example, output_option
+from odsgen.cli.pass_options import PassCommand, pass_options
 from odsgen.cli.streams import read_input, write_output
 
 # Each is a method of `Program`.
@@ -22,10 +23,11 @@ _OUTPUTS = {"mlir": "mlir", "llvm": "llvm_ir", "asm": "assembly", "obj": "object
 
 
 @click.command(
+    cls=PassCommand,
     epilog=example(
         "odsgen compile kernel.mlir --target aarch64 --emit asm",
         "odsgen compile kernel.mlir --emit obj -o kernel.o",
-    )
+    ),
 )
 @file_argument
 @click.option(
@@ -41,6 +43,7 @@ _OUTPUTS = {"mlir": "mlir", "llvm": "llvm_ir", "asm": "assembly", "obj": "object
     help="Build each function for each target; the best that the running CPU supports is used.",
 )
 @debuginfo_option
+@pass_options
 @level_option
 @convention_option
 @input_options

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 import click
 
 from odsgen.cli.inputs import Inputs, convention_option, debuginfo_option, input_options
 from odsgen.cli.options import (
-    Command,
     example,
     output_option,
-    with_options,
 )
+from odsgen.cli.pass_options import PassFlagsCommand, pass_options
 from odsgen.cli.streams import read_input, write_output
 from odsgen.generator.runtime.support.diagnostics import (
     ON_WARNING,
@@ -22,47 +19,17 @@ from odsgen.generator.runtime.support.diagnostics import (
 )
 from odsgen.generator.runtime.support.environment import using
 
-_PASSES = {
-    "canonicalize": "Apply folds and rewrite patterns, and erase dead ops.",
-    "cse": "Eliminate common subexpressions.",
-    "select": "Select target-specific ops in place of portable ones.",
-    "tile-loops": "Tile nests of scf.for for the target's cache, where that is safe.",
-    "attach-target": "Write the target onto the module, as DLTI attributes.",
-    "distribute-lanes": "Distribute subgroup-level XeGPU ops to lanes (SIMT).",
-    "lower-to-raw": "Convert only native ops, to raw ops with casts.",
-    "convert-to-llvm": "Lower everything to the llvm dialect.",
-    "reconcile-unrealized-casts": "Remove conversion casts that cancel out.",
-}
-
-
-class _InOrder(click.Command):
-    """Click keeps neither the order of flags nor their repeats, and passes need both."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        # mlir-opt takes one dash as well as two, and many RUN lines have one.
-        known = {spelling for option in self.params for spelling in option.opts}
-        args = [f"-{word}" if f"-{word}" in known else word for word in args]
-        _, _, given = self.make_parser(ctx).parse_args(list(args))
-        names = (option.opts[0].removeprefix("--") for option in given)
-        rest = super().parse_args(ctx, args)
-        ctx.params["passes"] = [name for name in names if name in _PASSES]
-        return rest
-
-
-def _pass_options(command: Command) -> Command:
-    flag = partial(click.option, is_flag=True, expose_value=False)
-    return with_options(command, *(flag(f"--{n}", help=h) for n, h in _PASSES.items()))
-
 
 @click.command(
-    cls=_InOrder,
+    cls=PassFlagsCommand,
     epilog=example(
         "odsgen opt kernel.mlir --defs toy.ods --canonicalize --cse",
+        "odsgen opt kernel.mlir --pass-pipeline='builtin.module(func.func(cse))'",
         "odsgen opt kernel.mlir --target aarch64 --select --lower-to-raw",
     ),
 )
 @click.argument("file", metavar="FILE.mlir", default="-")
-@_pass_options
+@pass_options
 @click.option(
     "--split-input-file",
     is_flag=True,
@@ -87,7 +54,6 @@ def _pass_options(command: Command) -> Command:
 @output_option
 def command(
     file: str,
-    passes: list[str],
     split_input_file: bool,
     verify_diagnostics: bool,
     mlir_print_op_generic: bool,
@@ -102,13 +68,14 @@ def command(
     from odsgen.compiler.ir import expectations
     from odsgen.compiler.ir.printing.printer import print_module
     from odsgen.compiler.passes.input_checks import check_input
-    from odsgen.compiler.passes.manager import run_passes
+    from odsgen.compiler.passes.instrumentation import timed
 
     def transform(part: Source) -> str:
         module, env = inputs.read_module(part, default_target=None)
-        check_input(module, env)
-        run_passes(module, passes, env)
-        return print_module(module, mlir_print_op_generic, mlir_print_debuginfo)
+        if not inputs.passes:
+            check_input(module, env)
+        with timed("Output"):
+            return print_module(module, mlir_print_op_generic, mlir_print_debuginfo)
 
     source = read_input(file)
     texts: list[str] = []

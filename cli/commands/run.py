@@ -12,14 +12,16 @@ from odsgen.cli.inputs import (
     level_option,
 )
 from odsgen.cli.options import example, output_option
+from odsgen.cli.pass_options import PassCommand, pass_options
 from odsgen.cli.streams import read_input, write_output
 
 
 @click.command(
+    cls=PassCommand,
     epilog=example(
         "odsgen run kernel.mlir --entry dot --arg '[1, 2, 3]' --arg @y.npy",
         "odsgen run kernel.mlir --target aarch64_sve --vscale 4 --entry lanes",
-    )
+    ),
 )
 @file_argument
 @click.option("--entry", metavar="NAME", required=True, help="The function to call.")
@@ -31,6 +33,7 @@ from odsgen.cli.streams import read_input, write_output
     help="The next argument: JSON, or @file.npy.",
 )
 @click.option("--vscale", type=int, metavar="N", help="The length of scalable vectors.")
+@pass_options
 @level_option
 @convention_option
 @input_options

@@ -54,7 +54,7 @@ def canonicalize(module: Operation, env: PassEnvironment) -> None:
     remove_dead_code(module)
     apply_greedily(walk(module)[1:], env, step)
     remove_dead_code(module)
-    _gather_constants(module)
+    gather_constants(module)
 
 
 def select(module: Operation, env: PassEnvironment) -> None:
@@ -86,7 +86,7 @@ def select(module: Operation, env: PassEnvironment) -> None:
     apply_greedily(walk(module)[1:], env, step)
 
 
-def _gather_constants(module: Operation) -> None:
+def gather_constants(module: Operation) -> None:
     """As MLIR does: one op for each constant, at the start of its function."""
     known: dict[tuple[object, ...], Operation] = {}
     last: dict[Block, Operation] = {}

@@ -18,7 +18,7 @@ from odsgen.generator.runtime.support.limits import room_to_recurse
 _Known = dict[Hashable, Operation]
 
 
-def cse(module: Operation) -> None:
+def cse(module: Operation, env: object = None) -> None:
     """Merges ops that must give the same results, and drops those found unused."""
     eliminator = _Eliminator()
     with room_to_recurse():

@@ -40,6 +40,8 @@ class PassEnvironment:
         self._type_rules = type_rules
         self.casts_left: list[Operation] | None = None
         """Those to blame, once all is converted to LLVM. From then on, none may be left."""
+        self.symbols_around: dict[Operation, dict[str, Operation]] = {}
+        """Of the ops that a nested pipeline is running within."""
         self._inner: dict[Operation, PassEnvironment] = {}
 
     def for_target(self, target: Target) -> PassEnvironment:

@@ -1,47 +1,89 @@
-"""The passes of `odsgen opt`, by the names of their options."""
+"""The pass manager: runs a pipeline, and verifies what its passes may have broken."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from xdsl.ir import Operation
 
-from odsgen.compiler.passes.cse import cse
-from odsgen.compiler.passes.environment import PassEnvironment, run_on_each_target
+from odsgen.compiler.ir.verify import verify
+from odsgen.compiler.passes.environment import PassEnvironment
+from odsgen.compiler.passes.instrumentation import observed, timed
+from odsgen.compiler.target.module_attributes import describes_target
+from odsgen.generator.runtime.ir.symbols import symbols_in
+from odsgen.generator.runtime.ir.walk import op_name
+from odsgen.generator.runtime.ops.structural_traits import traits_of
+from odsgen.generator.runtime.support.diagnostics import Error
+from odsgen.generator.runtime.support.environment import SYMBOLS, using
 
-Pass = Callable[[Operation, PassEnvironment], None]
+ANY = "any"
+
+Work = Callable[[Operation, PassEnvironment], None]
 
 
-def run_passes(module: Operation, names: Iterable[str], env: PassEnvironment) -> None:
-    for name in names:
-        run_on_each_target(_pass_named(name), module, env)
+class Step(NamedTuple):
+    """One pass, or a named list of them."""
+
+    name: str
+    work: Work
+    is_trusted: bool = True
+    """Whether it is sure to leave a valid module."""
+
+    def run(self, op: Operation, env: PassEnvironment) -> None:
+        with observed(self.name, op):
+            self.work(op, env)
+            if not self.is_trusted:
+                _verify(op, f"the pass `{self.name}`", env)
 
 
-def _pass_named(name: str) -> Pass:
-    """Each is imported only when it is run. Their options are in the `opt` command."""
-    match name:
-        case "canonicalize" | "select":
-            from odsgen.compiler.passes.canonicalize import canonicalize, select
+class Nest(NamedTuple):
+    """Passes for each op of one name that lies directly inside the op at hand."""
 
-            return select if name == "select" else canonicalize
-        case "cse":
-            return lambda module, _: cse(module)
-        case "tile-loops":
-            from odsgen.compiler.passes.tiling.tile import tile_loops
+    anchor: str
+    steps: list[Step | Nest]
+    text: str
 
-            return tile_loops
-        case "attach-target":
-            from odsgen.compiler.target.attach import attach_target
+    def run(self, op: Operation, env: PassEnvironment) -> None:
+        children = [
+            child
+            for region in op.regions
+            for block in region.blocks
+            for child in block.ops
+            if self._is_for(child)
+        ]
+        # Its passes change no sibling, so one look at the symbols serves all children.
+        env.symbols_around[op] = symbols_in(op)
+        with timed(f"'{self.anchor}' Pipeline"):
+            for child in children:
+                own = env.of_inner(child) if describes_target(child) else env
+                run_steps(self.steps, child, own)
+        del env.symbols_around[op]
+        # A pass that sees one function may break a call to it.
+        if children:
+            _verify(op, f"`{self.text}`", env)
 
-            return attach_target
-        case "distribute-lanes":
-            from odsgen.compiler.passes.lanes.distribution import distribute_lanes
+    def _is_for(self, op: Operation) -> bool:
+        if self.anchor == ANY:
+            return traits_of(type(op)).isolated
+        return op_name(op) == self.anchor
 
-            return distribute_lanes
-    from odsgen.compiler.lowering import stages
 
-    return {
-        "lower-to-raw": stages.lower_to_raw,
-        "convert-to-llvm": stages.convert_to_stock_llvm,
-        "reconcile-unrealized-casts": stages.reconcile_casts,
-    }[name]
+def run_steps(
+    steps: Iterable[Step | Nest], op: Operation, env: PassEnvironment
+) -> None:
+    for step in steps:
+        step.run(op, env)
+
+
+def _verify(op: Operation, cause: str, env: PassEnvironment) -> None:
+    try:
+        with using(SYMBOLS, env.symbols_around):
+            verify(op)
+    except Error as fault:
+        raise Error(
+            *(
+                d._replace(message=f"after {cause}: {d.message}")
+                for d in fault.diagnostics
+            )
+        ) from None

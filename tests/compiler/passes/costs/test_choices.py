@@ -10,7 +10,7 @@ from odsgen.compiler.ir.parsing.module_parser import parse_module
 from odsgen.compiler.ir.printing.printer import print_module
 from odsgen.compiler.passes.costs.report import report_costs
 from odsgen.compiler.passes.environment import PassEnvironment
-from odsgen.compiler.passes.manager import run_passes
+from odsgen.compiler.passes.pipelines import require_step
 from odsgen.dialects.pipeline import Error, Target, compile
 from odsgen.generator.api import load
 from odsgen.generator.runtime.registry.dialect import IMPORTED
@@ -67,7 +67,7 @@ def function(body, argument, result=None):
 def after(name, text, target, dialects=()):
     context = Context(dialects)
     module = parse_module(Source("in", text), context)
-    run_passes(module, [name], PassEnvironment(target, context))
+    require_step(name, context).run(module, PassEnvironment(target, context))
     return print_module(module)
 
 
