@@ -225,6 +225,27 @@ class Let(_Compound):
 
 
 @frozen(repr=False)
+class Do(_Node):
+    """A function of values that builds ops: a region, a block, or what `inline` calls."""
+
+    parameters: tuple[Local, ...]
+    """One whose sort is a list is variadic."""
+    types: dict[str, Expr] = field(hash=False)
+    """Of the parameters that state theirs."""
+    body: Expr
+    itself: str | None = None
+    """The name by which its body refers to it."""
+
+    @property
+    def children(self) -> tuple[Expr, ...]:
+        return *self.types.values(), self.body
+
+    @property
+    def names(self) -> str:
+        return ", ".join(p.name + "..." * bool(p.sort.item) for p in self.parameters)
+
+
+@frozen(repr=False)
 class For(_Compound):
     """A list with `body` for each of `items` that meets the condition."""
 
@@ -265,7 +286,7 @@ class Map(_Compound):
 _Leaf = Constant | Literal | Known | Field | Local | OpScope | InterfaceRef | EnumCase
 _Read = TargetValue | Part | Member | Lookup | Index
 _Applied = Builtin | Call | Construct | Build | Unary | Binary
-Expr = _Leaf | _Read | _Applied | If | Let | For | Where | List | Spread | Map
+Expr = _Leaf | _Read | _Applied | If | Let | Do | For | Where | List | Spread | Map
 
 _SORTS = {bool: sorts.BOOL, int: sorts.INT, float: sorts.FLOAT, str: sorts.STRING}
 

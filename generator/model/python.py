@@ -178,6 +178,8 @@ class Python:
                 return f"{then} if {test} else {otherwise}"
             case ex.Let(name, bound, body):
                 return self._invoke("ods.let", code(bound), self._lambda(name, body))
+            case ex.Do():
+                return self._do(expr)
             case ex.For():
                 return f"tuple({self._generator(expr)})"
             case ex.Where(name, among, condition, text):
@@ -207,10 +209,27 @@ class Python:
     def _lambda(self, name: str, body: Expr) -> str:
         return f"lambda {local_name(name)}: {self.code(body)}"
 
+    def _do(self, expr: ex.Do) -> str:
+        # Each `_` needs a name of its own.
+        names = ", ".join(
+            f"_{at}" if p.name == "_" else local_name(p.name)
+            for at, p in enumerate(expr.parameters)
+        )
+        stated = (expr.types.get(p.name) for p in expr.parameters if expr.types)
+        types = (self.code(type) if type else "None" for type in stated)
+        run = f"lambda{names and ' '}{names}: {self.code(expr.body)}"
+        made = call("ods.Do", run, string(expr.names), *types)
+        if expr.itself is None:
+            return made
+        return call("ods.recursive", f"lambda {local_name(expr.itself)}: {made}")
+
     def _generator(self, loop: ex.For) -> str:
         test = f" if {self._at(loop.condition, 1)}" if loop.condition else ""
-        name = local_name(loop.name)
-        return f"{self.code(loop.body)} for {name} in {self._items(loop.items)}{test}"
+        name, item = local_name(loop.name), self.code(loop.body)
+        if any(isinstance(part, ex.Do) for part in loop.body.walk()):
+            # A `do` runs later, when Python's own variable has moved on.
+            item = call("ods.let", name, f"lambda {name}: {item}")
+        return f"{item} for {name} in {self._items(loop.items)}{test}"
 
     # All work that can grow without bound goes through these two, which `check` meters.
 

@@ -94,6 +94,8 @@ LIST = list_of(ANY)
 INTS = list_of(INT)
 TYPES = list_of(TYPE)
 VALUES = list_of(VALUE)
+YIELDED = list_of(VALUE)
+"""Equal to `VALUES`, but told from it by `is`: these may stand for one value, as an op may."""
 
 _WIDENINGS = {
     ("int", "float"),

@@ -4,6 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
+from odsgen.generator.check.names.resolution import Env, coerce
+from odsgen.generator.model import sorts
+from odsgen.generator.model.expressions import Expr, builtin
+from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.support.diagnostics import (
     Span,
     did_you_mean,
@@ -53,3 +57,19 @@ def plain(argument: tree.Argument) -> tree.Expr:
     if argument.spread:
         raise error("`...` is for an op's variadic operand", argument.value.span)
     return argument.value
+
+
+def check_argument(env: Env, written: tree.Expr, wanted: Sort, what: str) -> Expr:
+    found = as_values(env.infer(written, wanted), wanted)
+    return coerce(found, wanted, written.span, what)
+
+
+def as_values(found: Expr, wanted: Sort) -> Expr:
+    """Where values are wanted, an op stands for its results, however many it has."""
+    is_several = found.sort.name == "op" or found.sort is sorts.YIELDED
+    if wanted.name == "value" and is_several:
+        return builtin("one_value", sorts.VALUE, found)
+    is_nested = found.sort.item and found.sort.item.name == "op"
+    if wanted == sorts.VALUES and (found.sort.name == "op" or is_nested):
+        return builtin("values_of", sorts.YIELDED, found)
+    return found

@@ -9,8 +9,10 @@ from attrs import evolve
 
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.expressions import source_text
+from odsgen.generator.check.expressions.arguments import as_values
+from odsgen.generator.check.expressions.lambdas import require_values
 from odsgen.generator.check.names.duplicates import Distinct
-from odsgen.generator.check.names.resolution import Env
+from odsgen.generator.check.names.resolution import Env, coerce
 from odsgen.generator.check.sources import Declared
 from odsgen.generator.check.types.kinds import check_sort
 from odsgen.generator.model import expressions as ex
@@ -85,6 +87,8 @@ def _always_calls(expr: Expr, ref: Ref) -> bool:
     match expr:
         case ex.Call(callee) if callee == ref:
             return True
+        case ex.Do():
+            return False
         case (
             ex.If(first)
             | ex.For(_, first)
@@ -103,8 +107,19 @@ def check_body(env: Env, function: Function, expr: tree.Expr) -> Expr:
     what = f"`{function.name}`"
     if found and not sorts.fits(found.sort, function.result):
         raise error(f"{what} must be {function.result}, not {found.sort}", expr.span)
-    found = found or env.check(expr, function.result, what)
-    if function.keyword != "def":
+    if not found:
+        found = env.infer(expr, function.result)
+        if (
+            function.result == sorts.VALUES
+            and env.builds
+            and found.sort != sorts.VALUES
+        ):
+            require_values(found, expr, what)
+            found = builtin("values_of", sorts.VALUES, found)
+        found = coerce(
+            as_values(found, function.result), function.result, expr.span, what
+        )
+    if function.keyword != "def" and function.result.element != sorts.REGION:
         env.require_no_ops(found, expr.span, "an answer")
     return found
 

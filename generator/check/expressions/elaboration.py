@@ -7,6 +7,8 @@ from itertools import chain
 from typing import Any
 
 from odsgen.generator.check.expressions import calls, members, operators, source_text
+from odsgen.generator.check.expressions.arguments import as_values
+from odsgen.generator.check.expressions.lambdas import check_do
 from odsgen.generator.check.expressions.literals import check_literal
 from odsgen.generator.check.names.resolution import Env, as_test
 from odsgen.generator.check.sources import Declared, builtin_files
@@ -165,7 +167,7 @@ def item_sort(sort: Sort, span: Span) -> Sort:
 
 
 def _index(env: Env, expr: tree.Index, hint: Sort) -> Expr:
-    owner = env.infer(expr.owner)
+    owner = as_values(env.infer(expr.owner), sorts.VALUES)
     if len(expr.indices) != 1:
         raise error("a list takes one index", expr.span)
     if owner.sort.name not in ("list", "map", "any"):
@@ -191,13 +193,17 @@ def _conditional(env: Env, expr: tree.Conditional, hint: Sort) -> Expr:
 
 
 def _let(env: Env, expr: tree.Let, hint: Sort) -> Expr:
-    name, value = expr.name.text, env.infer(expr.value)
+    name, written = expr.name.text, expr.value
+    if isinstance(written, tree.Do):
+        value: Expr = check_do(env, written, expr.name)
+    else:
+        value = env.infer(written)
     body = env.local(expr.name, value.sort).infer(expr.body, hint)
     return ex.Let(name, value, body, sort=body.sort)
 
 
 def _each(env: Env, expr: tree.Each, hint: Sort) -> Expr:
-    name, items = expr.name.text, env.infer(expr.items)
+    name, items = expr.name.text, as_values(env.infer(expr.items), sorts.VALUES)
     if items.sort.name == "value":
         items = builtin("as_list", sorts.VALUES, items)
     inner = env.local(expr.name, item_sort(items.sort, expr.items.span))
@@ -237,6 +243,7 @@ _CHECKS: dict[type, Callable[[Env, Any, Sort], Expr]] = {
     tree.Binary: operators.check_binary,
     tree.Conditional: _conditional,
     tree.Let: _let,
+    tree.Do: lambda env, do, hint: check_do(env, do),
     tree.Each: _each,
     tree.List: _list,
     tree.Map: _map,

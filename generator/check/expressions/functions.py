@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from odsgen.generator.check.expressions.arguments import match_arguments, plain
+from odsgen.generator.check.expressions.arguments import (
+    check_argument,
+    match_arguments,
+    plain,
+)
 from odsgen.generator.check.names.resolution import Env
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
@@ -24,7 +28,9 @@ def call_builtin(env: Env, name: str, call: tree.Call) -> Expr:
         wanted = function.parameters[key]
         if wanted is sorts.ENUM and values:
             wanted = values[0].sort
-        values.append(env.check(plain(argument), wanted, f"`{key}` of `{name}`"))
+        values.append(
+            check_argument(env, plain(argument), wanted, f"`{key}` of `{name}`")
+        )
     in_order = list(given) == names[: len(given)] and not call.arguments[-1].name
     keywords = () if in_order else tuple(given)[function.required :]
     first = values[0].sort
@@ -87,7 +93,9 @@ def call_function(env: Env, function: Function, call: tree.Call) -> ex.Call:
     for parameter in function.parameters:
         if parameter.name in given:
             what = f"`{parameter.name}` of `{function.name}`"
-            values.append(env.check(plain(given[parameter.name]), parameter.sort, what))
+            values.append(
+                check_argument(env, plain(given[parameter.name]), parameter.sort, what)
+            )
         elif parameter.default:
             values.append(parameter.default)
     return ex.Call(function.ref, tuple(values), sort=function.result, span=call.span)

@@ -2,9 +2,19 @@
 
 from __future__ import annotations
 
-from odsgen.generator.check.expressions.arguments import match_arguments, plain
+from odsgen.generator.check.expressions.arguments import (
+    as_values,
+    check_argument,
+    match_arguments,
+    plain,
+)
 from odsgen.generator.check.names.resolution import Env, coerce
 from odsgen.generator.check.ops.inference import unknown_slots
+from odsgen.generator.check.rules.bodies import (
+    check_body,
+    name_bodies,
+    require_fitting_bodies,
+)
 from odsgen.generator.check.sources import Declared
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
@@ -42,27 +52,31 @@ def check_build(env: Env, declared: Declared, call: tree.Call) -> Expr:
         message = "an op can be made only by `lower`, `rewrite` and `convert`"
         raise error(message, call.callee.span)
     op: Op = env.checker.head(declared, call.callee.span)
-    if op.regions:
-        message = f"a rule cannot make {op.name}, which has regions; an extern can"
-        raise error(message, call.callee.span)
-    others = [slot.name for slot in op.results] + [part.name for part in op.successors]
+    call = name_bodies(op, call)
+    others = [part.name for part in (*op.results, *op.regions, *op.successors)]
     required = [attr.name for attr in op.attributes if attr.is_required]
-    required += [part.name for part in op.successors if not part.arity]
+    required += [part.name for part in (*op.regions, *op.successors) if not part.arity]
     operands = {slot.name: slot for slot in op.operands}
     attrs = {attr.name: attr for attr in op.attributes}
-    results = {slot.name: slot for slot in op.results}
     parts: dict[str, Expr] = {}
-    for name, given in split_arguments(op, call, others, required).items():
+    bodies = {part.name: part for part in (*op.regions, *op.successors)}
+    arguments = split_arguments(op, call, others, required)
+    # Ops with effects are built in the order in which they are written.
+    for name, given in sorted(
+        arguments.items(), key=lambda a: a[1][0].value.span.start
+    ):
         what = f"`{name}` of {op.name}"
         if name in operands:
             parts[name] = _operand(env, operands[name], given, what)
         elif name in attrs:
             parts[name] = _attribute(env, attrs[name], plain(given[0]), what)
+        elif name in bodies:
+            parts[name] = check_body(env, bodies[name], plain(given[0]), what)
         else:
-            one = sorts.TYPE if name in results else sorts.BLOCK
-            found = env.infer(plain(given[0]), one)
-            wanted = sorts.list_of(one) if found.sort.name == "list" else one
+            found = env.infer(plain(given[0]), sorts.TYPE)
+            wanted = sorts.TYPES if found.sort.name == "list" else sorts.TYPE
             parts[name] = coerce(found, wanted, given[0].value.span, what)
+    require_fitting_bodies(op, parts)
     _require_types(op, parts, call)
     is_single = len(op.results) == 1 and not op.results[0].arity
     sort = Sort("value", about=op.results[0].type.sort.about) if is_single else sorts.OP
@@ -72,12 +86,11 @@ def check_build(env: Env, declared: Declared, call: tree.Call) -> Expr:
 
 def _operand(env: Env, slot: Slot, given: list[tree.Argument], what: str) -> Expr:
     if slot.arity != "...":
-        return env.check(plain(given[0]), sorts.VALUE, what)
+        return check_argument(env, plain(given[0]), sorts.VALUE, what)
     items = []
     for argument in given:
         found = env.infer(plain(argument._replace(spread=False)))
-        if found.sort.name == "op":
-            found = builtin("results", sorts.VALUES, found)
+        found = as_values(found, sorts.VALUES)
         if slot.sizes and len(given) == 1:
             return coerce(found, sorts.list_of(sorts.VALUES), argument.value.span, what)
         if argument.spread or found.sort.name == "list":
@@ -115,6 +128,8 @@ def is_untyped_constant(expr: Expr) -> bool:
 
 def _require_types(op: Op, parts: dict[str, Expr], call: tree.Call) -> None:
     absent = [slot.name for slot in op.slots if slot.arity]
+    if len(op.results) == 1 and any(region.ends for region in op.regions):
+        absent.append(op.results[0].name)  # It follows from what is yielded.
     known = {name for name, part in parts.items() if not is_untyped_constant(part)}
     for name in unknown_slots(op, known):
         if name in parts:

@@ -24,6 +24,11 @@ def own_value_in(
         case ex.Let(name, source, body) | ex.For(name, source, body):
             inner = {**bound, name: own_value_in(source, results, bound)}
             return own_value_in(body, results, inner)
+        case ex.Do(parameters, _, body):
+            inner = {**bound, **dict.fromkeys(p.name for p in parameters)}
+            return own_value_in(body, results, inner)
+        case ex.Builtin("inline" | "one_value" | "values_of", arguments):
+            parts = arguments
         case ex.OPERATION:
             return "self"
         case ex.Builtin("results", (ex.OPERATION,)):

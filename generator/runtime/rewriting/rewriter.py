@@ -4,163 +4,198 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any
 
-from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue
+from xdsl.ir import Block, Operation, OpResult, Region, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
-from odsgen.generator.runtime.expressions.constants import Constant, make_attribute
-from odsgen.generator.runtime.expressions.scope import Parts
-from odsgen.generator.runtime.fields import kinds
-from odsgen.generator.runtime.ir.casts import new_cast
 from odsgen.generator.runtime.ir.locations import locate_new_op
-from odsgen.generator.runtime.ir.walk import erase, walk
+from odsgen.generator.runtime.ir.walk import erase, op_name, replace_uses, walk
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of, successors_of
-from odsgen.generator.runtime.ops import builder
-from odsgen.generator.runtime.ops.definition import (
-    DefinedOp,
-    Definition,
-    ParentDialect,
-    definition_of,
+from odsgen.generator.runtime.ops.definition import DefinedOp
+from odsgen.generator.runtime.ops.structural_traits import traits_of
+from odsgen.generator.runtime.ops.traits import SingleBlock
+from odsgen.generator.runtime.rewriting import splicing
+from odsgen.generator.runtime.rewriting.lambdas import Do, recursive
+from odsgen.generator.runtime.rewriting.op_builder import (
+    built_in,
+    flatten,
+    parent_block,
+)
+from odsgen.generator.runtime.rewriting.region_builder import (
+    Body,
+    Placeholder,
+    RegionBuilder,
+    Splice,
 )
 from odsgen.generator.runtime.support.diagnostics import error, plural
-from odsgen.generator.runtime.support.environment import UNDEFINED, need
-from odsgen.generator.runtime.support.python_names import field_name
-from odsgen.generator.runtime.types import type_functions as types
+from odsgen.generator.runtime.support.environment import need
 
-_Op = TypeVar("_Op", bound=DefinedOp)
-_Any = TypeVar("_Any", bound=Operation)
-
-# The kinds whose attribute has the constant's own type.
-_WHOLE_CONSTANTS = (kinds.ATTRIBUTE, kinds.TYPED, kinds.ELEMENTS)
+__all__ = ["Do", "build", "inline", "one_value", "recursive", "rewriter", "values_of"]
 
 REWRITER: ContextVar[Rewriter | None] = ContextVar("rewriter", default=None)
 
 
-class Rewriter:
-    def __init__(self, root: Operation, default_constant: Any) -> None:
-        """`default_constant` is the op class for constants that no nearer dialect has."""
-        self.root = root
-        self.created: list[Operation] = []
-        self.refusal = ""
-        """Why the last replacement that was tried did not verify."""
-        self.stage = ""
-        self._default_constant = default_constant
-        self._position: Operation | Block = root
+class Rewriter(RegionBuilder):
+    """Changes the IR around one op, its `root`."""
 
-    def move_to(self, position: Operation | Block) -> None:
-        """New ops go before that op, or at the end of that block."""
-        self._position = position
+    refusal = ""
+    """Why the last replacement that was tried did not verify."""
+    stage = ""
+    moved: Sequence[Operation] = ()
+    """The old ops that `commit` took out of the root's regions, less those within them."""
+    _gap: Operation | None = None
+    """Where the new blocks go, and whose results their exits give."""
+    _exits: Sequence[Operation] = ()
 
-    def insert(self, op: _Any) -> _Any:
-        op.location = self.root.location
-        if isinstance(self._position, Block):
-            self._position.add_op(op)
+    def inline(self, body: Body, *arguments: Any) -> tuple[Any, ...]:
+        values = super().inline(body, *arguments)
+        if isinstance(body, Region) and self._is_copied(body):
+            # A copy changes nothing, so it need not wait. A use follows what it yields.
+            last = self._splices.pop()
+            holder = Placeholder.create(operands=values)
+            self.created.pop()
+            self._splice(last._replace(region=self._copy(body)))
+            values = tuple(holder.operands)
+            erase(holder)
+        return values
+
+    def _is_copied(self, region: Region) -> bool:
+        is_others = bool(region.first_block) and region.parent is not self.root
+        return is_others and splicing.is_straight(region)
+
+    def replace(self, op: Operation, replacement: Any) -> None:
+        """Gives the op's uses to values, constants or another op's results, and erases it."""
+        if op is self.root:
+            values = self.results(replacement)
         else:
-            assert self._position.parent is not None
-            self._position.parent.insert_op_before(op, self._position)
-        self.created.append(op)
-        return op
+            values = self.fit_all(replacement, op.result_types)
+        for old, new in zip(op.results, values, strict=True):
+            replace_uses(old, new)
+        self.erase(op)
 
-    def build(self, op_class: type[_Op], /, *arguments: Any, **fields: Any) -> _Op:
-        """As the op's builder does, but an operand may also be a number."""
-        definition = op_class._definition
-        if arguments:
-            spec = definition.spec
-            named: tuple[Any, ...] = (*spec.operands, *spec.attributes)
-            fields.update(
-                zip((field_name(p.name) for p in named), arguments, strict=False)
-            )
-        op = op_class.__new__(op_class)
-        builder.construct(op, definition, fields, self)
-        return self.insert(op)
-
-    def value(
-        self, op_class: type[DefinedOp], /, *arguments: Any, **fields: Any
-    ) -> SSAValue:
-        return self.build(op_class, *arguments, **fields).results[0]
-
-    def cast(self, value: SSAValue, to: Attribute) -> SSAValue:
-        """By an `unrealized_conversion_cast`, unless the value has that type."""
-        if value.type == to:
-            return value
-        return self.insert(new_cast([value], [to])).results[0]
-
-    def adapt(self, definition: Definition, parts: Parts) -> None:
-        """A chance to change an op's operands and result types before it is built."""
-
-    def constant(
-        self, value: Any, type: Attribute, near: ParentDialect | None = None
-    ) -> SSAValue:
-        """From the `ConstantLike` op of the dialect `near`, or else of the root's."""
-        own = definition_of(self.root)
-        dialects = filter(None, [near, own.dialect if own else None])
-        for op_class in (c for dialect in dialects for c in dialect.constant_classes):
-            try:
-                return self._constant(op_class, value, type)
-            except (VerifyException, *UNDEFINED):
-                continue
-        if hasattr(self._default_constant, "_definition"):
-            return self._constant(self._default_constant, value, type)
-        foreign: Operation = self._default_constant(make_attribute(value, type))
-        return self.insert(foreign).results[0]
-
-    def _constant(
-        self, op_class: type[DefinedOp], value: Any, type: Attribute
-    ) -> SSAValue:
-        definition = op_class._definition
-        attr = definition.spec.attributes[0]
-        if isinstance(attr.kind, kinds.Number) and not isinstance(value, Attribute):
-            # A dialect's own type has no width, so there the attribute's decides.
-            own = attr.kind.type if "." in type.name else types.elem(type)
-            wrapped: Any = make_attribute(value, own)
-            value = wrapped.value.data
-        elif attr.generic or attr.kind in _WHOLE_CONSTANTS:
-            value = make_attribute(value, type)
-        fields = {
-            field_name(attr.name): value,
-            field_name(definition.spec.results[0].name): type,
-        }
-        op = op_class.__new__(op_class)
-        builder.construct(op, definition, fields)
-        return self.insert(op).results[0]
+    def erase(self, op: Operation) -> None:
+        """Erases an op whose results have no uses."""
+        if any(result.first_use for result in op.results):
+            raise ValueError(f"this {op_name(op)} cannot be erased: it has uses")
+        if op is self.root:
+            self.commit()
+        if op is self._position:
+            self._position = op.next_op or parent_block(op)
+        erase(op)
 
     def results(self, replacement: Any) -> Sequence[SSAValue]:
         """The values that a rule's right side stands for, one for each of the root's."""
         items = flatten(replacement)
         wanted = self.root.results
         _require_inserted(items)
+        seen: set[Operation] = set()
         for made in self.created:
-            for op in walk(made) if made.regions else (made,):
+            if made in seen:
+                continue
+            for op in (inner := walk(made) if made.regions else (made,)):
                 _require_inserted(operands_of(op))
                 if made.regions or successors_of(made):
                     locate_new_op(op, made.location)
-        if len(items) != len(wanted):
-            found = plural(len(items), "result")
-            raise VerifyException(f"the replacement has {found}, not {len(wanted)}")
+            seen.update(inner if made.regions else ())
+        if self._outline or _is_terminator(self.root.prev_op):
+            items = self._branch()
+        for marker, region, _ in self._splices:
+            if not splicing.is_straight(region):
+                self._require_blocks(marker)
         if any(item is old for item in items for old in wanted):
             raise VerifyException("the op would be replaced by its own result")
-        return [
-            self._fit(item, old.type) for item, old in zip(items, wanted, strict=True)
-        ]
+        return self.fit_all(items, self.root.result_types)
 
-    def _fit(self, item: Any, type: Attribute) -> SSAValue:
-        if not isinstance(item, SSAValue):
-            constant = item if isinstance(item, Constant) else Constant(item)
-            item = self.constant(constant.value, constant.type or type)
-        return self.fit(item, type)
+    def _branch(self) -> list[Any]:
+        """The replacement is blocks. Gives what stands for the values that they end in."""
+        exits = self._outline.exits if self._outline else []
+        if not _is_terminator(self.root.prev_op):
+            raise VerifyException("a branch must be the last op of a replacement")
+        if self._outline or not _is_terminator(self.root):
+            self._require_blocks(self.root)
+        if _is_terminator(self.root):
+            if exits:
+                raise VerifyException("a block of the replacement has no terminator")
+            return []
+        self._exits = []
+        for block, values in exits:
+            with self.at_end(block):
+                fitted = self.fit_all(values, self.root.result_types)
+                self._exits.append(self.insert(Placeholder.create(operands=fitted)))
+        with self.before(self.root):
+            types = self.root.result_types
+            self._gap = self.insert(Placeholder.create(result_types=types))
+        return list(self._gap.results)
 
-    def fit(self, value: SSAValue, type: Attribute) -> SSAValue:
-        if value.type is not type and value.type != type:
-            raise VerifyException(
-                f"the replacement has the type {value.type}, not {type}"
+    def _require_blocks(self, op: Operation) -> None:
+        parent = op.parent_op() or self.root.parent_op()
+        if parent and (
+            traits_of(type(parent)).graph_regions or parent.has_trait(SingleBlock)
+        ):
+            message = (
+                f"it branches, but a region of {op_name(parent)} has only one block"
             )
-        return value
+            raise VerifyException(message)
+
+    def commit(self) -> None:
+        """Moves the regions and adds the blocks. It cannot be undone.
+
+        A driver calls it once the root's uses are replaced, and then erases the root.
+        """
+        if not (self._splices or self._outline or self._gap):
+            return
+        last = {splice.region: splice for splice in self._splices}
+        moves = {s: None for s in last.values() if s.region.parent is self.root}
+        splices = [
+            s if s in moves else s._replace(region=self._copy(s.region))
+            for s in self._splices
+        ]
+        self.moved = [op for s in moves for b in s.region.blocks for op in b.ops]
+        region = self._outline.region if self._outline else Region()
+        blocks = list(map(region.detach_block, list(region.blocks)))
+        if self._gap:
+            splicing.open_gap(self._gap, blocks)
+        elif home := self.root.parent_region():
+            home.insert_block_after(blocks, parent_block(self.root))
+        for splice in splices:
+            self._splice(splice)
+        if self._gap:
+            splicing.close_gap(self._gap, self._exits, self._jump)
+        self.created[:] = [op for op in self.created if op.parent]
+        self._forget()
+
+    def _copy(self, region: Region) -> Region:
+        copy = region.clone()
+        self.created += copy.walk()
+        return copy
+
+    def _splice(self, splice: Splice) -> None:
+        if splice.is_whole:
+            self.created += splicing.transplant(splice.marker, splice.region)
+        else:
+            splicing.splice(splice.marker, splice.region, self._jump)
+
+    def _jump(self, block: Block, values: Sequence[SSAValue]) -> Operation:
+        branch: Operation = built_in("cf").BrOp(values, dest=block)
+        branch.location = self.root.location
+        self.created.append(branch)
+        return branch
 
     def abandon(self) -> None:
+        """Erases all that was built."""
         while self.created:
             erase(self.created.pop())
         self._position = self.root
+        if self._splices or self._outline or self._gap:
+            self._forget()
+
+    def _forget(self) -> None:
+        self._splices, self._outline, self._gap, self._exits = [], None, None, ()
+
+
+def _is_terminator(op: Operation | None) -> bool:
+    return op is not None and traits_of(type(op)).terminator
 
 
 def _require_inserted(values: Iterable[Any]) -> None:
@@ -172,14 +207,6 @@ def _require_inserted(values: Iterable[Any]) -> None:
             )
 
 
-def flatten(replacement: Any) -> list[Any]:
-    if isinstance(replacement, Operation):
-        return list(replacement.results)
-    if isinstance(replacement, tuple | list) and not isinstance(replacement, Constant):
-        return [item for part in replacement for item in flatten(part)]
-    return [replacement]
-
-
 def rewriter() -> Rewriter:
     return need(REWRITER)
 
@@ -189,3 +216,19 @@ def build(op_class: type[DefinedOp], /, **fields: Any) -> Any:
     op = need(REWRITER).build(op_class, **fields)
     results = op_class._definition.spec.results
     return op.results[0] if len(results) == 1 and not results[0].arity else op
+
+
+def inline(body: Body, *arguments: Any) -> tuple[Any, ...]:
+    return need(REWRITER).inline(body, *arguments)
+
+
+def values_of(items: Any) -> tuple[Any, ...]:
+    return tuple(flatten(items))
+
+
+def one_value(items: Any) -> Any:
+    if len(values := flatten(items)) != 1:
+        raise VerifyException(
+            f"one value is needed, not {plural(len(values), 'value')}"
+        )
+    return values[0]
