@@ -163,9 +163,9 @@ class CondBrOp(ods.Op):
                 condition=op.condition,
                 trueDestOperands=op.trueDestOperands,
                 falseDestOperands=op.falseDestOperands,
-                branch_weights=op.branch_weights,
                 trueDest=_extern_retyped(op.trueDest),
                 falseDest=_extern_retyped(op.falseDest),
+                branch_weights=op.branch_weights,
             ),
         ),
     )

@@ -64,7 +64,8 @@ def check_function_head(checker: Checker, declared: Declared) -> Function:
     if item.keyword == "def":
         return function
     assert isinstance(item.value, tree.Text)
-    if not _PYTHON_PATH.fullmatch(item.value.value):
+    is_unwritten = (item.keyword, item.value.value) == ("directive", "TODO")
+    if not is_unwritten and not _PYTHON_PATH.fullmatch(item.value.value):
         message = 'expected "module:name", which says where Python has it'
         raise error(message, item.value.span)
     return evolve(function, path=item.value.value)

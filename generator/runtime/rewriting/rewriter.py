@@ -99,7 +99,7 @@ class Rewriter(RegionBuilder):
                     locate_new_op(op, made.location)
             seen.update(inner if made.regions else ())
         if self._outline or _is_terminator(self.root.prev_op):
-            items = self._branch()
+            items = self._branch(items)
         for marker, region, _ in self._splices:
             if not splicing.is_straight(region):
                 self._require_blocks(marker)
@@ -107,7 +107,7 @@ class Rewriter(RegionBuilder):
             raise VerifyException("the op would be replaced by its own result")
         return self.fit_all(items, self.root.result_types)
 
-    def _branch(self) -> list[Any]:
+    def _branch(self, items: list[Any]) -> list[Any]:
         """The replacement is blocks. Gives what stands for the values that they end in."""
         exits = self._outline.exits if self._outline else []
         if not _is_terminator(self.root.prev_op):
@@ -117,7 +117,7 @@ class Rewriter(RegionBuilder):
         if _is_terminator(self.root):
             if exits:
                 raise VerifyException("a block of the replacement has no terminator")
-            return []
+            return items
         self._exits = []
         for block, values in exits:
             with self.at_end(block):
