@@ -47,6 +47,9 @@ class Context(xdsl.context.Context):
         self._found: dict[tuple[str, bool], Any] = {}
         self._rules: dict[tuple[str, str], RuleIndex] = {}
         self._asked: set[str] = set()
+        for dialect in tuple(self.dialects):
+            for used in getattr(dialect, "used_outside_odsgen", ()):
+                self.install(used)
         # Importing a module is what makes its `extend` items known.
         list(_built_ins(_index.PROVIDERS, "extensions"))
 
@@ -75,7 +78,7 @@ class Context(xdsl.context.Context):
         if not dialect.is_built_in and dialect not in self.dialects:
             self.dialects.insert(0, dialect)
             self._rules.clear()
-            for used in dialect.used:
+            for used in dialect.used_outside_odsgen:
                 self.install(used)
         return dialect
 

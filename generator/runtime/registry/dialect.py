@@ -79,6 +79,12 @@ class Dialect(xdsl.ir.Dialect):
     def used(self) -> Iterator[Dialect]:
         return (dialect_at(path, self._namespace) for path in self._uses)
 
+    @property
+    def used_outside_odsgen(self) -> Iterator[Dialect]:
+        """The users' own and the installed ones. It imports no built-in one."""
+        paths = (path for path in self._uses if path[0] in ".:")
+        return (dialect_at(path, self._namespace) for path in paths)
+
     def load(self, part: str) -> Mapping[str, Any]:
         return vars(import_generated(part, self._namespace))
 

@@ -1,7 +1,8 @@
 """Imports one generated module for another.
 
-A path with no dot before it names a built-in dialect or library. Any other is relative, and
-works wherever the user's modules are: in a package, in a plain folder, or in memory.
+A bare name is a built-in dialect or library, and `:toy.generated.toy` an installed one. A path
+after a dot is relative, and works wherever the user's modules are: in a package, in a plain
+folder, or in memory.
 """
 
 from __future__ import annotations
@@ -14,6 +15,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+
+from odsgen.generator.runtime.support.diagnostics import error
 
 BUILT_IN_PACKAGE = "odsgen.generated"
 # Where `load` puts a loader for each module that it makes, by its path.
@@ -32,6 +35,14 @@ def import_generated(path: str, importer: Mapping[str, Any]) -> ModuleType:
     if path in importer.get(SIBLINGS, ()):
         loaded: ModuleType = importer[SIBLINGS][path]()
         return loaded
+    if path.startswith(":"):
+        try:
+            return importlib.import_module(path[1:])
+        except ImportError as fault:
+            user = importer["__name__"]
+            raise error(
+                f"{user} uses {path[1:]}, which is not installed: {fault}"
+            ) from fault
     name, package = path.lstrip("."), importer.get("__package__")
     if (level := len(path) - len(name)) == 0:
         return import_built_in(name)
