@@ -31,6 +31,7 @@ _OFFERED = {
     "prelude": ("trait", "interface", "directive"),
     "targets": ("target",),
 }
+_OFFERED_BY_NAME = {"linalg.Indexes", "linalg.Structured", "scf.nest"}
 
 
 def is_visible(declared: Declared, user: File) -> bool:
@@ -38,7 +39,7 @@ def is_visible(declared: Declared, user: File) -> bool:
     namespace = declared.file.namespace
     if user.namespace.home.is_builtin or not namespace.home.is_builtin:
         return True
-    if declared.keyword == "pass":
+    if declared.keyword == "pass" or declared.full_name in _OFFERED_BY_NAME:
         return True
     module = namespace.home.name
     is_public = namespace.is_dialect and module not in _PRIVATE_DIALECTS

@@ -22,6 +22,7 @@ from odsgen.generator.runtime.ops.definition import (
     Replacement,
     definition_of,
 )
+from odsgen.generator.runtime.rewriting import tracing
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 from odsgen.generator.runtime.rewriting.rules import Retype, attempt
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
@@ -178,10 +179,13 @@ class Conversion(NamedTuple):
                 lacking = lacking or next(
                     filter(None, (unmet(new, target) for new in rewriter.created))
                 )
+                tracing.declined(rule, op, lacking)
                 rewriter.abandon()
                 continue
             for old, new in zip(op.results, values, strict=True):
                 old.replace_all_uses_with(new)
+            tracing.fired(rule, op)
+            rewriter.commit()
             erase(op)
             for made in rewriter.created:
                 symbols.remember(made)
