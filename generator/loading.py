@@ -8,7 +8,7 @@ from functools import partial
 from types import CodeType, ModuleType
 from typing import TYPE_CHECKING
 
-from odsgen.generator.runtime.registry.modules import SIBLINGS
+from odsgen.generator.runtime.support.modules import SIBLINGS
 
 if TYPE_CHECKING:
     from odsgen.generator.model.library import Library, Module

@@ -11,8 +11,8 @@ from odsgen.generator.model.definitions import Enum, Parametric
 from odsgen.generator.model.library import Library
 from odsgen.generator.model.python import Python, string
 from odsgen.generator.model.sorts import Home, Ref, Sort
-from odsgen.generator.runtime.registry.modules import BUILT_IN_PACKAGE
 from odsgen.generator.runtime.support.diagnostics import Span
+from odsgen.generator.runtime.support.modules import BUILT_IN_PACKAGE
 from odsgen.generator.runtime.support.python_names import global_name
 
 _DIALECT_NAME = re.compile(r"[!#](\w+)\.")

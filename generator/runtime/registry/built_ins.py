@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 
 from odsgen.generator.runtime.registry.dialect import Dialect
-from odsgen.generator.runtime.registry.modules import import_built_in
+from odsgen.generator.runtime.support.modules import import_built_in
 
 
 @cache

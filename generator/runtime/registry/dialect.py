@@ -12,7 +12,7 @@ from xdsl.ir import Attribute
 from odsgen.generator.runtime.bases import enums
 from odsgen.generator.runtime.bases.operation import GenericOp
 from odsgen.generator.runtime.ops.overloads import Overloads, read_table
-from odsgen.generator.runtime.registry.modules import BUILT_IN_PACKAGE, import_generated
+from odsgen.generator.runtime.support.modules import BUILT_IN_PACKAGE, import_generated
 from odsgen.generator.runtime.support.python_names import class_name
 from odsgen.generator.runtime.types.type_functions import scalar_named
 from odsgen.generator.runtime.types.type_parser import parse_literal
