@@ -125,16 +125,23 @@ class Context(xdsl.context.Context):
 
     def rules(self, stage: str, op: Operation) -> Sequence[Rule]:
         """The `rewrite`, `select` or `convert` rules that may match the op."""
-        root = op.name
+        return self._rule_index(stage, op.name).candidates(op)
+
+    def has_rules(self, stage: str, root: str) -> bool:
+        return any(
+            dialect.rules(stage, root) for dialect in self._with_rules(stage, root)
+        )
+
+    def _with_rules(self, stage: str, root: str) -> list[Dialect]:
+        return [*reversed(self.dialects), *_built_ins(_index.RULES, f"{stage} {root}")]
+
+    def _rule_index(self, stage: str, root: str) -> RuleIndex:
         if (stage, root) not in self._rules:
-            owners = (
-                *reversed(self.dialects),
-                *_built_ins(_index.RULES, f"{stage} {root}"),
-            )
+            owners = self._with_rules(stage, root)
             self._rules[stage, root] = RuleIndex(
                 [rule for dialect in owners for rule in dialect.rules(stage, root)]
             )
-        return self._rules[stage, root].candidates(op)
+        return self._rules[stage, root]
 
     def has_dialect(self, name: str) -> bool:
         return any(dialect.name == name for dialect in self._owners(f"{name}."))

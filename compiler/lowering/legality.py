@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
@@ -11,6 +11,10 @@ from odsgen.compiler.ir.context import Context
 from odsgen.compiler.lowering.unrolling import UNROLL, require_few_rows
 from odsgen.generator.runtime.ir import casts
 from odsgen.generator.runtime.ops.definition import Replacement, Spec, definition_of
+from odsgen.generator.runtime.ops.interfaces import Interface, interfaces_of
+from odsgen.generator.runtime.ops.structural_traits import traits_of
+from odsgen.generator.runtime.ops.traits import SingleBlock
+from odsgen.generator.runtime.registry.passes import Pass
 from odsgen.generator.runtime.rewriting.conversion import Conversion, is_unrolled
 from odsgen.generator.runtime.rewriting.rules import Retype
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
@@ -34,6 +38,23 @@ def _is_translatable(op: Operation) -> bool:
     )
 
 
+def _has_lowering(op: Operation, context: Context) -> bool:
+    """Of its own: a clause, a form in LLVM IR, or a `convert` rule outside any pass."""
+    spec = _spec(op)
+    ways = spec.lowerings or spec.intrinsics or spec.instructions
+    return bool(ways) or _is_translatable(op) or context.has_rules("convert", op.name)
+
+
+def pass_for(op: Operation, context: Context) -> Pass | None:
+    """That which is to lower it, if it has no lowering of its own."""
+    keys: list[str | type[Interface]] = [op.name.partition(".")[0], *interfaces_of(op)]
+    found = next(filter(None, map(context.pass_lowering, keys)), None)
+    # A terminator goes with its parent.
+    if not found or _has_lowering(op, context) or traits_of(type(op)).terminator:
+        return None
+    return found
+
+
 def _conversion(
     converter: TypeConverter,
     context: Context,
@@ -47,7 +68,13 @@ def _conversion(
         if use_rules:
             yield from context.rules("convert", op)
 
-    return Conversion(converter, is_legal, rules_for, context.default_constant, {})
+    def rules_of_its_pass(op: Operation) -> list[Replacement]:
+        found = pass_for(op, context)
+        rules = found.rules_for(op) if found and not found.type_rules() else ()
+        return [rule._replace(stage="lower") for rule in rules]
+
+    constant = context.default_constant
+    return Conversion(converter, is_legal, rules_for, constant, {}, rules_of_its_pass)
 
 
 def conversion_to_raw(converter: TypeConverter, context: Context) -> Conversion:
@@ -65,3 +92,23 @@ def conversion_to_llvm(converter: TypeConverter, context: Context) -> Conversion
         return op.name in (casts.CAST, ModuleOp.name) or _is_translatable(op)
 
     return _conversion(converter, context, is_legal, use_rules=True)
+
+
+def conversion_of_dialect(
+    name: str, converter: TypeConverter, context: Context, given: Collection[Operation]
+) -> Conversion:
+    """Of that dialect's ops, and of all that they lower to: what is not among `given`."""
+    whole = conversion_to_llvm(converter, context)
+
+    def is_legal(op: Operation) -> bool:
+        if whole.is_legal(op):
+            return True
+        if traits_of(type(op)).terminator and not _has_lowering(op, context):
+            return True
+        if op.name.startswith(f"{name}."):
+            return False
+        # A new loop cannot become blocks within an op that holds just one.
+        parent = op.parent_op() if op.regions else None
+        return op in given or bool(parent and parent.has_trait(SingleBlock))
+
+    return whole._replace(is_legal=is_legal)

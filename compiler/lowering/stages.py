@@ -4,10 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
+from odsgen.compiler.ir.edges import edges
 from odsgen.compiler.lowering.intrinsic_calls import call_intrinsics
-from odsgen.compiler.lowering.legality import conversion_to_llvm, conversion_to_raw
+from odsgen.compiler.lowering.legality import (
+    conversion_of_dialect,
+    conversion_to_llvm,
+    conversion_to_raw,
+)
 from odsgen.compiler.lowering.row_loops import loop_over_rows
 from odsgen.compiler.lowering.streaming import mark_streaming
 from odsgen.compiler.passes.environment import PassEnvironment
@@ -19,6 +25,7 @@ from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.ir.walk import block_arguments, erase, walk
 from odsgen.generator.runtime.ops.definition import Replacement
 from odsgen.generator.runtime.rewriting.conversion import Conversion, unmet
+from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error
 
 
@@ -62,6 +69,34 @@ def convert_to_stock_llvm(module: Operation, env: PassEnvironment) -> None:
 
         conform_to_abi(module, env.target)
     prepare_for_stock(module, env)
+
+
+def convert_dialect_to_llvm(name: str, module: Operation, env: PassEnvironment) -> None:
+    """Casts stay wherever one of its ops met another dialect's."""
+    layout_holds(module, env.target)
+    ops = walk(module)
+    _run(conversion_of_dialect(name, env.converter, env.context, set(ops)), module, env)
+    whole = conversion_to_llvm(env.converter, env.context)
+    left = [op for op in walk(module)[1:] if not whole.is_legal(op)]
+    if not left and module.name == ModuleOp.name:
+        convert_to_stock_llvm(module, env)
+        return
+    for op in left:
+        _cast_for_successors(op)
+    casts.reconcile(module)
+    call_intrinsics(module, env)
+
+
+def _cast_for_successors(branch: Operation) -> None:
+    """A block's arguments may be converted before every branch to it is."""
+    wanted = {
+        value: argument.type
+        for block, values in (edges(branch) if branch.successors else ())
+        for value, argument in zip(values, block.args, strict=False)
+    }
+    if wanted:
+        cast = Rewriter(branch, None).cast
+        branch.operands = [cast(v, wanted.get(v, v.type)) for v in branch.operands]
 
 
 def prepare_for_stock(module: Operation, env: PassEnvironment) -> None:

@@ -89,6 +89,9 @@ class InterfaceRule(Rule):
     """In a pass, a rule for every op that has the interface. It sees only `self`."""
 
     interface: Ref
+    """Or a trait."""
+    is_in_runtime: bool = False
+    """Whether it is a trait that the runtime defines."""
 
 
 @frozen

@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TypeVar, cast
+
+from attrs import evolve
 
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.rules.type_flow import Possible, common_types
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
+from odsgen.generator.model.expressions import Expr, builtin
 from odsgen.generator.model.library import TypeRule
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.types.type_sets import as_set
+
+_T = TypeVar("_T")
 
 
 class Converted:
@@ -61,3 +67,25 @@ class Converted:
         if not made:
             return original
         return Sort("value", about=made.pop() if len(made) == 1 else None)
+
+
+def for_externs(checker: Checker, part: _T) -> _T:
+    """On the way to LLVM, an op casts its operands as it needs. An extern gets them cast."""
+    if isinstance(part, tuple):
+        return cast(_T, tuple(for_externs(checker, each) for each in part))
+    if isinstance(part, dict):
+        return cast(_T, {k: for_externs(checker, each) for k, each in part.items()})
+    if not isinstance(part, Expr) or "extern" not in checker.inputs(part):
+        return part
+    names = part.__match_args__
+    new = {name: for_externs(checker, getattr(part, name)) for name in names}
+    if isinstance(part, ex.Call) and checker.declared[part.ref].keyword == "extern":
+        new["arguments"] = tuple(
+            (
+                builtin("lowered", each.sort, each)
+                if each.sort.element.name == "value"
+                else each
+            )
+            for each in new["arguments"]
+        )
+    return cast(_T, evolve(part, **new))

@@ -9,7 +9,7 @@ from odsgen.generator.check.expressions import source_text
 from odsgen.generator.check.expressions.callables import bare_call
 from odsgen.generator.check.names.resolution import Env
 from odsgen.generator.check.ops.signatures import fields_of, part_names
-from odsgen.generator.check.rules.converted import Converted
+from odsgen.generator.check.rules.converted import Converted, for_externs
 from odsgen.generator.check.rules.erased_values import own_value_in
 from odsgen.generator.check.rules.overlap import covers, demands, rewrites_to_itself
 from odsgen.generator.check.rules.overloaded_rules import require_an_overload
@@ -127,7 +127,7 @@ def _result_names(pattern: pat.Match, bound: Collection[str]) -> set[str]:
 def check_rule(checker: Checker, declared: Declared) -> PatternRule | TypeRule:
     item, env = declared.item, Env(checker, declared.file)
     if root_interface(env, item):
-        raise error("only a `pass` can have a rule for an interface", item.name.span)
+        raise error("only a `pass` can have a rule for all such ops", item.name.span)
     check = check_type_rule if is_type_rule(env, item) else check_pattern_rule
     return check(env, item)
 
@@ -171,6 +171,9 @@ def check_pattern_rule(
             message = "this rule matches its own replacement, so it never ends"
             raise error(message, item.value.span)
     typing.replace(results, replacement, item.value.span)
+    if is_convert and not in_pass:
+        replacement = for_externs(checker, replacement)
+        guard = guard and for_externs(checker, guard)
     selects = not in_pass and any(op.requires for op in checker.built_ops(replacement))
     stage: Stage = "convert" if is_convert else "select" if selects else "rewrite"
     name = _name(item, op.name)
@@ -200,7 +203,12 @@ def check_interface_rule(
         subject.span, item.guard or item.value
     )
     ref = env.checker.ref(interface)
-    return InterfaceRule(stage, name, replacement, guard, text, item.name.span, ref)
+    is_in_runtime = (
+        interface.keyword == "trait" and env.checker.whole(interface).is_in_runtime
+    )
+    return InterfaceRule(
+        stage, name, replacement, guard, text, item.name.span, ref, is_in_runtime
+    )
 
 
 def _name(item: tree.Item, root: str) -> str:

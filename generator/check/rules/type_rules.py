@@ -17,11 +17,11 @@ from odsgen.generator.syntax import tree
 
 
 def root_interface(env: Env, item: tree.Item) -> Declared | None:
-    """That of a rule whose pattern is `Name()`."""
+    """The interface or the trait of a rule whose pattern is `Name()`."""
     match item.pattern:
         case tree.Argument(value=tree.Call(callee)) if name := tree.dotted(callee):
             found = None if env.find(name, "op") else env.find(name)
-            return found if found and found.keyword == "interface" else None
+            return found if found and found.keyword in ("interface", "trait") else None
     return None
 
 

@@ -6,6 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
+from xdsl.ir import Operation
+from xdsl.traits import OpTrait
+
 if TYPE_CHECKING:
     from odsgen.generator.runtime.expressions.externs import Extern
     from odsgen.generator.runtime.ops.interfaces import Interface
@@ -28,5 +31,17 @@ class Pass(NamedTuple):
     lowers: Sequence[str] = ()
     lowered_interfaces: Callable[[], Sequence[type[Interface]]] = tuple
     rules: RulesByRoot = MappingProxyType({})
-    interface_rules: Callable[[], Sequence[tuple[type[Interface], Rule]]] = tuple
+    interface_rules: Callable[[], Sequence[tuple[type, Rule]]] = tuple
+    """Each with an interface or a trait."""
     type_rules: Callable[[], Sequence[TypeRule]] = tuple
+
+    def rules_for(self, op: Operation) -> list[Rule]:
+        """Those that name it, and then those of its interfaces and traits."""
+        general = (rule for mark, rule in self.interface_rules() if _has(op, mark))
+        return [*self.rules.get(op.name, tuple)(), *general]
+
+
+def _has(op: Operation, mark: type) -> bool:
+    if issubclass(mark, OpTrait):
+        return op.has_trait(mark, value_if_unregistered=False)
+    return isinstance(op, mark)

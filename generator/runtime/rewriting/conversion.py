@@ -105,6 +105,8 @@ class Conversion(NamedTuple):
     """Rules to try before the op's own clauses."""
     default_constant: Any
     shared: dict[Any, Any]
+    last_resort: Callable[[Operation], Iterable[Replacement]] = lambda op: ()
+    """For an op that a lowering has made, and that has none itself."""
     in_order: (
         Callable[[Operation, Sequence[Replacement]], Sequence[Replacement]] | None
     ) = None
@@ -169,6 +171,8 @@ class Conversion(NamedTuple):
         if len(allowed) > 1 and self.in_order:
             allowed = self.in_order(op, allowed)
         candidates = [*self.rules_for(op), *allowed]
+        if origins and not candidates:
+            candidates += self.last_resort(op)
         for rule in candidates:
             values = attempt(rule, rewriter)
             if values is None:

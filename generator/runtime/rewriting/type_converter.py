@@ -7,15 +7,23 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
-from xdsl.dialects.builtin import DenseIntOrFPElementsAttr, FloatAttr, IntegerAttr
-from xdsl.ir import Attribute
+from xdsl.dialects.builtin import (
+    DenseIntOrFPElementsAttr,
+    FloatAttr,
+    IntegerAttr,
+    MemRefType,
+    UnrankedMemRefType,
+)
+from xdsl.ir import Attribute, SSAValue, TypeAttribute
 from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.runtime.attributes import dense
 from odsgen.generator.runtime.attributes.verbatim import as_dense
 from odsgen.generator.runtime.expressions import constants
+from odsgen.generator.runtime.expressions.functions import as_list
 from odsgen.generator.runtime.expressions.scope import scope_with
 from odsgen.generator.runtime.fields.declarations import Formula
+from odsgen.generator.runtime.rewriting.rewriter import REWRITER
 from odsgen.generator.runtime.support.environment import (
     INDEX_BITS,
     UNDEFINED,
@@ -26,7 +34,14 @@ from odsgen.generator.runtime.support.environment import (
 from odsgen.generator.runtime.support.language import Same, function
 from odsgen.generator.runtime.targets.description import TARGET, Description
 from odsgen.generator.runtime.types import type_functions as types
+from odsgen.generator.runtime.types.memory_spaces import (
+    as_attribute,
+    as_case,
+    memory_space,
+    with_space,
+)
 from odsgen.generator.runtime.types.type_sets import (
+    Float,
     LLVMType,
     TypeSet,
     has_own_types,
@@ -52,13 +67,25 @@ class TypeRule(NamedTuple):
     """What its expressions call the type."""
     is_attribute: bool = False
 
-    def __call__(self, type: Attribute) -> Attribute | None:
-        if not isa(type, self.source):
+    def apply(self, subject: Attribute) -> Any:
+        """What it becomes, or None where the rule is not for it."""
+        if isinstance(subject, TypeAttribute) == self.is_attribute:
             return None
-        scope = scope_with({self.name: type})
+        named = as_case(subject)
+        if not (named is self.source or isa(subject, self.source)):
+            return None
+        scope = scope_with({self.name: named})
         if self.guard is not None and not self.guard(scope):
             return None
-        found: Attribute = self.replacement(scope)
+        found = self.replacement(scope)
+        return as_attribute(found) if self.is_attribute else found
+
+    def __call__(self, type: Attribute) -> Attribute | None:
+        """On the way to LLVM, the only attribute that matters is a memref's space."""
+        if self.is_attribute and isinstance(type, MemRefType | UnrankedMemRefType):
+            space = self.apply(type.memory_space)
+            return None if space is None else with_space(type, space)
+        found: Attribute | None = self.apply(type)
         return found
 
 
@@ -102,6 +129,14 @@ class TypeConverter:
             )
         return found
 
+    def space(self, memref: Attribute) -> int:
+        """Its address space in LLVM, which a `convert` rule may have chosen."""
+        scalar = with_space(types.memref((), types.elem(memref)), memory_space(memref))
+        descriptor: Any = self.lowered(
+            memref if isinstance(memref, MemRefType) else scalar
+        )
+        return int(descriptor.members[0].address_space)
+
     def _apply_rules(self, type: Attribute) -> Attribute | None:
         if self._depth > _DEEPEST:
             return None
@@ -125,10 +160,15 @@ _SAME: Any = object()
 
 @function()
 def lowered(item: Same) -> Same:
-    """A type, a list of types or a constant's attribute, converted to LLVM."""
+    """A type, a value, a constant's attribute or a list of those, converted to LLVM or by the pass."""
     converter = need(CONVERTER)
+    if item is None or isinstance(item, constants.Constant):
+        return item and item._replace(type=lowered(item.type))
     if isinstance(item, tuple | list):
-        return tuple(map(lowered, item))
+        return tuple(part for each in item for part in as_list(lowered(each)))
+    if isinstance(item, SSAValue):
+        rewriter: Any = need(REWRITER)
+        return rewriter.lowered(item)
     if isinstance(item, IntegerAttr):
         return constants.make_attribute(item.value.data, converter.lowered(item.type))
     item = as_dense(item)
@@ -140,4 +180,9 @@ def lowered(item: Same) -> Same:
         if whole == item.type:
             return item
         return constants.make_attribute(dense.dense_numbers(item), whole)
-    return item if isinstance(item, FloatAttr) else converter.lowered(item)
+    if not isinstance(item, FloatAttr):
+        return converter.lowered(item)
+    # LLVM takes the attribute of a small float for the integer that holds its bits.
+    type = converter.lowered(item.type)
+    is_kept = type == item.type or type not in Float
+    return item if is_kept else constants.make_attribute(item.value.data, type)

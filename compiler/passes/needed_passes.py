@@ -1,0 +1,86 @@
+"""Chooses the passes that `compile` applies by itself, by their `lowers` clauses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from xdsl.ir import Attribute, Operation, TypeAttribute
+
+from odsgen.compiler.ir.context import Context
+from odsgen.compiler.ir.mentions import dialect_of, mentioned, within
+from odsgen.compiler.lowering.legality import pass_for
+from odsgen.compiler.passes.environment import PassEnvironment
+from odsgen.generator.runtime.ir.locations import place_of
+from odsgen.generator.runtime.ir.walk import walk
+from odsgen.generator.runtime.registry.passes import Pass
+from odsgen.generator.runtime.support.diagnostics import Note, error
+
+_MOST_TIMES = 8
+
+
+def needed_passes(
+    module: Operation, env: PassEnvironment, dialect: str = ""
+) -> Iterator[Pass]:
+    """The caller runs each before it asks for the next. `dialect` limits the ops that count."""
+    done: list[Pass] = []
+    prefix = dialect and f"{dialect}."
+    while needs := _needs(
+        [op for op in walk(module) if op.name.startswith(prefix)], env
+    ):
+        found, op = _first(needs, env.context)
+        if done.count(found) == _MOST_TIMES:
+            cycle = {each.name: each for each in done[-done[::-1].index(found) - 1 :]}
+            message = f"lowering does not end: it goes round {' and '.join(cycle)}"
+            notes = (Note(f"{p.name} is defined here", p.place) for p in cycle.values())
+            raise error(message, place_of(op), *notes)
+        done.append(found)
+        yield found
+
+
+def _needs(ops: list[Operation], env: PassEnvironment) -> list[tuple[Pass, Operation]]:
+    """Each with an op that needs it."""
+    context = env.context
+    by_name = {op.name: op for op in reversed(ops)}
+    passes = {name: pass_for(op, context) for name, op in by_name.items()}
+    if any(passes.values()):
+        return [(found, op) for op in ops if (found := passes[op.name])]
+    if not any(dialect.passes for dialect in context.dialects):
+        return []
+    types = {t: op for op in reversed(ops) for t in mentioned(op)}
+    return [
+        (found, op)
+        for whole, op in reversed(types.items())
+        for type in _own_types([whole])
+        if (found := context.pass_lowering(dialect_of(type.name)))
+        and not env.converter.convert(type)
+    ]
+
+
+def _first(
+    needs: list[tuple[Pass, Operation]], context: Context
+) -> tuple[Pass, Operation]:
+    """The users' passes come first, and one waits while another's ops have its types."""
+    users = [each for dialect in context.dialects for each in dialect.passes.values()]
+    held = {
+        (found.name, type)
+        for found, op in needs
+        for type in (*op.operand_types, *op.result_types)
+    }
+    awaited = {
+        (name, dialect_of(type.name))
+        for name, whole in held
+        for type in _own_types([whole])
+    }
+
+    def turn(need: tuple[Pass, Operation]) -> tuple[bool, bool]:
+        found = need[0]
+        waits = any(name != found.name and of in found.lowers for name, of in awaited)
+        return found not in users, waits
+
+    return min(needs, key=turn)
+
+
+def _own_types(attributes: Iterable[Attribute]) -> Iterator[Attribute]:
+    return (
+        t for t in within(attributes) if isinstance(t, TypeAttribute) and "." in t.name
+    )
