@@ -60,6 +60,9 @@ class Extern:
         self._folder = (
             None if folder is None else os.path.realpath(os.path.join(here, folder))
         )
+        if folder and not os.path.isdir(os.path.join(here, folder)):
+            # A wheel has the definitions beside the folder of the generated code.
+            self._folder = os.path.join(os.path.dirname(here), folder.lstrip("./"))
 
     @property
     def unwritten(self) -> str | None:
