@@ -10,7 +10,7 @@ from odsgen.compiler.passes.dead_code import is_dead
 from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.target import no_target
 from odsgen.generator.runtime.expressions.constants import is_constant
-from odsgen.generator.runtime.ir.walk import erase, replace_uses, walk
+from odsgen.generator.runtime.ir.walk import erase, replace_uses
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of, set_name
 from odsgen.generator.runtime.ops.definition import Replacement
 from odsgen.generator.runtime.rewriting import tracing
@@ -59,12 +59,11 @@ def apply_greedily(
             steps_left -= 1
             if origin.depth > LONGEST_CHAIN or not steps_left:
                 raise endless(op, origin)
-            made = [inner for new in rewriter.created for inner in walk(new)]
-            origins.update(dict.fromkeys(made, origin))
             users = [use.operation for result in op.results for use in result.uses]
             tracing.fired(outcome[0], op)
-            users += _replace(op, outcome[1], rewriter.created)
-            for touched in (*users, *reversed(made)):
+            users += _replace(op, outcome[1], rewriter)
+            origins.update(dict.fromkeys(rewriter.created, origin))
+            for touched in (*users, *reversed([*rewriter.created, *rewriter.moved])):
                 if touched not in waiting:
                     waiting.add(touched)
                     pending.append(touched)
@@ -72,13 +71,15 @@ def apply_greedily(
 
 
 def _replace(
-    op: Operation, values: Sequence[SSAValue], created: list[Operation]
+    op: Operation, values: Sequence[SSAValue], rewriter: Rewriter
 ) -> list[Operation]:
     """Gives the ops that are left as a value's only user, which a rule may wait for."""
+    created = rewriter.created
     for old, new in zip(op.results, values, strict=True):
         replace_uses(old, new)
         if new.name_hint is None and new.owner in created and not is_constant(new):
             set_name(new, old.name_hint)
+    rewriter.commit()
     # What only this op used goes at once, so that no later rule is spent on it.
     doomed = [op]
     released: list[SSAValue] = []

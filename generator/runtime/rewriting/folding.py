@@ -20,7 +20,8 @@ from odsgen.generator.runtime.ops.definition import (
     Replacement,
     definition_of,
 )
-from odsgen.generator.runtime.rewriting.rewriter import Rewriter, flatten
+from odsgen.generator.runtime.rewriting.op_builder import flatten
+from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 from odsgen.generator.runtime.rewriting.rules import Rule, attempt
 from odsgen.generator.runtime.support.environment import INDEX_BITS, using
 from odsgen.generator.runtime.types import type_functions as types

@@ -40,7 +40,7 @@ def _pattern() -> Any:
     from xdsl.dialects.arith import ConstantOp
     from xdsl.pattern_rewriter import PatternRewriter, RewritePattern
 
-    from odsgen.generator.runtime.rewriting import folding, rule_history
+    from odsgen.generator.runtime.rewriting import folding, rule_history, tracing
     from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 
     made_by: WeakKeyDictionary[Operation, rule_history.Origin] = WeakKeyDictionary()
@@ -57,9 +57,13 @@ def _pattern() -> Any:
             if origin.depth > rule_history.LONGEST_CHAIN:
                 attempt.abandon()
                 raise rule_history.endless(op, origin)
+            tracing.fired(found[0], op)
+            for old, new in zip(op.results, found[1], strict=True):
+                rewriter.replace_all_uses_with(old, new)
+            attempt.commit()
             for created in attempt.created:
                 made_by[created] = origin
-                op.parent.detach_op(created)
-            rewriter.replace(op, attempt.created, found[1])
+                rewriter.handle_operation_insertion(created)
+            rewriter.erase(op)
 
     return Simplify()
