@@ -23,7 +23,7 @@ from odsgen.generator.runtime.support.environment import SYMBOLS, using
 
 def verify(module: Operation) -> None:
     """Raises an `Error` with the first fault of each faulty op, in source order."""
-    with using(SYMBOLS, {}):
+    with using(SYMBOLS, dict(SYMBOLS.get() or {})):
         diagnostics = _Verifier().faults_in(module)
     if diagnostics:
         raise Error(*diagnostics)

@@ -533,11 +533,13 @@ class AddiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:68:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(0)),
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:69:3",
                     replacement=lambda op: ods.Constant(
                         ods.value_of(op.lhs) + ods.value_of(op.rhs)
                     ),
@@ -590,16 +592,19 @@ class SubiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:74:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(0)),
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:75:3",
                     replacement=lambda op: ods.Constant(0),
                     guard=lambda op: ods.same(op.lhs, op.rhs),
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:76:3",
                     replacement=lambda op: ods.Constant(
                         ods.value_of(op.lhs) - ods.value_of(op.rhs)
                     ),
@@ -660,16 +665,19 @@ class MuliOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:85:3",
                     replacement=lambda op: op.rhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(0)),
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:86:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(1)),
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:87:3",
                     replacement=lambda op: ods.Constant(
                         ods.value_of(op.lhs) * ods.value_of(op.rhs)
                     ),
@@ -715,11 +723,13 @@ class ShliOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:91:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(0)),
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:92:3",
                     replacement=lambda op: ods.Constant(
                         ods.shl(
                             ods.value_of(op.lhs), ods.unsigned(ods.value_of(op.rhs))
@@ -773,12 +783,14 @@ class DivsiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:113:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(1))
                     and ods.elem(op.T) != _type("i1"),
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:114:3",
                     replacement=lambda op: ods.Constant(
                         ods.trunc_div(
                             ods.signed(ods.value_of(op.lhs)),
@@ -835,11 +847,13 @@ class DivuiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:120:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(1)),
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:121:3",
                     replacement=lambda op: ods.Constant(
                         ods.divide(
                             ods.unsigned(ods.value_of(op.lhs)),
@@ -886,11 +900,13 @@ class ShrsiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:126:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(0)),
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:127:3",
                     replacement=lambda op: ods.Constant(
                         ods.shr(
                             ods.signed(ods.value_of(op.lhs)),
@@ -939,11 +955,13 @@ class ShruiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:132:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(0)),
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:133:3",
                     replacement=lambda op: ods.Constant(
                         ods.shr(
                             ods.unsigned(ods.value_of(op.lhs)),
@@ -995,11 +1013,13 @@ class RemsiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:148:3",
                     replacement=lambda op: ods.Constant(0),
                     guard=lambda op: ods.same(op.rhs, ods.Constant(1)),
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:149:3",
                     replacement=lambda op: ods.Constant(
                         ods.trunc_rem(
                             ods.signed(ods.value_of(op.lhs)),
@@ -1013,6 +1033,7 @@ class RemsiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:150:3",
             replacement=lambda op: ods.build(_llvm.SremOp, lhs=op.lhs, rhs=op.rhs),
         ),
     )
@@ -1055,11 +1076,13 @@ class RemuiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:155:3",
                     replacement=lambda op: ods.Constant(0),
                     guard=lambda op: ods.same(op.rhs, ods.Constant(1)),
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:156:3",
                     replacement=lambda op: ods.Constant(
                         ods.unsigned(ods.value_of(op.lhs))
                         % ods.unsigned(ods.value_of(op.rhs))
@@ -1071,6 +1094,7 @@ class RemuiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:157:3",
             replacement=lambda op: ods.build(_llvm.UremOp, lhs=op.lhs, rhs=op.rhs),
         ),
     )
@@ -1114,6 +1138,7 @@ class CeildivsiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:171:3",
                     replacement=lambda op: ods.Constant(
                         ods.ceil_div(
                             ods.signed(ods.value_of(op.lhs)),
@@ -1132,6 +1157,7 @@ class CeildivsiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:173:3",
             replacement=lambda op: ods.let(
                 ods.build(DivsiOp, lhs=op.lhs, rhs=op.rhs),
                 lambda q: ods.build(
@@ -1183,6 +1209,7 @@ class FloordivsiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:178:3",
                     replacement=lambda op: ods.Constant(
                         ods.divide(
                             ods.signed(ods.value_of(op.lhs)),
@@ -1201,6 +1228,7 @@ class FloordivsiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:179:3",
             replacement=lambda op: ods.let(
                 ods.build(DivsiOp, lhs=op.lhs, rhs=op.rhs),
                 lambda q: ods.build(
@@ -1251,6 +1279,7 @@ class CeildivuiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:184:3",
                     replacement=lambda op: ods.Constant(
                         ods.ceil_div(
                             ods.unsigned(ods.value_of(op.lhs)),
@@ -1264,6 +1293,7 @@ class CeildivuiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:185:3",
             replacement=lambda op: ods.build(
                 SelectOp,
                 condition=ods.build(
@@ -1316,16 +1346,19 @@ class AndiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:192:3",
                     replacement=lambda op: op.rhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(0)),
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:193:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(-1)),
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:194:3",
                     replacement=lambda op: ods.Constant(
                         ods.bit_and(ods.value_of(op.lhs), ods.value_of(op.rhs))
                     ),
@@ -1336,6 +1369,7 @@ class AndiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:195:3",
             replacement=lambda op: ods.build(_llvm.AndOp, lhs=op.lhs, rhs=op.rhs),
         ),
     )
@@ -1373,16 +1407,19 @@ class OriOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:200:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(0)),
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:201:3",
                     replacement=lambda op: op.rhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(-1)),
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:202:3",
                     replacement=lambda op: ods.Constant(
                         ods.bit_or(ods.value_of(op.lhs), ods.value_of(op.rhs))
                     ),
@@ -1393,6 +1430,7 @@ class OriOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:203:3",
             replacement=lambda op: ods.build(_llvm.OrOp, lhs=op.lhs, rhs=op.rhs),
         ),
     )
@@ -1430,16 +1468,19 @@ class XoriOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:208:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(0)),
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:209:3",
                     replacement=lambda op: ods.Constant(0),
                     guard=lambda op: ods.same(op.lhs, op.rhs),
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:210:3",
                     replacement=lambda op: ods.Constant(
                         ods.bit_xor(ods.value_of(op.lhs), ods.value_of(op.rhs))
                     ),
@@ -1450,6 +1491,7 @@ class XoriOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:211:3",
             replacement=lambda op: ods.build(_llvm.XorOp, lhs=op.lhs, rhs=op.rhs),
         ),
     )
@@ -1487,6 +1529,7 @@ class MaxsiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:216:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.bound(
                         ods.behind(op.lhs, _prelude.SeeThrough), _prelude.Bounded, "min"
@@ -1497,6 +1540,7 @@ class MaxsiOp(ods.Op):
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:217:3",
                     replacement=lambda op: op.rhs,
                     guard=lambda op: ods.bound(
                         ods.behind(op.rhs, _prelude.SeeThrough), _prelude.Bounded, "min"
@@ -1511,6 +1555,7 @@ class MaxsiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:218:3",
             replacement=lambda op: ods.build(_llvm.IntrSmaxOp, a=op.lhs, b=op.rhs),
         ),
     )
@@ -1548,6 +1593,7 @@ class MinsiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:223:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.bound(
                         ods.behind(op.lhs, _prelude.SeeThrough), _prelude.Bounded, "max"
@@ -1558,6 +1604,7 @@ class MinsiOp(ods.Op):
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:224:3",
                     replacement=lambda op: op.rhs,
                     guard=lambda op: ods.bound(
                         ods.behind(op.rhs, _prelude.SeeThrough), _prelude.Bounded, "max"
@@ -1572,6 +1619,7 @@ class MinsiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:225:3",
             replacement=lambda op: ods.build(_llvm.IntrSminOp, a=op.lhs, b=op.rhs),
         ),
     )
@@ -1609,6 +1657,7 @@ class MaxuiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:230:3",
                     replacement=lambda op: ods.Constant(
                         ods.most(
                             ods.unsigned(ods.value_of(op.lhs)),
@@ -1622,6 +1671,7 @@ class MaxuiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:231:3",
             replacement=lambda op: ods.build(_llvm.IntrUmaxOp, a=op.lhs, b=op.rhs),
         ),
     )
@@ -1659,6 +1709,7 @@ class MinuiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:236:3",
                     replacement=lambda op: ods.Constant(
                         ods.least(
                             ods.unsigned(ods.value_of(op.lhs)),
@@ -1672,6 +1723,7 @@ class MinuiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:237:3",
             replacement=lambda op: ods.build(_llvm.IntrUminOp, a=op.lhs, b=op.rhs),
         ),
     )
@@ -1716,6 +1768,7 @@ class AdduiExtendedOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:243:3",
             replacement=lambda op: ods.let(
                 ods.build(AddiOp, lhs=op.lhs, rhs=op.rhs),
                 lambda total: (
@@ -1765,6 +1818,7 @@ class MulsiExtendedOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:255:3",
             replacement=lambda op: ods.let(
                 ods.widen(ods.lowered(op.T)),
                 lambda W: _def_halves(
@@ -1816,6 +1870,7 @@ class MuluiExtendedOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:260:3",
             replacement=lambda op: ods.let(
                 ods.widen(ods.lowered(op.T)),
                 lambda W: _def_halves(
@@ -1868,11 +1923,13 @@ class AddfOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:273:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(-0.0)),
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:274:3",
                     replacement=lambda op: ods.Constant(
                         ods.value_of(op.lhs) + ods.value_of(op.rhs)
                     ),
@@ -1883,6 +1940,7 @@ class AddfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:275:3",
             replacement=lambda op: ods.build(
                 _llvm.FaddOp, lhs=op.lhs, rhs=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -1927,11 +1985,13 @@ class SubfOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:279:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(0.0)),
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:280:3",
                     replacement=lambda op: ods.Constant(
                         ods.value_of(op.lhs) - ods.value_of(op.rhs)
                     ),
@@ -1942,6 +2002,7 @@ class SubfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:281:3",
             replacement=lambda op: ods.build(
                 _llvm.FsubOp, lhs=op.lhs, rhs=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -1986,11 +2047,13 @@ class MulfOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:286:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(1.0)),
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:287:3",
                     replacement=lambda op: ods.Constant(
                         ods.value_of(op.lhs) * ods.value_of(op.rhs)
                     ),
@@ -2001,6 +2064,7 @@ class MulfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:288:3",
             replacement=lambda op: ods.build(
                 _llvm.FmulOp, lhs=op.lhs, rhs=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -2045,11 +2109,13 @@ class DivfOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:292:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.rhs, ods.Constant(1.0)),
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:293:3",
                     replacement=lambda op: ods.Constant(
                         ods.divide(ods.value_of(op.lhs), ods.value_of(op.rhs))
                     ),
@@ -2060,6 +2126,7 @@ class DivfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:294:3",
             replacement=lambda op: ods.build(
                 _llvm.FdivOp, lhs=op.lhs, rhs=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -2106,6 +2173,7 @@ class RemfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:297:25",
             replacement=lambda op: ods.build(
                 _llvm.FremOp, lhs=op.lhs, rhs=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -2152,6 +2220,7 @@ class MaximumfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:301:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrMaximumOp, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -2198,6 +2267,7 @@ class MinimumfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:306:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrMinimumOp, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -2244,6 +2314,7 @@ class MaxnumfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:311:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrMaxnumOp, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -2290,6 +2361,7 @@ class MinnumfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:316:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrMinnumOp, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -2332,6 +2404,7 @@ class NegfOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:322:3",
                     replacement=lambda op: ods.Constant(-ods.value_of(op.operand)),
                 ),
             ],
@@ -2340,6 +2413,7 @@ class NegfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:323:3",
             replacement=lambda op: ods.build(
                 _llvm.FnegOp, operand=op.operand, fastmathFlags=op.fastmath
             ),
@@ -2382,6 +2456,7 @@ class CmpiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:351:3",
                     replacement=lambda op: ods.Constant(
                         _def_compares(op.predicate, 0, 0)
                     ),
@@ -2389,6 +2464,7 @@ class CmpiOp(ods.Op):
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:352:3",
                     replacement=lambda op: ods.Constant(
                         _def_compares(
                             op.predicate,
@@ -2400,6 +2476,7 @@ class CmpiOp(ods.Op):
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:354:3",
                     replacement=lambda op: ods.Constant(
                         _def_compares(
                             op.predicate,
@@ -2411,6 +2488,7 @@ class CmpiOp(ods.Op):
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:356:3",
                     replacement=lambda op: ods.Constant(
                         _def_compares(op.predicate, 0, 1)
                     ),
@@ -2423,6 +2501,7 @@ class CmpiOp(ods.Op):
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:358:3",
                     replacement=lambda op: ods.Constant(
                         _def_compares(op.predicate, 1, 0)
                     ),
@@ -2444,6 +2523,7 @@ class CmpiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:362:3",
             replacement=lambda op: ods.build(
                 _llvm.IcmpOp, lhs=op.lhs, rhs=op.rhs, predicate=op.predicate
             ),
@@ -2499,12 +2579,14 @@ class CmpfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:369:3",
             replacement=lambda op: ods.Constant(op.predicate == FloatPredicate.true),
             guard=lambda op: op.predicate == FloatPredicate.true
             or op.predicate == FloatPredicate.false,
         ),
         ods.Rule(
             "lower",
+            place="arith.ods:371:3",
             replacement=lambda op: ods.build(
                 _llvm.FcmpOp,
                 lhs=op.lhs,
@@ -2569,12 +2651,14 @@ class SelectOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:382:3",
                     replacement=lambda op: op.true_value,
                     guard=lambda op: ods.same(op.condition, ods.Constant(1))
                     or ods.same(op.true_value, op.false_value),
                 ),
                 ods.Rule(
                     "fold",
+                    place="arith.ods:383:3",
                     replacement=lambda op: op.false_value,
                     guard=lambda op: ods.same(op.condition, ods.Constant(0)),
                 ),
@@ -2584,6 +2668,7 @@ class SelectOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:384:3",
             replacement=lambda op: ods.build(
                 _llvm.SelectOp,
                 condition=op.condition,
@@ -2629,6 +2714,7 @@ class ExtsiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:404:3",
                     replacement=lambda op: ods.Constant(
                         ods.signed(ods.value_of(op.in_))
                     ),
@@ -2639,6 +2725,7 @@ class ExtsiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:405:3",
             replacement=lambda op: ods.build(_llvm.SextOp, arg=op.in_, res=op.B),
         ),
     )
@@ -2679,6 +2766,7 @@ class ExtuiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:410:3",
                     replacement=lambda op: ods.Constant(
                         ods.unsigned(ods.value_of(op.in_))
                     ),
@@ -2689,6 +2777,7 @@ class ExtuiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:411:3",
             replacement=lambda op: ods.build(_llvm.ZextOp, arg=op.in_, res=op.B),
         ),
     )
@@ -2739,6 +2828,7 @@ class TrunciOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:417:3",
                     replacement=lambda op: ods.Constant(ods.value_of(op.in_)),
                 ),
             ],
@@ -2747,6 +2837,7 @@ class TrunciOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:418:3",
             replacement=lambda op: ods.build(
                 _llvm.TruncOp, arg=op.in_, overflowFlags=op.overflowFlags, res=op.B
             ),
@@ -2797,6 +2888,7 @@ class ExtfOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:429:3",
                     replacement=lambda op: ods.Constant(ods.value_of(op.in_)),
                 ),
             ],
@@ -2805,6 +2897,7 @@ class ExtfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:430:3",
             replacement=lambda op: ods.build(_llvm.FpextOp, arg=op.in_, res=op.B),
         ),
     )
@@ -2860,12 +2953,14 @@ class TruncfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:436:3",
             replacement=lambda op: ods.build(_llvm.FptruncOp, arg=op.in_, res=op.B),
             guard=lambda op: not ods.present(op.roundingmode)
             or op.roundingmode == Rounding.to_nearest_even,
         ),
         ods.Rule(
             "lower",
+            place="arith.ods:437:3",
             replacement=lambda op: _def_rounded(
                 op.in_, ods.build(TruncfOp, in_=op.in_, out=op.B), op.roundingmode
             ),
@@ -2923,6 +3018,7 @@ class ScalingExtfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:495:3",
             replacement=lambda op: ods.build(
                 MulfOp,
                 lhs=ods.build(ExtfOp, in_=op.in_, out=op.B),
@@ -2990,6 +3086,7 @@ class ScalingTruncfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:504:3",
             replacement=lambda op: ods.build(
                 TruncfOp,
                 in_=ods.build(
@@ -3033,6 +3130,7 @@ class SitofpOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:508:3",
                     replacement=lambda op: ods.Constant(
                         ods.signed(ods.value_of(op.in_))
                     ),
@@ -3045,6 +3143,7 @@ class SitofpOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:509:3",
             replacement=lambda op: ods.build(_llvm.SitofpOp, arg=op.in_, res=op.B),
         ),
     )
@@ -3081,6 +3180,7 @@ class UitofpOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:513:3",
                     replacement=lambda op: ods.Constant(
                         ods.unsigned(ods.value_of(op.in_))
                     ),
@@ -3093,6 +3193,7 @@ class UitofpOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:514:3",
             replacement=lambda op: ods.build(_llvm.UitofpOp, arg=op.in_, res=op.B),
         ),
     )
@@ -3131,6 +3232,7 @@ class FptosiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:517:39",
             replacement=lambda op: ods.build(_llvm.FptosiOp, arg=op.in_, res=op.B),
         ),
     )
@@ -3169,6 +3271,7 @@ class FptouiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:518:39",
             replacement=lambda op: ods.build(_llvm.FptouiOp, arg=op.in_, res=op.B),
         ),
     )
@@ -3212,6 +3315,7 @@ class BitcastOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:524:3",
                     replacement=lambda op: op.in_,
                     guard=lambda op: op.A == op.B,
                 ),
@@ -3221,6 +3325,7 @@ class BitcastOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:525:3",
             replacement=lambda op: ods.build(_llvm.BitcastOp, arg=op.in_, res=op.B),
         ),
     )
@@ -3267,6 +3372,7 @@ class IndexCastOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:536:3",
                     replacement=lambda op: ods.Constant(
                         ods.signed(ods.value_of(op.in_))
                     ),
@@ -3277,16 +3383,19 @@ class IndexCastOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:530:3",
             replacement=lambda op: op.in_,
             guard=lambda op: ods.bits(ods.elem(op.A)) == ods.bits(ods.elem(op.B)),
         ),
         ods.Rule(
             "lower",
+            place="arith.ods:531:3",
             replacement=lambda op: ods.build(_llvm.TruncOp, arg=op.in_, res=op.B),
             guard=lambda op: ods.bits(ods.elem(op.A)) > ods.bits(ods.elem(op.B)),
         ),
         ods.Rule(
             "lower",
+            place="arith.ods:537:3",
             replacement=lambda op: ods.build(_llvm.SextOp, arg=op.in_, res=op.B),
         ),
     )
@@ -3333,6 +3442,7 @@ class IndexCastuiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="arith.ods:542:3",
                     replacement=lambda op: ods.Constant(
                         ods.unsigned(ods.value_of(op.in_))
                     ),
@@ -3343,16 +3453,19 @@ class IndexCastuiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arith.ods:530:3",
             replacement=lambda op: op.in_,
             guard=lambda op: ods.bits(ods.elem(op.A)) == ods.bits(ods.elem(op.B)),
         ),
         ods.Rule(
             "lower",
+            place="arith.ods:531:3",
             replacement=lambda op: ods.build(_llvm.TruncOp, arg=op.in_, res=op.B),
             guard=lambda op: ods.bits(ods.elem(op.A)) > ods.bits(ods.elem(op.B)),
         ),
         ods.Rule(
             "lower",
+            place="arith.ods:543:3",
             replacement=lambda op: ods.build(_llvm.ZextOp, arg=op.in_, res=op.B),
         ),
     )

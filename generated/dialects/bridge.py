@@ -130,6 +130,7 @@ class InlineAsmOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="bridge.ods:15:3",
             replacement=lambda op: _extern_lower_asm(ods.operation(op), ods.rewriter()),
         ),
     )
@@ -219,6 +220,7 @@ class IslandOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="bridge.ods:43:3",
             replacement=lambda op: _extern_dissolved(ods.operation(op), ods.rewriter()),
         ),
     )

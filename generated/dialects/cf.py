@@ -76,6 +76,7 @@ class BrOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="cf.ods:12:3",
             replacement=lambda op: ods.build(
                 _llvm.BrOp, destOperands=op.destOperands, dest=_extern_retyped(op.dest)
             ),
@@ -158,6 +159,7 @@ class CondBrOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="cf.ods:25:3",
             replacement=lambda op: ods.build(
                 _llvm.CondBrOp,
                 condition=op.condition,
@@ -259,6 +261,7 @@ class SwitchOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="cf.ods:60:3",
             replacement=lambda op: _extern_lower_switch(
                 ods.operation(op), ods.rewriter()
             ),
@@ -292,6 +295,7 @@ class AssertOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="cf.ods:76:3",
             replacement=lambda op: _extern_lower_assert(
                 ods.operation(op), ods.rewriter()
             ),

@@ -157,6 +157,7 @@ class FuncOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="func.ods:31:3",
             replacement=lambda op: _extern_lower_function(
                 ods.operation(op), ods.rewriter()
             ),
@@ -218,6 +219,7 @@ class ReturnOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="func.ods:40:3",
             replacement=lambda op: _extern_lower_return(
                 ods.operation(op), ods.rewriter()
             ),
@@ -323,6 +325,7 @@ class CallOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="func.ods:51:3",
             replacement=lambda op: _extern_lower_call(
                 ods.operation(op), ods.rewriter()
             ),
@@ -391,6 +394,7 @@ class CallIndirectOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="func.ods:58:3",
             replacement=lambda op: _extern_lower_call(
                 ods.operation(op), ods.rewriter()
             ),
@@ -456,6 +460,7 @@ class ConstantOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="func.ods:68:3",
             replacement=lambda op: _extern_lower_constant(
                 ods.operation(op), ods.rewriter()
             ),

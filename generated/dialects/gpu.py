@@ -66,6 +66,7 @@ class LaneIdOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="gpu.ods:15:3",
             replacement=lambda op: ods.build(
                 _arith.IndexCastuiOp,
                 in_=ods.build(_lockstep.LaneOp),
@@ -75,6 +76,7 @@ class LaneIdOp(ods.Op):
         ),
         ods.Rule(
             "lower",
+            place="gpu.ods:16:3",
             replacement=lambda op: ods.build(
                 _arith.IndexCastuiOp,
                 in_=_def_called("llvm.nvvm.read.ptx.sreg.laneid", ()),
@@ -84,6 +86,7 @@ class LaneIdOp(ods.Op):
         ),
         ods.Rule(
             "lower",
+            place="gpu.ods:17:3",
             replacement=lambda op: ods.build(
                 _arith.IndexCastuiOp,
                 in_=_def_called(

@@ -49,6 +49,7 @@ class AbsiOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="math.ods:16:3",
                     replacement=lambda op: ods.Constant(
                         ods.magnitude(ods.signed(ods.value_of(op.operand)))
                     ),
@@ -59,6 +60,7 @@ class AbsiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:17:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrAbsOp, in_=op.operand, is_int_min_poison=False
             ),
@@ -96,11 +98,13 @@ class CtlzOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="math.ods:22:3",
                     replacement=lambda op: ods.Constant(ods.bits(ods.elem(op.T))),
                     guard=lambda op: ods.same(op.operand, ods.Constant(0)),
                 ),
                 ods.Rule(
                     "fold",
+                    place="math.ods:23:3",
                     replacement=lambda op: ods.Constant(
                         ods.bits(ods.elem(op.T))
                         - 1
@@ -113,6 +117,7 @@ class CtlzOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:24:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrCtlzOp, in_=op.operand, is_zero_poison=False
             ),
@@ -150,11 +155,13 @@ class CttzOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="math.ods:29:3",
                     replacement=lambda op: ods.Constant(ods.bits(ods.elem(op.T))),
                     guard=lambda op: ods.same(op.operand, ods.Constant(0)),
                 ),
                 ods.Rule(
                     "fold",
+                    place="math.ods:30:3",
                     replacement=lambda op: ods.Constant(
                         ods.log2(
                             ods.bit_and(
@@ -170,6 +177,7 @@ class CttzOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:31:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrCttzOp, in_=op.operand, is_zero_poison=False
             ),
@@ -207,6 +215,7 @@ class CtpopOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="math.ods:36:3",
                     replacement=lambda op: ods.Constant(
                         ods.popcount(ods.unsigned(ods.value_of(op.operand)))
                     ),
@@ -217,6 +226,7 @@ class CtpopOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:37:3",
             replacement=lambda op: ods.build(_llvm.IntrCtpopOp, in_=op.operand),
         ),
     )
@@ -293,6 +303,7 @@ class AbsfOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="math.ods:55:3",
                     replacement=lambda op: ods.Constant(
                         ods.magnitude(ods.value_of(op.operand))
                     ),
@@ -303,6 +314,7 @@ class AbsfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:56:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrFabsOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -349,11 +361,13 @@ class FloorOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="math.ods:61:3",
                     replacement=lambda op: op.operand,
                     guard=lambda op: ods.value_of(op.operand) == 0.0,
                 ),
                 ods.Rule(
                     "fold",
+                    place="math.ods:62:3",
                     replacement=lambda op: ods.Constant(
                         ods.to_float(ods.floor(ods.value_of(op.operand)))
                     ),
@@ -364,6 +378,7 @@ class FloorOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:63:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrFloorOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -410,11 +425,13 @@ class CeilOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="math.ods:68:3",
                     replacement=lambda op: op.operand,
                     guard=lambda op: ods.value_of(op.operand) == 0.0,
                 ),
                 ods.Rule(
                     "fold",
+                    place="math.ods:69:3",
                     replacement=lambda op: ods.Constant(
                         -ods.to_float(ods.floor(-ods.value_of(op.operand)))
                     ),
@@ -425,6 +442,7 @@ class CeilOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:70:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrCeilOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -473,6 +491,7 @@ class TruncOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:76:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrTruncOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -521,6 +540,7 @@ class RoundOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:82:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrRoundOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -569,6 +589,7 @@ class RoundevenOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:88:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrRoundevenOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -617,6 +638,7 @@ class SqrtOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:91:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrSqrtOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -665,6 +687,7 @@ class ExpOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:92:18",
             replacement=lambda op: ods.build(
                 _llvm.IntrExpOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -713,6 +736,7 @@ class Exp2Op(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:93:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrExp2Op, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -761,6 +785,7 @@ class LogOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:94:18",
             replacement=lambda op: ods.build(
                 _llvm.IntrLogOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -809,6 +834,7 @@ class Log2Op(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:95:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrLog2Op, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -857,6 +883,7 @@ class Log10Op(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:96:20",
             replacement=lambda op: ods.build(
                 _llvm.IntrLog10Op, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -905,6 +932,7 @@ class SinOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:97:18",
             replacement=lambda op: ods.build(
                 _llvm.IntrSinOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -953,6 +981,7 @@ class CosOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:98:18",
             replacement=lambda op: ods.build(
                 _llvm.IntrCosOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1001,6 +1030,7 @@ class TanOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:99:18",
             replacement=lambda op: ods.build(
                 _llvm.IntrTanOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1049,6 +1079,7 @@ class AsinOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:100:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrAsinOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1097,6 +1128,7 @@ class AcosOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:101:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrAcosOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1145,6 +1177,7 @@ class AtanOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:102:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrAtanOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1193,6 +1226,7 @@ class SinhOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:103:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrSinhOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1241,6 +1275,7 @@ class CoshOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:104:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrCoshOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1289,6 +1324,7 @@ class TanhOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:105:19",
             replacement=lambda op: ods.build(
                 _llvm.IntrTanhOp, in_=op.operand, fastmathFlags=op.fastmath
             ),
@@ -1337,6 +1373,7 @@ class RsqrtOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:109:3",
             replacement=lambda op: ods.build(
                 _arith.DivfOp,
                 lhs=ods.Constant(1.0),
@@ -1388,6 +1425,7 @@ class Log1pOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:116:3",
             replacement=lambda op: ods.let(
                 ods.build(_arith.AddfOp, lhs=op.operand, rhs=ods.Constant(1.0)),
                 lambda u: ods.let(
@@ -1456,6 +1494,7 @@ class Expm1Op(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:128:3",
             replacement=lambda op: ods.let(
                 ods.build(ExpOp, operand=op.operand),
                 lambda u: ods.let(
@@ -1767,6 +1806,7 @@ class SincosOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:150:3",
             replacement=lambda op: (
                 ods.build(_llvm.IntrSinOp, in_=op.operand, fastmathFlags=op.fastmath),
                 ods.build(_llvm.IntrCosOp, in_=op.operand, fastmathFlags=op.fastmath),
@@ -1816,6 +1856,7 @@ class CopysignOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="math.ods:163:3",
                     replacement=lambda op: op.lhs,
                     guard=lambda op: ods.same(op.lhs, op.rhs),
                 ),
@@ -1825,6 +1866,7 @@ class CopysignOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:164:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrCopysignOp, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -1875,6 +1917,7 @@ class PowfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:167:20",
             replacement=lambda op: ods.build(
                 _llvm.IntrPowOp, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -1925,6 +1968,7 @@ class Atan2Op(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:168:21",
             replacement=lambda op: ods.build(
                 _llvm.IntrAtan2Op, a=op.lhs, b=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -1984,6 +2028,7 @@ class FpowiOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:175:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrPowiOp, val=op.lhs, power=op.rhs, fastmathFlags=op.fastmath
             ),
@@ -1991,6 +2036,7 @@ class FpowiOp(ods.Op):
         ),
         ods.Rule(
             "lower",
+            place="math.ods:177:3",
             replacement=lambda op: ods.let(
                 ods.build(
                     PowfOp,
@@ -2060,6 +2106,7 @@ class FmaOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:187:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrFmaOp, a=op.a, b=op.b, c=op.c, fastmathFlags=op.fastmath
             ),
@@ -2116,6 +2163,7 @@ class ClampfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:195:3",
             replacement=lambda op: ods.build(
                 _arith.MaximumfOp,
                 lhs=ods.build(
@@ -2167,6 +2215,7 @@ class IsnanOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="math.ods:204:3",
                     replacement=lambda op: ods.Constant(
                         ods.is_nan(ods.value_of(op.operand))
                     ),
@@ -2177,6 +2226,7 @@ class IsnanOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:205:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrIsFpclassOp, in_=op.operand, bit=3
             ),
@@ -2225,6 +2275,7 @@ class IsinfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:208:20",
             replacement=lambda op: ods.build(
                 _llvm.IntrIsFpclassOp, in_=op.operand, bit=516
             ),
@@ -2273,6 +2324,7 @@ class IsfiniteOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:209:23",
             replacement=lambda op: ods.build(
                 _llvm.IntrIsFpclassOp, in_=op.operand, bit=504
             ),
@@ -2321,6 +2373,7 @@ class IsnormalOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="math.ods:210:23",
             replacement=lambda op: ods.build(
                 _llvm.IntrIsFpclassOp, in_=op.operand, bit=264
             ),

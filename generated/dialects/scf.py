@@ -221,6 +221,7 @@ class ForOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="scf.ods:41:3",
             replacement=lambda op: _extern_lower_for(ods.operation(op), ods.rewriter()),
         ),
     )
@@ -315,6 +316,7 @@ class IfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="scf.ods:58:3",
             replacement=lambda op: _extern_lower_if(ods.operation(op), ods.rewriter()),
         ),
     )
@@ -425,6 +427,7 @@ class WhileOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="scf.ods:80:3",
             replacement=lambda op: _extern_lower_while(
                 ods.operation(op), ods.rewriter()
             ),
@@ -522,6 +525,7 @@ class IndexSwitchOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="scf.ods:106:3",
             replacement=lambda op: _extern_lower_index_switch(
                 ods.operation(op), ods.rewriter()
             ),
@@ -577,6 +581,7 @@ class ExecuteRegionOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="scf.ods:116:3",
             replacement=lambda op: _extern_lower_execute_region(
                 ods.operation(op), ods.rewriter()
             ),

@@ -564,6 +564,7 @@ class CreateNdTdescOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="xegpu.ods:108:3",
             replacement=lambda op: _extern_lower_create(
                 ods.operation(op), ods.rewriter()
             ),
@@ -634,6 +635,7 @@ class UpdateNdOffsetOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="xegpu.ods:122:3",
             replacement=lambda op: _extern_lower_update(
                 ods.operation(op), ods.rewriter()
             ),
@@ -812,6 +814,7 @@ class LoadNdOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="xegpu.ods:200:3",
             replacement=lambda op: _extern_lower_load(
                 ods.operation(op), ods.rewriter()
             ),
@@ -965,6 +968,7 @@ class StoreNdOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="xegpu.ods:221:3",
             replacement=lambda op: _extern_lower_store(
                 ods.operation(op), ods.rewriter()
             ),
@@ -1062,7 +1066,9 @@ class PrefetchNdOp(ods.Op):
             directives={"Offsets": _directive_Offsets},
         )
 
-    _lowerings = (ods.Rule("lower", replacement=lambda op: ()),)
+    _lowerings = (
+        ods.Rule("lower", place="xegpu.ods:232:3", replacement=lambda op: ()),
+    )
 
 
 prefetch_nd = PrefetchNdOp
@@ -1205,6 +1211,7 @@ class DpasOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="xegpu.ods:260:3",
             replacement=lambda op: _extern_lower_dpas(
                 ods.operation(op), ods.rewriter()
             ),

@@ -7,7 +7,8 @@ from typing import Any, Literal
 from attrs import frozen
 
 from odsgen.generator.model.expressions import Expr, Field, List, Lookup
-from odsgen.generator.model.sorts import Ref, Sort
+from odsgen.generator.model.sorts import ANY, Ref, Sort, list_of
+from odsgen.generator.runtime.formats.grammar import spells_type
 from odsgen.generator.runtime.ops.requirements import Needs
 from odsgen.generator.runtime.support.diagnostics import Span
 
@@ -18,9 +19,8 @@ _Plain = Literal[
 _Opaque = Literal["ATTRIBUTE", "AFFINE_MAP", "AFFINE_SET", "DICTIONARY", "ELEMENTS"]
 _Typed = Literal["TYPED", "ANY_INTEGER", "ANY_FLOAT"]
 _Lists = Literal["array", "list", "several"]
-KindForm = Literal[
-    _Plain, _Opaque, _Typed, _Lists, "number", "type", "enum", "dialect", "named"
-]
+_Defined = Literal["enum", "dialect", "named", "interface"]
+KindForm = Literal[_Plain, _Opaque, _Typed, _Lists, _Defined, "number", "type", "union"]
 Stage = Literal["fold", "lower", "rewrite", "select", "convert"]
 
 
@@ -33,8 +33,17 @@ class Kind:
     text: str
     """As the definition spells it."""
     value: Expr | None = None
-    """A number's type, the set that a type is out of, or a dialect attribute's name."""
+    """A number's type, a type's set, a dialect attribute's name, or an interface."""
     item: Kind | None = None
+    choices: tuple[Kind, ...] = ()
+    """Of a union."""
+
+    @property
+    def given_as(self) -> Sort:
+        """What may be given for it. A union also takes the values of its choices."""
+        if self.item:
+            return list_of(self.item.given_as)
+        return ANY if self.choices else self.sort
 
 
 @frozen
@@ -243,6 +252,12 @@ class Op:
         return self.operands + self.results
 
     @property
+    def nested(self) -> list[Slot]:
+        """The operands that are lists of lists, other than those of successors."""
+        passed = {name for each in self.successors for name in each.operands or ()}
+        return [s for s in self.operands if s.sizes and s.name not in passed]
+
+    @property
     def lookups(self) -> list[Lookup]:
         """Those in its `verify` clauses."""
         parts = (part for check in self.checks for part in check.condition.walk())
@@ -267,6 +282,17 @@ class Parametric:
     format: Format = Format(None)
     llvm: Expr | None = None
     """How LLVM IR spells it."""
+    implements: tuple[Implementation, ...] = ()
+
+    def has(self, trait: str) -> bool:
+        return any(found.name == trait for found in self.traits)
+
+    @property
+    def self_type(self) -> Attr | None:
+        """The parameter that is spelled only after the attribute, as in `#d.a : i32`."""
+        if not self.has("Typed") or spells_type(self.format.text):
+            return None
+        return next((attr for attr in self.parameters if attr.name == "type"), None)
 
 
 @frozen

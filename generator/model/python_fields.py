@@ -14,6 +14,8 @@ def kind_code(python: Python, kind: model.Kind) -> str:
         item = kind_code(python, kind.item)
         name = "Several" if kind.form == "several" else "Array"
         return call(f"ods.{name}", item, dense="False" if kind.form == "list" else None)
+    if kind.choices:
+        return call("ods.OneOf", *(kind_code(python, each) for each in kind.choices))
     if kind.form in ("number", "type"):
         name = "ods.Number" if kind.form == "number" else "ods.OfType"
         return call(name, *([python.code(kind.value)] if kind.value else []))

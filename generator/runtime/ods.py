@@ -18,6 +18,7 @@ from xdsl.ir import Attribute, Block, Operation, OpResult, Region, SSAValue
 from odsgen.generator.runtime.bases.parametric import AttributeSpec
 from odsgen.generator.runtime.bases.parametric import DialectAttribute
 from odsgen.generator.runtime.bases.parametric import DialectType
+from odsgen.generator.runtime.bases.parametric import TypedAttribute
 from odsgen.generator.runtime.ops.definition import Instruction
 from odsgen.generator.runtime.ops.definition import Intrinsic
 from odsgen.generator.runtime.ops.definition import Spec
@@ -58,6 +59,9 @@ from odsgen.generator.runtime.fields.kinds import TYPED
 from odsgen.generator.runtime.fields.kinds import UNIT
 from odsgen.generator.runtime.fields.kinds import Number
 from odsgen.generator.runtime.fields.kinds import OfType
+from odsgen.generator.runtime.fields.kinds import OneOf
+from odsgen.generator.runtime.fields.kinds import as_kind
+from odsgen.generator.runtime.fields.kinds import is_kind
 from odsgen.generator.runtime.fields.kinds import AFFINE_MAP
 from odsgen.generator.runtime.fields.kinds import AFFINE_SET
 from odsgen.generator.runtime.fields.kinds import ANY_FLOAT
@@ -79,8 +83,6 @@ from odsgen.generator.runtime.rewriting.patterns import Rest
 from odsgen.generator.runtime.ops.requirements import all_of
 from odsgen.generator.runtime.ops.requirements import any_of
 from odsgen.generator.runtime.ops.requirements import is_met
-from odsgen.generator.runtime.rewriting.rewriter import build
-from odsgen.generator.runtime.rewriting.rewriter import rewriter
 from odsgen.generator.runtime.rewriting.rules import Retype
 from odsgen.generator.runtime.rewriting.rules import Rule
 from odsgen.generator.runtime.expressions.scope import field
@@ -99,6 +101,7 @@ from odsgen.generator.runtime.ops.traits import Dual
 from odsgen.generator.runtime.ops.traits import Effect
 from odsgen.generator.runtime.ops.traits import Convergent
 from odsgen.generator.runtime.ops.traits import Elementwise
+from odsgen.generator.runtime.ops.traits import GraphRegion
 from odsgen.generator.runtime.ops.traits import HasParent
 from odsgen.generator.runtime.ops.traits import Idempotent
 from odsgen.generator.runtime.ops.traits import ImplicitTerminator
@@ -115,6 +118,7 @@ from odsgen.generator.runtime.ops.traits import Symbol
 from odsgen.generator.runtime.ops.traits import SymbolTable
 from odsgen.generator.runtime.ops.traits import Terminator
 from odsgen.generator.runtime.ops.traits import Trait
+from odsgen.generator.runtime.ops.traits import Typed
 from odsgen.generator.runtime.ops.traits import Unrollable
 from odsgen.generator.runtime.ops.traits import SameVariadicOperandSize
 from odsgen.generator.runtime.ops.traits import SameVariadicResultSize
@@ -122,6 +126,8 @@ from odsgen.generator.runtime.rewriting.type_converter import TypeRule
 from odsgen.generator.runtime.rewriting.type_converter import lowered
 
 # The functions, members and sets of the language. The last has our `Any`.
+from odsgen.generator.runtime.rewriting.rewriter import *
+from odsgen.generator.runtime.expressions.affine_maps import *
 from odsgen.generator.runtime.expressions.constants import *
 from odsgen.generator.runtime.expressions.functions import *
 from odsgen.generator.runtime.expressions.members import *

@@ -107,7 +107,9 @@ class Builder:
         )
 
     def trait(self, children: Children) -> tree.Item:
-        return tree.Item("trait", _name(children[0]), body=children[1] or ())
+        name, signature, body = children
+        signature = signature or tree.Signature()
+        return tree.Item("trait", _name(name), signature=signature, body=body or ())
 
     def function(self, children: Children) -> tree.Item:
         name, signature, results, value = children
@@ -126,7 +128,8 @@ class Builder:
         return tree.Item("directive", _name(name), signature=signature, value=path)
 
     def extension(self, children: Children) -> tree.Item:
-        return tree.Item("extend", children[0], body=children[1])
+        name, body = children
+        return tree.Item("extend", tree.Name(name.text, name.span), body=body)
 
     def convert(self, children: Children) -> tree.Item:
         keyword, subject, test, value, guard = children
@@ -152,7 +155,8 @@ class Builder:
         return tree.Clause(_name(children[0]), tuple(map(_name, children[1:])))
 
     def named_pass(self, children: Children) -> tree.Item:
-        return tree.Item("pass", _name(children[0]), value=children[1])
+        name, value, *clauses = children
+        return tree.Item("pass", _name(name), value=value, body=tuple(clauses))
 
     def table(self, children: Children) -> tree.Item:
         keyword, name, base, entries = children

@@ -29,6 +29,7 @@ from odsgen.compiler.ir.parsing.symbol_parser import SymbolParser
 from odsgen.generator.runtime.attributes.attribute_printer import attribute_text
 from odsgen.generator.runtime.attributes.dense import unverified
 from odsgen.generator.runtime.attributes.verbatim import Alias, Verbatim
+from odsgen.generator.runtime.bases.parametric import TypedAttribute
 from odsgen.generator.runtime.ops.structural_traits import is_xdsls
 from odsgen.generator.runtime.support.diagnostics import (
     Source,
@@ -137,6 +138,9 @@ class AttributeParser(SymbolParser):
         if self.token.text == ":" and not self._is_alias(first):
             if isinstance(found, Verbatim) or is_xdsls(type(found)):
                 return self._with_type(self._verbatim_symbol(first))
+            if isinstance(found, TypedAttribute) and "." not in first.text:
+                self.consume()
+                self.parse_type()  # It has only looked beyond the `>` of `#d<...>`.
         return found
 
     def _parse_new_attribute(self) -> Attribute | None:
@@ -211,7 +215,9 @@ class AttributeParser(SymbolParser):
             self.state.current_token = self._lex()
             return attribute
         attribute = self._nested(parse, subject)
-        if attribute is not None and text[token.start : self.pos].rstrip() == spelling:
+        if attribute is None or isinstance(attribute, TypedAttribute):
+            return attribute
+        if text[token.start : self.pos].rstrip() == spelling:
             known[spelling] = attribute
         return attribute
 

@@ -217,6 +217,7 @@ class PselOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="arm_sve.ods:56:3",
             replacement=lambda op: ods.build(
                 _arm_sve.ConvertFromSvboolOp,
                 a=ods.build(

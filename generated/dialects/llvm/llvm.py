@@ -3473,6 +3473,7 @@ class BitcastOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="llvm.ods:474:3",
                     replacement=lambda op: op.arg,
                     guard=lambda op: op.A == op.B,
                 ),

@@ -137,6 +137,7 @@ class LoadOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="memref.ods:35:3",
             replacement=lambda op: ods.build(
                 _llvm.LoadOp,
                 addr=_memref._def_element_address(op.memref, op.indices),
@@ -226,6 +227,7 @@ class StoreOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="memref.ods:48:3",
             replacement=lambda op: ods.build(
                 _llvm.StoreOp,
                 value=op.value,
@@ -319,6 +321,7 @@ class PrefetchOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="memref.ods:70:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrPrefetchOp,
                 addr=_memref._def_address(op.memref, op.indices),

@@ -202,6 +202,7 @@ class AllocOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="memref_allocation.ods:59:3",
             replacement=lambda op: ods.let(
                 ods.most(
                     (_extern_natural_alignment(ods.lowered(ods.elem(op.T))),)
@@ -311,6 +312,7 @@ class AllocaOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="memref_allocation.ods:69:3",
             replacement=lambda op: ods.let(
                 ods.length(op.dynamicSizes) == 0 and _extern_does_not_escape(op.memref),
                 lambda is_reused: ods.let(
@@ -368,6 +370,7 @@ class DeallocOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="memref_allocation.ods:78:3",
             replacement=lambda op: _extern_call_c(
                 "free",
                 (
@@ -483,6 +486,7 @@ class ReallocOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="memref_allocation.ods:98:3",
             replacement=lambda op: ods.let(
                 ods.build(
                     AllocOp,

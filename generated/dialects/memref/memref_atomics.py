@@ -214,6 +214,7 @@ class AtomicRmwOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="memref_atomics.ods:56:3",
             replacement=lambda op: ods.build(
                 _llvm.AtomicrmwOp,
                 ptr=_memref._def_element_address(op.memref, op.indices),

@@ -122,6 +122,7 @@ class CopyOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="memref_copies.ods:26:3",
             replacement=lambda op: _extern_lower_copy(
                 ods.operation(op), ods.rewriter()
             ),

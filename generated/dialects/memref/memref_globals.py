@@ -106,6 +106,7 @@ class GlobalOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="memref_globals.ods:20:3",
             replacement=lambda op: _extern_lower_global(
                 ods.operation(op), ods.rewriter()
             ),
@@ -169,6 +170,7 @@ class GetGlobalOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="memref_globals.ods:32:3",
             replacement=lambda op: ods.let(
                 ods.build(
                     _llvm.MlirAddressofOp,

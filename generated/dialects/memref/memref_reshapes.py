@@ -317,6 +317,7 @@ class ExpandShapeOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="memref_reshapes.ods:56:3",
                     replacement=lambda op: op.src,
                     guard=lambda op: op.A == op.B,
                 ),
@@ -326,6 +327,7 @@ class ExpandShapeOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="memref_reshapes.ods:57:3",
             replacement=lambda op: ods.let(
                 _memref._def_mixed(op.static_output_shape, op.output_shape),
                 lambda sizes: ods.let(
@@ -453,6 +455,7 @@ class CollapseShapeOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="memref_reshapes.ods:115:3",
                     replacement=lambda op: op.src,
                     guard=lambda op: op.A == op.B,
                 ),
@@ -462,6 +465,7 @@ class CollapseShapeOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="memref_reshapes.ods:116:3",
             replacement=lambda op: ods.let(
                 _memref._def_sizes_of(op.src),
                 lambda old: ods.let(
@@ -591,6 +595,7 @@ class ReshapeOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="memref_reshapes.ods:145:3",
             replacement=lambda op: ods.let(
                 _memref._def_head_of(op.source),
                 lambda head: ods.let(

@@ -147,6 +147,7 @@ class DimOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="memref_shapes.ods:18:3",
                     replacement=lambda op: ods.Constant(
                         ods.shape(op.T)[ods.unsigned(ods.value_of(op.index))]
                     ),
@@ -161,6 +162,7 @@ class DimOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="memref_shapes.ods:19:3",
             replacement=lambda op: ods.let(
                 ods.behind(op.index, _prelude.SeeThrough),
                 lambda at: (
@@ -215,13 +217,18 @@ class RankOp(ods.Op):
             traits=[ods.Pure()],
             format="$memref attr-dict `:` type($memref)",
             folds=[
-                ods.Rule("fold", replacement=lambda op: ods.Constant(ods.rank(op.T))),
+                ods.Rule(
+                    "fold",
+                    place="memref_shapes.ods:29:3",
+                    replacement=lambda op: ods.Constant(ods.rank(op.T)),
+                ),
             ],
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
+            place="memref_shapes.ods:30:3",
             replacement=lambda op: (
                 _memref._def_rank_of(op.memref)
                 if ods.isa(op.T, ods.Unranked)
@@ -309,6 +316,7 @@ class ExtractStridedMetadataOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="memref_shapes.ods:41:3",
             replacement=lambda op: (
                 _memref._def_dense(
                     _memref._extern_plain(op.T, ()),
@@ -366,6 +374,7 @@ class ExtractAlignedPointerAsIndexOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="memref_shapes.ods:49:3",
             replacement=lambda op: ods.build(
                 _llvm.PtrtointOp,
                 arg=_memref._extern_field(_memref._def_head_of(op.source), (1,)),
@@ -424,7 +433,13 @@ class AssumeAlignmentOp(ods.Op):
             format="$memref `,` $alignment attr-dict `:` type($memref)",
         )
 
-    _lowerings = (ods.Rule("lower", replacement=lambda op: op.memref),)
+    _lowerings = (
+        ods.Rule(
+            "lower",
+            place="memref_shapes.ods:56:3",
+            replacement=lambda op: op.memref,
+        ),
+    )
 
 
 assume_alignment = AssumeAlignmentOp
@@ -463,7 +478,13 @@ class DistinctObjectsOp(ods.Op):
             format="$buffers attr-dict `:` type($buffers)",
         )
 
-    _lowerings = (ods.Rule("lower", replacement=lambda op: op.buffers),)
+    _lowerings = (
+        ods.Rule(
+            "lower",
+            place="memref_shapes.ods:64:3",
+            replacement=lambda op: op.buffers,
+        ),
+    )
 
 
 distinct_objects = DistinctObjectsOp
@@ -547,6 +568,7 @@ class CastOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="memref_shapes.ods:89:3",
                     replacement=lambda op: op.source,
                     guard=lambda op: op.A == op.B,
                 ),
@@ -556,6 +578,7 @@ class CastOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="memref_shapes.ods:98:3",
             replacement=lambda op: (
                 _memref._def_ranked_as(op.source, op.B)
                 if ods.isa(op.A, ods.Unranked)
@@ -647,6 +670,7 @@ class MemorySpaceCastOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="memref_shapes.ods:89:3",
                     replacement=lambda op: op.source,
                     guard=lambda op: op.A == op.B,
                 ),
@@ -656,6 +680,7 @@ class MemorySpaceCastOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="memref_shapes.ods:116:3",
             replacement=lambda op: ods.let(
                 tuple(
                     _memref._def_in_space(pointer, ods.space(op.B))

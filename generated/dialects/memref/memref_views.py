@@ -317,6 +317,7 @@ class SubviewOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="memref_views.ods:75:3",
                     replacement=lambda op: op.source,
                     guard=lambda op: op.A == op.B
                     and not ods.contains(ods.shape(op.A), ods.DYNAMIC)
@@ -329,6 +330,7 @@ class SubviewOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="memref_views.ods:80:3",
             replacement=lambda op: ods.let(
                 _def_kept(
                     _def_subview_type(
@@ -522,6 +524,7 @@ class ReinterpretCastOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="memref_views.ods:115:3",
             replacement=lambda op: _memref._extern_pack(
                 op.B,
                 _memref._def_pointers_of(op.source)
@@ -611,6 +614,7 @@ class ViewOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="memref_views.ods:128:3",
             replacement=lambda op: _memref._def_dense(
                 op.B,
                 (
@@ -714,6 +718,7 @@ class TransposeOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="memref_views.ods:153:3",
                     replacement=lambda op: ods.operands(ods.operation(op))[0],
                     guard=lambda op: op.A == op.B
                     and _extern_permutation_of(op.permutation)
@@ -725,6 +730,7 @@ class TransposeOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="memref_views.ods:154:3",
             replacement=lambda op: ods.let(
                 ods.operands(ods.operation(op))[0],
                 lambda source: ods.let(

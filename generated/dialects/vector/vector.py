@@ -354,11 +354,13 @@ class StepOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector.ods:19:3",
             replacement=lambda op: ods.build(_llvm.IntrStepvectorOp, res=op.T),
             guard=lambda op: ods.scalable(op.T),
         ),
         ods.Rule(
             "lower",
+            place="vector.ods:20:3",
             replacement=lambda op: ods.Constant(ods.indices(ods.lanes(op.T))),
             guard=lambda op: not ods.scalable(op.T),
         ),
@@ -410,6 +412,7 @@ class CreateMaskOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="vector.ods:57:3",
                     replacement=lambda op: ods.Constant(0),
                     guard=lambda op: ods.any_true(
                         ods.bound(
@@ -427,6 +430,7 @@ class CreateMaskOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector.ods:58:3",
             replacement=lambda op: ods.let(
                 _def_row_below(
                     _vector._def_row_type(op.T),
@@ -514,11 +518,13 @@ class ConstantMaskOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="vector.ods:89:3",
                     replacement=lambda op: ods.Constant(0),
                     guard=lambda op: ods.most(op.mask_dim_sizes) == 0,
                 ),
                 ods.Rule(
                     "fold",
+                    place="vector.ods:90:3",
                     replacement=lambda op: ods.Constant(1),
                     guard=lambda op: op.mask_dim_sizes == _def_mask_shape(op.T),
                 ),
@@ -528,6 +534,7 @@ class ConstantMaskOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector.ods:91:3",
             replacement=lambda op: ods.Constant(
                 tuple(
                     _def_is_below(at, op.mask_dim_sizes)
@@ -538,6 +545,7 @@ class ConstantMaskOp(ods.Op):
         ),
         ods.Rule(
             "lower",
+            place="vector.ods:92:3",
             replacement=lambda op: _vector._def_from_rows(
                 op.T,
                 tuple(
@@ -589,6 +597,7 @@ class FmaOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector.ods:103:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrFmuladdOp, a=op.lhs, b=op.rhs, c=op.acc
             ),
@@ -662,6 +671,7 @@ class ReductionOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector.ods:168:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrVectorReduceFaddOp,
                 start_value=op.acc if ods.present(op.acc) else ods.Constant(0.0),
@@ -672,6 +682,7 @@ class ReductionOp(ods.Op):
         ),
         ods.Rule(
             "lower",
+            place="vector.ods:171:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrVectorReduceFmulOp,
                 start_value=op.acc if ods.present(op.acc) else ods.Constant(1.0),
@@ -682,6 +693,7 @@ class ReductionOp(ods.Op):
         ),
         ods.Rule(
             "lower",
+            place="vector.ods:174:3",
             replacement=lambda op: _def_combined(
                 op.kind,
                 op.acc,
@@ -692,6 +704,7 @@ class ReductionOp(ods.Op):
         ),
         ods.Rule(
             "lower",
+            place="vector.ods:176:3",
             replacement=lambda op: _def_reduced(op.kind, op.vector, op.fastmath),
             guard=lambda op: not ods.present(op.acc)
             and not _def_is_ordered(op.kind, op.T),

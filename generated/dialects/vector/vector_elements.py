@@ -278,11 +278,13 @@ class BroadcastOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="vector_elements.ods:26:3",
                     replacement=lambda op: op.source,
                     guard=lambda op: op.A == op.B,
                 ),
                 ods.Rule(
                     "fold",
+                    place="vector_elements.ods:27:3",
                     replacement=lambda op: ods.Constant(ods.value_of(op.source)),
                 ),
             ],
@@ -291,6 +293,7 @@ class BroadcastOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector_elements.ods:28:3",
             replacement=lambda op: _vector._def_from_rows(
                 op.B,
                 ods.repeat(
@@ -302,6 +305,7 @@ class BroadcastOp(ods.Op):
         ),
         ods.Rule(
             "lower",
+            place="vector_elements.ods:29:3",
             replacement=lambda op: ods.let(
                 tuple(
                     _def_stretched(row, _vector._def_row_type(op.B))
@@ -418,11 +422,13 @@ class ExtractOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="vector_elements.ods:128:3",
                     replacement=lambda op: op.source,
                     guard=lambda op: op.result.type == op.T,
                 ),
                 ods.Rule(
                     "fold",
+                    place="vector_elements.ods:129:3",
                     replacement=lambda op: ods.Constant(ods.value_of(op.source)),
                 ),
             ],
@@ -431,6 +437,7 @@ class ExtractOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector_elements.ods:130:3",
             replacement=lambda op: _def_extracted(
                 op.source, op.dynamic_position, op.static_position
             ),
@@ -527,6 +534,7 @@ class InsertOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="vector_elements.ods:139:3",
                     replacement=lambda op: op.valueToStore,
                     guard=lambda op: op.valueToStore.type == op.T,
                 ),
@@ -536,6 +544,7 @@ class InsertOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector_elements.ods:140:3",
             replacement=lambda op: _def_inserted(
                 op.valueToStore, op.dest, op.dynamic_position, op.static_position
             ),
@@ -585,6 +594,7 @@ class FromElementsOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="vector_elements.ods:153:3",
                     replacement=lambda op: ods.Constant(
                         tuple(ods.value_of(element) for element in op.elements)
                     ),
@@ -595,6 +605,7 @@ class FromElementsOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector_elements.ods:154:3",
             replacement=lambda op: _vector._def_from_lanes(op.T, op.elements),
         ),
     )
@@ -644,6 +655,7 @@ class ToElementsOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector_elements.ods:168:3",
             replacement=lambda op: ods.let(
                 _vector._def_rows(op.source),
                 lambda all_rows: tuple(

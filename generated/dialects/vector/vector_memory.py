@@ -281,6 +281,7 @@ class LoadOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector_memory.ods:81:3",
             replacement=lambda op: ods.build(
                 _llvm.LoadOp,
                 addr=_memref._def_address(op.base, op.indices),
@@ -292,6 +293,7 @@ class LoadOp(ods.Op):
         ),
         ods.Rule(
             "lower",
+            place="vector_memory.ods:87:3",
             replacement=lambda op: _vector._def_from_rows(
                 op.T,
                 tuple(
@@ -412,6 +414,7 @@ class StoreOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector_memory.ods:109:3",
             replacement=lambda op: ods.build(
                 _llvm.StoreOp,
                 value=op.valueToStore,
@@ -423,6 +426,7 @@ class StoreOp(ods.Op):
         ),
         ods.Rule(
             "lower",
+            place="vector_memory.ods:115:3",
             replacement=lambda op: tuple(
                 ods.build(
                     _llvm.StoreOp,
@@ -530,6 +534,7 @@ class MaskedloadOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="vector_memory.ods:132:3",
                     replacement=lambda op: op.pass_thru,
                     guard=lambda op: ods.same(op.mask, ods.Constant(0)),
                 ),
@@ -539,6 +544,7 @@ class MaskedloadOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector_memory.ods:148:3",
             replacement=lambda op: _vector._def_from_rows(
                 op.T,
                 tuple(
@@ -647,6 +653,7 @@ class MaskedstoreOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector_memory.ods:167:3",
             replacement=lambda op: tuple(
                 ods.build(
                     _llvm.IntrMaskedStoreOp,
@@ -748,6 +755,7 @@ class ExpandloadOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="vector_memory.ods:132:3",
                     replacement=lambda op: op.pass_thru,
                     guard=lambda op: ods.same(op.mask, ods.Constant(0)),
                 ),
@@ -757,6 +765,7 @@ class ExpandloadOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector_memory.ods:194:3",
             replacement=lambda op: _def_unpadded(
                 ods.build(
                     _llvm.IntrMaskedExpandloadOp,
@@ -854,6 +863,7 @@ class CompressstoreOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector_memory.ods:202:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrMaskedCompressstoreOp,
                 value=_def_padded(op.valueToStore),
@@ -962,6 +972,7 @@ class GatherOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="vector_memory.ods:239:3",
                     replacement=lambda op: op.pass_thru,
                     guard=lambda op: ods.same(op.mask, ods.Constant(0)),
                 ),
@@ -971,6 +982,7 @@ class GatherOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector_memory.ods:240:3",
             replacement=lambda op: ods.let(
                 _memref._def_address(op.base, op.offsets),
                 lambda first: _vector._def_from_rows(
@@ -1105,6 +1117,7 @@ class ScatterOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector_memory.ods:266:3",
             replacement=lambda op: ods.let(
                 _memref._def_address(op.base, op.offsets),
                 lambda first: tuple(

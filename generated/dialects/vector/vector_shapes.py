@@ -186,11 +186,13 @@ class ShapeCastOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="vector_shapes.ods:8:3",
                     replacement=lambda op: op.source,
                     guard=lambda op: op.A == op.B,
                 ),
                 ods.Rule(
                     "fold",
+                    place="vector_shapes.ods:29:3",
                     replacement=lambda op: ods.Constant(ods.value_of(op.source)),
                 ),
             ],
@@ -199,6 +201,7 @@ class ShapeCastOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector_shapes.ods:30:3",
             replacement=lambda op: _vector._def_from_lanes(
                 op.B,
                 _def_pieces(
@@ -213,6 +216,7 @@ class ShapeCastOp(ods.Op):
         ),
         ods.Rule(
             "lower",
+            place="vector_shapes.ods:32:3",
             replacement=lambda op: _vector._def_picked(
                 op.B,
                 _vector._def_rows(op.source),
@@ -267,6 +271,7 @@ class BitcastOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="vector_shapes.ods:8:3",
                     replacement=lambda op: op.source,
                     guard=lambda op: op.A == op.B,
                 ),
@@ -276,6 +281,7 @@ class BitcastOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector_shapes.ods:42:3",
             replacement=lambda op: _vector._def_from_rows(
                 op.B,
                 tuple(
@@ -352,11 +358,13 @@ class ShuffleOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="vector_shapes.ods:57:3",
                     replacement=lambda op: op.v1,
                     guard=lambda op: op.mask == ods.indices(_def_height(op.A)),
                 ),
                 ods.Rule(
                     "fold",
+                    place="vector_shapes.ods:58:3",
                     replacement=lambda op: op.v2,
                     guard=lambda op: op.mask
                     == tuple(
@@ -369,6 +377,7 @@ class ShuffleOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector_shapes.ods:59:3",
             replacement=lambda op: ods.let(
                 ods.most(ods.lanes(op.A), ods.lanes(op.B)),
                 lambda stride: _vector._def_picked(
@@ -385,6 +394,7 @@ class ShuffleOp(ods.Op):
         ),
         ods.Rule(
             "lower",
+            place="vector_shapes.ods:66:3",
             replacement=lambda op: ods.let(
                 ods.divide(ods.lanes(op.A), _def_height(op.A)),
                 lambda each: _vector._def_picked(
@@ -449,11 +459,13 @@ class TransposeOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="vector_shapes.ods:89:3",
                     replacement=lambda op: op.vector,
                     guard=lambda op: op.permutation == ods.indices(ods.rank(op.T)),
                 ),
                 ods.Rule(
                     "fold",
+                    place="vector_shapes.ods:90:3",
                     replacement=lambda op: ods.Constant(ods.value_of(op.vector)),
                 ),
             ],
@@ -462,6 +474,7 @@ class TransposeOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector_shapes.ods:91:3",
             replacement=lambda op: _vector._def_picked(
                 op.result.type,
                 _vector._def_rows(op.vector),
@@ -522,6 +535,7 @@ class InterleaveOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector_shapes.ods:113:3",
             replacement=lambda op: _vector._def_from_rows(
                 op.result.type,
                 tuple(
@@ -580,6 +594,7 @@ class DeinterleaveOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector_shapes.ods:129:3",
             replacement=lambda op: tuple(
                 _vector._def_from_rows(
                     _def_halved(op.T),
@@ -676,11 +691,13 @@ class ExtractStridedSliceOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="vector_shapes.ods:161:3",
                     replacement=lambda op: op.source,
                     guard=lambda op: op.Slice == op.T,
                 ),
                 ods.Rule(
                     "fold",
+                    place="vector_shapes.ods:162:3",
                     replacement=lambda op: ods.Constant(ods.value_of(op.source)),
                 ),
             ],
@@ -689,6 +706,7 @@ class ExtractStridedSliceOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector_shapes.ods:163:3",
             replacement=lambda op: ods.let(
                 _vector._def_rank_of(
                     ods.shape(op.T),
@@ -787,6 +805,7 @@ class InsertStridedSliceOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
+                    place="vector_shapes.ods:196:3",
                     replacement=lambda op: op.valueToStore,
                     guard=lambda op: op.Slice == op.T,
                 ),
@@ -796,6 +815,7 @@ class InsertStridedSliceOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector_shapes.ods:197:3",
             replacement=lambda op: _vector._def_picked(
                 op.T,
                 _vector._def_rows(op.dest) + _vector._def_rows(op.valueToStore),
@@ -882,6 +902,7 @@ class ScalableExtractOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector_shapes.ods:220:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrVectorExtractOp, srcvec=op.source, pos=op.pos, res=op.Part
             ),
@@ -956,6 +977,7 @@ class ScalableInsertOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
+            place="vector_shapes.ods:227:3",
             replacement=lambda op: ods.build(
                 _llvm.IntrVectorInsertOp,
                 dstvec=op.dest,

@@ -185,7 +185,8 @@ class Evaluator:
         code = python_fields.parametric_code(self.python, parametric)
         body["_define"] = staticmethod(lambda: self.run(code))
         body["__init__"] = ods.DialectAttribute._build
-        base = ods.DialectType if parametric.is_type else ods.DialectAttribute
+        base = ods.TypedAttribute if parametric.has("Typed") else ods.DialectAttribute
+        base = ods.DialectType if parametric.is_type else base
         return type(parametric.ref.name, (base,), body)
 
 

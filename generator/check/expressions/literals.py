@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from xdsl.ir import TypeAttribute
 from xdsl.utils.exceptions import ParseError, VerifyException
 
+from odsgen.generator.check.expressions.arguments import plain
 from odsgen.generator.check.names.resolution import Env
 from odsgen.generator.check.sources import Declared
 from odsgen.generator.model import expressions as ex
@@ -18,7 +20,7 @@ from odsgen.generator.runtime.support.environment import UNDEFINED
 from odsgen.generator.syntax import tree
 from odsgen.generator.syntax.parser import parse_embedded
 
-_DIALECT_NAME = re.compile(r'"(?:\\.|[^"\\])*"|([!#])([A-Za-z_][\w.]*)')
+_DIALECT_NAME = re.compile(r'"(?:\\.|[^"\\])*"|([!#])([A-Za-z_][\w.$]*)')
 _PIECE = re.compile(r'\{\{|\}\}|\{((?:"[^"]*"|[^{}"])*)\}|[{}]|[^{}]+')
 
 
@@ -30,6 +32,12 @@ def parametric_named(env: Env, sigil: str, name: str, span: Span) -> Declared:
     if name != found.full_name:
         raise error(f"write `{sigil}{found.full_name}`, with its dialect", span)
     return found
+
+
+def op_names(env: Env, arguments: Sequence[tree.Argument]) -> tuple[str, ...]:
+    """In full, of the ops that the arguments name."""
+    names = map(plain, arguments)
+    return tuple(env.op_name(tree.dotted(n) or n.span.text, n.span) for n in names)
 
 
 def instances(env: Env, declared: Declared) -> Expr:

@@ -9,9 +9,11 @@ from attrs import evolve
 
 from odsgen.generator.check.expressions.arguments import match_arguments, plain
 from odsgen.generator.check.expressions.functions import call_function, presence_test
+from odsgen.generator.check.expressions.lambdas import check_inline
 from odsgen.generator.check.expressions.literals import (
     instances,
     interpolate,
+    op_names,
     parametric_named,
 )
 from odsgen.generator.check.names.resolution import Env, coerce
@@ -137,8 +139,7 @@ def _instances(env: Env, call: tree.Call) -> Expr:
 def _lookup(env: Env, call: tree.Call) -> Expr:
     if not env.has_op or not call.arguments:
         raise error("`lookup(symbol)` needs an op to start from", call.span)
-    symbol, *kinds = map(plain, call.arguments)
-    names = tuple(env.op_name(kind.span.text, kind.span) for kind in kinds)
+    symbol, names = plain(call.arguments[0]), op_names(env, call.arguments[1:])
     return ex.Lookup(env.check(symbol, sorts.STRING), names, sort=sorts.OP)
 
 
@@ -195,3 +196,9 @@ def _ask(env: Env, call: tree.Call) -> Expr:
     owner = _interface_class(env, declared)
     asked = env.check(op, sorts.OP), owner, constant(field_name(question.name))
     return builtin("ask", question.result, *asked, *values.arguments)
+
+
+_form(
+    "inline(region, values...)",
+    "In a replacement, puts the ops of a region or a `do` here, and gives what it yields.",
+)(check_inline)

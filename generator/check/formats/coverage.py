@@ -50,6 +50,7 @@ class FormatChecker:
         self.watched = {name for check in checks for name in check.condition.fields}
         """A `verify` that names a part may well rule out what the format cannot spell."""
         self._is_joined = False
+        self._has_unwritten = False
 
     def leaf(self, node: Node, is_reference: bool = False) -> Piece:
         """A variable or a directive."""
@@ -86,7 +87,8 @@ class FormatChecker:
                     checker.report(message, self.span(node), *notes)
                 else:
                     checker.warn(message, self.span(node))
-        return Format(self.text.value, tuple(self.directives.items()))
+        directives = tuple(self.directives.items())
+        return Format(self.text.value, directives, is_generic=self._has_unwritten)
 
     def span(self, node: Node) -> Span:
         return self.text.part(node.start, node.end)
@@ -231,6 +233,7 @@ class FormatChecker:
         name = tree.Name(node.text, self.text.part(start, start + len(node.text)))
         function: Function = self.env.checker.head(self.env.need(name, "directive"))
         self.directives[node.text] = function.ref
+        self._has_unwritten |= function.path == "TODO"
         if len(node.children) != len(function.parameters):
             wanted = plural(len(function.parameters), "argument")
             message = f"{node.text} takes {wanted}, not {len(node.children)}"

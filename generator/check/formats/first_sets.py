@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from attrs import evolve
+
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.model.definitions import Attr, Enum, Kind
 from odsgen.generator.model.sorts import Ref, Sort
@@ -99,6 +101,18 @@ def piece_of_attr(checker: Checker, attr: Attr, node: Node) -> Piece:
         takes=frozenset(_TAKES.get(kind.form, ())),
         may_take=_MAY_TAKE.get(kind.form, frozenset()),
     )
+    if kind.choices:
+        each = [
+            piece_of_attr(checker, evolve(attr, kind=c), node) for c in kind.choices
+        ]
+        each = list(map(qualified, each, kind.choices))
+        first, takes, may_take = (
+            frozenset().union(*sets)
+            for sets in zip(
+                *((p.first, p.takes, p.may_take) for p in each), strict=True
+            )
+        )
+        return piece._replace(first=first, takes=takes, may_take=may_take)
     if kind.form == "type":
         is_open = kind.value is None or kind.text == "Type(Any)"
         return ending_in_type(checker, piece, kind.sort.about, is_open)
@@ -144,6 +158,9 @@ def _of_dialect(checker: Checker, piece: Piece, ref: Ref) -> Piece:
     opening = re.match(r"(?:``\s*)?(`[^`]+`)", text)
     first = {opening[1]} if opening else _NUMBER | {"a string", "a symbol", "a type"}
     piece = ending_in_type(checker, piece, ref, is_open=False)
+    traits = (value for c in body if c.keyword.text == "is" for value in c.values)
+    if any(trait.span.text == "Typed" for trait in traits):
+        piece = piece._replace(may_take=piece.may_take | {"`:`"})
     return piece._replace(
         first=frozenset(first) | {"`#`"}, has_own_space=not text.startswith("``")
     )
@@ -179,3 +196,9 @@ def _of_enum(enum: Enum) -> dict[str, Any]:
 
 def after_comma(tokens: Iterable[str]) -> list[str]:
     return [f"`,` and {token}" for token in tokens]
+
+
+def misnamed(name: str) -> str | None:
+    """Why the IR cannot spell that name without quotes."""
+    fault = "MLIR's bare names hold only letters, digits, `_`, `$` and `.`"
+    return None if re.fullmatch(r"[\w$][\w$.]*", name, re.ASCII) else fault

@@ -11,6 +11,7 @@ from odsgen.generator.check.formats.first_sets import (
     ANY_TYPE,
     Piece,
     ending_in_type,
+    misnamed,
     qualified,
 )
 from odsgen.generator.check.names.resolution import Env
@@ -80,8 +81,9 @@ class _OpFormat(FormatChecker):
         if node.kind != "directive":
             raise self.unknown(node, [*self._parts, *self.attrs])
         if name in _DICTIONARIES:
-            self.spell(f"`{name.removesuffix('-with-keyword')}`", node)
-            return Piece(node, frozenset([_DICTIONARIES[name]]), may_be_absent=True)
+            self.spell(f"`{name.removesuffix('-with-keyword')}`", node, is_reference)
+            first, sort = frozenset([_DICTIONARIES[name]]), sorts.ATTRIBUTE
+            return Piece(node, first, may_be_absent=True, sort=sort)
         if name == "type":
             return self._types(self.only_child(node), is_reference)._replace(node=node)
         if name == "functional-type":
@@ -143,8 +145,14 @@ class _OpFormat(FormatChecker):
             self.spell(f"${name}", node, is_reference)
         piece = _piece(node, *_GROUPS[part.group], part.arity)
         if part.is_nested:
-            return piece._replace(sort=sorts.list_of(sorts.VALUES))
+            return self._in_lists(piece, node, sorts.VALUES)
         return self._by_all(piece, names) if node.kind == "directive" else piece
+
+    def _in_lists(self, piece: Piece, node: Node, sort: Sort) -> Piece:
+        """Each list is in parentheses, unless it is a successor's."""
+        if any(slot.name == node.text for slot in self._op.nested):
+            piece = piece._replace(first=frozenset(["`(`"]), takes=frozenset())
+        return piece._replace(sort=sorts.list_of(sort))
 
     def _by_all(self, piece: Piece, names: list[str]) -> Piece:
         """`operands` and the like are a list, which is never empty if one part is not."""
@@ -162,7 +170,9 @@ class _OpFormat(FormatChecker):
         self.typed.update(names)
         piece = _piece(node, "", sorts.TYPE, part.arity)._replace(first=ANY_TYPE)
         if part.is_nested:
-            piece = piece._replace(sort=sorts.list_of(sorts.TYPES))
+            piece = self._in_lists(piece, node, sorts.TYPES)
+            if piece.first != ANY_TYPE:
+                return piece
         earlier = [self.spelled.get(f"${name}") for name in names]
         # `operands` does not tell how many of them one variable has.
         is_counted = part.group == "operands" and all(
@@ -236,6 +246,12 @@ def check_op_format(
     env: Env, op: Op, formats: Sequence[Written], is_sound: bool
 ) -> CheckedFormat:
     """Of several formats, the last holds: an op's own replaces its family's."""
+    if fault := misnamed(op.name):
+        for clause, _ in formats:
+            if clause.text and env.op and clause in env.op.item.body:
+                message = f"{op.name} has only the generic form: {fault}"
+                env.checker.warn(message, clause.keyword.span)
+        return CheckedFormat(Format(None, is_generic=True))
     if not formats:
         return CheckedFormat(Format(None))
     clause, file = formats[-1]

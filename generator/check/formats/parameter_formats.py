@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, takewhile
 
+from attrs import evolve
+
 from odsgen.generator.check.formats.coverage import FormatChecker
 from odsgen.generator.check.formats.first_sets import (
     Piece,
@@ -125,12 +127,16 @@ def _require_apart(pieces: Sequence[Piece], span: Span) -> None:
 def check_parameter_format(
     env: Env, parametric: Parametric, formats: Sequence[Written]
 ) -> Format:
-    attrs = parametric.parameters
-    for clause, file in formats:
+    text = next((clause.text.value for clause, _ in formats if clause.text), None)
+    self_type = evolve(parametric, format=Format(text)).self_type
+    attrs = [attr for attr in parametric.parameters if attr is not self_type]
+    found = Format(None)
+    for clause, file in formats[:1]:
         if clause.text is None:
             raise error("only an op has a generic form", clause.keyword.span)
         format = _ParameterFormat(env.at(file), clause.text, attrs, parametric.checks)
-        return format.run()
+        if not (found := format.run()).is_generic:
+            return found
     for attr in attrs[:-1]:
         if attr.kind.form == "several":
             message = "only the last parameter can be variadic without a `format`"
@@ -138,4 +144,5 @@ def check_parameter_format(
     node = Node("variable", "", 0, 0)
     pieces = [piece_of_attr(env.checker, a, node._replace(text=a.name)) for a in attrs]
     _require_apart(pieces, parametric.span)
-    return Format(None)
+    # While a directive is not written, the default format stands in for the whole.
+    return Format(None, found.directives)

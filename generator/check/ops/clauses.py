@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.expressions import source_text
-from odsgen.generator.check.expressions.arguments import plain
-from odsgen.generator.check.expressions.literals import interpolate
+from odsgen.generator.check.expressions.literals import interpolate, op_names
 from odsgen.generator.check.names.resolution import Env
 from odsgen.generator.check.sources import Declared, File
 from odsgen.generator.model import sorts
@@ -37,6 +36,9 @@ class Body:
         self._clauses: dict[str, list[Written]] = {}
         self.in_order: list[Written] = []
         self.traits: dict[Trait, Span] = {}
+        self.attributes: list[tuple[tree.Param, File]] = []
+        """Those that the traits declare."""
+        self._regions = {_region_name(clause) for clause, _ in clauses} - {None}
         self._gather(clauses)
 
     def __getitem__(self, keyword: str) -> Sequence[Written]:
@@ -70,22 +72,31 @@ class Body:
         if takes_ops != bool(call and call.arguments):
             wanted = "the names of ops" if takes_ops else "no arguments"
             raise error(f"{declared.name} takes {wanted}", expr.span)
-        names = map(plain, call.arguments if call else ())
         trait = Trait(
             declared.name if is_ours else declared.full_name,
             None if definition.is_in_runtime else definition.ref,
-            tuple(env.op_name(tree.dotted(n) or n.span.text, n.span) for n in names),
+            op_names(env, call.arguments if call else ()),
         )
         if trait not in self.traits:
             if len(self.traits) == MAX_CHAIN:
                 first = next(iter(self.traits.values()))
                 raise error(f"this comes to more than {MAX_CHAIN} traits", first)
             self.traits[trait] = expr.span
-            self._gather([Written(c, declared.file) for c in declared.item.body])
+            item, file = declared.item, declared.file
+            self.attributes += [(param, file) for param in item.signature.attributes]
+            kept = (c for c in item.body if _region_name(c) not in self._regions)
+            self._gather([Written(clause, file) for clause in kept])
+
+
+def _region_name(clause: tree.Clause) -> str | None:
+    return clause.name.text if clause.name and clause.keyword.text == "region" else None
 
 
 def check_trait(checker: Checker, declared: Declared) -> TraitDefinition:
     ref, item = checker.ref(declared), declared.item
+    for param in item.signature.params:
+        message = "a trait declares only attributes, which follow a `;`"
+        checker.report(message, param.name.span)
     is_in_runtime = ref.home == PRELUDE and hasattr(runtime_traits, declared.name)
     return TraitDefinition(ref, item.doc, item.name.span, is_in_runtime)
 

@@ -8,6 +8,7 @@ from odsgen.generator.check.ops import overload_tables
 from odsgen.generator.check.ops.clauses import Body, check_verify, clauses_of
 from odsgen.generator.check.ops.generics import Bound
 from odsgen.generator.check.ops.inference import determined
+from odsgen.generator.check.ops.python_names import builder_of
 from odsgen.generator.check.ops.requirements import check_requires
 from odsgen.generator.check.ops.signatures import Signature
 from odsgen.generator.check.ops.traits import EFFECTS, check_op_traits
@@ -16,7 +17,6 @@ from odsgen.generator.check.types import kinds
 from odsgen.generator.check.types.parametrics import require_dialect
 from odsgen.generator.model.definitions import Check, Effect, Op
 from odsgen.generator.runtime.support.diagnostics import error, plural
-from odsgen.generator.runtime.support.python_names import global_name
 from odsgen.generator.syntax import tree
 
 
@@ -49,7 +49,7 @@ def check_head(checker: Checker, declared: Declared) -> Op:
     op = Op(
         declared.full_name,
         checker.ref(declared),
-        global_name(declared.name),
+        builder_of(declared),
         declared.item.doc or family.item.doc,
         declared.item.name.span,
         signature.generics,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.expressions.arguments import match_arguments, plain
-from odsgen.generator.check.expressions.callables import check_body
+from odsgen.generator.check.expressions.callables import check_body, check_interface
 from odsgen.generator.check.names.resolution import Env
 from odsgen.generator.check.ops.signatures import fields_of
 from odsgen.generator.check.sources import Declared
@@ -12,6 +12,8 @@ from odsgen.generator.model.definitions import Answer, Implementation, Op
 from odsgen.generator.model.library import Extension, Interface
 from odsgen.generator.runtime.support.diagnostics import error
 from odsgen.generator.syntax import tree
+
+check_questions = check_interface
 
 
 def check_implementation(env: Env, expr: tree.Expr) -> Implementation:

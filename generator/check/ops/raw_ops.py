@@ -9,11 +9,11 @@ from xdsl.ir import Attribute
 
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.expressions.arguments import plain
+from odsgen.generator.check.formats.first_sets import misnamed
 from odsgen.generator.check.names.resolution import Env, coerce
 from odsgen.generator.check.ops.inference import unknown_slots
 from odsgen.generator.check.rules.building import is_untyped_constant
 from odsgen.generator.check.rules.erased_values import own_value_in
-from odsgen.generator.check.types.parametrics import misnamed
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Attr, Intrinsic, Op, Retype, Table

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from odsgen.generator.check.expressions.arguments import plain
+from odsgen.generator.check.expressions.arguments import match_arguments, plain
+from odsgen.generator.check.expressions.literals import op_names
 from odsgen.generator.check.names.duplicates import Distinct
 from odsgen.generator.check.names.resolution import Env, coerce
 from odsgen.generator.check.ops.clauses import Body
@@ -70,22 +71,26 @@ class Signature:
         self.checks = generics.checks
         """What a bound or a kind says that only a `verify` clause can enforce."""
         operands = self._distinct(item.signature.params, env.file)
-        self.params = self._distinct(item.signature.attributes, env.file)
+        own = {param.name.text for param in item.signature.attributes}
+        brought = (each for each in body.attributes if each[0].name.text not in own)
+        self.params = [each for each in brought if self._names.add(each[0].name)]
+        self.params += self._distinct(item.signature.attributes, env.file)
         results = self._distinct(item.results, env.file)
         is_symbol = any(trait.name == "Symbol" for trait in body.traits)
-        attrs = [self._attr(param, is_symbol) for param, _ in self.params]
+        attrs = [self._attr(*each, is_symbol) for each in self.params]
         self._fields |= {attr.name: _field(attr.name, attr.kind.sort) for attr in attrs}
         self.successors, sizes = self._successors(body, operands)
         for param, _ in (*operands, *results):
             name = param.name.text
             self._fields[name] = _field(name, sorts.VALUE, param.arity)
         regions = [each for each in body["region"] if self._declare(each.clause)]
-        self.operands = tuple(self._own_slot(*each, sizes) for each in operands)
-        self.results = tuple(self._own_slot(*each, sizes) for each in results)
+        self._sizes, self._operands = sizes, [param for param, _ in operands]
+        self.operands = tuple(self._own_slot(*each) for each in operands)
+        self.results = tuple(self._own_slot(*each) for each in results)
         self.regions = tuple(self._region(*written) for written in regions)
         self.attributes = tuple(
-            kinds.finish_attr(self.env, attr, param)
-            for attr, (param, _) in zip(attrs, self.params, strict=True)
+            kinds.finish_attr(self.env.at(file), attr, param)
+            for attr, (param, file) in zip(attrs, self.params, strict=True)
         )
         self._require_divisible()
         self.env = self.env._replace(parts={*self._fields, *sizes.values()})
@@ -120,22 +125,21 @@ class Signature:
             self._fields[name] = _field(name, sort, clause.arity)
         return is_new
 
-    def _attr(self, param: tree.Param, is_symbol: bool) -> Attr:
-        kind, name = param.kind, param.name.text
+    def _attr(self, param: tree.Param, file: File, is_symbol: bool) -> Attr:
+        env, kind, name = self.env.at(file), param.kind, param.name.text
         if isinstance(kind, tree.Call) and tree.dotted(kind.callee) == "symbol":
             with self._checker:
                 if param.arity == "...":
                     raise error("a list holds only plain `symbol`s", kind.span)
-                self._require_symbol(name, kind)
+                self._require_symbol(env, name, kind)
             param = param._replace(kind=kind.callee)
         elif is_symbol and (name, tree.dotted(kind)) == ("sym_name", "string"):
             param = param._replace(kind=tree.Name("symbol_name", kind.span))
-        return kinds.declare_attr(self.env, param)
+        return kinds.declare_attr(env, param)
 
-    def _require_symbol(self, name: str, kind: tree.Call) -> None:
+    def _require_symbol(self, env: Env, name: str, kind: tree.Call) -> None:
         """`symbol(func.func)` must name such an op, and `symbol()` any."""
-        spans = [plain(argument).span for argument in kind.arguments]
-        names = tuple(self.env.op_name(span.text, span) for span in spans)
+        names = op_names(env, kind.arguments)
         symbol = _field(name, sorts.STRING)
         found = builtin("present", sorts.BOOL, ex.Lookup(symbol, names, sort=sorts.OP))
         absent = ex.negation(builtin("present", sorts.BOOL, symbol))
@@ -183,10 +187,37 @@ class Signature:
         arguments = None if params is None else slots
         return Region(*clause.name, clause.arity, arguments, ends)
 
-    def _own_slot(self, param: tree.Param, file: File, sizes: dict[str, str]) -> Slot:
+    def _own_slot(self, param: tree.Param, file: File) -> Slot:
+        written = param.kind
+        with self._checker:
+            param = self._flattened(param)
         slot = self._slot(param, file)
         self._fields[slot.name] = _slot_field(slot)
-        return evolve(slot, sizes=sizes[slot.name]) if slot.name in sizes else slot
+        return evolve(slot, type_span=written.span, sizes=self._sizes.get(slot.name))
+
+    def _flattened(self, param: tree.Param) -> tree.Param:
+        """`list(X)...` is `X...`, with an attribute that divides it into lists."""
+        name, kind = param.name.text, param.kind
+        if not isinstance(kind, tree.Call) or tree.dotted(kind.callee) != "list":
+            return param
+        keys = ["items", "sizes"]
+        given = match_arguments("list", kind.arguments, keys, keys[:1], kind.span)
+        items = plain(given["items"])
+        if any(tree.dotted(items) == attr.name.text for attr, _ in self.params):
+            return param  # The function `list`, of an optional attribute.
+        if param.arity != "..." or param not in self._operands or name in self._sizes:
+            message = "only an op's own operand, with `...`, can be a list of lists"
+            raise error(message, kind.span)
+        sizes = f"{name}_segments"
+        if "sizes" in given:
+            text = plain(given["sizes"])
+            if not isinstance(text, tree.Text) or not text.value.isidentifier():
+                raise error("expected the name of an attribute, in quotes", text.span)
+            sizes = text.value
+        if sizes in self._sizes.values():
+            raise error(f"`{sizes}` holds the sizes of other lists", kind.span)
+        self._sizes[name] = sizes
+        return param._replace(kind=items)
 
     def _slot(self, param: tree.Param, file: File) -> Slot:
         name, span, found = param.name, param.kind.span, UNKNOWN

@@ -8,11 +8,11 @@ from itertools import pairwise
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.ops.clauses import Body
 from odsgen.generator.check.rules.type_flow import Typing, common_types
-from odsgen.generator.model.definitions import Op
+from odsgen.generator.model.definitions import Op, Parametric
 from odsgen.generator.runtime.support.diagnostics import Note, Span
 
 EFFECTS = ("reads", "writes", "allocates", "frees")
-_OF_TYPES = ("Uniform", "ShortNested")
+_OF_TYPES = ("Uniform", "ShortNested", "Typed")
 _OF_ONE_TYPE = ("Commutative", "Idempotent", "Involution")
 _SYMBOL_NAME = ("sym_name", "SYMBOL_NAME")
 _WITHOUT_EFFECTS = ("Pure", "NoMemoryEffect")
@@ -50,6 +50,7 @@ _NEEDS: dict[str, tuple[str, Callable[[Op], bool]]] = {
         lambda op: any(region.ends for region in op.regions),
     ),
     "SingleBlock": ("a region", lambda op: bool(op.regions)),
+    "GraphRegion": ("a region", lambda op: bool(op.regions)),
     "NoTerminator": (
         "a region that does not say what it `ends` with",
         lambda op: any(not region.ends for region in op.regions),
@@ -60,7 +61,8 @@ _NEEDS: dict[str, tuple[str, Callable[[Op], bool]]] = {
 def check_op_traits(checker: Checker, op: Op, body: Body, is_sound: bool) -> None:
     for trait, span in body.traits.items():
         if trait.name in _OF_TYPES:
-            checker.report(f"{trait.name} is a trait of types, not of ops", span)
+            owners = "attributes" if trait.name == "Typed" else "types"
+            checker.report(f"{trait.name} is a trait of {owners}, not of ops", span)
         elif trait.name in _NEEDS and not _NEEDS[trait.name][1](op):
             message = f"an op that is {trait.name} needs {_NEEDS[trait.name][0]}"
             checker.report(message, span)
@@ -88,7 +90,14 @@ def _require_one_type(checker: Checker, op: Op, trait: str, span: Span) -> None:
             checker.report(f"an op that is {trait} needs one type for {both}", span)
 
 
-def check_parametric_traits(checker: Checker, body: Body) -> None:
+def check_parametric_traits(checker: Checker, owner: Parametric, body: Body) -> None:
+    kinds = {a.name: a.kind.form for a in owner.parameters if not a.is_optional}
     for trait, span in body.traits.items():
         if "." not in trait.name and trait.name not in _OF_TYPES:
             checker.report(f"{trait.name} is a trait of ops", span)
+        elif trait.name == "Typed" and (owner.is_type or kinds.get("type") != "type"):
+            message = "Typed is for an attribute with the parameter `type: Type`"
+            checker.report(message, span)
+    for param, _ in body.attributes:
+        message = f"a trait of {owner.name} declares this, which only an op's trait can"
+        checker.report(message, param.name.span)

@@ -66,6 +66,9 @@ UNKNOWN_KIND = Kind("ATTRIBUTE", sorts.ANY, "")
 def check_kind(env: Env, expr: tree.Expr) -> Kind:
     """`env.names` holds the generics, and nothing else."""
     text, name = expr.span.text, tree.dotted(expr)
+    if len(terms := _terms(expr)) > 1 and _is_union(env, terms):
+        choices = tuple(_choice(env, term) for term in terms)
+        return Kind("union", sorts.ATTRIBUTE, text, choices=choices)
     if isinstance(expr, tree.Call) and len(expr.arguments) == 1:
         callee, inner = tree.dotted(expr.callee), plain(expr.arguments[0])
         if callee in ("array", "list"):
@@ -100,6 +103,30 @@ def check_kind(env: Env, expr: tree.Expr) -> Kind:
             keywords = ["enum", "flags", "attr", "alias"]
             raise env.unknown("kind of attribute", name, expr.span, keywords, others)
     return _number_or_type(env, expr)
+
+
+def _terms(expr: tree.Expr) -> list[tree.Expr]:
+    """Of `a | b | c`."""
+    terms = []
+    while isinstance(expr, tree.Binary) and expr.operator == "|":
+        terms.append(expr.right)
+        expr = expr.left
+    return [expr, *reversed(terms)]
+
+
+def _is_union(env: Env, terms: Sequence[tree.Expr]) -> bool:
+    """Whether they are kinds. `!d.a | !d.b` is rather a set, and holds one of its types."""
+    return all(scalar_named(term.span.text) for term in terms) or any(
+        is_only_for_attributes(env, term) or term.span.text.startswith("list(")
+        for term in terms
+    )
+
+
+def _choice(env: Env, term: tree.Expr) -> Kind:
+    if tree.dotted(term) in env.names:
+        message = f"a union cannot bind `{term.span.text}`; use `typed`, and a `verify`"
+        raise error(message, term.span)
+    return check_kind(env, term)
 
 
 def _require_item(env: Env, item: Kind, expr: tree.Expr) -> None:
@@ -202,7 +229,9 @@ def _default(env: Env, attr: Attr, expr: tree.Expr) -> Expr:
         raise error(f"`{attr.kind.text}` cannot have a default", expr.span)
     fixed = env._replace(names={}) if attr.kind.form == "enum" else env
     what = f"the default of `{attr.name}`"
-    return fixed.constant(expr, attr.kind.sort, "a default must be a constant", what)
+    return fixed.constant(
+        expr, attr.kind.given_as, "a default must be a constant", what
+    )
 
 
 def verify_attr(
@@ -252,9 +281,12 @@ def _can_hold(kind: object, allowed: object) -> bool:
 
 def is_only_for_attributes(env: Env, expr: tree.Expr) -> bool:
     """Whether it is a kind that cannot be meant as the type of a value."""
-    if not isinstance(expr, tree.Name) or expr.text in env.names:
+    if isinstance(expr, tree.Call):
+        callee = tree.dotted(expr.callee) or ""
+        return callee in ("array", "Type", "Attribute") and not env.find(callee)
+    if (name := tree.dotted(expr)) is None:
+        return isinstance(expr, tree.Mlir) and expr.text[0] == "#"
+    if name.partition(".")[0] in env.names:
         return False
-    declared = env.find(expr.text)
-    if declared:
-        return declared.keyword in ("enum", "flags", "attr")
-    return expr.text in _PLAIN
+    declared = env.find(name)
+    return declared.keyword in ("enum", "flags", "attr") if declared else name in _PLAIN

@@ -8,6 +8,7 @@ from attrs import evolve
 
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.expressions.literals import interpolate
+from odsgen.generator.check.formats.first_sets import misnamed
 from odsgen.generator.check.formats.parameter_formats import check_parameter_format
 from odsgen.generator.check.names.duplicates import Distinct
 from odsgen.generator.check.names.resolution import Env
@@ -22,18 +23,18 @@ from odsgen.generator.runtime.support.diagnostics import error
 from odsgen.generator.runtime.support.python_names import field_name
 
 
-def misnamed(name: str) -> str | None:
-    """Why the IR cannot have an op, a type or an attribute of that name."""
-    fault = "MLIR's names hold only letters, digits, `_`, `$` and `.`"
-    return None if re.fullmatch(r"[\w$][\w$.]*", name, re.ASCII) else fault
-
-
 def require_dialect(checker: Checker, declared: Declared) -> None:
     """For an op, a type or an attribute, whose name the IR must be able to spell."""
     span = declared.item.name.span
     if not declared.file.namespace.is_dialect:
         message = "a library cannot define this; start the file with `dialect NAME`"
         checker.report(message, span)
+    elif declared.keyword == "op":
+        if not (
+            re.fullmatch(r'[^ "\\]+', name := declared.name) and name.isprintable()
+        ):
+            message = "an op's name is printable text without a space, `\"` or `\\`"
+            checker.report(message, span)
     elif fault := misnamed(declared.name):
         checker.report(fault, span)
 
@@ -66,7 +67,7 @@ def check_parametric(checker: Checker, declared: Declared) -> Parametric:
         body.allow_only(("verify", "format", "llvm"), "a type")
     else:
         body.allow_only(("verify", "format"), "an attribute")
-    check_parametric_traits(checker, body)
+    check_parametric_traits(checker, head, body)
     checks, format = [], head.format
     llvm: Expr | None = None
     for written in body["verify"]:

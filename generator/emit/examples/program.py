@@ -112,6 +112,9 @@ class Program:
                 samples = self.choices.at(op, f"{slot.name}?")
                 parts.types[slot.name] = samples.pick([*usual, parts.types[slot.name]])
             parts.values[slot.name] = self._values(slot.name, parts.types[slot.name])
+        for nested in definition.nested:
+            lists = [parts.values[nested.name]]
+            segments.flattened(nested, lists, parts.attributes)
         for region in op.regions:
             is_open = region.ends is None or not held or not held[0].has("Terminator")
             fits = is_open or region.ends == held[0].name

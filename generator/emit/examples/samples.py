@@ -14,6 +14,7 @@ from odsgen.generator.check.expressions.evaluation import Evaluator
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.definitions import Attr, Enum, Kind, Op, Parametric
 from odsgen.generator.model.library import Function, Library
+from odsgen.generator.model.python_fields import kind_code
 from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime.expressions.constants import make_attribute
 from odsgen.generator.runtime.expressions.functions import Choices
@@ -32,6 +33,7 @@ _TYPES = [
     *_SCALARS,
     *(shape.format(scalar) for shape in _SHAPES for scalar in _SCALARS),
     *("si32", "ui32", "complex<f32>", "complex<f64>", "tuple<i32, f32>"),
+    *("tuple<i32>", "tuple<f32>", "tuple<>"),
     *("() -> ()", "(i32) -> i32", "memref<*xf32>", "tensor<*xf32>"),
 ]
 _VALUES: dict[str, Sequence[Any]] = {
@@ -116,6 +118,10 @@ class Samples:
         return self._value(attr.name, attr.kind, allowed)
 
     def _value(self, name: str, kind: Kind, allowed: Any) -> Any:
+        if kind.choices:
+            choice = self.pick(kind.choices)
+            stored = self._evaluator.run(kind_code(self._evaluator.python, choice))
+            return stored.wrap(self._value(name, choice, None))
         if kind.item or kind.form == "DIMS":
             count = self.pick([1, 2, 0, 3])
             return [self._item(name, kind.item or kind, allowed) for _ in range(count)]

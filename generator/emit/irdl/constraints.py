@@ -34,6 +34,7 @@ _WIDER_SETS = {
     "memref_of": ["memref"],
     "tensor_of": _TENSORS,
     "complex_of": ["complex"],
+    "tuple_of": ["tuple"],
     "like": ["vector", *_TENSORS],
 }
 # For each kind of attribute: its class, and whether that is all that the kind asks.
@@ -162,6 +163,10 @@ class Body:
         if kind.form == "number":
             name = "integer" if kind.sort.name == "int" else "float"
             return self._wider([f'irdl.base "#builtin.{name}"'])
+        if kind.choices:
+            return [
+                c for each in kind.choices for c in self._of_kind(each, is_parameter)
+            ]
         if kind.form == "BOOL":
             return ["irdl.is true", "irdl.is false"]
         if kind.form == "type" and kind.value and kind.value != ex.ANY_TYPE:

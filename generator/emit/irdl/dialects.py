@@ -85,6 +85,7 @@ class _Dialect:
         is_alike = all(attr.kind.form in _SPELLED_ALIKE for attr in it.parameters)
         losses += ["its syntax"] * (it.format.text is not None or not is_alike)
         losses += ["its `verify` clauses"] * bool(it.checks)
+        losses += ["its interfaces"] * bool(it.implements)
         losses += [quoted(trait.name for trait in it.traits)] * bool(it.traits)
         keyword, name = "type" if it.is_type else "attribute", it.name.partition(".")[2]
         parts = {"parameters": listed}

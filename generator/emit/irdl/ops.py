@@ -104,6 +104,7 @@ class OpBody:
             or is_sized,
             "its list of regions": any(region.arity == "..." for region in op.regions),
             "its successors": op.successors,
+            "how its lists of lists are divided": op.nested,
             "its `verify` clauses": op.checks or op.target_checks,
             "its format": op.format.text is not None,
             quoted(trait.name for trait in op.traits): op.traits,

@@ -12,6 +12,7 @@ from odsgen.generator.model.python import plain
 from odsgen.generator.runtime.support.python_names import field_name
 
 _Accessor = tuple[str, str]
+_OPERANDS = {False: "ods.SSAValue", True: "tuple[ods.SSAValue, ...]"}
 
 
 class Parameter(NamedTuple):
@@ -36,7 +37,7 @@ def op_signature(names: Names, op: Op) -> Signature:
         return [_accessor(part.name, one, part.arity) for part in parts]
 
     accessors = [
-        *of(op.operands, "ods.SSAValue"),
+        *(_accessor(s.name, _OPERANDS[s in op.nested], s.arity) for s in op.operands),
         *(_attr_accessor(names, attr) for attr in op.attributes),
         *of(op.results, "ods.OpResult"),
         *(_accessor(r.name, "ods.Region", r.arity.strip("?")) for r in op.regions),
@@ -110,7 +111,7 @@ def _result_parameter(slot: Slot, is_inferred: bool) -> Parameter:
 
 
 def _attr_parameter(names: Names, attr: Attr) -> Parameter:
-    kind = names.annotation(attr.kind.sort, is_input=True)
+    kind = names.annotation(attr.kind.given_as, is_input=True)
     if attr.generic:
         kind += " | float | ods.Sequence[float]"
     if attr.kind.form == "UNIT":

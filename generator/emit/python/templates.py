@@ -50,6 +50,7 @@ def _environment() -> jinja2.Environment:
             python_fields.attr_code,
             python_fields.check_code,
             python_fields.format_codes,
+            python_fields.kind_code,
             python_fields.parametric_keywords,
             python_fields.spellings,
             python_fields.trait_code,

@@ -18,6 +18,7 @@ from odsgen.generator.runtime.ops.definition import (
     Spec,
     raw,
 )
+from odsgen.generator.runtime.ops.segments import nested
 from odsgen.generator.runtime.ops.traits import STRUCTURAL, DeclaredEffects
 from odsgen.generator.runtime.rewriting.xdsl_patterns import bridge_traits
 from odsgen.generator.runtime.support.diagnostics import Error
@@ -40,7 +41,11 @@ class _Accessor:
         if op is None:
             return self
         reader = op._definition.readers.get(self._name)
-        return reader(op._definition.parts(op)) if reader else _answer(op, self._name)
+        found = reader(op._definition.parts(op)) if reader else _answer(op, self._name)
+        for slot in op._definition.nested:
+            if field_name(slot.name) == self._name:
+                return tuple(map(tuple, nested(op.name, slot, found, op.properties)))
+        return found
 
     def __set__(self, op: GenericOp, value: Any) -> None:
         for attr in op._definition.attributes.values():
@@ -147,6 +152,13 @@ class GenericOp(DefinedOp):
         for name, default in definition.defaults.items():
             op.properties.setdefault(name, default)
         return op
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        """A format with a directive that is not written is read up to that one."""
+        if cls._definition.spec.format is None:
+            return super().parse(parser)
+        return cls.create(**cls._format.parse(parser))
 
     def verify_(self) -> None:
         self.verify_local()

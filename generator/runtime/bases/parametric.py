@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
-from xdsl.dialects.builtin import NoneAttr
+from xdsl.dialects.builtin import NoneAttr, NoneType
 from xdsl.ir import (
     Attribute,
+    BuiltinAttribute,
     OpaqueSyntaxAttribute,
     ParametrizedAttribute,
     TypeAttribute,
@@ -17,7 +18,8 @@ from xdsl.traits import OpTrait
 
 from odsgen.generator.runtime.expressions.scope import scope_with
 from odsgen.generator.runtime.fields.declarations import Attr, Check, Formula
-from odsgen.generator.runtime.formats.grammar import is_bracketed
+from odsgen.generator.runtime.formats.grammar import is_bracketed, spells_type
+from odsgen.generator.runtime.ir.xdsl_internals import seek
 from odsgen.generator.runtime.ops.traits import ShortNested
 from odsgen.generator.runtime.support.python_names import field_name
 
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
     from odsgen.generator.runtime.formats.parameter_format import ParameterFormat
 
 _ABSENT = NoneAttr()
+_NO_TYPE = NoneType()
 
 
 class AttributeSpec(NamedTuple):
@@ -46,7 +49,16 @@ class AttributeSpec(NamedTuple):
 class _Definition:
     def __init__(self, owner: type[DialectAttribute]) -> None:
         self.title = ("!" if issubclass(owner, TypeAttribute) else "#") + owner.name
-        self.spec = owner._define()
+        self.spec = spec = owner._define()
+        self.self_type: Attr | None = None
+        """The parameter that is spelled only after the attribute: `#d.a : i32`."""
+        if owner._is_typed and not spells_type(spec.format):
+            self.self_type = next(a for a in spec.parameters if a.name == "type")
+
+    @property
+    def implied_type(self) -> Attribute:
+        """The self type of an attribute whose text gives none."""
+        return (self.self_type and self.self_type.default) or _NO_TYPE
 
     @cached_property
     def format(self) -> ParameterFormat:
@@ -54,14 +66,27 @@ class _Definition:
 
         spec = self.spec
         is_short = any(isinstance(trait, ShortNested) for trait in spec.traits)
+        spelled = [attr for attr in spec.parameters if attr is not self.self_type]
         return ParameterFormat(
-            self.title, spec.parameters, spec.format, spec.directives, is_short
+            self.title, spelled, spec.format, spec.directives, is_short
         )
+
+    def parse_type(self, parser: AttrParser, start: int) -> Attribute | None:
+        """What follows the parameters that began at `start`. `#d<a> : i32` is only peeked at."""
+        text, end = parser.lexer.input.content, parser.pos
+        is_opaque = not text.startswith(self.title, text.rfind("#", 0, start))
+        if is_opaque:
+            parser.parse_optional_punctuation(">")
+        found = parser.parse_type() if parser.parse_optional_punctuation(":") else None
+        if is_opaque:
+            seek(parser, end)
+        return found
 
 
 class DialectAttribute(ParametrizedAttribute):
     """Its parameters are attributes to xDSL, and plain Python values by their names."""
 
+    _is_typed: ClassVar[bool] = False
     _known: ClassVar[_Definition]
     _parameters: tuple[Attribute, ...]
     _hash: int
@@ -126,10 +151,19 @@ class DialectAttribute(ParametrizedAttribute):
 
     @classmethod
     def parse_parameters(cls, parser: AttrParser) -> Sequence[Attribute]:
-        found = cls._described().format.parse(parser)
-        return [
-            found.get(attr.name, _ABSENT) for attr in cls._described().spec.parameters
-        ]
+        return cls._parse(parser, is_qualified=True)
+
+    @classmethod
+    def _parse(cls, parser: AttrParser, is_qualified: bool) -> Sequence[Attribute]:
+        definition, start = cls._described(), parser.pos
+        found = definition.format.parse(parser)
+        if cls._is_typed:
+            type = definition.parse_type(parser, start) if is_qualified else None
+            if type is not None and found.setdefault("type", type) != type:
+                parser.raise_error(f"its type is {found['type']}, not {type}", start)
+            if "type" not in found and definition.self_type:
+                found["type"] = definition.implied_type
+        return [found.get(attr.name, _ABSENT) for attr in definition.spec.parameters]
 
     def print_parameters(self, printer: Printer) -> None:
         definition = self._described()
@@ -137,8 +171,12 @@ class DialectAttribute(ParametrizedAttribute):
         given = {attr.name: found for attr, found in pairs if found is not _ABSENT}
         definition.format.print(printer, given)
 
-    def _has_text_after_name(self) -> bool:
-        return str(self) != self._described().title
+    def _may_drop_name(self) -> bool:
+        """Whether what follows the name says it all."""
+        definition = self._described()
+        if definition.self_type and vars(self)["type"] != definition.implied_type:
+            return False
+        return str(self).partition(" : ")[0] != definition.title
 
     def __eq__(self, other: object) -> bool:
         # By name, so that a dialect that is loaded twice still has one set of types.
@@ -157,6 +195,25 @@ class DialectAttribute(ParametrizedAttribute):
 
     def __repr__(self) -> str:
         return str(self)
+
+
+class TypedAttribute(DialectAttribute, BuiltinAttribute):
+    """The base of the attributes that are `Typed`.
+
+    To xDSL it is builtin, because only those may print anything after their last `>`.
+    """
+
+    _is_typed = True
+    type: Attribute
+
+    def print_builtin(self, printer: Printer) -> None:
+        is_opaque = not is_bracketed(self._described().spec.format or "")
+        printer.print_string("#" + self.name.replace(".", "<", is_opaque))
+        self.print_parameters(printer)
+        printer.print_string(">" * is_opaque)
+        if self.type != _NO_TYPE:
+            printer.print_string(" : ")
+            printer.print_attribute(self.type)
 
 
 class DialectType(DialectAttribute, TypeAttribute):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate, pairwise
 from typing import Any, TypeVar
 
 from xdsl.dialects.builtin import DYNAMIC_INDEX
@@ -271,6 +272,15 @@ def take(items: Sequence[_T], number: int) -> tuple[_T, ...]:
 def drop(items: Sequence[_T], number: int) -> tuple[_T, ...]:
     """All but the first `number` items, or the last `-number`."""
     return tuple(items[number:])
+
+
+@function(example="chunks([1, 2, 3], [2, 0, 1]) == [[1, 2], [], [3]]")
+def chunks(items: Sequence[Any], sizes: Sequence[int]) -> tuple[tuple[Any, ...], ...]:
+    """The items, divided into lists of those lengths."""
+    if sum(sizes) != len(items) or min(sizes, default=0) < 0:
+        raise ValueError(f"{list(sizes)} cannot divide {len(items)} items")
+    ends = accumulate(sizes, initial=0)
+    return tuple(tuple(items[start:end]) for start, end in pairwise(ends))
 
 
 @function(example="repeat(7, 2) == [7, 7]")

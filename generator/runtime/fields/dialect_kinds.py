@@ -69,12 +69,12 @@ def parse_unqualified(parser: AttrParser, of: Any) -> Attribute | None:
     """An instance of a generated type or attribute, spelled without its name."""
     found: Attribute | None = None
     if of._described().format.is_next(parser):
-        found = of.new(of.parse_parameters(parser))
+        found = of.new(of._parse(parser, is_qualified=False))
     return found
 
 
 def print_unqualified(printer: Printer, attribute: Any) -> None:
-    if attribute._has_text_after_name():
+    if attribute._may_drop_name():
         attribute.print_parameters(printer)
     else:
         printer.print_attribute(attribute)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from itertools import chain
 from math import isfinite
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,7 @@ from odsgen.generator.runtime.attributes.verbatim import Verbatim, VerbatimEleme
 from odsgen.generator.runtime.expressions.constants import make_attribute
 from odsgen.generator.runtime.expressions.functions import Choices
 from odsgen.generator.runtime.ir.xdsl_internals import parse_optional_symbol_ref
+from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown
 from odsgen.generator.runtime.types import type_sets
 
 if TYPE_CHECKING:
@@ -73,6 +75,7 @@ class Instance(Kind):
 class _Typed(Instance):
     def holds(self, attribute: Attribute) -> bool:
         is_typed = isinstance(attribute, Verbatim) and attribute.type is not None
+        is_typed |= getattr(attribute, "_is_typed", False)
         return is_typed or super().holds(attribute)
 
 
@@ -228,6 +231,39 @@ class OfType(Kind):
 
     def parse(self, parser: AttrParser) -> Attribute | None:
         return parser.parse_optional_type()
+
+
+class OneOf(Kind):
+    """A union. Its value is the attribute itself, so that nothing of it is lost."""
+
+    def __init__(self, *choices: Kind) -> None:
+        self._choices = choices
+        self.description = " or ".join(choice.description for choice in choices)
+
+    def holds(self, attribute: Attribute) -> bool:
+        return any(choice.holds(attribute) for choice in self._choices)
+
+    def store(self, value: Any) -> Attribute:
+        """By the first choice for values of its class, or else by any that takes it."""
+        found = []
+        for choice in self._choices:
+            if choice is UNIT and value is not True:
+                continue
+            with suppress(*UNDEFINED):
+                found.append(stored := choice.store(value))
+                if type(choice.read(stored)) is type(value):
+                    return stored
+        return found[0] if found else super().store(value)
+
+
+def is_kind(attribute: Any, kind: Kind) -> bool:
+    return isinstance(attribute, Attribute) and kind.holds(attribute)
+
+
+def as_kind(attribute: Any, kind: Kind) -> Any:
+    if not is_kind(attribute, kind):
+        raise Unknown(f"{attribute} is not {kind.description}")
+    return kind.read(attribute)
 
 
 ATTRIBUTE = Kind()

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import dropwhile
 from typing import TYPE_CHECKING, Any
 
+from xdsl.dialects.builtin import DictionaryAttr
 from xdsl.ir import Attribute
 
 from odsgen.generator.runtime.expressions.externs import Extern
@@ -156,9 +157,10 @@ class AttributeVariable(Element):
         if start == '"':
             return self.may_be_absent() and starts_next_op(parser)
         kind = self.kind.item if isinstance(self.kind, list_kinds.Several) else kind
-        is_general = self.kind is kinds.ATTRIBUTE or isinstance(kind, kinds.Instance)
-        may_be_dictionary = kind is kinds.ATTRIBUTE or kind is kinds.DICTIONARY
-        return start == "{" and is_general and not may_be_dictionary
+        is_general = (
+            self.kind is kinds.ATTRIBUTE or type(kind).parse is kinds.Kind.parse
+        )
+        return start == "{" and is_general and not kind.holds(DictionaryAttr({}))
 
     def fail(self, parser: Parser) -> None:
         self.kind.explain_mismatch(parser)
@@ -311,6 +313,8 @@ class Custom(Element):
         return self._extern.guarded(call)
 
     def try_parse(self, parser: Parser, state: State) -> bool:
+        if advice := self._extern.unwritten:
+            parser.raise_error(f"{advice}; until then, use the generic form")
         found = self._call("parse", parser, *(e.get(state) for e in self._references))
         if found is None:
             return not self._parsed

@@ -157,3 +157,8 @@ class _Reader:
             clauses.append(Node("clause", "", first, self.last_end, nodes))
         self.expect(")")
         return Node("directive", "oilist", start, self.last_end, tuple(clauses))
+
+
+def spells_type(format: str | None) -> bool:
+    """Whether the format of a `Typed` attribute has a place for its type."""
+    return bool(re.search(r"\$type\b", format or ""))

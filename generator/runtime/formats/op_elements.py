@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from xdsl.dialects.builtin import DictionaryAttr
 from xdsl.ir import Attribute, Operation
+from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.runtime.fields import dialect_kinds
 from odsgen.generator.runtime.fields.declarations import RegionSlot, Slot
@@ -128,6 +131,53 @@ class Types(Items):
 
     def print_one(self, printer: Printer, item: Any) -> None:
         printer.print_attribute(item)
+
+
+class Lists(Element):
+    """`(%a, %b), (), (%c)`: the operands, or the types, of a list of lists."""
+
+    def __init__(self, items: Items) -> None:
+        self._items = items
+        self.wanted = f"'(' for `{items.name}`"
+
+    def try_parse(self, parser: Parser, state: State) -> bool:
+        def item() -> Any:
+            found = self._items.parse_one(parser, state)
+            return self._items.fail(parser) if found is None else found
+
+        lists = parser.parse_optional_undelimited_comma_separated_list(
+            lambda: parser.parse_optional_comma_separated_list(
+                parser.Delimiter.PAREN, item
+            ),
+            lambda: parser.parse_comma_separated_list(parser.Delimiter.PAREN, item),
+        )
+        self.set(state, lists)
+        return bool(lists)
+
+    def may_be_absent(self) -> bool:
+        return True
+
+    def is_present(self, state: State) -> bool:
+        return bool(self.get(state))
+
+    def print(self, printer: Printer, state: State) -> None:
+        def show(items: Sequence[Any]) -> None:
+            with printer.in_parens():
+                printer.print_list(items, partial(self._items.print_one, printer))
+
+        printer.print_string(self.lead)
+        printer.print_list(self.get(state), show)
+
+    def get(self, state: State) -> Any:
+        return self._items.get(state)
+
+    def set(self, state: State, value: Any) -> None:
+        name = self._items.slot.sizes
+        earlier = state.attributes.get(name)
+        self._items.set(state, value)
+        if earlier not in (None, state.attributes[name]):
+            what = f"the lists of `{self._items.name}` and of its types"
+            raise VerifyException(f"{what} differ in length")
 
 
 class UnqualifiedType(Types):
@@ -290,14 +340,23 @@ class AttrDict(Element):
             found = parser.parse_optional_attr_dict() if word == "{" else {}
         elif keyed := parser.parse_optional_attr_dict_with_keyword():
             found = dict(keyed.data)
-        for name, attribute in found.items():
-            if name in state.attributes:
-                parser.raise_error(f"`{name}` is given twice", start)
-            is_own = self._is_properties or name in self._definition.properties
-            (state.attributes if is_own else state.discardable)[name] = attribute
+        for name in sorted(found.keys() & state.attributes.keys()):
+            parser.raise_error(f"`{name}` is given twice", start)
+        self.set(state, found)
         return True
 
-    def print(self, printer: Printer, state: State) -> None:
+    def may_be_absent(self) -> bool:
+        return True
+
+    def set(self, state: State, value: Any) -> None:
+        for name, attribute in dict(getattr(value, "data", value) or {}).items():
+            is_own = self._is_properties or name in self._definition.properties
+            (state.attributes if is_own else state.discardable)[name] = attribute
+
+    def get(self, state: State) -> DictionaryAttr:
+        return DictionaryAttr(self._entries(state))
+
+    def _entries(self, state: State) -> dict[str, Attribute]:
         attrs = self._definition.attributes
         entries = {
             name: found
@@ -308,9 +367,12 @@ class AttrDict(Element):
         }
         if not self._is_properties:
             entries |= state.discardable
-        if entries:
+        return dict(sorted(entries.items()))
+
+    def print(self, printer: Printer, state: State) -> None:
+        if entries := self._entries(state):
             printer.print_string(_OPENINGS.get(self._spelling, " attributes "))
-            printer.print_attr_dict(dict(sorted(entries.items())))
+            printer.print_attr_dict(entries)
             printer.print_string(">" if self._is_properties else "")
         elif self._is_properties:
             printer.print_string(" ")

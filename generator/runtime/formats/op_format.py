@@ -63,8 +63,9 @@ class OpFormat(Compiler):
         wholes = (node for node in directives if node.text == "operands")
         if any(not any(node in children for children in typed) for node in wholes):
             self._unspelled |= definition.size_attributes - result_sizes
-        # Only a custom directive spells where each list of a list of lists ends.
+        # For successors, only a custom directive spells where each one's operands end.
         custom = {c.text for n in everything if n.kind == "custom" for c in n.children}
+        custom |= spelled & {slot.name for slot in definition.nested}
         self._unspelled |= {
             s.sizes for s in spec.operands if s.sizes and s.name not in custom
         }
@@ -90,7 +91,7 @@ class OpFormat(Compiler):
         if node.kind == "variable" or f"*{name}" in _WHOLE:
             items = self._items(self._slot(node))
             items.pads = definition.spec.format is not None
-            return items
+            return self._in_lists(items)
         if name == "qualified":
             inner = self.leaf(node.children[0])
             if isinstance(inner, AttributeVariable):
@@ -100,7 +101,7 @@ class OpFormat(Compiler):
             slot = self._slot(node.children[0].children[0])
             return op_elements.UnqualifiedType(slot, definition.family_of(slot))
         if name == "type":
-            return self._types(self._slot(node.children[0]))
+            return self._in_lists(self._types(self._slot(node.children[0])))
         if name == "functional-type":
             return op_elements.FunctionalType(*map(self._slot, node.children))
         if name == "arguments":
@@ -108,6 +109,10 @@ class OpFormat(Compiler):
         elsewhere = name != "prop-dict" and "prop-dict" in self._directives_used
         shown = None if elsewhere else self._unspelled
         return op_elements.AttrDict(definition, name, shown)
+
+    def _in_lists(self, items: op_elements.Items) -> Element:
+        is_nested = items.slot in self._definition.nested
+        return op_elements.Lists(items) if is_nested else items
 
     def _slot(self, node: Node) -> Any:
         if node.kind == "variable":
@@ -125,7 +130,7 @@ class OpFormat(Compiler):
         operands.may_look_like_results = self._may_look_like_results
         return operands
 
-    def _types(self, slot: Slot) -> Element:
+    def _types(self, slot: Slot) -> op_elements.Items:
         types = op_elements.Types(slot)
         names = [slot.name]
         if slot.name == "*operands" and slot.name not in self._earlier:

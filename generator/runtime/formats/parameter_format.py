@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from xdsl.ir import Attribute, TypeAttribute
+from xdsl.utils.exceptions import ParseError
 
 from odsgen.generator.runtime.expressions.externs import Extern
 from odsgen.generator.runtime.fields import kinds, list_kinds
@@ -160,6 +161,9 @@ class ParameterFormat(Compiler):
         super().__init__(title, {p.name: p for p in parameters}, directives or {})
         dialect = title[1:].partition(".")[0]
         self._short = ShortType(dialect) if is_short_nested else None
+        self._advice = next(
+            filter(None, (d.unwritten for d in self._directives.values())), None
+        )
         if text is None:
             text = default_format(bool(parameters), any(p.required for p in parameters))
         self._elements = self.sequence(parse_format(text))
@@ -210,8 +214,16 @@ class ParameterFormat(Compiler):
 
     def parse(self, parser: Parser) -> dict[str, Attribute]:
         state = State(None, {})
-        for element in () if self._is_bare_name(parser) else self._elements:
-            element.parse(parser, state)
+        try:
+            for element in () if self._is_bare_name(parser) else self._elements:
+                element.parse(parser, state)
+        except ParseError as fault:
+            if not self._advice or "TODO" in fault.msg:
+                raise
+            instead = (
+                f"until then, {self.owner} is spelled <{', '.join(self.attributes)}>"
+            )
+            parser.raise_error(f"{fault.msg}; {self._advice}; {instead}", fault.span)
         for name, attr in self.attributes.items():
             if isinstance(attr.kind, list_kinds.Several):
                 state.attributes.setdefault(name, attr.kind.store(()))

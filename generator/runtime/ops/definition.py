@@ -158,6 +158,9 @@ class Definition:
         sizes = [self.operands.attribute, self.results.attribute]
         sizes += [slot.sizes for slot in spec.operands]
         self.size_attributes = set(filter(None, sizes))
+        passed = {name for each in spec.successors for name in each.operands or ()}
+        self.nested = [s for s in spec.operands if s.sizes and s.name not in passed]
+        """The lists of lists. Those of successors count as flat lists with sizes."""
         self.slots: dict[str, Slot | RegionSlot | SuccessorSlot] = {
             slot.name: slot
             for group in (spec.operands, spec.results, spec.regions, spec.successors)

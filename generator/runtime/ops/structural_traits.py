@@ -10,7 +10,7 @@ from xdsl.dialects.builtin import ModuleOp, UnregisteredOp
 from xdsl.ir import Operation
 
 from odsgen.generator.runtime.ir.walk import walk
-from odsgen.generator.runtime.ops.traits import Convergent
+from odsgen.generator.runtime.ops.traits import Convergent, GraphRegion
 
 
 class Traits(NamedTuple):
@@ -50,7 +50,9 @@ def traits_of(op_class: type[Operation]) -> Traits:
         symbol=has(traits.SymbolOpInterface),
         symbol_table=has(traits.SymbolTable),
         commutative=has(traits.Commutative),
-        graph_regions=not registered or op_class.name == ModuleOp.name,
+        graph_regions=not registered
+        or has(GraphRegion)
+        or op_class.name == ModuleOp.name,
         convergent=has(Convergent),
     )
 

@@ -69,6 +69,10 @@ class ShortNested(Trait):
     """A type whose parameters leave out the name of its own dialect."""
 
 
+class Typed(Trait):
+    """An attribute whose parameter `type` is printed after it, as a number's type is."""
+
+
 class _SameTypes(Trait):
     def verify(self, op: Operation) -> None:
         found = (*op.operand_types, *op.result_types)
@@ -130,6 +134,13 @@ class SingleBlock(Trait):
                 raise VerifyException(
                     f"{op.name} needs regions of one block, not {count}"
                 )
+
+
+class GraphRegion(Trait):
+    """In its regions a value may be used before it is defined, even in a cycle."""
+
+    def verify(self, op: Operation) -> None:
+        SingleBlock().verify(op)
 
 
 class HasParent(xdsl.HasParent):

@@ -27,6 +27,8 @@ def verify(definition: Definition, op: Operation, with_regions: bool = True) -> 
     parts = definition.parts(op)
     for attr in spec.attributes:
         attr.check_kind(name, op.properties.get(attr.name))
+    for lists in definition.nested:
+        nested(name, lists, parts.values[lists.name], op.properties)
     if not with_regions:
         for region in spec.regions:
             del parts.values[region.name]

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import keyword
 import re
+from collections.abc import Callable, Iterable
 from functools import cache
 
 _IN_MODULES = frozenset(
@@ -56,3 +57,17 @@ def class_name(name: str, suffix: str) -> str:
         word += "_" if word[-1:].isdigit() and part[0].isdigit() else ""
         word += part[0].upper() + part[1:]
     return (word if word[:1].isalpha() else f"X{word}") + suffix
+
+
+def told_apart(names: Iterable[str], spell: Callable[[str], str]) -> dict[str, str]:
+    """Of names with one spelling, the plainest keeps it, and the others add `_`s."""
+    found, owners = {}, dict[str, str]()
+    in_order = sorted(names, key=lambda n: (len(re.sub("[a-z0-9_]", "", n)), len(n), n))
+    for name in in_order:
+        owners.setdefault(spell(name), name)
+    for name in in_order:
+        word = spell(name)
+        while owners.setdefault(word, name) != name:
+            word += "_"
+        found[name] = word
+    return found

@@ -25,7 +25,12 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Attribute
 
 from odsgen.generator.runtime.support.environment import INDEX_BITS
-from odsgen.generator.runtime.support.language import AnyType, function, member_of
+from odsgen.generator.runtime.support.language import (
+    AnyAttribute,
+    AnyType,
+    function,
+    member_of,
+)
 from odsgen.generator.runtime.types.builtin_types import WIDEST_INTEGER, checked_type
 from odsgen.generator.runtime.types.linear_forms import linear_terms
 
@@ -93,9 +98,27 @@ def memref(dims: Sequence[int], element: Attribute) -> Attribute:
 
 
 @function()
-def tensor(dims: Sequence[int], element: Attribute) -> Attribute:
+def tensor(
+    dims: Sequence[int], element: Attribute, encoding: AnyAttribute = None
+) -> Attribute:
     """A tensor type."""
-    return checked_type(TensorType(element, dims))
+    return checked_type(
+        TensorType(element, dims, builtin.NoneAttr() if encoding is None else encoding)
+    )
+
+
+@function("tuple", example="tuple([i8, f32]) == tuple<i8, f32>")
+def tuple_type(items: Sequence[AnyType]) -> Attribute:
+    """A tuple type."""
+    return builtin.TupleType(builtin.ArrayAttr(items))
+
+
+@function(example="leaves(tuple<i8, tuple<f32>>) == [i8, f32]")
+def leaves(of: Attribute) -> tuple[Attribute, ...]:
+    """The types in a tuple and in the tuples inside it. Any other type is its only leaf."""
+    if not isinstance(of, builtin.TupleType):
+        return (of,)
+    return tuple(leaf for item in of.types for leaf in leaves(item))
 
 
 @function("complex")
@@ -135,6 +158,21 @@ def inputs(of: Any) -> tuple[Attribute, ...]:
 @member_of(Attribute)
 def outputs(of: Any) -> tuple[Attribute, ...]:
     return tuple(of.outputs)
+
+
+@member_of(Attribute, "types")
+def item_types(of: Any) -> tuple[Attribute, ...]:
+    """Of a tuple."""
+    if not hasattr(of, "types"):
+        raise ValueError(f"{of} is no tuple")
+    return tuple(of.types)
+
+
+@member_of(Attribute)
+def encoding(of: Attribute) -> Any:
+    """A ranked tensor's, or None."""
+    found = getattr(of, "encoding", None)
+    return None if isinstance(found, builtin.NoneAttr) else found
 
 
 @member_of(Attribute)
@@ -207,7 +245,7 @@ def strides(of: Attribute) -> tuple[int, ...]:
     found, step = [], 1
     for size in reversed(of.get_shape()):
         found.append(step)
-        step = DYNAMIC_INDEX if DYNAMIC_INDEX in (size, step) else step * size
+        step = DYNAMIC_INDEX if size <= 0 or step == DYNAMIC_INDEX else step * size
     return tuple(reversed(found))
 
 
@@ -254,6 +292,30 @@ def with_elem(of: AnyType, element: Attribute) -> Attribute:
         replaced: Attribute = type(of)(**{**of._fields(), "elem": element})
         return replaced
     return element
+
+
+@function(example="with_shape(tensor<*xf32>, [2, dynamic]) == tensor<2x?xf32>")
+def with_shape(of: AnyType, dims: Sequence[int]) -> Attribute:
+    """The same type with another shape. It keeps an encoding or a memory space, and no layout."""
+    if isinstance(of, TensorType | UnrankedTensorType):
+        return tensor(dims, of.element_type, encoding(of))
+    if isinstance(of, MemRefType | UnrankedMemRefType):
+        space = of.memory_space
+        return checked_type(MemRefType(of.element_type, dims, memory_space=space))
+    if isinstance(of, VectorType):
+        return vector(dims, of.element_type, scalable(of) and of.get_scalable_dims())
+    if _parameter(of, "shape", None) is None:
+        raise ValueError(f"{of} has no shape")
+    replaced: Attribute = type(of)(**{**of._fields(), "shape": dims})
+    return replaced
+
+
+@function()
+def with_encoding(of: Attribute, encoding: AnyAttribute = None) -> Attribute:
+    """The same ranked tensor with another encoding, or with none."""
+    if not isinstance(of, TensorType):
+        raise ValueError(f"{of} is no ranked tensor")
+    return tensor(of.get_shape(), of.element_type, encoding)
 
 
 @function(example="mask(vector<4xf32>) == vector<4xi1>")

@@ -157,6 +157,16 @@ def complex_of(elements: TypeSet | Attribute) -> TypeSet:
     return _containers("complex_of", Complex, elements, None)
 
 
+@function(example="isa(tuple<i8, tuple<i1>>, tuple_of(Int, nested = true))")
+def tuple_of(elements: TypeSet | Attribute, nested: bool = False) -> TypeSet:
+    """The open set of tuples of those elements, and if `nested`, of such tuples."""
+    items = types.leaves if nested else types.item_types
+    return TypeSet(
+        f"tuple_of({elements}{', nested = true' * nested})",
+        lambda type: type in Tuple and all(isa(t, elements) for t in items(type)),
+    )
+
+
 @function(example="isa(tensor<2xi8>, like(Int))")
 def like(elements: TypeSet | Attribute) -> TypeSet:
     """The scalars themselves, and vectors and tensors of them."""
