@@ -74,12 +74,28 @@ PASSES: dict[str, tuple[str, str]] = {
         "passes",
         "Distributes subgroup-level XeGPU ops to lanes (SIMT).",
     ),
+    "inline": (
+        "passes",
+        "Replaces calls by their callees' bodies, and removes the private ones left unused.",
+    ),
+    "loop-invariant-code-motion": (
+        "passes",
+        "Moves what is the same in every iteration out of loops.",
+    ),
     "lower-to-raw": ("passes", "Converts only native ops, to raw ops with casts."),
     "reconcile-unrealized-casts": (
         "passes",
         "Removes conversion casts that cancel out.",
     ),
+    "sccp": (
+        "passes",
+        "Propagates constants through blocks, regions and private functions.",
+    ),
     "select": ("passes", "Selects the target's own ops in place of portable ones."),
+    "symbol-dce": (
+        "passes",
+        "Removes the private symbols that nothing live refers to.",
+    ),
     "tile-loops": (
         "passes",
         "Tiles loop nests for the target's cache, where that is safe.",

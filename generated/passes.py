@@ -127,6 +127,58 @@ _pass_reconcile_unrealized_casts: ods.Pass = ods.Pass(
 )
 
 
+_pass_inline: ods.Pass = ods.Pass(
+    "inline",
+    "Replaces calls by their callees' bodies, and removes the private ones left unused.",
+    "passes.ods:32:6",
+    function=ods.Extern(
+        "inline",
+        "odsgen.compiler.passes.inlining.inliner:inline",
+        "passes.ods:32:6",
+        globals(),
+    ),
+)
+
+
+_pass_symbol_dce: ods.Pass = ods.Pass(
+    "symbol-dce",
+    "Removes the private symbols that nothing live refers to.",
+    "passes.ods:35:6",
+    function=ods.Extern(
+        "symbol_dce",
+        "odsgen.compiler.passes.symbol_dce:symbol_dce",
+        "passes.ods:35:6",
+        globals(),
+    ),
+)
+
+
+_pass_sccp: ods.Pass = ods.Pass(
+    "sccp",
+    "Propagates constants through blocks, regions and private functions.",
+    "passes.ods:38:6",
+    function=ods.Extern(
+        "sccp",
+        "odsgen.compiler.passes.sccp.propagation:sccp",
+        "passes.ods:38:6",
+        globals(),
+    ),
+)
+
+
+_pass_loop_invariant_code_motion: ods.Pass = ods.Pass(
+    "loop-invariant-code-motion",
+    "Moves what is the same in every iteration out of loops.",
+    "passes.ods:41:6",
+    function=ods.Extern(
+        "loop_invariant_code_motion",
+        "odsgen.compiler.passes.loop_invariants:hoist_invariants",
+        "passes.ods:41:6",
+        globals(),
+    ),
+)
+
+
 _PASSES = [
     _pass_canonicalize,
     _pass_cse,
@@ -137,4 +189,8 @@ _PASSES = [
     _pass_lower_to_raw,
     _pass_convert_to_llvm,
     _pass_reconcile_unrealized_casts,
+    _pass_inline,
+    _pass_symbol_dce,
+    _pass_sccp,
+    _pass_loop_invariant_code_motion,
 ]

@@ -1,34 +1,35 @@
-"""Which memref arguments a function may write, so that read-only arrays are refused for those."""
+"""Which buffers among its arguments a function may write, so that read-only arrays are refused for those."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import Operation, SSAValue, Use
 from xdsl.traits import MemoryEffectKind
 
+from odsgen.compiler.ir.calls import arguments_of, callee_of, entry_of, is_return
+from odsgen.compiler.ir.edges import forwarded
 from odsgen.compiler.ir.flow import (
     branch_flow,
     defined_by_regions,
     may_point,
     region_flow,
 )
-from odsgen.generator.runtime.ir.symbols import lookup
+from odsgen.generated import prelude
 from odsgen.generator.runtime.ops.memory_effects import own_effects
-
-# Once an address is a number, anything may write through it.
-_LEAKS = ("memref.extract_aligned_pointer_as_index", "llvm.ptrtoint")
+from odsgen.generator.runtime.ops.structural_traits import traits_of
 
 
-def written_arguments(function: Any, known: dict[SSAValue, bool]) -> frozenset[int]:
+def written_arguments(
+    function: Operation, known: dict[SSAValue, bool]
+) -> frozenset[int]:
     """`known` starts empty, and keeps answers for the module's other functions."""
     return frozenset(
         argument.index
-        for argument in function.body.first_block.args
-        if isinstance(argument.type, MemRefType) and _Trail(known).is_written(argument)
+        for argument in entry_of(function).args
+        if may_point(argument.type) and _Trail(known).is_written(argument)
     )
 
 
@@ -75,38 +76,43 @@ class _Trail:
     def _writes(self, use: Use, value: SSAValue) -> bool:
         """Whether this use may. Where it hands the buffer on, that is followed."""
         op: Any = use.operation
-        if op.name == "func.call":
-            return self._enter(op, use.index)
-        if op.name == "func.return":
-            self._returned[op.parent_op()].add(use.index)
-            self._follow(
-                call.results[use.index] for call in self._calls[op.parent_op()]
-            )
+        callee, parent = callee_of(op), op.parent_op()
+        if callee and _is_function(callee) and not op.successors:
+            return self._enter(op, callee, value)
+        if _is_function(parent) and not op.successors and is_return(op):
+            self._returned[parent].update(_positions(value, forwarded(op)))
+            self._follow_results(parent, self._calls[parent])
             return False
         if op.successors:
             self._cross(op, value)
         elif op.next_op is None:
-            self._cross(op.parent_op(), value)
+            self._cross(parent, value)
         if op.regions:
             self._cross(op, value)
         else:
             self._follow(op.results)
         effects = own_effects(op)
-        if effects is None or op.name in _LEAKS:
+        if effects is None or op.has_trait(prelude.ExposesAddress):
             return True
         changes = [e.value for e in effects if e.kind is not MemoryEffectKind.READ]
         # An op that changes other memory and does not read this buffer may store it there.
         is_read = any(effect.value is value for effect in effects)
         return None in changes or value in changes or (bool(changes) and not is_read)
 
-    def _enter(self, call: Any, at: int) -> bool:
-        callee = lookup(call, call.callee)
-        if (entry := callee.regions[0].first_block) is None:
+    def _enter(self, call: Operation, callee: Operation, value: SSAValue) -> bool:
+        parameters, given = entry_of(callee).args, _positions(value, arguments_of(call))
+        if len(given) < list(call.operands).count(value) or given[-1] >= len(
+            parameters
+        ):
             return True
         self._calls[callee].add(call)
-        self._follow([entry.args[at]])
-        self._follow(call.results[each] for each in self._returned[callee])
+        self._follow(parameters[at] for at in given)
+        self._follow_results(callee, [call])
         return False
+
+    def _follow_results(self, callee: Operation, calls: Iterable[Operation]) -> None:
+        returned = self._returned[callee]
+        self._follow(r for call in calls for r in call.results if r.index in returned)
 
     def _cross(self, op: Operation, value: SSAValue) -> None:
         """Where the op does not pass the buffer on as it is, it may pass views of it."""
@@ -115,3 +121,12 @@ class _Trail:
             for source, to in (branch_flow if op.successors else region_flow)(op).pairs:
                 self._flows[op][source].append(to)
         self._follow(self._flows[op].get(value) or defined_by_regions(op))
+
+
+def _is_function(op: Operation) -> bool:
+    """Whether all that it returns comes from its arguments, and nothing from around it."""
+    return isinstance(op, prelude.Callable) and traits_of(type(op)).isolated
+
+
+def _positions(value: SSAValue, among: Sequence[SSAValue]) -> list[int]:
+    return [at for at, each in enumerate(among) if each is value]

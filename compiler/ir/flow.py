@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from xdsl.dialects.builtin import MemRefType
+from xdsl.dialects.builtin import MemRefType, UnrankedMemRefType
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from odsgen.compiler.ir.edges import RegionEdge, edges, exits_of, region_edges
@@ -84,7 +84,7 @@ def defined_by_regions(op: Operation) -> list[SSAValue]:
 
 def may_point(type: Attribute) -> bool:
     """Whether a value of it may hold an address."""
-    if isinstance(type, MemRefType) or "." in type.name:
+    if isinstance(type, MemRefType | UnrankedMemRefType) or "." in type.name:
         return True
     element = types.elem(type)
     numbers = (Int, Signed, Unsigned, Float)

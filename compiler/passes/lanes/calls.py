@@ -9,6 +9,8 @@ from xdsl.dialects.builtin import SymbolRefAttr
 from xdsl.ir import Operation, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
+from odsgen.compiler.ir.calls import arguments_of, callee_of
+from odsgen.generated import prelude
 from odsgen.generator.runtime.fields.kinds import SYMBOL
 from odsgen.generator.runtime.ir.symbols import lookup
 from odsgen.generator.runtime.ir.walk import walk
@@ -21,7 +23,7 @@ def has_body(function: Operation) -> bool:
 
 
 class Calls:
-    """A call is an op whose `callee` is a symbol, or its first operand, a function."""
+    """An op that is no `Call` is still taken for one by its name or its `callee`."""
 
     def __init__(self, module: Operation) -> None:
         self._module = module
@@ -38,6 +40,8 @@ class Calls:
             return None
 
     def is_indirect(self, op: Operation) -> bool:
+        if isinstance(op, prelude.Call):
+            return isinstance(prelude.Call(op).callee, SSAValue)
         is_call = op.name.partition(".")[2] in ("call", "call_indirect")
         return is_call and op.get_attr_or_prop("callee") is None
 
@@ -56,12 +60,16 @@ class Calls:
     def callees(self, op: Operation) -> list[Operation]:
         """Those with a body that the op may call."""
         if not self.is_indirect(op):
-            callee = self.named(op)
+            with using(SYMBOLS, self._symbols):
+                callee = callee_of(op) or self.named(op)
             return [callee] if callee and has_body(callee) else []
-        given = tuple(op.operand_types[1:])
+        given = tuple(value.type for value in self.arguments(op)[1])
         return [f for f in self._addressed if f.regions[0].blocks[0].arg_types == given]
 
     def arguments(self, op: Operation) -> tuple[Sequence[SSAValue], Sequence[SSAValue]]:
         """The operand that says which function, if there is one, and the rest."""
+        if isinstance(op, prelude.Call):
+            callee = prelude.Call(op).callee
+            return [callee] if isinstance(callee, SSAValue) else [], arguments_of(op)
         first = int(self.is_indirect(op))
         return op.operands[:first], op.operands[first:]

@@ -8,14 +8,13 @@ from xdsl.ir import Block, Operation, SSAValue
 from xdsl.traits import MemoryEffectKind
 
 from odsgen.compiler.ir.flow import branch_flow, may_point, region_flow
+from odsgen.compiler.ir.motion import allocates_on_stack
 from odsgen.generator.runtime.ops.memory_effects import own_effects
 from odsgen.generator.runtime.ops.structural_traits import traits_of
 
-_ALLOCATIONS = ("memref.alloca", "llvm.alloca")
-
 
 def is_on_the_stack(value: SSAValue) -> bool:
-    return isinstance(value.owner, Operation) and value.owner.name in _ALLOCATIONS
+    return isinstance(value.owner, Operation) and allocates_on_stack(value.owner)
 
 
 def pointers_at_risk(op: Operation) -> tuple[list[SSAValue], list[SSAValue]]:

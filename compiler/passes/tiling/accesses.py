@@ -3,33 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
-from xdsl.dialects.builtin import MemRefType, VectorType
 from xdsl.ir import Operation, OpResult, SSAValue
 from xdsl.traits import EffectInstance, MemoryEffectKind
 
-from odsgen.compiler.passes.tiling.nests import Loop, Sum, as_sum, defined_by, is_inside
+from odsgen.compiler.passes.tiling.nests import Loop, Sum, as_sum, constant, is_inside
+from odsgen.generated import prelude
 from odsgen.generator.runtime.ir.walk import walk
 from odsgen.generator.runtime.ops.memory_effects import own_effects
 from odsgen.generator.runtime.types import type_functions as types
-
-# Which operand is the memref, which its subscripts follow; and whether the op writes.
-_SUBSCRIPTED = {
-    "memref.load": (0, False),
-    "memref.store": (1, True),
-    "vector.load": (0, False),
-    "vector.store": (1, True),
-    "vector.maskedload": (0, False),
-    "vector.maskedstore": (0, True),
-}
-# Each gives another view of its first operand's memory.
-VIEWS = {
-    f"memref.{name}"
-    for name in """assume_alignment cast collapse_shape expand_shape reinterpret_cast
-        reshape subview transpose view""".split()  # noqa: SIM905
-}
-ALLOCATIONS = ("memref.alloc", "memref.alloca")
+from odsgen.generator.runtime.types.type_sets import MemRef, Vector
 
 
 class Subscript(NamedTuple):
@@ -55,57 +40,100 @@ def accesses_in(nest: Sequence[Loop]) -> list[Access] | None:
     for op in walk(nest[-1].op)[1:]:
         if (effects := own_effects(op)) is None:
             return None
-        if not effects or op.name in ALLOCATIONS:
-            continue
-        touched = _subscripted(op, known) or _declared(op, effects)
-        if not touched:
-            return None
-        for access in touched:
-            memref = access.memref
-            while is_inside(memref, outer) and defined_by(memref) in VIEWS:
-                assert isinstance(memref, OpResult)
-                memref = memref.op.operands[0]
-                access = Access(op, memref, access.writes, None)
+        for effect in sorted(effects, key=partial(_order, op)):
+            memref = effect.value
+            if not isinstance(memref, SSAValue) or memref.type not in MemRef:
+                return None
+            if effect.kind is MemoryEffectKind.ALLOC and memref.owner is op:
+                continue
+            subscripts = _subscripts(op, memref, known)
+            while is_inside(memref, outer) and (source := viewed(memref)):
+                subscripts = subscripts and _in_source(memref, subscripts, known)
+                memref = source
             if not is_inside(memref, outer):
-                found.append(access)
-            elif defined_by(memref) not in ALLOCATIONS:
+                writes = effect.kind is not MemoryEffectKind.READ
+                found.append(Access(op, memref, writes, subscripts))
+            elif not is_allocated(memref):
                 return None
     return found
 
 
-def _subscripted(op: Operation, known: dict[SSAValue, Sum]) -> list[Access]:
-    if op.name not in _SUBSCRIPTED:
-        return []
-    at, writes = _SUBSCRIPTED[op.name]
-    memref = op.operands[at]
-    rank = types.rank(memref.type)
-    subscripts = [Subscript(as_sum(v, known)) for v in op.operands[at + 1 :][:rank]]
-    moved = moved_value(op)
-    assert moved is not None
-    if isinstance(moved.type, VectorType) and moved.type != types.elem(memref.type):
-        widths, scalable = types.shape(moved.type), types.scalable_dims(moved.type)
-        for n in range(-min(rank, len(widths)), 0):
-            subscripts[n] = Subscript(subscripts[n].sum, widths[n], bool(scalable[n]))
-    return [Access(op, memref, writes, subscripts)]
+def _order(op: Operation, effect: EffectInstance) -> tuple[list[bool], str]:
+    """A set's own order would differ from run to run."""
+    return [value is not effect.value for value in op.operands], effect.kind.name
+
+
+def viewed(memref: SSAValue) -> SSAValue | None:
+    """The memref that it is a view of, if it is one."""
+    is_first = isinstance(memref, OpResult) and memref.index == 0
+    op = memref.owner
+    return (
+        prelude.ViewLike(op).source
+        if is_first and isinstance(op, prelude.ViewLike)
+        else None
+    )
+
+
+def is_allocated(memref: SSAValue) -> bool:
+    effects = own_effects(memref.op) if isinstance(memref, OpResult) else None
+    return EffectInstance(MemoryEffectKind.ALLOC, memref) in (effects or ())
+
+
+def _subscripts(
+    op: Operation, memref: SSAValue, known: dict[SSAValue, Sum]
+) -> list[Subscript] | None:
+    if not isinstance(op, prelude.MemoryAccess) or list(op.operands).count(memref) != 1:
+        return None
+    said = prelude.MemoryAccess(op)
+    indices, sizes = said.indices, said.sizes
+    if said.base is not memref or indices is None or sizes is None:
+        return None
+    if len(indices) != types.rank(memref.type) or any(size < 0 for size in sizes):
+        return None
+    vectors = {t for t in (*op.operand_types, *op.result_types) if t in Vector}
+    boxes = [
+        zip(types.shape(type), types.scalable_dims(type), strict=True)
+        for type in vectors - {types.elem(memref.type)}
+    ]
+    found = [Subscript(as_sum(index, known)) for index in indices]
+    for box in [[(size, False) for size in sizes]] if sizes else map(list, boxes):
+        for n in range(-min(len(found), len(box)), 0):
+            sum, width, scalable = found[n]
+            found[n] = Subscript(
+                sum, max(width, box[n][0]), scalable or bool(box[n][1])
+            )
+    return found
+
+
+def _in_source(
+    view: SSAValue, subscripts: Sequence[Subscript], known: dict[SSAValue, Sum]
+) -> list[Subscript] | None:
+    said = prelude.ViewLike(view.owner)
+    offsets, strides, source = said.offsets, said.strides, said.source
+    if not offsets or strides is None or source is None or source.type not in MemRef:
+        return None
+    steps = list(map(constant, strides or [1] * len(offsets)))
+    if not len(offsets) == len(steps) == len(subscripts) == types.rank(source.type):
+        return None
+    found = []
+    for offset, step, each in zip(offsets, steps, subscripts, strict=True):
+        if step is None or (step != 1 and (each.width != 1 or each.scalable)):
+            return None
+        found.append(
+            each._replace(sum=as_sum(offset, known).plus(each.sum.times(step)))
+        )
+    return found
 
 
 def moved_value(op: Operation) -> SSAValue | None:
     """What a load gives, or a store takes."""
-    if not any(isinstance(v.type, MemRefType) for v in op.operands) or op.regions:
+    elements = [types.elem(type) for type in op.operand_types if type in MemRef]
+    if not elements or op.regions:
         return None
-    if op.results:
-        return op.results[0]
-    is_first = not isinstance(op.operands[0].type, MemRefType)
-    return op.operands[0 if is_first else -1]
-
-
-def _declared(op: Operation, effects: set[EffectInstance]) -> list[Access]:
-    """From the op's own account of its effects, if each names a memref."""
-    accesses = []
-    for effect in effects:
-        value = effect.value
-        if not isinstance(value, SSAValue) or not isinstance(value.type, MemRefType):
-            return []
-        writes = effect.kind is not MemoryEffectKind.READ
-        accesses.append(Access(op, value, writes, None))
-    return accesses
+    stored = (
+        value
+        for value in reversed(op.operands)
+        if value.type not in MemRef
+        and elements[0] in (value.type, types.elem(value.type))
+    )
+    return op.results[0] if op.results else next(stored, op.operands[-1])

@@ -8,7 +8,7 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import IntegerAttr, i1, i64
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
-from odsgen.generator.runtime.ir.walk import detach
+from odsgen.generator.runtime.ir.walk import detach, erase
 from odsgen.generator.runtime.types.type_functions import INDEX
 
 _UGE = IntegerAttr(9, i64)
@@ -60,12 +60,33 @@ class Builder:
     def both(self, left: SSAValue, right: SSAValue) -> SSAValue:
         return self.op("arith.andi", [left, right], [i1])[0]
 
-    def loop_around(self, inner: Operation, operands: Sequence[SSAValue]) -> Operation:
+    def loop_around(
+        self, inner: Operation, bounds: Sequence[SSAValue | int]
+    ) -> Operation:
         """A new loop in the place of `inner`, which becomes its body."""
         body = Block(arg_types=[INDEX])
-        create = self._context.get_op("scf.for").create
-        loop = self.at(inner).insert(create(operands=operands, regions=[Region(body)]))
-        end = self._context.get_op("scf.yield").create()
-        end.location = body.args[0].location = inner.location
-        body.add_ops([detach(inner), end])
+        body.args[0].location = inner.location
+        loop = self._loop(inner, bounds, body)
+        body.add_ops([detach(inner), self._end(inner)])
         return loop
+
+    def loop_for(self, old: Operation, bounds: Sequence[SSAValue | int]) -> Operation:
+        """A standard loop that takes the place and the body of another."""
+        body = old.regions[0].detach_block(0)
+        assert body.last_op is not None
+        erase(body.last_op)
+        body.add_op(self._end(old))
+        return self._loop(old, bounds, body)
+
+    def _loop(
+        self, before: Operation, bounds: Sequence[SSAValue | int], body: Block
+    ) -> Operation:
+        create, operands = self._context.get_op("scf.for").create, map(
+            self.value, bounds
+        )
+        return self.at(before).insert(
+            create(operands=[*operands], regions=[Region(body)])
+        )
+
+    def _end(self, near: Operation) -> Operation:
+        return self._context.get_op("scf.yield").create(location=near.location)

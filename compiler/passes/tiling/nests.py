@@ -3,30 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from xdsl.dialects.builtin import IndexType, IntegerAttr
 from xdsl.ir import Operation, OpResult, SSAValue
 
+from odsgen.compiler.ir.motion import may_hoist
 from odsgen.compiler.passes.tiling.scaling import is_scale
+from odsgen.generated import prelude
 from odsgen.generator.runtime.expressions.constants import constant_attribute
 from odsgen.generator.runtime.ir.walk import walk
-from odsgen.generator.runtime.ops.memory_effects import PURE, effects_of
+from odsgen.generator.runtime.ops.memory_effects import PURE, effects_of, own_effects
+from odsgen.generator.runtime.ops.structural_traits import traits_of
+from odsgen.generator.runtime.ops.traits import is_terminator
 
-# These can neither fail nor have an effect, so they may run before the nest.
-_MOVABLE = {f"arith.{name}" for name in ("addi", "subi", "muli", "minsi", "maxsi", "index_cast")}  # fmt: skip
+Index = SSAValue | int
+
 _DEEPEST_SUM = 32
 # The work grows as a power of the depth. A deeper nest is tiled in part.
 _DEEPEST_NEST = 10
 
 
-def constant(value: SSAValue) -> int | None:
+def constant(value: Index) -> int | None:
+    if isinstance(value, int):
+        return int(value)
     attribute = constant_attribute(value)
     return attribute.value.data if isinstance(attribute, IntegerAttr) else None
-
-
-def defined_by(value: SSAValue) -> str:
-    return value.op.name if isinstance(value, OpResult) else ""
 
 
 def is_inside(value: SSAValue, op: Operation) -> bool:
@@ -53,7 +56,9 @@ class Sum(NamedTuple):
         return Sum({v: n for v, n in terms.items() if n}, self.offset + other.offset)
 
 
-def as_sum(value: SSAValue, known: dict[SSAValue, Sum], depth: int = 0) -> Sum:
+def as_sum(value: Index, known: dict[SSAValue, Sum], depth: int = 0) -> Sum:
+    if isinstance(value, int):
+        return Sum({}, int(value))
     if value not in known:
         known[value] = _sum(value, known, depth) or Sum({value: 1})
     return known[value]
@@ -62,34 +67,36 @@ def as_sum(value: SSAValue, known: dict[SSAValue, Sum], depth: int = 0) -> Sum:
 def _sum(value: SSAValue, known: dict[SSAValue, Sum], depth: int) -> Sum | None:
     if (number := constant(value)) is not None:
         return Sum({}, number)
-    name = defined_by(value)
-    if name not in ("arith.addi", "arith.subi", "arith.muli") or depth > _DEEPEST_SUM:
+    op = value.owner
+    # A narrower integer may wrap round.
+    is_linear = isinstance(value, OpResult) and isinstance(op, prelude.Linear)
+    if not is_linear or value.type != IndexType() or depth > _DEEPEST_SUM:
         return None
-    assert isinstance(value, OpResult)
-    left, right = (as_sum(operand, known, depth + 1) for operand in value.op.operands)
-    if name != "arith.muli":
-        return left.plus(right.times(1 if name == "arith.addi" else -1))
-    if not left.terms:
-        left, right = right, left
-    return None if right.terms else left.times(right.offset)
+    said = prelude.Linear(op)
+    terms, factors, offset = said.terms, said.factors, said.offset
+    if terms is None or factors is None or offset is None or len(terms) != len(factors):
+        return None
+    total = Sum({}, int(offset))
+    for term, factor in zip(terms, factors, strict=True):
+        total = total.plus(as_sum(term, known, depth + 1).times(int(factor)))
+    return total
 
 
 class Loop(NamedTuple):
     op: Operation
+    variable: SSAValue
+    low: Index
+    high: Index
+    given_step: Index
     step: int
     scalable: bool
     """Whether the step is that many times vscale."""
 
     @property
-    def variable(self) -> SSAValue:
-        return self.op.regions[0].block.args[0]
-
-    @property
     def extent(self) -> int | None:
         """From its lower bound to its upper one, where that is constant."""
         known: dict[SSAValue, Sum] = {}
-        low, high = (as_sum(bound, known) for bound in self.op.operands[:2])
-        difference = high.plus(low.times(-1))
+        difference = as_sum(self.high, known).plus(as_sum(self.low, known).times(-1))
         return None if difference.terms else max(difference.offset, 0)
 
     def trips(self, vscale: int = 1) -> int | None:
@@ -100,19 +107,42 @@ class Loop(NamedTuple):
         return self.step * (vscale if self.scalable else 1)
 
 
+def bounds_of(op: Operation) -> tuple[Index, ...]:
+    """The lower bounds of a loop, then the upper ones, then the steps."""
+    said = prelude.LoopLike(op)
+    return (*(said.lower_bounds or ()), *(said.upper_bounds or ()), *(said.steps or ()))
+
+
+def _only_counts(op: Operation) -> bool:
+    """Whether it is a serial, signed loop over `index` that does nothing but run a block."""
+    if not isinstance(op, prelude.LoopLike) or op.results or own_effects(op) != set():
+        return False
+    blocks = [block for region in op.regions for block in region.blocks]
+    if len(blocks) != 1 or blocks[0].arg_types != (IndexType(),):
+        return False
+    said, end = prelude.LoopLike(op), blocks[0].last_op
+    return (
+        said.induction_vars == blocks[0].args
+        and not (said.is_unsigned or said.is_parallel or traits_of(type(op)).isolated)
+        and bool(end and is_terminator(end) and not end.operands and not end.successors)
+        and bool(end and effects_of(end) == PURE)
+    )
+
+
 def as_loop(op: Operation) -> Loop | None:
-    """A signed loop over `index` that carries no value, with a known positive step."""
-    if op.name != "scf.for" or op.results or op.operands[0].type != IndexType():
+    """One that only counts, with a known positive step."""
+    if not _only_counts(op) or len(bounds := bounds_of(op)) != 3:
         return None
-    if op.get_attr_or_prop("unsignedCmp") is not None:
+    if any(not isinstance(v, int) and v.type != IndexType() for v in bounds):
         return None
-    step = as_sum(op.operands[2], {})
+    loop = partial(Loop, op, op.regions[0].block.args[0], *bounds)
+    step = as_sum(bounds[2], {})
     if not step.terms:
-        return Loop(op, step.offset, False) if step.offset > 0 else None
+        return loop(step.offset, False) if step.offset > 0 else None
     (value, factor), *others = step.terms.items()
     scales = isinstance(value, OpResult) and is_scale(value.op)
     is_scalable = scales and factor > 0 and not others and not step.offset
-    return Loop(op, factor, True) if is_scalable else None
+    return loop(factor, True) if is_scalable else None
 
 
 def deepest_nest(outer: Loop) -> list[Loop]:
@@ -135,18 +165,16 @@ def to_hoist(values: Sequence[SSAValue], outer: Operation) -> list[Operation] | 
     while pending:
         if not is_inside(value := pending.pop(), outer) or value.owner in needed:
             continue
-        if not isinstance(value, OpResult) or not _is_movable(value.op):
+        if not isinstance(value, OpResult) or not _is_movable(value.op, outer):
             return None
         needed.add(value.op)
         pending += value.op.operands
     return [op for op in walk(outer) if op in needed] if needed else []
 
 
-def _is_movable(op: Operation) -> bool:
-    if op.name == "memref.dim":
-        rank = len(getattr(op.operands[0].type, "shape", ()))
-        return constant(op.operands[1]) in range(rank)
-    return op.name in _MOVABLE or is_scale(op) or constant(op.results[0]) is not None
+def _is_movable(op: Operation, before: Operation) -> bool:
+    parent = before.parent_op()
+    return is_scale(op) or bool(parent and not op.regions and may_hoist(op, parent))
 
 
 def bands(nest: Sequence[Loop]) -> Iterator[Sequence[Loop]]:

@@ -20,9 +20,10 @@ from xdsl.dialects.builtin import (
 )
 from xdsl.ir import Attribute, BlockArgument, OpResult, SSAValue
 
-from odsgen.compiler.passes.tiling.accesses import ALLOCATIONS, VIEWS, Access
+from odsgen.compiler.passes.tiling.accesses import Access, is_allocated, viewed
 from odsgen.compiler.passes.tiling.building import Builder
-from odsgen.compiler.passes.tiling.nests import defined_by
+from odsgen.generated import prelude
+from odsgen.generator.runtime.ops.structural_traits import traits_of
 from odsgen.generator.runtime.types import type_functions as types
 
 Pair = tuple[SSAValue, SSAValue]
@@ -46,20 +47,23 @@ def may_alias_pairs(accesses: Sequence[Access]) -> list[Pair] | None:
 
 
 def _root(memref: SSAValue) -> SSAValue:
-    while isinstance(memref, OpResult) and memref.op.name in VIEWS:
-        memref = memref.op.operands[0]
+    while source := viewed(memref):
+        memref = source
     return memref
 
 
 def _kind(root: SSAValue) -> str:
-    if defined_by(root) in ALLOCATIONS:
+    if is_allocated(root):
         return "own"
-    if defined_by(root) == "memref.get_global":
+    if isinstance(root.owner, prelude.AddressOf):
         return "global"
     if not isinstance(root, BlockArgument):
         return "unknown"
     function = root.block.parent_op()
-    if function is None or function.name != "func.func" or root.block.prev_block:
+    if not isinstance(function, prelude.Callable) or root.block.prev_block:
+        return "unknown"
+    # A closure's argument may be the very buffer that it captures.
+    if not traits_of(type(function)).isolated:
         return "unknown"
     attributes: Any = function.get_attr_or_prop("arg_attrs")
     is_own = attributes and "llvm.noalias" in attributes.data[root.index].data
@@ -72,7 +76,7 @@ def _are_apart(one: SSAValue, other: SSAValue) -> bool:
         return False
     if kinds == {"global"}:
         assert isinstance(one, OpResult) and isinstance(other, OpResult)
-        return one.op.get_attr_or_prop("name") != other.op.get_attr_or_prop("name")
+        return prelude.AddressOf(one.op).symbol != prelude.AddressOf(other.op).symbol
     return "own" in kinds
 
 

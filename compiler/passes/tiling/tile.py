@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Block, Operation, SSAValue
 
+from odsgen.compiler.ir.operands import substituted
 from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.passes.tiling import nests
 from odsgen.compiler.passes.tiling.accesses import Access, accesses_in
@@ -16,7 +17,8 @@ from odsgen.compiler.passes.tiling.overlap import all_apart, may_alias_pairs
 from odsgen.compiler.passes.tiling.scaling import scale_op, vscales
 from odsgen.compiler.passes.tiling.sizes import tile_sizes, vector_lanes
 from odsgen.compiler.target import Target
-from odsgen.generator.runtime.ir.walk import detach, walk
+from odsgen.generated import prelude
+from odsgen.generator.runtime.ir.walk import detach, erase, walk
 from odsgen.generator.runtime.ops.structural_traits import holds_convergent
 from odsgen.generator.runtime.support.environment import INDEX_BITS, using
 from odsgen.generator.runtime.types.type_functions import INDEX
@@ -29,8 +31,10 @@ def tile_loops(module: Operation, env: PassEnvironment) -> None:
         for op in walk(module):
             if op in done or (outer := nests.as_loop(op)) is None:
                 continue
-            if any(_tile(band, env) for band in nests.bands(nests.deepest_nest(outer))):
-                done.update(walk(op))
+            bands = list(nests.bands(nests.deepest_nest(outer)))
+            inside = walk(op) if bands else ()
+            if any(_tile(band, env) for band in bands):
+                done.update(inside)
 
 
 def _tile(nest: Sequence[Loop], env: PassEnvironment) -> bool:
@@ -67,9 +71,10 @@ def _tile(nest: Sequence[Loop], env: PassEnvironment) -> bool:
         lanes = vector_lanes(accesses, target) if n == len(nest) - 1 else None
         steps[n] = _step(builder, nest[n], sizes[n], lanes, env)
         if apart is not None and n in guarded:
-            steps[n] = builder.arith("select", apart, steps[n], nest[n].op.operands[2])
-    for n in tiled:
-        _split(builder, nest[n], outer, steps[n])
+            steps[n] = builder.arith("select", apart, steps[n], nest[n].given_step)
+    ranges = {n: _tile_loop(builder, nest[n], outer, steps[n]) for n in tiled}
+    for n in reversed(tiled):
+        _set_range(builder, nest[n], *ranges[n])
     return True
 
 
@@ -81,7 +86,7 @@ def _step(
     if granule is None or size % granule:
         return builder.value(size * loop.step)
     if loop.scalable:
-        (vscale,) = nests.as_sum(loop.op.operands[2], {}).terms
+        (vscale,) = nests.as_sum(loop.given_step, {}).terms
     elif (scale := scale_op(env.context, env.target)) is not None:
         vscale = builder.insert(scale.create(result_types=[INDEX])).results[0]
     else:
@@ -91,9 +96,14 @@ def _step(
     return builder.arith("muli", granules, granule * loop.step)
 
 
-def _split(builder: Builder, loop: Loop, outer: Operation, step: SSAValue) -> None:
-    low, high, _ = loop.op.operands
-    start = builder.loop_around(outer, [low, high, step]).regions[0].block.args[0]
+def _tile_loop(
+    builder: Builder, loop: Loop, outer: Operation, step: SSAValue
+) -> tuple[SSAValue, SSAValue]:
+    """Puts the loop over its tiles around `outer`. Gives where a tile starts and ends."""
+    low, high = loop.low, loop.high
+    start = (
+        builder.at(outer).loop_around(outer, [low, high, step]).regions[0].block.args[0]
+    )
     if loop.variable.name_hint:
         start.name_hint = f"{loop.variable.name_hint}_tile"
     inside = builder.at(outer)
@@ -101,7 +111,20 @@ def _split(builder: Builder, loop: Loop, outer: Operation, step: SSAValue) -> No
     extent, length = loop.extent, nests.constant(step)
     if extent is None or length is None or extent % length:
         end = inside.arith("minsi", end, high)
-    loop.op.operands[0], loop.op.operands[1] = start, end
+    return start, end
+
+
+def _set_range(builder: Builder, loop: Loop, start: SSAValue, end: SSAValue) -> None:
+    """A loop whose bounds are not operands of their own gives way to a standard one."""
+    probes = Block(arg_types=loop.op.operand_types).args
+    with substituted(loop.op, probes):
+        low, high, step = nests.bounds_of(loop.op)
+    if low in probes and high in probes and len({low, high, step}) == 3:
+        loop.op.operands[probes.index(low)] = start
+        loop.op.operands[probes.index(high)] = end
+    else:
+        builder.at(loop.op).loop_for(loop.op, [start, end, loop.given_step])
+        erase(loop.op)
 
 
 def _has_headroom(
@@ -114,7 +137,7 @@ def _has_headroom(
     """Whether one more tile past the upper bound still fits in `index`."""
     limit: int = 1 << target.get("index_bits") - 1
     reach = size * loop.step * max(vscales(target))
-    low, high, _ = loop.op.operands
+    low, high = loop.low, loop.high
     if (bound := nests.constant(high)) is not None:
         return bound + reach < limit and reach < limit
     # No buffer comes that near to filling half of the address space. A subscript such as
@@ -126,5 +149,7 @@ def _has_headroom(
         loop.variable in terms and (starts_low or terms.keys() <= variables)
         for terms in (s.sum.terms for a in always for s in a.subscripts or ())
     )
-    is_dimension = nests.defined_by(high) == "memref.dim"
+    is_dimension = isinstance(high, SSAValue) and isinstance(
+        high.owner, prelude.ShapedDim
+    )
     return reach < limit >> 6 and (is_subscript or is_dimension)

@@ -116,28 +116,28 @@ _directive_VscaleRange = ods.Extern(
 _directive_Callee = ods.Extern(
     "Callee",
     "odsgen.dialects.llvm.syntax:Callee",
-    "llvm.ods:860:11",
+    "llvm.ods:844:11",
     globals(),
 )
 
 _directive_CallType = ods.Extern(
     "CallType",
     "odsgen.dialects.llvm.syntax:CallType",
-    "llvm.ods:863:11",
+    "llvm.ods:847:11",
     globals(),
 )
 
 _directive_NoBundles = ods.Extern(
     "NoBundles",
     "odsgen.dialects.llvm.syntax:NoBundles",
-    "llvm.ods:868:11",
+    "llvm.ods:852:11",
     globals(),
 )
 
 _extern_call_words = ods.Extern(
     "call_words",
     "odsgen.compiler.backend.llvm_ir.attributes:call_words",
-    "llvm.ods:932:8",
+    "llvm.ods:916:8",
     globals(),
     returns=str,
 )
@@ -145,7 +145,7 @@ _extern_call_words = ods.Extern(
 _extern_passed = ods.Extern(
     "passed",
     "odsgen.compiler.backend.llvm_ir.attributes:passed",
-    "llvm.ods:935:8",
+    "llvm.ods:919:8",
     globals(),
     returns=str,
 )
@@ -153,7 +153,7 @@ _extern_passed = ods.Extern(
 _extern_result_words = ods.Extern(
     "result_words",
     "odsgen.compiler.backend.llvm_ir.attributes:result_words",
-    "llvm.ods:939:8",
+    "llvm.ods:923:8",
     globals(),
     returns=str,
 )
@@ -161,14 +161,14 @@ _extern_result_words = ods.Extern(
 _directive_IntrinsicType = ods.Extern(
     "IntrinsicType",
     "odsgen.dialects.llvm.syntax:CallType",
-    "llvm.ods:942:11",
+    "llvm.ods:926:11",
     globals(),
 )
 
 _extern_quoted = ods.Extern(
     "quoted",
     "odsgen.compiler.backend.llvm_ir.spelling:quoted",
-    "llvm.ods:961:8",
+    "llvm.ods:945:8",
     globals(),
     returns=str,
 )
@@ -5407,25 +5407,7 @@ class FuncOp(ods.Op):
                     "type": lambda op: ods.function_type(
                         op.function_type.inputs, _def_returned(op.function_type)
                     ),
-                    "may_inline": lambda op: not op.function_type.is_variadic
-                    and not op.optimize_none
-                    and not ods.present(op.personality)
-                    and not ods.present(op.garbageCollector)
-                    and not ods.present(op.passthrough)
-                    and not ods.present(op.arg_attrs)
-                    and not ods.present(op.target_cpu)
-                    and not ods.present(op.target_features)
-                    and not op.arm_streaming
-                    and not op.arm_locally_streaming
-                    and not op.arm_new_za
-                    and (
-                        op.linkage == Linkage.external
-                        or op.linkage == Linkage.internal
-                        or op.linkage == Linkage.private
-                        or op.linkage == Linkage.linkonce_odr
-                        or op.linkage == Linkage.weak_odr
-                        or op.linkage == Linkage.available_externally
-                    ),
+                    "may_inline": lambda op: not op.function_type.is_variadic,
                 },
             },
             checks=[

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import cast
 
 from xdsl.dialects.builtin import (
     UNKNOWN_LOC,
@@ -58,6 +59,22 @@ def written_at(location: LocationAttr, span: Span) -> LocationAttr:
     own = object.__new__(type(location))
     vars(own).update(vars(location), _written_at=span)
     return own
+
+
+def called_from(callee: LocationAttr, caller: LocationAttr) -> LocationAttr:
+    """For an inlined op. A long chain of calls loses some of its links."""
+    if isinstance(caller, CallSiteLoc) and _calls(caller) >= _MOST_CALLERS:
+        return called_from(callee, cast(LocationAttr, caller.caller))
+    if caller is UNKNOWN_LOC or _calls(callee) >= _MOST_CALLERS:
+        return callee
+    location = CallSiteLoc(callee, caller)
+    object.__setattr__(location, "_calls", _calls(callee) + _calls(caller) + 1)
+    span = getattr(callee, "_written_at", None) or getattr(callee, "_span", None)
+    return written_at(location, span) if span else location
+
+
+def _calls(location: Attribute) -> int:
+    return getattr(location, "_calls", 0)
 
 
 def locate_new_op(op: Operation, location: LocationAttr) -> None:

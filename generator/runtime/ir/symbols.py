@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from xdsl.dialects.builtin import StringAttr, UnregisteredOp
 from xdsl.ir import Operation
 from xdsl.traits import SymbolTable
@@ -72,3 +74,14 @@ def lookup(user: Operation, symbol: str, *kinds: str) -> Operation:
             f"{user.name} needs @{symbol} to be a {wanted}, not a {found.name}"
         )
     return found
+
+
+def resolve(user: Operation, symbol: str) -> list[Operation]:
+    """The op for each name in `a::@b`, as far as they are defined."""
+    names, path = symbol.split("::@"), []
+    with suppress(Unknown, KeyError):
+        is_root = user.parent is None and user.has_trait(SymbolTable)
+        found = user if is_root else _table_for(user, names[0])
+        for name in names:
+            path.append(found := symbols_in(found)[name])
+    return path

@@ -1,0 +1,59 @@
+"""What decides whether an op may run somewhere else."""
+
+from __future__ import annotations
+
+from xdsl.ir import Operation, SSAValue
+
+from odsgen.generated import prelude
+from odsgen.generator.runtime.ir.walk import block_arguments, walk
+from odsgen.generator.runtime.ops import traits
+from odsgen.generator.runtime.ops.memory_effects import PURE, effects_of
+from odsgen.generator.runtime.ops.structural_traits import holds_convergent, traits_of
+
+
+def allocates_on_stack(op: Operation) -> bool:
+    return op.has_trait(prelude.StackAllocation, value_if_unregistered=False)
+
+
+def captured(op: Operation) -> list[SSAValue]:
+    """The values from outside that the ops in its regions use."""
+    inner = walk(op)[1:]
+    own = {v for each in (op, *inner) for v in block_arguments(each)}
+    own.update(result for each in inner for result in each.results)
+    return [value for each in inner for value in each.operands if value not in own]
+
+
+def may_stand_in(op: Operation, parent: Operation) -> bool:
+    """Whether its `HasParent` allows that."""
+    wanted = op.get_traits_of_type(traits.HasParent)
+    return all(parent.name in trait.names for trait in wanted)
+
+
+def may_hoist(op: Operation, parent: Operation) -> bool:
+    """Whether it may run earlier, in `parent`, even where it would not have run."""
+    known = traits_of(type(op))
+    if known.terminator or known.symbol or effects_of(op) != PURE:
+        return False
+    return (
+        may_stand_in(op, parent) and not holds_convergent(op) and _is_speculatable(op)
+    )
+
+
+def _is_speculatable(outermost: Operation) -> bool:
+    pending = [outermost]
+    while pending:
+        op = pending.pop()
+        if isinstance(op, prelude.ConditionallySpeculatable):
+            if not prelude.ConditionallySpeculatable(op).condition:
+                return False
+        elif not op.has_trait(prelude.RecursivelySpeculatable):
+            if not op.has_trait(traits.AlwaysSpeculatable):
+                return False
+            if not op.has_trait(traits.RecursiveMemoryEffects):
+                continue
+        blocks = [block for region in op.regions for block in region.blocks]
+        # Branches may form a loop that never ends.
+        if any(block.prev_block for block in blocks):
+            return False
+        pending += [inner for block in blocks for inner in block.ops]
+    return True
