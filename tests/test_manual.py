@@ -18,6 +18,7 @@ PAGES = [
     "docs/commands.md",
     "docs/ir.md",
     "docs/lanes.md",
+    "docs/passes.md",
 ]
 
 

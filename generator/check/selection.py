@@ -11,7 +11,7 @@ from odsgen.generator.check.sources import Declared, Namespace
 from odsgen.generator.model.library import Library, Module
 from odsgen.generator.runtime.support.limits import room_to_recurse
 
-_ABOUT_OPS = ("rewrite", "convert", "extend")
+_ABOUT_OPS = ("rewrite", "convert", "extend", "pass")
 
 
 def check_ops(names: Sequence[str]) -> Library:

@@ -13,7 +13,7 @@ from odsgen.generator.emit.python.module import module_name
 from odsgen.generator.emit.quoting import attr_type, source
 from odsgen.generator.emit.rendering import header, render
 from odsgen.generator.model.definitions import Enum, Op, Parametric
-from odsgen.generator.model.library import Function, Interface, Library, Module
+from odsgen.generator.model.library import Function, Interface, Library, Module, Pass
 
 _Rows = list[list[str]]
 
@@ -24,7 +24,6 @@ def emit_docs(library: Library, folder: Path) -> dict[str, str]:
 
 
 def _page(module: Module, reference: Reference) -> str:
-    conversions = [f"convert {rule.text}" for rule in module.type_rules]
     page = render(
         "docs/page.md.jinja",
         **_TEMPLATE_GLOBALS,
@@ -33,9 +32,19 @@ def _page(module: Module, reference: Reference) -> str:
         ops=[_op(op, reference) for op in module.ops],
         types=[kind for kind in module.parametrics if kind.is_type],
         attributes=[kind for kind in module.parametrics if not kind.is_type],
-        rules=[*conversions, *map(rule_text, module.rules)],
+        rules=_rules(module),
     )
     return page.removesuffix("\n")
+
+
+def _rules(owner: Module | Pass) -> list[str]:
+    conversions = (f"convert {rule.text}" for rule in owner.type_rules)
+    general = owner.interface_rules if isinstance(owner, Pass) else ()
+    return [*conversions, *map(rule_text, (*owner.rules, *general))]
+
+
+def _steps(found: Pass) -> list[str]:
+    return [step if isinstance(step, str) else step.flag for step in found.steps or ()]
 
 
 def _op(op: Op, reference: Reference) -> tuple[OpFacts, str, _Rows]:
@@ -79,5 +88,7 @@ _TEMPLATE_GLOBALS = {
     "case_rows": _case_rows,
     "question_rows": _question_rows,
     "function_rows": _function_rows,
+    "rules_of": _rules,
+    "steps_of": _steps,
     "unproven": UNPROVEN,
 }

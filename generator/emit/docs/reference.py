@@ -79,11 +79,16 @@ class Reference:
         self._evaluator = Evaluator(library, runs_externs)
         self._runs_externs = runs_externs
         self._rules: dict[str, list[PatternRule]] = {}
+        self._in_passes: dict[str, list[str]] = {}
         self._extensions: dict[str, list[model.Implementation]] = {}
         for module in library.modules:
             for extension in module.extensions:
                 found = self._extensions.setdefault(extension.op, [])
                 found.append(extension.implementation)
+            for each in module.passes:
+                for rule in each.rules:
+                    text = f"pass {each.name}: {rule_text(rule)}"
+                    self._in_passes.setdefault(rule.pattern.op.name, []).append(text)
             for rule in module.rules:
                 built = (
                     e.name for e in rule.replacement.walk() if isinstance(e, ex.Build)
@@ -137,7 +142,7 @@ class Reference:
                 for each in op.selects
                 if isinstance(each.text, ex.Constant)
             ],
-            lowering=[f"calls {raw.name}"] if raw else list(_lowering(op, rules)),
+            lowering=[f"calls {raw.name}"] if raw else [*_lowering(op, rules), *self._in_passes.get(op.name, ())],
             rules=[] if raw else list(_rules(op, rules)),
             unproven=op.has("Unproven"),
             example=example_of(self._ops, op, raw) if with_example else "",
@@ -254,7 +259,7 @@ def _rules(op: model.Op, rules: Sequence[PatternRule]) -> Iterator[str]:
     yield from (rule_text(rule) for rule in rules if rule.stage != "convert")
 
 
-def rule_text(rule: PatternRule) -> str:
+def rule_text(rule: model.Rule) -> str:
     if rule.stage == "convert":
         return f"convert {rule.text}"
     return f"rewrite {rule.name.strip('`')}: {rule.text}"
