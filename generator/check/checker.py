@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Literal, TypeVar, cast
 
 from odsgen.generator.check.expressions.evaluation import Evaluator
+from odsgen.generator.check.ops.python_names import class_of
 from odsgen.generator.check.sources import Declared, Sources
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.definitions import Op
 from odsgen.generator.model.expressions import Expr
+from odsgen.generator.model.library import Extension
 from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime.support.diagnostics import (
     Diagnostic,
@@ -20,14 +22,13 @@ from odsgen.generator.runtime.support.diagnostics import (
     error,
 )
 from odsgen.generator.runtime.support.limits import MAX_CHAIN
-from odsgen.generator.runtime.support.python_names import class_name, global_name
+from odsgen.generator.runtime.support.python_names import global_name
 
 _T = TypeVar("_T")
 Input = Literal["target", "extern", "op", "build"]
 
 # Most expressions are one of these, and need no walk.
 _PLAIN = (ex.Literal, ex.Constant, ex.Known, ex.Field)
-_SUFFIXES = {"op": "Op", "type": "Type", "attr": "Attr"}
 _PRIVATE = ("def", "extern", "directive", "alias", "pass")
 # Each compares a name with every other, and thousands of mistakes would take minutes.
 _MOST_HINTS = 50
@@ -97,8 +98,8 @@ class Checker:
 
     def ref(self, declared: Declared) -> Ref:
         keyword, name = declared.keyword, declared.name
-        if keyword in _SUFFIXES:
-            name = class_name(name, _SUFFIXES[keyword])
+        if keyword in ("op", "type", "attr"):
+            name = class_of(declared)
         else:
             name = f"_{keyword}_{name}" if keyword in _PRIVATE else global_name(name)
         ref = Ref(declared.file.namespace.home, name)
@@ -129,6 +130,13 @@ class Checker:
         for table in namespace.tables.values() if namespace else ():
             if rest in table and table[rest].keyword in ("type", "attr"):
                 yield self.ref(table[rest])
+
+    def extensions(self, interface: Ref) -> list[Extension]:
+        name = self.declared[interface].name
+        items = [d for each in self.sources.namespaces.values() for d in each.items]
+        likely = (d for d in items if d.keyword == "extend" and d.mentions(name))
+        found = (each for declared in likely for each in self.head(declared))
+        return [each for each in found if each.implementation.interface == interface]
 
     def is_sound(self, declared: Declared) -> bool:
         return declared not in self._unsound

@@ -10,9 +10,8 @@ from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.expressions import callables
 from odsgen.generator.check.expressions.elaboration import check_expression
 from odsgen.generator.check.names.misspellings import check_spelling
-from odsgen.generator.check.ops import clauses
+from odsgen.generator.check.ops import clauses, interfaces
 from odsgen.generator.check.ops.declarations import check_head
-from odsgen.generator.check.ops.interfaces import check_extension
 from odsgen.generator.check.ops.op_bodies import check_op
 from odsgen.generator.check.rules.passes import check_pass, check_pass_head
 from odsgen.generator.check.rules.rule_items import check_rule
@@ -34,9 +33,9 @@ _CHECKS: dict[str, tuple[_Stage, ...]] = {
     "alias": (callables.check_alias,),
     "def": (callables.check_function_head, callables.check_def),
     "extern directive": (callables.check_function_head,),
-    "interface": (callables.check_interface,),
+    "interface": (interfaces.check_questions, interfaces.check_interface),
     "trait": (clauses.check_trait, clauses.check_whole_trait),
-    "extend": (check_extension,),
+    "extend": (interfaces.check_extension,),
     "rewrite convert": (check_rule,),
     "pass": (check_pass_head, check_pass),
     "target": (check_target,),

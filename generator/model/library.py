@@ -11,6 +11,7 @@ from attrs import frozen
 from odsgen.generator.model.definitions import (
     Enum,
     Implementation,
+    Kind,
     Op,
     Parametric,
     Rule,
@@ -55,6 +56,7 @@ class Interface:
     span: Span
     questions: tuple[Function, ...]
     """Their keyword is `property` or `method`, and their body the default answer."""
+    subject: Literal["op", "type", "attribute"] = "op"
 
 
 @frozen(eq=False)
@@ -71,6 +73,8 @@ class Extension:
     implementation: Implementation
     definition: Op | None = None
     """The op, as far as its signature, where an `.ods` file defines it."""
+    among: Kind | None = None
+    """The types or the attributes that it extends. Then `op` is how they are written."""
 
     @property
     def op_class(self) -> Ref | None:
@@ -216,6 +220,10 @@ class Library:
 
     def evaluable(self, ref: Ref) -> object:
         return self.definitions.get(ref)
+
+    def extensions(self, interface: Ref) -> list[Extension]:
+        found = (each for module in self.modules for each in module.extensions)
+        return [each for each in found if each.implementation.interface == interface]
 
     def parametrics(self, name: str) -> Iterator[Ref]:
         for ref, found in self.definitions.items():

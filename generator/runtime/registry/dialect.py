@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import count, takewhile
 from typing import TYPE_CHECKING, Any
 
 import xdsl.ir
@@ -124,8 +125,11 @@ class Dialect(xdsl.ir.Dialect):
 
     def op_class(self, name: str) -> type[GenericOp] | None:
         if name not in self._ops:
-            found = self._find(class_name(name.removeprefix(f"{self.name}."), "Op"))
-            self._ops[name] = found if _is_op(found) and found.name == name else None
+            stem = class_name(name.removeprefix(f"{self.name}."), "")
+            alike = takewhile(
+                _is_op, (self._find(f"{stem}{'_' * n}Op") for n in count())
+            )
+            self._ops[name] = next((op for op in alike if op.name == name), None)
         return self._ops[name]
 
     @property
