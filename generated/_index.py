@@ -68,6 +68,10 @@ PASSES: dict[str, tuple[str, str]] = {
         "passes",
         "Applies folds and rewrites, erases dead ops, and hoists constants.",
     ),
+    "convert-scf-to-cf": (
+        "scf",
+        "Turns loops and conditions into blocks and branches.",
+    ),
     "convert-to-llvm": ("passes", "Lowers everything to the llvm dialect."),
     "cse": ("passes", "Eliminates common subexpressions."),
     "distribute-lanes": (
@@ -168,7 +172,7 @@ RULES: Modules = {
     "rewrite vector.transpose": ["vector"],
     "select arith.muli": ["arm_neon"],
 }
-LOWERED_BY: Modules = {}
+LOWERED_BY: Modules = {"scf": ["scf"]}
 PROVIDERS: Modules = {
     "extensions": ["gpu", "prelude"],
     "targets": [

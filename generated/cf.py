@@ -19,7 +19,7 @@ DIALECT = ods.Dialect(
             "_directive_Cases",
             "_extern_lower_switch",
             "_extern_decide_switch",
-            "_extern_lower_assert",
+            "_extern_abort",
             "br BrOp",
             "cond_br CondBrOp",
             "switch SwitchOp",

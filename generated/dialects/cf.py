@@ -40,10 +40,10 @@ _extern_decide_switch = ods.Extern(
     globals(),
 )
 
-_extern_lower_assert = ods.Extern(
-    "lower_assert",
-    "odsgen.compiler.lowering.control:assert_",
-    "cf.ods:70:8",
+_extern_abort = ods.Extern(
+    "abort",
+    "odsgen.compiler.lowering.control:abort",
+    "cf.ods:71:8",
     globals(),
 )
 
@@ -295,9 +295,17 @@ class AssertOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="cf.ods:76:3",
-            replacement=lambda op: _extern_lower_assert(
-                ods.operation(op), ods.rewriter()
+            place="cf.ods:77:3",
+            replacement=lambda op: ods.build(
+                _llvm.CondBrOp,
+                condition=op.arg,
+                trueDest=ods.Do(lambda: (), ""),
+                falseDest=ods.Do(
+                    lambda: ods.let(
+                        _extern_abort(op.msg), lambda x_: ods.build(_llvm.UnreachableOp)
+                    ),
+                    "",
+                ),
             ),
         ),
     )
@@ -311,7 +319,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`always_holds`",
-            place="cf.ods:79:9",
+            place="cf.ods:82:9",
             pattern=ods.Match(AssertOp, arg="c", msg="_"),
             replacement=lambda op: (),
             guard=lambda op: ods.same(op.c, ods.Constant(1)),

@@ -31,7 +31,7 @@ Body = Region | Callable[..., Any]
 
 class Placeholder(Operation):
     name = "odsgen.placeholder"
-    traits = OpTraits(())
+    traits = OpTraits(tuple)
 
 
 class Splice(NamedTuple):

@@ -7,112 +7,105 @@ from odsgen.generator.runtime import ods
 
 ods.require_format(2, globals())
 
-DIALECT = ods.dialect_at("..scf", globals())
+DIALECT = ods.dialect_at("...scf", globals())
 _type = DIALECT.literal
 _prelude = DIALECT.use("prelude")
-
-_extern_lower_for = ods.Extern(
-    "lower_for",
-    "odsgen.compiler.lowering.control:for_",
-    "scf.ods:4:8",
-    globals(),
-)
-
-_extern_lower_if = ods.Extern(
-    "lower_if",
-    "odsgen.compiler.lowering.control:if_",
-    "scf.ods:5:8",
-    globals(),
-)
-
-_extern_lower_while = ods.Extern(
-    "lower_while",
-    "odsgen.compiler.lowering.control:while_",
-    "scf.ods:6:8",
-    globals(),
-)
-
-_extern_lower_execute_region = ods.Extern(
-    "lower_execute_region",
-    "odsgen.compiler.lowering.control:execute_region",
-    "scf.ods:7:8",
-    globals(),
-)
+_scf = DIALECT.use("scf")
 
 _directive_LoopHead = ods.Extern(
     "LoopHead",
     "odsgen.dialects.scf:LoopHead",
-    "scf.ods:10:11",
+    "scf.ods:4:11",
     globals(),
 )
 
 _directive_WhileHead = ods.Extern(
     "WhileHead",
     "odsgen.dialects.scf:WhileHead",
-    "scf.ods:13:11",
+    "scf.ods:7:11",
     globals(),
 )
 
 _directive_Results = ods.Extern(
     "Results",
     "odsgen.dialects.scf:Results",
-    "scf.ods:16:11",
+    "scf.ods:10:11",
     globals(),
 )
 
 _directive_EnclosedResults = ods.Extern(
     "EnclosedResults",
     "odsgen.dialects.scf:EnclosedResults",
-    "scf.ods:17:11",
+    "scf.ods:11:11",
     globals(),
 )
 
 _directive_Cases = ods.Extern(
     "Cases",
     "odsgen.dialects.scf:Cases",
-    "scf.ods:83:11",
-    globals(),
-)
-
-_extern_lower_index_switch = ods.Extern(
-    "lower_index_switch",
-    "odsgen.compiler.lowering.control:index_switch",
-    "scf.ods:85:8",
+    "scf.ods:91:11",
     globals(),
 )
 
 _extern_first_repeated = ods.Extern(
     "first_repeated",
     "odsgen.dialects._switch_cases:first_repeated",
-    "scf.ods:88:8",
+    "scf.ods:93:8",
     globals(),
     returns=(int, ods.NoneType),
-)
-
-_extern_decide_if = ods.Extern(
-    "decide_if",
-    "odsgen.compiler.passes.branch_folding:if_",
-    "scf.ods:136:8",
-    globals(),
-)
-
-_extern_decide_index_switch = ods.Extern(
-    "decide_index_switch",
-    "odsgen.compiler.passes.branch_folding:index_switch",
-    "scf.ods:137:8",
-    globals(),
-)
-
-_extern_unwrap = ods.Extern(
-    "unwrap",
-    "odsgen.compiler.passes.branch_folding:execute_region",
-    "scf.ods:139:8",
-    globals(),
 )
 
 
 def _def_listed(values: ods.Anything) -> ods.Anything:
     return ods.text("(", ods.join(ods.types_of(values)), ")")
+
+
+def _def_nest(
+    lows: ods.Anything,
+    highs: ods.Anything,
+    steps: ods.Anything,
+    carried: ods.Anything,
+    body: ods.Anything,
+    outer: ods.Anything,
+) -> ods.Anything:
+    """One `for` in another for each of `lows`, around `inline(body, counters, carried)`.
+    Gives what the loops have carried.
+    """
+    return ods.values_of(
+        ods.let(
+            ods.length(outer),
+            lambda at: (
+                ods.inline(body, outer, carried)
+                if at == ods.length(lows)
+                else ods.build(
+                    ForOp,
+                    lowerBound=lows[at],
+                    upperBound=highs[at],
+                    step=steps[at],
+                    initArgs=carried,
+                    region=ods.Do(
+                        lambda i, inner: _def_nest(
+                            lows, highs, steps, inner, body, outer + (i,)
+                        ),
+                        "i, inner...",
+                    ),
+                )
+            ),
+        )
+    )
+
+
+def _def_region_of_case(
+    number: ods.Anything,
+    cases: ods.Anything,
+    default: ods.Anything,
+    regions_: ods.Anything,
+) -> ods.Anything:
+    return (
+        regions_[ods.index_of(cases, number)]
+        if ods.contains(cases, number)
+        else default
+    )
 
 
 def _def_is_empty(lower: ods.Anything, upper: ods.Anything) -> ods.Anything:
@@ -221,8 +214,15 @@ class ForOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="scf.ods:41:3",
-            replacement=lambda op: _extern_lower_for(ods.operation(op), ods.rewriter()),
+            place="scf.ods:35:3",
+            replacement=lambda op: _scf._def_for_blocks(
+                op.lowerBound,
+                op.upperBound,
+                op.step,
+                op.initArgs,
+                op.unsignedCmp,
+                op.region,
+            ),
         ),
     )
 
@@ -316,8 +316,10 @@ class IfOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="scf.ods:58:3",
-            replacement=lambda op: _extern_lower_if(ods.operation(op), ods.rewriter()),
+            place="scf.ods:66:3",
+            replacement=lambda op: _scf._def_if_blocks(
+                op.condition, op.thenRegion, op.elseRegion
+            ),
         ),
     )
 
@@ -427,9 +429,9 @@ class WhileOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="scf.ods:80:3",
-            replacement=lambda op: _extern_lower_while(
-                ods.operation(op), ods.rewriter()
+            place="scf.ods:88:3",
+            replacement=lambda op: _scf._def_while_blocks(
+                op.inits, op.before, op.after
             ),
         ),
     )
@@ -494,10 +496,8 @@ class IndexSwitchOp(ods.Op):
                     "next": lambda op, from_: (),
                     "exits": lambda op, from_: True,
                     "may_enter": lambda op, to: to
-                    == (
-                        op.caseRegions[ods.index_of(op.cases, ods.value_of(op.arg))]
-                        if ods.contains(op.cases, ods.value_of(op.arg))
-                        else op.defaultRegion
+                    == _def_region_of_case(
+                        ods.value_of(op.arg), op.cases, op.defaultRegion, op.caseRegions
                     ),
                 },
             },
@@ -525,9 +525,9 @@ class IndexSwitchOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="scf.ods:106:3",
-            replacement=lambda op: _extern_lower_index_switch(
-                ods.operation(op), ods.rewriter()
+            place="scf.ods:112:3",
+            replacement=lambda op: _scf._def_switch_blocks(
+                op.arg, op.cases, op.defaultRegion, op.caseRegions
             ),
         ),
     )
@@ -559,7 +559,7 @@ class ExecuteRegionOp(ods.Op):
             DIALECT,
             attributes=[ods.Attr("no_inline", ods.UNIT)],
             results=[ods.Slot("results", ods.Any, arity="...")],
-            regions=[ods.RegionSlot("region", arguments=[])],
+            regions=[ods.RegionSlot("region", arguments=[], ends="scf.yield")],
             traits=[ods.RecursiveMemoryEffects()],
             interfaces={
                 _prelude.RegionBranch: {
@@ -581,10 +581,8 @@ class ExecuteRegionOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="scf.ods:116:3",
-            replacement=lambda op: _extern_lower_execute_region(
-                ods.operation(op), ods.rewriter()
-            ),
+            place="scf.ods:122:3",
+            replacement=lambda op: ods.inline(op.region),
         ),
     )
 
@@ -683,7 +681,7 @@ _RULES: ods.RulesByRoot = {
             name="`one_block`",
             place="scf.ods:146:9",
             pattern=ods.Match(ExecuteRegionOp, region="body"),
-            replacement=lambda op: _extern_unwrap(ods.operation(op), ods.rewriter()),
+            replacement=lambda op: ods.inline(op.body),
             guard=lambda op: ods.length(ods.blocks(op.body)) == 1,
         ),
     ],
@@ -691,7 +689,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`no_turn`",
-            place="scf.ods:148:9",
+            place="scf.ods:152:9",
             pattern=ods.Match(
                 ForOp,
                 lowerBound="from_",
@@ -711,22 +709,31 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`known_branch`",
-            place="scf.ods:144:9",
+            place="scf.ods:145:9",
             pattern=ods.Match(IfOp, condition="c"),
-            replacement=lambda op: _extern_decide_if(ods.operation(op), ods.rewriter()),
-            guard=lambda op: ods.is_constant(op.c),
+            replacement=lambda op: ods.inline(
+                ods.member(ods.operation(op), "thenRegion")
+                if ods.value_of(op.c) != 0
+                else ods.member(ods.operation(op), "elseRegion")
+            ),
         ),
     ],
     "scf.index_switch": lambda: [
         ods.Rule(
             "rewrite",
             name="`known_case`",
-            place="scf.ods:145:9",
-            pattern=ods.Match(IndexSwitchOp, arg="arg", cases="_"),
-            replacement=lambda op: _extern_decide_index_switch(
-                ods.operation(op), ods.rewriter()
+            place="scf.ods:148:9",
+            pattern=ods.Match(IndexSwitchOp, arg="arg", cases="cases"),
+            replacement=lambda op: ods.inline(
+                _def_region_of_case(
+                    ods.signed(ods.value_of(op.arg), 64),
+                    op.cases,
+                    ods.member(ods.operation(op), "defaultRegion"),
+                    ods.member(ods.operation(op), "caseRegions"),
+                )
             ),
-            guard=lambda op: ods.is_constant(op.arg),
+            guard=lambda op: ods.signed(ods.value_of(op.arg), 64)
+            == ods.signed(ods.value_of(op.arg), 32),
         ),
     ],
 }
