@@ -142,7 +142,7 @@ class Dominance:
             if block is home:
                 if not isinstance(value, OpResult) or self._precedes(value.op, holder):
                     return True
-                return _is_graph(region)
+                return is_graph(region)
             if block.parent is region:
                 return self.tree(region).dominates(home, block)
             holder = block.parent_op()
@@ -158,7 +158,7 @@ class Dominance:
         return positions[op] < positions[other]
 
 
-def _is_graph(region: Region) -> bool:
+def is_graph(region: Region) -> bool:
     """In a graph region, which has one block, the order of the ops means nothing."""
     if region.first_block is not region.last_block or region.parent is None:
         return False

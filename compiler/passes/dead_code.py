@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from xdsl.ir import Operation, OpResult, Region
 
+from odsgen.compiler.ir.dominance import is_graph
 from odsgen.generator.runtime.ir.walk import erase, reverse_post_order, walk
 from odsgen.generator.runtime.ir.xdsl_internals import operands_of
 from odsgen.generator.runtime.ops.memory_effects import CHANGES, effects_of
@@ -15,6 +16,10 @@ def is_dead(op: Operation) -> bool:
     for result in op.results:
         if result.first_use is not None:
             return False
+    return _may_go(op)
+
+
+def _may_go(op: Operation) -> bool:
     traits = traits_of(type(op))
     return not (traits.terminator or traits.symbol or effects_of(op) & CHANGES)
 
@@ -25,6 +30,7 @@ def remove_dead_code(module: Operation) -> None:
         for region in op.regions:
             if op.parent is not None or op is module:
                 _remove_unreachable_blocks(region)
+                _remove_dead_cycles(region)
     # Users are met before their definitions, so few ops are looked at twice.
     pending = ops[1:]
     while pending:
@@ -33,6 +39,22 @@ def remove_dead_code(module: Operation) -> None:
             for user in walk(op):
                 pending += [v.op for v in operands_of(user) if isinstance(v, OpResult)]
             erase(op)
+
+
+def _remove_dead_cycles(region: Region) -> None:
+    """In a graph region, ops that only use each other are not needed either."""
+    if region.first_block is None or not is_graph(region):
+        return
+    ops: list[Operation] = list(region.first_block.ops)
+    unneeded = {op for op in ops if op.results and _may_go(op)}
+    pending = [op for op in ops if op not in unneeded]
+    while pending and unneeded:
+        used = (value for op in walk(pending.pop()) for value in operands_of(op))
+        needed = unneeded.intersection(v.op for v in used if isinstance(v, OpResult))
+        unneeded -= needed
+        pending += needed
+    for op in unneeded:
+        erase(op)
 
 
 def _remove_unreachable_blocks(region: Region) -> None:

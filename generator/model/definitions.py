@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any, Literal
 
 from attrs import frozen
@@ -11,6 +12,7 @@ from odsgen.generator.model.sorts import ANY, Ref, Sort, list_of
 from odsgen.generator.runtime.formats.grammar import spells_type
 from odsgen.generator.runtime.ops.requirements import Needs
 from odsgen.generator.runtime.support.diagnostics import Span
+from odsgen.generator.runtime.support.python_names import case_name, told_apart
 
 # In capitals, the names of the runtime's kinds that have no parameter.
 _Plain = Literal[
@@ -315,6 +317,11 @@ class Enum:
     is_quoted: bool = False
     format: str | None = None
     """Of its attribute, where that is not `<case>`."""
+
+    @cached_property
+    def members(self) -> dict[str, str]:
+        """What Python calls each case."""
+        return told_apart((case.name for case in self.cases), case_name)
 
     @property
     def is_attribute(self) -> bool:

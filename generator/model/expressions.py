@@ -110,6 +110,15 @@ class EnumCase(_Node):
     enum: Ref
     name: str | None
     """None for the empty set of flags."""
+    member: str = field(default="", eq=False)
+    """What Python calls it."""
+
+
+@frozen(repr=False)
+class KindValue(_Node):
+    """A kind of attribute, as the argument of `is_kind` or the value of an alias."""
+
+    kind: Any
 
 
 @frozen(repr=False)
@@ -283,10 +292,24 @@ class Map(_Compound):
     entries: dict[str, Expr] = field(hash=False)
 
 
-_Leaf = Constant | Literal | Known | Field | Local | OpScope | InterfaceRef | EnumCase
+_Leaf = Constant | Literal | Known | Field | Local | OpScope
+_Named = InterfaceRef | EnumCase | KindValue
 _Read = TargetValue | Part | Member | Lookup | Index
 _Applied = Builtin | Call | Construct | Build | Unary | Binary
-Expr = _Leaf | _Read | _Applied | If | Let | Do | For | Where | List | Spread | Map
+Expr = (
+    _Leaf
+    | _Named
+    | _Read
+    | _Applied
+    | If
+    | Let
+    | Do
+    | For
+    | Where
+    | List
+    | Spread
+    | Map
+)
 
 _SORTS = {bool: sorts.BOOL, int: sorts.INT, float: sorts.FLOAT, str: sorts.STRING}
 

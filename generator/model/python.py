@@ -13,9 +13,10 @@ from typing import assert_never
 
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import patterns as pat
+from odsgen.generator.model.definitions import Kind
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.model.sorts import Ref
-from odsgen.generator.runtime.support.python_names import case_name, field_name
+from odsgen.generator.runtime.support.python_names import field_name
 
 _CONDITIONAL, _NEGATION, _COMPARISON, _UNARY, _ATOM = 0, 3, 4, 8, 9
 _LEVELS = {"or": 1, "and": 2, "|": 5, "+": 6, "-": 6, "*": 7, "/": 7, "%": 7}
@@ -146,8 +147,10 @@ class Python:
                 return "op"
             case ex.InterfaceRef(ref):
                 return self.refer(ref)
-            case ex.EnumCase(enum, member):
-                return self.refer(enum) + (f".{case_name(member)}" if member else "(0)")
+            case ex.EnumCase(enum, _, member):
+                return self.refer(enum) + (f".{member}" if member else "(0)")
+            case ex.KindValue(kind):
+                return kind_code(self, kind)
             case ex.TargetValue(key):
                 return self._invoke("ods.target_value", *map(string, key))
             case ex.Part(owner, name):
@@ -238,3 +241,24 @@ class Python:
 
     def _items(self, expr: Expr) -> str:
         return self._at(expr, 1)
+
+
+def kind_code(python: Python, kind: Kind) -> str:
+    if kind.item:
+        item = kind_code(python, kind.item)
+        name = "Several" if kind.form == "several" else "Array"
+        return call(f"ods.{name}", item, dense="False" if kind.form == "list" else None)
+    if kind.choices:
+        return call("ods.OneOf", *(kind_code(python, each) for each in kind.choices))
+    if kind.form in ("number", "type"):
+        name = "ods.Number" if kind.form == "number" else "ods.OfType"
+        return call(name, *([python.code(kind.value)] if kind.value else []))
+    if kind.form in ("named", "interface") and kind.value:
+        name = "ods.Named" if kind.form == "named" else "ods.Implementing"
+        return call(name, python.code(kind.value))
+    if kind.form in ("enum", "dialect"):
+        assert kind.sort.about is not None
+        owner = python.refer(kind.sort.about)
+        is_enum = kind.form == "enum"
+        return f"ods.kind_of({owner})" if is_enum else f"ods.OfDialect(lambda: {owner})"
+    return f"ods.{kind.form}"

@@ -5,28 +5,15 @@ from __future__ import annotations
 from odsgen.generator.model import definitions as model
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.library import TypeRule
-from odsgen.generator.model.python import Python, call, listing, mapping, string
-from odsgen.generator.runtime.support.python_names import case_name
-
-
-def kind_code(python: Python, kind: model.Kind) -> str:
-    if kind.item:
-        item = kind_code(python, kind.item)
-        name = "Several" if kind.form == "several" else "Array"
-        return call(f"ods.{name}", item, dense="False" if kind.form == "list" else None)
-    if kind.choices:
-        return call("ods.OneOf", *(kind_code(python, each) for each in kind.choices))
-    if kind.form in ("number", "type"):
-        name = "ods.Number" if kind.form == "number" else "ods.OfType"
-        return call(name, *([python.code(kind.value)] if kind.value else []))
-    if kind.form == "named" and kind.value:
-        return call("ods.Named", python.code(kind.value))
-    if kind.form in ("enum", "dialect"):
-        assert kind.sort.about is not None
-        owner = python.refer(kind.sort.about)
-        is_enum = kind.form == "enum"
-        return f"ods.kind_of({owner})" if is_enum else f"ods.OfDialect(lambda: {owner})"
-    return f"ods.{kind.form}"
+from odsgen.generator.model.python import (
+    Python,
+    call,
+    kind_code,
+    listing,
+    mapping,
+    string,
+)
+from odsgen.generator.runtime.support.python_names import field_name
 
 
 def attr_code(python: Python, attr: model.Attr) -> str:
@@ -52,6 +39,14 @@ def check_code(python: Python, check: model.Check) -> str:
     return call("ods.Check", python.formula(check.condition), message)
 
 
+def answers_code(python: Python, implementation: model.Implementation) -> str:
+    answers = {
+        string(field_name(each.name)): python.formula(each.value, *each.parameters)
+        for each in implementation.answers
+    }
+    return mapping(answers) or "{}"
+
+
 def format_codes(python: Python, format: model.Format) -> dict[str, str | None]:
     directives = {string(name): python.refer(ref) for name, ref in format.directives}
     return {
@@ -71,6 +66,12 @@ def parametric_keywords(
         "checks": listing(check_code(python, check) for check in parametric.checks),
         **format_codes(python, parametric.format),
         "llvm": python.optional_formula(parametric.llvm),
+        "interfaces": mapping(
+            {
+                python.refer(each.interface): answers_code(python, each)
+                for each in parametric.implements
+            }
+        ),
     }
 
 
@@ -80,8 +81,7 @@ def parametric_code(python: Python, parametric: model.Parametric) -> str:
 
 def spellings(enum: model.Enum) -> dict[str, str]:
     """Of the cases that Python must call something else, by that name."""
-    names = (case.name for case in enum.cases)
-    return {case_name(name): name for name in names if case_name(name) != name}
+    return {member: name for name, member in enum.members.items() if member != name}
 
 
 def storage_code(enum: model.Enum) -> str:

@@ -17,6 +17,8 @@ class Home:
 
     name: str
     is_builtin: bool
+    package: str = ""
+    """The Python package that has its module, where that is installed."""
 
 
 @frozen(cache_hash=True)

@@ -15,6 +15,9 @@ from typing import Any as Anything
 from xdsl.dialects.builtin import DYNAMIC_INDEX as DYNAMIC
 from xdsl.ir import Attribute, Block, Operation, OpResult, Region, SSAValue
 
+from odsgen.generator.runtime.bases.attribute_interfaces import AttributeInterface
+from odsgen.generator.runtime.bases.attribute_interfaces import Implementing
+from odsgen.generator.runtime.bases.attribute_interfaces import implementers
 from odsgen.generator.runtime.bases.parametric import AttributeSpec
 from odsgen.generator.runtime.bases.parametric import DialectAttribute
 from odsgen.generator.runtime.bases.parametric import DialectType
@@ -131,6 +134,7 @@ from odsgen.generator.runtime.expressions.affine_maps import *
 from odsgen.generator.runtime.expressions.constants import *
 from odsgen.generator.runtime.expressions.functions import *
 from odsgen.generator.runtime.expressions.members import *
+from odsgen.generator.runtime.types.memory_spaces import memory_space, with_space
 from odsgen.generator.runtime.types.type_functions import *
 from odsgen.generator.runtime.types.type_sets import *
 

@@ -14,15 +14,14 @@ from odsgen.generator.check.expressions.lambdas import require_values
 from odsgen.generator.check.names.duplicates import Distinct
 from odsgen.generator.check.names.resolution import Env, coerce
 from odsgen.generator.check.sources import Declared
-from odsgen.generator.check.types.kinds import check_sort
+from odsgen.generator.check.types.kinds import check_kind, check_sort, is_kind_alias
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.expressions import OPERATION, Expr, builtin
-from odsgen.generator.model.library import Function, Interface, Parameter
+from odsgen.generator.model.library import Function, Parameter
 from odsgen.generator.model.python import local_name
 from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime.support.diagnostics import Span, error
-from odsgen.generator.runtime.support.python_names import field_name
 from odsgen.generator.runtime.types.type_functions import scalar_named
 from odsgen.generator.syntax import tree
 
@@ -36,7 +35,11 @@ def check_alias(checker: Checker, declared: Declared) -> Function:
     assert item.value is not None
     if scalar_named(declared.name):
         raise error(f"`{declared.name}` is a type already", item.name.span)
-    body = Env(checker, declared.file).infer(item.value)
+    env = Env(checker, declared.file)
+    if is_kind_alias(env, declared):
+        body: Expr = ex.KindValue(check_kind(env, item.value), sort=sorts.ANY)
+    else:
+        body = env.infer(item.value)
     if any(count == LARGEST_ALIAS for count, _ in enumerate(body.walk())):
         message = f"an alias may expand to {LARGEST_ALIAS} terms, no more"
         raise error(message, item.name.span)
@@ -60,7 +63,7 @@ def _depth(expr: Expr) -> int:
 
 def check_function_head(checker: Checker, declared: Declared) -> Function:
     item = declared.item
-    function = _signature(Env(checker, declared.file), item, checker.ref(declared))
+    function = check_signature(Env(checker, declared.file), item, checker.ref(declared))
     if item.keyword == "def":
         return function
     assert isinstance(item.value, tree.Text)
@@ -128,7 +131,11 @@ def check_body(env: Env, function: Function, expr: tree.Expr) -> Expr:
 def bare_call(env: Env, expr: tree.Expr) -> Expr | None:
     """The name of a function, as a call. It gets the op, the rewriter, and parts by name."""
     text = tree.dotted(expr)
-    is_free = text and env.has_op and text.partition(".")[0] not in env.names
+    is_free = (
+        text
+        and (env.has_op or "self" in env.names)
+        and text.partition(".")[0] not in env.names
+    )
     declared = env.find(text) if text and is_free else None
     if not declared or declared.keyword not in ("extern", "def"):
         return None
@@ -154,7 +161,7 @@ def _supply(env: Env, function: Function, parameter: Parameter, span: Span) -> E
     raise error(message, span)
 
 
-def _signature(env: Env, item: tree.Item, ref: Ref) -> Function:
+def check_signature(env: Env, item: tree.Item, ref: Ref) -> Function:
     params = (*item.signature.params, *item.signature.attributes)
     result = sorts.ANY
     if len(item.results) > 1:
@@ -180,20 +187,3 @@ def _parameters(env: Env, params: Sequence[tree.Param]) -> tuple[Parameter, ...]
             default = param.default and env.check(param.default, sort, "the default")
         found.append(Parameter(param.name.text, sort, default))
     return tuple(found)
-
-
-def check_interface(checker: Checker, declared: Declared) -> Interface:
-    item, ref = declared.item, checker.ref(declared)
-    env = Env(checker, declared.file, has_op=True)
-    names, questions = Distinct(checker, field_name), []
-    properties = [
-        tree.Item("property", p.name, p.doc, results=(p,), value=p.default)
-        for p in (*item.signature.params, *item.signature.attributes)
-    ]
-    for asked in (*properties, *(m._replace(keyword="method") for m in item.methods)):
-        with checker:
-            names.add(asked.name)
-            question = _signature(env, asked, ref)
-            body = asked.value and check_body(env, question, asked.value)
-            questions.append(evolve(question, body=body))
-    return Interface(ref, item.doc, item.name.span, tuple(questions))

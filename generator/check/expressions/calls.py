@@ -62,7 +62,7 @@ def _construct(env: Env, declared: Declared, call: tree.Call) -> Expr:
     title = call.callee.span.text
     given = match_arguments(title, call.arguments, list(attrs), required, call.span)
     values = {
-        name: env.check(plain(argument), attrs[name].kind.sort, f"`{name}`")
+        name: env.check(plain(argument), attrs[name].kind.given_as, f"`{name}`")
         for name, argument in given.items()
     }
     sort = Sort("type" if parametric.is_type else "attribute", about=parametric.ref)

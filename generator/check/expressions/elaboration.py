@@ -13,6 +13,7 @@ from odsgen.generator.check.expressions.literals import check_literal
 from odsgen.generator.check.names.resolution import Env, as_test
 from odsgen.generator.check.sources import Declared, builtin_files
 from odsgen.generator.check.targets import features
+from odsgen.generator.check.types.kinds import subject_of
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Enum
@@ -87,11 +88,16 @@ def _name(env: Env, name: tree.Name, hint: Sort) -> Expr:
 
 
 def _item(env: Env, declared: Declared, span: Span) -> Expr:
+    if declared.keyword == "interface" and subject_of(declared.item) == "type":
+        interface = ex.InterfaceRef(env.checker.ref(declared), sort=sorts.ANY)
+        return builtin("implementers", sorts.SET, interface)
     if declared.keyword != "alias":
         is_called = declared.keyword in ("op", "def", "extern")
         hint = f"; call it, as `{span.text}(...)`" if is_called else ""
         raise error(f"the {declared.keyword} `{span.text}` is no value{hint}", span)
     body: Expr = env.checker.head(declared, span).body
+    if isinstance(body, ex.KindValue):
+        raise error(f"`{span.text}` is a kind of attribute, and no value", span)
     return body
 
 
@@ -103,7 +109,7 @@ def _case_names(env: Env, ref: Ref) -> dict[str, None]:
 def _case(env: Env, ref: Ref, name: str) -> Expr | None:
     enum: Enum = env.checker.definition(ref)
     if name in _case_names(env, ref):
-        return ex.EnumCase(ref, name, sort=Sort("enum", about=ref))
+        return ex.EnumCase(ref, name, enum.members[name], sort=Sort("enum", about=ref))
     is_empty = enum.is_flags and name == "none"
     return ex.EnumCase(ref, None, sort=Sort("enum", about=ref)) if is_empty else None
 

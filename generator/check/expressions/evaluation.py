@@ -19,15 +19,20 @@ from odsgen.generator.check.expressions.metering import Meter, MeteredPython
 from odsgen.generator.model import python_fields
 from odsgen.generator.model.definitions import Attr, Enum, Format, Parametric
 from odsgen.generator.model.expressions import Expr
-from odsgen.generator.model.library import Function, TraitDefinition
-from odsgen.generator.model.python import local_name
+from odsgen.generator.model.library import (
+    Extension,
+    Function,
+    Interface,
+    TraitDefinition,
+)
+from odsgen.generator.model.python import kind_code, local_name
 from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime import ods
 from odsgen.generator.runtime.ir.xdsl_internals import seek
 from odsgen.generator.runtime.ops.overloads import read_table
 from odsgen.generator.runtime.support.diagnostics import Error, Place, error
 from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown
-from odsgen.generator.runtime.support.python_names import case_name, field_name
+from odsgen.generator.runtime.support.python_names import field_name
 from odsgen.generator.runtime.types.type_functions import scalar_named
 from odsgen.generator.runtime.types.type_parser import parse_literal
 
@@ -64,6 +69,8 @@ class Definitions(Protocol):
 
     def evaluable(self, ref: Ref) -> object:
         """The definition; None for an op."""
+
+    def extensions(self, interface: Ref) -> Iterable[Extension]: ...
 
     def parametrics(self, name: str) -> Iterable[Ref]:
         """The type and the attribute that the IR calls by that name."""
@@ -161,12 +168,25 @@ class Evaluator:
             return ods.Extern(name, path, str(span), {}, folder)
         if isinstance(definition, Enum):
             base: Any = ods.Flags if definition.is_flags else ods.Enum
-            cases = {case_name(case.name): case.value for case in definition.cases}
+            cases = {
+                definition.members[case.name]: case.value for case in definition.cases
+            }
             stored = self.run(python_fields.storage_code(definition))
             return stored(base(definition.ref.name, cases))
+        if isinstance(definition, Interface) and definition.subject != "op":
+            return self._interface(definition)
         if isinstance(definition, Parametric):
             return self._class(definition)
         return ods.Trait if isinstance(definition, TraitDefinition) else _unknown
+
+    def _interface(self, interface: Interface) -> Any:
+        made: Any = type(interface.ref.name, (ods.AttributeInterface,), {})
+        for each in self._definitions.extensions(interface.ref):
+            assert each.among is not None
+            kind = kind_code(self.python, each.among)
+            answers = python_fields.answers_code(self.python, each.implementation)
+            made._extend(partial(self.run, kind), self.run(answers))
+        return made
 
     def _may_run(self, function: Any) -> bool:
         is_ours = function.ref.home.is_builtin and function.path.startswith(_OUR_PYTHON)

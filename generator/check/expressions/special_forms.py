@@ -18,6 +18,7 @@ from odsgen.generator.check.expressions.literals import (
 )
 from odsgen.generator.check.names.resolution import Env, coerce
 from odsgen.generator.check.sources import Declared
+from odsgen.generator.check.types.kinds import check_kind, subject_of
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.expressions import Expr, builtin, constant
@@ -167,11 +168,27 @@ def _bound(env: Env, call: tree.Call) -> Expr:
     return builtin("bound", sorts.INT, _behind(env, call), bounded, which)
 
 
-@_form("implements(op, Interface)", "Whether the op has the interface.")
+@_form("is_kind(attribute, KIND)", "Whether the attribute is there, and of that kind.")
+@_form("as_kind(attribute, KIND)", "The attribute's value, read as that kind.")
+def _by_kind(env: Env, call: tree.Call) -> Expr:
+    attribute, written = _exactly(call, "attribute", "kind")
+    name, kind = call.callee.span.text, check_kind(env._replace(names={}), written)
+    given = env.check(attribute, sorts.ATTRIBUTE), ex.KindValue(kind, sort=sorts.ANY)
+    return builtin(name, sorts.BOOL if name == "is_kind" else kind.sort, *given)
+
+
+def _subject(env: Env, expr: tree.Expr, interface: Declared) -> Expr:
+    wanted = Sort(subject_of(interface.item))
+    return env.check(expr, wanted, f"what has {interface.name}")
+
+
+@_form(
+    "implements(op, Interface)", "Whether the op, type or attribute has the interface."
+)
 def _implements(env: Env, call: tree.Call) -> Expr:
     op, name = _exactly(call, "op", "interface")
-    found = _interface_class(env, env.need(name, "interface"))
-    asked = env.check(op, sorts.OP)
+    declared = env.need(name, "interface")
+    found, asked = _interface_class(env, declared), _subject(env, op, declared)
     test = builtin("is_instance", sorts.BOOL, asked, found)
     is_there = presence_test(asked)
     return ex.Binary("and", is_there, test, sort=sorts.BOOL) if is_there else test
@@ -179,7 +196,7 @@ def _implements(env: Env, call: tree.Call) -> Expr:
 
 @_form(
     "ask(op, Interface.question, arguments...)",
-    "Queries an interface on the op, as in `ask(x.op, Costed.cycles)`.",
+    "Queries an interface on an op, a type or an attribute, as in `ask(x.op, Costed.cycles)`.",
 )
 def _ask(env: Env, call: tree.Call) -> Expr:
     head = call._replace(arguments=call.arguments[:2])
@@ -194,7 +211,7 @@ def _ask(env: Env, call: tree.Call) -> Expr:
         raise error(f"{interface.ref.name} has no `{name.name.text}`{hint}", name.span)
     values = call_function(env, question, call._replace(arguments=call.arguments[2:]))
     owner = _interface_class(env, declared)
-    asked = env.check(op, sorts.OP), owner, constant(field_name(question.name))
+    asked = _subject(env, op, declared), owner, constant(field_name(question.name))
     return builtin("ask", question.result, *asked, *values.arguments)
 
 

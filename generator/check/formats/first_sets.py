@@ -78,6 +78,7 @@ _TAKES: dict[str, Iterable[str]] = {
 _MAY_TAKE = {
     **dict.fromkeys(["ANY_INTEGER", "ANY_FLOAT", "TYPED", "named"], AFTER_WORD),
     "ATTRIBUTE": _AFTER_BARE_NAME,
+    "interface": _AFTER_BARE_NAME,
 }
 
 

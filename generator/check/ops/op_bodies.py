@@ -13,17 +13,14 @@ from odsgen.generator.check.names.resolution import Env
 from odsgen.generator.check.ops import raw_ops
 from odsgen.generator.check.ops.clauses import Body, Written
 from odsgen.generator.check.ops.inference import unknown_slots
-from odsgen.generator.check.ops.interfaces import check_implementation
+from odsgen.generator.check.ops.interfaces import implementations
 from odsgen.generator.check.ops.lowered_types import fit_for_raw_op
 from odsgen.generator.check.ops.signatures import fields_of, part_names
 from odsgen.generator.check.rules.rule_items import check_clause
 from odsgen.generator.check.sources import Declared
-from odsgen.generator.model import definitions as model
 from odsgen.generator.model.definitions import Instruction, Intrinsic, Op, Retype, Rule
 from odsgen.generator.model.expressions import constant
-from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime.support.diagnostics import Note, error
-from odsgen.generator.syntax import tree
 
 
 def check_op(checker: Checker, declared: Declared) -> Op:
@@ -51,7 +48,7 @@ def check_op(checker: Checker, declared: Declared) -> Op:
         op,
         format=format.format,
         uninferred=unknown_slots(op, [slot.name for slot in op.operands]),
-        implements=_implementations(env, body, declared.item.body),
+        implements=implementations(env, body, declared.item.body),
         llvm_table=table,
         intrinsics=tuple(intrinsics),
         instructions=_instructions(env, body["llvm"]),
@@ -102,24 +99,6 @@ def _lowerings(
                     onto = found.raw or op.ref, found.raw_name or op.name
                     lowerings.append(Retype(*onto, found.guard))
     return lowerings, intrinsics
-
-
-def _implementations(
-    env: Env, body: Body, own: Sequence[tree.Clause]
-) -> tuple[model.Implementation, ...]:
-    """An op's own answers replace its family's."""
-    found: dict[Ref, model.Implementation] = {}
-    listed: set[tuple[Ref, bool]] = set()
-    for clause, file in body["implements"]:
-        is_own = clause in own
-        for value in clause.values:
-            with env.checker:
-                each = check_implementation(env.at(file), value)
-                if is_own and (each.interface, is_own) in listed:
-                    raise error(f"{each.interface.name} is here twice", value.span)
-                listed.add((each.interface, is_own))
-                found[each.interface] = each
-    return tuple(found.values())
 
 
 def _instructions(env: Env, clauses: Sequence[Written]) -> tuple[Instruction, ...]:

@@ -16,7 +16,6 @@ from odsgen.generator.model.expressions import Expr, constant
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.expressions.functions import Choices
 from odsgen.generator.runtime.support.diagnostics import Note, error
-from odsgen.generator.runtime.support.python_names import case_name
 from odsgen.generator.runtime.types.type_functions import scalar_named
 from odsgen.generator.syntax import tree
 
@@ -32,7 +31,7 @@ def check_enum(checker: Checker, declared: Declared) -> Enum:
     storage, options = _storage(env, item.value)
     integer: Any = scalar_named(storage) or scalar_named("i64")
     width, (least, beyond) = integer.bitwidth, integer.value_range()
-    names = Distinct(checker, case_name)
+    names = Distinct(checker)
     cases: list[Case] = []
     earlier: dict[str, Expr] = {}
     owners: dict[int, tree.Name] = {}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 from attrs import evolve
 from xdsl.dialects.builtin import IntegerType
@@ -14,6 +15,7 @@ from odsgen.generator.check.expressions.arguments import plain
 from odsgen.generator.check.expressions.evaluation import scope_of
 from odsgen.generator.check.expressions.literals import parametric_named
 from odsgen.generator.check.names.resolution import Env, coerce
+from odsgen.generator.check.sources import Declared
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Attr, Enum, Kind, KindForm
@@ -93,6 +95,12 @@ def check_kind(env: Env, expr: tree.Expr) -> Kind:
         is_attr, ref = declared.keyword == "attr", env.checker.ref(declared)
         sort = Sort("attribute" if is_attr else "enum", about=ref)
         return Kind("dialect" if is_attr else "enum", sort, text)
+    if declared and _is_of_attributes(declared):
+        interface = ex.InterfaceRef(env.checker.ref(declared), sort=sorts.ANY)
+        return Kind("interface", sorts.ATTRIBUTE, text, interface)
+    if declared and is_kind_alias(env, declared):
+        kind: Kind = env.checker.head(declared, expr.span).body.kind
+        return evolve(kind, text=text)
     if name in _PLAIN:
         return _PLAIN[name]
     if name in ("int", "float"):
@@ -103,6 +111,28 @@ def check_kind(env: Env, expr: tree.Expr) -> Kind:
             keywords = ["enum", "flags", "attr", "alias"]
             raise env.unknown("kind of attribute", name, expr.span, keywords, others)
     return _number_or_type(env, expr)
+
+
+def subject_of(interface: tree.Item) -> Literal["op", "type", "attribute"]:
+    """What has the interface: "op", or by its first parameter "type" or "attribute"."""
+    match [(p.name.text, p.kind.span.text) for p in interface.signature.params[:1]]:
+        case [("self", "Type")]:
+            return "type"
+        case [("self", "Attribute")]:
+            return "attribute"
+    return "op"
+
+
+def _is_of_attributes(declared: Declared) -> bool:
+    return declared.keyword == "interface" and subject_of(declared.item) == "attribute"
+
+
+def is_kind_alias(env: Env, declared: Declared) -> bool:
+    """Whether it is an alias of a kind of attribute, such as `i64 | string`."""
+    value = declared.item.value if declared.keyword == "alias" else None
+    inner = env.at(declared.file)._replace(names={})
+    terms = [t for t in _terms(value) if not isinstance(t, tree.Mlir)] if value else []
+    return any(_is_plainly_a_kind(inner, term) for term in terms)
 
 
 def _terms(expr: tree.Expr) -> list[tree.Expr]:
@@ -116,10 +146,8 @@ def _terms(expr: tree.Expr) -> list[tree.Expr]:
 
 def _is_union(env: Env, terms: Sequence[tree.Expr]) -> bool:
     """Whether they are kinds. `!d.a | !d.b` is rather a set, and holds one of its types."""
-    return all(scalar_named(term.span.text) for term in terms) or any(
-        is_only_for_attributes(env, term) or term.span.text.startswith("list(")
-        for term in terms
-    )
+    are_numbers = all(scalar_named(term.span.text) for term in terms)
+    return are_numbers or any(is_only_for_attributes(env, term) for term in terms)
 
 
 def _choice(env: Env, term: tree.Expr) -> Kind:
@@ -281,12 +309,23 @@ def _can_hold(kind: object, allowed: object) -> bool:
 
 def is_only_for_attributes(env: Env, expr: tree.Expr) -> bool:
     """Whether it is a kind that cannot be meant as the type of a value."""
+    if (name := tree.dotted(expr) or "").partition(".")[0] in env.names:
+        return False
+    if (declared := env.find(name)) and is_kind_alias(env, declared):
+        return True
+    return _is_plainly_a_kind(env, expr)
+
+
+def _is_plainly_a_kind(env: Env, expr: tree.Expr) -> bool:
     if isinstance(expr, tree.Call):
         callee = tree.dotted(expr.callee) or ""
+        if callee == "list" and len(expr.arguments) == 1:
+            item = expr.arguments[0].value
+            return bool(scalar_named(item.span.text)) or _is_plainly_a_kind(env, item)
         return callee in ("array", "Type", "Attribute") and not env.find(callee)
     if (name := tree.dotted(expr)) is None:
         return isinstance(expr, tree.Mlir) and expr.text[0] == "#"
-    if name.partition(".")[0] in env.names:
-        return False
-    declared = env.find(name)
-    return declared.keyword in ("enum", "flags", "attr") if declared else name in _PLAIN
+    if declared := env.find(name):
+        is_defined = declared.keyword in ("enum", "flags", "attr")
+        return is_defined or _is_of_attributes(declared)
+    return name in _PLAIN and name not in env.names

@@ -13,12 +13,14 @@ from odsgen.generator.check.formats.parameter_formats import check_parameter_for
 from odsgen.generator.check.names.duplicates import Distinct
 from odsgen.generator.check.names.resolution import Env
 from odsgen.generator.check.ops.clauses import Body, check_verify, clauses_of
+from odsgen.generator.check.ops.interfaces import implementations, with_instance
 from odsgen.generator.check.ops.traits import check_parametric_traits
 from odsgen.generator.check.sources import Declared
 from odsgen.generator.check.types import kinds
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.definitions import Parametric
 from odsgen.generator.model.expressions import Expr
+from odsgen.generator.model.sorts import Sort, SortName
 from odsgen.generator.runtime.support.diagnostics import error
 from odsgen.generator.runtime.support.python_names import field_name
 
@@ -64,9 +66,9 @@ def check_parametric(checker: Checker, declared: Declared) -> Parametric:
     env = Env(checker, declared.file, names)
     body = Body(checker, clauses_of(checker, declared))
     if head.is_type:
-        body.allow_only(("verify", "format", "llvm"), "a type")
+        body.allow_only(("verify", "format", "implements", "llvm"), "a type")
     else:
-        body.allow_only(("verify", "format"), "an attribute")
+        body.allow_only(("verify", "format", "implements"), "an attribute")
     check_parametric_traits(checker, head, body)
     checks, format = [], head.format
     llvm: Expr | None = None
@@ -88,4 +90,7 @@ def check_parametric(checker: Checker, declared: Declared) -> Parametric:
     found = evolve(head, traits=tuple(body.traits), checks=tuple(checks), llvm=llvm)
     with checker:
         format = check_parameter_format(env, found, body["format"][-1:])
-    return evolve(found, format=format)
+    subject: SortName = "type" if head.is_type else "attribute"
+    inner = with_instance(env, Sort(subject, about=head.ref))
+    implements = implementations(inner, body, declared.item.body, subject)
+    return evolve(found, format=format, implements=implements)

@@ -14,13 +14,13 @@ from odsgen.generator.check.expressions.evaluation import Evaluator
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.definitions import Attr, Enum, Kind, Op, Parametric
 from odsgen.generator.model.library import Function, Library
-from odsgen.generator.model.python_fields import kind_code
+from odsgen.generator.model.python import kind_code
 from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime.expressions.constants import make_attribute
 from odsgen.generator.runtime.expressions.functions import Choices
 from odsgen.generator.runtime.expressions.scope import Scope
 from odsgen.generator.runtime.support.environment import Unknown
-from odsgen.generator.runtime.support.python_names import case_name, field_name
+from odsgen.generator.runtime.support.python_names import field_name
 from odsgen.generator.runtime.types.type_sets import TypeSet, as_set
 
 _T = TypeVar("_T")
@@ -62,6 +62,10 @@ _VAST = 1 << 16
 _DEEPEST = 4
 
 
+def _interfaces(parametric: Parametric) -> list[str]:
+    return [each.interface.name for each in parametric.implements]
+
+
 class Samples:
     """With no seed it takes the first of every choice; with one it leans to the first."""
 
@@ -94,7 +98,8 @@ class Samples:
             ref
             for ref, kind in self._library.definitions.items()
             if isinstance(kind, Parametric) and kind.is_type
-            if kind.name == allowed.family or kind.name in str(allowed)
+            if kind.name == allowed.family
+            or any(name in str(allowed) for name in (kind.name, *_interfaces(kind)))
         ]
         found = [own := self._instance(about or self.pick(kinds))]
         if own not in allowed:
@@ -119,9 +124,7 @@ class Samples:
 
     def _value(self, name: str, kind: Kind, allowed: Any) -> Any:
         if kind.choices:
-            choice = self.pick(kind.choices)
-            stored = self._evaluator.run(kind_code(self._evaluator.python, choice))
-            return stored.wrap(self._value(name, choice, None))
+            return self._wrapped(name, self.pick(kind.choices))
         if kind.item or kind.form == "DIMS":
             count = self.pick([1, 2, 0, 3])
             return [self._item(name, kind.item or kind, allowed) for _ in range(count)]
@@ -148,14 +151,32 @@ class Samples:
             return self.type(among or self._evaluator.run("ods.Any"), about)
         if about and isinstance(enum := self._library.definitions[about], Enum):
             cases = self._evaluator.object_of(about)
-            return cases[case_name(self.pick(enum.cases).name)]
+            return cases[enum.members[self.pick(enum.cases).name]]
         if about:
             return self._instance(about)
         if kind.form in _VALUES:
             return self.pick(_VALUES[kind.form])
+        if kind.form == "interface":
+            return self._implementing(kind)
         if kind.form == "named":
             raise ValueError(f"there is no sample of {kind.text}")
         return self._evaluator.literal(self.pick(_SPELLED[kind.form]))
+
+    def _implementing(self, kind: Kind) -> Attribute:
+        assert isinstance(kind.value, ex.InterfaceRef)
+        definitions, interface = self._library.definitions, kind.value.ref
+        own = [
+            ref
+            for ref, each in definitions.items()
+            if isinstance(each, Parametric) and interface.name in _interfaces(each)
+        ]
+        if own:
+            return self._instance(self.pick(own))
+        return self._wrapped("", self.pick(self._library.extensions(interface)).among)
+
+    def _wrapped(self, name: str, kind: Any) -> Attribute:
+        made = self._evaluator.run(kind_code(self._evaluator.python, kind))
+        return cast(Attribute, made.wrap(self._value(name, kind, None)))
 
     def _instance(self, ref: Ref) -> Attribute:
         kind = self._library.definitions[ref]

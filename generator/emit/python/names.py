@@ -35,7 +35,9 @@ _PYTHON_TYPES = {
 
 
 def module_path(home: Home) -> str:
-    """How generated code names a module: a user's with a dot, and a built-in one without."""
+    """How generated code names a module: see `import_generated`."""
+    if home.package:
+        return f":{home.package}.{global_name(home.name)}"
     return "." * (not home.is_builtin) + global_name(home.name)
 
 
@@ -73,7 +75,7 @@ class Names(Python):
 
     def _alias(self, home: Home) -> str:
         if (path := module_path(home)) not in self.aliases:
-            name = path.lstrip(".")
+            name = path.rpartition(".")[2]
             alias = f"_use_{name}" if _TAKEN.fullmatch(name) else f"_{name}"
             self.aliases[path] = alias + "_" * (alias in self.aliases.values())
             self._use(home)

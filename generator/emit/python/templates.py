@@ -15,9 +15,9 @@ from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import python_fields
 from odsgen.generator.model.definitions import Retype, Table
 from odsgen.generator.model.library import Function, PatternRule, Setting
-from odsgen.generator.model.python import local_name, plain, row, string
+from odsgen.generator.model.python import kind_code, local_name, plain, row, string
 from odsgen.generator.runtime.support.format_version import FORMAT
-from odsgen.generator.runtime.support.python_names import case_name, field_name
+from odsgen.generator.runtime.support.python_names import field_name
 
 _FIXED = ex.Constant | ex.Literal | ex.Known | ex.List | ex.Unary | ex.Binary
 _NEEDS_CONTEXT = ("is_met", "lowered")
@@ -44,13 +44,13 @@ def _environment() -> jinja2.Environment:
     environment.filters |= {
         function.__name__: function
         for function in (
-            *(string, plain, docstring, case_name, field_name, local_name),
+            *(string, plain, docstring, field_name, local_name),
             *(case_strings, merged_rows, parametric_signature, result_classes),
             rendering.header,
             python_fields.attr_code,
             python_fields.check_code,
             python_fields.format_codes,
-            python_fields.kind_code,
+            kind_code,
             python_fields.parametric_keywords,
             python_fields.spellings,
             python_fields.trait_code,

@@ -20,6 +20,7 @@ from odsgen.generator.runtime.expressions.scope import scope_with
 from odsgen.generator.runtime.fields.declarations import Attr, Check, Formula
 from odsgen.generator.runtime.formats.grammar import is_bracketed, spells_type
 from odsgen.generator.runtime.ir.xdsl_internals import seek
+from odsgen.generator.runtime.ops.interfaces import Answers
 from odsgen.generator.runtime.ops.traits import ShortNested
 from odsgen.generator.runtime.support.python_names import field_name
 
@@ -44,6 +45,7 @@ class AttributeSpec(NamedTuple):
     directives: Mapping[str, Extern] = {}
     llvm: Formula | None = None
     """How LLVM IR spells the type."""
+    interfaces: Mapping[Any, Answers] = {}
 
 
 class _Definition:
@@ -189,6 +191,16 @@ class DialectAttribute(ParametrizedAttribute):
 
     def __hash__(self) -> int:
         return self._hash
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            """An answer to one of the interfaces that its definition implements."""
+            interfaces = {} if name[0] == "_" else self._described().spec.interfaces
+            for interface, answers in interfaces.items():
+                if name in answers:
+                    return getattr(interface(self), name)
+            raise AttributeError(f"{self._described().title} has no `{name}`")
 
     def __setattr__(self, name: str, value: Any) -> None:
         raise AttributeError(f"{self} cannot be changed")

@@ -31,6 +31,10 @@ class OfDialect(Kind):
             return parser.parse_optional_attribute()
         return parse_unqualified(parser, self._find_class())
 
+    def explain_mismatch(self, parser: AttrParser) -> None:
+        if advice := self._find_class()._described().format.advice:
+            parser.raise_error(f"expected {self.description}; {advice}")
+
     def print(self, printer: Printer, attribute: Any) -> None:
         print_unqualified(printer, attribute)
 

@@ -161,7 +161,7 @@ class ParameterFormat(Compiler):
         super().__init__(title, {p.name: p for p in parameters}, directives or {})
         dialect = title[1:].partition(".")[0]
         self._short = ShortType(dialect) if is_short_nested else None
-        self._advice = next(
+        self.advice = next(
             filter(None, (d.unwritten for d in self._directives.values())), None
         )
         if text is None:
@@ -218,12 +218,12 @@ class ParameterFormat(Compiler):
             for element in () if self._is_bare_name(parser) else self._elements:
                 element.parse(parser, state)
         except ParseError as fault:
-            if not self._advice or "TODO" in fault.msg:
+            if not self.advice or "TODO" in fault.msg:
                 raise
             instead = (
                 f"until then, {self.owner} is spelled <{', '.join(self.attributes)}>"
             )
-            parser.raise_error(f"{fault.msg}; {self._advice}; {instead}", fault.span)
+            parser.raise_error(f"{fault.msg}; {self.advice}; {instead}", fault.span)
         for name, attr in self.attributes.items():
             if isinstance(attr.kind, list_kinds.Several):
                 state.attributes.setdefault(name, attr.kind.store(()))

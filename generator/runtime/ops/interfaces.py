@@ -11,7 +11,7 @@ from xdsl.ir import Operation, OpResult, SSAValue
 from odsgen.generator.runtime.expressions import constants
 from odsgen.generator.runtime.expressions.scope import Parts, Scope
 from odsgen.generator.runtime.ir.locations import place_of
-from odsgen.generator.runtime.support.diagnostics import error
+from odsgen.generator.runtime.support.diagnostics import Place, error
 from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown, using
 from odsgen.generator.runtime.targets.description import TARGET, Description
 from odsgen.generator.runtime.types import type_functions as types
@@ -74,15 +74,22 @@ class Interface(metaclass=_InterfaceType):
             raise TypeError(f"{op.name} does not implement {type(self).__name__}")
         self._parts = definition.parts(op) if definition else Parts(None, {}, op)
 
+    def _scope(self) -> Scope:
+        return Scope(self._parts)
+
+    def _about(self) -> tuple[str, Place]:
+        op: Any = self._parts.op
+        return op.name, place_of(op)
+
     def _ask(self, name: str, *arguments: Any) -> _T | None:
         try:
             found: _T = answer(self, name, *arguments)
         except Unknown:
             return None
         except UNDEFINED as fault:
-            op: Any = self._parts.op
-            what = f"`{type(self).__name__}.{name}` of {op.name}"
-            raise error(f"{what} has no value here: {fault}", place_of(op)) from None
+            subject, place = self._about()
+            what = f"`{type(self).__name__}.{name}` of {subject}"
+            raise error(f"{what} has no value here: {fault}", place) from None
         return found
 
     if not TYPE_CHECKING:
@@ -96,12 +103,14 @@ class Interface(metaclass=_InterfaceType):
 def answer(view: Interface, name: str, *arguments: Any) -> Any:
     """Raises Unknown where the answer needs what is not there."""
     with using(TARGET, view._target or TARGET.get()):
-        return view._answers[name](Scope(view._parts), *arguments)
+        return view._answers[name](view._scope(), *arguments)
 
 
-def ask(op: Operation, interface: type[Interface], name: str, *arguments: Any) -> Any:
+def ask(op: Any, interface: type[Interface], name: str, *arguments: Any) -> Any:
     if not isinstance(op, interface):
-        raise Unknown(f"{op.name} does not implement {interface.__name__}")
+        raise Unknown(
+            f"{getattr(op, 'name', op)} does not implement {interface.__name__}"
+        )
     return answer(interface(op), name, *arguments)
 
 

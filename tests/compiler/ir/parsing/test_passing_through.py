@@ -159,8 +159,8 @@ def test_a_kept_op_follows_its_operands_and_its_body():
 
 def test_no_pass_trusts_what_xdsl_says_of_an_op():
     text = """func.func @f(%t: tensor<4xf32>, %i: index) {
-      %a = tensor.extract %t[%i] : tensor<4xf32>
-      %b = tensor.extract %t[%i] : tensor<4xf32>
+      %a = tosa.add %t, %t : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
+      %b = tosa.add %t, %t : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
       return
     }"""
     assert_unchanged(text, "--cse", "--canonicalize")
