@@ -4,7 +4,8 @@ Every function is called in one way. `entry_points.py` adds a wrapper that takes
 pointers, with a slot for each argument and result. Start at `signature.py`, which lays the slots
 out; `scalars.py` and `shaped.py` convert Python's values to and from their bytes.
 
-From Python, `library.py` loads the object with LLVM's JIT, and passes arrays in place.
+From Python, `library.py` loads the object with LLVM's JIT, and passes arrays in place, other
+libraries' too (`arrays.py`).
 `running.py` copies the values to a process that may crash (`exchange.py`): a forked child
 (`native.py`), or a freestanding program under qemu (`guest.py`, `emulation.py`). That program needs
 no cross toolchain, since `guest.ll` is its C library and `forwarding.py` sends its calls of libm to

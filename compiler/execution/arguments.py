@@ -73,8 +73,6 @@ def _read_array(path: str) -> Array:
     except Exception:
         # NumPy evaluates the header, so a damaged one raises nearly anything.
         raise ValueError(f"{path} is not a .npy file of numbers") from None
-    if array.dtype.kind not in "biuf":
-        raise ValueError(
-            f"{path} holds {array.dtype}, not integers, floats or booleans"
-        )
+    if array.dtype.kind not in "biufc":
+        raise ValueError(f"{path} holds {array.dtype}, not numbers or booleans")
     return array

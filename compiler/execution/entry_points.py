@@ -13,15 +13,17 @@ from xdsl.dialects.builtin import (
     IntegerAttr,
     IntegerType,
     MemRefType,
+    UnrankedMemRefType,
     VectorType,
 )
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
+from odsgen.compiler.execution.shaped import MOST_DIMENSIONS
 from odsgen.compiler.execution.signature import Signature, entry_symbol
 from odsgen.compiler.ir.argument_effects import written_arguments
 from odsgen.compiler.lowering.conventions import LLVMTypeConverter
+from odsgen.compiler.lowering.descriptors import MARK, descriptor_bytes
 from odsgen.compiler.lowering.functions import BARE, own_machine
-from odsgen.compiler.lowering.memref_globals import MARK
 from odsgen.compiler.lowering.row_loops.buffers import is_tall
 from odsgen.compiler.lowering.unrolling import positions, row_of
 from odsgen.generated import arith, func, llvm, memref, vector
@@ -173,7 +175,32 @@ class _Entry(Rewriter):
         zero = self.constant(0, types.INDEX, arith.DIALECT)
         return self.cast(descriptor, view), [zero] * types.rank(type)
 
+    def _rank_place(self, slot: SSAValue) -> SSAValue:
+        """Of an unranked memref: after the room for its descriptor."""
+        pointer_bits = self._converter.target.get("pointer_bits")
+        words = 1 + 2 * MOST_DIMENSIONS
+        bits = 2 * pointer_bits + words * self._converter.index_bits
+        return self._after(slot, bits // 8, types.integer(8))
+
+    def _load_unranked(self, slot: SSAValue, type: Attribute) -> SSAValue:
+        rank = self._read(self._rank_place(slot), self._converter.lowered(types.INDEX))
+        value = self.value(llvm.MlirPoisonOp, result=self._converter.lowered(type))
+        for at, field in enumerate([rank, slot]):
+            value = self.value(llvm.InsertvalueOp, value, field, [at])
+        return self.cast(value, type)
+
+    def _store_unranked(self, slot: SSAValue, value: SSAValue) -> None:
+        pair = self.cast(value, self._converter.lowered(value.type))
+        rank, source = (self.value(llvm.ExtractvalueOp, pair, [at]) for at in (0, 1))
+        self._write(self._rank_place(slot), rank)
+        most = self.constant(MOST_DIMENSIONS, rank.type, llvm.DIALECT)
+        fitting = self.value(llvm.IntrUminOp, rank, most)
+        size = descriptor_bytes(self, self._converter, value.type, fitting)
+        self.build(llvm.IntrMemcpyOp, slot, source, size, isVolatile=False)
+
     def load(self, slot: SSAValue, type: Attribute) -> SSAValue:
+        if isinstance(type, UnrankedMemRefType):
+            return self._load_unranked(slot, type)
         if view := self._view(slot, type):
             return self.value(vector.LoadOp, *view, alignment=1, result=type)
         lowered, rows = self._converter.lowered(type), self._rows(slot, type)
@@ -186,6 +213,9 @@ class _Entry(Rewriter):
         return self.cast(value, type)
 
     def store(self, slot: SSAValue, value: SSAValue) -> None:
+        if isinstance(value.type, UnrankedMemRefType):
+            self._store_unranked(slot, value)
+            return
         if view := self._view(slot, value.type):
             self.build(vector.StoreOp, value, *view, alignment=1)
             return

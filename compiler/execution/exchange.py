@@ -74,8 +74,9 @@ def _send(process: Process, slot: Slot, value: Any) -> bytes:
     if isinstance(slot, Vector):
         return stored.tobytes()
 
-    sizes = stored.shape[: len(slot.sizes)]
-    strides = slot.fresh_strides(sizes)
+    ranked = slot.for_array(stored.ndim)
+    sizes = stored.shape[: len(ranked.sizes)]
+    strides = ranked.fresh_strides(sizes)
     byte_strides = slot.byte_strides(strides)
     low, high = byte_range(stored.shape, byte_strides, slot.element.size)
     # The kernel may look at what lies before a static offset.

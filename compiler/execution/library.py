@@ -82,7 +82,13 @@ def _calling(code: LoadedCode, signature: Signature) -> Callable[..., Any]:
             memory, address = frame = _new_frame(offsets, size)
         try:
             for position in positions:
-                writers[position](memory, arguments[position])
+                array = writers[position](memory, arguments[position])
+                if array is not None:
+                    arguments = (
+                        *arguments[:position],
+                        array,
+                        *arguments[position + 1 :],
+                    )
             if exclusive:
                 for other, position in exclusive:
                     require_apart(arguments[position], arguments[other], other)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Iterable, Iterator, Mapping
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from itertools import count
@@ -16,7 +17,7 @@ from odsgen.compiler.backend.failures import failure_from_exception
 from odsgen.compiler.backend.machine import host_machine
 from odsgen.compiler.execution import routines
 from odsgen.compiler.target.target import host_target
-from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, Place
+from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, Place, error
 
 # None is the process itself, with whatever was loaded into it with RTLD_GLOBAL.
 _LIBRARIES = (None, "libm.so.6", "libgcc_s.so.1")
@@ -59,19 +60,30 @@ def placed_at(place: Place) -> Iterator[None]:
         raise UndefinedSymbol(fault.symbol, fault.searched, place) from None
 
 
-def link(code: bytes) -> LoadedCode:
-    """The code must be for this computer's architecture."""
+def load_library(path: str) -> ctypes.CDLL:
+    """Later libraries may use its symbols. A bare name that is no file here is searched for."""
+    try:
+        found = os.path.abspath(path) if os.path.exists(path) else path
+        return ctypes.CDLL(found, ctypes.RTLD_GLOBAL)
+    except OSError as fault:
+        reason = str(fault).removeprefix(f"{found}: ")
+        raise error(f"cannot load the shared library {path}: {reason}") from None
+
+
+def link(code: bytes, libraries: Sequence[ctypes.CDLL] = ()) -> LoadedCode:
+    """The code must be for this computer's architecture. The `libraries` are asked first."""
     symbols = read_symbols(code)
     imports = {}
     for name in symbols.undefined:
-        if (address := host_address(name)) is None:
-            raise UndefinedSymbol(name)
+        if (address := host_address(name, libraries)) is None:
+            searched = "the shared libraries" if libraries else "this process"
+            raise UndefinedSymbol(name, f"{searched} or the C library")
         imports[name] = address
     return LoadedCode(code, imports, symbols.exported)
 
 
-def host_address(name: str) -> int | None:
-    for library in _libraries():
+def host_address(name: str, libraries: Sequence[ctypes.CDLL] = ()) -> int | None:
+    for library in (*libraries, *_libraries()):
         try:
             return ctypes.cast(library[name], ctypes.c_void_p).value
         except AttributeError:

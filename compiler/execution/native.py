@@ -9,15 +9,23 @@ from typing import Any
 from odsgen.compiler.backend.isolation import Died, Finished, isolated
 from odsgen.compiler.execution.exchange import Report, exchange
 from odsgen.compiler.execution.library import entry_point
-from odsgen.compiler.execution.linking import LIBC, POINTER_SIZE, link
+from odsgen.compiler.execution.linking import LIBC, POINTER_SIZE, link, load_library
 from odsgen.compiler.execution.signature import BUFFER_ALIGNMENT, Signature, round_up
 
 
 def run_natively(
-    code: bytes, signature: Signature, arguments: Sequence[Any]
+    code: bytes,
+    signature: Signature,
+    arguments: Sequence[Any],
+    libraries: Sequence[str] = (),
 ) -> Finished[Report] | Died:
-    process = _ThisProcess(entry_point(link(code), signature))
-    return isolated(lambda: exchange(process, signature, arguments))
+    def task() -> Report:
+        # A library may crash or start threads as it loads, so only the child loads it.
+        loaded = link(code, list(map(load_library, libraries)))
+        process = _ThisProcess(entry_point(loaded, signature))
+        return exchange(process, signature, arguments)
+
+    return isolated(task)
 
 
 class _ThisProcess:
@@ -38,3 +46,5 @@ class _ThisProcess:
 
     def call(self, slots: int) -> None:
         self._entry(slots)
+        # The child ends without `exit`, and a library may have buffered what it wrote.
+        LIBC.fflush(None)

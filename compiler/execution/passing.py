@@ -7,18 +7,23 @@ path behind it takes the rest, and words the errors.
 from __future__ import annotations
 
 import ctypes
+import numbers
 import struct
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from odsgen.compiler.execution.scalars import Array, Float, Scalar
-from odsgen.compiler.execution.shaped import Memref, Vector, check_shape
+from odsgen.compiler.execution.arrays import as_array
+from odsgen.compiler.execution.scalars import Array, Float, Pointer, Scalar
+from odsgen.compiler.execution.shaped import Memref, Unranked, Vector, check_shape
 from odsgen.compiler.execution.signature import Slot
 
-Writer = Callable[[memoryview, Any], None]
+Writer = Callable[[memoryview, Any], Array | None]
+"""Gives the NumPy array that it passed in the place of another library's."""
 
+_READ_ONLY = "the array is read-only, and the function may write it"
 _KNOWN_GEOMETRIES = 256
 # Whether strided arrays overlap is NP-complete. NumPy tries this many candidates in milliseconds.
 _OVERLAP_WORK = 100_000
@@ -26,9 +31,22 @@ _OVERLAP_WORK = 100_000
 # than all the rest of a call.
 _DATA_FIELD = object.__basicsize__
 _word_at = ctypes.c_size_t.from_address
+# These are buffers too, but of the address itself.
+_C_POINTERS = (
+    ctypes.c_void_p,
+    ctypes.c_char_p,
+    ctypes.c_wchar_p,
+    ctypes._Pointer,
+    ctypes._CFuncPtr,  # type: ignore[attr-defined]
+    type(ctypes.byref(ctypes.c_int())),
+)
 
 
 def argument_writer(slot: Slot, offset: int, written: bool, aligned_to: int) -> Writer:
+    if isinstance(slot, Pointer):
+        return _pointer_writer(slot, offset, written, aligned_to)
+    if isinstance(slot, Unranked):
+        return _unranked_writer(slot, offset, written)
     if isinstance(slot, Memref):
         return _memref_writer(slot, offset, written, aligned_to)
     if isinstance(slot, Vector):
@@ -74,7 +92,8 @@ def _vector_writer(vector: Vector, offset: int) -> Writer:
     element, end = vector.element, offset + vector.size
 
     def write(memory: memoryview, value: Any) -> None:
-        if isinstance(value, np.ndarray):
+        if hasattr(value, "__dlpack__"):
+            value = as_array(value)
             if element.is_numpy_type:
                 _check_dtype(value, element)
             elif value.dtype.name == "bfloat16":
@@ -95,9 +114,10 @@ def _memref_writer(
     # The descriptor's integers, for each dtype, shape and strides that were found right.
     known: dict[tuple[Any, ...], tuple[int, ...]] = {}
 
-    def write(memory: memoryview, array: Any) -> None:
+    def write(memory: memoryview, array: Any) -> Array | None:
         if not isinstance(array, ndarray):
-            raise TypeError(f"it must be a NumPy array, not {type(array).__name__}")
+            write(memory, converted := as_array(array))
+            return converted
         geometry = array.dtype, array.shape, array.strides
         integers = known.get(geometry)
         if integers is None:
@@ -105,12 +125,54 @@ def _memref_writer(
                 known.clear()
             integers = known[geometry] = _descriptor_integers(memref, array)
         if written and not array.flags.writeable:
-            raise ValueError("the array is read-only, and the function may write it")
+            raise ValueError(_READ_ONLY)
         first = _word_at(id(array) + _DATA_FIELD).value
         base = first - lead & address_mask if lead else first
         if base % alignment and array.size:
             raise ValueError(f"the array is not aligned to {alignment} bytes")
         pack(memory, offset, base, base, *integers)
+        return None
+
+    return write
+
+
+def _unranked_writer(memref: Unranked, offset: int, written: bool) -> Writer:
+    rank_at = offset + memref.size - memref.rank.size
+
+    @cache
+    def ranked_writer(axes: int) -> Writer:
+        return _memref_writer(memref.for_array(axes), offset, written, 1)
+
+    def write(memory: memoryview, value: Any) -> Array | None:
+        array = as_array(value)
+        ranked_writer(array.ndim)(memory, array)
+        memref.rank.pack_into(memory, rank_at, array.ndim - len(memref.lanes))
+        return None if array is value else array
+
+    return write
+
+
+def _pointer_writer(
+    pointer: Pointer, offset: int, written: bool, aligned_to: int
+) -> Writer:
+    write_address = _scalar_writer(pointer, offset)
+
+    def write(memory: memoryview, value: Any) -> Array | None:
+        if isinstance(value, _C_POINTERS):
+            value = ctypes.cast(value, ctypes.c_void_p).value
+        if isinstance(value, numbers.Number | None):
+            return write_address(memory, value)
+        array = as_array(value)
+        if not array.flags.forc:
+            raise ValueError("the array has gaps, which a pointer cannot describe")
+        if array.dtype.hasobject:
+            raise TypeError("the array holds Python objects")
+        if written and not array.flags.writeable:
+            raise ValueError(_READ_ONLY)
+        if array.ctypes.data % aligned_to:
+            raise ValueError(f"the array is not aligned to {aligned_to} bytes")
+        write_address(memory, array.ctypes.data)
+        return array
 
     return write
 

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import byte_bounds
 
+from odsgen.compiler.execution.arrays import Memory
 from odsgen.compiler.execution.linking import LIBC
 from odsgen.compiler.execution.scalars import Array, Scalar
 from odsgen.compiler.execution.shaped import Memref, View
 from odsgen.compiler.execution.signature import Slot
-from odsgen.compiler.lowering.memref_globals import MARK
+from odsgen.compiler.lowering.descriptors import MARK
 
 # Takes the frame and the arguments of a call that has returned.
 ResultsReader = Callable[[memoryview, Sequence[Any]], Any]
@@ -43,7 +44,7 @@ def results_reader(
         for slot, read_slot in results:
             value = read_slot(memory)
             if isinstance(slot, Memref):
-                value = _array(slot, value, owners, [arguments[at] for at in lent])
+                value = _array(slot, value, owners, arguments)
             values.append(value)
         return values[0] if len(values) == 1 else tuple(values)
 
@@ -59,10 +60,10 @@ def _reader(slot: Slot, offset: int) -> Callable[[memoryview], Any]:
 
 
 def _array(
-    memref: Memref, view: View, owners: dict[int, object], lent: Sequence[Array]
+    memref: Memref, view: View, owners: dict[int, object], arguments: Sequence[Any]
 ) -> Array:
     if view.allocated not in owners:
-        lender = _lender(view, lent)
+        lender = _lender(view, arguments)
         owners[view.allocated] = (
             _Allocation(view.allocated) if lender is None else lender
         )
@@ -75,12 +76,13 @@ def _array(
     else:
         # A global may be constant, and then writing it would kill the process.
         writable = isinstance(owner, _Allocation)
-    return np.asarray(_Memory(view, dtype, writable, owner))
+    layout = {"typestr": dtype.str, "shape": view.shape, "strides": view.strides}
+    return np.asarray(Memory(owner, data=(view.first, not writable), **layout))
 
 
-def _lender(view: View, arrays: Sequence[Array]) -> Array | None:
+def _lender(view: View, arguments: Sequence[Any]) -> Array | None:
     """The argument that the view points into. A bare pointer returns no `allocated` to go by."""
-    for array in arrays:
+    for array in (each for each in arguments if isinstance(each, np.ndarray)):
         low, high = byte_bounds(array)
         if array.size and low <= view.allocated <= high:
             return array
@@ -97,19 +99,3 @@ class _Allocation:
 
     def __del__(self) -> None:
         self._free(self._address)
-
-
-class _Memory:
-    """The base of a returned array: it describes the memory, and holds its owner."""
-
-    def __init__(
-        self, view: View, dtype: np.dtype[Any], writable: bool, owner: object
-    ) -> None:
-        self.owner = owner
-        self.__array_interface__ = {
-            "version": 3,
-            "data": (view.first, not writable),
-            "typestr": dtype.str,
-            "shape": view.shape,
-            "strides": view.strides,
-        }

@@ -43,6 +43,7 @@ def run(
     signature: Signature,
     arguments: Sequence[Any],
     vscale: int | None = None,
+    libraries: Sequence[str] = (),
 ) -> Report:
     """{"results": [...], "buffers": [...]}. What the kernel prints goes to standard error."""
     signature.slots(POINTER_SIZE)
@@ -57,6 +58,11 @@ def run(
     on_host = machine.architecture == host_machine().architecture
     missing = missing_on_host(machine) if on_host else ()
     natively = on_host and not missing and vscale is None
+    if libraries and not natively:
+        raise error(
+            "`--shared-libs` needs code that runs on this CPU, and this runs under qemu",
+            signature.place,
+        )
     vscale = None if natively else _checked_vscale(target, vscale, signature)
     if vscale and vscale.bit_count() > 1:
         # LLVM takes vscale for a power of two, and makes a mask of `n % vscale`. So it gets
@@ -66,7 +72,7 @@ def run(
         code = codegen.object_code(ir, machine, level)
     with placed_at(signature.place):
         if natively:
-            outcome = run_natively(code, signature, arguments)
+            outcome = run_natively(code, signature, arguments, libraries)
         else:
             outcome = run_emulated(code, target, signature, arguments, vscale)
 

@@ -173,3 +173,36 @@ class Float(Scalar):
         if self.width > 64:
             return self._each(shortest, stored, object).tolist()
         return super().reported(stored)
+
+
+class Complex(Scalar):
+    """Of `f32` or `f64`. JSON has it as a list of its two parts."""
+
+    def __init__(self, name: str, part: Float) -> None:
+        self.name = name
+        self.part = part
+        self.size, self.width = 2 * part.size, 2 * part.width
+        self.dtype = np.dtype(f"c{self.size}")
+        self.storage, self.code = (self.dtype,), None
+
+    def encode(self, value: Any) -> bytes:
+        if isinstance(value, complex | np.complexfloating):
+            value = [value.real, value.imag]
+        parts = value if isinstance(value, list) and len(value) == 2 else [value, 0]
+        return b"".join(map(self.part.encode, parts))
+
+    def decode(self, data: bytes) -> complex:
+        return complex(np.frombuffer(data, self.dtype)[0])
+
+    def reported(self, stored: Array) -> Any:
+        return np.stack([stored.real, stored.imag], -1).tolist()
+
+
+class Pointer(Integer):
+    """An address. None is null."""
+
+    def __init__(self, name: str, size: int) -> None:
+        super().__init__(name, 8 * size, signed=False, unsigned=True)
+
+    def encode(self, value: Any) -> bytes:
+        return super().encode(0 if value is None else value)

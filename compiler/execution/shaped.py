@@ -11,7 +11,11 @@ from typing import Any, NamedTuple
 import attrs
 import numpy as np
 
-from odsgen.compiler.execution.scalars import Array, Scalar
+from odsgen.compiler.execution.scalars import Array, Complex, Scalar
+from odsgen.generator.runtime.support.diagnostics import error
+
+# NumPy's limit.
+MOST_DIMENSIONS = 64
 
 
 @attrs.frozen
@@ -75,6 +79,10 @@ class Memref:
     def item_size(self) -> int:
         return math.prod(self.lanes) * self.element.size
 
+    def for_array(self, axes: int) -> Memref:
+        """The memref that an array with that many axes is passed as."""
+        return self
+
     def store(self, value: Any) -> Array:
         stored = _store(value, self.element, self.shape)
         sizes = stored.shape[: len(self.sizes)]
@@ -116,6 +124,45 @@ class Memref:
         return View(allocated, first, (*sizes, *self.lanes), self.byte_strides(strides))
 
 
+@attrs.frozen(slots=False)
+class Unranked(Memref):
+    """Its slot has room for a descriptor of any rank, and ends in that rank."""
+
+    @cached_property
+    def rank(self) -> Struct:
+        """It is an `index`, as a descriptor's last field is."""
+        return Struct(f"<{self.descriptor.format[-1]}")
+
+    @cached_property
+    def size(self) -> int:
+        return self._ranked(MOST_DIMENSIONS).size + self.rank.size
+
+    def _ranked(self, rank: int) -> Memref:
+        unknown = (None,) * rank
+        fields = attrs.asdict(self, recurse=False)
+        return Memref(**fields | {"sizes": unknown, "strides": unknown})
+
+    def for_array(self, axes: int) -> Memref:
+        return self._ranked(max(axes - len(self.lanes), 0))
+
+    def store(self, value: Any) -> Array:
+        if isinstance(value, np.ndarray):
+            return self.for_array(value.ndim).store(value)
+        depth = np.array(value, dtype=object).ndim
+        return self.for_array(depth - isinstance(self.element, Complex)).store(value)
+
+    def encode(self, first: int, sizes: Sequence[int], strides: Sequence[int]) -> bytes:
+        descriptor = self._ranked(len(sizes)).encode(first, sizes, strides)
+        return descriptor.ljust(self.size - self.rank.size) + self.rank.pack(len(sizes))
+
+    def decode(self, data: bytes) -> View:
+        (rank,) = self.rank.unpack(data[-self.rank.size :])
+        if not 0 <= rank <= MOST_DIMENSIONS - len(self.lanes):
+            raise error(f"a {self.name} of rank {rank} cannot be an array")
+        ranked = self._ranked(rank)
+        return ranked.decode(data[: ranked.size])
+
+
 def byte_range(
     shape: Sequence[int], strides: Sequence[int], item_size: int
 ) -> tuple[int, int]:
@@ -139,6 +186,8 @@ def _spell(shape: Sequence[int | None]) -> str:
 
 
 def _store(value: Any, element: Scalar, shape: tuple[int | None, ...]) -> Array:
+    if isinstance(element, Complex) and not isinstance(value, np.ndarray):
+        return _store(value, element.part, (*shape, 2)).view(element.dtype)[..., 0]
     values = value if isinstance(value, np.ndarray) else _from_lists(value, shape)
     check_shape(values.shape, shape)
     return element.store(values)

@@ -14,8 +14,9 @@ from xdsl.dialects import builtin
 from xdsl.ir import Attribute
 
 from odsgen.compiler.execution import floats
-from odsgen.compiler.execution.scalars import Float, Integer, Scalar
-from odsgen.compiler.execution.shaped import Memref, Vector
+from odsgen.compiler.execution.scalars import Complex, Float, Integer, Pointer, Scalar
+from odsgen.compiler.execution.shaped import Memref, Unranked, Vector
+from odsgen.generated import llvm
 from odsgen.generator.runtime.support.diagnostics import (
     Error,
     Note,
@@ -38,7 +39,7 @@ class Signature(NamedTuple):
     arguments: tuple[Attribute, ...]
     results: tuple[Attribute, ...]
     index_bits: int = 64
-    # The positions of the memref arguments that the function may write.
+    # The positions of the memrefs and pointers that the function may write through.
     written: frozenset[int] = frozenset()
     place: Place = None
     # By position, the bytes to which `llvm.align` says that a memref's pointer is aligned.
@@ -62,8 +63,8 @@ class Signature(NamedTuple):
                     f"cannot call @{self.name}: no value from outside stands for {type}",
                     self.place,
                     Note(
-                        "call it from a function that takes and returns only integers, "
-                        "floats, vectors of a fixed size and ranked, strided memrefs"
+                        "call it from a function that takes and returns only numbers, "
+                        "pointers, vectors of a fixed size and strided memrefs"
                     ),
                 )
             slots.append(slot)
@@ -129,13 +130,21 @@ def _slot(type: Attribute, index_bits: int, pointer_size: int) -> Slot | None:
         element = _slot(type.element_type, index_bits, pointer_size)
         if isinstance(element, Scalar):
             return Vector(str(type), element, type.get_shape())
-    if isinstance(type, builtin.MemRefType):
+    if isinstance(type, builtin.ComplexType):
+        part = _slot(type.element_type, index_bits, pointer_size)
+        if isinstance(part, Float) and part.code in ("f", "d"):
+            return Complex(str(type), part)
+    if type == llvm.PtrType():
+        return Pointer(str(type), pointer_size)
+    if isinstance(type, builtin.MemRefType | builtin.UnrankedMemRefType):
         return _memref(type, index_bits, pointer_size)
     return None
 
 
 def _memref(
-    type: builtin.MemRefType, index_bits: int, pointer_size: int
+    type: builtin.MemRefType | builtin.UnrankedMemRefType,
+    index_bits: int,
+    pointer_size: int,
 ) -> Slot | None:
     element = _slot(type.element_type, index_bits, pointer_size)
     lanes: tuple[int, ...] = ()
@@ -146,6 +155,10 @@ def _memref(
     if not isinstance(element, Scalar) or element.size > 16:
         return None
 
+    if isinstance(type, builtin.UnrankedMemRefType):
+        return Unranked(
+            str(type), element, lanes, (), (), None, index_bits, pointer_size
+        )
     try:
         layout = types.offset(type), *types.strides(type)
     except ValueError:

@@ -24,7 +24,7 @@ def byte_size(
     """As a `size_t`. LLVM knows the padding: it is how far that many are from null."""
     null = rewriter.value(llvm.MlirZeroOp, result=_POINTER)
     end = advanced(rewriter, null, count, element)
-    return rewriter.value(llvm.PtrtointOp, end, res=libc.size_type(rewriter))
+    return rewriter.value(llvm.PtrtointOp, end, res=libc.size_type(rewriter.converter))
 
 
 def _has_no_gaps(type: Attribute) -> bool:

@@ -10,11 +10,15 @@ from xdsl.dialects.builtin import DYNAMIC_INDEX, UnrankedMemRefType
 from xdsl.ir import Attribute, OpResult, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
+from odsgen.compiler.lowering import libc
 from odsgen.dialects.llvm.syntax import FROM_OPERAND
+from odsgen.dialects.memref import plain
 from odsgen.generated import llvm
 from odsgen.generator.runtime.expressions.constants import Constant
 from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
+from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 from odsgen.generator.runtime.rewriting.rewriter import rewriter as current_rewriter
+from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
 from odsgen.generator.runtime.types import type_functions as types
 
 Number = int | Constant | SSAValue
@@ -22,6 +26,9 @@ Number = int | Constant | SSAValue
 
 ALLOCATED, ALIGNED, OFFSET = (0,), (1,), (2,)
 _SIZES, _STRIDES = 3, 4
+
+MARK = 0xDEADBEEF
+"""A global's allocated pointer, as in stock MLIR. It says not to free the memref."""
 
 
 def positions(memref: Attribute) -> list[tuple[int, ...]]:
@@ -210,6 +217,22 @@ def advanced(
         noWrapFlags=bounds,
         res=pointer.type,
     )
+
+
+def descriptor_bytes(
+    rewriter: Rewriter, converter: TypeConverter, unranked: Attribute, rank: SSAValue
+) -> SSAValue:
+    """It is how far its end is from null. Sizes and strides follow each other as one array."""
+    pointer = llvm.PtrType()
+    end = rewriter.value(
+        llvm.GetelementptrOp,
+        rewriter.value(llvm.MlirZeroOp, result=pointer),
+        [rewriter.value(llvm.AddOp, rank, rank)],
+        rawConstantIndices=[0, _SIZES, FROM_OPERAND],
+        elem_type=converter.lowered(plain(unranked, [1])),
+        res=pointer,
+    )
+    return rewriter.value(llvm.PtrtointOp, end, res=libc.size_type(converter))
 
 
 def lowering() -> ConversionRewriter:

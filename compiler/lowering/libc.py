@@ -14,13 +14,13 @@ from odsgen.generated import llvm
 from odsgen.generator.runtime.ir import symbols
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
+from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
 from odsgen.generator.runtime.support.diagnostics import Note, error
 from odsgen.generator.runtime.types import type_functions as types
 
 
-def size_type(rewriter: ConversionRewriter) -> Attribute:
+def size_type(converter: TypeConverter) -> Attribute:
     """C's `size_t`, which is as wide as a pointer whatever `index` is."""
-    converter = rewriter.converter
     machine = machine_of(converter.target)
     bits = converter.target.get("pointer_bits") if machine else converter.index_bits
     return types.integer(bits)

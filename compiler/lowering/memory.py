@@ -13,12 +13,12 @@ from odsgen.compiler.lowering import libc
 from odsgen.compiler.lowering.descriptors import (
     Number,
     as_value,
+    descriptor_bytes,
     field_of,
     lowering,
     struct_of,
 )
 from odsgen.compiler.target.machine_description import fact
-from odsgen.dialects.llvm.syntax import FROM_OPERAND
 from odsgen.dialects.memref import plain
 from odsgen.generated import llvm, prelude
 from odsgen.generator.runtime.ops.structural_traits import traits_of
@@ -37,7 +37,7 @@ def call_c(
 
 
 def size_type() -> Attribute:
-    return libc.size_type(lowering())
+    return libc.size_type(lowering().converter)
 
 
 def is_big_endian() -> bool:
@@ -114,21 +114,12 @@ def relocated(unranked: SSAValue, type: Attribute, to_heap: bool) -> SSAValue:
     """A returned unranked memref has its descriptor on the heap, and the caller frees that."""
     rewriter = lowering()
     rank, old = (field_of(rewriter, unranked, (at,)) for at in range(2))
-    # The sizes and the strides follow each other as one array.
-    whole = rewriter.converter.lowered(plain(type, [1]))
-    end = rewriter.value(
-        llvm.GetelementptrOp,
-        rewriter.value(llvm.MlirZeroOp, result=_POINTER),
-        [rewriter.value(llvm.MulOp, rank, 2)],
-        rawConstantIndices=[0, 3, FROM_OPERAND],
-        elem_type=whole,
-        res=_POINTER,
-    )
-    size = rewriter.value(llvm.PtrtointOp, end, res=size_type())
+    size = descriptor_bytes(rewriter, rewriter.converter, type, rank)
     if to_heap:
         (new,) = call_c("malloc", [size], [_POINTER])
     else:
-        new = on_stack(rewriter.value(llvm.AddOp, rank, 1), whole)
+        # A descriptor of rank 1 has room for one dimension, and for the head.
+        new = on_stack(rewriter.value(llvm.AddOp, rank, 1), plain(type, [1]))
     rewriter.build(llvm.IntrMemcpyOp, new, old, size, isVolatile=False)
     if not to_heap:
         call_c("free", [old], [])

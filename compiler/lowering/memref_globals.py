@@ -15,9 +15,6 @@ from odsgen.generator.runtime.expressions.constants import make_attribute, signe
 from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.types import type_functions as types
 
-MARK = 0xDEADBEEF
-"""A global's allocated pointer, as in stock MLIR. It says not to free the memref."""
-
 
 def global_(op: memref.GlobalOp, rewriter: ConversionRewriter) -> list[SSAValue]:
     rewriter.converter.lowered(op.type)

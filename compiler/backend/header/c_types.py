@@ -5,7 +5,13 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from xdsl.dialects.builtin import IntegerType, MemRefType, Signedness, VectorType
+from xdsl.dialects.builtin import (
+    IntegerType,
+    MemRefType,
+    Signedness,
+    UnrankedMemRefType,
+    VectorType,
+)
 from xdsl.ir import Attribute
 
 from odsgen.compiler.target.machine_description import fact
@@ -46,10 +52,17 @@ class CTypes:
         is_word = bits == self._target.get("pointer_bits")
         return "intptr_t" if is_word else self._scalar(types.integer(bits))
 
+    @property
+    def _index_suffix(self) -> str:
+        return "" if self.index == "intptr_t" else f"_index{self._converter.index_bits}"
+
     def value(self, type: Attribute) -> str:
         """Of an argument, a result or a member of a struct."""
         if isinstance(type, MemRefType):
             return self._descriptor(type)
+        if isinstance(type, UnrankedMemRefType):
+            members = [f"{self.index} rank", "void *descriptor"]
+            return self.struct(f"odsgen_unranked_memref{self._index_suffix}", members)
         if isinstance(type, VectorType):
             return self._vector(type)
         if isinstance(self._converter.convert(type), llvm.PtrType):
@@ -112,12 +125,10 @@ class CTypes:
         pointer, rank = self.pointer_to_elements(type), types.rank(type)
         element = "void" if pointer == "void *" else str(type.element_type)
         name = f"odsgen_memref_{rank}d_{'_'.join(re.findall('[A-Za-z0-9]+', element))}"
-        if self.index != "intptr_t":
-            name += f"_index{self._converter.index_bits}"
         arrays = [f"sizes[{rank}]", f"strides[{rank}]"] if rank else []
         members = [declarator(pointer, each) for each in ("allocated", "aligned")]
         members += [f"{self.index} {each}" for each in ("offset", *arrays)]
-        return self.struct(name, members)
+        return self.struct(name + self._index_suffix, members)
 
     def struct(self, name: str, members: list[str]) -> str:
         self.typedefs[name] = Struct(members)

@@ -9,7 +9,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import jinja2
-from xdsl.dialects.builtin import FunctionType, IntegerType, MemRefType, Signedness
+from xdsl.dialects.builtin import (
+    FunctionType,
+    IntegerType,
+    MemRefType,
+    Signedness,
+    UnrankedMemRefType,
+)
 from xdsl.ir import Attribute, Operation, SSAValue
 
 from odsgen.compiler.backend.header.c_names import (
@@ -218,6 +224,10 @@ class _Writer:
             raise NotInC(f"LLVM does not return a struct as C does{hint}")
         parameters = []
         for at, (type, name) in enumerate(zip(inputs, function.names, strict=True)):
+            if isinstance(type, UnrankedMemRefType):
+                parameters.append((self.types.index, f"{name}_rank"))
+                parameters.append(("void *", f"{name}_descriptor"))
+                continue
             if not isinstance(type, MemRefType):
                 parameters.append((self.types.value(type), name))
                 continue
@@ -264,7 +274,8 @@ class _Writer:
 
     def _by_pointer(self, type: Attribute) -> str:
         spelled = self.types.value(type)
-        return f"{spelled} *" if isinstance(type, MemRefType) else spelled
+        is_memref = isinstance(type, MemRefType | UnrankedMemRefType)
+        return f"{spelled} *" if is_memref else spelled
 
     def variable(self, op: memref.GlobalOp) -> Iterator[_Variable | _Undeclared]:
         if op.sym_visibility == "private" or op.initial_value is None:

@@ -123,7 +123,7 @@ def test_a_kernel_finds_an_element_by_the_descriptor():
 @pytest.mark.parametrize(
     ("type", "array", "exception", "message"),
     [
-        ("memref<?xi32>", [1], TypeError, "NumPy array, not list"),
+        ("memref<?xi32>", [1], TypeError, "which list does not"),
         ("memref<?xi32>", np.zeros(2, np.float32), TypeError, "dtype is float32"),
         ("memref<?xi32>", np.zeros(2, ">i4"), TypeError, "dtype is >i4"),
         ("memref<?xui32>", MATRIX[0], TypeError, "int32, not uint32"),
@@ -197,7 +197,7 @@ def test_an_undefined_symbol_is_an_error(capfd):
     assert capfd.readouterr() == ("", "")
 
 
-@pytest.mark.parametrize("type", ["vector<[4]xf32>", "memref<*xf32>", "tensor<2xf32>"])
+@pytest.mark.parametrize("type", ["vector<[4]xf32>", "tuple<>", "tensor<2xf32>"])
 def test_other_types_are_refused_when_called(type):
     unpassable = signature(f"({type}) -> ()")
     assert not is_passable(unpassable.arguments[0])
