@@ -10,7 +10,6 @@ from xdsl.dialects.builtin import (
     DYNAMIC_INDEX,
     AffineMapAttr,
     DenseIntOrFPElementsAttr,
-    IntegerAttr,
     MemRefType,
     NoneAttr,
     StridedLayoutAttr,
@@ -18,14 +17,13 @@ from xdsl.dialects.builtin import (
     UnitAttr,
 )
 from xdsl.ir import Attribute, Region, SSAValue
-from xdsl.ir.affine import AffineDimExpr
 
 from odsgen.dialects._forwarding import forward
+from odsgen.generator.runtime.attributes.affine_text import map_text
 from odsgen.generator.runtime.attributes.dense_text import elements_text
 from odsgen.generator.runtime.attributes.verbatim import Elements, Verbatim
-from odsgen.generator.runtime.types import type_functions as types
 from odsgen.generator.runtime.ops.memory_effects import effects_of
-from odsgen.generator.runtime.attributes.affine_text import map_text
+from odsgen.generator.runtime.types import type_functions as types
 
 if TYPE_CHECKING:
     from xdsl.parser import Parser
@@ -34,7 +32,6 @@ if TYPE_CHECKING:
     from odsgen.generated.memref import *  # noqa: F403
 
 forward(globals())
-
 
 
 class Initialized:
@@ -182,14 +179,6 @@ def layout_symbols(type: MemRefType) -> int:
         return 0
     map = layout.data
     return 0 if map.results == map.identity(map.num_dims).results else map.num_symbols
-
-
-def permutation_of(map: AffineMapAttr) -> list[int]:
-    order = [
-        each.position if isinstance(each, AffineDimExpr) else -1
-        for each in map.data.results
-    ]
-    return order if sorted(order) == list(range(map.data.num_dims)) else [-1]
 
 
 def has_effects(region: Region) -> bool:

@@ -228,7 +228,7 @@ class _Entry(Rewriter):
 
     def mark_globals(self, slot: SSAValue, type: MemRefType) -> None:
         """Where the descriptor in the slot is of a global, keep Python from freeing it."""
-        pointer = llvm.PtrType(types.space(type))
+        pointer = llvm.PtrType(self._converter.space(type))
         number = self.constant(MARK, types.integer(64), llvm.DIALECT)
         mark = self.value(llvm.InttoptrOp, number, res=pointer)
         allocated = self._read(slot, pointer)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
 from xdsl.dialects.builtin import MemRefType, UnrankedMemRefType
@@ -58,6 +59,10 @@ def natural_alignment(element: Attribute) -> int:
     return 1 << ((bits - 1) // 8).bit_length()
 
 
+def stack_pointer() -> llvm.PtrType:
+    return llvm.PtrType(fact(lowering().converter.target, "stack_address_space"))
+
+
 def on_stack(
     count: Number,
     element: Attribute,
@@ -66,16 +71,14 @@ def on_stack(
     space: int = 0,
 ) -> SSAValue:
     rewriter = lowering()
-    own = llvm.PtrType(space or fact(rewriter.converter.target, "stack_address_space"))
-    if is_reused:
-        # Only in the entry block is it allocated once, and can it become registers.
-        rewriter.move_to(_at_entry(rewriter.root))
-    size, element = as_value(rewriter, count), rewriter.converter.lowered(element)
-    pointer = rewriter.value(
-        llvm.AllocaOp, size, element, alignment=alignment or None, res=own
-    )
-    if is_reused:
-        rewriter.move_to(rewriter.root)
+    own = llvm.PtrType(space) if space else stack_pointer()
+    root, element = rewriter.root, rewriter.converter.lowered(element)
+    # Only in the entry block is it allocated once, and can it become registers.
+    with rewriter.before(_at_entry(root)) if is_reused else nullcontext():
+        size = as_value(rewriter, count)
+        pointer = rewriter.value(
+            llvm.AllocaOp, size, element, alignment=alignment or None, res=own
+        )
     if own.address_space == space:
         return pointer
     return rewriter.value(llvm.AddrspacecastOp, pointer, res=llvm.PtrType(space))

@@ -126,8 +126,7 @@ def _define_type_rules() -> list[ods.TypeRule]:
                 members=(ods.lowered(_type("index")), _type("!llvm.ptr"))
             ),
             guard=lambda op: not ods.isa(op.T, ods.Tensor)
-            and ods.isa(ods.lowered(ods.elem(op.T)), ods.LLVMType)
-            and ods.space(op.T) >= 0,
+            and ods.isa(ods.lowered(ods.elem(op.T)), ods.LLVMType),
             name="T",
         ),
         ods.TypeRule(

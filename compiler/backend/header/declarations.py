@@ -37,7 +37,7 @@ from odsgen.compiler.lowering.widening import (
 )
 from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.passes.input_checks import check_input
-from odsgen.compiler.program import Program
+from odsgen.compiler.program import Program, lower_dialects
 from odsgen.generated import func, llvm, memref
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
 from odsgen.generator.runtime.support.environment import SYMBOLS, using
@@ -99,6 +99,7 @@ def _template() -> jinja2.Template:
 def header(module: Operation, env: PassEnvironment) -> str:
     """Lowers the module in place, for a module that does not compile has no header."""
     check_input(module, env)
+    lower_dialects(module, env)
     ops = list(top_level_ops(module))
     writes: dict[SSAValue, bool] = {}
     with using(SYMBOLS, {}):

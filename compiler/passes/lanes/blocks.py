@@ -4,21 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from xdsl.dialects.builtin import MemRefType
+from xdsl.dialects.builtin import DYNAMIC_INDEX, MemRefType
 from xdsl.ir import Attribute, SSAValue
 
 from odsgen.compiler.lowering.descriptors import (
-    Arithmetic,
-    Descriptor,
     Number,
-    advanced,
+    as_value,
     field_of,
+    first_address,
     struct_of,
-    with_operands,
 )
 from odsgen.compiler.passes.lanes import fragments, routines
 from odsgen.compiler.passes.lanes.queries import is_gpu, simulates_lanes
-from odsgen.generated import gpu, llvm, vector, xegpu
+from odsgen.dialects.llvm.syntax import FROM_OPERAND
+from odsgen.generated import gpu, llvm, memref, vector, xegpu
 from odsgen.generator.runtime.rewriting.conversion import ConversionRewriter
 from odsgen.generator.runtime.support.diagnostics import Note, error
 from odsgen.generator.runtime.types import type_functions as types
@@ -49,41 +48,53 @@ def simulated_lanes(rewriter: ConversionRewriter) -> int:
     return int(target.get("subgroup_size"))
 
 
+def _mixed(known: Sequence[int] | None, operands: Sequence[SSAValue]) -> list[Number]:
+    """Each operand in the place of a dynamic number."""
+    given = iter(operands)
+    return [next(given) if n == DYNAMIC_INDEX else n for n in known or ()]
+
+
 def create(op: xegpu.CreateNdTdescOp, rewriter: ConversionRewriter) -> list[SSAValue]:
     descriptor = op.TensorDesc.type
     assert isinstance(descriptor, xegpu.TensorDescType)
     require_cpu(rewriter, descriptor.elem)
-    numbers, source = Arithmetic(rewriter), op.source
-    sizes = with_operands(op.const_shape or (), op.shape)
-    strides = with_operands(op.const_strides or (), op.strides)
+    source, rank = op.source, len(descriptor.shape)
+    sizes = _mixed(op.const_shape, op.shape)
+    strides = _mixed(op.const_strides, op.strides)
     if isinstance(source.type, MemRefType):
-        memref = Descriptor(rewriter, source)
-        base, start = memref.aligned(), memref.offset()
-        if types.space(source.type):
+        base = first_address(source)
+        if base.type != llvm.PtrType():
             base = rewriter.value(llvm.AddrspacecastOp, base, res=llvm.PtrType())
         if not sizes:
-            sizes, strides = memref.sizes(), memref.strides()
+            parts = rewriter.build(memref.ExtractStridedMetadataOp, source)
+            sizes, strides = [*parts.sizes], [*parts.strides]
     else:
-        base, start = rewriter.value(llvm.InttoptrOp, source, res=llvm.PtrType()), 0
-    offsets = with_operands(op.const_offsets or [0] * len(sizes), op.offsets)
-    rank = len(descriptor.shape)
-    start = numbers.add(start, numbers.dot(offsets[:-rank], strides[:-rank]))
+        base = rewriter.value(llvm.InttoptrOp, source, res=llvm.PtrType())
+    offsets = _mixed(op.const_offsets or [0] * len(sizes), op.offsets)
     dimensions = list(zip(offsets, sizes, strides, strict=True))
+    for offset, _, stride in dimensions[:-rank]:
+        base = rewriter.value(
+            llvm.GetelementptrOp,
+            base,
+            [rewriter.value(llvm.MulOp, as_value(rewriter, offset), stride)],
+            rawConstantIndices=[FROM_OPERAND],
+            elem_type=rewriter.converter.lowered(descriptor.elem),
+            res=base.type,
+        )
     rows, columns = [(0, 1, 0), *dimensions[-rank:]][-2:]
-    base = advanced(rewriter, base, start, rewriter.converter.lowered(descriptor.elem))
     return [struct_of(rewriter, descriptor, [base, *rows, *columns])]
 
 
 def _moved(
     op: xegpu.LoadNdOp | xegpu.StoreNdOp | xegpu.UpdateNdOffsetOp,
     rewriter: ConversionRewriter,
-) -> list[Number]:
+) -> list[SSAValue]:
     """The fields of the op's descriptor, with the op's own offsets added."""
     struct = rewriter.lowered(op.TensorDesc)
-    fields: list[Number] = [field_of(rewriter, struct, (at,)) for at in range(_FIELDS)]
-    offsets = with_operands(op.const_offsets or (), op.offsets)
+    fields = [field_of(rewriter, struct, (at,)) for at in range(_FIELDS)]
+    offsets = _mixed(op.const_offsets, op.offsets)
     for at, offset in zip((_LEFT, _TOP), reversed(offsets), strict=False):
-        fields[at] = Arithmetic(rewriter).add(fields[at], offset)
+        fields[at] = rewriter.value(llvm.AddOp, fields[at], offset)
     return fields
 
 
@@ -108,10 +119,12 @@ def _move(
     *stored: SSAValue,
 ) -> Sequence[SSAValue]:
     block, lowered = fragments.BlockAccess(op), rewriter.converter.lowered
-    element, numbers = types.elem(op.value.type), Arithmetic(rewriter)
+    element = types.elem(op.value.type)
     require_cpu(rewriter, element)
     if block.is_whole:
-        distribution, lane = fragments.LaneLayout([], block.whole), numbers.value(0)
+        distribution, lane = fragments.LaneLayout([], block.whole), as_value(
+            rewriter, 0
+        )
     else:
         try:
             distribution = block.distribution(simulated_lanes(rewriter))
@@ -122,7 +135,7 @@ def _move(
     text = routines.move(
         distribution, count, lowered(element), lowered(types.INDEX), bool(stored)
     )
-    fields = map(numbers.value, _moved(op, rewriter))
+    fields = _moved(op, rewriter)
     return routines.call_routine(rewriter, text, [*fields, lane, *stored])
 
 

@@ -46,10 +46,18 @@ _extern_on_stack = ods.Extern(
     returns=(ods.SSAValue, ods.Constant),
 )
 
+_extern_stack_pointer = ods.Extern(
+    "stack_pointer",
+    "odsgen.compiler.lowering.memory:stack_pointer",
+    "memref_allocation.ods:22:8",
+    globals(),
+    returns=ods.Attribute,
+)
+
 _extern_does_not_escape = ods.Extern(
     "does_not_escape",
     "odsgen.compiler.lowering.memory:does_not_escape",
-    "memref_allocation.ods:23:8",
+    "memref_allocation.ods:25:8",
     globals(),
     returns=bool,
 )
@@ -57,7 +65,7 @@ _extern_does_not_escape = ods.Extern(
 _extern_layout_symbols = ods.Extern(
     "layout_symbols",
     "odsgen.dialects.memref:layout_symbols",
-    "memref_allocation.ods:26:8",
+    "memref_allocation.ods:28:8",
     globals(),
     returns=int,
 )
@@ -65,7 +73,7 @@ _extern_layout_symbols = ods.Extern(
 _directive_EnclosedResults = ods.Extern(
     "EnclosedResults",
     "odsgen.dialects.scf:EnclosedResults",
-    "memref_allocation.ods:115:11",
+    "memref_allocation.ods:144:11",
     globals(),
 )
 
@@ -202,7 +210,7 @@ class AllocOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_allocation.ods:59:3",
+            place="memref_allocation.ods:61:3",
             replacement=lambda op: ods.let(
                 ods.most(
                     (_extern_natural_alignment(ods.lowered(ods.elem(op.T))),)
@@ -216,7 +224,7 @@ class AllocOp(ods.Op):
                             ),
                             boundary,
                         ),
-                        ods.space(op.T),
+                        _memref._extern_address_space(op.T),
                     ),
                     lambda memory: _memref._def_dense(
                         op.T,
@@ -312,7 +320,7 @@ class AllocaOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_allocation.ods:69:3",
+            place="memref_allocation.ods:73:3",
             replacement=lambda op: ods.let(
                 ods.length(op.dynamicSizes) == 0 and _extern_does_not_escape(op.memref),
                 lambda is_reused: ods.let(
@@ -321,7 +329,7 @@ class AllocaOp(ods.Op):
                         ods.elem(op.T),
                         is_reused,
                         ods.total(ods.as_list(op.alignment)),
-                        ods.space(op.T),
+                        _memref._extern_address_space(op.T),
                     ),
                     lambda memory: _memref._def_dense(
                         op.T,
@@ -370,7 +378,7 @@ class DeallocOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_allocation.ods:78:3",
+            place="memref_allocation.ods:84:3",
             replacement=lambda op: _extern_call_c(
                 "free",
                 (
@@ -486,27 +494,64 @@ class ReallocOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_allocation.ods:98:3",
+            place="memref_allocation.ods:104:3",
             replacement=lambda op: ods.let(
-                ods.build(
-                    AllocOp,
-                    dynamicSizes=ods.as_list(op.dynamicResultSize),
-                    symbolOperands=(),
-                    alignment=op.alignment,
-                    memref=op.B,
-                ),
-                lambda moved: ods.let(
-                    ods.build(
-                        _llvm.IntrUminOp,
-                        a=_memref._def_size_of(op.source, 0),
-                        b=_memref._def_mixed(
-                            ods.shape(op.B), ods.as_list(op.dynamicResultSize)
-                        )[0],
-                    ),
-                    lambda kept: ods.let(
-                        _memref._def_move(moved, op.source, kept),
-                        lambda x_: ods.let(
-                            ods.build(DeallocOp, memref=op.source), lambda x_: moved
+                _memref._def_mixed(ods.shape(op.B), ods.as_list(op.dynamicResultSize))[
+                    0
+                ],
+                lambda size: ods.let(
+                    _memref._def_size_of(op.source, 0),
+                    lambda old: ods.let(
+                        ods.Do(
+                            lambda: ods.let(
+                                ods.build(
+                                    AllocOp,
+                                    dynamicSizes=ods.as_list(op.dynamicResultSize),
+                                    symbolOperands=(),
+                                    alignment=op.alignment,
+                                    memref=op.B,
+                                ),
+                                lambda made: ods.let(
+                                    _memref._def_move(
+                                        made,
+                                        op.source,
+                                        ods.build(_llvm.IntrUminOp, a=old, b=size),
+                                    ),
+                                    lambda x_: ods.let(
+                                        ods.build(DeallocOp, memref=op.source),
+                                        lambda x_: made,
+                                    ),
+                                ),
+                            ),
+                            "",
+                        ),
+                        lambda moved: (
+                            ods.inline(moved)
+                            if ods.present(op.alignment)
+                            else ods.build(
+                                _scf.IfOp,
+                                condition=ods.build(
+                                    _llvm.IcmpOp,
+                                    lhs=size,
+                                    rhs=old,
+                                    predicate=_llvm.IntPredicate.ugt,
+                                ),
+                                thenRegion=moved,
+                                elseRegion=ods.Do(
+                                    lambda: ods.build(
+                                        _memref.ReinterpretCastOp,
+                                        source=op.source,
+                                        offsets=(),
+                                        sizes=ods.as_list(op.dynamicResultSize),
+                                        strides=(),
+                                        static_offsets=(0,),
+                                        static_sizes=ods.shape(op.B),
+                                        static_strides=(1,),
+                                        result=op.B,
+                                    ),
+                                    "",
+                                ),
+                            )
                         ),
                     ),
                 ),
@@ -576,6 +621,22 @@ class AllocaScopeOp(ods.Op):
             directives={"EnclosedResults": _directive_EnclosedResults},
         )
 
+    _lowerings = (
+        ods.Rule(
+            "lower",
+            place="memref_allocation.ods:138:3",
+            replacement=lambda op: ods.let(
+                ods.build(_llvm.IntrStacksaveOp, res=_extern_stack_pointer()),
+                lambda top: ods.let(
+                    ods.inline(op.bodyRegion),
+                    lambda values: ods.let(
+                        ods.build(_llvm.IntrStackrestoreOp, ptr=top), lambda x_: values
+                    ),
+                ),
+            ),
+        ),
+    )
+
 
 alloca_scope = AllocaScopeOp
 
@@ -612,7 +673,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`size_of_alloc`",
-            place="memref_allocation.ods:81:9",
+            place="memref_allocation.ods:87:9",
             pattern=ods.Match(
                 _memref.DimOp,
                 source=ods.Match(
@@ -629,7 +690,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`size_of_alloca`",
-            place="memref_allocation.ods:84:9",
+            place="memref_allocation.ods:90:9",
             pattern=ods.Match(
                 _memref.DimOp,
                 source=ods.Match(

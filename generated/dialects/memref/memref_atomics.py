@@ -13,12 +13,14 @@ DIALECT = ods.dialect_at("...memref", globals())
 _type = DIALECT.literal
 _llvm = DIALECT.use("llvm")
 _memref = DIALECT.use("memref")
+_scf = DIALECT.use("scf")
+_arith = DIALECT.use("arith")
 _prelude = DIALECT.use("prelude")
 
 _extern_has_effects = ods.Extern(
     "has_effects",
     "odsgen.dialects.memref:has_effects",
-    "memref_atomics.ods:61:8",
+    "memref_atomics.ods:109:8",
     globals(),
     returns=bool,
 )
@@ -144,6 +146,158 @@ def _def_instruction(kind: ods.Anything) -> ods.Anything:
     )
 
 
+def _def_Cell(Element: ods.Anything) -> ods.Anything:
+    """The integer that an element fills in memory, which is what the CPU can exchange."""
+    return ods.let(
+        ods.integer(8 * ods.ceil_div(ods.bits(Element), 8)),
+        lambda Bits: (
+            Bits
+            if ods.isa(
+                Bits,
+                ods.union(
+                    _type("i8"), _type("i16"), _type("i32"), _type("i64"), _type("i128")
+                ),
+            )
+            else _memref._extern_refuse(
+                ods.text("no CPU can exchange a ", Element, " at once")
+            )
+        ),
+    )
+
+
+def _def_retyped(value: ods.Anything, To: ods.Anything) -> ods.Anything:
+    return (
+        value
+        if value.type == To
+        else (
+            ods.build(_llvm.BitcastOp, arg=value, res=To)
+            if ods.bits(value.type) == ods.bits(To)
+            else (
+                ods.build(_llvm.ZextOp, arg=value, res=To)
+                if ods.bits(value.type) < ods.bits(To)
+                else ods.build(_llvm.TruncOp, arg=value, res=To)
+            )
+        )
+    )
+
+
+def _def_exchange(
+    place: ods.Anything,
+    Element: ods.Anything,
+    update: ods.Anything,
+) -> ods.Anything:
+    """Stores what `update` makes of an element, once that has not changed meanwhile. Gives what it was."""
+    return ods.let(
+        _def_Cell(Element),
+        lambda Bits: ods.let(
+            ods.build(
+                _llvm.LoadOp,
+                addr=place,
+                alignment=ods.divide(ods.bits(Bits), 8),
+                ordering=_llvm.Ordering.monotonic,
+                res=Bits,
+            ),
+            lambda guess: ods.let(
+                ods.build(
+                    _scf.WhileOp,
+                    inits=(guess,),
+                    before=ods.Do(
+                        lambda old: ods.let(
+                            _def_retyped(
+                                ods.inline(update, _def_retyped(old, Element))[0], Bits
+                            ),
+                            lambda new_: ods.let(
+                                ods.build(
+                                    _llvm.CmpxchgOp,
+                                    ptr=place,
+                                    cmp=old,
+                                    val=new_,
+                                    success_ordering=_llvm.Ordering.acq_rel,
+                                    failure_ordering=_llvm.Ordering.monotonic,
+                                ),
+                                lambda outcome: ods.build(
+                                    _scf.ConditionOp,
+                                    condition=ods.build(
+                                        _llvm.XorOp,
+                                        lhs=_memref._extern_field(outcome, (1,)),
+                                        rhs=ods.Constant(1),
+                                    ),
+                                    args=(_memref._extern_field(outcome, (0,)),),
+                                ),
+                            ),
+                        ),
+                        "old",
+                    ),
+                    after=ods.Do(lambda current: current, "current"),
+                    results_=(Bits,),
+                ),
+                lambda found: _def_retyped(ods.values_of(found)[0], Element),
+            ),
+        ),
+    )
+
+
+def _def_combined(
+    kind: ods.Anything,
+    old: ods.Anything,
+    value: ods.Anything,
+) -> ods.Anything:
+    return (
+        ods.build(_arith.MulfOp, lhs=old, rhs=value)
+        if kind == AtomicKind.mulf
+        else (
+            ods.build(_arith.MuliOp, lhs=old, rhs=value)
+            if kind == AtomicKind.muli
+            else (
+                ods.build(_arith.AddiOp, lhs=old, rhs=value)
+                if kind == AtomicKind.addi
+                else (
+                    ods.build(_arith.AndiOp, lhs=old, rhs=value)
+                    if kind == AtomicKind.andi
+                    else (
+                        ods.build(_arith.OriOp, lhs=old, rhs=value)
+                        if kind == AtomicKind.ori
+                        else (
+                            ods.build(_arith.XoriOp, lhs=old, rhs=value)
+                            if kind == AtomicKind.xori
+                            else (
+                                ods.build(_arith.MaxsiOp, lhs=old, rhs=value)
+                                if kind == AtomicKind.maxs
+                                else (
+                                    ods.build(_arith.MaxuiOp, lhs=old, rhs=value)
+                                    if kind == AtomicKind.maxu
+                                    else (
+                                        ods.build(_arith.MinsiOp, lhs=old, rhs=value)
+                                        if kind == AtomicKind.mins
+                                        else (
+                                            ods.build(
+                                                _arith.MinuiOp, lhs=old, rhs=value
+                                            )
+                                            if kind == AtomicKind.minu
+                                            else (
+                                                value
+                                                if kind == AtomicKind.assign
+                                                else _memref._extern_refuse(
+                                                    ods.text(
+                                                        "`",
+                                                        kind,
+                                                        "` cannot be computed on ",
+                                                        old.type,
+                                                    )
+                                                )
+                                            )
+                                        )
+                                    )
+                                )
+                            )
+                        )
+                    )
+                )
+            )
+        )
+    )
+
+
 class AtomicRmwOp(ods.Op):
     """Combines `value` with an element, and gives what the element was."""
 
@@ -214,15 +368,44 @@ class AtomicRmwOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_atomics.ods:56:3",
-            replacement=lambda op: ods.build(
-                _llvm.AtomicrmwOp,
-                ptr=_memref._def_element_address(op.memref, op.indices),
-                val=op.value,
-                bin_op=_def_instruction(op.kind),
-                ordering=_llvm.Ordering.acq_rel,
+            place="memref_atomics.ods:100:3",
+            replacement=lambda op: ods.let(
+                _memref._def_element_address(op.memref, op.indices),
+                lambda place: (
+                    ods.build(
+                        _llvm.AtomicrmwOp,
+                        ptr=place,
+                        val=op.value,
+                        bin_op=_def_instruction(op.kind),
+                        ordering=_llvm.Ordering.acq_rel,
+                    )
+                    if op.kind != AtomicKind.mulf
+                    and op.kind != AtomicKind.muli
+                    and ods.bits(ods.elem(op.T)) == ods.bits(_def_Cell(ods.elem(op.T)))
+                    and ods.isa(
+                        ods.elem(op.T),
+                        ods.union(
+                            ods.Int,
+                            ods.union(
+                                _type("f16"),
+                                _type("bf16"),
+                                _type("f32"),
+                                _type("f64"),
+                                _type("f80"),
+                                _type("f128"),
+                                _type("!llvm.ppc_fp128"),
+                            ),
+                        ),
+                    )
+                    else _def_exchange(
+                        place,
+                        ods.elem(op.T),
+                        ods.Do(
+                            lambda old: _def_combined(op.kind, old, op.value), "old"
+                        ),
+                    )
+                ),
             ),
-            guard=lambda op: op.kind != AtomicKind.mulf and op.kind != AtomicKind.muli,
         ),
     )
 
@@ -284,6 +467,18 @@ class GenericAtomicRmwOp(ods.Op):
             ],
             format="$memref `[` $indices `]` `:` type($memref) $atomic_body attr-dict",
         )
+
+    _lowerings = (
+        ods.Rule(
+            "lower",
+            place="memref_atomics.ods:122:3",
+            replacement=lambda op: _def_exchange(
+                _memref._def_element_address(op.memref, op.indices),
+                ods.elem(op.T),
+                op.atomic_body,
+            ),
+        ),
+    )
 
 
 generic_atomic_rmw = GenericAtomicRmwOp

@@ -11,25 +11,19 @@ DIALECT = ods.dialect_at("...memref", globals())
 _type = DIALECT.literal
 _llvm = DIALECT.use("llvm")
 _memref = DIALECT.use("memref")
-
-_extern_lower_copy = ods.Extern(
-    "lower_copy",
-    "odsgen.compiler.lowering.buffers:copy",
-    "memref_copies.ods:7:8",
-    globals(),
-)
+_scf = DIALECT.use("scf")
 
 _directive_Transfer = ods.Extern(
     "Transfer",
     "odsgen.dialects.memref:Transfer",
-    "memref_copies.ods:31:11",
+    "memref_copies.ods:87:11",
     globals(),
 )
 
 _directive_TransferTypes = ods.Extern(
     "TransferTypes",
     "odsgen.dialects.memref:TransferTypes",
-    "memref_copies.ods:32:11",
+    "memref_copies.ods:88:11",
     globals(),
 )
 
@@ -46,6 +40,140 @@ def _def_move(
         src=_memref._extern_first_address(source),
         len=_memref._def_byte_size(count, ods.elem(source.type)),
         isVolatile=False,
+    )
+
+
+def _def_copy_each(
+    source: ods.Anything,
+    target: ods.Anything,
+    at: ods.Anything,
+) -> ods.Anything:
+    """Copies the elements whose first indices are `at`."""
+    return (
+        ods.build(
+            _memref.StoreOp,
+            value=ods.build(_memref.LoadOp, memref=source, indices=at),
+            memref=target,
+            indices=at,
+        )
+        if ods.length(at) == ods.rank(source.type)
+        else ods.build(
+            _scf.ForOp,
+            lowerBound=ods.Constant(0, _type("index")),
+            upperBound=ods.build(
+                _memref.DimOp,
+                source=source,
+                index=ods.Constant(ods.length(at), _type("index")),
+            ),
+            step=ods.Constant(1, _type("index")),
+            region=ods.Do(lambda i: _def_copy_each(source, target, at + (i,)), "i"),
+        )
+    )
+
+
+def _def_any_layout(T: ods.Anything, shape: ods.Anything) -> ods.Anything:
+    return _memref._extern_strided(
+        T, shape, ods.repeat(ods.DYNAMIC, ods.length(shape)), ods.DYNAMIC
+    )
+
+
+def _def_nth_address(buffer: ods.Anything, nth: ods.Anything) -> ods.Anything:
+    """The pointer to the element of an unranked memref that is the `nth` in row-major order."""
+    return ods.let(
+        _memref._def_head_of(buffer),
+        lambda head: ods.let(
+            _memref._def_rank_of(buffer),
+            lambda rank: ods.let(
+                ods.build(
+                    _scf.ForOp,
+                    lowerBound=_memref._def_word(0),
+                    upperBound=rank,
+                    step=_memref._def_word(1),
+                    initArgs=(nth, _memref._extern_field(head, (2,))),
+                    region=ods.Do(
+                        lambda done, rest, distance: ods.let(
+                            _memref._def_from_end(rank, done),
+                            lambda at: ods.let(
+                                _memref._def_number_at(buffer, at),
+                                lambda size: ods.let(
+                                    _memref._def_number_at(
+                                        buffer,
+                                        _memref._def_plus(
+                                            rank, at, _llvm.OverflowBits.none
+                                        ),
+                                    ),
+                                    lambda stride: (
+                                        ods.build(_llvm.UdivOp, lhs=rest, rhs=size),
+                                        _memref._def_plus(
+                                            distance,
+                                            _memref._def_times(
+                                                ods.build(
+                                                    _llvm.UremOp, lhs=rest, rhs=size
+                                                ),
+                                                stride,
+                                                _llvm.OverflowBits.none,
+                                            ),
+                                            _llvm.OverflowBits.none,
+                                        ),
+                                    ),
+                                ),
+                            ),
+                        ),
+                        "done, rest, distance",
+                    ),
+                ),
+                lambda found: _memref._def_advanced(
+                    _memref._extern_field(head, (1,)),
+                    ods.values_of(found)[1],
+                    ods.elem(buffer.type),
+                    _llvm.Bounds.none,
+                ),
+            ),
+        ),
+    )
+
+
+def _def_copy_unranked(source: ods.Anything, target: ods.Anything) -> ods.Anything:
+    return ods.let(
+        source.type,
+        lambda T: ods.let(
+            ods.build(
+                _scf.ForOp,
+                lowerBound=_memref._def_word(0),
+                upperBound=_memref._def_rank_of(source),
+                step=_memref._def_word(1),
+                initArgs=(_memref._def_word(1),),
+                region=ods.Do(
+                    lambda at, before: _memref._def_times(
+                        before,
+                        _memref._def_number_at(source, at),
+                        _llvm.OverflowBits.none,
+                    ),
+                    "at, before",
+                ),
+            ),
+            lambda count: ods.build(
+                _scf.ForOp,
+                lowerBound=_memref._def_word(0),
+                upperBound=ods.values_of(count)[0],
+                step=_memref._def_word(1),
+                region=ods.Do(
+                    lambda nth: ods.let(
+                        _def_nth_address(source, nth),
+                        lambda from_: ods.build(
+                            _llvm.IntrMemmoveOp,
+                            dst=_def_nth_address(target, nth),
+                            src=from_,
+                            len=_memref._def_byte_size(
+                                _memref._def_word(1), ods.elem(T)
+                            ),
+                            isVolatile=False,
+                        ),
+                    ),
+                    "nth",
+                ),
+            ),
+        ),
     )
 
 
@@ -122,9 +250,46 @@ class CopyOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_copies.ods:26:3",
-            replacement=lambda op: _extern_lower_copy(
-                ods.operation(op), ods.rewriter()
+            place="memref_copies.ods:77:3",
+            replacement=lambda op: (
+                _def_copy_unranked(op.source, op.target)
+                if ods.isa(op.A, ods.Unranked) and ods.isa(op.B, ods.Unranked)
+                else (
+                    ods.build(
+                        CopyOp,
+                        source=ods.build(
+                            _memref.CastOp,
+                            source=op.source,
+                            dest=_def_any_layout(op.A, ods.shape(op.B)),
+                        ),
+                        target=op.target,
+                    )
+                    if ods.isa(op.A, ods.Unranked)
+                    else (
+                        ods.build(
+                            CopyOp,
+                            source=op.source,
+                            target=ods.build(
+                                _memref.CastOp,
+                                source=op.target,
+                                dest=_def_any_layout(op.B, ods.shape(op.A)),
+                            ),
+                        )
+                        if ods.isa(op.B, ods.Unranked)
+                        else (
+                            _def_move(
+                                op.target,
+                                op.source,
+                                _memref._def_product_of(
+                                    _memref._def_sizes_of(op.source)
+                                ),
+                            )
+                            if _memref._def_has_no_gaps(op.A)
+                            and _memref._def_has_no_gaps(op.B)
+                            else _def_copy_each(op.source, op.target, ())
+                        )
+                    )
+                )
             ),
         ),
     )
@@ -224,7 +389,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`copy_onto_itself`",
-            place="memref_copies.ods:29:9",
+            place="memref_copies.ods:85:9",
             pattern=ods.Match(CopyOp, source="buffer", target="buffer"),
             replacement=lambda op: (),
         ),

@@ -35,10 +35,18 @@ _extern_refuse = ods.Extern(
     globals(),
 )
 
+_extern_address_space = ods.Extern(
+    "address_space",
+    "odsgen.compiler.lowering.descriptors:address_space",
+    "memref_descriptors.ods:110:8",
+    globals(),
+    returns=int,
+)
+
 _extern_first_address = ods.Extern(
     "first_address",
     "odsgen.compiler.lowering.descriptors:first_address",
-    "memref_descriptors.ods:124:8",
+    "memref_descriptors.ods:127:8",
     globals(),
     returns=(ods.SSAValue, ods.Constant),
 )
@@ -326,6 +334,15 @@ def _def_number_at(unranked: ods.Anything, at: ods.Anything) -> ods.Anything:
         _llvm.LoadOp,
         addr=_def_number_address(unranked, unranked.type, at),
         res=_type("index"),
+    )
+
+
+def _def_from_end(rank: ods.Anything, done: ods.Anything) -> ods.Anything:
+    """The dimension that a loop from the last to the first has reached."""
+    return ods.build(
+        _llvm.SubOp,
+        lhs=_def_plus(rank, _def_word(-1), _llvm.OverflowBits.none),
+        rhs=done,
     )
 
 

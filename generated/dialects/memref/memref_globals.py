@@ -9,8 +9,8 @@ ods.require_format(2, globals())
 
 DIALECT = ods.dialect_at("...memref", globals())
 _type = DIALECT.literal
-_memref = DIALECT.use("memref")
 _llvm = DIALECT.use("llvm")
+_memref = DIALECT.use("memref")
 _prelude = DIALECT.use("prelude")
 
 _directive_Initialized = ods.Extern(
@@ -28,12 +28,23 @@ _extern_initial_fault = ods.Extern(
     returns=str,
 )
 
-_extern_lower_global = ods.Extern(
-    "lower_global",
-    "odsgen.compiler.lowering.memref_globals:global_",
-    "memref_globals.ods:10:8",
+_extern_lowered_initial = ods.Extern(
+    "lowered_initial",
+    "odsgen.compiler.lowering.initial_values:lowered_initial",
+    "memref_globals.ods:11:8",
     globals(),
+    returns=(ods.Attribute, ods.NoneType),
 )
+
+
+def _def_arrays(shape: ods.Anything, Element: ods.Anything) -> ods.Anything:
+    return (
+        Element
+        if ods.length(shape) == 0
+        else _llvm.ArrayType(
+            size=shape[0], elem=_def_arrays(ods.drop(shape, 1), Element)
+        )
+    )
 
 
 class GlobalOp(ods.Op):
@@ -106,9 +117,53 @@ class GlobalOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_globals.ods:20:3",
-            replacement=lambda op: _extern_lower_global(
-                ods.operation(op), ods.rewriter()
+            place="memref_globals.ods:25:3",
+            replacement=lambda op: ods.let(
+                _def_arrays(ods.shape(op.type), ods.lowered(ods.elem(op.type))),
+                lambda Whole: ods.let(
+                    _extern_lowered_initial(op.initial_value),
+                    lambda value: ods.let(
+                        ods.Do(
+                            lambda: (
+                                ods.build(_llvm.MlirZeroOp, result=Whole)
+                                if _memref._extern_address_space(op.type) == 0
+                                else ods.build(_llvm.MlirUndefOp, result=Whole)
+                            ),
+                            "",
+                        ),
+                        lambda blank: (
+                            _memref._extern_refuse(
+                                ods.text(
+                                    op.type, " has a layout, which a global cannot have"
+                                )
+                            )
+                            if not _memref._def_is_plain(op.type)
+                            else ods.build(
+                                _llvm.MlirGlobalOp,
+                                sym_name=op.sym_name,
+                                global_type=Whole,
+                                linkage=(
+                                    _llvm.Linkage.private
+                                    if ods.contains(
+                                        ods.as_list(op.sym_visibility), "private"
+                                    )
+                                    and ods.present(op.initial_value)
+                                    else _llvm.Linkage.external
+                                ),
+                                constant=op.constant,
+                                value=value,
+                                alignment=op.alignment,
+                                addr_space=_memref._extern_address_space(op.type),
+                                initializer=(
+                                    (blank,)
+                                    if ods.present(op.initial_value)
+                                    and not ods.present(value)
+                                    else ()
+                                ),
+                            )
+                        ),
+                    ),
+                ),
             ),
         ),
     )
@@ -170,12 +225,14 @@ class GetGlobalOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_globals.ods:32:3",
+            place="memref_globals.ods:56:3",
             replacement=lambda op: ods.let(
                 ods.build(
                     _llvm.MlirAddressofOp,
                     global_name=op.name_,
-                    result=_llvm.PtrType(address_space=ods.space(op.T)),
+                    result=_llvm.PtrType(
+                        address_space=_memref._extern_address_space(op.T)
+                    ),
                 ),
                 lambda first: ods.let(
                     ods.build(

@@ -67,6 +67,10 @@ def _def_is_plain(T: ods.Anything) -> ods.Anything:
     )
 
 
+def _def_among(items: ods.Anything, places: ods.Anything) -> ods.Anything:
+    return tuple(items[at] for at in places)
+
+
 def _def_static_sum(terms: ods.Anything) -> ods.Anything:
     return ods.DYNAMIC if ods.contains(terms, ods.DYNAMIC) else ods.total(terms)
 

@@ -11,25 +11,16 @@ DIALECT = ods.dialect_at("...memref", globals())
 _type = DIALECT.literal
 _memref = DIALECT.use("memref")
 _llvm = DIALECT.use("llvm")
-_arith = DIALECT.use("arith")
+_scf = DIALECT.use("scf")
 _prelude = DIALECT.use("prelude")
-
-
-def _def_among(items: ods.Anything, group: ods.Anything) -> ods.Anything:
-    """The items at the places of a group."""
-    return tuple(items[at] for at in group)
-
-
-def _def_joined(lists: ods.Anything) -> ods.Anything:
-    return () if ods.length(lists) == 0 else lists[0] + _def_joined(ods.drop(lists, 1))
 
 
 def _def_group_size(shape: ods.Anything, group: ods.Anything) -> ods.Anything:
     """The size of the dimension that a group becomes. Unlike a stride, it is dynamic even beside a 0."""
     return (
         ods.DYNAMIC
-        if ods.contains(_def_among(shape, group), ods.DYNAMIC)
-        else ods.product(_def_among(shape, group))
+        if ods.contains(_memref._def_among(shape, group), ods.DYNAMIC)
+        else ods.product(_memref._def_among(shape, group))
     )
 
 
@@ -58,7 +49,7 @@ def _def_grouping_fault(
                     ods.text(
                         "the groups must list the dimensions of ", Fine, " in order"
                     )
-                    if _def_joined(groups) != ods.indices(ods.rank(Fine))
+                    if ods.concatenation(groups) != ods.indices(ods.rank(Fine))
                     else ods.let(
                         tuple(
                             _def_group_size(ods.shape(Fine), group) for group in groups
@@ -91,12 +82,12 @@ def _def_expanded_type(
         _memref._extern_plain(T, shape)
         if _memref._def_is_plain(T)
         else ods.let(
-            _def_joined(
+            ods.concatenation(
                 tuple(
                     tuple(
                         _memref._def_static_product(
                             (ods.strides(T)[at],)
-                            + _def_among(shape, ods.drop(groups[at], nth + 1))
+                            + _memref._def_among(shape, ods.drop(groups[at], nth + 1))
                         )
                         for nth in ods.indices(ods.length(groups[at]))
                     )
@@ -168,7 +159,7 @@ def _def_may_collapse(T: ods.Anything, group: ods.Anything) -> ods.Anything:
             ods.strides(T)[group[nth]],
             _memref._def_static_product(
                 (_def_static_group_stride(T, group),)
-                + _def_among(ods.shape(T), ods.drop(group, nth + 1))
+                + _memref._def_among(ods.shape(T), ods.drop(group, nth + 1))
             ),
         )
         for nth in ods.indices(ods.length(group) - 1)
@@ -193,11 +184,75 @@ def _def_collapsed_type(T: ods.Anything, groups: ods.Anything) -> ods.Anything:
 
 def _def_size_in(shape: ods.Anything, at: ods.Anything) -> ods.Anything:
     return ods.let(
-        ods.build(_memref.LoadOp, memref=shape, indices=(at,)),
+        ods.build(
+            _llvm.LoadOp,
+            addr=_memref._def_element_address(shape, (at,)),
+            res=ods.elem(shape.type),
+        ),
         lambda size: (
             size
-            if size.type == _type("index")
-            else ods.build(_arith.IndexCastOp, in_=size, out=_type("index"))
+            if ods.bits(size.type) == ods.bits(_type("index"))
+            else (
+                ods.build(_llvm.SextOp, arg=size, res=_type("index"))
+                if ods.bits(size.type) < ods.bits(_type("index"))
+                else ods.build(_llvm.TruncOp, arg=size, res=_type("index"))
+            )
+        ),
+    )
+
+
+def _def_shaped_by(
+    T: ods.Anything,
+    pointers: ods.Anything,
+    shape: ods.Anything,
+) -> ods.Anything:
+    """An unranked memref with no gaps, of the sizes that `shape` holds."""
+    return ods.let(
+        _memref._def_size_of(shape, 0),
+        lambda rank: ods.let(
+            _memref._def_new_unranked(T, rank, pointers, _memref._def_word(0)),
+            lambda made: ods.let(
+                ods.build(
+                    _scf.ForOp,
+                    lowerBound=_memref._def_word(0),
+                    upperBound=rank,
+                    step=_memref._def_word(1),
+                    initArgs=(_memref._def_word(1),),
+                    region=ods.Do(
+                        lambda done, stride: ods.let(
+                            _memref._def_from_end(rank, done),
+                            lambda at: ods.let(
+                                _def_size_in(shape, at),
+                                lambda size: ods.let(
+                                    ods.build(
+                                        _llvm.StoreOp,
+                                        value=size,
+                                        addr=_memref._def_number_address(made, T, at),
+                                    ),
+                                    lambda x_: ods.let(
+                                        ods.build(
+                                            _llvm.StoreOp,
+                                            value=stride,
+                                            addr=_memref._def_number_address(
+                                                made,
+                                                T,
+                                                _memref._def_plus(
+                                                    rank, at, _llvm.OverflowBits.none
+                                                ),
+                                            ),
+                                        ),
+                                        lambda x_: _memref._def_times(
+                                            stride, size, _llvm.OverflowBits.none
+                                        ),
+                                    ),
+                                ),
+                            ),
+                        ),
+                        "done, stride",
+                    ),
+                ),
+                lambda x_: made,
+            ),
         ),
     )
 
@@ -317,7 +372,7 @@ class ExpandShapeOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="memref_reshapes.ods:56:3",
+                    place="memref_reshapes.ods:50:3",
                     replacement=lambda op: op.src,
                     guard=lambda op: op.A == op.B,
                 ),
@@ -327,7 +382,7 @@ class ExpandShapeOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_reshapes.ods:57:3",
+            place="memref_reshapes.ods:51:3",
             replacement=lambda op: ods.let(
                 _memref._def_mixed(op.static_output_shape, op.output_shape),
                 lambda sizes: ods.let(
@@ -336,10 +391,11 @@ class ExpandShapeOp(ods.Op):
                         (
                             sizes
                             if ods.rank(op.A) == 0
-                            else _def_joined(
+                            else ods.concatenation(
                                 tuple(
                                     _memref._def_row_major(
-                                        _def_among(sizes, op.reassociation[at]), old[at]
+                                        _memref._def_among(sizes, op.reassociation[at]),
+                                        old[at],
                                     )
                                     for at in ods.indices(ods.rank(op.A))
                                 )
@@ -455,7 +511,7 @@ class CollapseShapeOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="memref_reshapes.ods:115:3",
+                    place="memref_reshapes.ods:109:3",
                     replacement=lambda op: op.src,
                     guard=lambda op: op.A == op.B,
                 ),
@@ -465,12 +521,12 @@ class CollapseShapeOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_reshapes.ods:116:3",
+            place="memref_reshapes.ods:110:3",
             replacement=lambda op: ods.let(
                 _memref._def_sizes_of(op.src),
                 lambda old: ods.let(
                     tuple(
-                        _memref._def_product_of(_def_among(old, group))
+                        _memref._def_product_of(_memref._def_among(old, group))
                         for group in op.reassociation
                     ),
                     lambda sizes: (
@@ -595,7 +651,7 @@ class ReshapeOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_reshapes.ods:145:3",
+            place="memref_reshapes.ods:159:3",
             replacement=lambda op: ods.let(
                 _memref._def_head_of(op.source),
                 lambda head: ods.let(
@@ -612,23 +668,31 @@ class ReshapeOp(ods.Op):
                     lambda first: ods.let(
                         (
                             _memref._def_in_space(
-                                _memref._extern_field(head, (0,)), ods.space(op.B)
+                                _memref._extern_field(head, (0,)),
+                                _memref._extern_address_space(op.B),
                             ),
-                            _memref._def_in_space(first, ods.space(op.B)),
+                            _memref._def_in_space(
+                                first, _memref._extern_address_space(op.B)
+                            ),
                         ),
-                        lambda pointers: _memref._def_dense(
-                            op.B,
-                            pointers,
-                            tuple(
-                                (
-                                    _def_size_in(
-                                        op.shape, ods.Constant(at, _type("index"))
-                                    )
-                                    if ods.shape(op.B)[at] == ods.DYNAMIC
-                                    else _memref._def_word(ods.shape(op.B)[at])
-                                )
-                                for at in ods.indices(ods.rank(op.B))
-                            ),
+                        lambda pointers: (
+                            _def_shaped_by(op.B, pointers, op.shape)
+                            if ods.isa(op.B, ods.Unranked)
+                            else _memref._def_dense(
+                                op.B,
+                                pointers,
+                                _memref._def_mixed(
+                                    ods.shape(op.B),
+                                    tuple(
+                                        _def_size_in(op.shape, _memref._def_word(at))
+                                        for at in tuple(
+                                            at
+                                            for at in ods.indices(ods.rank(op.B))
+                                            if ods.shape(op.B)[at] == ods.DYNAMIC
+                                        )
+                                    ),
+                                ),
+                            )
                         ),
                     ),
                 ),
@@ -645,7 +709,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`collapse_back`",
-            place="memref_reshapes.ods:127:9",
+            place="memref_reshapes.ods:121:9",
             pattern=ods.Match(
                 CollapseShapeOp,
                 src=ods.Match(
@@ -664,7 +728,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`size_of_expanded`",
-            place="memref_reshapes.ods:67:9",
+            place="memref_reshapes.ods:61:9",
             pattern=ods.Match(
                 _memref.DimOp,
                 source=ods.Match(

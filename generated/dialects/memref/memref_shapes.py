@@ -16,7 +16,7 @@ _prelude = DIALECT.use("prelude")
 _extern_same_layout = ods.Extern(
     "same_layout",
     "odsgen.dialects.memref:same_layout",
-    "memref_shapes.ods:81:8",
+    "memref_shapes.ods:80:8",
     globals(),
     returns=bool,
 )
@@ -24,7 +24,7 @@ _extern_same_layout = ods.Extern(
 _extern_is_short_lived = ods.Extern(
     "is_short_lived",
     "odsgen.compiler.lowering.memory:is_short_lived",
-    "memref_shapes.ods:84:8",
+    "memref_shapes.ods:83:8",
     globals(),
     returns=bool,
 )
@@ -255,7 +255,7 @@ class ExtractStridedMetadataOp(ods.Op):
         self,
         source: ods.Operand,
         *,
-        base_buffer: ods.Attribute,
+        base_buffer: ods.Attribute | None = None,
         offset: ods.Attribute | None = None,
         sizes: ods.Sequence[ods.Attribute] | None = None,
         strides: ods.Sequence[ods.Attribute] | None = None,
@@ -275,10 +275,18 @@ class ExtractStridedMetadataOp(ods.Op):
             generics={"T": ods.MemRef},
             operands=[ods.Slot("source", "T")],
             results=[
-                ods.Slot("base_buffer", ods.memref_of(ods.Any, rank=0)),
+                ods.Slot("base_buffer", lambda op: _memref._extern_plain(op.T, ())),
                 ods.Slot("offset", _type("index")),
-                ods.Slot("sizes", _type("index"), arity="..."),
-                ods.Slot("strides", _type("index"), arity="..."),
+                ods.Slot(
+                    "sizes",
+                    lambda op: ods.repeat(_type("index"), ods.rank(op.T)),
+                    arity="...",
+                ),
+                ods.Slot(
+                    "strides",
+                    lambda op: ods.repeat(_type("index"), ods.rank(op.T)),
+                    arity="...",
+                ),
             ],
             traits=[ods.Pure(), ods.SameVariadicResultSize(), _memref.View()],
             interfaces={
@@ -293,22 +301,6 @@ class ExtractStridedMetadataOp(ods.Op):
                     lambda op: _memref._extern_is_strided(op.T),
                     lambda op: ods.text("the layout of ", op.T, " is not strided"),
                 ),
-                ods.Check(
-                    lambda op: ods.length(op.sizes) == ods.rank(op.T),
-                    lambda op: ods.text(
-                        op.T,
-                        " has ",
-                        ods.rank(op.T),
-                        " sizes and strides, not ",
-                        ods.length(op.sizes),
-                    ),
-                ),
-                ods.Check(
-                    lambda op: op.base_buffer.type == _memref._extern_plain(op.T, ()),
-                    lambda op: ods.text(
-                        op.base_buffer.type, " cannot be the memory of ", op.T
-                    ),
-                ),
             ],
             format="$source `:` type($source) `->` type(results) attr-dict",
         )
@@ -316,7 +308,7 @@ class ExtractStridedMetadataOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_shapes.ods:41:3",
+            place="memref_shapes.ods:40:3",
             replacement=lambda op: (
                 _memref._def_dense(
                     _memref._extern_plain(op.T, ()),
@@ -374,7 +366,7 @@ class ExtractAlignedPointerAsIndexOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_shapes.ods:49:3",
+            place="memref_shapes.ods:48:3",
             replacement=lambda op: ods.build(
                 _llvm.PtrtointOp,
                 arg=_memref._extern_field(_memref._def_head_of(op.source), (1,)),
@@ -436,7 +428,7 @@ class AssumeAlignmentOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_shapes.ods:56:3",
+            place="memref_shapes.ods:55:3",
             replacement=lambda op: op.memref,
         ),
     )
@@ -481,7 +473,7 @@ class DistinctObjectsOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_shapes.ods:64:3",
+            place="memref_shapes.ods:63:3",
             replacement=lambda op: op.buffers,
         ),
     )
@@ -568,7 +560,7 @@ class CastOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="memref_shapes.ods:89:3",
+                    place="memref_shapes.ods:88:3",
                     replacement=lambda op: op.source,
                     guard=lambda op: op.A == op.B,
                 ),
@@ -578,7 +570,7 @@ class CastOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_shapes.ods:98:3",
+            place="memref_shapes.ods:97:3",
             replacement=lambda op: (
                 _memref._def_ranked_as(op.source, op.B)
                 if ods.isa(op.A, ods.Unranked)
@@ -670,7 +662,7 @@ class MemorySpaceCastOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="memref_shapes.ods:89:3",
+                    place="memref_shapes.ods:88:3",
                     replacement=lambda op: op.source,
                     guard=lambda op: op.A == op.B,
                 ),
@@ -680,10 +672,10 @@ class MemorySpaceCastOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_shapes.ods:116:3",
+            place="memref_shapes.ods:115:3",
             replacement=lambda op: ods.let(
                 tuple(
-                    _memref._def_in_space(pointer, ods.space(op.B))
+                    _memref._def_in_space(pointer, _memref._extern_address_space(op.B))
                     for pointer in _memref._def_pointers_of(op.source)
                 ),
                 lambda pointers: (
@@ -740,7 +732,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`cast_back`",
-            place="memref_shapes.ods:105:9",
+            place="memref_shapes.ods:104:9",
             pattern=ods.Match(CastOp, source=ods.Match(CastOp, source="buffer")),
             replacement=lambda op: op.buffer,
         ),
@@ -749,7 +741,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`size_before_cast`",
-            place="memref_shapes.ods:107:9",
+            place="memref_shapes.ods:106:9",
             pattern=ods.Match(
                 DimOp,
                 source=ods.Match(CastOp, source=ods.Of("buffer", ods.MemRef)),
@@ -762,7 +754,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`one_space_cast`",
-            place="memref_shapes.ods:130:9",
+            place="memref_shapes.ods:131:9",
             pattern=ods.Match(
                 MemorySpaceCastOp, source=ods.Match(MemorySpaceCastOp, source="buffer")
             ),
@@ -775,7 +767,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`rank_before_cast`",
-            place="memref_shapes.ods:109:9",
+            place="memref_shapes.ods:108:9",
             pattern=ods.Match(
                 RankOp, memref=ods.Match(CastOp, source=ods.Of("buffer", ods.MemRef))
             ),

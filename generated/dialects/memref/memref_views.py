@@ -20,14 +20,6 @@ _directive_BareMap = ods.Extern(
     globals(),
 )
 
-_extern_permutation_of = ods.Extern(
-    "permutation_of",
-    "odsgen.dialects.memref:permutation_of",
-    "memref_views.ods:137:8",
-    globals(),
-    returns=(tuple, list),
-)
-
 
 def _def_subview_type(
     T: ods.Anything,
@@ -141,15 +133,11 @@ def _def_bounds_fault(
     )
 
 
-def _def_permuted(items: ods.Anything, order: ods.Anything) -> ods.Anything:
-    return tuple(items[at] for at in order)
-
-
 def _def_transposed(T: ods.Anything, order: ods.Anything) -> ods.Anything:
     return _memref._extern_strided(
         T,
-        _def_permuted(ods.shape(T), order),
-        _def_permuted(ods.strides(T), order),
+        _memref._def_among(ods.shape(T), order),
+        _memref._def_among(ods.strides(T), order),
         ods.offset(T),
     )
 
@@ -690,9 +678,12 @@ class TransposeOp(ods.Op):
                     lambda op: ods.text("the layout of ", op.B, " is not strided"),
                 ),
                 ods.Check(
-                    lambda op: ods.length(_extern_permutation_of(op.permutation))
-                    == ods.rank(op.A)
-                    and not ods.contains(_extern_permutation_of(op.permutation), -1),
+                    lambda op: ods.num_dims(op.permutation) == ods.rank(op.A)
+                    and ods.length(ods.positions(op.permutation)) == ods.rank(op.A)
+                    and ods.all_true(
+                        ods.contains(ods.positions(op.permutation), at)
+                        for at in ods.indices(ods.rank(op.A))
+                    ),
                     lambda op: ods.text(
                         op.permutation,
                         " is no permutation of ",
@@ -704,10 +695,10 @@ class TransposeOp(ods.Op):
                     lambda op: _memref._extern_strided(
                         op.B, ods.shape(op.B), ods.strides(op.B), ods.offset(op.B)
                     )
-                    == _def_transposed(op.A, _extern_permutation_of(op.permutation)),
+                    == _def_transposed(op.A, ods.positions(op.permutation)),
                     lambda op: ods.text(
                         "its type must be ",
-                        _def_transposed(op.A, _extern_permutation_of(op.permutation)),
+                        _def_transposed(op.A, ods.positions(op.permutation)),
                         ", not ",
                         op.B,
                     ),
@@ -718,11 +709,10 @@ class TransposeOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="memref_views.ods:153:3",
+                    place="memref_views.ods:149:3",
                     replacement=lambda op: ods.operands(ods.operation(op))[0],
                     guard=lambda op: op.A == op.B
-                    and _extern_permutation_of(op.permutation)
-                    == ods.indices(ods.rank(op.A)),
+                    and ods.positions(op.permutation) == ods.indices(ods.rank(op.A)),
                 ),
             ],
         )
@@ -730,17 +720,17 @@ class TransposeOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_views.ods:154:3",
+            place="memref_views.ods:150:3",
             replacement=lambda op: ods.let(
                 ods.operands(ods.operation(op))[0],
                 lambda source: ods.let(
-                    _extern_permutation_of(op.permutation),
+                    ods.positions(op.permutation),
                     lambda order: _memref._extern_pack(
                         op.B,
                         _memref._def_pointers_of(source)
                         + (_memref._def_offset_of(source),)
-                        + _def_permuted(_memref._def_sizes_of(source), order)
-                        + _def_permuted(_memref._def_strides_of(source), order),
+                        + _memref._def_among(_memref._def_sizes_of(source), order)
+                        + _memref._def_among(_memref._def_strides_of(source), order),
                     ),
                 ),
             ),

@@ -39,3 +39,27 @@ func.func @part(%m: memref<?xf32>, %n: index) -> memref<?xf32> {
   %some = memref.subview %m[0] [%n] [1] : memref<?xf32> to memref<?xf32>
   return %some : memref<?xf32>
 }
+
+// CHECK-LABEL: @sizes_of_views
+// CHECK-SAME: %[[N:[a-z0-9]*]]: index, %[[K:.*]]: index)
+// CHECK-NEXT: return %[[N]], %[[K]]
+func.func @sizes_of_views(%m: memref<?x?xf32>, %bytes: memref<64xi8>, %n: index, %k: index) -> (index, index) {
+  %c0 = arith.constant 0 : index
+  %row = memref.subview %m[0, 0] [1, %n] [1, 1] : memref<?x?xf32> to memref<?xf32, strided<[1]>>
+  %view = memref.view %bytes[%c0][%k] : memref<64xi8> to memref<?xf32>
+  %a = memref.dim %row, %c0 : memref<?xf32, strided<[1]>>
+  %b = memref.dim %view, %c0 : memref<?xf32>
+  return %a, %b : index, index
+}
+
+// CHECK-LABEL: @there_and_back
+// CHECK-SAME: (%[[M:.*]]: memref<6xf32>)
+// CHECK-NEXT: return %[[M]]
+func.func @there_and_back(%m: memref<6xf32>) -> memref<6xf32> {
+  %grid = memref.expand_shape %m [[0, 1]] output_shape [2, 3] : memref<6xf32> into memref<2x3xf32>
+  %same = memref.transpose %grid (i, j) -> (i, j) : memref<2x3xf32> to memref<2x3xf32>
+  %flat = memref.collapse_shape %same [[0, 1]] : memref<2x3xf32> into memref<6xf32>
+  %far = memref.memory_space_cast %flat : memref<6xf32> to memref<6xf32, 1>
+  %near = memref.memory_space_cast %far : memref<6xf32, 1> to memref<6xf32>
+  return %near : memref<6xf32>
+}

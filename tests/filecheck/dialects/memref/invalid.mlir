@@ -174,3 +174,118 @@ module @inner {
 
 // expected-error @+1 {{@inner::@g is in another module}}
 %g = memref.get_global @inner::@g : memref<i8>
+
+// -----
+
+// expected-error @below {{it needs a function}}
+%m = memref.alloca() : memref<f32>
+
+// -----
+
+func.func @f(%m: memref<6xf32>) {
+  // expected-error @below {{have the sizes [8], not [6]}}
+  %r = memref.expand_shape %m [[0, 1]] output_shape [2, 4] : memref<6xf32> into memref<2x4xf32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<2x3x4xf32>) {
+  // expected-error @below {{in order}}
+  %r = memref.collapse_shape %m [[0, 2], [1]] : memref<2x3x4xf32> into memref<8x3xf32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<2x3xf32, strided<[4, 1]>>) {
+  // expected-error @below {{has gaps within a group}}
+  %r = memref.collapse_shape %m [[0, 1]] : memref<2x3xf32, strided<[4, 1]>> into memref<6xf32, strided<[1]>>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<2x3xf32>) {
+  // expected-error @below {{its type must be memref<3x2xf32, strided<[1, 3]>>}}
+  %r = memref.transpose %m (i, j) -> (j, i) : memref<2x3xf32> to memref<3x2xf32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<2x2xf32>) {
+  // expected-error @below {{is no permutation of 2 dimensions}}
+  %r = memref.transpose %m (i, j) -> (i, i) : memref<2x2xf32> to memref<2x2xf32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<6xf32>, %shape: memref<?xindex>) {
+  // expected-error @below {{needs 2 sizes}}
+  %r = memref.reshape %m(%shape) : (memref<6xf32>, memref<?xindex>) -> memref<?x?xf32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<4xf32>) {
+  // expected-error @below {{needs 1 sizes, not 0}}
+  %r = memref.realloc %m : memref<4xf32> to memref<?xf32>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<4xf32>) {
+  // expected-error @below {{differ in more than their memory space}}
+  %r = memref.memory_space_cast %m : memref<4xf32> to memref<?xf32, 1>
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<f32>, %x: f32) {
+  // expected-error @below {{`addi` cannot take f32}}
+  %r = memref.atomic_rmw addi %x, %m[] : (f32, memref<f32>) -> f32
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<f32>) {
+  // expected-error @below {{can have no effects}}
+  %r = memref.generic_atomic_rmw %m[] : memref<f32> {
+  ^bb0(%old: f32):
+    %again = memref.load %m[] : memref<f32>
+    memref.atomic_yield %again : f32
+  }
+  return
+}
+
+// -----
+
+func.func @f(%x: i32) {
+  // expected-error @below {{it gives (f32), but its region returns (i32)}}
+  %r = memref.alloca_scope -> f32 {
+    memref.alloca_scope.return %x : i32
+  }
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<4xf32>, %i: index) {
+  // expected-error @below {{a tag with its indices}}
+  "memref.dma_start"(%m, %i, %m, %i, %i, %m) : (memref<4xf32>, index, memref<4xf32>, index, index, memref<4xf32>) -> ()
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<f32>) {
+  // expected-error @below {{expected `read` or `write`}}
+  memref.prefetch %m[], load, locality<3>, data : memref<f32>
+  return
+}
