@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 
 from xdsl.dialects.builtin import DYNAMIC_INDEX
 from xdsl.ir import Attribute
+from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.check.expressions.evaluation import Evaluator
 from odsgen.generator.model import expressions as ex
@@ -21,6 +22,7 @@ from odsgen.generator.runtime.expressions.functions import Choices
 from odsgen.generator.runtime.expressions.scope import Scope
 from odsgen.generator.runtime.support.environment import Unknown
 from odsgen.generator.runtime.support.python_names import field_name
+from odsgen.generator.runtime.types.type_functions import with_encoding
 from odsgen.generator.runtime.types.type_sets import TypeSet, as_set
 
 _T = TypeVar("_T")
@@ -94,6 +96,8 @@ class Samples:
         for text in () if about else (*_TYPES[start:], *_TYPES[:start]):
             if (plain := self._evaluator.literal(text)) in allowed:
                 return cast(Attribute, plain)
+        if about is None and "encoding" in str(allowed):
+            return self._encoded(allowed)
         kinds = [
             ref
             for ref, kind in self._library.definitions.items()
@@ -108,6 +112,17 @@ class Samples:
                 with suppress(ValueError):  # Not every container takes every element.
                     found.append(self._evaluator.literal(shape.format(own)))
         return self.pick([each for each in found if each in allowed])
+
+    def _encoded(self, allowed: TypeSet) -> Attribute:
+        """A tensor, with one of the library's attributes or a builtin one as its encoding."""
+        encodings = list(map(self._evaluator.literal, _SPELLED["ATTRIBUTE"]))
+        for ref, kind in self._library.definitions.items():
+            if isinstance(kind, Parametric) and not kind.is_type:
+                with suppress(ValueError, VerifyException):
+                    encodings.append(self._instance(ref))
+        plain = [self._evaluator.literal(t) for t in _TYPES if t.startswith("tensor<4")]
+        found = (with_encoding(type, each) for type in plain for each in encodings)
+        return self.pick([type for type in found if type in allowed])
 
     def attribute(self, attr: Attr, scope: Scope) -> Any:
         """A Python value for it, or None to leave it out."""

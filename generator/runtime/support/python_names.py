@@ -61,8 +61,8 @@ def class_name(name: str, suffix: str) -> str:
 
 def told_apart(names: Iterable[str], spell: Callable[[str], str]) -> dict[str, str]:
     """Of names with one spelling, the plainest keeps it, and the others add `_`s."""
-    found, owners = {}, dict[str, str]()
-    in_order = sorted(names, key=lambda n: (len(re.sub("[a-z0-9_]", "", n)), len(n), n))
+    found, owners = dict.fromkeys(names, ""), dict[str, str]()
+    in_order = sorted(found, key=lambda n: (len(re.sub("[a-z0-9_]", "", n)), len(n), n))
     for name in in_order:
         owners.setdefault(spell(name), name)
     for name in in_order:
