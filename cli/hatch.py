@@ -10,10 +10,10 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 from hatchling.plugin import hookimpl
 
-from odsgen.generator.project.settings import read_settings
 from odsgen.generator.project.step import run_step
 from odsgen.generator.runtime.support.diagnostics import ON_WARNING, Error
 from odsgen.generator.runtime.support.environment import using
+from odsgen.generator.settings import read_settings
 
 
 class _Hook(BuildHookInterface):  # type: ignore[type-arg]

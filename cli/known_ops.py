@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from importlib.util import find_spec
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from odsgen.cli.target_options import TargetOptions
 from odsgen.generator.runtime.registry.catalogue import Entry, built_in_entries
-from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, error, warn
+from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, warn
 
 if TYPE_CHECKING:
     from odsgen.compiler.target import Target
     from odsgen.generator.model.library import Library
-    from odsgen.generator.project.settings import Settings
 
 
 class KnownOps:
@@ -42,11 +39,15 @@ class KnownOps:
 
     def add_installed(self, is_wanted: Callable[[str], bool]) -> None:
         """Those of new names. It tells of a wanted one that cannot be read."""
-        for name, settings in _installed_definitions():
+        from odsgen.generator.check import check
+        from odsgen.generator.check.installed import installed
+
+        for name, found in installed().items():
             if any(entry.name.startswith(f"{name}.") for entry in self.entries):
                 continue
             try:
-                self._add(_checked(settings), {name})
+                settings = found.settings()
+                self._add(check(settings.sources, settings.include), {name})
             except Error as fault:
                 cause = fault.diagnostics[0]
                 message = f"the installed dialect `{name}` is left out: {cause.message}"
@@ -69,14 +70,6 @@ class KnownOps:
         return options.resolve(dialects=dialects)
 
 
-def _checked(settings: Settings | None) -> Library:
-    from odsgen.generator.check import check
-
-    if settings is None:
-        raise error("its package holds no .ods files; name them with --defs")
-    return check(settings.sources, settings.include)
-
-
 def runs_on(target: Target) -> Callable[[Entry], bool]:
     """Thousands of ops share a few requirements, so each is decided once."""
     decided: dict[object, bool] = {}
@@ -87,27 +80,3 @@ def runs_on(target: Target) -> Callable[[Entry], bool]:
         return decided[entry.needs]
 
     return runs
-
-
-def _installed_definitions() -> Iterator[tuple[str, Settings | None]]:
-    """Each dialect's name, with its sources where they are at hand. It runs no code."""
-    from importlib.metadata import entry_points
-
-    for entry in entry_points(group="odsgen.dialects"):
-        top, *inner = entry.module.split(".")
-        spec = find_spec(top)
-        folders = map(Path, (spec and spec.submodule_search_locations) or ())
-        found = (_sources(folder, folder.joinpath(*inner[:-1])) for folder in folders)
-        yield entry.name, next(filter(None, found), None)
-
-
-def _sources(package: Path, generated: Path) -> Settings | None:
-    """An editable install has its project around it. A wheel may hold the files."""
-    from odsgen.generator.project.settings import Settings, read_settings
-
-    for folder in package.parents:
-        with suppress(Error):
-            settings = read_settings(folder / "pyproject.toml")
-            if generated.resolve() in (f.resolve() for f in settings.outputs.values()):
-                return settings
-    return Settings((package,), {}) if any(package.rglob("*.ods")) else None

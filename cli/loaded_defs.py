@@ -10,10 +10,10 @@ from pathlib import Path
 
 from odsgen.generator.loading import Compiled, compile_library, run_modules
 from odsgen.generator.project.memo import Memo, Run
-from odsgen.generator.project.settings import Settings
 from odsgen.generator.runtime.registry.dialect import Dialect
 from odsgen.generator.runtime.support.diagnostics import Error, warn
 from odsgen.generator.runtime.support.files import write_files
+from odsgen.generator.settings import Settings
 
 
 def dialects_of(defs: Sequence[Path], include: Sequence[Path]) -> list[Dialect]:

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from types import ModuleType
 
-from odsgen.generator.project.settings import choose_settings
 from odsgen.generator.project.step import run_step
 from odsgen.generator.runtime.support.diagnostics import Error, warn
+from odsgen.generator.settings import choose_settings
 
 __all__ = ["Error", "generate", "load"]
 

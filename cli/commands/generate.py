@@ -61,8 +61,8 @@ def command(
     [tool.odsgen] in pyproject.toml says what to do. Only the files that change are
     written, and a run that fails changes nothing.
     """
-    from odsgen.generator.project.settings import choose_settings, kind_fault
     from odsgen.generator.project.step import render, run_step
+    from odsgen.generator.settings import choose_settings, kind_fault
 
     kinds = [kind.strip() for listed in emit for kind in listed.split(",")]
     if fault := next(filter(None, map(kind_fault, kinds)), None):

@@ -17,10 +17,10 @@ from odsgen.generator.check.modules import (
 )
 from odsgen.generator.check.names.resolution import Env
 from odsgen.generator.check.sources import BUILTIN_FOLDER, Declared, File
-from odsgen.generator.project.settings import read_settings
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, Source
 from odsgen.generator.runtime.support.files import read_source, text_source
 from odsgen.generator.runtime.support.limits import room_to_recurse
+from odsgen.generator.settings import read_settings
 from odsgen.generator.syntax import tree
 from odsgen.generator.syntax.parser import parse_file
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 
+from odsgen.generator.check.installed import Installed, installed
 from odsgen.generator.model.sorts import Home
 from odsgen.generator.runtime.support.diagnostics import (
     Diagnostic,
@@ -14,6 +15,7 @@ from odsgen.generator.runtime.support.diagnostics import (
     Note,
     Source,
     did_you_mean,
+    error,
 )
 from odsgen.generator.runtime.support.files import ods_files, read_source, read_stream
 from odsgen.generator.runtime.support.python_names import global_name
@@ -126,8 +128,9 @@ class Sources:
         self._parse_path = parse
         self.diagnostics: list[Diagnostic] = []
         self.namespaces: dict[Home, Namespace] = {}
-        self._modules: dict[tuple[bool, str], Namespace] = {}
-        self._include = include
+        self._modules: dict[tuple[bool, str, str], Namespace] = {}
+        self._include = {"": include}
+        """By the installed package that it is for."""
         self._files: dict[Path, File | None] = {}
         self._unlinked: list[tuple[File, tree.Name]] = []
 
@@ -136,12 +139,7 @@ class Sources:
         return tuple(file.path for file in self._files.values() if file)
 
     def load(self, paths: Sequence[Path]) -> None:
-        for path in paths:
-            try:
-                for each in ods_files(path):
-                    self._load(each)
-            except Error as fault:
-                self.diagnostics += fault.diagnostics
+        self._load_all(paths)
         for home in [home for home in self.namespaces if home.is_builtin]:
             for sibling in builtin_files().get(home.name, ()):
                 self._load(sibling)
@@ -158,8 +156,11 @@ class Sources:
         return self.namespaces.get(home)
 
     def named(self, name: str) -> Namespace | None:
-        """A user's module of that name, or else the built-in one."""
-        return self.namespaces.get(Home(name, False)) or self.builtin(name)
+        """A user's module of that name, or else an installed or a built-in one."""
+        homes = (Home(name, False, package) for package in self._include)
+        return next(
+            filter(None, map(self.namespaces.get, homes)), None
+        ) or self.builtin(name)
 
     def op(self, full_name: str) -> Declared | None:
         dialect, _, name = full_name.partition(".")
@@ -184,17 +185,25 @@ class Sources:
             else:
                 namespace.add(Declared(keyword, name, file, (start, end)))
 
-    def _load(self, path: Path) -> File | None:
+    def _load_all(self, paths: Sequence[Path], package: str = "") -> None:
+        for path in paths:
+            try:
+                for each in ods_files(path):
+                    self._load(each, package)
+            except Error as fault:
+                self.diagnostics += fault.diagnostics
+
+    def _load(self, path: Path, package: str = "") -> File | None:
         real = path.resolve()
         if real not in self._files:
             self._files[real] = None
             try:
-                self._files[real] = self._parse(path, real)
+                self._files[real] = self._parse(path, real, package)
             except Error as fault:
                 self.diagnostics += fault.diagnostics
         return self._files[real]
 
-    def _parse(self, path: Path, real: Path) -> File:
+    def _parse(self, path: Path, real: Path, package: str) -> File:
         parsed, faults = self._parse_path(path)
         self.diagnostics += faults
         headers = [item for item in parsed.items if item.keyword == "dialect"]
@@ -203,9 +212,9 @@ class Sources:
                 message = "`dialect` comes once, before all else in a file"
                 self.diagnostics.append(Diagnostic(message, item.name.span))
         name = headers[0].name.text if headers else path.stem
-        home = Home(name, real.is_relative_to(BUILTIN_FOLDER))
+        home = Home(name, real.is_relative_to(BUILTIN_FOLDER), package)
         # Some file systems do not tell `a.py` from `A.py`.
-        module = home.is_builtin, global_name(name).lower()
+        module = home.is_builtin, package, global_name(name).lower()
         namespace = self._modules.setdefault(module, Namespace(home, bool(headers)))
         merges = headers and namespace.is_dialect and namespace.home == home
         if namespace.files and not merges:
@@ -213,7 +222,7 @@ class Sources:
             message = f"this and {other} would both be the module `{name}`; rename one"
             raise Error(Diagnostic(message, str(path)))
         self.namespaces[home] = namespace
-        namespace.is_emitted = True
+        namespace.is_emitted = not package
         namespace.doc = namespace.doc or (headers[0].doc if headers else "")
         namespace.broken |= parsed.broken
         file = File(path, parsed.source, namespace)
@@ -233,22 +242,46 @@ class Sources:
                 self.diagnostics.append(Diagnostic(message, item.name.span, (note,)))
 
     def _find(self, user: File, name: tree.Name) -> Namespace | None:
-        is_builtin = user.namespace.home.is_builtin
-        folders = [] if is_builtin else [user.path.parent, *self._include]
+        home = user.namespace.home
+        folders = (
+            [] if home.is_builtin else [user.path.parent, *self._include[home.package]]
+        )
         for folder in folders:
             path = folder / f"{name.text}.ods"
             if path.is_file() and path.resolve() != user.path.resolve():
-                found = self._load(path)
+                found = self._load(path, home.package)
                 return found.namespace if found else None
         if namespace := self.builtin(name.text):
             return namespace
-        if namespace := self.namespaces.get(Home(name.text, False)):
+        if namespace := self.namespaces.get(Home(name.text, False, home.package)):
             return namespace
-        near = [path.stem for folder in folders for path in folder.glob("*.ods")]
-        hint = did_you_mean(name.text, [*near, *builtin_files()])
-        message = (
-            f"there is no {name.text}.ods beside this file, in an include folder"
-            f" or among the built-in definitions{hint}"
-        )
-        self.diagnostics.append(Diagnostic(message, name.span))
-        return None
+        try:
+            return self._find_installed(name, folders)
+        except Error as fault:
+            self.diagnostics += fault.diagnostics
+            return None
+
+    def _find_installed(self, name: tree.Name, searched: Sequence[Path]) -> Namespace:
+        """Its files are read, but its generated code is the package's."""
+        if not (found := self._installed.get(name.text)):
+            near = [path.stem for folder in searched for path in folder.glob("*.ods")]
+            hint = did_you_mean(name.text, [*near, *builtin_files(), *self._installed])
+            message = (
+                f"there is no {name.text}.ods beside this file, in an include folder"
+                f" or among the built-in definitions, and no such dialect is installed{hint}"
+            )
+            raise error(message, name.span)
+        if not found.package or found.package not in self._include:
+            settings = found.settings(name.span)
+            self._include[found.package] = settings.include
+            self._load_all(settings.sources, found.package)
+        home = Home(name.text, False, found.package)
+        # The user's own sources may be those of an editable install.
+        if namespace := self.namespaces.get(home) or self.named(name.text):
+            return namespace
+        message = f"no .ods file in the package of `{name.text}` defines that dialect"
+        raise error(message, name.span)
+
+    @cached_property
+    def _installed(self) -> dict[str, Installed]:
+        return installed()

@@ -12,9 +12,9 @@ from pathlib import Path
 from odsgen.generator.cache import cache_folder
 from odsgen.generator.project.memo import Run
 from odsgen.generator.project.ownership import marked_sources
-from odsgen.generator.project.settings import Settings
 from odsgen.generator.runtime.support.diagnostics import error
 from odsgen.generator.runtime.support.files import ods_files
+from odsgen.generator.settings import Settings
 
 _NEXT = " \\\n  "
 # The paths that all three tools read alike, once `_escaped`.

@@ -15,7 +15,6 @@ from typing import Any, NamedTuple
 
 from odsgen.generator.cache import cache_folder
 from odsgen.generator.project.ownership import saved_bytes
-from odsgen.generator.project.settings import Settings
 from odsgen.generator.runtime.support.diagnostics import (
     Diagnostic,
     Error,
@@ -25,6 +24,7 @@ from odsgen.generator.runtime.support.diagnostics import (
     Span,
 )
 from odsgen.generator.runtime.support.files import note_input, ods_files, write_files
+from odsgen.generator.settings import Settings
 
 # A file's time comes from a clock that may lag by one tick of the kernel.
 _TICK_NS = 10_000_000

@@ -10,8 +10,8 @@ from functools import cached_property
 from pathlib import Path
 
 from odsgen.generator.project.ownership import Record, Step, marked_sources
-from odsgen.generator.project.settings import Settings
 from odsgen.generator.runtime.support.files import ods_files
+from odsgen.generator.settings import Settings
 
 _KIND_BY_SUFFIX = {
     ".py": "python",

@@ -9,10 +9,10 @@ import sys
 from pathlib import Path
 
 from odsgen.generator.check.sources import builtin_files
-from odsgen.generator.project.settings import read_settings
 from odsgen.generator.project.step import run_step
 from odsgen.generator.runtime.support.diagnostics import error
 from odsgen.generator.runtime.support.files import write_files
+from odsgen.generator.settings import read_settings
 
 _TEMPLATES = {
     "pyproject.toml": "pyproject.toml",

@@ -13,9 +13,9 @@ from odsgen.generator.project.depfile import depfile_text, is_depfile
 from odsgen.generator.project.memo import Memo, Run
 from odsgen.generator.project.outputs import locked, output_folders
 from odsgen.generator.project.ownership import saved_bytes
-from odsgen.generator.project.settings import Settings
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, error, warn
 from odsgen.generator.runtime.support.files import write_files
+from odsgen.generator.settings import Settings
 
 _ORPHAN = "orphaned; `odsgen generate` removes it"
 _KEPT_ORPHAN = (
