@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -75,6 +76,62 @@ def test_an_installed_dialect_reaches_odsgen_and_xdsl_opt(toy, tmp_path):
     assert "toy.madd" in shell(f"xdsl-opt {example}", PYTHONPATH=path)
     ran = shell(f"odsgen run {example} --entry main --arg 6 --arg 7", PYTHONPATH=path)
     assert '"results": [48]' in ran
+
+
+BASE = """
+use word
+type box(n: i64)
+convert !toy.box => i32
+op open(b: !toy.box) -> word.Word { lower const(b.type.n, i32) }
+op make() -> !toy.box
+convert make() => const(0, i32)
+pass mark = "marking:mark"
+"""
+FANCY = """
+use word
+op peek(b: !toy.box) -> word.Word { lower arith.extsi(toy.open(b), out = i64) }
+pass all = [toy.mark, cse]
+"""
+
+
+def test_one_installed_package_uses_another(toy, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(
+        TOOLS, "PYTHONPATH", f"{tmp_path}/site:{TOOLS.get('PYTHONPATH', '')}"
+    )
+    install = "python -m pip -q install --no-deps --no-build-isolation -t site"
+    shutil.copytree(toy, "toy")
+    # Each package has a library of the same name.
+    Path("toy/defs/word.ods").write_text("alias Word = i32\n")
+    Path("toy/defs/more.ods").write_text(f"dialect toy\nuse arith{BASE}")
+    Path("toy/defs/marking.py").write_text("def mark(module, target): print('marked')")
+    shell(f"(cd toy; odsgen generate); {install} ./toy; rm -r toy; odsgen new fancy")
+
+    Path("fancy/defs/word.ods").write_text("alias Word = i64\n")
+    Path("fancy/defs/fancy.ods").write_text(f"{examples('ods')[0]}use arith{FANCY}")
+    Path("in.mlir").write_text("""func.func @f(%x: i64) -> (i64, i64) {
+          %b = toy.make : () -> !toy.box<7>
+          %n = fancy.peek %b : (!toy.box<7>) -> i64
+          %s = fancy.square %x : (i64) -> i64
+          return %n, %s : i64, i64
+        }""")
+    run = "odsgen run in.mlir --entry f --arg 3 --pass-pipeline=all"
+    expected = 'marked\n{"results": [7, 9], "buffers": []}\n'
+    assert shell(f"{run} --defs fancy/defs/fancy.ods") == expected
+    said = shell("odsgen explain fancy.peek --defs fancy/defs/fancy.ods")
+    assert "!toy.box" in said
+
+    with Path("fancy/pyproject.toml").open("a") as project:
+        project.write("[tool.hatch.build.hooks.odsgen]\n")
+    shell(f"{install} ./fancy; rm -r fancy")
+    assert {f.stem for f in Path("site/fancy/generated").glob("*.py")} == {
+        "fancy",
+        "word",
+    }
+    assert shell(run) == expected
+    shell("""python -c 'import fancy, toy, xdsl.ir
+block = xdsl.ir.Block(arg_types=[toy.BoxType(7)])
+fancy.peek(block.args[0]).verify()'""")
 
 
 def test_the_hook_generates_what_git_ignores(project, tmp_path):
