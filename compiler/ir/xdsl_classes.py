@@ -18,7 +18,6 @@ from xdsl.irdl import IRDLOperation
 from xdsl.parser import Parser
 
 from odsgen.compiler.ir.context import Context
-from odsgen.compiler.ir.faults import reason
 from odsgen.compiler.ir.parsing.module_parser import ModuleParser
 from odsgen.generator.runtime.attributes.attribute_printer import attribute_text
 from odsgen.generator.runtime.attributes.verbatim import Verbatim
@@ -75,12 +74,18 @@ def _become_xdsls(op: Operation, op_class: type[Operation], convert: _Convert) -
 
 
 def _refusal(op: Operation) -> Diagnostic | None:
-    try:
-        op.verify_()
-    except Exception as fault:
-        message = f"xDSL's class cannot represent this {op.name}{reason(fault)}"
-        return Diagnostic(message, place_of(op))
-    return None
+    assert isinstance(op, IRDLOperation)
+    if lacking := op.properties.keys() - op.get_irdl_definition().properties.keys():
+        cause = f"it has no `{min(lacking)}`"
+    else:
+        try:
+            op.verify_()
+            return None
+        except Exception as fault:
+            cause = " ".join(str(fault).split())
+    return Diagnostic(
+        f"xDSL's {op.name} cannot represent this op: {cause}", place_of(op)
+    )
 
 
 def use_own_classes(module: Operation, context: Context) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
 
 from odsgen.compiler.ir.verify import verify
@@ -14,7 +15,8 @@ from odsgen.compiler.target.module_attributes import describes_target
 from odsgen.generator.runtime.ir.symbols import symbols_in
 from odsgen.generator.runtime.ir.walk import op_name
 from odsgen.generator.runtime.ops.structural_traits import traits_of
-from odsgen.generator.runtime.support.diagnostics import Error
+from odsgen.generator.runtime.support.diagnostics import Error, error
+from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.support.environment import SYMBOLS, using
 
 ANY = "any"
@@ -29,8 +31,12 @@ class Step(NamedTuple):
     work: Work
     is_trusted: bool = True
     """Whether it is sure to leave a valid module."""
+    needs_module: bool = False
 
     def run(self, op: Operation, env: PassEnvironment) -> None:
+        if self.needs_module and not isinstance(op, ModuleOp):
+            message = f"the pass `{self.name}` runs on a whole module"
+            raise error(f"{message}; take it out of `{op.name}(...)`", place_of(op))
         with observed(self.name, op):
             self.work(op, env)
             if not self.is_trusted:

@@ -30,6 +30,8 @@ from odsgen.generator.runtime.support.diagnostics import (
 from odsgen.generator.runtime.support.environment import Unknown
 
 XDSL = "xdsl-"
+# These write the target onto the op that they are given.
+_ON_MODULES = ("attach-target", "convert-to-llvm")
 _TO_LLVM = re.compile("convert-(.+)-to-llvm")
 
 
@@ -78,7 +80,7 @@ def find_step(
         from odsgen.compiler.passes.xdsl_passes import find_xdsl_pass
 
         work = find_xdsl_pass(name.removeprefix(XDSL), options, place)
-        return Step(name, work, is_trusted=False) if work else None
+        return Step(name, work, is_trusted=False, needs_module=True) if work else None
     elif (named := _TO_LLVM.fullmatch(name)) and context.has_dialect(
         dialect := named[1].replace("-", "_")
     ):
@@ -119,7 +121,7 @@ def step_of(found: Pass, context: Context) -> Step:
 
 
 def built_in_step(name: str, work: Work) -> Step:
-    return Step(name, partial(run_on_each_target, work))
+    return Step(name, partial(run_on_each_target, work), needs_module=name in _ON_MODULES)
 
 
 def _call(function: Extern, op: Operation, env: PassEnvironment) -> None:

@@ -32,16 +32,13 @@ def find_xdsl_pass(name: str, options: str, place: Place) -> Work | None:
 
 
 def _apply(found: ModulePass, module: Operation, env: PassEnvironment) -> None:
-    title = f"the pass `xdsl-{found.name}`"
-    if not isinstance(module, ModuleOp):
-        message = f"{title} runs on a whole module; take it out of `{module.name}(...)`"
-        raise error(message, place_of(module))
+    assert isinstance(module, ModuleOp)
     try:
         found.apply(use_xdsl_classes(module, env.context), module)
     except Error:
         raise
     except (Exception, SystemExit) as fault:
-        message = f"{title} failed: {type(fault).__name__}{reason(fault)}"
+        message = f"the pass `xdsl-{found.name}` failed: {type(fault).__name__}{reason(fault)}"
         raise error(message, place_of(module)) from fault
     finally:
         use_own_classes(module, env.context)

@@ -31,7 +31,7 @@ def declined(rule: Replacement, op: Operation, why: object) -> None:
 def _show(glob: str, rule: Replacement, op: Operation, outcome: str) -> None:
     where = str(rule.place or "").rsplit(":", 1)[0]
     file = os.path.basename(where.rpartition(":")[0])
-    if any(fnmatchcase(name, glob) for name in (rule.name, file, op.name)):
+    if any(fnmatchcase(name, glob) for name in (rule.name.strip("`"), file, op.name)):
         title = rule.name or f"a `{rule.stage}` clause"
         title += f" ({where})" * bool(where)
         print(f"{place_of(op) or '?'}: {op.name}: {title} {outcome}", file=sys.stderr)
