@@ -23,7 +23,7 @@ from odsgen.compiler.passes.input_checks import check_input
 from odsgen.compiler.passes.instrumentation import timed
 from odsgen.compiler.passes.lanes.queries import simulates_lanes
 from odsgen.compiler.passes.manager import Step, Work
-from odsgen.compiler.passes.needed_passes import needed_passes
+from odsgen.compiler.passes.pipelines import lower_dialects
 from odsgen.generated import func, llvm
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.support.diagnostics import did_you_mean, error
@@ -43,16 +43,6 @@ def defined_functions(module: Operation) -> dict[str, Any]:
         and op.regions[0].first_block
         and getattr(op, "linkage", None) is not llvm.Linkage.available_externally
     }
-
-
-def lower_dialects(module: Operation, env: PassEnvironment) -> bool:
-    """Applies the passes that ops with no lowering of their own need. Says if there were any."""
-    found = None
-    for found in needed_passes(module, env):
-        from odsgen.compiler.passes.pipelines import step_of
-
-        step_of(found, env.context).run(module, env)
-    return found is not None
 
 
 class Program:

@@ -78,6 +78,7 @@ PASSES: dict[str, tuple[str, str]] = {
         "passes",
         "Distributes subgroup-level XeGPU ops to lanes (SIMT).",
     ),
+    "finalize-memref-to-llvm": ("passes", "MLIR's name for `convert-memref-to-llvm`."),
     "inline": (
         "passes",
         "Replaces calls by their callees' bodies, and removes the private ones left unused.",

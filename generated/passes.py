@@ -179,6 +179,14 @@ _pass_loop_invariant_code_motion: ods.Pass = ods.Pass(
 )
 
 
+_pass_finalize_memref_to_llvm: ods.Pass = ods.Pass(
+    "finalize-memref-to-llvm",
+    "MLIR's name for `convert-memref-to-llvm`.",
+    "passes.ods:44:6",
+    steps=lambda: ["convert-memref-to-llvm"],
+)
+
+
 _PASSES = [
     _pass_canonicalize,
     _pass_cse,
@@ -193,4 +201,5 @@ _PASSES = [
     _pass_symbol_dce,
     _pass_sccp,
     _pass_loop_invariant_code_motion,
+    _pass_finalize_memref_to_llvm,
 ]

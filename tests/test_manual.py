@@ -19,6 +19,7 @@ PAGES = [
     "docs/ir.md",
     "docs/lanes.md",
     "docs/passes.md",
+    "docs/running-passes.md",
 ]
 
 

@@ -81,14 +81,12 @@ def find_step(
 
         work = find_xdsl_pass(name.removeprefix(XDSL), options, place)
         return Step(name, work, is_trusted=False, needs_module=True) if work else None
+    elif owner := next((d for d in _installed() if name in d.passes), None):
+        step = step_of(context.install(owner).passes[name], context)
     elif (named := _TO_LLVM.fullmatch(name)) and context.has_dialect(
         dialect := named[1].replace("-", "_")
     ):
-        from odsgen.compiler.lowering.stages import convert_dialect_to_llvm
-
-        step = built_in_step(name, partial(convert_dialect_to_llvm, dialect))
-    elif owner := next((d for d in _installed() if name in d.passes), None):
-        step = step_of(context.install(owner).passes[name], context)
+        step = _each_target(name, partial(_dialect_to_llvm, dialect), is_trusted=False)
     else:
         return None
     if options:
@@ -107,21 +105,50 @@ def step_of(found: Pass, context: Context) -> Step:
             )
             for each in found.steps()
         ]
-        return Step(found.name, partial(run_steps, steps))
-    work: Work
-    if found.function is None:
+        step = Step(found.name, partial(run_steps, steps))
+    elif found.function is None:
         from odsgen.compiler.passes.rule_passes import apply_pass
 
-        work = partial(apply_pass, found)
+        return _each_target(found.name, partial(apply_pass, found), is_trusted=False)
     elif found.function.is_built_in:
-        return built_in_step(found.name, found.function.target)
+        step = _each_target(found.name, found.function.target, is_trusted=True)
     else:
-        work = partial(_call, found.function)
-    return Step(found.name, partial(run_on_each_target, work), is_trusted=False)
+        step = _each_target(
+            found.name, partial(_call, found.function), is_trusted=False
+        )
+    if found.lowers or found.lowered_interfaces():
+        return step._replace(work=partial(_keep_promise, found, step.work))
+    return step
 
 
-def built_in_step(name: str, work: Work) -> Step:
-    return Step(name, partial(run_on_each_target, work), needs_module=name in _ON_MODULES)
+def _each_target(name: str, work: Work, is_trusted: bool) -> Step:
+    return Step(
+        name, partial(run_on_each_target, work), is_trusted, name in _ON_MODULES
+    )
+
+
+def _keep_promise(found: Pass, work: Work, op: Operation, env: PassEnvironment) -> None:
+    from odsgen.compiler.passes.rule_passes import require_lowered
+
+    work(op, env)
+    require_lowered(found, op)
+
+
+def lower_dialects(op: Operation, env: PassEnvironment, dialect: str = "") -> bool:
+    """Applies the passes that ops with no lowering of their own need. Says if there were any."""
+    from odsgen.compiler.passes.needed_passes import needed_passes
+
+    found = None
+    for found in needed_passes(op, env, dialect):
+        step_of(found, env.context).run(op, env)
+    return found is not None
+
+
+def _dialect_to_llvm(dialect: str, op: Operation, env: PassEnvironment) -> None:
+    from odsgen.compiler.lowering.stages import convert_dialect_to_llvm
+
+    lower_dialects(op, env, dialect)
+    convert_dialect_to_llvm(dialect, op, env)
 
 
 def _call(function: Extern, op: Operation, env: PassEnvironment) -> None:
