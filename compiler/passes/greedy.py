@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from xdsl.ir import Operation, OpResult, SSAValue
 
+from odsgen.compiler.ir.cycles import behind_cuts, cycles_cut
 from odsgen.compiler.passes.dead_code import is_dead
 from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.target import no_target
@@ -42,7 +43,8 @@ def apply_greedily(
     origins: dict[Operation, Origin] = {}
     steps_left = most_steps = _STEPS_ANYWAY + STEPS_FOR_EACH_OP * len(pending)
     constant = env.context.default_constant
-    with using(TARGET, None if env.target is no_target() else env.target):
+    target = None if env.target is no_target() else env.target
+    with using(TARGET, target), cycles_cut(ops):
         while pending:
             waiting.discard(op := pending.pop())
             if op.parent is None:
@@ -50,8 +52,8 @@ def apply_greedily(
             rewriter = new_rewriter(op) if new_rewriter else Rewriter(op, constant)
             if (outcome := step(op, rewriter)) is None:
                 continue
-            # In a module's own block, an op may use its own result.
-            if any(value.owner is op for value in outcome[1]):
+            # In a graph region, an op may use its own result.
+            if any(behind_cuts(value).owner is op for value in outcome[1]):
                 rewriter.abandon()
                 continue
             earlier = origins.pop(op, None)

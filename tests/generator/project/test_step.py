@@ -10,8 +10,8 @@ import pytest
 from click.testing import CliRunner
 
 from odsgen.cli.group import odsgen
-from odsgen.generator import api
-from odsgen.generator.project import settings, step
+from odsgen.generator import api, settings
+from odsgen.generator.project import step
 
 pytestmark = pytest.mark.usefixtures("project")
 ODSGEN = str(Path(sys.executable).with_name("odsgen"))
