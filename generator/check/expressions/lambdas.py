@@ -7,7 +7,7 @@ from odsgen.generator.check.names.resolution import Env, coerce
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.expressions import Expr, builtin
-from odsgen.generator.runtime.support.diagnostics import error
+from odsgen.generator.runtime.support.diagnostics import error, plural
 from odsgen.generator.syntax import tree
 
 _YIELDS = ("value", "op", "any")
@@ -64,4 +64,21 @@ def check_inline(env: Env, call: tree.Call) -> Expr:
     arguments = [env.infer(written) for written in rest]
     for found, written in zip(arguments, rest, strict=True):
         require_values(found, written, "an argument of a region")
+    wanted = _argument_count(env, body)
+    if wanted not in (None, len(rest)) and all(
+        a.sort.name == "value" for a in arguments
+    ):
+        message = f"this region has {plural(wanted or 0, 'argument')}, not {len(rest)}"
+        raise error(message, call.span)
     return builtin("inline", sorts.YIELDED, body, *arguments).at(call.span)
+
+
+def _argument_count(env: Env, body: Expr) -> int | None:
+    """Of a region of the op at hand, where it is fixed."""
+    match body:
+        case ex.Field(name) | ex.Member(ex.OPERATION, name) if env.op:
+            for region in env.checker.draft(env.op, "head").regions:
+                slots = region.arguments
+                if region.name == name and slots is not None:
+                    return None if any(slot.arity for slot in slots) else len(slots)
+    return None

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from odsgen.generator.check.names.resolution import Env, coerce
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Op, Region, Slot, Successor
 from odsgen.generator.model.expressions import Expr
-from odsgen.generator.runtime.support.diagnostics import error, plural
+from odsgen.generator.runtime.support.diagnostics import Span, error, plural
 from odsgen.generator.syntax import tree
 
 
@@ -46,21 +46,24 @@ def check_body(
     return coerce(found, wanted, written.span, what)
 
 
-def require_fitting_bodies(op: Op, parts: Mapping[str, Expr]) -> None:
+def require_fitting_bodies(op: Op, parts: Mapping[str, Expr], span: Span) -> None:
     """That each `do` takes and gives as many values as it must, where that can be counted."""
     for successor in op.successors:
-        for do in _dos(parts.get(successor.name)) if not successor.arity else ():
+        for do in lambdas_in(parts.get(successor.name)) if not successor.arity else ():
             passed = [_length(op, name, parts) for name in successor.operands or ()]
             _require_arguments(do, passed, f"`{successor.name}` of {op.name}")
     counts: dict[str, int] = {}
     for region in op.regions:
         what = f"the region `{region.name}` of {op.name}"
-        for do in _dos(parts.get(region.name)):
+        for do in lambdas_in(parts.get(region.name)):
             slots = region.arguments
             if slots is not None:
                 _require_arguments(do, [_size(op, s, parts) for s in slots], what)
             _require_types(do, slots, what)
-            mirrored, found = _yields_like(op, region), count_values(do.body)
+            if not (region.ends or op.has("NoTerminator")) and count_values(do.body):
+                message = f"{what} has no `ends`, so this must end in a terminator"
+                raise error(message, do.span)
+            mirrored, found = yields_like(op, region), count_values(do.body)
             if mirrored is None or found is None:
                 continue
             wanted = _length(op, mirrored, parts)
@@ -68,11 +71,16 @@ def require_fitting_bodies(op: Op, parts: Mapping[str, Expr]) -> None:
             if found != wanted:
                 message = f"{what} must yield {plural(wanted, 'value')}, not {found}"
                 raise error(message, do.span)
+    for region in op.regions:
+        like = yields_like(op, region) or ""
+        if region.arity == "?" and region.name not in parts and counts.get(like):
+            message = f"`{op.name}` yields values, so it also needs `{region.name}`"
+            raise error(message, span)
 
 
-def _dos(given: Expr | None) -> Iterator[ex.Do]:
+def lambdas_in(given: Expr | None) -> list[ex.Do]:
     items = given.items if isinstance(given, ex.List) else (given,)
-    return (item for item in items if isinstance(item, ex.Do))
+    return [item for item in items if isinstance(item, ex.Do)]
 
 
 def _require_arguments(do: ex.Do, sizes: list[int | None], what: str) -> None:
@@ -101,7 +109,7 @@ def typed_like(type: Expr) -> str | None:
     return None
 
 
-def _yields_like(op: Op, region: Region) -> str | None:
+def yields_like(op: Op, region: Region) -> str | None:
     """The `x` of the op's `verify types(region.yielded) == types(x)`."""
     for check in op.checks:
         test = check.condition

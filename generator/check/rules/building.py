@@ -76,7 +76,7 @@ def check_build(env: Env, declared: Declared, call: tree.Call) -> Expr:
             found = env.infer(plain(given[0]), sorts.TYPE)
             wanted = sorts.TYPES if found.sort.name == "list" else sorts.TYPE
             parts[name] = coerce(found, wanted, given[0].value.span, what)
-    require_fitting_bodies(op, parts)
+    require_fitting_bodies(op, parts, call.span)
     _require_types(op, parts, call)
     is_single = len(op.results) == 1 and not op.results[0].arity
     sort = Sort("value", about=op.results[0].type.sort.about) if is_single else sorts.OP
@@ -107,7 +107,7 @@ def _operand(env: Env, slot: Slot, given: list[tree.Argument], what: str) -> Exp
 
 
 def _attribute(env: Env, attr: Attr, value: tree.Expr, what: str) -> Expr:
-    wanted = attr.kind.sort
+    wanted = attr.kind.given_as
     given = env.infer(value, wanted)
     found = coerce(given, sorts.of_any_enum(wanted), value.span, what)
     theirs = found.sort.about

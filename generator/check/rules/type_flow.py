@@ -3,16 +3,24 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.expressions.evaluation import scope_of
+from odsgen.generator.check.rules.bodies import (
+    count_values,
+    lambdas_in,
+    typed_like,
+    yields_like,
+)
 from odsgen.generator.check.rules.building import is_untyped_constant
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import patterns as pat
-from odsgen.generator.model.definitions import Attr, Op, Slot
+from odsgen.generator.model.definitions import Attr, Op, Region, Slot
 from odsgen.generator.model.expressions import Expr
 from odsgen.generator.runtime.support.diagnostics import Span, error
 from odsgen.generator.runtime.support.environment import UNDEFINED
@@ -90,6 +98,8 @@ class Typing:
         self._checker = checker
         self._lowers = lowers
         self.values: dict[str, Possible] = {}
+        self._locals: dict[str, Possible] | None = None
+        """Inside a `do`."""
         self.is_certain = True
         """Whether the replacement always verifies."""
 
@@ -169,6 +179,11 @@ class Typing:
         if isinstance(expr, ex.Build):
             return self._built(expr)
         self.is_certain = False
+        if self._locals is not None and isinstance(expr, ex.Local):
+            return self._locals.get(expr.name, Possible())
+        if self._locals is not None and isinstance(expr, ex.Let):
+            bound = self.of(expr.bound)
+            return self._within({expr.name: bound}, [expr.body])[0]
         value = expr.children[0] if is_untyped_constant(expr) else expr
         if value.sort.name == "float":
             return Possible(_NOT_INTEGERS)
@@ -176,9 +191,54 @@ class Typing:
             case ex.Builtin("Constant", (_, ex.Literal(text))):
                 type = self._checker.evaluator.literal(text)
                 return Possible(type_sets.finite([type]))
-        for part in () if isinstance(expr, ex.If | ex.Let | ex.For) else expr.children:
-            self.of(part)
+        if not isinstance(expr, ex.If | ex.Let | ex.For | ex.Where | ex.Do):
+            for part in expr.children:
+                self.of(part)
         return Possible()
+
+    def _within(
+        self, names: dict[str, Possible], exprs: Sequence[Expr]
+    ) -> list[Possible]:
+        outer, self._locals = self._locals, (self._locals or {}) | names
+        try:
+            return list(map(self.of, exprs))
+        finally:
+            self._locals = outer
+
+    def _region(
+        self,
+        op: Op,
+        region: Region,
+        built: ex.Build,
+        ties: dict[str, Possible],
+        yields: dict[str | None, list[Possible]],
+    ) -> None:
+        """`yields` has the types that earlier regions gave, by the part that they are like."""
+
+        def each(operand: str | None) -> list[Possible] | None:
+            given = built.parts.get(operand or "")
+            is_counted = isinstance(given, ex.List) and count_values(given) is not None
+            return list(map(self.of, given.children)) if given and is_counted else None
+
+        for do in lambdas_in(built.parts.get(region.name)):
+            types: list[Possible] = []
+            for slot in region.arguments or ():
+                if not slot.arity:
+                    types.append(self.of_slot(op, slot, ties))
+                elif (found := each(typed_like(slot.type))) is not None:
+                    types += found
+                else:
+                    break
+            names = {p.name: Possible() for p in do.parameters}
+            fixed = takewhile(lambda p: p.sort.name == "value", do.parameters)
+            names |= zip((p.name for p in fixed), types, strict=False)
+            items = do.body.items if isinstance(do.body, ex.List) else (do.body,)
+            yielded, like = self._within(names, items), yields_like(op, region)
+            if like and count_values(do.body) == len(items):
+                wanted = yields.setdefault(like, each(like) or yielded)
+                what = f"what the region `{region.name}` of {op.name} yields"
+                for one, other in zip(yielded, wanted, strict=False):
+                    _narrow(one, other, what, do.span)
 
     def _built(self, expr: ex.Build) -> Possible:
         op = self._checker.built[expr.ref]
@@ -199,7 +259,19 @@ class Typing:
         for attr in op.attributes:
             if attr.name in parts:
                 self._require_value(op, attr, parts[attr.name], expr.span)
+        yields: dict[str | None, list[Possible]] = {}
+        for region in () if is_cast else op.regions:
+            self.is_certain = False
+            self._region(op, region, expr, ties, yields)
+        self.is_certain &= not op.successors or not any(map(lambdas_in, parts.values()))
         is_single = len(op.results) == 1 and not is_cast
+        if is_single:
+            (result,) = op.results
+            if (
+                len(found_all := yields.get(typed_like(result.type) or result.name, ()))
+                == 1
+            ):
+                return found_all[0]
         return self.of_slot(op, op.results[0], ties) if is_single else Possible()
 
     def replace(

@@ -110,7 +110,7 @@ def test_a_moved_region_gets_its_new_terminator(r):
 
 
 def test_blocks_are_refused_in_a_region_that_has_only_one(r):
-    with pytest.raises(Error, match="a region of scf.for has only one block"):
+    with pytest.raises(Error, match=r"a region of scf\.for has only one block"):
         compile(wrapped("thrice", BRANCHES), dialects=[r])
 
 
