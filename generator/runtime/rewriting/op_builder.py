@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, TypeVar
@@ -23,6 +22,7 @@ from odsgen.generator.runtime.ops.definition import (
 )
 from odsgen.generator.runtime.support.diagnostics import plural
 from odsgen.generator.runtime.support.environment import UNDEFINED
+from odsgen.generator.runtime.support.modules import import_built_in
 from odsgen.generator.runtime.support.python_names import field_name
 from odsgen.generator.runtime.types import type_functions as types
 
@@ -127,7 +127,7 @@ class OpBuilder:
                 return self._constant(op_class, value, type)
             except (VerifyException, *UNDEFINED):
                 continue
-        default = self._default_constant or built_in("arith").ConstantOp
+        default = self._default_constant or import_built_in("arith").ConstantOp
         if hasattr(default, "_definition"):
             return self._constant(default, value, type)
         foreign: Operation = default(make_attribute(value, type))
@@ -178,11 +178,6 @@ class OpBuilder:
                 f"the replacement has the type {value.type}, not {type}"
             )
         return value
-
-
-def built_in(name: str) -> Any:
-    """A generated module of odsgen's own, which stands on this one, so is imported late."""
-    return importlib.import_module(f"odsgen.generated.{name}")
 
 
 def parent_block(op: Operation) -> Block:

@@ -19,9 +19,10 @@ from odsgen.generator.runtime.fields.declarations import RegionSlot, Slot, Succe
 from odsgen.generator.runtime.ops import builder, segments, traits, verifier
 from odsgen.generator.runtime.ops.definition import DefinedOp, Definition
 from odsgen.generator.runtime.rewriting.lambdas import Do, as_do
-from odsgen.generator.runtime.rewriting.op_builder import OpBuilder, built_in, flatten
+from odsgen.generator.runtime.rewriting.op_builder import OpBuilder, flatten
 from odsgen.generator.runtime.rewriting.splicing import exits_of
 from odsgen.generator.runtime.support.environment import Unknown
+from odsgen.generator.runtime.support.modules import import_built_in
 from odsgen.generator.runtime.support.python_names import field_name
 from odsgen.generator.runtime.types.type_sets import TypeSet
 
@@ -230,9 +231,9 @@ def _op_class(definition: Definition, name: str) -> type[DefinedOp]:
     own: Any = definition.dialect
     head = name.partition(".")[0]
     dialects = (dialect for dialect in chain([own], own.used) if dialect.name == head)
-    found: type[DefinedOp] = (next(dialects, None) or built_in(head).DIALECT).op_class(
-        name
-    )
+    found: type[DefinedOp] = (
+        next(dialects, None) or import_built_in(head).DIALECT
+    ).op_class(name)
     return found
 
 

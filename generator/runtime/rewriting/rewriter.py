@@ -18,7 +18,6 @@ from odsgen.generator.runtime.ops.traits import SingleBlock
 from odsgen.generator.runtime.rewriting import splicing
 from odsgen.generator.runtime.rewriting.lambdas import Do, recursive
 from odsgen.generator.runtime.rewriting.op_builder import (
-    built_in,
     flatten,
     parent_block,
 )
@@ -30,6 +29,7 @@ from odsgen.generator.runtime.rewriting.region_builder import (
 )
 from odsgen.generator.runtime.support.diagnostics import error, plural
 from odsgen.generator.runtime.support.environment import need
+from odsgen.generator.runtime.support.modules import import_built_in
 
 __all__ = ["Do", "build", "inline", "one_value", "recursive", "rewriter", "values_of"]
 
@@ -177,7 +177,7 @@ class Rewriter(RegionBuilder):
             splicing.splice(splice.marker, splice.region, self._jump)
 
     def _jump(self, block: Block, values: Sequence[SSAValue]) -> Operation:
-        branch: Operation = built_in("cf").BrOp(values, dest=block)
+        branch: Operation = import_built_in("cf").BrOp(values, dest=block)
         branch.location = self.root.location
         self.created.append(branch)
         return branch

@@ -13,7 +13,8 @@ from xdsl.ir import Block, Operation, Region, SSAValue
 from odsgen.generator.runtime.ir.walk import detach, erase, replace_uses
 from odsgen.generator.runtime.ir.xdsl_internals import set_arguments, set_name
 from odsgen.generator.runtime.ops.traits import is_terminator
-from odsgen.generator.runtime.rewriting.op_builder import built_in, parent_block
+from odsgen.generator.runtime.rewriting.op_builder import parent_block
+from odsgen.generator.runtime.support.modules import import_built_in
 
 # Makes a branch, in no block yet, that passes the values to the block.
 Jump = Callable[[Block, Sequence[SSAValue]], Operation]
@@ -21,7 +22,7 @@ Jump = Callable[[Block, Sequence[SSAValue]], Operation]
 
 def exits_of(region: Region) -> list[Operation]:
     """The terminators by which control leaves it."""
-    no_return = built_in("prelude").NoReturn
+    no_return = import_built_in("prelude").NoReturn
     return [
         end
         for block in region.blocks
