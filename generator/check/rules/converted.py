@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TypeVar, cast
 
 from attrs import evolve
 
 from odsgen.generator.check.checker import Checker
-from odsgen.generator.check.rules.type_flow import Possible, common_types
+from odsgen.generator.check.expressions.members import parameters_of
+from odsgen.generator.check.rules.type_flow import Possible, Typing, common_types
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
+from odsgen.generator.model.definitions import Op, Slot
 from odsgen.generator.model.expressions import Expr, builtin
 from odsgen.generator.model.library import TypeRule
 from odsgen.generator.model.sorts import Sort
-from odsgen.generator.runtime.types.type_sets import as_set
+from odsgen.generator.runtime.support.diagnostics import Span, error, plural
+from odsgen.generator.runtime.types.type_sets import as_set, has_own_types
 
 _T = TypeVar("_T")
 
@@ -25,6 +28,7 @@ class Converted:
     ) -> None:
         """Unless `is_whole`, some rule has a mistake, so a type may become anything."""
         self.changes_types = bool(rules) or not is_whole
+        self._checker = checker
         self._is_whole = is_whole
         self._rules = [
             (as_set(checker.evaluator.value(rule.source, None)), rule)
@@ -32,41 +36,89 @@ class Converted:
             if not rule.is_attribute
         ]
 
+    def of_slot(self, op: Op, slot: Slot) -> Possible:
+        return Typing(self._checker, lowers=True).of_slot(op, slot, {})
+
     def _rules_for(self, value: Possible) -> list[TypeRule]:
         return [r for types, r in self._rules if common_types(types, value.types)]
+
+    def _is_sure(self, value: Possible) -> bool:
+        return any(value.is_within(types) and not r.guard for types, r in self._rules)
 
     def count(self, value: Possible) -> int | None:
         """How many values it becomes, where that is known."""
         counts = {self._count(rule.replacement) for rule in self._rules_for(value)}
-        if not any(value.is_within(t) and not r.guard for t, r in self._rules):
-            counts.add(1)
+        counts.update(() if self._is_sure(value) else (1,))
         return counts.pop() if len(counts) == 1 and self._is_whole else None
 
-    def _count(self, made: ex.Expr) -> int | None:
-        """A type of a dialect's may be converted again, and so may any if several are made."""
+    def _count(self, made: Expr) -> int | None:
+        """What a rule makes is converted again, so may be split in turn."""
         if isinstance(made, ex.List):
             counts = [self._count(item) for item in made.items]
             return None if None in counts else len(counts)
+        split = [t for t, rule in self._rules if rule.replacement.sort.name != "type"]
         if made.sort.name != "type":
             return None
-        splitting = [t for t, r in self._rules if r.replacement.sort.name != "type"]
-        is_plain = not made.sort.about and isinstance(made, ex.Literal)
-        if is_plain and all(
-            made.text != str(m) for t in splitting for m in t.members or ()
-        ):
-            return 1 if all(t.members or t.family for t in splitting) else None
-        return None if splitting else 1
+        if isinstance(made, ex.Literal):
+            type = self._checker.evaluator.literal(made.text)
+            return None if any(type in types for types in split) else 1
+        return (
+            None if any(made.sort.about or not has_own_types(t) for t in split) else 1
+        )
 
     def sort(self, original: Sort, value: Possible) -> Sort:
-        """Of an operand, as a `convert` sees it."""
+        """Of an operand, as a `convert` sees it. Several values may yet stand for one."""
+        made = {rule.replacement.sort.about for rule in self._rules_for(value)}
         if original.name == "list":
-            return sorts.VALUES if self._rules_for(value) else original
+            return sorts.VALUES if made else original
         if self.count(value) != 1:
             return sorts.ANY
-        made = {rule.replacement.sort.about for rule in self._rules_for(value)}
         if not made:
             return original
-        return Sort("value", about=made.pop() if len(made) == 1 else None)
+        is_known = len(made) == 1 and self._is_sure(value)
+        return Sort("value", about=made.pop() if is_known else None)
+
+    def require_right_use(
+        self,
+        exprs: Sequence[Expr | None],
+        operands: Mapping[str, tuple[Sort, Possible]],
+        span: Span,
+    ) -> None:
+        """Of operands that are sure to be converted, each with what it was."""
+        sure = {name: was for name, was in operands.items() if self._is_sure(was[1])}
+        for part in (part for expr in exprs if expr for part in expr.walk()):
+            if fault := self._misuse(part, sure):
+                raise error(fault, part.span or span)
+
+    def _misuse(self, part: Expr, sure: Mapping[str, tuple[Sort, Possible]]) -> str:
+        def size(name: str) -> str:
+            count = self.count(sure[name][1])
+            return f"`{name}` is {plural(count or 0, 'value')} in this pass"
+
+        counts = {name: self.count(was) for name, (_, was) in sure.items()}
+        match part:
+            case ex.Index(ex.Field(name), ex.Constant(int(at))):
+                if (count := counts.get(name)) is not None and at >= count:
+                    return size(name)
+            case ex.Member(ex.Part(ex.Field(name)) | ex.Member(ex.Field(name)), member):
+                if name in sure and member in self._lost_parameters(*sure[name]):
+                    return f"`{name}` has the converted type; for the original, go through `self`"
+            case ex.Build(ref, _, parts):
+                op = self._checker.built[ref]
+                for slot in (slot for slot in op.operands if slot.arity != "..."):
+                    given = parts.get(slot.name)
+                    name = given.name if isinstance(given, ex.Field) else ""
+                    is_split = counts.get(name) not in (None, 1)
+                    if is_split and not common_types(
+                        self.of_slot(op, slot).types, sure[name][1].types
+                    ):
+                        return f"{size(name)}, but `{slot.name}` of {op.name} is one"
+        return ""
+
+    def _lost_parameters(self, sort: Sort, value: Possible) -> Collection[str]:
+        if any(rule.replacement.sort.about for rule in self._rules_for(value)):
+            return ()
+        return parameters_of(self._checker, Sort("type", about=sort.about))
 
 
 def for_externs(checker: Checker, part: _T) -> _T:

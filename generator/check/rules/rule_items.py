@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.expressions import source_text
@@ -49,7 +49,7 @@ def check_clause(
     with env.checker:
         guard = check_guard(env, clause.guard)
     own = [slot.name for slot in op.results]
-    replacement = _replacement(env, op, written, own, [1] * len(own))
+    replacement = _replacement(env, op, written, own)
     if stage == "fold" and env.checker.built_ops(replacement):
         raise error("a fold cannot make ops; use a `rewrite`", written.span)
     names = [slot.name for slot in op.operands] + [attr.name for attr in op.attributes]
@@ -74,39 +74,50 @@ def _replacement(
     op: Op,
     written: tree.Expr,
     own: Collection[str],
-    counts: Sequence[int | None],
+    converted: Converted | None = None,
 ) -> Expr:
-    """`own` names the results that are replaced. `counts` has how many values each becomes."""
+    """`own` names the results that are replaced."""
     found = bare_call(env, written) or env.infer(written, sorts.VALUE)
     _require_replacing(found, written.span)
-    count = _count(env.checker, found)
-    known = [
-        n
-        for slot, n in zip(op.results, counts, strict=True)
-        if n is not None and not slot.arity
-    ]
-    is_split = any(n != 1 for n in counts)
-    # One value may be of a type that becomes several in turn.
-    is_listed = isinstance(found, ex.List) and (count or 0) >= len(counts) + 1
-    if count is not None and (is_listed or not is_split):
-        if count < sum(known) or (count > sum(known) and len(known) == len(counts)):
-            has = plural(sum(known), "result") + " in this pass" * is_split
-            message = f"{op.name} has {has}, but its replacement has {count}"
-            raise error(message, written.span)
+    count, counts = _count(env.checker, found, converted), _result_counts(op, converted)
+    fixed = sum(filter(None, counts))
+    if count is not None and (count < fixed or (count > fixed and None not in counts)):
+        has = plural(fixed, "result") + " in this pass" * (
+            fixed > len(counts) or 0 in counts
+        )
+        raise error(
+            f"{op.name} has {has}, but its replacement has {count}", written.span
+        )
     if used := own_value_in(found, own):
         message = f"`{used}` is what is being replaced; only its type can be used"
         raise error(message, written.span)
     return found
 
 
-def _count(checker: Checker, replacement: Expr) -> int | None:
-    if isinstance(replacement, ex.Build):
-        results = checker.built[replacement.ref].results
-        return None if any(slot.arity for slot in results) else len(results)
-    if isinstance(replacement, ex.List):
-        counts = [_count(checker, item) for item in replacement.items]
+def _result_counts(op: Op, converted: Converted | None) -> list[int | None]:
+    """How many values each result stands for, where that is known."""
+    return [
+        (
+            None
+            if slot.arity
+            else converted.count(converted.of_slot(op, slot)) if converted else 1
+        )
+        for slot in op.results
+    ]
+
+
+def _count(
+    checker: Checker, replacement: Expr, converted: Converted | None
+) -> int | None:
+    if isinstance(replacement, ex.Build | ex.List):
+        if isinstance(replacement, ex.Build):
+            counts = _result_counts(checker.built[replacement.ref], converted)
+        else:
+            counts = [_count(checker, item, converted) for item in replacement.items]
         return None if None in counts else sum(filter(None, counts))
-    return None if replacement.sort.name in ("list", "op", "any") else 1
+    # What a function gives may be split yet.
+    is_open = converted and isinstance(replacement, ex.Call | ex.If | ex.Let)
+    return None if is_open or replacement.sort.name in ("list", "op", "any") else 1
 
 
 def _require_replacing(found: Expr, span: Span) -> None:
@@ -151,25 +162,27 @@ def check_pattern_rule(
     visible = {part.name for part in op.generics} | {s.name for s in op.results}
     names = {k: v for k, v in fields_of(op).items() if v.name in visible}
     names |= patterns.bindings
-    counts: list[int | None] = [1] * len(results)
+    operands = {
+        name: (bound.sort, typing.values.pop(name, Possible()))
+        for name, bound in patterns.bindings.items()
+        if converted and bound.sort.element.name == "value" and name not in replaced
+    }
     if converted:
-        counts = list(map(converted.count, results))
-        for name, bound in patterns.bindings.items():
-            if bound.sort.element.name == "value" and name not in replaced:
-                sort = converted.sort(bound.sort, typing.values.pop(name, Possible()))
-                names[name] = ex.Field(name, sort=sort)
+        names |= {k: ex.Field(k, sort=converted.sort(*v)) for k, v in operands.items()}
     env = env.binding(names)._replace(has_op=True, builds=True)
     env = env._replace(op=checker.declared[op.ref], parts=part_names(op))
     guard = None
     with checker:
         guard = check_guard(env, item.guard)
-    replacement = _replacement(env, op, item.value, replaced, counts)
-    # What it makes has other types, which a test in its pattern may not pass.
-    may_stop = converted and any(isinstance(p, pat.Typed) for p in pat.walk(pattern))
-    if not (may_stop or (converted and item.guard)):
+    replacement = _replacement(env, op, item.value, replaced, converted)
+    # What it makes has other types, which its tests may not pass.
+    is_tested = item.guard or any(isinstance(p, pat.Typed) for p in pat.walk(pattern))
+    if not (converted and is_tested):
         if rewrites_to_itself(pattern, replacement, is_guarded=bool(item.guard)):
             message = "this rule matches its own replacement, so it never ends"
             raise error(message, item.value.span)
+    if converted:
+        converted.require_right_use([replacement, guard], operands, item.value.span)
     typing.replace(results, replacement, item.value.span)
     if is_convert and not in_pass:
         replacement = for_externs(checker, replacement)
@@ -199,9 +212,8 @@ def check_interface_rule(
     replacement = bare_call(env, item.value) or env.infer(item.value, sorts.VALUE)
     _require_replacing(replacement, item.value.span)
     stage: Stage = "convert" if item.keyword == "convert" else "rewrite"
-    name, text = _name(item, interface.name), _words(
-        subject.span, item.guard or item.value
-    )
+    name = _name(item, interface.name)
+    text = _words(subject.span, item.guard or item.value)
     ref = env.checker.ref(interface)
     is_in_runtime = (
         interface.keyword == "trait" and env.checker.whole(interface).is_in_runtime
