@@ -16,6 +16,7 @@ PAGES = [
     "README.md",
     "docs/bridging.md",
     "docs/commands.md",
+    "docs/interfaces.md",
     "docs/ir.md",
     "docs/lanes.md",
     "docs/passes.md",

@@ -148,7 +148,7 @@ class TypeConverter:
                     return _SAME if found and found in LLVMType else None
                 return self.convert(found)
         except (Unknown, VerifyException, *UNDEFINED) as fault:
-            if has_own_types(type):
+            if has_own_types(type) or "#" in str(type):
                 self._failures[type] = f"; its `convert` rule has no value: {fault}"
             return None
         finally:
