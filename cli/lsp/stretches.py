@@ -109,7 +109,8 @@ class Stretch:
 class Stretches:
     def __init__(self, file: tree.File) -> None:
         tokens = [t for t in scan(file.source) if t.type not in ("COMMENT", "DOC")]
-        parsed = {item.name.span.start: item for item in file.items}
+        items = (each for item in file.items for each in (item, *item.rules))
+        parsed = {item.name.span.start: item for item in items}
         heads: dict[int, tree.Item | None] = {}
         for at, token in enumerate(tokens):
             if token.text in ITEM_KEYWORDS:

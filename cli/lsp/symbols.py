@@ -24,7 +24,7 @@ _ICONS = {
         "EnumMember": "case feature",
         "Interface": "interface trait extend",
         "Method": "method",
-        "Operator": "rewrite convert",
+        "Operator": "rewrite convert pass",
         "Struct": "target features cpus device cost",
         "Constant": "alias",
         "Variable": "local",

@@ -144,7 +144,8 @@ class Context(xdsl.context.Context):
         return self._rules[stage, root]
 
     def has_dialect(self, name: str) -> bool:
-        return any(dialect.name == name for dialect in self._owners(f"{name}."))
+        owners = self._owners(f"{name}.")
+        return name in get_all_dialects() or any(each.name == name for each in owners)
 
     def find_pass(self, name: str) -> Pass | None:
         """By its name with dashes."""

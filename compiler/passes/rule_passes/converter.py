@@ -16,7 +16,8 @@ from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown
 from odsgen.generator.runtime.targets import Description
 from odsgen.generator.runtime.types.builtin_types import checked_type
 
-_LONGEST_CHAIN = 16
+_LONGEST_CHAIN = 64
+_MOST_PARTS = 65_536
 
 
 class Unconvertible(VerifyException):
@@ -29,11 +30,12 @@ class PassConverter(TypeConverter):
         self.rules = rules
         self.declined: dict[Attribute, str] = {}
         """Why a rule that was meant for the type had no value."""
+        self._lists: set[Attribute] = set()
         self._parts: dict[Attribute, tuple[Attribute, ...] | None] = {}
 
     def parts(self, type: Attribute) -> tuple[Attribute, ...]:
         """No rule applies to any of them, or to what is in them."""
-        return self.changed(type) or (() if self.changes(type) else (type,))
+        return (type,) if (found := self.changed(type)) is None else found
 
     def changes(self, type: Attribute) -> bool:
         return self.changed(type) is not None
@@ -50,9 +52,12 @@ class PassConverter(TypeConverter):
         return tuple(part for type in types for part in self.parts(type))
 
     def convert(self, type: Attribute) -> Any:
-        """As an expression has it: a list, unless it is one type."""
-        parts = self.parts(type)
-        return parts[0] if len(parts) == 1 else parts
+        """As an expression has it."""
+        return self.parts(type) if self.is_list(type) else self.parts(type)[0]
+
+    def is_list(self, type: Attribute) -> bool:
+        """Whether a rule makes a list of it, be that of one type."""
+        return self.changes(type) and type in self._lists
 
     def _change(self, type: Attribute, chain: int) -> tuple[Attribute, ...] | None:
         if chain > _LONGEST_CHAIN:
@@ -62,13 +67,17 @@ class PassConverter(TypeConverter):
             if (rebuilt := self._rebuilt(type, chain)) is None:
                 return None
             made = (rebuilt,)
-        return self._each(made, chain + 1)
+        parts = self._each(made, chain + 1)
+        if len(parts) > _MOST_PARTS:
+            raise Unconvertible(f"{type} would be more than {_MOST_PARTS} values")
+        if not self._lists.isdisjoint(made):
+            self._lists.add(type)
+        return parts
 
     def _each(self, types: Sequence[Attribute], chain: int) -> tuple[Attribute, ...]:
-        found = ((type, self.changed(type, chain)) for type in types)
-        return tuple(
-            p for type, new in found for p in ((type,) if new is None else new)
-        )
+        for type in types:
+            self.changed(type, chain)
+        return self.all_parts(types)
 
     def _by_rule(self, type: Attribute) -> tuple[Attribute, ...] | None:
         for rule in self.rules:
@@ -78,7 +87,9 @@ class PassConverter(TypeConverter):
                 self.declined[type] = f"its `convert` rule has no value: {fault}"
                 continue
             if found is not None:
-                made = tuple(as_list(found))
+                if isinstance(found, tuple | list):
+                    self._lists.add(type)
+                made = as_list(found)
                 return None if made == (type,) else made
         return None
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from xdsl.ir import Operation
@@ -29,7 +30,7 @@ from odsgen.generator.runtime.rewriting.rules import Rule, attempt
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, Note, error
 from odsgen.generator.runtime.types import type_sets
 
-_MOST_ROUNDS = 20
+_MOST_ROUNDS = 100
 
 
 def apply_pass(found: Pass, root: Operation, env: PassEnvironment) -> None:
@@ -59,26 +60,27 @@ class _Run:
         self._root = root
         self._env = env
         self.converter = PassConverter(env.target, found.type_rules())
-        self._rules: dict[tuple[str, str], list[Rule]] = {}
-        self._indexes: dict[tuple[str, str], RuleIndex] = {}
+        self._indexes: dict[tuple[str, str], RuleIndex | None] = {}
+        self._refusals: dict[tuple[Operation, object], str] = {}
+        """By the op, and the place of the rule."""
 
-    def _rules_for(self, stage: str, op: Operation) -> list[Rule]:
-        if (stage, op.name) not in self._rules:
+    def _index(self, stage: str, op: Operation) -> RuleIndex | None:
+        if (stage, op.name) not in self._indexes:
             rules = [r for r in self._pass.rules_for(op) if r.stage == stage]
             if stage == "convert" and self.converter.rules:
                 rules = list(map(on_converted_operands, rules))
-                rules += [_REPEAT] * (
-                    _is_parametric(op) and not leftovers.is_promised(self._pass, op)
-                )
-            self._rules[stage, op.name] = rules
-            self._indexes[stage, op.name] = RuleIndex(rules)
-        return self._rules[stage, op.name]
+                if _is_parametric(op) and not leftovers.is_promised(self._pass, op):
+                    rules.append(_REPEAT)
+            self._indexes[stage, op.name] = RuleIndex(rules) if rules else None
+        return self._indexes[stage, op.name]
 
     def _first_to_fire(self, stage: str, op: Operation, builder: Rewriter) -> Outcome:
-        if self._rules_for(stage, op):
-            for rule in self._indexes[stage, op.name].candidates(op):
-                if (values := attempt(rule, builder)) is not None:
-                    return rule, values
+        index = self._index(stage, op)
+        for rule in index.candidates(op) if index else ():
+            builder.refusal = ""
+            if (values := attempt(rule, builder)) is not None:
+                return rule, values
+            self._refusals[op, rule.place] = builder.refusal
         return None
 
     def _rewriter(self, op: Operation) -> PassRewriter:
@@ -86,11 +88,8 @@ class _Run:
         return PassRewriter(op, constant, self.converter, self._pass.lowers)
 
     def rewrite(self) -> bool:
-        def step(op: Operation, builder: Rewriter) -> Outcome:
-            return self._first_to_fire("rewrite", op, builder)
-
-        ops = [op for op in walk(self._root)[1:] if self._rules_for("rewrite", op)]
-        return apply_greedily(ops, self._env, step)
+        ops = [op for op in walk(self._root)[1:] if self._index("rewrite", op)]
+        return apply_greedily(ops, self._env, partial(self._first_to_fire, "rewrite"))
 
     def convert(self) -> bool:
         def step(op: Operation, builder: Rewriter) -> Outcome:
@@ -99,7 +98,7 @@ class _Run:
             builder.created.reverse()
             return outcome
 
-        ops = [op for op in _users_first(self._root) if self._rules_for("convert", op)]
+        ops = [op for op in _users_first(self._root) if self._index("convert", op)]
         return apply_greedily(ops, self._env, step, self._rewriter)
 
     def follow(self) -> bool:
@@ -112,28 +111,25 @@ class _Run:
             cause = following.changed.get(op)
             what = f"the conversion of {cause}" if cause else "its types"
             message = f"{op_name(op)} cannot follow {what}: {why}"
-            note = Note(f"no rule of {self._pass.name} replaces it", self._pass.place)
-            faults.append(Diagnostic(message, place_of(op), (note,)))
+            notes = tuple(self.reasons(op, is_intact=False))
+            faults.append(Diagnostic(message, place_of(op), notes))
         if faults:
             raise Error(*dict.fromkeys(faults))
         return bool(following.changed)
 
-    def reasons(self, op: Operation) -> Iterator[Note]:
-        """Why each rule for the op declines, found by trying it again."""
-        rules = [*self._rules_for("rewrite", op), *self._rules_for("convert", op)]
-        if not rules:
-            yield Note("the pass has no rule for it", self._pass.place)
+    def reasons(self, op: Operation, is_intact: bool = True) -> Iterator[Note]:
+        """Why each rule for the op has declined."""
+        if not (rules := self._pass.rules_for(op)):
+            yield Note(f"{self._pass.name} has no rule for it", self._pass.place)
         for rule in rules:
-            builder = self._rewriter(op)
-            if rule.stage == "rewrite":
-                builder = Rewriter(op, self._env.context.default_constant)
-            attempt(rule, builder)
-            builder.abandon()
-            with (search := Search()):
-                if rule.pattern:
+            why: object = self._refusals.get((op, rule.place))
+            if not why and rule.pattern and is_intact:
+                with (search := Search()):
                     rule.pattern.match(op, search)
-            otherwise = "its guard is false" if rule.guard else "it gave no replacement"
-            why = builder.refusal or search.mismatch or otherwise
+                why = search.mismatch
+            if not why and not is_intact:
+                why = "its pattern or its guard does not hold"
+            why = why or ("its guard is false" if rule.guard else "it gave nothing")
             yield Note(f"{rule.name} declined: {why}", rule.place)
 
 

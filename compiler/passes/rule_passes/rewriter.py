@@ -60,12 +60,14 @@ class PassRewriter(Rewriter):
         """For each cast to the pass's types, its operand."""
 
     def lowered(self, bound: Any) -> Any:
-        """Of anything that a pattern binds. A value that becomes several, or none, is a list."""
+        """Of anything that a pattern binds. A value is a list where its type's rule is."""
         items = bound if type(bound) is tuple else (bound,)
         if not all(isinstance(v, SSAValue) and v.owner is not self.root for v in items):
             return bound
         found = tuple(self.converted(bound))
-        return found[0] if items is not bound and len(found) == 1 else found
+        return (
+            found if items is bound or self.converter.is_list(bound.type) else found[0]
+        )
 
     def converted(self, items: Any) -> list[Any]:
         """Values, ops and constants, in any nesting, as a flat list at the pass's types."""
@@ -96,78 +98,70 @@ class PassRewriter(Rewriter):
                 continue
             if slot.sizes:
                 fields[name] = list(map(self.converted, given))
-            else:
-                values = self.converted(given)
-                fields[name] = self._for_slot(definition, slot, values)
-                keeps_types |= fields[name] != values
+                continue
+            values = self.converted(given)
+            groups = self._groups(values) if slot.arity else [values]
+            fields[name] = flatten(
+                [self._for_slot(definition, slot, g) for g in groups]
+            )
+            keeps_types |= fields[name] != values
         for slot in () if keeps_types else definition.spec.results:
             if (given := fields.get(name := field_name(slot.name))) is not None:
-                old = flatten(given)
-                new = self.converter.all_parts(old)
-                is_own = any(
-                    t.name == definition.family_of(slot) for t in old if "." in t.name
+                fields[name] = flatten(
+                    [
+                        (
+                            type
+                            if self._keeps(definition, slot, type)
+                            else self.converter.parts(type)
+                        )
+                        for type in flatten(given)
+                    ]
                 )
-                if not is_own and (slot.arity == "..." or len(new) == len(old)):
-                    fields[name] = new
         return super()._construct(op_class, fields)
 
-    def _for_slot(
-        self, definition: Definition, slot: Slot, values: list[Any]
-    ) -> list[Any]:
-        """With the old types again, where the op cannot take the new ones."""
+    def _keeps(self, definition: Definition, slot: Slot, old: Attribute) -> bool:
+        """Whether the op takes the old type there, because it cannot take the new ones."""
+        if slot.arity != "..." and len(self.converter.parts(old)) != 1:
+            return True
         is_lowered = dialect_of(definition.name) in self._lowers
-        family = definition.family_of(slot)
-        groups = self._groups(values) if slot.arity else [values]
-        found = []
-        for group in groups:
-            original = self._original(group)
-            types = tuple(getattr(value, "type", None) for value in group)
-            if original and is_lowered and "." in original.type.name:
-                found.append(original)
-            elif (len(group) != 1 and slot.arity != "...") or (
-                family
-                and not all(type is None or type.name == family for type in types)
-            ):
-                found += [original] if original else self._cast_back(group, family)
-            else:
-                found += group
-        return found
+        return "." in old.name and (
+            is_lowered or definition.family_of(slot) == old.name
+        )
 
     def _groups(self, values: list[Any]) -> list[list[Any]]:
-        """Those that stand for one old value go together."""
+        """The parts of one old value go together."""
         groups: list[list[Any]] = []
         for value in values:
-            follows = isinstance(value, OpResult) and value.index and groups
+            cast = value.owner if isinstance(value, OpResult) else None
             if (
-                follows
-                and value.op in self._originals
-                and groups[-1][0].owner is value.op
+                cast in self._originals
+                and value.index
+                and groups
+                and cast.results[value.index - 1] is groups[-1][-1]
             ):
                 groups[-1].append(value)
             else:
                 groups.append([value])
         return groups
 
-    def _original(self, values: list[Any]) -> SSAValue | None:
-        cast = values[0].op if values and isinstance(values[0], OpResult) else None
-        return (
-            self._originals.get(cast) if cast and list(cast.results) == values else None
-        )
-
-    def _cast_back(self, values: list[Any], family: str | None) -> list[Any]:
-        """To the root's type that they are the parts of, if it has just one such."""
-        types = tuple(v.type if isinstance(v, SSAValue) else None for v in values)
-        old = {*self.root.operand_types, *self.root.result_types}
-        found = [
+    def _for_slot(self, definition: Definition, slot: Slot, parts: list[Any]) -> Any:
+        if original := self._original(parts):
+            return original if self._keeps(definition, slot, original.type) else parts
+        # What the rule has computed can only stand for a type of its root's.
+        family = definition.family_of(slot)
+        types = tuple(v.type if isinstance(v, SSAValue) else None for v in parts)
+        old = [
             type
-            for type in old
-            if self.converter.changed(type) == types and family in (None, type.name)
+            for type in {*self.root.operand_types, *self.root.result_types}
+            if self.converter.changed(type) == types
+            and (len(parts) != 1 or ("." in type.name and type.name == family))
         ]
-        return (
-            list(self.insert(new_cast(values, found)).results)
-            if len(found) == 1
-            else values
-        )
+        return self.insert(new_cast(parts, old)) if len(old) == 1 else parts
+
+    def _original(self, parts: list[Any]) -> SSAValue | None:
+        first = parts[0] if parts else None
+        is_whole = isinstance(first, OpResult) and list(first.op.results) == parts
+        return self._originals.get(first.owner) if first and is_whole else None
 
     def constant(
         self, value: Any, type: Attribute, near: ParentDialect | None = None

@@ -71,7 +71,8 @@ class Converted:
         made = {rule.replacement.sort.about for rule in self._rules_for(value)}
         if original.name == "list":
             return sorts.VALUES if made else original
-        if self.count(value) != 1:
+        is_list = any(r.replacement.sort.name != "type" for r in self._rules_for(value))
+        if is_list or self.count(value) != 1:
             return sorts.ANY
         if not made:
             return original

@@ -199,19 +199,19 @@ def test_an_op_with_no_rule_follows(text, expected, dialects):
             "own.one %p : ($P) -> ()",
             (
                 "own.one cannot follow the conversion of $P: `x` is one value, not 2",
-                "no rule of split replaces it",
+                "split has no rule for it",
             ),
         ),
         (
             "%m = memref.alloca() : memref<$P>",
             (
                 "memref.alloca cannot follow its types: memref<$P> holds one type where $P becomes (i32, i32); give the whole a `convert` rule",
-                "no rule of split replaces it",
+                "split has no rule for it",
             ),
         ),
         (
             "%r = pair.inverse %x : (i32) -> $P",
-            ("the pass split leaves this pair.inverse", "the pass has no rule for it"),
+            ("the pass split leaves this pair.inverse", "split has no rule for it"),
         ),
         (
             "%r = pair.scaled %x {by = 0} : (i32) -> i32",
@@ -272,6 +272,24 @@ def test_a_builtin_type_is_converted(tmp_path):
     ((message, _),) = failure("forgetful", program, dialects)
     assert message.startswith("arith.constant cannot follow the conversion of f64")
     assert "does not end" in failure("endless", program, dialects)[0][0]
+
+
+def test_an_operand_is_a_list_however_many_parts_it_has(tmp_path):
+    text = """dialect v use arith
+    type vec(n: i64)
+    op last(v: !v.vec) -> i32
+    op doubled[T: !v.vec](v: T) -> T
+    pass p { lowers v
+      convert V: !v.vec => repeat(i32, V.n)
+      convert doubled(v) => list(for x in v: arith.addi(x, x))
+      convert last(v) => v[-1] }"""
+    dialects = defined(tmp_path, v=text)
+    for size in 1, 3:
+        program = """func.func @f(%v: T) -> i32 {
+          %d = v.doubled %v : (T) -> T
+          %r = v.last %d : (T) -> i32
+          return %r : i32 }""".replace("T", f"!v.vec<{size}>")
+        assert compile(program, dialects=dialects).f(*range(1, size + 1)) == 2 * size
 
 
 def test_a_rule_for_a_trait_takes_every_op_that_has_it(tmp_path):
