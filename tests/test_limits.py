@@ -42,11 +42,15 @@ generator.runtime.types.builtin_types.MOST_DIMENSIONS
 generator.runtime.support.limits.MAX_ALIAS_CHARACTERS
 generator.runtime.support.limits.MAX_CONSTANT_BITS
 generator.runtime.support.limits.MAX_DENSE_BYTES
-compiler.passes.canonicalize.LONGEST_CHAIN
+compiler.passes.greedy.LONGEST_CHAIN
 compiler.passes.greedy.STEPS_FOR_EACH_OP
-compiler.passes.canonicalize._STEPS_ANYWAY
+compiler.passes.greedy._STEPS_ANYWAY
 generator.runtime.rewriting.conversion._LONGEST_CHAIN
 generator.runtime.rewriting.type_converter._DEEPEST
+compiler.passes.rule_passes.converter._LONGEST_CHAIN
+compiler.passes.rule_passes.converter._MOST_PARTS
+compiler.passes.rule_passes.driver._MOST_ROUNDS
+compiler.passes.needed_passes._MOST_TIMES
 compiler.lowering.unrolling.MOST_ROWS
 compiler.lowering.row_loops.buffers.MOST_STACK_BYTES
 compiler.backend.llvm_ir.spelling.MOST_LANES

@@ -179,6 +179,8 @@ class Cursor:
             yield self.module(text)
         if self.previous == ":" and keyword == "target":
             yield self.find(text, "target")
+        if keyword == "pass":
+            yield self.find(text, "pass") or self.module(text)
         is_built = following == "(" and keyword in BUILDING
         is_op = self.previous in _OP_FOLLOWS or is_built
         if is_op:

@@ -20,7 +20,7 @@ from odsgen.generator.check.rules.type_rules import (
     is_type_rule,
     root_interface,
 )
-from odsgen.generator.check.sources import Declared, Namespace, builtin_files
+from odsgen.generator.check.sources import Declared, builtin_files
 from odsgen.generator.model.library import Pass
 from odsgen.generator.model.sorts import Ref
 from odsgen.generator.runtime.support.diagnostics import error
@@ -53,10 +53,9 @@ def _step(env: Env, written: tree.Expr) -> Pass | str:
     name, sources = tree.dotted(written), env.checker.sources
     if name is None:
         raise error("expected the name of a pass, with `_` for a dash", written.span)
-    module, _, short = name.rpartition(".")
-    declared = _pass_in(env.module(module) if module else env.file.namespace, short)
-    if not declared and name in _built_in_passes():
-        declared = _pass_in(sources.builtin(_built_in_passes()[name]), name)
+    declared = env.find(name, "pass")
+    if not declared and (home := sources.builtin(_built_in_passes().get(name, ""))):
+        declared = home.tables["pass"][name]
     if declared:
         step: Pass = env.checker.head(declared, written.span)
         return step
@@ -65,11 +64,6 @@ def _step(env: Env, written: tree.Expr) -> Pass | str:
         return name.replace("_", "-")
     others = [*_built_in_passes(), *_xdsl_passes(name)]
     raise env.unknown("pass", name, written.span, ["pass"], others)
-
-
-def _pass_in(namespace: Namespace | None, name: str) -> Declared | None:
-    items = namespace.items if namespace else ()
-    return next((d for d in items if (d.keyword, d.name) == ("pass", name)), None)
 
 
 @cache
