@@ -79,4 +79,5 @@ def test_the_reference_names_all_that_needs_no_use():
     prelude = (ROOT / "defs" / "prelude.ods").read_text()
     items = re.findall(r"(?m)^(?:trait|interface|directive|def|alias) (\w+)", prelude)
     names = {*items, *FUNCTION_NAMES, *KIND_NAMES, *MEMBER_NAMES, *OPEN_SETS}
-    assert names - set(re.findall(r"`(\w+)[`(]", LANGUAGE)) == set()
+    manual = LANGUAGE + (ROOT / "docs" / "interfaces.md").read_text()
+    assert names - set(re.findall(r"`(\w+)[`(]", manual)) == set()

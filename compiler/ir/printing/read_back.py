@@ -56,6 +56,8 @@ class ReadBack:
         while op is not None:
             if op.attributes and not op.attributes.keys().isdisjoint(op.properties):
                 self.generic.add(op)  # A custom form has one dictionary for both.
+            elif _has_other_body(op):
+                self.generic.add(op)
             elif _is_doubtful(type(op)):
                 start = self._start(block, after, implied_prefix)
                 if not self._survives(op, start):
@@ -101,6 +103,15 @@ class ReadBack:
                 f"the format of {attribute._described().title} cannot spell ({given}):"
                 f" `{attribute_text(attribute)}` would be read back as something else"
             )
+
+
+def _has_other_body(op: Any) -> bool:
+    """Than the one that its custom form implies."""
+    if not (op.regions and isinstance(op, Op) and op._definition.implicit_parts):
+        return False
+    from odsgen.generator.runtime.rewriting.implicit_parts import has_implicit_body
+
+    return not has_implicit_body(op)
 
 
 def _is_built_in(name: str) -> bool:

@@ -18,7 +18,7 @@ from xdsl.utils.exceptions import VerifyException
 from odsgen.generator.check.expressions.metering import Meter, MeteredPython
 from odsgen.generator.model import python_fields
 from odsgen.generator.model.definitions import Attr, Enum, Format, Parametric
-from odsgen.generator.model.expressions import Expr
+from odsgen.generator.model.expressions import Expr, InterfaceRef
 from odsgen.generator.model.library import (
     Extension,
     Function,
@@ -110,6 +110,10 @@ class Evaluator:
             return self.run(self.python.formula(expr))(scope_of(fields))
         except (*UNDEFINED, VerifyException) as fault:
             raise _no_value(fault, place, fields or {}) from None
+        except Unknown as fault:
+            if any(type(part) is InterfaceRef for part in expr.walk()):
+                raise _no_value(fault, place, fields or {}) from None
+            raise
 
     def values(
         self, expr: Expr, place: Place, rows: Sequence[Mapping[str, Any]]
@@ -180,13 +184,18 @@ class Evaluator:
         return ods.Trait if isinstance(definition, TraitDefinition) else _unknown
 
     def _interface(self, interface: Interface) -> Any:
-        made: Any = type(interface.ref.name, (ods.AttributeInterface,), {})
-        for each in self._definitions.extensions(interface.ref):
-            assert each.among is not None
-            kind = kind_code(self.python, each.among)
-            answers = python_fields.answers_code(self.python, each.implementation)
-            made._extend(partial(self.run, kind), self.run(answers))
-        return made
+        @cache
+        def extended() -> list[Any]:
+            """Only when a type is tested, since an `extend` may name the interface's set."""
+            return list(map(self._model, self._definitions.extensions(interface.ref)))
+
+        body = {"_models": staticmethod(extended)}
+        return type(interface.ref.name, (ods.AttributeInterface,), body)
+
+    def _model(self, extension: Extension) -> tuple[Any, Any]:
+        assert extension.among is not None
+        answers = python_fields.answers_code(self.python, extension.implementation)
+        return self.run(kind_code(self.python, extension.among)), self.run(answers)
 
     def _may_run(self, function: Any) -> bool:
         is_ours = function.ref.home.is_builtin and function.path.startswith(_OUR_PYTHON)

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import wraps
 from typing import NamedTuple
 
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.expressions import source_text
 from odsgen.generator.check.expressions.literals import interpolate, op_names
 from odsgen.generator.check.names.resolution import Env
-from odsgen.generator.check.sources import Declared, File
+from odsgen.generator.check.sources import BUILTIN_FOLDER, Declared, File
 from odsgen.generator.model import sorts
-from odsgen.generator.model.definitions import Check, Trait
+from odsgen.generator.model.definitions import Check, Op, Trait
 from odsgen.generator.model.library import TraitDefinition
 from odsgen.generator.model.sorts import Home
 from odsgen.generator.runtime.ops import traits as runtime_traits
-from odsgen.generator.runtime.support.diagnostics import Span, error
+from odsgen.generator.runtime.support.diagnostics import Diagnostic, Note, Span, error
 from odsgen.generator.runtime.support.limits import MAX_CHAIN
 from odsgen.generator.syntax import tree
 
 PRELUDE = Home("prelude", True)
+_Stage = Callable[[Checker, Declared], Op]
 _REPLACING = ("format", "implements")
 
 
@@ -123,6 +125,29 @@ def check_verify(env: Env, written: Written) -> Check:
             raise error(fault, clause.text.span)
     text = source_text.written(clause.values[0].span)
     return Check(condition, message or condition, text)
+
+
+def blames_its_user(check: _Stage) -> _Stage:
+    """A fault in what a built-in trait brings is the fault of the op that has the trait."""
+
+    @wraps(check)
+    def run(checker: Checker, declared: Declared) -> Op:
+        said = len(checker.diagnostics)
+        op = check(checker, declared)
+        if not declared.file.namespace.home.is_builtin:
+            found = checker.diagnostics[said:]
+            checker.diagnostics[said:] = [_moved(each, op.span) for each in found]
+        return op
+
+    return run
+
+
+def _moved(found: Diagnostic, to: Span) -> Diagnostic:
+    place = found.place
+    if isinstance(place, Span) and place.source.name.startswith(str(BUILTIN_FOLDER)):
+        note = Note("a trait of it says so here", place)
+        return found._replace(place=to, notes=(*found.notes, note))
+    return found
 
 
 def clauses_of(checker: Checker, declared: Declared) -> list[Written]:

@@ -5,7 +5,12 @@ from __future__ import annotations
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.check.names.resolution import Env
 from odsgen.generator.check.ops import overload_tables
-from odsgen.generator.check.ops.clauses import Body, check_verify, clauses_of
+from odsgen.generator.check.ops.clauses import (
+    Body,
+    blames_its_user,
+    check_verify,
+    clauses_of,
+)
 from odsgen.generator.check.ops.generics import Bound
 from odsgen.generator.check.ops.inference import determined
 from odsgen.generator.check.ops.python_names import builder_of
@@ -20,6 +25,7 @@ from odsgen.generator.runtime.support.diagnostics import error, plural
 from odsgen.generator.syntax import tree
 
 
+@blames_its_user
 def check_head(checker: Checker, declared: Declared) -> Op:
     """Also of a family that no op uses. Leaves the op's clauses in the checker's memo."""
     before = checker.failures

@@ -21,10 +21,12 @@ from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Answer, Implementation, Kind, Op
 from odsgen.generator.model.expressions import UNKNOWN, Field
 from odsgen.generator.model.library import Extension, Interface
-from odsgen.generator.model.sorts import Ref, Sort
+from odsgen.generator.model.sorts import Ref, Sort, SortName
 from odsgen.generator.runtime.support.diagnostics import error
 from odsgen.generator.runtime.support.python_names import field_name
 from odsgen.generator.syntax import tree
+
+_SIGILS: dict[str, SortName] = {"!": "type", "#": "attribute"}
 
 
 def _asked(item: tree.Item) -> list[tree.Item]:
@@ -129,13 +131,16 @@ def check_extension(checker: Checker, declared: Declared) -> tuple[Extension, ..
             checker.report("`extend` takes only `implements`", clause.keyword.span)
         for value in clause.values if clause.keyword.text == "implements" else ():
             with checker:
-                subject = subject_of(env.need(_named(value), "interface").item)
-                subject = {"!": "type", "#": "attribute"}.get(name.text[:1], subject)
+                interface = env.need(_named(value), "interface")
+                subject = _SIGILS.get(name.text[:1]) or subject_of(interface.item)
                 if subject == "op":
                     found.append(_extend_op(env, name, value))
                     continue
                 among = _extended(env, name, subject)
-                inner = with_instance(env, Sort(subject, about=among.sort.about))
+                if interface is env.find(name.text):
+                    raise error("an interface cannot extend itself", value.span)
+                about = None if among.form == "enum" else among.sort.about
+                inner = with_instance(env, Sort(subject, about=about))
                 answers = check_implementation(inner, value, subject)
                 found.append(Extension(name.text, answers, among=among))
     if not declared.item.body:
@@ -156,7 +161,7 @@ def _extended(env: Env, name: tree.Name, subject: str) -> Kind:
     text, span = name
     if subject == "attribute":
         kind = check_kind(env, tree.Mlir(*name) if text[:1] == "#" else name)
-        if kind.form in ("type", "enum", "interface"):
+        if kind.form == "type":
             raise error(
                 f"`extend` cannot give `{text}` an interface of attributes", span
             )

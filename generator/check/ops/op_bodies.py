@@ -11,7 +11,7 @@ from odsgen.generator.check.expressions.literals import interpolate
 from odsgen.generator.check.formats.op_formats import CheckedFormat, check_op_format
 from odsgen.generator.check.names.resolution import Env
 from odsgen.generator.check.ops import raw_ops
-from odsgen.generator.check.ops.clauses import Body, Written
+from odsgen.generator.check.ops.clauses import Body, Written, blames_its_user
 from odsgen.generator.check.ops.inference import unknown_slots
 from odsgen.generator.check.ops.interfaces import implementations
 from odsgen.generator.check.ops.lowered_types import fit_for_raw_op
@@ -23,6 +23,7 @@ from odsgen.generator.model.expressions import constant
 from odsgen.generator.runtime.support.diagnostics import Note, error
 
 
+@blames_its_user
 def check_op(checker: Checker, declared: Declared) -> Op:
     op: Op = checker.draft(declared, "head")
     body: Body = checker.memo.pop(declared)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from odsgen.generator.check.checker import Checker
 from odsgen.generator.model.definitions import Slot, Table
-from odsgen.generator.model.expressions import Expr
+from odsgen.generator.model.expressions import Expr, InterfaceRef
 from odsgen.generator.runtime.expressions.functions import Choices
 from odsgen.generator.runtime.support.diagnostics import Span, error
 from odsgen.generator.runtime.support.limits import MAX_OVERLOADS
@@ -26,7 +26,10 @@ class Rows(NamedTuple):
 
     def decide(self, checker: Checker, expr: Expr) -> bool:
         """Whether a row is all that the expression needs."""
-        return expr.fields <= set(self.names) and not checker.inputs(expr)
+        if not expr.fields <= set(self.names) or checker.inputs(expr):
+            return False
+        # Another file may yet give a type the interface.
+        return not any(type(part) is InterfaceRef for part in checker.reached(expr))
 
 
 def _step(checker: Checker, rows: Rows, *what: str | Expr) -> tuple[Any, ...]:

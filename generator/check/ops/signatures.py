@@ -188,9 +188,10 @@ class Signature:
         return Region(*clause.name, clause.arity, arguments, ends)
 
     def _own_slot(self, param: tree.Param, file: File) -> Slot:
-        written = param.kind
+        written, given = param.kind, param
+        param = param._replace(kind=tree.Name("Any", written.span))
         with self._checker:
-            param = self._flattened(param)
+            param = self._flattened(given)
         slot = self._slot(param, file)
         self._fields[slot.name] = _slot_field(slot)
         return evolve(slot, type_span=written.span, sizes=self._sizes.get(slot.name))

@@ -78,6 +78,8 @@ def check_kind(env: Env, expr: tree.Expr) -> Kind:
             _require_item(env, item, inner)
             form: KindForm = "array" if callee == "array" else "list"
             return Kind(form, sorts.list_of(item.sort), text, item=item)
+        if callee == "symbol":
+            raise error("only a plain `symbol` can stand here; use `verify`", expr.span)
         if callee == "Type":
             return _of_type(env, inner, text)
         if callee == "Attribute":
@@ -322,7 +324,9 @@ def _is_plainly_a_kind(env: Env, expr: tree.Expr) -> bool:
         if callee == "list" and len(expr.arguments) == 1:
             item = expr.arguments[0].value
             return bool(scalar_named(item.span.text)) or _is_plainly_a_kind(env, item)
-        return callee in ("array", "Type", "Attribute") and not env.find(callee)
+        return callee in ("array", "symbol", "Type", "Attribute") and not env.find(
+            callee
+        )
     if (name := tree.dotted(expr)) is None:
         return isinstance(expr, tree.Mlir) and expr.text[0] == "#"
     if declared := env.find(name):

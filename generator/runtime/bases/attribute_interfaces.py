@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, ClassVar
 
@@ -41,12 +41,14 @@ class AttributeInterface(Interface, metaclass=_InterfaceType):
         cls._extensions.append((cache(find_kind), answers))
 
     @classmethod
+    def _models(cls) -> Iterator[tuple[Kind, Answers]]:
+        return ((find_kind(), answers) for find_kind, answers in cls._extensions)
+
+    @classmethod
     def _answers_of(cls, subject: Any) -> Answers | None:
         """Its own, or else those of the first `extend` that takes it in."""
         own = subject._described().spec.interfaces if _is_ours(subject) else {}
-        fitting = (
-            answers for kind, answers in cls._extensions if kind().holds(subject)
-        )
+        fitting = (answers for kind, answers in cls._models() if kind.holds(subject))
         found: Answers | None = own[cls] if cls in own else next(fitting, None)
         return found
 

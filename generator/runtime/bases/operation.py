@@ -139,6 +139,11 @@ class GenericOp(DefinedOp):
     def _build(self, **fields: Any) -> None:
         builder.construct(self, self._definition, fields)
 
+    def _complete(self) -> None:
+        from odsgen.generator.runtime.rewriting import implicit_parts
+
+        implicit_parts.complete(self)
+
     @classmethod
     def create(cls, **arguments: Any) -> Self:
         op = super().create(**arguments)
@@ -179,7 +184,10 @@ class Op(GenericOp):
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
-        return cls.create(**cls._format.parse(parser))
+        op = cls.create(**cls._format.parse(parser))
+        if cls._definition.implicit_parts:
+            op._complete()
+        return op
 
     def print(self, printer: Printer) -> None:
         self._format.print(printer, self)

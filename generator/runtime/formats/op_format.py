@@ -142,7 +142,9 @@ class OpFormat(Compiler):
 
     def print(self, printer: Printer, op: Operation) -> None:
         parts = self._definition.parts(op)
-        state = State(self._definition, op.properties)
+        implicit = self._definition.implicit_attributes(parts).items()
+        shown = {n: a for n, a in op.properties.items() if (n, a) not in implicit}
+        state = State(self._definition, shown)
         state.values, state.types = parts.values, parts.types
         state.discardable = op.attributes
         if not self._directives_used.isdisjoint(name[1:] for name in _WHOLE):

@@ -21,7 +21,7 @@ from odsgen.generator.runtime.expressions.constants import Constant, make_attrib
 from odsgen.generator.runtime.expressions.scope import Parts, Scope
 from odsgen.generator.runtime.fields.declarations import Attr, RegionSlot, Slot
 from odsgen.generator.runtime.ops import segments, verifier
-from odsgen.generator.runtime.ops.definition import Definition, ParentDialect
+from odsgen.generator.runtime.ops.definition import DefinedOp, Definition, ParentDialect
 from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown
 from odsgen.generator.runtime.support.python_names import field_name
 from odsgen.generator.runtime.types.type_sets import TypeSet
@@ -38,7 +38,7 @@ class Materializer(Protocol):
 
 
 def construct(
-    op: Operation,
+    op: DefinedOp,
     definition: Definition,
     fields: Mapping[str, Any],
     rewriter: Materializer | None = None,
@@ -72,12 +72,14 @@ def construct(
             )
     for region in spec.regions:
         parts.values[region.name] = _given(Region, region.name, definition, fields) or (
-            [] if region.arity == "..." else [_new_region(definition, region, parts)]
+            [] if region.arity == "..." else [new_region(definition, region, parts)]
         )
     for successor in spec.successors:
         parts.values[successor.name] = _given(Block, successor.name, definition, fields)
     Operation.__init__(op, **assemble(definition, parts))
     try:
+        if definition.implicit_parts:
+            op._complete()
         verifier.verify(definition, op, with_regions=False)
     except VerifyException:
         # The operands must not keep a use by an op that never was.
@@ -187,7 +189,7 @@ def _make_constants(
             values[at] = rewriter.constant(value.value, type, definition.dialect)
 
 
-def _new_region(definition: Definition, slot: RegionSlot, parts: Parts) -> Region:
+def new_region(definition: Definition, slot: RegionSlot, parts: Parts) -> Region:
     """An entry block with the declared arguments, where their types are known."""
     if slot.arity:
         return Region()

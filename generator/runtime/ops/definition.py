@@ -36,6 +36,7 @@ from odsgen.generator.runtime.support.environment import Unknown
 from odsgen.generator.runtime.support.python_names import field_name
 from odsgen.generator.runtime.types.type_sets import TypeSet, has_own_types
 
+_IMPLICIT_PARTS = ("odsgen.generated.prelude", "ImplicitParts")
 _SIZES = list_kinds.Array(kinds.Number(i32))
 
 
@@ -43,6 +44,10 @@ class DefinedOp(Operation):
     """An op of a generated class."""
 
     _definition: ClassVar[Definition]
+
+    def _complete(self) -> None:
+        """Supplies its `implicit_parts`."""
+        raise NotImplementedError
 
 
 def definition_of(op: Operation | type[Operation]) -> Definition | None:
@@ -148,6 +153,11 @@ class Definition:
         self._trait_classes = {c for trait in spec.traits for c in type(trait).__mro__}
         self.effects = spec.effects
         self.interfaces = spec.interfaces
+        self.implicit_parts: Answers = {}
+        """Its answers to the prelude's `ImplicitParts`, if it has that."""
+        for interface, answers in spec.interfaces.items():
+            if (interface.__module__, interface.__name__) == _IMPLICIT_PARTS:
+                self.implicit_parts = answers
         self.attributes = {attr.name: attr for attr in spec.attributes}
         even_operands = self.has(known_traits.SameVariadicOperandSize)
         even_results = self.has(known_traits.SameVariadicResultSize)
@@ -231,6 +241,11 @@ class Definition:
             values |= self.successors.split(successors_of(op), properties)
         parts.values = values
         return parts
+
+    def implicit_attributes(self, parts: Parts) -> dict[str, Attribute]:
+        answer = self.implicit_parts.get("attributes_")
+        given = answer(Scope(parts)) if answer else {}
+        return {name: self.attributes[name].kind.wrap(given[name]) for name in given}
 
     def check_types(self, parts: Parts) -> Signature:
         return self._by_some_signature(Signature.check, parts)

@@ -66,11 +66,17 @@ def _verify_region(
             signature.check_slot(argument, types, parts, Scope(parts))
     for block in region.blocks if slot.ends else ():
         last = block.last_op
-        if last is None or (not last.successors and op_name(last) != slot.ends):
+        if last is None or (op_name(last) != slot.ends and _leaves_region(last)):
             found = f", not {op_name(last)}" if last else ""
             raise VerifyException(
                 f"{signature.name} needs its region `{slot.name}` to end with {slot.ends}{found}"
             )
+
+
+def _leaves_region(last: Operation) -> bool:
+    # By name, since the prelude's own traits are generated on top of this runtime.
+    traits = (type(trait).__name__ for trait in last.traits)
+    return not last.successors and "NoReturn" not in traits
 
 
 def _verify_successor(

@@ -15,8 +15,10 @@ func.func @f(%a: !s.array<3, !s.array<3, i16>>, %p: !llvm.ptr<3>, %t: tensor<4xf
 func.func @f(%i: index, %w: i64, %t: tensor<4xf32>) {
   // expected-error @+1 {{needs `a` to be Sized, not index}}
   %n = s.size_of %i : (index) -> i64
-  // expected-error @+1 {{has no overload for (i64)}}
+  // expected-error @+1 {{it is large}}
   s.small %w : (i64) -> ()
+  // expected-error @+1 {{it is not on the stack}}
+  s.keep %w : (i64) -> ()
   // expected-error @+1 {{the layout has another rank}}
   s.place %t as #s.tiled<2, 2> of tensor<4xf32>
   // expected-error @+1 {{to be an attribute that implements Layout, not "rows"}}
