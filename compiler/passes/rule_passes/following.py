@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 from xdsl.dialects.builtin import ArrayAttr, FunctionType
 from xdsl.ir import Attribute, BlockArgument, Operation, OpResult, SSAValue
@@ -26,11 +26,13 @@ from odsgen.generator.runtime.ops.definition import definition_of
 from odsgen.generator.runtime.ops.segments import read_sizes, sizes_attribute
 from odsgen.generator.runtime.support.environment import SYMBOLS, using
 
+_V = TypeVar("_V", OpResult, BlockArgument)
+
 
 class Following:
     def __init__(self, converter: PassConverter) -> None:
         self._converter = converter
-        self._values: dict[SSAValue, Sequence[SSAValue]] = {}
+        self._values: dict[SSAValue, list[Any]] = {}
         self.changed: dict[Operation, Attribute] = {}
         """Each op that changes, with the first type or attribute that makes it."""
         self.faults: dict[Operation, str] = {}
@@ -63,23 +65,9 @@ class Following:
                 if len(new) != 1:
                     raise VerifyException(f"`{name}` cannot be ({join(new)})")
                 table[name] = new[0]
-        op.results = self._split(op.results, lambda _, type, at: OpResult(type, op, at))
+        op.results = split(op.results, self._converter, self._values)
         for block in (block for region in op.regions for block in region.blocks):
-            set_arguments(block, self._split(block.args, _argument_like))
-
-    def _split(
-        self, values: Sequence[Any], make: Callable[..., Any]
-    ) -> tuple[Any, ...]:
-        found: list[Any] = []
-        for old in values:
-            parts = enumerate(self._converter.parts(old.type), len(found))
-            self._values[old] = [make(old, type, at) for at, type in parts]
-            for new in self._values[old]:
-                set_name(new, old.name_hint)
-                found.append(new)
-            if not self._converter.changes(old.type):
-                replace_uses(old, *self._values.pop(old))
-        return tuple(found)
+            set_arguments(block, split(block.args, self._converter, self._values))
 
     def _use(self, op: Operation) -> None:
         op.operands = [
@@ -115,12 +103,33 @@ class Following:
                     table[name] = ArrayAttr(a for a, n in pairs for _ in range(n))
 
 
+def split(
+    values: Sequence[_V], converter: PassConverter, parts: dict[SSAValue, list[Any]]
+) -> tuple[_V, ...]:
+    """An op's results or a block's arguments, anew. `parts` gets those of each old one."""
+    found: list[_V] = []
+    for old in values:
+        if (types := converter.changed(old.type)) is None:
+            found.append(old)
+            continue
+        parts[old] = [
+            (
+                OpResult(type, old.op, 0)
+                if isinstance(old, OpResult)
+                else BlockArgument(type, old.block, 0, old.location)
+            )
+            for type in types
+        ]
+        for part in parts[old]:
+            set_name(part, old.name_hint)
+        found += parts[old]
+    for at, value in enumerate(found):
+        value.index = at
+    return tuple(found)
+
+
 def _counts(converter: PassConverter, types: Iterable[Attribute]) -> list[int]:
     return [len(converter.parts(type)) for type in types]
-
-
-def _argument_like(old: BlockArgument, type: Attribute, at: int) -> BlockArgument:
-    return BlockArgument(type, old.block, at, old.location)
 
 
 def _finish(op: Operation) -> None:

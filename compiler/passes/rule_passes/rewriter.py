@@ -10,10 +10,13 @@ from xdsl.ir import Attribute, Block, Operation, OpResult, SSAValue
 
 from odsgen.compiler.ir.mentions import dialect_of
 from odsgen.compiler.passes.rule_passes.converter import PassConverter
+from odsgen.compiler.passes.rule_passes.following import split
 from odsgen.generator.runtime.expressions.constants import Constant
 from odsgen.generator.runtime.expressions.scope import Scope
 from odsgen.generator.runtime.fields.declarations import Formula, Slot
 from odsgen.generator.runtime.ir.casts import new_cast
+from odsgen.generator.runtime.ir.walk import replace_uses
+from odsgen.generator.runtime.ir.xdsl_internals import set_arguments
 from odsgen.generator.runtime.ops.definition import DefinedOp, Definition, ParentDialect
 from odsgen.generator.runtime.rewriting.op_builder import flatten
 from odsgen.generator.runtime.rewriting.region_builder import Body
@@ -56,8 +59,8 @@ class PassRewriter(Rewriter):
         super().__init__(root, default_constant)
         self.converter = converter
         self._lowers = lowers
-        self._originals: dict[object, SSAValue] = {}
-        """For each cast to the pass's types, its operand."""
+        self._casts: set[object] = set()
+        """Those from an old value to its parts."""
 
     def lowered(self, bound: Any) -> Any:
         """Of anything that a pattern binds. A value is a list where its type's rule is."""
@@ -80,7 +83,7 @@ class PassRewriter(Rewriter):
                 found += (Constant(item.value, part) for part in parts)
             elif parts:
                 cast = self.insert(new_cast([item], parts))
-                self._originals[cast] = item
+                self._casts.add(cast)
                 found += cast.results
         return found
 
@@ -117,7 +120,19 @@ class PassRewriter(Rewriter):
                         for type in flatten(given)
                     ]
                 )
+        for successor in () if keeps_types else definition.spec.successors:
+            for block in flatten(fields.get(field_name(successor.name))):
+                if isinstance(block, Block) and block.first_op:
+                    self._convert_arguments(block, block.first_op)
         return super()._construct(op_class, fields)
+
+    def _convert_arguments(self, block: Block, first: Operation) -> None:
+        """It need not be undone if the rule declines, since the block would follow anyway."""
+        parts: dict[SSAValue, list[Any]] = {}
+        set_arguments(block, split(block.args, self.converter, parts))
+        for old, new in parts.items():
+            block.insert_op_before(cast := new_cast(new, [old.type]), first)
+            replace_uses(old, cast.results[0])
 
     def _keeps(self, definition: Definition, slot: Slot, old: Attribute) -> bool:
         """Whether the op takes the old type there, because it cannot take the new ones."""
@@ -134,7 +149,7 @@ class PassRewriter(Rewriter):
         for value in values:
             cast = value.owner if isinstance(value, OpResult) else None
             if (
-                cast in self._originals
+                cast in self._casts
                 and value.index
                 and groups
                 and cast.results[value.index - 1] is groups[-1][-1]
@@ -159,9 +174,10 @@ class PassRewriter(Rewriter):
         return self.insert(new_cast(parts, old)) if len(old) == 1 else parts
 
     def _original(self, parts: list[Any]) -> SSAValue | None:
-        first = parts[0] if parts else None
-        is_whole = isinstance(first, OpResult) and list(first.op.results) == parts
-        return self._originals.get(first.owner) if first and is_whole else None
+        cast = parts[0].op if parts and isinstance(parts[0], OpResult) else None
+        if cast and cast in self._casts and list(cast.results) == parts:
+            return cast.operands[0]
+        return None
 
     def constant(
         self, value: Any, type: Attribute, near: ParentDialect | None = None

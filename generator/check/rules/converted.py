@@ -28,6 +28,8 @@ class Converted:
     ) -> None:
         """Unless `is_whole`, some rule has a mistake, so a type may become anything."""
         self.changes_types = bool(rules) or not is_whole
+        self.roots: set[str] = set()
+        """The ops that the pass has had a rule for so far."""
         self._checker = checker
         self._is_whole = is_whole
         self._rules = [

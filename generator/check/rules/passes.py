@@ -114,6 +114,7 @@ def check_pass(checker: Checker, declared: Declared) -> Pass:
                     general.append(check_interface_rule(env, item, interface))
                 else:
                     rules.append(check_pattern_rule(env, item, converted))
+                    converted.roots.add(rules[-1].pattern.op.name)
     return evolve(
         checker.head(declared),
         lowers=tuple(each for each in lowers if isinstance(each, str)),

@@ -177,8 +177,10 @@ def check_pattern_rule(
     replacement = _replacement(env, op, item.value, replaced, converted)
     # What it makes has other types, which its tests may not pass.
     is_tested = item.guard or any(isinstance(p, pat.Typed) for p in pat.walk(pattern))
+    # An earlier rule may be the case that ends a recursion.
+    is_guarded = bool(item.guard or (in_pass and op.name in in_pass.roots))
     if not (converted and is_tested):
-        if rewrites_to_itself(pattern, replacement, is_guarded=bool(item.guard)):
+        if rewrites_to_itself(pattern, replacement, is_guarded):
             message = "this rule matches its own replacement, so it never ends"
             raise error(message, item.value.span)
     if converted:
