@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -12,14 +12,14 @@ from odsgen.compiler.ir.mentions import dialect_of
 from odsgen.compiler.passes.rule_passes.converter import PassConverter
 from odsgen.compiler.passes.rule_passes.following import split
 from odsgen.generator.runtime.expressions.constants import Constant
-from odsgen.generator.runtime.expressions.scope import Scope
-from odsgen.generator.runtime.fields.declarations import Formula, Slot
+from odsgen.generator.runtime.expressions.scope import Parts, Scope
+from odsgen.generator.runtime.fields.declarations import Formula, RegionSlot, Slot
 from odsgen.generator.runtime.ir.casts import new_cast
 from odsgen.generator.runtime.ir.walk import replace_uses
 from odsgen.generator.runtime.ir.xdsl_internals import set_arguments
 from odsgen.generator.runtime.ops.definition import DefinedOp, Definition, ParentDialect
 from odsgen.generator.runtime.rewriting.op_builder import flatten
-from odsgen.generator.runtime.rewriting.region_builder import Body
+from odsgen.generator.runtime.rewriting.region_builder import Body, Outline
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter, rewriter
 from odsgen.generator.runtime.rewriting.rules import Rule
 from odsgen.generator.runtime.support.python_names import field_name
@@ -90,8 +90,15 @@ class PassRewriter(Rewriter):
     def inline(self, body: Body, *arguments: Any) -> tuple[Any, ...]:
         return tuple(self.converted(super().inline(body, *arguments)))
 
-    def _fill(self, block: Block, build: Callable[[], Sequence[Any]]) -> None:
-        super()._fill(block, lambda: self.converted(build()))
+    def _build_region(
+        self, definition: Definition, slot: RegionSlot, parts: Parts, body: Any
+    ) -> Outline:
+        """What it yields decides the op's result types."""
+        outline = super()._build_region(definition, slot, parts, body)
+        for block, values in outline.exits if slot.ends else ():
+            with self.at_end(block):
+                values[:] = self.converted(values)
+        return outline
 
     def _construct(self, op_class: type[_Op], fields: dict[str, Any]) -> _Op:
         definition, fields = op_class._definition, dict(fields)
