@@ -137,6 +137,11 @@ class Match:
         commutes = definition.has(Commutative)
         self.swappable = {field_name(slot.name) for slot in operands if commutes}
         """The fields whose values may change places."""
+        self._producers = [
+            (name, inner)
+            for name, part in fields.items()
+            if name in self.swappable and isinstance(inner := untyped(part), Match)
+        ]
 
     def match(self, op: Operation, search: Search) -> Scope | None:
         if op.name != self.name:
@@ -144,6 +149,12 @@ class Match:
         for attr in self._defaults:
             if not attr.is_default(op.properties.get(attr.name)):
                 return self._fail(search, attr.name, "its default")
+        # Most matches fail here, which spares them the other order.
+        for name, inner in self._producers:
+            if inner.name not in [
+                v.op.name for v in operands_of(op) if isinstance(v, OpResult)
+            ]:
+                return self._fail(search, name, inner)
         if self.swappable and _can_swap(op):
             search.choose_order(op)
         parts = self.definition.parts(op)
@@ -159,6 +170,12 @@ class Match:
     def _fail(self, search: Search, part: str, wanted: Pattern) -> Scope | None:
         search.mismatch = search.mismatch or Mismatch(self.name, part, wanted)
         return None
+
+
+def untyped(pattern: Pattern) -> Pattern:
+    while isinstance(pattern, Of):
+        pattern = pattern.pattern
+    return pattern
 
 
 def _can_swap(op: Operation) -> bool:

@@ -12,7 +12,7 @@ from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.runtime.expressions import constants
 from odsgen.generator.runtime.ops.definition import Definition
-from odsgen.generator.runtime.rewriting.patterns import Const, Equals, Match, Of
+from odsgen.generator.runtime.rewriting.patterns import Const, Equals, Match, untyped
 from odsgen.generator.runtime.rewriting.rules import Rule
 from odsgen.generator.runtime.rewriting.tracing import TRACED
 from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown
@@ -34,9 +34,7 @@ def _demands(
     for name, part in pattern.fields.items():
         names = tuple(pattern.swappable) if name in pattern.swappable else (name,)
         steps = (*path, (pattern.definition, names))
-        while isinstance(part, Of):
-            part = part.pattern
-        if isinstance(part, Match):
+        if isinstance(part := untyped(part), Match):
             yield (steps, "op"), part.name
             yield from _demands(part, steps)
         elif isinstance(part, Equals) and isinstance(part.value, Hashable):
