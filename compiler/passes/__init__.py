@@ -2,8 +2,10 @@
 
 A pass is a function of a module and a `PassEnvironment`, which holds the target, the
 context, the type converter and the cost estimator. It changes the module in place, or
-raises `Error`. Start at `manager`, the pass manager of `odsgen opt`; `input_checks`
-runs before any pass. `canonicalize` is the greedy pattern driver, both for
-canonicalization and for selecting a target's own ops. `environment` runs a pass on
-each nested module with that module's target.
+raises `Error`. `defs/passes.ods` declares the built-in ones.
+
+Start at `pipelines`, which finds the passes that a pipeline names, and `manager`, which
+runs them; `input_checks` runs before any pass. `greedy` is the greedy pattern driver, for
+canonicalization, for selecting a target's own ops, and for `rule_passes`. `environment`
+runs a pass on each nested module with that module's target.
 """

@@ -175,6 +175,7 @@ def test_the_trace_tells_why_each_rule_declined(defs):
         str(defs), "d"
     )
     for line in [
+        "2:12: d.twice: a `fold` clause (d:5) declined: its guard is false",
         "3:12: d.half: `cancel` (d:9) declined: its guard is false",
         "3:12: d.half: `known` (d:11) declined: an expression has no value",
         "4:12: d.half: `cancel` (d:9) declined: `x` of d.half does not match `d.twice(...)`",
@@ -185,6 +186,8 @@ def test_the_trace_tells_why_each_rule_declined(defs):
     chosen = odsgen(*words, "--trace-rules=nar*", input=text).messages.splitlines()
     assert chosen and all("`narrow`" in line for line in chosen)
     assert odsgen(*words, input=text).messages == ""
+    words = "opt", "--defs", defs, "--convert-to-llvm", "--trace-rules=d.ods"
+    assert "d.ods:6) fired" in odsgen(*words, input=text).messages
 
 
 def test_compile_takes_passes_and_shows_its_own():
