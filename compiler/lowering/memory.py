@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import nullcontext
-from typing import Any
 
 from xdsl.dialects.builtin import MemRefType, UnrankedMemRefType
 from xdsl.ir import Attribute, Operation, SSAValue
@@ -22,7 +21,6 @@ from odsgen.compiler.lowering.descriptors import (
 from odsgen.compiler.target.machine_description import fact
 from odsgen.dialects.memref import plain
 from odsgen.generated import llvm, prelude
-from odsgen.generator.runtime.ops.structural_traits import traits_of
 from odsgen.generator.runtime.types import type_functions as types
 
 _POINTER = llvm.PtrType()
@@ -85,11 +83,11 @@ def on_stack(
 
 
 def _at_entry(op: Operation) -> Operation:
-    """An op of the function's entry block that comes no later than this one."""
-    while (parent := op.parent_op()) and not traits_of(type(parent)).isolated:
-        op = parent
-    entry = op.parent_region().first_block  # type: ignore[union-attr]
-    return op if op.parent is entry else entry.last_op  # type: ignore[union-attr,return-value]
+    """An op of its region's first block that comes no later than it."""
+    region = op.parent_region()
+    assert region is not None
+    entry = region.blocks[0]
+    return op if op.parent is entry else entry.last_op or op
 
 
 def does_not_escape(buffer: SSAValue) -> bool:
@@ -97,20 +95,23 @@ def does_not_escape(buffer: SSAValue) -> bool:
 
 
 def _only_accesses(op: Operation, buffer: SSAValue) -> bool:
-    gives_memrefs = any(
-        isinstance(type, MemRefType | UnrankedMemRefType) for type in op.result_types
+    memrefs = MemRefType, UnrankedMemRefType
+    return any(effect.value is buffer for effect in get_effects(op) or ()) and not any(
+        isinstance(type, memrefs) for type in op.result_types
     )
-    effects = get_effects(op) or ()
-    return not gives_memrefs and any(effect.value is buffer for effect in effects)
 
 
 def is_short_lived(unranked: SSAValue) -> bool:
-    """A call and a view copy what they keep of the descriptor."""
-    copying: Any = prelude.Call, prelude.ViewLike, prelude.ShapedDim
     return all(
-        isinstance(use.operation, copying) or _only_accesses(use.operation, unranked)
+        _copies_descriptor(use.operation) or _only_accesses(use.operation, unranked)
         for use in unranked.uses
     )
+
+
+def _copies_descriptor(op: Operation) -> bool:
+    if isinstance(op, prelude.ViewLike):
+        return isinstance(op.results[0].type, MemRefType)
+    return isinstance(op, prelude.Call | prelude.ShapedDim)
 
 
 def relocated(unranked: SSAValue, type: Attribute, to_heap: bool) -> SSAValue:

@@ -105,7 +105,7 @@ func.func @f(%m: memref<8x8xf32>) {
 // -----
 
 func.func @f(%m: memref<8xf32>) {
-  // expected-error @below {{it reaches the index 8, which is out of bounds}}
+  // expected-error @below {{it reaches out of the bounds of memref<8xf32>}}
   %s = memref.subview %m[2] [4] [2] : memref<8xf32> to memref<4xf32, strided<[2], offset: 2>>
   return
 }
