@@ -67,6 +67,12 @@ class Initialized:
             printer.print_string(" = uninitialized")
 
 
+def _refuse_attributes(parser: Parser) -> None:
+    """Stock MLIR reads none there, so an op that has some is printed in the generic form."""
+    if parser.parse_optional_punctuation("{"):
+        parser.raise_error("only the generic form of this op can have attributes")
+
+
 class _Keyword:
     """One word for false, and another for true."""
 
@@ -88,6 +94,11 @@ class ReadOrWrite(_Keyword):
 
 class InstructionsOrData(_Keyword):
     words = "instr", "data"
+
+    def parse(self, parser: Parser) -> bool:
+        is_data = super().parse(parser)
+        _refuse_attributes(parser)
+        return is_data
 
 
 class BareMap:
@@ -111,6 +122,7 @@ class Transfer:
             return [first, *(indices or ())]
 
         groups = parser.parse_comma_separated_list(parser.Delimiter.NONE, group)
+        _refuse_attributes(parser)
         return [operand for each in groups for operand in each]
 
     def print(self, printer: Printer, operands: Sequence[SSAValue]) -> None:

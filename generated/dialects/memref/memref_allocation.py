@@ -13,6 +13,7 @@ _llvm = DIALECT.use("llvm")
 _memref = DIALECT.use("memref")
 _prelude = DIALECT.use("prelude")
 _scf = DIALECT.use("scf")
+_indexing = DIALECT.use("indexing")
 
 _extern_call_c = ods.Extern(
     "call_c",
@@ -68,13 +69,6 @@ _extern_layout_symbols = ods.Extern(
     "memref_allocation.ods:28:8",
     globals(),
     returns=int,
-)
-
-_directive_EnclosedResults = ods.Extern(
-    "EnclosedResults",
-    "odsgen.dialects.scf:EnclosedResults",
-    "memref_allocation.ods:144:11",
-    globals(),
 )
 
 
@@ -460,7 +454,7 @@ class ReallocOp(ods.Op):
                     ),
                 ),
                 ods.Check(
-                    lambda op: _memref._def_same_space(op.A, op.B),
+                    lambda op: ods.memory_space(op.A) == ods.memory_space(op.B),
                     lambda op: ods.text(
                         op.A, " cannot become ", op.B, ": their memory spaces differ"
                     ),
@@ -617,8 +611,8 @@ class AllocaScopeOp(ods.Op):
                     ),
                 ),
             ],
-            format="`` custom<EnclosedResults>(type($results)) $bodyRegion attr-dict",
-            directives={"EnclosedResults": _directive_EnclosedResults},
+            format="`` custom<scf.EnclosedResults>(type($results)) $bodyRegion attr-dict",
+            directives={"scf.EnclosedResults": _scf._directive_EnclosedResults},
         )
 
     _lowerings = (
@@ -681,7 +675,7 @@ _RULES: ods.RulesByRoot = {
                 ),
                 index="at",
             ),
-            replacement=lambda op: _memref._def_given(
+            replacement=lambda op: _indexing._def_mixed_at(
                 ods.shape(op.T), op.sizes, ods.unsigned(ods.value_of(op.at))
             ),
             guard=lambda op: ods.shape(op.T)[ods.unsigned(ods.value_of(op.at))]
@@ -698,7 +692,7 @@ _RULES: ods.RulesByRoot = {
                 ),
                 index="at",
             ),
-            replacement=lambda op: _memref._def_given(
+            replacement=lambda op: _indexing._def_mixed_at(
                 ods.shape(op.T), op.sizes, ods.unsigned(ods.value_of(op.at))
             ),
             guard=lambda op: ods.shape(op.T)[ods.unsigned(ods.value_of(op.at))]

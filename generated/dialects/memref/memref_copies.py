@@ -12,18 +12,19 @@ _type = DIALECT.literal
 _llvm = DIALECT.use("llvm")
 _memref = DIALECT.use("memref")
 _scf = DIALECT.use("scf")
+_indexing = DIALECT.use("indexing")
 
 _directive_Transfer = ods.Extern(
     "Transfer",
     "odsgen.dialects.memref:Transfer",
-    "memref_copies.ods:87:11",
+    "memref_copies.ods:86:11",
     globals(),
 )
 
 _directive_TransferTypes = ods.Extern(
     "TransferTypes",
     "odsgen.dialects.memref:TransferTypes",
-    "memref_copies.ods:88:11",
+    "memref_copies.ods:87:11",
     globals(),
 )
 
@@ -238,9 +239,7 @@ class CopyOp(ods.Op):
                     ),
                 ),
                 ods.Check(
-                    lambda op: ods.isa(op.A, ods.Unranked)
-                    or ods.isa(op.B, ods.Unranked)
-                    or _memref._def_all_may_equal(ods.shape(op.A), ods.shape(op.B)),
+                    lambda op: _indexing._def_may_match(op.A, op.B),
                     lambda op: ods.text(op.A, " and ", op.B, " differ in their shape"),
                 ),
             ],
@@ -250,7 +249,7 @@ class CopyOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_copies.ods:77:3",
+            place="memref_copies.ods:76:3",
             replacement=lambda op: (
                 _def_copy_unranked(op.source, op.target)
                 if ods.isa(op.A, ods.Unranked) and ods.isa(op.B, ods.Unranked)
@@ -389,7 +388,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`copy_onto_itself`",
-            place="memref_copies.ods:85:9",
+            place="memref_copies.ods:84:9",
             pattern=ods.Match(CopyOp, source="buffer", target="buffer"),
             replacement=lambda op: (),
         ),

@@ -10,12 +10,13 @@ ods.require_format(2, globals())
 DIALECT = ods.dialect_at("...memref", globals())
 _type = DIALECT.literal
 _llvm = DIALECT.use("llvm")
+_indexing = DIALECT.use("indexing")
 _memref = DIALECT.use("memref")
 
 _extern_pack = ods.Extern(
     "pack",
     "odsgen.compiler.lowering.descriptors:packed",
-    "memref_descriptors.ods:7:8",
+    "memref_descriptors.ods:8:8",
     globals(),
     returns=(ods.SSAValue, ods.Constant),
 )
@@ -23,7 +24,7 @@ _extern_pack = ods.Extern(
 _extern_field = ods.Extern(
     "field",
     "odsgen.compiler.lowering.descriptors:field",
-    "memref_descriptors.ods:10:8",
+    "memref_descriptors.ods:11:8",
     globals(),
     returns=(ods.SSAValue, ods.Constant),
 )
@@ -31,14 +32,14 @@ _extern_field = ods.Extern(
 _extern_refuse = ods.Extern(
     "refuse",
     "odsgen.compiler.lowering.descriptors:refuse",
-    "memref_descriptors.ods:14:8",
+    "memref_descriptors.ods:15:8",
     globals(),
 )
 
 _extern_address_space = ods.Extern(
     "address_space",
     "odsgen.compiler.lowering.descriptors:address_space",
-    "memref_descriptors.ods:110:8",
+    "memref_descriptors.ods:107:8",
     globals(),
     returns=int,
 )
@@ -46,7 +47,7 @@ _extern_address_space = ods.Extern(
 _extern_first_address = ods.Extern(
     "first_address",
     "odsgen.compiler.lowering.descriptors:first_address",
-    "memref_descriptors.ods:127:8",
+    "memref_descriptors.ods:124:8",
     globals(),
     returns=(ods.SSAValue, ods.Constant),
 )
@@ -140,19 +141,14 @@ def _def_row_major(sizes: ods.Anything, last: ods.Anything) -> ods.Anything:
     )
 
 
-def _def_given(
-    known: ods.Anything,
-    operands_: ods.Anything,
-    at: ods.Anything,
-) -> ods.Anything:
-    """The operand that stands for the dynamic number at that place."""
-    return operands_[ods.count(ods.take(known, at), ods.DYNAMIC)]
-
-
 def _def_with_operands(known: ods.Anything, operands_: ods.Anything) -> ods.Anything:
     """Each operand in the place of a dynamic number."""
     return tuple(
-        _def_given(known, operands_, at) if known[at] == ods.DYNAMIC else known[at]
+        (
+            _indexing._def_mixed_at(known, operands_, at)
+            if known[at] == ods.DYNAMIC
+            else known[at]
+        )
         for at in ods.indices(ods.length(known))
     )
 
@@ -161,7 +157,7 @@ def _def_mixed(known: ods.Anything, operands_: ods.Anything) -> ods.Anything:
     """The same, with constants for the other numbers."""
     return tuple(
         (
-            _def_given(known, operands_, at)
+            _indexing._def_mixed_at(known, operands_, at)
             if known[at] == ods.DYNAMIC
             else _def_word(known[at])
         )

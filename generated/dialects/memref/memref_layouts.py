@@ -8,7 +8,6 @@ from odsgen.generator.runtime import ods
 ods.require_format(2, globals())
 
 DIALECT = ods.dialect_at("...memref", globals())
-_type = DIALECT.literal
 
 _extern_plain = ods.Extern(
     "plain",
@@ -51,12 +50,6 @@ class WithStrides(ods.Trait):
     """A trait."""
 
 
-def _def_same_space(A: ods.Anything, B: ods.Anything) -> ods.Anything:
-    return _extern_plain(ods.with_elem(A, _type("i8")), ()) == _extern_plain(
-        ods.with_elem(B, _type("i8")), ()
-    )
-
-
 def _def_is_plain(T: ods.Anything) -> ods.Anything:
     """Whether its layout is the default one, which in one dimension can also be spelled out."""
     return (
@@ -80,17 +73,6 @@ def _def_static_product(factors: ods.Anything) -> ods.Anything:
         ods.DYNAMIC
         if ods.contains(factors, ods.DYNAMIC) and not ods.contains(factors, 0)
         else ods.product(factors)
-    )
-
-
-def _def_may_equal(a: ods.Anything, b: ods.Anything) -> ods.Anything:
-    """Whether two numbers of a shape or a layout can be the same at run time."""
-    return a == b or a == ods.DYNAMIC or b == ods.DYNAMIC
-
-
-def _def_all_may_equal(a: ods.Anything, b: ods.Anything) -> ods.Anything:
-    return ods.length(a) == ods.length(b) and ods.all_true(
-        _def_may_equal(a[at], b[at]) for at in ods.indices(ods.length(a))
     )
 
 

@@ -9,19 +9,11 @@ ods.require_format(2, globals())
 
 DIALECT = ods.dialect_at("...memref", globals())
 _type = DIALECT.literal
+_indexing = DIALECT.use("indexing")
 _memref = DIALECT.use("memref")
 _llvm = DIALECT.use("llvm")
 _scf = DIALECT.use("scf")
 _prelude = DIALECT.use("prelude")
-
-
-def _def_group_size(shape: ods.Anything, group: ods.Anything) -> ods.Anything:
-    """The size of the dimension that a group becomes. Unlike a stride, it is dynamic even beside a 0."""
-    return (
-        ods.DYNAMIC
-        if ods.contains(_memref._def_among(shape, group), ods.DYNAMIC)
-        else ods.product(_memref._def_among(shape, group))
-    )
 
 
 def _def_grouping_fault(
@@ -51,9 +43,7 @@ def _def_grouping_fault(
                     )
                     if ods.concatenation(groups) != ods.indices(ods.rank(Fine))
                     else ods.let(
-                        tuple(
-                            _def_group_size(ods.shape(Fine), group) for group in groups
-                        ),
+                        _indexing._def_collapsed(ods.shape(Fine), groups),
                         lambda shape: (
                             ""
                             if shape == ods.shape(Coarse)
@@ -155,7 +145,7 @@ def _def_may_collapse(T: ods.Anything, group: ods.Anything) -> ods.Anything:
     """Whether the type allows that no gap lies between the dimensions of a group."""
     return ods.all_true(
         ods.shape(T)[group[nth]] == 1
-        or _memref._def_may_equal(
+        or _indexing._def_may_equal(
             ods.strides(T)[group[nth]],
             _memref._def_static_product(
                 (_def_static_group_stride(T, group),)
@@ -168,7 +158,7 @@ def _def_may_collapse(T: ods.Anything, group: ods.Anything) -> ods.Anything:
 
 def _def_collapsed_type(T: ods.Anything, groups: ods.Anything) -> ods.Anything:
     return ods.let(
-        tuple(_def_group_size(ods.shape(T), group) for group in groups),
+        _indexing._def_collapsed(ods.shape(T), groups),
         lambda shape: (
             _memref._extern_plain(T, shape)
             if _memref._def_is_plain(T)
@@ -324,7 +314,7 @@ class ExpandShapeOp(ods.Op):
                     ),
                 ),
                 ods.Check(
-                    lambda op: _memref._def_same_space(op.A, op.B),
+                    lambda op: ods.memory_space(op.A) == ods.memory_space(op.B),
                     lambda op: ods.text(
                         op.A, " cannot become ", op.B, ": their memory spaces differ"
                     ),
@@ -372,7 +362,7 @@ class ExpandShapeOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="memref_reshapes.ods:50:3",
+                    place="memref_reshapes.ods:46:3",
                     replacement=lambda op: op.src,
                     guard=lambda op: op.A == op.B,
                 ),
@@ -382,7 +372,7 @@ class ExpandShapeOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_reshapes.ods:51:3",
+            place="memref_reshapes.ods:47:3",
             replacement=lambda op: ods.let(
                 _memref._def_mixed(op.static_output_shape, op.output_shape),
                 lambda sizes: ods.let(
@@ -471,7 +461,7 @@ class CollapseShapeOp(ods.Op):
                     ),
                 ),
                 ods.Check(
-                    lambda op: _memref._def_same_space(op.A, op.B),
+                    lambda op: ods.memory_space(op.A) == ods.memory_space(op.B),
                     lambda op: ods.text(
                         op.A, " cannot become ", op.B, ": their memory spaces differ"
                     ),
@@ -511,7 +501,7 @@ class CollapseShapeOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="memref_reshapes.ods:109:3",
+                    place="memref_reshapes.ods:105:3",
                     replacement=lambda op: op.src,
                     guard=lambda op: op.A == op.B,
                 ),
@@ -521,7 +511,7 @@ class CollapseShapeOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_reshapes.ods:110:3",
+            place="memref_reshapes.ods:106:3",
             replacement=lambda op: ods.let(
                 _memref._def_sizes_of(op.src),
                 lambda old: ods.let(
@@ -651,7 +641,7 @@ class ReshapeOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_reshapes.ods:159:3",
+            place="memref_reshapes.ods:155:3",
             replacement=lambda op: ods.let(
                 _memref._def_head_of(op.source),
                 lambda head: ods.let(
@@ -709,7 +699,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`collapse_back`",
-            place="memref_reshapes.ods:121:9",
+            place="memref_reshapes.ods:117:9",
             pattern=ods.Match(
                 CollapseShapeOp,
                 src=ods.Match(
@@ -728,7 +718,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`size_of_expanded`",
-            place="memref_reshapes.ods:61:9",
+            place="memref_reshapes.ods:57:9",
             pattern=ods.Match(
                 _memref.DimOp,
                 source=ods.Match(
@@ -740,7 +730,7 @@ _RULES: ods.RulesByRoot = {
                 ),
                 index="at",
             ),
-            replacement=lambda op: _memref._def_given(
+            replacement=lambda op: _indexing._def_mixed_at(
                 op.known, op.sizes, ods.unsigned(ods.value_of(op.at))
             ),
             guard=lambda op: op.known[ods.unsigned(ods.value_of(op.at))] == ods.DYNAMIC,

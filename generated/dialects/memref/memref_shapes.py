@@ -11,12 +11,13 @@ DIALECT = ods.dialect_at("...memref", globals())
 _type = DIALECT.literal
 _memref = DIALECT.use("memref")
 _llvm = DIALECT.use("llvm")
+_indexing = DIALECT.use("indexing")
 _prelude = DIALECT.use("prelude")
 
 _extern_same_layout = ods.Extern(
     "same_layout",
     "odsgen.dialects.memref:same_layout",
-    "memref_shapes.ods:80:8",
+    "memref_shapes.ods:77:8",
     globals(),
     returns=bool,
 )
@@ -24,7 +25,7 @@ _extern_same_layout = ods.Extern(
 _extern_is_short_lived = ods.Extern(
     "is_short_lived",
     "odsgen.compiler.lowering.memory:is_short_lived",
-    "memref_shapes.ods:83:8",
+    "memref_shapes.ods:80:8",
     globals(),
     returns=bool,
 )
@@ -63,7 +64,7 @@ def _def_cast_fault(A: ods.Anything, B: ods.Anything) -> ods.Anything:
         if ods.rank(A) != ods.rank(B)
         else (
             "their sizes differ"
-            if not _memref._def_all_may_equal(ods.shape(A), ods.shape(B))
+            if not _indexing._def_all_may_equal(ods.shape(A), ods.shape(B))
             else (
                 ""
                 if _extern_same_layout(A, B)
@@ -73,16 +74,11 @@ def _def_cast_fault(A: ods.Anything, B: ods.Anything) -> ods.Anything:
                     or not _memref._extern_is_strided(B)
                     else (
                         "their offsets differ"
-                        if not _memref._def_may_equal(ods.offset(A), ods.offset(B))
+                        if not _indexing._def_may_equal(ods.offset(A), ods.offset(B))
                         else (
                             ""
-                            if ods.all_true(
-                                ods.shape(A)[at] == 1
-                                or ods.shape(B)[at] == 1
-                                or _memref._def_may_equal(
-                                    ods.strides(A)[at], ods.strides(B)[at]
-                                )
-                                for at in ods.indices(ods.rank(A))
+                            if _indexing._def_all_may_equal(
+                                ods.strides(A), ods.strides(B)
                             )
                             else "their strides differ"
                         )
@@ -147,7 +143,7 @@ class DimOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="memref_shapes.ods:18:3",
+                    place="memref_shapes.ods:19:3",
                     replacement=lambda op: ods.Constant(
                         ods.shape(op.T)[ods.unsigned(ods.value_of(op.index))]
                     ),
@@ -162,7 +158,7 @@ class DimOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_shapes.ods:19:3",
+            place="memref_shapes.ods:20:3",
             replacement=lambda op: ods.let(
                 ods.behind(op.index, _prelude.SeeThrough),
                 lambda at: (
@@ -219,7 +215,7 @@ class RankOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="memref_shapes.ods:29:3",
+                    place="memref_shapes.ods:30:3",
                     replacement=lambda op: ods.Constant(ods.rank(op.T)),
                 ),
             ],
@@ -228,7 +224,7 @@ class RankOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_shapes.ods:30:3",
+            place="memref_shapes.ods:31:3",
             replacement=lambda op: (
                 _memref._def_rank_of(op.memref)
                 if ods.isa(op.T, ods.Unranked)
@@ -308,7 +304,7 @@ class ExtractStridedMetadataOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_shapes.ods:40:3",
+            place="memref_shapes.ods:41:3",
             replacement=lambda op: (
                 _memref._def_dense(
                     _memref._extern_plain(op.T, ()),
@@ -366,7 +362,7 @@ class ExtractAlignedPointerAsIndexOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_shapes.ods:48:3",
+            place="memref_shapes.ods:49:3",
             replacement=lambda op: ods.build(
                 _llvm.PtrtointOp,
                 arg=_memref._extern_field(_memref._def_head_of(op.source), (1,)),
@@ -428,7 +424,7 @@ class AssumeAlignmentOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_shapes.ods:55:3",
+            place="memref_shapes.ods:56:3",
             replacement=lambda op: op.memref,
         ),
     )
@@ -473,7 +469,7 @@ class DistinctObjectsOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_shapes.ods:63:3",
+            place="memref_shapes.ods:64:3",
             replacement=lambda op: op.buffers,
         ),
     )
@@ -532,7 +528,7 @@ class CastOp(ods.Op):
                     ),
                 ),
                 ods.Check(
-                    lambda op: _memref._def_same_space(op.A, op.B),
+                    lambda op: ods.memory_space(op.A) == ods.memory_space(op.B),
                     lambda op: ods.text(
                         op.A, " cannot become ", op.B, ": their memory spaces differ"
                     ),
@@ -560,7 +556,7 @@ class CastOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="memref_shapes.ods:88:3",
+                    place="memref_shapes.ods:85:3",
                     replacement=lambda op: op.source,
                     guard=lambda op: op.A == op.B,
                 ),
@@ -570,7 +566,7 @@ class CastOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_shapes.ods:97:3",
+            place="memref_shapes.ods:94:3",
             replacement=lambda op: (
                 _memref._def_ranked_as(op.source, op.B)
                 if ods.isa(op.A, ods.Unranked)
@@ -662,7 +658,7 @@ class MemorySpaceCastOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="memref_shapes.ods:88:3",
+                    place="memref_shapes.ods:85:3",
                     replacement=lambda op: op.source,
                     guard=lambda op: op.A == op.B,
                 ),
@@ -672,7 +668,7 @@ class MemorySpaceCastOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_shapes.ods:115:3",
+            place="memref_shapes.ods:112:3",
             replacement=lambda op: ods.let(
                 tuple(
                     _memref._def_in_space(pointer, _memref._extern_address_space(op.B))
@@ -732,7 +728,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`cast_back`",
-            place="memref_shapes.ods:104:9",
+            place="memref_shapes.ods:101:9",
             pattern=ods.Match(CastOp, source=ods.Match(CastOp, source="buffer")),
             replacement=lambda op: op.buffer,
         ),
@@ -741,7 +737,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`size_before_cast`",
-            place="memref_shapes.ods:106:9",
+            place="memref_shapes.ods:103:9",
             pattern=ods.Match(
                 DimOp,
                 source=ods.Match(CastOp, source=ods.Of("buffer", ods.MemRef)),
@@ -754,7 +750,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`one_space_cast`",
-            place="memref_shapes.ods:131:9",
+            place="memref_shapes.ods:128:9",
             pattern=ods.Match(
                 MemorySpaceCastOp, source=ods.Match(MemorySpaceCastOp, source="buffer")
             ),
@@ -767,7 +763,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`rank_before_cast`",
-            place="memref_shapes.ods:108:9",
+            place="memref_shapes.ods:105:9",
             pattern=ods.Match(
                 RankOp, memref=ods.Match(CastOp, source=ods.Of("buffer", ods.MemRef))
             ),

@@ -11,12 +11,13 @@ DIALECT = ods.dialect_at("...memref", globals())
 _type = DIALECT.literal
 _memref = DIALECT.use("memref")
 _prelude = DIALECT.use("prelude")
+_indexing = DIALECT.use("indexing")
 _llvm = DIALECT.use("llvm")
 
 _directive_BareMap = ods.Extern(
     "BareMap",
     "odsgen.dialects.memref:BareMap",
-    "memref_views.ods:134:11",
+    "memref_views.ods:123:11",
     globals(),
 )
 
@@ -80,56 +81,6 @@ def _def_is_reduced(Whole: ods.Anything, Part: ods.Anything) -> ods.Anything:
             ods.shape(Whole)[at] == 1 or ods.contains(those, at)
             for at in ods.indices(ods.rank(Whole))
         ),
-    )
-
-
-def _def_beyond(
-    extent: ods.Anything,
-    offset: ods.Anything,
-    size: ods.Anything,
-    step: ods.Anything,
-) -> ods.Anything:
-    """The indices outside a dimension that a slice of it is known to reach."""
-    return ods.let(
-        (
-            offset
-            if size == ods.DYNAMIC or step == ods.DYNAMIC
-            else offset + (size - 1) * step
-        ),
-        lambda last: (
-            ()
-            if extent == ods.DYNAMIC or offset == ods.DYNAMIC
-            else tuple(reached for reached in (offset, last) if reached >= extent)
-        ),
-    )
-
-
-def _def_bounds_fault(
-    T: ods.Anything,
-    offsets: ods.Anything,
-    sizes: ods.Anything,
-    steps: ods.Anything,
-    at: ods.Anything,
-) -> ods.Anything:
-    return (
-        ""
-        if at == ods.rank(T)
-        else ods.let(
-            _def_beyond(ods.shape(T)[at], offsets[at], sizes[at], steps[at]),
-            lambda reached: (
-                _def_bounds_fault(T, offsets, sizes, steps, at + 1)
-                if ods.length(reached) == 0
-                else ods.text(
-                    "in dimension ",
-                    at,
-                    " of ",
-                    T,
-                    ", it reaches the index ",
-                    reached[0],
-                    ", which is out of bounds",
-                )
-            ),
-        )
     )
 
 
@@ -220,7 +171,7 @@ class SubviewOp(ods.Op):
                     ),
                 ),
                 ods.Check(
-                    lambda op: _memref._def_same_space(op.A, op.B),
+                    lambda op: ods.memory_space(op.A) == ods.memory_space(op.B),
                     lambda op: ods.text(
                         op.A, " cannot become ", op.B, ": their memory spaces differ"
                     ),
@@ -235,16 +186,10 @@ class SubviewOp(ods.Op):
                 ),
                 ods.Check(
                     lambda op: ods.all_true(
-                        size >= 0 or size == ods.DYNAMIC for size in op.static_sizes
+                        number >= 0 or number == ods.DYNAMIC
+                        for number in op.static_offsets + op.static_sizes
                     ),
-                    "a size cannot be negative",
-                ),
-                ods.Check(
-                    lambda op: ods.all_true(
-                        offset >= 0 or offset == ods.DYNAMIC
-                        for offset in op.static_offsets
-                    ),
-                    "an offset cannot be negative",
+                    "an offset or a size cannot be negative",
                 ),
                 ods.Check(
                     lambda op: _memref._extern_is_strided(op.A),
@@ -269,19 +214,16 @@ class SubviewOp(ods.Op):
                     ),
                 ),
                 ods.Check(
-                    lambda op: _def_bounds_fault(
-                        op.A, op.static_offsets, op.static_sizes, op.static_strides, 0
-                    )
-                    == "",
-                    lambda op: ods.text(
-                        _def_bounds_fault(
-                            op.A,
-                            op.static_offsets,
-                            op.static_sizes,
-                            op.static_strides,
-                            0,
+                    lambda op: ods.all_true(
+                        _indexing._def_stays_within(
+                            ods.shape(op.A)[at],
+                            op.static_offsets[at],
+                            op.static_sizes[at],
+                            op.static_strides[at],
                         )
+                        for at in ods.indices(ods.rank(op.A))
                     ),
+                    lambda op: ods.text("it reaches out of the bounds of ", op.A),
                 ),
                 ods.Check(
                     lambda op: _def_is_reduced(
@@ -305,7 +247,7 @@ class SubviewOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="memref_views.ods:75:3",
+                    place="memref_views.ods:64:3",
                     replacement=lambda op: op.source,
                     guard=lambda op: op.A == op.B
                     and not ods.contains(ods.shape(op.A), ods.DYNAMIC)
@@ -318,7 +260,7 @@ class SubviewOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_views.ods:80:3",
+            place="memref_views.ods:69:3",
             replacement=lambda op: ods.let(
                 _def_kept(
                     _def_subview_type(
@@ -448,7 +390,7 @@ class ReinterpretCastOp(ods.Op):
                     ),
                 ),
                 ods.Check(
-                    lambda op: _memref._def_same_space(op.A, op.B),
+                    lambda op: ods.memory_space(op.A) == ods.memory_space(op.B),
                     lambda op: ods.text(
                         op.A, " cannot become ", op.B, ": their memory spaces differ"
                     ),
@@ -463,16 +405,10 @@ class ReinterpretCastOp(ods.Op):
                 ),
                 ods.Check(
                     lambda op: ods.all_true(
-                        size >= 0 or size == ods.DYNAMIC for size in op.static_sizes
+                        number >= 0 or number == ods.DYNAMIC
+                        for number in op.static_offsets + op.static_sizes
                     ),
-                    "a size cannot be negative",
-                ),
-                ods.Check(
-                    lambda op: ods.all_true(
-                        offset >= 0 or offset == ods.DYNAMIC
-                        for offset in op.static_offsets
-                    ),
-                    "an offset cannot be negative",
+                    "an offset or a size cannot be negative",
                 ),
                 ods.Check(
                     lambda op: _memref._extern_is_strided(op.B),
@@ -512,7 +448,7 @@ class ReinterpretCastOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_views.ods:115:3",
+            place="memref_views.ods:104:3",
             replacement=lambda op: _memref._extern_pack(
                 op.B,
                 _memref._def_pointers_of(op.source)
@@ -580,7 +516,7 @@ class ViewOp(ods.Op):
                     ),
                 ),
                 ods.Check(
-                    lambda op: _memref._def_same_space(op.A, op.B),
+                    lambda op: ods.memory_space(op.A) == ods.memory_space(op.B),
                     lambda op: ods.text(
                         op.A, " cannot become ", op.B, ": their memory spaces differ"
                     ),
@@ -602,7 +538,7 @@ class ViewOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_views.ods:128:3",
+            place="memref_views.ods:117:3",
             replacement=lambda op: _memref._def_dense(
                 op.B,
                 (
@@ -664,7 +600,7 @@ class TransposeOp(ods.Op):
                     ),
                 ),
                 ods.Check(
-                    lambda op: _memref._def_same_space(op.A, op.B),
+                    lambda op: ods.memory_space(op.A) == ods.memory_space(op.B),
                     lambda op: ods.text(
                         op.A, " cannot become ", op.B, ": their memory spaces differ"
                     ),
@@ -679,11 +615,8 @@ class TransposeOp(ods.Op):
                 ),
                 ods.Check(
                     lambda op: ods.num_dims(op.permutation) == ods.rank(op.A)
-                    and ods.length(ods.positions(op.permutation)) == ods.rank(op.A)
-                    and ods.all_true(
-                        ods.contains(ods.positions(op.permutation), at)
-                        for at in ods.indices(ods.rank(op.A))
-                    ),
+                    and _indexing._def_num_results(op.permutation) == ods.rank(op.A)
+                    and _indexing._def_is_permutation(ods.positions(op.permutation)),
                     lambda op: ods.text(
                         op.permutation,
                         " is no permutation of ",
@@ -709,7 +642,7 @@ class TransposeOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="memref_views.ods:149:3",
+                    place="memref_views.ods:138:3",
                     replacement=lambda op: ods.operands(ods.operation(op))[0],
                     guard=lambda op: op.A == op.B
                     and ods.positions(op.permutation) == ods.indices(ods.rank(op.A)),
@@ -720,7 +653,7 @@ class TransposeOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="memref_views.ods:150:3",
+            place="memref_views.ods:139:3",
             replacement=lambda op: ods.let(
                 ods.operands(ods.operation(op))[0],
                 lambda source: ods.let(
@@ -746,12 +679,12 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`size_of_subview`",
-            place="memref_views.ods:91:9",
+            place="memref_views.ods:80:9",
             pattern=ods.Match(
                 _memref.DimOp,
                 source=ods.Match(
                     SubviewOp,
-                    source="whole",
+                    source="_",
                     offsets="_",
                     sizes="sizes",
                     strides="_",
@@ -761,7 +694,7 @@ _RULES: ods.RulesByRoot = {
                 ),
                 index="at",
             ),
-            replacement=lambda op: _memref._def_given(
+            replacement=lambda op: _indexing._def_mixed_at(
                 ods.shape(op.T), op.sizes, ods.unsigned(ods.value_of(op.at))
             ),
             guard=lambda op: ods.shape(op.T)[ods.unsigned(ods.value_of(op.at))]
@@ -770,13 +703,13 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`size_of_view`",
-            place="memref_views.ods:131:9",
+            place="memref_views.ods:120:9",
             pattern=ods.Match(
                 _memref.DimOp,
                 source=ods.Match(ViewOp, source="_", byte_shift="_", sizes="sizes"),
                 index="at",
             ),
-            replacement=lambda op: _memref._def_given(
+            replacement=lambda op: _indexing._def_mixed_at(
                 ods.shape(op.T), op.sizes, ods.unsigned(ods.value_of(op.at))
             ),
             guard=lambda op: ods.shape(op.T)[ods.unsigned(ods.value_of(op.at))]

@@ -119,6 +119,8 @@ def constant_attribute(value: SSAValue) -> Attribute | None:
 @function()
 def is_constant(value: SSAValue) -> bool:
     """Whether a constant op defines the value."""
+    if type(value) is Constant:
+        return value.value is not None
     return constant_attribute(value) is not None
 
 
@@ -136,6 +138,8 @@ def poison(type: Attribute) -> Constant:
 
 def value_of(value: SSAValue) -> Any:
     """`x.value`: a number for a scalar or a splat, else the attribute's own value."""
+    if type(value) is Constant and value.value is not None:
+        return value.value
     attribute = constant_attribute(value)
     if attribute is None:
         raise Unknown("not a constant")
