@@ -20,7 +20,8 @@ def check_do(env: Env, do: tree.Do, itself: tree.Name | None = None) -> ex.Do:
         inner = inner.local(itself, sorts.REGION)
     else:
         itself = None
-    parameters, types = [], {}
+    parameters: list[ex.Local] = []
+    types = {}
     for given in do.parameters:
         name = given.value
         if given.name or not isinstance(name, tree.Name):

@@ -13,10 +13,14 @@ from odsgen.generator.runtime.support.diagnostics import Span, error, plural
 from odsgen.generator.syntax import tree
 
 
+def body_parts(op: Op) -> list[Region | Successor]:
+    return [*op.regions, *op.successors]
+
+
 def name_bodies(op: Op, call: tree.Call) -> tree.Call:
     """Gives each unnamed `do` the name of the next region, or else successor."""
     named = {argument.name.text for argument in call.arguments if argument.name}
-    free = [part for part in (*op.regions, *op.successors) if part.name not in named]
+    free = [part for part in body_parts(op) if part.name not in named]
     bodies = [a for a in call.arguments if not a.name and isinstance(a.value, tree.Do)]
     arguments = [a for a in call.arguments if not any(a is body for body in bodies)]
     for part in free:

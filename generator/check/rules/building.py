@@ -11,6 +11,7 @@ from odsgen.generator.check.expressions.arguments import (
 from odsgen.generator.check.names.resolution import Env, coerce
 from odsgen.generator.check.ops.inference import unknown_slots
 from odsgen.generator.check.rules.bodies import (
+    body_parts,
     check_body,
     name_bodies,
     require_fitting_bodies,
@@ -53,13 +54,13 @@ def check_build(env: Env, declared: Declared, call: tree.Call) -> Expr:
         raise error(message, call.callee.span)
     op: Op = env.checker.head(declared, call.callee.span)
     call = name_bodies(op, call)
-    others = [part.name for part in (*op.results, *op.regions, *op.successors)]
+    bodies = {part.name: part for part in body_parts(op)}
+    others = [slot.name for slot in op.results] + list(bodies)
     required = [attr.name for attr in op.attributes if attr.is_required]
-    required += [part.name for part in (*op.regions, *op.successors) if not part.arity]
+    required += [name for name, part in bodies.items() if not part.arity]
     operands = {slot.name: slot for slot in op.operands}
     attrs = {attr.name: attr for attr in op.attributes}
     parts: dict[str, Expr] = {}
-    bodies = {part.name: part for part in (*op.regions, *op.successors)}
     arguments = split_arguments(op, call, others, required)
     # Ops with effects are built in the order in which they are written.
     for name, given in sorted(

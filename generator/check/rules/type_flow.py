@@ -265,14 +265,11 @@ class Typing:
             self._region(op, region, expr, ties, yields)
         self.is_certain &= not op.successors or not any(map(lambdas_in, parts.values()))
         is_single = len(op.results) == 1 and not is_cast
-        if is_single:
-            (result,) = op.results
-            if (
-                len(found_all := yields.get(typed_like(result.type) or result.name, ()))
-                == 1
-            ):
-                return found_all[0]
-        return self.of_slot(op, op.results[0], ties) if is_single else Possible()
+        if not is_single:
+            return Possible()
+        (result,) = op.results
+        yielded = yields.get(typed_like(result.type) or result.name, [])
+        return yielded[0] if len(yielded) == 1 else self.of_slot(op, result, ties)
 
     def replace(
         self, results: list[Possible], replacement: Expr, span: Span, stage: str = ""

@@ -84,9 +84,8 @@ class RegionBuilder(OpBuilder):
     def _construct(self, op_class: type[_Op], fields: dict[str, Any]) -> _Op:
         definition = op_class._definition
         spec = definition.spec
-        if not (spec.regions or spec.successors) or not any(
-            _bodies(fields, slot) for slot in (*spec.regions, *spec.successors)
-        ):
+        slots: list[RegionSlot | SuccessorSlot] = [*spec.regions, *spec.successors]
+        if not slots or not any(_bodies(fields, slot) for slot in slots):
             return super()._construct(op_class, fields)
         inner: list[int] = []
         is_complete = True

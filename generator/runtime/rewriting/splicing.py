@@ -88,7 +88,8 @@ def open_gap(marker: Operation, blocks: Sequence[Block]) -> None:
     """Cuts the block before the marker, which follows a terminator. `blocks` go between."""
     block, region = parent_block(marker), marker.parent_region()
     assert region is not None
-    earlier, later = [], [marker]
+    earlier: list[Operation] = []
+    later = [marker]
     # Only the shorter side moves, so that many cuts of one block stay cheap.
     while (before := (earlier or later)[-1].prev_op) and later[-1].next_op:
         earlier.append(before)
