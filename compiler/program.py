@@ -158,14 +158,26 @@ class Program:
             return self.guarded(lambda: stage(ir, self.machine, self.level))
 
     def run(
-        self, name: str, arguments: Sequence[Any], vscale: int | None = None
+        self,
+        name: str,
+        arguments: Sequence[Any],
+        vscale: int | None = None,
+        libraries: Sequence[str] = (),
     ) -> Any:
         """Calls an entry once, apart from this process."""
         from odsgen.compiler.execution import run
 
         ir, signature = self._ir_to_run(), self.signatures[name]
         return self.guarded(
-            lambda: run(ir, self._env.target, self.level, signature, arguments, vscale)
+            lambda: run(
+                ir,
+                self._env.target,
+                self.level,
+                signature,
+                arguments,
+                vscale,
+                libraries,
+            )
         )
 
     def mlir(self, locations: bool = False) -> str:

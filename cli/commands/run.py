@@ -34,6 +34,13 @@ from odsgen.cli.streams import read_input, write_output
 )
 @click.option("--vscale", type=int, metavar="N", help="The length of scalable vectors.")
 @pass_options
+@click.option(
+    "--shared-libs",
+    "libraries",
+    metavar="A,B",
+    multiple=True,
+    help="Shared libraries that define the external functions. May be repeated.",
+)
 @level_option
 @convention_option
 @input_options
@@ -43,6 +50,7 @@ def command(
     entry: str,
     arguments: tuple[str, ...],
     vscale: int | None,
+    libraries: tuple[str, ...],
     level: int,
     inputs: Inputs,
     output: str,
@@ -59,4 +67,5 @@ def command(
     name = entry.removeprefix("@")
     program = Program(*inputs.read_module(read_input(file)), level, [name])
     values = parse_arguments(arguments, program.signatures[name])
-    write_output(as_json(program.run(name, values, vscale)) + "\n", output)
+    paths = [path for listed in libraries for path in listed.split(",") if path]
+    write_output(as_json(program.run(name, values, vscale, paths)) + "\n", output)
