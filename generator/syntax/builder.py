@@ -265,6 +265,8 @@ class Builder:
 
     def call(self, children: Children) -> tree.Call:
         callee, (arguments, close) = children
+        if isinstance(callee, tree.Text):  # The name of an op, such as "all-sum".
+            callee = tree.Name(callee.value, callee.span)
         return tree.Call(callee, arguments, callee.span.to(close))
 
     def index(self, children: Children) -> tree.Index:

@@ -58,7 +58,7 @@ class ReadBack:
                 self.generic.add(op)  # A custom form has one dictionary for both.
             elif _has_other_body(op):
                 self.generic.add(op)
-            elif _is_doubtful(type(op)):
+            elif _is_doubtful(type(op)) or (op.attributes and _has_directives(op)):
                 start = self._start(block, after, implied_prefix)
                 if not self._survives(op, start):
                     is_short = after and after.name == implied_prefix + start
@@ -103,6 +103,13 @@ class ReadBack:
                 f"the format of {attribute._described().title} cannot spell ({given}):"
                 f" `{attribute_text(attribute)}` would be read back as something else"
             )
+
+
+def _has_directives(op: Operation) -> bool:
+    """One of them may refuse a dictionary, even in a built-in format."""
+    return (
+        not op.regions and isinstance(op, Op) and bool(op._definition.spec.directives)
+    )
 
 
 def _has_other_body(op: Any) -> bool:

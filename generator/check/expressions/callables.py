@@ -14,7 +14,7 @@ from odsgen.generator.check.expressions.lambdas import require_values
 from odsgen.generator.check.names.duplicates import Distinct
 from odsgen.generator.check.names.resolution import Env, coerce
 from odsgen.generator.check.sources import Declared
-from odsgen.generator.check.types.kinds import check_kind, check_sort, is_kind_alias
+from odsgen.generator.check.types.kinds import check_kind, check_sort, names_kind
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.expressions import OPERATION, Expr, builtin
@@ -36,7 +36,7 @@ def check_alias(checker: Checker, declared: Declared) -> Function:
     if scalar_named(declared.name):
         raise error(f"`{declared.name}` is a type already", item.name.span)
     env = Env(checker, declared.file)
-    if is_kind_alias(env, declared):
+    if names_kind(env, item.value):
         body: Expr = ex.KindValue(check_kind(env, item.value), sort=sorts.ANY)
     else:
         body = env.infer(item.value)

@@ -18,7 +18,10 @@ from odsgen.generator.check.ops.requirements import check_requires
 from odsgen.generator.check.ops.signatures import Signature
 from odsgen.generator.check.ops.traits import EFFECTS, check_op_traits
 from odsgen.generator.check.sources import Declared
-from odsgen.generator.check.types import kinds
+from odsgen.generator.check.types.attributes import (
+    UNKNOWN_KIND,
+    verify_attr,
+)
 from odsgen.generator.check.types.parametrics import require_dialect
 from odsgen.generator.model.definitions import Check, Effect, Op
 from odsgen.generator.runtime.support.diagnostics import error, plural
@@ -49,9 +52,9 @@ def check_head(checker: Checker, declared: Declared) -> Op:
             slots = (*signature.operands, *signature.results)
             table = overload_tables.tabulate(checker, rows, slots)
     for attr, (param, _) in zip(signature.attributes, signature.params, strict=True):
-        if (attr.default or attr.allowed) and attr.kind is not kinds.UNKNOWN_KIND:
+        if (attr.default or attr.allowed) and attr.kind is not UNKNOWN_KIND:
             with checker:
-                kinds.verify_attr(env, attr, param, rows.rows)
+                verify_attr(env, attr, param, rows.rows)
     op = Op(
         declared.full_name,
         checker.ref(declared),

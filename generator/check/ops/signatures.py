@@ -14,6 +14,10 @@ from odsgen.generator.check.ops.clauses import Body
 from odsgen.generator.check.ops.generics import Bound, Generics, generic_field
 from odsgen.generator.check.sources import File
 from odsgen.generator.check.types import kinds
+from odsgen.generator.check.types.attributes import (
+    declare_attr,
+    finish_attr,
+)
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
 from odsgen.generator.model.definitions import Attr, Check, Op, Region, Slot, Successor
@@ -89,7 +93,7 @@ class Signature:
         self.results = tuple(self._own_slot(*each) for each in results)
         self.regions = tuple(self._region(*written) for written in regions)
         self.attributes = tuple(
-            kinds.finish_attr(self.env.at(file), attr, param)
+            finish_attr(self.env.at(file), attr, param)
             for attr, (param, file) in zip(attrs, self.params, strict=True)
         )
         self._require_divisible()
@@ -135,7 +139,7 @@ class Signature:
             param = param._replace(kind=kind.callee)
         elif is_symbol and (name, tree.dotted(kind)) == ("sym_name", "string"):
             param = param._replace(kind=tree.Name("symbol_name", kind.span))
-        return kinds.declare_attr(env, param)
+        return declare_attr(env, param)
 
     def _require_symbol(self, env: Env, name: str, kind: tree.Call) -> None:
         """`symbol(func.func)` must name such an op, and `symbol()` any."""

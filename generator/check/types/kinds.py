@@ -2,28 +2,22 @@
 
 from __future__ import annotations
 
-import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Literal
 
 from attrs import evolve
-from xdsl.dialects.builtin import IntegerType
-from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.check.expressions.arguments import plain
-from odsgen.generator.check.expressions.evaluation import scope_of
 from odsgen.generator.check.expressions.literals import parametric_named
 from odsgen.generator.check.names.resolution import Env, coerce
 from odsgen.generator.check.sources import Declared
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model import sorts
-from odsgen.generator.model.definitions import Attr, Enum, Kind, KindForm
-from odsgen.generator.model.expressions import Expr, builtin, constant
+from odsgen.generator.model.definitions import Enum, Kind, KindForm
+from odsgen.generator.model.expressions import constant
 from odsgen.generator.model.sorts import Sort
-from odsgen.generator.runtime.expressions.functions import Choices
 from odsgen.generator.runtime.support.diagnostics import error
-from odsgen.generator.runtime.support.environment import UNDEFINED, Unknown
 from odsgen.generator.runtime.types import type_sets
 from odsgen.generator.runtime.types.type_functions import INDEX, scalar_named
 from odsgen.generator.syntax import tree
@@ -61,8 +55,8 @@ _ONLY_SORTS = {
     "Rewriter": sorts.REWRITER,
 }
 _FULL_NAME = re.compile(r"[A-Za-z_][\w$]*\.[\w$.]+", re.ASCII)
+_CALLED = ("array", "symbol", "Type", "Attribute")
 KIND_NAMES = (*_PLAIN, *_ONLY_SORTS, "array", "list")
-UNKNOWN_KIND = Kind("ATTRIBUTE", sorts.ANY, "")
 
 
 def check_kind(env: Env, expr: tree.Expr) -> Kind:
@@ -75,7 +69,7 @@ def check_kind(env: Env, expr: tree.Expr) -> Kind:
         callee, inner = tree.dotted(expr.callee), plain(expr.arguments[0])
         if callee in ("array", "list"):
             item = check_kind(env, inner)
-            _require_item(env, item, inner)
+            require_item(env, item, inner)
             form: KindForm = "array" if callee == "array" else "list"
             return Kind(form, sorts.list_of(item.sort), text, item=item)
         if callee == "symbol":
@@ -100,7 +94,7 @@ def check_kind(env: Env, expr: tree.Expr) -> Kind:
     if declared and _is_of_attributes(declared):
         interface = ex.InterfaceRef(env.checker.ref(declared), sort=sorts.ANY)
         return Kind("interface", sorts.ATTRIBUTE, text, interface)
-    if declared and is_kind_alias(env, declared):
+    if declared and declared.keyword == "alias" and is_only_for_attributes(env, expr):
         kind: Kind = env.checker.head(declared, expr.span).body.kind
         return evolve(kind, text=text)
     if name in _PLAIN:
@@ -129,14 +123,6 @@ def _is_of_attributes(declared: Declared) -> bool:
     return declared.keyword == "interface" and subject_of(declared.item) == "attribute"
 
 
-def is_kind_alias(env: Env, declared: Declared) -> bool:
-    """Whether it is an alias of a kind of attribute, such as `i64 | string`."""
-    value = declared.item.value if declared.keyword == "alias" else None
-    inner = env.at(declared.file)._replace(names={})
-    terms = [t for t in _terms(value) if not isinstance(t, tree.Mlir)] if value else []
-    return any(_is_plainly_a_kind(inner, term) for term in terms)
-
-
 def _terms(expr: tree.Expr) -> list[tree.Expr]:
     """Of `a | b | c`."""
     terms = []
@@ -159,7 +145,7 @@ def _choice(env: Env, term: tree.Expr) -> Kind:
     return check_kind(env, term)
 
 
-def _require_item(env: Env, item: Kind, expr: tree.Expr) -> None:
+def require_item(env: Env, item: Kind, expr: tree.Expr) -> None:
     if item.form == "UNIT":
         raise error("a list cannot hold `unit`; use `bool`", expr.span)
     if item.text in env.names:
@@ -213,123 +199,25 @@ def check_sort(env: Env, expr: tree.Expr, arity: str = "") -> Sort:
     return sorts.with_arity(sort, arity)
 
 
-def declare_attr(env: Env, param: tree.Param) -> Attr:
-    """All but its range and its default, which may name its neighbours."""
-    kind = UNKNOWN_KIND
-    with env.checker:
-        kind = check_kind(env, param.kind)
-        if param.arity == "...":
-            _require_item(env, kind, param.kind)
-    if param.arity == "...":
-        kind = Kind("several", sorts.list_of(kind.sort), f"{kind.text}...", item=kind)
-    generic = kind.text if kind.form == "TYPED" and kind.text in env.names else None
-    (name, span), is_optional = param.name, param.arity == "?"
-    return Attr(name, kind, span, param.doc, is_optional, generic=generic)
-
-
-def finish_attr(env: Env, attr: Attr, param: tree.Param) -> Attr:
-    if written := param.range:
-        with env.checker:
-            allowed = _range(env, written, attr.kind.sort.element)
-            attr = evolve(attr, allowed=allowed.at(written.span))
-    if written := param.default:
-        with env.checker:
-            attr = evolve(attr, default=_default(env, attr, written).at(written.span))
-    return attr
-
-
-def _range(env: Env, expr: tree.Expr, sort: Sort) -> Expr:
-    found = env.infer(expr, sort)
-    item = found.sort.element
-    if not sorts.fits(sort, sorts.CHOICES):
-        raise error(f"{sort} has no range; use `verify`", expr.span)
-    is_list = isinstance(found, ex.List)
-    for each in [part.sort for part in found.children] if is_list else [item]:
-        if each.name != "choices" and not sorts.fits(each, sort):
-            raise error(f"each choice must be {sort}, not {each}", expr.span)
-    if "target" in env.checker.inputs(found):
-        raise error("a range cannot depend on the target; use `verify`", expr.span)
-    if found.sort.name in ("choices", "list"):
-        return found
-    return builtin("either", Sort("choices", item), found)
-
-
-def _default(env: Env, attr: Attr, expr: tree.Expr) -> Expr:
-    if attr.kind.form == "UNIT" or attr.generic:
-        raise error(f"`{attr.kind.text}` cannot have a default", expr.span)
-    fixed = env._replace(names={}) if attr.kind.form == "enum" else env
-    what = f"the default of `{attr.name}`"
-    return fixed.constant(
-        expr, attr.kind.given_as, "a default must be a constant", what
-    )
-
-
-def verify_attr(
-    env: Env, attr: Attr, param: tree.Param, rows: Sequence[Mapping[str, object]]
-) -> None:
-    """That the default is a value of the kind, and that each overload has a range."""
-    evaluator = env.checker.evaluator
-    place = (param.default or param.range or param.name).span
-    try:
-        made = evaluator.attribute(attr)
-        if made.default is not None and not made.kind.holds(made.default):
-            raise ValueError
-        if attr.default and attr.kind.sort == sorts.FLOAT:
-            stored, written = made.read(None), evaluator.value(attr.default, place)
-            if math.isinf(stored) != math.isinf(written):
-                raise OverflowError
-    except Unknown:
-        return
-    except (VerifyException, *UNDEFINED):
-        raise error(f"the default is not a value of {attr.kind.text}", place) from None
-    if not attr.allowed or not param.range or env.checker.inputs(attr.allowed):
-        return
-    fields = attr.allowed.fields
-    if not fields <= set(rows[0]):
-        return
-    rows = rows if fields else [{}]
-    ranges = evaluator.values(attr.allowed, param.range.span, rows)
-    for row, allowed in zip(rows, ranges, strict=True):
-        if not allowed or not _can_hold(made.kind, allowed):
-            given = "".join(f" for {name} = {row[name]}" for name in sorted(fields))
-            fault = f"has no value of {attr.kind.text}" if allowed else "is empty"
-            raise error(f"this range {fault}{given}", param.range.span)
-        try:
-            made.check_range("", None, scope_of(row))
-        except VerifyException as fault:
-            message = f"the default is out of range: it{fault}"
-            raise error(message, place) from None
-
-
-def _can_hold(kind: object, allowed: object) -> bool:
-    stored = getattr(kind, "type", None)
-    if not isinstance(stored, IntegerType) or not isinstance(allowed, Choices):
-        return True
-    least, beyond = stored.value_range()
-    return any(low < beyond and high >= least for low, high in allowed.ranges)
-
-
 def is_only_for_attributes(env: Env, expr: tree.Expr) -> bool:
     """Whether it is a kind that cannot be meant as the type of a value."""
-    if (name := tree.dotted(expr) or "").partition(".")[0] in env.names:
-        return False
-    if (declared := env.find(name)) and is_kind_alias(env, declared):
-        return True
-    return _is_plainly_a_kind(env, expr)
-
-
-def _is_plainly_a_kind(env: Env, expr: tree.Expr) -> bool:
     if isinstance(expr, tree.Call):
         callee = tree.dotted(expr.callee) or ""
         if callee == "list" and len(expr.arguments) == 1:
-            item = expr.arguments[0].value
-            return bool(scalar_named(item.span.text)) or _is_plainly_a_kind(env, item)
-        return callee in ("array", "symbol", "Type", "Attribute") and not env.find(
-            callee
-        )
+            return _is_union(env, [expr.arguments[0].value])
+        return callee in _CALLED and not env.find(callee)
     if (name := tree.dotted(expr)) is None:
         return isinstance(expr, tree.Mlir) and expr.text[0] == "#"
-    if declared := env.find(name):
-        is_defined = declared.keyword in ("enum", "flags", "attr")
-        return is_defined or _is_of_attributes(declared)
-    return name in _PLAIN and name not in env.names
+    if name.partition(".")[0] in env.names:
+        return False
+    if (declared := env.find(name)) is None:
+        return name in _PLAIN
+    if declared.keyword == "alias":
+        return isinstance(env.checker.head(declared, expr.span).body, ex.KindValue)
+    return declared.keyword in ("enum", "flags", "attr") or _is_of_attributes(declared)
+
+
+def names_kind(env: Env, value: tree.Expr) -> bool:
+    """Whether an alias's value is a kind. There `#d.a` is an attribute, and `i8 | i16` a set."""
+    terms = (term for term in _terms(value) if not isinstance(term, tree.Mlir))
+    return any(is_only_for_attributes(env, term) for term in terms)

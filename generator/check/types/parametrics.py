@@ -16,7 +16,11 @@ from odsgen.generator.check.ops.clauses import Body, check_verify, clauses_of
 from odsgen.generator.check.ops.interfaces import implementations, with_instance
 from odsgen.generator.check.ops.traits import check_parametric_traits
 from odsgen.generator.check.sources import Declared
-from odsgen.generator.check.types import kinds
+from odsgen.generator.check.types.attributes import (
+    declare_attr,
+    finish_attr,
+    verify_attr,
+)
 from odsgen.generator.model import expressions as ex
 from odsgen.generator.model.definitions import Parametric
 from odsgen.generator.model.expressions import Expr
@@ -48,13 +52,13 @@ def check_parameters(checker: Checker, declared: Declared) -> Parametric:
     params = (*item.signature.params, *item.signature.attributes)
     names = Distinct(checker, field_name)
     params = tuple(param for param in params if names.add(param.name))
-    attrs = [kinds.declare_attr(env, param) for param in params]
+    attrs = [declare_attr(env, param) for param in params]
     env = env.binding({a.name: ex.Field(a.name, sort=a.kind.sort) for a in attrs})
     for at, param in enumerate(params):
-        attrs[at] = kinds.finish_attr(env, attrs[at], param)
+        attrs[at] = finish_attr(env, attrs[at], param)
         if attrs[at].default or attrs[at].allowed:
             with checker:
-                kinds.verify_attr(env, attrs[at], param, [{}])
+                verify_attr(env, attrs[at], param, [{}])
     name, ref = declared.full_name, checker.ref(declared)
     is_type = item.keyword == "type"
     return Parametric(name, ref, is_type, item.doc, item.name.span, tuple(attrs))

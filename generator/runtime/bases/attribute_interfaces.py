@@ -10,20 +10,20 @@ from xdsl.ir import Attribute
 
 from odsgen.generator.runtime.expressions.scope import Scope, scope_with
 from odsgen.generator.runtime.fields.kinds import Kind
-from odsgen.generator.runtime.ops.interfaces import Answers, Interface
+from odsgen.generator.runtime.ops.interfaces import Answers, Interface, InterfaceType
 from odsgen.generator.runtime.support.diagnostics import Place
 from odsgen.generator.runtime.targets.description import Description
 from odsgen.generator.runtime.types.type_sets import TypeSet
 
 
-class _InterfaceType(type(Interface)):  # type: ignore[misc]
-    def __instancecheck__(cls, instance: Any) -> bool:
+class _OfAttributes(InterfaceType):
+    def __instancecheck__(cls: Any, instance: Any) -> bool:
         if isinstance(instance, Attribute):
             return cls._answers_of(instance) is not None
         return type.__instancecheck__(cls, instance)
 
 
-class AttributeInterface(Interface, metaclass=_InterfaceType):
+class AttributeInterface(Interface, metaclass=_OfAttributes):
     """`isinstance(x, I)` asks whether a type or an attribute has it; `I(x)` gives its answers."""
 
     _extensions: ClassVar[list[tuple[Callable[[], Kind], Answers]]]

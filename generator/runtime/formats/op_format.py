@@ -10,7 +10,7 @@ from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.runtime.fields import list_kinds
 from odsgen.generator.runtime.fields.declarations import RegionSlot, Slot
-from odsgen.generator.runtime.formats import op_elements
+from odsgen.generator.runtime.formats import op_elements, region_elements
 from odsgen.generator.runtime.formats.compiler import Compiler
 from odsgen.generator.runtime.formats.elements import (
     AttributeVariable,
@@ -105,7 +105,7 @@ class OpFormat(Compiler):
         if name == "functional-type":
             return op_elements.FunctionalType(*map(self._slot, node.children))
         if name == "arguments":
-            return op_elements.EntryArguments(node.children[0].text)
+            return region_elements.EntryArguments(node.children[0].text)
         elsewhere = name != "prop-dict" and "prop-dict" in self._directives_used
         shown = None if elsewhere else self._unspelled
         return op_elements.AttrDict(definition, name, shown)
@@ -122,7 +122,7 @@ class OpFormat(Compiler):
     def _items(self, slot: Any) -> op_elements.Items:
         if isinstance(slot, RegionSlot) or slot.name == "*regions":
             hides_arguments = slot.name in self._named_arguments
-            return op_elements.Regions(slot, self._definition, hides_arguments)
+            return region_elements.Regions(slot, self._definition, hides_arguments)
         if not isinstance(slot, Slot) or slot.name == "*successors":
             return op_elements.Successors(slot)
         self._earlier.add(slot.name)
@@ -239,8 +239,10 @@ class OpFormat(Compiler):
 
     def _completed(self, region: Region, slot: RegionSlot, parser: Parser) -> Region:
         """With the block and the terminator that the custom form may leave out."""
-        implicit = op_elements.implied_terminator(self._definition, slot)
-        if not region.first_block and op_elements.implies_block(self._definition, slot):
+        implicit = region_elements.implied_terminator(self._definition, slot)
+        if not region.first_block and region_elements.implies_block(
+            self._definition, slot
+        ):
             region.add_block(Block())
         if implicit and (block := region.last_block):
             if not traits.is_terminator(block.last_op):

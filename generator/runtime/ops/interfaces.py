@@ -44,7 +44,7 @@ def interfaces_of(op: Operation) -> list[type[Interface]]:
     return [*own, *EXTENSIONS.get(op.name, ())]
 
 
-class _InterfaceType(type):
+class InterfaceType(type):
     def __instancecheck__(cls, instance: Any) -> bool:
         if isinstance(instance, Operation):
             return cls in interfaces_of(instance)
@@ -56,7 +56,7 @@ class _InterfaceType(type):
         return super().__subclasscheck__(subclass)
 
 
-class Interface(metaclass=_InterfaceType):
+class Interface(metaclass=InterfaceType):
     """`isinstance(op, I)` asks whether an op has it; `I(op, target)` gives its answers.
 
     An answer that needs a target, where there is none, is None.
