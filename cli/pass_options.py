@@ -68,7 +68,7 @@ class PassCommand(click.Command):
         options = _options(ctx)
         for word in words:
             name, equals, _ = word.partition("=")
-            if f"-{name}" in options:
+            if name.startswith("-") and f"-{name}" in options:
                 name, word = f"-{name}", f"-{word}"
             if word == _TRACE:
                 yield f"{word}=*"

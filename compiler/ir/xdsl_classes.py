@@ -6,9 +6,9 @@ type or an attribute that the other side lacks keeps its class, which serves in 
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
-from functools import cache
+from operator import is_
 
 import xdsl.context
 from xdsl.dialects import get_all_dialects
@@ -70,7 +70,8 @@ def _become_xdsls(op: Operation, op_class: type[Operation], convert: _Convert) -
             del op.properties[name]
     _convert_attributes(op, convert)
     op.__class__ = op_class
-    op.__post_init__()  # It fills in the defaults.
+    # It fills in the defaults.
+    op.__post_init__()  # type: ignore[no-untyped-call]
 
 
 def _refusal(op: Operation) -> Diagnostic | None:
@@ -102,7 +103,7 @@ def use_own_classes(module: Operation, context: Context) -> None:
         if not is_xdsls(type(op)) or _dialect(op.name) in _NAMESAKES:
             continue
         op_class = context.get_optional_op(op.name)
-        if own := getattr(op_class, "_definition", None):
+        if op_class and (own := getattr(op_class, "_definition", None)):
             _convert_attributes(op, convert)
             for name in own.properties.intersection(op.attributes):
                 op.properties[name] = op.attributes.pop(name)
@@ -131,19 +132,29 @@ def _convert_attributes(op: Operation, convert: _Convert) -> None:
 
 def _at_any_depth(convert: _Convert) -> _Convert:
     """Applies `convert` to what is not builtin. What the other side cannot read stays."""
+    # By their text, since attributes that differ may be equal, as 0.0 and -0.0 are.
+    known: dict[tuple[type, str], Attribute] = {}
 
-    @cache
     def within(found: Attribute) -> Attribute:
         with suppress(Exception):
-            if isinstance(found, ArrayAttr):
-                return ArrayAttr(map(within, found.data))
-            if isinstance(found, DictionaryAttr):
-                return DictionaryAttr({k: within(v) for k, v in found.data.items()})
             if type(found).__module__ != ArrayAttr.__module__:
-                return convert(found)
-            if isinstance(found, ParametrizedAttribute):
-                parts = tuple(map(within, found.parameters))
-                return found if parts == found.parameters else found.new(parts)
+                if (key := (type(found), attribute_text(found))) not in known:
+                    known[key] = convert(found)
+                return known[key]
+            if isinstance(found, ArrayAttr) and (new := changed(found.data)):
+                return ArrayAttr(new)
+            if isinstance(found, DictionaryAttr) and (
+                new := changed(found.data.values())
+            ):
+                return DictionaryAttr(dict(zip(found.data, new, strict=True)))
+            if isinstance(found, ParametrizedAttribute) and (
+                new := changed(found.parameters)
+            ):
+                return found.new(new)
         return found
+
+    def changed(parts: Collection[Attribute]) -> list[Attribute] | None:
+        new = list(map(within, parts))
+        return None if all(map(is_, new, parts)) else new
 
     return within

@@ -37,7 +37,7 @@ def _apply(found: ModulePass, module: Operation, env: PassEnvironment) -> None:
         found.apply(use_xdsl_classes(module, env.context), module)
     except Error:
         raise
-    except (Exception, SystemExit) as fault:
+    except Exception as fault:
         message = f"the pass `xdsl-{found.name}` failed: {type(fault).__name__}{reason(fault)}"
         raise error(message, place_of(module)) from fault
     finally:

@@ -37,7 +37,8 @@ from odsgen.compiler.lowering.widening import (
 )
 from odsgen.compiler.passes.environment import PassEnvironment
 from odsgen.compiler.passes.input_checks import check_input
-from odsgen.compiler.program import Program, lower_dialects
+from odsgen.compiler.passes.pipelines import lower_dialects
+from odsgen.compiler.program import Program
 from odsgen.generated import func, llvm, memref
 from odsgen.generator.runtime.rewriting.type_converter import TypeConverter
 from odsgen.generator.runtime.support.environment import SYMBOLS, using

@@ -86,6 +86,8 @@ def test_locations_names_flags_and_unknown_ops_are_kept(tmp_path):
           %own = stencil.load %p_1 : (!llvm.ptr) -> f32 loc("a.c":3:4)
           %v = llvm.load %p_1 : !llvm.ptr -> f32
           %sum = arith.addf %own, %v fastmath<nnan,ninf> {note = [#arith.fastmath<fast>]} : f32
+          %zero = arith.constant {in = {a = #arith.overflow<nsw>}} 0.0 : f32
+          %minus = arith.constant -0.0 : f32
           %w = arith.muli %n, %n overflow<nsw, nuw> : i8
           "no.such"(%w) <{a = #no.thing}> : (i8) -> ()
           return %sum : f32
