@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from xdsl.dialects.builtin import ArrayAttr, FunctionType
-from xdsl.ir import Attribute, BlockArgument, Operation, OpResult, SSAValue
+from xdsl.ir import Attribute, BlockArgument, Operation, OpResult, SSAValue, SSAValues
 from xdsl.utils.exceptions import DiagnosticException, VerifyException
 
 from odsgen.compiler.ir.mentions import mentioned
@@ -65,7 +65,7 @@ class Following:
                 if len(new) != 1:
                     raise VerifyException(f"`{name}` cannot be ({join(new)})")
                 table[name] = new[0]
-        op.results = split(op.results, self._converter, self._values)
+        op.results = SSAValues(split(op.results, self._converter, self._values))
         for block in (block for region in op.regions for block in region.blocks):
             set_arguments(block, split(block.args, self._converter, self._values))
 

@@ -154,12 +154,13 @@ class PassRewriter(Rewriter):
         """The parts of one old value go together."""
         groups: list[list[Any]] = []
         for value in values:
-            cast = value.owner if isinstance(value, OpResult) else None
+            is_later_part = (
+                isinstance(value, OpResult) and value.op in self._casts and value.index
+            )
             if (
-                cast in self._casts
-                and value.index
+                is_later_part
                 and groups
-                and cast.results[value.index - 1] is groups[-1][-1]
+                and groups[-1][-1] is value.op.results[value.index - 1]
             ):
                 groups[-1].append(value)
             else:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import TypeVar, cast
+from typing import Any
 
 from attrs import evolve
 
@@ -18,8 +18,6 @@ from odsgen.generator.model.library import TypeRule
 from odsgen.generator.model.sorts import Sort
 from odsgen.generator.runtime.support.diagnostics import Span, error, plural
 from odsgen.generator.runtime.types.type_sets import as_set, has_own_types
-
-_T = TypeVar("_T")
 
 
 class Converted:
@@ -124,23 +122,20 @@ class Converted:
         return parameters_of(self._checker, Sort("type", about=sort.about))
 
 
-def for_externs(checker: Checker, part: _T) -> _T:
+def for_externs(checker: Checker, part: Any) -> Any:
     """On the way to LLVM, an op casts its operands as it needs. An extern gets them cast."""
-    if isinstance(part, tuple):
-        return cast(_T, tuple(for_externs(checker, each) for each in part))
+    if type(part) is tuple:
+        return tuple(for_externs(checker, each) for each in part)
     if isinstance(part, dict):
-        return cast(_T, {k: for_externs(checker, each) for k, each in part.items()})
+        return {name: for_externs(checker, each) for name, each in part.items()}
     if not isinstance(part, Expr) or "extern" not in checker.inputs(part):
         return part
-    names = part.__match_args__
-    new = {name: for_externs(checker, getattr(part, name)) for name in names}
+    new = {k: for_externs(checker, getattr(part, k)) for k in part.__match_args__}
     if isinstance(part, ex.Call) and checker.declared[part.ref].keyword == "extern":
-        new["arguments"] = tuple(
-            (
-                builtin("lowered", each.sort, each)
-                if each.sort.element.name == "value"
-                else each
-            )
-            for each in new["arguments"]
-        )
-    return cast(_T, evolve(part, **new))
+        new["arguments"] = tuple(map(_lowered, new["arguments"]))
+    return evolve(part, **new)
+
+
+def _lowered(argument: Expr) -> Expr:
+    is_value = argument.sort.element.name == "value"
+    return builtin("lowered", argument.sort, argument) if is_value else argument

@@ -115,8 +115,9 @@ def check_pass(checker: Checker, declared: Declared) -> Pass:
                 else:
                     rules.append(check_pattern_rule(env, item, converted))
                     converted.roots.add(rules[-1].pattern.op.name)
+    head: Pass = checker.head(declared)
     return evolve(
-        checker.head(declared),
+        head,
         lowers=tuple(each for each in lowers if isinstance(each, str)),
         lowered_interfaces=tuple(each for each in lowers if isinstance(each, Ref)),
         interface_rules=tuple(general),

@@ -160,8 +160,8 @@ def check_pattern_rule(
     results: list[Possible] = typing.match(pattern)
     replaced = _result_names(pattern, patterns.bindings)
     visible = {part.name for part in op.generics} | {s.name for s in op.results}
-    names = {k: v for k, v in fields_of(op).items() if v.name in visible}
-    names |= patterns.bindings
+    root = {k: v for k, v in fields_of(op).items() if v.name in visible}
+    names = {**root, **patterns.bindings}
     operands = {
         name: (bound.sort, typing.values.pop(name, Possible()))
         for name, bound in patterns.bindings.items()
@@ -188,7 +188,7 @@ def check_pattern_rule(
     typing.replace(results, replacement, item.value.span)
     if is_convert and not in_pass:
         replacement = for_externs(checker, replacement)
-        guard = guard and for_externs(checker, guard)
+        guard = for_externs(checker, guard)
     selects = not in_pass and any(op.requires for op in checker.built_ops(replacement))
     stage: Stage = "convert" if is_convert else "select" if selects else "rewrite"
     name = _name(item, op.name)

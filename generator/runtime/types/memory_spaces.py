@@ -9,7 +9,6 @@ from xdsl.dialects.builtin import IntegerAttr, NoneAttr, StringAttr
 from xdsl.ir import Attribute
 
 from odsgen.generator.runtime.attributes.dense import unverified
-from odsgen.generator.runtime.bases.enums import kind_of
 from odsgen.generator.runtime.support.language import AnyType, function, member_of
 from odsgen.generator.runtime.types.builtin_types import checked_type
 
@@ -17,7 +16,8 @@ from odsgen.generator.runtime.types.builtin_types import checked_type
 def as_attribute(value: Any) -> Attribute:
     """Also of a number, a string or an enum's case."""
     if isinstance(value, enum.Enum):
-        return kind_of(type(value)).store(value)
+        stored: Attribute = vars(type(value))["_kind"].store(value)
+        return stored
     if isinstance(value, int):
         return IntegerAttr(int(value), 64)
     if not isinstance(value, str | Attribute):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from odsgen.dialects.pipeline import compile, parse, run_passes, to_text
-from odsgen.generator.api import load
+from odsgen.generator.api import generate, load
 from odsgen.generator.runtime.support.diagnostics import Error
 from tests.support.commands import tool
 
@@ -349,3 +349,26 @@ def test_passes_that_make_each_others_ops_are_named(tmp_path):
     dialects = defined(tmp_path, a=text.format("a", "b"), b=text.format("b", "a"))
     with pytest.raises(Error, match="goes round from-a and from-b"):
         compile("func.func @f() { a.f : () -> () return }", dialects=dialects)
+
+
+def test_a_list_that_lowers_is_applied_and_held_to_its_promise(tmp_path):
+    text = """dialect d use arith
+    op quadruple(x: i32) -> i32
+    op double(x: i32) -> i32
+    op stray()
+    /// Both steps.
+    pass both = [first, second] { lowers d }
+    pass first { convert quadruple(x) => double(double(x)) }
+    pass second { convert double(x) => arith.addi(x, x) }"""
+    dialects = defined(tmp_path, d=text)
+    program = "func.func @f(%x: i32) -> i32 { %r = d.quadruple %x : (i32) -> i32 return %r : i32 }"
+    assert compile(program, dialects=dialects).f(3) == 12
+    stray = "func.func @f() { d.stray : () -> () return }"
+    assert failure("both", stray, dialects) == [("the pass both leaves this d.stray",)]
+    generate(tmp_path / "d.ods", tmp_path, emit="docs")
+    page = (tmp_path / "d.md").read_text()
+    assert (
+        "### `--both`\n\nBoth steps.\n\n- Lowers: `d`\n- Runs: `first`, `second`"
+        in page
+    )
+    assert "- Lowering: `pass second: convert double(x) => arith.addi(x, x)`" in page
