@@ -15,8 +15,6 @@ DIALECT = ods.Dialect(
     uses=["prelude"],
     parts={
         ".dialects.func": [
-            "_directive_Visibility",
-            "_directive_Signature",
             "_extern_lower_function",
             "_extern_lower_return",
             "_extern_lower_call",

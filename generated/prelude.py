@@ -9,17 +9,38 @@ ods.require_format(2, globals())
 
 DIALECT = ods.Dialect("prelude", globals())
 
+_directive_Implicit = ods.Extern(
+    "Implicit",
+    "odsgen.generator.runtime.rewriting.implicit_parts:Implicit",
+    "prelude.ods:200:11",
+    globals(),
+)
+
 _directive_Shape = ods.Extern(
     "Shape",
     "odsgen.generator.runtime.formats.directives:Shape",
-    "prelude.ods:190:11",
+    "prelude.ods:203:11",
     globals(),
 )
 
 _directive_DynamicIndexList = ods.Extern(
     "DynamicIndexList",
     "odsgen.generator.runtime.formats.directives:DynamicIndexList",
-    "prelude.ods:193:11",
+    "prelude.ods:206:11",
+    globals(),
+)
+
+_directive_Visibility = ods.Extern(
+    "Visibility",
+    "odsgen.generator.runtime.formats.function_syntax:Visibility",
+    "prelude.ods:210:11",
+    globals(),
+)
+
+_directive_FunctionSignature = ods.Extern(
+    "FunctionSignature",
+    "odsgen.generator.runtime.formats.function_syntax:Signature",
+    "prelude.ods:214:11",
     globals(),
 )
 
@@ -58,6 +79,10 @@ class Uniform(ods.Trait):
 
 class Unproven(ods.Trait):
     """LLVM's back end was not shown to compile each of its overloads."""
+
+
+class FunctionLike(ods.Trait):
+    """A function, or without a body the declaration of one, with the syntax of `func.func`."""
 
 
 class Lanewise(ods.Interface):
@@ -229,6 +254,16 @@ class ConditionallySpeculatable(ods.Interface):
     """
 
     condition: bool | None
+
+
+class ImplicitParts(ods.Interface):
+    """An op whose one region, and some `attributes`, follow from the rest of it.
+
+    Its builders and its custom form leave them out. The format has `custom<Implicit>($region)`.
+    """
+
+    body: ods.Region | None
+    attributes_: ods.Anything | None
 
 
 ods.extend(

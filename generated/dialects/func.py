@@ -10,45 +10,31 @@ ods.require_format(2, globals())
 DIALECT = ods.dialect_at("..func", globals())
 _prelude = DIALECT.use("prelude")
 
-_directive_Visibility = ods.Extern(
-    "Visibility",
-    "odsgen.dialects.func:Visibility",
-    "func.ods:5:11",
-    globals(),
-)
-
-_directive_Signature = ods.Extern(
-    "Signature",
-    "odsgen.dialects._function_syntax:Signature",
-    "func.ods:7:11",
-    globals(),
-)
-
 _extern_lower_function = ods.Extern(
     "lower_function",
     "odsgen.compiler.lowering.functions:function",
-    "func.ods:10:8",
+    "func.ods:5:8",
     globals(),
 )
 
 _extern_lower_return = ods.Extern(
     "lower_return",
     "odsgen.compiler.lowering.functions:return_",
-    "func.ods:11:8",
+    "func.ods:6:8",
     globals(),
 )
 
 _extern_lower_call = ods.Extern(
     "lower_call",
     "odsgen.compiler.lowering.functions:call",
-    "func.ods:12:8",
+    "func.ods:7:8",
     globals(),
 )
 
 _extern_lower_constant = ods.Extern(
     "lower_constant",
     "odsgen.compiler.lowering.functions:constant",
-    "func.ods:14:8",
+    "func.ods:9:8",
     globals(),
 )
 
@@ -115,7 +101,7 @@ class FuncOp(ods.Op):
                     ],
                 ),
             ],
-            traits=[ods.Symbol(), ods.IsolatedFromAbove()],
+            traits=[_prelude.FunctionLike(), ods.Symbol(), ods.IsolatedFromAbove()],
             interfaces={
                 _prelude.Callable: {
                     "body": lambda op: op.body,
@@ -129,7 +115,9 @@ class FuncOp(ods.Op):
                     or ods.present(op.sym_visibility)
                     and op.sym_visibility != "public",
                     lambda op: ods.text(
-                        "a declaration cannot be public; write `func.func private @",
+                        "a declaration cannot be public; write `",
+                        ods.op_name(ods.operation(op)),
+                        " private @",
                         op.sym_name,
                         "`",
                     ),
@@ -147,17 +135,17 @@ class FuncOp(ods.Op):
                     "`res_attrs` needs one dictionary for each result",
                 ),
             ],
-            format="custom<Visibility>($sym_visibility) `` $sym_name `` custom<Signature>($function_type, arguments($body), $arg_attrs, $res_attrs) attr-dict-with-keyword ($body^)?",
+            format="custom<Visibility>($sym_visibility) `` $sym_name `` custom<FunctionSignature>($function_type, arguments($body), $arg_attrs, $res_attrs) attr-dict-with-keyword ($body^)?",
             directives={
-                "Visibility": _directive_Visibility,
-                "Signature": _directive_Signature,
+                "Visibility": _prelude._directive_Visibility,
+                "FunctionSignature": _prelude._directive_FunctionSignature,
             },
         )
 
     _lowerings = (
         ods.Rule(
             "lower",
-            place="func.ods:31:3",
+            place="func.ods:14:3",
             replacement=lambda op: _extern_lower_function(
                 ods.operation(op), ods.rewriter()
             ),
@@ -219,7 +207,7 @@ class ReturnOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="func.ods:40:3",
+            place="func.ods:23:3",
             replacement=lambda op: _extern_lower_return(
                 ods.operation(op), ods.rewriter()
             ),
@@ -325,7 +313,7 @@ class CallOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="func.ods:51:3",
+            place="func.ods:34:3",
             replacement=lambda op: _extern_lower_call(
                 ods.operation(op), ods.rewriter()
             ),
@@ -394,7 +382,7 @@ class CallIndirectOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="func.ods:58:3",
+            place="func.ods:41:3",
             replacement=lambda op: _extern_lower_call(
                 ods.operation(op), ods.rewriter()
             ),
@@ -460,7 +448,7 @@ class ConstantOp(ods.Op):
     _lowerings = (
         ods.Rule(
             "lower",
-            place="func.ods:68:3",
+            place="func.ods:51:3",
             replacement=lambda op: _extern_lower_constant(
                 ods.operation(op), ods.rewriter()
             ),
@@ -476,7 +464,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`direct_call`",
-            place="func.ods:71:9",
+            place="func.ods:54:9",
             pattern=ods.Match(
                 CallIndirectOp,
                 callee=ods.Match(ConstantOp, value="name_"),

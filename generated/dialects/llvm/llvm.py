@@ -256,7 +256,7 @@ _IntPredicateName = _typing.Literal[
 ]
 
 
-@ods.stored("i64", quoted=True, spellings={"x_true": "_true", "x_false": "_false"})
+@ods.stored("i64", quoted=True, spellings={"x_false": "_false", "x_true": "_true"})
 class FloatPredicate(ods.Enum):
     """The cases of FloatPredicate."""
 

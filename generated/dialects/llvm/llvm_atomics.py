@@ -17,7 +17,7 @@ _type = DIALECT.literal
 _llvm = DIALECT.use("llvm")
 
 
-@ods.stored("i64", spellings={"x_or": "_or", "x_and": "_and", "x_xor": "_xor"})
+@ods.stored("i64", spellings={"x_and": "_and", "x_or": "_or", "x_xor": "_xor"})
 class Update(ods.Enum):
     """The cases of Update."""
 

@@ -20,7 +20,7 @@ _llvm = DIALECT.use("llvm")
 _prelude = DIALECT.use("prelude")
 
 
-@ods.stored("#vector.kind", spellings={"or_": "or", "and_": "and"})
+@ods.stored("#vector.kind", spellings={"and_": "and", "or_": "or"})
 class Kind(ods.Enum):
     """The cases of Kind."""
 
