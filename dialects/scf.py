@@ -9,7 +9,10 @@ from xdsl.dialects.builtin import IndexType
 from xdsl.ir import Attribute, Region, SSAValue
 
 from odsgen.dialects._forwarding import forward
-from odsgen.dialects._function_syntax import parse_results, print_results
+from odsgen.generator.runtime.formats.function_syntax import (
+    parse_results,
+    print_results,
+)
 from odsgen.generator.runtime.support.diagnostics import plural
 
 if TYPE_CHECKING:

@@ -31,6 +31,7 @@ def components(graph: _Graph) -> Iterator[list[Operation]]:
 def _post_order(
     graph: _Graph, start: Operation, seen: set[Operation]
 ) -> Iterator[Operation]:
+    """The ops that `start` reaches and that are not `seen` yet, each after those it leads to."""
     path = [] if start in seen else [(start, iter(graph[start]))]
     seen.add(start)
     while path:
@@ -56,7 +57,7 @@ def behind_cuts(value: SSAValue) -> SSAValue:
 
 @contextmanager
 def cycles_cut(ops: Sequence[Operation]) -> Iterator[None]:
-    """Hides the definition from each use that comes before it and closes a cycle.
+    """Hides the definition from one use in each cycle.
 
     A rule such as `(x + 1) + 1 => x + 2` would otherwise unroll the cycle for ever.
     """
@@ -80,19 +81,20 @@ def _closing_uses(ops: Sequence[Operation]) -> list[tuple[Operation, int]]:
     graphs = {
         b for b in {op.parent for op in ops} if b and b.parent and is_graph(b.parent)
     }
-    nodes = (op for op in ops if op.parent in graphs and op.results) if graphs else ()
-    places = {op: place for place, op in enumerate(nodes)}
+    nodes = dict.fromkeys(op for op in ops if op.parent in graphs and op.results)
     sources = {
-        op: [
-            v.op for v in operands_of(op) if isinstance(v, OpResult) and v.op in places
-        ]
-        for op in places
+        op: [v.op for v in operands_of(op) if isinstance(v, OpResult) and v.op in nodes]
+        for op in nodes
     }
-    group = {op: at for at, each in enumerate(components(sources)) for op in each}
+    seen: set[Operation] = set()
+    # From the last op, so that where the text has an order, its forward uses are cut.
+    finished = (
+        op for last in reversed(sources) for op in _post_order(sources, last, seen)
+    )
+    places = {op: place for place, op in enumerate(finished)}
     return [
         (op, at)
-        for op in places
+        for op in sources
         for at, value in enumerate(operands_of(op))
-        if isinstance(value, OpResult) and group.get(value.op) == group[op]
-        if places[value.op] >= places[op]
+        if isinstance(value, OpResult) and places.get(value.op, -1) >= places[op]
     ]

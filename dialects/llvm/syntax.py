@@ -12,11 +12,11 @@ from xdsl.ir import Attribute, Block, SSAValue
 from xdsl.parser import AttrParser, Parser
 from xdsl.printer import Printer
 
-from odsgen.dialects import _function_syntax as functions
 from odsgen.dialects import _switch_cases as switches
-from odsgen.dialects._function_syntax import Dictionaries
 from odsgen.generated import llvm
+from odsgen.generator.runtime.formats import function_syntax as functions
 from odsgen.generator.runtime.formats.directives import print_indices, split_indices
+from odsgen.generator.runtime.formats.function_syntax import Dictionaries
 from odsgen.generator.runtime.formats.parameter_format import ShortType
 from odsgen.generator.runtime.ir.xdsl_internals import peek
 from odsgen.generator.runtime.types import type_functions as types
