@@ -1,1 +1,1 @@
-"""How much of MLIR's own dialects `odsgen import-td` brings across."""
+"""How much of MLIR's dialects, and of other projects', `odsgen import-td` brings across."""

@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.import_td.audit import silent_changes
 from benchmarks.import_td.instances import Instances
 from odsgen.compiler.backend.tools import find_tool
 from odsgen.compiler.ir.context import Context
@@ -18,10 +19,11 @@ from odsgen.compiler.ir.printing.printer import print_module
 from odsgen.compiler.ir.verify import verify
 from odsgen.generator.check import check
 from odsgen.generator.importers.tablegen.importer import import_dialect
-from odsgen.generator.importers.tablegen.items import Item, foreign_directives
-from odsgen.generator.importers.tablegen.ops import GENERIC
+from odsgen.generator.importers.tablegen.items import Item
+from odsgen.generator.importers.tablegen.op_formats import GENERIC
 from odsgen.generator.importers.tablegen.records import dump_records
 from odsgen.generator.loading import load_library
+from odsgen.generator.model.library import Library
 from odsgen.generator.runtime.registry.dialect import Dialect
 from odsgen.generator.runtime.support.diagnostics import Error, Source
 from odsgen.generator.runtime.support.files import read_source
@@ -70,10 +72,13 @@ def compare(file: Path) -> list[Verdict]:
         if imported.missing:
             imported = import_dialect(records, None, file.name, [folder])
         (folder / "imported.ods").write_text(imported.text)
-        context, dialects = _load(folder / "imported.ods")
+        library = check([folder / "imported.ods"])
+        context, dialects = _load(library)
     ops = [item for item in imported.items if item.record.isa("Op")]
     wanted = [item.title for item in ops if item.head and _is_declarative(item)]
     accepted = _accepted_instances(context, dialects, wanted)
+    for line in silent_changes(imported, library.modules[0]):
+        print(f"silent change: {line}")
     verdicts = []
     for item in ops:
         pairs = accepted.get(item.title, [])[:_MOST_COMPARED]
@@ -94,12 +99,11 @@ def compare(file: Path) -> list[Verdict]:
 
 def _is_declarative(op: Item) -> bool:
     format = op.record["assemblyFormat"]
-    return bool(format) and not foreign_directives(format)
+    return bool(format) and not re.search(r"\bcustom\s*<", format)
 
 
-def _load(file: Path) -> tuple[Context, list[Dialect]]:
+def _load(library: Library) -> tuple[Context, list[Dialect]]:
     """A context, and the file's dialect with those that it uses."""
-    library = check([file])
     dialects = [load_library(library)[library.modules[0]].DIALECT]
     dialects += dialects[0].used
     return Context(reversed(dialects), allow_unregistered=True), dialects

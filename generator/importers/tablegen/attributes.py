@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from odsgen.generator.importers.tablegen import builtin_classes, cpp, vocabulary
 from odsgen.generator.importers.tablegen.context import Context, full_name
@@ -14,7 +15,8 @@ from odsgen.generator.importers.tablegen.declared import (
 from odsgen.generator.importers.tablegen.defaults import default_of
 from odsgen.generator.importers.tablegen.enums import enum_of
 from odsgen.generator.importers.tablegen.items import Item, quote
-from odsgen.generator.importers.tablegen.predicates import condition_on
+from odsgen.generator.importers.tablegen.markers import marker_named
+from odsgen.generator.importers.tablegen.predicates import condition_on, kind_of_class
 from odsgen.generator.importers.tablegen.records import Record
 from odsgen.generator.importers.tablegen.terms import (
     ANY,
@@ -22,33 +24,17 @@ from odsgen.generator.importers.tablegen.terms import (
     Member,
     Term,
     all_of,
+    any_of,
+    atom,
+    call,
     isa,
     isa_set,
     quoted,
+    union,
 )
 from odsgen.generator.importers.tablegen.type_sets import TypeSets, is_one_type
 
-_CLASSES = {
-    "Attribute": "Attribute",
-    "AffineMapAttr": "affine_map",
-    "ArrayAttr": "list(Attribute)",
-    "BoolAttr": "bool",
-    "DenseBoolArrayAttr": "array(i1)",
-    **{f"DenseI{n}ArrayAttr": f"array(i{n})" for n in (8, 16, 32, 64)},
-    **{f"DenseF{n}ArrayAttr": f"array(f{n})" for n in (32, 64)},
-    **dict.fromkeys(["ElementsAttr", "DenseElementsAttr"], "elements"),
-    **dict.fromkeys(["DenseIntElementsAttr", "DenseFPElementsAttr"], "elements"),
-    "DictionaryAttr": "dictionary",
-    "FlatSymbolRefAttr": "flat_symbol",
-    "FloatAttr": "any_float",
-    "IntegerAttr": "any_integer",
-    "IntegerSetAttr": "affine_set",
-    "StringAttr": "string",
-    "SymbolRefAttr": "symbol",
-    "TypeAttr": "Type",
-    "TypedAttr": "typed",
-    "UnitAttr": "unit",
-}
+_DEFINED = ("EnumAttr", "EnumInfo", "AttrDef", "TypedArrayAttrBase")
 _PLAIN_VALUES = {
     **vocabulary.INTEGERS,
     **{"bool": "bool", "float": "f32", "double": "f64", "APFloat": "f64"},
@@ -58,11 +44,9 @@ _ELEMENTS = {
     "DenseIntElementsAttr": "Int | Signed | Unsigned | index",
     "DenseFPElementsAttr": "Float",
 }
-_CONTAINER = re.compile(r"(ArrayRef|SmallVector|optional)<(.*?)(, ?\d+)?>")
+_CONTAINER = re.compile(r"(ArrayRef|SmallVector|vector|optional)<(.*?)(, ?\d+)?>")
 # How C++ spells the absence of a value.
-_NOTHING = (
-    r"nullptr|nullopt|([\w:]*(Attr|Attribute|Type|Loc|Map|>)|string|APInt)?(\(\)|\{\})"
-)
+_NOTHING = r"nullptr|nullopt|([\w:]*(Attr|Attribute|Type|Loc|Map|<.*>)|string|APInt)?(\(\)|\{\})"
 
 
 class Attributes:
@@ -85,7 +69,8 @@ class Attributes:
         while base["baseAttr"] is not None:
             base = base["baseAttr"]
         tests = self._tests(record)
-        if base.isa("EnumAttr", "EnumInfo", "AttrDef", "TypedArrayAttrBase"):
+        is_builtin = base["dialect"] and base["dialect"]["name"] == "builtin"
+        if base.isa(*_DEFINED) and not is_builtin:
             self._set_defined(found, base)
             tests = [test for test in tests if test not in self._tests(base)]
         else:
@@ -125,13 +110,15 @@ class Attributes:
     def _set_class(self, found: Attribute, cpp_class: str) -> bool:
         if record := self._context.class_named(cpp_class):
             self._set_defined(found, record)
-        elif cpp_class in _CLASSES:
-            found.kind = _CLASSES[cpp_class]
-        return bool(record) or cpp_class in _CLASSES
+        elif kind := kind_of_class(self._context, cpp_class):
+            found.kind = kind
+        return bool(record or kind)
 
     def _set_builtin(self, found: Attribute, tests: list[Term]) -> list[Term]:
         """Picks the kind from the first test of a class, and returns the other tests."""
         first, *rest = tests
+        if len(choices := first.split("or")) > 1 and self._set_union(found, choices):
+            return rest
         cpp_class = tested_class(first)
         if not cpp_class or not self._set_class(found, cpp_class):
             return tests
@@ -146,15 +133,39 @@ class Attributes:
                 found.kind, rest = str(type), rest[1:]
         return rest
 
+    def _set_union(self, found: Attribute, choices: Sequence[Term]) -> bool:
+        tested = (tested_class(choice.split("and")[0]) for choice in choices)
+        if not all(
+            name and self._set_class(Attribute(found.name), name) for name in tested
+        ):
+            return False
+        kinds, tests, is_plain = [], [], True
+        for choice in choices:
+            one = Attribute(found.name, summary=found.summary)
+            one.constrain(self._set_builtin(one, list(choice.split("and"))), self._item)
+            asked = [
+                *one.conditions,
+                *([call("contains", one.allowed, SELF)] if one.allowed else []),
+            ]
+            kinds.append(kind := atom(one.kind))
+            own = all_of(asked).replaced(SELF, call("as_kind", SELF, kind))
+            tests.append(all_of([call("is_kind", SELF, kind), own]))
+            is_plain &= not asked
+        found.kind = "Attribute" if atom("Attribute") in kinds else str(union(kinds))
+        found.conditions += [] if is_plain else [any_of(tests)]
+        return True
+
     def _set_default(self, found: Attribute, code: str | None) -> None:
-        if not code or found.arity == "...":
+        if not code:
             return
-        found.default = default_of(cpp.parse(code), found.kind, found.enum)
-        if found.default is None:
-            found.arity = "?"
-            if not re.fullmatch(_NOTHING, cpp.plain(code)):
-                text = f"the default of `{found.name}`, {quote(cpp.plain(code))}"
-                self._item.lose("default", text)
+        if found.arity == "...":
+            found.may_be_empty = True
+        else:
+            found.default = default_of(cpp.parse(code), found.kind, found.enum)
+            found.arity = found.arity if found.default else "?"
+        if not found.default and not re.fullmatch(_NOTHING, cpp.plain(code)):
+            text = f"the default of `{found.name}`, {quote(cpp.plain(code))}"
+            self._item.lose("default", text)
 
     def _property(self, name: str, record: Record) -> Attribute:
         found, base = Attribute(name, summary=record["summary"]), record
@@ -196,9 +207,23 @@ class Attributes:
         self._set_default(found, parameter["defaultValue"])
         is_standard = parameter.isa("EnumParameter", "StringRefParameter")
         if not is_standard and (parameter["parser"] or parameter["printer"]):
+            found.bracket()  # That is what such C++ is mostly for.
             self._item.lose(
                 "parser", f"the parser and printer of `{name}`, which are C++"
             )
+        return found
+
+    def self_type(self, name: str, parameter: Record) -> Attribute:
+        """The type that follows an attribute, after a `:`."""
+        found = Attribute("type")
+        self._set_cpp_type(found, parameter["cppType"])
+        if name != "type":
+            self._item.lose("name", f"the name of `{name}`, which is `type` here")
+        default = self._sets.built_by(parameter["defaultValue"])
+        found.default = str(default) if default and str(default) != "none" else None
+        if parameter["defaultValue"] and not default:
+            text = f"the default of `{name}`, {quote(cpp.plain(parameter['defaultValue']))}"
+            self._item.lose("default", text)
         return found
 
     def _set_cpp_type(
@@ -206,26 +231,45 @@ class Attributes:
     ) -> None:
         cpp_type = cpp.plain(cpp_type)
         if wrapped := _CONTAINER.fullmatch(cpp_type):
-            self._set_cpp_type(found, wrapped[2])
-            if brackets and wrapped[1] != "optional":
-                found.kind = f"{brackets}({found.kind})"
+            self._set_cpp_type(found, wrapped[2], brackets or "array")
+            if wrapped[1] == "optional":
+                found.arity = "?"
+                return
+            if found.arity == "?":
+                self._item.lose(
+                    "constraint", f"that items of `{found.name}` may be absent"
+                )
+            if brackets:
+                found.kind, found.arity = f"{brackets}({found.kind})", ""
+                found.enum = None
             else:
-                found.arity = "?" if wrapped[1] == "optional" else "..."
+                found.arity = "..."
         elif cpp_type in _PLAIN_VALUES:
             found.kind = _PLAIN_VALUES[cpp_type]
+            if cpp_type == "APFloat":
+                self._item.lose(
+                    "constraint", f"that `{found.name}` has any width; it has 64 bits"
+                )
         elif (family := self._type_class(cpp_type)) is not None:
             found.kind = _type_kind(family)
+            known = self._context.class_named(cpp_type)
+            found.is_short_type = bool(known and known["parameters"])
         elif not self._set_class(found, cpp_type):
-            is_type = "Type" in cpp_type and "Attr" not in cpp_type
+            last = cpp_type.rpartition(":")[2]
+            is_type = "Type" in last and "Attr" not in last
             found.kind = "Type" if is_type else "Attribute"
             self._item.lose("constraint", f"that `{found.name}` is a C++ {cpp_type}")
 
     def _type_class(self, cpp_type: str) -> Term | None:
         if record := self._context.class_named(cpp_type):
             is_type = record.isa("TypeDef")
+            if is_type and not self._context.family(record):
+                self._item.lose("constraint", f"that a parameter is a {cpp_type}")
             return (self._context.family(record) or ANY) if is_type else None
-        test = builtin_classes.instance(SELF, cpp_type)
-        return None if test is None else self._sets.allowed(test)
+        if test := builtin_classes.instance(SELF, cpp_type):
+            return self._sets.allowed(test)
+        marker = marker_named(self._context, cpp_type, "TypeDef")
+        return atom(marker) if marker else None
 
 
 def _type_kind(allowed: Term) -> str:

@@ -1,4 +1,4 @@
-"""MLIR's C++ classes of builtin types: how to test for each, and what each makes."""
+"""MLIR's C++ classes of builtin types and attributes: how to test for each, and what each makes."""
 
 from __future__ import annotations
 
@@ -32,6 +32,27 @@ _SETS = {
     "MemRefType": "MemRef",
     "ShapedType": "Shaped",
     "TupleType": "Tuple",
+}
+KINDS = {
+    "Attribute": "Attribute",
+    "AffineMapAttr": "affine_map",
+    "ArrayAttr": "list(Attribute)",
+    "BoolAttr": "bool",
+    "DenseBoolArrayAttr": "array(i1)",
+    **{f"DenseI{n}ArrayAttr": f"array(i{n})" for n in (8, 16, 32, 64)},
+    **{f"DenseF{n}ArrayAttr": f"array(f{n})" for n in (32, 64)},
+    **dict.fromkeys(["ElementsAttr", "DenseElementsAttr"], "elements"),
+    **dict.fromkeys(["DenseIntElementsAttr", "DenseFPElementsAttr"], "elements"),
+    "DictionaryAttr": "dictionary",
+    "FlatSymbolRefAttr": "flat_symbol",
+    "FloatAttr": "any_float",
+    "IntegerAttr": "any_integer",
+    "IntegerSetAttr": "affine_set",
+    "StringAttr": "string",
+    "SymbolRefAttr": "symbol",
+    "TypeAttr": "Type",
+    "TypedAttr": "typed",
+    "UnitAttr": "unit",
 }
 _SIGNS = {
     "Signless": ("Int", "i"),
@@ -101,6 +122,10 @@ def built(name: str, given: Sequence[Term]) -> Term | None:
         case "VectorType" | "MemRefType" | "RankedTensorType", [shape, element]:
             word = re.sub("Ranked|Type", "", name).lower()
             return _container(word, shape, element)
+        case "RankedTensorType", [shape, element, encoding]:
+            return call("tensor", shape, element, encoding)
+        case "TupleType", [items]:
+            return call("tuple", items)
         case "VectorType", [shape, element, scalable]:
             return call("vector", shape, element, scalable)
     return None

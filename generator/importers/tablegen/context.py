@@ -30,6 +30,8 @@ class Context:
         self.missing: set[str] = set()
         self.enums: dict[tuple[str, str], tuple[str, Item]] = {}
         self.aliases: dict[Term, Item] = {}
+        self.markers: dict[str, Item] = {}
+        self.directives: dict[tuple[object, ...], Item] = {}
         self._find_module = cache(find_module)
         self._taken = set(reserved)
 
@@ -38,7 +40,7 @@ class Context:
         return dialect is not None and dialect["name"] == self.name
 
     def new_name(self, wanted: str) -> str:
-        """For an enum or an alias. TableGen's prefix of the dialect's name can go."""
+        """For an enum, an alias, an interface or a directive. TableGen's prefix of the dialect's name can go."""
         prefix, _, rest = wanted.partition("_")
         if rest[:1].isalpha() and prefix.lower() == self.name.replace("_", ""):
             wanted = rest
@@ -74,7 +76,7 @@ class Context:
             if record["genSpecializedAttr"]:
                 named.append((record["storageType"], record))
         for record in self.records.instances("Op"):
-            named.append((f"{record['cppNamespace']}::{_op_class(record)}", record))
+            named.append((f"{record['cppNamespace']}::{op_class(record)}", record))
         classes: dict[str, list[tuple[str, Record]]] = {}
         for cpp, record in named:
             whole = plain(cpp)
@@ -100,21 +102,31 @@ class Context:
         """Every instance of that `TypeDef`. A bare name is one type, if it can be."""
         name = self.spelling(type)
         if name is None or not type["parameters"]:
-            return name
+            return self.only_instance(type)
         foreign = None if self.owns(type) else self._foreign(type)
         if foreign is not None:
             is_whole = not any(found.is_required for found in foreign.parameters)
         else:
-            parameters = (found for _, found in type["parameters"])
-            is_whole = all(
-                isinstance(p, Record) and p["defaultValue"] for p in parameters
-            )
+            is_whole = all(map(_may_be_absent, *zip(*type["parameters"], strict=True)))
         return call("instances", name) if is_whole else name
+
+    def only_instance(self, type: Record) -> Term | None:
+        """Of a `TypeDef` without parameters, whose format may still have literals."""
+        name = self.spelling(type)
+        has_format = (type["assemblyFormat"] or "").strip()
+        return call(str(name)) if name and has_format else name
+
+    def subclasses(self, cpp: str) -> list[Record]:
+        """The types that derive from a C++ class, if no other class can be between."""
+        types = filter(self.owns, self.records.instances("TypeDef"))
+        derived = [t for t in types if plain(t["cppBaseClassName"]) != "Type"]
+        bases = {plain(t["cppBaseClassName"]).rpartition(":")[2] for t in derived}
+        return derived if bases == {cpp.rpartition(":")[2]} else []
 
     def parameter(self, definition: Record, getter: str) -> tuple[str, str] | None:
         """The name in `.ods` and the C++ type of what a generated getter reads."""
         foreign = None if self.owns(definition) else self._foreign(definition)
-        for name, parameter in definition["parameters"]:
+        for name, parameter in definition["parameters"] * bool(self.spelling(definition)):
             if getter_key(getter) == f"get{getter_key(name)}":
                 names = [p.name for p in foreign.parameters] if foreign else [name]
                 cpp = parameter if isinstance(parameter, str) else parameter["cppType"]
@@ -135,12 +147,22 @@ class Context:
         return next((enum for enum in enums if enum.storage == storage), None)
 
     def _used(self, definition: Record) -> Module | None:
-        name = definition["dialect"]["name"]
+        return self.used(definition["dialect"]["name"])
+
+    def used(self, name: str) -> Module | None:
         if name == self.name:
             return None
         module = self._find_module(name)
         (self.uses if module else self.missing).add(name)
         return module
+
+
+def _may_be_absent(name: str, parameter: Record | str) -> bool:
+    cpp = parameter if isinstance(parameter, str) else parameter["cppType"] or ""
+    has_default = isinstance(parameter, Record) and parameter["defaultValue"]
+    return bool(has_default) or any(
+        t.startswith("optional") for t in (name, plain(cpp))
+    )
 
 
 def full_name(record: Record) -> str:
@@ -154,6 +176,6 @@ def getter_key(name: str) -> str:
     return name.replace("_", "").lower()
 
 
-def _op_class(op: Record) -> str:
+def op_class(op: Record) -> str:
     prefix, _, rest = op.name.partition("_")
     return rest if prefix and rest else op.name

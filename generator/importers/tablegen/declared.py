@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from attrs import Factory, define
 
 from odsgen.generator.importers.tablegen.enums import EnumUse
@@ -47,11 +49,30 @@ class Attribute:
     doc: str = ""
     keyword: str | None = None
     """A format spells it as `keyword<value>`."""
+    may_be_empty: bool = False
+    """Of a variadic parameter, whose default is then the empty list."""
+    is_short_type: bool = False
+    """A type whose class C++ knows, and so prints without its name in another."""
 
     def __str__(self) -> str:
         allowed = f" in {self.allowed}" if self.allowed else ""
         default = f" = {self.default}" if self.default else ""
-        return f"{self.name}: {self.kind}{self.arity}{allowed}{default}"
+        is_union = "|" in re.sub(r"\(.*?\)", "", self.kind)
+        kind = f"({self.kind})" if self.arity and is_union else self.kind
+        return f"{self.name}: {kind}{self.arity}{allowed}{default}"
+
+    def bracket(self) -> None:
+        """Makes one list of a variadic parameter."""
+        if self.arity == "...":
+            self.kind, self.arity = f"array({self.kind})", ""
+            self.default = "[]" if self.may_be_empty else None
+
+    def loosened(self) -> Attribute:
+        if self.arity == "...":
+            return Attribute(self.name, "list(Attribute)")
+        if self.kind in ("unit", "symbol_name"):
+            return Attribute(self.name, self.kind, self.arity)
+        return Attribute(self.name, arity="?" if self.default else self.arity)
 
     def constrain(self, tests: list[Term], item: Item) -> None:
         """Keeps of the tests what `.ods` can say, as a range where it can."""
@@ -69,7 +90,7 @@ class Attribute:
         tests = [test for test in weakened(whole).split("and") if test != TRUE]
         allowed, tests = _range(tests)
         self.allowed = allowed or self.allowed
-        self.conditions = [
+        self.conditions += [
             readable(test) for test in tests if not untranslated_code(test)
         ]
 

@@ -55,6 +55,10 @@ def _item(name: str, info: Record, attribute: Record | None) -> Item:
         f"{case_text(case)} = {value % (1 << info['bitwidth']) if is_flags else value}"
         for case, value in cases.items()
     )
+    if attribute and attribute["genVerifyDecl"]:
+        item.lose("verifier", "its verifier, which is C++")
+    if attribute and (traits := attribute.all_traits):
+        item.lose("interface", f"the C++ of {', '.join(t.cpp_name for t in traits)}")
     keyword = "flags" if is_flags else "enum"
     item.head = f"{keyword} {name}: {_storage(item, info, attribute)} {{ {listed} }}"
     return item

@@ -61,12 +61,19 @@ class Imported(NamedTuple):
         counts = [f"{kept['op']} of {plural(len(ops), 'op')}"]
         counts += (plural(count, noun) for noun, count in others.items() if count)
         lost = Counter(
-            k for item in self.items for k in {loss.kind for loss in item.losses}
+            kind.replace("directive", "parser")
+            for item in self.items
+            for kind in {loss.kind for loss in item.losses}
         )
         left = ", ".join(plural(count, kind) for kind, count in sorted(lost.items()))
         ending = "Nothing was left behind."
         if lost:
             ending = f"Left behind, at each `// Not imported`: {left}."
+        if kept["directive"]:
+            todo = plural(kept["directive"], "directive")
+            ending += (
+                f'\nWrite {todo} in Python, for the C++ syntax: each is `= "TODO"`.'
+            )
         advice = (
             f"It uses `{name}`: import that first, with `--dialect {name}`, as {name}.ods beside it."
             for name in self.missing
@@ -117,6 +124,12 @@ def _left_in_cpp(records: Records, dialect: Record) -> Iterator[Item]:
         item.lose("verifier", "the dialect's verifier of attributes, which is C++")
     if dialect["hasCanonicalizer"]:
         item.lose("folder", "the dialect's canonicalization patterns, which are C++")
+    if dialect["hasConstantMaterializer"]:
+        item.lose(
+            "folder", "how the dialect makes constants; an op that is ConstantLike does"
+        )
+    if dialect["usePropertiesForAttributes"] == 0:
+        item.lose("parser", "that the generic form has no `<{...}>`")
     yield from [item] if item.losses else []
     for pattern in records.instances("Pattern"):
         item = Item("a pattern" if pattern.is_anonymous else pattern.name, pattern)

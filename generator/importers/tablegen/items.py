@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import re
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from odsgen.generator.importers.tablegen.records import Record
@@ -13,6 +13,8 @@ from odsgen.generator.importers.tablegen.terms import Term, quoted, untranslated
 
 _WIDTH = 88
 _LONGEST_QUOTE = 160
+_MOST_QUOTES = 3
+ALL_CONSTRAINTS = "all the constraints in its signature"
 # Names that an expression would read as keywords.
 KEYWORDS = frozenset(["and", "else", "for", "if", "in", "let", "not", "or", "then"])
 
@@ -34,6 +36,8 @@ class Item:
         self.record = record
         self.doc = documentation(record)
         self.head = ""
+        self.spare_heads: list[tuple[str, str]] = []
+        """For when `check` refuses the head, each with what it gives up."""
         self.clauses: list[str] = []
         self.losses: list[Loss] = []
 
@@ -43,7 +47,12 @@ class Item:
 
     def lose_conditions(self, term: Term, subject: str) -> None:
         if found := untranslated_code(term):
-            self.lose("constraint", f"in {subject}, {quote(*found)}")
+            more = f" and {len(found[_MOST_QUOTES:])} more" * (
+                len(found) > _MOST_QUOTES
+            )
+            self.lose(
+                "constraint", f"in {subject}, {quote(*found[:_MOST_QUOTES])}{more}"
+            )
 
     def verify(self, condition: Term, message: str) -> None:
         text = " ".join(re.sub("[{}]", r"\g<0>\g<0>", message).split())
@@ -112,12 +121,6 @@ def format_clause(format: str) -> str:
             lines.append("")
         lines[-1] += f"{word} "
     return "format " + " ".join(map(quoted, [*lines[:-1], lines[-1].rstrip()]))
-
-
-def foreign_directives(format: str, known: Iterable[str] = ()) -> list[str]:
-    """The `custom<...>` directives in it, which are C++."""
-    names = re.findall(r"\bcustom\s*<\s*(\w+)\s*>", re.sub("`[^`]*`", "", format))
-    return [name for name in dict.fromkeys(names) if name not in known]
 
 
 def fresh(name: str, taken: Sequence[str] | set[str]) -> str:

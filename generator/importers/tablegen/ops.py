@@ -6,21 +6,15 @@ import re
 
 from odsgen.generator.importers.tablegen import cpp
 from odsgen.generator.importers.tablegen.context import Context, full_name
-from odsgen.generator.importers.tablegen.items import (
-    Item,
-    foreign_directives,
-    format_clause,
-    name_text,
-    quote,
-)
+from odsgen.generator.importers.tablegen.items import ALL_CONSTRAINTS, Item, name_text, quote
+from odsgen.generator.importers.tablegen.op_formats import add_format
+from odsgen.generator.importers.tablegen.op_interfaces import OpInterfaces
 from odsgen.generator.importers.tablegen.parametrics import verify_attributes
 from odsgen.generator.importers.tablegen.records import Record
-from odsgen.generator.importers.tablegen.signature import Signature, Slot
+from odsgen.generator.importers.tablegen.signature import Signature
 from odsgen.generator.importers.tablegen.terms import atom
 from odsgen.generator.importers.tablegen.traits import Traits
 from odsgen.generator.importers.tablegen.type_sets import TypeSets
-
-GENERIC = "format generic"
 
 _CPP_HOOKS = {
     "hasVerifier": ("verifier", "its verifier, which is C++"),
@@ -29,24 +23,34 @@ _CPP_HOOKS = {
     "hasCanonicalizer": ("folder", "its canonicalization patterns, which are C++"),
     "hasCanonicalizeMethod": ("folder", "its canonicalization patterns, which are C++"),
 }
-# The prelude's has no form with scalable flags, types or another bracket.
-_PLAIN_INDEX_LIST = r"custom\s*<DynamicIndexList>\s*\(\s*\$\w+\s*,\s*\$\w+\s*\)"
 
 
 def import_op(context: Context, sets: TypeSets, op: Record) -> Item:
     item = Item(full_name(op), op)
     op.parts("arguments", "Constraint", "OpVariable")
     op.parts("results", "TypeConstraint", "OpVariable")
-    op.parts("successors", "Successor")
     signature = Signature(context, sets, item)
+    regions = {signature.name(n, "body"): r for n, r in op.parts("regions", "Region")}
     traits = Traits(context, signature, item)
     traits.write()
     verify_attributes(item, signature.attributes)
-    for name, region in op.parts("regions", "Region"):
-        _add_region(item, traits, name or "body", region)
-    _add_successors(item, signature, "BranchOpInterface" in traits.all)
-    item.head = f"op {name_text(op['opName'])}{signature}"
-    _add_format(context, item, signature)
+    if traits.is_function:
+        # The trait declares the body, and the syntax.
+        for name in regions.keys() - {"body"}:
+            item.lose("name", f"the name of the region `{name}`, which is `body` here")
+        item.lose(
+            "parser", "its parser and printer, which are C++; it has those of func.func"
+        )
+        regions = {"body": region for region in regions.values()}
+    others = {name: _add_region(item, traits, name, r) for name, r in regions.items()}
+    implied = {"CallableOpInterface"} if traits.is_function else set()
+    OpInterfaces(item, signature, list(regions), traits.all - implied).write()
+    others |= _add_successors(item, signature, "BranchOpInterface" in traits.all)
+    start = f"op {name_text(op['opName'])}"
+    item.head = f"{start}{signature}"
+    item.spare_heads = [(start + signature.loosened(), ALL_CONSTRAINTS)]
+    if not traits.is_function:
+        add_format(context, item, signature, others)
     for field, loss in _CPP_HOOKS.items():
         if op[field]:
             item.lose(*loss)
@@ -54,7 +58,8 @@ def import_op(context: Context, sets: TypeSets, op: Record) -> Item:
     return item
 
 
-def _add_region(item: Item, traits: Traits, name: str, region: Record) -> None:
+def _add_region(item: Item, traits: Traits, name: str, region: Record) -> str:
+    """Gives its kind, for a directive."""
     arity = "..." * region.isa("VariadicRegion")
     arguments = "()" * ("NoRegionArguments" in traits.all)
     ending = f" ends {traits.terminator}" if traits.terminator else ""
@@ -68,7 +73,10 @@ def _add_region(item: Item, traits: Traits, name: str, region: Record) -> None:
     is_optional = re.search(rf"\${name}\b", in_groups) or (ending and not format)
     if may_be_empty and is_optional and not arity:
         arity = "?"
-    item.clauses.append(f"region {name}{arity}{arguments}{ending}")
+    if traits.is_function:
+        arity, arguments = "?", "(parameters: function_type.inputs...)"
+    if ending or not traits.is_function:
+        item.clauses.append(f"region {name}{arity}{arguments}{ending}")
     if sized:
         mark = {"": "==", "OrMore": ">=", "OrLess": "<="}[sized[1]]
         test = f"len({'r' if arity == '...' else name}.blocks) {mark} {sized[2]}"
@@ -76,66 +84,39 @@ def _add_region(item: Item, traits: Traits, name: str, region: Record) -> None:
         item.verify(atom(test), f"`{name}` must be a {region['summary']}")
     elif code != "(true)":
         item.lose("constraint", f"in the constraint on `{name}`, {quote(code)}")
+    return f"Region{arity}"
 
 
-def _add_successors(item: Item, signature: Signature, is_branch: bool) -> None:
-    """Only C++ says which operands a block gets. By custom, they are the last lists."""
-    successors = item.record["successors"]
+def _add_successors(
+    item: Item, signature: Signature, is_branch: bool
+) -> dict[str, str]:
+    """Gives their kinds, for a directive.
+
+    Only C++ says which operands a block gets. By custom, they are the last lists.
+    """
+    successors, kinds = item.record.parts("successors", "Successor"), {}
     last = signature.operands[-len(successors) :]
     passes = is_branch and [slot.arity for slot in last] == ["..."] * len(successors)
+    passes &= not any(slot.sizes for slot in last)
     passes &= not any(found.isa("VariadicSuccessor") for _, found in successors)
-    for at, (name, successor) in enumerate(successors):
+    for at, (given, successor) in enumerate(successors):
+        name = signature.name(given, f"dest{at}")
         arity = "..." * successor.isa("VariadicSuccessor")
+        kinds[name] = f"Block{arity}"
         operands = f"({last[at]})" if passes else ""
-        item.clauses.append(f"successor {name or f'dest{at}'}{arity}{operands}")
+        item.clauses.append(f"successor {name}{arity}{operands}")
+        if (code := cpp.predicate_code(successor["predicate"])) != "true":
+            item.lose("constraint", f"in the constraint on `{name}`, {quote(code)}")
         if passes:
             signature.operands.remove(last[at])
         elif is_branch:
-            item.lose(
-                "interface", "which operands its successors get, so they get none"
+            text = (
+                "the C++ of BranchOpInterface; write the operands of each `successor`"
             )
-
-
-def _add_format(context: Context, item: Item, signature: Signature) -> None:
-    op = item.record
-    format = op["assemblyFormat"]
-    names = foreign_directives(re.sub(_PLAIN_INDEX_LIST, "", format or ""))
-    if op["hasCustomAssemblyFormat"] and not format:
-        item.lose(
-            "parser", "its parser and printer, which are C++; it has the generic form"
+            item.lose("interface", text)
+    if passes and len(successors) > 1:
+        text = (
+            "the C++ of BranchOpInterface; check that each `successor` has its operands"
         )
-    elif names:
-        lose_format(item, f"the directive {quote(*names)} is C++")
-    elif format and any(slot.sizes for slot in signature.operands):
-        lose_format(item, "it has a list of lists of operands")
-    elif format:
-        item.clauses.append(format_clause(_as_printed(context, signature, format)))
-        return
-    item.clauses.append(GENERIC)
-
-
-def _as_printed(context: Context, signature: Signature, format: str) -> str:
-    """ODS leaves out the name of a type whose class it knows, unless it is `qualified`."""
-
-    def spelled(found: re.Match[str]) -> str:
-        slot = signature.parts.get(found[1] or "")
-        if not isinstance(slot, Slot) or slot.arity:
-            return found[0]
-        known = context.class_named(slot.constraint["cppType"])
-        is_short = known and known["parameters"] and context.spelling(known)
-        return f"unqualified({found[0]})" if is_short else found[0]
-
-    for found in signature.attributes:
-        variable = rf"(?<!qualified\()(\${found.name})\b(\^?)"
-        if found.keyword:
-            format = re.sub(variable, rf"`{found.keyword}` `<` \1\2 `>`", format)
-        elif re.match(r"list\((?!Type|\w+ ?\(|[a-z]\w*\))", found.kind):
-            # The items of an `ArrayAttr` keep their names and their types.
-            format = re.sub(variable, r"qualified(\1)\2", format)
-    others = r"`[^`]*`|(?:qualified|custom<\w+>)\s*\((?:[^()]|\([^()]*\))*\)"
-    return re.sub(rf"{others}|(?<![\w-])type\s*\(\s*\$(\w+)\s*\)", spelled, format)
-
-
-def lose_format(item: Item, cause: str) -> None:
-    was = " ".join(item.record["assemblyFormat"].split())
-    item.lose("parser", f"its format, since {cause}. It was: {was}")
+        item.lose("interface", text)
+    return kinds

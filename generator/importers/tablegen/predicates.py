@@ -9,10 +9,13 @@ from typing import NamedTuple
 from odsgen.generator.importers.tablegen import builtin_classes, cpp, vocabulary
 from odsgen.generator.importers.tablegen.context import Context, getter_key
 from odsgen.generator.importers.tablegen.cpp import Node
+from odsgen.generator.importers.tablegen.directives import has_cpp_syntax
+from odsgen.generator.importers.tablegen.markers import marker_named
 from odsgen.generator.importers.tablegen.records import Record
 from odsgen.generator.importers.tablegen.terms import (
     SELF,
     TRUE,
+    Atom,
     Call,
     Comprehension,
     If,
@@ -30,6 +33,7 @@ from odsgen.generator.importers.tablegen.terms import (
     isa,
     negated,
     number_of,
+    of_a_dialect,
 )
 
 # C++ rounds a quotient towards zero, and `.ods` rounds it down.
@@ -56,6 +60,16 @@ def condition_on(context: Context, constraint: Record, sort: str) -> Term:
     """What a constraint asks of `SELF`, which is a `type` or an `attr`."""
     code = cpp.predicate_code(constraint["predicate"])
     return Translator(context, {"$_self": Value(SELF, sort)}).condition(cpp.parse(code))
+
+
+def kind_of_class(context: Context, cpp_class: str) -> str | None:
+    """The kind of attribute that a C++ class is, unless it is an enum's."""
+    record = context.class_named(cpp_class)
+    if record and record.isa("AttrDef") and not record.isa("EnumAttr"):
+        return str(context.spelling(record) or "") or None
+    return builtin_classes.KINDS.get(cpp_class) or marker_named(
+        context, cpp_class, "AttrDef"
+    )
 
 
 class Translator:
@@ -195,7 +209,8 @@ class Translator:
         given = [self._term(argument) for argument in arguments]
         if (result := vocabulary.method(owner.sort, name, owner.term, given)) is None:
             raise Untranslatable
-        return Value(*result)
+        may_be_null = name == "getEncoding"
+        return Value(*result, None, call("present", result[0]) if may_be_null else TRUE)
 
     def _function(
         self, function: cpp.Name | cpp.Member, arguments: Sequence[Node]
@@ -250,7 +265,12 @@ class Translator:
             definition = self._context.class_named(names[0])
             keeps = subject.enum_name or not definition
             return subject if keeps else subject._replace(definition=definition)
-        if subject.sort == "attr":
+        if subject.sort == "attr" and subject.term != SELF:
+            kinds = [kind_of_class(self._context, name) for name in names]
+            if None in kinds:
+                raise Untranslatable
+            tests = [call("is_kind", subject.term, atom(kind)) for kind in kinds]
+        elif subject.sort == "attr":
             tests = [call("$is", subject.term, atom(name)) for name in names]
         elif subject.sort == "type":
             tests = [self._instance(subject.term, name) for name in names]
@@ -260,13 +280,23 @@ class Translator:
 
     def _instance(self, type: Term, name: str) -> Term:
         definition = self._context.class_named(name)
-        if definition and definition.isa("TypeDef"):
-            if family := self._context.family(definition):
-                return isa(type, family)
-        elif (test := builtin_classes.instance(type, name)) is not None:
+        code = f"isa<{name}>"
+        is_defined = definition and definition.isa("TypeDef")
+        if not is_defined and (test := builtin_classes.instance(type, name)):
             return test
+        if types := (
+            [definition]
+            if definition and is_defined
+            else self._context.subclasses(name)
+        ):
+            families = map(self._context.family, types)
+            return any_of(
+                isa(type, f) if f else of_a_dialect(type, code) for f in families
+            )
+        if marker := marker_named(self._context, name, "TypeDef"):
+            return isa(type, marker)
         is_class = name.endswith("Type") and not self._context.is_interface(name)
-        return (MissingClass if is_class else Untranslated)(f"isa<{name}>")
+        return MissingClass(code, type) if is_class else Untranslated(code)
 
     def _built(self, name: str, arguments: Sequence[Node]) -> Value:
         """`$_builder.getI1Type()`, `$_builder.getType<X>()` or `X::get(...)`."""
@@ -279,13 +309,21 @@ class Translator:
         if definition and definition.isa("TypeDef"):
             family = self._context.spelling(definition)
             if family and not given and not definition["parameters"]:
-                return Value(family, "type")
+                return Value(self._context.only_instance(definition) or family, "type")
             if family and len(given) == len(definition["parameters"]):
-                made = call(str(family), *(value.term for value in given))
+                terms = [value.term for value in given]
+                made = call(str(family), *terms)
+                if has_cpp_syntax(definition) and all(map(_is_literal, terms)):
+                    # `check` runs no directive, so it cannot spell one that it builds.
+                    made = atom(f"{family}<{', '.join(map(str, terms))}>")
                 return Value(made, "type")
         elif made_type := builtin_classes.built(name, [value.term for value in given]):
             return Value(made_type, "type")
         raise Untranslatable
+
+
+def _is_literal(term: Term) -> bool:
+    return isinstance(term, Atom) and "$" not in term.text
 
 
 def _is_natural(number: Term) -> bool:

@@ -71,12 +71,26 @@ class Record:
         return self.classes[-1] if self.is_anonymous and self.classes else self.name
 
     @cached_property
+    def cpp_name(self) -> str:
+        """Of a trait or an interface."""
+        name = self["cppInterfaceName"] or self["trait"] or self.title
+        return str(name.partition("<")[0].rpartition("::")[2])
+
+    @cached_property
+    def all_traits(self) -> list[Record]:
+        """Each once, with those in lists and the interfaces that they inherit."""
+        found: list[Record] = []
+        for trait in self["traits"] or self["baseInterfaces"] or ():
+            found += trait.all_traits + [trait] * (not trait.isa("TraitList"))
+        return list(dict.fromkeys(found))
+
+    @cached_property
     def position(self) -> tuple[str, int]:
         """The file's name and the line. For a `defm`, its own rather than the class's."""
         file, _, line = (self._fields.get("!locs") or [":0"])[-1].rpartition(":")
         return file, int(line)
 
-    @property
+    @cached_property
     def place(self) -> Place:
         return self._records.place(*self.position)
 
@@ -89,6 +103,7 @@ class Records:
         self._dump = dump
         self._files = dict(files)
         self._made: dict[str, Record] = {}
+        self._instances: dict[str, list[Record]] = {}
         self.main_files = {k for k, file in files.items() if isinstance(file, Source)}
 
     def __contains__(self, name: str) -> bool:
@@ -101,11 +116,13 @@ class Records:
 
     def instances(self, of_class: str) -> list[Record]:
         """In the order of their source."""
-        rank = {name: at for at, name in enumerate(self._files)}
-        return sorted(
-            map(self.named, self._dump["!instanceof"].get(of_class, ())),
-            key=lambda found: (rank.get(found.position[0], 0), found.position[1]),
-        )
+        if of_class not in self._instances:
+            rank = {name: at for at, name in enumerate(self._files)}
+            self._instances[of_class] = sorted(
+                map(self.named, self._dump["!instanceof"].get(of_class, ())),
+                key=lambda found: (rank.get(found.position[0], 0), found.position[1]),
+            )
+        return self._instances[of_class]
 
     def place(self, file: str, line: int) -> Place:
         source = self._files.get(file)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
-from attrs import define
+from attrs import define, evolve
 
 from odsgen.generator.importers.tablegen import cpp
 from odsgen.generator.importers.tablegen.attributes import Attributes
@@ -24,6 +24,7 @@ from odsgen.generator.importers.tablegen.terms import (
     SELF,
     TRUE,
     Call,
+    Comprehension,
     Member,
     Term,
     any_of,
@@ -32,6 +33,7 @@ from odsgen.generator.importers.tablegen.terms import (
     infix,
     isa,
     negated,
+    quoted,
 )
 from odsgen.generator.importers.tablegen.type_sets import TypeSets, is_one_type
 
@@ -52,6 +54,8 @@ class Slot:
     sizes: str | None = None
 
     def __str__(self) -> str:
+        if self.sizes:
+            return f"{self.name}: list({self.type}, sizes = {quoted(self.sizes)})..."
         is_union = len(self.type.split("|")) > 1
         type = f"({self.type})" if self.arity and is_union else self.type
         return f"{self.name}: {type}{self.arity}"
@@ -73,14 +77,18 @@ class Signature:
         self._settled: dict[str, Term | None] = {}
         self._given: dict[Slot, Term] = {}
         op = item.record
-        self._taken = {name for name, _ in (*op["arguments"], *op["results"]) if name}
+        fields = ("arguments", "results", "regions", "successors")
+        self._taken = {name for field in fields for name, _ in op[field] if name}
+        # A list of lists declares the attribute that holds its sizes.
+        sizes = {(a["constraint"] or a)["segmentAttrName"] for _, a in op["arguments"]}
         for name, argument in op["arguments"]:
-            self._add_argument(name, argument)
+            if not name or name not in sizes:
+                self._add_argument(name, argument)
         self.results = [self._slot(n, "result", found) for n, found in op["results"]]
         parts: list[_Part] = [*self.operands, *self.attributes, *self.results]
         self.parts = {part.name: part for part in parts}
 
-    def _name(self, given: str | None, usual: str) -> str:
+    def name(self, given: str | None, usual: str) -> str:
         self._taken.add(name := given or fresh(usual, self._taken))
         return name
 
@@ -92,7 +100,7 @@ class Signature:
             self._item.lose("C++ helper", f"the derived attribute `{name}`")
         else:
             reader = Attributes(self._context, self._sets, self._item)
-            found = reader.of_op(self._name(name, "attribute"), constraint)
+            found = reader.of_op(self.name(name, "attribute"), constraint)
             found.doc = argument["summary"] * argument.isa("OpVariable")
             self.attributes.append(found)
             if argument["decorators"]:
@@ -104,7 +112,7 @@ class Signature:
             "..." if constraint.isa("Variadic") else "?" * constraint.isa("Optional")
         )
         return Slot(
-            self._name(name, usual),
+            self.name(name, usual),
             constraint["baseType"] if arity else constraint,
             arity,
             record["summary"] * record.isa("OpVariable"),
@@ -135,11 +143,36 @@ class Signature:
                 joined = known + joined
         self._classes.append(list({part.name: part for part in joined}.values()))
 
+    def share_types(self, lists: Sequence[Slot]) -> None:
+        """Variadics that match item by item. The first operand among them decides."""
+        first, *others = sorted(lists, key=[*self.operands, *self.results].index)
+        self._given |= {slot: call("types", atom(first.name)) for slot in others}
+
+    def may_be_dynamic(self) -> bool:
+        """Whether all its values may be tensors or memrefs, and there may be two."""
+        slots = [*self.operands, *self.results]
+        is_several = len(slots) > 1 or any(slot.arity == "..." for slot in slots)
+        return is_several and all(
+            self._sets.may_be_dynamic(s.constraint) for s in slots
+        )
+
+    def is_generic(self, name: str) -> bool:
+        return name in self._generics
+
+    def loosened(self) -> str:
+        """With the same parts, but no constraints."""
+        operands, results = (
+            declarations(evolve(slot, type=ANY) for slot in slots)
+            for slots in (self.operands, self.results)
+        )
+        attributes = declarations(found.loosened() for found in self.attributes)
+        return f"({operands}{attributes and '; '}{attributes}) -> ({results})"
+
     def type_results_by(self, attribute: Attribute) -> None:
         if not attribute.kind.startswith("Type"):
             self.share_type([attribute, *self.results])
             return
-        self._given = {slot: atom(attribute.name) for slot in self.results}
+        self._given |= {slot: atom(attribute.name) for slot in self.results}
 
     def derive_type(self, source: str, target: str, code: str) -> bool:
         """`TypesMatchWith`. False where it cannot stand in the signature."""
@@ -151,6 +184,13 @@ class Signature:
             found = translator.value(cpp.parse(code), "type", "types")
         except Untranslatable:
             return False
+        if isinstance(first, Slot) and (first.arity, second.arity, found.term) == (
+            "...",
+            "...",
+            SELF,
+        ):
+            self._given[second] = call("types", atom(first.name))
+            return True
         if first.arity == "..." or found.term == SELF:
             is_same = found.term == SELF and "..." not in (first.arity, second.arity)
             if is_same:
@@ -167,15 +207,14 @@ class Signature:
             condition = self._sets.condition(slot.constraint)
             self._item.lose_conditions(condition, f"the type of `{slot.name}`")
             slot.type = self._sets.allowed(condition, slot.constraint)
+            if self._sets.is_narrowed(slot.constraint):
+                text = f"that `{slot.name}` may have another type than {slot.type}"
+                self._item.lose("constraint", text)
             if slot in self._given:
                 self._require(slot, slot.type)
                 slot.type = self._given[slot]
         for name in self.parts:
             self._settle(name)
-        for slot in self.operands:
-            if slot.sizes:
-                test = atom(f"sum({slot.sizes}) == len({slot.name})")
-                self.verify(test, f"`{slot.sizes}` must divide `{slot.name}`")
 
     def _settle(self, name: str) -> Term | None:
         """The type of that part's class; None for one that is being worked out."""
@@ -193,7 +232,9 @@ class Signature:
             if isinstance(part, Slot):
                 part.type = type
             elif str(type) in self._generics and not part.default:
-                part.kind, part.conditions = str(type), []
+                if part.kind not in ("typed", "Attribute"):
+                    part.conditions.append(call("is_kind", SELF, atom(part.kind)))
+                part.kind = str(type)
             else:
                 own_type = Member(atom(part.name), "type")
                 self.verify(
@@ -230,8 +271,11 @@ class Signature:
 
     def _require(self, slot: Slot, allowed: Term) -> None:
         """Its own constraint, where its type follows from another part."""
-        if allowed != ANY and slot.arity != "...":
-            test = isa(Member(atom(slot.name), "type"), allowed)
+        test = isa(Member(atom(slot.name), "type"), allowed)
+        if slot.arity == "...":
+            types = call("types", atom(slot.name))
+            test = Comprehension("all", atom("t"), types, isa(atom("t"), allowed))
+        if allowed != ANY:
             self.verify(test, f"`{slot.name}` must be {slot.constraint['summary']}")
 
     def _generic(self, allowed: Term) -> Term:

@@ -155,7 +155,9 @@ class Untranslated(Term):
 
 @frozen
 class MissingClass(Untranslated):
-    """A test for a C++ class that `.ods` does not have, so that nothing passes it."""
+    """A test of a type for a C++ class that TableGen does not define."""
+
+    type: Term
 
 
 def _operand(term: Term, of: str = ".") -> str:
@@ -245,18 +247,38 @@ def untranslated_code(term: Term) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def weakened(term: Term, unsure: Term = TRUE) -> Term:
-    """A condition with no C++ left in it, which refuses nothing that this accepts."""
+def of_a_dialect(type: Term, code: str) -> Term:
+    """C++ that no builtin type passes."""
+    return all_of([isa(type, "DialectType"), Untranslated(code)])
+
+
+def weakened(term: Term) -> Term:
+    """A condition with no C++ left in it, which refuses nothing that this accepts.
+
+    A C++ class may gather builtin types, but not one that is a choice beside others.
+    """
+
+    def by_class(change: Callable[[MissingClass], Term]) -> Term:
+        changed = term.mapped(
+            lambda t: change(t) if isinstance(t, MissingClass) else None
+        )
+        return _weakened(changed, TRUE)
+
+    has_class = any(isinstance(part, MissingClass) for part in term.walk())
+    if not has_class or by_class(lambda _: FALSE) == FALSE:
+        return _weakened(term, TRUE)
+    return by_class(lambda test: of_a_dialect(test.type, test.code))
+
+
+def _weakened(term: Term, unsure: Term) -> Term:
     match term:
-        case MissingClass():
-            return FALSE
         case Infix("and" | "or" as operator, operands):
             join = all_of if operator == "and" else any_of
-            return join(weakened(part, unsure) for part in operands)
+            return join(_weakened(part, unsure) for part in operands)
         case Not(operand):
-            return negated(weakened(operand, negated(unsure)))
+            return negated(_weakened(operand, negated(unsure)))
         case Comprehension() if not untranslated_code(term.items):
-            body = weakened(term.body, unsure)
+            body = _weakened(term.body, unsure)
             return unsure if body in (TRUE, FALSE) else evolve(term, body=body)
     return unsure if untranslated_code(term) else term
 

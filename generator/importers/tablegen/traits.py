@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from odsgen.generator.importers.tablegen import cpp
 from odsgen.generator.importers.tablegen.context import Context, full_name
 from odsgen.generator.importers.tablegen.items import KEYWORDS, Item, name_text
+from odsgen.generator.importers.tablegen.op_interfaces import ANSWERED, inline_body
 from odsgen.generator.importers.tablegen.records import Record
 from odsgen.generator.importers.tablegen.signature import Signature, Slot
 from odsgen.generator.importers.tablegen.terms import (
@@ -27,6 +28,8 @@ from odsgen.generator.importers.tablegen.type_sets import readable
 _TRAITS = {
     "AlwaysSpeculatableImplTrait": "AlwaysSpeculatable",
     "HasRecursiveMemoryEffects": "RecursiveMemoryEffects",
+    "RecursivelySpeculatableImplTrait": "RecursivelySpeculatable",
+    "HasOnlyGraphRegion": "GraphRegion",
     "SymbolOpInterface": "Symbol",
     "IsCommutative": "Commutative",
     "IsIdempotent": "Idempotent",
@@ -45,9 +48,9 @@ _TRAITS = {
 _PURE = {"NoMemoryEffect", "AlwaysSpeculatable"}
 # What the signature, or another trait that always comes with these, says already.
 _IMPLIED = {
-    "ConditionallySpeculatable",
+    "ArgAndResultAttrsOpInterface",
+    "BranchOpInterface",
     "NoRegionArguments",
-    "RecursivelySpeculatableImplTrait",
     "Scalarizable",
     "Tensorizable",
     "Vectorizable",
@@ -57,20 +60,8 @@ _SEGMENTED = {
     "AttrSizedResultSegments": "results",
 }
 _VERBS = {"Read": "reads", "Write": "writes", "Allocate": "allocates", "Free": "frees"}
+_ANY_RESOURCE = "SideEffects::DefaultResource"
 _SAME = re.compile(r"Same(?:Operands(AndResult)?(Shape|ElementType|Rank))")
-
-
-def flattened(traits: Iterable[Record]) -> Iterator[Record]:
-    for trait in traits:
-        if trait.isa("TraitList"):
-            yield from flattened(trait["traits"])
-        else:
-            yield trait
-
-
-def cpp_name(trait: Record) -> str:
-    name = trait["cppInterfaceName"] or trait["trait"] or trait.title
-    return str(name.partition("<")[0].rpartition("::")[2])
 
 
 def _listed(names: Iterable[str]) -> str:
@@ -92,6 +83,16 @@ def _by_convention(cpp_class: str) -> str | None:
     return f"{found[1] or 'builtin'}.{name}".lower()
 
 
+def _is_plain_function(op: Record, signature: Signature) -> bool:
+    """Whether it has the parts of `func.func`, and a parser in C++."""
+    kinds = {found.name: found.kind for found in signature.attributes}
+    has_parts = (
+        kinds.get("function_type") == "Type(Function)" and len(op["regions"]) == 1
+    )
+    has_values = signature.operands or signature.results
+    return bool(has_parts and not has_values and op["hasCustomAssemblyFormat"])
+
+
 class Traits:
     def __init__(self, context: Context, signature: Signature, item: Item) -> None:
         self._context = context
@@ -99,11 +100,14 @@ class Traits:
         self._item = item
         self.names: list[str] = []
         self.terminator: str | None = None
-        self.all = {cpp_name(trait) for trait in flattened(item.record["traits"])}
+        self.all = {trait.cpp_name for trait in item.record.all_traits}
+        self.is_function = "FunctionOpInterface" in self.all and _is_plain_function(
+            item.record, signature
+        )
         self._effects: dict[str, list[str]] = {}
         self._checks: list[tuple[Term, str]] = []
         self._in_cpp: list[str] = []
-        for trait in dict.fromkeys(flattened(item.record["traits"])):
+        for trait in item.record.all_traits:
             self._add(trait)
         for slot in (*signature.operands, *signature.results):
             self._add_effects(slot.effects, slot.name)
@@ -128,7 +132,7 @@ class Traits:
             self._item.lose("interface", f"the C++ of {_listed(self._in_cpp)}")
 
     def _add(self, trait: Record) -> None:
-        name, signature = cpp_name(trait), self._signature
+        name, signature = trait.cpp_name, self._signature
         if trait.isa("SideEffectsTraitBase"):
             self.names += ["NoMemoryEffect"] * trait.isa("MemoryEffects")
             self._add_effects(trait["effects"], "memory")
@@ -136,7 +140,17 @@ class Traits:
             self._add_predicate(trait)
         elif name in _TRAITS:
             self.names.append(_TRAITS[name])
+        elif name == "FunctionOpInterface" and self.is_function:
+            self.names.append("FunctionLike")
+        elif name == "RegionKindInterface" and self._has_graph_regions():
+            self.names.append("GraphRegion")
+        elif name == "CastOpInterface":
+            self.names.append("CastLike")
+            self._item.lose("verifier", "its `areCastCompatible`, which is C++")
         elif name == "SameOperandsAndResultType":
+            if signature.may_be_dynamic():
+                text = f"that {name} lets a dynamic size match a static one; the types must be equal"
+                self._item.lose("constraint", text)
             signature.share_type([*signature.operands, *signature.results])
         elif name == "SameTypeOperands":
             signature.share_type(signature.operands)
@@ -151,13 +165,22 @@ class Traits:
             self._add_sameness(slots, same[2], bool(same[1]))
         elif name in ("HasParent", "SingleBlockImplicitTerminator"):
             self._add_relatives(name, trait["trait"])
-        elif name not in _IMPLIED:
+        elif name not in _IMPLIED and name not in ANSWERED:
             self._in_cpp.append(name)
+
+    def _has_graph_regions(self) -> bool:
+        body = inline_body(self._item, "getRegionKind")
+        return "HasOnlyGraphRegion" in self.all or body == "return RegionKind::Graph;"
 
     def _add_effects(self, effects: Sequence[Record], subject: str) -> None:
         for effect in effects:
             if verb := _VERBS.get((effect["effect"] or "").rpartition(":")[2]):
                 self._effects.setdefault(verb, []).append(subject)
+                if (resource := cpp.plain(effect["resource"])) != _ANY_RESOURCE:
+                    text = (
+                        f"that it {verb} only {resource}; it conflicts with any effect"
+                    )
+                    self._item.lose("effect", text)
             else:
                 self._item.lose("effect", f"the effect {effect.title} on `{subject}`")
 
@@ -188,8 +211,12 @@ class Traits:
         signature = self._signature
         code = cpp.predicate_code(trait["predicate"])
         if trait.isa("AllTypesMatch") and {*trait["values"]} <= signature.parts.keys():
-            signature.share_type(signature.parts[name] for name in trait["values"])
-            return
+            parts = [signature.parts[name] for name in trait["values"]]
+            lists = [p for p in parts if isinstance(p, Slot) and p.arity == "..."]
+            if not lists:
+                return signature.share_type(parts)
+            if len(lists) == len(parts):
+                return signature.share_types(lists)
         if trait.isa("TypesMatchWith") and re.search(r"equal(_to<>\(\))?\(", code):
             if signature.derive_type(trait["lhs"], trait["rhs"], trait["transformer"]):
                 return

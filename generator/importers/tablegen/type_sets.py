@@ -48,6 +48,7 @@ _CONTAINERS = {
     "Complex": "complex_of",
 }
 _BROAD = ("Shaped", "Unranked", "LLVMType")
+_SIZED = {"Tensor", "MemRef", "Shaped", "Unranked"}
 _LONGEST_UNNAMED = 30
 _ELEMENT = Member(SELF, "elem")
 _RANK = Member(SELF, "rank")
@@ -62,15 +63,29 @@ class TypeSets:
 
     def condition(self, constraint: Record) -> Term:
         if constraint.name not in self._conditions:
-            built = self._built(constraint)
+            built = self.built_by(constraint["builderCall"])
             found = condition_on(self._context, constraint, "type")
             self._conditions[constraint.name] = isa(SELF, built) if built else found
         return self._conditions[constraint.name]
 
-    def _built(self, constraint: Record) -> Term | None:
-        """The one type that a buildable constraint stands for."""
+    def is_narrowed(self, constraint: Record) -> bool:
+        """Whether its predicate accepts more than the one type that it builds."""
+        if (built := self.built_by(constraint["builderCall"])) is None:
+            return False
+        found = weakened(condition_on(self._context, constraint, "type"))
+        whole = isa_set(found)
+        return found == TRUE or len(found.split("or")) > 1 or whole not in (None, built)
+
+    def may_be_dynamic(self, constraint: Record) -> bool:
+        """Whether it may accept a tensor or a memref."""
+        choices = weakened(self.condition(constraint)).split("or")
+        sets = ({str(isa_set(test)) for test in c.split("and")} for c in choices)
+        return any(found - {"None"} <= _SIZED for found in sets)
+
+    def built_by(self, code: str | None) -> Term | None:
+        """The type that C++ makes, as for a buildable constraint."""
         try:
-            node = cpp.parse(constraint["builderCall"] or "")
+            node = cpp.parse(code or "")
             return Translator(self._context, {}).value(node, "type").term
         except Untranslatable:
             return None
@@ -127,6 +142,15 @@ class TypeSets:
         tests = [test for test in remaining.split("and") if test != TRUE]
         if str(base) in _CONTAINERS:
             return self._container(str(base), tests)
+        match str(base), tests:
+            case "Tuple", [
+                Comprehension("all", item, items, body)
+            ] if not body.mentions(SELF):
+                members = self.allowed(body.replaced(item, SELF))
+                if items == Member(SELF, "types"):
+                    return call("tuple_of", members)
+                if items == call("leaves", SELF):
+                    return call("tuple_of", members, nested=TRUE)
         return _narrowed(base, tests)
 
     def _container(self, kind: str, tests: list[Term]) -> Term:

@@ -93,6 +93,8 @@ def _of_type(type: Term) -> dict[str, TermWithSort]:
         "getMemorySpaceAsInt": (Member(type, "space"), "int"),
         "getInputs": (Member(type, "inputs"), "types"),
         "getResults": (Member(type, "outputs"), "types"),
+        "getTypes": (Member(type, "types"), "types"),
+        "getEncoding": (Member(type, "encoding"), "attr"),
         "isScalable": (Member(type, "scalable"), "bool"),
         "allDimsScalable": (_every(Member(type, "scalable_dims"), lambda d: d), "bool"),
         "hasRank": (ranked, "bool"),
@@ -194,6 +196,8 @@ def function(name: str, given: Sequence[TermWithSort]) -> TermWithSort | None:
         case "getElementTypeOrSelf", [(subject, "type" | "value" | "attr" as sort)]:
             type = subject if sort == "type" else Member(subject, "type")
             return Member(type, "elem"), "type"
+        case "getFlattenedTypes", [(type, "type")]:
+            return call("leaves", type), "types"
         case "getI1SameShape" | "getUnaryOpResultType", [(type, "type")]:
             return call("mask", type), "type"
         case "is_contained", [(List(choices), _), (item, _)]:

@@ -52,7 +52,7 @@ def test_it_is_laid_out_and_documented(depot):
         ("weigh", "`Load`"),
         ("weigh", "verifier"),
         ("weigh", "folder"),
-        ("guess", "`answer` cannot be inferred"),
+        ("guess", "infers the type of `answer`"),
         ("guess", "InferTypeOpInterface"),
     ],
 )
