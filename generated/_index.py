@@ -69,6 +69,14 @@ PASSES: dict[str, tuple[str, str]] = {
         "passes",
         "Applies folds and rewrites, erases dead ops, and hoists constants.",
     ),
+    "convert-elementwise-to-linalg": (
+        "linalg",
+        "Turns `arith`, `math` and other `Elementwise` ops on tensors into `linalg.generic`.",
+    ),
+    "convert-linalg-to-loops": (
+        "linalg",
+        "Turns each structured op on buffers into `scf.for` loops, loads and stores.",
+    ),
     "convert-scf-to-cf": (
         "scf",
         "Turns loops and conditions into blocks and branches.",
@@ -83,6 +91,14 @@ PASSES: dict[str, tuple[str, str]] = {
     "inline": (
         "passes",
         "Replaces calls by their callees' bodies, and removes the private ones left unused.",
+    ),
+    "linalg-decompose": (
+        "linalg",
+        "Turns `softmax`, `pack` and `unpack` into structured ops.",
+    ),
+    "linalg-generalize-named-ops": (
+        "linalg",
+        "Turns each structured op into a `linalg.generic`.",
     ),
     "loop-invariant-code-motion": (
         "passes",
@@ -120,6 +136,7 @@ DIALECTS: Modules = {
     "func": ["func"],
     "gpu": ["gpu"],
     "intr": ["intr"],
+    "linalg": ["linalg"],
     "llvm": ["llvm"],
     "lockstep": ["lockstep"],
     "math": ["math"],
@@ -181,7 +198,7 @@ RULES: Modules = {
     "rewrite vector.transpose": ["vector"],
     "select arith.muli": ["arm_neon"],
 }
-LOWERED_BY: Modules = {"scf": ["scf"]}
+LOWERED_BY: Modules = {"Structured": ["linalg"], "linalg": ["linalg"], "scf": ["scf"]}
 PROVIDERS: Modules = {
     "extensions": ["gpu", "prelude"],
     "targets": [

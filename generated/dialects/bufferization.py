@@ -232,7 +232,9 @@ dealloc_tensor = DeallocTensorOp
 
 
 class MaterializeInDestinationOp(ods.Op):
-    """Makes sure that the elements of `source` end up in `dest`, or in the buffer that `dest` will have."""
+    """Makes sure that the elements of `source` end up in `dest`, or in the buffer that `dest` will
+    have.
+    """
 
     name = "bufferization.materialize_in_destination"
     source: ods.SSAValue
@@ -407,7 +409,8 @@ clone = CloneOp
 
 
 class DeallocOp(ods.Op):
-    """Frees each of the `memrefs` whose condition holds, once, unless it shares memory with a `retained` one.
+    """Frees each of the `memrefs` whose condition holds, once, unless it shares memory with a
+    `retained` one.
 
     Each result says whether a retained buffer has so taken over the duty to free.
     """
@@ -489,7 +492,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`buffer_again`",
-            place="bufferization.ods:30:9",
+            place="bufferization.ods:31:9",
             pattern=ods.Match(
                 ToBufferOp,
                 tensor=ods.Match(

@@ -90,7 +90,9 @@ def _def_holds_slices(
     dims: ods.Anything,
     T: ods.Anything,
 ) -> ods.Anything:
-    """Whether `Parts` holds a slice of `T` for each row of coordinates, with or without its sizes of 1."""
+    """Whether `Parts` holds a slice of `T` for each row of coordinates, with or without its sizes of
+    1.
+    """
     return ods.elem(Parts) == ods.elem(T) and ods.contains(
         (
             ods.take(ods.shape(Rows), -1)
@@ -737,7 +739,7 @@ class CollapseShapeOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="tensor.ods:150:3",
+                    place="tensor.ods:151:3",
                     replacement=lambda op: op.src,
                     guard=lambda op: op.Few == op.Many,
                 ),
@@ -868,7 +870,7 @@ class ExpandShapeOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="tensor.ods:150:3",
+                    place="tensor.ods:151:3",
                     replacement=lambda op: op.src,
                     guard=lambda op: op.Few == op.Many,
                 ),
@@ -929,7 +931,7 @@ class ExtractOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="tensor.ods:188:3",
+                    place="tensor.ods:190:3",
                     replacement=lambda op: ods.Constant(ods.value_of(op.tensor)),
                 ),
             ],
@@ -1128,7 +1130,7 @@ class ExtractSliceOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="tensor.ods:235:3",
+                    place="tensor.ods:238:3",
                     replacement=lambda op: op.source,
                     guard=lambda op: _def_is_whole(
                         op.T, op.Slice, op.static_offsets, op.static_strides
@@ -1278,7 +1280,7 @@ class InsertSliceOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="tensor.ods:251:3",
+                    place="tensor.ods:255:3",
                     replacement=lambda op: op.source,
                     guard=lambda op: _def_is_whole(
                         op.T, op.Slice, op.static_offsets, op.static_strides
@@ -1435,7 +1437,9 @@ parallel_insert_slice = ParallelInsertSliceOp
 
 
 class PadOp(ods.Op):
-    """`source`, with `low` elements before it and `high` after it in each dimension, which its region gives."""
+    """`source`, with `low` elements before it and `high` after it in each dimension, which its region
+    gives.
+    """
 
     name = "tensor.pad"
     source: ods.SSAValue
@@ -1560,7 +1564,7 @@ class PadOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="tensor.ods:288:3",
+                    place="tensor.ods:294:3",
                     replacement=lambda op: op.source,
                     guard=lambda op: op.A == op.B
                     and not ods.contains(ods.shape(op.A), ods.DYNAMIC)
@@ -1658,7 +1662,7 @@ class ConcatOp(ods.Op):
             folds=[
                 ods.Rule(
                     "fold",
-                    place="tensor.ods:307:3",
+                    place="tensor.ods:313:3",
                     replacement=lambda op: op.inputs[0],
                     guard=lambda op: ods.types_of(op.inputs) == (op.T,),
                 ),
@@ -1738,9 +1742,7 @@ class GatherOp(ods.Op):
                         op.gather_dims,
                         " must be ascending dimensions of ",
                         op.T,
-                        ", as many as a row of ",
-                        op.indices.type,
-                        " has",
+                        ", as many as a row of indices has",
                     ),
                 ),
                 ods.Check(
@@ -1845,9 +1847,7 @@ class ScatterOp(ods.Op):
                         op.scatter_dims,
                         " must be ascending dimensions of ",
                         op.T,
-                        ", as many as a row of ",
-                        op.indices.type,
-                        " has",
+                        ", as many as a row of indices has",
                     ),
                 ),
                 ods.Check(
@@ -1888,7 +1888,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`collapse_back`",
-            place="tensor.ods:172:9",
+            place="tensor.ods:174:9",
             pattern=ods.Match(
                 CollapseShapeOp,
                 src=ods.Match(
@@ -2029,7 +2029,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`element_of_splat`",
-            place="tensor.ods:198:9",
+            place="tensor.ods:200:9",
             pattern=ods.Match(
                 ExtractOp,
                 tensor=ods.Match(SplatOp, input="element", dynamicSizes="_"),
@@ -2040,7 +2040,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`element_given`",
-            place="tensor.ods:199:9",
+            place="tensor.ods:201:9",
             pattern=ods.Match(
                 ExtractOp,
                 tensor=ods.Match(FromElementsOp, elements="elements"),
@@ -2051,7 +2051,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`element_inserted`",
-            place="tensor.ods:200:9",
+            place="tensor.ods:202:9",
             pattern=ods.Match(
                 ExtractOp,
                 tensor=ods.Match(InsertOp, scalar="element", dest="_", indices="at"),
@@ -2062,7 +2062,7 @@ _RULES: ods.RulesByRoot = {
         ods.Rule(
             "rewrite",
             name="`element_before_cast`",
-            place="tensor.ods:201:9",
+            place="tensor.ods:203:9",
             pattern=ods.Match(
                 ExtractOp,
                 tensor=ods.Match(

@@ -8,6 +8,7 @@ from typing import Any
 from xdsl.ir import Block, Region, SSAValue
 from xdsl.utils.exceptions import VerifyException
 
+from odsgen.generator.runtime.expressions.constants import is_constant
 from odsgen.generator.runtime.expressions.scope import Scope
 from odsgen.generator.runtime.ops import builder, verifier
 from odsgen.generator.runtime.ops.definition import DefinedOp
@@ -55,7 +56,7 @@ def has_implicit_body(op: DefinedOp) -> bool:
 def _implicit_body(op: DefinedOp) -> Block:
     definition, rewriter = op._definition, Rewriter(op)
     (slot,), parts = definition.spec.regions, definition.parts(op)
-    region = builder.new_region(definition, slot, parts)
+    region = builder.new_region(definition, slot._replace(arity=""), parts)
     block = region.detach_block(region.block)
     end: Any = definition.dialect
     with using(REWRITER, rewriter), rewriter.at_end(block):
@@ -65,10 +66,15 @@ def _implicit_body(op: DefinedOp) -> Block:
 
 
 def _outline(block: Block) -> Iterator[object]:
-    """Equal for two blocks that compute the same in the same way."""
+    """Equal for two blocks that compute in the same way, wherever their constants are."""
     numbers: dict[SSAValue, int] = {value: at for at, value in enumerate(block.args)}
+
+    def identity(value: Any) -> object:
+        return value.op.properties if is_constant(value) else numbers.get(value)
+
     for op in block.ops:
-        yield op.name, op.properties, op.attributes, op.result_types, op.regions
-        yield [numbers.get(value) for value in op.operands]
-        for result in op.results:
-            numbers[result] = len(numbers)
+        if not any(map(is_constant, op.results)):
+            yield op.name, op.properties, op.attributes, op.result_types, op.regions
+            yield list(map(identity, op.operands))
+            for result in op.results:
+                numbers[result] = len(numbers)
