@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from xdsl.ir import Operation, SSAValue
+from xdsl.ir import Block, Operation, SSAValue
+from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generated import prelude
 from odsgen.generator.runtime.ir.walk import block_arguments, walk
 from odsgen.generator.runtime.ops import traits
+from odsgen.generator.runtime.ops.definition import definition_of
 from odsgen.generator.runtime.ops.memory_effects import PURE, effects_of
 from odsgen.generator.runtime.ops.structural_traits import holds_convergent, traits_of
 
@@ -23,20 +25,29 @@ def captured(op: Operation) -> list[SSAValue]:
     return [value for each in inner for value in each.operands if value not in own]
 
 
-def may_stand_in(op: Operation, parent: Operation) -> bool:
-    """Whether its `HasParent` allows that."""
-    wanted = op.get_traits_of_type(traits.HasParent)
-    return all(parent.name in trait.names for trait in wanted)
+def may_stand_in(op: Operation, block: Block) -> bool:
+    """Whether it would verify there: `HasParent` and a `verify` may ask about its parent."""
+    definition = definition_of(op)
+    if not definition or not (
+        definition.spec.checks or definition.has(traits.HasParent)
+    ):
+        return True
+    home, op.parent = op.parent, block
+    try:
+        op.verify_()
+    except VerifyException:
+        return False
+    finally:
+        op.parent = home
+    return True
 
 
-def may_hoist(op: Operation, parent: Operation) -> bool:
-    """Whether it may run earlier, in `parent`, even where it would not have run."""
+def may_hoist(op: Operation, block: Block) -> bool:
+    """Whether it may run earlier, in that block, even where it would not have run."""
     known = traits_of(type(op))
     if known.terminator or known.symbol or effects_of(op) != PURE:
         return False
-    return (
-        may_stand_in(op, parent) and not holds_convergent(op) and _is_speculatable(op)
-    )
+    return may_stand_in(op, block) and not holds_convergent(op) and _is_speculatable(op)
 
 
 def _is_speculatable(outermost: Operation) -> bool:

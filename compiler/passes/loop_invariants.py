@@ -14,6 +14,7 @@ from odsgen.generator.runtime.ir.walk import (
     walk,
 )
 from odsgen.generator.runtime.ops.structural_traits import traits_of
+from odsgen.generator.runtime.rewriting.op_builder import parent_block
 
 
 def hoist_invariants(module: Operation, env: PassEnvironment) -> None:
@@ -24,15 +25,14 @@ def hoist_invariants(module: Operation, env: PassEnvironment) -> None:
 
 
 def _hoist_from(loop: Operation) -> None:
-    block, parent = loop.parent, loop.parent_op()
-    assert block is not None and parent is not None
+    block = parent_block(loop)
     regions = prelude.LoopLike(loop).regions_ or ()
     inside = {*block_arguments(loop), *loop.results}
     for each in (each for region in regions for each in region.blocks):
         inside.update(result for op in each.ops for result in op.results)
     for each in (each for region in regions for each in reverse_post_order(region)):
         for op in list(each.ops):
-            if inside.isdisjoint(op.operands) and may_hoist(op, parent):
+            if inside.isdisjoint(op.operands) and may_hoist(op, block):
                 if inside.isdisjoint(captured(op)):
                     block.insert_op_before(detach(op), loop)
                     inside.difference_update(op.results)

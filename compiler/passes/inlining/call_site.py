@@ -87,6 +87,8 @@ class CallSite:
             and not _has_any(call, _BARRIERS)
             and _settings(call) == _settings(self.callee.op)
             and not (traits.is_terminator(call) or call.regions)
+            # In a graph region, the result might have to be replaced by itself.
+            and all(value.owner is not call for value in self._arguments)
             and self._body_fits()
             and self._stack_fits()
             and all(self._types_fit(*lists) for lists in self._handed_over())
@@ -102,7 +104,7 @@ class CallSite:
         return (
             (callee.is_straight or not has_one_block)
             and (is_graph or not traits_of(type(callee.op)).graph_regions)
-            and all(may_stand_in(op, parent) for op in callee.kinds)
+            and all(may_stand_in(op, parent_block(self.call)) for op in callee.kinds)
             and not (
                 callee.names_symbols and table_of(callee.op) != table_of(self.call)
             )

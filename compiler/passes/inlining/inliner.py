@@ -6,13 +6,15 @@ is copied once and not once for each link.
 
 from __future__ import annotations
 
+from collections import Counter
+
 from xdsl.ir import Operation, SSAValue
 
 from odsgen.compiler.ir.calls import body_of, callee_of, is_return, references_in
+from odsgen.compiler.ir.cycles import components
 from odsgen.compiler.ir.symbol_uses import visibility
 from odsgen.compiler.passes.canonicalize import canonicalize
 from odsgen.compiler.passes.environment import PassEnvironment
-from odsgen.compiler.passes.inlining.call_graph import CallGraph
 from odsgen.compiler.passes.inlining.call_site import Callee, CallSite
 from odsgen.compiler.passes.symbol_dce import remove_dead_symbols
 from odsgen.generated import prelude
@@ -46,6 +48,17 @@ def _remove_unused(module: Operation) -> None:
     remove_dead_symbols(module, lambda op: body_of(op) is not None)
 
 
+def _call_graph(ops: list[Operation]) -> dict[Operation, list[Operation]]:
+    """Each callable's callees, once for each call."""
+    nodes = dict.fromkeys(filter(body_of, ops))
+    return {
+        op: [
+            callee for callee in map(callee_of, walk(op)) if callee and callee in nodes
+        ]
+        for op in nodes
+    }
+
+
 def _indirect_calls(function: Operation) -> int:
     calls = (prelude.Call(op) for op in walk(function) if isinstance(op, prelude.Call))
     return sum(isinstance(call.callee, SSAValue) for call in calls)
@@ -68,15 +81,20 @@ class _Inliner:
 
     def run_round(self) -> bool:
         """Says whether calls may have become direct."""
-        graph, references = CallGraph(self._root), references_in(walk(self._root))
-        self._recursive = graph.recursive
+        ops = walk(self._root)
+        graph, references = _call_graph(ops), references_in(ops)
+        calls = Counter(callee for callees in graph.values() for callee in callees)
+        groups = list(components(graph))
+        self._recursive = {
+            op for group in groups for op in group if len(group) > 1 or op in graph[op]
+        }
         self._called_once = {
             op
-            for op, callers in graph.callers.items()
-            if visibility(op) == "private" and len(callers) == references[op] == 1
-        } - graph.recursive
+            for op in graph.keys() - self._recursive
+            if visibility(op) == "private" and calls[op] == references[op] == 1
+        }
         self._pending = [
-            op for op in reversed(graph.callees_first) if op not in self._called_once
+            op for group in groups for op in group if op not in self._called_once
         ]
         is_more_direct = False
         while self._pending:

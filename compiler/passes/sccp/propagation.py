@@ -71,6 +71,8 @@ class _Solver:
         self._changed: list[Hashable] = []
         self._pending: deque[Operation] = deque()
         self._waiting: set[Operation] = set()
+        self._awaited: list[SSAValue] = []
+        """Operands in graph regions. One that is still unknown at the end is in a cycle."""
         # By the op that they start from.
         self._edges: defaultdict[Operation, list[edges.RegionEdge]] = defaultdict(list)
         self._callees: dict[Operation, Operation] = {}
@@ -79,12 +81,17 @@ class _Solver:
         self._survey(root)
         self._vary(captured(root))
         self._open(root)
-        while self._changed or self._pending:
+        self._solve()
+
+    def _solve(self) -> None:
+        while self._changed or self._pending or self._awaited:
             if self._changed:
                 self._spread(self._changed.pop())
-            else:
+            elif self._pending:
                 self._waiting.remove(op := self._pending.popleft())
                 self._visit(op)
+            elif (value := self._awaited.pop()) not in self.facts:
+                self._vary([value])
 
     def _survey(self, root: Operation) -> None:
         ops = walk(root)
@@ -105,9 +112,7 @@ class _Solver:
         parent = op.parent_op()
         assert parent is not None
         if unknown := [value for value in op.operands if value not in self.facts]:
-            # In a graph, waiting for an operand might be waiting for oneself.
-            if traits_of(type(parent)).graph_regions:
-                self._vary(unknown)
+            self._awaited += unknown if traits_of(type(parent)).graph_regions else ()
             return
         if op in self._callees:
             self._call(op, self._callees[op])

@@ -9,7 +9,14 @@ from typing import NamedTuple
 from xdsl.ir import Operation, OpResult, SSAValue
 from xdsl.traits import EffectInstance, MemoryEffectKind
 
-from odsgen.compiler.passes.tiling.nests import Loop, Sum, as_sum, constant, is_inside
+from odsgen.compiler.passes.tiling.nests import (
+    Loop,
+    Sum,
+    as_sum,
+    constant,
+    indices_in,
+    is_inside,
+)
 from odsgen.generated import prelude
 from odsgen.generator.runtime.ir.walk import walk
 from odsgen.generator.runtime.ops.memory_effects import own_effects
@@ -85,7 +92,7 @@ def _subscripts(
     if not isinstance(op, prelude.MemoryAccess) or list(op.operands).count(memref) != 1:
         return None
     said = prelude.MemoryAccess(op)
-    indices, sizes = said.indices, said.sizes
+    indices, sizes = indices_in(said.indices), said.sizes
     if said.base is not memref or indices is None or sizes is None:
         return None
     if len(indices) != types.rank(memref.type) or any(size < 0 for size in sizes):
@@ -109,7 +116,11 @@ def _in_source(
     view: SSAValue, subscripts: Sequence[Subscript], known: dict[SSAValue, Sum]
 ) -> list[Subscript] | None:
     said = prelude.ViewLike(view.owner)
-    offsets, strides, source = said.offsets, said.strides, said.source
+    offsets, strides, source = (
+        indices_in(said.offsets),
+        indices_in(said.strides),
+        said.source,
+    )
     if not offsets or strides is None or source is None or source.type not in MemRef:
         return None
     steps = list(map(constant, strides or [1] * len(offsets)))

@@ -12,7 +12,7 @@ from xdsl.ir import Operation, OpResult, SSAValue
 from odsgen.compiler.ir.motion import may_hoist
 from odsgen.compiler.passes.tiling.scaling import is_scale
 from odsgen.generated import prelude
-from odsgen.generator.runtime.expressions.constants import constant_attribute
+from odsgen.generator.runtime.expressions.constants import Constant, constant_attribute
 from odsgen.generator.runtime.ir.walk import walk
 from odsgen.generator.runtime.ops.memory_effects import PURE, effects_of, own_effects
 from odsgen.generator.runtime.ops.structural_traits import traits_of
@@ -30,6 +30,17 @@ def constant(value: Index) -> int | None:
         return int(value)
     attribute = constant_attribute(value)
     return attribute.value.data if isinstance(attribute, IntegerAttr) else None
+
+
+def indices_in(answer: Sequence[object] | None) -> list[Index] | None:
+    """None unless an interface's answer holds only integers and `index` values."""
+    given = [v.value if isinstance(v, Constant) else v for v in answer or ()]
+    found = [
+        v
+        for v in given
+        if isinstance(v, int) or (isinstance(v, SSAValue) and v.type == IndexType())
+    ]
+    return found if answer is not None and len(found) == len(given) else None
 
 
 def is_inside(value: SSAValue, op: Operation) -> bool:
@@ -107,10 +118,11 @@ class Loop(NamedTuple):
         return self.step * (vscale if self.scalable else 1)
 
 
-def bounds_of(op: Operation) -> tuple[Index, ...]:
-    """The lower bounds of a loop, then the upper ones, then the steps."""
+def bounds_of(op: Operation) -> list[Index]:
+    """The lower bound, the upper one and the step, of those that the loop has."""
     said = prelude.LoopLike(op)
-    return (*(said.lower_bounds or ()), *(said.upper_bounds or ()), *(said.steps or ()))
+    answers = said.lower_bounds, said.upper_bounds, said.steps
+    return [index for answer in answers for index in (indices_in(answer) or ())[:1]]
 
 
 def _only_counts(op: Operation) -> bool:
@@ -132,8 +144,6 @@ def _only_counts(op: Operation) -> bool:
 def as_loop(op: Operation) -> Loop | None:
     """One that only counts, with a known positive step."""
     if not _only_counts(op) or len(bounds := bounds_of(op)) != 3:
-        return None
-    if any(not isinstance(v, int) and v.type != IndexType() for v in bounds):
         return None
     loop = partial(Loop, op, op.regions[0].block.args[0], *bounds)
     step = as_sum(bounds[2], {})
@@ -173,8 +183,8 @@ def to_hoist(values: Sequence[SSAValue], outer: Operation) -> list[Operation] | 
 
 
 def _is_movable(op: Operation, before: Operation) -> bool:
-    parent = before.parent_op()
-    return is_scale(op) or bool(parent and not op.regions and may_hoist(op, parent))
+    block = before.parent
+    return is_scale(op) or bool(block and not op.regions and may_hoist(op, block))
 
 
 def bands(nest: Sequence[Loop]) -> Iterator[Sequence[Loop]]:

@@ -168,3 +168,17 @@ func.func private @sized(%n: index) {
   return
 }
 func.func private @use(memref<?xi32>)
+
+// -----
+
+// CHECK-LABEL: func.func @cycle
+// CHECK: %[[A:.*]] = func.call @same(%[[A]])
+// CHECK-NEXT: }
+func.func @cycle() {
+  own.graph {
+    %a = func.call @same(%b) : (i32) -> i32
+    %b = func.call @same(%a) : (i32) -> i32
+  }
+  return
+}
+func.func private @same(%x: i32) -> i32 { return %x : i32 }

@@ -62,3 +62,15 @@ func.func @unknown(%p: i1) -> (i32, i32, i32, (i32) -> i32, f32, i32) {
   }
   return %a, %b, %c, %f, %zero, %wide : i32, i32, i32, (i32) -> i32, f32, i32
 }
+
+// CHECK-LABEL: func.func @graph
+// CHECK: %[[C:.*]] = own.number 4
+// CHECK: %cycle = arith.addi %cycle, %[[C]]
+func.func @graph() {
+  own.graph {
+    %cycle = arith.addi %cycle, %four : i32
+    %four = own.twice %two
+    %two = own.number 2
+  }
+  return
+}
