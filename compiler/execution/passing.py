@@ -54,8 +54,10 @@ def argument_writer(slot: Slot, offset: int, written: bool, aligned_to: int) -> 
     return _scalar_writer(slot, offset)
 
 
-def require_apart(array: Array, other: Array, position: int) -> None:
-    """`position` is that of the other."""
+def require_apart(array: Any, other: Any, position: int) -> None:
+    """`position` is that of the other. A bare address has no extent to compare."""
+    if not isinstance(array, np.ndarray) or not isinstance(other, np.ndarray):
+        return
     try:
         if not np.shares_memory(array, other, _OVERLAP_WORK):  # type: ignore[arg-type]
             return

@@ -42,9 +42,9 @@ class Signature(NamedTuple):
     # The positions of the memrefs and pointers that the function may write through.
     written: frozenset[int] = frozenset()
     place: Place = None
-    # By position, the bytes to which `llvm.align` says that a memref's pointer is aligned.
+    # By position, the bytes to which `llvm.align` says that a pointer is aligned.
     alignments: Mapping[int, int] = {}
-    # The positions of the memref arguments with `llvm.noalias`.
+    # The positions of the arguments with `llvm.noalias`.
     noalias: frozenset[int] = frozenset()
 
     def slots(self, pointer_size: int) -> list[Slot]:
@@ -71,9 +71,10 @@ class Signature(NamedTuple):
         return slots
 
     def exclusive_pairs(self) -> list[tuple[int, int]]:
-        """The positions of the memref arguments that must not overlap."""
+        """The positions of the memrefs and pointers that must not overlap."""
+        pointing = builtin.MemRefType, builtin.UnrankedMemRefType, llvm.PtrType
         typed = enumerate(self.arguments)
-        memrefs = [at for at, type in typed if isinstance(type, builtin.MemRefType)]
+        memrefs = [at for at, type in typed if isinstance(type, pointing)]
         return [
             pair
             for pair in combinations(memrefs, 2)

@@ -159,7 +159,7 @@ def _def_Cell(Element: ods.Anything) -> ods.Anything:
                 ),
             )
             else _memref._extern_refuse(
-                ods.text("no CPU can exchange a ", Element, " at once")
+                ods.text("an atomic update needs 1, 2, 4, 8 or 16 bytes, not ", Element)
             )
         ),
     )

@@ -40,6 +40,11 @@ func.func @poke(%p: !llvm.ptr, %v: i32) {
   llvm.store %v, %p : i32, !llvm.ptr
   return
 }
+func.func @move(%from: !llvm.ptr, %to: !llvm.ptr {llvm.noalias}) {
+  %v = llvm.load %from : !llvm.ptr -> i32
+  llvm.store %v, %to : i32, !llvm.ptr
+  return
+}
 func.func @same(%p: !llvm.ptr) -> !llvm.ptr { return %p : !llvm.ptr }
 func.func @swap(%m: memref<2xcomplex<f32>>, %z: complex<f32>) -> complex<f32> {
   %c1 = arith.constant 1 : index
@@ -124,6 +129,11 @@ def test_pointers_of_every_kind(kernel):
     assert [kernel.same(each) for each in (*kinds, cell)] == [address] * 5
     assert kernel.same(None) == kernel.same(ctypes.c_void_p()) == 0
     assert kernel.peek(b"\x01\x01\x01\x01") == 0x01010101
+    numbers = np.int32([0])
+    kernel.move(ctypes.byref(cell), numbers)
+    assert numbers[0] == 3
+    with pytest.raises(ValueError, match="overlaps argument 1"):
+        kernel.move(numbers, numbers)
 
 
 @pytest.mark.parametrize(
