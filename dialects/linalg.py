@@ -9,7 +9,10 @@ from xdsl.dialects.builtin import ArrayAttr, DictionaryAttr, StringAttr
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 
 from odsgen.dialects._forwarding import forward
-from odsgen.dialects._function_syntax import parse_results, print_results
+from odsgen.generator.runtime.formats.function_syntax import (
+    parse_results,
+    print_results,
+)
 from odsgen.generator.runtime.ops.definition import definition_of
 from odsgen.generator.runtime.types.type_functions import elem
 
