@@ -235,7 +235,8 @@ class _Entry(Rewriter):
         for name, symbol in symbols.symbols_in(symbols.table_of(self.root)).items():
             if not isinstance(symbol, memref.GlobalOp) or symbol.initial_value is None:
                 continue
-            if symbol.type.memory_space == type.memory_space:
+            lowered: Any = self._converter.convert(symbol.type)
+            if lowered and lowered.members[0] == pointer:
                 address = self.value(llvm.MlirAddressofOp, name, result=pointer)
                 is_it = self.value(llvm.IcmpOp, allocated, address, "eq")
                 allocated = self.value(llvm.SelectOp, is_it, mark, allocated)

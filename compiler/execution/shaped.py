@@ -140,7 +140,8 @@ class Unranked(Memref):
     def _ranked(self, rank: int) -> Memref:
         unknown = (None,) * rank
         fields = attrs.asdict(self, recurse=False)
-        return Memref(**fields | {"sizes": unknown, "strides": unknown})
+        fields.update(sizes=unknown, strides=unknown)
+        return Memref(**fields)
 
     def for_array(self, axes: int) -> Memref:
         return self._ranked(max(axes - len(self.lanes), 0))

@@ -116,12 +116,15 @@ def constant_attribute(value: SSAValue) -> Attribute | None:
     return value.op.properties.get(definition.constant_attribute)
 
 
+def _unbuilt(value: object) -> Any:
+    """The number of a `const`, which becomes an op only once another op uses it."""
+    return value.value if type(value) is Constant else None
+
+
 @function()
 def is_constant(value: SSAValue) -> bool:
     """Whether a constant op defines the value."""
-    if type(value) is Constant:
-        return value.value is not None
-    return constant_attribute(value) is not None
+    return _unbuilt(value) is not None or constant_attribute(value) is not None
 
 
 @function()
@@ -138,8 +141,8 @@ def poison(type: Attribute) -> Constant:
 
 def value_of(value: SSAValue) -> Any:
     """`x.value`: a number for a scalar or a splat, else the attribute's own value."""
-    if type(value) is Constant and value.value is not None:
-        return value.value
+    if (number := _unbuilt(value)) is not None:
+        return number
     attribute = constant_attribute(value)
     if attribute is None:
         raise Unknown("not a constant")
