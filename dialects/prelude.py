@@ -8,6 +8,7 @@ from odsgen.generator.runtime.ops.interfaces import behind as _behind
 from odsgen.generator.runtime.ops.traits import Convergent as Convergent
 from odsgen.generator.runtime.ops.traits import Dual as Dual
 from odsgen.generator.runtime.ops.traits import Elementwise as Elementwise
+from odsgen.generator.runtime.ops.traits import GraphRegion as GraphRegion
 from odsgen.generator.runtime.ops.traits import Idempotent as Idempotent
 from odsgen.generator.runtime.ops.traits import Involution as Involution
 from odsgen.generator.runtime.ops.traits import SingleBlock as SingleBlock
@@ -30,6 +31,7 @@ _TRAITS = (
     Convergent,
     Dual,
     Elementwise,
+    GraphRegion,
     Idempotent,
     Involution,
     SingleBlock,

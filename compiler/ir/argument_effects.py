@@ -125,7 +125,7 @@ class _Trail:
 
 def _is_function(op: Operation) -> bool:
     """Whether all that it returns comes from its arguments, and nothing from around it."""
-    return isinstance(op, prelude.Callable) and traits_of(type(op)).isolated
+    return traits_of(type(op)).isolated and isinstance(op, prelude.Callable)
 
 
 def _positions(value: SSAValue, among: Sequence[SSAValue]) -> list[int]:

@@ -20,7 +20,7 @@ from odsgen.generator.runtime.rewriting.op_builder import parent_block
 def hoist_invariants(module: Operation, env: PassEnvironment) -> None:
     """Inner loops come first, so an op moves out of as many as it can."""
     for op in walk(module)[:0:-1]:
-        if isinstance(op, prelude.LoopLike) and not traits_of(type(op)).isolated:
+        if not traits_of(type(op)).isolated and isinstance(op, prelude.LoopLike):
             _hoist_from(op)
 
 

@@ -71,7 +71,7 @@ def _settings(op: Operation | None) -> list[Attribute | None]:
     """Those of the function that the op is, or is in."""
     while op and not isinstance(op, prelude.Callable):
         op = op.parent_op()
-    return [op and op.get_attr_or_prop(name) for name in _SETTINGS]
+    return [op.get_attr_or_prop(name) if op else None for name in _SETTINGS]
 
 
 class CallSite:

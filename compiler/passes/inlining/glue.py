@@ -15,7 +15,9 @@ from odsgen.generator.runtime.registry.built_ins import built_in
 from odsgen.generator.runtime.registry.dialect import Dialect
 
 
-def cast_class(call: Operation, old: Attribute, new: Attribute) -> type[Operation] | None:
+def cast_class(
+    call: Operation, old: Attribute, new: Attribute
+) -> type[Operation] | None:
     """The first `CastLike` op of the call's dialect that takes those types."""
     given = Block(arg_types=[old]).args
     for op_class in _with_trait(_dialect_of(call), prelude.CastLike):
@@ -35,7 +37,7 @@ def branch_class(callee: Operation) -> type[Operation]:
 
 def _dialect_of(op: Operation) -> Dialect | None:
     definition = definition_of(op)
-    return definition and definition.spec.dialect
+    return definition.spec.dialect if definition else None
 
 
 @cache

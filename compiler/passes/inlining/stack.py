@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from xdsl.ir import Block, Operation
+from xdsl.ir import Block, Operation, OpResult
 
 from odsgen.generated import prelude
 from odsgen.generator.runtime.expressions.constants import is_constant
@@ -33,6 +33,6 @@ def frame_of(op: Operation) -> Block | None:
 def hoist(allocation: Operation, frame: Block) -> None:
     """Of a static allocation, with copies of its sizes."""
     assert frame.first_op is not None
-    sizes = [size.owner.clone() for size in allocation.operands]
+    sizes = [v.op.clone() for v in allocation.operands if isinstance(v, OpResult)]
     allocation.operands = [size.results[0] for size in sizes]
     frame.insert_ops_before([*sizes, detach(allocation)], frame.first_op)

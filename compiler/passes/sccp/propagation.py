@@ -30,7 +30,7 @@ from odsgen.compiler.target import no_target
 from odsgen.generated import prelude
 from odsgen.generator.runtime.expressions.constants import is_constant
 from odsgen.generator.runtime.ir.symbols import table_of
-from odsgen.generator.runtime.ir.walk import block_arguments, erase, replace_uses, walk
+from odsgen.generator.runtime.ir.walk import erase, replace_uses, walk
 from odsgen.generator.runtime.ops.definition import definition_of
 from odsgen.generator.runtime.ops.structural_traits import traits_of
 from odsgen.generator.runtime.support.environment import INDEX_BITS, SYMBOLS, using
@@ -42,8 +42,9 @@ def sccp(module: Operation, env: PassEnvironment) -> None:
     with using(SYMBOLS, dict(env.symbols_around)), using(TARGET, target):
         facts = _Solver(module, Constants(env)).facts
     for op in walk(module):
-        for argument in block_arguments(op):
-            _replace(argument, facts.get(argument), argument.owner.first_op)
+        for block in (block for region in op.regions for block in region.blocks):
+            for argument in block.args:
+                _replace(argument, facts.get(argument), block.first_op)
         replaced = [_replace(result, facts.get(result), op) for result in op.results]
         if any(replaced) and not op.regions and is_dead(op):
             erase(op)

@@ -72,13 +72,9 @@ def _order(op: Operation, effect: EffectInstance) -> tuple[list[bool], str]:
 
 def viewed(memref: SSAValue) -> SSAValue | None:
     """The memref that it is a view of, if it is one."""
-    is_first = isinstance(memref, OpResult) and memref.index == 0
-    op = memref.owner
-    return (
-        prelude.ViewLike(op).source
-        if is_first and isinstance(op, prelude.ViewLike)
-        else None
-    )
+    if not isinstance(memref, OpResult) or not isinstance(memref.op, prelude.ViewLike):
+        return None
+    return prelude.ViewLike(memref.op).source if memref.index == 0 else None
 
 
 def is_allocated(memref: SSAValue) -> bool:
@@ -115,7 +111,8 @@ def _subscripts(
 def _in_source(
     view: SSAValue, subscripts: Sequence[Subscript], known: dict[SSAValue, Sum]
 ) -> list[Subscript] | None:
-    said = prelude.ViewLike(view.owner)
+    assert isinstance(view, OpResult)
+    said = prelude.ViewLike(view.op)
     offsets, strides, source = (
         indices_in(said.offsets),
         indices_in(said.strides),

@@ -78,12 +78,12 @@ def as_sum(value: Index, known: dict[SSAValue, Sum], depth: int = 0) -> Sum:
 def _sum(value: SSAValue, known: dict[SSAValue, Sum], depth: int) -> Sum | None:
     if (number := constant(value)) is not None:
         return Sum({}, number)
-    op = value.owner
-    # A narrower integer may wrap round.
-    is_linear = isinstance(value, OpResult) and isinstance(op, prelude.Linear)
-    if not is_linear or value.type != IndexType() or depth > _DEEPEST_SUM:
+    if not isinstance(value, OpResult) or not isinstance(value.op, prelude.Linear):
         return None
-    said = prelude.Linear(op)
+    # A narrower integer may wrap round.
+    if value.type != IndexType() or depth > _DEEPEST_SUM:
+        return None
+    said = prelude.Linear(value.op)
     terms, factors, offset = said.terms, said.factors, said.offset
     if terms is None or factors is None or offset is None or len(terms) != len(factors):
         return None
@@ -127,7 +127,9 @@ def bounds_of(op: Operation) -> list[Index]:
 
 def _only_counts(op: Operation) -> bool:
     """Whether it is a serial, signed loop over `index` that does nothing but run a block."""
-    if not isinstance(op, prelude.LoopLike) or op.results or own_effects(op) != set():
+    if traits_of(type(op)).isolated or not isinstance(op, prelude.LoopLike):
+        return False
+    if op.results or own_effects(op) != set():
         return False
     blocks = [block for region in op.regions for block in region.blocks]
     if len(blocks) != 1 or blocks[0].arg_types != (IndexType(),):
@@ -135,7 +137,7 @@ def _only_counts(op: Operation) -> bool:
     said, end = prelude.LoopLike(op), blocks[0].last_op
     return (
         said.induction_vars == blocks[0].args
-        and not (said.is_unsigned or said.is_parallel or traits_of(type(op)).isolated)
+        and not (said.is_unsigned or said.is_parallel)
         and bool(end and is_terminator(end) and not end.operands and not end.successors)
         and bool(end and effects_of(end) == PURE)
     )
@@ -145,8 +147,9 @@ def as_loop(op: Operation) -> Loop | None:
     """One that only counts, with a known positive step."""
     if not _only_counts(op) or len(bounds := bounds_of(op)) != 3:
         return None
-    loop = partial(Loop, op, op.regions[0].block.args[0], *bounds)
-    step = as_sum(bounds[2], {})
+    low, high, given = bounds
+    loop = partial(Loop, op, op.regions[0].block.args[0], low, high, given)
+    step = as_sum(given, {})
     if not step.terms:
         return loop(step.offset, False) if step.offset > 0 else None
     (value, factor), *others = step.terms.items()
