@@ -127,9 +127,11 @@ class Checker:
     def parametrics(self, name: str) -> Iterator[Ref]:
         dialect, _, rest = name.partition(".")
         namespace = self.sources.named(dialect)
-        for table in namespace.tables.values() if namespace else ():
-            if rest in table and table[rest].keyword in ("type", "attr"):
-                yield self.ref(table[rest])
+        # The type comes first, since an attribute of the same name may be of that type.
+        for keyword in ("type", "attr"):
+            for table in namespace.tables.values() if namespace else ():
+                if rest in table and table[rest].keyword == keyword:
+                    yield self.ref(table[rest])
 
     def extensions(self, interface: Ref) -> list[Extension]:
         name = self.declared[interface].name

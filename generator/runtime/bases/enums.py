@@ -224,9 +224,13 @@ class EnumKind(Kind):
     def _parse_case(self, parser: AttrParser) -> Any:
         before = parser.pos
         word = parser.parse_optional_identifier_or_str_literal()
-        if word is not None and word not in self._by_spelling:
+        if word is None:
+            return None
+        try:
+            return self.case(word)  # MLIR puts several flags in one string: "a|b".
+        except ValueError:
             seek(parser, before)
-        return None if word is None else self._by_spelling.get(word)
+            return None
 
     def print(self, printer: Printer, attribute: Any) -> None:
         if self._attribute_name:

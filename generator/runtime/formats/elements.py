@@ -136,7 +136,9 @@ class AttributeVariable(Element):
         self._owner = owner
         self.attr = attr
         self.kind = kinds.ATTRIBUTE if qualified else attr.kind
-        self._is_list = isinstance(self.kind, list_kinds.Several)
+        self._is_list = isinstance(attr.kind, list_kinds.Several)
+        if self._is_list and qualified:
+            self.kind = list_kinds.Several(kinds.ATTRIBUTE)
         self.wanted = f"{attr.kind.description} for `{attr.name}`"
 
     def try_parse(self, parser: Parser, state: State) -> bool:

@@ -78,3 +78,23 @@ def test_mistakes(opt, definition, message):
     said = opt(definition)
     assert "d.ods:2:" in said
     assert message in said
+
+
+def test_an_attribute_may_be_of_the_type_with_its_name(opt):
+    definitions = "attr time(n: i64, type: Type(!d.time)) { is Typed }\ntype time"
+    text = "#d.time<3> : !d.time"
+    assert text in opt(definitions, f'"t.x"() {{a = {text}}} : () -> ()')
+
+
+def test_several_flags_may_be_in_one_string(opt):
+    definitions = 'flags F { a, b }\nop x(; f: F) { format "$f attr-dict" }'
+    assert "d.x a|b" in opt(definitions, 'd.x "b|a"')
+    assert "expected a case of F" in opt(definitions, 'd.x "a|c"')
+
+
+def test_a_qualified_variadic_has_no_brackets(opt):
+    definitions = (
+        'attr i(n: i64)\nattr l(xs: #d.i...) { format "`<` qualified($xs) `>`" }'
+    )
+    text = "#d.l<#d.i<1>, #d.i<2>>"
+    assert text in opt(definitions, f'"t.x"() {{a = {text}}} : () -> ()')
