@@ -37,7 +37,7 @@ def samples(checkout: Path, ops: Collection[str]) -> dict[str, list[str]]:
 
 def _one_liners(chunk: str, ops: Collection[str]) -> Iterator[tuple[str, str]]:
     aliases = dict(_ALIAS.findall(chunk))
-    lines = chunk.splitlines()
+    lines = [line for line in chunk.splitlines() if line.strip()]
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
         op = _OP.match(line)
         if op and op[1] in ops and _STARTS_ANEW.match(following):

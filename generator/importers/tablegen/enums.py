@@ -18,6 +18,8 @@ class EnumUse(NamedTuple):
     name: str
     info: Record
     """TableGen's `EnumInfo`."""
+    is_quoted: bool = False
+    """Whether MLIR prints several of its flags as one string."""
 
 
 def enum_of(context: Context, record: Record) -> EnumUse | None:
@@ -38,7 +40,8 @@ def _defined(context: Context, info: Record, attribute: Record | None) -> EnumUs
         suffix = "Value" if is_second and not attribute else ""
         name = context.new_name(info["className"] + suffix)
         context.enums[key] = name, _item(name, info, attribute)
-    return EnumUse(context.enums[key][0], info)
+    is_quoted = not attribute and bool(info["printBitEnumQuoted"])
+    return EnumUse(context.enums[key][0], info, is_quoted)
 
 
 def _item(name: str, info: Record, attribute: Record | None) -> Item:

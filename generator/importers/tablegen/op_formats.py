@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from odsgen.generator.importers.tablegen.context import Context, op_class
 from odsgen.generator.importers.tablegen.directives import CUSTOM, Directives
 from odsgen.generator.importers.tablegen.items import Item, format_clause
+from odsgen.generator.importers.tablegen.parametrics import lose_quotes
 from odsgen.generator.importers.tablegen.signature import Signature, Slot
 
 GENERIC = "format generic"
@@ -30,7 +31,8 @@ def add_format(
     passed = _passed(signature, others)
     directives = Directives(context, item, passed)
     if format:
-        format = directives.declared_in(_as_printed(context, signature, format))
+        lose_quotes(item, signature.attributes, format)
+        format = directives.declared_in(_as_printed(context, item, signature, format))
     elif shared := re.search(_SHARED_PARSER, op["extraClassDefinition"] or ""):
         wholes = ["operands", *(key for key in ("regions", "successors") if op[key])]
         wholes += ["type(operands)", "type(results)", "attr-dict"]
@@ -59,7 +61,7 @@ def _passed(signature: Signature, others: Mapping[str, str]) -> dict[str, str]:
     return values | {f"${k}": f"{k}: {kind}" for k, kind in others.items()} | types
 
 
-def _as_printed(context: Context, signature: Signature, format: str) -> str:
+def _as_printed(context: Context, item: Item, signature: Signature, format: str) -> str:
     """ODS leaves out the name of a type whose class it knows, unless it is `qualified`."""
     attributes = {found.name: found for found in signature.attributes}
 
@@ -75,6 +77,11 @@ def _as_printed(context: Context, signature: Signature, format: str) -> str:
             return found[0]
         known = context.class_named(slot.constraint["cppType"])
         is_short = known and known["parameters"] and context.spelling(known)
+        if is_short and slot.is_computed:
+            item.lose(
+                "parser", f"that the type of `{slot.name}` is spelled without its name"
+            )
+            return found[0]
         return f"unqualified({found[0]})" if is_short else found[0]
 
     kept = rf"`[^`]*`|{CUSTOM}|qualified\s*\((?:[^()]|\([^()]*\))*\)"

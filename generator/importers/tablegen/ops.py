@@ -6,7 +6,12 @@ import re
 
 from odsgen.generator.importers.tablegen import cpp
 from odsgen.generator.importers.tablegen.context import Context, full_name
-from odsgen.generator.importers.tablegen.items import ALL_CONSTRAINTS, Item, name_text, quote
+from odsgen.generator.importers.tablegen.items import (
+    ALL_CONSTRAINTS,
+    Item,
+    name_text,
+    quote,
+)
 from odsgen.generator.importers.tablegen.op_formats import add_format
 from odsgen.generator.importers.tablegen.op_interfaces import OpInterfaces
 from odsgen.generator.importers.tablegen.parametrics import verify_attributes
@@ -39,9 +44,10 @@ def import_op(context: Context, sets: TypeSets, op: Record) -> Item:
         for name in regions.keys() - {"body"}:
             item.lose("name", f"the name of the region `{name}`, which is `body` here")
         item.lose(
-            "parser", "its parser and printer, which are C++; it has those of func.func"
+            "parser",
+            "its parser and printer, which are C++; it has the syntax and the checks of func.func",
         )
-        regions = {"body": region for region in regions.values()}
+        regions = {"body": next(iter(regions.values()))}
     others = {name: _add_region(item, traits, name, r) for name, r in regions.items()}
     implied = {"CallableOpInterface"} if traits.is_function else set()
     OpInterfaces(item, signature, list(regions), traits.all - implied).write()

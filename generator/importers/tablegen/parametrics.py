@@ -64,6 +64,7 @@ def import_parametric(context: Context, sets: TypeSets, record: Record) -> Item:
         format = _with_directives(context, item, spelled, format)
     else:
         _fit_to_format(item, spelled, format)
+        lose_quotes(item, spelled, format)
     parameters = spelled + trailing
     name = f"{'type' if is_type else 'attr'} {name_text(record['mnemonic'])}"
     item.head = name + (f"({declarations(parameters)})" if parameters else "")
@@ -146,6 +147,18 @@ def _fit_to_format(item: Item, parameters: Sequence[Attribute], format: str) -> 
         if found.is_short_type and f"qualified(${found.name})" not in format:
             item.lose(
                 "parser", f"that `{found.name}` is spelled without its type's name"
+            )
+
+
+def lose_quotes(item: Item, attributes: Iterable[Attribute], format: str) -> None:
+    """MLIR prints several flags of an integer as one string."""
+    for found in attributes:
+        is_spelled = re.search(
+            rf"\${found.name}\b|\bparams\b", re.sub(CUSTOM, "", format)
+        )
+        if is_spelled and found.enum and found.enum.is_quoted:
+            item.lose(
+                "parser", f'the quotes in "a|b", where `{found.name}` has several flags'
             )
 
 

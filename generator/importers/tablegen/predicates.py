@@ -263,6 +263,9 @@ class Translator:
             return Value(subject.term, "type")
         if verb == "cast":
             definition = self._context.class_named(names[0])
+            is_known = definition or builtin_classes.instance(subject.term, names[0])
+            if subject.sort == "type" and not is_known:
+                raise Untranslatable  # Its methods are not the builtin ones of those names.
             keeps = subject.enum_name or not definition
             return subject if keeps else subject._replace(definition=definition)
         if subject.sort == "attr" and subject.term != SELF:

@@ -82,7 +82,8 @@ class Record:
         found: list[Record] = []
         for trait in self["traits"] or self["baseInterfaces"] or ():
             found += trait.all_traits + [trait] * (not trait.isa("TraitList"))
-        return list(dict.fromkeys(found))
+        # `DeclareOpInterfaceMethods<...>` is a copy of its interface.
+        return list({t["cppInterfaceName"] or t.name: t for t in found}.values())
 
     @cached_property
     def position(self) -> tuple[str, int]:

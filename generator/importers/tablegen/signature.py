@@ -52,6 +52,7 @@ class Slot:
     effects: Sequence[Record]
     type: Term = ANY
     sizes: str | None = None
+    is_computed: bool = False
 
     def __str__(self) -> str:
         if self.sizes:
@@ -225,6 +226,8 @@ class Signature:
         slots = [part for part in parts if isinstance(part, Slot)]
         allowed = self._common_set(slots)
         type = self._derived_type(slots, allowed)
+        for slot in slots:
+            slot.is_computed = type is not None
         if type is None:
             type = allowed if self._is_exact(slots) else self._generic(allowed)
         for part in parts:

@@ -89,8 +89,17 @@ def _is_plain_function(op: Record, signature: Signature) -> bool:
     has_parts = (
         kinds.get("function_type") == "Type(Function)" and len(op["regions"]) == 1
     )
-    has_values = signature.operands or signature.results
-    return bool(has_parts and not has_values and op["hasCustomAssemblyFormat"])
+    required = {
+        a.name
+        for a in signature.attributes
+        if not (a.arity or a.default or a.kind == "unit")
+    }
+    has_more = (
+        signature.operands
+        or signature.results
+        or required - {"sym_name", "function_type"}
+    )
+    return bool(has_parts and not has_more and op["hasCustomAssemblyFormat"])
 
 
 class Traits:

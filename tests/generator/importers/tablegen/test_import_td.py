@@ -94,6 +94,10 @@ def test_strict_fails_and_writes_nothing(tmp_path):
         ('AnyTypeOf<[I1, Type<CPred<"odd($_self)">>]>', "Any"),
         ('ConfinedType<AnyFloat, [Neg<CPred<"odd($_self)">>]>', "Float"),
         ('ConfinedType<AnyFloat, [CPred<"[&] { for (;;) {} }()">]>', "Float"),
+        (
+            'ConfinedType<AnyFloat, [CPred<"cast<Odd>($_self).getWidth() == 8">]>',
+            "Float",
+        ),
         ("ConfinedAttr<I8Attr, [IntIsOneOf<[1, 4]>]>", "i8 in 1 | 4"),
         ('DefaultValuedAttr<F32Attr, "-1.5f">', "f32 = -1.5"),
         (

@@ -166,6 +166,15 @@ def test_strict_refuses_a_change_of_meaning(traits, type, loss):
     assert (loss or "Nothing was left behind") in said
 
 
+def test_flags_in_one_string_are_named():
+    said = imported(
+        """include "mlir/IR/EnumAttr.td"
+      def F : I32BitEnumAttr<"F", "", [I32BitEnumAttrCaseBit<"a", 0>, I32BitEnumAttrCaseBit<"b", 1>]>;
+      def X : Op<D, "x"> { let arguments = (ins F:$f); let assemblyFormat = "$f attr-dict"; }"""
+    )
+    assert "where `f` has several flags" in said.stderr
+
+
 def test_the_audit_finds_a_list_that_became_a_number(tmp_path):
     records = dump_records([read_source(MILL)], [], find_tool("llvm-tblgen"))
     found = import_dialect(records, None, MILL.name, [])
