@@ -58,7 +58,7 @@ def _print_operands(printer: Printer, inputs: _Values, outputs: _Values) -> None
 def _parse_more(parser: Parser, earlier: dict[str, Attribute]) -> dict[str, Attribute]:
     start, more = parser.pos, parser.parse_optional_attr_dict()
     if twice := earlier.keys() & more:
-        parser.raise_error(f"`{min(twice)}` is given twice", start)
+        parser.raise_error(f"`{sorted(twice)[0]}` is given twice", start)
     return earlier | more
 
 
@@ -165,7 +165,7 @@ class Reduced:
         attributes = parser.parse_optional_attr_dict()
         parser.parse_punctuation("}")
         operands = _parse_operands(parser)
-        block = Block(arg_types=map(elem, operands[1] + operands[3]))
+        block = Block(arg_types=[elem(type) for type in operands[1] + operands[3]])
         payload = op_class.create(
             operands=_payload_operands(block.args, self.is_reduction),
             result_types=block.arg_types[-1:],

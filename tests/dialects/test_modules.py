@@ -7,7 +7,17 @@ import sys
 
 import pytest
 
-WITH_EXTERNS = ["arith", "bridge", "cf", "func", "llvm", "memref", "scf", "xegpu"]
+WITH_EXTERNS = [
+    "arith",
+    "bridge",
+    "cf",
+    "func",
+    "linalg",
+    "llvm",
+    "memref",
+    "scf",
+    "xegpu",
+]
 
 
 @pytest.mark.parametrize("name", WITH_EXTERNS)
