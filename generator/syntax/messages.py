@@ -41,6 +41,9 @@ def syntax_error(
         elif len(token.text) > 1:
             message = "this `<` is not closed on its line"
         return Diagnostic(message, token.span)
+    if previous and previous.text == "for" and token.type == "NAME":
+        message = "a comprehension is an argument; for a list, write `list(for ...)`"
+        return Diagnostic(message, previous.span)
     words = [word for word, terminal in KEYWORDS.items() if terminal in expected]
     hint = did_you_mean(token.text, words) if token.type == "NAME" else ""
     return Diagnostic(f"expected {wanted}, found `{token.text}`{hint}", token.span)

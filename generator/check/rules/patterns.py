@@ -144,7 +144,8 @@ class Patterns:
 
     def _constant(self, expr: tree.Expr, sort: Sort) -> pat.Pattern:
         name = expr.text if isinstance(expr, tree.Name) else None
-        is_known = name in _NUMBERS or (name and self._env.find(name))
+        item = self._env.find(name) if name else None
+        is_known = name in _NUMBERS or (item and item.keyword == "alias")
         if name and not is_known and not (sort.name == "type" and scalar_named(name)):
             return self._bind(expr, sort)
         found = self._closed(expr, sort)

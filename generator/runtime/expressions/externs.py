@@ -18,6 +18,7 @@ from xdsl.utils.exceptions import ParseError, VerifyException
 from odsgen.generator.runtime.ir.locations import place_of
 from odsgen.generator.runtime.support.diagnostics import Diagnostic, Error, Note, Place
 from odsgen.generator.runtime.support.environment import Unknown
+from odsgen.generator.runtime.support.modules import SIBLINGS
 
 # Of each module that was imported from beside an `.ods` file.
 _FOLDER_OF: dict[str, str] = {}
@@ -56,6 +57,7 @@ class Extern:
         self.is_built_in = path.startswith("odsgen.")
         self._place = place
         self._returns = returns
+        self._owner = module
         here = os.path.dirname(os.path.abspath(module.get("__file__", "")))
         self._folder = (
             None if folder is None else os.path.realpath(os.path.join(here, folder))
@@ -78,7 +80,8 @@ class Extern:
     def target(self) -> Any:
         module, _, attribute = self._path.partition(":")
         try:
-            return reduce(getattr, attribute.split("."), _import(module, self._folder))
+            found = _import(module, self._folder, self._owner)
+            return reduce(getattr, attribute.split("."), found)
         except (Exception, SystemExit) as fault:
             raise self.blame(f"cannot be loaded from {self._path}", fault) from fault
 
@@ -111,12 +114,25 @@ class Extern:
         return ExternFault(Diagnostic(message, self._place, tuple(notes)))
 
 
-def _import(module: str, folder: str | None) -> ModuleType:
-    """From the Python path, or else from the folder."""
+def _import(module: str, folder: str | None, owner: Any) -> ModuleType:
+    """From the Python path, or else from the folder. `owner` is the generated namespace."""
     if folder is None:
         return importlib.import_module(module)
     with _IMPORTING:
-        return _import_beside(module, folder)
+        if SIBLINGS not in owner:
+            return _import_beside(module, folder)
+        from odsgen.generator.runtime.support.in_memory import importable
+
+        kept: dict[str, ModuleType] = owner.setdefault("__odsgen_externs__", {})
+        if module not in kept:
+            before = set(sys.modules)
+            with importable(owner[SIBLINGS]) as used:
+                kept[module] = _import_beside(module, folder)
+            # They hold this load's classes, so another load must import them anew.
+            for name in sys.modules.keys() - before if used else ():
+                if name == module or _is_in(folder, name):
+                    kept[name] = sys.modules.pop(name)
+        return kept[module]
 
 
 def _import_beside(module: str, folder: str) -> ModuleType:

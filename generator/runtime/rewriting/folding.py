@@ -21,6 +21,7 @@ from odsgen.generator.runtime.ops.definition import (
     definition_of,
 )
 from odsgen.generator.runtime.rewriting.op_builder import flatten
+from odsgen.generator.runtime.rewriting.patterns import can_reorder
 from odsgen.generator.runtime.rewriting.rewriter import Rewriter
 from odsgen.generator.runtime.rewriting.rules import Rule, attempt
 from odsgen.generator.runtime.support.environment import INDEX_BITS, using
@@ -47,10 +48,8 @@ def simplify(
 
 def move_constants_right(op: Operation) -> bool:
     """For a commutative op. Says whether any moved."""
-    if len(set(op.operand_types)) != 1:
-        return False
     ordered = sorted(operands_of(op), key=is_constant)
-    if has_moved := ordered != list(operands_of(op)):
+    if has_moved := ordered != list(operands_of(op)) and can_reorder(op, ordered):
         op.operands = ordered
     return has_moved
 

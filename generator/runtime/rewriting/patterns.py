@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from xdsl.ir import Attribute, Operation, OpResult, SSAValue
+from xdsl.utils.exceptions import VerifyException
 
 from odsgen.generator.runtime.expressions import constants
 from odsgen.generator.runtime.expressions.functions import as_list, text
@@ -181,8 +183,23 @@ def untyped(pattern: Pattern) -> Pattern:
 def _can_swap(op: Operation) -> bool:
     match operands_of(op):
         case left, right:
-            return left is not right and left.type == right.type
+            return left is not right and can_reorder(op, (right, left))
     return False
+
+
+def can_reorder(op: Operation, operands: Sequence[SSAValue]) -> bool:
+    """Whether a commutative op would verify with its operands in that order."""
+    old = operands_of(op)
+    if all(a.type == b.type for a, b in zip(old, operands, strict=True)):
+        return True
+    op.operands = operands
+    try:
+        getattr(op, "verify_local", op.verify_)()
+    except VerifyException:
+        return False
+    finally:
+        op.operands = old
+    return True
 
 
 def _matches(pattern: Pattern, found: Any, search: Search) -> bool:

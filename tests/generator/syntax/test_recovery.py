@@ -48,3 +48,9 @@ def test_an_op_with_a_bad_clause_is_dropped_wherever_its_lines_start(head):
 def test_a_word_that_failed_as_a_keyword_leaves_the_message_whole():
     (fault,) = parse_file(Source("", "op f format"))[1]
     assert fault.message == "expected `(`, `.`, `=` or `[`, found `format`"
+
+
+@pytest.mark.parametrize("text", ["[for n in l: n]", "for n in l: n"])
+def test_a_comprehension_outside_a_call_is_told_its_spelling(text):
+    (fault,) = parse_file(Source("", f"alias A = {text}"))[1]
+    assert fault.place.text == "for" and "`list(for ...)`" in fault.message
